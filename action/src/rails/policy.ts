@@ -1,0 +1,68 @@
+import { isMap, isNode, LineCounter, parseDocument } from 'yaml';
+import * as z from 'zod';
+
+export const POLICY_PATH = '.github/yah.yml';
+const MAX_POLICY_CHARACTERS = 100_000;
+
+const names = z.array(z.string().min(1));
+
+export const policySchema = z.strictObject({
+  auto_merge: z.boolean().default(false).describe('Merge a pull request once every gate passes.'),
+  authors: names.default([]).describe('Logins whose phase pull requests may merge.'),
+  trunks: names.optional().describe('Branches that are merged into and never deleted. Default: the default branch.'),
+  judge: z
+    .enum(['optional', 'required'])
+    .default('optional')
+    .describe('With `optional`, a pull request that was never judged may merge.'),
+  checks: names.default([]).describe('Checks that must have reported, besides those that GitHub requires.'),
+  map: z.enum(['both', 'body', 'comment', 'off']).default('both').describe('Where the phase map is drawn.'),
+  merge_method: z
+    .enum(['merge', 'squash', 'rebase'])
+    .optional()
+    .describe('Default: a merge commit where the repository allows it.'),
+  after_merge: names.default([]).describe('Workflow files to dispatch on the trunk after a merge.'),
+  verify: z
+    .enum(['local', 'ci'])
+    .default('local')
+    .describe("With `ci`, the pull request's checks stand in for `yah verify`."),
+  commands: z
+    .record(z.string(), z.string().min(1))
+    .default({})
+    .describe('Shell commands by name, such as `test`, `lint` and `setup`.'),
+  sensitive: names.default([]).describe('Globs of paths whose changes wait for a person.'),
+});
+
+export type Policy = z.infer<typeof policySchema>;
+
+export class PolicyError extends Error {
+  constructor(
+    readonly line: number,
+    problem: string,
+  ) {
+    super(`${POLICY_PATH}:${line}: ${problem}`);
+  }
+}
+
+/** Reads the policy file's text. An empty text gives the defaults. */
+export function parsePolicy(text: string): Policy {
+  if (text.length > MAX_POLICY_CHARACTERS) {
+    throw new PolicyError(1, `the file is longer than ${MAX_POLICY_CHARACTERS} characters`);
+  }
+  const lineCounter = new LineCounter();
+  const document = parseDocument(text, { lineCounter, prettyErrors: false });
+  const lineAt = (offset = 0) => Math.max(1, lineCounter.linePos(offset).line);
+  const [syntaxError] = document.errors;
+  if (syntaxError) throw new PolicyError(lineAt(syntaxError.pos[0]), syntaxError.message);
+
+  const parsed = policySchema.safeParse(document.toJS() ?? {});
+  if (parsed.success) return parsed.data;
+
+  const [issue] = parsed.error.issues;
+  const path = issue?.path ?? [];
+  const node = document.getIn(path, true);
+  if (issue?.code === 'unrecognized_keys') {
+    const key = isMap(node) ? node.items.find((item) => String(item.key) === issue.keys[0])?.key : undefined;
+    throw new PolicyError(lineAt(isNode(key) ? key.range?.[0] : 0), `unknown key "${issue.keys[0]}"`);
+  }
+  throw new PolicyError(lineAt(isNode(node) ? node.range?.[0] : 0), `${path.join('.') || 'policy'}: ${issue?.message}`);
+}

@@ -1,0 +1,12 @@
+export function print(text: string): void {
+  if (text !== '') process.stdout.write(`${text}\n`);
+}
+
+/** Progress and warnings go to stderr, so that stdout stays fit for a pipe. */
+export function notify(text: string): void {
+  process.stderr.write(`${text}\n`);
+}
+
+export function report<T>(options: { json?: boolean }, value: T, render: (value: T) => string): void {
+  print(options.json ? JSON.stringify(value, null, 2) : render(value));
+}

@@ -1,0 +1,7 @@
+import { realpathSync } from 'node:fs';
+import { join } from 'node:path';
+
+/** A path in the plugin folder that this process runs from. Every entry point is a file in its `dist`. */
+export function pluginPath(...names: string[]): string {
+  return join(realpathSync(process.argv[1] ?? '.'), '..', '..', ...names);
+}

@@ -1,0 +1,74 @@
+import { simpleGit } from 'simple-git';
+import { Refusal } from '../refusal.ts';
+
+export interface GitOptions {
+  /** Added to this process's environment. */
+  env?: NodeJS.ProcessEnv;
+  input?: string;
+  signal?: AbortSignal;
+}
+
+export interface GitResult {
+  exitCode: number;
+  stdout: string;
+  stderr: string;
+}
+
+export class GitFailure extends Refusal {
+  constructor(
+    args: string[],
+    readonly result: GitResult,
+  ) {
+    super(`git ${args[0]} failed: ${(result.stderr || result.stdout).trim() || `exit ${result.exitCode}`}`);
+  }
+}
+
+// A git hook that calls yah exports these, and they would point git away from `cwd`.
+const INHERITED_LOCATION = /^GIT_(DIR|WORK_TREE|INDEX_FILE|PREFIX|COMMON_DIR)$/;
+
+/** Runs git and reports how it ended. For commands whose exit code is the answer. */
+export async function tryGit(cwd: string, args: string[], options: GitOptions = {}): Promise<GitResult> {
+  const inherited = Object.entries(process.env).filter(([name]) => !INHERITED_LOCATION.test(name));
+  const env = { ...Object.fromEntries(inherited), GIT_OPTIONAL_LOCKS: '0', ...options.env };
+  let result: GitResult | undefined;
+  await simpleGit({
+    baseDir: cwd,
+    abort: options.signal,
+    input: () => options.input,
+    // The default also waits on a 50 ms timer, which holds the process open.
+    completion: { onClose: true, onExit: false },
+    // The user's own environment and config are trusted, and the push rails travel in them.
+    allowEnvironment: [...Object.keys(process.env), ...Object.keys(env)],
+    allowConfig: ['*'],
+    unsafe: { allowUnsafeConfigEnvCount: true, allowAbbreviatedOptions: true },
+    errors: (error, { exitCode, stdOut, stdErr }) => {
+      if (options.signal?.aborted) return error;
+      if (exitCode < 0) return undefined;
+      result = { exitCode, stdout: Buffer.concat(stdOut).toString(), stderr: Buffer.concat(stdErr).toString() };
+      return undefined;
+    },
+  })
+    .env(env)
+    .raw(args);
+  if (!result) throw new Refusal('git did not start. Install git and put it on PATH.');
+  return result;
+}
+
+/** Runs git and returns its output without the last line ending. Throws GitFailure unless it exits 0. */
+export async function git(cwd: string, args: string[], options?: GitOptions): Promise<string> {
+  const result = await tryGit(cwd, args, options);
+  if (result.exitCode !== 0) throw new GitFailure(args, result);
+  return result.stdout.replace(/\n$/, '');
+}
+
+/** The commit that a revision names, or undefined when there is none. */
+export async function commitOf(cwd: string, revision: string): Promise<string | undefined> {
+  // Unlike a quiet rev-parse this always prints, which spares simple-git's 50 ms wait for output.
+  const line = await git(cwd, ['cat-file', '--batch-check'], { input: `${revision}^{commit}\n` });
+  return line.match(/^([0-9a-f]+) commit /)?.[1];
+}
+
+/** Whether `head`'s history includes `ancestor`. */
+export async function contains(cwd: string, head: string, ancestor: string): Promise<boolean> {
+  return (await git(cwd, ['rev-list', '--count', '--max-count=1', ancestor, `^${head}`, '--'])) === '0';
+}

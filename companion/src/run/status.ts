@@ -1,0 +1,51 @@
+// The pid file of a checkout's run. The statusline reads it, so this module starts no process and loads no library.
+import { statSync } from 'node:fs';
+import { checkoutKey, dataPath } from '../config/data-folder.ts';
+import { readJsonIfSound } from '../files/read.ts';
+import type { Checkout } from '../git/checkout.ts';
+
+export interface RunRecord {
+  pid: number;
+  /** Also in the environment of everything the run starts, as YAH_RUN. */
+  id: string;
+  target: string;
+  log: string;
+  /** What the run is doing or waiting for. */
+  activity: string;
+  exit?: number;
+  reason?: string;
+}
+
+export type RunStatus = RunRecord & { state: 'running' | 'ended' | 'died' };
+
+/** A live driver touches its pid file this often, which tells it from a process that only shares its pid. */
+export const HEARTBEAT_MS = 5_000;
+const SHOWN_FOR_MS = 3 * 24 * 3_600_000;
+
+export function pidFile(checkout: Checkout): string {
+  return dataPath('runs', `${checkoutKey(checkout)}.pid`);
+}
+
+export function readRunStatus(checkout: Checkout, now = Date.now()): RunStatus | undefined {
+  const path = pidFile(checkout);
+  const touched = statSync(path, { throwIfNoEntry: false })?.mtimeMs;
+  if (touched === undefined || now - touched > SHOWN_FOR_MS) return undefined;
+  const record = readJsonIfSound(path) as RunRecord | undefined;
+  if (typeof record?.pid !== 'number') return undefined;
+  if (record.exit !== undefined) return { ...record, state: 'ended' };
+  return { ...record, state: now - touched < 12 * HEARTBEAT_MS && isAlive(record.pid) ? 'running' : 'died' };
+}
+
+/** The RUN line, without its label. */
+export function describeRun(run: RunStatus): string {
+  if (run.state === 'running') return `${run.target} running: ${run.activity}`;
+  return run.state === 'ended' ? `${run.target} ended, exit ${run.exit}: ${run.reason}` : `${run.target} died`;
+}
+
+function isAlive(pid: number): boolean {
+  try {
+    return process.kill(pid, 0);
+  } catch {
+    return false;
+  }
+}

@@ -1,0 +1,35 @@
+// Whole-process measurements, taken in pairs against a baseline so that the machine's load cancels out.
+import { spawnSync } from 'node:child_process';
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+
+export const median = (values: number[]) => values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];
+
+/** An empty CommonJS file on this Node: the floor for any hook. */
+export function emptyProcess(sandbox) {
+  const file = join(sandbox.root, 'empty.cjs');
+  writeFileSync(file, '');
+  return { args: [file] };
+}
+
+/** Milliseconds that one process takes. `before` runs first, off the clock. */
+export function timeOf(sandbox, { file = process.execPath, args, cwd = sandbox.root, env, input, before, exit = 0 }) {
+  before?.();
+  const started = performance.now();
+  const result = spawnSync(file, args, { cwd, env: { ...sandbox.env, ...env }, input, maxBuffer: 1 << 28 });
+  const took = performance.now() - started;
+  if (result.status !== exit) throw new Error(`${args.join(' ')} exited ${result.status}: ${result.stderr}`);
+  return took;
+}
+
+/** The median of `pairs` wall-time ratios of `subject` to `baseline`, which take turns at going first. */
+export function ratio(sandbox, subject, { baseline = emptyProcess(sandbox), pairs = 31 } = {}) {
+  for (const warmUp of [subject, baseline]) timeOf(sandbox, warmUp);
+  return median(
+    Array.from({ length: pairs }, (_, pair) => {
+      const order = pair % 2 ? [subject, baseline] : [baseline, subject];
+      const times = new Map(order.map((each) => [each, timeOf(sandbox, each)]));
+      return times.get(subject) / times.get(baseline);
+    }),
+  );
+}

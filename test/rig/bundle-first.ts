@@ -1,0 +1,10 @@
+import { execaNode } from 'execa';
+import { projectPath } from './project.ts';
+
+let bundled;
+
+/** Tests run the bundles, so they are brought up to date first. Fresh ones are left untouched. */
+export default async function bundleFirst() {
+  bundled ??= execaNode(projectPath('.ci/bundle.ts'), { nodeOptions: ['--import=tsx'], cwd: projectPath() });
+  await bundled;
+}
