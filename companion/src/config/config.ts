@@ -1,37 +1,86 @@
-import * as z from 'zod/mini';
-import { readJsonIfSound } from '../files/read.ts';
+import { asRecord } from '../files/json.ts';
+import { readTextIfPresent } from '../files/text.ts';
+import { messageOf } from '../refusal.ts';
 import { dataPath } from './data-folder.ts';
+import { type ConfigProblem, type Effort, readSettings } from './settings.ts';
 
-const positive = (fallback: number) => z.catch(z.number().check(z.positive()), fallback);
-const optIn = z.catch(z.boolean(), false);
+export interface Role {
+  model: string;
+  effort: Effort;
+}
 
-const project = z.object({
-  path: z.optional(z.string()),
-  prod: z.optional(z.string()),
-  trunks: z.optional(z.array(z.string())),
-});
+export type Config = ReturnType<typeof parseConfig>['config'];
 
-const configSchema = z.object({
-  tier: z.catch(z.enum(['pro', 'max5', 'max20', 'api']), 'max5'),
-  auto_merge: optIn,
-  ultracode: optIn,
-  codex: optIn,
-  pace_slack: positive(15),
-  projects: z.catch(z.record(z.string(), project), {}),
-  run_iterations: positive(8),
-  run_budget_usd: z.catch(z.optional(z.number()), undefined),
-  run_iteration_minutes: positive(45),
-  run_idle_minutes: positive(15),
-  run_total_hours: positive(6),
-  run_checks_wait_minutes: positive(30),
-  run_week_stop_pct: positive(80),
-});
+const TIER_PRESETS = {
+  pro: { amber: 100_000, wrap_soon: 120_000, wrap_now: 160_000, run_budget_usd: 5 },
+  max5: { amber: 120_000, wrap_soon: 150_000, wrap_now: 200_000, run_budget_usd: 10 },
+  max20: { amber: 150_000, wrap_soon: 200_000, wrap_now: 260_000, run_budget_usd: 15 },
+  api: { amber: 80_000, wrap_soon: 100_000, wrap_now: 150_000, run_budget_usd: 5 },
+};
 
-const TIER_BUDGET_USD = { pro: 5, max5: 10, max20: 15, api: 5 };
+const DEFAULTS = {
+  pace_slack: 15,
+  catch_up_pct: 20,
+  premium_models: ['fable', 'mythos'],
+  recent_days: 14,
+  brain_dir: 'docs/brain',
+  recall_max_chars: 10_000,
+  auto_merge: false,
+  ultracode: false,
+  critic_week_skip_pct: 50,
+  codex: false,
+  codex_model: 'gpt-6.1-sol',
+  codex_effort: 'high',
+  codex_timeout_minutes: 15,
+  run_iterations: 8,
+  run_iteration_minutes: 45,
+  run_idle_minutes: 15,
+  run_total_hours: 6,
+  run_checks_wait_minutes: 30,
+  run_week_stop_pct: 80,
+};
 
-export type Config = ReturnType<typeof readConfig>;
+export function configPath(): string {
+  return dataPath('config.json');
+}
 
-export function readConfig() {
-  const config = configSchema.parse(readJsonIfSound(dataPath('config.json')) ?? {});
-  return { ...config, run_budget_usd: config.run_budget_usd ?? TIER_BUDGET_USD[config.tier] };
+/** The config with a default in place of each bad value. Whoever spends money on it uses `loadConfig`. */
+export function readConfig(): Config {
+  return loadConfig().config;
+}
+
+/** The config, and what is wrong with the file. Never throws. */
+export function loadConfig(): { config: Config; problems: ConfigProblem[] } {
+  try {
+    return parseConfig(JSON.parse(readTextIfPresent(configPath())?.trim() || '{}'));
+  } catch (error) {
+    const fault = error instanceof SyntaxError ? 'is not valid JSON' : 'cannot be read';
+    const message = `the file ${fault} (${messageOf(error).replace(/\s+/g, ' ')})`;
+    return { config: parseConfig({}).config, problems: [{ key: '', message }] };
+  }
+}
+
+export function parseConfig(json: unknown) {
+  const problems: ConfigProblem[] = asRecord(json) ? [] : [{ key: '', message: 'the file must hold one JSON object' }];
+  const given = readSettings(asRecord(json) ?? {}, '', problems) ?? {};
+  const tier = given.tier ?? 'max5';
+  const role = (name: keyof NonNullable<typeof given.roles>, model: string, effort: Effort): Role => ({
+    model: given.roles?.[name]?.model ?? model,
+    effort: given.roles?.[name]?.effort ?? effort,
+  });
+  const roles = {
+    main: role('main', 'opus', 'high'),
+    scout: role('scout', 'sonnet', 'low'),
+    mechanical: role('mechanical', 'opus', 'medium'),
+    judge: role('judge', 'opus', 'high'),
+    critic: role('critic', given.codex ? 'codex' : 'fable', 'high'),
+    review_fallback: role('review_fallback', 'opus', 'high'),
+    premium: role('premium', 'fable', 'high'),
+  };
+  const config = { ...DEFAULTS, ...TIER_PRESETS[tier], ...given, tier, roles, projects: given.projects ?? {} };
+  // Lowering one mark lowers those before it, or the guard would re-arm while it is still over the mark.
+  config.wrap_soon = Math.min(config.wrap_soon, given.wrap_now ?? Infinity);
+  config.wrap_now = Math.max(config.wrap_now, config.wrap_soon);
+  config.amber = Math.min(config.amber, config.wrap_soon);
+  return { config, problems };
 }

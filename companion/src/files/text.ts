@@ -1,0 +1,32 @@
+import { isUtf8 } from 'node:buffer';
+import { readFileSync } from 'node:fs';
+
+// Where Windows-1252 differs from Latin-1: the bytes 0x80 to 0x9f.
+const WINDOWS_1252 = '€\x81‚ƒ„…†‡ˆ‰Š‹Œ\x8dŽ\x8f\x90‘’“”•–—˜™š›œ\x9džŸ';
+
+/** The text of a file that a person saved: UTF-8 or UTF-16 with or without a byte-order mark, else Windows-1252. */
+export function decodeText(bytes: Buffer): string {
+  return decode(bytes).replace(/^\uFEFF/, '');
+}
+
+/** Undefined when the file is not there. Unreadable is not missing, so other errors are thrown. */
+export function readTextIfPresent(path: string): string | undefined {
+  try {
+    return decodeText(readFileSync(path));
+  } catch (error) {
+    const { code } = error as NodeJS.ErrnoException;
+    if (code === 'ENOENT' || code === 'ENOTDIR') return undefined;
+    throw error;
+  }
+}
+
+function decode(bytes: Buffer): string {
+  const [first, second] = [bytes[0], bytes[1]];
+  if ((first === 0xff && second === 0xfe) || (first && second === 0)) return bytes.toString('utf16le');
+  if ((first === 0xfe && second === 0xff) || (first === 0 && second)) {
+    const wholeUnits = Buffer.from(bytes.subarray(0, bytes.length & ~1));
+    return wholeUnits.swap16().toString('utf16le');
+  }
+  if (isUtf8(bytes)) return bytes.toString();
+  return bytes.toString('latin1').replace(/[\x80-\x9f]/g, (byte) => WINDOWS_1252.charAt(byte.charCodeAt(0) - 0x80));
+}
