@@ -1,0 +1,149 @@
+// The phase map as GitHub shows it.
+import { clip, codeBlock, inlineCode, inlineProse, inlineText } from './escape.ts';
+import { phaseFiles, treeLines } from './file-tree.ts';
+import { stackGraph } from './graph.ts';
+import { printMemory } from './memory.ts';
+import {
+  around,
+  counted,
+  type MapNode,
+  type NodeStatus,
+  nameOf,
+  type PhaseMap,
+  STATUS_WORDS,
+  type StackRow,
+  stackRows,
+} from './phase-map.ts';
+import { withSection } from './section.ts';
+
+/** GitHub takes 65,536 characters. The rest is room for the author to go on typing. */
+export const TEXT_BUDGET = 60_000;
+/** A longer tree starts folded. */
+const MOST_FILES_UNFOLDED = 20;
+
+interface Detail {
+  rows: number;
+  files: number;
+  graph: boolean;
+  /** The longest that a title or an outcome may be. */
+  words: number;
+}
+
+const DETAILS: Detail[] = [
+  { rows: 60, files: 300, graph: true, words: 300 },
+  { rows: 60, files: 60, graph: true, words: 160 },
+  { rows: 25, files: 20, graph: false, words: 120 },
+  { rows: 7, files: 0, graph: false, words: 60 },
+  { rows: 1, files: 0, graph: false, words: 60 },
+];
+
+const ICONS: Record<NodeStatus, string> = {
+  planned: '⚪',
+  building: '🟡',
+  built: '🟢',
+  draft: '🟡',
+  open: '🟢',
+  merged: '🟣',
+  closed: '🔴',
+  ended: '⚫',
+};
+
+/** The body with its map drawn, redrawn or taken out. Only the map is ever shortened, if need be to nothing. */
+export function bodyWithMap(body: string, map: PhaseMap | undefined): string {
+  const drawn = map && fitMap(map, (markdown) => withSection(body, 'map', markdown));
+  return drawn ?? withSection(body, 'map', undefined);
+}
+
+/** The text that `place` makes of the most detailed map that keeps it within the budget. */
+export function fitMap(map: PhaseMap, place: (markdown: string) => string): string | undefined {
+  for (const detail of DETAILS) {
+    const text = place(mapAsMarkdown(map, detail));
+    if (text.length <= TEXT_BUDGET) return text;
+  }
+  return undefined;
+}
+
+export function table(headings: string[], rows: string[][]): string {
+  return [headings, headings.map(() => ':--'), ...rows].map((cells) => `| ${cells.join(' | ')} |`).join('\n');
+}
+
+function mapAsMarkdown(map: PhaseMap, detail: Detail): string {
+  const all = stackRows(map.nodes);
+  const rows = around(all, detail.rows, ({ node }) => node.here);
+  const hidden = all.length - rows.length;
+  return [
+    headingOf(map, all),
+    detail.graph && all.length > 1 && stackGraph(rows),
+    stackTable(rows, detail),
+    hidden > 0 && `<sub>${hidden} more in this stack, left out for room.</sub>`,
+    ...hereFacts(map, detail),
+    ...fileBlocks(map, detail),
+    detail.rows > 1 && printMemory(all.map(({ node }) => node)),
+  ]
+    .filter(Boolean)
+    .join('\n\n');
+}
+
+function headingOf({ title, nodes }: PhaseMap, rows: StackRow[]): string {
+  const members = title === undefined ? rows.map(({ node }) => node) : nodes.filter(({ label }) => label);
+  const place = `${members.findIndex(({ here }) => here) + 1} of ${members.length}`;
+  if (title === undefined) return `### Stack · pull request ${place}`;
+  return `### ${inlineProse(clip(title, 120)) || 'Plan'} · phase ${place}`;
+}
+
+function stackTable(rows: StackRow[], { words }: Detail): string {
+  const hasOutcomes = rows.some(({ node }) => node.after || node.doneWhen);
+  const cells = rows.map(({ node, parent }, index) => [
+    nameCell(node, parent === rows[index - 1]?.node || index === 0 ? undefined : (parent?.label ?? node.base), words),
+    node.pr ? `#${node.pr}` : '',
+    `${ICONS[node.status]}&nbsp;${STATUS_WORDS[node.status]}`,
+    ...(hasOutcomes ? [outcomeCell(node, words)] : []),
+  ]);
+  const kind = rows.some(({ node }) => node.label) ? 'Phase' : 'Change';
+  return table([kind, 'PR', 'Status', ...(hasOutcomes ? ['After it merges'] : [])], cells);
+}
+
+/** `standsOn` is given where the stack forks, since there the row above is not the parent. */
+function nameCell(node: MapNode, standsOn: string | undefined, words: number): string {
+  const name = inlineProse(clip(nameOf(node), Math.min(words, 120)));
+  const notes = [
+    node.branch && inlineCode(clip(node.branch, words)),
+    standsOn && `on ${inlineText(clip(standsOn, words))}`,
+    node.tier && `${inlineText(clip(node.tier, 20))} risk`,
+  ].filter(Boolean);
+  const title = node.here ? `<b>${name}</b> 📍&nbsp;<i>you are here</i>` : name;
+  return notes.length > 0 ? `${title}<br><sub>${notes.join(' · ')}</sub>` : title;
+}
+
+function outcomeCell({ after, doneWhen }: MapNode, words: number): string {
+  if (after) return inlineProse(clip(after, words));
+  return doneWhen ? `<i>Done when:</i> ${inlineProse(clip(doneWhen, words))}` : '';
+}
+
+function hereFacts({ nodes }: PhaseMap, { words }: Detail): string[] {
+  const here = nodes.find((node) => node.here);
+  // With no after line, the table already shows the done-when.
+  const facts = { 'Done when': here?.after && here.doneWhen, Verified: here?.verified };
+  return Object.entries(facts).flatMap(([name, fact]) =>
+    fact ? `**${name}:** ${inlineProse(clip(fact, words))}` : [],
+  );
+}
+
+function fileBlocks(map: PhaseMap, { files: most }: Detail): string[] {
+  const { files, untouched } = phaseFiles(map);
+  const count = files.length + (map.unlisted ?? 0);
+  const summary = `${counted(count, 'file')} ${map.changed ? 'changed' : 'planned'}`;
+  if (most === 0) return count > 0 ? [`<sub>${summary}, left out for room.</sub>`] : [];
+  const blocks = [];
+  if (count > 0) blocks.push(fold(summary, count, codeBlock(treeLines(files, most, map.unlisted).join('\n'), 'diff')));
+  if (untouched.length > 0) {
+    const tree = codeBlock(treeLines(untouched, most).join('\n'), 'text');
+    blocks.push(fold(`${untouched.length} planned but not touched`, untouched.length, tree));
+  }
+  return blocks;
+}
+
+function fold(summary: string, count: number, content: string): string {
+  const open = count <= MOST_FILES_UNFOLDED ? ' open' : '';
+  return `<details${open}><summary><b>${summary}</b></summary>\n\n${content}\n\n</details>`;
+}

@@ -1,0 +1,109 @@
+// Turns pull requests, their records and the last drawing into the map of one of them.
+import { readMemory } from './memory.ts';
+import type { FileChange, MapNode, PhaseMap } from './phase-map.ts';
+import type { PhaseRecord, RecordPhase } from './record.ts';
+
+export interface MapPull {
+  number: number;
+  title: string;
+  /** Branch names. */
+  head: string;
+  base: string;
+  state: 'open' | 'merged' | 'closed';
+  draft?: boolean;
+  record?: PhaseRecord;
+  changed?: FileChange[];
+  unlisted?: number;
+  /** The text that its map was last drawn in: its body and its status comment. */
+  drawn?: string;
+}
+
+/**
+ * The map for `pull`, or undefined when it has no record and is in no stack.
+ * `pulls` has every open pull request of the repository itself, and any ended ones that were read.
+ */
+export function mapOfPull(pull: MapPull, pulls: readonly MapPull[], trunks: readonly string[]): PhaseMap | undefined {
+  const memory = readMemory(pull.drawn ?? '');
+  const recalled = memory.map(({ fate, ...rest }): MapNode => ({ ...rest, status: fate ?? 'ended' }));
+  const here: MapNode = { ...nodeOf(pull), here: true };
+  // A pull request from one trunk into another is not a parent of everything that is based on its head.
+  const read = pulls.filter(({ head }) => !trunks.includes(head));
+  if (trunks.includes(pull.head)) return undefined;
+  const known = new Map([...recalled, ...read.map(nodeOf), here].map((node) => [node.pr, node]));
+
+  const { record } = pull;
+  const belongs = ({ pr }: MapNode) =>
+    memory.some((node) => node.pr === pr) ||
+    read.some((other) => other.number === pr && record && other.record?.plan === record.plan);
+  const newestFirst = [...known.values()].sort((a, b) => (b.pr ?? 0) - (a.pr ?? 0));
+  // Branch names get reused, so an ended pull request needs more than its name to count.
+  const candidates = [
+    here,
+    ...newestFirst.filter(isLive),
+    ...newestFirst.filter((node) => !isLive(node) && belongs(node)),
+  ];
+
+  const own = record?.phases.find(({ label }) => label === record.phase);
+  const phases = (record?.phases ?? []).map((phase) =>
+    phaseNode(phase, phase === own ? here : pullOfPhase(phase, known, candidates)),
+  );
+  const formerBase = (node: MapNode) =>
+    record?.phases.find(({ label }) => label === node.label)?.base ?? memory.find(({ pr }) => pr === node.pr)?.base;
+
+  const endedParents = newestFirst.filter(({ branch }) =>
+    candidates.some((node) => isLive(node) && node.base === branch),
+  );
+  const others = [...candidates.filter(({ status, here }) => here || status !== 'closed'), ...endedParents];
+  const pool = keepLandedParents([...phases, ...oneForEachBranch(others, phases)], formerBase);
+  const nodes = connected(pool, Math.max(1, phases.length));
+  if (!record && nodes.length === 1) return undefined;
+  return { title: record?.plan, nodes, planned: own?.files, changed: pull.changed, unlisted: pull.unlisted };
+}
+
+function nodeOf({ number, title, head, base, state, draft }: MapPull): MapNode {
+  return { pr: number, title, branch: head, base, status: state === 'open' && draft ? 'draft' : state };
+}
+
+function isLive({ status }: MapNode): boolean {
+  return status === 'open' || status === 'draft';
+}
+
+/** A record is as old as its pull request, so it lacks the numbers of later phases and of reopened ones. */
+function pullOfPhase({ pr, branch }: RecordPhase, known: Map<number | undefined, MapNode>, candidates: MapNode[]) {
+  const numbered = known.get(pr);
+  if (numbered && numbered.status !== 'closed' && !numbered.here) return numbered;
+  const named = candidates.find((node) => node.branch === branch && !node.here);
+  return named ?? (numbered?.here ? undefined : numbered);
+}
+
+function phaseNode({ files: _, ...phase }: RecordPhase, pull: MapNode | undefined): MapNode {
+  return { ...phase, status: phase.pr ? 'ended' : 'planned', ...pull, title: phase.title };
+}
+
+function oneForEachBranch(nodes: MapNode[], phases: MapNode[]): MapNode[] {
+  const taken = new Set(phases.map(({ branch }) => branch));
+  return nodes.filter(({ branch }) => !taken.has(branch) && taken.add(branch));
+}
+
+/** Draws a retargeted child on the parent that landed, unless it has since been stacked on something else. */
+function keepLandedParents(nodes: MapNode[], formerBase: (node: MapNode) => string | undefined): MapNode[] {
+  const byBranch = new Map(nodes.map((node) => [node.branch, node]));
+  return nodes.map((node) => {
+    const [now, former] = [byBranch.get(node.base), byBranch.get(formerBase(node))];
+    const hasLanded = former?.branch !== undefined && (former.status === 'merged' || former.status === 'ended');
+    return hasLanded && !(now && isLive(now)) ? { ...node, base: former.branch } : node;
+  });
+}
+
+/** The first `seeds` nodes in their order, then all that is stacked on or under them, oldest first. */
+function connected(nodes: MapNode[], seeds: number): MapNode[] {
+  const found = new Set(nodes.slice(0, seeds));
+  for (const { branch, base } of found) {
+    for (const other of nodes) {
+      if ((branch && other.base === branch) || (base && other.branch === base)) found.add(other);
+    }
+  }
+  const phases = [...found].filter(({ label }) => label);
+  const rest = [...found].filter(({ label }) => !label).sort((a, b) => (a.pr ?? 0) - (b.pr ?? 0));
+  return [...phases, ...rest];
+}

@@ -1,0 +1,71 @@
+// The one comment that says where a pull request stands: each gate, why it holds and what clears it, then the map.
+import { clip, inlineCode, inlineProse } from './escape.ts';
+import { fitMap, table } from './markdown.ts';
+import { counted, type PhaseMap } from './phase-map.ts';
+
+const MARKER = '<!-- yah:status -->';
+const LONGEST_SENTENCE = 400;
+const MOST_NOTES = 10;
+
+/** Every text is plain, and what it has in backticks is shown as code. */
+export interface GateStatus {
+  name: string;
+  kind: 'pass' | 'wait' | 'refuse' | 'unknown';
+  reason: string;
+  clears?: string;
+}
+
+export interface Status {
+  headline: string;
+  gates: readonly GateStatus[];
+  map?: PhaseMap;
+  /** The commit that the gates were read on. */
+  head?: string;
+  notes?: readonly string[];
+}
+
+/** Worst first. */
+const ICONS = { refuse: '⛔', unknown: '❓', wait: '⏳', pass: '✅' };
+const KINDS = Object.keys(ICONS);
+
+/** A reply that quotes the status comment does not start with the marker. */
+export function isStatusComment(text: string): boolean {
+  return text.startsWith(MARKER);
+}
+
+/** Holds no time or run id, so an unchanged status is an unchanged comment and costs no write. */
+export function statusComment({ headline, gates, map, head, notes = [] }: Status): string {
+  const holding = worstFirst(gates).filter(({ kind }) => kind !== 'pass');
+  const passing = gates.filter(({ kind }) => kind === 'pass');
+  const icon = gates.length > 0 ? `${ICONS[holding[0]?.kind ?? 'pass']} ` : '';
+  const passed = `${counted(passing.length, 'gate')} passed`;
+  const status = [
+    MARKER,
+    `### ${icon}${sentence(headline)}`,
+    holding.length > 0 && gateTable(holding),
+    passing.length > 0 && `<details><summary>${passed}</summary>\n\n${gateTable(passing)}\n\n</details>`,
+    ...notes.slice(0, MOST_NOTES).map((note) => `> ${sentence(note)}`),
+    head && `<sub>As of commit ${inlineCode(head.slice(0, 7))}. yah keeps this comment up to date.</sub>`,
+  ]
+    .filter(Boolean)
+    .join('\n\n');
+  return (map && fitMap(map, (markdown) => `${status}\n\n${markdown}`)) ?? status;
+}
+
+export function gateTable(gates: readonly GateStatus[]): string {
+  const hasRemedies = gates.some(({ clears }) => clears);
+  const rows = worstFirst(gates).map(({ name, kind, reason, clears = '' }) => [
+    `${ICONS[kind]}&nbsp;${sentence(name)}`,
+    sentence(reason),
+    ...(hasRemedies ? [sentence(clears)] : []),
+  ]);
+  return table(['Gate', 'Why', ...(hasRemedies ? ['What clears it'] : [])], rows);
+}
+
+function worstFirst(gates: readonly GateStatus[]): GateStatus[] {
+  return gates.toSorted((a, b) => KINDS.indexOf(a.kind) - KINDS.indexOf(b.kind));
+}
+
+function sentence(text: string): string {
+  return inlineProse(clip(text, LONGEST_SENTENCE));
+}
