@@ -30,6 +30,24 @@ export const policySchema = z.strictObject({
     .default({})
     .describe('Shell commands by name, such as `test`, `lint` and `setup`.'),
   sensitive: names.default([]).describe('Globs of paths whose changes wait for a person.'),
+  areas: z
+    .partialRecord(z.enum(['frontend', 'backend', 'database', 'security', 'infra', 'test']), names)
+    .default({})
+    .describe("Globs that replace an area's default ones."),
+  context: z
+    .strictObject({ maxFiles: z.int().positive().optional(), maxBytes: z.int().positive().optional() })
+    .default({})
+    .describe('How much `yah context` may name for one task.'),
+  modules: z
+    .record(
+      z.string(),
+      z.union([
+        z.boolean(),
+        z.strictObject({ enabled: z.boolean().optional(), providers: z.array(z.unknown()).optional() }),
+      ]),
+    )
+    .default({})
+    .describe('Optional behaviours by name: on or off, and who provides each.'),
 });
 
 export type Policy = z.infer<typeof policySchema>;

@@ -1,5 +1,6 @@
 import { simpleGit } from 'simple-git';
 import { Refusal } from '../refusal.ts';
+import { withoutGitLocation } from './direct.ts';
 
 export interface GitOptions {
   /** Added to this process's environment. */
@@ -23,13 +24,9 @@ export class GitFailure extends Refusal {
   }
 }
 
-// A git hook that calls yah exports these, and they would point git away from `cwd`.
-const INHERITED_LOCATION = /^GIT_(DIR|WORK_TREE|INDEX_FILE|PREFIX|COMMON_DIR)$/;
-
 /** Runs git and reports how it ended. For commands whose exit code is the answer. */
 export async function tryGit(cwd: string, args: string[], options: GitOptions = {}): Promise<GitResult> {
-  const inherited = Object.entries(process.env).filter(([name]) => !INHERITED_LOCATION.test(name));
-  const env = { ...Object.fromEntries(inherited), GIT_OPTIONAL_LOCKS: '0', ...options.env };
+  const env = { ...withoutGitLocation(), GIT_OPTIONAL_LOCKS: '0', ...options.env };
   let result: GitResult | undefined;
   await simpleGit({
     baseDir: cwd,

@@ -1,5 +1,5 @@
 import type { Checkout } from './checkout.ts';
-import { git } from './git.ts';
+import { gitLine } from './direct.ts';
 
 const USUAL_TRUNKS = ['main', 'master', 'develop', 'dev'];
 
@@ -13,7 +13,7 @@ export interface Trunk {
 export async function findTrunk({ root }: Checkout): Promise<Trunk | undefined> {
   const remote = USUAL_TRUNKS.map((name) => `refs/remotes/origin/${name}`);
   const candidates = ['refs/remotes/origin/HEAD', ...remote, ...USUAL_TRUNKS.map((name) => `refs/heads/${name}`)];
-  const listed = await git(root, ['for-each-ref', '--format=%(refname) %(symref)', ...candidates]);
+  const listed = await gitLine(root, ['for-each-ref', '--format=%(refname) %(symref)', ...candidates]);
   const targets = new Map(listed.split('\n').map((line) => line.split(' ') as [string, string]));
   const found = candidates.find((candidate) => targets.has(candidate));
   if (!found) return undefined;

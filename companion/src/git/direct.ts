@@ -1,0 +1,41 @@
+// git for the measured hot paths, where loading simple-git and its wait on silent commands would double the time.
+import { execFile } from 'node:child_process';
+import { Refusal } from '../refusal.ts';
+
+// A git hook that calls yah exports these, and they would point git away from `cwd`.
+const INHERITED_LOCATION = /^GIT_(DIR|WORK_TREE|INDEX_FILE|PREFIX|COMMON_DIR)$/;
+
+/** This process's environment, less what ties git to one repository. */
+export function withoutGitLocation(): NodeJS.ProcessEnv {
+  return Object.fromEntries(Object.entries(process.env).filter(([name]) => !INHERITED_LOCATION.test(name)));
+}
+
+interface DirectOptions {
+  env?: NodeJS.ProcessEnv;
+  input?: string;
+  /** Exit codes besides 0 that are an answer. */
+  accept?: number[];
+}
+
+/** Runs git and returns its output as it came. */
+export function gitBytes(cwd: string, args: string[], options: DirectOptions = {}): Promise<Buffer> {
+  const env = { ...withoutGitLocation(), GIT_OPTIONAL_LOCKS: '0', ...options.env };
+  return new Promise((resolve, reject) => {
+    const child = execFile('git', args, { cwd, env, encoding: 'buffer', maxBuffer: Infinity }, (error, out, err) => {
+      if (!error || options.accept?.includes(Number(error.code))) resolve(out);
+      else if (error.code === 'ENOENT') reject(new Refusal('git did not start. Install git and put it on PATH.'));
+      else reject(new Refusal(`git ${args[0]} failed: ${err.toString().trim() || error.message}`));
+    });
+    // When git ends before it has read everything, its exit code tells why.
+    child.stdin?.on('error', () => {}).end(options.input);
+  });
+}
+
+export async function gitLine(cwd: string, args: string[], options?: DirectOptions): Promise<string> {
+  return (await gitBytes(cwd, args, options)).toString().trimEnd();
+}
+
+/** The records that a command run with `-z` prints. */
+export async function gitRecords(cwd: string, args: string[], options?: DirectOptions): Promise<string[]> {
+  return (await gitBytes(cwd, args, options)).toString().split('\0').slice(0, -1);
+}

@@ -1,0 +1,39 @@
+// Caches take no lock. Each file is replaced in one step and carries the key that it was built for,
+// so a reader sees a whole answer to its own question or none, and a lost race only costs a rebuild.
+import { mkdirSync, renameSync, statSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { readJsonIfSound } from '../files/read.ts';
+import type { Checkout } from '../git/checkout.ts';
+
+/** In the working tree's own git folder, which `git status` never sees and `git worktree remove` clears. */
+export function cachePath({ gitDir }: Checkout, name: string): string {
+  return join(gitDir, 'yah', 'cache', name);
+}
+
+/** The value stored under `key` by this build of yah. */
+export function readCache<T>(checkout: Checkout, name: string, key = ''): T | undefined {
+  const stored = readJsonIfSound(cachePath(checkout, name)) as { key?: string; value?: T } | null | undefined;
+  return stored?.key === withBuild(key) ? stored.value : undefined;
+}
+
+export function writeCache(checkout: Checkout, name: string, value: unknown, key = ''): void {
+  replaceCacheFile(cachePath(checkout, name), JSON.stringify({ key: withBuild(key), value }));
+}
+
+/** Unlike a user's file, a cache is not worth waiting on the disk for, nor an error when it cannot be written. */
+export function replaceCacheFile(path: string, content: string | Uint8Array): void {
+  const draft = `${path}.${process.pid}`;
+  try {
+    mkdirSync(dirname(path), { recursive: true });
+    writeFileSync(draft, content);
+    renameSync(draft, path);
+  } catch {
+    // A read-only checkout works without a cache.
+  }
+}
+
+/** What another version of yah worked out may be wrong or have another shape. */
+function withBuild(key: string): string {
+  const program = statSync(process.argv[1] ?? process.execPath, { throwIfNoEntry: false });
+  return `${program?.size}:${program?.mtimeMs} ${key}`;
+}

@@ -1,0 +1,95 @@
+import type { Checkout } from '../git/checkout.ts';
+import { gitBytes, gitRecords } from '../git/direct.ts';
+
+export interface RepoFile {
+  /** From the top of the checkout, with forward slashes. */
+  path: string;
+  /** Absent when the file is edited or untracked, so that only the disk has its content. */
+  blob?: string;
+}
+
+export interface Change {
+  path: string;
+  status: 'added' | 'modified' | 'deleted';
+}
+
+export interface WorkingState {
+  /** Absent before the first commit. */
+  head?: string;
+  /** What differs from HEAD, staged or not, untracked files included. A rename is a deletion and an addition. */
+  changes: Change[];
+}
+
+const REGULAR_FILE = '100';
+
+/** The regular files of the working tree that git does not ignore. */
+export async function listFiles({ root }: Checkout): Promise<RepoFile[]> {
+  const listing = ['ls-files', '-z', '-t', '--stage', '--modified', '--deleted', '--others', '--exclude-standard'];
+  const files: RepoFile[] = [];
+  let deleted: string | undefined;
+  for (const record of await gitRecords(root, listing)) {
+    const tag = record[0];
+    if (tag === '?') {
+      // A nested repository is listed as a folder.
+      if (!record.endsWith('/')) files.push({ path: record.slice(2) });
+    } else if (record.startsWith(REGULAR_FILE, 2)) {
+      // One path's records are adjacent: its index entry, then R if it is deleted, then C if it differs.
+      const tab = record.indexOf('\t');
+      const path = record.slice(tab + 1);
+      if (files.at(-1)?.path === path) files.pop();
+      if (tag === 'R') deleted = path;
+      if (path !== deleted)
+        files.push(tag === 'H' || tag === 'S' ? { path, blob: record.slice(9, tab - 2) } : { path });
+    }
+  }
+  return files;
+}
+
+/** The regular files of a commit. */
+export async function listFilesAt({ root }: Checkout, commit: string): Promise<Required<RepoFile>[]> {
+  return (await gitRecords(root, ['ls-tree', '-r', '-z', commit]))
+    .filter((record) => record.startsWith(REGULAR_FILE))
+    .map((record) => {
+      const tab = record.indexOf('\t');
+      return { path: record.slice(tab + 1), blob: record.slice('100644 blob '.length, tab) };
+    });
+}
+
+export async function readWorkingState({ root }: Checkout): Promise<WorkingState> {
+  const status = ['status', '--porcelain=v2', '-z', '--branch', '--no-ahead-behind', '--no-renames', '-uall'];
+  const changes = new Map<string, Change>();
+  let head: string | undefined;
+  for (const record of await gitRecords(root, status)) {
+    const [kind, code = '', ...fields] = record.split(' ');
+    if (kind === '#') {
+      if (code === 'branch.oid' && fields[0] !== '(initial)') head = fields[0];
+    } else if (kind === '?') {
+      // A file that was dropped from the index but kept on disk is listed twice.
+      const path = record.slice(2);
+      if (!path.endsWith('/')) changes.set(path, { path, status: changes.has(path) ? 'modified' : 'added' });
+    } else {
+      const path = fields.slice(kind === 'u' ? 8 : 6).join(' ');
+      changes.set(path, { path, status: kind === 'u' ? 'modified' : statusOf(code) });
+    }
+  }
+  return { head, changes: [...changes.values()] };
+}
+
+/** Reads git's status letters. */
+export function statusOf(letters: string): Change['status'] {
+  if (letters.includes('D')) return 'deleted';
+  return letters.includes('A') ? 'added' : 'modified';
+}
+
+/** The contents of blobs, in the order asked. One that git does not have is empty. */
+export async function readBlobs(root: string, ids: string[]): Promise<Buffer[]> {
+  if (ids.length === 0) return [];
+  const reply = await gitBytes(root, ['cat-file', '--batch', '--buffer'], { input: `${ids.join('\n')}\n` });
+  let offset = 0;
+  return ids.map(() => {
+    const start = reply.indexOf('\n', offset) + 1;
+    const size = reply.toString('latin1', offset, start).match(/ (\d+)\n$/)?.[1];
+    offset = size === undefined ? start : start + Number(size) + 1;
+    return reply.subarray(start, start + Number(size ?? 0));
+  });
+}
