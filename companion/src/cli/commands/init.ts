@@ -1,0 +1,81 @@
+import { confirm, isCancel, text } from '@clack/prompts';
+import { requireCheckout } from '../../git/checkout.ts';
+import { ACTION_FORMS, installedAction, isAction } from '../../init/action-source.ts';
+import { applyChanges, type Change, diffOf } from '../../init/change.ts';
+import { proposeInit } from '../../init/proposal.ts';
+import { Refusal } from '../../refusal.ts';
+import { type CommonOptions, reportingCommand } from '../command.ts';
+import { print, report } from '../output.ts';
+
+interface Options extends CommonOptions {
+  yes?: boolean;
+  dryRun?: boolean;
+  action?: string;
+  plugin: boolean;
+  claudeMd: boolean;
+}
+
+export default reportingCommand(
+  'init',
+  "Set up this repository: the Action's workflow and its policy.",
+  'yah init --yes --action acme/you-are-here@v1',
+)
+  .option('-y, --yes', 'accept every change without asking')
+  .option('--dry-run', 'show the changes and write nothing')
+  .option('--action <owner/repo@ref>', 'where the Action is (default: where yah was installed from)')
+  .option('--no-plugin', 'do not offer to enable the plugin for teammates')
+  .option('--no-claude-md', "do not offer to add yah's block to CLAUDE.md")
+  .action(async (options: Options) => {
+    const checkout = requireCheckout(options.cwd);
+    if (options.action !== undefined && !isAction(options.action)) {
+      throw new Refusal(`--action takes ${ACTION_FORMS}, not ${JSON.stringify(options.action)}.`);
+    }
+    const findAction = async () => (await installedAction()) ?? askForAction(options);
+    const { action, changes, notes } = await proposeInit(checkout, { ...options, findAction });
+    if (!options.json) print(changes.map(diffOf).join('\n'));
+
+    const accepted = options.dryRun ? [] : await accept(changes, options);
+    applyChanges(checkout.root, accepted);
+    const files = changes.map((change) => ({
+      path: change.path,
+      written: accepted.includes(change),
+      diff: diffOf(change),
+    }));
+    report(options, { action, files, notes }, () => [...notes, outcome(changes, accepted)].join('\n'));
+  });
+
+function canAsk({ yes, json }: Options): boolean {
+  return !yes && !json && process.stdin.isTTY && process.stdout.isTTY;
+}
+
+async function askForAction(options: Options): Promise<string> {
+  if (!canAsk(options))
+    throw new Refusal(`yah cannot tell where it was installed from. Pass --action ${ACTION_FORMS}.`);
+  const validate = (value = '') => (isAction(value.trim()) ? undefined : `Give ${ACTION_FORMS}.`);
+  return answer<string>(await text({ message: "Where is yah's Action? (owner/repo@ref)", validate })).trim();
+}
+
+async function accept(changes: Change[], options: Options): Promise<Change[]> {
+  if (options.yes || changes.length === 0) return changes;
+  if (!canAsk(options)) throw new Refusal('Nothing was written, since there is no terminal to ask on. Pass --yes.');
+  const needed = changes.filter(({ question }) => !question);
+  const message = `Write ${needed.map(({ path }) => path).join(' and ')}?`;
+  if (needed.length > 0 && !answer(await confirm({ message }))) return [];
+  const accepted = [...needed];
+  for (const change of changes) {
+    if (change.question && answer(await confirm({ message: change.question }))) accepted.push(change);
+  }
+  return accepted;
+}
+
+function answer<T>(reply: T | symbol): T {
+  if (isCancel(reply)) throw new Refusal('Stopped. Nothing was written.', 130);
+  return reply as T;
+}
+
+function outcome(changes: Change[], accepted: Change[]): string {
+  if (changes.length === 0) return 'This repository is already set up. Nothing to change.';
+  if (accepted.length === 0) return 'Nothing was written.';
+  const paths = accepted.map(({ path }) => path).join(', ');
+  return `Wrote ${paths}.\nNext: commit the changes, get them onto the default branch, and run yah doctor.`;
+}

@@ -1,0 +1,50 @@
+// A change to one of the repository's files: worked out first, shown, and only then written.
+import { isUtf8 } from 'node:buffer';
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { structuredPatch } from 'diff';
+import { plainLine } from '../../../action/src/map/escape.ts';
+import { writeAtomically } from '../files/write.ts';
+import { Refusal } from '../refusal.ts';
+
+export interface Change {
+  path: string;
+  /** Absent for a new file. */
+  before?: string;
+  after: string;
+  /** What to ask before making a change that is only an offer. */
+  question?: string;
+}
+
+/** Undefined when `edit` would leave the file as it is. It never sees a byte-order mark, and the file keeps its own. */
+export function changeTo(root: string, path: string, edit: (text: string) => string): Change | undefined {
+  const before = readExactly(root, path);
+  const mark = before?.startsWith('\uFEFF') ? '\uFEFF' : '';
+  const after = mark + edit(before?.slice(mark.length) ?? '');
+  return after === before ? undefined : { path, before, after };
+}
+
+export function applyChanges(root: string, changes: readonly Change[]): void {
+  const moved = changes.find(({ path, before }) => readExactly(root, path) !== before);
+  if (moved)
+    throw new Refusal(`${moved.path} changed while you were deciding. Nothing was written. Run yah init again.`);
+  for (const { path, after } of changes) writeAtomically(join(root, path), after);
+}
+
+export function diffOf({ path, before, after }: Change): string {
+  const { hunks } = structuredPatch(path, path, before ?? '', after, '', '', { context: 2 });
+  const blocks = hunks.map(({ lines }) =>
+    lines
+      .filter((line) => !line.startsWith('\\'))
+      .map((line) => plainLine(`${line[0]} ${line.slice(1)}`).trimEnd())
+      .join('\n'),
+  );
+  return `${before === undefined ? 'Create' : 'Change'} ${path}\n${blocks.join('\n  …\n')}\n`;
+}
+
+function readExactly(root: string, path: string): string | undefined {
+  if (!existsSync(join(root, path))) return undefined;
+  const bytes = readFileSync(join(root, path));
+  if (isUtf8(bytes) && !bytes.includes(0)) return bytes.toString();
+  throw new Refusal(`${path} is not UTF-8, which is how it will be read. Nothing was written. Save it as UTF-8.`);
+}

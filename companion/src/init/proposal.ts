@@ -1,0 +1,89 @@
+// Works out what `yah init` would write. It writes nothing itself.
+import { join } from 'node:path';
+import { POLICY_PATH, parsePolicy } from '../../../action/src/rails/policy.ts';
+import { readTextIfPresent } from '../files/text.ts';
+import type { Checkout } from '../git/checkout.ts';
+import { findTrunk } from '../git/trunk.ts';
+import { Refusal } from '../refusal.ts';
+import { parseAction } from './action-source.ts';
+import { type Change, changeTo } from './change.ts';
+import { patternFor } from './filter-pattern.ts';
+import { renderPolicy } from './policy-file.ts';
+import { INSTRUCTIONS_PATH, SETTINGS_PATH, withInstructions, withPluginEnabled } from './teammates.ts';
+import { isPinned, RAILS_JOB, renderWorkflow, updateWorkflow, WORKFLOW_PATH } from './workflow.ts';
+import { checksPulls, readWorkflowFiles, type WorkflowFile, wakes } from './workflow-files.ts';
+
+export interface InitRequest {
+  action?: string;
+  /** Asked only when neither `action` nor an existing workflow says where the Action is. */
+  findAction: () => Promise<string>;
+  plugin: boolean;
+  claudeMd: boolean;
+}
+
+export interface Proposal {
+  action: string;
+  changes: Change[];
+  notes: string[];
+}
+
+export async function proposeInit(checkout: Checkout, request: InitRequest): Promise<Proposal> {
+  const { root } = checkout;
+  const { own, others, unreadable } = readWorkflowFiles(root);
+  const broken = unreadable.find(({ path }) => path === WORKFLOW_PATH);
+  if (broken) throw new Refusal(`${WORKFLOW_PATH} cannot be read: ${broken.problem}. Fix or delete it first.`);
+  const policy = readTextIfPresent(join(root, POLICY_PATH));
+  const trunks = parsePolicy(policy ?? '').trunks ?? [(await findTrunk(checkout))?.name ?? 'main'];
+
+  const existing = own && settingsOf(own);
+  const action = request.action ?? existing?.action ?? (await request.findAction());
+  // A name that no file has may be that of a workflow which GitHub runs itself, such as CodeQL.
+  const kept = existing?.wakeOn ?? [];
+  const unheard = others.filter((workflow) => checksPulls(workflow, trunks) && !wakes(kept, workflow));
+  const wanted = { action, wakeOn: [...kept, ...new Set(unheard.map(({ name }) => patternFor(name)))] };
+
+  const repository = parseAction(action)?.repository;
+  const changes = [
+    changeTo(root, WORKFLOW_PATH, (text) =>
+      existing ? updateWorkflow(text, existing.step, existing, wanted) : renderWorkflow(wanted),
+    ),
+    policy === undefined && { path: POLICY_PATH, after: renderPolicy(action) },
+    request.plugin &&
+      repository &&
+      offer(
+        'Enable the yah plugin for everyone who opens this repository in Claude Code?',
+        changeTo(root, SETTINGS_PATH, (text) => withPluginEnabled(text, repository)),
+      ),
+    request.claudeMd &&
+      offer(`Add yah's block to ${INSTRUCTIONS_PATH}?`, changeTo(root, INSTRUCTIONS_PATH, withInstructions)),
+  ];
+  const notes = [
+    ...unreadable.map(({ path, problem }) => `${path} cannot be read, so its ending will not wake yah: ${problem}.`),
+    wanted.wakeOn.length === 0 && 'No workflow here checks pull requests. Run yah init again once one does.',
+    !isPinned(action) && `${action} can be moved, and the job can merge. Give --action a full commit SHA to pin it.`,
+  ];
+  return { action, changes: changes.flatMap((change) => change || []), notes: notes.flatMap((note) => note || []) };
+}
+
+/** The Action's step in the rails job. People add steps around it, most often one that mints an App token. */
+export function actionStepOf({ jobs }: WorkflowFile) {
+  const steps = (jobs[RAILS_JOB]?.steps ?? []).map((step, index) => ({ ...step, index }));
+  const foreign = steps.filter(({ uses }) => uses && !uses.startsWith('actions/'));
+  const named = foreign.filter(({ uses }) => /you-are-here|yah|^\.\//i.test(uses ?? ''));
+  return named.length === 1 ? named[0] : foreign.length === 1 ? foreign[0] : undefined;
+}
+
+function settingsOf(own: WorkflowFile) {
+  const step = actionStepOf(own);
+  if (!step?.uses) {
+    throw new Refusal(
+      `${WORKFLOW_PATH} has no job \`${RAILS_JOB}\` with a step that is clearly yah's, so it was left alone. ` +
+        'Move it away, then run yah init again.',
+    );
+  }
+  return { action: step.uses, wakeOn: own.on.workflow_run?.workflows ?? [], step: step.index };
+}
+
+function offer(question: string, change: Change | undefined): Change | undefined {
+  return change && { ...change, question };
+}
