@@ -25,9 +25,10 @@ const shared = {
   write: false,
 } satisfies BuildOptions;
 
-// CommonJS libraries inside an ES module still call require().
+// CommonJS libraries inside an ES module still call require(), and write-file-atomic reads __filename.
 const requireShim =
-  "import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);";
+  "import{createRequire as __createRequire}from'node:module';" +
+  'const require=__createRequire(import.meta.url),__filename=import.meta.filename;';
 const modules = { ...shared, format: 'esm', outExtension: { '.js': '.mjs' }, banner: { js: requireShim } } as const;
 const commandNames = filesIn('companion/src/cli/commands').map((file) => basename(file, '.ts'));
 
