@@ -1,0 +1,62 @@
+import * as z from 'zod';
+import { type GitHub, literal, parseReply } from './client.ts';
+import { type GraphError, isFailure } from './errors.ts';
+import { maybe } from './outline.ts';
+
+const canWrite = (permission: string) => ['ADMIN', 'MAINTAIN', 'WRITE'].includes(permission.toUpperCase());
+
+const collaboratorsSchema = maybe(
+  z.object({ edges: z.array(z.object({ permission: z.string(), node: z.object({ login: z.string() }) })) }),
+);
+
+/** Fields of the repository, for a query that then goes to `accessIn`. */
+export function accessFields(logins: string[]): string {
+  const field = (login: string, index: number) =>
+    `access${index}: collaborators(login: ${literal(login)}, first: 1) { edges { permission node { login } } }`;
+  return `viewerPermission ${logins.map(field).join(' ')}`;
+}
+
+export function isAccessRefusal({ type, path }: GraphError): boolean {
+  return (type === 'FORBIDDEN' || type === 'NOT_FOUND') && String(path?.[1]).startsWith('access');
+}
+
+/** Who has write access. A login that GitHub will not tell about is left out. */
+export async function accessIn(client: GitHub, repository: Record<string, unknown>, logins: string[]) {
+  const access = new Map<string, boolean>();
+  for (const [index, login] of logins.entries()) {
+    const found = parseReply(collaboratorsSchema, repository[`access${index}`]);
+    const permission = found
+      ? (found.edges.find(({ node }) => node.login === login)?.permission ?? 'none')
+      : await readPermission(client, login);
+    if (permission) access.set(login, canWrite(permission));
+  }
+  return access;
+}
+
+/** Listing collaborators takes push access, which a read-only token lacks. Asking about one person does not. */
+async function readPermission(client: GitHub, username: string): Promise<string | undefined> {
+  const route = 'GET /repos/{owner}/{repo}/collaborators/{username}/permission';
+  try {
+    return (await client.rest(route, { username }, z.object({ permission: z.string() }))).permission;
+  } catch (error) {
+    if (isFailure(error, 'not-found')) return 'none';
+    if (isFailure(error, 'forbidden')) return undefined;
+    throw error;
+  }
+}
+
+/** A reply whose aliased fields are parsed one by one. Its query must select `viewerPermission`. */
+export const aliasedReplySchema = z.object({
+  viewer: z.object({ login: z.string() }),
+  repository: z.looseObject({ viewerPermission: maybe(z.string()) }),
+});
+
+/** Costs a request only for people other than the token's own user, whose access the reply already tells. */
+export async function readAccess(client: GitHub, logins: string[], reply: z.infer<typeof aliasedReplySchema>) {
+  const own = reply.repository.viewerPermission;
+  const known = new Map(own ? [[reply.viewer.login, canWrite(own)]] : []);
+  const others = logins.filter((login) => !known.has(login));
+  if (others.length === 0) return known;
+  const { repository } = await client.query(accessFields(others), aliasedReplySchema, { expected: isAccessRefusal });
+  return new Map([...known, ...(await accessIn(client, repository, others))]);
+}

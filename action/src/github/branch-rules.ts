@@ -1,0 +1,68 @@
+import * as z from 'zod';
+import type { BranchRules, MergeMethod } from '../rails/pull-request.ts';
+import { maybe, refShape } from './outline.ts';
+import { list } from './pages.ts';
+
+const rulesets = list(
+  'rules',
+  `type parameters {
+    ... on RequiredStatusChecksParameters { requiredStatusChecks { context integrationId } }
+    ... on PullRequestParameters { allowedMergeMethods requiredReviewThreadResolution }
+  }`,
+  z.object({
+    type: z.string(),
+    parameters: maybe(
+      z.object({
+        requiredStatusChecks: z.array(z.object({ context: z.string(), integrationId: maybe(z.number()) })).optional(),
+        allowedMergeMethods: maybe(z.array(z.string())),
+        requiredReviewThreadResolution: z.boolean().optional(),
+      }),
+    ),
+  }),
+);
+
+/** Classic protection, in the form that people who are no admins may see, and the active rulesets. */
+export const RULED_REF = `{
+  refUpdateRule { requiredStatusCheckContexts requiresLinearHistory requiresConversationResolution }
+  ${rulesets.select()}
+}`;
+
+export const ruledRefSchema = z.object({
+  ...refShape,
+  refUpdateRule: maybe(
+    z.object({
+      requiredStatusCheckContexts: maybe(z.array(z.string())),
+      requiresLinearHistory: z.boolean(),
+      requiresConversationResolution: z.boolean(),
+    }),
+  ),
+  rules: maybe(rulesets.schema),
+});
+type RuledRef = z.infer<typeof ruledRefSchema>;
+
+export function isProtected(ref: RuledRef | undefined): boolean {
+  return ref?.refUpdateRule !== undefined || (ref?.rules?.nodes.length ?? 0) > 0;
+}
+
+export function branchRulesOf(ref: RuledRef | undefined, mergeQueue: boolean): BranchRules {
+  const classic = ref?.refUpdateRule;
+  const rules = ref?.rules?.nodes ?? [];
+  const has = (type: string) => rules.some((rule) => rule.type === type);
+  const isForbidden = (method: MergeMethod) =>
+    (method === 'merge' && (classic?.requiresLinearHistory || has('REQUIRED_LINEAR_HISTORY'))) ||
+    rules.some(({ parameters }) => parameters?.allowedMergeMethods?.includes(method.toUpperCase()) === false);
+  return {
+    requiredChecks: [
+      ...(classic?.requiredStatusCheckContexts ?? []).map((name) => ({ name })),
+      ...rules
+        .flatMap(({ parameters }) => parameters?.requiredStatusChecks ?? [])
+        .map(({ context, integrationId }) => ({ name: context, appId: integrationId })),
+    ],
+    forbiddenMethods: (['merge', 'squash', 'rebase'] as const).filter(isForbidden),
+    resolvedThreads:
+      classic?.requiresConversationResolution === true ||
+      has('REQUIRED_REVIEW_THREAD_RESOLUTION') ||
+      rules.some(({ parameters }) => parameters?.requiredReviewThreadResolution),
+    mergeQueue,
+  };
+}

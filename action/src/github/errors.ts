@@ -1,0 +1,67 @@
+import * as z from 'zod';
+
+/**
+ * `unavailable` and `rate-limited` pass with time. After `unavailable`, a write may or may not have taken effect;
+ * after every other kind it has not.
+ */
+export type FailureKind = 'unavailable' | 'rate-limited' | 'unauthorized' | 'forbidden' | 'not-found' | 'rejected';
+
+export class GitHubError extends Error {
+  constructor(
+    readonly kind: FailureKind,
+    message: string,
+    readonly status?: number,
+  ) {
+    super(message);
+  }
+
+  get passesWithTime(): boolean {
+    return this.kind === 'unavailable' || this.kind === 'rate-limited';
+  }
+}
+
+export function isFailure(error: unknown, ...kinds: FailureKind[]): error is GitHubError {
+  return error instanceof GitHubError && kinds.includes(error.kind);
+}
+
+export const graphErrorSchema = z.object({
+  type: z.string().optional(),
+  message: z.string(),
+  path: z.array(z.union([z.string(), z.number()])).nullish(),
+});
+export type GraphError = z.infer<typeof graphErrorSchema>;
+
+const graphKinds: Record<string, FailureKind> = {
+  FORBIDDEN: 'forbidden',
+  INSUFFICIENT_SCOPES: 'forbidden',
+  NOT_FOUND: 'not-found',
+  RATE_LIMITED: 'rate-limited',
+  UNPROCESSABLE: 'rejected',
+  STALE_DATA: 'rejected',
+};
+
+export function failureOfGraph({ type = '', message }: GraphError): GitHubError {
+  return new GitHubError(graphKinds[type] ?? 'unavailable', message);
+}
+
+const statusKinds: Record<number, FailureKind> = {
+  401: 'unauthorized',
+  403: 'forbidden',
+  404: 'not-found',
+  410: 'not-found',
+  429: 'rate-limited',
+};
+
+/** Reads what Octokit throws. It gives a broken connection the status 500. */
+export function failureOfRequest(error: unknown): GitHubError {
+  const message = error instanceof Error ? error.message : String(error);
+  const status = z.object({ status: z.number() }).safeParse(error).data?.status;
+  if (/rate limit|secondary rate/i.test(message)) {
+    return new GitHubError('rate-limited', "GitHub's rate limit is used up. Try again once it resets.", status);
+  }
+  if (status === undefined || status >= 500) {
+    return new GitHubError('unavailable', `GitHub did not answer: ${message.slice(0, 200)}`, status);
+  }
+  if (status === 401) return new GitHubError('unauthorized', `GitHub does not accept the token: ${message}`, status);
+  return new GitHubError(statusKinds[status] ?? 'rejected', message, status);
+}

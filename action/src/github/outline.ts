@@ -1,0 +1,168 @@
+// The part of a pull request that is read for every one of them: its fields, and how each is parsed.
+import * as z from 'zod';
+import type { Actor, CommitStatus, PullEvent, PullOutline } from '../rails/pull-request.ts';
+import { list } from './pages.ts';
+
+/** GraphQL's null is our undefined. */
+export const maybe = <T>(schema: z.ZodType<T>) => schema.nullish().transform((value) => value ?? undefined);
+export const time = z.string().transform((text) => Date.parse(text));
+export const commitId = z.object({ oid: z.string() }).transform(({ oid }) => oid);
+export const nodesOf = <T>(node: z.ZodType<T>) => z.object({ nodes: z.array(node) }).transform(({ nodes }) => nodes);
+
+export const ACTOR = '{ __typename login }';
+export const actorSchema = z
+  .object({ __typename: z.string().optional(), login: z.string() })
+  .transform(({ __typename, login }): Actor => {
+    const bare = login.replace(/\[bot\]$/, '');
+    // The viewer has no type of its own, and no person can have the name of the Actions bot.
+    return { login: bare, bot: __typename ? __typename === 'Bot' : bare !== login || bare === 'github-actions' };
+  });
+export const actor = maybe(actorSchema);
+
+export const STATUS = `{ context state description targetUrl creator ${ACTOR} }`;
+const statusStates: Record<string, CommitStatus['state']> = { SUCCESS: 'success', FAILURE: 'failure', ERROR: 'error' };
+export const statusSchema = z
+  .object({
+    context: z.string(),
+    state: z.string(),
+    description: maybe(z.string()),
+    targetUrl: maybe(z.string()),
+    creator: actor,
+  })
+  .transform(
+    ({ context, state, description = '', targetUrl, creator }): CommitStatus => ({
+      context,
+      state: statusStates[state] ?? 'pending',
+      description,
+      url: targetUrl,
+      creator,
+    }),
+  );
+
+const eventFields = {
+  LabeledEvent: 'label { name }',
+  BaseRefChangedEvent: 'previousRefName',
+  AutomaticBaseChangeSucceededEvent: 'oldBase',
+  BaseRefDeletedEvent: '',
+  ReopenedEvent: '',
+  HeadRefForcePushedEvent: 'beforeCommit { oid }',
+  HeadRefRestoredEvent: '',
+  RemovedFromMergeQueueEvent: 'reason',
+};
+
+const eventSchema = z
+  .object({
+    __typename: z.enum(Object.keys(eventFields)),
+    createdAt: time,
+    actor,
+    label: maybe(z.object({ name: z.string() })),
+    previousRefName: z.string().optional(),
+    oldBase: z.string().optional(),
+    beforeCommit: maybe(commitId),
+    reason: maybe(z.string()),
+  })
+  .transform((event): PullEvent => {
+    const common = { at: event.createdAt, actor: event.actor };
+    switch (event.__typename) {
+      case 'LabeledEvent':
+        return { ...common, kind: 'labeled', label: event.label?.name.toLowerCase() ?? '' };
+      case 'HeadRefForcePushedEvent':
+        return { ...common, kind: 'force-pushed', before: event.beforeCommit };
+      case 'RemovedFromMergeQueueEvent':
+        return { ...common, kind: 'dequeued', reason: event.reason ?? 'no reason given' };
+      case 'BaseRefDeletedEvent':
+        return { ...common, kind: 'base-deleted' };
+      case 'ReopenedEvent':
+        return { ...common, kind: 'reopened' };
+      case 'HeadRefRestoredEvent':
+        return { ...common, kind: 'branch-restored' };
+      default:
+        return { ...common, kind: 'retargeted', from: event.previousRefName ?? event.oldBase ?? '' };
+    }
+  });
+
+const itemTypes = Object.keys(eventFields).map((name) => name.replace(/\B[A-Z]/g, '_$&').toUpperCase());
+export const events = list(
+  'timelineItems',
+  `__typename ${Object.entries(eventFields)
+    .map(([type, fields]) => `... on ${type} { createdAt actor ${ACTOR} ${fields} }`)
+    .join(' ')}`,
+  eventSchema,
+  `itemTypes: [${itemTypes.join(', ')}]`,
+);
+
+export const labels = list(
+  'labels',
+  'name',
+  z.object({ name: z.string() }).transform(({ name }) => name),
+);
+
+export const OUTLINE_FRAGMENT = `fragment Outline on PullRequest {
+  id number url title body state isDraft isCrossRepository createdAt closedAt
+  author ${ACTOR} mergedBy ${ACTOR} mergeCommit { oid }
+  headRefName headRefOid headRef { target { oid } }
+  baseRefName baseRefOid baseRef { target { oid } }
+  ${labels.select()} ${events.select()}
+  last: commits(last: 1) { nodes { commit {
+    oid status { contexts ${STATUS} } firstSuite: checkSuites(first: 1) { nodes { createdAt } }
+  } } }
+}`;
+
+export const refShape = { target: maybe(commitId) };
+export const lastCommitShape = {
+  oid: z.string(),
+  status: maybe(z.object({ contexts: z.array(statusSchema) })),
+  firstSuite: maybe(nodesOf(z.object({ createdAt: time }))),
+};
+
+export const rawOutlineSchema = z.object({
+  id: z.string(),
+  number: z.number(),
+  url: z.string(),
+  title: z.string(),
+  body: z.string(),
+  state: z.enum(['OPEN', 'MERGED', 'CLOSED']),
+  isDraft: z.boolean(),
+  isCrossRepository: z.boolean(),
+  createdAt: time,
+  closedAt: maybe(time),
+  author: actor,
+  mergedBy: actor,
+  mergeCommit: maybe(commitId),
+  headRefName: z.string(),
+  headRefOid: z.string(),
+  headRef: maybe(z.object(refShape)),
+  baseRefName: z.string(),
+  baseRefOid: z.string(),
+  baseRef: maybe(z.object(refShape)),
+  labels: labels.schema,
+  timelineItems: events.schema,
+  last: nodesOf(z.object({ commit: z.object(lastCommitShape) })),
+});
+
+export function outlineOf(raw: z.infer<typeof rawOutlineSchema>): PullOutline {
+  // Just after a push, the list of commits can still end on the old head. Its statuses are not the new head's.
+  const head = raw.last.find(({ commit }) => commit.oid === raw.headRefOid)?.commit;
+  return {
+    id: raw.id,
+    number: raw.number,
+    url: raw.url,
+    title: raw.title,
+    body: raw.body,
+    state: ({ OPEN: 'open', MERGED: 'merged', CLOSED: 'closed' } as const)[raw.state],
+    draft: raw.isDraft,
+    fork: raw.isCrossRepository,
+    author: raw.author,
+    head: { name: raw.headRefName, sha: raw.headRefOid, tip: raw.headRef?.target },
+    base: { name: raw.baseRefName, sha: raw.baseRefOid, tip: raw.baseRef?.target },
+    createdAt: raw.createdAt,
+    closedAt: raw.closedAt,
+    merge: raw.state === 'MERGED' ? { sha: raw.mergeCommit, by: raw.mergedBy } : undefined,
+    labels: raw.labels.nodes,
+    events: raw.timelineItems.nodes,
+    statuses: head?.status?.contexts ?? [],
+    pushedAt: head?.firstSuite?.[0]?.createdAt,
+  };
+}
+
+export const outlineSchema = rawOutlineSchema.transform(outlineOf);

@@ -1,0 +1,51 @@
+import * as z from 'zod';
+import { type GitHub, literal } from './client.ts';
+
+/** GitHub lists at most 3,000 files of a pull request, and nothing else gets that long. */
+const MAX_PAGES = 30;
+
+export interface Page<T> {
+  nodes: T[];
+  pageInfo: { hasNextPage: boolean; endCursor?: string | null };
+}
+
+/** A GraphQL connection: how to ask for a page of it, and how to read one. */
+export interface List<T> {
+  select(after?: string): string;
+  schema: z.ZodType<Page<T>>;
+}
+
+export function list<T>(field: string, fields: string, node: z.ZodType<T>, filter = ''): List<T> {
+  const pageInfo = z.object({ hasNextPage: z.boolean(), endCursor: z.string().nullish() });
+  return {
+    select: (after) =>
+      `${field}(first: 100 ${filter} ${after ? `after: ${literal(after)}` : ''}) {
+        pageInfo { hasNextPage endCursor } nodes { ${fields} } }`,
+    schema: z.object({ nodes: z.array(node), pageInfo }),
+  };
+}
+
+/** Where a list sits in the repository: each step is a field, or a type to narrow to. */
+export type Place = string[];
+
+export const inPull = (number: number): Place => [`pullRequest(number: ${number})`];
+export const inCommit = (sha: string): Place => [`object(oid: ${literal(sha)})`, '... on Commit'];
+
+/** Reads the pages after `first`. The result's `pageInfo` tells whether any is still unread. */
+export async function readRest<T>(client: GitHub, place: Place, items: List<T>, first: Page<T>): Promise<Page<T>> {
+  const isField = (step: string) => !step.startsWith('...');
+  const schema = ['repository', ...place.filter(isField).map(() => 'inner'), 'inner'].reduceRight<z.ZodType<Page<T>>>(
+    (inner, key) => z.preprocess((outer) => (outer instanceof Object ? Reflect.get(outer, key) : undefined), inner),
+    items.schema,
+  );
+  let page = first;
+  for (let count = 1; page.pageInfo.hasNextPage && page.pageInfo.endCursor && count < MAX_PAGES; count++) {
+    const fields = place.reduceRight(
+      (inner, step) => `${isField(step) ? 'inner: ' : ''}${step} { ${inner} }`,
+      `inner: ${items.select(page.pageInfo.endCursor)}`,
+    );
+    const next = await client.query(fields, schema);
+    page = { nodes: [...page.nodes, ...next.nodes], pageInfo: next.pageInfo };
+  }
+  return page;
+}

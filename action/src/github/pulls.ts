@@ -1,0 +1,82 @@
+import * as z from 'zod';
+import type { CommitStatus, PullRequest } from '../rails/pull-request.ts';
+import { isYahContext, JUDGE_CONTEXT, PHASE_CONTEXT, statusOf } from '../rails/statuses.ts';
+import { isWriterOrActions, peopleAmong } from '../rails/trust.ts';
+import { aliasedReplySchema, readAccess } from './access.ts';
+import { type GitHub, literal, parseReply } from './client.ts';
+import type { GraphError } from './errors.ts';
+import { maybe, nodesOf } from './outline.ts';
+import { completePull, isRulesetRefusal, rawPullSchema, wholePullFragments } from './whole-pull.ts';
+
+/** A branch name can have had several pull requests, and forks can use it too. */
+const PULLS_OF_A_BRANCH = 5;
+const ASKED_AT_ONCE = 50;
+
+export interface TrackedPull extends PullRequest {
+  /** yah's statuses on the head, if they come from someone who counts. */
+  phase?: CommitStatus;
+  judge?: CommitStatus;
+  /** The issues that merging it closes. */
+  issues: { number: number; title: string; url: string }[];
+}
+
+const issueSchema = z.object({ number: z.number(), title: z.string(), url: z.string() });
+const trackedSchema = rawPullSchema.extend({ closingIssuesReferences: maybe(nodesOf(maybe(issueSchema))) });
+const TRACKED = '...Whole closingIssuesReferences(first: 20) { nodes { number title url } }';
+
+export function isMissingPull({ type, path }: GraphError): boolean {
+  return type === 'NOT_FOUND' && path?.length === 2 && String(path[1]).startsWith('pull');
+}
+
+/** The pull requests with these head branches or numbers, in any state, newest first. A fork's is found only by number. */
+export async function readPulls(
+  client: GitHub,
+  { branches = [], numbers = [] }: { branches?: string[]; numbers?: number[] },
+): Promise<TrackedPull[]> {
+  const asked = [...new Set([...branches, ...numbers])];
+  const pulls: TrackedPull[] = [];
+  for (let start = 0; start < asked.length; start += ASKED_AT_ONCE) {
+    pulls.push(...(await readSome(client, asked.slice(start, start + ASKED_AT_ONCE))));
+  }
+  return [...new Map(pulls.map((pull) => [pull.number, pull])).values()].sort((a, b) => b.number - a.number);
+}
+
+/** A branch's open pull request, or else its newest. */
+export function pullOfBranch<Pull extends PullRequest>(pulls: Pull[], branch: string): Pull | undefined {
+  const candidates = pulls.filter((pull) => !pull.fork && pull.head.name === branch);
+  return candidates.find((pull) => pull.state === 'open') ?? candidates[0];
+}
+
+async function readSome(client: GitHub, asked: (string | number)[]): Promise<TrackedPull[]> {
+  const fields = asked.map((key, index) =>
+    typeof key === 'number'
+      ? `pull${index}: pullRequest(number: ${key}) { ${TRACKED} }`
+      : `pull${index}: pullRequests(headRefName: ${literal(key)}, last: ${PULLS_OF_A_BRANCH}) { nodes { ${TRACKED} } }`,
+  );
+  const reply = await client.query(`viewerPermission ${fields.join(' ')}`, aliasedReplySchema, {
+    fragments: wholePullFragments(client),
+    expected: (error) =>
+      isMissingPull(error) ||
+      isRulesetRefusal(error) ||
+      (error.type === 'FORBIDDEN' && error.path?.includes('closingIssuesReferences') === true),
+  });
+  const found = asked.flatMap((key, index) => {
+    const answer = reply.repository[`pull${index}`];
+    if (typeof key === 'number') return parseReply(maybe(trackedSchema), answer) ?? [];
+    return parseReply(nodesOf(trackedSchema), answer).filter((raw) => !raw.isCrossRepository);
+  });
+
+  const pulls: TrackedPull[] = [];
+  for (const raw of found) {
+    const issues = raw.closingIssuesReferences?.filter((issue) => issue !== undefined) ?? [];
+    pulls.push({ ...(await completePull(client, raw)), issues });
+  }
+  const statuses = pulls.flatMap((pull) => pull.statuses).filter(({ context }) => isYahContext(context));
+  const access = await readAccess(client, peopleAmong(statuses.map(({ creator }) => creator)), reply);
+  const trusted = (status?: CommitStatus) => (isWriterOrActions(status?.creator, access) ? status : undefined);
+  return pulls.map((pull) => ({
+    ...pull,
+    phase: trusted(statusOf(pull, PHASE_CONTEXT)),
+    judge: trusted(statusOf(pull, JUDGE_CONTEXT)),
+  }));
+}

@@ -1,0 +1,96 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Octokit } from '@octokit/core';
+import { retry } from '@octokit/plugin-retry';
+import { throttling } from '@octokit/plugin-throttling';
+import Bottleneck from 'bottleneck/light.js';
+import { failureOfRequest } from './errors.ts';
+
+const TIMEOUT_MS = 30_000;
+const RETRIES = 3;
+const LONGEST_WAIT_SECONDS = 120;
+/** GitHub allows 80 content writes a minute. */
+const WRITES_IN_A_BURST = 40;
+
+export interface TransportOptions {
+  token: string;
+  apiUrl: string;
+  fetch?: typeof fetch;
+  /** How long a second of waiting lasts. */
+  secondMs?: number;
+}
+
+/**
+ * When a failed request may be sent again: `always` if a second copy does no harm, `if-limited` if it must take
+ * effect at most once, and `never` if it was decided on a read that any wait would make stale.
+ */
+export type Repeat = 'always' | 'if-limited' | 'never';
+
+export interface Transport {
+  send(route: string, parameters: object, options: { repeat: Repeat; writes: number }): Promise<unknown>;
+  pause(seconds: number): Promise<void>;
+  /** Grows with each request and each pause, so an unchanged value means that nothing happened since a read. */
+  moment(): number;
+}
+
+export function openTransport({ token, apiUrl, fetch: given, secondMs = 1000 }: TransportOptions): Transport {
+  let moment = 0;
+  let secondsOwed = 0;
+  let burst = 0;
+
+  const onLimit = (seconds: number, options: { request: object }, _: unknown, retries: number) => {
+    if (seconds > LONGEST_WAIT_SECONDS) return false;
+    if ('repeat' in options.request && options.request.repeat !== 'never') return retries < RETRIES;
+    secondsOwed = seconds;
+    return false;
+  };
+  // The plugin's own groups leave a second between any two GraphQL calls, reads included.
+  const unspaced = new Bottleneck.Group({ maxConcurrent: 1 });
+  const octokit = new (Octokit.plugin(throttling, retry))({
+    auth: token,
+    baseUrl: apiUrl,
+    userAgent: 'yah',
+    request: { fetch: (url: string, init: RequestInit) => fetchWhole(given ?? fetch, url, init) },
+    retry: { retryAfterBaseValue: secondMs, doNotRetry: [400, 401, 403, 404, 405, 409, 410, 422, 429, 451] },
+    throttle: {
+      retryAfterBaseValue: secondMs,
+      write: unspaced,
+      notifications: unspaced,
+      onRateLimit: onLimit,
+      onSecondaryRateLimit: onLimit,
+    },
+  });
+
+  async function pause(seconds: number) {
+    moment++;
+    burst = Math.max(0, burst - seconds);
+    if (secondMs > 0) await sleep(seconds * secondMs);
+  }
+
+  return {
+    pause,
+    moment: () => moment,
+    async send(route, parameters, { repeat, writes }) {
+      // Waiting is done before the next read, never between a read and the write that it decided.
+      const owed = Math.max(secondsOwed, burst - WRITES_IN_A_BURST);
+      if (owed > 0 && repeat !== 'never') {
+        secondsOwed = 0;
+        await pause(owed);
+      }
+      moment++;
+      burst += writes;
+      try {
+        const request = { repeat, retries: repeat === 'always' ? RETRIES : 0 };
+        return (await octokit.request(route, { ...parameters, request })).data;
+      } catch (error) {
+        throw failureOfRequest(error);
+      }
+    },
+  };
+}
+
+/** Octokit takes a body that was cut off for an empty one, so it is read here, where a failure is a failure. */
+async function fetchWhole(send: typeof fetch, url: string, init: RequestInit): Promise<Response> {
+  const response = await send(url, { ...init, signal: AbortSignal.timeout(TIMEOUT_MS) });
+  const body = await response.arrayBuffer();
+  return new Response(body.byteLength > 0 ? body : null, { status: response.status, headers: [...response.headers] });
+}

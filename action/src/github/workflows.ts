@@ -1,0 +1,42 @@
+import * as z from 'zod';
+import { WORKFLOW_FILE } from '../rails/names.ts';
+import type { GitHub } from './client.ts';
+import { isFailure } from './errors.ts';
+import { maybe } from './outline.ts';
+import { literal } from './client.ts';
+import { WORKFLOW_PATH } from '../rails/names.ts';
+
+/** Whether yah's workflow is on the default branch and enabled. */
+export async function isActionInstalled(client: GitHub): Promise<boolean> {
+  // GitHub also lists a workflow that has only ever run from another branch, so the file is looked for first.
+  const { repository } = await client.query(
+    `object(expression: ${literal(`HEAD:${WORKFLOW_PATH}`)}) { oid }`,
+    z.object({ repository: z.object({ object: maybe(z.object({})) }) }),
+  );
+  if (!repository.object) return false;
+  try {
+    const route = 'GET /repos/{owner}/{repo}/actions/workflows/{file}';
+    return (await client.rest(route, { file: WORKFLOW_FILE }, z.object({ state: z.string() }))).state === 'active';
+  } catch (error) {
+    if (isFailure(error, 'not-found')) return false;
+    // A token that may not read Actions cannot tell, and two mergers are worse than a wait for one.
+    if (isFailure(error, 'forbidden')) return true;
+    throw error;
+  }
+}
+
+/** An Actions job's log, or undefined if it has expired or the token may not read it. */
+export async function readJobLog(client: GitHub, jobId: number): Promise<string | undefined> {
+  const text = z.union([z.string(), z.instanceof(ArrayBuffer).transform((bytes) => new TextDecoder().decode(bytes))]);
+  try {
+    return await client.rest('GET /repos/{owner}/{repo}/actions/jobs/{jobId}/logs', { jobId }, text);
+  } catch (error) {
+    if (isFailure(error, 'not-found', 'forbidden')) return undefined;
+    throw error;
+  }
+}
+
+export async function dispatchWorkflow(client: GitHub, file: string, ref: string, inputs?: Record<string, string>) {
+  const route = 'POST /repos/{owner}/{repo}/actions/workflows/{file}/dispatches';
+  await client.rest(route, { file, ref, inputs }, z.unknown(), 'if-limited');
+}

@@ -1,0 +1,35 @@
+/** "Not yet", "no" and "could not tell" are three answers, and each of them holds the merge. */
+export interface Objection {
+  kind: 'wait' | 'refuse' | 'unknown';
+  reason: string;
+  clears: string;
+  /** Bringing the base into the branch is what clears it. */
+  needsRestack?: boolean;
+  /** What the Action itself can do to get an answer. */
+  next?: 'read-again' | 'read-renames' | 'read-merge-base';
+}
+
+export type Answer = { kind: 'pass'; reason: string } | Objection;
+export type Gate = Answer & { name: string };
+
+export const pass = (reason: string): Answer => ({ kind: 'pass', reason });
+export const wait = (reason: string, clears: string): Objection => ({ kind: 'wait', reason, clears });
+export const refuse = (reason: string, clears: string): Objection => ({ kind: 'refuse', reason, clears });
+export const unknown = (reason: string, clears: string): Objection => ({ kind: 'unknown', reason, clears });
+
+export const MERGE_BY_HAND = 'Review it and merge it yourself.';
+
+export function readAgain(reason: string): Objection {
+  return { ...unknown(reason, 'Nothing: yah asks again.'), next: 'read-again' };
+}
+
+export function shortSha(sha: string): string {
+  return sha.slice(0, 7);
+}
+
+/** Names the first few, so that a reason stays one line. */
+export function listOf(names: string[], shown = 5): string {
+  const distinct = [...new Set(names)];
+  const listed = distinct.slice(0, shown).map((name) => `\`${name}\``);
+  return distinct.length > shown ? `${listed.join(', ')} and ${distinct.length - shown} more` : listed.join(', ');
+}

@@ -1,0 +1,123 @@
+export type MergeMethod = 'merge' | 'squash' | 'rebase';
+
+export interface Actor {
+  /** Without the `[bot]` that GitHub adds in some places and not in others. */
+  login: string;
+  bot: boolean;
+}
+
+export interface CommitStatus {
+  context: string;
+  state: 'pending' | 'success' | 'failure' | 'error';
+  description: string;
+  creator?: Actor;
+  url?: string;
+}
+
+export type CheckOutcome = 'pending' | 'passed' | 'neutral' | 'skipped' | 'cancelled' | 'failed';
+
+export interface CheckRun {
+  /** Grows with each re-run. For an Actions job it is also the job's id. */
+  id: number;
+  name: string;
+  outcome: CheckOutcome;
+  url?: string;
+  suiteId: string;
+}
+
+export interface CheckSuite {
+  id: string;
+  appId?: number;
+  outcome: CheckOutcome;
+  url: string;
+  /** Present when Actions made the suite. */
+  workflow?: { file: string; name: string; event: string; runNumber: number };
+}
+
+export type PullEvent = { at: number; actor?: Actor } & (
+  | { kind: 'labeled'; label: string }
+  | { kind: 'retargeted'; from: string }
+  | { kind: 'force-pushed'; before?: string }
+  | { kind: 'dequeued'; reason: string }
+  | { kind: 'base-deleted' | 'reopened' | 'branch-restored' }
+);
+
+/** What is cheap to read for every pull request of a repository. Times are in epoch milliseconds. */
+export interface PullOutline {
+  id: string;
+  number: number;
+  url: string;
+  title: string;
+  body: string;
+  state: 'open' | 'merged' | 'closed';
+  draft: boolean;
+  fork: boolean;
+  author?: Actor;
+  /** `tip` is where the branch is now, and is absent once it is deleted. */
+  head: { name: string; sha: string; tip?: string };
+  /** For a merged pull request, the base is where it merged. */
+  base: { name: string; sha: string; tip?: string };
+  createdAt: number;
+  closedAt?: number;
+  merge?: { sha?: string; by?: Actor };
+  labels: string[];
+  /** Oldest first. */
+  events: PullEvent[];
+  /** The newest status of each context on the head, whoever wrote it. */
+  statuses: CommitStatus[];
+  /** When CI first heard of the head, which is the nearest that GitHub tells to the time of the push. */
+  pushedAt?: number;
+}
+
+export interface ChangedFile {
+  path: string;
+  change: 'added' | 'changed' | 'removed' | 'renamed';
+}
+
+export interface Comment {
+  id: string;
+  body: string;
+  author?: Actor;
+  /** The token in use wrote it. */
+  own: boolean;
+}
+
+/** Classic protection and rulesets together. */
+export interface BranchRules {
+  requiredChecks: { name: string; appId?: number }[];
+  forbiddenMethods: MergeMethod[];
+  resolvedThreads: boolean;
+  mergeQueue: boolean;
+}
+
+export type MergeState = 'CLEAN' | 'HAS_HOOKS' | 'UNSTABLE' | 'BLOCKED' | 'BEHIND' | 'DIRTY' | 'UNKNOWN';
+
+export interface PullRequest extends PullOutline {
+  mergeable: 'yes' | 'conflicting' | 'unknown';
+  /** `BEHIND` means that strict checks want the branch updated. */
+  mergeState: MergeState;
+  /** The standing review of each person with write access. */
+  reviews: { author?: Actor; state: 'approved' | 'changes-requested'; sha?: string; at: number }[];
+  reviewRequired: boolean;
+  checkRuns: CheckRun[];
+  checkSuites: CheckSuite[];
+  files: ChangedFile[];
+  fileCount: number;
+  commits: { sha: string; judge?: CommitStatus }[];
+  comments: Comment[];
+  baseRules: BranchRules;
+  headProtected: boolean;
+  queued?: { by?: Actor };
+  /** Present for a member of one of GitHub's own stacks. */
+  nativeStack?: { openBelow: number[] };
+  /** The lists that GitHub did not give in full. */
+  unread: string[];
+}
+
+export function hasLabel(pull: PullOutline, label: string): boolean {
+  return pull.labels.some((name) => name.toLowerCase() === label);
+}
+
+export function eventsOf<Kind extends PullEvent['kind']>(pull: PullOutline, kind: Kind) {
+  return pull.events.filter((event): event is PullEvent & { kind: Kind } => event.kind === kind);
+}
