@@ -45,7 +45,10 @@ export function parseReply<T>(schema: z.ZodType<T>, reply: unknown): T {
   const parsed = schema.safeParse(reply);
   if (parsed.success) return parsed.data;
   const [issue] = parsed.error.issues;
-  throw new GitHubError('unavailable', `GitHub's answer makes no sense at "${issue?.path.join('.')}": ${issue?.message}`);
+  throw new GitHubError(
+    'unavailable',
+    `GitHub's answer makes no sense at "${issue?.path.join('.')}": ${issue?.message}`,
+  );
 }
 
 export function connectGitHub({ owner, repo, ...options }: Connection): GitHub {

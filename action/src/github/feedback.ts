@@ -53,7 +53,9 @@ export async function readFeedback(client: GitHub, number: number): Promise<Feed
   const first = parseReply(firstPages, reply.repository.pullRequest);
   const said = (await readRest(client, here, comments, first.comments)).nodes;
   const reviewed = (await readRest(client, here, reviews, first.reviews)).nodes;
-  const open = (await readRest(client, here, threads, first.reviewThreads)).nodes.filter((thread) => !thread.isResolved);
+  const open = (await readRest(client, here, threads, first.reviewThreads)).nodes.filter(
+    (thread) => !thread.isResolved,
+  );
 
   const everything = [...said, ...reviewed, ...open.flatMap((thread) => thread.comments)];
   const access = await readAccess(client, peopleAmong(everything.map(({ author }) => author)), reply);

@@ -1,10 +1,9 @@
 import * as z from 'zod';
-import { WORKFLOW_FILE } from '../rails/names.ts';
+import { WORKFLOW_FILE, WORKFLOW_PATH } from '../rails/names.ts';
 import type { GitHub } from './client.ts';
+import { literal } from './client.ts';
 import { isFailure } from './errors.ts';
 import { maybe } from './outline.ts';
-import { literal } from './client.ts';
-import { WORKFLOW_PATH } from '../rails/names.ts';
 
 /** Whether yah's workflow is on the default branch and enabled. */
 export async function isActionInstalled(client: GitHub): Promise<boolean> {
