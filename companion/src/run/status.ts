@@ -42,7 +42,7 @@ export function describeRun(run: RunStatus): string {
   return run.state === 'ended' ? `${run.target} ended, exit ${run.exit}: ${run.reason}` : `${run.target} died`;
 }
 
-function isAlive(pid: number): boolean {
+export function isAlive(pid: number): boolean {
   try {
     return process.kill(pid, 0);
   } catch {

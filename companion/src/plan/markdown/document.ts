@@ -1,0 +1,168 @@
+// STATE.md as sections with a meaning, each still tied to its place in the text. Reading and editing both start here.
+import type { Next, Phase, Plan, Task } from '../state.ts';
+import { datedHeading, hasOtherDate, isFollowUps, planHeading } from './headings.ts';
+import {
+  type Entry,
+  type Outline,
+  oneLine,
+  outline,
+  type Section,
+  type Span,
+  sectionsOf,
+  valueAfter,
+} from './outline.ts';
+import { labelOf, type PhaseLine, readPhaseLine, readTaskTitle, valuesOf } from './phase-line.ts';
+
+export interface PlacedTask {
+  task: Task;
+  entry: Entry;
+}
+
+export interface PlacedNext {
+  next: Next;
+  entry: Entry;
+  /** Its text, with the list under it if it has one. */
+  value: Span;
+  stamp?: Entry;
+}
+
+export interface PlacedPhase {
+  phase: Phase;
+  entry: Entry;
+  syntax: PhaseLine;
+  /** All that is indented under it. */
+  body: Entry[];
+  next?: PlacedNext;
+  parked?: Entry;
+}
+
+export interface PlacedPlan {
+  plan: Plan;
+  heading: Entry;
+  phases: PlacedPhase[];
+  /** Its own section, then those of its subheadings. */
+  sections: Section[];
+}
+
+export interface DatedEntry {
+  heading: Entry;
+  section: Section;
+  /** Undefined for a date that is not year-first. */
+  date?: string;
+  order: string;
+  next?: PlacedNext;
+}
+
+export interface StateDocument extends Outline {
+  sections: Section[];
+  plans: PlacedPlan[];
+  /** Every checkbox line that is not a phase. */
+  tasks: PlacedTask[];
+  followUps: Section[];
+  /** Newest first. */
+  dated: DatedEntry[];
+  aim?: Span & { text: string };
+}
+
+const NEXT = /^next(?: steps?)?\s*:/i;
+const STAMP = /^at\s*:\s*`?([0-9a-f]{7,64})\b/i;
+const PARKED = /^parked\s*:(?:\s*next was:?)?/i;
+
+export function readDocument(source: string): StateDocument {
+  const parts = outline(source);
+  const document: StateDocument = {
+    ...parts,
+    sections: sectionsOf(parts),
+    plans: [],
+    tasks: [],
+    followUps: [],
+    dated: [],
+  };
+  let open: PlacedPlan | undefined;
+  for (const section of document.sections) {
+    const { heading, entries } = section;
+    const named = heading && planHeading(heading);
+    const isDated = heading && !named && !labelOf(heading.text) && (datedHeading(heading) || hasOtherDate(heading));
+    if (heading && named) {
+      open = { plan: { ...named, phases: [], line: heading.line }, heading, phases: [], sections: [] };
+      document.plans.push(open);
+    } else if (heading && (isDated || isFollowUps(heading) || heading.depth <= (open?.heading.depth ?? 0))) {
+      open = undefined;
+    }
+    if (heading && isFollowUps(heading)) document.followUps.push(section);
+    else if (isDated) {
+      document.dated.push({ heading, section, order: '', ...datedHeading(heading), next: findNext(entries, source) });
+    }
+    if (!isDated) document.aim ??= entries.map((entry) => valueAfter(/^aim\s*:/i, entry, source)).find(Boolean);
+
+    open?.sections.push(section);
+    const phases = open ? addPhases(open, section, source) : new Set();
+    document.tasks.push(...entries.filter((entry) => !phases.has(entry)).flatMap(taskOf));
+  }
+  // Entries of one day keep the direction that the file runs in.
+  const orders = document.dated.map(({ order }) => order).filter(Boolean);
+  if ((orders[0] ?? '') < (orders.at(-1) ?? '')) document.dated.reverse();
+  document.dated.sort((a, b) => Number(a.order < b.order) - Number(a.order > b.order));
+  return document;
+}
+
+/** The NEXT of the newest day. */
+export function datedNext({ dated }: StateDocument): PlacedNext | undefined {
+  return dated.find((entry) => entry.date === dated[0]?.date && entry.next)?.next;
+}
+
+/** Nesting goes by indentation, as people read it: Markdown would not nest two spaces under `1.`. */
+function addPhases(placed: PlacedPlan, { heading, entries }: Section, source: string): Set<Entry> {
+  const groups: { entry: Entry; body: Entry[] }[] = [];
+  let group: (typeof groups)[number] | undefined;
+  for (const entry of entries) {
+    const labelled = entry.mark && labelOf(entry.text);
+    if (group && entry.indent > group.entry.indent + (labelled ? 1 : 0)) group.body.push(entry);
+    else if (entry.mark && (labelled || heading === placed.heading)) {
+      group = { entry, body: [] };
+      groups.push(group);
+    } else if (PARKED.test(entry.text)) group?.body.push(entry);
+    else group = undefined;
+  }
+  for (const { entry, body } of groups) {
+    const syntax = readPhaseLine(entry.text);
+    const next = findNext(body, source);
+    const parked = body.find((each) => PARKED.test(each.text));
+    const phase: Phase = {
+      label: syntax.label ?? `P${placed.phases.length + 1}`,
+      title: syntax.title,
+      status: entry.mark?.status ?? 'open',
+      ...valuesOf(syntax),
+      waitsOnYou: syntax.waitsOnYou,
+      subtasks: body.flatMap(taskOf).map(({ task }) => task),
+      next: next?.next,
+      parked: parked && valueAfter(PARKED, parked, source)?.text,
+      line: entry.line,
+    };
+    placed.plan.phases.push(phase);
+    placed.phases.push({ phase, entry, syntax, body, next, parked });
+  }
+  return new Set(groups.map(({ entry }) => entry));
+}
+
+function taskOf(entry: Entry): PlacedTask[] {
+  if (!entry.mark) return [];
+  return [{ entry, task: { ...readTaskTitle(entry.text), status: entry.mark.status, line: entry.line } }];
+}
+
+function findNext(entries: Entry[], source: string): PlacedNext | undefined {
+  const index = entries.findIndex((entry) => !entry.mark && NEXT.test(entry.text));
+  const entry = entries[index];
+  const value = entry && valueAfter(NEXT, entry, source);
+  if (!entry || !value) return undefined;
+  const following = entries.slice(index + 1);
+  const stamp = following.find((each) => STAMP.test(each.text));
+  const isStep = (each: Entry) =>
+    each !== stamp && each.lead.trim() !== '' && (each.indent > entry.indent || entry.lead.trim() === '');
+  const afterSteps = following.findIndex((each) => !isStep(each));
+  const steps = value.text === '' ? following.slice(0, afterSteps < 0 ? undefined : afterSteps) : [];
+  const text = value.text || oneLine(steps[0]?.text ?? '');
+  if (text === '') return undefined;
+  const next = { text, at: stamp?.text.match(STAMP)?.[1], more: Math.max(steps.length - 1, 0), line: entry.line };
+  return { next, entry, stamp, value: { start: value.start, end: steps.at(-1)?.end ?? value.end } };
+}

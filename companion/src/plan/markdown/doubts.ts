@@ -1,0 +1,136 @@
+// Text that could mean two things. yah names the line and does not guess.
+import { stackDoubts } from '../stack.ts';
+import type { Doubt } from '../state.ts';
+import { datedNext, type PlacedPhase, type PlacedPlan, type StateDocument } from './document.ts';
+import type { Block, Section } from './outline.ts';
+import { faultOf, labelOf } from './phase-line.ts';
+
+const blocking = (line: number, problem: string, fix: string): Doubt => ({ line, problem, fix, blocksRun: true });
+const warning = (line: number, problem: string, fix: string): Doubt => ({ line, problem, fix, blocksRun: false });
+
+const PHASE_FORM = '"- [ ] P1 Title"';
+const CONVERT = `Write one ${PHASE_FORM} line a phase, or have /yah:phases convert it.`;
+const CHECKBOX = /^\s*(?:[-*+]|\d+[.)])\s+\[.?\]/m;
+
+export function mergeConflict(source: string): Doubt | undefined {
+  const line = source.split(/\r\n?|\n/).findIndex((text) => /^\uFEFF?(?:<{7}|>{7}) \S/.test(text)) + 1;
+  return line > 0
+    ? blocking(line, 'The file has a merge conflict.', 'Keep one version and remove the markers.')
+    : undefined;
+}
+
+/** Why the phases of a plan section cannot be told, if they cannot. */
+export function hiddenPhases(document: StateDocument, { heading, phases, sections }: PlacedPlan): Doubt | undefined {
+  const labels = new Set(phases.map(({ phase }) => phase.label));
+  for (const { heading: subheading } of sections.slice(1)) {
+    const label = subheading && labelOf(subheading.text);
+    if (label && !labels.has(label))
+      return blocking(subheading.line, `The phase ${label} is written as a heading.`, CONVERT);
+  }
+  for (const block of blocksIn(document, sections)) {
+    const text = document.source.slice(block.start, block.end);
+    if (!CHECKBOX.test(text)) continue;
+    if (isUnclosed(text))
+      return blocking(block.line, 'This is never closed, and hides the lines below it.', 'Close it.');
+    if (block.type === 'html' && !text.trimStart().startsWith('<!--')) {
+      return blocking(block.line, 'This HTML hides the checkboxes below it.', 'Put a blank line after the tag.');
+    }
+  }
+  const unmarked = sections[0]?.entries.find((entry) => {
+    const label = !entry.mark && entry.lead.trim() !== '' && labelOf(entry.text);
+    return label && !labels.has(label) && entry.indent <= (phases[0]?.entry.indent ?? 0);
+  });
+  if (unmarked) return blocking(unmarked.line, 'This phase has no checkbox.', `Write it as ${PHASE_FORM}.`);
+  if (phases.length > 0 || tableIn(document, sections)) return undefined;
+  return blocking(heading.line, 'This plan has no phases that yah can read.', CONVERT);
+}
+
+/** With no plan: whatever looks like one, and that yah will not run until someone says so. */
+export function nearPlans(document: StateDocument): Doubt[] {
+  const tables = document.plans.flatMap(({ sections }) => tableIn(document, sections) ?? []);
+  const roadmaps = document.sections.filter(({ entries }) =>
+    entries.some((entry) => entry.mark && labelOf(entry.text)),
+  );
+  return [
+    ...tables.map(({ line }) => blocking(line, 'A status table is no plan: its words have no fixed meaning.', CONVERT)),
+    ...roadmaps.map(({ heading }) =>
+      blocking(
+        heading?.line ?? 1,
+        'These phases are under no "Plan:" heading, so yah will not run them.',
+        'If they are approved, head them "## Plan: <title>", or adopt them with /yah:phases.',
+      ),
+    ),
+  ];
+}
+
+export function planDoubts({ plan, phases }: PlacedPlan, source: string): Doubt[] {
+  return [...phases.flatMap((placed) => phaseDoubts(placed, source)), ...stackDoubts(plan)];
+}
+
+export function nextDoubts(document: StateDocument): Doubt[] {
+  const undated = document.dated.length > 1 ? document.dated.filter((entry) => !entry.date && entry.next) : [];
+  const doubts = undated.map(({ heading }) =>
+    warning(
+      heading.line,
+      'Only year-first dates order entries, so NEXT may not be the newest.',
+      'Write it as YYYY-MM-DD.',
+    ),
+  );
+  const next = datedNext(document)?.next;
+  if (next?.more) {
+    doubts.push(
+      warning(next.line, `NEXT is a list of ${next.more + 1}; the first is shown.`, 'Write one "- Next:" line.'),
+    );
+  }
+  return doubts;
+}
+
+function phaseDoubts({ phase, entry, syntax }: PlacedPhase, source: string): Doubt[] {
+  const { label, line, status, title } = phase;
+  const doubts: Doubt[] = [];
+  if (status === 'unclear') {
+    const mark = source.slice(entry.mark?.start, entry.mark?.end);
+    doubts.push(
+      blocking(
+        line,
+        `The mark ${mark} leaves ${label} neither open nor closed.`,
+        'Use [ ], [~] or [x], or remove the line.',
+      ),
+    );
+  }
+  const hedge = title.match(
+    /(?:\(|[-–—,] )((?:partial(?:ly)?|partly|mostly|incomplete|wip|in progress|not done)\b[^()]*)\)?$/i,
+  )?.[1];
+  if (status === 'closed' && hedge) {
+    doubts.push(
+      warning(
+        line,
+        `${label} is ticked but says "${hedge}"; the mark wins.`,
+        'Compare with its PR, then reopen it or drop the words.',
+      ),
+    );
+  }
+  for (const [index, { name, value }] of syntax.fields.entries()) {
+    const earlier = syntax.fields.slice(0, index).find((field) => field.name === name && field.value !== value);
+    const fault = earlier ? `${label} has two ${name} fields.` : faultOf(name, value);
+    if (fault) doubts.push(blocking(line, fault, 'Correct the field.'));
+  }
+  for (const { index, 0: start, 1: name } of entry.text.matchAll(/[|·]\s*(branch|base|kind)\b[^|·]*/gi)) {
+    if (syntax.fields.some((field) => field.start === index)) continue;
+    doubts.push(blocking(line, `"${start.slice(1).trim()}" is not a field.`, `Write "| ${name} <one word>".`));
+  }
+  return doubts;
+}
+
+function blocksIn({ blocks }: StateDocument, sections: Section[]): Block[] {
+  const [start, end] = [sections[0]?.heading?.start ?? 0, sections.at(-1)?.end ?? 0];
+  return blocks.filter((block) => block.start >= start && block.start < end);
+}
+
+const tableIn = (document: StateDocument, sections: Section[]) =>
+  blocksIn(document, sections).find(({ type }) => type === 'table');
+
+function isUnclosed(block: string): boolean {
+  const fence = block.match(/^(`{3,}|~{3,})/)?.[1];
+  return fence ? !block.trimEnd().endsWith(fence) : block.trimStart().startsWith('<!--') && !block.includes('-->');
+}

@@ -1,0 +1,46 @@
+// The Markdown parser is superlinear on nesting and on unpaired brackets and emphasis, so both are capped before it runs.
+import type { Doubt } from '../state.ts';
+
+export const MAX_BYTES = 256 * 1024;
+const MAX_DEPTH = 20;
+const MAX_PUNCTUATION = 2_000;
+
+const NESTING = /^(?:[ \t]*(?:>|(?:[-*+]|\d{1,9}[.)])(?=[ \t])))*/;
+const RULE = /^[ \t]*([-*])(?:[ \t]*\1)+[ \t]*$/;
+const FENCE = /^ {0,3}(`{3,}(?=[^`]*$)|~{3,})/;
+
+const refusal = (line: number, problem: string, fix: string): Doubt => ({ line, problem, fix, blocksRun: true });
+
+export const tooLarge = () =>
+  refusal(1, `The file is larger than ${MAX_BYTES / 1024} KB.`, 'Move old entries to another file.');
+
+export function beyondLimits(source: string): Doubt | undefined {
+  if (source.length > MAX_BYTES) return tooLarge();
+  const indents: number[] = [];
+  let punctuation = 0;
+  let fence: string | undefined;
+  for (const [index, line] of source.split(/\r\n?|\n/).entries()) {
+    if (line.includes('\0')) return refusal(index + 1, 'This is not text.', 'Save the file as UTF-8.');
+    const fenceHere = line.match(FENCE)?.[1];
+    if (fence) {
+      if (fenceHere?.startsWith(fence)) fence = undefined;
+      continue;
+    }
+    fence = fenceHere;
+    const markers = RULE.test(line) ? 0 : (line.match(NESTING)?.[0].match(/>|[-*+]|\d+/g)?.length ?? 0);
+    if (markers > 0) {
+      const indent = line.search(/\S/);
+      while ((indents.at(-1) ?? -1) >= indent) indents.pop();
+      if (indents.push(indent) + markers - 1 > MAX_DEPTH) {
+        return refusal(index + 1, `Lists or quotes are nested more than ${MAX_DEPTH} deep.`, 'Flatten them.');
+      }
+    }
+    if (line.trim() === '' || /^\s*(?:[-*+]|\d+[.)])\s/.test(line)) punctuation = 0;
+    punctuation += line.match(/[[\]*_~`<]/g)?.length ?? 0;
+    if (punctuation > MAX_PUNCTUATION) {
+      const problem = `One paragraph has more than ${MAX_PUNCTUATION} brackets and emphasis marks.`;
+      return refusal(index + 1, problem, 'Put it in a code fence.');
+    }
+  }
+  return undefined;
+}

@@ -1,0 +1,199 @@
+// Reduces a Markdown file to the lines that can mean something, each with its place in the original text.
+import type { Nodes, Paragraph } from 'mdast';
+import remarkGfm from 'remark-gfm';
+import remarkParse from 'remark-parse';
+import { unified } from 'unified';
+import type { Status } from '../state.ts';
+
+export interface Span {
+  start: number;
+  end: number;
+}
+
+/** A heading, list item or paragraph, with the lines it wraps onto. The span runs from the start of its first line. */
+export interface Entry extends Span {
+  /** A heading's level, and 0 for anything else. */
+  depth: number;
+  line: number;
+  /** Columns before the bullet. */
+  indent: number;
+  /** All that stands before the mark or text: indentation and bullet. */
+  lead: string;
+  mark?: Span & { status: Status };
+  /** What follows the mark, without emphasis, link targets or comments. */
+  text: string;
+  /** Where each character of `text` is in the source. */
+  offsets: number[];
+  link?: string;
+}
+
+/** Text that Markdown takes out of play: code, raw HTML, quotes and tables. */
+export interface Block extends Span {
+  type: 'code' | 'html' | 'blockquote' | 'table';
+  line: number;
+}
+
+export interface Outline {
+  source: string;
+  entries: Entry[];
+  blocks: Block[];
+}
+
+const BULLET = String.raw`(?:(?:[-*+•]|\d{1,9}[.)])[^\S\r\n]*)?`;
+const MARK = String.raw`\\?\[[^\S\r\n]*[^\]\s\\]?\uFE0F?[^\S\r\n]*\\?\](?![(:[])|(?:✅|☑|✔|🚧|⬜|☐|🔲|⏳|⌛|🔄|❌)\uFE0F?`;
+const MARKED = new RegExp(String.raw`([^\S\r\n]*${BULLET})(${MARK})[^\S\r\n]*`, 'uy');
+const UNMARKED = /[^\S\r\n]*(?:(?:[-*+•]|\d{1,9}[.)])[^\S\r\n]+)?/y;
+/** Markdown joins these to the paragraph above when no blank line parts them, but a person means a new line. */
+const KEYWORD = /[^\S\r\n]*(?:[-*+] +)?[*_]*(?:next|at|aim|parked|done when|after it merges|files)[*_]*:/iy;
+const STATUS_OF_MARK: [RegExp, Status][] = [
+  [/^(x|✅|☑|✔|✓)$/iu, 'closed'],
+  [/^(~|>|🚧)$/u, 'doing'],
+  [/^(|⬜|☐|🔲)$/u, 'open'],
+];
+
+const parser = unified().use(remarkParse).use(remarkGfm);
+
+/** Call `beyondLimits` first: the parser takes seconds on text that it refuses. */
+export function outline(source: string): Outline {
+  const result: Outline = { source, entries: [], blocks: [] };
+  // The parser counts offsets from after a byte-order mark.
+  const shift = source.startsWith('\uFEFF') ? 1 : 0;
+  const spanOf = ({ position }: Nodes): Span => ({
+    start: (position?.start.offset ?? 0) + shift,
+    end: (position?.end.offset ?? 0) + shift,
+  });
+  const lineStart = (offset: number) => {
+    let start = offset;
+    while (start > shift && !'\r\n'.includes(source.charAt(start - 1))) start--;
+    return start;
+  };
+
+  /** The offsets of the characters that a reader of the rendered text sees. Line breaks stay. */
+  const visible = (node: Nodes): number[] => {
+    const { start, end } = spanOf(node);
+    if (node.type === 'html' && node.value.startsWith('<!--')) return [];
+    // `__init__.py` is a file name, though Markdown makes it bold.
+    const isName = source[start] === '_' && /^\.\w/.test(source.slice(end, end + 2));
+    if (!('children' in node) || isName || node.type === 'delete' || node.type === 'linkReference') {
+      return range(start, end);
+    }
+    const children: Nodes[] = node.children;
+    return children.flatMap((child, index) => {
+      const before = children[index - 1];
+      return [...(before ? range(spanOf(before).end, spanOf(child).start) : []), ...visible(child)];
+    });
+  };
+
+  const textAt = (shown: number[], from: number, end: number) => {
+    const offsets = shown.filter(
+      (offset) =>
+        offset >= from && offset < end && !(source[offset] === '\\' && /[|[\]*_<(]/.test(source[offset + 1] ?? '')),
+    );
+    return { offsets, text: offsets.map((offset) => source[offset]).join('') };
+  };
+
+  const addParagraph = (node: Paragraph, firstLine: number) => {
+    const whole = spanOf(node);
+    const shown = visible(node);
+    const starts = [{ start: lineStart(whole.start), line: firstLine }];
+    const ends: number[] = [];
+    for (const [index, lineEnd] of [...source.slice(whole.start, whole.end).matchAll(/\r\n?|\n/g)].entries()) {
+      const start = whole.start + lineEnd.index + lineEnd[0].length;
+      if (!matchAt(MARKED, source, start) && !matchAt(KEYWORD, source, start)) continue;
+      ends.push(whole.start + lineEnd.index);
+      starts.push({ start, line: firstLine + index + 1 });
+    }
+    for (const [index, { start, line }] of starts.entries()) {
+      const end = ends[index] ?? whole.end;
+      const marked = matchAt(MARKED, source, start);
+      const prefix = (marked ?? matchAt(UNMARKED, source, start))?.[0] ?? '';
+      const lead = marked?.[1] ?? prefix;
+      const entry: Entry = {
+        depth: 0,
+        line,
+        start,
+        end,
+        lead,
+        indent: indentOf(lead),
+        ...textAt(shown, start + prefix.length, end),
+      };
+      if (marked?.[2]) {
+        const markStart = start + lead.length;
+        entry.mark = { start: markStart, end: markStart + marked[2].length, status: statusOf(marked[2]) };
+      }
+      result.entries.push(entry);
+    }
+  };
+
+  const visit = (node: Nodes) => {
+    const { start, end } = spanOf(node);
+    const line = node.position?.start.line ?? 1;
+    if (node.type === 'paragraph') addParagraph(node, line);
+    else if (node.type === 'heading') {
+      const link = node.children.find((child) => child.type === 'link')?.url;
+      const text = textAt(visible(node), start, end);
+      result.entries.push({
+        depth: node.depth,
+        line,
+        start: lineStart(start),
+        end,
+        lead: '',
+        indent: 0,
+        link,
+        ...text,
+      });
+    } else if (node.type === 'code' || node.type === 'html' || node.type === 'blockquote' || node.type === 'table') {
+      result.blocks.push({ type: node.type, line, start, end });
+    } else if ('children' in node) node.children.forEach(visit);
+  };
+
+  visit(parser.parse(source));
+  return result;
+}
+
+export interface Section {
+  heading?: Entry;
+  /** What stands between this heading and the next of any level. */
+  entries: Entry[];
+  /** Where the next heading starts. */
+  end: number;
+}
+
+export function sectionsOf({ source, entries }: Outline): Section[] {
+  let section: Section = { entries: [], end: source.length };
+  const sections = [section];
+  for (const entry of entries) {
+    if (entry.depth === 0) section.entries.push(entry);
+    else {
+      section.end = entry.start;
+      section = { heading: entry, entries: [], end: source.length };
+      sections.push(section);
+    }
+  }
+  return sections;
+}
+
+export const oneLine = (text: string) => text.replace(/\s+/g, ' ').trim();
+
+/** What follows `Keyword:` exactly as it was typed, since it may hold globs or code. Undefined on any other line. */
+export function valueAfter(keyword: RegExp, entry: Entry, source: string): (Span & { text: string }) | undefined {
+  const found = entry.depth === 0 ? entry.text.match(keyword) : undefined;
+  if (!found) return undefined;
+  const afterColon = (entry.offsets[found[0].length - 1] ?? entry.end) + 1;
+  const start = afterColon + (matchAt(/(?:[*_]+(?=\s|$))?[^\S\r\n]*/y, source, afterColon)?.[0].length ?? 0);
+  return { start: Math.min(start, entry.end), end: entry.end, text: oneLine(source.slice(start, entry.end)) };
+}
+
+function matchAt(pattern: RegExp, source: string, offset: number) {
+  pattern.lastIndex = offset;
+  return pattern.exec(source);
+}
+
+const range = (start: number, end: number) => Array.from({ length: end - start }, (_, index) => start + index);
+
+const indentOf = (lead: string) => (lead.match(/^\s*/)?.[0] ?? '').replaceAll('\t', '    ').length;
+
+function statusOf(mark: string): Status {
+  const sign = mark.replace(/[\\[\]\s]|\uFE0F/gu, '');
+  return STATUS_OF_MARK.find(([pattern]) => pattern.test(sign))?.[1] ?? 'unclear';
+}

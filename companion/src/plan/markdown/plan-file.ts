@@ -1,0 +1,174 @@
+// The approved plan: a `### P<n>` section for each phase, the Decisions, and the Bet.
+import type { FileChange } from '../../../../action/src/map/phase-map.ts';
+import { Refusal } from '../../refusal.ts';
+import { type Doubt, describeDoubt, type PhaseDraft } from '../state.ts';
+import { mergeConflict } from './doubts.ts';
+import { beyondLimits } from './limits.ts';
+import { type Entry, type Outline, oneLine, outline, valueAfter } from './outline.ts';
+import { faultOf, labelOf, readPhaseLine, valuesOf } from './phase-line.ts';
+import { plannedFiles } from './planned-files.ts';
+
+export interface PlannedPhase extends PhaseDraft {
+  /** Its whole section, heading included. */
+  text: string;
+  doneWhen?: string;
+  after?: string;
+  files: FileChange[];
+  line: number;
+}
+
+export interface Bet {
+  text: string;
+  /** The appetite. A part that is left out has no limit. */
+  dollars?: number;
+  hours?: number;
+  stopIfs: string[];
+}
+
+export interface PlanFile {
+  path: string;
+  title?: string;
+  text: string;
+  phases: PlannedPhase[];
+  decisions?: string;
+  bet?: Bet;
+  /** Lines of the plan file, such as an appetite that has no figure. A run should refuse on any that blocks. */
+  doubts: Doubt[];
+}
+
+interface Part {
+  heading: Entry;
+  entries: Entry[];
+  end: number;
+}
+
+export function parsePlanFile(source: string, path: string): PlanFile {
+  const refused = beyondLimits(source) ?? mergeConflict(source);
+  if (refused) throw new Refusal(describeDoubt({ name: path }, refused));
+  const parsed = outline(source);
+  const headings = parsed.entries.filter(({ depth }) => depth > 0);
+  const named = (name: RegExp) => {
+    const heading = headings.find(({ text }) => name.test(text.replace(/^[^\p{L}]+/u, '')));
+    return heading && partUnder(parsed, heading);
+  };
+  const doubts: Doubt[] = [];
+  const [decisions, bet, map] = [named(/^decisions\b/i), named(/^(?:the )?bet\b/i), named(/^map$/i)];
+
+  const phases: PlannedPhase[] = [];
+  let outer: Part | undefined;
+  for (const heading of headings.filter(({ text }) => labelOf(text))) {
+    if ([outer, map, decisions].some((part) => part?.entries.includes(heading))) continue;
+    outer = partUnder(parsed, heading);
+    phases.push(readPhase(parsed, outer, doubts));
+  }
+  const title = headings.find(({ depth, text }) => depth === 1 && !labelOf(text))?.text;
+  return {
+    path,
+    title: title && oneLine(title).replace(/^plan\s*[:–—-]\s+/i, ''),
+    text: source,
+    phases,
+    decisions: decisions && bodyOf(source, decisions),
+    bet: bet && readBet(source, bet, doubts),
+    doubts,
+  };
+}
+
+function partUnder({ entries, source }: Outline, heading: Entry): Part {
+  const from = entries.indexOf(heading) + 1;
+  let to = from;
+  while (entries[to] && !(entries[to]?.depth && (entries[to]?.depth ?? 0) <= heading.depth)) to++;
+  return { heading, entries: entries.slice(from, to), end: entries[to]?.start ?? source.length };
+}
+
+const bodyOf = (source: string, { heading, end }: Part) =>
+  source.slice(heading.end, end).trim().replace(/\r\n?/g, '\n');
+
+function readPhase({ source }: Outline, part: Part, doubts: Doubt[]): PlannedPhase {
+  const { heading, entries, end } = part;
+  const syntax = readPhaseLine(heading.text);
+  // Fields stand in the heading as on a phase line, or on lines of their own: "Branch: x", "branch x | base y".
+  const own = entries.flatMap((entry) =>
+    entry.text
+      .split(/\r\n?|\n/)
+      .filter((line) => /^\s*(?:(?:branch|base|kind)\s*:|branch \S+\s*(?:$|[|·,]))/i.test(line))
+      .flatMap(
+        (line) => readPhaseLine(`| ${line.replace(/[.;]\s*$/, '').replace(/[.;] +(?=base|kind)/gi, ', ')}`).fields,
+      ),
+  );
+  const fields = [...syntax.fields, ...own];
+  for (const { name, value } of fields) {
+    const problem = faultOf(name, value);
+    if (problem) doubts.push({ line: heading.line, problem, fix: 'Correct the field.', blocksRun: true });
+  }
+  const { branch, base, kind } = valuesOf({ ...syntax, fields });
+  return {
+    label: syntax.label ?? '',
+    title: syntax.title,
+    waitsOnYou: syntax.waitsOnYou,
+    branch,
+    base,
+    kind,
+    text: source.slice(heading.start, end).trim().replace(/\r\n?/g, '\n'),
+    doneWhen: statement(/^done[ -]when\s*(?::|$)/i, entries, source),
+    after: statement(/^after(?: it merges| merge| merging)\s*(?::|$)/i, entries, source),
+    files: plannedFiles(source.slice(heading.end, end)),
+    line: heading.line,
+  };
+}
+
+/** The text after a keyword, or else the list that follows it. */
+function statement(keyword: RegExp, entries: Entry[], source: string): string | undefined {
+  const index = entries.findIndex(({ text }) => keyword.test(text));
+  const entry = entries[index];
+  if (!entry) return undefined;
+  const inline = valueAfter(keyword, entry, source)?.text;
+  if (inline) return inline;
+  const following = entries.slice(index + 1);
+  const belongs = (each: Entry) =>
+    each.depth === 0 &&
+    (entry.depth > 0 || (each.lead.trim() !== '' && (each.indent > entry.indent || entry.lead.trim() === '')));
+  const count = following.findIndex((each) => !belongs(each));
+  return (
+    following
+      .slice(0, count < 0 ? undefined : count)
+      .map(({ text }) => oneLine(text))
+      .join('; ') || undefined
+  );
+}
+
+const AMOUNT = String.raw`(\d[\d,]*(?:\.\d+)?|\.\d+)`;
+const DOLLARS = new RegExp(String.raw`\$\s*${AMOUNT}(k\b)?|${AMOUNT}\s*(?:\$|usd\b|dollars?\b)`, 'i');
+const HOURS = new RegExp(String.raw`${AMOUNT}\s*(?:h|hrs?|hours?)(?![a-z])`, 'i');
+const MINUTES = new RegExp(String.raw`${AMOUNT}\s*(?:m|mins?|minutes?)\b`, 'i');
+
+function readBet(source: string, part: Part, doubts: Doubt[]): Bet {
+  const lines = part.entries.flatMap(({ text, line }) =>
+    text.split(/\r\n?|\n/).map((each, index) => ({ text: each, line: line + index })),
+  );
+  const stopIfs = lines.flatMap(({ text }) => text.match(/^\s*stop[ -]if\b:?\s*(.+)/i)?.[1] ?? []);
+  const bet: Bet = { text: bodyOf(source, part), stopIfs };
+  const appetite = lines.find(({ text }) => /\bappetite\s*[:=–—]/i.test(text));
+  if (!appetite) return bet;
+
+  const figures = appetite.text.replace(/^.*?\bappetite\s*[:=–—]/i, '');
+  const [money, hours, minutes] = [DOLLARS, HOURS, MINUTES].map((pattern) => figures.match(pattern));
+  const amount = (text: string | undefined) => Number(text?.replace(/,(?=\d{3}\b)/g, '').replace(',', '.') ?? 0);
+  if (money) bet.dollars = amount(money[1] ?? money[3]) * (money[2] ? 1000 : 1);
+  if (hours || minutes) bet.hours = amount(hours?.[1]) + amount(minutes?.[1]) / 60;
+  // A limit that cannot be read must not pass for no limit.
+  const leftOver = [money, hours, minutes].reduce(
+    (text, match) => text.replace(match?.[0] ?? '', ''),
+    figures.replace(/\(.*\)/, ''),
+  );
+  const isSound = money || hours || minutes ? !/\d/.test(leftOver) : /^\s*(?:none|no limit|unlimited)\b/i.test(figures);
+  if (!isSound || Number.isNaN((bet.dollars ?? 0) + (bet.hours ?? 0))) {
+    const fix = 'Write it as "appetite: $20 and 2h".';
+    doubts.push({
+      line: appetite.line,
+      problem: `The appetite "${figures.trim()}" cannot be read.`,
+      fix,
+      blocksRun: true,
+    });
+  }
+  return bet;
+}

@@ -1,0 +1,56 @@
+// A phase's `Files:` block. It is read by line, since Markdown takes its `+`, `-` and `>` for bullets and quotes.
+import type { FileChange } from '../../../../action/src/map/phase-map.ts';
+
+const OPENS = /^\s*(?:[-*+]\s+|#+\s+)?[*_]*files[*_]*(?::[*_]*|\s*$)(.*)$/i;
+const PATH = '(`[^`]+`|\\S+)';
+const CHANGE = new RegExp(
+  String.raw`^\s*(?:[-*+]\s+(?=\x60?[-+~>]\s))?(\x60?)([-+~>*])\s+${PATH}(?:\s*(?:->|→)\s*${PATH})?(?:\s*(?:[—–:]|--?\s|#)?\s*(.*))$`,
+);
+
+export function plannedFiles(section: string): FileChange[] {
+  const lines = section.split(/\r\n?|\n/);
+  const opening = lines.findIndex((line) => OPENS.test(line));
+  if (opening < 0) return boldPaths(lines);
+  const inline = (lines[opening]?.match(OPENS)?.[1] ?? '').split(/[,;]\s+/).map((item) => item.trim());
+  const changes = inline.flatMap((item) => (item ? (changeOf(/^[-+~>] /.test(item) ? item : `~ ${item}`) ?? []) : []));
+  const block: FileChange[] = [];
+  for (const line of lines.slice(opening + 1)) {
+    const isFence = /^\s*(?:```|~~~)/.test(line);
+    if ((isFence || line.trim() === '') && block.length + changes.length === 0) continue;
+    const change = isFence ? undefined : changeOf(line);
+    if (!change) break;
+    block.push(change);
+  }
+  // A list that has only `-` is an ordinary bullet list, unless it says that its files go.
+  const isPlainList = block.every(({ change, note }) => change === '-' && !/remov|delet|unused|drop/i.test(note ?? ''));
+  return [
+    ...changes,
+    ...block.map((each) => (isPlainList && block.length > 1 ? { ...each, change: '~' as const } : each)),
+  ];
+}
+
+function changeOf(line: string): FileChange | undefined {
+  const [, , sign, first, second, rest = ''] = line.match(CHANGE) ?? [];
+  if (!sign || !first) return undefined;
+  // "- Done when: it works" is the next bullet, not a file named Done.
+  if (!/[./`]/.test(first) && rest !== '' && /^[\w *]*:/.test(`${first} ${rest}`)) return undefined;
+  const [from, path] = second ? [bare(first), bare(second)] : [undefined, bare(first)];
+  const change = from ? '>' : sign === '+' || sign === '-' ? sign : '~';
+  return { change, path, ...(from && { from }), ...(rest.trim() && { note: rest.trim() }) };
+}
+
+/** With no block, the paths that bolded bullets name. */
+function boldPaths(lines: string[]): FileChange[] {
+  const bolded = lines.filter((line) => /^\s*(?:[-*+]|\d+[.)])\s+\*\*/.test(line));
+  const words = bolded.flatMap((line) =>
+    [...line.matchAll(/`([^`\s]+)`|\*\*([^*`\s]+)\*\*/g)].map((match) => bare(match[1] ?? match[2] ?? '')),
+  );
+  const paths = words.filter((word) => /^[\p{L}\p{N}_.@[\]/-]+(?:\.[a-z]\w{0,9}|\/)$/u.test(word));
+  return [...new Set(paths)].map((path) => ({ change: '~', path }));
+}
+
+const bare = (path: string) =>
+  path
+    .replace(/^\*\*(.+)\*\*(:?)$/, '$1$2')
+    .replace(/^`|`?[:,]?$/g, '')
+    .replace(/^\.\//, '');

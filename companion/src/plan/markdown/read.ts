@@ -1,0 +1,86 @@
+import { resolveStack } from '../stack.ts';
+import { type Doubt, emptyState, type Phase, type Plan, type State } from '../state.ts';
+import { datedNext, readDocument, type StateDocument } from './document.ts';
+import { hiddenPhases, mergeConflict, nearPlans, nextDoubts, planDoubts } from './doubts.ts';
+import { beyondLimits } from './limits.ts';
+
+export interface Reader {
+  /** The file's name, for messages. */
+  name: string;
+  /** The checked-out branch, which picks among several phases in progress. */
+  branch?: string;
+}
+
+export function parseState(source: string, reader: Reader): State {
+  return parseWithPlaces(source, reader).state;
+}
+
+export const unreadable = (name: string, doubt: Doubt): State => ({
+  ...emptyState(name),
+  kind: 'unreadable',
+  doubts: [doubt],
+});
+
+/** There is no document when the text is not safe to parse or to edit. */
+export function parseWithPlaces(source: string, { name, branch }: Reader): { state: State; document?: StateDocument } {
+  const refused = beyondLimits(source) ?? mergeConflict(source);
+  if (refused) return { state: unreadable(name, refused) };
+  const document = readDocument(source);
+  const plans = document.plans.map(({ plan }) => plan).filter(({ phases }) => phases.length > 0);
+  const tasks = document.tasks.map(({ task }) => task);
+  const unfinished = [...plans.flatMap(({ phases }) => phases), ...tasks].filter(({ status }) => status !== 'closed');
+  const followUpEntries = new Set(document.followUps.flatMap(({ entries }) => entries));
+  const state: State = {
+    ...emptyState(name),
+    plans,
+    date: document.dated[0]?.date,
+    next: datedNext(document)?.next,
+    aim: document.aim?.text || undefined,
+    followUps: document.tasks.filter(({ entry }) => followUpEntries.has(entry)).map(({ task }) => task),
+    waitingOnYou: unfinished.filter(({ waitsOnYou }) => waitsOnYou).sort((a, b) => a.line - b.line),
+    doing: tasks.filter(({ status }) => status === 'doing'),
+    openTasks: tasks.filter(({ status, waitsOnYou }) => status === 'open' && !waitsOnYou),
+    doubts: nextDoubts(document),
+  };
+
+  const followed = followedPlan(plans);
+  const isLive = followed?.phases.some(({ status }) => status !== 'closed');
+  for (const placed of document.plans) {
+    const hidden = hiddenPhases(document, placed);
+    // A section that cannot be read may hold open phases, so it never lets another pass for "done".
+    if (hidden && (placed.plan === followed || !isLive)) {
+      return { document, state: { ...state, kind: 'unreadable', plans: [], doubts: [hidden, ...state.doubts] } };
+    }
+    if (hidden) state.doubts.push({ ...hidden, blocksRun: false });
+    if (placed.plan === followed) state.doubts.push(...planDoubts(placed, source));
+  }
+  if (!followed) return { document, state: { ...state, doubts: [...nearPlans(document), ...state.doubts] } };
+
+  const { current, doubts } = pickCurrent(followed, branch);
+  state.doubts = [...state.doubts, ...doubts].sort((a, b) => a.line - b.line);
+  return { document, state: { ...state, kind: isLive ? 'open' : 'done', plan: followed, current } };
+}
+
+function followedPlan(plans: Plan[]): Plan | undefined {
+  const having = (test: (phase: Phase) => boolean) => plans.find(({ phases }) => phases.some(test));
+  return having(({ status }) => status === 'doing') ?? having(({ status }) => status !== 'closed') ?? plans[0];
+}
+
+function pickCurrent(plan: Plan, branch: string | undefined): { current?: Phase; doubts: Doubt[] } {
+  const doing = plan.phases.filter(({ status }) => status === 'doing');
+  const [first, second] = doing;
+  if (!second) return { current: first ?? plan.phases.find(({ status }) => status === 'open'), doubts: [] };
+  const hereLine = resolveStack(plan, '').find((phase) => phase.branch === branch)?.line;
+  const here = doing.find(({ line }) => line === hereLine);
+  // Claiming a second phase gives each its own NEXT, and that tells parallel work from a slip.
+  if (doing.every(({ next }) => next)) return { current: here ?? first, doubts: [] };
+  const doubt = {
+    line: second.line,
+    problem: `${doing.map(({ label, line }) => `${label} (line ${line})`).join(' and ')} are in progress at once.`,
+    fix: here
+      ? `${here.label} is taken, since its branch is checked out.`
+      : "Check out one's branch, or mark only one [~].",
+    blocksRun: !here,
+  };
+  return { current: here ?? first, doubts: [doubt] };
+}

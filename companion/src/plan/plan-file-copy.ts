@@ -1,0 +1,49 @@
+// Finding the plan file, which a phase's branch may not have.
+import { homedir } from 'node:os';
+import { isAbsolute, join, relative, resolve, sep } from 'node:path';
+import { writeCache } from '../files/cache.ts';
+import { readJsonIfSound } from '../files/read.ts';
+import { decodeText } from '../files/text.ts';
+import { type Checkout, repoData } from '../git/checkout.ts';
+import { readLive } from './home.ts';
+import { MAX_BYTES } from './markdown/limits.ts';
+import { mainCheckout, readFileUpTo, readWorkingFile, type WorkingFile } from './places.ts';
+import type { State } from './state.ts';
+
+const absolute = ({ root }: Checkout, file: string) =>
+  resolve(root, /^~[/\\]/.test(file) ? join(homedir(), file.slice(2)) : file.replaceAll('\\', '/'));
+
+/** As git spells it, or undefined for a file outside the working tree. */
+export function pathInRepo(checkout: Checkout, file: string): string | undefined {
+  const path = relative(checkout.root, absolute(checkout, file));
+  return isAbsolute(path) || path.split(sep)[0] === '..' ? undefined : path.replaceAll(sep, '/');
+}
+
+export function planPathsOf(checkout: Checkout, { name, plan }: State): string[] {
+  const file = plan?.file && pathInRepo(checkout, plan.file);
+  return file && file !== name ? [name, file] : [name];
+}
+
+/** The run's copy while one is live, then this checkout's, then the main one's. */
+export function findPlanFile(checkout: Checkout, file: string): WorkingFile | undefined {
+  const path = pathInRepo(checkout, file);
+  if (path === undefined) return readFileUpTo(absolute(checkout, file), MAX_BYTES);
+  for (const each of [readLive(checkout)?.runsIn ?? checkout, checkout, mainCheckout(checkout)]) {
+    const found = readWorkingFile(each, path, MAX_BYTES);
+    if (found) return found;
+  }
+  return undefined;
+}
+
+const copiesPath = (checkout: Checkout) => repoData(checkout, 'plan-files.json');
+const readCopies = (checkout: Checkout) => (readJsonIfSound(copiesPath(checkout)) ?? {}) as Record<string, string>;
+
+/** The text that `keepPlanFile` last saw. */
+export const keptPlanFile = (checkout: Checkout, file: string): string | undefined => readCopies(checkout)[file];
+
+export function keepPlanFile(checkout: Checkout, file: string | undefined): void {
+  const bytes = file && findPlanFile(checkout, file)?.bytes;
+  if (!bytes) return;
+  const [copies, text] = [readCopies(checkout), decodeText(bytes)];
+  if (copies[file] !== text) writeCache(copiesPath(checkout), { ...copies, [file]: text });
+}

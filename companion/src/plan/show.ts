@@ -1,0 +1,76 @@
+// The plan as `yah plan show` prints it.
+import { plainLine } from '../../../action/src/map/escape.ts';
+import { describeDoubt, nextFor, type Phase, type State, type Status } from './state.ts';
+
+const MARKS: Record<Status, string> = { open: '[ ]', doing: '[~]', closed: '[x]', unclear: '[?]' };
+
+/** Keys with nothing to say are left out. `state` appears only when there is no plan to show. */
+export function planAsJson(state: State) {
+  const { kind, plan, doubts } = state;
+  const next = nextFor(state, state.current);
+  return {
+    state: plan ? undefined : kind,
+    title: plan?.title,
+    file: plan?.file,
+    phases: (plan?.phases ?? []).map((phase) => ({
+      label: phase.label,
+      title: phase.title,
+      status: phase.status,
+      branch: phase.branch,
+      base: phase.base,
+      pr: phase.pr,
+      kind: phase.kind,
+      waitsOnYou: phase.waitsOnYou || undefined,
+      next: phase.next?.text,
+      parked: phase.parked,
+      subtasks: phase.subtasks.map(({ title, status }) => ({ title, status })),
+    })),
+    waitingOnYou: state.waitingOnYou.map(({ title }) => title),
+    doing: state.doing.map(({ title }) => title),
+    aim: state.aim,
+    date: state.date,
+    next: next?.text,
+    moreSteps: next?.more || undefined,
+    doubts: doubts.length > 0 ? doubts : undefined,
+  };
+}
+
+export function planAsText(state: State): string {
+  const { kind, name, plan } = state;
+  const next = nextFor(state, state.current);
+  const followUps = state.followUps.filter(({ status }) => status !== 'closed');
+  const headline = plan
+    ? `${plan.title}${plan.file ? ` (${plan.file})` : ''}${kind === 'done' ? ': plan done' : ''}`
+    : kind === 'unreadable'
+      ? `${name} is unreadable.`
+      : `${name}: no plan.`;
+  return [
+    headline,
+    ...(plan?.phases.flatMap(phaseLines) ?? []),
+    ...(state.aim ? [`AIM: ${state.aim}`] : []),
+    ...(next ? [`NEXT: ${next.text}${next.more ? ` (+${next.more} more)` : ''}`] : []),
+    ...(followUps.length > 0 ? ['Follow-ups:'] : []),
+    ...followUps.map(
+      (task) => `  ${MARKS[task.status]} ${name}:${task.line} ${task.title}${task.waitsOnYou ? ' (you)' : ''}`,
+    ),
+    ...state.doubts.map((doubt) => `! ${describeDoubt(state, doubt)}`),
+  ]
+    .map((line) => line.replace(/\S.*/s, plainLine))
+    .join('\n');
+}
+
+function phaseLines(phase: Phase): string[] {
+  const { label, title, status, branch, base, kind, pr, waitsOnYou } = phase;
+  const fields = [
+    `${label} ${title}`,
+    branch && `branch ${branch}`,
+    base && `base ${base}`,
+    kind && `kind ${kind}`,
+    pr && `PR #${pr}`,
+  ];
+  return [
+    `  ${MARKS[status]} ${fields.filter(Boolean).join(' | ')}${waitsOnYou ? ' (you)' : ''}`,
+    ...(phase.next ? [`      Next: ${phase.next.text}`] : []),
+    ...phase.subtasks.map((task) => `      ${MARKS[task.status]} ${task.title}`),
+  ];
+}

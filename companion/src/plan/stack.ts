@@ -1,0 +1,76 @@
+import type { Doubt, Phase, Plan } from './state.ts';
+import { findPhase } from './state.ts';
+
+export type StackedPhase = Phase & {
+  branch: string;
+  base: string;
+  /** The label of the phase whose branch is this one's base. */
+  parent?: string;
+};
+
+/** Fills in the defaults: a branch named after the plan and the phase, stacked on the phase before. */
+export function resolveStack(plan: Plan, trunk: string): StackedPhase[] {
+  const taken = new Set(plan.phases.map(({ branch }) => branch));
+  const branched = plan.phases.map((phase) => {
+    if (phase.branch) return { ...phase, branch: phase.branch };
+    const named = `${slug(plan.title) || 'plan'}/${slug(phase.title) || slug(phase.label)}`;
+    const branch = taken.has(named) ? `${named}-${slug(phase.label)}` : named;
+    taken.add(branch);
+    return { ...phase, branch };
+  });
+  const byBranch = new Map(branched.map((phase) => [phase.branch, phase]));
+  return branched.map((phase, index) => {
+    const written = phase.base;
+    const byLabel =
+      written && !byBranch.has(written) && /^p\d/i.test(written) && findPhase({ ...plan, phases: branched }, written);
+    const base = (byLabel ? byLabel.branch : written) ?? branched[index - 1]?.branch ?? trunk;
+    return { ...phase, base, parent: byBranch.get(base)?.label };
+  });
+}
+
+/** Whatever keeps the phases from forming a stack: repeated labels, shared branches and cycles. */
+export function stackDoubts(plan: Plan): Doubt[] {
+  const stack = resolveStack(plan, '');
+  const doubts: Doubt[] = [];
+  const add = ({ line }: Phase, problem: string, fix: string) => doubts.push({ line, problem, fix, blocksRun: true });
+  const byLabel = new Map<string, StackedPhase>();
+  const byBranch = new Map<string, StackedPhase>();
+  for (const phase of stack) {
+    const [namesake, sharer] = [byLabel.get(phase.label), byBranch.get(phase.branch)];
+    if (namesake) {
+      add(
+        phase,
+        `The label ${phase.label} is also on line ${namesake.line}.`,
+        'Labels are not priorities: number each phase once.',
+      );
+    } else if (sharer) {
+      add(phase, `${phase.label} shares the branch ${phase.branch} with ${sharer.label}.`, 'Give each phase its own.');
+    }
+    byLabel.set(phase.label, phase);
+    byBranch.set(phase.branch, phase);
+  }
+  if (doubts.length > 0) return doubts;
+
+  const seen = new Set<StackedPhase>();
+  for (const start of stack) {
+    const path: StackedPhase[] = [];
+    let phase: StackedPhase | undefined = start;
+    for (; phase && !seen.has(phase); phase = byBranch.get(phase.base)) {
+      seen.add(phase);
+      path.push(phase);
+    }
+    if (!phase || !path.includes(phase)) continue;
+    const cycle = [...path.slice(path.indexOf(phase)), phase].map(({ label }) => label).join(' on ');
+    add(phase, `The bases form a cycle: ${cycle}.`, 'Base one of them on the trunk.');
+  }
+  return doubts;
+}
+
+function slug(text: string): string {
+  const unaccented = text
+    .normalize('NFD')
+    .replace(/(?<=\p{Script=Latin})\p{M}+/gu, '')
+    .normalize('NFC');
+  const words = unaccented.toLowerCase().match(/[\p{L}\p{N}\p{M}]+/gu) ?? [];
+  return [...words.join('-')].slice(0, 48).join('').replace(/-$/, '');
+}

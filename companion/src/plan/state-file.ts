@@ -1,0 +1,31 @@
+import { decodeText } from '../files/text.ts';
+import { type Checkout, currentBranch } from '../git/checkout.ts';
+import { findHome, type Home, type Journal } from './home.ts';
+import { catchUp } from './journal.ts';
+import { tooLarge } from './markdown/limits.ts';
+import { parseState, type Reader, unreadable } from './markdown/read.ts';
+import type { State } from './state.ts';
+
+export interface Opened extends Home {
+  reader: Reader;
+  /** What the plan says now: the file's text, with a run's edits if it has any. Undefined past the size limit. */
+  text?: string;
+  journal?: Journal;
+}
+
+export async function openStateFile(checkout: Checkout): Promise<Opened> {
+  const home = await findHome(checkout);
+  const reader = { name: home.name, branch: currentBranch(checkout) };
+  if (home.file && !home.file.bytes) return { ...home, reader };
+  const working = home.file?.bytes && decodeText(home.file.bytes);
+  const journal = home.live?.journal && catchUp(home.live.journal, working, reader);
+  return { ...home, reader, journal, text: journal?.text ?? working ?? '' };
+}
+
+export function stateOf({ text, reader }: Pick<Opened, 'text' | 'reader'>): State {
+  return text === undefined ? unreadable(reader.name, tooLarge()) : parseState(text, reader);
+}
+
+export async function readStateFile(checkout: Checkout): Promise<State> {
+  return stateOf(await openStateFile(checkout));
+}

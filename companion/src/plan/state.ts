@@ -1,0 +1,128 @@
+// What a plan store holds, whichever store it is. No I/O and no library.
+
+/** `unclear` is a mark such as `[-]`, which is neither open nor closed. */
+export type Status = 'open' | 'doing' | 'closed' | 'unclear';
+
+export const KINDS = ['feature', 'fix', 'spike', 'quick', 'hotfix', 'research', 'docs', 'chore'] as const;
+export type Kind = (typeof KINDS)[number];
+
+export interface Task {
+  title: string;
+  status: Status;
+  waitsOnYou: boolean;
+  line: number;
+}
+
+export interface Next {
+  text: string;
+  /** The commit that was checked out when it was written. */
+  at?: string;
+  /** How many more steps follow, when it was written as a list. */
+  more: number;
+  line: number;
+}
+
+export interface Phase extends Task {
+  label: string;
+  branch?: string;
+  base?: string;
+  pr?: number;
+  kind?: Kind;
+  subtasks: Task[];
+  /** Its own NEXT, which it has while several phases are under way. `nextFor` gives the one that applies. */
+  next?: Next;
+  /** What NEXT was when another plan went first. */
+  parked?: string;
+}
+
+export interface Plan {
+  title: string;
+  /** The plan file, as the heading names it. */
+  file?: string;
+  phases: Phase[];
+  line: number;
+}
+
+export interface Doubt {
+  line: number;
+  problem: string;
+  fix: string;
+  /** It affects which phase runs, or where, so an unattended run must refuse. */
+  blocksRun: boolean;
+}
+
+export interface State {
+  /** `open` and `done` have a `plan`. `unreadable` has a doubt that says why. */
+  kind: 'no-plan' | 'unreadable' | 'open' | 'done';
+  /** What messages call the store, such as `STATE.md`. */
+  name: string;
+  /** The plan that yah follows: the one with a phase in progress, else the first with an open phase. */
+  plan?: Plan;
+  plans: Plan[];
+  /** The phase in progress (of several, the one checked out), else the first open one. */
+  current?: Phase;
+  /** The newest dated entry's date, and its NEXT. */
+  date?: string;
+  next?: Next;
+  /** The word `none` when the user declined to give one. */
+  aim?: string;
+  followUps: Task[];
+  /** Unfinished `(you)` lines from anywhere, phases included. */
+  waitingOnYou: Task[];
+  /** Work in progress that is not a phase. */
+  doing: Task[];
+  /** Open lines that are not phases and do not wait on you. */
+  openTasks: Task[];
+  doubts: Doubt[];
+}
+
+/** Names a phase. Give the plan's title too wherever another plan may have become the one that yah follows. */
+export interface PhaseRef {
+  phase: string;
+  plan?: string;
+}
+
+export type PhaseDraft = Pick<Phase, 'label' | 'title' | 'branch' | 'base' | 'kind' | 'waitsOnYou'>;
+export interface PlanDraft {
+  title: string;
+  file: string;
+  phases: PhaseDraft[];
+}
+
+/** Edits are data, so that a run can keep them and make them again on a file that a person has changed. */
+export type Edit =
+  | ({ set: 'status'; to: Exclude<Status, 'unclear'> } & PhaseRef)
+  | ({ set: 'pr'; to: number } & PhaseRef)
+  | ({ set: 'base' | 'branch' | 'kind'; to: string } & PhaseRef)
+  | ({ set: 'next'; to: string; at?: string; date?: string } & Partial<PhaseRef>)
+  | { set: 'aim'; to: string }
+  /** Ticks the sub-task or follow-up with this title, or the only one whose title contains it. */
+  | ({ set: 'ticked'; task: string } & Partial<PhaseRef>)
+  | { set: 'follow-up'; text: string; waitsOnYou?: boolean }
+  /** Reopens the phases in progress, keeping each one's NEXT under it. Setting one to `doing` brings that back. */
+  | { set: 'parked' }
+  /** Adds a plan and parks the one under way, or revises the plan that has this file. */
+  | { set: 'plan'; to: PlanDraft; date?: string }
+  /** Removes finished follow-ups, and the finished plans named. */
+  | { set: 'tidy'; plans: string[] };
+
+export function emptyState(name: string): State {
+  return { kind: 'no-plan', name, plans: [], followUps: [], waitingOnYou: [], doing: [], openTasks: [], doubts: [] };
+}
+
+/** The NEXT that applies to a phase: its own, else the dated one if the phase is under way or about to be. */
+export function nextFor(state: State, phase: Phase | undefined): Next | undefined {
+  if (!phase) return state.next;
+  if (phase.status === 'closed') return undefined;
+  return phase.next ?? (phase.status === 'doing' || phase === state.current ? state.next : undefined);
+}
+
+/** `p2`, `2` and `P02` all name P2. */
+export function findPhase(plan: Plan | undefined, label: string): Phase | undefined {
+  const wanted = `P${label.trim().replace(/^p?0*(?=\d)/i, '')}`.toLowerCase();
+  return plan?.phases.find((phase) => phase.label.toLowerCase() === wanted);
+}
+
+export function describeDoubt({ name }: Pick<State, 'name'>, { line, problem, fix }: Doubt): string {
+  return `${name}:${line}: ${problem} ${fix}`;
+}

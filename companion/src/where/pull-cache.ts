@@ -1,0 +1,37 @@
+// What GitHub last said of a repository's pull requests, so that nothing a person waits for waits for GitHub.
+import { checkoutKey, dataPath } from '../config/data-folder.ts';
+import { readJsonIfSound } from '../files/read.ts';
+import type { Checkout } from '../git/checkout.ts';
+import { mainCheckout } from '../plan/places.ts';
+
+export interface CachedPull {
+  number: number;
+  title: string;
+  head: string;
+  base: string;
+  headSha: string;
+  state: 'open' | 'merged' | 'closed';
+  draft: boolean;
+  checks?: 'pass' | 'fail' | 'pending';
+  failed: string[];
+  review?: 'approved' | 'changes-requested';
+  conflicts: boolean;
+  issues: { number: number; title: string }[];
+}
+
+export interface PullCache {
+  v: 1;
+  /** Open ones first, then the newest first. */
+  pulls: CachedPull[];
+  /** When GitHub last answered. */
+  fetchedAt?: number;
+  /** Why the last try failed, if it did. */
+  problem?: string;
+}
+
+export const pullCachePath = (checkout: Checkout) => dataPath(`pulls-${checkoutKey(mainCheckout(checkout))}.json`);
+
+export function readPullCache(checkout: Checkout): PullCache | undefined {
+  const cache = readJsonIfSound(pullCachePath(checkout)) as PullCache | undefined;
+  return cache?.v === 1 ? cache : undefined;
+}
