@@ -1,5 +1,5 @@
 // git for the measured hot paths, where loading simple-git and its wait on silent commands would double the time.
-import { execFile } from 'node:child_process';
+import { execFile, spawnSync } from 'node:child_process';
 import { Refusal } from '../refusal.ts';
 
 // A git hook that calls yah exports these, and they would point git away from `cwd`.
@@ -38,4 +38,11 @@ export async function gitLine(cwd: string, args: string[], options?: DirectOptio
 /** The records that a command run with `-z` prints. */
 export async function gitRecords(cwd: string, args: string[], options?: DirectOptions): Promise<string[]> {
   return (await gitBytes(cwd, args, options)).toString().split('\0').slice(0, -1);
+}
+
+/** The same for a hook, which cannot wait long nor pay for streams. Undefined when git fails or takes too long. */
+export function gitRecordsWithin(timeout: number, cwd: string, args: string[], input?: string): string[] | undefined {
+  const env = { ...withoutGitLocation(), GIT_OPTIONAL_LOCKS: '0' };
+  const { status, stdout } = spawnSync('git', args, { cwd, env, input, timeout, maxBuffer: Infinity });
+  return status === 0 ? stdout.toString().split('\0').slice(0, -1) : undefined;
 }

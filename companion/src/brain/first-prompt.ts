@@ -1,0 +1,26 @@
+import { existsSync } from 'node:fs';
+import type { Config } from '../config/config.ts';
+import { writeCache } from '../files/cache.ts';
+import { asText } from '../files/json.ts';
+import { findCheckout } from '../git/checkout.ts';
+import type { HookInput } from '../hook-io/hook.ts';
+import { sessionFile } from '../nudges/session.ts';
+import { brainOf, hasFolder } from './folder.ts';
+
+// `/usr/bin is missing` is no command. Codex spells a skill `$yah:start`.
+const COMMAND = /^\s*(?:\/|\$yah:)[\w:.-]+(?:\s|$)/;
+
+/** The recall block for a session's first plain prompt in a repository with a brain, in at most `room` characters. */
+export async function recallOnce(input: HookInput, config: Config, room: number): Promise<string | undefined> {
+  const flag = sessionFile('recall', input);
+  const query = asText(input.prompt);
+  if (!flag || !query || existsSync(flag) || COMMAND.test(query)) return undefined;
+  const checkout = findCheckout(asText(input.cwd) ?? '.');
+  if (!checkout || !hasFolder(brainOf(checkout, config))) return undefined;
+  writeCache(flag, '');
+  // Loaded late, so that every other prompt is spared them.
+  const { recall } = await import('./recall.ts');
+  const { focusOf } = await import('./focus.ts');
+  const capped = { ...config, recall_max_chars: Math.min(config.recall_max_chars, room) };
+  return (await recall(checkout, capped, { query, ...focusOf(checkout) }))?.text;
+}

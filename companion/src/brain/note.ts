@@ -1,0 +1,111 @@
+// One note: its reader, its writer, and the one edit that yah makes to it.
+import { type Fields, listField, looksCommented, printValue, splitFrontMatter, textField } from './front-matter.ts';
+
+export interface NoteDraft {
+  title: string;
+  /** The TL;DR. */
+  summary: string;
+  detail?: string;
+  tags?: string[];
+  paths?: string[];
+  source?: string;
+}
+
+export interface Note extends Required<NoteDraft> {
+  /** Its path in the brain folder, without `.md`. */
+  slug: string;
+  /** `unclear` is a status such as "proposed", which is neither a fact nor a withdrawn one. */
+  status: 'active' | 'superseded' | 'unclear';
+  supersededBy?: string;
+  /** What its `[[links]]` name, as `linkKey` gives it. */
+  links: string[];
+  /** What in the file could be read in two ways. */
+  doubts: string[];
+}
+
+export const SUMMARY_LIMIT = 200;
+
+const ACTIVE = /^(|active|accepted|current)$/;
+const WITHDRAWN = /^(superseded|deprecated|obsolete|archived|rejected)\b/;
+const HEADING = /^#{1,6}[ \t]+(.*\S)/;
+// Comments, rules and the first line of a callout say nothing.
+const NOT_PROSE = /^(?:<!--.*-->|%%.*%%|[-=*_]{3,}|>\s*\[!.*|```.*)$/;
+
+export function parseNote(slug: string, text: string): Note {
+  const { fields, body } = splitFrontMatter(text.includes('\r') ? text.replace(/\r\n?/g, '\n') : text);
+  const { heading, summary, detail } = splitBody(body);
+  const written = textField(fields, 'status')
+    .replace(/\s+#.*/, '')
+    .toLowerCase();
+  const supersededBy = textField(fields, 'superseded_by') || /^superseded by (.+)/.exec(written)?.[1];
+  const status = supersededBy || WITHDRAWN.test(written) ? 'superseded' : ACTIVE.test(written) ? 'active' : 'unclear';
+  const doubts = text.includes(' #') ? commentDoubts(fields) : [];
+  if (status === 'unclear') doubts.push(`status "${written}" keeps it out of recall; write active or superseded`);
+  if (fields.size === 0 && /^\s*---\s+\w+:/.test(body)) doubts.push('its front matter has no closing --- line');
+  const tags = listField(fields, 'tags').join(' ');
+  return {
+    slug,
+    title: textField(fields, 'title') || heading || slug.slice(slug.lastIndexOf('/') + 1),
+    summary,
+    detail,
+    tags: tags.includes('#') ? (tags.match(/[^\s#]+/g) ?? []) : listField(fields, 'tags'),
+    paths: listField(fields, 'paths'),
+    source: textField(fields, 'source'),
+    status,
+    supersededBy: supersededBy && linkKey(supersededBy.replace(/^\[\[|\]\]$/g, '')),
+    links: body.includes('[[') ? linksIn(body) : [],
+    doubts,
+  };
+}
+
+export function printNote({ title, summary, detail, tags = [], paths = [], source = '' }: NoteDraft): string {
+  const fields = Object.entries({ title, tags, paths, status: 'active', source });
+  const frontMatter = fields.map(([key, value]) => `${key}: ${printValue(value)}`);
+  return ['---', ...frontMatter, '---', summary, ...(detail ? [detail] : []), ''].join('\n');
+}
+
+/** Marks a note as superseded, and changes no other line. */
+export function markSuperseded(text: string, bySlug: string): string {
+  const eol = /\r\n|\r|\n/.exec(text)?.[0] ?? '\n';
+  const marks = `status: superseded${eol}superseded_by: ${printValue(bySlug)}${eol}`;
+  const parts = /^(\s*---[ \t]*(?:\r\n|\r|\n))([\s\S]*?)^((?:---|\.\.\.)[ \t]*$[\s\S]*)/my.exec(text);
+  if (!parts) return `---${eol}${marks}---${eol}${text}`;
+  const [, opening, fields = '', rest] = parts;
+  const field = (key: string) =>
+    new RegExp(`^${key}[ \\t]*:.*(?:\\r\\n|\\r|\\n)(?:[ \\t-].*(?:\\r\\n|\\r|\\n))*`, 'im');
+  const others = fields.replace(field('superseded_by'), '');
+  const marked = field('status').test(others) ? others.replace(field('status'), () => marks) : others + marks;
+  return `${opening}${marked}${rest}`;
+}
+
+/** Obsidian finds a link's target by file name, whatever its folder or case. */
+export function linkKey(target: string): string {
+  const name = target.slice(target.lastIndexOf('/') + 1);
+  return name.trim().toLowerCase().replace(/\.md$/, '').normalize();
+}
+
+function splitBody(body: string): { heading?: string; summary: string; detail: string } {
+  let heading: string | undefined;
+  for (let start = 0, end = 0; start < body.length; start = end + 1) {
+    end = body.indexOf('\n', start);
+    if (end < 0) end = body.length;
+    const line = body.slice(start, end).trim();
+    if (line === '' || NOT_PROSE.test(line)) continue;
+    const title = HEADING.exec(line)?.[1];
+    if (title === undefined) return { heading, summary: line.replace(/^>\s+/, ''), detail: body.slice(end).trim() };
+    heading ??= title;
+  }
+  return { heading, summary: '', detail: '' };
+}
+
+function linksIn(body: string): string[] {
+  const prose = body.replace(/```[\s\S]*?```|`[^`\n]*`/g, '');
+  // Not an embedded file (`![[`), nor a shell test (`[[ -f`).
+  const links = prose.match(/(?<!!)\[\[[^\s[\]|#][^[\]|#\n]*(?=[|#]|\]\])/g) ?? [];
+  return links.map((link) => linkKey(link.slice(2)));
+}
+
+function commentDoubts(fields: Fields): string[] {
+  const keys = ['title', 'paths'].filter((key) => looksCommented(fields, key));
+  return keys.map((key) => `the # in its ${key} is read as text, though YAML starts a comment there; add quotes`);
+}

@@ -1,0 +1,157 @@
+// Every change to a brain. Each holds one lock, stays inside the brain folder, and leaves INDEX.md true.
+import { lstatSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { withLock } from '../files/lock.ts';
+import { decodeText, readTextIfPresent } from '../files/text.ts';
+import { writeAtomically } from '../files/write.ts';
+import { repoData } from '../git/checkout.ts';
+import { Refusal } from '../refusal.ts';
+import { cleanDraft, freeSlug, type NewNote } from './draft.ts';
+import { type Brain, hasFolder, INDEX_FILE, PENDING_FILE } from './folder.ts';
+import { linkKey, markSuperseded, type Note, printNote } from './note.ts';
+import { EMPTY_PENDING, type PendingNote, withoutPending, withPending } from './pending.ts';
+import { readNotes, readPending } from './read.ts';
+import { isSource, printIndex, rotWarnings } from './rot.ts';
+
+export interface Written {
+  kind: 'added' | 'updated' | 'pending';
+  /** From the top of the checkout. */
+  file: string;
+  warnings: string[];
+}
+
+const README = `# Brain
+
+Durable facts about this project, one a note. yah recalls those that bear on a task; [[INDEX]] lists them all.
+
+\`\`\`markdown
+---
+title: Refunds settle overnight
+tags: [refunds, billing]
+paths: ["src/refunds/**"]
+status: active
+source: "PR #27, 2026-09-18"
+---
+One line of at most 200 characters that states the fact. Detail and [[links]] go below it.
+\`\`\`
+
+- Add a note with \`yah brain new\`, or by hand and then run \`yah brain index\`.
+- A note needs a source. Without one it waits in \`_pending.md\`.
+- When a fact changes, supersede its note (\`yah brain new --supersedes <slug>\`). Do not delete it.
+`;
+
+/** Creates what is missing of the folder, and answers those files. */
+export function initBrain(brain: Brain): Promise<string[]> {
+  return locked(brain, () => {
+    const files = { 'README.md': README, [PENDING_FILE]: EMPTY_PENDING, [INDEX_FILE]: '' };
+    const missing = Object.entries(files).filter(([file]) => read(brain, file) === undefined);
+    for (const [file, text] of missing) save(brain, file, text);
+    refreshIndex(brain);
+    return missing.map(([file]) => `${brain.dir}/${file}`);
+  });
+}
+
+export function writeIndex(brain: Brain): Promise<{ notes: number; warnings: string[] }> {
+  return locked(requireFolder(brain), () => refreshIndex(brain));
+}
+
+/** Writes a note, or adds it to the pending ones when it has no source. */
+export function addNote(brain: Brain, draft: NewNote): Promise<Written> {
+  return locked(requireFolder(brain), () => add(brain, cleanDraft(draft)));
+}
+
+/** Leaves a note for a person to accept, with or without a source. */
+export function addPendingNote(brain: Brain, draft: PendingNote): Promise<Written> {
+  return locked(requireFolder(brain), () => addPending(brain, cleanDraft(draft)));
+}
+
+/** Makes a note of the pending one with this number, counted from 1. */
+export function acceptPending(brain: Brain, number: number, changes: Partial<NewNote>): Promise<Written> {
+  return locked(requireFolder(brain), () => {
+    const draft = cleanDraft({ ...pendingAt(brain, number), ...changes });
+    if (!isSource(draft.source)) throw new Refusal('It needs a source. Add one, such as --source "PR #41".');
+    const written = add(brain, draft);
+    removePending(brain, number);
+    return written;
+  });
+}
+
+export function dropPending(brain: Brain, number: number): Promise<PendingNote> {
+  return locked(requireFolder(brain), () => {
+    const dropped = pendingAt(brain, number);
+    removePending(brain, number);
+    return dropped;
+  });
+}
+
+export function requireFolder(brain: Brain): Brain {
+  if (!hasFolder(brain)) throw new Refusal(`This repository has no ${brain.dir}. Create it with yah brain init.`);
+  return brain;
+}
+
+function add(brain: Brain, draft: NewNote): Written {
+  const notes = readNotes(brain);
+  const replaced = draft.supersedes === undefined ? undefined : noteNamed(notes, draft.supersedes);
+  if (!isSource(draft.source)) return addPending(brain, draft);
+  const slug = freeSlug(draft, notes, replaced);
+  const file = `${slug}.md`;
+  const before = read(brain, file);
+  const text = printNote(draft);
+  if (before !== undefined && before !== text && !draft.update) {
+    throw new Refusal(`${slug} exists. Pass --update to rewrite it, or --supersedes ${slug} if the fact has changed.`);
+  }
+  save(brain, file, text);
+  if (replaced) supersede(brain, replaced, slug);
+  const { warnings } = refreshIndex(brain);
+  return { kind: before === undefined ? 'added' : 'updated', file: `${brain.dir}/${file}`, warnings };
+}
+
+function addPending(brain: Brain, draft: PendingNote): Written {
+  save(brain, PENDING_FILE, withPending(read(brain, PENDING_FILE) ?? EMPTY_PENDING, draft));
+  return { kind: 'pending', file: `${brain.dir}/${PENDING_FILE}`, warnings: refreshIndex(brain).warnings };
+}
+
+function removePending(brain: Brain, number: number): void {
+  save(brain, PENDING_FILE, withoutPending(read(brain, PENDING_FILE) ?? '', number - 1));
+}
+
+function supersede(brain: Brain, { slug }: Note, bySlug: string): void {
+  const bytes = readFileSync(join(brain.path, `${slug}.md`));
+  // Obsidian and git read only UTF-8, so a note in another encoding is better off after this than before.
+  const byteOrderMark = bytes.toString('utf8', 0, 3) === '\uFEFF' ? '\uFEFF' : '';
+  save(brain, `${slug}.md`, byteOrderMark + markSuperseded(decodeText(bytes), bySlug));
+}
+
+function refreshIndex(brain: Brain) {
+  const notes = readNotes(brain);
+  save(brain, INDEX_FILE, printIndex(notes));
+  return { notes: notes.length, warnings: rotWarnings(notes) };
+}
+
+function noteNamed(notes: Note[], name: string): Note {
+  const note = notes.find(({ slug }) => slug === name) ?? notes.find(({ slug }) => linkKey(slug) === linkKey(name));
+  if (!note) throw new Refusal(`There is no note ${name} to supersede. yah brain find <words> shows the slugs.`);
+  return note;
+}
+
+function pendingAt(brain: Brain, number: number): PendingNote {
+  const note = readPending(brain)[number - 1];
+  if (!note) throw new Refusal('No pending note has that number. yah brain pending lists them.');
+  return note;
+}
+
+function read(brain: Brain, file: string): string | undefined {
+  return readTextIfPresent(join(brain.path, file));
+}
+
+function save(brain: Brain, file: string, text: string): void {
+  const path = join(brain.path, file);
+  if (lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink()) {
+    throw new Refusal(`${brain.dir}/${file} is a link, and yah writes only inside the brain. Replace it with a file.`);
+  }
+  if (read(brain, file) !== text) writeAtomically(path, text);
+}
+
+function locked<T>({ checkout }: Brain, work: () => T): Promise<T> {
+  return withLock(repoData(checkout, 'brain'), work);
+}

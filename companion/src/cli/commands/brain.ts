@@ -1,0 +1,154 @@
+import { buffer } from 'node:stream/consumers';
+import { Command } from 'commander';
+import { plainLine } from '../../../../action/src/map/escape.ts';
+import { draftFrom, type NewNote } from '../../brain/draft.ts';
+import { focusOf } from '../../brain/focus.ts';
+import { brainOf, hasFolder, INDEX_FILE } from '../../brain/folder.ts';
+import { splitList } from '../../brain/front-matter.ts';
+import { rank } from '../../brain/rank.ts';
+import { readNotes, readPending } from '../../brain/read.ts';
+import { noteLine, recall } from '../../brain/recall.ts';
+import { SOURCE_FORMS } from '../../brain/rot.ts';
+import { acceptPending, addNote, dropPending, initBrain, type Written, writeIndex } from '../../brain/write.ts';
+import { readConfig } from '../../config/config.ts';
+import { decodeText } from '../../files/text.ts';
+import { requireCheckout } from '../../git/checkout.ts';
+import { Refusal } from '../../refusal.ts';
+import { type CommonOptions, reportingCommand } from '../command.ts';
+import { notify, report } from '../output.ts';
+
+type Options = CommonOptions & { stdin?: boolean };
+type NewOptions = Options & Partial<NewNote> & { tldr?: string };
+type PendingOptions = CommonOptions & { accept?: number; drop?: number; source?: string };
+
+const FOUND_LIMIT = 10;
+
+const brainAt = ({ cwd }: CommonOptions) => brainOf(requireCheckout(cwd), readConfig());
+const readStdin = async () => decodeText(await buffer(process.stdin));
+const queryOf = async (words: string[], { stdin }: Options) => (stdin ? (await readStdin()).trim() : words.join(' '));
+const noBrain = (dir: string) => `This repository has no brain (${dir}). yah brain init creates one.`;
+const moreItems = (text: string, earlier: string[] = []) => [...earlier, ...splitList(text)];
+
+function warn(warnings: string[]): void {
+  for (const warning of warnings) notify(plainLine(`warning: ${warning}`));
+}
+
+function reportWritten(options: CommonOptions, written: Written): void {
+  warn(written.warnings);
+  report(options, written, ({ kind, file }) =>
+    kind === 'pending'
+      ? `Left in ${file}, as it has no source: ${SOURCE_FORMS}.`
+      : `${kind === 'added' ? 'Added' : 'Updated'} ${file}`,
+  );
+}
+
+const recallCommand = reportingCommand('recall', 'Show the notes that bear on a task', 'yah brain recall apple pay')
+  .argument('[words...]', 'the task; the phase and the changed files count too')
+  .option('--stdin', 'read the words from stdin')
+  .action(async (words: string[], options: Options) => {
+    const config = readConfig();
+    const checkout = requireCheckout(options.cwd);
+    const found = await recall(checkout, config, { query: await queryOf(words, options), ...focusOf(checkout) });
+    warn(found?.warnings ?? []);
+    report(options, { brain: found !== undefined, notes: [], ...found }, () =>
+      found ? found.text || `[yah] brain: ${found.matching} of ${found.active} notes match` : noBrain(config.brain_dir),
+    );
+  });
+
+const find = reportingCommand('find', 'Search all notes, superseded ones too', 'yah brain find refunds')
+  .argument('[words...]', 'what to look for')
+  .option('--stdin', 'read the words from stdin')
+  .action(async (words: string[], options: Options) => {
+    const brain = brainAt(options);
+    const query = await queryOf(words, options);
+    if (query === '') throw new Refusal('Give some words to look for, as in: yah brain find refunds');
+    // The slug and the detail count as well: a duplicate may word its TL;DR differently.
+    const notes = new Map(
+      (hasFolder(brain) ? readNotes(brain) : []).map((note) => [
+        { ...note, summary: `${note.summary} ${note.slug} ${note.detail}` },
+        note,
+      ]),
+    );
+    const matches = rank([...notes.keys()], { query }).slice(0, FOUND_LIMIT);
+    const found = matches.map(({ note, score }) => ({ ...note, ...notes.get(note), score }));
+    const lines = found.map((note) => noteLine(note) + (note.status === 'active' ? '' : ` [${note.status}]`));
+    report(
+      options,
+      { notes: found },
+      () => lines.join('\n') || (hasFolder(brain) ? 'No note matches.' : noBrain(brain.dir)),
+    );
+  });
+
+const newCommand = reportingCommand(
+  'new',
+  'Write a note; one without a source waits in _pending.md',
+  `yah brain new --title 'Refunds settle overnight' --tldr 'They stay pending until the batch.' --source 'PR #27'`,
+)
+  .option('--title <text>', 'the fact in a few words')
+  .option('--tldr <text>', 'the fact in one line of at most 200 characters')
+  .option('--detail <text>', 'anything more')
+  .option('--tags <list>', 'comma-separated', moreItems)
+  .option('--paths <list>', 'globs of the files it is about, comma-separated', moreItems)
+  .option('--source <text>', SOURCE_FORMS)
+  .option('--slug <slug>', 'its file name, by default made from the title')
+  .option('--supersedes <slug>', 'the note that it replaces')
+  .option('--update', 'rewrite the note that has this title or slug')
+  .option('--stdin', 'read the note from stdin, in the form it is saved in; flags win')
+  .action(async ({ cwd, json, stdin, tldr, ...flags }: NewOptions) => {
+    const typed = draftFrom(stdin ? await readStdin() : '');
+    const draft = { ...typed, summary: tldr ?? typed.summary, ...flags };
+    reportWritten({ cwd, json }, await addNote(brainAt({ cwd }), draft));
+  });
+
+const index = reportingCommand('index', `Rewrite ${INDEX_FILE} and warn of rot`, 'yah brain index').action(
+  async (options: CommonOptions) => {
+    const brain = brainAt(options);
+    const written = await writeIndex(brain);
+    warn(written.warnings);
+    report(
+      options,
+      written,
+      ({ notes }) => `${brain.dir}/${INDEX_FILE} lists ${notes} ${notes === 1 ? 'note' : 'notes'}`,
+    );
+  },
+);
+
+const init = reportingCommand('init', 'Create the brain folder', 'yah brain init').action(
+  async (options: CommonOptions) => {
+    const brain = brainAt(options);
+    report(options, { created: await initBrain(brain) }, ({ created }) =>
+      created.length > 0 ? `Created ${created.join(', ')}` : `${brain.dir} is already there.`,
+    );
+  },
+);
+
+const pending = reportingCommand(
+  'pending',
+  'List, accept or drop the notes that wait for a source',
+  `yah brain pending --accept 1 --source 'PR #27'`,
+)
+  .option('--accept <number>', 'make a note of this one', Number)
+  .option('--source <text>', 'the source to accept it with')
+  .option('--drop <number>', 'remove this one', Number)
+  .action(async (options: PendingOptions) => {
+    const brain = brainAt(options);
+    const { accept, drop, source } = options;
+    if (accept !== undefined && drop !== undefined) throw new Refusal('Pass --accept or --drop, one at a time.');
+    if (accept !== undefined)
+      return reportWritten(options, await acceptPending(brain, accept, source ? { source } : {}));
+    if (drop !== undefined) {
+      return report(options, await dropPending(brain, drop), ({ title }) => plainLine(`Dropped: ${title}`));
+    }
+    const notes = readPending(brain);
+    const lines = notes.map(
+      ({ title, summary }, at) => `${at + 1}. ${title}${summary === title ? '' : `: ${summary}`}`,
+    );
+    report(options, { notes }, () => lines.map(plainLine).join('\n') || 'No note is pending.');
+  });
+
+const brain = new Command('brain')
+  .description("The repository's durable facts, one a note")
+  .addHelpText('after', '\nExample:\n  yah brain recall apple pay');
+for (const each of [recallCommand, find, newCommand, index, init, pending]) brain.addCommand(each);
+
+export default brain;
