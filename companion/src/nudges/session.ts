@@ -1,0 +1,55 @@
+// The small files in the data folder that carry a session's facts from one hook process to the next.
+import { readdirSync, rmSync, statSync } from 'node:fs';
+import { dataPath } from '../config/data-folder.ts';
+import { writeCache } from '../files/cache.ts';
+import { asNumber, asRecord, asText } from '../files/json.ts';
+import { readJsonIfSound } from '../files/read.ts';
+import type { HookInput } from '../hook-io/hook.ts';
+import { readContext } from '../usage/transcript.ts';
+
+export interface SessionNumbers {
+  model?: string;
+  tokens?: number;
+}
+
+const KEPT_FOR_MS = 3 * 24 * 3_600_000;
+
+/** Undefined when the input names no session. */
+export function sessionFile(kind: 'state' | 'guard' | 'recall', input: HookInput): string | undefined {
+  const session = asText(input.session_id)?.replace(/[^\w-]/g, '_');
+  return session && dataPath(`${kind}-${session.slice(0, 128)}.${kind === 'recall' ? 'flag' : 'json'}`);
+}
+
+/** Leaves what the statusline sees for the guard, whose own input has neither the model nor the context's size. */
+export function rememberNumbers(input: HookInput, { model, tokens }: SessionNumbers): void {
+  const file = sessionFile('state', input);
+  const saved = readRemembered(input);
+  if (file && (saved.model !== model || saved.tokens !== tokens)) writeCache(file, { model, tokens, at: Date.now() });
+}
+
+/** For SessionStart, so that the first prompt knows the model without yah's statusline. */
+export function rememberModel(input: HookInput): void {
+  const model = asText(input.model);
+  if (model) rememberNumbers(input, { model });
+}
+
+/** From the transcript, which needs no statusline. What was remembered fills its gaps and shows a switch of model. */
+export function readNumbers(input: HookInput): SessionNumbers {
+  const context = readContext(asText(input.transcript_path) ?? '');
+  const remembered = readRemembered(input);
+  const switchedTo = remembered.at > (context?.at ?? 0) ? remembered.model : undefined;
+  return { model: switchedTo ?? context?.model, tokens: context?.tokens ?? remembered.tokens };
+}
+
+export function pruneSessionFiles(now: number): void {
+  for (const name of readdirSync(dataPath())) {
+    if (!/^(state|guard|recall)-/.test(name)) continue;
+    const stats = statSync(dataPath(name), { throwIfNoEntry: false });
+    if (stats?.isFile() && now - stats.mtimeMs > KEPT_FOR_MS) rmSync(dataPath(name), { force: true });
+  }
+}
+
+function readRemembered(input: HookInput): SessionNumbers & { at: number } {
+  const saved = asRecord(readJsonIfSound(sessionFile('state', input) ?? ''));
+  return { model: asText(saved?.model), tokens: asNumber(saved?.tokens), at: asNumber(saved?.at) ?? 0 };
+}

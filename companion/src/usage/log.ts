@@ -1,0 +1,46 @@
+// usage-log.csv: each day's last usage reading.
+import { dataPath } from '../config/data-folder.ts';
+import { writeCache } from '../files/cache.ts';
+import { readIfPresent } from '../files/read.ts';
+import { type Limits, weekPace } from './limits.ts';
+
+export interface UsageDay {
+  date: string;
+  time: string;
+  fiveHourPct?: number;
+  weekPct: number;
+  pacePct: number;
+  model: string;
+}
+
+const FILE = 'usage-log.csv';
+const HEADER = 'date,time,five_hour_pct,week_pct,week_pace_pct,model';
+
+/** YYYY-MM-DDTHH:MM on this machine's clock. */
+export function localTime(now: number): string {
+  return new Date(now - new Date(now).getTimezoneOffset() * 60_000).toISOString().slice(0, 16);
+}
+
+export function logUsage(limits: Limits, model: string, now: number): void {
+  const week = weekPace(limits, now);
+  if (!week) return;
+  const [date, time] = localTime(now).split('T');
+  const fiveHour = limits.five_hour && Math.round(limits.five_hour.usedPct);
+  const row = [date, time, fiveHour, week.usedPct, week.pacePct, model.replace(/[^\w .[\]-]/g, '')].join(',');
+  const otherDays = readRows().filter((each) => !each.startsWith(`${date},`));
+  writeCache(dataPath(FILE), [HEADER, ...otherDays, row, ''].join('\n'));
+}
+
+export function readUsageLog(): UsageDay[] {
+  return readRows().flatMap((row) => {
+    const [date = '', time = '', fiveHour, week, pace, model = ''] = row.split(',');
+    if (!/^\d{4}-\d\d-\d\d$/.test(date) || !week || !pace) return [];
+    const fiveHourPct = fiveHour ? Number(fiveHour) : undefined;
+    return { date, time, fiveHourPct, weekPct: Number(week), pacePct: Number(pace), model };
+  });
+}
+
+function readRows(): string[] {
+  const lines = readIfPresent(dataPath(FILE))?.split(/\r?\n/) ?? [];
+  return lines.filter((line) => line !== '' && !line.endsWith(HEADER));
+}
