@@ -1,6 +1,6 @@
 // Whole-process measurements, taken in pairs against a baseline so that the machine's load cancels out.
 import { spawnSync } from 'node:child_process';
-import { writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 
 export const median = (values: number[]) => values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];
@@ -32,4 +32,18 @@ export function ratio(sandbox, subject, { baseline = emptyProcess(sandbox), pair
       return times.get(subject) / times.get(baseline);
     }),
   );
+}
+
+/** Peak resident memory of a Node process, as a multiple of the empty file's. */
+export function memoryRatio(sandbox, subject) {
+  const [probe, record] = ['peak.cjs', 'peak.txt'].map((name) => join(sandbox.root, name));
+  const save = `require('node:fs').writeFileSync(${JSON.stringify(record)}, String(process.resourceUsage().maxRSS))`;
+  writeFileSync(probe, `process.on('exit', () => ${save});`);
+  const peakOf = (each) => {
+    // Through a shell, because a process starts out with the peak of the one that forked it.
+    const args = ['-c', '"$@"; exit $?', 'sh', process.execPath, '--require', probe, ...each.args];
+    timeOf(sandbox, { ...each, file: 'sh', args });
+    return Number(readFileSync(record, 'utf8'));
+  };
+  return median([1, 2, 3].map(() => peakOf(subject) / peakOf(emptyProcess(sandbox))));
 }
