@@ -1,0 +1,108 @@
+// Runs any operation on GitHub's published schema. A field is answered by its resolver, else by the record's
+// property of the same name, and else it is an error of the stand-in's.
+import { readFileSync } from 'node:fs';
+import { buildClientSchema, executeSync, GraphQLError, getNamedType, parse, specifiedRules, validate } from 'graphql';
+import { projectPath } from '../../project.ts';
+import { isBot } from '../model/access.ts';
+import { GitHubError, NotModelled } from '../model/errors.ts';
+import { checkResolvers } from './checks.ts';
+import { gitResolvers } from './git.ts';
+import { mutationResolvers } from './mutations.ts';
+import { measure, page } from './paging.ts';
+import { pullResolvers } from './pulls.ts';
+import { repositoryResolvers } from './repository.ts';
+import { ruleResolvers } from './rules.ts';
+
+const resolvers = {
+  ...repositoryResolvers,
+  ...gitResolvers,
+  ...pullResolvers,
+  ...checkResolvers,
+  ...ruleResolvers,
+  ...mutationResolvers,
+};
+
+let schema;
+const documents = new Map();
+
+const noNativeStacks = (context) => ({
+  Field(node) {
+    if (!['stack', 'stackEntry'].includes(node.name.value)) return;
+    context.reportError(new GraphQLError(`Field '${node.name.value}' doesn't exist on type '${context.getParentType()}'`));
+  },
+});
+
+/** The parsed operation, or the reasons why GitHub would not run it. */
+export function prepare(query: string, enterprise: boolean) {
+  schema ??= buildClientSchema(JSON.parse(readFileSync(projectPath('node_modules/@octokit/graphql-schema/schema.json'), 'utf8')), {
+    assumeValid: true,
+  });
+  const key = `${enterprise} ${query}`;
+  if (!documents.has(key)) {
+    try {
+      const document = parse(query, { noLocation: true });
+      const errors = validate(schema, document, enterprise ? [...specifiedRules, noNativeStacks] : specifiedRules);
+      const operation = document.definitions.find(({ kind }) => kind === 'OperationDefinition');
+      const fields = operation?.selectionSet.selections.map((selection) => selection.name?.value) ?? [];
+      documents.set(key, { document, operation, errors, fields, write: operation?.operation === 'mutation' });
+    } catch (error) {
+      documents.set(key, { errors: [error], fields: [], write: false });
+    }
+  }
+  return documents.get(key);
+}
+
+/** Records name accounts, git objects and labels by a string, which becomes an object where the schema wants one. */
+function expand(hub, value, type: string) {
+  if (typeof value !== 'string') return value;
+  if (['Actor', 'User', 'RepositoryOwner'].includes(type)) {
+    if (isBot(hub, value) && type === 'User') return null;
+    return { __typename: isBot(hub, value) ? 'Bot' : 'User', login: value };
+  }
+  if (['Commit', 'GitObject', 'Tree'].includes(type)) {
+    const kind = hub.git.read(value)?.type;
+    return kind ? { __typename: kind[0].toUpperCase() + kind.slice(1), oid: value } : null;
+  }
+  return type === 'Label' ? hub.labels.get(value) : value;
+}
+
+function resolveField(source, args, context, { parentType, fieldName, returnType }) {
+  const resolver = resolvers[parentType.name]?.[fieldName];
+  if (!resolver && !(fieldName in source)) throw new NotModelled(`${parentType.name}.${fieldName}`);
+  const value = resolver ? resolver(source, args, context) : source[fieldName];
+  const type = getNamedType(returnType);
+  if (!type.name.endsWith('Connection') || value === null) return expand(context.hub, value, type.name);
+  const nodeType = getNamedType(type.getFields().nodes.type).name;
+  return page(value, args, (node) => expand(context.hub, node, nodeType));
+}
+
+/** `failField` makes one field fail, as when a query runs out of time. */
+export function executeGraphql(context, { query, variables, operationName }, failField?: string) {
+  const { hub } = context;
+  const { document, operation, errors: invalid } = prepare(query, hub.enterprise);
+  if (invalid.length > 0) return { errors: invalid.map(({ message }) => ({ message })) };
+  const size = measure(schema, document, operation, variables ?? {});
+  if (size.errors.length > 0) return { errors: size.errors };
+  context.request.cost = size.cost;
+  context.request.nodeCount = size.nodes;
+
+  const fieldResolver = (source, args, _, info) => {
+    if (info.fieldName === failField) throw new GraphQLError('Something went wrong while executing your query.');
+    return resolveField(source, args, context, info);
+  };
+  const { data, errors } = executeSync({
+    schema,
+    document,
+    operationName,
+    variableValues: variables,
+    rootValue: {},
+    fieldResolver,
+  });
+  const describe = ({ message, path, originalError }) => {
+    if (path && !(originalError instanceof GitHubError || originalError instanceof GraphQLError)) {
+      hub.problems.push(originalError);
+    }
+    return { type: originalError?.type, path, message };
+  };
+  return { data, errors: errors?.map(describe) };
+}
