@@ -1,5 +1,6 @@
 // Rigs that clean up after the test that made them.
 import { onTestFinished } from 'vitest';
+import { startGitHub } from './github/github.ts';
 import { startModel } from './model.ts';
 import { createSandbox } from './sandbox.ts';
 
@@ -15,4 +16,12 @@ export async function modelForTest(sandbox, options = {}) {
   onTestFinished(model.close);
   Object.assign(sandbox.env, model.env);
   return model;
+}
+
+/** Starts a GitHub stand-in and points the sandbox's programs at it, as the repository's owner. */
+export async function githubForTest(sandbox, options = {}) {
+  const github = await startGitHub(sandbox, options);
+  onTestFinished(github.close);
+  Object.assign(sandbox.env, github.env);
+  return github;
 }

@@ -42,7 +42,9 @@ export function createApi(hub) {
     const context = { hub, viewer, request };
     try {
       catchUp();
-      return request.query ? { status: 200, body: executeGraphql(context, request.body, failField) } : answerRest(context, url);
+      return request.query
+        ? { status: 200, body: executeGraphql(context, request.body, failField) }
+        : answerRest(context, url);
     } catch (error) {
       if (error instanceof GitHubError) return failure(error.status, error.message);
       hub.problems.push(error);
@@ -85,8 +87,22 @@ export function createApi(hub) {
     const prefix = new URL(hub.url).pathname.replace(/\/$/, '');
     const isGraphql = url.pathname === `${prefix.replace(/\/v3$/, '')}/graphql`;
     const path = url.pathname.startsWith(prefix) ? url.pathname.slice(prefix.length) : url.pathname;
-    const request = { number: requests.length + 1, method, path, body, login: viewer?.login, accept: headers.accept ?? '', cost: 1 };
-    if (!isGraphql) return { ...request, fields: [], write: method !== 'GET', misplaced: path === '/graphql' || !url.pathname.startsWith(prefix) };
+    const request = {
+      number: requests.length + 1,
+      method,
+      path,
+      body,
+      login: viewer?.login,
+      accept: headers.accept ?? '',
+      cost: 1,
+    };
+    if (!isGraphql)
+      return {
+        ...request,
+        fields: [],
+        write: method !== 'GET',
+        misplaced: path === '/graphql' || !url.pathname.startsWith(prefix),
+      };
     const { fields, write } = prepare(body.query, hub.enterprise);
     return { ...request, path: '/graphql', query: body.query, variables: body.variables, fields, write };
   }
@@ -100,21 +116,29 @@ export function createApi(hub) {
     requests.push(request);
     for (const hook of before) await hook(request);
 
-    const answer = (failField?) => (request.misplaced ? failure(404, 'Not Found') : serve(viewer, request, incoming.url, failField));
+    const answer = (failField?) =>
+      request.misplaced ? failure(404, 'Not Found') : serve(viewer, request, incoming.url, failField);
     const fault = takeFault(request);
     const { status, body, headers, broken } = fault ? disturb(fault, request, answer) : answer();
     Object.assign(request, { status, fault: fault?.with, errors: body?.errors });
     for (const hook of after) await hook(request);
     if (broken) return { broken };
 
-    const limits = Object.entries(request.allowance ?? {}).map(([name, value]) => [`x-ratelimit-${name}`, String(value)]);
+    const limits = Object.entries(request.allowance ?? {}).map(([name, value]) => [
+      `x-ratelimit-${name}`,
+      String(value),
+    ]);
     const plain = typeof body === 'string';
     const standing = {
       'content-type': `${plain ? 'text/plain' : 'application/json'}; charset=utf-8`,
       date: new Date(hub.now()).toUTCString(),
       ...(hub.enterprise && { 'x-github-enterprise-version': '3.19.0' }),
     };
-    return { status, headers: { ...standing, ...Object.fromEntries(limits), ...headers }, text: plain ? body : JSON.stringify(body) };
+    return {
+      status,
+      headers: { ...standing, ...Object.fromEntries(limits), ...headers },
+      text: plain ? body : JSON.stringify(body),
+    };
   }
 
   const controls = {

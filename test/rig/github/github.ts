@@ -27,7 +27,13 @@ import { actingAs } from './people.ts';
 import { fetchFrom, listen } from './transport.ts';
 
 function issueTokens(hub) {
-  const forRails = { ...everyScope('read'), contents: 'write', 'pull-requests': 'write', actions: 'write', issues: 'none' };
+  const forRails = {
+    ...everyScope('read'),
+    contents: 'write',
+    'pull-requests': 'write',
+    actions: 'write',
+    issues: 'none',
+  };
   return {
     owner: issueToken(hub, { login: 'owner' }),
     writer: issueToken(hub, { login: 'writer' }),

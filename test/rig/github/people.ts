@@ -4,8 +4,25 @@ import { writeCommit } from './git/commits.ts';
 import { editTree, mergeTrees } from './git/trees.ts';
 import { actionsLogin } from './model/access.ts';
 import { moveBranch, updateBranches } from './model/branches.ts';
-import { finishCheck, finishSuite, latestChecks, openSuite, postStatus, reopenSuite, startCheck, suitesOn } from './model/checks.ts';
-import { addComment, addReview, deleteComment, dismissReview, editComment, openIssue, setLabel } from './model/discussion.ts';
+import {
+  finishCheck,
+  finishSuite,
+  latestChecks,
+  openSuite,
+  postStatus,
+  reopenSuite,
+  startCheck,
+  suitesOn,
+} from './model/checks.ts';
+import {
+  addComment,
+  addReview,
+  deleteComment,
+  dismissReview,
+  editComment,
+  openIssue,
+  setLabel,
+} from './model/discussion.ts';
 import { refuse } from './model/errors.ts';
 import { mergePull } from './model/merging.ts';
 import { closePull, createStack, editPull, moveHead, openPull, reopenPull, setDraft } from './model/pulls.ts';
@@ -20,7 +37,8 @@ function suiteFor(hub, ref, { workflow = 'CI', event = 'push', app = actionsLogi
 }
 
 export function actingAs(hub, viewer) {
-  const write = (parents, tree, message) => writeCommit(hub.git, { tree, parents, author: hub.signature(viewer.login), message });
+  const write = (parents, tree, message) =>
+    writeCommit(hub.git, { tree, parents, author: hub.signature(viewer.login), message });
   const commitOn = (parent, files, message = `Change ${Object.keys(files)[0] ?? 'nothing'}`) =>
     write(parent ? [parent] : [], editTree(hub.git, parent, files), message);
   const forked = (branch) => hub.openPulls().find((pull) => pull.fork && `${pull.author}:${pull.head}` === branch);
@@ -49,7 +67,15 @@ export function actingAs(hub, viewer) {
     deleteBranch: (branch: string) => updateBranches(hub, viewer, [{ branch }]),
 
     /** With `fork`, the head is one commit of `files` on the base, in the author's fork. */
-    open({ head, base = hub.defaultBranch, title = `Add ${head}`, body, draft, fork, files = { 'fork.txt': `${head}\n` } }) {
+    open({
+      head,
+      base = hub.defaultBranch,
+      title = `Add ${head}`,
+      body,
+      draft,
+      fork,
+      files = { 'fork.txt': `${head}\n` },
+    }) {
       const headOid = fork ? commitOn(hub.commit(base), files) : undefined;
       return openPull(hub, viewer, { head, base, title, body, draft, fork, headOid }).number;
     },
@@ -93,6 +119,7 @@ export function actingAs(hub, viewer) {
       if (conclusion) finishSuite(hub, suite, conclusion);
       return suite;
     },
-    dispatch: (file: string, inputs = {}, ref = hub.defaultBranch) => dispatchWorkflow(hub, viewer, file, { ref, inputs }),
+    dispatch: (file: string, inputs = {}, ref = hub.defaultBranch) =>
+      dispatchWorkflow(hub, viewer, file, { ref, inputs }),
   };
 }

@@ -22,7 +22,12 @@ export async function listen(hub, handle) {
 export const fetchFrom = (handle) =>
   async function fetch(address, { method = 'GET', headers, body, signal, redirect } = {}) {
     signal?.throwIfAborted();
-    const answer = await handle({ method, url: new URL(address), headers: Object.fromEntries(new Headers(headers)), text: body });
+    const answer = await handle({
+      method,
+      url: new URL(address),
+      headers: Object.fromEntries(new Headers(headers)),
+      text: body,
+    });
     if (answer.broken === 'reset') throw new TypeError('fetch failed', { cause: new Error('other side closed') });
     if (answer.broken) {
       await (signal ? signal.aborted || once(signal, 'abort') : new Promise(() => {}));

@@ -13,7 +13,9 @@ import { holds, interpolate, interpolateAll } from './expressions.ts';
 /** With no `permissions:` a token can only read the code, which is the default for new repositories. */
 function permissionsOf(asked = { contents: 'read' }, untrusted) {
   const granted = typeof asked === 'string' ? everyScope(asked.replace('-all', '')) : asked;
-  return Object.fromEntries(Object.entries(granted).map(([scope, level]) => [scope, untrusted && level === 'write' ? 'read' : level]));
+  return Object.fromEntries(
+    Object.entries(granted).map(([scope, level]) => [scope, untrusted && level === 'write' ? 'read' : level]),
+  );
 }
 
 function readOutputs(text: string) {
@@ -43,32 +45,66 @@ function commandsOf(hub, step, contexts) {
 }
 
 function runnerEnvironment(machine, { event, token, ...github }) {
-  const own = Object.entries(machine).filter(([name]) => !/^(GH_|GITHUB_|ANTHROPIC_|CLAUDE_|CODEX_|OPENAI_|YAH_)/.test(name));
+  const own = Object.entries(machine).filter(
+    ([name]) => !/^(GH_|GITHUB_|ANTHROPIC_|CLAUDE_|CODEX_|OPENAI_|YAH_)/.test(name),
+  );
   const described = Object.entries(github).map(([name, value]) => [`GITHUB_${name.toUpperCase()}`, String(value)]);
-  return { ...Object.fromEntries([...own, ...described]), CI: 'true', GITHUB_ACTIONS: 'true', STANDIN_PUSH_TOKEN: token };
+  return {
+    ...Object.fromEntries([...own, ...described]),
+    CI: 'true',
+    GITHUB_ACTIONS: 'true',
+    STANDIN_PUSH_TOKEN: token,
+  };
 }
 
 /** Fills in the check's log, summary and outputs, and returns its conclusion. */
 export async function runJob({ hub, machine, signal }, { workflow, job, check, contexts: outer, untrusted }) {
   if (job.strategy || job.uses) throw new NotModelled('matrices and reusable workflows');
   const folder = mkdtempSync(join(hub.root, 'job-'));
-  const [workspace, event_path, output, summary] = ['work', 'event.json', 'output', 'summary'].map((name) => join(folder, name));
+  const [workspace, event_path, output, summary] = ['work', 'event.json', 'output', 'summary'].map((name) =>
+    join(folder, name),
+  );
   mkdirSync(workspace);
   writeFileSync(event_path, JSON.stringify(outer.github.event));
   writeFileSync(summary, '');
 
-  const token = issueToken(hub, { permissions: permissionsOf(job.permissions ?? workflow.permissions, untrusted), run: check.suite.run });
+  const token = issueToken(hub, {
+    permissions: permissionsOf(job.permissions ?? workflow.permissions, untrusted),
+    run: check.suite.run,
+  });
   const secrets = { ...(untrusted ? {} : hub.secrets), GITHUB_TOKEN: token };
-  const contexts = { ...outer, failed: false, github: { ...outer.github, token, workspace, event_path }, secrets, steps: {}, env: {} };
+  const contexts = {
+    ...outer,
+    failed: false,
+    github: { ...outer.github, token, workspace, event_path },
+    secrets,
+    steps: {},
+    env: {},
+  };
   contexts.env = interpolateAll({ ...workflow.env, ...job.env }, contexts);
   const files = { GITHUB_OUTPUT: output, GITHUB_STEP_SUMMARY: summary, RUNNER_TEMP: folder };
 
   async function runStep(step) {
-    const env = { ...runnerEnvironment(machine, contexts.github), ...files, ...contexts.env, ...interpolateAll(step.env, contexts) };
-    const options = { cwd: join(workspace, step['working-directory'] ?? ''), extendEnv: false, stdin: 'ignore', cancelSignal: signal };
+    const env = {
+      ...runnerEnvironment(machine, contexts.github),
+      ...files,
+      ...contexts.env,
+      ...interpolateAll(step.env, contexts),
+    };
+    const options = {
+      cwd: join(workspace, step['working-directory'] ?? ''),
+      extendEnv: false,
+      stdin: 'ignore',
+      cancelSignal: signal,
+    };
     check.log += `##[group]Run ${step.run?.trim() ?? step.uses}\n##[endgroup]\n`;
     for (const command of commandsOf(hub, step, contexts)) {
-      const result = await execa(command.file, command.args, { ...options, env: { ...env, ...command.env }, all: true, reject: false });
+      const result = await execa(command.file, command.args, {
+        ...options,
+        env: { ...env, ...command.env },
+        all: true,
+        reject: false,
+      });
       if (result.all) check.log += `${result.all}\n`;
       if (result.failed) {
         check.log += `##[error]Process completed with exit code ${result.exitCode ?? 1}.\n`;

@@ -64,7 +64,12 @@ export function startRunner(hub, machine) {
       const job = workflow.jobs[id];
       const needed = await Promise.all([job.needs ?? []].flat().map(async (other) => [other, await resultOf(other)]));
       const failed = needed.some(([, { result }]) => result !== 'success');
-      const contexts = { ...runContexts, github: { ...runContexts.github, job: id }, needs: Object.fromEntries(needed), failed };
+      const contexts = {
+        ...runContexts,
+        github: { ...runContexts.github, job: id },
+        needs: Object.fromEntries(needed),
+        failed,
+      };
       const check = startCheck(hub, suite, interpolate(job.name ?? id, contexts));
       let result = holds(job.if, contexts) ? 'cancelled' : 'skipped';
       if (result !== 'skipped') {
@@ -108,8 +113,18 @@ export function startRunner(hub, machine) {
         return;
       }
       const { workflow, place } = trigger;
-      const cause = { event: event.name, actor: event.actor, depth: event.depth ?? 0, inputs: event.payload.inputs ?? {} };
-      const suite = openSuite(hub, place.headSha, { name: workflow.name, path: workflow.path, branch: place.branch, ...cause });
+      const cause = {
+        event: event.name,
+        actor: event.actor,
+        depth: event.depth ?? 0,
+        inputs: event.payload.inputs ?? {},
+      };
+      const suite = openSuite(hub, place.headSha, {
+        name: workflow.name,
+        path: workflow.path,
+        branch: place.branch,
+        ...cause,
+      });
       triggers.set(suite, trigger);
       launch(suite);
     }

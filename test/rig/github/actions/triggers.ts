@@ -25,7 +25,12 @@ function testMerge(hub, pull) {
   const tree = mergeTrees(hub.git, base, pull.headOid);
   if (!tree) return undefined;
   const author = { ...hub.signature('GitHub'), date: pull.createdAt };
-  const sha = writeCommit(hub.git, { tree, parents: [base, pull.headOid], author, message: `Merge ${pull.headOid} into ${base}` });
+  const sha = writeCommit(hub.git, {
+    tree,
+    parents: [base, pull.headOid],
+    author,
+    message: `Merge ${pull.headOid} into ${base}`,
+  });
   const ref = `refs/pull/${pull.number}/merge`;
   swapRef(hub.git, ref, readRef(hub.git, ref), sha);
   return sha;
@@ -33,18 +38,38 @@ function testMerge(hub, pull) {
 
 /** `sha` is checked out and holds the workflow file, `headSha` gets the check, and `filtered` meets `branches:`. */
 function placeOf(hub, { name, payload, pull }) {
-  const onBranch = (branch, sha = hub.branches.get(branch)) => ({ sha, headSha: sha, branch, ref: `refs/heads/${branch}` });
+  const onBranch = (branch, sha = hub.branches.get(branch)) => ({
+    sha,
+    headSha: sha,
+    branch,
+    ref: `refs/heads/${branch}`,
+  });
   if (pull) {
-    const own = { headSha: pull.headOid, branch: pull.head, filtered: pull.stack?.base ?? pull.base, changes: () => changesOf(hub, pull) };
+    const own = {
+      headSha: pull.headOid,
+      branch: pull.head,
+      filtered: pull.stack?.base ?? pull.base,
+      changes: () => changesOf(hub, pull),
+    };
     return { sha: testMerge(hub, pull), ref: `refs/pull/${pull.number}/merge`, ...own };
   }
   const branch = payload.ref?.replace('refs/heads/', '');
   if (name === 'push') {
     const trunk = hub.branches.get(hub.defaultBranch);
-    const from = () => (payload.created ? trunk && branch !== hub.defaultBranch && mergeBases(hub.git, trunk, payload.after)[0] : payload.before);
-    return { ...onBranch(branch, payload.after), filtered: branch, changes: () => changedFiles(hub.git, from() || undefined, payload.after) };
+    const from = () =>
+      payload.created
+        ? trunk && branch !== hub.defaultBranch && mergeBases(hub.git, trunk, payload.after)[0]
+        : payload.before;
+    return {
+      ...onBranch(branch, payload.after),
+      filtered: branch,
+      changes: () => changedFiles(hub.git, from() || undefined, payload.after),
+    };
   }
-  return { ...onBranch(name === 'workflow_dispatch' ? branch : hub.defaultBranch), filtered: payload.workflow_run?.head_branch };
+  return {
+    ...onBranch(name === 'workflow_dispatch' ? branch : hub.defaultBranch),
+    filtered: payload.workflow_run?.head_branch,
+  };
 }
 
 function wakes(workflow, { name, action, payload, depth }, place) {
@@ -53,7 +78,8 @@ function wakes(workflow, { name, action, payload, depth }, place) {
   const types = filters.types ?? (name === 'pull_request' ? usualTypes : [action]);
   if (![types].flat().includes(action)) return false;
   if (name === 'workflow_dispatch') return workflow.path === payload.workflow;
-  if (name === 'workflow_run' && (depth > 3 || ![filters.workflows].flat().includes(payload.workflow_run.name))) return false;
+  if (name === 'workflow_run' && (depth > 3 || ![filters.workflows].flat().includes(payload.workflow_run.name)))
+    return false;
   if (name === 'push' && filters.tags && !filters.branches && !filters['branches-ignore']) return false;
   if (name === 'push' && /\[(skip ci|ci skip|no ci)\]/.test(payload.head_commit.message)) return false;
   return (

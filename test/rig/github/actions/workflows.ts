@@ -10,8 +10,14 @@ import { emit } from '../model/events.ts';
 function readWorkflow(path: string, text: string) {
   try {
     const { on, ...definition } = parse(text);
-    const triggers = typeof on === 'string' || Array.isArray(on) ? [on].flat().map((name) => [name]) : Object.entries(on);
-    return { name: path, ...definition, path, on: Object.fromEntries(triggers.map(([name, filters]) => [name, filters ?? {}])) };
+    const triggers =
+      typeof on === 'string' || Array.isArray(on) ? [on].flat().map((name) => [name]) : Object.entries(on);
+    return {
+      name: path,
+      ...definition,
+      path,
+      on: Object.fromEntries(triggers.map(([name, filters]) => [name, filters ?? {}])),
+    };
   } catch (error) {
     return { name: path, path, on: { push: {} }, problem: error.message };
   }
@@ -29,7 +35,9 @@ export function workflowsAt(hub, commit?: string) {
   const files = [...filesOf(hub.git, commit)]
     .filter(([path]) => /^\.github\/workflows\/[^/]+\.ya?ml$/.test(path))
     .map(([path, entry]) =>
-      hub.git.once(`workflow ${path} ${entry}`, () => readWorkflow(path, hub.git.read(entry.split(' ')[1]).body.toString())),
+      hub.git.once(`workflow ${path} ${entry}`, () =>
+        readWorkflow(path, hub.git.read(entry.split(' ')[1]).body.toString()),
+      ),
     );
   return hub.ci ? [shorthand(hub.ci), ...files.filter(({ path }) => path !== shorthand().path)] : files;
 }

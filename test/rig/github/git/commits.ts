@@ -2,7 +2,8 @@ export function readCommit(git, oid: string) {
   return git.once(`commit ${oid}`, () => {
     const text = git.read(oid).body.toString();
     const end = text.indexOf('\n\n');
-    const values = (key) => [...text.slice(0, end).matchAll(new RegExp(`^${key} (.*)$`, 'gm'))].map((match) => match[1]);
+    const values = (key) =>
+      [...text.slice(0, end).matchAll(new RegExp(`^${key} (.*)$`, 'gm'))].map((match) => match[1]);
     const person = (key) => {
       const [, name, email, seconds] = values(key)[0].match(/^(.*) <(.*)> (\d+)/);
       return { name, email, date: new Date(seconds * 1000).toISOString().replace('.000', '') };

@@ -53,6 +53,7 @@ export function createBareRepository(dir: string, defaultBranch: string, env) {
       if (!remembered.has(key)) remembered.set(key, compute());
       return remembered.get(key);
     },
-    run: (...args: string[]) => execFileSync('git', ['--git-dir', dir, ...args], { env, encoding: 'utf8', stdio: 'pipe' }),
+    run: (...args: string[]) =>
+      execFileSync('git', ['--git-dir', dir, ...args], { env, encoding: 'utf8', stdio: 'pipe' }),
   };
 }

@@ -85,7 +85,9 @@ export function changedFiles(git, base: string | undefined, head: string) {
     if (!['added', 'removed'].every((kind) => changes.some(({ status }) => status === kind))) return changes;
 
     const listed = git.run('diff-tree', '-r', '-z', '-M', '--name-status', '--diff-filter=R', base, head);
-    const renames = [...listed.matchAll(/R\d+\0([^\0]+)\0([^\0]+)\0/g)].map(([, from, to]) => change('renamed', to, from));
+    const renames = [...listed.matchAll(/R\d+\0([^\0]+)\0([^\0]+)\0/g)].map(([, from, to]) =>
+      change('renamed', to, from),
+    );
     return changes
       .filter(({ path }) => !renames.some(({ from }) => from === path))
       .map((plain) => renames.find(({ path }) => path === plain.path) ?? plain);
@@ -93,7 +95,11 @@ export function changedFiles(git, base: string | undefined, head: string) {
 }
 
 export function countLines(git, { before, after }) {
-  const lines = (oid) => git.read(oid)?.body.toString().match(/.*\n|.+/g)?.length ?? 0;
+  const lines = (oid) =>
+    git
+      .read(oid)
+      ?.body.toString()
+      .match(/.*\n|.+/g)?.length ?? 0;
   if (!before || !after) return { additions: lines(after), deletions: lines(before) };
   return git.once(`lines ${before} ${after}`, () => {
     const [additions, deletions] = git.run('diff', '--numstat', before, after).split('\t');
@@ -108,7 +114,9 @@ export function mergeTrees(git, ours: string, theirs: string) {
     const [base, mine, other] = [bases[0], ours, theirs].map((commit) => filesOf(git, commit));
     const [changedHere, changedThere] = [differingPaths(base, mine), differingPaths(base, other)];
     const meet = (one, two) =>
-      one === two ? !mine.has(one) || mine.get(one) !== other.get(one) : one.startsWith(`${two}/`) || two.startsWith(`${one}/`);
+      one === two
+        ? !mine.has(one) || mine.get(one) !== other.get(one)
+        : one.startsWith(`${two}/`) || two.startsWith(`${one}/`);
     if (bases.length !== 1 || changedHere.some((one) => changedThere.some((two) => meet(one, two)))) {
       return mergeWithGit(git, ours, theirs);
     }

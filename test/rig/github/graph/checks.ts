@@ -13,7 +13,10 @@ export function rollupOf({ hub, viewer }, sha: string) {
   const items = [...checks, ...statuses];
   if (items.length === 0) return null;
   const countsOf = (states) =>
-    [...new Set(states)].map((state) => ({ state: state.toUpperCase(), count: states.filter((each) => each === state).length }));
+    [...new Set(states)].map((state) => ({
+      state: state.toUpperCase(),
+      count: states.filter((each) => each === state).length,
+    }));
   const contexts = {
     items,
     checkRunCount: checks.length,
@@ -31,12 +34,15 @@ function isRequired(report, { pullRequestId, pullRequestNumber }, { hub }) {
 }
 
 const checkUrl = ({ suite, databaseId }, _, { hub }) =>
-  suite.run ? webUrl(hub, `/actions/runs/${suite.run.databaseId}/job/${databaseId}`) : webUrl(hub, `/runs/${databaseId}`);
+  suite.run
+    ? webUrl(hub, `/actions/runs/${suite.run.databaseId}/job/${databaseId}`)
+    : webUrl(hub, `/runs/${databaseId}`);
 
 export const checkResolvers = {
   Status: {
     state: ({ contexts }) => combinedState(contexts).toUpperCase(),
-    context: ({ contexts }, { name }) => contexts.find(({ context }) => context.toLowerCase() === name.toLowerCase()) ?? null,
+    context: ({ contexts }, { name }) =>
+      contexts.find(({ context }) => context.toLowerCase() === name.toLowerCase()) ?? null,
   },
   StatusContext: { state: upper('state'), commit: ({ sha }) => sha, isRequired },
   CheckSuite: {
@@ -44,7 +50,12 @@ export const checkResolvers = {
     conclusion: upper('conclusion'),
     commit: ({ sha }) => sha,
     branch: ({ branch }, _, { hub }) => (hub.branches.has(branch) ? { id: `Ref_${branch}`, name: branch } : null),
-    app: ({ app }) => ({ id: `App_${app}`, databaseId: appId(app), slug: app, name: app === actionsLogin ? 'GitHub Actions' : app }),
+    app: ({ app }) => ({
+      id: `App_${app}`,
+      databaseId: appId(app),
+      slug: app,
+      name: app === actionsLogin ? 'GitHub Actions' : app,
+    }),
     workflowRun({ run }, _, { hub, viewer }) {
       if (run) need(hub, viewer, 'actions', 'read');
       return run;

@@ -28,15 +28,20 @@ const documents = new Map();
 const noNativeStacks = (context) => ({
   Field(node) {
     if (!['stack', 'stackEntry'].includes(node.name.value)) return;
-    context.reportError(new GraphQLError(`Field '${node.name.value}' doesn't exist on type '${context.getParentType()}'`));
+    context.reportError(
+      new GraphQLError(`Field '${node.name.value}' doesn't exist on type '${context.getParentType()}'`),
+    );
   },
 });
 
 /** The parsed operation, or the reasons why GitHub would not run it. */
 export function prepare(query: string, enterprise: boolean) {
-  schema ??= buildClientSchema(JSON.parse(readFileSync(projectPath('node_modules/@octokit/graphql-schema/schema.json'), 'utf8')), {
-    assumeValid: true,
-  });
+  schema ??= buildClientSchema(
+    JSON.parse(readFileSync(projectPath('node_modules/@octokit/graphql-schema/schema.json'), 'utf8')),
+    {
+      assumeValid: true,
+    },
+  );
   const key = `${enterprise} ${query}`;
   if (!documents.has(key)) {
     try {

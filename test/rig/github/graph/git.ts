@@ -1,7 +1,6 @@
 import { ancestry, commitsBetween, contains, readCommit } from '../git/commits.ts';
 import { entryAt, treeEntries } from '../git/trees.ts';
-import { need, roleOf } from '../model/access.ts';
-import { appId } from '../model/access.ts';
+import { appId, need, roleOf } from '../model/access.ts';
 import { statusesOn, suitesOn } from '../model/checks.ts';
 import { NotModelled, refuse } from '../model/errors.ts';
 import { webUrl } from '../model/payloads.ts';
@@ -18,7 +17,10 @@ const gitObject = {
   repository: (_object, _, { hub }) => hub.repository,
 };
 
-const fromCommit = (pick) => ({ oid }, _, { hub }) => pick(readCommit(hub.git, oid));
+const fromCommit =
+  (pick) =>
+  ({ oid }, _, { hub }) =>
+    pick(readCommit(hub.git, oid));
 const bytesOf = (hub, blob) => hub.git.read(blob.oid).body;
 const classicRule = (hub, ref) => rulesOn(hub, ref.name).find((rule) => rule.classic) ?? null;
 const longestText = 512_000;
@@ -38,7 +40,15 @@ export const gitResolvers = {
       const commits = commitsBetween(hub.git, base, head);
       const [aheadBy, behindBy] = [commits.length, commitsBetween(hub.git, head, base).length];
       const status = aheadBy ? (behindBy ? 'DIVERGED' : 'AHEAD') : behindBy ? 'BEHIND' : 'IDENTICAL';
-      return { id: `Comparison_${base}${head}`, baseTarget: base, headTarget: head, aheadBy, behindBy, status, commits };
+      return {
+        id: `Comparison_${base}${head}`,
+        baseTarget: base,
+        headTarget: head,
+        aheadBy,
+        behindBy,
+        status,
+        commits,
+      };
     },
     refUpdateRule: (ref, _, { hub }) => classicRule(hub, ref),
     branchProtectionRule(ref, _, { hub, viewer }) {
@@ -100,6 +110,7 @@ export const gitResolvers = {
     byteSize: (blob, _, { hub }) => bytesOf(hub, blob).length,
     isBinary: (blob, _, { hub }) => bytesOf(hub, blob).includes(0),
     isTruncated: (blob, _, { hub }) => bytesOf(hub, blob).length > longestText,
-    text: (blob, _, { hub }) => (bytesOf(hub, blob).includes(0) ? null : bytesOf(hub, blob).toString('utf8', 0, longestText)),
+    text: (blob, _, { hub }) =>
+      bytesOf(hub, blob).includes(0) ? null : bytesOf(hub, blob).toString('utf8', 0, longestText),
   },
 };

@@ -1,5 +1,13 @@
 import { createBranch, noCommit, updateBranches } from '../model/branches.ts';
-import { addComment, addReview, deleteComment, editComment, needVoice, openIssue, setLabel } from '../model/discussion.ts';
+import {
+  addComment,
+  addReview,
+  deleteComment,
+  editComment,
+  needVoice,
+  openIssue,
+  setLabel,
+} from '../model/discussion.ts';
 import { refuse } from '../model/errors.ts';
 import { enqueue, mergePull } from '../model/merging.ts';
 import { closePull, editPull, openPull, reopenPull, setDraft } from '../model/pulls.ts';
@@ -10,13 +18,17 @@ function branchNamed(name: string) {
   return name.slice('refs/heads/'.length);
 }
 
-const labelling = (wanted) => (hub, viewer, { labelableId, labelIds }) => {
-  for (const id of labelIds) setLabel(hub, viewer, hub.node(labelableId), hub.node(id).name, wanted);
-  return { labelable: hub.node(labelableId) };
-};
+const labelling =
+  (wanted) =>
+  (hub, viewer, { labelableId, labelIds }) => {
+    for (const id of labelIds) setLabel(hub, viewer, hub.node(labelableId), hub.node(id).name, wanted);
+    return { labelable: hub.node(labelableId) };
+  };
 
 /** A mutation that takes `pullRequestId` and returns the pull request. */
-const onPull = (change) => (hub, viewer, input) => ({ pullRequest: change(hub, viewer, hub.node(input.pullRequestId), input) });
+const onPull = (change) => (hub, viewer, input) => ({
+  pullRequest: change(hub, viewer, hub.node(input.pullRequestId), input),
+});
 
 const reviewStates = { APPROVE: 'APPROVED', REQUEST_CHANGES: 'CHANGES_REQUESTED', COMMENT: 'COMMENTED' };
 
@@ -55,7 +67,10 @@ const mutations = {
   addLabelsToLabelable: labelling(true),
   removeLabelsFromLabelable: labelling(false),
   addPullRequestReview: (hub, viewer, { pullRequestId, event, body, threads }) => ({
-    pullRequestReview: addReview(hub, viewer, hub.node(pullRequestId), reviewStates[event], { body, comments: threads }),
+    pullRequestReview: addReview(hub, viewer, hub.node(pullRequestId), reviewStates[event], {
+      body,
+      comments: threads,
+    }),
   }),
   resolveReviewThread(hub, viewer, { threadId }) {
     const thread = hub.node(threadId);
@@ -85,7 +100,10 @@ export const mutationResolvers = {
   Mutation: Object.fromEntries(
     Object.entries(mutations).map(([name, mutate]) => [
       name,
-      (_root, { input }, { hub, viewer }) => ({ clientMutationId: input.clientMutationId ?? null, ...mutate(hub, viewer, input) }),
+      (_root, { input }, { hub, viewer }) => ({
+        clientMutationId: input.clientMutationId ?? null,
+        ...mutate(hub, viewer, input),
+      }),
     ]),
   ),
 };

@@ -45,22 +45,38 @@ export function measure(schema, document, operation, given) {
   const fieldsOf = (selectionSet, type) =>
     selectionSet.selections.flatMap((node) => {
       if (node.kind === 'Field') return [{ node, type }];
-      const fragment = node.selectionSet ? node : document.definitions.find((each) => each.typeCondition && each.name.value === node.name.value);
-      return fieldsOf(fragment.selectionSet, fragment.typeCondition ? schema.getType(fragment.typeCondition.name.value) : type);
+      const fragment = node.selectionSet
+        ? node
+        : document.definitions.find((each) => each.typeCondition && each.name.value === node.name.value);
+      return fieldsOf(
+        fragment.selectionSet,
+        fragment.typeCondition ? schema.getType(fragment.typeCondition.name.value) : type,
+      );
     });
 
   function pageSize(node, type) {
     const name = `\`${node.name.value}\``;
     const [first, last] = [argument(node, 'first'), argument(node, 'last')];
     const asked = first ?? last;
-    const listsItems = fieldsOf(node.selectionSet, type).some((each) => ['nodes', 'edges'].includes(each.node.name.value));
+    const listsItems = fieldsOf(node.selectionSet, type).some((each) =>
+      ['nodes', 'edges'].includes(each.node.name.value),
+    );
     const fail = (kind, message) => size.errors.push({ type: kind, message });
     if (asked === undefined && listsItems) {
-      fail('MISSING_PAGINATION_BOUNDARIES', `You must provide a \`first\` or \`last\` value to properly paginate the ${name} connection.`);
+      fail(
+        'MISSING_PAGINATION_BOUNDARIES',
+        `You must provide a \`first\` or \`last\` value to properly paginate the ${name} connection.`,
+      );
     } else if (first !== undefined && last !== undefined) {
-      fail('INVALID_PAGINATION', `Passing both \`first\` and \`last\` to paginate the ${name} connection is not supported.`);
+      fail(
+        'INVALID_PAGINATION',
+        `Passing both \`first\` and \`last\` to paginate the ${name} connection is not supported.`,
+      );
     } else if (asked < 1 || asked > 100) {
-      fail('EXCESSIVE_PAGINATION', `Requesting ${asked} records on the ${name} connection exceeds the limit of 100 records.`);
+      fail(
+        'EXCESSIVE_PAGINATION',
+        `Requesting ${asked} records on the ${name} connection exceeds the limit of 100 records.`,
+      );
     }
     return asked ?? 0;
   }
@@ -76,7 +92,8 @@ export function measure(schema, document, operation, given) {
         size.nodes += times * each;
       } else if (owner.name === 'Query' && node.name.value === 'nodes') {
         each = [argument(node, 'ids')].flat().length;
-        if (each > 100) size.errors.push({ type: 'ARGUMENT_LIMIT', message: 'You may not provide more than 100 node ids.' });
+        if (each > 100)
+          size.errors.push({ type: 'ARGUMENT_LIMIT', message: 'You may not provide more than 100 node ids.' });
       }
       visit(node.selectionSet, type, times * each);
     }

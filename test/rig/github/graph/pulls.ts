@@ -63,14 +63,18 @@ const item = {
   milestone: () => null,
   comments: ({ comments }, { orderBy }) => ordered(comments, orderBy),
   timelineItems({ timeline }, { itemTypes, since }) {
-    const items = timeline.filter((each) => (itemTypes?.includes(timelineType(each)) ?? true) && each.createdAt >= (since ?? ''));
+    const items = timeline.filter(
+      (each) => (itemTypes?.includes(timelineType(each)) ?? true) && each.createdAt >= (since ?? ''),
+    );
     // `totalCount` ignores the filter on GitHub too.
     return { items, totalCount: timeline.length, filteredCount: items.length };
   },
 };
 
-const lineTotal = (key) => (pull, _, { hub }) =>
-  changesOf(hub, pull).reduce((sum, change) => sum + countLines(hub.git, change)[key], 0);
+const lineTotal =
+  (key) =>
+  (pull, _, { hub }) =>
+    changesOf(hub, pull).reduce((sum, change) => sum + countLines(hub.git, change)[key], 0);
 const queueEntry = (pull, _, { hub }) => hub.queue.find(({ pullRequest }) => pullRequest === pull) ?? null;
 const stackEntry = (pull) => ({
   id: `PullRequestStackEntry_${pull.number}`,
@@ -101,7 +105,10 @@ export const pullResolvers = {
 
     commits(pull, _, { hub }) {
       const all = commitsOf(hub, pull);
-      return { items: all.slice(-250).map((commit) => ({ id: `PullRequestCommit_${commit}`, commit })), totalCount: all.length };
+      return {
+        items: all.slice(-250).map((commit) => ({ id: `PullRequestCommit_${commit}`, commit })),
+        totalCount: all.length,
+      };
     },
     files: (pull, _, { hub }) => changesOf(hub, pull).slice(0, 3000),
     changedFiles: (pull, _, { hub }) => changesOf(hub, pull).length,
@@ -112,7 +119,8 @@ export const pullResolvers = {
       if (!isComputed(hub, pull, request)) return 'UNKNOWN';
       return conflicts(hub, pull) ? 'CONFLICTING' : 'MERGEABLE';
     },
-    mergeStateStatus: (pull, _, { hub, request }) => (isComputed(hub, pull, request) ? mergeState(hub, pull) : 'UNKNOWN'),
+    mergeStateStatus: (pull, _, { hub, request }) =>
+      isComputed(hub, pull, request) ? mergeState(hub, pull) : 'UNKNOWN',
     statusCheckRollup: ({ headOid }, _, context) => rollupOf(context, headOid),
     autoMergeRequest: () => null,
     isMergeQueueEnabled: (pull, _, { hub }) => hasQueue(hub, pull),
@@ -122,7 +130,9 @@ export const pullResolvers = {
     stackEntry: (pull) => pull.stack && stackEntry(pull),
 
     reviews: ({ reviews }, { states, author }) =>
-      reviews.filter((review) => (states?.includes(review.state) ?? true) && review.author === (author ?? review.author)),
+      reviews.filter(
+        (review) => (states?.includes(review.state) ?? true) && review.author === (author ?? review.author),
+      ),
     latestReviews: ({ reviews }) => newestBy(reviews, (review) => review.author),
     latestOpinionatedReviews: (pull, { writersOnly }, { hub }) => standingReviews(hub, pull, writersOnly),
     reviewDecision: (pull, _, { hub }) => reviewDecision(hub, pull),

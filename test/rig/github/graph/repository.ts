@@ -29,7 +29,10 @@ const account = {
   resourcePath: ({ __typename, login }) => (__typename === 'Bot' ? `/apps/${login}` : `/${login}`),
 };
 
-const allows = (method) => (_repository, _, { hub }) => hub.mergeMethods.includes(method);
+const allows =
+  (method) =>
+  (_repository, _, { hub }) =>
+    hub.mergeMethods.includes(method);
 
 export const repositoryResolvers = {
   Query: {
@@ -109,7 +112,11 @@ export const repositoryResolvers = {
       return filterItems(hub.pulls(), filter);
     },
     issue: (_repository, { number }, { hub }) => hub.item(number, 'Issue'),
-    issues: (_repository, filter, { hub }) => filterItems(hub.items.filter((item) => !item.head), filter),
+    issues: (_repository, filter, { hub }) =>
+      filterItems(
+        hub.items.filter((item) => !item.head),
+        filter,
+      ),
     issueOrPullRequest: (_repository, { number }, { hub }) => hub.item(number),
     label: (_repository, { name }, { hub }) => hub.labels.get(name) ?? null,
     labels: (_repository, { query }, { hub }) => [...hub.labels.keys()].filter((name) => name.includes(query ?? '')),
@@ -120,6 +127,8 @@ export const repositoryResolvers = {
     },
     rulesets: (_repository, _, { hub }) => hub.rules.filter((rule) => !rule.classic),
     mergeQueue: (_repository, { branch }, { hub }) =>
-      rulesOn(hub, branch ?? hub.defaultBranch).some((rule) => rule.queue) ? { branch: branch ?? hub.defaultBranch } : null,
+      rulesOn(hub, branch ?? hub.defaultBranch).some((rule) => rule.queue)
+        ? { branch: branch ?? hub.defaultBranch }
+        : null,
   },
 };

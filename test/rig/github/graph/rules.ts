@@ -23,7 +23,10 @@ export function rulesIn(ruleset) {
       requireCodeOwnerReview: false,
       requireLastPushApproval: false,
     },
-    MERGE_QUEUE: Boolean(queue) && { __typename: 'MergeQueueParameters', mergeMethod: (methods?.[0] ?? 'merge').toUpperCase() },
+    MERGE_QUEUE: Boolean(queue) && {
+      __typename: 'MergeQueueParameters',
+      mergeMethod: (methods?.[0] ?? 'merge').toUpperCase(),
+    },
   };
   return Object.entries(rules)
     .filter(([, parameters]) => parameters !== false)

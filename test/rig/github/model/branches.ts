@@ -44,7 +44,8 @@ export function noticePushes(hub, { thorough = false } = {}) {
   if (tokens.length === 0 && !thorough) return;
   const pusher = hub.tokens.get(tokens.at(-1)) ?? { login: 'owner' };
   const found = readBranches(hub.git);
-  for (const branch of new Set([...found.keys(), ...hub.branches.keys()])) followMove(hub, pusher, branch, found.get(branch));
+  for (const branch of new Set([...found.keys(), ...hub.branches.keys()]))
+    followMove(hub, pusher, branch, found.get(branch));
 }
 
 /** Moves or deletes a branch whatever its rules say. `first` runs once the move is certain, before its consequences. */

@@ -45,7 +45,15 @@ export function postStatus(hub, viewer, sha: string, { context = 'default', stat
 
 /** A third party's suite when `app` is given, and otherwise a workflow run's. */
 export function openSuite(hub, sha: string, { app = actionsLogin, branch = null, ...run }) {
-  const suite = hub.create('CheckSuite', { sha, app, branch, status: 'queued', conclusion: null, checks: [], run: null });
+  const suite = hub.create('CheckSuite', {
+    sha,
+    app,
+    branch,
+    status: 'queued',
+    conclusion: null,
+    checks: [],
+    run: null,
+  });
   if (app === actionsLogin) {
     const runNumber = workflowRuns(hub).filter(({ path }) => path === run.path).length + 1;
     suite.run = hub.create('WorkflowRun', { actor: 'owner', depth: 0, ...run, suite, runNumber, runAttempt: 1 });

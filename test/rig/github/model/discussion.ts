@@ -100,7 +100,13 @@ export function addReview(hub, viewer, pull, state: string, { body = '', comment
   const shared = { author: viewer.login, commit, pullRequest: pull, editor: null, lastEditedAt: null };
   const review = hub.create('PullRequestReview', { ...shared, state, body, submittedAt: hub.time() });
   review.comments = comments.map(({ path, line = null, body: text }) => {
-    const comment = hub.create('PullRequestReviewComment', { ...shared, path, line, body: text, pullRequestReview: review });
+    const comment = hub.create('PullRequestReviewComment', {
+      ...shared,
+      path,
+      line,
+      body: text,
+      pullRequestReview: review,
+    });
     const thread = { path, line, commit, pullRequest: pull, isResolved: false, comments: [comment] };
     pull.threads.push(hub.create('PullRequestReviewThread', thread));
     return comment;
@@ -119,6 +125,8 @@ export function dismissReview(hub, viewer, review) {
 
 /** Each reviewer's last word, comments aside. */
 export function standingReviews(hub, pull, writersOnly = true) {
-  const opinions = pull.reviews.filter(({ state, author }) => state !== 'COMMENTED' && (!writersOnly || isWriter(hub, author)));
+  const opinions = pull.reviews.filter(
+    ({ state, author }) => state !== 'COMMENTED' && (!writersOnly || isWriter(hub, author)),
+  );
   return newestBy(opinions, (review) => review.author).filter((review) => review.state !== 'DISMISSED');
 }

@@ -4,7 +4,8 @@ import { pullPayload, repositoryPayload, userPayload } from './payloads.ts';
 /** Records an event that can start workflows. What GITHUB_TOKEN does starts none, with GitHub's two exceptions. */
 export function emit(hub, viewer, name: string, payload, more = {}) {
   const byActions = viewer.login === actionsLogin;
-  const needsApproval = byActions && name === 'pull_request' && ['opened', 'reopened', 'synchronize'].includes(payload.action);
+  const needsApproval =
+    byActions && name === 'pull_request' && ['opened', 'reopened', 'synchronize'].includes(payload.action);
   if (byActions && !needsApproval && !name.endsWith('_dispatch')) return;
   const event = {
     name,

@@ -32,7 +32,8 @@ export function reviewDecision(hub, pull) {
 
 function isSatisfied(hub, pull, { name, app }) {
   const checks = currentChecks(hub, pull.headOid).filter(
-    ({ suite, ...check }) => check.name === name && (!app || suite.app === app) && suite.run?.event !== 'workflow_dispatch',
+    ({ suite, ...check }) =>
+      check.name === name && (!app || suite.app === app) && suite.run?.event !== 'workflow_dispatch',
   );
   const statuses = statusesOn(hub, pull.headOid).filter(
     ({ context, creator }) => context.toLowerCase() === name.toLowerCase() && (!app || creator === app),
@@ -60,6 +61,8 @@ export function mergeState(hub, pull) {
   if (blockingRule(hub, pull)) return 'BLOCKED';
   const reports = [...currentChecks(hub, pull.headOid), ...statusesOn(hub, pull.headOid)];
   // A cancelled run counts even beside a newer twin that passed.
-  const cancelled = suitesOn(hub, pull.headOid).flatMap(latestChecks).some((check) => check.conclusion === 'cancelled');
+  const cancelled = suitesOn(hub, pull.headOid)
+    .flatMap(latestChecks)
+    .some((check) => check.conclusion === 'cancelled');
   return reports.every(passes) && !cancelled ? 'CLEAN' : 'UNSTABLE';
 }

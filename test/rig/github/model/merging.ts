@@ -91,7 +91,8 @@ function rebaseStackAbove(hub, viewer, merged) {
 }
 
 export function mergePull(hub, viewer, pull, { method = 'merge', sha, ...message }) {
-  if (pull.stack) refuse(403, 'Merging stacked PRs via this endpoint is not supported. Use the asynchronous merge endpoint instead.');
+  if (pull.stack)
+    refuse(403, 'Merging stacked PRs via this endpoint is not supported. Use the asynchronous merge endpoint instead.');
   checkReady(hub, viewer, pull, sha);
   if (hasQueue(hub, pull)) refuse(405, 'Changes must be made through the merge queue');
   checkMethod(hub, pull, method);
@@ -138,7 +139,10 @@ function mergeWithThoseBelow(hub, viewer, pull, { method, sha }) {
   return mergedAnswer(pull);
 }
 
-const mergedAnswer = (pull) => ({ status: 'merged', details: { message: 'Pull request was merged.', sha: pull.mergeCommit } });
+const mergedAnswer = (pull) => ({
+  status: 'merged',
+  details: { message: 'Pull request was merged.', sha: pull.mergeCommit },
+});
 
 /** Returns the HTTP status and body. Accepting is not merging: the rules run later, and only a poll shows how. */
 export function requestMerge(hub, viewer, pull, { method, sha }) {

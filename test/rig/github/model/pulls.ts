@@ -109,7 +109,13 @@ export function markClosed(hub, viewer, pull, merge = {}) {
 
 export function markMerged(hub, viewer, pull, mergeCommit: string, baseOid: string) {
   addToTimeline(hub, viewer, pull, 'MergedEvent', { commit: mergeCommit, mergeRefName: pull.base });
-  markClosed(hub, viewer, pull, { state: 'MERGED', mergedBy: viewer.login, mergedAt: hub.time(), mergeCommit, baseOid });
+  markClosed(hub, viewer, pull, {
+    state: 'MERGED',
+    mergedBy: viewer.login,
+    mergedAt: hub.time(),
+    mergeCommit,
+    baseOid,
+  });
 }
 
 export function closePull(hub, viewer, pull) {
@@ -137,7 +143,9 @@ export function reopenPull(hub, viewer, pull) {
 export function createStack(hub, viewer, pulls) {
   need(hub, viewer, 'pull-requests');
   if (hub.enterprise) refuse(404, 'Not Found');
-  const chained = pulls.every((pull, at) => !pull.stack && !pull.fork && (at === 0 || pull.base === pulls[at - 1].head));
+  const chained = pulls.every(
+    (pull, at) => !pull.stack && !pull.fork && (at === 0 || pull.base === pulls[at - 1].head),
+  );
   if (!chained || pulls.length < 2 || pulls.length > 100) refuse(422, 'A stack is a chain of 2 to 100 pull requests.');
   const stack = hub.create('PullRequestStack', { number: hub.stacks.length + 1, base: pulls[0].base, pulls });
   hub.stacks.push(stack);

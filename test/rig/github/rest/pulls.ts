@@ -27,7 +27,14 @@ export const pullRoutes = {
       ['all', pull.state].includes(state) &&
       pull.base.ref === (base ?? pull.base.ref) &&
       (!head || head === `${pull.head.repo.owner.login}:${pull.head.ref}`);
-    return [200, hub.pulls().map((pull) => pullPayload(hub, pull)).filter(wanted).reverse()];
+    return [
+      200,
+      hub
+        .pulls()
+        .map((pull) => pullPayload(hub, pull))
+        .filter(wanted)
+        .reverse(),
+    ];
   },
   'POST ~/pulls'({ hub, viewer, body: { head, base, title, body, draft } }) {
     return [201, pullPayload(hub, openPull(hub, viewer, { head: head.replace(/^.*:/, ''), base, title, body, draft }))];
@@ -55,11 +62,20 @@ export const pullRoutes = {
   },
   'PUT ~/pulls/:number/merge-async': ({ hub, viewer, number, body }) =>
     requestMerge(hub, viewer, hub.pull(number), { method: body.merge_method, sha: body.sha }),
-  'GET ~/pulls/:number/merge-async/:uuid': ({ hub, uuid }) => [200, hub.asyncMerges.get(uuid)?.answer ?? refuse(404, 'Not Found')],
-  'POST ~/stacks': ({ hub, viewer, body }) => [201, { number: createStack(hub, viewer, body.pull_requests.map(hub.pull)).number }],
+  'GET ~/pulls/:number/merge-async/:uuid': ({ hub, uuid }) => [
+    200,
+    hub.asyncMerges.get(uuid)?.answer ?? refuse(404, 'Not Found'),
+  ],
+  'POST ~/stacks': ({ hub, viewer, body }) => [
+    201,
+    { number: createStack(hub, viewer, body.pull_requests.map(hub.pull)).number },
+  ],
 
   'GET ~/issues/:number': ({ hub, number }) => [200, issuePayload(hub, hub.item(number))],
-  'GET ~/issues/:number/comments': ({ hub, number }) => [200, hub.item(number).comments.map((each) => commentPayload(hub, each))],
+  'GET ~/issues/:number/comments': ({ hub, number }) => [
+    200,
+    hub.item(number).comments.map((each) => commentPayload(hub, each)),
+  ],
   'POST ~/issues/:number/comments': ({ hub, viewer, number, body }) => [
     201,
     commentPayload(hub, addComment(hub, viewer, hub.item(number), body.body)),

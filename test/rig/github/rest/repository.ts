@@ -23,7 +23,10 @@ export const repositoryRoutes = {
   'GET ~': ({ hub }) => [200, repositoryPayload(hub)],
   'GET ~/collaborators/:login/permission'({ hub, login }) {
     const role = login in hub.collaborators ? roleOf(hub, login) : undefined;
-    return [200, { permission: basePermissions[role] ?? 'none', role_name: role?.toLowerCase() ?? '', user: { login } }];
+    return [
+      200,
+      { permission: basePermissions[role] ?? 'none', role_name: role?.toLowerCase() ?? '', user: { login } },
+    ];
   },
   'POST ~/labels'({ hub, viewer, body }) {
     need(hub, viewer, 'pull-requests');
@@ -38,7 +41,10 @@ export const repositoryRoutes = {
     if (type !== 'blob') throw new NotModelled('the contents of a folder over REST');
     const { body } = hub.git.read(oid);
     if (request.accept.includes('raw')) return [200, body.toString()];
-    return [200, { type: 'file', path, sha: oid, size: body.length, encoding: 'base64', content: body.toString('base64') }];
+    return [
+      200,
+      { type: 'file', path, sha: oid, size: body.length, encoding: 'base64', content: body.toString('base64') },
+    ];
   },
   'GET ~/compare/*range'({ hub, viewer, range }) {
     need(hub, viewer, 'contents', 'read');
@@ -53,7 +59,9 @@ export const repositoryRoutes = {
       base_commit: { sha: base },
       merge_base_commit: { sha },
       commits: ahead.slice(0, 250).map((oid) => ({ sha: oid })),
-      files: changedFiles(hub.git, sha, head).slice(0, 300).map((change) => filePayload(hub, change)),
+      files: changedFiles(hub.git, sha, head)
+        .slice(0, 300)
+        .map((change) => filePayload(hub, change)),
     };
     return [200, comparison];
   },

@@ -31,7 +31,9 @@ export function answerRest(context, url: URL) {
   for (const { pattern, answer } of routes) {
     const match = `${request.method} ${request.path}`.match(pattern);
     if (!match) continue;
-    const segments = Object.fromEntries(Object.entries(match.groups ?? {}).map(([key, text]) => [key, decodeURIComponent(text)]));
+    const segments = Object.fromEntries(
+      Object.entries(match.groups ?? {}).map(([key, text]) => [key, decodeURIComponent(text)]),
+    );
     if (segments.repository && segments.repository.toLowerCase() !== hub.name.toLowerCase()) refuse(404, 'Not Found');
     const query = Object.fromEntries(url.searchParams);
     const [status, whole, headers] = answer({ ...context, ...segments, body: request.body ?? {}, query });
