@@ -79,7 +79,6 @@ const MERMAID_ENTITIES: Record<string, string> = {
   ']': 'rsqb',
   _: 'lowbar',
   '`': 'grave',
-  '~': 'tilde',
 };
 
 /** Text for the inside of a quoted Mermaid label. */

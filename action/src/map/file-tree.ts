@@ -3,14 +3,33 @@ import { branchLines, counted, type FileChange, type PhaseMap } from './phase-ma
 
 const WIDEST_NOTE_COLUMN = 44;
 
-export interface PhaseFiles {
+interface PhaseFiles {
   /** The real changes with the plan's notes, or the plan's own list until there are commits. */
   files: FileChange[];
   /** Planned but not touched. */
   untouched: FileChange[];
 }
 
-export function phaseFiles({ planned = [], changed, unlisted = 0 }: PhaseMap): PhaseFiles {
+/** The file tree of the phase you are on, and what it planned but has not touched. */
+export function fileLines(map: PhaseMap, maxFiles = 200): string[] {
+  const { files, untouched } = phaseFiles(map);
+  const missing = untouched.length > 0 ? ['', 'Planned but not touched:', ...treeLines(untouched, maxFiles)] : [];
+  return [...treeLines(files, maxFiles, map.unlisted), ...missing];
+}
+
+/** Such as "5 files changed: 2 new, 1 removed · 1 planned but not touched". */
+export function fileSummary(map: PhaseMap): string {
+  const { files, untouched } = phaseFiles(map);
+  const kinds = Object.entries({ '+': 'new', '-': 'removed', '>': 'renamed' }).flatMap(([mark, word]) => {
+    const count = files.filter(({ change }) => change === mark).length;
+    return count > 0 && !map.unlisted ? `${count} ${word}` : [];
+  });
+  const total = `${counted(files.length + (map.unlisted ?? 0), 'file')} ${map.changed ? 'changed' : 'planned'}`;
+  const summary = kinds.length > 0 ? `${total}: ${kinds.join(', ')}` : total;
+  return untouched.length > 0 ? `${summary} · ${untouched.length} planned but not touched` : summary;
+}
+
+function phaseFiles({ planned = [], changed, unlisted = 0 }: PhaseMap): PhaseFiles {
   if (!changed) return { files: planned, untouched: [] };
   const byPath = new Map(planned.map((file) => [pathOf(file), file]));
   const files = changed.map((file) => {
@@ -26,7 +45,7 @@ export function phaseFiles({ planned = [], changed, unlisted = 0 }: PhaseMap): P
 }
 
 /** Draws files as a tree, with each line's change in its first column. Past `maxFiles` it only counts them. */
-export function treeLines(files: FileChange[], maxFiles: number, unlisted = 0): string[] {
+function treeLines(files: FileChange[], maxFiles: number, unlisted = 0): string[] {
   const shown = files.toSorted((a, b) => Number(!a.note) - Number(!b.note)).slice(0, maxFiles);
   const rows = folderRows(
     shown.map((file) => ({ file, rest: clip(pathOf(file), 400) })),

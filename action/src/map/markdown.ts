@@ -1,11 +1,10 @@
 // The phase map as GitHub shows it.
-import { clip, codeBlock, inlineCode, inlineProse, inlineText } from './escape.ts';
-import { phaseFiles, treeLines } from './file-tree.ts';
+import { clip, codeBlock, inlineProse, inlineText } from './escape.ts';
+import { fileLines, fileSummary } from './file-tree.ts';
 import { stackGraph } from './graph.ts';
 import { printMemory } from './memory.ts';
 import {
   around,
-  counted,
   type MapNode,
   type NodeStatus,
   nameOf,
@@ -17,9 +16,9 @@ import {
 import { withSection } from './section.ts';
 
 /** GitHub takes 65,536 characters. The rest is room for the author to go on typing. */
-export const TEXT_BUDGET = 60_000;
+const TEXT_BUDGET = 60_000;
 /** A longer tree starts folded. */
-const MOST_FILES_UNFOLDED = 20;
+const LONGEST_UNFOLDED = 30;
 
 interface Detail {
   rows: number;
@@ -50,7 +49,7 @@ const ICONS: Record<NodeStatus, string> = {
 
 /** The body with its map drawn, redrawn or taken out. Only the map is ever shortened, if need be to nothing. */
 export function bodyWithMap(body: string, map: PhaseMap | undefined): string {
-  const drawn = map && fitMap(map, (markdown) => withSection(body, 'map', markdown));
+  const drawn = map && fitMap(map, (markdown) => withSection(body, 'map', `---\n\n${markdown}`));
   return drawn ?? withSection(body, 'map', undefined);
 }
 
@@ -76,8 +75,8 @@ function mapAsMarkdown(map: PhaseMap, detail: Detail): string {
     detail.graph && all.length > 1 && stackGraph(rows),
     stackTable(rows, detail),
     hidden > 0 && `<sub>${hidden} more in this stack, left out for room.</sub>`,
-    ...hereFacts(map, detail),
-    ...fileBlocks(map, detail),
+    hereFacts(map, detail),
+    fileBlock(map, detail),
     detail.rows > 1 && printMemory(all.map(({ node }) => node)),
   ]
     .filter(Boolean)
@@ -107,7 +106,7 @@ function stackTable(rows: StackRow[], { words }: Detail): string {
 function nameCell(node: MapNode, standsOn: string | undefined, words: number): string {
   const name = inlineProse(clip(nameOf(node), Math.min(words, 120)));
   const notes = [
-    node.branch && inlineCode(clip(node.branch, words)),
+    node.branch && inlineText(clip(node.branch, words)),
     standsOn && `on ${inlineText(clip(standsOn, words))}`,
     node.tier && `${inlineText(clip(node.tier, 20))} risk`,
   ].filter(Boolean);
@@ -120,30 +119,20 @@ function outcomeCell({ after, doneWhen }: MapNode, words: number): string {
   return doneWhen ? `<i>Done when:</i> ${inlineProse(clip(doneWhen, words))}` : '';
 }
 
-function hereFacts({ nodes }: PhaseMap, { words }: Detail): string[] {
+function hereFacts({ nodes }: PhaseMap, { words }: Detail): string {
   const here = nodes.find((node) => node.here);
   // With no after line, the table already shows the done-when.
   const facts = { 'Done when': here?.after && here.doneWhen, Verified: here?.verified };
-  return Object.entries(facts).flatMap(([name, fact]) =>
-    fact ? `**${name}:** ${inlineProse(clip(fact, words))}` : [],
-  );
+  return Object.entries(facts)
+    .flatMap(([name, fact]) => (fact ? `**${name}:** ${inlineProse(clip(fact, words))}` : []))
+    .join('<br>');
 }
 
-function fileBlocks(map: PhaseMap, { files: most }: Detail): string[] {
-  const { files, untouched } = phaseFiles(map);
-  const count = files.length + (map.unlisted ?? 0);
-  const summary = `${counted(count, 'file')} ${map.changed ? 'changed' : 'planned'}`;
-  if (most === 0) return count > 0 ? [`<sub>${summary}, left out for room.</sub>`] : [];
-  const blocks = [];
-  if (count > 0) blocks.push(fold(summary, count, codeBlock(treeLines(files, most, map.unlisted).join('\n'), 'diff')));
-  if (untouched.length > 0) {
-    const tree = codeBlock(treeLines(untouched, most).join('\n'), 'text');
-    blocks.push(fold(`${untouched.length} planned but not touched`, untouched.length, tree));
-  }
-  return blocks;
-}
-
-function fold(summary: string, count: number, content: string): string {
-  const open = count <= MOST_FILES_UNFOLDED ? ' open' : '';
-  return `<details${open}><summary><b>${summary}</b></summary>\n\n${content}\n\n</details>`;
+function fileBlock(map: PhaseMap, { files }: Detail): string {
+  const lines = fileLines(map, files);
+  if (lines.length === 0) return '';
+  if (files === 0) return `<sub>${fileSummary(map)}. The tree is left out for room.</sub>`;
+  const open = lines.length <= LONGEST_UNFOLDED ? ' open' : '';
+  // As a diff, GitHub colours the new files green and the removed ones red.
+  return `<details${open}><summary>${fileSummary(map)}</summary>\n\n${codeBlock(lines.join('\n'), 'diff')}\n\n</details>`;
 }

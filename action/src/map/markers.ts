@@ -32,7 +32,7 @@ export function findMarkers(text: string): Marker[] {
   const markers: Marker[] = [];
   for (const { line, offset } of unquotedLines(text)) {
     if (!line.includes('<!--')) continue;
-    for (const { index } of line.replace(CODE_SPAN, (span) => ' '.repeat(span.length)).matchAll(/<!--/g)) {
+    for (const { index } of line.replace(CODE_SPAN, (span) => ' '.repeat(span.length)).matchAll(/(?<!\\)<!--/g)) {
       MARKER.lastIndex = offset + index;
       const match = MARKER.exec(text);
       if (!match) continue;
@@ -69,7 +69,7 @@ export function replaceSpans(text: string, spans: Span[], replacement: (index: n
 
 /** GitHub's web editor saves CRLF, and its API keeps whatever it is given. */
 export function newlineOf(text: string): string {
-  return text.match(/\r?\n/)?.[0] ?? '\n';
+  return /^[^\n]*\r(?:\n|$)/.test(text) ? '\r\n' : '\n';
 }
 
 function* unquotedLines(text: string): Generator<{ line: string; offset: number }> {

@@ -23,12 +23,12 @@ export interface MapPull {
  * `pulls` has every open pull request of the repository itself, and any ended ones that were read.
  */
 export function mapOfPull(pull: MapPull, pulls: readonly MapPull[], trunks: readonly string[]): PhaseMap | undefined {
+  if (trunks.includes(pull.head)) return undefined;
   const memory = readMemory(pull.drawn ?? '');
   const recalled = memory.map(({ fate, ...rest }): MapNode => ({ ...rest, status: fate ?? 'ended' }));
   const here: MapNode = { ...nodeOf(pull), here: true };
   // A pull request from one trunk into another is not a parent of everything that is based on its head.
   const read = pulls.filter(({ head }) => !trunks.includes(head));
-  if (trunks.includes(pull.head)) return undefined;
   const known = new Map([...recalled, ...read.map(nodeOf), here].map((node) => [node.pr, node]));
 
   const { record } = pull;
@@ -91,7 +91,7 @@ function keepLandedParents(nodes: MapNode[], formerBase: (node: MapNode) => stri
   return nodes.map((node) => {
     const [now, former] = [byBranch.get(node.base), byBranch.get(formerBase(node))];
     const hasLanded = former?.branch !== undefined && (former.status === 'merged' || former.status === 'ended');
-    return hasLanded && !(now && isLive(now)) ? { ...node, base: former.branch } : node;
+    return hasLanded && !now ? { ...node, base: former.branch } : node;
   });
 }
 

@@ -67,5 +67,7 @@ function worstFirst(gates: readonly GateStatus[]): GateStatus[] {
 }
 
 function sentence(text: string): string {
-  return inlineProse(clip(text, LONGEST_SENTENCE));
+  const markdown = inlineProse(clip(text, LONGEST_SENTENCE));
+  // Escaping can make a text five times as long.
+  return markdown.length <= LONGEST_SENTENCE * 2 ? markdown : inlineProse(clip(text, LONGEST_SENTENCE / 4));
 }

@@ -1,7 +1,9 @@
 // The phase map for a terminal, or for a model's context.
 import { clip, plainLine } from './escape.ts';
-import { phaseFiles, treeLines } from './file-tree.ts';
+import { fileLines } from './file-tree.ts';
 import { type MapNode, type NodeStatus, nameOf, type PhaseMap, STATUS_WORDS, stackRows } from './phase-map.ts';
+
+export { fileLines };
 
 const MARKS: Record<NodeStatus, string> = {
   planned: '○',
@@ -19,13 +21,6 @@ export function stackLines({ nodes }: PhaseMap, width = 120): string[] {
   return stackRows(nodes).map(({ node, rail }) =>
     clip(plainLine(`${rail}${summaryOf(node)}${outcomeOf(node) ? ` · ${outcomeOf(node)}` : ''}`), width),
   );
-}
-
-/** The file tree of the phase you are on, and what it planned but has not touched. */
-export function fileLines(map: PhaseMap, maxFiles = 200): string[] {
-  const { files, untouched } = phaseFiles(map);
-  const missing = untouched.length > 0 ? ['Planned but not touched:', ...treeLines(untouched, maxFiles)] : [];
-  return [...treeLines(files, maxFiles, map.unlisted), ...missing];
 }
 
 export function mapAsText(map: PhaseMap): string {
