@@ -1,0 +1,145 @@
+// What a headless session's event stream says. Only typed events count: text in a tool's output decides nothing.
+import * as z from 'zod';
+import { parseJson } from '../files/json.ts';
+
+const maybe = <Schema extends z.ZodType>(schema: Schema) => schema.optional().catch(undefined);
+
+const block = z.object({
+  type: z.string(),
+  id: maybe(z.string()),
+  name: maybe(z.string()),
+  input: maybe(z.record(z.string(), z.unknown())),
+  tool_use_id: maybe(z.string()),
+  content: z.unknown().optional(),
+});
+const message = z.object({ content: z.array(block) });
+
+const eventSchema = z.discriminatedUnion('type', [
+  z.object({
+    type: z.literal('system'),
+    subtype: z.string(),
+    tag: maybe(z.string()),
+    model: maybe(z.string()),
+    permissionMode: maybe(z.string()),
+    slash_commands: maybe(z.array(z.string())),
+  }),
+  z.object({ type: z.literal('assistant'), message, error: maybe(z.string()) }),
+  z.object({
+    type: z.literal('user'),
+    message,
+    tool_result_meta: maybe(z.array(z.object({ id: z.string(), refused_by: maybe(z.string()) }))),
+  }),
+  z.object({
+    type: z.literal('rate_limit_event'),
+    rate_limit_info: z.looseObject({
+      status: maybe(z.string()),
+      resetsAt: maybe(z.number()),
+      rateLimitType: maybe(z.string()),
+    }),
+  }),
+  z.object({
+    type: z.literal('result'),
+    is_error: z.boolean().catch(true),
+    result: maybe(z.string()),
+    errors: maybe(z.array(z.string())),
+    terminal_reason: maybe(z.string()),
+    api_error_status: maybe(z.number()),
+    num_turns: maybe(z.number()),
+    total_cost_usd: maybe(z.number()),
+    structured_output: z.unknown().optional(),
+    permission_denials: maybe(
+      z.array(z.object({ tool_name: z.string(), tool_use_id: z.string(), tool_input: z.unknown().optional() })),
+    ),
+  }),
+]);
+
+export type StreamEvent = z.infer<typeof eventSchema>;
+type Result = Extract<StreamEvent, { type: 'result' }>;
+
+export function parseEvent(line: string): StreamEvent | undefined {
+  return eventSchema.safeParse(parseJson(line)).data;
+}
+
+export interface Denial {
+  tool: string;
+  /** The command or path. */
+  subject: string;
+  /** `hook`, `rule` or `auto_mode`. */
+  refusedBy?: string;
+  reason: string;
+}
+
+export interface Needs {
+  mode: string;
+  skill?: string;
+}
+
+export interface Heard {
+  model?: string;
+  /** Why this session must not go on. */
+  unfit?: string;
+  signedOut?: boolean;
+  limit?: { window: string; resetsAt?: number };
+  /** Background work can add a second result. Cost is cumulative over them, and denials are not. */
+  results: Result[];
+  refusals: Map<string, Pick<Denial, 'refusedBy' | 'reason'>>;
+  finished: boolean;
+}
+
+export const nothingHeard = (): Heard => ({ results: [], refusals: new Map(), finished: false });
+
+/** Adds one event to what is known. Keeps no tool output, so memory does not grow with the stream. */
+export function hear(heard: Heard, event: StreamEvent, needs: Needs): void {
+  if (event.type === 'result') {
+    heard.results.push(event);
+    heard.finished = true;
+  } else if (event.type === 'rate_limit_event') {
+    const { status, rateLimitType, resetsAt } = event.rate_limit_info;
+    heard.limit = status === 'rejected' ? { window: rateLimitType ?? 'five_hour', resetsAt } : undefined;
+  } else if (event.type === 'assistant') {
+    heard.signedOut = event.error === 'authentication_failed' || event.error === 'billing_error';
+  } else if (event.type === 'user') {
+    for (const { id, refused_by: refusedBy } of event.tool_result_meta ?? []) {
+      const content = event.message.content.find((each) => each.tool_use_id === id)?.content;
+      if (refusedBy) heard.refusals.set(id, { refusedBy, reason: typeof content === 'string' ? content : '' });
+    }
+  } else if (event.type === 'system' && event.subtype === 'init') {
+    heard.model = event.model;
+    heard.finished = false;
+    heard.unfit ??= unfitAtStart(event, needs);
+  } else if (event.type === 'system' && event.tag === 'auto_mode_no_server_check') {
+    heard.unfit ??=
+      'Auto mode cannot check actions through this endpoint. Check ANTHROPIC_BASE_URL and any gateway in between.';
+  }
+}
+
+function unfitAtStart(init: Extract<StreamEvent, { type: 'system' }>, { mode, skill }: Needs): string | undefined {
+  if (skill && !init.slash_commands?.includes(skill)) {
+    return `The session has no /${skill}, so the yah plugin did not load. Check --plugin-dir, and run \`yah doctor\`.`;
+  }
+  if (init.permissionMode === mode) return undefined;
+  return `The session started in permission mode "${init.permissionMode}", not "${mode}". Check that your model and settings allow it.`;
+}
+
+export function denialsOf({ results, refusals }: Heard): Denial[] {
+  return results
+    .flatMap((result) => result.permission_denials ?? [])
+    .map(({ tool_name, tool_use_id, tool_input }) => ({
+      tool: tool_name,
+      subject: subjectOf(tool_input),
+      reason: '',
+      ...refusals.get(tool_use_id),
+    }));
+}
+
+/** One line for each tool that the event calls. */
+export function toolCallsIn(event: StreamEvent): string[] {
+  if (event.type !== 'assistant') return [];
+  const calls = event.message.content.filter((each) => each.type === 'tool_use');
+  return calls.map(({ name, input }) => `${name} ${subjectOf(input)}`.trim());
+}
+
+function subjectOf(input: unknown): string {
+  const { command, file_path, pattern, url, skill, description } = (input ?? {}) as Record<string, unknown>;
+  return String(command ?? file_path ?? pattern ?? url ?? skill ?? description ?? '');
+}

@@ -1,0 +1,20 @@
+import { createReadStream, existsSync, readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { createInterface } from 'node:readline';
+import { claudeFolder } from '../config/data-folder.ts';
+import { asNumber, asRecord, parseJson } from '../files/json.ts';
+
+/** What a session that sent no result had spent, from its transcript: its closing total, or its last budget reminder. */
+export async function costOnRecord(sessionId: string): Promise<number> {
+  const projects = join(claudeFolder(), 'projects');
+  const transcript = (existsSync(projects) ? readdirSync(projects) : [])
+    .map((project) => join(projects, project, `${sessionId}.jsonl`))
+    .find((path) => existsSync(path));
+  if (!transcript) return 0;
+  let usd = 0;
+  for await (const line of createInterface({ input: createReadStream(transcript) })) {
+    const entry = /"(cost-state|budget_usd)"/.test(line) ? asRecord(parseJson(line)) : undefined;
+    usd = Math.max(usd, asNumber(entry?.totalCostUSD ?? asRecord(entry?.attachment)?.used) ?? 0);
+  }
+  return usd;
+}

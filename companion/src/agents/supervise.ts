@@ -1,0 +1,99 @@
+import { createInterface } from 'node:readline';
+import { execa } from 'execa';
+import { endProcesses, identify } from './processes.ts';
+
+export interface Limits {
+  timeoutMs: number;
+  idleMs: number;
+  signal?: AbortSignal;
+}
+
+export interface Launch extends Limits {
+  /** Unique. Everything the program starts inherits it, which is how its leftovers are found. */
+  id: string;
+  program: string;
+  args: string[];
+  cwd: string;
+  /** Added to this process's environment. An undefined value removes the variable. */
+  env: NodeJS.ProcessEnv;
+  input?: string;
+  /** Answers `finished` once the program has nothing more to do, and `unfit` to end it at once. */
+  onLine(line: string): 'working' | 'finished' | 'unfit';
+}
+
+export interface Exit {
+  /** Why yah ended the program, if it did. */
+  cutOff?: 'timeout' | 'idle' | 'aborted' | 'unfit' | 'lingered';
+  /** Its last words on stderr, or why it could not be started. */
+  complaint: string;
+}
+
+/** A program can send its result and then never exit. */
+const LINGER_MS = 5_000;
+const COMPLAINT_CHARACTERS = 2_000;
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+/** Runs an agent's program and hands over its output line by line. When this returns, nothing it started is alive. */
+export async function supervise(launch: Launch): Promise<Exit> {
+  if (launch.signal?.aborted) return { cutOff: 'aborted', complaint: '' };
+  const child = execa(launch.program, launch.args, {
+    cwd: launch.cwd,
+    env: { ...launch.env, YAH_SESSION: launch.id },
+    ...(launch.input === undefined ? { stdin: 'ignore' } : { input: launch.input }),
+    buffer: false,
+    reject: false,
+  });
+  const root = identify(child.pid);
+  const endAll = async () =>
+    endProcesses({ mark: `YAH_SESSION=${launch.id}`, roots: [await root].filter((id) => id !== undefined) });
+
+  const exit: Exit = { complaint: '' };
+  const { promise: over, resolve: finish } = deferred();
+  const cut = (reason: Exit['cutOff']) => () => {
+    exit.cutOff ??= reason;
+    finish();
+  };
+  const after = (ms: number, reason: Exit['cutOff']) => setTimeout(cut(reason), Math.min(ms, LONGEST_TIMER_MS));
+  const abort = cut('aborted');
+  const deadline = after(launch.timeoutMs, 'timeout');
+  let silence = after(launch.idleMs, 'idle');
+  let fault: unknown;
+  launch.signal?.addEventListener('abort', abort);
+  child.on('exit', finish);
+  void child.then(finish);
+  child.stderr.setEncoding('utf8').on('data', (text: string) => {
+    exit.complaint = (exit.complaint + text).slice(-COMPLAINT_CHARACTERS);
+  });
+  createInterface({ input: child.stdout }).on('line', (line) => {
+    clearTimeout(silence);
+    try {
+      const state = launch.onLine(line);
+      if (state === 'unfit') cut('unfit')();
+      silence = state === 'finished' ? after(LINGER_MS, 'lingered') : after(launch.idleMs, 'idle');
+    } catch (error) {
+      // A full disk, say. The agent must not go on unwatched.
+      fault ??= error;
+      finish();
+    }
+  });
+
+  await over;
+  clearTimeout(deadline);
+  launch.signal?.removeEventListener('abort', abort);
+  await endAll();
+  // Something that escaped could hold the pipes open for ever.
+  const drain = setTimeout(() => [child.stdout, child.stderr].map((stream) => stream.destroy()), LINGER_MS);
+  const { originalMessage } = (await child) as { originalMessage?: string };
+  clearTimeout(drain);
+  clearTimeout(silence);
+  if (fault) throw fault;
+  return { ...exit, complaint: exit.complaint.trim() || (originalMessage ?? '') };
+}
+
+function deferred() {
+  let resolve = () => {};
+  const promise = new Promise<void>((settle) => {
+    resolve = () => settle();
+  });
+  return { promise, resolve };
+}
