@@ -32,14 +32,14 @@ export interface Family {
   roots?: ProcessId[];
 }
 
-/** Asks first, since `claude` then records its cost and ends its own tool shells. Returns when none is left. */
-export async function endProcesses(family: Family): Promise<void> {
+/** Asks first, since `claude` then records its cost and ends its own tool shells. Answers whether any was alive. */
+export async function endProcesses(family: Family): Promise<boolean> {
   const deadline = Date.now() + TERM_GRACE_MS;
   const known = [...(family.roots ?? [])];
   const asked = new Set<number>();
   for (;;) {
     const members = await findFamily({ mark: family.mark, roots: known });
-    if (members.length === 0 || Date.now() > deadline + TERM_GRACE_MS) return;
+    if (members.length === 0 || Date.now() > deadline + TERM_GRACE_MS) return asked.size > 0;
     for (const member of members) {
       if (Date.now() > deadline) signal(member.pid, 'SIGKILL');
       if (asked.has(member.pid)) continue;
@@ -52,11 +52,13 @@ export async function endProcesses(family: Family): Promise<void> {
   }
 }
 
-/** Waits for a family to finish by itself, and ends it after `patienceMs`. */
-export async function outwait(family: Family, patienceMs: number): Promise<void> {
+/** Waits for a family to finish by itself, and ends it after `patienceMs`. Answers whether any was alive. */
+export async function outwait(family: Family, patienceMs: number): Promise<boolean> {
   const deadline = Date.now() + patienceMs;
+  if ((await findFamily(family)).length === 0) return false;
   while (Date.now() < deadline && (await findFamily(family)).length > 0) await sleep(25);
   await endProcesses(family);
+  return true;
 }
 
 async function findFamily({ mark, roots = [] }: Family): Promise<LiveProcess[]> {

@@ -1,0 +1,56 @@
+// A run's files in the data folder: its summary log, and each session's raw stream.
+import { appendFileSync, chmodSync, closeSync, existsSync, mkdirSync, openSync, readdirSync, rmSync } from 'node:fs';
+import { basename } from 'node:path';
+import { dataPath } from '../../config/data-folder.ts';
+import type { Checkout } from '../../git/checkout.ts';
+
+const RUNS_KEPT_WHOLE = 20;
+const LOG_KEPT_MS = 31 * 24 * 3_600_000;
+const RUN_FILE = /^(.*-(\d{8}-\d{6}))[-.]/;
+
+/** The path, less its ending, that a new run's files share. */
+export function newRunStem({ mainRoot }: Pick<Checkout, 'mainRoot'>, now = Date.now()): string {
+  mkdirSync(dataPath('runs'), { recursive: true, mode: 0o700 });
+  // The folder may be older than yah's rule that it is private.
+  chmodSync(dataPath(), 0o700);
+  const stem = dataPath('runs', `${basename(mainRoot)}-${stampOf(now)}`);
+  return existsSync(`${stem}.log`) || existsSync(`${stem}.out`) ? newRunStem({ mainRoot }, now + 1000) : stem;
+}
+
+export function appendLine(path: string, line: string): void {
+  appendFileSync(path, `${line}\n`, { mode: 0o600 });
+}
+
+/** Gives `work` a function that appends lines to a file, for streams too long to reopen it each time. */
+export async function withLineWriter<T>(path: string, work: (write: (line: string) => void) => Promise<T>): Promise<T> {
+  const file = openSync(path, 'a', 0o600);
+  try {
+    return await work((line) => appendFileSync(file, `${line}\n`));
+  } finally {
+    closeSync(file);
+  }
+}
+
+/** Keeps the newest runs whole, and of older ones only the log, for a month. */
+export function pruneRuns(now = Date.now()): void {
+  const files = readdirSync(dataPath('runs')).flatMap((name) => {
+    const [, run, stamp] = name.match(RUN_FILE) ?? [];
+    return run && stamp && !name.endsWith('.pid') ? [{ name, run, stamp }] : [];
+  });
+  const newestFirst = files.toSorted((a, b) => (a.stamp < b.stamp ? 1 : -1)).map((file) => file.run);
+  const whole = new Set([...new Set(newestFirst)].slice(0, RUNS_KEPT_WHOLE));
+  const oldestKept = stampOf(now - LOG_KEPT_MS);
+  for (const { name, run, stamp } of files) {
+    const kept = whole.has(run) || (name === `${run}.log` && stamp >= oldestKept);
+    if (!kept) rmSync(dataPath('runs', name), { force: true });
+  }
+}
+
+/** `2027-01-31T09:05:00`, in local time. */
+export function localTime(time: number): string {
+  return new Date(time - new Date(time).getTimezoneOffset() * 60_000).toISOString().slice(0, 19);
+}
+
+function stampOf(time: number): string {
+  return localTime(time).replace(/[-:]/g, '').replace('T', '-');
+}

@@ -1,0 +1,158 @@
+// `yah run --spend` and `--appetite-hint`: what past runs cost.
+import { localTime } from './log.ts';
+import { dollars, runsIn, type SessionEntry, type Spend, type SpendEntry, sessionsIn, sum } from './spend.ts';
+
+interface Share {
+  usd: number;
+  sessionsByModel: Record<string, number>;
+}
+
+interface Totals {
+  builds: Share;
+  reviews: Share;
+  catchUpSessions: number;
+  /** By exit code. */
+  stops: Record<string, number>;
+  /** Runs that are still going, or were killed. */
+  withoutStop: number;
+}
+
+interface WeekReading {
+  date: string;
+  weekPct?: number;
+  pacePct?: number;
+}
+
+export interface SpendReport {
+  since: string;
+  days: (Totals & { date: string })[];
+  total: Totals;
+  /** The phases that cost most, and how many of their sessions were repairs. */
+  costliest: { project: string; phase: string; usd: number; sessions: number; repairs: Record<string, number> }[];
+  week: WeekReading[];
+}
+
+const BAR_WIDTH = 20;
+const USUAL_PHASE: Spend = { usd: 7, hours: 0.6 };
+
+const dateOf = (time: number) => localTime(time).slice(0, 10);
+const isReview = ({ kind }: SessionEntry) => kind === 'critique' || kind === 'judge';
+
+export function spendReport(all: SpendEntry[], usage: WeekReading[], days: number, now = Date.now()): SpendReport {
+  const first = new Date(now);
+  first.setDate(first.getDate() - days + 1);
+  const since = dateOf(first.getTime());
+  const entries = all.filter((entry) => dateOf(entry.at) >= since);
+  const byDay = [...groups(entries, (entry) => dateOf(entry.at))].sort(([a], [b]) => (a < b ? -1 : 1));
+  return {
+    since,
+    days: byDay.map(([date, ofDay]) => ({ date, ...totalsOf(ofDay) })),
+    total: totalsOf(entries),
+    costliest: [...groups(sessionsIn(entries), phaseKey).values()]
+      .map((sessions) => ({
+        project: sessions[0]?.project ?? '',
+        phase: sessions[0]?.phase ?? '',
+        usd: sum(sessions.map((session) => session.usd)),
+        sessions: sessions.length,
+        repairs: counts(sessions.filter((each) => each.kind !== 'build' && !isReview(each)).map((each) => each.kind)),
+      }))
+      .sort((a, b) => b.usd - a.usd)
+      .slice(0, 5),
+    week: usage.filter((reading) => reading.date >= since),
+  };
+}
+
+export function renderSpend({ since, days, total, costliest, week }: SpendReport): string {
+  if (days.length === 0) return `No runs since ${since}.`;
+  const usdOf = (totals: Totals) => totals.builds.usd + totals.reviews.usd;
+  const highest = Math.max(...days.map(usdOf), 0.01);
+  const cells = (usd: number) => Math.round((usd / highest) * BAR_WIDTH);
+  const bar = (day: Totals) => '█'.repeat(cells(day.builds.usd)).padEnd(cells(usdOf(day)), '░');
+  const row = (name: string, chart: string, totals: Totals) =>
+    `${name.padEnd(10)} ${chart.padEnd(BAR_WIDTH)} ${dollars(usdOf(totals)).padStart(8)}  ${describe(totals)}`;
+  return [
+    ...days.map((day) => row(day.date, bar(day), day)),
+    row('total', '█ builds ░ reviews', total),
+    ...(costliest.length > 0 ? ['', 'Costliest phases'] : []),
+    ...costliest.map(({ project, phase, usd, sessions, repairs }) =>
+      [`${dollars(usd).padStart(8)}  ${project} ${phase}`, `${sessions} sessions`, listed(repairs, ' ')]
+        .filter(Boolean)
+        .join(', '),
+    ),
+    ...(week.length > 0 ? [''] : []),
+    ...week.map(({ date, weekPct, pacePct }) => `${date} wk ${weekPct}% pace ${pacePct}%`),
+  ].join('\n');
+}
+
+/** A default appetite: the median finished phase of past runs, times the number of phases. */
+export function appetiteHint(entries: SpendEntry[], phases: number): Spend & { finishedPhases: number } {
+  const closed = new Set(
+    runsIn(entries).flatMap(({ plan, closed = [] }) => closed.map((phase) => phaseKey({ plan, phase }))),
+  );
+  const finished = [...groups(sessionsIn(entries), phaseKey)].filter(([key]) => closed.has(key));
+  const median = (measure: (session: SessionEntry) => number | undefined) =>
+    finished.map(([, sessions]) => sum(sessions.map(measure))).sort((a, b) => a - b)[Math.floor(finished.length / 2)];
+  // Sessions are only part of a run's wall clock; the rest is verifying and waiting for checks.
+  const sessionMs = sum(sessionsIn(entries).map((session) => session.ms));
+  const overhead = sessionMs > 0 ? Math.max(1, sum(runsIn(entries).map((run) => run.ms)) / sessionMs) : 1;
+  const ms = median((session) => session.ms);
+  const hours = ms === undefined ? USUAL_PHASE.hours : (ms * overhead) / 3_600_000;
+  return {
+    usd: Math.max(1, Math.ceil((median((session) => session.usd) ?? USUAL_PHASE.usd) * phases)),
+    hours: Math.max(0.1, Math.round(hours * phases * 10) / 10),
+    finishedPhases: finished.length,
+  };
+}
+
+function phaseKey({ plan, phase }: { plan?: string; phase: string }): string {
+  return `${plan}\n${phase}`;
+}
+
+function totalsOf(entries: SpendEntry[]): Totals {
+  const sessions = sessionsIn(entries);
+  const exits = runsIn(entries).map((run) => run.exit);
+  const share = (part: SessionEntry[]) => ({
+    usd: sum(part.map((session) => session.usd)),
+    sessionsByModel: counts(part.map((session) => session.model)),
+  });
+  return {
+    builds: share(sessions.filter((session) => !isReview(session))),
+    reviews: share(sessions.filter(isReview)),
+    catchUpSessions: sessions.filter((session) => session.catchUp).length,
+    stops: counts(exits.flatMap((exit) => (exit === undefined ? [] : [String(exit)]))),
+    withoutStop: exits.filter((exit) => exit === undefined).length,
+  };
+}
+
+function describe({ builds, reviews, catchUpSessions, stops, withoutStop }: Totals): string {
+  const share = (name: string, { usd, sessionsByModel }: Share) =>
+    Object.keys(sessionsByModel).length > 0 && `${name} ${dollars(usd)} (${listed(sessionsByModel, ' ×')})`;
+  return [
+    share('builds', builds),
+    share('reviews', reviews),
+    catchUpSessions > 0 && `catch-up ${catchUpSessions}`,
+    Object.keys(stops).length > 0 && `stops ${listed(stops, ': ')}`,
+    withoutStop > 0 && `${withoutStop} with no stop`,
+  ]
+    .filter(Boolean)
+    .join(' | ');
+}
+
+function listed(tally: Record<string, number>, separator: string): string {
+  return Object.entries(tally)
+    .map(([name, count]) => `${name}${separator}${count}`)
+    .join(', ');
+}
+
+function counts(names: string[]): Record<string, number> {
+  return Object.fromEntries([...groups(names, (name) => name)].map(([name, all]) => [name, all.length]));
+}
+
+function groups<T>(items: T[], keyOf: (item: T) => string): Map<string, T[]> {
+  const grouped = new Map<string, T[]>();
+  for (const item of items) {
+    const key = keyOf(item);
+    if (!grouped.get(key)?.push(item)) grouped.set(key, [item]);
+  }
+  return grouped;
+}

@@ -1,0 +1,96 @@
+// One run at a time in a repository, since all its working trees share one plan and one set of branches.
+import { spawn } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
+import { rmSync, statSync, utimesSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { endProcesses, identify, isRunning, outwait, type ProcessId } from '../../agents/processes.ts';
+import { pluginPath } from '../../config/plugin-root.ts';
+import { writeCache } from '../../files/cache.ts';
+import { withLock } from '../../files/lock.ts';
+import { readJsonIfSound } from '../../files/read.ts';
+import { type Checkout, repoData } from '../../git/checkout.ts';
+import { listWorktrees } from '../../git/worktrees.ts';
+import { settleSpend } from '../records/spend.ts';
+import { refused } from '../stop.ts';
+import { recordLeftovers } from './leftovers.ts';
+
+export interface Claim {
+  id: string;
+  root: string;
+  driver: ProcessId;
+  watchdog?: ProcessId;
+}
+
+const HEARTBEAT_MS = 1_000;
+const GIT_PATIENCE_MS = 20_000;
+
+const claimPath = (checkout: Checkout) => repoData(checkout, 'run.json');
+const readClaim = (checkout: Checkout) => readJsonIfSound(claimPath(checkout)) as Claim | undefined;
+
+export async function liveClaim(checkout: Checkout): Promise<Claim | undefined> {
+  const claim = readClaim(checkout);
+  return claim && (await isRunning(claim.driver)) ? claim : undefined;
+}
+
+/** Takes the repository for this process, after clearing up behind a run that died. */
+export function claimRepository(checkout: Checkout): Promise<{ id: string; release(): void }> {
+  return withLock(claimPath(checkout), async () => {
+    const other = await liveClaim(checkout);
+    if (other) {
+      throw refused(
+        `A run is already going in ${other.root}. Watch it with \`yah run --follow\`, or end it with \`yah run --stop\`.`,
+      );
+    }
+    await clearUpDeadRun(checkout);
+
+    const id = randomUUID();
+    // It learns of the driver's death, however sudden, when its stdin closes.
+    const watchdog = spawn(process.execPath, [pluginPath('dist', 'yah.mjs'), 'run', '--watchdog', id], {
+      cwd: checkout.root,
+      detached: true,
+      stdio: ['pipe', 'ignore', 'ignore'],
+      windowsHide: true,
+    });
+    const [driver, watching] = await Promise.all([identify(process.pid), identify(watchdog.pid)]);
+    writeCache(claimPath(checkout), { id, root: checkout.root, driver, watchdog: watching });
+    process.env.YAH_DRIVER = id;
+    const heartbeat = setInterval(() => touch(claimPath(checkout)), HEARTBEAT_MS);
+    return {
+      id,
+      release() {
+        clearInterval(heartbeat);
+        rmSync(claimPath(checkout), { force: true });
+        watchdog.kill('SIGKILL');
+      },
+    };
+  });
+}
+
+/** Waits for a dead run's watchdog, and does its job if it died too. */
+export async function clearUpDeadRun(checkout: Checkout): Promise<void> {
+  const dead = readClaim(checkout);
+  if (!dead) return;
+  const deadline = Date.now() + 2 * GIT_PATIENCE_MS;
+  while (dead.watchdog && Date.now() < deadline && (await isRunning(dead.watchdog))) await sleep(25);
+  await recover(checkout, dead.id, statSync(claimPath(checkout), { throwIfNoEntry: false })?.mtimeMs ?? 0);
+}
+
+/** Ends a dead run's agents, keeps what they wrote, and counts what they spent. */
+export async function recover(checkout: Checkout, id: string, lastSeen: number): Promise<void> {
+  const hadAgents = await endProcesses({ mark: `YAH_RUN=${id}` });
+  // The driver's own git commands are left to finish: half a checkout is worse than a whole one.
+  const hadCommands = await outwait({ mark: `YAH_DRIVER=${id}` }, GIT_PATIENCE_MS);
+  if (readClaim(checkout)?.id !== id) return;
+  const until = hadAgents || hadCommands ? Date.now() : lastSeen;
+  for (const worktree of await listWorktrees(checkout)) await recordLeftovers(worktree, until + 1);
+  await settleSpend(id, until);
+  rmSync(claimPath(checkout), { force: true });
+}
+
+function touch(path: string): void {
+  try {
+    utimesSync(path, new Date(), new Date());
+  } catch {
+    // Only recovery after a power cut reads the time, and an old one errs on the side of the person.
+  }
+}

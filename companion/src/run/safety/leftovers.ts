@@ -1,0 +1,77 @@
+// Tells the uncommitted changes that a run left from a person's. The record sits in the working tree's git folder.
+import { lstatSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { writeCache } from '../../files/cache.ts';
+import { readJsonIfSound } from '../../files/read.ts';
+import type { Checkout } from '../../git/checkout.ts';
+import { staysUncommitted } from '../../guard/never-commit.ts';
+import { planPaths } from '../../plan/store.ts';
+import { type Change, readWorkingState } from '../../repo/files.ts';
+
+/** `work` is a session's or a merge's. `litter` is what a check or a lifecycle command dropped. */
+type Origin = 'work' | 'litter';
+
+interface Leftovers {
+  /** Set while something of the run may be writing. */
+  writing?: Origin;
+  files: Record<string, { stamp: string; origin: Origin }>;
+}
+
+export interface Uncommitted {
+  work: string[];
+  litter: string[];
+  foreign: string[];
+}
+
+const recordPath = ({ gitDir }: Checkout) => join(gitDir, 'yah-leftovers.json');
+const readRecord = (checkout: Checkout) => (readJsonIfSound(recordPath(checkout)) ?? { files: {} }) as Leftovers;
+
+export async function readUncommitted(checkout: Checkout): Promise<Uncommitted> {
+  const { files } = readRecord(checkout);
+  const uncommitted: Uncommitted = { work: [], litter: [], foreign: [] };
+  for (const { path } of await committableChanges(checkout)) {
+    const left = files[path];
+    uncommitted[left?.stamp === stampOf(checkout, path).stamp ? left.origin : 'foreign'].push(path);
+  }
+  return uncommitted;
+}
+
+/** Runs `write`, and takes what changes meanwhile for the run's own. If the driver dies, recovery does that. */
+export async function asOwnChanges<T>(checkout: Checkout, origin: Origin, write: () => Promise<T>): Promise<T> {
+  writeCache(recordPath(checkout), { ...readRecord(checkout), writing: origin });
+  try {
+    return await write();
+  } finally {
+    await recordLeftovers(checkout);
+  }
+}
+
+/** Ends a spell of writing. A file touched after `until`, when the run was last seen alive, is a person's. */
+export async function recordLeftovers(checkout: Checkout, until = Number.POSITIVE_INFINITY): Promise<void> {
+  const { writing, files: before } = readRecord(checkout);
+  if (!writing) return;
+  const files: Leftovers['files'] = {};
+  for (const { path, status } of await committableChanges(checkout)) {
+    const { stamp, touched } = stampOf(checkout, path);
+    const earlier = before[path];
+    // A tracked file that a check rewrote has to be committed or undone, so it is work.
+    if (earlier?.stamp === stamp) files[path] = earlier;
+    else if (touched <= until) files[path] = { stamp, origin: status === 'added' ? writing : 'work' };
+  }
+  if (Object.keys(files).length > 0) writeCache(recordPath(checkout), { files });
+  else rmSync(recordPath(checkout), { force: true });
+}
+
+async function committableChanges(checkout: Checkout): Promise<Change[]> {
+  const [{ changes }, planFiles] = await Promise.all([readWorkingState(checkout), planPaths(checkout)]);
+  return changes.filter(({ path, status }) => !staysUncommitted({ path, change: status }, planFiles));
+}
+
+function stampOf({ root }: Checkout, path: string): { stamp: string; touched: number } {
+  try {
+    const { size, mtimeMs } = lstatSync(join(root, path));
+    return { stamp: `${size} ${mtimeMs}`, touched: mtimeMs };
+  } catch {
+    return { stamp: 'gone', touched: 0 };
+  }
+}
