@@ -71,7 +71,11 @@ export function claudeAgent({ model, effort }: Role, billing: Billing): Agent {
       const input = `${JSON.stringify({ type: 'user', message: { role: 'user', content } })}\n`;
       const args = ['-p', '--input-format', 'stream-json', '--model', model, '--effort', effort];
       if (schema) args.push('--json-schema', JSON.stringify(schema));
-      return runClaude({ cwd, input, args: [...args, ...sealedOff, ...readOnly], needs: { mode: 'dontAsk' } }, terms, billing);
+      return runClaude(
+        { cwd, input, args: [...args, ...sealedOff, ...readOnly], needs: { mode: 'dontAsk' } },
+        terms,
+        billing,
+      );
     },
   };
 }
@@ -80,7 +84,10 @@ function sessionEnvironment({ tier }: Billing): NodeJS.ProcessEnv {
   const withheld = Object.keys(process.env).filter((name) => PARENT_SESSION.test(name));
   // An exported key would silently move a subscriber's whole run to metered billing.
   if (tier !== 'api') withheld.push('ANTHROPIC_API_KEY');
-  return { ...Object.fromEntries(withheld.map((name) => [name, undefined])), CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: '1' };
+  return {
+    ...Object.fromEntries(withheld.map((name) => [name, undefined])),
+    CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: '1',
+  };
 }
 
 function loginAdvice({ tier }: Billing): string {
