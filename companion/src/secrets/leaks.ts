@@ -4,14 +4,26 @@ import { staysUncommitted } from '../guard/never-commit.ts';
 import { isSampleFile, type Secrets } from './secrets.ts';
 
 /** What pushing `head` would publish that must stay private, or undefined. Any commit counts, not just the last. */
-export async function findLeak(root: string, head: string, base: string, secrets: Secrets): Promise<string | undefined> {
+export async function findLeak(
+  root: string,
+  head: string,
+  base: string,
+  secrets: Secrets,
+): Promise<string | undefined> {
   const unpublished = [head, '--not', base, '--remotes=origin', '--'];
   const added = await gitRecords(root, ['log', '-z', '--format=', '--name-only', '--diff-filter=AR', ...unpublished]);
   const file = added.find((path) => staysUncommitted({ path, change: 'added' }, []) && !isSampleFile(path));
   if (file) return `the file ${file}`;
   if (secrets.known.size === 0) return undefined;
 
-  const commits = await gitLine(root, ['log', '--patch', '--unified=0', '--no-ext-diff', '--format=%B', ...unpublished]);
+  const commits = await gitLine(root, [
+    'log',
+    '--patch',
+    '--unified=0',
+    '--no-ext-diff',
+    '--format=%B',
+    ...unpublished,
+  ]);
   for (const [value, name] of secrets.known) {
     if (!commits.includes(value)) continue;
     const onBase = await tryGit(root, ['grep', '--count', '--fixed-strings', '-f', '-', base, '--'], { input: value });

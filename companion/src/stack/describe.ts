@@ -1,0 +1,63 @@
+// The title and body of a phase's pull request.
+import { blockText, clip, inlineProse, plainLine } from '../../../action/src/map/escape.ts';
+import { type PhaseRecord, type RecordPhase, readRecord, withRecord } from '../../../action/src/map/record.ts';
+import type { PlanFile } from '../plan/plan-file.ts';
+import type { PhaseView } from './view.ts';
+
+export interface Description {
+  /** Absent for a branch that is no phase, which gets no record. */
+  planTitle?: string;
+  planFile?: PlanFile;
+  views: PhaseView[];
+  view: PhaseView;
+  /** What its author says it does. */
+  summary?: string;
+  tier?: string;
+  verified?: string;
+  mask(text: string): string;
+}
+
+const SUMMARY_CHARACTERS = 3_000;
+
+export function titleOf({ planTitle, view: { phase }, mask }: Description): string {
+  return clip(plainLine(mask(planTitle ? `${phase.label} ${phase.title}` : phase.title)), 200);
+}
+
+/** A new body, or `current` with its record brought up to date and nothing else touched. */
+export function bodyOf(description: Description, current?: string): string {
+  const { planTitle, planFile, view, summary, mask } = description;
+  const doneWhen = planFile?.phases.find(({ label }) => label === view.phase.label)?.doneWhen;
+  const opening = [
+    summary && blockText(clip(mask(summary), SUMMARY_CHARACTERS)),
+    doneWhen && `**Done when:** ${inlineProse(clip(mask(doneWhen), SUMMARY_CHARACTERS))}`,
+  ];
+  const body = current ?? opening.filter(Boolean).join('\n\n');
+  return planTitle === undefined ? body : withRecord(body, recordOf(planTitle, description));
+}
+
+export function hasRecord({ phase, pull }: PhaseView): boolean {
+  return readRecord(pull?.body ?? '').record?.phase === phase.label;
+}
+
+function recordOf(plan: string, { planFile, views, view, tier, verified, mask }: Description): PhaseRecord {
+  const masked = (text?: string) => text && mask(text);
+  const phases = views.map(({ phase, pull }): RecordPhase => {
+    const planned = planFile?.phases.find(({ label }) => label === phase.label);
+    const isThis = phase.label === view.phase.label;
+    return {
+      label: phase.label,
+      title: mask(phase.title),
+      branch: phase.branch,
+      base: phase.base,
+      pr: pull?.number ?? phase.pr,
+      doneWhen: masked(planned?.doneWhen),
+      after: masked(planned?.after),
+      ...(isThis && { tier, verified: masked(verified) }),
+      files:
+        isThis && planned?.files.length
+          ? planned.files.map((file) => ({ ...file, note: masked(file.note) }))
+          : undefined,
+    };
+  });
+  return { v: 1, plan: mask(plan), phase: view.phase.label, phases };
+}

@@ -1,0 +1,43 @@
+import { gitLine } from '../git/direct.ts';
+
+export type History = ReturnType<typeof historyOf>;
+
+/** Questions about commits, by id. Their answers never change, so a run that asks again starts no process. */
+export function historyOf(root: string) {
+  const answers = new Map<string, Promise<string>>();
+  const ask = (...args: string[]) => {
+    const key = args.join(' ');
+    const answer = answers.get(key) ?? gitLine(root, args, { accept: [1] });
+    answers.set(key, answer);
+    answer.catch(() => answers.delete(key));
+    return answer;
+  };
+  const mergeBase = async (a: string, b: string) => (a === b ? a : (await ask('merge-base', a, b)) || undefined);
+  const treeOf = (commit: string) => ask('rev-parse', `${commit}^{tree}`);
+  return {
+    mergeBase,
+    treeOf,
+    async has(commit: string): Promise<boolean> {
+      const args = ['rev-parse', '--quiet', '--verify', `${commit}^{commit}`];
+      // A fetch can still bring one that is missing.
+      return (await ask(...args)) !== '' || !answers.delete(args.join(' '));
+    },
+    contains: async (head: string, ancestor: string) => (await mergeBase(head, ancestor)) === ancestor,
+    /** Whether `head` changes any file since it left `base`. */
+    async changes(head: string, base: string): Promise<boolean> {
+      const fork = await mergeBase(head, base);
+      return !fork || (fork !== head && (await treeOf(fork)) !== (await treeOf(head)));
+    },
+    /** The commits of `head` whose change `other` does not have, under any id. */
+    async notIn(head: string, other: string): Promise<string[]> {
+      if (head === other) return [];
+      const listed = await ask('rev-list', '--cherry-pick', '--right-only', '--no-merges', `${other}...${head}`);
+      return listed.split('\n').filter(Boolean);
+    },
+    /** The commits made on the branch itself after `since`. */
+    async madeSince(head: string, since: string): Promise<string[]> {
+      const listed = await ask('rev-list', '--first-parent', '--no-merges', '--ignore-missing', head, `^${since}`);
+      return listed.split('\n').filter(Boolean);
+    },
+  };
+}

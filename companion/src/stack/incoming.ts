@@ -1,0 +1,69 @@
+// What a branch has to take in to stay a sound part of its stack. Always by a merge, so no push needs force.
+import type { TrackedPull } from '../../../action/src/github/pulls.ts';
+import { gitLine } from '../git/direct.ts';
+import type { Project } from './project.ts';
+import type { PhaseView } from './view.ts';
+
+export type Incoming = { commit: string; name: string } & (
+  | { kind: 'merge' }
+  /** Origin's branch was rewritten, and the local one has nothing of its own. */
+  | { kind: 'follow' }
+  /** The parent's commits, ending in `original`, landed under other ids. */
+  | { kind: 'squashed'; original: string }
+);
+
+export async function incomingMerges(project: Project, view: PhaseView, landed: PhaseView[]): Promise<Incoming[]> {
+  const { phase, head, local, pushed, parent, pull, baseTip } = view;
+  const { contains, has } = project.history;
+  if (!head || view.landed) return [];
+  // First and alone, since it may bring all the rest with it.
+  if (local && pushed && !(await contains(local, pushed))) {
+    const kind = (await wasPushed(project, phase.branch, local)) ? 'follow' : 'merge';
+    return [{ kind, commit: pushed, name: `origin/${phase.branch}` }];
+  }
+
+  const wanted: Incoming[] = [];
+  for (const below of landed.toReversed()) {
+    const name = below.phase.branch;
+    const [original, landedAs] = [below.pull?.head.sha, below.pull?.merge?.sha];
+    if (original && !(landedAs && (await has(landedAs)) && (await contains(head, landedAs)))) {
+      wanted.push({ kind: 'merge', commit: original, name });
+      if (landedAs && (await has(landedAs)) && !(await contains(landedAs, original))) {
+        wanted.push({ kind: 'squashed', commit: landedAs, original, name: below.base });
+      }
+    }
+    if (below.stranded) wanted.push({ kind: 'merge', commit: below.stranded, name });
+  }
+  const mustFollowBase = parent || pull?.mergeable === 'conflicting' || pull?.mergeState === 'BEHIND';
+  if (baseTip && mustFollowBase) wanted.push({ kind: 'merge', commit: baseTip, name: view.base });
+
+  const present = await Promise.all(wanted.map(({ commit }) => contains(head, commit)));
+  return wanted.filter((_, index) => !present[index]);
+}
+
+/** The tip of a merged pull request's branch, if it has commits that the merge did not take. */
+export async function strandedTip(
+  { history }: Project,
+  pull: TrackedPull,
+  tips: (string | undefined)[],
+  baseTip: string | undefined,
+): Promise<string | undefined> {
+  for (const tip of tips) {
+    if (!tip || tip === pull.head.sha) continue;
+    const late = await history.notIn(tip, pull.head.sha);
+    const notOnBase = baseTip ? await history.notIn(tip, baseTip) : late;
+    if (late.some((commit) => notOnBase.includes(commit))) return tip;
+  }
+  return undefined;
+}
+
+async function wasPushed({ checkout }: Project, branch: string, commit: string): Promise<boolean> {
+  const earlier = await gitLine(checkout.root, [
+    'log',
+    '--walk-reflogs',
+    '--format=%H',
+    `refs/remotes/origin/${branch}`,
+    '--',
+  ]);
+  return earlier.includes(commit);
+}

@@ -1,0 +1,80 @@
+import type { GitHub } from '../../../action/src/github/client.ts';
+import type { Checkout } from '../git/checkout.ts';
+import { gitLine } from '../git/direct.ts';
+import { commitOf, type GitOptions, git, tryGit } from '../git/git.ts';
+import { findTrunk } from '../git/trunk.ts';
+import { connectCheckout, originUrl } from '../github/connect.ts';
+import { type History, historyOf } from './history.ts';
+
+/** A checkout and what lies behind it: GitHub, some other remote, or nothing. */
+export interface Project {
+  checkout: Checkout;
+  github?: GitHub;
+  hasOrigin: boolean;
+  /** The default branch, where git can name one. */
+  trunk?: string;
+  history: History;
+  /** Runs a git command that talks to origin. They take turns, since each writes the remote-tracking refs. */
+  overNetwork(args: string[], options?: GitOptions & { cwd?: string }): Promise<string>;
+}
+
+const NETWORK_TIMEOUT_MS = 15 * 60_000;
+
+export async function openProject(checkout: Checkout, signal?: AbortSignal): Promise<Project> {
+  const [url, github] = await Promise.all([originUrl(checkout), connectCheckout(checkout)]);
+  if (url && !(await commitOf(checkout.root, 'refs/remotes/origin/HEAD'))) {
+    // Only a clone records the default branch, and guessing it could mean reading the wrong policy.
+    await tryGit(checkout.root, ['remote', 'set-head', 'origin', '--auto'], { env: unattended(), signal });
+  }
+  let turn: Promise<unknown> = Promise.resolve();
+  return {
+    checkout,
+    github: url ? github : undefined,
+    hasOrigin: url !== undefined,
+    trunk: (await findTrunk(checkout))?.name,
+    history: historyOf(checkout.root),
+    overNetwork(args, { cwd = checkout.root, env } = {}) {
+      const result = turn.then(() => {
+        const limits = [AbortSignal.timeout(NETWORK_TIMEOUT_MS), ...(signal ? [signal] : [])];
+        return git(cwd, args, { env: { ...unattended(), ...env }, signal: AbortSignal.any(limits) });
+      });
+      turn = result.catch(() => {});
+      return result;
+    },
+  };
+}
+
+/** Brings origin's copies of these branches up to date, and drops those that origin has deleted. */
+export async function fetchBranches(project: Project, branches: string[]): Promise<void> {
+  if (!project.hasOrigin) return;
+  // A pattern may match nothing, where a plain name that is missing would fail the whole fetch.
+  const refspecs = [...new Set(branches)].map((name) => `+refs/heads/${name}*:refs/remotes/origin/${name}*`);
+  await project.overNetwork([
+    'fetch',
+    '--verbose',
+    '--prune',
+    '--no-tags',
+    '--no-write-fetch-head',
+    'origin',
+    ...refspecs,
+  ]);
+}
+
+export interface Tips {
+  local(branch: string): string | undefined;
+  pushed(branch: string): string | undefined;
+}
+
+export async function readTips({ checkout }: Project): Promise<Tips> {
+  const format = '--format=%(refname) %(objectname)';
+  const listed = await gitLine(checkout.root, ['for-each-ref', format, 'refs/heads', 'refs/remotes/origin']);
+  const tips = new Map(listed.split('\n').map((line) => line.split(' ') as [string, string]));
+  return {
+    local: (branch) => tips.get(`refs/heads/${branch}`),
+    pushed: (branch) => tips.get(`refs/remotes/origin/${branch}`),
+  };
+}
+
+function unattended(): NodeJS.ProcessEnv {
+  return process.stdin.isTTY && !process.env.YAH_DRIVER ? {} : { GIT_TERMINAL_PROMPT: '0' };
+}

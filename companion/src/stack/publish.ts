@@ -1,0 +1,91 @@
+// Everything that the companion writes to origin and GitHub for a phase: the push, the pull request, the statuses.
+import type { GitHub } from '../../../action/src/github/client.ts';
+import { readPulls, type TrackedPull } from '../../../action/src/github/pulls.ts';
+import { editPull, openPull, type PullHandle, postStatus } from '../../../action/src/github/writes.ts';
+import type { Policy } from '../../../action/src/rails/policy.ts';
+import { formatJudgeDescription, JUDGE_CONTEXT, PHASE_CONTEXT } from '../../../action/src/rails/statuses.ts';
+import type { Config } from '../config/config.ts';
+import type { Checkout } from '../git/checkout.ts';
+import { tryGit } from '../git/git.ts';
+import { longLivedBranches } from '../guard/protected.ts';
+import { Refusal } from '../refusal.ts';
+import type { Verification } from '../repo/verify/verify.ts';
+import { findLeak } from '../secrets/leaks.ts';
+import type { Secrets } from '../secrets/secrets.ts';
+import { bodyOf, type Description, titleOf } from './describe.ts';
+import type { Project } from './project.ts';
+
+export interface Publication extends Omit<Description, 'mask'> {
+  /** The working tree that has the branch checked out, where the repository's pre-push hook runs. */
+  from: Checkout;
+  commit: string;
+  secrets: Secrets;
+  draft?: boolean;
+  env?: NodeJS.ProcessEnv;
+}
+
+/** `ended` means that the pull request merged or closed in the meantime, so nothing was pushed. */
+export type Published = { kind: 'ended' } | { kind: 'published'; pull?: PullHandle; opened: boolean };
+
+export async function publish(project: Project, publication: Publication): Promise<Published> {
+  const { github } = project;
+  const { view, secrets, draft } = publication;
+  const description = { ...publication, mask: secrets.mask };
+  if (github && view.pull) {
+    const [pull] = await readPulls(github, { numbers: [view.pull.number] });
+    if (pull?.state !== 'open') return { kind: 'ended' };
+    // Before the push, which wakes the Action to write the same body.
+    const body = bodyOf(description, pull.body);
+    if (body !== pull.body) await editPull(github, pull, { body });
+  }
+  await push(project, publication);
+  if (!github || view.pull) return { kind: 'published', pull: view.pull, opened: false };
+  const fresh = { head: view.phase.branch, base: view.base, title: titleOf(description), body: bodyOf(description) };
+  return { kind: 'published', pull: await openPull(github, { ...fresh, draft }), opened: true };
+}
+
+async function push(project: Project, { view, from, commit, secrets, env }: Publication): Promise<void> {
+  const { branch } = view.phase;
+  if (!project.hasOrigin || view.pushed === commit) return;
+  await refuseLongLived(from, branch);
+  const leak = await findLeak(from.root, commit, view.baseTip ?? commit, secrets);
+  if (leak) {
+    throw new Refusal(
+      `The unpushed commits of ${branch} hold ${leak}, so nothing was pushed. Take it out of each of them, or push them yourself.`,
+    );
+  }
+  await project.overNetwork(['push', '--no-follow-tags', 'origin', `${commit}:refs/heads/${branch}`], {
+    cwd: from.root,
+    env,
+  });
+  // A convenience for the person, which a single-branch clone refuses.
+  if (!view.pushed) await tryGit(from.root, ['branch', `--set-upstream-to=origin/${branch}`, branch]);
+}
+
+export async function refuseLongLived(checkout: Checkout, branch: string): Promise<void> {
+  if (!(await longLivedBranches(checkout)).includes(branch)) return;
+  throw new Refusal(`${branch} is a trunk, and yah never commits to one or pushes one. Work on a branch of its own.`);
+}
+
+/** What `yah/phase` says of a verification, or undefined for one that earns no status. */
+export function proofOf(verification: Verification): string | undefined {
+  if (verification.kind === 'nothing-applies') return 'only documents changed, so no check applies';
+  return verification.kind === 'passed' ? verification.checks.map(({ name }) => name).join(', ') : undefined;
+}
+
+/** Once a judge has had a say on a pull request, only a pass clears it, whatever the settings are now. */
+export function needsJudge(config: Config, policy: Policy, pull?: TrackedPull): boolean {
+  const wasJudged = Boolean(pull?.judge) || Boolean(pull?.commits.some((commit) => commit.judge));
+  return config.ultracode || policy.judge === 'required' || wasJudged;
+}
+
+/** Vouches for a commit. The judge's status goes pending first, or the merge could get in ahead of it. */
+export async function vouch(github: GitHub, commit: string, proof: string, judgeFrom?: string): Promise<void> {
+  if (judgeFrom) await announceJudge(github, commit, judgeFrom);
+  await postStatus(github, commit, { context: PHASE_CONTEXT, state: 'success', description: `Verified: ${proof}` });
+}
+
+export function announceJudge(github: GitHub, commit: string, mergeBase: string): Promise<void> {
+  const description = formatJudgeDescription(mergeBase, 'The judge is on its way');
+  return postStatus(github, commit, { context: JUDGE_CONTEXT, state: 'pending', description });
+}

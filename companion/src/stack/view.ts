@@ -1,0 +1,121 @@
+// Where each phase of a stack stands in git and on GitHub, at one moment.
+import { pullOfBranch, readPulls, type TrackedPull } from '../../../action/src/github/pulls.ts';
+import { readRecord } from '../../../action/src/map/record.ts';
+import type { StackedPhase } from '../plan/stack.ts';
+import { type Incoming, incomingMerges, strandedTip } from './incoming.ts';
+import { fetchBranches, type Project, readTips, type Tips } from './project.ts';
+
+export interface Stack {
+  /** Absent for pull requests that belong to no plan. */
+  planTitle?: string;
+  phases: StackedPhase[];
+}
+
+export interface PhaseView {
+  phase: StackedPhase;
+  pull?: TrackedPull;
+  /** Nothing of it is left to land: it has merged, or it was closed with no change of its own. */
+  landed: boolean;
+  /** The branch it stands on now, which is lower than the plan's once its parent has landed. */
+  base: string;
+  baseTip?: string;
+  /** The phase whose branch that is. */
+  parent?: PhaseView;
+  local?: string;
+  pushed?: string;
+  /** The local tip, else origin's. Absent until the branch exists. */
+  head?: string;
+  mergeBase?: string;
+  hasChanges: boolean;
+  /** What has to be merged into it, in order. */
+  incoming: Incoming[];
+  /** For a merged phase: a tip with commits that came too late, and that no later phase has taken up. */
+  stranded?: string;
+}
+
+export async function readStack(project: Project, stack: Stack): Promise<PhaseView[]> {
+  const { phases } = stack;
+  const branches = phases.map(({ branch }) => branch);
+  const numbers = phases.flatMap(({ pr }) => pr ?? []);
+  const unnumbered = phases.flatMap(({ pr, branch }) => (pr ? [] : branch));
+  // GitHub first, so that the fetch brings every commit that it named.
+  const pulls = project.github ? await readPulls(project.github, { branches: unnumbered, numbers }) : [];
+  const bases = [...phases.map(({ base }) => base), ...pulls.map(({ base }) => base.name)];
+  await fetchBranches(project, [...branches, ...bases, ...(project.trunk ? [project.trunk] : [])]);
+  const tips = await readTips(project);
+
+  const views = new Map<string, Promise<PhaseView>>();
+  const viewOf = (branch: string): Promise<PhaseView> | undefined => {
+    const phase = phases.find((each) => each.branch === branch);
+    if (phase && !views.has(branch)) {
+      views.set(branch, readPhase(project, tips, phase, pullOf(stack, phase, pulls), viewOf));
+    }
+    return views.get(branch);
+  };
+  const all = await Promise.all(branches.flatMap((branch) => viewOf(branch) ?? []));
+  for (const view of all) {
+    const { stranded } = view;
+    const heads = all.flatMap((other) => (other === view ? [] : (other.head ?? [])));
+    if (stranded && (await Promise.all(heads.map((head) => project.history.contains(head, stranded)))).includes(true)) {
+      view.stranded = undefined;
+    }
+  }
+  for (const view of all) view.incoming = await incomingMerges(project, view, landedBelow(view, all));
+  return all;
+}
+
+/** A branch name can be used again, so an ended pull request counts for an open phase only if it says it is this one's. */
+function pullOf({ planTitle }: Stack, phase: StackedPhase, pulls: TrackedPull[]): TrackedPull | undefined {
+  if (phase.pr) return pulls.find((pull) => pull.number === phase.pr);
+  const pull = pullOfBranch(pulls, phase.branch);
+  if (!pull || pull.state === 'open' || phase.status === 'closed') return pull;
+  const { record } = readRecord(pull.body);
+  return pull.state === 'merged' && record?.plan === planTitle && record?.phase === phase.label ? pull : undefined;
+}
+
+async function readPhase(
+  project: Project,
+  tips: Tips,
+  phase: StackedPhase,
+  pull: TrackedPull | undefined,
+  viewOf: (branch: string) => Promise<PhaseView> | undefined,
+): Promise<PhaseView> {
+  const merged = pull?.state === 'merged';
+  let base = pull && (merged || !phase.parent) ? pull.base.name : phase.base;
+  let parent = phase.parent ? await viewOf(phase.base) : undefined;
+  if (parent?.landed && base === phase.base) ({ base, parent } = parent);
+  else if (base !== phase.base) parent = undefined;
+
+  const local = tips.local(phase.branch);
+  const pushed = tips.pushed(phase.branch);
+  const view = { phase, pull, base, parent, local, pushed, incoming: [], hasChanges: false };
+  const baseTip = parent ? parent.head : await tipOfBase(project, tips, base);
+  if (merged) {
+    await fetchFinalHead(project, pull);
+    const stranded = await strandedTip(project, pull, [local, pushed], baseTip);
+    return { ...view, baseTip, head: pull.head.sha, landed: true, stranded };
+  }
+  const head = local ?? pushed;
+  const mergeBase = head && baseTip && (await project.history.mergeBase(head, baseTip));
+  const hasChanges = head !== undefined && (!baseTip || (await project.history.changes(head, baseTip)));
+  return { ...view, baseTip, head, mergeBase, hasChanges, landed: phase.status === 'closed' && !hasChanges && !pull };
+}
+
+/** Origin's copy, so that a person's unpushed commits stay out of a pull request. With no GitHub, the newer copy. */
+async function tipOfBase(project: Project, tips: Tips, base: string): Promise<string | undefined> {
+  const [local, pushed] = [tips.local(base), tips.pushed(base)];
+  if (!local || !pushed || project.github) return pushed ?? local;
+  return (await project.history.contains(local, pushed)) ? local : pushed;
+}
+
+/** After a squash and a deleted branch, only GitHub's own ref still holds the last commit of a pull request. */
+async function fetchFinalHead(project: Project, pull: TrackedPull): Promise<void> {
+  if (await project.history.has(pull.head.sha)) return;
+  await project.overNetwork(['fetch', '--no-tags', 'origin', `refs/pull/${pull.number}/head`]);
+}
+
+/** The landed phases between a phase and what it stands on now, nearest first. */
+function landedBelow({ phase }: PhaseView, all: PhaseView[]): PhaseView[] {
+  const below = all.find((view) => view.phase.label === phase.parent);
+  return below?.landed ? [below, ...landedBelow(below, all)] : [];
+}
