@@ -1,0 +1,63 @@
+import { Refusal } from '../refusal.ts';
+import { askGit, askGitRecords } from './blocking-git.ts';
+
+export interface Change {
+  /** From the top of the repository, with forward slashes. */
+  path: string;
+  change: 'added' | 'modified' | 'deleted';
+}
+
+const ENV_FILE = /(^|\/)\.env/i;
+const ENV_TEMPLATE = /(^|\/)\.env[^/]*[._-](example|sample|template|dist)$/i;
+
+/**
+ * Whether a run leaves this change out of every commit. A template that the project already tracks is source code,
+ * and taking an `.env` out of the repository leaks nothing.
+ */
+export function staysUncommitted({ path, change }: Change, neverCommit: string[]): boolean {
+  if (neverCommit.includes(path)) return true;
+  if (!ENV_FILE.test(path) || change === 'deleted') return false;
+  return !(change === 'modified' && ENV_TEMPLATE.test(path));
+}
+
+/** Pathspecs that cover every path for which `staysUncommitted` can be true. */
+export function candidatePathspecs(neverCommit: string[]): string[] {
+  const envFiles = ['**/.env*', '**/.env*/**'].map((glob) => `:(top,glob,icase)${glob}`);
+  return [...envFiles, ...neverCommit.map((path) => `:(top,literal)${path}`)];
+}
+
+/** Takes what must stay uncommitted out of the index, and returns those paths. The working copy is not touched. */
+export function unstageForbidden(root: string, neverCommit: string[]): string[] {
+  const forbidden = changesIn(root, ['--cached'], neverCommit).filter((each) => staysUncommitted(each, neverCommit));
+  if (forbidden.length === 0) return [];
+  const incoming = new Set(incomingChanges(root, neverCommit).map(({ path }) => path));
+  const paths = forbidden.map(({ path }) => path).filter((path) => !incoming.has(path));
+  if (paths.length === 0) return [];
+  const pathspecs = paths.map((path) => `:(top,literal)${path}\0`).join('');
+  if (askGit(root, ['reset', '--quiet', '--pathspec-from-file=-', '--pathspec-file-nul'], pathspecs) === undefined) {
+    throw new Refusal(`Could not unstage ${paths.join(', ')}, which a run never commits.`);
+  }
+  return paths;
+}
+
+/** What a merge, pick or revert under way brings in. It is committed already, and leaving it out would undo it. */
+function incomingChanges(root: string, neverCommit: string[]): Change[] {
+  const ranges = {
+    MERGE_HEAD: 'HEAD...MERGE_HEAD',
+    CHERRY_PICK_HEAD: 'CHERRY_PICK_HEAD^!',
+    REVERT_HEAD: 'REVERT_HEAD^!',
+    REBASE_HEAD: 'REBASE_HEAD^!',
+  };
+  const underWay = Object.entries(ranges).find(([head]) => askGit(root, ['rev-parse', '--quiet', '--verify', head]));
+  return underWay ? changesIn(root, [underWay[1]], neverCommit) : [];
+}
+
+function changesIn(root: string, range: string[], neverCommit: string[]): Change[] {
+  const diff = ['diff', '--name-status', '--no-renames', '--no-relative', '-z', ...range];
+  const records = askGitRecords(root, [...diff, '--', ...candidatePathspecs(neverCommit)]);
+  return records.flatMap((path, index): Change[] => {
+    if (index % 2 === 0) return [];
+    const status = records[index - 1];
+    return [{ path, change: status === 'A' ? 'added' : status === 'D' ? 'deleted' : 'modified' }];
+  });
+}

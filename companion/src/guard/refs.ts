@@ -1,0 +1,26 @@
+// Reads git's own files, so that the push guard and the session-start hook start no process for it.
+import { statSync } from 'node:fs';
+import { join } from 'node:path';
+import { readIfPresent } from '../files/read.ts';
+import type { Checkout } from '../git/checkout.ts';
+import { askGit } from './blocking-git.ts';
+
+const isFile = (path: string) => {
+  try {
+    return statSync(path).isFile();
+  } catch {
+    return false;
+  }
+};
+
+export function hasRef({ root, commonDir }: Checkout, ref: string): boolean {
+  if (isFile(join(commonDir, 'reftable', 'tables.list'))) {
+    return askGit(root, ['show-ref', '--verify', '--quiet', ref]) !== undefined;
+  }
+  return isFile(join(commonDir, ref)) || Boolean(readIfPresent(join(commonDir, 'packed-refs'))?.includes(` ${ref}\n`));
+}
+
+/** Whether the branch exists here or on origin. */
+export function hasBranch(checkout: Checkout, name: string): boolean {
+  return hasRef(checkout, `refs/heads/${name}`) || hasRef(checkout, `refs/remotes/origin/${name}`);
+}
