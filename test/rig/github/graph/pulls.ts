@@ -82,6 +82,15 @@ const stackEntry = (pull) => ({
   pullRequest: pull,
   stack: pull.stack,
 });
+
+/** Closing keywords link an issue only while the pull request targets the default branch. */
+function closedBy({ body, base }, _, { hub }) {
+  const numbers = [...body.matchAll(/\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):? +#(\d+)/gi)].map((match) =>
+    Number(match[1]),
+  );
+  return base === hub.defaultBranch ? hub.items.filter((issue) => !issue.head && numbers.includes(issue.number)) : [];
+}
+
 const changeTypes = { added: 'ADDED', removed: 'DELETED', modified: 'MODIFIED', renamed: 'RENAMED' };
 
 export const pullResolvers = {
@@ -122,6 +131,7 @@ export const pullResolvers = {
     mergeStateStatus: (pull, _, { hub, request }) =>
       isComputed(hub, pull, request) ? mergeState(hub, pull) : 'UNKNOWN',
     statusCheckRollup: ({ headOid }, _, context) => rollupOf(context, headOid),
+    closingIssuesReferences: closedBy,
     autoMergeRequest: () => null,
     isMergeQueueEnabled: (pull, _, { hub }) => hasQueue(hub, pull),
     isInMergeQueue: (...asked) => queueEntry(...asked) !== null,

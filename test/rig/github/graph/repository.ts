@@ -65,6 +65,7 @@ export const repositoryResolvers = {
     owner: (repository, _, { hub }) => repository.forkOwner ?? hub.name.split('/')[0],
     nameWithOwner: ({ forkOwner }, _, { hub }) => (forkOwner ? hub.name.replace(/^[^/]+/, forkOwner) : hub.name),
     url: (_repository, _, { hub }) => webUrl(hub),
+    sshUrl: (_repository, _, { hub }) => `git@${new URL(hub.web).host}:${hub.name}.git`,
     description: () => null,
     isPrivate: () => true,
     visibility: () => 'PRIVATE',

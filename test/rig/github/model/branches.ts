@@ -20,6 +20,10 @@ function followMove(hub, viewer, branch, after) {
   if (after) emit(hub, viewer, 'push', { ...move, created: !before, head_commit });
   else emit(hub, viewer, 'delete', { ref: branch, ref_type: 'branch' });
 
+  for (const pull of hub.pulls().filter(({ head, fork, state }) => head === branch && !fork && state !== 'OPEN')) {
+    if (!after) addToTimeline(hub, viewer, pull, 'HeadRefDeletedEvent', { headRefName: branch });
+    else if (!before && after === pull.headOid) addToTimeline(hub, viewer, pull, 'HeadRefRestoredEvent');
+  }
   for (const pull of hub.openPulls()) {
     const isHead = pull.head === branch && !pull.fork;
     if (!isHead && pull.base !== branch) continue;

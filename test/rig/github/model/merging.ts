@@ -115,7 +115,10 @@ export function runQueue(hub) {
   for (const { pullRequest: pull, viewer } of hub.queue) {
     leaveQueue(hub, pull);
     if (viewer.login === actionsLogin || conflicts(hub, pull)) {
-      addToTimeline(hub, viewer, pull, 'RemovedFromMergeQueueEvent', { reason: 'failed_checks' });
+      addToTimeline(hub, viewer, pull, 'RemovedFromMergeQueueEvent', {
+        reason: 'failed_checks',
+        beforeCommit: pull.headOid,
+      });
       emitForPull(hub, viewer, pull, 'dequeued');
     } else {
       land(hub, viewer, pull, { method: rulesFor(hub, pull).find((rule) => rule.queue).methods?.[0] ?? 'merge' });
