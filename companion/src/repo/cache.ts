@@ -1,7 +1,8 @@
 // Caches take no lock. Each file is replaced in one step and carries the key that it was built for,
 // so a reader sees a whole answer to its own question or none, and a lost race only costs a rebuild.
-import { mkdirSync, renameSync, statSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { statSync } from 'node:fs';
+import { join } from 'node:path';
+import { writeCache as replaceFile } from '../files/cache.ts';
 import { readJsonIfSound } from '../files/read.ts';
 import type { Checkout } from '../git/checkout.ts';
 
@@ -20,13 +21,10 @@ export function writeCache(checkout: Checkout, name: string, value: unknown, key
   replaceCacheFile(cachePath(checkout, name), JSON.stringify({ key: withBuild(key), value }));
 }
 
-/** Unlike a user's file, a cache is not worth waiting on the disk for, nor an error when it cannot be written. */
+/** A cache that cannot be written is no error. */
 export function replaceCacheFile(path: string, content: string | Uint8Array): void {
-  const draft = `${path}.${process.pid}`;
   try {
-    mkdirSync(dirname(path), { recursive: true });
-    writeFileSync(draft, content);
-    renameSync(draft, path);
+    replaceFile(path, content);
   } catch {
     // A read-only checkout works without a cache.
   }

@@ -1,0 +1,33 @@
+import { Option } from 'commander';
+import { requireCheckout } from '../../git/checkout.ts';
+import { MODES } from '../../repo/impact/changes.ts';
+import { type ImpactOptions, impact } from '../../repo/impact/impact.ts';
+import { namedFiles } from '../../repo/impact/named-files.ts';
+import { renderImpact } from '../../repo/impact/render.ts';
+import { TIERS } from '../../repo/impact/tier.ts';
+import { readPolicy } from '../../repo/policy.ts';
+import { type CommonOptions, reportingCommand } from '../command.ts';
+import { report } from '../output.ts';
+
+type Options = CommonOptions & Omit<ImpactOptions, 'policy'> & { verbose?: boolean };
+
+export default reportingCommand(
+  'impact',
+  'Show what changed, what depends on it, how risky it is and what to run.',
+  'yah impact --paths src/cart.ts',
+)
+  .addOption(new Option('--base <ref>', 'compare with this branch or commit (default: the trunk)').conflicts('paths'))
+  .addOption(
+    new Option('--mode <mode>', 'all since the base, only what is uncommitted, or only what is staged')
+      .choices(MODES)
+      .conflicts('paths'),
+  )
+  .option('--paths <paths...>', 'ask what would follow if these files or folders changed')
+  .addOption(new Option('--tier <tier>', 'plan for this tier at least').choices(TIERS))
+  .option('--verbose', 'list everything')
+  .action(async (options: Options) => {
+    const checkout = requireCheckout(options.cwd);
+    const paths = options.paths && (await namedFiles(checkout, options.cwd, options.paths));
+    const result = await impact(checkout, { ...options, paths, policy: await readPolicy(checkout) });
+    report(options, result, () => renderImpact(result, options.verbose ? Infinity : undefined));
+  });

@@ -1,0 +1,66 @@
+import { InvalidArgumentError, Option } from 'commander';
+import { requireCheckout } from '../../git/checkout.ts';
+import { impact } from '../../repo/impact/impact.ts';
+import { renderImpact } from '../../repo/impact/render.ts';
+import { TIERS } from '../../repo/impact/tier.ts';
+import { readPolicy } from '../../repo/policy.ts';
+import { renderVerification } from '../../repo/verify/render.ts';
+import { DEFAULT_TIMEOUT_SECONDS, type Verification, type VerifyOptions, verify } from '../../repo/verify/verify.ts';
+import { type CommonOptions, reportingCommand } from '../command.ts';
+import { notify, report } from '../output.ts';
+
+type Options = CommonOptions &
+  Pick<VerifyOptions, 'base' | 'tier' | 'only' | 'bail' | 'verbose'> & {
+    timeout: number;
+    reuse?: boolean;
+    dryRun?: boolean;
+  };
+
+const EXIT_CODES: Record<Verification['kind'], number> = {
+  passed: 0,
+  'nothing-applies': 0,
+  failed: 1,
+  'cannot-run': 2,
+  'no-checks': 3,
+};
+const DAY_SECONDS = 86_400;
+
+function seconds(text: string): number {
+  if (Number(text) > 0 && Number(text) <= DAY_SECONDS) return Number(text);
+  throw new InvalidArgumentError(`Give a number of seconds, above 0 and at most ${DAY_SECONDS}.`);
+}
+
+export default reportingCommand(
+  'verify',
+  'Run the checks that your change calls for, and show only what fails.',
+  'yah verify --base main',
+)
+  .option('--base <ref>', 'compare with this branch or commit (default: the trunk)')
+  .addOption(new Option('--tier <tier>', 'verify as deeply as this tier at least').choices(TIERS))
+  .option('--only <checks...>', 'run only the checks of these kinds or names')
+  .option('--bail', 'stop at the first check that does not pass')
+  .option('--reuse', 'skip checks that have passed on this very tree')
+  .option('--timeout <seconds>', 'time allowed for each check', seconds, DEFAULT_TIMEOUT_SECONDS)
+  .option('--verbose', "show all of a failing check's output")
+  .option('--dry-run', 'show the plan and run nothing')
+  .addHelpText(
+    'after',
+    '\nExit codes: 0 passed or nothing applies, 1 failed, 2 could not run, 3 the repository has no checks.',
+  )
+  .action(async (options: Options) => {
+    const checkout = requireCheckout(options.cwd);
+    const policy = await readPolicy(checkout);
+    if (options.dryRun) {
+      report(options, await impact(checkout, { ...options, policy }), (plan) => renderImpact(plan, Infinity));
+      return;
+    }
+    const verification = await verify(checkout, {
+      ...options,
+      policy,
+      fresh: !options.reuse,
+      timeoutSeconds: options.timeout,
+      onProgress: notify,
+    });
+    report(options, verification, renderVerification);
+    process.exitCode = EXIT_CODES[verification.kind];
+  });

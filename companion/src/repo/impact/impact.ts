@@ -1,0 +1,86 @@
+import type { Policy } from '../../../../action/src/rails/policy.ts';
+import type { Checkout } from '../../git/checkout.ts';
+import { isDoc } from '../areas.ts';
+import type { Change } from '../files.ts';
+import { loadImportGraph } from '../imports/graph.ts';
+import { loadMap } from '../map/load.ts';
+import type { Package, Problem, RepoMap } from '../map/map.ts';
+import { findAffected } from './affected.ts';
+import { type ChangeOptions, type ChangeSet, readChanges } from './changes.ts';
+import { type Plan, planChecks } from './plan.ts';
+import { readPolicyCommands } from './policy-commands.ts';
+import { reachOf } from './reach.ts';
+import { assessRisk, isSensitive, type Risk, type RiskPolicy, TIERS, type Tier } from './tier.ts';
+
+export interface ImpactOptions extends ChangeOptions {
+  policy: RiskPolicy & Pick<Policy, 'commands'>;
+  /** Raises the tier to this one. It never lowers it. */
+  tier?: Tier;
+}
+
+export interface Impact extends Risk, Plan {
+  base?: ChangeSet['base'];
+  changes: Change[];
+  /** The packages that hold the changed code. */
+  packages: Pick<Package, 'name' | 'path'>[];
+  dependents: {
+    /** Those that import a changed file. */
+    files: string[];
+    /** Those that use a changed package, however indirectly, by a manifest or by imports. */
+    packages: Pick<Package, 'name' | 'path'>[];
+  };
+  problems: Problem[];
+}
+
+/** What changed, what depends on it, how risky that is and what to run. Throws UnknownBase. */
+export async function impact(checkout: Checkout, options: ImpactOptions): Promise<Impact> {
+  const changeSet = await readChanges(checkout, options);
+  return impactOf(checkout, changeSet, await loadMap(checkout, changeSet.state), options);
+}
+
+export async function impactOf(
+  checkout: Checkout,
+  { base, changes }: ChangeSet,
+  map: RepoMap,
+  options: ImpactOptions,
+): Promise<Impact> {
+  const { policy } = options;
+  const graph = base && changes.length > 0 ? await loadImportGraph(checkout, base.commit, map) : undefined;
+  const sensitive = isSensitive(policy);
+  // A document that a program imports or embeds is code.
+  const code = changes.filter(({ path }) => !isDoc(path) || sensitive(path) || graph?.importersOf(path).length);
+  const paths = code.map(({ path }) => path);
+  const reach = reachOf(code, graph);
+  const affected = findAffected(map, paths, reach);
+
+  // With no difference to go by, the tree itself is in question.
+  const unscoped = !base || changes.length === 0;
+  const assessed = assessRisk(
+    paths,
+    [...affected.changed].map(([{ name }, users]) => ({ name, users })),
+    policy,
+  );
+  const why = base ? `nothing differs from ${base.name}` : 'there is no trunk to compare with';
+  const found = unscoped ? higher({ tier: 'standard', reason: `${why}, so every check applies` }, assessed) : assessed;
+  const risk = options.tier ? higher(found, { tier: options.tier, reason: 'asked for' }) : found;
+  const policyCommands = await readPolicyCommands(policy, base?.commit);
+  const plan =
+    risk.tier === 'docs'
+      ? { checks: [], withheld: [] }
+      : planChecks({ map, code: unscoped ? [] : code, tier: risk.tier, affected, reach, policyCommands });
+
+  const brief = ({ name, path }: Package) => ({ name, path });
+  return {
+    base,
+    ...risk,
+    changes,
+    packages: [...affected.changed.keys()].map(brief),
+    dependents: { files: reach.direct, packages: affected.dependents.map(brief) },
+    ...plan,
+    problems: map.problems,
+  };
+}
+
+function higher(first: Risk, second: Risk): Risk {
+  return TIERS.indexOf(second.tier) > TIERS.indexOf(first.tier) ? second : first;
+}

@@ -1,0 +1,45 @@
+import { folderOf, isInside, nameOf, seenFrom, upwardFrom, within } from '../paths.ts';
+import { captures, fileKey, type Language, loose, withoutCommentLines } from './language.ts';
+
+const EMBED = 'embed ';
+
+export const goPackageKey = (name: string) => `g:${name}`;
+
+export const go: Language = {
+  extensions: ['go'],
+
+  extract(text) {
+    // Imports come before every other declaration.
+    const head = withoutCommentLines(text.split(/^(?:func|type|var|const)\b/m, 1).join()).replace(/\/\/.*/g, '');
+    const embedded = captures(text, /^\s*\/\/go:embed (.*)/gm).flatMap((line) => line.match(/[^\s"`]+/g) ?? []);
+    return [
+      ...captures(head, /["`]([^"`\n]+)["`]/g),
+      ...embedded.map((pattern) => EMBED + pattern.replace(/^all:/, '')),
+    ];
+  },
+
+  provides(path, { map, ownersOf }) {
+    const owner = ownersOf(path).find(({ stack }) => stack === 'go');
+    if (!owner || /_test\.go$|(^|\/)testdata\//.test(path)) return [];
+    if (/^go\.(mod|sum)$/.test(nameOf(path))) {
+      return map.packages
+        .filter(({ stack, project }) => stack === 'go' && project === owner.project)
+        .map(({ name }) => loose(goPackageKey(name)));
+    }
+    // From the folder, since the package of a deleted file may be gone from the map.
+    if (path.endsWith('.go')) return [goPackageKey(within(owner.name, seenFrom(owner.path, folderOf(path))))];
+    return [
+      loose(goPackageKey(owner.name)),
+      ...upwardFrom(folderOf(path))
+        .filter((each) => isInside(each, owner.path))
+        .map((each) => `d:${each}`),
+    ];
+  },
+
+  wants: () => (path, imports) =>
+    imports.flatMap((written) => {
+      if (!written.startsWith(EMBED)) return goPackageKey(written);
+      const target = within(folderOf(path), written.slice(EMBED.length).replace(/[^/]*[*?[].*/, ''));
+      return [fileKey(target), `d:${target}`];
+    }),
+};

@@ -1,0 +1,76 @@
+import { isTest, isTestCase } from '../areas.ts';
+import type { Alias } from '../map/map.ts';
+import { folderOf, isInside, within } from '../paths.ts';
+import { ANYTHING, captures, fileKey, type Language, loose, withoutCommentLines } from './language.ts';
+
+const IMPORT =
+  /(?:\b(?:from|import)|\b(?:import|require|require\.resolve|\w*[mM]ock|(?:import|require)Actual|URL)\s*\()\s*['"`]([^'"`\n]{1,300})['"`]/g;
+const COMPUTED =
+  /\b(?:import|require)\(\s*(?:[^'"`\s)]|`[^`\n]*\$\{|(['"])[^'"\n]*\1\s*\+)|\bimport\.meta\.glob|\brequire\.context/;
+const STARTS_PROGRAMS =
+  /^(node:)?(child_process|worker_threads|vm)$|^(execa|cross-spawn|zx|shelljs|tinyexec|nano-spawn|puppeteer|@?playwright)\b/;
+const READS_FILES = /^(node:)?fs\b/;
+const BUNDLER_ALIAS = /^(?:@\/|~\/?|#\/?|\$)(.*)/;
+const EXTENSION = /(\.d)?\.([cm]?[jt]sx?|json|vue|svelte)$/;
+
+/** `./a`, `./a.js` and `./a/index` may each mean a.ts or a/index.ts. */
+const moduleKey = (path: string) => `m:${path.replace(EXTENSION, '').replace(/(^|\/)index$/, '') || '.'}`;
+
+export const javascript: Language = {
+  extensions: ['js', 'jsx', 'mjs', 'cjs', 'ts', 'tsx', 'mts', 'cts', 'vue', 'svelte', 'astro'],
+
+  extract(text) {
+    const code = withoutCommentLines(text);
+    return [...captures(code, IMPORT), ...(COMPUTED.test(code) ? [ANYTHING] : [])];
+  },
+
+  provides(path, { ownersOf }) {
+    const owners = isTestCase(path) ? [] : ownersOf(path).filter(({ stack }) => stack === 'node' || stack === 'deno');
+    return [...(EXTENSION.test(path) ? [moduleKey(path)] : []), ...owners.map(({ name }) => loose(`n:${name}`))];
+  },
+
+  wants({ map, ownersOf, isProvided }) {
+    const workspace = new Map(
+      map.packages.filter(({ stack }) => stack === 'node' || stack === 'deno').map((each) => [each.name, each.path]),
+    );
+    const keysOf = (target: string) => [moduleKey(target), ...(/\.\w+$/.test(target) ? [fileKey(target)] : [])];
+    const inPackage = (folder: string, inner: string) =>
+      ['.', 'src'].flatMap((start) => keysOf(within(folder, `${start}/${inner}`))).filter(isProvided);
+
+    return (path, imports) => {
+      const aliases = map.aliases.filter(({ folder }) => isInside(path, folder));
+      const home = ownersOf(path)[0]?.path ?? '.';
+      return imports.flatMap((written) => {
+        if (written === ANYTHING || STARTS_PROGRAMS.test(written) || (READS_FILES.test(written) && isTest(path)))
+          return ANYTHING;
+        const specifier = written.replace(/\?.*/, '');
+        if (/^\.\.?(\/|$)/.test(specifier)) {
+          const keys = keysOf(within(folderOf(path), specifier));
+          // What is not in the repository is built, from sources that the path does not tell.
+          return keys.some(isProvided) ? keys : [...keys, ANYTHING];
+        }
+        const aliased = aliases
+          .flatMap((alias) => expand(alias, specifier))
+          .flatMap(keysOf)
+          .filter(isProvided);
+        if (aliased.length > 0) return aliased;
+        const [, name = '', inner = ''] = specifier.match(/^((?:@[^/]+\/)?[^/]+)\/?(.*)/) ?? [];
+        const folder = workspace.get(name);
+        if (folder !== undefined) return [`n:${name}`, ...inPackage(folder, inner)];
+        const rest = specifier.match(BUNDLER_ALIAS)?.[1];
+        if (rest === undefined) return inner === '' ? [] : inPackage(home, specifier).map(loose);
+        const guessed = inPackage(home, rest);
+        return guessed.length > 0 ? guessed : ANYTHING;
+      });
+    };
+  },
+};
+
+function expand({ pattern, targets }: Alias, specifier: string): string[] {
+  const [start = '', end] = pattern.split('*');
+  if (end === undefined) return specifier === pattern ? targets : [];
+  if (!specifier.startsWith(start) || !specifier.endsWith(end)) return [];
+  return targets.map((target) =>
+    target.replace('*', () => specifier.slice(start.length, specifier.length - end.length)),
+  );
+}

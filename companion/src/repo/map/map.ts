@@ -1,0 +1,125 @@
+import { extensionOf, folderOf, upwardFrom } from '../paths.ts';
+
+/** Each stack, and the extensions of its source files. */
+const SOURCES = {
+  node: 'js jsx mjs cjs ts tsx mts cts vue svelte astro',
+  deno: 'js jsx mjs ts tsx mts',
+  rust: 'rs',
+  python: 'py pyi',
+  go: 'go',
+  maven: 'java kt groovy scala',
+  gradle: 'java kt groovy scala',
+  dotnet: 'cs fs vb',
+  ruby: 'rb',
+  php: 'php',
+  elixir: 'ex exs',
+  dart: 'dart',
+  make: '',
+};
+
+export type Stack = keyof typeof SOURCES;
+
+/** In the order they run: the quick ones first, and a build before the tests that may need it. */
+export const CHECK_KINDS = ['format', 'lint', 'typecheck', 'build', 'test'] as const;
+export type CheckKind = (typeof CHECK_KINDS)[number];
+
+/** A check that a manifest or a tool's settings show the repository to have. */
+export interface RepoCommand {
+  kind: CheckKind;
+  run: string;
+  cwd: string;
+  /** The file that shows it. */
+  source: string;
+  /** What stands for this package in `run`'s `{targets}`. Packages with the same `run` share one process. */
+  target?: string;
+  /** On a project's command: it runs the packages' own commands of this kind, and with `only`, nothing more. */
+  fansOut?: 'only' | 'also';
+  /** How to run some test files alone: `run` has `{targets}`, and `pattern` finds the files, as seen from `cwd`. */
+  byTest?: { run: string; pattern: string };
+  /** `run`'s `{targets}` are the changed source files. */
+  forChangedFiles?: boolean;
+  /** What to run instead when this finds nothing to work on. */
+  fallback?: string;
+  /** The step in it that would publish or deploy. */
+  publishes?: string;
+  /** It exits 0 whatever the code does. */
+  hollow?: boolean;
+  /** It reports by printing, and exits 0 either way. */
+  failsOnOutput?: boolean;
+}
+
+export interface Package {
+  name: string;
+  path: string;
+  stack: Stack;
+  /** The path of its project, which has the same stack. */
+  project: string;
+  /** The paths of the packages it declares, which have the same stack. */
+  dependsOn: string[];
+  commands: RepoCommand[];
+}
+
+/** A workspace, or a package that stands alone. There is always a package at its path. */
+export interface Project {
+  path: string;
+  stack: Stack;
+  /** The package manager, then any workspace tools. */
+  tools: string[];
+  commands: RepoCommand[];
+}
+
+/** A manifest that could not be read, so that the map may lack a package or a check. */
+export interface Problem {
+  path: string;
+  message: string;
+}
+
+/** An import path that stands for others, in the files below `folder`. Each side has at most one `*`. */
+export interface Alias {
+  folder: string;
+  pattern: string;
+  targets: string[];
+}
+
+export interface RepoMap {
+  projects: Project[];
+  packages: Package[];
+  aliases: Alias[];
+  /** CI definitions. They are shown and never run. */
+  ci: string[];
+  problems: Problem[];
+}
+
+export function isSourceOf(stack: Stack, path: string): boolean {
+  const extension = extensionOf(path);
+  return extension !== '' && SOURCES[stack].split(' ').includes(extension);
+}
+
+/** Finds the packages that a file belongs to: the nearest of its own language, else the nearest of any. */
+export function packagesOf({ packages }: Pick<RepoMap, 'packages'>): (path: string) => Package[] {
+  const byPath = new Map<string, Package[]>();
+  for (const each of packages) byPath.set(each.path, [...(byPath.get(each.path) ?? []), each]);
+  const enclosing = new Map<string, Package[]>();
+  return (path) => {
+    const folder = folderOf(path);
+    const above = enclosing.get(folder) ?? upwardFrom(folder).flatMap((each) => byPath.get(each) ?? []);
+    enclosing.set(folder, above);
+    const native = above.filter(({ stack }) => isSourceOf(stack, path));
+    const candidates = native.length > 0 ? native : above;
+    return candidates.filter((each) => each.path === candidates[0]?.path);
+  };
+}
+
+export function membersOf(map: Pick<RepoMap, 'packages'>, project: Project): Package[] {
+  return map.packages.filter((each) => each.stack === project.stack && each.project === project.path);
+}
+
+/** A word as the platform's shell must be given it. */
+export function quote(word: string): string {
+  if (/^[\w@+=:,./-]+$/.test(word)) return word;
+  return process.platform === 'win32' ? `"${word.replaceAll('%', '"^%"')}"` : `'${word.replaceAll("'", "'\\''")}'`;
+}
+
+export function withTargets(run: string, targets: string[]): string {
+  return run.replace('{targets}', () => targets.join(' '));
+}

@@ -1,0 +1,81 @@
+import { counted, labelled, someOf } from '../wording.ts';
+import { membersOf, type Package, type RepoCommand, type RepoMap, withTargets } from './map.ts';
+
+export interface MapReport extends RepoMap {
+  name: string;
+  /** Absent on a detached HEAD. */
+  branch?: string;
+  trunk?: string;
+  /** The policy's own checks. */
+  commands: RepoCommand[];
+}
+
+export function renderMap(map: MapReport, shown = 12): string {
+  const users = new Map<string, number>();
+  for (const { stack, dependsOn } of map.packages) {
+    for (const path of dependsOn) users.set(`${stack} ${path}`, (users.get(`${stack} ${path}`) ?? 0) + 1);
+  }
+  const usersOf = ({ stack, path }: Package) => users.get(`${stack} ${path}`) ?? 0;
+  const names = new Map(map.packages.map(({ stack, path, name }) => [`${stack} ${path}`, name]));
+  const packageLine = (each: Package) => {
+    const uses = each.dependsOn.flatMap(
+      (path) => (each.stack === 'go' ? path : names.get(`${each.stack} ${path}`)) ?? [],
+    );
+    const checks = new Set(each.commands.filter(({ target }) => !target).map(({ kind }) => kind));
+    return [
+      // Go and Gradle names only repeat the path.
+      each.name.replaceAll(':', '/').endsWith(`/${each.path}`) ? each.path : `${each.name} (${each.path})`,
+      ...(usersOf(each) > 0 ? [`used by ${usersOf(each)}`] : []),
+      ...(uses.length > 0 ? [`uses ${someOf(uses, shown / 6)}`] : []),
+      ...(checks.size > 0 ? [`has ${[...checks].join(', ')}`] : []),
+    ].join('; ');
+  };
+  const stacks = map.projects.map((project) => {
+    const where = project.path === '.' ? '' : ` in ${project.path}`;
+    return `${project.stack}${where} (${project.tools.join(', ')}), ${counted(membersOf(map, project).length, 'package')}`;
+  });
+  // The most used say most about a repository, and then those nearest its top.
+  const ranked = map.packages.toSorted(
+    (a, b) => usersOf(b) - usersOf(a) || a.path.split('/').length - b.path.split('/').length,
+  );
+  return [
+    ...labelled('repo', [
+      `${map.name}, on ${map.branch ?? 'a detached HEAD'}${map.trunk ? ` (trunk ${map.trunk})` : ''}`,
+    ]),
+    ...labelled(
+      'stack',
+      stacks.length > 0 ? stacks : ['none known; name the checks under commands in .github/yah.yml'],
+      shown / 3,
+    ),
+    ...labelled('packages', ranked.map(packageLine), shown),
+    ...labelled(
+      'checks',
+      [map, ...map.projects].flatMap(({ commands }) => commands.map(commandLine)),
+      shown,
+    ),
+    ...labelled(
+      'ci',
+      map.ci.length > 0
+        ? [
+            someOf(
+              map.ci.map((path) => path.replace('.github/workflows/', '')),
+              shown / 2,
+            ),
+          ]
+        : [],
+    ),
+    ...labelled(
+      'unread',
+      map.problems.map(({ path, message }) => `${path}: ${message}`),
+      shown,
+    ),
+  ].join('\n');
+}
+
+function commandLine({ kind, run, cwd, publishes }: RepoCommand): string {
+  const notes = [
+    ...(cwd === '.' ? [] : [`in ${cwd}`]),
+    ...(publishes ? ['never run: it would publish or deploy'] : []),
+  ];
+  return `${kind}: ${withTargets(run, ['<changed files>'])}${notes.length > 0 ? `  (${notes.join('; ')})` : ''}`;
+}

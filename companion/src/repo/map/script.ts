@@ -1,0 +1,117 @@
+// What a shell script would do, as far as its text shows.
+import { type Command, type CompoundList, type PipelineNode, parse, type Statement } from 'unbash';
+import { nameOf } from '../paths.ts';
+
+/** The scripts that a command starts by name, such as those of `npm run`. */
+type Callees = (words: string[]) => string[];
+
+export interface ScriptFacts {
+  /** Every simple command as its words, with calls to other scripts followed. */
+  steps: string[][];
+  publishes?: string;
+  hollow?: boolean;
+}
+
+const MAX_DEPTH = 8;
+const WRAPPER = /^(npx|bunx|pnpx|env|cross-env|exec|time|sudo|\w+=.*)$/;
+const NEVER_PUBLISHES =
+  /^(echo|printf|rm|rimraf|cp|mv|cd|mkdir|test|vitest|jest|mocha|ava|pytest|eslint|biome|prettier|tsc|ruff|mypy|shellcheck|go)$/;
+const PUBLISHING_NAME =
+  /^(?!test|lint|check)([\w.-]*[:_-])?(publish|deploy)([A-Z]\w*|[:_-][\w:-]+)?(\.(sh|[cm]?[jt]s|py))?$/;
+const PUBLISHING_COMMAND =
+  /^((git|docker|podman|gem|helm|(dotnet )?nuget) push|twine upload|(terraform|tofu|kubectl) apply|helm (install|upgrade)|pulumi up|gh release|mix hex\.publish|(\S+ (run )?)?(semantic-release|release-it|gh-pages|release(\.\w+)?)|goreleaser|vercel(?! (build|dev))|np)( |$)/;
+const DOES_NOTHING =
+  /^(true|:|(echo|printf|sleep)( .*)?|node (-v|--version|(-e|--eval|-p) ?(\d*|process\.exit\(0?\);?)))$/s;
+
+export function readScript(text: string, callees: Callees = () => []): ScriptFacts {
+  const steps = stepsOf(text, callees, [text]);
+  const publishes = steps.find(isPublishing)?.join(' ');
+  const hollow = outcomeOfScript(text, callees, [text]) !== 'unknown';
+  return { steps, ...(publishes && { publishes }), ...(hollow && { hollow }) };
+}
+
+function stepsOf(text: string, callees: Callees, seen: string[]): string[][] {
+  return commandsIn(parse(text))
+    .map(wordsOf)
+    .flatMap((words) => {
+      const called = calledBy(words, callees);
+      if (called.length === 0) return [words];
+      const unseen = called.filter((script) => !seen.includes(script));
+      seen.push(...unseen);
+      return unseen.flatMap((script) => stepsOf(script, callees, seen));
+    });
+}
+
+function calledBy(words: string[], callees: Callees): string[] {
+  const [program = '', flag = '', script] = words;
+  return /^(ba|z)?sh$/.test(program) && /^-\w*c$/.test(flag) && script !== undefined ? [script] : callees(words);
+}
+
+function commandsIn(node: unknown): Command[] {
+  if (typeof node !== 'object' || node === null) return [];
+  if ('type' in node && node.type === 'Command') return [node as Command];
+  return Object.values(node).flatMap(commandsIn);
+}
+
+function wordsOf({ name, args }: Command): string[] {
+  const words = [name?.value ?? '', ...args.map((arg) => (arg.type === 'Word' ? arg.value : arg.text))];
+  return words.slice(
+    Math.max(
+      0,
+      words.findIndex((word) => !WRAPPER.test(word) && !word.startsWith('-')),
+    ),
+  );
+}
+
+function isPublishing(words: string[]): boolean {
+  const operands = words.filter((word) => !word.startsWith('-')).map(nameOf);
+  if (NEVER_PUBLISHES.test(operands[0] ?? '') || words.includes('--dry-run') || words.includes('--test')) return false;
+  return operands.some((word) => PUBLISHING_NAME.test(word)) || PUBLISHING_COMMAND.test(operands.join(' '));
+}
+
+/** `succeeds` and `exits` both mean status 0 whatever the code does; after `exits` nothing more runs. */
+type Outcome = 'succeeds' | 'exits' | 'unknown';
+
+function outcomeOfScript(text: string, callees: Callees, callers: string[]): Outcome {
+  const outcomeOf = (node: Statement['command'] | PipelineNode | CompoundList): Outcome => {
+    switch (node.type) {
+      case 'Subshell':
+        return outcomeOf(node.body) === 'unknown' ? 'unknown' : 'succeeds';
+      case 'BraceGroup':
+        return outcomeOf(node.body);
+      case 'CompoundList':
+        return outcomeOfList(node.commands);
+      case 'AndOr':
+        return node.commands.map(outcomeOf).reduce((before, next, index) => {
+          if (before === 'exits') return before;
+          if (node.operators[index - 1] === '&&') return before === 'succeeds' ? next : 'unknown';
+          return before === 'succeeds' || next !== 'unknown' ? 'succeeds' : 'unknown';
+        });
+      case 'Command': {
+        const words = wordsOf(node);
+        if (/^exit( 0)?$/.test(words.join(' '))) return 'exits';
+        if (DOES_NOTHING.test(words.join(' '))) return 'succeeds';
+        const called = calledBy(words, callees);
+        const succeeds = (script: string) =>
+          callers.length < MAX_DEPTH &&
+          !callers.includes(script) &&
+          outcomeOfScript(script, callees, [...callers, script]) !== 'unknown';
+        return called.length > 0 && called.every(succeeds) ? 'succeeds' : 'unknown';
+      }
+      default:
+        return 'unknown';
+    }
+  };
+  const outcomeOfList = (statements: readonly Statement[]): Outcome => {
+    let last: Outcome = 'succeeds';
+    for (const { command } of statements) {
+      last = outcomeOf(command);
+      if (last === 'exits') return last;
+      // `set -e` or an `exit` further in can end the script before its last word.
+      if (commandsIn(command).some(({ name }) => name?.value === 'set' || name?.value === 'exit'))
+        return last === 'succeeds' ? last : 'unknown';
+    }
+    return last;
+  };
+  return outcomeOfList(parse(text).commands);
+}

@@ -1,0 +1,81 @@
+import { folderOf, seenFrom, upwardFrom, within } from '../../paths.ts';
+import { type Package, type Project, quote, type RepoCommand, withTargets } from '../map.ts';
+import { type Detected, folderName, type Tree } from '../tree.ts';
+
+/** Folders that the go command leaves out of `./...`. */
+const SKIPPED = /(^|\/)(testdata|vendor|[._][^/]+)(\/|$)/;
+const LINT_SETTINGS = ['yml', 'yaml', 'toml', 'json'].map((extension) => `.golangci.${extension}`);
+
+/** Each module is a project. Its packages' edges are imports, which the map does not read. */
+export function detectGo(tree: Tree): Detected {
+  const listed = tree
+    .heads('go.work')
+    .flatMap((work) => directives(tree.text(work), 'use').map((use) => within(folderOf(work), use)));
+  const modules = new Set(tree.named('go.mod').map(folderOf));
+  const roots = [...new Set([...tree.heads('go.mod').map(folderOf), ...listed])].filter((path) => modules.has(path));
+  const nameOf = (root: string) => directives(tree.text(within(root, 'go.mod')), 'module')[0] ?? folderName(root);
+  const folders = new Set(tree.paths.filter((path) => path.endsWith('.go')).map(folderOf));
+
+  const projects: Project[] = [];
+  const packages: Package[] = [];
+  for (const root of roots) {
+    const source = within(root, 'go.mod');
+    const settings = upwardFrom(root).flatMap((folder) => tree.find(folder, ...LINT_SETTINGS) ?? [])[0];
+    const checks: RepoCommand[] = [
+      {
+        kind: 'lint',
+        run: `${settings ? 'golangci-lint run' : 'go vet'} {targets}`,
+        cwd: root,
+        source: settings ?? source,
+      },
+      { kind: 'test', run: 'go test {targets}', cwd: root, source },
+    ];
+    const own = [...folders].filter(
+      (folder) =>
+        upwardFrom(folder).find((each) => modules.has(each)) === root && !SKIPPED.test(seenFrom(root, folder)),
+    );
+    const commands: RepoCommand[] = [
+      { kind: 'format', run: 'gofmt -l {targets}', cwd: root, source, forChangedFiles: true, failsOnOutput: true },
+      ...checks.map((check) => ({ ...check, run: withTargets(check.run, ['./...']), fansOut: 'only' as const })),
+    ];
+    projects.push({
+      path: root,
+      stack: 'go',
+      tools: listed.includes(root) ? ['go', 'go.work'] : ['go'],
+      commands: own.length > 0 ? commands : [],
+    });
+
+    const required = directives(tree.text(source), 'require');
+    for (const path of new Set([root, ...own])) {
+      const inner = seenFrom(root, path);
+      const target = quote(path === root ? '.' : `./${inner}`);
+      packages.push({
+        name: within(nameOf(root), inner),
+        path,
+        stack: 'go',
+        project: root,
+        dependsOn: path === root ? roots.filter((other) => required.includes(nameOf(other))) : [],
+        // Named alone, a package that build tags exclude is an error, whereas `./...` passes over it.
+        commands: folders.has(path)
+          ? checks.map((check) => ({ ...check, target, fallback: withTargets(check.run, ['./...']) }))
+          : [],
+      });
+    }
+  }
+  return { projects, packages };
+}
+
+/** The first operand of each use of a directive in go.mod or go.work, on one line or in a block. */
+function directives(text: string, verb: string): string[] {
+  const operands: string[] = [];
+  let block: string | undefined;
+  for (const line of text.split('\n')) {
+    const tokens: string[] = line.match(/"[^"]*"|`[^`]*`|\/\/.*|[()]|(?:(?!\/\/)[^\s()])+/g) ?? [];
+    const [first, second] = tokens.filter((token) => !token.startsWith('//'));
+    if (tokens.includes(')')) block = undefined;
+    else if (second === '(') block = first;
+    else if ((block ?? first) === verb)
+      operands.push(...[block ? first : second].flatMap((token) => token?.replace(/^["`]|["`]$/g, '') ?? []));
+  }
+  return operands;
+}

@@ -1,0 +1,85 @@
+import { folderOf } from '../../paths.ts';
+import { CHECK_KINDS, type CheckKind, quote, type RepoCommand } from '../map.ts';
+import { readScript, type ScriptFacts } from '../script.ts';
+
+export type Scripts = Map<string, string>;
+
+/** The first name that a package has stands for the kind. A bare `format` rewrites files, so it is no check. */
+const NAMES: Record<CheckKind, string[]> = {
+  format: ['format:check', 'format-check', 'fmt:check', 'prettier:check', 'check:format', 'check-format'],
+  lint: ['lint', 'lint:check', 'check'],
+  typecheck: ['typecheck', 'type-check', 'check-types', 'check:types', 'types:check', 'types', 'tsc'],
+  build: ['build'],
+  test: ['test', 'test:ci', 'test:run', 'tests'],
+};
+const NOT_A_CHECK = /watch|debug|\bui\b|dev|update|fix|coverage|manual|interactive/;
+const PLACEHOLDER = /^\s*(echo [^&|;]*\b(no tests?|todo|not implemented)\b[^&|;]*((&&|;) *exit \d)?)?\s*$/i;
+const WATCHES = /--watch(All)?(?![=\w-])|vitest (watch|dev)\b/;
+const FANS_OUT =
+  /^(turbo|nx|lerna) |^(npm|pnpm|bun) (.* )?(-r|--recursive|--workspaces|-ws|--filter[= ]\*)( |$)|^yarn workspaces /;
+
+const JS = '\\.[cm]?[jt]sx?$';
+/** Runners that take files as further arguments, when the script gives them none of its own. */
+const TEST_FILES: [RegExp, string][] = [
+  [
+    /^(vitest( run)?|jest)( --(run|ci|silent|verbose|runInBand|passWithNoTests))*$/,
+    `([._-](test|spec)|(^|/)__tests__/.*)${JS}`,
+  ],
+  [/^node --test$/, '((^|/)test/.*|[._-]test|(^|/)test(-[^/]*)?)\\.[cm]?js$'],
+];
+
+/** The scripts of the manifest at `source` that are checks. `runner` starts one by name, as `npm run` does. */
+export function checksAmong(scripts: Scripts, runner: string, source: string): RepoCommand[] {
+  const usable = [...scripts]
+    .filter(([, text]) => !PLACEHOLDER.test(text) && !WATCHES.test(text))
+    .map(([name]) => name);
+  return CHECK_KINDS.flatMap((kind) => {
+    const usual = NAMES[kind].find((name) => usable.includes(name));
+    const parts = usable.filter(
+      (name) => /^(test|lint)[:-]/.test(name) && name.startsWith(kind) && !NOT_A_CHECK.test(name),
+    );
+    return (usual ? [usual] : parts).map((name): RepoCommand => {
+      const { steps, ...facts } = factsOf(name, scripts);
+      const lines = steps.map((words) => words.join(' '));
+      const fanning = lines.filter((line) => FANS_OUT.test(line)).length;
+      const run = `${runner} ${quote(name)}`;
+      const pattern = TEST_FILES.find(([script]) => script.test(scripts.get(name) ?? ''))?.[1];
+      return {
+        kind,
+        run,
+        cwd: folderOf(source),
+        source,
+        ...facts,
+        ...(fanning > 0 && { fansOut: fanning === lines.length ? 'only' : 'also' }),
+        ...(pattern && { byTest: { run: `${run}${runner === 'npm run' ? ' --' : ''} {targets}`, pattern } }),
+      };
+    });
+  });
+}
+
+/** What running a script does, with its `pre` and `post` scripts and those it calls. */
+export function factsOf(name: string, scripts: Scripts): ScriptFacts {
+  const withHooks = (script: string) =>
+    [`pre${script}`, script, `post${script}`].flatMap((each) => scripts.get(each) ?? []);
+  const callees = (words: string[]) => namesCalled(words, [...scripts.keys()]).flatMap(withHooks);
+  const { steps, publishes } = readScript(withHooks(name).join('\n'), callees);
+  const { hollow } = readScript(scripts.get(name) ?? '', callees);
+  return { steps, ...(publishes && { publishes }), ...(hollow && { hollow }) };
+}
+
+function namesCalled(words: string[], names: string[]): string[] {
+  const [program = '', ...operands] = words.filter((word) => !word.startsWith('-'));
+  if (/^(npm-run-all2?|run-[sp]|concurrently)$/.test(program)) {
+    const patterns = operands.map((operand) => operand.replace(/^(npm|pnpm|yarn|bun)(:| (run )?)/, ''));
+    const called = patterns.map((pattern) =>
+      names.filter((name) => (pattern.endsWith('*') ? name.startsWith(pattern.replace(/\*+$/, '')) : name === pattern)),
+    );
+    return called.flat();
+  }
+  const elsewhere = words.some((word) => /^(--filter|-F|-w|--workspace|--prefix|-C|--dir|--cwd)(=|$)/.test(word));
+  if (elsewhere || FANS_OUT.test(words.join(' '))) return [];
+  const runsByName = /^(run(-script)?|task)$/.test(operands[0] ?? '');
+  const name = operands[runsByName ? 1 : 0] ?? '';
+  const isManager = /^(npm|pnpm|yarn|bun|deno)$/.test(program) && (runsByName || name !== 'publish');
+  return (isManager || words[1] === '--run') && names.includes(name) ? [name] : [];
+}

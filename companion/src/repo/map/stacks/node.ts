@@ -1,0 +1,121 @@
+import * as z from 'zod';
+import { folderOf, isInside, within } from '../../paths.ts';
+import type { Package, Project, RepoCommand } from '../map.ts';
+import { quote } from '../map.ts';
+import { type Detected, folderName, json, section, type Tree, table, word, wordList, yaml } from '../tree.ts';
+import { checksAmong, factsOf, type Scripts } from './node-scripts.ts';
+
+const manifestSchema = z.object({
+  name: word,
+  packageManager: word,
+  workspaces: z.union([z.array(z.string()), z.object({ packages: wordList }).transform((it) => it.packages)]).catch([]),
+  scripts: table,
+  dependencies: table,
+  devDependencies: table,
+  peerDependencies: table,
+  optionalDependencies: table,
+  nx: section({ implicitDependencies: wordList }),
+});
+type Manifest = z.infer<typeof manifestSchema>;
+const packageList = z.object({ packages: wordList });
+
+const LOCKFILES = {
+  pnpm: ['pnpm-lock.yaml', 'pnpm-workspace.yaml'],
+  yarn: ['yarn.lock'],
+  bun: ['bun.lock', 'bun.lockb'],
+  npm: ['package-lock.json', 'npm-shrinkwrap.json'],
+};
+const EXEC: Record<string, string> = { npm: 'npx --no-install', pnpm: 'pnpm exec', yarn: 'yarn', bun: 'bun run' };
+const WORKSPACE_TOOLS = { turbo: ['turbo.json', 'turbo.jsonc'], nx: ['nx.json'], lerna: ['lerna.json'] };
+
+export function detectNode(tree: Tree): Detected {
+  const projects: Project[] = [];
+  const found = new Map<string, { manifest: Manifest; self: Package }>();
+  const read = (folder: string) => tree.read(within(folder, 'package.json'), json, manifestSchema);
+  const present = (folder: string, files: Record<string, string[]>) =>
+    Object.entries(files).flatMap(([tool, names]) => (tree.find(folder, ...names) ? [tool] : []));
+
+  for (const path of new Set(tree.heads(/^(package\.json|pnpm-workspace\.yaml)$/).map(folderOf))) {
+    if (found.has(path)) continue;
+    const [locked] = present(path, LOCKFILES);
+    // Inside another project, a manifest that nothing installs or tests is a template or sets a module type.
+    const isNested = projects.some((each) => isInside(path, each.path));
+    if (isNested && !locked && !tree.text(within(path, 'package.json')).includes('"test"')) continue;
+
+    const root = read(path);
+    const manager = root.packageManager?.match(/^(npm|pnpm|yarn|bun)@/)?.[1] ?? locked ?? 'npm';
+    const globs = [
+      ...root.workspaces,
+      ...tree.read(within(path, 'pnpm-workspace.yaml'), yaml, packageList).packages,
+      ...tree.read(within(path, 'lerna.json'), json, packageList).packages,
+    ];
+    const members = tree.members(path, globs, 'package.json').map((folder) => ({ folder, manifest: read(folder) }));
+    const project: Project = {
+      path,
+      stack: 'node',
+      tools: [manager, ...present(path, WORKSPACE_TOOLS)],
+      commands: checksAmong(scriptsOf(root), `${manager} run`, within(path, 'package.json')),
+    };
+    projects.push(project);
+    for (const { folder, manifest } of [{ folder: path, manifest: root }, ...members]) {
+      const name = manifest.name ?? folderName(folder);
+      const own =
+        folder === path ? [] : checksAmong(scriptsOf(manifest), `${manager} run`, within(folder, 'package.json'));
+      const commands = own.map((command) => throughTaskRunner(command, name, project, scriptsOf(root)));
+      found.set(folder, {
+        manifest,
+        self: { name, path: folder, stack: 'node', project: path, dependsOn: [], commands },
+      });
+    }
+    withholdFanOut(
+      project,
+      scriptsOf(root),
+      members.map(({ manifest }) => scriptsOf(manifest)),
+    );
+  }
+
+  const byName = new Map([...found.values()].map(({ self }) => [`${self.project} ${self.name}`, self.path]));
+  for (const { manifest, self } of found.values()) {
+    self.dependsOn = dependenciesOf(manifest).flatMap(([name, range]) => {
+      const folder = String(range).match(/^(?:file:|link:|portal:|workspace:(?=\.))(.*)/)?.[1];
+      const alias = String(range).match(/^workspace:(@?[^@]+)@/)?.[1];
+      return folder === undefined ? (byName.get(`${self.project} ${alias ?? name}`) ?? []) : within(self.path, folder);
+    });
+  }
+  return { projects, packages: [...found.values()].map(({ self }) => self) };
+}
+
+function scriptsOf({ scripts }: Manifest): Scripts {
+  return new Map(Object.entries(scripts).filter((entry): entry is [string, string] => typeof entry[1] === 'string'));
+}
+
+function dependenciesOf(manifest: Manifest): [string, unknown][] {
+  const { dependencies, devDependencies, peerDependencies, optionalDependencies, nx } = manifest;
+  return [
+    ...Object.entries({ ...peerDependencies, ...optionalDependencies, ...devDependencies, ...dependencies }),
+    ...(nx?.implicitDependencies ?? []).map((name): [string, string] => [name, '*']),
+  ];
+}
+
+/** Where the root hands a script to turbo or nx, so does the package: they first run the tasks that it needs. */
+function throughTaskRunner(command: RepoCommand, name: string, project: Project, rootScripts: Scripts): RepoCommand {
+  const script = command.run.split(' ').at(-1) ?? '';
+  const runner = rootScripts.get(script)?.match(/^(turbo|nx) /)?.[1];
+  if (!runner) return command;
+  const exec = EXEC[project.tools[0] ?? 'npm'];
+  const shared = { ...command, cwd: project.path, byTest: undefined };
+  return runner === 'turbo'
+    ? { ...shared, run: `${exec} turbo run ${script} {targets}`, target: quote(`--filter=${name}`) }
+    : { ...shared, run: `${exec} nx run-many -t ${script} -p {targets}`, target: quote(name) };
+}
+
+/** A root script that starts its members' scripts publishes when one of those does. */
+function withholdFanOut(project: Project, rootScripts: Scripts, members: Scripts[]): void {
+  for (const command of project.commands.filter(({ fansOut }) => fansOut)) {
+    const named = new Set(factsOf(command.run.split(' ').at(-1) ?? '', rootScripts).steps.flat());
+    const started = members.flatMap((scripts) =>
+      [...scripts.keys()].filter((name) => named.has(name)).map((name) => factsOf(name, scripts)),
+    );
+    command.publishes ??= started.find(({ publishes }) => publishes)?.publishes;
+  }
+}

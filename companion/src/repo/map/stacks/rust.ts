@@ -1,0 +1,79 @@
+import * as z from 'zod';
+import { folderOf, isInside, within } from '../../paths.ts';
+import { type CheckKind, type Package, type Project, quote, type RepoCommand, withTargets } from '../map.ts';
+import { type Detected, folderName, section, type Tree, table, toml, word, wordList } from '../tree.ts';
+
+const dependencyTable = z.record(z.string(), section({ path: word, workspace: z.boolean().optional() })).catch({});
+const dependencyTables = {
+  dependencies: dependencyTable,
+  'dev-dependencies': dependencyTable,
+  'build-dependencies': dependencyTable,
+};
+const manifestSchema = z.object({
+  ...dependencyTables,
+  package: section({ name: word }),
+  workspace: section({ members: wordList, exclude: wordList, dependencies: dependencyTable, lints: table }),
+  target: z.record(z.string(), z.object(dependencyTables)).catch({}),
+  lints: table,
+});
+
+export function detectRust(tree: Tree): Detected {
+  const projects: Project[] = [];
+  const packages: Package[] = [];
+  const read = (folder: string) => tree.read(within(folder, 'Cargo.toml'), toml, manifestSchema);
+
+  for (const source of tree.heads('Cargo.toml')) {
+    const root = folderOf(source);
+    if (packages.some(({ path }) => path === root)) continue;
+    const { workspace, lints } = read(root);
+    const clippy =
+      tree.find(root, 'clippy.toml', '.clippy.toml') ??
+      ((workspace?.lints.clippy ?? lints.clippy) ? source : undefined);
+    const candidates: [CheckKind, string, string | undefined, string][] = [
+      ['format', 'cargo fmt {targets} --check', tree.find(root, 'rustfmt.toml', '.rustfmt.toml'), '--all'],
+      ['lint', 'cargo clippy {targets} --all-targets', clippy, '--workspace'],
+      ['test', 'cargo test {targets}', source, '--workspace'],
+    ];
+    const checks = candidates.flatMap(([kind, run, shownBy, all]) =>
+      shownBy ? [{ command: { kind, run, cwd: root, source: shownBy }, all }] : [],
+    );
+    projects.push({
+      path: root,
+      stack: 'rust',
+      tools: ['cargo'],
+      commands: checks.map(
+        ({ command, all }): RepoCommand => ({ ...command, run: withTargets(command.run, [all]), fansOut: 'only' }),
+      ),
+    });
+
+    const isMember = (folder: string) =>
+      workspace !== undefined &&
+      isInside(folder, root) &&
+      !workspace.exclude.some((each) => isInside(folder, within(root, each)));
+    const listed = (workspace?.members ?? []).map((each) => within(root, each));
+    const members = new Set([
+      root,
+      ...tree
+        .members(root, workspace?.members ?? [], 'Cargo.toml')
+        .filter((each) => isMember(each) || listed.includes(each)),
+    ]);
+    for (const path of members) {
+      const manifest = read(path);
+      const declared = [manifest, ...Object.values(manifest.target)].flatMap((tables) =>
+        [tables.dependencies, tables['dev-dependencies'], tables['build-dependencies']].flatMap((each) =>
+          Object.entries(each),
+        ),
+      );
+      const dependsOn = declared.flatMap(([name, dependency]) => {
+        const folder = dependency?.workspace ? workspace?.dependencies[name]?.path : dependency?.path;
+        return folder === undefined ? [] : within(dependency?.workspace ? root : path, folder);
+      });
+      // A path dependency inside a workspace is a member without being listed.
+      for (const folder of dependsOn) if (isMember(folder) && tree.find(folder, 'Cargo.toml')) members.add(folder);
+      const name = manifest.package?.name;
+      const commands = name ? checks.map(({ command }) => ({ ...command, target: `-p ${quote(name)}` })) : [];
+      packages.push({ name: name ?? folderName(path), path, stack: 'rust', project: root, dependsOn, commands });
+    }
+  }
+  return { projects, packages };
+}

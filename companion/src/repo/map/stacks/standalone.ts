@@ -1,0 +1,198 @@
+// The stacks in which every manifest is checked in its own folder.
+import * as z from 'zod';
+import { isTestCase } from '../../areas.ts';
+import { folderOf, isInside, within } from '../../paths.ts';
+import { CHECK_KINDS, type RepoCommand, type Stack } from '../map.ts';
+import { readScript } from '../script.ts';
+import { commandsOf, type Detected, folderName, json, section, type Tree, table, word, yaml } from '../tree.ts';
+import { checksAmong } from './node-scripts.ts';
+
+interface Standalone {
+  name?: string;
+  tool: string;
+  commands: RepoCommand[];
+  /** Its dependencies, by package name or by relative folder. */
+  names?: string[];
+  folders?: string[];
+}
+
+function standalone(stack: Stack, manifest: string | RegExp, read: (tree: Tree, folder: string) => Standalone) {
+  return (tree: Tree): Detected => {
+    const found = [...new Set(tree.heads(manifest).map(folderOf))].map((path) => ({ path, ...read(tree, path) }));
+    return {
+      projects: found.map(({ path, tool, commands }) => ({ path, stack, tools: [tool], commands })),
+      packages: found.map(({ path, name = folderName(path), names = [], folders = [] }) => ({
+        name,
+        path,
+        stack,
+        project: path,
+        dependsOn: [
+          ...found.filter((other) => other.name && names.includes(other.name)).map((other) => other.path),
+          ...folders.map((folder) => within(path, folder)),
+        ],
+        commands: [],
+      })),
+    };
+  };
+}
+
+const captures = (text: string, pattern: RegExp) => [...text.matchAll(pattern)].flatMap(([, first]) => first ?? []);
+const withoutComments = (text: string) => text.replace(/^[ \t]*#.*/gm, '');
+const lacks = (commands: RepoCommand[]) => (command: RepoCommand) =>
+  !commands.some(({ kind }) => kind === command.kind);
+
+const denoSchema = z.object({
+  name: word,
+  tasks: z
+    .record(
+      z.string(),
+      z.union([z.string(), z.object({ command: z.string() }).transform((task) => task.command)]).catch(''),
+    )
+    .catch({}),
+  lint: table.optional(),
+  fmt: table.optional(),
+});
+
+export const detectDeno = standalone('deno', /^deno\.jsonc?$/, (tree, folder) => {
+  const source = tree.find(folder, 'deno.json', 'deno.jsonc') ?? '';
+  const { name, tasks, lint, fmt } = tree.read(source, json, denoSchema);
+  const own = checksAmong(new Map(Object.entries(tasks)), 'deno task', source);
+  const hasTests = tree.paths.some(
+    (path) => isInside(path, folder) && (isTestCase(path) || /(^|\/)test\.ts$/.test(path)),
+  );
+  const builtIn = commandsOf(folder, [
+    ['format', 'deno fmt --check', fmt && source],
+    ['lint', 'deno lint', lint && source],
+    ['test', 'deno test', hasTests ? source : undefined],
+  ]);
+  return { name, tool: 'deno', commands: [...builtIn.filter(lacks(own)), ...own] };
+});
+
+export const detectRuby = standalone('ruby', /^Gemfile$|\.gemspec$/, (tree, folder) => {
+  const manifests = tree.named(/^Gemfile$|\.gemspec$/).filter((path) => folderOf(path) === folder);
+  const text = withoutComments(manifests.map((path) => tree.text(path)).join('\n'));
+  const rakefile = within(folder, 'Rakefile');
+  const exec = tree.find(folder, 'Gemfile') ? 'bundle exec ' : '';
+  const rails = tree.hasFolder(folder, 'test') ? tree.find(folder, 'bin/rails') : undefined;
+  const rspec =
+    tree.find(folder, '.rspec', 'spec/spec_helper.rb') ?? (text.includes('rspec') ? manifests[0] : undefined);
+  return {
+    name: text.match(/\.name\s*=\s*["']([^"']+)/)?.[1],
+    tool: 'bundler',
+    names: captures(text, /(?:\bgem|_dependency)[ (]+["']([^"']+)/g),
+    folders: captures(text, /\bpath(?::| =>) *["']([^"']+)/g),
+    commands: commandsOf(folder, [
+      ['lint', `${exec}rubocop`, tree.find(folder, '.rubocop.yml')],
+      ['test', `${exec}rspec`, tree.hasFolder(folder, 'spec') ? rspec : undefined],
+      ['test', 'bin/rails test', rails],
+      [
+        'test',
+        `${exec}rake test`,
+        !rails && /TestTask|task[ (]+:?["']?test\b/.test(withoutComments(tree.text(rakefile))) ? rakefile : undefined,
+      ],
+    ]),
+  };
+});
+
+const composerSchema = z.object({ name: word, scripts: table, require: table, 'require-dev': table });
+
+export const detectPhp = standalone('php', 'composer.json', (tree, folder) => {
+  const source = within(folder, 'composer.json');
+  const manifest = tree.read(source, json, composerSchema);
+  const names = Object.keys({ ...manifest.require, ...manifest['require-dev'] });
+  // A script is a list of steps, where `@name` calls another script.
+  const asShell = (steps: unknown) =>
+    [steps]
+      .flat()
+      .map((step) => String(step).replace(/^@(?!php |composer |putenv )/, 'npm run '))
+      .join(' && ');
+  const own = checksAmong(
+    new Map(Object.entries(manifest.scripts).map(([name, steps]) => [name, asShell(steps)])),
+    'composer run',
+    source,
+  );
+  const configured = commandsOf(folder, [
+    [
+      'typecheck',
+      'vendor/bin/phpstan analyse',
+      tree.find(folder, 'phpstan.neon', 'phpstan.neon.dist', 'phpstan.dist.neon'),
+    ],
+    [
+      'test',
+      `vendor/bin/${names.includes('pestphp/pest') ? 'pest' : 'phpunit'}`,
+      tree.find(folder, 'phpunit.xml', 'phpunit.xml.dist', 'phpunit.dist.xml'),
+    ],
+  ]);
+  return { name: manifest.name, tool: 'composer', names, commands: [...configured.filter(lacks(own)), ...own] };
+});
+
+export const detectElixir = standalone('elixir', 'mix.exs', (tree, folder) => {
+  const source = within(folder, 'mix.exs');
+  const text = withoutComments(tree.text(source));
+  const hasTests = tree.hasFolder(folder, 'test') || text.includes('apps_path:');
+  return {
+    name: text.match(/\bapp: *:(\w+)/)?.[1],
+    tool: 'mix',
+    names: captures(text, /\{ *:(\w+),[^{}]*in_umbrella: *true/g),
+    folders: captures(text, /\bpath: *"([^"]+)"/g),
+    commands: commandsOf(folder, [
+      ['format', 'mix format --check-formatted', tree.find(folder, '.formatter.exs')],
+      ['lint', 'mix credo', text.includes('{:credo,') ? source : undefined],
+      hasTests ? ['test', 'mix test', source] : ['build', 'mix compile', source],
+    ]),
+  };
+});
+
+const pubTable = z.record(z.string(), section({ path: word })).catch({});
+const pubspecSchema = z.object({
+  name: word,
+  dependencies: pubTable,
+  dev_dependencies: pubTable,
+  dependency_overrides: pubTable,
+});
+
+export const detectDart = standalone('dart', 'pubspec.yaml', (tree, folder) => {
+  const source = within(folder, 'pubspec.yaml');
+  const manifest = tree.read(source, yaml, pubspecSchema);
+  const dependencies = { ...manifest.dependencies, ...manifest.dev_dependencies, ...manifest.dependency_overrides };
+  const tool = /\bsdk: *flutter\b/.test(tree.text(source)) ? 'flutter' : 'dart';
+  return {
+    name: manifest.name,
+    tool,
+    names: Object.keys(dependencies),
+    folders: Object.values(dependencies).flatMap((dependency) => dependency?.path ?? []),
+    commands: commandsOf(folder, [
+      ['lint', `${tool} analyze`, source],
+      ['test', `${tool} test`, tree.hasFolder(folder, 'test') ? source : undefined],
+    ]),
+  };
+});
+
+/** For a repository whose top has no other stack's tests. */
+export const detectMake = standalone('make', 'Makefile', (tree, folder) => {
+  const source = within(folder, 'Makefile');
+  const rules = new Map(
+    [...withoutComments(tree.text(source)).matchAll(/^([\w-]+) *:(?![:=])([^\n#;]*)[^\n]*((?:\n\t.*)*)/gm)].map(
+      ([, target = '', needs = '', recipe = '']) => {
+        const steps = [...(needs.match(/\S+/g) ?? []).map((each) => `make ${each}`), ...recipe.split(/\r?\n\t[@+]?/)];
+        return [
+          target,
+          steps
+            .map((step) => step.replace('$(MAKE)', 'make').replace(/^-.*/, 'true'))
+            .filter(Boolean)
+            .join(' && '),
+        ];
+      },
+    ),
+  );
+  const commands = CHECK_KINDS.flatMap((kind): RepoCommand[] => {
+    const target = kind === 'test' && !rules.has(kind) ? 'check' : kind;
+    const recipe = rules.get(target);
+    if (!recipe || kind === 'format') return [];
+    const { publishes, hollow } = readScript(recipe, ([program, ...targets]) =>
+      program === 'make' ? targets.flatMap((each) => rules.get(each) ?? []) : [],
+    );
+    return [{ kind, run: `make ${target}`, cwd: folder, source, publishes, hollow }];
+  });
+  return { tool: 'make', commands };
+});

@@ -1,0 +1,114 @@
+import { type ParseError, parse as parseJsonc, printParseErrorCode } from 'jsonc-parser';
+import picomatch from 'picomatch';
+import { parse as parseToml } from 'smol-toml';
+import { parse as parseYaml } from 'yaml';
+import * as z from 'zod';
+import { messageOf } from '../../refusal.ts';
+import { isSample, isTest } from '../areas.ts';
+import { folderOf, nameOf, upwardFrom, within } from '../paths.ts';
+import type { CheckKind, Package, Problem, Project, RepoCommand } from './map.ts';
+
+export interface Detected {
+  projects: Project[];
+  packages: Package[];
+}
+
+const ILLUSTRATION = /(^|\/)(examples?|samples?|templates?|\.[^/]+)\//;
+
+/** A repository's files as the stacks read them: every path, and the text of the manifests. */
+export class Tree {
+  readonly problems: Problem[] = [];
+  private readonly files: Set<string>;
+  private readonly folders = new Set<string>();
+  private readonly manifests: string[];
+
+  constructor(
+    readonly paths: string[],
+    private readonly texts: Map<string, string>,
+  ) {
+    this.files = new Set(paths);
+    this.manifests = [...texts.keys()].sort();
+    for (const folder of new Set(paths.map(folderOf))) for (const each of upwardFrom(folder)) this.folders.add(each);
+  }
+
+  /** The first of these files that the folder has. */
+  find(folder: string, ...names: string[]): string | undefined {
+    return names.map((name) => within(folder, name)).find((path) => this.files.has(path));
+  }
+
+  hasFolder(folder: string, ...names: string[]): boolean {
+    return names.some((name) => this.folders.has(within(folder, name)));
+  }
+
+  text(path: string): string {
+    return this.texts.get(path) ?? '';
+  }
+
+  named(name: string | RegExp): string[] {
+    return this.manifests.filter((path) =>
+      typeof name === 'string' ? nameOf(path) === name : name.test(nameOf(path)),
+    );
+  }
+
+  /** Manifests that may head a project. Those among tests and examples count only when a workspace lists them. */
+  heads(name: string | RegExp): string[] {
+    const depth = (path: string) => path.split('/').length;
+    return this.named(name)
+      .filter((path) => !isSample(path) && !ILLUSTRATION.test(path) && !isTest(`${folderOf(path)}/`))
+      .sort((a, b) => depth(a) - depth(b));
+  }
+
+  /** The folders that hold `manifest` and match a workspace's globs, of which those with `!` exclude. */
+  members(root: string, globs: string[], manifest: string | RegExp): string[] {
+    const rooted = (glob: string) => within(root.replace(/[()[\]{}*?!+@]/g, '[$&]'), glob);
+    const wanted = picomatch(globs.filter((glob) => !glob.startsWith('!')).map(rooted));
+    const excluded = picomatch(globs.filter((glob) => glob.startsWith('!')).map((glob) => rooted(glob.slice(1))));
+    return [...new Set(this.named(manifest).map(folderOf))].filter(
+      (folder) => folder !== root && wanted(folder) && !excluded(folder) && !folder.includes('node_modules/'),
+    );
+  }
+
+  /** Reads a manifest. One that is missing or broken reads as empty, and a broken one is noted as a problem. */
+  read<T>(path: string, parse: (text: string) => unknown, schema: z.ZodType<T>): T {
+    try {
+      const text = this.texts.get(path);
+      return schema.parse((text === undefined ? undefined : parse(text)) ?? {});
+    } catch (error) {
+      const message = error instanceof z.ZodError ? 'it does not hold a table of settings' : messageOf(error);
+      if (!this.problems.some((each) => each.path === path)) {
+        this.problems.push({ path, message: message.split('\n', 1).join() });
+      }
+      return schema.parse({});
+    }
+  }
+}
+
+export const toml = (text: string): unknown => parseToml(text);
+export const yaml = (text: string): unknown => parseYaml(text, { logLevel: 'error' });
+
+export function json(text: string): unknown {
+  const errors: ParseError[] = [];
+  const value = parseJsonc(text, errors, { allowTrailingComma: true });
+  const [first] = errors;
+  if (!first) return value;
+  throw new Error(`${printParseErrorCode(first.error)} on line ${text.slice(0, first.offset).split('\n').length}`);
+}
+
+// A field of an unexpected type is the build tool's to complain about, and reads as absent here.
+export const word = z.string().optional().catch(undefined);
+export const wordList = z.array(z.string()).catch([]);
+export const table = z.record(z.string(), z.unknown()).catch({});
+export const section = <Shape extends z.ZodRawShape>(shape: Shape) => z.object(shape).optional().catch(undefined);
+
+/** Of the commands that a folder could have, those that a file shows it has. */
+export function commandsOf(cwd: string, candidates: [CheckKind, string, string | undefined][]): RepoCommand[] {
+  return candidates.flatMap(([kind, run, source]) => (source ? [{ kind, run, cwd, source }] : []));
+}
+
+/** A build's own launcher script where it has one, since that pins the tool's version. */
+export function wrapperOr(tree: Tree, folder: string, wrapper: string, program: string): string {
+  if (!tree.find(folder, wrapper)) return program;
+  return process.platform === 'win32' ? `.\\${wrapper}` : `./${wrapper}`;
+}
+
+export const folderName = (path: string) => (path === '.' ? 'root' : nameOf(path));

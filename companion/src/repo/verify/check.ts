@@ -1,0 +1,56 @@
+import { existsSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+import type { Check } from '../impact/plan.ts';
+import { upwardFrom } from '../paths.ts';
+import { evidenceFrom } from './evidence.ts';
+import { runShell, type ShellOptions } from './shell.ts';
+
+export interface CheckResult extends Pick<Check, 'name' | 'command' | 'cwd'> {
+  status: 'passed' | 'failed' | 'cannot-run';
+  seconds: number;
+  /** The failing lines, or why it could not run. */
+  evidence?: string;
+  /** It passed earlier on this same tree, and was not run again. */
+  reused?: boolean;
+}
+
+/** What a shell exits with when it cannot find a program, or cannot start it. */
+const NOT_STARTED = [126, 127, 9009];
+const MISSING_TOOL =
+  /is not recognized as an internal or external command|^error: (no such command|Failed to spawn|'cargo-\w+' is not installed)|^Command not found: |^bundler: command not found|: No module named \w+$|^make.*\] Error 127$|^make: \S+: No such file or directory$|JAVA_HOME is not set|^ ?ERR_PNPM_\w+ +Command ".*" not found|canceled due to missing packages/m;
+const NO_TESTS = /^No test(s| files) found|no tests ran in |^Ran 0 tests|build constraints exclude all Go files/m;
+
+/** `options.cwd` is the top of the checkout. */
+export async function runCheck(check: Check, options: ShellOptions & { verbose?: boolean }): Promise<CheckResult> {
+  const { name, command, cwd, fallback } = check;
+  const started = performance.now();
+  const env = { CI: '1', NO_COLOR: '1', FORCE_COLOR: undefined, ...options.env, ...virtualEnvironment(options, cwd) };
+  const { exitCode, timedOut, output } = await runShell(command, { ...options, cwd: join(options.cwd, cwd), env });
+  if (fallback && NO_TESTS.test(output)) return runCheck({ ...check, command: fallback, fallback: undefined }, options);
+
+  const ran = { name, command, cwd, seconds: Math.round((performance.now() - started) / 100) / 10 };
+  const ended = (status: CheckResult['status'], cause: string): CheckResult => ({
+    ...ran,
+    status,
+    evidence: `${cause}\n${options.verbose ? output : evidenceFrom(output)}`.trimEnd(),
+  });
+  if (timedOut) return ended('cannot-run', `\`${command}\` timed out after ${options.timeoutMs / 1000} s.`);
+  if (exitCode === 0) {
+    const objects = check.failsOnOutput && output.trim() !== '';
+    return objects ? ended('failed', `\`${command}\` lists files that it would change:`) : { ...ran, status: 'passed' };
+  }
+  if (exitCode === undefined) return ended('failed', `\`${command}\` was ended by a signal.`);
+  // A tool that is missing says so at once; further in, the same words are a test's own output.
+  if (NOT_STARTED.includes(exitCode) || (output.length < 2000 && MISSING_TOOL.test(output))) {
+    return ended('cannot-run', `\`${command}\` needs a program that is not installed or not on PATH.`);
+  }
+  return ended('failed', `\`${command}\` exited ${exitCode}.`);
+}
+
+/** Python's tools are installed in the project's `.venv`, which an unattended shell has not activated. */
+function virtualEnvironment({ cwd: root, env }: ShellOptions, folder: string): NodeJS.ProcessEnv {
+  const programs = upwardFrom(folder)
+    .map((each) => join(root, each, '.venv', process.platform === 'win32' ? 'Scripts' : 'bin'))
+    .find((path) => existsSync(path));
+  return programs ? { PATH: `${programs}${delimiter}${env?.PATH ?? process.env.PATH}` } : {};
+}

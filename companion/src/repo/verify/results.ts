@@ -1,0 +1,24 @@
+import type { Checkout } from '../../git/checkout.ts';
+import { readCache, writeCache } from '../cache.ts';
+import type { Check } from '../impact/plan.ts';
+import type { CheckResult } from './check.ts';
+
+type Stored = { tree: string; results: CheckResult[] }[];
+
+const FILE = 'verify.json';
+const KEPT_TREES = 10;
+
+export function isSameCommand(a: Pick<Check, 'command' | 'cwd'>, b: Pick<Check, 'command' | 'cwd'>): boolean {
+  return a.command === b.command && a.cwd === b.cwd;
+}
+
+/** The latest result of each command that has run on exactly this tree. */
+export function resultsOn(checkout: Checkout, tree: string): CheckResult[] {
+  return readCache<Stored>(checkout, FILE)?.find((each) => each.tree === tree)?.results ?? [];
+}
+
+export function storeResults(checkout: Checkout, tree: string, latest: CheckResult[]): void {
+  const earlier = resultsOn(checkout, tree).filter((old) => !latest.some((result) => isSameCommand(old, result)));
+  const others = (readCache<Stored>(checkout, FILE) ?? []).filter((each) => each.tree !== tree);
+  writeCache(checkout, FILE, [{ tree, results: [...earlier, ...latest] }, ...others].slice(0, KEPT_TREES));
+}

@@ -1,0 +1,166 @@
+import type { Checkout } from '../../git/checkout.ts';
+import { isDoc } from '../areas.ts';
+import { readWorkingState, type WorkingState } from '../files.ts';
+import { type ChangeSet, readChanges, UnknownBase } from '../impact/changes.ts';
+import { type Impact, type ImpactOptions, impactOf } from '../impact/impact.ts';
+import type { Check } from '../impact/plan.ts';
+import { readPolicyCommands } from '../impact/policy-commands.ts';
+import type { Tier } from '../impact/tier.ts';
+import { loadMap } from '../map/load.ts';
+import { folderOf, isInside } from '../paths.ts';
+import { someOf } from '../wording.ts';
+import { type CheckResult, runCheck } from './check.ts';
+import { findLostChecks } from './lost-checks.ts';
+import { isSameCommand, resultsOn, storeResults } from './results.ts';
+import { workingTree } from './tree.ts';
+
+export const DEFAULT_TIMEOUT_SECONDS = 1800;
+
+export interface VerifyOptions extends Pick<ImpactOptions, 'base' | 'policy' | 'tier'> {
+  /** Added to the checks' environment. */
+  env?: NodeJS.ProcessEnv;
+  /** Ends the running check with all that it started, and rejects. */
+  signal?: AbortSignal;
+  onProgress?: (line: string) => void;
+  /** Runs every check, even one that has passed on this tree. Stored results are files that a session can write. */
+  fresh?: boolean;
+  /** For each check. */
+  timeoutSeconds?: number;
+  /** Runs only the checks of these kinds or names. */
+  only?: string[];
+  /** Stops at the first check that does not pass. */
+  bail?: boolean;
+  /** Keeps all of a failing check's output. */
+  verbose?: boolean;
+}
+
+type Outcome =
+  | { kind: 'passed'; checks: CheckResult[] }
+  | { kind: 'failed'; checks: CheckResult[]; check: Pick<Check, 'name' | 'command'>; evidence: string }
+  | { kind: 'cannot-run'; checks: CheckResult[]; cause: string }
+  | { kind: 'no-checks' }
+  | { kind: 'nothing-applies' };
+
+/** `tree` is the git tree of the working copy, uncommitted and untracked files included. */
+export type Verification = Outcome & { tree: string; tier: Tier };
+
+/** Runs the checks that the change calls for. */
+export async function verify(checkout: Checkout, options: VerifyOptions): Promise<Verification> {
+  let changeSet: ChangeSet;
+  try {
+    changeSet = await readChanges(checkout, { base: options.base });
+  } catch (error) {
+    if (!(error instanceof UnknownBase)) throw error;
+    // A change that cannot be seen could be anything.
+    const tree = await workingTree(checkout, await readWorkingState(checkout));
+    return { kind: 'cannot-run', checks: [], cause: error.message, tree, tier: 'critical' };
+  }
+  const [tree, map] = await Promise.all([workingTree(checkout, changeSet.state), loadMap(checkout, changeSet.state)]);
+  const impact = await impactOf(checkout, changeSet, map, options);
+  const answer = (outcome: Outcome): Verification => ({ ...outcome, tree, tier: impact.tier });
+  if (impact.tier === 'docs') return answer({ kind: 'nothing-applies' });
+
+  const lost = await findLostChecks(checkout, changeSet, map, await readPolicyCommands(options.policy));
+  const checks = impact.checks.filter(
+    ({ kind, name }) => options.only?.some((each) => each === kind || each === name) ?? true,
+  );
+  const obstacle = findObstacle(impact, lost, checks);
+  if (obstacle) return answer(obstacle);
+
+  const results = await runAll(checkout, checks, options.fresh ? [] : resultsOn(checkout, tree), options);
+  const rewritten = await findRewritten(checkout, changeSet.state, tree);
+  if (rewritten) {
+    const evidence = `Files changed while the checks ran${rewritten}, so the results hold for no one tree. If a check rewrites them, commit its output or have git ignore it.`;
+    return answer(conclude([...results, ownFinding('unchanged-tree', evidence)]));
+  }
+  storeResults(checkout, tree, results);
+  return answer(conclude(results));
+}
+
+/** What settles the answer before anything runs. */
+function findObstacle(
+  { changes, problems, withheld, checks: planned }: Impact,
+  lost: string[],
+  checks: Check[],
+): Outcome | undefined {
+  const cannotRun = (cause: string): Outcome => ({ kind: 'cannot-run', checks: [], cause });
+  const broken = problems.find(({ path }) => changes.some((change) => change.path === path));
+  if (broken) return conclude([ownFinding('manifest', `${broken.path} cannot be read: ${broken.message}`)]);
+  if (lost.length > 0) {
+    const advice =
+      'Restore it. To retire a check, first name its replacement, or `off`, under `commands` in .github/yah.yml on the base.';
+    return conclude([ownFinding('checks-kept', [...lost.slice(0, 10), advice].join('\n'))]);
+  }
+  const unread = problems.find(
+    ({ path }) =>
+      planned.length === 0 || changes.length === 0 || changes.some((change) => isInside(change.path, folderOf(path))),
+  );
+  if (unread)
+    return cannotRun(`${unread.path} cannot be read (${unread.message}), so its checks are unknown. Repair it.`);
+  // A build that publishes is a release step, and leaving it out loses no check.
+  const held = withheld.find(({ kind }) => kind !== 'build' || planned.length === 0);
+  if (held) {
+    return cannotRun(
+      `\`${held.command}\` would run \`${held.publishes}\`, and yah never publishes or deploys. Name a command without it under commands.${held.kind} in .github/yah.yml.`,
+    );
+  }
+  if (planned.length === 0) return { kind: 'no-checks' };
+  if (checks.length === 0)
+    return cannotRun(
+      `--only matches none of the planned checks: ${someOf(
+        planned.map(({ name }) => name),
+        10,
+      )}.`,
+    );
+  return undefined;
+}
+
+async function runAll(
+  checkout: Checkout,
+  checks: Check[],
+  stored: CheckResult[],
+  options: VerifyOptions,
+): Promise<CheckResult[]> {
+  const { env, signal, verbose, onProgress, timeoutSeconds = DEFAULT_TIMEOUT_SECONDS } = options;
+  const results: CheckResult[] = [];
+  for (const [index, check] of checks.entries()) {
+    const earlier = stored.find((each) => each.status === 'passed' && isSameCommand(each, check));
+    const step = `[${index + 1}/${checks.length}] ${check.name}`;
+    onProgress?.(earlier ? `${step}: passed before on this tree` : `${step}: ${check.command.slice(0, 200)}`);
+    const result = earlier
+      ? { ...earlier, reused: true }
+      : await runCheck(check, { cwd: checkout.root, env, signal, verbose, timeoutMs: timeoutSeconds * 1000 });
+    results.push(result);
+    if (options.bail && result.status !== 'passed') break;
+  }
+  return results;
+}
+
+/** Names the files that changed under the checks. New files, such as reports, and documents do not count. */
+async function findRewritten(checkout: Checkout, before: WorkingState, tree: string): Promise<string | undefined> {
+  const now = await readWorkingState(checkout);
+  const dirty = new Set(before.changes.map(({ path }) => path));
+  const changes = now.changes.filter(({ path, status }) => dirty.has(path) || (status !== 'added' && !isDoc(path)));
+  if ((await workingTree(checkout, { head: now.head, changes })) === tree) return undefined;
+  const paths = changes.map(({ path }) => path).filter((path) => !dirty.has(path));
+  return paths.length > 0 ? ` (${someOf(paths)})` : ` (among ${someOf([...dirty])})`;
+}
+
+/** A failure that yah found itself, with no command behind it. */
+function ownFinding(name: string, evidence: string): CheckResult {
+  return { name, command: 'yah verify', cwd: '.', status: 'failed', seconds: 0, evidence };
+}
+
+/** A failure outranks a check that could not run, since it can be acted on. */
+function conclude(checks: CheckResult[]): Outcome {
+  const failed = checks.find(({ status }) => status === 'failed');
+  if (failed)
+    return {
+      kind: 'failed',
+      checks,
+      check: { name: failed.name, command: failed.command },
+      evidence: failed.evidence ?? '',
+    };
+  const stuck = checks.find(({ status }) => status === 'cannot-run');
+  return stuck ? { kind: 'cannot-run', checks, cause: stuck.evidence ?? '' } : { kind: 'passed', checks };
+}
