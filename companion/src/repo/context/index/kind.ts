@@ -1,0 +1,49 @@
+import { isDoc, isSample, isTest, isTestCase } from '../../areas.ts';
+import type { Kind } from './record.ts';
+
+const CODE = new RegExp(
+  `\\.(${`[cm]?[jt]sx? vue svelte astro py[ix]? go rs java kt scala groovy clj[sc]? rb rake erb php cs razor fs vb swift
+  mm? exs? heex erl dart [ch] cc [ch]pp cxx cu zig nim lua pl pm r jl hs mli? elm gleam sol sh bash zsh ps1 sql prisma
+  proto graphql tf nix s?css less`
+    .split(/\s+/)
+    .join('|')})$`,
+);
+const SETTINGS =
+  /\.(jsonc?|ya?ml|toml|ini|cfg|conf|xml|html|properties|gradle|kts|\w+proj|cmake|mk|mod|txt|hbs|j2|twig)$/;
+const BARE_NAME = /(^|\/)[^./]+$|(^|\/)\.\w+(rc|ignore|config)$/;
+const LOCKFILE = /[-.]lock\.(json|yaml)$/;
+const BUILT = /(^|\/)dist\/|\.min\.\w+$|\.pb\.go$|[._]gen\.\w+$/;
+const BESIDE_THE_PRODUCT =
+  /(^|\/)(docs?|documentation|www|website|examples?|samples|playgrounds?|bench(es|marks?)?|testFixtures|\.github)\//;
+const TEST_PROJECT = /(^|\/)(tests?-[\w-]+|[\w-]+-tests?|__tests?[\w-]+__)\/|(^|\/)tests?\.rs$|\.test-d\.ts$/;
+const JVM_SOURCES = /^(.*?src\/main\/)(java|kotlin|scala|groovy)\//;
+
+export function kindOf(path: string): Kind {
+  // Below src/main/java the folders are package names: `test` or `build` there proves nothing.
+  const place = JVM_SOURCES.exec(path)?.[1] ?? path;
+  if (isSample(place) || BUILT.test(place) || LOCKFILE.test(path)) return 'asset';
+  const isAmongTests = isTest(place) || TEST_PROJECT.test(place);
+  if (CODE.test(path)) {
+    if (isTestCase(place)) return 'test';
+    if (BESIDE_THE_PRODUCT.test(place)) return 'aside';
+    return isAmongTests ? 'test' : 'source';
+  }
+  if (isAmongTests) return 'asset';
+  if (isDoc(path) || path.endsWith('.md')) return 'doc';
+  return SETTINGS.test(path) || BARE_NAME.test(path) ? 'config' : 'asset';
+}
+
+const NAMELESS = /^(index|mod|lib|main|__init__|tests?|page|route)$/;
+
+/** What people call a file: its name without extensions, or its folder's when that says nothing. */
+export function nameOf(path: string): string {
+  const folders = path.split('/');
+  const name = folders.pop()?.replace(/^\./, '').split('.')[0] ?? '';
+  if (!NAMELESS.test(name)) return name;
+  return folders.findLast((folder) => folder !== 'src' && folder !== '__tests__') ?? name;
+}
+
+/** The name of what a test tests: `cart` for `test_cart` and `Cart` for `CartTests`. */
+export function subjectOf(name: string): string {
+  return name.replace(/^test_|[_-](test|spec)s?$|(?<=.)((Integration)?Tests?|IT|Spec)$/g, '');
+}

@@ -1,0 +1,41 @@
+// A cache file of 32-bit words behind a JSON label. The words are used where they were read, with no copy.
+import { readFileSync } from 'node:fs';
+import { replaceCacheFile } from '../../cache.ts';
+
+/** Raise this whenever terms, kinds, sections or a layout change. */
+const FORMAT = 1;
+const PREFIX_WORDS = 3;
+
+export interface Packed<Label> {
+  label: Label;
+  words: Int32Array;
+}
+
+/** Undefined when the file is missing, cut short or of another format. */
+export function readPacked<Label>(path: string): Packed<Label> | undefined {
+  try {
+    const bytes = readFileSync(path);
+    const all = new Int32Array(bytes.buffer, bytes.byteOffset, bytes.length >> 2);
+    const [format, length, labelWords = 0] = all;
+    if (format !== FORMAT || length !== all.length) return undefined;
+    const start = PREFIX_WORDS + labelWords;
+    return { label: JSON.parse(bytes.toString('utf8', 4 * PREFIX_WORDS, 4 * start)), words: all.subarray(start) };
+  } catch {
+    return undefined;
+  }
+}
+
+export function writePacked(path: string, label: unknown, runs: Int32Array[]): void {
+  const json = JSON.stringify(label);
+  const labelWords = (Buffer.byteLength(json) + 3) >> 2;
+  let at = PREFIX_WORDS + labelWords;
+  const all = new Int32Array(runs.reduce((length, run) => length + run.length, at));
+  all.set([FORMAT, all.length, labelWords]);
+  const bytes = Buffer.from(all.buffer).fill(' ', 4 * PREFIX_WORDS, 4 * at);
+  bytes.write(json, 4 * PREFIX_WORDS);
+  for (const run of runs) {
+    all.set(run, at);
+    at += run.length;
+  }
+  replaceCacheFile(path, bytes);
+}

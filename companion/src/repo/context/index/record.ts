@@ -1,0 +1,110 @@
+// One file's terms, as a run of 32-bit words that is searched where it lies, with no parsing.
+//
+//   header | terms, ascending | a tally for each term | a section mask for each term | each section's end
+
+/** An `aside` is code that is not the product, such as an example. An `asset` is known by its path alone. */
+export const KINDS = ['source', 'test', 'aside', 'doc', 'config', 'asset'] as const;
+export type Kind = (typeof KINDS)[number];
+
+export const HEADER_WORDS = 10;
+
+// A tally is the count in the content, then the count in declared names, then two flags.
+export const MOST_IN_CONTENT = 0xffff;
+export const IN_SYMBOL = 1 << 16;
+export const MOST_IN_SYMBOLS = 0xff;
+export const IN_FOLDER = 1 << 24;
+export const IN_NAME = 1 << 25;
+
+export const contentCount = (tally: number) => tally & MOST_IN_CONTENT;
+export const symbolCount = (tally: number) => (tally >> 16) & MOST_IN_SYMBOLS;
+export const isInFolder = (tally: number) => (tally & IN_FOLDER) !== 0;
+export const isInName = (tally: number) => (tally & IN_NAME) !== 0;
+
+export const maskWords = (sections: number) => (sections + 31) >> 5;
+
+export interface Span {
+  firstLine: number;
+  lastLine: number;
+  bytes: number;
+}
+
+export class FileRecord {
+  readonly kind: Kind;
+  readonly termCount: number;
+  readonly sectionCount: number;
+  /** Lengths, in parts of words. */
+  readonly contentLength: number;
+  readonly symbolLength: number;
+  readonly pathLength: number;
+  readonly nameLength: number;
+  /** The term of the file's whole name, which is how other files refer to it. */
+  readonly nameTerm: number;
+  /** The same with any test affix removed, so that a test and its subject share it. */
+  readonly subjectTerm: number;
+  readonly pathHash: number;
+
+  constructor(
+    readonly path: string,
+    private readonly words: Int32Array,
+    private readonly start = 0,
+  ) {
+    this.kind = KINDS[words[start] ?? 0] ?? 'asset';
+    this.termCount = words[start + 1] ?? 0;
+    this.sectionCount = words[start + 2] ?? 0;
+    this.contentLength = words[start + 3] ?? 0;
+    this.symbolLength = words[start + 4] ?? 0;
+    this.pathLength = words[start + 5] ?? 0;
+    this.nameLength = words[start + 6] ?? 0;
+    this.nameTerm = words[start + 7] ?? 0;
+    this.subjectTerm = words[start + 8] ?? 0;
+    this.pathHash = words[start + 9] ?? 0;
+  }
+
+  /** The row that holds a term, or -1. */
+  rowOf(term: number): number {
+    const { words, termCount } = this;
+    const first = this.start + HEADER_WORDS;
+    let low = first;
+    let high = first + termCount;
+    while (low < high) {
+      const middle = (low + high) >>> 1;
+      const found = words[middle] ?? 0;
+      if (found === term) return middle - first;
+      if (found < term) low = middle + 1;
+      else high = middle;
+    }
+    return -1;
+  }
+
+  tallyAt(row: number): number {
+    return this.words[this.start + HEADER_WORDS + this.termCount + row] ?? 0;
+  }
+
+  /** Adds `amount` to each section in which a row's term occurs, divided by their number to the power of `spread`. */
+  addToSections(scores: Float64Array, row: number, amount: number, spread: number): void {
+    const width = maskWords(this.sectionCount);
+    const first = this.start + HEADER_WORDS + 2 * this.termCount + row * width;
+    const sections: number[] = [];
+    for (let word = 0; word < width; word++) {
+      for (let mask = this.words[first + word] ?? 0; mask !== 0; mask &= mask - 1) {
+        sections.push(word * 32 + 31 - Math.clz32(mask & -mask));
+      }
+    }
+    const share = amount / sections.length ** spread;
+    for (const section of sections) scores[section] = (scores[section] ?? 0) + share;
+  }
+
+  spanOf(section: number): Span {
+    const at = this.spansStart + 2 * section;
+    const firstLine = section === 0 ? 1 : (this.words[at - 2] ?? 0) + 1;
+    return { firstLine, lastLine: this.words[at] ?? 0, bytes: this.words[at + 1] ?? 0 };
+  }
+
+  get packed(): Int32Array {
+    return this.words.subarray(this.start, this.spansStart + 2 * this.sectionCount);
+  }
+
+  private get spansStart(): number {
+    return this.start + HEADER_WORDS + this.termCount * (2 + maskWords(this.sectionCount));
+  }
+}

@@ -1,0 +1,108 @@
+import type { History } from '../index/history.ts';
+import type { FileRecord } from '../index/record.ts';
+import { changedWith, type Past, scorePast } from './past.ts';
+import type { Query } from './query.ts';
+import { type Evidence, type Leader, type Signal, type Signals, signalsOf, WEIGHTS } from './signals.ts';
+import { best, chances, type Match, relative, scoreText } from './text-scores.ts';
+
+/** How many files of each group are weighed closely. */
+const SHORTLIST = { sources: 50, tests: 20, others: 10 };
+const LEADERS = 5;
+const SIGNALS = Object.keys(WEIGHTS) as Signal[];
+
+export interface Candidate {
+  match: Match;
+  signals: Signals;
+  /** That the task changes this file, if it changes one of its group. */
+  chance: number;
+}
+
+export interface Ranking {
+  evidence: Evidence;
+  sources: Candidate[];
+  tests: Candidate[];
+  /** Settings, documents and examples. They are ranked by their words alone. */
+  others: Match[];
+  /** The files that were planned or that the task names, in that order. */
+  pinned: Match[];
+}
+
+export interface RankOptions {
+  planned?: string[];
+  /** Keeps to these files, whether or not they match. */
+  inScope?: (path: string) => boolean;
+  /** The fewest sources to rank, where there are as many. */
+  wanted?: number;
+}
+
+/** Tests and prose repeat a task's words more than the code does, so each is ranked among its own kind. */
+export function rank(records: FileRecord[], history: History, query: Query, options: RankOptions = {}): Ranking {
+  const { planned = [], inScope, wanted = 0 } = options;
+  const text = scoreText(records, query);
+  const past = scorePast(history, query);
+  const all = inScope ? text.matches.filter(({ record }) => inScope(record.path)) : text.matches;
+  const eligible = inScope
+    ? all
+    : all.filter(({ hits, record }) => hits.length > 0 || past.similar.has(record.pathHash));
+  const ofKind = (kind: FileRecord['kind']) => eligible.filter(({ record }) => record.kind === kind);
+
+  const plannedMatches = planned.flatMap((path) => all.find(({ record }) => record.path === path) ?? []);
+  const pinned = [...new Set([...plannedMatches, ...namedBy(query, all)])];
+  const sources = shortlist(ofKind('source'), Math.max(wanted, SHORTLIST.sources), past);
+  const tests = shortlist(ofKind('test'), Math.max(wanted / 4, SHORTLIST.tests), past);
+  const others = eligible.filter(
+    ({ record }) => record.kind !== 'source' && record.kind !== 'test' && record.kind !== 'asset',
+  );
+
+  const plannedSources = plannedMatches.filter(({ record }) => record.kind === 'source');
+  const leaders =
+    plannedSources.length > 0 ? leadersOf(plannedSources, () => 0) : leadersOf(sources.matches, sources.score);
+  const shares = leaders.map(({ record, share }) => ({ pathHash: record.pathHash, share }));
+  const evidence = { query, text, past, leaders, together: changedWith(history, shares) };
+  // The test of a leading file belongs, though it may have none of the task's words.
+  const leading = new Set(leaders.map(({ record }) => record.nameTerm));
+  const paired = all.filter(({ record }) => record.kind === 'test' && leading.has(record.subjectTerm));
+  return {
+    evidence,
+    sources: weigh(sources.matches, evidence, 0),
+    tests: weigh([...new Set([...tests.matches, ...best(paired, SHORTLIST.tests, tests.score)])], evidence, 1),
+    others: best(others, Math.max(wanted, SHORTLIST.others), ({ words }) => words),
+    pinned,
+  };
+}
+
+function shortlist(matches: Match[], count: number, past: Past) {
+  const words = relative(matches, (match) => match.words);
+  const path = relative(matches, (match) => match.path);
+  const similar = relative(matches, ({ record }) => past.similar.get(record.pathHash) ?? 0);
+  const score = (match: Match) =>
+    5.5 * words(match) + 1.5 * path(match) + similar(match) + 0.15 * Math.log1p(match.record.contentLength);
+  return { matches: best(matches, count, score), score };
+}
+
+function leadersOf(matches: Match[], score: (match: Match) => number): Leader[] {
+  const leading = matches.slice(0, LEADERS);
+  const shares = chances(leading.map(score));
+  return leading.map(({ record }, index) => ({ record, share: shares[index] ?? 0 }));
+}
+
+function weigh(matches: Match[], evidence: Evidence, column: 0 | 1): Candidate[] {
+  const signals = signalsOf(matches, evidence);
+  const odds = chances(
+    signals.map((each) => SIGNALS.reduce((sum, name) => sum + WEIGHTS[name][column] * each[name], 0)),
+  );
+  return matches
+    .map((match, index) => ({ match, signals: signals[index] as Signals, chance: odds[index] ?? 0 }))
+    .sort((a, b) => b.chance - a.chance);
+}
+
+/** The files that the task names beyond doubt: by the whole path, or by an ending that only one has. */
+function namedBy(query: Query, matches: Match[]): Match[] {
+  return query.paths.flatMap((name) => {
+    const ending = `/${name}`;
+    const found = matches.filter(({ record }) => record.path === name || record.path.endsWith(ending));
+    const whole = found.filter(({ record }) => record.path === name);
+    const sources = found.filter(({ record }) => record.kind === 'source');
+    return [whole, found, sources].find((each) => each.length === 1) ?? [];
+  });
+}

@@ -1,0 +1,115 @@
+// The evidence that a task needs a file. Each signal runs from 0 to about 1, and a score is their weighted sum.
+import { folderOf } from '../../paths.ts';
+import { type FileRecord, isInFolder, isInName, symbolCount } from '../index/record.ts';
+import type { Past } from './past.ts';
+import type { Query } from './query.ts';
+import { type Match, rarity, relative, type TextScores } from './text-scores.ts';
+
+/** Fitted by replaying the history of eight repositories; docs/context.md has the method. */
+export const WEIGHTS = {
+  //            source  test
+  words: /*    */ [3.4, 2.8],
+  passage: /*  */ [1.6, 1.5],
+  path: /*     */ [1.0, 1.2],
+  name: /*     */ [0.7, 1.2],
+  scope: /*    */ [1.4, 0.5],
+  symbols: /*  */ [0.5, 0.2],
+  identifier: /**/ [1.2, 0.7],
+  size: /*     */ [0.3, 1.0],
+  accessory: /**/ [-0.9, -0.4],
+  similar: /*  */ [0.9, 0.5],
+  described: /**/ [0.65, 0.8],
+  changedWith: /**/ [1.3, 1.7],
+  usedByLeader: /**/ [1.3, 0],
+  usesLeader: /**/ [0.5, 0.7],
+  besideLeader: /**/ [0.2, 0.6],
+  testsLeader: /**/ [0, 0.8],
+} as const;
+
+export type Signal = keyof typeof WEIGHTS;
+export type Signals = Record<Signal, number>;
+
+/** One of the few source files that lead before the others are weighed. Their shares add up to 1. */
+export interface Leader {
+  record: FileRecord;
+  share: number;
+}
+
+export interface Evidence {
+  query: Query;
+  text: TextScores;
+  past: Past;
+  leaders: Leader[];
+  together: Map<number, number>;
+}
+
+/** Styles, scripts and declarations match as well as programs do, and are changed less often. */
+const ACCESSORY = /\.(s?css|less|sh|bash|ps1|rake|erb|d\.ts)$/;
+
+/** For each section of a file, what the task's terms in it are worth. `spread` discounts those found all over. */
+export function sectionScores({ record, hits }: Match, worth: number[], spread = 0): Float64Array {
+  const scores = new Float64Array(record.sectionCount);
+  for (let hit = 0; hit < hits.length; hit += 2) {
+    record.addToSections(scores, hits[hit + 1] ?? 0, worth[hits[hit] ?? 0] ?? 0, spread);
+  }
+  return scores;
+}
+
+function isInPath(record: FileRecord, term: number): boolean {
+  const row = record.rowOf(term);
+  return row >= 0 && (isInName(record.tallyAt(row)) || isInFolder(record.tallyAt(row)));
+}
+
+/** The signals of each candidate, measured against the others. */
+export function signalsOf(candidates: Match[], { query, text, past, leaders, together }: Evidence): Signals[] {
+  const passages = new Map(candidates.map((match) => [match, Math.max(0, ...sectionScores(match, text.worth))]));
+  const words = relative(candidates, (match) => match.words);
+  const passage = relative(candidates, (match) => passages.get(match) ?? 0);
+  const path = relative(candidates, (match) => match.path);
+  const symbols = relative(candidates, (match) => match.symbols);
+  const similar = relative(candidates, ({ record }) => past.similar.get(record.pathHash) ?? 0);
+  const described = relative(candidates, ({ record }) => past.described.get(record.pathHash) ?? 0);
+
+  return candidates.map((match) => {
+    const { record, hits } = match;
+    let identifier = 0;
+    let nameParts = 0;
+    for (let hit = 0; hit < hits.length; hit += 2) {
+      const index = hits[hit] ?? 0;
+      const { shape, weight = 0 } = query.terms[index] ?? {};
+      const tally = record.tallyAt(hits[hit + 1] ?? 0);
+      if (shape === 'part' && isInName(tally)) nameParts += Math.min(1, weight);
+      if (shape !== 'identifier') continue;
+      identifier += weight / Math.sqrt(text.holders[index] || 1);
+      if (symbolCount(tally) > 0) identifier += weight / Math.sqrt(text.declarers[index] || 1);
+    }
+    const ofLeaders = (isRelated: (leader: FileRecord) => boolean) =>
+      leaders.reduce(
+        (sum, leader) => (leader.record !== record && isRelated(leader.record) ? sum + leader.share : sum),
+        0,
+      );
+    const usedBy = ofLeaders((leader) => leader.rowOf(record.nameTerm) >= 0);
+    // A name that most candidates use, such as `config`, is no reference to this file.
+    const users = usedBy > 0 ? candidates.filter((other) => other.record.rowOf(record.nameTerm) >= 0).length : 0;
+    const folder = folderOf(record.path);
+
+    return {
+      words: words(match),
+      passage: passage(match),
+      path: path(match),
+      name: Math.min(1, nameParts / (record.nameLength || 1)),
+      scope: query.scope.filter((term) => isInPath(record, term)).length / (query.scope.length || 1),
+      symbols: symbols(match),
+      identifier: Math.min(2, identifier),
+      size: Math.log1p(record.contentLength) / 10,
+      accessory: Number(ACCESSORY.test(record.path)),
+      similar: similar(match),
+      described: described(match),
+      changedWith: Math.sqrt(together.get(record.pathHash) ?? 0),
+      usedByLeader: (usedBy * rarity(users, candidates.length)) / 4,
+      usesLeader: ofLeaders((leader) => leader.nameLength > 1 && record.rowOf(leader.nameTerm) >= 0),
+      besideLeader: ofLeaders((leader) => folderOf(leader.path) === folder),
+      testsLeader: record.kind === 'test' ? ofLeaders((leader) => leader.nameTerm === record.subjectTerm) : 0,
+    };
+  });
+}

@@ -1,0 +1,80 @@
+// Deals ranked files into batches, so that tests never crowd out source, nor source tests.
+import type { Candidate, Ranking } from './rank/rank.ts';
+import type { Signals } from './rank/signals.ts';
+import type { Match } from './rank/text-scores.ts';
+
+const TEST_SHARE = 1 / 6;
+/** A test is read for its style and its fixtures, which takes less than the code to be changed. */
+const TEST_ATTENTION = 0.3;
+const PINNED_CHANCE = 0.3;
+const MOST_OTHERS = 2;
+/** How well settings, or a document or example that is asked for, must match against the best source file. */
+const OTHER_JOINS = 1.1;
+const OTHER_LEADS = 1.8;
+const ASKS_FOR = {
+  doc: /\b(docs?|document\w*|readme|guide|changelog|tutorial|manual)\b/i,
+  aside: /\b(examples?|samples?|playground|bench(marks?)?|website|docs)\b/i,
+  config: /./,
+};
+
+export interface Choice {
+  match: Match;
+  chance: number;
+  signals?: Signals;
+  isPinned?: boolean;
+}
+
+export function batchesOf(ranking: Ranking, task: string, maxFiles: number, isScoped: boolean): Choice[][] {
+  const ranked = new Map([...ranking.sources, ...ranking.tests].map((each) => [each.match, each]));
+  const pinned = ranking.pinned.map((match): Choice => {
+    const { signals, chance = 0 } = ranked.get(match) ?? {};
+    return { match, signals, chance: Math.max(chance, PINNED_CHANCE), isPinned: true };
+  });
+  const isFree = ({ match }: Candidate) => !ranking.pinned.includes(match);
+  const isTest = ({ match }: Choice) => match.record.kind === 'test';
+  const { leading, joining, rest } = othersWorthNaming(ranking, task);
+  const sources = ranking.sources.filter(isFree);
+  const fallback = isScoped || sources.length === 0 ? rest : [];
+
+  const main = [
+    ...pinned.filter((each) => !isTest(each)),
+    ...leading,
+    ...sources.splice(0, 3),
+    ...joining,
+    ...sources,
+    ...fallback,
+  ];
+  const tests = [
+    ...pinned.filter(isTest),
+    ...ranking.tests.filter(isFree).map((each) => ({ ...each, chance: each.chance * TEST_ATTENTION })),
+  ];
+  const batches: Choice[][] = [];
+  while (main.length + tests.length > 0) {
+    const pinnedTests = Math.min(maxFiles >> 1, tests.filter(({ isPinned }: Choice) => isPinned).length);
+    const testSlots = Math.min(tests.length, Math.max(Math.round(maxFiles * TEST_SHARE), pinnedTests));
+    const batch = main.splice(0, maxFiles - testSlots);
+    batches.push([...batch, ...tests.splice(0, maxFiles - batch.length)]);
+  }
+  return batches;
+}
+
+/** A file that is not code takes a slot only when its path has the task's words and it outscores all source. */
+function othersWorthNaming({ others, sources, pinned }: Ranking, task: string) {
+  const bar = Math.max(0, ...sources.map(({ match }) => match.words));
+  const [subject = ''] = task.trim().split('\n');
+  const free = others.filter((match) => !pinned.includes(match));
+  const strong = free
+    .filter(
+      ({ record, words, path }) =>
+        path > 0 && words > OTHER_JOINS * bar && ASKS_FOR[record.kind as keyof typeof ASKS_FOR].test(subject),
+    )
+    .slice(0, MOST_OTHERS);
+  const choice =
+    (chance: number) =>
+    (match: Match): Choice => ({ match, chance });
+  return {
+    leading: strong.filter(({ words }) => words > OTHER_LEADS * bar).map(choice(PINNED_CHANCE)),
+    joining: strong.filter(({ words }) => words <= OTHER_LEADS * bar).map(choice(PINNED_CHANCE / 4)),
+    rest: free.filter((match) => !strong.includes(match)).map(choice(PINNED_CHANCE / 10)),
+  };
+}

@@ -1,0 +1,48 @@
+import { nameOf } from '../paths.ts';
+import { contentCount, type FileRecord, isInFolder, isInName, symbolCount } from './index/record.ts';
+import type { Evidence } from './rank/signals.ts';
+import type { Choice } from './slots.ts';
+
+const MOST_REASONS = 3;
+const MOST_WORDS = 3;
+
+/** Says in a few words why a file was chosen, strongest reason first. */
+export function whyOf({ match, signals, isPinned }: Choice, evidence: Evidence, planned: string[]): string {
+  const { record, hits } = match;
+  const { query, text, leaders } = evidence;
+  const found = [];
+  for (let hit = 0; hit < hits.length; hit += 2) {
+    const index = hits[hit] ?? 0;
+    const term = query.terms[index];
+    if (term) found.push({ ...term, worth: text.worth[index] ?? 0, tally: record.tallyAt(hits[hit + 1] ?? 0) });
+  }
+  const words = found.filter(({ shape }) => shape !== 'pair').sort((a, b) => b.worth - a.worth);
+
+  const said: string[] = [];
+  const listed = (label: string, holds: (word: (typeof words)[number]) => boolean) => {
+    const isNew = (spelling: string) => !said.some((each) => each.includes(spelling.toLowerCase()));
+    const spellings = words
+      .filter(holds)
+      .map(({ spelling }) => spelling)
+      .filter(isNew)
+      .slice(0, MOST_WORDS);
+    said.push(...spellings.map((spelling) => spelling.toLowerCase()));
+    return spellings.length > 0 && `${label} ${spellings.join(', ')}`;
+  };
+  const leader = (label: string, isRelated: (other: FileRecord) => boolean) => {
+    const other = leaders.find((each) => each.record !== record && isRelated(each.record));
+    return other && `${label} ${nameOf(other.record.path)}`;
+  };
+
+  const reasons = [
+    isPinned && (planned.includes(record.path) ? 'planned' : 'named in the task'),
+    record.kind === 'test' && leader('tests', (other) => other.nameTerm === record.subjectTerm),
+    listed('declares', ({ shape, tally }) => shape === 'identifier' && symbolCount(tally) > 0),
+    listed('uses', ({ shape, tally }) => shape === 'identifier' && contentCount(tally) > 0),
+    listed('path has', ({ tally }) => isInName(tally) || isInFolder(tally)),
+    listed('mentions', ({ tally }) => contentCount(tally) > 0),
+    (signals?.changedWith ?? 0) > 0.4 && 'often changed with the best matches',
+    (signals?.similar ?? 0) > (words.length > 0 ? 0.5 : 0) && 'changed by similar commits',
+  ];
+  return reasons.filter(Boolean).slice(0, MOST_REASONS).join('; ') || 'within the given paths';
+}
