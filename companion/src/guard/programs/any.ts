@@ -1,0 +1,67 @@
+import { type Call, deny, type Program, programName, runsUnseen, wordSet } from '../shell/call.ts';
+import { splitAt } from '../shell/options.ts';
+import { isKnown, SUSPECT, startsUnknown } from '../shell/unknown.ts';
+import { assign, leaveSubshell, type Outcome, worldsOf } from '../shell/world.ts';
+import { builtins } from './builtins.ts';
+import { gh } from './gh.ts';
+import { git } from './git.ts';
+import { httpClients } from './http.ts';
+import { judgeArgumentsAsCode, launchers } from './launchers.ts';
+
+const watched = new Map(Object.entries({ git, hub: git, gh, ...httpClients, ...launchers }));
+const followed = new Map([...Object.entries(builtins), ...watched]);
+
+/** Their arguments are never a command. Any program that is not listed may be a wrapper. */
+const TAKES_ONLY_DATA = wordSet(`grep egrep fgrep rg ag ack sed awk jq yq ls cp mv rm mkdir touch diff wc sort cut
+  man info tldr help type whereis whatis apropos test [ logger say yah claude codex`);
+const TAKES_CODE = wordSet(`watch ssh su sudo runuser script flock trap parallel npx npm pnpm yarn nix-shell tmux screen
+  concurrently nodemon hyperfine entr retry`);
+const SURE_WRAPPERS = wordSet('sudo doas timeout gtimeout nice ionice nohup setsid stdbuf time caffeinate chronic rtk');
+
+/** Follows whichever program a call names. */
+export const anyProgram: Program = (call) => {
+  const { name, args, world } = call;
+  const program = followed.get(name);
+  if (program) return program(call);
+  if (!isKnown(name)) return unknownProgram(call);
+  if (/^git-(push|send-pack|http-push|subtree)$/.test(name))
+    return call.runProgram(['git', name.slice(4), ...args], world);
+  if (TAKES_ONLY_DATA.has(name)) return runsUnseen(call);
+  if (TAKES_CODE.has(name)) judgeArgumentsAsCode(call);
+  return wrapper(call);
+};
+
+/** `$GIT push` and `$SUDO git push`: judged as each thing that it may be. */
+function unknownProgram(call: Call): Outcome {
+  const { name, args, world } = call;
+  if (name.includes(SUSPECT)) deny('It runs generated text that may push or merge. Run those commands directly');
+  if (args.includes('push')) call.runProgram(['git', ...args], world);
+  if (/^(pr|api|repo)$/.test(args[0] ?? '')) call.runProgram(['gh', ...args], world);
+  // The known part of `${GIT:-git}`.
+  const fallback = [...name].filter(isKnown).join('');
+  if (watched.has(fallback)) call.runProgram([fallback, ...args], world);
+  return wrapper(call);
+}
+
+/** `timeout 60 git push`, `direnv exec . git push`: there is no end to wrappers, so the command is found by its name. */
+function wrapper(call: Call): Outcome {
+  const { args, world } = call;
+  const start = args.findIndex((arg, index) => {
+    if (/^(-u|-g|--user)$/.test(args[index - 1] ?? '') || arg === '.') return false;
+    const name = programName(arg);
+    const isProgram = name === arg || /(^|\/)(s?bin|git-core)\//.test(arg);
+    return isProgram && (followed.has(name) || TAKES_ONLY_DATA.has(name));
+  });
+  const isSure = SURE_WRAPPERS.has(call.name);
+  // `brew install git "$MORE"` runs no git command.
+  if (start < 0 || (!isSure && startsUnknown(args[start + 1] ?? ''))) return runsUnseen(call);
+
+  const inner = args
+    .slice(0, start)
+    .map((arg) => splitAt(arg, '='))
+    .reduce((before, [name, value]) => (value === undefined ? before : assign(before, name, value)), world);
+  const outcome = leaveSubshell(call.runProgram(args.slice(start), inner), world);
+  if (isSure) return outcome;
+  const worlds = [...worldsOf(outcome), ...worldsOf(runsUnseen(call))];
+  return { ok: worldsOf(outcome), failed: worlds };
+}

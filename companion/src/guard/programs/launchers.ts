@@ -1,0 +1,143 @@
+// Programs that run other programs, or code.
+import { type Call, type Program, runsUnseen } from '../shell/call.ts';
+import { readOptions, splitAt } from '../shell/options.ts';
+import { isKnown, soundsRisky, UNKNOWN } from '../shell/unknown.ts';
+import { asList } from '../shell/words.ts';
+import {
+  assign,
+  joinOutcomes,
+  leaveSubshell,
+  mapOutcome,
+  mayFail,
+  type Outcome,
+  print,
+  succeeds,
+  type World,
+  worldsOf,
+  writtenFile,
+} from '../shell/world.ts';
+import { enter } from './builtins.ts';
+
+/** Follows code in a shell of its own, with `args` as `$1` and on. */
+export function runInNewShell(call: Call, code: string, args: string[] = [], world = call.world): Outcome {
+  return leaveSubshell(call.runCode(code, assign(world, '@', asList(args))), call.world);
+}
+
+/** A script that this command wrote. One from the disk is left to the pre-push hook, which sees what it really does. */
+function scriptAt({ world, stdin }: Call, path: string): string {
+  return path === '-' || path === '/dev/stdin' ? stdin : (writtenFile(world, path) ?? UNKNOWN);
+}
+
+const shell: Program = (call) => {
+  const args = call.args.map((arg) => arg.replace(/^\+([a-zA-Z]+)$/, '-$1'));
+  const options = readOptions(args, { valued: '-o -O --rcfile --init-file', stopsAtOperand: true });
+  const [first, ...rest] = options.operands;
+  if (options.has('-n')) return runsUnseen(call);
+  if (options.has('-c')) {
+    return runInNewShell(call, first ?? '', rest.slice(1), assign(call.world, '0', rest[0] ?? call.name));
+  }
+  if (options.has('-s') || first === undefined) return runInNewShell(call, call.stdin, options.operands);
+  return runInNewShell(call, scriptAt(call, first), rest);
+};
+
+/** PowerShell and cmd. Their simple commands read the same as bash's. */
+const windowsShell: Program = (call) => {
+  const start = call.args.findIndex((arg) => /^(-c(ommand)?|\/+[ck])$/i.test(arg));
+  return start < 0 ? runsUnseen(call) : runInNewShell(call, call.args.slice(start + 1).join(' '));
+};
+
+const env: Program = (call) => {
+  const options = readOptions(call.args, { valued: '-u --unset -C --chdir -S --split-string', stopsAtOperand: true });
+  const words = [...options.operands];
+  const isCleared = options.has('-i', '--ignore-environment') || (words[0] === '-' && Boolean(words.shift()));
+  const unset = [...options.values('-u', '--unset'), ...(isCleared ? ['GIT_CONFIG_COUNT'] : [])];
+  let world = unset.reduce((before, name) => assign(before, name, ''), call.world);
+  world = options.values('-C', '--chdir').reduce(enter, world);
+  while (words[0]?.includes('=')) {
+    const [name, value = ''] = splitAt(words.shift() ?? '', '=');
+    world = assign(world, name, value);
+  }
+  const [code] = options.values('-S', '--split-string');
+  if (code !== undefined) return runInNewShell(call, `env ${code} "$@"`, words, world);
+  return words.length > 0 ? leaveSubshell(call.runProgram(words, world), call.world) : runsUnseen(call);
+};
+
+const MAX_XARGS_LINES = 100;
+
+const xargs: Program = (call) => {
+  const valued = '-I -J -n -L -P -s -d -E -a --max-args --max-procs --max-chars --delimiter --arg-file';
+  const options = readOptions(call.args, { valued, stopsAtOperand: true });
+  const words = options.operands.length > 0 ? options.operands : ['echo'];
+  const isPlain = isKnown(call.stdin) && !options.has('-0', '--null', '-d', '--delimiter', '-a', '--arg-file');
+  const lines = call.stdin.split('\n').filter(Boolean);
+  const items = isPlain && lines.length <= MAX_XARGS_LINES ? lines : [UNKNOWN];
+  const [placeholder = options.has('-i', '--replace') ? '{}' : undefined] = options.values('-I', '-J', '--replace');
+  const commands = placeholder
+    ? items.map((item) => words.map((word) => word.split(placeholder).join(item)))
+    : [[...words, ...items.flatMap((item) => item.replace(/["']/g, '').split(/\s+/).filter(Boolean))]];
+  return runEach(call, commands);
+};
+
+const find: Program = (call) => {
+  const commands = call.args.flatMap((arg, index) => {
+    if (!/^-(exec|ok)(dir)?$/.test(arg)) return [];
+    const rest = call.args.slice(index + 1).map((word) => word.replaceAll('{}', UNKNOWN));
+    const end = rest.findIndex((word) => word === ';' || word === '+');
+    return [end < 0 ? rest : rest.slice(0, end)];
+  });
+  return mapOutcome(runEach(call, commands), (world) => print(world, UNKNOWN));
+};
+
+function runEach(call: Call, commands: string[][]): Outcome {
+  const runNext = (worlds: World[], words: string[]) =>
+    worldsOf(joinOutcomes(worlds.map((world) => call.runProgram(words, world, UNKNOWN))));
+  const worlds = commands.reduce(runNext, [call.world]);
+  return leaveSubshell({ ok: worlds, failed: worlds }, call.world);
+}
+
+const command: Program = (call) => {
+  const options = readOptions(call.args, { valued: '-a', stopsAtOperand: true });
+  if (options.operands.length === 0) return succeeds(call.world);
+  return call.runProgram(options.has('-v', '-V') ? ['which', ...options.operands] : options.operands, call.world);
+};
+
+const source: Program = (call) => call.runCode(scriptAt(call, call.args[0] ?? ''), call.world);
+
+/** Judges each argument that may be a line of shell, for programs such as `watch`, `ssh` and `trap`. */
+export function judgeArgumentsAsCode(call: Call): void {
+  for (const arg of call.args)
+    if (/\s/.test(arg) && soundsRisky(arg)) runInNewShell(call, arg.replace(/^--?[\w-]+=/, ''));
+}
+
+const SPAWN =
+  /\b(?:system|exec\w*|spawn\w*|run|call|check_\w+|[pP]open|getoutput)\s*\(\s*((?:f?(?:"[^"\n]*"|'[^'\n]*'|`[^`]*`)|[\s,[\]])+)/g;
+
+/** Python, Node and the like. Only a process started with literal text is seen; the pre-push hook sees the rest. */
+const interpreter: Program = (call) => {
+  const code = [...call.args, call.stdin].join('\n');
+  if (!soundsRisky(code)) return mayFail(print(call.world, UNKNOWN));
+  for (const { 1: literals = '', index } of code.matchAll(SPAWN)) {
+    // An open quote or a comment sign earlier on the line means that this is only text.
+    const line = code.slice(code.lastIndexOf('\n', index) + 1, index);
+    if (/["'`#]/.test(line.replace(/"[^"]*"|'[^']*'|`[^`]*`/g, ''))) continue;
+    const texts = [...literals.matchAll(/"[^"\n]*"|'[^'\n]*'|`[^`]*`/g)];
+    const words = texts.map(([text]) => text.slice(1, -1).replace(/\$?\{[^}]*\}/g, UNKNOWN));
+    if (words.length > 1) call.runProgram(words, call.world);
+    else runInNewShell(call, words[0] ?? '');
+  }
+  return runsUnseen(call);
+};
+
+const each = (names: string, program: Program) => Object.fromEntries(names.split(' ').map((name) => [name, program]));
+
+export const launchers: Record<string, Program> = {
+  ...each('sh bash zsh dash ash ksh mksh fish', shell),
+  ...each('pwsh powershell cmd', windowsShell),
+  ...each('python python3 node ruby perl php', interpreter),
+  ...each('command builtin exec', command),
+  ...each('source .', source),
+  eval: (call) => call.runCode(call.args.join(' '), call.world),
+  env,
+  xargs,
+  find,
+};
