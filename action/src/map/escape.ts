@@ -83,9 +83,12 @@ const MERMAID_ENTITIES: Record<string, string> = {
 
 /** Text for the inside of a quoted Mermaid label. */
 export function mermaidText(text: string): string {
-  return defuseCode(plainLine(text).trim()).replace(/[^a-z\d ]/gi, (character) =>
-    character in MERMAID_ENTITIES ? `#${MERMAID_ENTITIES[character]};` : character,
-  );
+  // Mermaid 11 typesets what stands between double dollars, even when they are written as entities.
+  return defuseCode(plainLine(text).trim())
+    .replace(/\$(?=\$)/g, `$&${BREAK}`)
+    .replace(/[^a-z\d ]/gi, (character) =>
+      character in MERMAID_ENTITIES ? `#${MERMAID_ENTITIES[character]};` : character,
+    );
 }
 
 /** JSON that cannot end the HTML comment that holds it, or mention or close anything from there. */

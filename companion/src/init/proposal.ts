@@ -1,5 +1,6 @@
 // Works out what `yah init` would write. It writes nothing itself.
 import { join } from 'node:path';
+import { RAILS_JOB, WORKFLOW_PATH } from '../../../action/src/rails/names.ts';
 import { POLICY_PATH, parsePolicy } from '../../../action/src/rails/policy.ts';
 import { readTextIfPresent } from '../files/text.ts';
 import type { Checkout } from '../git/checkout.ts';
@@ -10,8 +11,8 @@ import { type Change, changeTo } from './change.ts';
 import { patternFor } from './filter-pattern.ts';
 import { renderPolicy } from './policy-file.ts';
 import { INSTRUCTIONS_PATH, SETTINGS_PATH, withInstructions, withPluginEnabled } from './teammates.ts';
-import { isPinned, RAILS_JOB, renderWorkflow, updateWorkflow, WORKFLOW_PATH } from './workflow.ts';
-import { checksPulls, readWorkflowFiles, type WorkflowFile, wakes } from './workflow-files.ts';
+import { isPinned, renderWorkflow, updateWorkflow } from './workflow.ts';
+import { actionStepOf, checksPulls, readWorkflowFiles, type WorkflowFile, wakes } from './workflow-files.ts';
 
 export interface InitRequest {
   action?: string;
@@ -38,7 +39,9 @@ export async function proposeInit(checkout: Checkout, request: InitRequest): Pro
   const existing = own && settingsOf(own);
   const action = request.action ?? existing?.action ?? (await request.findAction());
   // A name that no file has may be that of a workflow which GitHub runs itself, such as CodeQL.
-  const kept = existing?.wakeOn ?? [];
+  const kept = (existing?.wakeOn ?? []).map((entry) =>
+    others.some(({ name }) => name === entry) ? patternFor(entry) : entry,
+  );
   const unheard = others.filter((workflow) => checksPulls(workflow, trunks) && !wakes(kept, workflow));
   const wanted = { action, wakeOn: [...kept, ...new Set(unheard.map(({ name }) => patternFor(name)))] };
 
@@ -63,14 +66,6 @@ export async function proposeInit(checkout: Checkout, request: InitRequest): Pro
     !isPinned(action) && `${action} can be moved, and the job can merge. Give --action a full commit SHA to pin it.`,
   ];
   return { action, changes: changes.flatMap((change) => change || []), notes: notes.flatMap((note) => note || []) };
-}
-
-/** The Action's step in the rails job. People add steps around it, most often one that mints an App token. */
-export function actionStepOf({ jobs }: WorkflowFile) {
-  const steps = (jobs[RAILS_JOB]?.steps ?? []).map((step, index) => ({ ...step, index }));
-  const foreign = steps.filter(({ uses }) => uses && !uses.startsWith('actions/'));
-  const named = foreign.filter(({ uses }) => /you-are-here|yah|^\.\//i.test(uses ?? ''));
-  return named.length === 1 ? named[0] : foreign.length === 1 ? foreign[0] : undefined;
 }
 
 function settingsOf(own: WorkflowFile) {

@@ -3,10 +3,10 @@ import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'yaml';
 import * as z from 'zod';
+import { RAILS_JOB, WORKFLOW_PATH } from '../../../action/src/rails/names.ts';
 import { readTextIfPresent } from '../files/text.ts';
 import { messageOf } from '../refusal.ts';
 import { matchesFilter } from './filter-pattern.ts';
-import { WORKFLOW_PATH } from './workflow.ts';
 
 const FOLDER = '.github/workflows';
 const MAX_WORKFLOW_CHARACTERS = 1_000_000;
@@ -50,7 +50,7 @@ const workflowSchema = z.object({
   jobs: z.record(z.string(), jobSchema).catch({}),
 });
 
-export type Trigger = z.infer<typeof triggerSchema>;
+type Trigger = z.infer<typeof triggerSchema>;
 export type WorkflowFile = z.infer<typeof workflowSchema> & { path: string; name: string };
 
 export interface WorkflowFiles {
@@ -93,6 +93,14 @@ export function runsFor(trigger: Trigger | undefined, branch: string): boolean {
 /** GitHub compares workflow names without regard to case. */
 export function wakes(patterns: readonly string[], { name }: WorkflowFile): boolean {
   return matchesFilter(patterns, name, 'i');
+}
+
+/** The Action's step in the rails job. People add steps around it, most often one that mints an App token. */
+export function actionStepOf({ jobs }: WorkflowFile) {
+  const steps = (jobs[RAILS_JOB]?.steps ?? []).map((step, index) => ({ ...step, index }));
+  const foreign = steps.filter(({ uses }) => uses && !uses.startsWith('actions/'));
+  const named = foreign.filter(({ uses }) => /you-are-here|yah|^\.\//i.test(uses ?? ''));
+  return named.length === 1 ? named[0] : foreign.length === 1 ? foreign[0] : undefined;
 }
 
 function isForTagsOnly(trigger: Trigger): boolean {

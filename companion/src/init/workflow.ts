@@ -1,11 +1,10 @@
 // The workflow that runs the Action: its text, and the edits that keep an existing one current.
-import { type Document, isNode, parseDocument } from 'yaml';
+import { isNode, parseDocument } from 'yaml';
 import { newlineOf, replaceSpans } from '../../../action/src/map/markers.ts';
+import { RAILS_JOB, WORKFLOW_PATH } from '../../../action/src/rails/names.ts';
+import { Refusal } from '../refusal.ts';
 
-export const WORKFLOW_PATH = '.github/workflows/yah.yml';
-export const RAILS_JOB = 'rails';
-
-export interface WorkflowSettings {
+interface WorkflowSettings {
   /** `owner/repo@ref`, or a path that starts with `./` for a copy of the Action in the repository itself. */
   action: string;
   /** Patterns for the names of the CI workflows, whose ending wakes the Action. */
@@ -83,21 +82,30 @@ export function updateWorkflow(text: string, step: number, was: WorkflowSettings
   if (text.replaceAll(newline, '\n') === renderWorkflow(was)) return renderWorkflow(now).replaceAll('\n', newline);
   const uses = ['jobs', RAILS_JOB, 'steps', step, 'uses'];
   const repointed = now.action === was.action ? text : (replaceValue(text, uses, now.action) ?? text);
-  return now.wakeOn.length === was.wakeOn.length ? repointed : withNames(repointed, was.wakeOn, now.wakeOn);
+  return flowList(now.wakeOn) === flowList(was.wakeOn) ? repointed : withNames(repointed, now.wakeOn);
 }
 
-function withNames(text: string, was: readonly string[], now: readonly string[]): string {
-  const replaced = was.length > 0 ? replaceValue(text, ['on', 'workflow_run', 'workflows'], flowList(now)) : undefined;
-  if (replaced) return replaced;
-  const events = rangeOf(parseDocument(text), ['on']);
-  const indent = text.slice(text.lastIndexOf('\n', events?.start) + 1, events?.start);
-  if (!events || !/^ +$/.test(indent)) return text;
-  const lines = ['workflow_run:', `  workflows: ${flowList(now)}`, '  types: [completed]', ''];
-  return replaceSpans(text, [{ start: events.start, end: events.start }], () => lines.join(newlineOf(text) + indent));
+function withNames(text: string, names: readonly string[]): string {
+  const list = `workflows: ${flowList(names)}`;
+  const edited =
+    replaceValue(text, ['on', 'workflow_run', 'workflows'], flowList(names)) ??
+    addFirstEntry(text, ['on', 'workflow_run'], [list]) ??
+    addFirstEntry(text, ['on'], ['workflow_run:', `  ${list}`, '  types: [completed]']);
+  if (edited && parseDocument(edited).errors.length === 0) return edited;
+  throw new Refusal(
+    `${WORKFLOW_PATH} is laid out in a way that yah cannot edit. Nothing was written. Put this under workflow_run: ${list}`,
+  );
+}
+
+function addFirstEntry(text: string, path: string[], lines: string[]): string | undefined {
+  const start = rangeOf(text, path)?.start ?? 0;
+  const indent = text.slice(text.lastIndexOf('\n', start) + 1, start);
+  if (!/^ +$/.test(indent)) return undefined;
+  return text.slice(0, start) + [...lines, ''].join(newlineOf(text) + indent) + text.slice(start);
 }
 
 function replaceValue(text: string, path: (string | number)[], value: string): string | undefined {
-  const span = rangeOf(parseDocument(text), path);
+  const span = rangeOf(text, path);
   if (!span) return undefined;
   const old = text.slice(span.start, span.end);
   // A block list may stand level with its key, where a one-line list may not.
@@ -105,8 +113,8 @@ function replaceValue(text: string, path: (string | number)[], value: string): s
   return replaceSpans(text, [span], () => indent + value + old.slice(old.trimEnd().length));
 }
 
-function rangeOf(document: Document, path: (string | number)[]) {
-  const node = document.getIn(path, true);
+function rangeOf(text: string, path: (string | number)[]) {
+  const node = parseDocument(text).getIn(path, true);
   return isNode(node) && node.range ? { start: node.range[0], end: node.range[1] } : undefined;
 }
 

@@ -1,0 +1,14 @@
+import { diagnose, renderDiagnosis } from '../../doctor/doctor.ts';
+import { findCheckout } from '../../git/checkout.ts';
+import { type CommonOptions, reportingCommand } from '../command.ts';
+import { report } from '../output.ts';
+
+export default reportingCommand(
+  'doctor',
+  'Find what would stall a stack. Exits 1 if there is a problem.',
+  'yah doctor --cwd ~/code/shop',
+).action(async (options: CommonOptions) => {
+  const diagnosis = await diagnose(findCheckout(options.cwd));
+  report(options, diagnosis, renderDiagnosis);
+  if (diagnosis.findings.some(({ level }) => level === 'problem')) process.exitCode = 1;
+});

@@ -1,0 +1,44 @@
+import { plainLine } from '../../../action/src/map/escape.ts';
+import { counted } from '../../../action/src/map/phase-map.ts';
+import type { Checkout } from '../git/checkout.ts';
+import { messageOf } from '../refusal.ts';
+import { type Check, type Finding, unchecked } from './check.ts';
+import { ciCheck } from './ci.ts';
+import { githubCheck } from './github.ts';
+import { policyCheck } from './policy.ts';
+import { workflowCheck } from './workflow.ts';
+
+const inRepository: Check = {
+  name: 'repository',
+  run: async (checkout) => (checkout ? [] : [unchecked('This is not a git repository.', 'Go to one, or pass --cwd.')]),
+};
+
+/** In the order of the report. */
+const CHECKS: Check[] = [inRepository, policyCheck, workflowCheck, ciCheck, githubCheck];
+
+const MARKS = { ok: '✓', warning: '!', problem: '✗', unchecked: '?' };
+
+export interface Diagnosis {
+  findings: (Finding & { check: string })[];
+}
+
+/** One check that cannot run, for want of a network or a token, does not hide the others. */
+export async function diagnose(checkout: Checkout | undefined): Promise<Diagnosis> {
+  const results = CHECKS.map(async ({ name, run }) => {
+    const findings = await run(checkout).catch((error: unknown) => [unchecked(messageOf(error))]);
+    return findings.map((finding) => ({ check: name, ...finding }));
+  });
+  return { findings: (await Promise.all(results)).flat() };
+}
+
+export function renderDiagnosis({ findings }: Diagnosis): string {
+  const width = Math.max(...findings.map(({ check }) => check.length));
+  const lines = findings.flatMap(({ check, level, message, fix }) => [
+    `${MARKS[level]} ${check.padEnd(width)}  ${message}`,
+    ...(fix ? [`${' '.repeat(width + 4)}${fix}`] : []),
+  ]);
+  const count = (level: Finding['level']) => findings.filter((finding) => finding.level === level).length;
+  const totals = [counted(count('problem'), 'problem'), counted(count('warning'), 'warning')];
+  if (count('unchecked') > 0) totals.push(`${count('unchecked')} not checked`);
+  return [...lines.map(plainLine), '', `${totals.join(', ')}.`].join('\n');
+}

@@ -1,0 +1,92 @@
+// The repository's settings on GitHub, which no file shows.
+import * as z from 'zod';
+import { branchRulesOf, isProtected, RULED_REF, ruledRefSchema } from '../../../action/src/github/branch-rules.ts';
+import { type GitHub, literal } from '../../../action/src/github/client.ts';
+import { maybe } from '../../../action/src/github/outline.ts';
+import { isActionInstalled } from '../../../action/src/github/workflows.ts';
+import { WORKFLOW_PATH } from '../../../action/src/rails/names.ts';
+import { POLICY_PATH } from '../../../action/src/rails/policy.ts';
+import { connectCheckout } from '../github/connect.ts';
+import { type Finding, ok, orElse, problem, unchecked, warning } from './check.ts';
+import { type Repository, repositoryCheck } from './repository.ts';
+import { hasOwnToken } from './workflow.ts';
+
+const trunkSchema = z.object({
+  repository: z.object({
+    merge: z.boolean(),
+    squash: z.boolean(),
+    rebase: z.boolean(),
+    mergeQueue: maybe(z.object({})),
+    ref: maybe(ruledRefSchema),
+  }),
+});
+type TrunkSettings = z.infer<typeof trunkSchema>['repository'];
+
+export const githubCheck = repositoryCheck('github', async (repository) => {
+  const client = await connectCheckout(repository.checkout);
+  if (!client) return [unchecked('The remote "origin" is not on GitHub, so no settings were read.')];
+  const findings = repository.workflows.own ? [await installation(client)] : [];
+  for (const trunk of repository.policy.trunks ?? [await defaultBranch(client)])
+    findings.push(...trunkFindings(trunk, await readTrunk(client, trunk), repository));
+  return findings;
+});
+
+async function installation(client: GitHub): Promise<Finding> {
+  if (await isActionInstalled(client)) return ok('The workflow is on the default branch and enabled.');
+  return problem(
+    `${WORKFLOW_PATH} is not on the default branch, or is disabled, so the Action does not run.`,
+    'Get it onto the default branch, and see that it is enabled on the Actions tab.',
+  );
+}
+
+/** Asked of GitHub, since a clone's idea of it is as old as the clone. */
+async function defaultBranch(client: GitHub): Promise<string> {
+  const schema = z.object({ repository: z.object({ defaultBranchRef: maybe(z.object({ name: z.string() })) }) });
+  return (await client.query('defaultBranchRef { name }', schema)).repository.defaultBranchRef?.name ?? 'main';
+}
+
+async function readTrunk(client: GitHub, trunk: string): Promise<TrunkSettings> {
+  const fields = `merge: mergeCommitAllowed squash: squashMergeAllowed rebase: rebaseMergeAllowed
+    mergeQueue(branch: ${literal(trunk)}) { id } ref(qualifiedName: ${literal(`refs/heads/${trunk}`)}) ${RULED_REF}`;
+  return (await client.query(fields, trunkSchema)).repository;
+}
+
+function trunkFindings(trunk: string, settings: TrunkSettings, { policy, workflows: { own } }: Repository): Finding[] {
+  if (!settings.ref)
+    return [problem(`GitHub has no branch ${trunk}.`, `Push it, or correct trunks in ${POLICY_PATH}.`)];
+  const rules = branchRulesOf(settings.ref, settings.mergeQueue !== undefined);
+  const allowed = (['merge', 'squash', 'rebase'] as const).filter(
+    (method) => settings[method] && !rules.forbiddenMethods.includes(method),
+  );
+  const method = policy.merge_method ?? allowed[0];
+  const isUsable = method !== undefined && allowed.includes(method);
+  return orElse(
+    [
+      !isUsable &&
+        problem(
+          `${trunk} allows ${allowed.join(' and ') || 'no merge method'}${method ? `, but merge_method is ${method}` : ''}.`,
+          `Change the repository's settings or rules, or merge_method in ${POLICY_PATH}.`,
+        ),
+      isUsable &&
+        method !== 'merge' &&
+        warning(
+          `Merges into ${trunk} are ${method}-only, so each child waits for \`yah restack\` once its parent lands.`,
+          'Allow and use merge commits, and a whole stack lands in one run.',
+        ),
+      !isProtected(settings.ref) &&
+        warning(
+          `${trunk} has no branch protection, so nothing on GitHub stops a direct or forced push.`,
+          'Add a ruleset that requires a pull request and your CI checks.',
+        ),
+      rules.mergeQueue &&
+        policy.auto_merge &&
+        own &&
+        !hasOwnToken(own) &&
+        problem(
+          `${trunk} has a merge queue, which runs no CI for a pull request that GITHUB_TOKEN adds.`,
+          `Give the Action an App's token as its \`token\` input in ${WORKFLOW_PATH}.`,
+        ),
+    ],
+    `${trunk} is protected and takes merge commits.`,
+  );
+}
