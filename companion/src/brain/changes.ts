@@ -2,15 +2,21 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { gitRecordsWithin } from '../git/direct.ts';
+import { readCache, writeCache } from '../repo/cache.ts';
+import { parseStatus, STATUS_ARGUMENTS } from '../repo/files.ts';
 import type { Brain } from './folder.ts';
 import { coverageOf } from './globs.ts';
 import type { Note } from './note.ts';
 
 export interface Changes {
+  /** Undefined before the first commit, and when git did not answer. */
+  head?: string;
   uncommitted: string[];
   /** In this branch's own commits. */
   committed: string[];
 }
+
+type Watching = Pick<Note, 'slug' | 'paths'>;
 
 interface Commit {
   header: string;
@@ -22,62 +28,77 @@ const BRANCH_COMMITS = 300;
 const TRUNKS = ['origin/HEAD', 'main', 'master', 'develop', 'dev'];
 // A record that starts with a slash cannot be a file. The flags override what a user's git config could change.
 const LOG = ['log', '-z', '--name-only', '--no-renames', '--no-show-signature', '--no-follow', '--root'];
+const DIFF_PAIRS = ['diff-tree', '--stdin', '-r', '-z', '--name-only', '--format=/%H'];
+const BRANCH_CACHE = 'brain-branch.json';
+const NOTES_CACHE = 'brain-changes.json';
 
-export function readChanges({ checkout: { root } }: Brain, base?: string): Changes {
-  const status = ask(root, ['status', '--porcelain', '-z', '--no-renames', '-uall', '--ignore-submodules']);
-  const bases = [...(base ? [base] : []), ...TRUNKS].flatMap((name) => [`^${name}`, `^origin/${name}`]);
+export function readChanges({ checkout }: Brain, base = ''): Changes {
+  const status = ask(checkout.root, [...STATUS_ARGUMENTS, '--ignore-submodules']);
+  const { head, changes } = parseStatus(status ?? []);
+  const uncommitted = changes.map(({ path }) => path);
+  if (!head) return { uncommitted, committed: [] };
+  const key = `${head} ${base}`;
+  const kept = readCache<string[]>(checkout, BRANCH_CACHE, key);
+  const committed = kept ?? filesOfBranch(checkout.root, base);
+  if (committed && !kept) writeCache(checkout, BRANCH_CACHE, committed, key);
+  return { head, uncommitted, committed: committed ?? [] };
+}
+
+/** By slug, the files under each note's `paths` that changed after it was written. */
+export function changedSinceWritten(brain: Brain, notes: Watching[], { head, uncommitted }: Changes) {
+  const watching = notes.filter(({ paths }) => paths.length > 0);
+  const settled = watching.filter((note) => !uncommitted.includes(fileOf(brain, note)));
+  const inHistory = head ? committedSince(brain, settled, head) : {};
+  const changed = watching.map((note) => {
+    const file = fileOf(brain, note);
+    const committed = settled.includes(note) && inHistory[file];
+    const files = committed ? [...committed, ...uncommitted] : filesSavedAfter(brain.checkout.root, file, uncommitted);
+    const covered = coverageOf([...new Set(files)])(note.paths);
+    return [note.slug, covered.filter((each) => !each.startsWith(`${brain.dir}/`))] as const;
+  });
+  return new Map(changed);
+}
+
+function filesOfBranch(root: string, base: string): string[] | undefined {
+  const bases = [base, ...TRUNKS].filter(Boolean).flatMap((name) => [`^${name}`, `^origin/${name}`]);
   const range = ['--ignore-missing', '--boundary', `--max-count=${BRANCH_COMMITS}`, 'HEAD', ...bases, '--'];
-  const commits = commitsIn(ask(root, [...LOG, '--format=/%m', ...range]));
+  const log = ask(root, [...LOG, '--format=/%m', ...range]);
+  if (!log) return undefined;
+  const commits = commitsIn(log);
   const own = commits.filter(({ header }) => header !== '-');
   // Without a boundary, or with too long a way to one, the branch has no base and these are all of its history.
   const hasBase = own.length < commits.length && own.length < BRANCH_COMMITS;
-  return {
-    uncommitted: status.map((record) => record.slice(3)),
-    committed: hasBase ? [...new Set(own.flatMap(({ files }) => files))] : [],
-  };
+  return hasBase ? [...new Set(own.flatMap(({ files }) => files))] : [];
 }
 
-/** For each note, the files under its `paths` that changed after it was written. */
-export function changedSinceWritten(brain: Brain, notes: Note[], { uncommitted }: Changes): Map<Note, string[]> {
-  const { root } = brain.checkout;
-  const fileOf = (note: Note) => `${brain.dir}/${note.slug}.md`;
-  const watching = notes.filter(({ paths }) => paths.length > 0);
-  const settled = watching.map(fileOf).filter((file) => !uncommitted.includes(file));
-  const commitOf = lastCommits(root, settled);
-  const changedAfter = filesChangedAfter(root, [...new Set(commitOf.values())]);
-  return new Map(
-    watching.map((note) => {
-      const commit = commitOf.get(fileOf(note));
-      const files = commit
-        ? [...(changedAfter.get(commit) ?? []), ...uncommitted]
-        : filesSavedAfter(root, fileOf(note), uncommitted);
-      return [note, coverageOf(files)(note.paths).filter((file) => !file.startsWith(`${brain.dir}/`))];
-    }),
-  );
-}
-
-function lastCommits(root: string, files: string[]): Map<string, string> {
-  if (files.length === 0) return new Map();
+/** By note file, what of its `paths` differs between its last commit and `head`. False for a note that git ignores. */
+function committedSince(brain: Brain, notes: Watching[], head: string): Record<string, string[] | false> {
+  const { checkout } = brain;
+  const known = readCache<Record<string, string[] | false>>(checkout, NOTES_CACHE, head) ?? {};
+  const unknown = notes.filter((note) => known[fileOf(brain, note)] === undefined);
+  const files = unknown.map((note) => fileOf(brain, note));
+  if (files.length === 0) return known;
   // --remove-empty ends the walk where the oldest of the files began, however long the history is.
-  const log = ['--literal-pathspecs', ...LOG, '--format=/%H', '--remove-empty', '--', ...files];
-  const oldestFirst = commitsIn(ask(root, log)).reverse();
-  return new Map(oldestFirst.flatMap(({ header, files }) => files.map((file) => [file, header])));
-}
-
-function filesChangedAfter(root: string, commits: string[]): Map<string, string[]> {
-  const [head] = commits.length > 0 ? ask(root, ['log', '-z', '-1', '--no-show-signature', '--format=%H']) : [];
-  if (!head) return new Map();
+  const log = ask(checkout.root, ['--literal-pathspecs', ...LOG, '--format=/%H', '--remove-empty', '--', ...files]);
+  const history = commitsIn(log ?? []);
+  const written = files.map((file) => history.find((commit) => commit.files.includes(file))?.header);
   // Each line compares a commit with the one after it, as if that were its parent.
-  const input = commits.map((commit) => `${commit} ${head}\n`).join('');
-  const diffs = commitsIn(ask(root, ['diff-tree', '--stdin', '-r', '-z', '--name-only', '--format=/%H'], input));
-  return new Map(diffs.map(({ header, files }) => [header, files]));
+  const pairs = [...new Set(written)].flatMap((commit) => (commit && commit !== head ? `${commit} ${head}\n` : []));
+  const diffs = pairs.length === 0 ? [] : ask(checkout.root, DIFF_PAIRS, pairs.join(''));
+  const changedAfter = new Map(commitsIn(diffs ?? []).map(({ header, files }) => [header, files]));
+  unknown.forEach((note, at) => {
+    const commit = written[at];
+    known[fileOf(brain, note)] = commit ? coverageOf(changedAfter.get(commit) ?? [])(note.paths) : false;
+  });
+  if (log && diffs) writeCache(checkout, NOTES_CACHE, known, head);
+  return known;
 }
 
 /** A note that is in no commit yet has only the time it was saved. */
 function filesSavedAfter(root: string, note: string, uncommitted: string[]): string[] {
   const savedAt = (file: string) => statSync(join(root, file), { throwIfNoEntry: false })?.mtimeMs;
   const written = savedAt(note) ?? Date.now();
-  const since = commitsIn(ask(root, [...LOG, '--format=/', `--max-age=${Math.floor(written / 1000)}`]));
+  const since = commitsIn(ask(root, [...LOG, '--format=/', `--max-age=${Math.floor(written / 1000)}`]) ?? []);
   const files = [...uncommitted, ...since.flatMap((commit) => commit.files)];
   return files.filter((file) => (savedAt(file) ?? 0) > written);
 }
@@ -91,6 +112,10 @@ function commitsIn(records: string[]): Commit[] {
   return commits;
 }
 
-function ask(root: string, args: string[], input?: string): string[] {
-  return gitRecordsWithin(GIT_TIMEOUT_MS, root, args, input) ?? [];
+function fileOf({ dir }: Brain, { slug }: Watching): string {
+  return `${dir}/${slug}.md`;
+}
+
+function ask(root: string, args: string[], input?: string): string[] | undefined {
+  return gitRecordsWithin(GIT_TIMEOUT_MS, root, args, input);
 }

@@ -39,21 +39,20 @@ export function parseNote(slug: string, text: string): Note {
     .toLowerCase();
   const supersededBy = textField(fields, 'superseded_by') || /^superseded by (.+)/.exec(written)?.[1];
   const status = supersededBy || WITHDRAWN.test(written) ? 'superseded' : ACTIVE.test(written) ? 'active' : 'unclear';
-  const doubts = text.includes(' #') ? commentDoubts(fields) : [];
+  const doubts = commentDoubts(fields);
   if (status === 'unclear') doubts.push(`status "${written}" keeps it out of recall; write active or superseded`);
   if (fields.size === 0 && /^\s*---\s+\w+:/.test(body)) doubts.push('its front matter has no closing --- line');
-  const tags = listField(fields, 'tags').join(' ');
   return {
     slug,
     title: textField(fields, 'title') || heading || slug.slice(slug.lastIndexOf('/') + 1),
     summary,
     detail,
-    tags: tags.includes('#') ? (tags.match(/[^\s#]+/g) ?? []) : listField(fields, 'tags'),
+    tags: listField(fields, 'tags').flatMap((tag) => tag.split(/(?:^|\s+)#/).filter(Boolean)),
     paths: listField(fields, 'paths'),
     source: textField(fields, 'source'),
     status,
     supersededBy: supersededBy && linkKey(supersededBy.replace(/^\[\[|\]\]$/g, '')),
-    links: body.includes('[[') ? linksIn(body) : [],
+    links: linksIn(body).filter((link) => link !== linkKey(slug)),
     doubts,
   };
 }

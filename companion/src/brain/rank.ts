@@ -1,16 +1,21 @@
 import { linkKey, type Note } from './note.ts';
 import { wordsOf } from './words.ts';
 
+/** A note as ranking needs it. Each of `words` is the distinct stems of a part, with a space on both sides of each. */
+export interface Searchable extends Omit<Note, 'detail'> {
+  words: { title: string; tags: string; summary: string };
+}
+
 export interface Question {
   query: string;
   /** The current phase's title and NEXT. */
   focus?: string;
-  /** Whether the note's `paths` match a file changed on this branch. */
-  coversChanges?: (note: Note) => boolean;
+  /** Whether these `paths` match a file changed on this branch. */
+  coverChanges?: (paths: string[]) => boolean;
 }
 
 export interface Match {
-  note: Note;
+  note: Searchable;
   score: number;
 }
 
@@ -20,41 +25,48 @@ const WEIGHT = { title: 3, tags: 2, summary: 1, focus: 1.5, pathAndWord: 4, path
 // A pasted log says what it is about long before this.
 const QUERY_LIMIT = 20_000;
 
+/** `prose` is what counts as its TL;DR. */
+export function searchable({ detail: _, ...note }: Note, prose = note.summary): Searchable {
+  const stems = (text: string) => ` ${[...new Set(wordsOf(text))].join(' ')} `;
+  return { ...note, words: { title: stems(note.title), tags: stems(note.tags.join(' ')), summary: stems(prose) } };
+}
+
 /** The notes that match, best first. */
-export function rank(notes: Note[], { query, focus = '', coversChanges }: Question): Match[] {
-  const asked = new Set(wordsOf(query.slice(0, QUERY_LIMIT), 'query'));
-  const focused = new Set(wordsOf(focus, 'query'));
+export function rank(notes: Searchable[], { query, focus = '', coverChanges }: Question): Match[] {
+  const asked = counterOf(query.slice(0, QUERY_LIMIT));
+  const focused = counterOf(focus);
   const matches: Match[] = [];
   for (const note of notes) {
-    const title = wordsOf(note.title);
-    const tags = wordsOf(note.tags.join(' '));
+    const { title, tags, summary } = note.words;
     const byWords =
-      WEIGHT.title * shared(title, asked) +
-      WEIGHT.tags * shared(tags, asked) +
-      WEIGHT.summary * shared(wordsOf(note.summary), asked) +
-      WEIGHT.focus * shared(title.concat(tags), focused);
+      WEIGHT.title * asked(title) +
+      WEIGHT.tags * asked(tags) +
+      WEIGHT.summary * asked(summary) +
+      WEIGHT.focus * focused(title + tags);
     const byPath = byWords > 0 ? WEIGHT.pathAndWord : WEIGHT.pathAlone;
-    const score = byWords + (coversChanges?.(note) ? byPath : 0);
+    const score = byWords + (coverChanges?.(note.paths) ? byPath : 0);
     if (score > 0) matches.push({ note, score });
   }
-  const top = matches.sort(bestFirst).slice(0, TOP_NOTES);
-  const linkedToTop = linkedTo(top.map(({ note }) => note));
-  return matches
-    .map(({ note, score }) => ({ note, score: score + (linkedToTop(note) ? WEIGHT.link : 0) }))
-    .sort(bestFirst);
+  const linkedToTop = linkedTo(matches.sort(bestFirst).slice(0, TOP_NOTES));
+  for (const match of matches) if (linkedToTop(match.note)) match.score += WEIGHT.link;
+  return matches.sort(bestFirst);
 }
 
-function linkedTo(top: Note[]): (note: Note) => boolean {
-  const keys = top.map(({ slug }) => linkKey(slug));
-  const named = new Set(top.flatMap(({ links }, index) => links.filter((link) => link !== keys[index])));
-  return (note) =>
-    (named.size > 0 && named.has(linkKey(note.slug))) ||
-    note.links.some((link) => keys.includes(link) && link !== linkKey(note.slug));
+/** Counts how many of a text's words are among some stems. Stems hold only letters and digits. */
+function counterOf(text: string): (stems: string) => number {
+  const words = [...new Set(wordsOf(text, 'query'))];
+  if (words.length === 0) return () => 0;
+  const anyWord = new RegExp(` (?:${words.join('|')})(?= )`, 'g');
+  return (stems) => {
+    const found = stems.match(anyWord);
+    return found ? new Set(found).size : 0;
+  };
 }
 
-function shared(words: string[], wanted: Set<string>): number {
-  const found = words.filter((word) => wanted.has(word));
-  return found.length < 2 ? found.length : new Set(found).size;
+function linkedTo(top: Match[]): (note: Searchable) => boolean {
+  const keys = top.map(({ note }) => linkKey(note.slug));
+  const named = top.flatMap(({ note }) => note.links);
+  return ({ slug, links }) => links.some((link) => keys.includes(link)) || named.includes(linkKey(slug));
 }
 
 function bestFirst(a: Match, b: Match): number {

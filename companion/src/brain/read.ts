@@ -1,22 +1,45 @@
-import { join, sep } from 'node:path';
+import { statSync } from 'node:fs';
+import { basename, join, sep } from 'node:path';
 import { readTextIfPresent } from '../files/text.ts';
 import { messageOf } from '../refusal.ts';
+import { readCache, writeCache } from '../repo/cache.ts';
 import { type Brain, noteFiles, PENDING_FILE } from './folder.ts';
 import { type Note, parseNote } from './note.ts';
 import { type PendingNote, parsePending } from './pending.ts';
+import { type Searchable, searchable } from './rank.ts';
 
-/** Every note. One that cannot be read has a doubt that says so, and costs the others nothing. */
+type Kept = Searchable & { stamp: string };
+
 export function readNotes(brain: Brain): Note[] {
-  return noteFiles(brain).map((file) => {
-    const slug = file.slice(0, -'.md'.length);
-    try {
-      return parseNote(slug, readTextIfPresent(brain.path + sep + file) ?? '');
-    } catch (error) {
-      return { ...parseNote(slug, ''), status: 'unclear', doubts: [`it cannot be read (${messageOf(error)})`] };
-    }
+  return noteFiles(brain).map((file) => readNote(brain, file));
+}
+
+/** Every note, ready to rank. Only those whose file changed since the last call are read again. */
+export function readSearchable(brain: Brain): Searchable[] {
+  // A cache belongs to the program that wrote it, so the hook and the command each keep their own.
+  const name = `brain-${basename(process.argv[1] ?? '')}.json`;
+  const kept = readCache<Kept[]>(brain.checkout, name) ?? [];
+  const byStamp = new Map(kept.map((note) => [note.stamp, note]));
+  const notes = noteFiles(brain).map((file) => {
+    const stats = statSync(brain.path + sep + file, { throwIfNoEntry: false });
+    const stamp = `${file} ${stats?.size} ${stats?.ctimeMs}`;
+    return byStamp.get(stamp) ?? { ...searchable(readNote(brain, file)), stamp };
   });
+  if (notes.length !== kept.length || notes.some((note, at) => note !== kept[at]))
+    writeCache(brain.checkout, name, notes);
+  return notes;
 }
 
 export function readPending(brain: Brain): PendingNote[] {
   return parsePending(readTextIfPresent(join(brain.path, PENDING_FILE)) ?? '');
+}
+
+/** One that cannot be read has a doubt that says so, and costs the others nothing. */
+function readNote(brain: Brain, file: string): Note {
+  const slug = file.slice(0, -'.md'.length);
+  try {
+    return parseNote(slug, readTextIfPresent(brain.path + sep + file) ?? '');
+  } catch (error) {
+    return { ...parseNote(slug, ''), status: 'unclear', doubts: [`it cannot be read (${messageOf(error)})`] };
+  }
 }

@@ -2,9 +2,10 @@ import { clip, plainLine } from '../../../action/src/map/escape.ts';
 import type { Config } from '../config/config.ts';
 import type { Checkout } from '../git/checkout.ts';
 import { type Brain, brainOf, hasFolder, INDEX_FILE, PENDING_FILE } from './folder.ts';
+import { coverageOf } from './globs.ts';
 import { type Note, SUMMARY_LIMIT } from './note.ts';
-import { type Match, rank, TOP_NOTES } from './rank.ts';
-import { readNotes, readPending } from './read.ts';
+import { type Match, rank, type Searchable, TOP_NOTES } from './rank.ts';
+import { readPending, readSearchable } from './read.ts';
 
 export interface RecallRequest {
   query: string;
@@ -42,19 +43,21 @@ export async function recall(
 ): Promise<Recall | undefined> {
   const brain = brainOf(checkout, config);
   if (!hasFolder(brain)) return undefined;
-  const all = readNotes(brain);
+  const all = readSearchable(brain);
   const active = all.filter(({ status }) => status === 'active');
   const { matches, changed } = await findMatches(brain, active, request);
   const found = {
     notes: matches.slice(0, TOP_NOTES).map(({ note, score }) => {
       const { slug, title, summary, tags, paths, source } = note;
-      return { slug, title, summary, tags, paths, source, score, changedSince: changed?.get(note) ?? [] };
+      return { slug, title, summary, tags, paths, source, score, changedSince: changed?.get(slug) ?? [] };
     }),
     more: matches.slice(TOP_NOTES, TOP_NOTES + MORE_SLUGS).map(({ note }) => note.slug),
     matching: matches.length,
     active: active.length,
     pending: readPending(brain).length,
-    warnings: all.flatMap(({ slug, doubts }) => doubts.map((doubt) => `${slug}: ${doubt}`)),
+    warnings: all
+      .filter(({ doubts }) => doubts.length > 0)
+      .flatMap(({ slug, doubts }) => doubts.map((doubt) => `${slug}: ${doubt}`)),
   };
   return { text: renderBlock(found, brain.dir, request.query, config.recall_max_chars), ...found };
 }
@@ -66,16 +69,15 @@ export function noteLine({ slug, title, summary, source }: Pick<Note, 'slug' | '
 
 async function findMatches(
   brain: Brain,
-  notes: Note[],
+  notes: Searchable[],
   request: RecallRequest,
-): Promise<{ matches: Match[]; changed?: Map<Note, string[]> }> {
+): Promise<{ matches: Match[]; changed?: Map<string, string[]> }> {
   if (notes.every(({ paths }) => paths.length === 0)) return { matches: rank(notes, request) };
   // Loaded late, since being able to start git costs more than reading a hundred notes.
   const { changedSinceWritten, readChanges } = await import('./changes.ts');
-  const { coverageOf } = await import('./globs.ts');
   const changes = readChanges(brain, request.base);
   const covered = coverageOf([...changes.uncommitted, ...changes.committed]);
-  const matches = rank(notes, { ...request, coversChanges: ({ paths }) => covered(paths).length > 0 });
+  const matches = rank(notes, { ...request, coverChanges: (paths) => covered(paths).length > 0 });
   const top = matches.slice(0, TOP_NOTES).map(({ note }) => note);
   return { matches, changed: changedSinceWritten(brain, top, changes) };
 }

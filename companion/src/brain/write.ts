@@ -5,6 +5,7 @@ import { withLock } from '../files/lock.ts';
 import { decodeText, readTextIfPresent } from '../files/text.ts';
 import { writeAtomically } from '../files/write.ts';
 import { repoData } from '../git/checkout.ts';
+import { encodeLike } from '../plan/encoding.ts';
 import { Refusal } from '../refusal.ts';
 import { cleanDraft, freeSlug, type NewNote } from './draft.ts';
 import { type Brain, hasFolder, INDEX_FILE, PENDING_FILE } from './folder.ts';
@@ -100,8 +101,10 @@ function add(brain: Brain, draft: NewNote): Written {
   if (before !== undefined && before !== text && !draft.update) {
     throw new Refusal(`${slug} exists. Pass --update to rewrite it, or --supersedes ${slug} if the fact has changed.`);
   }
+  // Both are worked out before either is saved, so a refusal leaves nothing half done.
+  const superseded = replaced && supersededBytes(brain, replaced, slug);
   save(brain, file, text);
-  if (replaced) supersede(brain, replaced, slug);
+  if (superseded) save(brain, `${replaced.slug}.md`, superseded);
   const { warnings } = refreshIndex(brain);
   return { kind: before === undefined ? 'added' : 'updated', file: `${brain.dir}/${file}`, warnings };
 }
@@ -115,11 +118,9 @@ function removePending(brain: Brain, number: number): void {
   save(brain, PENDING_FILE, withoutPending(read(brain, PENDING_FILE) ?? '', number - 1));
 }
 
-function supersede(brain: Brain, { slug }: Note, bySlug: string): void {
+function supersededBytes(brain: Brain, { slug }: Note, bySlug: string): Buffer {
   const bytes = readFileSync(join(brain.path, `${slug}.md`));
-  // Obsidian and git read only UTF-8, so a note in another encoding is better off after this than before.
-  const byteOrderMark = bytes.toString('utf8', 0, 3) === '\uFEFF' ? '\uFEFF' : '';
-  save(brain, `${slug}.md`, byteOrderMark + markSuperseded(decodeText(bytes), bySlug));
+  return encodeLike(bytes, markSuperseded(decodeText(bytes), bySlug), `${brain.dir}/${slug}.md`);
 }
 
 function refreshIndex(brain: Brain) {
@@ -144,12 +145,12 @@ function read(brain: Brain, file: string): string | undefined {
   return readTextIfPresent(join(brain.path, file));
 }
 
-function save(brain: Brain, file: string, text: string): void {
+function save(brain: Brain, file: string, content: string | Buffer): void {
   const path = join(brain.path, file);
   if (lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink()) {
     throw new Refusal(`${brain.dir}/${file} is a link, and yah writes only inside the brain. Replace it with a file.`);
   }
-  if (read(brain, file) !== text) writeAtomically(path, text);
+  if (read(brain, file) !== content) writeAtomically(path, content);
 }
 
 function locked<T>({ checkout }: Brain, work: () => T): Promise<T> {

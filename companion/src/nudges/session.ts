@@ -24,7 +24,10 @@ export function sessionFile(kind: 'state' | 'guard' | 'recall', input: HookInput
 export function rememberNumbers(input: HookInput, { model, tokens }: SessionNumbers): void {
   const file = sessionFile('state', input);
   const saved = readRemembered(input);
-  if (file && (saved.model !== model || saved.tokens !== tokens)) writeCache(file, { model, tokens, at: Date.now() });
+  // The size only stands in for a missing transcript, so small changes are not worth a write.
+  const roughly = (size = -1) => Math.floor(size / 10_000);
+  const unchanged = saved.model === model && roughly(saved.tokens) === roughly(tokens);
+  if (file && !unchanged) writeCache(file, { model, tokens, at: Date.now() });
 }
 
 /** For SessionStart, so that the first prompt knows the model without yah's statusline. */

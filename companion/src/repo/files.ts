@@ -55,11 +55,16 @@ export async function listFilesAt({ root }: Checkout, commit: string): Promise<R
     });
 }
 
+export const STATUS_ARGUMENTS = ['status', '--porcelain=v2', '-zb', '--no-ahead-behind', '--no-renames', '-uall'];
+
 export async function readWorkingState({ root }: Checkout): Promise<WorkingState> {
-  const status = ['status', '--porcelain=v2', '-z', '--branch', '--no-ahead-behind', '--no-renames', '-uall'];
+  return parseStatus(await gitRecords(root, STATUS_ARGUMENTS));
+}
+
+export function parseStatus(records: string[]): WorkingState {
   const changes = new Map<string, Change>();
   let head: string | undefined;
-  for (const record of await gitRecords(root, status)) {
+  for (const record of records) {
     const [kind, code = '', ...fields] = record.split(' ');
     if (kind === '#') {
       if (code === 'branch.oid' && fields[0] !== '(initial)') head = fields[0];

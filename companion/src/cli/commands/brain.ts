@@ -5,15 +5,16 @@ import { draftFrom, type NewNote } from '../../brain/draft.ts';
 import { focusOf } from '../../brain/focus.ts';
 import { brainOf, hasFolder, INDEX_FILE } from '../../brain/folder.ts';
 import { splitList } from '../../brain/front-matter.ts';
-import { rank } from '../../brain/rank.ts';
+import { rank, searchable } from '../../brain/rank.ts';
 import { readNotes, readPending } from '../../brain/read.ts';
 import { noteLine, recall } from '../../brain/recall.ts';
 import { SOURCE_FORMS } from '../../brain/rot.ts';
 import { acceptPending, addNote, dropPending, initBrain, type Written, writeIndex } from '../../brain/write.ts';
 import { readConfig } from '../../config/config.ts';
 import { decodeText } from '../../files/text.ts';
-import { requireCheckout } from '../../git/checkout.ts';
+import { type Checkout, requireCheckout } from '../../git/checkout.ts';
 import { Refusal } from '../../refusal.ts';
+import { readWhereCache, saveWhereCache } from '../../where/cache.ts';
 import { type CommonOptions, reportingCommand } from '../command.ts';
 import { notify, report } from '../output.ts';
 
@@ -28,6 +29,12 @@ const readStdin = async () => decodeText(await buffer(process.stdin));
 const queryOf = async (words: string[], { stdin }: Options) => (stdin ? (await readStdin()).trim() : words.join(' '));
 const noBrain = (dir: string) => `This repository has no brain (${dir}). yah brain init creates one.`;
 const moreItems = (text: string, earlier: string[] = []) => [...earlier, ...splitList(text)];
+
+async function refreshWhereCache(checkout: Checkout): Promise<void> {
+  if (readWhereCache(checkout)?.stale === false) return;
+  const { readState } = await import('../../plan/store.ts');
+  saveWhereCache(checkout, await readState(checkout));
+}
 
 function warn(warnings: string[]): void {
   for (const warning of warnings) notify(plainLine(`warning: ${warning}`));
@@ -48,6 +55,7 @@ const recallCommand = reportingCommand('recall', 'Show the notes that bear on a 
   .action(async (words: string[], options: Options) => {
     const config = readConfig();
     const checkout = requireCheckout(options.cwd);
+    await refreshWhereCache(checkout);
     const found = await recall(checkout, config, { query: await queryOf(words, options), ...focusOf(checkout) });
     warn(found?.warnings ?? []);
     report(options, { brain: found !== undefined, notes: [], ...found }, () =>
@@ -63,14 +71,10 @@ const find = reportingCommand('find', 'Search all notes, superseded ones too', '
     const query = await queryOf(words, options);
     if (query === '') throw new Refusal('Give some words to look for, as in: yah brain find refunds');
     // The slug and the detail count as well: a duplicate may word its TL;DR differently.
-    const notes = new Map(
-      (hasFolder(brain) ? readNotes(brain) : []).map((note) => [
-        { ...note, summary: `${note.summary} ${note.slug} ${note.detail}` },
-        note,
-      ]),
-    );
-    const matches = rank([...notes.keys()], { query }).slice(0, FOUND_LIMIT);
-    const found = matches.map(({ note, score }) => ({ ...note, ...notes.get(note), score }));
+    const notes = hasFolder(brain) ? readNotes(brain) : [];
+    const inFull = notes.map((note) => searchable(note, `${note.summary} ${note.slug} ${note.detail}`));
+    const matches = rank(inFull, { query }).slice(0, FOUND_LIMIT);
+    const found = matches.map(({ note: { words: _, ...note }, score }) => ({ ...note, score }));
     const lines = found.map((note) => noteLine(note) + (note.status === 'active' ? '' : ` [${note.status}]`));
     report(
       options,
