@@ -61,7 +61,7 @@ const MAX_COMMAND_CHARACTERS = 7000;
 export function planChecks(input: PlanInput): Plan {
   const scoped = plan(input, false);
   // Changed code is never passed by running nothing, or by a linter alone, while the repository has tests.
-  const planned = scoped.some(({ kind }) => kind === 'test') ? scoped : widen(scoped, plan(input, true));
+  const planned = scoped.some(({ kind }) => kind !== 'format' && kind !== 'lint') ? scoped : widen(scoped, plan(input, true));
   return {
     checks: planned.filter(({ publishes }) => !publishes).map(({ publishes: _, ...check }) => check),
     withheld: planned.flatMap(({ publishes, ...check }) => (publishes ? [{ ...check, publishes }] : [])),

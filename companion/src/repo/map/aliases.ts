@@ -1,17 +1,18 @@
+import { parse } from 'jsonc-parser';
 import * as z from 'zod';
 import { folderOf, within } from '../paths.ts';
 import type { Alias } from './map.ts';
-import { json, section, type Tree, word, wordList } from './tree.ts';
+import { section, type Tree, word, wordList } from './tree.ts';
 
 const settingsSchema = z.object({
   compilerOptions: section({ baseUrl: word, paths: z.record(z.string(), wordList).catch({}) }),
 });
 
-/** The `paths` and `baseUrl` of every tsconfig, each for the files below it. */
+/** The `paths` and `baseUrl` of every tsconfig, each for the files below it. A broken one is the compiler's to report. */
 export function readAliases(tree: Tree): Alias[] {
   return tree.heads(/^[tj]sconfig.*\.json$/).flatMap((file) => {
     const folder = folderOf(file);
-    const { baseUrl, paths = {} } = tree.read(file, json, settingsSchema).compilerOptions ?? {};
+    const { baseUrl, paths = {} } = settingsSchema.safeParse(parse(tree.text(file))).data?.compilerOptions ?? {};
     const patterns = Object.entries(baseUrl === undefined ? paths : { '*': ['*'], ...paths });
     return patterns.map(([pattern, targets]) => ({
       folder,

@@ -13,7 +13,7 @@ export interface Detected {
   packages: Package[];
 }
 
-const ILLUSTRATION = /(^|\/)(examples?|samples?|templates?|\.[^/]+)\//;
+const ILLUSTRATION = /(^|\/)(examples?|samples?|templates?|resources|fuzz|\.[^/]+)\//;
 
 /** A repository's files as the stacks read them: every path, and the text of the manifests. */
 export class Tree {

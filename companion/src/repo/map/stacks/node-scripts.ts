@@ -8,7 +8,7 @@ export type Scripts = Map<string, string>;
 const NAMES: Record<CheckKind, string[]> = {
   format: ['format:check', 'format-check', 'fmt:check', 'prettier:check', 'check:format', 'check-format'],
   lint: ['lint', 'lint:check', 'check'],
-  typecheck: ['typecheck', 'type-check', 'check-types', 'check:types', 'types:check', 'types', 'tsc'],
+  typecheck: ['typecheck', 'type-check', 'check-types', 'check:types', 'types:check', 'types', 'tsc', 'phpstan', 'analyse', 'check'],
   build: ['build'],
   test: ['test', 'test:ci', 'test:run', 'tests'],
 };
@@ -33,8 +33,10 @@ export function checksAmong(scripts: Scripts, runner: string, source: string): R
   const usable = [...scripts]
     .filter(([, text]) => !PLACEHOLDER.test(text) && !WATCHES.test(text))
     .map(([name]) => name);
-  return CHECK_KINDS.flatMap((kind) => {
-    const usual = NAMES[kind].find((name) => usable.includes(name));
+  const taken = new Set<string | undefined>();
+return CHECK_KINDS.flatMap((kind) => {
+    const usual = NAMES[kind].find((name) => usable.includes(name) && !taken.has(name));
+taken.add(usual);
     const parts = usable.filter(
       (name) => /^(test|lint)[:-]/.test(name) && name.startsWith(kind) && !NOT_A_CHECK.test(name),
     );

@@ -26,6 +26,8 @@ export function detectRust(tree: Tree): Detected {
     const root = folderOf(source);
     if (packages.some(({ path }) => path === root)) continue;
     const { workspace, lints } = read(root);
+    // Cargo refuses a crate that lies in a workspace which neither lists nor excludes it.
+    if (!workspace && projects.some(({ path }) => claims(read(path).workspace, path, root))) continue;
     const clippy =
       tree.find(root, 'clippy.toml', '.clippy.toml') ??
       ((workspace?.lints.clippy ?? lints.clippy) ? source : undefined);
@@ -46,10 +48,7 @@ export function detectRust(tree: Tree): Detected {
       ),
     });
 
-    const isMember = (folder: string) =>
-      workspace !== undefined &&
-      isInside(folder, root) &&
-      !workspace.exclude.some((each) => isInside(folder, within(root, each)));
+    const isMember = (folder: string) => claims(workspace, root, folder);
     const listed = (workspace?.members ?? []).map((each) => within(root, each));
     const members = new Set([
       root,
@@ -76,4 +75,8 @@ export function detectRust(tree: Tree): Detected {
     }
   }
   return { projects, packages };
+}
+
+function claims(workspace: { exclude: string[] } | undefined, root: string, folder: string): boolean {
+  return workspace !== undefined && isInside(folder, root) && !workspace.exclude.some((each) => isInside(folder, within(root, each)));
 }
