@@ -4,7 +4,7 @@ import { isDoc } from '../areas.ts';
 import type { Change } from '../files.ts';
 import { loadImportGraph } from '../imports/graph.ts';
 import { loadMap } from '../map/load.ts';
-import type { Package, Problem, RepoMap } from '../map/map.ts';
+import { labelOf, type Package, type Problem, type RepoMap } from '../map/map.ts';
 import { findAffected } from './affected.ts';
 import { type ChangeOptions, type ChangeSet, readChanges } from './changes.ts';
 import { type Plan, planChecks } from './plan.ts';
@@ -57,7 +57,7 @@ export async function impactOf(
   const unscoped = !base || changes.length === 0;
   const assessed = assessRisk(
     paths,
-    [...affected.changed].map(([{ name }, users]) => ({ name, users })),
+    [...affected.changed].map(([each, users]) => ({ name: labelOf(each), users })),
     policy,
   );
   const why = base ? `nothing differs from ${base.name}` : 'there is no trunk to compare with';
@@ -67,7 +67,7 @@ export async function impactOf(
   const plan =
     risk.tier === 'docs'
       ? { checks: [], withheld: [] }
-      : planChecks({ map, code: unscoped ? [] : code, tier: risk.tier, affected, reach, policyCommands });
+      : planChecks({ map, code: unscoped ? [] : code, tier: risk.tier, affected, reach }, policyCommands);
 
   const brief = ({ name, path }: Package) => ({ name, path });
   return {

@@ -1,3 +1,4 @@
+import { labelOf } from '../map/map.ts';
 import { counted, labelled, someOf } from '../wording.ts';
 import type { Impact } from './impact.ts';
 import type { Plan } from './plan.ts';
@@ -6,7 +7,7 @@ const MARKS = { added: '+', modified: '~', deleted: '-' };
 
 export function renderImpact(impact: Impact, shown = 12): string {
   const { base, tier, reason, changes, dependents, problems } = impact;
-  const names = dependents.packages.map(({ name }) => name);
+  const names = dependents.packages.map(labelOf);
   const used = [
     ...(dependents.files.length > 0
       ? [`${counted(dependents.files.length, 'file')}: ${someOf(dependents.files, shown / 3)}`]

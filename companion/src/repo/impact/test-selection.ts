@@ -1,18 +1,15 @@
-import { isSample } from '../areas.ts';
+import { isSample, isTestCase } from '../areas.ts';
 import type { Change } from '../files.ts';
-import { packagesOf, quote, type RepoCommand, type RepoMap, withTargets } from '../map/map.ts';
+import { packagesOf, quote, type RepoCommand, withTargets } from '../map/map.ts';
 import { isInside, seenFrom } from '../paths.ts';
 import { isPlainSource } from './affected.ts';
-import type { Reach } from './reach.ts';
+import type { Findings } from './scope.ts';
 
 /** Files that a runner loads by itself, for tests that never import them. */
 const LOADED_BY_RUNNER = /(^|\/)(conftest\.py|__mocks__\/.*|[^/]*(setup|teardown|\.config\.)[^/]*)$/i;
 
 /** The command for only the test files that the change reaches, or undefined when imports cannot show which. */
-export function selectTests(
-  { byTest, cwd }: RepoCommand,
-  { map, code, reach }: { map: RepoMap; code: Change[]; reach: Reach },
-): string | undefined {
+export function selectTests({ byTest, cwd }: RepoCommand, { map, code, reach }: Findings): string | undefined {
   if (!byTest) return undefined;
   const ownersOf = packagesOf(map);
   const isTraceable = ({ path, status }: Change) =>
@@ -30,7 +27,8 @@ export function selectTests(
       .filter((path) => pattern.test(path));
   const reached = runnable(reach.all);
   if (reached.length === 0) return undefined;
-  const files = [...new Set([...reached, ...runnable(reach.opaque)])].sort();
+  const onlyTests = code.every(({ path }) => isTestCase(path));
+  const files = [...new Set([...reached, ...(onlyTests ? [] : runnable(reach.opaque))])].sort();
   // Some runners read an argument as a pattern or an option.
   if (files.some((path) => /^-|[()[\]{}*?+$^|\\]/.test(path))) return undefined;
   return withTargets(byTest.run, files.map(quote));

@@ -19,8 +19,8 @@ const SOURCES = {
 
 export type Stack = keyof typeof SOURCES;
 
-/** In the order they run: the quick ones first, and a build before the tests that may need it. */
-export const CHECK_KINDS = ['format', 'lint', 'typecheck', 'build', 'test'] as const;
+/** In the order they run: the quick ones first, and a build before the checks that may need its output. */
+export const CHECK_KINDS = ['format', 'lint', 'build', 'typecheck', 'test'] as const;
 export type CheckKind = (typeof CHECK_KINDS)[number];
 
 /** A check that a manifest or a tool's settings show the repository to have. */
@@ -108,6 +108,11 @@ export function packagesOf({ packages }: Pick<RepoMap, 'packages'>): (path: stri
     const candidates = native.length > 0 ? native : above;
     return candidates.filter((each) => each.path === candidates[0]?.path);
   };
+}
+
+/** The shortest way to tell a package. Go's and Gradle's names only repeat the path. */
+export function labelOf({ name, path }: Pick<Package, 'name' | 'path'>): string {
+  return !name.startsWith('@') && name.replaceAll(':', '/').endsWith(`/${path}`) ? path : name;
 }
 
 export function membersOf(map: Pick<RepoMap, 'packages'>, project: Project): Package[] {

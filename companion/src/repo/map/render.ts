@@ -1,5 +1,5 @@
 import { counted, labelled, someOf } from '../wording.ts';
-import { membersOf, type Package, type RepoCommand, type RepoMap, withTargets } from './map.ts';
+import { labelOf, membersOf, type Package, type RepoCommand, type RepoMap, withTargets } from './map.ts';
 
 export interface MapReport extends RepoMap {
   name: string;
@@ -16,15 +16,12 @@ export function renderMap(map: MapReport, shown = 12): string {
     for (const path of dependsOn) users.set(`${stack} ${path}`, (users.get(`${stack} ${path}`) ?? 0) + 1);
   }
   const usersOf = ({ stack, path }: Package) => users.get(`${stack} ${path}`) ?? 0;
-  const names = new Map(map.packages.map(({ stack, path, name }) => [`${stack} ${path}`, name]));
+  const names = new Map(map.packages.map((each) => [`${each.stack} ${each.path}`, labelOf(each)]));
   const packageLine = (each: Package) => {
-    const uses = each.dependsOn.flatMap(
-      (path) => (each.stack === 'go' ? path : names.get(`${each.stack} ${path}`)) ?? [],
-    );
+    const uses = each.dependsOn.flatMap((path) => names.get(`${each.stack} ${path}`) ?? []);
     const checks = new Set(each.commands.filter(({ target }) => !target).map(({ kind }) => kind));
     return [
-      // Go and Gradle names only repeat the path.
-      each.name.replaceAll(':', '/').endsWith(`/${each.path}`) ? each.path : `${each.name} (${each.path})`,
+      labelOf(each) === each.path ? each.path : `${each.name} (${each.path})`,
       ...(usersOf(each) > 0 ? [`used by ${usersOf(each)}`] : []),
       ...(uses.length > 0 ? [`uses ${someOf(uses, shown / 6)}`] : []),
       ...(checks.size > 0 ? [`has ${[...checks].join(', ')}`] : []),

@@ -26,7 +26,9 @@ export async function runCheck(check: Check, options: ShellOptions & { verbose?:
   const started = performance.now();
   const env = { CI: '1', NO_COLOR: '1', FORCE_COLOR: undefined, ...options.env, ...virtualEnvironment(options, cwd) };
   const { exitCode, timedOut, output } = await runShell(command, { ...options, cwd: join(options.cwd, cwd), env });
-  if (fallback && NO_TESTS.test(output)) return runCheck({ ...check, command: fallback, fallback: undefined }, options);
+  // The result keeps the planned command, by which it is looked up.
+  if (fallback && NO_TESTS.test(output))
+    return { ...(await runCheck({ ...check, command: fallback, fallback: undefined }, options)), command };
 
   const ran = { name, command, cwd, seconds: Math.round((performance.now() - started) / 100) / 10 };
   const ended = (status: CheckResult['status'], cause: string): CheckResult => ({

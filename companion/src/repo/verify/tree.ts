@@ -1,6 +1,5 @@
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { withScratchFolder } from '../../files/scratch.ts';
 import type { Checkout } from '../../git/checkout.ts';
 import { gitLine } from '../../git/direct.ts';
 import type { WorkingState } from '../files.ts';
@@ -11,27 +10,25 @@ type Git = (args: string[], input?: string) => Promise<string>;
  * Calls `use` with the id of the tree that committing everything would give, and a git that can read that tree.
  * The user's index and object store are not written to, so an untracked secret never ends up in them.
  */
-export async function withWorkingTree<T>(
+export function withWorkingTree<T>(
   { root, commonDir }: Checkout,
   { head, changes }: WorkingState,
   use: (tree: string, git: Git) => T | Promise<T>,
 ): Promise<T> {
-  const scratch = mkdtempSync(join(tmpdir(), 'yah-tree-'));
-  const env = {
-    GIT_INDEX_FILE: join(scratch, 'index'),
-    GIT_OBJECT_DIRECTORY: scratch,
-    GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(join(commonDir, 'objects')),
-  };
-  const git: Git = (args, input) => gitLine(root, args, { env, input });
-  try {
+  return withScratchFolder(async (scratch) => {
+    const env = {
+      GIT_INDEX_FILE: join(scratch, 'index'),
+      GIT_OBJECT_DIRECTORY: scratch,
+      GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(join(commonDir, 'objects')),
+    };
+    const git: Git = (args, input) => gitLine(root, args, { env, input });
+
     if (head && changes.length === 0) return await use(await git(['rev-parse', `${head}^{tree}`]), git);
     if (head) await git(['read-tree', head]);
     const paths = changes.map(({ path }) => `${path}\0`).join('');
     await git(['update-index', '--add', '--remove', '--replace', '-z', '--stdin'], paths);
     return await use(await git(['write-tree']), git);
-  } finally {
-    rmSync(scratch, { recursive: true, force: true });
-  }
+  });
 }
 
 export function workingTree(checkout: Checkout, state: WorkingState): Promise<string> {

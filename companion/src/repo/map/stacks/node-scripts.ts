@@ -8,7 +8,18 @@ export type Scripts = Map<string, string>;
 const NAMES: Record<CheckKind, string[]> = {
   format: ['format:check', 'format-check', 'fmt:check', 'prettier:check', 'check:format', 'check-format'],
   lint: ['lint', 'lint:check', 'check'],
-  typecheck: ['typecheck', 'type-check', 'check-types', 'check:types', 'types:check', 'types', 'tsc', 'phpstan', 'analyse', 'check'],
+  typecheck: [
+    'typecheck',
+    'type-check',
+    'check-types',
+    'check:types',
+    'types:check',
+    'types',
+    'tsc',
+    'phpstan',
+    'analyse',
+    'check',
+  ],
   build: ['build'],
   test: ['test', 'test:ci', 'test:run', 'tests'],
 };
@@ -17,6 +28,8 @@ const PLACEHOLDER = /^\s*(echo [^&|;]*\b(no tests?|todo|not implemented)\b[^&|;]
 const WATCHES = /--watch(All)?(?![=\w-])|vitest (watch|dev)\b/;
 const FANS_OUT =
   /^(turbo|nx|lerna) |^(npm|pnpm|bun) (.* )?(-r|--recursive|--workspaces|-ws|--filter[= ]\*)( |$)|^yarn workspaces /;
+
+const PICKS_MEMBERS = / (--filter(?![= ]\*( |$))|-F|--scope|--projects?|-p|--include|--since|--affected|affected)\b/;
 
 const JS = '\\.[cm]?[jt]sx?$';
 /** Runners that take files as further arguments, when the script gives them none of its own. */
@@ -34,16 +47,18 @@ export function checksAmong(scripts: Scripts, runner: string, source: string): R
     .filter(([, text]) => !PLACEHOLDER.test(text) && !WATCHES.test(text))
     .map(([name]) => name);
   const taken = new Set<string | undefined>();
-return CHECK_KINDS.flatMap((kind) => {
+  return CHECK_KINDS.flatMap((kind) => {
     const usual = NAMES[kind].find((name) => usable.includes(name) && !taken.has(name));
-taken.add(usual);
+    taken.add(usual);
     const parts = usable.filter(
       (name) => /^(test|lint)[:-]/.test(name) && name.startsWith(kind) && !NOT_A_CHECK.test(name),
     );
     return (usual ? [usual] : parts).map((name): RepoCommand => {
       const { steps, ...facts } = factsOf(name, scripts);
       const lines = steps.map((words) => words.join(' '));
-      const fanning = lines.filter((line) => FANS_OUT.test(line)).length;
+      const fanning = lines.filter((line) => FANS_OUT.test(line) && !PICKS_MEMBERS.test(line));
+      // nx also runs targets that are no package's scripts.
+      const isAllItDoes = fanning.length === lines.length && !lines.some((line) => line.startsWith('nx '));
       const run = `${runner} ${quote(name)}`;
       const pattern = TEST_FILES.find(([script]) => script.test(scripts.get(name) ?? ''))?.[1];
       return {
@@ -52,7 +67,7 @@ taken.add(usual);
         cwd: folderOf(source),
         source,
         ...facts,
-        ...(fanning > 0 && { fansOut: fanning === lines.length ? 'only' : 'also' }),
+        ...(fanning.length > 0 && { fansOut: isAllItDoes ? 'only' : 'also' }),
         ...(pattern && { byTest: { run: `${run}${runner === 'npm run' ? ' --' : ''} {targets}`, pattern } }),
       };
     });

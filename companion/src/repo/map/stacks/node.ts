@@ -111,8 +111,11 @@ function throughTaskRunner(command: RepoCommand, name: string, project: Project,
 
 /** A root script that starts its members' scripts publishes when one of those does. */
 function withholdFanOut(project: Project, rootScripts: Scripts, members: Scripts[]): void {
-  for (const command of project.commands.filter(({ fansOut }) => fansOut)) {
-    const named = new Set(factsOf(command.run.split(' ').at(-1) ?? '', rootScripts).steps.flat());
+  for (const command of project.commands) {
+    const { steps } = factsOf(command.run.split(' ').at(-1) ?? '', rootScripts);
+    const named = new Set(
+      steps.filter(([program = '']) => /^(npm|pnpm|yarn|bun|turbo|nx|lerna)$/.test(program)).flat(),
+    );
     const started = members.flatMap((scripts) =>
       [...scripts.keys()].filter((name) => named.has(name)).map((name) => factsOf(name, scripts)),
     );

@@ -78,5 +78,9 @@ export function detectRust(tree: Tree): Detected {
 }
 
 function claims(workspace: { exclude: string[] } | undefined, root: string, folder: string): boolean {
-  return workspace !== undefined && isInside(folder, root) && !workspace.exclude.some((each) => isInside(folder, within(root, each)));
+  return (
+    workspace !== undefined &&
+    isInside(folder, root) &&
+    !workspace.exclude.some((each) => isInside(folder, within(root, each)))
+  );
 }

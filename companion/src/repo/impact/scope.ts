@@ -1,0 +1,67 @@
+import type { Change } from '../files.ts';
+import { isManifest } from '../map/manifest-names.ts';
+import { membersOf, type Package, type Project, packagesOf, type RepoMap } from '../map/map.ts';
+import { isInside } from '../paths.ts';
+import { type Affected, isPlainSource } from './affected.ts';
+import type { Reach } from './reach.ts';
+import type { Tier } from './tier.ts';
+
+/** All that is known of a change before its checks are chosen. */
+export interface Findings {
+  map: RepoMap;
+  /** The changes that are not documentation. With none, everything is checked. */
+  code: Change[];
+  tier: Tier;
+  affected: Affected;
+  reach: Reach;
+}
+
+/** The part of one project that must be checked. */
+export interface Scope {
+  project: Project;
+  whole: boolean;
+  /** Each comes after those that it depends on. */
+  packages: Package[];
+}
+
+export function wholeRepository(map: RepoMap): Scope[] {
+  return map.projects.map((project) => ({ project, whole: true, packages: inBuildOrder(membersOf(map, project)) }));
+}
+
+export function scopesOf({ map, code, tier, affected, reach }: Findings): Scope[] {
+  const ownersOf = packagesOf(map);
+  if (code.length === 0 || code.some(({ path }) => ownersOf(path).length === 0)) return wholeRepository(map);
+  const touched = new Set([...affected.changed.keys(), ...affected.dependents]);
+
+  return map.projects.flatMap((project) => {
+    const members = membersOf(map, project);
+    const root = members.find(({ path }) => path === project.path);
+    const own = code.filter(({ path }) => ownersOf(path).some((owner) => members.includes(owner)));
+    // A manifest can rename or remove a package, and with it the edges that lead to its users.
+    // What lies at the root is shared settings, or belonged to a package that is gone.
+    const bearsOnAll = ({ path, status }: Change) =>
+      isManifest(path) ||
+      (root &&
+        ownersOf(path).includes(root) &&
+        (status === 'deleted' || root.commands.length === 0 || !isPlainSource(path, root)));
+    const isCritical =
+      tier === 'critical' &&
+      (members.some((each) => touched.has(each)) || code.some(({ path }) => isInside(path, project.path)));
+    const whole = isCritical || (members.length > 1 && own.some(bearsOnAll));
+
+    const reached = new Set(members.filter((each) => whole || touched.has(each)));
+    if (reached.size === 0) return [];
+    // A root's end-to-end tests use the members without importing them.
+    if (root?.commands.length === 0 && reach.opaque.some((path) => ownersOf(path).includes(root))) reached.add(root);
+    return [{ project, whole, packages: inBuildOrder([...reached]) }];
+  });
+}
+
+function inBuildOrder(packages: Package[]): Package[] {
+  const waiting = new Map(packages.map((each) => [each.path, each]));
+  const visit = (path: string): Package[] => {
+    const each = waiting.get(path);
+    return each && waiting.delete(path) ? [...each.dependsOn.flatMap(visit), each] : [];
+  };
+  return packages.flatMap(({ path }) => visit(path));
+}
