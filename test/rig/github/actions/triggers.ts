@@ -72,14 +72,19 @@ function placeOf(hub, { name, payload, pull }) {
   };
 }
 
+/** `workflows:` holds patterns, so a name's `+` or `[` counts only after a backslash. Wildcards are not modelled. */
+function namesIn({ workflows }) {
+  const literal = [workflows].flat().filter((pattern) => !/(?<!\\)[*?+![]/.test(pattern));
+  return literal.map((pattern) => String(pattern).replace(/\\(.)/g, '$1'));
+}
+
 function wakes(workflow, { name, action, payload, depth }, place) {
   const filters = workflow.on[name];
   if (!filters) return false;
   const types = filters.types ?? (name === 'pull_request' ? usualTypes : [action]);
   if (![types].flat().includes(action)) return false;
   if (name === 'workflow_dispatch') return workflow.path === payload.workflow;
-  if (name === 'workflow_run' && (depth > 3 || ![filters.workflows].flat().includes(payload.workflow_run.name)))
-    return false;
+  if (name === 'workflow_run' && (depth > 3 || !namesIn(filters).includes(payload.workflow_run.name))) return false;
   if (name === 'push' && filters.tags && !filters.branches && !filters['branches-ignore']) return false;
   if (name === 'push' && /\[(skip ci|ci skip|no ci)\]/.test(payload.head_commit.message)) return false;
   return (
