@@ -1,5 +1,6 @@
 // The part of a pull request that is read for every one of them: its fields, and how each is parsed.
 import * as z from 'zod';
+import { readRecord } from '../map/record.ts';
 import type { Actor, CommitStatus, PullEvent, PullOutline } from '../rails/pull-request.ts';
 import { list } from './pages.ts';
 
@@ -99,7 +100,7 @@ export const labels = list(
 
 export const OUTLINE_FRAGMENT = `fragment Outline on PullRequest {
   id number url title body state isDraft isCrossRepository createdAt closedAt
-  author ${ACTOR} mergedBy ${ACTOR} mergeCommit { oid }
+  author ${ACTOR} mergedBy ${ACTOR} mergeCommit { oid parents(first: 2) { nodes { oid } } }
   headRefName headRefOid headRef { target { oid } }
   baseRefName baseRefOid baseRef { target { oid } }
   ${labels.select()} ${events.select()}
@@ -128,7 +129,7 @@ export const rawOutlineSchema = z.object({
   closedAt: maybe(time),
   author: actor,
   mergedBy: actor,
-  mergeCommit: maybe(commitId),
+  mergeCommit: maybe(z.object({ oid: z.string(), parents: nodesOf(commitId) })),
   headRefName: z.string(),
   headRefOid: z.string(),
   headRef: maybe(z.object(refShape)),
@@ -143,12 +144,17 @@ export const rawOutlineSchema = z.object({
 export function outlineOf(raw: z.infer<typeof rawOutlineSchema>): PullOutline {
   // Just after a push, the list of commits can still end on the old head. Its statuses are not the new head's.
   const head = raw.last.find(({ commit }) => commit.oid === raw.headRefOid)?.commit;
+  const { oid, parents = [] } = raw.mergeCommit ?? {};
+  const keptHead = [oid ?? raw.headRefOid, ...parents].includes(raw.headRefOid);
+  const { record, problem } = readRecord(raw.body);
   return {
     id: raw.id,
     number: raw.number,
     url: raw.url,
     title: raw.title,
     body: raw.body,
+    record,
+    recordProblem: problem,
     state: ({ OPEN: 'open', MERGED: 'merged', CLOSED: 'closed' } as const)[raw.state],
     draft: raw.isDraft,
     fork: raw.isCrossRepository,
@@ -157,7 +163,7 @@ export function outlineOf(raw: z.infer<typeof rawOutlineSchema>): PullOutline {
     base: { name: raw.baseRefName, sha: raw.baseRefOid, tip: raw.baseRef?.target },
     createdAt: raw.createdAt,
     closedAt: raw.closedAt,
-    merge: raw.state === 'MERGED' ? { sha: raw.mergeCommit, by: raw.mergedBy } : undefined,
+    merge: raw.state === 'MERGED' ? { sha: oid, by: raw.mergedBy, keptHead } : undefined,
     labels: raw.labels.nodes,
     events: raw.timelineItems.nodes,
     statuses: head?.status?.contexts ?? [],

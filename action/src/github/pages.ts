@@ -11,15 +11,15 @@ export interface Page<T> {
 
 /** A GraphQL connection: how to ask for a page of it, and how to read one. */
 export interface List<T> {
-  select(after?: string): string;
+  select(after?: string, size?: number): string;
   schema: z.ZodType<Page<T>>;
 }
 
 export function list<T>(field: string, fields: string, node: z.ZodType<T>, filter = ''): List<T> {
   const pageInfo = z.object({ hasNextPage: z.boolean(), endCursor: z.string().nullish() });
   return {
-    select: (after) =>
-      `${field}(first: 100 ${filter} ${after ? `after: ${literal(after)}` : ''}) {
+    select: (after, size = 100) =>
+      `${field}(first: ${size} ${filter} ${after ? `after: ${literal(after)}` : ''}) {
         pageInfo { hasNextPage endCursor } nodes { ${fields} } }`,
     schema: z.object({ nodes: z.array(node), pageInfo }),
   };

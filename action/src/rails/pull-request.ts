@@ -1,3 +1,5 @@
+import type { PhaseRecord } from '../map/record.ts';
+
 export type MergeMethod = 'merge' | 'squash' | 'rebase';
 
 export interface Actor {
@@ -49,6 +51,9 @@ export interface PullOutline {
   url: string;
   title: string;
   body: string;
+  record?: PhaseRecord;
+  /** Why the record in the body cannot be read. */
+  recordProblem?: string;
   state: 'open' | 'merged' | 'closed';
   draft: boolean;
   fork: boolean;
@@ -59,7 +64,8 @@ export interface PullOutline {
   base: { name: string; sha: string; tip?: string };
   createdAt: number;
   closedAt?: number;
-  merge?: { sha?: string; by?: Actor };
+  /** `keptHead` is false after a squash or a rebase. */
+  merge?: { sha?: string; by?: Actor; keptHead: boolean };
   labels: string[];
   /** Oldest first. */
   events: PullEvent[];

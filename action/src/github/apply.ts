@@ -1,0 +1,126 @@
+// The writes that carry out steps. None is ever sent twice: after a failure the caller reads and decides again.
+import * as z from 'zod';
+import type { Comment } from '../rails/pull-request.ts';
+import type { Repository } from '../rails/rules.ts';
+import type { InspectedPull } from '../rails/snapshot.ts';
+import type { Step } from '../rails/steps.ts';
+import { type GitHub, type Mutation, parseReply } from './client.ts';
+import { GitHubError } from './errors.ts';
+import { commitId, maybe, nodesOf } from './outline.ts';
+import { COMMENT, commentSchema } from './whole-pull.ts';
+import { dispatchWorkflow } from './workflows.ts';
+
+const NO_COMMIT = '0'.repeat(40);
+const POLL_SECONDS = [1, 1, 2, 4, 8, 15];
+
+export type Outcome = { mergeSha?: string } | GitHubError;
+
+/** Takes steps of one kind, in one request where GitHub allows. Gives each its outcome. */
+export async function applySteps(client: GitHub, steps: Step[], repository: Repository): Promise<Outcome[]> {
+  const [first] = steps;
+  if (first?.kind === 'dispatch') {
+    await dispatchWorkflow(client, first.workflow, first.pull.base.name);
+    return [{}];
+  }
+  if (first?.pull.nativeStack && (first.kind === 'merge' || first.kind === 'enqueue')) {
+    return [await mergeStackMember(client, first.pull, first.kind === 'merge' ? first.method : undefined)];
+  }
+  const payloads = await mutateInGroups(
+    client,
+    steps.map((step) => mutationsOf(step, repository)),
+  );
+  const merged = z.object({ pullRequest: z.object({ mergeCommit: maybe(commitId) }) });
+  return payloads.map((results) => {
+    const failure = results.find((result) => result instanceof GitHubError);
+    return failure ?? { mergeSha: merged.safeParse(results[0]).data?.pullRequest.mergeCommit };
+  });
+}
+
+function mutationsOf(step: Step, { id: repositoryId }: Repository): Mutation[] {
+  const { id: pullRequestId, head, base } = step.pull;
+  switch (step.kind) {
+    case 'merge': {
+      const input = { pullRequestId, expectedHeadOid: head.sha, mergeMethod: step.method.toUpperCase() };
+      return [{ name: 'mergePullRequest', input, select: 'pullRequest { mergeCommit { oid } }' }];
+    }
+    case 'enqueue':
+      return [{ name: 'enqueuePullRequest', input: { pullRequestId, expectedHeadOid: head.sha } }];
+    case 'dequeue':
+      return [{ name: 'dequeuePullRequest', input: { id: pullRequestId } }];
+    case 'retarget': {
+      // Asking for `mergeable` starts GitHub on working it out for the new base.
+      const input = { pullRequestId, baseRefName: step.to };
+      return [{ name: 'updatePullRequest', input, select: 'pullRequest { mergeable }' }];
+    }
+    case 'restore': {
+      // A closed pull request can neither change its base nor reopen without it.
+      const branch = { name: 'createRef', input: { repositoryId, name: `refs/heads/${base.name}`, oid: step.baseSha } };
+      return [...(base.tip ? [] : [branch]), { name: 'reopenPullRequest', input: { pullRequestId } }];
+    }
+    case 'delete': {
+      // Unlike deleteRef, this fails if someone has pushed since the merge.
+      const update = { name: `refs/heads/${head.name}`, beforeOid: head.sha, afterOid: NO_COMMIT, force: true };
+      return [{ name: 'updateRefs', input: { repositoryId, refUpdates: [update] } }];
+    }
+    default:
+      return [];
+  }
+}
+
+async function mutateInGroups(client: GitHub, groups: Mutation[][]): Promise<unknown[][]> {
+  const results = await client.mutate(groups.flat(), 'never');
+  return groups.map((group) => results.splice(0, group.length));
+}
+
+const asyncMergeSchema = z.object({
+  status: z.string(),
+  details: z.object({ uuid: z.string(), message: z.string(), sha: z.string() }).partial().default({}),
+});
+
+/** The members of GitHub's own stacks take no other call. Its "accepted" is not yet a merge. */
+async function mergeStackMember(client: GitHub, { number, head }: InspectedPull, method?: string): Promise<Outcome> {
+  const route = '/repos/{owner}/{repo}/pulls/{number}/merge-async';
+  const request = { number, sha: head.sha, merge_method: method };
+  let reply = await client.rest(`PUT ${route}`, request, asyncMergeSchema, 'never');
+  const { uuid } = reply.details;
+  for (const seconds of POLL_SECONDS) {
+    if (reply.status !== 'pending' || !uuid) break;
+    await client.pause(seconds);
+    reply = await client.rest(`GET ${route}/{uuid}`, { number, uuid }, asyncMergeSchema);
+  }
+  if (reply.status === (method ? 'merged' : 'enqueued')) return { mergeSha: reply.details.sha };
+  if (reply.status === 'failed') return new GitHubError('rejected', reply.details.message ?? 'It gave no reason.');
+  return new GitHubError('unavailable', `The merge is still ${reply.status}.`);
+}
+
+/** The edits that bring one pull request's map and status comment up to date. */
+export interface Drawing {
+  pull: InspectedPull;
+  body?: string;
+  /** A comment without an id is a new one. */
+  comment?: { id?: string; body: string };
+  duplicates: string[];
+}
+
+const addedSchema = z.object({ subject: z.object({ comments: nodesOf(commentSchema) }) });
+
+/** Where a comment was added, gives the last comments: another run may have added one at the same moment. */
+export async function applyDrawings(client: GitHub, drawings: Drawing[]): Promise<(Comment[] | GitHubError)[]> {
+  const payloads = await mutateInGroups(client, drawings.map(mutationsOfDrawing));
+  return payloads.map((results, index) => {
+    const failure = results.find((result) => result instanceof GitHubError);
+    const { comment } = drawings[index] ?? {};
+    return failure ?? (comment && !comment.id ? parseReply(addedSchema, results[0]).subject.comments : []);
+  });
+}
+
+function mutationsOfDrawing({ pull, body, comment, duplicates }: Drawing): Mutation[] {
+  const mutations: Mutation[] = [];
+  if (comment?.id) mutations.push({ name: 'updateIssueComment', input: comment });
+  else if (comment) {
+    const select = `subject { ... on PullRequest { comments(last: 10) { nodes { ${COMMENT} } } } }`;
+    mutations.push({ name: 'addComment', input: { subjectId: pull.id, body: comment.body }, select });
+  }
+  if (body !== undefined) mutations.push({ name: 'updatePullRequest', input: { pullRequestId: pull.id, body } });
+  return [...mutations, ...duplicates.map((id) => ({ name: 'deleteIssueComment', input: { id } }))];
+}

@@ -1,0 +1,71 @@
+// The first read of a run: the repository, and an outline of every open pull request and of the last to end.
+import * as z from 'zod';
+import { POLICY_PATH } from '../rails/policy.ts';
+import type { PullOutline } from '../rails/pull-request.ts';
+import type { Repository } from '../rails/rules.ts';
+import { type GitHub, literal, parseReply } from './client.ts';
+import { isFailure } from './errors.ts';
+import { actorSchema, maybe, nodesOf, OUTLINE_FRAGMENT, outlineSchema } from './outline.ts';
+import { list } from './pages.ts';
+
+export const REPOSITORY = `id defaultBranchRef { name } mergeCommitAllowed squashMergeAllowed rebaseMergeAllowed
+  policy: object(expression: ${literal(`HEAD:${POLICY_PATH}`)}) { ... on Blob { text isTruncated } }`;
+
+export const repositorySchema = z
+  .object({
+    viewer: actorSchema,
+    repository: z.object({
+      id: z.string(),
+      defaultBranchRef: maybe(z.object({ name: z.string() })),
+      mergeCommitAllowed: z.boolean(),
+      squashMergeAllowed: z.boolean(),
+      rebaseMergeAllowed: z.boolean(),
+      policy: maybe(z.object({ text: maybe(z.string()), isTruncated: z.boolean().optional() })),
+    }),
+  })
+  .transform(({ viewer, repository: raw }): Repository => {
+    const allowed = { merge: raw.mergeCommitAllowed, squash: raw.squashMergeAllowed, rebase: raw.rebaseMergeAllowed };
+    return {
+      id: raw.id,
+      viewer,
+      defaultBranch: raw.defaultBranchRef?.name ?? 'main',
+      methods: (['merge', 'squash', 'rebase'] as const).filter((method) => allowed[method]),
+      policyFile: raw.policy && { text: raw.policy.isTruncated ? undefined : raw.policy.text },
+    };
+  });
+
+const open = list('pullRequests', '...Outline', outlineSchema, 'states: OPEN');
+const pageSchema = z.object({
+  repository: z.object({ pullRequests: open.schema, ended: nodesOf(outlineSchema).default([]) }),
+});
+
+export async function readSurvey(client: GitHub): Promise<{ repository: Repository; outlines: PullOutline[] }> {
+  try {
+    return await readPages(client, 100);
+  } catch (error) {
+    // GitHub gives a query ten seconds, and the way to need less is to ask for less.
+    if (isFailure(error, 'unavailable')) return readPages(client, 20);
+    throw error;
+  }
+}
+
+async function readPages(client: GitHub, size: number) {
+  const options = { fragments: OUTLINE_FRAGMENT };
+  const newest = 'orderBy: { field: UPDATED_AT, direction: DESC }';
+  // Asking for `mergeable` is what makes GitHub start on it, so the next read is more likely to find it done.
+  const first = await client.query(
+    `${REPOSITORY} ${open.select(undefined, size)}
+    ended: pullRequests(states: [MERGED, CLOSED], first: ${size / 2}, ${newest}) { nodes { ...Outline } }
+    warm: pullRequests(states: OPEN, first: 25, ${newest}) { nodes { mergeable } }`,
+    z.unknown(),
+    options,
+  );
+  let page = parseReply(pageSchema, first).repository;
+  const outlines = [...page.ended, ...page.pullRequests.nodes];
+  while (page.pullRequests.pageInfo.hasNextPage) {
+    const fields = open.select(page.pullRequests.pageInfo.endCursor ?? undefined, size);
+    page = (await client.query(fields, pageSchema, options)).repository;
+    outlines.push(...page.pullRequests.nodes);
+  }
+  return { repository: parseReply(repositorySchema, first), outlines };
+}

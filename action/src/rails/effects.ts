@@ -1,0 +1,58 @@
+// What a step does to the snapshot. A real run uses it to ask the right questions next; a dry run, to look ahead.
+import type { InspectedPull, Snapshot } from './snapshot.ts';
+import { parentOf } from './stack.ts';
+import type { Step } from './steps.ts';
+
+const FORESEEN_COMMIT = '0'.repeat(40);
+
+/** The pull request as the step leaves it. */
+export function afterStep(step: Step, snapshot: Snapshot, mergeSha = FORESEEN_COMMIT): InspectedPull {
+  const { pull } = step;
+  const { viewer } = snapshot.repository;
+  switch (step.kind) {
+    case 'merge': {
+      const merge = { sha: mergeSha, by: viewer, keptHead: step.method === 'merge' };
+      return { ...pull, state: 'merged', closedAt: snapshot.now, merge };
+    }
+    case 'retarget':
+      return retargeted(pull, step.to, snapshot);
+    case 'restore':
+      return { ...pull, state: 'open', closedAt: undefined, base: { ...pull.base, tip: pull.base.tip ?? step.baseSha } };
+    case 'delete':
+      return { ...pull, head: { ...pull.head, tip: undefined } };
+    case 'enqueue':
+      return { ...pull, queued: { by: viewer } };
+    case 'dequeue':
+      return { ...pull, queued: undefined };
+    default:
+      return pull;
+  }
+}
+
+function retargeted(pull: InspectedPull, to: string, snapshot: Snapshot): InspectedPull {
+  const parent = snapshot.pulls.get(parentOf(pull, snapshot)?.number ?? 0);
+  const ancestry = new Map(pull.ancestry);
+  const lastHead = parent && ancestry.get(parent.head.sha);
+  if (lastHead && parent.merge?.sha) {
+    ancestry.set(parent.merge.sha, { inHead: false, inBase: true, behindHead: 0 });
+    ancestry.set(parent.head.sha, { ...lastHead, inBase: parent.merge.keptHead });
+  }
+  return {
+    ...pull,
+    ancestry,
+    base: { ...pull.base, name: to },
+    baseRules: parent?.baseRules ?? pull.baseRules,
+    events: [...pull.events, { kind: 'retargeted', from: pull.base.name, at: snapshot.now }],
+    oldNames: undefined,
+    mergeBase: undefined,
+  };
+}
+
+/** For a dry run, which cannot read what stands on a branch after a merge that never happened. */
+export function foreseenAftermath(pull: InspectedPull, { outlines }: Snapshot): InspectedPull['aftermath'] {
+  const usesBranch = [...outlines.values()].filter(
+    ({ state, base, head, fork }) => state === 'open' && [base.name, !fork && head.name].includes(pull.head.name),
+  );
+  const dispatched = pull.aftermath?.dispatched ?? [];
+  return { openOnBranch: usesBranch.map(({ number }) => number), closedOnBranch: [], dispatched };
+}

@@ -1,0 +1,69 @@
+import { type Answer, MERGE_BY_HAND, pass, readAgain, refuse, shortSha, unknown, wait } from './gate.ts';
+import { type CommitStatus, eventsOf } from './pull-request.ts';
+import type { InspectedPull, Snapshot } from './snapshot.ts';
+import { formerParentOf } from './stack.ts';
+import { JUDGE_CONTEXT, parseJudgeDescription, statusOf } from './statuses.ts';
+import { isWriterOrActions, nameOf } from './trust.ts';
+
+const JUDGE_AGAIN = 'Run `yah judge` on this commit.';
+
+export function judgeGate(pull: InspectedPull, snapshot: Snapshot): Answer {
+  const status = statusOf(pull, JUDGE_CONTEXT);
+  if (!status) return withoutVerdict(pull, snapshot);
+
+  // GitHub shows only a context's newest status, so one that does not count may be hiding a block.
+  const counts = isWriterOrActions(status.creator, snapshot.access);
+  const who = nameOf(status.creator);
+  if (counts === undefined) return unknown(`GitHub did not say if ${who}, who judged it, may write.`, MERGE_BY_HAND);
+  if (!counts) return refuse(`The verdict is from ${who}, who has no write access.`, JUDGE_AGAIN);
+
+  switch (status.state) {
+    case 'pending':
+      return wait('The judge is on its way.', 'Its verdict. If the run has ended, `yah judge`.');
+    case 'failure':
+      return refuse('The judge blocked this commit.', 'Fix its findings, then run `yah judge`.');
+    case 'error':
+      return refuse('The judge did not run.', JUDGE_AGAIN);
+    case 'success':
+      return onPass(pull, status);
+  }
+}
+
+function onPass(pull: InspectedPull, status: CommitStatus): Answer {
+  const judged = parseJudgeDescription(status.description)?.mergeBase;
+  if (!judged) return refuse('The verdict does not say which merge base was judged.', JUDGE_AGAIN);
+  const ancestry = pull.ancestry.get(judged);
+  if (!ancestry || pull.aheadOfBase === undefined) return readAgain('Its merge base has not been read.');
+
+  if (ancestry.inHead && ancestry.inBase) {
+    // A common ancestor that leaves the head the same commits as the base does is the one merge base.
+    const isMergeBase = ancestry.behindHead === pull.aheadOfBase || pull.mergeBase === judged;
+    if (isMergeBase) return pass(`The judge passed this commit against \`${shortSha(judged)}\`.`);
+    if (!pull.mergeBase) {
+      const reason = `The judge compared it with \`${shortSha(judged)}\`, which may not be its merge base.`;
+      return { ...unknown(reason, JUDGE_AGAIN), next: 'read-merge-base' };
+    }
+  }
+  return refuse(`The judge compared it with \`${shortSha(judged)}\`, which is not its merge base.`, JUDGE_AGAIN);
+}
+
+function withoutVerdict(pull: InspectedPull, snapshot: Snapshot): Answer {
+  if (snapshot.rules.policy.judge === 'required') return wait('This commit has not been judged.', JUDGE_AGAIN);
+
+  // The commits of a squashed parent stay in its child's list, with verdicts that were the parent's.
+  const parent = formerParentOf(pull, snapshot);
+  const inherited = parent?.state === 'merged' ? snapshot.pulls.get(parent.number)?.commits : [];
+  const theirs = new Set(inherited?.map(({ sha }) => sha));
+  const judged = pull.commits.findLast(({ sha, judge }) => judge && !theirs.has(sha));
+  if (judged) {
+    const verb = judged.judge?.state === 'failure' ? 'blocked' : 'was asked about';
+    return wait(`The judge ${verb} \`${shortSha(judged.sha)}\`, and has not seen this commit.`, JUDGE_AGAIN);
+  }
+
+  const replaced = eventsOf(pull, 'force-pushed').map(({ before }) => before && pull.discarded.get(before));
+  if (replaced.includes(true)) return wait('It was judged before a force push, and not since.', JUDGE_AGAIN);
+  if (replaced.some((hadVerdict) => hadVerdict !== false)) {
+    return unknown('GitHub did not show what a force push replaced, which may have been blocked.', JUDGE_AGAIN);
+  }
+  return pass('It was never judged, and the policy does not ask for that.');
+}

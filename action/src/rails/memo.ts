@@ -1,0 +1,39 @@
+// What a run leaves in the status comment for the next. It can stop a write, and never allows a merge.
+import * as z from 'zod';
+import { commentJson } from '../map/escape.ts';
+import { findMarkers, jsonOf } from '../map/markers.ts';
+import { isStatusComment } from '../map/status-comment.ts';
+import type { Comment, PullRequest } from './pull-request.ts';
+import { type Access, isWriterOrActions } from './trust.ts';
+
+const memoSchema = z.object({
+  /** The pull request had ended, and all that follows from that was done. */
+  ended: z.boolean().optional(),
+  /** GitHub denied this token the merge of this head. */
+  refused: z.object({ head: z.string(), by: z.string(), reason: z.string() }).optional(),
+});
+export type Memo = z.infer<typeof memoSchema>;
+
+export function printMemo(memo: Memo): string {
+  return `<!-- yah:memo ${commentJson(memo)} -->`;
+}
+
+function memoIn(comment: Comment | undefined): Memo | undefined {
+  const marker = findMarkers(comment?.body ?? '').findLast(({ name }) => name === 'memo');
+  return marker && memoSchema.safeParse(jsonOf(marker)).data;
+}
+
+/** Comments that look like yah's and that another token wrote. */
+export function foreignStatusComments(pull: PullRequest): Comment[] {
+  return pull.comments.filter((comment) => !comment.own && isStatusComment(comment.body) && memoIn(comment));
+}
+
+/** Oldest first. One that yah wrote with another token is taken over, unless it is a stranger's imitation. */
+export function statusCommentsOf(pull: PullRequest, access: Access): Comment[] {
+  const inherited = foreignStatusComments(pull).filter(({ author }) => isWriterOrActions(author, access));
+  return pull.comments.filter((comment) => (comment.own && isStatusComment(comment.body)) || inherited.includes(comment));
+}
+
+export function memoOf(pull: PullRequest, access: Access): Memo {
+  return memoIn(statusCommentsOf(pull, access)[0]) ?? {};
+}

@@ -1,0 +1,36 @@
+import { authorGate, draftGate, holdGate, originGate, phaseGate, policyGate, reviewsGate } from './consent.ts';
+import type { Answer, Gate, Objection } from './gate.ts';
+import { judgeGate } from './judge.ts';
+import { stackGate } from './lineage.ts';
+import { branchObjection, checksGate, completenessGate, mergeabilityGate, methodGate } from './mergeability.ts';
+import { pathsGate } from './paths.ts';
+import type { InspectedPull, Snapshot } from './snapshot.ts';
+
+/** The first that objects is given as the reason for a hold. */
+const GATES: Record<string, (pull: InspectedPull, snapshot: Snapshot) => Answer> = {
+  policy: policyGate,
+  origin: originGate,
+  hold: holdGate,
+  draft: draftGate,
+  stack: stackGate,
+  phase: phaseGate,
+  author: authorGate,
+  reviews: reviewsGate,
+  checks: checksGate,
+  judge: judgeGate,
+  paths: (pull, { rules }) => pathsGate(pull, rules.isHeldPath),
+  method: methodGate,
+  reading: completenessGate,
+};
+
+/** Every gate's answer for an open pull request. It may merge only if none objects. */
+export function gatesOf(pull: InspectedPull, snapshot: Snapshot): Gate[] {
+  const gates = Object.entries(GATES).map(([name, gate]): Gate => ({ name, ...gate(pull, snapshot) }));
+  // GitHub forgets mergeability whenever the base moves. Showing that on a held pull request would be a write each time.
+  const mergeable = branchObjection(pull) ?? (objectionsIn(gates).length === 0 && mergeabilityGate(pull, snapshot));
+  return mergeable ? [...gates, { name: 'mergeable', ...mergeable }] : gates;
+}
+
+export function objectionsIn(gates: Gate[]): (Gate & Objection)[] {
+  return gates.filter((gate) => gate.kind !== 'pass');
+}

@@ -1,0 +1,111 @@
+// The gates that ask whether GitHub can and will merge it.
+import { checksVerdict, isInstabilityExplained } from './checks.ts';
+import { type Answer, listOf, MERGE_BY_HAND, pass, readAgain, refuse, unknown, wait } from './gate.ts';
+import { memoOf } from './memo.ts';
+import { eventsOf, type MergeMethod } from './pull-request.ts';
+import type { InspectedPull, Snapshot } from './snapshot.ts';
+import { isActionsBot, isSameActor } from './trust.ts';
+
+export function checksGate(pull: InspectedPull, { rules }: Snapshot): Answer {
+  const verdict = checksVerdict(pull, { named: rules.policy.checks, railsJob: rules.railsJob });
+  switch (verdict.kind) {
+    case 'pass':
+      return pass('Every check passed.');
+    case 'failed':
+      return refuse(`${listOf(verdict.failed.map(({ name }) => name))} did not pass.`, 'Push a fix, or run it again.');
+    case 'pending':
+      return verdict.absent.length > 0
+        ? wait(`${listOf(verdict.absent)} has not reported.`, 'Its result. If none comes, see `yah doctor`.')
+        : wait(`${listOf(verdict.waiting)} has not finished.`, 'Its result.');
+    case 'none':
+      return wait('No check has passed on this commit.', 'One passing check. CI has to run for every base branch.');
+  }
+}
+
+/** A page that was not read may hold the review, label or verdict that says no. */
+export function completenessGate(pull: InspectedPull): Answer {
+  const unread = pull.unread.filter((name) => name !== 'files' && name !== 'comments');
+  if (unread.length > 0) return unknown(`GitHub did not list all of its ${unread.join(' and ')}.`, MERGE_BY_HAND);
+  if (pull.fork) return pass('Nothing more is read of a fork.');
+  if (pull.head.tip !== pull.head.sha) return readAgain('GitHub has not caught up with the last push.');
+  return pass('All of it was read.');
+}
+
+/** A merge commit is preferred, since it leaves the children's heads, checks and verdicts standing. */
+export function methodFor(pull: InspectedPull, { rules, repository }: Snapshot): MergeMethod | undefined {
+  const wanted: MergeMethod[] = rules.policy.merge_method ? [rules.policy.merge_method] : ['merge', 'squash', 'rebase'];
+  return wanted.find((method) => repository.methods.includes(method) && !pull.baseRules.forbiddenMethods.includes(method));
+}
+
+export function methodGate(pull: InspectedPull, snapshot: Snapshot): Answer {
+  const { viewer } = snapshot.repository;
+  const refused = standingRefusal(pull, snapshot);
+  if (refused) return deniedMerge(refused.reason);
+  if (pull.baseRules.mergeQueue) {
+    if (isActionsBot(viewer)) {
+      return refuse(
+        `\`${pull.base.name}\` has a merge queue, which runs no checks for what \`GITHUB_TOKEN\` adds to it.`,
+        "Give the Action a GitHub App's token in its `token` input, or add it to the queue yourself.",
+      );
+    }
+    const removal = eventsOf(pull, 'dequeued').at(-1);
+    if (removal && !pull.queued && removal.at >= (pull.pushedAt ?? 0) && !isSameActor(removal.actor, viewer)) {
+      return refuse(`It was taken out of the merge queue: ${removal.reason}`, 'Push a fix, or queue it yourself.');
+    }
+    return pass('It goes through the merge queue.');
+  }
+  const method = methodFor(pull, snapshot);
+  if (method) return pass(`The method is \`${method}\`.`);
+  return refuse(
+    `\`${pull.base.name}\` does not allow ${listOf([snapshot.rules.policy.merge_method ?? 'any method'])}.`,
+    "Change `merge_method` in the policy, or the repository's settings.",
+  );
+}
+
+export function standingRefusal(pull: InspectedPull, { access, repository, rules }: Snapshot) {
+  const { refused } = memoOf(pull, access);
+  const stands = refused?.head === pull.head.sha && refused.by === repository.viewer.login && !rules.retryRefused;
+  return stands ? refused : undefined;
+}
+
+export function deniedMerge(reason: string): Answer {
+  return refuse(
+    `GitHub refused the merge: ${reason}`,
+    "Merge it yourself. Or remove the cause, then push or run yah's workflow by hand.",
+  );
+}
+
+/** What stands in the way whatever the other gates say. */
+export function branchObjection(pull: InspectedPull): Answer | undefined {
+  const restack = (reason: string) => ({ ...refuse(reason, 'Run `yah restack`.'), needsRestack: true });
+  if (pull.mergeable === 'conflicting' || pull.mergeState === 'DIRTY') {
+    return restack(`It conflicts with \`${pull.base.name}\`.`);
+  }
+  // An update by GITHUB_TOKEN would get no CI, so that is left to the companion.
+  if (pull.mergeState === 'BEHIND') return restack(`The branch rules want it up to date with \`${pull.base.name}\`.`);
+  return undefined;
+}
+
+/** GitHub's own word, which means something only once every other gate has passed. */
+export function mergeabilityGate(pull: InspectedPull, { rules }: Snapshot): Answer {
+  if (pull.queued) return wait('It is in the merge queue.', "The queue's checks.");
+  if (pull.mergeable === 'unknown' || pull.mergeState === 'UNKNOWN') {
+    return readAgain('GitHub is still working out whether it can merge.');
+  }
+  if (pull.mergeState === 'CLEAN' || pull.mergeState === 'HAS_HOOKS') return pass('GitHub can merge it.');
+  if (pull.mergeState === 'UNSTABLE') {
+    return isInstabilityExplained(pull)
+      ? pass('GitHub can merge it.')
+      : readAgain('GitHub says that a check is not passing, and shows none.');
+  }
+  if (pull.baseRules.requiredChecks.some(({ name }) => name === rules.railsJob.name)) {
+    return refuse(
+      `The branch rules require \`${rules.railsJob.name}\`, which is the job that merges.`,
+      'Take it off the required checks.',
+    );
+  }
+  const clears = pull.baseRules.resolvedThreads
+    ? 'Resolve its conversations, and see the merge box for anything else.'
+    : 'The merge box names the rule.';
+  return wait(`A rule of \`${pull.base.name}\` blocks the merge.`, clears);
+}

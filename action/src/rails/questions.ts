@@ -1,0 +1,109 @@
+// What has to be asked of GitHub before the gates can answer. It is worked out from what is known so far, so
+// that one request can carry it all, and worked out again from the reply, which shows whether that was enough.
+import { labellerOf } from './consent.ts';
+import { foreignStatusComments } from './memo.ts';
+import { eventsOf, type PullOutline } from './pull-request.ts';
+import type { Snapshot } from './snapshot.ts';
+import { formerBaseOf, formerParentOf, parentOf } from './stack.ts';
+import { isYahContext, JUDGE_CONTEXT, parseJudgeDescription, statusOf } from './statuses.ts';
+import { peopleAmong } from './trust.ts';
+
+const MOST_SEARCHES = 100;
+
+export interface PullQuestions {
+  number: number;
+  /** The head that `ancestry` and `discarded` are about. */
+  head: string;
+  ancestry: string[];
+  discarded: string[];
+  /** Set for a merged one: its branch. */
+  aftermath?: string;
+}
+
+export interface Questions {
+  pulls: PullQuestions[];
+  logins: string[];
+  /** Head branches and numbers of pull requests to outline. */
+  searches: (string | number)[];
+}
+
+export function questionsAbout(numbers: number[], snapshot: Snapshot): Questions {
+  const asked = numbers.flatMap((number) => snapshot.outlines.get(number) ?? []);
+  const parents = asked.flatMap((pull) => {
+    const parent = parentOf(pull, snapshot);
+    return [parent?.state === 'merged' && parent, pull.state === 'open' && formerParentOf(pull, snapshot)];
+  });
+  const pulls = [...new Set([...asked, ...parents.filter((parent) => !!parent)])];
+  return {
+    pulls: pulls.map((pull) => questionsOn(pull, snapshot)),
+    logins: peopleAmong(pulls.flatMap((pull) => actorsOf(pull, snapshot))),
+    searches: searchesFor(pulls, snapshot),
+  };
+}
+
+/** Whether `answered` leaves nothing of `questions` open. */
+export function covers(answered: Questions, questions: Questions): boolean {
+  const keysOf = ({ pulls, logins }: Questions) => [
+    ...logins,
+    ...pulls.flatMap(({ number, head, ancestry, discarded, aftermath }) => [
+      `#${number}`,
+      ...ancestry.map((sha) => `#${number} ${head} has ${sha}`),
+      ...discarded.map((sha) => `#${number} had ${sha}`),
+      ...(aftermath ? [`#${number} merged`] : []),
+    ]),
+  ];
+  const known = new Set(keysOf(answered));
+  return questions.searches.length === 0 && keysOf(questions).every((key) => known.has(key));
+}
+
+function questionsOn(pull: PullOutline, snapshot: Snapshot): PullQuestions {
+  const none = { number: pull.number, head: pull.head.sha, ancestry: [], discarded: [] };
+  if (pull.fork) return none;
+  if (pull.state !== 'open') return { ...none, aftermath: pull.state === 'merged' ? pull.head.name : undefined };
+
+  const verdict = statusOf(pull, JUDGE_CONTEXT);
+  const parent = formerParentOf(pull, snapshot);
+  const commits = [
+    verdict?.state === 'success' ? parseJudgeDescription(verdict.description)?.mergeBase : undefined,
+    // A dry run needs this to see past the merge of a parent that is still open.
+    parentOf(pull, snapshot)?.head.sha,
+    ...(parent?.state === 'merged' ? [parent.head.sha, parent.merge?.sha] : []),
+  ];
+  const mayGoUnjudged = !verdict && snapshot.rules.policy.judge === 'optional';
+  const replaced = mayGoUnjudged ? eventsOf(pull, 'force-pushed').map(({ before }) => before) : [];
+  return { ...none, ancestry: distinct(commits), discarded: distinct(replaced).slice(-MOST_SEARCHES) };
+}
+
+function actorsOf(pull: PullOutline, { pulls }: Snapshot) {
+  const inspected = pulls.get(pull.number);
+  return [
+    // Before the Action is installed, the status comment is written with its author's token.
+    pull.record && pull.author,
+    labellerOf(pull),
+    ...pull.statuses.filter(({ context }) => isYahContext(context)).map(({ creator }) => creator),
+    ...(inspected ? foreignStatusComments(inspected).map(({ author }) => author) : []),
+  ];
+}
+
+function searchesFor(pulls: PullOutline[], snapshot: Snapshot): (string | number)[] {
+  const { outlines, rules, searched } = snapshot;
+  const open = [...outlines.values()].filter(({ state }) => state === 'open');
+  const liveHeads = new Set(open.filter(({ fork }) => !fork).map(({ head }) => head.name));
+  const branches = [
+    ...pulls.map((pull) => formerBaseOf(pull, snapshot)?.branch),
+    ...[...pulls, ...open].map(({ base }) => base.name),
+  ].filter((branch) => branch && !liveHeads.has(branch) && !rules.longLived.includes(branch));
+  const numbers = pulls
+    .flatMap(({ number, record, fork }) => {
+      const { openOnBranch = [], closedOnBranch = [] } = snapshot.pulls.get(number)?.aftermath ?? {};
+      return [...openOnBranch, ...closedOnBranch, ...(fork ? [] : (record?.phases.map(({ pr }) => pr) ?? []))];
+    })
+    .filter((number) => number && !outlines.has(number));
+  return distinct([...branches, ...numbers])
+    .filter((key) => !searched.has(key))
+    .slice(0, MOST_SEARCHES);
+}
+
+function distinct<T>(items: (T | undefined)[]): T[] {
+  return [...new Set(items)].filter((item) => item !== undefined);
+}

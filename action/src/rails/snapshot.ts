@@ -1,0 +1,50 @@
+import { AUTO_MERGE_LABEL } from './names.ts';
+import { hasLabel, type PullOutline, type PullRequest } from './pull-request.ts';
+import type { Repository, Rules } from './rules.ts';
+import type { Access } from './trust.ts';
+
+/** Where one commit stands to a pull request's two branches. */
+export interface Ancestry {
+  inHead: boolean;
+  inBase: boolean;
+  /** How many commits the head has that this commit lacks. */
+  behindHead: number;
+}
+
+/** A pull request with the answers to what the gates asked about it, all from one request. */
+export interface InspectedPull extends PullRequest {
+  ancestry: ReadonlyMap<string, Ancestry>;
+  /** How many commits the head has that the base lacks. */
+  aheadOfBase?: number;
+  /** For each head that a force push replaced: whether any commit of it had a verdict. */
+  discarded: ReadonlyMap<string, boolean>;
+  /** For a merged one: the numbers of the pull requests that use its branch, and what runs on the trunk's tip. */
+  aftermath?: { openOnBranch: number[]; closedOnBranch: number[]; dispatched: string[] };
+  /** These two take a request each, so they are read only when nothing else holds the merge. */
+  oldNames?: string[];
+  mergeBase?: string;
+}
+
+/** All that a decision may depend on. */
+export interface Snapshot {
+  /** Epoch milliseconds. */
+  now: number;
+  repository: Repository;
+  rules: Rules;
+  /** Every open pull request, and the ended ones that were read. Holds the inspected ones too. */
+  outlines: Map<number, PullOutline>;
+  pulls: Map<number, InspectedPull>;
+  access: Access;
+  /** The branch names and numbers for which every pull request has been looked up. */
+  searched: Set<string | number>;
+}
+
+/** Whether anyone has asked yah to merge it. */
+export function isOffered(pull: PullOutline): boolean {
+  const hasRecord = pull.record !== undefined || pull.recordProblem !== undefined;
+  return (hasRecord && !pull.fork) || hasLabel(pull, AUTO_MERGE_LABEL);
+}
+
+export function endedWithin(days: number, pull: PullOutline, { now }: Snapshot): boolean {
+  return pull.closedAt !== undefined && now - pull.closedAt < days * 86_400_000;
+}

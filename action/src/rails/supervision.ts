@@ -1,0 +1,76 @@
+// Which pull requests yah looks at. Any other is never read in full and never written to.
+import { readSection } from '../map/section.ts';
+import { AUTO_MERGE_LABEL } from './names.ts';
+import { eventsOf, type PullOutline } from './pull-request.ts';
+import { endedWithin, isOffered, type Snapshot } from './snapshot.ts';
+import { isStacked, openChildrenOf, parentOf } from './stack.ts';
+import { isSameActor } from './trust.ts';
+
+/** Past this, an ended pull request is history: nobody wants it reopened or commented on. */
+export const DAYS_OF_AFTERCARE = 7;
+const LAST_ENDED = 5;
+
+/** Standing in for the Action, a person's token acts on that person's pull requests. */
+export function isInScope(pull: PullOutline, { rules, repository }: Snapshot): boolean {
+  return !rules.user || isSameActor(pull.author, repository.viewer);
+}
+
+export function isSupervised(pull: PullOutline, snapshot: Snapshot): boolean {
+  return isInScope(pull, snapshot) && (isOffered(pull) || isStacked(pull, snapshot));
+}
+
+/** It may have a map or a status comment from a time when it was supervised. */
+function wasSupervised(pull: PullOutline): boolean {
+  const wasLabelled = eventsOf(pull, 'labeled').some(({ label }) => label === AUTO_MERGE_LABEL);
+  return wasLabelled || (!pull.fork && readSection(pull.body, 'map') !== undefined);
+}
+
+/** The merged pull request that it still stands on, if yah may move it off. */
+export function mergedParentOf(pull: PullOutline, snapshot: Snapshot): PullOutline | undefined {
+  const parent = parentOf(pull, snapshot);
+  const isOurs = parent?.state === 'merged' && (isInScope(pull, snapshot) || isInScope(parent, snapshot));
+  return isOurs ? parent : undefined;
+}
+
+/** GitHub closed it because its base branch was deleted, and nobody has touched it since. */
+export function isStranded(pull: PullOutline, snapshot: Snapshot): boolean {
+  if (pull.state !== 'closed' || !pull.head.tip || !endedWithin(DAYS_OF_AFTERCARE, pull, snapshot)) return false;
+  const last = pull.events.findLast(({ kind }) => kind === 'base-deleted' || kind === 'reopened');
+  const delay = (pull.closedAt ?? 0) - (last?.at ?? 0);
+  return last?.kind === 'base-deleted' && delay >= -1000 && delay < 60_000 && !!mergedParentOf(pull, snapshot);
+}
+
+/** Its branch is one that yah should delete, once nothing stands on it. */
+export function hasSpentBranch(pull: PullOutline, snapshot: Snapshot): boolean {
+  const { rules, repository } = snapshot;
+  const isWantedBack = eventsOf(pull, 'branch-restored').some(
+    ({ actor }) => rules.user || !isSameActor(actor, repository.viewer),
+  );
+  return (
+    pull.state === 'merged' &&
+    !pull.fork &&
+    isOffered(pull) &&
+    isInScope(pull, snapshot) &&
+    pull.head.tip === pull.head.sha &&
+    !rules.longLived.includes(pull.head.name) &&
+    !isWantedBack
+  );
+}
+
+/** The numbers of all that has to be read in full, open ones first. */
+export function watchedIn(snapshot: Snapshot): number[] {
+  const all = [...snapshot.outlines.values()].sort((a, b) => a.number - b.number);
+  const isKnown = (pull: PullOutline) => isInScope(pull, snapshot) && wasSupervised(pull);
+  const open = all.filter(
+    (pull) => pull.state === 'open' && (isSupervised(pull, snapshot) || isKnown(pull) || mergedParentOf(pull, snapshot)),
+  );
+  const ended = all.filter((pull) => pull.state !== 'open');
+  const unfinished = ended.filter(
+    (pull) => isStranded(pull, snapshot) || hasSpentBranch(pull, snapshot) || openChildrenOf(pull, snapshot).length > 0,
+  );
+  const latest = ended
+    .filter((pull) => endedWithin(DAYS_OF_AFTERCARE, pull, snapshot) && (isSupervised(pull, snapshot) || isKnown(pull)))
+    .sort((a, b) => (b.closedAt ?? 0) - (a.closedAt ?? 0))
+    .slice(0, LAST_ENDED);
+  return [...new Set([...open, ...unfinished, ...latest].map(({ number }) => number))];
+}

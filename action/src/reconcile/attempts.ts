@@ -1,0 +1,59 @@
+import type { GitHubError } from '../github/errors.ts';
+import type { InspectedPull } from '../rails/snapshot.ts';
+import type { Step } from '../rails/steps.ts';
+
+const MOST_ATTEMPTS = 4;
+
+export type Task = Step | { kind: 'draw'; pull: InspectedPull };
+
+/** No other head, and no other moment, would get a different answer. */
+export function isDenial(error: GitHubError): boolean {
+  return error.kind === 'forbidden' || /refusing to allow/i.test(error.message);
+}
+
+export function lacksPermission(error: GitHubError): boolean {
+  return error.kind === 'forbidden' && /not accessible by/i.test(error.message);
+}
+
+/** Counts how often a run has tried each thing, so that it ends however GitHub or people behave. */
+export class Attempts {
+  private readonly counts = new Map<string, number>();
+  private readonly failures = new Map<string, GitHubError>();
+  /** A permission that the token lacks for one pull request, it lacks for all. */
+  private readonly deniedKinds = new Map<Task['kind'], GitHubError>();
+
+  /** Gives the number of this attempt. */
+  begin(task: Task): number {
+    const count = (this.counts.get(keyOf(task)) ?? 0) + 1;
+    this.counts.set(keyOf(task), count);
+    this.failures.delete(keyOf(task));
+    return count;
+  }
+
+  fail(task: Task, error: GitHubError): void {
+    this.failures.set(keyOf(task), error);
+    if (lacksPermission(error)) this.deniedKinds.set(task.kind, error);
+    const isHopeless = isDenial(error) || (task.kind === 'dispatch' && !error.passesWithTime);
+    if (isHopeless) this.close(task);
+  }
+
+  close(task: Task): void {
+    this.counts.set(keyOf(task), MOST_ATTEMPTS);
+  }
+
+  mayTry(task: Task): boolean {
+    return !this.deniedKinds.has(task.kind) && (this.counts.get(keyOf(task)) ?? 0) < MOST_ATTEMPTS;
+  }
+
+  failureOf(task: Task): GitHubError | undefined {
+    return this.failures.get(keyOf(task)) ?? this.deniedKinds.get(task.kind);
+  }
+}
+
+function keyOf(task: Task): string {
+  const { number, head, base, nativeStack } = task.pull;
+  if (task.kind === 'dispatch') return `dispatch ${task.workflow} ${base.name} ${base.tip}`;
+  // What these read is good for one tip of the base.
+  const tip = task.kind === 'read-renames' || task.kind === 'read-merge-base' ? base.tip : '';
+  return [task.kind, number, head.sha, base.name, tip, nativeStack ? 'native' : ''].join(' ');
+}

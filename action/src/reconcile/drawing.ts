@@ -1,0 +1,86 @@
+// What a pull request's body and status comment should say, as edits to what they say now.
+import type { Drawing } from '../github/apply.ts';
+import { bodyWithMap } from '../map/markdown.ts';
+import type { PhaseMap } from '../map/phase-map.ts';
+import { type MapPull, mapOfPull } from '../map/pulls.ts';
+import { type Status, statusComment } from '../map/status-comment.ts';
+import { memoOf, printMemo, statusCommentsOf } from '../rails/memo.ts';
+import { objectionsIn } from '../rails/merge-rules.ts';
+import type { PullOutline } from '../rails/pull-request.ts';
+import { endedWithin, type InspectedPull, isOffered, type Snapshot } from '../rails/snapshot.ts';
+import { DAYS_OF_AFTERCARE, isInScope, isSupervised } from '../rails/supervision.ts';
+import type { Attempts } from './attempts.ts';
+import { type Standing, standingOf } from './standing.ts';
+
+const MARKS = { added: '+', changed: '~', removed: '-', renamed: '>' } as const;
+/** For a stack that yah only keeps in order, the other gates are beside the point. */
+const GATES_OF_A_PLAIN_STACK = ['stack', 'mergeable'];
+
+/** Undefined when there is nothing to write. */
+export function drawingOf(pull: InspectedPull, snapshot: Snapshot, attempts: Attempts): Drawing | undefined {
+  if (!isInScope(pull, snapshot)) return undefined;
+  const { policy, policyError } = snapshot.rules;
+  const [existing, ...duplicates] = statusCommentsOf(pull, snapshot.access);
+  const drawing: Drawing = { pull, duplicates: duplicates.map(({ id }) => id) };
+
+  const isOpen = pull.state === 'open';
+  const isJustLanded = pull.state === 'merged' && isOffered(pull) && endedWithin(DAYS_OF_AFTERCARE, pull, snapshot);
+  const needsLastWord = existing ? !memoOf(pull, snapshot.access).ended : isJustLanded;
+  if (isOpen || needsLastWord) {
+    const map = pull.fork ? undefined : mapOf(pull, `${pull.body}\n${existing?.body ?? ''}`, snapshot);
+    // A policy that cannot be read may be one that keeps yah out of the body.
+    if (!policyError && !pull.fork) {
+      const body = bodyWithMap(pull.body, policy.map === 'both' || policy.map === 'body' ? map : undefined);
+      if (body !== pull.body) drawing.body = body;
+    }
+
+    const shown = policy.map === 'both' || policy.map === 'comment' ? map : undefined;
+    const standing = isOpen ? standingOf(pull, snapshot, attempts) : undefined;
+    const status = standing ? statusWhileOpen(pull, standing, snapshot) : statusAtTheEnd(pull);
+    const memo = printMemo(standing ? { refused: standing.refused } : { ended: true });
+    const body = `${statusComment({ ...status, map: shown })}\n\n${memo}`;
+    // With some comments unread, yah's own may be among them.
+    const isWanted = existing || ((isOffered(pull) || shown) && !pull.unread.includes('comments'));
+    if (isWanted && body !== existing?.body.replaceAll('\r\n', '\n')) drawing.comment = { id: existing?.id, body };
+  }
+  return drawing.body !== undefined || drawing.comment || duplicates.length > 0 ? drawing : undefined;
+}
+
+function statusWhileOpen(pull: InspectedPull, { gates }: Standing, snapshot: Snapshot): Status {
+  if (!isOffered(pull)) {
+    if (!isSupervised(pull, snapshot)) return { headline: 'yah is leaving this pull request to you', gates: [] };
+    return {
+      headline: 'Part of a stack',
+      gates: objectionsIn(gates).filter(({ name }) => GATES_OF_A_PLAIN_STACK.includes(name)),
+      notes: ['yah retargets it when the pull request below merges. The merge is yours.'],
+    };
+  }
+  const objections = objectionsIn(gates);
+  if (objections.length === 0) return { headline: 'Ready to merge', gates };
+  if (pull.queued) return { headline: 'In the merge queue', gates };
+  if (objections[0]?.name === 'policy' && !snapshot.rules.policyError) {
+    // With auto-merge off, whom the policy trusts to merge unattended is no objection.
+    const forPeople = gates.filter(({ name }) => !['policy', 'author', 'method'].includes(name));
+    const headline = objectionsIn(forPeople).length === 0 ? 'Ready for you to merge' : 'Not ready yet';
+    return { headline, gates: forPeople, notes: [`${objections[0].reason} ${objections[0].clears}`] };
+  }
+  return { headline: objections.every(({ kind }) => kind === 'wait') ? 'Waiting to merge' : 'Not merging', gates };
+}
+
+function statusAtTheEnd({ state, base }: InspectedPull): Status {
+  return { headline: state === 'merged' ? `Merged into \`${base.name}\`` : 'Closed without merging', gates: [] };
+}
+
+function mapOf(pull: InspectedPull, drawn: string, { outlines, rules }: Snapshot): PhaseMap | undefined {
+  const here: MapPull = {
+    ...mapPullOf(pull),
+    drawn,
+    changed: pull.files.map(({ path, change }) => ({ path, change: MARKS[change] })),
+    unlisted: Math.max(0, pull.fileCount - pull.files.length),
+  };
+  return mapOfPull(here, [...outlines.values()].filter(({ fork }) => !fork).map(mapPullOf), rules.longLived);
+}
+
+function mapPullOf({ number, title, head, base, state, draft, record }: PullOutline): MapPull {
+  return { number, title, head: head.name, base: base.name, state, draft, record };
+}
