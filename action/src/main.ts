@@ -22,10 +22,7 @@ async function main(): Promise<void> {
     // This one goes through a self-hosted runner's proxy.
     fetch: defaults.request?.fetch,
   });
-  const railsJob: RailsJob = {
-    workflowFile: /\/workflows\/([^/@]+)@/.exec(process.env.GITHUB_WORKFLOW_REF ?? '')?.[1] ?? WORKFLOW_FILE,
-    name: context.job || RAILS_JOB,
-  };
+  const railsJob = ownJob();
   const wakeUps = Number.parseInt(context.payload.inputs?.attempt, 10) || 0;
   const isByHand = context.eventName === 'workflow_dispatch' && wakeUps === 0;
 
@@ -33,6 +30,12 @@ async function main(): Promise<void> {
   await publish(report, dryRun);
   const mayWakeUp = !dryRun && !report.readOnly && wakeUps >= 0 && wakeUps < MOST_WAKE_UPS;
   if (report.unsettled && mayWakeUp) await wakeUp(client, railsJob, report.defaultBranch, wakeUps + 1);
+}
+
+function ownJob(): RailsJob {
+  const workflowFile = /\/workflows\/([^/@]+)@/.exec(process.env.GITHUB_WORKFLOW_REF ?? '')?.[1] ?? WORKFLOW_FILE;
+  // In another workflow this may be a step of the job that runs the tests, and that job must never be ignored.
+  return { workflowFile, name: (workflowFile === WORKFLOW_FILE && context.job) || RAILS_JOB };
 }
 
 async function publish(report: Report, dryRun: boolean): Promise<void> {

@@ -88,7 +88,9 @@ function pullFields({ number, head, ancestry, discarded, aftermath }: PullQuesti
   const own = [
     ...(ancestry.length > 0 ? [`ahead: ${compare('baseRef', head, '')}`] : []),
     ...ancestry.map((sha, at) => `head${at}: ${compare('headRef', sha, '')} base${at}: ${compare('baseRef', sha, '')}`),
-    ...discarded.map((sha, at) => `was${at}: ${compare('baseRef', sha, `commits(last: 100) { nodes { ${JUDGED_COMMIT} } }`)}`),
+    ...discarded.map(
+      (sha, at) => `was${at}: ${compare('baseRef', sha, `commits(last: 100) { nodes { ${JUDGED_COMMIT} } }`)}`,
+    ),
   ];
   if (aftermath === undefined) return `pull${number}: pullRequest(number: ${number}) { ...Whole ${own.join(' ')} }`;
 

@@ -93,7 +93,9 @@ export function authorGate(pull: InspectedPull, snapshot: Snapshot): Answer {
 }
 
 export function reviewsGate(pull: InspectedPull): Answer {
-  const objectors = pull.reviews.filter(({ state }) => state === 'changes-requested').map(({ author }) => nameOf(author));
+  const objectors = pull.reviews
+    .filter(({ state }) => state === 'changes-requested')
+    .map(({ author }) => nameOf(author));
   if (objectors.length > 0) {
     const reason = `${objectors.join(', ')} requested changes.`;
     return refuse(reason, 'Their approval, or dismissing the review. A push does not.');

@@ -17,7 +17,12 @@ export function afterStep(step: Step, snapshot: Snapshot, mergeSha = FORESEEN_CO
     case 'retarget':
       return retargeted(pull, step.to, snapshot);
     case 'restore':
-      return { ...pull, state: 'open', closedAt: undefined, base: { ...pull.base, tip: pull.base.tip ?? step.baseSha } };
+      return {
+        ...pull,
+        state: 'open',
+        closedAt: undefined,
+        base: { ...pull.base, tip: pull.base.tip ?? step.baseSha },
+      };
     case 'delete':
       return { ...pull, head: { ...pull.head, tip: undefined } };
     case 'enqueue':

@@ -31,7 +31,9 @@ export function foreignStatusComments(pull: PullRequest): Comment[] {
 /** Oldest first. One that yah wrote with another token is taken over, unless it is a stranger's imitation. */
 export function statusCommentsOf(pull: PullRequest, access: Access): Comment[] {
   const inherited = foreignStatusComments(pull).filter(({ author }) => isWriterOrActions(author, access));
-  return pull.comments.filter((comment) => (comment.own && isStatusComment(comment.body)) || inherited.includes(comment));
+  return pull.comments.filter(
+    (comment) => (comment.own && isStatusComment(comment.body)) || inherited.includes(comment),
+  );
 }
 
 export function memoOf(pull: PullRequest, access: Access): Memo {

@@ -34,7 +34,9 @@ export function completenessGate(pull: InspectedPull): Answer {
 /** A merge commit is preferred, since it leaves the children's heads, checks and verdicts standing. */
 export function methodFor(pull: InspectedPull, { rules, repository }: Snapshot): MergeMethod | undefined {
   const wanted: MergeMethod[] = rules.policy.merge_method ? [rules.policy.merge_method] : ['merge', 'squash', 'rebase'];
-  return wanted.find((method) => repository.methods.includes(method) && !pull.baseRules.forbiddenMethods.includes(method));
+  return wanted.find(
+    (method) => repository.methods.includes(method) && !pull.baseRules.forbiddenMethods.includes(method),
+  );
 }
 
 export function methodGate(pull: InspectedPull, snapshot: Snapshot): Answer {

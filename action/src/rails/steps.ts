@@ -77,7 +77,8 @@ function dispatchesOf(pull: InspectedPull, snapshot: Snapshot, mergedNow: Readon
   const { rules, repository, access } = snapshot;
   const { aftermath, merge } = pull;
   if (!aftermath || rules.policy.after_merge.length === 0 || !rules.trunks.includes(pull.base.name)) return [];
-  const wasOurs = !rules.user && isOffered(pull) && (isActionsBot(merge?.by) || isSameActor(merge?.by, repository.viewer));
+  const wasOurs =
+    !rules.user && isOffered(pull) && (isActionsBot(merge?.by) || isSameActor(merge?.by, repository.viewer));
   const isLeftOver = wasOurs && endedWithin(DAYS_TO_DISPATCH, pull, snapshot) && !memoOf(pull, access).ended;
   if (!mergedNow.has(pull.number) && !isLeftOver) return [];
   return rules.policy.after_merge

@@ -62,7 +62,8 @@ export function watchedIn(snapshot: Snapshot): number[] {
   const all = [...snapshot.outlines.values()].sort((a, b) => a.number - b.number);
   const isKnown = (pull: PullOutline) => isInScope(pull, snapshot) && wasSupervised(pull);
   const open = all.filter(
-    (pull) => pull.state === 'open' && (isSupervised(pull, snapshot) || isKnown(pull) || mergedParentOf(pull, snapshot)),
+    (pull) =>
+      pull.state === 'open' && (isSupervised(pull, snapshot) || isKnown(pull) || mergedParentOf(pull, snapshot)),
   );
   const ended = all.filter((pull) => pull.state !== 'open');
   const unfinished = ended.filter(

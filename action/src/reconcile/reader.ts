@@ -107,7 +107,8 @@ export class Reader {
     const others = [...snapshot.access].filter(([login]) => !questions.logins.includes(login));
     snapshot.access = new Map([...others, ...access]);
     for (const key of questions.searches) snapshot.searched.add(key);
-    for (const outline of found) if (!snapshot.pulls.has(outline.number)) snapshot.outlines.set(outline.number, outline);
+    for (const outline of found)
+      if (!snapshot.pulls.has(outline.number)) snapshot.outlines.set(outline.number, outline);
     for (const pull of pulls) {
       this.keep(pull);
       this.readAt.set(pull.number, readAt);

@@ -241,7 +241,8 @@ export class Run {
       return error ? { task, error } : [];
     });
     report.readOnly = !this.hasWritten && failures.length > 0 && failures.every(({ error }) => lacksPermission(error));
-    report.unsettled = left.some(({ kind }) => kind === 'read-again') || failures.some(({ error }) => error.passesWithTime);
+    report.unsettled =
+      left.some(({ kind }) => kind === 'read-again') || failures.some(({ error }) => error.passesWithTime);
     const lines = failures.map(({ task, error }) => `Could not ${describeTask(task)}: ${error.message}`);
     (report.readOnly ? report.notes : report.problems).push(...new Set(lines));
   }

@@ -21,7 +21,9 @@ export function standingOf(pull: InspectedPull, snapshot: Snapshot, attempts: At
 
   // This is what the next run will work out from the memo, so it will have nothing to write.
   const refused = { head: pull.head.sha, by: snapshot.repository.viewer.login, reason: failure.message.slice(0, 300) };
-  const denied = gates.map((gate) => (gate.name === 'method' ? { name: gate.name, ...deniedMerge(refused.reason) } : gate));
+  const denied = gates.map((gate) =>
+    gate.name === 'method' ? { name: gate.name, ...deniedMerge(refused.reason) } : gate,
+  );
   return { gates: denied.slice(0, -1), refused };
 }
 

@@ -15,7 +15,9 @@ function deedsOf(report: Report, dryRun: boolean): string[] {
     ...report.enqueued.map((number) => `${verb('Queued', 'queue')} #${number}`),
     ...report.retargeted.map(({ number, to }) => `${verb('Retargeted', 'retarget')} #${number} to \`${to}\``),
     ...report.deleted.map((branch) => `${verb('Deleted', 'delete')} \`${branch}\``),
-    ...report.dispatched.map(({ workflow, branch }) => `${verb('Dispatched', 'dispatch')} \`${workflow}\` on \`${branch}\``),
+    ...report.dispatched.map(
+      ({ workflow, branch }) => `${verb('Dispatched', 'dispatch')} \`${workflow}\` on \`${branch}\``,
+    ),
     ...(report.drawn.length > 0 ? [`${verb('Updated', 'update')} the status of #${report.drawn.join(', #')}`] : []),
   ];
 }
@@ -27,11 +29,20 @@ export function logLines(report: Report, dryRun: boolean): string[] {
 }
 
 export function jobSummary(report: Report, dryRun: boolean): string {
-  const bullets = (lines: string[]) => lines.slice(0, MOST_ROWS).map((line) => `- ${inlineProse(line)}`).join('\n');
+  const bullets = (lines: string[]) =>
+    lines
+      .slice(0, MOST_ROWS)
+      .map((line) => `- ${inlineProse(line)}`)
+      .join('\n');
   const deeds = deedsOf(report, dryRun);
   const held = report.held
     .slice(0, MOST_ROWS)
-    .map(({ number, url, gate, reason, clears }) => [`[#${number}](${url})`, gate, inlineProse(reason), inlineProse(clears)]);
+    .map(({ number, url, gate, reason, clears }) => [
+      `[#${number}](${url})`,
+      gate,
+      inlineProse(reason),
+      inlineProse(clears),
+    ]);
   const counts = `${report.merged.length} merged, ${report.retargeted.length} retargeted, ${report.held.length} held`;
   const sections = [
     `## yah${dryRun ? ' (dry run)' : ''}: ${counts}`,
