@@ -26,7 +26,10 @@ export async function scene({ policy = {}, files = {}, ...options } = {}) {
     github.status(branch, 'yah/phase', 'success');
   }
 
-  function phase(branch, { base = 'main', change = { [`${branch}.js`]: `${branch}\n` }, finished = true, ...rest } = {}) {
+  function phase(
+    branch,
+    { base = 'main', change = { [`${branch}.js`]: `${branch}\n` }, finished = true, ...rest } = {},
+  ) {
     const { as = 'owner', plan = [{ label: 'P1', title: `Add ${branch}`, branch, base }], text = '', ...pull } = rest;
     github.commit(branch, change, { from: base });
     const record = { v: 1, plan: 'Checkout', phase: plan.find((each) => each.branch === branch).label, phases: plan };

@@ -46,7 +46,10 @@ describe('landing', () => {
     stack(['cart', 'pay']);
     github.commit('cart', { 'fix.js': 'fix\n' });
     finish('cart');
-    expect(await run()).toMatchObject({ merged: [{ number: 1 }], held: [{ number: 2, gate: 'stack', needsRestack: true }] });
+    expect(await run()).toMatchObject({
+      merged: [{ number: 1 }],
+      held: [{ number: 2, gate: 'stack', needsRestack: true }],
+    });
     github.mergeInto('pay', 'main');
     finish('pay');
     expect(numbersOf((await run()).merged)).toEqual([2]);
@@ -100,7 +103,10 @@ describe('a parent that a person dealt with', () => {
     const { github, stack, run } = await scene();
     stack(['cart', 'pay']);
     github.merge(1);
-    expect(await run()).toMatchObject({ retargeted: [{ number: 2, from: 'cart', to: 'main' }], merged: [{ number: 2 }] });
+    expect(await run()).toMatchObject({
+      retargeted: [{ number: 2, from: 'cart', to: 'main' }],
+      merged: [{ number: 2 }],
+    });
     expect(github.branches()).toEqual(['main']);
   });
 
@@ -223,7 +229,11 @@ describe('deleting the merged branch', () => {
     const { github, stack, run } = await scene();
     stack(['cart', 'pay']);
     github.fail({ when: ({ variables }) => variables?.m0?.baseRefName, times: 99, with: 502 });
-    expect(await run()).toMatchObject({ deleted: [], unsettled: true, problems: [expect.stringContaining('retarget #2')] });
+    expect(await run()).toMatchObject({
+      deleted: [],
+      unsettled: true,
+      problems: [expect.stringContaining('retarget #2')],
+    });
     expect(states(github)).toEqual(['MERGED', 'OPEN']);
   });
 
@@ -291,7 +301,9 @@ describe('a run that goes wrong', () => {
       expect(states(github), `after request ${survives}`).toEqual(['MERGED', 'MERGED']);
       expect(github.branches()).toEqual(['main']);
       expect([1, 2].map((number) => statusComments(number).length)).toEqual([1, 1]);
-      expect(github.requests.filter(({ path, status }) => path.endsWith('/dispatches') && status < 300)).not.toEqual([]);
+      expect(github.requests.filter(({ path, status }) => path.endsWith('/dispatches') && status < 300)).not.toEqual(
+        [],
+      );
     }
   });
 
@@ -308,13 +320,16 @@ describe('a run that goes wrong', () => {
     },
   );
 
-  test.each([502, 'rate-limit', 'secondary-limit'])('a merge that met %s is decided again, not sent again', async (fault) => {
-    const { github, phase, run, justBefore } = await scene();
-    phase('cart');
-    justBefore('mergePullRequest', () => github.label(1, 'yah:hold'));
-    github.fail({ when: asks('mergePullRequest'), with: fault });
-    expect(await run()).toMatchObject({ merged: [], held: [{ gate: 'hold' }], problems: [] });
-  });
+  test.each([502, 'rate-limit', 'secondary-limit'])(
+    'a merge that met %s is decided again, not sent again',
+    async (fault) => {
+      const { github, phase, run, justBefore } = await scene();
+      phase('cart');
+      justBefore('mergePullRequest', () => github.label(1, 'yah:hold'));
+      github.fail({ when: asks('mergePullRequest'), with: fault });
+      expect(await run()).toMatchObject({ merged: [], held: [{ gate: 'hold' }], problems: [] });
+    },
+  );
 
   test('partial data is never decided on', async () => {
     const { github, phase, run } = await scene();
@@ -348,7 +363,11 @@ describe('merge queues', () => {
     const { github, run } = await queued();
     expect(await run({ token: 'app' })).toMatchObject({ enqueued: [], drawn: [] });
     github.runQueue();
-    expect(await run({ token: 'app' })).toMatchObject({ enqueued: [2], retargeted: [{ number: 2 }], deleted: ['cart'] });
+    expect(await run({ token: 'app' })).toMatchObject({
+      enqueued: [2],
+      retargeted: [{ number: 2 }],
+      deleted: ['cart'],
+    });
   });
 
   test('a hold takes it out of the queue again, and lifting the hold puts it back', async () => {
@@ -374,7 +393,12 @@ describe('dry run', () => {
     expect(github.requests.filter(({ write }) => write)).toEqual([]);
     const { merged, retargeted, deleted, held } = await run();
     expect(merged).not.toEqual([]);
-    expect(foreseen).toMatchObject({ merged, retargeted, deleted, held: held.map(({ number, reason }) => ({ number, reason })) });
+    expect(foreseen).toMatchObject({
+      merged,
+      retargeted,
+      deleted,
+      held: held.map(({ number, reason }) => ({ number, reason })),
+    });
   });
 });
 

@@ -46,6 +46,7 @@ export const checkResolvers = {
   },
   StatusContext: { state: upper('state'), commit: ({ sha }) => sha, isRequired },
   CheckSuite: {
+    url: ({ sha, databaseId }, _, { hub }) => webUrl(hub, `/commit/${sha}/checks?check_suite_id=${databaseId}`),
     status: upper('status'),
     conclusion: upper('conclusion'),
     commit: ({ sha }) => sha,
