@@ -1,3 +1,5 @@
+import { plainLine } from '../../../action/src/map/escape.ts';
+
 export function print(text: string): void {
   if (text !== '') process.stdout.write(`${text}\n`);
 }
@@ -9,4 +11,13 @@ export function notify(text: string): void {
 
 export function report<T>(options: { json?: boolean }, value: T, render: (value: T) => string): void {
   print(options.json ? JSON.stringify(value, null, 2) : render(value));
+}
+
+/** Lines that hold other people's text, made safe for a terminal. Those that are false or empty are left out. */
+export function asLines(lines: (string | false | undefined)[]): string {
+  return lines.flatMap((line) => (line ? plainLine(line) : [])).join('\n');
+}
+
+export function printLines(lines: (string | false | undefined)[]): void {
+  print(asLines(lines));
 }

@@ -15,13 +15,16 @@ interface DirectOptions {
   input?: string;
   /** Exit codes besides 0 that are an answer. */
   accept?: number[];
+  /** Milliseconds after which git is ended and the call fails. */
+  timeout?: number;
 }
 
 /** Runs git and returns its output as it came. */
 export function gitBytes(cwd: string, args: string[], options: DirectOptions = {}): Promise<Buffer> {
   const env = { ...withoutGitLocation(), GIT_OPTIONAL_LOCKS: '0', ...options.env };
   return new Promise((resolve, reject) => {
-    const child = execFile('git', args, { cwd, env, encoding: 'buffer', maxBuffer: Infinity }, (error, out, err) => {
+    const settings = { cwd, env, encoding: 'buffer', maxBuffer: Infinity, timeout: options.timeout } as const;
+    const child = execFile('git', args, settings, (error, out, err) => {
       if (!error || options.accept?.includes(Number(error.code))) resolve(out);
       else if (error.code === 'ENOENT') reject(new Refusal('git did not start. Install git and put it on PATH.'));
       else reject(new Refusal(`git ${args[0]} failed: ${err.toString().trim() || error.message}`));

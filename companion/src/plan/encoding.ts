@@ -9,8 +9,15 @@ const ENCODINGS: ((text: string) => Buffer)[] = [
   (text) => utf16(`\uFEFF${text}`).swap16(),
   utf16,
   (text) => utf16(text).swap16(),
-  (text) => Buffer.from(text, 'latin1'),
+  windows1252,
 ];
+
+function windows1252(text: string): Buffer {
+  const upperHalf = decodeText(Buffer.from(Array.from({ length: 128 }, (_, index) => 128 + index)));
+  return Buffer.from(
+    [...text].map((each) => (upperHalf.includes(each) ? 128 + upperHalf.indexOf(each) : each.charCodeAt(0))),
+  );
+}
 
 /** `text` in the encoding that `original` has, so that what an edit did not touch keeps its bytes. */
 export function encodeLike(original: Buffer | undefined, text: string, name: string): Buffer {

@@ -2,11 +2,13 @@
 import { readIfPresent } from '../files/read.ts';
 import { decodeText } from '../files/text.ts';
 import type { Checkout } from '../git/checkout.ts';
-import { git, tryGit } from '../git/git.ts';
+import { gitRecordsWithin } from '../git/direct.ts';
 import { Refusal } from '../refusal.ts';
 import { MAX_BYTES } from './markdown/limits.ts';
 import { livePath, mainCheckout, readWorkingFile, STATE_NAMES, type WorkingFile } from './places.ts';
 import type { Edit } from './state.ts';
+
+const GIT_TIMEOUT_MS = 10_000;
 
 /** What a run leaves in git's common folder, from its start until its edits are back in the working copy. */
 export interface Live {
@@ -49,22 +51,23 @@ export function readLive(checkout: Checkout): Live | undefined {
   }
 }
 
-export async function findHome(checkout: Checkout): Promise<Home> {
+export function findHome(checkout: Checkout): Home {
   const live = readLive(checkout);
   const shared = live ? { ...homeAt(live.owner, live.name), live } : homeIn(mainCheckout(checkout));
   if (shared.owner.root === checkout.root) return shared;
   const own = homeIn(checkout);
   if (!own.file) return shared;
-  return !shared.file || (await isItsOwn(own, Boolean(live))) ? own : shared;
+  return !shared.file || isItsOwn(own, Boolean(live)) ? own : shared;
 }
 
 /** A linked worktree's copy of a tracked file is only a copy, until someone changes it there. */
-async function isItsOwn({ owner, name }: Home, duringRun: boolean): Promise<boolean> {
-  const status = await git(owner.root, ['status', '--porcelain', '--branch', '--ignored', '--', name]);
-  if (/^(\?\?|!!) /m.test(status)) return true;
-  if (duringRun) return false;
-  if (status.includes('\n')) return true;
-  return (await tryGit(owner.root, ['diff', '--quiet', 'main-worktree/HEAD...HEAD', '--', name])).exitCode === 1;
+function isItsOwn({ owner, name }: Home, duringRun: boolean): boolean {
+  const ask = (...args: string[]) => gitRecordsWithin(GIT_TIMEOUT_MS, owner.root, [...args, '-z', '--', name]);
+  const status = ask('status', '--porcelain', '--ignored', '--untracked-files=all');
+  if (!status)
+    throw new Refusal(`git could not say whether ${name} is tracked in ${owner.root}. Check git status there.`);
+  if (status.some((record) => /^[?!]/.test(record))) return true;
+  return !duringRun && (status.length > 0 || Boolean(ask('diff', '--name-only', 'main-worktree/HEAD...HEAD')?.length));
 }
 
 const homeAt = (owner: Checkout, name: string): Home => ({

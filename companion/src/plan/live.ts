@@ -26,7 +26,7 @@ export async function beginLivePlan(checkout: Checkout): Promise<void> {
     if (earlier && isAlive(earlier.pid)) return;
     if (earlier) await handBack(earlier);
     await putBack(checkout);
-    const opened = await openStateFile(checkout);
+    const opened = openStateFile(checkout);
     if (opened.live) return saveLive({ ...opened.live, pid: process.pid });
     const { owner, name, text } = opened;
     if (!opened.file || text === undefined) return;
@@ -54,6 +54,9 @@ export function endLivePlan(checkout: Checkout): Promise<string[]> {
   });
 }
 
+/** For `yah plan recover`. */
+export const recoverPlan = (checkout: Checkout) => withLock(lockPath(checkout), () => recover(checkout));
+
 /** Finishes what a killed process left half done. Call it under the plan's lock. */
 export async function recover(checkout: Checkout): Promise<string[]> {
   const live = readLive(checkout);
@@ -74,7 +77,7 @@ async function handBack(live: Live): Promise<string[]> {
     filesAside(each).map((path) => `Your ${path} waits for the merge to be settled. Then run yah plan recover.`),
   );
   if (live.journal && existsSync(live.owner.root)) {
-    const opened = await openStateFile(live.owner);
+    const opened = openStateFile(live.owner);
     const state = stateOf(opened);
     const [doubt] = state.doubts;
     if (state.kind === 'unreadable' && doubt && live.journal.edits.length > 0) {

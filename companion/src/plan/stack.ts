@@ -28,7 +28,7 @@ export function resolveStack(plan: Plan, trunk: string): StackedPhase[] {
   });
 }
 
-/** Whatever keeps the phases from forming a stack: repeated labels, shared branches and cycles. */
+/** Whatever keeps the phases from forming a stack: repeated labels, shared branches, cycles and a wrong order. */
 export function stackDoubts(plan: Plan): Doubt[] {
   const stack = resolveStack(plan, '');
   const doubts: Doubt[] = [];
@@ -62,6 +62,13 @@ export function stackDoubts(plan: Plan): Doubt[] {
     if (!phase || !path.includes(phase)) continue;
     const cycle = [...path.slice(path.indexOf(phase)), phase].map(({ label }) => label).join(' on ');
     add(phase, `The bases form a cycle: ${cycle}.`, 'Base one of them on the trunk.');
+  }
+  if (doubts.length > 0) return doubts;
+
+  for (const phase of stack) {
+    const parent = byBranch.get(phase.base);
+    if (!parent || parent.line < phase.line || parent.status !== 'open' || phase.status === 'closed') continue;
+    add(phase, `${phase.label} builds on ${parent.label}, which comes after it.`, `Move ${parent.label} above it.`);
   }
   return doubts;
 }

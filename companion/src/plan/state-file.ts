@@ -13,8 +13,8 @@ export interface Opened extends Home {
   journal?: Journal;
 }
 
-export async function openStateFile(checkout: Checkout): Promise<Opened> {
-  const home = await findHome(checkout);
+export function openStateFile(checkout: Checkout): Opened {
+  const home = findHome(checkout);
   const reader = { name: home.name, branch: currentBranch(checkout) };
   if (home.file && !home.file.bytes) return { ...home, reader };
   const working = home.file?.bytes && decodeText(home.file.bytes);
@@ -27,5 +27,5 @@ export function stateOf({ text, reader }: Pick<Opened, 'text' | 'reader'>): Stat
 }
 
 export async function readStateFile(checkout: Checkout): Promise<State> {
-  return stateOf(await openStateFile(checkout));
+  return stateOf(openStateFile(checkout));
 }

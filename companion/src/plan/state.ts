@@ -86,7 +86,8 @@ export type PhaseDraft = Pick<Phase, 'label' | 'title' | 'branch' | 'base' | 'ki
 export interface PlanDraft {
   title: string;
   file: string;
-  phases: PhaseDraft[];
+  /** In a revision, `was` is the label of the phase that this one continues. */
+  phases: (PhaseDraft & { was?: string })[];
 }
 
 /** Edits are data, so that a run can keep them and make them again on a file that a person has changed. */
@@ -101,8 +102,8 @@ export type Edit =
   | { set: 'follow-up'; text: string; waitsOnYou?: boolean }
   /** Reopens the phases in progress, keeping each one's NEXT under it. Setting one to `doing` brings that back. */
   | { set: 'parked' }
-  /** Adds a plan and parks the one under way, or revises the plan that has this file. */
-  | { set: 'plan'; to: PlanDraft; date?: string }
+  /** Adds a plan and parks the one under way, or revises the plan with the title `revises`. */
+  | { set: 'plan'; to: PlanDraft; revises?: string; date?: string }
   /** Removes finished follow-ups, and the finished plans named. */
   | { set: 'tidy'; plans: string[] };
 
@@ -114,6 +115,7 @@ export function emptyState(name: string): State {
 export function nextFor(state: State, phase: Phase | undefined): Next | undefined {
   if (!phase) return state.next;
   if (phase.status === 'closed') return undefined;
+  if (phase.parked && !phase.next) return { text: phase.parked, more: 0, line: phase.line };
   return phase.next ?? (phase.status === 'doing' || phase === state.current ? state.next : undefined);
 }
 

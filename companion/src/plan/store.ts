@@ -28,7 +28,7 @@ export function editState(checkout: Checkout, edits: Edit | Edit[] | ((state: St
   return withLock(lockPath(checkout), async () => {
     // A slice that outlives its driver must not bring the plan back into git's sight.
     if (!process.env.YAH_RUN) await recover(checkout);
-    const opened = await openStateFile(checkout);
+    const opened = openStateFile(checkout);
     const before = stateOf(opened);
     if (opened.text === undefined || (opened.journal && before.kind === 'unreadable')) throw unreadableRefusal(before);
 

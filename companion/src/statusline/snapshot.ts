@@ -1,8 +1,10 @@
 // All that the statusline shows, from its input and a few small files. It also saves what the guard and runs need.
+
 import { asNumber, asRecord, asText, type JsonObject } from '../files/json.ts';
 import { currentBranch, findCheckout } from '../git/checkout.ts';
 import type { HookInput } from '../hook-io/hook.ts';
 import { rememberNumbers } from '../nudges/session.ts';
+import { quietly } from '../quietly.ts';
 import { type RunStatus, readRunStatus } from '../run/status.ts';
 import { type Limits, limitsFromStatusline, saveLimits } from '../usage/limits.ts';
 import { logUsage } from '../usage/log.ts';
@@ -74,13 +76,4 @@ function projectOf(input: HookInput, now: number): Pick<Snapshot, 'branch' | 'pr
   const ofPhase = branch !== undefined && where?.phase?.branch === branch ? where.phase.pr : undefined;
   const pr = asNumber(asRecord(input.pr)?.number) ?? where?.pull?.number ?? ofPhase;
   return { branch: branch ?? 'detached', pr, where, run: readRunStatus(checkout, now) };
-}
-
-/** A full disk or an unreadable file costs its own segment, and not the line. */
-function quietly<T>(step: () => T): T | undefined {
-  try {
-    return step();
-  } catch {
-    return undefined;
-  }
 }

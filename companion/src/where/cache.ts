@@ -1,4 +1,5 @@
 // What the statusline and the prompt hook know of the plan and its PRs. No process, no library.
+
 import { checkoutKey, dataPath } from '../config/data-folder.ts';
 import { writeCache } from '../files/cache.ts';
 import { readJsonIfSound } from '../files/read.ts';
@@ -6,6 +7,7 @@ import { type Checkout, currentBranch } from '../git/checkout.ts';
 import { stampOf, stateSources } from '../plan/places.ts';
 import { resolveStack } from '../plan/stack.ts';
 import { nextFor, type State } from '../plan/state.ts';
+import { quietly } from '../quietly.ts';
 import { type CachedPull, readPullCache } from './pull-cache.ts';
 
 export interface PhaseSummary {
@@ -91,9 +93,6 @@ export function saveWhereCache(checkout: Checkout, state: State, stamp = stampOf
     next: state.next?.text,
     waitingOnYou: state.waitingOnYou.length,
   };
-  try {
-    writeCache(cachePath(checkout), saved);
-  } catch {
-    // A data folder that cannot be written must not fail an edit that is already made.
-  }
+  // A data folder that cannot be written must not fail an edit that is already made.
+  quietly(() => writeCache(cachePath(checkout), saved));
 }

@@ -2,14 +2,12 @@
 import { checkoutKey, dataPath } from '../config/data-folder.ts';
 import { readJsonIfSound } from '../files/read.ts';
 import type { Checkout } from '../git/checkout.ts';
-import { mainCheckout } from '../plan/places.ts';
 
 export interface CachedPull {
   number: number;
   title: string;
   head: string;
   base: string;
-  headSha: string;
   state: 'open' | 'merged' | 'closed';
   draft: boolean;
   checks?: 'pass' | 'fail' | 'pending';
@@ -23,13 +21,15 @@ export interface PullCache {
   v: 1;
   /** Open ones first, then the newest first. */
   pulls: CachedPull[];
+  /** The branches and numbers that were asked about, so that one with no PR here is known to have none. */
+  asked: (string | number)[];
   /** When GitHub last answered. */
   fetchedAt?: number;
   /** Why the last try failed, if it did. */
   problem?: string;
 }
 
-export const pullCachePath = (checkout: Checkout) => dataPath(`pulls-${checkoutKey(mainCheckout(checkout))}.json`);
+export const pullCachePath = (checkout: Checkout) => dataPath(`pulls-${checkoutKey(checkout)}.json`);
 
 export function readPullCache(checkout: Checkout): PullCache | undefined {
   const cache = readJsonIfSound(pullCachePath(checkout)) as PullCache | undefined;

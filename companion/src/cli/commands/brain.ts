@@ -1,4 +1,3 @@
-import { buffer } from 'node:stream/consumers';
 import { Command } from 'commander';
 import { plainLine } from '../../../../action/src/map/escape.ts';
 import { draftFrom, type NewNote } from '../../brain/draft.ts';
@@ -11,11 +10,11 @@ import { noteLine, recall } from '../../brain/recall.ts';
 import { SOURCE_FORMS } from '../../brain/rot.ts';
 import { acceptPending, addNote, dropPending, initBrain, type Written, writeIndex } from '../../brain/write.ts';
 import { readConfig } from '../../config/config.ts';
-import { decodeText } from '../../files/text.ts';
 import { type Checkout, requireCheckout } from '../../git/checkout.ts';
 import { Refusal } from '../../refusal.ts';
 import { readWhereCache, saveWhereCache } from '../../where/cache.ts';
 import { type CommonOptions, reportingCommand } from '../command.ts';
+import { readStdin } from '../input.ts';
 import { notify, report } from '../output.ts';
 
 type Options = CommonOptions & { stdin?: boolean };
@@ -25,7 +24,6 @@ type PendingOptions = CommonOptions & { accept?: number; drop?: number; source?:
 const FOUND_LIMIT = 10;
 
 const brainAt = ({ cwd }: CommonOptions) => brainOf(requireCheckout(cwd), readConfig());
-const readStdin = async () => decodeText(await buffer(process.stdin));
 const queryOf = async (words: string[], { stdin }: Options) => (stdin ? (await readStdin()).trim() : words.join(' '));
 const noBrain = (dir: string) => `This repository has no brain (${dir}). yah brain init creates one.`;
 const moreItems = (text: string, earlier: string[] = []) => [...earlier, ...splitList(text)];

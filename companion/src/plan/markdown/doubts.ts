@@ -3,7 +3,7 @@ import { stackDoubts } from '../stack.ts';
 import type { Doubt } from '../state.ts';
 import { datedNext, type PlacedPhase, type PlacedPlan, type StateDocument } from './document.ts';
 import type { Block, Section } from './outline.ts';
-import { faultOf, labelOf } from './phase-line.ts';
+import { faultsOf, labelOf } from './phase-line.ts';
 
 const blocking = (line: number, problem: string, fix: string): Doubt => ({ line, problem, fix, blocksRun: true });
 const warning = (line: number, problem: string, fix: string): Doubt => ({ line, problem, fix, blocksRun: false });
@@ -85,7 +85,7 @@ export function nextDoubts(document: StateDocument): Doubt[] {
   return doubts;
 }
 
-function phaseDoubts({ phase, entry, syntax }: PlacedPhase, source: string): Doubt[] {
+function phaseDoubts({ phase, entry, syntax, body }: PlacedPhase, source: string): Doubt[] {
   const { label, line, status, title } = phase;
   const doubts: Doubt[] = [];
   if (status === 'unclear') {
@@ -110,14 +110,9 @@ function phaseDoubts({ phase, entry, syntax }: PlacedPhase, source: string): Dou
       ),
     );
   }
-  for (const [index, { name, value }] of syntax.fields.entries()) {
-    const earlier = syntax.fields.slice(0, index).find((field) => field.name === name && field.value !== value);
-    const fault = earlier ? `${label} has two ${name} fields.` : faultOf(name, value);
-    if (fault) doubts.push(blocking(line, fault, 'Correct the field.'));
-  }
-  for (const { index, 0: start, 1: name } of entry.text.matchAll(/[|·]\s*(branch|base|kind)\b[^|·]*/gi)) {
-    if (syntax.fields.some((field) => field.start === index)) continue;
-    doubts.push(blocking(line, `"${start.slice(1).trim()}" is not a field.`, `Write "| ${name} <one word>".`));
+  doubts.push(...faultsOf(entry.text, syntax).map((fault) => blocking(line, fault, 'Correct the field.')));
+  for (const below of body.filter(({ text, mark }) => !mark && /^(?:branch|base|kind)\s*:\s*\S+\s*$/i.test(text))) {
+    doubts.push(blocking(below.line, `This field is not on ${label}'s line.`, 'Move it there, after a "|".'));
   }
   return doubts;
 }

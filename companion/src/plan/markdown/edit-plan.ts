@@ -24,11 +24,12 @@ export function revisePlan({ source }: StateDocument, placed: PlacedPlan, draft:
   const blockOf = ({ entry, body }: PlacedPhase) => ({ start: entry.start, end: body.at(-1)?.end ?? entry.end });
   const lead = placed.phases[0]?.entry.lead ?? '- ';
   const blocks = draft.phases.map((phase) => {
-    const old = placed.phases.find((each) => each.phase.label === phase.label);
+    const old = placed.phases.find((each) => each.phase.label === phase.was);
     if (!old) return `${lead}[ ] ${printPhase(phase)}`;
     const { start, end } = blockOf(old);
     const line = printPhase({ ...phase, pr: old.phase.pr });
-    if (line === printPhase(old.phase)) return source.slice(start, end);
+    // An unlabelled phase takes its label from its place, which may be about to change.
+    if (old.syntax.label && line === printPhase(old.phase)) return source.slice(start, end);
     return `${source.slice(start, old.entry.mark?.end)} ${line}${source.slice(old.entry.end, end)}`;
   });
   // The blocks take the old phases' places in turn, so that notes between phases stay.
@@ -38,7 +39,8 @@ export function revisePlan({ source }: StateDocument, placed: PlacedPlan, draft:
     return { ...blockOf(old), text: mine.join('\n').replace(/\r\n?/g, '\n') };
   });
   const { heading, plan } = placed;
-  return plan.title === draft.title ? splices : [{ ...heading, text: headingOf(draft, heading.depth) }, ...splices];
+  const isSame = plan.title === draft.title && plan.file === draft.file;
+  return isSame ? splices : [{ ...heading, text: headingOf(draft, heading.depth) }, ...splices];
 }
 
 /** Finished work leaves, unless a line under it is still open. */

@@ -20,7 +20,7 @@ export function today(now = new Date()): string {
 export function applyEdit(source: string, edit: Edit, reader: Reader): string {
   const { state, document } = parseWithPlaces(source, reader);
   if (!document) throw unreadableRefusal(state);
-  if (edit.set === 'plan' && !state.plans.some(({ file }) => file === edit.to.file)) {
+  if (edit.set === 'plan' && edit.revises === undefined && !state.plans.some(({ title }) => title === edit.to.title)) {
     const parked = applySplices(source, park(document, state));
     const added = applySplices(parked, addPlan(parseWithPlaces(parked, reader).document ?? document, edit.to));
     const [first] = edit.to.phases;
@@ -56,7 +56,7 @@ function splicesFor(document: StateDocument, state: State, edit: Edit, today: st
     case 'parked':
       return park(document, state);
     case 'plan': {
-      const placed = document.plans.find(({ plan }) => state.plans.includes(plan) && plan.file === edit.to.file);
+      const placed = document.plans.find(({ plan }) => state.plans.includes(plan) && plan.title === edit.revises);
       return placed ? revisePlan(document, placed, edit.to) : [];
     }
     case 'tidy':

@@ -44,7 +44,8 @@ const MARK = String.raw`\\?\[[^\S\r\n]*[^\]\s\\]?\uFE0F?[^\S\r\n]*\\?\](?![(:[])
 const MARKED = new RegExp(String.raw`([^\S\r\n]*${BULLET})(${MARK})[^\S\r\n]*`, 'uy');
 const UNMARKED = /[^\S\r\n]*(?:(?:[-*+•]|\d{1,9}[.)])[^\S\r\n]+)?/y;
 /** Markdown joins these to the paragraph above when no blank line parts them, but a person means a new line. */
-const KEYWORD = /[^\S\r\n]*(?:[-*+] +)?[*_]*(?:next|at|aim|parked|done when|after it merges|files)[*_]*:/iy;
+const KEYWORD =
+  /[^\S\r\n]*(?:[-*+] +)?[*_]*(?:next|at|aim|parked|done when|after it merges|files|branch|base|kind)[*_]*:/iy;
 const STATUS_OF_MARK: [RegExp, Status][] = [
   [/^(x|✅|☑|✔|✓)$/iu, 'closed'],
   [/^(~|>|🚧)$/u, 'doing'],

@@ -24,7 +24,7 @@ const LABEL =
   /^[^\p{L}\p{N}`]*(?:P|Phase\s*)0*(\d+(?:\.\d+)?[a-z]?)(?![\p{L}\p{N}])(?:\s*[:.)\]–—]|\s+--?(?=\s))?\s*/iu;
 const YOU = /\s*\(you\)\.?(?=\s*(?:$|[|·\r\n]))/i;
 const FIELD =
-  /([|·(,])\s*(?:(branch|base|kind)(?:\s*[:=]\s*|\s+)`?([^\s`|·,()]+)`?|(pr)\s*:?\s*`?(?:#|\S+\/pull\/)?(\d+)`?(?: \((?!you)[^()]*\))?)(?=[^\S\r\n]*(?:$|[|·,)\r\n]|\(you\)))/dgi;
+  /([|·(,])\s*(?:(branch|base|kind)(?:\s*[:=]\s*|\s+)`?([^\s`|·,()]+)`?|(pr)\s*:?\s*`?(?:#|\S+\/pull\/)?(\d+)`?(?: \((?!you)[^()]*\))?)(?=[^\S\r\n]*(?:$|[|·,)\r\n])|\s+\()/dgi;
 
 export const labelOf = (text: string) => text.match(LABEL)?.[1]?.toLowerCase().replace(/^/, 'P');
 
@@ -59,6 +59,18 @@ export function valuesOf({ fields }: PhaseLine): Pick<Phase, FieldName> {
   const pr = value('pr');
   const kind = KINDS.find((each) => each === value('kind')?.toLowerCase());
   return { branch: value('branch'), base: value('base'), pr: pr === undefined ? undefined : Number(pr), kind };
+}
+
+/** What is wrong with a line's fields. A field that is misread would send the work to another branch. */
+export function faultsOf(text: string, { fields }: PhaseLine): string[] {
+  const unread = [...text.matchAll(/[|·]\s*(?:branch|base|kind)\b[^|·]*/gi)]
+    .filter(({ index }) => !fields.some(({ start }) => start === index))
+    .map(([segment]) => `"${oneLine(segment.slice(1))}" is not a field: its value must be one word.`);
+  const wrong = fields.flatMap(({ name, value }, index) => {
+    const clashes = fields.slice(0, index).some((field) => field.name === name && field.value !== value);
+    return clashes ? `The phase has two ${name} fields.` : (faultOf(name, value) ?? []);
+  });
+  return [...wrong, ...unread];
 }
 
 /** What is wrong with a field's value, if anything. */

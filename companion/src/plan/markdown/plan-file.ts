@@ -5,7 +5,7 @@ import { type Doubt, describeDoubt, type PhaseDraft } from '../state.ts';
 import { mergeConflict } from './doubts.ts';
 import { beyondLimits } from './limits.ts';
 import { type Entry, type Outline, oneLine, outline, valueAfter } from './outline.ts';
-import { faultOf, labelOf, readPhaseLine, valuesOf } from './phase-line.ts';
+import { faultsOf, labelOf, readPhaseLine, valuesOf } from './phase-line.ts';
 import { plannedFiles } from './planned-files.ts';
 
 export interface PlannedPhase extends PhaseDraft {
@@ -85,22 +85,17 @@ const bodyOf = (source: string, { heading, end }: Part) =>
 
 function readPhase({ source }: Outline, part: Part, doubts: Doubt[]): PlannedPhase {
   const { heading, entries, end } = part;
-  const syntax = readPhaseLine(heading.text);
   // Fields stand in the heading as on a phase line, or on lines of their own: "Branch: x", "branch x | base y".
-  const own = entries.flatMap((entry) =>
-    entry.text
-      .split(/\r\n?|\n/)
-      .filter((line) => /^\s*(?:(?:branch|base|kind)\s*:|branch \S+\s*(?:$|[|·,]))/i.test(line))
-      .flatMap(
-        (line) => readPhaseLine(`| ${line.replace(/[.;]\s*$/, '').replace(/[.;] +(?=base|kind)/gi, ', ')}`).fields,
-      ),
-  );
-  const fields = [...syntax.fields, ...own];
-  for (const { name, value } of fields) {
-    const problem = faultOf(name, value);
-    if (problem) doubts.push({ line: heading.line, problem, fix: 'Correct the field.', blocksRun: true });
+  const fieldLines = entries
+    .flatMap(({ text }) => text.split(/\r\n?|\n/))
+    .filter((line) => /^\s*(?:(?:branch|base|kind)\s*:|branch \S+\s*(?:$|[|·,]))/i.test(line))
+    .map((line) => line.replace(/[.;]\s*$/, '').replace(/[.;]? +(?=(?:base|kind)\s*:)/gi, ' | '));
+  const line = [heading.text, ...fieldLines].join(' | ');
+  const syntax = readPhaseLine(line);
+  for (const problem of faultsOf(line, syntax)) {
+    doubts.push({ line: heading.line, problem, fix: 'Correct the field.', blocksRun: true });
   }
-  const { branch, base, kind } = valuesOf({ ...syntax, fields });
+  const { branch, base, kind } = valuesOf(syntax);
   return {
     label: syntax.label ?? '',
     title: syntax.title,

@@ -69,7 +69,8 @@ function followedPlan(plans: Plan[]): Plan | undefined {
 function pickCurrent(plan: Plan, branch: string | undefined): { current?: Phase; doubts: Doubt[] } {
   const doing = plan.phases.filter(({ status }) => status === 'doing');
   const [first, second] = doing;
-  if (!second) return { current: first ?? plan.phases.find(({ status }) => status === 'open'), doubts: [] };
+  const open = plan.phases.filter(({ status }) => status === 'open');
+  if (!second) return { current: first ?? open.find(({ parked }) => parked) ?? open[0], doubts: [] };
   const hereLine = resolveStack(plan, '').find((phase) => phase.branch === branch)?.line;
   const here = doing.find(({ line }) => line === hereLine);
   // Claiming a second phase gives each its own NEXT, and that tells parallel work from a slip.

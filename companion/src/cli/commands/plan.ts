@@ -1,0 +1,81 @@
+import { Command } from 'commander';
+import { requireCheckout } from '../../git/checkout.ts';
+import { recoverPlan } from '../../plan/live.ts';
+import { openPlanFile, reviewPlanFile, reviewState } from '../../plan/review.ts';
+import { planAsJson, planAsText } from '../../plan/show.ts';
+import { describeDoubt } from '../../plan/state.ts';
+import { editState, readState } from '../../plan/store.ts';
+import { finishedPlans } from '../../where/finished.ts';
+import { freshPulls } from '../../where/refresh.ts';
+import { type CommonOptions, command, reportingCommand } from '../command.ts';
+import { asLines, printLines, report } from '../output.ts';
+import { adopt } from '../plan/adopt.ts';
+import { notInRun, steps } from '../plan/steps.ts';
+
+const show = reportingCommand('show', 'Print the plan as yah reads it.', 'yah plan show --json').action(
+  async (options: CommonOptions) => {
+    const state = await readState(requireCheckout(options.cwd));
+    report(options, planAsJson(state), () => planAsText(state));
+    if (state.kind === 'unreadable') process.exitCode = 1;
+  },
+);
+
+const check = reportingCommand(
+  'check',
+  'Check that the plan can run: unique labels, real bases, no cycles, no doubtful line.',
+  'yah plan check --strict docs/plans/checkout.md',
+)
+  .argument('[file]', 'a plan file that is not adopted yet; by default the plan in STATE.md')
+  .option('--strict', 'also require a done-when for each phase that is not closed')
+  .action(async (file: string | undefined, { strict, ...options }: CommonOptions & { strict?: boolean }) => {
+    const checkout = requireCheckout(options.cwd);
+    const state = await readState(checkout);
+    const { plan, findings } =
+      file && file !== state.name
+        ? await reviewPlanFile(checkout, openPlanFile(checkout, options.cwd, file), strict)
+        : { plan: state.plan, findings: await reviewState(checkout, state, strict) };
+    const ok = !findings.some(({ blocksRun }) => blocksRun) && Boolean(plan ?? !strict);
+    const verdict = plan
+      ? `"${plan.title}" ${ok ? 'is sound' : 'cannot run as it is'}.`
+      : `${state.name} ${state.kind === 'unreadable' ? 'is unreadable' : 'has no plan'}.`;
+    report(options, { ok, title: plan?.title, findings }, () =>
+      asLines([
+        ...findings.map((finding) => `${finding.blocksRun ? 'error' : 'warning'}: ${describeDoubt(finding, finding)}`),
+        verdict,
+      ]),
+    );
+    if (!ok) process.exitCode = 1;
+  });
+
+const tidy = command(
+  'tidy',
+  'Remove finished follow-ups, and finished plans that have no open PR.',
+  'yah plan tidy',
+).action(async ({ cwd }: CommonOptions) => {
+  const checkout = requireCheckout(cwd);
+  const before = await readState(checkout);
+  const pulls = before.plans.length > 0 ? await freshPulls(checkout) : undefined;
+  const after = await editState(checkout, { set: 'tidy', plans: await finishedPlans(checkout, before, pulls) });
+  const left = before.plans.filter((plan) => !after.plans.some(({ title }) => title === plan.title));
+  printLines([
+    `Finished follow-ups removed: ${before.followUps.length - after.followUps.length}.`,
+    ...left.map(({ title }) => `"${title}" is finished, and has left ${after.name}.`),
+  ]);
+});
+
+const recover = command(
+  'recover',
+  "Put a killed run's edits, and any plan file that it moved aside, back in the working copy.",
+  'yah plan recover',
+).action(async ({ cwd }: CommonOptions) => {
+  const notes = await recoverPlan(requireCheckout(cwd));
+  printLines(notes.length > 0 ? notes : ['Nothing that a stopped run held is left to put back.']);
+});
+
+const plan = new Command('plan')
+  .description('Read and edit the plan in STATE.md.')
+  .addHelpText('after', '\nExample:\n  yah plan close P2');
+plan.addCommand(show, { isDefault: true });
+for (const each of [check, notInRun(adopt), ...steps, notInRun(tidy), notInRun(recover)]) plan.addCommand(each);
+
+export default plan;

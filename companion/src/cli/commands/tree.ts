@@ -1,0 +1,60 @@
+import { mapAsText } from '../../../../action/src/map/text.ts';
+import { type Checkout, requireCheckout } from '../../git/checkout.ts';
+import { findTrunk } from '../../git/trunk.ts';
+import { planOfFile } from '../../plan/adopt.ts';
+import { openPlanFile } from '../../plan/review.ts';
+import { describeDoubt, findPhase, type Plan } from '../../plan/state.ts';
+import { Refusal } from '../../refusal.ts';
+import { wholeMap, writeMap } from '../../where/plan-map.ts';
+import { readWhereNow } from '../../where/read-full.ts';
+import { mapOf, mapWithFiles } from '../../where/tree.ts';
+import { type PhaseView, viewStack } from '../../where/where.ts';
+import { type CommonOptions, reportingCommand } from '../command.ts';
+import { asLines, report } from '../output.ts';
+
+type Options = CommonOptions & { gh: boolean; file?: string; write?: boolean };
+
+export default reportingCommand('tree', "Draw the phase map: the stack, and one phase's files.", 'yah tree P2')
+  .argument('[what]', '"plan" for the stack alone, or a phase such as P2; by default the current phase')
+  .option('--no-gh', 'use the cached PRs, and do not ask GitHub')
+  .option('--file <plan>', 'draw this plan file, adopted or not')
+  .option('--write', 'with --file: also put the map under "## Map" in that file')
+  .action(async (what: string | undefined, options: Options) => {
+    const checkout = requireCheckout(options.cwd);
+    const label = what?.toLowerCase() === 'plan' ? undefined : what;
+    if (options.file) return drawFile(checkout, options.file, label, options);
+    if (options.write) throw new Refusal('--write needs the plan file to write to. Add --file <plan>.');
+
+    const where = await readWhereNow(checkout, options.gh);
+    const { state, stack } = where;
+    const doubts = state.doubts.map((doubt) => `! ${describeDoubt(state, doubt)}`);
+    if (!state.plan) {
+      if (state.kind === 'unreadable') process.exitCode = 1;
+      const verdict =
+        state.kind === 'unreadable' ? 'is unreadable.' : 'has no plan. Draw a plan file with --file <plan>.';
+      return report(options, { state: state.kind, nodes: [] }, () => asLines([`${state.name} ${verdict}`, ...doubts]));
+    }
+    const map =
+      what && !label
+        ? { ...mapOf(stack, where.phase, state.plan.title), planned: undefined }
+        : await mapWithFiles(checkout, where, label ? pick(state.plan, stack, label) : where.phase);
+    report(options, map, () => `${mapAsText(map)}\n${asLines(doubts)}`.trimEnd());
+  });
+
+async function drawFile(checkout: Checkout, file: string, label: string | undefined, options: Options): Promise<void> {
+  const planFile = openPlanFile(checkout, options.cwd, file);
+  const plan = planOfFile(planFile);
+  const stack = viewStack(plan, (await findTrunk(checkout))?.name, planFile.phases);
+  const map = mapOf(stack, label ? pick(plan, stack, label) : undefined, plan.title);
+  const whole = wholeMap(stack, plan.title);
+  if (options.write) writeMap(checkout, planFile, whole);
+  report(options, map, () => (label ? mapAsText(map) : whole));
+}
+
+function pick(plan: Plan, stack: PhaseView[], label: string): PhaseView {
+  const line = findPhase(plan, label)?.line;
+  const phase = stack.find((each) => each.line === line);
+  if (!phase)
+    throw new Refusal(`"${plan.title}" has no phase ${label}. It has ${stack.map((each) => each.label).join(', ')}.`);
+  return phase;
+}

@@ -1,0 +1,35 @@
+import { existsSync } from 'node:fs';
+import { Option } from 'commander';
+import { findCheckout, requireCheckout } from '../../git/checkout.ts';
+import { homeView, listProjects } from '../../where/projects.ts';
+import { type CommonOptions, reportingCommand } from '../command.ts';
+import { report } from '../output.ts';
+
+type Options = CommonOptions & { brief?: boolean; gh: boolean; refresh?: boolean };
+
+export default reportingCommand(
+  'where',
+  'Show the branch, plan, phase, NEXT and PRs, and where they disagree.',
+  'yah where',
+)
+  .option('--brief', 'print the block that a session starts with')
+  .option('--no-gh', 'use the cached PRs, and do not ask GitHub')
+  .addOption(new Option('--refresh', 'only fetch the PRs into the cache').hideHelp())
+  .action(async (options: Options) => {
+    if (existsSync(options.cwd) && !findCheckout(options.cwd)) {
+      return report(options, { projects: listProjects() }, ({ projects }) => homeView(projects));
+    }
+    const checkout = requireCheckout(options.cwd);
+    if (options.refresh) {
+      await (await import('../../where/fetch-pulls.ts')).refreshPullCache(checkout);
+      // A request that hangs would keep this process alive.
+      process.exit(0);
+    }
+    if (options.brief) {
+      const { sessionBlock } = await import('../../where/session-block.ts');
+      return report(options, { block: await sessionBlock(checkout, options.gh) }, ({ block }) => block);
+    }
+    const { fullAsJson, fullAsText } = await import('../../where/full.ts');
+    const view = await (await import('../../where/read-full.ts')).readFullView(checkout, options.gh);
+    report(options, fullAsJson(view), () => fullAsText(view, Date.now()));
+  });

@@ -1,0 +1,10 @@
+import { buffer } from 'node:stream/consumers';
+import { decodeText } from '../files/text.ts';
+
+export const readStdin = async () => decodeText(await buffer(process.stdin));
+
+/** Free text: the words given, or stdin when there are none or only `-`, so that it need not pass through a shell. */
+export async function textFrom(words: string[]): Promise<string> {
+  const given = words.join(' ');
+  return given === '-' || (words.length === 0 && !process.stdin.isTTY) ? readStdin() : given;
+}

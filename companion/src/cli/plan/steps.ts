@@ -1,0 +1,131 @@
+// The `yah plan` subcommands that make one edit.
+import { Argument, type Command } from 'commander';
+import { requireCheckout } from '../../git/checkout.ts';
+import { commitOf } from '../../git/git.ts';
+import { type Edit, findPhase, nextFor, type State } from '../../plan/state.ts';
+import { editState } from '../../plan/store.ts';
+import { Refusal } from '../../refusal.ts';
+import { type CommonOptions, command } from '../command.ts';
+import { textFrom } from '../input.ts';
+import { print, printLines } from '../output.ts';
+
+type PhaseOptions = CommonOptions & { phase?: string };
+const ON_STDIN = 'read from stdin when left out';
+
+const edit = (cwd: string, edits: Edit | ((state: State) => Edit[])) => editState(requireCheckout(cwd), edits);
+
+/** A slice's "done" is a claim. The driver checks it, and only the driver changes which phase runs. */
+export function notInRun(step: Command): Command {
+  return step.hook('preAction', () => {
+    if (!process.env.YAH_RUN) return;
+    throw new Refusal(
+      `Inside yah run only the driver may ${step.name()}. When the phase is done, end with YAH-RESULT: phase-done.`,
+    );
+  });
+}
+
+function outlook(state: State): string {
+  const { plan, current } = state;
+  if (!current) return state.kind === 'done' ? `Plan done: ${plan?.title}.` : '';
+  const next = nextFor(state, current);
+  return `Current: ${current.label} ${current.title} (${plan?.title}).${next ? ` NEXT: ${next.text}` : ''}`;
+}
+
+const statusStep = (name: string, summary: string, to: 'closed' | 'open') =>
+  command(name, summary, `yah plan ${name} P2`)
+    .argument('<phase>', 'its label')
+    .option('--plan <title>', 'a plan other than the one that yah follows')
+    .action(async (phase: string, { cwd, plan }: CommonOptions & { plan?: string }) => {
+      const state = await edit(cwd, { set: 'status', phase, plan, to });
+      printLines([`${phase.toUpperCase()} is ${to}.`, outlook(state)]);
+    });
+
+const claim = command('claim', 'Mark a phase in progress. A parked one gets its NEXT back.', 'yah plan claim P3')
+  .argument('[phase]', 'its label; by default the next open one')
+  .action(async (label: string | undefined, { cwd }: CommonOptions) => {
+    const state = await edit(cwd, ({ current, name }) => {
+      const phase = label ?? current?.label;
+      if (!phase) throw new Refusal(`${name} has no open phase to claim. See yah plan show.`);
+      return [{ set: 'status', phase, to: 'doing' }];
+    });
+    printLines([outlook({ ...state, current: label ? findPhase(state.plan, label) : state.current })]);
+  });
+
+const set = command('set', "Set one of a phase's fields.", 'yah plan set P2 pr 12')
+  .argument('<phase>', 'its label')
+  .addArgument(new Argument('<field>').choices(['branch', 'base', 'pr', 'kind']))
+  .argument('<value>')
+  .action(async (phase: string, field: 'branch' | 'base' | 'pr' | 'kind', value: string, { cwd }: CommonOptions) => {
+    if (field === 'pr' && !/^#?\d+$/.test(value)) throw new Refusal(`"${value}" is not a pull request number.`);
+    await edit(
+      cwd,
+      field === 'pr' ? { set: field, phase, to: Number(value.replace('#', '')) } : { set: field, phase, to: value },
+    );
+    print(`${phase.toUpperCase()} has ${field} ${value}.`);
+  });
+
+const park = command('park', 'Reopen the phase in progress, and keep its NEXT under it.', 'yah plan park').action(
+  async ({ cwd }: CommonOptions) => {
+    const { kind, plan } = await edit(cwd, { set: 'parked' });
+    printLines([
+      kind === 'open' ? `Parked "${plan?.title}". yah plan claim takes it up again.` : 'No plan is under way.',
+    ]);
+  },
+);
+
+const next = command(
+  'next',
+  'Write NEXT, stamped with the commit that is checked out.',
+  "yah plan next 'Wire the form, then run the tests.'",
+)
+  .argument('[text...]', ON_STDIN)
+  .option('--phase <label>', 'the phase it is for; by default the current one')
+  .action(async (words: string[], { cwd, phase }: PhaseOptions) => {
+    const [to, head] = await Promise.all([textFrom(words), commitOf(requireCheckout(cwd).root, 'HEAD')]);
+    await edit(cwd, { set: 'next', to, phase, at: head?.slice(0, 12) });
+    print('NEXT is written.');
+  });
+
+const aim = command(
+  'aim',
+  'Write the AIM: who the project is for, and what for. "none" declines.',
+  "yah plan aim 'Help shoppers pay in one step'",
+)
+  .argument('[text...]', ON_STDIN)
+  .action(async (words: string[], { cwd }: CommonOptions) => {
+    printLines([`AIM: ${(await edit(cwd, { set: 'aim', to: await textFrom(words) })).aim}`]);
+  });
+
+const tick = command('tick', 'Tick a sub-task or follow-up.', "yah plan tick 'Apple Pay'")
+  .argument('[task...]', `its title, a part of it, or its place such as STATE.md:5; ${ON_STDIN}`)
+  .option('--phase <label>', "look only among this phase's sub-tasks")
+  .action(async (words: string[], { cwd, phase }: PhaseOptions) => {
+    await edit(cwd, { set: 'ticked', task: (await textFrom(words)).trim(), phase });
+    print('Ticked.');
+  });
+
+const followUp = command(
+  'follow-up',
+  'Add a follow-up, unless it is there already.',
+  "yah plan follow-up --you 'Approve the copy'",
+)
+  .argument('[text...]', ON_STDIN)
+  .option('--you', 'it waits on you')
+  .action(async (words: string[], { cwd, you }: CommonOptions & { you?: boolean }) => {
+    const { name } = await edit(cwd, { set: 'follow-up', text: await textFrom(words), waitsOnYou: you });
+    print(`It is under Follow-ups in ${name}.`);
+  });
+
+export const steps = [
+  ...[
+    claim,
+    statusStep('close', 'Mark a phase done.', 'closed'),
+    statusStep('reopen', 'Mark a phase open.', 'open'),
+    set,
+    park,
+  ].map(notInRun),
+  next,
+  aim,
+  tick,
+  followUp,
+];

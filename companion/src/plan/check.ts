@@ -1,0 +1,49 @@
+// Whether a plan is sound enough to run.
+import type { PlanFile } from './plan-file.ts';
+import { resolveStack } from './stack.ts';
+import type { Doubt, Plan } from './state.ts';
+
+export interface Finding extends Doubt {
+  /** The file that `line` counts in. */
+  name: string;
+}
+
+export interface Surroundings {
+  /** The file that the plan's lines count in. */
+  name: string;
+  planFile?: PlanFile;
+  trunk: string;
+  longLived: string[];
+  hasBranch(name: string): boolean;
+  strict?: boolean;
+}
+
+/** What the plan's own text cannot show: that its bases exist, and that its plan file backs it. */
+export function checkPlan(
+  plan: Plan,
+  { name, planFile, trunk, longLived, hasBranch, strict = false }: Surroundings,
+): Finding[] {
+  const findings: Finding[] = planFile?.doubts.map((doubt) => ({ ...doubt, name: planFile.path })) ?? [];
+  const add = (line: number, problem: string, fix: string, blocksRun = true) =>
+    findings.push({ name, line, problem, fix, blocksRun });
+  if (plan.file && !planFile)
+    add(plan.line, `The plan file ${plan.file} is missing.`, 'Restore it, or correct the heading.', strict);
+
+  for (const { label, line, branch, base, parent, status, waitsOnYou } of resolveStack(plan, trunk)) {
+    if (status === 'closed') continue;
+    if (longLived.includes(branch))
+      add(line, `${label}'s branch ${branch} is long-lived.`, 'Give it a branch of its own.');
+    if (!parent && base !== trunk && !hasBranch(base)) {
+      add(line, `${label}'s base ${base} is neither a branch nor a phase's.`, 'Correct it, or fetch that branch.');
+    }
+    if (!strict || waitsOnYou) continue;
+    const section = planFile?.phases.find((each) => each.label === label);
+    if (section?.doneWhen && !/^(?:tbd|todo|\?+|\.{3}|…)\.?$/i.test(section.doneWhen)) continue;
+    add(
+      line,
+      `${label} has no done-when.`,
+      `Add a "Done when:" line under "### ${label}" in ${plan.file ?? 'a plan file'}.`,
+    );
+  }
+  return findings;
+}

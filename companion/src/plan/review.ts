@@ -1,0 +1,79 @@
+// Reads what `yah plan check` and `yah plan adopt` decide on.
+
+import { realpathSync } from 'node:fs';
+import { resolve } from 'node:path';
+import type { Checkout } from '../git/checkout.ts';
+import { findTrunk } from '../git/trunk.ts';
+import { prodBranches, trunksOf } from '../guard/prod.ts';
+import { hasBranch } from '../guard/refs.ts';
+import { Refusal } from '../refusal.ts';
+import { type Adoption, decideAdoption } from './adopt.ts';
+import { checkPlan, type Finding, type Surroundings } from './check.ts';
+import { type PlanFile, readPlanFile } from './plan-file.ts';
+import { findPlanFile, keepPlanFile, pathInRepo } from './plan-file-copy.ts';
+import { stackDoubts } from './stack.ts';
+import { describeDoubt, type State } from './state.ts';
+import { editState, readState } from './store.ts';
+
+type Repository = Pick<Surroundings, 'trunk' | 'longLived' | 'hasBranch'>;
+
+async function readRepository(checkout: Checkout): Promise<Repository> {
+  const trunk = (await findTrunk(checkout))?.name ?? 'main';
+  return {
+    trunk,
+    longLived: [trunk, ...trunksOf(checkout), ...prodBranches(checkout)],
+    hasBranch: (name) => hasBranch(checkout, name),
+  };
+}
+
+/** A plan file that a person names, from `cwd` or from the top of the repository. */
+export function openPlanFile(checkout: Checkout, cwd: string, given: string): PlanFile {
+  const fromCwd = given.startsWith('~') ? given : resolve(realpathSync.native(cwd), given);
+  const found = [fromCwd, given].find((each) => findPlanFile(checkout, each));
+  const planFile = found && readPlanFile(checkout, { file: pathInRepo(checkout, found) ?? found });
+  if (!planFile) throw new Refusal(`There is no file ${given}. Give the path of the plan file.`);
+  return planFile;
+}
+
+/** All that is doubtful about the plan that yah follows. A run should not start while any finding blocks. */
+export async function reviewState(checkout: Checkout, state: State, strict?: boolean): Promise<Finding[]> {
+  const { name, plan } = state;
+  const doubts = state.doubts.map((doubt) => ({ ...doubt, name }));
+  if (!plan) return doubts;
+  return [
+    ...doubts,
+    ...checkPlan(plan, { ...(await readRepository(checkout)), name, strict, planFile: readPlanFile(checkout, plan) }),
+  ];
+}
+
+export interface Reviewed extends Adoption {
+  findings: Finding[];
+}
+
+/** What adopting the file would do, and what is wrong with it. */
+export async function reviewPlanFile(checkout: Checkout, planFile: PlanFile, strict?: boolean): Promise<Reviewed> {
+  const [state, repository] = await Promise.all([readState(checkout), readRepository(checkout)]);
+  return reviewAdoption(state, planFile, repository, strict);
+}
+
+export async function adoptPlanFile(checkout: Checkout, planFile: PlanFile): Promise<Reviewed> {
+  const repository = await readRepository(checkout);
+  let reviewed: Reviewed | undefined;
+  await editState(checkout, (state) => {
+    if (planFile.path === state.name)
+      throw new Refusal(`${state.name} cannot be its own plan file. Move the phases to one.`);
+    reviewed = reviewAdoption(state, planFile, repository);
+    const faults = reviewed.findings.filter(({ blocksRun }) => blocksRun).map((each) => describeDoubt(each, each));
+    if (faults.length > 0) throw new Refusal(`Nothing was adopted.\n${faults.join('\n')}`);
+    return [reviewed.edit];
+  });
+  keepPlanFile(checkout, planFile.path);
+  return reviewed as Reviewed;
+}
+
+function reviewAdoption(state: State, planFile: PlanFile, repository: Repository, strict?: boolean): Reviewed {
+  const adoption = decideAdoption(state, planFile, repository.trunk);
+  const name = planFile.path;
+  const doubts = stackDoubts(adoption.plan).map((doubt) => ({ ...doubt, name }));
+  return { ...adoption, findings: [...doubts, ...checkPlan(adoption.plan, { ...repository, name, planFile, strict })] };
+}

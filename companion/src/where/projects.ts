@@ -1,0 +1,80 @@
+// The home view: the projects in the config, and every repository that yah has seen lately.
+import { existsSync, readdirSync, statSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { basename } from 'node:path';
+import { clip, plainLine } from '../../../action/src/map/escape.ts';
+import { readConfig } from '../config/config.ts';
+import { dataPath } from '../config/data-folder.ts';
+import { asRecord, asText } from '../files/json.ts';
+import { readJsonIfSound } from '../files/read.ts';
+import { currentBranch, findCheckout } from '../git/checkout.ts';
+import { describeRun, type RunStatus, readRunStatus } from '../run/status.ts';
+import { readWhereCache, type WhereSummary } from './cache.ts';
+
+export interface Project {
+  /** Its key in the config, or else its folder's name, which two may share. */
+  name: string;
+  path: string;
+  configured: boolean;
+  seenAt?: number;
+  branch?: string;
+  summary?: WhereSummary;
+  run?: RunStatus;
+}
+
+/** The most recently seen first. */
+export function listProjects(now = Date.now()): Project[] {
+  const { projects, recent_days } = readConfig();
+  const byPath = new Map<string, Project>();
+  for (const [name, { path }] of Object.entries(projects)) {
+    const folder = path?.replace(/^~(?=$|[\\/])/, homedir);
+    const root = folder && findCheckout(folder)?.root;
+    if (root) byPath.set(root, { name, path: root, configured: true });
+  }
+  const caches = existsSync(dataPath()) ? readdirSync(dataPath()).filter((file) => /^where-.*\.json$/.test(file)) : [];
+  for (const file of caches) {
+    const seenAt = statSync(dataPath(file), { throwIfNoEntry: false })?.mtimeMs ?? 0;
+    const root = asText(asRecord(readJsonIfSound(dataPath(file)))?.root);
+    const checkout = root && now - seenAt <= recent_days * 86_400_000 ? findCheckout(root) : undefined;
+    if (!checkout || checkout.root !== root) continue;
+    const path = checkout.mainRoot;
+    const known = byPath.get(path) ?? { name: basename(path), path, configured: false };
+    byPath.set(path, { ...known, seenAt: Math.max(seenAt, known.seenAt ?? 0) });
+  }
+  return [...byPath.values()]
+    .map((project) => {
+      const checkout = findCheckout(project.path);
+      if (!checkout) return project;
+      return {
+        ...project,
+        branch: currentBranch(checkout),
+        summary: readWhereCache(checkout),
+        run: readRunStatus(checkout, now),
+      };
+    })
+    .sort((a, b) => (b.seenAt ?? 0) - (a.seenAt ?? 0));
+}
+
+export function homeView(projects: Project[]): string {
+  if (projects.length === 0)
+    return 'No projects yet. Run yah where in a repository, or add one under "projects" in config.json.';
+  const width = Math.max(...projects.map(({ name }) => name.length)) + 2;
+  const lines = projects.flatMap(({ name, path, branch, summary, run }) => {
+    const { plan, phase, next, waitingOnYou, pull } = summary ?? {};
+    const progress = plan && `${plan.title} ${phase ? `${phase.label}/${plan.total}` : 'done'}`;
+    const isShared = projects.filter((each) => each.name === name).length > 1;
+    const facts = [
+      isShared && path,
+      branch ?? 'detached HEAD',
+      progress,
+      pull?.state === 'open' && `PR #${pull.number}`,
+      waitingOnYou && `${waitingOnYou} waiting on you`,
+    ];
+    const details = [next && `NEXT ${next}`, run && `RUN ${describeRun(run)}`];
+    return [
+      name.padEnd(width) + facts.filter(Boolean).join(' · '),
+      ...details.flatMap((text) => (text ? ' '.repeat(width) + clip(text, 100) : [])),
+    ];
+  });
+  return lines.map(plainLine).join('\n');
+}

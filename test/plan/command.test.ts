@@ -1,0 +1,103 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, it } from 'vitest';
+import { githubForTest, sandboxForTest } from '../rig/for-test.ts';
+import { caseBytes, caseText, clean, expected, PLAN_FILE } from './cases.ts';
+
+const PLAN = 'docs/my plans/checkout (v2).md';
+
+it('shows a plan as JSON, and closes a phase in the bytes it was saved in', async () => {
+  const repo = await sandboxForTest().repo();
+  const saved = caseBytes('20-crlf-bom.md');
+  repo.write({ 'NOW.md': saved, 'STATE.md': '# Not a plan\n' });
+  expect(JSON.parse((await repo.yah(['plan', 'show', '--json'])).stdout)).toStrictEqual(expected);
+  expect((await repo.yah(['plan', 'close', 'p2'])).stdout).toContain('Current: P3 Emails');
+  expect([repo.read('NOW.md'), repo.read('STATE.md')]).toEqual([
+    saved.toString().replace('[~]', '[x]'),
+    '# Not a plan\n',
+  ]);
+});
+
+it('adopts a plan file into a STATE.md that git does not see, and takes free text on stdin', async () => {
+  const repo = await sandboxForTest().repo({ [PLAN]: PLAN_FILE });
+  expect((await repo.yah(['plan', 'adopt', '--cwd', 'docs', PLAN.slice(5)])).stdout).toContain(
+    'Adopted "Checkout rewrite"',
+  );
+  const text = `Quote "$(it)" and \`that\`; don't stop`;
+  await repo.yah(['plan', 'next'], { input: `${text}\n` });
+  expect(JSON.parse((await repo.yah(['plan', 'show', '--json'])).stdout)).toMatchObject({
+    file: PLAN,
+    next: text,
+    phases: [{ status: 'doing', branch: 'checkout/cart' }, { status: 'open', base: 'checkout/cart' }, { kind: 'docs' }],
+  });
+  expect(repo.read('STATE.md')).toContain(`- At: ${(await repo.git('rev-parse', 'HEAD')).slice(0, 12)}`);
+  expect(await repo.git('status', '--porcelain')).toBe('');
+  expect(await repo.yah(['plan', 'check', '--strict'])).toMatchObject({ exitCode: 0 });
+});
+
+it('adopts nothing from a plan with a cycle or a base that is not there', async () => {
+  const repo = await sandboxForTest().repo({
+    'plan.md': '### P1 A | branch a | base b\n### P2 B | branch b\n### P3 C | base nowhere\n',
+  });
+  const { exitCode, stderr } = await repo.yah(['plan', 'adopt', 'plan.md']);
+  expect([exitCode, existsSync(join(repo.path, 'STATE.md'))]).toEqual([1, false]);
+  expect(stderr).toMatch(/plan.md:1: .*cycle.*\nplan.md:3: P3's base nowhere/);
+});
+
+it('fails the check only for a doubt that affects which phase runs, or with --strict for a missing done-when', async () => {
+  const repo = await sandboxForTest().repo({
+    'docs/plans/checkout.md': PLAN_FILE.replace('Done when: a test card pays.', ''),
+  });
+  const check = (text, ...flags) => {
+    repo.write({ 'STATE.md': text });
+    return repo.yah(['plan', 'check', ...flags]);
+  };
+  const naming = (exitCode, text) => ({ exitCode, stdout: expect.stringContaining(text) });
+  expect(await check(caseText('ambiguous/01-two-in-progress.md'))).toMatchObject(naming(1, 'error: STATE.md:6'));
+  expect(await check(caseText('ambiguous/05-slash-dates.md'))).toMatchObject(naming(0, 'warning: STATE.md:12'));
+  expect(await check(clean, '--strict')).toMatchObject(naming(1, 'STATE.md:3: P2 has no done-when'));
+});
+
+it('says which open PRs a revision touches, and tidies a plan away only once they are in', async () => {
+  const sandbox = sandboxForTest();
+  const github = await githubForTest(sandbox, { workflows: false });
+  const repo = await sandbox.repo({ 'plan.md': '# Shop\n### P1 Tax\n### P2 Cart | branch cart | base P1\n' });
+  await github.adopt(repo);
+  github.commit('cart', { 'cart.js': '' }, { from: 'main' });
+  const number = github.open({ head: 'cart' });
+  const state = '## Plan: Shop (plan.md)\n- [x] P1 Cart | branch cart\n';
+  repo.write({ 'STATE.md': state });
+
+  const { stdout } = await repo.yah(['plan', 'adopt', 'plan.md', '--dry-run']);
+  expect(stdout).toContain(`+ P1 Tax: on main\n~ P2 Cart: label P1 → P2, base main → shop/tax\nTouches PR #${number}`);
+  await repo.yah(['plan', 'tidy']);
+  expect(repo.read('STATE.md')).toBe(state);
+  github.merge(number);
+  await repo.yah(['plan', 'tidy']);
+  expect(repo.read('STATE.md')).toBe('');
+});
+
+it('lets only the driver close a phase', async () => {
+  const repo = await sandboxForTest().repo({ 'STATE.md': clean });
+  const { exitCode, stderr } = await repo.yah(['plan', 'close', 'P2'], { env: { YAH_RUN: 'a-run' } });
+  expect([exitCode, repo.read('STATE.md')]).toEqual([1, clean]);
+  expect(stderr).toContain('YAH-RESULT: phase-done');
+});
+
+it('loses no edit when twenty writers in two worktrees start at once', async () => {
+  const sandbox = sandboxForTest();
+  const repo = await sandbox.repo();
+  repo.write({ 'STATE.md': clean });
+  await repo.git('worktree', 'add', '../side');
+  const places = [repo, sandbox.at(join(sandbox.root, 'side'))];
+  const titles = Array.from({ length: 20 }, (_, index) => `Task ${index}`);
+  const results = await Promise.all(titles.map((title, index) => places[index % 2].yah(['plan', 'follow-up', title])));
+  expect(results.map(({ stderr }) => stderr).join('')).toBe('');
+  expect(
+    repo
+      .read('STATE.md')
+      .match(/Task \d+/g)
+      .sort(),
+  ).toEqual(titles.sort());
+  expect(repo.read('STATE.md').replace(/- \[ \] Task \d+\n/g, '')).toBe(clean);
+});

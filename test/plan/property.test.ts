@@ -1,0 +1,110 @@
+import fc from 'fast-check';
+import { expect, it } from 'vitest';
+import { parsePlanFile } from '../../companion/src/plan/markdown/plan-file.ts';
+import { nextFor } from '../../companion/src/plan/state.ts';
+import { Refusal } from '../../companion/src/refusal.ts';
+import { caseNames, caseText, edit, PLAN_FILE, read } from './cases.ts';
+
+const settings = { seed: 2027, numRuns: Number(process.env.YAH_PROPERTY_RUNS ?? 60) };
+const pieces = [
+  '\n',
+  '\r\n',
+  ' ',
+  '- ',
+  '[x] ',
+  '[~] ',
+  '## ',
+  'Plan: ',
+  'P2 ',
+  '| branch ',
+  '(you)',
+  '```',
+  '`',
+  '<!--',
+  '-->',
+  '**',
+  '_',
+  '[',
+  ']',
+  '(',
+  ')',
+  '\\',
+  'Next: ',
+  'At: abc1234',
+  '2026-01-01',
+  'é',
+  '🚧',
+  'word',
+];
+const markup = fc.array(fc.constantFrom(...pieces), { maxLength: 12 }).map((parts) => parts.join(''));
+const freeText = markup.map((text) => `a${text}`);
+const anyCase = fc.constantFrom(...caseNames).map(caseText);
+const damaged = (texts) =>
+  fc.tuple(texts, fc.nat(), fc.nat(20), markup).map(([text, at, cut, added]) => {
+    const start = at % text.length;
+    return text.slice(0, start) + added + text.slice(start + cut);
+  });
+const shapeOf = (text) =>
+  read(text).plans.map(({ title, phases }) => [
+    title,
+    phases.map(({ label, title, status, branch, base, pr }) => [label, title, status, branch, base, pr]),
+  ]);
+
+it('reads any damaged plan without throwing, and closes a phase by its mark alone', () => {
+  fc.assert(
+    fc.property(damaged(anyCase), (text) => {
+      const state = read(text);
+      expect(state.kind === 'unreadable' ? state.doubts[0].blocksRun : true).toBe(true);
+      if (!state.current || state.current.next || state.doubts.length > 0) return;
+      const { label, line } = state.current;
+      const closed = edit(text, { set: 'status', phase: label, to: 'closed' });
+      const others = (each) => each.split(/\r\n?|\n/).toSpliced(line - 1, 1);
+      expect(others(closed)).toEqual(others(text));
+      expect(
+        read(closed)
+          .plans.flatMap(({ phases }) => phases)
+          .find((phase) => phase.line === line).status,
+      ).toBe('closed');
+    }),
+    settings,
+  );
+});
+
+it('keeps any free text as text: it reads back, and the plan around it does not change', () => {
+  fc.assert(
+    fc.property(anyCase, freeText, fc.boolean(), (original, text, parallel) => {
+      const start = parallel ? edit(original, { set: 'status', phase: 'P3', to: 'doing' }) : original;
+      const edits = [
+        { set: 'next', phase: 'P2', to: text, at: 'fed4321' },
+        { set: 'aim', to: text },
+        { set: 'follow-up', text },
+      ];
+      const edited = edit(start, ...edits);
+      const state = read(edited);
+      const line = text.replace(/\s+/g, ' ').trim();
+      expect([nextFor(state, state.current), state.aim, state.followUps.length]).toMatchObject([
+        { text: line, at: 'fed4321' },
+        line,
+        3,
+      ]);
+      expect(shapeOf(edited)).toEqual(shapeOf(start));
+      expect(edit(edited, ...edits)).toBe(edited);
+    }),
+    settings,
+  );
+});
+
+it('reads any damaged plan file, or refuses it', () => {
+  fc.assert(
+    fc.property(damaged(fc.constant(PLAN_FILE)), (text) => {
+      try {
+        const { phases, bet } = parsePlanFile(text, 'plan.md');
+        expect(phases.every(({ label }) => /^P\d/.test(label))).toBe(true);
+        expect(Number.isNaN(bet?.dollars)).toBe(false);
+      } catch (error) {
+        if (!(error instanceof Refusal)) throw error;
+      }
+    }),
+    settings,
+  );
+});
