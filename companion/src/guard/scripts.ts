@@ -45,7 +45,8 @@ pre-commit)
   check_index
   ;;
 *)
-  [ "$name" != prepare-commit-msg ] || check_index || exit 1
+  # Only git commit sets this date. A merge, pick or revert starts from a clean index, and must not be cut short.
+  [ "$name" != prepare-commit-msg ] || [ -z "$GIT_AUTHOR_DATE" ] || check_index || exit 1
   [ -x "$own" ] || exit 0
   exec "$own" "$@"
   ;;

@@ -1,7 +1,12 @@
+import { join } from 'node:path';
+import { loadCompiled } from '../guard/code-cache.ts';
 import { GUARD_NAME } from '../guard/denial.ts';
-import { judgeToolCall } from '../guard/push-guard.ts';
 import { readHookInput, writeAll } from '../hook-io/hook.ts';
 import { messageOf } from '../refusal.ts';
+import type * as Rules from './push-guard-rules.ts';
+
+const USUAL_COMMAND = `cd src && A=1 npm test 2>&1 | tail -5 > log; for f in *.ts; do echo "\${f}"; done
+git commit -m "$(cat <<'EOF'\ntext\nEOF\n)" || git checkout -b x; git push -u origin "$(git branch --show-current)"; git push -f`;
 
 // Only exit 2 stops the command, so a fault of the guard's own must end that way too.
 function deny(reason: string): never {
@@ -11,7 +16,10 @@ function deny(reason: string): never {
 
 readHookInput()
   .then((input) => {
-    const verdict = judgeToolCall(input, process.env);
+    const rules = loadCompiled<typeof Rules>(join(__dirname, 'push-guard-rules.cjs'), ({ judgeToolCall }) =>
+      judgeToolCall({ tool_input: { command: USUAL_COMMAND } }, {}),
+    );
+    const verdict = rules.judgeToolCall(input, process.env);
     if (verdict.kind === 'deny') deny(verdict.reason);
     process.exit(0);
   })

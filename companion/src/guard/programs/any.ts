@@ -12,10 +12,11 @@ const watched = new Map(Object.entries({ git, hub: git, gh, ...httpClients, ...l
 const followed = new Map([...Object.entries(builtins), ...watched]);
 
 /** Their arguments are never a command. Any program that is not listed may be a wrapper. */
-const TAKES_ONLY_DATA = wordSet(`grep egrep fgrep rg ag ack sed awk jq yq ls cp mv rm mkdir touch diff wc sort cut
-  man info tldr help type whereis whatis apropos test [ logger say yah claude codex`);
-const TAKES_CODE = wordSet(`watch ssh su sudo runuser script flock trap parallel npx npm pnpm yarn nix-shell tmux screen
-  concurrently nodemon hyperfine entr retry`);
+const TAKES_ONLY_DATA = wordSet(`echo printf cat which grep egrep fgrep rg ag ack sed jq yq ls cp mv rm mkdir touch diff
+  wc sort cut man info tldr help type whereis whatis apropos [ logger say yah claude codex`);
+const TAKES_CODE = wordSet('watch ssh trap parallel tmux screen concurrently hyperfine');
+const TAKES_CODE_OPTION = wordSet('su runuser script flock npx npm pnpm nix-shell nodemon');
+const ONLY_IN_A_SHELL = wordSet('exec command builtin source . eval');
 const SURE_WRAPPERS = wordSet('sudo doas timeout gtimeout nice ionice nohup setsid stdbuf time caffeinate chronic rtk');
 
 /** Follows whichever program a call names. */
@@ -28,6 +29,10 @@ export const anyProgram: Program = (call) => {
     return call.runProgram(['git', name.slice(4), ...args], world);
   if (TAKES_ONLY_DATA.has(name)) return runsUnseen(call);
   if (TAKES_CODE.has(name)) judgeArgumentsAsCode(call);
+  if (TAKES_CODE_OPTION.has(name)) {
+    const code = args.filter((_, index) => /^(-\w*c|--(command|call|run|exec))$/.test(args[index - 1] ?? ''));
+    judgeArgumentsAsCode({ ...call, args: code });
+  }
   return wrapper(call);
 };
 
@@ -47,10 +52,10 @@ function unknownProgram(call: Call): Outcome {
 function wrapper(call: Call): Outcome {
   const { args, world } = call;
   const start = args.findIndex((arg, index) => {
-    if (/^(-u|-g|--user)$/.test(args[index - 1] ?? '') || arg === '.') return false;
+    if (/^(-u|-g|--user)$/.test(args[index - 1] ?? '') || ONLY_IN_A_SHELL.has(arg)) return false;
     const name = programName(arg);
     const isProgram = name === arg || /(^|\/)(s?bin|git-core)\//.test(arg);
-    return isProgram && (followed.has(name) || TAKES_ONLY_DATA.has(name));
+    return isProgram && (watched.has(name) || TAKES_ONLY_DATA.has(name));
   });
   const isSure = SURE_WRAPPERS.has(call.name);
   // `brew install git "$MORE"` runs no git command.

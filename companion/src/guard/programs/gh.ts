@@ -22,7 +22,8 @@ export const gh: Program = (call) => {
   switch (`${group} ${action}`) {
     case 'pr merge':
     case 'stack merge':
-      return deny(MERGE);
+      if (!optionsWith('').given.some(({ name, value }) => name === '--disable-auto' && !value)) deny(MERGE);
+      break;
     case 'repo delete':
       return deny(REMOVAL);
     case 'pr close':

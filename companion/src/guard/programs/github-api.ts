@@ -46,9 +46,11 @@ export function judgeRequest(request: Request, protectedBranches: string[]): voi
 function routeInRepository(path: string): string | undefined {
   const segments = path.split('/').filter(Boolean);
   const start = segments.findIndex((segment) => /^repos(itories)?$/.test(segment));
-  if (start < 0 && !startsUnknown(path)) return undefined;
-  if (start < 0)
-    return segments.length > 1 ? segments.filter((each, index) => index > 1 || isKnown(each)).join('/') : undefined;
+  if (start < 0) {
+    if (!startsUnknown(path)) return undefined;
+    // The address may as well be another server's, so only routes that are GitHub's alone count.
+    return path.replace(/^.\/merge$/, 'pulls/0/merge').match(/\b(pulls\/|merges$|statuses\/|git\/refs).*/)?.[0];
+  }
   const [owner = '', name = ''] = segments.slice(start + 1);
   const isOneSegment = segments[start] === 'repositories' || (!isKnown(owner) && (!name || ROUTES.test(name)));
   return segments.slice(start + (isOneSegment ? 2 : 3)).join('/');

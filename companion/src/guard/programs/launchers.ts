@@ -8,7 +8,6 @@ import {
   joinOutcomes,
   leaveSubshell,
   mapOutcome,
-  mayFail,
   type Outcome,
   print,
   succeeds,
@@ -109,21 +108,20 @@ export function judgeArgumentsAsCode(call: Call): void {
     if (/\s/.test(arg) && soundsRisky(arg)) runInNewShell(call, arg.replace(/^--?[\w-]+=/, ''));
 }
 
-const SPAWN =
-  /\b(?:system|exec\w*|spawn\w*|run|call|check_\w+|[pP]open|getoutput)\s*\(\s*((?:f?(?:"[^"\n]*"|'[^'\n]*'|`[^`]*`)|[\s,[\]])+)/g;
+const STRING = /"{3}[\s\S]*?"{3}|'{3}[\s\S]*?'{3}|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|`[^`]*`/g;
+const SPAWN = /\b(?:system|exec\w*|spawn\w*|run|call|check_\w+|[pP]open|getoutput)\s*\(/;
 
 /** Python, Node and the like. Only a process started with literal text is seen; the pre-push hook sees the rest. */
 const interpreter: Program = (call) => {
-  const code = [...call.args, call.stdin].join('\n');
-  if (!soundsRisky(code)) return mayFail(print(call.world, UNKNOWN));
-  for (const { 1: literals = '', index } of code.matchAll(SPAWN)) {
-    // An open quote or a comment sign earlier on the line means that this is only text.
-    const line = code.slice(code.lastIndexOf('\n', index) + 1, index);
-    if (/["'`#]/.test(line.replace(/"[^"]*"|'[^']*'|`[^`]*`/g, ''))) continue;
-    const texts = [...literals.matchAll(/"[^"\n]*"|'[^'\n]*'|`[^`]*`/g)];
-    const words = texts.map(([text]) => text.slice(1, -1).replace(/\$?\{[^}]*\}/g, UNKNOWN));
+  const code = call.args.every((arg) => arg.startsWith('-')) ? call.stdin : call.args.join('\n');
+  if (!soundsRisky(code)) return runsUnseen(call);
+  // Strings and comments are matched too, so that a call quoted in one is passed over.
+  const tokens = new RegExp(`${STRING.source}|(?:#|//).*|${SPAWN.source}((?:f?(?:${STRING.source})|[\\s,[\\]])+)`, 'g');
+  for (const [, literals = ''] of code.matchAll(tokens)) {
+    const texts = literals.match(STRING) ?? [];
+    const words = texts.map((text) => text.slice(1, -1).replace(/\$?\{[^}]*\}/g, UNKNOWN));
     if (words.length > 1) call.runProgram(words, call.world);
-    else runInNewShell(call, words[0] ?? '');
+    else if (words[0]) runInNewShell(call, words[0]);
   }
   return runsUnseen(call);
 };
@@ -133,7 +131,7 @@ const each = (names: string, program: Program) => Object.fromEntries(names.split
 export const launchers: Record<string, Program> = {
   ...each('sh bash zsh dash ash ksh mksh fish', shell),
   ...each('pwsh powershell cmd', windowsShell),
-  ...each('python python3 node ruby perl php', interpreter),
+  ...each('python python3 node ruby perl php awk', interpreter),
   ...each('command builtin exec', command),
   ...each('source .', source),
   eval: (call) => call.runCode(call.args.join(' '), call.world),

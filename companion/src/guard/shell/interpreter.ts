@@ -36,6 +36,7 @@ import {
 
 const MAX_STEPS = 50_000;
 const MAX_DEPTH = 200;
+const MAX_ROUNDS = 50;
 
 export class Interpreter {
   /** Code that did not parse cleanly, so that some of it may not have been followed. */
@@ -113,7 +114,8 @@ export class Interpreter {
       case 'Select': {
         const words = this.expander(world);
         const values = node.wordlist?.flatMap((word) => words.fields(word)) ?? itemsOf(variable(world, '@') ?? UNKNOWN);
-        const rounds = values.map((value) => (before: World) => assign(before, node.name.value, value));
+        const followed = values.length > MAX_ROUNDS ? [...values.slice(0, MAX_ROUNDS), UNKNOWN] : values;
+        const rounds = followed.map((value) => (before: World) => assign(before, node.name.value, value));
         return this.loop([node.body], rounds, words.world, stdin);
       }
       case 'While':

@@ -18,6 +18,8 @@ const QUOTED = '\uFDD4';
 const BRACE = { '{': '\uFDD5', ',': '\uFDD6', '}': '\uFDD7' } as const;
 const INNERMOST_BRACES = /\uFDD5([^\uFDD5\uFDD7]*)\uFDD7/;
 const MAX_ALTERNATIVES = 64;
+// The later numbers of a range behave as the first ones do.
+const MAX_RANGE = 8;
 
 export const withoutMarks = (text: string) => text.replace(/[\uFDD0-\uFDD7]/g, '\uFFFD');
 export const asList = (items: string[]) => items.map((item) => item + ITEM).join('');
@@ -190,6 +192,6 @@ function choicesIn(inner: string): string[] {
   const range = inner.match(/^(\d+)\.\.(\d+)$/);
   if (!range) return [inner.includes('..') ? UNKNOWN : `{${inner}}`];
   const [from, to] = [Number(range[1]), Number(range[2])];
-  const length = Math.min(Math.abs(to - from) + 1, MAX_ALTERNATIVES / 2);
+  const length = Math.min(Math.abs(to - from) + 1, MAX_RANGE);
   return Array.from({ length }, (_, step) => String(Math.min(from, to) + step));
 }

@@ -1,0 +1,30 @@
+import which from 'which';
+import { railsFor, shopWithRemote } from '../guard/shop.ts';
+import { projectPath } from '../rig/project.ts';
+import { ratio } from './measure.ts';
+
+const COMMIT_AND_PUSH = `git add -A && git commit -m "$(cat <<'EOF'\nAdd the cart\n\nNever git push -f.\nEOF\n)" && git push -u origin "$(git branch --show-current)"`;
+
+export default async function measure(sandbox) {
+  const { repo } = await shopWithRemote(sandbox);
+  const { env } = railsFor(sandbox, repo);
+  const guard = (name, command, exit = 0) => {
+    const input = JSON.stringify({ cwd: repo.path, tool_name: 'Bash', tool_input: { command } });
+    const value = ratio(sandbox, { args: [projectPath('plugin/dist/push-guard.cjs')], env, input, exit });
+    return { name: `Push guard, ${name}, to an empty Node process`, value, unit: 'x', atMost: 1.4 };
+  };
+  const status = { args: ['status', '--short'], cwd: repo.path };
+  const wrapped = { ...status, file: which.sync('git', { path: env.PATH }), env };
+  return [
+    guard('a test run', 'npm test 2>&1 | tail -20'),
+    guard('a bare push', 'git push'),
+    guard('a commit and push', COMMIT_AND_PUSH),
+    guard('a denied push', 'git push origin HEAD:main', 2),
+    guard('a 100 KB heredoc', `cat > notes.md <<'EOF'\n${'Never run git push --force here.\n'.repeat(3000)}EOF`),
+    {
+      name: '`git status` under the rails, to plain git',
+      value: ratio(sandbox, wrapped, { baseline: { ...status, file: 'git' } }),
+      unit: 'x',
+    },
+  ];
+}
