@@ -40,6 +40,11 @@ test.each([
   expect(withSection(body, 'map', 'new')).toBe(`${body}\n\n${NEW}`);
 });
 
+test('a line of backticks that has another further on opens no fence', () => {
+  const line = `${'`'.repeat(60_000)}a\``;
+  expect(withSection(`${line}\n${OLD}`, 'map', 'new')).toBe(`${line}\n${NEW}`);
+});
+
 test('content that looks like a replacement pattern goes in as it is', () => {
   expect(readSection(withSection(OLD, 'map', "$& $' $1"), 'map')).toBe("$& $' $1");
 });

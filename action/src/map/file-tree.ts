@@ -70,7 +70,9 @@ function folderRows(entries: Entry[], indent: string | undefined): { text: strin
   const groups = new Map<string, Entry[]>();
   for (const entry of entries.toSorted((a, b) => (a.rest < b.rest ? -1 : 1))) {
     const name = firstFolder(entry.rest) || entry.rest;
-    groups.set(name, [...(groups.get(name) ?? []), entry]);
+    const group = groups.get(name) ?? [];
+    group.push(entry);
+    groups.set(name, group);
   }
   return [...groups.values()].flatMap((group, index) => {
     const [fork, below] = indent === undefined ? ['', ''] : branchLines(index === groups.size - 1);

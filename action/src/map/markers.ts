@@ -10,7 +10,7 @@ export interface Marker {
   end: number;
 }
 
-export interface Span {
+interface Span {
   start: number;
   end: number;
 }
@@ -21,7 +21,7 @@ interface Fence {
   nested: boolean;
 }
 
-const FENCE_OPENING = /^([ \t]*(?:(?:[-*+]|\d{1,9}[.)])[ \t]+)?)(`{3,}(?!.*`)|~{3,})/;
+const FENCE_OPENING = /^([ \t]*(?:(?:[-*+]|\d{1,9}[.)])[ \t]+)?)(`{3,}(?=[^`]*$)|~{3,})/;
 const QUOTED_LINE = /^(?: {0,3}>| {4}|\t)/;
 const CODE_SPAN = /(?<![`\\])(`+)(?!`).*?(?<!`)\1(?!`)/g;
 const MARKER = /<!--\s*(\/?)yah:([a-z-]+?)(?=\s|-->)((?:(?!<!--)[\s\S])*?)-->/y;

@@ -1,5 +1,5 @@
 // Turns pull requests, their records and the last drawing into the map of one of them.
-import { readMemory } from './memory.ts';
+import { type Remembered, readMemory } from './memory.ts';
 import type { FileChange, MapNode, PhaseMap } from './phase-map.ts';
 import type { PhaseRecord, RecordPhase } from './record.ts';
 
@@ -24,40 +24,41 @@ export interface MapPull {
  */
 export function mapOfPull(pull: MapPull, pulls: readonly MapPull[], trunks: readonly string[]): PhaseMap | undefined {
   if (trunks.includes(pull.head)) return undefined;
+  const { record } = pull;
   const memory = readMemory(pull.drawn ?? '');
-  const recalled = memory.map(({ fate, ...rest }): MapNode => ({ ...rest, status: fate ?? 'ended' }));
   const here: MapNode = { ...nodeOf(pull), here: true };
   // A pull request from one trunk into another is not a parent of everything that is based on its head.
-  const read = pulls.filter(({ head }) => !trunks.includes(head));
-  const known = new Map([...recalled, ...read.map(nodeOf), here].map((node) => [node.pr, node]));
+  const others = pulls.filter(({ head, number }) => !trunks.includes(head) && number !== pull.number);
+  const known = knownNodes(others, memory).filter(({ pr }) => pr !== pull.number);
 
-  const { record } = pull;
-  const belongs = ({ pr }: MapNode) =>
-    memory.some((node) => node.pr === pr) ||
-    read.some((other) => other.number === pr && record && other.record?.plan === record.plan);
-  const newestFirst = [...known.values()].sort((a, b) => (b.pr ?? 0) - (a.pr ?? 0));
   // Branch names get reused, so an ended pull request needs more than its name to count.
-  const candidates = [
-    here,
-    ...newestFirst.filter(isLive),
-    ...newestFirst.filter((node) => !isLive(node) && belongs(node)),
-  ];
+  const samePlan = others.filter((other) => record && other.record?.plan === record.plan);
+  const related = new Set([...memory.map(({ pr }) => pr), ...samePlan.map(({ number }) => number)]);
+  const live = known.filter(isLive);
+  const ended = known.filter((node) => !isLive(node) && related.has(node.pr ?? 0));
 
   const own = record?.phases.find(({ label }) => label === record.phase);
   const phases = (record?.phases ?? []).map((phase) =>
-    phaseNode(phase, phase === own ? here : pullOfPhase(phase, known, candidates)),
+    phaseNode(phase, phase === own ? here : pullOfPhase(phase, known, [...live, ...ended])),
   );
+  const liveBases = new Set([here, ...live].map(({ base }) => base));
+  const stillStoodOn = known.filter(({ branch }) => liveBases.has(branch));
+  const landed = ended.filter(({ status }) => status !== 'closed');
+  const unplanned = oneForEachBranch([here, ...live, ...landed, ...stillStoodOn], phases);
+
   const formerBase = (node: MapNode) =>
     record?.phases.find(({ label }) => label === node.label)?.base ?? memory.find(({ pr }) => pr === node.pr)?.base;
-
-  const endedParents = newestFirst.filter(({ branch }) =>
-    candidates.some((node) => isLive(node) && node.base === branch),
-  );
-  const others = [...candidates.filter(({ status, here }) => here || status !== 'closed'), ...endedParents];
-  const pool = keepLandedParents([...phases, ...oneForEachBranch(others, phases)], formerBase);
-  const nodes = connected(pool, Math.max(1, phases.length));
+  // With no record there are no phases, and the first node is this pull request.
+  const nodes = connected(keepLandedParents([...phases, ...unplanned], formerBase), Math.max(1, phases.length));
   if (!record && nodes.length === 1) return undefined;
   return { title: record?.plan, nodes, planned: own?.files, changed: pull.changed, unlisted: pull.unlisted };
+}
+
+/** Newest first. What was read now wins over what was remembered. */
+function knownNodes(pulls: MapPull[], memory: Remembered[]): MapNode[] {
+  const recalled = memory.map(({ fate, ...rest }): MapNode => ({ ...rest, status: fate ?? 'ended' }));
+  const byNumber = new Map([...recalled, ...pulls.map(nodeOf)].map((node) => [node.pr, node]));
+  return [...byNumber.values()].sort((a, b) => (b.pr ?? 0) - (a.pr ?? 0));
 }
 
 function nodeOf({ number, title, head, base, state, draft }: MapPull): MapNode {
@@ -69,11 +70,10 @@ function isLive({ status }: MapNode): boolean {
 }
 
 /** A record is as old as its pull request, so it lacks the numbers of later phases and of reopened ones. */
-function pullOfPhase({ pr, branch }: RecordPhase, known: Map<number | undefined, MapNode>, candidates: MapNode[]) {
-  const numbered = known.get(pr);
-  if (numbered && numbered.status !== 'closed' && !numbered.here) return numbered;
-  const named = candidates.find((node) => node.branch === branch && !node.here);
-  return named ?? (numbered?.here ? undefined : numbered);
+function pullOfPhase({ pr, branch }: RecordPhase, known: MapNode[], candidates: MapNode[]): MapNode | undefined {
+  const numbered = known.find((node) => node.pr === pr);
+  if (numbered && numbered.status !== 'closed') return numbered;
+  return candidates.find((node) => node.branch === branch) ?? numbered;
 }
 
 function phaseNode({ files: _, ...phase }: RecordPhase, pull: MapNode | undefined): MapNode {
