@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { Command } from 'commander';
+import { Command, InvalidArgumentError } from 'commander';
 
 export interface CommonOptions {
   cwd: string;
@@ -18,4 +18,12 @@ export function command(name: string, summary: string, example: string): Command
 /** A command that reports, and so takes `--json`. */
 export function reportingCommand(name: string, summary: string, example: string): Command {
   return command(name, summary, example).option('--json', 'print JSON');
+}
+
+/** Parses an option's value. */
+export function wholeNumber(least: number): (text: string) => number {
+  return (text) => {
+    if (/^\d{1,15}$/.test(text) && Number(text) >= least) return Number(text);
+    throw new InvalidArgumentError(`Give a whole number${least > 0 ? ` above ${least - 1}` : ''}.`);
+  };
 }

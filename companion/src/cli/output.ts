@@ -9,8 +9,12 @@ export function notify(text: string): void {
   process.stderr.write(`${text}\n`);
 }
 
+export function reportText<T>(options: { json?: boolean }, value: T, render: (value: T) => string): string {
+  return options.json ? JSON.stringify(value, null, 2) : render(value);
+}
+
 export function report<T>(options: { json?: boolean }, value: T, render: (value: T) => string): void {
-  print(options.json ? JSON.stringify(value, null, 2) : render(value));
+  print(reportText(options, value, render));
 }
 
 /** Lines that hold other people's text, made safe for a terminal. Those that are false or empty are left out. */

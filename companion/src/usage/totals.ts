@@ -35,7 +35,7 @@ export async function tokenTotals(transcript: string, span: TotalsOptions = {}):
   };
 }
 
-function subagentTranscripts(transcript: string): string[] {
+export function subagentTranscripts(transcript: string): string[] {
   const folder = join(transcript.replace(/\.jsonl$/, ''), 'subagents');
   if (!existsSync(folder)) return [];
   const names = readdirSync(folder, { recursive: true, encoding: 'utf8' });

@@ -6,12 +6,11 @@ import { namedFiles } from '../../repo/impact/named-files.ts';
 import { renderImpact } from '../../repo/impact/render.ts';
 import { TIERS } from '../../repo/impact/tier.ts';
 import { readPolicy } from '../../repo/policy.ts';
-import { type CommonOptions, reportingCommand } from '../command.ts';
-import { report } from '../output.ts';
+import { type RepoOptions, repoCommand, repoOutput } from '../repo-command.ts';
 
-type Options = CommonOptions & Omit<ImpactOptions, 'policy'> & { verbose?: boolean };
+type Options = RepoOptions & Omit<ImpactOptions, 'policy'>;
 
-export default reportingCommand(
+export default repoCommand(
   'impact',
   'Show what changed, what depends on it, how risky it is and what to run.',
   'yah impact --paths src/cart.ts',
@@ -24,10 +23,12 @@ export default reportingCommand(
   )
   .option('--paths <paths...>', 'ask what would follow if these files or folders changed')
   .addOption(new Option('--tier <tier>', 'plan for this tier at least').choices(TIERS))
-  .option('--verbose', 'list everything')
   .action(async (options: Options) => {
     const checkout = requireCheckout(options.cwd);
     const paths = options.paths && (await namedFiles(checkout, options.cwd, options.paths));
-    const result = await impact(checkout, { ...options, paths, policy: await readPolicy(checkout) });
-    report(options, result, () => renderImpact(result, options.verbose ? Infinity : undefined));
+    const policy = await readPolicy(checkout);
+    repoOutput('impact', checkout, options, policy).report(
+      await impact(checkout, { ...options, paths, policy }),
+      renderImpact,
+    );
   });

@@ -1,25 +1,22 @@
-import { InvalidArgumentError } from 'commander';
 import { requireCheckout } from '../../git/checkout.ts';
 import { readPolicy } from '../../repo/policy.ts';
 import { renderReview } from '../../repo/review/render.ts';
 import { DEFAULT_BOUNDS, type ReviewOptions, review } from '../../repo/review/review.ts';
-import { type CommonOptions, reportingCommand } from '../command.ts';
-import { report } from '../output.ts';
+import { wholeNumber } from '../command.ts';
+import { type RepoOptions, repoCommand, repoOutput } from '../repo-command.ts';
 
-function lines(text: string): number {
-  if (/^[1-9]\d*$/.test(text)) return Number(text);
-  throw new InvalidArgumentError('Give a whole number above 0.');
-}
-
-export default reportingCommand(
+export default repoCommand(
   'review',
   'Show a bounded diff, what to ask of it, and how its checks stand.',
   'yah review --base main',
 )
   .option('--base <ref>', 'compare with this branch or commit (default: the trunk)')
-  .option('--max-lines <count>', 'lines of diff in all', lines, DEFAULT_BOUNDS.maxLines)
-  .option('--max-file-lines <count>', 'lines of diff for one file', lines, DEFAULT_BOUNDS.maxFileLines)
-  .action(async (options: CommonOptions & Omit<ReviewOptions, 'policy'>) => {
+  .option('--max-lines <count>', 'lines of diff in all', wholeNumber(1), DEFAULT_BOUNDS.maxLines)
+  .option('--max-file-lines <count>', 'lines of diff for one file', wholeNumber(1), DEFAULT_BOUNDS.maxFileLines)
+  .action(async (options: RepoOptions & Omit<ReviewOptions, 'policy'>) => {
     const checkout = requireCheckout(options.cwd);
-    report(options, await review(checkout, { ...options, policy: await readPolicy(checkout) }), renderReview);
+    const policy = await readPolicy(checkout);
+    const output = repoOutput('review', checkout, options, policy);
+    const bounds = output.verbose ? { maxLines: Infinity, maxFileLines: Infinity } : {};
+    output.report(await review(checkout, { ...options, ...bounds, policy }), (value) => renderReview(value));
   });

@@ -6,11 +6,11 @@ import { TIERS } from '../../repo/impact/tier.ts';
 import { readPolicy } from '../../repo/policy.ts';
 import { renderVerification } from '../../repo/verify/render.ts';
 import { DEFAULT_TIMEOUT_SECONDS, type Verification, type VerifyOptions, verify } from '../../repo/verify/verify.ts';
-import { type CommonOptions, reportingCommand } from '../command.ts';
 import { notify, report } from '../output.ts';
+import { type RepoOptions, repoCommand, repoOutput } from '../repo-command.ts';
 
-type Options = CommonOptions &
-  Pick<VerifyOptions, 'base' | 'tier' | 'only' | 'bail' | 'verbose'> & {
+type Options = RepoOptions &
+  Pick<VerifyOptions, 'base' | 'tier' | 'only' | 'bail'> & {
     timeout: number;
     reuse?: boolean;
     dryRun?: boolean;
@@ -30,7 +30,7 @@ function seconds(text: string): number {
   throw new InvalidArgumentError(`Give a number of seconds, above 0 and at most ${DAY_SECONDS}.`);
 }
 
-export default reportingCommand(
+export default repoCommand(
   'verify',
   'Run the checks that your change calls for, and show only what fails.',
   'yah verify --base main',
@@ -41,7 +41,6 @@ export default reportingCommand(
   .option('--bail', 'stop at the first check that does not pass')
   .option('--reuse', 'skip checks that have passed on this very tree')
   .option('--timeout <seconds>', 'time allowed for each check', seconds, DEFAULT_TIMEOUT_SECONDS)
-  .option('--verbose', "show all of a failing check's output")
   .option('--dry-run', 'show the plan and run nothing')
   .addHelpText(
     'after',
@@ -54,13 +53,19 @@ export default reportingCommand(
       report(options, await impact(checkout, { ...options, policy }), (plan) => renderImpact(plan, Infinity));
       return;
     }
+    const output = repoOutput('verify', checkout, options, policy);
     const verification = await verify(checkout, {
       ...options,
       policy,
+      verbose: output.verbose,
       fresh: !options.reuse,
       timeoutSeconds: options.timeout,
       onProgress: notify,
     });
-    report(options, verification, renderVerification);
+    const ran = 'checks' in verification ? verification.checks.filter(({ reused }) => !reused) : [];
+    output.report(verification, () => renderVerification(verification), {
+      'checks run': ran.length,
+      'checks failed': ran.filter(({ status }) => status === 'failed').length,
+    });
     process.exitCode = EXIT_CODES[verification.kind];
   });

@@ -1,10 +1,19 @@
-// The rules that apply to some files: yah's own guides, and the repository's instructions for agents.
+// What to know besides the files: yah's guides, the repository's instructions for agents, and its documents.
+
+import type { Checkout } from '../../git/checkout.ts';
 import { type Area, areasOf } from '../areas.ts';
+import type { Switches } from '../modules/modules.ts';
 import { folderOf, upwardFrom, within } from '../paths.ts';
 import type { Settings } from '../settings.ts';
+import { isKnowledge } from '../wiki/knowledge.ts';
+import type { Ranking } from './rank/rank.ts';
+import type { Choice } from './slots.ts';
 
 const AREAS_WITH_RULES: Area[] = ['security', 'database', 'backend', 'frontend'];
 const MOST_RULES = 2;
+const MOST_DOCUMENTS = 2;
+/** How well a document must match, against the best source file. */
+const DOCUMENT_BAR = 0.75;
 const INSTRUCTION_FILES = ['AGENTS.md', 'CLAUDE.md', '.claude/CLAUDE.md'];
 
 export function areasOfFiles(paths: string[], settings: Settings): Area[] {
@@ -22,4 +31,40 @@ export function rulesFor(areas: Area[]): string[] {
 export function instructionsFor(paths: string[], exists: (path: string) => boolean): string[] {
   const folders = new Set(paths.flatMap((path) => upwardFrom(folderOf(path)).reverse()));
   return [...folders].flatMap((folder) => INSTRUCTION_FILES.map((name) => within(folder, name))).filter(exists);
+}
+
+/** The folders of the nearest manifests above `paths`. The map knows more, and costs a second git process. */
+export function packageFolders(paths: string[], manifests: string[]): string[] {
+  const folders = new Set(manifests.map(folderOf));
+  return [...new Set(paths.flatMap((path) => upwardFrom(folderOf(path)).find((each) => folders.has(each)) ?? []))];
+}
+
+/** The documents that are about the task by their names, and not only in passing. */
+export function documentsFor({ others, sources }: Ranking, chosen: Choice[]): string[] {
+  const bar = DOCUMENT_BAR * (sources[0]?.match.words ?? 0);
+  return others
+    .filter((match) => match.path > 0 && match.words >= bar && isKnowledge(match.record.path))
+    .filter((match) => !chosen.some((choice) => choice.match === match))
+    .slice(0, MOST_DOCUMENTS)
+    .map(({ record }) => record.path);
+}
+
+/** The providers of the modules that someone turned on and that bear on the work. */
+export async function moduleAdvice(
+  checkout: Checkout,
+  settings: Settings,
+  switches: Switches,
+  areas: Area[],
+): Promise<string[]> {
+  const wanted = (['workflow', 'benchmark', 'taste-formatting'] as const).filter(
+    (name) => switches[name].isOn && (name !== 'taste-formatting' || areas.includes('frontend')),
+  );
+  if (wanted.length === 0) return [];
+  const [{ describeModules, howToUse }, { installedSkills }] = await Promise.all([
+    import('../modules/providers.ts'),
+    import('../modules/skills.ts'),
+  ]);
+  return describeModules(switches, settings, installedSkills(checkout))
+    .modules.filter(({ name }) => wanted.some((each) => each === name))
+    .map(({ name, provider }) => `${name}: ${howToUse(provider)}`);
 }

@@ -1,21 +1,54 @@
 import { plainLine } from '../../../../action/src/map/escape.ts';
-import { labelled } from '../wording.ts';
+import { entryLine } from '../wiki/wiki.ts';
+import { counted, labelled } from '../wording.ts';
 import type { Context, ContextFile } from './context.ts';
+import type { Reference } from './reference.ts';
 
 function fileLine({ path, ranges, why }: ContextFile): string {
   const lines = ranges.map(({ start, end }) => `${start}-${end}`).join(',');
   return `${path}${lines && `:${lines}`}  (${why})`;
 }
 
-/** The compact form, for a person or a model's first request. */
-export function renderContext({ files, rules, instructions, explore }: Context): string {
-  const scope = explore.scope.length > 0 ? `; search ${explore.scope.join(', ')} first, one agent at most` : '';
+function referenceLines({ root, pairs, referenceOnly }: Reference): string[] {
+  const only = referenceOnly.length > 0 ? [`only there: ${referenceOnly.join(', ')}`] : [];
+  return [root, ...pairs.map(({ reference, here }) => `${reference} -> ${here}`), ...only];
+}
+
+/** The compact form, which is all that a model's first request needs. */
+export function renderContext(context: Context): string {
+  const { files, rules, instructions, modules, documents, explore, notes } = context;
+  const scope = explore.scope.length > 0 ? `; search ${explore.scope.join(', ')} first, with one agent at most` : '';
   return [
     ...labelled('files', files.filter(({ kind }) => kind !== 'test').map(fileLine)),
     ...labelled('tests', files.filter(({ kind }) => kind === 'test').map(fileLine)),
-    ...labelled('rules', [...instructions, ...rules.map((name) => `yah guide ${name}`)]),
+    ...labelled('rules', [...instructions, ...rules.map((name) => `yah guide ${name}`), ...modules]),
+    ...labelled('docs', documents.map(entryLine)),
     ...labelled('explore', [`${explore.level}: ${explore.reason}${scope}`]),
+    ...labelled('note', notes),
   ]
     .map(plainLine)
     .join('\n');
+}
+
+/** The same, with what matters to whoever can ask again. `shown` is how many deferred files to list. */
+export function renderLookup(context: Context, shown = 0): string {
+  const { files, deferred, packages, areas, phases, reference, budget } = context;
+  const scope = [packages.filter((path) => path !== '.').join(', '), areas.join(', ')].filter(Boolean).join('  |  ');
+  const spent = `${counted(files.length, 'file')}, ${Math.ceil(budget.bytes / 1000)} of ${Math.ceil(budget.maxBytes / 1000)} KB in ranges`;
+  const next = deferred.length > 0 ? `; ${deferred.length} weaker matches follow with --batch ${budget.batch + 1}` : '';
+  const steps = phases.map(({ title, paths }, index) => `${index + 1}. ${title}: --paths ${paths.join(',')}`);
+  const plain = (lines: string[]) => lines.map(plainLine);
+  return [
+    ...plain(labelled('scope', scope ? [scope] : [])),
+    renderContext(context),
+    ...plain([
+      ...labelled(
+        'phases',
+        steps.length > 0 ? ['a broad task: ask again for each part, and verify between them', ...steps] : [],
+      ),
+      ...labelled('compare', reference ? referenceLines(reference) : []),
+      ...labelled('budget', files.length > 0 ? [spent + next] : []),
+      ...labelled('later', deferred.slice(0, shown)),
+    ]),
+  ].join('\n');
 }

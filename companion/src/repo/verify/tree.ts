@@ -9,16 +9,18 @@ type Git = (args: string[], input?: string) => Promise<string>;
 /**
  * Calls `use` with the id of the tree that committing everything would give, and a git that can read that tree.
  * The user's index and object store are not written to, so an untracked secret never ends up in them.
+ * The tree lasts only for the call, unless its objects are given a folder of their own in `keepIn`.
  */
 export function withWorkingTree<T>(
   { root, commonDir }: Checkout,
   { head, changes }: WorkingState,
   use: (tree: string, git: Git) => T | Promise<T>,
+  keepIn?: string,
 ): Promise<T> {
   return withScratchFolder(async (scratch) => {
     const env = {
       GIT_INDEX_FILE: join(scratch, 'index'),
-      GIT_OBJECT_DIRECTORY: scratch,
+      GIT_OBJECT_DIRECTORY: keepIn ?? scratch,
       GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(join(commonDir, 'objects')),
     };
     const git: Git = (args, input) => gitLine(root, args, { env, input });

@@ -1,5 +1,7 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
+import type { Checkout } from '../../../git/checkout.ts';
+import { cachePath } from '../../cache.ts';
 import type { RepoFile } from '../../files.ts';
 import { readPacked, writePacked } from './packed.ts';
 import { FileRecord } from './record.ts';
@@ -10,6 +12,8 @@ interface Label {
   starts: number[];
 }
 
+export const indexCache = (checkout: Checkout) => cachePath(checkout, 'files.bin');
+
 export interface FileIndex {
   records: FileRecord[];
   /** How many files had to be read, because the cache did not have them as they are now. */
@@ -17,8 +21,8 @@ export interface FileIndex {
 }
 
 /** The records of the files as they are on disk. Only those that changed since `cacheFile` was written are read. */
-export async function loadFileIndex(root: string, files: RepoFile[], cacheFile: string): Promise<FileIndex> {
-  const stored = readPacked<Label>(cacheFile);
+export async function loadFileIndex(root: string, files: RepoFile[], cacheFile?: string): Promise<FileIndex> {
+  const stored = cacheFile ? readPacked<Label>(cacheFile) : undefined;
   const places = new Map<string, number>();
   stored?.label.paths.forEach((path, place) => void places.set(path, place));
 
@@ -35,7 +39,8 @@ export async function loadFileIndex(root: string, files: RepoFile[], cacheFile: 
   const runs = records.map((record) => record.packed);
   const starts = [0];
   for (const run of runs) starts.push((starts.at(-1) ?? 0) + run.length);
-  writePacked(cacheFile, { paths: files.map(({ path }) => path), versions, starts } satisfies Label, runs);
+  if (cacheFile)
+    writePacked(cacheFile, { paths: files.map(({ path }) => path), versions, starts } satisfies Label, runs);
   return { records, read: known.filter((record) => !record).length };
 }
 

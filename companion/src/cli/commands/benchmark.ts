@@ -1,0 +1,111 @@
+import type { Command } from 'commander';
+import { type Checkout, requireCheckout } from '../../git/checkout.ts';
+import { Refusal } from '../../refusal.ts';
+import { readEvents, totalsOf } from '../../repo/benchmark/events.ts';
+import { compareRuns, counterLines, renderComparison, renderRun, runLine } from '../../repo/benchmark/render.ts';
+import {
+  findOpenRun,
+  KEPT_RUNS,
+  listRuns,
+  measureRun,
+  pruneRuns,
+  readRun,
+  startRun,
+  stopRun,
+} from '../../repo/benchmark/runs.ts';
+import { resolveModules } from '../../repo/modules/modules.ts';
+import { readSettings } from '../../repo/settings.ts';
+import { counted } from '../../repo/wording.ts';
+import { type CommonOptions, reportingCommand, wholeNumber } from '../command.ts';
+import { report } from '../output.ts';
+
+const moment = () => ({ now: Date.now(), session: process.env.CLAUDE_CODE_SESSION_ID });
+
+const benchmark = reportingCommand(
+  'benchmark',
+  'Measure the time, tokens and checks that a piece of work takes.',
+  'yah benchmark start --label "token rotation"',
+);
+
+/** Gives the action the checkout, then the options from both sides of the subcommand's name, then its arguments. */
+function action<Options>(
+  run: (checkout: Checkout, options: CommonOptions & Options, names: string[]) => void | Promise<void>,
+) {
+  return function (this: Command) {
+    const options = this.optsWithGlobals<CommonOptions & Options>();
+    return run(requireCheckout(options.cwd), options, this.args);
+  };
+}
+
+const subcommand = (usage: string, summary: string, isDefault = false) =>
+  benchmark.command(usage, { isDefault }).description(summary).configureHelp({ showGlobalOptions: true });
+
+subcommand('start', 'Open a run. If one is open, it goes on.')
+  .option('--label <text>', 'a name for the run', '')
+  .option('--restart', 'drop the open run first')
+  .action(
+    action<{ label: string; restart?: boolean }>(async (checkout, options) => {
+      const { modules } = await readSettings(checkout);
+      if (!resolveModules(modules, process.env.YAH_MODULES).benchmark.isOn) {
+        throw new Refusal(
+          'The benchmark module is off, so nothing would be recorded. Run: yah modules enable benchmark',
+        );
+      }
+      const open = options.restart ? undefined : findOpenRun(checkout);
+      const { id, label, startedAt } = open ?? (await startRun(checkout, options.label, moment()));
+      report(
+        options,
+        { id, label, startedAt, wasOpen: Boolean(open) },
+        () => `${open ? 'Already open' : 'Opened'}: ${id}`,
+      );
+    }),
+  );
+
+subcommand('status', 'Show the open run so far, or else all that telemetry has recorded.', true).action(
+  action(async (checkout, options) => {
+    const open = findOpenRun(checkout);
+    if (open) report(options, await measureRun(checkout, open, moment()), renderRun);
+    else {
+      const counters = totalsOf(readEvents(checkout));
+      report(options, { isOpen: false, counters }, () => ['No run is open.', ...counterLines(counters)].join('\n'));
+    }
+  }),
+);
+
+subcommand('stop', 'Close the open run, keep it and show it.').action(
+  action(async (checkout, options) => report(options, await stopRun(checkout, moment()), renderRun)),
+);
+
+subcommand('report [run]', 'Show a run by its id or label; by default the open or the newest one.').action(
+  action(async (checkout, options, [name]) => {
+    const open = findOpenRun(checkout);
+    const isOpen = open && [undefined, open.id].includes(name);
+    report(options, await (isOpen ? measureRun(checkout, open, moment()) : readRun(checkout, name)), renderRun);
+  }),
+);
+
+subcommand('compare <a> <b>', 'Show two runs side by side.').action(
+  action(async (checkout, options, [a, b]) => {
+    report(options, compareRuns(await readRun(checkout, a), await readRun(checkout, b)), renderComparison);
+  }),
+);
+
+subcommand('list', 'List the kept runs, newest first.').action(
+  action((checkout, options) => {
+    report(options, { runs: listRuns(checkout) }, ({ runs }) => runs.map(runLine).join('\n') || 'No runs yet.');
+  }),
+);
+
+subcommand('prune', 'Remove the oldest runs.')
+  .option('--keep <count>', 'how many to keep', wholeNumber(0), KEPT_RUNS)
+  .action(
+    action<{ keep: number }>((checkout, options) => {
+      report(
+        options,
+        { removed: pruneRuns(checkout, options.keep) },
+        ({ removed }) => `Removed ${counted(removed.length, 'run')}.`,
+      );
+    }),
+  );
+
+export default benchmark;

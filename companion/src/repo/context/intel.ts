@@ -1,0 +1,60 @@
+import { existsSync, rmSync, statSync } from 'node:fs';
+import { dirname } from 'node:path';
+import type { Checkout } from '../../git/checkout.ts';
+import { listFiles } from '../files.ts';
+import { counted, labelled } from '../wording.ts';
+import { indexCache, loadFileIndex } from './index/file-index.ts';
+import { historyCache, loadHistory } from './index/load-history.ts';
+import { KINDS } from './index/record.ts';
+
+export interface IndexReport {
+  files: number;
+  kinds: Record<string, number>;
+  sections: number;
+  /** Files that are edited or untracked. */
+  uncommitted: number;
+  /** Files that were new or changed since the index was last used. */
+  refreshed: number;
+  commits: number;
+  /** Absent when the index is not kept between runs. */
+  store?: { path: string; bytes: number };
+}
+
+export async function describeIndex(
+  checkout: Checkout,
+  options: { isKept: boolean; rebuild?: boolean },
+): Promise<IndexReport> {
+  const caches = [indexCache(checkout), historyCache(checkout)];
+  if (options.rebuild) for (const cache of caches) rmSync(cache, { force: true });
+  const [files, history] = await Promise.all([listFiles(checkout), loadHistory(checkout)]);
+  const { records, read } = await loadFileIndex(
+    checkout.root,
+    files,
+    options.isKept ? indexCache(checkout) : undefined,
+  );
+  const bytes = caches.reduce((sum, cache) => sum + (existsSync(cache) ? statSync(cache).size : 0), 0);
+  return {
+    files: records.length,
+    kinds: Object.fromEntries(KINDS.map((kind) => [kind, records.filter((record) => record.kind === kind).length])),
+    sections: records.reduce((sum, { sectionCount }) => sum + sectionCount, 0),
+    uncommitted: files.filter(({ blob }) => !blob).length,
+    refreshed: read,
+    commits: history.count,
+    store:
+      options.isKept && existsSync(indexCache(checkout)) ? { path: dirname(indexCache(checkout)), bytes } : undefined,
+  };
+}
+
+export function renderIndex({ files, kinds, sections, uncommitted, refreshed, commits, store }: IndexReport): string {
+  const byKind = Object.entries(kinds).flatMap(([kind, count]) => (count > 0 ? `${count} ${kind}` : []));
+  return [
+    labelled('index', [`${counted(files, 'file')} in ${counted(sections, 'section')}: ${byKind.join(', ') || 'none'}`]),
+    labelled('history', [counted(commits, 'commit')]),
+    labelled('fresh', [`${counted(refreshed, 'file')} read just now; ${uncommitted} edited or untracked`]),
+    labelled('store', [
+      store ? `${Math.ceil(store.bytes / 1000)} KB in ${store.path}` : 'none, so every run reads every file',
+    ]),
+  ]
+    .flat()
+    .join('\n');
+}

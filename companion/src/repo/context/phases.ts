@@ -1,0 +1,73 @@
+// A broad task is answered with an order of work, each step a narrow lookup, and never with a wider search.
+import { type Package, packagesOf, type RepoMap } from '../map/map.ts';
+import { folderOf, isInside, seenFrom, within } from '../paths.ts';
+
+const MOST_PHASES = 8;
+
+export interface Phase {
+  title: string;
+  /** For `--paths`. */
+  paths: string[];
+}
+
+/**
+ * Foundations first: the packages of the `matching` files and those they depend on, by depth.
+ * Within one package, its folders of source. `sources` holds every source file that the task may touch.
+ */
+export function phasesOf(map: Pick<RepoMap, 'packages'>, sources: string[], matching: string[]): Phase[] {
+  const owners = packagesOf(map);
+  const withSource = new Set(sources.flatMap(owners));
+  const depths = new Map<Package, number>();
+  const depthOf = (each: Package): number => {
+    const known = depths.get(each);
+    if (known !== undefined) return known;
+    // Set before descending, so that a cycle ends.
+    depths.set(each, 0);
+    const below = map.packages.filter(({ path, stack }) => stack === each.stack && each.dependsOn.includes(path));
+    const depth = Math.max(-1, ...below.map(depthOf)) + 1;
+    depths.set(each, depth);
+    return depth;
+  };
+  for (const each of (matching.length > 0 ? matching : sources).flatMap(owners)) depthOf(each);
+
+  const packages = [...depths.keys()].filter((each) => withSource.has(each)).sort((a, b) => depthOf(a) - depthOf(b));
+  const [only] = packages;
+  const phases =
+    packages.length > 1
+      ? packages.map((each) => ({
+          title: each.name,
+          paths: pathsOf(each.path, sources, (path) => owners(path).includes(each)),
+        }))
+      : byFolder(sources.filter((path) => !only || owners(path).includes(only)));
+  if (phases.length <= MOST_PHASES) return phases.length > 1 ? phases : [];
+  const rest = phases.splice(MOST_PHASES - 1);
+  return [...phases, { title: `the other ${rest.length}`, paths: rest.flatMap(({ paths }) => paths) }];
+}
+
+/** The fewest paths that hold the phase's files and none of another's. */
+function pathsOf(folder: string, sources: string[], belongs: (path: string) => boolean): string[] {
+  const inside = sources.filter((path) => isInside(path, folder));
+  if (inside.every(belongs)) return [folder];
+  const children = new Set(inside.filter(belongs).map((path) => childOf(folder, path)));
+  return [...children].flatMap((child) => pathsOf(child, inside, belongs));
+}
+
+const childOf = (folder: string, path: string) => within(folder, seenFrom(folder, path).split('/')[0] ?? '');
+
+/** Splits below the deepest folder that holds most of the files. The loose files beside the folders come last. */
+function byFolder(files: string[], folder = '.'): Phase[] {
+  const groups = new Map<string, string[]>();
+  const loose: string[] = [];
+  for (const path of files) {
+    const child = childOf(folder, path);
+    if (folderOf(path) === folder) loose.push(path);
+    else groups.get(child)?.push(path) ?? groups.set(child, [path]);
+  }
+  const phases = [...groups]
+    .sort(([, a], [, b]) => a.length - b.length)
+    .flatMap(([child, held]) => {
+      const inner = held.length > 0.6 * files.length ? byFolder(held, child) : [];
+      return inner.length > 1 ? inner : { title: child, paths: [child] };
+    });
+  return loose.length > 0 ? [...phases, { title: `the files in ${folder}`, paths: loose }] : phases;
+}

@@ -1,0 +1,45 @@
+import { statSync } from 'node:fs';
+import { join } from 'node:path';
+import { readTextIfPresent } from '../../files/text.ts';
+import type { History } from '../context/index/history.ts';
+import { hash } from '../context/index/terms.ts';
+import { counted, someOf } from '../wording.ts';
+import { type DocumentKind, isKnowledge, parseDocument, treeOf } from './knowledge.ts';
+
+const MOST_BYTES = 1_000_000;
+/** Commits to a file, since a document that names it was last edited, that put the document in doubt. */
+const DRIFT = 10;
+
+export interface WikiEntry {
+  path: string;
+  kind: DocumentKind;
+  title: string;
+  /** Why it may be out of date. */
+  stale?: string;
+}
+
+export function readEntries(root: string, documents: string[], all: string[], history: History): WikiEntry[] {
+  if (documents.length === 0) return [];
+  const tree = treeOf(all);
+  return documents.map((path) => {
+    const stats = statSync(join(root, path), { throwIfNoEntry: false });
+    const text = stats?.isFile() && stats.size <= MOST_BYTES ? readTextIfPresent(join(root, path)) : '';
+    const { kind, title, mentions, missing } = parseDocument(path, text ?? '', tree);
+    const stale = missing.length > 0 ? `names ${someOf(missing, 2)}, which is gone` : driftOf(path, mentions, history);
+    return { path, kind, title, stale };
+  });
+}
+
+function driftOf(path: string, mentions: string[], history: History): string | undefined {
+  const [edited] = history.files.holding(hash(path));
+  if (edited === undefined) return undefined;
+  for (const file of mentions.filter((each) => each.includes('/') && !isKnowledge(each))) {
+    const since = history.files.holding(hash(file)).filter((commit) => commit < edited).length;
+    if (since >= DRIFT) return `${file} has had ${counted(since, 'commit')} since`;
+  }
+  return undefined;
+}
+
+export function entryLine({ path, title, stale }: WikiEntry): string {
+  return [path, title, stale && `(stale? ${stale})`].filter(Boolean).join('  ');
+}
