@@ -1,5 +1,5 @@
 // Rigs that clean up after the test that made them.
-import { onTestFinished } from 'vitest';
+import { onTestFinished, vi } from 'vitest';
 import { startGitHub } from './github/github.ts';
 import { startModel } from './model.ts';
 import { createSandbox } from './sandbox.ts';
@@ -24,4 +24,11 @@ export async function githubForTest(sandbox, options = {}) {
   onTestFinished(github.close);
   Object.assign(sandbox.env, github.env);
   return github;
+}
+
+/** For code that runs in the test's own process: points it at a sandbox's data folder. */
+export function dataFolderForTest(sandbox = sandboxForTest()) {
+  vi.stubEnv('CLAUDE_CONFIG_DIR', sandbox.env.CLAUDE_CONFIG_DIR);
+  onTestFinished(() => void vi.unstubAllEnvs());
+  return sandbox.data;
 }

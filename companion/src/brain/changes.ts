@@ -46,7 +46,7 @@ export function readChanges({ checkout }: Brain, base = ''): Changes {
 
 /** By slug, the files under each note's `paths` that changed after it was written. */
 export function changedSinceWritten(brain: Brain, notes: Watching[], { head, uncommitted }: Changes) {
-  const watching = notes.filter(({ paths }) => paths.length > 0);
+  const watching = head ? notes.filter(({ paths }) => paths.length > 0) : [];
   const settled = watching.filter((note) => !uncommitted.includes(fileOf(brain, note)));
   const inHistory = head ? committedSince(brain, settled, head) : {};
   const changed = watching.map((note) => {
@@ -98,7 +98,7 @@ function committedSince(brain: Brain, notes: Watching[], head: string): Record<s
 function filesSavedAfter(root: string, note: string, uncommitted: string[]): string[] {
   const savedAt = (file: string) => statSync(join(root, file), { throwIfNoEntry: false })?.mtimeMs;
   const written = savedAt(note) ?? Date.now();
-  const since = commitsIn(ask(root, [...LOG, '--format=/', `--max-age=${Math.floor(written / 1000)}`]) ?? []);
+  const since = commitsIn(ask(root, [...LOG, '--format=/%H', `--max-age=${Math.floor(written / 1000)}`]) ?? []);
   const files = [...uncommitted, ...since.flatMap((commit) => commit.files)];
   return files.filter((file) => (savedAt(file) ?? 0) > written);
 }

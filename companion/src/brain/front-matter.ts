@@ -51,7 +51,8 @@ export function splitList(text: string): string[] {
 
 /** Whether YAML, and so Obsidian, would take part of the value for a comment. */
 export function looksCommented(fields: Fields, key: string): boolean {
-  return fields.get(key)?.some((line) => /^(?:- +)?[^"'[ -].*\s#/.test(line)) ?? false;
+  const lines = fields.get(key) ?? [];
+  return !/^["'[>|]/.test(lines[0] ?? '') && lines.some((line) => /^(?:- +)?[^"' -].*\s#/.test(line));
 }
 
 /** A value as both this reader and YAML read it back. */

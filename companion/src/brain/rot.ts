@@ -19,7 +19,7 @@ export function isSource(text = ''): boolean {
 }
 
 export function rotWarnings(notes: Note[]): string[] {
-  const known = new Set(notes.map(({ slug }) => linkKey(slug)));
+  const known = new Set(['index', 'readme', '_pending', ...notes.map(({ slug }) => linkKey(slug))]);
   return bySlug(notes).flatMap(({ slug, source, summary, links, supersededBy, doubts }) => {
     const broken = [...new Set(links)].filter((link) => !known.has(link));
     const faults = [

@@ -51,12 +51,16 @@ export function readConfig(): Config {
 
 /** The config, and what is wrong with the file. Never throws. */
 export function loadConfig(): { config: Config; problems: ConfigProblem[] } {
+  let text = '';
   try {
-    return parseConfig(JSON.parse(readTextIfPresent(configPath())?.trim() || '{}'));
+    text = readTextIfPresent(configPath()) ?? '';
+    return parseConfig(text.trim() === '' ? {} : JSON.parse(text));
   } catch (error) {
-    const fault = error instanceof SyntaxError ? 'is not valid JSON' : 'cannot be read';
-    const message = `the file ${fault} (${messageOf(error).replace(/\s+/g, ' ')})`;
-    return { config: parseConfig({}).config, problems: [{ key: '', message }] };
+    const cause = messageOf(error).replace(/\s+/g, ' ');
+    const position = /at position (\d+)/.exec(cause)?.[1];
+    const line = position ? ` at line ${text.slice(0, Number(position)).split('\n').length}` : '';
+    const fault = error instanceof SyntaxError ? `is not valid JSON${line}` : 'cannot be read';
+    return { config: parseConfig({}).config, problems: [{ key: '', message: `the file ${fault} (${cause})` }] };
   }
 }
 
