@@ -46,6 +46,7 @@ test.each([
   ['ultracode', 1],
   ['tier', 'max'],
   ['run_budget_usd', '$2'],
+  ['run_budget_usd', null],
   ['run_iterations', 2.5],
   ['catch_up_pct', 0],
   ['premium_models', 'fable'],
@@ -69,8 +70,8 @@ test('one bad value in a project leaves its other values and the other projects'
   expect(problems.map(({ key }) => key)).toEqual(['projects.shop.trunks']);
 });
 
-test('comments, nulls and a Windows path are no problem', () => {
-  expect(parseConfig({ '//': 'mine', $schema: 'x', amber: null, brain_dir: '.\\notes\\brain\\' })).toEqual({
+test('comments and a Windows path are no problem', () => {
+  expect(parseConfig({ '//': 'mine', $schema: 'x', brain_dir: '.\\notes\\brain\\' })).toEqual({
     config: { ...defaults, brain_dir: 'notes/brain' },
     problems: [],
   });

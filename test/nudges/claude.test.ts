@@ -67,7 +67,6 @@ test('the wrap nudges reach a headless slice between tool calls, failing ones to
   });
 
   const requests = turnsOf(model);
-  console.log(timesIn(requests, 'past the wrap mark'), timesIn(requests, 'k: wrap now'));
   // The transcript can be one response behind.
   expect(timesIn(requests, 'past the wrap mark').join('')).toMatch(/^00[01]1111$/);
   expect(timesIn(requests, 'k: wrap now').join('')).toMatch(/^0000[01]11$/);

@@ -36,7 +36,7 @@ function oneOf<T extends string>(choices: readonly T[]): Reader<T> {
 
 const anObject = expecting('an object', asRecord);
 
-/** An object whose keys `readerOf` knows. A null is as good as no value, and keys such as `//` are comments. */
+/** An object whose keys `readerOf` knows. Keys such as `//` are comments. */
 function entries<T>(readerOf: (name: string) => Reader<T> | undefined): Reader<Record<string, T>> {
   return (value, key, problems) => {
     const given = Object.entries(anObject(value, key, problems) ?? {});
@@ -44,7 +44,7 @@ function entries<T>(readerOf: (name: string) => Reader<T> | undefined): Reader<R
       const path = key ? `${key}.${name}` : name;
       const reader = readerOf(name);
       if (!reader && !/^[$/_#]/.test(name)) problems.push({ key: path, message: `${path} is not a setting` });
-      const accepted = each === null ? undefined : reader?.(each, path, problems);
+      const accepted = reader?.(each, path, problems);
       return accepted === undefined ? [] : [[name, accepted] as const];
     });
     return Object.fromEntries(read);
@@ -59,7 +59,7 @@ const positive = numberWhere('a number above 0', (value) => value > 0);
 const notNegative = numberWhere('a number from 0 up', (value) => value >= 0);
 const count = numberWhere('a whole number above 0', (value) => Number.isInteger(value) && value > 0);
 const optIn = expecting('true or false', (value) => (typeof value === 'boolean' ? value : undefined));
-const text = expecting('text', (value) => (typeof value === 'string' ? value.trim() : undefined));
+const text = expecting('text', (value) => (value === null ? '' : typeof value === 'string' ? value.trim() : undefined));
 const name = expecting('a name', (value) => asText(asText(value)?.trim()));
 const names = expecting('a list of names', (value) =>
   Array.isArray(value) && value.every(asText) ? (value as string[]) : undefined,

@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import { readFileSync } from 'node:fs';
 
-// Where Windows-1252 differs from Latin-1: the bytes 0x80 to 0x9f.
+// Where Windows-1252 differs from Latin-1: the bytes 0x80 to 0x9f. Node 20's TextDecoder takes the two for one.
 const WINDOWS_1252 = '€\x81‚ƒ„…†‡ˆ‰Š‹Œ\x8dŽ\x8f\x90‘’“”•–—˜™š›œ\x9džŸ';
 
 /** The text of a file that a person saved: UTF-8 or UTF-16 with or without a byte-order mark, else Windows-1252. */
