@@ -64,22 +64,18 @@ test("the line follows a session, fits a narrow window, and sits under the user'
   });
 
   await shows(/Opus [\d.]+ high \| checkout\/payment/);
-  console.log(await screen());
   await say('add Apple Pay');
   await shows(
     'high | 152k wrap | 5h 31% | wk 48% (pace 52%) | checkout/payment | PR#12 | CHECKOUT P2/3 | 1 waiting on you',
   );
   await say('and refunds');
   await shows('time to /yah:wrap');
-  console.log(await screen());
 
   await tmux('resize-window', '-x', '50');
   await shows(/^ *152k wrap \| checkout\/payment \| P2\/3 \| 1 on you$/m);
-  console.log(await screen());
 
   await tmux('resize-window', '-x', '140');
   sandbox.data.write({ 'config.json': '{"statusline_command": "echo my own line"}' });
   await say('/clear');
   await shows(/my own line.*\n *Opus [\d.]+ high \| 5h 31%/);
-  console.log(await screen());
 });
