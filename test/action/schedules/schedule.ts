@@ -1,0 +1,77 @@
+// A schedule is plain data, so that a failing one shrinks and prints as something a person can read.
+import fc from 'fast-check';
+
+const oneOf = fc.constantFrom;
+const weighted = (...choices) => fc.oneof(...choices.map(([weight, arbitrary]) => ({ weight, arbitrary })));
+const record = (fields) => fc.record(fields, { noNullPrototype: true });
+
+/** Counted round the pull requests that exist by then. */
+const pull = fc.nat(5);
+const move = (name: string, fields = {}) => record({ move: fc.constant(name), pull, ...fields });
+const person = oneOf('owner', 'writer', 'stranger');
+
+/** What people and their CI do. Each is a method in `team.ts`. */
+const moves = weighted(
+  [3, move('push')],
+  [1, move('forcePush')],
+  [1, move('pushToTrunk')],
+  [4, move('finish')],
+  [1, move('restack')],
+  [3, move('report', { job: oneOf('test', 'lint'), result: oneOf('success', 'failure', 'pending', 'cancelled') })],
+  [1, move('closePhase', { by: oneOf('owner', 'deploy-app') })],
+  [
+    3,
+    move('judge', {
+      state: oneOf('success', 'pending', 'failure', 'error'),
+      by: oneOf('owner', 'owner', 'deploy-app'),
+    }),
+  ],
+  [3, move('review', { state: oneOf('CHANGES_REQUESTED', 'APPROVED', 'COMMENTED'), by: person })],
+  [2, move('toggleLabel', { name: oneOf('yah:hold', 'yah:auto-merge'), by: oneOf('writer', 'triager') })],
+  [1, move('toggleDraft')],
+  [2, move('editBody', { dropsMap: fc.boolean() })],
+  [3, move('mergeByHand', { method: oneOf('merge', 'squash', 'rebase'), deletes: fc.boolean() })],
+  [1, move('toggleClosed')],
+  [2, move('stackOn', { kind: oneOf('phase', 'labelled', 'plain') })],
+);
+
+const disturbance = weighted(
+  [5, moves],
+  [
+    2,
+    record({ fault: oneOf(500, 502, 'reset', 'rate-limit', 'secondary-limit', 'partial'), times: oneOf(1, 1, 2, 9) }),
+  ],
+  [2, record({ fault: fc.constant('lost-reply'), times: oneOf(1, 2) })],
+  [2, record({ crash: fc.constant(true) })],
+);
+
+const run = record({
+  before: fc.array(moves, { maxLength: 3 }),
+  /** `at` counts requests from the start of the run. A move or fault comes before that request, a crash after it. */
+  during: fc.array(record({ at: fc.nat(13), happens: disturbance }), { maxLength: 4 }),
+  /** A second run at once. The two take turns by this pattern, one request at a time. */
+  turns: weighted([2, fc.constant([])], [1, fc.array(oneOf(0, 1), { minLength: 1, maxLength: 7 })]),
+});
+
+export const schedules = record({
+  repository: record({
+    methods: oneOf(['merge', 'squash', 'rebase'], ['merge', 'squash', 'rebase'], ['squash'], ['rebase']),
+    rules: oneOf(undefined, undefined, { checks: ['test'] }, { checks: ['test'], strict: true }, { approvals: 1 }),
+    judge: oneOf('optional', 'required'),
+    deleteBranchOnMerge: oneOf(false, false, true),
+    enterprise: oneOf(false, false, true),
+    unknownReads: oneOf(0, 1, 2),
+    /** GitHub's clock stops at the second, so with 0 everything seems to happen at once. */
+    secondsPerStep: oneOf(1, 0),
+  }),
+  /** `below` counts back from the newest pull request to the one that it stacks on; past the oldest is the trunk. */
+  pulls: fc.array(
+    record({
+      below: oneOf(0, 0, 0, 1, 2, 9),
+      kind: oneOf('phase', 'phase', 'phase', 'labelled', 'plain'),
+      finished: oneOf(true, true, true, false),
+    }),
+    { minLength: 1, maxLength: 4, size: 'max' },
+  ),
+  runs: fc.array(run, { minLength: 1, maxLength: 3 }),
+});
