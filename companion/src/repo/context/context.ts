@@ -98,7 +98,7 @@ export async function contextFor(checkout: Checkout, request: ContextRequest): P
     return { path, kind, why: whyOf(choice, ranking.evidence, planned), ...(readings[index] as Reading) };
   });
   const likely = files
-    .filter((_, index) => index === 0 || (chosen[index]?.chance ?? 0) >= LIKELY)
+    .filter(({ kind }, index) => index === 0 || (kind !== 'test' && (chosen[index]?.chance ?? 0) >= LIKELY))
     .map(({ path }) => path);
   const areas = areasOfFiles(likely, settings);
   const reference =

@@ -1,7 +1,8 @@
 // Spends a byte budget on the sections most likely to be changed for what they cost to read.
 import type { Span } from './index/record.ts';
+import { chances } from './rank/scales.ts';
 import { sectionScores } from './rank/signals.ts';
-import { chances, type Match } from './rank/text-scores.ts';
+import type { Match } from './rank/text-scores.ts';
 
 /** Lines are counted from 1, and both ends are included. */
 export interface Range {

@@ -11,7 +11,7 @@ import type { FileRecord } from './index/record.ts';
 import { hash } from './index/terms.ts';
 import type { Query } from './rank/query.ts';
 import { rank } from './rank/rank.ts';
-import { best } from './rank/text-scores.ts';
+import { best } from './rank/scales.ts';
 
 const MOST_UNPAIRED = 5;
 

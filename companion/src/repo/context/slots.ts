@@ -1,4 +1,5 @@
 // Deals ranked files into batches, so that tests never crowd out source, nor source tests.
+import { isInName, type Kind } from './index/record.ts';
 import type { Candidate, Ranking } from './rank/rank.ts';
 import type { Signals } from './rank/signals.ts';
 import type { Match } from './rank/text-scores.ts';
@@ -10,8 +11,8 @@ const PINNED_CHANCE = 0.3;
 const MOST_OTHERS = 2;
 /** How well settings, or a document or example that is asked for, must match against the best source file. */
 const OTHER_JOINS = 1.1;
-const OTHER_LEADS = 1.8;
-const ASKS_FOR = {
+const OTHER_LEADS = 1.6;
+const ASKS_FOR: Partial<Record<Kind, RegExp>> = {
   doc: /\b(docs?|document\w*|readme|guide|changelog|tutorial|manual)\b/i,
   aside: /\b(examples?|samples?|playground|bench(marks?)?|website|docs)\b/i,
   config: /./,
@@ -58,23 +59,28 @@ export function batchesOf(ranking: Ranking, task: string, maxFiles: number, isSc
   return batches;
 }
 
-/** A file that is not code takes a slot only when its path has the task's words and it outscores all source. */
-function othersWorthNaming({ others, sources, pinned }: Ranking, task: string) {
+/** A file that is not code takes a slot only when the first line has its name, and it rivals the best source file. */
+function othersWorthNaming({ others, sources, pinned, evidence }: Ranking, task: string) {
   const bar = Math.max(0, ...sources.map(({ match }) => match.words));
-  const [subject = ''] = task.trim().split('\n');
+  const [subject = ''] = task.trim().split('\n', 1);
+  const said = evidence.query.terms.filter(({ shape, weight }) => shape === 'part' && weight >= 1);
+  const isAskedFor = ({ record }: Match) =>
+    ASKS_FOR[record.kind]?.test(subject) && said.some(({ term }) => isInName(record.tallyOf(term)));
   const free = others.filter((match) => !pinned.includes(match));
-  const strong = free
-    .filter(
-      ({ record, words, path }) =>
-        path > 0 && words > OTHER_JOINS * bar && ASKS_FOR[record.kind as keyof typeof ASKS_FOR].test(subject),
-    )
-    .slice(0, MOST_OTHERS);
-  const choice =
-    (chance: number) =>
-    (match: Match): Choice => ({ match, chance });
+  const strong = free.filter((match) => match.words > OTHER_JOINS * bar && isAskedFor(match)).slice(0, MOST_OTHERS);
+  const choices = (matches: Match[], chance: number) => matches.map((match): Choice => ({ match, chance }));
   return {
-    leading: strong.filter(({ words }) => words > OTHER_LEADS * bar).map(choice(PINNED_CHANCE)),
-    joining: strong.filter(({ words }) => words <= OTHER_LEADS * bar).map(choice(PINNED_CHANCE / 4)),
-    rest: free.filter((match) => !strong.includes(match)).map(choice(PINNED_CHANCE / 10)),
+    leading: choices(
+      strong.filter(({ words }) => words > OTHER_LEADS * bar),
+      PINNED_CHANCE,
+    ),
+    joining: choices(
+      strong.filter(({ words }) => words <= OTHER_LEADS * bar),
+      PINNED_CHANCE / 4,
+    ),
+    rest: choices(
+      free.filter((match) => !strong.includes(match)),
+      PINNED_CHANCE / 10,
+    ),
   };
 }

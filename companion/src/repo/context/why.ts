@@ -1,5 +1,5 @@
 import { nameOf } from '../paths.ts';
-import { contentCount, type FileRecord, isInFolder, isInName, symbolCount } from './index/record.ts';
+import { contentCount, type FileRecord, isInPath, symbolCount } from './index/record.ts';
 import type { Evidence } from './rank/signals.ts';
 import type { Choice } from './slots.ts';
 
@@ -39,7 +39,7 @@ export function whyOf({ match, signals, isPinned }: Choice, evidence: Evidence, 
     record.kind === 'test' && leader('tests', (other) => other.nameTerm === record.subjectTerm),
     listed('declares', ({ shape, tally }) => shape === 'identifier' && symbolCount(tally) > 0),
     listed('uses', ({ shape, tally }) => shape === 'identifier' && contentCount(tally) > 0),
-    listed('path has', ({ tally }) => isInName(tally) || isInFolder(tally)),
+    listed('path has', ({ tally }) => isInPath(tally)),
     listed('mentions', ({ tally }) => contentCount(tally) > 0),
     (signals?.changedWith ?? 0) > 0.4 && 'often changed with the best matches',
     (signals?.similar ?? 0) > (words.length > 0 ? 0.5 : 0) && 'changed by similar commits',

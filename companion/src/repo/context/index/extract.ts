@@ -6,18 +6,16 @@ import { outlineOf } from './outline.ts';
 import {
   FileRecord,
   HEADER_WORDS,
-  IN_FOLDER,
   IN_NAME,
+  IN_PATH,
   IN_SYMBOL,
-  isInName,
   KINDS,
   type Kind,
   MOST_IN_CONTENT,
   MOST_IN_SYMBOLS,
   maskWords,
-  symbolCount,
 } from './record.ts';
-import { eachTerm, hash, wordOf } from './terms.ts';
+import { hash, TermList, wordOf } from './terms.ts';
 
 /** Larger files are data, or made by a program, and are known by their paths. */
 const MOST_BYTES: Record<Kind, number> = { source: 4e6, test: 1e6, aside: 1e5, doc: 1e5, config: 1e5, asset: 0 };
@@ -43,62 +41,91 @@ export function extractText(path: string, text: string, kind = kindOf(path)): Fi
   return isNotHandwritten ? recordOf(path, '', 'asset') : recordOf(path, text, kind);
 }
 
+const list = new TermList();
+
 function recordOf(path: string, text: string, kind: Kind): FileRecord {
   const { symbols, sections } = outlineOf(text);
-  const width = maskWords(sections.length);
-  const stride = 1 + width;
-  const slots = new Map<number, number>();
-  const cells: number[] = [];
-  const slotOf = (term: number) => {
-    let slot = slots.get(term);
-    if (slot === undefined) {
-      slot = cells.length;
-      slots.set(term, slot);
-      for (let cell = 0; cell < stride; cell++) cells.push(0);
-    }
-    return slot;
-  };
-  const flag = (cell: number, bit: number) => {
-    cells[cell] = (cells[cell] ?? 0) | bit;
-  };
-
-  let contentLength = 0;
-  for (const [index, section] of sections.entries()) {
-    contentLength += eachTerm(section.text, (term) => {
-      const slot = slotOf(term);
-      const tally = cells[slot] ?? 0;
-      if (tally < MOST_IN_CONTENT) cells[slot] = tally + 1;
-      flag(slot + 1 + (index >> 5), 1 << (index & 31));
-    });
-  }
-  const symbolLength = eachTerm(symbols.join(', '), (term) => {
-    const slot = slotOf(term);
-    const tally = cells[slot] ?? 0;
-    if (symbolCount(tally) < MOST_IN_SYMBOLS) cells[slot] = tally + IN_SYMBOL;
-  });
   const name = nameOf(path);
-  const nameLength = eachTerm(name, (term) => flag(slotOf(term), IN_NAME));
-  const pathLength = eachTerm(path.replace(/\.\w+$/, ''), (term) => {
-    const slot = slotOf(term);
-    if (!isInName(cells[slot] ?? 0)) flag(slot, IN_FOLDER);
-  });
+  const ends: number[] = [];
+  const add = (piece: string) => {
+    const length = list.add(piece);
+    ends.push(list.count);
+    return length;
+  };
+  list.count = 0;
+  const lengths = [
+    sections.reduce((sum, section) => sum + add(section.text), 0),
+    add(symbols.join(', ')),
+    add(path.replace(/\.\w+$/, '')),
+    add(name),
+  ];
 
-  const terms = Int32Array.from([...slots.keys()]).sort();
-  const count = terms.length;
-  const words = new Int32Array(HEADER_WORDS + count * (1 + stride) + 2 * sections.length);
-  const lengths = [contentLength, symbolLength, pathLength, nameLength];
+  const rows = list.terms;
+  const terms = numberTerms(rows);
+  const width = maskWords(sections.length);
+  const words = new Int32Array(HEADER_WORDS + terms.length * (2 + width) + 2 * sections.length);
   const names = [wordOf(name).whole, wordOf(subjectOf(name)).whole, hash(path)];
-  words.set([KINDS.indexOf(kind), count, sections.length, ...lengths, ...names]);
+  words.set([KINDS.indexOf(kind), terms.length, sections.length, ...lengths, ...names]);
   words.set(terms, HEADER_WORDS);
-  let at = HEADER_WORDS + 2 * count;
-  for (let row = 0; row < count; row++) {
-    const slot = slots.get(terms[row] ?? 0) ?? 0;
-    words[HEADER_WORDS + count + row] = cells[slot] ?? 0;
-    for (let word = 1; word <= width; word++) words[at++] = cells[slot + word] ?? 0;
-  }
-  for (const section of sections) {
-    words[at++] = section.lastLine;
-    words[at++] = Buffer.byteLength(section.text);
-  }
+  const tallies = words.subarray(HEADER_WORDS + terms.length);
+  const masks = tallies.subarray(terms.length);
+  const spans = masks.subarray(terms.length * width);
+  const rowsOf = (piece: number) => rows.subarray(piece === 0 ? 0 : ends[piece - 1], ends[piece]);
+
+  sections.forEach((section, index) => {
+    const held = rowsOf(index);
+    count(tallies, held, 1, MOST_IN_CONTENT);
+    flag(masks, held, 1 << (index & 31), width, index >> 5);
+    spans[2 * index] = section.lastLine;
+    spans[2 * index + 1] = Buffer.byteLength(section.text);
+  });
+  count(tallies, rowsOf(sections.length), IN_SYMBOL, MOST_IN_SYMBOLS * IN_SYMBOL);
+  flag(tallies, rowsOf(sections.length + 1), IN_PATH, 1, 0);
+  flag(tallies, rowsOf(sections.length + 2), IN_NAME, 1, 0);
   return new FileRecord(path, words);
+}
+
+/** Adds `unit` to the bits `field` of each row's tally, until they are full. */
+function count(tallies: Int32Array, rows: Int32Array, unit: number, field: number): void {
+  for (let index = 0; index < rows.length; index++) {
+    const row = rows[index] ?? 0;
+    const tally = tallies[row] ?? 0;
+    if ((tally & field) !== field) tallies[row] = tally + unit;
+  }
+}
+
+function flag(cells: Int32Array, rows: Int32Array, bit: number, width: number, column: number): void {
+  for (let index = 0; index < rows.length; index++) {
+    const cell = (rows[index] ?? 0) * width + column;
+    cells[cell] = (cells[cell] ?? 0) | bit;
+  }
+}
+
+let table = new Int32Array(0);
+
+/** Returns the distinct terms in order, and replaces each occurrence by its place among them. A Map is 4 times slower. */
+function numberTerms(occurrences: Int32Array): Int32Array {
+  const size = 1 << (33 - Math.clz32(occurrences.length));
+  if (table.length < 2 * size) table = new Int32Array(2 * size);
+  const slots = table.fill(-1, 0, size).subarray(0, size);
+  const places = table.subarray(size);
+  let distinct = 0;
+  for (let index = 0; index < occurrences.length; index++) {
+    const term = occurrences[index] ?? 0;
+    const slot = slotOf(slots, term);
+    if (slots[slot] === -1) places[distinct++] = term;
+    slots[slot] = term;
+    occurrences[index] = slot;
+  }
+  const terms = places.slice(0, distinct).sort();
+  for (let place = 0; place < distinct; place++) places[slotOf(slots, terms[place] ?? 0)] = place;
+  for (let index = 0; index < occurrences.length; index++) occurrences[index] = places[occurrences[index] ?? 0] ?? 0;
+  return terms;
+}
+
+function slotOf(slots: Int32Array, term: number): number {
+  const last = slots.length - 1;
+  let slot = term & last;
+  while (slots[slot] !== term && slots[slot] !== -1) slot = (slot + 1) & last;
+  return slot;
 }

@@ -1,5 +1,5 @@
 // What recent commits said and which files they touched, newest first.
-import { eachTerm, hash } from './terms.ts';
+import { hash, TermList } from './terms.ts';
 
 export interface Commit {
   terms: ArrayLike<number>;
@@ -11,12 +11,14 @@ const MOST_MESSAGE_CHARACTERS = 400;
 /** A sweep across many files says nothing about any of them. */
 const MOST_FILES = 30;
 
+const list = new TermList();
+
 export function commitOf(message: string, paths: string[]): Commit {
   if (paths.length > MOST_FILES) return { terms: [], files: [] };
-  const terms = new Set<number>();
   const said = message.replace(/^[\w-]+-by: .*/gim, '').slice(0, MOST_MESSAGE_CHARACTERS);
-  eachTerm(said, (term) => terms.add(term));
-  return { terms: [...terms], files: paths.map(hash) };
+  list.count = 0;
+  list.add(said);
+  return { terms: [...new Set(list.terms)], files: paths.map(hash) };
 }
 
 /** One list for each commit, laid end to end, so that a native scan finds the commits that hold a value. */
@@ -68,15 +70,15 @@ export class History {
   static of(commits: Commit[]): History {
     const count = commits.length;
     const lists = [...commits.map(({ terms }) => terms), ...commits.map(({ files }) => files)];
-    const words = new Int32Array(lists.reduce((length, list) => length + list.length, 1 + 2 * count));
+    const words = new Int32Array(lists.reduce((length, each) => length + each.length, 1 + 2 * count));
     words[0] = count;
     let at = 1 + 2 * count;
     let end = 0;
-    for (const [index, list] of lists.entries()) {
-      end = (index === count ? 0 : end) + list.length;
+    for (const [index, each] of lists.entries()) {
+      end = (index === count ? 0 : end) + each.length;
       words[1 + index] = end;
-      words.set(list, at);
-      at += list.length;
+      words.set(each, at);
+      at += each.length;
     }
     return new History(words);
   }

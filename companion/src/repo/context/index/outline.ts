@@ -6,29 +6,30 @@ const MODIFIER =
 const KEYWORD =
   '(?:class|interface|enum|struct|trait|type|record|object|module|defmodule|impl(?:<[^>\\n]{0,80}>)?|protocol|extension' +
   '|def|defp|defmacro|fn|func|fun|function\\*?|sub|proc|macro_rules!)';
+const INDENT = '[ \\t]{0,12}(?=[a-z])';
 const NOT_A_NAME = '(?!(?:if|for|while|switch|catch|return|function|else|new|await|throw|using|foreach|match)\\b)';
 
 const DECLARATION = new RegExp(
-  `^(?:${[
+  `(?:${[
     // class Cart, pub fn total, func (c *Cart) Total, def self.total
-    `[ \\t]{0,16}(?:${MODIFIER}){0,5}${KEYWORD} (?:\\([^)\\n]{0,80}\\) |self\\.)?(\\w+)`,
+    `${INDENT}(?:${MODIFIER}){0,5}${KEYWORD} (?:\\([^)\\n]{0,80}\\) |self\\.)?(\\w+)`,
     // export const total
     '(?:export |pub )?(?:const|let|var|val|static) (\\w+)',
     // public Money total(
-    `[ \\t]{0,16}(?:${MODIFIER}){1,5}(?:[\\w.<>[\\]?,]{1,80} ){0,4}(\\w+)\\(`,
+    `${INDENT}(?:${MODIFIER}){1,5}(?:[\\w.<>[\\]?,]{1,80} ){0,4}(\\w+)\\(`,
     // total(items) {, int total(void) {
     `[ \\t]{0,4}${NOT_A_NAME}(?:[\\w.<>[\\]]{1,60} \\*?){0,2}(\\w+)\\([^()\\n]{0,160}\\)[^()\\n;=]{0,80}\\{\\r?$`,
     // it('adds the tax'
     '[ \\t]{0,8}(?:describe|context|it|test)[ (][\'"`]([^\'"`\\n]{1,120})',
   ].join('|')})`,
-  'gm',
+  'my',
 );
 
 const FEWEST_LINES = 10;
 const MOST_LINES = 50;
 /** How far above a declaration its comment may start. */
 const COMMENT_LINES = 15;
-export const MOST_SECTIONS = 256;
+const MOST_SECTIONS = 256;
 
 export interface Section {
   text: string;
@@ -63,10 +64,11 @@ export function outlineOf(text: string): Outline {
     while (line - first > most + fewest) cutBefore(paragraphStart(first + most, first + most / 2 + 1));
   };
 
-  let line = 0;
-  for (const match of text.matchAll(DECLARATION)) {
+  for (let line = 0; line < lines; line++) {
+    DECLARATION.lastIndex = starts[line] ?? 0;
+    const match = DECLARATION.exec(text);
+    if (!match) continue;
     symbols.push(match[1] ?? match[2] ?? match[3] ?? match[4] ?? match[5] ?? '');
-    while ((starts[line + 1] ?? Infinity) <= match.index) line++;
     const start = paragraphStart(line, line - COMMENT_LINES);
     splitLongRunBefore(start);
     if (start - first >= fewest) cutBefore(start);

@@ -12,12 +12,12 @@ export const HEADER_WORDS = 10;
 export const MOST_IN_CONTENT = 0xffff;
 export const IN_SYMBOL = 1 << 16;
 export const MOST_IN_SYMBOLS = 0xff;
-export const IN_FOLDER = 1 << 24;
+export const IN_PATH = 1 << 24;
 export const IN_NAME = 1 << 25;
 
 export const contentCount = (tally: number) => tally & MOST_IN_CONTENT;
 export const symbolCount = (tally: number) => (tally >> 16) & MOST_IN_SYMBOLS;
-export const isInFolder = (tally: number) => (tally & IN_FOLDER) !== 0;
+export const isInPath = (tally: number) => (tally & IN_PATH) !== 0;
 export const isInName = (tally: number) => (tally & IN_NAME) !== 0;
 
 export const maskWords = (sections: number) => (sections + 31) >> 5;
@@ -76,8 +76,24 @@ export class FileRecord {
     return -1;
   }
 
+  /** For each of `terms` that the file has, its index and then its row. */
+  hitsOf(terms: number[]): number[] {
+    const hits: number[] = [];
+    for (let index = 0; index < terms.length; index++) {
+      const row = this.rowOf(terms[index] ?? 0);
+      if (row >= 0) hits.push(index, row);
+    }
+    return hits;
+  }
+
   tallyAt(row: number): number {
     return this.words[this.start + HEADER_WORDS + this.termCount + row] ?? 0;
+  }
+
+  /** 0 when the file lacks the term. */
+  tallyOf(term: number): number {
+    const row = this.rowOf(term);
+    return row < 0 ? 0 : this.tallyAt(row);
   }
 
   /** Adds `amount` to each section in which a row's term occurs, divided by their number to the power of `spread`. */

@@ -1,7 +1,7 @@
 // What history says about a task. Every map is keyed by the hash of a path.
 import type { History } from '../index/history.ts';
 import type { Query } from './query.ts';
-import { best, rarity } from './text-scores.ts';
+import { best, rarity } from './scales.ts';
 
 const SIMILAR_COMMITS = 30;
 const USUAL_MESSAGE_TERMS = 25;

@@ -1,13 +1,23 @@
-import { bridgeOf, eachWord, termOf, wordOf } from '../index/terms.ts';
+import { bridgeOf, termOf, WordCursor, wordOf } from '../index/terms.ts';
 
 const MOST_CHARACTERS = 20_000;
 const MOST_TERMS = 400;
+const MOST_PATHS = 50;
+
 /** The first line says what the task is; the rest explains, and wanders. */
 const BODY_WEIGHT = 0.35;
-const PAIR_WEIGHT = 0.5;
+const PAIR_WEIGHT = 0.35;
+const REPEAT_WEIGHT = 0.3;
+const MOST_WEIGHT = 2;
+/** Words that say what to do rather than to what. */
+const CHATTER_WEIGHT = 0.5;
+const CHATTER =
+  /^(add|allow|also|always|avoid|better|bug|change|clean|cleanup|commit|correct|correctly|could|do|does|don|doesn|ensure|fix|handle|implement|improve|incorrect|instead|introduce|issue|just|longer|make|more|move|need|new|no|not|now|only|other|prevent|previously|properly|provide|refactor|refine|remove|should|simplify|some|still|support|update|use|using|via|without|work|wrong|all|any|our|us|you|up|out|what|how|why|where|because|before|after|since|such|same|case)(e?[sd]|ing)?$/;
+
 const COMMIT_TYPE = /^(?:feat|fix|perf|refactor|chore|test|build|style)(?=[(!:])/;
 const SCOPE = /^\s*(?:\w*\(([^)\n]{1,60})\)!?:|\[([^\]\n]{1,60})\]|([\w./, -]{1,40}):\s)/;
-const FILE_NAME = /[\p{L}\p{N}_@.\\/-]{1,300}/gu;
+const FILE_NAME = /[\w@.\\/\u00c0-\u1fff\u3040-\ud7af-]{1,300}/g;
+const LOOKS_LIKE_PATH = /.\.\w|\w\/\w|^\.\w|^[A-Z]\w+file$/;
 const LOOKS_LIKE_CODE = /[a-z\d][A-Z]|[A-Z]{2}[a-z]{2}|\w_\w|\w-\w/;
 
 export interface QueryTerm {
@@ -21,8 +31,6 @@ export interface QueryTerm {
 
 export interface Query {
   terms: QueryTerm[];
-  /** The weight of each whole word, by its term. */
-  words: Map<number, number>;
   /** The terms of a leading `fix(scope):`, `scope:` or `[scope]`. */
   scope: number[];
   /** Words that may be paths, or ends of paths. */
@@ -33,39 +41,41 @@ export function parseTask(task: string): Query {
   const text = task.trim().slice(0, MOST_CHARACTERS).normalize().replace(COMMIT_TYPE, '');
   const [subject = '', ...body] = text.split('\n');
   const terms = new Map<number, QueryTerm>();
-  const words = new Map<number, number>();
-  const add = (term: number, weight: number, spelling: string, shape: QueryTerm['shape']) => {
-    const known = terms.get(term);
-    if (known) known.weight = Math.min(known.weight + REPEAT * weight, 2);
-    else if (terms.size < MOST_TERMS) terms.set(term, { term, weight, spelling, shape });
-  };
-
-  for (const [passage, weight] of [
-    [subject, 1],
-    [body.join('\n'), BODY_WEIGHT],
-  ] as const) {
-    eachWord(passage, (word, previous, spelling) => {
-      if (!words.has(word.whole)) words.set(word.whole, weight);
-      for (const [index, term] of word.terms.entries()) {
-        const part = word.spellings[index];
-        if (part) add(term, weight, part, 'part');
-        else if (term === word.whole && LOOKS_LIKE_CODE.test(spelling)) add(term, weight, spelling, 'identifier');
-        else add(term, weight * PAIR_WEIGHT, spelling, 'pair');
-      }
-      if (!previous) return;
-      const pair = [previous.spellings.at(-1), word.spellings[0]];
-      add(bridgeOf(previous, word), weight * PAIR_WEIGHT, pair.join(' '), 'pair');
-      add(termOf(pair.join('')), weight * PAIR_WEIGHT, pair.join(' '), 'pair');
-    });
+  for (const each of [...termsOf(subject, 1), ...termsOf(body.join('\n'), BODY_WEIGHT)]) {
+    const known = terms.get(each.term);
+    if (known) known.weight = Math.min(known.weight + REPEAT_WEIGHT * each.weight, MOST_WEIGHT);
+    else if (terms.size < MOST_TERMS) terms.set(each.term, each);
   }
-
-  const scope = SCOPE.exec(subject)?.slice(1).join(' ') ?? '';
-  const paths = (text.match(FILE_NAME) ?? []).map((word) => word.replaceAll('\\', '/').replace(/^\.\/|\.+$/g, ''));
+  const scope = wordOf(SCOPE.exec(subject)?.slice(1).join(' ') ?? '');
+  const names = (text.match(FILE_NAME) ?? []).map((word) => word.replaceAll('\\', '/').replace(/^\.\/|\.+$/g, ''));
   return {
     terms: [...terms.values()],
-    words,
-    scope: wordOf(scope).parts,
-    paths: [...new Set(paths.filter((word) => /.\.\w|\w\/\w|^\.\w|^[A-Z]\w+file$/.test(word)))].slice(0, MOST_TERMS),
+    scope: scope.terms.slice(0, scope.spellings.length),
+    paths: [...new Set(names.filter((word) => LOOKS_LIKE_PATH.test(word)))].slice(0, MOST_PATHS),
   };
 }
-const REPEAT = 0.3;
+
+function termsOf(text: string, weight: number): QueryTerm[] {
+  const terms: QueryTerm[] = [];
+  const pair = (term: number, spelling: string) =>
+    terms.push({ term, weight: weight * PAIR_WEIGHT, spelling, shape: 'pair' });
+  const cursor = new WordCursor(text);
+  for (let word = cursor.next(); word; word = cursor.next()) {
+    const { previous, spelling } = cursor;
+    const partWeight = CHATTER.test(spelling.toLowerCase()) ? weight * CHATTER_WEIGHT : weight;
+    for (const [index, term] of word.terms.entries()) {
+      const part = word.spellings[index];
+      if (part) terms.push({ term, weight: partWeight, spelling: part, shape: 'part' });
+      else if (term === word.whole && LOOKS_LIKE_CODE.test(spelling))
+        terms.push({ term, weight, spelling, shape: 'identifier' });
+      else pair(term, spelling);
+    }
+    if (previous) {
+      const joined = `${previous.spellings.at(-1)}${word.spellings[0]}`;
+      pair(bridgeOf(previous, word), joined);
+      // "mark expr" for `markexpr`.
+      pair(termOf(joined), joined);
+    }
+  }
+  return terms;
+}

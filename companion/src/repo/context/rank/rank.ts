@@ -2,11 +2,13 @@ import type { History } from '../index/history.ts';
 import type { FileRecord } from '../index/record.ts';
 import { changedWith, type Past, scorePast } from './past.ts';
 import type { Query } from './query.ts';
+import { best, chances, relative } from './scales.ts';
 import { type Evidence, type Leader, type Signal, type Signals, signalsOf, WEIGHTS } from './signals.ts';
-import { best, chances, type Match, relative, scoreText } from './text-scores.ts';
+import { type Match, scoreText } from './text-scores.ts';
 
 /** How many files of each group are weighed closely. */
 const SHORTLIST = { sources: 50, tests: 20, others: 10 };
+const OTHER_KINDS = ['config', 'doc', 'aside'] as const;
 const LEADERS = 5;
 const SIGNALS = Object.keys(WEIGHTS) as Signal[];
 
@@ -49,9 +51,9 @@ export function rank(records: FileRecord[], history: History, query: Query, opti
   const plannedMatches = planned.flatMap((path) => all.find(({ record }) => record.path === path) ?? []);
   const pinned = [...new Set([...plannedMatches, ...namedBy(query, all)])];
   const sources = shortlist(ofKind('source'), Math.max(wanted, SHORTLIST.sources), past);
-  const tests = shortlist(ofKind('test'), Math.max(wanted / 4, SHORTLIST.tests), past);
-  const others = eligible.filter(
-    ({ record }) => record.kind !== 'source' && record.kind !== 'test' && record.kind !== 'asset',
+  const tests = shortlist(ofKind('test'), Math.max(wanted >> 2, SHORTLIST.tests), past);
+  const others = OTHER_KINDS.flatMap((kind) =>
+    best(ofKind(kind), Math.max(wanted >> 1, SHORTLIST.others), ({ words }) => words),
   );
 
   const plannedSources = plannedMatches.filter(({ record }) => record.kind === 'source');
@@ -66,7 +68,7 @@ export function rank(records: FileRecord[], history: History, query: Query, opti
     evidence,
     sources: weigh(sources.matches, evidence, 0),
     tests: weigh([...new Set([...tests.matches, ...best(paired, SHORTLIST.tests, tests.score)])], evidence, 1),
-    others: best(others, Math.max(wanted, SHORTLIST.others), ({ words }) => words),
+    others: others.sort((a, b) => b.words - a.words),
     pinned,
   };
 }

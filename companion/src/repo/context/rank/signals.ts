@@ -1,9 +1,10 @@
 // The evidence that a task needs a file. Each signal runs from 0 to about 1, and a score is their weighted sum.
 import { folderOf } from '../../paths.ts';
-import { type FileRecord, isInFolder, isInName, symbolCount } from '../index/record.ts';
+import { type FileRecord, isInName, isInPath, symbolCount } from '../index/record.ts';
 import type { Past } from './past.ts';
 import type { Query } from './query.ts';
-import { type Match, rarity, relative, type TextScores } from './text-scores.ts';
+import { rarity, relative } from './scales.ts';
+import type { Match, TextScores } from './text-scores.ts';
 
 /** Fitted by replaying the history of eight repositories; docs/context.md has the method. */
 export const WEIGHTS = {
@@ -12,7 +13,9 @@ export const WEIGHTS = {
   passage: /*  */ [1.6, 1.5],
   path: /*     */ [1.0, 1.2],
   name: /*     */ [0.7, 1.2],
-  scope: /*    */ [1.4, 0.5],
+  scopeInFolder: /*    */ [1.4, 0.5],
+  scopeInName: [0.8, 0.4],
+  coverage: [0.8, 0.4],
   symbols: /*  */ [0.5, 0.2],
   identifier: /**/ [1.2, 0.7],
   size: /*     */ [0.3, 1.0],
@@ -55,11 +58,6 @@ export function sectionScores({ record, hits }: Match, worth: number[], spread =
   return scores;
 }
 
-function isInPath(record: FileRecord, term: number): boolean {
-  const row = record.rowOf(term);
-  return row >= 0 && (isInName(record.tallyAt(row)) || isInFolder(record.tallyAt(row)));
-}
-
 /** The signals of each candidate, measured against the others. */
 export function signalsOf(candidates: Match[], { query, text, past, leaders, together }: Evidence): Signals[] {
   const passages = new Map(candidates.map((match) => [match, Math.max(0, ...sectionScores(match, text.worth))]));
@@ -69,16 +67,22 @@ export function signalsOf(candidates: Match[], { query, text, past, leaders, tog
   const symbols = relative(candidates, (match) => match.symbols);
   const similar = relative(candidates, ({ record }) => past.similar.get(record.pathHash) ?? 0);
   const described = relative(candidates, ({ record }) => past.described.get(record.pathHash) ?? 0);
+  const ofSubject = query.terms.map(({ shape, weight }, index) =>
+    shape === 'part' && weight >= 1 && text.holders[index] ? (text.worth[index] ?? 0) : 0,
+  );
+  const subjectWorth = ofSubject.reduce((sum, worth) => sum + worth, 0);
 
   return candidates.map((match) => {
     const { record, hits } = match;
     let identifier = 0;
     let nameParts = 0;
+    let covered = 0;
     for (let hit = 0; hit < hits.length; hit += 2) {
       const index = hits[hit] ?? 0;
       const { shape, weight = 0 } = query.terms[index] ?? {};
       const tally = record.tallyAt(hits[hit + 1] ?? 0);
       if (shape === 'part' && isInName(tally)) nameParts += Math.min(1, weight);
+      covered += ofSubject[index] ?? 0;
       if (shape !== 'identifier') continue;
       identifier += weight / Math.sqrt(text.holders[index] || 1);
       if (symbolCount(tally) > 0) identifier += weight / Math.sqrt(text.declarers[index] || 1);
@@ -91,6 +95,8 @@ export function signalsOf(candidates: Match[], { query, text, past, leaders, tog
     const usedBy = ofLeaders((leader) => leader.rowOf(record.nameTerm) >= 0);
     // A name that most candidates use, such as `config`, is no reference to this file.
     const users = usedBy > 0 ? candidates.filter((other) => other.record.rowOf(record.nameTerm) >= 0).length : 0;
+    const ofScope = (holds: (tally: number) => boolean) =>
+      query.scope.filter((term) => holds(record.tallyOf(term))).length / (query.scope.length || 1);
     const folder = folderOf(record.path);
 
     return {
@@ -98,7 +104,9 @@ export function signalsOf(candidates: Match[], { query, text, past, leaders, tog
       passage: passage(match),
       path: path(match),
       name: Math.min(1, nameParts / (record.nameLength || 1)),
-      scope: query.scope.filter((term) => isInPath(record, term)).length / (query.scope.length || 1),
+      scopeInFolder: ofScope((tally) => isInPath(tally) && !isInName(tally)),
+      scopeInName: ofScope(isInName),
+      coverage: covered / (subjectWorth || 1),
       symbols: symbols(match),
       identifier: Math.min(2, identifier),
       size: Math.log1p(record.contentLength) / 10,
