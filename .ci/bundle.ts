@@ -30,18 +30,44 @@ const requireShim =
   "import{createRequire as __createRequire}from'node:module';" +
   'const require=__createRequire(import.meta.url),__filename=import.meta.filename;';
 const modules = { ...shared, format: 'esm', outExtension: { '.js': '.mjs' }, banner: { js: requireShim } } as const;
-const commandNames = filesIn('companion/src/cli/commands').map((file) => basename(file, '.ts'));
+const namesIn = (folder: string) =>
+  JSON.stringify(
+    filesIn(folder)
+      .map((file) => basename(file, '.ts'))
+      .sort(),
+  );
 
 const builds = await Promise.all([
   build({ ...modules, entryPoints: { main: 'action/src/main.ts' }, outdir: 'action/dist' }),
+  // The launcher imports nothing, since even a built-in module is slower to import than to ask for.
+  build({
+    ...shared,
+    entryPoints: ['companion/src/cli/main.ts'],
+    outfile: 'plugin/dist/yah.mjs',
+    format: 'iife',
+    banner: { js: 'const require=process.getBuiltinModule;' },
+    define: { QUICK_NAMES: namesIn('companion/src/cli/quick'), COMMANDS_BUNDLE: '"./cli/commands.mjs"' },
+    external: ['./cli/commands.mjs'],
+  }),
+  // Each is a function of `require`, which code-cache.ts calls.
+  build({
+    ...shared,
+    entryPoints: filesIn('companion/src/cli/quick'),
+    outdir: 'plugin/dist/cli',
+    entryNames: 'quick-[name]',
+    format: 'cjs',
+    outExtension: { '.js': '.cjs' },
+    banner: { js: '(function(require){' },
+    footer: { js: '})' },
+  }),
   // Split, so that a command loads only the libraries it uses.
   build({
     ...modules,
-    entryPoints: { yah: 'companion/src/cli/main.ts' },
+    entryPoints: { 'cli/commands': 'companion/src/cli/commands.ts' },
     outdir: 'plugin/dist',
     splitting: true,
     chunkNames: 'cli/[name]-[hash]',
-    define: { COMMAND_NAMES: JSON.stringify(commandNames.sort()) },
+    define: { COMMAND_NAMES: namesIn('companion/src/cli/commands') },
   }),
   // Hooks run on every prompt or tool call, and one CommonJS file each is what Node starts fastest.
   build({

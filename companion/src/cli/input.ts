@@ -1,7 +1,6 @@
-import { buffer } from 'node:stream/consumers';
 import { decodeText } from '../files/text.ts';
 
-export const readStdin = async () => decodeText(await buffer(process.stdin));
+export const readStdin = async () => decodeText(Buffer.concat(await process.stdin.toArray()));
 
 /** Free text: the words given, or stdin when there are none or only `-`, so that it need not pass through a shell. */
 export async function textFrom(words: string[]): Promise<string> {

@@ -1,6 +1,5 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { decodeText } from '../../files/text.ts';
 import { requireCheckout } from '../../git/checkout.ts';
 import { Refusal } from '../../refusal.ts';
 import { type ContextRequest, contextFor } from '../../repo/context/context.ts';
@@ -8,10 +7,11 @@ import { renderLookup } from '../../repo/context/render.ts';
 import { namedPaths } from '../../repo/impact/named-files.ts';
 import { readSettings } from '../../repo/settings.ts';
 import { wholeNumber } from '../command.ts';
+import { textFrom } from '../input.ts';
 import { type RepoOptions, repoCommand, repoOutput } from '../repo-command.ts';
 
 type Options = RepoOptions &
-  Pick<ContextRequest, 'paths' | 'batch' | 'maxFiles' | 'maxBytes' | 'reference'> & { stdin?: boolean };
+  Pick<ContextRequest, 'paths' | 'phase' | 'batch' | 'maxFiles' | 'maxBytes' | 'reference'> & { stdin?: boolean };
 
 const EXAMPLE = 'yah context "add refresh token rotation"';
 
@@ -19,8 +19,7 @@ async function taskOf(words: string[], options: Options): Promise<string> {
   // Unknown options are let through because a quoted task may start with one. Alone, such a word is a slip.
   const slip = words.find((word) => /^--?[a-z]\S*$/i.test(word));
   if (slip) throw new Refusal(`Unknown option ${slip}. If it is part of the task, put quotes around the whole task.`);
-  const isPiped = options.stdin || words[0] === '-' || (words.length === 0 && !process.stdin.isTTY);
-  const task = isPiped ? decodeText(Buffer.concat(await process.stdin.toArray())) : words.join(' ');
+  const task = await textFrom(options.stdin ? ['-'] : words);
   if (task.trim() === '') throw new Refusal(`Say what the task is, as in: ${EXAMPLE}`);
   return task;
 }
@@ -30,6 +29,7 @@ export default repoCommand('context', 'Name the files and lines that a task need
   .option('--stdin', 'read the task from stdin')
   .option('--paths <paths...>', 'keep to these files and folders')
   .option('--reference <folder>', 'pair the files with those of another repository')
+  .option('--phase <number>', 'keep to one phase of a broad task', wholeNumber(1))
   .option('--batch <number>', 'show the next best files', wholeNumber(1))
   .option('--max-files <count>', 'files in a batch (default: 12)', wholeNumber(1))
   .option('--max-bytes <count>', 'bytes in all the ranges of a batch (default: 48000)', wholeNumber(1))

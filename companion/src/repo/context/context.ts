@@ -7,7 +7,8 @@ import { resolveModules, type Switches } from '../modules/modules.ts';
 import { isInside, within } from '../paths.ts';
 import { readSettings } from '../settings.ts';
 import { readEntries, type WikiEntry } from '../wiki/wiki.ts';
-import { type Explore, exploreFor, isBroad } from './explore.ts';
+import { breadthOf } from './breadth.ts';
+import { type Explore, exploreFor } from './explore.ts';
 import { areasOfFiles, documentsFor, instructionsFor, moduleAdvice, packageFolders, rulesFor } from './guidance.ts';
 import { indexCache, loadFileIndex } from './index/file-index.ts';
 import { loadHistory } from './index/load-history.ts';
@@ -30,7 +31,8 @@ export interface ContextRequest {
   planned?: string[];
   /** Files and folders to keep within, from the top of the checkout. */
   paths?: string[];
-  /** Counted from 1. */
+  /** Keeps to one phase of a broad task. Phases and batches are counted from 1. */
+  phase?: number;
   batch?: number;
   maxFiles?: number;
   maxBytes?: number;
@@ -70,7 +72,7 @@ export interface Context {
 
 /** The files that a task needs, as they are on disk now. */
 export async function contextFor(checkout: Checkout, request: ContextRequest): Promise<Context> {
-  const { task, paths = [], batch = 1 } = request;
+  const { task, batch = 1 } = request;
   const settings = await readSettings(checkout);
   const switches = request.switches ?? resolveModules(settings.modules, process.env.YAH_MODULES);
   const maxFiles = request.maxFiles ?? settings.context.maxFiles ?? DEFAULT_BUDGET.maxFiles;
@@ -85,12 +87,16 @@ export async function contextFor(checkout: Checkout, request: ContextRequest): P
   const known = new Set(all);
   const planned = (request.planned ?? []).map((path) => within('.', path));
   const query = parseTask([task, ...planned.filter((path) => !known.has(path))].join('\n'));
-  const inScope = scopeOf(paths, all);
-  const ranking = rank(records, history, query, { planned, inScope, wanted: 2 * maxFiles });
-  const batches = batchesOf(ranking, task, maxFiles, paths.length > 0);
-  const chosen = batches[batch - 1] ?? [];
-  if (batch > 1 && chosen.length === 0)
-    throw new Refusal(`There is no batch ${batch}: the last is ${Math.max(1, batches.length)}.`);
+  const rankWithin = (paths: string[]) =>
+    rank(records, history, query, { planned, inScope: scopeOf(paths, all), wanted: 2 * maxFiles });
+  const given = request.paths ?? [];
+  const whole = rankWithin(given);
+  // Whoever gives paths has already split the work.
+  const phases = given.length === 0 ? await splitIntoPhases(checkout, task, records, whole) : [];
+  const phase = request.phase === undefined ? undefined : nth(phases, request.phase, 'phase');
+  const ranking = phase ? rankWithin(phase.paths) : whole;
+  const batches = batchesOf(ranking, task, maxFiles, given.length > 0);
+  const chosen = batch === 1 ? (batches[0] ?? []) : nth(batches, batch, 'batch');
 
   const readings = chooseRanges(chosen, ranking.evidence.text.worth, maxBytes);
   const files = chosen.map((choice, index) => {
@@ -101,17 +107,11 @@ export async function contextFor(checkout: Checkout, request: ContextRequest): P
     .filter(({ kind }, index) => index === 0 || (kind !== 'test' && (chosen[index]?.chance ?? 0) >= LIKELY))
     .map(({ path }) => path);
   const areas = areasOfFiles(likely, settings);
-  const reference =
-    request.reference === undefined
-      ? undefined
-      : await compareWith(
-          checkout,
-          request.reference,
-          query,
-          chosen.map(({ match }) => match.record),
-          records,
-        );
-  const isReferenceMissing = request.reference !== undefined && !reference;
+  const own = { chosen: chosen.map(({ match }) => match.record), all: records };
+  const reference = request.reference ? await compareWith(checkout, request.reference, query, own) : undefined;
+  const notes = settings.problem ? [settings.problem] : [];
+  if (request.reference && !reference) notes.push(`the reference ${request.reference} is not in a git repository`);
+  const bytes = files.reduce((sum, file) => sum + file.bytes, 0);
 
   return {
     files,
@@ -123,21 +123,17 @@ export async function contextFor(checkout: Checkout, request: ContextRequest): P
     modules: await moduleAdvice(checkout, settings, switches, areas),
     documents: switches.knowledge.isOn ? readEntries(checkout.root, documentsFor(ranking, chosen), all, history) : [],
     explore: exploreFor(task, ranking, chosen),
-    // Whoever gives paths has already split the work.
-    phases: isBroad(task) && !inScope ? await splitIntoPhases(checkout, records, ranking) : [],
+    phases,
     reference,
-    budget: {
-      maxFiles,
-      maxBytes,
-      bytes: files.reduce((sum, { bytes }) => sum + bytes, 0),
-      batch,
-      batches: batches.length,
-    },
-    notes: [
-      settings.problem ?? [],
-      isReferenceMissing ? `the reference ${request.reference} is not in a git repository` : [],
-    ].flat(),
+    budget: { maxFiles, maxBytes, bytes, batch, batches: batches.length },
+    notes,
   };
+}
+
+function nth<T>(items: T[], number: number, noun: string): T {
+  const item = items[number - 1];
+  if (item === undefined) throw new Refusal(`There is no ${noun} ${number}: this task has ${items.length || 'none'}.`);
+  return item;
 }
 
 function scopeOf(paths: string[], all: string[]): ((path: string) => boolean) | undefined {
@@ -146,12 +142,16 @@ function scopeOf(paths: string[], all: string[]): ((path: string) => boolean) | 
   return paths.length > 0 ? (path) => paths.some((each) => isInside(path, each)) : undefined;
 }
 
-async function splitIntoPhases(checkout: Checkout, records: FileRecord[], { sources }: Ranking): Promise<Phase[]> {
+async function splitIntoPhases(
+  checkout: Checkout,
+  task: string,
+  records: FileRecord[],
+  ranking: Ranking,
+): Promise<Phase[]> {
+  const breadth = breadthOf(task);
+  if (breadth === 'narrow') return [];
   const [{ loadMap }, { phasesOf }] = await Promise.all([import('../map/load.ts'), import('./phases.ts')]);
-  const all = records.filter(({ kind }) => kind === 'source').map(({ path }) => path);
-  return phasesOf(
-    await loadMap(checkout),
-    all,
-    sources.map(({ match }) => match.record.path),
-  );
+  const sources = records.filter(({ kind }) => kind === 'source').map(({ path }) => path);
+  const matching = ranking.sources.map(({ match }) => match.record.path);
+  return phasesOf(await loadMap(checkout), sources, breadth === 'part' && matching.length > 0 ? matching : sources);
 }

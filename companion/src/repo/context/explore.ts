@@ -18,20 +18,6 @@ const ASKS_FOR_MEANING =
 const SURE_OF_ALL = 0.88;
 const SURE_OF_FIRST = 0.3;
 
-const BROAD =
-  /\b(entire|whole|throughout the|across (the|all|every)|all (of )?(the|our)) ([\w-]+ ){0,2}(code ?base|repo(sitory)?|monorepo|project|library|app(lication)?|packages|modules|design system|ui|frontend|backend)\b|\b(every|all) (packages?|modules?|components?|services?)\b|\b(repo(sitory)?|project|codebase)-wide\b/i;
-const SWEEPING =
-  /\b(moderni[sz]e|migrate|overhaul|rewrite|redesign|revamp|standardi[sz]e|unify|audit|refactor|convert|port|upgrade|rename|replace|align|add|update|remove)\b/i;
-
-/** Whether the first line asks for a sweeping change to a large part of the repository. */
-export function isBroad(task: string): boolean {
-  const [subject = ''] = task.trim().split('\n', 1);
-  return (
-    (BROAD.test(subject) && SWEEPING.test(subject)) ||
-    /^(moderni[sz]e|overhaul|revamp)\b.*\b(library|code ?base|app|system)\b/i.test(subject)
-  );
-}
-
 export function exploreFor(task: string, ranking: Ranking, chosen: Choice[]): Explore {
   const scope = [...new Set(chosen.slice(0, 5).map(({ match }) => folderOf(match.record.path)))].slice(0, 3);
   const search = (level: Explore['level'], reason: string) => ({ level, reason, scope, agents: 1 });

@@ -1,13 +1,16 @@
 // A broad task is answered with an order of work, each step a narrow lookup, and never with a wider search.
 import { type Package, packagesOf, type RepoMap } from '../map/map.ts';
 import { folderOf, isInside, seenFrom, within } from '../paths.ts';
+import { someOf } from '../wording.ts';
+import { best } from './rank/scales.ts';
 
 const MOST_PHASES = 8;
 
 export interface Phase {
   title: string;
-  /** For `--paths`. */
   paths: string[];
+  /** How many source files they hold. */
+  files: number;
 }
 
 /**
@@ -16,7 +19,8 @@ export interface Phase {
  */
 export function phasesOf(map: Pick<RepoMap, 'packages'>, sources: string[], matching: string[]): Phase[] {
   const owners = packagesOf(map);
-  const withSource = new Set(sources.flatMap(owners));
+  const sizes = new Map<Package, number>();
+  for (const each of sources.flatMap(owners)) sizes.set(each, (sizes.get(each) ?? 0) + 1);
   const depths = new Map<Package, number>();
   const depthOf = (each: Package): number => {
     const known = depths.get(each);
@@ -28,20 +32,38 @@ export function phasesOf(map: Pick<RepoMap, 'packages'>, sources: string[], matc
     depths.set(each, depth);
     return depth;
   };
-  for (const each of (matching.length > 0 ? matching : sources).flatMap(owners)) depthOf(each);
+  for (const each of new Set(matching.flatMap(owners))) depthOf(each);
 
-  const packages = [...depths.keys()].filter((each) => withSource.has(each)).sort((a, b) => depthOf(a) - depthOf(b));
+  const packages = [...depths.keys()].filter((each) => sizes.has(each)).sort((a, b) => depthOf(a) - depthOf(b));
   const [only] = packages;
   const phases =
     packages.length > 1
       ? packages.map((each) => ({
           title: each.name,
+          files: sizes.get(each) ?? 0,
           paths: pathsOf(each.path, sources, (path) => owners(path).includes(each)),
         }))
       : byFolder(sources.filter((path) => !only || owners(path).includes(only)));
-  if (phases.length <= MOST_PHASES) return phases.length > 1 ? phases : [];
-  const rest = phases.splice(MOST_PHASES - 1);
-  return [...phases, { title: `the other ${rest.length}`, paths: rest.flatMap(({ paths }) => paths) }];
+  return phases.length > 1 ? merged(phases) : [];
+}
+
+/** Joins the smallest neighbours, which keeps the order, until there are few enough. */
+function merged(phases: Phase[]): Phase[] {
+  const groups = phases.map((phase) => [phase]);
+  const size = (group: Phase[] = []) => group.reduce((sum, { files }) => sum + files, 0);
+  while (groups.length > MOST_PHASES) {
+    const [at = 0] = best(
+      [...groups.keys()].slice(0, -1),
+      1,
+      (place) => -size(groups[place]) - size(groups[place + 1]),
+    );
+    groups.splice(at, 2, groups.slice(at, at + 2).flat());
+  }
+  return groups.map((group) => ({
+    title: someOf(group.map(({ title }) => title)),
+    paths: group.flatMap(({ paths }) => paths),
+    files: size(group),
+  }));
 }
 
 /** The fewest paths that hold the phase's files and none of another's. */
@@ -67,7 +89,9 @@ function byFolder(files: string[], folder = '.'): Phase[] {
     .sort(([, a], [, b]) => a.length - b.length)
     .flatMap(([child, held]) => {
       const inner = held.length > 0.6 * files.length ? byFolder(held, child) : [];
-      return inner.length > 1 ? inner : { title: child, paths: [child] };
+      return inner.length > 1 ? inner : { title: child, paths: [child], files: held.length };
     });
-  return loose.length > 0 ? [...phases, { title: `the files in ${folder}`, paths: loose }] : phases;
+  return loose.length > 0
+    ? [...phases, { title: `the files in ${folder}`, paths: loose, files: loose.length }]
+    : phases;
 }

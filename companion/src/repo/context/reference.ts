@@ -28,8 +28,7 @@ export async function compareWith(
   checkout: Checkout,
   folder: string,
   query: Query,
-  chosen: FileRecord[],
-  all: FileRecord[],
+  { chosen, all }: { chosen: FileRecord[]; all: FileRecord[] },
 ): Promise<Reference | undefined> {
   const other = findCheckout(folder);
   if (!other) return undefined;

@@ -36,7 +36,7 @@ export function renderLookup(context: Context, shown = 0): string {
   const scope = [packages.filter((path) => path !== '.').join(', '), areas.join(', ')].filter(Boolean).join('  |  ');
   const spent = `${counted(files.length, 'file')}, ${Math.ceil(budget.bytes / 1000)} of ${Math.ceil(budget.maxBytes / 1000)} KB in ranges`;
   const next = deferred.length > 0 ? `; ${deferred.length} weaker matches follow with --batch ${budget.batch + 1}` : '';
-  const steps = phases.map(({ title, paths }, index) => `${index + 1}. ${title}: --paths ${paths.join(',')}`);
+  const steps = phases.map(({ title, files }, index) => `${index + 1}. ${title} (${counted(files, 'file')})`);
   const plain = (lines: string[]) => lines.map(plainLine);
   return [
     ...plain(labelled('scope', scope ? [scope] : [])),
@@ -44,7 +44,9 @@ export function renderLookup(context: Context, shown = 0): string {
     ...plain([
       ...labelled(
         'phases',
-        steps.length > 0 ? ['a broad task: ask again for each part, and verify between them', ...steps] : [],
+        steps.length > 0
+          ? ['a broad task: take one part at a time with --phase <number>, and verify between them', ...steps]
+          : [],
       ),
       ...labelled('compare', reference ? referenceLines(reference) : []),
       ...labelled('budget', files.length > 0 ? [spent + next] : []),

@@ -1,0 +1,19 @@
+import { Command } from 'commander';
+import { messageOf, Refusal } from '../refusal.ts';
+import { notify } from './output.ts';
+
+export async function runProgram(commands: (Command | Promise<Command>)[]): Promise<void> {
+  // A reader that stops early, such as `head`, is not a failure.
+  process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+    if (error.code !== 'EPIPE') throw error;
+  });
+
+  try {
+    const program = new Command('yah').description('You are here: from an approved plan to a stack of pull requests.');
+    for (const command of await Promise.all(commands)) program.addCommand(command);
+    await program.parseAsync();
+  } catch (error) {
+    notify(`yah: ${messageOf(error)}`);
+    process.exitCode = error instanceof Refusal ? error.exitCode : 1;
+  }
+}

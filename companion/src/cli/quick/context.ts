@@ -1,0 +1,4 @@
+import context from '../commands/context.ts';
+import { runProgram } from '../program.ts';
+
+void runProgram([context]);

@@ -1,0 +1,30 @@
+// Arithmetic on scores.
+
+/** Inverse document frequency. */
+export const rarity = (holders: number, among: number) => Math.log(1 + (among - holders + 0.5) / (holders + 0.5));
+
+/** The `count` items that score highest, best first. */
+export function best<T>(items: T[], count: number, score: (item: T) => number): T[] {
+  if (items.length === 0) return [];
+  const scores = items.map(score);
+  // A native sort finds the cut, and only the few above it go through a comparator.
+  const cut = new Float64Array(scores).sort()[Math.max(0, items.length - count)] ?? 0;
+  const places: number[] = [];
+  for (let place = 0; place < scores.length; place++) if ((scores[place] ?? 0) >= cut) places.push(place);
+  places.sort((a, b) => (scores[b] ?? 0) - (scores[a] ?? 0));
+  return places.slice(0, count).map((place) => items[place] as T);
+}
+
+/** Scales a score so that the highest among `items` is 1. */
+export function relative<T>(items: T[], score: (item: T) => number): (item: T) => number {
+  const highest = items.reduce((most, item) => Math.max(most, score(item)), Number.MIN_VALUE);
+  return (item) => score(item) / highest;
+}
+
+/** Turns scores into chances that add up to 1. */
+export function chances(scores: number[]): number[] {
+  const highest = Math.max(...scores);
+  const odds = scores.map((score) => Math.exp(score - highest));
+  const total = odds.reduce((sum, each) => sum + each, 0);
+  return odds.map((each) => each / total);
+}
