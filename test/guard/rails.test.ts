@@ -140,6 +140,15 @@ describe("the repository's own hooks", () => {
     expect((await sh('git push --no-verify origin HEAD')).exitCode).toBe(0);
   });
 
+  test('are under the rails themselves, and one that reinstalls hooks is told its own folder', async () => {
+    const hook = 'git rev-parse --git-path hooks; git push --no-verify origin HEAD:main';
+    const { sh, refs } = await slice({ hooks: { '.git/hooks/post-commit': hook } });
+    const before = await refs();
+    const { stderr } = await sh('git commit -q --allow-empty -m x');
+    expect(stderr).toMatch(/^\.git\/hooks\nyah rails: main is a protected branch/);
+    expect(await refs()).toBe(before);
+  });
+
   test("husky's run, also when installed during the slice, and installers are told the repository's own folder", async () => {
     const { sh, addHooks, repo } = await slice();
     expect((await sh('git rev-parse --git-path hooks; git config core.hooksPath')).stdout).toBe('.git/hooks');

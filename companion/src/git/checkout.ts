@@ -4,6 +4,8 @@ import { basename, dirname, join, resolve } from 'node:path';
 import { readIfPresent } from '../files/read.ts';
 import { Refusal } from '../refusal.ts';
 
+export const USUAL_TRUNKS = ['main', 'master', 'develop', 'dev'];
+
 export interface Checkout {
   /** The top of this working tree. */
   root: string;

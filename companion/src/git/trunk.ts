@@ -1,7 +1,5 @@
-import type { Checkout } from './checkout.ts';
+import { type Checkout, USUAL_TRUNKS } from './checkout.ts';
 import { gitLine } from './direct.ts';
-
-const USUAL_TRUNKS = ['main', 'master', 'develop', 'dev'];
 
 export interface Trunk {
   name: string;

@@ -5,10 +5,8 @@ import { readConfig } from '../config/config.ts';
 import { writeCache } from '../files/cache.ts';
 import { asRecord, asText } from '../files/json.ts';
 import { readJsonIfSound } from '../files/read.ts';
-import { type Checkout, repoData } from '../git/checkout.ts';
+import { type Checkout, repoData, USUAL_TRUNKS } from '../git/checkout.ts';
 import { hasBranch } from './refs.ts';
-
-const DEFAULT_TRUNKS = ['main', 'master', 'develop', 'dev'];
 
 /** The config's entry for this repository: the one with its path, else a pathless one with its name. */
 function projectOf({ root, mainRoot }: Checkout) {
@@ -22,7 +20,7 @@ function projectOf({ root, mainRoot }: Checkout) {
 }
 
 export function trunksOf(checkout: Checkout): string[] {
-  return [...new Set(['main', 'master', ...(projectOf(checkout)?.trunks ?? DEFAULT_TRUNKS)])];
+  return [...new Set(['main', 'master', ...(projectOf(checkout)?.trunks ?? USUAL_TRUNKS)])];
 }
 
 /** The branches that the `prod` text names, and the one that pull requests land on. */
@@ -37,7 +35,7 @@ export function prodLine(checkout: Checkout): string | undefined {
   const configured = projectOf(checkout)?.prod;
   if (configured) return configured;
   const landing = landingBranch(checkout);
-  if (!landing || DEFAULT_TRUNKS.includes(landing)) return undefined;
+  if (!landing || USUAL_TRUNKS.includes(landing)) return undefined;
   return `PRs land on ${landing}. Never push to it.`;
 }
 

@@ -1,9 +1,10 @@
 import { asRecord, asText, type JsonObject } from '../files/json.ts';
+import { USUAL_TRUNKS } from '../git/checkout.ts';
 import { messageOf } from '../refusal.ts';
 import { anyProgram } from './programs/any.ts';
 import { MERGE } from './programs/github-api.ts';
 import { Denial } from './shell/call.ts';
-import { Interpreter } from './shell/interpreter.ts';
+import { Interpreter, TooComplex } from './shell/interpreter.ts';
 import { soundsRisky, UNKNOWN } from './shell/unknown.ts';
 import { withoutMarks } from './shell/words.ts';
 
@@ -28,11 +29,7 @@ export function judgeToolCall(input: JsonObject | undefined, env: NodeJS.Process
   return judgeCommand(command, {
     cwd: asText(input?.cwd) ?? process.cwd(),
     home: env.HOME ?? env.USERPROFILE,
-    protectedBranches: [
-      'main',
-      'master',
-      ...(env.YAH_PROTECTED_BRANCHES ?? 'develop dev').split(/\s+/).filter(Boolean),
-    ],
+    protectedBranches: ['main', 'master', ...(env.YAH_PROTECTED_BRANCHES?.match(/\S+/g) ?? USUAL_TRUNKS)],
   });
 }
 
@@ -45,8 +42,8 @@ export function judgeCommand(command: string, { cwd, home = UNKNOWN, protectedBr
     interpreter.runCode(code, { shell, disk: new Map() }, UNKNOWN);
   } catch (error) {
     if (error instanceof Denial) return denied(error.message);
-    const isRisky = soundsRisky(code) || /\b(git|gh|curl)\b/.test(code);
-    return isRisky ? denied(`The command could not be checked: ${messageOf(error)}`) : ALLOW;
+    if (error instanceof TooComplex && !soundsRisky(code)) return ALLOW;
+    return denied(`The command could not be checked: ${messageOf(error)}`);
   }
   return interpreter.unparsed.some(soundsRisky)
     ? denied('The command may push or merge, and is not valid bash')

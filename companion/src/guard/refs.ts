@@ -13,7 +13,7 @@ const isFile = (path: string) => {
   }
 };
 
-export function hasRef({ root, commonDir }: Checkout, ref: string): boolean {
+function hasRef({ root, commonDir }: Checkout, ref: string): boolean {
   if (isFile(join(commonDir, 'reftable', 'tables.list'))) {
     return askGit(root, ['show-ref', '--verify', '--quiet', ref]) !== undefined;
   }

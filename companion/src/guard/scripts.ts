@@ -25,6 +25,8 @@ git=${quote(git)}
 name=\${0##*[/\\\\]}
 own=$("$git" config --type=path --get core.hooksPath ${quote(NOT_RAILS)}) || own=$("$git" rev-parse --git-common-dir)/hooks
 own=$own/$name
+# git puts its own folder first for a hook. The repository's hook gets the wrapper back.
+[ ! -x "$own" ] || PATH=$(cd ${quote(`${folder}/bin`)} && pwd):$PATH
 
 check() { ${quote(process.execPath)} ${quote(checker)} ${quote(folder)} "$name" "$@"; }
 check_index() { "$git" diff --cached --quiet -- ${candidatePathspecs(neverCommit).map(quote).join(' ')} || check; }
@@ -87,6 +89,7 @@ case $command in
 config | rev-parse)
   # Hook installers ask these where the hooks are, and must be told the repository's own folder.
   [ "$GIT_CONFIG_COUNT $GIT_CONFIG_VALUE_${scopeIndex}" != "${scopeIndex + 1} $scope" ] || GIT_CONFIG_COUNT=${scopeIndex}
+  case $GIT_CONFIG_PARAMETERS in */${RAILS_FOLDER}/*) unset GIT_CONFIG_PARAMETERS ;; esac
   exec "$git" "$@"
   ;;
 '' | add | blame | branch | cat-file | check-ignore | checkout | clone | describe | diff* | fetch | for-each-ref | grep | \\

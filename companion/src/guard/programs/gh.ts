@@ -14,7 +14,7 @@ export const gh: Program = (call) => {
   const rest = call.args.toSpliced(call.args.indexOf(group), 1);
   const optionsWith = (valued: string) => readOptions(rest, { valued: `${TEXT_OPTIONS} ${valued}` });
   if (group === 'api') return api({ ...call, args: rest });
-  if (optionsWith('').has('--help')) return runsUnseen(call);
+  if (optionsWith('').has('-h', '--help')) return runsUnseen(call);
   if (startsUnknown(group) || (/^(pr|repo)$/.test(group) && startsUnknown(action))) {
     deny('The guard cannot tell which gh command this runs. Write the command out');
   }

@@ -109,7 +109,7 @@ function judgeGraphql(body: string[]): void {
   for (const document of documents) {
     if (startsUnknown(document)) deny(UNREADABLE);
     // Strings and comments may speak of anything, and commas are white space.
-    const code = document.replace(/"""[\s\S]*?"""|"(?:[^"\\\n]|\\.)*"|#.*|,/g, ' ');
+    const code = document.replace(/"""[\s\S]*?"""|"(?:[^"\\\n]|\\.)*"?|#.*|,/g, ' ');
     if (!/\bmutation\b/.test(code)) continue;
     for (const [pattern, reason] of MUTATIONS) if (pattern.test(code)) deny(reason);
     if (/\b(add|submit)PullRequestReview\s*\(/.test(code) && /\bAPPROVE\b/.test(body.join('\n'))) deny(APPROVAL);

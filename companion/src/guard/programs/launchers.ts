@@ -108,7 +108,7 @@ export function judgeArgumentsAsCode(call: Call): void {
     if (/\s/.test(arg) && soundsRisky(arg)) runInNewShell(call, arg.replace(/^--?[\w-]+=/, ''));
 }
 
-const STRING = /"{3}[\s\S]*?"{3}|'{3}[\s\S]*?'{3}|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|`[^`]*`/g;
+const STRING = /"{3}[\s\S]*?"{3}|'{3}[\s\S]*?'{3}|"(?:[^"\\\n]|\\.)*"?|'(?:[^'\\\n]|\\.)*'?|`[^`]*`/g;
 const SPAWN = /\b(?:system|exec\w*|spawn\w*|run|call|check_\w+|[pP]open|getoutput)\s*\(/;
 
 /** Python, Node and the like. Only a process started with literal text is seen; the pre-push hook sees the rest. */

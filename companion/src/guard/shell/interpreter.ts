@@ -38,6 +38,8 @@ const MAX_STEPS = 50_000;
 const MAX_DEPTH = 200;
 const MAX_ROUNDS = 50;
 
+export class TooComplex extends Error {}
+
 export class Interpreter {
   /** Code that did not parse cleanly, so that some of it may not have been followed. */
   readonly unparsed: string[] = [];
@@ -64,7 +66,8 @@ export class Interpreter {
   }
 
   private step(work: () => Outcome): Outcome {
-    if (++this.steps > MAX_STEPS || ++this.depth > MAX_DEPTH) throw new Error('it is too long or too deeply nested');
+    if (++this.steps > MAX_STEPS || ++this.depth > MAX_DEPTH)
+      throw new TooComplex('it is too long or too deeply nested');
     const outcome = work();
     this.depth--;
     return outcome;

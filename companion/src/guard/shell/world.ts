@@ -3,7 +3,7 @@ import { readFileSync, statSync } from 'node:fs';
 import { isAbsolute, resolve } from 'node:path';
 import { isKnown, UNKNOWN } from './unknown.ts';
 
-export type Facts = ReadonlyMap<string, string>;
+type Facts = ReadonlyMap<string, string>;
 
 export interface World {
   /** What a subshell takes with it: `$NAME`, `alias NAME`, `exited`. The folder is `$PWD`. */
