@@ -69,6 +69,11 @@ test.each([0, 30_000, 50_000, 59_000])('a huge map sheds detail to fit beside %i
   expect(bodyWithMap(body, huge)).toBe(body);
 });
 
+test('a long chain is graphed without titles, as the stretch around this pull request on the branch below it', () => {
+  const boxes = [...bodyWithMap('', huge).matchAll(/^[tn]\d+\(\[?"(?:<b>#num;)?(\w+)/gm)].map(([, name]) => name);
+  expect(boxes).toEqual(['b195', '196', '197', '198', '199', '200', '201', '202', '203']);
+});
+
 test('a body with no room for a map is left as it is', () => {
   expect(bodyWithMap('x'.repeat(65_000), huge)).toBe('x'.repeat(65_000));
 });

@@ -42,9 +42,7 @@ test('no title or trunk name breaks the diagram, or shows in it as anything but 
   const titles = LOADED_TEXTS.filter((text) => text.length < 16).map((text) => `${text}x${text}`);
   for (let start = 0; start < titles.length; start += 20) {
     const batch = titles.slice(start, start + 20);
-    const pulls = batch.map((title, index) =>
-      pull(index + 1, `b${index + 1}`, index ? `b${index}` : batch[0], { title }),
-    );
+    const pulls = batch.map((title, index) => pull(index + 1, `b${index + 1}`, index ? 'b1' : batch[0], { title }));
     await show(bodyWithMap('', mapOfPull(pulls[0], pulls, ['main'])));
     const shown = await page.locator('figure .node').allTextContents();
     const boxes = batch.map((title, index) => `${title}#${index + 1}·${index ? 'open' : 'you are here'}`);

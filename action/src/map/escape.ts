@@ -83,9 +83,9 @@ const MERMAID_ENTITIES: Record<string, string> = {
 
 /** Text for the inside of a quoted Mermaid label. */
 export function mermaidText(text: string): string {
-  // Mermaid 11 typesets what stands between double dollars, even when they are written as entities.
+  // Mermaid 11 reads `$$` as maths and `fa:fa-` as an icon, even when they are written as entities.
   return defuseCode(plainLine(text).trim())
-    .replace(/\$(?=\$)/g, `$&${BREAK}`)
+    .replace(/\$(?=\$)|:(?=fa-)/g, `$&${BREAK}`)
     .replace(/[^a-z\d ]/gi, (character) =>
       character in MERMAID_ENTITIES ? `#${MERMAID_ENTITIES[character]};` : character,
     );

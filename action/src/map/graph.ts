@@ -1,8 +1,9 @@
 import { clip, mermaidText } from './escape.ts';
-import { type MapNode, type NodeStatus, nameOf, STATUS_WORDS, type StackRow } from './phase-map.ts';
+import { around, type MapNode, type NodeStatus, nameOf, STATUS_WORDS, type StackRow } from './phase-map.ts';
 
-/** Past this many boxes in a row, GitHub's column shrinks the text too far to read. */
-const WIDEST_ROW = 5;
+// GitHub shrinks a graph to its column, so a longer chain loses its titles, and then its far ends.
+const LONGEST_WITH_TITLES = 4;
+const LONGEST_DRAWN = 8;
 
 // Each sets both its fill and its text colour, so that it reads on the light and the dark theme.
 const GREY = 'fill:#f6f8fa,stroke:#8c959f,color:#424a53';
@@ -21,21 +22,22 @@ const STYLES: Record<NodeStatus | 'here' | 'trunk', string> = {
 };
 
 /** The stack as a Mermaid flowchart that grows out of its trunks. Ids are made up, so no name is ever syntax. */
-export function stackGraph(rows: StackRow[]): string {
-  const trunks = [...new Set(rows.flatMap(({ node, parent }) => (!parent && node.base ? [node.base] : [])))];
-  const ids = new Map<MapNode | string | undefined, string>([
-    ...trunks.map((trunk, index) => [trunk, `t${index}`] as const),
-    ...rows.map(({ node }, index) => [node, `n${index}`] as const),
-  ]);
+export function stackGraph(stack: StackRow[]): string {
+  const length = longestChain(stack);
+  const rows = length > LONGEST_DRAWN ? around(stack, LONGEST_DRAWN, ({ node }) => node.here) : stack;
+  const ids = new Map<MapNode | string | undefined, string>(rows.map(({ node }, index) => [node, `n${index}`]));
+  const trunks = [...new Set(rows.flatMap(({ node, parent }) => (!ids.has(parent) && node.base ? [node.base] : [])))];
+  for (const [index, trunk] of trunks.entries()) ids.set(trunk, `t${index}`);
+  const labelOf = length > LONGEST_WITH_TITLES ? shortLabel : titledLabel;
   const styleOf = (node: MapNode) => (node.here ? 'here' : node.status);
   const styles = new Set(['trunk' as const, ...rows.map(({ node }) => styleOf(node))]);
   const edges = rows.flatMap(({ node, parent }) => {
-    const from = ids.get(parent ?? node.base);
+    const from = ids.get(parent) ?? ids.get(node.base);
     return from ? [`${from} ${node.status === 'planned' ? '-.->' : '-->'} ${ids.get(node)}`] : [];
   });
   return [
     '```mermaid',
-    `flowchart ${longestChain(rows) < WIDEST_ROW ? 'LR' : 'TB'}`,
+    'flowchart LR',
     ...trunks.map((trunk) => `${ids.get(trunk)}(["${mermaidText(clip(trunk, 40)) || '?'}"]):::trunk`),
     ...rows.map(({ node }) => `${ids.get(node)}("${labelOf(node)}"):::${styleOf(node)}`),
     ...edges,
@@ -44,10 +46,20 @@ export function stackGraph(rows: StackRow[]): string {
   ].join('\n');
 }
 
-function labelOf(node: MapNode): string {
-  const state = node.here ? 'you are here' : STATUS_WORDS[node.status];
-  const facts = mermaidText(node.pr ? `#${node.pr} · ${state}` : state);
-  return `<b>${mermaidText(clip(nameOf(node), 40))}</b><br>${facts}`;
+function titledLabel(node: MapNode): string {
+  return label(nameOf(node), node.pr ? `#${node.pr} · ${stateOf(node)}` : stateOf(node));
+}
+
+function shortLabel(node: MapNode): string {
+  return label([node.label, node.pr && `#${node.pr}`].filter(Boolean).join(' · '), stateOf(node));
+}
+
+function label(name: string, facts: string): string {
+  return `<b>${mermaidText(clip(name, 40))}</b><br>${mermaidText(facts)}`;
+}
+
+function stateOf({ here, status }: MapNode): string {
+  return here ? 'you are here' : STATUS_WORDS[status];
 }
 
 function longestChain(rows: StackRow[]): number {

@@ -52,7 +52,7 @@ export function statusComment({ headline, gates, map, head, notes = [] }: Status
   return (map && fitMap(map, (markdown) => `${status}\n\n${markdown}`)) ?? status;
 }
 
-export function gateTable(gates: readonly GateStatus[]): string {
+function gateTable(gates: readonly GateStatus[]): string {
   const hasRemedies = gates.some(({ clears }) => clears);
   const rows = worstFirst(gates).map(({ name, kind, reason, clears = '' }) => [
     `${ICONS[kind]}&nbsp;${sentence(name)}`,
