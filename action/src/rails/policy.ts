@@ -1,7 +1,10 @@
 import { isMap, isNode, LineCounter, parseDocument } from 'yaml';
 import * as z from 'zod';
 
-export const POLICY_PATH = '.github/yah.yml';
+import { POLICY_PATH } from './policy-path.ts';
+
+export { POLICY_PATH };
+
 const MAX_POLICY_CHARACTERS = 100_000;
 
 const names = z.array(z.string().min(1));

@@ -1,20 +1,38 @@
 import { join } from 'node:path';
-import { POLICY_PATH, type Policy, parsePolicy } from '../../../action/src/rails/policy.ts';
-import { readIfPresent } from '../files/read.ts';
+import type { Policy } from '../../../action/src/rails/policy.ts';
+import { POLICY_PATH } from '../../../action/src/rails/policy-path.ts';
+import { decodeText, readTextIfPresent } from '../files/text.ts';
 import type { Checkout } from '../git/checkout.ts';
-import { git } from '../git/git.ts';
 import { findTrunk } from '../git/trunk.ts';
+import { readCache, writeCache } from './cache.ts';
+import { readBlobs } from './files.ts';
 
 /** The policy on the default branch, which a branch cannot loosen. Runs, and all that posts a status, use this one. */
 export async function readTrunkPolicy(checkout: Checkout): Promise<Policy> {
   const trunk = await findTrunk(checkout);
-  if (!trunk) return parsePolicy('');
-  const reply = await git(checkout.root, ['cat-file', '--batch'], { input: `${trunk.ref}:${POLICY_PATH}\n` });
-  return parsePolicy(reply.endsWith(' missing') ? '' : reply.slice(reply.indexOf('\n') + 1));
+  return trunk ? readPolicyAt(checkout, trunk.ref) : parse('');
+}
+
+export async function readPolicyAt({ root }: Checkout, revision: string): Promise<Policy> {
+  const [content] = await readBlobs(root, [`${revision}:${POLICY_PATH}`]);
+  return parse(content ? decodeText(content) : '');
+}
+
+/** The working copy's policy, cached by its text, because the parsers take longer to load than most commands to run. */
+export async function readWorkingPolicy(checkout: Checkout): Promise<Policy> {
+  const text = readTextIfPresent(join(checkout.root, POLICY_PATH)) ?? '';
+  const cached = readCache<Policy>(checkout, 'policy.json', text);
+  if (cached) return cached;
+  const policy = await parse(text);
+  writeCache(checkout, 'policy.json', policy, text);
+  return policy;
 }
 
 /** The policy for a command: the working copy's in a person's hands, and the trunk's inside a run. */
-export async function readPolicy(checkout: Checkout): Promise<Policy> {
-  if (process.env.YAH_RUN) return readTrunkPolicy(checkout);
-  return parsePolicy(readIfPresent(join(checkout.root, POLICY_PATH)) ?? '');
+export function readPolicy(checkout: Checkout): Promise<Policy> {
+  return process.env.YAH_RUN ? readTrunkPolicy(checkout) : readWorkingPolicy(checkout);
+}
+
+async function parse(text: string): Promise<Policy> {
+  return (await import('../../../action/src/rails/policy.ts')).parsePolicy(text);
 }

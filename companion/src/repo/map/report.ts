@@ -1,5 +1,6 @@
 import { basename } from 'node:path';
-import { POLICY_PATH, type Policy } from '../../../../action/src/rails/policy.ts';
+import type { Policy } from '../../../../action/src/rails/policy.ts';
+import { POLICY_PATH } from '../../../../action/src/rails/policy-path.ts';
 import { type Checkout, currentBranch } from '../../git/checkout.ts';
 import { findTrunk } from '../../git/trunk.ts';
 import { readWorkingState } from '../files.ts';

@@ -40,16 +40,19 @@ export function readDiff(
   return withWorkingTree(checkout, state, async (tree, git) => {
     const from = base?.commit ?? state.head ?? (await git(['mktree']));
     // Plumbing, so that no setting or attribute of the user's changes what is shown.
-    const diff = (...args: string[]) => git(['--literal-pathspecs', 'diff-tree', '-r', '-M', from, tree, ...args]);
+    const diff = (...args: string[]) => git(['diff-tree', '-r', '-M', from, tree, ...args]);
     const rank = ({ path }: FileDiff) => (isRisky(path) ? 0 : isDoc(path) || isSample(path) ? 3 : isTest(path) ? 2 : 1);
-    const files = readCounts(await diff('--numstat', '-z')).sort((a, b) => rank(a) - rank(b));
+    const files = readCounts(await diff('--numstat', '-z')).sort(
+      (a, b) => rank(a) - rank(b) || b.added + b.removed - a.added - a.removed,
+    );
 
     const readable = files.filter(({ leftOut, added, removed }) => !leftOut && added + removed > 0);
     const room = Math.max(1, Math.floor(bounds.maxLines / MIN_SHARE));
     for (const file of readable.slice(room)) file.leftOut = 'over the limit';
     const shown = readable.slice(0, room);
     const patches: string[][] = [];
-    for (const { path, from = path } of shown) patches.push(hunksOf(await diff('--patch', '--', from, path)));
+    for (const { path, from = path } of shown)
+      patches.push(hunksOf(await diff('--patch', '--', `:(literal)${from}`, `:(literal)${path}`)));
 
     const share = fairShare(
       patches.map(({ length }) => length),

@@ -4,7 +4,7 @@ import { readWorkingState, type WorkingState } from '../files.ts';
 import { type ChangeSet, readChanges, UnknownBase } from '../impact/changes.ts';
 import { type Impact, type ImpactOptions, impactOf } from '../impact/impact.ts';
 import type { Check } from '../impact/plan.ts';
-import { readPolicyCommands } from '../impact/policy-commands.ts';
+
 import type { Tier } from '../impact/tier.ts';
 import { loadMap } from '../map/load.ts';
 import { folderOf, isInside } from '../paths.ts';
@@ -60,7 +60,7 @@ export async function verify(checkout: Checkout, options: VerifyOptions): Promis
   const answer = (outcome: Outcome): Verification => ({ ...outcome, tree, tier: impact.tier });
   if (impact.tier === 'docs') return answer({ kind: 'nothing-applies' });
 
-  const lost = await findLostChecks(checkout, changeSet, map, await readPolicyCommands(options.policy));
+  const lost = await findLostChecks(checkout, changeSet, map, options.policy);
   const checks = impact.checks.filter(
     ({ kind, name }) => options.only?.some((each) => each === kind || each === name) ?? true,
   );
