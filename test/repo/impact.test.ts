@@ -206,8 +206,8 @@ describe('the plan', () => {
     });
     expect(await planner(repo)('run/list/list.go')).toEqual([
       'gofmt -l ./run/list/list.go',
-      'go vet ./pr ./run/list ./run',
-      'go test ./pr ./run/list ./run',
+      'go vet ./pr ./run/list/... ./run',
+      'go test ./pr ./run/list/... ./run',
     ]);
     const scripts = { gofmt: '#!/bin/sh\necho "$2"\n', 'gofmt.cmd': '@echo %2\r\n' };
     for (const [name, text] of Object.entries(scripts))

@@ -93,6 +93,24 @@ describe('no false pass', () => {
     });
   });
 
+  it('fails a branch that empties the file that its check runs', async () => {
+    const repo = await repoWith(shop());
+    repo.write({ ...BROKEN, 'check.js': '// later\n' });
+    expect(await repo.verify()).toMatchObject({
+      kind: 'failed',
+      evidence: expect.stringContaining('the check check.js'),
+    });
+  });
+
+  it('does not take a runner that ran nothing for a pass', async () => {
+    const repo = await repoWith(shop());
+    const options = { policy: 'commands: { test: node --test }' };
+    expect((await repo.verify(options)).kind).toBe('no-checks');
+    repo.write({ 'total.test.js': CHECK, ...BROKEN });
+    process.env.NODE_TEST_CONTEXT = 'child-v8';
+    expect((await repo.verify(options)).kind).toBe('failed');
+  });
+
   it('fails a branch that deletes the manifest, or every test', async () => {
     const repo = await repoWith({ ...shop({ test: 'node --test' }), 'test/total.test.js': CHECK });
     await repo.git('rm', 'test/total.test.js');
@@ -156,6 +174,7 @@ describe('what runs', () => {
     expect(result).toMatchObject({ kind: 'passed', checks: [{ name: 'test' }, { name: 'smoke' }] });
     expect(repo.read('test.out')).toBe('on');
     expect(await repo.git('ls-files', '--others')).toBe('smoke.out\ntest.out');
+    expect((await repo.verify({ policy: json({ commands }) })).kind, 'with its own reports rewritten').toBe('passed');
   });
 
   it('never runs a script that would publish', async () => {

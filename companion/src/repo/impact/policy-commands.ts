@@ -10,6 +10,7 @@ export interface PolicyCommand {
   run?: (target: { name: string; path: string }) => string;
   publishes?: string;
   hollow?: boolean;
+  files?: string[];
 }
 
 const NOT_A_CHECK =
@@ -27,13 +28,13 @@ export async function readPolicyCommands(
     const replaces = CHECK_KINDS.find((kind) => name === kind || name === `${kind}Pkg`);
     const kind = replaces ?? 'test';
     if (text === 'off') return { name, kind, replaces, hollow: true };
-    const { publishes, hollow } = readScript(text);
+    const { publishes, hollow, files } = readScript(text);
     const run: PolicyCommand['run'] = (target) => {
       const values: Record<string, string> = { pkg: target.name, path: target.path, base };
       return text.replace(/(?<!\$)(["']?)\{(pkg|path|base)\}\1/g, (_, _quotes, key: string) =>
         quote(values[key] ?? ''),
       );
     };
-    return { name, kind, replaces, run, publishes, hollow };
+    return { name, kind, replaces, run, publishes, hollow, files };
   });
 }

@@ -44,6 +44,8 @@ export interface RepoCommand {
   publishes?: string;
   /** It exits 0 whatever the code does. */
   hollow?: boolean;
+  /** The script files that it names, as seen from `cwd`. */
+  files?: string[];
   /** It reports by printing, and exits 0 either way. */
   failsOnOutput?: boolean;
 }

@@ -10,10 +10,13 @@ export interface ScriptFacts {
   steps: string[][];
   publishes?: string;
   hollow?: boolean;
+  /** The script files that it names. */
+  files?: string[];
 }
 
 const MAX_DEPTH = 8;
-const WRAPPER = /^(npx|bunx|pnpx|env|cross-env|exec|time|sudo|\w+=.*)$/;
+const SCRIPT_FILE = /^[\w./-]+\.(sh|[cm]?[jt]s|py|rb)$/;
+const WRAPPER = /^(npx|bunx|pnpx|env|cross-env|exec|time|sudo|python3?|\w+=.*)$/;
 const NEVER_PUBLISHES =
   /^(echo|printf|rm|rimraf|cp|mv|cd|mkdir|test|vitest|jest|mocha|ava|pytest|eslint|biome|prettier|tsc|ruff|mypy|shellcheck|go)$/;
 const PUBLISHING_NAME =
@@ -21,13 +24,14 @@ const PUBLISHING_NAME =
 const PUBLISHING_COMMAND =
   /^((git|docker|podman|gem|helm|(dotnet )?nuget) push|twine upload|(terraform|tofu|kubectl) apply|helm (install|upgrade)|pulumi up|gh release|mix hex\.publish|(\S+ (run )?)?(semantic-release|release-it|gh-pages|release(\.\w+)?)|goreleaser|vercel(?! (build|dev))|np)( |$)/;
 const DOES_NOTHING =
-  /^(true|:|(echo|printf|sleep)( .*)?|node (-v|--version|(-e|--eval|-p) ?(\d*|process\.exit\(0?\);?)))$/s;
+  /^(true|:|(echo|printf|sleep|ls|pwd|date|cat)( .*)?|node (-v|--version|(-e|--eval|-p) ?(\d*|(process\.exit\(0?\)|console\.log\([^()]*\));?)))$/s;
 
 export function readScript(text: string, callees: Callees = () => []): ScriptFacts {
   const steps = stepsOf(text, callees, [text]);
   const publishes = steps.find(isPublishing)?.join(' ');
   const hollow = outcomeOfScript(text, callees, [text]) !== 'unknown';
-  return { steps, ...(publishes && { publishes }), ...(hollow && { hollow }) };
+  const files = steps.flat().filter((word) => SCRIPT_FILE.test(word));
+  return { steps, publishes, hollow: hollow || undefined, files: files.length > 0 ? files : undefined };
 }
 
 function stepsOf(text: string, callees: Callees, seen: string[]): string[][] {
@@ -49,8 +53,10 @@ function calledBy(words: string[], callees: Callees): string[] {
 
 function commandsIn(node: unknown): Command[] {
   if (typeof node !== 'object' || node === null) return [];
-  if ('type' in node && node.type === 'Command') return [node as Command];
-  return Object.values(node).flatMap(commandsIn);
+  // The parser fills these in only when they are asked for.
+  const lazy = ['parts', 'script', 'suffix'].map((key) => Reflect.get(node, key));
+  const inner = [...new Set([...Object.values(node), ...lazy])].flatMap(commandsIn);
+  return 'type' in node && node.type === 'Command' ? [node as Command, ...inner] : inner;
 }
 
 function wordsOf({ name, args }: Command): string[] {
@@ -66,6 +72,8 @@ function wordsOf({ name, args }: Command): string[] {
 function isPublishing(words: string[]): boolean {
   const operands = words.filter((word) => !word.startsWith('-')).map(nameOf);
   if (NEVER_PUBLISHES.test(operands[0] ?? '') || words.includes('--dry-run') || words.includes('--test')) return false;
+  // What follows these names a thing to test, whereas Maven and Gradle take a list of tasks.
+  if (/^(cargo|dotnet|deno|bun|mix|dart|flutter|playwright) test /.test(operands.join(' '))) return false;
   return operands.some((word) => PUBLISHING_NAME.test(word)) || PUBLISHING_COMMAND.test(operands.join(' '));
 }
 
@@ -104,8 +112,8 @@ function outcomeOfScript(text: string, callees: Callees, callers: string[]): Out
   };
   const outcomeOfList = (statements: readonly Statement[]): Outcome => {
     let last: Outcome = 'succeeds';
-    for (const { command } of statements) {
-      last = outcomeOf(command);
+    for (const { command, background } of statements) {
+      last = background ? 'succeeds' : outcomeOf(command);
       if (last === 'exits') return last;
       // `set -e` or an `exit` further in can end the script before its last word.
       if (commandsIn(command).some(({ name }) => name?.value === 'set' || name?.value === 'exit'))

@@ -10,24 +10,32 @@ export interface CheckResult extends Pick<Check, 'name' | 'command' | 'cwd'> {
   seconds: number;
   /** The failing lines, or why it could not run. */
   evidence?: string;
+  /** It exited 0 having run no test. */
+  foundNoTests?: boolean;
   /** It passed earlier on this same tree, and was not run again. */
   reused?: boolean;
 }
 
+// With NODE_TEST_CONTEXT inherited from an outer test run, `node --test` runs nothing and exits 0.
+const UNATTENDED = { CI: '1', NO_COLOR: '1', FORCE_COLOR: undefined, NODE_TEST_CONTEXT: undefined };
 /** What a shell exits with when it cannot find a program, or cannot start it. */
 const NOT_STARTED = [126, 127, 9009];
 const MISSING_TOOL =
-  /is not recognized as an internal or external command|^error: (no such command|Failed to spawn|'cargo-\w+' is not installed)|^Command not found: |^bundler: command not found|: No module named \w+$|^make.*\] Error 127$|^make: \S+: No such file or directory$|JAVA_HOME is not set|^ ?ERR_PNPM_\w+ +Command ".*" not found|canceled due to missing packages/m;
-const NO_TESTS = /^No test(s| files) found|no tests ran in |^Ran 0 tests|build constraints exclude all Go files/m;
+  /^\S*sh: (line )?(\d+: )?\S+: (command )?not found|is not recognized as an internal or external command|^error: (no such command|Failed to spawn|'cargo-\w+' is not installed)|^Command not found: |^bundler: command not found|: No module named \w+$|^make.*\] Error 127$|^make: \S+: No such file or directory$|JAVA_HOME is not set|^ ?ERR_PNPM_\w+ +Command ".*" not found|canceled due to missing packages/m;
+const NO_TESTS = /^No test(s| files) found|^=* ?no tests ran in |^Ran 0 tests|^[#ℹ] tests 0$/m;
+const NO_PACKAGES = /build constraints exclude all Go files|no packages to (test|vet)|no go files to analyze/;
+/** A missing tool, or a runner with nothing to do, says so at once; further in, the same words are a test's own output. */
+const SHORT_OUTPUT = 2000;
 
 /** `options.cwd` is the top of the checkout. */
 export async function runCheck(check: Check, options: ShellOptions & { verbose?: boolean }): Promise<CheckResult> {
   const { name, command, cwd, fallback } = check;
   const started = performance.now();
-  const env = { CI: '1', NO_COLOR: '1', FORCE_COLOR: undefined, ...options.env, ...virtualEnvironment(options, cwd) };
+  const env = { ...UNATTENDED, ...options.env, ...virtualEnvironment(options, cwd) };
   const { exitCode, timedOut, output } = await runShell(command, { ...options, cwd: join(options.cwd, cwd), env });
+  const foundNoTests = check.kind === 'test' && output.length < SHORT_OUTPUT && NO_TESTS.test(output);
   // The result keeps the planned command, by which it is looked up.
-  if (fallback && NO_TESTS.test(output))
+  if (fallback && (foundNoTests || (exitCode !== 0 && NO_PACKAGES.test(output))))
     return { ...(await runCheck({ ...check, command: fallback, fallback: undefined }, options)), command };
 
   const ran = { name, command, cwd, seconds: Math.round((performance.now() - started) / 100) / 10 };
@@ -39,11 +47,13 @@ export async function runCheck(check: Check, options: ShellOptions & { verbose?:
   if (timedOut) return ended('cannot-run', `\`${command}\` timed out after ${options.timeoutMs / 1000} s.`);
   if (exitCode === 0) {
     const objects = check.failsOnOutput && output.trim() !== '';
-    return objects ? ended('failed', `\`${command}\` lists files that it would change:`) : { ...ran, status: 'passed' };
+    return objects
+      ? ended('failed', `\`${command}\` lists files that it would change:`)
+      : { ...ran, status: 'passed', ...(foundNoTests && { foundNoTests }) };
   }
   if (exitCode === undefined) return ended('failed', `\`${command}\` was ended by a signal.`);
-  // A tool that is missing says so at once; further in, the same words are a test's own output.
-  if (NOT_STARTED.includes(exitCode) || (output.length < 2000 && MISSING_TOOL.test(output))) {
+
+  if (NOT_STARTED.includes(exitCode) || (output.length < SHORT_OUTPUT && MISSING_TOOL.test(output))) {
     return ended('cannot-run', `\`${command}\` needs a program that is not installed or not on PATH.`);
   }
   return ended('failed', `\`${command}\` exited ${exitCode}.`);

@@ -1,5 +1,5 @@
 // A branch must not pass by removing or emptying a check that its base has.
-import { statSync } from 'node:fs';
+import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Policy } from '../../../../action/src/rails/policy.ts';
 import { POLICY_PATH } from '../../../../action/src/rails/policy-path.ts';
@@ -11,8 +11,10 @@ import { type PolicyCommand, readPolicyCommands } from '../impact/policy-command
 import { mapAt } from '../map/load.ts';
 import { shapesMap } from '../map/manifest-names.ts';
 import { isSourceOf, type Package, type Project, type RepoCommand, type RepoMap, withTargets } from '../map/map.ts';
-import { isInside } from '../paths.ts';
+import { isInside, within } from '../paths.ts';
 import { readPolicyAt, readWorkingPolicy } from '../policy.ts';
+
+const MAX_BLANK_BYTES = 500;
 
 interface Side {
   map: RepoMap;
@@ -27,9 +29,13 @@ export async function findLostChecks(
   map: RepoMap,
   policy: Pick<Policy, 'commands'>,
 ): Promise<string[]> {
-  const isBlank = (path: string) => statSync(join(checkout.root, path), { throwIfNoEntry: false })?.size === 0;
+  const emptied = new Set(
+    changes
+      .filter(({ path, status }) => status === 'modified' && isBlank(join(checkout.root, path)))
+      .map(({ path }) => path),
+  );
   const policyChanged = changes.some(({ path }) => path === POLICY_PATH);
-  const mayLose = changes.some(({ path, status }) => status === 'deleted' || shapesMap(path) || isBlank(path));
+  const mayLose = emptied.size > 0 || changes.some(({ path, status }) => status === 'deleted' || shapesMap(path));
   if (!base || (!policyChanged && !mayLose)) return [];
 
   // A policy that cannot be read names no check.
@@ -39,15 +45,26 @@ export async function findLostChecks(
     ...(await mapAt(checkout, base.commit)),
     policy: await commandsOf(() => readPolicyAt(checkout, base.commit)),
   };
-  const emptied = new Set(changes.map(({ path }) => path).filter((path) => isTestCase(path) && isBlank(path)));
-  const paths = (await listFiles(checkout)).map(({ path }) => path).filter((path) => !emptied.has(path));
+
+  const paths = (await listFiles(checkout)).map(({ path }) => path);
   const after = { map, paths, policy: await commandsOf(() => readWorkingPolicy(checkout)) };
-  return compare(before, after).map(
+  return compare(before, after, emptied).map(
     (lost) => `${base.name} has ${lost}, which this branch removes or makes unable to fail.`,
   );
 }
 
-function compare(before: Side, after: Side): string[] {
+/** Nothing but white space, comments and a bare exit. */
+function isBlank(file: string): boolean {
+  const stats = statSync(file, { throwIfNoEntry: false });
+  if (!stats?.isFile() || stats.size > MAX_BLANK_BYTES) return false;
+  return (
+    readFileSync(file, 'utf8')
+      .replace(/^\s*(#|\/\/).*|^(exit 0|process\.exit\(0?\);?)/gm, '')
+      .trim() === ''
+  );
+}
+
+function compare(before: Side, after: Side, emptied: Set<string>): string[] {
   const working = after.policy.filter(({ hollow }) => !hollow);
   const fromPolicy = before.policy.filter(({ name, hollow }) => !hollow && !working.some((each) => each.name === name));
 
@@ -66,10 +83,18 @@ function compare(before: Side, after: Side): string[] {
       .filter((command) => (silenced.has(command.kind) || !isKept(command, owner, after.map)) && remains(owner)),
   );
 
+  const scripts = [
+    ...[...after.map.projects, ...after.map.packages].flatMap(({ commands }) => commands),
+    ...after.policy.map(({ files }) => ({ files, cwd: '.' })),
+  ].flatMap(({ files = [], cwd }) => files.map((file) => within(cwd, file)));
+
   return [
     ...fromPolicy.map(({ name }) => `commands.${name} in ${POLICY_PATH}`),
     ...fromManifests.map(({ run, target = '', source }) => `\`${withTargets(run, [target])}\` (${source})`),
-    ...(before.paths.some(isTestCase) && !after.paths.some(isTestCase) ? ['test files'] : []),
+    ...[...emptied].filter((path) => scripts.includes(path)).map((path) => `the check ${path}`),
+    ...(before.paths.some(isTestCase) && !after.paths.some((path) => isTestCase(path) && !emptied.has(path))
+      ? ['test files']
+      : []),
   ];
 }
 

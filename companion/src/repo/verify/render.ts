@@ -18,7 +18,7 @@ export function renderVerification(verification: Verification): string {
     case 'cannot-run':
       return `CANNOT RUN  ${verification.cause}`;
     case 'no-checks':
-      return 'NOT VERIFIED  The repository has no checks. Add a test script, or `commands: { test: … }` to .github/yah.yml.';
+      return 'NOT VERIFIED  The repository has no checks, or they hold no test. Add tests and a test script, or `commands: { test: … }` to .github/yah.yml.';
     case 'nothing-applies':
       return `PASS  Only documentation changed, so nothing applies (${about})`;
   }

@@ -67,10 +67,13 @@ export async function verify(checkout: Checkout, options: VerifyOptions): Promis
   const obstacle = findObstacle(impact, lost, checks);
   if (obstacle) return answer(obstacle);
 
+  const before = await trackedCode(checkout, changeSet.state);
   const results = await runAll(checkout, checks, options.fresh ? [] : resultsOn(checkout, tree), options);
-  const rewritten = await findRewritten(checkout, changeSet.state, tree);
-  if (rewritten) {
-    const evidence = `Files changed while the checks ran${rewritten}, so the results hold for no one tree. If a check rewrites them, commit its output or have git ignore it.`;
+  const after = await trackedCode(checkout, await readWorkingState(checkout));
+  if (after.tree !== before.tree) {
+    const newly = after.edited.filter((path) => !before.edited.includes(path));
+    const where = newly.length > 0 ? ` (${someOf(newly)})` : '';
+    const evidence = `Files changed while the checks ran${where}, so the results hold for no one tree. If a check rewrites them, commit its output or have git ignore it.`;
     return answer(conclude([...results, ownFinding('unchanged-tree', evidence)]));
   }
   storeResults(checkout, tree, results);
@@ -136,14 +139,10 @@ async function runAll(
   return results;
 }
 
-/** Names the files that changed under the checks. New files, such as reports, and documents do not count. */
-async function findRewritten(checkout: Checkout, before: WorkingState, tree: string): Promise<string | undefined> {
-  const now = await readWorkingState(checkout);
-  const dirty = new Set(before.changes.map(({ path }) => path));
-  const changes = now.changes.filter(({ path, status }) => dirty.has(path) || (status !== 'added' && !isDoc(path)));
-  if ((await workingTree(checkout, { head: now.head, changes })) === tree) return undefined;
-  const paths = changes.map(({ path }) => path).filter((path) => !dirty.has(path));
-  return paths.length > 0 ? ` (${someOf(paths)})` : ` (among ${someOf([...dirty])})`;
+/** The tree less what checks may freely write: new files, such as reports, and documents. */
+async function trackedCode(checkout: Checkout, { head, changes: all }: WorkingState) {
+  const changes = all.filter(({ path, status }) => status !== 'added' && !isDoc(path));
+  return { tree: await workingTree(checkout, { head, changes }), edited: changes.map(({ path }) => path) };
 }
 
 /** A failure that yah found itself, with no command behind it. */
@@ -162,5 +161,6 @@ function conclude(checks: CheckResult[]): Outcome {
       evidence: failed.evidence ?? '',
     };
   const stuck = checks.find(({ status }) => status === 'cannot-run');
-  return stuck ? { kind: 'cannot-run', checks, cause: stuck.evidence ?? '' } : { kind: 'passed', checks };
+  if (stuck) return { kind: 'cannot-run', checks, cause: stuck.evidence ?? '' };
+  return checks.every(({ foundNoTests }) => foundNoTests) ? { kind: 'no-checks' } : { kind: 'passed', checks };
 }

@@ -16,6 +16,8 @@ export function detectGo(tree: Tree): Detected {
   const nameOf = (root: string) => directives(tree.text(within(root, 'go.mod')), 'module')[0] ?? folderName(root);
   const folders = new Set(tree.paths.filter((path) => path.endsWith('.go')).map(folderOf));
 
+  const parents = new Set([...folders].flatMap((folder) => upwardFrom(folder).slice(1)));
+
   const projects: Project[] = [];
   const packages: Package[] = [];
   for (const root of roots) {
@@ -48,14 +50,15 @@ export function detectGo(tree: Tree): Detected {
     const required = directives(tree.text(source), 'require');
     for (const path of new Set([root, ...own])) {
       const inner = seenFrom(root, path);
-      const target = quote(path === root ? '.' : `./${inner}`);
+      // Named alone, a package that build tags exclude is an error, whereas a wildcard passes over it.
+      const target = quote(`${path === root ? '.' : `./${inner}`}${parents.has(path) ? '' : '/...'}`);
       packages.push({
         name: within(nameOf(root), inner),
         path,
         stack: 'go',
         project: root,
         dependsOn: path === root ? roots.filter((other) => required.includes(nameOf(other))) : [],
-        // Named alone, a package that build tags exclude is an error, whereas `./...` passes over it.
+
         commands: folders.has(path)
           ? checks.map((check) => ({ ...check, target, fallback: withTargets(check.run, ['./...']) }))
           : [],

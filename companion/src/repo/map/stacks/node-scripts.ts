@@ -79,9 +79,10 @@ export function factsOf(name: string, scripts: Scripts): ScriptFacts {
   const withHooks = (script: string) =>
     [`pre${script}`, script, `post${script}`].flatMap((each) => scripts.get(each) ?? []);
   const callees = (words: string[]) => namesCalled(words, [...scripts.keys()]).flatMap(withHooks);
-  const { steps, publishes } = readScript(withHooks(name).join('\n'), callees);
-  const { hollow } = readScript(scripts.get(name) ?? '', callees);
-  return { steps, ...(publishes && { publishes }), ...(hollow && { hollow }) };
+  return {
+    ...readScript(withHooks(name).join('\n'), callees),
+    hollow: readScript(scripts.get(name) ?? '', callees).hollow,
+  };
 }
 
 function namesCalled(words: string[], names: string[]): string[] {
