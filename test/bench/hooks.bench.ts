@@ -3,11 +3,12 @@ import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { projectPath } from '../rig/project.ts';
 import { responseLine, statuslineInput } from '../rig/session.ts';
-import { memoryRatio, ratio, timeOf } from './measure.ts';
+import { memoryRatio, ratio } from './measure.ts';
 
 const AREAS = 'payment cart email search refund invoice login upload export report stock coupon'.split(' ');
 const THINGS = 'form webhook queue cache token schema timeout index retry limit session migration job'.split(' ');
 const MEMORY_TARGET = 1.5;
+const UNCACHED = { 'after a commit': ['brain-branch.json', 'brain-changes.json'], 'in a new clone': ['.'] };
 
 const fixture = (name: string) => readFileSync(projectPath('test/fixtures', name), 'utf8');
 const hook = (name: string, input) => ({
@@ -72,29 +73,32 @@ export default async function measure(sandbox) {
     add(`Statusline, ${megabytes} MB transcript`, 1.25, subject);
   }
 
-  const prompt = (cwd: string, session_id: string) =>
+  const prompt = (cwd: string, session_id: string, transcript_path: string) =>
     hook('prompt', { session_id, cwd, transcript_path, prompt: 'add Apple Pay to the payment form' });
-  for (const [count, atMost] of [
-    [100, 2],
-    [1000, 3],
-  ]) {
-    for (const withPaths of [false, true]) {
-      const { path } = await project(sandbox, `brain-${count}-${withPaths}`, noteFiles(count, withPaths));
-      if (rows.length === 4) {
-        timeOf(sandbox, prompt(path, 'later'));
-        add('Prompt hook, after the first prompt', 1.3, prompt(path, 'later'));
-      }
-      const before = () => {
-        for (const file of ['recall-first.flag', 'guard-first.json'])
-          rmSync(join(sandbox.data.path, file), { force: true });
-      };
-      const first = { ...prompt(path, 'first'), before };
-      first.input = JSON.stringify({
-        ...JSON.parse(first.input),
-        transcript_path: join(sandbox.root, 'not-yet.jsonl'),
+  const firstPrompt = (cwd: string, forgotten: string[] = []) => ({
+    ...prompt(cwd, 'first', join(sandbox.root, 'not-written-yet.jsonl')),
+    before() {
+      const session = ['recall-first.flag', 'guard-first.json'].map((file) => join(sandbox.data.path, file));
+      const caches = forgotten.map((file) => join(cwd, '.git/yah/cache', file));
+      for (const file of [...session, ...caches]) rmSync(file, { force: true, recursive: true });
+    },
+  });
+
+  for (const [count, atMost] of Object.entries({ 100: 2, 1000: 3 })) {
+    const name = `First prompt with recall, ${count} notes`;
+    const plain = await project(sandbox, `plain-${count}`, noteFiles(Number(count), false));
+    add(name, atMost, firstPrompt(plain.path));
+    const { path } = await project(sandbox, `paths-${count}`, noteFiles(Number(count), true));
+    add(`${name} with paths`, atMost, firstPrompt(path));
+    for (const [when, forgotten] of Object.entries(UNCACHED)) {
+      rows.push({
+        name: `${name} with paths, ${when}`,
+        value: ratio(sandbox, firstPrompt(path, forgotten)),
+        unit: 'x',
+        atMost,
       });
-      add(`First prompt with recall, ${count} notes ${withPaths ? 'with' : 'without'} paths`, atMost, first);
     }
   }
+  add('Prompt hook, after the first prompt', 1.3, prompt(join(sandbox.root, 'paths-1000'), 'later', transcript_path));
   return rows;
 }

@@ -145,7 +145,7 @@ describe('the prompt hook', () => {
     const sandbox = sandboxForTest();
     const plugins = sandbox.at(join(sandbox.env.CLAUDE_CONFIG_DIR, 'plugins'));
     const folder = (version) => join(plugins.path, 'cache/you-are-here/yah', version);
-    cpSync(projectPath('plugin/dist/prompt.cjs'), join(folder('old'), 'dist/prompt.cjs'));
+    cpSync(projectPath('plugin'), folder('old'), { recursive: true });
     const promptWith = async (version) => {
       plugins.write({
         'installed_plugins.json': JSON.stringify({

@@ -1,23 +1,4 @@
-// UserPromptSubmit: the context guard and first-prompt recall.
-import { recallOnce } from '../brain/first-prompt.ts';
-import { loadConfig } from '../config/config.ts';
-import { reportOnce } from '../config/report.ts';
-import { hookOutput, quietHook } from '../hook-io/hook.ts';
-import { guardPrompt, linesFor } from '../nudges/guard.ts';
+import { join } from 'node:path';
+import { loadCompiled } from '../guard/code-cache.ts';
 
-// Of anything longer, Claude Code shows the model only a preview.
-const CONTEXT_LIMIT = 10_000;
-
-void quietHook(async (input) => {
-  const { config, problems } = loadConfig();
-  // Only Codex sends a turn_id, and the nudges are about Claude's context, plan and commands.
-  const nudges = input.turn_id ? [] : guardPrompt(input, config, Date.now());
-  const advice = linesFor('context', nudges);
-  // The driver has checked the config, and puts the recalled notes in a slice's first request itself.
-  if (process.env.YAH_RUN) return hookOutput('UserPromptSubmit', { context: advice });
-  const notes = await recallOnce(input, config, CONTEXT_LIMIT - advice.length - 1).catch(() => undefined);
-  return hookOutput('UserPromptSubmit', {
-    context: [advice, notes].filter(Boolean).join('\n'),
-    message: linesFor('message', [...nudges, { message: reportOnce(problems) }]),
-  });
-});
+loadCompiled(join(__dirname, 'prompt-body.cjs'));

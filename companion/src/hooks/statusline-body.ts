@@ -1,0 +1,20 @@
+import { readConfig } from '../config/config.ts';
+import { quietHook } from '../hook-io/hook.ts';
+import { fitLine } from '../statusline/fit.ts';
+import { segmentsOf } from '../statusline/segments.ts';
+import { takeSnapshot } from '../statusline/snapshot.ts';
+
+// Claude Code indents the line, and cuts one that reaches the edge.
+const MARGIN_COLUMNS = 4;
+
+void quietHook(async (input) => {
+  const config = readConfig();
+  const { COLUMNS, NO_COLOR, YAH_WRAPPED_STATUSLINE } = process.env;
+  // A wrapped command that calls yah's statusline would otherwise start itself for ever.
+  if (YAH_WRAPPED_STATUSLINE) return undefined;
+  const width = Number(COLUMNS) > 0 ? Number(COLUMNS) - MARGIN_COLUMNS : Infinity;
+  const line = fitLine(segmentsOf(takeSnapshot(input, Date.now()), config), { width, colour: !NO_COLOR });
+  if (!config.statusline_command) return line;
+  const { runWrapped } = await import('../statusline/wrapped.ts');
+  return [await runWrapped(config.statusline_command, input), line].filter(Boolean).join('\n');
+});
