@@ -1,11 +1,9 @@
 // What the repository's checks read: its files as they are in the working copy, where a fix is made.
 
-import { join } from 'node:path';
-import { POLICY_PATH, type Policy, PolicyError, parsePolicy } from '../../../action/src/rails/policy.ts';
-import { readTextIfPresent } from '../files/text.ts';
+import { type Policy, PolicyError, parsePolicy } from '../../../action/src/rails/policy.ts';
 import type { Checkout } from '../git/checkout.ts';
-import { findTrunk } from '../git/trunk.ts';
-import { readWorkflowFiles, type WorkflowFiles } from '../init/workflow-files.ts';
+import { landingBranches, readWorkflowFiles, type WorkflowFiles } from '../init/workflow-files.ts';
+import { readPolicy } from '../repo/policy.ts';
 import type { Check, Finding } from './check.ts';
 
 export interface Repository {
@@ -36,16 +34,12 @@ export function repositoryCheck(
 }
 
 async function readRepository(checkout: Checkout): Promise<Repository> {
-  const { policy, policyError } = readPolicyFile(checkout.root);
-  const trunks = policy.trunks ?? [(await findTrunk(checkout))?.name ?? 'main'];
+  let policyError: PolicyError | undefined;
+  const policy = await readPolicy(checkout).catch((error: unknown) => {
+    if (!(error instanceof PolicyError)) throw error;
+    policyError = error;
+    return parsePolicy('');
+  });
+  const trunks = await landingBranches(checkout, policy);
   return { checkout, policy, policyError, trunks, workflows: readWorkflowFiles(checkout.root) };
-}
-
-function readPolicyFile(root: string): Pick<Repository, 'policy' | 'policyError'> {
-  try {
-    return { policy: parsePolicy(readTextIfPresent(join(root, POLICY_PATH)) ?? '') };
-  } catch (error) {
-    if (error instanceof PolicyError) return { policy: parsePolicy(''), policyError: error };
-    throw error;
-  }
 }

@@ -1,18 +1,26 @@
 // Works out what `yah init` would write. It writes nothing itself.
+
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { RAILS_JOB, WORKFLOW_PATH } from '../../../action/src/rails/names.ts';
-import { POLICY_PATH, parsePolicy } from '../../../action/src/rails/policy.ts';
-import { readTextIfPresent } from '../files/text.ts';
+import { POLICY_PATH } from '../../../action/src/rails/policy.ts';
 import type { Checkout } from '../git/checkout.ts';
-import { findTrunk } from '../git/trunk.ts';
 import { Refusal } from '../refusal.ts';
+import { readPolicy } from '../repo/policy.ts';
 import { parseAction } from './action-source.ts';
 import { type Change, changeTo } from './change.ts';
 import { patternFor } from './filter-pattern.ts';
 import { renderPolicy } from './policy-file.ts';
 import { INSTRUCTIONS_PATH, SETTINGS_PATH, withInstructions, withPluginEnabled } from './teammates.ts';
 import { isPinned, renderWorkflow, updateWorkflow } from './workflow.ts';
-import { actionStepOf, checksPulls, readWorkflowFiles, type WorkflowFile, wakes } from './workflow-files.ts';
+import {
+  actionStepOf,
+  checksPulls,
+  landingBranches,
+  readWorkflowFiles,
+  type WorkflowFile,
+  wakes,
+} from './workflow-files.ts';
 
 export interface InitRequest {
   action?: string;
@@ -33,8 +41,7 @@ export async function proposeInit(checkout: Checkout, request: InitRequest): Pro
   const { own, others, unreadable } = readWorkflowFiles(root);
   const broken = unreadable.find(({ path }) => path === WORKFLOW_PATH);
   if (broken) throw new Refusal(`${WORKFLOW_PATH} cannot be read: ${broken.problem}. Fix or delete it first.`);
-  const policy = readTextIfPresent(join(root, POLICY_PATH));
-  const trunks = parsePolicy(policy ?? '').trunks ?? [(await findTrunk(checkout))?.name ?? 'main'];
+  const trunks = await landingBranches(checkout, await readPolicy(checkout));
 
   const existing = own && settingsOf(own);
   const action = request.action ?? existing?.action ?? (await request.findAction());
@@ -50,7 +57,7 @@ export async function proposeInit(checkout: Checkout, request: InitRequest): Pro
     changeTo(root, WORKFLOW_PATH, (text) =>
       existing ? updateWorkflow(text, existing.step, existing, wanted) : renderWorkflow(wanted),
     ),
-    policy === undefined && { path: POLICY_PATH, after: renderPolicy(action) },
+    !existsSync(join(root, POLICY_PATH)) && { path: POLICY_PATH, after: renderPolicy(action) },
     request.plugin &&
       repository &&
       offer(

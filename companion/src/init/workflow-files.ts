@@ -4,7 +4,10 @@ import { join } from 'node:path';
 import { parse } from 'yaml';
 import * as z from 'zod';
 import { RAILS_JOB, WORKFLOW_PATH } from '../../../action/src/rails/names.ts';
+import type { Policy } from '../../../action/src/rails/policy.ts';
 import { readTextIfPresent } from '../files/text.ts';
+import type { Checkout } from '../git/checkout.ts';
+import { findTrunk } from '../git/trunk.ts';
 import { messageOf } from '../refusal.ts';
 import { matchesFilter } from './filter-pattern.ts';
 
@@ -75,6 +78,11 @@ export function readWorkflowFiles(root: string): WorkflowFiles {
     }
   }
   return files;
+}
+
+/** The branches that pull requests land on, as far as the policy and the clone can tell. */
+export async function landingBranches(checkout: Checkout, { trunks }: Policy): Promise<string[]> {
+  return trunks ?? [(await findTrunk(checkout))?.name ?? 'main'];
 }
 
 /** Whether it can put a check on a pull request. A deploy that runs only on a trunk or a tag cannot. */
