@@ -20,7 +20,7 @@ it('shows a plan as JSON, and closes a phase in the bytes it was saved in', asyn
 
 it('adopts a plan file into a STATE.md that git does not see, and takes free text on stdin', async () => {
   const repo = await sandboxForTest().repo({ [PLAN]: PLAN_FILE });
-  expect((await repo.yah(['plan', 'adopt', '--cwd', 'docs', PLAN.slice(5)])).stdout).toContain(
+  expect((await repo.yah(['plan', '--cwd', 'docs', 'adopt', PLAN.slice(5)])).stdout).toContain(
     'Adopted "Checkout rewrite"',
   );
   const text = `Quote "$(it)" and \`that\`; don't stop`;

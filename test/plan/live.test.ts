@@ -120,6 +120,32 @@ it("keeps the run's edits while the working copy is unreadable", async () => {
   expect(repo.read('STATE.md')).toBe(withNote(closed));
 });
 
+it('leaves a conflict in STATE.md to the merge, and brings the plan back once that is settled', async () => {
+  const { repo, checkout } = await shop();
+  await repo.git('switch', 'old');
+  await repo.commit({ 'STATE.md': '# Theirs\n' });
+  await repo.git('switch', 'main');
+  repo.write({ 'STATE.md': withNote(clean) });
+  await beginLivePlan(checkout);
+  await withPlanFilesAside(checkout, () => repo.run('git', ['merge', 'old']));
+  await editState(checkout, closeP2);
+  expect(repo.read('STATE.md')).toContain('<<<<<<<');
+  await repo.commit({ 'STATE.md': clean });
+  await endLivePlan(checkout);
+  expect(repo.read('STATE.md')).toBe(withNote(closed));
+});
+
+it("reads a worktree's own STATE.md only once it is more than a copy", async () => {
+  const { sandbox, repo } = await shop();
+  await repo.git('worktree', 'add', '../side');
+  const side = sandbox.at(join(sandbox.root, 'side'));
+  const current = async () => (await readState(requireCheckout(side.path))).current;
+  repo.write({ 'STATE.md': closed });
+  expect((await current()).label).toBe('P3');
+  await side.commit({ 'STATE.md': '## Plan: Side\n- [ ] P1 Its own\n' });
+  expect((await current()).title).toBe('Its own');
+});
+
 it('takes in a state file that was committed upstream during the run', async () => {
   const { repo, checkout } = await shop();
   await repo.git('switch', '-c', 'upstream');

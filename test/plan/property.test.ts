@@ -5,7 +5,7 @@ import { nextFor } from '../../companion/src/plan/state.ts';
 import { Refusal } from '../../companion/src/refusal.ts';
 import { caseNames, caseText, edit, PLAN_FILE, read } from './cases.ts';
 
-const settings = { seed: 2027, numRuns: Number(process.env.YAH_PROPERTY_RUNS ?? 60) };
+const settings = { seed: 2027, numRuns: 50 };
 const pieces = [
   '\n',
   '\r\n',

@@ -82,6 +82,8 @@ describe('no plan, unreadable and done', () => {
     ['a comment left open', planOf('- [x] P1 A', '<!--', '- [ ] P2 B'), 'unreadable'],
     ['HTML over a phase', planOf('- [x] P1 A', '', '<details>', '- [ ] P2 B'), 'unreadable'],
     ['a finished plan above an unreadable one', `${planOf('- [x] P1 A')}## Plan: Next\n1. Do it\n`, 'unreadable'],
+    ['a finished plan above a page of prose', `${planOf('- [x] P1 A')}## Plan: Someday\nWe might.\n`, 'done'],
+    ['a remark under the phases', planOf('- [x] P1 A', '', '❌ No more for now'), 'done'],
     ['an unclear mark', planOf('- [x] P1 A', '- [?] P2 B'), 'open'],
   ])('%s', (_, text, kind) => {
     expect(read(text).kind).toBe(kind);
@@ -92,6 +94,8 @@ describe('no plan, unreadable and done', () => {
     ['nesting on a line', `${'- '.repeat(8000)}x`, /nested more than 20/],
     ['quotes', `${'>'.repeat(8000)} x`, /nested more than 20/],
     ['nesting by indentation', Array.from({ length: 40 }, (_, n) => `${'  '.repeat(n)}- x`).join('\n'), /nested/],
+    ['lines', '- a\n'.repeat(5000), /more than 4000 lines/],
+    ['emphasis over many paragraphs', `${'*a '.repeat(900)}\n\n`.repeat(9), /emphasis/],
     ['brackets', '['.repeat(50_000), /brackets/],
   ])('refuses past the limit on %s', (_, text, reason) => {
     expect(read(text)).toMatchObject({ kind: 'unreadable', doubts: [{ problem: expect.stringMatching(reason) }] });

@@ -38,6 +38,11 @@ export async function gitLine(cwd: string, args: string[], options?: DirectOptio
   return (await gitBytes(cwd, args, options)).toString().trimEnd();
 }
 
+/** The id of what a revision names, or undefined when there is none. */
+export async function objectId(cwd: string, revision: string): Promise<string | undefined> {
+  return (await gitLine(cwd, ['rev-parse', '--quiet', '--verify', revision], { accept: [1] })) || undefined;
+}
+
 /** The records that a command run with `-z` prints. */
 export async function gitRecords(cwd: string, args: string[], options?: DirectOptions): Promise<string[]> {
   return (await gitBytes(cwd, args, options)).toString().split('\0').slice(0, -1);

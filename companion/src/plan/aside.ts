@@ -14,7 +14,7 @@ import {
 import { dirname, join, relative, sep } from 'node:path';
 import { withLock } from '../files/lock.ts';
 import type { Checkout } from '../git/checkout.ts';
-import { tryGit } from '../git/git.ts';
+import { gitBytes } from '../git/direct.ts';
 import { Refusal } from '../refusal.ts';
 import { readLive } from './home.ts';
 import { asidePath, lockPath } from './places.ts';
@@ -101,12 +101,14 @@ export function filesAside(checkout: Checkout): string[] {
 async function absorbEdits(checkout: Checkout, path: string): Promise<void> {
   const [aside, working, base] = [asidePath(checkout, path), join(checkout.root, path), `${asidePath(checkout)}.base`];
   if (readFileSync(aside).equals(readFileSync(working))) return;
-  const indexed = await tryGit(checkout.root, ['cat-file', '--filters', `:0:${path}`]);
-  writeFileSync(base, indexed.stdout);
-  const { exitCode } = await tryGit(checkout.root, ['merge-file', '--union', aside, base, working]);
-  rmSync(base);
-  if (exitCode !== 0)
+  writeFileSync(base, await gitBytes(checkout.root, ['cat-file', '--filters', `:0:${path}`], { accept: [128] }));
+  try {
+    await gitBytes(checkout.root, ['merge-file', '--union', aside, base, working]);
+  } catch {
     throw new Refusal(`${path} changed while your copy waited in ${aside}. Merge the two, then remove that copy.`);
+  } finally {
+    rmSync(base);
+  }
 }
 
 /** Git's two status letters for each path that is changed, untracked or ignored. */

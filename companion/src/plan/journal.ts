@@ -3,14 +3,14 @@ import { Refusal } from '../refusal.ts';
 import type { Journal } from './home.ts';
 import { applyEdit } from './markdown/edit.ts';
 import { parseState, type Reader } from './markdown/read.ts';
-import { type Edit, findPhase, type State } from './state.ts';
+import { type Edit, findPhase, isWhollyUnreadable, type State } from './state.ts';
 
 /** Where both changed the same thing, the person's change stands. */
 export function catchUp(journal: Journal, working: string | undefined, reader: Reader): Journal {
   if (working === undefined || working === journal.base) return journal;
   const [was, now] = [parseState(journal.base, reader), parseState(working, reader)];
   // Readers hear that it is unreadable, and the edits wait until it is not.
-  if (now.kind === 'unreadable') return { ...journal, text: working };
+  if (isWhollyUnreadable(now)) return { ...journal, text: working };
 
   const result: Journal = { base: working, edits: [], text: working, displaced: journal.displaced };
   for (const original of journal.edits) {

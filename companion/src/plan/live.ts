@@ -6,14 +6,14 @@ import { withLock } from '../files/lock.ts';
 import { readIfPresent } from '../files/read.ts';
 import { writeAtomically } from '../files/write.ts';
 import { type Checkout, repoData } from '../git/checkout.ts';
-import { commitOf, contains, tryGit } from '../git/git.ts';
+import { gitLine, objectId } from '../git/direct.ts';
 import { isAlive } from '../run/status.ts';
 import { filesAside, moverPidPath, putBack, revert } from './aside.ts';
 import { encodeLike } from './encoding.ts';
 import { type Live, readLive } from './home.ts';
 import { livePath, lockPath } from './places.ts';
 import { keepPlanFile, planPathsOf } from './plan-file-copy.ts';
-import { describeDoubt } from './state.ts';
+import { describeDoubt, isWhollyUnreadable } from './state.ts';
 import { openStateFile, stateOf } from './state-file.ts';
 import { dropRunExcludes, exclude, gitOn, inIndex, overlook, unstage } from './unseen.ts';
 
@@ -23,7 +23,8 @@ export const saveLive = (live: Live) => writeAtomically(livePath(live.owner), JS
 export async function beginLivePlan(checkout: Checkout): Promise<void> {
   await withLock(lockPath(checkout), async () => {
     const earlier = readLive(checkout);
-    if (earlier && isAlive(earlier.pid)) return;
+    // A checkout has one run at a time, so there an earlier one is gone, whoever has its process id now.
+    if (earlier && earlier.runsIn.root !== checkout.root && isAlive(earlier.pid)) return;
     if (earlier) await handBack(earlier);
     await putBack(checkout);
     const opened = openStateFile(checkout);
@@ -33,7 +34,7 @@ export async function beginLivePlan(checkout: Checkout): Promise<void> {
 
     const state = stateOf(opened);
     const hidden = planPathsOf(checkout, state);
-    const [{ tracked }, head] = await Promise.all([inIndex(owner, [name]), commitOf(owner.root, 'HEAD')]);
+    const [{ tracked }, head] = await Promise.all([inIndex(owner, [name]), objectId(owner.root, 'HEAD')]);
     const journal = tracked.length > 0 ? { base: text, edits: [], text } : undefined;
     const live = { pid: process.pid, owner, runsIn: checkout, name, hidden, head, journal };
     keepPlanFile(checkout, state.plan?.file);
@@ -80,7 +81,7 @@ async function handBack(live: Live): Promise<string[]> {
     const opened = openStateFile(live.owner);
     const state = stateOf(opened);
     const [doubt] = state.doubts;
-    if (state.kind === 'unreadable' && doubt && live.journal.edits.length > 0) {
+    if (isWhollyUnreadable(state) && doubt && live.journal.edits.length > 0) {
       return [`${describeDoubt(state, doubt)} Then run yah plan recover, to get the run's edits.`];
     }
     const { file, journal, name } = opened;
@@ -102,19 +103,19 @@ async function dropUneditedCopies(checkout: Checkout, { head, hidden, name, owne
   if (!head) return;
   for (const path of hidden.filter((each) => existsSync(join(checkout.root, each)))) {
     const [atStart, now] = await Promise.all([
-      tryGit(checkout.root, ['rev-parse', '--verify', `${head}:${path}`]),
+      objectId(checkout.root, `${head}:${path}`),
       gitOn(checkout, ['hash-object'], [path]),
     ]);
-    if (atStart.stdout.trim() !== now) continue;
+    if (atStart !== now) continue;
     // An older branch's state file would be an older plan.
-    const isPlan = path === name && checkout.root === owner.root;
-    if (
-      isPlan &&
-      !((await contains(checkout.root, 'HEAD', head)) && (await inIndex(checkout, [path])).tracked.length > 0)
-    )
-      continue;
+    if (path === name && checkout.root === owner.root && !(await hasNewerCopy(checkout, path, head))) continue;
     await revert(checkout, [path]);
   }
+}
+
+async function hasNewerCopy(checkout: Checkout, path: string, start: string): Promise<boolean> {
+  const sharedHistory = await gitLine(checkout.root, ['merge-base', start, 'HEAD'], { accept: [1] });
+  return sharedHistory === start && (await inIndex(checkout, [path])).tracked.length > 0;
 }
 
 function checkoutsOf({ owner, runsIn }: Live): Checkout[] {

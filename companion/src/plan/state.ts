@@ -107,9 +107,15 @@ export type Edit =
   /** Removes finished follow-ups, and the finished plans named. */
   | { set: 'tidy'; plans: string[] };
 
+/** A function decides on them from the state as it is under the lock. */
+export type Edits = Edit | Edit[] | ((state: State) => Edit[]);
+
 export function emptyState(name: string): State {
   return { kind: 'no-plan', name, plans: [], followUps: [], waitingOnYou: [], doing: [], openTasks: [], doubts: [] };
 }
+
+/** Unreadable, and with no plan in it that could still be edited. */
+export const isWhollyUnreadable = ({ kind, plans }: State) => kind === 'unreadable' && plans.length === 0;
 
 /** The NEXT that applies to a phase: its own, else the dated one if the phase is under way or about to be. */
 export function nextFor(state: State, phase: Phase | undefined): Next | undefined {

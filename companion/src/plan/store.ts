@@ -1,60 +1,20 @@
 // The way in to the plan for everything else. `State` and `Edit` know nothing of Markdown, so a second store
 // would be chosen here, in `readState` and `editState`.
-import { join } from 'node:path';
-import { withLock } from '../files/lock.ts';
-import { writeAtomically } from '../files/write.ts';
 import type { Checkout } from '../git/checkout.ts';
-import { saveWhereCache } from '../where/cache.ts';
-import { encodeLike } from './encoding.ts';
-import { pinned } from './journal.ts';
-import { recover, saveLive } from './live.ts';
-import { applyEdit, today, unreadableRefusal } from './markdown/edit.ts';
-import { beyondLimits } from './markdown/limits.ts';
-import { lockPath, mainCheckout } from './places.ts';
 import { planPathsOf } from './plan-file-copy.ts';
-import type { Edit, State } from './state.ts';
-import { type Opened, openStateFile, readStateFile, stateOf } from './state-file.ts';
-import { exclude } from './unseen.ts';
+import type { Edits, State } from './state.ts';
+import { readStateFile } from './state-file.ts';
 
 export const readState: (checkout: Checkout) => Promise<State> = readStateFile;
+
+/** Makes all the edits or none, and answers with the new state. */
+export async function editState(checkout: Checkout, edits: Edits): Promise<State> {
+  // Loaded here, so that readers do not pay for the lock and the writers.
+  const { editStateFile } = await import('./edit-state-file.ts');
+  return editStateFile(checkout, edits);
+}
 
 /** STATE.md and the plan file, as git spells them. */
 export async function planPaths(checkout: Checkout): Promise<string[]> {
   return planPathsOf(checkout, await readState(checkout));
-}
-
-/** Makes all the edits or none. Pass a function to decide on them from the state as it is under the lock. */
-export function editState(checkout: Checkout, edits: Edit | Edit[] | ((state: State) => Edit[])): Promise<State> {
-  return withLock(lockPath(checkout), async () => {
-    // A slice that outlives its driver must not bring the plan back into git's sight.
-    if (!process.env.YAH_RUN) await recover(checkout);
-    const opened = openStateFile(checkout);
-    const before = stateOf(opened);
-    if (opened.text === undefined || (opened.journal && before.kind === 'unreadable')) throw unreadableRefusal(before);
-
-    const made: Edit[] = [];
-    let text = opened.text;
-    for (const edit of typeof edits === 'function' ? edits(before) : [edits].flat()) {
-      const edited = applyEdit(text, edit, opened.reader);
-      if (edited !== text) made.push(pinned(edit, before, today()));
-      text = edited;
-    }
-    const state = text === opened.text ? before : stateOf({ ...opened, text });
-    if (beyondLimits(text)) throw unreadableRefusal(state);
-    if (text !== opened.text) save(opened, text, made);
-    const sharers = opened.owner.root === checkout.mainRoot ? [checkout, mainCheckout(checkout)] : [checkout];
-    for (const each of new Set(sharers)) saveWhereCache(each, state);
-    return state;
-  });
-}
-
-function save({ owner, name, file, live, journal }: Opened, text: string, edits: Edit[]): void {
-  // Encoded even for a run's copy, so that an edit the file could not take is refused now and not at the stop.
-  const bytes = encodeLike(file?.bytes, text, name);
-  if (live && journal) {
-    saveLive({ ...live, journal: { ...journal, edits: [...journal.edits, ...edits], text } });
-    return;
-  }
-  if (!file) exclude(owner, name);
-  writeAtomically(file?.path ?? join(owner.root, name), bytes);
 }

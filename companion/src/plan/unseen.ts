@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { readIfPresent } from '../files/read.ts';
 import { writeAtomically } from '../files/write.ts';
 import type { Checkout } from '../git/checkout.ts';
-import { git } from '../git/git.ts';
+import { gitLine } from '../git/direct.ts';
 
 const FOR_THE_RUN = '# Until the yah run stops:';
 
@@ -25,7 +25,7 @@ export function dropRunExcludes(checkout: Checkout): void {
 }
 
 export const gitOn = ({ root }: Checkout, args: string[], paths: string[]) =>
-  git(root, [...args, '--', ...paths], { env: { GIT_LITERAL_PATHSPECS: '1' } });
+  gitLine(root, [...args, '--', ...paths], { env: { GIT_LITERAL_PATHSPECS: '1' } });
 
 /** Those of `paths` that are in the index, and those that a merge left in conflict. */
 export async function inIndex(

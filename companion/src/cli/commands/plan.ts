@@ -1,6 +1,4 @@
-import { Command } from 'commander';
 import { requireCheckout } from '../../git/checkout.ts';
-import { recoverPlan } from '../../plan/live.ts';
 import { openPlanFile, reviewPlanFile, reviewState } from '../../plan/review.ts';
 import { planAsJson, planAsText } from '../../plan/show.ts';
 import { describeDoubt } from '../../plan/state.ts';
@@ -68,14 +66,14 @@ const recover = command(
   "Put a killed run's edits, and any plan file that it moved aside, back in the working copy.",
   'yah plan recover',
 ).action(async ({ cwd }: CommonOptions) => {
+  const { recoverPlan } = await import('../../plan/live.ts');
   const notes = await recoverPlan(requireCheckout(cwd));
   printLines(notes.length > 0 ? notes : ['Nothing that a stopped run held is left to put back.']);
 });
 
-const plan = new Command('plan')
-  .description('Read and edit the plan in STATE.md.')
-  .addHelpText('after', '\nExample:\n  yah plan close P2');
-plan.addCommand(show, { isDefault: true });
-for (const each of [check, notInRun(adopt), ...steps, notInRun(tidy), notInRun(recover)]) plan.addCommand(each);
+const plan = command('plan', 'Read and edit the plan in STATE.md.', 'yah plan close P2')
+  .enablePositionalOptions()
+  .hook('preSubcommand', (parent, step) => void step.setOptionValue('cwd', parent.opts().cwd));
+for (const each of [show, check, notInRun(adopt), ...steps, notInRun(tidy), notInRun(recover)]) plan.addCommand(each);
 
 export default plan;

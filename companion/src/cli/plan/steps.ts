@@ -1,8 +1,8 @@
 // The `yah plan` subcommands that make one edit.
 import { Argument, type Command } from 'commander';
 import { requireCheckout } from '../../git/checkout.ts';
-import { commitOf } from '../../git/git.ts';
-import { type Edit, findPhase, nextFor, type State } from '../../plan/state.ts';
+import { objectId } from '../../git/direct.ts';
+import { type Edits, findPhase, nextFor, type State } from '../../plan/state.ts';
 import { editState } from '../../plan/store.ts';
 import { Refusal } from '../../refusal.ts';
 import { type CommonOptions, command } from '../command.ts';
@@ -12,7 +12,7 @@ import { print, printLines } from '../output.ts';
 type PhaseOptions = CommonOptions & { phase?: string };
 const ON_STDIN = 'read from stdin when left out';
 
-const edit = (cwd: string, edits: Edit | ((state: State) => Edit[])) => editState(requireCheckout(cwd), edits);
+const edit = (cwd: string, edits: Edits) => editState(requireCheckout(cwd), edits);
 
 /** A slice's "done" is a claim. The driver checks it, and only the driver changes which phase runs. */
 export function notInRun(step: Command): Command {
@@ -81,7 +81,7 @@ const next = command(
   .argument('[text...]', ON_STDIN)
   .option('--phase <label>', 'the phase it is for; by default the current one')
   .action(async (words: string[], { cwd, phase }: PhaseOptions) => {
-    const [to, head] = await Promise.all([textFrom(words), commitOf(requireCheckout(cwd).root, 'HEAD')]);
+    const [to, head] = await Promise.all([textFrom(words), objectId(requireCheckout(cwd).root, 'HEAD')]);
     await edit(cwd, { set: 'next', to, phase, at: head?.slice(0, 12) });
     print('NEXT is written.');
   });

@@ -118,7 +118,8 @@ function addPhases(placed: PlacedPlan, { heading, entries }: Section, source: st
   for (const entry of entries) {
     const labelled = entry.mark && labelOf(entry.text);
     if (group && entry.indent > group.entry.indent + (labelled ? 1 : 0)) group.body.push(entry);
-    else if (entry.mark && (labelled || heading === placed.heading)) {
+    // Without a bullet or a label, "✅ Approved" is a remark.
+    else if (labelled || (entry.mark && entry.lead.trim() !== '' && heading === placed.heading)) {
       group = { entry, body: [] };
       groups.push(group);
     } else if (PARKED.test(entry.text)) group?.body.push(entry);

@@ -1,6 +1,6 @@
 // Old text in, new text out. An edit touches only its own span, and does nothing the second time.
 import { Refusal } from '../../refusal.ts';
-import { describeDoubt, type Edit, findPhase, type PhaseRef, type State } from '../state.ts';
+import { describeDoubt, type Edit, findPhase, isWhollyUnreadable, type PhaseRef, type State } from '../state.ts';
 import type { PlacedPhase, PlacedPlan, StateDocument } from './document.ts';
 import { removeNext, setDatedNext, setOwnNext } from './edit-next.ts';
 import { claim, park, setField, setMark } from './edit-phase.ts';
@@ -74,8 +74,8 @@ export function unreadableRefusal(state: State): Refusal {
 }
 
 function locate(document: StateDocument, state: State, ref: PhaseRef): { plan: PlacedPlan; phase: PlacedPhase } {
-  if (state.kind === 'unreadable') throw unreadableRefusal(state);
-  const named = [state.plan, ...state.plans].find((plan) => ref.plan === undefined || plan?.title === ref.plan);
+  if (isWhollyUnreadable(state)) throw unreadableRefusal(state);
+  const named = [state.plan, ...state.plans].find((plan) => plan && plan.title === (ref.plan ?? plan.title));
   const plan = document.plans.find((each) => each.plan === named);
   if (!plan)
     throw new Refusal(

@@ -1,8 +1,10 @@
-// The Markdown parser is superlinear on nesting and on unpaired brackets and emphasis, so both are capped before it runs.
+// The Markdown parser is superlinear in lines, nesting, brackets and emphasis, so all are capped before it runs.
 import type { Doubt } from '../state.ts';
 
 export const MAX_BYTES = 256 * 1024;
 const MAX_DEPTH = 20;
+const MAX_LINES = 4_000;
+/** For one paragraph. Its cost is the square of this, so paragraphs share the square. */
 const MAX_PUNCTUATION = 2_000;
 
 const NESTING = /^(?:[ \t]*(?:>|(?:[-*+]|\d{1,9}[.)])(?=[ \t])))*/;
@@ -17,7 +19,7 @@ export const tooLarge = () =>
 export function beyondLimits(source: string): Doubt | undefined {
   if (source.length > MAX_BYTES) return tooLarge();
   const indents: number[] = [];
-  let punctuation = 0;
+  let [lines, punctuation, spent] = [0, 0, 0];
   let fence: string | undefined;
   for (const [index, line] of source.split(/\r\n?|\n/).entries()) {
     if (line.includes('\0')) return refusal(index + 1, 'This is not text.', 'Save the file as UTF-8.');
@@ -35,10 +37,19 @@ export function beyondLimits(source: string): Doubt | undefined {
         return refusal(index + 1, `Lists or quotes are nested more than ${MAX_DEPTH} deep.`, 'Flatten them.');
       }
     }
-    if (line.trim() === '' || /^\s*(?:[-*+]|\d+[.)])\s/.test(line)) punctuation = 0;
+    lines += line.trim() === '' ? 0 : Math.max(markers, 1);
+    if (lines > MAX_LINES) {
+      return refusal(
+        index + 1,
+        `The file has more than ${MAX_LINES} lines of text.`,
+        'Move old entries to another file.',
+      );
+    }
+    if (line.trim() === '' || /^\s*(?:[-*+]|\d+[.)])\s/.test(line))
+      [spent, punctuation] = [spent + punctuation ** 2, 0];
     punctuation += line.match(/[[\]*_~`<]/g)?.length ?? 0;
-    if (punctuation > MAX_PUNCTUATION) {
-      const problem = `One paragraph has more than ${MAX_PUNCTUATION} brackets and emphasis marks.`;
+    if (spent + punctuation ** 2 > MAX_PUNCTUATION ** 2) {
+      const problem = 'This paragraph has too many brackets and emphasis marks.';
       return refusal(index + 1, problem, 'Put it in a code fence.');
     }
   }

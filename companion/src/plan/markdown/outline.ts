@@ -85,17 +85,14 @@ export function outline(source: string): Outline {
     });
   };
 
-  const textAt = (shown: number[], from: number, end: number) => {
-    const offsets = shown.filter(
-      (offset) =>
-        offset >= from && offset < end && !(source[offset] === '\\' && /[|[\]*_<(]/.test(source[offset + 1] ?? '')),
-    );
+  const textOf = (shown: number[]) => {
+    const offsets = shown.filter((offset) => !(source[offset] === '\\' && /[|[\]*_<(]/.test(source[offset + 1] ?? '')));
     return { offsets, text: offsets.map((offset) => source[offset]).join('') };
   };
 
   const addParagraph = (node: Paragraph, firstLine: number) => {
     const whole = spanOf(node);
-    const shown = visible(node);
+    const shown = new Set(visible(node));
     const starts = [{ start: lineStart(whole.start), line: firstLine }];
     const ends: number[] = [];
     for (const [index, lineEnd] of [...source.slice(whole.start, whole.end).matchAll(/\r\n?|\n/g)].entries()) {
@@ -116,7 +113,7 @@ export function outline(source: string): Outline {
         end,
         lead,
         indent: indentOf(lead),
-        ...textAt(shown, start + prefix.length, end),
+        ...textOf(range(start + prefix.length, end).filter((offset) => shown.has(offset))),
       };
       if (marked?.[2]) {
         const markStart = start + lead.length;
@@ -132,7 +129,7 @@ export function outline(source: string): Outline {
     if (node.type === 'paragraph') addParagraph(node, line);
     else if (node.type === 'heading') {
       const link = node.children.find((child) => child.type === 'link')?.url;
-      const text = textAt(visible(node), start, end);
+      const text = textOf(visible(node));
       result.entries.push({
         depth: node.depth,
         line,

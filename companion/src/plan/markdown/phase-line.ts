@@ -22,7 +22,7 @@ export interface PhaseLine {
 
 const LABEL =
   /^[^\p{L}\p{N}`]*(?:P|Phase\s*)0*(\d+(?:\.\d+)?[a-z]?)(?![\p{L}\p{N}])(?:\s*[:.)\]–—]|\s+--?(?=\s))?\s*/iu;
-const YOU = /\s*\(you\)\.?(?=\s*(?:$|[|·\r\n]))/i;
+const YOU = /\(you\)\.?(?=\s*(?:$|[|·\r\n]))/i;
 const FIELD =
   /([|·(,])\s*(?:(branch|base|kind)(?:\s*[:=]\s*|\s+)`?([^\s`|·,()]+)`?|(pr)\s*:?\s*`?(?:#|\S+\/pull\/)?(\d+)`?(?: \((?!you)[^()]*\))?)(?=[^\S\r\n]*(?:$|[|·,)\r\n])|\s+\()/dgi;
 
@@ -44,7 +44,7 @@ export function readPhaseLine(text: string): PhaseLine {
     fields.push({ name, value: text.slice(from, to), start, end, valueSpan: { start: from, end: to } });
   }
   const last = fields.at(-1);
-  const withoutYou = text.replace(/\s*\(you\)\.?\s*$/i, '').trimEnd();
+  const withoutYou = text.replace(/\(you\)\.?\s*$/i, '').trimEnd();
   return {
     label: labelOf(text),
     title: readTaskTitle(text.slice(0, fields[0]?.start).replace(LABEL, '')).title,

@@ -3,6 +3,7 @@ import { type Doubt, emptyState, type Phase, type Plan, type State } from '../st
 import { datedNext, readDocument, type StateDocument } from './document.ts';
 import { hiddenPhases, mergeConflict, nearPlans, nextDoubts, planDoubts } from './doubts.ts';
 import { beyondLimits } from './limits.ts';
+import type { Section } from './outline.ts';
 
 export interface Reader {
   /** The file's name, for messages. */
@@ -47,9 +48,12 @@ export function parseWithPlaces(source: string, { name, branch }: Reader): { sta
   const isLive = followed?.phases.some(({ status }) => status !== 'closed');
   for (const placed of document.plans) {
     const hidden = hiddenPhases(document, placed);
-    // A section that cannot be read may hold open phases, so it never lets another pass for "done".
-    if (hidden && (placed.plan === followed || !isLive)) {
-      return { document, state: { ...state, kind: 'unreadable', plans: [], doubts: [hidden, ...state.doubts] } };
+    // A list that cannot be read may hold open phases, so it never lets another plan pass for "done".
+    const mayHoldWork =
+      placed.phases.length > 0 || hidden?.line !== placed.heading.line || placed.sections.some(hasList);
+    if (hidden && (!followed || placed.plan === followed || (!isLive && mayHoldWork))) {
+      const readable = placed.plan === followed ? [] : plans;
+      return { document, state: { ...state, kind: 'unreadable', plans: readable, doubts: [hidden, ...state.doubts] } };
     }
     if (hidden) state.doubts.push({ ...hidden, blocksRun: false });
     if (placed.plan === followed) state.doubts.push(...planDoubts(placed, source));
@@ -60,6 +64,8 @@ export function parseWithPlaces(source: string, { name, branch }: Reader): { sta
   state.doubts = [...state.doubts, ...doubts].sort((a, b) => a.line - b.line);
   return { document, state: { ...state, kind: isLive ? 'open' : 'done', plan: followed, current } };
 }
+
+const hasList = ({ entries }: Section) => entries.some(({ lead }) => lead.trim() !== '');
 
 function followedPlan(plans: Plan[]): Plan | undefined {
   const having = (test: (phase: Phase) => boolean) => plans.find(({ phases }) => phases.some(test));
