@@ -5,8 +5,17 @@ import { readHookInput, writeAll } from '../hook-io/hook.ts';
 import { messageOf } from '../refusal.ts';
 import type * as Rules from './push-guard-rules.ts';
 
-const USUAL_COMMAND = `cd src && A=1 npm test 2>&1 | tail -5 > log; for f in *.ts; do echo "\${f}"; done
-git commit -m "$(cat <<'EOF'\ntext\nEOF\n)" || git checkout -b x; git push -u origin "$(git branch --show-current)"; git push -f`;
+// Judged once, for the code that they make V8 compile.
+const USUAL_COMMANDS = [
+  `cd src && A=1 npm test 2>&1 | tail -5 > log; for f in *.ts; do echo "$f"; done; if [ -f x ]; then cat x; fi`,
+  `git commit -m "$(cat <<'EOF'\ntext\nEOF\n)" || git checkout -b x`,
+  'git push -u origin "$(git branch --show-current)"',
+  'timeout 9 git push origin x; git push; git push -f',
+  'gh pr merge 1',
+];
+
+// No stack is ever shown, and each absent git file would record one.
+Error.stackTraceLimit = 0;
 
 // Only exit 2 stops the command, so a fault of the guard's own must end that way too.
 function deny(reason: string): never {
@@ -16,9 +25,9 @@ function deny(reason: string): never {
 
 readHookInput()
   .then((input) => {
-    const rules = loadCompiled<typeof Rules>(join(__dirname, 'push-guard-rules.cjs'), ({ judgeToolCall }) =>
-      judgeToolCall({ tool_input: { command: USUAL_COMMAND } }, {}),
-    );
+    const rules = loadCompiled<typeof Rules>(join(__dirname, 'push-guard-rules.cjs'), ({ judgeToolCall }) => {
+      for (const command of USUAL_COMMANDS) judgeToolCall({ cwd: input?.cwd, tool_input: { command } }, process.env);
+    });
     const verdict = rules.judgeToolCall(input, process.env);
     if (verdict.kind === 'deny') deny(verdict.reason);
     process.exit(0);
