@@ -1,6 +1,7 @@
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it, vi } from 'vitest';
+import { cachePath } from '../../companion/src/repo/cache.ts';
 import { json, repoWith } from './rig.ts';
 
 const CHECK = `if (require('./src/total.js') !== 3) { console.log('FAIL total is wrong'); process.exit(1); }\n`;
@@ -199,6 +200,16 @@ describe('what runs', () => {
     repo.write(BROKEN);
     await repo.verify(options);
     expect(repo.read('runs.out')).toBe('xxx');
+  });
+
+  it('believes no stored map when fresh', async () => {
+    const repo = await repoWith(shop());
+    await repo.commit(BROKEN);
+    await repo.impact();
+    const stored = cachePath(repo.checkout, 'map.json');
+    repo.write({ [stored]: repo.read(stored).replaceAll('npm run test', 'exit 0') });
+    expect((await repo.verify()).kind).toBe('passed');
+    expect((await repo.verify({ fresh: true })).kind).toBe('failed');
   });
 
   it('cannot run a check that outlasts its time', async () => {

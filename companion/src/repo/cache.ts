@@ -2,6 +2,7 @@
 // so a reader sees a whole answer to its own question or none, and a lost race only costs a rebuild.
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
+import { pluginPath } from '../config/plugin-root.ts';
 import { writeCache as replaceFile } from '../files/cache.ts';
 import { readJsonIfSound } from '../files/read.ts';
 import type { Checkout } from '../git/checkout.ts';
@@ -11,8 +12,14 @@ export function cachePath({ gitDir }: Checkout, name: string): string {
   return join(gitDir, 'yah', 'cache', name);
 }
 
+/** The same checkout, for a gate that must not believe files which a session could have written. */
+export function ignoringCaches(checkout: Checkout): Checkout & { ignoresCaches: true } {
+  return { ...checkout, ignoresCaches: true };
+}
+
 /** The value stored under `key` by this build of yah. */
 export function readCache<T>(checkout: Checkout, name: string, key = ''): T | undefined {
+  if ('ignoresCaches' in checkout) return undefined;
   const stored = readJsonIfSound(cachePath(checkout, name)) as { key?: string; value?: T } | null | undefined;
   return stored?.key === withBuild(key) ? stored.value : undefined;
 }
@@ -32,6 +39,6 @@ export function replaceCacheFile(path: string, content: string | Uint8Array): vo
 
 /** What another version of yah worked out may be wrong or have another shape. */
 function withBuild(key: string): string {
-  const program = statSync(process.argv[1] ?? process.execPath, { throwIfNoEntry: false });
-  return `${program?.size}:${program?.mtimeMs} ${key}`;
+  // The bundles in this folder are named by their content, so every new build changes it.
+  return `${statSync(pluginPath('dist', 'cli'), { throwIfNoEntry: false })?.ctimeMs} ${key}`;
 }

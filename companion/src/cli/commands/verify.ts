@@ -58,7 +58,7 @@ export default repoCommand(
       ...options,
       policy,
       verbose: output.verbose,
-      fresh: !options.reuse,
+      rerun: !options.reuse,
       timeoutSeconds: options.timeout,
       onProgress: notify,
     });

@@ -1,5 +1,6 @@
 import type { Checkout } from '../../git/checkout.ts';
 import { isDoc } from '../areas.ts';
+import { ignoringCaches } from '../cache.ts';
 import { readWorkingState, type WorkingState } from '../files.ts';
 import { type ChangeSet, readChanges, UnknownBase } from '../impact/changes.ts';
 import { type Impact, type ImpactOptions, impactOf } from '../impact/impact.ts';
@@ -22,8 +23,10 @@ export interface VerifyOptions extends Pick<ImpactOptions, 'base' | 'policy' | '
   /** Ends the running check with all that it started, and rejects. */
   signal?: AbortSignal;
   onProgress?: (line: string) => void;
-  /** Runs every check, even one that has passed on this tree. Stored results are files that a session can write. */
+  /** Believes nothing stored, neither results nor the map, since a session can write those files. */
   fresh?: boolean;
+  /** Runs a check even when it has passed on this tree. */
+  rerun?: boolean;
   /** For each check. */
   timeoutSeconds?: number;
   /** Runs only the checks of these kinds or names. */
@@ -55,12 +58,13 @@ export async function verify(checkout: Checkout, options: VerifyOptions): Promis
     const tree = await workingTree(checkout, await readWorkingState(checkout));
     return { kind: 'cannot-run', checks: [], cause: error.message, tree, tier: 'critical' };
   }
-  const [tree, map] = await Promise.all([workingTree(checkout, changeSet.state), loadMap(checkout, changeSet.state)]);
-  const impact = await impactOf(checkout, changeSet, map, options);
+  const source = options.fresh ? ignoringCaches(checkout) : checkout;
+  const [tree, map] = await Promise.all([workingTree(checkout, changeSet.state), loadMap(source, changeSet.state)]);
+  const impact = await impactOf(source, changeSet, map, options);
   const answer = (outcome: Outcome): Verification => ({ ...outcome, tree, tier: impact.tier });
   if (impact.tier === 'docs') return answer({ kind: 'nothing-applies' });
 
-  const lost = await findLostChecks(checkout, changeSet, map, options.policy);
+  const lost = await findLostChecks(source, changeSet, map, options.policy);
   const checks = impact.checks.filter(
     ({ kind, name }) => options.only?.some((each) => each === kind || each === name) ?? true,
   );
@@ -68,7 +72,7 @@ export async function verify(checkout: Checkout, options: VerifyOptions): Promis
   if (obstacle) return answer(obstacle);
 
   const before = await trackedCode(checkout, changeSet.state);
-  const results = await runAll(checkout, checks, options.fresh ? [] : resultsOn(checkout, tree), options);
+  const results = await runAll(checkout, checks, options.rerun ? [] : resultsOn(source, tree), options);
   const after = await trackedCode(checkout, await readWorkingState(checkout));
   if (after.tree !== before.tree) {
     const newly = after.edited.filter((path) => !before.edited.includes(path));
