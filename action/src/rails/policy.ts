@@ -9,6 +9,17 @@ const MAX_POLICY_CHARACTERS = 100_000;
 
 const names = z.array(z.string().min(1));
 
+const LIFECYCLE_MOMENTS = [
+  'before_plan',
+  'before_phase',
+  'before_slice',
+  'after_slice',
+  'after_phase',
+  'after_plan',
+  'on_blocker',
+  'on_stop',
+] as const;
+
 export const policySchema = z.strictObject({
   auto_merge: z.boolean().default(false).describe('Merge a pull request once every gate passes.'),
   authors: names.default([]).describe('Logins whose phase pull requests may merge.'),
@@ -24,6 +35,10 @@ export const policySchema = z.strictObject({
     .optional()
     .describe('Default: a merge commit where the repository allows it.'),
   after_merge: names.default([]).describe('Workflow files to dispatch on the trunk after a merge.'),
+  hooks: z
+    .partialRecord(z.enum(LIFECYCLE_MOMENTS), z.string().min(1))
+    .default({})
+    .describe('Shell commands that `yah run` runs at these moments. A failing one stops the run.'),
   verify: z
     .enum(['local', 'ci'])
     .default('local')

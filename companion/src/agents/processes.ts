@@ -61,7 +61,7 @@ export async function outwait(family: Family, patienceMs: number): Promise<boole
   return true;
 }
 
-async function findFamily({ mark, roots = [] }: Family): Promise<LiveProcess[]> {
+export async function findFamily({ mark, roots = [] }: Family): Promise<LiveProcess[]> {
   const others = (await listProcesses()).filter((each) => each.pid !== process.pid);
   const family = new Set(
     others.filter(

@@ -54,8 +54,6 @@ export function prepareRails(checkout: Checkout, request: RailsRequest) {
   install(join(bin, 'git'), wrapperScript(paths));
   for (const name of hookNames(checkout)) install(join(folder, 'hooks', name), hookScript(paths, neverCommit));
 
-  const guard = { type: 'command', command: process.execPath, args: [join(dist, 'push-guard.cjs')], timeout: 60 };
-  const hooks = [{ ...guard, onFailure: 'block' }];
   return {
     env: {
       YAH_PROTECTED_BRANCHES: protectedBranches.join(' '),
@@ -64,14 +62,23 @@ export function prepareRails(checkout: Checkout, request: RailsRequest) {
       [`GIT_CONFIG_KEY_${paths.scopeIndex}`]: 'include.path',
       [`GIT_CONFIG_VALUE_${paths.scopeIndex}`]: paths.scope,
     } as Record<string, string>,
+    ...describeRails(protectedBranches, dist),
+    /** What the pre-push hook and the wrapper refused since the last call. */
+    takeRefusedPushes: () => takeRefusals(folder),
+  };
+}
+
+/** The part of the rails that goes on a session's command line. It writes nothing, so a dry run can show it. */
+export function describeRails(protectedBranches: string[], dist = pluginPath('dist')) {
+  const guard = { type: 'command', command: process.execPath, args: [join(dist, 'push-guard.cjs')], timeout: 60 };
+  const hooks = [{ ...guard, onFailure: 'block' }];
+  return {
     disallowedTools: denyList(protectedBranches),
     settings: {
       // A repository's own settings could otherwise turn the guard off.
       disableAllHooks: false,
       hooks: { PreToolUse: ['Bash|PowerShell', '^mcp__.*merge_pull_request$'].map((matcher) => ({ matcher, hooks })) },
     },
-    /** What the pre-push hook and the wrapper refused since the last call. */
-    takeRefusedPushes: () => takeRefusals(folder),
   };
 }
 

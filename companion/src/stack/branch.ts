@@ -7,6 +7,7 @@ import { GitFailure, type GitOptions, tryGit } from '../git/git.ts';
 import { unstageForbidden } from '../guard/never-commit.ts';
 import { withPlanFilesAside } from '../plan/aside.ts';
 import { Refusal } from '../refusal.ts';
+import { EXIT } from '../run/stop.ts';
 import type { Incoming } from './incoming.ts';
 import type { PhaseView } from './view.ts';
 
@@ -14,10 +15,11 @@ export const headOf = ({ root }: Checkout) => gitLine(root, ['rev-parse', 'HEAD'
 export const isMerging = ({ gitDir }: Checkout) => existsSync(join(gitDir, 'MERGE_HEAD'));
 
 /** The commit that a phase's branch starts from when there is no local one. */
-export function startOf({ phase, pushed, base, baseTip }: PhaseView): string {
+export function startOf({ phase, pushed, base, baseTip, parent }: PhaseView): string {
   const start = pushed ?? baseTip;
   if (start) return start;
-  throw new Refusal(`${phase.label} builds on ${base}, and there is no such branch. Correct its base in the plan.`);
+  const advice = parent ? `Run ${parent.phase.label} first.` : 'Correct its base in the plan.';
+  throw new Refusal(`${phase.label} builds on ${base}, and there is no such branch. ${advice}`, EXIT.refused);
 }
 
 export async function switchTo(checkout: Checkout, view: PhaseView): Promise<void> {

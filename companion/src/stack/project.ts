@@ -60,6 +60,12 @@ export async function fetchBranches(project: Project, branches: string[]): Promi
   ]);
 }
 
+/** For a fork, or after a squash and a deleted branch, only GitHub's own ref holds a pull request's last commit. */
+export async function fetchHeadOf(project: Project, pull: { number: number; head: { sha: string } }): Promise<void> {
+  if (await project.history.has(pull.head.sha)) return;
+  await project.overNetwork(['fetch', '--no-tags', 'origin', `refs/pull/${pull.number}/head`]);
+}
+
 export interface Tips {
   local(branch: string): string | undefined;
   pushed(branch: string): string | undefined;

@@ -3,7 +3,7 @@ import { pullOfBranch, readPulls, type TrackedPull } from '../../../action/src/g
 import { readRecord } from '../../../action/src/map/record.ts';
 import type { StackedPhase } from '../plan/stack.ts';
 import { type Incoming, incomingMerges, strandedTip } from './incoming.ts';
-import { fetchBranches, type Project, readTips, type Tips } from './project.ts';
+import { fetchBranches, fetchHeadOf, type Project, readTips, type Tips } from './project.ts';
 
 export interface Stack {
   /** Absent for pull requests that belong to no plan. */
@@ -91,7 +91,7 @@ async function readPhase(
   const view = { phase, pull, base, parent, local, pushed, incoming: [], hasChanges: false };
   const baseTip = parent ? parent.head : await tipOfBase(project, tips, base);
   if (merged) {
-    await fetchFinalHead(project, pull);
+    await fetchHeadOf(project, pull);
     const stranded = await strandedTip(project, pull, [local, pushed], baseTip);
     return { ...view, baseTip, head: pull.head.sha, landed: true, stranded };
   }
@@ -106,12 +106,6 @@ async function tipOfBase(project: Project, tips: Tips, base: string): Promise<st
   const [local, pushed] = [tips.local(base), tips.pushed(base)];
   if (!local || !pushed || project.github) return pushed ?? local;
   return (await project.history.contains(local, pushed)) ? local : pushed;
-}
-
-/** After a squash and a deleted branch, only GitHub's own ref still holds the last commit of a pull request. */
-async function fetchFinalHead(project: Project, pull: TrackedPull): Promise<void> {
-  if (await project.history.has(pull.head.sha)) return;
-  await project.overNetwork(['fetch', '--no-tags', 'origin', `refs/pull/${pull.number}/head`]);
 }
 
 /** The landed phases between a phase and what it stands on now, nearest first. */

@@ -8,6 +8,7 @@ import { dataPath } from '../config/data-folder.ts';
 import { asRecord, asText } from '../files/json.ts';
 import { readJsonIfSound } from '../files/read.ts';
 import { currentBranch, findCheckout } from '../git/checkout.ts';
+import { Refusal } from '../refusal.ts';
 import { describeRun, type RunStatus, readRunStatus } from '../run/status.ts';
 import { readWhereCache, type WhereSummary } from './cache.ts';
 
@@ -53,6 +54,18 @@ export function listProjects(now = Date.now()): Project[] {
       };
     })
     .sort((a, b) => (b.seenAt ?? 0) - (a.seenAt ?? 0));
+}
+
+/** Refuses a name that no project has, or that two share. */
+export function findProject(name: string): Project {
+  const known = listProjects();
+  const named = known.filter((project) => project.name === name);
+  const configured = named.filter((project) => project.configured);
+  const [only, another] = configured.length > 0 ? configured : named;
+  if (only && !another) return only;
+  const advice = 'Give it a key under "projects" in config.json.';
+  if (only) throw new Refusal(`"${name}" could be ${named.map(({ path }) => path).join(' or ')}. ${advice}`);
+  throw new Refusal(`There is no project "${name}". \`yah\` lists the known ones. ${advice}`);
 }
 
 export function homeView(projects: Project[]): string {
