@@ -1,0 +1,33 @@
+import { requireCheckout } from '../../git/checkout.ts';
+import { judgeByHand } from '../../judge/by-hand.ts';
+import { describeVerdict, verdictAsText } from '../../judge/verdict.ts';
+import { Refusal } from '../../refusal.ts';
+import { dollars } from '../../run/records/spend.ts';
+import { openProject } from '../../stack/project.ts';
+import { type CommonOptions, reportingCommand } from '../command.ts';
+import { asLines, notify, report } from '../output.ts';
+import { interruption } from '../screen.ts';
+
+const EXIT_CODES = { pass: 0, block: 1, 'did-not-run': 2 };
+
+export default reportingCommand(
+  'judge',
+  'Have a read-only model judge a pull request, and post yah/judge.',
+  'yah judge 12',
+)
+  .argument('[target]', "a pull request's number, or a phase (default: this branch)")
+  .option('--no-post', 'only print the verdict')
+  .addHelpText('after', '\nExits 0 on a pass, 1 on a block, and 2 when the judge did not run.')
+  .action(async (target: string | undefined, options: CommonOptions & { post: boolean }) => {
+    if (process.env.YAH_RUN)
+      throw new Refusal("Inside a run, judging is the driver's job. End your slice with `yah wrap`.");
+    const signal = interruption();
+    const project = await openProject(requireCheckout(options.cwd), signal);
+    const judged = await judgeByHand(project, { target, post: options.post, signal, onProgress: notify });
+    const { verdict, commit, usd, posted } = judged;
+    const headline = `${describeVerdict(verdict)} at ${commit.slice(0, 7)}, ${dollars(usd)}${posted ? ', posted as yah/judge' : ''}`;
+    report(options, judged, () =>
+      asLines([headline, ...(verdict.kind === 'did-not-run' ? [] : verdictAsText(verdict).split('\n'))]),
+    );
+    process.exitCode = EXIT_CODES[verdict.kind];
+  });
