@@ -3,6 +3,7 @@ import { statSync } from 'node:fs';
 import { checkoutKey, dataPath } from '../config/data-folder.ts';
 import { readJsonIfSound } from '../files/read.ts';
 import type { Checkout } from '../git/checkout.ts';
+import type { RunOptions } from './options.ts';
 
 export interface RunRecord {
   pid: number;
@@ -12,6 +13,8 @@ export interface RunRecord {
   log: string;
   /** What the run is doing or waiting for. */
   activity: string;
+  /** Its arguments, for `yah run --continue`. */
+  options?: RunOptions;
   exit?: number;
   reason?: string;
 }

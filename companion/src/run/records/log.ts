@@ -3,6 +3,7 @@ import { appendFileSync, chmodSync, closeSync, existsSync, mkdirSync, openSync, 
 import { basename } from 'node:path';
 import { dataPath } from '../../config/data-folder.ts';
 import type { Checkout } from '../../git/checkout.ts';
+import { localTime } from '../../usage/log.ts';
 
 const RUNS_KEPT_WHOLE = 20;
 const LOG_KEPT_MS = 31 * 24 * 3_600_000;
@@ -44,11 +45,6 @@ export function pruneRuns(now = Date.now()): void {
     const kept = whole.has(run) || (name === `${run}.log` && stamp >= oldestKept);
     if (!kept) rmSync(dataPath('runs', name), { force: true });
   }
-}
-
-/** `2027-01-31T09:05:00`, in local time. */
-export function localTime(time: number): string {
-  return new Date(time - new Date(time).getTimezoneOffset() * 60_000).toISOString().slice(0, 19);
 }
 
 function stampOf(time: number): string {

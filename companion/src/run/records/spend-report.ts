@@ -1,5 +1,5 @@
 // `yah run --spend` and `--appetite-hint`: what past runs cost.
-import { localTime } from './log.ts';
+import { localTime } from '../../usage/log.ts';
 import { dollars, runsIn, type SessionEntry, type Spend, type SpendEntry, sessionsIn, sum } from './spend.ts';
 
 interface Share {

@@ -10,6 +10,7 @@ import { withLock } from '../../files/lock.ts';
 import { readJsonIfSound } from '../../files/read.ts';
 import { type Checkout, repoData } from '../../git/checkout.ts';
 import { listWorktrees } from '../../git/worktrees.ts';
+import { removeReviewCopies } from '../../judge/review-copy.ts';
 import { settleSpend } from '../records/spend.ts';
 import { refused } from '../stop.ts';
 import { recordLeftovers } from './leftovers.ts';
@@ -82,6 +83,7 @@ export async function recover(checkout: Checkout, id: string, lastSeen: number):
   const hadCommands = await outwait({ mark: `YAH_DRIVER=${id}` }, GIT_PATIENCE_MS);
   if (readClaim(checkout)?.id !== id) return;
   const until = hadAgents || hadCommands ? Date.now() : lastSeen;
+  await removeReviewCopies(checkout);
   for (const worktree of await listWorktrees(checkout)) await recordLeftovers(worktree, until + 1);
   await settleSpend(id, until);
   rmSync(claimPath(checkout), { force: true });

@@ -1,0 +1,48 @@
+import { resolve } from 'node:path';
+import { InvalidArgumentError, Option } from 'commander';
+import { MODES, MOST_JOBS } from '../../run/options.ts';
+import { EXIT } from '../../run/stop.ts';
+import { reportingCommand } from '../command.ts';
+
+const number = (fits: (value: number) => boolean, expected: string) => (text: string) => {
+  if (text.trim() === '' || !fits(Number(text))) throw new InvalidArgumentError(`Give ${expected}.`);
+  return Number(text);
+};
+const count = number((value) => Number.isInteger(value) && value > 0, 'a whole number above 0');
+const amount = number((value) => Number.isFinite(value) && value > 0, 'an amount above 0');
+const jobs = number(
+  (value) => Number.isInteger(value) && value > 0 && value <= MOST_JOBS,
+  `auto, or 1 to ${MOST_JOBS}`,
+);
+
+export default reportingCommand(
+  'run',
+  'Build phases in headless sessions, each to a verified pull request.',
+  'yah run --plan --detach',
+)
+  .argument('[target]', 'a phase such as P2, or a pull request such as 12 (default: the current phase)')
+  .option('--plan', 'go on through every open phase')
+  .option('--until <phase>', 'as --plan, but stop after this phase')
+  .addOption(new Option('--mode <mode>', 'pause after each slice, each phase, the plan, or never').choices(MODES))
+  .option('--jobs <n|auto>', 'build independent phases at once, each in its own worktree', (text) =>
+    text === 'auto' ? text : jobs(text),
+  )
+  .option('--continue', "go on with the last run's arguments")
+  .option('--project <name>', 'work in this known project')
+  .option('--iterations <n>', 'most sessions for a phase', count)
+  .option('--budget <usd>', 'most dollars for a session', amount)
+  .option('--model <model>', 'the model that builds')
+  .option('--plugin-dir <folder>', 'load the plugin from here', (folder) => resolve(folder))
+  .option('--dry-run', 'show what it would do, with which rails and caps, and who pays')
+  .option('--detach', 'run in the background')
+  .option('--follow', 'watch the run that is going')
+  .option('--stop', 'end the run that is going, and keep its work')
+  .addOption(new Option('--spend [days]', 'show what runs have cost').preset('7').argParser(count))
+  .option('--appetite-hint <phases>', 'suggest an appetite from past runs', count)
+  .addOption(new Option('--detached-as <stem>').hideHelp())
+  .addOption(new Option('--watchdog <id>').hideHelp())
+  .exitOverride(({ exitCode }) => process.exit(exitCode === 0 ? 0 : EXIT.refused))
+  .action(async (target, flags) => {
+    const { dispatch } = await import('../run/dispatch.ts');
+    process.exitCode = await dispatch(target, flags);
+  });

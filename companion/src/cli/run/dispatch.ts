@@ -1,0 +1,122 @@
+// What each form of `yah run` does. Only the form asked for is loaded.
+import { finished } from 'node:stream/promises';
+import { type Checkout, requireCheckout } from '../../git/checkout.ts';
+import { messageOf } from '../../refusal.ts';
+import type { RunOptions } from '../../run/options.ts';
+import { readRunStatus } from '../../run/status.ts';
+import { EXIT, refused } from '../../run/stop.ts';
+import { findProject } from '../../where/projects.ts';
+import type { CommonOptions } from '../command.ts';
+import { print, report } from '../output.ts';
+import { interruption, terminalScreen } from '../screen.ts';
+
+interface Flags extends CommonOptions, Partial<RunOptions> {
+  continue?: boolean;
+  project?: string;
+  dryRun?: boolean;
+  detach?: boolean;
+  follow?: boolean;
+  stop?: boolean;
+  spend?: number;
+  appetiteHint?: number;
+  detachedAs?: string;
+  watchdog?: string;
+}
+
+/** Answers with the exit code. */
+export async function dispatch(target: string | undefined, flags: Flags): Promise<number> {
+  if (flags.spend || flags.appetiteHint) return showBooks(flags);
+  const checkout = checkoutOf(flags);
+  if (flags.watchdog) return watch(checkout, flags.watchdog);
+  if (flags.follow) return (await import('../../run/background.ts')).follow(checkout, terminalScreen());
+  if (flags.dryRun) {
+    const { dryRun, renderDryRun } = await import('../../run/dry-run.ts');
+    report(flags, await dryRun(checkout, optionsOf(checkout, target, flags)), renderDryRun);
+    return EXIT.done;
+  }
+  if (process.env.YAH_RUN)
+    throw refused('A session of a run can neither start nor stop a run. End your slice with `yah wrap`.');
+  if (flags.stop) {
+    const stopped = await (await import('../../run/background.ts')).stopRun(checkout);
+    report(flags, { stopped }, () =>
+      stopped ? 'The run has ended. Its unfinished work is kept for the next one.' : 'No run is going here.',
+    );
+    return EXIT.done;
+  }
+  if (flags.detach && !flags.detachedAs) {
+    const { exit, text } = await (await import('../../run/background.ts')).detach(checkout, process.argv.slice(1));
+    print(text);
+    return exit;
+  }
+  return start(checkout, optionsOf(checkout, target, flags), flags);
+}
+
+async function start(checkout: Checkout, options: RunOptions, { json, detachedAs }: Flags): Promise<number> {
+  const signal = interruption();
+  const { runToItsStop } = await import('../../run/run.ts');
+  const screen = json
+    ? { line: (text: string) => void process.stderr.write(`${text}\n`), status() {} }
+    : terminalScreen();
+  // Whoever detached it is waiting to hear this, and may have gone.
+  const onStarted = () => process.connected && process.send?.('started', () => process.channel?.unref());
+  const { exit, reason } = await runToItsStop(checkout, options, { screen, signal, stem: detachedAs, onStarted });
+  if (json) report({ json }, { exit, reason }, () => '');
+  else if (process.stdout.isTTY) process.stdout.write('\x07');
+  return exit;
+}
+
+async function watch(checkout: Checkout, id: string): Promise<number> {
+  const { recover } = await import('../../run/safety/claim.ts');
+  await finished(process.stdin.resume()).catch(() => {});
+  await recover(checkout, id, Date.now());
+  return EXIT.done;
+}
+
+async function showBooks(flags: Flags): Promise<number> {
+  const [{ readSpend }, { appetiteHint, renderSpend, spendReport }, { readUsageLog }] = await Promise.all([
+    import('../../run/records/spend.ts'),
+    import('../../run/records/spend-report.ts'),
+    import('../../usage/log.ts'),
+  ]);
+  if (flags.spend) report(flags, spendReport(readSpend(), readUsageLog(), flags.spend), renderSpend);
+  else
+    report(
+      flags,
+      appetiteHint(readSpend(), flags.appetiteHint ?? 1),
+      ({ usd, hours }) => `appetite: $${usd} and ${hours}h`,
+    );
+  return EXIT.done;
+}
+
+function checkoutOf({ project, cwd }: Flags): Checkout {
+  try {
+    return requireCheckout(project ? findProject(project).path : cwd);
+  } catch (error) {
+    throw refused(messageOf(error));
+  }
+}
+
+function optionsOf(checkout: Checkout, target: string | undefined, flags: Flags): RunOptions {
+  const last = flags.continue ? readRunStatus(checkout, 0)?.options : undefined;
+  if (flags.continue && !last)
+    throw refused('There is no earlier run here to continue. Start one with `yah run --plan`.');
+  const { until, mode, jobs, iterations, budget, model, pluginDir } = flags;
+  const given = Object.entries({
+    target: target || undefined,
+    until,
+    mode,
+    jobs,
+    iterations,
+    budget,
+    model,
+    pluginDir,
+  });
+  const isWholePlan = Boolean(flags.plan || until || last?.plan || (!target && !last && (mode || jobs)));
+  const defaults: RunOptions = { plan: false, mode: 'auto', jobs: 1 };
+  return {
+    ...defaults,
+    ...last,
+    ...Object.fromEntries(given.filter(([, value]) => value !== undefined)),
+    plan: isWholePlan,
+  };
+}

@@ -1,0 +1,34 @@
+import { clip } from '../../../action/src/map/escape.ts';
+import { Refusal } from '../refusal.ts';
+import type { Screen } from '../run/reporter.ts';
+import { EXIT } from '../run/stop.ts';
+
+const CLEAR_LINE = '\r\x1b[K';
+
+/** Lines on stdout and, in a terminal, one live line under them. */
+export function terminalScreen(): Screen {
+  const { stdout } = process;
+  const isLive = stdout.isTTY && process.env.TERM !== 'dumb';
+  let status = '';
+  // A terminal that has closed must not end the run half-way through its clean-up.
+  stdout.removeAllListeners('error').on('error', () => {});
+  const draw = (above: string) =>
+    stdout.write(isLive ? CLEAR_LINE + above + clip(status, (stdout.columns || 80) - 1) : above);
+  return {
+    line: (text) => void draw(`${text}\n`),
+    status(text) {
+      status = text;
+      if (isLive) draw('');
+    },
+  };
+}
+
+/** Aborts on Ctrl-C, a closed terminal or a kill, so that whatever is going can end its agents and keep its work. */
+export function interruption(): AbortSignal {
+  const controller = new AbortController();
+  const reasons = { SIGINT: 'interrupted by Ctrl-C', SIGHUP: 'its terminal closed', SIGTERM: 'ended by a signal' };
+  for (const [signal, reason] of Object.entries(reasons)) {
+    process.on(signal, () => controller.abort(new Refusal(reason, EXIT.interrupted)));
+  }
+  return controller.signal;
+}

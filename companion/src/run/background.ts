@@ -1,0 +1,97 @@
+// A run that outlives its terminal: starting one, watching one, ending one.
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { closeSync, createReadStream, existsSync, openSync, readFileSync } from 'node:fs';
+import { buffer } from 'node:stream/consumers';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { isRunning, type ProcessId } from '../agents/processes.ts';
+import { writeCache } from '../files/cache.ts';
+import { withLock } from '../files/lock.ts';
+import { type Checkout, findCheckout, repoData } from '../git/checkout.ts';
+import { endLivePlan } from '../plan/live.ts';
+import { Refusal } from '../refusal.ts';
+import { newRunStem } from './records/log.ts';
+import type { Screen } from './reporter.ts';
+import { clearUpDeadRun, liveClaim } from './safety/claim.ts';
+import { describeRun, pidFile, readRunStatus } from './status.ts';
+import { EXIT } from './stop.ts';
+
+const FOLLOW_MS = 250;
+const STOP_PATIENCE_MS = 15_000;
+/** A run that is going to stop at once, on a cap or a question, does so within this. */
+const EARLY_STOP_MS = 1_500;
+
+/** Starts this same command again in a session of its own, and answers once that run is under way or has stopped. */
+export async function detach(checkout: Checkout, args: string[]): Promise<{ exit: number; text: string }> {
+  const stem = newRunStem(checkout);
+  const output = openSync(`${stem}.out`, 'a', 0o600);
+  const child = spawn(process.execPath, [...args, '--detached-as', stem], {
+    detached: true,
+    stdio: ['ignore', output, output, 'ipc'],
+    windowsHide: true,
+  });
+  closeSync(output);
+  const started = once(child, 'message').then(() => sleep(EARLY_STOP_MS));
+  const exit = await Promise.race([once(child, 'exit').then(([code]) => Number(code ?? EXIT.broke)), started]);
+  if (exit !== undefined) return { exit, text: readFileSync(`${stem}.out`, 'utf8').trim() };
+  if (child.connected) child.disconnect();
+  child.unref();
+  return {
+    exit: EXIT.done,
+    text: `The run has started. Watch it with \`yah run --follow\`, or end it with \`yah run --stop\`.\nLog: ${stem}.log`,
+  };
+}
+
+/** Shows a run's output as it comes, and answers with its exit code. */
+export async function follow(here: Checkout, screen: Screen): Promise<number> {
+  const checkout = findCheckout((await liveClaim(here))?.root ?? here.root) ?? here;
+  let run = readRunStatus(checkout);
+  if (!run) throw new Refusal('No run has been started here in the last three days. Start one with `yah run --plan`.');
+  let [path, shown] = ['', 0];
+  for (; run; run = readRunStatus(checkout)) {
+    const detached = run.log.replace(/\.log$/, '.out');
+    const source = existsSync(detached) ? detached : run.log;
+    if (source !== path) [path, shown] = [source, 0];
+    const fresh = existsSync(path) ? await buffer(createReadStream(path, { start: shown })) : Buffer.alloc(0);
+    const whole = fresh.subarray(0, fresh.lastIndexOf('\n') + 1);
+    shown += whole.length;
+    for (const line of whole.toString().split('\n').slice(0, -1)) screen.line(line);
+    screen.status(run.state === 'running' ? run.activity : '');
+    if (run.state === 'died') screen.line(`[yah] ${describeRun(run)}. Run it again to carry on.`);
+    if (run.state !== 'running') break;
+    await sleep(FOLLOW_MS);
+  }
+  return run?.exit ?? EXIT.broke;
+}
+
+/** Ends the repository's run and all under it. Answers whether there was one. */
+export async function stopRun(here: Checkout): Promise<boolean> {
+  const claim = await liveClaim(here);
+  if (claim && !(await endDriver(claim.driver, 'SIGTERM'))) await endDriver(claim.driver, 'SIGKILL');
+  await withLock(repoData(here, 'run.json'), async () => {
+    if (await liveClaim(here)) return;
+    await clearUpDeadRun(here);
+    await endLivePlan(here);
+  });
+  const checkout = claim && findCheckout(claim.root);
+  const run = checkout && readRunStatus(checkout);
+  if (checkout && run && run.id === claim.id && (run.exit ?? EXIT.interrupted) === EXIT.interrupted) {
+    writeCache(pidFile(checkout), {
+      ...run,
+      state: undefined,
+      exit: EXIT.interrupted,
+      reason: 'ended by yah run --stop',
+    });
+  }
+  return claim !== undefined;
+}
+
+async function endDriver(driver: ProcessId, signal: NodeJS.Signals): Promise<boolean> {
+  if (await isRunning(driver)) process.kill(driver.pid, signal);
+  const deadline = Date.now() + STOP_PATIENCE_MS;
+  while (await isRunning(driver)) {
+    if (Date.now() > deadline) return false;
+    await sleep(50);
+  }
+  return true;
+}

@@ -1,0 +1,130 @@
+// Whether another session may start, and on what terms. Pure.
+import type { Config } from '../../config/config.ts';
+import type { Effort } from '../../config/settings.ts';
+import type { WeekPace } from '../../usage/limits.ts';
+import type { RunOptions } from '../options.ts';
+import type { Memory, SliceKind } from '../progress.ts';
+import { dollars, type Spend } from '../records/spend.ts';
+import { EXIT, type Stop } from '../stop.ts';
+
+export interface Appetite {
+  dollars?: number;
+  hours?: number;
+}
+
+export interface Usage {
+  elapsedMs: number;
+  slices: number;
+  /** The phases that this run has closed. */
+  closed: string[];
+  /** Of every run on the plan, this one included. */
+  planSpend: Spend;
+  appetite?: Appetite;
+  week?: WeekPace;
+}
+
+export interface Request {
+  label: string;
+  kind: SliceKind | 'critique' | 'judge';
+  memory: Memory;
+}
+
+export interface Settings {
+  config: Config;
+  options: RunOptions;
+}
+
+const STALL_LIMIT = 2;
+const CATCH_UP_BUDGET = 1.5;
+const HIGHER: Record<Effort, Effort> = { low: 'medium', medium: 'high', high: 'xhigh', xhigh: 'xhigh' };
+
+export const iterationCap = ({ config, options }: Settings) => options.iterations ?? config.run_iterations;
+export const sessionBudget = ({ config, options }: Settings) => options.budget ?? config.run_budget_usd;
+export const timeLeftMs = ({ config }: Settings, elapsedMs: number) => config.run_total_hours * 3_600_000 - elapsedMs;
+
+/** Why the session must not start. The first rule that matches wins. */
+export function refuseSession(settings: Settings, usage: Usage, { label, kind, memory }: Request): Stop | undefined {
+  const isSlice = kind !== 'critique' && kind !== 'judge';
+  if (isSlice && memory.stalls >= STALL_LIMIT) {
+    const reason = `${label} stalled: ${STALL_LIMIT} slices in a row changed no file and ticked no sub-task.`;
+    return { exit: EXIT.stalled, reason };
+  }
+  // The judge's rounds are the cap on fixing its findings.
+  if (isSlice && kind !== 'fix-findings' && memory.slices >= iterationCap(settings)) {
+    return { exit: EXIT.capped, reason: `${label} reached the cap of ${iterationCap(settings)} iterations.` };
+  }
+  // A green pull request is still judged: that is the cheap last step of work already paid for.
+  if (kind === 'judge') return outOfTime(settings, usage);
+  return (
+    outOfTime(settings, usage) ??
+    overWeek(settings.config, usage.week) ??
+    overAppetite(usage) ??
+    paused(settings.options, usage, memory)
+  );
+}
+
+export function outOfTime(settings: Settings, { elapsedMs }: Pick<Usage, 'elapsedMs'>): Stop | undefined {
+  if (timeLeftMs(settings, elapsedMs) > 0) return undefined;
+  return { exit: EXIT.capped, reason: `The run reached run_total_hours (${settings.config.run_total_hours}).` };
+}
+
+function overWeek({ run_week_stop_pct, pace_slack }: Config, week?: WeekPace): Stop | undefined {
+  if (!week) return undefined;
+  const used = `Weekly usage is ${week.usedPct}%`;
+  if (week.usedPct >= run_week_stop_pct) {
+    return { exit: EXIT.week, reason: `${used}, at or over run_week_stop_pct (${run_week_stop_pct}).` };
+  }
+  if (week.ahead <= pace_slack) return undefined;
+  return { exit: EXIT.week, reason: `${used}, ${week.ahead} points ahead of pace; pace_slack is ${pace_slack}.` };
+}
+
+function overAppetite({ appetite = {}, planSpend }: Usage): Stop | undefined {
+  const reached = (amounts: string) => ({
+    exit: EXIT.appetite,
+    reason: `appetite reached: ${amounts}. To go on, raise it under ## Bet in the plan file.`,
+  });
+  if (appetite.dollars !== undefined && planSpend.usd >= appetite.dollars) {
+    return reached(`${dollars(planSpend.usd)} of ${dollars(appetite.dollars)}`);
+  }
+  if (appetite.hours === undefined || planSpend.hours < appetite.hours) return undefined;
+  return reached(`${planSpend.hours.toFixed(2)}h of ${appetite.hours}h`);
+}
+
+function paused({ mode }: RunOptions, { slices, closed }: Usage, memory: Memory): Stop | undefined {
+  const after = (what: string) => ({
+    exit: EXIT.needsYou,
+    reason: `Paused after ${what} (--mode ${mode}). Go on with \`yah run --continue\`.`,
+  });
+  if (mode === 'supervised' && slices > 0) return after('a slice');
+  return mode === 'semi-auto' && closed.length > 0 && !memory.started ? after(closed.join(', ')) : undefined;
+}
+
+/**
+ * How many sessions may run at once. Each may spend its whole budget, so together they overshoot the appetite by no
+ * more than a single one could.
+ */
+export function jobsAllowed(settings: Settings, usage: Usage, troubled: number): number {
+  const { jobs } = settings.options;
+  const wanted = jobs === 'auto' ? Math.max(2, Math.min(4, 2 + usage.closed.length - 2 * troubled)) : jobs;
+  const left = (usage.appetite?.dollars ?? Number.POSITIVE_INFINITY) - usage.planSpend.usd;
+  return Math.max(1, Math.min(wanted, Math.ceil(left / buildTerms(settings, usage.week).budgetUsd)));
+}
+
+/** What is unspent at the week's reset is lost, so far enough under pace the profile spends more. */
+export function isCatchingUp({ ultracode, catch_up_pct }: Config, week?: WeekPace): boolean {
+  return ultracode && week !== undefined && -week.ahead >= catch_up_pct;
+}
+
+export function buildTerms(
+  settings: Settings,
+  week?: WeekPace,
+): { model?: string; effort?: Effort; budgetUsd: number } {
+  const { config, options } = settings;
+  const budgetUsd = sessionBudget(settings);
+  if (!config.ultracode) return { model: options.model, budgetUsd };
+  const { model, effort } = config.roles.main;
+  const terms = { model: options.model ?? model, effort, budgetUsd };
+  return isCatchingUp(config, week)
+    ? { ...terms, effort: HIGHER[effort], budgetUsd: budgetUsd * CATCH_UP_BUDGET }
+    : terms;
+}

@@ -1,0 +1,218 @@
+// The one thing to do next for a phase. Pure, so a dry run prints what a real run would do.
+import { type ChecksVerdict, checksVerdict } from '../../../../action/src/rails/checks.ts';
+import { parseJudgeDescription } from '../../../../action/src/rails/statuses.ts';
+import { someOf } from '../../repo/wording.ts';
+import { hasRecord } from '../../stack/describe.ts';
+import type { PhaseView } from '../../stack/view.ts';
+import type { Memory, Progress, SliceKind } from '../progress.ts';
+import { EXIT, type Stop } from '../stop.ts';
+
+export interface Rules {
+  runId: string;
+  /** False for a pull request that is no phase: it gets no record and no `yah/phase`. */
+  inPlan: boolean;
+  hasOrigin: boolean;
+  hasGitHub: boolean;
+  verifyInCi: boolean;
+  critique: boolean;
+  namedChecks: string[];
+  checksWaitMs: number;
+  /** How long after a push no check at all may still mean that CI has not started. */
+  checksStartMs: number;
+}
+
+export interface Situation {
+  view: PhaseView;
+  progress: Progress;
+  memory: Memory;
+  rules: Rules;
+  next?: string;
+  needsJudge: boolean;
+  /** When each change request that nobody has answered was submitted. */
+  openReviews: number[];
+  now: number;
+}
+
+export type Step =
+  | { do: 'update' | 'critique' | 'verify' | 'publish' | 'seal' | 'judge' }
+  | { do: 'slice'; kind: SliceKind }
+  | { do: 'ask'; question: string }
+  | { do: 'wait'; for: string }
+  | { do: 'stop'; stop: Stop }
+  | { do: 'nothing'; state: 'landed' | 'ready' };
+
+export const JUDGE_ROUNDS = 3;
+export const NEEDS_HUMAN = 'NEEDS-HUMAN:';
+const RESTORE_WAIT_MS = 120_000;
+
+const slice = (kind: SliceKind): Step => ({ do: 'slice', kind });
+const stop = (reason: string, exit: number = EXIT.needsYou): Step => ({ do: 'stop', stop: { exit, reason } });
+
+export function nextStep(situation: Situation): Step {
+  const stages = [ended, heldForAPerson, building, verifying, publishing, following, judging];
+  for (const stage of stages) {
+    const step = stage(situation);
+    if (step) return step;
+  }
+  return { do: 'nothing', state: 'ready' };
+}
+
+function ended(situation: Situation): Step | undefined {
+  const { view, progress } = situation;
+  const { phase, pull } = view;
+  if (pull?.state === 'closed') {
+    const closed = stop(
+      `PR #${pull.number} of ${phase.label} was closed. Reopen it, or reopen the phase and take the number off its line to get a new one.`,
+      EXIT.pullEnded,
+    );
+    // GitHub closes a pull request whose base is deleted, and the Action then restores it.
+    const lostItsBase = pull.base.name !== view.base && !pull.base.tip;
+    return lostItsBase ? waitOr(situation, `#${pull.number} to be restored`, RESTORE_WAIT_MS, closed) : closed;
+  }
+  if (!view.landed) return undefined;
+  if (phase.status === 'closed') return { do: 'nothing', state: 'landed' };
+  if (progress.verified?.commit === view.head && progress.claimed === view.head) return { do: 'seal' };
+  return stop(
+    `PR #${pull?.number} has merged, but ${phase.label} is still open. If it is finished, run \`yah plan close ${phase.label}\`.`,
+    EXIT.pullEnded,
+  );
+}
+
+function heldForAPerson({ view: { phase, pull, head }, progress, next }: Situation): Step | undefined {
+  if (phase.status === 'closed') {
+    const { question } = progress;
+    return question && pull && question.commit === head ? { do: 'ask', question: question.text } : undefined;
+  }
+  if (phase.waitsOnYou) return stop(`${phase.label} ${phase.title} waits on you. Close it once it is done.`);
+  return next?.startsWith(NEEDS_HUMAN) ? { do: 'ask', question: next.slice(NEEDS_HUMAN.length).trim() } : undefined;
+}
+
+function building({ view, progress, memory, rules }: Situation): Step | undefined {
+  const { phase, head, pull } = view;
+  const { unfinished } = progress;
+  const isOpen = phase.status !== 'closed';
+  const finishedByHand = !isOpen && (unfinished?.kind === 'build' || (isVouchedFor(view) && unfinished?.from !== head));
+  if (unfinished && !finishedByHand) return slice(unfinished.kind);
+  if (view.incoming.length > 0) return { do: 'update' };
+  if (memory.failure && memory.failure.commit === head) return slice('fix-verify');
+  if (!isOpen || (head && progress.claimed === head)) return undefined;
+  const isUnstarted = !pull && !view.pushed && !view.hasChanges && !progress.critique && !memory.critiqued;
+  return rules.critique && isUnstarted ? { do: 'critique' } : slice('build');
+}
+
+function verifying({ view, progress, rules }: Situation): Step | undefined {
+  if (isVerified(view, progress) || (rules.verifyInCi && view.hasChanges)) return undefined;
+  // Nothing is claimed of a pull request that is no phase, so only commits that the run would push need checking.
+  return !rules.inPlan && view.head === view.pushed ? undefined : { do: 'verify' };
+}
+
+function publishing(situation: Situation): Step | undefined {
+  const { view, progress, rules } = situation;
+  const { pull, head } = view;
+  if (!view.hasChanges && !pull) return { do: 'seal' };
+  if (pull && head === view.pushed && pull.head.sha !== head) {
+    const lost = stop(`PR #${pull.number} does not show ${head?.slice(0, 7)}, the tip of ${view.phase.branch}.`);
+    return waitOr(situation, `GitHub to show the push to #${pull.number}`, rules.checksWaitMs, lost);
+  }
+  const pullIsDue = rules.hasGitHub && (!pull || progress.drafted || (rules.inPlan && !hasRecord(view)));
+  if (pullIsDue || (rules.hasOrigin && head !== view.pushed)) return { do: 'publish' };
+  return rules.verifyInCi ? undefined : sealing(situation);
+}
+
+function sealing({ view, progress, memory, rules }: Situation): Step | undefined {
+  if (!rules.inPlan) return undefined;
+  const earnsStatus = !progress.withheld && (rules.verifyInCi || progress.verified?.proof !== undefined);
+  const statusIsDue = view.pull && earnsStatus && !isVouchedFor(view) && memory.sealed !== view.head;
+  return view.phase.status !== 'closed' || statusIsDue ? { do: 'seal' } : undefined;
+}
+
+function following(situation: Situation): Step | undefined {
+  const { view, rules, openReviews } = situation;
+  if (!view.pull) return undefined;
+  if (openReviews.length > 0) return slice('address-review');
+  const checks = checksVerdict(view.pull, { named: rules.namedChecks });
+  if (checks.kind !== 'pass') return checking(situation, view.pull, checks);
+  return rules.verifyInCi ? sealing(situation) : undefined;
+}
+
+function checking(
+  situation: Situation,
+  pull: { number: number; createdAt: number },
+  checks: Exclude<ChecksVerdict, { kind: 'pass' }>,
+): Step | undefined {
+  const { rules, memory, now } = situation;
+  const name = `#${pull.number}`;
+  if (checks.kind === 'failed') {
+    if (checks.failed.some(({ outcome }) => outcome !== 'cancelled')) return slice('fix-checks');
+    return stop(`${someOf(checks.failed.map((check) => check.name))} was cancelled on PR ${name}. Run it again there.`);
+  }
+  if (checks.kind === 'pending') {
+    const late = stop(`${someOf(checks.waiting)} did not finish on PR ${name} within run_checks_wait_minutes.`);
+    return waitOr(situation, `${someOf(checks.waiting)} on ${name}`, rules.checksWaitMs, late);
+  }
+  if (rules.verifyInCi) {
+    const silent = stop(`No check ran on PR ${name}, and with \`verify: ci\` only a check can close a phase.`);
+    return waitOr(situation, `checks to start on ${name}`, rules.checksWaitMs, silent);
+  }
+  const mayStillStart =
+    now - (memory.publishedAt ?? pull.createdAt) < Math.min(rules.checksStartMs, rules.checksWaitMs);
+  return mayStillStart ? waitOr(situation, `checks to start on ${name}`, rules.checksStartMs, undefined) : undefined;
+}
+
+function judging(situation: Situation): Step | undefined {
+  const { view, memory, needsJudge } = situation;
+  if (!needsJudge) return undefined;
+  const verdict = standingVerdict(situation);
+  if (verdict !== 'block') return verdict === 'pass' ? undefined : { do: 'judge' };
+  if (memory.blocks < JUDGE_ROUNDS) return slice('fix-findings');
+  return stop(`The judge has blocked ${view.phase.label} ${JUDGE_ROUNDS} times. Read its findings, and decide.`);
+}
+
+/** A verdict holds for one commit on one merge base. */
+function standingVerdict({ view, progress: { judged }, rules }: Situation): string | undefined {
+  const status = view.pull?.judge;
+  if (status && parseJudgeDescription(status.description)?.mergeBase === view.mergeBase) {
+    if (status.state === 'success') return 'pass';
+    if (status.state === 'failure') return 'block';
+  }
+  // Where there is a pull request its status decides, but GitHub may not show one that was just posted.
+  const counts = judged && (!view.pull || judged.run === rules.runId);
+  return counts && judged.commit === view.head && judged.mergeBase === view.mergeBase ? judged.verdict.kind : undefined;
+}
+
+export function isVouchedFor({ pull, head }: PhaseView): boolean {
+  return pull?.phase?.state === 'success' && pull.head.sha === head;
+}
+
+function isVerified(view: PhaseView, progress: Progress): boolean {
+  return progress.verified?.commit === view.head || (view.phase.status === 'closed' && isVouchedFor(view));
+}
+
+function waitOr<Late>({ memory, view, now }: Situation, what: string, patienceMs: number, late: Late): Step | Late {
+  const waitedMs = memory.waiting && memory.waiting.head === view.head ? now - memory.waiting.since : 0;
+  return waitedMs < patienceMs ? { do: 'wait', for: what } : late;
+}
+
+export function describeStep(step: Step): string {
+  switch (step.do) {
+    case 'slice':
+      return `a ${step.kind} slice`;
+    case 'ask':
+      return `look for an answer to: ${step.question}`;
+    case 'wait':
+      return `wait for ${step.for}`;
+    case 'stop':
+      return `stop with exit ${step.stop.exit}: ${step.stop.reason}`;
+    case 'nothing':
+      return `nothing, it ${step.state === 'landed' ? 'has landed' : 'is ready'}`;
+    default:
+      return {
+        update: 'merge in what it stands on',
+        critique: 'a critique of its plan',
+        verify: 'verify it',
+        publish: 'push it and bring its pull request up to date',
+        seal: 'close it and post its statuses',
+        judge: 'judge it',
+      }[step.do];
+  }
+}

@@ -1,0 +1,58 @@
+// The loop: survey the stack, start the steps that can go, wait for one to end.
+import { setTimeout as sleep } from 'node:timers/promises';
+import { GitHubError } from '../../../action/src/github/errors.ts';
+import { GitFailure } from '../git/git.ts';
+import type { Run, Survey } from './context.ts';
+import { conclude } from './decide/conclusion.ts';
+import { Floor } from './floor.ts';
+import { Landing } from './landing.ts';
+import { EXIT, type Stop } from './stop.ts';
+import { takeSurvey } from './survey.ts';
+
+const POLL_MS = { first: 500, longest: 30_000 };
+const SURVEY_RETRY_SECONDS = [1, 5, 20, 60, 180, 600];
+
+export interface Outcome {
+  stop: Stop;
+  survey: Survey;
+}
+
+export async function drive(run: Run, first: Survey): Promise<Outcome> {
+  const floor = new Floor(run);
+  const landing = new Landing(run, first);
+  let pollMs = POLL_MS.first;
+  try {
+    for (let survey = first; ; survey = await surveyPatiently(run)) {
+      const moves = floor.start(survey);
+      const hasLanded = await landing.tend(survey);
+      const isIdle = floor.isIdle && moves.waiting === 0 && !hasLanded;
+      if (isIdle && (floor.stops.length > 0 || !(await landing.isDue(survey)))) {
+        return { stop: floor.stops.length > 0 ? joined(floor.stops) : conclude(run.scope, survey, landing), survey };
+      }
+      pollMs = moves.started > 0 || hasLanded ? POLL_MS.first : Math.min(POLL_MS.longest, pollMs * 1.4);
+      if (!hasLanded) await floor.pause(isIdle || moves.waiting > 0 ? pollMs : undefined);
+      floor.collect();
+      run.signal.throwIfAborted();
+    }
+  } finally {
+    await floor.drain();
+  }
+}
+
+/** A night's run outlasts a dropped connection. */
+async function surveyPatiently(run: Run): Promise<Survey> {
+  for (const seconds of SURVEY_RETRY_SECONDS) {
+    try {
+      return await takeSurvey(run);
+    } catch (error) {
+      if (!(error instanceof GitFailure || (error instanceof GitHubError && error.passesWithTime))) throw error;
+      run.reporter.say(`${error.message.split('\n', 1)[0]} Trying again in ${seconds} s.`);
+      await sleep(seconds * 1000, undefined, { signal: run.signal });
+    }
+  }
+  return takeSurvey(run);
+}
+
+function joined(stops: Stop[]): Stop {
+  return { exit: stops[0]?.exit ?? EXIT.broke, reason: [...new Set(stops.map(({ reason }) => reason))].join('\n') };
+}

@@ -1,0 +1,17 @@
+/** Where a run pauses for a person: after each slice, each phase, the plan, or never. */
+export const MODES = ['supervised', 'semi-auto', 'auto', 'unattended'] as const;
+
+export const MOST_JOBS = 16;
+
+export interface RunOptions {
+  /** `P2`, `12`, `#12`, or absent for the current phase. */
+  target?: string;
+  plan: boolean;
+  until?: string;
+  mode: (typeof MODES)[number];
+  jobs: number | 'auto';
+  iterations?: number;
+  budget?: number;
+  model?: string;
+  pluginDir?: string;
+}

@@ -1,0 +1,47 @@
+// The checks before a run, which a dry run makes too. Whatever fails here is a refusal: nothing has been spent.
+import which from 'which';
+import { configPath, loadConfig } from '../config/config.ts';
+import type { Checkout } from '../git/checkout.ts';
+import { reviewState } from '../plan/review.ts';
+import { describeDoubt, type Plan } from '../plan/state.ts';
+import { readState } from '../plan/store.ts';
+import { messageOf } from '../refusal.ts';
+import { openProject } from '../stack/project.ts';
+import type { Setting, Survey } from './context.ts';
+import { Meter } from './meter.ts';
+import type { RunOptions } from './options.ts';
+import { resolveScope } from './scope.ts';
+import { refused } from './stop.ts';
+import { takeSurvey } from './survey.ts';
+
+export async function prepare(
+  checkout: Checkout,
+  options: RunOptions,
+  id: string,
+  signal?: AbortSignal,
+): Promise<{ setting: Setting; survey: Survey }> {
+  try {
+    const { config, problems } = loadConfig();
+    // A mistyped cap must not quietly become the default.
+    if (problems.length > 0) throw new Error(`${configPath()}: ${problems.map(({ message }) => message).join('; ')}`);
+    if (!which.sync('claude', { nothrow: true }))
+      throw new Error('claude is not on PATH. Install Claude Code, and run again.');
+    const project = await openProject(checkout, signal);
+    const scope = await resolveScope(project, await readState(checkout), options);
+    const meter = new Meter(checkout, scope.plan && planKey(checkout, scope.plan));
+    const setting = { id, project, config, options, scope, meter, memories: new Map() };
+    const survey = await takeSurvey(setting);
+    // After the survey, whose fetch may bring a base that the plan names.
+    const faults = (await reviewState(checkout, survey.state)).filter(({ blocksRun }) => blocksRun);
+    if (scope.plan && faults.length > 0) throw new Error(faults.map((fault) => describeDoubt(fault, fault)).join('\n'));
+    return { setting, survey };
+  } catch (error) {
+    signal?.throwIfAborted();
+    throw refused(messageOf(error));
+  }
+}
+
+/** Names a plan in the books. */
+function planKey({ mainRoot }: Checkout, { file, title }: Plan): string {
+  return `${mainRoot}: ${file ?? title}`;
+}

@@ -1,0 +1,46 @@
+// A slice's question goes on the pull request, where a writer's reply lets the next run go on.
+import { readFeedback } from '../../../../action/src/github/feedback.ts';
+import { addComment } from '../../../../action/src/github/writes.ts';
+import { blockText, clip } from '../../../../action/src/map/escape.ts';
+import { asData } from '../../agents/data.ts';
+import { editState } from '../../plan/store.ts';
+import { phaseRef, remember, type Turn } from '../context.ts';
+import { needsYou } from '../stop.ts';
+import { isByYah } from './evidence.ts';
+import { publishPhase } from './publish.ts';
+
+const QUESTION_MARKER = '<!-- yah:question -->';
+
+export async function askOnPull(turn: Turn, question: string): Promise<void> {
+  const { run, view } = turn;
+  const { github } = run.project;
+  const asks = `${view.phase.label} asks: ${question}`;
+  const inPlan = view.phase.status === 'closed' ? '' : 'with `yah plan next "<your answer>"`';
+  const pull = view.pull ?? (github && view.hasChanges ? await publishPhase(turn, { draft: true }) : undefined);
+  if (!github || !pull) throw needsYou(`${asks}\nAnswer ${inPlan}, and run again.`);
+
+  const body = [
+    `${QUESTION_MARKER}\n**This phase needs a decision.**`,
+    blockText(run.secrets.mask(question)),
+    'Reply here, then start `yah run` again. Only replies from people with write access are read.',
+  ].join('\n\n');
+  const remarks = (await readFeedback(github, pull.number)).comments.filter(({ fromWriter }) => fromWriter);
+  const asked = remarks.findLastIndex((remark) => remark.body.startsWith(QUESTION_MARKER));
+  const replies = remarks.slice(asked + 1).filter((remark) => !isByYah(remark));
+  // The same question may come up again after its answer was taken, and is then a new one.
+  const isPosted = remarks[asked]?.body.trim() === body && replies.at(-1)?.url !== (turn.progress.answeredBy ?? '');
+  if (isPosted && replies.length > 0) return takeAnswer(turn, question, replies);
+  if (!isPosted) await addComment(github, pull, body);
+  throw needsYou(`${asks}\nAnswer on ${[pull.url, inPlan].filter(Boolean).join(' or ')}, and run again.`);
+}
+
+async function takeAnswer(turn: Turn, question: string, replies: { body: string; url: string }[]): Promise<void> {
+  const { run, view } = turn;
+  const reply = clip(replies.map(({ body }) => body).join('\n'), 4_000);
+  const answer = `You asked "${question}". A maintainer replied:\n${asData('the pull request', reply)}`;
+  remember(turn, { question: undefined, answer, answeredBy: replies.at(-1)?.url });
+  run.reporter.say(`${view.phase.label}: answered on its pull request: ${clip(reply, 200)}`);
+  if (view.phase.status === 'closed') return;
+  const to = `Go on with the answer to "${clip(question, 200)}": ${clip(reply, 300)}`;
+  await editState(run.project.checkout, { set: 'next', to, ...phaseRef(turn) });
+}

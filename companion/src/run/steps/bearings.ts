@@ -1,0 +1,107 @@
+// All that a slice needs to start work, so that it spends no tool call finding out.
+import { join } from 'node:path';
+import { clip } from '../../../../action/src/map/escape.ts';
+import { recall } from '../../brain/recall.ts';
+import { writeCache } from '../../files/cache.ts';
+import { prodLine } from '../../guard/prod.ts';
+import { contextFor } from '../../repo/context/context.ts';
+import { renderContext } from '../../repo/context/render.ts';
+import { someOf } from '../../repo/wording.ts';
+import { plannedPhase, type Turn } from '../context.ts';
+import type { SliceKind } from '../progress.ts';
+import { readUncommitted } from '../safety/leftovers.ts';
+import type { Workspace } from '../workspace.ts';
+import { evidenceFor } from './evidence.ts';
+
+/** Of a hook's longer output, Claude Code shows the model only a preview. */
+const PART_CHARACTERS = 9_900;
+
+const JOBS: Record<SliceKind, string> = {
+  build: 'Take the phase one bounded step toward its done-when, starting from NEXT.',
+  'fix-verify': 'The branch did not pass the checks below. Fix the cause. Never weaken or delete a check.',
+  'fix-checks': "The pull request's CI failed as shown below. Fix the cause. Never weaken or delete a check.",
+  'address-review':
+    'A reviewer asked for the changes below. Make them, or say in your closing message why one is wrong: it is posted as your reply.',
+  'fix-findings': 'The judge blocked this phase. Each finding below is a claim: prove it with a test, then fix it.',
+  'resolve-conflict':
+    'A merge into this branch stopped. Settle it so that the intent of both sides survives; `yah wrap` concludes the merge.',
+};
+
+/** Writes the bearings in parts that each fit one hook, and answers with the files. */
+export async function writeBearings(turn: Turn, kind: SliceKind, workspace: Workspace): Promise<string[]> {
+  const [{ work }, findings, evidence] = await Promise.all([
+    readUncommitted(workspace.checkout),
+    repositoryFindings(turn, workspace),
+    evidenceFor(turn, kind, workspace),
+  ]);
+  const sections = [whereAndWhat(turn, kind, work), ...fromThePlan(turn), ...findings, ...evidence];
+  return packed(sections.map(turn.run.secrets.mask)).map((part, index) => {
+    const path = join(workspace.checkout.gitDir, 'yah', `bearings-${index + 1}.txt`);
+    writeCache(path, part);
+    return path;
+  });
+}
+
+function whereAndWhat(turn: Turn, kind: SliceKind, uncommitted: string[]): string {
+  const { run, survey, view, next, progress } = turn;
+  const { phase, base, pull } = view;
+  const { planTitle } = run.scope.stack;
+  const { aim } = survey.state;
+  const position = `${survey.views.indexOf(view) + 1} of ${survey.views.length}`;
+  return lines(
+    `[yah] Bearings for this ${kind} slice`,
+    aim && aim !== 'none' && `AIM: ${aim}`,
+    planTitle && `PLAN: ${planTitle}${survey.planFile ? ` (${survey.planFile.path})` : ''}`,
+    planTitle ? `PHASE: ${phase.label} ${phase.title} (${position})` : `PULL REQUEST: ${phase.label}`,
+    `BRANCH: ${phase.branch}, checked out, on ${base}${pull ? `; PR #${pull.number}` : ''}`,
+    labelled('PROD', prodLine(run.project.checkout)),
+    labelled('DONE WHEN', plannedPhase(turn)?.doneWhen),
+    ...phase.subtasks.map(({ title, status }) => `- [${status === 'closed' ? 'x' : ' '}] ${title}`),
+    labelled('NEXT', next),
+    labelled('ANSWER', progress.answer),
+    uncommitted.length > 0 && `UNCOMMITTED, left by the last slice, yours to carry on from: ${someOf(uncommitted, 20)}`,
+    `JOB: ${JOBS[kind]}`,
+  );
+}
+
+function fromThePlan(turn: Turn): string[] {
+  const { planFile } = turn.survey;
+  const stopIfs = planFile?.bet?.stopIfs ?? [];
+  const { critique } = turn.progress;
+  return [
+    headed('This phase in the plan', plannedPhase(turn)?.text),
+    headed('Decisions, already made', planFile?.decisions),
+    headed('If one of these happens, end with `needs-human stop-if hit: <which>, <evidence>`', stopIfs.join('\n')),
+    headed(
+      'A critique of the plan. Fold in what holds, and say what you decided',
+      turn.view.hasChanges ? '' : critique,
+    ),
+  ];
+}
+
+async function repositoryFindings(turn: Turn, { checkout }: Workspace): Promise<string[]> {
+  const { run, view, next } = turn;
+  const planned = plannedPhase(turn);
+  const openTask = view.phase.subtasks.find(({ status }) => status !== 'closed')?.title;
+  const focus = [view.phase.title, next ?? openTask].filter(Boolean).join(': ');
+  const task = lines(focus, planned?.text);
+  const [notes, context] = await Promise.all([
+    recall(checkout, run.config, { query: clip(task, 400), focus, base: view.baseTip }),
+    contextFor(checkout, { task, planned: planned?.files.map(({ path }) => path) }),
+  ]);
+  return [notes?.text ?? '', headed('Files to read first', context.files.length > 0 ? renderContext(context) : '')];
+}
+
+function packed(sections: string[]): string[] {
+  const parts: string[] = [];
+  for (const section of sections.filter(Boolean).map((each) => clip(each, PART_CHARACTERS))) {
+    const joined = `${parts.at(-1)}\n\n${section}`;
+    if (parts.length > 0 && joined.length <= PART_CHARACTERS) parts[parts.length - 1] = joined;
+    else parts.push(section);
+  }
+  return parts;
+}
+
+const lines = (...all: (string | false | undefined)[]) => all.filter(Boolean).join('\n');
+const labelled = (label: string, text?: string) => text && `${label}: ${text}`;
+const headed = (heading: string, text?: string) => (text ? `## ${heading}\n${text}` : '');

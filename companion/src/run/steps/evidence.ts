@@ -1,0 +1,93 @@
+// What went wrong, for the slice that fixes it. Only writers' words are passed on, and all of it is marked as data.
+import type { GitHub } from '../../../../action/src/github/client.ts';
+import { type Remark, readFeedback } from '../../../../action/src/github/feedback.ts';
+import { readJobLog } from '../../../../action/src/github/workflows.ts';
+import { clip } from '../../../../action/src/map/escape.ts';
+import { type Check, checksVerdict } from '../../../../action/src/rails/checks.ts';
+import { asData } from '../../agents/data.ts';
+import { FINDINGS_MARKER, verdictAsText } from '../../judge/verdict.ts';
+import { evidenceFrom } from '../../repo/verify/evidence.ts';
+import { conflictedFiles } from '../../stack/branch.ts';
+import type { Turn } from '../context.ts';
+import type { SliceKind } from '../progress.ts';
+import type { Workspace } from '../workspace.ts';
+
+const MOST_LOGS = 3;
+const MOST_REMARKS = 60;
+const PIECE_CHARACTERS = 9_000;
+
+/** yah posts with the user's token, so only the marker tells its comments from theirs. */
+export const isByYah = ({ body }: Remark) => body.includes('<!-- yah:');
+
+export async function evidenceFor(turn: Turn, kind: SliceKind, { checkout }: Workspace): Promise<string[]> {
+  const { run, view, memory, progress } = turn;
+  const { github } = run.project;
+  const { pull } = view;
+  // Masked before it is cut, or half a secret could slip through.
+  const data = (source: string, text: string) => asData(source, clip(run.secrets.mask(text), PIECE_CHARACTERS));
+  const failure = memory.failure ? [data('the last failure', memory.failure.evidence)] : [];
+
+  if (kind === 'resolve-conflict')
+    return [data('conflicted files', (await conflictedFiles(checkout)).join('\n')), ...failure];
+  if (kind === 'fix-findings' && progress.judged && progress.judged.commit === view.head) {
+    return [data('the judge', verdictAsText(progress.judged.verdict)), ...failure];
+  }
+  if (!github || !pull || kind === 'build' || kind === 'fix-verify') return failure;
+  if (kind === 'fix-checks') {
+    const checks = checksVerdict(pull);
+    const failed = checks.kind === 'failed' ? checks.failed.filter(({ outcome }) => outcome === 'failed') : [];
+    const logs = await Promise.all(
+      failed.slice(0, MOST_LOGS).map((check) => failingPart(github, check, run.secrets.mask)),
+    );
+    const others = failed.slice(MOST_LOGS).map(({ name }) => name);
+    return [...logs, ...(others.length > 0 ? [`Also failed: ${others.join(', ')}`] : [])]
+      .map((log) => data('CI', log))
+      .concat(failure);
+  }
+  const remarks = await (kind === 'fix-findings'
+    ? postedFindings(github, pull.number)
+    : reviewRemarks(github, pull.number, turn));
+  return [...remarks.map((remark) => data('the pull request', remark)), ...failure];
+}
+
+async function failingPart(
+  github: GitHub,
+  { name, url, jobId }: Check,
+  mask: (text: string) => string,
+): Promise<string> {
+  const log = jobId === undefined ? undefined : await readJobLog(github, jobId);
+  if (log === undefined) return `${name} failed, and GitHub has no log of it${url ? `: ${url}` : '.'}`;
+  const text = mask(log).replace(/^\uFEFF?\d{4}-\d\d-\d\dT[\d:.]+Z /gm, '');
+  // A job's log also holds its set-up and clean-up. The failing step runs from its heading to its last error.
+  const error = text.lastIndexOf('##[error]');
+  if (error < 0) return `${name} failed:\n${evidenceFrom(text)}`;
+  const step = text.slice(Math.max(0, text.lastIndexOf('##[group]Run ', text.indexOf('##[error]'))), error);
+  return `${name} failed:\n${evidenceFrom(step + text.slice(error).split('\n', 1)[0])}`;
+}
+
+/** For a verdict that another machine gave. */
+async function postedFindings(github: GitHub, number: number): Promise<string[]> {
+  const { comments } = await readFeedback(github, number);
+  const counts = ({ fromWriter, author }: Remark) => fromWriter || (author?.bot && author.login === 'github-actions');
+  return comments
+    .filter((comment) => counts(comment) && comment.body.startsWith(FINDINGS_MARKER))
+    .slice(-1)
+    .map(({ body }) => body);
+}
+
+async function reviewRemarks(github: GitHub, number: number, { openReviews }: Turn): Promise<string[]> {
+  const { comments, reviews, threads } = await readFeedback(github, number);
+  const since = Math.min(...openReviews);
+  const said = (remarks: Remark[]) =>
+    remarks
+      .filter((remark) => remark.fromWriter && !isByYah(remark) && remark.body.trim() !== '')
+      .map(({ author, body }) => `${author?.login}: ${body}`);
+  const requests = reviews.filter(({ state }) => state === 'CHANGES_REQUESTED');
+  const recent = [...reviews.filter((each) => !requests.includes(each)), ...comments].filter(
+    ({ createdAt }) => createdAt >= since,
+  );
+  const inThreads = threads.flatMap(({ path, line, comments: replies }) =>
+    said(replies).length > 0 ? [`${path}${line ? `:${line}` : ''}`, ...said(replies)].join('\n') : [],
+  );
+  return [...said(requests.toReversed()), ...inThreads, ...said(recent)].slice(0, MOST_REMARKS);
+}

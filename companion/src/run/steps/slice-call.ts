@@ -1,0 +1,49 @@
+// The command line of a slice.
+import type { ClaudeCall } from '../../agents/claude.ts';
+import { pluginPath } from '../../config/plugin-root.ts';
+import type { Rails } from '../../guard/rails.ts';
+import type { SliceKind } from '../progress.ts';
+
+export interface SliceLaunch {
+  label: string;
+  kind: SliceKind;
+  cwd: string;
+  rails: Pick<Rails, 'disallowedTools' | 'settings'>;
+  bearingFiles: string[];
+  model?: string;
+  effort?: string;
+  pluginDir?: string;
+}
+
+export function sliceCall({
+  label,
+  kind,
+  cwd,
+  rails,
+  bearingFiles,
+  model,
+  effort,
+  pluginDir,
+}: SliceLaunch): ClaudeCall {
+  const hook = (script: string, ...args: string[]) => ({
+    type: 'command',
+    command: process.execPath,
+    args: [pluginPath('dist', script), ...args],
+  });
+  const hooks = {
+    ...rails.settings.hooks,
+    SessionStart: [{ hooks: bearingFiles.map((file) => hook('bearings.cjs', file)) }],
+    PostToolBatch: [{ hooks: [hook('tool-batch.cjs')] }],
+  };
+  const args = [
+    // First, because --disallowedTools would swallow it.
+    ...['-p', `/yah:resume ${label} ${kind}`],
+    ...['--permission-mode', 'auto', '--disallowedTools', ...rails.disallowedTools],
+    ...['--settings', JSON.stringify({ ...rails.settings, hooks })],
+    // Always the driver's own plugin, so that the skill and the driver are of one version.
+    ...['--plugin-dir', pluginDir ?? pluginPath()],
+    ...(model ? ['--model', model] : []),
+    ...(effort ? ['--effort', effort] : []),
+  ];
+  return { cwd, args, needs: { mode: 'auto', skill: 'yah:resume' } };
+}

@@ -1,0 +1,47 @@
+import { renderVerification } from '../../repo/verify/render.ts';
+import { verify } from '../../repo/verify/verify.ts';
+import { someOf } from '../../repo/wording.ts';
+import { headOf, startOf } from '../../stack/branch.ts';
+import { proofOf } from '../../stack/publish.ts';
+import { remember, type Turn } from '../context.ts';
+import { asOwnChanges, readUncommitted } from '../safety/leftovers.ts';
+import { EXIT, needsYou, RunStop } from '../stop.ts';
+import { enterPhase } from '../workspace.ts';
+
+/** Checks the phase's head for itself, under the same rails as a slice. A failure becomes the next slice. */
+export async function verifyPhase(turn: Turn): Promise<void> {
+  const { run, survey, view, memory } = turn;
+  const { label } = view.phase;
+  if (!view.hasChanges && !view.pull) {
+    remember(turn, { claimed: undefined });
+    throw needsYou(
+      `${label} says it is done, but its branch changes nothing. If that is right, run \`yah plan close ${label}\`.`,
+    );
+  }
+  const { checkout, env, rails } = await enterPhase(turn);
+  const commit = await headOf(checkout);
+  const fail = (evidence: string) => {
+    memory.failure = { commit, evidence };
+    run.reporter.say(`${label}: ${evidence.split('\n', 1)[0]}`);
+  };
+  const { work } = await readUncommitted(checkout);
+  if (work.length > 0) return fail(`Changes are not committed: ${someOf(work, 20)}. Commit them, or undo them.`);
+
+  const verification = await asOwnChanges(checkout, 'litter', () =>
+    verify(checkout, {
+      base: view.baseTip ?? startOf({ ...view, pushed: undefined }),
+      policy: survey.policy,
+      env,
+      signal: run.signal,
+      fresh: true,
+      onProgress: (line) => run.reporter.show(`${label} ${line}`),
+    }),
+  );
+  const [push] = rails.takeRefusedPushes();
+  if (push) throw new RunStop({ exit: EXIT.needsYou, reason: `The push rails denied a check of ${label}: ${push}` });
+  if (verification.kind === 'cannot-run') throw needsYou(`${label} cannot be verified: ${verification.cause}`);
+  if (verification.kind === 'failed') return fail(renderVerification(verification));
+  if ((await headOf(checkout)) !== commit) throw needsYou(`${label}'s branch moved while its checks ran.`);
+  remember(turn, { verified: { commit, proof: proofOf(verification), tier: verification.tier } });
+  run.reporter.say(`${label}: ${renderVerification(verification)}`);
+}

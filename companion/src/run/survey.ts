@@ -1,0 +1,115 @@
+// Reads everything that the next steps depend on, and decides them.
+import type { Policy } from '../../../action/src/rails/policy.ts';
+import { gitLine } from '../git/direct.ts';
+import { readPlanFile } from '../plan/plan-file.ts';
+import { describeDoubt, nextFor, type Plan, type State } from '../plan/state.ts';
+import { readState } from '../plan/store.ts';
+import { Refusal } from '../refusal.ts';
+import { readTrunkPolicy } from '../repo/policy.ts';
+import { requireSound, stackOfPlan } from '../stack/find.ts';
+import { needsJudge } from '../stack/publish.ts';
+import { type PhaseView, readStack } from '../stack/view.ts';
+import type { Setting, Survey } from './context.ts';
+import { nextStep, type Rules } from './decide/next-step.ts';
+import { type Progress, readProgress } from './progress.ts';
+import type { Scope } from './scope.ts';
+
+const CI_FILES = [
+  '.github/workflows/',
+  '.circleci/',
+  '.buildkite/',
+  '.travis.yml',
+  'azure-pipelines.yml',
+  'Jenkinsfile',
+];
+const CHECKS_START_MS = { withCi: 90_000, without: 4_000 };
+
+export async function takeSurvey(setting: Setting): Promise<Survey> {
+  const { project, scope, config, memories } = setting;
+  const state = requireSound(await readState(project.checkout));
+  const plan = scope.plan && currentVersionOf(scope.plan, state);
+  const planFile = readPlanFile(project.checkout, plan);
+  const doubt = planFile?.doubts.find(({ blocksRun }) => blocksRun);
+  if (planFile && doubt) throw new Refusal(describeDoubt({ name: planFile.path }, doubt));
+  setting.meter.appetite = planFile?.bet;
+
+  const views = await readStack(project, plan ? stackOfPlan(project, plan) : scope.stack);
+  const policy = await readTrunkPolicy(project.checkout);
+  const rules = await rulesOf(setting, policy, views);
+  const phases = await Promise.all(
+    inScope(scope, views).map(async (view) => {
+      const { label } = view.phase;
+      const progress = readProgress(project.checkout, plan?.title, view.phase);
+      const memory = memories.get(label) ?? { slices: 0, stalls: 0, blocks: 0 };
+      memories.set(label, memory);
+      const phase = plan?.phases.find((each) => each.label === label);
+      const situation = {
+        view,
+        progress,
+        memory,
+        rules,
+        next: phase && nextFor(state, phase)?.text,
+        needsJudge: needsJudge(config, policy, view.pull),
+        openReviews: await openReviews(setting, view, progress),
+        now: Date.now(),
+      };
+      return { ...situation, step: nextStep(situation) };
+    }),
+  );
+  return { state, planFile, policy, views, phases };
+}
+
+function currentVersionOf({ title }: Plan, state: State): Plan {
+  const plan = [state.plan, ...state.plans].find((each) => each?.title === title);
+  if (!plan) throw new Refusal(`The plan "${title}" is no longer in ${state.name}. Put it back, or start a new run.`);
+  return plan;
+}
+
+/** What the run may build, and the finished phases that it keeps sound meanwhile. */
+function inScope({ target, skipped, plan }: Scope, views: PhaseView[]): PhaseView[] {
+  const isAsked = ({ phase }: PhaseView) => (target ? phase.label === target : !skipped.includes(phase.label));
+  // The pull requests below one that is no phase may be anyone's.
+  if (!plan) return views.filter(isAsked);
+  const below = new Set<PhaseView>();
+  for (const view of views.filter(isAsked)) {
+    for (let { parent } = view; parent; parent = parent.parent) below.add(parent);
+  }
+  const isKept = (view: PhaseView) =>
+    view.phase.status === 'closed' && (view.pull?.state === 'open' || below.has(view));
+  return views.filter((view) => isAsked(view) || isKept(view));
+}
+
+async function rulesOf({ id, project, scope, config }: Setting, policy: Policy, views: PhaseView[]): Promise<Rules> {
+  const { github, checkout, hasOrigin } = project;
+  if (policy.verify === 'ci' && !github) {
+    throw new Refusal(
+      'The policy says `verify: ci`, but with no GitHub remote no check can stand in for `yah verify`.',
+    );
+  }
+  const ciFiles = github
+    ? await gitLine(checkout.root, ['ls-files', '--', ...CI_FILES, ':!.github/workflows/yah*'])
+    : '';
+  const hasCi = ciFiles !== '' || views.some(({ pull }) => pull?.checkRuns.some(({ name }) => name !== 'rails'));
+  return {
+    runId: id,
+    inPlan: scope.plan !== undefined,
+    hasOrigin,
+    hasGitHub: github !== undefined,
+    verifyInCi: policy.verify === 'ci',
+    critique: config.ultracode,
+    namedChecks: policy.checks,
+    checksWaitMs: config.run_checks_wait_minutes * 60_000,
+    checksStartMs: hasCi ? CHECKS_START_MS.withCi : CHECKS_START_MS.without,
+  };
+}
+
+/** A change request is answered by a slice that set out to, or by a later commit of a person's. */
+async function openReviews({ project }: Setting, { pull, head }: PhaseView, progress: Progress): Promise<number[]> {
+  const open: number[] = [];
+  for (const { state, sha, at } of pull?.state === 'open' ? pull.reviews : []) {
+    if (state !== 'changes-requested' || progress.answeredReviews?.includes(at)) continue;
+    const later = head && sha ? await project.history.madeSince(head, sha) : [];
+    if (later.every((commit) => progress.commits?.includes(commit))) open.push(at);
+  }
+  return open;
+}

@@ -1,0 +1,113 @@
+// The working tree in which a step happens, and the rails around whatever runs there.
+import { delimiter } from 'node:path';
+import { pluginPath } from '../config/plugin-root.ts';
+import { type Checkout, currentBranch } from '../git/checkout.ts';
+import { listWorktrees } from '../git/worktrees.ts';
+import { inferProtectedBranches, longLivedBranches } from '../guard/protected.ts';
+import { prepareRails, type Rails } from '../guard/rails.ts';
+import { planPaths } from '../plan/store.ts';
+import { someOf } from '../repo/wording.ts';
+import { commitAll, isMerging, switchTo } from '../stack/branch.ts';
+import { refuseLongLived } from '../stack/publish.ts';
+import type { Run, Survey, Turn } from './context.ts';
+import { runCommand } from './lifecycle.ts';
+import { asOwnChanges, readUncommitted } from './safety/leftovers.ts';
+import { needsYou, refused } from './stop.ts';
+import { addWorktree, isMadeByYah, isSetUp, markSetUp } from './worktrees.ts';
+
+export interface Workspace {
+  checkout: Checkout;
+  rails: Rails;
+  /** For sessions, checks and commands: the rails, and the mark by which recovery finds them. */
+  env: NodeJS.ProcessEnv;
+  neverCommit: string[];
+}
+
+/** Gets the phase's branch checked out, in the run's own checkout or, in a parallel run, in a working tree of its own. */
+export async function enterPhase(turn: Turn): Promise<Workspace> {
+  const { run, view, survey } = turn;
+  const { branch, label } = view.phase;
+  await refuseLongLived(run.project.checkout, branch);
+  const checkout = await checkoutFor(turn);
+  await requireNoForeignChanges(checkout);
+  if (currentBranch(checkout) !== branch) {
+    await commitBeforeLeaving(run, checkout);
+    await switchTo(checkout, view);
+  }
+  const workspace = await railed(run, survey, checkout, {
+    YAH_PHASE: label,
+    YAH_BRANCH: branch,
+    YAH_BASE: view.base,
+    YAH_BASE_COMMIT: view.baseTip,
+  });
+  if (isMadeByYah(checkout) && !isSetUp(checkout)) {
+    const { setup } = survey.policy.commands;
+    if (setup && setup !== 'off') await runCommand(run, workspace, 'commands.setup', setup);
+    markSetUp(checkout);
+  }
+  return workspace;
+}
+
+export async function railed(
+  run: Pick<Run, 'id' | 'scope' | 'protectedBranches'>,
+  survey: Survey,
+  checkout: Checkout,
+  env: NodeJS.ProcessEnv = {},
+): Promise<Workspace> {
+  const work = env.YAH_BRANCH;
+  const bases = branchesOf(survey);
+  const [inferred, neverCommit] = await Promise.all([
+    inferProtectedBranches(checkout, { bases, work }),
+    planPaths(checkout),
+  ]);
+  for (const name of inferred) run.protectedBranches.add(name);
+  const protectedBranches = [...run.protectedBranches].filter((name) => name !== work);
+  const rails = prepareRails(checkout, { protectedBranches, neverCommit });
+  // First, so that a session's `yah` is this one whatever else is installed.
+  const PATH = `${pluginPath('bin')}${delimiter}${rails.env.PATH}`;
+  const own = { YAH_RUN: run.id, YAH_PLAN: run.scope.stack.planTitle };
+  return { checkout, rails, neverCommit, env: { ...rails.env, ...env, ...own, PATH } };
+}
+
+/** Every branch of the stack and under it. A slice may push its own alone. */
+export function branchesOf({ views }: Survey): string[] {
+  const begun = views.filter(({ head, parent, phase }) => head !== undefined || !(parent ?? phase.parent));
+  return begun.flatMap(({ phase, base, pull }) => [phase.branch, phase.base, base, ...(pull ? [pull.base.name] : [])]);
+}
+
+export async function requireNoForeignChanges(checkout: Checkout): Promise<void> {
+  const { foreign } = await readUncommitted(checkout);
+  if (foreign.length === 0) return;
+  throw refused(
+    `${checkout.root} has uncommitted changes that no run left: ${someOf(foreign, 5)}. Commit or stash them, and run again.`,
+  );
+}
+
+async function checkoutFor(turn: Turn): Promise<Checkout> {
+  const { project, options } = turn.run;
+  const { branch, label } = turn.view.phase;
+  if (currentBranch(project.checkout) === branch) return project.checkout;
+  const holder = (await listWorktrees(project.checkout)).find((each) => currentBranch(each) === branch);
+  if (holder && isMadeByYah(holder)) return holder;
+  if (holder) {
+    throw needsYou(
+      `${label}'s branch is checked out in ${holder.root}. Run from there, or switch it to another branch.`,
+    );
+  }
+  return options.jobs === 1 ? project.checkout : addWorktree(project.checkout, turn.view);
+}
+
+/** Work that a run left on one branch must not travel to another. */
+async function commitBeforeLeaving(run: Run, checkout: Checkout): Promise<void> {
+  const { work } = await readUncommitted(checkout);
+  if (work.length === 0 && !isMerging(checkout)) return;
+  const branch = currentBranch(checkout);
+  const stuck = (why: string) =>
+    refused(`Unfinished work on ${branch ?? 'a detached HEAD'} is in the way: ${why} Settle it there, and run again.`);
+  if (isMerging(checkout)) throw stuck('a merge is under way.');
+  if (!branch || (await longLivedBranches(checkout)).includes(branch)) throw stuck(`${someOf(work)}.`);
+  const neverCommit = await planPaths(checkout);
+  const result = await asOwnChanges(checkout, 'work', () => commitAll(checkout, 'Keep unfinished work', neverCommit));
+  if (result.kind === 'refused') throw stuck(result.why);
+  run.reporter.say(`Committed the unfinished work on ${branch}: ${someOf(work)}`);
+}

@@ -1,0 +1,75 @@
+// The working trees that parallel runs make. yah removes no other, and none that holds anything unpushed.
+import { existsSync, readdirSync, rmdirSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { readIfPresent } from '../files/read.ts';
+import { type Checkout, currentBranch, requireCheckout } from '../git/checkout.ts';
+import { gitLine } from '../git/direct.ts';
+import { listWorktrees } from '../git/worktrees.ts';
+import { readWorkingState } from '../repo/files.ts';
+import { counted } from '../repo/wording.ts';
+import { startOf } from '../stack/branch.ts';
+import type { PhaseView } from '../stack/view.ts';
+import { readUncommitted } from './safety/leftovers.ts';
+
+export interface Worktree {
+  path: string;
+  branch?: string;
+  madeByYah: boolean;
+  /** Why it is not removed. Absent when it can go. */
+  kept?: string;
+}
+
+/** Git writes a lock's reason as it makes the tree, so even a run killed that moment leaves the tree marked. */
+const MARK = 'made by yah run';
+const readyPath = ({ gitDir }: Checkout) => join(gitDir, 'yah-set-up');
+
+export const isMadeByYah = ({ gitDir }: Checkout) => readIfPresent(join(gitDir, 'locked'))?.trim() === MARK;
+export const isSetUp = (checkout: Checkout) => existsSync(readyPath(checkout));
+export const markSetUp = (checkout: Checkout) => writeFileSync(readyPath(checkout), '');
+
+let lastChange: Promise<unknown> = Promise.resolve();
+
+/** Beside the repository, where its test runners and linters do not look. */
+export function addWorktree(checkout: Checkout, view: PhaseView): Promise<Checkout> {
+  const { branch } = view.phase;
+  const path = join(`${checkout.mainRoot}.worktrees`, branch.replace(/[^\p{L}\p{N}._-]/gu, '+'));
+  const source = view.local ? [path, branch] : ['--no-track', '-b', branch, path, startOf(view)];
+  // One at a time: git reads the other working trees' records, and fails on one that is half written.
+  const added = lastChange.then(() =>
+    gitLine(checkout.root, ['worktree', 'add', '--quiet', '--lock', '--reason', MARK, ...source]),
+  );
+  lastChange = added.catch(() => {});
+  return added.then(() => requireCheckout(path));
+}
+
+export async function surveyWorktrees(checkout: Checkout): Promise<Worktree[]> {
+  const linked = (await listWorktrees(checkout)).filter(({ gitDir, commonDir }) => gitDir !== commonDir);
+  return Promise.all(
+    linked.map(async (each) => ({
+      path: each.root,
+      branch: currentBranch(each),
+      madeByYah: isMadeByYah(each),
+      kept: each.root === checkout.root ? 'you are in it' : await reasonToKeep(each),
+    })),
+  );
+}
+
+/** Removes those that can go, and answers with all of them. Their branches stay. */
+export async function cleanWorktrees(checkout: Checkout): Promise<Worktree[]> {
+  const worktrees = await surveyWorktrees(checkout);
+  for (const { path } of worktrees.filter(({ kept }) => !kept)) {
+    // Forced only past the lock and the litter: `reasonToKeep` has looked at everything else.
+    await gitLine(checkout.root, ['worktree', 'remove', '--force', '--force', path]);
+    if (readdirSync(dirname(path)).length === 0) rmdirSync(dirname(path));
+  }
+  return worktrees;
+}
+
+async function reasonToKeep(checkout: Checkout): Promise<string | undefined> {
+  if (!isMadeByYah(checkout)) return 'yah did not make it';
+  const [{ changes }, { litter }] = await Promise.all([readWorkingState(checkout), readUncommitted(checkout)]);
+  const uncommitted = changes.filter(({ path }) => !litter.includes(path)).length;
+  if (uncommitted > 0) return `${counted(uncommitted, 'uncommitted file')}`;
+  const unpushed = Number(await gitLine(checkout.root, ['rev-list', '--count', 'HEAD', '--not', '--remotes']));
+  return unpushed > 0 ? counted(unpushed, 'unpushed commit') : undefined;
+}
