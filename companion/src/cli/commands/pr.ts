@@ -1,0 +1,28 @@
+import { requireCheckout } from '../../git/checkout.ts';
+import { openProject } from '../../stack/project.ts';
+import { placeBranch, refuseDuringRun, requireCommitted, requireWorkBranch } from '../../wrap/desk.ts';
+import { describeSubmitted, submit } from '../../wrap/submit.ts';
+import { type CommonOptions, reportingCommand } from '../command.ts';
+import { asLines, notify, report } from '../output.ts';
+
+export default reportingCommand(
+  'pr',
+  "Push this branch, and open or update its phase's pull request.",
+  'yah pr --ready',
+)
+  .option('--ready', 'also verify it, close the phase and post yah/phase')
+  .action(async (options: CommonOptions & { ready?: boolean }) => {
+    const checkout = requireCheckout(options.cwd);
+    await refuseDuringRun(checkout, 'the pull request');
+    const branch = await requireWorkBranch(checkout);
+    const ready = options.ready === true;
+    // The status is about a commit, so the checks must not see anything else.
+    if (ready) await requireCommitted(checkout);
+    const project = await openProject(checkout);
+    const submitted = await submit(project, await placeBranch(project, branch), {
+      ready,
+      from: checkout,
+      onProgress: notify,
+    });
+    report(options, submitted, () => asLines(describeSubmitted(submitted)));
+  });

@@ -1,0 +1,29 @@
+import { requireCheckout } from '../../git/checkout.ts';
+import { Refusal } from '../../refusal.ts';
+import { openProject } from '../../stack/project.ts';
+import { refuseDuringRun } from '../../wrap/desk.ts';
+import { type Restacked, restack } from '../../wrap/restack.ts';
+import { type CommonOptions, reportingCommand } from '../command.ts';
+import { asLines, notify, report } from '../output.ts';
+
+export default reportingCommand(
+  'restack',
+  'Bring each branch of a stack up to date, with no force push.',
+  'yah restack',
+)
+  .argument('[pr]', "a pull request of the stack (default: this branch's stack, else the plan's)")
+  .option('--with-trunk', 'merge the trunk into the bottom branch even where nothing requires it')
+  .option('--dry-run', 'show what is due now, and change nothing')
+  .action(async (pr: string | undefined, options: CommonOptions & { withTrunk?: boolean; dryRun?: boolean }) => {
+    const number = pr === undefined ? undefined : Number(pr.match(/^#?(\d+)$/)?.[1]);
+    if (Number.isNaN(number)) throw new Refusal(`"${pr}" is not a pull request's number.`);
+    const checkout = requireCheckout(options.cwd);
+    if (!options.dryRun) await refuseDuringRun(checkout, 'restacking');
+    const branches = await restack(await openProject(checkout), { ...options, number, onProgress: notify });
+    const [merge, push] = options.dryRun ? ['would merge in', 'would push'] : ['merged in', 'pushed'];
+    const describe = ({ branch, merged, pushed, notes }: Restacked) => [
+      `${branch}: ${[merged.length > 0 && `${merge} ${merged.join(' and ')}`, pushed && push].filter(Boolean).join(', ')}`,
+      ...notes.map((note) => `  ${note}`),
+    ];
+    report(options, { branches }, () => asLines(branches.flatMap(describe)) || 'The stack is up to date.');
+  });

@@ -1,0 +1,39 @@
+import { requireCheckout } from '../../git/checkout.ts';
+import { Refusal } from '../../refusal.ts';
+import { describeWrapped, parseWrapNote, wrap } from '../../wrap/wrap.ts';
+import { type CommonOptions, reportingCommand } from '../command.ts';
+import { readStdin } from '../input.ts';
+import { asLines, notify, report } from '../output.ts';
+
+interface Options extends CommonOptions {
+  message?: string;
+  next?: string;
+  tick?: string[];
+  done?: boolean;
+  stdin?: boolean;
+}
+
+export default reportingCommand(
+  'wrap',
+  'End a session: commit, and write down the next step.',
+  'yah wrap --message "Add the card form" --next "Wire up Apple Pay"',
+)
+  .option('-m, --message <text>', 'the commit message')
+  .option('--next <text>', 'the first step of the next session')
+  .option('--tick <task>', 'a sub-task that is finished; repeat it for more', (task, tasks: string[] = []) => [
+    ...tasks,
+    task,
+  ])
+  .option('--stdin', 'read these from stdin: "Next:" and "Tick:" lines, and the message in the others')
+  .option('--done', 'also verify, close the phase, push and open its pull request')
+  .action(async (options: Options) => {
+    const checkout = requireCheckout(options.cwd);
+    const note = parseWrapNote(options.stdin ? await readStdin() : '');
+    const message = options.message?.trim() || note.message;
+    const next = options.next?.trim() || note.next;
+    if (!message) throw new Refusal('Say what you did with --message <text>.');
+    if (!next && !options.done)
+      throw new Refusal('Say what comes next with --next <text>. The next session starts from it.');
+    const request = { message, next, ticks: [...(options.tick ?? []), ...note.ticks], done: options.done === true };
+    report(options, await wrap(checkout, request, notify), (wrapped) => asLines(describeWrapped(wrapped)));
+  });
