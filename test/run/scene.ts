@@ -1,0 +1,69 @@
+// A small project with a plan, a scripted model and, unless told otherwise, a GitHub stand-in.
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { findFamily } from '../../companion/src/agents/processes.ts';
+import { githubForTest, modelForTest, sandboxForTest } from '../rig/for-test.ts';
+import { claim, scriptSessions } from '../rig/slices.ts';
+
+/** The project's one check, which fails while a file named `broken` exists. */
+const CHECK = 'test ! -e broken';
+
+/** Each phase adds a file of its own. */
+export const building = ({ phase }) => claim({ [`src/${phase}.js`]: `// ${phase}` });
+
+export function planOf(phases: number, fields = '') {
+  const lines = Array.from(
+    { length: phases },
+    (_, index) => `- [ ] P${index + 1} Part ${index + 1} | branch shop/p${index + 1}${fields}`,
+  );
+  return `## Plan: Shop (plan.md)\n${lines.join('\n')}\n`;
+}
+
+export async function scene({
+  script = building,
+  phases = 1,
+  state = planOf(phases),
+  plan = '# Shop\n\n### P1 Part 1\nDone when: part 1 exists.\n',
+  policy = '',
+  files = {},
+  config = {},
+  github: hosted = {},
+  headers = {},
+  sandbox = sandboxForTest(),
+} = {}) {
+  const repo = await sandbox.repo({
+    'plan.md': plan,
+    '.github/yah.yml': `commands: { test: ${CHECK} }\n${policy}`,
+    ...files,
+  });
+  repo.write({ 'STATE.md': state });
+  sandbox.data.write({ 'config.json': JSON.stringify(config) });
+  const sessions = scriptSessions(script);
+  const model = await modelForTest(sandbox, { steps: [sessions.step], headers });
+  const github = hosted ? await githubForTest(sandbox, { ci: 'true', ...hosted }) : undefined;
+  await github?.adopt(repo);
+  const runs = join(sandbox.data.path, 'runs');
+  return {
+    sandbox,
+    repo,
+    model,
+    github,
+    sessions,
+    run: (...args: string[]) => repo.yah(['run', ...args]),
+    phases: async () => JSON.parse((await repo.yah(['plan', 'show', '--json'])).stdout).phases,
+    /** The state of each status on a branch or commit, by context. */
+    statuses: (ref: string) => Object.fromEntries(github.statuses(ref).map(({ context, state }) => [context, state])),
+    /** Every file that runs have written in the data folder, by name. */
+    logs: () => Object.fromEntries(readdirSync(runs).map((name) => [name, readFileSync(join(runs, name), 'utf8')])),
+  };
+}
+
+export async function until(condition: () => unknown) {
+  while (!(await condition())) await sleep(25);
+}
+
+/** The pids of the processes whose environment names this sandbox. */
+export async function processesIn(sandbox): Promise<number[]> {
+  return (await findFamily({ mark: `HOME=${sandbox.home}` })).map(({ pid }) => pid);
+}
