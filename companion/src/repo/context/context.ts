@@ -101,7 +101,7 @@ export async function contextFor(checkout: Checkout, request: ContextRequest): P
   const readings = chooseRanges(chosen, ranking.evidence.text.worth, maxBytes);
   const files = chosen.map((choice, index) => {
     const { path, kind } = choice.match.record;
-    return { path, kind, why: whyOf(choice, ranking.evidence, planned), ...(readings[index] as Reading) };
+    return { path, kind, why: whyOf(choice, ranking.evidence), ...(readings[index] as Reading) };
   });
   const likely = files
     .filter(({ kind }, index) => index === 0 || (kind !== 'test' && (chosen[index]?.chance ?? 0) >= LIKELY))

@@ -25,7 +25,7 @@ export function exploreFor(task: string, ranking: Ranking, chosen: Choice[]): Ex
   const [first] = chosen;
   if (!first) return search('semantic', 'no file has the words of the task; reword it or pass --paths');
   if (ASKS_FOR_MEANING.test(task)) return search('semantic', 'the task asks about meaning, which words cannot settle');
-  if (first.isPinned) return enough('the files were named');
+  if (first.pin === 'planned') return enough('the plan names the files');
 
   const { terms } = ranking.evidence.query;
   const parts = terms.flatMap(({ shape, weight }, index) => (shape === 'part' ? [{ index, weight }] : []));

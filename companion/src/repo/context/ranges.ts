@@ -21,26 +21,31 @@ interface Offer {
   value: number;
 }
 
-export const R = { own: 3, near: 1, first: 1, spread: 0.5, size: 0.5, floor: 0, temper: 1 };
+/** In log odds that a section is changed: its own match, its best neighbour's, and the log of its size. */
+const WEIGHTS = { match: 3, neighbour: 0.75, size: 0.3 };
+/** A term that is all over a file counts for less in each section. */
+const SPREAD = 0.5;
+/** A kilobyte with less than one chance in a thousand is not worth reading, whatever is left of the budget. */
+const LEAST_CHANCE_PER_BYTE = 1e-6;
 
 /** Every file first gets its best section, so that none is named without a place to start. */
 export function chooseRanges(files: { match: Match; chance: number }[], worth: number[], maxBytes: number): Reading[] {
-  const byValue = (a: Offer, b: Offer) => b.value - a.value;
-  const offers = files.map(({ match, chance }, file) => {
-    const spans = Array.from({ length: match.record.sectionCount }, (_, section) => match.record.spanOf(section));
-    const odds = sectionChances(sectionScores(match, worth, R.spread), spans);
-    return spans
-      .map((span, section) => ({ file, span, value: (chance ** R.temper * (odds[section] ?? 0)) / span.bytes }))
-      .sort(byValue);
-  });
-  const queue = [
-    ...offers.flatMap((each) => each.slice(0, 1)),
-    ...offers.flatMap((each) => each.slice(1)).sort(byValue),
-  ];
+  const starts: Offer[] = [];
+  const extras: Offer[] = [];
+  for (const [file, { match, chance }] of files.entries()) {
+    const { spans } = match.record;
+    const odds = sectionChances(sectionScores(match, worth, SPREAD), spans);
+    const likeliest = odds.indexOf(Math.max(...odds));
+    spans.forEach((span, section) => {
+      const value = (chance * (odds[section] ?? 0)) / span.bytes;
+      if (section === likeliest) starts.push({ file, span, value });
+      else if (value >= LEAST_CHANCE_PER_BYTE) extras.push({ file, span, value });
+    });
+  }
 
   const taken = files.map((): Span[] => []);
   let left = maxBytes;
-  for (const { file, span } of queue) {
+  for (const { file, span } of starts.concat(extras.sort((a, b) => b.value - a.value))) {
     if (span.bytes > left) continue;
     left -= span.bytes;
     taken[file]?.push(span);
@@ -49,16 +54,13 @@ export function chooseRanges(files: { match: Match; chance: number }[], worth: n
 }
 
 function sectionChances(scores: Float64Array, spans: Span[]): number[] {
-  const highest = Math.max(Number.MIN_VALUE, ...scores);
-  const at = (section: number) => (scores[section] ?? 0) / highest;
+  const highest = Math.max(...scores) || 1;
   return chances(
-    spans.map(
-      ({ bytes }, section) =>
-        R.own * at(section) +
-        R.near * Math.max(at(section - 1), at(section + 1)) +
-        (section === 0 ? R.first : 0) +
-        R.size * Math.log(bytes),
-    ),
+    spans.map(({ bytes }, section) => {
+      const neighbour = Math.max(scores[section - 1] ?? 0, scores[section + 1] ?? 0);
+      const match = WEIGHTS.match * (scores[section] ?? 0) + WEIGHTS.neighbour * neighbour;
+      return match / highest + WEIGHTS.size * Math.log(bytes);
+    }),
   );
 }
 

@@ -7,7 +7,7 @@ const MOST_REASONS = 3;
 const MOST_WORDS = 3;
 
 /** Says in a few words why a file was chosen, strongest reason first. */
-export function whyOf({ match, signals, isPinned }: Choice, evidence: Evidence, planned: string[]): string {
+export function whyOf({ match, signals, pin }: Choice, evidence: Evidence): string {
   const { record, hits } = match;
   const { query, text, leaders } = evidence;
   const found = [];
@@ -35,13 +35,13 @@ export function whyOf({ match, signals, isPinned }: Choice, evidence: Evidence, 
   };
 
   const reasons = [
-    isPinned && (planned.includes(record.path) ? 'planned' : 'named in the task'),
+    pin,
     record.kind === 'test' && leader('tests', (other) => other.nameTerm === record.subjectTerm),
     listed('declares', ({ shape, tally }) => shape === 'identifier' && symbolCount(tally) > 0),
     listed('uses', ({ shape, tally }) => shape === 'identifier' && contentCount(tally) > 0),
     listed('path has', ({ tally }) => isInPath(tally)),
     listed('mentions', ({ tally }) => contentCount(tally) > 0),
-    (signals?.changedWith ?? 0) > 0.4 && 'often changed with the best matches',
+    (signals?.changedWith ?? 0) > 0.4 && 'changed together with the best matches',
     (signals?.similar ?? 0) > (words.length > 0 ? 0.5 : 0) && 'changed by similar commits',
   ];
   return reasons.filter(Boolean).slice(0, MOST_REASONS).join('; ') || 'within the given paths';

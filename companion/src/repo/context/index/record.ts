@@ -110,10 +110,16 @@ export class FileRecord {
     for (const section of sections) scores[section] = (scores[section] ?? 0) + share;
   }
 
-  spanOf(section: number): Span {
-    const at = this.spansStart + 2 * section;
-    const firstLine = section === 0 ? 1 : (this.words[at - 2] ?? 0) + 1;
-    return { firstLine, lastLine: this.words[at] ?? 0, bytes: this.words[at + 1] ?? 0 };
+  get spans(): Span[] {
+    const { words, spansStart } = this;
+    const spans: Span[] = [];
+    let lastLine = 0;
+    for (let at = spansStart; at < spansStart + 2 * this.sectionCount; at += 2) {
+      const firstLine = lastLine + 1;
+      lastLine = words[at] ?? 0;
+      spans.push({ firstLine, lastLine, bytes: words[at + 1] ?? 0 });
+    }
+    return spans;
   }
 
   get packed(): Int32Array {

@@ -12,7 +12,7 @@ const MOST_WEIGHT = 2;
 /** Words that say what to do rather than to what. */
 const CHATTER_WEIGHT = 0.5;
 const CHATTER =
-  /^(add|allow|also|always|avoid|better|bug|change|clean|cleanup|commit|correct|correctly|could|do|does|don|doesn|ensure|fix|handle|implement|improve|incorrect|instead|introduce|issue|just|longer|make|more|move|need|new|no|not|now|only|other|prevent|previously|properly|provide|refactor|refine|remove|should|simplify|some|still|support|update|use|using|via|without|work|wrong|all|any|our|us|you|up|out|what|how|why|where|because|before|after|since|such|same|case)(e?[sd]|ing)?$/;
+  /^(add|allow|also|always|avoid|better|bug|change|clean|cleanup|commit|correct|correctly|could|do|does|don|doesn|ensure|fix|handle|implement|improve|incorrect|instead|introduce|issue|just|longer|make|more|move|need|new|no|not|now|only|other|prevent|previously|properly|provide|refactor|refine|remove|should|simplify|some|still|support|update|use|using|via|without|work|wrong|all|any|our|us|you|up|out|what|how|why|where|because|before|after|since|such|same|case|entire|whole|every|codebase)(e?[sd]|ing)?$/;
 
 const COMMIT_TYPE = /^(?:feat|fix|perf|refactor|chore|test|build|style)(?=[(!:])/;
 const SCOPE = /^\s*(?:\w*\(([^)\n]{1,60})\)!?:|\[([^\]\n]{1,60})\]|([\w./, -]{1,40}):\s)/;

@@ -1,3 +1,4 @@
+import { nameOf } from '../../paths.ts';
 import type { History } from '../index/history.ts';
 import type { FileRecord } from '../index/record.ts';
 import { changedWith, type Past, scorePast } from './past.ts';
@@ -25,8 +26,9 @@ export interface Ranking {
   tests: Candidate[];
   /** Settings, documents and examples. They are ranked by their words alone. */
   others: Match[];
-  /** The files that were planned or that the task names, in that order. */
-  pinned: Match[];
+  planned: Match[];
+  /** The other files that the task names by their paths. */
+  named: Match[];
 }
 
 export interface RankOptions {
@@ -48,8 +50,7 @@ export function rank(records: FileRecord[], history: History, query: Query, opti
     : all.filter(({ hits, record }) => hits.length > 0 || past.similar.has(record.pathHash));
   const ofKind = (kind: FileRecord['kind']) => eligible.filter(({ record }) => record.kind === kind);
 
-  const plannedMatches = planned.flatMap((path) => all.find(({ record }) => record.path === path) ?? []);
-  const pinned = [...new Set([...plannedMatches, ...namedBy(query, all)])];
+  const plannedMatches = [...new Set(planned)].flatMap((path) => all.find(({ record }) => record.path === path) ?? []);
   const sources = shortlist(ofKind('source'), Math.max(wanted, SHORTLIST.sources), past);
   const tests = shortlist(ofKind('test'), Math.max(wanted >> 2, SHORTLIST.tests), past);
   const others = OTHER_KINDS.flatMap((kind) =>
@@ -66,10 +67,11 @@ export function rank(records: FileRecord[], history: History, query: Query, opti
   const paired = all.filter(({ record }) => record.kind === 'test' && leading.has(record.subjectTerm));
   return {
     evidence,
-    sources: weigh(sources.matches, evidence, 0),
-    tests: weigh([...new Set([...tests.matches, ...best(paired, SHORTLIST.tests, tests.score)])], evidence, 1),
+    sources: weigh(sources.matches, evidence, 'source'),
+    tests: weigh([...new Set([...tests.matches, ...best(paired, SHORTLIST.tests, tests.score)])], evidence, 'test'),
     others: others.sort((a, b) => b.words - a.words),
-    pinned,
+    planned: plannedMatches,
+    named: [...new Set(namedBy(query, all))].filter((match) => !plannedMatches.includes(match)),
   };
 }
 
@@ -88,22 +90,24 @@ function leadersOf(matches: Match[], score: (match: Match) => number): Leader[] 
   return leading.map(({ record }, index) => ({ record, share: shares[index] ?? 0 }));
 }
 
-function weigh(matches: Match[], evidence: Evidence, column: 0 | 1): Candidate[] {
+function weigh(matches: Match[], evidence: Evidence, kind: 'source' | 'test'): Candidate[] {
   const signals = signalsOf(matches, evidence);
-  const odds = chances(
-    signals.map((each) => SIGNALS.reduce((sum, name) => sum + WEIGHTS[name][column] * each[name], 0)),
-  );
+  const odds = chances(signals.map((each) => SIGNALS.reduce((sum, name) => sum + WEIGHTS[name][kind] * each[name], 0)));
   return matches
     .map((match, index) => ({ match, signals: signals[index] as Signals, chance: odds[index] ?? 0 }))
     .sort((a, b) => b.chance - a.chance);
 }
 
-/** The files that the task names beyond doubt: by the whole path, or by an ending that only one has. */
+/** The files that the task names beyond doubt: by a path that ends in theirs, or by an ending that only one has. */
 function namedBy(query: Query, matches: Match[]): Match[] {
   return query.paths.flatMap((name) => {
-    const ending = `/${name}`;
-    const found = matches.filter(({ record }) => record.path === name || record.path.endsWith(ending));
-    const whole = found.filter(({ record }) => record.path === name);
+    const [ending, last] = [`/${name}`, nameOf(name)];
+    const namesakes = matches.filter(({ record }) => record.path.endsWith(last));
+    // A trace has the path from some machine's root, but a bare `package.json` at its end may be anyone's.
+    const whole = namesakes.filter(
+      ({ record: { path } }) => path === name || (path.includes('/') && name.endsWith(`/${path}`)),
+    );
+    const found = namesakes.filter(({ record }) => record.path.endsWith(ending));
     const sources = found.filter(({ record }) => record.kind === 'source');
     return [whole, found, sources].find((each) => each.length === 1) ?? [];
   });

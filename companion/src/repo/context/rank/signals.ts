@@ -6,28 +6,27 @@ import type { Query } from './query.ts';
 import { rarity, relative } from './scales.ts';
 import type { Match, TextScores } from './text-scores.ts';
 
-/** Fitted by replaying the history of eight repositories; docs/context.md has the method. */
+/** In log odds. Fitted by replaying the history of eight repositories; docs/context.md has the method. */
 export const WEIGHTS = {
-  //            source  test
-  words: /*    */ [3.4, 2.8],
-  passage: /*  */ [1.6, 1.5],
-  path: /*     */ [1.0, 1.2],
-  name: /*     */ [0.7, 1.2],
-  scopeInFolder: /*    */ [1.4, 0.5],
-  scopeInName: [0.8, 0.4],
-  coverage: [0.8, 0.4],
-  symbols: /*  */ [0.5, 0.2],
-  identifier: /**/ [1.2, 0.7],
-  size: /*     */ [0.3, 1.0],
-  accessory: /**/ [-0.9, -0.4],
-  similar: /*  */ [0.9, 0.5],
-  described: /**/ [0.65, 0.8],
-  changedWith: /**/ [1.3, 1.7],
-  usedByLeader: /**/ [1.3, 0],
-  usesLeader: /**/ [0.5, 0.7],
-  besideLeader: /**/ [0.2, 0.6],
-  testsLeader: /**/ [0, 0.8],
-} as const;
+  words: { source: 3.05, test: 2.2 },
+  passage: { source: 1.45, test: 1.35 },
+  coverage: { source: 1.15, test: 0.55 },
+  identifier: { source: 0.8, test: 0.35 },
+  symbols: { source: 0.25, test: 0.2 },
+  path: { source: 0.9, test: 1.05 },
+  name: { source: 0.7, test: 1 },
+  scopeInFolder: { source: 1.8, test: 0.65 },
+  scopeInName: { source: 0.7, test: 0.35 },
+  size: { source: 0.75, test: 1 },
+  accessory: { source: -1, test: -0.5 },
+  similar: { source: 0.85, test: 0.65 },
+  described: { source: 0.6, test: 0.35 },
+  changedWith: { source: 0.85, test: 1.55 },
+  usedByLeader: { source: 1.35, test: 0 },
+  usesLeader: { source: 0.75, test: 1 },
+  besideLeader: { source: 0.25, test: 0.65 },
+  testsLeader: { source: 0, test: 0.3 },
+};
 
 export type Signal = keyof typeof WEIGHTS;
 export type Signals = Record<Signal, number>;
