@@ -166,11 +166,14 @@ describe('the plan', () => {
       'src/main.ts': '',
       'test/setup.ts': "import '../src/clock';",
       'test/cart.test.ts': "import '../src/cart';",
+      'test/totals/suite.ts': "import '../../src/price';",
       'test/mail.test.ts': "import '../src/mail'; import '../src/clock';",
       'test/cli.test.ts': "import { spawn } from 'node:child_process';",
     });
     const plan = planner(repo);
-    expect(await plan('src/price.ts')).toEqual(['npm run test -- test/cart.test.ts test/cli.test.ts']);
+    expect(await plan('src/price.ts')).toEqual([
+      'npm run test -- test/cart.test.ts test/cli.test.ts test/totals/suite.ts',
+    ]);
     expect(await plan('test/mail.test.ts')).toEqual(['npm run test -- test/mail.test.ts']);
     for (const path of ['src/main.ts', 'src/clock.ts', 'src/rates.json', 'vitest.config.ts']) {
       expect(await plan(path), path).toEqual(['npm run test']);

@@ -117,6 +117,8 @@ function worthBuilding({ project, packages }: Scope, { tier, affected }: Finding
   const atRoot = project.commands.filter(({ fansOut }) => fansOut !== 'only');
   return packages.filter((each) => {
     const isCompiled = [...each.commands, ...atRoot].some(({ kind }) => kind === 'typecheck' || kind === 'test');
+    // A .NET build compiles all that it refers to.
+    if (project.stack === 'dotnet') return !used.has(each.path) && !each.commands.some(({ kind }) => kind === 'test');
     // Its users may load its output, and would be tested against the old one.
     const feedsOthers = used.has(each.path) && each.commands.some(({ kind }) => kind === 'build');
     return !isCompiled || feedsOthers || (tier !== 'standard' && affected.changed.has(each));

@@ -5,7 +5,7 @@ const MAX_LINE_CHARACTERS = 240;
 const HEADLINE =
   /\bFAIL(ED|URE)?\b|^\s*not ok\b|panicked at|^panic:|[✕✗✖×●]|\w*(Error|Exception)\b|\berror\b[:[ ]|^E {2,}|\.\w+[:(]\d+[:,]\d+|^\s*\d+\) /;
 const NOISE =
-  /^\s*(ok\b|PASS\b|--- PASS|=== RUN|[✓✔]|# Subtest:|duration_ms:|(---|\.\.\.)$|$)|\.\.\. ok$| PASSED\b|node:internal|\(node:[\w/]+:\d+:\d+\)$|^\s*at .*node_modules/;
+  /^\s*(ok\b|PASS\b|--- PASS|=== RUN|[✓✔]|# Subtest:|Compiling |test result: ok|duration_ms:|(---|\.\.\.)$|$)|\.\.\. ok$| PASSED\b|node:internal|\(node:[\w/]+:\d+:\d+\)$|^\s*at .*node_modules/;
 const LINES_AFTER = 14;
 const SUMMARY_LINES = 6;
 

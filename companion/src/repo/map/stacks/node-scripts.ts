@@ -36,7 +36,8 @@ const JS = '\\.[cm]?[jt]sx?$';
 const TEST_FILES: [RegExp, string][] = [
   [
     /^(vitest( run)?|jest)( --(run|ci|silent|verbose|runInBand|passWithNoTests))*$/,
-    `([._-](test|spec)|(^|/)__tests__/.*)${JS}`,
+    // These take their arguments as filters on what their settings include, so naming too much does no harm.
+    `((^|[/._-])(test|spec)s?|(^|/)(tests?|specs?|__tests__|e2e)/.*)${JS}`,
   ],
   [/^node --test$/, '((^|/)test/.*|[._-]test|(^|/)test(-[^/]*)?)\\.[cm]?js$'],
 ];
