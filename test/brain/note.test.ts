@@ -51,6 +51,7 @@ test.each([
   ['source: #41', { source: '#41' }],
   ['status: Accepted # by us', { status: 'active' }],
   ['status: superseded by [[Next One]]', { status: 'superseded', supersededBy: 'next one' }],
+  ['status:\n  - "[[Active]]"', { status: 'active' }],
   ['status: on hold', { status: 'unclear', doubts: [expect.stringContaining('"on hold"')] }],
 ])('%j', (fields, expected) => {
   expect(parseNote('n', `---\n${fields}\n---\nA fact.`)).toMatchObject(expected);

@@ -6,7 +6,7 @@ import { asText, parseJson } from '../files/json.ts';
 export type Fields = Map<string, string[]>;
 
 const FRONT_MATTER = /^\s*---[ \t]*\n(|[\s\S]*?\n)(?:---|\.\.\.)[ \t]*(?:\n|$)/;
-const KEY = /^["']?([A-Za-z_][\w -]*?)["']?[ \t]*:[ \t]*(.*)/;
+const KEY = /^["']?([A-Za-z_][\w-]*(?: [\w-]+)*)["']?[ \t]*:[ \t]*(.*)/;
 const QUOTED = /^(?:"((?:[^"\\]|\\.)*)"|'((?:[^']|'')*)'|“([^”]*)”)\s*(?:#.*)?$/;
 const LIST_ITEM = /\s*("(?:[^"\\]|\\.)*"|'(?:[^']|'')*'|(?:\{[^{}]*\}|[^,])+)/g;
 

@@ -25,7 +25,7 @@ export interface Note extends Required<NoteDraft> {
 
 export const SUMMARY_LIMIT = 200;
 
-const ACTIVE = /^(|active|accepted|current)$/;
+const ACTIVE = /^(|active|accepted|current|published)$/;
 const WITHDRAWN = /^(superseded|deprecated|obsolete|archived|rejected)\b/;
 const HEADING = /^#{1,6}[ \t]+(.*\S)/;
 // Comments, rules and the first line of a callout say nothing.
@@ -35,7 +35,8 @@ export function parseNote(slug: string, text: string): Note {
   const { fields, body } = splitFrontMatter(text.includes('\r') ? text.replace(/\r\n?/g, '\n') : text);
   const { heading, summary, detail } = splitBody(body);
   const written = textField(fields, 'status')
-    .replace(/\s+#.*/, '')
+    .replace(/\[\[|\]\]|\s#.*/g, '')
+    .trim()
     .toLowerCase();
   const supersededBy = textField(fields, 'superseded_by') || /^superseded by (.+)/.exec(written)?.[1];
   const status = supersededBy || WITHDRAWN.test(written) ? 'superseded' : ACTIVE.test(written) ? 'active' : 'unclear';
@@ -47,7 +48,7 @@ export function parseNote(slug: string, text: string): Note {
     title: textField(fields, 'title') || heading || slug.slice(slug.lastIndexOf('/') + 1),
     summary,
     detail,
-    tags: listField(fields, 'tags').flatMap((tag) => tag.split(/(?:^|\s+)#/).filter(Boolean)),
+    tags: listField(fields, 'tags').flatMap((tag) => tag.split(/(?:^|\s)#/).filter(Boolean)),
     paths: listField(fields, 'paths'),
     source: textField(fields, 'source'),
     status,

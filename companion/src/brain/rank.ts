@@ -1,9 +1,11 @@
 import { linkKey, type Note } from './note.ts';
 import { wordsOf } from './words.ts';
 
-/** A note as ranking needs it. Each of `words` is the distinct stems of a part, with a space on both sides of each. */
+/** A note as ranking needs it, and as the cache keeps it. */
 export interface Searchable extends Omit<Note, 'detail'> {
-  words: { title: string; tags: string; summary: string };
+  stems: string[];
+  /** For each stem, what it scores in a query: the sum over the parts of the note that hold it. */
+  weights: number[];
 }
 
 export interface Question {
@@ -27,22 +29,23 @@ const QUERY_LIMIT = 20_000;
 
 /** `prose` is what counts as its TL;DR. */
 export function searchable({ detail: _, ...note }: Note, prose = note.summary): Searchable {
-  const stems = (text: string) => ` ${[...new Set(wordsOf(text))].join(' ')} `;
-  return { ...note, words: { title: stems(note.title), tags: stems(note.tags.join(' ')), summary: stems(prose) } };
+  const weights = new Map<string, number>();
+  const add = (text: string, weight: number) => {
+    for (const stem of new Set(wordsOf(text))) weights.set(stem, (weights.get(stem) ?? 0) + weight);
+  };
+  add(note.title, WEIGHT.title);
+  add(note.tags.join(' '), WEIGHT.tags);
+  add(prose, WEIGHT.summary);
+  return { ...note, stems: [...weights.keys()], weights: [...weights.values()] };
 }
 
 /** The notes that match, best first. */
 export function rank(notes: Searchable[], { query, focus = '', coverChanges }: Question): Match[] {
-  const asked = counterOf(query.slice(0, QUERY_LIMIT));
-  const focused = counterOf(focus);
+  const asked = new Set(wordsOf(query.slice(0, QUERY_LIMIT), 'query'));
+  const focused = new Set(wordsOf(focus, 'query'));
   const matches: Match[] = [];
   for (const note of notes) {
-    const { title, tags, summary } = note.words;
-    const byWords =
-      WEIGHT.title * asked(title) +
-      WEIGHT.tags * asked(tags) +
-      WEIGHT.summary * asked(summary) +
-      WEIGHT.focus * focused(title + tags);
+    const byWords = wordScore(note, asked, focused);
     const byPath = byWords > 0 ? WEIGHT.pathAndWord : WEIGHT.pathAlone;
     const score = byWords + (coverChanges?.(note.paths) ? byPath : 0);
     if (score > 0) matches.push({ note, score });
@@ -52,15 +55,15 @@ export function rank(notes: Searchable[], { query, focus = '', coverChanges }: Q
   return matches.sort(bestFirst);
 }
 
-/** Counts how many of a text's words are among some stems. Stems hold only letters and digits. */
-function counterOf(text: string): (stems: string) => number {
-  const words = [...new Set(wordsOf(text, 'query'))];
-  if (words.length === 0) return () => 0;
-  const anyWord = new RegExp(` (?:${words.join('|')})(?= )`, 'g');
-  return (stems) => {
-    const found = stems.match(anyWord);
-    return found ? new Set(found).size : 0;
-  };
+function wordScore({ stems, weights }: Searchable, asked: Set<string>, focused: Set<string>): number {
+  let score = 0;
+  stems.forEach((stem, at) => {
+    const weight = weights[at] ?? 0;
+    if (asked.has(stem)) score += weight;
+    // The focus counts only against the title and tags.
+    if (weight > WEIGHT.summary && focused.has(stem)) score += WEIGHT.focus;
+  });
+  return score;
 }
 
 function linkedTo(top: Match[]): (note: Searchable) => boolean {

@@ -72,7 +72,7 @@ const find = reportingCommand('find', 'Search all notes, superseded ones too', '
     const notes = hasFolder(brain) ? readNotes(brain) : [];
     const inFull = notes.map((note) => searchable(note, `${note.summary} ${note.slug} ${note.detail}`));
     const matches = rank(inFull, { query }).slice(0, FOUND_LIMIT);
-    const found = matches.map(({ note: { words: _, ...note }, score }) => ({ ...note, score }));
+    const found = matches.map(({ note: { stems: _stems, weights: _weights, ...note }, score }) => ({ ...note, score }));
     const lines = found.map((note) => noteLine(note) + (note.status === 'active' ? '' : ` [${note.status}]`));
     report(
       options,
