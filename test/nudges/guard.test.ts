@@ -141,6 +141,15 @@ describe('the prompt hook', () => {
     expect((await prompt('{"amber": 1,}', 'b')).systemMessage).toContain('not valid JSON');
   });
 
+  test("gives Codex recall, and none of the nudges about Claude's commands", async () => {
+    const sandbox = sandboxForTest();
+    const repo = await sandbox.repo({ 'docs/brain/refunds.md': 'They settle overnight.' });
+    sandbox.data.write({ 'config.json': '{"codex": true}' });
+    const { stdout } = await repo.hook('prompt', { session_id: 'a', turn_id: 't', cwd: repo.path, prompt: 'refunds' });
+    expect(stdout).toContain('They settle overnight.');
+    expect(stdout).not.toContain('/yah:gpt');
+  });
+
   test('says once that a newer yah is installed', async () => {
     const sandbox = sandboxForTest();
     const plugins = sandbox.at(join(sandbox.env.CLAUDE_CONFIG_DIR, 'plugins'));

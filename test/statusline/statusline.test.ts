@@ -8,6 +8,7 @@ import { pidFile } from '../../companion/src/run/status.ts';
 import { columnsOf, fitLine } from '../../companion/src/statusline/fit.ts';
 import { segmentsOf } from '../../companion/src/statusline/segments.ts';
 import { takeSnapshot } from '../../companion/src/statusline/snapshot.ts';
+import { pullCachePath } from '../../companion/src/where/pull-cache.ts';
 import { dataFolderForTest, sandboxForTest } from '../rig/for-test.ts';
 import { projectPath } from '../rig/project.ts';
 import { captured, rateLimits, responseLine, statuslineInput } from '../rig/session.ts';
@@ -59,6 +60,12 @@ test('shows a run, a PR that Claude Code names, an edited plan and a detached HE
   });
   expect(withRun({ pid: 2 ** 30 })).toMatchObject({ text: 'RUN P2 died', colour: 'red' });
 
+  const withPull = (state) => {
+    const pulls = [{ number: 14, head: 'checkout/payment', state }];
+    data.write({ [pullCachePath(findCheckout(repo.path))]: JSON.stringify({ v: 1, pulls }) });
+    return line(input).match(/PR#\d+/)[0];
+  };
+  expect([withPull('open'), withPull('closed')]).toEqual(['PR#14', 'PR#12']);
   expect(line({ ...input, pr: { number: 99 } })).toContain('| PR#99 |');
   repo.write({ 'STATE.md': '# Edited\n' });
   await repo.git('switch', '--detach');

@@ -1,6 +1,7 @@
 // What git knows that recall needs. Recall only informs, so a git that fails or is slow counts as knowing nothing.
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
+import { USUAL_TRUNKS } from '../git/checkout.ts';
 import { gitRecordsWithin } from '../git/direct.ts';
 import { readCache, writeCache } from '../repo/cache.ts';
 import { parseStatus, STATUS_ARGUMENTS } from '../repo/files.ts';
@@ -25,7 +26,6 @@ interface Commit {
 
 const GIT_TIMEOUT_MS = 2_000;
 const BRANCH_COMMITS = 300;
-const TRUNKS = ['origin/HEAD', 'main', 'master', 'develop', 'dev'];
 // A record that starts with a slash cannot be a file. The flags override what a user's git config could change.
 const LOG = ['log', '-z', '--name-only', '--no-renames', '--no-show-signature', '--no-follow', '--root'];
 const DIFF_PAIRS = ['diff-tree', '--stdin', '-r', '-z', '--name-only', '--format=/%H'];
@@ -60,7 +60,9 @@ export function changedSinceWritten(brain: Brain, notes: Watching[], { head, unc
 }
 
 function filesOfBranch(root: string, base: string): string[] | undefined {
-  const bases = [base, ...TRUNKS].filter(Boolean).flatMap((name) => [`^${name}`, `^origin/${name}`]);
+  const bases = [base, 'origin/HEAD', ...USUAL_TRUNKS]
+    .filter(Boolean)
+    .flatMap((name) => [`^${name}`, `^origin/${name}`]);
   const range = ['--ignore-missing', '--boundary', `--max-count=${BRANCH_COMMITS}`, 'HEAD', ...bases, '--'];
   const log = ask(root, [...LOG, '--format=/%m', ...range]);
   if (!log) return undefined;

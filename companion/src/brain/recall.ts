@@ -15,7 +15,7 @@ export interface RecallRequest {
   base?: string;
 }
 
-export interface RecalledNote extends Pick<Note, 'slug' | 'title' | 'summary' | 'tags' | 'paths' | 'source'> {
+interface RecalledNote extends Pick<Note, 'slug' | 'title' | 'summary' | 'tags' | 'paths' | 'source'> {
   score: number;
   /** The files under its `paths` that changed after it was written. */
   changedSince: string[];

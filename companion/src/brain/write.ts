@@ -85,7 +85,7 @@ export function dropPending(brain: Brain, number: number): Promise<PendingNote> 
   });
 }
 
-export function requireFolder(brain: Brain): Brain {
+function requireFolder(brain: Brain): Brain {
   if (!hasFolder(brain)) throw new Refusal(`This repository has no ${brain.dir}. Create it with yah brain init.`);
   return brain;
 }

@@ -70,9 +70,8 @@ const folderInRepo = expecting('a folder inside the repository', (value) => {
   return /^([/~]|[a-z]:)/i.test(path) || parts.includes('..') ? undefined : asText(parts.join('/'));
 });
 
-export const TIERS = ['pro', 'max5', 'max20', 'api'] as const;
-export const EFFORTS = ['low', 'medium', 'high', 'xhigh'] as const;
-export type Tier = (typeof TIERS)[number];
+const TIERS = ['pro', 'max5', 'max20', 'api'] as const;
+const EFFORTS = ['low', 'medium', 'high', 'xhigh'] as const;
 export type Effort = (typeof EFFORTS)[number];
 
 /** "model effort". A bad effort leaves the model standing. */

@@ -1,5 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import { readFileSync } from 'node:fs';
+import { ifPresent } from './read.ts';
 
 // Where Windows-1252 differs from Latin-1: the bytes 0x80 to 0x9f. Node 20's TextDecoder takes the two for one.
 const WINDOWS_1252 = '€\x81‚ƒ„…†‡ˆ‰Š‹Œ\x8dŽ\x8f\x90‘’“”•–—˜™š›œ\x9džŸ';
@@ -9,15 +10,8 @@ export function decodeText(bytes: Buffer): string {
   return decode(bytes).replace(/^\uFEFF/, '');
 }
 
-/** Undefined when the file is not there. Unreadable is not missing, so other errors are thrown. */
 export function readTextIfPresent(path: string): string | undefined {
-  try {
-    return decodeText(readFileSync(path));
-  } catch (error) {
-    const { code } = error as NodeJS.ErrnoException;
-    if (code === 'ENOENT' || code === 'ENOTDIR') return undefined;
-    throw error;
-  }
+  return ifPresent(() => decodeText(readFileSync(path)));
 }
 
 function decode(bytes: Buffer): string {

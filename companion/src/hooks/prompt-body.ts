@@ -1,4 +1,4 @@
-// UserPromptSubmit: the context guard and first-prompt recall.
+// UserPromptSubmit: the context guard and first-prompt recall. prompt.ts loads it from cached bytecode.
 import { recallOnce } from '../brain/first-prompt.ts';
 import { loadConfig } from '../config/config.ts';
 import { reportOnce } from '../config/report.ts';

@@ -1,3 +1,4 @@
+// The statusline itself, which statusline.ts loads from cached bytecode.
 import { readConfig } from '../config/config.ts';
 import { quietHook } from '../hook-io/hook.ts';
 import { fitLine } from '../statusline/fit.ts';

@@ -5,6 +5,7 @@ import { writeCache } from '../files/cache.ts';
 import { asRecord, type JsonObject } from '../files/json.ts';
 import { readJsonIfSound } from '../files/read.ts';
 import type { HookInput } from '../hook-io/hook.ts';
+import { quietly } from '../quietly.ts';
 import { readLimits, weekPace } from '../usage/limits.ts';
 import { localTime } from '../usage/log.ts';
 import { contextMark } from '../usage/marks.ts';
@@ -43,7 +44,7 @@ function firstTimeOnly(nudges: Nudge[], { tokens, config }: Situation, input: Ho
   const fresh = nudges.filter(({ id, once }) => once === 'a session' && !fired[id]);
   const after = { ...fired, ...flags(idsOf(fresh), true) };
   if (JSON.stringify(after) !== JSON.stringify(saved)) writeCache(file, after);
-  if (!saved) pruneSessionFiles(now);
+  if (!saved) quietly(() => pruneSessionFiles(now));
   const daily = nudges.filter(({ once }) => once === 'a day');
   return daily.length === 0 ? fresh : [...fresh, ...firstToday(daily, now)];
 }

@@ -74,6 +74,8 @@ function projectOf(input: HookInput, now: number): Pick<Snapshot, 'branch' | 'pr
   const branch = currentBranch(checkout);
   const where = quietly(() => readWhereCache(checkout));
   const ofPhase = branch !== undefined && where?.phase?.branch === branch ? where.phase.pr : undefined;
-  const pr = asNumber(asRecord(input.pr)?.number) ?? where?.pull?.number ?? ofPhase;
+  // A long-lived branch would otherwise show the last PR that was merged from it for ever.
+  const open = where?.pull?.state === 'open' ? where.pull.number : undefined;
+  const pr = asNumber(asRecord(input.pr)?.number) ?? open ?? ofPhase;
   return { branch: branch ?? 'detached', pr, where, run: readRunStatus(checkout, now) };
 }

@@ -12,10 +12,10 @@ import { acceptPending, addNote, dropPending, initBrain, type Written, writeInde
 import { readConfig } from '../../config/config.ts';
 import { type Checkout, requireCheckout } from '../../git/checkout.ts';
 import { Refusal } from '../../refusal.ts';
-import { readWhereCache, saveWhereCache } from '../../where/cache.ts';
+import { readWhereCache } from '../../where/cache.ts';
 import { type CommonOptions, reportingCommand } from '../command.ts';
 import { readStdin } from '../input.ts';
-import { notify, report } from '../output.ts';
+import { asLines, notify, report } from '../output.ts';
 
 type Options = CommonOptions & { stdin?: boolean };
 type NewOptions = Options & Partial<NewNote> & { tldr?: string };
@@ -24,14 +24,15 @@ type PendingOptions = CommonOptions & { accept?: number; drop?: number; source?:
 const FOUND_LIMIT = 10;
 
 const brainAt = ({ cwd }: CommonOptions) => brainOf(requireCheckout(cwd), readConfig());
-const queryOf = async (words: string[], { stdin }: Options) => (stdin ? (await readStdin()).trim() : words.join(' '));
+const queryOf = async (words: string[], { stdin }: Options) =>
+  stdin || words.join() === '-' ? (await readStdin()).trim() : words.join(' ');
 const noBrain = (dir: string) => `This repository has no brain (${dir}). yah brain init creates one.`;
 const moreItems = (text: string, earlier: string[] = []) => [...earlier, ...splitList(text)];
 
 async function refreshWhereCache(checkout: Checkout): Promise<void> {
   if (readWhereCache(checkout)?.stale === false) return;
-  const { readState } = await import('../../plan/store.ts');
-  saveWhereCache(checkout, await readState(checkout));
+  const { parsePlan } = await import('../../where/parsed.ts');
+  await parsePlan(checkout);
 }
 
 function warn(warnings: string[]): void {
@@ -145,7 +146,7 @@ const pending = reportingCommand(
     const lines = notes.map(
       ({ title, summary }, at) => `${at + 1}. ${title}${summary === title ? '' : `: ${summary}`}`,
     );
-    report(options, { notes }, () => lines.map(plainLine).join('\n') || 'No note is pending.');
+    report(options, { notes }, () => asLines(lines) || 'No note is pending.');
   });
 
 const brain = new Command('brain')
