@@ -20,7 +20,7 @@ export const actorSchema = z
   });
 export const actor = maybe(actorSchema);
 
-export const STATUS = `{ context state description targetUrl creator ${ACTOR} }`;
+export const STATUS = `{ context state description targetUrl createdAt creator ${ACTOR} }`;
 const statusStates: Record<string, CommitStatus['state']> = { SUCCESS: 'success', FAILURE: 'failure', ERROR: 'error' };
 export const statusSchema = z
   .object({
@@ -29,14 +29,16 @@ export const statusSchema = z
     description: maybe(z.string()),
     targetUrl: maybe(z.string()),
     creator: actor,
+    createdAt: time,
   })
   .transform(
-    ({ context, state, description = '', targetUrl, creator }): CommitStatus => ({
+    ({ context, state, description = '', targetUrl, creator, createdAt }): CommitStatus => ({
       context,
       state: statusStates[state] ?? 'pending',
       description,
       url: targetUrl,
       creator,
+      createdAt,
     }),
   );
 
@@ -98,23 +100,23 @@ export const labels = list(
   z.object({ name: z.string() }).transform(({ name }) => name),
 );
 
+export const HEAD_COMMIT = `status { contexts ${STATUS} } firstSuite: checkSuites(first: 1) { nodes { createdAt } }`;
+
+/** Each list in here costs a run about a point of its hourly 1,000. */
 export const OUTLINE_FRAGMENT = `fragment Outline on PullRequest {
   id number url title body state isDraft isCrossRepository createdAt closedAt
-  author ${ACTOR} mergedBy ${ACTOR} mergeCommit { oid parents(first: 2) { nodes { oid } } }
-  headRefName headRefOid headRef { target { oid } }
+  author ${ACTOR} mergedBy ${ACTOR} mergeCommit { oid }
+  headRefName headRefOid headRef { target { oid ... on Commit { ${HEAD_COMMIT} } } }
   baseRefName baseRefOid baseRef { target { oid } }
   ${labels.select()} ${events.select()}
-  last: commits(last: 1) { nodes { commit {
-    oid status { contexts ${STATUS} } firstSuite: checkSuites(first: 1) { nodes { createdAt } }
-  } } }
 }`;
 
-export const refShape = { target: maybe(commitId) };
-export const lastCommitShape = {
+export const headCommitSchema = z.object({
   oid: z.string(),
   status: maybe(z.object({ contexts: z.array(statusSchema) })),
   firstSuite: maybe(nodesOf(z.object({ createdAt: time }))),
-};
+});
+export const refShape = { target: maybe(headCommitSchema) };
 
 export const rawOutlineSchema = z.object({
   id: z.string(),
@@ -129,7 +131,7 @@ export const rawOutlineSchema = z.object({
   closedAt: maybe(time),
   author: actor,
   mergedBy: actor,
-  mergeCommit: maybe(z.object({ oid: z.string(), parents: nodesOf(commitId) })),
+  mergeCommit: maybe(z.object({ oid: z.string(), parents: nodesOf(commitId).optional() })),
   headRefName: z.string(),
   headRefOid: z.string(),
   headRef: maybe(z.object(refShape)),
@@ -138,14 +140,15 @@ export const rawOutlineSchema = z.object({
   baseRef: maybe(z.object(refShape)),
   labels: labels.schema,
   timelineItems: events.schema,
-  last: nodesOf(z.object({ commit: z.object(lastCommitShape) })),
 });
 
-export function outlineOf(raw: z.infer<typeof rawOutlineSchema>): PullOutline {
-  // Just after a push, the list of commits can still end on the old head. Its statuses are not the new head's.
-  const head = raw.last.find(({ commit }) => commit.oid === raw.headRefOid)?.commit;
-  const { oid, parents = [] } = raw.mergeCommit ?? {};
-  const keptHead = [oid ?? raw.headRefOid, ...parents].includes(raw.headRefOid);
+export function outlineOf(raw: z.infer<typeof rawOutlineSchema>, commit = raw.headRef?.target): PullOutline {
+  // Just after a push, the branch and the pull request can name different commits.
+  const head = commit?.oid === raw.headRefOid ? commit : undefined;
+  const statuses = head?.status?.contexts ?? [];
+  const heardOf = [...(head?.firstSuite ?? []), ...statuses].flatMap(({ createdAt }) => createdAt ?? []);
+  const { oid, parents } = raw.mergeCommit ?? {};
+  const keptHead = parents && [oid, ...parents].includes(raw.headRefOid);
   const { record, problem } = readRecord(raw.body);
   return {
     id: raw.id,
@@ -159,16 +162,16 @@ export function outlineOf(raw: z.infer<typeof rawOutlineSchema>): PullOutline {
     draft: raw.isDraft,
     fork: raw.isCrossRepository,
     author: raw.author,
-    head: { name: raw.headRefName, sha: raw.headRefOid, tip: raw.headRef?.target },
-    base: { name: raw.baseRefName, sha: raw.baseRefOid, tip: raw.baseRef?.target },
+    head: { name: raw.headRefName, sha: raw.headRefOid, tip: raw.headRef?.target?.oid },
+    base: { name: raw.baseRefName, sha: raw.baseRefOid, tip: raw.baseRef?.target?.oid },
     createdAt: raw.createdAt,
     closedAt: raw.closedAt,
     merge: raw.state === 'MERGED' ? { sha: oid, by: raw.mergedBy, keptHead } : undefined,
     labels: raw.labels.nodes,
     events: raw.timelineItems.nodes,
-    statuses: head?.status?.contexts ?? [],
-    pushedAt: head?.firstSuite?.[0]?.createdAt,
+    statuses,
+    pushedAt: heardOf.length > 0 ? Math.min(...heardOf) : undefined,
   };
 }
 
-export const outlineSchema = rawOutlineSchema.transform(outlineOf);
+export const outlineSchema = rawOutlineSchema.transform((raw) => outlineOf(raw));

@@ -8,6 +8,8 @@ import { isFailure } from './errors.ts';
 import { actorSchema, maybe, nodesOf, OUTLINE_FRAGMENT, outlineSchema } from './outline.ts';
 import { list } from './pages.ts';
 
+const LAST_ENDED = 30;
+
 export const REPOSITORY = `id defaultBranchRef { name } mergeCommitAllowed squashMergeAllowed rebaseMergeAllowed
   policy: object(expression: ${literal(`HEAD:${POLICY_PATH}`)}) { ... on Blob { text isTruncated } }`;
 
@@ -52,10 +54,11 @@ export async function readSurvey(client: GitHub): Promise<{ repository: Reposito
 async function readPages(client: GitHub, size: number) {
   const options = { fragments: OUTLINE_FRAGMENT };
   const newest = 'orderBy: { field: UPDATED_AT, direction: DESC }';
+  // GitHub charges for what a page could hold, so the first, which most repositories fit in, is half the size.
   // Asking for `mergeable` is what makes GitHub start on it, so the next read is more likely to find it done.
   const first = await client.query(
-    `${REPOSITORY} ${open.select(undefined, size)}
-    ended: pullRequests(states: [MERGED, CLOSED], first: ${size / 2}, ${newest}) { nodes { ...Outline } }
+    `${REPOSITORY} ${open.select(undefined, size / 2)}
+    ended: pullRequests(states: [MERGED, CLOSED], first: ${Math.min(size, LAST_ENDED)}, ${newest}) { nodes { ...Outline } }
     warm: pullRequests(states: OPEN, first: 25, ${newest}) { nodes { mergeable } }`,
     z.unknown(),
     options,

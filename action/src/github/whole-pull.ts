@@ -11,8 +11,9 @@ import {
   actor,
   commitId,
   events,
+  HEAD_COMMIT,
+  headCommitSchema,
   labels,
-  lastCommitShape,
   maybe,
   nodesOf,
   OUTLINE_FRAGMENT,
@@ -65,11 +66,13 @@ export function wholePullFragments(client: GitHub): string {
   const nativeStack =
     'stackEntry { position } stack { entries(first: 100) { nodes { position pullRequest { number state } } } }';
   return `${OUTLINE_FRAGMENT} fragment Whole on PullRequest {
-    ...Outline mergeable mergeStateStatus reviewDecision changedFiles
+    ...Outline mergeable mergeStateStatus reviewDecision changedFiles mergeCommit { parents(first: 2) { nodes { oid } } }
     isMergeQueueEnabled mergeQueueEntry { enqueuer ${ACTOR} }
     headRef ${RULED_REF} baseRef ${RULED_REF}
     ${files.select()} ${commits.select()} ${comments.select()} ${reviews.select()}
-    last: commits(last: 1) { nodes { commit { ${checkSuites.select()} statusCheckRollup { ${checkRuns.select()} } } } }
+    last: commits(last: 1) { nodes { commit {
+      oid ${HEAD_COMMIT} ${checkSuites.select()} statusCheckRollup { ${checkRuns.select()} }
+    } } }
     ${client.enterprise ? '' : nativeStack}
   }`;
 }
@@ -101,8 +104,7 @@ export const rawPullSchema = rawOutlineSchema.extend({
   latestOpinionatedReviews: reviews.schema,
   last: nodesOf(
     z.object({
-      commit: z.object({
-        ...lastCommitShape,
+      commit: headCommitSchema.extend({
         checkSuites: checkSuites.schema,
         statusCheckRollup: maybe(z.object({ contexts: checkRuns.schema })),
       }),
@@ -126,10 +128,10 @@ export async function completePull(client: GitHub, raw: RawPull, earlier?: PullR
     return nodes;
   }
 
-  const outline = outlineOf(raw);
   const here = inPull(raw.number);
   const atHead = inCommit(raw.headRefOid);
   const head = raw.last.find(({ commit }) => commit.oid === raw.headRefOid)?.commit;
+  const outline = outlineOf(raw, head);
   const isSameDiff =
     earlier?.head.sha === outline.head.sha &&
     earlier.base.tip === outline.base.tip &&

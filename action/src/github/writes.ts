@@ -54,7 +54,7 @@ export async function markReady(client: GitHub, pull: { id: string }): Promise<v
 export async function postStatus(
   client: GitHub,
   sha: string,
-  { context, state, description, url }: Omit<CommitStatus, 'creator'>,
+  { context, state, description, url }: Omit<CommitStatus, 'creator' | 'createdAt'>,
 ): Promise<void> {
   const short = description.replace(/[\u{10000}-\u{10ffff}]/gu, '').slice(0, MAX_DESCRIPTION);
   const status = { sha, context, state, description: short, target_url: url };

@@ -43,7 +43,10 @@ export function checksVerdict(pull: Checked, options: ChecksOptions = {}): Check
   ];
   const absent = expected
     .filter(({ name }) => !isYahContext(name) && !(railsRan && name === railsJob.name))
-    .filter(({ name, appId }) => !checks.some((check) => check.name === name && isFromApp(check, appId)))
+    .filter(
+      ({ name, appId }) =>
+        !checks.some((check) => check.name.toLowerCase() === name.toLowerCase() && isFromApp(check, appId)),
+    )
     .map(({ name }) => name);
   const unread = pull.unread.includes('checks') ? ['the checks that GitHub did not list'] : [];
   const waiting = [...checks.filter(isPending).map(({ name }) => name), ...absent, ...unread];

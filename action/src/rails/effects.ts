@@ -2,6 +2,7 @@
 import type { InspectedPull, Snapshot } from './snapshot.ts';
 import { parentOf } from './stack.ts';
 import type { Step } from './steps.ts';
+import { isSameActor } from './trust.ts';
 
 const FORESEEN_COMMIT = '0'.repeat(40);
 
@@ -40,7 +41,7 @@ function retargeted(pull: InspectedPull, to: string, snapshot: Snapshot): Inspec
   const lastHead = parent && ancestry.get(parent.head.sha);
   if (lastHead && parent.merge?.sha) {
     ancestry.set(parent.merge.sha, { inHead: false, inBase: true, behindHead: 0 });
-    ancestry.set(parent.head.sha, { ...lastHead, inBase: parent.merge.keptHead });
+    ancestry.set(parent.head.sha, { ...lastHead, inBase: parent.merge.keptHead !== false });
   }
   return {
     ...pull,
@@ -60,4 +61,25 @@ export function foreseenAftermath(pull: InspectedPull, { outlines }: Snapshot): 
   );
   const dispatched = pull.aftermath?.dispatched ?? [];
   return { openOnBranch: usesBranch.map(({ number }) => number), closedOnBranch: [], dispatched };
+}
+
+/** Whether a step whose reply was lost took effect. */
+export function hasHappened(step: Step, { pulls, repository }: Snapshot): boolean {
+  const now = pulls.get(step.pull.number) ?? step.pull;
+  switch (step.kind) {
+    case 'merge':
+      return now.head.sha === step.pull.head.sha && isSameActor(now.merge?.by, repository.viewer);
+    case 'retarget':
+      return now.base.name === step.to;
+    case 'restore':
+      return now.state === 'open';
+    case 'delete':
+      return now.head.tip === undefined;
+    case 'enqueue':
+      return now.queued !== undefined;
+    case 'dispatch':
+      return now.aftermath?.dispatched.includes(step.workflow) === true;
+    default:
+      return false;
+  }
 }

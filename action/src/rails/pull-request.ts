@@ -13,6 +13,7 @@ export interface CommitStatus {
   state: 'pending' | 'success' | 'failure' | 'error';
   description: string;
   creator?: Actor;
+  createdAt?: number;
   url?: string;
 }
 
@@ -64,8 +65,8 @@ export interface PullOutline {
   base: { name: string; sha: string; tip?: string };
   createdAt: number;
   closedAt?: number;
-  /** `keptHead` is false after a squash or a rebase. */
-  merge?: { sha?: string; by?: Actor; keptHead: boolean };
+  /** `keptHead` is false after a squash or a rebase, and is not read for a mere outline. */
+  merge?: { sha?: string; by?: Actor; keptHead?: boolean };
   labels: string[];
   /** Oldest first. */
   events: PullEvent[];

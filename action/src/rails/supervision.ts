@@ -1,4 +1,5 @@
 // Which pull requests yah looks at. Any other is never read in full and never written to.
+import { readMemory } from '../map/memory.ts';
 import { readSection } from '../map/section.ts';
 import { AUTO_MERGE_LABEL } from './names.ts';
 import { eventsOf, type PullOutline } from './pull-request.ts';
@@ -8,7 +9,9 @@ import { isSameActor } from './trust.ts';
 
 /** Past this, an ended pull request is history: nobody wants it reopened or commented on. */
 export const DAYS_OF_AFTERCARE = 7;
-const LAST_ENDED = 5;
+/** How many ended pull requests are looked at again, in case the run that saw them end died. */
+const LAST_ENDED = 3;
+const LAST_UNDRAWN = 20;
 
 /** Standing in for the Action, a person's token acts on that person's pull requests. */
 export function isInScope(pull: PullOutline, { rules, repository }: Snapshot): boolean {
@@ -23,6 +26,11 @@ export function isSupervised(pull: PullOutline, snapshot: Snapshot): boolean {
 function wasSupervised(pull: PullOutline): boolean {
   const wasLabelled = eventsOf(pull, 'labeled').some(({ label }) => label === AUTO_MERGE_LABEL);
   return wasLabelled || (!pull.fork && readSection(pull.body, 'map') !== undefined);
+}
+
+/** Only a hint that its last status was written, since that takes the comments to know. */
+function isDrawnAsEnded({ body, number }: PullOutline): boolean {
+  return readMemory(body).some(({ pr, fate }) => pr === number && fate);
 }
 
 /** The merged pull request that it still stands on, if yah may move it off. */
@@ -72,6 +80,6 @@ export function watchedIn(snapshot: Snapshot): number[] {
   const latest = ended
     .filter((pull) => endedWithin(DAYS_OF_AFTERCARE, pull, snapshot) && (isSupervised(pull, snapshot) || isKnown(pull)))
     .sort((a, b) => (b.closedAt ?? 0) - (a.closedAt ?? 0))
-    .slice(0, LAST_ENDED);
+    .filter((pull, index) => index < (isDrawnAsEnded(pull) ? LAST_ENDED : LAST_UNDRAWN));
   return [...new Set([...open, ...unfinished, ...latest].map(({ number }) => number))];
 }

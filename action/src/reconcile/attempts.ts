@@ -1,12 +1,18 @@
-import type { GitHubError } from '../github/errors.ts';
+import { GitHubError } from '../github/errors.ts';
 import type { InspectedPull } from '../rails/snapshot.ts';
 import type { Step } from '../rails/steps.ts';
 
 const MOST_ATTEMPTS = 4;
+export const MOST_IN_ONE_WRITE = 10;
 
 export type Task = Step | { kind: 'draw'; pull: InspectedPull };
 
-/** No other head, and no other moment, would get a different answer. */
+/** The task of landing it. The method is no part of what tells tasks apart. */
+export function mergeTask(pull: InspectedPull): Task {
+  return pull.baseRules.mergeQueue ? { kind: 'enqueue', pull } : { kind: 'merge', pull, method: 'merge' };
+}
+
+/** Asking again would get the same answer. */
 export function isDenial(error: GitHubError): boolean {
   return error.kind === 'forbidden' || /refusing to allow/i.test(error.message);
 }
@@ -41,6 +47,10 @@ export class Attempts {
     this.counts.set(keyOf(task), MOST_ATTEMPTS);
   }
 
+  isNew(task: Task): boolean {
+    return !this.counts.has(keyOf(task));
+  }
+
   mayTry(task: Task): boolean {
     return !this.deniedKinds.has(task.kind) && (this.counts.get(keyOf(task)) ?? 0) < MOST_ATTEMPTS;
   }
@@ -54,6 +64,16 @@ function keyOf(task: Task): string {
   const { number, head, base, nativeStack } = task.pull;
   if (task.kind === 'dispatch') return `dispatch ${task.workflow} ${base.name} ${base.tip}`;
   // What these read is good for one tip of the base.
-  const tip = task.kind === 'read-renames' || task.kind === 'read-merge-base' ? base.tip : '';
+  const tip = task.kind.startsWith('read-') ? base.tip : '';
   return [task.kind, number, head.sha, base.name, tip, nativeStack ? 'native' : ''].join(' ');
+}
+
+/** Pairs each item with its outcome. A request that fails as a whole is the outcome of all. */
+export async function outcomesOf<Item, Result>(items: Item[], send: () => Promise<(Result | GitHubError)[]>) {
+  const results = await send().catch((error: unknown) => {
+    if (error instanceof GitHubError && error.kind !== 'unauthorized') return items.map(() => error);
+    throw error;
+  });
+  const lost = new GitHubError('unavailable', 'GitHub gave no result.');
+  return items.map((item, index): [Item, Result | GitHubError] => [item, results[index] ?? lost]);
 }

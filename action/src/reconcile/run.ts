@@ -1,34 +1,33 @@
-import { applyDrawings, applySteps, type Drawing } from '../github/apply.ts';
+import { applySteps } from '../github/apply.ts';
 import type { GitHub } from '../github/client.ts';
 import { readMergeBase, readOldNames } from '../github/details.ts';
 import { GitHubError } from '../github/errors.ts';
-import { afterStep, foreseenAftermath } from '../rails/effects.ts';
-import { statusCommentsOf } from '../rails/memo.ts';
-import type { PullOutline } from '../rails/pull-request.ts';
-import { type InspectedPull, isOffered } from '../rails/snapshot.ts';
+import { afterStep, foreseenAftermath, hasHappened } from '../rails/effects.ts';
+import { standingRefusal } from '../rails/mergeability.ts';
+import { AUTO_MERGE_LABEL } from '../rails/names.ts';
+import { hasLabel, type PullOutline } from '../rails/pull-request.ts';
+import { PHASE_CONTEXT, statusOf } from '../rails/statuses.ts';
 import { dueSteps, type Step } from '../rails/steps.ts';
-import { isSameActor } from '../rails/trust.ts';
-import { Attempts, lacksPermission, type Task } from './attempts.ts';
-import { drawingOf } from './drawing.ts';
+import { Attempts, lacksPermission, MOST_IN_ONE_WRITE, mergeTask, outcomesOf } from './attempts.ts';
+import { Painter } from './painter.ts';
 import type { Reader } from './reader.ts';
 import { describeTask, emptyReport, heldIn, type Report, recordStep } from './report.ts';
 
 /** A check that has not started is invisible, so a new head gets this long to show all of them. */
 const SETTLE_SECONDS = 5;
-const MOST_IN_ONE_WRITE = 10;
 const BATCHED: Step['kind'][] = ['retarget', 'delete', 'read-again'];
 
-/** One pass of read, decide, apply, repeated until nothing is left that this run can do. */
+const isLanding = (step: Step | undefined) => step?.kind === 'merge' || step?.kind === 'enqueue';
+
+/** Read, decide, apply, repeated until nothing is left that this run can do. */
 export class Run {
   private readonly attempts = new Attempts();
+  private readonly painter: Painter;
   private readonly report: Report;
-  private readonly settled = new Set<string>();
-  private readonly drawn = new Set<number>();
+  private readonly settledHeads = new Set<string>();
   /** Steps whose reply was lost. The next read tells whether they happened. */
-  private unconfirmed: Step[] = [];
-  private hasWritten = false;
-  /** The last write was a merge, so its children are moved on the read that decided it. */
-  private followsMerge = false;
+  private readonly unconfirmed = new Map<string, Step>();
+  private hasChanged = false;
 
   constructor(
     private readonly client: GitHub,
@@ -36,6 +35,7 @@ export class Run {
     private readonly dryRun: boolean,
     private readonly clock: () => number,
   ) {
+    this.painter = new Painter(client, reader, this.attempts, dryRun);
     this.report = emptyReport(reader.snapshot.repository.defaultBranch);
   }
 
@@ -47,7 +47,7 @@ export class Run {
     await this.settle([...this.snapshot.outlines.values()]);
     await this.reader.readRest();
     try {
-      while ((await this.takeSteps()) || (await this.draw()));
+      while ((await this.takeSteps()) || (await this.painter.paintSome()));
       this.noteWhatIsLeft();
     } catch (error) {
       // What was merged before GitHub stopped answering still has to be reported.
@@ -55,7 +55,8 @@ export class Run {
       this.report.problems.push(`Stopped early: ${error.message}`);
       this.report.unsettled = error.passesWithTime;
     }
-    return { ...this.report, held: heldIn(this.snapshot, this.attempts) };
+    const drawn = [...this.painter.painted].sort((a, b) => a - b);
+    return { ...this.report, drawn, held: heldIn(this.snapshot, this.attempts) };
   }
 
   private due(): Iterable<Step> {
@@ -70,7 +71,12 @@ export class Run {
       steps.push(step);
       if (!BATCHED.includes(step.kind) || steps.length === MOST_IN_ONE_WRITE) break;
     }
-    return steps;
+    if (!steps[0] || !isLanding(steps[0]) || this.reader.isFresh(steps[0].pull) || this.dryRun) return steps;
+    // Each merge makes GitHub forget the mergeability of all the others. The one just asked about is ready soonest.
+    const asked = [...this.due()].find(
+      (step) => step.kind === 'read-again' && this.reader.isFresh(step.pull) && this.attempts.isNew(step),
+    );
+    return asked ? [asked] : steps;
   }
 
   /** False when no step is due. */
@@ -79,38 +85,39 @@ export class Run {
     const [first] = steps;
     if (!first) return false;
     const pulls = steps.map(({ pull }) => pull);
-    const wasMerge = this.followsMerge;
-    this.followsMerge = false;
+    this.painter.forget();
 
     if (first.kind === 'read-again') await this.readAgain(steps);
     else if (first.kind === 'read-renames' || first.kind === 'read-merge-base') await this.readMore(first);
     else if (this.dryRun) for (const step of steps) this.foresee(step);
-    else if ((first.kind === 'merge' || first.kind === 'enqueue') && (await this.settle(pulls))) return true;
-    else if (pulls.every((pull) => this.reader.isFresh(pull)) || wasMerge) await this.write(steps);
-    else await this.reader.readJust(pulls);
-    this.drawn.clear();
+    else {
+      if (isLanding(first)) await this.settle(pulls);
+      if (pulls.every((pull) => this.reader.isFresh(pull))) await this.writeAndRead(steps);
+      else await this.reader.readJust(pulls);
+    }
     return true;
   }
 
-  /** True if it had to wait. */
-  private async settle(pulls: PullOutline[]): Promise<boolean> {
-    const isNew = (pull: PullOutline) => pull.state === 'open' && isOffered(pull) && !this.settled.has(pull.head.sha);
-    const fresh = pulls.filter(isNew);
-    const newest = Math.max(...fresh.map(({ pushedAt }) => pushedAt ?? 0));
-    const seconds = Math.min(SETTLE_SECONDS, SETTLE_SECONDS - (this.clock() - newest) / 1000);
-    if (this.dryRun || !this.snapshot.rules.policy.auto_merge || seconds <= 0) return false;
-    for (const { head, pushedAt } of fresh) if (pushedAt) this.settled.add(head.sha);
-    await this.client.pause(seconds);
-    return true;
+  private async settle(pulls: PullOutline[]): Promise<void> {
+    if (this.dryRun || !this.snapshot.rules.policy.auto_merge) return;
+    const mayLand = (pull: PullOutline) => hasLabel(pull, AUTO_MERGE_LABEL) || statusOf(pull, PHASE_CONTEXT);
+    const unsettled = pulls.filter(
+      (pull) => pull.state === 'open' && mayLand(pull) && pull.pushedAt && !this.settledHeads.has(pull.head.sha),
+    );
+    const age = (this.clock() - Math.max(0, ...unsettled.map(({ pushedAt = 0 }) => pushedAt))) / 1000;
+    for (const { head } of unsettled) this.settledHeads.add(head.sha);
+    if (age < SETTLE_SECONDS) await this.client.pause(SETTLE_SECONDS - Math.max(0, age));
   }
 
   private async readAgain(steps: Step[]): Promise<void> {
-    const attempt = Math.min(...steps.map((step) => this.attempts.begin(step)));
-    await this.client.pause(2 ** (attempt - 1));
-    if (this.dryRun && this.report.merged.length + this.report.retargeted.length > 0) {
+    if (this.dryRun && this.hasChanged) {
       // A read would undo what has been foreseen.
       for (const step of steps) this.attempts.close(step);
-    } else await this.reader.readAround(steps.map(({ pull }) => pull));
+      return;
+    }
+    const attempt = Math.min(...steps.map((step) => this.attempts.begin(step)));
+    await this.client.pause(2 ** (attempt - 1));
+    await this.reader.readAround(steps.map(({ pull }) => pull));
   }
 
   private async readMore(step: Step): Promise<void> {
@@ -122,146 +129,68 @@ export class Run {
 
   private foresee(step: Step): void {
     this.attempts.close(step);
-    recordStep(this.report, step);
+    this.record(step);
     this.reader.keep(afterStep(step, this.snapshot));
     for (const pull of this.snapshot.pulls.values()) {
       if (pull.state === 'merged') this.reader.keep({ ...pull, aftermath: foreseenAftermath(pull, this.snapshot) });
     }
   }
 
-  private async write(steps: Step[]): Promise<void> {
+  private async writeAndRead(steps: Step[]): Promise<void> {
+    const touched = steps.map(({ pull }) => pull);
+    if ((await this.write(steps)) && isLanding(steps[0])) {
+      // The read that decided the merge listed its children too, so they move at once.
+      const next = this.nextSteps();
+      if (next[0]?.kind === 'retarget') await this.write(next);
+      touched.push(...next.map(({ pull }) => pull));
+    }
+    await this.reader.readAround(touched);
+    for (const step of this.unconfirmed.values()) if (hasHappened(step, this.snapshot)) this.record(step);
+  }
+
+  /** True if all of them went through. */
+  private async write(steps: Step[]): Promise<boolean> {
     const attempt = Math.max(...steps.map((step) => this.attempts.begin(step)));
     const outcomes = await outcomesOf(steps, () => applySteps(this.client, steps, this.snapshot.repository));
+    const failed: Step[] = [];
     for (const [step, outcome] of outcomes) {
       if (outcome instanceof GitHubError) {
+        failed.push(step);
         this.attempts.fail(step, outcome);
-        if (outcome.kind === 'unavailable') this.unconfirmed.push(step);
-        continue;
+        if (outcome.kind === 'unavailable') this.unconfirmed.set(describeTask(step), step);
+      } else {
+        this.record(step);
+        this.reader.keep(afterStep(step, this.snapshot, outcome.mergeSha));
       }
-      this.hasWritten = true;
-      if (step.kind === 'dispatch') this.attempts.close(step);
-      this.unconfirmed = this.unconfirmed.filter(({ kind, pull }) => kind !== step.kind || pull.id !== step.pull.id);
-      recordStep(this.report, step);
-      this.reader.keep(afterStep(step, this.snapshot, outcome.mergeSha));
     }
-
-    const hasFailed = outcomes.some(([, outcome]) => outcome instanceof GitHubError);
-    if (!hasFailed && steps[0]?.kind === 'merge' && this.nextSteps()[0]?.kind === 'retarget') {
-      this.followsMerge = true;
-      return;
-    }
-    if (hasFailed && steps.some((step) => this.attempts.mayTry(step))) await this.client.pause(attempt);
-    await this.reader.readAround(steps.map(({ pull }) => pull));
-    this.confirm();
+    if (failed.some((step) => this.attempts.mayTry(step))) await this.client.pause(attempt);
+    return failed.length === 0;
   }
 
-  private confirm(): void {
-    this.unconfirmed = this.unconfirmed.filter((step, index, all) => {
-      const now = this.snapshot.pulls.get(step.pull.number);
-      if (!now || !this.hasHappened(step, now)) return true;
-      const isRepeat = all.slice(0, index).some(({ kind, pull }) => kind === step.kind && pull.id === step.pull.id);
-      if (!isRepeat) recordStep(this.report, step);
-      return false;
-    });
-  }
-
-  private hasHappened(step: Step, now: InspectedPull): boolean {
-    switch (step.kind) {
-      case 'merge':
-        return now.head.sha === step.pull.head.sha && isSameActor(now.merge?.by, this.snapshot.repository.viewer);
-      case 'retarget':
-        return now.base.name === step.to;
-      case 'restore':
-        return now.state === 'open';
-      case 'delete':
-        return now.head.tip === undefined;
-      case 'enqueue':
-        return now.queued !== undefined;
-      case 'dispatch':
-        return now.aftermath?.dispatched.includes(step.workflow) === true;
-      default:
-        return false;
-    }
-  }
-
-  /** False when every map and comment is up to date. */
-  private async draw(): Promise<boolean> {
-    const drawings: Drawing[] = [];
-    for (const pull of this.snapshot.pulls.values()) {
-      if (this.drawn.has(pull.number) || !this.attempts.mayTry({ kind: 'draw', pull })) continue;
-      const drawing = drawingOf(pull, this.snapshot, this.attempts);
-      if (!drawing) this.drawn.add(pull.number);
-      else if (drawings.push(drawing) === MOST_IN_ONE_WRITE) break;
-    }
-    if (drawings.length === 0) return false;
-
-    // The last writer of a body wins, so it is read just before.
-    const editing = drawings.filter(({ body, comment }) => body !== undefined || comment);
-    if (this.dryRun) for (const { pull } of drawings) this.noteDrawn(pull);
-    else if (editing.every(({ pull }) => this.reader.isFresh(pull))) await this.writeDrawings(drawings);
-    else await this.reader.readJust(drawings.map(({ pull }) => pull));
-    return true;
-  }
-
-  private async writeDrawings(drawings: Drawing[]): Promise<void> {
-    const attempt = Math.max(...drawings.map(({ pull }) => this.attempts.begin({ kind: 'draw', pull })));
-    const failed: InspectedPull[] = [];
-    for (const [drawing, outcome] of await outcomesOf(drawings, () => applyDrawings(this.client, drawings))) {
-      const task: Task = { kind: 'draw', pull: drawing.pull };
-      if (outcome instanceof GitHubError) {
-        this.attempts.fail(task, outcome);
-        if (this.attempts.mayTry(task)) failed.push(drawing.pull);
-        continue;
-      }
-      this.hasWritten = true;
-      const pull = afterDrawing(drawing, outcome);
-      this.reader.keep(pull);
-      this.noteDrawn(pull);
-      if (statusCommentsOf(pull, this.snapshot.access).length > 1) this.drawn.delete(pull.number);
-    }
-    if (failed.length === 0) return;
-    await this.client.pause(attempt);
-    await this.reader.readJust(failed);
-  }
-
-  private noteDrawn({ number }: InspectedPull): void {
-    this.drawn.add(number);
-    if (!this.report.drawn.includes(number)) this.report.drawn.push(number);
+  private record(step: Step): void {
+    this.hasChanged = true;
+    this.unconfirmed.delete(describeTask(step));
+    // The run that a dispatch starts takes a moment to show, and must not be started again meanwhile.
+    if (step.kind === 'dispatch') this.attempts.close(step);
+    recordStep(this.report, step);
   }
 
   /** A failure is a problem only if what failed is still to be done: another run may have done it. */
   private noteWhatIsLeft(): void {
-    const { report, attempts } = this;
-    const undrawn = [...this.snapshot.pulls.values()].filter(
-      (pull) => !this.drawn.has(pull.number) && drawingOf(pull, this.snapshot, attempts),
-    );
-    const left = [...this.due(), ...undrawn.map((pull): Task => ({ kind: 'draw', pull }))];
+    const { report } = this;
+    // A merge that GitHub denied is no longer due once the status comment says so.
+    const denied = [...this.snapshot.pulls.values()]
+      .filter((pull) => pull.state === 'open' && standingRefusal(pull, this.snapshot))
+      .map(mergeTask);
+    const left = [...this.due(), ...denied, ...this.painter.left()];
     const failures = left.flatMap((task) => {
-      const error = attempts.failureOf(task);
-      return error ? { task, error } : [];
+      const error = this.attempts.failureOf(task);
+      return error ? { error, line: `Could not ${describeTask(task)}: ${error.message}` } : [];
     });
-    report.readOnly = !this.hasWritten && failures.length > 0 && failures.every(({ error }) => lacksPermission(error));
+    const hasWritten = this.hasChanged || this.painter.painted.size > 0;
+    report.readOnly = !hasWritten && failures.length > 0 && failures.every(({ error }) => lacksPermission(error));
     report.unsettled =
       left.some(({ kind }) => kind === 'read-again') || failures.some(({ error }) => error.passesWithTime);
-    const lines = failures.map(({ task, error }) => `Could not ${describeTask(task)}: ${error.message}`);
-    (report.readOnly ? report.notes : report.problems).push(...new Set(lines));
+    (report.readOnly ? report.notes : report.problems).push(...new Set(failures.map(({ line }) => line)));
   }
-}
-
-/** Pairs each item with its outcome. A request that fails as a whole is the outcome of all. */
-async function outcomesOf<Item, Result>(items: Item[], send: () => Promise<(Result | GitHubError)[]>) {
-  const results = await send().catch((error: unknown) => {
-    if (error instanceof GitHubError && error.kind !== 'unauthorized') return items.map(() => error);
-    throw error;
-  });
-  const lost = new GitHubError('unavailable', 'GitHub gave no result.');
-  return items.map((item, index): [Item, Result | GitHubError] => [item, results[index] ?? lost]);
-}
-
-function afterDrawing({ pull, body, comment, duplicates }: Drawing, added: InspectedPull['comments']): InspectedPull {
-  const kept = pull.comments
-    .filter(({ id }) => !duplicates.includes(id))
-    .map((existing) => (existing.id === comment?.id ? { ...existing, body: comment.body } : existing));
-  const news = added.filter(({ id }) => !pull.comments.some((existing) => existing.id === id));
-  return { ...pull, body: body ?? pull.body, comments: [...kept, ...news] };
 }

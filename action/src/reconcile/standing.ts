@@ -4,7 +4,7 @@ import type { Memo } from '../rails/memo.ts';
 import { gatesOf, objectionsIn } from '../rails/merge-rules.ts';
 import { deniedMerge, standingRefusal } from '../rails/mergeability.ts';
 import type { InspectedPull, Snapshot } from '../rails/snapshot.ts';
-import { type Attempts, isDenial } from './attempts.ts';
+import { type Attempts, isDenial, mergeTask } from './attempts.ts';
 
 export interface Standing {
   gates: Gate[];
@@ -14,8 +14,7 @@ export interface Standing {
 /** An open pull request's gates, together with what GitHub said if this run asked it to merge. */
 export function standingOf(pull: InspectedPull, snapshot: Snapshot, attempts: Attempts): Standing {
   const gates = gatesOf(pull, snapshot);
-  const failure =
-    attempts.failureOf({ kind: 'merge', pull, method: 'merge' }) ?? attempts.failureOf({ kind: 'enqueue', pull });
+  const failure = attempts.failureOf(mergeTask(pull));
   if (!failure || objectionsIn(gates).length > 0) return { gates, refused: standingRefusal(pull, snapshot) };
   if (!isDenial(failure)) return { gates: gates.with(-1, { name: 'mergeable', ...failedMerge(failure) }) };
 

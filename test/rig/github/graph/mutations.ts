@@ -9,8 +9,9 @@ import {
   setLabel,
 } from '../model/discussion.ts';
 import { refuse } from '../model/errors.ts';
+import { addToTimeline } from '../model/events.ts';
 import { enqueue, mergePull } from '../model/merging.ts';
-import { closePull, editPull, openPull, reopenPull, setDraft } from '../model/pulls.ts';
+import { closePull, editPull, leaveQueue, openPull, reopenPull, setDraft } from '../model/pulls.ts';
 import { refOf } from './git.ts';
 
 function branchNamed(name: string) {
@@ -57,6 +58,13 @@ const mutations = {
   enqueuePullRequest: (hub, viewer, { pullRequestId, expectedHeadOid }) => ({
     mergeQueueEntry: enqueue(hub, viewer, hub.node(pullRequestId), expectedHeadOid),
   }),
+  dequeuePullRequest(hub, viewer, { id }) {
+    const pull = hub.node(id);
+    const mergeQueueEntry = hub.queue.find((entry) => entry.pullRequest === pull) ?? refuse(422, 'It is not queued.');
+    leaveQueue(hub, pull);
+    addToTimeline(hub, viewer, pull, 'RemovedFromMergeQueueEvent', { reason: 'manual', beforeCommit: pull.headOid });
+    return { mergeQueueEntry };
+  },
 
   addComment(hub, viewer, { subjectId, body }) {
     const subject = hub.node(subjectId);

@@ -1,0 +1,52 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { memoOf, printMemo } from '../../../action/src/rails/memo.ts';
+import { heldPathMatcher } from '../../../action/src/rails/paths.ts';
+import { formatJudgeDescription, parseJudgeDescription } from '../../../action/src/rails/statuses.ts';
+
+const sha = '0123456789abcdef0123456789abcdef01234567';
+const seeded = { seed: 3, numRuns: 200 };
+
+test("a verdict's description gives back its merge base, whatever the note", () => {
+  const property = fc.property(fc.string({ unit: 'binary' }), (note) => {
+    expect(parseJudgeDescription(formatJudgeDescription(sha, note))).toEqual({ mergeBase: sha, note: note.trim() });
+  });
+  fc.assert(property, seeded);
+});
+
+test.each(['', `base:${sha.slice(0, 7)}`, `base:${sha}0`, `base: ${sha}`, `passed, base:${sha}`])(
+  'the description "%s" names no merge base',
+  (description) => {
+    expect(parseJudgeDescription(description)).toBeUndefined();
+  },
+);
+
+test("a memo survives any text in GitHub's reason", () => {
+  const text = fc.array(fc.oneof(fc.string(), fc.constantFrom('-->', '`', '\n', '<!-- yah:memo {} -->')));
+  const property = fc.property(text, (parts) => {
+    const memo = { refused: { head: sha, by: 'github-actions', reason: parts.join('') } };
+    const comments = [{ own: true, body: `<!-- yah:status -->\n\n${printMemo(memo)}` }];
+    expect(memoOf({ comments }, new Map())).toEqual(memo);
+  });
+  fc.assert(property, seeded);
+});
+
+test.each([
+  [[], '.github/workflows/ci.yml', true],
+  [[], '.GitHub/Workflows/.hidden/ci.yml', true],
+  [[], '.github/workflows/line\nbreak.yml', true],
+  [[], 'docs/.github/workflows/ci.yml', false],
+  [[], '.github/workflows.md', false],
+  [['billing/**'], 'billing/.env', true],
+  [['billing/'], 'apps/billing/tax.ts', true],
+  [['/billing'], 'billing/tax.ts', true],
+  [['./billing'], 'apps/billing/tax.ts', false],
+  [['billing'], 'billing.md', false],
+  [['*.pem'], 'keys/prod.PEM', true],
+  [['src/auth'], 'src/auth/é ü.ts', true],
+  [['src\\auth\\**'], 'src/auth/login.ts', true],
+  [['app/(admin)/**'], 'app/(admin)/page.tsx', true],
+  [['app/[id]/**'], 'app/[id]/page.tsx', true],
+])('with the sensitive globs %j, %j is held: %s', (globs, path, held) => {
+  expect(heldPathMatcher(globs)(path)).toBe(held);
+});
