@@ -50,7 +50,11 @@ export function openTransport({ token, apiUrl, fetch: given, secondMs = 1000 }: 
     baseUrl: apiUrl,
     userAgent: 'yah',
     request: { fetch: (url: string, init: RequestInit) => fetchWhole(given ?? fetch, url, init) },
-    retry: { retryAfterBaseValue: secondMs, doNotRetry: [400, 401, 403, 404, 405, 409, 410, 422, 429, 451] },
+    retry: {
+      retries: RETRIES,
+      retryAfterBaseValue: secondMs,
+      doNotRetry: [400, 401, 403, 404, 405, 409, 410, 422, 429, 451],
+    },
     throttle: {
       retryAfterBaseValue: secondMs,
       write: unspaced,
@@ -79,7 +83,8 @@ export function openTransport({ token, apiUrl, fetch: given, secondMs = 1000 }: 
       moment++;
       burst += writes;
       try {
-        const request = { repeat, retries: repeat === 'always' ? RETRIES : 0 };
+        // Any other count given here would make the retry plugin repeat refusals too.
+        const request = repeat === 'always' ? { repeat } : { repeat, retries: 0 };
         return (await octokit.request(route, { ...parameters, request })).data;
       } catch (error) {
         throw failureOfRequest(error);

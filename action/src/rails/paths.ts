@@ -6,7 +6,7 @@ const WORKFLOWS = '.github/workflows/**';
 
 /** Errs towards matching: a folder covers what is in it, and a bare name counts at any depth, as in .gitignore. */
 export function heldPathMatcher(globs: string[]): (path: string) => boolean {
-  const spellings = [WORKFLOWS, ...globs].flatMap((written) => {
+  const spellings = [WORKFLOWS, ...globs].flatMap(readingsOf).flatMap((written) => {
     const glob = written.replace(/^\.?\//, '').replace(/\/$/, '') || '**';
     const anywhere = glob.includes('/') || /^\.?\//.test(written) ? glob : `**/${glob}`;
     return [anywhere, `${anywhere}/**`];
@@ -14,6 +14,11 @@ export function heldPathMatcher(globs: string[]): (path: string) => boolean {
   const matches = picomatch(spellings, { dot: true, nocase: true });
   // A glob's star does not cross a line break, which a path may hold.
   return (path) => matches(path.replace(/[\r\n\u2028\u2029]/g, ' '));
+}
+
+/** A backslash may be a Windows separator, and parentheses may be part of a folder's name. */
+function readingsOf(glob: string): string[] {
+  return [glob, glob.replaceAll('\\', '/').replace(/[()]/g, '\\$&')];
 }
 
 export function pathsGate(

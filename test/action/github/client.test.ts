@@ -80,6 +80,12 @@ test('a bad token is named as the cause, and not shown', async () => {
   await expect(read()).rejects.toThrow(/^GitHub does not accept the token: Bad credentials$/);
 });
 
+test.each([403, 404, 422])('a refusal with status %i is not repeated', async (status) => {
+  const refusal = nock(origin).get('/repos/acme/shop').times(2).reply(status, { message: 'No.' });
+  await expect(connect().rest('GET /repos/{owner}/{repo}', {}, z.unknown())).rejects.toMatchObject({ status });
+  expect(refusal.isDone()).toBe(false);
+});
+
 test('Enterprise Server is asked at its own path, and its rate limit is waited out too', async () => {
   graphql('/api/graphql').reply(200, limited, inSeconds(5));
   graphql('/api/graphql').reply(200, answer);
