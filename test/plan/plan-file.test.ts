@@ -16,6 +16,7 @@ describe('a plan file', () => {
   it.each([
     ['as it is', (text) => text],
     ['with CRLF', (text) => text.replaceAll('\n', '\r\n')],
+    ['with no-break spaces', (text) => text.replaceAll(' ', '\u00a0')],
     ['with bold keywords', (text) => text.replace(/^(Done when|After it merges|Files|Branch):/gm, '**$1:**')],
     ['with "Phase 1:" headings', (text) => text.replace(/### P(\d)/g, '## Phase $1:')],
     ['with its files in a fence', (text) => text.replace('Files:\n', 'Files:\n```\n').replace('b.ts\n', 'b.ts\n```\n')],

@@ -76,6 +76,7 @@ describe('no plan, unreadable and done', () => {
     ['an empty file', '', 'no-plan'],
     ["someone else's file", '# Status\n\n## Planning\n- [x] Ship it\n', 'no-plan'],
     ['closed phases', planOf('- [x] P1 A'), 'done'],
+    ['a phase pasted from a terminal', planOf('- [x] P1 A', '\u001b[1m- [ ] P2 B'), 'unreadable'],
     ['a heading alone', planOf(), 'unreadable'],
     ['a phase that lost its box', planOf('- [x] P1 A', '- P2 B'), 'unreadable'],
     ['a fence left open', planOf('- [x] P1 A', '```', '- [ ] P2 B'), 'unreadable'],

@@ -10,7 +10,7 @@ import { nextFor, type State } from '../plan/state.ts';
 import { quietly } from '../quietly.ts';
 import { type CachedPull, readPullCache } from './pull-cache.ts';
 
-export interface PhaseSummary {
+interface PhaseSummary {
   label: string;
   title: string;
   /** Counts from 1. */
@@ -22,7 +22,7 @@ export interface PhaseSummary {
   next?: string;
 }
 
-export interface PlanSummary {
+interface PlanSummary {
   /** STATE.md has changed since this was written. */
   stale: boolean;
   kind: State['kind'];
@@ -38,7 +38,7 @@ export interface WhereSummary extends PlanSummary {
   fetchedAt?: number;
 }
 
-export interface SavedSummary extends Omit<PlanSummary, 'stale' | 'phase'> {
+interface SavedSummary extends Omit<PlanSummary, 'stale' | 'phase'> {
   v: 1;
   root: string;
   stamp: string;

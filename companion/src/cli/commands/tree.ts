@@ -10,7 +10,7 @@ import { readWhereNow } from '../../where/read-full.ts';
 import { mapOf, mapWithFiles } from '../../where/tree.ts';
 import { type PhaseView, viewStack } from '../../where/where.ts';
 import { type CommonOptions, reportingCommand } from '../command.ts';
-import { asLines, report } from '../output.ts';
+import { asLines, notify, report } from '../output.ts';
 
 type Options = CommonOptions & { gh: boolean; file?: string; write?: boolean };
 
@@ -47,6 +47,7 @@ async function drawFile(checkout: Checkout, file: string, label: string | undefi
   const stack = viewStack(plan, (await findTrunk(checkout))?.name, planFile.phases);
   const map = mapOf(stack, label ? pick(plan, stack, label) : undefined, plan.title);
   const whole = wholeMap(stack, plan.title);
+  for (const doubt of planFile.doubts) notify(asLines([`! ${describeDoubt({ name: planFile.path }, doubt)}`]));
   if (options.write) writeMap(checkout, planFile, whole);
   report(options, map, () => (label ? mapAsText(map) : whole));
 }

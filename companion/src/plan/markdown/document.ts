@@ -13,7 +13,7 @@ import {
 } from './outline.ts';
 import { labelOf, type PhaseLine, readPhaseLine, readTaskTitle, valuesOf } from './phase-line.ts';
 
-export interface PlacedTask {
+interface PlacedTask {
   task: Task;
   entry: Entry;
 }
@@ -44,7 +44,7 @@ export interface PlacedPlan {
   sections: Section[];
 }
 
-export interface DatedEntry {
+interface DatedEntry {
   heading: Entry;
   section: Section;
   /** Undefined for a date that is not year-first. */

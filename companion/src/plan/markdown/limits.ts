@@ -29,6 +29,7 @@ export function beyondLimits(source: string): Doubt | undefined {
       continue;
     }
     fence = fenceHere;
+    if (line.includes('\u001b')) return refusal(index + 1, 'This line has terminal colour codes.', 'Remove them.');
     const markers = RULE.test(line) ? 0 : (line.match(NESTING)?.[0].match(/>|[-*+]|\d+/g)?.length ?? 0);
     if (markers > 0) {
       const indent = line.search(/\S/);

@@ -55,8 +55,9 @@ const STATUS_OF_MARK: [RegExp, Status][] = [
 const parser = unified().use(remarkParse).use(remarkGfm);
 
 /** Call `beyondLimits` first: the parser takes seconds on text that it refuses. */
-export function outline(source: string): Outline {
-  const result: Outline = { source, entries: [], blocks: [] };
+export function outline(original: string): Outline {
+  const source = withPlainSpaces(original);
+  const result: Outline = { source: original, entries: [], blocks: [] };
   // The parser counts offsets from after a byte-order mark.
   const shift = source.startsWith('\uFEFF') ? 1 : 0;
   const spanOf = ({ position }: Nodes): Span => ({
@@ -170,6 +171,9 @@ export function sectionsOf({ source, entries }: Outline): Section[] {
   }
   return sections;
 }
+
+/** Pasted text has no-break spaces. One character for another keeps every offset. */
+export const withPlainSpaces = (text: string) => text.replace(/\p{Zs}/gu, ' ');
 
 export const oneLine = (text: string) => text.replace(/\s+/g, ' ').trim();
 

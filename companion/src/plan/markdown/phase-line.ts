@@ -5,7 +5,7 @@ import { oneLine, type Span } from './outline.ts';
 export type FieldName = 'branch' | 'base' | 'kind' | 'pr';
 
 /** Spans count in the text that was read. */
-export interface Field extends Span {
+interface Field extends Span {
   name: FieldName;
   value: string;
   valueSpan: Span;
@@ -92,7 +92,7 @@ export const printField = (name: FieldName, value: string | number) =>
 export const printValue = (value: string) => (/(?:^|[^\p{L}\p{N}])_/u.test(value) ? `\`${value}\`` : value);
 
 /** A title that reads back as itself, and not as fields. */
-export function printTitle(title: string): string {
+function printTitle(title: string): string {
   return oneLine(title)
     .replace(/([|·(])(\s*)(?=(?:branch|base|kind|pr)\b)/gi, (_, sign, space) => `${sign === '(' ? '(' : '/'}${space}`)
     .replace(/\(((?:branch|base|kind|pr)\b[^()]*)\)$/i, '- $1');

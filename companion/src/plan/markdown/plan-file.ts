@@ -4,7 +4,7 @@ import { Refusal } from '../../refusal.ts';
 import { type Doubt, describeDoubt, type PhaseDraft } from '../state.ts';
 import { mergeConflict } from './doubts.ts';
 import { beyondLimits } from './limits.ts';
-import { type Entry, type Outline, oneLine, outline, valueAfter } from './outline.ts';
+import { type Entry, type Outline, oneLine, outline, valueAfter, withPlainSpaces } from './outline.ts';
 import { faultsOf, labelOf, readPhaseLine, valuesOf } from './phase-line.ts';
 import { plannedFiles } from './planned-files.ts';
 
@@ -17,7 +17,7 @@ export interface PlannedPhase extends PhaseDraft {
   line: number;
 }
 
-export interface Bet {
+interface Bet {
   text: string;
   /** The appetite. A part that is left out has no limit. */
   dollars?: number;
@@ -42,7 +42,8 @@ interface Part {
   end: number;
 }
 
-export function parsePlanFile(source: string, path: string): PlanFile {
+export function parsePlanFile(text: string, path: string): PlanFile {
+  const source = withPlainSpaces(text);
   const refused = beyondLimits(source) ?? mergeConflict(source);
   if (refused) throw new Refusal(describeDoubt({ name: path }, refused));
   const parsed = outline(source);
@@ -65,7 +66,7 @@ export function parsePlanFile(source: string, path: string): PlanFile {
   return {
     path,
     title: title && oneLine(title).replace(/^plan\s*[:–—-]\s+/i, ''),
-    text: source,
+    text,
     phases,
     decisions: decisions && bodyOf(source, decisions),
     bet: bet && readBet(source, bet, doubts),

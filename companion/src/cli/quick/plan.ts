@@ -1,0 +1,4 @@
+import plan from '../commands/plan.ts';
+import { runProgram } from '../program.ts';
+
+void runProgram([plan]);
