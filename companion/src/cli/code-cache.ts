@@ -31,7 +31,7 @@ export function runQuickly(name: string): void {
       }
     });
   }
-  script.runInThisContext()(process.getBuiltinModule);
+  script.runInThisContext()(process.getBuiltinModule, filename);
 }
 
 function readOrEmpty(path: string): Buffer {
