@@ -1,8 +1,9 @@
-import { existsSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { parsePolicy } from '../../action/src/rails/policy.ts';
 import { isDoc } from '../../companion/src/repo/areas.ts';
+import { cachePath } from '../../companion/src/repo/cache.ts';
 import { assessRisk } from '../../companion/src/repo/impact/tier.ts';
 import { json, repoWith } from './rig.ts';
 
@@ -71,6 +72,25 @@ describe('what changed', () => {
     expect(await changed('worktree')).toEqual(['src/a b.js', 'src/café.js']);
     expect(await changed('staged')).toEqual(['src/café.js']);
     expect(await planner(repo)('src/build/Image.js')).toEqual(['npm run test']);
+  });
+
+  it("follows a large repository through edits, new files and staging, and leaves git's index alone", async () => {
+    const repo = await repoWith(files);
+    repo.write(
+      Object.fromEntries(Array.from({ length: 800 }, (_, index) => [`data/${'long-name-'.repeat(7)}${index}`, ''])),
+    );
+    await repo.git('add', '--all');
+    await repo.git('commit', '--quiet', '--message', 'Add data');
+    const changed = async () =>
+      (await repo.impact({ mode: 'worktree' })).changes.map(({ path, status }) => `${status} ${path}`);
+    const index = repo.read('.git/index');
+    expect(await changed()).toEqual([]);
+    expect(readdirSync(cachePath(repo.checkout, 'index'))).toHaveLength(1);
+    repo.write({ 'data/new.js': '', 'auth/guard.js': 'exports.guard = 2;\n' });
+    expect(await changed()).toEqual(['modified auth/guard.js', 'added data/new.js']);
+    expect(repo.read('.git/index')).toBe(index);
+    await repo.commit({ 'data/new.js': '' });
+    expect(await changed()).toEqual(['modified auth/guard.js']);
   });
 
   it('takes a base and file names as text, and never asks the remote', async () => {

@@ -1,7 +1,5 @@
-import { existsSync } from 'node:fs';
 import type { Checkout } from '../git/checkout.ts';
 import { gitBytes, gitRecords } from '../git/direct.ts';
-import { cachePath } from './cache.ts';
 
 export interface RepoFile {
   /** From the top of the checkout, with forward slashes. */
@@ -60,10 +58,7 @@ export async function listFilesAt({ root }: Checkout, commit: string): Promise<R
 export const STATUS_ARGUMENTS = ['status', '--porcelain=v2', '-zb', '--no-ahead-behind', '--no-renames', '-uall'];
 
 export async function readWorkingState(checkout: Checkout): Promise<WorkingState> {
-  // After a clone or a copy git re-reads the files on every call, until it may save its index once.
-  // Later calls leave the index alone, as its lock could fail a git command of the user's.
-  const env = { GIT_OPTIONAL_LOCKS: existsSync(cachePath(checkout, 'map.json')) ? '0' : '1' };
-  return parseStatus(await gitRecords(checkout.root, STATUS_ARGUMENTS, { env }));
+  return parseStatus(await gitRecords(checkout.root, STATUS_ARGUMENTS));
 }
 
 export function parseStatus(records: string[]): WorkingState {

@@ -24,11 +24,15 @@ export interface ChangeSet {
 
 export class UnknownBase extends Refusal {}
 
-export async function readChanges(checkout: Checkout, options: ChangeOptions): Promise<ChangeSet> {
+export async function readChanges(
+  checkout: Checkout,
+  options: ChangeOptions,
+  readState = readWorkingState,
+): Promise<ChangeSet> {
   const { mode = 'branch', paths } = options;
   const sinceBase = mode === 'branch' && !paths;
   const [state, committed] = await Promise.all([
-    readWorkingState(checkout),
+    readState(checkout),
     sinceBase ? readCommitted(checkout, options.base) : undefined,
   ]);
   if (sinceBase) return { base: committed?.base, changes: combine(committed?.changes ?? [], state.changes), state };

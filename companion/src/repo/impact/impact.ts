@@ -5,6 +5,7 @@ import type { Change } from '../files.ts';
 import { loadImportGraph } from '../imports/graph.ts';
 import { loadMap } from '../map/load.ts';
 import { labelOf, type Package, type Problem, type RepoMap } from '../map/map.ts';
+import { readWorkingStateQuickly } from '../quick-state.ts';
 import { findAffected } from './affected.ts';
 import { type ChangeOptions, type ChangeSet, readChanges } from './changes.ts';
 import { type Plan, planChecks } from './plan.ts';
@@ -34,7 +35,7 @@ export interface Impact extends Risk, Plan {
 
 /** What changed, what depends on it, how risky that is and what to run. Throws UnknownBase. */
 export async function impact(checkout: Checkout, options: ImpactOptions): Promise<Impact> {
-  const changeSet = await readChanges(checkout, options);
+  const changeSet = await readChanges(checkout, options, readWorkingStateQuickly);
   return impactOf(checkout, changeSet, await loadMap(checkout, changeSet.state), options);
 }
 

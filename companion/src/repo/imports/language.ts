@@ -9,7 +9,7 @@ export interface Setting {
   pythonPackages: Set<string>;
 }
 
-export interface Resolving extends Setting {
+interface Resolving extends Setting {
   paths: Set<string>;
   isProvided: (key: string) => boolean;
 }

@@ -3,10 +3,10 @@ import type { Policy } from '../../../../action/src/rails/policy.ts';
 import { POLICY_PATH } from '../../../../action/src/rails/policy-path.ts';
 import { type Checkout, currentBranch } from '../../git/checkout.ts';
 import { findTrunk } from '../../git/trunk.ts';
-import { readWorkingState } from '../files.ts';
 import { readPolicyCommands } from '../impact/policy-commands.ts';
 import { goPackageKey } from '../imports/go.ts';
 import { loadImportGraph } from '../imports/graph.ts';
+import { readWorkingStateQuickly } from '../quick-state.ts';
 import { loadMap } from './load.ts';
 import { packagesOf, type RepoCommand, type RepoMap } from './map.ts';
 import type { MapReport } from './render.ts';
@@ -14,7 +14,7 @@ import type { MapReport } from './render.ts';
 /** The map with what no manifest holds: the branch, the policy's commands, and the edges of Go packages. */
 export async function describeRepo(checkout: Checkout, policy: Pick<Policy, 'commands'>): Promise<MapReport> {
   const [state, trunk, named] = await Promise.all([
-    readWorkingState(checkout),
+    readWorkingStateQuickly(checkout),
     findTrunk(checkout),
     readPolicyCommands(policy),
   ]);
