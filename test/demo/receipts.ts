@@ -146,7 +146,8 @@ export async function approveOnceBuilt(github, running: Promise<unknown>, before
   if (stopped) return false;
   await github.settled();
   beforeApproving();
-  for (const { number } of github.pulls.toReversed()) github.as('writer').review(number, 'APPROVED');
+  for (const { number } of github.pulls.filter(({ state }) => state === 'OPEN').toReversed())
+    github.as('writer').review(number, 'APPROVED');
   return true;
 }
 
