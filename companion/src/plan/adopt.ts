@@ -3,7 +3,15 @@ import { basename, extname } from 'node:path';
 import { Refusal } from '../refusal.ts';
 import type { PlanFile } from './plan-file.ts';
 import { resolveStack, type StackedPhase } from './stack.ts';
-import type { Edit, Phase, PhaseDraft, Plan, PlanDraft, State } from './state.ts';
+import {
+  type Edit,
+  type Phase,
+  type PhaseDraft,
+  type Plan,
+  type PlanDraft,
+  type State,
+  statusWhenAdopted,
+} from './state.ts';
 
 export interface PhaseChange {
   change: 'added' | 'removed' | 'changed';
@@ -53,7 +61,8 @@ export function decideAdoption(state: State, planFile: PlanFile, trunk: string):
     state.plans.find(({ title }) => title === drafted.title);
   if (!old) {
     const parks = state.kind === 'open' ? state.plan?.title : undefined;
-    return { plan: drafted, parks, edit: { set: 'plan', to: draftOf(drafted) } };
+    const phases = drafted.phases.map((phase, index) => ({ ...phase, status: statusWhenAdopted(phase, index) }));
+    return { plan: { ...drafted, phases }, parks, edit: { set: 'plan', to: draftOf(drafted) } };
   }
 
   const before = resolveStack(old, trunk);

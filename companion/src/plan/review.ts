@@ -3,6 +3,7 @@
 import { realpathSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { Checkout } from '../git/checkout.ts';
+import { objectId } from '../git/direct.ts';
 import { findTrunk } from '../git/trunk.ts';
 import { prodBranches, trunksOf } from '../guard/prod.ts';
 import { hasBranch } from '../guard/refs.ts';
@@ -25,6 +26,9 @@ async function readRepository(checkout: Checkout): Promise<Repository> {
     hasBranch: (name) => hasBranch(checkout, name),
   };
 }
+
+/** What a NEXT written now is stamped with. */
+export const headStamp = async ({ root }: Checkout) => (await objectId(root, 'HEAD'))?.slice(0, 12);
 
 /** A plan file that a person names, from `cwd` or from the top of the repository. */
 export function openPlanFile(checkout: Checkout, cwd: string, given: string): PlanFile {
@@ -57,7 +61,7 @@ export async function reviewPlanFile(checkout: Checkout, planFile: PlanFile, str
 }
 
 export async function adoptPlanFile(checkout: Checkout, planFile: PlanFile): Promise<Reviewed> {
-  const repository = await readRepository(checkout);
+  const [repository, at] = await Promise.all([readRepository(checkout), headStamp(checkout)]);
   let reviewed: Reviewed | undefined;
   await editState(checkout, (state) => {
     if (planFile.path === state.name)
@@ -65,7 +69,7 @@ export async function adoptPlanFile(checkout: Checkout, planFile: PlanFile): Pro
     reviewed = reviewAdoption(state, planFile, repository);
     const faults = reviewed.findings.filter(({ blocksRun }) => blocksRun).map((each) => describeDoubt(each, each));
     if (faults.length > 0) throw new Refusal(`Nothing was adopted.\n${faults.join('\n')}`);
-    return [reviewed.edit];
+    return [{ ...reviewed.edit, at }];
   });
   keepPlanFile(checkout, planFile.path);
   return reviewed as Reviewed;

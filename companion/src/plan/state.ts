@@ -90,6 +90,10 @@ export interface PlanDraft {
   phases: (PhaseDraft & { was?: string })[];
 }
 
+/** A new plan's first phase is in progress, unless it is a person's. */
+export const statusWhenAdopted = ({ waitsOnYou }: PhaseDraft, index: number): Status =>
+  index === 0 && !waitsOnYou ? 'doing' : 'open';
+
 /** Edits are data, so that a run can keep them and make them again on a file that a person has changed. */
 export type Edit =
   | ({ set: 'status'; to: Exclude<Status, 'unclear'> } & PhaseRef)
@@ -103,7 +107,7 @@ export type Edit =
   /** Reopens the phases in progress, keeping each one's NEXT under it. Setting one to `doing` brings that back. */
   | { set: 'parked' }
   /** Adds a plan and parks the one under way, or revises the plan with the title `revises`. */
-  | { set: 'plan'; to: PlanDraft; revises?: string; date?: string }
+  | { set: 'plan'; to: PlanDraft; revises?: string; at?: string; date?: string }
   /** Removes finished follow-ups, and the finished plans named. */
   | { set: 'tidy'; plans: string[] };
 

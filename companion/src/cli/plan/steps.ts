@@ -1,7 +1,7 @@
 // The `yah plan` subcommands that make one edit.
 import { Argument, type Command } from 'commander';
 import { requireCheckout } from '../../git/checkout.ts';
-import { objectId } from '../../git/direct.ts';
+import { headStamp } from '../../plan/review.ts';
 import { type Edits, findPhase, nextFor, type State } from '../../plan/state.ts';
 import { editState } from '../../plan/store.ts';
 import { Refusal } from '../../refusal.ts';
@@ -81,8 +81,8 @@ const next = command(
   .argument('[text...]', ON_STDIN)
   .option('--phase <label>', 'the phase it is for; by default the current one')
   .action(async (words: string[], { cwd, phase }: PhaseOptions) => {
-    const [to, head] = await Promise.all([textFrom(words), objectId(requireCheckout(cwd).root, 'HEAD')]);
-    await edit(cwd, { set: 'next', to, phase, at: head?.slice(0, 12) });
+    const [to, at] = await Promise.all([textFrom(words), headStamp(requireCheckout(cwd))]);
+    await edit(cwd, { set: 'next', to, phase, at });
     print('NEXT is written.');
   });
 

@@ -1,5 +1,5 @@
 // Whole plan sections: adding, revising and removing one.
-import type { PlanDraft, State } from '../state.ts';
+import { type PlanDraft, type State, statusWhenAdopted } from '../state.ts';
 import type { PlacedPhase, PlacedPlan, StateDocument } from './document.ts';
 import { oneLine } from './outline.ts';
 import { printPhase } from './phase-line.ts';
@@ -12,7 +12,7 @@ const headingOf = ({ title, file }: PlanDraft, depth = 2) =>
 export function addPlan({ source, plans, followUps, dated }: StateDocument, draft: PlanDraft): Splice[] {
   const starts = [...plans, ...followUps, ...dated].map(({ heading }) => heading?.start ?? source.length);
   const phases = draft.phases.map(
-    (phase, index) => `- [${index === 0 && !phase.waitsOnYou ? '~' : ' '}] ${printPhase(phase)}`,
+    (phase, index) => `- [${statusWhenAdopted(phase, index) === 'doing' ? '~' : ' '}] ${printPhase(phase)}`,
   );
   return [
     sectionAt(source, Math.min(source.length, ...starts), [headingOf(draft, plans[0]?.heading.depth), ...phases]),

@@ -24,7 +24,11 @@ export function applyEdit(source: string, edit: Edit, reader: Reader): string {
     const parked = applySplices(source, park(document, state));
     const added = applySplices(parked, addPlan(parseWithPlaces(parked, reader).document ?? document, edit.to));
     const [first] = edit.to.phases;
-    return applyEdit(added, { set: 'next', to: `Start ${first?.label}: ${first?.title}`, date: edit.date }, reader);
+    return applyEdit(
+      added,
+      { set: 'next', to: `Start ${first?.label}: ${first?.title}`, at: edit.at, date: edit.date },
+      reader,
+    );
   }
   return applySplices(source, splicesFor(document, state, edit, today()));
 }
