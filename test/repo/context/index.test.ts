@@ -5,7 +5,8 @@ import { History } from '../../../companion/src/repo/context/index/history.ts';
 import { kindOf } from '../../../companion/src/repo/context/index/kind.ts';
 import { outlineOf } from '../../../companion/src/repo/context/index/outline.ts';
 import { contentCount } from '../../../companion/src/repo/context/index/record.ts';
-import { TermList, termOf } from '../../../companion/src/repo/context/index/terms.ts';
+import { termOf } from '../../../companion/src/repo/context/index/terms.ts';
+import { emptyTermList } from '../../../companion/src/repo/context/index/words.ts';
 import { parseTask } from '../../../companion/src/repo/context/rank/query.ts';
 import { scoreOf } from '../../bench/context-eval/score.ts';
 
@@ -73,7 +74,7 @@ describe('records', () => {
   it('give back the count of every term', () => {
     fc.assert(
       fc.property(code, (text) => {
-        const list = new TermList();
+        const list = emptyTermList();
         for (const section of outlineOf(text).sections) list.add(section.text);
         const counts = new Map();
         for (const term of list.terms) counts.set(term, (counts.get(term) ?? 0) + 1);

@@ -15,7 +15,8 @@ import {
   MOST_IN_SYMBOLS,
   maskWords,
 } from './record.ts';
-import { hash, TermList, wordOf } from './terms.ts';
+import { hash, wordOf } from './terms.ts';
+import { emptyTermList } from './words.ts';
 
 /** Larger files are data, or made by a program, and are known by their paths. */
 const MOST_BYTES: Record<Kind, number> = { source: 4e6, test: 1e6, aside: 1e5, doc: 1e5, config: 1e5, asset: 0 };
@@ -41,18 +42,16 @@ export function extractText(path: string, text: string, kind = kindOf(path)): Fi
   return isNotHandwritten ? recordOf(path, '', 'asset') : recordOf(path, text, kind);
 }
 
-const list = new TermList();
-
 function recordOf(path: string, text: string, kind: Kind): FileRecord {
-  const { symbols, sections } = outlineOf(text);
+  const { symbols, sections } = outlineOf(text, kind !== 'doc' && kind !== 'config');
   const name = nameOf(path);
+  const list = emptyTermList();
   const ends: number[] = [];
   const add = (piece: string) => {
     const length = list.add(piece);
     ends.push(list.count);
     return length;
   };
-  list.count = 0;
   const lengths = [
     sections.reduce((sum, section) => sum + add(section.text), 0),
     add(symbols.join(', ')),

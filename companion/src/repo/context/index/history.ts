@@ -1,5 +1,6 @@
 // What recent commits said and which files they touched, newest first.
-import { hash, TermList } from './terms.ts';
+import { hash } from './terms.ts';
+import { emptyTermList } from './words.ts';
 
 export interface Commit {
   terms: ArrayLike<number>;
@@ -11,12 +12,10 @@ const MOST_MESSAGE_CHARACTERS = 400;
 /** A sweep across many files says nothing about any of them. */
 const MOST_FILES = 30;
 
-const list = new TermList();
-
 export function commitOf(message: string, paths: string[]): Commit {
   if (paths.length > MOST_FILES) return { terms: [], files: [] };
   const said = message.replace(/^[\w-]+-by: .*/gim, '').slice(0, MOST_MESSAGE_CHARACTERS);
-  list.count = 0;
+  const list = emptyTermList();
   list.add(said);
   return { terms: [...new Set(list.terms)], files: paths.map(hash) };
 }

@@ -6,24 +6,25 @@ const MODIFIER =
 const KEYWORD =
   '(?:class|interface|enum|struct|trait|type|record|object|module|defmodule|impl(?:<[^>\\n]{0,80}>)?|protocol|extension' +
   '|def|defp|defmacro|fn|func|fun|function\\*?|sub|proc|macro_rules!)';
-const INDENT = '[ \\t]{0,12}(?=[a-z])';
-const NOT_A_NAME = '(?!(?:if|for|while|switch|catch|return|function|else|new|await|throw|using|foreach|match)\\b)';
-
 const DECLARATION = new RegExp(
-  `(?:${[
+  [
     // class Cart, pub fn total, func (c *Cart) Total, def self.total
-    `${INDENT}(?:${MODIFIER}){0,5}${KEYWORD} (?:\\([^)\\n]{0,80}\\) |self\\.)?(\\w+)`,
-    // export const total
-    '(?:export |pub )?(?:const|let|var|val|static) (\\w+)',
+    `(?:${MODIFIER}){0,5}${KEYWORD} (?:\\([^)\\n]{0,80}\\) |self\\.)?(\\w+)`,
+    // export const total, at the margin only
+    '^(?:export |pub )?(?:const|let|var|val|static) (\\w+)',
     // public Money total(
-    `${INDENT}(?:${MODIFIER}){1,5}(?:[\\w.<>[\\]?,]{1,80} ){0,4}(\\w+)\\(`,
-    // total(items) {, int total(void) {
-    `[ \\t]{0,4}${NOT_A_NAME}(?:[\\w.<>[\\]]{1,60} \\*?){0,2}(\\w+)\\([^()\\n]{0,160}\\)[^()\\n;=]{0,80}\\{\\r?$`,
+    `(?:${MODIFIER}){1,5}(?:[\\w.<>[\\]?,]{1,80} ){0,4}(\\w+)\\(`,
     // it('adds the tax'
-    '[ \\t]{0,8}(?:describe|context|it|test)[ (][\'"`]([^\'"`\\n]{1,120})',
-  ].join('|')})`,
+    '(?:describe|context|it|test)[ (][\'"`]([^\'"`\\n]{1,120})',
+  ].join('|'),
   'my',
 );
+// total(items) {, int total(void) {
+const BARE_FUNCTION =
+  /(?!(?:if|for|while|switch|catch|return|function|else|new|await|throw|using|foreach|match)\b)(?:[\w.<>[\]]{1,60} \*?){0,2}(\w+)\([^()\n]{0,160}\)[^()\n;=]{0,80}\{\r?$/my;
+const DEEPEST_INDENT = { declaration: 12, bareFunction: 4 };
+const SPACE = 0x20;
+const OPENING_BRACE = 0x7b;
 
 const FEWEST_LINES = 10;
 const MOST_LINES = 50;
@@ -41,11 +42,11 @@ export interface Outline {
   sections: Section[];
 }
 
-export function outlineOf(text: string): Outline {
+export function outlineOf(text: string, isCode = true): Outline {
   const starts = lineStarts(text);
   const lines = starts.length - 1;
   const isBlank = (line: number) =>
-    (starts[line + 1] ?? 0) - (starts[line] ?? 0) <= 2 && text.charAt(starts[line] ?? 0) <= ' ';
+    (starts[line + 1] ?? 0) - (starts[line] ?? 0) <= 2 && text.charCodeAt(starts[line] ?? 0) <= SPACE;
   const fewest = Math.max(FEWEST_LINES, Math.ceil(lines / (MOST_SECTIONS - 1)));
   const most = Math.max(MOST_LINES, 2 * fewest);
 
@@ -64,11 +65,10 @@ export function outlineOf(text: string): Outline {
     while (line - first > most + fewest) cutBefore(paragraphStart(first + most, first + most / 2 + 1));
   };
 
-  for (let line = 0; line < lines; line++) {
-    DECLARATION.lastIndex = starts[line] ?? 0;
-    const match = DECLARATION.exec(text);
-    if (!match) continue;
-    symbols.push(match[1] ?? match[2] ?? match[3] ?? match[4] ?? match[5] ?? '');
+  for (let line = 0; isCode && line < lines; line++) {
+    const name = declaredOn(text, starts[line] ?? 0, starts[line + 1] ?? 0);
+    if (name === undefined) continue;
+    symbols.push(name);
     const start = paragraphStart(line, line - COMMENT_LINES);
     splitLongRunBefore(start);
     if (start - first >= fewest) cutBefore(start);
@@ -76,6 +76,22 @@ export function outlineOf(text: string): Outline {
   splitLongRunBefore(lines);
   if (first < lines) cutBefore(lines);
   return { symbols, sections };
+}
+
+/** The name declared on the line from `start` to `end`, if any. */
+function declaredOn(text: string, start: number, end: number): string | undefined {
+  let at = start;
+  while (at < end && text.charCodeAt(at) <= SPACE) at++;
+  if (at === end || at - start > DEEPEST_INDENT.declaration) return undefined;
+  DECLARATION.lastIndex = at;
+  const match = DECLARATION.exec(text);
+  if (match) return match[1] ?? match[2] ?? match[3] ?? match[4];
+
+  let last = end - 1;
+  while (text.charCodeAt(last) <= SPACE) last--;
+  if (at - start > DEEPEST_INDENT.bareFunction || text.charCodeAt(last) !== OPENING_BRACE) return undefined;
+  BARE_FUNCTION.lastIndex = at;
+  return BARE_FUNCTION.exec(text)?.[1];
 }
 
 /** The offset of each line, and last the text's length. */

@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { replaceCacheFile } from '../../cache.ts';
 
 /** Raise this whenever terms, kinds, sections or a layout change. */
-const FORMAT = 2;
+const FORMAT = 3;
 const PREFIX_WORDS = 3;
 
 export interface Packed<Label> {

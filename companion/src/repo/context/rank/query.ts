@@ -1,4 +1,5 @@
-import { bridgeOf, termOf, WordCursor, wordOf } from '../index/terms.ts';
+import { pairOf, termOf, type Word, wordOf } from '../index/terms.ts';
+import { WordCursor } from '../index/words.ts';
 
 const MOST_CHARACTERS = 20_000;
 const MOST_TERMS = 400;
@@ -59,9 +60,13 @@ function termsOf(text: string, weight: number): QueryTerm[] {
   const terms: QueryTerm[] = [];
   const pair = (term: number, spelling: string) =>
     terms.push({ term, weight: weight * PAIR_WEIGHT, spelling, shape: 'pair' });
-  const cursor = new WordCursor(text);
-  for (let word = cursor.next(); word; word = cursor.next()) {
-    const { previous, spelling } = cursor;
+  const cursor = new WordCursor().open(text);
+  let previous: Word | undefined;
+  while (cursor.next()) {
+    const { isAdjacent, spelling } = cursor;
+    if (!isAdjacent) previous = undefined;
+    const word = wordOf(spelling);
+    if (word.spellings.length === 0) continue;
     const partWeight = CHATTER.test(spelling.toLowerCase()) ? weight * CHATTER_WEIGHT : weight;
     for (const [index, term] of word.terms.entries()) {
       const part = word.spellings[index];
@@ -72,10 +77,11 @@ function termsOf(text: string, weight: number): QueryTerm[] {
     }
     if (previous) {
       const joined = `${previous.spellings.at(-1)}${word.spellings[0]}`;
-      pair(bridgeOf(previous, word), joined);
+      pair(pairOf(previous.terms[previous.spellings.length - 1], word.terms[0]), joined);
       // "mark expr" for `markexpr`.
       pair(termOf(joined), joined);
     }
+    previous = word;
   }
   return terms;
 }
