@@ -20,7 +20,7 @@ export function runQuickly(name: string): void {
   const stored = readOrEmpty(cacheFile);
   const isOfThisBuild = label.equals(stored.subarray(1, LABEL_BYTES));
   const cachedData = isOfThisBuild ? stored.subarray(LABEL_BYTES) : undefined;
-  const script = new Script(readFileSync(filename, 'utf8'), { filename, cachedData });
+  const script = new Script(readFileSync(filename).toString(), { filename, cachedData });
   const runs = isOfThisBuild && !script.cachedDataRejected ? (stored[0] ?? 0) : 0;
   if (runs < LEARNING_RUNS) {
     process.once('beforeExit', () => {

@@ -1,5 +1,5 @@
 import type { Checkout } from '../git/checkout.ts';
-import { gitBytes, gitRecords } from '../git/direct.ts';
+import { gitBytes, gitRecords, gitRecordsWithin } from '../git/direct.ts';
 
 export interface RepoFile {
   /** From the top of the checkout, with forward slashes. */
@@ -22,12 +22,13 @@ export interface WorkingState {
 
 const REGULAR_FILE = '100';
 
-/** The regular files of the working tree that git does not ignore. */
-export async function listFiles({ root }: Checkout): Promise<RepoFile[]> {
+/** The regular files of the working tree that git does not ignore. `blocking` saves the cost of streams. */
+export async function listFiles({ root }: Checkout, { blocking = false } = {}): Promise<RepoFile[]> {
   const listing = ['ls-files', '-z', '-t', '--stage', '--modified', '--deleted', '--others', '--exclude-standard'];
   const files: RepoFile[] = [];
   let deleted: string | undefined;
-  for (const record of await gitRecords(root, listing)) {
+  // Only the second way says why git failed.
+  for (const record of (blocking && gitRecordsWithin(0, root, listing)) || (await gitRecords(root, listing))) {
     const tag = record[0];
     if (tag === '?') {
       // A nested repository is listed as a folder.

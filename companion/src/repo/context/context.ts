@@ -78,9 +78,10 @@ export async function contextFor(checkout: Checkout, request: ContextRequest): P
   const maxFiles = request.maxFiles ?? settings.context.maxFiles ?? DEFAULT_BUDGET.maxFiles;
   const maxBytes = request.maxBytes ?? settings.context.maxBytes ?? DEFAULT_BUDGET.maxBytes;
   const cache = switches.intelligence.isOn ? indexCache(checkout) : undefined;
-  const [{ records }, history] = await Promise.all([
-    listFiles(checkout).then((listed) => loadFileIndex(checkout.root, listed, cache)),
+  // History goes first, so that git reads it while the files are indexed.
+  const [history, { records }] = await Promise.all([
     loadHistory(checkout),
+    listFiles(checkout, { blocking: true }).then((listed) => loadFileIndex(checkout.root, listed, cache)),
   ]);
 
   const all = records.map(({ path }) => path);

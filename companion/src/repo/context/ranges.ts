@@ -23,8 +23,6 @@ interface Offer {
 
 /** In log odds that a section is changed: its own match, its best neighbour's, and the log of its size. */
 const WEIGHTS = { match: 3, neighbour: 0.75, size: 0.3 };
-/** A term that is all over a file counts for less in each section. */
-const SPREAD = 0.5;
 /** A kilobyte with less than one chance in a thousand is not worth reading, whatever is left of the budget. */
 const LEAST_CHANCE_PER_BYTE = 1e-6;
 
@@ -34,7 +32,7 @@ export function chooseRanges(files: { match: Match; chance: number }[], worth: n
   const extras: Offer[] = [];
   for (const [file, { match, chance }] of files.entries()) {
     const { spans } = match.record;
-    const odds = sectionChances(sectionScores(match, worth, SPREAD), spans);
+    const odds = sectionChances(sectionScores(match, worth, true), spans);
     const likeliest = odds.indexOf(Math.max(...odds));
     spans.forEach((span, section) => {
       const value = (chance * (odds[section] ?? 0)) / span.bytes;

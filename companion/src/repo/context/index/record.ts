@@ -60,20 +60,19 @@ export class FileRecord {
     this.pathHash = words[start + 9] ?? 0;
   }
 
-  /** The row that holds a term, or -1. */
+  /** The row that holds a term, or -1. Terms are evenly spread, so two guesses by proportion land beside it. */
   rowOf(term: number): number {
     const { words, termCount } = this;
+    if (termCount === 0) return -1;
     const first = this.start + HEADER_WORDS;
-    let low = first;
-    let high = first + termCount;
-    while (low < high) {
-      const middle = (low + high) >>> 1;
-      const found = words[middle] ?? 0;
-      if (found === term) return middle - first;
-      if (found < term) low = middle + 1;
-      else high = middle;
-    }
-    return -1;
+    const last = first + termCount - 1;
+    // A term's top 11 bits of 30 place it, and keep the product a small integer.
+    let at = first + (((term >> 19) * termCount) >> 11);
+    at += (((term - (words[at] ?? 0)) >> 19) * termCount) >> 11;
+    at = Math.max(first, Math.min(at, last));
+    while (at > first && (words[at] ?? 0) > term) at--;
+    while (at < last && (words[at] ?? 0) < term) at++;
+    return words[at] === term ? at - first : -1;
   }
 
   /** For each of `terms` that the file has, its index and then its row. */
@@ -96,18 +95,26 @@ export class FileRecord {
     return row < 0 ? 0 : this.tallyAt(row);
   }
 
-  /** Adds `amount` to each section in which a row's term occurs, divided by their number to the power of `spread`. */
-  addToSections(scores: Float64Array, row: number, amount: number, spread: number): void {
+  /** Adds `amount` to each section in which a row's term occurs. */
+  addToSections(scores: Float64Array, row: number, amount: number): void {
     const width = maskWords(this.sectionCount);
-    const first = this.start + HEADER_WORDS + 2 * this.termCount + row * width;
-    const sections: number[] = [];
+    const first = this.masksStart + row * width;
     for (let word = 0; word < width; word++) {
       for (let mask = this.words[first + word] ?? 0; mask !== 0; mask &= mask - 1) {
-        sections.push(word * 32 + 31 - Math.clz32(mask & -mask));
+        const section = word * 32 + 31 - Math.clz32(mask & -mask);
+        scores[section] = (scores[section] ?? 0) + amount;
       }
     }
-    const share = amount / sections.length ** spread;
-    for (const section of sections) scores[section] = (scores[section] ?? 0) + share;
+  }
+
+  /** In how many sections a row's term occurs. */
+  spreadOf(row: number): number {
+    const width = maskWords(this.sectionCount);
+    let sections = 0;
+    for (let at = this.masksStart + row * width, end = at + width; at < end; at++) {
+      for (let mask = this.words[at] ?? 0; mask !== 0; mask &= mask - 1) sections++;
+    }
+    return sections;
   }
 
   get spans(): Span[] {
@@ -126,7 +133,11 @@ export class FileRecord {
     return this.words.subarray(this.start, this.spansStart + 2 * this.sectionCount);
   }
 
+  private get masksStart(): number {
+    return this.start + HEADER_WORDS + 2 * this.termCount;
+  }
+
   private get spansStart(): number {
-    return this.start + HEADER_WORDS + this.termCount * (2 + maskWords(this.sectionCount));
+    return this.masksStart + this.termCount * maskWords(this.sectionCount);
   }
 }

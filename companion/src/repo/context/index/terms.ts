@@ -1,6 +1,6 @@
 // Turns words into terms, the same way for a file, a commit message and a task. A term is a 30-bit hash.
 
-const PART = /[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-zÀ-\u1fff])\d*|[A-Z]?[a-zÀ-\u1fff]+\d*|[\u3040-\ud7af]/g;
+const PART = /[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z\xc0-\u1fff])\d*|[A-Z]?[a-z\xc0-\u1fff]+\d*|[\u3040-\ud7af]/g;
 const SUFFIX =
   /(?<=...)(?:[ai]bility|[ai]ble|i[sz]ations?|i[sz](?:e[dsr]?|ing)|at(?:ions?|e[ds]?|ing|ors?)|ions?|ments?|ings?|ie[ds]|e[dsr]|ers|ors?|ly|(?<![su])s|[ey])$/;
 

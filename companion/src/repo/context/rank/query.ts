@@ -12,8 +12,13 @@ const REPEAT_WEIGHT = 0.3;
 const MOST_WEIGHT = 2;
 /** Words that say what to do rather than to what. */
 const CHATTER_WEIGHT = 0.5;
-const CHATTER =
-  /^(add|allow|also|always|avoid|better|bug|change|clean|cleanup|commit|correct|correctly|could|do|does|don|doesn|ensure|fix|handle|implement|improve|incorrect|instead|introduce|issue|just|longer|make|more|move|need|new|no|not|now|only|other|prevent|previously|properly|provide|refactor|refine|remove|should|simplify|some|still|support|update|use|using|via|without|work|wrong|all|any|our|us|you|up|out|what|how|why|where|because|before|after|since|such|same|case|entire|whole|every|codebase)(e?[sd]|ing)?$/;
+const CHATTER = new Set(
+  `add allow also always avoid better bug change clean cleanup commit correct correctly could do does don doesn
+  ensure fix handle implement improve incorrect instead introduce issue just longer make more move need new no not
+  now only other prevent previously properly provide refactor refine remove should simplify some still support
+  update use using via without work wrong all any our us you up out what how why where because before after since
+  such same case entire whole every codebase`.split(/\s+/),
+);
 
 const COMMIT_TYPE = /^(?:feat|fix|perf|refactor|chore|test|build|style)(?=[(!:])/;
 const SCOPE = /^\s*(?:\w*\(([^)\n]{1,60})\)!?:|\[([^\]\n]{1,60})\]|([\w./, -]{1,40}):\s)/;
@@ -67,7 +72,7 @@ function termsOf(text: string, weight: number): QueryTerm[] {
     if (!isAdjacent) previous = undefined;
     const word = wordOf(spelling);
     if (word.spellings.length === 0) continue;
-    const partWeight = CHATTER.test(spelling.toLowerCase()) ? weight * CHATTER_WEIGHT : weight;
+    const partWeight = isChatter(spelling.toLowerCase()) ? weight * CHATTER_WEIGHT : weight;
     for (const [index, term] of word.terms.entries()) {
       const part = word.spellings[index];
       if (part) terms.push({ term, weight: partWeight, spelling: part, shape: 'part' });
@@ -84,4 +89,10 @@ function termsOf(text: string, weight: number): QueryTerm[] {
     previous = word;
   }
   return terms;
+}
+
+function isChatter(word: string): boolean {
+  return ['', 's', 'd', 'es', 'ed', 'ing'].some(
+    (end) => word.endsWith(end) && CHATTER.has(word.slice(0, word.length - end.length)),
+  );
 }

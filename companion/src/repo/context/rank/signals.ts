@@ -48,11 +48,13 @@ export interface Evidence {
 /** Styles, scripts and declarations match as well as programs do, and are changed less often. */
 const ACCESSORY = /\.(s?css|less|sh|bash|ps1|rake|erb|d\.ts)$/;
 
-/** For each section of a file, what the task's terms in it are worth. `spread` discounts those found all over. */
-export function sectionScores({ record, hits }: Match, worth: number[], spread = 0): Float64Array {
+/** For each section of a file, what the task's terms in it are worth. `isLocal` discounts those found all over it. */
+export function sectionScores({ record, hits }: Match, worth: number[], isLocal = false): Float64Array {
   const scores = new Float64Array(record.sectionCount);
   for (let hit = 0; hit < hits.length; hit += 2) {
-    record.addToSections(scores, hits[hit + 1] ?? 0, worth[hits[hit] ?? 0] ?? 0, spread);
+    const row = hits[hit + 1] ?? 0;
+    const amount = worth[hits[hit] ?? 0] ?? 0;
+    record.addToSections(scores, row, isLocal ? amount / Math.sqrt(record.spreadOf(row)) : amount);
   }
   return scores;
 }
