@@ -199,6 +199,23 @@ describe('checks', () => {
       (github) => github.ruleset('main', { checks: [{ name: 'test', app: 'circle' }] }),
       'checks wait',
     ],
+    [
+      "an app's suite that has runs and is unfinished",
+      (github) => [
+        github.check('cart', 'scan', 'success', { app: 'circle' }),
+        github.suite('cart', { app: 'circle', status: 'in_progress' }),
+      ],
+      'checks wait',
+    ],
+    [
+      'instability that the rails job is not the sole cause of',
+      (github) => [
+        github.label(1, 'yah:auto-merge'),
+        github.check('cart', 'rails', 'pending', RAILS_RUN),
+        github.status('cart', 'yah/phase', 'pending'),
+      ],
+      'mergeable wait',
+    ],
     ['a job named rails in another workflow', (github) => github.check('cart', 'rails', 'failure'), 'checks refuse'],
     ["another job in yah's workflow", (github) => github.check('cart', 'lint', 'pending', RAILS_RUN), 'checks wait'],
     [
@@ -237,6 +254,13 @@ describe('checks', () => {
   ]);
   merges([
     ['the rails job running', (github) => github.check('cart', 'rails', 'pending', RAILS_RUN)],
+    [
+      'a cancelled run that another replaced',
+      (github) => [
+        github.check('cart', 'test', 'cancelled'),
+        github.check('cart', 'test', 'success', { newRun: true }),
+      ],
+    ],
     ['a run of the rails job that is only queued', (github) => github.suite('cart', RAILS_RUN)],
     ['a suite that an installed app left queued', (github) => github.suite('cart', { app: 'idle-app' })],
     [
@@ -362,6 +386,20 @@ describe('the last read', () => {
     phase('pay');
     justBefore('mergePullRequest', () => arrive(github));
     expect(numbersOf((await run()).merged)).toEqual([1]);
+  });
+
+  test('a base changed in the instant before the merge is reported, and no child is moved to the trunk', async () => {
+    const { github, stack, run, justBefore } = await scene();
+    stack(['cart', 'pay']);
+    github.setBranch('side', 'main');
+    justBefore('mergePullRequest', () => github.edit(1, { base: 'side' }));
+    const problems = [expect.stringContaining('#1 merged into `side`')];
+    expect(await run()).toMatchObject({
+      merged: [{ into: 'side' }],
+      retargeted: [{ to: 'side' }],
+      deleted: [],
+      problems,
+    });
   });
 
   test('a check that starts in the seconds after a push is waited for', async () => {

@@ -216,6 +216,14 @@ describe('deleting the merged branch', () => {
     expect(github.branches()).toEqual(['main', 'pay']);
   });
 
+  test('a branch that a person restored is not deleted again', async () => {
+    const { github, phase, run } = await scene();
+    phase('cart');
+    expect((await run()).deleted).toEqual(['cart']);
+    github.setBranch('cart', github.pull(1).headOid);
+    expect((await run()).deleted).toEqual([]);
+  });
+
   test('a child that a person closed stays closed', async () => {
     const { github, stack, run } = await scene();
     stack(['cart', 'pay']);

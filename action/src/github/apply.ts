@@ -13,7 +13,8 @@ import { dispatchWorkflow } from './workflows.ts';
 const NO_COMMIT = '0'.repeat(40);
 const POLL_SECONDS = [1, 1, 2, 4, 8, 15];
 
-export type Outcome = { mergeSha?: string } | GitHubError;
+/** Nothing pins the base of a merge, so its outcome says where it went. */
+export type Outcome = { mergeSha?: string; into?: string } | GitHubError;
 
 /** Takes steps of one kind, in one request where GitHub allows. Gives each its outcome. */
 export async function applySteps(client: GitHub, steps: Step[], repository: Repository): Promise<Outcome[]> {
@@ -29,10 +30,11 @@ export async function applySteps(client: GitHub, steps: Step[], repository: Repo
     client,
     steps.map((step) => mutationsOf(step, repository)),
   );
-  const merged = z.object({ pullRequest: z.object({ mergeCommit: maybe(commitId) }) });
+  const merged = z.object({ pullRequest: z.object({ mergeCommit: maybe(commitId), baseRefName: z.string() }) });
   return payloads.map((results) => {
     const failure = results.find((result) => result instanceof GitHubError);
-    return failure ?? { mergeSha: merged.safeParse(results[0]).data?.pullRequest.mergeCommit };
+    const pull = merged.safeParse(results[0]).data?.pullRequest;
+    return failure ?? { mergeSha: pull?.mergeCommit, into: pull?.baseRefName };
   });
 }
 
@@ -41,7 +43,7 @@ function mutationsOf(step: Step, { id: repositoryId }: Repository): Mutation[] {
   switch (step.kind) {
     case 'merge': {
       const input = { pullRequestId, expectedHeadOid: head.sha, mergeMethod: step.method.toUpperCase() };
-      return [{ name: 'mergePullRequest', input, select: 'pullRequest { mergeCommit { oid } }' }];
+      return [{ name: 'mergePullRequest', input, select: 'pullRequest { baseRefName mergeCommit { oid } }' }];
     }
     case 'enqueue':
       return [{ name: 'enqueuePullRequest', input: { pullRequestId, expectedHeadOid: head.sha } }];

@@ -62,8 +62,8 @@ export function checksVerdict(pull: Checked, options: ChecksOptions = {}): Check
  */
 export function isInstabilityExplained(pull: Checked): boolean {
   const isNotGreen = (item: { outcome: CheckOutcome }) => isBad(item) || isPending(item);
-  const runs = [...pull.checkRuns, ...pull.checkSuites.filter((suite) => suite.workflow)];
-  return runs.some(isNotGreen) && pull.statuses.every((status) => status.state === 'success');
+  const runs = pull.checkSuites.flatMap((suite) => (suite.workflow ? [suite, ...runsOf(suite, pull)] : []));
+  return runs.some(isNotGreen);
 }
 
 /** A status does not say which app wrote it, so GitHub's own merge state has to settle that. */
@@ -103,11 +103,10 @@ function checksOfSeries(suites: CheckSuite[], pull: Checked, railsJob: RailsJob)
     const jobs = runs.filter((run) => !railsRuns.includes(run)).map((run) => checkOfRun(run, suite));
     const isRailsWorkflow = suite.workflow?.file === railsJob.workflowFile;
     const railsExplainsSuite = isRailsWorkflow && (!hasOtherJobs || railsRuns.some((run) => run.outcome !== 'passed'));
-    // Installed apps leave suites queued for ever, so only a workflow's own state counts.
-    const whole: Check | undefined =
-      suite.workflow && !railsExplainsSuite
-        ? { name: `${suite.workflow.name} workflow`, outcome: suite.outcome, url: suite.url }
-        : undefined;
+    // Installed apps leave suites with no runs queued for ever.
+    const suiteCounts = suite.workflow ? !railsExplainsSuite : jobs.length > 0 && isPending(suite);
+    const name = suite.workflow ? `${suite.workflow.name} workflow` : `the suite of ${jobs[0]?.name}`;
+    const whole: Check | undefined = suiteCounts ? { name, outcome: suite.outcome, url: suite.url } : undefined;
 
     if (whole && isPending(whole)) {
       // More jobs may come, and whatever failed before is being run again.

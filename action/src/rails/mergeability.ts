@@ -96,6 +96,9 @@ export function mergeabilityGate(pull: InspectedPull, { rules }: Snapshot): Answ
   }
   if (pull.mergeState === 'CLEAN' || pull.mergeState === 'HAS_HOOKS') return pass('GitHub can merge it.');
   if (pull.mergeState === 'UNSTABLE') {
+    // The label stands in for `yah/phase`, but GitHub still counts a status that is there.
+    const status = pull.statuses.find(({ state }) => state !== 'success');
+    if (status) return wait(`\`${status.context}\` is ${status.state}.`, 'Its success, or a new commit.');
     return isInstabilityExplained(pull)
       ? pass('GitHub can merge it.')
       : readAgain('GitHub says that a check is not passing, and shows none.');

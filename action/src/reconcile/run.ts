@@ -158,10 +158,16 @@ export class Run {
         failed.push(step);
         this.attempts.fail(step, outcome);
         if (outcome.kind === 'unavailable') this.unconfirmed.set(describeTask(step), step);
-      } else {
-        this.record(step);
-        this.reader.keep(afterStep(step, this.snapshot, outcome.mergeSha));
+        continue;
       }
+      const { number, base } = step.pull;
+      const { into = base.name, mergeSha } = outcome;
+      if (into !== base.name) {
+        this.report.problems.push(`#${number} merged into \`${into}\`: its base was changed at that very moment.`);
+      }
+      const taken = { ...step, pull: { ...step.pull, base: { ...base, name: into } } };
+      this.record(taken);
+      this.reader.keep(afterStep(taken, this.snapshot, mergeSha));
     }
     if (failed.some((step) => this.attempts.mayTry(step))) await this.client.pause(attempt);
     return failed.length === 0;

@@ -68,9 +68,8 @@ test('instability needs a cause in sight', () => {
   const rails = ['yah', 'pending', 'rails pending'];
   expect(isInstabilityExplained(commit([passed]))).toBe(false);
   expect(isInstabilityExplained(commit([passed, rails]))).toBe(true);
-  expect(
-    isInstabilityExplained(commit([passed, rails], { statuses: [{ context: 'yah/phase', state: 'pending' }] })),
-  ).toBe(false);
+  expect(isInstabilityExplained(commit([['ci', 'cancelled', 'test cancelled'], passed]))).toBe(true);
+  expect(isInstabilityExplained(commit([['ci', 'passed', 'test failed', 'test passed']]))).toBe(false);
 });
 
 test('whatever came before and in whatever order it is listed, a last run that did not pass is not green', () => {
