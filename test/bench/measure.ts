@@ -34,16 +34,18 @@ export function ratio(sandbox, subject, { baseline = emptyProcess(sandbox), pair
   );
 }
 
-/** Peak resident memory of a Node process, as a multiple of the empty file's. */
-export function memoryRatio(sandbox, subject) {
+/** Peak resident memory of a Node process, in megabytes. */
+export function peakOf(sandbox, subject) {
   const [probe, record] = ['peak.cjs', 'peak.txt'].map((name) => join(sandbox.root, name));
   const save = `require('node:fs').writeFileSync(${JSON.stringify(record)}, String(process.resourceUsage().maxRSS))`;
   writeFileSync(probe, `process.on('exit', () => ${save});`);
-  const peakOf = (each) => {
-    // Through a shell, because a process starts out with the peak of the one that forked it.
-    const args = ['-c', '"$@"; exit $?', 'sh', process.execPath, '--require', probe, ...each.args];
-    timeOf(sandbox, { ...each, file: 'sh', args });
-    return Number(readFileSync(record, 'utf8'));
-  };
-  return median([1, 2, 3].map(() => peakOf(subject) / peakOf(emptyProcess(sandbox))));
+  // Through a shell, because a process starts out with the peak of the one that forked it.
+  const args = ['-c', '"$@"; exit $?', 'sh', process.execPath, '--require', probe, ...subject.args];
+  timeOf(sandbox, { ...subject, file: 'sh', args });
+  return (Number(readFileSync(record, 'utf8')) * 1024) / 1e6;
+}
+
+/** The same as a multiple of the empty file's. */
+export function memoryRatio(sandbox, subject) {
+  return median([1, 2, 3].map(() => peakOf(sandbox, subject) / peakOf(sandbox, emptyProcess(sandbox))));
 }

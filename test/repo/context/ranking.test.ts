@@ -99,6 +99,8 @@ describe('choosing files', () => {
     const repo = await contextRepo();
     const paths = await repo.paths('next step', { planned: ['./src/parts/part7.ts', 'src/new/coupon.ts'] });
     expect(paths[0]).toBe('src/parts/part7.ts');
+    const planned = Object.keys(SHOP).reverse();
+    expect((await repo.paths('cart total', { planned }))[0]).toBe('src/cart/total.ts');
     expect(await repo.paths('go on', { planned: ['lib/coupon.ts'] })).toContain('src/cart/total.ts');
   });
 

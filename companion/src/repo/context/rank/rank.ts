@@ -51,6 +51,8 @@ export function rank(records: FileRecord[], history: History, query: Query, opti
   const ofKind = (kind: FileRecord['kind']) => eligible.filter(({ record }) => record.kind === kind);
 
   const plannedMatches = [...new Set(planned)].flatMap((path) => all.find(({ record }) => record.path === path) ?? []);
+  // A plan may list more files than there are slots.
+  plannedMatches.sort((a, b) => b.words - a.words);
   const sources = shortlist(ofKind('source'), Math.max(wanted, SHORTLIST.sources), past);
   const tests = shortlist(ofKind('test'), Math.max(wanted >> 2, SHORTLIST.tests), past);
   const others = OTHER_KINDS.flatMap((kind) =>
