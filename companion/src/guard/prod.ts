@@ -1,8 +1,8 @@
 import { existsSync, realpathSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { basename } from 'node:path';
 import { readConfig } from '../config/config.ts';
 import { writeCache } from '../files/cache.ts';
+import { expandHome } from '../files/home.ts';
 import { asRecord, asText } from '../files/json.ts';
 import { readJsonIfSound } from '../files/read.ts';
 import { type Checkout, repoData, USUAL_TRUNKS } from '../git/checkout.ts';
@@ -12,7 +12,7 @@ import { hasBranch } from './refs.ts';
 function projectOf({ root, mainRoot }: Checkout) {
   const projects = readConfig().projects;
   const isHere = (path: string) => {
-    const folder = path.replace(/^~(?=$|[\\/])/, homedir);
+    const folder = expandHome(path);
     return existsSync(folder) && [root, mainRoot].includes(realpathSync.native(folder));
   };
   const named = projects[basename(mainRoot)];

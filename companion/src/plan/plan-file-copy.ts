@@ -1,7 +1,8 @@
 // Finding the plan file, which a phase's branch may not have.
-import { homedir } from 'node:os';
-import { isAbsolute, join, relative, resolve, sep } from 'node:path';
+
+import { isAbsolute, relative, resolve, sep } from 'node:path';
 import { writeCache } from '../files/cache.ts';
+import { expandHome } from '../files/home.ts';
 import { readJsonIfSound } from '../files/read.ts';
 import { decodeText } from '../files/text.ts';
 import { type Checkout, repoData } from '../git/checkout.ts';
@@ -10,8 +11,7 @@ import { MAX_BYTES } from './markdown/limits.ts';
 import { mainCheckout, readFileUpTo, readWorkingFile, type WorkingFile } from './places.ts';
 import type { State } from './state.ts';
 
-const absolute = ({ root }: Checkout, file: string) =>
-  resolve(root, /^~[/\\]/.test(file) ? join(homedir(), file.slice(2)) : file.replaceAll('\\', '/'));
+const absolute = ({ root }: Checkout, file: string) => resolve(root, expandHome(file.replaceAll('\\', '/')));
 
 /** As git spells it, or undefined for a file outside the working tree. */
 export function pathInRepo(checkout: Checkout, file: string): string | undefined {

@@ -1,10 +1,10 @@
 // The home view: the projects in the config, and every repository that yah has seen lately.
 import { existsSync, readdirSync, statSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { basename } from 'node:path';
 import { clip, plainLine } from '../../../action/src/map/escape.ts';
 import { readConfig } from '../config/config.ts';
 import { dataPath } from '../config/data-folder.ts';
+import { expandHome } from '../files/home.ts';
 import { asRecord, asText } from '../files/json.ts';
 import { readJsonIfSound } from '../files/read.ts';
 import { currentBranch, findCheckout } from '../git/checkout.ts';
@@ -28,7 +28,7 @@ export function listProjects(now = Date.now()): Project[] {
   const { projects, recent_days } = readConfig();
   const byPath = new Map<string, Project>();
   for (const [name, { path }] of Object.entries(projects)) {
-    const folder = path?.replace(/^~(?=$|[\\/])/, homedir);
+    const folder = path && expandHome(path);
     const root = folder && findCheckout(folder)?.root;
     if (root) byPath.set(root, { name, path: root, configured: true });
   }
