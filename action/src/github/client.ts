@@ -16,7 +16,7 @@ export interface Mutation {
   select?: string;
 }
 
-export interface QueryOptions {
+interface QueryOptions {
   fragments?: string;
   /** Errors that are an answer, such as "no such commit". Their field comes back null. */
   expected?: (error: GraphError) => boolean;

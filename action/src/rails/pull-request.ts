@@ -97,7 +97,7 @@ export interface BranchRules {
   mergeQueue: boolean;
 }
 
-export type MergeState = 'CLEAN' | 'HAS_HOOKS' | 'UNSTABLE' | 'BLOCKED' | 'BEHIND' | 'DIRTY' | 'UNKNOWN';
+type MergeState = 'CLEAN' | 'HAS_HOOKS' | 'UNSTABLE' | 'BLOCKED' | 'BEHIND' | 'DIRTY' | 'UNKNOWN';
 
 export interface PullRequest extends PullOutline {
   mergeable: 'yes' | 'conflicting' | 'unknown';

@@ -59,7 +59,7 @@ function squashedWithin(pull: PullOutline, { pulls, outlines }: Snapshot): PullO
 }
 
 /** A pull request that merged into the branch of another travels on with that one. */
-export function carrierOf(pull: PullOutline, snapshot: Snapshot): PullOutline {
+function carrierOf(pull: PullOutline, snapshot: Snapshot): PullOutline {
   const seen = new Set<number>();
   let carrier = pull;
   while (carrier.state === 'merged' && !seen.has(carrier.number)) {
