@@ -77,6 +77,7 @@ describe('modules', () => {
       problem: provider 3 of workflow was dropped: its priority is missing or wrong"
     `);
     expect((await repo.context('cart')).modules).toEqual([
+      expect.stringMatching(/^concise-output: /),
       'taste-formatting: skill design-taste-frontend',
       'workflow: skill house-review',
     ]);

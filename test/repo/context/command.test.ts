@@ -54,6 +54,7 @@ describe('yah context', () => {
                yah guide rules-backend
       docs     docs/adr/001-token-rotation.md  Rotate each token  (stale? names api/auth/old.js, which is gone)
       explore  none: a few files stand out; search only if they prove wrong
+      modules  concise-output: keep answers short, with no preamble or recap
       budget   1 file, 1 of 48 KB in ranges"
     `);
     expect((await repo.yah(['guide', 'rules-security'])).stdout).toContain('# Rules for security code');
@@ -171,6 +172,17 @@ describe('the index', () => {
     expect((await repo.yah(['intel', '--module', '-intelligence'])).stdout).toContain(
       'none, so every run reads every file',
     );
+  });
+
+  it('starts a new worktree from the main index, and reads a folder once a sparse checkout has it', async () => {
+    const repo = await contextRepo();
+    await repo.git('sparse-checkout', 'set', 'src/auth');
+    expect(await repo.paths('cart total')).not.toContain('src/cart/total.ts');
+    await repo.git('sparse-checkout', 'disable');
+    expect(await repo.paths('cart total')).toEqual(['src/cart/total.ts']);
+    await repo.git('worktree', 'add', '--quiet', '../second');
+    const { stdout } = await repo.yah(['intel', '--json', '--cwd', '../second']);
+    expect(JSON.parse(stdout)).toMatchObject({ files: 26, refreshed: 0 });
   });
 
   it('gives the same answer when its cache is damaged or cannot be written', async () => {

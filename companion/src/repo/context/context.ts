@@ -22,6 +22,7 @@ import { batchesOf } from './slots.ts';
 import { whyOf } from './why.ts';
 
 const DEFAULT_BUDGET = { maxFiles: 12, maxBytes: 48_000 };
+const MOST_FILES = 200;
 /** Areas and instructions come from the likeliest files, since the last few are often wrong. */
 const LIKELY = 0.1;
 
@@ -75,7 +76,7 @@ export async function contextFor(checkout: Checkout, request: ContextRequest): P
   const { task, batch = 1 } = request;
   const settings = await readSettings(checkout);
   const switches = request.switches ?? resolveModules(settings.modules, process.env.YAH_MODULES);
-  const maxFiles = request.maxFiles ?? settings.context.maxFiles ?? DEFAULT_BUDGET.maxFiles;
+  const maxFiles = Math.min(request.maxFiles ?? settings.context.maxFiles ?? DEFAULT_BUDGET.maxFiles, MOST_FILES);
   const maxBytes = request.maxBytes ?? settings.context.maxBytes ?? DEFAULT_BUDGET.maxBytes;
   const cache = switches.intelligence.isOn ? indexCache(checkout) : undefined;
   // History goes first, so that git reads it while the files are indexed.

@@ -49,7 +49,7 @@ export function documentsFor({ others, sources }: Ranking, chosen: Choice[]): st
     .map(({ record }) => record.path);
 }
 
-/** The providers of the modules that someone turned on and that bear on the work. */
+/** The providers of the modules that are on and bear on the work. */
 export async function moduleAdvice(
   checkout: Checkout,
   settings: Settings,
@@ -59,12 +59,17 @@ export async function moduleAdvice(
   const wanted = (['workflow', 'benchmark', 'taste-formatting'] as const).filter(
     (name) => switches[name].isOn && (name !== 'taste-formatting' || areas.includes('frontend')),
   );
-  if (wanted.length === 0) return [];
+  // Said in place, since fetching a guide would cost more than it saves.
+  const concise = switches['concise-output'].isOn
+    ? ['concise-output: keep answers short, with no preamble or recap']
+    : [];
+  if (wanted.length === 0) return concise;
   const [{ describeModules, howToUse }, { installedSkills }] = await Promise.all([
     import('../modules/providers.ts'),
     import('../modules/skills.ts'),
   ]);
-  return describeModules(switches, settings, installedSkills(checkout))
+  const advice = describeModules(switches, settings, installedSkills(checkout))
     .modules.filter(({ name }) => wanted.some((each) => each === name))
     .map(({ name, provider }) => `${name}: ${howToUse(provider)}`);
+  return [...concise, ...advice];
 }

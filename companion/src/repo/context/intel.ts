@@ -24,15 +24,13 @@ export async function describeIndex(
   checkout: Checkout,
   options: { isKept: boolean; rebuild?: boolean },
 ): Promise<IndexReport> {
-  const caches = [indexCache(checkout), historyCache(checkout)];
-  if (options.rebuild) for (const cache of caches) rmSync(cache, { force: true });
+  const cache = indexCache(checkout);
+  const stores = [cache.own, historyCache(checkout)];
+  if (options.rebuild) for (const store of stores) rmSync(store, { force: true });
   const [files, history] = await Promise.all([listFiles(checkout), loadHistory(checkout)]);
-  const { records, read } = await loadFileIndex(
-    checkout.root,
-    files,
-    options.isKept ? indexCache(checkout) : undefined,
-  );
-  const bytes = caches.reduce((sum, cache) => sum + (existsSync(cache) ? statSync(cache).size : 0), 0);
+  const kept = options.rebuild ? { own: cache.own } : cache;
+  const { records, read } = await loadFileIndex(checkout.root, files, options.isKept ? kept : undefined);
+  const bytes = stores.reduce((sum, store) => sum + (existsSync(store) ? statSync(store).size : 0), 0);
   return {
     files: records.length,
     kinds: Object.fromEntries(KINDS.map((kind) => [kind, records.filter((record) => record.kind === kind).length])),
@@ -40,8 +38,7 @@ export async function describeIndex(
     uncommitted: files.filter(({ blob }) => !blob).length,
     refreshed: read,
     commits: history.count,
-    store:
-      options.isKept && existsSync(indexCache(checkout)) ? { path: dirname(indexCache(checkout)), bytes } : undefined,
+    store: options.isKept && bytes > 0 ? { path: dirname(cache.own), bytes } : undefined,
   };
 }
 

@@ -34,7 +34,9 @@ export async function compareWith(
   if (!other) return undefined;
   const inner = within('.', relative(other.root, realpathSync.native(folder)));
   const files = (await listFiles(other)).filter(({ path }) => isInside(path, inner));
-  const { records } = await loadFileIndex(other.root, files, cachePath(checkout, `reference-${hash(folder)}.bin`));
+  const { records } = await loadFileIndex(other.root, files, {
+    own: cachePath(checkout, `reference-${hash(folder)}.bin`),
+  });
 
   const pairs = chosen.flatMap((here) => {
     const folders = new Set(here.path.split('/'));

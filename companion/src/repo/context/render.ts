@@ -16,12 +16,12 @@ function referenceLines({ root, pairs, referenceOnly }: Reference): string[] {
 
 /** The compact form, which is all that a model's first request needs. */
 export function renderContext(context: Context): string {
-  const { files, rules, instructions, modules, documents, explore, notes } = context;
+  const { files, rules, instructions, documents, explore, notes } = context;
   const scope = explore.scope.length > 0 ? `; search ${explore.scope.join(', ')} first, with one agent at most` : '';
   return [
     ...labelled('files', files.filter(({ kind }) => kind !== 'test').map(fileLine)),
     ...labelled('tests', files.filter(({ kind }) => kind === 'test').map(fileLine)),
-    ...labelled('rules', [...instructions, ...rules.map((name) => `yah guide ${name}`), ...modules]),
+    ...labelled('rules', [...instructions, ...rules.map((name) => `yah guide ${name}`)]),
     ...labelled('docs', documents.map(entryLine)),
     ...labelled('explore', [`${explore.level}: ${explore.reason}${scope}`]),
     ...labelled('note', notes),
@@ -32,7 +32,7 @@ export function renderContext(context: Context): string {
 
 /** The same, with what matters to whoever can ask again. `shown` is how many deferred files to list. */
 export function renderLookup(context: Context, shown = 0): string {
-  const { files, deferred, packages, areas, phases, reference, budget } = context;
+  const { files, deferred, packages, areas, modules, phases, reference, budget } = context;
   const scope = [packages.filter((path) => path !== '.').join(', '), areas.join(', ')].filter(Boolean).join('  |  ');
   const spent = `${counted(files.length, 'file')}, ${Math.ceil(budget.bytes / 1000)} of ${Math.ceil(budget.maxBytes / 1000)} KB in ranges`;
   const next = deferred.length > 0 ? `; ${deferred.length} weaker matches follow with --batch ${budget.batch + 1}` : '';
@@ -48,6 +48,7 @@ export function renderLookup(context: Context, shown = 0): string {
           ? ['a broad task: take one part at a time with --phase <number>, and verify between them', ...steps]
           : [],
       ),
+      ...labelled('modules', modules),
       ...labelled('compare', reference ? referenceLines(reference) : []),
       ...labelled('budget', files.length > 0 ? [spent + next] : []),
       ...labelled('later', deferred.slice(0, shown)),

@@ -18,7 +18,7 @@ const KINDS = {
 export type DocumentKind = keyof typeof KINDS;
 export const DOCUMENT_KINDS = Object.keys(KINDS) as DocumentKind[];
 
-const TITLE = /^(?:#|=|title:)[ \t]+["']?(.{1,200}?)["' \t#]*$|^(\w.{0,200})\r?\n(?:={3,}|-{3,}|#{3,})\r?$/m;
+const TITLE = /^(?:#|=|title:)[ \t]{1,4}["']?(.{1,200}?)["' \t#]{0,8}$|^(\w.{0,200})\r?\n(?:={3,}|-{3,}|#{3,})\r?$/m;
 const FENCED = /^[ \t]*(```|~~~)[\s\S]*?(?:^[ \t]*\1|$(?![\s\S]))/gm;
 const REFERENCE = /`([\w./-]{1,200}\.[a-z]\w{0,5})(?::\d+)?`|\]\(([\w./-]{1,200}\.[a-z]\w{0,5})[)#]/g;
 
@@ -58,7 +58,7 @@ export function parseDocument(path: string, text: string, { files, folders }: Tr
     // A bare name is as often an example, and a link to a page of a site is no file.
     const isPath = quoted ? folderOf(meant) !== '.' : !/^\/|\.html$/.test(name);
     if (found) mentions.add(found);
-    else if (isPath && folders.has(folderOf(meant))) missing.add(meant);
+    else if (isPath && folders.has(folderOf(meant)) && !NEWS.test(meant)) missing.add(meant);
   }
   const title = TITLE.exec(prose);
   return {

@@ -1,4 +1,4 @@
-import { statSync } from 'node:fs';
+import { lstatSync } from 'node:fs';
 import { join } from 'node:path';
 import { readTextIfPresent } from '../../files/text.ts';
 import type { History } from '../context/index/history.ts';
@@ -22,7 +22,7 @@ export function readEntries(root: string, documents: string[], all: string[], hi
   if (documents.length === 0) return [];
   const tree = treeOf(all);
   return documents.map((path) => {
-    const stats = statSync(join(root, path), { throwIfNoEntry: false });
+    const stats = lstatSync(join(root, path), { throwIfNoEntry: false });
     const text = stats?.isFile() && stats.size <= MOST_BYTES ? readTextIfPresent(join(root, path)) : '';
     const { kind, title, mentions, missing } = parseDocument(path, text ?? '', tree);
     const stale = missing.length > 0 ? `names ${someOf(missing, 2)}, which is gone` : driftOf(path, mentions, history);

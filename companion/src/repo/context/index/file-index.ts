@@ -1,4 +1,4 @@
-import { statSync } from 'node:fs';
+import { lstatSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Checkout } from '../../../git/checkout.ts';
 import { cachePath } from '../../cache.ts';
@@ -8,11 +8,16 @@ import { FileRecord } from './record.ts';
 
 interface Label {
   paths: string[];
+  /** The blob that each record was made from. For a file that is edited or was not there, its state on disk. */
   versions: string[];
   starts: number[];
 }
 
-export const indexCache = (checkout: Checkout) => cachePath(checkout, 'files.bin');
+export interface IndexCache {
+  own: string;
+  /** Read while there is none of its own. */
+  seed?: string;
+}
 
 export interface FileIndex {
   records: FileRecord[];
@@ -20,31 +25,46 @@ export interface FileIndex {
   read: number;
 }
 
-/** The records of the files as they are on disk. Only those that changed since `cacheFile` was written are read. */
-export async function loadFileIndex(root: string, files: RepoFile[], cacheFile?: string): Promise<FileIndex> {
-  const stored = cacheFile ? readPacked<Label>(cacheFile) : undefined;
+/** A new worktree starts from the main one's index. */
+export function indexCache(checkout: Checkout): IndexCache {
+  const main = { ...checkout, gitDir: checkout.commonDir };
+  return { own: cachePath(checkout, 'files.bin'), seed: cachePath(main, 'files.bin') };
+}
+
+/** The records of the files as they are on disk. Only those that the cache lacks are read. */
+export async function loadFileIndex(root: string, files: RepoFile[], cache?: IndexCache): Promise<FileIndex> {
+  const stored = cache && (readPacked<Label>(cache.own) ?? (cache.seed ? readPacked<Label>(cache.seed) : undefined));
   const places = new Map<string, number>();
   stored?.label.paths.forEach((path, place) => void places.set(path, place));
 
-  const versions = files.map(({ path, blob }) => blob ?? versionOnDisk(join(root, path)));
-  const known = files.map(({ path }, index) => {
+  const versions: string[] = [];
+  const known = files.map(({ path, blob }, index) => {
     const place = places.get(path);
-    if (!stored || place === undefined || stored.label.versions[place] !== versions[index]) return undefined;
+    if (!stored || place === undefined) return undefined;
+    const version = stored.label.versions[place] ?? '';
+    if (version !== blob && version !== stateOnDisk(root, path)) return undefined;
+    versions[index] = version;
     return new FileRecord(path, stored.words, stored.label.starts[place]);
   });
   if (known.every((record) => record !== undefined)) return { records: known, read: 0 };
 
-  const { extractFile } = await import('./extract.ts');
-  const records = files.map(({ path }, index) => known[index] ?? extractFile(root, path));
+  const { extractFile, extractText } = await import('./extract.ts');
+  const records = files.map(({ path, blob }, index) => {
+    if (known[index]) return known[index];
+    versions[index] = blob ?? stateOnDisk(root, path);
+    const record = extractFile(root, path);
+    if (record) return record;
+    versions[index] = stateOnDisk(root, path);
+    return extractText(path, '', 'asset');
+  });
   const runs = records.map((record) => record.packed);
   const starts = [0];
   for (const run of runs) starts.push((starts.at(-1) ?? 0) + run.length);
-  if (cacheFile)
-    writePacked(cacheFile, { paths: files.map(({ path }) => path), versions, starts } satisfies Label, runs);
+  if (cache) writePacked(cache.own, { paths: files.map(({ path }) => path), versions, starts } satisfies Label, runs);
   return { records, read: known.filter((record) => !record).length };
 }
 
-function versionOnDisk(file: string): string {
-  const stats = statSync(file, { throwIfNoEntry: false });
-  return `${stats?.size} ${stats?.mtimeMs} ${stats?.ctimeMs}`;
+function stateOnDisk(root: string, path: string): string {
+  const stats = lstatSync(join(root, path), { throwIfNoEntry: false });
+  return stats ? `${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}` : 'absent';
 }
