@@ -1,0 +1,98 @@
+// However a run ends, no agent goes on, its work is kept, and a person's is never touched.
+import { spawn } from 'node:child_process';
+import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
+import { bash, result } from '../rig/slices.ts';
+import { building, processesIn, scene, until } from './scene.ts';
+
+// It spends $0.30, leaves a new file, and then goes on editing from a process that ignores TERM and has no environment.
+const ENDLESS = `echo half > new.js; env -i /bin/sh -c 'trap "" TERM; echo $$ > ../editor.pid; while :; do echo more >> new.js; sleep 0.1; done'`;
+
+async function midSlice(start = (world) => world.run('P1')) {
+  const script = ({ text }) =>
+    text.includes('UNCOMMITTED') ? [result('phase-done')] : [bash(ENDLESS, { usage: { output_tokens: 30_000 } })];
+  const world = await scene({ github: false, script });
+  const running = start(world);
+  const pidFile = join(world.sandbox.root, 'editor.pid');
+  await until(() => existsSync(pidFile) && readFileSync(pidFile, 'utf8').endsWith('\n'));
+  const editor = readFileSync(pidFile, 'utf8').trim();
+  const isEditing = async () =>
+    /^[^Z]/.test((await world.sandbox.run('ps', ['-o', 'state=', '-p', editor])).stdout.trim());
+  const quiet = () => until(async () => (await processesIn(world.sandbox)).length === 0);
+  return { ...world, running, isEditing, quiet };
+}
+
+async function expectCarriedOn({ run, repo, sessions, isEditing }) {
+  expect(await isEditing()).toBe(false);
+  const { exitCode, all } = await run('P1');
+  expect(exitCode, all).toBe(0);
+  expect(all).toContain('before $0.30');
+  expect(sessions.seen[1].text).toContain('yours to carry on from: new.js');
+  expect(await repo.git('show', 'shop/p1:new.js')).toMatch(/^half\n/);
+}
+
+test('130: Ctrl-C', async () => {
+  const world = await midSlice();
+  expect((await world.run('P1')).stderr).toContain('A run is already going');
+  world.running.kill('SIGINT');
+  expect((await world.running).exitCode).toBe(130);
+  expect(await processesIn(world.sandbox)).toEqual([]);
+  await expectCarriedOn(world);
+});
+
+test('a detached run can be followed, holds the plan in every worktree, and ends on --stop', async () => {
+  const world = await midSlice(({ run }) => run('P1', '--detach'));
+  const { run, repo, sandbox } = world;
+  expect((await world.running).exitCode).toBe(0);
+  await repo.git('worktree', 'add', '--quiet', '--detach', '../other', 'main');
+  expect((await run('P1', '--detach', '--cwd', join(sandbox.root, 'other'))).exitCode).toBe(5);
+
+  const following = run('--follow');
+  let shown = '';
+  following.stdout.on('data', (text) => {
+    shown += text;
+  });
+  await until(() => shown.includes('P1 Bash echo half'));
+  expect((await run('--stop')).exitCode).toBe(0);
+  expect((await following).exitCode).toBe(130);
+  expect((await repo.yah(['where'])).stdout).toContain('exit 130: ended by yah run --stop');
+  await expectCarriedOn(world);
+});
+
+test('after kill -9 the watchdog ends the agent, and what a person then writes is told from what it left', async () => {
+  const world = await midSlice();
+  const { run, repo } = world;
+  world.running.kill('SIGKILL');
+  await world.quiet();
+  repo.write({ 'mine.txt': 'my own' });
+  const refused = await run('P1');
+  expect(refused.exitCode).toBe(5);
+  expect(refused.stderr).toContain('no run left: mine.txt.');
+  rmSync(join(repo.path, 'mine.txt'));
+  await expectCarriedOn(world);
+});
+
+test('when the watchdog dies too, the next run clears up', async () => {
+  const world = await midSlice();
+  const { watchdog } = JSON.parse(world.repo.read('.git/yah/run.json'));
+  process.kill(watchdog.pid, 'SIGKILL');
+  world.running.kill('SIGKILL');
+  await world.running;
+  expect(await world.isEditing()).toBe(true);
+  expect((await world.run('--stop')).stdout).toContain('No run is going');
+  await expectCarriedOn(world);
+});
+
+test('a process that only shares the old pid is never signalled, and holds no run up', async () => {
+  const { run, repo } = await scene({ github: false, script: building });
+  const bystander = spawn('sleep', ['600']);
+  onTestFinished(() => void bystander.kill());
+  const stale = { pid: bystander.pid, started: 'long ago' };
+  const claim = JSON.stringify({ id: 'old', root: repo.path, driver: stale, watchdog: stale });
+  repo.write({ '.git/yah/run.json': claim });
+  expect((await run('--stop')).stdout).toContain('No run is going');
+  writeFileSync(join(repo.path, '.git/yah/run.json'), claim);
+  expect((await run('P1')).exitCode).toBe(0);
+  expect([bystander.exitCode, bystander.signalCode]).toEqual([null, null]);
+});
