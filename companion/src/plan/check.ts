@@ -18,6 +18,9 @@ export interface Surroundings {
   strict?: boolean;
 }
 
+/** A placeholder such as "TBD" is no done-when. */
+export const isDoneWhen = (text?: string) => Boolean(text && !/^(?:tbd|todo|\?+|\.{3}|…)\.?$/i.test(text));
+
 /** What the plan's own text cannot show: that its bases exist, and that its plan file backs it. */
 export function checkPlan(
   plan: Plan,
@@ -38,7 +41,7 @@ export function checkPlan(
     }
     if (!strict || waitsOnYou) continue;
     const section = planFile?.phases.find((each) => each.label === label);
-    if (section?.doneWhen && !/^(?:tbd|todo|\?+|\.{3}|…)\.?$/i.test(section.doneWhen)) continue;
+    if (isDoneWhen(section?.doneWhen)) continue;
     add(
       line,
       `${label} has no done-when.`,

@@ -1,0 +1,49 @@
+import { plainLine } from '../../../../action/src/map/escape.ts';
+import { instructionsFor } from '../../auto/instructions.ts';
+import { chooseStep, pauses, type Situation } from '../../auto/step.ts';
+import { type Checkout, requireCheckout } from '../../git/checkout.ts';
+import { Refusal } from '../../refusal.ts';
+import type { RunOptions } from '../../run/options.ts';
+import { readWhereNow } from '../../where/read-full.ts';
+import { uncommittedWork } from '../../wrap/desk.ts';
+import { type CommonOptions, reportingCommand } from '../command.ts';
+import { textFrom } from '../input.ts';
+import { report } from '../output.ts';
+
+type Options = CommonOptions & { handOver?: boolean; gh: boolean };
+
+export default reportingCommand('auto', 'Name the step that the project needs next, for /yah:auto.', 'yah auto here')
+  .argument('[words...]', '"here" to work hands-on, or a task (default: stdin)')
+  .option('--hand-over', 'start a detached run of the plan, unless something has to happen first')
+  .option('--no-gh', 'use the cached PRs, and do not ask GitHub')
+  .action(async (words: string[], options: Options) => {
+    if (process.env.YAH_RUN) throw new Refusal('Inside a run, the driver chooses. End your slice with `yah wrap`.');
+    const checkout = requireCheckout(options.cwd);
+    const wish = options.handOver ? 'hand-over' : wishOf((await textFrom(words)).trim());
+    const [where, uncommitted] = await Promise.all([
+      readWhereNow(checkout, options.gh && (wish === 'none' || wish === 'here')),
+      uncommittedWork(checkout),
+    ]);
+    const step = chooseStep({ ...where, uncommitted, wish });
+    const instructions =
+      options.handOver && step.name === 'run'
+        ? await startRun(checkout, where.run?.options)
+        : instructionsFor(step, where.state);
+    const told = { step: step.name, reason: step.reason, instructions };
+    report(options, told, () => `${plainLine(`STEP ${step.name}: ${step.reason}`)}\n${instructions}`);
+  });
+
+function wishOf(words: string): Situation['wish'] {
+  if (words === '') return 'none';
+  return /^here\W*$/i.test(words) ? 'here' : 'task';
+}
+
+/** Someone who asked the last run to pause for them is not left out of this one. */
+async function startRun(checkout: Checkout, last?: RunOptions): Promise<string> {
+  const { detach } = await import('../../run/background.ts');
+  const mode = last && pauses(last) ? ['--mode', last.mode] : [];
+  const args = [process.argv[1] ?? '', 'run', '--plan', '--detach', '--cwd', checkout.root, ...mode];
+  const { exit, text } = await detach(checkout, args);
+  process.exitCode = exit;
+  return text;
+}

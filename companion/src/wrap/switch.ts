@@ -1,0 +1,54 @@
+// Taking up a phase by hand: its branch is checked out, from the base that a run would give it.
+import { type Checkout, currentBranch } from '../git/checkout.ts';
+import { longLivedBranches } from '../guard/protected.ts';
+import { isDoneWhen } from '../plan/check.ts';
+import { readPlanFile } from '../plan/plan-file.ts';
+import { findPhase, nextFor } from '../plan/state.ts';
+import { editState, readState } from '../plan/store.ts';
+import { Refusal } from '../refusal.ts';
+import { switchTo } from '../stack/branch.ts';
+import { requireSound, stackOfPlan } from '../stack/find.ts';
+import { openProject } from '../stack/project.ts';
+import { readStack } from '../stack/view.ts';
+import { refuseDuringRun, requireCommitted } from './desk.ts';
+
+export async function switchToPhase(checkout: Checkout, label?: string) {
+  await refuseDuringRun(checkout, 'switching branches');
+  const state = requireSound(await readState(checkout));
+  const { plan } = state;
+  const wanted = label ? findPhase(plan, label) : state.current;
+  if (!plan || !wanted) throw new Refusal(`${state.name} has no ${label ?? 'open phase'}. See \`yah plan show\`.`);
+
+  const project = await openProject(checkout);
+  const stack = stackOfPlan(project, plan);
+  const phase = stack.phases.find((each) => each.label === wanted.label) as (typeof stack.phases)[number];
+  if ((await longLivedBranches(checkout)).includes(phase.branch)) {
+    throw new Refusal(`${phase.label}'s branch ${phase.branch} is long-lived. Give it a branch of its own.`);
+  }
+  const planFile = readPlanFile(checkout, plan);
+  let { base } = phase;
+  // Whoever is on the branch already needs no network.
+  if (currentBranch(checkout) !== phase.branch) {
+    await requireCommitted(checkout);
+    const view = (await readStack(project, stack)).find((each) => each.phase.label === phase.label);
+    if (!view || view.pull?.state === 'merged') {
+      throw new Refusal(`${phase.label} has merged, so work on ${phase.branch} would go nowhere. Start a new phase.`);
+    }
+    await switchTo(checkout, view);
+    base = view.base;
+  }
+  if (wanted === state.current && wanted.status === 'open') {
+    await editState(checkout, { set: 'status', phase: phase.label, plan: plan.title, to: 'doing' });
+  }
+  const doneWhen = planFile?.phases.find((each) => each.label === phase.label)?.doneWhen;
+  return {
+    phase: phase.label,
+    title: phase.title,
+    kind: phase.kind,
+    branch: phase.branch,
+    base,
+    doneWhen: isDoneWhen(doneWhen) ? doneWhen : undefined,
+    next: nextFor(state, wanted)?.text,
+    decisions: planFile?.decisions,
+  };
+}
