@@ -1,7 +1,12 @@
-import { guideNames, readGuide } from '../../guides/guides.ts';
-import { command } from '../command.ts';
-import { print } from '../output.ts';
+import { listGuides, readGuide } from '../../guides/guides.ts';
+import { type CommonOptions, reportingCommand } from '../command.ts';
+import { report } from '../output.ts';
 
-export default command('guide', 'Print a playbook, or list them.', 'yah guide fix')
+export default reportingCommand('guide', 'Print a playbook, or list them.', 'yah guide fix')
   .argument('[name]', 'the playbook to print')
-  .action((name?: string) => print(name ? readGuide(name) : guideNames().join('\n')));
+  .action((name: string | undefined, options: CommonOptions) => {
+    if (name) return report(options, { name, text: readGuide(name) }, ({ text }) => text);
+    const guides = listGuides();
+    const width = Math.max(...guides.map((guide) => guide.name.length));
+    report(options, { guides }, () => guides.map((guide) => `${guide.name.padEnd(width)}  ${guide.title}`).join('\n'));
+  });

@@ -80,9 +80,12 @@ export async function contextFor(checkout: Checkout, request: ContextRequest): P
   const maxBytes = request.maxBytes ?? settings.context.maxBytes ?? DEFAULT_BUDGET.maxBytes;
   const cache = switches.intelligence.isOn ? indexCache(checkout) : undefined;
   // History goes first, so that git reads it while the files are indexed.
-  const [history, { records }] = await Promise.all([
+  const [history, { records, edited }] = await Promise.all([
     loadHistory(checkout),
-    listFiles(checkout, { blocking: true }).then((listed) => loadFileIndex(checkout.root, listed, cache)),
+    listFiles(checkout, { blocking: true }).then(async (listed) => ({
+      ...(await loadFileIndex(checkout.root, listed, cache)),
+      edited: listed.filter(({ blob }) => !blob).map(({ path }) => path),
+    })),
   ]);
 
   const all = records.map(({ path }) => path);
@@ -120,7 +123,7 @@ export async function contextFor(checkout: Checkout, request: ContextRequest): P
     deferred: batches.slice(batch).flatMap((later) => later.map(({ match }) => match.record.path)),
     packages: packageFolders(likely, all.filter(isManifest)),
     areas,
-    rules: rulesFor(areas),
+    rules: rulesFor(areas, task, [...likely, ...planned, ...edited]),
     instructions: instructionsFor(likely, (path) => known.has(path)),
     modules: await moduleAdvice(checkout, settings, switches, areas),
     documents: switches.knowledge.isOn ? readEntries(checkout.root, documentsFor(ranking, chosen), all, history) : [],

@@ -1,6 +1,7 @@
 // What to know besides the files: yah's guides, the repository's instructions for agents, and its documents.
 
 import type { Checkout } from '../../git/checkout.ts';
+import { topicsFor } from '../../guides/topics.ts';
 import { type Area, areasOf } from '../areas.ts';
 import type { Switches } from '../modules/modules.ts';
 import { folderOf, upwardFrom, within } from '../paths.ts';
@@ -20,11 +21,10 @@ export function areasOfFiles(paths: string[], settings: Settings): Area[] {
   return [...new Set(paths.flatMap(areasOf(settings)))];
 }
 
-/** Names for `yah guide`, the riskiest first. */
-export function rulesFor(areas: Area[]): string[] {
-  return AREAS_WITH_RULES.filter((area) => areas.includes(area))
-    .slice(0, MOST_RULES)
-    .map((area) => `rules-${area}`);
+/** Names for `yah guide`: the areas' rules, the riskiest first, then the domains of the task and the paths it touches. */
+export function rulesFor(areas: Area[], task: string, touched: string[]): string[] {
+  const ruled = AREAS_WITH_RULES.filter((area) => areas.includes(area)).slice(0, MOST_RULES);
+  return [...ruled.map((area) => `rules-${area}`), ...topicsFor(task, touched)];
 }
 
 /** The instruction files in the folders above `paths`, outermost first. */
