@@ -85,9 +85,9 @@ test.each([
   [{ ultracode: true }, 90, /under 5 agents/, /xhigh/],
   [{ ultracode: true }, 50, /lookups on sonnet low, mechanical stages on opus medium.*never fable\./, /GPT/],
   [{ ultracode: true, roles: { judge: 'fable low' } }, 50, /judges on fable low/, /never/],
-  [{ codex: true }, 50, /yah:gpt research/, /judges/],
+  [{ codex: true }, 50, /yah gpt research/, /judges/],
   [{ codex: true, ultracode: true }, 50, /GPT critiques and judges/, /or codex/],
-  [{ codex: true, ultracode: true, roles: { critic: 'opus' } }, 50, /yah:gpt mockup/, /GPT critiques/],
+  [{ codex: true, ultracode: true, roles: { critic: 'opus' } }, 50, /yah gpt mockup/, /GPT critiques/],
 ])('with %j at %i%% of the week, the advice comes once', (settings, used, says, omits) => {
   const { prompt } = session(settings);
   useWeek(used);
@@ -147,7 +147,7 @@ describe('the prompt hook', () => {
     sandbox.data.write({ 'config.json': '{"codex": true}' });
     const { stdout } = await repo.hook('prompt', { session_id: 'a', turn_id: 't', cwd: repo.path, prompt: 'refunds' });
     expect(stdout).toContain('They settle overnight.');
-    expect(stdout).not.toContain('/yah:gpt');
+    expect(stdout).not.toContain('yah gpt');
   });
 
   test('says once that a newer yah is installed', async () => {

@@ -112,8 +112,8 @@ function workflowNudge({ config: { ultracode, roles } }: Situation): Nudge | und
 function codexNudge({ config: { codex, ultracode, roles } }: Situation): Nudge | undefined {
   if (!codex) return undefined;
   const rules = [
-    'GPT is on. Send web research with several sources to /yah:gpt research, as a self-contained question;',
-    'do single lookups yourself. For UI work: /yah:gpt mockup, build, then /yah:gpt critique --url.',
+    'GPT is on. Send web research with several sources to `yah gpt research`, as a self-contained question;',
+    'do single lookups yourself. For UI work: `yah gpt mockup`, build, then `yah gpt critique --url`. Allow each ten minutes.',
     ultracode && roles.critic.model === 'codex' && "GPT critiques and judges yah run's phases.",
     'Use Fable only through /yah:deep. Prove a GPT finding in the code or with a test before you fix it.',
   ];
