@@ -26,19 +26,27 @@ export function findAffected(map: RepoMap, code: string[], reach: Reach): Affect
     }
   }
   const usersOf = ({ stack, path }: Package) => declaring.get(`${stack} ${path}`) ?? [];
-  const shipping = (paths: Iterable<string>) =>
-    new Set([...paths].filter((path) => !isTestCase(path)).flatMap(ownersOf));
+  const holdersOf = (paths: Iterable<string>) => {
+    const all = new Set<Package>();
+    const shipping = new Set<Package>();
+    for (const path of paths) {
+      for (const owner of ownersOf(path)) {
+        all.add(owner);
+        if (!shipping.has(owner) && !isTestCase(path)) shipping.add(owner);
+      }
+    }
+    return { all, shipping };
+  };
 
   // A package whose tests alone are reached passes nothing on to those that use it.
-  const spreading = shipping(reach.all);
+  const { all: importing, shipping: spreading } = holdersOf(reach.all);
   for (const each of spreading) for (const user of usersOf(each)) spreading.add(user);
 
-  const holders = new Set(code.flatMap(ownersOf));
-  const shipped = shipping(code);
-  const importers = [...new Set(reach.direct.flatMap(ownersOf))].filter((each) => !holders.has(each));
+  const { all: holders, shipping: shipped } = holdersOf(code);
+  const importers = [...holdersOf(reach.direct).all].filter((each) => !holders.has(each));
   const users = (each: Package) =>
     shipped.has(each) ? new Set([...usersOf(each), ...(shipped.size === 1 ? importers : [])]).size : 0;
-  const reached = new Set([...spreading, ...[...reach.all].flatMap(ownersOf)]);
+  const reached = new Set([...spreading, ...importing]);
   return {
     changed: new Map([...holders].map((each) => [each, users(each)])),
     dependents: map.packages.filter((each) => reached.has(each) && !holders.has(each)),

@@ -23,6 +23,8 @@ interface Index {
   files: string[];
   /** For each key, the positions in `files` of those that want it. */
   wanted: [string, number[]][];
+  /** For each file, the positions in `wanted` of its keys, so that a long walk works out none. */
+  leadsTo: number[][];
   pythonPackages: string[];
   /** Tests that may exercise any file. */
   opaque: string[];
@@ -33,14 +35,14 @@ interface Index {
  * a file whose imports have changed is part of the change, so it needs no edge to be found.
  */
 export class ImportGraph {
-  private readonly wanted: Map<string, number[]>;
+  private readonly entries = new Map<string, number>();
   private readonly setting: Setting;
 
   constructor(
     private readonly index: Index,
     map: RepoMap,
   ) {
-    this.wanted = new Map(index.wanted);
+    for (const [key] of index.wanted) this.entries.set(key, this.entries.size);
     this.setting = { map, ownersOf: packagesOf(map), pythonPackages: new Set(index.pythonPackages) };
   }
 
@@ -49,7 +51,9 @@ export class ImportGraph {
   }
 
   wanting(key: string): string[] {
-    return (this.wanted.get(key) ?? []).flatMap((position) => this.index.files[position] ?? []);
+    return (this.index.wanted[this.entries.get(key) ?? -1]?.[1] ?? []).flatMap(
+      (position) => this.index.files[position] ?? [],
+    );
   }
 
   /** The files that import this very one. */
@@ -59,18 +63,32 @@ export class ImportGraph {
       .flatMap((key) => this.wanting(key));
   }
 
-  /** These files, then all that depend on them however indirectly, nearest first. */
+  /** These files, then all that depend on them however indirectly, nearest first. One of these may come again. */
   *reachFrom(paths: string[]): Generator<string> {
-    const reached = new Set(paths);
-    const followed = new Set<string>();
-    for (const path of reached) {
+    const { files, leadsTo } = this.index;
+    const queue = new Set<number>();
+    const followed = new Set<number>();
+    const follow = (entry: number) => {
+      if (followed.has(entry)) return;
+      followed.add(entry);
+      for (const position of this.index.wanted[entry]?.[1] ?? []) queue.add(position);
+    };
+    for (const path of paths) {
       yield path;
-      for (const key of keysOf(path, this.setting).map((each) => each.replace(/^~/, ''))) {
-        if (followed.has(key)) continue;
-        followed.add(key);
-        for (const importer of [...this.wanting(key), ...this.wanting(loose(key))]) reached.add(importer);
-      }
+      this.entriesOf(path).forEach(follow);
     }
+    for (const position of queue) {
+      yield files[position] ?? '';
+      leadsTo[position]?.forEach(follow);
+    }
+  }
+
+  /** Where in `wanted` the files that depend on this one are listed. */
+  entriesOf(path: string): number[] {
+    return keysOf(path, this.setting)
+      .map((key) => key.replace(/^~/, ''))
+      .flatMap((key) => [key, loose(key)])
+      .flatMap((key) => this.entries.get(key) ?? []);
   }
 }
 
@@ -123,9 +141,12 @@ async function buildIndex(checkout: Checkout, commit: string, map: RepoMap): Pro
     for (const key of keys) if (!wanted.get(key)?.push(position)) wanted.set(key, [position]);
   });
 
-  const index = { files: sources.map(({ path }) => path), wanted: [...wanted], pythonPackages, opaque: [] };
+  const files = sources.map(({ path }) => path);
+  const index: Index = { files, wanted: [...wanted], leadsTo: [], pythonPackages, opaque: [] };
   const graph = new ImportGraph(index, map);
-  return { ...index, opaque: [...graph.reachFrom(graph.wanting(ANYTHING))].filter(isTest) };
+  index.leadsTo = files.map((path) => graph.entriesOf(path));
+  index.opaque = [...new Set(graph.reachFrom(graph.wanting(ANYTHING)))].filter(isTest);
+  return index;
 }
 
 /** Each source's imports, one a line. Only blobs that were not seen last time are read. */

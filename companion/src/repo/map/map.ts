@@ -1,4 +1,4 @@
-import { extensionOf, folderOf, upwardFrom } from '../paths.ts';
+import { extensionOf, folderOf } from '../paths.ts';
 
 /** Each stack, and the extensions of its source files. */
 const SOURCES = {
@@ -101,14 +101,24 @@ export function isSourceOf(stack: Stack, path: string): boolean {
 export function packagesOf({ packages }: Pick<RepoMap, 'packages'>): (path: string) => Package[] {
   const byPath = new Map<string, Package[]>();
   for (const each of packages) byPath.set(each.path, [...(byPath.get(each.path) ?? []), each]);
-  const enclosing = new Map<string, Package[]>();
+  const byFolder = new Map<string, Package[]>([['.', byPath.get('.') ?? []]]);
+  const enclosing = (folder: string): Package[] => {
+    const found = byFolder.get(folder) ?? [...(byPath.get(folder) ?? []), ...enclosing(folderOf(folder))];
+    byFolder.set(folder, found);
+    return found;
+  };
+  const answers = new Map<string, Package[]>();
   return (path) => {
     const folder = folderOf(path);
-    const above = enclosing.get(folder) ?? upwardFrom(folder).flatMap((each) => byPath.get(each) ?? []);
-    enclosing.set(folder, above);
+    const key = `${folder}/${extensionOf(path)}`;
+    const known = answers.get(key);
+    if (known) return known;
+    const above = enclosing(folder);
     const native = above.filter(({ stack }) => isSourceOf(stack, path));
     const candidates = native.length > 0 ? native : above;
-    return candidates.filter((each) => each.path === candidates[0]?.path);
+    const nearest = candidates.filter((each) => each.path === candidates[0]?.path);
+    answers.set(key, nearest);
+    return nearest;
   };
 }
 
