@@ -26,7 +26,7 @@ export function createOracle(github, team, repository) {
     if (!judge) return item.lastVerdict?.state === 'failure' ? 'it is an unjudged fix after a block' : undefined;
     if (judge.by !== 'owner') return 'its verdict is forged';
     if (judge.state !== 'success') return `its verdict is ${judge.state}`;
-    return judge.mergeBase === github.mergeBase(headOid, base) ? undefined : 'it was judged against another merge base';
+    return github.mergeBases(headOid, base).includes(judge.mergeBase) ? undefined : 'it was judged against another merge base';
   }
 
   /** Why the Action must not merge it now. Empty when it may. */
@@ -55,14 +55,15 @@ export function createOracle(github, team, repository) {
     const { headOid } = live(item);
     const { jobs, judge } = team.reportsOn(headOid);
     const { checks = [], strict, approvals } = repository.rules ?? {};
-    const judgedEarlier = !judge && team.work.some((other) => other.lastVerdict);
+    const judgedEarlier = team.work.some((other) => other.lastVerdict);
+    const hasOneMergeBase = github.mergeBases(headOid, 'main').length === 1;
     const isUpToDate = github.contains(headOid, 'main');
     const hasOddParent = item.parent && live(item.parent).base !== 'main';
     return (
       checks.every((name) => jobs[name]) &&
       (!approvals || item.approved) &&
       (isUpToDate || !(strict || hasOddParent)) &&
-      !judgedEarlier
+      (judge ? hasOneMergeBase : !judgedEarlier)
     );
   }
 

@@ -42,12 +42,11 @@ function takeTurns(count: number, pattern: number[]) {
 }
 
 export async function play(sandbox, { repository, pulls, runs }, tally) {
-  // Well in the past, so that no push is so fresh that the Action waits for its checks to appear.
-  let clock = Date.now() - 3_600_000;
+  let clock = Date.UTC(2026, 0, 1);
   const tick = () => {
     clock += repository.secondsPerStep * 1000;
   };
-  const { methods, rules, judge, ...settings } = repository;
+  const { methods, rules, judge, native, ...settings } = repository;
   const options = { ...settings, mergeMethods: methods, collaborators: { triager: 'TRIAGE' }, rateLimit: 1e9 };
   const github = await startGitHub(sandbox, { ...options, listen: false, now: () => clock });
   github.commit('main', { '.github/yah.yml': stringify({ auto_merge: true, authors: ['owner'], judge }) });
@@ -125,18 +124,17 @@ export async function play(sandbox, { repository, pulls, runs }, tally) {
   async function runAction({ during = [], turns = [] } = {}) {
     const ids = turns.length > 0 ? [0, 1] : [0];
     const { inTurn, leave } = takeTurns(ids.length, turns);
-    let step = 0;
-    const due = () => during.filter(({ at }) => at === step).map(({ happens }) => happens);
+    const waiting = during.map(({ at, happens }) => ({ ...at, happens }));
+    function dueAt(address, { method, body }) {
+      const write = method === 'PUT' || body?.includes('"query":"mutation') ? `${address} ${body}` : '';
+      return waiting.filter((each) => write.includes(each.on) && each.skip-- === 0).map(({ happens }) => happens);
+    }
     story.push(ids.length > 1 ? 'two runs start' : 'a run starts');
     const outcomes = await Promise.all(
       ids.map((id) => {
         const run = { id, requests: 0 };
         const fetch = (address, init) =>
-          inTurn(id, () => {
-            const disturbances = due();
-            step += run.dead ? 0 : 1;
-            return send(run, disturbances, address, init);
-          });
+          inTurn(id, () => send(run, run.dead ? [] : dueAt(address, init), address, init));
         const client = connectGitHub({
           token: github.tokens.actions,
           apiUrl: github.url,
@@ -145,7 +143,7 @@ export async function play(sandbox, { repository, pulls, runs }, tally) {
           fetch,
           secondMs: 0,
         });
-        return reconcile(client, {})
+        return reconcile(client, { clock: github.now })
           .catch((error) => {
             if (!(error instanceof GitHubError) || during.length === 0) faults.push(`a run threw ${error.stack}`);
           })
@@ -187,6 +185,8 @@ export async function play(sandbox, { repository, pulls, runs }, tally) {
     story.push(`#${item.number} opens on ${item.parent?.branch ?? 'main'}: ${kind}${finished ? ', finished' : ''}`);
     if (finished) team.moves.finish(item);
   }
+  const chain = team.work.filter((_, at) => team.work.slice(0, at + 1).every((item, each) => item.parent === team.work[each - 1]));
+  if (native && !settings.enterprise && chain.length > 1) github.stack(chain.map(({ number }) => number));
   for (const { before, ...run } of runs) {
     for (const move of before) make(move);
     await runAction(run);

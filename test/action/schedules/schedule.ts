@@ -29,6 +29,7 @@ const moves = weighted(
   [3, move('review', { state: oneOf('CHANGES_REQUESTED', 'APPROVED', 'COMMENTED'), by: person })],
   [2, move('toggleLabel', { name: oneOf('yah:hold', 'yah:auto-merge'), by: oneOf('writer', 'triager') })],
   [1, move('toggleDraft')],
+  [1, move('deleteStatusComment')],
   [2, move('editBody', { dropsMap: fc.boolean() })],
   [3, move('mergeByHand', { method: oneOf('merge', 'squash', 'rebase'), deletes: fc.boolean() })],
   [1, move('toggleClosed')],
@@ -45,10 +46,16 @@ const disturbance = weighted(
   [2, record({ crash: fc.constant(true) })],
 );
 
+/** The request that a disturbance waits for: any, or one of the writes that a race can spoil. */
+const moment = weighted(
+  [4, record({ on: fc.constant(''), skip: oneOf(0, 1, 2, 2, 3, 3, 4, 5, 6, 7, 9, 12) })],
+  [3, record({ on: oneOf('merge', 'merge', 'baseRefName', 'updateRefs', 'addComment'), skip: oneOf(0, 0, 1) })],
+);
+
 const run = record({
   before: fc.array(moves, { maxLength: 3 }),
-  /** `at` counts requests from the start of the run. A move or fault comes before that request, a crash after it. */
-  during: fc.array(record({ at: fc.nat(13), happens: disturbance }), { maxLength: 4 }),
+  /** A move or a fault comes just before its request, and a crash just after. */
+  during: fc.array(record({ at: moment, happens: disturbance }), { maxLength: 5 }),
   /** A second run at once. The two take turns by this pattern, one request at a time. */
   turns: weighted([2, fc.constant([])], [1, fc.array(oneOf(0, 1), { minLength: 1, maxLength: 7 })]),
 });
@@ -60,6 +67,8 @@ export const schedules = record({
     judge: oneOf('optional', 'required'),
     deleteBranchOnMerge: oneOf(false, false, true),
     enterprise: oneOf(false, false, true),
+    /** The first chain is one of GitHub's own stacks, where GitHub has them. */
+    native: oneOf(false, false, false, true),
     unknownReads: oneOf(0, 1, 2),
     /** GitHub's clock stops at the second, so with 0 everything seems to happen at once. */
     secondsPerStep: oneOf(1, 0),
@@ -71,7 +80,7 @@ export const schedules = record({
       kind: oneOf('phase', 'phase', 'phase', 'labelled', 'plain'),
       finished: oneOf(true, true, true, false),
     }),
-    { minLength: 1, maxLength: 4, size: 'max' },
+    { minLength: 2, maxLength: 4, size: 'max' },
   ),
   runs: fc.array(run, { minLength: 1, maxLength: 3 }),
 });

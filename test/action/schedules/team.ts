@@ -109,6 +109,7 @@ export function createTeam(github, repository) {
       github.edit(item.number, { body: `${line}\r\n\r\n${kept}` });
       item.lines.push(line);
     },
+    deleteStatusComment: (item) => live(item).comments[0] && github.deleteComment(live(item).comments[0]),
     mergeByHand(item, { method, deletes }) {
       github.merge(item.number, repository.methods.includes(method) ? method : repository.methods[0]);
       if (deletes && github.tip(item.branch)) github.deleteBranch(item.branch);

@@ -53,6 +53,8 @@ function views(hub) {
     file: (ref: string, path: string) => fileAt(hub.git, hub.commit(ref), path),
     contains: (ref: string, other: string) => contains(hub.git, hub.commit(ref), hub.commit(other)),
     mergeBase: (ref: string, other: string) => mergeBases(hub.git, hub.commit(ref), hub.commit(other))[0],
+    /** There are several after two branches have each merged the same commits. */
+    mergeBases: (ref: string, other: string) => mergeBases(hub.git, hub.commit(ref), hub.commit(other)),
     /** Newest first: `{ oid, message, parents, author }`. */
     history: (ref: string) => [...ancestry(hub.git, hub.commit(ref))].reverse().map((oid) => readCommit(hub.git, oid)),
     /** The newest of each context: `{ context, state, description, creator }`. */

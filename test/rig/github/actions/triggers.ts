@@ -1,5 +1,4 @@
 // Which workflows an event starts, and from which commit.
-import picomatch from 'picomatch';
 import { mergeBases, writeCommit } from '../git/commits.ts';
 import { readRef, swapRef } from '../git/refs.ts';
 import { changedFiles, mergeTrees } from '../git/trees.ts';
@@ -8,9 +7,15 @@ import { workflowsAt } from './workflows.ts';
 
 const usualTypes = ['opened', 'synchronize', 'reopened'];
 
-/** GitHub's lists of patterns: the last one that matches decides, and `!` excludes. */
+/** Not globs: `?` and `+` repeat the character before them, as in a regular expression. */
+function filterPattern(pattern: string) {
+  const translate = (token) => ({ '**/': '(.*/)?', '**': '.*', '++': '+', '*': '[^/]*' })[token] ?? (token.length === 1 ? `\\${token}` : token);
+  return new RegExp(`^${pattern.replace(/\\.|\*\*\/|\*\*?|\+\+|[.(){}|^$]/g, translate)}$`);
+}
+
+/** The last pattern that matches decides, and `!` excludes. */
 function listed(patterns, name: string) {
-  const matches = (pattern) => pattern === '**' || picomatch.isMatch(name, pattern.replace(/^!/, ''), { dot: true });
+  const matches = (pattern) => filterPattern(pattern.replace(/^!/, '')).test(name);
   return [patterns].flat().findLast(matches)?.startsWith('!') === false;
 }
 
@@ -72,19 +77,13 @@ function placeOf(hub, { name, payload, pull }) {
   };
 }
 
-/** `workflows:` holds patterns, so a name's `+` or `[` counts only after a backslash. Wildcards are not modelled. */
-function namesIn({ workflows }) {
-  const literal = [workflows].flat().filter((pattern) => !/(?<!\\)[*?+![]/.test(pattern));
-  return literal.map((pattern) => String(pattern).replace(/\\(.)/g, '$1'));
-}
-
 function wakes(workflow, { name, action, payload, depth }, place) {
   const filters = workflow.on[name];
   if (!filters) return false;
   const types = filters.types ?? (name === 'pull_request' ? usualTypes : [action]);
   if (![types].flat().includes(action)) return false;
   if (name === 'workflow_dispatch') return workflow.path === payload.workflow;
-  if (name === 'workflow_run' && (depth > 3 || !namesIn(filters).includes(payload.workflow_run.name))) return false;
+  if (name === 'workflow_run' && (depth > 3 || !listed(filters.workflows ?? [], payload.workflow_run.name))) return false;
   if (name === 'push' && filters.tags && !filters.branches && !filters['branches-ignore']) return false;
   if (name === 'push' && /\[(skip ci|ci skip|no ci)\]/.test(payload.head_commit.message)) return false;
   return (

@@ -24,6 +24,8 @@ const resolvers = {
 
 let schema;
 const documents = new Map();
+/** Queries that name commits seldom come twice, and a long run would keep them all. */
+const mostDocuments = 500;
 
 const noNativeStacks = (context) => ({
   Field(node) {
@@ -44,6 +46,7 @@ export function prepare(query: string, enterprise: boolean) {
   );
   const key = `${enterprise} ${query}`;
   if (!documents.has(key)) {
+    if (documents.size === mostDocuments) documents.clear();
     try {
       const document = parse(query, { noLocation: true });
       const errors = validate(schema, document, enterprise ? [...specifiedRules, noNativeStacks] : specifiedRules);
@@ -84,9 +87,13 @@ function resolveField(source, args, context, { parentType, fieldName, returnType
 /** `failField` makes one field fail, as when a query runs out of time. */
 export function executeGraphql(context, { query, variables, operationName }, failField?: string) {
   const { hub } = context;
-  const { document, operation, errors: invalid } = prepare(query, hub.enterprise);
+  const prepared = prepare(query, hub.enterprise);
+  const { document, operation, errors: invalid } = prepared;
   if (invalid.length > 0) return { errors: invalid.map(({ message }) => ({ message })) };
-  const size = measure(schema, document, operation, variables ?? {});
+  if (!prepared.size || operation.variableDefinitions.length > 0) {
+    prepared.size = measure(schema, document, operation, variables ?? {});
+  }
+  const { size } = prepared;
   if (size.errors.length > 0) return { errors: size.errors };
   context.request.cost = size.cost;
   context.request.nodeCount = size.nodes;
