@@ -26,7 +26,9 @@ export function createOracle(github, team, repository) {
     if (!judge) return item.lastVerdict?.state === 'failure' ? 'it is an unjudged fix after a block' : undefined;
     if (judge.by !== 'owner') return 'its verdict is forged';
     if (judge.state !== 'success') return `its verdict is ${judge.state}`;
-    return github.mergeBases(headOid, base).includes(judge.mergeBase) ? undefined : 'it was judged against another merge base';
+    return github.mergeBases(headOid, base).includes(judge.mergeBase)
+      ? undefined
+      : 'it was judged against another merge base';
   }
 
   /** Why the Action must not merge it now. Empty when it may. */

@@ -6,40 +6,11 @@ import { reconcile } from '../../../action/src/reconcile.ts';
 import { startGitHub } from '../../rig/github/github.ts';
 import { createOracle } from './oracle.ts';
 import { createTeam } from './team.ts';
+import { takeTurns } from './turns.ts';
 
 const mostRequestsInARun = 150;
 /** A run that ends unsettled dispatches itself again, this many times at most. */
 const mostRepeats = 3;
-
-/** Lets runs at once make one request at a time, in the order that `pattern` gives, whatever their speed. */
-function takeTurns(count: number, pattern: number[]) {
-  const waiting = new Map(Array.from({ length: count }, (_, run) => [run, []]));
-  let [turn, busy] = [0, false];
-  function advance() {
-    if (busy || waiting.size === 0 || [...waiting.values()].some((queue) => queue.length === 0)) return;
-    busy = true;
-    const queues = [...waiting.values()];
-    queues[(pattern[turn++ % pattern.length] ?? 0) % queues.length].shift()();
-  }
-  return {
-    async inTurn(run: number, work) {
-      await new Promise((go) => {
-        waiting.get(run).push(go);
-        advance();
-      });
-      try {
-        return await work();
-      } finally {
-        busy = false;
-        advance();
-      }
-    },
-    leave(run: number) {
-      waiting.delete(run);
-      advance();
-    },
-  };
-}
 
 export async function play(sandbox, { repository, pulls, runs }, tally) {
   let clock = Date.UTC(2026, 0, 1);
@@ -179,13 +150,16 @@ export async function play(sandbox, { repository, pulls, runs }, tally) {
     return next.length > 0;
   }
 
-  for (const { below, kind, finished } of pulls) {
+  for (const { below, kind, finished, flaw } of pulls) {
     tick();
     const item = team.open(team.work.at(-1 - below), kind);
     story.push(`#${item.number} opens on ${item.parent?.branch ?? 'main'}: ${kind}${finished ? ', finished' : ''}`);
     if (finished) team.moves.finish(item);
+    if (flaw) make({ ...flaw, pull: team.work.length - 1 });
   }
-  const chain = team.work.filter((_, at) => team.work.slice(0, at + 1).every((item, each) => item.parent === team.work[each - 1]));
+  const chain = team.work.filter((_, at) =>
+    team.work.slice(0, at + 1).every((item, each) => item.parent === team.work[each - 1]),
+  );
   if (native && !settings.enterprise && chain.length > 1) github.stack(chain.map(({ number }) => number));
   for (const { before, ...run } of runs) {
     for (const move of before) make(move);

@@ -29,11 +29,26 @@ const moves = weighted(
   [3, move('review', { state: oneOf('CHANGES_REQUESTED', 'APPROVED', 'COMMENTED'), by: person })],
   [2, move('toggleLabel', { name: oneOf('yah:hold', 'yah:auto-merge'), by: oneOf('writer', 'triager') })],
   [1, move('toggleDraft')],
+  [1, move('fixUnjudged', { how: oneOf('push', 'forcePush') })],
   [1, move('deleteStatusComment')],
   [2, move('editBody', { dropsMap: fc.boolean() })],
   [3, move('mergeByHand', { method: oneOf('merge', 'squash', 'rebase'), deletes: fc.boolean() })],
   [1, move('toggleClosed')],
   [2, move('stackOn', { kind: oneOf('phase', 'labelled', 'plain') })],
+);
+
+/** One thing wrong with a pull request that is otherwise green, so that each gate is often the only one that holds. */
+const flaws = oneOf(
+  { move: 'fixUnjudged', how: 'push' },
+  { move: 'fixUnjudged', how: 'forcePush' },
+  { move: 'withdrawConsent', forged: true },
+  { move: 'withdrawConsent', forged: false },
+  { move: 'judge', state: 'success', by: 'deploy-app' },
+  { move: 'judge', state: 'pending', by: 'owner' },
+  { move: 'report', job: 'lint', result: 'pending' },
+  { move: 'report', job: 'test', result: 'failure' },
+  { move: 'review', state: 'CHANGES_REQUESTED', by: 'writer' },
+  { move: 'toggleLabel', name: 'yah:hold', by: 'triager' },
 );
 
 const disturbance = weighted(
@@ -78,7 +93,8 @@ export const schedules = record({
     record({
       below: oneOf(0, 0, 0, 1, 2, 9),
       kind: oneOf('phase', 'phase', 'phase', 'labelled', 'plain'),
-      finished: oneOf(true, true, true, false),
+      finished: oneOf(true, true, true, true, true, false),
+      flaw: weighted([2, fc.constant(undefined)], [1, flaws]),
     }),
     { minLength: 2, maxLength: 4, size: 'max' },
   ),

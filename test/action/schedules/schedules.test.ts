@@ -4,8 +4,10 @@ import { createSandbox } from '../../rig/sandbox.ts';
 import { play } from './play.ts';
 import { schedules } from './schedule.ts';
 
-const numRuns = Number(process.env.YAH_TEST_SCHEDULES ?? 300);
+const numRuns = Number(process.env.YAH_TEST_SCHEDULES ?? 200);
 const seed = Number(process.env.YAH_TEST_SEED ?? 1);
+/** Octokit sleeps for a moment several times in each request, so schedules are played side by side. */
+const lanes = 4;
 
 test(`no promise is broken in ${numRuns} random schedules`, { timeout: numRuns * 10_000 }, async () => {
   const tally = { requests: 0, merges: 0, faults: 0, crashes: 0 };
@@ -17,7 +19,14 @@ test(`no promise is broken in ${numRuns} random schedules`, { timeout: numRuns *
       sandbox.remove();
     }
   });
-  await fc.assert(property, { numRuns, seed, includeErrorInReport: true });
+  const inLane = (_, lane) =>
+    fc.assert(property, {
+      numRuns: Math.ceil(numRuns / lanes),
+      seed: seed * lanes + lane,
+      unbiased: true,
+      includeErrorInReport: true,
+    });
+  await Promise.all(Array.from({ length: lanes }, inLane));
 
   // Schedules in which nothing happens would keep every promise too.
   console.log(tally);

@@ -89,6 +89,17 @@ export function createTeam(github, repository) {
       if (item.kind === 'phase') moves.closePhase(item, { by: 'owner' });
       if (repository.rules?.approvals) moves.review(item, { state: 'APPROVED', by: 'writer' });
     },
+    fixUnjudged(item, { how }) {
+      moves.judge(item, { state: 'failure', by: 'owner' });
+      moves[how](item);
+      moves.finish(item, { judged: false });
+    },
+    /** Leaves only the word of those who may not give it: an app's status and, if `forged`, a triager's label. */
+    withdrawConsent(item, { forged }) {
+      moves.closePhase(item, { by: 'deploy-app' });
+      if (item.labelledBy) moves.toggleLabel(item, { name: 'yah:auto-merge', by: 'writer' });
+      if (forged) moves.toggleLabel(item, { name: 'yah:auto-merge', by: 'triager' });
+    },
     review(item, { state, by }) {
       github.as(by).review(item.number, state);
       if (by === 'stranger' || state === 'COMMENTED') return;

@@ -43,7 +43,7 @@ export function createApi(hub) {
     try {
       catchUp();
       return request.query
-        ? { status: 200, body: executeGraphql(context, request.body, failField) }
+        ? { status: 200, body: executeGraphql(context, request.prepared, failField) }
         : answerRest(context, url);
     } catch (error) {
       if (error instanceof GitHubError) return failure(error.status, error.message);
@@ -103,8 +103,11 @@ export function createApi(hub) {
         write: method !== 'GET',
         misplaced: path === '/graphql' || !url.pathname.startsWith(prefix),
       };
-    const { fields, write } = prepare(body.query, hub.enterprise);
-    return { ...request, path: '/graphql', query: body.query, variables: body.variables, fields, write };
+    const prepared = prepare(body.query, hub.enterprise);
+    const { fields, write } = prepared;
+    Object.assign(request, { path: '/graphql', query: body.query, variables: body.variables, fields, write });
+    // Hidden, so that a failed assertion on a request does not print its syntax tree.
+    return Object.defineProperty(request, 'prepared', { value: prepared });
   }
 
   /** Answers `{ status, headers, text }`, or `{ broken }` when there is to be no answer. */

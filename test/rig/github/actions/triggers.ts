@@ -9,7 +9,8 @@ const usualTypes = ['opened', 'synchronize', 'reopened'];
 
 /** Not globs: `?` and `+` repeat the character before them, as in a regular expression. */
 function filterPattern(pattern: string) {
-  const translate = (token) => ({ '**/': '(.*/)?', '**': '.*', '++': '+', '*': '[^/]*' })[token] ?? (token.length === 1 ? `\\${token}` : token);
+  const translate = (token) =>
+    ({ '**/': '(.*/)?', '**': '.*', '++': '+', '*': '[^/]*' })[token] ?? (token.length === 1 ? `\\${token}` : token);
   return new RegExp(`^${pattern.replace(/\\.|\*\*\/|\*\*?|\+\+|[.(){}|^$]/g, translate)}$`);
 }
 
@@ -83,7 +84,8 @@ function wakes(workflow, { name, action, payload, depth }, place) {
   const types = filters.types ?? (name === 'pull_request' ? usualTypes : [action]);
   if (![types].flat().includes(action)) return false;
   if (name === 'workflow_dispatch') return workflow.path === payload.workflow;
-  if (name === 'workflow_run' && (depth > 3 || !listed(filters.workflows ?? [], payload.workflow_run.name))) return false;
+  if (name === 'workflow_run' && (depth > 3 || !listed(filters.workflows ?? [], payload.workflow_run.name)))
+    return false;
   if (name === 'push' && filters.tags && !filters.branches && !filters['branches-ignore']) return false;
   if (name === 'push' && /\[(skip ci|ci skip|no ci)\]/.test(payload.head_commit.message)) return false;
   return (

@@ -23,9 +23,7 @@ const resolvers = {
 };
 
 let schema;
-const documents = new Map();
-/** Queries that name commits seldom come twice, and a long run would keep them all. */
-const mostDocuments = 500;
+const verdicts = new Map();
 
 const noNativeStacks = (context) => ({
   Field(node) {
@@ -44,20 +42,20 @@ export function prepare(query: string, enterprise: boolean) {
       assumeValid: true,
     },
   );
-  const key = `${enterprise} ${query}`;
-  if (!documents.has(key)) {
-    if (documents.size === mostDocuments) documents.clear();
-    try {
-      const document = parse(query, { noLocation: true });
-      const errors = validate(schema, document, enterprise ? [...specifiedRules, noNativeStacks] : specifiedRules);
-      const operation = document.definitions.find(({ kind }) => kind === 'OperationDefinition');
-      const fields = operation?.selectionSet.selections.map((selection) => selection.name?.value) ?? [];
-      documents.set(key, { document, operation, errors, fields, write: operation?.operation === 'mutation' });
-    } catch (error) {
-      documents.set(key, { errors: [error], fields: [], write: false });
-    }
+  let document;
+  try {
+    document = parse(query, { noLocation: true });
+  } catch (error) {
+    return { errors: [error], fields: [], write: false };
   }
-  return documents.get(key);
+  // Validating costs more than executing, and no rule cares which commit a query names.
+  const shape = `${enterprise} ${query.replace(/[0-9a-f]{40}/g, (sha) => `sha${query.indexOf(sha)}`)}`;
+  if (!verdicts.has(shape)) {
+    verdicts.set(shape, validate(schema, document, enterprise ? [...specifiedRules, noNativeStacks] : specifiedRules));
+  }
+  const operation = document.definitions.find(({ kind }) => kind === 'OperationDefinition');
+  const fields = operation?.selectionSet.selections.map((selection) => selection.name?.value) ?? [];
+  return { document, operation, errors: verdicts.get(shape), fields, write: operation?.operation === 'mutation' };
 }
 
 /** Records name accounts, git objects and labels by a string, which becomes an object where the schema wants one. */
@@ -85,15 +83,11 @@ function resolveField(source, args, context, { parentType, fieldName, returnType
 }
 
 /** `failField` makes one field fail, as when a query runs out of time. */
-export function executeGraphql(context, { query, variables, operationName }, failField?: string) {
+export function executeGraphql(context, { document, operation, errors: invalid }, failField?: string) {
   const { hub } = context;
-  const prepared = prepare(query, hub.enterprise);
-  const { document, operation, errors: invalid } = prepared;
+  const { variables, operationName } = context.request.body;
   if (invalid.length > 0) return { errors: invalid.map(({ message }) => ({ message })) };
-  if (!prepared.size || operation.variableDefinitions.length > 0) {
-    prepared.size = measure(schema, document, operation, variables ?? {});
-  }
-  const { size } = prepared;
+  const size = measure(schema, document, operation, variables ?? {});
   if (size.errors.length > 0) return { errors: size.errors };
   context.request.cost = size.cost;
   context.request.nodeCount = size.nodes;
