@@ -1,4 +1,4 @@
-// The rules of docs/action.md, written again from the team's notes and git. It shares no code with the Action.
+// The rules of docs/merge-rules.md, written again from the team's notes and git. It shares no code with the Action.
 
 export function createOracle(github, team, repository) {
   const live = (item) => github.pull(item.number);

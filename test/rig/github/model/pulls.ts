@@ -10,7 +10,7 @@ import { rulesFor } from './rules.ts';
 
 /** `baseOid` lags as GitHub's does: it moves with the head or a retarget, not with the base branch. */
 export const baseTip = (hub, pull) => (pull.state === 'OPEN' ? hub.branches.get(pull.base) : pull.baseOid);
-export const mergeBaseOf = (hub, pull) => mergeBases(hub.git, baseTip(hub, pull), pull.headOid)[0];
+const mergeBaseOf = (hub, pull) => mergeBases(hub.git, baseTip(hub, pull), pull.headOid)[0];
 export const commitsOf = (hub, pull) => commitsBetween(hub.git, baseTip(hub, pull), pull.headOid);
 export const changesOf = (hub, pull) => changedFiles(hub.git, mergeBaseOf(hub, pull), pull.headOid);
 
