@@ -20,6 +20,15 @@ export function reportingCommand(name: string, summary: string, example: string)
   return command(name, summary, example).option('--json', 'print JSON');
 }
 
+/** A command that only holds others. Its `--cwd` is theirs. */
+export function commandGroup(name: string, summary: string, example: string, members: Command[]): Command {
+  const group = command(name, summary, example)
+    .enablePositionalOptions()
+    .hook('preSubcommand', (parent, member) => void member.setOptionValue('cwd', parent.opts().cwd));
+  for (const member of members) group.addCommand(member);
+  return group;
+}
+
 /** Parses an option's value. */
 export function wholeNumber(least: number): (text: string) => number {
   return (text) => {

@@ -1,12 +1,10 @@
-import type { Command } from 'commander';
+import { commandNames, loadCommand } from './catalogue.ts';
 import { runProgram } from './program.ts';
 
-/** The file names in `commands/`, filled in by the bundler. */
-declare const COMMAND_NAMES: string[];
+const args = process.argv.slice(2);
+// The options that all commands share may come before the command's name as well.
+const at = args.findIndex((word, index) => !word.startsWith('-') && args[index - 1] !== '--cwd');
+const [word = '', leading, rest] = at < 0 ? ['', args, []] : [args[at], args.slice(0, at), args.slice(at + 1)];
 
-async function load(name: string): Promise<Command> {
-  return (await import(`./commands/${name}.ts`)).default;
-}
-
-const asked = COMMAND_NAMES.filter((name) => name === process.argv[2]);
-await runProgram((asked.length > 0 ? asked : COMMAND_NAMES).map(load));
+if (commandNames().includes(word)) await runProgram([loadCommand(word)], [word, ...leading, ...rest]);
+else await (await import('./top-level.ts')).runTopLevel(word, leading, rest);

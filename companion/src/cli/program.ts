@@ -2,16 +2,20 @@ import { Command } from 'commander';
 import { messageOf, Refusal } from '../refusal.ts';
 import { notify } from './output.ts';
 
-export async function runProgram(commands: (Command | Promise<Command>)[]): Promise<void> {
+export async function runProgram(
+  commands: (Command | Promise<Command>)[],
+  args = process.argv.slice(2),
+  program = new Command('yah'),
+): Promise<void> {
   // A reader that stops early, such as `head`, is not a failure.
   process.stdout.on('error', (error: NodeJS.ErrnoException) => {
     if (error.code !== 'EPIPE') throw error;
   });
 
   try {
-    const program = new Command('yah').description('You are here: from an approved plan to a stack of pull requests.');
+    program.enablePositionalOptions();
     for (const command of await Promise.all(commands)) program.addCommand(command);
-    await program.parseAsync();
+    await program.parseAsync(args, { from: 'user' });
   } catch (error) {
     notify(`yah: ${messageOf(error)}`);
     process.exitCode = error instanceof Refusal ? error.exitCode : 1;

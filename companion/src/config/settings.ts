@@ -70,7 +70,8 @@ const folderInRepo = expecting('a folder inside the repository', (value) => {
   return /^([/~]|[a-z]:)/i.test(path) || parts.includes('..') ? undefined : asText(parts.join('/'));
 });
 
-const TIERS = ['pro', 'max5', 'max20', 'api'] as const;
+export const TIERS = ['pro', 'max5', 'max20', 'api'] as const;
+export type Tier = (typeof TIERS)[number];
 const EFFORTS = ['low', 'medium', 'high', 'xhigh'] as const;
 export type Effort = (typeof EFFORTS)[number];
 

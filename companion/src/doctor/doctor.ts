@@ -5,7 +5,10 @@ import { messageOf } from '../refusal.ts';
 import { type Check, type Finding, unchecked } from './check.ts';
 import { ciCheck } from './ci.ts';
 import { githubCheck } from './github.ts';
+import { claudeCheck, codexCheck, configCheck, pluginCheck } from './machine.ts';
 import { policyCheck } from './policy.ts';
+import { launcherCheck, statuslineCheck } from './saved-commands.ts';
+import { tokenCheck } from './token.ts';
 import { workflowCheck } from './workflow.ts';
 
 const inRepository: Check = {
@@ -14,7 +17,20 @@ const inRepository: Check = {
 };
 
 /** In the order of the report. */
-const CHECKS: Check[] = [inRepository, policyCheck, workflowCheck, ciCheck, githubCheck];
+const CHECKS: Check[] = [
+  configCheck,
+  claudeCheck,
+  pluginCheck,
+  statuslineCheck,
+  launcherCheck,
+  codexCheck,
+  inRepository,
+  policyCheck,
+  workflowCheck,
+  ciCheck,
+  tokenCheck,
+  githubCheck,
+];
 
 const MARKS = { ok: '✓', warning: '!', problem: '✗', unchecked: '?' };
 

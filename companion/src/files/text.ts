@@ -1,5 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import { readFileSync } from 'node:fs';
+import { Refusal } from '../refusal.ts';
 import { ifPresent } from './read.ts';
 
 // Where Windows-1252 differs from Latin-1: the bytes 0x80 to 0x9f. Node 20's TextDecoder takes the two for one.
@@ -12,6 +13,13 @@ export function decodeText(bytes: Buffer): string {
 
 export function readTextIfPresent(path: string): string | undefined {
   return ifPresent(() => decodeText(readFileSync(path)));
+}
+
+/** For a file that yah will edit, and so must be able to write back byte for byte. */
+export function readUtf8IfPresent(path: string, name = path): string | undefined {
+  const bytes = ifPresent(() => readFileSync(path));
+  if (!bytes || (isUtf8(bytes) && !bytes.includes(0))) return bytes?.toString();
+  throw new Refusal(`${name} is not UTF-8, which is how it will be read. Nothing was written. Save it as UTF-8.`);
 }
 
 function decode(bytes: Buffer): string {

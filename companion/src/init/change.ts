@@ -1,9 +1,8 @@
 // A change to one of the repository's files: worked out first, shown, and only then written.
-import { isUtf8 } from 'node:buffer';
-import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { structuredPatch } from 'diff';
 import { plainLine } from '../../../action/src/map/escape.ts';
+import { readUtf8IfPresent } from '../files/text.ts';
 import { writeAtomically } from '../files/write.ts';
 import { Refusal } from '../refusal.ts';
 
@@ -42,9 +41,4 @@ export function diffOf({ path, before, after }: Change): string {
   return `${before === undefined ? 'Create' : 'Change'} ${path}\n${blocks.join('\n  …\n')}\n`;
 }
 
-function readExactly(root: string, path: string): string | undefined {
-  if (!existsSync(join(root, path))) return undefined;
-  const bytes = readFileSync(join(root, path));
-  if (isUtf8(bytes) && !bytes.includes(0)) return bytes.toString();
-  throw new Refusal(`${path} is not UTF-8, which is how it will be read. Nothing was written. Save it as UTF-8.`);
-}
+const readExactly = (root: string, path: string) => readUtf8IfPresent(join(root, path), path);

@@ -1,4 +1,3 @@
-import { Command } from 'commander';
 import { plainLine } from '../../../../action/src/map/escape.ts';
 import { draftFrom, type NewNote } from '../../brain/draft.ts';
 import { focusOf } from '../../brain/focus.ts';
@@ -13,7 +12,7 @@ import { readConfig } from '../../config/config.ts';
 import { type Checkout, requireCheckout } from '../../git/checkout.ts';
 import { Refusal } from '../../refusal.ts';
 import { readWhereCache } from '../../where/cache.ts';
-import { type CommonOptions, reportingCommand } from '../command.ts';
+import { type CommonOptions, commandGroup, reportingCommand } from '../command.ts';
 import { readStdin } from '../input.ts';
 import { asLines, notify, report } from '../output.ts';
 
@@ -149,9 +148,11 @@ const pending = reportingCommand(
     report(options, { notes }, () => asLines(lines) || 'No note is pending.');
   });
 
-const brain = new Command('brain')
-  .description("The repository's durable facts, one a note")
-  .addHelpText('after', '\nExample:\n  yah brain recall apple pay');
-for (const each of [recallCommand, find, newCommand, index, init, pending]) brain.addCommand(each);
-
-export default brain;
+export default commandGroup('brain', "The repository's durable facts, one a note.", 'yah brain recall apple pay', [
+  recallCommand,
+  find,
+  newCommand,
+  index,
+  init,
+  pending,
+]);

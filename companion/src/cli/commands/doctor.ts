@@ -5,7 +5,7 @@ import { report } from '../output.ts';
 
 export default reportingCommand(
   'doctor',
-  'Find what would stall a stack. Exits 1 if there is a problem.',
+  'Check this machine and this repository. Exits 1 if there is a problem.',
   'yah doctor --cwd ~/code/shop',
 ).action(async (options: CommonOptions) => {
   const diagnosis = await diagnose(findCheckout(options.cwd));

@@ -1,4 +1,4 @@
-import { confirm, isCancel, text } from '@clack/prompts';
+import { confirm, text } from '@clack/prompts';
 import { requireCheckout } from '../../git/checkout.ts';
 import { ACTION_FORMS, installedAction, isAction } from '../../init/action-source.ts';
 import { applyChanges, type Change, diffOf } from '../../init/change.ts';
@@ -6,6 +6,7 @@ import { proposeInit } from '../../init/proposal.ts';
 import { Refusal } from '../../refusal.ts';
 import { type CommonOptions, reportingCommand } from '../command.ts';
 import { print, report } from '../output.ts';
+import { answer, canAsk } from '../prompts.ts';
 
 interface Options extends CommonOptions {
   yes?: boolean;
@@ -44,10 +45,6 @@ export default reportingCommand(
     report(options, { action, files, notes }, () => [...notes, outcome(changes, accepted)].join('\n'));
   });
 
-function canAsk({ yes, json }: Options): boolean {
-  return !yes && !json && process.stdin.isTTY && process.stdout.isTTY;
-}
-
 async function askForAction(options: Options): Promise<string> {
   if (!canAsk(options))
     throw new Refusal(`yah cannot tell where it was installed from. Pass --action ${ACTION_FORMS}.`);
@@ -66,11 +63,6 @@ async function accept(changes: Change[], options: Options): Promise<Change[]> {
     if (change.question && answer(await confirm({ message: change.question }))) accepted.push(change);
   }
   return accepted;
-}
-
-function answer<T>(reply: T | symbol): T {
-  if (isCancel(reply)) throw new Refusal('Stopped. Nothing was written.', 130);
-  return reply as T;
 }
 
 function outcome(changes: Change[], accepted: Change[]): string {

@@ -5,7 +5,7 @@ import { describeDoubt } from '../../plan/state.ts';
 import { editState, readState } from '../../plan/store.ts';
 import { finishedPlans } from '../../where/finished.ts';
 import { freshPulls } from '../../where/refresh.ts';
-import { type CommonOptions, command, reportingCommand } from '../command.ts';
+import { type CommonOptions, command, commandGroup, reportingCommand } from '../command.ts';
 import { asLines, printLines, report } from '../output.ts';
 import { adopt } from '../plan/adopt.ts';
 import { notInRun, steps } from '../plan/steps.ts';
@@ -71,9 +71,11 @@ const recover = command(
   printLines(notes.length > 0 ? notes : ['Nothing that a stopped run held is left to put back.']);
 });
 
-const plan = command('plan', 'Read and edit the plan in STATE.md.', 'yah plan close P2')
-  .enablePositionalOptions()
-  .hook('preSubcommand', (parent, step) => void step.setOptionValue('cwd', parent.opts().cwd));
-for (const each of [show, check, notInRun(adopt), ...steps, notInRun(tidy), notInRun(recover)]) plan.addCommand(each);
-
-export default plan;
+export default commandGroup('plan', 'Read and edit the plan in STATE.md.', 'yah plan close P2', [
+  show,
+  check,
+  notInRun(adopt),
+  ...steps,
+  notInRun(tidy),
+  notInRun(recover),
+]);

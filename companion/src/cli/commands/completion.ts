@@ -1,0 +1,47 @@
+import { Argument, type Command, Option } from 'commander';
+import { plainLine } from '../../../../action/src/map/escape.ts';
+import { findCheckout } from '../../git/checkout.ts';
+import { guideNames } from '../../guides/guides.ts';
+import { COMPLETION_SCRIPTS } from '../../launcher/completion-scripts.ts';
+import { type Candidate, suggest } from '../../launcher/suggest.ts';
+import { Refusal } from '../../refusal.ts';
+import { listProjects } from '../../where/projects.ts';
+import { commandNames, loadCommand } from '../catalogue.ts';
+import { type CommonOptions, command } from '../command.ts';
+import { print } from '../output.ts';
+import { rootCommand } from '../root.ts';
+
+const SHELLS = Object.keys(COMPLETION_SCRIPTS);
+
+export default command('completion', "Print a shell's completion script.", 'eval "$(yah completion bash)"')
+  .addArgument(new Argument('[shell]', `one of ${SHELLS.join(', ')}`))
+  .addOption(new Option('--suggest').hideHelp())
+  .allowExcessArguments()
+  .action(async (shell: string | undefined, options: CommonOptions & { suggest?: boolean }, { args }: Command) => {
+    if (options.suggest) return print((await candidates(args, options.cwd)).map(asLine).join('\n'));
+    const script = Object.entries(COMPLETION_SCRIPTS).find(([name]) => name === shell)?.[1];
+    if (!script) throw new Refusal(`Name a shell: ${SHELLS.join(', ')}.`);
+    print(script);
+  });
+
+const asLine = ({ word, about = '' }: Candidate) => [word, about].map(plainLine).join('\t');
+
+async function candidates(words: string[], cwd: string): Promise<Candidate[]> {
+  // Loading a command is most of the wait, so only those that could be meant are loaded.
+  const typed = commandNames().filter((name) => words.slice(0, -1).includes(name));
+  const names = typed.length > 0 ? typed : commandNames().filter((name) => name.startsWith(words.at(-1)?.trim() ?? ''));
+  const root = rootCommand().enablePositionalOptions().helpCommand(true);
+  for (const each of await Promise.all(names.map(loadCommand))) root.addCommand(each);
+  return suggest(root, words, async (command, name) => {
+    if (name === 'project') return listProjects().map(({ name, path }) => ({ word: name, about: path }));
+    if (name === 'shell') return SHELLS.map((word) => ({ word }));
+    if (command.name() === 'guide' && name === 'name') return guideNames().map((word) => ({ word }));
+    return ['phase', 'target', 'until'].includes(name) ? phases(cwd) : [];
+  });
+}
+
+async function phases(cwd: string): Promise<Candidate[]> {
+  const checkout = findCheckout(cwd);
+  const state = checkout && (await (await import('../../plan/store.ts')).readState(checkout));
+  return state?.plan?.phases.map(({ label, title }) => ({ word: label, about: title })) ?? [];
+}

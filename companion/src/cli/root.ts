@@ -1,0 +1,16 @@
+import type { Command } from 'commander';
+import { version } from '../../../package.json' with { type: 'json' };
+import { pluginPath } from '../config/plugin-root.ts';
+import { cachedAs } from '../launcher/find-plugin.ts';
+import { reportingCommand } from './command.ts';
+
+/** `yah` itself, without its commands. */
+export function rootCommand(): Command {
+  // Claude Code installs every commit as a version, so the commit is what tells two installs apart.
+  const commit = cachedAs(pluginPath())?.version;
+  const summary = 'You are here: from an approved plan to a stack of pull requests. Alone, it lists your projects.';
+  return reportingCommand('yah', summary, 'yah shop add Apple Pay to the payment form')
+    .usage('[command | project [task...]]')
+    .argument('[project]', 'start Claude Code in this project, as yah open does')
+    .version(commit ? `${version}+${commit}` : version, '-v, --version', 'print the version');
+}

@@ -1,0 +1,81 @@
+import { confirm } from '@clack/prompts';
+import { configPath } from '../../config/config.ts';
+import { dataPath } from '../../config/data-folder.ts';
+import { installLocators } from '../../launcher/locators.ts';
+import { launcherFor } from '../../launcher/shells.ts';
+import { Refusal } from '../../refusal.ts';
+import { applySetup, applyUndo } from '../../setup/apply.ts';
+import { marked } from '../../setup/block-text.ts';
+import { describeChanges } from '../../setup/describe.ts';
+import type { Draft } from '../../setup/draft.ts';
+import { faultOfNode, lacksGitBash, tryCodex } from '../../setup/programs.ts';
+import { readRecord } from '../../setup/record.ts';
+import { draftUndo } from '../../setup/undo.ts';
+import { draftSetup, needsLocators } from '../../setup/wishes.ts';
+import { asLines, notify, print, report } from '../output.ts';
+import { answer, canAsk } from '../prompts.ts';
+import { type Flags, isGuided, wishesFrom } from './flags.ts';
+import { interview } from './interview.ts';
+
+export async function dispatch(flags: Flags): Promise<void> {
+  if (process.env.YAH_RUN) throw new Refusal("A run's session may not change this machine's setup. Ask the user.");
+  if (flags.uninstall) return uninstall(flags);
+  return flags.launcher && !flags.installLauncher ? printLauncher(flags) : install(flags);
+}
+
+async function install(flags: Flags): Promise<void> {
+  const given = await wishesFrom(flags);
+  const fault = needsLocators(given) && (await faultOfNode(given.node));
+  if (fault) throw new Refusal(`${fault} Put a current Node on PATH, or pass --node <command>.`);
+  const wishes = isGuided(flags) && canAsk(flags) ? await interview(given, flags) : given;
+
+  const draft = draftSetup(wishes);
+  const accepted = await isAccepted(draft, flags);
+  if (accepted && wishes.codex) {
+    notify('Trying codex with one small call…');
+    await tryCodex();
+  }
+  const backup = accepted ? await applySetup(wishes, draft) : undefined;
+  const hasTier = draft.changes.length === 0 || !isGuided(flags) || draft.setting(configPath(), ['tier']) !== undefined;
+  finish(flags, draft, accepted, [
+    !hasTier && 'No tier is set, so max5 applies. Pass --tier to set yours.',
+    /\d+\.\d+|\bv\d+|@\d+/.test(flags.node ?? '') && '--node names one version of Node. Run setup again if that goes.',
+    lacksGitBash() && "Git Bash was not found, and yah's hooks need it. Install Git for Windows.",
+    backup && `Your settings as they were: ${backup}`,
+    accepted && draft.changes.length > 0 && 'Done. yah doctor checks it, and yah setup --uninstall undoes it.',
+  ]);
+}
+
+async function uninstall(flags: Flags): Promise<void> {
+  const draft = draftUndo(readRecord().changes);
+  // It only puts back what was there, so with no terminal to ask on, the flag is consent enough.
+  const accepted = await isAccepted(draft, { ...flags, yes: !canAsk(flags) });
+  if (accepted) await applyUndo(draft);
+  finish(flags, draft, accepted, [
+    accepted && `yah's data stays in ${dataPath()}. Its run logs can hold secrets; delete it if you like.`,
+    accepted && 'To remove the plugin too: claude plugin uninstall yah',
+  ]);
+}
+
+async function printLauncher({ launcher: shell = 'bash', ...flags }: Flags): Promise<void> {
+  if (!isGuided(flags) || flags.tier || flags.statusline) {
+    throw new Refusal('--launcher only prints. Pass it alone, or add --install-launcher.');
+  }
+  const script = launcherFor(shell, (await wishesFrom(flags)).node);
+  if (!flags.dryRun) installLocators();
+  report(flags, { shell, script }, () => (shell === 'cmd' ? script.trimEnd() : marked('launcher', script)));
+}
+
+async function isAccepted({ changes }: Draft, flags: Flags): Promise<boolean> {
+  if (!flags.json) print(describeChanges(changes));
+  if (flags.dryRun) return false;
+  if (flags.yes || changes.length === 0) return true;
+  if (!canAsk(flags)) throw new Refusal('Nothing was written, since there is no terminal to ask on. Pass --yes.');
+  return answer<boolean>(await confirm({ message: 'Make these changes?' }));
+}
+
+function finish(flags: Flags, { changes, notes }: Draft, accepted: boolean, more: (string | false | undefined)[]) {
+  const outcome = changes.length === 0 ? 'Nothing to change.' : !accepted && 'Nothing was written.';
+  const lines = [...notes, outcome, ...more].flatMap((line) => line || []);
+  report(flags, { changes, written: accepted && changes.length > 0, notes: lines }, () => asLines(lines));
+}

@@ -1,0 +1,43 @@
+import { homedir } from 'node:os';
+import { resolve } from 'node:path';
+import type { Tier } from '../../config/settings.ts';
+import type { Shell } from '../../launcher/shells.ts';
+import { startupFile } from '../../launcher/startup-file.ts';
+import { instructionsPath } from '../../setup/claude-files.ts';
+import { nodeCommand } from '../../setup/programs.ts';
+import { readRecord } from '../../setup/record.ts';
+import type { StatuslineChoice } from '../../setup/statusline.ts';
+import type { Wishes } from '../../setup/wishes.ts';
+import type { CommonOptions } from '../command.ts';
+
+export interface Flags extends CommonOptions, Pick<Wishes, 'ultracode' | 'autoUpdate' | 'autoMerge' | 'codex'> {
+  tier?: Tier;
+  statusline?: StatuslineChoice;
+  node?: string;
+  launcher?: Shell;
+  installLauncher?: string | true;
+  installRules?: string | true;
+  uninstall?: boolean;
+  dryRun?: boolean;
+  yes?: boolean;
+}
+
+/** Whether the flags leave it to setup what to do. An opt-in by itself changes its own thing and no other. */
+export function isGuided(flags: Flags): boolean {
+  const { ultracode, autoUpdate, autoMerge, codex, launcher, installLauncher, installRules } = flags;
+  return ![ultracode, autoUpdate, autoMerge, codex, launcher, installLauncher, installRules].some(Boolean);
+}
+
+export async function wishesFrom(flags: Flags): Promise<Wishes> {
+  const { tier, ultracode, autoUpdate, autoMerge, codex, launcher, installLauncher, installRules, cwd } = flags;
+  // No shell expands the ~ in --flag=~/file, nor does PowerShell anywhere.
+  const pathOf = (given: string | true) =>
+    given === true ? undefined : resolve(cwd, given.replace(/^~(?=$|[\\/])/, homedir));
+  return {
+    ...{ tier, ultracode, autoUpdate, autoMerge, codex },
+    node: flags.node === undefined ? (readRecord().node ?? ['node']) : nodeCommand(flags.node, cwd),
+    statusline: flags.statusline ?? (isGuided(flags) || tier ? 'keep' : 'skip'),
+    launcher: installLauncher ? await startupFile({ path: pathOf(installLauncher), shell: launcher }) : undefined,
+    rules: installRules ? (pathOf(installRules) ?? instructionsPath()) : undefined,
+  };
+}

@@ -1,0 +1,63 @@
+// The questions of a guided setup. They only fill in wishes: nothing is written until the changes have been shown.
+import { confirm, select } from '@clack/prompts';
+import which from 'which';
+import { plainLine } from '../../../../action/src/map/escape.ts';
+import { readConfig } from '../../config/config.ts';
+import type { Tier } from '../../config/settings.ts';
+import { startupFile, usersShell } from '../../launcher/startup-file.ts';
+import { quietly } from '../../quietly.ts';
+import { instructionsPath } from '../../setup/claude-files.ts';
+import { Draft } from '../../setup/draft.ts';
+import { foreignStatusline, type StatuslineChoice } from '../../setup/statusline.ts';
+import { draftSetup, type Wishes } from '../../setup/wishes.ts';
+import { answer } from '../prompts.ts';
+import type { Flags } from './flags.ts';
+
+export async function interview(given: Wishes, flags: Flags): Promise<Wishes> {
+  const foreign = foreignStatusline(new Draft());
+  const tier = given.tier ?? (await askTier());
+  const statusline = foreign && !flags.statusline ? await askStatusline(foreign) : given.statusline;
+  const wishes = { ...given, tier, statusline };
+
+  const offer = async (more: Partial<Wishes>, message: string, initialValue = false) => {
+    // What is set up already, or cannot be, is not worth a question.
+    const changes = quietly(() => draftSetup({ node: given.node, statusline: 'skip', ...more }).changes);
+    if (changes?.length && answer(await confirm({ message, initialValue }))) Object.assign(wishes, more);
+  };
+  if (tier === 'max20') {
+    await offer(
+      { ultracode: true },
+      'Turn on the quality profile? It adds ultracode, a critic and a judge, and spends more.',
+    );
+  }
+  await offer({ autoUpdate: true }, 'Let Claude Code update yah by itself?');
+  await offer({ autoMerge: true }, 'Let yah run merge your green phase pull requests?');
+  if (which.sync('codex', { nothrow: true })) {
+    await offer({ codex: true }, 'Send reviews and research to GPT? Setup makes one small codex call first.');
+  }
+  const launcher = usersShell() && (await startupFile({}));
+  if (launcher) await offer({ launcher }, `Add the yah command and its completion to ${launcher.path}?`, true);
+  await offer({ rules: instructionsPath() }, `Add yah's rules to ${instructionsPath()}? Every turn pays for them.`);
+  return wishes;
+}
+
+async function askTier(): Promise<Tier> {
+  const options = [
+    { value: 'pro', label: 'Pro' },
+    { value: 'max5', label: 'Max 5x, Team or Enterprise' },
+    { value: 'max20', label: 'Max 20x' },
+    { value: 'api', label: 'An API key, billed by the token' },
+  ] satisfies { value: Tier; label: string }[];
+  return answer<Tier>(
+    await select({ message: 'Which Claude plan are you on?', options, initialValue: readConfig().tier }),
+  );
+}
+
+async function askStatusline(command: string): Promise<StatuslineChoice> {
+  const options = [
+    { value: 'keep', label: "Keep it, and add yah's line under it" },
+    { value: 'replace', label: "Replace it with yah's" },
+    { value: 'skip', label: "Keep it alone, without yah's" },
+  ] satisfies { value: StatuslineChoice; label: string }[];
+  return answer<StatuslineChoice>(await select({ message: `You have a statusline: ${plainLine(command)}`, options }));
+}

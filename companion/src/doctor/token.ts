@@ -1,0 +1,31 @@
+import * as z from 'zod';
+import { isFailure } from '../../../action/src/github/errors.ts';
+import { connectCheckout } from '../github/connect.ts';
+import { Refusal } from '../refusal.ts';
+import { type Check, ok, problem, unchecked } from './check.ts';
+
+const accessSchema = z.object({
+  viewer: z.object({ login: z.string() }),
+  repository: z.object({ viewerPermission: z.string().nullish() }),
+});
+
+const FIX = 'Set GH_TOKEN to a token that may push here, or unset it and run `gh auth login`.';
+
+export const tokenCheck: Check = {
+  name: 'token',
+  async run(checkout) {
+    try {
+      const client = checkout && (await connectCheckout(checkout));
+      if (!client) return [];
+      const { viewer, repository } = await client.query('viewerPermission', accessSchema);
+      const permission = repository.viewerPermission;
+      if (!permission) return [unchecked(`GitHub does not say what ${viewer.login} may do here.`)];
+      if (['ADMIN', 'MAINTAIN', 'WRITE'].includes(permission)) return [ok(`It is ${viewer.login}'s, who may push.`)];
+      return [problem(`It is ${viewer.login}'s, who may not push here.`, FIX)];
+    } catch (error) {
+      if (error instanceof Refusal) return [problem(error.message, 'A run needs one to open pull requests.')];
+      if (isFailure(error, 'unauthorized', 'forbidden', 'not-found')) return [problem(error.message, FIX)];
+      throw error;
+    }
+  },
+};

@@ -1,0 +1,18 @@
+// What Claude Code keeps in its own folder.
+import { join } from 'node:path';
+import { claudeFolder } from '../config/data-folder.ts';
+import { pluginPath } from '../config/plugin-root.ts';
+import { asRecord } from '../files/json.ts';
+import { readJsonIfSound } from '../files/read.ts';
+import { MARKETPLACE } from '../init/action-source.ts';
+import { cachedAs } from '../launcher/find-plugin.ts';
+
+export const settingsPath = () => join(claudeFolder(), 'settings.json');
+export const instructionsPath = () => join(claudeFolder(), 'CLAUDE.md');
+
+/** The marketplace that yah was installed from, and its source if Claude Code knows it. */
+export function ownMarketplace(): { name: string; source?: unknown } {
+  const name = cachedAs(pluginPath())?.marketplace ?? MARKETPLACE;
+  const known = asRecord(readJsonIfSound(join(claudeFolder(), 'plugins', 'known_marketplaces.json')));
+  return { name, source: asRecord(asRecord(known?.[name])?.source) };
+}
