@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { version } from '../../../package.json' with { type: 'json' };
+import { version } from '../../../package.json';
 import { pluginPath } from '../config/plugin-root.ts';
 import { cachedAs } from '../launcher/find-plugin.ts';
 import { reportingCommand } from './command.ts';

@@ -1,0 +1,94 @@
+import { expect, test } from 'vitest';
+import { suggest } from '../../companion/src/launcher/suggest.ts';
+import { deskForTest } from '../launcher/desk.ts';
+import { everyCommand, exampleOf, helpOf, root } from './definitions.ts';
+
+const suggested = async (...words: string[]) => (await suggest(root, words, async () => [])).map(({ word }) => word);
+const flagsOf = (command) => command.createHelp().visibleOptions(command);
+
+test.each(everyCommand)(
+  '$name has help with an example, takes --cwd, and completes',
+  async ({ name, path, command }) => {
+    const flags = flagsOf(command).map(({ long }) => long);
+    expect([command.description(), exampleOf(command)]).toEqual([
+      expect.stringMatching(/\w/),
+      expect.stringContaining(name),
+    ]);
+    expect(flags).toContain('--cwd');
+    expect(flagsOf(command).filter(({ description }) => !description)).toEqual([]);
+    // No help is coloured even in a terminal, so none is in a pipe or under NO_COLOR.
+    expect(helpOf(command, { colours: true })).not.toContain('\x1b');
+
+    const known = [command, ...command.commands].flatMap((each) => each.options.map(({ long }) => long));
+    const shown =
+      exampleOf(command)
+        .replace(/'[^']*'/g, '')
+        .match(/(?<= )--[a-z-]+/g) ?? [];
+    expect(shown.filter((flag) => !known.includes(flag))).toEqual([]);
+
+    expect(await suggested(...path, '--')).toEqual(flags);
+    if (path.length > 0) expect(await suggested(...path)).toContain(path.at(-1));
+  },
+);
+
+test.each([
+  [
+    ['setup', '--tier', 'max'],
+    ['max5', 'max20'],
+  ],
+  [['setup', '--tier=p'], ['--tier=pro']],
+  [['setup', '--tier', '=', 'p'], ['pro']],
+  [
+    ['setup', '--tier', '='],
+    ['pro', 'max5', 'max20', 'api'],
+  ],
+  [['setup', '--install-rules', '--dry'], ['--dry-run']],
+  [
+    ['--cwd', 'plan', 'plan', 'cl'],
+    ['claim', 'close'],
+  ],
+  [
+    ['plan', 'set', 'P1', 'b'],
+    ['branch', 'base'],
+  ],
+  [['help', 'wher'], ['where']],
+  [['where', '--cwd', ''], []],
+  [['run', '--watch'], []],
+])('after %j comes %j', async (words, expected) => {
+  expect((await suggested(...words)).sort()).toEqual(expected.toSorted());
+});
+
+test('bash completes commands, projects, phases and guides through the installed function', async () => {
+  const { home, shop, setup } = await deskForTest();
+  await setup('--install-launcher', '.bashrc');
+  const script = `. "$1"; complete -p yah
+    for line in 'yah sh' 'yah doc' 'yah plan close P' 'yah guide critiq'; do
+      COMP_WORDS=($line); COMP_CWORD=$((\${#COMP_WORDS[@]} - 1)); _yah; echo "\${COMPREPLY[*]}"
+    done`;
+  const { all } = await shop.run('bash', ['-c', script, 'bash', `${home.path}/.bashrc`]);
+  expect(all.split('\n')).toEqual(['complete -o default -F _yah yah', 'shop', 'doctor', 'P1 P2', 'critique']);
+});
+
+// These start an agent or wait for one, and what they print is tested with them.
+const STARTS_AN_AGENT = ['yah open', 'yah run', 'yah judge', 'yah gpt'];
+
+test('each command, run from elsewhere with --cwd, prints no escape code into a pipe', async () => {
+  const { home, shop, recordLaunches } = await deskForTest();
+  recordLaunches();
+  const commands = everyCommand.filter(({ name, path }) => path.length <= 1 && !STARTS_AN_AGENT.includes(name));
+  for (const { name, path, command } of commands) {
+    const first = command.commands.length > 0 && path.length > 0 ? [command.commands[0].name()] : [];
+    const { all } = await home.yah([...path, ...first, '--cwd', shop.path]);
+    expect(all, name).toMatch(/\w/);
+    expect(all, name).not.toContain('\x1b');
+    expect(all, name).not.toMatch(/not (in )?a git repository|unknown option/);
+  }
+});
+
+test('help lists every command, and a shared option may come first', async () => {
+  const { home, shop } = await deskForTest();
+  const { stdout } = await home.yah(['--help'], { env: { NO_COLOR: '1' } });
+  for (const command of root.commands) expect(stdout).toContain(`\n  ${command.name()} `);
+  expect((await home.yah(['help', 'plan', 'close'])).stdout).toContain('Usage: yah plan close');
+  expect((await home.yah(['--cwd', shop.path, 'plan', 'show'])).stdout).toContain('Checkout');
+});
