@@ -70,7 +70,6 @@ function addLauncher(draft: Draft, { path, shell }: StartupFile, node: string[])
     if (!(error instanceof Refusal)) throw error;
     throw new Refusal(`${messageOf(error)}\nOr paste what \`yah setup --launcher ${shell}\` prints:\n\n${script}`);
   }
-  draft.notes.push(`The launcher works in each ${shell} that you start from now on.`);
 }
 
 function addRules(draft: Draft, file: string): void {

@@ -1,7 +1,7 @@
 import { Argument, type Command, Option } from 'commander';
 import { plainLine } from '../../../../action/src/map/escape.ts';
 import { findCheckout } from '../../git/checkout.ts';
-import { guideNames } from '../../guides/guides.ts';
+import { listGuides } from '../../guides/guides.ts';
 import { COMPLETION_SCRIPTS } from '../../launcher/completion-scripts.ts';
 import { type Candidate, suggest } from '../../launcher/suggest.ts';
 import { Refusal } from '../../refusal.ts';
@@ -35,7 +35,7 @@ async function candidates(words: string[], cwd: string): Promise<Candidate[]> {
   return suggest(root, words, async (command, name) => {
     if (name === 'project') return listProjects().map(({ name, path }) => ({ word: name, about: path }));
     if (name === 'shell') return SHELLS.map((word) => ({ word }));
-    if (command.name() === 'guide' && name === 'name') return guideNames().map((word) => ({ word }));
+    if (command.name() === 'guide' && name === 'name') return listGuides().map(({ name, title }) => ({ word: name, about: title }));
     return ['phase', 'target', 'until'].includes(name) ? phases(cwd) : [];
   });
 }

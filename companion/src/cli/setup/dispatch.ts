@@ -41,6 +41,7 @@ async function install(flags: Flags): Promise<void> {
     !hasTier && 'No tier is set, so max5 applies. Pass --tier to set yours.',
     /\d+\.\d+|\bv\d+|@\d+/.test(flags.node ?? '') && '--node names one version of Node. Run setup again if that goes.',
     lacksGitBash() && "Git Bash was not found, and yah's hooks need it. Install Git for Windows.",
+    accepted && draft.changes.some(({ part }) => part === 'launcher') && 'Start a new shell to get the yah command.',
     backup && `Your settings as they were: ${backup}`,
     accepted && draft.changes.length > 0 && 'Done. yah doctor checks it, and yah setup --uninstall undoes it.',
   ]);
