@@ -58,6 +58,7 @@ test.each([
   expect(troubles(findings.flat())).toEqual(matching(expected));
 });
 
+const OF_THE_MACHINE = ['claude', 'plugin', 'statusline'];
 const protect = (github) => github.protect('main');
 
 test.each([
@@ -92,7 +93,8 @@ test.each([
   await github.adopt(repo);
   arrange(github);
   const result = await repo.yah(['doctor', '--json']);
-  expect([result.exitCode, troubles(JSON.parse(result.stdout).findings)]).toEqual([exitCode, matching(expected)]);
+  const findings = JSON.parse(result.stdout).findings.filter(({ check }) => !OF_THE_MACHINE.includes(check));
+  expect([result.exitCode, troubles(findings)]).toEqual([exitCode, matching(expected)]);
   expect(github.requests.filter(({ write }) => write)).toEqual([]);
 });
 
@@ -101,8 +103,10 @@ test('a token that GitHub refuses leaves that check unchecked, and the others st
   const repo = await sandbox.repo({ ...sound, ...ciOn('{pull_request: {branches: [main]}}') });
   await githubForTest(sandbox, { workflows: false });
   const { stdout, exitCode } = await repo.yah(['doctor'], { env: { GH_TOKEN: 'made-up' } });
-  expect(stdout).toMatch(/✗ ci .*\n +Remove `branches:`.*\n\? github +GitHub does not accept the token/);
-  expect([exitCode, stdout.split('\n').at(-1)]).toEqual([1, '1 problem, 0 warnings, 1 not checked.']);
+  expect(stdout).toMatch(
+    /✗ ci .*\n +Remove `branches:`.*\n✗ token .*\n +Set GH_TOKEN.*\n\? github +GitHub does not accept the token/,
+  );
+  expect([exitCode, stdout.split('\n').at(-1)]).toEqual([1, '2 problems, 3 warnings, 1 not checked.']);
 });
 
 test('before init, and with no remote, it says what is missing', async () => {

@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, symlinkSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { claudeArguments } from '../../companion/src/launcher/launch.ts';
@@ -68,11 +68,13 @@ test('a slip gets a suggestion and no launch', async () => {
 test("a task's text reaches the model through the real claude as it was typed, and none of it runs", async () => {
   const { sandbox, home, shop } = await deskForTest();
   const model = await modelForTest(sandbox, { steps: [{ text: 'Done.' }] });
-  const task = `${AWKWARD_TASK} and yah's $0`;
+  const task = `${AWKWARD_TASK} and yah's $0 !\`yah guide fix\` !\`touch x\``;
   const { exitCode, all } = await home.yah(['shop', '-p', '--plugin-dir', projectPath('plugin'), '--', task]);
   expect(exitCode, all).toBe(0);
   const sent = JSON.stringify(model.requests.find(({ kind }) => kind === 'turn').body.messages);
   expect(sent).toContain(JSON.stringify(`<command-args>${task}</command-args>`).slice(1, -1));
+  expect(sent).toContain('yah auto');
+  expect(sent).not.toContain(readFileSync(projectPath('plugin/guides/fix.md'), 'utf8').split('\n')[0]);
   expect(existsSync(join(shop.path, 'x'))).toBe(false);
 });
 

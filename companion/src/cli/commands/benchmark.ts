@@ -37,10 +37,13 @@ function action<Options>(
   };
 }
 
-const subcommand = (usage: string, summary: string, isDefault = false) =>
-  benchmark.command(usage, { isDefault }).description(summary).configureHelp({ showGlobalOptions: true });
+function subcommand(name: string, summary: string, example = ''): Command {
+  const member = reportingCommand(name, summary, `yah benchmark ${name} ${example}`.trim());
+  benchmark.addCommand(member, { isDefault: name === 'status' });
+  return member;
+}
 
-subcommand('start', 'Open a run. If one is open, it goes on.')
+subcommand('start', 'Open a run. If one is open, it goes on.', '--label before')
   .option('--label <text>', 'a name for the run', '')
   .option('--restart', 'drop the open run first')
   .action(
@@ -61,7 +64,7 @@ subcommand('start', 'Open a run. If one is open, it goes on.')
     }),
   );
 
-subcommand('status', 'Show the open run so far, or else all that telemetry has recorded.', true).action(
+subcommand('status', 'Show the open run so far, or else all that telemetry has recorded.').action(
   action(async (checkout, options) => {
     const open = findOpenRun(checkout);
     if (open) report(options, await measureRun(checkout, open, moment()), renderRun);
@@ -76,19 +79,24 @@ subcommand('stop', 'Close the open run, keep it and show it.').action(
   action(async (checkout, options) => report(options, await stopRun(checkout, moment()), renderRun)),
 );
 
-subcommand('report [run]', 'Show a run by its id or label; by default the open or the newest one.').action(
-  action(async (checkout, options, [name]) => {
-    const open = findOpenRun(checkout);
-    const isOpen = open && [undefined, open.id].includes(name);
-    report(options, await (isOpen ? measureRun(checkout, open, moment()) : readRun(checkout, name)), renderRun);
-  }),
-);
+subcommand('report', 'Show a run; by default the open or the newest one.', 'before')
+  .argument('[run]', 'its id or label')
+  .action(
+    action(async (checkout, options, [name]) => {
+      const open = findOpenRun(checkout);
+      const isOpen = open && [undefined, open.id].includes(name);
+      report(options, await (isOpen ? measureRun(checkout, open, moment()) : readRun(checkout, name)), renderRun);
+    }),
+  );
 
-subcommand('compare <a> <b>', 'Show two runs side by side.').action(
-  action(async (checkout, options, [a, b]) => {
-    report(options, compareRuns(await readRun(checkout, a), await readRun(checkout, b)), renderComparison);
-  }),
-);
+subcommand('compare', 'Show two runs side by side.', 'before after')
+  .argument('<a>', "one run's id or label")
+  .argument('<b>', "the other's")
+  .action(
+    action(async (checkout, options, [a, b]) => {
+      report(options, compareRuns(await readRun(checkout, a), await readRun(checkout, b)), renderComparison);
+    }),
+  );
 
 subcommand('list', 'List the kept runs, newest first.').action(
   action((checkout, options) => {
@@ -96,7 +104,7 @@ subcommand('list', 'List the kept runs, newest first.').action(
   }),
 );
 
-subcommand('prune', 'Remove the oldest runs.')
+subcommand('prune', 'Remove the oldest runs.', '--keep 5')
   .option('--keep <count>', 'how many to keep', wholeNumber(0), KEPT_RUNS)
   .action(
     action<{ keep: number }>((checkout, options) => {

@@ -35,7 +35,8 @@ async function candidates(words: string[], cwd: string): Promise<Candidate[]> {
   return suggest(root, words, async (command, name) => {
     if (name === 'project') return listProjects().map(({ name, path }) => ({ word: name, about: path }));
     if (name === 'shell') return SHELLS.map((word) => ({ word }));
-    if (command.name() === 'guide' && name === 'name') return listGuides().map(({ name, title }) => ({ word: name, about: title }));
+    if (command.name() === 'guide' && name === 'name')
+      return listGuides().map(({ name, title }) => ({ word: name, about: title }));
     return ['phase', 'target', 'until'].includes(name) ? phases(cwd) : [];
   });
 }
