@@ -1,5 +1,6 @@
 // The first read of a run: the repository, and an outline of every open pull request and of the last to end.
 import * as z from 'zod';
+import { JUDGE_WORKFLOW_FILE, workflowPath } from '../rails/names.ts';
 import { POLICY_PATH } from '../rails/policy.ts';
 import type { PullOutline } from '../rails/pull-request.ts';
 import type { Repository } from '../rails/rules.ts';
@@ -11,7 +12,8 @@ import { list } from './pages.ts';
 const LAST_ENDED = 30;
 
 export const REPOSITORY = `id defaultBranchRef { name } mergeCommitAllowed squashMergeAllowed rebaseMergeAllowed
-  policy: object(expression: ${literal(`HEAD:${POLICY_PATH}`)}) { ... on Blob { text isTruncated } }`;
+  policy: object(expression: ${literal(`HEAD:${POLICY_PATH}`)}) { ... on Blob { text isTruncated } }
+  judgeWorkflow: object(expression: ${literal(`HEAD:${workflowPath(JUDGE_WORKFLOW_FILE)}`)}) { oid }`;
 
 export const repositorySchema = z
   .object({
@@ -23,6 +25,7 @@ export const repositorySchema = z
       squashMergeAllowed: z.boolean(),
       rebaseMergeAllowed: z.boolean(),
       policy: maybe(z.object({ text: maybe(z.string()), isTruncated: z.boolean().optional() })),
+      judgeWorkflow: maybe(z.object({})),
     }),
   })
   .transform(({ viewer, repository: raw }): Repository => {
@@ -33,6 +36,7 @@ export const repositorySchema = z
       defaultBranch: raw.defaultBranchRef?.name ?? 'main',
       methods: (['merge', 'squash', 'rebase'] as const).filter((method) => allowed[method]),
       policyFile: raw.policy && { text: raw.policy.isTruncated ? undefined : raw.policy.text },
+      hasJudgeWorkflow: raw.judgeWorkflow !== undefined,
     };
   });
 

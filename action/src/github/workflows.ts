@@ -1,21 +1,21 @@
 import * as z from 'zod';
-import { WORKFLOW_FILE, WORKFLOW_PATH } from '../rails/names.ts';
+import { WORKFLOW_FILE, workflowPath } from '../rails/names.ts';
 import type { GitHub } from './client.ts';
 import { literal } from './client.ts';
 import { isFailure } from './errors.ts';
 import { maybe } from './outline.ts';
 
-/** Whether yah's workflow is on the default branch and enabled. */
-export async function isActionInstalled(client: GitHub): Promise<boolean> {
+/** Whether one of yah's workflows is on the default branch and enabled. */
+export async function isActionInstalled(client: GitHub, file = WORKFLOW_FILE): Promise<boolean> {
   // GitHub also lists a workflow that has only ever run from another branch, so the file is looked for first.
   const { repository } = await client.query(
-    `object(expression: ${literal(`HEAD:${WORKFLOW_PATH}`)}) { oid }`,
+    `object(expression: ${literal(`HEAD:${workflowPath(file)}`)}) { oid }`,
     z.object({ repository: z.object({ object: maybe(z.object({})) }) }),
   );
   if (!repository.object) return false;
   try {
     const route = 'GET /repos/{owner}/{repo}/actions/workflows/{file}';
-    return (await client.rest(route, { file: WORKFLOW_FILE }, z.object({ state: z.string() }))).state === 'active';
+    return (await client.rest(route, { file }, z.object({ state: z.string() }))).state === 'active';
   } catch (error) {
     if (isFailure(error, 'not-found')) return false;
     // A token that may not read Actions cannot tell, and two mergers are worse than a wait for one.

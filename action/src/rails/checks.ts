@@ -1,4 +1,4 @@
-import { DEFAULT_RAILS_JOB, type RailsJob } from './names.ts';
+import { BUILD_WORKFLOW_FILE, DEFAULT_RAILS_JOB, JUDGE_WORKFLOW_FILE, type RailsJob } from './names.ts';
 import type { CheckOutcome, CheckRun, CheckSuite, CommitStatus, PullRequest } from './pull-request.ts';
 import { isYahContext } from './statuses.ts';
 
@@ -80,6 +80,8 @@ function standingChecks(pull: Checked, railsJob: RailsJob): Check[] {
   // Each workflow stands alone, so that a pass in one never hides a failure of the same name in another.
   const series = new Map<string, CheckSuite[]>();
   for (const suite of pull.checkSuites) {
+    // These test nothing, and speak only through yah's statuses.
+    if (suite.workflow && [JUDGE_WORKFLOW_FILE, BUILD_WORKFLOW_FILE].includes(suite.workflow.file)) continue;
     const key = suite.workflow ? `${suite.workflow.file} ${suite.workflow.event}` : suite.id;
     series.set(key, [...(series.get(key) ?? []), suite]);
   }

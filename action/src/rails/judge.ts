@@ -49,6 +49,13 @@ function onPass(pull: InspectedPull, status: CommitStatus): Answer {
 
 function withoutVerdict(pull: InspectedPull, snapshot: Snapshot): Answer {
   if (snapshot.rules.policy.judge === 'required') return wait('This commit has not been judged.', JUDGE_AGAIN);
+  // The status that starts that workflow wakes the rails too, and they may get here first.
+  if (pull.record && snapshot.repository.hasJudgeWorkflow) {
+    return wait(
+      'The judge workflow has not seen this commit.',
+      'Its verdict, once the phase is closed, or `yah judge`.',
+    );
+  }
 
   // The commits of a squashed parent stay in its child's list, with verdicts that were the parent's.
   const parent = formerParentOf(pull, snapshot);

@@ -1,5 +1,8 @@
 export const WORKFLOW_FILE = 'yah.yml';
-export const WORKFLOW_PATH = `.github/workflows/${WORKFLOW_FILE}`;
+export const JUDGE_WORKFLOW_FILE = 'yah-judge.yml';
+export const BUILD_WORKFLOW_FILE = 'yah-build.yml';
+export const workflowPath = (file: string) => `.github/workflows/${file}`;
+export const WORKFLOW_PATH = workflowPath(WORKFLOW_FILE);
 export const RAILS_JOB = 'rails';
 export const AUTO_MERGE_LABEL = 'yah:auto-merge';
 export const HOLD_LABEL = 'yah:hold';

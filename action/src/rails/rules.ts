@@ -15,6 +15,7 @@ export interface Repository {
   viewer: Actor;
   /** From the default branch. It has no text if GitHub cannot give it as text. */
   policyFile?: { text?: string };
+  hasJudgeWorkflow: boolean;
 }
 
 export interface RuleOptions {

@@ -21,6 +21,8 @@ import type { Verdict } from './verdict.ts';
 export interface JudgeRequest {
   /** A pull request's number, or a phase. Default: the checked-out branch. */
   target?: string;
+  /** The only commit that may be judged. */
+  only?: string;
   post: boolean;
   signal: AbortSignal;
   onProgress(line: string): void;
@@ -37,12 +39,13 @@ export interface Judged {
 
 export async function judgeByHand(
   project: Project,
-  { target, post, signal, onProgress }: JudgeRequest,
+  { target, only, post, signal, onProgress }: JudgeRequest,
 ): Promise<Judged> {
   const { checkout } = project;
   const config = readConfig();
   const { pull, ...subject } = await findSubject(project, target);
   const { commit, mergeBase } = subject;
+  if (only && only !== commit) throw new Refusal(`The head has moved on from ${only.slice(0, 7)}.`);
   const [policy, { mask }] = await Promise.all([readTrunkPolicy(checkout), readSecrets(checkout)]);
   const github = post && pull ? project.github : undefined;
   if (github) await announceJudge(github, commit, mergeBase);

@@ -84,10 +84,11 @@ export async function postVerdict(
   { commit, mergeBase }: Pick<Case, 'commit' | 'mergeBase'>,
   verdict: Verdict,
   mask: (text: string) => string,
+  cost = '',
 ): Promise<void> {
   if (verdict.kind === 'block') await addComment(github, pull, verdictAsComment(verdict, commit, mask));
   const state = ({ pass: 'success', block: 'failure', 'did-not-run': 'error' } as const)[verdict.kind];
-  const description = formatJudgeDescription(mergeBase, mask(describeVerdict(verdict)));
+  const description = formatJudgeDescription(mergeBase, `${cost} ${mask(describeVerdict(verdict))}`.trim());
   await postStatus(github, commit, { context: JUDGE_CONTEXT, state, description });
 }
 

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { blockText, clip, inlineCode, inlineProse } from '../../../action/src/map/escape.ts';
 
-const findingSchema = z.strictObject({
+export const findingSchema = z.strictObject({
   file: z.string(),
   line: z.int().describe('0 when it is not about one line.'),
   problem: z.string(),
@@ -24,7 +24,7 @@ export type Verdict =
   { kind: 'pass' | 'block'; summary: string; findings: Finding[] } | { kind: 'did-not-run'; summary: string };
 
 export const FINDINGS_MARKER = '<!-- yah:judge -->';
-const MOST_FINDINGS = 20;
+export const MOST_FINDINGS = 20;
 
 /** A pass needs all three parts of the answer to agree. Undefined when it is not a verdict at all. */
 export function readVerdict(answer: unknown): Verdict | undefined {

@@ -34,6 +34,7 @@ export interface Run extends Setting {
   sessions: number;
   codexDown: boolean;
   catchingUp: boolean;
+  beforeSlice?(): Promise<void>;
 }
 
 /** The plan, the policy and the stack, as they were at one moment. */

@@ -55,6 +55,8 @@ export class Landing implements Merges {
     const awaited = survey.phases.filter(
       ({ view }) => view.pull?.state === 'open' && (scope.target ?? view.phase.label) === view.phase.label,
     );
+    // A runner that waited would hold up the next wave.
+    if (this.run.options.share) return false;
     if (!project.github || !this.isAutoMergeOn || awaited.length === 0) return false;
     const report = await this.reconcile(project.github, (await this.installed) === true);
     const isComing = (situation: Situation): boolean => {

@@ -14,4 +14,6 @@ export interface RunOptions {
   budget?: number;
   model?: string;
   pluginDir?: string;
+  /** Set on a runner, which builds its target alone, within this part of the plan's appetite. */
+  share?: { dollars: number; hours: number };
 }

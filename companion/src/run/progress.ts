@@ -39,6 +39,8 @@ export interface Memory {
   slices: number;
   stalls: number;
   blocks: number;
+  /** The last commit that the judge workflow was seen to block. */
+  blockedAt?: string;
   failure?: { commit?: string; evidence: string };
   started?: boolean;
   critiqued?: boolean;

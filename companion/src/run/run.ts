@@ -25,6 +25,7 @@ export interface Host {
   /** Given when the files' names were chosen before this process started. */
   stem?: string;
   onStarted?(): void;
+  beforeSlice?(): Promise<void>;
 }
 
 export async function runToItsStop(checkout: Checkout, options: RunOptions, host: Host): Promise<Stop> {
@@ -59,7 +60,15 @@ async function runOnePlan(
     const secrets = await readSecrets(checkout);
     const reporter = startReporter(checkout, record, host.screen, sources);
     const fresh = { protectedBranches: new Set<string>(), sessions: 0, codexDown: false, catchingUp: false };
-    const run: Run = { ...setting, ...fresh, stem, secrets, reporter, signal: host.signal };
+    const run: Run = {
+      ...setting,
+      ...fresh,
+      stem,
+      secrets,
+      reporter,
+      signal: host.signal,
+      beforeSlice: host.beforeSlice,
+    };
     return { ...(await carryOut(run, survey, host)), plan: setting.scope.plan?.title };
   } finally {
     for (const note of await endLivePlan(checkout)) host.screen.line(`[yah] ${note}`);

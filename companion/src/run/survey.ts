@@ -1,6 +1,7 @@
 // Reads everything that the next steps depend on, and decides them.
 import type { Policy } from '../../../action/src/rails/policy.ts';
 import { gitLine } from '../git/direct.ts';
+import { countHostedBlock, judgeWorkflowOf } from '../hosted/local-run.ts';
 import { readPlanFile } from '../plan/plan-file.ts';
 import { describeDoubt, nextFor, type Plan, type State } from '../plan/state.ts';
 import { readState } from '../plan/store.ts';
@@ -10,9 +11,8 @@ import { requireSound, stackOfPlan } from '../stack/find.ts';
 import { needsJudge } from '../stack/publish.ts';
 import { type PhaseView, readStack } from '../stack/view.ts';
 import type { Setting, Survey } from './context.ts';
-import { nextStep, type Rules } from './decide/next-step.ts';
+import { isVouchedFor, nextStep, type Rules } from './decide/next-step.ts';
 import { type Progress, readProgress } from './progress.ts';
-import type { Scope } from './scope.ts';
 
 const CI_FILES = [
   '.github/workflows/',
@@ -31,17 +31,18 @@ export async function takeSurvey(setting: Setting): Promise<Survey> {
   const planFile = readPlanFile(project.checkout, plan);
   const doubt = planFile?.doubts.find(({ blocksRun }) => blocksRun);
   if (planFile && doubt) throw new Refusal(describeDoubt({ name: planFile.path }, doubt));
-  setting.meter.appetite = planFile?.bet;
+  setting.meter.appetite = setting.options.share ?? planFile?.bet;
 
   const views = await readStack(project, plan ? stackOfPlan(project, plan) : scope.stack);
   const policy = await readTrunkPolicy(project.checkout);
   const rules = await rulesOf(setting, policy, views);
   const phases = await Promise.all(
-    inScope(scope, views).map(async (view) => {
+    inScope(setting, views).map(async (view) => {
       const { label } = view.phase;
       const progress = readProgress(project.checkout, plan?.title, view.phase);
       const memory = memories.get(label) ?? { slices: 0, stalls: 0, blocks: 0 };
       memories.set(label, memory);
+      if (rules.judgeWorkflow === 'active' && isVouchedFor(view)) countHostedBlock(memory, view);
       const phase = plan?.phases.find((each) => each.label === label);
       const situation = {
         view,
@@ -49,7 +50,7 @@ export async function takeSurvey(setting: Setting): Promise<Survey> {
         memory,
         rules,
         next: phase && nextFor(state, phase)?.text,
-        needsJudge: needsJudge(config, policy, view.pull),
+        needsJudge: needsJudge(config, policy, view.pull) || (rules.judgeWorkflow !== 'absent' && isVouchedFor(view)),
         openReviews: await openReviews(setting, view, progress),
         now: Date.now(),
       };
@@ -66,10 +67,10 @@ function currentVersionOf({ title }: Plan, state: State): Plan {
 }
 
 /** What the run may build, and the finished phases that it keeps sound meanwhile. */
-function inScope({ target, skipped, plan }: Scope, views: PhaseView[]): PhaseView[] {
+function inScope({ scope: { target, skipped, plan }, options }: Setting, views: PhaseView[]): PhaseView[] {
   const isAsked = ({ phase }: PhaseView) => (target ? phase.label === target : !skipped.includes(phase.label));
-  // The pull requests below one that is no phase may be anyone's.
-  if (!plan) return views.filter(isAsked);
+  // The pull requests below one that is no phase may be anyone's, and a runner's neighbours have runners of their own.
+  if (!plan || options.share) return views.filter(isAsked);
   const below = new Set<PhaseView>();
   for (const view of views.filter(isAsked)) {
     for (let { parent } = view; parent; parent = parent.parent) below.add(parent);
@@ -97,6 +98,7 @@ async function rulesOf({ id, project, scope, config }: Setting, policy: Policy, 
     hasGitHub: github !== undefined,
     verifyInCi: policy.verify === 'ci',
     critique: config.ultracode,
+    judgeWorkflow: await judgeWorkflowOf(project),
     namedChecks: policy.checks,
     checksWaitMs: config.run_checks_wait_minutes * 60_000,
     checksStartMs: hasCi ? CHECKS_START_MS.withCi : CHECKS_START_MS.without,

@@ -15,6 +15,7 @@ export interface Rules {
   hasGitHub: boolean;
   verifyInCi: boolean;
   critique: boolean;
+  judgeWorkflow: 'absent' | 'disabled' | 'active';
   namedChecks: string[];
   checksWaitMs: number;
   /** How long after a push no check at all may still mean that CI has not started. */
@@ -163,9 +164,25 @@ function judging(situation: Situation): Step | undefined {
   const { view, memory, needsJudge } = situation;
   if (!needsJudge) return undefined;
   const verdict = standingVerdict(situation);
-  if (verdict !== 'block') return verdict === 'pass' ? undefined : { do: 'judge' };
+  if (verdict === 'pass') return undefined;
+  if (verdict !== 'block') return awaitingWorkflow(situation) ?? { do: 'judge' };
   if (memory.blocks < JUDGE_ROUNDS) return slice('fix-findings');
   return stop(`The judge has blocked ${view.phase.label} ${JUDGE_ROUNDS} times. Read its findings, and decide.`);
+}
+
+/** `yah/phase` starts the judge workflow, so once this run has posted it there is only the verdict to wait for. */
+function awaitingWorkflow(situation: Situation): Step | undefined {
+  const { view, memory, rules } = situation;
+  if (!isJudgedByWorkflow(situation) || memory.sealed !== view.head) return undefined;
+  const name = `#${view.pull?.number}`;
+  const held = (what: string) => stop(`The judge workflow ${what}, which holds the merge. See its log, and run again.`);
+  if (view.pull?.judge?.state === 'error') return held(`did not judge PR ${name}`);
+  const late = held(`gave PR ${name} no verdict within run_checks_wait_minutes`);
+  return waitOr(situation, `the judge workflow on ${name}`, rules.checksWaitMs, late);
+}
+
+export function isJudgedByWorkflow({ view, rules }: Situation): boolean {
+  return rules.judgeWorkflow === 'active' && rules.inPlan && isVouchedFor(view);
 }
 
 /** A verdict holds for one commit on one merge base. */

@@ -9,7 +9,7 @@ import { needsYou } from '../stop.ts';
 import { isByYah } from './evidence.ts';
 import { publishPhase } from './publish.ts';
 
-const QUESTION_MARKER = '<!-- yah:question -->';
+export const QUESTION_MARKER = '<!-- yah:question -->';
 
 export async function askOnPull(turn: Turn, question: string): Promise<void> {
   const { run, view } = turn;

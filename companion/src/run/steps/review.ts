@@ -1,6 +1,7 @@
 // The critic and the judge, as steps of a run.
 import { basename } from 'node:path';
 import { writeCache } from '../../files/cache.ts';
+import { askJudgeWorkflow } from '../../hosted/local-run.ts';
 import { consulting } from '../../judge/consult.ts';
 import { type Brief, type Consult, critique, judge, postVerdict } from '../../judge/judge.ts';
 import type { Job } from '../../judge/reviewer.ts';
@@ -9,6 +10,7 @@ import { startOf } from '../../stack/branch.ts';
 import { announceJudge } from '../../stack/publish.ts';
 import { plannedPhase, remember, type Turn } from '../context.ts';
 import { sessionBudget } from '../decide/allowance.ts';
+import { isJudgedByWorkflow } from '../decide/next-step.ts';
 import { dollars } from '../records/spend.ts';
 import { admit, holdSession, isInterruption, weather } from '../sessions.ts';
 import { needsYou } from '../stop.ts';
@@ -37,6 +39,10 @@ export async function judgePhase(turn: Turn): Promise<void> {
   const { head: commit, mergeBase, pull, phase } = view;
   if (!commit || !mergeBase)
     throw needsYou(`${phase.label} shares no history with ${view.base}, so it has no diff to judge.`);
+  if (github && pull?.phase && isJudgedByWorkflow(turn)) {
+    memory.sealed = commit;
+    return askJudgeWorkflow(github, pull.phase, commit, mergeBase);
+  }
   admit(turn, 'judge');
   if (github && pull && pull.judge?.state !== 'pending') await announceJudge(github, commit, mergeBase);
 

@@ -18,7 +18,12 @@ export async function sealPhase(turn: Turn): Promise<void> {
   else if (progress.withheld) run.reporter.say(`${view.phase.label} gets no yah/phase: ${progress.withheld}.`);
   else if (github && head && pull?.state === 'open') {
     const hasVerdict = pull.judge !== undefined && pull.judge.state !== 'pending';
-    await vouch(github, head, proof, turn.needsJudge && !hasVerdict ? mergeBase : undefined);
+    await vouch(
+      github,
+      head,
+      proof,
+      (turn.needsJudge || rules.judgeWorkflow !== 'absent') && !hasVerdict ? mergeBase : undefined,
+    );
   }
 }
 

@@ -43,6 +43,7 @@ interface Attempt {
 export async function runSlice(turn: Turn, kind: SliceKind): Promise<void> {
   const { run, survey, view, memory } = turn;
   admit(turn, kind);
+  await run.beforeSlice?.();
   const workspace = await enterPhase(turn);
   const place = { ...workspace, env: { ...workspace.env, YAH_SLICE: kind } };
   await begin(turn, workspace);
@@ -87,7 +88,8 @@ async function attend(turn: Turn, kind: SliceKind, workspace: Workspace) {
   const { label, branch } = view.phase;
   run.secrets = await readSecrets(checkout, run.secrets);
   const bearingFiles = await writeBearings(turn, kind, workspace);
-  const { model, effort, budgetUsd } = buildTerms(run, run.meter.usage().week);
+  const { model, effort, budgetUsd: usual } = buildTerms(run, run.meter.usage().week);
+  const budgetUsd = Math.min(usual, (run.options.share?.dollars ?? Number.POSITIVE_INFINITY) - run.meter.usd);
   const call = sliceCall({
     label,
     kind,
