@@ -21,7 +21,12 @@ const SURE_OF_FIRST = 0.3;
 export function exploreFor(task: string, ranking: Ranking, chosen: Choice[]): Explore {
   const scope = [...new Set(chosen.slice(0, 5).map(({ match }) => folderOf(match.record.path)))].slice(0, 3);
   const search = (level: Explore['level'], reason: string) => ({ level, reason, scope, agents: 1 });
-  const enough = (reason: string): Explore => ({ level: 'none', reason, scope: [], agents: 0 });
+  const enough = (why: string): Explore => ({
+    level: 'none',
+    reason: `${why}; search only if they prove wrong`,
+    scope: [],
+    agents: 0,
+  });
   const [first] = chosen;
   if (!first) return search('semantic', 'no file has the words of the task; reword it or pass --paths');
   if (ASKS_FOR_MEANING.test(task)) return search('semantic', 'the task asks about meaning, which words cannot settle');
@@ -41,6 +46,6 @@ export function exploreFor(task: string, ranking: Ranking, chosen: Choice[]): Ex
 
   const held = chosen.reduce((sum, { match, chance }) => (match.record.kind === 'source' ? sum + chance : sum), 0);
   return held >= SURE_OF_ALL && first.chance >= SURE_OF_FIRST
-    ? enough('a few files stand out; search only if they prove wrong')
+    ? enough('a few files stand out')
     : search('targeted', 'many files match about equally');
 }

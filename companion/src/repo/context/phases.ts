@@ -2,7 +2,6 @@
 import { type Package, packagesOf, type RepoMap } from '../map/map.ts';
 import { folderOf, isInside, seenFrom, within } from '../paths.ts';
 import { someOf } from '../wording.ts';
-import { best } from './rank/scales.ts';
 
 const MOST_PHASES = 8;
 
@@ -52,11 +51,8 @@ function merged(phases: Phase[]): Phase[] {
   const groups = phases.map((phase) => [phase]);
   const size = (group: Phase[] = []) => group.reduce((sum, { files }) => sum + files, 0);
   while (groups.length > MOST_PHASES) {
-    const [at = 0] = best(
-      [...groups.keys()].slice(0, -1),
-      1,
-      (place) => -size(groups[place]) - size(groups[place + 1]),
-    );
+    const pairs = groups.slice(1).map((group, before) => size(groups[before]) + size(group));
+    const at = pairs.indexOf(Math.min(...pairs));
     groups.splice(at, 2, groups.slice(at, at + 2).flat());
   }
   return groups.map((group) => ({
@@ -83,7 +79,8 @@ function byFolder(files: string[], folder = '.'): Phase[] {
   for (const path of files) {
     const child = childOf(folder, path);
     if (folderOf(path) === folder) loose.push(path);
-    else groups.get(child)?.push(path) ?? groups.set(child, [path]);
+    else if (groups.has(child)) groups.get(child)?.push(path);
+    else groups.set(child, [path]);
   }
   const phases = [...groups]
     .sort(([, a], [, b]) => a.length - b.length)

@@ -5,7 +5,7 @@ import { sectionScores } from './rank/signals.ts';
 import type { Match } from './rank/text-scores.ts';
 
 /** Lines are counted from 1, and both ends are included. */
-export interface Range {
+interface Range {
   start: number;
   end: number;
 }

@@ -18,7 +18,7 @@ const providerSchema = z.strictObject({
   invocable: z._default(z.boolean(), true),
 });
 
-export interface ModuleState {
+interface ModuleState {
   name: ModuleName;
   governs: string;
   enabled: boolean;

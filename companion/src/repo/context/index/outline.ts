@@ -32,7 +32,7 @@ const MOST_LINES = 50;
 const COMMENT_LINES = 15;
 const MOST_SECTIONS = 256;
 
-export interface Section {
+interface Section {
   text: string;
   lastLine: number;
 }

@@ -26,7 +26,7 @@ const FILE_NAME = /[\w@.\\/\u00c0-\u1fff\u3040-\ud7af-]{1,300}/g;
 const LOOKS_LIKE_PATH = /.\.\w|\w\/\w|^\.\w|^[A-Z]\w+file$/;
 const LOOKS_LIKE_CODE = /[a-z\d][A-Z]|[A-Z]{2}[a-z]{2}|\w_\w|\w-\w/;
 
-export interface QueryTerm {
+interface QueryTerm {
   term: number;
   weight: number;
   /** As the task has it, for telling the reader why. */

@@ -13,7 +13,7 @@ const OTHER_KINDS = ['config', 'doc', 'aside'] as const;
 const LEADERS = 5;
 const SIGNALS = Object.keys(WEIGHTS) as Signal[];
 
-export interface Candidate {
+interface Candidate {
   match: Match;
   signals: Signals;
   /** That the task changes this file, if it changes one of its group. */

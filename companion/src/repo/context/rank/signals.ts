@@ -8,24 +8,24 @@ import type { Match, TextScores } from './text-scores.ts';
 
 /** In log odds. Fitted by replaying the history of eight repositories; docs/context.md has the method. */
 export const WEIGHTS = {
-  words: { source: 3.05, test: 2.2 },
-  passage: { source: 1.45, test: 1.35 },
-  coverage: { source: 1.15, test: 0.55 },
-  identifier: { source: 0.8, test: 0.35 },
-  symbols: { source: 0.25, test: 0.2 },
-  path: { source: 0.9, test: 1.05 },
-  name: { source: 0.7, test: 1 },
-  scopeInFolder: { source: 1.8, test: 0.65 },
-  scopeInName: { source: 0.7, test: 0.35 },
-  size: { source: 0.75, test: 1 },
-  accessory: { source: -1, test: -0.5 },
-  similar: { source: 0.85, test: 0.65 },
-  described: { source: 0.6, test: 0.35 },
-  changedWith: { source: 0.85, test: 1.55 },
-  usedByLeader: { source: 1.35, test: 0 },
-  usesLeader: { source: 0.75, test: 1 },
-  besideLeader: { source: 0.25, test: 0.65 },
-  testsLeader: { source: 0, test: 0.3 },
+  words: { source: 3.05, test: 2.2 }, // BM25F over content, declared names and path
+  passage: { source: 1.45, test: 1.35 }, // the best single section
+  coverage: { source: 1.15, test: 0.55 }, // the share of the first line's words
+  identifier: { source: 0.8, test: 0.35 }, // a whole identifier of the task, more if declared here
+  symbols: { source: 0.25, test: 0.2 }, // declared names alone
+  path: { source: 0.9, test: 1.05 }, // the path alone
+  name: { source: 0.7, test: 1 }, // the share of the file's name that the task has
+  scopeInFolder: { source: 1.8, test: 0.65 }, // `fix(scope):` is one of its folders
+  scopeInName: { source: 0.7, test: 0.35 }, // or is in its name
+  size: { source: 0.75, test: 1 }, // large files change more often
+  accessory: { source: -1, test: -0.5 }, // see ACCESSORY
+  similar: { source: 0.85, test: 0.65 }, // touched by commits with messages like the task
+  described: { source: 0.6, test: 0.35 }, // its own commits' messages
+  changedWith: { source: 0.85, test: 1.55 }, // in the same commits as a leader
+  usedByLeader: { source: 1.35, test: 0 }, // a leader has its name
+  usesLeader: { source: 0.75, test: 1 }, // it has a leader's name
+  besideLeader: { source: 0.25, test: 0.65 }, // in a leader's folder
+  testsLeader: { source: 0, test: 0.3 }, // named as the test of a leader
 };
 
 export type Signal = keyof typeof WEIGHTS;
