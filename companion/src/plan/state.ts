@@ -4,7 +4,7 @@
 export type Status = 'open' | 'doing' | 'closed' | 'unclear';
 
 export const KINDS = ['feature', 'fix', 'spike', 'quick', 'hotfix', 'research', 'docs', 'chore'] as const;
-type Kind = (typeof KINDS)[number];
+export type Kind = (typeof KINDS)[number];
 
 export interface Task {
   title: string;

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { GitHubError } from '../../../action/src/github/errors.ts';
 import { GitFailure } from '../git/git.ts';
+import { gatePhase } from '../kinds/in-run.ts';
 import { messageOf, Refusal } from '../refusal.ts';
 import { plannedPhase, type Run, type Survey, type Turn } from './context.ts';
 import { jobsAllowed, outOfTime } from './decide/allowance.ts';
@@ -144,6 +145,7 @@ async function perform(turn: Turn, step: Step): Promise<unknown> {
     update: updatePhase,
     critique: critiquePhase,
     verify: verifyPhase,
+    gate: gatePhase,
     publish: publishPhase,
     seal: sealPhase,
     judge: judgePhase,

@@ -19,6 +19,10 @@ export interface Progress {
   withheld?: string;
   /** `proof` is absent where the repository has no check. */
   verified?: { commit: string; proof?: string; tier?: string };
+  /** The commit that passed the gate of its kind. `unproven` says why that gate could not tell. */
+  gated?: { commit: string; kind: string; unproven?: string };
+  /** Settled for a phase whose plan gives none. */
+  doneWhen?: string;
   judged?: { commit: string; mergeBase: string; run: string; verdict: Verdict };
   /** Asked by a slice on a closed phase, which has no NEXT to hold it. */
   question?: { text: string; commit?: string };

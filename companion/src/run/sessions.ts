@@ -1,7 +1,9 @@
 // What every session of a run shares: the caps, the books, the raw log, and what to do about a limit or an outage.
+
 import { randomUUID } from 'node:crypto';
 import type { Session, Terms } from '../agents/agent.ts';
 import type { Ending } from '../agents/ending.ts';
+import { leftOf } from '../kinds/cap.ts';
 import { Refusal } from '../refusal.ts';
 import { localTime } from '../usage/log.ts';
 import type { Run, Turn } from './context.ts';
@@ -53,6 +55,7 @@ export async function holdSession(
   const { meter, config, reporter } = run;
   const { label } = turn.view.phase;
   const { kind, model, budgetUsd, env } = booking;
+  const left = turn.cap ? leftOf(turn.cap) : { usd: Infinity, ms: Infinity };
   const id = randomUUID();
   const { project, plan } = meter;
   const entry: SessionEntry = {
@@ -71,10 +74,10 @@ export async function holdSession(
   const session = await withLineWriter(`${run.stem}-${booking.stream}.jsonl`, (write) =>
     start({
       id,
-      budgetUsd,
+      budgetUsd: Math.min(budgetUsd, left.usd),
       env,
       signal: run.signal,
-      timeoutMs: Math.min(config.run_iteration_minutes * 60_000, timeLeftMs(run, meter.usage().elapsedMs)),
+      timeoutMs: Math.min(config.run_iteration_minutes * 60_000, timeLeftMs(run, meter.usage().elapsedMs), left.ms),
       idleMs: config.run_idle_minutes * 60_000,
       record: (line) => write(run.secrets.mask(line)),
       onToolCall: (call) => reporter.show(`${label} ${call.split('\n', 1)[0]}`),

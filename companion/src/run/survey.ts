@@ -1,7 +1,10 @@
 // Reads everything that the next steps depend on, and decides them.
+
 import type { Policy } from '../../../action/src/rails/policy.ts';
 import { gitLine } from '../git/direct.ts';
 import { countHostedBlock, judgeWorkflowOf } from '../hosted/local-run.ts';
+import { heldBySpike } from '../kinds/decision.ts';
+import { readCap } from '../kinds/in-run.ts';
 import { readPlanFile } from '../plan/plan-file.ts';
 import { describeDoubt, nextFor, type Plan, type State } from '../plan/state.ts';
 import { readState } from '../plan/store.ts';
@@ -51,6 +54,16 @@ export async function takeSurvey(setting: Setting): Promise<Survey> {
         rules,
         next: phase && nextFor(state, phase)?.text,
         needsJudge: needsJudge(config, policy, view.pull) || (rules.judgeWorkflow !== 'absent' && isVouchedFor(view)),
+        cap: readCap(
+          setting,
+          view.phase,
+          planFile?.phases.find((each) => each.label === label),
+        ),
+        spikeHold: heldBySpike(
+          state,
+          views.map((each) => each.phase),
+          view.phase,
+        ),
         openReviews: await openReviews(setting, view, progress),
         now: Date.now(),
       };

@@ -12,6 +12,8 @@ export interface Description {
   view: PhaseView;
   /** What its author says it does. */
   summary?: string;
+  /** Settled for this phase, where the plan gives none. */
+  doneWhen?: string;
   tier?: string;
   verified?: string;
   mask(text: string): string;
@@ -26,7 +28,7 @@ export function titleOf({ planTitle, view: { phase }, mask }: Description): stri
 /** A new body, or `current` with its record brought up to date and nothing else touched. */
 export function bodyOf(description: Description, current?: string): string {
   const { planTitle, planFile, view, summary, mask } = description;
-  const doneWhen = planFile?.phases.find(({ label }) => label === view.phase.label)?.doneWhen;
+  const doneWhen = description.doneWhen ?? planFile?.phases.find(({ label }) => label === view.phase.label)?.doneWhen;
   const opening = [
     summary && blockText(clip(mask(summary), SUMMARY_CHARACTERS)),
     doneWhen && `**Done when:** ${inlineProse(clip(mask(doneWhen), SUMMARY_CHARACTERS))}`,
@@ -39,7 +41,7 @@ export function hasRecord({ phase, pull }: PhaseView): boolean {
   return readRecord(pull?.body ?? '').record?.phase === phase.label;
 }
 
-function recordOf(plan: string, { planFile, views, view, tier, verified, mask }: Description): PhaseRecord {
+function recordOf(plan: string, { planFile, views, view, doneWhen, tier, verified, mask }: Description): PhaseRecord {
   const masked = (text?: string) => text && mask(text);
   const phases = views.map(({ phase, pull }): RecordPhase => {
     const planned = planFile?.phases.find(({ label }) => label === phase.label);
@@ -50,7 +52,7 @@ function recordOf(plan: string, { planFile, views, view, tier, verified, mask }:
       branch: phase.branch,
       base: phase.base,
       pr: pull?.number ?? phase.pr,
-      doneWhen: masked(planned?.doneWhen),
+      doneWhen: masked((isThis && doneWhen) || planned?.doneWhen),
       after: masked(planned?.after),
       ...(isThis && { tier, verified: masked(verified) }),
       files:

@@ -44,7 +44,10 @@ export async function publish(project: Project, publication: Publication): Promi
   return { kind: 'published', pull: await openPull(github, { ...fresh, draft }), opened: true };
 }
 
-async function push(project: Project, { view, from, commit, secrets, env }: Publication): Promise<void> {
+export async function push(
+  project: Project,
+  { view, from, commit, secrets, env }: Omit<Publication, 'views'>,
+): Promise<void> {
   const { branch } = view.phase;
   if (!project.hasOrigin || view.pushed === commit) return;
   await refuseLongLived(from, branch);

@@ -96,6 +96,9 @@ async function readPhase(
     return { ...view, baseTip, head: pull.head.sha, landed: true, stranded };
   }
   const head = local ?? pushed;
+  // A spike's code is thrown away, so what stood on it stands on its base.
+  if (phase.kind === 'spike' && phase.status === 'closed')
+    return { ...view, pull: undefined, baseTip, head, landed: true };
   const mergeBase = head && baseTip && (await project.history.mergeBase(head, baseTip));
   const hasChanges = head !== undefined && (!baseTip || (await project.history.changes(head, baseTip)));
   return { ...view, baseTip, head, mergeBase, hasChanges, landed: phase.status === 'closed' && !hasChanges && !pull };

@@ -1,21 +1,25 @@
 // Opening a branch's pull request by hand, and declaring it finished: `yah pr`, `yah wrap --done`, `yah restack`.
+
 import { markReady } from '../../../action/src/github/writes.ts';
 import { checksVerdict } from '../../../action/src/rails/checks.ts';
 import type { Policy } from '../../../action/src/rails/policy.ts';
 import { readConfig } from '../config/config.ts';
 import type { Checkout } from '../git/checkout.ts';
 import { gitLine } from '../git/direct.ts';
+import { requireGate } from '../kinds/by-hand.ts';
+import { type Decision, holdAfter } from '../kinds/decision.ts';
 import { readPlanFile } from '../plan/plan-file.ts';
 import { editState } from '../plan/store.ts';
 import { Refusal } from '../refusal.ts';
 import { readTrunkPolicy } from '../repo/policy.ts';
 import { renderVerification } from '../repo/verify/render.ts';
 import { verify } from '../repo/verify/verify.ts';
+import { readProgress } from '../run/progress.ts';
 import { readSecrets } from '../secrets/secrets.ts';
 import { headOf } from '../stack/branch.ts';
 import type { Found } from '../stack/find.ts';
 import type { Project } from '../stack/project.ts';
-import { needsJudge, proofOf, publish, vouch } from '../stack/publish.ts';
+import { needsJudge, proofOf, publish, push, vouch } from '../stack/publish.ts';
 import { type PhaseView, readStack } from '../stack/view.ts';
 import { isTracked } from './desk.ts';
 
@@ -45,6 +49,8 @@ interface Proof {
   proof?: string;
   tier?: string;
   note?: string;
+  /** A spike's. */
+  decision?: Decision;
 }
 
 export async function submit(project: Project, found: Found, submission: Submission): Promise<Submitted> {
@@ -55,14 +61,21 @@ export async function submit(project: Project, found: Found, submission: Submiss
   if (!view) throw new Refusal(`${found.phase.label} is not in its own stack.`);
   refuseUnfit(project, view);
   const policy = await readTrunkPolicy(checkout);
-  const { passed, proof, tier, note } = ready
-    ? await prove(from, view, policy, submission)
+  const { passed, proof, tier, note, decision } = ready
+    ? await proveAndGate(from, view, policy, submission)
     : ({ passed: false } as Proof);
   const notes = note ? [note] : [];
+  if (decision) await editState(from, holdAfter(found.phases, view.phase, decision));
   if (passed) await close(from, found, submission);
 
   const commit = await headOf(from);
+  if (decision) {
+    await push(project, { view, from, commit, secrets: await readSecrets(from) });
+    const kept = `A spike gets no pull request. Its note is on ${view.phase.branch}.`;
+    return { phase: view.phase.label, commit, pushed: project.hasOrigin, closed: true, notes: [kept] };
+  }
   const published = await publish(project, {
+    doneWhen: readProgress(checkout, found.planTitle, view.phase).doneWhen,
     planTitle: found.planTitle,
     planFile: readPlanFile(checkout, found.plan),
     views,
@@ -108,6 +121,19 @@ function refuseUnfit({ github }: Project, { phase, pull, parent, base, hasChange
   if (github && parent && !parent.pushed) {
     throw new Refusal(`${phase.label} stands on ${base}, which is not pushed. Run \`yah pr\` on that branch first.`);
   }
+}
+
+async function proveAndGate(from: Checkout, view: PhaseView, policy: Policy, submission: Submission): Promise<Proof> {
+  const { phase, baseTip, base } = view;
+  const proven = phase.kind === 'spike' ? { passed: true } : await prove(from, view, policy, submission);
+  const gated = await requireGate(phase, {
+    checkout: from,
+    base: baseTip ?? base,
+    policy,
+    onProgress: submission.onProgress,
+  });
+  if (gated?.kind !== 'unknown' || !proven.passed) return { ...proven, decision: gated?.decision };
+  return { passed: true, note: `${gated.reason} So it gets no yah/phase, and the merge is yours.` };
 }
 
 async function prove(from: Checkout, view: PhaseView, policy: Policy, { onProgress }: Submission): Promise<Proof> {

@@ -1,4 +1,5 @@
 // Taking up a phase by hand: its branch is checked out, from the base that a run would give it.
+
 import { type Checkout, currentBranch } from '../git/checkout.ts';
 import { longLivedBranches } from '../guard/protected.ts';
 import { isDoneWhen } from '../plan/check.ts';
@@ -6,6 +7,7 @@ import { readPlanFile } from '../plan/plan-file.ts';
 import { findPhase, nextFor } from '../plan/state.ts';
 import { editState, readState } from '../plan/store.ts';
 import { Refusal } from '../refusal.ts';
+import { readProgress } from '../run/progress.ts';
 import { switchTo } from '../stack/branch.ts';
 import { requireSound, stackOfPlan } from '../stack/find.ts';
 import { openProject } from '../stack/project.ts';
@@ -47,7 +49,7 @@ export async function switchToPhase(checkout: Checkout, label?: string) {
     kind: phase.kind,
     branch: phase.branch,
     base,
-    doneWhen: isDoneWhen(doneWhen) ? doneWhen : undefined,
+    doneWhen: isDoneWhen(doneWhen) ? doneWhen : readProgress(checkout, plan.title, phase).doneWhen,
     next: nextFor(state, wanted)?.text,
     decisions: planFile?.decisions,
   };

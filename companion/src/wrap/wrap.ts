@@ -1,7 +1,9 @@
 // The end of a session in one call: tick, commit, write NEXT and stamp it, and with `done`, finish the phase.
+
 import { type Checkout, currentBranch } from '../git/checkout.ts';
 import { commitOf } from '../git/git.ts';
-import type { Edit, State } from '../plan/state.ts';
+import { requireGate } from '../kinds/by-hand.ts';
+import { type Edit, findPhase, type State } from '../plan/state.ts';
 import { editState, planPaths, readState } from '../plan/store.ts';
 import { Refusal } from '../refusal.ts';
 import { readTrunkPolicy } from '../repo/policy.ts';
@@ -65,12 +67,18 @@ async function wrapSlice(checkout: Checkout, request: WrapRequest, onProgress: P
       request.ticks.map((task): Edit => ({ set: 'ticked', task, ...own })),
     );
   const policy = request.done ? await readTrunkPolicy(checkout) : undefined;
-  if (policy?.verify === 'local') {
+  const { plans } = await readState(checkout);
+  const planned = findPhase(
+    plans.find(({ title }) => title === plan),
+    phase ?? '',
+  );
+  if (policy?.verify === 'local' && planned?.kind !== 'spike') {
     const verification = await verify(checkout, { base, policy, onProgress });
     if (verification.kind === 'failed' || verification.kind === 'cannot-run') {
       throw new Refusal(`Your work is committed, but the phase is not done.\n${renderVerification(verification)}`);
     }
   }
+  if (policy && base) await requireGate(planned, { checkout, base, policy, onProgress });
   if (own) await writeNext(checkout, request.next, { ...own, at: await commitOf(checkout.root, 'HEAD') });
   const result = request.done ? 'phase-done' : 'progress';
   return { ...committed, next: request.next, advice: `End your reply with the line: YAH-RESULT: ${result}` };

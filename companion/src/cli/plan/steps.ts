@@ -116,6 +116,18 @@ const followUp = command(
     print(`It is under Follow-ups in ${name}.`);
   });
 
+const doneWhen = command(
+  'done-when',
+  'Settle when a phase is done, where its plan does not say.',
+  "yah plan done-when 'A declined card shows its reason'",
+)
+  .argument('[text...]', ON_STDIN)
+  .option('--phase <label>', 'the phase it is for; by default the current one')
+  .action(async (words: string[], { cwd, phase }: PhaseOptions) => {
+    const { settleDoneWhen } = await import('../../kinds/done-when.ts');
+    print(`${await settleDoneWhen(requireCheckout(cwd), await textFrom(words), phase)} has its done-when.`);
+  });
+
 export const steps = [
   ...[
     claim,
@@ -125,6 +137,7 @@ export const steps = [
     park,
   ].map(notInRun),
   next,
+  doneWhen,
   aim,
   tick,
   followUp,

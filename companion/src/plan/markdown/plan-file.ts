@@ -13,8 +13,15 @@ export interface PlannedPhase extends PhaseDraft {
   text: string;
   doneWhen?: string;
   after?: string;
+  /** For a spike. */
+  cap?: Amounts;
   files: FileChange[];
   line: number;
+}
+
+interface Amounts {
+  dollars?: number;
+  hours?: number;
 }
 
 interface Bet {
@@ -97,6 +104,12 @@ function readPhase({ source }: Outline, part: Part, doubts: Doubt[]): PlannedPha
     doubts.push({ line: heading.line, problem, fix: 'Correct the field.', blocksRun: true });
   }
   const { branch, base, kind } = valuesOf(syntax);
+  const stated = statement(/^(?:cap|time[ -]?box)\s*:/i, entries, source);
+  const cap = stated === undefined ? undefined : readAmounts(stated);
+  if (stated !== undefined && !cap) {
+    const fix = 'Write it as "Cap: $3 and 30m".';
+    doubts.push({ line: heading.line, problem: `The cap "${stated}" cannot be read.`, fix, blocksRun: true });
+  }
   return {
     label: syntax.label ?? '',
     title: syntax.title,
@@ -107,6 +120,7 @@ function readPhase({ source }: Outline, part: Part, doubts: Doubt[]): PlannedPha
     text: source.slice(heading.start, end).trim().replace(/\r\n?/g, '\n'),
     doneWhen: statement(/^done[ -]when\s*(?::|$)/i, entries, source),
     after: statement(/^after(?: it merges| merge| merging)\s*(?::|$)/i, entries, source),
+    cap,
     files: plannedFiles(source.slice(heading.end, end)),
     line: heading.line,
   };
@@ -147,17 +161,8 @@ function readBet(source: string, part: Part, doubts: Doubt[]): Bet {
   if (!appetite) return bet;
 
   const figures = appetite.text.replace(/^.*?\bappetite\s*[:=–—]/i, '');
-  const [money, hours, minutes] = [DOLLARS, HOURS, MINUTES].map((pattern) => figures.match(pattern));
-  const amount = (text: string | undefined) => Number(text?.replace(/,(?=\d{3}\b)/g, '').replace(',', '.') ?? 0);
-  if (money) bet.dollars = amount(money[1] ?? money[3]) * (money[2] ? 1000 : 1);
-  if (hours || minutes) bet.hours = amount(hours?.[1]) + amount(minutes?.[1]) / 60;
-  // A limit that cannot be read must not pass for no limit.
-  const leftOver = [money, hours, minutes].reduce(
-    (text, match) => text.replace(match?.[0] ?? '', ''),
-    figures.replace(/\(.*\)/, ''),
-  );
-  const isSound = money || hours || minutes ? !/\d/.test(leftOver) : /^\s*(?:none|no limit|unlimited)\b/i.test(figures);
-  if (!isSound || Number.isNaN((bet.dollars ?? 0) + (bet.hours ?? 0))) {
+  const amounts = readAmounts(figures);
+  if (!amounts && !/^\s*(?:none|no limit|unlimited)\b/i.test(figures)) {
     const fix = 'Write it as "appetite: $20 and 2h".';
     doubts.push({
       line: appetite.line,
@@ -166,5 +171,20 @@ function readBet(source: string, part: Part, doubts: Doubt[]): Bet {
       blocksRun: true,
     });
   }
-  return bet;
+  return { ...bet, ...amounts };
+}
+
+/** Undefined unless every figure is understood: a limit that cannot be read must not pass for no limit. */
+function readAmounts(figures: string): Amounts | undefined {
+  const [money, hours, minutes] = [DOLLARS, HOURS, MINUTES].map((pattern) => figures.match(pattern));
+  const amount = (text: string | undefined) => Number(text?.replace(/,(?=\d{3}\b)/g, '').replace(',', '.') ?? 0);
+  const amounts: Amounts = {};
+  if (money) amounts.dollars = amount(money[1] ?? money[3]) * (money[2] ? 1000 : 1);
+  if (hours || minutes) amounts.hours = amount(hours?.[1]) + amount(minutes?.[1]) / 60;
+  const leftOver = [money, hours, minutes].reduce(
+    (text, match) => text.replace(match?.[0] ?? '', ''),
+    figures.replace(/\(.*\)/, ''),
+  );
+  const isSound = (money || hours || minutes) && !/\d/.test(leftOver);
+  return isSound && !Number.isNaN((amounts.dollars ?? 0) + (amounts.hours ?? 0)) ? amounts : undefined;
 }

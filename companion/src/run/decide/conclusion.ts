@@ -2,7 +2,7 @@
 import type { Survey } from '../context.ts';
 import type { Scope } from '../scope.ts';
 import { EXIT, type Stop } from '../stop.ts';
-import type { Situation } from './next-step.ts';
+import { type Situation, whyWithheld } from './next-step.ts';
 
 export interface Merges {
   /** Whether yah merged it during this run, by the Action or by itself. */
@@ -34,11 +34,12 @@ function describe(situation: Situation, merges: Merges): string {
   const { phase, pull } = view;
   if (pull?.state === 'merged')
     return `${phase.label}: ${pull.url} ${merges.isByYah(situation) ? 'merged by yah' : 'was merged'}`;
+  if (view.landed && phase.kind === 'spike') return `${phase.label}: decided; its note is on ${phase.branch}`;
   if (view.landed) return `${phase.label}: closed, with nothing left to land`;
   const isUnverified = progress.verified !== undefined && progress.verified.proof === undefined && !rules.verifyInCi;
   const caveat = isUnverified ? ' It is unverified: the repository has no check.' : '';
   if (!pull)
     return `${phase.label}: ${phase.branch} on ${view.base}, ${rules.hasOrigin ? 'pushed' : 'in this repository'}.${caveat}`;
-  const hold = progress.withheld ? `${progress.withheld}.` : merges.holdOn(pull.number);
+  const hold = whyWithheld(progress) ? `${whyWithheld(progress)}.` : merges.holdOn(pull.number);
   return `${phase.label}: ${pull.url} is ready.${caveat}${hold ? ` It is held: ${hold}` : ''} The merge is yours.`;
 }

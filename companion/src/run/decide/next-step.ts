@@ -1,6 +1,8 @@
 // The one thing to do next for a phase. Pure, so a dry run prints what a real run would do.
+
 import { type ChecksVerdict, checksVerdict } from '../../../../action/src/rails/checks.ts';
 import { parseJudgeDescription } from '../../../../action/src/rails/statuses.ts';
+import { type Cap, isUsedUp } from '../../kinds/cap.ts';
 import { someOf } from '../../repo/wording.ts';
 import { hasRecord } from '../../stack/describe.ts';
 import type { PhaseView } from '../../stack/view.ts';
@@ -28,6 +30,10 @@ export interface Situation {
   memory: Memory;
   rules: Rules;
   next?: string;
+  /** For a spike. */
+  cap?: Cap;
+  /** Why a spike below it keeps it from being built. */
+  spikeHold?: string;
   needsJudge: boolean;
   /** When each change request that nobody has answered was submitted. */
   openReviews: number[];
@@ -35,7 +41,7 @@ export interface Situation {
 }
 
 export type Step =
-  | { do: 'update' | 'critique' | 'verify' | 'publish' | 'seal' | 'judge' }
+  | { do: 'update' | 'critique' | 'verify' | 'gate' | 'publish' | 'seal' | 'judge' }
   | { do: 'slice'; kind: SliceKind }
   | { do: 'ask'; question: string }
   | { do: 'wait'; for: string }
@@ -50,7 +56,7 @@ const slice = (kind: SliceKind): Step => ({ do: 'slice', kind });
 const stop = (reason: string, exit: number = EXIT.needsYou): Step => ({ do: 'stop', stop: { exit, reason } });
 
 export function nextStep(situation: Situation): Step {
-  const stages = [ended, heldForAPerson, building, verifying, publishing, following, judging];
+  const stages = [ended, heldForAPerson, spiking, building, verifying, gating, publishing, following, judging];
   for (const stage of stages) {
     const step = stage(situation);
     if (step) return step;
@@ -88,6 +94,14 @@ function heldForAPerson({ view: { phase, pull, head }, progress, next }: Situati
   return next?.startsWith(NEEDS_HUMAN) ? { do: 'ask', question: next.slice(NEEDS_HUMAN.length).trim() } : undefined;
 }
 
+/** A spike is never verified or published: its gate closes it, or stops it at its cap. */
+function spiking({ view, progress, memory, cap, spikeHold }: Situation): Step | undefined {
+  if (spikeHold) return stop(spikeHold);
+  if (!cap) return undefined;
+  const isClaimed = view.head !== undefined && progress.claimed === view.head && memory.failure?.commit !== view.head;
+  return isClaimed || isUsedUp(cap) ? { do: 'gate' } : undefined;
+}
+
 function building({ view, progress, memory, rules }: Situation): Step | undefined {
   const { phase, head, pull } = view;
   const { unfinished } = progress;
@@ -107,6 +121,12 @@ function verifying({ view, progress, rules }: Situation): Step | undefined {
   return !rules.inPlan && view.head === view.pushed ? undefined : { do: 'verify' };
 }
 
+function gating({ view, progress: { gated } }: Situation): Step | undefined {
+  const { phase, head, hasChanges } = view;
+  if (!phase.kind || !hasChanges || (phase.status === 'closed' && isVouchedFor(view))) return undefined;
+  return gated && gated.commit === head && gated.kind === phase.kind ? undefined : { do: 'gate' };
+}
+
 function publishing(situation: Situation): Step | undefined {
   const { view, progress, rules } = situation;
   const { pull, head } = view;
@@ -122,7 +142,7 @@ function publishing(situation: Situation): Step | undefined {
 
 function sealing({ view, progress, memory, rules }: Situation): Step | undefined {
   if (!rules.inPlan) return undefined;
-  const earnsStatus = !progress.withheld && (rules.verifyInCi || progress.verified?.proof !== undefined);
+  const earnsStatus = !whyWithheld(progress) && (rules.verifyInCi || progress.verified?.proof !== undefined);
   const statusIsDue = view.pull && earnsStatus && !isVouchedFor(view) && memory.sealed !== view.head;
   return view.phase.status !== 'closed' || statusIsDue ? { do: 'seal' } : undefined;
 }
@@ -197,6 +217,9 @@ function standingVerdict({ view, progress: { judged }, rules }: Situation): stri
   return counts && judged.commit === view.head && judged.mergeBase === view.mergeBase ? judged.verdict.kind : undefined;
 }
 
+/** Why a phase gets no `yah/phase`, however it verifies. */
+export const whyWithheld = ({ withheld, gated }: Progress) => withheld ?? gated?.unproven;
+
 export function isVouchedFor({ pull, head }: PhaseView): boolean {
   return pull?.phase?.state === 'success' && pull.head.sha === head;
 }
@@ -227,6 +250,7 @@ export function describeStep(step: Step): string {
         update: 'merge in what it stands on',
         critique: 'a critique of its plan',
         verify: 'verify it',
+        gate: 'apply the gate of its kind',
         publish: 'push it and bring its pull request up to date',
         seal: 'close it and post its statuses',
         judge: 'judge it',

@@ -1,9 +1,11 @@
 // All that a slice needs to start work, so that it spends no tool call finding out.
+
 import { join } from 'node:path';
 import { clip } from '../../../../action/src/map/escape.ts';
 import { recall } from '../../brain/recall.ts';
 import { writeCache } from '../../files/cache.ts';
 import { prodLine } from '../../guard/prod.ts';
+import { doneWhenOf, kindBearings } from '../../kinds/in-run.ts';
 import { contextFor } from '../../repo/context/context.ts';
 import { renderContext } from '../../repo/context/render.ts';
 import { someOf } from '../../repo/wording.ts';
@@ -29,12 +31,13 @@ const JOBS: Record<SliceKind, string> = {
 
 /** Writes the bearings in parts that each fit one hook, and answers with the files. */
 export async function writeBearings(turn: Turn, kind: SliceKind, workspace: Workspace): Promise<string[]> {
-  const [{ work }, findings, evidence] = await Promise.all([
+  const [{ work }, guidance, findings, evidence] = await Promise.all([
     readUncommitted(workspace.checkout),
+    kindBearings(turn),
     repositoryFindings(turn, workspace),
     evidenceFor(turn, kind, workspace),
   ]);
-  const sections = [whereAndWhat(turn, kind, work), ...fromThePlan(turn), ...findings, ...evidence];
+  const sections = [whereAndWhat(turn, kind, work), ...guidance, ...fromThePlan(turn), ...findings, ...evidence];
   return packed(sections.map(turn.run.secrets.mask)).map((part, index) => {
     const path = join(workspace.checkout.gitDir, 'yah', `bearings-${index + 1}.txt`);
     writeCache(path, part);
@@ -55,7 +58,7 @@ function whereAndWhat(turn: Turn, kind: SliceKind, uncommitted: string[]): strin
     planTitle ? `PHASE: ${phase.label} ${phase.title} (${position})` : `PULL REQUEST: ${phase.label}`,
     `BRANCH: ${phase.branch}, checked out, on ${base}${pull ? `; PR #${pull.number}` : ''}`,
     labelled('PROD', prodLine(run.project.checkout)),
-    labelled('DONE WHEN', plannedPhase(turn)?.doneWhen),
+    labelled('DONE WHEN', doneWhenOf(turn)),
     ...phase.subtasks.map(({ title, status }) => `- [${status === 'closed' ? 'x' : ' '}] ${title}`),
     labelled('NEXT', next),
     labelled('ANSWER', progress.answer),

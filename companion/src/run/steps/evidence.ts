@@ -1,4 +1,5 @@
 // What went wrong, for the slice that fixes it. Only writers' words are passed on, and all of it is marked as data.
+
 import type { GitHub } from '../../../../action/src/github/client.ts';
 import { type Remark, readFeedback } from '../../../../action/src/github/feedback.ts';
 import { readJobLog } from '../../../../action/src/github/workflows.ts';
@@ -7,6 +8,7 @@ import { type Check, checksVerdict } from '../../../../action/src/rails/checks.t
 import { asData } from '../../agents/data.ts';
 import { FINDINGS_MARKER, verdictAsText } from '../../judge/verdict.ts';
 import { evidenceFrom } from '../../repo/verify/evidence.ts';
+import { recordSetback } from '../../retro/setbacks.ts';
 import { conflictedFiles } from '../../stack/branch.ts';
 import type { Turn } from '../context.ts';
 import type { SliceKind } from '../progress.ts';
@@ -36,6 +38,7 @@ export async function evidenceFor(turn: Turn, kind: SliceKind, { checkout }: Wor
   if (kind === 'fix-checks') {
     const checks = checksVerdict(pull);
     const failed = checks.kind === 'failed' ? checks.failed.filter(({ outcome }) => outcome === 'failed') : [];
+    for (const { name, url = '' } of failed) recordSetback(turn, { source: 'ci', subject: name, detail: url });
     const logs = await Promise.all(
       failed.slice(0, MOST_LOGS).map((check) => failingPart(github, check, run.secrets.mask)),
     );

@@ -22,6 +22,7 @@ export async function publishPhase(turn: Turn, { draft = false } = {}): Promise<
     commit,
     draft,
     summary: progress.summary,
+    doneWhen: progress.doneWhen,
     tier: verified?.tier,
     verified: verified?.proof,
     secrets: run.secrets,

@@ -1,4 +1,5 @@
 // The critic and the judge, as steps of a run.
+
 import { basename } from 'node:path';
 import { writeCache } from '../../files/cache.ts';
 import { askJudgeWorkflow } from '../../hosted/local-run.ts';
@@ -6,6 +7,8 @@ import { consulting } from '../../judge/consult.ts';
 import { type Brief, type Consult, critique, judge, postVerdict } from '../../judge/judge.ts';
 import type { Job } from '../../judge/reviewer.ts';
 import { describeVerdict, verdictAsText } from '../../judge/verdict.ts';
+import { doneWhenOf } from '../../kinds/in-run.ts';
+import { recordSetback } from '../../retro/setbacks.ts';
 import { startOf } from '../../stack/branch.ts';
 import { announceJudge } from '../../stack/publish.ts';
 import { plannedPhase, remember, type Turn } from '../context.ts';
@@ -56,6 +59,8 @@ export async function judgePhase(turn: Turn): Promise<void> {
     throw needsYou(`The judge of ${phase.label} did not run, which holds its merge: ${verdict.summary}`);
   }
   if (verdict.kind === 'block') memory.blocks++;
+  for (const { file, problem } of verdict.findings)
+    recordSetback(turn, { source: 'judge', subject: file, detail: problem });
   remember(turn, { judged: { commit, mergeBase, run: run.id, verdict } });
   run.reporter.say(`judge ${phase.label}: ${describeVerdict(verdict)}, ${save(turn, 'judge', verdictAsText(verdict))}`);
 }
@@ -82,7 +87,7 @@ function consultant(turn: Turn, job: Job): Consult {
 function briefOf(turn: Turn): Brief {
   const planned = plannedPhase(turn);
   const { title } = turn.view.phase;
-  return { title, doneWhen: planned?.doneWhen, plan: planned?.text, decisions: turn.survey.planFile?.decisions };
+  return { title, doneWhen: doneWhenOf(turn), plan: planned?.text, decisions: turn.survey.planFile?.decisions };
 }
 
 function fileStem({ view }: Turn, job: Job): string {

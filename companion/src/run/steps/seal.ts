@@ -2,6 +2,7 @@ import type { Edit, State } from '../../plan/state.ts';
 import { editState } from '../../plan/store.ts';
 import { vouch } from '../../stack/publish.ts';
 import { phaseRef, remember, type Turn } from '../context.ts';
+import { whyWithheld } from '../decide/next-step.ts';
 import { runHook } from '../lifecycle.ts';
 import { enterPhase } from '../workspace.ts';
 
@@ -9,13 +10,13 @@ import { enterPhase } from '../workspace.ts';
 export async function sealPhase(turn: Turn): Promise<void> {
   const { run, view, progress, memory, rules } = turn;
   const { github } = run.project;
-  if (view.phase.status !== 'closed') await close(turn);
+  if (view.phase.status !== 'closed') await closePhase(turn);
   memory.sealed = view.head;
   const proof = rules.verifyInCi ? "the pull request's checks" : progress.verified?.proof;
   const { head, pull, mergeBase } = view;
   if (!proof)
     run.reporter.say(`${view.phase.label} is unverified: the repository has no check, so it gets no yah/phase.`);
-  else if (progress.withheld) run.reporter.say(`${view.phase.label} gets no yah/phase: ${progress.withheld}.`);
+  else if (whyWithheld(progress)) run.reporter.say(`${view.phase.label} gets no yah/phase: ${whyWithheld(progress)}.`);
   else if (github && head && pull?.state === 'open') {
     const hasVerdict = pull.judge !== undefined && pull.judge.state !== 'pending';
     await vouch(
@@ -27,7 +28,7 @@ export async function sealPhase(turn: Turn): Promise<void> {
   }
 }
 
-async function close(turn: Turn): Promise<void> {
+export async function closePhase(turn: Turn): Promise<void> {
   const { run, survey, view } = turn;
   const { label } = view.phase;
   // Before anything vouches for the phase, so that a failing smoke test holds its merge.

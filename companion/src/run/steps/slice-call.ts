@@ -1,7 +1,9 @@
 // The command line of a slice.
+
 import type { ClaudeCall } from '../../agents/claude.ts';
 import { pluginPath } from '../../config/plugin-root.ts';
 import type { Rails } from '../../guard/rails.ts';
+import type { HalfwayMark } from '../../kinds/halfway.ts';
 import type { SliceKind } from '../progress.ts';
 
 export interface SliceLaunch {
@@ -10,6 +12,7 @@ export interface SliceLaunch {
   cwd: string;
   rails: Pick<Rails, 'disallowedTools' | 'settings'>;
   bearingFiles: string[];
+  halfway?: HalfwayMark;
   model?: string;
   effort?: string;
   pluginDir?: string;
@@ -21,6 +24,7 @@ export function sliceCall({
   cwd,
   rails,
   bearingFiles,
+  halfway,
   model,
   effort,
   pluginDir,
@@ -33,7 +37,9 @@ export function sliceCall({
   const hooks = {
     ...rails.settings.hooks,
     SessionStart: [{ hooks: bearingFiles.map((file) => hook('bearings.cjs', file)) }],
-    PostToolBatch: [{ hooks: [hook('tool-batch.cjs')] }],
+    PostToolBatch: [
+      { hooks: [hook('tool-batch.cjs'), ...(halfway ? [hook('halfway.cjs', JSON.stringify(halfway))] : [])] },
+    ],
   };
   const args = [
     // First, because --disallowedTools would swallow it.

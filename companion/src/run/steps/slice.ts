@@ -1,10 +1,12 @@
 // One headless session on a phase, and what the driver makes of it.
+
 import { addComment } from '../../../../action/src/github/writes.ts';
 import { blockText, clip } from '../../../../action/src/map/escape.ts';
 import type { Session } from '../../agents/agent.ts';
 import { runClaude } from '../../agents/claude.ts';
 import { currentBranch } from '../../git/checkout.ts';
 import { isRailsDenial } from '../../guard/denial.ts';
+import { carryDecisions, halfwayMark, hasReachedCap } from '../../kinds/in-run.ts';
 import { findPhase, nextFor } from '../../plan/state.ts';
 import { editState, readState } from '../../plan/store.ts';
 import { Refusal } from '../../refusal.ts';
@@ -52,6 +54,7 @@ export async function runSlice(turn: Turn, kind: SliceKind): Promise<void> {
   const before = await positionOf(turn, workspace);
   remember(turn, { unfinished: { kind, from: before.head }, claimed: undefined });
   const { session, leftovers } = await attend(turn, kind, place);
+  if (leftovers) await carryDecisions(turn, workspace, before.head);
   const attempt = { kind, session, leftovers, before, after: await positionOf(turn, workspace) };
   if (!isInterruption(session.ending)) run.reporter.say(summaryLine(turn, attempt));
   refuseRailsHits(session, workspace);
@@ -63,6 +66,7 @@ export async function runSlice(turn: Turn, kind: SliceKind): Promise<void> {
       reason: `The session left ${view.phase.branch}. See what it did, and go back.`,
     });
   }
+  if (session.ending.kind !== 'answered' && hasReachedCap(turn)) return;
   const result = resultOf(turn, session);
   await settle(turn, attempt, result);
   await runHook(run, survey.policy, 'after_slice', { ...place, env: { ...place.env, YAH_RESULT: result.kind } });
@@ -96,6 +100,7 @@ async function attend(turn: Turn, kind: SliceKind, workspace: Workspace) {
     cwd: checkout.root,
     rails,
     bearingFiles,
+    halfway: halfwayMark(turn, workspace),
     model,
     effort,
     pluginDir: run.options.pluginDir,

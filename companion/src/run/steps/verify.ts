@@ -1,6 +1,7 @@
 import { renderVerification } from '../../repo/verify/render.ts';
 import { verify } from '../../repo/verify/verify.ts';
 import { someOf } from '../../repo/wording.ts';
+import { recordSetback } from '../../retro/setbacks.ts';
 import { headOf, startOf } from '../../stack/branch.ts';
 import { proofOf } from '../../stack/publish.ts';
 import { remember, type Turn } from '../context.ts';
@@ -40,7 +41,10 @@ export async function verifyPhase(turn: Turn): Promise<void> {
   const [push] = rails.takeRefusedPushes();
   if (push) throw new RunStop({ exit: EXIT.needsYou, reason: `The push rails denied a check of ${label}: ${push}` });
   if (verification.kind === 'cannot-run') throw needsYou(`${label} cannot be verified: ${verification.cause}`);
-  if (verification.kind === 'failed') return fail(renderVerification(verification));
+  if (verification.kind === 'failed') {
+    recordSetback(turn, { source: 'check', subject: verification.check.name, detail: verification.evidence });
+    return fail(renderVerification(verification));
+  }
   if ((await headOf(checkout)) !== commit) throw needsYou(`${label}'s branch moved while its checks ran.`);
   remember(turn, { verified: { commit, proof: proofOf(verification), tier: verification.tier } });
   run.reporter.say(`${label}: ${renderVerification(verification)}`);

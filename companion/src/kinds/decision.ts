@@ -1,0 +1,84 @@
+// A spike's decision: a brain note on its branch, whose first line opens with go, no-go, pivot or more-info.
+import { posix } from 'node:path';
+import { clip } from '../../../action/src/map/escape.ts';
+import { type Note, parseNote } from '../brain/note.ts';
+import { decodeText } from '../files/text.ts';
+import { gitRecords } from '../git/direct.ts';
+import type { StackedPhase } from '../plan/stack.ts';
+import type { Edit, State } from '../plan/state.ts';
+import { readBlobs } from '../repo/files.ts';
+import type { Span } from './changes.ts';
+import { pass, type Ruling, refuse } from './rules.ts';
+
+export interface Decision {
+  outcome: string;
+  note: Note;
+}
+
+const OPENING =
+  /^[\s*_`]*(?:decision[\s*_`]*:[\s*_`]*)?(go|no[- ]?go|pivot|more[- ]info)[*_`]*\s*(?:[:.,—–]|-\s).*[\p{L}\d]/iu;
+
+/** Undefined unless the line gives an outcome and then a reason. */
+export function outcomeOf(summary: string): string | undefined {
+  return OPENING.exec(summary)?.[1]
+    ?.toLowerCase()
+    .replace(/^(no|more)[- ]?/, '$1-');
+}
+
+/** Only notes that the branch itself wrote count, so an earlier spike's decision is never taken for this one's. */
+export async function readDecisions(root: string, { mergeBase, head }: Span, brainDir: string): Promise<Decision[]> {
+  const listing = ['diff', '--name-only', '--no-renames', '--diff-filter=AM', '-z', mergeBase, head];
+  const written = await gitRecords(root, [...listing, '--', `:(literal)${brainDir}`]);
+  const paths = written.filter((path) => /(^|\/)(?!_|index\.md|readme\.md)[^/]+\.md$/i.test(path));
+  const blobs = await readBlobs(
+    root,
+    paths.map((path) => `${head}:${path}`),
+  );
+  return paths.flatMap((path, index) => {
+    const note = parseNote(posix.basename(path, '.md'), decodeText(blobs[index] ?? Buffer.alloc(0)));
+    const outcome = note.status === 'active' ? outcomeOf(note.summary) : undefined;
+    return outcome ? [{ outcome, note }] : [];
+  });
+}
+
+export function hasDecided(decisions: Decision[]): Ruling {
+  const [first] = decisions;
+  if (!first) {
+    return refuse(
+      'It has no decision. Commit a brain note, with a source, whose first line is `go: <why>`, `no-go: <why>`, `pivot: <to what>` or `more-info: <what is missing>`. `yah guide spike` shows how.',
+    );
+  }
+  if (decisions.every(({ outcome }) => outcome === first.outcome)) return pass(first.note.summary);
+  const all = decisions.map(({ outcome, note }) => `${note.slug} says ${outcome}`).join(', ');
+  return refuse(`Its decisions disagree: ${all}. Supersede those that no longer hold.`);
+}
+
+/** The spikes that a phase stands on, however far below, nearest first. */
+export function spikesBelow(phases: StackedPhase[], { parent }: StackedPhase): StackedPhase[] {
+  const below = phases.find(({ label }) => label === parent);
+  return below ? [...(below.kind === 'spike' ? [below] : []), ...spikesBelow(phases, below)] : [];
+}
+
+const holdOpening = ({ label }: StackedPhase) => `Spike ${label} ended`;
+
+/** Anything but a go leaves a follow-up for a person, and what stands on the spike waits until that is ticked. */
+export function holdAfter(phases: StackedPhase[], spike: StackedPhase, { outcome, note }: Decision): Edit[] {
+  const above = phases.filter(
+    (phase) => phase.status !== 'closed' && spikesBelow(phases, phase).some(({ label }) => label === spike.label),
+  );
+  if (outcome === 'go' || above.length === 0) return [];
+  const labels = above.map(({ label }) => label).join(', ');
+  const text = `${holdOpening(spike)} with "${clip(note.summary, 200)}". Revise ${labels}, or build as planned`;
+  return [{ set: 'follow-up', text, waitsOnYou: true }];
+}
+
+/** Why a phase must not be built unattended yet. */
+export function heldBySpike(state: State, phases: StackedPhase[], phase: StackedPhase): string | undefined {
+  for (const spike of phase.status === 'closed' ? [] : spikesBelow(phases, phase)) {
+    if (spike.status !== 'closed')
+      return `${phase.label} stands on the spike ${spike.label}, which has no decision yet. Run ${spike.label} first.`;
+    const hold = state.waitingOnYou.find(({ title }) => title.startsWith(holdOpening(spike)));
+    if (hold) return `${phase.label} waits on you. ${hold.title}. Then run \`yah plan tick "${holdOpening(spike)}"\`.`;
+  }
+  return undefined;
+}

@@ -1,0 +1,102 @@
+// What each kind of work demands of a diff. Pure.
+import type { Kind } from '../plan/state.ts';
+import { counted, someOf } from '../repo/wording.ts';
+import type { ChangedFile } from './changes.ts';
+
+/** `refuse` is something that more work can cure. `unknown` needs a person. */
+export interface Ruling {
+  kind: 'pass' | 'refuse' | 'unknown';
+  reason: string;
+}
+
+export interface Work {
+  files: ChangedFile[];
+  /** Every commit of it was made by `git revert`. */
+  isRevert: boolean;
+  brainDir: string;
+}
+
+export const pass = (reason: string): Ruling => ({ kind: 'pass', reason });
+export const refuse = (reason: string): Ruling => ({ kind: 'refuse', reason });
+export const unknown = (reason: string): Ruling => ({ kind: 'unknown', reason });
+
+export const SIZE_LIMITS = { quick: { files: 3, lines: 60 }, hotfix: { files: 5, lines: 150 } };
+
+const INLINE_TEST = /^\s*#\[(\w+::)*(test|rstest)\b/;
+const COMMENT = /^\s*($|\/\/|\/\*(?!.*\*\/\s*\S)|\*(\s|\/\s*$|$)|#(\s|$)|--\s|<!--)/;
+const ASSERTION = /\b(assert|expect|should|require\.|refute|t\.(Error|Fatal))/i;
+
+/** A fix and a spike are not here, since a diff cannot show either. */
+export const DIFF_RULES: Record<Exclude<Kind, 'fix' | 'spike'>, (work: Work) => Ruling> = {
+  feature: testsComeWithBehaviour,
+  quick: (work) => staysSmall(work, SIZE_LIMITS.quick),
+  hotfix: (work) =>
+    work.isRevert
+      ? pass('it only reverts commits')
+      : both(staysSmall(work, SIZE_LIMITS.hotfix), testsComeWithBehaviour(work)),
+  docs: changesNoCode,
+  research: (work) => both(changesNoCode(work), leavesFindings(work)),
+  chore: losesNoAssertion,
+};
+
+/** Rust keeps unit tests in the file that they test. */
+export const addsInlineTest = ({ path, added }: ChangedFile) =>
+  path.endsWith('.rs') && added.some((line) => INLINE_TEST.test(line));
+
+function testsComeWithBehaviour({ files }: Work): Ruling {
+  const behaviour = files.filter((file) => file.role === 'source' && !file.deleted && changesCode(file));
+  if (behaviour.length === 0) return pass('it changes no source file');
+  const tests = files.filter(
+    (file) => addsInlineTest(file) || (file.role === 'test' && file.added.some((line) => !COMMENT.test(line))),
+  );
+  if (tests.length > 0) return pass(`it is tested in ${named(tests)}`);
+  return refuse(`${named(behaviour)} changed, and no test did. Add a test of the new behaviour.`);
+}
+
+function staysSmall({ files }: Work, most: { files: number; lines: number }): Ruling {
+  const counting = files.filter(({ role }) => role === 'source' || role === 'other');
+  const lines = counting.reduce((sum, { added, removed }) => sum + Math.max(added.length, removed.length), 0);
+  const size = `${counted(lines, 'line')} in ${counted(counting.length, 'file')}`;
+  if (counting.length <= most.files && lines <= most.lines) return pass(`it changes ${size}`);
+  return refuse(
+    `It changes ${size}, and the limit is ${most.lines} lines in ${most.files} files, tests and documents aside. Make it smaller, or ask for the phase to become a feature or a fix.`,
+  );
+}
+
+function changesNoCode({ files }: Work): Ruling {
+  const isProse = (file: ChangedFile) =>
+    file.role === 'doc' ||
+    /^(docs?|documentation)\//.test(file.path) ||
+    (file.added.length + file.removed.length > 0 && !file.from && !changesCode(file));
+  const code = files.filter((file) => !isProse(file));
+  if (code.length === 0) return pass('only documents and comments change');
+  return refuse(`It may change only documents and comments, and it changes ${named(code)}. Undo that part.`);
+}
+
+function leavesFindings({ files, brainDir }: Work): Ruling {
+  const isFinding = ({ role, path, added }: ChangedFile) =>
+    role === 'doc' && added.length > 0 && !path.startsWith(`${brainDir}/`);
+  const pages = files.filter(isFinding);
+  if (pages.length > 0) return pass(`its findings are in ${named(pages)}`);
+  return refuse('It leaves no findings. Write them in a page of the documentation, with their sources.');
+}
+
+function losesNoAssertion({ files }: Work): Ruling {
+  const count = (lines: string[]) => lines.filter((line) => ASSERTION.test(line) && !COMMENT.test(line)).length;
+  const lostIn = ({ added, removed }: ChangedFile) => count(removed) - count(added);
+  const tests = files.filter(({ role }) => role === 'test');
+  const lost = tests.reduce((sum, file) => sum + lostIn(file), 0);
+  if (lost <= 0) return pass('the tests keep their assertions');
+  const where = named(tests.filter((file) => lostIn(file) > 0));
+  return refuse(
+    `It takes ${counted(lost, 'assertion')} out of ${where}, and a chore changes no behaviour. Restore them.`,
+  );
+}
+
+const changesCode = ({ added, removed }: ChangedFile) => [...added, ...removed].some((line) => !COMMENT.test(line));
+const named = (files: ChangedFile[]) => someOf(files.map(({ path }) => path));
+
+function both(first: Ruling, second: Ruling): Ruling {
+  const objection = [first, second].find(({ kind }) => kind !== 'pass');
+  return objection ?? pass(`${first.reason}, and ${second.reason}`);
+}

@@ -1,0 +1,35 @@
+// What sent a phase back for another slice, one line each in the repository's own data, for `yah retro` to read.
+import { mkdirSync } from 'node:fs';
+import * as z from 'zod';
+import { clip } from '../../../action/src/map/escape.ts';
+import { parseJson } from '../files/json.ts';
+import { readIfPresent } from '../files/read.ts';
+import { type Checkout, repoData } from '../git/checkout.ts';
+import type { Turn } from '../run/context.ts';
+import { appendLine } from '../run/records/log.ts';
+
+const setbackSchema = z.object({
+  at: z.number(),
+  /** It tells phases apart, since every plan has a P1. */
+  branch: z.string(),
+  source: z.enum(['check', 'ci', 'gate', 'judge']),
+  /** The check's name, the gate's kind, or the file of a finding. */
+  subject: z.string(),
+  detail: z.string(),
+});
+
+export type Setback = z.infer<typeof setbackSchema>;
+
+const FILE = 'setbacks.jsonl';
+
+export function recordSetback({ run, view }: Turn, { source, subject, detail }: Omit<Setback, 'at' | 'branch'>): void {
+  const kept = (text: string) => clip(run.secrets.mask(text), 400);
+  const setback = { at: Date.now(), branch: view.phase.branch, source, subject: kept(subject), detail: kept(detail) };
+  mkdirSync(repoData(run.project.checkout), { recursive: true });
+  appendLine(repoData(run.project.checkout, FILE), JSON.stringify(setback));
+}
+
+export function readSetbacks(checkout: Checkout): Setback[] {
+  const lines = (readIfPresent(repoData(checkout, FILE)) ?? '').split('\n');
+  return lines.flatMap((line) => setbackSchema.safeParse(parseJson(line)).data ?? []);
+}
