@@ -41,8 +41,11 @@ async function whereOnceFetched(repo) {
   await where(repo, '--refresh');
   return where(repo, '--no-gh');
 }
-const start = (repo, options = {}) =>
-  repo.hook('session-start', { session_id: 's', cwd: repo.path, source: 'startup' }, options);
+/** With the block in place of the JSON that carries it. */
+async function start(repo, options = {}) {
+  const result = await repo.hook('session-start', { session_id: 's', cwd: repo.path, source: 'startup' }, options);
+  return { ...result, stdout: result.stdout && JSON.parse(result.stdout).hookSpecificOutput.additionalContext };
+}
 
 describe('yah where', () => {
   it('shows the plan, its PRs and the map, and notices when GitHub moves on', async () => {

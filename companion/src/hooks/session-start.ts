@@ -1,6 +1,6 @@
 import { asText } from '../files/json.ts';
 import { findCheckout } from '../git/checkout.ts';
-import { quietHook } from '../hook-io/hook.ts';
+import { hookOutput, quietHook } from '../hook-io/hook.ts';
 import { rememberModel } from '../nudges/session.ts';
 import { quietly } from '../quietly.ts';
 import { sessionBlock } from '../where/session-block.ts';
@@ -10,5 +10,6 @@ void quietHook(async (input) => {
   quietly(() => rememberModel(input));
   // The driver hands a slice its bearings itself.
   const checkout = process.env.YAH_RUN ? undefined : findCheckout(asText(input.cwd) ?? '.');
-  return checkout && sessionBlock(checkout);
+  // As plain text it would start with "[", which Codex takes for broken JSON and drops.
+  return checkout && hookOutput('SessionStart', { context: await sessionBlock(checkout) });
 });
