@@ -30,7 +30,7 @@ let calls = 0;
 
 /** A step in which Codex's model runs a shell command. */
 export function codexRuns(command: string) {
-  const input = `text(await tools.exec_command(${JSON.stringify({ cmd: command })}))`;
+  const input = `text(await tools.exec_command(${JSON.stringify({ cmd: command, yield_time_ms: 30_000 })}))`;
   return { item: { type: 'custom_tool_call', call_id: `call_exec_${++calls}`, name: 'exec', input } };
 }
 

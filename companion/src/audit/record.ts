@@ -1,7 +1,7 @@
 // Checks an audit's findings against the working tree, and makes follow-ups of them: all, or none.
 import { realpathSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { inlineProse, plainLine } from '../../../action/src/map/escape.ts';
+import { plainLine } from '../../../action/src/map/escape.ts';
 import { ifPresent } from '../files/read.ts';
 import { readTextIfPresent } from '../files/text.ts';
 import type { Checkout } from '../git/checkout.ts';
@@ -49,8 +49,13 @@ export async function recordAudit(checkout: Checkout, cwd: string, report: strin
 function followUpsOf({ dimension, findings }: Grade): Edit[] {
   return findings.map(({ path, line, text }) => ({
     set: 'follow-up',
-    text: `Audit, ${dimension}: ${inlineProse(text)} (${inlineProse(`\`${path}:${line}\``)})`,
+    text: `Audit, ${dimension}: ${withoutMarkup(text)} (${withoutMarkup(`\`${path}:${line}\``)})`,
   }));
+}
+
+/** Code spans stay. The plan is read as source, so the rest is escaped with backslashes and not as entities. */
+function withoutMarkup(text: string): string {
+  return plainLine(text).replace(/(?<!`)(`[^`]+`)(?!`)|[\\`*<[\]]/g, (mark, code?: string) => code ?? `\\${mark}`);
 }
 
 /** The finding's path from the top of the repository, if that file has that line. */
