@@ -118,7 +118,7 @@ export function buildReceipts({ phase, kind, text }) {
   // The fix is given only to a session that was shown why CI failed.
   if (kind === 'fix-checks' && !text.includes('2027-01-02'))
     return [result('blocked the CI log is not in the bearings')];
-  return slices[`${phase} ${kind}`] ?? [result(`blocked no script for ${phase} ${kind}`)];
+  return slices[`${phase} ${kind}`];
 }
 
 /** Sets the project up as a user would: `yah init`, auto-merge on, and the approved plan adopted. */

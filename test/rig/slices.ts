@@ -48,7 +48,7 @@ export function scriptSessions(script) {
     const isJudge = body.tools.some(({ name }) => name === 'StructuredOutput');
     const session = { phase, kind: slice ?? (isJudge ? 'judge' : 'critique'), text, body };
     seen.push(session);
-    return script(session);
+    return (await script(session)) ?? [result(`blocked the script has no ${session.kind} session`)];
   };
   const step = async (body) => {
     const id = JSON.parse(body.metadata.user_id).session_id;

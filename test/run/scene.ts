@@ -30,6 +30,8 @@ export async function scene({
   config = {},
   github: hosted = {},
   headers = {},
+  /** The steps for Codex, in order. */
+  codex = [],
   sandbox = sandboxForTest(),
 } = {}) {
   const repo = await sandbox.repo({
@@ -40,7 +42,8 @@ export async function scene({
   repo.write({ 'STATE.md': state });
   sandbox.data.write({ 'config.json': JSON.stringify(config) });
   const sessions = scriptSessions(script);
-  const model = await modelForTest(sandbox, { steps: [sessions.step], headers });
+  const step = Object.assign((body) => (body.messages ? sessions.step(body) : codex.shift()), { repeat: true });
+  const model = await modelForTest(sandbox, { steps: [step], headers });
   const github = hosted ? await githubForTest(sandbox, { ci: 'true', ...hosted }) : undefined;
   await github?.adopt(repo);
   const runs = join(sandbox.data.path, 'runs');

@@ -9,7 +9,8 @@ const RESULT_LINE = /^YAH-RESULT:[\s*`]*(?:(progress|phase-done)\.?|(needs-human
 
 /** Only the very last line counts, so a result that the session quotes or reads somewhere is not its own. */
 export function readSliceResult(finalMessage: string): SliceResult | undefined {
-  const lines = finalMessage.trim().split(/\r?\n/);
+  // The skill shows the line in a code fence, and a model may copy that too.
+  const lines = finalMessage.trim().replace(/```\w*\s+(.*)\s+```$/, '$1').split(/\r?\n/);
   const last = (lines.pop() ?? '')
     .trim()
     .replace(/^([*`]+)(.*?)\1$/, '$2')

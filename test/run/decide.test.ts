@@ -1,0 +1,154 @@
+// The driver's decisions, as tables.
+import { describe, expect, test } from 'vitest';
+import { printRecord } from '../../action/src/map/record.ts';
+import { parseConfig } from '../../companion/src/config/config.ts';
+import { chooseReviewer } from '../../companion/src/judge/reviewer.ts';
+import { readVerdict } from '../../companion/src/judge/verdict.ts';
+import { jobsAllowed, refuseSession } from '../../companion/src/run/decide/allowance.ts';
+import { nextStep } from '../../companion/src/run/decide/next-step.ts';
+import { schedule } from '../../companion/src/run/decide/schedule.ts';
+
+const [HEAD, OLD, BASE] = ['a', 'b', 'c'].map((digit) => digit.repeat(40));
+const NOW = 10_000_000;
+const ci = (state: string) => ({ statuses: [{ context: 'ci', state }] });
+const judged = (state: string, base = BASE) => ({ judge: { state, description: `base:${base}` } });
+
+/** A closed phase whose pull request is green and vouched for, with these changes. */
+function step({ phase = {}, pull = {}, view = {}, progress = {}, memory = {}, rules = {}, ...rest }) {
+  const body = printRecord({ v: 1, plan: 'Shop', phase: 'P1', phases: [{ label: 'P1', title: '' }] });
+  const green = { number: 1, state: 'open', body, createdAt: 0, head: { sha: HEAD }, base: { name: 'main', tip: BASE }, phase: { state: 'success' } };
+  const checked = { ...ci('success'), checkRuns: [], checkSuites: [], unread: [], baseRules: { requiredChecks: [] } };
+  const branch = { base: 'main', head: HEAD, pushed: HEAD, mergeBase: BASE, hasChanges: true, landed: false, incoming: [] };
+  const next = nextStep({
+    view: { ...branch, phase: { label: 'P1', status: 'closed', ...phase }, pull: pull ? { ...green, ...checked, ...pull } : undefined, ...view },
+    progress,
+    memory: { slices: 0, stalls: 0, blocks: 0, ...memory },
+    rules: { runId: 'this', inPlan: true, hasOrigin: true, hasGitHub: true, namedChecks: [], checksWaitMs: 60_000, checksStartMs: 5_000, ...rules },
+    openReviews: [],
+    now: NOW,
+    ...rest,
+  });
+  return [next.do, next.kind ?? next.state ?? next.stop?.exit].filter((part) => part !== undefined).join(' ');
+}
+
+const open = { phase: { status: 'doing' }, pull: null };
+const unvouched = { phase: undefined };
+const passed = { verified: { commit: HEAD, proof: 'test' } };
+const waited = { waiting: { head: HEAD, since: 0 } };
+
+describe('the next step', () => {
+  test.each([
+    ['a green, vouched-for phase', {}, 'nothing ready'],
+    ['an open phase', open, 'slice build'],
+    ['an open phase that waits on you', { ...open, phase: { status: 'open', waitsOnYou: true } }, 'stop 2'],
+    ['an unanswered question', { ...open, next: 'NEEDS-HUMAN: Which?' }, 'ask'],
+    ['a claim on this commit', { ...open, progress: { claimed: HEAD } }, 'verify'],
+    ['a claim on another commit', { ...open, progress: { claimed: OLD, ...passed } }, 'slice build'],
+    ['a pass on another commit', { ...open, progress: { claimed: HEAD, verified: { commit: OLD, proof: 'test' } } }, 'verify'],
+    ['a claim that failed', { ...open, progress: { claimed: HEAD }, memory: { failure: { commit: HEAD } } }, 'slice fix-verify'],
+    ['a claim that passed', { ...open, progress: { claimed: HEAD, ...passed } }, 'publish'],
+    ['the same, published', { phase: open.phase, pull: unvouched, progress: { claimed: HEAD, ...passed } }, 'seal'],
+    ['a new phase under the profile', { ...open, view: { pushed: undefined, hasChanges: false }, rules: { critique: true } }, 'critique'],
+    ['a pushed one', { ...open, rules: { critique: true } }, 'slice build'],
+    ['a fix that was cut off', { progress: { unfinished: { kind: 'fix-checks', from: HEAD } } }, 'slice fix-checks'],
+    ['a build that was cut off, and finished by hand', { progress: { unfinished: { kind: 'build' } } }, 'nothing ready'],
+    ['a parent that moved', { view: { incoming: [{}] } }, 'update'],
+    ["a person's push", { pull: unvouched }, 'verify'],
+    ['the same, verified', { pull: unvouched, progress: passed }, 'seal'],
+    ['the same, after a denial', { pull: unvouched, progress: { ...passed, withheld: 'denied' } }, 'nothing ready'],
+    ['the same, with no check', { pull: unvouched, progress: { verified: { commit: HEAD } } }, 'nothing ready'],
+    ['a push that GitHub does not show yet', { pull: { head: { sha: OLD } }, progress: passed }, 'wait'],
+    ['a change request', { openReviews: [1], pull: ci('failure') }, 'slice address-review'],
+    ['failed checks', { pull: ci('failure') }, 'slice fix-checks'],
+    ['pending checks', { pull: ci('pending') }, 'wait'],
+    ['checks that never finish', { pull: ci('pending'), memory: waited }, 'stop 2'],
+    ['a named check that has not reported', { rules: { namedChecks: ['e2e'] } }, 'wait'],
+    ['no check just after a push', { pull: { statuses: [] }, memory: { publishedAt: NOW } }, 'wait'],
+    ['no check long after', { pull: { statuses: [] } }, 'nothing ready'],
+    ['verify: ci, pending', { phase: open.phase, pull: { ...unvouched, ...ci('pending') }, progress: { claimed: HEAD }, rules: { verifyInCi: true } }, 'wait'],
+    ['verify: ci, passed', { phase: open.phase, pull: unvouched, progress: { claimed: HEAD }, rules: { verifyInCi: true } }, 'seal'],
+    ['verify: ci, no check ever', { pull: { statuses: [] }, memory: waited, rules: { verifyInCi: true } }, 'stop 2'],
+    ['a judge that is due', { needsJudge: true, pull: judged('pending') }, 'judge'],
+    ['a judge that did not run', { needsJudge: true, pull: judged('error') }, 'judge'],
+    ['a pass', { needsJudge: true, pull: judged('success') }, 'nothing ready'],
+    ['a pass on another merge base', { needsJudge: true, pull: judged('success', OLD) }, 'judge'],
+    ["another run's pass that GitHub does not have", { needsJudge: true, progress: { judged: { commit: HEAD, mergeBase: BASE, run: 'other', verdict: { kind: 'pass' } } } }, 'judge'],
+    ['a block', { needsJudge: true, pull: judged('failure'), memory: { blocks: 2 } }, 'slice fix-findings'],
+    ['a third block', { needsJudge: true, pull: judged('failure'), memory: { blocks: 3 } }, 'stop 2'],
+    ['a merge', { pull: { state: 'merged' }, view: { landed: true } }, 'nothing landed'],
+    ['a merge of an open phase', { phase: open.phase, pull: { state: 'merged' }, view: { landed: true } }, 'stop 6'],
+    ['a closed pull request', { pull: { state: 'closed' } }, 'stop 6'],
+    ['one closed by the loss of its base', { pull: { state: 'closed', base: { name: 'gone' } } }, 'wait'],
+  ])('%s', (_, situation, expected) => {
+    expect(step(situation)).toBe(expected);
+  });
+});
+
+const settings = (options = {}, config = {}) => ({ config: parseConfig(config).config, options: { mode: 'auto', jobs: 1, ...options } });
+const usage = (more = {}) => ({ elapsedMs: 0, slices: 0, closed: [], planSpend: { usd: 10, hours: 1 }, ...more });
+
+test.each([
+  ['within every cap', 'build', { slices: 7, stalls: 1 }, { week: { usedPct: 79, ahead: 15 }, appetite: { dollars: 10.01, hours: 1.01 } }, undefined],
+  ['a stall, ahead of the cap', 'build', { slices: 8, stalls: 2 }, {}, 3],
+  ['the iteration cap', 'fix-checks', { slices: 8 }, {}, 4],
+  ['findings, at that cap', 'fix-findings', { slices: 8 }, {}, undefined],
+  ['the clock, ahead of the week', 'build', {}, { elapsedMs: 6 * 3_600_000, week: { usedPct: 90 } }, 4],
+  ['the week, ahead of the appetite', 'critique', {}, { week: { usedPct: 80, ahead: 0 }, appetite: { dollars: 1 } }, 7],
+  ['the pace', 'build', {}, { week: { usedPct: 30, ahead: 16 } }, 7],
+  ['the dollars', 'fix-findings', {}, { appetite: { dollars: 10 } }, 9],
+  ['the hours', 'critique', {}, { appetite: { hours: 1 } }, 9],
+  ['a judge, past the appetite and the week', 'judge', {}, { appetite: { dollars: 1 }, week: { usedPct: 90 } }, undefined],
+  ['a judge, past the clock', 'judge', {}, { elapsedMs: 6 * 3_600_000 }, 4],
+])('a session and %s', (_, kind, memory, used, exit) => {
+  expect(refuseSession(settings(), usage(used), { label: 'P1', kind, memory: { slices: 0, stalls: 0, ...memory } })?.exit).toBe(exit);
+});
+
+test.each([
+  [4, {}, 0, 4],
+  [4, { appetite: { dollars: 25 } }, 0, 2],
+  [4, { appetite: { dollars: 5 } }, 0, 1],
+  ['auto', {}, 0, 2],
+  ['auto', { closed: ['P1', 'P2', 'P3'] }, 0, 4],
+  ['auto', { closed: ['P1', 'P2', 'P3'] }, 1, 3],
+])('--jobs %s with %j and %i stuck allows %i', (jobs, used, stuck, allowed) => {
+  expect(jobsAllowed(settings({ jobs }), usage(used), stuck)).toBe(allowed);
+});
+
+describe('the schedule', () => {
+  const phase = (label: string, more = {}) => ({ label, step: { do: 'slice' }, files: [], isNew: true, ...more });
+  const ready = { step: { do: 'nothing' }, isNew: false };
+  test.each([
+    ['a child waits for its parent', [phase('P1'), phase('P2', { parent: 'P1' }), phase('P3')], {}, 'P1 P3'],
+    ['and for a fix two below', [phase('P1', { isNew: false }), phase('P2', { ...ready, parent: 'P1' }), phase('P3', { parent: 'P2' })], {}, 'P1'],
+    ['and for a parent whose step is still going', [phase('P1', ready), phase('P2', { parent: 'P1' })], { busy: new Set(['P1']) }, ''],
+    ['a stuck phase holds up only its own', [phase('P1'), phase('P2', { parent: 'P1' }), phase('P3')], { stuck: new Set(['P1']), jobs: 1 }, 'P3'],
+    ['a repair goes before a new phase', [phase('P1'), phase('P2', { isNew: false })], { jobs: 1 }, 'P2'],
+    ['files that overlap take turns', [phase('P1', { files: ['src/'] }), phase('P2', { files: ['src/a.js'] }), phase('P3', { files: ['*.md'] }), phase('P4', { files: ['a.md'] })], {}, 'P1 P3'],
+  ])('%s', (_, phases, floor, expected) => {
+    const chosen = schedule(phases, { busy: new Set(), stuck: new Set(), jobs: 4, ...floor });
+    expect(chosen.map(({ label }) => label).join(' ')).toBe(expected);
+  });
+});
+
+test.each([
+  [{ ultracode: true }, 'judge', {}, 'fable'],
+  [{ ultracode: true }, 'judge', { limits: { seven_day: { usedPct: 49 } } }, 'fable'],
+  [{ ultracode: true }, 'judge', { limits: { seven_day: { usedPct: 10 }, seven_day_fable: { usedPct: 50 } } }, 'opus'],
+  [{}, 'judge', {}, 'opus'],
+  [{ codex: true }, 'judge', { catchUp: true }, 'codex'],
+  [{ codex: true }, 'critique', { catchUp: true, codexDown: true }, 'fable'],
+  [{ codex: true, roles: { review_fallback: 'sonnet low' } }, 'judge', { codexDown: true }, 'sonnet'],
+])('with %j, the %s and %j is on %s', (config, job, circumstances, model) => {
+  expect(chooseReviewer(parseConfig(config).config, job, { limits: {}, ...circumstances }).role.model).toBe(model);
+});
+
+test.each([
+  [{}, 'pass'],
+  [{ verdict: 'block' }, 'block'],
+  [{ done_when_met: false }, 'block'],
+  [{ findings: [{ file: 'a', line: 1, problem: 'p', proof: 'q' }] }, 'block'],
+  [{ verdict: 'PASS' }, undefined],
+  [{ findings: undefined }, undefined],
+])('a judge’s answer with %j is %s', (change, kind) => {
+  expect(readVerdict({ verdict: 'pass', done_when_met: true, findings: [], summary: '', ...change })?.kind).toBe(kind);
+});
