@@ -7,14 +7,20 @@ import { endingOf } from '../../companion/src/agents/ending.ts';
 import { readSliceResult } from '../../companion/src/run/decide/slice-result.ts';
 import { projectPath } from '../rig/project.ts';
 
-const captured = (name: string) => readFileSync(projectPath('test/fixtures/stream', `${name}.jsonl`), 'utf8').trim().split('\n');
+const captured = (name: string) =>
+  readFileSync(projectPath('test/fixtures/stream', `${name}.jsonl`), 'utf8')
+    .trim()
+    .split('\n');
 
 function read(lines: string[], needs = {}, exit = {}) {
   const heard = nothingHeard();
   const events = lines.flatMap((line) => parseEvent(line) ?? []);
   const mode = events.find((event) => event.subtype === 'init')?.permissionMode;
   for (const event of events) hear(heard, event, { mode, ...needs });
-  return { ...endingOf(heard, { complaint: '', ...exit }, ''), denials: denialsOf(heard).map(({ refusedBy }) => refusedBy) };
+  return {
+    ...endingOf(heard, { complaint: '', ...exit }, ''),
+    denials: denialsOf(heard).map(({ refusedBy }) => refusedBy),
+  };
 }
 
 test.each([
@@ -51,9 +57,15 @@ test('no stray line, and nothing that a tool prints, changes how a session ended
   const lines = captured('success');
   const printed = fc
     .oneof(fc.string(), fc.constantFrom(...captured('usage-limit-reached'), ...captured('api-529')))
-    .map((content) => JSON.stringify({ type: 'user', message: { content: [{ type: 'tool_result', tool_use_id: 'a', content }] } }));
-  const torn = fc.tuple(fc.constantFrom(...captured('api-500')), fc.nat(200)).map(([line, end]) => line.slice(0, Math.min(end, line.length - 1)));
-  const noise = fc.array(fc.tuple(fc.nat(lines.length), fc.oneof(fc.string({ unit: 'binary' }), fc.json(), printed, torn)));
+    .map((content) =>
+      JSON.stringify({ type: 'user', message: { content: [{ type: 'tool_result', tool_use_id: 'a', content }] } }),
+    );
+  const torn = fc
+    .tuple(fc.constantFrom(...captured('api-500')), fc.nat(200))
+    .map(([line, end]) => line.slice(0, Math.min(end, line.length - 1)));
+  const noise = fc.array(
+    fc.tuple(fc.nat(lines.length), fc.oneof(fc.string({ unit: 'binary' }), fc.json(), printed, torn)),
+  );
   const property = fc.property(noise, (insertions) => {
     const noisy = [...lines];
     for (const [index, line] of insertions) noisy.splice(index, 0, line);

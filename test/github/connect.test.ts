@@ -13,7 +13,8 @@ async function locate(url: string, env = {}) {
   await repo.git('remote', 'add', 'origin', url);
   writeFileSync(join(sandbox.bin, 'gh'), '#!/bin/sh\ntest "$4" = git.acme.example && echo from-gh\n', { mode: 0o755 });
   const unset = { GITHUB_REPOSITORY: '', GITHUB_API_URL: '', GH_HOST: '', GITHUB_TOKEN: '' };
-  for (const [name, value] of Object.entries({ ...sandbox.env, ...unset, GH_TOKEN: 'from-env', ...env })) vi.stubEnv(name, value);
+  for (const [name, value] of Object.entries({ ...sandbox.env, ...unset, GH_TOKEN: 'from-env', ...env }))
+    vi.stubEnv(name, value);
   onTestFinished(() => void vi.unstubAllEnvs());
   return locateRepository(requireCheckout(repo.path));
 }
@@ -22,7 +23,11 @@ test.each([
   ['https://me@github.com/acme/shop.git', {}, PUBLIC],
   ['git@github-work:acme/shop', {}, PUBLIC],
   ['ssh://git@ssh.github.com:443/acme/shop.git/', {}, PUBLIC],
-  ['git@git.acme.example:acme/shop.git', {}, { ...PUBLIC, apiUrl: 'https://git.acme.example/api/v3', token: 'from-gh' }],
+  [
+    'git@git.acme.example:acme/shop.git',
+    {},
+    { ...PUBLIC, apiUrl: 'https://git.acme.example/api/v3', token: 'from-gh' },
+  ],
   ['https://gitlab.example/acme/shop.git', {}, undefined],
   ['https://github.com.evil.example/acme/shop.git', {}, undefined],
   ['backups/acme/shop.git', {}, undefined],

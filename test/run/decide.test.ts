@@ -16,14 +16,44 @@ const judged = (state: string, base = BASE) => ({ judge: { state, description: `
 /** A closed phase whose pull request is green and vouched for, with these changes. */
 function step({ phase = {}, pull = {}, view = {}, progress = {}, memory = {}, rules = {}, ...rest }) {
   const body = printRecord({ v: 1, plan: 'Shop', phase: 'P1', phases: [{ label: 'P1', title: '' }] });
-  const green = { number: 1, state: 'open', body, createdAt: 0, head: { sha: HEAD }, base: { name: 'main', tip: BASE }, phase: { state: 'success' } };
+  const green = {
+    number: 1,
+    state: 'open',
+    body,
+    createdAt: 0,
+    head: { sha: HEAD },
+    base: { name: 'main', tip: BASE },
+    phase: { state: 'success' },
+  };
   const checked = { ...ci('success'), checkRuns: [], checkSuites: [], unread: [], baseRules: { requiredChecks: [] } };
-  const branch = { base: 'main', head: HEAD, pushed: HEAD, mergeBase: BASE, hasChanges: true, landed: false, incoming: [] };
+  const branch = {
+    base: 'main',
+    head: HEAD,
+    pushed: HEAD,
+    mergeBase: BASE,
+    hasChanges: true,
+    landed: false,
+    incoming: [],
+  };
   const next = nextStep({
-    view: { ...branch, phase: { label: 'P1', status: 'closed', ...phase }, pull: pull ? { ...green, ...checked, ...pull } : undefined, ...view },
+    view: {
+      ...branch,
+      phase: { label: 'P1', status: 'closed', ...phase },
+      pull: pull ? { ...green, ...checked, ...pull } : undefined,
+      ...view,
+    },
     progress,
     memory: { slices: 0, stalls: 0, blocks: 0, ...memory },
-    rules: { runId: 'this', inPlan: true, hasOrigin: true, hasGitHub: true, namedChecks: [], checksWaitMs: 60_000, checksStartMs: 5_000, ...rules },
+    rules: {
+      runId: 'this',
+      inPlan: true,
+      hasOrigin: true,
+      hasGitHub: true,
+      namedChecks: [],
+      checksWaitMs: 60_000,
+      checksStartMs: 5_000,
+      ...rules,
+    },
     openReviews: [],
     now: NOW,
     ...rest,
@@ -44,14 +74,30 @@ describe('the next step', () => {
     ['an unanswered question', { ...open, next: 'NEEDS-HUMAN: Which?' }, 'ask'],
     ['a claim on this commit', { ...open, progress: { claimed: HEAD } }, 'verify'],
     ['a claim on another commit', { ...open, progress: { claimed: OLD, ...passed } }, 'slice build'],
-    ['a pass on another commit', { ...open, progress: { claimed: HEAD, verified: { commit: OLD, proof: 'test' } } }, 'verify'],
-    ['a claim that failed', { ...open, progress: { claimed: HEAD }, memory: { failure: { commit: HEAD } } }, 'slice fix-verify'],
+    [
+      'a pass on another commit',
+      { ...open, progress: { claimed: HEAD, verified: { commit: OLD, proof: 'test' } } },
+      'verify',
+    ],
+    [
+      'a claim that failed',
+      { ...open, progress: { claimed: HEAD }, memory: { failure: { commit: HEAD } } },
+      'slice fix-verify',
+    ],
     ['a claim that passed', { ...open, progress: { claimed: HEAD, ...passed } }, 'publish'],
     ['the same, published', { phase: open.phase, pull: unvouched, progress: { claimed: HEAD, ...passed } }, 'seal'],
-    ['a new phase under the profile', { ...open, view: { pushed: undefined, hasChanges: false }, rules: { critique: true } }, 'critique'],
+    [
+      'a new phase under the profile',
+      { ...open, view: { pushed: undefined, hasChanges: false }, rules: { critique: true } },
+      'critique',
+    ],
     ['a pushed one', { ...open, rules: { critique: true } }, 'slice build'],
     ['a fix that was cut off', { progress: { unfinished: { kind: 'fix-checks', from: HEAD } } }, 'slice fix-checks'],
-    ['a build that was cut off, and finished by hand', { progress: { unfinished: { kind: 'build' } } }, 'nothing ready'],
+    [
+      'a build that was cut off, and finished by hand',
+      { progress: { unfinished: { kind: 'build' } } },
+      'nothing ready',
+    ],
     ['a parent that moved', { view: { incoming: [{}] } }, 'update'],
     ["a person's push", { pull: unvouched }, 'verify'],
     ['the same, verified', { pull: unvouched, progress: passed }, 'seal'],
@@ -65,14 +111,34 @@ describe('the next step', () => {
     ['a named check that has not reported', { rules: { namedChecks: ['e2e'] } }, 'wait'],
     ['no check just after a push', { pull: { statuses: [] }, memory: { publishedAt: NOW } }, 'wait'],
     ['no check long after', { pull: { statuses: [] } }, 'nothing ready'],
-    ['verify: ci, pending', { phase: open.phase, pull: { ...unvouched, ...ci('pending') }, progress: { claimed: HEAD }, rules: { verifyInCi: true } }, 'wait'],
-    ['verify: ci, passed', { phase: open.phase, pull: unvouched, progress: { claimed: HEAD }, rules: { verifyInCi: true } }, 'seal'],
+    [
+      'verify: ci, pending',
+      {
+        phase: open.phase,
+        pull: { ...unvouched, ...ci('pending') },
+        progress: { claimed: HEAD },
+        rules: { verifyInCi: true },
+      },
+      'wait',
+    ],
+    [
+      'verify: ci, passed',
+      { phase: open.phase, pull: unvouched, progress: { claimed: HEAD }, rules: { verifyInCi: true } },
+      'seal',
+    ],
     ['verify: ci, no check ever', { pull: { statuses: [] }, memory: waited, rules: { verifyInCi: true } }, 'stop 2'],
     ['a judge that is due', { needsJudge: true, pull: judged('pending') }, 'judge'],
     ['a judge that did not run', { needsJudge: true, pull: judged('error') }, 'judge'],
     ['a pass', { needsJudge: true, pull: judged('success') }, 'nothing ready'],
     ['a pass on another merge base', { needsJudge: true, pull: judged('success', OLD) }, 'judge'],
-    ["another run's pass that GitHub does not have", { needsJudge: true, progress: { judged: { commit: HEAD, mergeBase: BASE, run: 'other', verdict: { kind: 'pass' } } } }, 'judge'],
+    [
+      "another run's pass that GitHub does not have",
+      {
+        needsJudge: true,
+        progress: { judged: { commit: HEAD, mergeBase: BASE, run: 'other', verdict: { kind: 'pass' } } },
+      },
+      'judge',
+    ],
     ['a block', { needsJudge: true, pull: judged('failure'), memory: { blocks: 2 } }, 'slice fix-findings'],
     ['a third block', { needsJudge: true, pull: judged('failure'), memory: { blocks: 3 } }, 'stop 2'],
     ['a merge', { pull: { state: 'merged' }, view: { landed: true } }, 'nothing landed'],
@@ -84,11 +150,20 @@ describe('the next step', () => {
   });
 });
 
-const settings = (options = {}, config = {}) => ({ config: parseConfig(config).config, options: { mode: 'auto', jobs: 1, ...options } });
+const settings = (options = {}, config = {}) => ({
+  config: parseConfig(config).config,
+  options: { mode: 'auto', jobs: 1, ...options },
+});
 const usage = (more = {}) => ({ elapsedMs: 0, slices: 0, closed: [], planSpend: { usd: 10, hours: 1 }, ...more });
 
 test.each([
-  ['within every cap', 'build', { slices: 7, stalls: 1 }, { week: { usedPct: 79, ahead: 15 }, appetite: { dollars: 10.01, hours: 1.01 } }, undefined],
+  [
+    'within every cap',
+    'build',
+    { slices: 7, stalls: 1 },
+    { week: { usedPct: 79, ahead: 15 }, appetite: { dollars: 10.01, hours: 1.01 } },
+    undefined,
+  ],
   ['a stall, ahead of the cap', 'build', { slices: 8, stalls: 2 }, {}, 3],
   ['the iteration cap', 'fix-checks', { slices: 8 }, {}, 4],
   ['findings, at that cap', 'fix-findings', { slices: 8 }, {}, undefined],
@@ -97,10 +172,18 @@ test.each([
   ['the pace', 'build', {}, { week: { usedPct: 30, ahead: 16 } }, 7],
   ['the dollars', 'fix-findings', {}, { appetite: { dollars: 10 } }, 9],
   ['the hours', 'critique', {}, { appetite: { hours: 1 } }, 9],
-  ['a judge, past the appetite and the week', 'judge', {}, { appetite: { dollars: 1 }, week: { usedPct: 90 } }, undefined],
+  [
+    'a judge, past the appetite and the week',
+    'judge',
+    {},
+    { appetite: { dollars: 1 }, week: { usedPct: 90 } },
+    undefined,
+  ],
   ['a judge, past the clock', 'judge', {}, { elapsedMs: 6 * 3_600_000 }, 4],
 ])('a session and %s', (_, kind, memory, used, exit) => {
-  expect(refuseSession(settings(), usage(used), { label: 'P1', kind, memory: { slices: 0, stalls: 0, ...memory } })?.exit).toBe(exit);
+  expect(
+    refuseSession(settings(), usage(used), { label: 'P1', kind, memory: { slices: 0, stalls: 0, ...memory } })?.exit,
+  ).toBe(exit);
 });
 
 test.each([
@@ -119,11 +202,36 @@ describe('the schedule', () => {
   const ready = { step: { do: 'nothing' }, isNew: false };
   test.each([
     ['a child waits for its parent', [phase('P1'), phase('P2', { parent: 'P1' }), phase('P3')], {}, 'P1 P3'],
-    ['and for a fix two below', [phase('P1', { isNew: false }), phase('P2', { ...ready, parent: 'P1' }), phase('P3', { parent: 'P2' })], {}, 'P1'],
-    ['and for a parent whose step is still going', [phase('P1', ready), phase('P2', { parent: 'P1' })], { busy: new Set(['P1']) }, ''],
-    ['a stuck phase holds up only its own', [phase('P1'), phase('P2', { parent: 'P1' }), phase('P3')], { stuck: new Set(['P1']), jobs: 1 }, 'P3'],
+    [
+      'and for a fix two below',
+      [phase('P1', { isNew: false }), phase('P2', { ...ready, parent: 'P1' }), phase('P3', { parent: 'P2' })],
+      {},
+      'P1',
+    ],
+    [
+      'and for a parent whose step is still going',
+      [phase('P1', ready), phase('P2', { parent: 'P1' })],
+      { busy: new Set(['P1']) },
+      '',
+    ],
+    [
+      'a stuck phase holds up only its own',
+      [phase('P1'), phase('P2', { parent: 'P1' }), phase('P3')],
+      { stuck: new Set(['P1']), jobs: 1 },
+      'P3',
+    ],
     ['a repair goes before a new phase', [phase('P1'), phase('P2', { isNew: false })], { jobs: 1 }, 'P2'],
-    ['files that overlap take turns', [phase('P1', { files: ['src/'] }), phase('P2', { files: ['src/a.js'] }), phase('P3', { files: ['*.md'] }), phase('P4', { files: ['a.md'] })], {}, 'P1 P3'],
+    [
+      'files that overlap take turns',
+      [
+        phase('P1', { files: ['src/'] }),
+        phase('P2', { files: ['src/a.js'] }),
+        phase('P3', { files: ['*.md'] }),
+        phase('P4', { files: ['a.md'] }),
+      ],
+      {},
+      'P1 P3',
+    ],
   ])('%s', (_, phases, floor, expected) => {
     const chosen = schedule(phases, { busy: new Set(), stuck: new Set(), jobs: 4, ...floor });
     expect(chosen.map(({ label }) => label).join(' ')).toBe(expected);

@@ -10,16 +10,31 @@ const independent = (phases: number) => planOf(phases, ' | base main');
 test('four independent phases run at once, and a kill half-way loses nothing', async () => {
   let killed = false;
   const script = ({ phase, text }) => {
-    if (killed) return text.includes(`carry on from: src/${phase}.js`) ? finish({}, { message: phase }) : [result('blocked lost work')];
+    if (killed)
+      return text.includes(`carry on from: src/${phase}.js`)
+        ? finish({}, { message: phase })
+        : [result('blocked lost work')];
     return [bash(`test -e installed && mkdir -p src && echo ${phase} > src/${phase}.js`), { delayMs: 600_000 }];
   };
-  const files = { '.github/yah.yml': `${AUTO_MERGE}commands: { test: 'true', setup: touch installed }\n`, '.gitignore': 'installed\n' };
-  const { run, repo, github, sandbox, phases } = await scene({ script, state: independent(4), files, config: { auto_merge: true } });
+  const files = {
+    '.github/yah.yml': `${AUTO_MERGE}commands: { test: 'true', setup: touch installed }\n`,
+    '.gitignore': 'installed\n',
+  };
+  const { run, repo, github, sandbox, phases } = await scene({
+    script,
+    state: independent(4),
+    files,
+    config: { auto_merge: true },
+  });
   await repo.commit({ 'STATE.md': repo.read('STATE.md') });
   await repo.git('push', '--quiet');
   const labels = ['P1', 'P2', 'P3', 'P4'];
   const running = run('--jobs', '4');
-  await until(() => labels.every((label) => existsSync(`${repo.path}.worktrees/shop+${label.toLowerCase()}/src/${label}.js`)) || running.exitCode !== null);
+  await until(
+    () =>
+      labels.every((label) => existsSync(`${repo.path}.worktrees/shop+${label.toLowerCase()}/src/${label}.js`)) ||
+      running.exitCode !== null,
+  );
   expect((await phases()).map(({ status }) => status)).toEqual(Array(4).fill('doing'));
   running.kill('SIGKILL');
   await until(async () => (await processesIn(sandbox)).length === 0);
@@ -38,7 +53,8 @@ test('four independent phases run at once, and a kill half-way loses nothing', a
 });
 
 test('a phase that needs a person holds up only what stands on it, and unpushed or foreign worktrees stay', async () => {
-  const state = '## Plan: Shop\n- [ ] P1 Ask | branch a\n- [ ] P2 Above | branch b\n- [ ] P3 Apart | branch c | base main\n- [ ] P4 Sign | base main (you)\n';
+  const state =
+    '## Plan: Shop\n- [ ] P1 Ask | branch a\n- [ ] P2 Above | branch b\n- [ ] P3 Apart | branch c | base main\n- [ ] P4 Sign | base main (you)\n';
   const script = (session) => (session.phase === 'P1' ? [result('needs-human Which one?')] : building(session));
   const { run, repo, sessions, phases } = await scene({ script, state, github: false });
   await repo.git('worktree', 'add', '--quiet', '--detach', '../mine');
@@ -71,7 +87,16 @@ test('each mode pauses where it says, and --continue goes on from a new process'
 });
 
 test('lifecycle commands come from the trunk, run in order, and a failing one stops the run', async () => {
-  const moments = ['before_plan', 'before_phase', 'before_slice', 'after_slice', 'after_phase', 'after_plan', 'on_blocker', 'on_stop'];
+  const moments = [
+    'before_plan',
+    'before_phase',
+    'before_slice',
+    'after_slice',
+    'after_phase',
+    'after_plan',
+    'on_blocker',
+    'on_stop',
+  ];
   const command = 'echo $YAH_HOOK $YAH_PHASE $YAH_EXIT >> ../moments; test ! -e ../fail-$YAH_HOOK';
   const policy = `hooks:\n${moments.map((moment) => `  ${moment}: ${command}\n`).join('')}`;
   const replies = [[result('blocked no access')], claim({ '.github/yah.yml': 'commands: { test: test ! -e broken }' })];
@@ -79,7 +104,14 @@ test('lifecycle commands come from the trunk, run in order, and a failing one st
   const { run, sandbox, phases } = await scene({ github: false, policy, config, script: () => replies.shift() });
   const seen = () => readFileSync(join(sandbox.root, 'moments'), 'utf8').trim().split('\n');
   expect((await run('--plan')).exitCode).toBe(2);
-  const blocked = ['before_plan', 'before_phase P1', 'before_slice P1', 'on_blocker P1', 'on_stop 2', 'notified 2 P1 is blocked: no access'];
+  const blocked = [
+    'before_plan',
+    'before_phase P1',
+    'before_slice P1',
+    'on_blocker P1',
+    'on_stop 2',
+    'notified 2 P1 is blocked: no access',
+  ];
   expect(seen()).toEqual(blocked);
 
   sandbox.at(sandbox.root).write({ 'fail-after_phase': '', moments: '' });

@@ -9,6 +9,9 @@ import { claim, scriptSessions } from '../rig/slices.ts';
 /** The project's one check, which fails while a file named `broken` exists. */
 const CHECK = 'test ! -e broken';
 
+/** The rails let a new head settle for some seconds before they merge it, which these tests need not wait for. */
+const aMinuteAgo = () => Date.now() - 60_000;
+
 /** Each phase adds a file of its own. */
 export const building = ({ phase }) => claim({ [`src/${phase}.js`]: `// ${phase}` });
 
@@ -44,7 +47,7 @@ export async function scene({
   const sessions = scriptSessions(script);
   const step = Object.assign((body) => (body.messages ? sessions.step(body) : codex.shift()), { repeat: true });
   const model = await modelForTest(sandbox, { steps: [step], headers });
-  const github = hosted ? await githubForTest(sandbox, { ci: 'true', ...hosted }) : undefined;
+  const github = hosted ? await githubForTest(sandbox, { ci: 'true', now: aMinuteAgo, ...hosted }) : undefined;
   await github?.adopt(repo);
   const runs = join(sandbox.data.path, 'runs');
   return {

@@ -19,18 +19,14 @@ test('a review fix to P1, made once P3 is open, travels up, and is verified and 
   });
   expect((await run('--plan')).exitCode).toBe(0);
   const unfixed = github.pulls.map(({ headOid }) => headOid);
-  github
-    .as('writer')
-    .review(1, 'CHANGES_REQUESTED', {
-      body: 'Name it better',
-      comments: [{ path: 'src/P1.js', line: 1, body: 'Here' }],
-    });
-  github
-    .as('stranger')
-    .review(1, 'CHANGES_REQUESTED', {
-      body: 'STRANGE review',
-      comments: [{ path: 'src/P1.js', line: 1, body: 'STRANGE thread' }],
-    });
+  github.as('writer').review(1, 'CHANGES_REQUESTED', {
+    body: 'Name it better',
+    comments: [{ path: 'src/P1.js', line: 1, body: 'Here' }],
+  });
+  github.as('stranger').review(1, 'CHANGES_REQUESTED', {
+    body: 'STRANGE review',
+    comments: [{ path: 'src/P1.js', line: 1, body: 'STRANGE thread' }],
+  });
   github.as('stranger').comment(1, 'STRANGE comment');
 
   sessions.seen.length = 0;

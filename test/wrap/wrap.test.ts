@@ -5,7 +5,8 @@ import { expect, test } from 'vitest';
 import { readRecord } from '../../action/src/map/record.ts';
 import { scene } from '../run/scene.ts';
 
-const STATE = '## Plan: Shop (plan.md)\n- [~] P1 Part 1 | branch shop/p1\n  - [ ] First\n- [ ] P2 Part 2 | branch shop/p2\n';
+const STATE =
+  '## Plan: Shop (plan.md)\n- [~] P1 Part 1 | branch shop/p1\n  - [ ] First\n- [ ] P2 Part 2 | branch shop/p2\n';
 
 async function onPhaseBranch({ tracked = false, ...options } = {}) {
   const world = await scene({ state: STATE, ...options });
@@ -26,9 +27,13 @@ test('a wrap commits the work but no .env, ticks, and stamps NEXT with the commi
   const { exitCode, all } = await repo.yah(['wrap', '--stdin'], { input });
   expect(exitCode, all).toBe(0);
   expect(all).toContain('Left uncommitted: .env');
-  expect(await repo.git('show', '--name-only', '--format=%B')).toBe('# $(touch x) is the subject\n\nAnd a body.\n\n\na.js');
+  expect(await repo.git('show', '--name-only', '--format=%B')).toBe(
+    '# $(touch x) is the subject\n\nAnd a body.\n\n\na.js',
+  );
   expect(repo.read('STATE.md')).toContain('- [x] First');
-  expect(repo.read('STATE.md')).toContain(`- Next: Run \`b\` in "$HOME"\n- At: ${(await repo.git('rev-parse', 'HEAD')).slice(0, 7)}`);
+  expect(repo.read('STATE.md')).toContain(
+    `- Next: Run \`b\` in "$HOME"\n- At: ${(await repo.git('rev-parse', 'HEAD')).slice(0, 7)}`,
+  );
 });
 
 test('NEXT is kept when nothing can be committed: on a trunk, or when the repository’s hook refuses', async () => {
@@ -39,7 +44,10 @@ test('NEXT is kept when nothing can be committed: on a trunk, or when the reposi
   expect(repo.read('STATE.md')).toContain('Next: Add b');
 
   await repo.git('switch', '--quiet', 'main');
-  expect(await wrap('--next', 'Branch off')).toMatchObject({ exitCode: 1, stderr: expect.stringContaining('never commits to a trunk') });
+  expect(await wrap('--next', 'Branch off')).toMatchObject({
+    exitCode: 1,
+    stderr: expect.stringContaining('never commits to a trunk'),
+  });
   expect(repo.read('STATE.md')).toContain('Next: Branch off');
   expect(await repo.git('rev-list', '--count', '--all')).toBe('1');
 });
@@ -57,7 +65,11 @@ test.each([false, true])('--done verifies, then closes, pushes and vouches (STAT
   expect(await phases()).toMatchObject([{ status: 'closed', pr: 1 }, { status: 'doing' }]);
   expect(repo.read('STATE.md')).toContain('Next: Add b');
   expect(github.pull(1)).toMatchObject({ draft: false, base: 'main' });
-  expect(readRecord(github.pull(1).body).record).toMatchObject({ plan: 'Shop', phase: 'P1', phases: [{ doneWhen: 'part 1 exists.' }, { base: 'shop/p1' }] });
+  expect(readRecord(github.pull(1).body).record).toMatchObject({
+    plan: 'Shop',
+    phase: 'P1',
+    phases: [{ doneWhen: 'part 1 exists.' }, { base: 'shop/p1' }],
+  });
   expect(github.file('shop/p1', 'STATE.md')?.includes('[x] P1')).toBe(tracked || undefined);
 
   expect((await wrap()).exitCode).toBe(0);
@@ -92,7 +104,12 @@ test('yah restack repairs a stack with no plan after a squash, stops at a confli
   github.commit('one', { 'draft.txt': 'scaffold\n', 'a.txt': 'one\n' });
   github.commit('two', { 'draft.txt': null, 'a.txt': 'two\n' }, { from: 'one' });
   github.commit('three', { 'b.txt': 'three\n' }, { from: 'two' });
-  for (const [head, base] of [['one', 'main'], ['two', 'one'], ['three', 'two']]) github.open({ head, base });
+  for (const [head, base] of [
+    ['one', 'main'],
+    ['two', 'one'],
+    ['three', 'two'],
+  ])
+    github.open({ head, base });
   const before = github.tip('three');
   github.commit('main', { 'b.txt': 'the trunk\n' });
   github.merge(1, 'squash');
@@ -107,8 +124,16 @@ test('yah restack repairs a stack with no plan after a squash, stops at a confli
   expect((await repo.yah(['restack'])).stdout).toBe('three: pushed');
   expect((await repo.yah(['restack'])).stdout).toBe('The stack is up to date.');
 
-  expect([github.contains('three', before), github.contains('three', 'two'), github.contains('two', 'main')]).toEqual([true, true, true]);
-  expect(['draft.txt', 'a.txt', 'b.txt'].map((path) => github.file('three', path))).toEqual([undefined, 'two\n', 'both\n']);
+  expect([github.contains('three', before), github.contains('three', 'two'), github.contains('two', 'main')]).toEqual([
+    true,
+    true,
+    true,
+  ]);
+  expect(['draft.txt', 'a.txt', 'b.txt'].map((path) => github.file('three', path))).toEqual([
+    undefined,
+    'two\n',
+    'both\n',
+  ]);
 });
 
 test('yah restack verifies again what was vouched for, and goes back to where you were', async () => {

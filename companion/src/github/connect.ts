@@ -15,6 +15,11 @@ export async function originUrl({ root }: Checkout): Promise<string | undefined>
 
 /** A client for the checkout's GitHub repository, or undefined when it has none. Refuses when there is no token. */
 export async function connectCheckout(checkout: Checkout): Promise<GitHub | undefined> {
+  const repository = await locateRepository(checkout);
+  return repository && connectGitHub(repository);
+}
+
+export async function locateRepository(checkout: Checkout) {
   const { GITHUB_REPOSITORY, GITHUB_API_URL, GH_HOST } = process.env;
   const [, remoteHost, ...remoteName] = (await originUrl(checkout))?.match(REMOTE_URL) ?? [];
   const [owner, repo, ...more] = GITHUB_REPOSITORY ? GITHUB_REPOSITORY.split('/') : remoteName;
@@ -29,7 +34,7 @@ export async function connectCheckout(checkout: Checkout): Promise<GitHub | unde
   // The environment's token goes to no other host, which may be GitLab or anyone's. gh knows which ones are GitHub's.
   const isGitHub = Boolean(namedByUser) || host === 'github.com' || host === GH_HOST || host.endsWith('.ghe.com');
   const token = (isGitHub && (process.env.GH_TOKEN || process.env.GITHUB_TOKEN)) || (await storedToken(host));
-  if (token) return connectGitHub({ token, apiUrl, owner, repo });
+  if (token) return { token, apiUrl, owner, repo };
   if (!isGitHub) return undefined;
   throw new Refusal(`There is no GitHub token for ${owner}/${repo}. Set GH_TOKEN, or run \`gh auth login\`.`);
 }

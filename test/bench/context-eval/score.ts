@@ -26,7 +26,9 @@ export function scoreOf({ gold, tests, named, lines, answer }) {
 
 /** A Markdown table with one row of means for each named group of results. */
 export function tableOf(groups: [string, object[]][]) {
-  const filled = groups.filter(([, results]) => results.length > 0).map(([name, results]) => [name, results.map(scoreOf)]);
+  const filled = groups
+    .filter(([, results]) => results.length > 0)
+    .map(([name, results]) => [name, results.map(scoreOf)]);
   const columns = Object.keys(filled[0][1][0]);
   const mean = (values) => (values.length > 0 ? (values.reduce((a, b) => a + b) / values.length).toFixed(3) : '-');
   const rows = filled.map(([name, scores]) => [

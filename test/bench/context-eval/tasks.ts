@@ -10,9 +10,12 @@ const MAX_TASK_CHARS = 2000;
 const LOG_PAGE = 500;
 
 const CODE = /\.([cm]?[jt]sx?|vue|svelte|pyi?|go|rs|java|kt|scala|groovy|rb|php|cs|swift|exs?|dart|c|h|cc|cpp|hpp)$/;
-const TEST_DIR = /(^|\/)(tests?|testing|e2e|__tests?[\w-]*__|tests?-[\w-]+|[\w-]+-tests?|(int|docker|system|integration)Test)\//;
-const TEST_NAME = /(^|\/)(test_[^/]*\.py|conftest\.py|tests?\.rs)$|[._-](test|spec)(-d)?\.\w+$|(Tests?|IT)\.(java|kt|cs)$/;
-const NOT_PRODUCT = /(^|\/)(docs?|documentation|www|website|examples?|playground|bench(es|marks?)?|fixtures?|__fixtures__|testdata|testFixtures|vendor|third_party|node_modules|dist|\.github)\/|\.min\.js$|\.pb\.go$|[._]gen\.\w+$/;
+const TEST_DIR =
+  /(^|\/)(tests?|testing|e2e|__tests?[\w-]*__|tests?-[\w-]+|[\w-]+-tests?|(int|docker|system|integration)Test)\//;
+const TEST_NAME =
+  /(^|\/)(test_[^/]*\.py|conftest\.py|tests?\.rs)$|[._-](test|spec)(-d)?\.\w+$|(Tests?|IT)\.(java|kt|cs)$/;
+const NOT_PRODUCT =
+  /(^|\/)(docs?|documentation|www|website|examples?|playground|bench(es|marks?)?|fixtures?|__fixtures__|testdata|testFixtures|vendor|third_party|node_modules|dist|\.github)\/|\.min\.js$|\.pb\.go$|[._]gen\.\w+$/;
 
 /** Returns 'source', 'test' or 'other'. */
 function kindOf(file) {
@@ -33,13 +36,21 @@ const NOT_A_TASK = [
   /^(fixup!|squash!|amend!|wip\b|polish\b)|\b(code review|review (comments?|feedback))\b/i,
   /\b(typos?|spelling|grammar|javadoc|jsdoc|docstrings?|documentation|docs|copyright|reformat)\b/i,
 ];
-const TRAILER = /^\s*([\w-]+-(by|id|to)|cc|closes?|fix(es)?|resolves?|refs?|see|related|issue|pr-url):\s|^\s*\(cherry picked from|^\s*-{3,}\s*$/i;
-const ISSUE_REF = /(\b(clos(es?|ed)|fix(es|ed)?|resolv(es?|ed)|refs?|see):? +)?(\bgh-\d+|([\w.-]+\/[\w.-]+)?#\d+|https?:\/\/\S+\/(issues|pull)\/\d+\S*)|\[[A-Z]+-\d+\]/gi;
+const TRAILER =
+  /^\s*([\w-]+-(by|id|to)|cc|closes?|fix(es)?|resolves?|refs?|see|related|issue|pr-url):\s|^\s*\(cherry picked from|^\s*-{3,}\s*$/i;
+const ISSUE_REF =
+  /(\b(clos(es?|ed)|fix(es|ed)?|resolv(es?|ed)|refs?|see):? +)?(\bgh-\d+|([\w.-]+\/[\w.-]+)?#\d+|https?:\/\/\S+\/(issues|pull)\/\d+\S*)|\[[A-Z]+-\d+\]/gi;
 
 /** Removes trailers and issue or pull-request numbers. */
 function clean(lines) {
   return lines
-    .map((line) => line.replace(ISSUE_REF, '').replace(/(^|\s)\([\s,]*\)/g, '').replace(/^[\s:,.]+/, '').trimEnd())
+    .map((line) =>
+      line
+        .replace(ISSUE_REF, '')
+        .replace(/(^|\s)\([\s,]*\)/g, '')
+        .replace(/^[\s:,.]+/, '')
+        .trimEnd(),
+    )
     .filter((line) => /\w/.test(line))
     .join('\n');
 }
@@ -52,12 +63,15 @@ export function git(dir, ...args) {
 function readCommits(dir, ...range) {
   const format = '--format=%x01%H%x00%P%x00%an <%ae>%x00%s%x00%b';
   const log = git(dir, 'log', '-z', '--name-status', '--no-renames', '--no-show-signature', format, ...range, '--');
-  return log.split('\x01').slice(1).map((record) => {
-    const [sha, parent, author, subject, body, ...rest] = record.split('\0');
-    const changes = [];
-    for (let i = 0; i + 1 < rest.length; i += 2) changes.push({ status: rest[i].trim(), file: rest[i + 1] });
-    return { sha, parent, author, subject, body, changes };
-  });
+  return log
+    .split('\x01')
+    .slice(1)
+    .map((record) => {
+      const [sha, parent, author, subject, body, ...rest] = record.split('\0');
+      const changes = [];
+      for (let i = 0; i + 1 < rest.length; i += 2) changes.push({ status: rest[i].trim(), file: rest[i + 1] });
+      return { sha, parent, author, subject, body, changes };
+    });
 }
 
 function* newestCommits(dir, head) {
@@ -97,7 +111,11 @@ function toTask(dir, commit, subjectOnly) {
 
 /** Draws `count` tasks from the newest `pool` eligible commits, and orders them oldest first. */
 export function sampleTasks(dir, head, { count, pool, subjectOnly }) {
-  const age = new Map(git(dir, 'rev-list', '--first-parent', head).split('\n').map((sha, i) => [sha, i]));
+  const age = new Map(
+    git(dir, 'rev-list', '--first-parent', head)
+      .split('\n')
+      .map((sha, i) => [sha, i]),
+  );
   const bySubject = new Map();
   for (const commit of newestCommits(dir, head)) {
     const task = age.has(commit.parent) && toTask(dir, commit, subjectOnly);

@@ -10,7 +10,10 @@ const RESULT_LINE = /^YAH-RESULT:[\s*`]*(?:(progress|phase-done)\.?|(needs-human
 /** Only the very last line counts, so a result that the session quotes or reads somewhere is not its own. */
 export function readSliceResult(finalMessage: string): SliceResult | undefined {
   // The skill shows the line in a code fence, and a model may copy that too.
-  const lines = finalMessage.trim().replace(/```\w*\s+(.*)\s+```$/, '$1').split(/\r?\n/);
+  const lines = finalMessage
+    .trim()
+    .replace(/```\w*\s+(.*)\s+```$/, '$1')
+    .split(/\r?\n/);
   const last = (lines.pop() ?? '')
     .trim()
     .replace(/^([*`]+)(.*?)\1$/, '$2')

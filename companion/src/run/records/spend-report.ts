@@ -27,8 +27,6 @@ export interface SpendReport {
   since: string;
   days: (Totals & { date: string })[];
   total: Totals;
-  /** The phases that cost most, and how many of their sessions were repairs. */
-  costliest: { project: string; phase: string; usd: number; sessions: number; repairs: Record<string, number> }[];
   week: WeekReading[];
 }
 
@@ -48,21 +46,11 @@ export function spendReport(all: SpendEntry[], usage: WeekReading[], days: numbe
     since,
     days: byDay.map(([date, ofDay]) => ({ date, ...totalsOf(ofDay) })),
     total: totalsOf(entries),
-    costliest: [...groups(sessionsIn(entries), phaseKey).values()]
-      .map((sessions) => ({
-        project: sessions[0]?.project ?? '',
-        phase: sessions[0]?.phase ?? '',
-        usd: sum(sessions.map((session) => session.usd)),
-        sessions: sessions.length,
-        repairs: counts(sessions.filter((each) => each.kind !== 'build' && !isReview(each)).map((each) => each.kind)),
-      }))
-      .sort((a, b) => b.usd - a.usd)
-      .slice(0, 5),
     week: usage.filter((reading) => reading.date >= since),
   };
 }
 
-export function renderSpend({ since, days, total, costliest, week }: SpendReport): string {
+export function renderSpend({ since, days, total, week }: SpendReport): string {
   if (days.length === 0) return `No runs since ${since}.`;
   const usdOf = (totals: Totals) => totals.builds.usd + totals.reviews.usd;
   const highest = Math.max(...days.map(usdOf), 0.01);
@@ -73,12 +61,6 @@ export function renderSpend({ since, days, total, costliest, week }: SpendReport
   return [
     ...days.map((day) => row(day.date, bar(day), day)),
     row('total', '█ builds ░ reviews', total),
-    ...(costliest.length > 0 ? ['', 'Costliest phases'] : []),
-    ...costliest.map(({ project, phase, usd, sessions, repairs }) =>
-      [`${dollars(usd).padStart(8)}  ${project} ${phase}`, `${sessions} sessions`, listed(repairs, ' ')]
-        .filter(Boolean)
-        .join(', '),
-    ),
     ...(week.length > 0 ? [''] : []),
     ...week.map(({ date, weekPct, pacePct }) => `${date} wk ${weekPct}% pace ${pacePct}%`),
   ].join('\n');

@@ -49,7 +49,8 @@ const spendPath = () => dataPath('runs', 'spend.jsonl');
 
 export function recordSpend(entry: SpendEntry): void {
   mkdirSync(dataPath('runs'), { recursive: true, mode: 0o700 });
-  appendLine(spendPath(), JSON.stringify(entry));
+  // Starts on a new line, in case a full disk tore the last one.
+  appendLine(spendPath(), `\n${JSON.stringify(entry)}`);
 }
 
 /** The last word on each run and session, oldest first. With `containing`, only lines that hold that text. */
@@ -57,7 +58,7 @@ export function readSpend(containing = ''): SpendEntry[] {
   const needle = JSON.stringify(containing).slice(1, -1);
   const entries = (readIfPresent(spendPath()) ?? '')
     .split('\n')
-    .flatMap((line) => (line.includes(needle) && entrySchema.safeParse(parseJson(line)).data) || []);
+    .flatMap((line) => (line !== '' && line.includes(needle) && entrySchema.safeParse(parseJson(line)).data) || []);
   return [...new Map(entries.map((entry) => [entry.id, entry])).values()];
 }
 
