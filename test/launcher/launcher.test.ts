@@ -50,17 +50,21 @@ test('yah alone lists the projects, and a name or a path starts claude there', a
   }
 });
 
-test('a slip gets a suggestion and no launch', async () => {
+test('a slip gets a suggestion and no launch, and a run cannot launch or set up', async () => {
   const { shop, recordLaunches } = await deskForTest();
   const started = recordLaunches();
   for (const [words, message] of [
     [['wher'], 'Did you mean where?'],
     [['shpo', 'add', 'it'], 'Did you mean shop?'],
     [['add', 'Apple', 'Pay'], 'No project has that name'],
+    [['./STATE.md'], 'is not a folder'],
     [['open', 'nothing'], 'There is no project'],
   ]) {
     const { exitCode, stderr } = await shop.yah(words);
     expect([exitCode, stderr]).toEqual([1, expect.stringContaining(message)]);
+  }
+  for (const words of [['shop'], ['setup', '--auto-merge', '--yes']]) {
+    expect((await shop.yah(words, { env: { YAH_RUN: '1' } })).stderr).toContain("A run's session may not");
   }
   expect(started).toThrow(/ENOENT/);
 });

@@ -1,6 +1,7 @@
 // The installed launcher and its completion, typed into each real shell.
-import { join } from 'node:path';
+import { delimiter, dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
+import which from 'which';
 import { AWKWARD_HOME } from '../setup/machine.ts';
 import { terminalForTest } from '../setup/terminal.ts';
 import { deskForTest } from './desk.ts';
@@ -52,7 +53,8 @@ test.each([
 
 test('PowerShell', async () => {
   const { sandbox, home, shop, setup, recordLaunches } = await deskForTest({ homeName: "Zoë O'Neil (work)" });
-  sandbox.install('pwsh');
+  // conda-forge's pwsh is a script that does not work through a link.
+  sandbox.env.PATH += delimiter + dirname(which.sync('pwsh'));
   Object.assign(sandbox.env, { POWERSHELL_TELEMETRY_OPTOUT: '1', POWERSHELL_UPDATECHECK: 'Off', LANG: 'C.UTF-8' });
   const started = recordLaunches();
   await setup('--install-launcher', '--launcher', 'powershell');

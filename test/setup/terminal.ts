@@ -5,8 +5,13 @@ import { expect, onTestFinished } from 'vitest';
 export async function terminalForTest(sandbox, folder, program: string[]) {
   sandbox.install('tmux');
   const tmux = (...args: string[]) => folder.run('tmux', ['-u', '-S', join(sandbox.root, 'tmux'), ...args]);
-  onTestFinished(async () => void (await tmux('kill-server')));
   await tmux('new-session', '-d', '-x200', '-y200', ...program);
+  const pid = Number((await tmux('display-message', '-p', '#{pane_pid}')).stdout);
+  onTestFinished(async () => {
+    // A shell that is hung up on saves its history, into a sandbox that is being removed.
+    process.kill(pid, 'SIGKILL');
+    await tmux('kill-server');
+  });
   const screen = async () => (await tmux('capture-pane', '-p', '-J')).stdout;
   return {
     screen,

@@ -66,13 +66,21 @@ test('a statusline chosen between two setups is the one that comes back', async 
 
 test.each([
   ['python3 "/home/me/.claude/plugins/marketplaces/you-are-here/scripts/statusline.py"', true],
-  ['node "/opt/yah (old)/plugin/dist/statusline.cjs"', true],
+  [`node "${projectPath('plugin/dist/statusline.cjs')}"`, true],
+  ['node "C:\\me\\.claude\\plugins\\cache\\you-are-here\\yah\\abc\\dist\\statusline.cjs"', true],
   ['node /home/me/.claude/you-are-here/bin/statusline.cjs | tr a-z A-Z', false],
 ])("yah's statusline never wraps itself: %s", async (command, isReplaced) => {
   const { save, setup, settings, config } = inProcess();
   save(line(command));
   await setup({ tier: 'pro' });
   expect([settings().statusLine.command !== command, config()]).toEqual([isReplaced, { tier: 'pro' }]);
+});
+
+test("another tool's script with the same name is the user's, and is kept", async () => {
+  const { save, setup, config } = inProcess();
+  save(line('node ~/hud/plugin/dist/statusline.cjs'));
+  await setup();
+  expect(config().statusline_command).toBe('node ~/hud/plugin/dist/statusline.cjs');
 });
 
 test("another marketplace keeps the object that setup made for yah's", async () => {

@@ -23,6 +23,7 @@ export function claudeArguments(words: string[]): string[] {
 
 /** Hands the terminal to claude, and answers its exit code. */
 export async function launch(folder: string, words: string[]): Promise<number> {
+  if (process.env.YAH_RUN) throw new Refusal("A run's session may not start another, which no budget would hold.");
   const claude = which.sync('claude', { nothrow: true });
   if (!claude) throw new Refusal('claude is not on PATH. Install Claude Code, then try again.', 127);
   const { YAH_FOLDER_FILE } = process.env;

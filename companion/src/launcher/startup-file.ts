@@ -20,7 +20,7 @@ const BY_NAME: [RegExp, Shell][] = [
   [/bash/, 'bash'],
 ];
 
-export function usersShell(): Shell | undefined {
+function usersShell(): Shell | undefined {
   const name = basename(process.env.SHELL ?? '', '.exe').replace('pwsh', 'powershell');
   return SHELLS.find((shell) => shell === name) ?? (process.platform === 'win32' ? 'powershell' : undefined);
 }

@@ -1,10 +1,17 @@
+import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
+import { ifPresent } from '../files/read.ts';
 import { requireCheckout } from '../git/checkout.ts';
+import { Refusal } from '../refusal.ts';
 import { findProject } from '../where/projects.ts';
 
 export const isPath = (word: string) => /^\.\.?$|[\\/]/.test(word);
 
 /** The folder for a project's name, or for a path inside its repository. */
 export function folderOf(project: string, cwd: string): string {
-  return isPath(project) ? requireCheckout(resolve(cwd, project)).root : findProject(project).path;
+  if (!isPath(project)) return findProject(project).path;
+  const path = resolve(cwd, project);
+  // `yah docs/plan.md` is a command left out, and no wish for a session.
+  if (ifPresent(() => statSync(path))?.isDirectory()) return requireCheckout(path).root;
+  throw new Refusal(`${path} is not a folder. \`yah --help\` lists the commands, and \`yah\` the projects.`);
 }

@@ -1,4 +1,5 @@
 import { configPath } from '../config/config.ts';
+import { pluginPath } from '../config/plugin-root.ts';
 import { asRecord, asText } from '../files/json.ts';
 import { locatorPath } from '../launcher/locators.ts';
 import { posixCommand } from '../launcher/shells.ts';
@@ -8,10 +9,14 @@ import { readRecord } from './record.ts';
 
 export type StatuslineChoice = 'keep' | 'replace' | 'skip';
 
-/** yah's statusline at any path that it has had. */
-const OWN_SCRIPT = /(?:you-are-here[\\/](?:bin|scripts|yah)[\\/].*|dist[\\/])statusline\.(?:cjs|py)/;
+/** In the data folder, the plugin cache or the marketplace's clone, where the first yah kept a Python script. */
+const OWN_SCRIPT = /you-are-here\/(?:bin|scripts|plugin\/dist|yah\/[^/]+\/(?:dist|scripts))\/statusline\.(?:cjs|py)/;
 
-export const callsOwnStatusline = (command: string) => OWN_SCRIPT.test(command);
+export function callsOwnStatusline(command: string): boolean {
+  const slashed = (text: string) => text.replaceAll('\\', '/');
+  return OWN_SCRIPT.test(slashed(command)) || slashed(command).includes(slashed(pluginPath('dist', 'statusline.cjs')));
+}
+
 export const savedStatusline = (draft: Draft, file = settingsPath()) =>
   asText(draft.setting(file, ['statusLine', 'command']));
 

@@ -4,7 +4,7 @@ import which from 'which';
 import { plainLine } from '../../../../action/src/map/escape.ts';
 import { readConfig } from '../../config/config.ts';
 import type { Tier } from '../../config/settings.ts';
-import { startupFile, usersShell } from '../../launcher/startup-file.ts';
+import { startupFile } from '../../launcher/startup-file.ts';
 import { quietly } from '../../quietly.ts';
 import { instructionsPath } from '../../setup/claude-files.ts';
 import { Draft } from '../../setup/draft.ts';
@@ -35,7 +35,7 @@ export async function interview(given: Wishes, flags: Flags): Promise<Wishes> {
   if (which.sync('codex', { nothrow: true })) {
     await offer({ codex: true }, 'Send reviews and research to GPT? Setup makes one small codex call first.');
   }
-  const launcher = usersShell() && (await startupFile({}));
+  const launcher = await startupFile({}).catch(() => undefined);
   if (launcher) await offer({ launcher }, `Add the yah command and its completion to ${launcher.path}?`, true);
   await offer({ rules: instructionsPath() }, `Add yah's rules to ${instructionsPath()}? Every turn pays for them.`);
   return wishes;
