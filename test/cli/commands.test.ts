@@ -87,8 +87,11 @@ test('each command, run from elsewhere with --cwd, prints no escape code into a 
 
 test('help lists every command, and a shared option may come first', async () => {
   const { home, shop } = await deskForTest();
-  const { stdout } = await home.yah(['--help'], { env: { NO_COLOR: '1' } });
-  for (const command of root.commands) expect(stdout).toContain(`\n  ${command.name()} `);
+  for (const source of ['the definitions', 'the cache']) {
+    const { stdout } = await home.yah(['--help'], { env: { NO_COLOR: '1' } });
+    const words = stdout.replace(/\s+/g, ' ');
+    for (const command of root.commands) expect(words, source).toContain(` ${command.name()} ${command.description()}`);
+  }
   expect((await home.yah(['help', 'plan', 'close'])).stdout).toContain('Usage: yah plan close');
   expect((await home.yah(['--cwd', shop.path, 'plan', 'show'])).stdout).toContain('Checkout');
 });

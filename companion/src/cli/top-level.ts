@@ -4,14 +4,16 @@ import { isPath } from '../launcher/target.ts';
 import { homeView, listProjects } from '../where/projects.ts';
 import { commandNames, loadCommand } from './catalogue.ts';
 import type { CommonOptions } from './command.ts';
+import { outlineCommands } from './outline.ts';
 import { report } from './output.ts';
 import { runProgram } from './program.ts';
 import { rootCommand } from './root.ts';
 
-export function runTopLevel(word: string, leading: string[], rest: string[]): Promise<void> {
+export async function runTopLevel(word: string, leading: string[], rest: string[]): Promise<void> {
+  const [topic = ''] = rest;
+  if (word === 'help' && commandNames().includes(topic)) return runProgram([loadCommand(topic)], [...rest, '--help']);
   if (word === 'help' || leading.some((flag) => flag === '--help' || flag === '-h')) {
-    const args = word === 'help' && rest.length > 0 ? [...rest, '--help'] : ['--help'];
-    return runProgram(commandNames().map(loadCommand), args, rootCommand());
+    return runProgram(await outlineCommands(), ['--help'], rootCommand());
   }
   if (word === '') return runProgram([], leading, rootCommand().action(showHome));
 

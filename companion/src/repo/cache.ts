@@ -1,8 +1,7 @@
 // Caches take no lock. Each file is replaced in one step and carries the key that it was built for,
 // so a reader sees a whole answer to its own question or none, and a lost race only costs a rebuild.
-import { statSync } from 'node:fs';
 import { join } from 'node:path';
-import { pluginPath } from '../config/plugin-root.ts';
+import { buildStamp } from '../config/plugin-root.ts';
 import { writeCache as replaceFile } from '../files/cache.ts';
 import { readJsonIfSound } from '../files/read.ts';
 import type { Checkout } from '../git/checkout.ts';
@@ -39,6 +38,5 @@ export function replaceCacheFile(path: string, content: string | Uint8Array): vo
 
 /** What another version of yah worked out may be wrong or have another shape. */
 function withBuild(key: string): string {
-  // The bundles in this folder are named by their content, so every new build changes it.
-  return `${statSync(pluginPath('dist', 'cli'), { throwIfNoEntry: false })?.ctimeMs} ${key}`;
+  return `${buildStamp()} ${key}`;
 }

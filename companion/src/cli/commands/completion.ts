@@ -8,6 +8,7 @@ import { Refusal } from '../../refusal.ts';
 import { listProjects } from '../../where/projects.ts';
 import { commandNames, loadCommand } from '../catalogue.ts';
 import { type CommonOptions, command } from '../command.ts';
+import { outlineCommands } from '../outline.ts';
 import { print } from '../output.ts';
 import { rootCommand } from '../root.ts';
 
@@ -27,11 +28,10 @@ export default command('completion', "Print a shell's completion script.", 'eval
 const asLine = ({ word, about = '' }: Candidate) => [word, about].map(plainLine).join('\t');
 
 async function candidates(words: string[], cwd: string): Promise<Candidate[]> {
-  // Loading a command is most of the wait, so only those that could be meant are loaded.
   const typed = commandNames().filter((name) => words.slice(0, -1).includes(name));
-  const names = typed.length > 0 ? typed : commandNames().filter((name) => name.startsWith(words.at(-1)?.trim() ?? ''));
+  const commands = await (typed.length > 0 ? Promise.all(typed.map(loadCommand)) : outlineCommands());
   const root = rootCommand().enablePositionalOptions().helpCommand(true);
-  for (const each of await Promise.all(names.map(loadCommand))) root.addCommand(each);
+  for (const each of commands) root.addCommand(each);
   return suggest(root, words, async (command, name) => {
     if (name === 'project') return listProjects().map(({ name, path }) => ({ word: name, about: path }));
     if (name === 'shell') return SHELLS.map((word) => ({ word }));

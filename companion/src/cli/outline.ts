@@ -1,0 +1,25 @@
+// Loading every command takes ten times as long as starting Node, and a list needs only their summaries.
+import { Command } from 'commander';
+import { dataPath } from '../config/data-folder.ts';
+import { buildStamp } from '../config/plugin-root.ts';
+import { writeCache } from '../files/cache.ts';
+import { asRecord, asText, type JsonObject } from '../files/json.ts';
+import { readJsonIfSound } from '../files/read.ts';
+import { quietly } from '../quietly.ts';
+import { commandNames, loadCommand } from './catalogue.ts';
+
+/** Every command by its name and summary alone, which are read from the definitions once for each build. */
+export async function outlineCommands(): Promise<Command[]> {
+  const summaries = await readSummaries();
+  return commandNames().map((name) => new Command(name).description(asText(summaries[name]) ?? ''));
+}
+
+async function readSummaries(): Promise<JsonObject> {
+  const file = dataPath('cache', 'commands.json');
+  const cached = asRecord(asRecord(readJsonIfSound(file))?.[buildStamp()]);
+  if (cached) return cached;
+  const commands = await Promise.all(commandNames().map(loadCommand));
+  const summaries = Object.fromEntries(commands.map((command) => [command.name(), command.description()]));
+  quietly(() => writeCache(file, { [buildStamp()]: summaries }));
+  return summaries;
+}
