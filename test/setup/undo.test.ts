@@ -1,10 +1,10 @@
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { applySetup, applyUndo } from '../../companion/src/setup/apply.ts';
 import { marked, readBlock, withBlock } from '../../companion/src/setup/block-text.ts';
-import { readRecord } from '../../companion/src/setup/record.ts';
+import { readRecord, recordPath } from '../../companion/src/setup/record.ts';
 import { readSetting, spell, withSetting } from '../../companion/src/setup/settings-text.ts';
 import { draftUndo } from '../../companion/src/setup/undo.ts';
 import { draftSetup } from '../../companion/src/setup/wishes.ts';
@@ -81,6 +81,13 @@ test("another tool's script with the same name is the user's, and is kept", asyn
   save(line('node ~/hud/plugin/dist/statusline.cjs'));
   await setup();
   expect(config().statusline_command).toBe('node ~/hud/plugin/dist/statusline.cjs');
+});
+
+test("with the record lost, uninstalling says that yah's statusline is still there", async () => {
+  const { setup, uninstall } = inProcess();
+  await setup();
+  rmSync(recordPath());
+  expect(await uninstall()).toMatch(/Remove it by hand/);
 });
 
 test("another marketplace keeps the object that setup made for yah's", async () => {

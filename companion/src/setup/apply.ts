@@ -14,6 +14,7 @@ import { draftSetup, needsLocators, type Wishes } from './wishes.ts';
 
 /** Makes the changes that were shown, and answers where the settings were backed up. */
 export async function applySetup(wishes: Wishes, shown: Draft): Promise<string | undefined> {
+  for (const { path } of shown.changedFiles()) requireWritable(path);
   if (needsLocators(wishes)) installLocators();
   if (shown.changes.length === 0) return undefined;
   if (!existsSync(recordPath())) writeRecord({ changes: [] });
@@ -32,6 +33,7 @@ export async function applySetup(wishes: Wishes, shown: Draft): Promise<string |
 
 export async function applyUndo(shown: Draft): Promise<void> {
   if (!existsSync(recordPath())) return;
+  for (const { path } of shown.changedFiles()) requireWritable(path);
   await withLock(recordPath(), () => {
     save(checked(draftUndo(readRecord().changes), shown));
     rmSync(recordPath());
@@ -43,7 +45,6 @@ function checked(fresh: Draft, shown: Draft): Draft {
   if (!isDeepStrictEqual(fresh.changes, shown.changes)) {
     throw new Refusal('The files changed while you were deciding. Nothing was written. Run yah setup again.');
   }
-  for (const { path } of fresh.changedFiles()) requireWritable(path);
   return fresh;
 }
 

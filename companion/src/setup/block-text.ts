@@ -2,7 +2,7 @@
 import { newlineOf } from '../../../action/src/map/markers.ts';
 import { Refusal } from '../refusal.ts';
 
-export const MARKERS = {
+const MARKERS = {
   launcher: ['# >>> you-are-here >>>', '# <<< you-are-here <<<'],
   rules: ['<!-- yah:rules -->', '<!-- /yah:rules -->'],
 } as const;

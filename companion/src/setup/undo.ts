@@ -1,8 +1,11 @@
 import { isDeepStrictEqual } from 'node:util';
 import { asRecord, parseJson } from '../files/json.ts';
+import { quietly } from '../quietly.ts';
+import { settingsPath } from './claude-files.ts';
 import { nameOf } from './describe.ts';
 import { Draft } from './draft.ts';
 import type { Change } from './record.ts';
+import { callsOwnStatusline, savedStatusline } from './statusline.ts';
 
 /** Takes back each recorded change, newest first, unless the user has edited that part since. */
 export function draftUndo(recorded: Change[]): Draft {
@@ -17,6 +20,10 @@ export function draftUndo(recorded: Change[]): Draft {
     }
     settled.push(change);
     if (change.blank !== undefined && present !== undefined) draft.restoreBlank(change.file, change.blank);
+  }
+  const statusline = draft.notes.length === 0 && quietly(() => savedStatusline(draft));
+  if (statusline && callsOwnStatusline(statusline)) {
+    draft.notes.push(`No record says that setup put yah's statusline in ${settingsPath()}. Remove it by hand.`);
   }
   return draft;
 }
