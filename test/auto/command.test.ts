@@ -16,6 +16,15 @@ test('with nothing to continue it asks the aim once, then offers the follow-ups'
   expect(await auto()).toMatch(/^STEP pick: .*\nSTATE\.md:\d+ Add refunds$/s);
 });
 
+test('a vague phase holds the run until it is settled, and an unreadable plan until it is mended', async () => {
+  const repo = await sandboxForTest().repo({ 'STATE.md': '## Plan: Shop\n- [ ] P1 Better cart\n' });
+  expect((await repo.yah(['auto', '--hand-over'])).stdout).toMatch(/^STEP settle: no done-when for P1\n/);
+  await repo.yah(['plan', 'done-when', '--phase', 'P1'], { input: 'An empty cart costs nothing.' });
+  expect((await repo.yah(['auto'])).stdout).toMatch(/^STEP run: /);
+  repo.write({ 'STATE.md': '<<<<<<< HEAD\n## Plan: Shop\n- [ ] P1 Better cart\n' });
+  expect((await repo.yah(['auto', '--hand-over'])).stdout).toMatch(/^STEP repair: .*merge conflict/);
+});
+
 test('the hand-over starts a detached run of the plan, but not over uncommitted work', async () => {
   const { repo, run, phases } = await scene({ github: false });
   onTestFinished(async () => void (await run('--stop')));
@@ -58,4 +67,15 @@ test('yah switch stacks a phase on the one below, and carries no uncommitted wor
   expect(stdout).toMatch(/on shop\/p2, which builds on shop\/p1.*DONE WHEN it exists.*Cents, not floats.*# A fix/s);
   expect(await repo.git('rev-parse', 'HEAD')).toBe(first);
   expect((await repo.yah(['switch', 'P9'])).stderr).toContain('has no P9');
+});
+
+test('yah switch starts a phase from the trunk once the one below has merged, and refuses the merged one', async () => {
+  const state = '## Plan: Shop\n- [x] P1 Part 1 | branch shop/p1 | PR #1\n- [ ] P2 Part 2 | branch shop/p2\n';
+  const { repo, github } = await scene({ state, github: { workflows: false } });
+  github.commit('shop/p1', { 'one.js': '' }, { from: 'main' });
+  github.merge(github.open({ head: 'shop/p1' }), 'squash');
+  expect((await repo.yah(['switch', 'P1'])).stderr).toContain('P1 has merged');
+  expect((await repo.yah(['switch'])).stdout).toContain('on shop/p2, which builds on main.');
+  expect(await repo.git('rev-parse', 'HEAD')).toBe(github.tip('main'));
+  expect(await repo.yah(['switch'], { env: { GH_TOKEN: '' } })).toMatchObject({ exitCode: 0 });
 });

@@ -124,6 +124,10 @@ test("the daily loop's commands run as the skills spell them, with no permission
   const note = { tag: 'pay', glob: 'src/**', 'a PR, commit, URL or file:line': 'PR #12' };
   const sessions = {
     auto: [commandOf('auto', 0, () => HOSTILE)],
+    phases: ['check --strict', 'adopt'].map((step) => ({
+      tool: 'Bash',
+      input: { command: `yah plan ${step} 'docs/plans/checkout.md'` },
+    })),
     start: [{ tool: 'Bash', input: { command: 'yah switch' } }, commandOf('start', 0, () => `PaymentForm ${HOSTILE}`)],
     wrap: [
       commandOf('wrap', 0, (blank) => note[blank] ?? 'Wallets need a domain'),
@@ -132,12 +136,17 @@ test("the daily loop's commands run as the skills spell them, with no permission
   };
   const steps = Object.values(sessions).flatMap((calls) => [...calls, { text: 'Done.' }]);
   await modelForTest(sandbox, { steps });
-  const events = await converse(['/yah:auto', '/yah:start', '/yah:wrap'], { where: shop });
+  const events = await converse(
+    Object.keys(sessions).map((name) => `/yah:${name}`),
+    { where: shop },
+  );
 
   expect(events.flatMap((event) => event.permission_denials ?? [])).toEqual([]);
   const results = events.flatMap(({ type, message }) => (type === 'user' ? message.content : [])).map(textOf);
   expect(results.filter((text) => text.includes('tool_result'))).toEqual([
     expect.stringContaining('STEP task'),
+    expect.stringContaining('is sound'),
+    expect.stringContaining('P3 Emails'),
     expect.stringContaining('DONE WHEN a test card pays.'),
     expect.stringContaining('src/PaymentForm.tsx'),
     expect.stringContaining('Added docs/brain/wallets-need-a-domain.md'),

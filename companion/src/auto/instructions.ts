@@ -34,6 +34,9 @@ const INSTRUCTIONS: Record<StepName, string> = {
     'Run `yah run <number> --detach`, which fixes checks, reviews and conflicts. ' +
     'If the user wants it hands-on, fix it on its branch, and after /yah:wrap run `yah pr --ready` and `yah restack`.',
   merge: `Show \`yah where\`, and say what the pull request waits for. Never merge it. Then ask if there is a new task. ${NEW_TASK}`,
+  continue:
+    'Take it up with /yah:start. If it is done already, clear it (`yah plan next none`, or `yah plan tick` for a task) ' +
+    'and run `yah auto` again.',
   aim: 'Follow the guide below, then run `yah auto` again.',
   pick: `Follow the guide below. ${NEW_TASK}`,
   ask: `Ask what to build or fix. ${NEW_TASK}`,

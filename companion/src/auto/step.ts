@@ -30,6 +30,7 @@ export type StepName =
   | 'run'
   | 'fix-pull'
   | 'merge'
+  | 'continue'
   | 'aim'
   | 'pick'
   | 'ask'
@@ -70,10 +71,12 @@ function withOpenPhase({ stack, run, wish, next, uncommitted }: Situation, phase
   return { name: 'run', reason: `${named} is open` };
 }
 
-function withNoPhase({ state, stack, branch, github, next }: Situation): Step {
+function withNoPhase({ state, stack, branch, github, next, run, wish }: Situation): Step {
   const pulls = [...stack.map(({ pull }) => pull), github?.pulls.find(({ head }) => head === branch)].filter(
     (pull): pull is CachedPull => pull?.state === 'open',
   );
+  if (pulls.length > 0 && wish === 'none' && run && hasFailed(run))
+    return { name: 'stopped', reason: describeRun(run) };
   const troubled = pulls.find(
     (pull) => pull.checks === 'fail' || pull.review === 'changes-requested' || pull.conflicts,
   );
@@ -82,8 +85,9 @@ function withNoPhase({ state, stack, branch, github, next }: Situation): Step {
   if (waiting) return { name: 'merge', reason: pullText(waiting) };
 
   // A finished plan's last NEXT is about work that is over.
-  const unfinished = (state.kind === 'no-plan' && next?.text) || state.doing[0]?.title;
-  if (unfinished) return { name: 'start', reason: unfinished };
+  const hasNext = state.kind === 'no-plan' && next && !/^(none|nothing)\W*$/i.test(next.text);
+  const unfinished = hasNext ? next.text : state.doing[0]?.title;
+  if (unfinished) return { name: 'continue', reason: unfinished };
   if (state.aim === undefined) return { name: 'aim', reason: 'there is nothing to continue, and no AIM' };
   if (candidates(state).length > 0) return { name: 'pick', reason: 'there is nothing to continue' };
   return { name: 'ask', reason: 'there is no plan, NEXT or follow-up' };
@@ -94,7 +98,7 @@ export const candidates = ({ followUps }: Situation['state']) =>
 
 export const pauses = (options?: RunOptions) => options?.mode === 'supervised' || options?.mode === 'semi-auto';
 
+const hasFailed = ({ exit }: RunStatus) => exit !== EXIT.done && exit !== EXIT.merged;
+
 /** It failed, or it stopped where the user wanted to look. */
-function needsALook({ exit, options }: RunStatus): boolean {
-  return (exit !== EXIT.done && exit !== EXIT.merged) || pauses(options) || options?.until !== undefined;
-}
+const needsALook = (run: RunStatus) => hasFailed(run) || pauses(run.options) || run.options?.until !== undefined;

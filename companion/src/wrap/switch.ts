@@ -1,10 +1,12 @@
 // Taking up a phase by hand: its branch is checked out, from the base that a run would give it.
 
 import { type Checkout, currentBranch } from '../git/checkout.ts';
+import { findTrunk } from '../git/trunk.ts';
 import { longLivedBranches } from '../guard/protected.ts';
 import { isDoneWhen } from '../plan/check.ts';
 import { readPlanFile } from '../plan/plan-file.ts';
-import { findPhase, nextFor } from '../plan/state.ts';
+import { resolveStack, type StackedPhase } from '../plan/stack.ts';
+import { findPhase, nextFor, type Plan } from '../plan/state.ts';
 import { editState, readState } from '../plan/store.ts';
 import { Refusal } from '../refusal.ts';
 import { readProgress } from '../run/progress.ts';
@@ -21,24 +23,14 @@ export async function switchToPhase(checkout: Checkout, label?: string) {
   const wanted = label ? findPhase(plan, label) : state.current;
   if (!plan || !wanted) throw new Refusal(`${state.name} has no ${label ?? 'open phase'}. See \`yah plan show\`.`);
 
-  const project = await openProject(checkout);
-  const stack = stackOfPlan(project, plan);
-  const phase = stack.phases.find((each) => each.label === wanted.label) as (typeof stack.phases)[number];
+  const phases = resolveStack(plan, (await findTrunk(checkout))?.name ?? 'the trunk');
+  const phase = phases.find((each) => each.label === wanted.label) as StackedPhase;
   if ((await longLivedBranches(checkout)).includes(phase.branch)) {
     throw new Refusal(`${phase.label}'s branch ${phase.branch} is long-lived. Give it a branch of its own.`);
   }
   const planFile = readPlanFile(checkout, plan);
-  let { base } = phase;
-  // Whoever is on the branch already needs no network.
-  if (currentBranch(checkout) !== phase.branch) {
-    await requireCommitted(checkout);
-    const view = (await readStack(project, stack)).find((each) => each.phase.label === phase.label);
-    if (!view || view.pull?.state === 'merged') {
-      throw new Refusal(`${phase.label} has merged, so work on ${phase.branch} would go nowhere. Start a new phase.`);
-    }
-    await switchTo(checkout, view);
-    base = view.base;
-  }
+  // Whoever is on the branch already needs no network and no token.
+  const base = currentBranch(checkout) === phase.branch ? phase.base : await checkOut(checkout, plan, phase);
   if (wanted === state.current && wanted.status === 'open') {
     await editState(checkout, { set: 'status', phase: phase.label, plan: plan.title, to: 'doing' });
   }
@@ -53,4 +45,16 @@ export async function switchToPhase(checkout: Checkout, label?: string) {
     next: nextFor(state, wanted)?.text,
     decisions: planFile?.decisions,
   };
+}
+
+/** Answers with the branch that it stands on now, which is lower than the plan's once its parent has merged. */
+async function checkOut(checkout: Checkout, plan: Plan, { label, branch }: StackedPhase): Promise<string> {
+  await requireCommitted(checkout);
+  const project = await openProject(checkout);
+  const view = (await readStack(project, stackOfPlan(project, plan))).find(({ phase }) => phase.label === label);
+  if (!view || view.pull?.state === 'merged') {
+    throw new Refusal(`${label} has merged, so work on ${branch} would go nowhere. Start a new phase.`);
+  }
+  await switchTo(checkout, view);
+  return view.base;
 }

@@ -2,9 +2,12 @@ import { plainLine } from '../../../../action/src/map/escape.ts';
 import { instructionsFor } from '../../auto/instructions.ts';
 import { chooseStep, pauses, type Situation } from '../../auto/step.ts';
 import { type Checkout, requireCheckout } from '../../git/checkout.ts';
+import { firstStated } from '../../kinds/done-when.ts';
 import { Refusal } from '../../refusal.ts';
 import type { RunOptions } from '../../run/options.ts';
+import { readProgress } from '../../run/progress.ts';
 import { readWhereNow } from '../../where/read-full.ts';
+import type { PhaseView, Where } from '../../where/where.ts';
 import { uncommittedWork } from '../../wrap/desk.ts';
 import { type CommonOptions, reportingCommand } from '../command.ts';
 import { textFrom } from '../input.ts';
@@ -24,7 +27,7 @@ export default reportingCommand('auto', 'Name the step that the project needs ne
       readWhereNow(checkout, options.gh && (wish === 'none' || wish === 'here')),
       uncommittedWork(checkout),
     ]);
-    const step = chooseStep({ ...where, uncommitted, wish });
+    const step = chooseStep({ ...where, ...withSettled(checkout, where), uncommitted, wish });
     const instructions =
       options.handOver && step.name === 'run'
         ? await startRun(checkout, where.run?.options)
@@ -36,6 +39,15 @@ export default reportingCommand('auto', 'Name the step that the project needs ne
 function wishOf(words: string): Situation['wish'] {
   if (words === '') return 'none';
   return /^here\W*$/i.test(words) ? 'here' : 'task';
+}
+
+/** The phases, with any done-when that `yah plan done-when` gave where the plan file has none. */
+function withSettled(checkout: Checkout, { state, stack, phase }: Where): Pick<Where, 'stack' | 'phase'> {
+  const settle = (each: PhaseView) => ({
+    ...each,
+    doneWhen: firstStated(each.doneWhen, readProgress(checkout, state.plan?.title, each).doneWhen),
+  });
+  return { stack: stack.map(settle), phase: phase && settle(phase) };
 }
 
 /** Someone who asked the last run to pause for them is not left out of this one. */
