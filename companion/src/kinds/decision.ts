@@ -1,7 +1,9 @@
 // A spike's decision: a brain note on its branch, whose first line opens with go, no-go, pivot or more-info.
+
 import { posix } from 'node:path';
 import { clip } from '../../../action/src/map/escape.ts';
 import { type Note, parseNote } from '../brain/note.ts';
+import { SOURCE_FORMS } from '../brain/rot.ts';
 import { decodeText } from '../files/text.ts';
 import { gitRecords } from '../git/direct.ts';
 import type { StackedPhase } from '../plan/stack.ts';
@@ -45,7 +47,7 @@ export function hasDecided(decisions: Decision[]): Ruling {
   const [first] = decisions;
   if (!first) {
     return refuse(
-      'It has no decision. Commit a brain note, with a source, whose first line is `go: <why>`, `no-go: <why>`, `pivot: <to what>` or `more-info: <what is missing>`. `yah guide spike` shows how.',
+      `It has no decision. Commit a brain note whose first line is "go: <why>", "no-go: <why>", "pivot: <to what>" or "more-info: <what is missing>". A pending note does not count, so give it a source: ${SOURCE_FORMS}.`,
     );
   }
   if (decisions.every(({ outcome }) => outcome === first.outcome)) return pass(first.note.summary);

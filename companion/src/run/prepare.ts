@@ -3,13 +3,14 @@ import which from 'which';
 import { configPath, loadConfig } from '../config/config.ts';
 import type { Checkout } from '../git/checkout.ts';
 import { reviewState } from '../plan/review.ts';
-import { describeDoubt, type Plan } from '../plan/state.ts';
+import { describeDoubt } from '../plan/state.ts';
 import { readState } from '../plan/store.ts';
 import { messageOf } from '../refusal.ts';
 import { openProject } from '../stack/project.ts';
 import type { Setting, Survey } from './context.ts';
 import { Meter } from './meter.ts';
 import type { RunOptions } from './options.ts';
+import { planKey } from './records/spend.ts';
 import { resolveScope } from './scope.ts';
 import { refused } from './stop.ts';
 import { takeSurvey } from './survey.ts';
@@ -39,9 +40,4 @@ export async function prepare(
     signal?.throwIfAborted();
     throw refused(messageOf(error));
   }
-}
-
-/** Names a plan in the books. */
-function planKey({ mainRoot }: Checkout, { file, title }: Plan): string {
-  return `${mainRoot}: ${file ?? title}`;
 }

@@ -1,4 +1,5 @@
 // What a run knows of a phase besides git, GitHub and the plan. Every verdict here names the commit it is about.
+import { rmSync } from 'node:fs';
 import { writeCache } from '../files/cache.ts';
 import { readJsonIfSound } from '../files/read.ts';
 import { type Checkout, repoData } from '../git/checkout.ts';
@@ -61,6 +62,10 @@ const pathOf = (checkout: Checkout, { branch }: StackedPhase) =>
 export function readProgress(checkout: Checkout, plan: string | undefined, phase: StackedPhase): Progress {
   const saved = readJsonIfSound(pathOf(checkout, phase)) as Progress | undefined;
   return saved && saved.plan === plan ? saved : { plan };
+}
+
+export function forgetProgress(checkout: Checkout, phase: StackedPhase): void {
+  rmSync(pathOf(checkout, phase), { force: true });
 }
 
 export function updateProgress(

@@ -34,7 +34,7 @@ const BAR_WIDTH = 20;
 const USUAL_PHASE: Spend = { usd: 7, hours: 0.6 };
 
 const dateOf = (time: number) => localTime(time).slice(0, 10);
-const isReview = ({ kind }: SessionEntry) => kind === 'critique' || kind === 'judge';
+export const isReview = ({ kind }: SessionEntry) => kind === 'critique' || kind === 'judge';
 
 export function spendReport(all: SpendEntry[], usage: WeekReading[], days: number, now = Date.now()): SpendReport {
   const first = new Date(now);
@@ -126,11 +126,11 @@ function listed(tally: Record<string, number>, separator: string): string {
     .join(', ');
 }
 
-function counts(names: string[]): Record<string, number> {
+export function counts(names: string[]): Record<string, number> {
   return Object.fromEntries([...groups(names, (name) => name)].map(([name, all]) => [name, all.length]));
 }
 
-function groups<T>(items: T[], keyOf: (item: T) => string): Map<string, T[]> {
+export function groups<T>(items: T[], keyOf: (item: T) => string): Map<string, T[]> {
   const grouped = new Map<string, T[]>();
   for (const item of items) {
     const key = keyOf(item);

@@ -6,6 +6,8 @@ import { costOnRecord } from '../../agents/cost.ts';
 import { dataPath } from '../../config/data-folder.ts';
 import { parseJson } from '../../files/json.ts';
 import { readIfPresent } from '../../files/read.ts';
+import type { Checkout } from '../../git/checkout.ts';
+import type { Plan } from '../../plan/state.ts';
 import { appendLine } from './log.ts';
 
 const common = { id: z.string(), at: z.number(), project: z.string(), plan: z.string().optional() };
@@ -66,6 +68,11 @@ export const sessionsIn = (entries: SpendEntry[]) => entries.filter((entry) => e
 export const runsIn = (entries: SpendEntry[]) => entries.filter((entry) => entry.type === 'run');
 export const sum = (values: (number | undefined)[]) => values.reduce((total: number, value) => total + (value ?? 0), 0);
 export const dollars = (usd: number) => `$${usd.toFixed(2)}`;
+
+/** Names a plan in the books. */
+export function planKey({ mainRoot }: Checkout, { file, title }: Pick<Plan, 'file' | 'title'>): string {
+  return `${mainRoot}: ${file ?? title}`;
+}
 
 export function planSpend(plan: string): Spend {
   const entries = readSpend(plan).filter((entry) => entry.plan === plan);

@@ -1,4 +1,5 @@
 // One run at a time in a repository, since all its working trees share one plan and one set of branches.
+
 import { spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { rmSync, statSync, utimesSync } from 'node:fs';
@@ -11,6 +12,7 @@ import { readJsonIfSound } from '../../files/read.ts';
 import { type Checkout, repoData } from '../../git/checkout.ts';
 import { listWorktrees } from '../../git/worktrees.ts';
 import { removeReviewCopies } from '../../judge/review-copy.ts';
+import { removeAbandonedCopies } from '../../kinds/trial-copy.ts';
 import { settleSpend } from '../records/spend.ts';
 import { refused } from '../stop.ts';
 import { recordLeftovers } from './leftovers.ts';
@@ -84,6 +86,7 @@ export async function recover(checkout: Checkout, id: string, lastSeen: number):
   if (readClaim(checkout)?.id !== id) return;
   const until = hadAgents || hadCommands ? Date.now() : lastSeen;
   await removeReviewCopies(checkout);
+  await removeAbandonedCopies();
   for (const worktree of await listWorktrees(checkout)) await recordLeftovers(worktree, until + 1);
   await settleSpend(id, until);
   rmSync(claimPath(checkout), { force: true });

@@ -1,0 +1,79 @@
+// Gathers what the board shows. It only reads, and whatever it cannot read leaves a note.
+import { setTimeout as sleep } from 'node:timers/promises';
+import { readConfig } from '../config/config.ts';
+import type { Checkout } from '../git/checkout.ts';
+import { readPlanFile } from '../plan/plan-file.ts';
+import { describeDoubt } from '../plan/state.ts';
+import { quietly } from '../quietly.ts';
+import { messageOf } from '../refusal.ts';
+import { planKey, planSpend, readSpend, sessionsIn } from '../run/records/spend.ts';
+import { describeRun } from '../run/status.ts';
+import { localTime } from '../usage/log.ts';
+import type { PullCache } from '../where/pull-cache.ts';
+import { readWhereNow } from '../where/read-full.ts';
+import { withDistances } from '../where/where.ts';
+import { type Board, columnsFor, type Standing } from './board.ts';
+
+const GATES_PATIENCE_MS = 15_000;
+const NO_GATES: Standing = { held: [], mergeable: [] };
+
+export async function readBoard(checkout: Checkout, { offline = false } = {}): Promise<Board> {
+  const near = await readWhereNow(checkout, !offline);
+  const { state, github, run } = near;
+  const notes = [
+    ...(run ? [`Run: ${describeRun(run)}`] : []),
+    ...state.doubts.filter(({ blocksRun }) => blocksRun).map((doubt) => describeDoubt(state, doubt)),
+    ...(state.kind === 'no-plan' ? [`${state.name} has no plan. Add one with yah plan adopt <file>.`] : []),
+    ...(github && (offline || github.problem) ? [staleness(github, offline)] : []),
+  ];
+  const hasGates = !offline && !github?.problem && github?.pulls.some((pull) => pull.state === 'open');
+  const unread = (error: unknown) => {
+    notes.push(`The gates could not be read: ${messageOf(error)}`);
+    return NO_GATES;
+  };
+  const [{ stack, branch, project }, standing] = await Promise.all([
+    withDistances(checkout, near),
+    hasGates ? Promise.race([readStanding(checkout, notes), impatience()]).catch(unread) : NO_GATES,
+  ]);
+  const key = state.plan && planKey(checkout, state.plan);
+  const sessions = key ? sessionsIn(readSpend(key)).filter(({ plan }) => plan === key) : [];
+  const bet = quietly(() => readPlanFile(checkout, state.plan))?.bet;
+  return {
+    project,
+    plan: state.plan?.title,
+    columns: columnsFor({ ...standing, state, stack, branch, sessions, pulls: github?.pulls ?? [] }),
+    spend: {
+      ...(key ? planSpend(key) : { usd: 0, hours: 0 }),
+      appetite: bet && { dollars: bet.dollars, hours: bet.hours },
+    },
+    notes,
+    at: Date.now(),
+  };
+}
+
+function staleness({ fetchedAt, problem }: PullCache, offline: boolean): string {
+  const age = fetchedAt
+    ? `pull requests are as of ${localTime(fetchedAt).slice(0, 16).replace('T', ' ')}`
+    : 'no pull request is known';
+  return `${offline ? 'GitHub was not asked' : `GitHub ${problem}`}: ${age}, and gates are left out.`;
+}
+
+/** By the rules of whoever would merge: the Action where it is installed, else a run of this user's. */
+async function readStanding(checkout: Checkout, notes: string[]): Promise<Standing> {
+  // Loaded here, so that a board with no GitHub does not pay for its client.
+  const [{ requireGitHub }, { isActionInstalled }, { reconcile }] = await Promise.all([
+    import('../github/connect.ts'),
+    import('../../../action/src/github/workflows.ts'),
+    import('../../../action/src/reconcile.ts'),
+  ]);
+  const github = await requireGitHub(checkout);
+  const user = (await isActionInstalled(github)) ? undefined : { autoMerge: readConfig().auto_merge };
+  const { held, merged, problems } = await reconcile(github, { dryRun: true, user });
+  notes.push(...problems);
+  return { held, mergeable: merged };
+}
+
+async function impatience(): Promise<never> {
+  await sleep(GATES_PATIENCE_MS, undefined, { ref: false });
+  throw new Error('GitHub took too long.');
+}

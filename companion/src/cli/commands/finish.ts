@@ -1,0 +1,73 @@
+import { confirm, select } from '@clack/prompts';
+import { Option } from 'commander';
+import { type Checkout, requireCheckout } from '../../git/checkout.ts';
+import { describeHoldings, discard, type Holdings, readHoldings } from '../../kinds/finish.ts';
+import { Refusal } from '../../refusal.ts';
+import { openProject } from '../../stack/project.ts';
+import { placeBranch, refuseDuringRun, requireCommitted, requireWorkBranch } from '../../wrap/desk.ts';
+import { describeSubmitted, submit } from '../../wrap/submit.ts';
+import { type CommonOptions, reportingCommand } from '../command.ts';
+import { asLines, notify, printLines, report } from '../output.ts';
+import { answer, canAsk } from '../prompts.ts';
+
+const CHOICES = {
+  pr: 'verify it, close its phase and open its pull request',
+  keep: 'leave it as it is',
+  discard: 'delete the local branch and its uncommitted work, with a way back',
+};
+type Choice = keyof typeof CHOICES;
+type Options = CommonOptions & Partial<Record<Choice | 'yes', boolean>>;
+const NAMES = Object.keys(CHOICES) as Choice[];
+
+const finish = reportingCommand(
+  'finish',
+  'Finish this branch: open its pull request, keep it, or discard it.',
+  'yah finish --discard',
+);
+for (const name of NAMES) {
+  finish.addOption(new Option(`--${name}`, CHOICES[name]).conflicts(NAMES.filter((other) => other !== name)));
+}
+
+export default finish.option('-y, --yes', 'with --discard: do not ask').action(async (options: Options) => {
+  const checkout = requireCheckout(options.cwd);
+  await refuseDuringRun(checkout, 'finishing a branch');
+  const holdings = await readHoldings(checkout, await requireWorkBranch(checkout));
+  const given = NAMES.find((name) => options[name]);
+  if (!options.json && given !== 'pr') printLines(describeHoldings(holdings));
+  const choice = given ?? (canAsk(options) ? await choose() : undefined);
+  if (choice === 'pr') return openPull(checkout, holdings, options);
+  if (choice === 'discard') return discardIfSure(checkout, holdings, options);
+  const offer = NAMES.map((name) => `yah finish --${name.padEnd(8)} ${CHOICES[name]}`);
+  report(options, { ...holdings, choice }, () => asLines(choice ? [`Kept ${holdings.branch}.`] : offer));
+});
+
+async function choose(): Promise<Choice> {
+  const options = NAMES.map((value) => ({ value, hint: CHOICES[value] }));
+  return answer<Choice>(await select({ message: 'What becomes of it?', options, initialValue: 'keep' as Choice }));
+}
+
+async function openPull(checkout: Checkout, { branch }: Holdings, options: Options): Promise<void> {
+  await requireCommitted(checkout);
+  const project = await openProject(checkout);
+  const submission = { ready: true, from: checkout, onProgress: notify };
+  const submitted = await submit(project, await placeBranch(project, branch), submission);
+  report(options, { branch, choice: 'pr', ...submitted }, () => asLines(describeSubmitted(submitted)));
+}
+
+async function discardIfSure(checkout: Checkout, holdings: Holdings, options: Options): Promise<void> {
+  const { branch, base, phase } = holdings;
+  const message = `Discard ${branch}?`;
+  const isSure = options.yes || (canAsk(options) && answer(await confirm({ message, initialValue: false })));
+  if (!isSure) {
+    report(options, holdings, () => '');
+    throw new Refusal(`Nothing was discarded. To discard ${branch}, run \`yah finish --discard --yes\`.`);
+  }
+  const discarded = await discard(checkout, holdings);
+  report(options, { ...holdings, choice: 'discard', ...discarded }, () =>
+    asLines([
+      `Discarded ${branch}. You are on ${base}.`,
+      discarded.reopened && `${phase?.label} is open again, so a run would build it. Revise the plan to drop it.`,
+      `To bring it back: ${discarded.undo}`,
+    ]),
+  );
+}
