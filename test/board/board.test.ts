@@ -20,7 +20,7 @@ test('each card is in the column that says what it waits for', () => {
 
 test('at any width no line is too long, nothing is cut, and a title cannot steer the terminal', () => {
   const board = sampleBoard(`払い戻し ${'x'.repeat(70)} ${HOSTILE}`);
-  const letters = (text: string) => [...text.replace(/[\s│─]/g, '')].sort().join('');
+  const letters = (text: string) => [...text.replace(/[\s|-]/g, '')].sort().join('');
   const whole = letters(boardAsText(board, { width: 80, colour: false }));
   for (let width = 2; width < 320; width += 3) {
     const text = boardAsText(board, { width, colour: false });
@@ -30,7 +30,7 @@ test('at any width no line is too long, nothing is cut, and a title cannot steer
   }
   const coloured = boardAsText(board, { width: 140, colour: true });
   expect(coloured).toContain('\x1b[31m! checks:');
-  expect(stripVTControlCharacters(coloured)).toMatch(/Planned \(1\) +│ Building \(1\) +│ Needs you/);
+  expect(stripVTControlCharacters(coloured)).toMatch(/Planned \(1\) +\| Building \(1\) +\| Needs you/);
 });
 
 test('the board shows spend with no GitHub, gates with it, and the last answer when it is down', async () => {

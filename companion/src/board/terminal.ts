@@ -10,7 +10,7 @@ interface Line {
 
 const NARROWEST_COLUMN = 22;
 const WIDEST_COLUMN = 60;
-const GAP = ' │ ';
+const GAP = ' | ';
 const STYLES = { good: 32, waiting: 33, bad: 31, plain: 2, strong: 1 };
 /** So that a tone does not rest on colour alone. */
 const MARKS = { good: '+ ', waiting: '~ ', bad: '! ', plain: '' };
@@ -23,7 +23,7 @@ export function boardAsText(board: Board, { width, colour }: { width: number; co
   const share = shown ? Math.min(WIDEST_COLUMN, shareOf(shown.length)) : width;
   const columns = (shown ?? filled).map(({ name, cards }): Line[] => [
     ...wrapped({ text: `${name} (${cards.length})`, style: 'strong' }, share),
-    { text: '─'.repeat(Math.min(share, WIDEST_COLUMN)) },
+    { text: '-'.repeat(Math.min(share, WIDEST_COLUMN)) },
     ...cards.flatMap((card) => [...linesOf(card).flatMap((line) => wrapped(line, share)), { text: '' }]),
   ]);
   const row = (index: number) =>
