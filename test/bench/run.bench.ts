@@ -3,9 +3,10 @@ import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { startGitHub } from '../rig/github/github.ts';
 import { startModel } from '../rig/model.ts';
+import { projectPath } from '../rig/project.ts';
 import { createSandbox } from '../rig/sandbox.ts';
 import { finish, scriptSessions } from '../rig/slices.ts';
-import { median } from './measure.ts';
+import { median, peakOf } from './measure.ts';
 
 const MODEL_DELAY_MS = 10_000;
 const INIT = {
@@ -31,8 +32,8 @@ async function inProject({ phases = 1, fields = '', config = {} }, measure) {
     sandbox.data.write({ 'config.json': JSON.stringify(config) });
     await github.adopt(repo);
     Object.assign(sandbox.env, github.env);
-    const run = async (exit: number, args: string[], options = {}) => {
-      const { exitCode, all } = await repo.yah(['run', ...args], options);
+    const run = async (exit: number, args: string[]) => {
+      const { exitCode, all } = await repo.yah(['run', ...args]);
       if (exitCode !== exit) throw new Error(all);
     };
     return await measure({ sandbox, github, run });
@@ -67,20 +68,17 @@ const secondsBetweenSlices = (phases: number) =>
     return median(times.flatMap((time, index) => (index > 0 && index % 2 === 0 ? time - times[index - 1] : []))) / 1000;
   });
 
-const peakMemoryOn = (megabytes: number) =>
-  inProject({}, async ({ sandbox, run }) => {
-    const content = [{ type: 'tool_result', tool_use_id: 'a', content: 'a line of output\n'.repeat(600) }];
-    const line = `${JSON.stringify({ type: 'user', message: { content } })}\n`;
-    const [stream, probe, peak] = ['stream.jsonl', 'probe.cjs', 'peak'].map((name) => join(sandbox.root, name));
-    writeFileSync(stream, line.repeat((megabytes * 2 ** 20) / line.length));
-    writeFileSync(
-      probe,
-      `process.on('exit', () => require('fs').writeFileSync(${JSON.stringify(peak)}, String(process.resourceUsage().maxRSS)));`,
-    );
-    instantClaude(sandbox, `cat '${stream}'`);
-    await run(4, ['P1', '--iterations', '1'], { env: { NODE_OPTIONS: `--require ${probe}` } });
-    return Number(readFileSync(peak, 'utf8')) / 1024;
-  });
+async function peakMemoryOn(sandbox, megabytes: number) {
+  const content = [{ type: 'tool_result', tool_use_id: 'a', content: 'a line of output\n'.repeat(600) }];
+  const line = `${JSON.stringify({ type: 'user', message: { content } })}\n`;
+  const stream = join(sandbox.root, 'stream.jsonl');
+  writeFileSync(stream, line.repeat((megabytes * 2 ** 20) / line.length));
+  instantClaude(sandbox, `cat '${stream}'`);
+  const repo = await sandbox.repo(undefined, `stream-${megabytes}`);
+  repo.write({ 'STATE.md': '## Plan: Shop\n- [ ] P1 Part\n' });
+  const args = [projectPath('plugin/dist/yah.mjs'), 'run', 'P1', '--iterations', '1'];
+  return median([1, 2, 3].map(() => peakOf(sandbox, { args, cwd: repo.path, exit: 4 })));
+}
 
 const secondsForFourPhases = (jobs: number) =>
   inProject({ phases: 4, fields: ' | base main', config: { auto_merge: true } }, async ({ sandbox, github, run }) => {
@@ -94,8 +92,8 @@ const secondsForFourPhases = (jobs: number) =>
     return (performance.now() - started) / 1000;
   });
 
-export default async function measure() {
-  const [small, large] = [await peakMemoryOn(10), await peakMemoryOn(100)];
+export default async function measure(sandbox) {
+  const [small, large] = [await peakMemoryOn(sandbox, 10), await peakMemoryOn(sandbox, 100)];
   const rows = [
     { name: 'Driver between two slices, 3 phases', value: await secondsBetweenSlices(3), unit: ' s', atMost: 1 },
     { name: 'Driver between two slices, 100 phases', value: await secondsBetweenSlices(100), unit: ' s', atMost: 1 },

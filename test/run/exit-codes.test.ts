@@ -71,6 +71,18 @@ test('3: a session that says phase-done while the tests fail closes nothing', as
   expect(github.branches()).toEqual(['main']);
 });
 
+test('a session cannot close a phase by its mark, and what the checks drop is not committed', async () => {
+  const script = ({ kind }) =>
+    kind === 'build'
+      ? [bash("touch broken; sed -i.bak 's/\\[.\\]/[x]/' STATE.md; rm STATE.md.bak"), result('phase-done')]
+      : [bash('echo a > a.js; yah wrap -m More --next On'), result('blocked no idea')];
+  const files = { '.github/yah.yml': 'commands: { test: touch report.xml; test ! -e broken }' };
+  const { run, phases, repo } = await scene({ script, files, phases: 2, github: false });
+  expect((await run('--plan')).exitCode).toBe(2);
+  expect(await phases()).toMatchObject([{ status: 'doing' }, { status: 'open' }]);
+  expect(await repo.git('diff', '--name-only', 'main')).toBe('a.js\nbroken');
+});
+
 test('3: a reworded NEXT is no progress, though committed work and a ticked sub-task are', async () => {
   const slices = [
     'echo a > a.js && yah wrap -m "Add a" --next one',

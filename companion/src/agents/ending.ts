@@ -44,7 +44,8 @@ export function endingOf(heard: Heard, exit: Exit, loginAdvice: string): Ending 
   if (last.terminal_reason !== 'api_error') return { kind: 'failed', reason: `The session ended in an error: ${said}` };
 
   const status = last.api_error_status;
-  if (heard.limit) return { kind: 'limited', ...heard.limit, reason: said };
+  // On extra usage the limit reads as rejected while requests go on being served.
+  if (heard.limit && status === 429) return { kind: 'limited', ...heard.limit, reason: said };
   if (heard.signedOut || status === 401 || status === 403) {
     return { kind: 'cannot-start', reason: `claude could not log in: ${said} ${loginAdvice}` };
   }

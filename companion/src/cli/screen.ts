@@ -28,7 +28,14 @@ export function interruption(): AbortSignal {
   const controller = new AbortController();
   const reasons = { SIGINT: 'interrupted by Ctrl-C', SIGHUP: 'its terminal closed', SIGTERM: 'ended by a signal' };
   for (const [signal, reason] of Object.entries(reasons)) {
-    process.on(signal, () => controller.abort(new Refusal(reason, EXIT.interrupted)));
+    // Node undoes nohup, so output that goes to a file is what shows that the terminal does not matter.
+    const matters = signal !== 'SIGHUP' || process.stdout.isTTY;
+    process.on(signal, () => {
+      if (!matters) return;
+      // Asked twice, it goes at once, and a run's watchdog does the rest.
+      if (controller.signal.aborted && signal === 'SIGINT') process.exit(EXIT.interrupted);
+      controller.abort(new Refusal(reason, EXIT.interrupted));
+    });
   }
   return controller.signal;
 }

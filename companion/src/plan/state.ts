@@ -129,6 +129,11 @@ export function nextFor(state: State, phase: Phase | undefined): Next | undefine
   return phase.next ?? (phase.status === 'doing' || phase === state.current ? state.next : undefined);
 }
 
+/** The plan with this title: the one that yah follows, where two share it. */
+export function planOf(state: State, title: string | undefined): Plan | undefined {
+  return [state.plan, ...state.plans].find((plan) => plan?.title === title);
+}
+
 /** `p2`, `2` and `P02` all name P2. */
 export function findPhase(plan: Plan | undefined, label: string): Phase | undefined {
   const wanted = `P${label.trim().replace(/^p?0*(?=\d)/i, '')}`.toLowerCase();

@@ -2,11 +2,12 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { GitHubError } from '../../../action/src/github/errors.ts';
 import { GitFailure } from '../git/git.ts';
 import { gatePhase } from '../kinds/in-run.ts';
-import { messageOf, Refusal } from '../refusal.ts';
+import { Refusal } from '../refusal.ts';
 import { plannedPhase, type Run, type Survey, type Turn } from './context.ts';
 import { jobsAllowed, outOfTime } from './decide/allowance.ts';
 import type { Step } from './decide/next-step.ts';
 import { schedule } from './decide/schedule.ts';
+import { stopFor } from './failure.ts';
 import { runHook } from './lifecycle.ts';
 import { askOnPull } from './steps/ask.ts';
 import { publishPhase } from './steps/publish.ts';
@@ -120,19 +121,19 @@ export class Floor {
   /** A phase that cannot go on does not hold up those that do not stand on it. */
   private async holdUp({ view, survey }: Turn, error: unknown): Promise<void> {
     const { run } = this;
-    if (error instanceof RunStop || !(error instanceof Refusal || error instanceof GitHubError)) throw error;
+    const { exit, reason } = stopFor(error);
+    if (error instanceof RunStop || exit === EXIT.broke) throw error;
     run.signal.throwIfAborted();
-    const exit = error instanceof Refusal && error.exitCode !== EXIT.broke ? error.exitCode : EXIT.needsYou;
     this.stuck.add(view.phase.label);
-    this.stops.push({ exit, reason: error.message });
+    this.stops.push({ exit, reason });
     if (!survey.policy.hooks.on_blocker || (exit !== EXIT.needsYou && exit !== EXIT.stalled)) return;
-    const env = { YAH_PHASE: view.phase.label, YAH_REASON: run.secrets.mask(error.message) };
+    const env = { YAH_PHASE: view.phase.label, YAH_REASON: run.secrets.mask(reason) };
     await runHook(run, survey.policy, 'on_blocker', await railed(run, survey, run.project.checkout, env));
   }
 
   private halt(error: unknown): void {
     this.halted = true;
-    this.stops.unshift({ exit: error instanceof RunStop ? error.exitCode : EXIT.broke, reason: messageOf(error) });
+    this.stops.unshift(stopFor(error));
   }
 }
 

@@ -14,6 +14,8 @@ export class Landing implements Merges {
   private readonly mergedBefore: Set<number>;
   private readonly mergedHere = new Set<number>();
   private readonly announced = new Set<string>();
+  /** What the driver's own last try at merging could not do. */
+  problems: string[] = [];
   private held: Held[] = [];
   private isAutoMergeOn = false;
   private reconciled = '';
@@ -101,6 +103,7 @@ export class Landing implements Merges {
     try {
       const report = await reconcile(github, dryRun ? { dryRun } : { user: { autoMerge: this.run.config.auto_merge } });
       this.held = report.held;
+      this.problems = !dryRun && this.isAutoMergeOn ? report.problems : [];
       for (const { number } of dryRun ? [] : report.merged) this.mergedHere.add(number);
       for (const problem of dryRun ? [] : report.problems) this.announce(problem);
       return report;

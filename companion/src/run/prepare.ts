@@ -2,6 +2,7 @@
 import which from 'which';
 import { configPath, loadConfig } from '../config/config.ts';
 import type { Checkout } from '../git/checkout.ts';
+import { gitLine } from '../git/direct.ts';
 import { reviewState } from '../plan/review.ts';
 import { describeDoubt } from '../plan/state.ts';
 import { readState } from '../plan/store.ts';
@@ -27,6 +28,9 @@ export async function prepare(
     if (problems.length > 0) throw new Error(`${configPath()}: ${problems.map(({ message }) => message).join('; ')}`);
     if (!which.sync('claude', { nothrow: true }))
       throw new Error('claude is not on PATH. Install Claude Code, and run again.');
+    if ((await gitLine(checkout.root, ['var', 'GIT_COMMITTER_IDENT'], { accept: [128] })) === '') {
+      throw new Error('git does not know who you are, so nothing could be committed. Set user.name and user.email.');
+    }
     const project = await openProject(checkout, signal);
     const scope = await resolveScope(project, await readState(checkout), options);
     const meter = new Meter(checkout, scope.plan && planKey(checkout, scope.plan));

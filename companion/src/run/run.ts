@@ -2,10 +2,11 @@
 import type { Checkout } from '../git/checkout.ts';
 import { beginLivePlan, endLivePlan } from '../plan/live.ts';
 import { readState } from '../plan/store.ts';
-import { messageOf, Refusal } from '../refusal.ts';
 import { readSecrets } from '../secrets/secrets.ts';
+import { readTips } from '../stack/project.ts';
 import type { Run, Survey } from './context.ts';
 import { drive } from './drive.ts';
+import { stopFor } from './failure.ts';
 import { runHook } from './lifecycle.ts';
 import { notifyOfStop } from './notify.ts';
 import type { RunOptions } from './options.ts';
@@ -33,7 +34,7 @@ export async function runToItsStop(checkout: Checkout, options: RunOptions, host
   try {
     let stop = await runOnePlan(checkout, options, claim.id, host);
     // Only this mode goes on to a plan that the first one had put aside.
-    while (options.mode === 'unattended' && !options.until && stop.exit === EXIT.done) {
+    while (options.mode === 'unattended' && options.plan && !options.until && stop.exit === EXIT.done) {
       const { kind, plan } = await readState(checkout);
       if (kind !== 'open' || plan?.title === stop.plan) break;
       stop = await runOnePlan(checkout, { ...options, target: undefined }, claim.id, { ...host, stem: undefined });
@@ -90,6 +91,7 @@ async function carryOut(run: Run, first: Survey, host: Host): Promise<Stop> {
     const before = `before ${dollars(meter.before.usd)} and ${meter.before.hours.toFixed(2)}h`;
     reporter.say(scope.plan ? `plan ${scope.plan.file ?? scope.plan.title} | ${before}` : `pull request ${scope.name}`);
     if (!meter.usage().week) reporter.say('pace unknown until a session reports it');
+    for (const note of await unpushedBases(run, first)) reporter.say(note);
     pruneRuns();
     host.onStarted?.();
     stop = await work(run, first);
@@ -138,6 +140,15 @@ async function atMoment(
     await runHook(run, survey.policy, moment, await railed(run, survey, run.project.checkout, env));
 }
 
-function stopFor(error: unknown): Stop {
-  return { exit: error instanceof Refusal ? error.exitCode : EXIT.broke, reason: messageOf(error) };
+/** A phase starts from origin's trunk, which is not what someone with commits of their own on it may expect. */
+async function unpushedBases({ project }: Run, { views }: Survey): Promise<string[]> {
+  const tips = await readTips(project);
+  const unstarted = views.filter(({ head, landed, parent }) => !head && !landed && !parent);
+  const notes = new Set<string>();
+  for (const { base, baseTip } of unstarted) {
+    const local = tips.local(base);
+    if (!local || !baseTip || (await project.history.contains(baseTip, local))) continue;
+    notes.add(`Your ${base} has commits that origin lacks. Phases start from origin/${base}, without them.`);
+  }
+  return [...notes];
 }

@@ -19,6 +19,8 @@ export interface Booking {
   /** The end of its stream's file name. */
   stream: string;
   env?: NodeJS.ProcessEnv;
+  /** Gets the start of each of its tool calls. */
+  toolCalls?: string[];
 }
 
 const BACK_OFF_SECONDS = [5, 20, 60, 180, 600, 1200];
@@ -80,7 +82,10 @@ export async function holdSession(
       timeoutMs: Math.min(config.run_iteration_minutes * 60_000, timeLeftMs(run, meter.usage().elapsedMs), left.ms),
       idleMs: config.run_idle_minutes * 60_000,
       record: (line) => write(run.secrets.mask(line)),
-      onToolCall: (call) => reporter.show(`${label} ${call.split('\n', 1)[0]}`),
+      onToolCall(call) {
+        booking.toolCalls?.push(call.slice(0, 1_000));
+        reporter.show(`${label} ${call.split('\n', 1)[0]}`);
+      },
     }),
   );
   const books = kind === 'critique' || kind === 'judge' ? meter.reviews : meter.slices;

@@ -1,12 +1,13 @@
 // Reads everything that the next steps depend on, and decides them.
 
+import { RAILS_JOB } from '../../../action/src/rails/names.ts';
 import type { Policy } from '../../../action/src/rails/policy.ts';
 import { gitLine } from '../git/direct.ts';
 import { countHostedBlock, judgeWorkflowOf } from '../hosted/local-run.ts';
 import { heldBySpike } from '../kinds/decision.ts';
 import { readCap } from '../kinds/in-run.ts';
 import { readPlanFile } from '../plan/plan-file.ts';
-import { describeDoubt, nextFor, type Plan, type State } from '../plan/state.ts';
+import { describeDoubt, nextFor, type Plan, planOf, type State } from '../plan/state.ts';
 import { readState } from '../plan/store.ts';
 import { Refusal } from '../refusal.ts';
 import { readTrunkPolicy } from '../repo/policy.ts';
@@ -74,7 +75,7 @@ export async function takeSurvey(setting: Setting): Promise<Survey> {
 }
 
 function currentVersionOf({ title }: Plan, state: State): Plan {
-  const plan = [state.plan, ...state.plans].find((each) => each?.title === title);
+  const plan = planOf(state, title);
   if (!plan) throw new Refusal(`The plan "${title}" is no longer in ${state.name}. Put it back, or start a new run.`);
   return plan;
 }
@@ -103,7 +104,7 @@ async function rulesOf({ id, project, scope, config }: Setting, policy: Policy, 
   const ciFiles = github
     ? await gitLine(checkout.root, ['ls-files', '--', ...CI_FILES, ':!.github/workflows/yah*'])
     : '';
-  const hasCi = ciFiles !== '' || views.some(({ pull }) => pull?.checkRuns.some(({ name }) => name !== 'rails'));
+  const hasCi = ciFiles !== '' || views.some(({ pull }) => pull?.checkRuns.some(({ name }) => name !== RAILS_JOB));
   return {
     runId: id,
     inPlan: scope.plan !== undefined,

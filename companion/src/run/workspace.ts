@@ -23,6 +23,9 @@ export interface Workspace {
   neverCommit: string[];
 }
 
+/** These go on git's command line. */
+const MOST_LITTER = 200;
+
 /** Gets the phase's branch checked out, in the run's own checkout or, in a parallel run, in a working tree of its own. */
 export async function enterPhase(turn: Turn): Promise<Workspace> {
   const { run, view, survey } = turn;
@@ -56,10 +59,13 @@ export async function railed(
 ): Promise<Workspace> {
   const work = env.YAH_BRANCH;
   const bases = branchesOf(survey);
-  const [inferred, neverCommit] = await Promise.all([
+  const [inferred, planFiles, { litter }] = await Promise.all([
     inferProtectedBranches(checkout, { bases, work }),
     planPaths(checkout),
+    readUncommitted(checkout),
   ]);
+  // What appeared while checks ran is a report, or a person's new file. Neither belongs in the phase.
+  const neverCommit = [...planFiles, ...litter.slice(0, MOST_LITTER)];
   for (const name of inferred) run.protectedBranches.add(name);
   const protectedBranches = [...run.protectedBranches].filter((name) => name !== work);
   const rails = prepareRails(checkout, { protectedBranches, neverCommit });
@@ -99,14 +105,14 @@ async function checkoutFor(turn: Turn): Promise<Checkout> {
 
 /** Work that a run left on one branch must not travel to another. */
 async function commitBeforeLeaving(run: Run, checkout: Checkout): Promise<void> {
-  const { work } = await readUncommitted(checkout);
+  const { work, litter } = await readUncommitted(checkout);
   if (work.length === 0 && !isMerging(checkout)) return;
   const branch = currentBranch(checkout);
   const stuck = (why: string) =>
     refused(`Unfinished work on ${branch ?? 'a detached HEAD'} is in the way: ${why} Settle it there, and run again.`);
   if (isMerging(checkout)) throw stuck('a merge is under way.');
   if (!branch || (await longLivedBranches(checkout)).includes(branch)) throw stuck(`${someOf(work)}.`);
-  const neverCommit = await planPaths(checkout);
+  const neverCommit = [...(await planPaths(checkout)), ...litter.slice(0, MOST_LITTER)];
   const result = await asOwnChanges(checkout, 'work', () => commitAll(checkout, 'Keep unfinished work', neverCommit));
   if (result.kind === 'refused') throw stuck(result.why);
   run.reporter.say(`Committed the unfinished work on ${branch}: ${someOf(work)}`);

@@ -5,6 +5,7 @@ import { EXIT, type Stop } from '../stop.ts';
 import { type Situation, whyWithheld } from './next-step.ts';
 
 export interface Merges {
+  problems: string[];
   /** Whether yah merged it during this run, by the Action or by itself. */
   isByYah(situation: Situation): boolean;
   /** The gate that keeps it from merging, where auto-merge is on. */
@@ -18,6 +19,7 @@ export function conclude(scope: Scope, { views, phases }: Pick<Survey, 'views' |
     const reason = `PR #${pull?.number} merged without the last commits of ${phase.branch} (${stranded?.slice(0, 7)}), and no later phase can carry them. Open a pull request for them.`;
     return { exit: EXIT.needsYou, reason };
   }
+  if (merges.problems.length > 0) return { exit: EXIT.needsYou, reason: merges.problems.join('\n') };
   const target = phases.find(({ view }) => view.phase.label === scope.target);
   if (target) {
     const merged = target.view.pull?.state === 'merged';

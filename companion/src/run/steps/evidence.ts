@@ -34,6 +34,7 @@ export async function evidenceFor(turn: Turn, kind: SliceKind, { checkout }: Wor
   if (kind === 'fix-findings' && progress.judged && progress.judged.commit === view.head) {
     return [data('the judge', verdictAsText(progress.judged.verdict)), ...failure];
   }
+  if (kind === 'fix-verify' && failure.length === 0) return ['Run `yah verify` to see what fails.'];
   if (!github || !pull || kind === 'build' || kind === 'fix-verify') return failure;
   if (kind === 'fix-checks') {
     const checks = checksVerdict(pull);
