@@ -6,7 +6,7 @@ interface Topic {
   paths?: RegExp;
 }
 
-const anyOf = (choices: string) => new RegExp(`\\b(?:${choices})\\b`, 'i');
+const anyOf = (choices: string) => new RegExp(`\\b(?:${choices})\\b`);
 
 /** Where two weigh the same, the earlier wins. */
 export const TOPICS: Topic[] = [
@@ -28,7 +28,7 @@ export const TOPICS: Topic[] = [
   {
     guide: 'api',
     words: anyOf('endpoints?|rest(?:ful)? api|graphql|openapi|swagger|grpc'),
-    paths: /\.(graphql|gql|proto)$|(^|\/)(openapi|swagger)[^/]*\.(ya?ml|json)$/i,
+    paths: /\.(graphql|gql|proto)$|(^|\/)(openapi|swagger)[^/\n]*\.(ya?ml|json)$/i,
   },
   {
     guide: 'observability',
@@ -64,10 +64,15 @@ const MOST_TASK_CHARACTERS = 4_000;
 
 /** Names for `yah guide`. A task's first line says what it is about, and the rest may only mention a thing. */
 export function topicsFor(task: string, paths: string[]): string[] {
-  const [first = '', ...rest] = task.trim().slice(0, MOST_TASK_CHARACTERS).split('\n');
-  const weightOf = (topic: Topic) =>
-    (topic.words.test(first) ? 3 : Number(topic.words.test(rest.join('\n')))) +
-    (paths.some((path) => topic.paths?.test(path)) ? 2 : 0);
+  const text = task.trim().slice(0, MOST_TASK_CHARACTERS).toLowerCase();
+  const firstLineEnd = `${text}\n`.indexOf('\n');
+  const listing = paths.join('\n');
+  // Each pattern runs once. On a second run V8 compiles it to machine code, which `yah context` cannot afford.
+  const weightOf = ({ words, paths }: Topic) => {
+    const at = text.search(words);
+    const byWords = at < 0 ? 0 : at < firstLineEnd ? 3 : 1;
+    return byWords + (paths && new RegExp(paths, `${paths.flags}m`).test(listing) ? 2 : 0);
+  };
   return TOPICS.map((topic) => ({ guide: topic.guide, weight: weightOf(topic) }))
     .filter(({ weight }) => weight >= 2)
     .sort((a, b) => b.weight - a.weight)

@@ -80,12 +80,9 @@ export async function contextFor(checkout: Checkout, request: ContextRequest): P
   const maxBytes = request.maxBytes ?? settings.context.maxBytes ?? DEFAULT_BUDGET.maxBytes;
   const cache = switches.intelligence.isOn ? indexCache(checkout) : undefined;
   // History goes first, so that git reads it while the files are indexed.
-  const [history, { records, edited }] = await Promise.all([
+  const [history, { records, uncommitted }] = await Promise.all([
     loadHistory(checkout),
-    listFiles(checkout, { blocking: true }).then(async (listed) => ({
-      ...(await loadFileIndex(checkout.root, listed, cache)),
-      edited: listed.filter(({ blob }) => !blob).map(({ path }) => path),
-    })),
+    listFiles(checkout, { blocking: true }).then((listed) => loadFileIndex(checkout.root, listed, cache)),
   ]);
 
   const all = records.map(({ path }) => path);
@@ -123,7 +120,7 @@ export async function contextFor(checkout: Checkout, request: ContextRequest): P
     deferred: batches.slice(batch).flatMap((later) => later.map(({ match }) => match.record.path)),
     packages: packageFolders(likely, all.filter(isManifest)),
     areas,
-    rules: rulesFor(areas, task, [...likely, ...planned, ...edited]),
+    rules: rulesFor(areas, task, [...likely, ...planned, ...uncommitted]),
     instructions: instructionsFor(likely, (path) => known.has(path)),
     modules: await moduleAdvice(checkout, settings, switches, areas),
     documents: switches.knowledge.isOn ? readEntries(checkout.root, documentsFor(ranking, chosen), all, history) : [],

@@ -29,13 +29,13 @@ export async function describeIndex(
   if (options.rebuild) for (const store of stores) rmSync(store, { force: true });
   const [files, history] = await Promise.all([listFiles(checkout), loadHistory(checkout)]);
   const kept = options.rebuild ? { own: cache.own } : cache;
-  const { records, read } = await loadFileIndex(checkout.root, files, options.isKept ? kept : undefined);
+  const { records, read, uncommitted } = await loadFileIndex(checkout.root, files, options.isKept ? kept : undefined);
   const bytes = stores.reduce((sum, store) => sum + (existsSync(store) ? statSync(store).size : 0), 0);
   return {
     files: records.length,
     kinds: Object.fromEntries(KINDS.map((kind) => [kind, records.filter((record) => record.kind === kind).length])),
     sections: records.reduce((sum, { sectionCount }) => sum + sectionCount, 0),
-    uncommitted: files.filter(({ blob }) => !blob).length,
+    uncommitted: uncommitted.length,
     refreshed: read,
     commits: history.count,
     store: options.isKept && bytes > 0 ? { path: dirname(cache.own), bytes } : undefined,

@@ -1,6 +1,6 @@
 // Spends a byte budget on the sections most likely to be changed for what they cost to read.
 import type { Span } from './index/record.ts';
-import { chances } from './rank/scales.ts';
+import { chances, highestOf } from './rank/scales.ts';
 import { sectionScores } from './rank/signals.ts';
 import type { Match } from './rank/text-scores.ts';
 
@@ -51,8 +51,8 @@ export function chooseRanges(files: { match: Match; chance: number }[], worth: n
   return taken.map(joined);
 }
 
-function sectionChances(scores: Float64Array, spans: Span[]): number[] {
-  const highest = Math.max(...scores) || 1;
+function sectionChances(scores: Int32Array, spans: Span[]): number[] {
+  const highest = highestOf(scores) || 1;
   return chances(
     spans.map(({ bytes }, section) => {
       const neighbour = Math.max(scores[section - 1] ?? 0, scores[section + 1] ?? 0);

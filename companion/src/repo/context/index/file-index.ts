@@ -23,6 +23,8 @@ export interface FileIndex {
   records: FileRecord[];
   /** How many files had to be read, because the cache did not have them as they are now. */
   read: number;
+  /** The paths that are edited or untracked. */
+  uncommitted: string[];
 }
 
 /** A new worktree starts from the main one's index. */
@@ -37,6 +39,7 @@ export async function loadFileIndex(root: string, files: RepoFile[], cache?: Ind
   const places = new Map<string, number>();
   stored?.label.paths.forEach((path, place) => void places.set(path, place));
 
+  const uncommitted = files.filter(({ blob }) => !blob).map(({ path }) => path);
   const versions: string[] = [];
   const known = files.map(({ path, blob }, index) => {
     const place = places.get(path);
@@ -46,7 +49,7 @@ export async function loadFileIndex(root: string, files: RepoFile[], cache?: Ind
     versions[index] = version;
     return new FileRecord(path, stored.words, stored.label.starts[place]);
   });
-  if (known.every((record) => record !== undefined)) return { records: known, read: 0 };
+  if (known.every((record) => record !== undefined)) return { records: known, read: 0, uncommitted };
 
   const { extractFile, extractText } = await import('./extract.ts');
   const records = files.map(({ path, blob }, index) => {
@@ -61,7 +64,7 @@ export async function loadFileIndex(root: string, files: RepoFile[], cache?: Ind
   const starts = [0];
   for (const run of runs) starts.push((starts.at(-1) ?? 0) + run.length);
   if (cache) writePacked(cache.own, { paths: files.map(({ path }) => path), versions, starts } satisfies Label, runs);
-  return { records, read: known.filter((record) => !record).length };
+  return { records, read: known.filter((record) => !record).length, uncommitted };
 }
 
 function stateOnDisk(root: string, path: string): string {

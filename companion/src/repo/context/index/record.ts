@@ -96,7 +96,7 @@ export class FileRecord {
   }
 
   /** Adds `amount` to each section in which a row's term occurs. */
-  addToSections(scores: Float64Array, row: number, amount: number): void {
+  addToSections(scores: Int32Array, row: number, amount: number): void {
     const width = maskWords(this.sectionCount);
     const first = this.masksStart + row * width;
     for (let word = 0; word < width; word++) {

@@ -15,6 +15,13 @@ export function best<T>(items: T[], count: number, score: (item: T) => number): 
   return places.slice(0, count).map((place) => items[place] as T);
 }
 
+/** 0 when there are none. */
+export function highestOf(scores: Int32Array): number {
+  let highest = 0;
+  for (let index = 0; index < scores.length; index++) highest = Math.max(highest, scores[index] ?? 0);
+  return highest;
+}
+
 /** Scales a score so that the highest among `items` is 1. */
 export function relative<T>(items: T[], score: (item: T) => number): (item: T) => number {
   const highest = items.reduce((most, item) => Math.max(most, score(item)), Number.MIN_VALUE);

@@ -3,7 +3,7 @@ import { folderOf } from '../../paths.ts';
 import { type FileRecord, isInName, isInPath, symbolCount } from '../index/record.ts';
 import type { Past } from './past.ts';
 import type { Query } from './query.ts';
-import { rarity, relative } from './scales.ts';
+import { highestOf, rarity, relative } from './scales.ts';
 import type { Match, TextScores } from './text-scores.ts';
 
 /** In log odds. Fitted by replaying the history of eight repositories; docs/context.md has the method. */
@@ -49,19 +49,20 @@ export interface Evidence {
 const ACCESSORY = /\.(s?css|less|sh|bash|ps1|rake|erb|d\.ts)$/;
 
 /** For each section of a file, what the task's terms in it are worth. `isLocal` discounts those found all over it. */
-export function sectionScores({ record, hits }: Match, worth: number[], isLocal = false): Float64Array {
-  const scores = new Float64Array(record.sectionCount);
+export function sectionScores({ record, hits }: Match, worth: number[], isLocal = false): Int32Array {
+  // In whole thousandths, since code that runs once allocates for every fraction.
+  const scores = new Int32Array(record.sectionCount);
   for (let hit = 0; hit < hits.length; hit += 2) {
     const row = hits[hit + 1] ?? 0;
-    const amount = worth[hits[hit] ?? 0] ?? 0;
-    record.addToSections(scores, row, isLocal ? amount / Math.sqrt(record.spreadOf(row)) : amount);
+    const amount = 1000 * (worth[hits[hit] ?? 0] ?? 0);
+    record.addToSections(scores, row, (isLocal ? amount / Math.sqrt(record.spreadOf(row)) : amount) | 0);
   }
   return scores;
 }
 
 /** The signals of each candidate, measured against the others. */
 export function signalsOf(candidates: Match[], { query, text, past, leaders, together }: Evidence): Signals[] {
-  const passages = new Map(candidates.map((match) => [match, Math.max(0, ...sectionScores(match, text.worth))]));
+  const passages = new Map(candidates.map((match) => [match, highestOf(sectionScores(match, text.worth))]));
   const words = relative(candidates, (match) => match.words);
   const passage = relative(candidates, (match) => passages.get(match) ?? 0);
   const path = relative(candidates, (match) => match.path);
