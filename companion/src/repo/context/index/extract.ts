@@ -54,20 +54,24 @@ function recordOf(path: string, text: string, kind: Kind): FileRecord {
     ends.push(list.count);
     return length;
   };
+  const named = wordOf(name);
+  const nameParts = named.terms.slice(0, named.spellings.length);
   const lengths = [
     sections.reduce((sum, section) => sum + add(section.text), 0),
     add(symbols.join(', ')),
     add(path.replace(/\.\w+$/, '')),
-    add(name),
+    nameParts.length,
   ];
+  add(name);
 
   const rows = list.terms;
   const terms = numberTerms(rows);
   const width = maskWords(sections.length);
-  const words = new Int32Array(HEADER_WORDS + terms.length * (2 + width) + 2 * sections.length);
-  const names = [wordOf(name).whole, wordOf(subjectOf(name)).whole, hash(path)];
+  const words = new Int32Array(HEADER_WORDS + terms.length * (2 + width) + 2 * sections.length + nameParts.length);
+  const names = [named.whole, wordOf(subjectOf(name)).whole, hash(path)];
   words.set([KINDS.indexOf(kind), terms.length, sections.length, ...lengths, ...names]);
   words.set(terms, HEADER_WORDS);
+  words.set(nameParts, words.length - nameParts.length);
   const tallies = words.subarray(HEADER_WORDS + terms.length);
   const masks = tallies.subarray(terms.length);
   const spans = masks.subarray(terms.length * width);

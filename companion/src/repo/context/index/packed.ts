@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { replaceCacheFile } from '../../cache.ts';
 
 /** Raise this whenever terms, kinds, sections or a layout change. */
-const FORMAT = 3;
+const FORMAT = 4;
 const PREFIX_WORDS = 3;
 
 export interface Packed<Label> {

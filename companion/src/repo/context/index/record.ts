@@ -1,6 +1,6 @@
 // One file's terms, as a run of 32-bit words that is searched where it lies, with no parsing.
 //
-//   header | terms, ascending | a tally for each term | a section mask for each term | each section's end
+//   header | terms, ascending | a tally for each term | a section mask for each term | each section's end | name's parts
 
 /** An `aside` is code that is not the product, such as an example. An `asset` is known by its path alone. */
 export const KINDS = ['source', 'test', 'aside', 'doc', 'config', 'asset'] as const;
@@ -85,6 +85,13 @@ export class FileRecord {
     return hits;
   }
 
+  /** Whether any part of the file's name is among `terms`. Far quicker than looking each of them up. */
+  hasNameIn(terms: Set<number>): boolean {
+    for (let at = this.nameStart, end = at + this.nameLength; at < end; at++)
+      if (terms.has(this.words[at] ?? 0)) return true;
+    return false;
+  }
+
   tallyAt(row: number): number {
     return this.words[this.start + HEADER_WORDS + this.termCount + row] ?? 0;
   }
@@ -130,11 +137,15 @@ export class FileRecord {
   }
 
   get packed(): Int32Array {
-    return this.words.subarray(this.start, this.spansStart + 2 * this.sectionCount);
+    return this.words.subarray(this.start, this.nameStart + this.nameLength);
   }
 
   private get masksStart(): number {
     return this.start + HEADER_WORDS + 2 * this.termCount;
+  }
+
+  private get nameStart(): number {
+    return this.spansStart + 2 * this.sectionCount;
   }
 
   private get spansStart(): number {

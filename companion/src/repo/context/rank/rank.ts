@@ -5,7 +5,7 @@ import { changedWith, type Past, scorePast } from './past.ts';
 import type { Query } from './query.ts';
 import { best, chances, relative } from './scales.ts';
 import { type Evidence, type Leader, type Signal, type Signals, signalsOf, WEIGHTS } from './signals.ts';
-import { type Match, scoreText } from './text-scores.ts';
+import { type Match, scoreText, type TextScores } from './text-scores.ts';
 
 /** How many files of each group are weighed closely. */
 const SHORTLIST = { sources: 50, tests: 20, others: 10 };
@@ -42,7 +42,7 @@ export interface RankOptions {
 /** Tests and prose repeat a task's words more than the code does, so each is ranked among its own kind. */
 export function rank(records: FileRecord[], history: History, query: Query, options: RankOptions = {}): Ranking {
   const { planned = [], inScope, wanted = 0 } = options;
-  const text = scoreText(records, query);
+  const text = scoreLikelyFiles(records, query, (path) => planned.includes(path) || inScope?.(path) === true);
   const past = scorePast(history, query);
   const all = inScope ? text.matches.filter(({ record }) => inScope(record.path)) : text.matches;
   const eligible = inScope
@@ -75,6 +75,19 @@ export function rank(records: FileRecord[], history: History, query: Query, opti
     planned: plannedMatches,
     named: [...new Set(namedBy(query, all))].filter((match) => !plannedMatches.includes(match)),
   };
+}
+
+/** A file that is not code gets a slot by its name or on request, so the rest are searched only if no source matches. */
+function scoreLikelyFiles(records: FileRecord[], query: Query, isRequested: (path: string) => boolean): TextScores {
+  const terms = new Set(query.terms.map(({ term }) => term));
+  const text = scoreText(
+    records,
+    query,
+    (record) =>
+      record.kind === 'source' || record.kind === 'test' || record.hasNameIn(terms) || isRequested(record.path),
+  );
+  const isInSource = text.matches.some(({ record, hits }) => record.kind === 'source' && hits.length > 0);
+  return isInSource ? text : scoreText(records, query, () => true);
 }
 
 function shortlist(matches: Match[], count: number, past: Past) {

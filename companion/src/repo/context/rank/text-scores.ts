@@ -31,10 +31,11 @@ export interface TextScores {
   declarers: Int32Array;
 }
 
-export function scoreText(records: FileRecord[], query: Query): TextScores {
+/** A file that is not `isWanted` matches nothing. */
+export function scoreText(records: FileRecord[], query: Query, isWanted: (record: FileRecord) => boolean): TextScores {
   const terms = query.terms.map(({ term }) => term);
   const matches = records.map(
-    (record): Match => ({ record, hits: record.hitsOf(terms), words: 0, path: 0, symbols: 0 }),
+    (record): Match => ({ record, hits: isWanted(record) ? record.hitsOf(terms) : [], words: 0, path: 0, symbols: 0 }),
   );
   // Rarity is measured on source, where a word of the prose around it may be rare and telling.
   const sources = matches.filter(({ record }) => record.kind === 'source');
