@@ -182,6 +182,7 @@ describe('checks', () => {
       'checks wait',
       unfinished,
     ],
+    ['a status of yah that the policy names', asItIs, 'checks wait', { policy: { checks: ['yah/judge'] } }],
     ['a failing status', (github) => github.status('cart', 'ci/legacy', 'error'), 'checks refuse'],
     [
       'a workflow that failed to start',
@@ -330,6 +331,15 @@ describe('the judge', () => {
         thenPush('failure')(github, given);
       },
       'judge wait',
+    ],
+    [
+      'a block on a commit that is past the 250 that GitHub lists',
+      (github, given) => {
+        given.judge('cart', 'failure');
+        for (let index = 0; index < 250; index++) github.commit('cart', { count: `${index}` });
+        given.finish('cart');
+      },
+      'reading unknown',
     ],
     ['a pass that names no merge base', (github) => passAgainst(github, 'main'), 'judge refuse'],
     ['a pass against a commit that does not exist', (github) => passAgainst(github, 'a'.repeat(40)), 'judge refuse'],

@@ -78,9 +78,25 @@ test('a broken policy and a mistyped input each fail the job, with the cause', a
   });
 });
 
+const ownWorkflow = {
+  '.github/workflows/yah.yml': 'on:\n  workflow_dispatch:\n    inputs:\n      attempt: {}\njobs: {}\n',
+};
+
+test('a run that ends on UNKNOWN starts another, which merges and starts none', async () => {
+  const given = await served({ files: ownWorkflow, unknownReads: 8 });
+  given.phase('cart');
+  const dispatches = () => given.github.requests.filter(({ path }) => path.endsWith('/yah.yml/dispatches'));
+  const held = [{ gate: 'mergeable', kind: 'unknown' }];
+  expect(await runAction(given)).toMatchObject({ exitCode: 0, outputs: { merged: [], held } });
+  expect(dispatches()).toMatchObject([{ status: 204, body: { ref: 'main', inputs: { attempt: '1' } } }]);
+
+  const woken = await runAction(given, { GITHUB_EVENT_NAME: 'workflow_dispatch', event: dispatches()[0].body });
+  expect(woken.outputs.merged).toEqual([1]);
+  expect(dispatches()).toHaveLength(1);
+});
+
 test('a run that GitHub left unsettled starts another, but not for ever', async () => {
-  const workflow = 'on:\n  workflow_dispatch:\n    inputs:\n      attempt: {}\njobs: {}\n';
-  const given = await served({ files: { '.github/workflows/yah.yml': workflow } });
+  const given = await served({ files: ownWorkflow });
   given.phase('cart');
   const dispatches = () => given.github.requests.filter(({ path }) => path.endsWith('/yah.yml/dispatches'));
   for (const attempt of ['2', '3']) {

@@ -1,12 +1,12 @@
 import * as z from 'zod';
 import { type GitHub, literal, parseReply } from './client.ts';
 import { type GraphError, isFailure } from './errors.ts';
-import { maybe } from './outline.ts';
+import { listed, maybe } from './outline.ts';
 
 const canWrite = (permission: string) => ['ADMIN', 'MAINTAIN', 'WRITE'].includes(permission.toUpperCase());
 
 const collaboratorsSchema = maybe(
-  z.object({ edges: z.array(z.object({ permission: z.string(), node: z.object({ login: z.string() }) })) }),
+  z.object({ edges: listed(z.object({ permission: z.string(), node: z.object({ login: z.string() }) })) }),
 );
 
 /** Fields of the repository, for a query that then goes to `accessIn`. */
@@ -16,8 +16,8 @@ export function accessFields(logins: string[]): string {
   return `viewerPermission ${logins.map(field).join(' ')}`;
 }
 
-export function isAccessRefusal({ type, path }: GraphError): boolean {
-  return (type === 'FORBIDDEN' || type === 'NOT_FOUND') && String(path?.[1]).startsWith('access');
+export function isAccessRefusal({ path }: GraphError): boolean {
+  return String(path?.[1]).startsWith('access');
 }
 
 /** Who has write access. A login that GitHub will not tell about is left out. */
@@ -25,9 +25,8 @@ export async function accessIn(client: GitHub, repository: Record<string, unknow
   const access = new Map<string, boolean>();
   for (const [index, login] of logins.entries()) {
     const found = parseReply(collaboratorsSchema, repository[`access${index}`]);
-    const permission = found
-      ? (found.edges.find(({ node }) => node.login === login)?.permission ?? 'none')
-      : await readPermission(client, login);
+    const permission =
+      found?.edges.find(({ node }) => node.login === login)?.permission ?? (await readPermission(client, login));
     if (permission) access.set(login, canWrite(permission));
   }
   return access;

@@ -76,7 +76,7 @@ async function mutateInGroups(client: GitHub, groups: Mutation[][]): Promise<unk
 
 const asyncMergeSchema = z.object({
   status: z.string(),
-  details: z.object({ uuid: z.string(), message: z.string(), sha: z.string() }).partial().default({}),
+  details: maybe(z.object({ uuid: maybe(z.string()), message: maybe(z.string()), sha: maybe(z.string()) })),
 });
 
 /** The members of GitHub's own stacks take no other call. Its "accepted" is not yet a merge. */
@@ -84,14 +84,14 @@ async function mergeStackMember(client: GitHub, { number, head }: InspectedPull,
   const route = '/repos/{owner}/{repo}/pulls/{number}/merge-async';
   const request = { number, sha: head.sha, merge_method: method };
   let reply = await client.rest(`PUT ${route}`, request, asyncMergeSchema, 'never');
-  const { uuid } = reply.details;
+  const uuid = reply.details?.uuid;
   for (const seconds of POLL_SECONDS) {
     if (reply.status !== 'pending' || !uuid) break;
     await client.pause(seconds);
     reply = await client.rest(`GET ${route}/{uuid}`, { number, uuid }, asyncMergeSchema);
   }
-  if (reply.status === (method ? 'merged' : 'enqueued')) return { mergeSha: reply.details.sha };
-  if (reply.status === 'failed') return new GitHubError('rejected', reply.details.message ?? 'It gave no reason.');
+  if (reply.status === (method ? 'merged' : 'enqueued')) return { mergeSha: reply.details?.sha };
+  if (reply.status === 'failed') return new GitHubError('rejected', reply.details?.message ?? 'It gave no reason.');
   return new GitHubError('unavailable', `The merge is still ${reply.status}.`);
 }
 
@@ -104,7 +104,7 @@ export interface Drawing {
   duplicates: string[];
 }
 
-const addedSchema = z.object({ subject: z.object({ comments: nodesOf(commentSchema) }) });
+const addedSchema = z.object({ subject: maybe(z.object({ comments: nodesOf(commentSchema) })) });
 
 /** Where a comment was added, gives the last comments: another run may have added one at the same moment. */
 export async function applyDrawings(client: GitHub, drawings: Drawing[]): Promise<(Comment[] | GitHubError)[]> {
@@ -112,7 +112,7 @@ export async function applyDrawings(client: GitHub, drawings: Drawing[]): Promis
   return payloads.map((results, index) => {
     const failure = results.find((result) => result instanceof GitHubError);
     const { comment } = drawings[index] ?? {};
-    return failure ?? (comment && !comment.id ? parseReply(addedSchema, results[0]).subject.comments : []);
+    return failure ?? (comment && !comment.id ? (parseReply(addedSchema, results[0]).subject?.comments ?? []) : []);
   });
 }
 

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import type { BranchRules, MergeMethod } from '../rails/pull-request.ts';
-import { maybe, refShape } from './outline.ts';
+import { listed, maybe, refShape } from './outline.ts';
 import { list } from './pages.ts';
 
 const rulesets = list(
@@ -31,22 +31,22 @@ export const ruledRefSchema = z.object({
   ...refShape,
   refUpdateRule: maybe(
     z.object({
-      requiredStatusCheckContexts: maybe(z.array(z.string())),
+      requiredStatusCheckContexts: listed(z.string()),
       requiresLinearHistory: z.boolean(),
       requiresConversationResolution: z.boolean(),
     }),
   ),
-  rules: maybe(rulesets.schema),
+  rules: rulesets.schema,
 });
 type RuledRef = z.infer<typeof ruledRefSchema>;
 
 export function isProtected(ref: RuledRef | undefined): boolean {
-  return ref?.refUpdateRule !== undefined || (ref?.rules?.nodes.length ?? 0) > 0;
+  return ref?.refUpdateRule !== undefined || (ref?.rules.nodes.length ?? 0) > 0;
 }
 
 export function branchRulesOf(ref: RuledRef | undefined, mergeQueue: boolean): BranchRules {
   const classic = ref?.refUpdateRule;
-  const rules = ref?.rules?.nodes ?? [];
+  const rules = ref?.rules.nodes ?? [];
   const has = (type: string) => rules.some((rule) => rule.type === type);
   const isForbidden = (method: MergeMethod) =>
     (method === 'merge' && (classic?.requiresLinearHistory || has('REQUIRED_LINEAR_HISTORY'))) ||

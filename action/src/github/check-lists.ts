@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import type { CheckOutcome, CheckRun, CheckSuite } from '../rails/pull-request.ts';
-import { maybe } from './outline.ts';
+import type { CheckOutcome, CheckRun, CheckSuite, CommitStatus } from '../rails/pull-request.ts';
+import { maybe, STATUS, statusSchema } from './outline.ts';
 import { list } from './pages.ts';
 
 const outcomes: Record<string, CheckOutcome> = {
@@ -16,22 +16,21 @@ function outcomeOf({ status, conclusion = '' }: { status: string; conclusion?: s
   return status === 'COMPLETED' ? (outcomes[conclusion] ?? 'failed') : 'pending';
 }
 
-/** The rollup lists statuses too. Those are read from the commit, and are undefined here. */
-export const checkRuns = list<CheckRun | undefined>(
+export const rollup = list<CheckRun | CommitStatus>(
   'contexts',
-  '__typename ... on CheckRun { databaseId name status conclusion detailsUrl checkSuite { id } }',
+  `... on StatusContext ${STATUS} ... on CheckRun { databaseId name status conclusion detailsUrl checkSuite { id } }`,
   z.union([
-    z.object({ __typename: z.literal('StatusContext') }).transform(() => undefined),
+    statusSchema,
     z
       .object({
         ...progress,
-        databaseId: z.number(),
+        databaseId: maybe(z.number()),
         name: z.string(),
         detailsUrl: maybe(z.string()),
         checkSuite: z.object({ id: z.string() }),
       })
       .transform((run) => ({
-        id: run.databaseId,
+        id: run.databaseId ?? 0,
         name: run.name,
         outcome: outcomeOf(run),
         url: run.detailsUrl,
@@ -63,7 +62,8 @@ export const checkSuites = list<CheckSuite>(
       appId: suite.app?.databaseId,
       outcome: outcomeOf(suite),
       workflow: run && {
-        file: run.workflow.resourcePath.replace(/^.*?\/actions\/workflows\//, ''),
+        // A workflow's address need not name a file. That of the rails is named as its file is.
+        file: /\/workflows\/([^/]+\.ya?ml)$/.exec(run.workflow.resourcePath)?.[1] ?? `${run.workflow.name}.yml`,
         name: run.workflow.name,
         event: run.event,
         runNumber: run.runNumber,

@@ -35,11 +35,14 @@ export interface GitHub extends Pick<Transport, 'pause' | 'moment'> {
 
 const replySchema = z.object({
   data: z.record(z.string(), z.unknown()).nullish(),
-  errors: z.array(graphErrorSchema).default([]),
+  errors: z
+    .array(graphErrorSchema)
+    .nullish()
+    .transform((errors) => errors ?? []),
 });
 
-/** A GraphQL string literal. */
-export const literal = (text: string) => JSON.stringify(text);
+/** A GraphQL string literal. Half of a surrogate pair would be a syntax error, and fail the whole query. */
+export const literal = (text: string) => JSON.stringify(text.replace(/\p{Surrogate}/gu, '\ufffd'));
 
 export function parseReply<T>(schema: z.ZodType<T>, reply: unknown): T {
   const parsed = schema.safeParse(reply);

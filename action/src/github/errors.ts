@@ -24,11 +24,19 @@ export function isFailure(error: unknown, ...kinds: FailureKind[]): error is Git
   return error instanceof GitHubError && kinds.includes(error.kind);
 }
 
-export const graphErrorSchema = z.object({
-  type: z.string().optional(),
-  message: z.string(),
-  path: z.array(z.union([z.string(), z.number()])).nullish(),
-});
+/** `type` is GitHub's own addition to GraphQL, and no schema promises it. */
+function typeOfMessage(message: string): string | undefined {
+  if (/^Could not resolve/i.test(message)) return 'NOT_FOUND';
+  return /not accessible by/i.test(message) ? 'FORBIDDEN' : undefined;
+}
+
+export const graphErrorSchema = z
+  .object({
+    type: z.string().nullish(),
+    message: z.string(),
+    path: z.array(z.union([z.string(), z.number()])).nullish(),
+  })
+  .transform(({ type, message, path }) => ({ type: type ?? typeOfMessage(message), message, path }));
 export type GraphError = z.infer<typeof graphErrorSchema>;
 
 const graphKinds: Record<string, FailureKind> = {
@@ -40,7 +48,7 @@ const graphKinds: Record<string, FailureKind> = {
   STALE_DATA: 'rejected',
 };
 
-export function failureOfGraph({ type = '', message }: GraphError): GitHubError {
+export function failureOfGraph({ type = '', message }: { type?: string; message: string }): GitHubError {
   return new GitHubError(graphKinds[type] ?? 'unavailable', message);
 }
 

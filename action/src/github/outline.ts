@@ -8,7 +8,10 @@ import { list } from './pages.ts';
 export const maybe = <T>(schema: z.ZodType<T>) => schema.nullish().transform((value) => value ?? undefined);
 export const time = z.string().transform((text) => Date.parse(text));
 export const commitId = z.object({ oid: z.string() }).transform(({ oid }) => oid);
-export const nodesOf = <T>(node: z.ZodType<T>) => z.object({ nodes: z.array(node) }).transform(({ nodes }) => nodes);
+export const listed = <T>(item: z.ZodType<T>) =>
+  maybe(z.array(item.nullable())).transform((items = []) => items.filter((entry) => entry !== null));
+export const nodesOf = <T>(node: z.ZodType<T>) =>
+  maybe(z.object({ nodes: listed(node) })).transform((connection) => connection?.nodes ?? []);
 
 export const ACTOR = '{ __typename login }';
 export const actorSchema = z
@@ -90,7 +93,10 @@ export const events = list(
   `__typename ${Object.entries(eventFields)
     .map(([type, fields]) => `... on ${type} { createdAt actor ${ACTOR} ${fields} }`)
     .join(' ')}`,
-  eventSchema,
+  z.union([
+    eventSchema,
+    z.object({ __typename: z.string().refine((type) => !(type in eventFields)) }).transform(() => undefined),
+  ]),
   `itemTypes: [${itemTypes.join(', ')}]`,
 );
 
@@ -104,7 +110,7 @@ export const HEAD_COMMIT = `status { contexts ${STATUS} } firstSuite: checkSuite
 
 /** Each list in here costs a run about a point of its hourly 1,000. */
 export const OUTLINE_FRAGMENT = `fragment Outline on PullRequest {
-  id number url title body state isDraft isCrossRepository createdAt closedAt
+  id number url title body state isDraft isCrossRepository createdAt closedAt mergedAt
   author ${ACTOR} mergedBy ${ACTOR} mergeCommit { oid }
   headRefName headRefOid headRef { target { oid ... on Commit { ${HEAD_COMMIT} } } }
   baseRefName baseRefOid baseRef { target { oid } }
@@ -114,7 +120,7 @@ export const OUTLINE_FRAGMENT = `fragment Outline on PullRequest {
 export const headCommitSchema = z.object({
   oid: z.string(),
   status: maybe(z.object({ contexts: z.array(statusSchema) })),
-  firstSuite: maybe(nodesOf(z.object({ createdAt: time }))),
+  firstSuite: nodesOf(z.object({ createdAt: time })),
 });
 export const refShape = { target: maybe(headCommitSchema) };
 
@@ -129,9 +135,10 @@ export const rawOutlineSchema = z.object({
   isCrossRepository: z.boolean(),
   createdAt: time,
   closedAt: maybe(time),
+  mergedAt: maybe(time),
   author: actor,
   mergedBy: actor,
-  mergeCommit: maybe(z.object({ oid: z.string(), parents: nodesOf(commitId).optional() })),
+  mergeCommit: maybe(z.object({ oid: z.string(), parents: nodesOf(commitId) })),
   headRefName: z.string(),
   headRefOid: z.string(),
   headRef: maybe(z.object(refShape)),
@@ -148,7 +155,7 @@ export function outlineOf(raw: z.infer<typeof rawOutlineSchema>, commit = raw.he
   const statuses = head?.status?.contexts ?? [];
   const heardOf = [...(head?.firstSuite ?? []), ...statuses].flatMap(({ createdAt }) => createdAt ?? []);
   const { oid, parents } = raw.mergeCommit ?? {};
-  const keptHead = parents && [oid, ...parents].includes(raw.headRefOid);
+  const keptHead = parents?.[0] === undefined ? undefined : [oid, ...parents].includes(raw.headRefOid);
   const { record, problem } = readRecord(raw.body);
   return {
     id: raw.id,
@@ -165,10 +172,10 @@ export function outlineOf(raw: z.infer<typeof rawOutlineSchema>, commit = raw.he
     head: { name: raw.headRefName, sha: raw.headRefOid, tip: raw.headRef?.target?.oid },
     base: { name: raw.baseRefName, sha: raw.baseRefOid, tip: raw.baseRef?.target?.oid },
     createdAt: raw.createdAt,
-    closedAt: raw.closedAt,
+    closedAt: raw.closedAt ?? raw.mergedAt,
     merge: raw.state === 'MERGED' ? { sha: oid, by: raw.mergedBy, keptHead } : undefined,
     labels: raw.labels.nodes,
-    events: raw.timelineItems.nodes,
+    events: raw.timelineItems.nodes.filter((event) => event !== undefined),
     statuses,
     pushedAt: heardOf.length > 0 ? Math.min(...heardOf) : undefined,
   };

@@ -7,6 +7,8 @@ const MAX_PAGES = 30;
 export interface Page<T> {
   nodes: T[];
   pageInfo: { hasNextPage: boolean; endCursor?: string | null };
+  /** GitHub gave null in place of an entry. */
+  hasGaps: boolean;
 }
 
 /** A GraphQL connection: how to ask for a page of it, and how to read one. */
@@ -21,7 +23,15 @@ export function list<T>(field: string, fields: string, node: z.ZodType<T>, filte
     select: (after, size = 100) =>
       `${field}(first: ${size} ${filter} ${after ? `after: ${literal(after)}` : ''}) {
         pageInfo { hasNextPage endCursor } nodes { ${fields} } }`,
-    schema: z.object({ nodes: z.array(node), pageInfo }),
+    // The schema lets an empty list be null. One that failed comes with an error, which ends the read.
+    schema: z
+      .object({ nodes: z.array(node.nullable()).nullish(), pageInfo })
+      .nullish()
+      .transform((page) => ({
+        nodes: page?.nodes?.filter((entry) => entry !== null) ?? [],
+        pageInfo: page?.pageInfo ?? { hasNextPage: false },
+        hasGaps: page?.nodes?.includes(null) === true,
+      })),
   };
 }
 
@@ -45,7 +55,9 @@ export async function readRest<T>(client: GitHub, place: Place, items: List<T>, 
       `inner: ${items.select(page.pageInfo.endCursor)}`,
     );
     const next = await client.query(fields, schema);
-    page = { nodes: [...page.nodes, ...next.nodes], pageInfo: next.pageInfo };
+    page = { nodes: [...page.nodes, ...next.nodes], pageInfo: next.pageInfo, hasGaps: page.hasGaps || next.hasGaps };
+    // A page that was promised and is empty means that the list, or what held it, went away meanwhile.
+    if (next.nodes.length === 0) page.hasGaps = true;
   }
   return page;
 }

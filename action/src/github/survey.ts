@@ -42,7 +42,7 @@ export const repositorySchema = z
 
 const open = list('pullRequests', '...Outline', outlineSchema, 'states: OPEN');
 const pageSchema = z.object({
-  repository: z.object({ pullRequests: open.schema, ended: nodesOf(outlineSchema).default([]) }),
+  repository: z.object({ pullRequests: open.schema, ended: nodesOf(outlineSchema) }),
 });
 
 export async function readSurvey(client: GitHub): Promise<{ repository: Repository; outlines: PullOutline[] }> {

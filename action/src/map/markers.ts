@@ -43,10 +43,10 @@ export function findMarkers(text: string): Marker[] {
   return markers;
 }
 
-/** A marker's payload as JSON, or undefined when it is not JSON. */
+/** A marker's payload as JSON, or undefined when it is not JSON. A key that is null counts as left out. */
 export function jsonOf({ payload }: Marker): unknown {
   try {
-    return JSON.parse(payload);
+    return JSON.parse(payload, (_, value) => value ?? undefined);
   } catch {
     return undefined;
   }

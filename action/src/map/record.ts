@@ -18,7 +18,7 @@ const phaseSchema = z.object({
   title: z.string(),
   branch: z.string().optional(),
   base: z.string().optional(),
-  pr: z.int().positive().optional(),
+  pr: z.int32().positive().optional(),
   doneWhen: z.string().optional(),
   after: z.string().optional(),
   files: z.array(fileSchema).optional(),

@@ -51,6 +51,7 @@ function retargeted(pull: InspectedPull, to: string, snapshot: Snapshot): Inspec
     events: [...pull.events, { kind: 'retargeted', from: pull.base.name, at: snapshot.now }],
     oldNames: undefined,
     mergeBase: undefined,
+    undone: undefined,
   };
 }
 

@@ -6,7 +6,7 @@ export interface Objection {
   /** Bringing the base into the branch is what clears it. */
   needsRestack?: boolean;
   /** What the Action itself can do to get an answer. */
-  next?: 'read-again' | 'read-renames' | 'read-merge-base';
+  next?: 'read-again' | 'read-renames' | 'read-merge-base' | 'read-undone';
 }
 
 export type Answer = { kind: 'pass'; reason: string } | Objection;

@@ -33,9 +33,9 @@ function onPass(pull: InspectedPull, status: CommitStatus): Answer {
   const judged = parseJudgeDescription(status.description)?.mergeBase;
   if (!judged) return refuse('The verdict does not say which merge base was judged.', JUDGE_AGAIN);
   const ancestry = pull.ancestry.get(judged);
-  if (!ancestry || pull.aheadOfBase === undefined) return readAgain('Its merge base has not been read.');
+  if (!pull.ancestry.has(judged)) return readAgain('Its merge base has not been read.');
 
-  if (ancestry.inHead && ancestry.inBase) {
+  if (ancestry?.inHead && ancestry.inBase) {
     // A common ancestor that leaves the head the same commits as the base does is the one merge base.
     const isMergeBase = ancestry.behindHead === pull.aheadOfBase || pull.mergeBase === judged;
     if (isMergeBase) return pass(`The judge passed this commit against \`${shortSha(judged)}\`.`);
@@ -44,7 +44,9 @@ function onPass(pull: InspectedPull, status: CommitStatus): Answer {
       return { ...unknown(reason, JUDGE_AGAIN), next: 'read-merge-base' };
     }
   }
-  return refuse(`The judge compared it with \`${shortSha(judged)}\`, which is not its merge base.`, JUDGE_AGAIN);
+  // A head can have two merge bases, and git need not name the one that GitHub does. Merging the trunk in leaves one.
+  const clears = pull.mergeBase ? `${JUDGE_AGAIN} If this stays, \`yah restack --with-trunk\`.` : JUDGE_AGAIN;
+  return refuse(`The judge compared it with \`${shortSha(judged)}\`, which is not its merge base.`, clears);
 }
 
 function withoutVerdict(pull: InspectedPull, snapshot: Snapshot): Answer {

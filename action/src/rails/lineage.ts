@@ -2,6 +2,7 @@
 import { type Answer, listOf, MERGE_BY_HAND, type Objection, pass, readAgain, refuse, wait } from './gate.ts';
 import type { PullOutline } from './pull-request.ts';
 import type { InspectedPull, Snapshot } from './snapshot.ts';
+import { undoneObjection } from './squash.ts';
 import { formerBaseOf, formerParentOf, parentOf } from './stack.ts';
 
 export function stackGate(pull: InspectedPull, snapshot: Snapshot): Answer {
@@ -64,11 +65,13 @@ function onUnlandedParent(pull: InspectedPull, parent: PullOutline, snapshot: Sn
 function onMergedParent(pull: InspectedPull, parent: PullOutline, snapshot: Snapshot): Answer {
   const lastHead = pull.ancestry.get(parent.head.sha);
   const landed = pull.ancestry.get(parent.merge?.sha ?? parent.head.sha);
-  if (!lastHead || !landed) return readAgain(`It has not been compared with #${parent.number}.`);
+  if (!landed || !(lastHead || landed.inHead)) return readAgain(`It has not been compared with #${parent.number}.`);
   // GitHub calls a pull request merged wherever its commits turn up.
   if (!landed.inBase) return onUnlandedParent(pull, parent, snapshot);
-  if (landed.inHead || (lastHead.inBase && lastHead.inHead)) return pass(`It stands on all of #${parent.number}.`);
-  if (lastHead.inBase) return restack(`It lacks the last commits of #${parent.number}.`);
+  if (landed.inHead || (lastHead?.inBase && lastHead.inHead)) {
+    return undoneObjection(pull, snapshot) ?? pass(`It stands on all of #${parent.number}.`);
+  }
+  if (lastHead?.inBase) return restack(`It lacks the last commits of #${parent.number}.`);
   // Such a merge can be clean and still wrong: a file that the parent added and this one deleted would survive.
   return restack(`#${parent.number} was squashed or rebased, and this is still built on its old commits.`);
 }

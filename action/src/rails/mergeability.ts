@@ -4,13 +4,20 @@ import { type Answer, listOf, MERGE_BY_HAND, pass, readAgain, refuse, unknown, w
 import { memoOf } from './memo.ts';
 import { eventsOf, type MergeMethod } from './pull-request.ts';
 import type { InspectedPull, Snapshot } from './snapshot.ts';
+import { isYahContext, statusOf } from './statuses.ts';
 import { isActionsBot, isSameActor } from './trust.ts';
 
 export function checksGate(pull: InspectedPull, { rules }: Snapshot): Answer {
   const verdict = checksVerdict(pull, { named: rules.policy.checks, railsJob: rules.railsJob });
   switch (verdict.kind) {
-    case 'pass':
-      return pass('Every check passed.');
+    case 'pass': {
+      // The verdict leaves out yah's own statuses, but a policy that names one means it.
+      const isMissing = (name: string) => isYahContext(name) && statusOf(pull, name.toLowerCase())?.state !== 'success';
+      const missing = rules.policy.checks.filter(isMissing);
+      return missing.length > 0
+        ? wait(`${listOf(missing)} has not passed.`, 'Its result.')
+        : pass('Every check passed.');
+    }
     case 'failed':
       return refuse(`${listOf(verdict.failed.map(({ name }) => name))} did not pass.`, 'Push a fix, or run it again.');
     case 'pending':
@@ -27,7 +34,8 @@ export function completenessGate(pull: InspectedPull): Answer {
   const unread = pull.unread.filter((name) => name !== 'files' && name !== 'comments');
   if (unread.length > 0) return unknown(`GitHub did not list all of its ${unread.join(' and ')}.`, MERGE_BY_HAND);
   if (pull.fork) return pass('Nothing more is read of a fork.');
-  if (pull.head.tip !== pull.head.sha) return readAgain('GitHub has not caught up with the last push.');
+  if (pull.head.tip && pull.head.tip !== pull.head.sha)
+    return readAgain('GitHub has not caught up with the last push.');
   return pass('All of it was read.');
 }
 

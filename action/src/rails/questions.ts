@@ -16,6 +16,8 @@ export interface PullQuestions {
   head: string;
   ancestry: string[];
   discarded: string[];
+  /** Whether the parents of its commits are needed. */
+  parentage?: boolean;
   /** Set for a merged one: its branch. */
   aftermath?: string;
 }
@@ -45,10 +47,11 @@ export function questionsAbout(numbers: number[], snapshot: Snapshot): Questions
 export function covers(answered: Questions, questions: Questions): boolean {
   const keysOf = ({ pulls, logins }: Questions) => [
     ...logins,
-    ...pulls.flatMap(({ number, head, ancestry, discarded, aftermath }) => [
+    ...pulls.flatMap(({ number, head, ancestry, discarded, parentage, aftermath }) => [
       `#${number}`,
       ...ancestry.map((sha) => `#${number} ${head} has ${sha}`),
       ...discarded.map((sha) => `#${number} had ${sha}`),
+      ...(parentage ? [`#${number} parentage`] : []),
       ...(aftermath ? [`#${number} merged`] : []),
     ]),
   ];
@@ -71,7 +74,8 @@ function questionsOn(pull: PullOutline, snapshot: Snapshot): PullQuestions {
   ];
   const mayGoUnjudged = !verdict && snapshot.rules.policy.judge === 'optional';
   const replaced = mayGoUnjudged ? eventsOf(pull, 'force-pushed').map(({ before }) => before) : [];
-  return { ...none, ancestry: distinct(commits), discarded: distinct(replaced).slice(-MOST_SEARCHES) };
+  const discarded = distinct(replaced).slice(-MOST_SEARCHES);
+  return { ...none, ancestry: distinct(commits), discarded, parentage: parent?.state === 'merged' };
 }
 
 function actorsOf(pull: PullOutline, { pulls }: Snapshot) {

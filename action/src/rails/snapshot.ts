@@ -13,16 +13,21 @@ export interface Ancestry {
 
 /** A pull request with the answers to what the gates asked about it, all from one request. */
 export interface InspectedPull extends PullRequest {
-  ancestry: ReadonlyMap<string, Ancestry>;
+  /** A commit that GitHub was asked about and cannot compare is there as undefined. */
+  ancestry: ReadonlyMap<string, Ancestry | undefined>;
+  /** The parents of its last commits. Read only once the pull request below it has merged. */
+  parents: ReadonlyMap<string, string[]>;
   /** How many commits the head has that the base lacks. */
   aheadOfBase?: number;
   /** For each head that a force push replaced: whether any commit of it had a verdict. */
   discarded: ReadonlyMap<string, boolean>;
   /** For a merged one: the numbers of the pull requests that use its branch, and what runs on the trunk's tip. */
   aftermath?: { openOnBranch: number[]; closedOnBranch: number[]; dispatched: string[] };
-  /** These two take a request each, so they are read only when nothing else holds the merge. */
+  /** These take a request each, so they are read only when nothing else holds the merge. */
   oldNames?: string[];
   mergeBase?: string;
+  /** The files in which a merge of the trunk undid its changes. */
+  undone?: string[];
 }
 
 /** All that a decision may depend on. */
@@ -37,6 +42,8 @@ export interface Snapshot {
   access: Access;
   /** The branch names and numbers for which every pull request has been looked up. */
   searched: Set<string | number>;
+  /** For each branch that this run set out to delete: the pull requests on it that were closed already. */
+  closedBeforeDeletion: Map<string, number[]>;
 }
 
 /** Whether anyone has asked yah to merge it. */

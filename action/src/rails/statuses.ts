@@ -8,7 +8,7 @@ export function isYahContext(context: string): boolean {
   return context.toLowerCase().startsWith('yah/');
 }
 
-export function statusOf(pull: PullOutline, context: string): CommitStatus | undefined {
+export function statusOf(pull: Pick<PullOutline, 'statuses'>, context: string): CommitStatus | undefined {
   return pull.statuses.find((status) => status.context.toLowerCase() === context);
 }
 

@@ -16,7 +16,7 @@ export type Step = { pull: InspectedPull } & (
   | { kind: 'restore'; baseSha: string }
   | { kind: 'retarget'; to: string }
   | { kind: 'merge'; method: MergeMethod }
-  | { kind: 'enqueue' | 'dequeue' | 'delete' | 'read-again' | 'read-renames' | 'read-merge-base' }
+  | { kind: 'enqueue' | 'dequeue' | 'delete' | 'read-again' | 'read-renames' | 'read-merge-base' | 'read-undone' }
   | { kind: 'dispatch'; workflow: string }
 );
 

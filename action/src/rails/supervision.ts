@@ -42,10 +42,17 @@ export function mergedParentOf(pull: PullOutline, snapshot: Snapshot): PullOutli
 
 /** GitHub closed it because its base branch was deleted, and nobody has touched it since. */
 export function isStranded(pull: PullOutline, snapshot: Snapshot): boolean {
-  if (pull.state !== 'closed' || !pull.head.tip || !endedWithin(DAYS_OF_AFTERCARE, pull, snapshot)) return false;
+  const parent = pull.state === 'closed' && pull.head.tip && mergedParentOf(pull, snapshot);
+  if (!parent) return false;
+  // What this run's own deletion closed needs no word from the timeline, which can lag.
+  const isNewlyClosed = snapshot.closedBeforeDeletion.get(pull.base.name)?.includes(pull.number) === false;
+  const { head, aftermath } = snapshot.pulls.get(parent.number) ?? {};
+  if (isNewlyClosed && !head?.tip && aftermath?.closedOnBranch.includes(pull.number)) return true;
+
   const last = pull.events.findLast(({ kind }) => kind === 'base-deleted' || kind === 'reopened');
   const delay = (pull.closedAt ?? 0) - (last?.at ?? 0);
-  return last?.kind === 'base-deleted' && delay >= -1000 && delay < 60_000 && !!mergedParentOf(pull, snapshot);
+  const isCause = last?.kind === 'base-deleted' && delay >= -1000 && delay < 60_000;
+  return isCause && endedWithin(DAYS_OF_AFTERCARE, pull, snapshot);
 }
 
 /** Its branch is one that yah should delete, once nothing stands on it. */

@@ -33,6 +33,7 @@ export class Reader {
       pulls: new Map(),
       access: new Map(),
       searched: new Set(),
+      closedBeforeDeletion: new Map(),
     });
   }
 
@@ -71,7 +72,7 @@ export class Reader {
   }
 
   /** Before a write: reads only these, so that the write can follow at once. */
-  async readJust(pulls: InspectedPull[]): Promise<void> {
+  async readJust(pulls: { number: number }[]): Promise<void> {
     await this.read(pulls.map(({ number }) => number));
     // Their later pages are part of the same read.
     for (const { number } of pulls) this.readAt.set(number, this.client.moment());

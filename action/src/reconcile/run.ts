@@ -1,7 +1,6 @@
 import { applySteps } from '../github/apply.ts';
 import type { GitHub } from '../github/client.ts';
-import { readMergeBase, readOldNames } from '../github/details.ts';
-import { GitHubError } from '../github/errors.ts';
+import { GitHubError, isFailure } from '../github/errors.ts';
 import { afterStep, foreseenAftermath, hasHappened } from '../rails/effects.ts';
 import { standingRefusal } from '../rails/mergeability.ts';
 import { AUTO_MERGE_LABEL } from '../rails/names.ts';
@@ -9,6 +8,7 @@ import { hasLabel, type PullOutline } from '../rails/pull-request.ts';
 import { PHASE_CONTEXT, statusOf } from '../rails/statuses.ts';
 import { dueSteps, type Step } from '../rails/steps.ts';
 import { Attempts, lacksPermission, MOST_IN_ONE_WRITE, mergeTask, outcomesOf } from './attempts.ts';
+import { readExtra } from './extras.ts';
 import { Painter } from './painter.ts';
 import type { Reader } from './reader.ts';
 import { describeTask, emptyReport, heldIn, type Report, recordStep } from './report.ts';
@@ -88,7 +88,7 @@ export class Run {
     this.painter.forget();
 
     if (first.kind === 'read-again') await this.readAgain(steps);
-    else if (first.kind === 'read-renames' || first.kind === 'read-merge-base') await this.readMore(first);
+    else if (first.kind.startsWith('read-')) await this.readMore(first);
     else if (this.dryRun) for (const step of steps) this.foresee(step);
     else {
       if (isLanding(first)) await this.settle(pulls);
@@ -121,10 +121,15 @@ export class Run {
   }
 
   private async readMore(step: Step): Promise<void> {
-    const { pull } = step;
     this.attempts.begin(step);
-    if (step.kind === 'read-renames') this.reader.keep({ ...pull, oldNames: await readOldNames(this.client, pull) });
-    else this.reader.keep({ ...pull, mergeBase: await readMergeBase(this.client, pull) });
+    try {
+      this.reader.keep({ ...step.pull, ...(await readExtra(this.client, this.reader, step)) });
+    } catch (error) {
+      // What cannot be read of one pull request holds that one, and no other.
+      if (!(error instanceof GitHubError) || isFailure(error, 'unauthorized', 'rate-limited')) throw error;
+      this.attempts.fail(step, error);
+      this.attempts.close(step);
+    }
   }
 
   private foresee(step: Step): void {
@@ -138,6 +143,9 @@ export class Run {
 
   private async writeAndRead(steps: Step[]): Promise<void> {
     const touched = steps.map(({ pull }) => pull);
+    for (const { head, aftermath } of steps[0]?.kind === 'delete' ? touched : []) {
+      this.snapshot.closedBeforeDeletion.set(head.name, aftermath?.closedOnBranch ?? []);
+    }
     if ((await this.write(steps)) && isLanding(steps[0])) {
       // The read that decided the merge listed its children too, so they move at once.
       const next = this.nextSteps();

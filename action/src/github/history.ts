@@ -1,0 +1,112 @@
+// What git would answer about a pull request's commits, asked of GitHub.
+import * as z from 'zod';
+import type { PullRequest } from '../rails/pull-request.ts';
+import type { PullQuestions } from '../rails/questions.ts';
+import type { Ancestry, InspectedPull } from '../rails/snapshot.ts';
+import { type GitHub, literal, parseReply } from './client.ts';
+import { type GraphError, isFailure } from './errors.ts';
+import { commitId, maybe, nodesOf } from './outline.ts';
+import { JUDGED_COMMIT, judgedCommitSchema } from './whole-pull.ts';
+
+const COMPARE = 'GET /repos/{owner}/{repo}/compare/{range}';
+const OBJECTS_IN_ONE_QUERY = 500;
+
+export const isFailedComparison = ({ path }: GraphError) => path?.includes('compare') === true;
+
+/** Fields of the pull request, for a query that then goes to `historyIn`. */
+export function historyFields({ head, ancestry, discarded, parentage }: PullQuestions): string {
+  const compare = (ref: string, sha: string, fields = '') =>
+    `${ref} { compare(headRef: ${literal(sha)}) { aheadBy behindBy baseTarget { oid } ${fields} } }`;
+  return [
+    ...(ancestry.length > 0 ? [`ahead: ${compare('baseRef', head)}`] : []),
+    ...ancestry.map((sha, at) => `head${at}: ${compare('headRef', sha)} base${at}: ${compare('baseRef', sha)}`),
+    ...discarded.map(
+      (sha, at) => `was${at}: ${compare('baseRef', sha, `commits(last: 100) { nodes { ${JUDGED_COMMIT} } }`)}`,
+    ),
+    parentage ? 'parentage: commits(last: 100) { nodes { commit { oid parents(first: 2) { nodes { oid } } } } }' : '',
+  ].join(' ');
+}
+
+const comparisonSchema = maybe(
+  z.object({
+    compare: maybe(
+      z.object({
+        aheadBy: z.number(),
+        behindBy: z.number(),
+        baseTarget: commitId,
+        commits: nodesOf(judgedCommitSchema),
+      }),
+    ),
+  }),
+).transform((ref) => ref?.compare);
+
+const parentageSchema = nodesOf(z.object({ commit: z.object({ oid: z.string(), parents: nodesOf(commitId) }) }));
+
+export async function historyIn(
+  client: GitHub,
+  fields: Record<string, unknown>,
+  { head, base }: PullRequest,
+  questions: PullQuestions,
+): Promise<Pick<InspectedPull, 'ancestry' | 'discarded' | 'aheadOfBase' | 'parents'>> {
+  const comparison = (alias: string) => parseReply(comparisonSchema, fields[alias]);
+  const withBase = async (alias: string, sha: string) =>
+    comparison(alias) ?? (await readDistance(client, base.tip ?? base.name, sha));
+
+  const asked = head.sha === questions.head ? questions.ancestry : [];
+  const ancestry = new Map<string, Ancestry | undefined>();
+  for (const [at, sha] of asked.entries()) {
+    const answer = comparison(`head${at}`);
+    // The branch can be ahead of the pull request for a moment, and then the answer is about another commit.
+    if (answer && answer.baseTarget !== head.sha) continue;
+    const fromHead = answer ?? (await readDistance(client, head.sha, sha));
+    const fromBase = fromHead && (await withBase(`base${at}`, sha));
+    ancestry.set(
+      sha,
+      fromHead &&
+        fromBase && { inHead: fromHead.aheadBy === 0, inBase: fromBase.aheadBy === 0, behindHead: fromHead.behindBy },
+    );
+  }
+  const discarded = new Map<string, boolean>();
+  for (const [at, sha] of questions.discarded.entries()) {
+    const was = comparison(`was${at}`);
+    const hadVerdict = was?.commits.some(({ judge }) => judge) === true;
+    if (was && (hadVerdict || was.commits.length >= was.aheadBy)) discarded.set(sha, hadVerdict);
+  }
+  return {
+    ancestry,
+    discarded,
+    aheadOfBase: asked.length > 0 ? (await withBase('ahead', head.sha))?.aheadBy : undefined,
+    parents: new Map(parseReply(parentageSchema, fields.parentage).map(({ commit }) => [commit.oid, commit.parents])),
+  };
+}
+
+/** Only this call is documented to take commit ids. Undefined if GitHub does not know both. */
+async function readDistance(client: GitHub, from: string, to: string) {
+  const schema = z.object({ ahead_by: z.number(), behind_by: z.number() });
+  try {
+    const reply = await client.rest(COMPARE, { range: `${from}...${to}`, per_page: 1 }, schema);
+    return { aheadBy: reply.ahead_by, behindBy: reply.behind_by };
+  } catch (error) {
+    if (isFailure(error, 'not-found', 'rejected')) return undefined;
+    throw error;
+  }
+}
+
+export async function readMergeBase(client: GitHub, { base, head }: InspectedPull): Promise<string> {
+  const range = `${base.tip ?? base.sha}...${head.sha}`;
+  const schema = z.object({ merge_base_commit: z.object({ sha: z.string() }) });
+  return (await client.rest(COMPARE, { range, per_page: 1 }, schema)).merge_base_commit.sha;
+}
+
+/** The id of the file at each `<commit>:<path>`, where there is one. */
+export async function readFileIds(client: GitHub, expressions: string[]): Promise<Map<string, string | undefined>> {
+  const schema = z.object({ repository: z.record(z.string(), maybe(commitId)) });
+  const ids = new Map<string, string | undefined>();
+  for (let start = 0; start < expressions.length; start += OBJECTS_IN_ONE_QUERY) {
+    const some = expressions.slice(start, start + OBJECTS_IN_ONE_QUERY);
+    const fields = some.map((expression, at) => `file${at}: object(expression: ${literal(expression)}) { oid }`);
+    const { repository } = await client.query(fields.join(' '), schema);
+    for (const [at, expression] of some.entries()) ids.set(expression, repository[`file${at}`]);
+  }
+  return ids;
+}
