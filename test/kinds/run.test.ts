@@ -9,6 +9,7 @@ const SPIKE_FIRST =
   '## Plan: Shop (plan.md)\n- [ ] P1 Try a queue | branch shop/p1 | kind spike\n- [ ] P2 Orders | branch shop/p2\n';
 const decide = (line: string) =>
   bash(`yah brain init && yah brain new --title 'Is a queue fast enough?' --tldr '${line}' --source trial.js:1`);
+const tickItself = bash(String.raw`perl -pi -e 's/\[~\] P1/[x] P1/' STATE.md`);
 const FIX = {
   state: '## Plan: Shop (plan.md)\n- [ ] P1 Total | branch shop/p1 | kind fix\n',
   files: {
@@ -39,7 +40,7 @@ test('a spike with no decision is refused; a no-go holds what stands on it; its 
     if (phase === 'P2')
       return [bash("yah plan done-when 'An order is stored without a queue'"), ...finish({ 'orders.js': '1' })];
     return kind === 'build'
-      ? claim({ 'trial.js': '1', broken: '1' })
+      ? [tickItself, ...claim({ 'trial.js': '1', broken: '1' })]
       : [decide('no-go: it is too slow'), result('phase-done')];
   };
   const { run, repo, sessions, github, phases } = await scene({

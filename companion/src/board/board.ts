@@ -69,7 +69,7 @@ export function columnsFor(sources: Sources): Board['columns'] {
 }
 
 function placePhase(phase: PhaseView, sources: Sources): { column: ColumnName; card: Card } {
-  const { label, title, kind, branch, base, subtasks, pull, pr, status } = phase;
+  const { label, title, kind, branch, subtasks, pull, pr, status } = phase;
   const next = nextFor(sources.state, phase)?.text;
   const need = needOf(phase, next, sources);
   const column = columnOf(phase, need !== undefined);
@@ -77,7 +77,7 @@ function placePhase(phase: PhaseView, sources: Sources): { column: ColumnName; c
   const ticked = subtasks.filter((task) => task.status === 'closed').length;
   const ofPull = pullPart(pull ?? pr, sources);
   const facts = [
-    ...fact('plain', column !== 'Done' && `${branch} on ${base}`),
+    ...fact('plain', column !== 'Done' && `${branch} on ${pull?.base ?? baseOf(phase, sources.stack)}`),
     ...fact('plain', subtasks.length > 0 && status !== 'closed' && `${ticked} of ${counted(subtasks.length, 'task')}`),
     ...fact('plain', column === 'Building' && next && `Next: ${next}`),
     ...fact('bad', need),
@@ -86,6 +86,12 @@ function placePhase(phase: PhaseView, sources: Sources): { column: ColumnName; c
   ];
   const spent = { usd: sum(sessions.map(({ usd }) => usd)), sessions: sessions.length };
   return { column, card: { label, title, kind, branch, here: branch === sources.branch, ...ofPull, facts, ...spent } };
+}
+
+/** Lower than the plan's, once the phase below has merged or was a spike. */
+function baseOf({ base, parent }: PhaseView, stack: PhaseView[]): string {
+  const below = stack.find(({ label }) => label === parent);
+  return below && (below.kind === 'spike' || below.pull?.state === 'merged') ? baseOf(below, stack) : base;
 }
 
 function needOf(phase: PhaseView, next: string | undefined, { state, stack }: Sources): string | undefined {

@@ -3,7 +3,7 @@
 import { posix } from 'node:path';
 import { clip } from '../../../action/src/map/escape.ts';
 import { type Note, parseNote } from '../brain/note.ts';
-import { SOURCE_FORMS } from '../brain/rot.ts';
+import { isSource, SOURCE_FORMS } from '../brain/rot.ts';
 import { decodeText } from '../files/text.ts';
 import { gitRecords } from '../git/direct.ts';
 import type { StackedPhase } from '../plan/stack.ts';
@@ -39,7 +39,9 @@ export async function readDecisions(root: string, { mergeBase, head }: Span, bra
   return paths.flatMap((path, index) => {
     const note = parseNote(posix.basename(path, '.md'), decodeText(blobs[index] ?? Buffer.alloc(0)));
     const outcome = note.status === 'active' ? outcomeOf(note.summary) : undefined;
-    return outcome ? [{ outcome, note }] : [];
+    // With no source it would be pending once it is carried to another branch.
+    const source = isSource(note.source) ? note.source : `commit ${head}`;
+    return outcome ? [{ outcome, note: { ...note, source } }] : [];
   });
 }
 
@@ -74,10 +76,15 @@ export function holdAfter(phases: StackedPhase[], spike: StackedPhase, { outcome
   return [{ set: 'follow-up', text, waitsOnYou: true }];
 }
 
-/** Why a phase must not be built unattended yet. */
-export function heldBySpike(state: State, phases: StackedPhase[], phase: StackedPhase): string | undefined {
+/** Why a phase must not be built unattended yet. The run has to finish those in `coming` first anyway. */
+export function heldBySpike(
+  state: State,
+  phases: StackedPhase[],
+  phase: StackedPhase,
+  coming: string[] = [],
+): string | undefined {
   for (const spike of phase.status === 'closed' ? [] : spikesBelow(phases, phase)) {
-    if (spike.status !== 'closed')
+    if (spike.status !== 'closed' && !coming.includes(spike.label))
       return `${phase.label} stands on the spike ${spike.label}, which has no decision yet. Run ${spike.label} first.`;
     const hold = state.waitingOnYou.find(({ title }) => title.startsWith(holdOpening(spike)));
     if (hold) return `${phase.label} waits on you. ${hold.title}. Then run \`yah plan tick "${holdOpening(spike)}"\`.`;
