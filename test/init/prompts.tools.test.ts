@@ -28,20 +28,44 @@ async function initInTerminal(answers: string[][], ending: string) {
     await expect.poll(screen, { timeout: 60_000 }).toContain(question);
     if (keys.length > 0) await tmux('send-keys', ...keys);
   }
-  const files = ['.github/workflows/yah.yml', '.github/yah.yml', '.claude/settings.json', 'CLAUDE.md'];
+  const files = [
+    '.github/workflows/yah.yml',
+    '.github/yah.yml',
+    '.github/workflows/yah-judge.yml',
+    '.github/workflows/yah-build.yml',
+    '.claude/settings.json',
+    'CLAUDE.md',
+  ];
   return { shown: await screen(), written: files.filter((file) => existsSync(join(repo.path, file))) };
 }
 
 const where = ["Where is yah's Action?", 'acme/yah@v1', 'Enter'];
+// Enter takes the default, which is no.
+const hosted = [
+  ['Have a model judge', 'y'],
+  ['builds a committed plan', 'Enter'],
+];
 
 test('asks where the Action is, shows the changes, and writes only what was accepted', async () => {
-  const answers = [where, ['Write .github', 'y'], ['Enable the yah plugin', 'n'], ["Add yah's block", 'y']];
+  const answers = [where, ['Write .github', 'y'], ...hosted, ['Enable the yah plugin', 'n'], ["Add yah's block", 'y']];
   const { shown, written } = await initInTerminal(answers, 'Next:');
   expect(shown).toMatch(/uses: acme\/yah@v1.*Write \.github/s);
-  expect(written).toEqual(['.github/workflows/yah.yml', '.github/yah.yml', 'CLAUDE.md']);
+  expect(written).toEqual([
+    '.github/workflows/yah.yml',
+    '.github/yah.yml',
+    '.github/workflows/yah-judge.yml',
+    'CLAUDE.md',
+  ]);
+  expect(shown).toContain('needs these secrets');
 });
 
 test('stopping at the last question writes nothing', async () => {
-  const answers = [where, ['Write .github', 'y'], ['Enable the yah plugin', 'y'], ["Add yah's block", 'C-c']];
+  const answers = [
+    where,
+    ['Write .github', 'y'],
+    ...hosted,
+    ['Enable the yah plugin', 'y'],
+    ["Add yah's block", 'C-c'],
+  ];
   expect((await initInTerminal(answers, 'Stopped.')).written).toEqual([]);
 });

@@ -92,7 +92,10 @@ async function readDistance(client: GitHub, from: string, to: string) {
   }
 }
 
-export async function readMergeBase(client: GitHub, { base, head }: InspectedPull): Promise<string> {
+export async function readMergeBase(
+  client: GitHub,
+  { base, head }: Pick<InspectedPull, 'base' | 'head'>,
+): Promise<string> {
   const range = `${base.tip ?? base.sha}...${head.sha}`;
   const schema = z.object({ merge_base_commit: z.object({ sha: z.string() }) });
   return (await client.rest(COMPARE, { range, per_page: 1 }, schema)).merge_base_commit.sha;

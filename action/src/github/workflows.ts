@@ -39,3 +39,21 @@ export async function dispatchWorkflow(client: GitHub, file: string, ref: string
   const route = 'POST /repos/{owner}/{repo}/actions/workflows/{file}/dispatches';
   await client.rest(route, { file, ref, inputs }, z.unknown(), 'if-limited');
 }
+
+/** A run is `pending` while it waits for its concurrency group. */
+export async function hasRuns(
+  client: GitHub,
+  file: string,
+  status: 'pending' | 'queued' | 'in_progress',
+): Promise<boolean> {
+  const route = 'GET /repos/{owner}/{repo}/actions/workflows/{file}/runs';
+  return (
+    (await client.rest(route, { file, status, per_page: 1 }, z.object({ total_count: z.number() }))).total_count > 0
+  );
+}
+
+/** Where workflows are dispatched. It is asked of GitHub, since a clone's idea of it is as old as the clone. */
+export async function defaultBranchOf(client: GitHub): Promise<string> {
+  const schema = z.object({ repository: z.object({ defaultBranchRef: maybe(z.object({ name: z.string() })) }) });
+  return (await client.query('defaultBranchRef { name }', schema)).repository.defaultBranchRef?.name ?? 'main';
+}

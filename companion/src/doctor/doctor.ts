@@ -5,6 +5,7 @@ import { messageOf } from '../refusal.ts';
 import { type Check, type Finding, unchecked } from './check.ts';
 import { ciCheck } from './ci.ts';
 import { githubCheck } from './github.ts';
+import { hostedCheck } from './hosted.ts';
 import { claudeCheck, codexCheck, configCheck, pluginCheck } from './machine.ts';
 import { policyCheck } from './policy.ts';
 import { launcherCheck, statuslineCheck } from './saved-commands.ts';
@@ -30,6 +31,7 @@ const CHECKS: Check[] = [
   ciCheck,
   tokenCheck,
   githubCheck,
+  hostedCheck,
 ];
 
 const MARKS = { ok: '✓', warning: '!', problem: '✗', unchecked: '?' };

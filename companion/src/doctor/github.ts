@@ -3,7 +3,7 @@ import * as z from 'zod';
 import { branchRulesOf, isProtected, RULED_REF, ruledRefSchema } from '../../../action/src/github/branch-rules.ts';
 import { type GitHub, literal } from '../../../action/src/github/client.ts';
 import { maybe } from '../../../action/src/github/outline.ts';
-import { isActionInstalled } from '../../../action/src/github/workflows.ts';
+import { defaultBranchOf, isActionInstalled } from '../../../action/src/github/workflows.ts';
 import { WORKFLOW_PATH } from '../../../action/src/rails/names.ts';
 import { POLICY_PATH } from '../../../action/src/rails/policy.ts';
 import { connectCheckout } from '../github/connect.ts';
@@ -26,7 +26,7 @@ export const githubCheck = repositoryCheck('github', async (repository) => {
   const client = await connectCheckout(repository.checkout);
   if (!client) return [unchecked('The remote "origin" is not on GitHub, so no settings were read.')];
   const findings = repository.workflows.own ? [await installation(client)] : [];
-  for (const trunk of repository.policy.trunks ?? [await defaultBranch(client)])
+  for (const trunk of repository.policy.trunks ?? [await defaultBranchOf(client)])
     findings.push(...trunkFindings(trunk, await readTrunk(client, trunk), repository));
   return findings;
 });
@@ -37,12 +37,6 @@ async function installation(client: GitHub): Promise<Finding> {
     `${WORKFLOW_PATH} is not on the default branch, or is disabled, so the Action does not run.`,
     'Get it onto the default branch, and see that it is enabled on the Actions tab.',
   );
-}
-
-/** Asked of GitHub, since a clone's idea of it is as old as the clone. */
-async function defaultBranch(client: GitHub): Promise<string> {
-  const schema = z.object({ repository: z.object({ defaultBranchRef: maybe(z.object({ name: z.string() })) }) });
-  return (await client.query('defaultBranchRef { name }', schema)).repository.defaultBranchRef?.name ?? 'main';
 }
 
 async function readTrunk(client: GitHub, trunk: string): Promise<TrunkSettings> {

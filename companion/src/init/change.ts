@@ -13,6 +13,8 @@ export interface Change {
   after: string;
   /** What to ask before making a change that is only an offer. */
   question?: string;
+  /** The answer is no unless the person changes it. */
+  costsMoney?: boolean;
 }
 
 /** Undefined when `edit` would leave the file as it is. It never sees a byte-order mark, and the file keeps its own. */

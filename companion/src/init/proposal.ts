@@ -10,6 +10,7 @@ import { readPolicy } from '../repo/policy.ts';
 import { parseAction } from './action-source.ts';
 import { type Change, changeTo } from './change.ts';
 import { patternFor } from './filter-pattern.ts';
+import { HOSTED_WORKFLOWS, updateHosted } from './hosted-workflows.ts';
 import { renderPolicy } from './policy-file.ts';
 import { INSTRUCTIONS_PATH, SETTINGS_PATH, withInstructions, withPluginEnabled } from './teammates.ts';
 import { isPinned, renderWorkflow, updateWorkflow } from './workflow.ts';
@@ -28,6 +29,10 @@ export interface InitRequest {
   findAction: () => Promise<string>;
   plugin: boolean;
   claudeMd: boolean;
+  judge?: boolean;
+  build?: boolean;
+  /** Without its flag, a workflow that spends money is offered only to a person. */
+  canAsk?: boolean;
 }
 
 export interface Proposal {
@@ -52,12 +57,22 @@ export async function proposeInit(checkout: Checkout, request: InitRequest): Pro
   const unheard = others.filter((workflow) => checksPulls(workflow, trunks) && !wakes(kept, workflow));
   const wanted = { action, wakeOn: [...kept, ...new Set(unheard.map(({ name }) => patternFor(name)))] };
 
+  const hosted = HOSTED_WORKFLOWS.map((workflow) => {
+    const isWanted = request[workflow.key] || existsSync(join(root, workflow.path));
+    const change = changeTo(root, workflow.path, (text) =>
+      updateHosted(workflow, text, existing?.action ?? action, action),
+    );
+    if (isWanted) return change;
+    // Only while first setting up, so that a no is not asked for again.
+    return request.canAsk && !existing && change && { ...change, question: workflow.question, costsMoney: true };
+  });
   const repository = parseAction(action)?.repository;
   const changes = [
     changeTo(root, WORKFLOW_PATH, (text) =>
       existing ? updateWorkflow(text, existing.step, existing, wanted) : renderWorkflow(wanted),
     ),
     !existsSync(join(root, POLICY_PATH)) && { path: POLICY_PATH, after: renderPolicy(action) },
+    ...hosted,
     request.plugin &&
       repository &&
       offer(

@@ -19,9 +19,11 @@ export const PERMISSIONS = [
   { scope: 'statuses', level: 'read', use: 'read yah/phase, yah/judge and outside CI' },
 ] as const;
 
+export const CHECKOUT = 'actions/checkout@de0fac2e4500dabe0009e67214ff5f5447ce83dd # v6.0.2';
+
 // A pull request's own copy of the Action must never run with a token that can merge it.
 const TRUNK_CHECKOUT = `
-      - uses: actions/checkout@de0fac2e4500dabe0009e67214ff5f5447ce83dd # v6.0.2
+      - uses: ${CHECKOUT}
         with:
           ref: \${{ github.event.repository.default_branch }}
           persist-credentials: false`;
@@ -64,8 +66,12 @@ jobs:
     permissions:
 ${PERMISSIONS.map(({ scope, level, use }) => `      ${scope}: ${level} # ${use}`).join('\n')}
     steps:${action.startsWith('./') ? TRUNK_CHECKOUT : ''}
-      - uses: ${action}${isPinned(action) ? '' : ' # zizmor: ignore[unpinned-uses]'}
+      - uses: ${usesOf(action)}
 `;
+}
+
+export function usesOf(action: string): string {
+  return isPinned(action) ? action : `${action} # zizmor: ignore[unpinned-uses]`;
 }
 
 /** Whether the reference always means the same code. A tag or a branch can be moved. */

@@ -3,6 +3,7 @@ import which from 'which';
 import { configPath, loadConfig } from '../config/config.ts';
 import type { Checkout } from '../git/checkout.ts';
 import { gitLine } from '../git/direct.ts';
+import { refuseWhileRunnersBuild } from '../hosted/local-run.ts';
 import { reviewState } from '../plan/review.ts';
 import { describeDoubt } from '../plan/state.ts';
 import { readState } from '../plan/store.ts';
@@ -39,6 +40,7 @@ export async function prepare(
     // After the survey, whose fetch may bring a base that the plan names.
     const faults = (await reviewState(checkout, survey.state)).filter(({ blocksRun }) => blocksRun);
     if (scope.plan && faults.length > 0) throw new Error(faults.map((fault) => describeDoubt(fault, fault)).join('\n'));
+    if (scope.plan && !options.share) await refuseWhileRunnersBuild(project, scope.plan);
     return { setting, survey };
   } catch (error) {
     signal?.throwIfAborted();

@@ -2,6 +2,7 @@ import { confirm, text } from '@clack/prompts';
 import { requireCheckout } from '../../git/checkout.ts';
 import { ACTION_FORMS, installedAction, isAction } from '../../init/action-source.ts';
 import { applyChanges, type Change, diffOf } from '../../init/change.ts';
+import { describeSecrets, HOSTED_WORKFLOWS } from '../../init/hosted-workflows.ts';
 import { proposeInit } from '../../init/proposal.ts';
 import { Refusal } from '../../refusal.ts';
 import { type CommonOptions, reportingCommand } from '../command.ts';
@@ -14,6 +15,8 @@ interface Options extends CommonOptions {
   action?: string;
   plugin: boolean;
   claudeMd: boolean;
+  judge?: boolean;
+  build?: boolean;
 }
 
 export default reportingCommand(
@@ -24,6 +27,8 @@ export default reportingCommand(
   .option('-y, --yes', 'accept every change without asking')
   .option('--dry-run', 'show the changes and write nothing')
   .option('--action <owner/repo@ref>', 'where the Action is (default: where yah was installed from)')
+  .option('--judge', 'add the workflow that has a model judge each phase on a runner')
+  .option('--build', 'add the workflow that builds a committed plan on runners')
   .option('--no-plugin', 'do not offer to enable the plugin for teammates')
   .option('--no-claude-md', "do not offer to add yah's block to CLAUDE.md")
   .action(async (options: Options) => {
@@ -32,11 +37,15 @@ export default reportingCommand(
       throw new Refusal(`--action takes ${ACTION_FORMS}, not ${JSON.stringify(options.action)}.`);
     }
     const findAction = async () => (await installedAction()) ?? askForAction(options);
-    const { action, changes, notes } = await proposeInit(checkout, { ...options, findAction });
-    if (!options.json) print(changes.map(diffOf).join('\n'));
+    const request = { ...options, findAction, canAsk: canAsk(options) && !options.dryRun };
+    const { action, changes, notes } = await proposeInit(checkout, request);
+    // Those are long, and mostly declined.
+    const shown = changes.filter(({ costsMoney }) => !costsMoney);
+    if (!options.json) print(shown.map(diffOf).join('\n'));
 
     const accepted = options.dryRun ? [] : await accept(changes, options);
     applyChanges(checkout.root, accepted);
+    notes.push(...secretsNeededBy(accepted));
     const files = changes.map((change) => ({
       path: change.path,
       written: accepted.includes(change),
@@ -60,9 +69,16 @@ async function accept(changes: Change[], options: Options): Promise<Change[]> {
   if (needed.length > 0 && !answer(await confirm({ message }))) return [];
   const accepted = [...needed];
   for (const change of changes) {
-    if (change.question && answer(await confirm({ message: change.question }))) accepted.push(change);
+    const { question: message, costsMoney } = change;
+    if (message && answer(await confirm({ message, initialValue: !costsMoney }))) accepted.push(change);
   }
   return accepted;
+}
+
+function secretsNeededBy(accepted: Change[]): string[] {
+  return HOSTED_WORKFLOWS.filter(({ path }) => accepted.some((change) => change.path === path && !change.before)).map(
+    ({ path, secrets }) => `${path} needs these secrets: ${describeSecrets(secrets)}.`,
+  );
 }
 
 function outcome(changes: Change[], accepted: Change[]): string {

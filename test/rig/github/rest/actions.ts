@@ -1,5 +1,5 @@
 import { dispatchWorkflow, findWorkflow, workflowsAt } from '../actions/workflows.ts';
-import { appId, need } from '../model/access.ts';
+import { appId, need, roleOf } from '../model/access.ts';
 import { workflowRuns } from '../model/checks.ts';
 import { refuse } from '../model/errors.ts';
 import { emit } from '../model/events.ts';
@@ -52,6 +52,14 @@ export const actionRoutes = {
       },
     ]),
   ),
+  'GET ~/actions/secrets'({ hub, viewer }) {
+    if (viewer.permissions || roleOf(hub, viewer.login) !== 'ADMIN')
+      refuse(403, 'Must have admin rights to Repository.');
+    const secrets = Object.keys(hub.secrets).map((name) => ({ name }));
+    return [200, { total_count: secrets.length, secrets }];
+  },
+  'GET ~/actions/organization-secrets': () => [200, { total_count: 0, secrets: [] }],
+  'GET ~/environments/:name/secrets': () => refuse(404, 'Not Found'),
   'GET /job-logs/:id'({ hub, id }) {
     const { log, completedAt } = hub.node(`CheckRun_${id}`);
     return [200, `\uFEFF${log.replace(/^(?=.|\n)/gm, `${completedAt.replace('Z', '.0000000Z')} `)}`];

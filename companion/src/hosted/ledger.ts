@@ -1,0 +1,67 @@
+// What each runner of a plan did and spent. A phase may have no pull request yet and no branch any more, so the entries
+// are commit statuses on the one commit that stays put: the one that brought the plan file to the trunk.
+import * as z from 'zod';
+import type { GitHub } from '../../../action/src/github/client.ts';
+import { actor } from '../../../action/src/github/outline.ts';
+import { postStatus } from '../../../action/src/github/writes.ts';
+import type { Checkout } from '../git/checkout.ts';
+import { gitLine } from '../git/direct.ts';
+import { pathInRepo } from '../plan/plan-file-copy.ts';
+import type { Plan } from '../plan/state.ts';
+import { type Entry, formatEntry, parseEntry } from './entry.ts';
+import { trustAmong } from './runner.ts';
+
+export interface Ledger {
+  commit: string;
+  /** The last word on each runner, oldest wave first. */
+  entries: Entry[];
+}
+
+const PAGE = 100;
+const pageSchema = z.array(z.object({ context: z.string(), description: z.string().nullish(), creator: actor }));
+
+/** Undefined for a plan whose file is not on the trunk. */
+export async function readLedger(
+  { checkout, github, trunk }: { checkout: Checkout; github: GitHub; trunk: string },
+  plan: Plan,
+): Promise<Ledger | undefined> {
+  const path = plan.file && pathInRepo(checkout, plan.file);
+  const lastAdded = [
+    '--literal-pathspecs',
+    'log',
+    '-1',
+    '--first-parent',
+    '--no-renames',
+    '--diff-filter=A',
+    '--format=%H',
+  ];
+  const commit =
+    path && (await gitLine(checkout.root, [...lastAdded, '--no-patch', `refs/remotes/origin/${trunk}`, '--', path]));
+  if (!commit) return undefined;
+
+  // Every status and not only each context's newest, so that one which does not count hides nothing.
+  const statuses: z.infer<typeof pageSchema> = [];
+  for (let page = 1; statuses.length === (page - 1) * PAGE; page++) {
+    const route = 'GET /repos/{owner}/{repo}/commits/{commit}/statuses';
+    statuses.push(...(await github.rest(route, { commit, page, per_page: PAGE }, pageSchema)));
+  }
+  const written = statuses.reverse().flatMap(({ context, description, creator }) => {
+    const entry = parseEntry(context, description ?? '');
+    return entry ? { context, entry, creator } : [];
+  });
+  const isTrusted = await trustAmong(
+    github,
+    written.map(({ creator }) => creator),
+  );
+  const newest = new Map(
+    written.filter(({ creator }) => isTrusted(creator)).map(({ context, entry }) => [context, entry]),
+  );
+  return { commit, entries: [...newest.values()].sort((a, b) => a.wave - b.wave) };
+}
+
+/** Always as a success: it is a record and no check, and a deployment refuses a commit with any other state. */
+export function writeEntry(github: GitHub, commit: string, entry: Entry): Promise<void> {
+  const { GITHUB_SERVER_URL, GITHUB_REPOSITORY, GITHUB_RUN_ID } = process.env;
+  const url = `${GITHUB_SERVER_URL}/${GITHUB_REPOSITORY}/actions/runs/${GITHUB_RUN_ID}`;
+  return postStatus(github, commit, { ...formatEntry(entry), state: 'success', url });
+}
