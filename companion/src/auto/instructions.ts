@@ -1,7 +1,7 @@
 // What /yah:auto is told to do for each step. Only the chosen one reaches the model.
 import { plainLine } from '../../../action/src/map/escape.ts';
 import { readGuide } from '../guides/guides.ts';
-import type { State } from '../plan/state.ts';
+import { placeOf, type State } from '../plan/state.ts';
 import { candidates, type Step, type StepName } from './step.ts';
 
 const MOST_CANDIDATES = 40;
@@ -50,7 +50,7 @@ export function instructionsFor({ name }: Step, state: State): string {
 
 function listCandidates(state: State): string {
   const all = candidates(state);
-  const rows = all.slice(0, MOST_CANDIDATES).map(({ line, title }) => `${state.name}:${line} ${title}`);
+  const rows = all.slice(0, MOST_CANDIDATES).map(({ line, title }) => `${placeOf(state, line)} ${title}`);
   const more = all.length > rows.length ? [`${all.length - rows.length} more are in ${state.name}.`] : [];
   return [`AIM: ${state.aim}`, ...rows, ...more].map(plainLine).join('\n');
 }

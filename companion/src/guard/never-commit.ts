@@ -15,7 +15,7 @@ const ENV_TEMPLATE = /(^|\/)\.env[^/]*[._-](example|sample|template|dist)$/i;
  * and taking an `.env` out of the repository leaks nothing.
  */
 export function staysUncommitted({ path, change }: Change, neverCommit: string[]): boolean {
-  if (neverCommit.includes(path)) return true;
+  if (neverCommit.some((each) => (each.endsWith('/') ? path.startsWith(each) : path === each))) return true;
   if (!ENV_FILE.test(path) || change === 'deleted') return false;
   return !(change === 'modified' && ENV_TEMPLATE.test(path));
 }

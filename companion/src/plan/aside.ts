@@ -19,8 +19,8 @@ import { Refusal } from '../refusal.ts';
 import { readLive } from './home.ts';
 import { asidePath, lockPath } from './places.ts';
 import { keepPlanFile, planPathsOf } from './plan-file-copy.ts';
-import { readStateFile } from './state-file.ts';
-import { gitOn, inIndex, overlook, unstage } from './unseen.ts';
+import { readState } from './read-state.ts';
+import { gitOn, inIndex, overlook, trackedExports, unstage } from './unseen.ts';
 
 const busy = new Set<string>();
 
@@ -41,10 +41,10 @@ export async function withPlanFilesAside<T>(checkout: Checkout, work: () => Prom
 
 async function setAside(checkout: Checkout): Promise<void> {
   await putBack(checkout);
-  const state = await readStateFile(checkout);
+  const state = await readState(checkout);
   keepPlanFile(checkout, state.plan?.file);
   const hidden = hiddenIn(checkout);
-  const present = (hidden ?? planPathsOf(checkout, state)).filter(
+  const present = (hidden ?? [...planPathsOf(checkout, state), ...(await trackedExports(checkout))]).filter(
     (path) =>
       lstatSync(join(checkout.root, path), { throwIfNoEntry: false })?.isFile() &&
       !existsSync(asidePath(checkout, path)),

@@ -1,41 +1,34 @@
-// Lock, read again, edit, and replace the file in one step.
+// Read again, edit, and replace the file in one step.
 import { join } from 'node:path';
-import { withLock } from '../files/lock.ts';
 import { writeAtomically } from '../files/write.ts';
 import type { Checkout } from '../git/checkout.ts';
-import { saveWhereCache } from '../where/cache.ts';
 import { encodeLike } from './encoding.ts';
 import { pinned } from './journal.ts';
-import { recover, saveLive } from './live.ts';
-import { applyEdit, today, unreadableRefusal } from './markdown/edit.ts';
+import { saveLive } from './live.ts';
+import { unreadableRefusal } from './locate.ts';
+import { applyEdit, today } from './markdown/edit.ts';
 import { beyondLimits } from './markdown/limits.ts';
-import { lockPath, mainCheckout } from './places.ts';
-import { type Edit, type Edits, isWhollyUnreadable, type State } from './state.ts';
+import { type Edit, type Edits, editsFor, isWhollyUnreadable, type State } from './state.ts';
 import { type Opened, openStateFile, stateOf } from './state-file.ts';
 import { exclude } from './unseen.ts';
 
-export function editStateFile(checkout: Checkout, edits: Edits): Promise<State> {
-  return withLock(lockPath(checkout), async () => {
-    // A slice that outlives its driver must not bring the plan back into git's sight.
-    if (!process.env.YAH_RUN) await recover(checkout);
-    const opened = openStateFile(checkout);
-    const before = stateOf(opened);
-    if (opened.text === undefined || (opened.journal && isWhollyUnreadable(before))) throw unreadableRefusal(before);
+/** Call it under the plan's lock. */
+export function editStateFile(checkout: Checkout, edits: Edits): State {
+  const opened = openStateFile(checkout);
+  const before = stateOf(opened);
+  if (opened.text === undefined || (opened.journal && isWhollyUnreadable(before))) throw unreadableRefusal(before);
 
-    const made: Edit[] = [];
-    let text = opened.text;
-    for (const edit of typeof edits === 'function' ? edits(before) : [edits].flat()) {
-      const edited = applyEdit(text, edit, opened.reader);
-      if (edited !== text) made.push(pinned(edit, before, today()));
-      text = edited;
-    }
-    const state = text === opened.text ? before : stateOf({ ...opened, text });
-    if (beyondLimits(text)) throw unreadableRefusal(state);
-    if (text !== opened.text) save(opened, text, made);
-    const sharers = opened.owner.root === checkout.mainRoot ? [checkout, mainCheckout(checkout)] : [checkout];
-    for (const each of new Set(sharers)) saveWhereCache(each, state);
-    return state;
-  });
+  const made: Edit[] = [];
+  let text = opened.text;
+  for (const edit of editsFor(edits, before)) {
+    const edited = applyEdit(text, edit, opened.reader);
+    if (edited !== text) made.push(pinned(edit, before, today()));
+    text = edited;
+  }
+  const state = text === opened.text ? before : stateOf({ ...opened, text });
+  if (beyondLimits(text)) throw unreadableRefusal(state);
+  if (text !== opened.text) save(opened, text, made);
+  return state;
 }
 
 function save({ owner, name, file, live, journal }: Opened, text: string, edits: Edit[]): void {

@@ -9,13 +9,15 @@ import { type Checkout, repoData } from '../git/checkout.ts';
 import { gitLine, objectId } from '../git/direct.ts';
 import { isAlive } from '../run/status.ts';
 import { filesAside, moverPidPath, putBack, revert } from './aside.ts';
+import { BEADS_FOLDER, findBeads } from './beads/folder.ts';
 import { encodeLike } from './encoding.ts';
 import { type Live, readLive } from './home.ts';
 import { livePath, lockPath } from './places.ts';
 import { keepPlanFile, planPathsOf } from './plan-file-copy.ts';
+import { readState } from './read-state.ts';
 import { describeDoubt, isWhollyUnreadable } from './state.ts';
 import { openStateFile, stateOf } from './state-file.ts';
-import { dropRunExcludes, exclude, gitOn, inIndex, overlook, unstage } from './unseen.ts';
+import { dropRunExcludes, exclude, gitOn, inIndex, overlook, trackedExports, unstage } from './unseen.ts';
 
 export const saveLive = (live: Live) => writeAtomically(livePath(live.owner), JSON.stringify(live));
 
@@ -30,16 +32,18 @@ export async function beginLivePlan(checkout: Checkout): Promise<void> {
     const opened = openStateFile(checkout);
     if (opened.live) return saveLive({ ...opened.live, pid: process.pid });
     const { owner, name, text } = opened;
-    if (!opened.file || text === undefined) return;
+    const beads = findBeads(checkout);
+    if (!(opened.file || beads) || text === undefined) return;
 
-    const state = stateOf(opened);
-    const hidden = planPathsOf(checkout, state);
+    const state = beads ? await readState(checkout) : stateOf(opened);
+    const planFiles = planPathsOf(checkout, state).filter((path) => opened.file || path !== name);
+    const hidden = [...planFiles, ...(await trackedExports(checkout))];
     const [{ tracked }, head] = await Promise.all([inIndex(owner, [name]), objectId(owner.root, 'HEAD')]);
     const journal = tracked.length > 0 ? { base: text, edits: [], text } : undefined;
     const live = { pid: process.pid, owner, runsIn: checkout, name, hidden, head, journal };
     keepPlanFile(checkout, state.plan?.file);
     saveLive(live);
-    for (const path of hidden) exclude(checkout, path, { forTheRun: true });
+    for (const path of [...planFiles, ...(beads ? [BEADS_FOLDER] : [])]) exclude(checkout, path, { forTheRun: true });
     for (const each of checkoutsOf(live)) {
       await unstage(each, hidden);
       await overlook(each, hidden, true);

@@ -2,6 +2,7 @@
 import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Checkout, repoData } from '../git/checkout.ts';
+import { signsOfChange } from './beads/folder.ts';
 
 export const STATE_NAMES = ['STATE.md', 'NOW.md'] as const;
 
@@ -48,7 +49,8 @@ export function readFileUpTo(path: string, maxBytes: number): WorkingFile | unde
 /** Every file whose change can change what `readState` answers. */
 export function stateSources(checkout: Checkout): string[] {
   const roots = new Set([checkout.root, checkout.mainRoot]);
-  return [livePath(checkout), ...[...roots].flatMap((root) => STATE_NAMES.map((name) => join(root, name)))];
+  const files = [...roots].flatMap((root) => STATE_NAMES.map((name) => join(root, name)));
+  return [livePath(checkout), ...files, ...signsOfChange(checkout)];
 }
 
 /** Changes when any of the files does. */

@@ -19,7 +19,7 @@ export function pathInRepo(checkout: Checkout, file: string): string | undefined
   return isAbsolute(path) || path.split(sep)[0] === '..' ? undefined : path.replaceAll(sep, '/');
 }
 
-export function planPathsOf(checkout: Checkout, { name, plan }: State): string[] {
+export function planPathsOf(checkout: Checkout, { file: name, plan }: State): string[] {
   const file = plan?.file && pathInRepo(checkout, plan.file);
   return file && file !== name ? [name, file] : [name];
 }

@@ -41,13 +41,12 @@ export function openPlanFile(checkout: Checkout, cwd: string, given: string): Pl
 
 /** All that is doubtful about the plan that yah follows. A run should not start while any finding blocks. */
 export async function reviewState(checkout: Checkout, state: State, strict?: boolean): Promise<Finding[]> {
-  const { name, plan } = state;
+  const { file: name, plan, places } = state;
   const doubts = state.doubts.map((doubt) => ({ ...doubt, name }));
-  if (!plan) return doubts;
-  return [
-    ...doubts,
-    ...checkPlan(plan, { ...(await readRepository(checkout)), name, strict, planFile: readPlanFile(checkout, plan) }),
-  ];
+  const faults = plan
+    ? checkPlan(plan, { ...(await readRepository(checkout)), name, strict, planFile: readPlanFile(checkout, plan) })
+    : [];
+  return [...doubts, ...faults].map((finding) => ({ ...finding, id: places?.[finding.line] }));
 }
 
 export interface Reviewed extends Adoption {
@@ -64,8 +63,8 @@ export async function adoptPlanFile(checkout: Checkout, planFile: PlanFile): Pro
   const [repository, at] = await Promise.all([readRepository(checkout), headStamp(checkout)]);
   let reviewed: Reviewed | undefined;
   await editState(checkout, (state) => {
-    if (planFile.path === state.name)
-      throw new Refusal(`${state.name} cannot be its own plan file. Move the phases to one.`);
+    if (planFile.path === state.file)
+      throw new Refusal(`${state.file} cannot be its own plan file. Move the phases to one.`);
     reviewed = reviewAdoption(state, planFile, repository);
     const faults = reviewed.findings.filter(({ blocksRun }) => blocksRun).map((each) => describeDoubt(each, each));
     if (faults.length > 0) throw new Refusal(`Nothing was adopted.\n${faults.join('\n')}`);

@@ -1,6 +1,6 @@
 // The plan as `yah plan show` prints it.
 import { plainLine } from '../../../action/src/map/escape.ts';
-import { describeDoubt, nextFor, type Phase, type State, type Status } from './state.ts';
+import { describeDoubt, nextFor, type Phase, placeOf, type State, type Status } from './state.ts';
 
 const MARKS: Record<Status, string> = { open: '[ ]', doing: '[~]', closed: '[x]', unclear: '[?]' };
 
@@ -51,7 +51,7 @@ export function planAsText(state: State): string {
     ...(next ? [`NEXT: ${next.text}${next.more ? ` (+${next.more} more)` : ''}`] : []),
     ...(followUps.length > 0 ? ['Follow-ups:'] : []),
     ...followUps.map(
-      (task) => `  ${MARKS[task.status]} ${name}:${task.line} ${task.title}${task.waitsOnYou ? ' (you)' : ''}`,
+      (task) => `  ${MARKS[task.status]} ${placeOf(state, task.line)} ${task.title}${task.waitsOnYou ? ' (you)' : ''}`,
     ),
     ...state.doubts.map((doubt) => `! ${describeDoubt(state, doubt)}`),
   ]

@@ -29,7 +29,7 @@ export function resolveStack(plan: Plan, trunk: string): StackedPhase[] {
 }
 
 /** Whatever keeps the phases from forming a stack: repeated labels, shared branches, cycles and a wrong order. */
-export function stackDoubts(plan: Plan): Doubt[] {
+export function stackDoubts(plan: Plan, nameLine = (line: number) => `line ${line}`): Doubt[] {
   const stack = resolveStack(plan, '');
   const doubts: Doubt[] = [];
   const add = ({ line }: Phase, problem: string, fix: string) => doubts.push({ line, problem, fix, blocksRun: true });
@@ -40,7 +40,7 @@ export function stackDoubts(plan: Plan): Doubt[] {
     if (namesake) {
       add(
         phase,
-        `The label ${phase.label} is also on line ${namesake.line}.`,
+        `The label ${phase.label} is also on ${nameLine(namesake.line)}.`,
         'Labels are not priorities: number each phase once.',
       );
     } else if (sharer) {

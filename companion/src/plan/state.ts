@@ -43,8 +43,13 @@ export interface Plan {
   line: number;
 }
 
+/** The line of a doubt that is about the whole store. */
+export const NO_LINE = 0;
+
 export interface Doubt {
   line: number;
+  /** Its bead, where a doubt travels without its state. */
+  id?: string;
   problem: string;
   fix: string;
   /** It affects which phase runs, or where, so an unattended run must refuse. */
@@ -54,8 +59,12 @@ export interface Doubt {
 export interface State {
   /** `open` and `done` have a `plan`. `unreadable` has a doubt that says why. */
   kind: 'no-plan' | 'unreadable' | 'open' | 'done';
-  /** What messages call the store, such as `STATE.md`. */
+  /** What messages call the store: `STATE.md`, `NOW.md` or `beads`. */
   name: string;
+  /** The state file, which need not exist. Beside beads it still holds the aim, and any tasks written there. */
+  file: string;
+  /** By line, the ids of the items that are not in the file. */
+  places?: Record<number, string>;
   /** The plan that yah follows: the one with a phase in progress, else the first with an open phase. */
   plan?: Plan;
   plans: Plan[];
@@ -114,8 +123,20 @@ export type Edit =
 /** A function decides on them from the state as it is under the lock. */
 export type Edits = Edit | Edit[] | ((state: State) => Edit[]);
 
+export const editsFor = (edits: Edits, state: State) => (typeof edits === 'function' ? edits(state) : [edits].flat());
+
 export function emptyState(name: string): State {
-  return { kind: 'no-plan', name, plans: [], followUps: [], waitingOnYou: [], doing: [], openTasks: [], doubts: [] };
+  return {
+    kind: 'no-plan',
+    name,
+    file: name,
+    plans: [],
+    followUps: [],
+    waitingOnYou: [],
+    doing: [],
+    openTasks: [],
+    doubts: [],
+  };
 }
 
 /** Unreadable, and with no plan in it that could still be edited. */
@@ -140,6 +161,15 @@ export function findPhase(plan: Plan | undefined, label: string): Phase | undefi
   return plan?.phases.find((phase) => phase.label.toLowerCase() === wanted);
 }
 
-export function describeDoubt({ name }: Pick<State, 'name'>, { line, problem, fix }: Doubt): string {
-  return `${name}:${line}: ${problem} ${fix}`;
+type Places = Pick<State, 'name'> & Partial<Pick<State, 'file' | 'places'>>;
+
+/** How a person names an item: `STATE.md:5`, or a bead's id. */
+export const placeOf = ({ name, file = name, places }: Places, line: number) => places?.[line] ?? `${file}:${line}`;
+
+/** Whether the plan and its NEXT are the state file's, so that a commit of that file dates them. */
+export const isInFile = ({ name, file }: State) => name === file;
+
+export function describeDoubt(store: Places, { line, id, problem, fix }: Doubt): string {
+  const place = line === NO_LINE ? '' : `${id ?? placeOf(store, line)}: `;
+  return `${place}${problem} ${fix}`.trimEnd();
 }

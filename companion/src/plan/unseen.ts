@@ -4,7 +4,8 @@ import { join } from 'node:path';
 import { readIfPresent } from '../files/read.ts';
 import { writeAtomically } from '../files/write.ts';
 import type { Checkout } from '../git/checkout.ts';
-import { gitLine } from '../git/direct.ts';
+import { gitLine, gitRecords } from '../git/direct.ts';
+import { BEADS_FOLDER, findBeads } from './beads/folder.ts';
 
 const FOR_THE_RUN = '# Until the yah run stops:';
 
@@ -38,6 +39,11 @@ export async function inIndex(
   return { tracked: atStage(/^\S+ \S+ 0/), conflicted: atStage(/^\S+ \S+ [123]/) };
 }
 
+/** The copies of its data that bd keeps for git, and rewrites as beads change. */
+export async function trackedExports(checkout: Checkout): Promise<string[]> {
+  return findBeads(checkout) ? gitRecords(checkout.root, ['ls-files', '-z', '--', `${BEADS_FOLDER}*.jsonl`]) : [];
+}
+
 export async function overlook(checkout: Checkout, paths: string[], on: boolean): Promise<void> {
   const { tracked } = await inIndex(checkout, paths);
   if (tracked.length > 0)
@@ -46,5 +52,6 @@ export async function overlook(checkout: Checkout, paths: string[], on: boolean)
 
 /** A staged edit would ride along with the next commit. What a merge in progress has staged is its own. */
 export async function unstage(checkout: Checkout, paths: string[]): Promise<void> {
-  if (!existsSync(join(checkout.gitDir, 'MERGE_HEAD'))) await gitOn(checkout, ['reset', '--quiet'], paths);
+  if (paths.length > 0 && !existsSync(join(checkout.gitDir, 'MERGE_HEAD')))
+    await gitOn(checkout, ['reset', '--quiet'], paths);
 }

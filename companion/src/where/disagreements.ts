@@ -1,6 +1,6 @@
 // Every place where the plan says one thing, and git or GitHub another.
 import { counted } from '../../../action/src/map/phase-map.ts';
-import { describeDoubt } from '../plan/state.ts';
+import { describeDoubt, isInFile, placeOf } from '../plan/state.ts';
 import type { PhaseView, Where } from './where.ts';
 
 /** The most pressing first. */
@@ -11,12 +11,14 @@ export function warnings(where: Where): string[] {
   return [
     ...doubts.map((doubt) => describeDoubt(state, doubt)),
     ...(where.leftByRun
-      ? [`A killed run still holds ${state.name}, and git does not see edits to it. Run yah plan recover.`]
+      ? [
+          `A killed run still holds ${isInFile(state) ? state.name : 'the plan file'}, and git does not see edits to it. Run yah plan recover.`,
+        ]
       : []),
     ...(where.planFileProblem ? [where.planFileProblem] : []),
     ...(isElsewhere ? [`phase branch is ${phase.branch}, you are on ${branch ?? 'a detached HEAD'}`] : []),
     ...where.stack.flatMap((each) =>
-      [...withGitHub(each, where), ...withGit(each, where)].map((text) => `${state.name}:${each.line}: ${text}`),
+      [...withGitHub(each, where), ...withGit(each, where)].map((text) => `${placeOf(state, each.line)}: ${text}`),
     ),
   ];
 }

@@ -2,6 +2,7 @@
 import { clip, plainLine } from '../../../action/src/map/escape.ts';
 import type { PhaseMap } from '../../../action/src/map/phase-map.ts';
 import { fileLines, stackLines } from '../../../action/src/map/text.ts';
+import { placeOf } from '../plan/state.ts';
 import { describeRun } from '../run/status.ts';
 import { warnings } from './disagreements.ts';
 import { ageNote, aimText, branchText, nextNote, phaseText, planText, pullStack, pullText } from './lines.ts';
@@ -27,7 +28,7 @@ export function fullAsText({ where, map, uncommitted, autoMerge }: FullView, now
       .slice(0, max)
       .map((text, index) => `${(index === 0 ? label : '').padEnd(7)}${text}${index === max - 1 ? more : ''}`);
   };
-  const placed = ({ line, title }: { line: number; title: string }) => `${state.name}:${line} ${title}`;
+  const placed = ({ line, title }: { line: number; title: string }) => `${placeOf(state, line)} ${title}`;
   const pulls = pullStack(where);
   const open = state.openTasks.length;
   const noPlan =
@@ -40,7 +41,7 @@ export function fullAsText({ where, map, uncommitted, autoMerge }: FullView, now
     ...rows('AIM', [aimText(state)]),
     ...rows('PLAN', [planText(state) ?? noPlan]),
     ...rows('PHASE', [phaseText(where)]),
-    ...rows('STATE', [!state.plan && state.date && `${state.name}, ${state.date}`]),
+    ...rows('STATE', [!state.plan && state.date && `${state.file}, ${state.date}`]),
     ...rows('NEXT', [next && next.text + nextNote(where)]),
     ...rows('DOING', state.plan ? [] : state.doing.map(placed), 2),
     ...rows('TASKS', [
@@ -89,7 +90,7 @@ function mergeText(pull: CachedPull, { github, stack }: Where, autoMerge: boolea
 
 export function fullAsJson({ where, map, uncommitted, autoMerge }: FullView) {
   const { project, branch, trunk, branches, aheadOfBase, state, stack, phase, next, github, prod, run } = where;
-  const tasks = (list: typeof state.doing) => list.map(({ title, line }) => ({ id: `${state.name}:${line}`, title }));
+  const tasks = (list: typeof state.doing) => list.map(({ title, line }) => ({ id: placeOf(state, line), title }));
   return {
     project,
     branch,

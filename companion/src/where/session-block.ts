@@ -5,6 +5,7 @@ import { checkoutKey, dataPath } from '../config/data-folder.ts';
 import { writeCache } from '../files/cache.ts';
 import { readJsonIfSound } from '../files/read.ts';
 import { type Checkout, currentBranch } from '../git/checkout.ts';
+import { findBeads } from '../plan/beads/folder.ts';
 import { stampOf, stateSources } from '../plan/places.ts';
 import { quietly } from '../quietly.ts';
 import { briefOf } from './brief.ts';
@@ -28,6 +29,8 @@ async function readParsed(checkout: Checkout): Promise<Parsed> {
   const saved = readJsonIfSound(path) as (Parsed & { key: string }) | undefined;
   if (
     saved?.key === key &&
+    // Beads can change and leave no sign on disk.
+    !findBeads(checkout) &&
     saved.stamp === stampOf(stateSources(checkout)) &&
     saved.planFileStamp === stampOf(saved.planFilePaths)
   ) {

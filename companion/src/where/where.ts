@@ -9,7 +9,7 @@ import { prodLine, trunksOf } from '../guard/prod.ts';
 import { livePath } from '../plan/places.ts';
 import type { PlannedPhase } from '../plan/plan-file.ts';
 import { resolveStack, type StackedPhase } from '../plan/stack.ts';
-import { type Next, nextFor, type Plan, type State } from '../plan/state.ts';
+import { isInFile, type Next, nextFor, type Plan, type State } from '../plan/state.ts';
 import { quietly } from '../quietly.ts';
 import { isAlive, type RunStatus, readRunStatus } from '../run/status.ts';
 import { type Branches, commitsBeyond, readBranches } from './branches.ts';
@@ -62,7 +62,7 @@ export async function readWhere(checkout: Checkout, parsed: Parsed, github = rea
   const mentioned = (state.plan ? resolveStack(state.plan, 'HEAD') : []).flatMap((phase) => [phase.branch, phase.base]);
   const [found, committed] = await Promise.all([
     findTrunk(checkout).catch(() => undefined),
-    nextFor(state, state.current) !== undefined && isCommitted(checkout, state.name),
+    nextFor(state, state.current) !== undefined && isInFile(state) && isCommitted(checkout, state.name),
   ]);
   const trunk = found?.name;
   const pull = github?.pulls.find(({ head }) => head === branch);

@@ -160,7 +160,7 @@ async function close(from: Checkout, { plan, phase }: Found, { onClosed }: Submi
   if (closes) await editState(from, { set: 'status', to: 'closed', phase: phase.label, plan: plan.title });
   await onClosed?.();
   if (!closes) return;
-  const { name } = await editState(from, ({ current }) =>
+  const { file: name } = await editState(from, ({ current }) =>
     current?.status === 'open' && !current.waitsOnYou ? [{ set: 'status', phase: current.label, to: 'doing' }] : [],
   );
   // With `verify: ci` a new commit would need its checks all over again.

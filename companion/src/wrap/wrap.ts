@@ -3,7 +3,7 @@
 import { type Checkout, currentBranch } from '../git/checkout.ts';
 import { commitOf } from '../git/git.ts';
 import { requireGate } from '../kinds/by-hand.ts';
-import { type Edit, findPhase, type State } from '../plan/state.ts';
+import { type Edit, findPhase, isInFile, type State } from '../plan/state.ts';
 import { editState, planPaths, readState } from '../plan/store.ts';
 import { Refusal } from '../refusal.ts';
 import { readTrunkPolicy } from '../repo/policy.ts';
@@ -89,7 +89,8 @@ async function wrapByHand(checkout: Checkout, request: WrapRequest, onProgress: 
   const branch = request.done ? await requireWorkBranch(checkout) : await workBranch(checkout);
   const state = await tidy(checkout, request.ticks);
   // A tracked plan is stamped by the commit that holds it. An untracked one names the commit.
-  const tracked = await isTracked(checkout, state.name);
+  const isFileTracked = await isTracked(checkout, state.file);
+  const tracked = isFileTracked && isInFile(state);
   const stampNext = async () =>
     writeNext(checkout, request.next, { at: tracked ? undefined : await commitOf(checkout.root, 'HEAD') });
   if (tracked && !request.done) await stampNext();
@@ -102,7 +103,7 @@ async function wrapByHand(checkout: Checkout, request: WrapRequest, onProgress: 
   );
   try {
     if (branch && (hasWork || !isFinished))
-      committed = await commit(checkout, request.message, tracked ? [] : [state.name]);
+      committed = await commit(checkout, request.message, isFileTracked ? [] : [state.file]);
     else if (hasWork) await requireWorkBranch(checkout);
   } finally {
     // Whatever became of the commit, the person's place is kept.

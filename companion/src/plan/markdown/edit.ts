@@ -1,11 +1,11 @@
 // Old text in, new text out. An edit touches only its own span, and does nothing the second time.
-import { Refusal } from '../../refusal.ts';
-import { describeDoubt, type Edit, findPhase, isWhollyUnreadable, type PhaseRef, type State } from '../state.ts';
+import { findTask, locatePhase, requiredLine, unreadableRefusal } from '../locate.ts';
+import type { Edit, PhaseRef, State } from '../state.ts';
 import type { PlacedPhase, PlacedPlan, StateDocument } from './document.ts';
 import { removeNext, setDatedNext, setOwnNext } from './edit-next.ts';
 import { claim, park, setField, setMark } from './edit-phase.ts';
 import { addPlan, revisePlan, tidy } from './edit-plan.ts';
-import { oneLine, outline } from './outline.ts';
+import { outline } from './outline.ts';
 import { readTaskTitle } from './phase-line.ts';
 import { parseWithPlaces, type Reader } from './read.ts';
 import { applySplices, linesAfter, type Splice, sectionAt } from './splice.ts';
@@ -52,7 +52,7 @@ function splicesFor(document: StateDocument, state: State, edit: Edit, today: st
     case 'next':
       return setNext(document, state, edit, today);
     case 'aim':
-      return [setAim(document, required(edit.to, 'AIM'))];
+      return [setAim(document, requiredLine(edit.to, 'AIM'))];
     case 'ticked':
       return tick(document, state, edit);
     case 'follow-up':
@@ -68,40 +68,15 @@ function splicesFor(document: StateDocument, state: State, edit: Edit, today: st
   }
 }
 
-export function unreadableRefusal(state: State): Refusal {
-  return new Refusal(
-    state.doubts
-      .filter(({ blocksRun }) => blocksRun)
-      .map((doubt) => describeDoubt(state, doubt))
-      .join('\n'),
-  );
-}
-
 function locate(document: StateDocument, state: State, ref: PhaseRef): { plan: PlacedPlan; phase: PlacedPhase } {
-  if (isWhollyUnreadable(state)) throw unreadableRefusal(state);
-  const named = [state.plan, ...state.plans].find((plan) => plan && plan.title === (ref.plan ?? plan.title));
-  const plan = document.plans.find((each) => each.plan === named);
-  if (!plan)
-    throw new Refusal(
-      `${state.name} has no plan${ref.plan ? ` "${ref.plan}"` : ''}. Add one with yah plan adopt <file>.`,
-    );
-  const label = findPhase(plan.plan, ref.phase)?.label;
-  const [phase, namesake] = plan.phases.filter((each) => each.phase.label === label);
-  if (!phase) {
-    throw new Refusal(
-      `"${plan.plan.title}" has no phase ${ref.phase}. It has ${plan.plan.phases.map((each) => each.label).join(', ')}.`,
-    );
-  }
-  if (namesake) {
-    throw new Refusal(
-      `${state.name}:${namesake.phase.line}: The label ${label} is also on line ${phase.phase.line}. Number each phase once.`,
-    );
-  }
-  return { plan, phase };
+  const found = locatePhase(state, ref);
+  // The state was read from this document, so it has both.
+  const plan = document.plans.find((each) => each.plan === found.plan) as PlacedPlan;
+  return { plan, phase: plan.phases.find((each) => each.phase === found.phase) as PlacedPhase };
 }
 
 function setNext(document: StateDocument, state: State, edit: EditOf<'next'>, today: string): Splice[] {
-  const next = { text: required(edit.to, 'NEXT'), at: edit.at };
+  const next = { text: requiredLine(edit.to, 'NEXT'), at: edit.at };
   const placed = edit.phase
     ? locate(document, state, { ...edit, phase: edit.phase }).phase
     : document.plans.flatMap(({ phases }) => phases).find(({ phase }) => phase === state.current);
@@ -126,31 +101,14 @@ function setAim({ source, aim, entries, plans, followUps, dated }: StateDocument
   return sectionAt(source, top, [`AIM: ${text}`]);
 }
 
-function tick(document: StateDocument, state: State, edit: EditOf<'ticked'>): Splice[] {
-  const within = edit.phase ? locate(document, state, { ...edit, phase: edit.phase }).phase.phase : undefined;
-  const isUnder = (line: number, phase = within) => phase?.subtasks.some((task) => task.line === line);
-  const pool = document.tasks.filter(({ task }) => !within || isUnder(task.line));
-  const wanted = readTaskTitle(required(edit.task, 'A task')).title.toLowerCase();
-  const exact = pool.filter(
-    ({ task }) => task.title.toLowerCase() === wanted || `${state.name}:${task.line}` === edit.task,
-  );
-  const found = exact.length > 0 ? exact : pool.filter(({ task }) => task.title.toLowerCase().includes(wanted));
-  // "Write the tests" may stand under every phase, and then it means the current one's.
-  const current = exact.filter(({ task }) => isUnder(task.line, state.current));
-  const [only, another] = current.length > 0 ? current : found;
-  if (!only)
-    throw new Refusal(
-      `${state.name} has no task "${edit.task}"${within ? ` under ${within.label}` : ''}. See yah plan show.`,
-    );
-  if (another) {
-    const places = found.map(({ task }) => `${state.name}:${task.line}`).join(', ');
-    throw new Refusal(`"${edit.task}" matches several tasks. Name one by its place: ${places}.`);
-  }
-  return setMark(document.source, only.entry, 'closed');
+function tick({ source, tasks }: StateDocument, state: State, edit: EditOf<'ticked'>): Splice[] {
+  const all = tasks.map(({ task }) => task);
+  const found = findTask(state, all, edit);
+  return tasks.flatMap(({ task, entry }) => (task === found ? setMark(source, entry, 'closed') : []));
 }
 
 function addFollowUp({ source, followUps, dated }: StateDocument, state: State, edit: EditOf<'follow-up'>): Splice[] {
-  const typed = readTaskTitle(required(edit.text, 'A follow-up'));
+  const typed = readTaskTitle(requiredLine(edit.text, 'A follow-up'));
   const item = `[ ] ${typed.title}${edit.waitsOnYou || typed.waitsOnYou ? ' (you)' : ''}`;
   const { title } = readTaskTitle(outline(`- ${item}`).entries[0]?.text ?? '');
   if (state.followUps.some((task) => task.title === title && task.status !== 'closed')) return [];
@@ -161,10 +119,4 @@ function addFollowUp({ source, followUps, dated }: StateDocument, state: State, 
   }
   const lead = section.entries.find(({ mark }) => mark)?.lead.replace(/^(\s*)$/, '$1- ') ?? '- ';
   return [linesAfter(source, (section.entries.at(-1) ?? section.heading).end, [`${lead}${item}`])];
-}
-
-function required(text: string, what: string): string {
-  const line = oneLine(text.replace(/\p{Cc}/gu, ' '));
-  if (line === '') throw new Refusal(`${what} cannot be empty. Give the text as an argument or on stdin.`);
-  return line;
 }

@@ -27,6 +27,7 @@ const FIELD =
   /([|·(,])\s*(?:(branch|base|kind)(?:\s*[:=]\s*|\s+)`?([^\s`|·,()]+)`?|(pr)\s*:?\s*`?(?:#|\S+\/pull\/)?(\d+)`?(?: \((?!you)[^()]*\))?)(?=[^\S\r\n]*(?:$|[|·,)\r\n])|\s+\()/dgi;
 
 export const labelOf = (text: string) => text.match(LABEL)?.[1]?.toLowerCase().replace(/^/, 'P');
+export const withoutLabel = (text: string) => text.replace(LABEL, '');
 
 export function readTaskTitle(text: string): { title: string; waitsOnYou: boolean } {
   return { title: oneLine(text.replace(YOU, '')), waitsOnYou: YOU.test(text) };
@@ -47,7 +48,7 @@ export function readPhaseLine(text: string): PhaseLine {
   const withoutYou = text.replace(/\(you\)\.?\s*$/i, '').trimEnd();
   return {
     label: labelOf(text),
-    title: readTaskTitle(text.slice(0, fields[0]?.start).replace(LABEL, '')).title,
+    title: readTaskTitle(withoutLabel(text.slice(0, fields[0]?.start))).title,
     waitsOnYou: YOU.test(text) || /\(you\)\s*\(/i.test(text),
     fields,
     end: last ? last.end + (text.slice(last.end).match(/^\s*\)/)?.[0].length ?? 0) : withoutYou.length,

@@ -1,4 +1,4 @@
-import { resolveStack } from '../stack.ts';
+import { currentOf, followedPlan } from '../follow.ts';
 import { type Doubt, emptyState, type Phase, type Plan, type State } from '../state.ts';
 import { datedNext, readDocument, type StateDocument } from './document.ts';
 import { hiddenPhases, mergeConflict, nearPlans, nextDoubts, planDoubts } from './doubts.ts';
@@ -67,20 +67,11 @@ export function parseWithPlaces(source: string, { name, branch }: Reader): { sta
 
 const hasList = ({ entries }: Section) => entries.some(({ lead }) => lead.trim() !== '');
 
-function followedPlan(plans: Plan[]): Plan | undefined {
-  const having = (test: (phase: Phase) => boolean) => plans.find(({ phases }) => phases.some(test));
-  return having(({ status }) => status === 'doing') ?? having(({ status }) => status !== 'closed') ?? plans[0];
-}
-
 function pickCurrent(plan: Plan, branch: string | undefined): { current?: Phase; doubts: Doubt[] } {
-  const doing = plan.phases.filter(({ status }) => status === 'doing');
-  const [first, second] = doing;
-  const open = plan.phases.filter(({ status }) => status === 'open');
-  if (!second) return { current: first ?? open.find(({ parked }) => parked) ?? open[0], doubts: [] };
-  const hereLine = resolveStack(plan, '').find((phase) => phase.branch === branch)?.line;
-  const here = doing.find(({ line }) => line === hereLine);
+  const { current, doing, here } = currentOf(plan, branch);
+  const [, second] = doing;
   // Claiming a second phase gives each its own NEXT, and that tells parallel work from a slip.
-  if (doing.every(({ next }) => next)) return { current: here ?? first, doubts: [] };
+  if (!second || doing.every(({ next }) => next)) return { current, doubts: [] };
   const doubt = {
     line: second.line,
     problem: `${doing.map(({ label, line }) => `${label} (line ${line})`).join(' and ')} are in progress at once.`,
@@ -89,5 +80,5 @@ function pickCurrent(plan: Plan, branch: string | undefined): { current?: Phase;
       : "Check out one's branch, or mark only one [~].",
     blocksRun: !here,
   };
-  return { current: here ?? first, doubts: [doubt] };
+  return { current, doubts: [doubt] };
 }

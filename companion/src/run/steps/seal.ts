@@ -47,8 +47,11 @@ export async function closePhase(turn: Turn): Promise<void> {
 /** A NEXT that the last slice did not rewrite is about the phase that has just closed. */
 function freshNext(turn: Turn, { plan }: State): Edit[] {
   const others = plan?.phases.filter(({ label }) => label !== turn.view.phase.label) ?? [];
-  if (turn.memory.wroteNext || others.some(({ status }) => status === 'doing')) return [];
   const following = others.find(({ status }) => status === 'open');
+  if (following?.next || others.some(({ status }) => status === 'doing')) return [];
+  // A NEXT that is kept on the phase, as beads keeps it, would close with it.
+  const own = plan?.phases.find(({ label }) => label === turn.view.phase.label)?.next;
+  if (turn.memory.wroteNext) return own ? [{ set: 'next', to: own.text, at: own.at, ...phaseRef(turn) }] : [];
   const to = following ? `Start ${following.label}: ${following.title}` : 'Every phase is built. Land the stack.';
   return [{ set: 'next', to, ...phaseRef(turn) }];
 }

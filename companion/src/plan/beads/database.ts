@@ -1,0 +1,74 @@
+// Reading and writing all the beads. Each call of bd is a process and a connection, so there are as few as can be.
+import { writeCache } from '../../files/cache.ts';
+import type { Checkout } from '../../git/checkout.ts';
+import { messageOf, Refusal } from '../../refusal.ts';
+import { stampOf } from '../places.ts';
+import { BdMissing, bd } from './bd.ts';
+import { type Bead, createFlags, LIST_ALL, parseBeads, updateFlags } from './bead.ts';
+import { type BeadsHome, editMarkPath, signsOfChange } from './folder.ts';
+
+export type Listing =
+  { kind: 'listed'; beads: Bead[] } | { kind: 'missing' | 'failed'; problem: string } | { kind: 'turned-off' };
+
+/** How long a process, in effect the driver, may miss a change that left no sign. */
+const TRUSTED_MS = 10_000;
+
+let last: { key: string; until: number; listing: Promise<Listing> } | undefined;
+
+const keyOf = (checkout: Checkout, { root }: BeadsHome) => `${root} ${stampOf(signsOfChange(checkout))}`;
+
+export async function listBeads(checkout: Checkout, home: BeadsHome, { fresh = false } = {}): Promise<Listing> {
+  if (home.turnedOff) return { kind: 'turned-off' };
+  const key = keyOf(checkout, home);
+  if (!fresh && last?.key === key && Date.now() < last.until) return last.listing;
+  const asked = { key, until: Infinity, listing: ask(home) };
+  last = asked;
+  const listing = await asked.listing;
+  asked.until = Date.now() + TRUSTED_MS;
+  return listing;
+}
+
+async function ask({ root }: BeadsHome): Promise<Listing> {
+  try {
+    return { kind: 'listed', beads: parseBeads(await bd(root, LIST_ALL)) };
+  } catch (error) {
+    return { kind: error instanceof BdMissing ? 'missing' : 'failed', problem: messageOf(error) };
+  }
+}
+
+/** Makes the database go from `before` to `after`, and answers with `after` under the ids that bd gave. */
+export async function saveBeads(checkout: Checkout, home: BeadsHome, before: Bead[], after: Bead[]): Promise<Listing> {
+  const stored = new Map(before.map((bead) => [bead.id, bead]));
+  const created = new Map<string, string>();
+  const withIds = (bead: Bead): Bead => ({
+    ...bead,
+    id: created.get(bead.id) ?? bead.id,
+    parent: created.get(bead.parent ?? '') ?? bead.parent,
+  });
+  let calls = 0;
+  const write = (args: string[]) => {
+    calls++;
+    return bd(home.root, args);
+  };
+  try {
+    for (const bead of after.filter(({ id }) => !stored.has(id))) {
+      // bd has no transactions. Until its last phase is there, an epic says that it is not whole.
+      const metadata = bead.type === 'epic' ? { ...bead.metadata, incomplete: true } : bead.metadata;
+      const draft = { ...withIds(bead), status: 'open', metadata };
+      const id = (await write(['create', '--silent', ...createFlags(draft)])).trim().split('\n').at(-1);
+      if (!id) throw new Refusal('bd create named no new bead. Run bd doctor.');
+      created.set(bead.id, id);
+      stored.set(id, draft);
+    }
+    const epicsLast = after.map(withIds).sort((a, b) => Number(a.type === 'epic') - Number(b.type === 'epic'));
+    for (const bead of epicsLast) {
+      const flags = updateFlags(stored.get(bead.id) ?? bead, bead);
+      if (flags.length > 0) await write(['update', bead.id, ...flags]);
+    }
+  } finally {
+    if (calls > 0) writeCache(editMarkPath(checkout), String(Date.now()));
+  }
+  const listing: Listing = { kind: 'listed', beads: after.map(withIds) };
+  last = { key: keyOf(checkout, home), until: Date.now() + TRUSTED_MS, listing: Promise.resolve(listing) };
+  return listing;
+}

@@ -1,0 +1,33 @@
+// Whether a checkout uses beads, and which files are bd's. No process and no library.
+import { realpathSync, statSync } from 'node:fs';
+import { join, resolve, sep } from 'node:path';
+import { type Checkout, repoData } from '../../git/checkout.ts';
+import { quietly } from '../../quietly.ts';
+
+/** As git spells it. */
+export const BEADS_FOLDER = '.beads/';
+
+export interface BeadsHome {
+  /** Where bd runs. Linked worktrees share the main checkout's database. */
+  root: string;
+  /** BEADS_DIR names another project's database, which yah must neither show nor change. */
+  turnedOff: boolean;
+}
+
+export function findBeads({ root, mainRoot }: Checkout): BeadsHome | undefined {
+  const roots = [mainRoot, root];
+  const found = roots.find((each) => statSync(join(each, '.beads'), { throwIfNoEntry: false })?.isDirectory());
+  if (!found) return undefined;
+  const named = process.env.BEADS_DIR;
+  const real = (path: string) => `${quietly(() => realpathSync.native(path)) ?? path}${sep}`;
+  const isOutside = (path: string) => !roots.some((each) => real(resolve(found, path)).startsWith(real(each)));
+  return { root: found, turnedOff: Boolean(named && isOutside(named)) };
+}
+
+/** yah rewrites it after each edit, for the other yah processes. */
+export const editMarkPath = (checkout: Checkout) => repoData(checkout, 'beads-edited');
+
+/** The data is in a server, so these tell of most changes and not of all: a pull touches none of them. */
+export function signsOfChange(checkout: Checkout): string[] {
+  return [editMarkPath(checkout), join(checkout.mainRoot, BEADS_FOLDER, 'last-touched')];
+}

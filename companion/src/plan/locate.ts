@@ -1,0 +1,70 @@
+// What an edit names, whichever store it is in. Each of these refuses rather than guess.
+import { Refusal } from '../refusal.ts';
+import { oneLine } from './markdown/outline.ts';
+import { readTaskTitle } from './markdown/phase-line.ts';
+import {
+  describeDoubt,
+  type Edit,
+  findPhase,
+  isWhollyUnreadable,
+  type Phase,
+  type PhaseRef,
+  type Plan,
+  placeOf,
+  type State,
+  type Task,
+} from './state.ts';
+
+export function unreadableRefusal(state: State): Refusal {
+  const blocking = state.doubts.filter(({ blocksRun }) => blocksRun);
+  return new Refusal(blocking.map((doubt) => describeDoubt(state, doubt)).join('\n'));
+}
+
+export function locatePhase(state: State, ref: PhaseRef): { plan: Plan; phase: Phase } {
+  if (isWhollyUnreadable(state)) throw unreadableRefusal(state);
+  const plan = [state.plan, ...state.plans].find((each) => each && each.title === (ref.plan ?? each.title));
+  if (!plan) {
+    const named = ref.plan ? ` "${ref.plan}"` : '';
+    throw new Refusal(`${state.name} has no plan${named}. Add one with yah plan adopt <file>.`);
+  }
+  const label = findPhase(plan, ref.phase)?.label;
+  const [phase, namesake] = plan.phases.filter((each) => each.label === label);
+  if (!phase) {
+    const labels = plan.phases.map((each) => each.label).join(', ');
+    throw new Refusal(`"${plan.title}" has no phase ${ref.phase}. It has ${labels}.`);
+  }
+  if (namesake) {
+    const first = state.places?.[phase.line] ?? `line ${phase.line}`;
+    throw new Refusal(
+      `${placeOf(state, namesake.line)}: The label ${label} is also on ${first}. Number each phase once.`,
+    );
+  }
+  return { plan, phase };
+}
+
+export function findTask(state: State, tasks: Task[], edit: Extract<Edit, { set: 'ticked' }>): Task {
+  const within = edit.phase ? locatePhase(state, { ...edit, phase: edit.phase }).phase : undefined;
+  const isUnder = (phase: Phase | undefined, { line }: Task) => phase?.subtasks.some((task) => task.line === line);
+  const pool = tasks.filter((task) => !within || isUnder(within, task));
+  const wanted = readTaskTitle(requiredLine(edit.task, 'A task')).title.toLowerCase();
+  const exact = pool.filter(({ title, line }) => title.toLowerCase() === wanted || placeOf(state, line) === edit.task);
+  const found = exact.length > 0 ? exact : pool.filter(({ title }) => title.toLowerCase().includes(wanted));
+  // "Write the tests" may stand under every phase, and then it means the current one's.
+  const current = exact.filter((task) => isUnder(state.current ?? within, task));
+  const [only, another] = current.length > 0 ? current : found;
+  if (!only) {
+    const under = within ? ` under ${within.label}` : '';
+    throw new Refusal(`${state.name} has no task "${edit.task}"${under}. See yah plan show.`);
+  }
+  if (another) {
+    const places = found.map(({ line }) => placeOf(state, line)).join(', ');
+    throw new Refusal(`"${edit.task}" matches several tasks. Name one by its place: ${places}.`);
+  }
+  return only;
+}
+
+export function requiredLine(text: string, what: string): string {
+  const line = oneLine(text.replace(/\p{Cc}/gu, ' '));
+  if (line === '') throw new Refusal(`${what} cannot be empty. Give the text as an argument or on stdin.`);
+  return line;
+}
