@@ -49,7 +49,7 @@ const builds = await Promise.all([
     define: { QUICK_NAMES: namesIn('companion/src/cli/quick'), COMMANDS_BUNDLE: '"./cli/commands.mjs"' },
     external: ['./cli/commands.mjs'],
   }),
-  // Each is a function of `require` and `__filename`, which code-cache.ts calls.
+  // The launcher runs these from cached bytecode.
   build({
     ...shared,
     entryPoints: filesIn('companion/src/cli/quick'),
@@ -57,8 +57,6 @@ const builds = await Promise.all([
     entryNames: 'quick-[name]',
     format: 'cjs',
     outExtension: { '.js': '.cjs' },
-    banner: { js: '(function(require,__filename){' },
-    footer: { js: '})' },
   }),
   // Split, so that a command loads only the libraries it uses.
   build({

@@ -1,3 +1,5 @@
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
 import which from 'which';
 import { railsFor, shopWithRemote } from '../guard/shop.ts';
 import { projectPath } from '../rig/project.ts';
@@ -8,15 +10,17 @@ const COMMIT_AND_PUSH = `git add -A && git commit -m "$(cat <<'EOF'\nAdd the car
 export default async function measure(sandbox) {
   const { repo } = await shopWithRemote(sandbox);
   const { env } = railsFor(sandbox, repo);
-  const guard = (name, command, exit = 0) => {
+  const guard = (name, command, exit = 0, before = undefined) => {
     const input = JSON.stringify({ cwd: repo.path, tool_name: 'Bash', tool_input: { command } });
-    const value = ratio(sandbox, { args: [projectPath('plugin/dist/push-guard.cjs')], env, input, exit });
+    const value = ratio(sandbox, { args: [projectPath('plugin/dist/push-guard.cjs')], env, input, exit, before });
     return { name: `Push guard, ${name}, to an empty Node process`, value, unit: 'x', atMost: 1.4 };
   };
+  const forgetBytecode = () => rmSync(join(sandbox.data.path, 'cache'), { recursive: true, force: true });
   const status = { args: ['status', '--short'], cwd: repo.path };
   const wrapped = { ...status, file: which.sync('git', { path: env.PATH }), env };
   return [
     guard('a test run', 'npm test 2>&1 | tail -20'),
+    guard('the first call after an install', 'npm test 2>&1 | tail -20', 0, forgetBytecode),
     guard('a bare push', 'git push'),
     guard('a commit and push', COMMIT_AND_PUSH),
     guard('a denied push', 'git push origin HEAD:main', 2),

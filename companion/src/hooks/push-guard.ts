@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { loadCompiled } from '../guard/code-cache.ts';
+import { loadCompiled } from '../files/code-cache.ts';
 import { GUARD_NAME } from '../guard/denial.ts';
 import { readHookInput, writeAll } from '../hook-io/hook.ts';
 import { messageOf } from '../refusal.ts';
@@ -25,8 +25,11 @@ function deny(reason: string): never {
 
 readHookInput()
   .then((input) => {
-    const rules = loadCompiled<typeof Rules>(join(__dirname, 'push-guard-rules.cjs'), ({ judgeToolCall }) => {
-      for (const command of USUAL_COMMANDS) judgeToolCall({ cwd: input?.cwd, tool_input: { command } }, process.env);
+    const rules = loadCompiled<typeof Rules>(join(__dirname, 'push-guard-rules.cjs'), {
+      runs: 2,
+      warmUp({ judgeToolCall }) {
+        for (const command of USUAL_COMMANDS) judgeToolCall({ cwd: input?.cwd, tool_input: { command } }, process.env);
+      },
     });
     const verdict = rules.judgeToolCall(input, process.env);
     if (verdict.kind === 'deny') deny(verdict.reason);

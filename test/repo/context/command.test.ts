@@ -63,7 +63,7 @@ describe('yah context', () => {
   it('runs the same from its compiled cache, and after that cache is cut short', async () => {
     const repo = await contextRepo();
     const { stdout } = await repo.yah(['context', 'cart total']);
-    const folder = join(repo.sandbox.data.path, 'compiled');
+    const folder = join(repo.sandbox.data.path, 'cache');
     const cache = join(folder, readdirSync(folder)[0]);
     expect((await repo.yah(['context', 'cart total'])).stdout).toBe(stdout);
     truncateSync(cache, statSync(cache).size >> 1);

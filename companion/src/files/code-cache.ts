@@ -1,0 +1,59 @@
+// Compiling a bundle takes as long as a hook's or a short command's work, so V8's bytecode is kept between processes.
+// Node 20 has no cache of its own.
+import { readFileSync, statSync } from 'node:fs';
+import { basename } from 'node:path';
+import { Script } from 'node:vm';
+import { dataPath } from '../config/data-folder.ts';
+import { quietly } from '../quietly.ts';
+import { writeCache } from './cache.ts';
+
+/** V8 compiles a function at its first call. Of a large bundle, only what gets called is worth keeping. */
+export interface Learning<Exports> {
+  /** How many processes add what they called: a first one takes other paths than the rest. */
+  runs: number;
+  /** Calls the other usual functions, at the end of the last of them. */
+  warmUp?(exports: Exports): void;
+}
+
+/** Runs a CommonJS bundle that needs only built-in modules. Without `learning` all of it is kept, which suits a small one. */
+export function loadCompiled<Exports>(bundle: string, learning?: Learning<Exports>): Exports {
+  // V8 itself only compares the source's length, and would run an older build's code.
+  const { size, ctimeMs, ino } = statSync(bundle);
+  const stamp = Buffer.from(`${bundle} ${size} ${ctimeMs} ${ino} ${process.versions.v8}\n`);
+  const path = dataPath('cache', `${basename(bundle, '.cjs')}-${process.version}-${process.arch}.bin`);
+  const kept = quietly(() => unsealed(readFileSync(path), stamp));
+
+  const source = `(function(module,require,__filename){${readFileSync(bundle).toString()}\n})`;
+  const script = new Script(source, { filename: bundle, cachedData: kept?.bytecode });
+  const module = { exports: {} as Exports };
+  const run = kept && !script.cachedDataRejected ? kept.runs + 1 : 1;
+  if (run <= (learning?.runs ?? 1)) {
+    const save = () => {
+      if (run === learning?.runs) learning.warmUp?.(module.exports);
+      const bytecode = (learning ? script : compileWhole(source)).createCachedData();
+      writeCache(path, sealed(bytecode, stamp, run));
+    };
+    process.once('exit', () => quietly(save));
+  }
+  script.runInThisContext()(module, process.getBuiltinModule, bundle);
+  return module.exports;
+}
+
+function compileWhole(source: string): Script {
+  const { setFlagsFromString } = process.getBuiltinModule('node:v8');
+  setFlagsFromString('--no-lazy');
+  const script = new Script(source);
+  setFlagsFromString('--lazy');
+  return script;
+}
+
+// V8 trusts bytecode, and crashes on a damaged file. A second copy is quicker to compare than a checksum is to compute.
+const sealed = (bytecode: Buffer, stamp: Buffer, runs: number) =>
+  Buffer.concat([bytecode, bytecode, stamp, Buffer.of(runs)]);
+
+function unsealed(file: Buffer, stamp: Buffer): { bytecode: Buffer; runs: number } | undefined {
+  const length = (file.length - stamp.length - 1) / 2;
+  const bytecode = file.subarray(0, length);
+  const isSound = file.subarray(2 * length, -1).equals(stamp) && file.subarray(length, 2 * length).equals(bytecode);
+  return isSound ? { bytecode, runs: file.at(-1) ?? 0 } : undefined;
+}
