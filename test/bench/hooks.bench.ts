@@ -1,14 +1,14 @@
 // The statusline and the prompt hook as whole processes, in a repository with a plan and work under way.
-import { readFileSync, rmSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { projectPath } from '../rig/project.ts';
 import { responseLine, statuslineInput } from '../rig/session.ts';
-import { memoryRatio, ratio } from './measure.ts';
+import { memoryRatio, ratio, timeOf } from './measure.ts';
 
 const AREAS = 'payment cart email search refund invoice login upload export report stock coupon'.split(' ');
 const THINGS = 'form webhook queue cache token schema timeout index retry limit session migration job'.split(' ');
 const MEMORY_TARGET = 1.5;
-const UNCACHED = { 'after a commit': ['brain-branch.json', 'brain-changes.json'], 'in a new clone': ['.'] };
+const UNCACHED = { 'after a commit': ['brain-branch.json', 'brain-changes'], 'in a new clone': ['.'] };
 
 const fixture = (name: string) => readFileSync(projectPath('test/fixtures', name), 'utf8');
 const hook = (name: string, input) => ({
@@ -46,6 +46,16 @@ async function project(sandbox, name: string, notes = {}) {
   await new Promise((resume) => setTimeout(resume, 1_100));
   await repo.git('status');
   return repo;
+}
+
+/** The real SessionStart hook, and then the moment that a person takes to type, in which it prepares recall. */
+function startSession(sandbox, cwd: string, notes: number) {
+  const pause = (ms: number) => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ms);
+  const folder = join(cwd, '.git/yah/cache/brain-changes');
+  const deadline = Date.now() + 5_000;
+  timeOf(sandbox, hook('session-start', { session_id: 'first', cwd, source: 'startup' }));
+  while (Date.now() < deadline && !(existsSync(folder) && readdirSync(folder).length >= notes)) pause(10);
+  pause(30);
 }
 
 export default async function measure(sandbox) {
@@ -91,12 +101,14 @@ export default async function measure(sandbox) {
     const { path } = await project(sandbox, `paths-${count}`, noteFiles(Number(count), true));
     add(`${name} with paths`, atMost, firstPrompt(path));
     for (const [when, forgotten] of Object.entries(UNCACHED)) {
-      rows.push({
-        name: `${name} with paths, ${when}`,
-        value: ratio(sandbox, firstPrompt(path, forgotten)),
-        unit: 'x',
-        atMost,
-      });
+      const unprepared = firstPrompt(path, forgotten);
+      const before = () => {
+        unprepared.before();
+        startSession(sandbox, path, Number(count));
+      };
+      const subjects = { [when]: { ...unprepared, before }, [`${when}, with no time to prepare`]: unprepared };
+      for (const [how, subject] of Object.entries(subjects))
+        rows.push({ name: `${name} with paths, ${how}`, value: ratio(sandbox, subject), unit: 'x', atMost });
     }
   }
   add('Prompt hook, after the first prompt', 1.3, prompt(join(sandbox.root, 'paths-1000'), 'later', transcript_path));

@@ -1,9 +1,10 @@
-import { rmSync, symlinkSync, utimesSync, writeFileSync } from 'node:fs';
+import { existsSync, rmSync, symlinkSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import which from 'which';
 import { printNote } from '../../companion/src/brain/note.ts';
 import { sandboxForTest } from '../rig/for-test.ts';
+import { until } from '../run/scene.ts';
 
 const REFUNDS = 'docs/brain/refunds.md';
 const note = (title, more = {}) => printNote({ title, summary: `${title}.`, source: 'PR #27', ...more });
@@ -61,6 +62,19 @@ describe('first-prompt recall', () => {
     expect(await prompt(repo, 'refunds')).toContain('3 days');
     rmSync(join(repo.path, REFUNDS));
     expect(await prompt(repo, 'refunds')).toBe('');
+  });
+
+  test('is prepared at session start, so that it asks git only for the status and still flags a note', async () => {
+    const sandbox = sandboxForTest();
+    const repo = await sandbox.repo(project);
+    await repo.commit({ 'src/refunds/batch.ts': '2' });
+    await repo.hook('session-start', { session_id: 'one', cwd: repo.path, source: 'startup' });
+    await until(() => existsSync(join(repo.path, '.git/yah/cache/brain-changes/refunds.json')));
+    rmSync(join(sandbox.bin, 'git'));
+    const script = `#!/bin/sh\necho "$1" >> ../calls\nexec ${which.sync('git')} "$@"\n`;
+    writeFileSync(join(sandbox.bin, 'git'), script, { mode: 0o755 });
+    expect(await prompt(repo, 'refunds', { session_id: 'one' })).toContain('may be stale: src/refunds/batch.ts');
+    expect(repo.read('../calls')).toBe('status\n');
   });
 
   test('gives git a timeout and no optional locks, and still answers when it hangs (claude-hud#703)', async () => {

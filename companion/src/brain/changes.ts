@@ -30,7 +30,8 @@ const BRANCH_COMMITS = 300;
 const LOG = ['log', '-z', '--name-only', '--no-renames', '--no-show-signature', '--no-follow', '--root'];
 const DIFF_PAIRS = ['diff-tree', '--stdin', '-r', '-z', '--name-only', '--format=/%H'];
 const BRANCH_CACHE = 'brain-branch.json';
-const NOTES_CACHE = 'brain-changes.json';
+/** A file for each note, so that a recall reads only its own few. */
+const noteCache = ({ slug }: Watching) => `brain-changes/${slug}.json`;
 
 export function readChanges({ checkout }: Brain, base = ''): Changes {
   const status = ask(checkout.root, [...STATUS_ARGUMENTS, '--ignore-submodules']);
@@ -45,13 +46,13 @@ export function readChanges({ checkout }: Brain, base = ''): Changes {
 }
 
 /** By slug, the files under each note's `paths` that changed after it was written. */
-export function changedSinceWritten(brain: Brain, notes: Watching[], { head, uncommitted }: Changes) {
+export function changedSinceWritten(brain: Brain, notes: Watching[], changes: Changes) {
+  const { head, uncommitted } = changes;
   const watching = head ? notes.filter(({ paths }) => paths.length > 0) : [];
-  const settled = watching.filter((note) => !uncommitted.includes(fileOf(brain, note)));
-  const inHistory = head ? committedSince(brain, settled, head) : {};
+  const inHistory = committedSince(brain, watching, changes);
   const changed = watching.map((note) => {
     const file = fileOf(brain, note);
-    const committed = settled.includes(note) && inHistory[file];
+    const committed = inHistory.get(note);
     const files = committed ? [...committed, ...uncommitted] : filesSavedAfter(brain.checkout.root, file, uncommitted);
     const covered = coverageOf([...new Set(files)])(note.paths);
     return [note.slug, covered.filter((each) => !each.startsWith(`${brain.dir}/`))] as const;
@@ -73,11 +74,13 @@ function filesOfBranch(root: string, base: string): string[] | undefined {
   return hasBase ? [...new Set(own.flatMap(({ files }) => files))] : [];
 }
 
-/** By note file, what of its `paths` differs between its last commit and `head`. False for a note that git ignores. */
-function committedSince(brain: Brain, notes: Watching[], head: string): Record<string, string[] | false> {
+/** For each note that is committed as it stands, what of its `paths` differs between its last commit and `head`. */
+export function committedSince(brain: Brain, notes: Watching[], { head, uncommitted }: Changes) {
   const { checkout } = brain;
-  const known = readCache<Record<string, string[] | false>>(checkout, NOTES_CACHE, head) ?? {};
-  const unknown = notes.filter((note) => known[fileOf(brain, note)] === undefined);
+  const settled = head ? notes.filter((note) => !uncommitted.includes(fileOf(brain, note))) : [];
+  // False for a note that git ignores.
+  const known = new Map(settled.map((note) => [note, readCache<string[] | false>(checkout, noteCache(note), head)]));
+  const unknown = settled.filter((note) => known.get(note) === undefined);
   const files = unknown.map((note) => fileOf(brain, note));
   if (files.length === 0) return known;
   // --remove-empty ends the walk where the oldest of the files began, however long the history is.
@@ -87,12 +90,12 @@ function committedSince(brain: Brain, notes: Watching[], head: string): Record<s
   // Each line compares a commit with the one after it, as if that were its parent.
   const pairs = [...new Set(written)].flatMap((commit) => (commit && commit !== head ? `${commit} ${head}\n` : []));
   const diffs = pairs.length === 0 ? [] : ask(checkout.root, DIFF_PAIRS, pairs.join(''));
-  const changedAfter = new Map(commitsIn(diffs ?? []).map(({ header, files }) => [header, files]));
+  const changedAfter = new Map(commitsIn(diffs ?? []).map(({ header, files }) => [header, coverageOf(files)]));
   unknown.forEach((note, at) => {
     const commit = written[at];
-    known[fileOf(brain, note)] = commit ? coverageOf(changedAfter.get(commit) ?? [])(note.paths) : false;
+    known.set(note, commit ? (changedAfter.get(commit)?.(note.paths) ?? []) : false);
+    if (log && diffs) writeCache(checkout, noteCache(note), known.get(note), head);
   });
-  if (log && diffs) writeCache(checkout, NOTES_CACHE, known, head);
   return known;
 }
 

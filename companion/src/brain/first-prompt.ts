@@ -7,6 +7,9 @@ import type { HookInput } from '../hook-io/hook.ts';
 import { sessionFile } from '../nudges/session.ts';
 import { brainOf, hasFolder } from './folder.ts';
 
+/** Given with a checkout's path, it makes the prompt hook only prepare. */
+export const PREPARE_FLAG = '--prepare-recall';
+
 // `/usr/bin is missing` is no command. Codex spells a skill `$yah:start`.
 const COMMAND = /^\s*(?:\/|\$yah:)[\w:.-]+(?:\s|$)/;
 

@@ -1,14 +1,19 @@
 // UserPromptSubmit: the context guard and first-prompt recall. prompt.ts loads it from cached bytecode.
-import { recallOnce } from '../brain/first-prompt.ts';
+import { PREPARE_FLAG, recallOnce } from '../brain/first-prompt.ts';
 import { loadConfig } from '../config/config.ts';
 import { reportOnce } from '../config/report.ts';
-import { hookOutput, quietHook } from '../hook-io/hook.ts';
+import { type HookInput, hookOutput, quietHook } from '../hook-io/hook.ts';
 import { guardPrompt, linesFor } from '../nudges/guard.ts';
 
 // Of anything longer, Claude Code shows the model only a preview.
 const CONTEXT_LIMIT = 10_000;
 
-void quietHook(async (input) => {
+const [, , flag, root = '.'] = process.argv;
+// The same program prepares as recalls, since caches belong to the one that wrote them.
+if (flag === PREPARE_FLAG) void import('../brain/prepare.ts').then(({ prepareRecall }) => prepareRecall(root));
+else void quietHook(answerPrompt);
+
+async function answerPrompt(input: HookInput) {
   const { config, problems } = loadConfig();
   // Only Codex sends a turn_id, and the nudges are about Claude's context, plan and commands.
   const nudges = input.turn_id ? [] : guardPrompt(input, config, Date.now());
@@ -20,4 +25,4 @@ void quietHook(async (input) => {
     context: [advice, notes].filter(Boolean).join('\n'),
     message: linesFor('message', [...nudges, { message: reportOnce(problems) }]),
   });
-});
+}

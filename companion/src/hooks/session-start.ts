@@ -1,8 +1,12 @@
+import { PREPARE_FLAG } from '../brain/first-prompt.ts';
+import { brainOf, hasFolder } from '../brain/folder.ts';
+import { readConfig } from '../config/config.ts';
 import { asText } from '../files/json.ts';
 import { findCheckout } from '../git/checkout.ts';
 import { hookOutput, quietHook } from '../hook-io/hook.ts';
 import { rememberModel } from '../nudges/session.ts';
 import { quietly } from '../quietly.ts';
+import { startDetached } from '../where/detached.ts';
 import { sessionBlock } from '../where/session-block.ts';
 
 void quietHook(async (input) => {
@@ -10,6 +14,11 @@ void quietHook(async (input) => {
   quietly(() => rememberModel(input));
   // The driver hands a slice its bearings itself.
   const checkout = process.env.YAH_RUN ? undefined : findCheckout(asText(input.cwd) ?? '.');
+  if (!checkout) return undefined;
+  const context = await sessionBlock(checkout);
+  // After a compaction there is no first prompt to come.
+  if (input.source !== 'compact' && quietly(() => hasFolder(brainOf(checkout, readConfig()))))
+    startDetached('prompt.cjs', [PREPARE_FLAG, checkout.root]).unref();
   // As plain text it would start with "[", which Codex takes for broken JSON and drops.
-  return checkout && hookOutput('SessionStart', { context: await sessionBlock(checkout) });
+  return hookOutput('SessionStart', { context });
 });

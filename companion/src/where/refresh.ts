@@ -1,11 +1,10 @@
 // GitHub is asked by a process of its own, which outlives whoever started it. So nobody has to wait for the answer.
-import { type ChildProcess, spawn } from 'node:child_process';
-import { tmpdir } from 'node:os';
+import type { ChildProcess } from 'node:child_process';
 import { join } from 'node:path';
-import { pluginPath } from '../config/plugin-root.ts';
 import { writeCache } from '../files/cache.ts';
 import { readIfPresent, readJsonIfSound } from '../files/read.ts';
 import { type Checkout, currentBranch } from '../git/checkout.ts';
+import { startDetached } from './detached.ts';
 import { type PullCache, pullCachePath, readPullCache } from './pull-cache.ts';
 
 const AT_MOST_EVERY_MS = 60_000;
@@ -49,8 +48,5 @@ function startRefresh(checkout: Checkout, now: number): ChildProcess | undefined
     // With nowhere to keep the answer, there is no point in asking.
     return undefined;
   }
-  const args = [pluginPath('dist', 'yah.mjs'), 'where', '--refresh', '--cwd', checkout.root];
-  // Not in the checkout, since Windows will not remove a folder that a process is in.
-  const options = { cwd: tmpdir(), detached: true, stdio: 'ignore', windowsHide: true } as const;
-  return spawn(process.execPath, args, options).on('error', () => {});
+  return startDetached('yah.mjs', ['where', '--refresh', '--cwd', checkout.root]);
 }
