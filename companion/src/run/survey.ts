@@ -64,7 +64,7 @@ export async function takeSurvey(setting: Setting): Promise<Survey> {
           state,
           views.map((each) => each.phase),
           view.phase,
-          inScope(scope, views).map((each) => each.phase.label),
+          inScope(setting, views).map((each) => each.phase.label),
         ),
         openReviews: await openReviews(setting, view, progress),
         now: Date.now(),
