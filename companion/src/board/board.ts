@@ -8,11 +8,11 @@ import { dollars, type SessionEntry, type Spend, sum } from '../run/records/spen
 import type { CachedPull } from '../where/pull-cache.ts';
 import type { PhaseView } from '../where/where.ts';
 
-export const COLUMNS = ['Planned', 'Building', 'Needs you', 'In review', 'Done'] as const;
+const COLUMNS = ['Planned', 'Building', 'Needs you', 'In review', 'Done'] as const;
 type ColumnName = (typeof COLUMNS)[number];
 
 export type Tone = 'good' | 'waiting' | 'bad' | 'plain';
-export interface Fact {
+interface Fact {
   text: string;
   tone: Tone;
 }

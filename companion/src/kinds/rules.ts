@@ -20,7 +20,7 @@ export const pass = (reason: string): Ruling => ({ kind: 'pass', reason });
 export const refuse = (reason: string): Ruling => ({ kind: 'refuse', reason });
 export const unknown = (reason: string): Ruling => ({ kind: 'unknown', reason });
 
-export const SIZE_LIMITS = { quick: { files: 3, lines: 60 }, hotfix: { files: 5, lines: 150 } };
+const SIZE_LIMITS = { quick: { files: 3, lines: 60 }, hotfix: { files: 5, lines: 150 } };
 
 const INLINE_TEST = /^\s*#\[(\w+::)*(test|rstest)\b/;
 const COMMENT = /^\s*($|\/\/|\/\*(?!.*\*\/\s*\S)|\*(\s|\/\s*$|$)|#(\s|$)|--\s|<!--)/;
