@@ -25,6 +25,8 @@ const SERVERS = {
   'no entries in an empty list': replaced('nodes', (nodes) => (nodes.length > 0 ? nodes : null)),
   'null for an empty list': { rewrite: (_, value) => (isEmptyList(value) ? null : value) },
   'no comparisons in GraphQL': nulled(/^compare$/),
+  'comparisons of other commits': replaced('compare', () => ({ aheadBy: 0, behindBy: 0, baseTarget: { oid: '' } })),
+  'no name for a former base': nulled(/^previousRefName$/),
   'no collaborators': nulled(/^access\d/),
   'an empty list of collaborators': replaced('edges', () => []),
   'no database ids, links or rules': nulled(/^(databaseId|detailsUrl|targetUrl|app|rules|refUpdateRule)$/),

@@ -73,6 +73,14 @@ describe('landing', () => {
     expect((await run()).held).toMatchObject([{ number: again, gate: 'stack', needsRestack: true }]);
   });
 
+  test('a phase that shares its branch with the one before does not wait for itself', async () => {
+    const { github, phase, run } = await scene();
+    const plan = ['P1', 'P2'].map((label) => ({ label, title: 'Cart', branch: 'cart' }));
+    const number = phase('cart', { plan });
+    github.edit(number, { body: github.pull(number).body.replace('"phase":"P1"', '"phase":"P2"') });
+    expect(numbersOf((await run()).merged)).toEqual([1]);
+  });
+
   test('a pull request that carries the commits of a held one does not land them', async () => {
     const { github, phase, run } = await scene();
     phase('cart');

@@ -48,18 +48,20 @@ export async function historyIn(
   { head, base }: PullRequest,
   questions: PullQuestions,
 ): Promise<Pick<InspectedPull, 'ancestry' | 'discarded' | 'aheadOfBase' | 'parents'>> {
-  const comparison = (alias: string) => parseReply(comparisonSchema, fields[alias]);
-  const withBase = async (alias: string, sha: string) =>
-    comparison(alias) ?? (await readDistance(client, base.tip ?? base.name, sha));
+  // A branch can be ahead of its pull request for a moment, and then the answer is about another commit.
+  const comparison = (alias: string, from: string) => {
+    const answer = parseReply(comparisonSchema, fields[alias]);
+    return answer?.baseTarget === from ? answer : undefined;
+  };
+  const distance = async (alias: string, from: string, to: string) =>
+    comparison(alias, from) ?? (await readDistance(client, from, to));
+  const trunk = base.tip ?? base.name;
 
   const asked = head.sha === questions.head ? questions.ancestry : [];
   const ancestry = new Map<string, Ancestry | undefined>();
   for (const [at, sha] of asked.entries()) {
-    const answer = comparison(`head${at}`);
-    // The branch can be ahead of the pull request for a moment, and then the answer is about another commit.
-    if (answer && answer.baseTarget !== head.sha) continue;
-    const fromHead = answer ?? (await readDistance(client, head.sha, sha));
-    const fromBase = fromHead && (await withBase(`base${at}`, sha));
+    const fromHead = await distance(`head${at}`, head.sha, sha);
+    const fromBase = fromHead && (await distance(`base${at}`, trunk, sha));
     ancestry.set(
       sha,
       fromHead &&
@@ -68,14 +70,14 @@ export async function historyIn(
   }
   const discarded = new Map<string, boolean>();
   for (const [at, sha] of questions.discarded.entries()) {
-    const was = comparison(`was${at}`);
+    const was = comparison(`was${at}`, trunk);
     const hadVerdict = was?.commits.some(({ judge }) => judge) === true;
     if (was && (hadVerdict || was.commits.length >= was.aheadBy)) discarded.set(sha, hadVerdict);
   }
   return {
     ancestry,
     discarded,
-    aheadOfBase: asked.length > 0 ? (await withBase('ahead', head.sha))?.aheadBy : undefined,
+    aheadOfBase: asked.length > 0 ? (await distance('ahead', trunk, head.sha))?.aheadBy : undefined,
     parents: new Map(parseReply(parentageSchema, fields.parentage).map(({ commit }) => [commit.oid, commit.parents])),
   };
 }

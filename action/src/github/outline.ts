@@ -19,7 +19,7 @@ export const actorSchema = z
   .transform(({ __typename, login }): Actor => {
     const bare = login.replace(/\[bot\]$/, '');
     // The viewer has no type of its own, and no person can have the name of the Actions bot.
-    return { login: bare, bot: __typename ? __typename === 'Bot' : bare !== login || bare === 'github-actions' };
+    return { login: bare, bot: __typename === 'Bot' || bare !== login || bare === 'github-actions' };
   });
 export const actor = maybe(actorSchema);
 
@@ -62,8 +62,8 @@ const eventSchema = z
     createdAt: time,
     actor,
     label: maybe(z.object({ name: z.string() })),
-    previousRefName: z.string().optional(),
-    oldBase: z.string().optional(),
+    previousRefName: maybe(z.string()),
+    oldBase: maybe(z.string()),
     beforeCommit: maybe(commitId),
     reason: maybe(z.string()),
   })

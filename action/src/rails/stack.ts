@@ -31,7 +31,7 @@ export function openChildrenOf(parent: PullOutline, snapshot: Snapshot): PullOut
 
 /** The branch that it was stacked on before it had its present base, by its timeline or else by its record. */
 export function formerBaseOf(pull: PullOutline, { rules }: Snapshot) {
-  const counts = (branch: string) => !rules.longLived.includes(branch) && branch !== pull.base.name;
+  const counts = (branch: string) => ![...rules.longLived, pull.base.name, pull.head.name, ''].includes(branch);
   const event = eventsOf(pull, 'retargeted').findLast(({ from }) => counts(from));
   if (event) return { branch: event.from, until: event.at };
 
