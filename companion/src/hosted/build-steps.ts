@@ -6,10 +6,12 @@ import { writeCache } from '../files/cache.ts';
 import { readJsonIfSound } from '../files/read.ts';
 import type { Checkout } from '../git/checkout.ts';
 import { gitLine } from '../git/direct.ts';
+import { holdOpening } from '../kinds/decision.ts';
 import type { StackedPhase } from '../plan/stack.ts';
-import { findPhase, type Plan } from '../plan/state.ts';
-import { editState } from '../plan/store.ts';
+import { findPhase, type Plan, planOf } from '../plan/state.ts';
+import { editState, readState } from '../plan/store.ts';
 import { messageOf, Refusal } from '../refusal.ts';
+import { whyWithheld } from '../run/decide/next-step.ts';
 import { readProgress, updateProgress } from '../run/progress.ts';
 import { readSpend, runsIn, sessionsIn, sum } from '../run/records/spend.ts';
 import { type Host, runToItsStop } from '../run/run.ts';
@@ -87,9 +89,12 @@ export async function keepPhase(checkout: Checkout): Promise<Outcome> {
   const books = readSpend();
   const hours = sum(runsIn(books).map(({ ms }) => ms)) / 3_600_000;
   const spent = { usd: sum(sessionsIn(books).map(({ usd }) => usd)), hours };
-  const { withheld } = readProgress(checkout, planTitle, phase);
+  const withheld = whyWithheld(readProgress(checkout, planTitle, phase));
   const asks = view !== undefined && (await readExchange(project.github, view)).length === 1;
-  const trouble = astray ?? (withheld && `It gets no yah/phase: ${withheld}.`);
+  // A spike that ends with anything but a go leaves its hold in this runner's copy of the plan.
+  const hold = (await readState(checkout)).waitingOnYou.find(({ title }) => title.startsWith(holdOpening(phase)));
+  const undecided = hold && `Close it in the committed plan to go on. ${hold.title}.`;
+  const trouble = astray ?? undecided ?? (withheld && `It gets no yah/phase: ${withheld}.`);
   const state = stateAfter({
     exit: stop?.exit,
     spent,
@@ -132,10 +137,7 @@ async function handOver({ checkout, github }: HostedProject, plan: Plan, view: P
   });
 
   await editState(checkout, (state) => {
-    const now = findPhase(
-      state.plans.find(({ title }) => title === plan.title),
-      phase.label,
-    );
+    const now = findPhase(planOf(state, plan.title), phase.label);
     if (!now || now.status === 'closed') return [];
     const ref = { phase: phase.label, plan: plan.title };
     // The committed NEXT was written before any runner, and for the phase that was then in progress.

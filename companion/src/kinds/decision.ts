@@ -63,7 +63,7 @@ export function spikesBelow(phases: StackedPhase[], { parent }: StackedPhase): S
   return below ? [...(below.kind === 'spike' ? [below] : []), ...spikesBelow(phases, below)] : [];
 }
 
-const holdOpening = ({ label }: StackedPhase) => `Spike ${label} ended`;
+export const holdOpening = ({ label }: StackedPhase) => `Spike ${label} ended`;
 
 /** Anything but a go leaves a follow-up for a person, and what stands on the spike waits until that is ticked. */
 export function holdAfter(phases: StackedPhase[], spike: StackedPhase, { outcome, note }: Decision): Edit[] {
