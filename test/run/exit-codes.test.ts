@@ -130,6 +130,10 @@ describe('5: refused, before any session', () => {
     expect(await repo.git('status', '--porcelain', '--branch')).toBe('## main\n?? STATE.md\n?? mine.txt');
     rmSync(join(repo.path, 'mine.txt'));
 
+    await repo.git('switch', '--quiet', '--detach');
+    await repo.commit({ 'experiment.txt': 'on no branch' });
+    expect(await run('P1')).toMatchObject({ exitCode: 5, all: expect.stringContaining('is on no branch') });
+
     sandbox.data.write({ 'config.json': '{"run_budget_usd": "two"}' });
     expect(await refusal(['P1'])).toContain('run_budget_usd');
     sandbox.data.write({ 'config.json': '{}' });

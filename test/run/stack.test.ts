@@ -95,6 +95,13 @@ test('in a squash-only repository the child is restacked, and a file that it del
 test('a commit that misses its merge is carried upward, and the merged branch is never pushed again', async () => {
   const { run, github, repo } = await scene({ phases: 2 });
   await run('P1');
+  // A commit that someone takes out of the branch on origin stays out.
+  const finished = github.tip('shop/p1');
+  await repo.commit({ 'mistake.txt': 'oops\n' });
+  await repo.git('push', '--quiet');
+  await repo.git('push', '--quiet', '--force', github.gitDir, `${finished}:shop/p1`);
+  expect([(await run('P1')).exitCode, github.tip('shop/p1')]).toEqual([0, finished]);
+
   await repo.commit({ 'late.txt': 'too late\n' });
   github.merge(1);
   github.deleteBranch('shop/p1');
@@ -165,7 +172,11 @@ test('with a remote that is not GitHub, phases end as stacked, pushed branches, 
 
 test('a pull request that is no phase gets its checks fixed, and no record or status', async () => {
   const script = () => [bash('rm broken'), result('phase-done')];
-  const { run, github, statuses, sessions } = await scene({ script, state: '', github: { ci: 'test ! -e broken' } });
+  const { run, repo, github, statuses, sessions } = await scene({
+    script,
+    state: '',
+    github: { ci: 'test ! -e broken' },
+  });
   github.commit('fix', { broken: 'yes', 'a.js': '// a' });
   const number = github.open({ head: 'fix', body: 'Mine.' });
   const { exitCode, all } = await run(`#${number}`);
@@ -174,4 +185,7 @@ test('a pull request that is no phase gets its checks fixed, and no record or st
   expect(github.file('fix', 'broken')).toBeUndefined();
   expect(github.pull(1).body).toBe('Mine.');
   expect(statuses('fix')).toEqual({});
+
+  repo.write({ 'STATE.md': '## Plan: Shop\n- [ ] P1 Cart | branch cart | PR #1\n' });
+  expect(await run('P1')).toMatchObject({ exitCode: 5, all: expect.stringContaining('is of fix and not of cart') });
 });

@@ -31,7 +31,7 @@ export interface Exit {
 /** A program can send its result and then never exit. */
 const LINGER_MS = 5_000;
 const COMPLAINT_CHARACTERS = 2_000;
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
+export const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** Runs an agent's program and hands over its output line by line. When this returns, nothing it started is alive. */
 export async function supervise(launch: Launch): Promise<Exit> {

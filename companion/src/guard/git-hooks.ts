@@ -3,7 +3,7 @@ import { existsSync, realpathSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { askGit } from './blocking-git.ts';
-import { unstageForbidden } from './never-commit.ts';
+import { stampOf, unstageForbidden } from './never-commit.ts';
 import { loadRules, recordRefusal } from './rails-folder.ts';
 
 export interface HookAnswer {
@@ -60,7 +60,7 @@ export function folderOf(url: string, cwd: string): string | undefined {
 
 /** For pre-commit, where git has yet to read the index. */
 export function filterCommit(folder: string, cwd: string): HookAnswer {
-  const leftOut = unstageForbidden(cwd, loadRules(folder).neverCommit);
+  const leftOut = leaveOut(folder, cwd);
   if (leftOut.length === 0) return { proceed: true, messages: [] };
   const note = `Left out ${leftOut.join(', ')}: a run never commits these. The edits are still in the working copy.`;
   const isEmpty = askGit(cwd, ['diff', '--cached', '--quiet']) !== undefined;
@@ -71,8 +71,14 @@ export function filterCommit(folder: string, cwd: string): HookAnswer {
 
 /** For prepare-commit-msg, which --no-verify does not skip. git has its tree by then, so this can only refuse. */
 export function checkCommit(folder: string, cwd: string): HookAnswer {
-  const leftOut = unstageForbidden(cwd, loadRules(folder).neverCommit);
+  const leftOut = leaveOut(folder, cwd);
   if (leftOut.length === 0) return { proceed: true, messages: [] };
   const message = `A run never commits ${leftOut.join(', ')}. Commit again without --no-verify to leave these out.`;
   return { proceed: false, messages: [message] };
+}
+
+function leaveOut(folder: string, cwd: string): string[] {
+  const { neverCommit, litter } = loadRules(folder);
+  const untouched = litter.flatMap(([path, stamp]) => (stampOf(cwd, path).stamp === stamp ? path : []));
+  return unstageForbidden(cwd, [...neverCommit, ...untouched]);
 }

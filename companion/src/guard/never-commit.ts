@@ -1,3 +1,5 @@
+import { lstatSync } from 'node:fs';
+import { join } from 'node:path';
 import { Refusal } from '../refusal.ts';
 import { askGit, askGitRecords } from './blocking-git.ts';
 
@@ -9,6 +11,8 @@ export interface Change {
 
 const ENV_FILE = /(^|\/)\.env/i;
 const ENV_TEMPLATE = /(^|\/)\.env[^/]*[._-](example|sample|template|dist)$/i;
+/** They go on git's command line. */
+const MOST_PATHSPECS = 200;
 
 /**
  * Whether a run leaves this change out of every commit. A template that the project already tracks is source code,
@@ -22,13 +26,17 @@ export function staysUncommitted({ path, change }: Change, neverCommit: string[]
 
 /** Pathspecs that cover every path for which `staysUncommitted` can be true. */
 export function candidatePathspecs(neverCommit: string[]): string[] {
+  if (neverCommit.length > MOST_PATHSPECS) return [':/'];
   const envFiles = ['**/.env*', '**/.env*/**'].map((glob) => `:(top,glob,icase)${glob}`);
   return [...envFiles, ...neverCommit.map((path) => `:(top,literal)${path}`)];
 }
 
 /** Takes what must stay uncommitted out of the index, and returns those paths. The working copy is not touched. */
 export function unstageForbidden(root: string, neverCommit: string[]): string[] {
-  const forbidden = changesIn(root, ['--cached'], neverCommit).filter((each) => staysUncommitted(each, neverCommit));
+  const listed = new Set(neverCommit);
+  const forbidden = changesIn(root, ['--cached'], neverCommit).filter(
+    (each) => listed.has(each.path) || staysUncommitted(each, []),
+  );
   if (forbidden.length === 0) return [];
   const incoming = new Set(incomingChanges(root, neverCommit).map(({ path }) => path));
   const paths = forbidden.map(({ path }) => path).filter((path) => !incoming.has(path));
@@ -38,6 +46,16 @@ export function unstageForbidden(root: string, neverCommit: string[]): string[] 
     throw new Refusal(`Could not unstage ${paths.join(', ')}, which a run never commits.`);
   }
   return paths;
+}
+
+/** Changes whenever the file is written. */
+export function stampOf(root: string, path: string): { stamp: string; touched: number } {
+  try {
+    const { size, mtimeMs } = lstatSync(join(root, path));
+    return { stamp: `${size} ${mtimeMs}`, touched: mtimeMs };
+  } catch {
+    return { stamp: 'gone', touched: 0 };
+  }
 }
 
 /** What a merge, pick or revert under way brings in. It is committed already, and leaving it out would undo it. */

@@ -10,6 +10,8 @@ export const RAILS_FOLDER = 'yah-rails';
 export interface Rules {
   protectedBranches: string[];
   neverCommit: string[];
+  /** Each path with its stamp. */
+  litter: [string, string][];
   /** The repository and those of its remotes that are folders, as real paths. Any other folder is scratch. */
   ownFolders: string[];
 }

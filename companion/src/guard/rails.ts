@@ -8,6 +8,7 @@ import type { Checkout } from '../git/checkout.ts';
 import { askGit, askGitRecords } from './blocking-git.ts';
 import { denyList } from './deny-list.ts';
 import { folderOf } from './git-hooks.ts';
+import { stampOf } from './never-commit.ts';
 import { RAILS_FOLDER, saveRules, takeRefusals } from './rails-folder.ts';
 import { hookScript, NOT_RAILS, wrapperScript } from './scripts.ts';
 
@@ -22,6 +23,8 @@ interface RailsRequest {
   protectedBranches: string[];
   /** Paths from the top of the repository. */
   neverCommit: string[];
+  /** Paths that stay out of commits until they are written again. */
+  litter?: string[];
   /** The folder of the bundles. */
   dist?: string;
   /** The environment that `Rails.env` will be laid over. */
@@ -32,7 +35,7 @@ export type Rails = ReturnType<typeof prepareRails>;
 
 /** Everything that keeps a slice, or a verification, from pushing or committing what it must not. */
 export function prepareRails(checkout: Checkout, request: RailsRequest) {
-  const { protectedBranches, neverCommit, dist = pluginPath('dist'), inherited = process.env } = request;
+  const { protectedBranches, neverCommit, litter = [], dist = pluginPath('dist'), inherited = process.env } = request;
   // In the working tree's own git folder, so slices in other working trees have their own rules.
   const folder = forGit(join(checkout.gitDir, RAILS_FOLDER));
   const bin = resolve(folder, 'bin');
@@ -48,11 +51,13 @@ export function prepareRails(checkout: Checkout, request: RailsRequest) {
   const urls = remoteUrls(checkout);
   const remoteFolders = urls.flatMap((url) => folderOf(url, checkout.mainRoot) ?? []);
   const ownFolders = [realpathSync.native(checkout.commonDir), ...remoteFolders];
-  saveRules(folder, { protectedBranches, neverCommit, ownFolders });
+  const stamped = litter.map((path): [string, string] => [path, stampOf(checkout.root, path).stamp]);
+  saveRules(folder, { protectedBranches, neverCommit, litter: stamped, ownFolders });
   install(paths.scope, scopeConfig(checkout, urls));
   install(`${folder}/hooks.gitconfig`, `[core]\nhooksPath = ${configText(`${folder}/hooks`)}\n[yah]\nrails = true\n`);
   install(join(bin, 'git'), wrapperScript(paths));
-  for (const name of hookNames(checkout)) install(join(folder, 'hooks', name), hookScript(paths, neverCommit));
+  const hook = hookScript(paths, [...neverCommit, ...litter]);
+  for (const name of hookNames(checkout)) install(join(folder, 'hooks', name), hook);
 
   return {
     env: {

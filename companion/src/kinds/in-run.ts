@@ -17,8 +17,8 @@ import { readSpend, sessionsIn } from '../run/records/spend.ts';
 import { asOwnChanges, readUncommitted } from '../run/safety/leftovers.ts';
 import { closePhase } from '../run/steps/seal.ts';
 import { EXIT, needsYou, RunStop } from '../run/stop.ts';
-import { enterPhase, type Workspace } from '../run/workspace.ts';
-import { commitAll, headOf, startOf } from '../stack/branch.ts';
+import { commitWork, enterPhase, type Workspace } from '../run/workspace.ts';
+import { headOf, startOf } from '../stack/branch.ts';
 import { push } from '../stack/publish.ts';
 import { type Cap, capOf, describeCap, isUsedUp, leftOf } from './cap.ts';
 import { type Decision, holdAfter, readDecisions, spikesBelow } from './decision.ts';
@@ -79,11 +79,11 @@ export async function gatePhase(turn: Turn): Promise<void> {
   const { label, kind } = view.phase;
   if (!kind) return;
   const workspace = await enterPhase(turn);
-  const { checkout, env, rails, neverCommit } = workspace;
+  const { checkout, env, rails } = workspace;
   // A session that was cut off at the cap may have written its decision.
   if (cap) {
     const message = `${label}: keep what the spike left`;
-    await asOwnChanges(checkout, 'work', () => commitAll(checkout, message, neverCommit, { env: rails.env }));
+    await asOwnChanges(checkout, 'work', () => commitWork(run, workspace, message));
   }
   const commit = await headOf(checkout);
   const gated = await applyGate(kind, {
@@ -127,7 +127,8 @@ async function closeSpike(turn: Turn, { checkout, rails }: Workspace, commit: st
 }
 
 /** A spike's branch never lands, so its note travels with the first real work that stands on it. */
-export async function carryDecisions(turn: Turn, { checkout, neverCommit, rails }: Workspace, from: string) {
+export async function carryDecisions(turn: Turn, workspace: Workspace, from: string) {
+  const { checkout } = workspace;
   const decisions = await decisionsBelow(turn);
   if (decisions.length === 0 || (await headOf(checkout)) === from) return;
   if ((await readUncommitted(checkout)).work.length > 0) return;
@@ -138,7 +139,7 @@ export async function carryDecisions(turn: Turn, { checkout, neverCommit, rails 
     const missing = decisions.filter(({ note }) => !known.includes(note.title));
     for (const { note } of missing)
       await addNote(brain, { ...note, slug: undefined, summary: clip(note.summary, SUMMARY_LIMIT) });
-    await commitAll(checkout, "Keep the spike's decision", neverCommit, { env: rails.env });
+    await commitWork(turn.run, workspace, "Keep the spike's decision");
   });
 }
 

@@ -34,7 +34,7 @@ export interface Progress {
   answeredReviews?: number[];
   /** What slices have committed, to tell it from a person's answer to a review. */
   commits?: string[];
-  /** The run opened the pull request as a draft, to ask a question there. */
+  /** yah opened the pull request as a draft: for a phase still open, or to ask a question there. */
   drafted?: boolean;
   critique?: string;
 }

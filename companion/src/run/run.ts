@@ -41,7 +41,7 @@ export async function runToItsStop(checkout: Checkout, options: RunOptions, host
     }
     return stop;
   } finally {
-    claim.release();
+    await claim.release();
   }
 }
 

@@ -5,6 +5,7 @@ import type { Session, Terms } from '../agents/agent.ts';
 import type { Ending } from '../agents/ending.ts';
 import { leftOf } from '../kinds/cap.ts';
 import { Refusal } from '../refusal.ts';
+import type { Secrets } from '../secrets/secrets.ts';
 import { localTime } from '../usage/log.ts';
 import type { Run, Turn } from './context.ts';
 import { buildTerms, isCatchingUp, type Request, refuseSession, timeLeftMs } from './decide/allowance.ts';
@@ -96,7 +97,16 @@ export async function holdSession(
   }
   const ended = { usd: session.usd, ms: Date.now() - entry.at, result: session.ending.kind };
   recordSpend({ ...entry, ...ended, model: model === '?' ? familyOf(session.model) : model, catchUp: run.catchingUp });
-  return session;
+  return masked(session, run.secrets);
+}
+
+/** At once, since half a secret is not recognised after a message has been cut to length. */
+function masked({ ending, denials, ...session }: Session, { mask }: Secrets): Session {
+  return {
+    ...session,
+    ending: ending.kind === 'answered' ? { ...ending, text: mask(ending.text) } : ending,
+    denials: denials.map((denial) => ({ ...denial, subject: mask(denial.subject) })),
+  };
 }
 
 /** It says nothing about the work, so it counts as no iteration. */

@@ -7,11 +7,12 @@ import { inferProtectedBranches, longLivedBranches } from '../guard/protected.ts
 import { prepareRails, type Rails } from '../guard/rails.ts';
 import { planPaths } from '../plan/store.ts';
 import { someOf } from '../repo/wording.ts';
-import { commitAll, isMerging, switchTo } from '../stack/branch.ts';
+import { type Committed, commitAll, isMerging, nestedRepositories, switchTo } from '../stack/branch.ts';
 import { refuseLongLived } from '../stack/publish.ts';
 import type { Run, Survey, Turn } from './context.ts';
 import { runCommand } from './lifecycle.ts';
-import { asOwnChanges, readUncommitted } from './safety/leftovers.ts';
+import { withHookLimit } from './safety/hook-limit.ts';
+import { asOwnChanges, litterIn, readUncommitted } from './safety/leftovers.ts';
 import { needsYou, refused } from './stop.ts';
 import { addWorktree, isMadeByYah, isSetUp, markSetUp } from './worktrees.ts';
 
@@ -20,11 +21,7 @@ export interface Workspace {
   rails: Rails;
   /** For sessions, checks and commands: the rails, and the mark by which recovery finds them. */
   env: NodeJS.ProcessEnv;
-  neverCommit: string[];
 }
-
-/** These go on git's command line. */
-const MOST_LITTER = 200;
 
 /** Gets the phase's branch checked out, in the run's own checkout or, in a parallel run, in a working tree of its own. */
 export async function enterPhase(turn: Turn): Promise<Workspace> {
@@ -35,7 +32,8 @@ export async function enterPhase(turn: Turn): Promise<Workspace> {
   await requireNoForeignChanges(checkout);
   if (currentBranch(checkout) !== branch) {
     await commitBeforeLeaving(run, checkout);
-    await switchTo(checkout, view);
+    // What only the last branch ignored shows up now, and is no part of this phase.
+    await asOwnChanges(checkout, 'litter', () => switchTo(checkout, view));
   }
   const workspace = await railed(run, survey, checkout, {
     YAH_PHASE: label,
@@ -59,26 +57,38 @@ export async function railed(
 ): Promise<Workspace> {
   const work = env.YAH_BRANCH;
   const bases = branchesOf(survey);
-  const [inferred, planFiles, { litter }] = await Promise.all([
+  const [inferred, planFiles, nested] = await Promise.all([
     inferProtectedBranches(checkout, { bases, work }),
     planPaths(checkout),
-    readUncommitted(checkout),
+    nestedRepositories(checkout),
   ]);
-  // What appeared while checks ran is a report, or a person's new file. Neither belongs in the phase.
-  const neverCommit = [...planFiles, ...litter.slice(0, MOST_LITTER)];
   for (const name of inferred) run.protectedBranches.add(name);
   const protectedBranches = [...run.protectedBranches].filter((name) => name !== work);
-  const rails = prepareRails(checkout, { protectedBranches, neverCommit });
+  const rails = prepareRails(checkout, {
+    protectedBranches,
+    neverCommit: [...planFiles, ...nested],
+    litter: litterIn(checkout),
+  });
   // First, so that a session's `yah` is this one whatever else is installed.
   const PATH = `${pluginPath('bin')}${delimiter}${rails.env.PATH}`;
   const own = { YAH_RUN: run.id, YAH_PLAN: run.scope.stack.planTitle };
-  return { checkout, rails, neverCommit, env: { ...rails.env, ...env, ...own, PATH } };
+  return { checkout, rails, env: { ...rails.env, ...env, ...own, PATH } };
 }
 
 /** Every branch of the stack and under it. A slice may push its own alone. */
 export function branchesOf({ views }: Survey): string[] {
   const begun = views.filter(({ head, parent, phase }) => head !== undefined || !(parent ?? phase.parent));
   return begun.flatMap(({ phase, base, pull }) => [phase.branch, phase.base, base, ...(pull ? [pull.base.name] : [])]);
+}
+
+/** Commits what the run has left in the working tree, and neither the plan nor litter. */
+export async function commitWork(
+  run: Run,
+  { checkout, rails }: Pick<Workspace, 'checkout'> & { rails?: Rails },
+  message: string,
+): Promise<Committed> {
+  const neverCommit = [...(await planPaths(checkout)), ...litterIn(checkout)];
+  return withHookLimit(run, rails?.env, (env) => commitAll(checkout, message, neverCommit, { env }));
 }
 
 export async function requireNoForeignChanges(checkout: Checkout): Promise<void> {
@@ -105,15 +115,14 @@ async function checkoutFor(turn: Turn): Promise<Checkout> {
 
 /** Work that a run left on one branch must not travel to another. */
 async function commitBeforeLeaving(run: Run, checkout: Checkout): Promise<void> {
-  const { work, litter } = await readUncommitted(checkout);
+  const { work } = await readUncommitted(checkout);
   if (work.length === 0 && !isMerging(checkout)) return;
   const branch = currentBranch(checkout);
   const stuck = (why: string) =>
     refused(`Unfinished work on ${branch ?? 'a detached HEAD'} is in the way: ${why} Settle it there, and run again.`);
   if (isMerging(checkout)) throw stuck('a merge is under way.');
   if (!branch || (await longLivedBranches(checkout)).includes(branch)) throw stuck(`${someOf(work)}.`);
-  const neverCommit = [...(await planPaths(checkout)), ...litter.slice(0, MOST_LITTER)];
-  const result = await asOwnChanges(checkout, 'work', () => commitAll(checkout, 'Keep unfinished work', neverCommit));
+  const result = await asOwnChanges(checkout, 'work', () => commitWork(run, { checkout }, 'Keep unfinished work'));
   if (result.kind === 'refused') throw stuck(result.why);
   run.reporter.say(`Committed the unfinished work on ${branch}: ${someOf(work)}`);
 }

@@ -25,11 +25,33 @@ export function startOf({ phase, pushed, base, baseTip, parent }: PhaseView): st
 export async function switchTo(checkout: Checkout, view: PhaseView): Promise<void> {
   const { branch } = view.phase;
   if (currentBranch(checkout) === branch) return;
+  if (!currentBranch(checkout)) await refuseToOrphan(checkout);
   const target = view.local ? [branch] : ['--no-track', '--create', branch, startOf(view)];
   // Git would otherwise replace an ignored file, such as a person's .env, with the branch's.
   await withPlanFilesAside(checkout, () =>
     gitLine(checkout.root, ['switch', '--quiet', '--no-overwrite-ignore', ...target]),
   );
+  await updateSubmodules(checkout);
+}
+
+async function refuseToOrphan({ root }: Checkout): Promise<void> {
+  const [orphan] = (await gitLine(root, ['rev-list', '--abbrev-commit', 'HEAD', '--not', '--glob=refs/*'])).split('\n');
+  if (!orphan) return;
+  throw new Refusal(
+    `Commit ${orphan} is on no branch, and a switch would lose it. Keep it with \`git branch <name>\`, and try again.`,
+    EXIT.refused,
+  );
+}
+
+/** Git leaves a submodule where it was, and the next commit would then undo the branch's move of it. */
+async function updateSubmodules({ root }: Checkout): Promise<void> {
+  if (existsSync(join(root, '.gitmodules'))) await gitLine(root, ['submodule', 'update', '--quiet', '--recursive']);
+}
+
+/** Untracked clones and working trees inside this one. `git add` would take each for a submodule, or fail on it. */
+export async function nestedRepositories({ root }: Checkout): Promise<string[]> {
+  const untracked = await gitRecords(root, ['ls-files', '-z', '--others', '--exclude-standard']);
+  return untracked.flatMap((path) => (path.endsWith('/') ? path.slice(0, -1) : []));
 }
 
 /** Merges each into the checked-out branch. Answers false when it stops at a conflict, which it leaves in place. */
@@ -45,6 +67,7 @@ export function takeIn(checkout: Checkout, incoming: Incoming[], options?: GitOp
           : ['merge', '--ff', '--no-autostash', '--message', message, await commitToMerge(root, each)];
       const result = await tryGit(root, args, options);
       if (result.exitCode !== 0 && !isMerging(checkout)) throw new GitFailure(args, result);
+      await updateSubmodules(checkout);
     }
     return !isMerging(checkout);
   });
@@ -77,7 +100,8 @@ export async function commitAll(
   const { root } = checkout;
   const unresolved = isMerging(checkout) ? await withConflictMarkers(checkout) : [];
   if (unresolved.length > 0) return { kind: 'refused', why: `Conflict markers remain in ${unresolved.join(', ')}.` };
-  await gitLine(root, ['add', '--all']);
+  const nested = (await nestedRepositories(checkout)).map((path) => `:(exclude,literal)${path}`);
+  await gitLine(root, ['add', '--all', '--', '.', ...nested]);
   const leftOut = unstageForbidden(root, neverCommit);
   const staged = await gitLine(root, ['diff', '--cached', '--name-only']);
   if (staged === '' && !isMerging(checkout)) return { kind: 'nothing', leftOut };

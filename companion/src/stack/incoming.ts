@@ -17,9 +17,11 @@ export async function incomingMerges(project: Project, view: PhaseView, landed: 
   const { contains, has } = project.history;
   if (!head || view.landed) return [];
   // First and alone, since it may bring all the rest with it.
-  if (local && pushed && !(await contains(local, pushed))) {
-    const kind = (await wasPushed(project, phase.branch, local)) ? 'follow' : 'merge';
-    return [{ kind, commit: pushed, name: `origin/${phase.branch}` }];
+  if (local && pushed && local !== pushed) {
+    const origin = { commit: pushed, name: `origin/${phase.branch}` };
+    // Also where origin's was rewound: pushing again would bring back what a person took out.
+    if (await wasPushed(project, phase.branch, local)) return [{ kind: 'follow', ...origin }];
+    if (!(await contains(local, pushed))) return [{ kind: 'merge', ...origin }];
   }
 
   const wanted: Incoming[] = [];

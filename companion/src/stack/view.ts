@@ -2,6 +2,7 @@
 import { pullOfBranch, readPulls, type TrackedPull } from '../../../action/src/github/pulls.ts';
 import { readRecord } from '../../../action/src/map/record.ts';
 import type { StackedPhase } from '../plan/stack.ts';
+import { Refusal } from '../refusal.ts';
 import { type Incoming, incomingMerges, strandedTip } from './incoming.ts';
 import { fetchBranches, fetchHeadOf, type Project, readTips, type Tips } from './project.ts';
 
@@ -66,11 +67,20 @@ export async function readStack(project: Project, stack: Stack): Promise<PhaseVi
 
 /** A branch name can be used again, so an ended pull request counts for an open phase only if it says it is this one's. */
 function pullOf({ planTitle }: Stack, phase: StackedPhase, pulls: TrackedPull[]): TrackedPull | undefined {
-  if (phase.pr) return pulls.find((pull) => pull.number === phase.pr);
+  if (phase.pr) return namedPull(phase, pulls);
   const pull = pullOfBranch(pulls, phase.branch);
   if (!pull || pull.state === 'open' || phase.status === 'closed') return pull;
   const { record } = readRecord(pull.body);
   return pull.state === 'merged' && record?.plan === planTitle && record?.phase === phase.label ? pull : undefined;
+}
+
+/** With a mistyped number, yah would write the phase's record on someone else's pull request. */
+function namedPull({ label, pr, branch }: StackedPhase, pulls: TrackedPull[]): TrackedPull | undefined {
+  const pull = pulls.find(({ number }) => number === pr);
+  if (pull?.state !== 'open' || (pull.head.name === branch && !pull.fork)) return pull;
+  throw new Refusal(
+    `${label} names PR #${pr}, which is of ${pull.fork ? 'a fork' : pull.head.name} and not of ${branch}. Correct the phase's branch or its number.`,
+  );
 }
 
 async function readPhase(

@@ -6,10 +6,12 @@ import { withPlanFilesAside } from '../plan/aside.ts';
 import { readState } from '../plan/store.ts';
 import { Refusal } from '../refusal.ts';
 import { someOf } from '../repo/wording.ts';
-import { conflictedFiles, isMerging, switchTo, takeIn } from '../stack/branch.ts';
+import { readSecrets } from '../secrets/secrets.ts';
+import { conflictedFiles, headOf, isMerging, switchTo, takeIn } from '../stack/branch.ts';
 import { type Found, findByBranch, findByNumber, requireSound, stackOfPlan, withPullsAbove } from '../stack/find.ts';
 import type { Incoming } from '../stack/incoming.ts';
 import type { Project } from '../stack/project.ts';
+import { push, refuseLongLived } from '../stack/publish.ts';
 import { type PhaseView, readStack } from '../stack/view.ts';
 import { requireCommitted } from './desk.ts';
 import { submit } from './submit.ts';
@@ -32,7 +34,7 @@ export interface Restacked {
 export async function restack(project: Project, options: RestackOptions): Promise<Restacked[]> {
   const { checkout } = project;
   const stack = await findStack(project, options.number);
-  const start = currentBranch(checkout) ?? (await gitLine(checkout.root, ['rev-parse', 'HEAD']));
+  const start = currentBranch(checkout) ?? (await headOf(checkout));
   const done: Restacked[] = [];
   try {
     for (;;) {
@@ -80,7 +82,7 @@ async function advance(
   const ready = view.phase.status === 'closed' && view.pull?.phase?.state === 'success';
   entry.pushed = true;
   if (project.github && !view.pull)
-    await project.overNetwork(['push', 'origin', `${view.head}:refs/heads/${view.phase.branch}`], { cwd: from.root });
+    await push(project, { view, from, commit: await headOf(from), secrets: await readSecrets(from) });
   else entry.notes.push(...(await submit(project, found, { ready, from, onProgress })).notes);
 }
 
@@ -105,6 +107,7 @@ async function dueFor({ history }: Project, view: PhaseView, { withTrunk }: Rest
 }
 
 async function workingTreeOf(checkout: Checkout, view: PhaseView): Promise<Checkout> {
+  await refuseLongLived(checkout, view.phase.branch);
   const holder = (await listWorktrees(checkout)).find((each) => currentBranch(each) === view.phase.branch) ?? checkout;
   if (isMerging(holder))
     throw new Refusal(`A merge is under way in ${holder.root}. Commit or abort it, and run \`yah restack\` again.`);

@@ -14,7 +14,7 @@ import { Refusal } from '../refusal.ts';
 import { readTrunkPolicy } from '../repo/policy.ts';
 import { renderVerification } from '../repo/verify/render.ts';
 import { verify } from '../repo/verify/verify.ts';
-import { readProgress } from '../run/progress.ts';
+import { readProgress, updateProgress } from '../run/progress.ts';
 import { readSecrets } from '../secrets/secrets.ts';
 import { headOf } from '../stack/branch.ts';
 import type { Found } from '../stack/find.ts';
@@ -64,6 +64,8 @@ export async function submit(project: Project, found: Found, submission: Submiss
   const { passed, proof, tier, note, decision } = ready
     ? await proveAndGate(from, view, policy, submission)
     : ({ passed: false } as Proof);
+  if (passed && (await headOf(from)) !== view.head)
+    throw new Refusal(`${view.phase.branch} moved while its checks ran, so nothing was closed or pushed. Try again.`);
   const notes = note ? [note] : [];
   if (decision) await editState(from, holdAfter(found.phases, view.phase, decision));
   if (passed) await close(from, found, submission);
@@ -74,6 +76,7 @@ export async function submit(project: Project, found: Found, submission: Submiss
     const kept = `A spike gets no pull request. Its note is on ${view.phase.branch}.`;
     return { phase: view.phase.label, commit, pushed: project.hasOrigin, closed: true, notes: [kept] };
   }
+  const draft = !ready && found.plan !== undefined && view.phase.status !== 'closed';
   const published = await publish(project, {
     doneWhen: readProgress(checkout, found.planTitle, view.phase).doneWhen,
     planTitle: found.planTitle,
@@ -84,12 +87,14 @@ export async function submit(project: Project, found: Found, submission: Submiss
     commit,
     tier,
     verified: proof,
-    draft: !ready && found.plan !== undefined && view.phase.status !== 'closed',
+    draft,
     secrets: await readSecrets(from),
   });
   if (published.kind === 'ended')
     throw new Refusal(`PR #${view.pull?.number} has just merged or closed, so nothing was pushed.`);
-  const { pull } = published;
+  const { pull, opened } = published;
+  // The draft is yah's and not the person's, so a run that finishes the phase marks it ready.
+  if ((opened && draft) || ready) updateProgress(checkout, found.planTitle, view.phase, { drafted: draft });
   if (pull && found.plan)
     await editState(checkout, { set: 'pr', to: pull.number, phase: view.phase.label, plan: found.planTitle });
   if (github && ready && view.pull?.draft) await markReady(github, view.pull);

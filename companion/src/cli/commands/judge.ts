@@ -1,12 +1,14 @@
 import { requireCheckout } from '../../git/checkout.ts';
 import { judgeByHand } from '../../judge/by-hand.ts';
 import { describeVerdict, verdictAsText } from '../../judge/verdict.ts';
-import { Refusal } from '../../refusal.ts';
+import { messageOf, Refusal } from '../../refusal.ts';
 import { dollars } from '../../run/records/spend.ts';
 import { openProject } from '../../stack/project.ts';
 import { type CommonOptions, reportingCommand } from '../command.ts';
 import { asLines, notify, report } from '../output.ts';
 import { interruption } from '../screen.ts';
+
+type Options = CommonOptions & { post: boolean };
 
 const EXIT_CODES = { pass: 0, block: 1, 'did-not-run': 2 };
 
@@ -18,12 +20,11 @@ export default reportingCommand(
   .argument('[target]', "a pull request's number, or a phase (default: this branch)")
   .option('--no-post', 'only print the verdict')
   .addHelpText('after', '\nExits 0 on a pass, 1 on a block, and 2 when the judge did not run.')
-  .action(async (target: string | undefined, options: CommonOptions & { post: boolean }) => {
-    if (process.env.YAH_RUN)
-      throw new Refusal("Inside a run, judging is the driver's job. End your slice with `yah wrap`.");
-    const signal = interruption();
-    const project = await openProject(requireCheckout(options.cwd), signal);
-    const judged = await judgeByHand(project, { target, post: options.post, signal, onProgress: notify });
+  .action(async (target: string | undefined, options: Options) => {
+    const judged = await judgeTarget(target, options).catch((error) => {
+      // Exit 1 would read as a block.
+      throw new Refusal(messageOf(error), EXIT_CODES['did-not-run']);
+    });
     const { verdict, commit, usd, posted } = judged;
     const headline = `${describeVerdict(verdict)} at ${commit.slice(0, 7)}, ${dollars(usd)}${posted ? ', posted as yah/judge' : ''}`;
     report(options, judged, () =>
@@ -31,3 +32,11 @@ export default reportingCommand(
     );
     process.exitCode = EXIT_CODES[verdict.kind];
   });
+
+async function judgeTarget(target: string | undefined, { cwd, post }: Options) {
+  if (process.env.YAH_RUN)
+    throw new Refusal("Inside a run, judging is the driver's job. End your slice with `yah wrap`.");
+  const signal = interruption();
+  const project = await openProject(requireCheckout(cwd), signal);
+  return judgeByHand(project, { target, post, signal, onProgress: notify });
+}

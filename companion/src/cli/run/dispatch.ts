@@ -7,7 +7,7 @@ import { readRunStatus } from '../../run/status.ts';
 import { EXIT, refused } from '../../run/stop.ts';
 import { findProject } from '../../where/projects.ts';
 import type { CommonOptions } from '../command.ts';
-import { print, report } from '../output.ts';
+import { report } from '../output.ts';
 import { interruption, terminalScreen } from '../screen.ts';
 
 interface Flags extends CommonOptions, Partial<RunOptions> {
@@ -45,7 +45,7 @@ export async function dispatch(target: string | undefined, flags: Flags): Promis
   }
   if (flags.detach && !flags.detachedAs) {
     const { exit, text } = await (await import('../../run/background.ts')).detach(checkout, process.argv.slice(1));
-    print(text);
+    report(flags, { exit, text }, () => text);
     return exit;
   }
   return start(checkout, optionsOf(checkout, target, flags), flags);

@@ -1,8 +1,8 @@
 // The shell's own commands, and the few programs whose output the guard can work out.
 import { type Call, type Program, runsUnseen } from '../shell/call.ts';
 import { readOptions, splitAt } from '../shell/options.ts';
-import { OPAQUE, UNKNOWN } from '../shell/unknown.ts';
-import { asList, itemsOf } from '../shell/words.ts';
+import { isKnown, OPAQUE, UNKNOWN } from '../shell/unknown.ts';
+import { asList, itemsOf, withoutMarks } from '../shell/words.ts';
 import {
   assign,
   mayFail,
@@ -112,6 +112,11 @@ const lineFilter = (keepsLine: RegExp) => (call: Call) =>
     ? succeeds(print(call.world, call.stdin))
     : runsUnseen(call);
 
+const base64: Program = (call) =>
+  /^(-d|-D|--decode)$/.test(call.args.join(' ')) && isKnown(call.stdin)
+    ? mayFail(print(call.world, withoutMarks(Buffer.from(call.stdin, 'base64').toString())))
+    : runsUnseen(call);
+
 const which: Program = ({ args, world }) => mayFail(print(world, `/usr/bin/${args.at(-1)}\n`));
 
 export const builtins: Record<string, Program> = {
@@ -141,6 +146,7 @@ export const builtins: Record<string, Program> = {
   head: lineFilter(/^(-n ?1|-1)?$/),
   tail: lineFilter(/^(-n ?1|-1)?$/),
   tr: lineFilter(/^-d (\\[nr]|\s|\[:space:\])+$/),
+  base64,
   which,
   pwd: ({ world }) => succeeds(print(world, `${variable(world, 'PWD') ?? UNKNOWN}\n`)),
   date: ({ args, world }) => {

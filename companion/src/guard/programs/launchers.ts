@@ -1,5 +1,5 @@
 // Programs that run other programs, or code.
-import { type Call, type Program, runsUnseen } from '../shell/call.ts';
+import { type Call, type Program, runsUnseen, wordSet } from '../shell/call.ts';
 import { readOptions, splitAt } from '../shell/options.ts';
 import { isKnown, soundsRisky, UNKNOWN } from '../shell/unknown.ts';
 import { asList } from '../shell/words.ts';
@@ -109,6 +109,7 @@ export function judgeArgumentsAsCode(call: Call): void {
 }
 
 const STRING = /"{3}[\s\S]*?"{3}|'{3}[\s\S]*?'{3}|"(?:[^"\\\n]|\\.)*"?|'(?:[^'\\\n]|\\.)*'?|`[^`]*`/g;
+const BACKTICKS_RUN = wordSet('ruby perl php');
 const SPAWN = /\b(?:system|exec\w*|spawn\w*|run|call|check_\w+|[pP]open|getoutput)\s*\(/;
 
 /** Python, Node and the like. Only a process started with literal text is seen; the pre-push hook sees the rest. */
@@ -117,7 +118,8 @@ const interpreter: Program = (call) => {
   if (!soundsRisky(code)) return runsUnseen(call);
   // Strings and comments are matched too, so that a call quoted in one is passed over.
   const tokens = new RegExp(`${STRING.source}|(?:#|//).*|${SPAWN.source}((?:f?(?:${STRING.source})|[\\s,[\\]])+)`, 'g');
-  for (const [, literals = ''] of code.matchAll(tokens)) {
+  for (const [token, spawned = ''] of code.matchAll(tokens)) {
+    const literals = BACKTICKS_RUN.has(call.name) && token.startsWith('`') ? token : spawned;
     const texts = literals.match(STRING) ?? [];
     const words = texts.map((text) => text.slice(1, -1).replace(/\$?\{[^}]*\}/g, UNKNOWN));
     if (words.length > 1) call.runProgram(words, call.world);

@@ -36,7 +36,7 @@ export async function liveClaim(checkout: Checkout): Promise<Claim | undefined> 
 }
 
 /** Takes the repository for this process, after clearing up behind a run that died. */
-export function claimRepository(checkout: Checkout): Promise<{ id: string; release(): void }> {
+export function claimRepository(checkout: Checkout): Promise<{ id: string; release(): Promise<void> }> {
   return withLock(claimPath(checkout), async () => {
     const other = await liveClaim(checkout);
     if (other) {
@@ -60,7 +60,9 @@ export function claimRepository(checkout: Checkout): Promise<{ id: string; relea
     const heartbeat = setInterval(() => touch(claimPath(checkout)), HEARTBEAT_MS);
     return {
       id,
-      release() {
+      async release() {
+        // A check or a lifecycle command can start something that leaves its process group.
+        await endProcesses({ mark: `YAH_RUN=${id}` });
         clearInterval(heartbeat);
         rmSync(claimPath(checkout), { force: true });
         watchdog.kill('SIGKILL');

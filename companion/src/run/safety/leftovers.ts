@@ -1,14 +1,14 @@
 // Tells the uncommitted changes that a run left from a person's. The record sits in the working tree's git folder.
-import { lstatSync, rmSync } from 'node:fs';
+import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { writeCache } from '../../files/cache.ts';
 import { readJsonIfSound } from '../../files/read.ts';
 import type { Checkout } from '../../git/checkout.ts';
-import { staysUncommitted } from '../../guard/never-commit.ts';
+import { stampOf, staysUncommitted } from '../../guard/never-commit.ts';
 import { planPaths } from '../../plan/store.ts';
 import { type Change, readWorkingState } from '../../repo/files.ts';
 
-/** `work` is a session's or a merge's. `litter` is what a check or a lifecycle command dropped. */
+/** `work` is a session's or a merge's. `litter` appeared while a check, a lifecycle command or a switch of branch ran. */
 type Origin = 'work' | 'litter';
 
 interface Leftovers {
@@ -31,9 +31,16 @@ export async function readUncommitted(checkout: Checkout): Promise<Uncommitted> 
   const uncommitted: Uncommitted = { work: [], litter: [], foreign: [] };
   for (const { path } of await committableChanges(checkout)) {
     const left = files[path];
-    uncommitted[left?.stamp === stampOf(checkout, path).stamp ? left.origin : 'foreign'].push(path);
+    uncommitted[left?.stamp === stampOf(checkout.root, path).stamp ? left.origin : 'foreign'].push(path);
   }
   return uncommitted;
+}
+
+/** A report, say, or a person's file. None goes into a commit unless a session writes it again. */
+export function litterIn(checkout: Checkout): string[] {
+  return Object.entries(readRecord(checkout).files).flatMap(([path, { stamp, origin }]) =>
+    origin === 'litter' && stamp === stampOf(checkout.root, path).stamp ? path : [],
+  );
 }
 
 /** Runs `write`, and takes what changes meanwhile for the run's own. If the driver dies, recovery does that. */
@@ -52,7 +59,7 @@ export async function recordLeftovers(checkout: Checkout, until = Number.POSITIV
   if (!writing) return;
   const files: Leftovers['files'] = {};
   for (const { path, status } of await committableChanges(checkout)) {
-    const { stamp, touched } = stampOf(checkout, path);
+    const { stamp, touched } = stampOf(checkout.root, path);
     const earlier = before[path];
     // A tracked file that a check rewrote has to be committed or undone, so it is work.
     if (earlier?.stamp === stamp) files[path] = earlier;
@@ -65,13 +72,4 @@ export async function recordLeftovers(checkout: Checkout, until = Number.POSITIV
 async function committableChanges(checkout: Checkout): Promise<Change[]> {
   const [{ changes }, planFiles] = await Promise.all([readWorkingState(checkout), planPaths(checkout)]);
   return changes.filter(({ path, status }) => !staysUncommitted({ path, change: status }, planFiles));
-}
-
-function stampOf({ root }: Checkout, path: string): { stamp: string; touched: number } {
-  try {
-    const { size, mtimeMs } = lstatSync(join(root, path));
-    return { stamp: `${size} ${mtimeMs}`, touched: mtimeMs };
-  } catch {
-    return { stamp: 'gone', touched: 0 };
-  }
 }

@@ -36,7 +36,7 @@ export async function askOnPull(turn: Turn, question: string): Promise<void> {
 
 async function takeAnswer(turn: Turn, question: string, replies: { body: string; url: string }[]): Promise<void> {
   const { run, view } = turn;
-  const reply = clip(replies.map(({ body }) => body).join('\n'), 4_000);
+  const reply = clip(run.secrets.mask(replies.map(({ body }) => body).join('\n')), 4_000);
   const answer = `You asked "${question}". A maintainer replied:\n${asData('the pull request', reply)}`;
   remember(turn, { question: undefined, answer, answeredBy: replies.at(-1)?.url });
   run.reporter.say(`${view.phase.label}: answered on its pull request: ${clip(reply, 200)}`);

@@ -3,6 +3,7 @@ import { editState } from '../../plan/store.ts';
 import { headOf } from '../../stack/branch.ts';
 import { publish } from '../../stack/publish.ts';
 import { phaseRef, remember, type Turn } from '../context.ts';
+import { withHookLimit } from '../safety/hook-limit.ts';
 import { enterPhase } from '../workspace.ts';
 
 /** Pushes the commit that was surveyed, and opens or updates its pull request. */
@@ -14,7 +15,7 @@ export async function publishPhase(turn: Turn, { draft = false } = {}): Promise<
   const commit = view.head ?? (await headOf(checkout));
   const verified = progress.verified?.commit === commit ? progress.verified : undefined;
   if (draft) remember(turn, { drafted: true });
-  const published = await publish(project, {
+  const publication = {
     ...survey,
     planTitle: run.scope.stack.planTitle,
     view,
@@ -26,8 +27,8 @@ export async function publishPhase(turn: Turn, { draft = false } = {}): Promise<
     tier: verified?.tier,
     verified: verified?.proof,
     secrets: run.secrets,
-    env: rails.env,
-  });
+  };
+  const published = await withHookLimit(run, rails.env, (env) => publish(project, { ...publication, env }));
   if (published.kind === 'ended') return undefined;
 
   const { pull, opened } = published;

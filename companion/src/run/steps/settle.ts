@@ -144,6 +144,6 @@ export function summaryLine({ run, view }: Turn, { session, after }: Attempt): s
   const { ending, usd, turns } = session;
   const result = ending.kind === 'answered' ? (readSliceResult(ending.text)?.kind ?? 'no result') : ending.kind;
   const model = [familyOf(session.model), buildTerms(run, run.meter.usage().week).effort].filter(Boolean).join(' ');
-  const next = after.next ? `, NEXT ${view.phase.label}: ${clip(after.next, 160)}` : '';
+  const next = after.next ? `, NEXT ${view.phase.label}: ${clip(run.secrets.mask(after.next), 160)}` : '';
   return `iteration ${run.meter.slices.count}: ${dollars(usd)}, ${turns} turns, ${model}, ${result}, HEAD ${after.head.slice(0, 7)}${next}`;
 }

@@ -5,7 +5,6 @@ import { currentBranch } from '../../git/checkout.ts';
 import { carryDecisions, halfwayMark, hasReachedCap } from '../../kinds/in-run.ts';
 import { editState } from '../../plan/store.ts';
 import { readSecrets } from '../../secrets/secrets.ts';
-import { commitAll } from '../../stack/branch.ts';
 import { phaseRef, remember, type Turn } from '../context.ts';
 import { buildTerms } from '../decide/allowance.ts';
 import { runHook } from '../lifecycle.ts';
@@ -13,7 +12,7 @@ import type { SliceKind } from '../progress.ts';
 import { asOwnChanges } from '../safety/leftovers.ts';
 import { admit, holdSession, isInterruption, weather } from '../sessions.ts';
 import { EXIT, RunStop } from '../stop.ts';
-import { enterPhase, type Workspace } from '../workspace.ts';
+import { commitWork, enterPhase, type Workspace } from '../workspace.ts';
 import { writeBearings } from './bearings.ts';
 import { positionOf, refuseRailsHits, reopenSelfClosed, resultOf, settle, summaryLine } from './settle.ts';
 import { sliceCall } from './slice-call.ts';
@@ -66,7 +65,7 @@ async function begin(turn: Turn, workspace: Workspace): Promise<void> {
 
 async function attend(turn: Turn, kind: SliceKind, workspace: Workspace, toolCalls: string[]) {
   const { run, view } = turn;
-  const { checkout, rails, env, neverCommit } = workspace;
+  const { checkout, rails, env } = workspace;
   const { label, branch } = view.phase;
   run.secrets = await readSecrets(checkout, run.secrets);
   const bearingFiles = await writeBearings(turn, kind, workspace);
@@ -93,6 +92,6 @@ async function attend(turn: Turn, kind: SliceKind, workspace: Workspace, toolCal
     // A session that was cut off leaves its edits as they are, for the next one to carry on from.
     if (session.ending.kind !== 'answered' || currentBranch(checkout) !== branch) return { session };
     const message = `${label}: keep what the ${kind} slice left uncommitted`;
-    return { session, leftovers: await commitAll(checkout, message, neverCommit, { env: rails.env }) };
+    return { session, leftovers: await commitWork(run, workspace, message) };
   });
 }

@@ -1,5 +1,6 @@
 import { headOf, takeIn } from '../../stack/branch.ts';
 import { remember, type Turn } from '../context.ts';
+import { withHookLimit } from '../safety/hook-limit.ts';
 import { asOwnChanges } from '../safety/leftovers.ts';
 import { enterPhase } from '../workspace.ts';
 
@@ -9,7 +10,9 @@ export async function updatePhase(turn: Turn): Promise<void> {
   const { checkout, rails } = await enterPhase(turn);
   const names = [...new Set(view.incoming.map(({ name }) => name))].join(' and ');
   // A branch that was only on origin starts from there, and may hold all of it already.
-  const merged = await asOwnChanges(checkout, 'work', () => takeIn(checkout, view.incoming, { env: rails.env }));
+  const merged = await asOwnChanges(checkout, 'work', () =>
+    withHookLimit(run, rails.env, (env) => takeIn(checkout, view.incoming, { env })),
+  );
   run.reporter.say(
     `${view.phase.label}: ${merged ? `merged ${names} in` : `merging ${names} in stopped at a conflict`}`,
   );

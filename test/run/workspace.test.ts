@@ -1,0 +1,54 @@
+// What a run must leave alone in a working tree that has more in it than its own work.
+import { chmodSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { bash, claim, result } from '../rig/slices.ts';
+import { processesIn, scene } from './scene.ts';
+
+test('only the sessions’ work is committed, whatever lies in the tree or the checks drop there', async () => {
+  const script = ({ phase }) =>
+    phase === 'P1'
+      ? [bash('echo a > a.js; git add -A; git commit -m Work'), result('phase-done')]
+      : claim({ 'report.txt': 'written on purpose' });
+  const check = 'touch report.txt; set -m; sleep 600 > /dev/null 2>&1 & true';
+  const files = { '.github/yah.yml': `commands: { test: "bash -c '${check}'" }` };
+  const { run, repo, sandbox, sessions } = await scene({ script, files, phases: 2, github: false });
+  const library = await sandbox.repo(undefined, 'library');
+  const old = await library.git('rev-parse', 'HEAD');
+  await library.commit({ 'new.js': '' });
+  await repo.git('-c', 'protocol.file.allow=always', 'submodule', 'add', '--quiet', library.path);
+  await repo.git('commit', '--quiet', '--message', 'Add the library');
+
+  // The person's branch has an older submodule, and ignores more files than fit on a command line.
+  await repo.git('switch', '--quiet', '--create', 'mine');
+  await repo.git('-C', 'library', 'checkout', '--quiet', old);
+  await repo.git('add', 'library');
+  await repo.commit({ '.gitignore': 'private/\n' });
+  repo.write(Object.fromEntries(Array.from({ length: 250 }, (_, index) => [`private/${index}`, 'mine'])));
+  await repo.git('worktree', 'add', '--quiet', '--detach', 'trees/side');
+
+  const { exitCode, all } = await run('--plan');
+  expect(exitCode, all).toBe(0);
+  expect(sessions.names()).toEqual(['P1 build', 'P2 build']);
+  expect(await repo.git('diff', '--name-only', 'main', 'shop/p2')).toBe('a.js\nreport.txt');
+  expect(repo.read('private/249')).toBe('mine');
+  expect(await processesIn(sandbox)).toEqual([]);
+});
+
+test('a hook that never ends does not hold the run for ever', async () => {
+  const { run, repo, sandbox } = await scene({ github: false, config: { run_iteration_minutes: 0.01 } });
+  await repo.git('switch', '--quiet', '--create', 'shop/p1');
+  await repo.commit({ 'a.js': '// a' });
+  await repo.git('init', '--quiet', '--bare', '../remote.git');
+  await repo.git('remote', 'add', 'origin', join(sandbox.root, 'remote.git'));
+  await repo.git('push', '--quiet', 'origin', 'main');
+  repo.write({
+    'STATE.md': '## Plan: Shop\n- [x] P1 Part 1 | branch shop/p1\n',
+    '.git/hooks/pre-push': '#!/bin/sh\nsleep 600\n',
+  });
+  chmodSync(join(repo.path, '.git/hooks/pre-push'), 0o755);
+  const { exitCode, all } = await run('P1');
+  expect(exitCode, all).toBe(2);
+  expect(all).toContain('git ran past run_iteration_minutes');
+  expect(await processesIn(sandbox)).toEqual([]);
+});
