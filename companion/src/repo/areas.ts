@@ -10,6 +10,8 @@ const SAMPLE_FOLDER = /(^|\/)(_*fixtures?_*|testdata|test[-_]data|__snapshots__|
 const PROSE = /\.(md|mdx|markdown|rst|adoc|asciidoc)$/i;
 const ABOUT_FILE =
   /(^|\/)(readme|licen[cs]e(-\w+)?|copying|notice|authors|contributors|contributing|change(log|s)|agents|claude)(\.(md|rst|txt))?$/i;
+/** Such as `bin/changelog` or `prompts/agents.md`, which only share the name. */
+const NOT_ABOUT = /\/(?!readme|licen[cs]e)[a-z][^/]*$/;
 const DOC_ASSET =
   /(^|\/)(docs?|documentation)\/(?!.*(requirements|constraints|CMakeLists)).*\.(txt|png|jpe?g|gif|svg|webp|pdf)$/i;
 const BUILT_IN = /(^|\/)(src|templates?|prompts?)\//;
@@ -29,10 +31,15 @@ export function isSample(path: string): boolean {
   return SAMPLE_FOLDER.test(path);
 }
 
+/** A README, a licence or the like. */
+export function isAboutFile(path: string): boolean {
+  return ABOUT_FILE.test(path) && !NOT_ABOUT.test(path);
+}
+
 /** Prose for people. Markdown among tests or sources is input to a program, so it does not count. */
 export function isDoc(path: string): boolean {
   if (isSample(path)) return false;
-  if (ABOUT_FILE.test(path) || DOC_ASSET.test(path)) return true;
+  if (isAboutFile(path) || DOC_ASSET.test(path)) return true;
   return (
     PROSE.test(path) && !/(^|\/)(tests?|__tests__)\//.test(path) && (!BUILT_IN.test(path) || /(^|\/)docs?\//.test(path))
   );

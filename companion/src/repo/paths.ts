@@ -9,6 +9,11 @@ export function nameOf(path: string): string {
   return path.slice(path.lastIndexOf('/') + 1);
 }
 
+/** The name without its last extension. */
+export function stemOf(path: string): string {
+  return nameOf(path).replace(/\.\w+$/, '');
+}
+
 export function extensionOf(path: string): string {
   const dot = path.lastIndexOf('.');
   return dot > path.lastIndexOf('/') ? path.slice(dot + 1) : '';

@@ -34,7 +34,7 @@ export interface Plan {
   withheld: (Check & { publishes: string })[];
 }
 
-type Planned = Check & { publishes?: string };
+type Planned = Check & Pick<RepoCommand, 'publishes' | 'hollow'>;
 
 interface Chosen {
   command: RepoCommand;
@@ -55,7 +55,7 @@ export function planChecks(findings: Findings, policyCommands: PolicyCommand[]):
         ...policyChecks(named, scopes),
       ];
     });
-  const exercisesCode = ({ kind }: Planned) => kind !== 'format' && kind !== 'lint';
+  const exercisesCode = ({ kind, hollow }: Planned) => !hollow && kind !== 'format' && kind !== 'lint';
 
   const planned = planFor(scopesOf(findings));
   // Changed code is never passed by running nothing, or by a linter alone, while the repository has more.
@@ -76,7 +76,7 @@ function detectedChecks(kind: CheckKind, scope: Scope, findings: Findings): Plan
   const packages = kind === 'build' && !whole ? worthBuilding(scope, findings) : scope.packages;
   const own = packages.flatMap((each) => ofKind(each).map((command) => ({ command, label: labelOf(each) })));
 
-  const hasGap = packages.some((each) => ofKind(each).length === 0);
+  const hasGap = packages.some((each) => ofKind(each).every(({ hollow }) => hollow));
   const isTooLong =
     own.reduce((sum, { command }) => sum + (command.target?.length ?? 0) + 1, 0) > MAX_COMMAND_CHARACTERS;
   const membersHaveKind = findings.map.packages.some(
@@ -96,7 +96,7 @@ function detectedChecks(kind: CheckKind, scope: Scope, findings: Findings): Plan
     ...(coversMembers ? [] : merge(own)),
   ];
   return chosen.map(({ command, label }) => {
-    const { run, cwd, publishes, fallback, failsOnOutput } = command;
+    const { run, cwd, publishes, hollow, fallback, failsOnOutput } = command;
     const narrowed = whole ? undefined : selectTests(command, findings);
     const fits = narrowed !== undefined && narrowed.length < MAX_COMMAND_CHARACTERS;
     const name = label ? `${kind}:${label}` : kind;
@@ -106,22 +106,27 @@ function detectedChecks(kind: CheckKind, scope: Scope, findings: Findings): Plan
       cwd,
       ...(fits ? { command: narrowed, fallback: run } : { command: run, fallback }),
       publishes,
+      hollow,
       failsOnOutput,
     };
   });
 }
 
 /** Builds are slow, and mostly prove what a type check or the tests already do. */
-function worthBuilding({ project, packages }: Scope, { tier, affected }: Findings): Package[] {
+function worthBuilding({ project, packages }: Scope, { map, tier, affected, reach }: Findings): Package[] {
+  const onBuild = new Set(reach.onBuild.flatMap(packagesOf(map)));
   const used = new Set(packages.flatMap(({ dependsOn }) => dependsOn));
   const atRoot = project.commands.filter(({ fansOut }) => fansOut !== 'only');
   return packages.filter((each) => {
-    const isCompiled = [...each.commands, ...atRoot].some(({ kind }) => kind === 'typecheck' || kind === 'test');
+    const commands = [...each.commands, ...atRoot];
+    const isCompiled = commands.some(({ kind }) => kind === 'typecheck' || kind === 'test');
     // A .NET build compiles all that it refers to.
     if (project.stack === 'dotnet') return !used.has(each.path) && !each.commands.some(({ kind }) => kind === 'test');
-    // Its users may load its output, and would be tested against the old one.
-    const feedsOthers = used.has(each.path) && each.commands.some(({ kind }) => kind === 'build');
-    return !isCompiled || feedsOthers || (tier !== 'standard' && affected.changed.has(each));
+    // What loads its output would be tested against the old one.
+    const hasUsers = used.has(each.path) || (affected.changed.get(each) ?? 0) > 0;
+    const feedsOthers = hasUsers && each.commands.some(({ kind }) => kind === 'build');
+    const feedsTests = onBuild.has(each) || commands.some(({ readsBuild }) => readsBuild);
+    return !isCompiled || feedsOthers || feedsTests || (tier !== 'standard' && affected.changed.has(each));
   });
 }
 

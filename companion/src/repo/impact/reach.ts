@@ -1,6 +1,7 @@
-import { isTest, isTestCase } from '../areas.ts';
+import { isSample, isTest, isTestCase } from '../areas.ts';
 import type { Change } from '../files.ts';
 import type { ImportGraph } from '../imports/graph.ts';
+import { BUILT } from '../imports/language.ts';
 
 /** What a change reaches through imports. */
 export interface Reach {
@@ -10,13 +11,15 @@ export interface Reach {
   all: Set<string>;
   /** Tests that start programs or load files by computed names, and so may exercise anything. */
   opaque: string[];
+  /** Files that use what a build writes. */
+  onBuild: string[];
   /** Whether a test depends on a file, however indirectly. */
   isTested: (path: string) => boolean;
 }
 
 export function reachOf(code: Change[], graph?: ImportGraph): Reach {
   const changed = new Set(code.map(({ path }) => path));
-  if (!graph) return { direct: [], all: changed, opaque: [], isTested: isTest };
+  if (!graph) return { direct: [], all: changed, opaque: [], onBuild: [], isTested: isTest };
   const deleted = new Set(code.filter(({ status }) => status === 'deleted').map(({ path }) => path));
   return {
     direct: [...new Set([...changed].flatMap((path) => graph.importersOf(path)))]
@@ -24,6 +27,7 @@ export function reachOf(code: Change[], graph?: ImportGraph): Reach {
       .sort(),
     all: new Set(graph.reachFrom([...changed])),
     opaque: graph.opaqueTests.filter((path) => !deleted.has(path)),
+    onBuild: graph.wanting(BUILT).filter((path) => !isSample(path)),
     isTested(path) {
       for (const reached of graph.reachFrom([path]))
         if (isTestCase(reached) || (reached !== path && isTest(reached))) return true;

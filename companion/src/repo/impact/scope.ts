@@ -1,3 +1,4 @@
+import { isTest } from '../areas.ts';
 import type { Change } from '../files.ts';
 import { isManifest } from '../map/manifest-names.ts';
 import { membersOf, type Package, type Project, packagesOf, type RepoMap } from '../map/map.ts';
@@ -24,13 +25,21 @@ export interface Scope {
   packages: Package[];
 }
 
+/** Schemas and data in a folder of their own, which any project may read. */
+const SHARED_DATA =
+  /^(?!\.|(src|lib|app|tests?|public|static|assets)\/).*\/.*\.(proto|graphql|gql|sql|json|ya?ml|csv)$/;
+const END_TO_END = /(^|[/_-])(tests?|e2e|integration|acceptance|smoke)([/_-]|$)/;
+
 export function wholeRepository(map: RepoMap): Scope[] {
   return map.projects.map((project) => ({ project, whole: true, packages: inBuildOrder(membersOf(map, project)) }));
 }
 
 export function scopesOf({ map, code, tier, affected, reach }: Findings): Scope[] {
   const ownersOf = packagesOf(map);
-  if (code.length === 0 || code.some(({ path }) => ownersOf(path).length === 0)) return wholeRepository(map);
+  const isEveryones = ({ path }: Change) =>
+    ownersOf(path).every((owner) => owner.path === '.' && SHARED_DATA.test(path) && !isManifest(path));
+  if (code.length === 0 || code.some(isEveryones)) return wholeRepository(map);
+  const opaque = new Set(code.every(({ path }) => isTest(path)) ? [] : reach.opaque.flatMap(ownersOf));
   const touched = new Set([...affected.changed.keys(), ...affected.dependents]);
 
   return map.projects.flatMap((project) => {
@@ -51,8 +60,9 @@ export function scopesOf({ map, code, tier, affected, reach }: Findings): Scope[
 
     const reached = new Set(members.filter((each) => whole || touched.has(each)));
     if (reached.size === 0) return [];
-    // A root's end-to-end tests use the members without importing them.
-    if (root?.commands.length === 0 && reach.opaque.some((path) => ownersOf(path).includes(root))) reached.add(root);
+    // End-to-end tests, at the root or in a package of their own, use the members without importing them.
+    const isEndToEnd = (each: Package) => (each === root ? each.commands.length === 0 : END_TO_END.test(each.path));
+    for (const each of members) if (opaque.has(each) && isEndToEnd(each)) reached.add(each);
     return [{ project, whole, packages: inBuildOrder([...reached]) }];
   });
 }

@@ -1,12 +1,13 @@
 import { isSample, isTestCase } from '../areas.ts';
 import type { Change } from '../files.ts';
 import { packagesOf, quote, type RepoCommand, withTargets } from '../map/map.ts';
-import { isInside, seenFrom } from '../paths.ts';
+import { isInside, seenFrom, stemOf } from '../paths.ts';
 import { isPlainSource } from './affected.ts';
 import type { Findings } from './scope.ts';
 
 /** Files that a runner loads by itself, for tests that never import them. */
-const LOADED_BY_RUNNER = /(^|\/)(conftest\.py|__mocks__\/.*|[^/]*(setup|teardown|\.config\.)[^/]*)$/i;
+const LOADED_BY_RUNNER =
+  /(^|\/)(conftest\.py|test(s|ing)?\/(.*\/)?__init__\.py|__mocks__\/.*|[^/]*(setup|teardown|\.config\.)[^/]*)$/i;
 
 /** The command for only the test files that the change reaches, or undefined when imports cannot show which. */
 export function selectTests({ byTest, cwd }: RepoCommand, { map, code, reach }: Findings): string | undefined {
@@ -17,7 +18,11 @@ export function selectTests({ byTest, cwd }: RepoCommand, { map, code, reach }: 
     !isSample(path) &&
     (status === 'added' || reach.isTested(path)) &&
     ownersOf(path).every((owner) => isPlainSource(path, owner));
-  if (!code.every(isTraceable) || [...reach.all].some((path) => LOADED_BY_RUNNER.test(path))) return undefined;
+  const isLoaded = (path: string) =>
+    !isTestCase(path) && (LOADED_BY_RUNNER.test(path) || byTest.loads?.includes(stemOf(path)));
+  const opaque = code.every(({ path }) => isTestCase(path)) ? [] : reach.opaque.filter((path) => !isSample(path));
+  const bearing = [...reach.all, ...opaque.filter((path) => isInside(path, cwd))];
+  if (!code.every(isTraceable) || bearing.some(isLoaded)) return undefined;
 
   const pattern = new RegExp(byTest.pattern);
   const runnable = (paths: Iterable<string>) =>
@@ -27,8 +32,7 @@ export function selectTests({ byTest, cwd }: RepoCommand, { map, code, reach }: 
       .filter((path) => pattern.test(path));
   const reached = runnable(reach.all);
   if (reached.length === 0) return undefined;
-  const onlyTests = code.every(({ path }) => isTestCase(path));
-  const files = [...new Set([...reached, ...(onlyTests ? [] : runnable(reach.opaque))])].sort();
+  const files = [...new Set([...reached, ...runnable(opaque)])].sort();
   // Some runners read an argument as a pattern or an option.
   if (files.some((path) => /^-|[()[\]{}*?+$^|\\]/.test(path))) return undefined;
   return withTargets(byTest.run, files.map(quote));

@@ -1,5 +1,6 @@
+import { isTest } from '../areas.ts';
 import { folderOf, isInside, nameOf, seenFrom, upwardFrom, within } from '../paths.ts';
-import { captures, fileKey, type Language, loose, withoutCommentLines } from './language.ts';
+import { ANYTHING, captures, fileKey, type Language, loose, withoutCommentLines } from './language.ts';
 
 const EMBED = 'embed ';
 
@@ -38,6 +39,7 @@ export const go: Language = {
 
   wants: () => (path, imports) =>
     imports.flatMap((written) => {
+      if (written === 'os/exec' && isTest(path)) return ANYTHING;
       if (!written.startsWith(EMBED)) return goPackageKey(written);
       const target = within(folderOf(path), written.slice(EMBED.length).replace(/[^/]*[*?[].*/, ''));
       return [fileKey(target), `d:${target}`];

@@ -5,6 +5,7 @@ import { listFilesAt, readBlobs } from '../files.ts';
 import { packagesOf, type RepoMap } from '../map/map.ts';
 import { extensionOf, folderOf, nameOf } from '../paths.ts';
 import { dart, ruby } from './by-path.ts';
+import { documentKeysOf, documentsReadBy, documentsWantedBy, isDocumentKey } from './documents.ts';
 import { go } from './go.ts';
 import { javascript } from './javascript.ts';
 import { jvm } from './jvm.ts';
@@ -96,6 +97,7 @@ function keysOf(path: string, setting: Setting): string[] {
   const own = BY_EXTENSION.get(extensionOf(path));
   return [
     fileKey(path),
+    ...(own ? [] : documentKeysOf(path)),
     ...(own ? [own] : [javascript, go]).flatMap((language) => language.provides?.(path, setting) ?? []),
   ];
 }
@@ -103,7 +105,7 @@ function keysOf(path: string, setting: Setting): string[] {
 export async function loadImportGraph(checkout: Checkout, commit: string, map: RepoMap): Promise<ImportGraph> {
   // JVM imports resolve without the map.
   const named = map.packages.filter(({ stack }) => stack !== 'gradle' && stack !== 'maven');
-  const key = JSON.stringify([commit, map.aliases, named.map(({ name, path }) => [name, path])]);
+  const key = JSON.stringify([commit, map.aliases, map.libraries, named.map(({ name, path }) => [name, path])]);
   let index = readCache<Index>(checkout, 'imports.json', key);
   if (!index) {
     index = await buildIndex(checkout, commit, map);
@@ -130,7 +132,13 @@ async function buildIndex(checkout: Checkout, commit: string, map: RepoMap): Pro
 
   const wanted = new Map<string, number[]>();
   sources.forEach(({ path, language, id }, position) => {
-    const keys = new Set(resolvers.get(language)?.(path, imports.get(id)?.split('\n').filter(Boolean) ?? []));
+    const written = imports.get(id)?.split('\n').filter(Boolean) ?? [];
+    const keys = new Set(
+      resolvers.get(language)?.(
+        path,
+        written.filter((each) => !isDocumentKey(each)),
+      ),
+    );
     // A test that imports nothing of the repository reaches it some other way.
     if (
       isTestCase(path) &&
@@ -138,6 +146,7 @@ async function buildIndex(checkout: Checkout, commit: string, map: RepoMap): Pro
       (language === javascript || language === python)
     )
       keys.add(ANYTHING);
+    for (const key of documentsWantedBy(path, written.filter(isDocumentKey))) keys.add(key);
     for (const key of keys) if (!wanted.get(key)?.push(position)) wanted.set(key, [position]);
   });
 
@@ -165,7 +174,10 @@ async function extractImports(
     batch.forEach(({ id, language }, position) => {
       const text = contents[position]?.toString('utf8', 0, MAX_SOURCE_BYTES).replace(/^\uFEFF/, '') ?? '';
       // Copied through a buffer, as a slice of the text would keep all of it in memory.
-      known.set(id, Buffer.from([...new Set(language.extract(text))].join('\n')).toString());
+      known.set(
+        id,
+        Buffer.from([...new Set([...language.extract(text), ...documentsReadBy(text)])].join('\n')).toString(),
+      );
     });
   }
   if (unread.length > 0)

@@ -1,7 +1,8 @@
+import { isBuiltin } from 'node:module';
 import { isTest, isTestCase } from '../areas.ts';
 import type { Alias } from '../map/map.ts';
 import { folderOf, isInside, within } from '../paths.ts';
-import { ANYTHING, captures, fileKey, type Language, loose, withoutCommentLines } from './language.ts';
+import { ANYTHING, BUILT, captures, fileKey, type Language, loose, withoutCommentLines } from './language.ts';
 
 const IMPORT =
   /(?:\b(?:from|import)|\b(?:import|require|require\.resolve|\w*[mM]ock|(?:import|require)Actual|URL)\s*\()\s*['"`]([^'"`\n]{1,300})['"`]/g;
@@ -10,6 +11,9 @@ const COMPUTED =
 const STARTS_PROGRAMS =
   /^(node:)?(child_process|worker_threads|vm)$|^(execa|cross-spawn|zx|shelljs|tinyexec|nano-spawn|puppeteer|@?playwright)\b/;
 const READS_FILES = /^(node:)?fs\b/;
+const NAMES_OUTPUT = /['"`/]dist['"`/]|['"`/](build|out)\/[\w./-]+js['"`]/;
+/** An address, or words that only look like an import. */
+const NO_MODULE = /^(\/|(node|bun|npm|jsr|https?|file|data):)|\s/;
 const BUNDLER_ALIAS = /^(?:@\/|~\/?|#\/?|\$)(.*)/;
 const EXTENSION = /(\.d)?\.([cm]?[jt]sx?|json|vue|svelte)$/;
 
@@ -21,7 +25,11 @@ export const javascript: Language = {
 
   extract(text) {
     const code = withoutCommentLines(text);
-    return [...captures(code, IMPORT), ...(COMPUTED.test(code) ? [ANYTHING] : [])];
+    return [
+      ...captures(code, IMPORT),
+      ...(COMPUTED.test(code) ? [ANYTHING] : []),
+      ...(NAMES_OUTPUT.test(code) ? [BUILT] : []),
+    ];
   },
 
   provides(path, { ownersOf }) {
@@ -33,6 +41,7 @@ export const javascript: Language = {
     const workspace = new Map(
       map.packages.filter(({ stack }) => stack === 'node' || stack === 'deno').map((each) => [each.name, each.path]),
     );
+    const libraries = new Set(map.libraries.map((name) => name.replace(/^@types\//, '')));
     const keysOf = (target: string) => [moduleKey(target), ...(/\.\w+$/.test(target) ? [fileKey(target)] : [])];
     const inPackage = (folder: string, inner: string) =>
       ['.', 'src'].flatMap((start) => keysOf(within(folder, `${start}/${inner}`))).filter(isProvided);
@@ -43,11 +52,12 @@ export const javascript: Language = {
       return imports.flatMap((written) => {
         if (written === ANYTHING || STARTS_PROGRAMS.test(written) || (READS_FILES.test(written) && isTest(path)))
           return ANYTHING;
+        if (written === BUILT) return isTest(path) ? BUILT : [];
         const specifier = written.replace(/\?.*/, '');
         if (/^\.\.?(\/|$)/.test(specifier)) {
           const keys = keysOf(within(folderOf(path), specifier));
           // What is not in the repository is built, from sources that the path does not tell.
-          return keys.some(isProvided) ? keys : [...keys, ANYTHING];
+          return keys.some(isProvided) ? keys : [...keys, ANYTHING, BUILT];
         }
         const aliased = aliases
           .flatMap((alias) => expand(alias, specifier))
@@ -56,10 +66,14 @@ export const javascript: Language = {
         if (aliased.length > 0) return aliased;
         const [, name = '', inner = ''] = specifier.match(/^((?:@[^/]+\/)?[^/]+)\/?(.*)/) ?? [];
         const folder = workspace.get(name);
-        if (folder !== undefined) return [`n:${name}`, ...inPackage(folder, inner)];
+        // A package's name leads to its entry points, which may be built.
+        if (folder !== undefined)
+          return [`n:${name}`, ...inPackage(folder, inner), ...(folder === home ? [BUILT] : [])];
         const rest = specifier.match(BUNDLER_ALIAS)?.[1];
-        if (rest === undefined) return inner === '' ? [] : inPackage(home, specifier).map(loose);
-        const guessed = inPackage(home, rest);
+        const guessed = rest === undefined ? inPackage(home, specifier).map(loose) : inPackage(home, rest);
+        const isOutside = isBuiltin(specifier) || libraries.has(name) || NO_MODULE.test(specifier);
+        if (isOutside) return inner === '' ? [] : guessed;
+        // Any other name is an alias from a bundler's or a runner's settings.
         return guessed.length > 0 ? guessed : ANYTHING;
       });
     };

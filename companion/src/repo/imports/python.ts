@@ -5,7 +5,7 @@ import { ANYTHING, type Language, loose } from './language.ts';
 const TOKEN =
   /#.*|"""[\s\S]*?"""|'''[\s\S]*?'''|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|\bfrom[ \t]+([\w.]+)[ \t\\\r\n]*\bimport\b[ \t]*(\([^)]*\)|(?:\\\r?\n|[^\n#;])*)|\bimport[ \t]+((?:\\\r?\n|[^\n#;])*)/g;
 const RUNS_ANYTHING =
-  /\b(subprocess|runpy|import_module|spec_from_file_location|__import__|pkgutil|entry_points|pytester)\b|\bos\.system/;
+  /\b(subprocess|runpy|import_module|spec_from_file_location|__import__|pkgutil|entry_points|pytester|pexpect|script_runner)\b|\bos\.(system|popen)|\bexec\(|\bcreate_subprocess_/;
 /** Such as the target of `mock.patch`, or an entry of `pytest_plugins`. */
 const DOTTED_NAME = /^["']([A-Za-z_]\w*(?:\.\w+)+)(?::\w+)?["']$/;
 

@@ -42,6 +42,7 @@ export function detect(paths: string[], manifests: Map<string, string>): RepoMap
     projects: found.flatMap((each) => each.projects),
     packages,
     aliases: readAliases(tree),
+    libraries: found.flatMap(({ libraries = [] }) => libraries),
     ci: paths.filter(isCi),
     problems: tree.problems,
   };

@@ -34,8 +34,17 @@ export interface RepoCommand {
   target?: string;
   /** On a project's command: it runs the packages' own commands of this kind, and with `only`, nothing more. */
   fansOut?: 'only' | 'also';
-  /** How to run some test files alone: `run` has `{targets}`, and `pattern` finds the files, as seen from `cwd`. */
-  byTest?: { run: string; pattern: string };
+  /** How to run some test files alone. */
+  byTest?: {
+    /** It has `{targets}`. */
+    run: string;
+    /** Finds the test files, as seen from `cwd`. */
+    pattern: string;
+    /** The stems of the files that the runner's settings have it load for every test. */
+    loads?: string[];
+  };
+  /** It runs what the build writes. */
+  readsBuild?: boolean;
   /** `run`'s `{targets}` are the changed source files. */
   forChangedFiles?: boolean;
   /** What to run instead when this finds nothing to work on. */
@@ -87,6 +96,8 @@ export interface RepoMap {
   projects: Project[];
   packages: Package[];
   aliases: Alias[];
+  /** The packages that any package.json asks for. An import of another name is an alias. */
+  libraries: string[];
   /** CI definitions. They are shown and never run. */
   ci: string[];
   problems: Problem[];

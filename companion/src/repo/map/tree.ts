@@ -11,6 +11,7 @@ import type { CheckKind, Package, Problem, Project, RepoCommand } from './map.ts
 export interface Detected {
   projects: Project[];
   packages: Package[];
+  libraries?: string[];
 }
 
 const ILLUSTRATION = /(^|\/)(examples?|samples?|templates?|resources|fuzz|\.[^/]+)\//;

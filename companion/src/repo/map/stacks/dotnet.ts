@@ -1,12 +1,11 @@
 import { isSample } from '../../areas.ts';
-import { folderOf, nameOf, seenFrom, within } from '../../paths.ts';
+import { folderOf, seenFrom, stemOf, within } from '../../paths.ts';
 import { type Package, type Project, quote } from '../map.ts';
 import { commandsOf, type Detected, type Tree } from '../tree.ts';
 import { descendantsOf, readXml } from '../xml.ts';
 
 const PROJECT_FILE = /\.(cs|fs|vb)proj$/;
 const TEST_PACKAGE = /^(Microsoft\.NET\.Test\.Sdk|xunit(\.v3)?|NUnit|MSTest(\.TestFramework)?|TUnit)$/i;
-const stem = (path: string) => nameOf(path).replace(/\.\w+$/, '');
 
 export function detectDotnet(tree: Tree): Detected {
   const projects: Project[] = [];
@@ -21,7 +20,14 @@ export function detectDotnet(tree: Tree): Detected {
     if (members.length === 0) continue;
     for (const member of members) packages.set(member.path, member);
     if (!packages.has(root))
-      packages.set(root, { name: stem(head), path: root, stack: 'dotnet', project: root, dependsOn: [], commands: [] });
+      packages.set(root, {
+        name: stemOf(head),
+        path: root,
+        stack: 'dotnet',
+        project: root,
+        dependsOn: [],
+        commands: [],
+      });
 
     const hasTests = members.some(({ commands }) => commands.some(({ kind }) => kind === 'test'));
     const commands = checksOf(head, hasTests).map((command) => ({ ...command, fansOut: 'only' as const }));
@@ -47,9 +53,16 @@ function readProject(tree: Tree, file: string, root: string): Package {
   const isTestProject =
     included('PackageReference').some((name) => TEST_PACKAGE.test(name)) ||
     descendantsOf(xml, 'IsTestProject').some(({ text }) => text.trim() === 'true') ||
-    /Tests?$/.test(stem(file));
+    /Tests?$/.test(stemOf(file));
   const dependsOn = included('ProjectReference').map((reference) => folderOf(within(path, reference)));
-  return { name: stem(file), path, stack: 'dotnet', project: root, dependsOn, commands: checksOf(file, isTestProject) };
+  return {
+    name: stemOf(file),
+    path,
+    stack: 'dotnet',
+    project: root,
+    dependsOn,
+    commands: checksOf(file, isTestProject),
+  };
 }
 
 function checksOf(file: string, hasTests: boolean) {

@@ -23,24 +23,13 @@ const NAMES: Record<CheckKind, string[]> = {
   build: ['build'],
   test: ['test', 'test:ci', 'test:run', 'tests'],
 };
-const NOT_A_CHECK = /watch|debug|\bui\b|dev|update|fix|coverage|manual|interactive/;
+const NOT_A_CHECK = /\b(watch|debug|ui|dev|update|fix|coverage|manual|interactive)(?![a-z])/;
 const PLACEHOLDER = /^\s*(echo [^&|;]*\b(no tests?|todo|not implemented)\b[^&|;]*((&&|;) *exit \d)?)?\s*$/i;
 const WATCHES = /--watch(All)?(?![=\w-])|vitest (watch|dev)\b/;
 const FANS_OUT =
   /^(turbo|nx|lerna) |^(npm|pnpm|bun) (.* )?(-r|--recursive|--workspaces|-ws|--filter[= ]\*)( |$)|^yarn workspaces /;
 
 const PICKS_MEMBERS = / (--filter(?![= ]\*( |$))|-F|--scope|--projects?|-p|--include|--since|--affected|affected)\b/;
-
-const JS = '\\.[cm]?[jt]sx?$';
-/** Runners that take files as further arguments, when the script gives them none of its own. */
-const TEST_FILES: [RegExp, string][] = [
-  [
-    /^(vitest( run)?|jest)( --(run|ci|silent|verbose|runInBand|passWithNoTests))*$/,
-    // These take their arguments as filters on what their settings include, so naming too much does no harm.
-    `((^|[/._-])(test|spec)s?|(^|/)(tests?|specs?|__tests__|e2e)/.*)${JS}`,
-  ],
-  [/^node --test$/, '((^|/)test/.*|[._-]test|(^|/)test(-[^/]*)?)\\.[cm]?js$'],
-];
 
 /** The scripts of the manifest at `source` that are checks. `runner` starts one by name, as `npm run` does. */
 export function checksAmong(scripts: Scripts, runner: string, source: string): RepoCommand[] {
@@ -60,19 +49,20 @@ export function checksAmong(scripts: Scripts, runner: string, source: string): R
       const fanning = lines.filter((line) => FANS_OUT.test(line) && !PICKS_MEMBERS.test(line));
       // nx also runs targets that are no package's scripts.
       const isAllItDoes = fanning.length === lines.length && !lines.some((line) => line.startsWith('nx '));
-      const run = `${runner} ${quote(name)}`;
-      const pattern = TEST_FILES.find(([script]) => script.test(scripts.get(name) ?? ''))?.[1];
       return {
         kind,
-        run,
+        run: `${runner} ${quote(name)}`,
         cwd: folderOf(source),
         source,
         ...facts,
         ...(fanning.length > 0 && { fansOut: isAllItDoes ? 'only' : 'also' }),
-        ...(pattern && { byTest: { run: `${run}${runner === 'npm run' ? ' --' : ''} {targets}`, pattern } }),
       };
     });
   });
+}
+
+export function scriptNameOf({ run }: RepoCommand): string {
+  return run.slice(run.lastIndexOf(' ') + 1);
 }
 
 /** What running a script does, with its `pre` and `post` scripts and those it calls. */

@@ -3,7 +3,8 @@ import { folderOf, isInside, within } from '../../paths.ts';
 import type { Package, Project, RepoCommand } from '../map.ts';
 import { quote } from '../map.ts';
 import { type Detected, folderName, json, section, type Tree, table, word, wordList, yaml } from '../tree.ts';
-import { checksAmong, factsOf, type Scripts } from './node-scripts.ts';
+import { checksAmong, factsOf, type Scripts, scriptNameOf } from './node-scripts.ts';
+import { withTestFacts } from './node-tests.ts';
 
 const manifestSchema = z.object({
   name: word,
@@ -50,17 +51,20 @@ export function detectNode(tree: Tree): Detected {
       ...tree.read(within(path, 'lerna.json'), json, packageList).packages,
     ];
     const members = tree.members(path, globs, 'package.json').map((folder) => ({ folder, manifest: read(folder) }));
+    const checksIn = (folder: string, scripts: Scripts) =>
+      checksAmong(scripts, `${manager} run`, within(folder, 'package.json')).map((command) =>
+        withTestFacts(command, scripts, tree),
+      );
     const project: Project = {
       path,
       stack: 'node',
       tools: [manager, ...present(path, WORKSPACE_TOOLS)],
-      commands: checksAmong(scriptsOf(root), `${manager} run`, within(path, 'package.json')),
+      commands: checksIn(path, scriptsOf(root)),
     };
     projects.push(project);
     for (const { folder, manifest } of [{ folder: path, manifest: root }, ...members]) {
       const name = manifest.name ?? folderName(folder);
-      const own =
-        folder === path ? [] : checksAmong(scriptsOf(manifest), `${manager} run`, within(folder, 'package.json'));
+      const own = folder === path ? [] : checksIn(folder, scriptsOf(manifest));
       const commands = own.map((command) => throughTaskRunner(command, name, project, scriptsOf(root)));
       found.set(folder, {
         manifest,
@@ -82,7 +86,8 @@ export function detectNode(tree: Tree): Detected {
       return folder === undefined ? (byName.get(`${self.project} ${alias ?? name}`) ?? []) : within(self.path, folder);
     });
   }
-  return { projects, packages: [...found.values()].map(({ self }) => self) };
+  const libraries = [...found.values()].flatMap(({ manifest }) => dependenciesOf(manifest).map(([name]) => name));
+  return { projects, packages: [...found.values()].map(({ self }) => self), libraries: [...new Set(libraries)] };
 }
 
 function scriptsOf({ scripts }: Manifest): Scripts {
@@ -99,7 +104,7 @@ function dependenciesOf(manifest: Manifest): [string, unknown][] {
 
 /** Where the root hands a script to turbo or nx, so does the package: they first run the tasks that it needs. */
 function throughTaskRunner(command: RepoCommand, name: string, project: Project, rootScripts: Scripts): RepoCommand {
-  const script = command.run.split(' ').at(-1) ?? '';
+  const script = scriptNameOf(command);
   const runner = rootScripts.get(script)?.match(/^(turbo|nx) /)?.[1];
   if (!runner) return command;
   const exec = EXEC[project.tools[0] ?? 'npm'];
@@ -112,7 +117,7 @@ function throughTaskRunner(command: RepoCommand, name: string, project: Project,
 /** A root script that starts its members' scripts publishes when one of those does. */
 function withholdFanOut(project: Project, rootScripts: Scripts, members: Scripts[]): void {
   for (const command of project.commands) {
-    const { steps } = factsOf(command.run.split(' ').at(-1) ?? '', rootScripts);
+    const { steps } = factsOf(scriptNameOf(command), rootScripts);
     const named = new Set(
       steps.filter(([program = '']) => /^(npm|pnpm|yarn|bun|turbo|nx|lerna)$/.test(program)).flat(),
     );

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { isSample } from '../../areas.ts';
-import { folderOf, isInside, seenFrom, within } from '../../paths.ts';
+import { folderOf, isInside, seenFrom, upwardFrom, within } from '../../paths.ts';
 import { type Package, type Project, quote, type RepoCommand } from '../map.ts';
 import { commandsOf, type Detected, folderName, section, type Tree, table, toml, word, wordList } from '../tree.ts';
 
@@ -164,8 +164,8 @@ function tests(
   const source = mention ?? tree.find(folder, 'pytest.ini') ?? files.find((path) => path.endsWith('conftest.py'));
   const django = tree.find(folder, 'manage.py');
   if (source) {
-    // Django finds its modules through settings, which no import shows.
-    const pattern = django ? undefined : collectedFiles(settings ?? {});
+    // Django finds its modules through settings, and pytest its plugins through entry points, which no import shows.
+    const pattern = django || file('pyproject.toml').includes('pytest11') ? undefined : collectedFiles(settings ?? {});
     return [
       {
         kind: 'test',
@@ -178,7 +178,8 @@ function tests(
   }
   if (django || !firstTest) return commandsOf(folder, [['test', `${python} manage.py test`, django]]);
   // Discovery enters only packages, so a plain folder of tests must be named.
-  const starts = new Set(testFiles.map(folderOf).map((each) => (tree.find(each, '__init__.py') ? folder : each)));
+  const isStart = (each: string) => each === folder || !tree.find(each, '__init__.py');
+  const starts = new Set(testFiles.map((path) => upwardFrom(folderOf(path)).find(isStart) ?? folder));
   return [...starts].map((start) => ({
     kind: 'test',
     run: `${python} -m unittest discover${start === folder ? '' : ` -s ${quote(seenFrom(folder, start))}`}`,
@@ -197,7 +198,7 @@ function collectedFiles(settings: Record<string, unknown>): string | undefined {
       .replace(/[.+?^${}()|[\]\\]/g, '\\$&')
       .replaceAll('*', '[^/]*');
   const anyOf = (globs: string[]) => `(${globs.map(asPattern).join('|')})`;
-  if (words('addopts').some((option) => /^--(ignore|doctest|cov|pyargs)|^[^-]*\//.test(option))) return undefined;
+  if (/(^| )(--(ignore|doctest|cov|pyargs)|-p(?! ?no:)|[^- ]*\/)/.test(words('addopts').join(' '))) return undefined;
   const [skipped, roots, names] = [
     words('norecursedirs'),
     words('testpaths').filter((each) => each !== '.'),

@@ -1,6 +1,7 @@
 // The stacks in which every manifest is checked in its own folder.
 import * as z from 'zod';
 import { isTestCase } from '../../areas.ts';
+import { captures } from '../../imports/language.ts';
 import { folderOf, isInside, within } from '../../paths.ts';
 import { CHECK_KINDS, type RepoCommand, type Stack } from '../map.ts';
 import { readScript } from '../script.ts';
@@ -36,7 +37,6 @@ function standalone(stack: Stack, manifest: string | RegExp, read: (tree: Tree, 
   };
 }
 
-const captures = (text: string, pattern: RegExp) => [...text.matchAll(pattern)].flatMap(([, first]) => first ?? []);
 const withoutComments = (text: string) => text.replace(/^[ \t]*#.*/gm, '');
 const lacks = (commands: RepoCommand[]) => (command: RepoCommand) =>
   !commands.some(({ kind }) => kind === command.kind);

@@ -1,0 +1,58 @@
+// What a JavaScript test script and its runner's settings show: whether it can run some files alone, and what it needs.
+import { captures } from '../../imports/language.ts';
+import { folderOf, isInside, stemOf, within } from '../../paths.ts';
+import { RUNNER_SETTINGS } from '../manifest-names.ts';
+import type { RepoCommand } from '../map.ts';
+import type { Tree } from '../tree.ts';
+import { factsOf, type Scripts, scriptNameOf } from './node-scripts.ts';
+
+const JS = '\\.[cm]?[jt]sx?$';
+/** Runners that take files as further arguments, when the script gives them none of its own. */
+const TEST_FILES: [RegExp, string][] = [
+  [
+    /^(vitest( run)?|jest)( --(run|ci|silent|verbose|runInBand|passWithNoTests))*$/,
+    // These take their arguments as filters on what their settings include, so naming too much does no harm.
+    `((^|[/._-])(test|spec)s?|(^|/)(tests?|specs?|__tests__|e2e)/.*)${JS}`,
+  ],
+  [/^node --test$/, '((^|/)test/.*|[._-]test|(^|/)test(-[^/]*)?)\\.[cm]?js$'],
+];
+const BUILD_OUTPUT = /(^|\/)(dist|build|out)(\/|$)|^(\.\/)?lib\/.*\.[cm]?js$/;
+const LOADS = 'setupFiles\\w*|global(?:Setup|Teardown)|snapshotSerializers|(?:testE|e)nvironment';
+const FINDS_TESTS = 'include(?:Source)?|testMatch|testRegex';
+/** A part of the suite would fall short of it. */
+const COVERAGE_THRESHOLD = /\b(coverageThreshold|thresholds)\b/;
+
+export function withTestFacts(command: RepoCommand, scripts: Scripts, tree: Tree): RepoCommand {
+  if (command.kind !== 'test') return command;
+  const name = scriptNameOf(command);
+  const script = scripts.get(name) ?? '';
+  const readsBuild =
+    factsOf(name, scripts).steps.some((words) => words.slice(1).some((word) => BUILD_OUTPUT.test(word))) ||
+    // It finds the compiled tests by itself.
+    (script === 'node --test' && /\btsc\b/.test(scripts.get('build') ?? ''));
+  return {
+    ...command,
+    readsBuild: readsBuild || undefined,
+    byTest: readsBuild ? undefined : byTest(command, script, tree),
+  };
+}
+
+function byTest({ run, cwd }: RepoCommand, script: string, tree: Tree): RepoCommand['byTest'] {
+  const pattern = TEST_FILES.find(([runner]) => runner.test(script))?.[1];
+  if (!pattern) return undefined;
+  const files = tree.named(RUNNER_SETTINGS).filter((path) => isInside(cwd, folderOf(path)));
+  const settings = [...files, within(cwd, 'package.json')].map((path) => tree.text(path)).join('\n');
+  const hasOwnNames = valuesOf(FINDS_TESTS, settings).some((glob) => !/test|spec/.test(glob));
+  if (hasOwnNames || COVERAGE_THRESHOLD.test(settings)) return undefined;
+  return {
+    run: `${run}${run.startsWith('npm ') ? ' --' : ''} {targets}`,
+    pattern,
+    loads: valuesOf(LOADS, settings).map(stemOf),
+  };
+}
+
+/** The strings given for these keys. Settings are programs, so only literal values are seen. */
+function valuesOf(keys: string, settings: string): string[] {
+  const assigned = new RegExp(`\\b(?:${keys})["']?\\s*:\\s*(\\[(?:"[^"\\n]*"|'[^'\\n]*'|[^\\]"'])*|.*)`, 'g');
+  return captures(settings, assigned).flatMap((value) => captures(value, /["'`]([^"'`\n]+)["'`]/g));
+}

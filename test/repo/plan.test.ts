@@ -1,0 +1,140 @@
+// Changes whose failing test no import leads to.
+import { describe, expect, it } from 'vitest';
+import { json, repoWith } from './rig.ts';
+
+const pytest = `${process.platform === 'win32' ? 'python' : 'python3'} -m pytest`;
+const node = (scripts: object, more = {}) => json({ name: 'shop', scripts, ...more });
+const priced = {
+  'package.json': node({ test: 'vitest run' }, { devDependencies: { vitest: '3' } }),
+  'src/price.js': '',
+  'src/mail.js': '',
+  'test/price.test.js': "import '../src/price.js'; import 'vitest'; import 'node:os'; import 'path';",
+  'test/mail.test.js': "import '../src/mail.js'; import 'vitest'; import 'node:os'; import 'path';",
+};
+const carted = {
+  'pyproject.toml': '[tool.pytest.ini_options]\n',
+  'shop/__init__.py': '',
+  'shop/cart.py': '',
+  'shop/db.py': '',
+  'tests/test_cart.py': 'import shop.cart',
+  'tests/test_db.py': 'import shop.db',
+};
+const built = { 'package.json': node({ build: 'tsc', test: 'mocha' }), 'src/price.ts': '' };
+const WHOLE = ['npm run test'];
+const BUILD_FIRST = ['npm run build', 'npm run test'];
+
+const CASES: [string, string, Record<string, string>, string[]][] = [
+  [
+    "a bundler's alias",
+    'src/price.js',
+    { ...priced, 'test/cart.test.js': "import '@lib/cost'; import '../src/mail.js';" },
+    ['npm run test -- test/cart.test.js test/price.test.js'],
+  ],
+  [
+    'a setup file of any name',
+    'src/price.js',
+    {
+      ...priced,
+      'vitest.config.js': "export default { test: { setupFiles: ['./src/globals'] } };",
+      'src/globals.js': "import './price.js';",
+    },
+    WHOLE,
+  ],
+  [
+    'a setup file that package.json names',
+    'src/price.js',
+    { ...priced, 'package.json': node({ test: 'jest' }, { jest: { setupFilesAfterEnv: ['<rootDir>/src/price.js'] } }) },
+    WHOLE,
+  ],
+  [
+    'tests with names of their own',
+    'src/price.js',
+    { ...priced, 'vite.config.ts': "export default { test: { include: ['**/*.test.js', '**/*.check.js'] } };" },
+    WHOLE,
+  ],
+  [
+    'a coverage threshold, which a part of the suite would miss',
+    'src/price.js',
+    { ...priced, 'vitest.config.ts': 'export default { test: { coverage: { thresholds: { lines: 90 } } } };' },
+    WHOLE,
+  ],
+  [
+    'a fixture that starts the program',
+    'shop/cart.py',
+    { ...carted, 'tests/conftest.py': 'import subprocess' },
+    [pytest],
+  ],
+  ["the tests' own package", 'shop/cart.py', { ...carted, 'tests/__init__.py': 'import shop.cart' }, [pytest]],
+  [
+    'a pytest plugin',
+    'shop/cart.py',
+    { ...carted, 'pyproject.toml': '[tool.pytest.ini_options]\naddopts = "-p shop.cart"' },
+    [pytest],
+  ],
+  ['a test of the built files', 'src/price.ts', { ...built, 'test/a.js': "require('../dist/price');" }, BUILD_FIRST],
+  [
+    'a test that starts the built program',
+    'src/price.ts',
+    { ...built, 'test/a.js': "spawn(join(root, 'dist', 'cli.js'));" },
+    BUILD_FIRST,
+  ],
+  ['a test of the package by its name', 'src/price.ts', { ...built, 'test/a.js': "require('shop');" }, BUILD_FIRST],
+  [
+    'compiled tests',
+    'src/price.ts',
+    { ...built, 'package.json': node({ build: 'tsc', test: 'node --test dist/' }) },
+    BUILD_FIRST,
+  ],
+  [
+    'a document that a program reads',
+    'mails/welcome.md',
+    { ...priced, 'src/mail.js': "readFileSync(join(here, '..', 'mails', 'welcome.md'));" },
+    WHOLE,
+  ],
+  [
+    'a document that a test reads',
+    'README.md',
+    { ...carted, 'tests/test_readme.py': 'text = (ROOT / "README.md").read_text()' },
+    [pytest],
+  ],
+  ['no document that only packaging reads', 'README.md', { ...carted, 'setup.py': 'open("README.md").read()' }, []],
+  [
+    'a script that checks nothing',
+    'a/index.js',
+    {
+      'package.json': node({ test: 'mocha' }, { workspaces: ['*'] }),
+      'a/package.json': node({ test: 'echo skipped' }),
+    },
+    ['npm run test', 'a: npm run test'],
+  ],
+  [
+    'end-to-end tests in a package of their own',
+    'cmd/main.go',
+    {
+      'go.mod': 'module shop.test/m\n',
+      'cmd/main.go': 'package main',
+      'e2e/run_test.go': 'package e2e\nimport "os/exec"',
+      'git/git_test.go': 'package git\nimport "os/exec"',
+    },
+    ['gofmt -l ./cmd/main.go', 'go vet ./cmd/... ./e2e/...', 'go test ./cmd/... ./e2e/...'],
+  ],
+  [
+    'data that lies beside the projects',
+    'shared/rates.json',
+    { ...priced, 'api/pytest.ini': '[pytest]', 'api/pyproject.toml': '', 'api/test_rates.py': '' },
+    ['npm run test', `api: ${pytest}`],
+  ],
+  [
+    'packages of tests in a plain folder',
+    'shop.py',
+    { 'setup.py': '', 'test_shop.py': '', 'tests/unit/__init__.py': '', 'tests/unit/test_cart.py': '' },
+    ['', ' -s tests'].map((start) => pytest.replace('pytest', `unittest discover${start}`)),
+  ],
+];
+
+describe('the plan', () => {
+  it.each(CASES)('allows for %s', async (_, changed, files, expected) => {
+    const { checks } = await (await repoWith(files)).impact({ paths: [changed] });
+    expect(checks.map(({ command, cwd }) => (cwd === '.' ? command : `${cwd}: ${command}`))).toEqual(expected);
+  });
+});
