@@ -47,6 +47,8 @@ describe('the tier', () => {
       'test/fixtures/a.md',
       'src/pages/home.mdx',
       'bin/changes.sh',
+      'bin/changelog',
+      'src/prompts/agents.md',
     ];
     expect([...docs, ...code].filter(isDoc)).toEqual(docs);
   });

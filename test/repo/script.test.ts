@@ -20,6 +20,10 @@ describe('a script', () => {
     'mvn verify deploy',
     './gradlew test publishToSonatype',
     'echo "$(npm publish)"',
+    'go run ./cmd/deploy',
+    'git -C site push',
+    'docker buildx build --push .',
+    'aws s3 sync dist s3://shop/site',
   ])('publishes: %s', (text) => expect(readScript(text).publishes).toBeDefined());
 
   it.each([
@@ -34,6 +38,11 @@ describe('a script', () => {
     'python3 -m pytest tests/deploy',
     'cargo test -p deploy',
     'echo npm publish',
+    'uv run pytest deploy',
+    'pnpm --filter deploy lint',
+    'go test ./cmd/deploy',
+    'node scripts/validate-deploy.js',
+    'npm run publish:dry',
   ])('does not publish: %s', (text) => expect(readScript(text).publishes).toBeUndefined());
 
   it.each([
@@ -53,6 +62,7 @@ describe('a script', () => {
     'node -e "process.exit(0)"',
     '# jest',
     'jest &',
+    'jest | tee log',
   ])('cannot fail: %s', (text) => expect(readScript(text).hollow).toBe(true));
 
   it.each([
@@ -64,6 +74,7 @@ describe('a script', () => {
     'set -e; jest; echo ok',
     'exit 1',
     'false',
+    'set -o pipefail; jest | tee log',
     '(lint || true) && jest',
   ])('can fail: %s', (text) => expect(readScript(text).hollow).toBeUndefined());
 });

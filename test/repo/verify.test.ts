@@ -139,6 +139,21 @@ describe('no false pass', () => {
     });
   });
 
+  it('fails a branch whose only new check cannot fail', async () => {
+    const repo = await repoWith(shop({}));
+    repo.write({ ...shop({ test: 'exit 0' }), ...BROKEN });
+    expect(await repo.verify()).toMatchObject({ kind: 'failed', evidence: expect.stringContaining('cannot fail') });
+  });
+
+  it.each([
+    ["a Makefile's tests with a stack's own", { ...shop({}), Makefile: 'test:\n\tnode check.js\n' }],
+    ['a formatter with a linter', shop({ 'format:check': 'node --check check.js' })],
+  ])('lets a branch replace %s', async (_, files) => {
+    const repo = await repoWith(files);
+    repo.write(shop({ lint: 'node --check check.js', test: 'node check.js' }));
+    expect(await repo.verify({ only: ['test'] })).toMatchObject({ kind: 'passed' });
+  });
+
   it('fails on a manifest that the branch broke, naming the line', async () => {
     const repo = await repoWith(shop());
     repo.write({ 'package.json': '{\n"name": shop\n}' });
@@ -163,13 +178,13 @@ describe('what runs', () => {
   const mark = (name: string) => `node -e "require('fs').appendFileSync('${name}', process.env.RAIL ?? 'x')"`;
 
   it("runs the policy's checks with the given environment, but not setup or deploy", async () => {
-    const repo = await repoWith(shop());
+    const repo = await repoWith({ ...shop(), 'run.log': '' });
     repo.write(SOUND);
     const commands = {
       setup: mark('setup.out'),
       deploy: mark('deploy.out'),
       test: mark('test.out'),
-      smoke: mark('smoke.out'),
+      smoke: `${mark('smoke.out')} && echo again>> run.log`,
     };
     const result = await repo.verify({ policy: json({ commands }), env: { RAIL: 'on' } });
     expect(result).toMatchObject({ kind: 'passed', checks: [{ name: 'test' }, { name: 'smoke' }] });
@@ -183,6 +198,26 @@ describe('what runs', () => {
     repo.write(SOUND);
     expect(await repo.verify()).toMatchObject({ kind: 'cannot-run', cause: expect.stringContaining('npm publish') });
     expect(existsSync(join(repo.path, 'test.out'))).toBe(false);
+  });
+
+  it.each([
+    ['a shell file', { test: 'sh ci.sh' }, { 'ci.sh': 'node check.js\r\nnpm publish\r\n' }, ''],
+    ['a program', { test: 'node ci.js' }, { 'ci.js': "if (false) spawnSync('npm', ['publish']);" }, ''],
+    [
+      'a Makefile',
+      { test: 'make all' },
+      { Makefile: 'all: ship\r\nship:\r\n\techo \\\r\n\tok\r\n\t-npm publish\r\n' },
+      '',
+    ],
+    ['a script named for it', { test: 'npm run publish:site', 'publish:site': 'node check.js' }, {}, ''],
+    ["the policy's command", { all: 'node check.js', postall: 'npm publish' }, {}, 'commands: { test: npm run all }'],
+  ])('sees a publishing step behind %s', async (_, scripts, files, policy) => {
+    const repo = await repoWith({ ...shop(scripts), ...files });
+    // With no program on PATH, nothing can run even if this breaks.
+    expect(await repo.verify({ policy, env: { PATH: '' } })).toMatchObject({
+      kind: 'cannot-run',
+      cause: expect.stringContaining('never publishes'),
+    });
   });
 
   it('reuses a pass only on the same tree, committed or not, and never when fresh', async () => {

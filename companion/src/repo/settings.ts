@@ -1,9 +1,10 @@
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Policy } from '../../../action/src/rails/policy.ts';
-import { readTextIfPresent } from '../files/text.ts';
+import { POLICY_PATH } from '../../../action/src/rails/policy-path.ts';
 import type { Checkout } from '../git/checkout.ts';
 import { messageOf } from '../refusal.ts';
-import { readCache, writeCache } from './cache.ts';
+import { readWorkingPolicy } from './policy.ts';
 
 /** The part of the policy that shapes advice and gates nothing, so that the working copy's will do. */
 export interface Settings extends Pick<Policy, 'areas' | 'context' | 'modules'> {
@@ -13,20 +14,13 @@ export interface Settings extends Pick<Policy, 'areas' | 'context' | 'modules'> 
 
 const DEFAULTS: Settings = { areas: {}, context: {}, modules: {} };
 
-export const settingsFile = ({ root }: Checkout) => join(root, '.github', 'yah.yml');
+export const settingsFile = ({ root }: Checkout) => join(root, POLICY_PATH);
 
-/** Cached by the file's text, because the policy's parsers take longer to load than `yah context` takes to run. */
 export async function readSettings(checkout: Checkout): Promise<Settings> {
-  const text = readTextIfPresent(settingsFile(checkout));
-  if (text === undefined) return DEFAULTS;
-  const cached = readCache<Settings>(checkout, 'settings.json', text);
-  if (cached) return cached;
-  const { parsePolicy } = await import('../../../action/src/rails/policy.ts');
-  try {
-    const { areas, context, modules } = parsePolicy(text);
-    writeCache(checkout, 'settings.json', { areas, context, modules }, text);
-    return { areas, context, modules };
-  } catch (error) {
-    return { ...DEFAULTS, problem: `${messageOf(error)}; using the defaults` };
-  }
+  // With no file, even a first run need not load the policy's parsers.
+  if (!existsSync(settingsFile(checkout))) return DEFAULTS;
+  return readWorkingPolicy(checkout).catch((error) => ({
+    ...DEFAULTS,
+    problem: `${messageOf(error)}; using the defaults`,
+  }));
 }

@@ -3,7 +3,7 @@ import { nameOf } from '../paths.ts';
 const MANIFEST =
   /^(package\.json|pnpm-workspace\.yaml|lerna\.json|deno\.jsonc?|Cargo\.toml|pyproject\.toml|setup\.(py|cfg)|requirements.*\.txt|Pipfile|go\.(mod|work)|pom\.xml|Gemfile|composer\.json|mix\.exs|pubspec\.yaml|.*\.(gradle|gradle\.kts|versions\.toml|gemspec|slnx?|[cf]sproj|vbproj))$/;
 const TOOL_SETTINGS = /^((tox|\.?pytest|\.?mypy)\.(ini|toml)|Makefile|Rakefile|[tj]sconfig.*\.json)$/;
-export const RUNNER_SETTINGS = /^(vite|vitest|jest)\.[\w.-]+$/;
+export const RUNNER_SETTINGS = /^(vite|vitest|jest)\.[\w.-]+\.([cm]?[jt]s|json)$/;
 const LOCKFILE = /^(.*\.lockb?|.*[-.]lock\.(json|yaml)|npm-shrinkwrap\.json|go\.(work\.)?sum|gradle\.lockfile)$/;
 const CI =
   /^(\.github\/workflows\/[^/]+\.ya?ml|\.gitlab-ci\.yml|\.circleci\/config\.yml|\.buildkite\/.+|Jenkinsfile|(azure|bitbucket)-pipelines\.yml|\.travis\.yml)$/;

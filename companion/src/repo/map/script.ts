@@ -3,7 +3,7 @@ import { type Command, type CompoundList, type PipelineNode, parse, type Stateme
 import { nameOf } from '../paths.ts';
 
 /** The scripts that a command starts by name, such as those of `npm run`. */
-type Callees = (words: string[]) => string[];
+export type Callees = (words: string[]) => string[];
 
 export interface ScriptFacts {
   /** Every simple command as its words, with calls to other scripts followed. */
@@ -18,11 +18,14 @@ const MAX_DEPTH = 8;
 const SCRIPT_FILE = /^[\w./-]+\.(sh|[cm]?[jt]s|py|rb)$/;
 const WRAPPER = /^(npx|bunx|pnpx|env|cross-env|exec|time|sudo|python3?|\w+=.*)$/;
 const NEVER_PUBLISHES =
-  /^(echo|printf|rm|rimraf|cp|mv|cd|mkdir|test|vitest|jest|mocha|ava|pytest|eslint|biome|prettier|tsc|ruff|mypy|shellcheck|go)$/;
+  /^(echo|printf|rm|rimraf|cp|mv|cd|mkdir|test|vitest|jest|mocha|ava|pytest|eslint|biome|prettier|tsc|ruff|mypy|shellcheck|black|flake8|pylint|pyright|stylelint|oxlint|gofmt|golangci-lint|unittest)$/;
+const LAUNCHER = /^(uv|poetry|pdm|pipenv|hatch|pnpm|yarn|npm|bundle|run|exec|python3?)$/;
+const INTERPRETER = /^(node|tsx|ts-node|zx|bun|ruby|(ba|z)?sh|source|\.)$/;
+const NAMES_A_PLACE = /^(-C|-F|-pl|--(filter|workspace|prefix|dir|cwd|project))$/;
 const PUBLISHING_NAME =
-  /^(?!test|lint|check)([\w.-]*[:_-])?(publish|deploy)([A-Z]\w*|[:_-][\w:-]+)?(\.(sh|[cm]?[jt]s|py))?$/;
+  /^(?!test|lint|check|validate|verify|.*\b(dry|check|test|lint)\b)([\w.-]*[:_-])?(publish|deploy)([A-Z]\w*|[:_-][\w:-]+)?(\.(sh|[cm]?[jt]s|py))?$/;
 const PUBLISHING_COMMAND =
-  /^((git|docker|podman|gem|helm|(dotnet )?nuget) push|twine upload|(terraform|tofu|kubectl) apply|helm (install|upgrade)|pulumi up|gh release|mix hex\.publish|(\S+ (run )?)?(semantic-release|release-it|gh-pages|release(\.\w+)?)|goreleaser|vercel(?! (build|dev))|np)( |$)/;
+  /^((git|docker([ -]compose| image)?|podman|gem|helm|(dotnet )?nuget) push|twine upload|(terraform|tofu|kubectl) apply|helm (install|upgrade)|pulumi up|aws s3 sync \S+ s3:|surge|gh release|mix hex\.publish|(\S+ (run )?)?(semantic-release|release-it|gh-pages|release(\.\w+)?)|goreleaser|vercel(?! (build|dev))|np)( |$)/;
 const DOES_NOTHING =
   /^(true|:|(echo|printf|sleep|ls|pwd|date|cat)( .*)?|node (-v|--version|(-e|--eval|-p) ?(\d*|(process\.exit\(0?\)|console\.log\([^()]*\));?)))$/s;
 
@@ -34,12 +37,20 @@ export function readScript(text: string, callees: Callees = () => []): ScriptFac
   return { steps, publishes, hollow: hollow || undefined, files: files.length > 0 ? files : undefined };
 }
 
+/** The file that a command runs, unless arguments may pick just one of the things that it can do. */
+export function scriptFileRunBy(words: string[]): string | undefined {
+  const at = words.findIndex((word) => !INTERPRETER.test(word) && !word.startsWith('-'));
+  const [file = '', ...rest] = words.slice(at);
+  return rest.length === 0 && (SCRIPT_FILE.test(file) || /^[\w.][\w.-]*\/[\w./-]+$/.test(file)) ? file : undefined;
+}
+
 function stepsOf(text: string, callees: Callees, seen: string[]): string[][] {
   return commandsIn(parse(text))
     .map(wordsOf)
     .flatMap((words) => {
       const called = calledBy(words, callees);
-      if (called.length === 0) return [words];
+      // A script called `deploy` deploys, whatever its text shows.
+      if (called.length === 0 || isPublishing(words)) return [words];
       const unseen = called.filter((script) => !seen.includes(script));
       seen.push(...unseen);
       return unseen.flatMap((script) => stepsOf(script, callees, seen));
@@ -70,11 +81,20 @@ function wordsOf({ name, args }: Command): string[] {
 }
 
 function isPublishing(words: string[]): boolean {
-  const operands = words.filter((word) => !word.startsWith('-')).map(nameOf);
-  if (NEVER_PUBLISHES.test(operands[0] ?? '') || words.includes('--dry-run') || words.includes('--test')) return false;
+  const operands = words
+    .filter((word, at) => !word.startsWith('-') && !NAMES_A_PLACE.test(words[at - 1] ?? ''))
+    .map((word) => (word.includes('://') ? word.replace(/\/\/.*/, '') : nameOf(word)));
+  const program = operands.find((word) => !LAUNCHER.test(word)) ?? '';
+  if (/^(docker|podman) buildx? /.test(operands.join(' '))) return words.includes('--push');
+  if (NEVER_PUBLISHES.test(program) || words.includes('--dry-run') || words.includes('--test')) return false;
   // What follows these names a thing to test, whereas Maven and Gradle take a list of tasks.
-  if (/^(cargo|dotnet|deno|bun|mix|dart|flutter|playwright) test /.test(operands.join(' '))) return false;
+  if (/^(cargo|go|dotnet|deno|bun|mix|dart|flutter|playwright) (test|vet|build|clippy|fmt) /.test(operands.join(' ')))
+    return false;
   return operands.some((word) => PUBLISHING_NAME.test(word)) || PUBLISHING_COMMAND.test(operands.join(' '));
+}
+
+function isPassThrough(node?: PipelineNode): boolean {
+  return node?.type === 'Command' && /^(tee|cat|head|tail)$/.test(node.name?.value ?? '');
 }
 
 /** `succeeds` and `exits` both mean status 0 whatever the code does; after `exits` nothing more runs. */
@@ -87,6 +107,9 @@ function outcomeOfScript(text: string, callees: Callees, callers: string[]): Out
         return outcomeOf(node.body) === 'unknown' ? 'unknown' : 'succeeds';
       case 'BraceGroup':
         return outcomeOf(node.body);
+      case 'Pipeline':
+        // A pipeline answers as its last command does.
+        return isPassThrough(node.commands.at(-1)) ? 'succeeds' : 'unknown';
       case 'CompoundList':
         return outcomeOfList(node.commands);
       case 'AndOr':

@@ -33,7 +33,9 @@ export async function runCheck(check: Check, options: ShellOptions & { verbose?:
   const started = performance.now();
   const env = { ...UNATTENDED, ...options.env, ...virtualEnvironment(options, cwd) };
   const { exitCode, timedOut, output } = await runShell(command, { ...options, cwd: join(options.cwd, cwd), env });
-  const foundNoTests = check.kind === 'test' && output.length < SHORT_OUTPUT && NO_TESTS.test(output);
+  // The launcher and the runner each repeat the command.
+  const isShort = output.length < SHORT_OUTPUT + 2 * command.length;
+  const foundNoTests = check.kind === 'test' && isShort && NO_TESTS.test(output);
   // The result keeps the planned command, by which it is looked up.
   if (fallback && (foundNoTests || (exitCode !== 0 && NO_PACKAGES.test(output))))
     return { ...(await runCheck({ ...check, command: fallback, fallback: undefined }, options)), command };
@@ -53,7 +55,7 @@ export async function runCheck(check: Check, options: ShellOptions & { verbose?:
   }
   if (exitCode === undefined) return ended('failed', `\`${command}\` was ended by a signal.`);
 
-  if (NOT_STARTED.includes(exitCode) || (output.length < SHORT_OUTPUT && MISSING_TOOL.test(output))) {
+  if (NOT_STARTED.includes(exitCode) || (isShort && MISSING_TOOL.test(output))) {
     return ended('cannot-run', `\`${command}\` needs a program that is not installed or not on PATH.`);
   }
   return ended('failed', `\`${command}\` exited ${exitCode}.`);

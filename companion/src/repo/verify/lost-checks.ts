@@ -1,4 +1,4 @@
-// A branch must not pass by removing or emptying a check that its base has.
+// A branch must not pass by removing or emptying a check that its base has, nor by adding an empty one.
 import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Policy } from '../../../../action/src/rails/policy.ts';
@@ -15,6 +15,9 @@ import { isInside, within } from '../paths.ts';
 import { readPolicyAt, readWorkingPolicy } from '../policy.ts';
 
 const MAX_BLANK_BYTES = 500;
+const SHOWN = 10;
+const ADVICE =
+  'Restore it. To retire a check, first name its replacement, or `off`, under `commands` in .github/yah.yml on the base.';
 
 interface Side {
   map: RepoMap;
@@ -22,13 +25,13 @@ interface Side {
   policy: PolicyCommand[];
 }
 
-/** One sentence for each check that the base has and the working tree lacks. */
-export async function findLostChecks(
+/** How the working tree's checks fall short of the base's, and what to do about it. */
+export async function findWeakening(
   checkout: Checkout,
   { base, changes }: ChangeSet,
   map: RepoMap,
   policy: Pick<Policy, 'commands'>,
-): Promise<string[]> {
+): Promise<string | undefined> {
   const emptied = new Set(
     changes
       .filter(({ path, status }) => status === 'modified' && isBlank(join(checkout.root, path)))
@@ -36,7 +39,7 @@ export async function findLostChecks(
   );
   const policyChanged = changes.some(({ path }) => path === POLICY_PATH);
   const mayLose = emptied.size > 0 || changes.some(({ path, status }) => status === 'deleted' || shapesMap(path));
-  if (!base || (!policyChanged && !mayLose)) return [];
+  if (!base || (!policyChanged && !mayLose)) return undefined;
 
   // A policy that cannot be read names no check.
   const commandsOf = async (read: () => Promise<Policy>) =>
@@ -48,9 +51,20 @@ export async function findLostChecks(
 
   const paths = (await listFiles(checkout)).map(({ path }) => path);
   const after = { map, paths, policy: await commandsOf(() => readWorkingPolicy(checkout)) };
-  return compare(before, after, emptied).map(
-    (lost) => `${base.name} has ${lost}, which this branch removes or makes unable to fail.`,
+  const lost = compare(before, after, emptied).map(
+    (check) => `${base.name} has ${check}, which this branch removes or makes unable to fail.`,
   );
+  if (lost.length > 0) return [...lost.slice(0, SHOWN), ADVICE].join('\n');
+
+  const [first, ...others] = commandsIn(map);
+  const hadNone = commandsIn(before.map).length === 0 && after.policy.length === 0;
+  return hadNone && first?.hollow && others.every(({ hollow }) => hollow)
+    ? `This branch adds \`${first.run}\` (${first.source}), which cannot fail. Have it run real tests, or remove it.`
+    : undefined;
+}
+
+function commandsIn({ projects, packages }: RepoMap): RepoCommand[] {
+  return [...projects, ...packages].flatMap(({ commands }) => commands);
 }
 
 /** Nothing but white space, comments and a bare exit. */
@@ -77,16 +91,22 @@ function compare(before: Side, after: Side, emptied: Set<string>): string[] {
       (path) =>
         isInside(path, owner.path) && (owner.stack === 'make' || isSourceOf(owner.stack, path) || owner.path === '.'),
     );
+  // The map passes over a Makefile once the top has a stack's own tests.
+  const isWrapped = ({ stack }: Package | Project) =>
+    stack === 'make' &&
+    !after.map.projects.some((each) => each.stack === 'make') &&
+    after.map.projects.some(
+      ({ path, commands }) => path === '.' && commands.some(({ kind, hollow }) => kind === 'test' && !hollow),
+    );
   const fromManifests = [...before.map.projects, ...before.map.packages].flatMap((owner) =>
-    owner.commands
+    (isWrapped(owner) ? [] : owner.commands)
       .filter(({ kind, hollow }) => !hollow && !replaced.has(kind))
       .filter((command) => (silenced.has(command.kind) || !isKept(command, owner, after.map)) && remains(owner)),
   );
 
-  const scripts = [
-    ...[...after.map.projects, ...after.map.packages].flatMap(({ commands }) => commands),
-    ...after.policy.map(({ files }) => ({ files, cwd: '.' })),
-  ].flatMap(({ files = [], cwd }) => files.map((file) => within(cwd, file)));
+  const scripts = [...commandsIn(after.map), ...after.policy.map(({ files }) => ({ files, cwd: '.' }))].flatMap(
+    ({ files = [], cwd }) => files.map((file) => within(cwd, file)),
+  );
 
   return [
     ...fromPolicy.map(({ name }) => `commands.${name} in ${POLICY_PATH}`),
@@ -100,10 +120,13 @@ function compare(before: Side, after: Side, emptied: Set<string>): string[] {
 
 /** Whether a check of the same kind still covers the folder: in place, from the root above, or in the folder that the project moved to. */
 function isKept({ kind }: RepoCommand, owner: Package | Project, map: RepoMap): boolean {
+  // Linters such as ruff and Biome take over from formatters.
   const ofKind = (owners: (Package | Project)[]) =>
     owners
       .filter(({ stack }) => stack === owner.stack)
-      .flatMap(({ commands }) => commands.filter((each) => each.kind === kind));
+      .flatMap(({ commands }) =>
+        commands.filter((each) => each.kind === kind || (kind === 'format' && each.kind === 'lint')),
+      );
   const inPlace = ofKind([...map.projects, ...map.packages].filter(({ path }) => path === owner.path));
   if (inPlace.length > 0) return inPlace.some(({ hollow }) => !hollow);
   // `./...` finds a Go package for as long as it has files, whereas a root that fans out needs the member's own script.

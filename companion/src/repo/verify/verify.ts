@@ -5,17 +5,20 @@ import { readWorkingState, type WorkingState } from '../files.ts';
 import { type ChangeSet, readChanges, UnknownBase } from '../impact/changes.ts';
 import { type Impact, type ImpactOptions, impactOf } from '../impact/impact.ts';
 import type { Check } from '../impact/plan.ts';
-
 import type { Tier } from '../impact/tier.ts';
 import { loadMap } from '../map/load.ts';
 import { folderOf, isInside } from '../paths.ts';
 import { someOf } from '../wording.ts';
 import { type CheckResult, runCheck } from './check.ts';
-import { findLostChecks } from './lost-checks.ts';
+import { findWeakening } from './lost-checks.ts';
+import { withholdPublishing } from './publishing.ts';
 import { isSameCommand, resultsOn, storeResults } from './results.ts';
 import { workingTree } from './tree.ts';
 
 export const DEFAULT_TIMEOUT_SECONDS = 1800;
+
+const BY_PRODUCT =
+  /(^|\/)(__pycache__|\.(pytest|mypy|ruff)_cache|\.nyc_output|htmlcov|test-results)\/|^coverage\/|(^|\/)(\.coverage|\.eslintcache|junit\.xml)$|\.(tsbuildinfo|log)$/;
 
 export interface VerifyOptions extends Pick<ImpactOptions, 'base' | 'policy' | 'tier'> {
   /** Added to the checks' environment. */
@@ -60,15 +63,15 @@ export async function verify(checkout: Checkout, options: VerifyOptions): Promis
   }
   const source = options.fresh ? ignoringCaches(checkout) : checkout;
   const [tree, map] = await Promise.all([workingTree(checkout, changeSet.state), loadMap(source, changeSet.state)]);
-  const impact = await impactOf(source, changeSet, map, options);
+  const impact = withholdPublishing(checkout.root, await impactOf(source, changeSet, map, options));
   const answer = (outcome: Outcome): Verification => ({ ...outcome, tree, tier: impact.tier });
   if (impact.tier === 'docs') return answer({ kind: 'nothing-applies' });
 
-  const lost = await findLostChecks(source, changeSet, map, options.policy);
+  const weakening = await findWeakening(source, changeSet, map, options.policy);
   const checks = impact.checks.filter(
     ({ kind, name }) => options.only?.some((each) => each === kind || each === name) ?? true,
   );
-  const obstacle = findObstacle(impact, lost, checks);
+  const obstacle = findObstacle(impact, weakening, checks);
   if (obstacle) return answer(obstacle);
 
   const before = await trackedCode(checkout, changeSet.state);
@@ -87,17 +90,13 @@ export async function verify(checkout: Checkout, options: VerifyOptions): Promis
 /** What settles the answer before anything runs. */
 function findObstacle(
   { changes, problems, withheld, checks: planned }: Impact,
-  lost: string[],
+  weakening: string | undefined,
   checks: Check[],
 ): Outcome | undefined {
   const cannotRun = (cause: string): Outcome => ({ kind: 'cannot-run', checks: [], cause });
   const broken = problems.find(({ path }) => changes.some((change) => change.path === path));
   if (broken) return conclude([ownFinding('manifest', `${broken.path} cannot be read: ${broken.message}`)]);
-  if (lost.length > 0) {
-    const advice =
-      'Restore it. To retire a check, first name its replacement, or `off`, under `commands` in .github/yah.yml on the base.';
-    return conclude([ownFinding('checks-kept', [...lost.slice(0, 10), advice].join('\n'))]);
-  }
+  if (weakening) return conclude([ownFinding('checks-kept', weakening)]);
   const unread = problems.find(
     ({ path }) =>
       planned.length === 0 || changes.length === 0 || changes.some((change) => isInside(change.path, folderOf(path))),
@@ -143,9 +142,9 @@ async function runAll(
   return results;
 }
 
-/** The tree less what checks may freely write: new files, such as reports, and documents. */
+/** The tree less what checks may freely write: new files, documents, and by-products that someone has committed. */
 async function trackedCode(checkout: Checkout, { head, changes: all }: WorkingState) {
-  const changes = all.filter(({ path, status }) => status !== 'added' && !isDoc(path));
+  const changes = all.filter(({ path, status }) => status !== 'added' && !isDoc(path) && !BY_PRODUCT.test(path));
   return { tree: await workingTree(checkout, { head, changes }), edited: changes.map(({ path }) => path) };
 }
 

@@ -1,6 +1,6 @@
 import { folderOf } from '../../paths.ts';
 import { CHECK_KINDS, type CheckKind, quote, type RepoCommand } from '../map.ts';
-import { readScript, type ScriptFacts } from '../script.ts';
+import { type Callees, readScript, type ScriptFacts } from '../script.ts';
 
 export type Scripts = Map<string, string>;
 
@@ -61,19 +61,29 @@ export function checksAmong(scripts: Scripts, runner: string, source: string): R
   });
 }
 
+export function scriptsOf({ scripts }: { scripts?: object }): Scripts {
+  return new Map(Object.entries(scripts ?? {}).filter(([, text]) => typeof text === 'string'));
+}
+
 export function scriptNameOf({ run }: RepoCommand): string {
   return run.slice(run.lastIndexOf(' ') + 1);
 }
 
 /** What running a script does, with its `pre` and `post` scripts and those it calls. */
 export function factsOf(name: string, scripts: Scripts): ScriptFacts {
-  const withHooks = (script: string) =>
-    [`pre${script}`, script, `post${script}`].flatMap((each) => scripts.get(each) ?? []);
-  const callees = (words: string[]) => namesCalled(words, [...scripts.keys()]).flatMap(withHooks);
+  const callees = scriptCallees(scripts);
   return {
-    ...readScript(withHooks(name).join('\n'), callees),
+    ...readScript(withHooks(name, scripts).join('\n'), callees),
     hollow: readScript(scripts.get(name) ?? '', callees).hollow,
   };
+}
+
+export function scriptCallees(scripts: Scripts): Callees {
+  return (words) => namesCalled(words, [...scripts.keys()]).flatMap((name) => withHooks(name, scripts));
+}
+
+function withHooks(name: string, scripts: Scripts): string[] {
+  return [`pre${name}`, name, `post${name}`].flatMap((each) => scripts.get(each) ?? []);
 }
 
 function namesCalled(words: string[], names: string[]): string[] {

@@ -3,7 +3,7 @@ import { folderOf, isInside, within } from '../../paths.ts';
 import type { Package, Project, RepoCommand } from '../map.ts';
 import { quote } from '../map.ts';
 import { type Detected, folderName, json, section, type Tree, table, word, wordList, yaml } from '../tree.ts';
-import { checksAmong, factsOf, type Scripts, scriptNameOf } from './node-scripts.ts';
+import { checksAmong, factsOf, type Scripts, scriptNameOf, scriptsOf } from './node-scripts.ts';
 import { withTestFacts } from './node-tests.ts';
 
 const manifestSchema = z.object({
@@ -88,10 +88,6 @@ export function detectNode(tree: Tree): Detected {
   }
   const libraries = [...found.values()].flatMap(({ manifest }) => dependenciesOf(manifest).map(([name]) => name));
   return { projects, packages: [...found.values()].map(({ self }) => self), libraries: [...new Set(libraries)] };
-}
-
-function scriptsOf({ scripts }: Manifest): Scripts {
-  return new Map(Object.entries(scripts).filter((entry): entry is [string, string] => typeof entry[1] === 'string'));
 }
 
 function dependenciesOf(manifest: Manifest): [string, unknown][] {

@@ -3,6 +3,7 @@ import * as z from 'zod';
 import { isTestCase } from '../../areas.ts';
 import { captures } from '../../imports/language.ts';
 import { folderOf, isInside, within } from '../../paths.ts';
+import { makeCallees, readRules } from '../makefile.ts';
 import { CHECK_KINDS, type RepoCommand, type Stack } from '../map.ts';
 import { readScript } from '../script.ts';
 import { commandsOf, type Detected, folderName, json, section, type Tree, table, word, yaml } from '../tree.ts';
@@ -171,28 +172,13 @@ export const detectDart = standalone('dart', 'pubspec.yaml', (tree, folder) => {
 /** For a repository whose top has no other stack's tests. */
 export const detectMake = standalone('make', 'Makefile', (tree, folder) => {
   const source = within(folder, 'Makefile');
-  const rules = new Map(
-    [...withoutComments(tree.text(source)).matchAll(/^([\w-]+) *:(?![:=])([^\n#;]*)[^\n]*((?:\n\t.*)*)/gm)].map(
-      ([, target = '', needs = '', recipe = '']) => {
-        const steps = [...(needs.match(/\S+/g) ?? []).map((each) => `make ${each}`), ...recipe.split(/\r?\n\t[@+]?/)];
-        return [
-          target,
-          steps
-            .map((step) => step.replace('$(MAKE)', 'make').replace(/^-.*/, 'true'))
-            .filter(Boolean)
-            .join(' && '),
-        ];
-      },
-    ),
-  );
+  const rules = readRules(tree.text(source));
   const commands = CHECK_KINDS.flatMap((kind): RepoCommand[] => {
     const target = kind === 'test' && !rules.has(kind) ? 'check' : kind;
     const recipe = rules.get(target);
     if (!recipe || kind === 'format') return [];
-    const { publishes, hollow } = readScript(recipe, ([program, ...targets]) =>
-      program === 'make' ? targets.flatMap((each) => rules.get(each) ?? []) : [],
-    );
-    return [{ kind, run: `make ${target}`, cwd: folder, source, publishes, hollow }];
+    const { publishes, hollow, files } = readScript(recipe, makeCallees(rules));
+    return [{ kind, run: `make ${target}`, cwd: folder, source, publishes, hollow, files }];
   });
   return { tool: 'make', commands };
 });
