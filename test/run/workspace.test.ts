@@ -35,6 +35,21 @@ test('only the sessions’ work is committed, whatever lies in the tree or the c
   expect(await processesIn(sandbox)).toEqual([]);
 });
 
+test('a file that the checks rewrite goes to the next slice, and one that a person edits meanwhile does not', async () => {
+  // Standing in for the person, the check edits their file in this checkout, wherever it runs.
+  const check = 'echo tidy > style.txt; echo mine > $HOME/../shop/notes.txt';
+  const files = { 'style.txt': 'messy\n', 'notes.txt': '', '.github/yah.yml': `commands: { test: "${check}" }` };
+  const { run, repo, sessions } = await scene({ files, github: false });
+  const { exitCode, all } = await run('P1');
+  expect(exitCode, all).toBe(5);
+  expect(all).toContain('changes that no run left: notes.txt.');
+  expect([sessions.names(), repo.read('notes.txt')]).toEqual([['P1 build'], 'mine\n']);
+
+  await repo.git('commit', '--quiet', '--message', 'Mine', 'notes.txt');
+  expect((await run('P1')).exitCode).toBe(0);
+  expect(await repo.git('show', 'shop/p1:style.txt')).toBe('tidy');
+});
+
 test('a hook that never ends does not hold the run for ever', async () => {
   const { run, repo, sandbox } = await scene({ github: false, config: { run_iteration_minutes: 0.01 } });
   await repo.git('switch', '--quiet', '--create', 'shop/p1');

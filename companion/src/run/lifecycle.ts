@@ -23,7 +23,7 @@ export async function runHook(run: Runner, policy: Policy, name: keyof Policy['h
 export async function runCommand(run: Runner, { checkout, env }: Place, name: string, command: string): Promise<void> {
   run.reporter.say(`${name}: ${command}`);
   const options = { cwd: checkout.root, env, signal: run.signal, timeoutMs: run.config.run_iteration_minutes * 60_000 };
-  const { exitCode, timedOut, output } = await asOwnChanges(checkout, 'litter', () => runShell(command, options));
+  const { exitCode, timedOut, output } = await asOwnChanges(checkout, 'command', () => runShell(command, options));
   if (exitCode === 0) return;
   const how = timedOut ? 'ran past run_iteration_minutes' : `failed with exit ${exitCode}`;
   throw new RunStop({ exit: EXIT.needsYou, reason: `${name} ${how}: ${command}\n${evidenceFrom(output)}`.trim() });

@@ -11,9 +11,17 @@ import { type Change, readWorkingState } from '../../repo/files.ts';
 /** `work` is a session's or a merge's. `litter` appeared while a check, a lifecycle command or a switch of branch ran. */
 type Origin = 'work' | 'litter';
 
+/** What each kind of writer's new files count as, and its changes to tracked ones. Absent, they may be a person's. */
+const WRITERS = {
+  work: { added: 'work', changed: 'work' },
+  command: { added: 'litter', changed: 'work' },
+  litter: { added: 'litter', changed: undefined },
+} as const;
+type Writer = keyof typeof WRITERS;
+
 interface Leftovers {
   /** Set while something of the run may be writing. */
-  writing?: Origin;
+  writing?: Writer;
   files: Record<string, { stamp: string; origin: Origin }>;
 }
 
@@ -44,8 +52,8 @@ export function litterIn(checkout: Checkout): string[] {
 }
 
 /** Runs `write`, and takes what changes meanwhile for the run's own. If the driver dies, recovery does that. */
-export async function asOwnChanges<T>(checkout: Checkout, origin: Origin, write: () => Promise<T>): Promise<T> {
-  writeCache(recordPath(checkout), { ...readRecord(checkout), writing: origin });
+export async function asOwnChanges<T>(checkout: Checkout, writer: Writer, write: () => Promise<T>): Promise<T> {
+  writeCache(recordPath(checkout), { ...readRecord(checkout), writing: writer });
   try {
     return await write();
   } finally {
@@ -61,12 +69,18 @@ export async function recordLeftovers(checkout: Checkout, until = Number.POSITIV
   for (const { path, status } of await committableChanges(checkout)) {
     const { stamp, touched } = stampOf(checkout.root, path);
     const earlier = before[path];
-    // A tracked file that a check rewrote has to be committed or undone, so it is work.
+    const origin = WRITERS[writing][status === 'added' ? 'added' : 'changed'];
     if (earlier?.stamp === stamp) files[path] = earlier;
-    else if (touched <= until) files[path] = { stamp, origin: status === 'added' ? writing : 'work' };
+    else if (origin && touched <= until) files[path] = { stamp, origin };
   }
   if (Object.keys(files).length > 0) writeCache(recordPath(checkout), { files });
   else rmSync(recordPath(checkout), { force: true });
+}
+
+export function adoptAsWork(checkout: Checkout, paths: string[]): void {
+  const { files } = readRecord(checkout);
+  for (const path of paths) files[path] = { stamp: stampOf(checkout.root, path).stamp, origin: 'work' };
+  writeCache(recordPath(checkout), { files });
 }
 
 async function committableChanges(checkout: Checkout): Promise<Change[]> {

@@ -1,13 +1,16 @@
+import { type Checkout, requireCheckout } from '../../git/checkout.ts';
+import { withTrialCopy } from '../../kinds/trial-copy.ts';
+import { readWorkingState } from '../../repo/files.ts';
 import { renderVerification } from '../../repo/verify/render.ts';
-import { verify } from '../../repo/verify/verify.ts';
+import { type VerifyOptions, verify } from '../../repo/verify/verify.ts';
 import { someOf } from '../../repo/wording.ts';
 import { recordSetback } from '../../retro/setbacks.ts';
 import { headOf, startOf } from '../../stack/branch.ts';
 import { proofOf } from '../../stack/publish.ts';
 import { remember, type Turn } from '../context.ts';
-import { asOwnChanges, readUncommitted } from '../safety/leftovers.ts';
+import { adoptAsWork, asOwnChanges, readUncommitted } from '../safety/leftovers.ts';
 import { EXIT, needsYou, RunStop } from '../stop.ts';
-import { enterPhase } from '../workspace.ts';
+import { enterPhase, requireNoForeignChanges } from '../workspace.ts';
 
 /** Checks the phase's head for itself, under the same rails as a slice. A failure becomes the next slice. */
 export async function verifyPhase(turn: Turn): Promise<void> {
@@ -28,24 +31,42 @@ export async function verifyPhase(turn: Turn): Promise<void> {
   const { work } = await readUncommitted(checkout);
   if (work.length > 0) return fail(`Changes are not committed: ${someOf(work, 20)}. Commit them, or undo them.`);
 
-  const verification = await asOwnChanges(checkout, 'litter', () =>
-    verify(checkout, {
-      base: view.baseTip ?? startOf({ ...view, pushed: undefined }),
-      policy: survey.policy,
-      env,
-      signal: run.signal,
-      fresh: true,
-      onProgress: (line) => run.reporter.show(`${label} ${line}`),
-    }),
-  );
+  const options = {
+    base: view.baseTip ?? startOf({ ...view, pushed: undefined }),
+    policy: survey.policy,
+    env,
+    signal: run.signal,
+    fresh: true,
+    onProgress: (line: string) => run.reporter.show(`${label} ${line}`),
+  };
+  const verification = await asOwnChanges(checkout, 'litter', () => verify(checkout, options));
   const [push] = rails.takeRefusedPushes();
   if (push) throw new RunStop({ exit: EXIT.needsYou, reason: `The push rails denied a check of ${label}: ${push}` });
   if (verification.kind === 'cannot-run') throw needsYou(`${label} cannot be verified: ${verification.cause}`);
   if (verification.kind === 'failed') {
+    await adoptRewrites(checkout, commit, options);
+    await requireNoForeignChanges(checkout);
     recordSetback(turn, { source: 'check', subject: verification.check.name, detail: verification.evidence });
     return fail(renderVerification(verification));
   }
   if ((await headOf(checkout)) !== commit) throw needsYou(`${label}'s branch moved while its checks ran.`);
   remember(turn, { verified: { commit, proof: proofOf(verification), tier: verification.tier } });
   run.reporter.say(`${label}: ${renderVerification(verification)}`);
+}
+
+/** A tracked file that changed while the checks ran is a person's edit, unless they change it in a copy too. */
+async function adoptRewrites(checkout: Checkout, commit: string, options: VerifyOptions): Promise<void> {
+  const { foreign } = await readUncommitted(checkout);
+  if (foreign.length === 0) return;
+  const rewritten = await withTrialCopy(checkout, async ({ root, git, bringIgnored }) => {
+    await git(['checkout', '--quiet', '--detach', commit]);
+    await bringIgnored(() => true);
+    const copy = requireCheckout(root);
+    await verify(copy, options);
+    return (await readWorkingState(copy)).changes;
+  });
+  adoptAsWork(
+    checkout,
+    foreign.filter((path) => rewritten.some((change) => change.path === path)),
+  );
 }
