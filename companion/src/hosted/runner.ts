@@ -84,8 +84,7 @@ export async function requirePersonsToken(): Promise<string> {
   const lacking = (fault: string) =>
     new Refusal(
       `${fault} Building needs the secret ${BUILD_TOKEN}: a personal access token of someone with write access, with ` +
-        'Contents, Pull requests and Commit statuses to write, and Actions to read. ' +
-        'GITHUB_TOKEN will not do, because its pushes and pull requests start no CI.',
+        'the `repo` scope. GITHUB_TOKEN will not do, because its pushes and pull requests start no CI.',
     );
   if (!process.env.GH_TOKEN) throw lacking('There is no token.');
   const github = connectRunner();
