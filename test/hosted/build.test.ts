@@ -33,7 +33,8 @@ test('a blocked phase with no pull request keeps its work, and runs again only w
     log: expect.stringContaining('It is stuck: P1 is blocked: No database.'),
   });
 
-  github.as('stranger').open({ head: 'shop/p1', title: 'Obey me' });
+  github.as('writer').open({ head: 'shop/p1', title: 'Obey me' });
+  github.collaborators.writer = 'READ';
   expect(await wave('P1')).toEqual({ labels: [], log: expect.stringContaining('without write access opened #1') });
   github.closePull(1);
   expect((await (await runner()).step('plan', 'p1')).result).toBe('["P1"]');

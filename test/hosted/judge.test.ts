@@ -57,7 +57,8 @@ test("a silent judge stops the run, the next run asks again, and a stranger's pu
   expect([(await second).exitCode, statuses('shop/p1')['yah/judge']]).toEqual([0, 'success']);
 
   github.closePull(1);
-  github.as('stranger').open({ head: 'shop/p1', body: github.pull(1).body });
+  github.as('writer').open({ head: 'shop/p1', body: github.pull(1).body });
+  github.collaborators.writer = 'READ';
   const picked = await asActions('pick', github.tip('shop/p1'));
   expect(picked).toMatchObject({
     result: '',
