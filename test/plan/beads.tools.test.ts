@@ -5,7 +5,8 @@ import { afterAll, beforeAll, expect, test } from 'vitest';
 import which from 'which';
 import { startBeadsDatabase } from '../rig/beads.ts';
 import { sandboxForTest } from '../rig/for-test.ts';
-import { scene } from '../run/scene.ts';
+import { bash, finish } from '../rig/slices.ts';
+import { building, scene } from '../run/scene.ts';
 
 const PLAN = `# Shop
 
@@ -166,7 +167,13 @@ test("a run takes a two-phase plan to two pull requests, and commits none of bd'
     await repo.commit({ '.beads/issues.jsonl': '' });
     return repo;
   };
-  const { repo, run, github, statuses } = await scene({ sandbox, plan: PLAN });
+  // bd's own instructions tell a model to close beads, and this one closes the wrong one.
+  const script = async (session) => {
+    if (session.phase !== 'P1') return building(session);
+    const { id } = titled(await beads.list(), 'P2 Payment');
+    return [bash(`bd close ${id}`), ...finish({ 'src/P1.js': '// P1' }, { next: 'Begin with the card form' })];
+  };
+  const { repo, run, github, statuses, sessions } = await scene({ sandbox, script, plan: PLAN });
   await repo.run('rm', ['STATE.md']);
   await repo.yah(['plan', 'adopt', 'plan.md'], { reject: true });
   await beads.bd('export', '--output=.beads/issues.jsonl');
@@ -175,6 +182,8 @@ test("a run takes a two-phase plan to two pull requests, and commits none of bd'
 
   const { exitCode, all } = await run('--plan');
   expect(exitCode, all).toBe(0);
+  expect(all).toContain('P2 was marked closed during a slice');
+  expect(sessions.seen[1].text).toContain('Begin with the card form');
   const after = await beads.list();
   for (const [index, title] of ['P1 Cart', 'P2 Payment'].entries()) {
     expect(titled(after, title)).toMatchObject({ status: 'closed', metadata: { pr: index + 1 } });

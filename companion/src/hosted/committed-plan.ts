@@ -35,7 +35,7 @@ export async function catchUpWithPlan(project: HostedProject): Promise<Committed
   const { plan } = state;
   if (!plan) {
     throw new Refusal(
-      `${project.trunk} has no plan. Commit its file, and \`git add --force ${state.name}\`, which git ignores.`,
+      `${project.trunk} has no plan. Commit its file, and \`git add --force ${state.file}\`, which git ignores.`,
     );
   }
   const views = await readStack(project, stackOfPlan(project, plan));

@@ -4,7 +4,7 @@ import { addComment } from '../../../../action/src/github/writes.ts';
 import { blockText, clip } from '../../../../action/src/map/escape.ts';
 import type { Session } from '../../agents/agent.ts';
 import { isRailsDenial } from '../../guard/denial.ts';
-import { type Edit, findPhase, nextFor, planOf } from '../../plan/state.ts';
+import { type Edit, findPhase, isInFile, nextFor, planOf } from '../../plan/state.ts';
 import { editState, readState } from '../../plan/store.ts';
 import { Refusal } from '../../refusal.ts';
 import { type Committed, headOf } from '../../stack/branch.ts';
@@ -105,7 +105,7 @@ export async function reopenSelfClosed(turn: Turn, toolCalls: string[]): Promise
   const { run, survey, view } = turn;
   const plan = run.scope.stack.planTitle;
   // Otherwise another phase's mark is a person's, who may close one at any time.
-  const touchedPlan = toolCalls.some((call) => call.includes(survey.state.name));
+  const touchedPlan = toolCalls.some((call) => call.includes(isInFile(survey.state) ? survey.state.name : 'bd '));
   const suspects = (touchedPlan ? survey.views : [view]).map(({ phase }) => phase);
   const now = planOf(await readState(run.project.checkout), plan);
   const edits = suspects.flatMap(({ label, status }): Edit[] => {
