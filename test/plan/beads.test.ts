@@ -136,6 +136,8 @@ describe('when bd runs', () => {
     dataFolderForTest(sandbox);
     for (const name of ['PATH', 'HOME']) vi.stubEnv(name, sandbox.env[name]);
     vi.stubEnv('BEADS_DIR', '');
+    // So that a bd which this machine has from Homebrew is not found.
+    vi.stubEnv('LOCALAPPDATA', sandbox.home);
     onTestFinished(() => void vi.unstubAllEnvs());
     const calls = () => (existsSync(log) ? repo.read(log).trim().split('\n') : []);
     return { sandbox, repo, calls, checkout: requireCheckout(repo.path) };
@@ -178,6 +180,12 @@ describe('when bd runs', () => {
     repo.write({ 'STATE.md': '## Plan: Mine\n- [~] P1 Only\n' });
     const own = await editState(checkout, { set: 'pr', phase: 'P1', to: 3 });
     expect([own.current.pr, own.doubts.some(({ blocksRun }) => blocksRun)]).toEqual([3, false]);
+  });
+
+  test('someone without bd adopts a plan into STATE.md', async () => {
+    const { repo } = await repoWith(undefined);
+    await repo.yah(['plan', 'adopt', 'plan.md'], { reject: true, env: { LOCALAPPDATA: repo.path } });
+    expect(repo.read('STATE.md')).toContain('[~] P1 Cart');
   });
 
   test('an epic says that it is incomplete until its last phase is written', async () => {

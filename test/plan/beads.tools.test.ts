@@ -1,9 +1,11 @@
 // The real bd, behind a script that notes each call.
+import { once } from 'node:events';
 import { existsSync, readFileSync } from 'node:fs';
+import { createServer } from 'node:net';
 import { join } from 'node:path';
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import which from 'which';
-import { startBeadsDatabase } from '../rig/beads.ts';
+import { forgetServer, startBeadsDatabase } from '../rig/beads.ts';
 import { sandboxForTest } from '../rig/for-test.ts';
 import { bash, finish } from '../rig/slices.ts';
 import { building, scene } from '../run/scene.ts';
@@ -127,9 +129,18 @@ test('without a plan epic, beads are tasks; a plan in STATE.md wins over an epic
   const flaky = await create('--title=Flaky test');
   await bd('update', flaky, '--status=in_progress');
   repo.write({ 'STATE.md': '## Follow-ups\n- [ ] Rename it\n- [ ] Pay the bill (you)\n' });
+  // More than the 50 that bd lists by default.
+  const many = Array.from({ length: 60 }, (_, at) => ({
+    id: `${flaky}x${at}`,
+    title: `Task ${at}`,
+    status: 'open',
+    issue_type: 'task',
+  }));
+  repo.write({ 'many.jsonl': many.map((bead) => `${JSON.stringify(bead)}\n`).join('') });
+  await bd('import', 'many.jsonl');
   const where = await yah('where');
   expect(where).toContain(`DOING  ${flaky} Flaky test`);
-  expect(where).toContain('TASKS  2 open, no plan');
+  expect(where).toContain('TASKS  62 open, no plan');
   expect(where).toContain('YOU    STATE.md:3 Pay the bill');
 
   const epic = await create('--type=epic', '--title=By hand');
@@ -143,9 +154,13 @@ test('without a plan epic, beads are tasks; a plan in STATE.md wins over an epic
 
 test('a database that is down is unreadable, and nothing is written elsewhere', async () => {
   const { sandbox, repo } = await shop();
-  const stopped = await startBeadsDatabase();
-  await stopped.close();
-  Object.assign(sandbox.env, stopped.env);
+  const broken = createServer((client) => client.on('error', () => {}).end()).listen(0, '127.0.0.1');
+  onTestFinished(() => {
+    forgetServer(broken.address().port);
+    broken.close();
+  });
+  await once(broken, 'listening');
+  sandbox.env.BEADS_DOLT_SERVER_PORT = String(broken.address().port);
   for (const args of [
     ['plan', 'show'],
     ['plan', 'adopt', 'plan.md'],

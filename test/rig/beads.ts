@@ -1,7 +1,7 @@
 // The real `bd`, on a database of the test's own. bd keeps its data in a Dolt server, which neither conda-forge nor
 // Debian has. Dolt is MySQL with version control, so MariaDB stands in, behind a relay that makes commits do nothing.
 import { once } from 'node:events';
-import { existsSync, mkdirSync } from 'node:fs';
+import { existsSync, mkdirSync, rmSync } from 'node:fs';
 import { connect, createServer } from 'node:net';
 import { userInfo } from 'node:os';
 import { join } from 'node:path';
@@ -40,6 +40,9 @@ function relay(client, server) {
   server.on('error', () => client.destroy());
 }
 
+/** bd notes a server's health in /tmp, whatever TMPDIR says. */
+export const forgetServer = (port: number) => rmSync(`/tmp/beads-dolt-circuit-127-0-0-1-${port}.json`, { force: true });
+
 export async function startBeadsDatabase() {
   const sandbox = createSandbox();
   const [data, socket] = ['data', 'socket'].map((name) => join(sandbox.root, name));
@@ -72,6 +75,7 @@ export async function startBeadsDatabase() {
       DO_NOT_TRACK: '1',
     },
     async close() {
+      forgetServer(server.address().port);
       server.close();
       mariadb.kill('SIGKILL');
       await mariadb;
