@@ -114,3 +114,17 @@ test('says what is missing before it offers any runner, and keeps a local run ou
   expect(await run('--plan')).toMatchObject({ exitCode: 5, all: expect.stringContaining('yah-build.yml is building') });
   expect([ledger(), sessions.names()]).toEqual([{}, []]);
 });
+
+test('takes up a stack that was begun on a laptop, and restacks it after a squash with no model', async () => {
+  const config = { run_checks_wait_minutes: 0 };
+  const { run, wave, github, sessions, statuses } = await hostedScene({ state: planOf(2), config });
+  await run('P1');
+  expect((await wave()).labels).toEqual(['P2']);
+  github.merge(1, 'squash');
+  github.edit(2, { base: 'main' });
+  github.deleteBranch('shop/p1');
+
+  expect(await wave()).toEqual({ labels: ['P2'], log: expect.stringContaining('P1: It has landed') });
+  expect([github.contains('shop/p2', 'main'), statuses('shop/p2')]).toEqual([true, { 'yah/phase': 'success' }]);
+  expect([(await wave()).labels, sessions.names()]).toEqual([[], ['P1 build', 'P2 build']]);
+});
