@@ -31,6 +31,25 @@ const CASES: [string, string, Record<string, string>, string[]][] = [
     ['npm run test -- test/cart.test.js test/price.test.js'],
   ],
   [
+    'a loader other than import, and takes no list for coverage as one of tests',
+    'src/price.js',
+    {
+      ...priced,
+      'vitest.config.ts': "export default { test: { coverage: { include: ['src/**/*.{js,ts}'] } } };",
+      'test/cart.test.js': "import '../src/mail.js'; proxyquire('../src/price', {});",
+    },
+    ['npm run test -- test/cart.test.js test/price.test.js'],
+  ],
+  [
+    "a root script that starts other scripts than the members' tests",
+    'a/auth.js',
+    {
+      'package.json': node({ test: 'npm run gen --workspaces && mocha' }, { workspaces: ['*'] }),
+      'a/package.json': node({ gen: 'codegen', test: 'mocha' }),
+    },
+    ['npm run test', 'a: npm run test'],
+  ],
+  [
     'a setup file of any name',
     'src/price.js',
     {
@@ -123,6 +142,16 @@ const CASES: [string, string, Record<string, string>, string[]][] = [
     'shared/rates.json',
     { ...priced, 'api/pytest.ini': '[pytest]', 'api/pyproject.toml': '', 'api/test_rates.py': '' },
     ['npm run test', `api: ${pytest}`],
+  ],
+  [
+    'a crate that is patched to a folder',
+    'x/src/lib.rs',
+    {
+      'Cargo.toml': '[workspace]\nmembers = ["x", "y"]\n[patch.crates-io]\nx = { path = "x" }',
+      'x/Cargo.toml': '[package]\nname = "x"',
+      'y/Cargo.toml': '[package]\nname = "y"\n[dependencies]\nx = "1"',
+    },
+    ['cargo test -p x -p y'],
   ],
   [
     'packages of tests in a plain folder',

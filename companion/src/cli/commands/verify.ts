@@ -4,6 +4,7 @@ import { impact } from '../../repo/impact/impact.ts';
 import { renderImpact } from '../../repo/impact/render.ts';
 import { TIERS } from '../../repo/impact/tier.ts';
 import { readPolicy } from '../../repo/policy.ts';
+import { withholdPublishing } from '../../repo/verify/publishing.ts';
 import { renderVerification } from '../../repo/verify/render.ts';
 import { DEFAULT_TIMEOUT_SECONDS, type Verification, type VerifyOptions, verify } from '../../repo/verify/verify.ts';
 import { notify, report } from '../output.ts';
@@ -50,7 +51,8 @@ export default repoCommand(
     const checkout = requireCheckout(options.cwd);
     const policy = await readPolicy(checkout);
     if (options.dryRun) {
-      report(options, await impact(checkout, { ...options, policy }), (plan) => renderImpact(plan, Infinity));
+      const plan = withholdPublishing(checkout.root, await impact(checkout, { ...options, policy }));
+      report(options, plan, () => renderImpact(plan, Infinity));
       return;
     }
     const output = repoOutput('verify', checkout, options, policy);

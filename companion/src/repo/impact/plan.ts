@@ -85,7 +85,10 @@ function detectedChecks(kind: CheckKind, scope: Scope, findings: Findings): Plan
   const shared = ofKind(project).filter(
     ({ fansOut }) => whole || (fansOut && isTooLong) || (hasGap && (fansOut !== 'only' || !membersHaveKind)),
   );
-  const coversMembers = shared.some(({ fansOut }) => fansOut || (whole && kind === 'build'));
+  const isCovered = ({ command: { script = '' } }: Chosen) =>
+    shared.some(
+      ({ fansOut, starts }) => (fansOut && (starts?.includes(script) ?? true)) || (whole && kind === 'build'),
+    );
 
   const where = project.path === '.' ? project.stack : project.path;
   const label = findings.map.projects.length > 1 ? where : undefined;
@@ -93,7 +96,7 @@ function detectedChecks(kind: CheckKind, scope: Scope, findings: Findings): Plan
     ...shared
       .flatMap((command) => (command.forChangedFiles ? overChangedFiles(command, project, findings) : command))
       .map((command) => ({ command, label })),
-    ...(coversMembers ? [] : merge(own)),
+    ...merge(own.filter((each) => !isCovered(each))),
   ];
   return chosen.map(({ command, label }) => {
     const { run, cwd, publishes, hollow, fallback, failsOnOutput } = command;
@@ -125,7 +128,8 @@ function worthBuilding({ project, packages }: Scope, { map, tier, affected, reac
     // What loads its output would be tested against the old one.
     const hasUsers = used.has(each.path) || (affected.changed.get(each) ?? 0) > 0;
     const feedsOthers = hasUsers && each.commands.some(({ kind }) => kind === 'build');
-    const feedsTests = onBuild.has(each) || commands.some(({ readsBuild }) => readsBuild);
+    const isTestedItself = affected.changed.has(each) || each.commands.some(({ kind }) => kind === 'test');
+    const feedsTests = isTestedItself && (onBuild.has(each) || commands.some(({ readsBuild }) => readsBuild));
     return !isCompiled || feedsOthers || feedsTests || (tier !== 'standard' && affected.changed.has(each));
   });
 }

@@ -11,7 +11,7 @@ export interface Reach {
   all: Set<string>;
   /** Tests that start programs or load files by computed names, and so may exercise anything. */
   opaque: string[];
-  /** Files that use what a build writes. */
+  /** Tests, and files that they may run, which use what a build writes. */
   onBuild: string[];
   /** Whether a test depends on a file, however indirectly. */
   isTested: (path: string) => boolean;
@@ -21,17 +21,19 @@ export function reachOf(code: Change[], graph?: ImportGraph): Reach {
   const changed = new Set(code.map(({ path }) => path));
   if (!graph) return { direct: [], all: changed, opaque: [], onBuild: [], isTested: isTest };
   const deleted = new Set(code.filter(({ status }) => status === 'deleted').map(({ path }) => path));
+  const isTested = (path: string) => {
+    for (const reached of graph.reachFrom([path]))
+      if (isTestCase(reached) || (reached !== path && isTest(reached))) return true;
+    return false;
+  };
+  const mayRunInTests = (path: string) => isTest(path) || /(^|\/)bin\//.test(path) || isTested(path);
   return {
     direct: [...new Set([...changed].flatMap((path) => graph.importersOf(path)))]
       .filter((path) => !changed.has(path))
       .sort(),
     all: new Set(graph.reachFrom([...changed])),
     opaque: graph.opaqueTests.filter((path) => !deleted.has(path)),
-    onBuild: graph.wanting(BUILT).filter((path) => !isSample(path)),
-    isTested(path) {
-      for (const reached of graph.reachFrom([path]))
-        if (isTestCase(reached) || (reached !== path && isTest(reached))) return true;
-      return false;
-    },
+    onBuild: graph.wanting(BUILT).filter((path) => !isSample(path) && mayRunInTests(path)),
+    isTested,
   };
 }

@@ -19,7 +19,8 @@ export function selectTests({ byTest, cwd }: RepoCommand, { map, code, reach }: 
     (status === 'added' || reach.isTested(path)) &&
     ownersOf(path).every((owner) => isPlainSource(path, owner));
   const isLoaded = (path: string) =>
-    !isTestCase(path) && (LOADED_BY_RUNNER.test(path) || byTest.loads?.includes(stemOf(path)));
+    !isTestCase(path) &&
+    (LOADED_BY_RUNNER.test(path) || byTest.loads?.includes(stemOf(path.replace(/\/__init__\.py$/, ''))));
   const opaque = code.every(({ path }) => isTestCase(path)) ? [] : reach.opaque.filter((path) => !isSample(path));
   const bearing = [...reach.all, ...opaque.filter((path) => isInside(path, cwd))];
   if (!code.every(isTraceable) || bearing.some(isLoaded)) return undefined;

@@ -1,8 +1,8 @@
 // A program that reads a document depends on it as on an import. Paths are put together in too many ways to follow,
 // so a document is known by its name, or by its folder's where the name is computed.
 import { isAboutFile, isDoc, isTest } from '../areas.ts';
-import { folderOf, nameOf } from '../paths.ts';
-import { captures } from './language.ts';
+import { folderOf, nameOf, within } from '../paths.ts';
+import { captures, type Setting } from './language.ts';
 
 const PREFIX = 'reads:';
 const PROSE_LITERAL = /\.(mdx?|markdown|rst|adoc)['"`]/;
@@ -25,14 +25,19 @@ export function documentsReadBy(text: string): string[] {
 }
 
 /** Of the documents that a file reads, those whose content can fail a check. */
-export function documentsWantedBy(path: string, keys: string[]): string[] {
-  if (isTest(path)) return keys;
-  return HOUSEKEEPING.test(path) ? [] : keys.filter((key) => !isAboutFile(key.slice(PREFIX.length)));
+export function documentsWantedBy(path: string, keys: string[], setting: Setting): string[] {
+  if (!isTest(path) && HOUSEKEEPING.test(path)) return [];
+  return keys.flatMap((key) => {
+    const name = key.slice(PREFIX.length);
+    if (!isAboutFile(name)) return key;
+    return isTest(path) ? PREFIX + within(setting.ownersOf(path)[0]?.path ?? '.', name) : [];
+  });
 }
 
 export function documentKeysOf(path: string): string[] {
   if (!isDoc(path)) return [];
-  const isForPeople = isAboutFile(path) || /(^|\/)(docs?|documentation)\//.test(path);
-  const folders = isForPeople ? [] : folderOf(path).split('/');
+  // Every package has these, so they go by their whole path.
+  if (isAboutFile(path)) return [PREFIX + path];
+  const folders = /(^|\/)(docs?|documentation)\//.test(path) ? [] : folderOf(path).split('/');
   return [nameOf(path), ...folders.map((name) => `${name}/`)].map((name) => PREFIX + name);
 }

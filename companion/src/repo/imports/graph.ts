@@ -146,7 +146,7 @@ async function buildIndex(checkout: Checkout, commit: string, map: RepoMap): Pro
       (language === javascript || language === python)
     )
       keys.add(ANYTHING);
-    for (const key of documentsWantedBy(path, written.filter(isDocumentKey))) keys.add(key);
+    for (const key of documentsWantedBy(path, written.filter(isDocumentKey), setting)) keys.add(key);
     for (const key of keys) if (!wanted.get(key)?.push(position)) wanted.set(key, [position]);
   });
 

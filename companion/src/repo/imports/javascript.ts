@@ -6,11 +6,14 @@ import { ANYTHING, BUILT, captures, fileKey, type Language, loose, withoutCommen
 
 const IMPORT =
   /(?:\b(?:from|import)|\b(?:import|require|require\.resolve|\w*[mM]ock|(?:import|require)Actual|URL)\s*\()\s*['"`]([^'"`\n]{1,300})['"`]/g;
+/** A relative path that any function is given, as `proxyquire` and `fork` are. */
+const PASSED_PATH = /\w\(\s*['"`](\.\.?\/[^'"`\n]{1,300})['"`]/g;
 const COMPUTED =
   /\b(?:import|require)\(\s*(?:[^'"`\s)]|`[^`\n]*\$\{|(['"])[^'"\n]*\1\s*\+)|\bimport\.meta\.glob|\brequire\.context/;
 const STARTS_PROGRAMS =
-  /^(node:)?(child_process|worker_threads|vm)$|^(execa|cross-spawn|zx|shelljs|tinyexec|nano-spawn|puppeteer|@?playwright)\b/;
+  /^(node:)?(child_process|worker_threads|vm)$|^(execa|cross-spawn|zx|shelljs|tinyexec|nano-spawn|puppeteer|@?playwright|jiti|require-(all|dir|directory))\b|auto-?load/;
 const READS_FILES = /^(node:)?fs\b/;
+const OUTPUT_FOLDER = /\/(dist|build|out|lib|esm?|cjs|gen|generated)(\/|$)/;
 const NAMES_OUTPUT = /['"`/]dist['"`/]|['"`/](build|out)\/[\w./-]+js['"`]/;
 /** An address, or words that only look like an import. */
 const NO_MODULE = /^(\/|(node|bun|npm|jsr|https?|file|data):)|\s/;
@@ -27,6 +30,7 @@ export const javascript: Language = {
     const code = withoutCommentLines(text);
     return [
       ...captures(code, IMPORT),
+      ...captures(code, PASSED_PATH).map(loose),
       ...(COMPUTED.test(code) ? [ANYTHING] : []),
       ...(NAMES_OUTPUT.test(code) ? [BUILT] : []),
     ];
@@ -53,11 +57,16 @@ export const javascript: Language = {
         if (written === ANYTHING || STARTS_PROGRAMS.test(written) || (READS_FILES.test(written) && isTest(path)))
           return ANYTHING;
         if (written === BUILT) return isTest(path) ? BUILT : [];
+        if (written.startsWith(loose('.')))
+          return keysOf(within(folderOf(path), written.slice(1)))
+            .filter(isProvided)
+            .map(loose);
         const specifier = written.replace(/\?.*/, '');
         if (/^\.\.?(\/|$)/.test(specifier)) {
           const keys = keysOf(within(folderOf(path), specifier));
           // What is not in the repository is built, from sources that the path does not tell.
-          return keys.some(isProvided) ? keys : [...keys, ANYTHING, BUILT];
+          if (keys.some(isProvided)) return keys;
+          return [...keys, ANYTHING, ...(OUTPUT_FOLDER.test(specifier) ? [BUILT] : [])];
         }
         const aliased = aliases
           .flatMap((alias) => expand(alias, specifier))

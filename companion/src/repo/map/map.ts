@@ -34,6 +34,10 @@ export interface RepoCommand {
   target?: string;
   /** On a project's command: it runs the packages' own commands of this kind, and with `only`, nothing more. */
   fansOut?: 'only' | 'also';
+  /** The package script that it runs. */
+  script?: string;
+  /** With `fansOut`: the words that name which of the packages' scripts it starts. */
+  starts?: string[];
   /** How to run some test files alone. */
   byTest?: {
     /** It has `{targets}`. */

@@ -54,8 +54,9 @@ export function checksAmong(scripts: Scripts, runner: string, source: string): R
         run: `${runner} ${quote(name)}`,
         cwd: folderOf(source),
         source,
+        script: name,
         ...facts,
-        ...(fanning.length > 0 && { fansOut: isAllItDoes ? 'only' : 'also' }),
+        ...(fanning.length > 0 && { fansOut: isAllItDoes ? 'only' : 'also', starts: fanning.join(' ').split(/[ =,]/) }),
       };
     });
   });
@@ -63,10 +64,6 @@ export function checksAmong(scripts: Scripts, runner: string, source: string): R
 
 export function scriptsOf({ scripts }: { scripts?: object }): Scripts {
   return new Map(Object.entries(scripts ?? {}).filter(([, text]) => typeof text === 'string'));
-}
-
-export function scriptNameOf({ run }: RepoCommand): string {
-  return run.slice(run.lastIndexOf(' ') + 1);
 }
 
 /** What running a script does, with its `pre` and `post` scripts and those it calls. */

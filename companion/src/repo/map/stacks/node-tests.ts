@@ -4,7 +4,7 @@ import { folderOf, isInside, stemOf, within } from '../../paths.ts';
 import { RUNNER_SETTINGS } from '../manifest-names.ts';
 import type { RepoCommand } from '../map.ts';
 import type { Tree } from '../tree.ts';
-import { factsOf, type Scripts, scriptNameOf } from './node-scripts.ts';
+import { factsOf, type Scripts } from './node-scripts.ts';
 
 const JS = '\\.[cm]?[jt]sx?$';
 /** Runners that take files as further arguments, when the script gives them none of its own. */
@@ -19,12 +19,13 @@ const TEST_FILES: [RegExp, string][] = [
 const BUILD_OUTPUT = /(^|\/)(dist|build|out)(\/|$)|^(\.\/)?lib\/.*\.[cm]?js$/;
 const LOADS = 'setupFiles\\w*|global(?:Setup|Teardown)|snapshotSerializers|(?:testE|e)nvironment';
 const FINDS_TESTS = 'include(?:Source)?|testMatch|testRegex';
+const COVERAGE = /\bcoverage: *\{("[^"\n]*"|'[^'\n]*'|[^}"'])*/g;
 /** A part of the suite would fall short of it. */
 const COVERAGE_THRESHOLD = /\b(coverageThreshold|thresholds)\b/;
 
 export function withTestFacts(command: RepoCommand, scripts: Scripts, tree: Tree): RepoCommand {
   if (command.kind !== 'test') return command;
-  const name = scriptNameOf(command);
+  const name = command.script ?? '';
   const script = scripts.get(name) ?? '';
   const readsBuild =
     factsOf(name, scripts).steps.some((words) => words.slice(1).some((word) => BUILD_OUTPUT.test(word))) ||
@@ -42,7 +43,9 @@ function byTest({ run, cwd }: RepoCommand, script: string, tree: Tree): RepoComm
   if (!pattern) return undefined;
   const files = tree.named(RUNNER_SETTINGS).filter((path) => isInside(cwd, folderOf(path)));
   const settings = [...files, within(cwd, 'package.json')].map((path) => tree.text(path)).join('\n');
-  const hasOwnNames = valuesOf(FINDS_TESTS, settings).some((glob) => !/test|spec/.test(glob));
+  const hasOwnNames = valuesOf(FINDS_TESTS, settings.replace(COVERAGE, '')).some(
+    (glob) => /[*\\]/.test(glob) && !/test|spec/.test(glob),
+  );
   if (hasOwnNames || COVERAGE_THRESHOLD.test(settings)) return undefined;
   return {
     run: `${run}${run.startsWith('npm ') ? ' --' : ''} {targets}`,

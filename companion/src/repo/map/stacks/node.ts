@@ -3,7 +3,7 @@ import { folderOf, isInside, within } from '../../paths.ts';
 import type { Package, Project, RepoCommand } from '../map.ts';
 import { quote } from '../map.ts';
 import { type Detected, folderName, json, section, type Tree, table, word, wordList, yaml } from '../tree.ts';
-import { checksAmong, factsOf, type Scripts, scriptNameOf, scriptsOf } from './node-scripts.ts';
+import { checksAmong, factsOf, type Scripts, scriptsOf } from './node-scripts.ts';
 import { withTestFacts } from './node-tests.ts';
 
 const manifestSchema = z.object({
@@ -100,7 +100,7 @@ function dependenciesOf(manifest: Manifest): [string, unknown][] {
 
 /** Where the root hands a script to turbo or nx, so does the package: they first run the tasks that it needs. */
 function throughTaskRunner(command: RepoCommand, name: string, project: Project, rootScripts: Scripts): RepoCommand {
-  const script = scriptNameOf(command);
+  const { script = '' } = command;
   const runner = rootScripts.get(script)?.match(/^(turbo|nx) /)?.[1];
   if (!runner) return command;
   const exec = EXEC[project.tools[0] ?? 'npm'];
@@ -113,7 +113,7 @@ function throughTaskRunner(command: RepoCommand, name: string, project: Project,
 /** A root script that starts its members' scripts publishes when one of those does. */
 function withholdFanOut(project: Project, rootScripts: Scripts, members: Scripts[]): void {
   for (const command of project.commands) {
-    const { steps } = factsOf(scriptNameOf(command), rootScripts);
+    const { steps } = factsOf(command.script ?? '', rootScripts);
     const named = new Set(
       steps.filter(([program = '']) => /^(npm|pnpm|yarn|bun|turbo|nx|lerna)$/.test(program)).flat(),
     );

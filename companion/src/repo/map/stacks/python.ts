@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { isSample } from '../../areas.ts';
+import { captures } from '../../imports/language.ts';
 import { folderOf, isInside, seenFrom, upwardFrom, within } from '../../paths.ts';
 import { type Package, type Project, quote, type RepoCommand } from '../map.ts';
 import { commandsOf, type Detected, folderName, section, type Tree, table, toml, word, wordList } from '../tree.ts';
@@ -172,7 +173,7 @@ function tests(
         run: pytest,
         cwd: folder,
         source,
-        ...(pattern && { byTest: { run: `${pytest} {targets}`, pattern } }),
+        ...(pattern && { byTest: { run: `${pytest} {targets}`, pattern, loads: pluginsIn(settings ?? {}) } }),
       },
     ];
   }
@@ -198,7 +199,7 @@ function collectedFiles(settings: Record<string, unknown>): string | undefined {
       .replace(/[.+?^${}()|[\]\\]/g, '\\$&')
       .replaceAll('*', '[^/]*');
   const anyOf = (globs: string[]) => `(${globs.map(asPattern).join('|')})`;
-  if (/(^| )(--(ignore|doctest|cov|pyargs)|-p(?! ?no:)|[^- ]*\/)/.test(words('addopts').join(' '))) return undefined;
+  if (/(^| )(--(ignore|doctest|cov|pyargs)|[^- ]*\/)/.test(words('addopts').join(' '))) return undefined;
   const [skipped, roots, names] = [
     words('norecursedirs'),
     words('testpaths').filter((each) => each !== '.'),
@@ -210,6 +211,11 @@ function collectedFiles(settings: Record<string, unknown>): string | undefined {
     roots.length > 0 ? `(?=${anyOf(roots)}(/|$))` : '',
     `(.*/)?${names.length > 0 ? `${anyOf(names)}$` : TEST_FILE}`,
   ].join('');
+}
+
+/** The last name of each module that `-p` loads. */
+function pluginsIn({ addopts }: Record<string, unknown>): string[] {
+  return captures([addopts].flat().join(' '), /(?:^|\s)-p\s*(?:\w+\.)*(\w+)/g);
 }
 
 /** One section of an INI file, where an indented line continues the value above it. */

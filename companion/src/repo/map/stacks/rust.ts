@@ -14,6 +14,7 @@ const manifestSchema = z.object({
   package: section({ name: word }),
   workspace: section({ members: wordList, exclude: wordList, dependencies: dependencyTable, lints: table }),
   target: z.record(z.string(), z.object(dependencyTables)).catch({}),
+  patch: z.record(z.string(), dependencyTable).catch({}),
   lints: table,
 });
 
@@ -25,7 +26,7 @@ export function detectRust(tree: Tree): Detected {
   for (const source of tree.heads('Cargo.toml')) {
     const root = folderOf(source);
     if (packages.some(({ path }) => path === root)) continue;
-    const { workspace, lints } = read(root);
+    const { workspace, lints, patch } = read(root);
     // Cargo refuses a crate that lies in a workspace which neither lists nor excludes it.
     if (!workspace && projects.some(({ path }) => claims(read(path).workspace, path, root))) continue;
     const clippy =
@@ -65,7 +66,10 @@ export function detectRust(tree: Tree): Detected {
       );
       const dependsOn = declared.flatMap(([name, dependency]) => {
         const folder = dependency?.workspace ? workspace?.dependencies[name]?.path : dependency?.path;
-        return folder === undefined ? [] : within(dependency?.workspace ? root : path, folder);
+        if (folder !== undefined) return within(dependency?.workspace ? root : path, folder);
+        // A crate that is asked for by version may be patched to a folder.
+        const patched = Object.values(patch).flatMap((crates) => crates[name]?.path ?? []);
+        return patched.map((each) => within(root, each));
       });
       // A path dependency inside a workspace is a member without being listed.
       for (const folder of dependsOn) if (isMember(folder) && tree.find(folder, 'Cargo.toml')) members.add(folder);
