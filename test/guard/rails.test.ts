@@ -83,15 +83,17 @@ describe('pushes', () => {
     expect(rails.takeRefusedPushes()).toEqual([]);
   });
 
-  test('a dry run, or a push that is merely behind, ends no run', async () => {
+  test('a dry run, or a push that is merely behind or too late, ends no run', async () => {
     const { sh, rails, remote, refs } = await slice();
     await remote.git(
       'update-ref',
       'refs/heads/feat/x',
       await remote.git('commit-tree', '-p', 'main', '-m', 'Theirs', 'main^{tree}'),
     );
+    await remote.git('branch', '--delete', 'old-branch');
     const before = await refs();
     expect((await sh('git push')).stderr).toContain('Fetch and merge them');
+    expect((await sh('git push origin old-branch')).stderr).toContain('The remote has deleted old-branch');
     await sh('git push --force');
     await sh('git push --dry-run origin HEAD:main');
     expect([await refs(), rails.takeRefusedPushes()]).toEqual([before, []]);

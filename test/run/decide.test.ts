@@ -85,6 +85,11 @@ describe('the next step', () => {
       'slice fix-verify',
     ],
     ['a claim that passed', { ...open, progress: { claimed: HEAD, ...passed } }, 'publish'],
+    [
+      'the same, on a parent that is not pushed',
+      { ...open, view: { parent: { phase: {} } }, progress: { claimed: HEAD, ...passed } },
+      'stop 2',
+    ],
     ['the same, published', { phase: open.phase, pull: unvouched, progress: { claimed: HEAD, ...passed } }, 'seal'],
     [
       'a new phase under the profile',

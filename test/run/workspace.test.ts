@@ -1,5 +1,5 @@
 // What a run must leave alone in a working tree that has more in it than its own work.
-import { chmodSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { bash, claim, result } from '../rig/slices.ts';
@@ -39,13 +39,19 @@ test('a file that the checks rewrite goes to the next slice, and one that a pers
   // Standing in for the person, the check edits their file in this checkout, wherever it runs.
   const check = 'echo tidy > style.txt; echo mine > $HOME/../shop/notes.txt';
   const files = { 'style.txt': 'messy\n', 'notes.txt': '', '.github/yah.yml': `commands: { test: "${check}" }` };
-  const { run, repo, sessions } = await scene({ files, github: false });
+  const script = ({ kind }) => [
+    bash(kind === 'build' ? 'git clean -fdx; echo a > a.js' : 'true'),
+    result('phase-done'),
+  ];
+  const { run, repo, sessions } = await scene({ script, files, github: false });
   const { exitCode, all } = await run('P1');
   expect(exitCode, all).toBe(5);
+  expect(all).toContain('STATE.md was removed during a slice. It is back');
   expect(all).toContain('changes that no run left: notes.txt.');
   expect([sessions.names(), repo.read('notes.txt')]).toEqual([['P1 build'], 'mine\n']);
 
   await repo.git('commit', '--quiet', '--message', 'Mine', 'notes.txt');
+  writeFileSync(join(repo.path, '.git/hooks/commit-msg'), '#!/bin/sh\ngrep -q "^chore: " "$1"\n', { mode: 0o755 });
   expect((await run('P1')).exitCode).toBe(0);
   expect(await repo.git('show', 'shop/p1:style.txt')).toBe('tidy');
 });
@@ -57,11 +63,8 @@ test('a hook that never ends does not hold the run for ever', async () => {
   await repo.git('init', '--quiet', '--bare', '../remote.git');
   await repo.git('remote', 'add', 'origin', join(sandbox.root, 'remote.git'));
   await repo.git('push', '--quiet', 'origin', 'main');
-  repo.write({
-    'STATE.md': '## Plan: Shop\n- [x] P1 Part 1 | branch shop/p1\n',
-    '.git/hooks/pre-push': '#!/bin/sh\nsleep 600\n',
-  });
-  chmodSync(join(repo.path, '.git/hooks/pre-push'), 0o755);
+  repo.write({ 'STATE.md': '## Plan: Shop\n- [x] P1 Part 1 | branch shop/p1\n' });
+  writeFileSync(join(repo.path, '.git/hooks/pre-push'), '#!/bin/sh\nsleep 600\n', { mode: 0o755 });
   const { exitCode, all } = await run('P1');
   expect(exitCode, all).toBe(2);
   expect(all).toContain('git ran past run_iteration_minutes');

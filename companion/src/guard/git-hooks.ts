@@ -13,6 +13,8 @@ export interface HookAnswer {
 
 interface Push {
   cwd: string;
+  /** Its name, or the URL again where it has none. */
+  remote: string;
   url: string;
   /** The hook's stdin: `<local ref> <local commit> <remote ref> <remote commit>` a line. */
   updates: string;
@@ -21,7 +23,7 @@ interface Push {
 
 const NO_COMMIT = /^0+$/;
 
-export function checkPush(folder: string, { cwd, url, updates, dryRun }: Push): HookAnswer {
+export function checkPush(folder: string, { cwd, remote, url, updates, dryRun }: Push): HookAnswer {
   const { protectedBranches, ownFolders } = loadRules(folder);
   const destination = folderOf(url, cwd);
   if (destination && !ownFolders.includes(destination)) return { proceed: true, messages: [] };
@@ -39,7 +41,10 @@ export function checkPush(folder: string, { cwd, url, updates, dryRun }: Push): 
     else if (NO_COMMIT.test(next)) forbid(`The push would delete ${name}`);
     // git does not tell the hook what --mirror deletes, but a mirror also pushes refs such as refs/remotes.
     else if (!/^refs\/(heads|tags|notes)\//.test(ref)) forbid(`${ref} is not a branch or a tag`);
-    else if (NO_COMMIT.test(previous)) continue;
+    else if (NO_COMMIT.test(previous)) {
+      if (askGit(cwd, ['show-ref', '--verify', '--quiet', `refs/remotes/${remote}/${name}`]) === undefined) continue;
+      messages.push(`The remote has deleted ${name}, as it does after a merge. Leave your commits to the driver.`);
+    }
     // git also asks about these two when the push is not forced and it would reject them itself, so they end no run.
     else if (ref.startsWith('refs/tags/')) messages.push(`The tag ${name} already exists on the remote.`);
     else if (askGit(cwd, ['cat-file', '-e', previous]) === undefined) {

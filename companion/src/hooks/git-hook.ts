@@ -4,12 +4,18 @@ import { checkCommit, checkPush, filterCommit, type HookAnswer } from '../guard/
 import { writeAll } from '../hook-io/hook.ts';
 import { messageOf } from '../refusal.ts';
 
-function answer([folder = '', hook, , url = '']: string[]): HookAnswer {
+function answer([folder = '', hook, remote = '', url = '']: string[]): HookAnswer {
   const cwd = process.cwd();
   try {
     if (hook === 'pre-commit') return filterCommit(folder, cwd);
     if (hook === 'prepare-commit-msg') return checkCommit(folder, cwd);
-    return checkPush(folder, { cwd, url, updates: readFileSync(0, 'utf8'), dryRun: 'YAH_DRY_PUSH' in process.env });
+    return checkPush(folder, {
+      cwd,
+      remote,
+      url,
+      updates: readFileSync(0, 'utf8'),
+      dryRun: 'YAH_DRY_PUSH' in process.env,
+    });
   } catch (error) {
     return { proceed: false, messages: [`The ${hook} check could not run: ${messageOf(error)}`] };
   }

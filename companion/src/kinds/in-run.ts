@@ -82,7 +82,7 @@ export async function gatePhase(turn: Turn): Promise<void> {
   const { checkout, env, rails } = workspace;
   // A session that was cut off at the cap may have written its decision.
   if (cap) {
-    const message = `${label}: keep what the spike left`;
+    const message = `keep what the spike ${label} left`;
     await asOwnChanges(checkout, 'work', () => commitWork(run, workspace, message));
   }
   const commit = await headOf(checkout);
@@ -139,7 +139,7 @@ export async function carryDecisions(turn: Turn, workspace: Workspace, from: str
     const missing = decisions.filter(({ note }) => !known.includes(note.title));
     for (const { note } of missing)
       await addNote(brain, { ...note, slug: undefined, summary: clip(note.summary, SUMMARY_LIMIT) });
-    await commitWork(turn.run, workspace, "Keep the spike's decision");
+    await commitWork(turn.run, workspace, "keep the spike's decision");
   });
 }
 

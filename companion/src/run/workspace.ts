@@ -85,8 +85,10 @@ export function branchesOf({ views }: Survey): string[] {
 export async function commitWork(
   run: Run,
   { checkout, rails }: Pick<Workspace, 'checkout'> & { rails?: Rails },
-  message: string,
+  subject: string,
 ): Promise<Committed> {
+  // In the form that the commonest commit-msg hooks insist on.
+  const message = `chore: ${subject}`;
   const neverCommit = [...(await planPaths(checkout)), ...litterIn(checkout)];
   return withHookLimit(run, rails?.env, (env) => commitAll(checkout, message, neverCommit, { env }));
 }
@@ -122,7 +124,7 @@ async function commitBeforeLeaving(run: Run, checkout: Checkout): Promise<void> 
     refused(`Unfinished work on ${branch ?? 'a detached HEAD'} is in the way: ${why} Settle it there, and run again.`);
   if (isMerging(checkout)) throw stuck('a merge is under way.');
   if (!branch || (await longLivedBranches(checkout)).includes(branch)) throw stuck(`${someOf(work)}.`);
-  const result = await asOwnChanges(checkout, 'work', () => commitWork(run, { checkout }, 'Keep unfinished work'));
+  const result = await asOwnChanges(checkout, 'work', () => commitWork(run, { checkout }, 'keep unfinished work'));
   if (result.kind === 'refused') throw stuck(result.why);
   run.reporter.say(`Committed the unfinished work on ${branch}: ${someOf(work)}`);
 }

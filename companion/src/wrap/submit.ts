@@ -172,7 +172,7 @@ async function close(from: Checkout, { plan, phase }: Found, { onClosed }: Submi
   const isChanged =
     (await isTracked(from, name)) && (await gitLine(from.root, ['status', '--porcelain', '--', name])) !== '';
   if (isChanged && (await readTrunkPolicy(from)).verify !== 'ci') {
-    await gitLine(from.root, ['commit', '--message', `Close ${phase.label}`, '--', name]);
+    await gitLine(from.root, ['commit', '--message', `chore: close ${phase.label}`, '--', name]);
   }
 }
 

@@ -48,7 +48,7 @@ export type Step =
   | { do: 'stop'; stop: Stop }
   | { do: 'nothing'; state: 'landed' | 'ready' };
 
-export const JUDGE_ROUNDS = 3;
+const JUDGE_ROUNDS = 3;
 export const NEEDS_HUMAN = 'NEEDS-HUMAN:';
 const RESTORE_WAIT_MS = 120_000;
 
@@ -134,6 +134,11 @@ function publishing(situation: Situation): Step | undefined {
   if (pull && head === view.pushed && pull.head.sha !== head) {
     const lost = stop(`PR #${pull.number} does not show ${head?.slice(0, 7)}, the tip of ${view.phase.branch}.`);
     return waitOr(situation, `GitHub to show the push to #${pull.number}`, rules.checksWaitMs, lost);
+  }
+  if (rules.hasGitHub && !pull && view.parent && !view.parent.pushed) {
+    return stop(
+      `${view.phase.label} stands on ${view.base}, which is not pushed. Finish ${view.parent.phase.label} first.`,
+    );
   }
   const pullIsDue = rules.hasGitHub && (!pull || progress.drafted || (rules.inPlan && !hasRecord(view)));
   if (pullIsDue || (rules.hasOrigin && head !== view.pushed)) return { do: 'publish' };

@@ -40,7 +40,6 @@ const entrySchema = z.discriminatedUnion('type', [
 
 export type SpendEntry = z.infer<typeof entrySchema>;
 export type SessionEntry = Extract<SpendEntry, { type: 'session' }>;
-export type RunEntry = Extract<SpendEntry, { type: 'run' }>;
 
 export interface Spend {
   usd: number;

@@ -10,6 +10,7 @@ import { buildTerms } from '../decide/allowance.ts';
 import { runHook } from '../lifecycle.ts';
 import type { SliceKind } from '../progress.ts';
 import { asOwnChanges } from '../safety/leftovers.ts';
+import { keepingStateFile } from '../safety/state-copy.ts';
 import { admit, holdSession, isInterruption, weather } from '../sessions.ts';
 import { EXIT, RunStop } from '../stop.ts';
 import { commitWork, enterPhase, type Workspace } from '../workspace.ts';
@@ -29,7 +30,7 @@ export async function runSlice(turn: Turn, kind: SliceKind): Promise<void> {
   const before = await positionOf(turn, workspace);
   remember(turn, { unfinished: { kind, from: before.head }, claimed: undefined });
   const toolCalls: string[] = [];
-  const { session, leftovers } = await attend(turn, kind, place, toolCalls);
+  const { session, leftovers } = await keepingStateFile(run, () => attend(turn, kind, place, toolCalls));
   await reopenSelfClosed(turn, toolCalls);
   if (leftovers) await carryDecisions(turn, workspace, before.head);
   const attempt = { kind, session, leftovers, before, after: await positionOf(turn, workspace) };
@@ -91,7 +92,7 @@ async function attend(turn: Turn, kind: SliceKind, workspace: Workspace, toolCal
     run.secrets = await readSecrets(checkout, run.secrets);
     // A session that was cut off leaves its edits as they are, for the next one to carry on from.
     if (session.ending.kind !== 'answered' || currentBranch(checkout) !== branch) return { session };
-    const message = `${label}: keep what the ${kind} slice left uncommitted`;
+    const message = `keep what the ${kind} slice of ${label} left uncommitted`;
     return { session, leftovers: await commitWork(run, workspace, message) };
   });
 }
