@@ -42,6 +42,18 @@ test.each([
   ],
   ['the same name passing in another workflow', [failed, ['docs', 'passed', 'test passed']], 'failed'],
   ['the same name passing on another event', [failed, ['ci:push', 'passed', 'test passed']], 'failed'],
+  [
+    'a cancelled run whose twin passed nothing',
+    [
+      ['docs', 'passed', 'docs passed'],
+      ['ci', 'cancelled', 'test cancelled'],
+      ['ci', 'skipped', 'label skipped'],
+    ],
+    'failed',
+  ],
+  ["only a job with a name of yah's", [['ci', 'passed', 'yah/judge passed']], 'none'],
+  ['only a job named rails in another workflow', [['ci', 'passed', 'rails passed']], 'pass'],
+  ["more to come in yah's workflow", [['yah', 'pending', 'rails passed', 'lint passed']], 'pending'],
   ['only neutral and skipped results', [['ci', 'passed', 'a neutral', 'b skipped']], 'none'],
   ['the rails job beside a pass', [passed, ['yah', 'failed', 'rails failed'], ['yah', 'pending']], 'pass'],
   ['a job that waits for the rails job', [['yah', 'pending', 'test passed', 'rails pending']], 'pass'],
@@ -58,6 +70,17 @@ test("yah's own statuses are neither waited for nor counted, even where GitHub r
   const required = [{ name: 'yah/judge' }];
   expect(checksVerdict(commit([], { statuses, required }))).toEqual({ kind: 'none' });
   expect(checksVerdict(commit([passed], { statuses, required })).kind).toBe('pass');
+});
+
+test('a required job may be skipped, but has to report, even if it is named rails', () => {
+  const runs = [['ci', 'passed', 'test passed', 'deploy skipped']];
+  expect(checksVerdict(commit(runs, { required: [{ name: 'deploy' }] })).kind).toBe('pass');
+  expect(checksVerdict(commit(runs, { required: [{ name: 'rails' }] })).kind).toBe('pending');
+});
+
+test('a failure is named by its job, or by its workflow if no job failed', () => {
+  const { failed: named } = checksVerdict(commit([failed, ['docs', 'failed']]));
+  expect(named.map(({ name }) => name)).toEqual(['test', 'docs workflow']);
 });
 
 test('an unread page is not green', () => {
