@@ -90,7 +90,8 @@ test('a process that only shares the old pid is never signalled, and holds no ru
   onTestFinished(() => void bystander.kill());
   const stale = { pid: bystander.pid, started: 'long ago' };
   const claim = JSON.stringify({ id: 'old', root: repo.path, driver: stale, watchdog: stale });
-  repo.write({ '.git/yah/run.json': claim });
+  // With the draft that a kill in the middle of saving the plan leaves.
+  repo.write({ '.git/yah/run.json': claim, 'STATE.md.183660067': '## Pl' });
   expect((await run('--stop')).stdout).toContain('No run is going');
   writeFileSync(join(repo.path, '.git/yah/run.json'), claim);
   expect((await run('P1')).exitCode).toBe(0);

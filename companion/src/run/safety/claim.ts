@@ -15,6 +15,7 @@ import { removeReviewCopies } from '../../judge/review-copy.ts';
 import { removeAbandonedCopies } from '../../kinds/trial-copy.ts';
 import { settleSpend } from '../records/spend.ts';
 import { refused } from '../stop.ts';
+import { clearDrafts } from './drafts.ts';
 import { recordLeftovers } from './leftovers.ts';
 
 export interface Claim {
@@ -89,7 +90,10 @@ export async function recover(checkout: Checkout, id: string, lastSeen: number):
   const until = hadAgents || hadCommands ? Date.now() : lastSeen;
   await removeReviewCopies(checkout);
   await removeAbandonedCopies();
-  for (const worktree of await listWorktrees(checkout)) await recordLeftovers(worktree, until + 1);
+  for (const worktree of await listWorktrees(checkout)) {
+    await clearDrafts(worktree, lastSeen);
+    await recordLeftovers(worktree, until + 1);
+  }
   await settleSpend(id, until);
   rmSync(claimPath(checkout), { force: true });
 }
