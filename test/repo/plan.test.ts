@@ -116,6 +116,19 @@ const CASES: [string, string, Record<string, string>, string[]][] = [
     { ...carted, 'tests/test_readme.py': 'text = (ROOT / "README.md").read_text()' },
     [pytest],
   ],
+  [
+    'a page of the manual that a test reads',
+    'docs/index.md',
+    { ...priced, 'test/docs.test.js': "readFileSync('docs/index.md');" },
+    WHOLE,
+  ],
+  ['no page that only shares a name', 'docs/index.md', { ...priced, 'test/a.js': "readFileSync('out/index.md');" }, []],
+  [
+    'a runner that would watch',
+    'a.ts',
+    { 'package.json': node({ test: 'ng test' }) },
+    ['npm run test -- --watch=false'],
+  ],
   ['no document that only packaging reads', 'README.md', { ...carted, 'setup.py': 'open("README.md").read()' }, []],
   [
     'a script that checks nothing',

@@ -105,7 +105,7 @@ describe('no false pass', () => {
 
   it('does not take a runner that ran nothing for a pass', async () => {
     const repo = await repoWith(shop());
-    const options = { policy: 'commands: { test: node --test }' };
+    const options = { policy: 'commands: { test: node --test, lint: node --check check.js }' };
     expect((await repo.verify(options)).kind).toBe('no-checks');
     repo.write({ 'total.test.js': CHECK, ...BROKEN });
     process.env.NODE_TEST_CONTEXT = 'child-v8';
@@ -152,6 +152,12 @@ describe('no false pass', () => {
     const repo = await repoWith(files);
     repo.write(shop({ lint: 'node --check check.js', test: 'node check.js' }));
     expect(await repo.verify({ only: ['test'] })).toMatchObject({ kind: 'passed' });
+  });
+
+  it('lets a branch move from Maven to Gradle', async () => {
+    const repo = await repoWith({ 'pom.xml': '<project/>', 'src/main/java/A.java': '' });
+    await repo.git('mv', 'pom.xml', 'build.gradle');
+    expect(await repo.verify({ env: { PATH: '' } })).toMatchObject({ checks: [{ command: 'gradle :test' }] });
   });
 
   it('fails on a manifest that the branch broke, naming the line', async () => {

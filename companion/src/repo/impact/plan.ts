@@ -26,6 +26,8 @@ export interface Check {
   /** What runs instead when `command` finds nothing to work on. */
   fallback?: string;
   failsOnOutput?: boolean;
+  /** It exits 0 whatever the code does. */
+  hollow?: boolean;
 }
 
 export interface Plan {
@@ -34,7 +36,7 @@ export interface Plan {
   withheld: (Check & { publishes: string })[];
 }
 
-type Planned = Check & Pick<RepoCommand, 'publishes' | 'hollow'>;
+type Planned = Check & { publishes?: string };
 
 interface Chosen {
   command: RepoCommand;
@@ -55,7 +57,6 @@ export function planChecks(findings: Findings, policyCommands: PolicyCommand[]):
         ...policyChecks(named, scopes),
       ];
     });
-  const exercisesCode = ({ kind, hollow }: Planned) => !hollow && kind !== 'format' && kind !== 'lint';
 
   const planned = planFor(scopesOf(findings));
   // Changed code is never passed by running nothing, or by a linter alone, while the repository has more.
@@ -68,6 +69,10 @@ export function planChecks(findings: Findings, policyCommands: PolicyCommand[]):
     checks: planned.filter(({ publishes }) => !publishes),
     withheld: planned.flatMap(({ publishes, ...check }) => (publishes ? [{ ...check, publishes }] : [])),
   };
+}
+
+export function exercisesCode({ kind, hollow }: Check): boolean {
+  return !hollow && kind !== 'format' && kind !== 'lint';
 }
 
 function detectedChecks(kind: CheckKind, scope: Scope, findings: Findings): Planned[] {

@@ -8,6 +8,7 @@ const PREFIX = 'reads:';
 const PROSE_LITERAL = /\.(mdx?|markdown|rst|adoc)['"`]/;
 const NAMED = /['"`/]([\w-][\w.-]*\.(?:mdx?|markdown|rst|adoc))['"`]/g;
 const COMPUTED = /['"`*}]\.(mdx?|markdown|rst|adoc)['"`]/;
+const NAMES_MANUAL = /['"`/](docs?|documentation)['"`/]/;
 const READS = /\b(read|load|open|r?glob|Read|Open|Glob)\w*(\.\w+)?\(/;
 /** These publish or list the documents, and no check depends on what they find there. */
 const HOUSEKEEPING = /(^|\/)(scripts?|tools?|docs?|\.[^/]+)\//;
@@ -21,7 +22,8 @@ export function documentsReadBy(text: string): string[] {
     .split('\n')
     .flatMap((line) => captures(line, NAMED).filter((name) => !isAboutFile(name) || READS.test(line)));
   const folders = COMPUTED.test(text) ? captures(text, /['"`/]([\w-]+)(?=['"`/])/g).map((name) => `${name}/`) : [];
-  return [...names, ...folders].map((name) => PREFIX + name);
+  const inManual = NAMES_MANUAL.test(text) ? names.map((name) => `docs/${name}`) : [];
+  return [...names, ...inManual, ...folders].map((name) => PREFIX + name);
 }
 
 /** Of the documents that a file reads, those whose content can fail a check. */
@@ -38,6 +40,8 @@ export function documentKeysOf(path: string): string[] {
   if (!isDoc(path)) return [];
   // Every package has these, so they go by their whole path.
   if (isAboutFile(path)) return [PREFIX + path];
-  const folders = /(^|\/)(docs?|documentation)\//.test(path) ? [] : folderOf(path).split('/');
+  // A manual's pages have common names, so their reader must name its folder too.
+  if (NAMES_MANUAL.test(`/${path}`)) return [`${PREFIX}docs/${nameOf(path)}`];
+  const folders = folderOf(path).split('/');
   return [nameOf(path), ...folders.map((name) => `${name}/`)].map((name) => PREFIX + name);
 }

@@ -112,6 +112,11 @@ export function isSourceOf(stack: Stack, path: string): boolean {
   return extension !== '' && SOURCES[stack].split(' ').includes(extension);
 }
 
+/** Whether one stack can take over from the other, as Gradle can from Maven. */
+export function shareLanguage(a: Stack, b: Stack): boolean {
+  return SOURCES[a].split(' ', 1).join() === SOURCES[b].split(' ', 1).join();
+}
+
 /** Finds the packages that a file belongs to: the nearest of its own language, else the nearest of any. */
 export function packagesOf({ packages }: Pick<RepoMap, 'packages'>): (path: string) => Package[] {
   const byPath = new Map<string, Package[]>();

@@ -10,7 +10,15 @@ import type { ChangeSet } from '../impact/changes.ts';
 import { type PolicyCommand, readPolicyCommands } from '../impact/policy-commands.ts';
 import { mapAt } from '../map/load.ts';
 import { shapesMap } from '../map/manifest-names.ts';
-import { isSourceOf, type Package, type Project, type RepoCommand, type RepoMap, withTargets } from '../map/map.ts';
+import {
+  isSourceOf,
+  type Package,
+  type Project,
+  type RepoCommand,
+  type RepoMap,
+  shareLanguage,
+  withTargets,
+} from '../map/map.ts';
 import { isInside, within } from '../paths.ts';
 import { readPolicyAt, readWorkingPolicy } from '../policy.ts';
 
@@ -123,7 +131,7 @@ function isKept({ kind }: RepoCommand, owner: Package | Project, map: RepoMap): 
   // Linters such as ruff and Biome take over from formatters.
   const ofKind = (owners: (Package | Project)[]) =>
     owners
-      .filter(({ stack }) => stack === owner.stack)
+      .filter(({ stack }) => shareLanguage(stack, owner.stack))
       .flatMap(({ commands }) =>
         commands.filter((each) => each.kind === kind || (kind === 'format' && each.kind === 'lint')),
       );

@@ -4,7 +4,7 @@ import { ignoringCaches } from '../cache.ts';
 import { readWorkingState, type WorkingState } from '../files.ts';
 import { type ChangeSet, readChanges, UnknownBase } from '../impact/changes.ts';
 import { type Impact, type ImpactOptions, impactOf } from '../impact/impact.ts';
-import type { Check } from '../impact/plan.ts';
+import { type Check, exercisesCode } from '../impact/plan.ts';
 import type { Tier } from '../impact/tier.ts';
 import { loadMap } from '../map/load.ts';
 import { folderOf, isInside } from '../paths.ts';
@@ -84,7 +84,8 @@ export async function verify(checkout: Checkout, options: VerifyOptions): Promis
     return answer(conclude([...results, ownFinding('unchanged-tree', evidence)]));
   }
   storeResults(checkout, tree, results);
-  return answer(conclude(results));
+  const outcome = conclude(results);
+  return answer(outcome.kind === 'passed' && testedNothing(checks, results) ? { kind: 'no-checks' } : outcome);
 }
 
 /** What settles the answer before anything runs. */
@@ -165,5 +166,13 @@ function conclude(checks: CheckResult[]): Outcome {
     };
   const stuck = checks.find(({ status }) => status === 'cannot-run');
   if (stuck) return { kind: 'cannot-run', checks, cause: stuck.evidence ?? '' };
-  return checks.every(({ foundNoTests }) => foundNoTests) ? { kind: 'no-checks' } : { kind: 'passed', checks };
+  return { kind: 'passed', checks };
+}
+
+/** A linter does not make up for a runner that found no test. */
+function testedNothing(checks: Check[], results: CheckResult[]): boolean {
+  const exercising = results.filter((result) =>
+    checks.some((check) => isSameCommand(check, result) && exercisesCode(check)),
+  );
+  return exercising.length > 0 && exercising.every(({ foundNoTests }) => foundNoTests);
 }

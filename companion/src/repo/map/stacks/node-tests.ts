@@ -27,6 +27,8 @@ export function withTestFacts(command: RepoCommand, scripts: Scripts, tree: Tree
   if (command.kind !== 'test') return command;
   const name = command.script ?? '';
   const script = scripts.get(name) ?? '';
+  // Angular watches for changes even in CI.
+  if (script === 'ng test') return { ...command, run: withArguments(command.run, '--watch=false') };
   const readsBuild =
     factsOf(name, scripts).steps.some((words) => words.slice(1).some((word) => BUILD_OUTPUT.test(word))) ||
     // It finds the compiled tests by itself.
@@ -48,10 +50,14 @@ function byTest({ run, cwd }: RepoCommand, script: string, tree: Tree): RepoComm
   );
   if (hasOwnNames || COVERAGE_THRESHOLD.test(settings)) return undefined;
   return {
-    run: `${run}${run.startsWith('npm ') ? ' --' : ''} {targets}`,
+    run: withArguments(run, '{targets}'),
     pattern,
     loads: valuesOf(LOADS, settings).map(stemOf),
   };
+}
+
+function withArguments(run: string, text: string): string {
+  return `${run}${run.startsWith('npm ') ? ' --' : ''} ${text}`;
 }
 
 /** The strings given for these keys. Settings are programs, so only literal values are seen. */
