@@ -128,3 +128,18 @@ test('takes up a stack that was begun on a laptop, and restacks it after a squas
   expect([github.contains('shop/p2', 'main'), statuses('shop/p2')]).toEqual([true, { 'yah/phase': 'success' }]);
   expect([(await wave()).labels, sessions.names()]).toEqual([[], ['P1 build', 'P2 build']]);
 });
+
+test.each([
+  ['go', ['P2'], 'P1: It has landed'],
+  ['no-go', [], 'Close it in the committed plan'],
+])(
+  'a spike that ends with %s is not built again, and only a go lets the next phase start',
+  async (outcome, next, why) => {
+    const state = planOf(2).replace('shop/p1', 'shop/p1 | kind spike');
+    const note = `---\ntitle: Queues\nsource: commit ${'a'.repeat(40)}\n---\n${outcome}: it was measured\n`;
+    const { wave, runner } = await hostedScene({ state, script: () => claim({ 'docs/brain/queues.md': note }) });
+    const { log } = await wave();
+    const plan = await (await runner()).step('plan');
+    expect([JSON.parse(plan.result || '[]'), plan.stdout], log).toEqual([next, expect.stringContaining(why)]);
+  },
+);

@@ -75,7 +75,7 @@ const finishedAt = (entry: Entry | undefined, head: string | undefined) =>
 
 /** A runner finished this very commit. The next would know less than that one did, and only repeat its last steps. */
 function isAtRest({ entries, head, step, byHand }: Contender): boolean {
-  return !byHand && finishedAt(entries.at(-1), head) && !['update', 'slice', 'stop'].includes(step.do);
+  return !byHand && finishedAt(entries.at(-1), head) && !['update', 'slice', 'stop', 'nothing'].includes(step.do);
 }
 
 function holdOn({ label, step, head, entries, isAnswered, strangersPull, byHand }: Contender): string | undefined {
