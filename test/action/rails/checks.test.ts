@@ -54,6 +54,7 @@ test.each([
   ["only a job with a name of yah's", [['ci', 'passed', 'yah/judge passed']], 'none'],
   ['only a job named rails in another workflow', [['ci', 'passed', 'rails passed']], 'pass'],
   ["more to come in yah's workflow", [['yah', 'pending', 'rails passed', 'lint passed']], 'pending'],
+  ["the judge workflow's jobs", [passed, ['yah-judge', 'failed', 'judge failed']], 'pass'],
   ['only neutral and skipped results', [['ci', 'passed', 'a neutral', 'b skipped']], 'none'],
   ['the rails job beside a pass', [passed, ['yah', 'failed', 'rails failed'], ['yah', 'pending']], 'pass'],
   ['a job that waits for the rails job', [['yah', 'pending', 'test passed', 'rails pending']], 'pass'],
@@ -81,6 +82,15 @@ test('a required job may be skipped, but has to report, even if it is named rail
 test('a failure is named by its job, or by its workflow if no job failed', () => {
   const { failed: named } = checksVerdict(commit([failed, ['docs', 'failed']]));
   expect(named.map(({ name }) => name)).toEqual(['test', 'docs workflow']);
+});
+
+test("an app's finished suite counts by its runs, which have no log to read", () => {
+  const ofApp = (outcome) => ({
+    ...commit([['ci', 'failed', `scan ${outcome}`]]),
+    checkSuites: [{ id: '0', outcome: 'failed' }],
+  });
+  expect(checksVerdict(ofApp('passed')).kind).toBe('pass');
+  expect(checksVerdict(ofApp('failed')).failed).toMatchObject([{ name: 'scan', jobId: undefined }]);
 });
 
 test('an unread page is not green', () => {

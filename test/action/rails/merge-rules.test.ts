@@ -50,6 +50,15 @@ const judged = (ancestry, more = {}) => ({
   statuses: [status('ci'), status('yah/phase'), status('yah/judge', `base:${BASE}`)],
   ...{ aheadOfBase: 1, ...compared({ [BASE]: { behindHead: 1, ...ancestry } }), ...more },
 });
+const afterVerdict = (state) => ({ commits: [{ sha: 'old', judge: { state } }, { sha: 'pay' }] });
+const squashed = { others: [merged({ merge: { sha: 'landed', keptHead: false } })] };
+/** Restacked on the squash of `cart`, by commits with these parents. */
+const restacked = (parents) => ({
+  ...retargeted,
+  ...compared({ cart: inHead, landed: inBoth }),
+  commits: ['cart', ...Object.keys(parents)].map((sha) => ({ sha })),
+  parents: new Map(Object.entries(parents)),
+});
 const unfinished = { statuses: [status('ci')] };
 const queue = { baseRules: { ...NO_RULES, mergeQueue: true } };
 const evicted = { ...queue, events: [{ kind: 'dequeued', at: 50, reason: 'failed', actor: owner }] };
@@ -92,6 +101,18 @@ test.each([
   ['a squashed parent', { ...retargeted, ...compared({ cart: inHead, landed: inBase }) }, { others: [merged()] }, 'stack refuse', 'squashed'],
   ['a parent that merged elsewhere, and is in its head', { ...retargeted, ...carrying, ...compared({ cart: inHead, landed: inHead }) }, { others: [merged()] }, 'stack refuse', 'merged only into'],
   ['the earlier commits of an open parent', { ...retargeted, ...carrying }, { others: [pullOf(1, 'cart', { head: { name: 'cart', sha: 'later' } })] }, 'stack wait'],
+  ['the commits of a closed parent', { ...retargeted, ...carrying }, { others: [merged({ state: 'closed' })] }, 'stack refuse', 'closed without'],
+  ['an open parent with a newer closed twin', onCart, { others: [pullOf(1, 'cart'), merged({ state: 'closed' }, 2)] }, 'stack wait'],
+  ['an open parent with no twin', onCart, { others: [merged({ state: 'closed' }), pullOf(2, 'cart')] }, 'stack wait', '#2'],
+  ["a parent whose branch's name was used before", lacksParent, { others: [merged({ state: 'closed', commits: [] }), merged({}, 2)] }, 'stack refuse', '#2'],
+  ['a plain child of a parent that merged later', { record: undefined, base: { name: 'cart', tip: 'later' } }, { others: [merged()] }, 'stack wait'],
+  ['commits that were also merged into a release', carrying, { others: [merged({ base: { name: 'release' } })] }, 'stack pass'],
+  ['a plain merge of the squash', restacked({ own: ['cart'], pay: ['own', 'landed'] }), squashed, 'stack wait', 'checked last'],
+  ['the merge that `yah restack` makes', restacked({ own: ['cart'], tie: ['landed', 'cart'], pay: ['own', 'tie'] }), squashed, 'stack pass'],
+  ['a fix after a block', afterVerdict('failure'), {}, 'judge wait', 'blocked'],
+  ['a push after a pass', afterVerdict('success'), {}, 'judge wait', 'was asked about'],
+  ['a fork, whose branch is not read', { fork: true, head: { name: 'pay', sha: 'pay', tip: 'other' } }, {}, 'reading pass'],
+  ['a parent that merged into an open one', { ...retargeted, ...carrying }, { others: [merged({ base: { name: 'low' } }), pullOf(2, 'low', carrying)] }, 'stack wait', '#2'],
   ['a merged stranger', {}, { others: [merged()] }, 'stack pass'],
   ['a head that GitHub has not caught up with', { head: { name: 'pay', sha: 'pay', tip: 'newer' } }, {}, 'reading unknown'],
   ['an unread page of reviews', { unread: ['reviews'] }, {}, 'reading unknown'],
@@ -110,6 +131,11 @@ test.each([
   const gate = gatesOf(snapshot.pulls.get(5), snapshot).find(({ name }) => expected.startsWith(name));
   expect(`${gate.name} ${gate.kind}`).toBe(expected);
   expect(`${gate.reason} ${gate.clears}`).toContain(words);
+});
+
+test('mergeability, which changes with each move of the trunk, is not shown on a held pull request', () => {
+  const snapshot = snapshotOf({ draft: true });
+  expect(gatesOf(snapshot.pulls.get(5), snapshot).at(-1).name).toBe('reading');
 });
 
 const aftermath = { openOnBranch: [], closedOnBranch: [], dispatched: [] };
@@ -144,6 +170,9 @@ test.each([
   ['a held one that a person queued', { ...queue, ...draft, queued: { by: owner } }, { viewer: app }, []],
   ["the same with that person's token", { ...queue, ...draft, queued: { by: owner } }, asUser(true), []],
   ['a hold beside an open question', { ...draft, head: { name: 'pay', sha: 'pay', tip: 'newer' } }, {}, []],
+  ['an open question before a hold', { ...retargeted, reviewRequired: true }, { searched: [] }, []],
+  ['a child whose parent merged into its own branch', onCart, { others: [merged({ base: { name: 'pay' } })] }, []],
+  ['a child of a closed parent', onCart, { others: [merged({ state: 'closed' })] }, []],
   ['a merge by an earlier run', draft, deploys(actions, { viewer: app }), ['dispatch']],
   ['a merge by a person', draft, deploys(owner), []],
   ['a merge of days ago', draft, deploys(actions, spent({ merge: { by: actions }, headProtected: true, closedAt: -1e9 })), []],
