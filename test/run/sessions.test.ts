@@ -3,7 +3,7 @@ import { existsSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { rateLimitHeaders } from '../rig/model.ts';
-import { bash, claim, result, textOf } from '../rig/slices.ts';
+import { bash, result, textOf } from '../rig/slices.ts';
 import { building, processesIn, scene } from './scene.ts';
 
 const local = (options = {}) => scene({ github: false, ...options });
@@ -244,9 +244,12 @@ test('a secret read from .env reaches no log, commit or pull request', async () 
   expect(await repo.git('ls-tree', '-r', '--name-only', 'shop/p1')).not.toContain('.env');
 });
 
-test('a secret that a session wrote into the code is never pushed', async () => {
+test('a secret that a session wrote into the code is pushed neither by it nor by the driver', async () => {
   const { run, repo, github } = await scene({
-    script: () => claim({ 'a.js': "const key = 'correct-horse-battery';" }),
+    script: () => [
+      bash('echo "key = correct-horse-battery" > a.js; git add a.js; git commit -m Key; git push origin HEAD'),
+      result('phase-done'),
+    ],
   });
   repo.write({ '.env': 'STRIPE_KEY=correct-horse-battery\n' });
   const { exitCode, all } = await run('P1');

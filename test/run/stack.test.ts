@@ -114,7 +114,7 @@ test('a commit that misses its merge is carried upward, and the merged branch is
 
 test('with verify: ci the checks stand in, and a plan finishes', async () => {
   const script = (session) => {
-    if (session.kind === 'fix-checks') return [bash('rm broken'), result('phase-done')];
+    if (session.kind === 'fix-checks') return [bash('git rm broken; git commit --amend -m Mend'), result('phase-done')];
     return session.phase === 'P1' ? claim({ broken: 'yes', 'a.js': '// a' }) : building(session);
   };
   const files = { '.github/yah.yml': 'verify: ci\ncommands: { test: no-such-program }\n' };
@@ -126,6 +126,7 @@ test('with verify: ci the checks stand in, and a plan finishes', async () => {
   });
   const { exitCode, all } = await run('--plan');
   expect(exitCode, all).toBe(0);
+  // The fix amends a pushed commit, which needs no force and no second slice.
   expect(sessions.names()).toEqual(['P1 build', 'P1 fix-checks', 'P2 build']);
   expect(sessions.seen[1].text).toMatch(/<data source="CI">\ntest failed:[\s\S]*Error: it is broken/);
   expect(await phases()).toMatchObject([{ status: 'closed' }, { status: 'closed' }]);

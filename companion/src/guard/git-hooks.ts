@@ -2,6 +2,9 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { findCheckout } from '../git/checkout.ts';
+import { findLeak } from '../secrets/leaks.ts';
+import { readSecrets } from '../secrets/secrets.ts';
 import { askGit } from './blocking-git.ts';
 import { stampOf, unstageForbidden } from './never-commit.ts';
 import { loadRules, recordRefusal } from './rails-folder.ts';
@@ -19,11 +22,16 @@ interface Push {
   /** The hook's stdin: `<local ref> <local commit> <remote ref> <remote commit>` a line. */
   updates: string;
   dryRun: boolean;
+  /** The commit that the slice's phase stands on. The driver looks for secrets in its own pushes beforehand. */
+  base?: string;
 }
 
 const NO_COMMIT = /^0+$/;
 
-export function checkPush(folder: string, { cwd, remote, url, updates, dryRun }: Push): HookAnswer {
+export async function checkPush(
+  folder: string,
+  { cwd, remote, url, updates, dryRun, base }: Push,
+): Promise<HookAnswer> {
   const { protectedBranches, ownFolders } = loadRules(folder);
   const destination = folderOf(url, cwd);
   if (destination && !ownFolders.includes(destination)) return { proceed: true, messages: [] };
@@ -37,6 +45,8 @@ export function checkPush(folder: string, { cwd, remote, url, updates, dryRun }:
     // From the end, since the local name may hold spaces, as in `HEAD@{1 hour ago}`.
     const [next = '', ref = '', previous = ''] = line.split(' ').slice(-3);
     const name = ref.replace(/^refs\/(heads|tags)\//, '');
+    const leak = base && !NO_COMMIT.test(next) && (await leakIn(cwd, next, base));
+    if (leak) messages.push(`The commits of ${name} hold ${leak}. Take it out of each of them.`);
     if (ref === `refs/heads/${name}` && protectedBranches.includes(name)) forbid(`${name} is a protected branch`);
     else if (NO_COMMIT.test(next)) forbid(`The push would delete ${name}`);
     // git does not tell the hook what --mirror deletes, but a mirror also pushes refs such as refs/remotes.
@@ -54,6 +64,13 @@ export function checkPush(folder: string, { cwd, remote, url, updates, dryRun }:
     }
   }
   return { proceed: messages.length === 0, messages };
+}
+
+async function leakIn(cwd: string, commit: string, base: string): Promise<string | undefined> {
+  const checkout = findCheckout(cwd);
+  // A submodule does not have the base.
+  if (!checkout || askGit(cwd, ['cat-file', '-e', base]) === undefined) return undefined;
+  return findLeak(checkout.root, commit, base, await readSecrets(checkout));
 }
 
 /** The real path of the repository that a remote's URL names, if it is a folder on this machine. */

@@ -1,5 +1,4 @@
 import { gitLine, gitRecords } from '../git/direct.ts';
-import { tryGit } from '../git/git.ts';
 import { staysUncommitted } from '../guard/never-commit.ts';
 import { isSampleFile, type Secrets } from './secrets.ts';
 
@@ -26,8 +25,8 @@ export async function findLeak(
   ]);
   for (const [value, name] of secrets.known) {
     if (!commits.includes(value)) continue;
-    const onBase = await tryGit(root, ['grep', '--count', '--fixed-strings', '-f', '-', base, '--'], { input: value });
-    if (onBase.exitCode !== 0) return `the value of ${name}`;
+    const search = ['grep', '--count', '--fixed-strings', '-f', '-', base, '--'];
+    if ((await gitLine(root, search, { input: value, accept: [1] })) === '') return `the value of ${name}`;
   }
   return undefined;
 }

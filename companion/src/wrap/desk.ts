@@ -1,13 +1,12 @@
 // What the hands-on commands share: the checked-out branch, its place in a stack, and the checks before touching it.
 import { type Checkout, currentBranch } from '../git/checkout.ts';
 import { gitLine } from '../git/direct.ts';
-import { staysUncommitted } from '../guard/never-commit.ts';
 import { longLivedBranches } from '../guard/protected.ts';
-import { editState, planPaths, readState } from '../plan/store.ts';
+import { editState, readState } from '../plan/store.ts';
 import { Refusal } from '../refusal.ts';
-import { readWorkingState } from '../repo/files.ts';
 import { someOf } from '../repo/wording.ts';
 import { liveClaim } from '../run/safety/claim.ts';
+import { committableChanges } from '../run/safety/leftovers.ts';
 import { asPhase, type Found, findByBranch, requireSound } from '../stack/find.ts';
 import type { Project } from '../stack/project.ts';
 
@@ -34,12 +33,8 @@ export async function refuseDuringRun(checkout: Checkout, what: string): Promise
   }
 }
 
-/** The uncommitted changes that a commit would take, the plan's files aside. */
 export async function uncommittedWork(checkout: Checkout): Promise<string[]> {
-  const [{ changes }, planFiles] = await Promise.all([readWorkingState(checkout), planPaths(checkout)]);
-  return changes
-    .filter(({ path, status }) => !staysUncommitted({ path, change: status }, planFiles))
-    .map(({ path }) => path);
+  return (await committableChanges(checkout)).map(({ path }) => path);
 }
 
 export async function requireCommitted(checkout: Checkout): Promise<void> {

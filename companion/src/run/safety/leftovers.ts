@@ -83,7 +83,8 @@ export function adoptAsWork(checkout: Checkout, paths: string[]): void {
   writeCache(recordPath(checkout), { files });
 }
 
-async function committableChanges(checkout: Checkout): Promise<Change[]> {
+/** The uncommitted changes that a commit would take, the plan's files aside. */
+export async function committableChanges(checkout: Checkout): Promise<Change[]> {
   const [{ changes }, planFiles] = await Promise.all([readWorkingState(checkout), planPaths(checkout)]);
   return changes.filter(({ path, status }) => !staysUncommitted({ path, change: status }, planFiles));
 }

@@ -17,6 +17,7 @@ import { commitWork, enterPhase, type Workspace } from '../workspace.ts';
 import { writeBearings } from './bearings.ts';
 import { positionOf, refuseRailsHits, reopenSelfClosed, resultOf, settle, summaryLine } from './settle.ts';
 import { sliceCall } from './slice-call.ts';
+import { rejoinPushed } from './update.ts';
 
 export async function runSlice(turn: Turn, kind: SliceKind): Promise<void> {
   const { run, survey, view, memory } = turn;
@@ -33,6 +34,7 @@ export async function runSlice(turn: Turn, kind: SliceKind): Promise<void> {
   const { session, leftovers } = await keepingStateFile(run, () => attend(turn, kind, place, toolCalls));
   await reopenSelfClosed(turn, toolCalls);
   if (leftovers) await carryDecisions(turn, workspace, before.head);
+  if (leftovers && leftovers.kind !== 'refused') await rejoinPushed(turn, workspace, before.head);
   const attempt = { kind, session, leftovers, before, after: await positionOf(turn, workspace) };
   if (!isInterruption(session.ending)) run.reporter.say(summaryLine(turn, attempt));
   refuseRailsHits(session, workspace);
