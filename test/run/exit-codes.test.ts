@@ -71,6 +71,13 @@ test('3: a session that says phase-done while the tests fail closes nothing', as
   expect(github.branches()).toEqual(['main']);
 });
 
+test('2: a session that moves the trunk cannot loosen its own policy', async () => {
+  const loosen = `touch broken; echo 'commands: { test: "true" }' > .github/yah.yml; git add -A; git commit -m Loosen`;
+  const script = () => [bash(`${loosen}; git branch -f main; touch a.js`), result('phase-done')];
+  const { run } = await scene({ script, github: false });
+  expect(await run('P1')).toMatchObject({ exitCode: 2, all: expect.stringContaining('Your main moved from') });
+});
+
 test('a session cannot close a phase by its mark, and what the checks drop is not committed', async () => {
   const script = ({ kind }) =>
     kind === 'build'

@@ -5,7 +5,7 @@ import { sandboxForTest } from '../rig/for-test.ts';
 
 test('secrets are masked wherever a project keeps them, and ordinary settings are not', async () => {
   const repo = await sandboxForTest().repo({
-    '.gitignore': '.env\n',
+    '.gitignore': '.env\nlocal/\n',
     '.env.example': 'DB_PASSWORD=postgres\n',
     'api/index.js': '',
   });
@@ -14,6 +14,7 @@ test('secrets are masked wherever a project keeps them, and ordinary settings ar
       '\uFEFFexport API_KEY="qu\\oted-1234" # mine\r\nNODE_ENV=production\r\nPORT=30001234\r\nDB_PASSWORD=postgres\r\nSITE=https://shop.example\r\n',
     'api/.env':
       'DATABASE_URL=postgres://shop:s3cret-pw@db/shop\nPEM="-----BEGIN X-----\nAAAAAAAABBBBBBBBCCCC\n-----END X-----"\n',
+    'local/.env': 'KEY=in-an-ignored-folder\n',
     '.env.local': Buffer.from('\uFEFFPLAIN=correct-horse-battery\n', 'utf16le'),
   });
   vi.stubEnv('DEPLOY_TOKEN', 'from-the-environment');
@@ -26,6 +27,7 @@ test('secrets are masked wherever a project keeps them, and ordinary settings ar
     's3cret-pw',
     'AAAAAAAABBBBBBBBCCCC',
     'correct-horse-battery',
+    'in-an-ignored-folder',
     'from-the-environment',
     `ghp_${'a'.repeat(36)}`,
   ];

@@ -1,10 +1,11 @@
 // The secrets that yah can know of: values in the checkout's .env files and the environment, and well-known shapes.
-import { statSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { readdirSync, statSync } from 'node:fs';
+import { basename, join, sep } from 'node:path';
 import { parseEnv } from 'node:util';
 import { readTextIfPresent } from '../files/text.ts';
 import type { Checkout } from '../git/checkout.ts';
 import { gitRecords } from '../git/direct.ts';
+import { quietly } from '../quietly.ts';
 
 export interface Secrets {
   /** Each secret value, and the variable that holds it. */
@@ -72,12 +73,15 @@ async function envFiles({ root, mainRoot }: Checkout): Promise<string[]> {
     gitRecords(top, ['ls-files', '-z', '--others', '--exclude-standard', ...flags]).then((paths) =>
       paths.map((path) => join(top, path)),
     );
-  // With --directory an ignored folder such as node_modules is not walked.
+  // With --directory an ignored folder such as node_modules is not walked, and only its top is looked at.
+  const withEntries = (path: string) =>
+    path.endsWith(sep) ? (quietly(() => readdirSync(path)) ?? []).map((name) => join(path, name)) : path;
   const listings = [...new Set([root, mainRoot])].flatMap((top) => [
     list(top, ['--ignored', '--directory']),
     list(top, ['--cached', '--', ':(glob)**/.env*']),
   ]);
   return (await Promise.all(listings))
     .flat()
+    .flatMap(withEntries)
     .filter((path) => basename(path).startsWith('.env') && statSync(path, { throwIfNoEntry: false })?.isFile());
 }

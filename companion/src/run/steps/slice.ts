@@ -5,12 +5,14 @@ import { currentBranch } from '../../git/checkout.ts';
 import { carryDecisions, halfwayMark, hasReachedCap } from '../../kinds/in-run.ts';
 import { editState } from '../../plan/store.ts';
 import { readSecrets } from '../../secrets/secrets.ts';
+import { readTips } from '../../stack/project.ts';
 import { phaseRef, remember, type Turn } from '../context.ts';
 import { buildTerms } from '../decide/allowance.ts';
 import { runHook } from '../lifecycle.ts';
 import type { SliceKind } from '../progress.ts';
 import { asOwnChanges } from '../safety/leftovers.ts';
 import { keepingStateFile } from '../safety/state-copy.ts';
+import { refuseMovedTrunk } from '../safety/trunks.ts';
 import { admit, holdSession, isInterruption, weather } from '../sessions.ts';
 import { EXIT, RunStop } from '../stop.ts';
 import { commitWork, enterPhase, type Workspace } from '../workspace.ts';
@@ -28,7 +30,7 @@ export async function runSlice(turn: Turn, kind: SliceKind): Promise<void> {
   await begin(turn, workspace);
   await runHook(run, survey.policy, 'before_slice', place);
 
-  const before = await positionOf(turn, workspace);
+  const [before, tips] = await Promise.all([positionOf(turn, workspace), readTips(run.project)]);
   remember(turn, { unfinished: { kind, from: before.head }, claimed: undefined });
   const toolCalls: string[] = [];
   const { session, leftovers } = await keepingStateFile(run, () => attend(turn, kind, place, toolCalls));
@@ -38,6 +40,7 @@ export async function runSlice(turn: Turn, kind: SliceKind): Promise<void> {
   const attempt = { kind, session, leftovers, before, after: await positionOf(turn, workspace) };
   if (!isInterruption(session.ending)) run.reporter.say(summaryLine(turn, attempt));
   refuseRailsHits(session, workspace);
+  await refuseMovedTrunk(run.project, workspace.checkout, tips);
   if (await weather(run, session.ending)) return;
   memory.slices++;
   if (currentBranch(workspace.checkout) !== view.phase.branch) {
