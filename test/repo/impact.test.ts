@@ -67,7 +67,7 @@ describe('what changed', () => {
   it('keeps sources under a folder called build, accents and spaces, and each mode apart', async () => {
     const repo = await repoWith(files);
     await repo.commit({ 'src/build/Image.js': '1' });
-    repo.write({ 'src/café.js': '1', 'src/a b.js': '1' });
+    repo.write({ 'src/café.js': '1', 'src/a b.js': '1', 'src/__pycache__/a.pyc': '1' });
     await repo.git('add', 'src/café.js');
     const changed = async (mode) => (await repo.impact({ mode })).changes.map(({ path }) => path);
     expect(await changed('branch')).toEqual(['src/a b.js', 'src/build/Image.js', 'src/café.js']);

@@ -32,7 +32,7 @@ export async function readChanges(
   const { mode = 'branch', paths } = options;
   const sinceBase = mode === 'branch' && !paths;
   const [state, committed] = await Promise.all([
-    readState(checkout),
+    readState(checkout).then(withoutBytecode),
     sinceBase ? readCommitted(checkout, options.base) : undefined,
   ]);
   if (sinceBase) return { base: committed?.base, changes: combine(committed?.changes ?? [], state.changes), state };
@@ -40,6 +40,12 @@ export async function readChanges(
   const base = state.head === undefined ? undefined : { name: 'HEAD', commit: state.head };
   if (paths) return { base, changes: paths.map((path) => ({ path, status: 'modified' })), state };
   return { base, changes: mode === 'staged' ? await diff(checkout, ['--cached']) : combine([], state.changes), state };
+}
+
+/** Python leaves these after every run. Where git does not ignore them, each result would outdate itself. */
+function withoutBytecode({ head, changes }: WorkingState): WorkingState {
+  const isLeft = ({ path, status }: Change) => status === 'added' && /(^|\/)__pycache__\/[^/]+\.pyc$/.test(path);
+  return { head, changes: changes.filter((change) => !isLeft(change)) };
 }
 
 async function readCommitted(checkout: Checkout, asked: string | undefined) {
