@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { ciCheck } from '../../companion/src/doctor/ci.ts';
 import { policyCheck } from '../../companion/src/doctor/policy.ts';
+import { verifyCheck } from '../../companion/src/doctor/verify.ts';
 import { workflowCheck } from '../../companion/src/doctor/workflow.ts';
 import { findCheckout } from '../../companion/src/git/checkout.ts';
 import { renderWorkflow } from '../../companion/src/init/workflow.ts';
@@ -10,6 +11,7 @@ const [WORKFLOW, CI, POLICY] = ['.github/workflows/yah.yml', '.github/workflows/
 const OTHER = '.github/workflows/other.yml';
 const workflow = renderWorkflow({ action: 'acme/you-are-here@v1', wakeOn: ['CI'] });
 const sound = {
+  'package.json': '{ "scripts": { "test": "mocha" } }',
   [WORKFLOW]: workflow,
   [CI]: 'name: CI\non: pull_request\n',
   [POLICY]: 'auto_merge: true\nauthors: [owner]\n',
@@ -29,6 +31,8 @@ test.each([
   ['CI that a push to any branch runs', ciOn('{push: null, pull_request: {branches: [main]}}'), []],
   ['CI for every base', ciOn('{push: {branches: [main]}, pull_request: {branches: ["**"]}}'), []],
   ['CI filtered by path', ciOn('{pull_request: {paths: [src/**]}}'), [/^warning: All CI is filtered by path/]],
+  ['no checks', { 'package.json': '{}' }, [/^warning: No check/]],
+  ['a test that publishes', { 'package.json': '{ "scripts": { "test": "npm publish" } }' }, [/^problem: .*never run/]],
   ['no CI', ciOn('workflow_dispatch'), [/^warning: No workflow here checks/]],
   ['a deploy beside CI', { [OTHER]: 'name: Deploy\non: {push: {branches: [main]}}\n' }, []],
   ['a workflow missing from the list', { [OTHER]: 'name: Lint\non: push\n' }, [/^problem: "Lint".*workflow_run list/]],
@@ -54,7 +58,9 @@ test.each([
   const sandbox = sandboxForTest();
   const repo = await sandbox.repo({ ...sound, ...files });
   const checkout = findCheckout(repo.path);
-  const findings = await Promise.all([policyCheck, workflowCheck, ciCheck].map(({ run }) => run(checkout)));
+  const findings = await Promise.all(
+    [policyCheck, verifyCheck, workflowCheck, ciCheck].map(({ run }) => run(checkout)),
+  );
   expect(troubles(findings.flat())).toEqual(matching(expected));
 });
 

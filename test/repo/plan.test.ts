@@ -167,6 +167,12 @@ const CASES: [string, string, Record<string, string>, string[]][] = [
     ['cargo test -p x -p y'],
   ],
   [
+    'a native module',
+    'src/lib.rs',
+    { ...carted, 'Cargo.toml': '[package]\nname = "core"' },
+    ['cargo test -p core', pytest],
+  ],
+  [
     'packages of tests in a plain folder',
     'shop.py',
     { 'setup.py': '', 'test_shop.py': '', 'tests/unit/__init__.py': '', 'tests/unit/test_cart.py': '' },

@@ -10,6 +10,7 @@ import { claudeCheck, codexCheck, configCheck, pluginCheck } from './machine.ts'
 import { policyCheck } from './policy.ts';
 import { launcherCheck, statuslineCheck } from './saved-commands.ts';
 import { tokenCheck } from './token.ts';
+import { verifyCheck } from './verify.ts';
 import { workflowCheck } from './workflow.ts';
 
 const inRepository: Check = {
@@ -27,6 +28,7 @@ const CHECKS: Check[] = [
   codexCheck,
   inRepository,
   policyCheck,
+  verifyCheck,
   workflowCheck,
   ciCheck,
   tokenCheck,

@@ -25,7 +25,10 @@ export function findAffected(map: RepoMap, code: string[], reach: Reach): Affect
       if (!declaring.get(key)?.push(each)) declaring.set(key, [each]);
     }
   }
-  const usersOf = ({ stack, path }: Package) => declaring.get(`${stack} ${path}`) ?? [];
+  // A crate that shares its folder with another stack's package is that package's native module.
+  const hostsOf = ({ stack, path }: Package) =>
+    stack === 'rust' ? map.packages.filter((each) => each.path === path && /node|python|ruby/.test(each.stack)) : [];
+  const usersOf = (used: Package) => [...(declaring.get(`${used.stack} ${used.path}`) ?? []), ...hostsOf(used)];
   const holdersOf = (paths: Iterable<string>) => {
     const all = new Set<Package>();
     const shipping = new Set<Package>();

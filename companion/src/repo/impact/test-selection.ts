@@ -17,7 +17,7 @@ export function selectTests({ byTest, cwd }: RepoCommand, { map, code, reach }: 
     status !== 'deleted' &&
     !isSample(path) &&
     (status === 'added' || reach.isTested(path)) &&
-    ownersOf(path).every((owner) => isPlainSource(path, owner));
+    ownersOf(path).every((owner) => owner.stack !== 'rust' && isPlainSource(path, owner));
   const isLoaded = (path: string) =>
     !isTestCase(path) &&
     (LOADED_BY_RUNNER.test(path) || byTest.loads?.includes(stemOf(path.replace(/\/__init__\.py$/, ''))));
