@@ -168,7 +168,14 @@ test('7: the week runs ahead of pace, by the stream’s own reading', async () =
 });
 
 test('8: without the Action, auto_merge in the config lets the driver merge the user’s own pull request', async () => {
-  const { run, github } = await scene({ config: { auto_merge: true }, policy: 'auto_merge: true\nauthors: [owner]\n' });
+  const { run, repo, github } = await scene({
+    config: { auto_merge: true },
+    policy: 'auto_merge: true\nauthors: [owner]\n',
+  });
+  // It starts as the draft that `yah pr` opens.
+  await repo.git('switch', '--quiet', '--create', 'shop/p1');
+  await repo.commit({ 'a.js': '// a' });
+  await repo.yah(['pr']);
   const { exitCode, all } = await run('P1');
   expect(exitCode, all).toBe(8);
   expect(all).toContain('merged by yah');

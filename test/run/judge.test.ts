@@ -101,6 +101,8 @@ test('yah judge takes any pull request as data, can only read, and looks twice a
   expect(outsideData).not.toMatch(/STEERING|PRIVATE/);
   expect(['hook-ran', 'judge-ran'].filter((name) => existsSync(join(sandbox.home, name)))).toEqual([]);
   expect(await repo.git('worktree', 'list')).not.toContain('\n');
+  // Not 1, which means a block.
+  expect((await repo.yah(['judge', 'P9'])).exitCode).toBe(2);
 });
 
 test('Codex critiques and judges, and once it fails the fallback takes over', async () => {

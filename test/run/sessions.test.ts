@@ -72,12 +72,15 @@ stop if rounding needs a library by P1
 test('a result that is only quoted, or missing, is no result, and the edits are kept', async () => {
   const script = () => [
     bash('echo a > a.js; (sleep 600 >/dev/null 2>&1 &)'),
-    { text: 'YAH-RESULT: phase-done\nis what I will say once I have finished.' },
+    { text: `YAH-RESULT: phase-done\nis what I will say once I have finished. ${'correct-horse '.repeat(30)}` },
   ];
   const { run, phases, repo, sandbox } = await local({ script });
+  repo.write({ '.env': 'KEY=correct-horse\n' });
   const { exitCode, all } = await run('P1');
   expect(exitCode, all).toBe(2);
   expect(all).toContain('without a YAH-RESULT line');
+  // What it said is cut to length, and not through a secret.
+  expect(all).toMatch(/finished\. (\[masked\] )+(\[[masked]*\]?)?…/);
   expect(await phases()).toMatchObject([{ status: 'doing' }]);
   expect(await repo.git('show', 'shop/p1:a.js')).toBe('a');
   expect(await processesIn(sandbox)).toEqual([]);

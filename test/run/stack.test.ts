@@ -52,9 +52,15 @@ test('a review fix to P1, made once P3 is open, travels up, and is verified and 
 });
 
 test('a conflict with the parent becomes a slice', async () => {
-  const script = ({ phase, kind }) => claim({ 'shared.txt': kind === 'resolve-conflict' ? 'both' : phase });
+  // The session of P2 also pushes, and opens its own pull request on the trunk.
+  const open = () => github.open({ head: 'shop/p2' }) && result('phase-done');
+  const script = ({ phase, kind }) =>
+    phase === 'P2' && kind === 'build'
+      ? [bash('echo P2 > shared.txt; git commit -am Two; git push origin HEAD'), open]
+      : claim({ 'shared.txt': kind === 'resolve-conflict' ? 'both' : phase });
   const { run, github, sessions, statuses } = await scene({ script, phases: 2 });
   await run('--plan');
+  expect(github.pulls.map(({ base }) => base)).toEqual(['main', 'shop/p1']);
   github.as('writer').commit('shop/p1', { 'shared.txt': 'a fix by hand\n' });
   const { exitCode, all } = await run('--plan');
   expect(exitCode, all).toBe(0);

@@ -12,7 +12,7 @@ import { Refusal } from '../refusal.ts';
 import type { Verification } from '../repo/verify/verify.ts';
 import { findLeak } from '../secrets/leaks.ts';
 import type { Secrets } from '../secrets/secrets.ts';
-import { bodyOf, type Description, titleOf } from './describe.ts';
+import { bodyOf, type Description, hasRecord, titleOf } from './describe.ts';
 import type { Project } from './project.ts';
 
 export interface Publication extends Omit<Description, 'mask'> {
@@ -36,7 +36,9 @@ export async function publish(project: Project, publication: Publication): Promi
     if (pull?.state !== 'open') return { kind: 'ended' };
     // Before the push, which wakes the Action to write the same body.
     const body = bodyOf(description, pull.body);
-    if (body !== pull.body) await editPull(github, pull, { body });
+    // `gh pr create` aims at the trunk unless told otherwise. Once it has a record, its base is a person's to choose.
+    const base = view.parent?.pushed && !hasRecord(view) && pull.base.name === project.trunk ? view.base : undefined;
+    if (body !== pull.body) await editPull(github, pull, { body, base });
   }
   await push(project, publication);
   if (!github || view.pull) return { kind: 'published', pull: view.pull, opened: false };
