@@ -1,8 +1,9 @@
 // The hooks inside the real `claude`, with no statusline.
 import { cpSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { printNote } from '../../companion/src/brain/note.ts';
+import { machineWithSource } from '../plugin/install.ts';
 import { modelForTest, sandboxForTest } from '../rig/for-test.ts';
 import { projectPath } from '../rig/project.ts';
 import { rateLimits } from '../rig/session.ts';
@@ -11,15 +12,15 @@ const carrying = (thousands) => ({ usage: { cache_read_input_tokens: thousands *
 const turnsOf = (model) => model.requests.filter(({ kind }) => kind === 'turn').map(({ body }) => JSON.stringify(body));
 const timesIn = (requests, text) => requests.map((request) => request.split(text).length - 1);
 
-test('recall and each nudge reach the model once, from a plugin cached under an awkward home folder', async () => {
-  const sandbox = sandboxForTest({ homeName: 'my home (é)' });
+test('recall and each nudge reach the model once, from a plugin installed from git under an awkward home folder', async () => {
+  const { sandbox, url, remove } = await machineWithSource();
+  onTestFinished(remove);
+  await sandbox.run('claude', ['plugin', 'install', 'yah', '--marketplace', url], { reject: true });
   const note = printNote({ title: 'Refunds', summary: 'They settle overnight.', source: 'PR #27' });
   const repo = await sandbox.repo({ 'docs/brain/refunds.md': note });
   const plugins = sandbox.at(join(sandbox.env.CLAUDE_CONFIG_DIR, 'plugins'));
-  const version = (name) => join(plugins.path, 'cache/you-are-here/yah', name);
-  cpSync(projectPath('plugin'), version('old'), { recursive: true });
-  const installed = { 'yah@you-are-here': [{ scope: 'user', installPath: version('new') }] };
-  plugins.write({ 'installed_plugins.json': JSON.stringify({ version: 2, plugins: installed }) });
+  const { installPath } = JSON.parse(plugins.read('installed_plugins.json')).plugins['yah@you-are-here'][0];
+  cpSync(installPath, `${installPath}-old`, { recursive: true });
   sandbox.data.write({ 'config.json': '{"ultracode": true, "codex": true}' });
   const useWeek = (week) =>
     sandbox.data.write({
@@ -30,7 +31,9 @@ test('recall and each nudge reach the model once, from a plugin cached under an 
   const model = await modelForTest(sandbox, { steps });
   for (const turn of steps.keys()) {
     useWeek(turn < 2 ? 90 : 10);
-    const flags = ['--plugin-dir', version('old'), '--model', 'fable', ...(turn > 0 ? ['--continue'] : [])];
+    // The last two turns stand for a session that still runs the version before the installed one.
+    const plugin = turn > 2 ? ['--plugin-dir', `${installPath}-old`] : [];
+    const flags = [...plugin, '--model', 'fable', ...(turn > 0 ? ['--continue'] : [])];
     expect(await repo.run('claude', ['-p', 'fix refunds', ...flags])).toMatchObject({ exitCode: 0, stdout: 'Done.' });
   }
 
@@ -39,7 +42,7 @@ test('recall and each nudge reach the model once, from a plugin cached under an 
     'They settle overnight.': [1, 1, 1, 1, 1],
     'one agent per independent unit': [1, 1, 1, 1, 1],
     'GPT is on': [1, 1, 1, 1, 1],
-    'A newer yah is installed': [1, 1, 1, 1, 1],
+    'A newer yah is installed': [0, 0, 0, 1, 1],
     'ahead of pace': [1, 1, 1, 1, 1],
     'a premium model': [0, 1, 1, 1, 1],
     'Context is 155k, past the wrap mark': [0, 1, 1, 1, 1],
