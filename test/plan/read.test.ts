@@ -38,6 +38,20 @@ describe('the ways people write one plan', () => {
     ['a quoted example', (text) => text.replace('## Follow', '> - [ ] P7 Quoted\n\n## Follow')],
     ['a comment on the line', (text) => text.replace('PR #12', 'PR #12 <!-- draft -->')],
     ['a PR given by address', (text) => text.replace('#12', 'https://github.com/acme/shop/pull/12')],
+    ['dashes between fields', (text) => text.replaceAll('|', '—')],
+    ['semicolons between fields', (text) => text.replaceAll(' |', ';')],
+    ['words after a PR', (text) => text.replace('#11', '#11 merged ✅ 2026-09-20').replace('#12', '#12.')],
+    ['a finished title struck out', (text) => text.replace('P1 Cart API', '~~$&~~')],
+    ['a finished line struck out', (text) => text.replace(/P1 .*/, '~~$&~~')],
+    ['an Obsidian comment', (text) => text.replace('## Follow', '%%\n- [ ] P4 Maybe\n%%\n\n## Follow')],
+    ['the plan file as a wiki link', (text) => text.replace(/docs.*\.md/, '[[$&]]')],
+    ['the plan file as a Windows path', (text) => text.replace('docs/plans/', 'docs\\plans\\')],
+    ['an emoji after the plan file', (text) => text.replace('.md)', '.md) 🚧')],
+    ['NEXT under a subheading', (text) => text.replace('- Next:', '### Notes\n- Next up: lunch\n- Next:')],
+    ...['- Next -', '- 👉 Next:', '- **Next action:**', '- Next：', 'Did things.\nNext step:'].map((lead) => [
+      `NEXT as ${JSON.stringify(lead)}`,
+      (text) => text.replace('- Next:', lead),
+    ]),
     ['no labels', (text) => text.replace(/ P\d /g, ' ')],
   ])('with %s', (_, change) => {
     expect(shown(change(clean))).toEqual(expected);
@@ -45,6 +59,8 @@ describe('the ways people write one plan', () => {
 
   it.each([
     'Cart, base layer',
+    'Cart — base layer',
+    'Git - branch cleanup',
     'Parse (base case) first',
     'Fix __init__.py',
     'Run `a | b`',
@@ -54,6 +70,14 @@ describe('the ways people write one plan', () => {
     const state = read(planOf(`- [ ] P1 ${title} | branch a`));
     expect(state.plan.phases).toMatchObject([{ title, branch: 'a', base: undefined }]);
     expect(state.doubts).toEqual([]);
+  });
+
+  it('runs no phase that is struck out', () => {
+    expect(blocking(read(planOf('- [ ] ~~P1 Dropped~~', '- [ ] P2 Kept')))).toEqual([2]);
+  });
+
+  it.each(['📅 2026-10-01', '^a1b2c3'])("finds (you) before Obsidian's %s", (tail) => {
+    expect(read(`- [ ] Approve (you) ${tail}`).waitingOnYou).toHaveLength(1);
   });
 
   it('finds (you) after the title or the fields, and not on closed lines', () => {

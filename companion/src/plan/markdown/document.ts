@@ -64,7 +64,8 @@ export interface StateDocument extends Outline {
   aim?: Span & { text: string };
 }
 
-const NEXT = /^next(?: steps?)?\s*:/i;
+const NEXT = /^next\s*:/i;
+const NEXT_LOOSELY = /^[^\p{L}\p{N}`~]*next(?: steps?| up| actions?)?(?:\s*[:：–—]|\s+--?(?=\s))/iu;
 const STAMP = /^at\s*:\s*`?([0-9a-f]{7,64})\b/i;
 const PARKED = /^parked\s*:(?:\s*next was:?)?/i;
 
@@ -79,6 +80,7 @@ export function readDocument(source: string): StateDocument {
     dated: [],
   };
   let open: PlacedPlan | undefined;
+  let day: DatedEntry | undefined;
   for (const section of document.sections) {
     const { heading, entries } = section;
     const named = heading && planHeading(heading);
@@ -89,10 +91,13 @@ export function readDocument(source: string): StateDocument {
     } else if (heading && (isDated || isFollowUps(heading) || heading.depth <= (open?.heading.depth ?? 0))) {
       open = undefined;
     }
+    if (heading && (named || isFollowUps(heading) || heading.depth <= (day?.heading.depth ?? 0))) day = undefined;
     if (heading && isFollowUps(heading)) document.followUps.push(section);
     else if (isDated) {
-      document.dated.push({ heading, section, order: '', ...datedHeading(heading), next: findNext(entries, source) });
+      day = { heading, section, order: '', ...datedHeading(heading) };
+      document.dated.push(day);
     }
+    if (day) day.next ??= findNext(entries, source);
     if (!isDated) document.aim ??= entries.map((entry) => valueAfter(/^aim\s*:/i, entry, source)).find(Boolean);
 
     open?.sections.push(section);
@@ -152,11 +157,11 @@ function taskOf(entry: Entry): PlacedTask[] {
 }
 
 function findNext(entries: Entry[], source: string): PlacedNext | undefined {
-  const index = entries.findIndex((entry) => !entry.mark && NEXT.test(entry.text));
-  const entry = entries[index];
-  const value = entry && valueAfter(NEXT, entry, source);
+  const find = (keyword: RegExp) => entries.find(({ mark, text }) => !mark && keyword.test(text));
+  const entry = find(NEXT) ?? find(NEXT_LOOSELY);
+  const value = entry && valueAfter(NEXT_LOOSELY, entry, source);
   if (!entry || !value) return undefined;
-  const following = entries.slice(index + 1);
+  const following = entries.slice(entries.indexOf(entry) + 1);
   const stamp = following.find((each) => STAMP.test(each.text));
   const isStep = (each: Entry) =>
     each !== stamp && each.lead.trim() !== '' && (each.indent > entry.indent || entry.lead.trim() === '');

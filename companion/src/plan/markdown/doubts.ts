@@ -3,7 +3,7 @@ import { stackDoubts } from '../stack.ts';
 import type { Doubt } from '../state.ts';
 import { datedNext, type PlacedPhase, type PlacedPlan, type StateDocument } from './document.ts';
 import type { Block, Section } from './outline.ts';
-import { faultsOf, labelOf } from './phase-line.ts';
+import { faultsOf, isStruck, labelOf } from './phase-line.ts';
 
 const blocking = (line: number, problem: string, fix: string): Doubt => ({ line, problem, fix, blocksRun: true });
 const warning = (line: number, problem: string, fix: string): Doubt => ({ line, problem, fix, blocksRun: false });
@@ -97,6 +97,9 @@ function phaseDoubts({ phase, entry, syntax, body }: PlacedPhase, source: string
         'Use [ ], [~] or [x], or remove the line.',
       ),
     );
+  }
+  if (status !== 'closed' && isStruck(entry.text)) {
+    doubts.push(blocking(line, `${label} is struck out but not ticked.`, 'Tick it, or remove the line or the ~~.'));
   }
   const hedge = title.match(
     /(?:\(|[-–—,] )((?:partial(?:ly)?|partly|mostly|incomplete|wip|in progress|not done)\b[^()]*)\)?$/i,

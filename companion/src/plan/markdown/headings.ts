@@ -2,13 +2,13 @@
 import { type Entry, oneLine } from './outline.ts';
 
 const PLAN = /^[^\p{L}\p{N}]*plan(?:\s*[:：–—]|\s+--?\s)\s*(.*)$/iu;
-const FILE = /\s*\(`?((?:[^()`]|\([^()]*\))+\.(?:md|markdown|mdx|txt))`?\)$/i;
+const FILE = /\s*\((?:`|\[\[)?((?:[^()`]|\([^()]*\))+\.(?:md|markdown|mdx|txt))(?:`|\]\])?\)[^\p{L}\p{N}]*$/iu;
 
 export function planHeading({ text, link }: Entry): { title: string; file?: string } | undefined {
   const named = oneLine(text).match(PLAN)?.[1];
   if (named === undefined) return undefined;
   const linked = link && !/^(?:[a-z]+:\/\/|#)/i.test(link) ? decodePath(link) : undefined;
-  return { title: named.replace(FILE, ''), file: linked ?? named.match(FILE)?.[1] };
+  return { title: named.replace(FILE, ''), file: linked ?? named.match(FILE)?.[1]?.replace(/(?<!^\w:.*)\\/g, '/') };
 }
 
 export const isFollowUps = ({ text }: Entry) => /^[^\p{L}\p{N}]*follow[\s\p{Pd}]?ups?\b/iu.test(text);

@@ -45,7 +45,8 @@ const MARKED = new RegExp(String.raw`([^\S\r\n]*${BULLET})(${MARK})[^\S\r\n]*`, 
 const UNMARKED = /[^\S\r\n]*(?:(?:[-*+•]|\d{1,9}[.)])[^\S\r\n]+)?/y;
 /** Markdown joins these to the paragraph above when no blank line parts them, but a person means a new line. */
 const KEYWORD =
-  /[^\S\r\n]*(?:[-*+] +)?[*_]*(?:next|at|aim|parked|done when|after it merges|files|branch|base|kind|cap|time[ -]?box)[*_]*:/iy;
+  /[^\S\r\n]*(?:[-*+] +)?[*_]*(?:next(?: steps?| up| actions?)?|at|aim|parked|done when|after it merges|files|branch|base|kind|cap|time[ -]?box)[*_]*:/iy;
+const OBSIDIAN_COMMENT = /^%%[ \t]*$(?:(?!```)[\s\S])*?^%%[ \t]*$/gm;
 const STATUS_OF_MARK: [RegExp, Status][] = [
   [/^(x|✅|☑|✔|✓)$/iu, 'closed'],
   [/^(~|>|🚧)$/u, 'doing'],
@@ -56,7 +57,7 @@ const parser = unified().use(remarkParse).use(remarkGfm);
 
 /** Call `beyondLimits` first: the parser takes seconds on text that it refuses. */
 export function outline(original: string): Outline {
-  const source = withPlainSpaces(original);
+  const source = withPlainSpaces(original).replace(OBSIDIAN_COMMENT, (comment) => comment.replace(/./g, ' '));
   const result: Outline = { source: original, entries: [], blocks: [] };
   // The parser counts offsets from after a byte-order mark.
   const shift = source.startsWith('\uFEFF') ? 1 : 0;

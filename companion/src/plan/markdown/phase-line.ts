@@ -22,9 +22,18 @@ export interface PhaseLine {
 
 const LABEL =
   /^[^\p{L}\p{N}`]*(?:P|Phase\s*)0*(\d+(?:\.\d+)?[a-z]?)(?![\p{L}\p{N}])(?:\s*[:.)\]–—]|\s+--?(?=\s))?\s*/iu;
-const YOU = /\(you\)\.?(?=\s*(?:$|[|·\r\n]))/i;
-const FIELD =
-  /([|·(,])\s*(?:(branch|base|kind)(?:\s*[:=]\s*|\s+)`?([^\s`|·,()]+)`?|(pr)\s*:?\s*`?(?:#|\S+\/pull\/)?(\d+)`?(?: \((?!you)[^()]*\))?)(?=[^\S\r\n]*(?:$|[|·,)\r\n])|\s+\()/dgi;
+// Obsidian puts a task's dates, each after an emoji, and its block id at the very end.
+const YOU = /\(you\)\.?(?=\s*(?:$|[|·\r\n\p{Extended_Pictographic}]|\^[\w-]+$))/iu;
+const SEPARATOR = String.raw`([|·(,;]|(?<=\s)(?:[–—]|--?)(?=\s))`;
+const NAMED = String.raw`(branch|base|kind)(?:\s*[:=]\s*|\s+)\x60?([^\s\x60|·,()]+?)\x60?`;
+/** What people add to a number: "(draft)", "merged", a date, a full stop. */
+const REMARK = String.raw` \((?!you)[^()]*\)|(?<=[|·]\s*pr\W*#\d+\x60?)[. ][^|·,;()#/\r\n]*?`;
+const PULL = String.raw`(pr)\s*:?\s*\x60?(?:#|\S+/pull/)?(\d+)\x60?(?:${REMARK})?`;
+const FIELD_END = String.raw`(?=[^\S\r\n]*(?:$|[|·,)\r\n])|\s+\(|;\s|\s+(?:[–—]|--?)\s)`;
+const FIELD = new RegExp(String.raw`${SEPARATOR}\s*(?:${NAMED}|${PULL})${FIELD_END}`, 'dgi');
+/** After punctuation that titles use too, only these are sure to start the fields. */
+const SURE_FIELD = /[,;–—-](?=\s*(?:branch[:=\s]+[^\s/]+\/|pr\s*#\d))/gi;
+const STRUCK = /^~~(.*?)~~/s;
 
 export const labelOf = (text: string) => text.match(LABEL)?.[1]?.toLowerCase().replace(/^/, 'P');
 export const withoutLabel = (text: string) => text.replace(LABEL, '');
@@ -33,12 +42,17 @@ export function readTaskTitle(text: string): { title: string; waitsOnYou: boolea
   return { title: oneLine(text.replace(YOU, '')), waitsOnYou: YOU.test(text) };
 }
 
-export function readPhaseLine(text: string): PhaseLine {
+export const isStruck = (text: string) => STRUCK.test(text);
+
+export function readPhaseLine(written: string): PhaseLine {
+  // Spaces keep every offset.
+  const text = written.replace(STRUCK, '  $1  ');
   const fields: Field[] = [];
   for (const match of text.matchAll(FIELD)) {
     const [start, end] = [match.index, match.index + match[0].length];
-    // A comma or bracket in a title starts no field: "Cart, base layer" and "Parse (base case) first" are titles.
-    if (match[1] === ',' && fields.at(-1)?.end !== text.slice(0, start).trimEnd().length) continue;
+    // A comma, dash or bracket in a title starts no field: "Cart, base layer" and "Parse (base case) first" are titles.
+    const followsField = fields.at(-1)?.end === text.slice(0, start).trimEnd().length;
+    if (!/[|·(]/.test(match[1] ?? '') && !followsField && match[0].search(SURE_FIELD) < 0) continue;
     if (match[1] === '(' && !/^[^()]*\)\s*(?:$|[|·\r\n]|\(you\))/i.test(text.slice(end))) continue;
     const [from = 0, to = 0] = match.indices?.[3] ?? match.indices?.[5] ?? [];
     const name = (match[2] ?? 'pr').toLowerCase() as FieldName;
@@ -95,6 +109,7 @@ export const printValue = (value: string) => (/(?:^|[^\p{L}\p{N}])_/u.test(value
 /** A title that reads back as itself, and not as fields. */
 function printTitle(title: string): string {
   return oneLine(title)
+    .replace(SURE_FIELD, '/')
     .replace(/([|·(])(\s*)(?=(?:branch|base|kind|pr)\b)/gi, (_, sign, space) => `${sign === '(' ? '(' : '/'}${space}`)
     .replace(/\(((?:branch|base|kind|pr)\b[^()]*)\)$/i, '- $1');
 }
