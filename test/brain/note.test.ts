@@ -116,3 +116,16 @@ test('a source is something that can be checked', () => {
   expect(sources.filter(isSource)).toEqual(sources);
   expect(['', 'I remember', 'user', 'at 10:30', '2026-09-10'].filter(isSource)).toEqual([]);
 });
+
+test.each([
+  'Title\n=====\n',
+  '<!--\nA hint from the template\n-->\n',
+  '%%\nA private remark\n%%\n',
+  '```sh\nls\n```\n',
+  '#deploy #ci\n',
+  '![[diagram.png]]\n',
+  '**TL;DR:** ',
+])('the summary is the prose after %j', (lead) => {
+  const note = parseNote('n', `---\n  title: A\n  status: Active ✅\n---\n${lead}The fact.\nMore.`);
+  expect(note).toMatchObject({ title: 'A', status: 'active', summary: 'The fact.', detail: 'More.' });
+});

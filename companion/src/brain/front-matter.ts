@@ -15,8 +15,10 @@ export function splitFrontMatter(text: string): { fields: Fields; body: string }
   const fields: Fields = new Map();
   const found = FRONT_MATTER.exec(text);
   let lines: string[] = [];
-  for (const line of found?.[1]?.split('\n') ?? []) {
-    const key = KEY.exec(line);
+  const written = found?.[1]?.split('\n') ?? [];
+  const margin = Math.max(0, written[0]?.search(/\S/) ?? 0);
+  for (const line of written) {
+    const key = KEY.exec(margin > 0 && line.search(/\S/) === margin ? line.slice(margin) : line);
     if (key) {
       lines = [(key[2] ?? '').trimEnd()];
       fields.set((key[1] ?? '').toLowerCase(), lines);

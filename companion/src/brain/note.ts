@@ -25,11 +25,13 @@ export interface Note extends Required<NoteDraft> {
 
 export const SUMMARY_LIMIT = 200;
 
-const ACTIVE = /^(|active|accepted|current|published)$/;
+const ACTIVE = /^(|\W*(active|accepted|current|published)[^\w?]*)$/;
 const WITHDRAWN = /^(superseded|deprecated|obsolete|archived|rejected)\b/;
-const HEADING = /^#{1,6}[ \t]+(.*\S)/;
-// Comments, rules and the first line of a callout say nothing.
-const NOT_PROSE = /^(?:<!--.*-->|%%.*%%|[-=*_]{3,}|>\s*\[!.*|```.*)$/;
+const HEADING = /#{1,6}[ \t]+(.*\S)|(\S.*)\n={3,}$/my;
+// Comments, code, rules, embeds, a line of tags and the first line of a callout are no summary.
+const NOT_PROSE =
+  /\s+|(?:<!--[\s\S]*?-->|%%[\s\S]*?%%|```[\s\S]*?```|[-=*_]{3,}|>\s*\[!.*|!\[.*[\])]|#[^\s#]+(?: +#[^\s#]+)*)[ \t]*$/my;
+const SUMMARY_LEAD = /^(?:>\s+)?(?:[*_]*TL;?DR[*_]*:[*_]*\s+)?/i;
 
 export function parseNote(slug: string, text: string): Note {
   const { fields, body } = splitFrontMatter(text.includes('\r') ? text.replace(/\r\n?/g, '\n') : text);
@@ -86,14 +88,19 @@ export function linkKey(target: string): string {
 
 function splitBody(body: string): { heading?: string; summary: string; detail: string } {
   let heading: string | undefined;
-  for (let start = 0, end = 0; start < body.length; start = end + 1) {
-    end = body.indexOf('\n', start);
-    if (end < 0) end = body.length;
-    const line = body.slice(start, end).trim();
-    if (line === '' || NOT_PROSE.test(line)) continue;
-    const title = HEADING.exec(line)?.[1];
-    if (title === undefined) return { heading, summary: line.replace(/^>\s+/, ''), detail: body.slice(end).trim() };
-    heading ??= title;
+  for (let start = 0; start < body.length; ) {
+    NOT_PROSE.lastIndex = HEADING.lastIndex = start;
+    const passed = NOT_PROSE.exec(body) ?? HEADING.exec(body);
+    if (!passed) {
+      const [line = ''] = body.slice(start).split('\n', 1);
+      return {
+        heading,
+        summary: line.trim().replace(SUMMARY_LEAD, ''),
+        detail: body.slice(start + line.length).trim(),
+      };
+    }
+    heading ??= passed[1] ?? passed[2];
+    start += passed[0].length;
   }
   return { heading, summary: '', detail: '' };
 }
