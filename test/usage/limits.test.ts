@@ -90,3 +90,9 @@ test("the log keeps each day's last reading", () => {
     { weekPct: 55, pacePct: 64, model: 'ab' },
   ]);
 });
+
+test('a reset years away does not shut out the true readings after it', () => {
+  dataFolderForTest();
+  saveLimits({ five_hour: { usedPct: 90, resetsAt: now * 1000 } }, now);
+  expect(saveLimits({ five_hour: { usedPct: 5, resetsAt: now + 1000 } }, now).limits.five_hour.usedPct).toBe(5);
+});

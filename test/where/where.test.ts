@@ -49,7 +49,7 @@ async function start(repo, options = {}) {
 
 describe('yah where', () => {
   it('shows the plan, its PRs and the map, and notices when GitHub moves on', async () => {
-    const { github, repo, cart, payment } = await shopOnGitHub();
+    const { sandbox, github, repo, cart, payment } = await shopOnGitHub();
     github.check('checkout/cart', 'test', 'success');
     github.check('checkout/payment', 'test', 'failure');
     await repo.commit({ 'src/more.ts': '' });
@@ -77,6 +77,16 @@ describe('yah where', () => {
       ~ ├─ App.tsx
       - └─ OldPay.tsx"
     `);
+
+    const [key] = readdirSync(sandbox.data.path).flatMap((name) => name.match(/^where-(.*)\.json$/)?.[1] ?? []);
+    const withRun = (run) => {
+      const record = { pid: process.pid, target: 'P2', activity: 'slice 1', ...run };
+      sandbox.data.write({ 'config.json': '{"auto_merge": true}', [`runs/${key}.pid`]: JSON.stringify(record) });
+      return where(repo, '--no-gh');
+    };
+    expect(await withRun({})).toMatch(/Cart API → main · auto-merge: on\n.*^RUN {4}P2 running: slice 1$/ms);
+    expect(await withRun({ exit: 3, reason: 'stalled' })).toContain('RUN    P2 ended, exit 3: stalled');
+    expect(await where(repo, '--brief')).toContain('RUN P2 ended, exit 3: stalled');
 
     github.merge(cart);
     github.closePull(payment);

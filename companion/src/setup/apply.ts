@@ -6,6 +6,7 @@ import { withLock } from '../files/lock.ts';
 import { writeAtomically, writePrivately } from '../files/write.ts';
 import { installLocators } from '../launcher/locators.ts';
 import { messageOf, Refusal } from '../refusal.ts';
+import { localTime } from '../usage/log.ts';
 import { settingsPath } from './claude-files.ts';
 import type { Draft } from './draft.ts';
 import { readRecord, recordPath, writeRecord } from './record.ts';
@@ -74,8 +75,7 @@ function save(draft: Draft): void {
 }
 
 function backUp(path: string): string {
-  const localNow = new Date(Date.now() - new Date().getTimezoneOffset() * 60_000);
-  const stamp = localNow.toISOString().slice(0, 19).replace(/[-:]/g, '').replace('T', '-');
+  const stamp = localTime(Date.now()).replace(/[-:]/g, '').replace('T', '-');
   let backup = `${path}.bak-yah-${stamp}`;
   for (let count = 2; existsSync(backup); count++) backup = `${path}.bak-yah-${stamp}-${count}`;
   copyFileSync(path, backup, constants.COPYFILE_EXCL);

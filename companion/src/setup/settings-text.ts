@@ -70,7 +70,9 @@ function rootOf(text: string): Node | undefined {
     const upToFault = text.slice(0, error.offset);
     const isTrailingComma = upToFault.trimEnd().endsWith(',') && /[}\]]/.test(text.charAt(error.offset));
     const line = (isTrailingComma ? upToFault.trimEnd() : upToFault).split('\n').length;
-    const fault = isTrailingComma ? 'a trailing comma' : printParseErrorCode(error.error);
+    const fault = isTrailingComma
+      ? 'a trailing comma'
+      : printParseErrorCode(error.error).replace('InvalidCommentToken', 'a comment');
     throw new Refusal(`line ${line} is not valid JSON (${fault})`);
   }
   if (root?.type !== 'object') throw new Refusal('it does not hold a JSON object');

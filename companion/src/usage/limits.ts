@@ -29,6 +29,7 @@ export interface WeekPace {
 
 const MINUTE_MS = 60_000;
 const WEEK_MS = 7 * 24 * 60 * MINUTE_MS;
+const LONGEST_WINDOW_MS = 5 * WEEK_MS;
 const TRUSTED_FOR_MS = 6 * 60 * MINUTE_MS;
 const RESAVED_AFTER_MS = 10 * MINUTE_MS;
 
@@ -94,7 +95,9 @@ function supersedes(reading: Reading, saved: Reading | undefined): boolean {
 
 function readSaved(now: number): Limits {
   const file = asRecord(readJsonIfSound(dataPath('limits.json')));
-  return where(limitsFromStatusline({ ...asRecord(file?.pools), ...file }), ({ resetsAt }) => resetsAt > now);
+  const saved = limitsFromStatusline({ ...asRecord(file?.pools), ...file });
+  // A reset that no window could have, from a wrong clock or unit, would shut out every true reading until then.
+  return where(saved, ({ resetsAt }) => resetsAt > now && resetsAt < now + LONGEST_WINDOW_MS);
 }
 
 function toFile(limits: Limits) {

@@ -1,6 +1,6 @@
-import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 import type { Tier } from '../../config/settings.ts';
+import { expandHome } from '../../files/home.ts';
 import type { Shell } from '../../launcher/shells.ts';
 import { startupFile } from '../../launcher/startup-file.ts';
 import { instructionsPath } from '../../setup/claude-files.ts';
@@ -31,8 +31,7 @@ export function isGuided(flags: Flags): boolean {
 export async function wishesFrom(flags: Flags): Promise<Wishes> {
   const { tier, ultracode, autoUpdate, autoMerge, codex, launcher, installLauncher, installRules, cwd } = flags;
   // No shell expands the ~ in --flag=~/file, nor does PowerShell anywhere.
-  const pathOf = (given: string | true) =>
-    given === true ? undefined : resolve(cwd, given.replace(/^~(?=$|[\\/])/, homedir));
+  const pathOf = (given: string | true) => (given === true ? undefined : resolve(cwd, expandHome(given)));
   return {
     ...{ tier, ultracode, autoUpdate, autoMerge, codex },
     node: flags.node === undefined ? (readRecord().node ?? ['node']) : nodeCommand(flags.node, cwd),
