@@ -40,6 +40,13 @@ test('shows the session and the project, and starts no process (claude-hud#703)'
   );
   expect(sandbox.data.read('usage-log.csv')).toMatch(/^date,time,five_hour_pct,.*\n.*,31,48,52,claude-opus-5-6\n$/);
 
+  const sparse = {
+    model: 'opus',
+    context_window: { current_usage: { input_tokens: -5 } },
+    rate_limits: { five_hour: { used_percentage: 33 }, seven_day: { used_percentage: 44, resets_at: null } },
+  };
+  expect((await repo.hook('statusline', sparse, { env })).stdout).toMatch(/^opus \| 5h 33% \| wk 44% \| checkout/);
+
   const narrow = await repo.hook('statusline', statuslineInput(repo.path), { env: { COLUMNS: '54' } });
   expect(narrow.stdout).toBe('\x1b[33m142k\x1b[0m | checkout/payment | PR#12 | P2/3 | \x1b[33m1 on you\x1b[0m');
 });

@@ -30,15 +30,17 @@ function context({ tokens }: Snapshot, config: Config): Segment | undefined {
   return { text: formatTokens(tokens) + (colour === 'red' ? ` ${mark}` : ''), colour, keep: KEEP.context };
 }
 
-function fiveHour({ limits: { five_hour: window }, now }: Snapshot): Segment | undefined {
-  if (!window || window.resetsAt <= now) return undefined;
-  const text = `5h ${Math.round(window.usedPct)}%`;
-  return window.usedPct < NEARLY_SPENT_PCT ? { text, keep: KEEP.usual } : { text, colour: 'red', keep: KEEP.warning };
+function fiveHour({ limits: { five_hour: window }, undated, now }: Snapshot): Segment | undefined {
+  const used = window && window.resetsAt > now ? window.usedPct : undated.fiveHour;
+  if (used === undefined) return undefined;
+  const text = `5h ${Math.round(used)}%`;
+  return used < NEARLY_SPENT_PCT ? { text, keep: KEEP.usual } : { text, colour: 'red', keep: KEEP.warning };
 }
 
-function week({ limits, now }: Snapshot, config: Config): Segment | undefined {
+function week({ limits, undated, now }: Snapshot, config: Config): Segment | undefined {
   const pace = weekPace(limits, now);
-  if (!pace) return undefined;
+  if (!pace)
+    return undated.week === undefined ? undefined : { text: `wk ${Math.round(undated.week)}%`, keep: KEEP.usual };
   const short = `wk ${pace.usedPct}%`;
   const texts = { text: `${short} (pace ${pace.pacePct}%)`, short };
   const mark = paceMark(pace, config);

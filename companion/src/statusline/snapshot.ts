@@ -18,6 +18,8 @@ export interface Snapshot {
   tokens?: number;
   cacheCold: boolean;
   limits: Limits;
+  /** Use that came with no reset time. It is shown, but has no pace and is never saved. */
+  undated: { fiveHour?: number; week?: number };
   branch?: string;
   pr?: number;
   where?: ReturnType<typeof readWhereCache>;
@@ -30,14 +32,22 @@ const CACHE_LIFE_MS: Record<string, number> = { '5m': 300_000, '1h': HOUR_MS };
 export function takeSnapshot(input: HookInput, now: number): Snapshot {
   const given = asRecord(input.model);
   const model = {
-    id: asText(given?.id),
+    id: asText(given?.id ?? input.model),
     name: asText(given?.display_name),
     effort: asText(asRecord(input.effort)?.level),
   };
   const { tokens, cacheCold } = contextNow(input, now);
   quietly(() => rememberNumbers(input, { model: model.id ?? model.name, tokens }));
   const limits = newestLimits(input, model.id ?? model.name ?? '', now);
-  return { now, model, tokens, cacheCold, limits, ...quietly(() => projectOf(input, now)) };
+  const windows = asRecord(input.rate_limits);
+  const undated = { fiveHour: undatedUse(windows?.five_hour), week: undatedUse(windows?.seven_day) };
+  return { now, model, tokens, cacheCold, limits, undated, ...quietly(() => projectOf(input, now)) };
+}
+
+function undatedUse(window: unknown): number | undefined {
+  const { used_percentage, resets_at } = asRecord(window) ?? {};
+  const used = asNumber(used_percentage) ?? -1;
+  return used >= 0 && asNumber(resets_at) === undefined ? used : undefined;
 }
 
 function contextNow(input: HookInput, now: number): Pick<Snapshot, 'tokens' | 'cacheCold'> {

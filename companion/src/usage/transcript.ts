@@ -31,7 +31,7 @@ const SEARCHED_BYTES = 32 * 1024 * 1024;
 const NEWLINE = 0x0a;
 
 export function tokensOf(usage: unknown): Tokens {
-  const count = (key: string) => asNumber(asRecord(usage)?.[key]) ?? 0;
+  const count = (key: string) => Math.max(0, asNumber(asRecord(usage)?.[key]) ?? 0);
   return {
     input: count('input_tokens'),
     cacheWrite: count('cache_creation_input_tokens'),
