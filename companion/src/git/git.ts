@@ -64,8 +64,3 @@ export async function commitOf(cwd: string, revision: string): Promise<string | 
   const line = await git(cwd, ['cat-file', '--batch-check'], { input: `${revision}^{commit}\n` });
   return line.match(/^([0-9a-f]+) commit /)?.[1];
 }
-
-/** Whether `head`'s history includes `ancestor`. */
-export async function contains(cwd: string, head: string, ancestor: string): Promise<boolean> {
-  return (await git(cwd, ['rev-list', '--count', '--max-count=1', ancestor, `^${head}`, '--'])) === '0';
-}
