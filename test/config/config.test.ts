@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { loadConfig, parseConfig } from '../../companion/src/config/config.ts';
+import { loadConfig, parseConfig, stopsARun } from '../../companion/src/config/config.ts';
 import { dataFolderForTest } from '../rig/for-test.ts';
 
 const defaults = parseConfig({}).config;
@@ -110,4 +110,13 @@ describe('config.json', () => {
       problems: [{ key: '', message: expect.stringMatching(message) }],
     });
   });
+});
+
+test.each([
+  [{ auto_merge: 'true', ultracode: 1, codex: 'yes', catch_up_pct: 0, roles: { main: 'opus max' } }, false],
+  [{ run_budget_usd: '2' }, true],
+  [{ run_budget: 2 }, true],
+  [{ tier: 'max' }, true],
+])('%j stops a run: %s', (given, stops) => {
+  expect(parseConfig(given).problems.some(stopsARun)).toBe(stops);
 });

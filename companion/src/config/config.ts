@@ -64,6 +64,9 @@ export function loadConfig(): { config: Config; problems: ConfigProblem[] } {
   }
 }
 
+/** A mistyped cap must not quietly become the default. An opt-in that stays off, or a role's default, is safe. */
+export const stopsARun = ({ key }: ConfigProblem) => !/^(auto_merge|ultracode|codex|catch_up_pct|roles\..*)$/.test(key);
+
 export function parseConfig(json: unknown) {
   const problems: ConfigProblem[] = asRecord(json) ? [] : [{ key: '', message: 'the file must hold one JSON object' }];
   const given = readSettings(asRecord(json) ?? {}, '', problems) ?? {};

@@ -1,6 +1,6 @@
 // The checks before a run, which a dry run makes too. Whatever fails here is a refusal: nothing has been spent.
 import which from 'which';
-import { configPath, loadConfig } from '../config/config.ts';
+import { configPath, loadConfig, stopsARun } from '../config/config.ts';
 import type { Checkout } from '../git/checkout.ts';
 import { gitLine } from '../git/direct.ts';
 import { refuseWhileRunnersBuild } from '../hosted/local-run.ts';
@@ -25,8 +25,8 @@ export async function prepare(
 ): Promise<{ setting: Setting; survey: Survey }> {
   try {
     const { config, problems } = loadConfig();
-    // A mistyped cap must not quietly become the default.
-    if (problems.length > 0) throw new Error(`${configPath()}: ${problems.map(({ message }) => message).join('; ')}`);
+    if (problems.some(stopsARun))
+      throw new Error(`${configPath()}: ${problems.map(({ message }) => message).join('; ')}`);
     if (!which.sync('claude', { nothrow: true }))
       throw new Error('claude is not on PATH. Install Claude Code, and run again.');
     if ((await gitLine(checkout.root, ['var', 'GIT_COMMITTER_IDENT'], { accept: [128] })) === '') {
