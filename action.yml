@@ -12,7 +12,7 @@ inputs:
     default: ${{ github.token }}
   dry-run:
     description: Write nothing, and report what a real run would do.
-    default: 'false'
+    default: "false"
 
 outputs:
   merged:

@@ -9,7 +9,7 @@ import { ${names} } from '../src/${module}.js';
 ${cases}
 `;
 
-export const startingFiles = {
+const startingFiles = {
   'package.json': `${JSON.stringify({ name: 'receipts', type: 'module', scripts: { test: 'node --test' } }, null, 2)}\n`,
   'src/money.js': 'export const money = (cents) => `$${(cents / 100).toFixed(2)}`;\n',
   'test/money.test.js': testFile('money', 'money', "test('shows cents', () => assert.equal(money(1250), '$12.50'));"),

@@ -3,6 +3,7 @@ import { spawn } from 'node:child_process';
 import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
+import { identify } from '../../companion/src/agents/processes.ts';
 import { bash, result } from '../rig/slices.ts';
 import { building, processesIn, scene, until } from './scene.ts';
 
@@ -17,8 +18,7 @@ async function midSlice(start = (world) => world.run('P1')) {
   const pidFile = join(world.sandbox.root, 'editor.pid');
   await until(() => existsSync(pidFile) && readFileSync(pidFile, 'utf8').endsWith('\n'));
   const editor = readFileSync(pidFile, 'utf8').trim();
-  const isEditing = async () =>
-    /^[^Z]/.test((await world.sandbox.run('ps', ['-o', 'state=', '-p', editor])).stdout.trim());
+  const isEditing = async () => (await identify(Number(editor))) !== undefined;
   const quiet = () => until(async () => (await processesIn(world.sandbox)).length === 0);
   return { ...world, running, isEditing, quiet };
 }

@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { identify } from '../../companion/src/agents/processes.ts';
 import { parseConfig } from '../../companion/src/config/config.ts';
 import { findCheckout } from '../../companion/src/git/checkout.ts';
 import { pidFile } from '../../companion/src/run/status.ts';
@@ -166,8 +167,6 @@ describe("the user's own statusline", () => {
     const sandbox = sandboxForTest();
     expect(await wrapping('sleep 600 & echo $! > child; echo early; wait', sandbox)).toBe('early\nopus');
     const pid = sandbox.at(sandbox.root).read('child').trim();
-    await expect
-      .poll(async () => (await sandbox.run('ps', ['-o', 'stat=', '-p', pid])).stdout, { timeout: 30_000 })
-      .toMatch(/^(Z.*)?$/);
+    await expect.poll(() => identify(Number(pid)), { timeout: 30_000 }).toBeUndefined();
   });
 });
