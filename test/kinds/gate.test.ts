@@ -71,9 +71,17 @@ test('what a copy lacks is never taken for a failure on the base', async () => {
 
 test('a test script that only the fix has is no failure on the base', async () => {
   const repo = await shop({ 'package.json': json({ name: 'shop' }), 'src/total.js': BROKEN });
+  await repo.commit({ 'package.json': json({ name: 'shop', scripts: { test: 'node ok.js' } }), 'ok.js': '' });
+  expect((await repo.gate('fix', '')).reason).toContain('It changes no test');
   const manifest = json({ name: 'shop', scripts: { test: 'node --test' } });
   await repo.commit({ 'package.json': manifest, 'src/total.js': FIXED, 'test/total.test.js': expecting('< 9') });
   expect((await repo.gate('fix', '')).reason).toContain('already passes on the base');
+});
+
+test('a test that the base lacks is laid over it, whatever its name', async () => {
+  const repo = await shop({ 'src/total.js': BROKEN });
+  await repo.commit({ 'src/total.js': FIXED, 'check.js': expecting('< 9', './src/total.js') });
+  expect((await repo.gate('fix', 'commands: { test: node check.js }')).reason).toContain('already passes on the base');
 });
 
 test('the diff is read through renames and odd names, and a revert is a hotfix of any size', async () => {
@@ -87,6 +95,9 @@ test('the diff is read through renames and odd names, and a revert is a hotfix o
   await repo.git('branch', '--force', 'main');
   await repo.git('revert', '--no-edit', 'HEAD');
   expect((await repo.gate('hotfix')).kind).toBe('pass');
+  repo.write({ 'src/total.js': 'more();\n' });
+  await repo.git('commit', '--all', '--amend', '--no-edit');
+  expect((await repo.gate('hotfix')).kind).toBe('refuse');
 });
 
 test("a spike's decision is a note of its own", async () => {

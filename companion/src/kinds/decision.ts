@@ -18,10 +18,13 @@ export interface Decision {
 }
 
 const OPENING =
-  /^[\s*_`]*(?:decision[\s*_`]*:[\s*_`]*)?(go|no[- ]?go|pivot|more[- ]info)[*_`]*\s*(?:[:.,—–]|-\s).*[\p{L}\d]/iu;
+  /^[\s*_`]*(?:decision[\s*_`]*:[\s*_`]*)?(go|no[- ]?go|pivot|more[- ]info)[*_`]*\s*(?:[:—–]|[-.,]\s).*[\p{L}\d]/iu;
+/** A list that only starts with the word, such as "Go, Rust and Zig" or "go, no-go or pivot". */
+const LIST = /^[\s*_`]*go[*_`]*\s*,/i;
 
 /** Undefined unless the line gives an outcome and then a reason. */
 export function outcomeOf(summary: string): string | undefined {
+  if (LIST.test(summary)) return undefined;
   return OPENING.exec(summary)?.[1]
     ?.toLowerCase()
     .replace(/^(no|more)[- ]?/, '$1-');

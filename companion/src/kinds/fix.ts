@@ -40,10 +40,11 @@ const NO_SUCH_SCRIPT = /Missing script|No rule to make target|Couldn't find a sc
 const TEST_MODULE = /^#\[cfg\(test\)\]\s*mod \w+ \{/m;
 const ADD_A_TEST = 'Add a test that shows the fault: it must fail without your change and pass with it.';
 
+const isChangedTest = (file: ChangedFile) => (file.role === 'test' && !file.deleted) || addsInlineTest(file);
+
 export async function failsOnBase(trial: Trial, files: ChangedFile[]): Promise<Ruling> {
   const { policy, mergeBase } = trial;
-  const changed = files.filter((file) => (file.role === 'test' && !file.deleted) || addsInlineTest(file));
-  const paths = changed.map(({ path }) => path);
+  const paths = files.filter(isChangedTest).map(({ path }) => path);
   if (policy.verify === 'ci') {
     if (paths.length === 0) return refuse(`It changes no test. ${ADD_A_TEST}`);
     return unknown('With `verify: ci` nothing can run its test on the base.');
@@ -80,6 +81,9 @@ async function compare(bench: Bench, builds: Check[]): Promise<Ruling> {
   await layOutBase(bench);
   let onBase = await tryOn('the base');
   if (onBase && cannotStart(onBase)) {
+    // The base would then fail only for lack of whatever the new command runs.
+    if (NO_SUCH_SCRIPT.test(onBase.evidence ?? '') && !files.some(isChangedTest))
+      return refuse('the base has no test command either.');
     // The fix brings the test command itself.
     await takeFromHead(
       bench,

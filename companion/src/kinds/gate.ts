@@ -3,7 +3,7 @@ import { readConfig } from '../config/config.ts';
 import { gitLine } from '../git/direct.ts';
 import type { Kind } from '../plan/state.ts';
 import { planPaths } from '../plan/store.ts';
-import { readChangedFiles } from './changes.ts';
+import { onlyReverts, readChangedFiles } from './changes.ts';
 import { type Decision, hasDecided, readDecisions } from './decision.ts';
 import { failsOnBase, type Trial } from './fix.ts';
 import { DIFF_RULES, type Ruling } from './rules.ts';
@@ -27,9 +27,7 @@ export async function applyGate(
   const [changed, planFiles] = await Promise.all([readChangedFiles(root, trial, policy), planPaths(checkout)]);
   const files = changed.filter(({ path }) => !planFiles.includes(path));
   if (kind === 'fix') return failsOnBase(trial, files);
-  const own = ['rev-list', '--count', '--no-merges', `${trial.mergeBase}..${head}`];
-  const others = await gitLine(root, [...own, '--invert-grep', '--grep=^This reverts commit [0-9a-f]']);
-  return DIFF_RULES[kind]({ files, isRevert: others === '0', brainDir });
+  return DIFF_RULES[kind]({ files, isRevert: kind === 'hotfix' && (await onlyReverts(root, trial)), brainDir });
 }
 
 export function describeRuling(kind: Kind, ruling: Ruling): string {

@@ -1,5 +1,6 @@
 // What each kind of work demands of a diff. Pure.
 import type { Kind } from '../plan/state.ts';
+import { nameOf, subjectOf } from '../repo/context/index/kind.ts';
 import { counted, someOf } from '../repo/wording.ts';
 import type { ChangedFile } from './changes.ts';
 
@@ -11,7 +12,7 @@ export interface Ruling {
 
 export interface Work {
   files: ChangedFile[];
-  /** Every commit of it was made by `git revert`. */
+  /** Each of its commits undoes another, and does no more. */
   isRevert: boolean;
   brainDir: string;
 }
@@ -23,8 +24,10 @@ export const unknown = (reason: string): Ruling => ({ kind: 'unknown', reason })
 const SIZE_LIMITS = { quick: { files: 3, lines: 60 }, hotfix: { files: 5, lines: 150 } };
 
 const INLINE_TEST = /^\s*#\[(\w+::)*(test|rstest)\b/;
-const COMMENT = /^\s*($|\/\/|\/\*(?!.*\*\/\s*\S)|\*(\s|\/\s*$|$)|#(\s|$)|--\s|<!--)/;
+const STYLESHEET = /\.(s?css|less)$/;
 const ASSERTION = /\b(assert|expect|should|require\.|refute|t\.(Error|Fatal))/i;
+const SKIP =
+  /\b(it|test|describe|context|mark|unittest|t)\.(skip|Skip|only|xfail)|^\s*(x(it|describe)\b|@(Disabled|Ignore)\b|#\[ignore)/;
 
 /** A fix and a spike are not here, since a diff cannot show either. */
 export const DIFF_RULES: Record<Exclude<Kind, 'fix' | 'spike'>, (work: Work) => Ruling> = {
@@ -44,11 +47,11 @@ export const addsInlineTest = ({ path, added }: ChangedFile) =>
   path.endsWith('.rs') && added.some((line) => INLINE_TEST.test(line));
 
 function testsComeWithBehaviour({ files }: Work): Ruling {
-  const behaviour = files.filter((file) => file.role === 'source' && !file.deleted && changesCode(file));
-  if (behaviour.length === 0) return pass('it changes no source file');
-  const tests = files.filter(
-    (file) => addsInlineTest(file) || (file.role === 'test' && file.added.some((line) => !COMMENT.test(line))),
+  const behaviour = files.filter(
+    (file) => file.role === 'source' && !file.deleted && !STYLESHEET.test(file.path) && changesCode(file),
   );
+  if (behaviour.length === 0) return pass('it changes no source file');
+  const tests = files.filter((file) => addsInlineTest(file) || (file.role === 'test' && gainsCode(file)));
   if (tests.length > 0) return pass(`it is tested in ${named(tests)}`);
   return refuse(`${named(behaviour)} changed, and no test did. Add a test of the new behaviour.`);
 }
@@ -82,18 +85,29 @@ function leavesFindings({ files, brainDir }: Work): Ruling {
 }
 
 function losesNoAssertion({ files }: Work): Ruling {
-  const count = (lines: string[]) => lines.filter((line) => ASSERTION.test(line) && !COMMENT.test(line)).length;
-  const lostIn = ({ added, removed }: ChangedFile) => count(removed) - count(added);
-  const tests = files.filter(({ role }) => role === 'test');
-  const lost = tests.reduce((sum, file) => sum + lostIn(file), 0);
-  if (lost <= 0) return pass('the tests keep their assertions');
-  const where = named(tests.filter((file) => lostIn(file) > 0));
-  return refuse(
-    `It takes ${counted(lost, 'assertion')} out of ${where}, and a chore changes no behaviour. Restore them.`,
-  );
+  const gone = files.filter(({ role, deleted }) => role === 'source' && deleted).map(({ path }) => nameOf(path));
+  const goesWithItsCode = ({ deleted, path }: ChangedFile) => deleted && gone.includes(subjectOf(nameOf(path)));
+  const tests = files.filter((file) => (file.role === 'test' || file.path.endsWith('.rs')) && !goesWithItsCode(file));
+  const gain = (among: ChangedFile[], pattern: RegExp) => {
+    const count = (side: 'before' | 'after') =>
+      among.flatMap(({ code }) => code[side]).filter((line) => pattern.test(line)).length;
+    return count('after') - count('before');
+  };
+  const weakens = (what: string, where: (file: ChangedFile) => boolean) =>
+    refuse(`It ${what} ${named(tests.filter(where))}, and a chore changes no behaviour. Restore them.`);
+  const lost = -gain(tests, ASSERTION);
+  if (lost > 0) return weakens(`takes ${counted(lost, 'assertion')} out of`, (file) => gain([file], ASSERTION) < 0);
+  if (gain(tests, SKIP) > 0) return weakens('turns tests off in', (file) => gain([file], SKIP) > 0);
+  return pass('the tests keep their assertions');
 }
 
-const changesCode = ({ added, removed }: ChangedFile) => [...added, ...removed].some((line) => !COMMENT.test(line));
+const changesCode = ({ code }: ChangedFile) => code.before.join('\n') !== code.after.join('\n');
+
+function gainsCode({ code: { before, after } }: ChangedFile): boolean {
+  const known = new Set(before);
+  return after.length > before.length || after.some((line) => !known.has(line));
+}
+
 const named = (files: ChangedFile[]) => someOf(files.map(({ path }) => path));
 
 function both(first: Ruling, second: Ruling): Ruling {

@@ -6,6 +6,8 @@ export type Area = keyof Policy['areas'];
 const TEST_FOLDER = /(^|\/)(tests?|testing|specs?|__tests?__|e2e|testdata|__mocks__|[\w.]+\.Tests?|src\/\w+Test)\//;
 const TEST_FILE =
   /[._-](test|spec)\.\w+$|(^|\/)(test_[^/]*|tests?|conftest)\.py$|(Tests?|IT|Spec)\.(java|kt|groovy|scala|cs|fs|php)$/;
+/** Such as a `test.js` or `test-cart.sh` at the top, and the names of runners that take no file by its path. */
+const OTHER_TEST = /^tests?([._-][^/]*)?\.([cm]?[jt]s|sh|rb|c|cpp|lua|php)$|\.(bats|feature|cy\.[jt]sx?)$|^Tests\//;
 const SAMPLE_FOLDER = /(^|\/)(_*fixtures?_*|testdata|test[-_]data|__snapshots__|node_modules|vendor|third_party)\//;
 const PROSE = /\.(md|mdx|markdown|rst|adoc|asciidoc)$/i;
 const ABOUT_FILE =
@@ -18,7 +20,7 @@ const BUILT_IN = /(^|\/)(src|templates?|prompts?)\//;
 
 /** Tests, and what only they use. */
 export function isTest(path: string): boolean {
-  return TEST_FILE.test(path) || TEST_FOLDER.test(path);
+  return TEST_FILE.test(path) || TEST_FOLDER.test(path) || OTHER_TEST.test(path);
 }
 
 /** Named as a runner would find it, unlike the support files beside it. */
