@@ -54,6 +54,7 @@ describe('a wave', () => {
     ['finished with no check to vouch for it', { step: { do: 'verify' }, entries: [entry('done')] }, 'It is built'],
     ['finished, and pushed to since', { step: { do: 'verify' }, head: B, entries: [entry('done')] }, true],
     ['finished, on a parent that has moved', { step: { do: 'update' }, entries: times(2, 'done') }, true],
+    ['that no runner moves', { step: { do: 'update' }, entries: times(3, 'done') }, 'on the same commit'],
     ['finished, with a change request', { entries: [entry('done')] }, true],
     ['whose change request a runner answered with no change', { entries: times(2, 'done') }, 'changed nothing'],
     ['that waits on a person', { step: { do: 'stop', stop: { reason: 'Yours.' } }, byHand: true }, 'Yours.'],

@@ -1,4 +1,5 @@
 import type { Config, Role } from '../config/config.ts';
+import { MODEL_SECRETS } from '../hosted/names.ts';
 import { limitsFromEvent, saveLimits } from '../usage/limits.ts';
 import type { Agent, Session, Terms } from './agent.ts';
 import { denialsOf, hear, type Needs, nothingHeard, parseEvent, toolCallsIn } from './claude-stream.ts';
@@ -85,6 +86,8 @@ function sessionEnvironment({ tier }: Billing): NodeJS.ProcessEnv {
   // An exported key would silently move a subscriber's whole run to metered billing.
   if (tier !== 'api') withheld.push('ANTHROPIC_API_KEY');
   return {
+    // Also where a runner keeps them from everything else.
+    ...Object.fromEntries(MODEL_SECRETS.map((name) => [name, process.env[name]])),
     ...Object.fromEntries(withheld.map((name) => [name, undefined])),
     CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: '1',
   };

@@ -26,6 +26,7 @@ import { type Entry, formatEntry } from './entry.ts';
 import { writeEntry } from './ledger.ts';
 import {
   type HostedProject,
+  hideModelSecretsFromCommands,
   type Outcome,
   openTrunk,
   requireModel,
@@ -59,6 +60,7 @@ export async function buildPhase(checkout: Checkout, label: string, host: Host):
   if (pull?.state === 'open' && !(await trustAmong(project.github, [pull.author]))(pull.author)) {
     throw new Refusal(`Someone without write access opened #${pull.number} on ${phase.branch}. Close that.`);
   }
+  hideModelSecretsFromCommands();
   await commitAs(checkout, login);
   await handOver(project, plan, view);
 

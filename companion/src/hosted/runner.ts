@@ -1,4 +1,5 @@
 // Makes a runner fit for the companion, and refuses one that lacks a token.
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { aliasedReplySchema, readAccess } from '../../../action/src/github/access.ts';
 import { connectGitHub, type GitHub } from '../../../action/src/github/client.ts';
@@ -6,6 +7,7 @@ import { isFailure } from '../../../action/src/github/errors.ts';
 import type { Actor } from '../../../action/src/rails/pull-request.ts';
 import { isWriterOrActions, peopleAmong } from '../../../action/src/rails/trust.ts';
 import { type Config, configPath, parseConfig } from '../config/config.ts';
+import { dataPath } from '../config/data-folder.ts';
 import { writeCache } from '../files/cache.ts';
 import { asRecord, parseJson } from '../files/json.ts';
 import { type Checkout, currentBranch } from '../git/checkout.ts';
@@ -45,6 +47,12 @@ export function settleOnRunner(settings: string): Config {
     throw new Refusal(`The \`config\` input: ${problems.map(({ message }) => message).join('; ')}`);
   writeCache(configPath(), all);
   return config;
+}
+
+/** `claude` keeps a subscription's token from the model's commands, but not a key. It runs this file before each. */
+export function hideModelSecretsFromCommands(): void {
+  process.env.CLAUDE_ENV_FILE = dataPath('before-each-command.sh');
+  writeFileSync(process.env.CLAUDE_ENV_FILE, `unset ${MODEL_SECRETS.join(' ')}\n`);
 }
 
 export function requireModel(): void {

@@ -90,6 +90,9 @@ function holdOn({ label, step, head, entries, isAnswered, strangersPull, byHand 
   if (step.do === 'slice' && finishedAt(last, head) && finishedAt(entries.at(-2), head)) {
     return `Its last runner changed nothing, and it still needs a ${step.kind} slice. ${retry}`;
   }
+  // Such runners spend nothing, so the appetite would never end the chain.
+  const idle = entries.slice(-MOST_TRIES).filter((entry) => finishedAt(entry, head));
+  if (idle.length === MOST_TRIES) return `${MOST_TRIES} runners in a row left it on the same commit. ${retry}`;
   const lastByHand = entries.findLastIndex((entry) => entry.byHand);
   const lastSound = entries.findLastIndex(({ state }) => state === 'done' || state === 'asks');
   const failures = entries.length - Math.max(lastByHand, lastSound + 1);

@@ -5,6 +5,7 @@ import { type Checkout, currentBranch } from '../git/checkout.ts';
 import { listWorktrees } from '../git/worktrees.ts';
 import { inferProtectedBranches, longLivedBranches } from '../guard/protected.ts';
 import { prepareRails, type Rails } from '../guard/rails.ts';
+import { RUNNER_SECRETS } from '../hosted/names.ts';
 import { planPaths } from '../plan/store.ts';
 import { someOf } from '../repo/wording.ts';
 import { type Committed, commitAll, isMerging, nestedRepositories, switchTo } from '../stack/branch.ts';
@@ -50,7 +51,7 @@ export async function enterPhase(turn: Turn): Promise<Workspace> {
 }
 
 export async function railed(
-  run: Pick<Run, 'id' | 'scope' | 'protectedBranches'>,
+  run: Pick<Run, 'id' | 'scope' | 'options' | 'protectedBranches'>,
   survey: Survey,
   checkout: Checkout,
   env: NodeJS.ProcessEnv = {},
@@ -72,7 +73,8 @@ export async function railed(
   // First, so that a session's `yah` is this one whatever else is installed.
   const PATH = `${pluginPath('bin')}${delimiter}${rails.env.PATH}`;
   const own = { YAH_RUN: run.id, YAH_PLAN: run.scope.stack.planTitle };
-  return { checkout, rails, env: { ...rails.env, ...env, ...own, PATH } };
+  const withheld = run.options.share ? RUNNER_SECRETS.map((name) => [name, undefined]) : [];
+  return { checkout, rails, env: { ...rails.env, ...env, ...own, ...Object.fromEntries(withheld), PATH } };
 }
 
 /** Every branch of the stack and under it. A slice may push its own alone. */
