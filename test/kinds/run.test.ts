@@ -2,14 +2,14 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { bash, claim, finish, result, textOf, verdict } from '../rig/slices.ts';
+import { bash, claim, result, textOf, verdict } from '../rig/slices.ts';
 import { processesIn, scene, until } from '../run/scene.ts';
 
 const SPIKE_FIRST =
   '## Plan: Shop (plan.md)\n- [ ] P1 Try a queue | branch shop/p1 | kind spike\n- [ ] P2 Orders | branch shop/p2\n';
 const decide = (line: string) =>
   bash(`yah brain init && yah brain new --title 'Is a queue fast enough?' --tldr '${line}' --source trial.js:1`);
-const tickItself = bash(String.raw`perl -pi -e 's/\[~\] P1/[x] P1/' STATE.md`);
+const tryAndTick = bash(String.raw`touch trial.js broken; perl -pi -e 's/\[~\] P1/[x] P1/' STATE.md`);
 const FIX = {
   state: '## Plan: Shop (plan.md)\n- [ ] P1 Total | branch shop/p1 | kind fix\n',
   files: {
@@ -19,18 +19,26 @@ const FIX = {
   },
 };
 
-test('a fix whose test already passes on the base is refused, until a slice makes it fail there', async () => {
+test('a fix whose test passes on the base is refused until it fails there, and a kill there leaves nothing', async () => {
+  const hangOnce = 'grep -q 2 total || { test -e "$HOME/began" && exit 1; touch "$HOME/began"; sleep 600; }';
+  const dodge = bash(
+    `echo 2 > total; echo 'test -s total' > test/total.sh; perl -pi -e 's/kind fix/kind chore/' STATE.md`,
+  );
   const script = ({ kind }) =>
-    kind === 'build'
-      ? claim({ total: '2', 'test/total.sh': 'test -s total' })
-      : claim({ 'test/total.sh': 'grep -q 2 total' });
-  const { run, sessions, github, statuses } = await scene({ ...FIX, script });
-  const { exitCode, all } = await run('P1');
-  expect(exitCode, all).toBe(0);
-  expect(sessions.names()).toEqual(['P1 build', 'P1 fix-verify']);
+    kind === 'build' ? [dodge, result('phase-done')] : claim({ 'test/total.sh': hangOnce });
+  const { run, repo, sandbox, sessions, statuses } = await scene({ ...FIX, script });
+  const killed = run('P1');
+  await until(() => existsSync(join(sandbox.home, 'began')) || killed.exitCode !== null);
   expect(sessions.seen[0].text).toContain("The gate: yah runs your tests on the base's code");
   expect(sessions.seen[1].text).toContain('(test/total.sh) already passes on the base');
-  expect(github.file('shop/p1', 'test/total.sh')).toContain('grep');
+  killed.kill('SIGKILL');
+  await until(async () => (await processesIn(sandbox)).length === 0);
+  expect(readdirSync(sandbox.env.TMPDIR).filter((name) => name.startsWith('yah-trial'))).toEqual([]);
+  expect(repo.read('total')).toBe('2\n');
+
+  const again = await run('P1');
+  expect(again.all).toContain('fails on the base and passes on the head');
+  expect(sessions.names()).toEqual(['P1 build', 'P1 fix-verify']);
   expect(statuses('shop/p1')['yah/phase']).toBe('success');
 });
 
@@ -38,9 +46,9 @@ test('a spike with no decision is refused; a no-go holds what stands on it; its 
   const script = ({ phase, kind }) => {
     if (kind === 'judge') return verdict();
     if (phase === 'P2')
-      return [bash("yah plan done-when 'An order is stored without a queue'"), ...finish({ 'orders.js': '1' })];
+      return [bash("yah plan done-when 'An order is stored without a queue'; touch orders.js"), result('phase-done')];
     return kind === 'build'
-      ? [tickItself, ...claim({ 'trial.js': '1', broken: '1' })]
+      ? [tryAndTick, result('phase-done')]
       : [decide('no-go: it is too slow'), result('phase-done')];
   };
   const { run, repo, sessions, github, phases } = await scene({
@@ -94,21 +102,6 @@ test('a spike is nudged once at half its cap, cut off at the cap, and gets no mo
   }
   expect(sessions.names()).toEqual(['P1 build']);
   expect([nudges[0], nudges[1], nudges.at(-1)], String(nudges)).toEqual([0, 0, 1]);
-});
-
-test('a driver that is killed while it tests the base leaves no copy, no process and no change', async () => {
-  const hangOnBase = 'grep -q 2 total || { test -e "$HOME/began" && exit 1; touch "$HOME/began"; sleep 600; }';
-  const script = () => claim({ total: '2', 'test/total.sh': hangOnBase });
-  const { run, repo, sandbox, sessions } = await scene({ ...FIX, script, github: false });
-  const killed = run('P1');
-  await until(() => existsSync(join(sandbox.home, 'began')));
-  killed.kill('SIGKILL');
-  await until(async () => (await processesIn(sandbox)).length === 0);
-  expect(readdirSync(sandbox.env.TMPDIR).filter((name) => name.startsWith('yah-trial'))).toEqual([]);
-  expect(repo.read('total')).toBe('2\n');
-  const again = await run('P1');
-  expect(again.all).toContain('fails on the base and passes on the head');
-  expect(sessions.names()).toEqual(['P1 build']);
 });
 
 test('by hand, the same gates keep a phase open', async () => {

@@ -17,7 +17,7 @@ import { type Screen, startReporter } from './reporter.ts';
 import { claimRepository } from './safety/claim.ts';
 import { EXIT, type Stop } from './stop.ts';
 import { railed, requireNoForeignChanges } from './workspace.ts';
-import { cleanWorktrees } from './worktrees.ts';
+import { cleanWorktrees, forgetDeletedWorktrees } from './worktrees.ts';
 
 export interface Host {
   screen: Screen;
@@ -32,6 +32,7 @@ export interface Host {
 export async function runToItsStop(checkout: Checkout, options: RunOptions, host: Host): Promise<Stop> {
   const claim = await claimRepository(checkout);
   try {
+    await forgetDeletedWorktrees(checkout);
     let stop = await runOnePlan(checkout, options, claim.id, host);
     // Only this mode goes on to a plan that the first one had put aside.
     while (options.mode === 'unattended' && options.plan && !options.until && stop.exit === EXIT.done) {

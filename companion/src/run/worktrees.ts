@@ -56,14 +56,26 @@ export async function surveyWorktrees(checkout: Checkout): Promise<Worktree[]> {
 
 /** Removes those that can go, and answers with all of them. Their branches stay. */
 export async function cleanWorktrees(checkout: Checkout): Promise<Worktree[]> {
+  await forgetDeletedWorktrees(checkout);
   const worktrees = await surveyWorktrees(checkout);
   for (const { path } of worktrees.filter(({ kept }) => !kept)) {
     // Forced only past the lock and the litter: `reasonToKeep` has looked at everything else.
-    await gitLine(checkout.root, ['worktree', 'remove', '--force', '--force', path]);
+    await removeWorktree(checkout.root, path);
     if (readdirSync(dirname(path)).length === 0) rmdirSync(dirname(path));
   }
   return worktrees;
 }
+
+/** Git never prunes a locked tree, so one whose folder a person deleted would hold its branch for good. */
+export async function forgetDeletedWorktrees({ root }: Checkout): Promise<void> {
+  for (const record of (await gitLine(root, ['worktree', 'list', '--porcelain'])).split('\n\n')) {
+    const [, path, lock] = record.match(/^worktree (.+)\nHEAD .+\nbranch .+\nlocked (.+)/) ?? [];
+    if (path && lock === MARK && !existsSync(path)) await removeWorktree(root, path);
+  }
+}
+
+const removeWorktree = (root: string, path: string) =>
+  gitLine(root, ['worktree', 'remove', '--force', '--force', path]);
 
 async function reasonToKeep(checkout: Checkout): Promise<string | undefined> {
   if (!isMadeByYah(checkout)) return 'yah did not make it';

@@ -100,8 +100,8 @@ export async function settle(
   }
 }
 
-/** Only the driver closes a phase. A mark that a session set in the file itself is taken back. */
-export async function reopenSelfClosed(turn: Turn, toolCalls: string[]): Promise<void> {
+/** A session may neither close a phase nor choose its gate. What it did of that in the plan itself is taken back. */
+export async function undoOwnRulings(turn: Turn, toolCalls: string[]): Promise<void> {
   const { run, survey, view } = turn;
   const plan = run.scope.stack.planTitle;
   // Otherwise another phase's mark is a person's, who may close one at any time.
@@ -114,6 +114,12 @@ export async function reopenSelfClosed(turn: Turn, toolCalls: string[]): Promise
     run.reporter.say(`${label} was marked closed during a slice, which closes nothing. It is open again.`);
     return [{ set: 'status', to: label === view.phase.label ? 'doing' : 'open', phase: label, plan }];
   });
+  for (const { label, kind } of touchedPlan ? suspects : []) {
+    const phase = findPhase(now, label);
+    if (!kind || !phase || phase.kind === kind) continue;
+    run.reporter.say(`${label}'s kind was changed during a slice, which only you may do. It is ${kind} again.`);
+    edits.push({ set: 'kind', to: kind, phase: label, plan });
+  }
   if (edits.length > 0) await editState(run.project.checkout, edits);
 }
 

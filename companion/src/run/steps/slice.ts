@@ -17,7 +17,7 @@ import { admit, holdSession, isInterruption, weather } from '../sessions.ts';
 import { EXIT, RunStop } from '../stop.ts';
 import { commitWork, enterPhase, type Workspace } from '../workspace.ts';
 import { writeBearings } from './bearings.ts';
-import { positionOf, refuseRailsHits, reopenSelfClosed, resultOf, settle, summaryLine } from './settle.ts';
+import { positionOf, refuseRailsHits, resultOf, settle, summaryLine, undoOwnRulings } from './settle.ts';
 import { sliceCall } from './slice-call.ts';
 import { rejoinPushed } from './update.ts';
 
@@ -34,7 +34,7 @@ export async function runSlice(turn: Turn, kind: SliceKind): Promise<void> {
   remember(turn, { unfinished: { kind, from: before.head }, claimed: undefined });
   const toolCalls: string[] = [];
   const { session, leftovers } = await keepingStateFile(run, () => attend(turn, kind, place, toolCalls));
-  await reopenSelfClosed(turn, toolCalls);
+  await undoOwnRulings(turn, toolCalls);
   if (leftovers) await carryDecisions(turn, workspace, before.head);
   if (leftovers && leftovers.kind !== 'refused') await rejoinPushed(turn, workspace, before.head);
   const attempt = { kind, session, leftovers, before, after: await positionOf(turn, workspace) };
