@@ -95,13 +95,21 @@ test('a spike is nudged once at half its cap, cut off at the cap, and gets no mo
     return bash(`echo ${nudges.length} > trial.js`, { usage: { output_tokens: 10_000 } });
   };
   const plan = '# Shop\n\n### P1 Try a queue\nCap: $1 and 30m\n';
-  const { run, sessions } = await scene({ state: SPIKE_FIRST, plan, script: () => [spend], github: false });
+  const { run, repo, sessions } = await scene({ state: SPIKE_FIRST, plan, script: () => [spend], github: false });
   for (const attempt of [await run('--plan'), await run('--plan')]) {
     expect(attempt.exitCode, attempt.all).toBe(4);
     expect(attempt.all).toMatch(/reached its cap with no decision: \$1\.\d\d of \$1\.00/);
   }
   expect(sessions.names()).toEqual(['P1 build']);
   expect([nudges[0], nudges[1], nudges.at(-1)], String(nudges)).toEqual([0, 0, 1]);
+  const { columns } = JSON.parse((await repo.yah(['board', '--json'])).stdout);
+  expect(JSON.stringify(columns.find(({ name }) => name === 'Needs you'))).toContain('reached its cap');
+});
+
+test('a slice that rewrites its own done-when stops its phase', async () => {
+  const script = () => [bash("touch a.js; perl -pi -e 's/exists/is begun/' plan.md"), result('phase-done')];
+  const { run } = await scene({ script, github: false });
+  expect(await run('P1')).toMatchObject({ exitCode: 2, all: expect.stringContaining('changed its own done-when') });
 });
 
 test('by hand, the same gates keep a phase open', async () => {

@@ -60,7 +60,7 @@ test('a phase that needs a person holds up only what stands on it, and unpushed 
   await repo.git('worktree', 'add', '--quiet', '--detach', '../mine');
   const { exitCode, all } = await run('--jobs', 'auto');
   expect(exitCode, all).toBe(2);
-  expect(all).toContain('P1 asks: Which one?');
+  expect(all).toContain('P1 asks: Which one?\n[yah] Answer with `yah plan next --phase P1 ');
   expect(all).toContain('P4 Sign waits on you');
   expect(sessions.names().sort()).toEqual(['P1 build', 'P3 build']);
   expect((await phases()).map(({ status }) => status)).toEqual(['doing', 'open', 'closed', 'open']);

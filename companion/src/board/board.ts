@@ -53,6 +53,8 @@ export interface Sources extends Standing {
   branch?: string;
   pulls: CachedPull[];
   sessions: SessionEntry[];
+  /** By label, why a run gave up on a phase. */
+  stopped: Map<string, string | undefined>;
 }
 
 const TONES = { pass: 'good', wait: 'waiting', unknown: 'waiting', refuse: 'bad' } as const;
@@ -94,7 +96,7 @@ function baseOf({ base, parent }: PhaseView, stack: PhaseView[]): string {
   return below && (below.kind === 'spike' || below.pull?.state === 'merged') ? baseOf(below, stack) : base;
 }
 
-function needOf(phase: PhaseView, next: string | undefined, { state, stack }: Sources): string | undefined {
+function needOf(phase: PhaseView, next: string | undefined, { state, stack, stopped }: Sources): string | undefined {
   if (phase.pull?.state === 'closed' && phase.kind !== 'spike') return 'Its pull request was closed.';
   if (phase.status === 'closed') return undefined;
   if (phase.waitsOnYou) return 'It is yours to do.';
@@ -103,7 +105,9 @@ function needOf(phase: PhaseView, next: string | undefined, { state, stack }: So
   const isOnSpike = stack.some(
     ({ label, kind, status }) => label === phase.parent && kind === 'spike' && status === 'closed',
   );
-  return isOnSpike && heldBySpike(state, stack, phase) ? `The spike ${phase.parent} did not end in a go.` : undefined;
+  if (isOnSpike && heldBySpike(state, stack, phase)) return `The spike ${phase.parent} did not end in a go.`;
+  const why = stopped.get(phase.label)?.split('\n', 1)[0];
+  return why && `Its last run stopped: ${why}`;
 }
 
 function columnOf({ status, pull, pr, kind, ahead }: PhaseView, needsYou: boolean): ColumnName {

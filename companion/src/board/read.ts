@@ -6,6 +6,7 @@ import { readPlanFile } from '../plan/plan-file.ts';
 import { describeDoubt } from '../plan/state.ts';
 import { quietly } from '../quietly.ts';
 import { messageOf } from '../refusal.ts';
+import { readProgress } from '../run/progress.ts';
 import { planKey, planSpend, readSpend, sessionsIn } from '../run/records/spend.ts';
 import { describeRun } from '../run/status.ts';
 import { localTime } from '../usage/log.ts';
@@ -38,10 +39,11 @@ export async function readBoard(checkout: Checkout, { offline = false } = {}): P
   const key = state.plan && planKey(checkout, state.plan);
   const sessions = key ? sessionsIn(readSpend(key)).filter(({ plan }) => plan === key) : [];
   const bet = quietly(() => readPlanFile(checkout, state.plan))?.bet;
+  const stopped = new Map(stack.map((each) => [each.label, readProgress(checkout, state.plan?.title, each).stopped]));
   return {
     project,
     plan: state.plan?.title,
-    columns: columnsFor({ ...standing, state, stack, branch, sessions, pulls: github?.pulls ?? [] }),
+    columns: columnsFor({ ...standing, state, stack, branch, sessions, stopped, pulls: github?.pulls ?? [] }),
     spend: {
       ...(key ? planSpend(key) : { usd: 0, hours: 0 }),
       appetite: bet && { dollars: bet.dollars, hours: bet.hours },

@@ -1,13 +1,13 @@
 // What the driver does about a phase's kind: its bearings, its gate, and a spike's cap and closing.
 import { rmSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { clip } from '../../../action/src/map/escape.ts';
 import { brainOf } from '../brain/folder.ts';
 import { SUMMARY_LIMIT } from '../brain/note.ts';
 import { readNotes } from '../brain/read.ts';
 import { addNote, initBrain } from '../brain/write.ts';
 import { readGuide } from '../guides/guides.ts';
-import type { PlannedPhase } from '../plan/plan-file.ts';
+import { type PlannedPhase, readPlanFile } from '../plan/plan-file.ts';
 import type { Phase } from '../plan/state.ts';
 import { editState } from '../plan/store.ts';
 import { Refusal } from '../refusal.ts';
@@ -56,6 +56,18 @@ const statedDoneWhen = (turn: Turn) => firstStated(plannedPhase(turn)?.doneWhen,
 
 export function doneWhenOf(turn: Turn): string | undefined {
   return statedDoneWhen(turn) ?? (turn.rules.inPlan ? impliedDoneWhen(turn.view.phase) : undefined);
+}
+
+/** The plan file is a person's, so it is not put back. They look before anything is held to what it now says. */
+export function refuseMovedBar(turn: Turn, toolCalls: string[]): void {
+  const { run, survey, view } = turn;
+  const { path } = survey.planFile ?? {};
+  if (!path || !toolCalls.some((call) => call.includes(basename(path)))) return;
+  const { label } = view.phase;
+  const now = readPlanFile(run.project.checkout, run.scope.plan)?.phases.find((each) => each.label === label);
+  const barOf = (planned?: PlannedPhase) => JSON.stringify([planned?.doneWhen, planned?.cap]);
+  if (barOf(now) !== barOf(plannedPhase(turn)))
+    throw needsYou(`A slice of ${label} changed its own done-when or cap in ${path}. Check that, and run again.`);
 }
 
 export async function kindBearings(turn: Turn): Promise<string[]> {

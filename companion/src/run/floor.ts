@@ -3,7 +3,7 @@ import { GitHubError } from '../../../action/src/github/errors.ts';
 import { GitFailure } from '../git/git.ts';
 import { gatePhase } from '../kinds/in-run.ts';
 import { Refusal } from '../refusal.ts';
-import { plannedPhase, type Run, type Survey, type Turn } from './context.ts';
+import { plannedPhase, type Run, remember, type Survey, type Turn } from './context.ts';
 import { jobsAllowed, outOfTime } from './decide/allowance.ts';
 import type { Step } from './decide/next-step.ts';
 import { schedule } from './decide/schedule.ts';
@@ -87,10 +87,11 @@ export class Floor {
   private launch(turn: Turn, step: Step): void {
     const { label } = turn.view.phase;
     turn.memory.waiting = undefined;
+    if (turn.progress.stopped) remember(turn, { stopped: undefined });
     this.run.reporter.doing(label, step.do === 'slice' ? `${step.kind} slice ${turn.memory.slices + 1}` : step.do);
     const work = { isOver: false, ended: Promise.resolve() };
     work.ended = this.attempt(turn, step)
-      .catch((error) => this.holdUp(turn, error))
+      .catch((error) => this.holdUp(turn, step, error))
       .catch((error) => this.halt(error))
       .then(() => {
         work.isOver = true;
@@ -119,13 +120,16 @@ export class Floor {
   }
 
   /** A phase that cannot go on does not hold up those that do not stand on it. */
-  private async holdUp({ view, survey }: Turn, error: unknown): Promise<void> {
+  private async holdUp(turn: Turn, step: Step, error: unknown): Promise<void> {
+    const { view, survey } = turn;
     const { run } = this;
     const { exit, reason } = stopFor(error);
     if (error instanceof RunStop || exit === EXIT.broke) throw error;
     run.signal.throwIfAborted();
     this.stuck.add(view.phase.label);
     this.stops.push({ exit, reason });
+    // The plan itself shows why these two stop, and when that is over.
+    if (step.do !== 'ask' && step.do !== 'stop') remember(turn, { stopped: run.secrets.mask(reason) });
     if (!survey.policy.hooks.on_blocker || (exit !== EXIT.needsYou && exit !== EXIT.stalled)) return;
     const env = { YAH_PHASE: view.phase.label, YAH_REASON: run.secrets.mask(reason) };
     await runHook(run, survey.policy, 'on_blocker', await railed(run, survey, run.project.checkout, env));

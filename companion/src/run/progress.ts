@@ -37,6 +37,8 @@ export interface Progress {
   /** yah opened the pull request as a draft: for a phase still open, or to ask a question there. */
   drafted?: boolean;
   critique?: string;
+  /** Why its last step could not go on, for the board. */
+  stopped?: string;
 }
 
 /** Kept for one run, so that the next one tries afresh. */

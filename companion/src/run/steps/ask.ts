@@ -15,7 +15,8 @@ export async function askOnPull(turn: Turn, question: string): Promise<void> {
   const { run, view } = turn;
   const { github } = run.project;
   const asks = `${view.phase.label} asks: ${question}`;
-  const inPlan = view.phase.status === 'closed' ? '' : 'with `yah plan next "<your answer>"`';
+  const inPlan =
+    view.phase.status === 'closed' ? '' : `with \`yah plan next --phase ${view.phase.label} "<your answer>"\``;
   const pull = view.pull ?? (github && view.hasChanges ? await publishPhase(turn, { draft: true }) : undefined);
   if (!github || !pull) throw needsYou(`${asks}\nAnswer ${inPlan}, and run again.`);
 

@@ -2,7 +2,7 @@
 
 import { runClaude } from '../../agents/claude.ts';
 import { currentBranch } from '../../git/checkout.ts';
-import { carryDecisions, halfwayMark, hasReachedCap } from '../../kinds/in-run.ts';
+import { carryDecisions, halfwayMark, hasReachedCap, refuseMovedBar } from '../../kinds/in-run.ts';
 import { editState } from '../../plan/store.ts';
 import { readSecrets } from '../../secrets/secrets.ts';
 import { readTips } from '../../stack/project.ts';
@@ -41,6 +41,7 @@ export async function runSlice(turn: Turn, kind: SliceKind): Promise<void> {
   if (!isInterruption(session.ending)) run.reporter.say(summaryLine(turn, attempt));
   refuseRailsHits(session, workspace);
   await refuseMovedTrunk(run.project, workspace.checkout, tips);
+  refuseMovedBar(turn, toolCalls);
   if (await weather(run, session.ending)) return;
   memory.slices++;
   if (currentBranch(workspace.checkout) !== view.phase.branch) {
