@@ -61,6 +61,7 @@ test.each([
   ['docs', 'a line that multiplies', [file('a.js', ['a', '  * rate'], ['a'])], 'refuse'],
   ['docs', 'a string like a comment', [file('a.js', ["get('a //b')"], ["get('a //c')"])], 'refuse'],
   ['docs', 'a build tag', [file('a.go', ['//go:build linux'])], 'refuse'],
+  ['docs', 'a huge generated file', [file('a.js', [`"${'a'.repeat(20_000_000)}"`])], 'refuse'],
   ['docs', 'a binary', [file('lib/a.wasm', [])], 'refuse'],
   ['research', 'a page', [page], 'pass'],
   ['research', 'only a note', [file('docs/brain/queues.md')], 'refuse'],

@@ -30,9 +30,12 @@ const SYNTAXES = [
   ),
 ];
 
+/** Nobody writes a longer file by hand, and one long enough would overflow the matcher's stack. */
+const MOST_CHARACTERS = 1_000_000;
+
 /** In a language that is not known here, every line that is not blank. */
 export function codeLines(path: string, text: string): string[] {
-  const token = SYNTAXES.find((each) => each.path.test(path))?.token;
+  const token = text.length <= MOST_CHARACTERS && SYNTAXES.find((each) => each.path.test(path))?.token;
   const plain = text.replaceAll('\r\n', '\n');
   const code = token ? plain.replace(token, (whole, comment) => (comment ? '' : whole)) : plain;
   return code.split('\n').flatMap((line) => line.trimEnd() || []);
