@@ -148,6 +148,12 @@ describe('5: refused, before any session', () => {
     expect(await refusal(['--plan'])).toContain('cycle');
     repo.write({ 'STATE.md': '# Notes\n- [x] Buy milk\n' });
     expect(await refusal(['--plan'])).toContain('has no plan');
+    repo.write({ 'STATE.md': '## Plan: Shop\n- [ ] P1 A | base stable\n' });
+    await repo.git('switch', '--quiet', 'main');
+    await repo.git('branch', '--move', 'stable');
+    expect(await refusal(['--plan'])).toContain('git config init.defaultBranch');
+    await repo.git('config', 'init.defaultBranch', 'stable');
+    expect((await run('--plan', '--dry-run')).stdout).toContain('on stable: a build slice');
     rmSync(join(sandbox.bin, 'claude'), { force: true });
     expect((await run('--plan')).exitCode).toBe(5);
     expect(sessions.seen).toEqual([]);

@@ -7,10 +7,21 @@ export interface Trunk {
   ref: string;
 }
 
-/** The default branch: what origin's HEAD names, else the first usual trunk that exists. Never uses the network. */
+/**
+ * The default branch: what origin's HEAD names, else the first usual trunk that exists, else git's own
+ * `init.defaultBranch`. Never uses the network.
+ */
 export async function findTrunk({ root }: Checkout): Promise<Trunk | undefined> {
-  const remote = USUAL_TRUNKS.map((name) => `refs/remotes/origin/${name}`);
-  const candidates = ['refs/remotes/origin/HEAD', ...remote, ...USUAL_TRUNKS.map((name) => `refs/heads/${name}`)];
+  const usual = await firstOf(root, ['HEAD', ...USUAL_TRUNKS]);
+  if (usual) return usual;
+  const configured = await gitLine(root, ['config', '--get', 'init.defaultBranch'], { accept: [1] });
+  return configured ? firstOf(root, [configured]) : undefined;
+}
+
+async function firstOf(root: string, names: string[]): Promise<Trunk | undefined> {
+  const candidates = ['refs/remotes/origin', 'refs/heads'].flatMap((folder) =>
+    names.map((name) => `${folder}/${name}`),
+  );
   const listed = await gitLine(root, ['for-each-ref', '--format=%(refname) %(symref)', ...candidates]);
   const targets = new Map(listed.split('\n').map((line) => line.split(' ') as [string, string]));
   const found = candidates.find((candidate) => targets.has(candidate));

@@ -1,16 +1,22 @@
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Policy } from '../../../action/src/rails/policy.ts';
 import { POLICY_PATH } from '../../../action/src/rails/policy-path.ts';
 import { decodeText, readTextIfPresent } from '../files/text.ts';
 import type { Checkout } from '../git/checkout.ts';
 import { findTrunk } from '../git/trunk.ts';
+import { Refusal } from '../refusal.ts';
 import { readCache, writeCache } from './cache.ts';
 import { readBlobs } from './files.ts';
 
 /** The policy on the default branch, which a branch cannot loosen. Runs, and all that posts a status, use this one. */
 export async function readTrunkPolicy(checkout: Checkout): Promise<Policy> {
   const trunk = await findTrunk(checkout);
-  return trunk ? readPolicyAt(checkout, trunk.ref) : parse('');
+  if (trunk) return readPolicyAt(checkout, trunk.ref);
+  if (!existsSync(join(checkout.root, POLICY_PATH))) return parse('');
+  throw new Refusal(
+    `${POLICY_PATH} is read from the default branch, and git does not say which that is. Run \`git config init.defaultBranch <branch>\`.`,
+  );
 }
 
 export async function readPolicyAt({ root }: Checkout, revision: string): Promise<Policy> {
