@@ -8,6 +8,25 @@ export class Refusal extends Error {
   }
 }
 
+const FULL = 'Free some space, and try again.';
+const DISK_FAULTS: Record<string, [problem: string, fix: string]> = {
+  ENOSPC: ['the disk is full', FULL],
+  EDQUOT: ['your disk quota is used up', FULL],
+  EFBIG: ['it is past the limit on file size', 'Raise `ulimit -f`, and try again.'],
+  EROFS: ['the disk is read-only', 'Make it writable, and try again.'],
+  EACCES: ['permission is denied', 'Check the owner and mode of it and of its folder.'],
+};
+
 export function messageOf(error: unknown): string {
-  return error instanceof Error ? error.message : String(error);
+  return error instanceof Error ? (diskFault(error) ?? error.message) : String(error);
+}
+
+function diskFault({ code = '', syscall = '', path = 'a file' }: NodeJS.ErrnoException): string | undefined {
+  // On a read-only disk, Node's recursive mkdir reports ENOENT.
+  if (code === 'ENOENT' && syscall === 'mkdir') return `Could not create ${path}. Check that its folder is writable.`;
+  const [problem, fix] = DISK_FAULTS[code] ?? [];
+  const verb = code === 'EACCES' ? 'use' : 'write';
+  return problem && !/^(spawn|connect|listen)/.test(syscall)
+    ? `Could not ${verb} ${path}: ${problem} (${code}). ${fix}`
+    : undefined;
 }

@@ -68,6 +68,6 @@ function locate(checkout: Checkout, cwd: string, finding: Finding): { path: stri
   if (path === undefined || path.split('/')[0] === '.git') return { problem: 'it is not in this repository.' };
   const stats = statSync(file);
   if (!stats.isFile() || stats.size > MOST_FILE_BYTES) return { problem: 'it is not a source file.' };
-  const lines = (readTextIfPresent(file) ?? '').replace(/\r?\n$/, '').split(/\r\n?|\n/).length;
+  const lines = (readTextIfPresent(file, MOST_FILE_BYTES) ?? '').replace(/\r?\n$/, '').split(/\r\n?|\n/).length;
   return finding.line >= 1 && finding.line <= lines ? { path } : { problem: `the file has ${counted(lines, 'line')}.` };
 }

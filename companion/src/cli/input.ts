@@ -1,6 +1,15 @@
-import { decodeText } from '../files/text.ts';
+import { decodeText, requireSize } from '../files/text.ts';
 
-export const readStdin = async () => decodeText(Buffer.concat(await process.stdin.toArray()));
+export async function readStdin(): Promise<string> {
+  const chunks: Buffer[] = [];
+  let bytes = 0;
+  for await (const chunk of process.stdin) {
+    bytes += chunk.length;
+    requireSize('The text on stdin', bytes);
+    chunks.push(chunk);
+  }
+  return decodeText(Buffer.concat(chunks));
+}
 
 /** Free text: the words given, or stdin when there are none or only `-`, so that it need not pass through a shell. */
 export async function textFrom(words: string[]): Promise<string> {

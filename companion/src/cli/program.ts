@@ -11,6 +11,8 @@ export async function runProgram(
   process.stdout.on('error', (error: NodeJS.ErrnoException) => {
     if (error.code !== 'EPIPE') throw error;
   });
+  // Past `ulimit -f` the write fails and says so. Unheard, the signal would also make signal-exit kill the process.
+  process.on('SIGXFSZ', () => {});
 
   try {
     program.enablePositionalOptions();

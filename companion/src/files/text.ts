@@ -1,5 +1,5 @@
 import { isUtf8 } from 'node:buffer';
-import { readFileSync } from 'node:fs';
+import { readFileSync, statSync } from 'node:fs';
 import { Refusal } from '../refusal.ts';
 import { ifPresent } from './read.ts';
 
@@ -11,13 +11,27 @@ export function decodeText(bytes: Buffer): string {
   return decode(bytes).replace(/^\uFEFF/, '');
 }
 
-export function readTextIfPresent(path: string): string | undefined {
-  return ifPresent(() => decodeText(readFileSync(path)));
+/** For any one text that a person hands over, in a file or on stdin. */
+const MOST_TEXT_BYTES = 4 * 1024 * 1024;
+
+export function requireSize(name: string, bytes: number, most = MOST_TEXT_BYTES): void {
+  if (bytes <= most) return;
+  const limit = most < 2 ** 20 ? `${most / 2 ** 10} KB` : `${Math.round(most / 2 ** 20)} MB`;
+  throw new Refusal(`${name} is larger than ${limit}, the most that yah reads. Shorten it.`);
+}
+
+export function readTextIfPresent(path: string, mostBytes?: number): string | undefined {
+  return ifPresent(() => decodeText(readWithin(path, mostBytes)));
+}
+
+function readWithin(path: string, mostBytes?: number): Buffer {
+  requireSize(path, statSync(path).size, mostBytes);
+  return readFileSync(path);
 }
 
 /** For a file that yah will edit, and so must be able to write back byte for byte. */
 export function readUtf8IfPresent(path: string, name = path): string | undefined {
-  const bytes = ifPresent(() => readFileSync(path));
+  const bytes = ifPresent(() => readWithin(path));
   if (!bytes || (isUtf8(bytes) && !bytes.includes(0))) return bytes?.toString();
   throw new Refusal(`${name} is not UTF-8, which is how it will be read. Nothing was written. Save it as UTF-8.`);
 }

@@ -1,15 +1,21 @@
-import { mkdirSync } from 'node:fs';
+import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
+import writeFileAtomic, { type Options } from 'write-file-atomic';
 
 /** Replaces a user's file in one step, through a symlink and with its mode kept. */
-export function writeAtomically(path: string, content: string | Buffer): void {
-  mkdirSync(dirname(path), { recursive: true });
-  writeFileAtomic.sync(path, content);
+export function writeAtomically(path: string, content: string | Buffer, options: Options = {}): void {
+  try {
+    mkdirSync(dirname(path), { recursive: true });
+    // The library writes once and ignores the count, so on a nearly full disk it would put half a file in place.
+    writeFileAtomic.sync(path, '', { ...options, tmpfileCreated: (draft) => writeFileSync(draft, content) });
+  } catch (error) {
+    // A failed write names no file, and a failed open names the draft.
+    throw Object.assign(error as NodeJS.ErrnoException, { path });
+  }
 }
 
 /** The same for yah's own data, which only the user may read. */
 export function writePrivately(path: string, content: string | Buffer): void {
   mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-  writeFileAtomic.sync(path, content, { mode: 0o600 });
+  writeAtomically(path, content, { mode: 0o600 });
 }

@@ -1,9 +1,9 @@
-import { existsSync, mkdirSync, realpathSync } from 'node:fs';
+import { existsSync, realpathSync } from 'node:fs';
 import { delimiter, join, resolve, sep } from 'node:path';
 import which from 'which';
-import writeFileAtomic from 'write-file-atomic';
 import { pluginPath } from '../config/plugin-root.ts';
 import { readIfPresent } from '../files/read.ts';
+import { writeAtomically } from '../files/write.ts';
 import type { Checkout } from '../git/checkout.ts';
 import { askGit, askGitRecords } from './blocking-git.ts';
 import { denyList } from './deny-list.ts';
@@ -113,9 +113,7 @@ function hookNames({ root, commonDir }: Checkout): string[] {
 
 /** In one step, since a process left by an earlier slice may be running the old text. */
 function install(path: string, text: string): void {
-  if (readIfPresent(path) === text) return;
-  mkdirSync(join(path, '..'), { recursive: true });
-  writeFileAtomic.sync(path, text, { mode: 0o700, fsync: false });
+  if (readIfPresent(path) !== text) writeAtomically(path, text, { mode: 0o700, fsync: false });
 }
 
 const forGit = (path: string) => path.replaceAll(sep, '/');

@@ -13,6 +13,7 @@ import {
 } from 'node:fs';
 import { dirname, join, relative, sep } from 'node:path';
 import { withLock } from '../files/lock.ts';
+import { writeAtomically } from '../files/write.ts';
 import type { Checkout } from '../git/checkout.ts';
 import { gitBytes } from '../git/direct.ts';
 import { Refusal } from '../refusal.ts';
@@ -103,7 +104,8 @@ async function absorbEdits(checkout: Checkout, path: string): Promise<void> {
   if (readFileSync(aside).equals(readFileSync(working))) return;
   writeFileSync(base, await gitBytes(checkout.root, ['cat-file', '--filters', `:0:${path}`], { accept: [128] }));
   try {
-    await gitBytes(checkout.root, ['merge-file', '--union', aside, base, working]);
+    // git would merge in place, and the copy aside is the only one.
+    writeAtomically(aside, await gitBytes(checkout.root, ['merge-file', '--union', '--stdout', aside, base, working]));
   } catch {
     throw new Refusal(`${path} changed while your copy waited in ${aside}. Merge the two, then remove that copy.`);
   } finally {
