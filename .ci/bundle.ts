@@ -25,17 +25,21 @@ const shared = {
   write: false,
 } satisfies BuildOptions;
 
-// CommonJS libraries inside an ES module still call require(), and write-file-atomic reads __filename.
+// CommonJS libraries inside an ES module still call require().
 const requireShim =
-  "import{createRequire as __createRequire}from'node:module';" +
-  'const require=__createRequire(import.meta.url),__filename=import.meta.filename;';
+  "import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);";
 const modules = { ...shared, format: 'esm', outExtension: { '.js': '.mjs' }, banner: { js: requireShim } } as const;
+const scripts = { ...shared, format: 'cjs', outdir: 'plugin/dist', outExtension: { '.js': '.cjs' } } as const;
 const namesIn = (folder: string) =>
   JSON.stringify(
     filesIn(folder)
       .map((file) => basename(file, '.ts'))
       .sort(),
   );
+const define = {
+  COMMAND_NAMES: namesIn('companion/src/cli/commands'),
+  QUICK_NAMES: namesIn('companion/src/cli/quick'),
+};
 
 const builds = await Promise.all([
   build({ ...modules, entryPoints: { main: 'action/src/main.ts' }, outdir: 'action/dist' }),
@@ -46,38 +50,23 @@ const builds = await Promise.all([
     outfile: 'plugin/dist/yah.mjs',
     format: 'iife',
     banner: { js: 'const require=process.getBuiltinModule;' },
-    define: { QUICK_NAMES: namesIn('companion/src/cli/quick'), COMMANDS_BUNDLE: '"./cli/commands.mjs"' },
-    external: ['./cli/commands.mjs'],
+    define,
   }),
-  // The launcher runs these from cached bytecode.
-  build({
-    ...shared,
-    entryPoints: filesIn('companion/src/cli/quick'),
-    outdir: 'plugin/dist/cli',
-    entryNames: 'quick-[name]',
-    format: 'cjs',
-    outExtension: { '.js': '.cjs' },
-  }),
-  // Split, so that a command loads only the libraries it uses.
-  build({
-    ...modules,
-    entryPoints: { 'cli/commands': 'companion/src/cli/commands.ts' },
-    outdir: 'plugin/dist',
-    splitting: true,
-    chunkNames: 'cli/[name]-[hash]',
-    define: { COMMAND_NAMES: namesIn('companion/src/cli/commands') },
-  }),
+  // The launcher runs these from cached bytecode. A module that is imported lazily is only run when it is asked for.
+  build({ ...scripts, entryPoints: ['companion/src/cli/commands.ts'], define }),
+  build({ ...scripts, entryPoints: filesIn('companion/src/cli/quick'), entryNames: 'quick-[name]' }),
   // Hooks run on every prompt or tool call, and one CommonJS file each is what Node starts fastest.
-  build({
-    ...shared,
-    entryPoints: filesIn('companion/src/hooks'),
-    outdir: 'plugin/dist',
-    format: 'cjs',
-    outExtension: { '.js': '.cjs' },
-  }),
+  build({ ...scripts, entryPoints: filesIn('companion/src/hooks') }),
 ]);
 
-const outputs = new Map(builds.flatMap((result) => result.outputFiles ?? []).map((file) => [file.path, file.text]));
+// One wider character makes V8 hold a whole bundle at twice the size. esbuild leaves them only in patterns, where an
+// escape means the same: in regular expressions, and in the String.raw that builds them.
+const inAscii = (text: string) =>
+  text.replace(/[\u0080-\uffff]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
+
+const outputs = new Map(
+  builds.flatMap((result) => result.outputFiles ?? []).map((file) => [file.path, inAscii(file.text)]),
+);
 const leftOver = outputFolders.flatMap(filesIn).filter((path) => !outputs.has(path));
 const outdated = [...outputs].filter(([path, text]) => !existsSync(path) || readFileSync(path, 'utf8') !== text);
 

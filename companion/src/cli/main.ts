@@ -1,12 +1,15 @@
 #!/usr/bin/env node
-import { pluginPath } from '../config/plugin-root.ts';
+import { COMMANDS_BUNDLE, pluginPath } from '../config/plugin-root.ts';
 import { loadCompiled } from '../files/code-cache.ts';
 
-/** Filled in by the bundler: the file names in `quick/`, and where it put `commands.ts`. */
+/** The file names in `commands/` and `quick/`, filled in by the bundler. */
+declare const COMMAND_NAMES: string[];
 declare const QUICK_NAMES: string[];
-declare const COMMANDS_BUNDLE: string;
 
-// Loading a command's modules takes as long as a short one's work, so each in `quick/` is also built as one script.
-const name = QUICK_NAMES.find((each) => each === process.argv[2]);
-if (name) loadCompiled(pluginPath('dist', 'cli', `quick-${name}.cjs`), { runs: 3 });
-else void import(COMMANDS_BUNDLE);
+const args = process.argv.slice(2);
+const name = args.find((word) => COMMAND_NAMES.includes(word)) ?? 'home';
+// Reading the bundle of all commands would add a tenth to the lookups in `quick/`, so each also has its own.
+const bundle = QUICK_NAMES.includes(name) && name === args[0] ? `quick-${name}` : undefined;
+// Setup's dry run writes nothing, and its uninstall leaves nothing behind.
+const runs = name === 'setup' ? 0 : 3;
+loadCompiled(pluginPath('dist', bundle ? `${bundle}.cjs` : COMMANDS_BUNDLE), { runs, use: bundle ?? `yah-${name}` });

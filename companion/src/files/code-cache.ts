@@ -11,6 +11,8 @@ import { writeCache } from './cache.ts';
 export interface Learning<Exports> {
   /** How many processes add what they called: a first one takes other paths than the rest. */
   runs: number;
+  /** Each use of a bundle calls other functions, and keeps its own. */
+  use?: string;
   /** Calls the other usual functions, at the end of the last of them. */
   warmUp?(exports: Exports): void;
 }
@@ -20,7 +22,8 @@ export function loadCompiled<Exports>(bundle: string, learning?: Learning<Export
   // V8 itself only compares the source's length, and would run an older build's code.
   const { size, ctimeMs, ino } = statSync(bundle);
   const stamp = Buffer.from(`${bundle} ${size} ${ctimeMs} ${ino} ${process.versions.v8}\n`);
-  const path = dataPath('cache', `${basename(bundle, '.cjs')}-${process.version}-${process.arch}.bin`);
+  const name = learning?.use ?? basename(bundle, '.cjs');
+  const path = dataPath('cache', `${name}-${process.version}-${process.arch}.bin`);
   const kept = quietly(() => unsealed(readFileSync(path), stamp));
 
   const source = `(function(module,require,__filename){${readFileSync(bundle).toString()}\n})`;

@@ -1,5 +1,6 @@
-// git for the measured hot paths, where loading simple-git and its wait on silent commands would double the time.
+// git for the measured hot paths, where loading simple-git would add half to the time.
 import { execFile, spawnSync } from 'node:child_process';
+import { existsSync } from 'node:fs';
 import { Refusal } from '../refusal.ts';
 
 // A git hook that calls yah exports these, and they would point git away from `cwd`.
@@ -9,6 +10,18 @@ const INHERITED_LOCATION = /^GIT_(DIR|WORK_TREE|INDEX_FILE|PREFIX|COMMON_DIR)$/;
 export function withoutGitLocation(): NodeJS.ProcessEnv {
   return Object.fromEntries(Object.entries(process.env).filter(([name]) => !INHERITED_LOCATION.test(name)));
 }
+
+export const subcommandOf = (args: string[]) => args.find((arg, at) => !arg.startsWith('-') && args[at - 1] !== '-c');
+
+export function notStarted(cwd: string): Refusal {
+  return new Refusal(
+    existsSync(cwd)
+      ? 'git did not start. Install git and put it on PATH.'
+      : `The folder ${cwd} is gone, so git cannot run there.`,
+  );
+}
+
+const SPAWNING = { maxBuffer: Infinity, windowsHide: true };
 
 interface DirectOptions {
   env?: NodeJS.ProcessEnv;
@@ -23,11 +36,11 @@ interface DirectOptions {
 export function gitBytes(cwd: string, args: string[], options: DirectOptions = {}): Promise<Buffer> {
   const env = { ...withoutGitLocation(), GIT_OPTIONAL_LOCKS: '0', ...options.env };
   return new Promise((resolve, reject) => {
-    const settings = { cwd, env, encoding: 'buffer', maxBuffer: Infinity, timeout: options.timeout } as const;
+    const settings = { ...SPAWNING, cwd, env, encoding: 'buffer', timeout: options.timeout } as const;
     const child = execFile('git', args, settings, (error, out, err) => {
       if (!error || options.accept?.includes(Number(error.code))) resolve(out);
-      else if (error.code === 'ENOENT') reject(new Refusal('git did not start. Install git and put it on PATH.'));
-      else reject(new Refusal(`git ${args[0]} failed: ${err.toString().trim() || error.message}`));
+      else if (error.code === 'ENOENT') reject(notStarted(cwd));
+      else reject(new Refusal(`git ${subcommandOf(args)} failed: ${err.toString().trim() || error.message}`));
     });
     // When git ends before it has read everything, its exit code tells why.
     child.stdin?.on('error', () => {}).end(options.input);
@@ -51,6 +64,6 @@ export async function gitRecords(cwd: string, args: string[], options?: DirectOp
 /** The same for a hook, which cannot wait long nor pay for streams. Undefined when git fails or takes too long. */
 export function gitRecordsWithin(timeout: number, cwd: string, args: string[], input?: string): string[] | undefined {
   const env = { ...withoutGitLocation(), GIT_OPTIONAL_LOCKS: '0' };
-  const { status, stdout } = spawnSync('git', args, { cwd, env, input, timeout, maxBuffer: Infinity });
+  const { status, stdout } = spawnSync('git', args, { ...SPAWNING, cwd, env, input, timeout });
   return status === 0 ? stdout.toString().split('\0').slice(0, -1) : undefined;
 }

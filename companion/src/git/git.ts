@@ -1,6 +1,6 @@
 import { simpleGit } from 'simple-git';
 import { Refusal } from '../refusal.ts';
-import { withoutGitLocation } from './direct.ts';
+import { notStarted, subcommandOf, withoutGitLocation } from './direct.ts';
 
 export interface GitOptions {
   /** Added to this process's environment. */
@@ -20,7 +20,7 @@ export class GitFailure extends Refusal {
     args: string[],
     readonly result: GitResult,
   ) {
-    super(`git ${args[0]} failed: ${(result.stderr || result.stdout).trim() || `exit ${result.exitCode}`}`);
+    super(`git ${subcommandOf(args)} failed: ${(result.stderr || result.stdout).trim() || `exit ${result.exitCode}`}`);
   }
 }
 
@@ -46,8 +46,10 @@ export async function tryGit(cwd: string, args: string[], options: GitOptions = 
     },
   })
     .env(env)
+    // It waits 50 ms more for a command that printed nothing, though the streams have ended. An empty chunk spares that.
+    .outputHandler((_name, stdout) => stdout.once('end', () => stdout.emit('data', Buffer.alloc(0))))
     .raw(args);
-  if (!result) throw new Refusal('git did not start. Install git and put it on PATH.');
+  if (!result) throw notStarted(cwd);
   return result;
 }
 
@@ -60,7 +62,6 @@ export async function git(cwd: string, args: string[], options?: GitOptions): Pr
 
 /** The commit that a revision names, or undefined when there is none. */
 export async function commitOf(cwd: string, revision: string): Promise<string | undefined> {
-  // Unlike a quiet rev-parse this always prints, which spares simple-git's 50 ms wait for output.
   const line = await git(cwd, ['cat-file', '--batch-check'], { input: `${revision}^{commit}\n` });
   return line.match(/^([0-9a-f]+) commit /)?.[1];
 }

@@ -1,4 +1,0 @@
-import plan from '../commands/plan.ts';
-import { runProgram } from '../program.ts';
-
-void runProgram([plan]);
