@@ -1,8 +1,10 @@
 // Setup copies this to bin/ in the data folder, and names the copy in Claude Code's settings.
+
 import { join } from 'node:path';
 import { asRecord, asText } from '../files/json.ts';
 import { readJsonIfSound } from '../files/read.ts';
 import { findEntry } from '../launcher/find-plugin.ts';
+import { keptStatuslineOptions } from '../statusline/shell.ts';
 
 /** Setup defines it above the copy. */
 declare const SET_UP_FROM: string;
@@ -14,7 +16,6 @@ if (entry) {
 } else if (!process.env.YAH_WRAPPED_STATUSLINE) {
   // The plugin was removed with setup left in place. The statusline that the user kept must not go with it.
   const kept = asText(asRecord(readJsonIfSound(join(__dirname, '..', 'config.json')))?.statusline_command);
-  const shell = process.platform !== 'win32' || (process.env.MSYSTEM ? 'bash.exe' : 'powershell.exe');
-  const env = { ...process.env, YAH_WRAPPED_STATUSLINE: '1' };
-  if (kept) process.getBuiltinModule('node:child_process').spawnSync(kept, { shell, env, stdio: 'inherit' });
+  if (kept)
+    process.getBuiltinModule('node:child_process').spawnSync(kept, { ...keptStatuslineOptions(), stdio: 'inherit' });
 }

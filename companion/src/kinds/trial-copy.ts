@@ -6,7 +6,7 @@ import { tmpdir } from 'node:os';
 import { dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
 import type { Checkout } from '../git/checkout.ts';
 import { gitLine, gitRecords } from '../git/direct.ts';
-import { isAlive } from '../run/status.ts';
+import { isAlive } from '../processes.ts';
 
 export interface TrialCopy {
   root: string;

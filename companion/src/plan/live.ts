@@ -7,7 +7,7 @@ import { readIfPresent } from '../files/read.ts';
 import { writeAtomically } from '../files/write.ts';
 import { type Checkout, repoData } from '../git/checkout.ts';
 import { gitLine, objectId } from '../git/direct.ts';
-import { isAlive } from '../run/status.ts';
+import { isAlive } from '../processes.ts';
 import { filesAside, moverPidPath, putBack, revert } from './aside.ts';
 import { BEADS_FOLDER, findBeads } from './beads/folder.ts';
 import { encodeLike } from './encoding.ts';

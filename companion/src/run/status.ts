@@ -1,8 +1,10 @@
 // The pid file of a checkout's run. The statusline reads it, so this module starts no process and loads no library.
+
 import { statSync } from 'node:fs';
 import { checkoutKey, dataPath } from '../config/data-folder.ts';
 import { readJsonIfSound } from '../files/read.ts';
 import type { Checkout } from '../git/checkout.ts';
+import { isAlive } from '../processes.ts';
 import type { RunOptions } from './options.ts';
 
 export interface RunRecord {
@@ -43,12 +45,4 @@ export function readRunStatus(checkout: Checkout, now = Date.now()): RunStatus |
 export function describeRun(run: RunStatus): string {
   if (run.state === 'running') return `${run.target} running: ${run.activity}`;
   return run.state === 'ended' ? `${run.target} ended, exit ${run.exit}: ${run.reason}` : `${run.target} died`;
-}
-
-export function isAlive(pid: number): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch {
-    return false;
-  }
 }

@@ -1,6 +1,7 @@
-import { spawn, spawnSync } from 'node:child_process';
+import { spawn } from 'node:child_process';
 import { onExit } from 'signal-exit';
 import { withoutGitLocation } from '../../git/direct.ts';
+import { IN_OWN_GROUP, killGroup } from '../../processes.ts';
 
 export interface ShellOptions {
   cwd: string;
@@ -20,7 +21,6 @@ export interface ShellResult {
 
 const KEPT_CHARACTERS = 1_000_000;
 const DRAIN_MS = 1000;
-const onWindows = process.platform === 'win32';
 
 /** Runs a shell command. However it ends, nothing that it started is left running. Rejects when aborted. */
 export async function runShell(command: string, { cwd, env, signal, timeoutMs }: ShellOptions): Promise<ShellResult> {
@@ -29,8 +29,7 @@ export async function runShell(command: string, { cwd, env, signal, timeoutMs }:
     cwd,
     env: { ...withoutGitLocation(), ...env },
     shell: true,
-    // Its own process group, which one signal ends as a whole.
-    detached: !onWindows,
+    ...IN_OWN_GROUP,
     stdio: ['ignore', 'pipe', 'pipe'],
   });
   const streams = [child.stdout, child.stderr];
@@ -43,7 +42,7 @@ export async function runShell(command: string, { cwd, env, signal, timeoutMs }:
     });
   }
 
-  const stop = () => endTree(child.pid);
+  const stop = () => killGroup(child.pid);
   let timedOut = false;
   let timer = setTimeout(() => {
     timedOut = true;
@@ -52,7 +51,8 @@ export async function runShell(command: string, { cwd, env, signal, timeoutMs }:
   const stopWatchingExit = onExit(stop);
   signal?.addEventListener('abort', stop);
   child.on('exit', () => {
-    if (!onWindows) stop();
+    // On Windows an id whose process has ended names no group, and may be another's already.
+    if (process.platform !== 'win32') stop();
     clearTimeout(timer);
     // A daemon that left the group, as Gradle's does, may hold the pipes open for ever.
     timer = setTimeout(() => streams.map((stream) => stream.destroy()), DRAIN_MS);
@@ -65,15 +65,5 @@ export async function runShell(command: string, { cwd, env, signal, timeoutMs }:
     clearTimeout(timer);
     stopWatchingExit();
     signal?.removeEventListener('abort', stop);
-  }
-}
-
-function endTree(pid: number | undefined): void {
-  if (pid === undefined) return;
-  try {
-    if (onWindows) spawnSync('taskkill', ['/pid', String(pid), '/t', '/f']);
-    else process.kill(-pid, 'SIGKILL');
-  } catch {
-    // The group has ended already.
   }
 }
