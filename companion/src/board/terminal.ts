@@ -1,6 +1,7 @@
 // The board in a terminal: columns side by side where they fit, else one under another.
+
 import { plainLine } from '../../../action/src/map/escape.ts';
-import { columnsOf } from '../statusline/fit.ts';
+import { columnsOf, styled } from '../text/terminal.ts';
 import { type Board, type Card, costOf, describeSpend, pullOf, type Tone } from './board.ts';
 
 interface Line {
@@ -11,12 +12,12 @@ interface Line {
 const NARROWEST_COLUMN = 22;
 const WIDEST_COLUMN = 60;
 const GAP = ' | ';
-const STYLES = { good: 32, waiting: 33, bad: 31, plain: 2, strong: 1 };
+const STYLES = { good: 'green', waiting: 'amber', bad: 'red', plain: 'dim', strong: 'bold' } as const;
 /** So that a tone does not rest on colour alone. */
 const MARKS = { good: '+ ', waiting: '~ ', bad: '! ', plain: '' };
 
 export function boardAsText(board: Board, { width, colour }: { width: number; colour: boolean }): string {
-  const paint = ({ text, style }: Line) => (colour && style && text ? `\x1b[${STYLES[style]}m${text}\x1b[0m` : text);
+  const paint = ({ text, style }: Line) => (colour && style && text ? styled(STYLES[style], text) : text);
   const filled = board.columns.filter(({ cards }) => cards.length > 0);
   const shareOf = (count: number) => Math.floor((width - GAP.length * (count - 1)) / count);
   const shown = [board.columns, filled].find(({ length }) => length > 0 && shareOf(length) >= NARROWEST_COLUMN);

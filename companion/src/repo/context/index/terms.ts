@@ -1,4 +1,5 @@
 // Turns words into terms, the same way for a file, a commit message and a task. A term is a 30-bit hash.
+import { fnv1a } from '../../../text/hash.ts';
 
 const PART = /[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z\xc0-\u1fff])\d*|[A-Z]?[a-z\xc0-\u1fff]+\d*|[\u3040-\ud7af]/g;
 const SUFFIX =
@@ -18,14 +19,7 @@ export interface Word {
   whole: number;
 }
 
-export const HASH_SEED = 0x811c9dc5 | 0;
-export const hashStep = (value: number, code: number) => Math.imul(value ^ code, 0x01000193);
-
-export function hash(text: string): number {
-  let value = HASH_SEED;
-  for (let index = 0; index < text.length; index++) value = hashStep(value, text.charCodeAt(index));
-  return value >>> 2;
-}
+export const hash = (text: string) => fnv1a(text) >>> 2;
 
 export function pairOf(first = 0, second = 0): number {
   return Math.imul(Math.imul(first, 0x9e3779b1) ^ second, 0x85ebca6b) >>> 2;

@@ -1,5 +1,7 @@
 // Finds the words of a text. Indexing a repository is mostly this loop, so it runs on typed arrays and makes no strings.
-import { HASH_SEED, hashStep, pairOf, wordOf } from './terms.ts';
+
+import { HASH_SEED, hashStep } from '../../../text/hash.ts';
+import { pairOf, wordOf } from './terms.ts';
 
 const LONGEST_WORD = 100;
 
