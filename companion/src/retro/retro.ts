@@ -1,8 +1,9 @@
 // Where past runs' money and retries went, and what keeps coming back. Pure.
 import { wordsOf } from '../brain/words.ts';
+import { counts, groupBy } from '../collections.ts';
 import { counted } from '../repo/wording.ts';
 import { dollars, runsIn, type SessionEntry, type SpendEntry, sessionsIn, sum } from '../run/records/spend.ts';
-import { counts, groups, isReview } from '../run/records/spend-report.ts';
+import { isReview } from '../run/records/spend-report.ts';
 import { EXIT } from '../run/stop.ts';
 import type { Setback } from './setbacks.ts';
 
@@ -49,7 +50,7 @@ export function retroOf(books: SpendEntry[], setbacks: Setback[], since: number)
   const entries = books.filter(({ at }) => at >= since);
   const [runs, sessions] = [runsIn(entries), sessionsIn(entries)];
   const by = (some: SessionEntry[], nameOf: (session: SessionEntry) => string) =>
-    [...groups(some, nameOf)].sort(([, a], [, b]) => costOf(b).usd - costOf(a).usd);
+    [...groupBy(some, nameOf)].sort(([, a], [, b]) => costOf(b).usd - costOf(a).usd);
   const share = ([name, own]: [string, SessionEntry[]]) => ({ name, ...costOf(own) });
   const silent = sessions.filter(({ result }) => result !== undefined && result !== 'answered');
   return {

@@ -1,4 +1,5 @@
 // Beads as plans and tasks: a plan is an epic, its children are phases, and theirs are sub-tasks. Pure.
+import { groupBy } from '../../collections.ts';
 import { currentOf, followedPlan } from '../follow.ts';
 import { oneLine } from '../markdown/outline.ts';
 import { type FieldName, faultOf, labelOf, withoutLabel } from '../markdown/phase-line.ts';
@@ -34,12 +35,8 @@ const naturally = (a: string, b: string) => a.localeCompare(b, 'en', { numeric: 
 export const firstNote = ({ notes }: Bead) => oneLine(notes.trimStart().split(/[\r\n]/, 1)[0] ?? '');
 
 export function readBeads(beads: Bead[], branch: string | undefined): Reading {
-  const children = new Map<string | undefined, Bead[]>();
-  for (const bead of beads.filter(({ metadata }) => !metadata.dropped)) {
-    const siblings = children.get(bead.parent) ?? [];
-    siblings.push(bead);
-    children.set(bead.parent, siblings);
-  }
+  const kept = beads.filter(({ metadata }) => !metadata.dropped);
+  const children = groupBy(kept, ({ parent }) => parent);
   const childrenOf = ({ id }: Bead) => children.get(id)?.sort((a, b) => naturally(a.id, b.id)) ?? [];
   const beadAt = new Map<number, Bead>();
   const place = (bead: Bead) => {

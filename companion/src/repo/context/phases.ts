@@ -1,4 +1,5 @@
 // A broad task is answered with an order of work, each step a narrow lookup, and never with a wider search.
+import { groupBy } from '../../collections.ts';
 import { type Package, packagesOf, type RepoMap } from '../map/map.ts';
 import { folderOf, isInside, seenFrom, within } from '../paths.ts';
 import { someOf } from '../wording.ts';
@@ -74,14 +75,10 @@ const childOf = (folder: string, path: string) => within(folder, seenFrom(folder
 
 /** Splits below the deepest folder that holds most of the files. The loose files beside the folders come last. */
 function byFolder(files: string[], folder = '.'): Phase[] {
-  const groups = new Map<string, string[]>();
-  const loose: string[] = [];
-  for (const path of files) {
-    const child = childOf(folder, path);
-    if (folderOf(path) === folder) loose.push(path);
-    else if (groups.has(child)) groups.get(child)?.push(path);
-    else groups.set(child, [path]);
-  }
+  const isLoose = (path: string) => folderOf(path) === folder;
+  const loose = files.filter(isLoose);
+  const inFolders = files.filter((path) => !isLoose(path));
+  const groups = groupBy(inFolders, (path) => childOf(folder, path));
   const phases = [...groups]
     .sort(([, a], [, b]) => a.length - b.length)
     .flatMap(([child, held]) => {

@@ -1,6 +1,6 @@
 import { isTestCase } from '../areas.ts';
 import { isManifest } from '../map/manifest-names.ts';
-import { isSourceOf, type Package, packagesOf, type RepoMap } from '../map/map.ts';
+import { declarersOf, isSourceOf, type Package, packagesOf, type RepoMap } from '../map/map.ts';
 import type { Reach } from './reach.ts';
 
 export interface Affected {
@@ -18,17 +18,11 @@ export function isPlainSource(path: string, { stack }: Package): boolean {
 
 export function findAffected(map: RepoMap, code: string[], reach: Reach): Affected {
   const ownersOf = packagesOf(map);
-  const declaring = new Map<string, Package[]>();
-  for (const each of map.packages) {
-    for (const path of each.dependsOn) {
-      const key = `${each.stack} ${path}`;
-      if (!declaring.get(key)?.push(each)) declaring.set(key, [each]);
-    }
-  }
+  const declaring = declarersOf(map);
   // A crate that shares its folder with another stack's package is that package's native module.
   const hostsOf = ({ stack, path }: Package) =>
     stack === 'rust' ? map.packages.filter((each) => each.path === path && /node|python|ruby/.test(each.stack)) : [];
-  const usersOf = (used: Package) => [...(declaring.get(`${used.stack} ${used.path}`) ?? []), ...hostsOf(used)];
+  const usersOf = (used: Package) => [...declaring(used), ...hostsOf(used)];
   const holdersOf = (paths: Iterable<string>) => {
     const all = new Set<Package>();
     const shipping = new Set<Package>();

@@ -1,3 +1,4 @@
+import { groupBy } from '../../collections.ts';
 import { extensionOf, folderOf } from '../paths.ts';
 
 /** Each stack, and the extensions of its source files. */
@@ -119,8 +120,7 @@ export function shareLanguage(a: Stack, b: Stack): boolean {
 
 /** Finds the packages that a file belongs to: the nearest of its own language, else the nearest of any. */
 export function packagesOf({ packages }: Pick<RepoMap, 'packages'>): (path: string) => Package[] {
-  const byPath = new Map<string, Package[]>();
-  for (const each of packages) byPath.set(each.path, [...(byPath.get(each.path) ?? []), each]);
+  const byPath = groupBy(packages, ({ path }) => path);
   const byFolder = new Map<string, Package[]>([['.', byPath.get('.') ?? []]]);
   const enclosing = (folder: string): Package[] => {
     const found = byFolder.get(folder) ?? [...(byPath.get(folder) ?? []), ...enclosing(folderOf(folder))];
@@ -140,6 +140,13 @@ export function packagesOf({ packages }: Pick<RepoMap, 'packages'>): (path: stri
     answers.set(key, nearest);
     return nearest;
   };
+}
+
+/** Finds the packages whose manifests name a package. */
+export function declarersOf({ packages }: Pick<RepoMap, 'packages'>): (used: Package) => Package[] {
+  const edges = packages.flatMap((user) => user.dependsOn.map((path) => ({ user, used: `${user.stack} ${path}` })));
+  const byUsed = groupBy(edges, ({ used }) => used);
+  return ({ stack, path }) => byUsed.get(`${stack} ${path}`)?.map(({ user }) => user) ?? [];
 }
 
 /** The shortest way to tell a package. Go's and Gradle's names only repeat the path. */

@@ -1,5 +1,5 @@
 import { counted, labelled, someOf } from '../wording.ts';
-import { labelOf, membersOf, type Package, type RepoCommand, type RepoMap, withTargets } from './map.ts';
+import { declarersOf, labelOf, membersOf, type Package, type RepoCommand, type RepoMap, withTargets } from './map.ts';
 
 export interface MapReport extends RepoMap {
   name: string;
@@ -11,11 +11,8 @@ export interface MapReport extends RepoMap {
 }
 
 export function renderMap(map: MapReport, shown = 12): string {
-  const users = new Map<string, number>();
-  for (const { stack, dependsOn } of map.packages) {
-    for (const path of dependsOn) users.set(`${stack} ${path}`, (users.get(`${stack} ${path}`) ?? 0) + 1);
-  }
-  const usersOf = ({ stack, path }: Package) => users.get(`${stack} ${path}`) ?? 0;
+  const declaring = declarersOf(map);
+  const usersOf = (used: Package) => declaring(used).length;
   const names = new Map(map.packages.map((each) => [`${each.stack} ${each.path}`, labelOf(each)]));
   const packageLine = (each: Package) => {
     const uses = each.dependsOn.flatMap((path) => names.get(`${each.stack} ${path}`) ?? []);

@@ -1,4 +1,5 @@
 // `yah run --spend` and `--appetite-hint`: what past runs cost.
+import { counts, groupBy } from '../../collections.ts';
 import { localTime } from '../../usage/log.ts';
 import { dollars, runsIn, type SessionEntry, type Spend, type SpendEntry, sessionsIn, sum } from './spend.ts';
 
@@ -41,7 +42,7 @@ export function spendReport(all: SpendEntry[], usage: WeekReading[], days: numbe
   first.setDate(first.getDate() - days + 1);
   const since = dateOf(first.getTime());
   const entries = all.filter((entry) => dateOf(entry.at) >= since);
-  const byDay = [...groups(entries, (entry) => dateOf(entry.at))].sort(([a], [b]) => (a < b ? -1 : 1));
+  const byDay = [...groupBy(entries, (entry) => dateOf(entry.at))].sort(([a], [b]) => (a < b ? -1 : 1));
   return {
     since,
     days: byDay.map(([date, ofDay]) => ({ date, ...totalsOf(ofDay) })),
@@ -71,7 +72,7 @@ export function appetiteHint(entries: SpendEntry[], phases: number): Spend & { f
   const closed = new Set(
     runsIn(entries).flatMap(({ plan, closed = [] }) => closed.map((phase) => phaseKey({ plan, phase }))),
   );
-  const finished = [...groups(sessionsIn(entries), phaseKey)].filter(([key]) => closed.has(key));
+  const finished = [...groupBy(sessionsIn(entries), phaseKey)].filter(([key]) => closed.has(key));
   const median = (measure: (session: SessionEntry) => number | undefined) =>
     finished.map(([, sessions]) => sum(sessions.map(measure))).sort((a, b) => a - b)[Math.floor(finished.length / 2)];
   // Sessions are only part of a run's wall clock; the rest is verifying and waiting for checks.
@@ -124,17 +125,4 @@ function listed(tally: Record<string, number>, separator: string): string {
   return Object.entries(tally)
     .map(([name, count]) => `${name}${separator}${count}`)
     .join(', ');
-}
-
-export function counts(names: string[]): Record<string, number> {
-  return Object.fromEntries([...groups(names, (name) => name)].map(([name, all]) => [name, all.length]));
-}
-
-export function groups<T>(items: T[], keyOf: (item: T) => string): Map<string, T[]> {
-  const grouped = new Map<string, T[]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    if (!grouped.get(key)?.push(item)) grouped.set(key, [item]);
-  }
-  return grouped;
 }

@@ -1,5 +1,6 @@
 // Gradle's manifests are programs, so they are read as tokens. A module that a script includes
 // by computing its name stays unknown; its files then belong to the root, which checks everything.
+import { groupBy } from '../../../collections.ts';
 import { folderOf, isInside, within } from '../../paths.ts';
 import { type Package, type Project, quote, type RepoCommand } from '../map.ts';
 import { type Detected, folderName, type Tree, wrapperOr } from '../tree.ts';
@@ -17,9 +18,7 @@ const absolute = (name: string) => (name.startsWith(':') ? name : `:${name}`);
 export function detectGradle(tree: Tree): Detected {
   const projects: Project[] = [];
   const packages: Package[] = [];
-  const scripts = new Map<string, string[]>();
-  for (const path of tree.named(/\.gradle(\.kts)?$/))
-    scripts.set(folderOf(path), [...(scripts.get(folderOf(path)) ?? []), path]);
+  const scripts = groupBy(tree.named(/\.gradle(\.kts)?$/), folderOf);
   const isSettings = (path: string) => /(^|\/)settings\.gradle(\.kts)?$/.test(path);
   const tokensIn = (folder: string, settings: boolean) =>
     (scripts.get(folder) ?? [])
