@@ -1,9 +1,9 @@
 import type { Checkout } from '../git/checkout.ts';
-import { readWhereCache } from '../where/cache.ts';
+import { readPlanSummary } from '../plan/summary.ts';
 import type { RecallRequest } from './recall.ts';
 
-/** What the plan adds to a recall, from the where cache: parsing STATE.md would cost more than the recall. */
+/** What the plan adds to a recall, from its saved summary: parsing STATE.md would cost more than the recall. */
 export function focusOf(checkout: Checkout): Omit<RecallRequest, 'query'> {
-  const where = readWhereCache(checkout);
-  return { focus: `${where?.phase?.title ?? ''} ${where?.next ?? ''}`, base: where?.phase?.base };
+  const summary = readPlanSummary(checkout);
+  return { focus: `${summary?.phase?.title ?? ''} ${summary?.next ?? ''}`, base: summary?.phase?.base };
 }

@@ -1,7 +1,6 @@
 // Lock, read again, and hand each edit to the store that it is for.
 import { withLock } from '../files/lock.ts';
 import { type Checkout, currentBranch } from '../git/checkout.ts';
-import { saveWhereCache } from '../where/cache.ts';
 import { listBeads, saveBeads } from './beads/database.ts';
 import { editBeads } from './beads/edit.ts';
 import { type BeadsHome, findBeads } from './beads/folder.ts';
@@ -13,6 +12,7 @@ import { unreadableRefusal } from './locate.ts';
 import { lockPath, mainCheckout } from './places.ts';
 import { type Edit, type Edits, editsFor, type State } from './state.ts';
 import { readStateFile } from './state-file.ts';
+import { savePlanSummary } from './summary.ts';
 
 export function editUnderLock(checkout: Checkout, edits: Edits): Promise<State> {
   return withLock(lockPath(checkout), async () => {
@@ -21,7 +21,7 @@ export function editUnderLock(checkout: Checkout, edits: Edits): Promise<State> 
     const beads = findBeads(checkout);
     const state = beads ? await editWithBeads(checkout, beads, edits) : editStateFile(checkout, edits);
     const isShared = findHome(checkout).owner.root === checkout.mainRoot;
-    for (const each of new Set([checkout, ...(isShared ? [mainCheckout(checkout)] : [])])) saveWhereCache(each, state);
+    for (const each of new Set([checkout, ...(isShared ? [mainCheckout(checkout)] : [])])) savePlanSummary(each, state);
     return state;
   });
 }

@@ -4,8 +4,8 @@ import { stampOf, stateSources } from '../plan/places.ts';
 import { readPlanFile } from '../plan/plan-file.ts';
 import { findPlanFile } from '../plan/plan-file-copy.ts';
 import { readState } from '../plan/store.ts';
+import { savePlanSummary } from '../plan/summary.ts';
 import { messageOf } from '../refusal.ts';
-import { saveWhereCache } from './cache.ts';
 import { foreignSkills } from './foreign-skills.ts';
 import type { Parsed } from './where.ts';
 
@@ -13,7 +13,7 @@ import type { Parsed } from './where.ts';
 export async function parsePlan(checkout: Checkout): Promise<Parsed> {
   const stamp = stampOf(stateSources(checkout));
   const state = await readState(checkout);
-  saveWhereCache(checkout, state, stamp);
+  savePlanSummary(checkout, state, stamp);
   const file = state.plan?.file;
   const planFilePaths = file ? [findPlanFile(checkout, file)?.path ?? `${checkout.root}/${file}`] : [];
   const stamps = { stamp, planFilePaths, planFileStamp: stampOf(planFilePaths) };

@@ -7,9 +7,9 @@ import { readJsonIfSound } from '../files/read.ts';
 import { type Checkout, currentBranch } from '../git/checkout.ts';
 import { findBeads } from '../plan/beads/folder.ts';
 import { stampOf, stateSources } from '../plan/places.ts';
+import { savePlanSummary } from '../plan/summary.ts';
 import { quietly } from '../quietly.ts';
 import { briefOf } from './brief.ts';
-import { saveWhereCache } from './cache.ts';
 import { foreignSkillsInInstructions } from './foreign-skills.ts';
 import { refreshInBackground } from './refresh.ts';
 import { type Parsed, readWhere } from './where.ts';
@@ -37,7 +37,7 @@ async function readParsed(checkout: Checkout): Promise<Parsed> {
     const { state } = saved;
     // JSON keeps no shared references.
     state.current = state.plan?.phases.find(({ line }) => line === state.current?.line);
-    saveWhereCache(checkout, state, saved.stamp);
+    savePlanSummary(checkout, state, saved.stamp);
     return saved;
   }
   const parsed = await (await import('./parsed.ts')).parsePlan(checkout);

@@ -10,8 +10,8 @@ import { SOURCE_FORMS } from '../../brain/rot.ts';
 import { acceptPending, addNote, dropPending, initBrain, type Written, writeIndex } from '../../brain/write.ts';
 import { readConfig } from '../../config/config.ts';
 import { type Checkout, requireCheckout } from '../../git/checkout.ts';
+import { readPlanSummary } from '../../plan/summary.ts';
 import { Refusal } from '../../refusal.ts';
-import { readWhereCache } from '../../where/cache.ts';
 import { type CommonOptions, commandGroup, reportingCommand } from '../command.ts';
 import { readStdin } from '../input.ts';
 import { asLines, notify, report } from '../output.ts';
@@ -28,8 +28,8 @@ const queryOf = async (words: string[], { stdin }: Options) =>
 const noBrain = (dir: string) => `This repository has no brain (${dir}). yah brain init creates one.`;
 const moreItems = (text: string, earlier: string[] = []) => [...earlier, ...splitList(text)];
 
-async function refreshWhereCache(checkout: Checkout): Promise<void> {
-  if (readWhereCache(checkout)?.stale === false) return;
+async function refreshPlanSummary(checkout: Checkout): Promise<void> {
+  if (readPlanSummary(checkout)?.stale === false) return;
   const { parsePlan } = await import('../../where/parsed.ts');
   await parsePlan(checkout);
 }
@@ -53,7 +53,7 @@ const recallCommand = reportingCommand('recall', 'Show the notes that bear on a 
   .action(async (words: string[], options: Options) => {
     const config = readConfig();
     const checkout = requireCheckout(options.cwd);
-    await refreshWhereCache(checkout);
+    await refreshPlanSummary(checkout);
     const found = await recall(checkout, config, { query: await queryOf(words, options), ...focusOf(checkout) });
     warn(found?.warnings ?? []);
     report(options, { brain: found !== undefined, notes: [], ...found }, () =>

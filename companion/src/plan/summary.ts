@@ -1,0 +1,88 @@
+// What the statusline and the prompt hook know of the plan, without parsing it. No process, no library.
+
+import { checkoutKey, dataPath } from '../config/data-folder.ts';
+import { writeCache } from '../files/cache.ts';
+import { readJsonIfSound } from '../files/read.ts';
+import { type Checkout, currentBranch } from '../git/checkout.ts';
+import { quietly } from '../quietly.ts';
+import { stampOf, stateSources } from './places.ts';
+import { resolveStack } from './stack.ts';
+import { nextFor, type State } from './state.ts';
+
+interface PhaseSummary {
+  label: string;
+  title: string;
+  /** Counts from 1. */
+  position: number;
+  branch: string;
+  /** Undefined when it is the trunk by default. */
+  base?: string;
+  pr?: number;
+  next?: string;
+}
+
+export interface PlanSummary {
+  /** STATE.md has changed since this was written. */
+  stale: boolean;
+  kind: State['kind'];
+  plan?: { title: string; done: number; total: number };
+  phase?: PhaseSummary;
+  next?: string;
+  waitingOnYou: number;
+}
+
+interface SavedSummary extends Omit<PlanSummary, 'stale' | 'phase'> {
+  v: 1;
+  root: string;
+  stamp: string;
+  /** Those under way, so that the summary holds on whichever branch is checked out. */
+  phases: PhaseSummary[];
+}
+
+const cachePath = (checkout: Checkout) => dataPath(`where-${checkoutKey(checkout)}.json`);
+
+export function readPlanSummary(checkout: Checkout): PlanSummary | undefined {
+  const saved = readJsonIfSound(cachePath(checkout)) as SavedSummary | undefined;
+  if (saved?.v !== 1) return undefined;
+  const branch = currentBranch(checkout);
+  const phase = saved.phases.find((each) => each.branch === branch) ?? saved.phases[0];
+  return {
+    stale: saved.stamp !== stampOf(stateSources(checkout)),
+    kind: saved.kind,
+    plan: saved.plan,
+    phase,
+    next: phase ? phase.next : saved.next,
+    waitingOnYou: saved.waitingOnYou,
+  };
+}
+
+/** Take `stamp` before reading the state, unless you hold the plan's lock. */
+export function savePlanSummary(checkout: Checkout, state: State, stamp = stampOf(stateSources(checkout))): void {
+  const { kind, plan, current } = state;
+  const phases = (plan ? resolveStack(plan, '') : []).flatMap(({ label, title, branch, base, pr }, index) => {
+    const phase = plan?.phases[index];
+    if (phase !== current && phase?.status !== 'doing') return [];
+    return {
+      label,
+      title,
+      position: index + 1,
+      branch,
+      base: base || undefined,
+      pr,
+      next: nextFor(state, phase)?.text,
+    };
+  });
+  const done = plan?.phases.filter(({ status }) => status === 'closed').length ?? 0;
+  const saved: SavedSummary = {
+    v: 1,
+    root: checkout.root,
+    stamp,
+    kind,
+    plan: plan && { title: plan.title, done, total: plan.phases.length },
+    phases,
+    next: state.next?.text,
+    waitingOnYou: state.waitingOnYou.length,
+  };
+  // A data folder that cannot be written must not fail an edit that is already made.
+  quietly(() => writeCache(cachePath(checkout), saved));
+}
