@@ -1,6 +1,7 @@
 // What a run must leave alone in a working tree that has more in it than its own work.
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { bash, claim, result } from '../rig/slices.ts';
 import { processesIn, scene } from './scene.ts';
@@ -54,6 +55,38 @@ test('a file that the checks rewrite goes to the next slice, and one that a pers
   writeFileSync(join(repo.path, '.git/hooks/commit-msg'), '#!/bin/sh\ngrep -q "^chore: " "$1"\n', { mode: 0o755 });
   expect((await run('P1')).exitCode).toBe(0);
   expect(await repo.git('show', 'shop/p1:style.txt')).toBe('tidy');
+});
+
+test('what a person saves while the model thinks is committed by nobody, then or by a later run', async () => {
+  const saving = (files, step) => async () => {
+    // Past a tick of the disk's clock.
+    await sleep(20);
+    repo.write(files);
+    return step;
+  };
+  const write = () => ({ tool: 'Write', input: { file_path: join(repo.path, 'a.js'), content: 'a' } });
+  const script = () => [
+    saving({ 'new.txt': 'mine' }, write()),
+    saving({ 'a.js': 'formatted' }, bash('git add -A; git commit -m One; echo b > b.js')),
+    saving({ 'notes.txt': 'mine' }, bash('yah wrap -m Two --next On; echo c > c.js')),
+    saving({ 'last.txt': 'mine' }, result('phase-done')),
+  ];
+  const world = { script, files: { 'notes.txt': '' }, policy: 'hooks: { on_stop: "true" }', github: false };
+  const { run, repo } = await scene(world);
+  const { all } = await run('P1');
+  expect(all).toContain("not the session's, so left uncommitted: notes.txt, last.txt");
+  expect(all).toMatch(/exit 5: .* no run left: notes.txt\./);
+  expect((await run('P1')).stderr).toContain('no run left: notes.txt.');
+  expect(await repo.git('log', '--format=', '--name-only', 'main..shop/p1')).toBe('c.js\nb.js\na.js');
+});
+
+test('with --worktree the checkout keeps its branch and its uncommitted changes', async () => {
+  const { run, repo } = await scene({ github: false });
+  repo.write({ 'mine.txt': 'mine' });
+  const { exitCode, all } = await run('P1', '--worktree');
+  expect(exitCode, all).toBe(0);
+  expect(await repo.git('diff', '--name-only', 'main', 'shop/p1')).toBe('src/P1.js');
+  expect([await repo.git('branch', '--show-current'), repo.read('mine.txt')]).toEqual(['main', 'mine']);
 });
 
 test('a hook that never ends does not hold the run for ever', async () => {

@@ -1,12 +1,13 @@
 // What the rails do inside git's pre-push and commit hooks. Each answers with the lines to print and whether to go on.
 import { existsSync, realpathSync } from 'node:fs';
-import { resolve } from 'node:path';
+import { join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { findCheckout } from '../git/checkout.ts';
 import { findLeak } from '../secrets/leaks.ts';
 import { readSecrets } from '../secrets/secrets.ts';
-import { askGit } from './blocking-git.ts';
+import { askGit, askGitRecords } from './blocking-git.ts';
 import { stampOf, unstageForbidden } from './never-commit.ts';
+import { changedInAPause, PAUSES_FILE } from './pauses.ts';
 import { loadRules, recordRefusal } from './rails-folder.ts';
 
 export interface HookAnswer {
@@ -102,5 +103,7 @@ export function checkCommit(folder: string, cwd: string): HookAnswer {
 function leaveOut(folder: string, cwd: string): string[] {
   const { neverCommit, litter } = loadRules(folder);
   const untouched = litter.flatMap(([path, stamp]) => (stampOf(cwd, path).stamp === stamp ? path : []));
-  return unstageForbidden(cwd, [...neverCommit, ...untouched]);
+  const staged = askGitRecords(cwd, ['diff', '--cached', '--name-only', '--no-relative', '-z']);
+  const byAPerson = changedInAPause(join(folder, PAUSES_FILE), cwd, staged);
+  return unstageForbidden(cwd, [...neverCommit, ...untouched, ...byAPerson]);
 }

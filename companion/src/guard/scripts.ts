@@ -1,5 +1,6 @@
 // The rails' shell scripts. They are sh, which git brings to Windows too, because Node would add 40 ms to every git call.
 import { candidatePathspecs } from './never-commit.ts';
+import { PAUSES_FILE } from './pauses.ts';
 import { RAILS_FOLDER, refusalsPath } from './rails-folder.ts';
 
 export interface ScriptPaths {
@@ -29,7 +30,10 @@ own=$own/$name
 [ ! -x "$own" ] || PATH=$(cd ${quote(`${folder}/bin`)} && pwd):$PATH
 
 check() { ${quote(process.execPath)} ${quote(checker)} ${quote(folder)} "$name" "$@"; }
-check_index() { "$git" diff --cached --quiet -- ${candidatePathspecs(neverCommit).map(quote).join(' ')} || check; }
+check_index() {
+  [ ! -e ${quote(`${folder}/${PAUSES_FILE}`)} ] &&
+    "$git" diff --cached --quiet -- ${candidatePathspecs(neverCommit).map(quote).join(' ')} || check
+}
 
 case $name in
 pre-push)

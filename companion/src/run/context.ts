@@ -31,7 +31,8 @@ export interface Run extends Setting {
   secrets: Secrets;
   /** Only grows. */
   protectedBranches: Set<string>;
-  sessions: number;
+  /** The highest number that a slice has been given. */
+  iterations: number;
   codexDown: boolean;
   catchingUp: boolean;
   beforeSlice?(): Promise<void>;

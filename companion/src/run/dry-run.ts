@@ -2,13 +2,14 @@
 import { join } from 'node:path';
 import { sessionFlags, whoPays } from '../agents/claude.ts';
 import type { Checkout } from '../git/checkout.ts';
+import { pausesPath } from '../guard/pauses.ts';
 import { inferProtectedBranches } from '../guard/protected.ts';
 import { describeRails } from '../guard/rails.ts';
 import { chooseReviewer } from '../judge/reviewer.ts';
 import { readLimits } from '../usage/limits.ts';
 import { buildTerms, isCatchingUp, iterationCap, refuseSession } from './decide/allowance.ts';
 import { describeStep } from './decide/next-step.ts';
-import type { RunOptions } from './options.ts';
+import { type RunOptions, usesWorktrees } from './options.ts';
 import { prepare } from './prepare.ts';
 import { liveClaim } from './safety/claim.ts';
 import { sliceCall } from './steps/slice-call.ts';
@@ -18,7 +19,7 @@ export async function dryRun(checkout: Checkout, options: RunOptions) {
   const { setting, survey } = await prepare(checkout, options, 'dry run');
   const { config, meter, scope } = setting;
   const running = await liveClaim(checkout);
-  if (!running) await requireNoForeignChanges(checkout);
+  if (!running && !options.worktree) await requireNoForeignChanges(checkout);
   const usage = meter.usage();
   const phases = survey.phases.map(({ view: { phase, base, parent }, step, memory }) => {
     const kind = step.do === 'slice' ? step.kind : step.do === 'critique' || step.do === 'judge' ? step.do : undefined;
@@ -42,6 +43,7 @@ export async function dryRun(checkout: Checkout, options: RunOptions) {
     cwd: checkout.root,
     rails,
     bearingFiles: [join(checkout.gitDir, 'yah', 'bearings-1.txt')],
+    pausesFile: usesWorktrees(options) ? undefined : pausesPath(checkout.gitDir),
     pluginDir: options.pluginDir,
   });
   const reviewer = (job: 'critique' | 'judge') => {
@@ -57,6 +59,7 @@ export async function dryRun(checkout: Checkout, options: RunOptions) {
     deny: rails.disallowedTools,
     protectedBranches,
     pays: whoPays(config),
+    hooks: survey.policy.hooks,
     reviews: [
       ...(config.ultracode ? [reviewer('critique')] : []),
       ...(survey.phases.some(({ needsJudge }) => needsJudge) ? [reviewer('judge')] : []),
@@ -94,6 +97,7 @@ export function renderDryRun(report: Awaited<ReturnType<typeof dryRun>>): string
         `${limits.join(' and ')}; spent $${appetite.spent.usd.toFixed(2)} and ${appetite.spent.hours.toFixed(2)}h`,
     ],
     ['CRITIC', report.reviews.join('; ') || 'none'],
+    ...Object.entries(report.hooks).map(([name, command]): [string, string] => ['HOOK', `${name}: ${command}`]),
     ['PROTECTS', report.protectedBranches.join(' ')],
     ['DENY', report.deny.join(' ')],
     ['ARGV', report.argv.map(quoted).join(' ')],

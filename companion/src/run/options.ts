@@ -10,6 +10,8 @@ export interface RunOptions {
   until?: string;
   mode: (typeof MODES)[number];
   jobs: number | 'auto';
+  /** Leave this checkout to the person. */
+  worktree?: boolean;
   iterations?: number;
   budget?: number;
   model?: string;
@@ -17,3 +19,5 @@ export interface RunOptions {
   /** Set on a runner, which builds its target alone, within this part of the plan's appetite. */
   share?: { dollars: number; hours: number };
 }
+
+export const usesWorktrees = ({ jobs, worktree }: RunOptions) => jobs !== 1 || worktree === true;

@@ -44,6 +44,8 @@ export interface Progress {
 /** Kept for one run, so that the next one tries afresh. */
 export interface Memory {
   slices: number;
+  /** The number of the slice under way, which one that meets a limit or an outage keeps for its next try. */
+  iteration?: number;
   stalls: number;
   blocks: number;
   /** The last commit that the judge workflow was seen to block. */

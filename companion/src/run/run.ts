@@ -9,7 +9,7 @@ import { drive } from './drive.ts';
 import { stopFor } from './failure.ts';
 import { runHook } from './lifecycle.ts';
 import { notifyOfStop } from './notify.ts';
-import type { RunOptions } from './options.ts';
+import { type RunOptions, usesWorktrees } from './options.ts';
 import { prepare } from './prepare.ts';
 import { newRunStem, pruneRuns } from './records/log.ts';
 import { dollars, recordSpend } from './records/spend.ts';
@@ -55,13 +55,13 @@ async function runOnePlan(
   await beginLivePlan(checkout);
   try {
     const { setting, survey } = await prepare(checkout, options, id, host.signal);
-    await requireNoForeignChanges(checkout);
+    if (!options.worktree) await requireNoForeignChanges(checkout);
     const stem = host.stem ?? newRunStem(checkout);
     const record = { pid: process.pid, id, target: setting.scope.name, log: `${stem}.log`, options };
     const sources = { mask: (text: string) => run.secrets.mask(text), cost: () => run.meter.describeCost() };
     const secrets = await readSecrets(checkout);
     const reporter = startReporter(checkout, record, host.screen, sources);
-    const fresh = { protectedBranches: new Set<string>(), sessions: 0, codexDown: false, catchingUp: false };
+    const fresh = { protectedBranches: new Set<string>(), iterations: 0, codexDown: false, catchingUp: false };
     const run: Run = {
       ...setting,
       ...fresh,
@@ -123,7 +123,7 @@ async function work(run: Run, first: Survey): Promise<Stop> {
   if (run.options.plan && isOpen(first)) await atMoment(run, first, 'before_plan');
   const { stop, survey } = await drive(run, first);
   if (stop.exit === EXIT.done && isOpen(first) && !isOpen(survey)) await atMoment(run, survey, 'after_plan');
-  if (run.options.jobs !== 1) {
+  if (usesWorktrees(run.options)) {
     for (const { path, kept, madeByYah } of await cleanWorktrees(run.project.checkout)) {
       if (madeByYah && kept) run.reporter.say(`Kept ${path}: ${kept}`);
     }

@@ -12,6 +12,7 @@ import { type Committed, commitAll, isMerging, nestedRepositories, switchTo } fr
 import { refuseLongLived } from '../stack/publish.ts';
 import type { Run, Survey, Turn } from './context.ts';
 import { runCommand } from './lifecycle.ts';
+import { usesWorktrees } from './options.ts';
 import { withHookLimit } from './safety/hook-limit.ts';
 import { asOwnChanges, litterIn, readUncommitted } from './safety/leftovers.ts';
 import { needsYou, refused } from './stop.ts';
@@ -24,7 +25,7 @@ export interface Workspace {
   env: NodeJS.ProcessEnv;
 }
 
-/** Gets the phase's branch checked out, in the run's own checkout or, in a parallel run, in a working tree of its own. */
+/** Gets the phase's branch checked out, in the run's own checkout or in a working tree of its own. */
 export async function enterPhase(turn: Turn): Promise<Workspace> {
   const { run, view, survey } = turn;
   const { branch, label } = view.phase;
@@ -83,15 +84,16 @@ export function branchesOf({ views }: Survey): string[] {
   return begun.flatMap(({ phase, base, pull }) => [phase.branch, phase.base, base, ...(pull ? [pull.base.name] : [])]);
 }
 
-/** Commits what the run has left in the working tree, and neither the plan nor litter. */
+/** Commits what the run has left in the working tree, and neither the plan, litter nor `others`. */
 export async function commitWork(
   run: Run,
   { checkout, rails }: Pick<Workspace, 'checkout'> & { rails?: Rails },
   subject: string,
+  others: string[] = [],
 ): Promise<Committed> {
   // In the form that the commonest commit-msg hooks insist on.
   const message = `chore: ${subject}`;
-  const neverCommit = [...(await planPaths(checkout)), ...litterIn(checkout)];
+  const neverCommit = [...(await planPaths(checkout)), ...litterIn(checkout), ...others];
   return withHookLimit(run, rails?.env, (env) => commitAll(checkout, message, neverCommit, { env }));
 }
 
@@ -106,15 +108,14 @@ export async function requireNoForeignChanges(checkout: Checkout): Promise<void>
 async function checkoutFor(turn: Turn): Promise<Checkout> {
   const { project, options } = turn.run;
   const { branch, label } = turn.view.phase;
-  if (currentBranch(project.checkout) === branch) return project.checkout;
+  if (currentBranch(project.checkout) === branch && !options.worktree) return project.checkout;
   const holder = (await listWorktrees(project.checkout)).find((each) => currentBranch(each) === branch);
   if (holder && isMadeByYah(holder)) return holder;
   if (holder) {
-    throw needsYou(
-      `${label}'s branch is checked out in ${holder.root}. Run from there, or switch it to another branch.`,
-    );
+    const instead = options.worktree ? 'Run there without --worktree' : 'Run from there';
+    throw needsYou(`${label}'s branch is checked out in ${holder.root}. ${instead}, or switch it to another branch.`);
   }
-  return options.jobs === 1 ? project.checkout : addWorktree(project.checkout, turn.view);
+  return usesWorktrees(options) ? addWorktree(project.checkout, turn.view) : project.checkout;
 }
 
 /** Work that a run left on one branch must not travel to another. */

@@ -9,7 +9,7 @@ import { Refusal } from '../refusal.ts';
 import { readTrunkPolicy } from '../repo/policy.ts';
 import { renderVerification } from '../repo/verify/render.ts';
 import { verify } from '../repo/verify/verify.ts';
-import { litterIn } from '../run/safety/leftovers.ts';
+import { litterIn, othersEdits } from '../run/safety/leftovers.ts';
 import { readSecrets } from '../secrets/secrets.ts';
 import { type Committed, commitAll } from '../stack/branch.ts';
 import { openProject } from '../stack/project.ts';
@@ -60,7 +60,8 @@ async function wrapSlice(checkout: Checkout, request: WrapRequest, onProgress: P
   const branch = await requireWorkBranch(checkout);
   if (YAH_BRANCH && branch !== YAH_BRANCH)
     throw new Refusal(`This slice works on ${YAH_BRANCH}. Switch back to it, and wrap again.`);
-  const committed = await commit(checkout, request.message, [...(await planPaths(checkout)), ...litterIn(checkout)]);
+  const notItsWork = [...(await planPaths(checkout)), ...litterIn(checkout), ...(await othersEdits(checkout))];
+  const committed = await commit(checkout, request.message, notItsWork);
   const own = plan ? { plan, phase } : undefined;
   if (own)
     await editState(

@@ -27,6 +27,7 @@ export default reportingCommand(
   .option('--jobs <n|auto>', 'build independent phases at once, each in its own worktree', (text) =>
     text === 'auto' ? text : jobs(text),
   )
+  .option('--worktree', 'build in a worktree, and leave this checkout and its changes to you')
   .option('--continue', "go on with the last run's arguments")
   .option('--project <name>', 'work in this known project')
   .option('--iterations <n>', 'most sessions for a phase', count)

@@ -100,12 +100,13 @@ function optionsOf(checkout: Checkout, target: string | undefined, flags: Flags)
   const last = flags.continue ? readRunStatus(checkout, 0)?.options : undefined;
   if (flags.continue && !last)
     throw refused('There is no earlier run here to continue. Start one with `yah run --plan`.');
-  const { until, mode, jobs, iterations, budget, model, pluginDir } = flags;
+  const { until, mode, jobs, worktree, iterations, budget, model, pluginDir } = flags;
   const given = Object.entries({
     target: target || undefined,
     until,
     mode,
     jobs,
+    worktree,
     iterations,
     budget,
     model,

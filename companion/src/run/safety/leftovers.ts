@@ -5,11 +5,15 @@ import { writeCache } from '../../files/cache.ts';
 import { readJsonIfSound } from '../../files/read.ts';
 import type { Checkout } from '../../git/checkout.ts';
 import { stampOf, staysUncommitted } from '../../guard/never-commit.ts';
+import { changedInAPause, forgetPauses, pausesPath } from '../../guard/pauses.ts';
 import { planPaths } from '../../plan/store.ts';
 import { type Change, readWorkingState } from '../../repo/files.ts';
 
-/** `work` is a session's or a merge's. `litter` appeared while a check, a lifecycle command or a switch of branch ran. */
-type Origin = 'work' | 'litter';
+/**
+ * `work` is a session's or a merge's. `litter` is a new file that appeared while a check, a lifecycle command or a
+ * switch of branch ran, or between a session's tool calls. `foreign` is a person's.
+ */
+type Origin = 'work' | 'litter' | 'foreign';
 
 /** What each kind of writer's new files count as, and its changes to tracked ones. Absent, they may be a person's. */
 const WRITERS = {
@@ -25,11 +29,7 @@ interface Leftovers {
   files: Record<string, { stamp: string; origin: Origin }>;
 }
 
-export interface Uncommitted {
-  work: string[];
-  litter: string[];
-  foreign: string[];
-}
+export type Uncommitted = Record<Origin, string[]>;
 
 const recordPath = ({ gitDir }: Checkout) => join(gitDir, 'yah-leftovers.json');
 const readRecord = (checkout: Checkout) => (readJsonIfSound(recordPath(checkout)) ?? { files: {} }) as Leftovers;
@@ -51,8 +51,20 @@ export function litterIn(checkout: Checkout): string[] {
   );
 }
 
+/** What has changed between the tool calls of the session that is going, and so not by its hand. */
+export async function othersEdits(checkout: Checkout): Promise<string[]> {
+  return inAPause(checkout, await committableChanges(checkout));
+}
+
+function inAPause({ gitDir, root }: Checkout, changes: Change[]): string[] {
+  const paths = changes.map(({ path }) => path);
+  return changedInAPause(pausesPath(gitDir), root, paths);
+}
+
 /** Runs `write`, and takes what changes meanwhile for the run's own. If the driver dies, recovery does that. */
 export async function asOwnChanges<T>(checkout: Checkout, writer: Writer, write: () => Promise<T>): Promise<T> {
+  // The other writers start only where nothing is foreign. A command such as on_stop runs regardless.
+  if (writer === 'command') recordAs(checkout, 'foreign', (await readUncommitted(checkout)).foreign);
   writeCache(recordPath(checkout), { ...readRecord(checkout), writing: writer });
   try {
     return await write();
@@ -66,20 +78,24 @@ export async function recordLeftovers(checkout: Checkout, until = Number.POSITIV
   const { writing, files: before } = readRecord(checkout);
   if (!writing) return;
   const files: Leftovers['files'] = {};
-  for (const { path, status } of await committableChanges(checkout)) {
+  const changes = await committableChanges(checkout);
+  const others = new Set(inAPause(checkout, changes));
+  for (const { path, status } of changes) {
     const { stamp, touched } = stampOf(checkout.root, path);
     const earlier = before[path];
-    const origin = WRITERS[writing][status === 'added' ? 'added' : 'changed'];
+    const isNew = status === 'added' && (!others.has(path) || earlier?.origin !== 'work');
+    const origin = WRITERS[others.has(path) ? 'litter' : writing][isNew ? 'added' : 'changed'];
     if (earlier?.stamp === stamp) files[path] = earlier;
     else if (origin && touched <= until) files[path] = { stamp, origin };
   }
   if (Object.keys(files).length > 0) writeCache(recordPath(checkout), { files });
   else rmSync(recordPath(checkout), { force: true });
+  forgetPauses(pausesPath(checkout.gitDir));
 }
 
-export function adoptAsWork(checkout: Checkout, paths: string[]): void {
+export function recordAs(checkout: Checkout, origin: Origin, paths: string[]): void {
   const { files } = readRecord(checkout);
-  for (const path of paths) files[path] = { stamp: stampOf(checkout.root, path).stamp, origin: 'work' };
+  for (const path of paths) files[path] = { stamp: stampOf(checkout.root, path).stamp, origin };
   writeCache(recordPath(checkout), { files });
 }
 

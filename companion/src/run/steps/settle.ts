@@ -146,10 +146,10 @@ export async function positionOf({ run, view }: Turn, { checkout }: Workspace): 
   return { head, tree: await run.project.history.treeOf(head), ticked, next: phase && nextFor(state, phase)?.text };
 }
 
-export function summaryLine({ run, view }: Turn, { session, after }: Attempt): string {
+export function summaryLine({ run, view, memory }: Turn, { session, after }: Attempt): string {
   const { ending, usd, turns } = session;
   const result = ending.kind === 'answered' ? (readSliceResult(ending.text)?.kind ?? 'no result') : ending.kind;
   const model = [familyOf(session.model), buildTerms(run, run.meter.usage().week).effort].filter(Boolean).join(' ');
   const next = after.next ? `, NEXT ${view.phase.label}: ${clip(run.secrets.mask(after.next), 160)}` : '';
-  return `iteration ${run.meter.slices.count}: ${dollars(usd)}, ${turns} turns, ${model}, ${result}, HEAD ${after.head.slice(0, 7)}${next}`;
+  return `iteration ${memory.iteration}: ${dollars(usd)}, ${turns} turns, ${model}, ${result}, HEAD ${after.head.slice(0, 7)}${next}`;
 }

@@ -12,6 +12,8 @@ export interface SliceLaunch {
   cwd: string;
   rails: Pick<Rails, 'disallowedTools' | 'settings'>;
   bearingFiles: string[];
+  /** Where to mark the pauses between its tool calls. */
+  pausesFile?: string;
   halfway?: HalfwayMark;
   model?: string;
   effort?: string;
@@ -24,6 +26,7 @@ export function sliceCall({
   cwd,
   rails,
   bearingFiles,
+  pausesFile,
   halfway,
   model,
   effort,
@@ -34,11 +37,16 @@ export function sliceCall({
     command: process.execPath,
     args: [pluginPath('dist', script), ...args],
   });
+  const marking = (more = {}) => (pausesFile ? [{ hooks: [{ ...hook('pause.cjs', pausesFile), ...more }] }] : []);
   const hooks = {
-    ...rails.settings.hooks,
+    // A tool that ran with the pause still open would have its work taken for a person's.
+    PreToolUse: [...rails.settings.hooks.PreToolUse, ...marking({ onFailure: 'block' })],
+    UserPromptSubmit: marking(),
+    Stop: marking(),
     SessionStart: [{ hooks: bearingFiles.map((file) => hook('bearings.cjs', file)) }],
     PostToolBatch: [
       { hooks: [hook('tool-batch.cjs'), ...(halfway ? [hook('halfway.cjs', JSON.stringify(halfway))] : [])] },
+      ...marking(),
     ],
   };
   const args = [

@@ -2,20 +2,23 @@
 
 import { runClaude } from '../../agents/claude.ts';
 import { currentBranch } from '../../git/checkout.ts';
+import { pausesPath } from '../../guard/pauses.ts';
 import { carryDecisions, halfwayMark, hasReachedCap, refuseMovedBar } from '../../kinds/in-run.ts';
 import { editState } from '../../plan/store.ts';
+import { someOf } from '../../repo/wording.ts';
 import { readSecrets } from '../../secrets/secrets.ts';
 import { readTips } from '../../stack/project.ts';
 import { phaseRef, remember, type Turn } from '../context.ts';
 import { buildTerms } from '../decide/allowance.ts';
 import { runHook } from '../lifecycle.ts';
 import type { SliceKind } from '../progress.ts';
-import { asOwnChanges } from '../safety/leftovers.ts';
+import { asOwnChanges, othersEdits } from '../safety/leftovers.ts';
 import { keepingStateFile } from '../safety/state-copy.ts';
 import { refuseMovedTrunk } from '../safety/trunks.ts';
 import { admit, holdSession, isInterruption, weather } from '../sessions.ts';
 import { EXIT, RunStop } from '../stop.ts';
 import { commitWork, enterPhase, type Workspace } from '../workspace.ts';
+import { isMadeByYah } from '../worktrees.ts';
 import { writeBearings } from './bearings.ts';
 import { positionOf, refuseRailsHits, resultOf, settle, summaryLine, undoOwnRulings } from './settle.ts';
 import { sliceCall } from './slice-call.ts';
@@ -33,6 +36,7 @@ export async function runSlice(turn: Turn, kind: SliceKind): Promise<void> {
   const [before, tips] = await Promise.all([positionOf(turn, workspace), readTips(run.project)]);
   remember(turn, { unfinished: { kind, from: before.head }, claimed: undefined });
   const toolCalls: string[] = [];
+  memory.iteration ??= ++run.iterations;
   const { session, leftovers } = await keepingStateFile(run, () => attend(turn, kind, place, toolCalls));
   await undoOwnRulings(turn, toolCalls);
   if (leftovers) await carryDecisions(turn, workspace, before.head);
@@ -44,6 +48,7 @@ export async function runSlice(turn: Turn, kind: SliceKind): Promise<void> {
   refuseMovedBar(turn, toolCalls);
   if (await weather(run, session.ending)) return;
   memory.slices++;
+  memory.iteration = undefined;
   if (currentBranch(workspace.checkout) !== view.phase.branch) {
     throw new RunStop({
       exit: EXIT.needsYou,
@@ -84,21 +89,25 @@ async function attend(turn: Turn, kind: SliceKind, workspace: Workspace, toolCal
     cwd: checkout.root,
     rails,
     bearingFiles,
+    // Nobody else works in a tree that yah made.
+    pausesFile: isMadeByYah(checkout) ? undefined : pausesPath(checkout.gitDir),
     halfway: halfwayMark(turn, workspace),
     model,
     effort,
     pluginDir: run.options.pluginDir,
   });
-  const booking = { kind, model: model ?? '?', budgetUsd, env, stream: String(++run.sessions), toolCalls };
+  const booking = { kind, model: model ?? '?', budgetUsd, env, stream: String(turn.memory.iteration), toolCalls };
   rails.takeRefusedPushes();
   run.reporter.say(`${label}: /yah:resume ${label} ${kind}`);
 
   return asOwnChanges(checkout, 'work', async () => {
     const session = await holdSession(turn, booking, (terms) => runClaude(call, terms, run.config));
     run.secrets = await readSecrets(checkout, run.secrets);
+    const others = await othersEdits(checkout);
+    if (others.length > 0) run.reporter.say(`${label}: not the session's, so left uncommitted: ${someOf(others, 5)}`);
     // A session that was cut off leaves its edits as they are, for the next one to carry on from.
     if (session.ending.kind !== 'answered' || currentBranch(checkout) !== branch) return { session };
     const message = `keep what the ${kind} slice of ${label} left uncommitted`;
-    return { session, leftovers: await commitWork(run, workspace, message) };
+    return { session, leftovers: await commitWork(run, workspace, message, others) };
   });
 }

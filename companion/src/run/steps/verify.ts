@@ -8,7 +8,7 @@ import { recordSetback } from '../../retro/setbacks.ts';
 import { headOf, startOf } from '../../stack/branch.ts';
 import { proofOf } from '../../stack/publish.ts';
 import { remember, type Turn } from '../context.ts';
-import { adoptAsWork, asOwnChanges, readUncommitted } from '../safety/leftovers.ts';
+import { asOwnChanges, readUncommitted, recordAs } from '../safety/leftovers.ts';
 import { EXIT, needsYou, RunStop } from '../stop.ts';
 import { enterPhase, requireNoForeignChanges } from '../workspace.ts';
 
@@ -65,8 +65,9 @@ async function adoptRewrites(checkout: Checkout, commit: string, options: Verify
     await verify(copy, options);
     return (await readWorkingState(copy)).changes;
   });
-  adoptAsWork(
+  recordAs(
     checkout,
+    'work',
     foreign.filter((path) => rewritten.some((change) => change.path === path)),
   );
 }
