@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { topicsFor } from '../../companion/src/guides/topics.ts';
+import { parsePlanFile } from '../../companion/src/plan/markdown/plan-file.ts';
 import { sandboxForTest } from '../rig/for-test.ts';
 
 test.each([
@@ -43,4 +44,6 @@ test('the plan file that the guide shows is sound', async () => {
     exitCode: 0,
     all: '"Checkout rewrite" is sound.',
   });
+  const marks = parsePlanFile(plan, 'plan.md').phases.flatMap(({ files }) => files.map(({ change }) => change));
+  expect(marks).toEqual(['+', '~', '+', '-']);
 });
