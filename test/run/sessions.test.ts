@@ -22,6 +22,24 @@ const INIT = {
 };
 const emit = (event) => `console.log(${JSON.stringify(JSON.stringify(event))});`;
 
+test('what a slice decides, learns and leaves over reaches the next slice, the pull request and the plan', async () => {
+  const note = "yah brain new --title 'Cents are whole' --tldr 'Money is never a float.' --source a.js:1";
+  const wrap =
+    "yah wrap --stdin <<'EOF'\nAdd a\n\nDecided: Round down; closes #1\nNext: Go on\nFollow-up: Add tax\nEOF";
+  const script = ({ text }) =>
+    text.includes('- Round down')
+      ? [result('phase-done')]
+      : [bash(`echo a > a.js; ${note}; ${wrap}`), result('progress')];
+  const { run, sessions, github, repo } = await scene({ script, files: { 'docs/brain/README.md': '' } });
+  const { exitCode, all } = await run('P1');
+  expect(exitCode, all).toBe(0);
+  expect(sessions.names()).toEqual(['P1 build', 'P1 build']);
+  expect(sessions.seen[0].text).toContain('yah brain new');
+  expect(github.pull(1).body).toMatch(/Decided on the way:\*\*\n\n- Round down; (?!closes #1)/);
+  expect(github.file('shop/p1', 'docs/brain/INDEX.md')).toContain('cents-are-whole');
+  expect(repo.read('STATE.md')).toContain('- [ ] Add tax');
+});
+
 test('the first request has the bearings, and the wrap nudge arrives mid-session', async () => {
   const plan = `# Shop
 

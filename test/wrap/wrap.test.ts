@@ -23,7 +23,8 @@ async function onPhaseBranch({ tracked = false, ...options } = {}) {
 test('a wrap commits the work but no .env, ticks, and stamps NEXT with the commit; its text stays text', async () => {
   const { repo } = await onPhaseBranch({ github: false });
   repo.write({ 'a.js': '// a', '.env': 'KEY=1' });
-  const input = '# $(touch x) is the subject\r\n\r\nAnd a body.\r\nNext: Run `b` in "$HOME"\r\nTick: First\r\n';
+  const input =
+    '# $(touch x) is the subject\r\n\r\nAnd a body.\r\nNext: Run `b` in "$HOME"\r\nTick: First\r\nTick: none\r\nFollow-up: Sign it (you)\r\n';
   const { exitCode, all } = await repo.yah(['wrap', '--stdin'], { input });
   expect(exitCode, all).toBe(0);
   expect(all).toContain('Left uncommitted: .env');
@@ -31,6 +32,7 @@ test('a wrap commits the work but no .env, ticks, and stamps NEXT with the commi
     '# $(touch x) is the subject\n\nAnd a body.\n\n\na.js',
   );
   expect(repo.read('STATE.md')).toContain('- [x] First');
+  expect(repo.read('STATE.md')).toContain('## Follow-ups\n- [ ] Sign it (you)\n');
   expect(repo.read('STATE.md')).toContain(
     `- Next: Run \`b\` in "$HOME"\n- At: ${(await repo.git('rev-parse', 'HEAD')).slice(0, 7)}`,
   );

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { GitHubError } from '../../../action/src/github/errors.ts';
+import { counted } from '../../../action/src/map/phase-map.ts';
 import { GitFailure } from '../git/git.ts';
 import { gatePhase } from '../kinds/in-run.ts';
 import { Refusal } from '../refusal.ts';
@@ -29,6 +30,7 @@ export class Floor {
   private readonly stuck = new Set<string>();
   private readonly tries = new Map<string, number>();
   private halted = false;
+  private jobs = 1;
 
   constructor(private readonly run: Run) {}
 
@@ -51,6 +53,8 @@ export class Floor {
       if (step.do === 'nothing' && step.state === 'ready') turn.memory.finished = true;
     }
     const jobs = this.halted ? 0 : jobsAllowed(run, run.meter.usage(), this.stuck.size);
+    if (jobs > 0 && jobs !== this.jobs) run.reporter.say(`up to ${counted(jobs, 'phase')} at once`);
+    this.jobs = jobs;
     const chosen = schedule(candidates, { busy: new Set(this.busy.keys()), stuck: this.stuck, jobs });
     let waiting = 0;
     for (const { label, step, turn } of chosen) {
@@ -127,7 +131,8 @@ export class Floor {
     if (error instanceof RunStop || exit === EXIT.broke) throw error;
     run.signal.throwIfAborted();
     this.stuck.add(view.phase.label);
-    this.stops.push({ exit, reason });
+    const url = view.pull?.url;
+    this.stops.push({ exit, reason: url && !reason.includes(url) ? `${reason}\n${view.phase.label}: ${url}` : reason });
     // The plan itself shows why these two stop, and when that is over.
     if (step.do !== 'ask' && step.do !== 'stop') remember(turn, { stopped: run.secrets.mask(reason) });
     if (!survey.policy.hooks.on_blocker || (exit !== EXIT.needsYou && exit !== EXIT.stalled)) return;

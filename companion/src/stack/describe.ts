@@ -12,6 +12,8 @@ export interface Description {
   view: PhaseView;
   /** What its author says it does. */
   summary?: string;
+  /** What its sessions chose by themselves. */
+  decided?: string[];
   /** Settled for this phase, where the plan gives none. */
   doneWhen?: string;
   tier?: string;
@@ -20,6 +22,7 @@ export interface Description {
 }
 
 const SUMMARY_CHARACTERS = 3_000;
+const DECISION_CHARACTERS = 400;
 
 export function titleOf({ planTitle, view: { phase }, mask }: Description): string {
   return clip(plainLine(mask(planTitle ? `${phase.label} ${phase.title}` : phase.title)), 200);
@@ -27,11 +30,13 @@ export function titleOf({ planTitle, view: { phase }, mask }: Description): stri
 
 /** A new body, or `current` with its record brought up to date and nothing else touched. */
 export function bodyOf(description: Description, current?: string): string {
-  const { planTitle, planFile, view, summary, mask } = description;
+  const { planTitle, planFile, view, summary, decided = [], mask } = description;
   const doneWhen = description.doneWhen ?? planFile?.phases.find(({ label }) => label === view.phase.label)?.doneWhen;
   const opening = [
     summary && blockText(clip(mask(summary), SUMMARY_CHARACTERS)),
     doneWhen && `**Done when:** ${inlineProse(clip(mask(doneWhen), SUMMARY_CHARACTERS))}`,
+    decided.length > 0 && '**Decided on the way:**',
+    decided.map((text) => `- ${blockText(clip(mask(text), DECISION_CHARACTERS))}`).join('\n'),
   ];
   const body = current ?? opening.filter(Boolean).join('\n\n');
   return planTitle === undefined ? body : withRecord(body, recordOf(planTitle, description));

@@ -12,6 +12,7 @@ import { Refusal } from '../refusal.ts';
 import type { Verification } from '../repo/verify/verify.ts';
 import { findLeak } from '../secrets/leaks.ts';
 import type { Secrets } from '../secrets/secrets.ts';
+import { decidedSince } from './decided.ts';
 import { bodyOf, type Description, hasRecord, titleOf } from './describe.ts';
 import type { Project } from './project.ts';
 
@@ -42,7 +43,9 @@ export async function publish(project: Project, publication: Publication): Promi
   }
   await push(project, publication);
   if (!github || view.pull) return { kind: 'published', pull: view.pull, opened: false };
-  const fresh = { head: view.phase.branch, base: view.base, title: titleOf(description), body: bodyOf(description) };
+  const { from, commit } = publication;
+  const body = bodyOf({ ...description, decided: await decidedSince(from.root, commit, view.baseTip ?? commit) });
+  const fresh = { head: view.phase.branch, base: view.base, title: titleOf(description), body };
   return { kind: 'published', pull: await openPull(github, { ...fresh, draft }), opened: true };
 }
 

@@ -4,7 +4,17 @@ import { around } from '../../../action/src/map/phase-map.ts';
 import { stackLines } from '../../../action/src/map/text.ts';
 import { describeRun } from '../run/status.ts';
 import { warnings } from './disagreements.ts';
-import { ageNote, aimText, branchText, nextNote, phaseText, planText, pullStack, pullText } from './lines.ts';
+import {
+  ageNote,
+  aimText,
+  branchText,
+  mergesLeft,
+  nextNote,
+  phaseText,
+  planText,
+  pullStack,
+  pullText,
+} from './lines.ts';
 import { mapOf } from './tree.ts';
 import type { Where } from './where.ts';
 
@@ -30,7 +40,7 @@ export function briefOf(where: Where, foreignSkills: string[], now: number): str
     ...row('PHASE', phaseText(where)),
     ...row('NEXT', next?.text, 400, nextNote(where)),
     ...row('DOING', !state.plan && few(state.doing.map(({ title }) => title))),
-    ...row('YOU', few(state.waitingOnYou.map(({ title }) => title))),
+    ...row('YOU', few([...state.waitingOnYou.map(({ title }) => title), ...mergesLeft(where)])),
     ...row('PR', pull && pullText(pull), 100, ageNote(where.github, now)),
     ...row('PROD', where.prod),
     ...row('RUN', run && describeRun(run)),

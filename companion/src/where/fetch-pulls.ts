@@ -8,6 +8,7 @@ import { rememberLanding, trunksOf } from '../guard/prod.ts';
 import { resolveStack } from '../plan/stack.ts';
 import { readState } from '../plan/store.ts';
 import { messageOf } from '../refusal.ts';
+import { readBranchIssue } from './branch-issue.ts';
 import { type CachedPull, type PullCache, pullCachePath, readPullCache } from './pull-cache.ts';
 
 const MAX_STACK_DEPTH = 10;
@@ -54,7 +55,8 @@ async function fetchPulls(checkout: Checkout): Promise<PullCache> {
     ),
   );
   pulls.sort((a, b) => Number(b.state === 'open') - Number(a.state === 'open') || b.number - a.number);
-  return { v: 1, pulls, asked, fetchedAt: Date.now() };
+  const issue = await readBranchIssue(client, currentBranch(checkout) ?? '');
+  return { v: 1, pulls, asked, issue, fetchedAt: Date.now() };
 }
 
 function summaryOf(pull: TrackedPull): CachedPull {

@@ -5,7 +5,17 @@ import { fileLines, stackLines } from '../../../action/src/map/text.ts';
 import { placeOf } from '../plan/state.ts';
 import { describeRun } from '../run/status.ts';
 import { warnings } from './disagreements.ts';
-import { ageNote, aimText, branchText, nextNote, phaseText, planText, pullStack, pullText } from './lines.ts';
+import {
+  ageNote,
+  aimText,
+  branchText,
+  mergesLeft,
+  nextNote,
+  phaseText,
+  planText,
+  pullStack,
+  pullText,
+} from './lines.ts';
 import type { CachedPull } from './pull-cache.ts';
 import type { Where } from './where.ts';
 
@@ -47,16 +57,12 @@ export function fullAsText({ where, map, uncommitted, autoMerge }: FullView, now
     ...rows('TASKS', [
       state.kind === 'no-plan' && open > 0 && `${open} open, no plan (/yah:phases after a plan is approved)`,
     ]),
-    ...rows('YOU', state.waitingOnYou.map(placed)),
+    ...rows('YOU', [...state.waitingOnYou.map(placed), ...mergesLeft(where)]),
     ...rows(
       'PR',
       pulls.map((pull, index) => pullRow(pull, where, autoMerge) + (index === 0 ? ageNote(github, now) : '')),
     ),
-    ...rows(
-      'ISSUE',
-      pulls.flatMap((pull) => pull.issues.map(({ number, title }) => `#${number} ${title} (PR #${pull.number})`)),
-      1,
-    ),
+    ...rows('ISSUE', issueRows(where), 1),
     ...rows('GITHUB', [github?.problem]),
     ...rows('PROD', [where.prod]),
     ...rows('RUN', [run && describeRun(run)]),
@@ -65,6 +71,20 @@ export function fullAsText({ where, map, uncommitted, autoMerge }: FullView, now
   ]
     .map(plainLine)
     .join('\n');
+}
+
+const issueOf = ({ github, branch }: Where) => (github?.issue?.branch === branch ? github?.issue : undefined);
+
+function issueRows(where: Where): string[] {
+  const own = issueOf(where);
+  const linked = pullStack(where).flatMap((pull) =>
+    pull.issues.flatMap(({ number, title }) =>
+      number === own?.number ? [] : `#${number} ${title} (PR #${pull.number})`,
+    ),
+  );
+  if (!own) return linked;
+  const milestone = own.milestone ? `, milestone ${own.milestone}` : '';
+  return [`#${own.number} ${own.title} (${own.closed ? 'closed' : 'open'}${milestone})`, ...linked];
 }
 
 function pullRow(pull: CachedPull, where: Where, autoMerge: boolean): string {
@@ -109,6 +129,7 @@ export function fullAsJson({ where, map, uncommitted, autoMerge }: FullView) {
     stack,
     files: map?.changed ?? map?.planned,
     pulls: pullStack(where),
+    issue: issueOf(where),
     pullsFetchedAt: github?.fetchedAt,
     pullsProblem: github?.problem,
     autoMerge,

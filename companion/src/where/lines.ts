@@ -66,6 +66,16 @@ export function ageNote(github: PullCache | undefined, now: number): string {
   return ` (as of ${hours >= 48 ? `${Math.floor(hours / 24)}d` : hours > 0 ? `${hours}h` : `${minutes}m`} ago)`;
 }
 
+/** The ready PRs of finished plans, which nothing else would bring up once the parked plan is back. */
+export function mergesLeft({ state, github }: Where): string[] {
+  const finished = state.plans.filter(
+    ({ title, phases }) => title !== state.plan?.title && phases.every(({ status }) => status === 'closed'),
+  );
+  const numbers = finished.flatMap(({ phases }) => phases.map(({ pr }) => pr));
+  const ready = github?.pulls.filter((pull) => numbers.includes(pull.number) && pull.state === 'open' && !pull.draft);
+  return (ready ?? []).toReversed().map(({ number, title }) => `Merge PR #${number} ${title}`);
+}
+
 /** The open PRs that matter, top of the stack first, or else the checked-out branch's last one. */
 export function pullStack({ github, branch, phase }: Where): CachedPull[] {
   const pulls = github?.pulls ?? [];

@@ -17,12 +17,22 @@ export interface CachedPull {
   issues: { number: number; title: string }[];
 }
 
+export interface BranchIssue {
+  branch: string;
+  number: number;
+  title: string;
+  closed: boolean;
+  milestone?: string;
+}
+
 export interface PullCache {
   v: 1;
   /** Open ones first, then the newest first. */
   pulls: CachedPull[];
   /** The branches and numbers that were asked about, so that one with no PR here is known to have none. */
   asked: (string | number)[];
+  /** The one that the checked-out branch was named for. */
+  issue?: BranchIssue;
   /** When GitHub last answered. */
   fetchedAt?: number;
   /** Why the last try failed, if it did. */

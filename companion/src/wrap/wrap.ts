@@ -22,6 +22,7 @@ export interface WrapRequest {
   message: string;
   next?: string;
   ticks: string[];
+  followUps: string[];
   done: boolean;
 }
 
@@ -36,21 +37,28 @@ export interface Wrapped {
 
 type Progress = (line: string) => void;
 
-/** The form for stdin: `Next:` and `Tick:` lines, and the commit message in the others. */
+/** The form for stdin: `Next:`, `Tick:` and `Follow-up:` lines, and the commit message in the others. */
 export function parseWrapNote(text: string): Omit<WrapRequest, 'done'> {
   const lines = text.split(/\r?\n/);
   const valuesOf = (pattern: RegExp) => lines.flatMap((line) => line.match(pattern)?.[1]?.trim() ?? []);
-  const message = lines.filter((line) => !/^\s*(next|tick):/i.test(line)).join('\n');
+  const isSomething = (value: string) => !/^(none\.?)?$/i.test(value);
+  const message = lines.filter((line) => !/^\s*(next|tick|follow-up):/i.test(line)).join('\n');
   return {
     message: message.trim(),
     next: valuesOf(/^\s*next:(.+)/i).join(' ') || undefined,
-    ticks: valuesOf(/^\s*tick:(.+)/i),
+    ticks: valuesOf(/^\s*tick:(.+)/i).filter(isSomething),
+    followUps: valuesOf(/^\s*follow-up:(.+)/i).filter(isSomething),
   };
 }
 
 export async function wrap(checkout: Checkout, asked: WrapRequest, onProgress: Progress): Promise<Wrapped> {
   const { mask } = await readSecrets(checkout);
-  const request = { ...asked, message: mask(asked.message), next: asked.next && mask(asked.next) };
+  const request = {
+    ...asked,
+    message: mask(asked.message),
+    next: asked.next && mask(asked.next),
+    followUps: asked.followUps.map(mask),
+  };
   return process.env.YAH_RUN ? wrapSlice(checkout, request, onProgress) : wrapByHand(checkout, request, onProgress);
 }
 
@@ -63,11 +71,9 @@ async function wrapSlice(checkout: Checkout, request: WrapRequest, onProgress: P
   const notItsWork = [...(await planPaths(checkout)), ...litterIn(checkout), ...(await othersEdits(checkout))];
   const committed = await commit(checkout, request.message, notItsWork);
   const own = plan ? { plan, phase } : undefined;
-  if (own)
-    await editState(
-      checkout,
-      request.ticks.map((task): Edit => ({ set: 'ticked', task, ...own })),
-    );
+  const ticks = own ? request.ticks.map((task): Edit => ({ set: 'ticked', task, ...own })) : [];
+  const edits = [...ticks, ...followUpsOf(request)];
+  if (edits.length > 0) await editState(checkout, edits);
   const policy = request.done ? await readTrunkPolicy(checkout) : undefined;
   const { plans } = await readState(checkout);
   const planned = findPhase(
@@ -89,7 +95,7 @@ async function wrapSlice(checkout: Checkout, request: WrapRequest, onProgress: P
 async function wrapByHand(checkout: Checkout, request: WrapRequest, onProgress: Progress): Promise<Wrapped> {
   await refuseDuringRun(checkout, 'wrapping');
   const branch = request.done ? await requireWorkBranch(checkout) : await workBranch(checkout);
-  const state = await tidy(checkout, request.ticks);
+  const state = await tidy(checkout, request);
   // A tracked plan is stamped by the commit that holds it. An untracked one names the commit.
   const isFileTracked = await isTracked(checkout, state.file);
   const tracked = isFileTracked && isInFile(state);
@@ -120,11 +126,13 @@ async function wrapByHand(checkout: Checkout, request: WrapRequest, onProgress: 
   return { ...committed, next: request.next, submitted, advice: 'Safe to /clear.' };
 }
 
-async function tidy(checkout: Checkout, ticks: string[]): Promise<State> {
+const followUpsOf = ({ followUps }: WrapRequest) => followUps.map((text): Edit => ({ set: 'follow-up', text }));
+
+async function tidy(checkout: Checkout, request: WrapRequest): Promise<State> {
   const state = await readState(checkout);
   const hasFinished = state.plans.some(({ phases }) => phases.every(({ status }) => status === 'closed'));
   const plans = hasFinished ? await finishedPlans(checkout, state, await freshPulls(checkout, VIEW_PATIENCE_MS)) : [];
-  const edits = ticks.map((task): Edit => ({ set: 'ticked', task }));
+  const edits = [...request.ticks.map((task): Edit => ({ set: 'ticked', task })), ...followUpsOf(request)];
   if (plans.length > 0 || state.followUps.length > 0) edits.push({ set: 'tidy', plans });
   return edits.length > 0 ? editState(checkout, edits) : state;
 }

@@ -52,6 +52,7 @@ export default repoCommand('context', 'Name the files and lines that a task need
     });
     output.report(context, renderLookup, {
       'files suggested': context.files.length,
+      'files deferred': context.deferred.length,
       'bytes suggested': context.budget.bytes,
       [`explore ${context.explore.level}`]: 1,
       ...(context.phases.length > 0 && { 'phases proposed': context.phases.length }),

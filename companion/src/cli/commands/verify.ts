@@ -67,6 +67,7 @@ export default repoCommand(
     const ran = 'checks' in verification ? verification.checks.filter(({ reused }) => !reused) : [];
     output.report(verification, () => renderVerification(verification), {
       'checks run': ran.length,
+      'checks ms': Math.round(ran.reduce((total, { seconds }) => total + seconds * 1000, 0)),
       'checks failed': ran.filter(({ status }) => status === 'failed').length,
     });
     process.exitCode = EXIT_CODES[verification.kind];

@@ -24,7 +24,7 @@ export default reportingCommand(
     ...tasks,
     task,
   ])
-  .option('--stdin', 'read these from stdin: "Next:" and "Tick:" lines, and the message in the others')
+  .option('--stdin', 'read these from stdin: "Next:", "Tick:" and "Follow-up:" lines, and the message in the others')
   .option('--done', 'also verify, close the phase, push and open its pull request')
   .action(async (options: Options) => {
     const checkout = requireCheckout(options.cwd);
@@ -34,6 +34,12 @@ export default reportingCommand(
     if (!message) throw new Refusal('Say what you did with --message <text>.');
     if (!next && !options.done)
       throw new Refusal('Say what comes next with --next <text>. The next session starts from it.');
-    const request = { message, next, ticks: [...(options.tick ?? []), ...note.ticks], done: options.done === true };
+    const request = {
+      ...note,
+      message,
+      next,
+      ticks: [...(options.tick ?? []), ...note.ticks],
+      done: options.done === true,
+    };
     report(options, await wrap(checkout, request, notify), (wrapped) => asLines(describeWrapped(wrapped)));
   });

@@ -46,7 +46,7 @@ export const timeLeftMs = ({ config }: Settings, elapsedMs: number) => config.ru
 export function refuseSession(settings: Settings, usage: Usage, { label, kind, memory }: Request): Stop | undefined {
   const isSlice = kind !== 'critique' && kind !== 'judge';
   if (isSlice && memory.stalls >= STALL_LIMIT) {
-    const reason = `${label} stalled: ${STALL_LIMIT} slices in a row changed no file and ticked no sub-task.`;
+    const reason = `${label} stalled: ${STALL_LIMIT} slices in a row changed no file and ticked no sub-task. Give it a more concrete NEXT, or a spike if the way is unknown.`;
     return { exit: EXIT.stalled, reason };
   }
   // The judge's rounds are the cap on fixing its findings.

@@ -2,6 +2,8 @@
 
 import { join } from 'node:path';
 import { clip } from '../../../../action/src/map/escape.ts';
+import { asData } from '../../agents/data.ts';
+import { brainOf, hasFolder } from '../../brain/folder.ts';
 import { recall } from '../../brain/recall.ts';
 import { writeCache } from '../../files/cache.ts';
 import { prodLine } from '../../guard/prod.ts';
@@ -9,6 +11,7 @@ import { doneWhenOf, kindBearings } from '../../kinds/in-run.ts';
 import { contextFor } from '../../repo/context/context.ts';
 import { renderContext } from '../../repo/context/render.ts';
 import { someOf } from '../../repo/wording.ts';
+import { decidedSince } from '../../stack/decided.ts';
 import { plannedPhase, type Turn } from '../context.ts';
 import type { SliceKind } from '../progress.ts';
 import { readUncommitted } from '../safety/leftovers.ts';
@@ -29,15 +32,33 @@ const JOBS: Record<SliceKind, string> = {
     'A merge into this branch stopped. Settle it so that the intent of both sides survives; `yah wrap` concludes the merge.',
 };
 
+const SAVE_A_NOTE = `Only if you learn a lasting fact about this repository that the next session would have to find again, save one note, in the same call as your wrap and before it:
+yah brain new --stdin <<'EOF'
+---
+title: <the fact in a few words>
+paths: ["<glob>"]
+source: <file:line>
+---
+<the fact in one line>
+EOF`;
+
 /** Writes the bearings in parts that each fit one hook, and answers with the files. */
 export async function writeBearings(turn: Turn, kind: SliceKind, workspace: Workspace): Promise<string[]> {
-  const [{ work }, guidance, findings, evidence] = await Promise.all([
+  const [{ work }, guidance, decided, findings, evidence] = await Promise.all([
     readUncommitted(workspace.checkout),
     kindBearings(turn),
+    decidedSoFar(turn, workspace),
     repositoryFindings(turn, workspace),
     evidenceFor(turn, kind, workspace),
   ]);
-  const sections = [whereAndWhat(turn, kind, work), ...guidance, ...fromThePlan(turn), ...findings, ...evidence];
+  const sections = [
+    whereAndWhat(turn, kind, work),
+    ...guidance,
+    ...fromThePlan(turn),
+    decided,
+    ...findings,
+    ...evidence,
+  ];
   return packed(sections.map(turn.run.secrets.mask)).map((part, index) => {
     const path = join(workspace.checkout.gitDir, 'yah', `bearings-${index + 1}.txt`);
     writeCache(path, part);
@@ -76,13 +97,29 @@ function fromThePlan(turn: Turn): string[] {
     headed('Decisions, already made', planFile?.decisions),
     headed('If one of these happens, end with `needs-human stop-if hit: <which>, <evidence>`', stopIfs.join('\n')),
     headed(
-      'A critique of the plan. Fold in what holds, and say what you decided',
+      'A critique of the plan. Fold in what holds, and give each change to the plan a `Decided:` line',
       turn.view.hasChanges ? '' : critique,
     ),
   ];
 }
 
-async function repositoryFindings(turn: Turn, { checkout }: Workspace): Promise<string[]> {
+/** In this phase and the unmerged ones below it. */
+async function decidedSoFar({ view }: Turn, { checkout }: Workspace): Promise<string> {
+  let lowest = view;
+  while (lowest.parent) lowest = lowest.parent;
+  const decided = await decidedSince(checkout.root, 'HEAD', lowest.baseTip ?? 'HEAD');
+  const listed = decided.map((text) => `- ${clip(text, 250)}`).join('\n');
+  return headed('Decided by earlier sessions', listed && asData('commit messages', listed));
+}
+
+/** Every note rewrites the brain's index, on which phases that are side by side would conflict. */
+function mayKeepNotes({ run, survey }: Turn, { checkout }: Workspace): boolean {
+  const bases = survey.views.filter(({ landed }) => !landed).map(({ base }) => base);
+  return new Set(bases).size === bases.length && hasFolder(brainOf(checkout, run.config));
+}
+
+async function repositoryFindings(turn: Turn, workspace: Workspace): Promise<string[]> {
+  const { checkout } = workspace;
   const { run, view, next } = turn;
   const planned = plannedPhase(turn);
   const openTask = view.phase.subtasks.find(({ status }) => status !== 'closed')?.title;
@@ -92,7 +129,11 @@ async function repositoryFindings(turn: Turn, { checkout }: Workspace): Promise<
     recall(checkout, run.config, { query: clip(task, 400), focus, base: view.baseTip }),
     contextFor(checkout, { task, planned: planned?.files.map(({ path }) => path) }),
   ]);
-  return [notes?.text ?? '', headed('Files to read first', context.files.length > 0 ? renderContext(context) : '')];
+  return [
+    notes?.text ?? '',
+    headed('The brain', mayKeepNotes(turn, workspace) ? SAVE_A_NOTE : ''),
+    headed('Files to read first', context.files.length > 0 ? renderContext(context) : ''),
+  ];
 }
 
 function packed(sections: string[]): string[] {
