@@ -20,6 +20,8 @@ const BY_NAME: [RegExp, Shell][] = [
   [/bash/, 'bash'],
 ];
 
+const LOGIN_FILES = ['.bash_profile', '.bash_login', '.profile'];
+
 function usersShell(): Shell | undefined {
   const name = basename(process.env.SHELL ?? '', '.exe').replace('pwsh', 'powershell');
   return SHELLS.find((shell) => shell === name) ?? (process.platform === 'win32' ? 'powershell' : undefined);
@@ -49,9 +51,10 @@ async function usualFile(shell: Shell): Promise<string> {
   if (shell === 'zsh') return join(ZDOTDIR || homedir(), '.zshrc');
   if (shell === 'fish') return join(XDG_CONFIG_HOME || inHome('.config'), 'fish', 'config.fish');
   if (shell === 'bash') {
-    // Terminals on macOS start login shells, which do not read .bashrc. A new .bash_profile would hide .profile.
-    const login = inHome('.bash_profile');
-    return process.platform === 'darwin' && existsSync(login) ? login : inHome('.bashrc');
+    // Terminals on macOS start login shells, which read the first of these that exists, and not .bashrc.
+    const [first = '.bash_profile'] = LOGIN_FILES.filter((name) => existsSync(inHome(name)));
+    // sh reads .profile too, and a new .bash_profile would hide it.
+    return inHome(process.platform === 'darwin' && first !== '.profile' ? first : '.bashrc');
   }
   const found = (shell === 'cmd' ? ['claude'] : ['pwsh', 'powershell'])
     .map((name) => which.sync(name, { nothrow: true }))
