@@ -1,4 +1,5 @@
 // _pending.md: one list item for each note that has no source yet, with the rest of the note indented under it.
+import { newlineOf } from '../../../action/src/map/markers.ts';
 import { listField, printValue, splitFrontMatter, textField } from './front-matter.ts';
 import type { NoteDraft } from './note.ts';
 
@@ -42,7 +43,7 @@ export function withPending(text: string, { title, summary, detail, tags, paths,
   );
   // The blank line keeps a last line of detail from being read as a field.
   const lines = [summary, ...(detail ? [...detail.split('\n'), ''] : []), ...fields];
-  const eol = text.includes('\r\n') ? '\r\n' : '\n';
+  const eol = newlineOf(text);
   const entry = [`- ${title}`, ...lines.map((line) => line && `  ${line}`)].join(eol).trimEnd() + eol;
   if (text.match(ENTRY)?.includes(entry)) return text;
   return text + (text === '' || text.endsWith('\n') ? '' : eol) + entry;

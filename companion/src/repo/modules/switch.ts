@@ -1,6 +1,8 @@
 // Turns a module on or off in the policy's text, and leaves every other byte as it is.
+
 import { isDeepStrictEqual } from 'node:util';
 import { isMap, isNode, isScalar, parseDocument, type YAMLMap } from 'yaml';
+import { newlineOf } from '../../../../action/src/map/markers.ts';
 import { POLICY_PATH, parsePolicy } from '../../../../action/src/rails/policy.ts';
 import { Refusal } from '../../refusal.ts';
 import type { ModuleName } from './modules.ts';
@@ -36,7 +38,7 @@ function withValue(text: string, path: string[], value: string): string {
   const node = document.getIn(path.slice(0, depth), true);
   const missing = path.slice(depth);
   const splice = (start: number, end: number, piece: string) => text.slice(0, start) + piece + text.slice(end);
-  const eol = text.includes('\r\n') ? '\r\n' : '\n';
+  const eol = newlineOf(text);
   const block = (indent: number) =>
     `${missing.map((key, level) => `${' '.repeat(indent + 2 * level)}${key}:`).join(eol)} ${value}${eol}`;
 
