@@ -22,6 +22,8 @@ test('sets up a repository, and a second run changes nothing', async () => {
   expect(JSON.parse(repo.read('.claude/settings.json')).enabledPlugins).toEqual({ 'yah@you-are-here': true });
   expect(repo.read('CLAUDE.md')).toContain('`yah where`');
 
+  expect((await repo.yah(['--json'])).stdout).toContain('"name": "my shop é"');
+
   const second = await repo.yah(['init', '--yes', '--json']);
   expect(JSON.parse(second.stdout)).toMatchObject({ action: 'acme/you-are-here@v1', files: [] });
 });

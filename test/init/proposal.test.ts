@@ -119,6 +119,18 @@ test('settings and instructions keep what they held, their layout and their byte
 });
 
 test.each([
+  [[], 'CLAUDE.md'],
+  [['AGENTS.md'], 'AGENTS.md'],
+  [['.claude/AGENTS.md'], '.claude/AGENTS.md'],
+  [['AGENTS.md', 'CLAUDE.md'], 'CLAUDE.md'],
+  [['AGENTS.md', '.claude/CLAUDE.md'], '.claude/CLAUDE.md'],
+])('beside %j the block goes in %s, which Claude Code reads already', async (present, expected) => {
+  const folder = folderWith(Object.fromEntries(present.map((file) => [file, '# Rules\n'])));
+  const { changes } = await propose(folder.path);
+  expect(changes.map(({ path }) => path).filter((path) => path.endsWith('.md'))).toEqual([expected]);
+});
+
+test.each([
   [{ [SETTINGS]: '{\n"a": }' }, 'settings.json:2 is not valid JSON'],
   [{ [SETTINGS]: '{"enabledPlugins": []}' }, 'enabledPlugins is not an object'],
   [{ 'CLAUDE.md': Buffer.from('# Règles', 'latin1') }, 'CLAUDE.md is not UTF-8'],

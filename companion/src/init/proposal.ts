@@ -12,7 +12,7 @@ import { type Change, changeTo } from './change.ts';
 import { patternFor } from './filter-pattern.ts';
 import { HOSTED_WORKFLOWS, updateHosted } from './hosted-workflows.ts';
 import { renderPolicy } from './policy-file.ts';
-import { INSTRUCTIONS_PATH, SETTINGS_PATH, withInstructions, withPluginEnabled } from './teammates.ts';
+import { instructionsFile, SETTINGS_PATH, withInstructions, withPluginEnabled } from './teammates.ts';
 import { isPinned, renderWorkflow, updateWorkflow } from './workflow.ts';
 import {
   actionStepOf,
@@ -67,6 +67,7 @@ export async function proposeInit(checkout: Checkout, request: InitRequest): Pro
     return request.canAsk && !existing && change && { ...change, question: workflow.question, costsMoney: true };
   });
   const repository = parseAction(action)?.repository;
+  const instructions = instructionsFile(root);
   const changes = [
     changeTo(root, WORKFLOW_PATH, (text) =>
       existing ? updateWorkflow(text, existing.step, existing, wanted) : renderWorkflow(wanted),
@@ -79,8 +80,7 @@ export async function proposeInit(checkout: Checkout, request: InitRequest): Pro
         'Enable the yah plugin for everyone who opens this repository in Claude Code?',
         changeTo(root, SETTINGS_PATH, (text) => withPluginEnabled(text, repository)),
       ),
-    request.claudeMd &&
-      offer(`Add yah's block to ${INSTRUCTIONS_PATH}?`, changeTo(root, INSTRUCTIONS_PATH, withInstructions)),
+    request.claudeMd && offer(`Add yah's block to ${instructions}?`, changeTo(root, instructions, withInstructions)),
   ];
   const notes = [
     ...unreadable.map(({ path, problem }) => `${path} cannot be read, so its ending will not wake yah: ${problem}.`),

@@ -1,4 +1,6 @@
 // The two optional files that bring yah to everyone who opens the repository in Claude Code.
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import { applyEdits, modify, type ParseError, parse, printParseErrorCode } from 'jsonc-parser';
 import { newlineOf } from '../../../action/src/map/markers.ts';
 import { withSection } from '../../../action/src/map/section.ts';
@@ -7,7 +9,12 @@ import { Refusal } from '../refusal.ts';
 import { MARKETPLACE } from './action-source.ts';
 
 export const SETTINGS_PATH = '.claude/settings.json';
-export const INSTRUCTIONS_PATH = 'CLAUDE.md';
+
+/** Claude Code reads AGENTS.md only where there is no CLAUDE.md, so a new CLAUDE.md would hide the project's rules. */
+export function instructionsFile(root: string): string {
+  const files = ['CLAUDE.md', '.claude/CLAUDE.md', 'AGENTS.md', '.claude/AGENTS.md'];
+  return files.find((file) => existsSync(join(root, file))) ?? 'CLAUDE.md';
+}
 
 // Every session pays for these lines, so they say only what a model would otherwise get wrong.
 const INSTRUCTIONS = `## yah

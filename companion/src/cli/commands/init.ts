@@ -4,6 +4,8 @@ import { ACTION_FORMS, installedAction, isAction } from '../../init/action-sourc
 import { applyChanges, type Change, diffOf } from '../../init/change.ts';
 import { describeSecrets, HOSTED_WORKFLOWS } from '../../init/hosted-workflows.ts';
 import { proposeInit } from '../../init/proposal.ts';
+import { readState } from '../../plan/store.ts';
+import { savePlanSummary } from '../../plan/summary.ts';
 import { Refusal } from '../../refusal.ts';
 import { type CommonOptions, reportingCommand } from '../command.ts';
 import { print, report } from '../output.ts';
@@ -30,7 +32,7 @@ export default reportingCommand(
   .option('--judge', 'add the workflow that has a model judge each phase on a runner')
   .option('--build', 'add the workflow that builds a committed plan on runners')
   .option('--no-plugin', 'do not offer to enable the plugin for teammates')
-  .option('--no-claude-md', "do not offer to add yah's block to CLAUDE.md")
+  .option('--no-claude-md', "do not offer to add yah's block to CLAUDE.md or AGENTS.md")
   .action(async (options: Options) => {
     const checkout = requireCheckout(options.cwd);
     if (options.action !== undefined && !isAction(options.action)) {
@@ -45,6 +47,8 @@ export default reportingCommand(
 
     const accepted = options.dryRun ? [] : await accept(changes, options);
     applyChanges(checkout.root, accepted);
+    // So that `yah` lists the project, and opens it by name.
+    if (!options.dryRun) savePlanSummary(checkout, await readState(checkout));
     notes.push(...secretsNeededBy(accepted));
     const files = changes.map((change) => ({
       path: change.path,
@@ -56,9 +60,13 @@ export default reportingCommand(
 
 async function askForAction(options: Options): Promise<string> {
   if (!canAsk(options))
-    throw new Refusal(`yah cannot tell where it was installed from. Pass --action ${ACTION_FORMS}.`);
+    throw new Refusal(
+      `The workflow needs yah's own GitHub repository, and this copy cannot tell where it was installed from. Pass --action ${ACTION_FORMS}.`,
+    );
   const validate = (value = '') => (isAction(value.trim()) ? undefined : `Give ${ACTION_FORMS}.`);
-  return answer<string>(await text({ message: "Where is yah's Action? (owner/repo@ref)", validate })).trim();
+  return answer<string>(
+    await text({ message: 'Which GitHub repository holds yah, for the workflow to use? (owner/repo@ref)', validate }),
+  ).trim();
 }
 
 async function accept(changes: Change[], options: Options): Promise<Change[]> {
