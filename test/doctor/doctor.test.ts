@@ -1,4 +1,4 @@
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { ciCheck } from '../../companion/src/doctor/ci.ts';
 import { policyCheck } from '../../companion/src/doctor/policy.ts';
 import { verifyCheck } from '../../companion/src/doctor/verify.ts';
@@ -33,6 +33,7 @@ test.each([
   ['CI filtered by path', ciOn('{pull_request: {paths: [src/**]}}'), [/^warning: All CI is filtered by path/]],
   ['no checks', { 'package.json': '{}' }, [/^warning: No check/]],
   ['a test that publishes', { 'package.json': '{ "scripts": { "test": "npm publish" } }' }, [/^problem: .*never run/]],
+  ['a check whose program is missing', { 'bun.lock': '' }, [/^warning: The checks need bun, not found on PATH/]],
   ['no CI', ciOn('workflow_dispatch'), [/^warning: No workflow here checks/]],
   ['a deploy beside CI', { [OTHER]: 'name: Deploy\non: {push: {branches: [main]}}\n' }, []],
   ['a workflow missing from the list', { [OTHER]: 'name: Lint\non: push\n' }, [/^problem: "Lint".*workflow_run list/]],
@@ -57,6 +58,8 @@ test.each([
 ])('in the files: %s', async (_, files, expected) => {
   const sandbox = sandboxForTest();
   const repo = await sandbox.repo({ ...sound, ...files });
+  vi.stubEnv('PATH', sandbox.bin);
+  onTestFinished(() => void vi.unstubAllEnvs());
   const checkout = findCheckout(repo.path);
   const findings = await Promise.all(
     [policyCheck, verifyCheck, workflowCheck, ciCheck].map(({ run }) => run(checkout)),

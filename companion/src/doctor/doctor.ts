@@ -2,6 +2,7 @@ import { plainLine } from '../../../action/src/map/escape.ts';
 import { counted } from '../../../action/src/map/phase-map.ts';
 import type { Checkout } from '../git/checkout.ts';
 import { messageOf } from '../refusal.ts';
+import type { Style } from '../text/terminal.ts';
 import { type Check, type Finding, unchecked } from './check.ts';
 import { ciCheck } from './ci.ts';
 import { githubCheck } from './github.ts';
@@ -37,6 +38,7 @@ const CHECKS: Check[] = [
 ];
 
 const MARKS = { ok: '✓', warning: '!', problem: '✗', unchecked: '?' };
+const TONES = { ok: 'green', warning: 'amber', problem: 'red', unchecked: 'dim' } as const;
 
 export interface Diagnosis {
   findings: (Finding & { check: string })[];
@@ -51,14 +53,14 @@ export async function diagnose(checkout: Checkout | undefined): Promise<Diagnosi
   return { findings: (await Promise.all(results)).flat() };
 }
 
-export function renderDiagnosis({ findings }: Diagnosis): string {
+export function renderDiagnosis({ findings }: Diagnosis, paint: (style: Style, text: string) => string): string {
   const width = Math.max(...findings.map(({ check }) => check.length));
   const lines = findings.flatMap(({ check, level, message, fix }) => [
-    `${MARKS[level]} ${check.padEnd(width)}  ${message}`,
-    ...(fix ? [`${' '.repeat(width + 4)}${fix}`] : []),
+    `${paint(TONES[level], `${MARKS[level]} ${check.padEnd(width)}`)}  ${plainLine(message)}`,
+    ...(fix ? [`${' '.repeat(width + 4)}${plainLine(fix)}`] : []),
   ]);
   const count = (level: Finding['level']) => findings.filter((finding) => finding.level === level).length;
   const totals = [counted(count('problem'), 'problem'), counted(count('warning'), 'warning')];
   if (count('unchecked') > 0) totals.push(`${count('unchecked')} not checked`);
-  return [...lines.map(plainLine), '', `${totals.join(', ')}.`].join('\n');
+  return [...lines, '', `${totals.join(', ')}.`].join('\n');
 }

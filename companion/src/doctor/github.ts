@@ -7,6 +7,7 @@ import { defaultBranchOf, isActionInstalled } from '../../../action/src/github/w
 import { WORKFLOW_PATH } from '../../../action/src/rails/names.ts';
 import { POLICY_PATH } from '../../../action/src/rails/policy.ts';
 import { connectCheckout } from '../github/connect.ts';
+import { Refusal } from '../refusal.ts';
 import { type Finding, ok, orElse, problem, unchecked, warning } from './check.ts';
 import { type Repository, repositoryCheck } from './repository.ts';
 import { hasOwnToken } from './workflow.ts';
@@ -23,7 +24,12 @@ const trunkSchema = z.object({
 type TrunkSettings = z.infer<typeof trunkSchema>['repository'];
 
 export const githubCheck = repositoryCheck('github', async (repository) => {
-  const client = await connectCheckout(repository.checkout);
+  const client = await connectCheckout(repository.checkout).catch((error: unknown) => {
+    // The token check has said why.
+    throw error instanceof Refusal
+      ? new Refusal("The repository's settings cannot be read until the token check passes.")
+      : error;
+  });
   if (!client) return [unchecked('The remote "origin" is not on GitHub, so no settings were read.')];
   const findings = repository.workflows.own ? [await installation(client)] : [];
   for (const trunk of repository.policy.trunks ?? [await defaultBranchOf(client)])

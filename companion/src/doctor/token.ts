@@ -23,7 +23,7 @@ export const tokenCheck: Check = {
       if (['ADMIN', 'MAINTAIN', 'WRITE'].includes(permission)) return [ok(`It is ${viewer.login}'s, who may push.`)];
       return [problem(`It is ${viewer.login}'s, who may not push here.`, FIX)];
     } catch (error) {
-      if (error instanceof Refusal) return [problem(error.message, 'A run needs one to open pull requests.')];
+      if (error instanceof Refusal) return [problem(error.message, 'Until then, no run can start.')];
       if (isFailure(error, 'unauthorized', 'forbidden', 'not-found')) return [problem(error.message, FIX)];
       throw error;
     }

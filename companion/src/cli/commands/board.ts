@@ -4,6 +4,7 @@ import { readBoard } from '../../board/read.ts';
 import { boardAsText } from '../../board/terminal.ts';
 import { writeAtomically } from '../../files/write.ts';
 import { requireCheckout } from '../../git/checkout.ts';
+import { hasColour } from '../colour.ts';
 import { type CommonOptions, reportingCommand } from '../command.ts';
 import { notify, print, report } from '../output.ts';
 
@@ -26,13 +27,12 @@ export default reportingCommand(
     const board = await readBoard(requireCheckout(cwd), options);
     const { stdout, env } = process;
     const width = Math.max(2, stdout.columns || Number.parseInt(env.COLUMNS ?? '', 10) || PIPE_WIDTH);
-    const colour = stdout.isTTY === true && !env.NO_COLOR && env.TERM !== 'dumb';
     if (typeof html === 'string') {
       writeAtomically(resolve(cwd, html), boardAsPage(board));
       notify(`Wrote ${resolve(cwd, html)}`);
     }
     if (html === true && !json) print(boardAsPage(board));
-    else if (!html || json) report(options, board, () => boardAsText(board, { width, colour }));
+    else if (!html || json) report(options, board, () => boardAsText(board, { width, colour: hasColour() }));
     // A request that GitHub never answered would keep the process waiting.
     stdout.write('', () => process.exit());
   });

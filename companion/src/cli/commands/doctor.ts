@@ -1,5 +1,6 @@
 import { diagnose, renderDiagnosis } from '../../doctor/doctor.ts';
 import { findCheckout } from '../../git/checkout.ts';
+import { paint } from '../colour.ts';
 import { type CommonOptions, reportingCommand } from '../command.ts';
 import { report } from '../output.ts';
 
@@ -9,6 +10,6 @@ export default reportingCommand(
   'yah doctor --cwd ~/code/shop',
 ).action(async (options: CommonOptions) => {
   const diagnosis = await diagnose(findCheckout(options.cwd));
-  report(options, diagnosis, renderDiagnosis);
+  report(options, diagnosis, () => renderDiagnosis(diagnosis, paint));
   if (diagnosis.findings.some(({ level }) => level === 'problem')) process.exitCode = 1;
 });

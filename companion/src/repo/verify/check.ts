@@ -62,7 +62,10 @@ export async function runCheck(check: Check, options: ShellOptions & { verbose?:
 }
 
 /** Python's tools are installed in the project's `.venv`, which an unattended shell has not activated. */
-function virtualEnvironment({ cwd: root, env }: ShellOptions, folder: string): NodeJS.ProcessEnv {
+export function virtualEnvironment(
+  { cwd: root, env }: Pick<ShellOptions, 'cwd' | 'env'>,
+  folder: string,
+): NodeJS.ProcessEnv {
   const programs = upwardFrom(folder)
     .map((each) => join(root, each, '.venv', process.platform === 'win32' ? 'Scripts' : 'bin'))
     .find((path) => existsSync(path));
