@@ -20,7 +20,7 @@ export function findEntry(entry: string, origin: string, claudeFolder: string): 
 }
 
 /** The latest first. */
-function installed(claudeFolder: string): string[] {
+export function installed(claudeFolder: string): string[] {
   const record = asRecord(readJsonIfSound(join(claudeFolder, 'plugins', 'installed_plugins.json')));
   return Object.entries(asRecord(record?.plugins) ?? {})
     .flatMap(([id, installs]) => (id.startsWith('yah@') ? installs : []))

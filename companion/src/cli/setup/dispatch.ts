@@ -1,6 +1,10 @@
+import { existsSync } from 'node:fs';
+import { basename } from 'node:path';
 import { confirm } from '@clack/prompts';
 import { configPath } from '../../config/config.ts';
-import { dataPath } from '../../config/data-folder.ts';
+import { claudeFolder, dataPath } from '../../config/data-folder.ts';
+import { pluginPath } from '../../config/plugin-root.ts';
+import { cachedAs, installed } from '../../launcher/find-plugin.ts';
 import { installLocators } from '../../launcher/locators.ts';
 import { launcherFor } from '../../launcher/shells.ts';
 import { Refusal } from '../../refusal.ts';
@@ -40,10 +44,14 @@ async function install(flags: Flags): Promise<void> {
   finish(flags, draft, accepted, [
     !hasTier && 'No tier is set, so max5 applies. Pass --tier to set yours.',
     /\d+\.\d+|\bv\d+|@\d+/.test(flags.node ?? '') && '--node names one version of Node. Run setup again if that goes.',
+    isGuided(flags) &&
+      installed(claudeFolder()).length === 0 &&
+      "yah's plugin is not installed, and sessions need it. Run `claude plugin install yah --marketplace <its git URL>`.",
     lacksGitBash() && "Git Bash was not found, and yah's hooks need it. Install Git for Windows.",
     accepted && draft.changes.some(({ part }) => part === 'launcher') && 'Start a new shell to get the yah command.',
     backup && `Your settings as they were: ${backup}`,
     accepted && draft.changes.length > 0 && 'Done. yah doctor checks it, and yah setup --uninstall undoes it.',
+    accepted && isGuided(flags) && draft.changes.length > 0 && 'Next: run yah init in a repository.',
   ]);
 }
 
@@ -52,10 +60,18 @@ async function uninstall(flags: Flags): Promise<void> {
   // It only puts back what was there, so with no terminal to ask on, the flag is consent enough.
   const accepted = await isAccepted(draft, { ...flags, yes: !canAsk(flags) });
   if (accepted) await applyUndo(draft);
-  finish(flags, draft, accepted, [
-    accepted && `yah's data stays in ${dataPath()}. Its run logs can hold secrets; delete it if you like.`,
-    accepted && 'To remove the plugin too: claude plugin uninstall yah',
-  ]);
+  finish(flags, draft, accepted, [...(accepted ? whatIsLeft() : [])]);
+}
+
+function whatIsLeft(): (string | false)[] {
+  const marketplace = installed(claudeFolder()).map(cachedAs)[0]?.marketplace;
+  return [
+    existsSync(dataPath()) &&
+      `yah's data stays in ${dataPath()}. Its run logs can hold secrets; delete it if you like.`,
+    marketplace !== undefined && `To remove the plugin too: claude plugin marketplace remove ${marketplace}`,
+    basename(pluginPath('..', '..')) === 'node_modules' && 'To remove this command: npm uninstall -g you-are-here',
+    'In a repository, delete .github/workflows/yah.yml to turn the Action off, and .git/yah for its caches.',
+  ];
 }
 
 async function printLauncher({ launcher: shell = 'bash', ...flags }: Flags): Promise<void> {
