@@ -41,6 +41,15 @@ it.each([
   expect(warningsFor(facts)).toEqual([]);
 });
 
+it('sends you back to the trunk from the merged branch that a finished plan left you on', () => {
+  const state = read('## Plan: Shop\n- [x] P1 A | branch a | PR #1\n');
+  const github = { pulls: [pull(1, 'a', 'main', 'merged')] };
+  const on = (branch) =>
+    warnings({ state, stack: [], branch, trunk: 'main', github, branches: { upstream: { gone: true } } });
+  expect(on('a')).toEqual([expect.stringContaining('git switch main && git pull')]);
+  expect(on('unmerged')).toEqual([]);
+});
+
 it.each([
   ['PR #2 is merged, but P2 is not closed', { pulls: [first, pull(2, 'b', 'a', 'merged')] }],
   ['PR #1 was closed unmerged, but P1 is ticked', { pulls: [pull(1, 'a', 'main', 'closed'), second] }],

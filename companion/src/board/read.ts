@@ -57,7 +57,8 @@ function staleness({ fetchedAt, problem }: PullCache, offline: boolean): string 
   const age = fetchedAt
     ? `pull requests are as of ${localTime(fetchedAt).slice(0, 16).replace('T', ' ')}`
     : 'no pull request is known';
-  return `${offline ? 'GitHub was not asked' : `GitHub ${problem}`}: ${age}, and gates are left out.`;
+  const why = offline ? 'GitHub was not asked' : problem?.replace(/\.$/, '');
+  return `${why}. So ${age}, and gates are left out.`;
 }
 
 /** By the rules of whoever would merge: the Action where it is installed, else a run of this user's. */

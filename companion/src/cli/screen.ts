@@ -2,8 +2,25 @@ import { clip } from '../../../action/src/map/escape.ts';
 import { Refusal } from '../refusal.ts';
 import type { Screen } from '../run/reporter.ts';
 import { EXIT } from '../run/stop.ts';
+import type { Style } from '../text/terminal.ts';
+import { paint } from './colour.ts';
 
 const CLEAR_LINE = '\r\x1b[K';
+
+/** The first that fits. They go by the text, since `--follow` has nothing else. */
+const LINE_STYLES: [RegExp, Style][] = [
+  [/^ |^\[yah\] iteration /, 'dim'],
+  [/^\[yah\] stop, exit [08]:/, 'green'],
+  [/^\[yah\] stop, /, 'amber'],
+  [/^\[yah\] \S+: (PASS|#\d+ merged)/, 'green'],
+  [/^\[yah\] \S+: (FAIL|CANNOT RUN|denied|checks fail)/, 'red'],
+  [/^\[yah\] \S+: \/yah:resume/, 'bold'],
+];
+
+function painted(line: string): string {
+  const style = LINE_STYLES.find(([pattern]) => pattern.test(line))?.[1];
+  return style ? paint(style, line) : line;
+}
 
 /** Lines on stdout and, in a terminal, one live line under them. */
 export function terminalScreen(): Screen {
@@ -15,7 +32,7 @@ export function terminalScreen(): Screen {
   const draw = (above: string) =>
     stdout.write(isLive ? CLEAR_LINE + above + clip(status, (stdout.columns || 80) - 1) : above);
   return {
-    line: (text) => void draw(`${text}\n`),
+    line: (text) => void draw(`${painted(text)}\n`),
     status(text) {
       status = text;
       if (isLive) draw('');

@@ -1,7 +1,7 @@
 // A run that outlives its terminal: starting one, watching one, ending one.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { closeSync, createReadStream, existsSync, openSync, readFileSync } from 'node:fs';
+import { closeSync, createReadStream, existsSync, openSync, readFileSync, rmSync } from 'node:fs';
 import { buffer } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isRunning, type ProcessId } from '../agents/processes.ts';
@@ -22,7 +22,10 @@ const STOP_PATIENCE_MS = 15_000;
 const EARLY_STOP_MS = 1_500;
 
 /** Starts this same command again in a session of its own, and answers once that run is under way or has stopped. */
-export async function detach(checkout: Checkout, args: string[]): Promise<{ exit: number; text: string }> {
+export async function detach(
+  checkout: Checkout,
+  args: string[],
+): Promise<{ exit: number; text: string; isGoing: boolean }> {
   const stem = newRunStem(checkout);
   const output = openSync(`${stem}.out`, 'a', 0o600);
   const child = spawn(process.execPath, [...args, '--detached-as', stem], {
@@ -33,11 +36,17 @@ export async function detach(checkout: Checkout, args: string[]): Promise<{ exit
   closeSync(output);
   const started = once(child, 'message').then(() => sleep(EARLY_STOP_MS));
   const exit = await Promise.race([once(child, 'exit').then(([code]) => Number(code ?? EXIT.broke)), started]);
-  if (exit !== undefined) return { exit, text: readFileSync(`${stem}.out`, 'utf8').trim() };
+  if (exit !== undefined) {
+    const text = readFileSync(`${stem}.out`, 'utf8').trim();
+    // A refusal is no run, and would push a real one out of those that are kept.
+    if (!existsSync(`${stem}.log`)) rmSync(`${stem}.out`);
+    return { exit, text, isGoing: false };
+  }
   if (child.connected) child.disconnect();
   child.unref();
   return {
     exit: EXIT.done,
+    isGoing: true,
     text: `The run has started. Watch it with \`yah run --follow\`, or end it with \`yah run --stop\`.\nLog: ${stem}.log`,
   };
 }

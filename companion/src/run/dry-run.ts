@@ -83,6 +83,9 @@ export function renderDryRun(report: Awaited<ReturnType<typeof dryRun>>): string
   const limits =
     appetite && [appetite.dollars && `$${appetite.dollars}`, appetite.hours && `${appetite.hours}h`].filter(Boolean);
   const rows: [string, string | undefined | false][] = [
+    // These two fill a screen, so they go where they scroll away.
+    ['DENY', report.deny.join(' ')],
+    ['ARGV', report.argv.map(quoted).join(' ').replace(report.deny.map(quoted).join(' '), '<DENY>')],
     ['RUN', report.runningIn && `one is going in ${report.runningIn}, so this one would be refused`],
     ...report.phases.map(({ label, branch, base, next }): [string, string] => [label, `${branch} on ${base}: ${next}`]),
     ['PAYS', report.pays],
@@ -99,8 +102,6 @@ export function renderDryRun(report: Awaited<ReturnType<typeof dryRun>>): string
     ['CRITIC', report.reviews.join('; ') || 'none'],
     ...Object.entries(report.hooks).map(([name, command]): [string, string] => ['HOOK', `${name}: ${command}`]),
     ['PROTECTS', report.protectedBranches.join(' ')],
-    ['DENY', report.deny.join(' ')],
-    ['ARGV', report.argv.map(quoted).join(' ')],
   ];
   return rows.flatMap(([label, text]) => (text ? `${label.padEnd(9)}${text}` : [])).join('\n');
 }

@@ -5,7 +5,7 @@ import { writeCache } from '../files/cache.ts';
 import type { Checkout } from '../git/checkout.ts';
 import { appendLine } from './records/log.ts';
 import { HEARTBEAT_MS, pidFile, type RunRecord } from './status.ts';
-import type { Stop } from './stop.ts';
+import { EXIT, type Stop } from './stop.ts';
 
 export interface Screen {
   line(text: string): void;
@@ -63,7 +63,9 @@ export function startReporter(
     end({ exit, reason }: Stop): void {
       clearInterval(heartbeat);
       screen.status('');
-      save({ exit, reason: clip(clean(reason), 400) });
+      // When all went well, the lines after the first only list the pull requests, which have rows of their own.
+      const lines = reason.split('\n').slice(0, exit === EXIT.done ? 1 : undefined);
+      save({ exit, reason: clip(clean(lines.join(' · ')), 400) });
     },
   };
 }

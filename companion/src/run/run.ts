@@ -91,7 +91,7 @@ async function carryOut(run: Run, first: Survey, host: Host): Promise<Stop> {
     recordSpend(entry);
     const before = `before ${dollars(meter.before.usd)} and ${meter.before.hours.toFixed(2)}h`;
     reporter.say(scope.plan ? `plan ${scope.plan.file ?? scope.plan.title} | ${before}` : `pull request ${scope.name}`);
-    if (!meter.usage().week) reporter.say('pace unknown until a session reports it');
+    if (!meter.usage().week) reporter.say("pace unknown until a session reports the week's usage");
     for (const note of await unpushedBases(run, first)) reporter.say(note);
     pruneRuns();
     host.onStarted?.();

@@ -37,9 +37,10 @@ export async function resolveScope(project: Project, state: State, options: RunO
 
   const branch = currentBranch(project.checkout);
   if (!branch || (await longLivedBranches(project.checkout)).includes(branch)) {
-    throw new Refusal(
-      `You are on ${branch ?? 'no branch'}, where a run never works. Name a phase, as in \`yah run P1\`, or use \`yah run --plan\`.`,
-    );
+    const advice = state.plan
+      ? 'Name a phase, as in `yah run P1`, or use `yah run --plan`.'
+      : 'Add a plan with /yah:phases or `yah plan adopt <file>`, then use `yah run --plan`.';
+    throw new Refusal(`You are on ${branch ?? 'no branch'}, where a run never works. ${advice}`);
   }
   if (state.plan && state.current) return scopeOfPhase(project, state.plan, state.current.label);
   const found = await findByBranch(project, state, branch);

@@ -5,7 +5,7 @@ import type { PhaseView, Where } from './where.ts';
 
 /** The most pressing first. */
 export function warnings(where: Where): string[] {
-  const { state, phase, branch, run } = where;
+  const { state, phase, branch, trunk, run } = where;
   const doubts = state.doubts.toSorted((a, b) => Number(b.blocksRun) - Number(a.blocksRun));
   const isElsewhere = phase?.status === 'doing' && phase.branch !== branch && run?.state !== 'running';
   return [
@@ -17,10 +17,19 @@ export function warnings(where: Where): string[] {
       : []),
     ...(where.planFileProblem ? [where.planFileProblem] : []),
     ...(isElsewhere ? [`phase branch is ${phase.branch}, you are on ${branch ?? 'a detached HEAD'}`] : []),
+    ...(hasLanded(where)
+      ? [`${branch} has merged. Start new work from ${trunk}: git switch ${trunk} && git pull`]
+      : []),
     ...where.stack.flatMap((each) =>
       [...withGitHub(each, where), ...withGit(each, where)].map((text) => `${placeOf(state, each.line)}: ${text}`),
     ),
   ];
+}
+
+/** Where a finished plan leaves you. With a phase open, the way on is that phase's branch. */
+function hasLanded({ branch, trunk, branches, phase, github }: Where): boolean {
+  const isMerged = github?.pulls.find(({ head }) => head === branch)?.state === 'merged';
+  return Boolean(isMerged && trunk && !phase && branches?.upstream?.gone);
 }
 
 function withGitHub(phase: PhaseView, { github, stack, branches }: Where): string[] {

@@ -31,7 +31,7 @@ export async function freshPulls(checkout: Checkout, patienceMs = FULL_PATIENCE_
   });
   child.unref();
   const cache = readPullCache(checkout);
-  return answered ? cache : { v: 1, pulls: [], asked: [], ...cache, problem: 'has not answered yet' };
+  return answered ? cache : { v: 1, pulls: [], asked: [], ...cache, problem: 'GitHub has not answered yet' };
 }
 
 function startRefresh(checkout: Checkout, now: number): ChildProcess | undefined {

@@ -1,8 +1,7 @@
-import { resolve } from 'node:path';
 import { InvalidArgumentError, Option } from 'commander';
 import { MODES, MOST_JOBS } from '../../run/options.ts';
 import { EXIT } from '../../run/stop.ts';
-import { reportingCommand } from '../command.ts';
+import { existingFolder, reportingCommand } from '../command.ts';
 
 const number = (fits: (value: number) => boolean, expected: string) => (text: string) => {
   if (text.trim() === '' || !fits(Number(text))) throw new InvalidArgumentError(`Give ${expected}.`);
@@ -33,11 +32,13 @@ export default reportingCommand(
   .option('--iterations <n>', 'most sessions for a phase', count)
   .option('--budget <usd>', 'most dollars for a session', amount)
   .option('--model <model>', 'the model that builds')
-  .option('--plugin-dir <folder>', 'load the plugin from here', (folder) => resolve(folder))
+  .option('--plugin-dir <folder>', 'load the plugin from here', existingFolder)
   .option('--dry-run', 'show what it would do, with which rails and caps, and who pays')
   .option('--detach', 'run in the background')
-  .option('--follow', 'watch the run that is going')
-  .option('--stop', 'end the run that is going, and keep its work')
+  .addOption(new Option('--follow', 'watch the run that is going; Ctrl-C leaves it going').conflicts('dryRun'))
+  .addOption(
+    new Option('--stop', 'end the run that is going, and keep its work').conflicts(['dryRun', 'detach', 'follow']),
+  )
   .addOption(new Option('--spend [days]', 'show what runs have cost').preset('7').argParser(count))
   .option('--appetite-hint <phases>', 'suggest an appetite from past runs', count)
   .addOption(new Option('--detached-as <stem>').hideHelp())

@@ -7,7 +7,7 @@ import { readRunStatus } from '../../run/status.ts';
 import { EXIT, refused } from '../../run/stop.ts';
 import { findProject } from '../../where/projects.ts';
 import type { CommonOptions } from '../command.ts';
-import { report } from '../output.ts';
+import { notify, report } from '../output.ts';
 import { interruption, terminalScreen } from '../screen.ts';
 
 interface Flags extends CommonOptions, Partial<RunOptions> {
@@ -28,7 +28,8 @@ export async function dispatch(target: string | undefined, flags: Flags): Promis
   if (flags.spend || flags.appetiteHint) return showBooks(flags);
   const checkout = checkoutOf(flags);
   if (flags.watchdog) return watch(checkout, flags.watchdog);
-  if (flags.follow) return (await import('../../run/background.ts')).follow(checkout, terminalScreen());
+  if (flags.follow && !flags.detach)
+    return (await import('../../run/background.ts')).follow(checkout, terminalScreen());
   if (flags.dryRun) {
     const { dryRun, renderDryRun } = await import('../../run/dry-run.ts');
     report(flags, await dryRun(checkout, optionsOf(checkout, target, flags)), renderDryRun);
@@ -44,9 +45,11 @@ export async function dispatch(target: string | undefined, flags: Flags): Promis
     return EXIT.done;
   }
   if (flags.detach && !flags.detachedAs) {
-    const { exit, text } = await (await import('../../run/background.ts')).detach(checkout, process.argv.slice(1));
-    report(flags, { exit, text }, () => text);
-    return exit;
+    const { detach, follow } = await import('../../run/background.ts');
+    const { exit, text, isGoing } = await detach(checkout, process.argv.slice(1));
+    if (exit === EXIT.refused && !flags.json) notify(text);
+    else report(flags, { exit, text }, () => text);
+    return isGoing && flags.follow ? follow(checkout, terminalScreen()) : exit;
   }
   return start(checkout, optionsOf(checkout, target, flags), flags);
 }

@@ -8,6 +8,7 @@ import { type Check, checksVerdict } from '../../../../action/src/rails/checks.t
 import { asData } from '../../agents/data.ts';
 import { FINDINGS_MARKER, verdictAsText } from '../../judge/verdict.ts';
 import { evidenceFrom } from '../../repo/verify/evidence.ts';
+import { someOf } from '../../repo/wording.ts';
 import { recordSetback } from '../../retro/setbacks.ts';
 import { conflictedFiles } from '../../stack/branch.ts';
 import type { Turn } from '../context.ts';
@@ -39,6 +40,7 @@ export async function evidenceFor(turn: Turn, kind: SliceKind, { checkout }: Wor
   if (kind === 'fix-checks') {
     const checks = checksVerdict(pull);
     const failed = checks.kind === 'failed' ? checks.failed.filter(({ outcome }) => outcome === 'failed') : [];
+    run.reporter.say(`${view.phase.label}: checks fail on #${pull.number}: ${someOf(failed.map(({ name }) => name))}`);
     for (const { name, url = '' } of failed) recordSetback(turn, { source: 'ci', subject: name, detail: url });
     const logs = await Promise.all(
       failed.slice(0, MOST_LOGS).map((check) => failingPart(github, check, run.secrets.mask)),
