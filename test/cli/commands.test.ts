@@ -1,6 +1,8 @@
 import { expect, test } from 'vitest';
+import { GROUPS } from '../../companion/src/cli/groups.ts';
 import { suggest } from '../../companion/src/launcher/suggest.ts';
 import { deskForTest } from '../launcher/desk.ts';
+import { sandboxForTest } from '../rig/for-test.ts';
 import { everyCommand, exampleOf, helpOf, root } from './definitions.ts';
 
 const suggested = async (...words: string[]) => (await suggest(root, words, async () => [])).map(({ word }) => word);
@@ -83,6 +85,34 @@ test('each command, run from elsewhere with --cwd, prints no escape code into a 
     expect(all, name).not.toContain('\x1b');
     expect(all, name).not.toMatch(/not (in )?a git repository|unknown option/);
   }
+});
+
+test('the help groups name only commands that exist', () => {
+  expect(root.commands.map((command) => command.name())).toEqual(expect.arrayContaining(Object.values(GROUPS).flat()));
+});
+
+test('a slip is named, with the way on', async () => {
+  const { shop } = await deskForTest();
+  const slips = [
+    [['status'], 1, /^yah: unknown command 'status'\n.*yah where/],
+    [['help', 'wher'], 1, /Did you mean where/],
+    [['map', '--cwd', 'STATE.md'], 1, /^yah: .*no such folder/],
+    [['run', '--follow', '--stop'], 5, /cannot be used with/],
+    [['run', 'P9', '--detach'], 5, /^yah: .*no phase P9/],
+  ];
+  for (const [args, exit, message] of slips) {
+    const { exitCode, stdout, stderr } = await shop.yah(args);
+    expect([exitCode, stdout, stderr]).toEqual([exit, '', expect.stringMatching(message)]);
+  }
+});
+
+test('a reader that has gone, from either stream, changes no exit code', async () => {
+  const repo = await sandboxForTest().repo({ 'package.json': '{ "scripts": { "test": "node cart.js" } }' });
+  repo.write({ 'cart.js': '' });
+  const verify = repo.yah(['verify'], { all: false, buffer: false });
+  verify.stdout.destroy();
+  verify.stderr.destroy();
+  expect((await verify).exitCode).toBe(0);
 });
 
 test('help lists every command, and a shared option may come first', async () => {

@@ -1,5 +1,7 @@
+import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { Command, InvalidArgumentError } from 'commander';
+import { quietly } from '../quietly.ts';
 
 export interface CommonOptions {
   cwd: string;
@@ -8,11 +10,20 @@ export interface CommonOptions {
 
 /** A command with what all of them share: `--cwd`, and an example in its help. */
 export function command(name: string, summary: string, example: string): Command {
-  return new Command(name)
+  return withPlainErrors(new Command(name))
     .description(summary)
-    .option('--cwd <folder>', 'work in this folder', (folder) => resolve(folder), '.')
+    .configureHelp({
+      subcommandTerm: (member) =>
+        `${member.name()} ${member.usage().replace('[options]', '')}`.replace(/ +/g, ' ').trim(),
+    })
+    .option('--cwd <folder>', 'work in this folder', existingFolder, '.')
     .addHelpText('after', `\nExample:\n  ${example}`)
     .showHelpAfterError('Add --help to see the options.');
+}
+
+/** Commander's errors then start as yah's own do, which tells a script's reader whose they are. */
+export function withPlainErrors(target: Command): Command {
+  return target.configureOutput({ outputError: (text, write) => write(text.replace(/^error:/, 'yah:')) });
 }
 
 /** A command that reports, and so takes `--json`. */
@@ -27,6 +38,12 @@ export function commandGroup(name: string, summary: string, example: string, mem
     .hook('preSubcommand', (parent, member) => void member.setOptionValue('cwd', parent.opts().cwd));
   for (const member of members) group.addCommand(member);
   return group;
+}
+
+/** Parses an option's value. */
+export function existingFolder(path: string): string {
+  if (quietly(() => statSync(path))?.isDirectory()) return resolve(path);
+  throw new InvalidArgumentError('There is no such folder.');
 }
 
 /** Parses an option's value. */

@@ -1,16 +1,21 @@
 import { Command } from 'commander';
 import { messageOf, Refusal } from '../refusal.ts';
+import { withPlainErrors } from './command.ts';
 import { notify } from './output.ts';
 
 export async function runProgram(
   commands: (Command | Promise<Command>)[],
   args = process.argv.slice(2),
-  program = new Command('yah'),
+  program = withPlainErrors(new Command('yah')),
 ): Promise<void> {
   // A reader that stops early, such as `head`, is not a failure.
   process.stdout.on('error', (error: NodeJS.ErrnoException) => {
-    if (error.code !== 'EPIPE') throw error;
+    if (error.code === 'EPIPE') return;
+    notify(`yah: ${messageOf(Object.assign(error, { path: 'the output' }))}`);
+    process.exit(1);
   });
+  // There is nowhere left to report this one, and the exit code must stay the command's own.
+  process.stderr.on('error', () => {});
   // Past `ulimit -f` the write fails and says so. Unheard, the signal would also make signal-exit kill the process.
   process.on('SIGXFSZ', () => {});
 

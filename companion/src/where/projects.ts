@@ -2,7 +2,7 @@
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import { basename } from 'node:path';
 import { clip, plainLine } from '../../../action/src/map/escape.ts';
-import { readConfig } from '../config/config.ts';
+import { configPath, readConfig } from '../config/config.ts';
 import { dataPath } from '../config/data-folder.ts';
 import { expandHome } from '../files/home.ts';
 import { asRecord, asText } from '../files/json.ts';
@@ -63,14 +63,14 @@ export function findProject(name: string): Project {
   const configured = named.filter((project) => project.configured);
   const [only, another] = configured.length > 0 ? configured : named;
   if (only && !another) return only;
-  const advice = 'Give it a key under "projects" in config.json.';
+  const advice = `Give it a key under "projects" in ${configPath()}.`;
   if (only) throw new Refusal(`"${name}" could be ${named.map(({ path }) => path).join(' or ')}. ${advice}`);
   throw new Refusal(`There is no project "${name}". \`yah\` lists the known ones. ${advice}`);
 }
 
 export function homeView(projects: Project[]): string {
   if (projects.length === 0)
-    return 'No projects yet. Run yah where in a repository, or add one under "projects" in config.json.';
+    return 'No projects yet. In a repository, `yah init` sets it up, and `yah . <task>` starts on it.\n`yah --help` lists the commands.';
   const width = Math.max(...projects.map(({ name }) => name.length)) + 2;
   const lines = projects.flatMap(({ name, path, branch, summary, run }) => {
     const { plan, phase, next, waitingOnYou, pull } = summary ?? {};
