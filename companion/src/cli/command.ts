@@ -46,10 +46,15 @@ export function existingFolder(path: string): string {
   throw new InvalidArgumentError('There is no such folder.');
 }
 
-/** Parses an option's value. */
-export function wholeNumber(least: number): (text: string) => number {
+/** Parses an option's value. `expected` says what `fits` accepts. */
+export function numberWhere(expected: string, fits: (value: number) => boolean): (text: string) => number {
   return (text) => {
-    if (/^\d{1,15}$/.test(text) && Number(text) >= least) return Number(text);
-    throw new InvalidArgumentError(`Give a whole number${least > 0 ? ` above ${least - 1}` : ''}.`);
+    if (text.trim() !== '' && Number.isFinite(Number(text)) && fits(Number(text))) return Number(text);
+    throw new InvalidArgumentError(`Give ${expected}.`);
   };
+}
+
+export function wholeNumber(least: number): (text: string) => number {
+  const expected = `a whole number${least > 0 ? ` above ${least - 1}` : ''}`;
+  return numberWhere(expected, (value) => Number.isSafeInteger(value) && value >= least);
 }

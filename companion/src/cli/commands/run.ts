@@ -1,17 +1,13 @@
-import { InvalidArgumentError, Option } from 'commander';
+import { Option } from 'commander';
 import { MODES, MOST_JOBS } from '../../run/options.ts';
 import { EXIT } from '../../run/stop.ts';
-import { existingFolder, reportingCommand } from '../command.ts';
+import { existingFolder, numberWhere, reportingCommand, wholeNumber } from '../command.ts';
 
-const number = (fits: (value: number) => boolean, expected: string) => (text: string) => {
-  if (text.trim() === '' || !fits(Number(text))) throw new InvalidArgumentError(`Give ${expected}.`);
-  return Number(text);
-};
-const count = number((value) => Number.isInteger(value) && value > 0, 'a whole number above 0');
-const amount = number((value) => Number.isFinite(value) && value > 0, 'an amount above 0');
-const jobs = number(
-  (value) => Number.isInteger(value) && value > 0 && value <= MOST_JOBS,
+const count = wholeNumber(1);
+const amount = numberWhere('an amount above 0', (value) => value > 0);
+const jobs = numberWhere(
   `auto, or 1 to ${MOST_JOBS}`,
+  (value) => Number.isInteger(value) && value > 0 && value <= MOST_JOBS,
 );
 
 export default reportingCommand(

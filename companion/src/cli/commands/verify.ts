@@ -1,4 +1,4 @@
-import { InvalidArgumentError, Option } from 'commander';
+import { Option } from 'commander';
 import { requireCheckout } from '../../git/checkout.ts';
 import { impact } from '../../repo/impact/impact.ts';
 import { renderImpact } from '../../repo/impact/render.ts';
@@ -7,6 +7,7 @@ import { readPolicy } from '../../repo/policy.ts';
 import { withholdPublishing } from '../../repo/verify/publishing.ts';
 import { renderVerification } from '../../repo/verify/render.ts';
 import { DEFAULT_TIMEOUT_SECONDS, type Verification, type VerifyOptions, verify } from '../../repo/verify/verify.ts';
+import { numberWhere } from '../command.ts';
 import { notify, report } from '../output.ts';
 import { type RepoOptions, repoCommand, repoOutput } from '../repo-command.ts';
 
@@ -26,10 +27,10 @@ const EXIT_CODES: Record<Verification['kind'], number> = {
 };
 const DAY_SECONDS = 86_400;
 
-function seconds(text: string): number {
-  if (Number(text) > 0 && Number(text) <= DAY_SECONDS) return Number(text);
-  throw new InvalidArgumentError(`Give a number of seconds, above 0 and at most ${DAY_SECONDS}.`);
-}
+const seconds = numberWhere(
+  `a number of seconds, above 0 and at most ${DAY_SECONDS}`,
+  (value) => value > 0 && value <= DAY_SECONDS,
+);
 
 export default repoCommand(
   'verify',
