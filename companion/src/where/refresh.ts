@@ -26,7 +26,8 @@ export async function freshPulls(checkout: Checkout, patienceMs = FULL_PATIENCE_
   const child = startRefresh(checkout, Date.now());
   if (!child) return undefined;
   const answered = await new Promise((resolve) => {
-    child.on('exit', () => resolve(true));
+    // Unlike 'exit', this also comes when the process could not be started.
+    child.on('close', () => resolve(true));
     setTimeout(resolve, patienceMs, false).unref();
   });
   child.unref();
