@@ -48,6 +48,14 @@ async function start(repo, options = {}) {
 }
 
 describe('yah where', () => {
+  it('answers when the process that would ask GitHub cannot start', async () => {
+    const sandbox = sandboxForTest();
+    const repo = await sandbox.repo();
+    await (await githubForTest(sandbox, { workflows: false })).adopt(repo);
+    const env = { TMPDIR: `${repo.path}/gone` };
+    expect((await repo.yah(['where'], { env })).stdout).toMatch(/^BRANCH main/);
+  });
+
   it('shows the plan, its PRs and the map, and notices when GitHub moves on', async () => {
     const { sandbox, github, repo, cart, payment } = await shopOnGitHub();
     github.check('checkout/cart', 'test', 'success');
