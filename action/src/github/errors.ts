@@ -43,6 +43,7 @@ const graphKinds: Record<string, FailureKind> = {
   FORBIDDEN: 'forbidden',
   INSUFFICIENT_SCOPES: 'forbidden',
   NOT_FOUND: 'not-found',
+  RATE_LIMIT: 'rate-limited',
   RATE_LIMITED: 'rate-limited',
   UNPROCESSABLE: 'rejected',
   STALE_DATA: 'rejected',

@@ -4,13 +4,14 @@ import { isYahContext, JUDGE_CONTEXT, PHASE_CONTEXT, statusOf } from '../rails/s
 import { isWriterOrActions, peopleAmong } from '../rails/trust.ts';
 import { aliasedReplySchema, readAccess } from './access.ts';
 import { type GitHub, literal, parseReply } from './client.ts';
-import type { GraphError } from './errors.ts';
+import { type GraphError, isFailure } from './errors.ts';
 import { maybe, nodesOf } from './outline.ts';
 import { completePull, isRulesetRefusal, rawPullSchema, wholePullFragments } from './whole-pull.ts';
 
 /** A branch name can have had several pull requests, and forks can use it too. */
 const PULLS_OF_A_BRANCH = 5;
 const ASKED_AT_ONCE = 50;
+const FEWEST_AT_ONCE = 8;
 
 export interface TrackedPull extends PullRequest {
   /** yah's statuses on the head, if they come from someone who counts. */
@@ -36,7 +37,7 @@ export async function readPulls(
   const asked = [...new Set([...branches, ...numbers])];
   const pulls: TrackedPull[] = [];
   for (let start = 0; start < asked.length; start += ASKED_AT_ONCE) {
-    pulls.push(...(await readSome(client, asked.slice(start, start + ASKED_AT_ONCE))));
+    pulls.push(...(await readInHalves(client, asked.slice(start, start + ASKED_AT_ONCE))));
   }
   return [...new Map(pulls.map((pull) => [pull.number, pull])).values()].sort((a, b) => b.number - a.number);
 }
@@ -45,6 +46,17 @@ export async function readPulls(
 export function pullOfBranch<Pull extends PullRequest>(pulls: Pull[], branch: string): Pull | undefined {
   const candidates = pulls.filter((pull) => !pull.fork && pull.head.name === branch);
   return candidates.find((pull) => pull.state === 'open') ?? candidates[0];
+}
+
+/** GitHub gives a query ten seconds, and the way to need less is to ask for less. */
+async function readInHalves(client: GitHub, asked: (string | number)[]): Promise<TrackedPull[]> {
+  try {
+    return await readSome(client, asked);
+  } catch (error) {
+    if (!isFailure(error, 'unavailable') || asked.length <= FEWEST_AT_ONCE) throw error;
+    const half = Math.ceil(asked.length / 2);
+    return [...(await readInHalves(client, asked.slice(0, half))), ...(await readInHalves(client, asked.slice(half)))];
+  }
 }
 
 async function readSome(client: GitHub, asked: (string | number)[]): Promise<TrackedPull[]> {

@@ -96,6 +96,9 @@ export function openTransport({ token, apiUrl, fetch: given, secondMs = 1000 }: 
 /** Octokit takes a body that was cut off for an empty one, so it is read here, where a failure is a failure. */
 async function fetchWhole(send: typeof fetch, url: string, init: RequestInit): Promise<Response> {
   const response = await send(url, { ...init, signal: AbortSignal.timeout(TIMEOUT_MS) });
-  const body = await response.arrayBuffer();
-  return new Response(body.byteLength > 0 ? body : null, { status: response.status, headers: [...response.headers] });
+  const body = Buffer.from(await response.arrayBuffer());
+  // GitHub's newer word for a spent GraphQL allowance, which the throttling plugin would take for an answer.
+  const isSpent = response.headers.get('x-ratelimit-remaining') === '0' && body.includes('"type":"RATE_LIMIT"');
+  const status = isSpent ? 403 : response.status;
+  return new Response(body.length > 0 ? body : null, { status, headers: [...response.headers] });
 }

@@ -17,6 +17,8 @@ const inSeconds = (seconds) => ({
 });
 const limited = { errors: [{ type: 'RATE_LIMITED', message: 'API rate limit exceeded' }] };
 
+const spent = { errors: [{ type: 'RATE_LIMIT', message: 'API rate limit already exceeded' }] };
+
 const outages = {
   'a 502': () => graphql().reply(502, '<html>Bad gateway</html>'),
   'a reset connection': () => graphql().replyWithError(Object.assign(new Error('reset'), { code: 'ECONNRESET' })),
@@ -27,6 +29,7 @@ const outages = {
 };
 const limits = {
   'a rate limit with status 200': () => graphql().reply(200, limited, inSeconds(5)),
+  'a rate limit in its newer words': () => graphql().reply(200, spent, inSeconds(5)),
   'a rate limit with status 403': () => graphql().reply(403, { message: 'API rate limit exceeded' }, inSeconds(5)),
   'a secondary limit': () =>
     graphql().reply(429, { message: 'You have exceeded a secondary rate limit.' }, { 'retry-after': '3' }),
@@ -62,8 +65,8 @@ test.each(Object.entries(limits))('after %s a write is sent again, unless a wait
   expect(await write('if-limited')).toEqual({});
 });
 
-test('a limit that resets much later fails at once', async () => {
-  graphql().reply(200, limited, inSeconds(3000));
+test.each([limited, spent])('a limit that resets much later fails at once', async (reply) => {
+  graphql().reply(200, reply, inSeconds(3000));
   const second = graphql().reply(200, answer);
   await expect(read()).rejects.toThrow(/rate limit/);
   expect(second.isDone()).toBe(false);

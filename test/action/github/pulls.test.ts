@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { GitHubError } from '../../../action/src/github/errors.ts';
 import { readFeedback } from '../../../action/src/github/feedback.ts';
 import { pullOfBranch, readPulls } from '../../../action/src/github/pulls.ts';
 import { isActionInstalled, readJobLog } from '../../../action/src/github/workflows.ts';
@@ -94,4 +95,17 @@ test('edits leave alone what they do not name, and a long status is cut to fit',
   await postStatus(owner, sha, { context: 'yah/judge', state: 'failure', description: '🚫é'.repeat(200) });
   expect(github.pull(1)).toMatchObject({ title: 'Cart API', body: 'Adds it.', draft: false });
   expect(github.statuses('cart')).toMatchObject([{ state: 'failure', description: 'é'.repeat(140) }]);
+});
+
+test('a read of more pull requests than GitHub can answer in time is made in parts', async () => {
+  const { github, stack, client } = await scene();
+  stack(['cart']);
+  const owner = client('owner');
+  const query = (fields, ...rest) =>
+    fields.includes('pull8:')
+      ? Promise.reject(new GitHubError('unavailable', 'Timeout'))
+      : owner.query(fields, ...rest);
+  const numbers = Array.from({ length: 20 }, (_, index) => 20 - index);
+  expect(numbersOf(await readPulls({ ...owner, query }, { numbers }))).toEqual([1]);
+  expect(github.requests).toHaveLength(4);
 });
