@@ -1,9 +1,10 @@
 // However a run ends, no agent goes on, its work is kept, and a person's is never touched.
+
 import { spawn } from 'node:child_process';
-import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { identify } from '../../companion/src/agents/processes.ts';
+import { identify, pidSpace } from '../../companion/src/agents/processes.ts';
 import { bash, result } from '../rig/slices.ts';
 import { building, processesIn, scene, until } from './scene.ts';
 
@@ -89,11 +90,23 @@ test('a process that only shares the old pid is never signalled, and holds no ru
   const bystander = spawn('sleep', ['600']);
   onTestFinished(() => void bystander.kill());
   const stale = { pid: bystander.pid, started: 'long ago' };
-  const claim = JSON.stringify({ id: 'old', root: repo.path, driver: stale, watchdog: stale });
+  const claim = JSON.stringify({ id: 'old', root: repo.path, driver: stale, watchdog: stale, pidSpace: pidSpace() });
   // With the draft that a kill in the middle of saving the plan leaves.
   repo.write({ '.git/yah/run.json': claim, 'STATE.md.183660067': '## Pl' });
   expect((await run('--stop')).stdout).toContain('No run is going');
   writeFileSync(join(repo.path, '.git/yah/run.json'), claim);
   expect((await run('P1')).exitCode).toBe(0);
   expect([bystander.exitCode, bystander.signalCode]).toEqual([null, null]);
+});
+
+test('a run in another container is alive for as long as its heartbeat is', async () => {
+  const { run, repo } = await scene({ github: false });
+  const driver = { pid: 1, started: 'there' };
+  repo.write({ '.git/yah/run.json': JSON.stringify({ id: 'other', root: '/shop', driver, pidSpace: 'a container' }) });
+  const beatAt = (time: number) => utimesSync(join(repo.path, '.git/yah/run.json'), new Date(time), new Date(time));
+  beatAt(Date.now() + 3_600_000);
+  expect((await run('P1')).stderr).toContain('A run is already going in /shop');
+  expect((await run('--stop')).stderr).toContain('Stop it there');
+  beatAt(0);
+  expect((await run('--stop')).stdout).toContain('No run is going');
 });

@@ -1,7 +1,9 @@
 // Finds and ends the processes that yah started. A pid alone proves nothing, since the system hands it out again.
-import { readdirSync, readFileSync } from 'node:fs';
+
+import { readdirSync, readFileSync, readlinkSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { execa } from 'execa';
+import { quietly } from '../quietly.ts';
 
 export interface ProcessId {
   pid: number;
@@ -18,12 +20,18 @@ interface LiveProcess extends ProcessId {
 const TERM_GRACE_MS = 3_000;
 
 export async function identify(pid: number | undefined): Promise<ProcessId | undefined> {
-  const found = (await listProcesses()).find((each) => each.pid === pid);
+  const among = process.platform === 'linux' ? linuxProcess(String(pid)) : await listProcesses();
+  const found = among.find((each) => each.pid === pid);
   return found && { pid: found.pid, started: found.started };
 }
 
 export async function isRunning(id: ProcessId): Promise<boolean> {
   return (await identify(id.pid))?.started === id.started;
+}
+
+/** Where a pid means something. A container, a sandbox and their host can share a repository, and each has its own. */
+export function pidSpace(): string {
+  return quietly(() => readlinkSync('/proc/self/ns/pid')) ?? process.platform;
 }
 
 /** Which processes are meant: those with `NAME=value` in their environment, those named, and all below either. */
@@ -92,7 +100,9 @@ async function listProcesses(): Promise<LiveProcess[]> {
     const script = `Get-CimInstance Win32_Process | % { '{0} {1} {2:yyyyMMddHHmmssffffff}' -f $_.ProcessId, $_.ParentProcessId, $_.CreationDate }`;
     return fromListing(await execa('powershell', ['-NoProfile', '-Command', script]), /^(\d+) (\d+) (\d+)()/gm);
   }
-  const listing = await execa('ps', ['-axEww', '-o', 'pid=,ppid=,state=,lstart=,command='], { env: { LC_ALL: 'C' } });
+  // A start time is compared as text, so it must not change with the caller's language or time zone.
+  const env = { LC_ALL: 'C', TZ: 'UTC' };
+  const listing = await execa('ps', ['-axEww', '-o', 'pid=,ppid=,state=,lstart=,command='], { env });
   return fromListing(listing, /^ *(\d+) +(\d+) +[^Z\s]\S* +(.{24})(.*)/gm);
 }
 

@@ -1,6 +1,6 @@
-import { createInterface } from 'node:readline';
 import { execa } from 'execa';
 import { endProcesses, identify } from './processes.ts';
+import { commandOf } from './program.ts';
 
 export interface Limits {
   timeoutMs: number;
@@ -36,7 +36,8 @@ export const LONGEST_TIMER_MS = 2 ** 31 - 1;
 /** Runs an agent's program and hands over its output line by line. When this returns, nothing it started is alive. */
 export async function supervise(launch: Launch): Promise<Exit> {
   if (launch.signal?.aborted) return { cutOff: 'aborted', complaint: '' };
-  const child = execa(launch.program, launch.args, {
+  const [file, ...leading] = commandOf(launch.program);
+  const child = execa(file, [...leading, ...launch.args], {
     cwd: launch.cwd,
     env: { ...launch.env, YAH_SESSION: launch.id },
     ...(launch.input === undefined ? { stdin: 'ignore' } : { input: launch.input }),
@@ -64,7 +65,7 @@ export async function supervise(launch: Launch): Promise<Exit> {
   child.stderr.setEncoding('utf8').on('data', (text: string) => {
     exit.complaint = (exit.complaint + text).slice(-COMPLAINT_CHARACTERS);
   });
-  createInterface({ input: child.stdout }).on('line', (line) => {
+  const hear = (line: string) => {
     clearTimeout(silence);
     try {
       const state = launch.onLine(line);
@@ -75,7 +76,11 @@ export async function supervise(launch: Launch): Promise<Exit> {
       fault ??= error;
       finish();
     }
-  });
+  };
+  // Not readline, which from Node 24 also ends a line at U+2028, and JSON may hold that unescaped.
+  const reading = (async () => {
+    for await (const line of child.pid === undefined ? [] : child) hear(line);
+  })();
 
   await over;
   clearTimeout(deadline);
@@ -84,6 +89,7 @@ export async function supervise(launch: Launch): Promise<Exit> {
   // Something that escaped could hold the pipes open for ever.
   const drain = setTimeout(() => [child.stdout, child.stderr].map((stream) => stream.destroy()), LINGER_MS);
   const { originalMessage } = (await child) as { originalMessage?: string };
+  await reading;
   clearTimeout(drain);
   clearTimeout(silence);
   if (fault) throw fault;

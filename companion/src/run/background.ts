@@ -12,7 +12,7 @@ import { endLivePlan } from '../plan/live.ts';
 import { Refusal } from '../refusal.ts';
 import { newRunStem } from './records/log.ts';
 import type { Screen } from './reporter.ts';
-import { clearUpDeadRun, liveClaim } from './safety/claim.ts';
+import { clearUpDeadRun, isOutOfSight, liveClaim } from './safety/claim.ts';
 import { describeRun, pidFile, readRunStatus } from './status.ts';
 import { EXIT } from './stop.ts';
 
@@ -76,6 +76,11 @@ export async function follow(here: Checkout, screen: Screen): Promise<number> {
 /** Ends the repository's run and all under it. Answers whether there was one. */
 export async function stopRun(here: Checkout): Promise<boolean> {
   const claim = await liveClaim(here);
+  if (claim && isOutOfSight(claim)) {
+    throw new Refusal(
+      'The run was started in another container or sandbox, where no signal from here reaches. Stop it there.',
+    );
+  }
   if (claim && !(await endDriver(claim.driver, 'SIGTERM'))) await endDriver(claim.driver, 'SIGKILL');
   await withLock(repoData(here, 'run.json'), async () => {
     if (await liveClaim(here)) return;

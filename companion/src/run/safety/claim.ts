@@ -4,7 +4,7 @@ import { spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { rmSync, statSync, utimesSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { endProcesses, identify, isRunning, outwait, type ProcessId } from '../../agents/processes.ts';
+import { endProcesses, identify, isRunning, outwait, type ProcessId, pidSpace } from '../../agents/processes.ts';
 import { pluginPath } from '../../config/plugin-root.ts';
 import { writeCache } from '../../files/cache.ts';
 import { withLock } from '../../files/lock.ts';
@@ -23,18 +23,29 @@ export interface Claim {
   root: string;
   driver: ProcessId;
   watchdog?: ProcessId;
+  pidSpace: string;
 }
 
 const HEARTBEAT_MS = 1_000;
+const LONGEST_SILENCE_MS = 30_000;
 const GIT_PATIENCE_MS = 20_000;
 
 const claimPath = (checkout: Checkout) => repoData(checkout, 'run.json');
 const readClaim = (checkout: Checkout) => readJsonIfSound(claimPath(checkout)) as Claim | undefined;
 
+const lastHeartbeat = (checkout: Checkout) => statSync(claimPath(checkout), { throwIfNoEntry: false })?.mtimeMs ?? 0;
+
 export async function liveClaim(checkout: Checkout): Promise<Claim | undefined> {
   const claim = readClaim(checkout);
-  return claim && (await isRunning(claim.driver)) ? claim : undefined;
+  if (!claim) return undefined;
+  const isLive = isOutOfSight(claim)
+    ? Date.now() - lastHeartbeat(checkout) < LONGEST_SILENCE_MS
+    : await isRunning(claim.driver);
+  return isLive ? claim : undefined;
 }
+
+/** Its processes are in a container or outside this one, so only its heartbeat shows that it is alive. */
+export const isOutOfSight = (claim: Claim) => claim.pidSpace !== pidSpace();
 
 /** Takes the repository for this process, after clearing up behind a run that died. */
 export function claimRepository(checkout: Checkout): Promise<{ id: string; release(): Promise<void> }> {
@@ -56,7 +67,7 @@ export function claimRepository(checkout: Checkout): Promise<{ id: string; relea
       windowsHide: true,
     });
     const [driver, watching] = await Promise.all([identify(process.pid), identify(watchdog.pid)]);
-    writeCache(claimPath(checkout), { id, root: checkout.root, driver, watchdog: watching });
+    writeCache(claimPath(checkout), { id, root: checkout.root, driver, watchdog: watching, pidSpace: pidSpace() });
     process.env.YAH_DRIVER = id;
     const heartbeat = setInterval(() => touch(claimPath(checkout)), HEARTBEAT_MS);
     return {
@@ -78,7 +89,7 @@ export async function clearUpDeadRun(checkout: Checkout): Promise<void> {
   if (!dead) return;
   const deadline = Date.now() + 2 * GIT_PATIENCE_MS;
   while (dead.watchdog && Date.now() < deadline && (await isRunning(dead.watchdog))) await sleep(25);
-  await recover(checkout, dead.id, statSync(claimPath(checkout), { throwIfNoEntry: false })?.mtimeMs ?? 0);
+  await recover(checkout, dead.id, lastHeartbeat(checkout));
 }
 
 /** Ends a dead run's agents, keeps what they wrote, and counts what they spent. */
@@ -102,6 +113,6 @@ function touch(path: string): void {
   try {
     utimesSync(path, new Date(), new Date());
   } catch {
-    // Only recovery after a power cut reads the time, and an old one errs on the side of the person.
+    // After a power cut, an old time errs on the side of the person.
   }
 }

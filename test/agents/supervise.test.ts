@@ -1,0 +1,54 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { commandOf } from '../../companion/src/agents/program.ts';
+import { supervise } from '../../companion/src/agents/supervise.ts';
+import { denyList } from '../../companion/src/guard/deny-list.ts';
+import { sandboxForTest } from '../rig/for-test.ts';
+
+function machine() {
+  const sandbox = sandboxForTest();
+  for (const [name, value] of Object.entries(sandbox.env)) vi.stubEnv(name, value);
+  onTestFinished(() => void vi.unstubAllEnvs());
+  return sandbox;
+}
+
+async function linesOf(program: string, args: string[]) {
+  const { root } = machine();
+  const lines: string[] = [];
+  const launch = { id: root, program, args, cwd: root, env: {}, timeoutMs: Infinity, idleMs: Infinity };
+  const { complaint } = await supervise({ ...launch, onLine: (line) => lines.push(line) && 'working' });
+  return { lines, complaint };
+}
+
+test('only a line feed ends a line of the stream, and the last needs none', async () => {
+  const { lines } = await linesOf('node', ['-e', String.raw`process.stdout.write('"a\u2028b\u2029é"\r\nlast')`]);
+  expect(lines).toEqual(['"a\u2028b\u2029é"', 'last']);
+});
+
+test.each([
+  ['is missing', 'no-such-program', [], 'ENOENT'],
+  ['is given too long an argument', 'node', ['x'.repeat(3_000_000)], 'E2BIG'],
+])('a program that %s gives the reason', async (_, program, args, reason) => {
+  expect(await linesOf(program, args)).toEqual({ lines: [], complaint: expect.stringContaining(reason) });
+});
+
+test.each([
+  [String.raw`"%dp0%\node_modules\@a\b\bin\claude.exe"   %*`, (bin) => [join(bin, 'node_modules/@a/b/bin/claude.exe')]],
+  [
+    String.raw`IF EXIST "%dp0%\node.exe" (SET "_prog=%dp0%\node.exe") & "%_prog%"  "%dp0%\..\codex\codex.js" %*`,
+    (bin) => [process.execPath, join(bin, '../codex/codex.js')],
+  ],
+  ['call something-else %*', () => ['agent.cmd']],
+])("npm's batch file is passed by: %s", (text, expected) => {
+  const { bin } = machine();
+  writeFileSync(join(bin, 'agent.cmd'), `@ECHO off\r\n${text}\r\n`, { mode: 0o755 });
+  expect(commandOf('agent.cmd')).toEqual(expected(bin));
+});
+
+test("a long plan's deny list leaves room in a Windows command line, and keeps the trunk", () => {
+  const phases = Array.from({ length: 100 }, (_, index) => `checkout-rewrite/payment-form-${index}`);
+  const rules = denyList(['main', ...phases]);
+  expect(rules).toContain('Bash(git push origin main)');
+  expect(rules.join('" "').length).toBeLessThan(32_767 / 2);
+});
