@@ -12,6 +12,8 @@ async function locate(url: string, env = {}) {
   const repo = await sandbox.repo();
   await repo.git('remote', 'add', 'origin', url);
   writeFileSync(join(sandbox.bin, 'gh'), '#!/bin/sh\ntest "$4" = git.acme.example && echo from-gh\n', { mode: 0o755 });
+  writeFileSync(join(sandbox.bin, 'ssh'), '#!/bin/sh\ntest "$3" = work && echo hostname github.com\n', { mode: 0o755 });
+  await repo.git('config', 'url.https://github.com/.insteadOf', 'gh:');
   const unset = { GITHUB_REPOSITORY: '', GITHUB_API_URL: '', GH_HOST: '', GITHUB_TOKEN: '' };
   for (const [name, value] of Object.entries({ ...sandbox.env, ...unset, GH_TOKEN: 'from-env', ...env }))
     vi.stubEnv(name, value);
@@ -22,6 +24,10 @@ async function locate(url: string, env = {}) {
 test.each([
   ['https://me@github.com/acme/shop.git', {}, PUBLIC],
   ['git@github-work:acme/shop', {}, PUBLIC],
+  ['https://GitHub.com/acme/shop', {}, PUBLIC],
+  ['gh:acme/shop', {}, PUBLIC],
+  ['work:acme/shop.git', {}, PUBLIC],
+  ['nas:acme/shop.git', {}, undefined],
   ['ssh://git@ssh.github.com:443/acme/shop.git/', {}, PUBLIC],
   [
     'git@git.acme.example:acme/shop.git',

@@ -5,6 +5,7 @@ import { gitLine } from '../git/direct.ts';
 import { Refusal } from '../refusal.ts';
 
 const REMOTE_URL = /^(?:[a-z+]+:\/\/)?(?:[^@/]+@)?([^/:]{2,})(?::\d+)?[:/]\/?([^/]+)\/([^/]+?)(?:\.git)?\/?$/;
+const SSH_URL = /^ssh:|^[^/]+:(?!\/\/)/;
 /** People with several accounts name github.com by an SSH alias, such as `github-work` or `github.com-work`. */
 const GITHUB_COM = /^((ssh|www)\.)?github(\.com)?([-_][\w-]+)?$/;
 
@@ -21,7 +22,7 @@ export async function connectCheckout(checkout: Checkout): Promise<GitHub | unde
 
 export async function locateRepository(checkout: Checkout) {
   const { GITHUB_REPOSITORY, GITHUB_API_URL, GH_HOST } = process.env;
-  const [, remoteHost, ...remoteName] = (await originUrl(checkout))?.match(REMOTE_URL) ?? [];
+  const [remoteHost, ...remoteName] = await remoteOf(checkout);
   const [owner, repo, ...more] = GITHUB_REPOSITORY ? GITHUB_REPOSITORY.split('/') : remoteName;
   if (!owner || !repo || more.length > 0) {
     if (GITHUB_REPOSITORY) throw new Refusal(`GITHUB_REPOSITORY is "${GITHUB_REPOSITORY}". Set it to owner/name.`);
@@ -37,6 +38,29 @@ export async function locateRepository(checkout: Checkout) {
   if (token) return { token, apiUrl, owner, repo };
   if (!isGitHub) return undefined;
   throw new Refusal(`There is no GitHub token for ${owner}/${repo}. Set GH_TOKEN, or run \`gh auth login\`.`);
+}
+
+/** Origin's host, owner and name. A short name is looked up in git's `insteadOf`, and then in the SSH config. */
+async function remoteOf(checkout: Checkout): Promise<string[]> {
+  const url = await originUrl(checkout);
+  if (!url) return [];
+  const written = partsOf(url);
+  if (written[0]?.includes('.') || GITHUB_COM.test(written[0] ?? '')) return written;
+  const rewritten = await gitLine(checkout.root, ['remote', 'get-url', 'origin']);
+  const [alias, ...name] = partsOf(rewritten);
+  if (!alias) return written;
+  return [alias.includes('.') || !SSH_URL.test(rewritten) ? alias : await sshHostOf(alias), ...name];
+}
+
+function partsOf(url: string): string[] {
+  const [, host, ...name] = url.match(REMOTE_URL) ?? [];
+  return host ? [host.toLowerCase(), ...name] : [];
+}
+
+/** Reads the config, and connects to nothing. */
+async function sshHostOf(alias: string): Promise<string> {
+  const { stdout } = await execa('ssh', ['-G', '--', alias], { reject: false, stdin: 'ignore', timeout: 10_000 });
+  return stdout?.match(/^hostname (\S+)/m)?.[1] ?? alias;
 }
 
 export async function requireGitHub(checkout: Checkout): Promise<GitHub> {
