@@ -1,10 +1,15 @@
-// Reads git's own files and starts no process, so the statusline and hooks can use it.
+// Reads git's own files, so the statusline and hooks can use it. Only refs in reftable format take a process.
+
 import { existsSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { readIfPresent } from '../files/read.ts';
+import { askGit } from '../guard/blocking-git.ts';
 import { Refusal } from '../refusal.ts';
 
 export const USUAL_TRUNKS = ['main', 'master', 'develop', 'dev'];
+
+/** What the HEAD file names for good where refs are kept in reftable format. */
+const REFTABLE_PLACEHOLDER = '.invalid';
 
 export interface Checkout {
   /** The top of this working tree. */
@@ -23,7 +28,10 @@ export function findCheckout(cwd: string): Checkout | undefined {
     const gitDir = gitDirOf(root);
     if (gitDir) {
       const commonDir = resolve(gitDir, readIfPresent(join(gitDir, 'commondir'))?.trim() ?? '.');
-      return { root, gitDir, commonDir, mainRoot: basename(commonDir) === '.git' ? dirname(commonDir) : root };
+      // A bare repository can be named .git too, and has no index.
+      const hasMainTree =
+        gitDir !== commonDir && basename(commonDir) === '.git' && existsSync(join(commonDir, 'index'));
+      return { root, gitDir, commonDir, mainRoot: hasMainTree ? dirname(commonDir) : root };
     }
     if (dirname(root) === root) return undefined;
   }
@@ -36,9 +44,13 @@ export function requireCheckout(cwd: string): Checkout {
 }
 
 /** The checked-out branch, or undefined on a detached HEAD. */
-export function currentBranch({ gitDir }: Checkout): string | undefined {
-  return readIfPresent(join(gitDir, 'HEAD'))?.match(/^ref: refs\/heads\/(.+)/)?.[1];
+export function currentBranch({ root, gitDir }: Checkout): string | undefined {
+  const branch = readIfPresent(join(gitDir, 'HEAD'))?.match(/^ref: refs\/heads\/(.+)/)?.[1];
+  if (branch !== REFTABLE_PLACEHOLDER) return branch;
+  return askGit(root, [`--git-dir=${gitDir}`, 'branch', '--show-current'])?.trim() || undefined;
 }
+
+export const isMerging = ({ gitDir }: Checkout) => existsSync(join(gitDir, 'MERGE_HEAD'));
 
 /** Where yah keeps a repository's own data: shared by its working trees, and never seen by `git status`. */
 export function repoData({ commonDir }: Checkout, ...names: string[]): string {

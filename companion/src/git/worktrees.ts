@@ -1,8 +1,29 @@
+import { realpathSync } from 'node:fs';
 import { type Checkout, findCheckout } from './checkout.ts';
 import { gitLine } from './direct.ts';
 
+/** Git's record of each working tree, whether or not its folder is still there. */
+export async function worktreeRecords({ root }: Checkout): Promise<{ path: string; lockReason?: string }[]> {
+  const records = (await gitLine(root, ['worktree', 'list', '--porcelain', '-z'])).split('\0\0');
+  return records.flatMap((record) => {
+    const lines = record.split('\0');
+    const field = (name: string) => lines.find((line) => line.startsWith(`${name} `))?.slice(name.length + 1);
+    const path = field('worktree');
+    return path && !lines.includes('bare') ? { path, lockReason: field('locked') } : [];
+  });
+}
+
 /** Every working tree of the repository that still exists on disk. */
-export async function listWorktrees({ root }: Checkout): Promise<Checkout[]> {
-  const listing = await gitLine(root, ['worktree', 'list', '--porcelain']);
-  return [...listing.matchAll(/^worktree (.+)$/gm)].flatMap(([, path = '']) => findCheckout(path) ?? []);
+export async function listWorktrees(checkout: Checkout): Promise<Checkout[]> {
+  const commonDir = realpathSync.native(checkout.commonDir);
+  // For a submodule git names its git folder in place of its working tree, and that leads to the repository around it.
+  const found = (await worktreeRecords(checkout))
+    .flatMap(({ path }) => findCheckout(path) ?? [])
+    .filter((each) => realpathSync.native(each.commonDir) === commonDir);
+  return [...new Map([...found, checkout].map((each) => [each.root, each])).values()];
+}
+
+/** Whatever it holds, and past any lock. */
+export async function removeWorktree({ root }: Checkout, path: string): Promise<void> {
+  await gitLine(root, ['worktree', 'remove', '--force', '--force', path]);
 }

@@ -59,10 +59,12 @@ async function requirePage(url: URL, signal: AbortSignal): Promise<void> {
     if (!existsSync(fileURLToPath(url))) throw new Refusal(`There is no file at ${url}.`);
     return;
   }
-  const limits = AbortSignal.any([signal, AbortSignal.timeout(PATIENCE_MS)]);
+  const timeout = AbortSignal.timeout(PATIENCE_MS);
+  const limits = AbortSignal.any([signal, timeout]);
   const reply = await fetch(url, { signal: limits, redirect: 'manual' }).catch((error: Error) => {
     signal.throwIfAborted();
-    const cause = messageOf(error.cause ?? error) || 'no connection';
+    // Naming the timeout here keeps Node 20 from collecting it before it fires.
+    const cause = messageOf(timeout.reason ?? error.cause ?? error) || 'no connection';
     throw new Refusal(`${url} did not answer (${cause}). Start the app, or give screenshots with --image.`);
   });
   await reply.body?.cancel();

@@ -2,11 +2,10 @@
 import { pullOfBranch, readPulls } from '../../../action/src/github/pulls.ts';
 import { AUTO_MERGE_LABEL } from '../../../action/src/rails/names.ts';
 import { hasLabel } from '../../../action/src/rails/pull-request.ts';
-import { type Checkout, currentBranch } from '../git/checkout.ts';
+import { type Checkout, currentBranch, isMerging } from '../git/checkout.ts';
 import { gitLine } from '../git/direct.ts';
 import { commitOf, GitFailure } from '../git/git.ts';
 import { listWorktrees } from '../git/worktrees.ts';
-import { unstageForbidden } from '../guard/never-commit.ts';
 import type { StackedPhase } from '../plan/stack.ts';
 import { planPaths } from '../plan/store.ts';
 import { Refusal } from '../refusal.ts';
@@ -14,7 +13,8 @@ import { readUncommitted } from '../run/safety/leftovers.ts';
 import { isMadeByYah } from '../run/worktrees.ts';
 import { findLeak } from '../secrets/leaks.ts';
 import { readSecrets } from '../secrets/secrets.ts';
-import { headOf, isMerging } from '../stack/branch.ts';
+import { headOf } from '../stack/branch.ts';
+import { keepStaged, stageAll } from '../stack/commit.ts';
 import { refuseLongLived } from '../stack/publish.ts';
 import type { HostedProject } from './runner.ts';
 
@@ -31,7 +31,10 @@ export async function keepUnfinished(project: HostedProject, { branch, label }: 
   const tree = (await listWorktrees(project.checkout)).find(isMadeByYah);
   const isAstray = tree !== undefined && (isMerging(tree) || currentBranch(tree) !== branch);
   if (tree) await commitWhatIsThere(tree, `${label}: keep what its runner left unfinished`);
-  const commit = tree ? await headOf(tree) : await commitOf(project.checkout.root, `refs/heads/${branch}`);
+  const tip = await commitOf(project.checkout.root, `refs/heads/${branch}`);
+  const head = tree && (await headOf(tree));
+  // A session that left the branch may have committed on it first, and nothing since.
+  const commit = head && (await isUnpushed(project, head)) ? head : tip;
   if (!commit || !(await isUnpushed(project, commit))) return undefined;
 
   if (!isAstray && (await takesUnfinishedWork(project, branch))) {
@@ -48,14 +51,10 @@ export async function keepUnfinished(project: HostedProject, { branch, label }: 
   return `Its unfinished work is on ${aside}.`;
 }
 
-/** With no hook and conflict markers allowed, since the other choice is to lose it. */
 async function commitWhatIsThere(tree: Checkout, message: string): Promise<void> {
-  const { root } = tree;
   const { litter } = await readUncommitted(tree);
-  await gitLine(root, ['add', '--all']);
-  unstageForbidden(root, [...(await planPaths(tree)), ...litter]);
-  if (!isMerging(tree) && (await gitLine(root, ['diff', '--cached', '--name-only'])) === '') return;
-  await gitLine(root, ['commit', '--quiet', '--no-verify', '--message', message]);
+  await stageAll(tree);
+  await keepStaged(tree, message, [...(await planPaths(tree)), ...litter]);
 }
 
 async function isUnpushed({ checkout }: HostedProject, commit: string): Promise<boolean> {

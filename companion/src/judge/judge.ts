@@ -48,6 +48,8 @@ export function judge(
       'diff',
       '--no-ext-diff',
       '--no-textconv',
+      '--no-color',
+      '--ignore-submodules=none',
       '--text',
       mergeBase,
       commit,

@@ -4,7 +4,7 @@ import { basename, dirname, join } from 'node:path';
 import { withScratchFolder } from '../files/scratch.ts';
 import { type Checkout, requireCheckout } from '../git/checkout.ts';
 import { gitLine, gitRecords } from '../git/direct.ts';
-import { listWorktrees } from '../git/worktrees.ts';
+import { listWorktrees, removeWorktree } from '../git/worktrees.ts';
 
 const FOLDER = 'yah-review-copy';
 const STEERS_AN_AGENT = /(^|\/)((CLAUDE|AGENTS)(\.\w+)?\.md$|\.mcp\.json$|\.(claude|codex|agents)(\/|$))/i;
@@ -24,7 +24,7 @@ export function withReviewCopy<T>(
     try {
       return await work(requireCheckout(root));
     } finally {
-      await removeCopy(checkout, root);
+      await removeWorktree(checkout, root);
     }
   });
 }
@@ -40,11 +40,7 @@ export async function removeAgentFiles({ root }: Checkout): Promise<void> {
 export async function removeReviewCopies(checkout: Checkout): Promise<void> {
   for (const { root } of await listWorktrees(checkout)) {
     if (basename(root) !== FOLDER || !basename(dirname(root)).startsWith('yah-')) continue;
-    await removeCopy(checkout, root);
+    await removeWorktree(checkout, root);
     rmSync(dirname(root), { recursive: true, force: true });
   }
-}
-
-async function removeCopy(checkout: Checkout, root: string): Promise<void> {
-  await gitLine(checkout.root, ['worktree', 'remove', '--force', '--force', root]);
 }

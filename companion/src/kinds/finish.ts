@@ -1,9 +1,8 @@
 // What a branch holds, and discarding it in a way that can be undone.
-import { type Checkout, currentBranch, repoData } from '../git/checkout.ts';
+import { type Checkout, currentBranch, isMerging } from '../git/checkout.ts';
 import { gitLine, objectId } from '../git/direct.ts';
 import { findTrunk } from '../git/trunk.ts';
 import { listWorktrees } from '../git/worktrees.ts';
-import { unstageForbidden } from '../guard/never-commit.ts';
 import { withPlanFilesAside } from '../plan/aside.ts';
 import { resolveStack, type StackedPhase } from '../plan/stack.ts';
 import { editState, planPaths, readState } from '../plan/store.ts';
@@ -11,7 +10,8 @@ import { Refusal } from '../refusal.ts';
 import { quote } from '../repo/map/map.ts';
 import { counted, someOf } from '../repo/wording.ts';
 import { forgetProgress } from '../run/progress.ts';
-import { headOf, isMerging } from '../stack/branch.ts';
+import { headOf, switchWith } from '../stack/branch.ts';
+import { keepStaged, stageAll } from '../stack/commit.ts';
 import { uncommittedWork } from '../wrap/desk.ts';
 
 export interface Holdings {
@@ -91,13 +91,13 @@ export async function discard(
   const neverCommit = await planPaths(checkout);
   const keptAs = await withPlanFilesAside(checkout, async () => {
     // The index first, since it may hold a version of a file that the working tree no longer has.
-    await commitStaged(checkout, neverCommit, 'Keep what was staged');
-    await gitLine(root, ['add', '--all']);
-    await commitStaged(checkout, neverCommit, 'Keep what was uncommitted');
+    await keepStaged(checkout, 'Keep what was staged', neverCommit);
+    await stageAll(checkout);
+    await keepStaged(checkout, 'Keep what was uncommitted', neverCommit);
     const tip = await headOf(checkout);
     const ref = `${KEPT_UNDER}/${tip.slice(0, 12)}`;
     await gitLine(root, ['update-ref', '--create-reflog', '-m', branch, ref, tip]);
-    await gitLine(root, ['switch', '--quiet', '--no-overwrite-ignore', ...(isBaseTaken ? ['--detach'] : []), base]);
+    await switchWith(checkout, [...(isBaseTaken ? ['--detach'] : []), base]);
     await gitLine(root, ['branch', '--quiet', '--delete', '--force', branch]);
     return ref;
   });
@@ -112,13 +112,4 @@ export async function discard(
     await editState(checkout, [...(phase.status === 'doing' ? [afresh] : []), { set: 'status', to: 'open', ...named }]);
   }
   return { keptAs, undo: `git switch --create ${quote(branch)} ${keptAs}`, reopened };
-}
-
-async function commitStaged(checkout: Checkout, neverCommit: string[], message: string): Promise<void> {
-  const { root } = checkout;
-  unstageForbidden(root, neverCommit);
-  if ((await gitLine(root, ['diff', '--cached', '--name-only'])) === '') return;
-  // Unfinished work would not pass the repository's hooks.
-  const inert = ['-c', `core.hooksPath=${repoData(checkout, 'no-hooks')}`];
-  await gitLine(root, [...inert, 'commit', '--quiet', '--no-gpg-sign', '--message', message]);
 }

@@ -1,14 +1,15 @@
 // The working tree in which a step happens, and the rails around whatever runs there.
 import { delimiter } from 'node:path';
 import { pluginPath } from '../config/plugin-root.ts';
-import { type Checkout, currentBranch } from '../git/checkout.ts';
+import { type Checkout, currentBranch, isMerging } from '../git/checkout.ts';
 import { listWorktrees } from '../git/worktrees.ts';
 import { inferProtectedBranches, longLivedBranches } from '../guard/protected.ts';
 import { prepareRails, type Rails } from '../guard/rails.ts';
 import { RUNNER_SECRETS } from '../hosted/names.ts';
 import { planPaths } from '../plan/store.ts';
 import { someOf } from '../repo/wording.ts';
-import { type Committed, commitAll, isMerging, nestedRepositories, switchTo } from '../stack/branch.ts';
+import { switchTo } from '../stack/branch.ts';
+import { type Committed, commitAll, nestedRepositories } from '../stack/commit.ts';
 import { refuseLongLived } from '../stack/publish.ts';
 import type { Run, Survey, Turn } from './context.ts';
 import { runCommand } from './lifecycle.ts';

@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import { readIfPresent } from '../files/read.ts';
 import { type Checkout, currentBranch, requireCheckout } from '../git/checkout.ts';
 import { gitLine } from '../git/direct.ts';
-import { listWorktrees } from '../git/worktrees.ts';
+import { listWorktrees, removeWorktree, worktreeRecords } from '../git/worktrees.ts';
 import { readWorkingState } from '../repo/files.ts';
 import { counted } from '../repo/wording.ts';
 import { startOf } from '../stack/branch.ts';
@@ -60,22 +60,18 @@ export async function cleanWorktrees(checkout: Checkout): Promise<Worktree[]> {
   const worktrees = await surveyWorktrees(checkout);
   for (const { path } of worktrees.filter(({ kept }) => !kept)) {
     // Forced only past the lock and the litter: `reasonToKeep` has looked at everything else.
-    await removeWorktree(checkout.root, path);
+    await removeWorktree(checkout, path);
     if (readdirSync(dirname(path)).length === 0) rmdirSync(dirname(path));
   }
   return worktrees;
 }
 
 /** Git never prunes a locked tree, so one whose folder a person deleted would hold its branch for good. */
-export async function forgetDeletedWorktrees({ root }: Checkout): Promise<void> {
-  for (const record of (await gitLine(root, ['worktree', 'list', '--porcelain'])).split('\n\n')) {
-    const [, path, lock] = record.match(/^worktree (.+)\nHEAD .+\nbranch .+\nlocked (.+)/) ?? [];
-    if (path && lock === MARK && !existsSync(path)) await removeWorktree(root, path);
+export async function forgetDeletedWorktrees(checkout: Checkout): Promise<void> {
+  for (const { path, lockReason } of await worktreeRecords(checkout)) {
+    if (lockReason === MARK && !existsSync(path)) await removeWorktree(checkout, path);
   }
 }
-
-const removeWorktree = (root: string, path: string) =>
-  gitLine(root, ['worktree', 'remove', '--force', '--force', path]);
 
 async function reasonToKeep(checkout: Checkout): Promise<string | undefined> {
   if (!isMadeByYah(checkout)) return 'yah did not make it';

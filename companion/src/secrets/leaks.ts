@@ -1,6 +1,16 @@
-import { gitLine, gitRecords } from '../git/direct.ts';
+import { gitBytes, gitLine, gitRecords } from '../git/direct.ts';
 import { staysUncommitted } from '../guard/never-commit.ts';
 import { isSampleFile, type Secrets } from './secrets.ts';
+
+/** What each commit really adds, whatever a person's settings or the repository's attributes would hide. */
+const WHOLE_LOG = [
+  '--diff-merges=combined',
+  '--root',
+  '--no-renames',
+  '--no-ext-diff',
+  '--no-textconv',
+  '--no-show-signature',
+];
 
 /** What pushing `head` would publish that must stay private, or undefined. Any commit counts, not just the last. */
 export async function findLeak(
@@ -9,20 +19,13 @@ export async function findLeak(
   base: string,
   secrets: Secrets,
 ): Promise<string | undefined> {
-  const unpublished = [head, '--not', base, '--remotes=origin', '--'];
-  const added = await gitRecords(root, ['log', '-z', '--format=', '--name-only', '--diff-filter=AR', ...unpublished]);
+  const unpublished = [...WHOLE_LOG, head, '--not', base, '--remotes=origin', '--'];
+  const added = await gitRecords(root, ['log', '-z', '--format=', '--name-only', '--diff-filter=A', ...unpublished]);
   const file = added.find((path) => staysUncommitted({ path, change: 'added' }, []) && !isSampleFile(path));
   if (file) return `the file ${file}`;
   if (secrets.known.size === 0) return undefined;
 
-  const commits = await gitLine(root, [
-    'log',
-    '--patch',
-    '--unified=0',
-    '--no-ext-diff',
-    '--format=%B',
-    ...unpublished,
-  ]);
+  const commits = await gitBytes(root, ['log', '--patch', '--unified=0', '--text', '--format=%B', ...unpublished]);
   for (const [value, name] of secrets.known) {
     if (!commits.includes(value)) continue;
     const search = ['grep', '--count', '--fixed-strings', '-f', '-', base, '--'];

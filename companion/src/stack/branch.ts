@@ -1,18 +1,17 @@
-// Switching, merging and committing in a working tree.
+// Switching and merging in a working tree.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { type Checkout, currentBranch } from '../git/checkout.ts';
+import { type Checkout, currentBranch, isMerging } from '../git/checkout.ts';
 import { gitLine, gitRecords } from '../git/direct.ts';
 import { GitFailure, type GitOptions, tryGit } from '../git/git.ts';
-import { unstageForbidden } from '../guard/never-commit.ts';
 import { withPlanFilesAside } from '../plan/aside.ts';
 import { Refusal } from '../refusal.ts';
+import { someOf } from '../repo/wording.ts';
 import { EXIT } from '../run/stop.ts';
 import type { Incoming } from './incoming.ts';
 import type { PhaseView } from './view.ts';
 
 export const headOf = ({ root }: Checkout) => gitLine(root, ['rev-parse', 'HEAD']);
-export const isMerging = ({ gitDir }: Checkout) => existsSync(join(gitDir, 'MERGE_HEAD'));
 
 /** The commit that a phase's branch starts from when there is no local one. */
 export function startOf({ phase, pushed, base, baseTip, parent }: PhaseView): string {
@@ -26,10 +25,14 @@ export async function switchTo(checkout: Checkout, view: PhaseView): Promise<voi
   const { branch } = view.phase;
   if (currentBranch(checkout) === branch) return;
   if (!currentBranch(checkout)) await refuseToOrphan(checkout);
-  const target = view.local ? [branch] : ['--no-track', '--create', branch, startOf(view)];
+  await switchWith(checkout, view.local ? [branch] : ['--no-track', '--create', branch, startOf(view)]);
+}
+
+/** `git switch` with these arguments, and the plan's files and the submodules seen to. */
+export async function switchWith(checkout: Checkout, args: string[]): Promise<void> {
   // Git would otherwise replace an ignored file, such as a person's .env, with the branch's.
   await withPlanFilesAside(checkout, () =>
-    gitLine(checkout.root, ['switch', '--quiet', '--no-overwrite-ignore', ...target]),
+    gitLine(checkout.root, ['switch', '--quiet', '--no-overwrite-ignore', ...args]),
   );
   await updateSubmodules(checkout);
 }
@@ -48,18 +51,13 @@ async function updateSubmodules({ root }: Checkout): Promise<void> {
   if (existsSync(join(root, '.gitmodules'))) await gitLine(root, ['submodule', 'update', '--quiet', '--recursive']);
 }
 
-/** Untracked clones and working trees inside this one. `git add` would take each for a submodule, or fail on it. */
-export async function nestedRepositories({ root }: Checkout): Promise<string[]> {
-  const untracked = await gitRecords(root, ['ls-files', '-z', '--others', '--exclude-standard']);
-  return untracked.flatMap((path) => (path.endsWith('/') ? path.slice(0, -1) : []));
-}
-
 /** Merges each into the checked-out branch. Answers false when it stops at a conflict, which it leaves in place. */
 export function takeIn(checkout: Checkout, incoming: Incoming[], options?: GitOptions): Promise<boolean> {
   const { root } = checkout;
   return withPlanFilesAside(checkout, async () => {
     for (const each of incoming) {
       if (isMerging(checkout)) return false;
+      await refuseToOverwriteIgnored(checkout, each);
       const message = `Merge ${each.name} into ${currentBranch(checkout)}`;
       const args =
         each.kind === 'follow'
@@ -71,6 +69,26 @@ export function takeIn(checkout: Checkout, incoming: Incoming[], options?: GitOp
     }
     return !isMerging(checkout);
   });
+}
+
+/** Git takes an ignored file for one that can be made again, and a merge or a reset has no switch against that. */
+async function refuseToOverwriteIgnored({ root }: Checkout, { kind, commit, name }: Incoming): Promise<void> {
+  const range = `HEAD${kind === 'follow' ? '..' : '...'}${commit}`;
+  const written = await gitRecords(root, [
+    'diff',
+    '--name-only',
+    '--no-renames',
+    '--diff-filter=AM',
+    '-z',
+    range,
+    '--',
+  ]);
+  const input = written.flatMap((path) => (existsSync(join(root, path)) ? `${path}\0` : [])).join('');
+  const ignored = input ? await gitRecords(root, ['check-ignore', '-z', '--stdin'], { input, accept: [1] }) : [];
+  if (ignored.length === 0) return;
+  throw new Refusal(
+    `${name} brings its own ${someOf(ignored, 5)}, which would replace yours that git ignores. Move yours away, and try again.`,
+  );
 }
 
 /**
@@ -86,34 +104,4 @@ function commitToMerge(root: string, incoming: Incoming): Promise<string> | stri
 
 export function conflictedFiles({ root }: Checkout): Promise<string[]> {
   return gitRecords(root, ['diff', '--name-only', '--diff-filter=U', '-z']);
-}
-
-export type Committed = { kind: 'committed' | 'nothing'; leftOut: string[] } | { kind: 'refused'; why: string };
-
-/** Commits everything but `.env*` files and `neverCommit`. The repository's own hooks run, and may refuse. */
-export async function commitAll(
-  checkout: Checkout,
-  message: string,
-  neverCommit: string[],
-  options?: GitOptions,
-): Promise<Committed> {
-  const { root } = checkout;
-  const unresolved = isMerging(checkout) ? await withConflictMarkers(checkout) : [];
-  if (unresolved.length > 0) return { kind: 'refused', why: `Conflict markers remain in ${unresolved.join(', ')}.` };
-  const nested = (await nestedRepositories(checkout)).map((path) => `:(exclude,literal)${path}`);
-  await gitLine(root, ['add', '--all', '--', '.', ...nested]);
-  const leftOut = unstageForbidden(root, neverCommit);
-  const staged = await gitLine(root, ['diff', '--cached', '--name-only']);
-  if (staged === '' && !isMerging(checkout)) return { kind: 'nothing', leftOut };
-  const result = await tryGit(root, ['commit', '--cleanup=whitespace', '--file=-'], { ...options, input: message });
-  if (result.exitCode === 0) return { kind: 'committed', leftOut };
-  return { kind: 'refused', why: `git commit failed:\n${`${result.stdout}\n${result.stderr}`.trim()}` };
-}
-
-async function withConflictMarkers({ root }: Checkout): Promise<string[]> {
-  const report = await gitLine(root, ['diff', '--check', 'HEAD'], { accept: [2], env: { LC_ALL: 'C' } });
-  const marked = [...report.matchAll(/^(.+):\d+: leftover conflict marker$/gm)].map(([, path = '']) => path);
-  // A Markdown underline looks like the middle marker, so only a file with the first one counts.
-  if (marked.length === 0) return [];
-  return gitRecords(root, ['grep', '-lz', '^<<<<<<< ', '--', ...new Set(marked)], { accept: [1] });
 }

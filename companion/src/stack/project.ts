@@ -1,7 +1,7 @@
 import type { GitHub } from '../../../action/src/github/client.ts';
 import type { Checkout } from '../git/checkout.ts';
 import { gitLine } from '../git/direct.ts';
-import { commitOf, type GitOptions, git, tryGit } from '../git/git.ts';
+import { commitOf, GitFailure, type GitOptions, git, tryGit } from '../git/git.ts';
 import { findTrunk } from '../git/trunk.ts';
 import { connectCheckout, originUrl } from '../github/connect.ts';
 import { type History, historyOf } from './history.ts';
@@ -18,7 +18,7 @@ export interface Project {
   overNetwork(args: string[], options?: GitOptions & { cwd?: string }): Promise<string>;
 }
 
-const NETWORK_TIMEOUT_MS = 15 * 60_000;
+const NETWORK_MINUTES = 15;
 
 export async function openProject(checkout: Checkout, signal?: AbortSignal): Promise<Project> {
   const [url, github] = await Promise.all([originUrl(checkout), connectCheckout(checkout)]);
@@ -34,10 +34,7 @@ export async function openProject(checkout: Checkout, signal?: AbortSignal): Pro
     trunk: (await findTrunk(checkout))?.name,
     history: historyOf(checkout.root),
     overNetwork(args, { cwd = checkout.root, env } = {}) {
-      const result = turn.then(() => {
-        const limits = [AbortSignal.timeout(NETWORK_TIMEOUT_MS), ...(signal ? [signal] : [])];
-        return git(cwd, args, { env: { ...unattended(), ...env }, signal: AbortSignal.any(limits) });
-      });
+      const result = turn.then(() => gitOverNetwork(cwd, args, { env, signal }));
       turn = result.catch(() => {});
       return result;
     },
@@ -53,6 +50,8 @@ export async function fetchBranches(project: Project, branches: string[]): Promi
     'fetch',
     '--verbose',
     '--prune',
+    // With fetch.pruneTags, pruning would delete the tags that a person has not pushed.
+    '--no-prune-tags',
     '--no-tags',
     '--no-write-fetch-head',
     'origin',
@@ -79,6 +78,21 @@ export async function readTips({ checkout }: Project): Promise<Tips> {
     local: (branch) => tips.get(`refs/heads/${branch}`),
     pushed: (branch) => tips.get(`refs/remotes/origin/${branch}`),
   };
+}
+
+async function gitOverNetwork(cwd: string, args: string[], { env, signal }: GitOptions): Promise<string> {
+  // Node 20 collects a timeout that only `any` holds, which then never fires. The catch below keeps this one alive.
+  const timeout = AbortSignal.timeout(NETWORK_MINUTES * 60_000);
+  try {
+    return await git(cwd, args, {
+      env: { ...unattended(), ...env },
+      signal: AbortSignal.any(signal ? [timeout, signal] : [timeout]),
+    });
+  } catch (error) {
+    if (!timeout.aborted) throw error;
+    const stderr = `origin did not answer in ${NETWORK_MINUTES} minutes. See whether git waits for a password.`;
+    throw new GitFailure(args, { exitCode: 1, stdout: '', stderr });
+  }
 }
 
 function unattended(): NodeJS.ProcessEnv {

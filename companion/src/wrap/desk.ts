@@ -60,7 +60,9 @@ export async function placeBranch(project: Project, branch: string): Promise<Fou
   if (found) return found;
   if (!trunk)
     throw new Refusal('There is no way to tell the default branch. Run `git remote set-head origin <branch>`.');
-  const phase = asPhase(branch, trunk, { title: await gitLine(checkout.root, ['log', '-1', '--format=%s']) });
+  const phase = asPhase(branch, trunk, {
+    title: await gitLine(checkout.root, ['log', '-1', '--no-show-signature', '--format=%s']),
+  });
   // Open, so that a pull request which once had this branch's name is not taken for its own.
   phase.status = 'doing';
   return { phases: [phase], phase };

@@ -1,13 +1,13 @@
 // Brings each branch of a stack up to date with what it stands on, bottom-up, by merges alone.
-import { type Checkout, currentBranch } from '../git/checkout.ts';
-import { gitLine } from '../git/direct.ts';
+import { type Checkout, currentBranch, isMerging } from '../git/checkout.ts';
+
 import { listWorktrees } from '../git/worktrees.ts';
-import { withPlanFilesAside } from '../plan/aside.ts';
+
 import { readState } from '../plan/store.ts';
 import { Refusal } from '../refusal.ts';
 import { someOf } from '../repo/wording.ts';
 import { readSecrets } from '../secrets/secrets.ts';
-import { conflictedFiles, headOf, isMerging, switchTo, takeIn } from '../stack/branch.ts';
+import { conflictedFiles, headOf, switchTo, switchWith, takeIn } from '../stack/branch.ts';
 import { type Found, findByBranch, findByNumber, requireSound, stackOfPlan, withPullsAbove } from '../stack/find.ts';
 import type { Incoming } from '../stack/incoming.ts';
 import type { Project } from '../stack/project.ts';
@@ -34,7 +34,8 @@ export interface Restacked {
 export async function restack(project: Project, options: RestackOptions): Promise<Restacked[]> {
   const { checkout } = project;
   const stack = await findStack(project, options.number);
-  const start = currentBranch(checkout) ?? (await headOf(checkout));
+  const start = currentBranch(checkout);
+  const wayBack = start ? [start] : ['--detach', await headOf(checkout)];
   const done: Restacked[] = [];
   try {
     for (;;) {
@@ -57,7 +58,7 @@ export async function restack(project: Project, options: RestackOptions): Promis
     }
   } finally {
     if (!isMerging(checkout) && done.length > 0 && currentBranch(checkout) !== start) {
-      await withPlanFilesAside(checkout, () => gitLine(checkout.root, ['checkout', '--quiet', start, '--']));
+      await switchWith(checkout, wayBack);
     }
   }
 }

@@ -11,7 +11,7 @@ import { renderVerification } from '../repo/verify/render.ts';
 import { verify } from '../repo/verify/verify.ts';
 import { litterIn, othersEdits } from '../run/safety/leftovers.ts';
 import { readSecrets } from '../secrets/secrets.ts';
-import { type Committed, commitAll } from '../stack/branch.ts';
+import { type Committed, commitAll } from '../stack/commit.ts';
 import { openProject } from '../stack/project.ts';
 import { finishedPlans } from '../where/finished.ts';
 import { freshPulls, VIEW_PATIENCE_MS } from '../where/refresh.ts';

@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { readIfPresent } from '../../files/read.ts';
 import { type Checkout, currentBranch, findCheckout } from '../../git/checkout.ts';
-import { askGit, askGitRecords } from '../blocking-git.ts';
+import { askGitRecords } from '../blocking-git.ts';
 import { hasBranch } from '../refs.ts';
 import { splitAt } from '../shell/options.ts';
 import { isKnown, UNKNOWN } from '../shell/unknown.ts';
@@ -46,10 +46,7 @@ export function addRepository(world: World, folder: string, branch: string): Wor
 export function headOf(world: World, { key, checkout }: Repository): string {
   const moved = world.disk.get(`head ${key}`);
   if (moved !== undefined || !checkout) return moved ?? UNKNOWN;
-  const branch = currentBranch(checkout);
-  // With reftable storage the HEAD file holds this placeholder.
-  if (branch === '.invalid') return askGit(checkout.root, ['branch', '--show-current'])?.trim() ?? UNKNOWN;
-  return branch ?? DETACHED;
+  return currentBranch(checkout) ?? DETACHED;
 }
 
 /** The branch that `git switch -` goes to. */

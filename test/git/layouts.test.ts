@@ -1,0 +1,114 @@
+// Repositories as people really keep them, and git settings that change what a command prints or does.
+import { join } from 'node:path';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { currentBranch, requireCheckout } from '../../companion/src/git/checkout.ts';
+import { listWorktrees } from '../../companion/src/git/worktrees.ts';
+import { findLeak } from '../../companion/src/secrets/leaks.ts';
+import { readSecrets } from '../../companion/src/secrets/secrets.ts';
+import { takeIn } from '../../companion/src/stack/branch.ts';
+import { commitAll, keepStaged, stageAll } from '../../companion/src/stack/commit.ts';
+import { fetchBranches, openProject } from '../../companion/src/stack/project.ts';
+import { sandboxForTest } from '../rig/for-test.ts';
+
+async function world(files?: Record<string, string>) {
+  const sandbox = sandboxForTest();
+  const unset = { GITHUB_REPOSITORY: '', GITHUB_API_URL: '' };
+  for (const [name, value] of Object.entries({ ...sandbox.env, ...unset })) vi.stubEnv(name, value);
+  onTestFinished(() => void vi.unstubAllEnvs());
+  const repo = await sandbox.repo(files);
+  return { sandbox, repo, checkout: requireCheckout(repo.path) };
+}
+
+const rootsFrom = async (path: string) => (await listWorktrees(requireCheckout(path))).map(({ root }) => root);
+
+test('with refs in reftable format the branch is still known, so a wrap commits nothing to a trunk', async ({
+  skip,
+}) => {
+  const { repo, checkout } = await world();
+  const migration = await repo.run('git', ['refs', 'migrate', '--ref-format=reftable']);
+  skip(migration.failed, 'this git has no reftable');
+  repo.write({ 'a.js': '' });
+  expect((await repo.yah(['wrap', '--message', 'Add a', '--next', 'Add b'])).stderr).toContain('You are on main');
+  await repo.git('switch', '--detach');
+  expect(currentBranch(checkout)).toBeUndefined();
+});
+
+test.each(['.git', '.bare'])('a bare repository in %s is no working tree', async (name) => {
+  const { sandbox, repo } = await world();
+  const top = sandbox.at(join(sandbox.root, 'top'));
+  await repo.git('clone', '--bare', '.', join(top.path, name));
+  if (name !== '.git') top.write({ '.git': `gitdir: ./${name}\n` });
+  await top.git('worktree', 'add', 'cart');
+  top.write({ 'cart/.env': 'KEY=correct-horse' });
+  const cart = join(top.path, 'cart');
+  expect(await rootsFrom(cart)).toEqual([cart]);
+  expect((await readSecrets(requireCheckout(cart))).mask('correct-horse')).toBe('[masked]');
+});
+
+test("the repository around a submodule is none of the submodule's working trees", async () => {
+  const { sandbox, repo } = await world();
+  const library = await sandbox.repo(undefined, 'library');
+  await repo.git('-c', 'protocol.file.allow=always', 'submodule', 'add', library.path, 'inner');
+  expect(await rootsFrom(join(repo.path, 'inner'))).toEqual([join(repo.path, 'inner')]);
+});
+
+test.each(['merge', 'follow'] as const)("a %s never replaces a person's ignored file", async (kind) => {
+  const { repo, checkout } = await world({ 'a.js': '' });
+  await repo.git('switch', '--create', 'below');
+  const commit = await repo.commit({ 'local.json': 'theirs' });
+  await repo.git('switch', '--create', 'above', 'main');
+  await repo.commit({ '.gitignore': 'local.json\n' });
+  repo.write({ 'local.json': 'mine' });
+  await expect(takeIn(checkout, [{ kind, commit, name: 'below' }])).rejects.toThrow('below brings its own local.json,');
+  expect(repo.read('local.json')).toBe('mine');
+});
+
+test('conflict markers are found at any length, and whatever syntax git grep is set to', async () => {
+  const { repo, checkout } = await world({ 'a.md': 'old\n', '.gitattributes': '*.md conflict-marker-size=32\n' });
+  await repo.git('config', 'grep.patternType', 'fixed');
+  await repo.git('switch', '--create', 'other');
+  await repo.commit({ 'a.md': 'theirs\n' });
+  await repo.git('switch', 'main');
+  await repo.commit({ 'a.md': 'ours\n' });
+  await repo.run('git', ['merge', 'other']);
+  expect(await commitAll(checkout, 'Merge', [])).toEqual({ kind: 'refused', why: 'Conflict markers remain in a.md.' });
+});
+
+test('unfinished work is kept beside a repository that a session began inside this one', async () => {
+  const { repo, checkout } = await world();
+  await repo.git('init', 'scratch');
+  repo.write({ 'a.js': '', 'scratch/b.js': '' });
+  await stageAll(checkout);
+  await keepStaged(checkout, 'Keep', []);
+  expect(await repo.git('show', '--name-only', '--format=')).toBe('a.js');
+});
+
+test('a fetch prunes no tag that a person has not pushed', async () => {
+  const { sandbox, repo, checkout } = await world();
+  await repo.git('remote', 'add', 'origin', (await sandbox.repo(undefined, 'origin')).path);
+  await repo.git('config', 'fetch.pruneTags', 'true');
+  await repo.git('tag', 'mine');
+  await fetchBranches(await openProject(checkout), ['main']);
+  expect(await repo.git('tag')).toBe('mine');
+});
+
+const SAMPLE = 'PORT=3000\nHOST=localhost\nLOG=debug\n';
+
+test.each([
+  ['a merge adds', { '.env': 'A=1' }, true, 'the file .env'],
+  ['a merge writes', { 'a.js': 'correct-horse' }, true, 'the value of KEY'],
+  ['a file with no diff holds', { 'yarn.lock': 'correct-horse' }, false, 'the value of KEY'],
+  ['git takes for a copy', { '.env': SAMPLE, '.env.example': `${SAMPLE}B=\n` }, false, 'the file .env'],
+  ['a clean merge lacks', {}, true, undefined],
+])('a push is checked for what %s', async (_, files, inMerge, leak) => {
+  const { repo } = await world({ '.gitattributes': '*.lock -diff\n', '.env.example': SAMPLE });
+  await repo.git('config', 'diff.renames', 'copies');
+  await repo.git('branch', 'cart');
+  await repo.commit({ 'api/.env': 'THE_TRUNKS=own' });
+  await repo.git('switch', 'cart');
+  await repo.commit({ 'cart.js': '' });
+  if (inMerge) await repo.git('merge', '--no-commit', 'main');
+  const head = await repo.commit(files);
+  const secrets = { known: new Map([['correct-horse', 'KEY']]), mask: String };
+  expect(await findLeak(repo.path, head, 'main', secrets)).toBe(leak);
+});
