@@ -22,6 +22,8 @@ export function messageOf(error: unknown): string {
 }
 
 function diskFault({ code = '', syscall = '', path = 'a file' }: NodeJS.ErrnoException): string | undefined {
+  if (code === 'ENOENT' && (syscall === 'uv_cwd' || path === '.'))
+    return 'The folder that you are in has been removed. Go to another.';
   // On a read-only disk, Node's recursive mkdir reports ENOENT.
   if (code === 'ENOENT' && syscall === 'mkdir') return `Could not create ${path}. Check that its folder is writable.`;
   const [problem, fix] = DISK_FAULTS[code] ?? [];

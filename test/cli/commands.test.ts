@@ -3,6 +3,7 @@ import { GROUPS } from '../../companion/src/cli/groups.ts';
 import { suggest } from '../../companion/src/launcher/suggest.ts';
 import { deskForTest } from '../launcher/desk.ts';
 import { sandboxForTest } from '../rig/for-test.ts';
+import { projectPath } from '../rig/project.ts';
 import { everyCommand, exampleOf, helpOf, root } from './definitions.ts';
 
 const suggested = async (...words: string[]) => (await suggest(root, words, async () => [])).map(({ word }) => word);
@@ -104,6 +105,13 @@ test('a slip is named, with the way on', async () => {
     const { exitCode, stdout, stderr } = await shop.yah(args);
     expect([exitCode, stdout, stderr]).toEqual([exit, '', expect.stringMatching(message)]);
   }
+});
+
+test('a folder that was removed under the shell is named as the cause', async () => {
+  const sandbox = sandboxForTest();
+  const script = 'mkdir gone && cd gone && rmdir ../gone && node "$0" where; node "$0" shop';
+  const { stderr } = await sandbox.run('bash', ['-c', script, projectPath('plugin/dist/yah.mjs')]);
+  expect(stderr.split('\n')).toEqual(Array(2).fill(expect.stringMatching(/^yah: .* has been removed/)));
 });
 
 test('a reader that has gone, from either stream, changes no exit code', async () => {

@@ -69,6 +69,17 @@ test('a slip gets a suggestion and no launch, and a run cannot launch or set up'
   expect(started).toThrow(/ENOENT/);
 });
 
+test('the repository that you are in opens by its name, and a project that has moved says so', async () => {
+  const { sandbox, recordLaunches } = await deskForTest();
+  const started = recordLaunches();
+  const unseen = await sandbox.repo(undefined, 'till');
+  await unseen.yah(['till', 'add', 'refunds']);
+  expect(started()).toEqual({ args: ['/yah:auto add refunds'], cwd: unseen.path });
+
+  sandbox.data.write({ 'config.json': JSON.stringify({ projects: { shop: { path: '~/gone' } } }) });
+  expect((await unseen.yah(['shop'])).stderr).toContain('"shop" is at ~/gone, where there is no git repository');
+});
+
 test("a task's text reaches the model through the real claude as it was typed, and none of it runs", async () => {
   const { sandbox, home, shop } = await deskForTest();
   const model = await modelForTest(sandbox, { steps: [{ text: 'Done.' }] });

@@ -1,5 +1,5 @@
 import { commandNames, loadCommand } from './catalogue.ts';
-import { runProgram } from './program.ts';
+import { fail, runProgram } from './program.ts';
 
 const args = process.argv.slice(2);
 // The options that all commands share may come before the command's name as well.
@@ -7,4 +7,4 @@ const at = args.findIndex((word, index) => !word.startsWith('-') && args[index -
 const [word = '', leading, rest] = at < 0 ? ['', args, []] : [args[at], args.slice(0, at), args.slice(at + 1)];
 
 if (commandNames().includes(word)) void runProgram([loadCommand(word)], [word, ...leading, ...rest]);
-else void import('./top-level.ts').then(({ runTopLevel }) => runTopLevel(word, leading, rest));
+else void import('./top-level.ts').then(({ runTopLevel }) => runTopLevel(word, leading, rest)).catch(fail);

@@ -24,7 +24,11 @@ export async function runProgram(
     for (const command of await Promise.all(commands)) program.addCommand(command);
     await program.parseAsync(args, { from: 'user' });
   } catch (error) {
-    notify(`yah: ${messageOf(error)}`);
-    process.exitCode = error instanceof Refusal ? error.exitCode : 1;
+    fail(error);
   }
+}
+
+export function fail(error: unknown): void {
+  notify(`yah: ${messageOf(error)}`);
+  process.exitCode = error instanceof Refusal ? error.exitCode : 1;
 }

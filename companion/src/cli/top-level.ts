@@ -3,7 +3,7 @@ import { basename } from 'node:path';
 import { Command } from 'commander';
 import { findCheckout } from '../git/checkout.ts';
 import { isPath } from '../launcher/target.ts';
-import { homeView, listProjects } from '../where/projects.ts';
+import { homeView, listProjects, lostProjects } from '../where/projects.ts';
 import { commandNames, loadCommand } from './catalogue.ts';
 import { type CommonOptions, withPlainErrors } from './command.ts';
 import { grouped } from './groups.ts';
@@ -32,7 +32,7 @@ export async function runTopLevel(word: string, leading: string[], rest: string[
   if (word === '') return runProgram([], leading, rootCommand().action(showHome));
 
   const open = (project: string) => runProgram([loadCommand('open')], ['open', ...leading, project, ...rest]);
-  const projects = listProjects().map(({ name }) => name);
+  const projects = [...listProjects(), ...lostProjects()].map(({ name }) => name);
   if (projects.includes(word) || isPath(word)) return open(word);
   // The repository that you are in has its name before yah has ever seen it.
   const here = findCheckout('.')?.root;

@@ -4,6 +4,7 @@ import * as z from 'zod';
 import { configPath, loadConfig, readConfig } from '../config/config.ts';
 import { parseJson } from '../files/json.ts';
 import { faultOfCodexLogin, faultOfNode, isOlder, lacksGitBash, probe } from '../setup/programs.ts';
+import { lostProjects } from '../where/projects.ts';
 import { type Check, ok, orElse, problem, unchecked, warning } from './check.ts';
 
 const TESTED_CLAUDE = '2.1.358';
@@ -21,7 +22,8 @@ export const configCheck: Check = {
   async run() {
     const { config, problems } = loadConfig();
     const found = problems.map(({ message }) => problem(`${message}.`, `Correct ${configPath()}.`));
-    return orElse(found, `The tier is ${config.tier}.`);
+    const lost = lostProjects().map((project) => warning(project.problem, `Correct its path in ${configPath()}.`));
+    return orElse([...found, ...lost], `The tier is ${config.tier}.`);
   },
 };
 

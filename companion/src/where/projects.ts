@@ -56,6 +56,15 @@ export function listProjects(now = Date.now()): Project[] {
     .sort((a, b) => (b.seenAt ?? 0) - (a.seenAt ?? 0));
 }
 
+/** The config's projects whose folder has moved, or is no repository. */
+export function lostProjects(): { name: string; problem: string }[] {
+  return Object.entries(readConfig().projects).flatMap(([name, { path }]) =>
+    path && !findCheckout(expandHome(path))
+      ? { name, problem: `The project "${name}" is at ${path}, where there is no git repository.` }
+      : [],
+  );
+}
+
 /** Refuses a name that no project has, or that two share. */
 export function findProject(name: string): Project {
   const known = listProjects();
@@ -65,6 +74,8 @@ export function findProject(name: string): Project {
   if (only && !another) return only;
   const advice = `Give it a key under "projects" in ${configPath()}.`;
   if (only) throw new Refusal(`"${name}" could be ${named.map(({ path }) => path).join(' or ')}. ${advice}`);
+  const lost = lostProjects().find((project) => project.name === name);
+  if (lost) throw new Refusal(`${lost.problem} Correct its path in ${configPath()}.`);
   throw new Refusal(`There is no project "${name}". \`yah\` lists the known ones. ${advice}`);
 }
 
