@@ -60,6 +60,8 @@ test('yah switch stacks a phase on the one below, and carries no uncommitted wor
   expect((await repo.yah(['switch'])).stdout).toContain('P1 Part 1: on shop/p1, which builds on main.');
   repo.write({ 'one.js': '' });
   expect((await repo.yah(['switch', 'P2'])).stderr).toContain('uncommitted changes: one.js');
+  await repo.git('worktree', 'add', '--quiet', '--detach', '../side');
+  expect((await repo.yah(['switch', 'P1', '--cwd', '../side'])).stderr).toContain(`checked out in ${repo.path}.`);
 
   const first = await repo.commit({ 'one.js': '' });
   await repo.git('switch', 'main');

@@ -16,6 +16,7 @@ it('shows a plan as JSON, and closes a phase in the bytes it was saved in', asyn
     saved.toString().replace('[~]', '[x]'),
     '# Not a plan\n',
   ]);
+  expect(JSON.parse((await repo.yah(['plan', 'reopen', 'P2', '--json'])).stdout).phases[1].status).toBe('open');
 });
 
 it('adopts a plan file into a STATE.md that git does not see, and takes free text on stdin', async () => {

@@ -2,6 +2,7 @@
 
 import { type Checkout, currentBranch } from '../git/checkout.ts';
 import { findTrunk } from '../git/trunk.ts';
+import { listWorktrees } from '../git/worktrees.ts';
 import { longLivedBranches } from '../guard/protected.ts';
 import { isDoneWhen } from '../plan/check.ts';
 import { readPlanFile } from '../plan/plan-file.ts';
@@ -49,6 +50,8 @@ export async function switchToPhase(checkout: Checkout, label?: string) {
 
 /** Answers with the branch that it stands on now, which is lower than the plan's once its parent has merged. */
 async function checkOut(checkout: Checkout, plan: Plan, { label, branch }: StackedPhase): Promise<string> {
+  const holder = (await listWorktrees(checkout)).find((each) => currentBranch(each) === branch);
+  if (holder) throw new Refusal(`${label}'s branch is checked out in ${holder.root}. Work on it there.`);
   await requireCommitted(checkout);
   const project = await openProject(checkout);
   const view = (await readStack(project, stackOfPlan(project, plan))).find(({ phase }) => phase.label === label);

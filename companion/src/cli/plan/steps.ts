@@ -2,12 +2,13 @@
 import { Argument, type Command } from 'commander';
 import { requireCheckout } from '../../git/checkout.ts';
 import { headStamp } from '../../plan/review.ts';
+import { planAsJson } from '../../plan/show.ts';
 import { type Edits, findPhase, nextFor, type State } from '../../plan/state.ts';
 import { editState } from '../../plan/store.ts';
 import { Refusal } from '../../refusal.ts';
-import { type CommonOptions, command } from '../command.ts';
+import { type CommonOptions, command, reportingCommand } from '../command.ts';
 import { textFrom } from '../input.ts';
-import { print, printLines } from '../output.ts';
+import { asLines, print, printLines, report } from '../output.ts';
 
 type PhaseOptions = CommonOptions & { phase?: string };
 const ON_STDIN = 'read from stdin when left out';
@@ -32,23 +33,28 @@ function outlook(state: State): string {
 }
 
 const statusStep = (name: string, summary: string, to: 'closed' | 'open') =>
-  command(name, summary, `yah plan ${name} P2`)
+  reportingCommand(name, summary, `yah plan ${name} P2`)
     .argument('<phase>', 'its label')
     .option('--plan <title>', 'a plan other than the one that yah follows')
-    .action(async (phase: string, { cwd, plan }: CommonOptions & { plan?: string }) => {
+    .action(async (phase: string, { cwd, plan, json }: CommonOptions & { plan?: string }) => {
       const state = await edit(cwd, { set: 'status', phase, plan, to });
-      printLines([`${phase.toUpperCase()} is ${to}.`, outlook(state)]);
+      report({ json }, planAsJson(state), () => asLines([`${phase.toUpperCase()} is ${to}.`, outlook(state)]));
     });
 
-const claim = command('claim', 'Mark a phase in progress. A parked one gets its NEXT back.', 'yah plan claim P3')
+const claim = reportingCommand(
+  'claim',
+  'Mark a phase in progress. A parked one gets its NEXT back.',
+  'yah plan claim P3',
+)
   .argument('[phase]', 'its label; by default the next open one')
-  .action(async (label: string | undefined, { cwd }: CommonOptions) => {
+  .action(async (label: string | undefined, { cwd, json }: CommonOptions) => {
     const state = await edit(cwd, ({ current, name }) => {
       const phase = label ?? current?.label;
       if (!phase) throw new Refusal(`${name} has no open phase to claim. See yah plan show.`);
       return [{ set: 'status', phase, to: 'doing' }];
     });
-    printLines([outlook({ ...state, current: label ? findPhase(state.plan, label) : state.current })]);
+    const current = label ? findPhase(state.plan, label) : state.current;
+    report({ json }, planAsJson(state), () => asLines([outlook({ ...state, current })]));
   });
 
 const set = command('set', "Set one of a phase's fields.", 'yah plan set P2 pr 12')
