@@ -28,16 +28,18 @@ export function markEvent(path: string, { hook_event_name, agent_id, tool_name, 
   appendFileSync(path, `${JSON.stringify({ at: statSync(path).ctimeMs, pauses, edits } satisfies Mark)}\n`);
 }
 
-/** Those of `files` that last changed in a pause. One that the session has edited is its own, whoever touched it since. */
+/** Those of `files` that last changed in a pause. One that the session made or edited stays its own. */
 export function changedInAPause(path: string, root: string, files: string[]): string[] {
   const marks = (readIfPresent(path) ?? '').split('\n').flatMap((line) => (line && (parseJson(line) as Mark)) || []);
   const pauses = marks.flatMap(({ at, pauses }, index) =>
     pauses ? { from: at, until: marks[index + 1]?.at ?? Infinity } : [],
   );
   const edited = new Set(marks.map(({ edits }) => edits && resolve(edits)));
+  const isPaused = (time: number) => pauses.some(({ from, until }) => from < time && time < until);
   return files.filter((file) => {
-    const changed = ifPresent(() => lstatSync(join(root, file)))?.ctimeMs ?? 0;
-    return !edited.has(resolve(root, file)) && pauses.some(({ from, until }) => from < changed && changed < until);
+    const { ctimeMs = 0, birthtimeMs = 0 } = ifPresent(() => lstatSync(join(root, file))) ?? {};
+    const isMadeByATool = birthtimeMs > (marks[0]?.at ?? 0) && !isPaused(birthtimeMs);
+    return isPaused(ctimeMs) && !isMadeByATool && !edited.has(resolve(root, file));
   });
 }
 

@@ -63,6 +63,7 @@ function inAPause({ gitDir, root }: Checkout, changes: Change[]): string[] {
 
 /** Runs `write`, and takes what changes meanwhile for the run's own. If the driver dies, recovery does that. */
 export async function asOwnChanges<T>(checkout: Checkout, writer: Writer, write: () => Promise<T>): Promise<T> {
+  forgetPauses(pausesPath(checkout.gitDir));
   // The other writers start only where nothing is foreign. A command such as on_stop runs regardless.
   if (writer === 'command') recordAs(checkout, 'foreign', (await readUncommitted(checkout)).foreign);
   writeCache(recordPath(checkout), { ...readRecord(checkout), writing: writer });
