@@ -22,7 +22,7 @@ export type GitCommand = (call: Call, repository: Repository) => Outcome;
 
 const withoutRemote = (ref: string) => ref.replace(/^(refs\/)?(remotes\/)?[^/]+\//, '');
 const says = (world: World, line: string) => succeeds(print(world, `${line}\n`));
-const quietly = (world: World) => succeeds(print(world, UNKNOWN));
+const succeedsUnseen = (world: World) => succeeds(print(world, UNKNOWN));
 
 function track(world: World, branch: string, upstream: string | undefined): World {
   if (!upstream || (isKnown(upstream) && !/^(origin|upstream)\//.test(upstream))) return world;
@@ -69,14 +69,14 @@ const branch: GitCommand = (call, repository) => {
   const [first, second] = options.operands;
   if (options.has('--show-current')) return says(world, headOf(world, repository));
   const [upstream] = options.values('-u', '--set-upstream-to');
-  if (upstream) return quietly(track(world, first ?? headOf(world, repository), upstream));
+  if (upstream) return succeedsUnseen(track(world, first ?? headOf(world, repository), upstream));
   if (first === undefined) return runsUnseen(call);
   if (options.has('-m', '-M', '--move')) {
     const renamesHead = second === undefined || first === headOf(world, repository);
-    if (renamesHead) return quietly(moveHead(world, repository, second ?? first));
-    return quietly(addBranch(world, second));
+    if (renamesHead) return succeedsUnseen(moveHead(world, repository, second ?? first));
+    return succeedsUnseen(addBranch(world, second));
   }
-  return options.given.length > 0 ? runsUnseen(call) : quietly(track(addBranch(world, first), first, second));
+  return options.given.length > 0 ? runsUnseen(call) : succeedsUnseen(track(addBranch(world, first), first, second));
 };
 
 const revParse: GitCommand = (call, repository) => {
@@ -113,7 +113,7 @@ const worktree: GitCommand = (call, repository) => {
   const [action, path, start] = options.operands;
   if (action !== 'add' || path === undefined) return runsUnseen(call);
   const [head = options.has('-d', '--detach') ? DETACHED : (start ?? basename(path))] = options.values('-b', '-B');
-  return quietly(addRepository(call.world, pathIn(call.world, path, repository.cwd), head));
+  return succeedsUnseen(addRepository(call.world, pathIn(call.world, path, repository.cwd), head));
 };
 
 const clone: GitCommand = (call, repository) => {
@@ -122,12 +122,12 @@ const clone: GitCommand = (call, repository) => {
   });
   const [url = '', path = basename(url, '.git')] = options.operands;
   const [head = UNKNOWN] = options.values('-b', '--branch');
-  return quietly(addRepository(call.world, pathIn(call.world, path, repository.cwd), head));
+  return succeedsUnseen(addRepository(call.world, pathIn(call.world, path, repository.cwd), head));
 };
 
 const stash: GitCommand = (call, repository) => {
   const [action, name] = call.args;
-  return action === 'branch' && name ? quietly(moveHead(call.world, repository, name)) : runsUnseen(call);
+  return action === 'branch' && name ? succeedsUnseen(moveHead(call.world, repository, name)) : runsUnseen(call);
 };
 
 export const branchCommands: Record<string, GitCommand> = {

@@ -90,6 +90,8 @@ export function storedSettings({ checkout }: Repository): Setting[] {
 export function configMayMatch(world: World, { checkout }: Repository, pattern: RegExp): boolean {
   const home = variable(world, 'HOME') ?? '';
   const { GIT_CONFIG_GLOBAL, GIT_CONFIG_SYSTEM, XDG_CONFIG_HOME } = process.env;
+  // Apple's, Homebrew's and Windows' builds of git each keep the system's file in a place of their own.
+  if (!GIT_CONFIG_SYSTEM && process.platform !== 'linux') return true;
   const files = [
     GIT_CONFIG_SYSTEM ?? '/etc/gitconfig',
     GIT_CONFIG_GLOBAL ?? join(home, '.gitconfig'),
