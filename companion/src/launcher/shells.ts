@@ -1,8 +1,10 @@
 // The `yah` that each shell gets. A program cannot change its parent's folder, so `yah open` leaves the project's
 // path in the file that YAH_FOLDER_FILE names, and the function goes there afterwards.
+
 import { homedir } from 'node:os';
 import { isAbsolute, relative, resolve } from 'node:path';
 import { dataPath } from '../config/data-folder.ts';
+import { singleQuoted } from '../text/shell.ts';
 import { COMPLETION_SCRIPTS } from './completion-scripts.ts';
 import { locatorPath } from './locators.ts';
 
@@ -18,7 +20,7 @@ export const isOwnCmdScript = (text: string) => text.startsWith(CMD_HEADER);
 export function posixCommand(words: string[]): string {
   const quote = (word: string) => {
     if (PLAIN_WORD.test(word)) return word;
-    return /["$`\\!]/.test(word) ? `'${word.replaceAll("'", "'\\''")}'` : `"${word}"`;
+    return /["$`\\!]/.test(word) ? singleQuoted(word) : `"${word}"`;
   };
   return words.map((word) => quote(process.platform === 'win32' ? word.replaceAll('\\', '/') : word)).join(' ');
 }

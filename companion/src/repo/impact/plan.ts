@@ -1,3 +1,4 @@
+import { quote } from '../../text/shell.ts';
 import { isSample } from '../areas.ts';
 import {
   CHECK_KINDS,
@@ -7,7 +8,6 @@ import {
   type Package,
   type Project,
   packagesOf,
-  quote,
   type RepoCommand,
   withTargets,
 } from '../map/map.ts';

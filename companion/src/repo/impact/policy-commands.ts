@@ -1,5 +1,6 @@
 import type { Policy } from '../../../../action/src/rails/policy.ts';
-import { CHECK_KINDS, type CheckKind, quote } from '../map/map.ts';
+import { quote } from '../../text/shell.ts';
+import { CHECK_KINDS, type CheckKind } from '../map/map.ts';
 
 export interface PolicyCommand {
   name: string;

@@ -1,6 +1,7 @@
+import { quote } from '../../text/shell.ts';
 import { isSample, isTestCase } from '../areas.ts';
 import type { Change } from '../files.ts';
-import { packagesOf, quote, type RepoCommand, withTargets } from '../map/map.ts';
+import { packagesOf, type RepoCommand, withTargets } from '../map/map.ts';
 import { isInside, seenFrom, stemOf } from '../paths.ts';
 import { isPlainSource } from './affected.ts';
 import type { Findings } from './scope.ts';

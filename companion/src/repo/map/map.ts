@@ -158,12 +158,6 @@ export function membersOf(map: Pick<RepoMap, 'packages'>, project: Project): Pac
   return map.packages.filter((each) => each.stack === project.stack && each.project === project.path);
 }
 
-/** A word as the platform's shell must be given it. */
-export function quote(word: string): string {
-  if (/^[\w@+=:,./-]+$/.test(word)) return word;
-  return process.platform === 'win32' ? `"${word.replaceAll('%', '"^%"')}"` : `'${word.replaceAll("'", "'\\''")}'`;
-}
-
 export function withTargets(run: string, targets: string[]): string {
   return run.replace('{targets}', () => targets.join(' '));
 }

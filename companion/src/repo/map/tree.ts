@@ -4,6 +4,7 @@ import { parse as parseToml } from 'smol-toml';
 import { parse as parseYaml } from 'yaml';
 import * as z from 'zod';
 import { messageOf } from '../../refusal.ts';
+import { programAt } from '../../text/shell.ts';
 import { isSample, isTest } from '../areas.ts';
 import { folderOf, nameOf, upwardFrom, within } from '../paths.ts';
 import type { CheckKind, Package, Problem, Project, RepoCommand } from './map.ts';
@@ -108,8 +109,7 @@ export function commandsOf(cwd: string, candidates: [CheckKind, string, string |
 
 /** A build's own launcher script where it has one, since that pins the tool's version. */
 export function wrapperOr(tree: Tree, folder: string, wrapper: string, program: string): string {
-  if (!tree.find(folder, wrapper)) return program;
-  return process.platform === 'win32' ? `.\\${wrapper}` : `./${wrapper}`;
+  return tree.find(folder, wrapper) ? programAt(`./${wrapper}`) : program;
 }
 
 export const folderName = (path: string) => (path === '.' ? 'root' : nameOf(path));

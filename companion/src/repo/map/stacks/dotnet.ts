@@ -1,6 +1,7 @@
+import { quote } from '../../../text/shell.ts';
 import { isSample } from '../../areas.ts';
 import { folderOf, seenFrom, stemOf, within } from '../../paths.ts';
-import { type Package, type Project, quote } from '../map.ts';
+import type { Package, Project } from '../map.ts';
 import { commandsOf, type Detected, type Tree } from '../tree.ts';
 import { descendantsOf, readXml } from '../xml.ts';
 

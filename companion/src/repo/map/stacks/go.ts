@@ -1,5 +1,6 @@
+import { quote } from '../../../text/shell.ts';
 import { folderOf, seenFrom, upwardFrom, within } from '../../paths.ts';
-import { type Package, type Project, quote, type RepoCommand, withTargets } from '../map.ts';
+import { type Package, type Project, type RepoCommand, withTargets } from '../map.ts';
 import { type Detected, folderName, type Tree } from '../tree.ts';
 
 /** Folders that the go command leaves out of `./...`. */

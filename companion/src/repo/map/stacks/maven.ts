@@ -1,6 +1,7 @@
 import type { XmlElement } from '@rgrove/parse-xml';
+import { quote } from '../../../text/shell.ts';
 import { folderOf, seenFrom, within } from '../../paths.ts';
-import { type Package, type Project, quote } from '../map.ts';
+import type { Package, Project } from '../map.ts';
 import { type Detected, folderName, type Tree, wrapperOr } from '../tree.ts';
 import { childrenOf, descendantsOf, readXml, textOf } from '../xml.ts';
 

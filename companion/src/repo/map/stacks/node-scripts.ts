@@ -1,5 +1,6 @@
+import { quote } from '../../../text/shell.ts';
 import { folderOf } from '../../paths.ts';
-import { CHECK_KINDS, type CheckKind, quote, type RepoCommand } from '../map.ts';
+import { CHECK_KINDS, type CheckKind, type RepoCommand } from '../map.ts';
 import { type Callees, readScript, type ScriptFacts } from '../script.ts';
 
 export type Scripts = Map<string, string>;

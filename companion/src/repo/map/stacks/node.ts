@@ -1,7 +1,7 @@
 import * as z from 'zod';
+import { quote } from '../../../text/shell.ts';
 import { folderOf, isInside, within } from '../../paths.ts';
 import type { Package, Project, RepoCommand } from '../map.ts';
-import { quote } from '../map.ts';
 import { type Detected, folderName, json, section, type Tree, table, word, wordList, yaml } from '../tree.ts';
 import { checksAmong, factsOf, type Scripts, scriptsOf } from './node-scripts.ts';
 import { withTestFacts } from './node-tests.ts';

@@ -1,8 +1,9 @@
 import * as z from 'zod';
+import { quote } from '../../../text/shell.ts';
 import { isSample } from '../../areas.ts';
 import { captures } from '../../imports/language.ts';
 import { folderOf, isInside, seenFrom, upwardFrom, within } from '../../paths.ts';
-import { type Package, type Project, quote, type RepoCommand } from '../map.ts';
+import type { Package, Project, RepoCommand } from '../map.ts';
 import { commandsOf, type Detected, folderName, section, type Tree, table, toml, word, wordList } from '../tree.ts';
 
 const sources = z.record(z.string(), section({ path: word })).catch({});

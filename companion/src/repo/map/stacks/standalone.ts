@@ -1,5 +1,7 @@
 // The stacks in which every manifest is checked in its own folder.
+
 import * as z from 'zod';
+import { programAt } from '../../../text/shell.ts';
 import { isTestCase } from '../../areas.ts';
 import { captures } from '../../imports/language.ts';
 import { folderOf, isInside, within } from '../../paths.ts';
@@ -85,7 +87,8 @@ export const detectRuby = standalone('ruby', /^Gemfile$|\.gemspec$/, (tree, fold
     commands: commandsOf(folder, [
       ['lint', `${exec}rubocop`, tree.find(folder, '.rubocop.yml')],
       ['test', `${exec}rspec`, tree.hasFolder(folder, 'spec') ? rspec : undefined],
-      ['test', 'bin/rails test', rails],
+      // Windows does not read a script's first line to find its interpreter.
+      ['test', `${process.platform === 'win32' ? 'ruby ' : ''}bin/rails test`, rails],
       [
         'test',
         `${exec}rake test`,
@@ -115,12 +118,12 @@ export const detectPhp = standalone('php', 'composer.json', (tree, folder) => {
   const configured = commandsOf(folder, [
     [
       'typecheck',
-      'vendor/bin/phpstan analyse',
+      `${programAt('vendor/bin/phpstan')} analyse`,
       tree.find(folder, 'phpstan.neon', 'phpstan.neon.dist', 'phpstan.dist.neon'),
     ],
     [
       'test',
-      `vendor/bin/${names.includes('pestphp/pest') ? 'pest' : 'phpunit'}`,
+      programAt(`vendor/bin/${names.includes('pestphp/pest') ? 'pest' : 'phpunit'}`),
       tree.find(folder, 'phpunit.xml', 'phpunit.xml.dist', 'phpunit.dist.xml'),
     ],
   ]);
