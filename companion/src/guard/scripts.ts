@@ -1,4 +1,5 @@
 // The rails' shell scripts. They are sh, which git brings to Windows too, because Node would add 40 ms to every git call.
+import { singleQuoted as quote } from '../text/shell.ts';
 import { candidatePathspecs } from './never-commit.ts';
 import { PAUSES_FILE } from './pauses.ts';
 import { RAILS_FOLDER, refusalsPath } from './rails-folder.ts';
@@ -16,8 +17,6 @@ export interface ScriptPaths {
 
 /** Matches the `core.hooksPath` of these rails, and of any others that enclose them. */
 export const NOT_RAILS = `!/${RAILS_FOLDER}/hooks$`;
-
-const quote = (text: string) => `'${text.replaceAll("'", "'\\''")}'`;
 
 /** One script serves every hook name: yah's check for that name, if any, then the repository's own hook. */
 export function hookScript({ folder, git, checker }: ScriptPaths, neverCommit: string[]): string {

@@ -1,4 +1,5 @@
 // What a run would do now, from the same survey and the same decisions. It starts no session.
+
 import { join } from 'node:path';
 import { sessionFlags, whoPays } from '../agents/claude.ts';
 import type { Checkout } from '../git/checkout.ts';
@@ -6,6 +7,7 @@ import { pausesPath } from '../guard/pauses.ts';
 import { inferProtectedBranches } from '../guard/protected.ts';
 import { describeRails } from '../guard/rails.ts';
 import { chooseReviewer } from '../judge/reviewer.ts';
+import { posixWord } from '../text/shell.ts';
 import { readLimits } from '../usage/limits.ts';
 import { buildTerms, isCatchingUp, iterationCap, refuseSession } from './decide/allowance.ts';
 import { describeStep } from './decide/next-step.ts';
@@ -79,13 +81,12 @@ export async function dryRun(checkout: Checkout, options: RunOptions) {
 
 export function renderDryRun(report: Awaited<ReturnType<typeof dryRun>>): string {
   const { caps, appetite } = report;
-  const quoted = (word: string) => (/^[\w./:=-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
   const limits =
     appetite && [appetite.dollars && `$${appetite.dollars}`, appetite.hours && `${appetite.hours}h`].filter(Boolean);
   const rows: [string, string | undefined | false][] = [
     // These two fill a screen, so they go where they scroll away.
     ['DENY', report.deny.join(' ')],
-    ['ARGV', report.argv.map(quoted).join(' ').replace(report.deny.map(quoted).join(' '), '<DENY>')],
+    ['ARGV', report.argv.map(posixWord).join(' ').replace(report.deny.map(posixWord).join(' '), '<DENY>')],
     ['RUN', report.runningIn && `one is going in ${report.runningIn}, so this one would be refused`],
     ...report.phases.map(({ label, branch, base, next }): [string, string] => [label, `${branch} on ${base}: ${next}`]),
     ['PAYS', report.pays],
