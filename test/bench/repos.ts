@@ -32,10 +32,14 @@ export async function generate(sandbox, modules: number) {
 
 async function withEdit(repo, path: string) {
   appendFileSync(join(repo.path, path), '\n');
-  // git re-reads files that are as new as its index, until it has saved the index in a later second.
+  await settle(repo);
+  return repo;
+}
+
+/** git re-reads files that are as new as its index, until it has saved the index in a later second. */
+export async function settle(repo) {
   await new Promise((resolve) => setTimeout(resolve, 1100));
   await repo.git('status');
-  return repo;
 }
 
 /** A clone of one of the checkouts in `folder`. With `copies`, its tree stands that many times side by side. */
