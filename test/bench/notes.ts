@@ -1,5 +1,7 @@
 export const AREAS = 'payment cart email search refund invoice login upload export report stock coupon'.split(' ');
-export const THINGS = 'form webhook queue cache token schema timeout index retry limit session migration job'.split(' ');
+export const THINGS = 'form webhook queue cache token schema timeout index retry limit session migration job'.split(
+  ' ',
+);
 
 export function noteFiles(count: number, withPaths: boolean) {
   const notes = Array.from({ length: count }, (_, index) => {

@@ -43,6 +43,13 @@ test('the last response is found wherever the reads divide the file', () => {
   fc.assert(property, { seed: 4, numRuns: 40 });
 });
 
+test('totals count lines longer than one read, and a last line with no ending', async () => {
+  const lines = [10, 700_000, 700_000, 2_500_000, 10].map((length, id) =>
+    responseLine(100, { id: `msg_${id}`, padding: 'é'.repeat(length / 2) }),
+  );
+  expect(await tokenTotals(transcript(lines.join('').trimEnd(), sandboxForTest()))).toMatchObject({ requests: 5 });
+});
+
 test('totals count a response once, however many lines repeat it, and include subagents', async () => {
   const sandbox = sandboxForTest();
   const path = transcript(real('main'), sandbox);

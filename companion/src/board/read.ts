@@ -7,12 +7,12 @@ import { describeDoubt } from '../plan/state.ts';
 import { quietly } from '../quietly.ts';
 import { messageOf } from '../refusal.ts';
 import { readProgress } from '../run/progress.ts';
-import { planKey, planSpend, readSpend, sessionsIn } from '../run/records/spend.ts';
+import { planKey, readPlanBooks, sessionsIn, spendOf } from '../run/records/spend.ts';
 import { describeRun } from '../run/status.ts';
 import { localTime } from '../usage/log.ts';
+import { withDistances } from '../where/distances.ts';
 import type { PullCache } from '../where/pull-cache.ts';
 import { readWhereNow } from '../where/read-full.ts';
-import { withDistances } from '../where/where.ts';
 import { type Board, columnsFor, type Standing } from './board.ts';
 
 const GATES_PATIENCE_MS = 15_000;
@@ -37,7 +37,8 @@ export async function readBoard(checkout: Checkout, { offline = false } = {}): P
     hasGates ? Promise.race([readStanding(checkout, notes), impatience()]).catch(unread) : NO_GATES,
   ]);
   const key = state.plan && planKey(checkout, state.plan);
-  const sessions = key ? sessionsIn(readSpend(key)).filter(({ plan }) => plan === key) : [];
+  const books = key ? readPlanBooks(key) : [];
+  const sessions = sessionsIn(books);
   const bet = quietly(() => readPlanFile(checkout, state.plan))?.bet;
   const stopped = new Map(stack.map((each) => [each.label, readProgress(checkout, state.plan?.title, each).stopped]));
   return {
@@ -45,7 +46,7 @@ export async function readBoard(checkout: Checkout, { offline = false } = {}): P
     plan: state.plan?.title,
     columns: columnsFor({ ...standing, state, stack, branch, sessions, stopped, pulls: github?.pulls ?? [] }),
     spend: {
-      ...(key ? planSpend(key) : { usd: 0, hours: 0 }),
+      ...spendOf(books),
       appetite: bet && { dollars: bet.dollars, hours: bet.hours },
     },
     notes,

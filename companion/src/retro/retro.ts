@@ -106,7 +106,9 @@ function recurrences(setbacks: Setback[]): Recurrence[] {
 }
 
 function overlap(some: Set<string>, others: Set<string>): number {
-  return [...some].filter((word) => others.has(word)).length / Math.max(some.size, others.size, 1);
+  let shared = 0;
+  for (const word of some) if (others.has(word)) shared++;
+  return shared / Math.max(some.size, others.size, 1);
 }
 
 export function describeRecurrence({ source, subject, detail, times, branches }: Recurrence): string {

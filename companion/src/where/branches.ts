@@ -11,6 +11,7 @@ export const ask = ({ root }: Checkout, args: string[]) =>
 export interface Branches {
   /** A branch's refs, the local one first and then origin's. Empty when it has neither. */
   refsOf(name: string): string[];
+  commitAt(ref: string): string;
   upstream?: { name: string; ahead: number; behind: number; gone: boolean };
 }
 
@@ -21,7 +22,7 @@ export async function readBranches(
   current?: string,
 ): Promise<Branches | undefined> {
   const candidates = (name: string) => [`refs/heads/${name}`, `refs/remotes/origin/${name}`];
-  const format = '--format=%(refname)%00%(if)%(HEAD)%(then)%(upstream:short)%00%(upstream:track)%(end)';
+  const format = '--format=%(refname)%00%(objectname)%00%(if)%(HEAD)%(then)%(upstream:short)%00%(upstream:track)%(end)';
   const patterns = [...new Set([...names, current ?? 'HEAD'])].flatMap(candidates);
   const listed = await gitLine(checkout.root, ['for-each-ref', format, ...patterns], {
     timeout: TIMEOUT_MS,
@@ -29,11 +30,12 @@ export async function readBranches(
   }).catch(() => undefined);
   if (listed === undefined) return undefined;
   const rows = listed.split('\n').map((row) => row.split('\0'));
-  const present = new Set(rows.map(([ref]) => ref));
-  const [, name, track = ''] = rows.find(([, upstream]) => upstream) ?? [];
+  const commits = new Map(rows.map(([ref, commit]) => [ref, commit]));
+  const [, , name, track = ''] = rows.find(([, , upstream]) => upstream) ?? [];
   const count = (word: string) => Number(track.match(`${word} (\\d+)`)?.[1] ?? 0);
   return {
-    refsOf: (branch) => candidates(branch).filter((ref) => present.has(ref)),
+    refsOf: (branch) => candidates(branch).filter((ref) => commits.has(ref)),
+    commitAt: (ref) => commits.get(ref) ?? '',
     upstream: name ? { name, ahead: count('ahead'), behind: count('behind'), gone: track.includes('gone') } : undefined,
   };
 }

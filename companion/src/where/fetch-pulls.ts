@@ -6,9 +6,9 @@ import { type Checkout, currentBranch } from '../git/checkout.ts';
 import { connectCheckout } from '../github/connect.ts';
 import { rememberLanding, trunksOf } from '../guard/prod.ts';
 import { resolveStack } from '../plan/stack.ts';
-import { readState } from '../plan/store.ts';
 import { messageOf } from '../refusal.ts';
 import { readBranchIssue } from './branch-issue.ts';
+import { readParsed } from './parsed-cache.ts';
 import { type CachedPull, type PullCache, pullCachePath, readPullCache } from './pull-cache.ts';
 
 const MAX_STACK_DEPTH = 10;
@@ -27,9 +27,9 @@ export async function refreshPullCache(checkout: Checkout): Promise<void> {
 }
 
 async function fetchPulls(checkout: Checkout): Promise<PullCache> {
-  const [client, { plans }] = await Promise.all([connectCheckout(checkout), readState(checkout)]);
+  const [client, { state }] = await Promise.all([connectCheckout(checkout), readParsed(checkout)]);
   if (!client) return { v: 1, pulls: [], asked: [] };
-  const phases = plans.flatMap((plan) => resolveStack(plan, ''));
+  const phases = state.plans.flatMap((plan) => resolveStack(plan, ''));
   const trunks = trunksOf(checkout);
   const asked: (string | number)[] = [];
   const found = new Map<number, TrackedPull>();

@@ -15,7 +15,9 @@ export async function parsePlan(checkout: Checkout): Promise<Parsed> {
   const state = await readState(checkout);
   savePlanSummary(checkout, state, stamp);
   const file = state.plan?.file;
-  const planFilePaths = file ? [findPlanFile(checkout, file)?.path ?? `${checkout.root}/${file}`] : [];
+  // Also where it is not yet, since a copy that appears there is the one to read.
+  const usualPaths = [checkout.root, checkout.mainRoot].map((root) => `${root}/${file}`);
+  const planFilePaths = file ? usualPaths.concat(findPlanFile(checkout, file)?.path ?? []) : [];
   const stamps = { stamp, planFilePaths, planFileStamp: stampOf(planFilePaths) };
   try {
     const planFile = readPlanFile(checkout, state.plan);

@@ -2,17 +2,18 @@ import { readConfig } from '../config/config.ts';
 import type { Checkout } from '../git/checkout.ts';
 import { findTrunk } from '../git/trunk.ts';
 import { ask } from './branches.ts';
+import { withDistances } from './distances.ts';
 import type { FullView } from './full.ts';
-import { parsePlan } from './parsed.ts';
+import { readParsed } from './parsed-cache.ts';
 import { readPullCache } from './pull-cache.ts';
 import { freshPulls, VIEW_PATIENCE_MS } from './refresh.ts';
 import { mapWithFiles } from './tree.ts';
-import { readWhere, type Where, withDistances } from './where.ts';
+import { readWhere, type Where } from './where.ts';
 
 export async function readWhereNow(checkout: Checkout, askGitHub: boolean): Promise<Where> {
   const [github, parsed] = await Promise.all([
     askGitHub ? freshPulls(checkout, VIEW_PATIENCE_MS) : readPullCache(checkout),
-    parsePlan(checkout),
+    readParsed(checkout),
   ]);
   return readWhere(checkout, parsed, github);
 }

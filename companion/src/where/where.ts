@@ -109,22 +109,3 @@ export function viewStack(plan: Plan, trunk = 'main', planned: Planned[] = [], p
     return { ...phase, after, doneWhen, files, pull };
   });
 }
-
-/** Adds what only the full view has time for: each phase's distance from its base. */
-export async function withDistances(checkout: Checkout, where: Where): Promise<Where> {
-  const { branches, trunk } = where;
-  const stack = await Promise.all(
-    where.stack.map(async (phase) => {
-      const [tip] = branches?.refsOf(phase.branch) ?? [];
-      const bases = branches?.refsOf(phase.base) ?? [];
-      if (!tip || !bases[0] || phase.pull?.state === 'merged') return phase;
-      const trunks = trunk ? (branches?.refsOf(trunk) ?? []) : [];
-      const [ahead, behind] = await Promise.all([
-        commitsBeyond(checkout, tip, [...bases, ...trunks]),
-        phase.parent ? commitsBeyond(checkout, bases[0], [tip, ...trunks]) : undefined,
-      ]);
-      return { ...phase, ahead, behind };
-    }),
-  );
-  return { ...where, stack, phase: stack.find(({ line }) => line === where.phase?.line) };
-}

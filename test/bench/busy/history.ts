@@ -22,7 +22,15 @@ export function writeRunLogs(sandbox, repo, planFile: string, days: number) {
     books.push({ type: 'run', id: `run-${run}`, ...common });
     for (let session = 0; session < SESSIONS_A_RUN; session++) {
       const kind = ['build', 'fix', 'judge'][session % 3];
-      const begun = { type: 'session', id: `${run}-${session}`, ...common, run: `run-${run}`, phase, kind, model: 'opus' };
+      const begun = {
+        type: 'session',
+        id: `${run}-${session}`,
+        ...common,
+        run: `run-${run}`,
+        phase,
+        kind,
+        model: 'opus',
+      };
       books.push(begun, { ...begun, usd: 0.7, ms: 200_000, result: 'answered' });
     }
     books.push({ type: 'run', id: `run-${run}`, ...common, ms: 2_400_000, exit: 0, closed: [phase] });

@@ -58,7 +58,13 @@ const team = createTeam(github, {});
 for (let index = 0; index < size.pulls - begun.length; index++) {
   team.moves.report(team.open(index % 5 ? team.work.at(-1) : undefined, 'phase'), { job: 'test', result: 'success' });
 }
-await repo.git('fetch', '--quiet', 'origin', '+refs/heads/*:refs/remotes/origin/*', 'refs/heads/plan/*:refs/heads/plan/*');
+await repo.git(
+  'fetch',
+  '--quiet',
+  'origin',
+  '+refs/heads/*:refs/remotes/origin/*',
+  'refs/heads/plan/*:refs/heads/plan/*',
+);
 await repo.git('switch', '--quiet', current.branch);
 const state = `## Plan: Shop (${PLAN_FILE})\n${phases.map(stateLine).join('')}\n## 2026-09-23\n- Next: Wire the payment form.\n`;
 repo.write({ 'STATE.md': state, '.git/info/exclude': '/STATE.md\n' });

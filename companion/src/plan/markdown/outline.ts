@@ -55,8 +55,20 @@ const STATUS_OF_MARK: [RegExp, Status][] = [
 
 const parser = unified().use(remarkParse).use(remarkGfm);
 
-/** Call `beyondLimits` first: the parser takes seconds on text that it refuses. */
-export function outline(original: string): Outline {
+/** The state before and after an edit, and the plan file: a command reads each several times, and a run at every turn. */
+const RECENT_TEXTS = 4;
+const recent = new Map<string, Outline>();
+
+/** Call `beyondLimits` first: the parser takes seconds on text that it refuses. The answer is shared, so leave it as it is. */
+export function outline(text: string): Outline {
+  const found = recent.get(text) ?? parseOutline(text);
+  recent.delete(text);
+  recent.set(text, found);
+  for (const oldest of [...recent.keys()].slice(0, -RECENT_TEXTS)) recent.delete(oldest);
+  return found;
+}
+
+function parseOutline(original: string): Outline {
   const source = withPlainSpaces(original).replace(OBSIDIAN_COMMENT, (comment) => comment.replace(/./g, ' '));
   const result: Outline = { source: original, entries: [], blocks: [] };
   // The parser counts offsets from after a byte-order mark.

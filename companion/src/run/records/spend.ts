@@ -73,8 +73,10 @@ export function planKey({ mainRoot }: Checkout, { file, title }: Pick<Plan, 'fil
   return `${mainRoot}: ${file ?? title}`;
 }
 
-export function planSpend(plan: string): Spend {
-  const entries = readSpend(plan).filter((entry) => entry.plan === plan);
+export const readPlanBooks = (plan: string) => readSpend(plan).filter((entry) => entry.plan === plan);
+export const planSpend = (plan: string) => spendOf(readPlanBooks(plan));
+
+export function spendOf(entries: SpendEntry[]): Spend {
   return {
     usd: sum(sessionsIn(entries).map((session) => session.usd)),
     hours: sum(runsIn(entries).map((run) => run.ms)) / 3_600_000,
