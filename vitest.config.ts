@@ -1,20 +1,31 @@
+import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
+import { LongestFirst } from './test/rig/longest-first.ts';
 
 const needsAnotherProgram = 'test/**/*.tools.test.ts';
 
+// Tests drive real programs, so the limits only catch a hang; speed is the benchmark's job.
+const limits = { testTimeout: 300_000, hookTimeout: 300_000 };
+
 export default defineConfig({
   test: {
-    globalSetup: 'test/rig/bundle-first.ts',
-    // Tests drive real programs, so the limits only catch a hang; speed is the benchmark's job.
-    testTimeout: 300_000,
-    hookTimeout: 300_000,
-    maxWorkers: '100%',
+    globalSetup: 'test/rig/before-suite.ts',
+    // More than there are cores, since a test that waits for a time limit or a poll leaves its core free.
+    maxWorkers: availableParallelism() + 2,
+    sequence: { sequencer: LongestFirst },
     projects: [
       {
-        extends: true,
-        test: { name: 'core', include: ['test/**/*.test.ts'], exclude: [needsAnotherProgram, 'test/fixtures/**'] },
+        test: {
+          name: 'core',
+          include: ['test/**/*.test.ts'],
+          exclude: [needsAnotherProgram, 'test/fixtures/**'],
+          // Loading the source and GitHub's schema afresh would take longer than most files do.
+          isolate: false,
+          setupFiles: 'test/rig/around-file.ts',
+          ...limits,
+        },
       },
-      { extends: true, test: { name: 'tools', include: [needsAnotherProgram] } },
+      { test: { name: 'tools', include: [needsAnotherProgram], ...limits } },
     ],
   },
 });

@@ -55,7 +55,7 @@ test('recall and each nudge reach the model once, from a plugin installed from g
 });
 
 test('the wrap nudges reach a headless slice between tool calls, failing ones too', async () => {
-  const sandbox = sandboxForTest();
+  const sandbox = sandboxForTest({ isNew: true });
   const repo = await sandbox.repo();
   const steps = [50, 155, 160, 205, 210, 215].map((size) => ({
     tool: 'Bash',

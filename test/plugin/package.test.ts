@@ -16,7 +16,7 @@ const sources = {
 };
 
 test.each(Object.keys(sources))('yah works when installed from %s', async (source) => {
-  const sandbox = sandboxForTest({ homeName: 'my home (work)' });
+  const sandbox = sandboxForTest({ isNew: true, homeName: 'my home (work)' });
   const prefix = join(sandbox.home, 'npm');
   const install = ['install', '--global', '--prefix', prefix, '--no-audit', await sources[source](sandbox)];
   expect(await sandbox.run('npm', install)).toMatchObject({ exitCode: 0 });

@@ -4,18 +4,15 @@ import { parsePolicy } from '../../action/src/rails/policy.ts';
 import { requireCheckout } from '../../companion/src/git/checkout.ts';
 import { impact } from '../../companion/src/repo/impact/impact.ts';
 import { verify } from '../../companion/src/repo/verify/verify.ts';
+import { setEnvironment } from '../rig/environment.ts';
 import { sandboxForTest } from '../rig/for-test.ts';
 
 export const json = (value: unknown) => `${JSON.stringify(value, null, 2)}\n`;
 
 /** A repository with `files` on main, checked out on a branch `work`. */
-export async function repoWith(files: Record<string, string | Buffer>) {
-  const sandbox = sandboxForTest();
+export async function repoWith(files: Record<string, string | Buffer>, machine = {}) {
+  const sandbox = sandboxForTest(machine);
   const outside = { ...process.env };
-  const setEnvironment = (env) => {
-    for (const name of Object.keys(process.env)) delete process.env[name];
-    Object.assign(process.env, env);
-  };
   setEnvironment(sandbox.env);
   onTestFinished(() => setEnvironment(outside));
 

@@ -1,12 +1,21 @@
 // Rigs that clean up after the test that made them.
-import { onTestFinished, vi } from 'vitest';
+import { mkdirSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { inject, onTestFinished, vi } from 'vitest';
 import { startGitHub } from './github/github.ts';
 import { startModel } from './model.ts';
 import { createSandbox } from './sandbox.ts';
 
-export function sandboxForTest(options = {}) {
+/**
+ * Its commands start from the bytecode that earlier tests left, as they do on a machine that is in use.
+ * With `isNew` yah has never run there, and has no data folder.
+ */
+export function sandboxForTest({ isNew = false, ...options } = {}) {
   const sandbox = createSandbox(options);
   onTestFinished(sandbox.remove);
+  if (isNew) return sandbox;
+  mkdirSync(sandbox.data.path, { recursive: true, mode: 0o700 });
+  symlinkSync(inject('bytecode'), join(sandbox.data.path, 'cache'), 'junction');
   return sandbox;
 }
 

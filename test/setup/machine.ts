@@ -8,7 +8,7 @@ import { projectPath } from '../rig/project.ts';
 export const AWKWARD_HOME = `Zoë O'Neil (work) $HOME & "co"`;
 
 export function machineForTest(options = {}) {
-  const sandbox = sandboxForTest(options);
+  const sandbox = sandboxForTest({ isNew: true, ...options });
   const [home, claude] = [sandbox.at(sandbox.home), sandbox.at(sandbox.env.CLAUDE_CONFIG_DIR)];
   const settings = () => JSON.parse(claude.read('settings.json'));
   return {

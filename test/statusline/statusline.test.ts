@@ -132,7 +132,7 @@ test('an idle session shows the newest limits, never expired ones, and an API ke
 });
 
 test('a data folder that cannot be written costs nothing on the line', () => {
-  const sandbox = sandboxForTest();
+  const sandbox = sandboxForTest({ isNew: true });
   dataFolderForTest(sandbox);
   sandbox.at(sandbox.home).write({ '.claude': 'a file' });
   expect(line(statuslineInput(sandbox.root))).toBe('Opus 5.6 high | 142k | 5h 31% | wk 48% (pace 52%)');

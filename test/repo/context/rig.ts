@@ -22,7 +22,7 @@ export const SHOP = {
 };
 
 export async function contextRepo(files: Record<string, string | Buffer> = SHOP) {
-  const repo = await repoWith(files);
+  const repo = await repoWith(files, { isNew: true });
   const context = (task: string, request = {}) => contextFor(repo.checkout, { task, ...request });
   return {
     ...repo,
