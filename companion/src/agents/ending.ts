@@ -47,7 +47,7 @@ export function endingOf(heard: Heard, exit: Exit, loginAdvice: string): Ending 
   // On extra usage the limit reads as rejected while requests go on being served.
   if (heard.limit && status === 429) return { kind: 'limited', ...heard.limit, reason: said };
   if (heard.signedOut || status === 401 || status === 403) {
-    return { kind: 'cannot-start', reason: `claude could not log in: ${said} ${loginAdvice}` };
+    return { kind: 'cannot-start', reason: `claude could not log in: ${said.replace(/\.?$/, '.')} ${loginAdvice}` };
   }
   // No status means that the server was never reached.
   if (status === undefined || status === 408 || status === 429 || status >= 500) {

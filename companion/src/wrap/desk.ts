@@ -19,9 +19,11 @@ export async function workBranch(checkout: Checkout): Promise<string | undefined
 export async function requireWorkBranch(checkout: Checkout): Promise<string> {
   const branch = await workBranch(checkout);
   if (branch) return branch;
-  throw new Refusal(
-    `You are on ${currentBranch(checkout) ?? 'no branch'}, and yah never commits to a trunk or pushes one. Start a branch with \`git switch -c <name>\`.`,
-  );
+  const trunk = currentBranch(checkout);
+  const problem = trunk
+    ? `You are on ${trunk}, and yah never commits to a trunk or pushes one.`
+    : 'You are on no branch.';
+  throw new Refusal(`${problem} Start a branch with \`git switch -c <name>\`.`);
 }
 
 /** Statuses, pushes and merges are the driver's while it runs. */

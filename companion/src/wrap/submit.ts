@@ -104,6 +104,7 @@ export async function submit(project: Project, found: Found, submission: Submiss
     await vouch(github, commit, proof, judged ? view.mergeBase : undefined);
     if (judged) notes.push('It waits for the judge: run `yah judge`, or `yah run --plan`.');
   }
+  if (project.hasOrigin && !github) notes.push('The remote "origin" is not on GitHub, so there is no pull request.');
   if (view.incoming.length > 0) notes.push(`It lacks the latest of ${view.incoming[0]?.name}. Run \`yah restack\`.`);
   return {
     phase: found.plan && view.phase.label,
