@@ -230,6 +230,6 @@ describe('commits', () => {
     ['src/env.ts', 'added', false],
     ['vite.env.d.ts', 'added', false],
   ])('%s, %s: stays uncommitted is %s', (path, change, stays) => {
-    expect(staysUncommitted({ path, change }, neverCommit)).toBe(stays);
+    expect(staysUncommitted({ path, status: change }, neverCommit)).toBe(stays);
   });
 });

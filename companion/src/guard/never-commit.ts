@@ -1,13 +1,8 @@
 import { lstatSync } from 'node:fs';
 import { join } from 'node:path';
 import { Refusal } from '../refusal.ts';
+import { type Change, parseNameStatus } from '../repo/files.ts';
 import { askGit, askGitRecords } from './blocking-git.ts';
-
-export interface Change {
-  /** From the top of the repository, with forward slashes. */
-  path: string;
-  change: 'added' | 'modified' | 'deleted';
-}
 
 const ENV_FILE = /(^|\/)\.env/i;
 const ENV_TEMPLATE = /(^|\/)\.env[^/]*[._-](example|sample|template|dist)$/i;
@@ -18,10 +13,10 @@ const MOST_PATHSPECS = 200;
  * Whether a run leaves this change out of every commit. A template that the project already tracks is source code,
  * and taking an `.env` out of the repository leaks nothing.
  */
-export function staysUncommitted({ path, change }: Change, neverCommit: string[]): boolean {
+export function staysUncommitted({ path, status }: Change, neverCommit: string[]): boolean {
   if (neverCommit.some((each) => (each.endsWith('/') ? path.startsWith(each) : path === each))) return true;
-  if (!ENV_FILE.test(path) || change === 'deleted') return false;
-  return !(change === 'modified' && ENV_TEMPLATE.test(path));
+  if (!ENV_FILE.test(path) || status === 'deleted') return false;
+  return !(status === 'modified' && ENV_TEMPLATE.test(path));
 }
 
 /** Pathspecs that cover every path for which `staysUncommitted` can be true. */
@@ -72,10 +67,5 @@ function incomingChanges(root: string, neverCommit: string[]): Change[] {
 
 function changesIn(root: string, range: string[], neverCommit: string[]): Change[] {
   const diff = ['diff', '--name-status', '--no-renames', '--no-relative', '-z', ...range];
-  const records = askGitRecords(root, [...diff, '--', ...candidatePathspecs(neverCommit)]);
-  return records.flatMap((path, index): Change[] => {
-    if (index % 2 === 0) return [];
-    const status = records[index - 1];
-    return [{ path, change: status === 'A' ? 'added' : status === 'D' ? 'deleted' : 'modified' }];
-  });
+  return parseNameStatus(askGitRecords(root, [...diff, '--', ...candidatePathspecs(neverCommit)]));
 }

@@ -81,8 +81,12 @@ export function parseStatus(records: string[]): WorkingState {
   return { head, changes: [...changes.values()] };
 }
 
-/** Reads git's status letters. */
-export function statusOf(letters: string): Change['status'] {
+/** Reads the records of `git diff --name-status --no-renames -z`: a status, then its path. */
+export function parseNameStatus(records: string[]): Change[] {
+  return records.flatMap((path, index) => (index % 2 ? [{ path, status: statusOf(records[index - 1] ?? '') }] : []));
+}
+
+function statusOf(letters: string): Change['status'] {
   if (letters.includes('D')) return 'deleted';
   return letters.includes('A') ? 'added' : 'modified';
 }

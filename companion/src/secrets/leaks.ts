@@ -21,7 +21,7 @@ export async function findLeak(
 ): Promise<string | undefined> {
   const unpublished = [...WHOLE_LOG, head, '--not', base, '--remotes=origin', '--'];
   const added = await gitRecords(root, ['log', '-z', '--format=', '--name-only', '--diff-filter=A', ...unpublished]);
-  const file = added.find((path) => staysUncommitted({ path, change: 'added' }, []) && !isSampleFile(path));
+  const file = added.find((path) => staysUncommitted({ path, status: 'added' }, []) && !isSampleFile(path));
   if (file) return `the file ${file}`;
   if (secrets.known.size === 0) return undefined;
 

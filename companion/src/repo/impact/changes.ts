@@ -2,7 +2,7 @@ import type { Checkout } from '../../git/checkout.ts';
 import { gitLine, gitRecords } from '../../git/direct.ts';
 import { findTrunk } from '../../git/trunk.ts';
 import { Refusal } from '../../refusal.ts';
-import { type Change, readWorkingState, statusOf, type WorkingState } from '../files.ts';
+import { type Change, parseNameStatus, readWorkingState, type WorkingState } from '../files.ts';
 
 export const MODES = ['branch', 'worktree', 'staged'] as const;
 
@@ -74,8 +74,7 @@ async function resolve({ root }: Checkout, name: string): Promise<string> {
 }
 
 async function diff({ root }: Checkout, range: string[]): Promise<Change[]> {
-  const records = await gitRecords(root, ['diff', '--name-status', '--no-renames', '-z', ...range, '--']);
-  return records.flatMap((path, index) => (index % 2 ? [{ path, status: statusOf(records[index - 1] ?? '') }] : []));
+  return parseNameStatus(await gitRecords(root, ['diff', '--name-status', '--no-renames', '-z', ...range, '--']));
 }
 
 /** One change for each path: from the base to the working tree. */

@@ -103,5 +103,5 @@ export function recordAs(checkout: Checkout, origin: Origin, paths: string[]): v
 /** The uncommitted changes that a commit would take, the plan's files aside. */
 export async function committableChanges(checkout: Checkout): Promise<Change[]> {
   const [{ changes }, planFiles] = await Promise.all([readWorkingState(checkout), planPaths(checkout)]);
-  return changes.filter(({ path, status }) => !staysUncommitted({ path, change: status }, planFiles));
+  return changes.filter((change) => !staysUncommitted(change, planFiles));
 }
