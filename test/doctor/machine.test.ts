@@ -1,4 +1,4 @@
-import { rmSync } from 'node:fs';
+import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { githubForTest, modelForTest } from '../rig/for-test.ts';
@@ -54,4 +54,11 @@ test("a repository's own statusline is named and never run", async () => {
   await setup();
   expect((await diagnosis(repo)).text).toMatch(/statusline ok.*\nstatusline warning: .*sets another statusline/);
   expect(await repo.git('status', '--porcelain')).toBe('');
+});
+
+test.skipIf(process.platform === 'win32')('a git too old for the rails is named', async () => {
+  const { sandbox, home } = machineForTest();
+  for (const program of ['claude', 'git']) rmSync(join(sandbox.bin, program));
+  writeFileSync(join(sandbox.bin, 'git'), '#!/bin/sh\necho "git version 2.30.1 (Apple Git-130)"\n', { mode: 0o755 });
+  expect((await diagnosis(home, { env: { PATH: sandbox.bin } })).text).toContain('git warning: git is 2.30,');
 });

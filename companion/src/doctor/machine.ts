@@ -9,6 +9,9 @@ import { type Check, ok, orElse, problem, unchecked, warning } from './check.ts'
 
 const TESTED_CLAUDE = '2.1.358';
 
+// Earlier ones cannot turn the rails' hooks on in a second clone, and those before 2.31 not through the environment.
+const OLDEST_GIT = '2.36';
+
 const loginSchema = z.object({ loggedIn: z.boolean() });
 const pluginsSchema = z.array(
   z.object({ id: z.string(), version: z.string(), enabled: z.boolean(), errors: z.array(z.unknown()).default([]) }),
@@ -82,6 +85,18 @@ export const pluginCheck: Check = {
       ],
       `${ids[0]} ${enabled[0]?.version} is enabled.`,
     );
+  },
+};
+
+export const gitCheck: Check = {
+  name: 'git',
+  async run() {
+    const version = String((await probe(['git', '--version'])).stdout).match(/\d+\.\d+/)?.[0];
+    if (!version) return [problem('git is not on PATH, or does not start.', 'Install git.')];
+    if (!isOlder(version, OLDEST_GIT)) return [];
+    return [
+      warning(`git is ${version}, so a run's rails miss some pushes from scripts.`, `Install ${OLDEST_GIT} or newer.`),
+    ];
   },
 };
 
