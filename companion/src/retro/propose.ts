@@ -10,7 +10,8 @@ import { readJsonIfSound } from '../files/read.ts';
 import { type Checkout, repoData } from '../git/checkout.ts';
 import { counted, someOf } from '../repo/wording.ts';
 import { liveClaim } from '../run/safety/claim.ts';
-import { describeRecurrence, type Recurrence } from './retro.ts';
+import { describeRecurrence } from './render.ts';
+import type { Recurrence } from './retro.ts';
 
 export interface Proposal {
   /** The titles of the notes that were written. */

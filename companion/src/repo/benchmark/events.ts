@@ -1,9 +1,11 @@
 // The telemetry module's record: one line of JSON for each command. It never leaves the working tree's git folder.
+
 import { appendFileSync, mkdirSync, renameSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { asNumber, asRecord, asText, parseJson } from '../../files/json.ts';
 import { readIfPresent } from '../../files/read.ts';
 import type { Checkout } from '../../git/checkout.ts';
+import { quietly } from '../../quietly.ts';
 
 /** A full log is set aside, and the one before it dropped. */
 const MOST_BYTES = 2_000_000;
@@ -23,13 +25,12 @@ export const telemetryPath = ({ gitDir }: Checkout, ...names: string[]) => join(
 
 export function recordEvent(checkout: Checkout, event: CommandEvent): void {
   const log = telemetryPath(checkout, 'events.jsonl');
-  try {
+  // Measuring a command never fails it.
+  quietly(() => {
     mkdirSync(telemetryPath(checkout), { recursive: true, mode: 0o700 });
     if ((statSync(log, { throwIfNoEntry: false })?.size ?? 0) > MOST_BYTES) renameSync(log, `${log}.old`);
     appendFileSync(log, `${JSON.stringify(event)}\n`, { mode: 0o600 });
-  } catch {
-    // Measuring a command never fails it.
-  }
+  });
 }
 
 export function readEvents(checkout: Checkout): CommandEvent[] {

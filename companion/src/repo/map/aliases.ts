@@ -1,8 +1,9 @@
 import { parse } from 'jsonc-parser';
 import * as z from 'zod';
 import { folderOf, within } from '../paths.ts';
+import { section, word, wordList } from './formats.ts';
 import type { Alias } from './map.ts';
-import { section, type Tree, word, wordList } from './tree.ts';
+import type { Tree } from './tree.ts';
 
 const settingsSchema = z.object({
   compilerOptions: section({ baseUrl: word, paths: z.record(z.string(), wordList).catch({}) }),

@@ -1,7 +1,4 @@
-import { type ParseError, parse as parseJsonc, printParseErrorCode } from 'jsonc-parser';
 import picomatch from 'picomatch';
-import { parse as parseToml } from 'smol-toml';
-import { parse as parseYaml } from 'yaml';
 import * as z from 'zod';
 import { messageOf } from '../../refusal.ts';
 import { programAt } from '../../text/shell.ts';
@@ -84,23 +81,6 @@ export class Tree {
     }
   }
 }
-
-export const toml = (text: string): unknown => parseToml(text);
-export const yaml = (text: string): unknown => parseYaml(text, { logLevel: 'error' });
-
-export function json(text: string): unknown {
-  const errors: ParseError[] = [];
-  const value = parseJsonc(text, errors, { allowTrailingComma: true });
-  const [first] = errors;
-  if (!first) return value;
-  throw new Error(`${printParseErrorCode(first.error)} on line ${text.slice(0, first.offset).split('\n').length}`);
-}
-
-// A field of an unexpected type is the build tool's to complain about, and reads as absent here.
-export const word = z.string().optional().catch(undefined);
-export const wordList = z.array(z.string()).catch([]);
-export const table = z.record(z.string(), z.unknown()).catch({});
-export const section = <Shape extends z.ZodRawShape>(shape: Shape) => z.object(shape).optional().catch(undefined);
 
 /** Of the commands that a folder could have, those that a file shows it has. */
 export function commandsOf(cwd: string, candidates: [CheckKind, string, string | undefined][]): RepoCommand[] {

@@ -1,8 +1,9 @@
 import * as z from 'zod';
 import { quote } from '../../../text/shell.ts';
 import { folderOf, isInside, within } from '../../paths.ts';
+import { json, section, table, word, wordList, yaml } from '../formats.ts';
 import type { Package, Project, RepoCommand } from '../map.ts';
-import { type Detected, folderName, json, section, type Tree, table, word, wordList, yaml } from '../tree.ts';
+import { type Detected, folderName, type Tree } from '../tree.ts';
 import { checksAmong, factsOf, type Scripts, scriptsOf } from './node-scripts.ts';
 import { withTestFacts } from './node-tests.ts';
 

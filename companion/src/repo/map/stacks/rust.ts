@@ -1,8 +1,9 @@
 import * as z from 'zod';
 import { quote } from '../../../text/shell.ts';
 import { folderOf, isInside, within } from '../../paths.ts';
+import { section, table, toml, word, wordList } from '../formats.ts';
 import { type CheckKind, type Package, type Project, type RepoCommand, withTargets } from '../map.ts';
-import { type Detected, folderName, section, type Tree, table, toml, word, wordList } from '../tree.ts';
+import { type Detected, folderName, type Tree } from '../tree.ts';
 
 const dependencyTable = z.record(z.string(), section({ path: word, workspace: z.boolean().optional() })).catch({});
 const dependencyTables = {

@@ -5,10 +5,11 @@ import { programAt } from '../../../text/shell.ts';
 import { isTestCase } from '../../areas.ts';
 import { captures } from '../../imports/language.ts';
 import { folderOf, isInside, within } from '../../paths.ts';
+import { json, section, table, word, yaml } from '../formats.ts';
 import { makeCallees, readRules } from '../makefile.ts';
 import { CHECK_KINDS, type RepoCommand, type Stack } from '../map.ts';
 import { readScript } from '../script.ts';
-import { commandsOf, type Detected, folderName, json, section, type Tree, table, word, yaml } from '../tree.ts';
+import { commandsOf, type Detected, folderName, type Tree } from '../tree.ts';
 import { checksAmong } from './node-scripts.ts';
 
 interface Standalone {

@@ -1,0 +1,91 @@
+// How a Python package's tests are run, and whether some files can be run alone.
+
+import { quote } from '../../../text/shell.ts';
+import { captures } from '../../imports/language.ts';
+import { folderOf, seenFrom, upwardFrom, within } from '../../paths.ts';
+import { iniSection, table } from '../formats.ts';
+import type { RepoCommand } from '../map.ts';
+import { commandsOf, type Tree } from '../tree.ts';
+
+const PYTHON = process.platform === 'win32' ? 'python' : 'python3';
+const TEST_FILE = '(test_[^/]*|[^/]*_test)\\.py$';
+
+/** `inManifest` is pyproject.toml's `tool.pytest`. */
+export function testCommands(
+  tree: Tree,
+  folder: string,
+  root: string,
+  inManifest: Record<string, unknown> | undefined,
+  manager: string,
+  files: string[],
+): RepoCommand[] {
+  const python = manager === 'pip' ? PYTHON : `${manager} run python`;
+  const pytest = `${python} -m pytest`;
+  const file = (name: string) => tree.text(within(folder, name));
+  const settings =
+    iniSection(file('pytest.ini'), 'pytest') ??
+    (inManifest && table.parse(inManifest.ini_options ?? inManifest)) ??
+    iniSection(file('tox.ini'), 'pytest') ??
+    iniSection(file('setup.cfg'), 'tool:pytest');
+  const testFiles = files.filter((path) => /(^|\/)(test[^/]*|[^/]*_test)\.py$/.test(path));
+  const [firstTest] = testFiles;
+  if (!firstTest && !settings?.python_files && !settings?.testpaths) return [];
+
+  const mention = tree
+    .named(/\.(toml|cfg|ini|txt|py)$|Pipfile/)
+    .find((path) => [folder, root].includes(folderOf(path)) && /\bpytest\b/.test(tree.text(path)));
+  const source = mention ?? tree.find(folder, 'pytest.ini') ?? files.find((path) => path.endsWith('conftest.py'));
+  const django = tree.find(folder, 'manage.py');
+  if (source) {
+    // Django finds its modules through settings, and pytest its plugins through entry points, which no import shows.
+    const pattern = django || file('pyproject.toml').includes('pytest11') ? undefined : collectedFiles(settings ?? {});
+    return [
+      {
+        kind: 'test',
+        run: pytest,
+        cwd: folder,
+        source,
+        ...(pattern && { byTest: { run: `${pytest} {targets}`, pattern, loads: pluginsIn(settings ?? {}) } }),
+      },
+    ];
+  }
+  if (django || !firstTest) return commandsOf(folder, [['test', `${python} manage.py test`, django]]);
+  // Discovery enters only packages, so a plain folder of tests must be named.
+  const isStart = (each: string) => each === folder || !tree.find(each, '__init__.py');
+  const starts = new Set(testFiles.map((path) => upwardFrom(folderOf(path)).find(isStart) ?? folder));
+  return [...starts].map((start) => ({
+    kind: 'test',
+    run: `${python} -m unittest discover${start === folder ? '' : ` -s ${quote(seenFrom(folder, start))}`}`,
+    cwd: folder,
+    source: firstTest,
+    fallback: pytest,
+  }));
+}
+
+/** Which files pytest collects by itself. It runs any file that it is given, even one its settings leave out. */
+function collectedFiles(settings: Record<string, unknown>): string | undefined {
+  const words = (key: string) => [settings[key] ?? []].flat().join(' ').split(/\s+/).filter(Boolean);
+  const asPattern = (glob: string) =>
+    glob
+      .replace(/^\.\/|\/$/g, '')
+      .replace(/[.+?^${}()|[\]\\]/g, '\\$&')
+      .replaceAll('*', '[^/]*');
+  const anyOf = (globs: string[]) => `(${globs.map(asPattern).join('|')})`;
+  if (/(^| )(--(ignore|doctest|cov|pyargs)|[^- ]*\/)/.test(words('addopts').join(' '))) return undefined;
+  const [skipped, roots, names] = [
+    words('norecursedirs'),
+    words('testpaths').filter((each) => each !== '.'),
+    words('python_files'),
+  ];
+  return [
+    '^',
+    skipped.length > 0 ? `(?!(.*/)?${anyOf(skipped)}/)` : '',
+    roots.length > 0 ? `(?=${anyOf(roots)}(/|$))` : '',
+    `(.*/)?${names.length > 0 ? `${anyOf(names)}$` : TEST_FILE}`,
+  ].join('');
+}
+
+/** The last name of each module that `-p` loads. */
+function pluginsIn({ addopts }: Record<string, unknown>): string[] {
+  return captures([addopts].flat().join(' '), /(?:^|\s)-p\s*(?:\w+\.)*(\w+)/g);
+}
