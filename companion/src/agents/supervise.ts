@@ -1,6 +1,6 @@
 import { execa } from 'execa';
+import { commandOf } from '../files/program.ts';
 import { endProcesses, identify } from './processes.ts';
-import { commandOf } from './program.ts';
 
 export interface Limits {
   timeoutMs: number;

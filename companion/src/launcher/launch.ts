@@ -3,6 +3,7 @@ import { resolve } from 'node:path';
 import { execa } from 'execa';
 import which from 'which';
 import { writeCache } from '../files/cache.ts';
+import { commandOf } from '../files/program.ts';
 import { quietly } from '../quietly.ts';
 import { Refusal } from '../refusal.ts';
 
@@ -16,9 +17,8 @@ export function claudeArguments(words: string[]): string[] {
   const [flags, task] = startsWithFlag ? [words.slice(0, dashes), words.slice(dashes + 1)] : [[], words];
   if (startsWithFlag && dashes === words.length) return flags;
   const prompt = ['/yah:auto', ...task].join(' ').trim();
-  // cmd.exe, which runs npm's claude.cmd, ends a command at a line break.
   // The prompt goes first, since some of claude's flags take every word after them.
-  return [process.platform === 'win32' ? prompt.replace(/\r?\n/g, ' ') : prompt, ...flags];
+  return [prompt, ...flags];
 }
 
 /** Hands the terminal to claude, and answers its exit code. */
@@ -26,10 +26,11 @@ export async function launch(folder: string, words: string[]): Promise<number> {
   if (process.env.YAH_RUN) throw new Refusal("A run's session may not start another, which no budget would hold.");
   const claude = which.sync('claude', { nothrow: true });
   if (!claude) throw new Refusal('claude is not on PATH. Install Claude Code, then try again.', 127);
+  const [file, ...leading] = commandOf(resolve(claude));
   const { YAH_FOLDER_FILE } = process.env;
   // Ctrl-C reaches both processes, and is claude's to answer.
   process.on('SIGINT', () => {});
-  const { exitCode, signal, shortMessage } = await execa(resolve(claude), claudeArguments(words), {
+  const { exitCode, signal, shortMessage } = await execa(file, [...leading, ...claudeArguments(words)], {
     cwd: folder,
     env: { PWD: folder, YAH_FOLDER_FILE: undefined },
     stdio: 'inherit',

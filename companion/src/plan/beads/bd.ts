@@ -1,7 +1,9 @@
 // The only code that runs bd.
+
 import { execFile } from 'node:child_process';
 import { homedir } from 'node:os';
 import { delimiter, join } from 'node:path';
+import { commandOf } from '../../files/program.ts';
 import { withoutGitLocation } from '../../git/direct.ts';
 import { Refusal } from '../../refusal.ts';
 
@@ -21,9 +23,10 @@ function installFolders(): string[] {
 export function bd(cwd: string, args: string[]): Promise<string> {
   const PATH = [process.env.PATH, ...installFolders()].filter(Boolean).join(delimiter);
   const env = { ...withoutGitLocation(), PATH };
+  const [file, ...leading] = commandOf('bd');
   return new Promise((resolve, reject) => {
     const options = { cwd, env, timeout: TIMEOUT_MS, maxBuffer: Infinity, windowsHide: true };
-    execFile('bd', args, options, (error, out, err) => {
+    execFile(file, [...leading, ...args], options, (error, out, err) => {
       if (!error) return resolve(out);
       if (error.code === 'ENOENT') return reject(new BdMissing('This repository has .beads/, and bd is not on PATH.'));
       const why = error.killed ? `no answer in ${TIMEOUT_MS / 1000} s` : reasonIn(err || out) || `exit ${error.code}`;
