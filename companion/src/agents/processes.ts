@@ -19,6 +19,9 @@ interface LiveProcess extends ProcessId {
 
 const TERM_GRACE_MS = 3_000;
 
+/** Each look reads the whole process table, so they grow rarer. */
+const beforeLook = (look: number) => sleep(Math.min(10 * 2 ** look, 200));
+
 export async function identify(pid: number | undefined): Promise<ProcessId | undefined> {
   const among = process.platform === 'linux' ? linuxProcess(String(pid)) : await listProcesses();
   const found = among.find((each) => each.pid === pid);
@@ -45,7 +48,7 @@ export async function endProcesses(family: Family): Promise<boolean> {
   const deadline = Date.now() + TERM_GRACE_MS;
   const known = [...(family.roots ?? [])];
   const asked = new Set<number>();
-  for (;;) {
+  for (let look = 0; ; look++) {
     const members = await findFamily({ mark: family.mark, roots: known });
     if (members.length === 0 || Date.now() > deadline + TERM_GRACE_MS) return asked.size > 0;
     for (const member of members) {
@@ -56,7 +59,7 @@ export async function endProcesses(family: Family): Promise<boolean> {
       asked.add(member.pid);
       signal(member.pid, 'SIGTERM');
     }
-    await sleep(25);
+    await beforeLook(look);
   }
 }
 
@@ -64,7 +67,7 @@ export async function endProcesses(family: Family): Promise<boolean> {
 export async function outwait(family: Family, patienceMs: number): Promise<boolean> {
   const deadline = Date.now() + patienceMs;
   if ((await findFamily(family)).length === 0) return false;
-  while (Date.now() < deadline && (await findFamily(family)).length > 0) await sleep(25);
+  for (let look = 0; Date.now() < deadline && (await findFamily(family)).length > 0; look++) await beforeLook(look);
   await endProcesses(family);
   return true;
 }

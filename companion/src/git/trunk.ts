@@ -1,3 +1,6 @@
+import { statSync } from 'node:fs';
+import { join } from 'node:path';
+import { ifPresent, readIfPresent } from '../files/read.ts';
 import { type Checkout, USUAL_TRUNKS } from './checkout.ts';
 import { gitLine } from './direct.ts';
 
@@ -11,11 +14,18 @@ export interface Trunk {
  * The default branch: what origin's HEAD names, else the first usual trunk that exists, else git's own
  * `init.defaultBranch`. Never uses the network.
  */
-export async function findTrunk({ root }: Checkout): Promise<Trunk | undefined> {
-  const usual = await firstOf(root, ['HEAD', ...USUAL_TRUNKS]);
+export async function findTrunk({ root, commonDir }: Checkout): Promise<Trunk | undefined> {
+  const usual = namedByOrigin(commonDir) ?? (await firstOf(root, ['HEAD', ...USUAL_TRUNKS]));
   if (usual) return usual;
   const configured = await gitLine(root, ['config', '--get', 'init.defaultBranch'], { accept: [1] });
   return configured ? firstOf(root, [configured]) : undefined;
+}
+
+/** A run asks at every step, so git is spared where its files give the answer. They do not once the ref is packed. */
+function namedByOrigin(commonDir: string): Trunk | undefined {
+  const head = join(commonDir, 'refs/remotes/origin/HEAD');
+  const [, ref, name] = readIfPresent(head)?.match(/^ref: (refs\/remotes\/origin\/(.+))/) ?? [];
+  return ref && name && ifPresent(() => statSync(join(commonDir, ref)))?.isFile() ? { name, ref } : undefined;
 }
 
 async function firstOf(root: string, names: string[]): Promise<Trunk | undefined> {
