@@ -1,7 +1,7 @@
 // A small project with a plan, a scripted model and, unless told otherwise, a GitHub stand-in.
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
+import { vi } from 'vitest';
 import { findFamily } from '../../companion/src/agents/processes.ts';
 import { githubForTest, modelForTest, sandboxForTest } from '../rig/for-test.ts';
 import { claim, scriptSessions } from '../rig/slices.ts';
@@ -65,9 +65,8 @@ export async function scene({
   };
 }
 
-export async function until(condition: () => unknown) {
-  while (!(await condition())) await sleep(25);
-}
+/** The limit only ends a hang, and is within the test's own so that the failure names this line. */
+export const until = (condition: () => unknown) => vi.waitUntil(condition, { timeout: 240_000, interval: 50 });
 
 /** The pids of the processes whose environment names this sandbox. */
 export async function processesIn(sandbox): Promise<number[]> {
