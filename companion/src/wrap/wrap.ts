@@ -104,15 +104,15 @@ async function wrapByHand(checkout: Checkout, request: WrapRequest, onProgress: 
   if (tracked && !request.done) await stampNext();
 
   let committed: Pick<Wrapped, 'commit' | 'leftOut'> = { leftOut: [] };
-  const hasWork = (await uncommittedWork(checkout)).length > 0;
+  const hasWork = async () => (await uncommittedWork(checkout)).length > 0;
   // The plan alone is never committed on top of a finished phase, whose last commit has its statuses.
   const isFinished = state.plans.some(({ phases }) =>
     phases.some((phase) => phase.branch === branch && phase.status === 'closed'),
   );
   try {
-    if (branch && (hasWork || !isFinished))
+    if (branch && (!isFinished || (await hasWork())))
       committed = await commit(checkout, request.message, isFileTracked ? [] : [state.file]);
-    else if (hasWork) await requireWorkBranch(checkout);
+    else if (!branch && (await hasWork())) await requireWorkBranch(checkout);
   } finally {
     // Whatever became of the commit, the person's place is kept.
     if (!tracked && !request.done) await stampNext();

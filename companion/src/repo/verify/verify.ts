@@ -74,7 +74,7 @@ export async function verify(checkout: Checkout, options: VerifyOptions): Promis
   const obstacle = findObstacle(impact, weakening, checks);
   if (obstacle) return answer(obstacle);
 
-  const before = await trackedCode(checkout, changeSet.state);
+  const before = await trackedCode(checkout, changeSet.state, tree);
   const results = await runAll(checkout, checks, options.rerun ? [] : resultsOn(source, tree), options);
   const after = await trackedCode(checkout, await readWorkingState(checkout));
   if (after.tree !== before.tree) {
@@ -144,9 +144,10 @@ async function runAll(
 }
 
 /** The tree less what checks may freely write: new files, documents, and by-products that someone has committed. */
-async function trackedCode(checkout: Checkout, { head, changes: all }: WorkingState) {
+async function trackedCode(checkout: Checkout, { head, changes: all }: WorkingState, whole?: string) {
   const changes = all.filter(({ path, status }) => status !== 'added' && !isDoc(path) && !BY_PRODUCT.test(path));
-  return { tree: await workingTree(checkout, { head, changes }), edited: changes.map(({ path }) => path) };
+  const tree = (changes.length === all.length && whole) || (await workingTree(checkout, { head, changes }));
+  return { tree, edited: changes.map(({ path }) => path) };
 }
 
 /** A failure that yah found itself, with no command behind it. */
