@@ -6,6 +6,10 @@ import { caseNames, caseText, clean, edit, expected, read } from './cases.ts';
 const shown = (text: string) => JSON.parse(JSON.stringify(planAsJson(read(text))));
 const blocking = (state) => state.doubts.filter((doubt) => doubt.blocksRun).map((doubt) => doubt.line);
 const planOf = (...lines: string[]) => `## Plan: Shop\n${lines.join('\n')}\n`;
+const NEXT_LEADS = [
+  ...['- Next - ', '- 👉 Next: ', '- **Next action:** ', '- Next： ', 'Did things.\nNext step: ', '- [ ] Next: '],
+  ...['### Next\n', '### Next steps:\n\n1. ', '### 👉 Next\n- [x] Lunch\n- [ ] ', '### Next: '],
+];
 
 describe('the ways people write one plan', () => {
   it.each(caseNames)('%s reads like the clean form', (name) => {
@@ -48,10 +52,7 @@ describe('the ways people write one plan', () => {
     ['the plan file as a Windows path', (text) => text.replace('docs/plans/', 'docs\\plans\\')],
     ['an emoji after the plan file', (text) => text.replace('.md)', '.md) 🚧')],
     ['NEXT under a subheading', (text) => text.replace('- Next:', '### Notes\n- Next up: lunch\n- Next:')],
-    ...['- Next -', '- 👉 Next:', '- **Next action:**', '- Next：', 'Did things.\nNext step:'].map((lead) => [
-      `NEXT as ${JSON.stringify(lead)}`,
-      (text) => text.replace('- Next:', lead),
-    ]),
+    ...NEXT_LEADS.map((lead) => [`NEXT as ${JSON.stringify(lead)}`, (text) => text.replace('- Next: ', lead)]),
     ['no labels', (text) => text.replace(/ P\d /g, ' ')],
   ])('with %s', (_, change) => {
     expect(shown(change(clean))).toEqual(expected);
@@ -70,6 +71,34 @@ describe('the ways people write one plan', () => {
     const state = read(planOf(`- [ ] P1 ${title} | branch a`));
     expect(state.plan.phases).toMatchObject([{ title, branch: 'a', base: undefined }]);
     expect(state.doubts).toEqual([]);
+  });
+
+  it.each(NEXT_LEADS)('a NEXT written as %j is no task, and is rewritten where it stands', (lead) => {
+    const text = clean.replace('- Next: ', lead);
+    expect(read(text).openTasks.map(({ title }) => title)).toEqual(read(clean).openTasks.map(({ title }) => title));
+    const edited = edit(text, { set: 'next', to: '## Plan: x', at: 'fed4321', date: '2026-01-01' });
+    expect(shown(edited)).toEqual(
+      shown(edit(clean, { set: 'next', to: '## Plan: x', at: 'fed4321', date: '2026-01-01' })),
+    );
+    expect(edited).not.toContain('Wire the Stripe');
+  });
+
+  it('keeps "Next:" on a sub-task as a sub-task, and takes no ticked one for NEXT', () => {
+    const state = read(planOf('- [ ] P1 A', '  - [ ] Next: b', '## 2026-01-01', '- [x] Next: c'));
+    expect([state.current.subtasks.length, state.current.next, state.next]).toEqual([1, undefined, undefined]);
+  });
+
+  it.each([
+    [['- [ ] P1 A | #12'], /"#12" is not read as P1's pull request/],
+    [['- [x] P1 A | branch a | pull request 12'], /is not read as P1's pull request/],
+    [['- [ ] P1 A | branch a | bsae main'], /"bsae main" is not a field/],
+    [['- [ ] P1 A', '## Next', 'Ship it'], /under no dated heading/],
+    [['- [ ] P1 A', '', 'Next: ship it'], /under no dated heading/],
+    [['- [ ] P1 A | B | branch a | (you)', '### Next', '- [ ] P2 B', '  - Next: b'], undefined],
+    [['- [x] P1 A | branch a | merged on Monday'], undefined],
+  ])('of %j, warns %s', (lines, problem) => {
+    const warnings = problem ? [{ problem: expect.stringMatching(problem), blocksRun: false }] : [];
+    expect(read(planOf(...lines)).doubts).toMatchObject(warnings);
   });
 
   it('runs no phase that is struck out', () => {

@@ -40,7 +40,11 @@ export function parseNote(slug: string, text: string): Note {
     .replace(/\[\[|\]\]|\s#.*/g, '')
     .trim()
     .toLowerCase();
-  const supersededBy = textField(fields, 'superseded_by') || /^superseded by (.+)/.exec(written)?.[1];
+  const eitherText = (...keys: string[]) => keys.map((key) => textField(fields, key)).find(Boolean) ?? '';
+  const bothLists = (...keys: string[]) => keys.flatMap((key) => listField(fields, key));
+  const supersededBy =
+    eitherText('superseded_by', 'superseded-by', 'superseded by', 'supersededby') ||
+    /^superseded by (.+)/.exec(written)?.[1];
   const status = supersededBy || WITHDRAWN.test(written) ? 'superseded' : ACTIVE.test(written) ? 'active' : 'unclear';
   const doubts = commentDoubts(fields);
   if (status === 'unclear') doubts.push(`status "${written}" keeps it out of recall; write active or superseded`);
@@ -50,9 +54,9 @@ export function parseNote(slug: string, text: string): Note {
     title: textField(fields, 'title') || heading || slug.slice(slug.lastIndexOf('/') + 1),
     summary,
     detail,
-    tags: listField(fields, 'tags').flatMap((tag) => tag.split(/(?:^|\s)#/).filter(Boolean)),
-    paths: listField(fields, 'paths'),
-    source: textField(fields, 'source'),
+    tags: bothLists('tags', 'tag').flatMap((tag) => tag.split(/(?:^|\s)#/).filter(Boolean)),
+    paths: bothLists('paths', 'path'),
+    source: eitherText('source', 'sources'),
     status,
     supersededBy: supersededBy && linkKey(supersededBy.replace(/^\[\[|\]\]$/g, '')),
     links: linksIn(body).filter((link) => link !== linkKey(slug)),
@@ -113,6 +117,6 @@ function linksIn(body: string): string[] {
 }
 
 function commentDoubts(fields: Fields): string[] {
-  const keys = ['title', 'paths'].filter((key) => looksCommented(fields, key));
+  const keys = ['title', 'paths', 'path'].filter((key) => looksCommented(fields, key));
   return keys.map((key) => `the # in its ${key} is read as text, though YAML starts a comment there; add quotes`);
 }

@@ -23,6 +23,8 @@ export interface PlacedNext {
   entry: Entry;
   /** Its text, with the list under it if it has one. */
   value: Span;
+  /** It stands under a "Next" heading, and has no keyword of its own. */
+  isBare?: boolean;
   stamp?: Entry;
 }
 
@@ -46,7 +48,8 @@ export interface PlacedPlan {
 
 interface DatedEntry {
   heading: Entry;
-  section: Section;
+  /** Its own section, then those of its subheadings. */
+  sections: Section[];
   /** Undefined for a date that is not year-first. */
   date?: string;
   order: string;
@@ -61,11 +64,14 @@ export interface StateDocument extends Outline {
   followUps: Section[];
   /** Newest first. */
   dated: DatedEntry[];
+  /** One that no dated entry or phase holds, and so is never shown. */
+  undatedNext?: PlacedNext;
   aim?: Span & { text: string };
 }
 
 const NEXT = /^next\s*:/i;
 const NEXT_LOOSELY = /^[^\p{L}\p{N}`~]*next(?: steps?| up| actions?)?(?:\s*[:：–—]|\s+--?(?=\s))/iu;
+const NEXT_HEADING = /^[^\p{L}\p{N}`~]*next(?: steps?| up| actions?)?[^\p{L}\p{N}]*$/iu;
 const STAMP = /^at\s*:\s*`?([0-9a-f]{7,64})\b/i;
 const PARKED = /^parked\s*:(?:\s*next was:?)?/i;
 
@@ -94,16 +100,24 @@ export function readDocument(source: string): StateDocument {
     if (heading && (named || isFollowUps(heading) || heading.depth <= (day?.heading.depth ?? 0))) day = undefined;
     if (heading && isFollowUps(heading)) document.followUps.push(section);
     else if (isDated) {
-      day = { heading, section, order: '', ...datedHeading(heading) };
+      day = { heading, sections: [], order: '', ...datedHeading(heading) };
       document.dated.push(day);
     }
-    if (day) day.next ??= findNext(entries, source);
     if (!isDated) document.aim ??= entries.map((entry) => valueAfter(/^aim\s*:/i, entry, source)).find(Boolean);
 
     open?.sections.push(section);
     const phases = open ? addPhases(open, section, source) : new Set();
-    document.tasks.push(...entries.filter((entry) => !phases.has(entry)).flatMap(taskOf));
+    const loose = entries.filter((entry) => !phases.has(entry));
+    if (day) day.sections.push(section);
+    else if (phases.size === 0 || !heading || named) {
+      const owned = new Set(open?.phases.flatMap(({ body }) => body));
+      document.undatedNext ??= sectionNext([{ ...section, entries: loose.filter((each) => !owned.has(each)) }], source);
+    }
+    document.tasks.push(...loose.flatMap(taskOf));
   }
+  for (const each of document.dated) each.next = sectionNext(each.sections, source);
+  const nexts = new Set(document.dated.map(({ next }) => next?.entry));
+  document.tasks = document.tasks.filter(({ entry, task }) => task.waitsOnYou || !nexts.has(entry));
   // Entries of one day keep the direction that the file runs in.
   const orders = document.dated.map(({ order }) => order).filter(Boolean);
   if ((orders[0] ?? '') < (orders.at(-1) ?? '')) document.dated.reverse();
@@ -156,8 +170,33 @@ function taskOf(entry: Entry): PlacedTask[] {
   return [{ entry, task: { ...readTaskTitle(entry.text), status: entry.mark.status, line: entry.line } }];
 }
 
-function findNext(entries: Entry[], source: string): PlacedNext | undefined {
-  const find = (keyword: RegExp) => entries.find(({ mark, text }) => !mark && keyword.test(text));
+/** A plain line comes first, then a checkbox that is not ticked, then a heading. */
+function sectionNext(sections: Section[], source: string): PlacedNext | undefined {
+  const first = (read: (section: Section) => PlacedNext | undefined) => sections.map(read).find(Boolean);
+  return (
+    first(({ entries }) => findNext(entries, source)) ??
+    first(({ entries }) => findNext(entries, source, isUnfinished)) ??
+    first((section) => nextUnderHeading(section, source))
+  );
+}
+
+const isUnfinished = ({ mark }: Entry) => mark?.status !== 'closed';
+
+function nextUnderHeading({ heading, entries }: Section, source: string): PlacedNext | undefined {
+  if (!heading) return undefined;
+  if (!NEXT_HEADING.test(heading.text)) return findNext([{ ...heading, depth: 0 }, ...entries], source);
+  const stamp = entries.find(({ text }) => STAMP.test(text));
+  const [entry, ...others] = entries.filter((each) => each !== stamp && isUnfinished(each) && each.text.trim() !== '');
+  if (!entry) return undefined;
+  const start = entry.mark ? entry.mark.end : entry.start + entry.lead.length;
+  const more = others.filter(({ lead, indent }) => lead.trim() !== '' && indent <= entry.indent).length;
+  const text = oneLine(source.slice(start, entry.end));
+  const next = { text, at: stamp?.text.match(STAMP)?.[1], more, line: entry.line };
+  return { next, entry, stamp, value: { start, end: entry.end }, isBare: true };
+}
+
+function findNext(entries: Entry[], source: string, mayHold = ({ mark }: Entry) => !mark): PlacedNext | undefined {
+  const find = (keyword: RegExp) => entries.find((each) => mayHold(each) && keyword.test(each.text));
   const entry = find(NEXT) ?? find(NEXT_LOOSELY);
   const value = entry && valueAfter(NEXT_LOOSELY, entry, source);
   if (!entry || !value) return undefined;

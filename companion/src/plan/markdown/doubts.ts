@@ -3,7 +3,7 @@ import { stackDoubts } from '../stack.ts';
 import type { Doubt } from '../state.ts';
 import { datedNext, type PlacedPhase, type PlacedPlan, type StateDocument } from './document.ts';
 import type { Block, Section } from './outline.ts';
-import { faultsOf, isStruck, labelOf } from './phase-line.ts';
+import { faultsOf, isStruck, labelOf, strayParts } from './phase-line.ts';
 
 const blocking = (line: number, problem: string, fix: string): Doubt => ({ line, problem, fix, blocksRun: true });
 const warning = (line: number, problem: string, fix: string): Doubt => ({ line, problem, fix, blocksRun: false });
@@ -77,6 +77,11 @@ export function nextDoubts(document: StateDocument): Doubt[] {
     ),
   );
   const next = datedNext(document)?.next;
+  const { undatedNext, plans, dated } = document;
+  if (!next && undatedNext && plans.length + dated.length > 0) {
+    const fix = 'Move it under one such as "## 2026-09-23", or run yah plan next.';
+    doubts.push(warning(undatedNext.next.line, 'This NEXT is under no dated heading, so it is not shown.', fix));
+  }
   if (next?.more) {
     doubts.push(
       warning(next.line, `NEXT is a list of ${next.more + 1}; the first is shown.`, 'Write one "- Next:" line.'),
@@ -114,6 +119,16 @@ function phaseDoubts({ phase, entry, syntax, body }: PlacedPhase, source: string
     );
   }
   doubts.push(...faultsOf(entry.text, syntax).map((fault) => blocking(line, fault, 'Correct the field.')));
+  for (const stray of strayParts(entry.text, syntax)) {
+    if (phase.pr === undefined && /#\d|^(?:pr|pull request)\b/i.test(stray)) {
+      const fix = `If it is its pull request, write "PR #${stray.match(/\d+/)?.[0] ?? 12}".`;
+      doubts.push(warning(line, `"${stray}" is not read as ${label}'s pull request.`, fix));
+    } else if (status !== 'closed') {
+      doubts.push(
+        warning(line, `"${stray}" is not a field, and is ignored.`, 'The fields are branch, base, kind and PR.'),
+      );
+    }
+  }
   for (const below of body.filter(({ text, mark }) => !mark && /^(?:branch|base|kind)\s*:\s*\S+\s*$/i.test(text))) {
     doubts.push(blocking(below.line, `This field is not on ${label}'s line.`, 'Move it there, after a "|".'));
   }

@@ -44,10 +44,10 @@ export function removeNext(source: string, present: PlacedNext | undefined): Spl
   return spans.map((span) => removeLines(source, span));
 }
 
-function rewrite(source: string, { entry, value, stamp }: PlacedNext, { text, at }: NextText): Splice[] {
+function rewrite(source: string, { entry, value, stamp, isBare }: PlacedNext, { text, at }: NextText): Splice[] {
   const space = /\s/.test(source.charAt(value.start - 1)) ? '' : ' ';
   return [
-    { ...value, text: `${space}${oneLine(text)}${at ? `\n${entry.lead}At: ${at}` : ''}` },
+    { ...value, text: `${space}${isBare ? 'Next: ' : ''}${oneLine(text)}${at ? `\n${entry.lead}At: ${at}` : ''}` },
     ...(stamp ? [removeLines(source, stamp)] : []),
   ];
 }

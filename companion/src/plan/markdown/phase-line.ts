@@ -88,6 +88,16 @@ export function faultsOf(text: string, { fields }: PhaseLine): string[] {
   return [...wrong, ...unread];
 }
 
+/** What follows a `|` and is neither a field nor a fault. Before the first field, all but a number is the title's. */
+export function strayParts(text: string, { fields }: PhaseLine): string[] {
+  return [...text.matchAll(/[|·](?!\s*(?:branch|base|kind)\b)([^|·\r\n]*)/gi)].flatMap(({ index, 1: part = '' }) => {
+    const { title } = readTaskTitle(part);
+    const isNumber = /^(?:(?:pr|pull request)\W*|#)\d+/i.test(title);
+    const isStray = fields.every(({ start }) => start !== index) && (isNumber || index > (fields[0]?.start ?? index));
+    return isStray && title !== '' ? title : [];
+  });
+}
+
 /** What is wrong with a field's value, if anything. */
 export function faultOf(name: FieldName, value: string): string | undefined {
   if (name === 'pr') return /^[1-9]\d{0,8}$/.test(value) ? undefined : `"${value}" is not a pull request number.`;
