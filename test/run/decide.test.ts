@@ -4,7 +4,7 @@ import { printRecord } from '../../action/src/map/record.ts';
 import { parseConfig } from '../../companion/src/config/config.ts';
 import { chooseReviewer } from '../../companion/src/judge/reviewer.ts';
 import { readVerdict } from '../../companion/src/judge/verdict.ts';
-import { jobsAllowed, refuseSession } from '../../companion/src/run/decide/allowance.ts';
+import { buildTerms, jobsAllowed, refuseSession } from '../../companion/src/run/decide/allowance.ts';
 import { nextStep } from '../../companion/src/run/decide/next-step.ts';
 import { schedule } from '../../companion/src/run/decide/schedule.ts';
 
@@ -65,6 +65,20 @@ const open = { phase: { status: 'doing' }, pull: null };
 const unvouched = { phase: undefined };
 const passed = { verified: { commit: HEAD, proof: 'test' } };
 const waited = { waiting: { head: HEAD, since: 0 } };
+const claimPassed = { claimed: HEAD, ...passed };
+const local = { pull: null, rules: { hasGitHub: false, hasOrigin: false } };
+const mergedOpen = { phase: open.phase, pull: { state: 'merged' }, view: { landed: true } };
+const unstarted = { ...open, view: { pushed: undefined, hasChanges: false }, rules: { critique: true } };
+const unpushed = { pull: { ...unvouched, head: { sha: OLD } }, view: { pushed: OLD } };
+const byWorkflow = { needsJudge: true, memory: { sealed: HEAD }, rules: { judgeWorkflow: 'active' } };
+const cancelled = { id: 1, name: 'test', outcome: 'cancelled' };
+const spent = (usd: number) => ({ cap: { usd: 5, ms: 1, spent: { usd, ms: 0 } } });
+const cutOff = (kind: string) => ({ unfinished: { kind, from: OLD } });
+const fix = (gated?) => ({ phase: { status: 'doing', kind: 'fix' }, progress: { ...claimPassed, gated } });
+const judgePassed = (more = {}) => ({
+  needsJudge: true,
+  progress: { ...passed, judged: { commit: HEAD, mergeBase: BASE, run: 'this', verdict: { kind: 'pass' }, ...more } },
+});
 
 describe('the next step', () => {
   test.each([
@@ -150,6 +164,102 @@ describe('the next step', () => {
     ['a merge of an open phase', { phase: open.phase, pull: { state: 'merged' }, view: { landed: true } }, 'stop 6'],
     ['a closed pull request', { pull: { state: 'closed' } }, 'stop 6'],
     ['one closed by the loss of its base', { pull: { state: 'closed', base: { name: 'gone' } } }, 'wait'],
+    ['one closed on another base', { pull: { state: 'closed', base: { name: 'other', tip: OLD } } }, 'stop 6'],
+    ['one closed on the base that it should have', { pull: { state: 'closed', base: { name: 'main' } } }, 'stop 6'],
+    ['a merge of a claim that passed', { ...mergedOpen, progress: claimPassed }, 'seal'],
+    ['a merge of a claim that was not verified', { ...mergedOpen, progress: { claimed: HEAD } }, 'stop 6'],
+    ['a merge of a pass that was not claimed', { ...mergedOpen, progress: passed }, 'stop 6'],
+    ['a question on a closed phase', { progress: { question: { commit: HEAD } } }, 'ask'],
+    ['the same, about an older commit', { progress: { question: { commit: OLD } } }, 'nothing ready'],
+    [
+      'the same, with nowhere to ask',
+      { ...local, progress: { question: { commit: HEAD }, ...passed } },
+      'nothing ready',
+    ],
+    ['a phase above a spike that said no', { ...open, spikeHold: 'No go.' }, 'stop 2'],
+    ['a spike within its cap', { ...open, ...spent(1) }, 'slice build'],
+    ['the same, with no branch yet', { ...open, ...spent(1), view: { head: undefined } }, 'slice build'],
+    ['a spike at its cap', { ...open, ...spent(5) }, 'gate'],
+    ['a spike that claims a decision', { ...open, ...spent(1), progress: { claimed: HEAD } }, 'gate'],
+    [
+      'the same, refused',
+      { ...open, ...spent(1), progress: { claimed: HEAD }, memory: { failure: { commit: HEAD } } },
+      'slice fix-verify',
+    ],
+    ['a failure on an older commit', { memory: { failure: { commit: OLD } } }, 'nothing ready'],
+    [
+      'an open phase whose build was cut off',
+      { ...open, progress: { ...claimPassed, ...cutOff('build') } },
+      'slice build',
+    ],
+    ['a closed one, not yet vouched for', { pull: unvouched, progress: cutOff('build') }, 'verify'],
+    ['a fix that was finished by hand', { progress: cutOff('fix-checks') }, 'nothing ready'],
+    ['the same, not vouched for', { pull: unvouched, progress: cutOff('fix-checks') }, 'slice fix-checks'],
+    ['a new phase without the profile', { ...unstarted, rules: {} }, 'slice build'],
+    ['one that was critiqued in this run', { ...unstarted, memory: { critiqued: true } }, 'slice build'],
+    ['or in another', { ...unstarted, progress: { critique: 'Fine.' } }, 'slice build'],
+    ['one with commits', { ...unstarted, view: { pushed: undefined } }, 'slice build'],
+    ['one that is pushed empty', { ...unstarted, view: { hasChanges: false } }, 'slice build'],
+    ['one with a pull request', { ...unstarted, pull: {} }, 'slice build'],
+    ['an open phase that is vouched for', { phase: open.phase, progress: { claimed: HEAD } }, 'verify'],
+    ['the same, verified', { phase: open.phase, progress: claimPassed }, 'seal'],
+    ['a status on an older commit', { pull: { head: { sha: OLD } } }, 'verify'],
+    [
+      'verify: ci, with no change',
+      { ...open, view: { hasChanges: false }, progress: { claimed: HEAD }, rules: { verifyInCi: true } },
+      'verify',
+    ],
+    ['verify: ci, closed and not vouched for', { pull: unvouched, rules: { verifyInCi: true } }, 'seal'],
+    [
+      'a pull request that is no phase',
+      { pull: { ...unvouched, body: '' }, rules: { inPlan: false } },
+      'nothing ready',
+    ],
+    ['the same, with a commit to push', { ...unpushed, rules: { inPlan: false } }, 'verify'],
+    ['the same, verified', { pull: unvouched, progress: passed, rules: { inPlan: false } }, 'nothing ready'],
+    ['a fix that passed its checks', fix(), 'gate'],
+    ['and its gate', fix({ commit: HEAD, kind: 'fix' }), 'seal'],
+    ['its gate on an older commit', fix({ commit: OLD, kind: 'fix' }), 'gate'],
+    ['the gate of another kind', fix({ commit: HEAD, kind: 'docs' }), 'gate'],
+    ['a closed fix that is vouched for', { phase: { kind: 'fix' } }, 'nothing ready'],
+    ['one that is not', { phase: { kind: 'fix' }, pull: unvouched, progress: passed }, 'gate'],
+    ['a fix that changes nothing', { ...fix(), pull: null, view: { hasChanges: false } }, 'seal'],
+    ['a pull request that changes nothing', { view: { hasChanges: false } }, 'nothing ready'],
+    ['a commit that is not pushed', { ...unpushed, progress: passed }, 'publish'],
+    ['a push that GitHub never shows', { pull: { head: { sha: OLD } }, progress: passed, memory: waited }, 'stop 2'],
+    ['a parent that is pushed', { ...open, view: { parent: { pushed: BASE } }, progress: claimPassed }, 'publish'],
+    ['a parent that is not, under a pull request', { view: { parent: { phase: {} } } }, 'nothing ready'],
+    [
+      'the same, with no remote',
+      { ...local, view: { parent: { phase: {} }, pushed: undefined }, progress: passed },
+      'nothing ready',
+    ],
+    ['a draft of yah’s own', { progress: { drafted: true } }, 'publish'],
+    ['a pull request that lost its record', { pull: { body: '' } }, 'publish'],
+    ['a pass that is vouched for', { progress: passed }, 'nothing ready'],
+    ['a status that was just posted', { pull: unvouched, progress: passed, memory: { sealed: HEAD } }, 'nothing ready'],
+    ['a check that was cancelled', { pull: { checkRuns: [cancelled] } }, 'stop 2'],
+    [
+      'a wait that began on an older commit',
+      { pull: ci('pending'), memory: { waiting: { head: OLD, since: 0 } } },
+      'wait',
+    ],
+    [
+      'a wait that ends now',
+      { pull: ci('pending'), memory: { waiting: { head: HEAD, since: NOW - 60_000 } } },
+      'stop 2',
+    ],
+    ['a judge workflow that has been started', byWorkflow, 'wait'],
+    ['one that has not', { ...byWorkflow, memory: {} }, 'judge'],
+    ['one that is off', { ...byWorkflow, rules: { judgeWorkflow: 'disabled' } }, 'judge'],
+    ['one that judges no such pull request', { ...byWorkflow, rules: { ...byWorkflow.rules, inPlan: false } }, 'judge'],
+    ['one that no status starts', { ...byWorkflow, pull: unvouched, progress: passed }, 'judge'],
+    ['one that failed', { ...byWorkflow, pull: judged('error') }, 'stop 2'],
+    ['one that never answers', { ...byWorkflow, memory: { sealed: HEAD, ...waited } }, 'stop 2'],
+    ["this run's pass that GitHub does not show yet", judgePassed(), 'nothing ready'],
+    ['the same, of an older commit', judgePassed({ commit: OLD }), 'judge'],
+    ['the same, on another merge base', judgePassed({ mergeBase: OLD }), 'judge'],
+    ["another run's pass, with no GitHub", { ...local, ...judgePassed({ run: 'other' }) }, 'nothing ready'],
   ])('%s', (_, situation, expected) => {
     expect(step(situation)).toBe(expected);
   });
@@ -184,11 +294,34 @@ test.each([
     { appetite: { dollars: 1 }, week: { usedPct: 90 } },
     undefined,
   ],
+  ['a critique, past the caps on slices', 'critique', { slices: 8, stalls: 2 }, {}, undefined],
+  ['a judge, past them', 'judge', { slices: 8, stalls: 2 }, {}, undefined],
   ['a judge, past the clock', 'judge', {}, { elapsedMs: 6 * 3_600_000 }, 4],
 ])('a session and %s', (_, kind, memory, used, exit) => {
   expect(
     refuseSession(settings(), usage(used), { label: 'P1', kind, memory: { slices: 0, stalls: 0, ...memory } })?.exit,
   ).toBe(exit);
+});
+
+test.each([
+  ['supervised', { slices: 0 }, {}, undefined],
+  ['supervised', { slices: 1 }, {}, 2],
+  ['semi-auto', { slices: 1 }, {}, undefined],
+  ['semi-auto', { closed: ['P1'] }, {}, 2],
+  ['semi-auto', { closed: ['P1'] }, { started: true }, undefined],
+  ['auto', { slices: 1, closed: ['P1'] }, {}, undefined],
+])('--mode %s after %j, for a phase with %j, pauses with %s', (mode, used, memory, exit) => {
+  const request = { label: 'P2', kind: 'build', memory: { slices: 0, stalls: 0, ...memory } };
+  expect(refuseSession(settings({ mode }), usage(used), request)?.exit).toBe(exit);
+});
+
+test.each([
+  [false, { ahead: -20 }, { budgetUsd: 10 }],
+  [true, undefined, { model: 'opus', effort: 'high', budgetUsd: 10 }],
+  [true, { ahead: -19 }, { model: 'opus', effort: 'high', budgetUsd: 10 }],
+  [true, { ahead: -20 }, { model: 'opus', effort: 'xhigh', budgetUsd: 15 }],
+])('with ultracode %s and the week at %j, a build gets %j', (ultracode, week, terms) => {
+  expect(buildTerms(settings({}, { ultracode }), week)).toEqual(terms);
 });
 
 test.each([
@@ -226,6 +359,24 @@ describe('the schedule', () => {
       'P3',
     ],
     ['a repair goes before a new phase', [phase('P1'), phase('P2', { isNew: false })], { jobs: 1 }, 'P2'],
+    [
+      'new work waits for a repair of its files',
+      [phase('P1', { files: ['src/a.js'] }), phase('P2', { isNew: false, files: ['src/'] })],
+      {},
+      'P2',
+    ],
+    [
+      'a path that is no pattern overlaps itself',
+      [phase('P1', { files: ['app/(a)/[id].js'] }), phase('P2', { files: ['app/(a)/[id].js'] })],
+      {},
+      'P1',
+    ],
+    [
+      'a pattern overlaps a file under way',
+      [phase('P1', { files: ['src/a.js'] }), phase('P2', { files: ['src/'] })],
+      {},
+      'P1',
+    ],
     [
       'files that overlap take turns',
       [
