@@ -76,9 +76,9 @@ const alias: Program = ({ args, world }) =>
 const unescaped = (text: string) => text.replaceAll('\\n', '\n').replaceAll('\\t', '\t');
 
 const echo: Program = ({ args, world }) => {
-  const start = args.findIndex((arg) => !/^-[neE]+$/.test(arg));
-  const flags = args.slice(0, Math.max(start, 0)).join('');
-  const text = start < 0 ? '' : args.slice(start).join(' ');
+  const start = [...args, ''].findIndex((arg) => !/^-[neE]+$/.test(arg));
+  const flags = args.slice(0, start).join('');
+  const text = args.slice(start).join(' ');
   return succeeds(print(world, (flags.includes('e') ? unescaped(text) : text) + (flags.includes('n') ? '' : '\n')));
 };
 

@@ -1,7 +1,7 @@
 import { deny } from '../shell/call.ts';
 import { type Options, readOptions } from '../shell/options.ts';
 import { isKnown, startsUnknown } from '../shell/unknown.ts';
-import { DETACHED, type Setting } from './repository.ts';
+import type { Setting } from './repository.ts';
 
 export interface PushSetting {
   protectedBranches: string[];
@@ -51,7 +51,6 @@ export function judgePush(args: string[], setting: PushSetting): void {
 
   for (const [index, refspec] of refspecs.entries()) {
     // `tag v1` is short for refs/tags/v1.
-    if (refspec === 'tag' && index + 1 < refspecs.length) continue;
     const isTag = refspecs[index - 1] === 'tag';
     judgeRefspec(isTag ? `refs/tags/${refspec}` : config.mapped(refspec), setting);
   }
@@ -75,7 +74,6 @@ export function judgeRefspec(refspec: string, { head, protectedBranches }: Omit<
   if (colon >= 0 && startsUnknown(source)) denyUnknown('what it pushes');
   const target = (colon >= 0 && refspec.slice(colon + 1)) || source;
   const isHead = /^(HEAD|@)$/i.test(target);
-  if (isHead && colon < 0 && head === DETACHED) return;
   const branch = isHead && colon < 0 ? head : branchName(target);
   if (!isKnown(branch) || /[?[]|@\{|^(HEAD|-)$/.test(branch)) denyUnknown('which branch it goes to');
   if (protectedBranches.includes(branch)) deny(`${branch} is a protected branch. Push the work's own branch instead`);
