@@ -1,11 +1,12 @@
 import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { denialsOf, hear, nothingHeard, parseEvent } from '../../companion/src/agents/claude-stream.ts';
+import { denialsOf, hear, nothingHeard, parseEvent, toolCallsIn } from '../../companion/src/agents/claude-stream.ts';
 import { asData } from '../../companion/src/agents/data.ts';
 import { endingOf } from '../../companion/src/agents/ending.ts';
 import { readSliceResult } from '../../companion/src/run/decide/slice-result.ts';
 import { projectPath } from '../rig/project.ts';
+import { seededRuns, textOf } from '../rig/seeded.ts';
 
 const captured = (name: string) =>
   readFileSync(projectPath('test/fixtures/stream', `${name}.jsonl`), 'utf8')
@@ -71,7 +72,34 @@ test('no stray line, and nothing that a tool prints, changes how a session ended
     for (const [index, line] of insertions) noisy.splice(index, 0, line);
     expect(read(noisy)).toEqual(read(lines));
   });
-  fc.assert(property, { seed: 5, numRuns: 200 });
+  fc.assert(property, seededRuns(200));
+});
+
+test('an event with any value in any field throws nothing, and turns no failure into an answer', () => {
+  const lines = ['api-500', 'hook-denial', 'usage-limit-reached'].map(captured);
+  const value = fc.oneof(fc.jsonValue({ maxDepth: 1 }), fc.constant({ toString: 1 }));
+  const property = fc.property(fc.constantFrom(...lines), fc.noBias(fc.nat()), value, (stream, at, other) => {
+    const keys = [...new Set(stream.join().match(/(?<=")\w+(?=":)/g))].filter((key) => key !== 'is_error');
+    const swap = (key, old) => (key === keys[at % keys.length] ? other : old);
+    const changed = stream.map((line) => JSON.stringify(JSON.parse(line, swap)));
+    for (const event of changed.flatMap((line) => parseEvent(line) ?? [])) toolCallsIn(event);
+    expect([read(changed).kind, read(stream).kind]).not.toEqual(['answered', expect.not.stringMatching('answered')]);
+  });
+  fc.assert(property, seededRuns(100));
+});
+
+test('a tool call whose command is no text has no subject', () => {
+  const content = [{ type: 'tool_use', name: 'Bash', input: { command: { toString: 1 } } }];
+  expect(toolCallsIn({ type: 'assistant', message: { content } })).toEqual(['Bash']);
+});
+
+test('whatever a session says, only its last line is its result', () => {
+  const said = textOf([...' \n`*>a', '\r\n', '```', 'YAH-RESULT: ', 'phase-done', 'blocked']);
+  const property = fc.property(said, (text) => {
+    expect(readSliceResult(`${text}\nYAH-RESULT: progress`)?.kind).toBe('progress');
+    expect(readSliceResult(`${text}\nMore to say.`)).toBeUndefined();
+  });
+  fc.assert(property, seededRuns(200));
 });
 
 test.each([
@@ -95,5 +123,5 @@ test('text cannot end the mark that makes it data', () => {
   const property = fc.property(fc.array(piece), (pieces) => {
     expect(asData('CI', pieces.join('')).match(/<\s*\/\s*data\s*>/gi)).toHaveLength(1);
   });
-  fc.assert(property, { seed: 5 });
+  fc.assert(property, seededRuns(100));
 });

@@ -36,7 +36,7 @@ test('only init creates the folder, where the config says, and it keeps what is 
 
 test('a note on stdin supersedes another, which keeps its bytes and can still be found', async () => {
   const old = (status) =>
-    Buffer.from(`\uFEFF---\r\n${status}\r\nsource: PR #1\r\n---\r\nRefunds are instant. Café.\r\n`, 'utf16le');
+    Buffer.from(`\uFEFF---\r\n${status}\r\nsource: PR #1\r\n---\r\nRefunds are instant. Café.\r\n`);
   const { repo, yah } = await withBrain({ 'docs/brain/old.md': old('status: active') });
   const input = '---\ntitle: Refunds: $(late) "now"\nsource: PR #27\nsupersedes: old\n---\nThey take `$DAYS`.\n';
   expect((await yah(['new', '--stdin', '--tags', 'a,b', '--paths', '*.{ts,js}'], { input })).all).toBe(

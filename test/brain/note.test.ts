@@ -8,6 +8,7 @@ import { EMPTY_PENDING, parsePending, withoutPending, withPending } from '../../
 import { isSource } from '../../companion/src/brain/rot.ts';
 import { decodeText } from '../../companion/src/files/text.ts';
 import { projectPath } from '../rig/project.ts';
+import { damaged, seededRuns, textOf } from '../rig/seeded.ts';
 
 const folder = projectPath('test/fixtures/notes');
 const cases = readdirSync(folder).map((name) => [name, decodeText(readFileSync(`${folder}/${name}`))]);
@@ -61,6 +62,11 @@ test.each([
   expect(parseNote('n', `---\n${fields}\n---\nA fact.`)).toMatchObject(expected);
 });
 
+test('superseding replaces a status that runs over several lines', () => {
+  const marked = markSuperseded('---\nstatus:\n\nactive\n# why\ntitle: A\n---\n', 'new');
+  expect(marked).toBe('---\nstatus: superseded\nsuperseded_by: new\n# why\ntitle: A\n---\n');
+});
+
 test('a note may have no front matter, and only links in its prose are links', () => {
   const text = '> [!note]\n> A fact.\n[[a|A]] [[dir/B#part]] ![[x.png]] `[[c]]` [[ -f d ]] [[My note]]';
   expect(parseNote('sub/My note', text)).toMatchObject({ title: 'My note', summary: 'A fact.', links: ['a', 'b'] });
@@ -84,7 +90,7 @@ test('what yah writes reads back the same, here and as YAML', () => {
     expect(parseNote('n', text)).toMatchObject({ ...fields, summary, detail, doubts: [] });
     expect(parseYaml(text.split(/^---$/m)[1])).toEqual({ ...fields, status: 'active' });
   });
-  fc.assert(property, { seed: 4, numRuns: 300 });
+  fc.assert(property, seededRuns(300));
 });
 
 test('pending notes keep all that they were given, and leave one at a time', () => {
@@ -93,15 +99,30 @@ test('pending notes keep all that they were given, and leave one at a time', () 
     expect(parsePending(text)).toEqual(drafts);
     expect(withoutPending(text, 0)).toBe(drafts.slice(1).reduce(withPending, EMPTY_PENDING));
   });
-  fc.assert(property, { seed: 4, numRuns: 50 });
+  fc.assert(property, seededRuns(50));
 });
 
-test('any text is a note with a title', () => {
-  const text = fc.array(fc.oneof(awkward, fc.constantFrom('---', 'title: ', 'tags:', '\n', '\r\n', '[[')));
-  fc.assert(
-    fc.property(text, (parts) => parseNote('n', `---\n${parts.join('')}`).title !== ''),
-    { seed: 4 },
+test('any damaged note has a title, reads the same with CRLF, and can be superseded', () => {
+  const typed = textOf([...' \n#:,"\'[]{}-|>é', '---', 'title: ', 'tags:', 'status: ', '[[', '```', '<!--']);
+  const property = fc.property(
+    damaged(
+      cases.map(([, text]) => text),
+      typed,
+    ),
+    (saved) => {
+      const text = saved.replace(/\r\n?/g, '\n');
+      const note = parseNote('n', text);
+      expect(note.title).not.toBe('');
+      expect(parseNote('n', text.replaceAll('\n', '\r\n'))).toEqual(note);
+      const { status, supersededBy, doubts, ...rest } = note;
+      expect(parseNote('n', markSuperseded(text, 'newer'))).toMatchObject({
+        ...rest,
+        status: 'superseded',
+        supersededBy: 'newer',
+      });
+    },
   );
+  fc.assert(property, seededRuns(200));
 });
 
 test.each([

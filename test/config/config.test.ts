@@ -89,18 +89,15 @@ test('any JSON under any key gives a value of the right type', () => {
 describe('config.json', () => {
   const text = '{\r\n"tier": "pro", "notify_command": "say café"\r\n}';
 
-  test.each([
-    ['a byte-order mark', Buffer.from(`\uFEFF${text}`)],
-    ['UTF-16', Buffer.from(`\uFEFF${text}`, 'utf16le')],
-    ['big-endian UTF-16', Buffer.from(`\uFEFF${text}`, 'utf16le').swap16()],
-    ['Windows-1252', Buffer.from(text, 'latin1')],
-  ])('reads with %s', (_, bytes) => {
-    dataFolderForTest().write({ 'config.json': bytes });
+  test('reads with a byte-order mark', () => {
+    dataFolderForTest().write({ 'config.json': `\uFEFF${text}` });
     expect(loadConfig()).toMatchObject({ config: { tier: 'pro', notify_command: 'say café' }, problems: [] });
   });
 
   test.each([
     [{ 'config.json': '{\n"run_budget_usd": 1,\n}' }, /not valid JSON at line 3/],
+    [{ 'config.json': Buffer.from('{}', 'utf16le') }, /is not UTF-8/],
+    [{ 'config.json': Buffer.from('"é"', 'latin1') }, /is not UTF-8/],
     [{ 'config.json': '[]' }, /one JSON object/],
     [{ 'config.json/inner': '' }, /cannot be read/],
   ])('that is unusable is a problem, not a missing file: %j', (files, message) => {

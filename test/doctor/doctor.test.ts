@@ -52,7 +52,7 @@ test.each([
   ['a concurrency group', { [WORKFLOW]: `${workflow}concurrency: yah\n` }, [/^warning: .*concurrency group/]],
   ['a dropped event', { [WORKFLOW]: workflow.replace('  status:\n', '') }, [/^warning: .*does not wake on status/]],
   ['a mistyped policy', { [POLICY]: 'map: both\nautomerge: true\n' }, [/^problem: .github\/yah.yml:2: unknown key/]],
-  ['a policy saved as UTF-16', { [POLICY]: Buffer.from('\uFEFFmap: both', 'utf16le') }, [/^problem: .*is UTF-16/]],
+  ['a policy saved as UTF-16', { [POLICY]: Buffer.from('\uFEFFmap: both', 'utf16le') }, [/^problem: .*is not UTF-8/]],
   ['auto-merge for nobody', { [POLICY]: 'auto_merge: true\n' }, [/^warning: .*authors is empty/]],
   ['an after_merge with no dispatch', { [POLICY]: 'after_merge: [ci.yml]\n' }, [/^problem: after_merge/]],
 ])('in the files: %s', async (_, files, expected) => {

@@ -31,3 +31,10 @@ test('a text past the limit is refused unread, in a file or on stdin', async () 
   expect((await repo.yah(['verify'])).stderr).toContain('yah.yml is larger than 4 MB');
   expect((await repo.yah(['plan', 'next'], { input })).stderr).toContain('stdin is larger than 4 MB');
 });
+
+test.each(['latin1', 'utf16le'])('a plan saved as %s is not misread, and not written over', async (encoding) => {
+  const saved = Buffer.from('## Plan: Café\n- [ ] P1 Crème\n', encoding);
+  const repo = await sandboxForTest().repo({ 'STATE.md': saved });
+  expect((await repo.yah(['plan', 'close', 'P1'])).stderr).toMatch(/STATE\.md.* is not UTF-8\. Save it as UTF-8/);
+  expect(await repo.git('status', '--porcelain')).toBe('');
+});

@@ -2,10 +2,12 @@ import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
+import { isRailsDenial } from '../../companion/src/guard/denial.ts';
 import { denyList } from '../../companion/src/guard/deny-list.ts';
-import { judgeCommand } from '../../companion/src/guard/push-guard.ts';
+import { judgeCommand, judgeToolCall } from '../../companion/src/guard/push-guard.ts';
 import { projectPath } from '../rig/project.ts';
 import { createSandbox } from '../rig/sandbox.ts';
+import { seededRuns } from '../rig/seeded.ts';
 import { PROTECTED, shopWithRemote } from './shop.ts';
 
 const fixture = (name) => readFileSync(projectPath('test/fixtures', name), 'utf8').trim();
@@ -62,6 +64,42 @@ test('the DENY list matches only these of the harmless commands, whole or in par
   expect(['git push origin main', 'git push -f', 'git push -u origin HEAD:release -q'].every(matches)).toBe(true);
 });
 
+test('the DENY list has each forbidden flag, and no pattern that a branch name would break', () => {
+  const flags = ['--delete', '-d', '--mirror', '--all', '--prune', '--no-verify'];
+  expect(denyList(['a(b)'])).toEqual(expect.arrayContaining(flags.map((flag) => `Bash(git push ${flag} *)`)));
+  expect(denyList(['a(b)'])).toEqual(denyList([]));
+});
+
+test.each([
+  ['hook', 'yah push guard: main is a protected branch.', true],
+  ['hook', 'node /plugin/dist/push-guard.cjs timed out', true],
+  ['hook', 'My own hook refuses git push origin main', false],
+  ['rule', 'Permission to use Bash with command git push origin main has been denied.', true],
+  ['rule', 'Permission to use Bash with command gh pr merge 12 has been denied.', true],
+  ['rule', 'Permission to use Bash with command git push origin main-menu has been denied, undefined.', false],
+  [undefined, 'yah push guard: git push origin main', false],
+])('a refusal by %s that says %j is the rails’: %s', (refusedBy, text, isOurs) => {
+  expect(isRailsDenial({ refusedBy, text }, denyList(PROTECTED))).toBe(isOurs);
+});
+
+test.each([
+  ['mcp__github__merge_pull_request', undefined, /never merges/],
+  ['Read', undefined, undefined],
+  ['Bash', 7, /holds no command/],
+  ['Bash', 'git status', undefined],
+  ['PowerShell', 'git push -f', /^A force push/],
+  ['Bash', 'git push origin :', /many branches/],
+  ['Bash', 'f() { f; }; f', undefined],
+  ['Bash', 'f() { f; }; f; git push', /too long or too deeply nested/],
+  ['Bash', `${'true; '.repeat(300)} git push origin feat/x`, undefined],
+  ['Bash', 'git status; echo "', undefined],
+  ['Bash', 'echo push merge "', undefined],
+  ['Bash', 'gh pr view "', undefined],
+])('a call of %s, number %#', (tool_name, command, reason) => {
+  const verdict = judgeToolCall({ cwd: repo.path, tool_name, tool_input: { command } }, { HOME: sandbox.home });
+  expect(verdict).toEqual(reason ? { kind: 'deny', reason: expect.stringMatching(reason) } : { kind: 'allow' });
+});
+
 test.each([
   ['[push]\ndefault = matching', 'git push', 'git push origin feat/x'],
   [
@@ -69,6 +107,8 @@ test.each([
     'git push origin feat/x',
     'git push origin HEAD',
   ],
+  ['[push]\ndefault = tracking\n[branch "feat/x"]\nmerge = refs/heads/main', 'git push', 'git push origin HEAD'],
+  ['[branch "feat/x"]\nmerge = refs/heads/main', 'git -c push.default=upstream push', 'git push'],
   ['[remote "origin"]\npush = +refs/heads/*:refs/heads/*', 'git push origin feat/x', 'git push origin HEAD:feat/x'],
   ['[remote "copy"]\nmirror = true\n[remote]\npushDefault = copy', 'git push', 'git push origin'],
   ['[alias]\npf = push --force-with-lease\nps = push', 'git pf', 'git ps'],
@@ -83,7 +123,6 @@ test.each([
 });
 
 describe('seeded properties', () => {
-  const seeded = { seed: 20270101, numRuns: 300 };
   const quoted = (code) => `'${code.replaceAll("'", "'\\''")}'`;
   const settings = [
     (code) => `( ${code}\n)`,
@@ -106,7 +145,7 @@ describe('seeded properties', () => {
         expect(judge(code, branch).kind).toBe(kind);
         expect(judge(`git commit -m ${quoted(code)}`, branch).kind).toBe('allow');
       }),
-      seeded,
+      seededRuns(300),
     );
   });
 
@@ -129,7 +168,7 @@ describe('seeded properties', () => {
         expect(['allow', 'deny']).toContain(judge(text).kind);
         expect(judge(`git push -f\n${text}`).kind).toBe('deny');
       }),
-      { ...seeded, numRuns: 1000 },
+      seededRuns(1000),
     );
   });
 
@@ -153,7 +192,7 @@ describe('seeded properties', () => {
     const some = (words, maxLength) => fc.array(fc.constantFrom(...words.split(/\s+/)), { maxLength });
     const pushes = fc.tuple(fc.constantFrom('feat/x', 'main'), some(configs, 2), some(flags, 2), some(refspecs, 2));
     const allowed = fc
-      .sample(pushes, { ...seeded, numRuns: Number(process.env.YAH_TEST_PUSHES ?? 400) })
+      .sample(pushes, seededRuns(400))
       .map(([branch, config, options, refs]) => {
         const words = [...config.flatMap((each) => ['-c', each]), 'push', ...options, 'origin', ...refs];
         return { branch, command: `git ${words.join(' ')}` };

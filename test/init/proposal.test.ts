@@ -43,7 +43,7 @@ test('wakes on each workflow that can check a pull request, by the name that Git
     inWorkflows({
       'a.yml': '\uFEFFname: "Tests: unit"\r\non:\r\n  pull_request:\r\n    branches: main\r\n',
       'b.yaml': 'on: [push, workflow_dispatch]\n',
-      'c.yml': Buffer.from('\uFEFFname: C++ [é]\non: {push: {branches-ignore: [main]}}\n', 'utf16le'),
+      'c.yml': 'name: C++ [é]\non: {push: {branches-ignore: [main]}}\n',
       'd.yml': 'name: 2027\n"on": pull_request_target\n',
       'twin.yml': 'name: 2027\non: push\n',
       'deploy.yml': 'name: Deploy\non: {push: {branches: [main]}}\n',

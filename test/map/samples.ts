@@ -4,8 +4,9 @@ import { gfm, gfmHtml } from 'micromark-extension-gfm';
 import type { MapPull } from '../../action/src/map/pulls.ts';
 import type { PhaseRecord } from '../../action/src/map/record.ts';
 import type { GateStatus } from '../../action/src/map/status-comment.ts';
+import { seededRuns } from '../rig/seeded.ts';
 
-export const seeded = { seed: 20_270_101, numRuns: 250 };
+export const seeded = seededRuns(250);
 
 /** Texts that would act on the page, the runner or the diagram if they were not escaped. */
 export const LOADED_TEXTS = [

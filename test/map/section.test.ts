@@ -1,7 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { readSection, withSection } from '../../action/src/map/section.ts';
-import { LOADED_TEXTS, seeded } from './samples.ts';
+import { seededRuns } from '../rig/seeded.ts';
+import { LOADED_TEXTS } from './samples.ts';
 
 const [OPEN, CLOSE] = ['<!-- yah:map -->', '<!-- /yah:map -->'];
 const NEW = `${OPEN}\n\nnew\n\n${CLOSE}`;
@@ -31,6 +32,7 @@ test.each([
   ['a longer fence around a shorter one', `\`\`\`\`\n\`\`\`\n${OLD}\n\`\`\`\n\`\`\`\``],
   ['a tilde fence', `~~~\n${OLD}\n~~~`],
   ['code spans', `Between \`${OPEN}\` and \`${CLOSE}\`.`],
+  ['a line that would become a fence', `\`\`\`${OPEN} ${CLOSE}\``],
   ['a block quote', `> ${OPEN}\n> old\n> ${CLOSE}`],
   ['a block quote in a list', `- > ${OPEN}\n  > old\n  > ${CLOSE}`],
   ['indented code', `    ${OPEN}\n    old\n    ${CLOSE}`],
@@ -67,7 +69,7 @@ test('any body settles after one write, and a later write changes only the secti
       expect(readSection(first, 'map')).toBe(`${CONTENT}\n\nfirst`);
       expect(withSection(first, 'map', `${CONTENT}\n\nsecond`)).toBe(first.replace('first', 'second'));
     }),
-    { ...seeded, numRuns: 3000 },
+    seededRuns(3000),
   );
 });
 
@@ -78,6 +80,6 @@ test('every byte survives in a body whose markers never pair up', () => {
       expect(withSection(withSection(body, 'map', CONTENT), 'map', 'second')).toContain(body);
       expect(withSection(withSection(body, 'map', CONTENT), 'map', undefined)).toContain(body);
     }),
-    { ...seeded, numRuns: 1000 },
+    seededRuns(1000),
   );
 });

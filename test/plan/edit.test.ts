@@ -1,6 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { decodeText } from '../../companion/src/files/text.ts';
-import { encodeLike } from '../../companion/src/plan/encoding.ts';
+import { decodeText, encodeLike } from '../../companion/src/files/text.ts';
 import { nextFor } from '../../companion/src/plan/state.ts';
 import { caseNames, caseText, clean, edit, read } from './cases.ts';
 
@@ -148,17 +147,13 @@ describe('tasks and the AIM', () => {
   });
 });
 
-it.each([
-  ['UTF-8 with a mark', (text) => Buffer.from(`\uFEFF${text}`)],
-  ['UTF-16', (text) => Buffer.from(`\uFEFF${text}`, 'utf16le')],
-  ['big-endian UTF-16', (text) => Buffer.from(`\uFEFF${text}`, 'utf16le').swap16()],
-  ['Windows-1252', (text) => Buffer.from(text.replace('—', '\x97'), 'latin1')],
-])('a file in %s stays so', (_, encode) => {
+it('a file with a byte-order mark keeps it', () => {
+  const encode = (text) => Buffer.from(`\uFEFF${text}`);
   const text = clean.replace('Emails', 'Café — mails');
   const edited = edit(decodeText(encode(text)), status('P2', 'closed'));
   expect(encodeLike(encode(text), edited, 'STATE.md')).toEqual(encode(text.replace('[~]', '[x]')));
 });
 
-it('refuses text that the encoding cannot hold', () => {
+it('writes over no file that is not UTF-8', () => {
   expect(() => encodeLike(Buffer.from('café', 'latin1'), 'café 日本', 'STATE.md')).toThrow(/Save it as UTF-8/);
 });

@@ -3,9 +3,10 @@ import { expect, it } from 'vitest';
 import { parsePlanFile } from '../../companion/src/plan/markdown/plan-file.ts';
 import { nextFor } from '../../companion/src/plan/state.ts';
 import { Refusal } from '../../companion/src/refusal.ts';
+import { damaged, seededRuns, textOf } from '../rig/seeded.ts';
 import { caseNames, caseText, edit, PLAN_FILE, read } from './cases.ts';
 
-const settings = { seed: 2027, numRuns: 50 };
+const settings = seededRuns(50);
 const pieces = [
   '\n',
   '\r\n',
@@ -30,20 +31,19 @@ const pieces = [
   ')',
   '\\',
   'Next: ',
+  '\n### Next\n',
+  '[ ] ',
+  '| #12',
   'At: abc1234',
   '2026-01-01',
   'é',
   '🚧',
   'word',
 ];
-const markup = fc.array(fc.constantFrom(...pieces), { maxLength: 12 }).map((parts) => parts.join(''));
+const markup = textOf(pieces);
 const freeText = markup.map((text) => `a${text}`);
 const anyCase = fc.constantFrom(...caseNames).map(caseText);
-const damaged = (texts) =>
-  fc.tuple(texts, fc.nat(), fc.nat(20), markup).map(([text, at, cut, added]) => {
-    const start = at % text.length;
-    return text.slice(0, start) + added + text.slice(start + cut);
-  });
+const damagedCase = damaged(caseNames.map(caseText), markup);
 const shapeOf = (text) =>
   read(text).plans.map(({ title, phases }) => [
     title,
@@ -52,7 +52,7 @@ const shapeOf = (text) =>
 
 it('reads any damaged plan without throwing, and closes a phase by its mark alone', () => {
   fc.assert(
-    fc.property(damaged(anyCase), (text) => {
+    fc.property(damagedCase, (text) => {
       const state = read(text);
       expect(state.kind === 'unreadable' ? state.doubts[0].blocksRun : true).toBe(true);
       if (!state.current || state.current.next || state.doubts.length > 0) return;
@@ -65,6 +65,22 @@ it('reads any damaged plan without throwing, and closes a phase by its mark alon
           .plans.flatMap(({ phases }) => phases)
           .find((phase) => phase.line === line).status,
       ).toBe('closed');
+    }),
+    settings,
+  );
+});
+
+it('reads a damaged plan the same with any line ending, and a NEXT written into it reads back', () => {
+  fc.assert(
+    fc.property(damagedCase, (saved) => {
+      const text = saved.replace(/\r\n?/g, '\n');
+      const state = read(text);
+      expect(read(text.replaceAll('\n', '\r\n'))).toEqual(state);
+      if (state.kind !== 'open') return;
+      const edited = edit(text, { set: 'next', to: 'Go on', at: 'fed4321' });
+      const after = read(edited);
+      expect(nextFor(after, after.current)).toMatchObject({ text: 'Go on', at: 'fed4321' });
+      expect(shapeOf(edited)).toEqual(shapeOf(text));
     }),
     settings,
   );
@@ -96,7 +112,7 @@ it('keeps any free text as text: it reads back, and the plan around it does not 
 
 it('reads any damaged plan file, or refuses it', () => {
   fc.assert(
-    fc.property(damaged(fc.constant(PLAN_FILE)), (text) => {
+    fc.property(damaged([PLAN_FILE], markup), (text) => {
       try {
         const { phases, bet } = parsePlanFile(text, 'plan.md');
         expect(phases.every(({ label }) => /^P\d/.test(label))).toBe(true);

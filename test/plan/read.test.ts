@@ -101,6 +101,12 @@ describe('the ways people write one plan', () => {
     expect(read(planOf(...lines)).doubts).toMatchObject(warnings);
   });
 
+  it.each(['<!-- draft', '```\nlog', '```'])('adds nothing where the unclosed %j would hide it', (tail) => {
+    const text = planOf('- [ ] P1 A', '', tail);
+    const state = read(edit(text, { set: 'next', to: 'Go on' }, { set: 'follow-up', text: 'Ask' }));
+    expect(state).toMatchObject({ next: { text: 'Go on' }, followUps: [{ title: 'Ask' }] });
+  });
+
   it('runs no phase that is struck out', () => {
     expect(blocking(read(planOf('- [ ] ~~P1 Dropped~~', '- [ ] P2 Kept')))).toEqual([2]);
   });
@@ -149,6 +155,7 @@ describe('no plan, unreadable and done', () => {
     ['quotes', `${'>'.repeat(8000)} x`, /nested more than 20/],
     ['nesting by indentation', Array.from({ length: 40 }, (_, n) => `${'  '.repeat(n)}- x`).join('\n'), /nested/],
     ['lines', '- a\n'.repeat(5000), /more than 4000 lines/],
+    ['blank lines', '\n'.repeat(30_000), /more than 20000 lines/],
     ['emphasis over many paragraphs', `${'*a '.repeat(900)}\n\n`.repeat(9), /emphasis/],
     ['brackets', '['.repeat(50_000), /brackets/],
   ])('refuses past the limit on %s', (_, text, reason) => {

@@ -226,7 +226,7 @@ describe('the map', () => {
   it('reads manifests as Windows tools save them', async () => {
     const repo = await repoWith({
       'package.json': `\uFEFF${json({ name: 'café', scripts: { test: 'jest' } }).replaceAll('\n', '\r\n')}`,
-      'api/requirements.txt': Buffer.from('\uFEFFpytest==8\r\n', 'utf16le'),
+      'api/requirements.txt': '\uFEFFpytest==8\r\n',
       'api/test_a.py': '',
     });
     const { projects, packages } = await loadMap(repo.checkout);

@@ -23,7 +23,8 @@ interface Fence {
 
 const FENCE_OPENING = /^([ \t]*(?:(?:[-*+]|\d{1,9}[.)])[ \t]+)?)(`{3,}(?=[^`]*$)|~{3,})/;
 const QUOTED_LINE = /^(?: {0,3}>| {4}|\t)/;
-const CODE_SPAN = /(?<![`\\])(`+)(?!`).*?(?<!`)\1(?!`)/g;
+const BACKTICKS_FIRST = /^[ \t]*(?:(?:[-*+]|\d{1,9}[.)])[ \t]+)?```/;
+const CODE_SPAN = /(?<![`\\])(`+)(?!`).*?(?<!`)\1(?!`)/gs;
 const MARKER = /<!--\s*(\/?)yah:([a-z-]+?)(?=\s|-->)((?:(?!<!--)[\s\S])*?)-->/y;
 
 /** Every marker that is not in code or a block quote. */
@@ -83,7 +84,8 @@ function* unquotedLines(text: string): Generator<{ line: string; offset: number 
     }
     const [, indent = '', run] = (inComment ? undefined : line.match(FENCE_OPENING)) ?? [];
     if (run) fence = { run, nested: !/^ {0,3}$/.test(indent) };
-    else if (!QUOTED_LINE.test(line)) yield { line, offset };
+    // A section put into a line that starts with backticks would cut it short, and so make it a fence.
+    else if (!QUOTED_LINE.test(line) && !BACKTICKS_FIRST.test(line)) yield { line, offset };
     inComment = (inComment || /^ {0,3}<!--/.test(line)) && !line.includes('-->');
   }
 }

@@ -1,4 +1,4 @@
-import { isMap, isNode, LineCounter, parseDocument } from 'yaml';
+import { isMap, isNode, LineCounter, parseDocument, visit } from 'yaml';
 import * as z from 'zod';
 
 import { POLICY_PATH } from './policy-path.ts';
@@ -89,6 +89,13 @@ export function parsePolicy(text: string): Policy {
   const lineAt = (offset = 0) => Math.max(1, lineCounter.linePos(offset).line);
   const [syntaxError] = document.errors;
   if (syntaxError) throw new PolicyError(lineAt(syntaxError.pos[0]), syntaxError.message);
+
+  // YAML takes a glob such as `*.pem` for an alias.
+  visit(document, {
+    Alias(_, alias) {
+      if (!alias.resolve(document)) throw new PolicyError(lineAt(alias.range?.[0]), `put *${alias.source} in quotes`);
+    },
+  });
 
   const parsed = policySchema.safeParse(document.toJS() ?? {});
   if (parsed.success) return parsed.data;

@@ -1,6 +1,6 @@
 // What a headless session's event stream says. Only typed events count: text in a tool's output decides nothing.
 import * as z from 'zod';
-import { parseJson } from '../files/json.ts';
+import { asText, parseJson } from '../files/json.ts';
 
 const maybe = <Schema extends z.ZodType>(schema: Schema) => schema.optional().catch(undefined);
 
@@ -141,5 +141,5 @@ export function toolCallsIn(event: StreamEvent): string[] {
 
 function subjectOf(input: unknown): string {
   const { command, file_path, pattern, url, skill, description } = (input ?? {}) as Record<string, unknown>;
-  return String(command ?? file_path ?? pattern ?? url ?? skill ?? description ?? '');
+  return [command, file_path, pattern, url, skill, description].map(asText).find(Boolean) ?? '';
 }

@@ -3,7 +3,7 @@ import { realpathSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { plainLine } from '../../../action/src/map/escape.ts';
 import { ifPresent } from '../files/read.ts';
-import { readTextIfPresent } from '../files/text.ts';
+import { skimTextIfPresent } from '../files/text.ts';
 import type { Checkout } from '../git/checkout.ts';
 import { pathInRepo } from '../plan/plan-file-copy.ts';
 import type { Edit } from '../plan/state.ts';
@@ -68,6 +68,6 @@ function locate(checkout: Checkout, cwd: string, finding: Finding): { path: stri
   if (path === undefined || path.split('/')[0] === '.git') return { problem: 'it is not in this repository.' };
   const stats = statSync(file);
   if (!stats.isFile() || stats.size > MOST_FILE_BYTES) return { problem: 'it is not a source file.' };
-  const lines = (readTextIfPresent(file, MOST_FILE_BYTES) ?? '').replace(/\r?\n$/, '').split(/\r\n?|\n/).length;
+  const lines = (skimTextIfPresent(file, MOST_FILE_BYTES) ?? '').replace(/\r?\n$/, '').split(/\r\n?|\n/).length;
   return finding.line >= 1 && finding.line <= lines ? { path } : { problem: `the file has ${counted(lines, 'line')}.` };
 }

@@ -27,6 +27,13 @@ export function splitFrontMatter(text: string): { fields: Fields; body: string }
   return { fields, body: text.slice(found?.[0].length) };
 }
 
+/** Matches a key's line and those that continue it, with any line ending. */
+export function wholeField(key: string): RegExp {
+  const eol = String.raw`(?:\r\n|\r(?!\n)|\n)`;
+  const continuation = String.raw`(?:(?:#.*|[ \t]*)${eol})*(?!#|${KEY.source}).*\S[ \t]*${eol}`;
+  return new RegExp(String.raw`^${key}[ \t]*:.*${eol}(?:${continuation})*`, 'im');
+}
+
 export function textField(fields: Fields, key: string): string {
   const lines = fields.get(key);
   if (!lines) return '';

@@ -1,5 +1,13 @@
 // One note: its reader, its writer, and the one edit that yah makes to it.
-import { type Fields, listField, looksCommented, printValue, splitFrontMatter, textField } from './front-matter.ts';
+import {
+  type Fields,
+  listField,
+  looksCommented,
+  printValue,
+  splitFrontMatter,
+  textField,
+  wholeField,
+} from './front-matter.ts';
 
 export interface NoteDraft {
   title: string;
@@ -77,10 +85,8 @@ export function markSuperseded(text: string, bySlug: string): string {
   const parts = /^(\s*---[ \t]*(?:\r\n|\r|\n))([\s\S]*?)^((?:---|\.\.\.)[ \t]*$[\s\S]*)/my.exec(text);
   if (!parts) return `---${eol}${marks}---${eol}${text}`;
   const [, opening, fields = '', rest] = parts;
-  const field = (key: string) =>
-    new RegExp(`^${key}[ \\t]*:.*(?:\\r\\n|\\r|\\n)(?:[ \\t-].*(?:\\r\\n|\\r|\\n))*`, 'im');
-  const others = fields.replace(field('superseded_by'), '');
-  const marked = field('status').test(others) ? others.replace(field('status'), () => marks) : others + marks;
+  const others = fields.replace(wholeField('superseded_by'), '');
+  const marked = wholeField('status').test(others) ? others.replace(wholeField('status'), () => marks) : others + marks;
   return `${opening}${marked}${rest}`;
 }
 

@@ -8,6 +8,8 @@ import { type Note, parseNote } from './note.ts';
 import { type PendingNote, parsePending } from './pending.ts';
 import { type Searchable, searchable } from './rank.ts';
 
+const MOST_NOTE_BYTES = 1024 * 1024;
+
 type Kept = Searchable & { stamp: string };
 
 export function readNotes(brain: Brain): Note[] {
@@ -38,7 +40,7 @@ export function readPending(brain: Brain): PendingNote[] {
 function readNote(brain: Brain, file: string): Note {
   const slug = file.slice(0, -'.md'.length);
   try {
-    return parseNote(slug, readTextIfPresent(brain.path + sep + file) ?? '');
+    return parseNote(slug, readTextIfPresent(brain.path + sep + file, MOST_NOTE_BYTES) ?? '');
   } catch (error) {
     return { ...parseNote(slug, ''), status: 'unclear', doubts: [`it cannot be read (${messageOf(error)})`] };
   }

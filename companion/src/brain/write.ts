@@ -2,10 +2,9 @@
 import { lstatSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { withLock } from '../files/lock.ts';
-import { decodeText, readTextIfPresent } from '../files/text.ts';
+import { decodeText, encodeLike, readTextIfPresent } from '../files/text.ts';
 import { writeAtomically } from '../files/write.ts';
 import { repoData } from '../git/checkout.ts';
-import { encodeLike } from '../plan/encoding.ts';
 import { Refusal } from '../refusal.ts';
 import { cleanDraft, freeSlug, type NewNote } from './draft.ts';
 import { type Brain, hasFolder, INDEX_FILE, PENDING_FILE } from './folder.ts';

@@ -1,4 +1,4 @@
-import { decodeText, requireSize } from '../files/text.ts';
+import { decodeText, requireSize, requireText } from '../files/text.ts';
 
 export async function readStdin(): Promise<string> {
   const chunks: Buffer[] = [];
@@ -8,7 +8,7 @@ export async function readStdin(): Promise<string> {
     requireSize('The text on stdin', bytes);
     chunks.push(chunk);
   }
-  return decodeText(Buffer.concat(chunks));
+  return decodeText(requireText(Buffer.concat(chunks), 'The text on stdin'));
 }
 
 /** Free text: the words given, or stdin when there are none or only `-`, so that it need not pass through a shell. */

@@ -1,16 +1,11 @@
-import { join, posix } from 'node:path';
+import { posix } from 'node:path';
 import { AUTO_MERGE_LABEL } from '../../../action/src/rails/names.ts';
 import { POLICY_PATH } from '../../../action/src/rails/policy.ts';
-import { readIfPresent } from '../files/read.ts';
 import { orElse, problem, warning } from './check.ts';
 import { repositoryCheck } from './repository.ts';
 
-export const policyCheck = repositoryCheck('policy', ({ checkout, policy, policyError, workflows }) => {
-  // The companion reads UTF-16, so nothing else on this machine would show the fault.
-  if (readIfPresent(join(checkout.root, POLICY_PATH))?.includes('\0')) {
-    return [problem(`${POLICY_PATH} is UTF-16, which the Action cannot read.`, 'Save it as UTF-8.')];
-  }
-  if (policyError) return [problem(policyError.message, 'Correct that line. Until then nothing merges.')];
+export const policyCheck = repositoryCheck('policy', ({ policy, policyError, workflows }) => {
+  if (policyError) return [problem(policyError.message, 'Correct the file. Until then nothing merges.')];
   const canDispatch = (file: string) =>
     workflows.others.some(({ path, on }) => posix.basename(path) === posix.basename(file) && on.workflow_dispatch);
   return orElse(

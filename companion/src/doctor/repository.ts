@@ -3,6 +3,7 @@
 import { type Policy, PolicyError, parsePolicy } from '../../../action/src/rails/policy.ts';
 import type { Checkout } from '../git/checkout.ts';
 import { landingBranches, readWorkflowFiles, type WorkflowFiles } from '../init/workflow-files.ts';
+import { Refusal } from '../refusal.ts';
 import { readPolicy } from '../repo/policy.ts';
 import type { Check, Finding } from './check.ts';
 
@@ -10,7 +11,7 @@ export interface Repository {
   checkout: Checkout;
   /** The defaults, where the file is missing or wrong. */
   policy: Policy;
-  policyError?: PolicyError;
+  policyError?: Error;
   trunks: string[];
   workflows: WorkflowFiles;
 }
@@ -34,9 +35,9 @@ export function repositoryCheck(
 }
 
 async function readRepository(checkout: Checkout): Promise<Repository> {
-  let policyError: PolicyError | undefined;
+  let policyError: Error | undefined;
   const policy = await readPolicy(checkout).catch((error: unknown) => {
-    if (!(error instanceof PolicyError)) throw error;
+    if (!(error instanceof PolicyError || error instanceof Refusal)) throw error;
     policyError = error;
     return parsePolicy('');
   });

@@ -1,8 +1,8 @@
 // Read again, edit, and replace the file in one step.
 import { join } from 'node:path';
+import { encodeLike } from '../files/text.ts';
 import { writeAtomically } from '../files/write.ts';
 import type { Checkout } from '../git/checkout.ts';
-import { encodeLike } from './encoding.ts';
 import { pinned } from './journal.ts';
 import { saveLive } from './live.ts';
 import { unreadableRefusal } from './locate.ts';

@@ -1,4 +1,4 @@
-import { decodeText } from '../files/text.ts';
+import { decodeText, requireText } from '../files/text.ts';
 import type { Checkout } from '../git/checkout.ts';
 import { Refusal } from '../refusal.ts';
 import { tooLarge } from './markdown/limits.ts';
@@ -14,6 +14,6 @@ export function readPlanFile(checkout: Checkout, plan: Pick<Plan, 'file'> | unde
   if (!path) return undefined;
   const found = findPlanFile(checkout, path);
   if (found && !found.bytes) throw new Refusal(describeDoubt({ name: path }, tooLarge()));
-  const text = found?.bytes ? decodeText(found.bytes) : keptPlanFile(checkout, path);
+  const text = found?.bytes ? decodeText(requireText(found.bytes, path)) : keptPlanFile(checkout, path);
   return text === undefined ? undefined : parsePlanFile(text, path);
 }

@@ -1,14 +1,14 @@
-import { decodeText } from '../files/text.ts';
+import { decodeText, isText } from '../files/text.ts';
 import { type Checkout, currentBranch } from '../git/checkout.ts';
 import { findHome, type Home, type Journal } from './home.ts';
 import { catchUp } from './journal.ts';
-import { tooLarge } from './markdown/limits.ts';
+import { notText, tooLarge } from './markdown/limits.ts';
 import { parseState, type Reader, unreadable } from './markdown/read.ts';
 import type { State } from './state.ts';
 
 export interface Opened extends Home {
   reader: Reader;
-  /** What the plan says now: the file's text, with a run's edits if it has any. Undefined past the size limit. */
+  /** What the plan says now: the file's text, with a run's edits if it has any. Undefined when it is too large, or not text. */
   text?: string;
   journal?: Journal;
 }
@@ -16,14 +16,15 @@ export interface Opened extends Home {
 export function openStateFile(checkout: Checkout): Opened {
   const home = findHome(checkout);
   const reader = { name: home.name, branch: currentBranch(checkout) };
-  if (home.file && !home.file.bytes) return { ...home, reader };
+  if (home.file && !(home.file.bytes && isText(home.file.bytes))) return { ...home, reader };
   const working = home.file?.bytes && decodeText(home.file.bytes);
   const journal = home.live?.journal && catchUp(home.live.journal, working, reader);
   return { ...home, reader, journal, text: journal?.text ?? working ?? '' };
 }
 
-export function stateOf({ text, reader }: Pick<Opened, 'text' | 'reader'>): State {
-  return text === undefined ? unreadable(reader.name, tooLarge()) : parseState(text, reader);
+export function stateOf({ text, reader, file }: Pick<Opened, 'text' | 'reader' | 'file'>): State {
+  if (text !== undefined) return parseState(text, reader);
+  return unreadable(reader.name, file?.bytes ? notText(1) : tooLarge());
 }
 
 export async function readStateFile(checkout: Checkout): Promise<State> {

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Policy } from '../../../action/src/rails/policy.ts';
 import { POLICY_PATH } from '../../../action/src/rails/policy-path.ts';
-import { decodeText, readTextIfPresent, requireSize } from '../files/text.ts';
+import { decodeText, readTextIfPresent, requireText } from '../files/text.ts';
 import type { Checkout } from '../git/checkout.ts';
 import { findTrunk } from '../git/trunk.ts';
 import { Refusal } from '../refusal.ts';
@@ -21,8 +21,7 @@ export async function readTrunkPolicy(checkout: Checkout): Promise<Policy> {
 
 export async function readPolicyAt({ root }: Checkout, revision: string): Promise<Policy> {
   const [content] = await readBlobs(root, [`${revision}:${POLICY_PATH}`]);
-  requireSize(POLICY_PATH, content?.length ?? 0);
-  return parse(content ? decodeText(content) : '');
+  return parse(content ? decodeText(requireText(content, POLICY_PATH)) : '');
 }
 
 /** The working copy's policy, cached by its text, because the parsers take longer to load than most commands to run. */

@@ -2,7 +2,7 @@
 import { readdirSync, statSync } from 'node:fs';
 import { basename, join, sep } from 'node:path';
 import { parseEnv } from 'node:util';
-import { readTextIfPresent } from '../files/text.ts';
+import { skimTextIfPresent } from '../files/text.ts';
 import type { Checkout } from '../git/checkout.ts';
 import { gitRecords } from '../git/direct.ts';
 import { quietly } from '../quietly.ts';
@@ -34,7 +34,8 @@ const WELL_KNOWN_SHAPES = [
 export async function readSecrets(checkout: Checkout, earlier?: Secrets): Promise<Secrets> {
   const files = (await envFiles(checkout)).map((path) => ({
     isSample: isSampleFile(path),
-    entries: Object.entries(parseEnv(readTextIfPresent(path) ?? '')) as [string, string][],
+    // Without its zero bytes, a file that PowerShell wrote still gives up its secrets.
+    entries: Object.entries(parseEnv(skimTextIfPresent(path)?.replaceAll('\0', '') ?? '')) as [string, string][],
   }));
   const published = new Set(files.flatMap((file) => (file.isSample ? file.entries.map(([, value]) => value) : [])));
   const fromFiles = files.flatMap((file) => file.entries).filter(([, value]) => !published.has(value));

@@ -2,7 +2,7 @@
 
 import { join } from 'node:path';
 import { claudeFolder } from '../config/data-folder.ts';
-import { readTextIfPresent } from '../files/text.ts';
+import { skimTextIfPresent } from '../files/text.ts';
 import type { Checkout } from '../git/checkout.ts';
 import { quietly } from '../quietly.ts';
 
@@ -12,5 +12,5 @@ export const foreignSkills = (text: string): string[] => [...new Set(text.match(
 
 export function foreignSkillsInInstructions({ root }: Checkout): string[] {
   const folders = [root, join(root, '.claude'), claudeFolder()];
-  return folders.flatMap((folder) => foreignSkills(quietly(() => readTextIfPresent(join(folder, 'CLAUDE.md'))) ?? ''));
+  return folders.flatMap((folder) => foreignSkills(quietly(() => skimTextIfPresent(join(folder, 'CLAUDE.md'))) ?? ''));
 }

@@ -1,9 +1,9 @@
 // The map of a plan file, for the approval view: every phase with its files, under `## Map` at the file's end.
 import { codeBlock } from '../../../action/src/map/escape.ts';
 import { fileLines, mapAsText } from '../../../action/src/map/text.ts';
+import { encodeLike } from '../files/text.ts';
 import { writeAtomically } from '../files/write.ts';
 import type { Checkout } from '../git/checkout.ts';
-import { encodeLike } from '../plan/encoding.ts';
 import { outline } from '../plan/markdown/outline.ts';
 import { applySplices, sectionAt } from '../plan/markdown/splice.ts';
 import type { PlanFile } from '../plan/plan-file.ts';

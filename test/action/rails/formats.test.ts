@@ -2,10 +2,12 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { memoOf, printMemo } from '../../../action/src/rails/memo.ts';
 import { heldPathMatcher } from '../../../action/src/rails/paths.ts';
+import { PolicyError, parsePolicy } from '../../../action/src/rails/policy.ts';
 import { formatJudgeDescription, parseJudgeDescription } from '../../../action/src/rails/statuses.ts';
+import { damaged, seededRuns, textOf } from '../../rig/seeded.ts';
 
 const sha = '0123456789abcdef0123456789abcdef01234567';
-const seeded = { seed: 3, numRuns: 200 };
+const seeded = seededRuns(200);
 
 test("a verdict's description gives back its merge base, whatever the note", () => {
   const property = fc.property(fc.string({ unit: 'binary' }), (note) => {
@@ -49,4 +51,20 @@ test.each([
   [['app/[id]/**'], 'app/[id]/page.tsx', true],
 ])('with the sensitive globs %j, %j is held: %s', (globs, path, held) => {
   expect(heldPathMatcher(globs)(path)).toBe(held);
+});
+
+test('a damaged policy is a policy, or an error that names a line', () => {
+  const policy = 'auto_merge: true\nauthors: [octocat]\nsensitive:\n  - billing/**\nhooks: { on_stop: make }\n';
+  const property = fc.property(damaged([policy], textOf([...' \n\t*&!:-[]{}"#|?a'], 4)), (text) => {
+    try {
+      parsePolicy(text);
+    } catch (error) {
+      expect(error).toBeInstanceOf(PolicyError);
+    }
+  });
+  fc.assert(property, seeded);
+});
+
+test('a bare glob in the policy is told to take quotes', () => {
+  expect(() => parsePolicy('sensitive:\n  - *.pem\n')).toThrow('yah.yml:2: put *.pem in quotes');
 });

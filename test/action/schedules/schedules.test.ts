@@ -1,11 +1,11 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { createSandbox } from '../../rig/sandbox.ts';
+import { seededRuns } from '../../rig/seeded.ts';
 import { play } from './play.ts';
 import { schedules } from './schedule.ts';
 
-const numRuns = Number(process.env.YAH_TEST_SCHEDULES ?? 200);
-const seed = Number(process.env.YAH_TEST_SEED ?? 1);
+const { numRuns, seed } = seededRuns(200);
 /** Octokit sleeps for a moment several times in each request, so schedules are played side by side. */
 const lanes = 4;
 

@@ -12,7 +12,7 @@ describe('yah context', () => {
     const runs = await Promise.all([
       repo.yah(['context', '--json', 'cart total']),
       repo.yah(['context', '--json', '--paths', 'src/cart', 'src/auth', 'cart total']),
-      repo.yah(['context', '--json'], { input: Buffer.from('\ufeffcart total\r\n', 'utf16le') }),
+      repo.yah(['context', '--json'], { input: '\ufeffcart total\r\n' }),
       repo.yah(['context', '--coupon breaks the cart total', '--json']),
     ]);
     expect(runs.map(first)).toEqual(Array(4).fill('src/cart/total.ts'));

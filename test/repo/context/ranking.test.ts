@@ -116,10 +116,10 @@ describe('choosing files', () => {
     expect(await repo.paths('flicker')).toEqual([]);
   });
 
-  it('reads accents, other scripts, CRLF and UTF-16', async () => {
+  it('reads accents, other scripts, CRLF and a stray byte', async () => {
     const repo = await contextRepo({
       'src/café menu.js': 'const crème = 1;\r\n',
-      'src/orders.cs': Buffer.from('\ufeffclass RefundQueue {}\r\n', 'utf16le'),
+      'src/orders.cs': Buffer.from('class RefundQueue {} // é\r\n', 'latin1'),
       'src/pay.py': '# 支付超时\n',
     });
     expect(await repo.paths('la crème'.normalize('NFD'))).toEqual(['src/café menu.js']);

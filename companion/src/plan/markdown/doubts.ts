@@ -2,7 +2,7 @@
 import { stackDoubts } from '../stack.ts';
 import type { Doubt } from '../state.ts';
 import { datedNext, type PlacedPhase, type PlacedPlan, type StateDocument } from './document.ts';
-import type { Block, Section } from './outline.ts';
+import { type Block, isUnclosed, type Section } from './outline.ts';
 import { faultsOf, isStruck, labelOf, strayParts } from './phase-line.ts';
 
 const blocking = (line: number, problem: string, fix: string): Doubt => ({ line, problem, fix, blocksRun: true });
@@ -142,8 +142,3 @@ function blocksIn({ blocks }: StateDocument, sections: Section[]): Block[] {
 
 const tableIn = (document: StateDocument, sections: Section[]) =>
   blocksIn(document, sections).find(({ type }) => type === 'table');
-
-function isUnclosed(block: string): boolean {
-  const fence = block.match(/^(`{3,}|~{3,})/)?.[1];
-  return fence ? !block.trimEnd().endsWith(fence) : block.trimStart().startsWith('<!--') && !block.includes('-->');
-}

@@ -21,7 +21,7 @@ export function setDatedNext(document: StateDocument, next: NextText, today: str
   }
   const oldestFirst = dated.some(({ heading }) => heading.start < (newest?.heading.start ?? 0));
   const offset =
-    (oldestFirst ? newest && endOfEntry(document, newest.heading.start) : newest?.heading.start) ?? source.length;
+    (oldestFirst ? newest && endOfEntry(document, newest.heading.start) : newest?.heading.start) ?? document.end;
   const heading = `${'#'.repeat(newest?.heading.depth ?? 2)} ${today}`;
   const dropped = dated.slice(KEPT_ENTRIES - 1).flatMap(({ heading: { start }, next: old }) => {
     const end = endOfEntry(document, start);
@@ -58,11 +58,11 @@ const nextLines = (lead: string, { text, at }: NextText) => [
 ];
 
 /** Where the section that starts here ends, its subsections included. */
-function endOfEntry({ entries, source, plans, followUps, dated }: StateDocument, start: number): number {
+function endOfEntry({ entries, end, plans, followUps, dated }: StateDocument, start: number): number {
   const own = entries.find((entry) => entry.start === start)?.depth ?? 0;
   const meaningful = new Set([...plans, ...followUps, ...dated].map(({ heading }) => heading));
   const after = entries.find(
     (entry) => entry.start > start && entry.depth > 0 && (entry.depth <= own || meaningful.has(entry)),
   );
-  return after?.start ?? source.length;
+  return after?.start ?? end;
 }

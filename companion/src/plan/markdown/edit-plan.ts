@@ -9,14 +9,12 @@ const headingOf = ({ title, file }: PlanDraft, depth = 2) =>
   `${'#'.repeat(depth)} Plan: ${oneLine(title)} (${/[_*[]/.test(file) ? `\`${file}\`` : file})`;
 
 /** A new plan goes above the others, since the first with an open phase is the one that yah follows. */
-export function addPlan({ source, plans, followUps, dated }: StateDocument, draft: PlanDraft): Splice[] {
-  const starts = [...plans, ...followUps, ...dated].map(({ heading }) => heading?.start ?? source.length);
+export function addPlan({ source, end, plans, followUps, dated }: StateDocument, draft: PlanDraft): Splice[] {
+  const starts = [...plans, ...followUps, ...dated].map(({ heading }) => heading?.start ?? end);
   const phases = draft.phases.map(
     (phase, index) => `- [${statusWhenAdopted(phase, index) === 'doing' ? '~' : ' '}] ${printPhase(phase)}`,
   );
-  return [
-    sectionAt(source, Math.min(source.length, ...starts), [headingOf(draft, plans[0]?.heading.depth), ...phases]),
-  ];
+  return [sectionAt(source, Math.min(end, ...starts), [headingOf(draft, plans[0]?.heading.depth), ...phases])];
 }
 
 /** Each phase that stays keeps its mark, its PR and all that is under it; an unchanged one keeps its bytes. */

@@ -107,14 +107,18 @@ function tick({ source, tasks }: StateDocument, state: State, edit: EditOf<'tick
   return tasks.flatMap(({ task, entry }) => (task === found ? setMark(source, entry, 'closed') : []));
 }
 
-function addFollowUp({ source, followUps, dated }: StateDocument, state: State, edit: EditOf<'follow-up'>): Splice[] {
+function addFollowUp(
+  { source, end, followUps, dated }: StateDocument,
+  state: State,
+  edit: EditOf<'follow-up'>,
+): Splice[] {
   const typed = readTaskTitle(requiredLine(edit.text, 'A follow-up'));
   const item = `[ ] ${typed.title}${edit.waitsOnYou || typed.waitsOnYou ? ' (you)' : ''}`;
   const { title } = readTaskTitle(outline(`- ${item}`).entries[0]?.text ?? '');
   if (state.followUps.some((task) => task.title === title && task.status !== 'closed')) return [];
   const [section] = followUps;
   if (!section?.heading) {
-    const offset = Math.min(source.length, ...dated.map(({ heading }) => heading.start));
+    const offset = Math.min(end, ...dated.map(({ heading }) => heading.start));
     return [sectionAt(source, offset, ['## Follow-ups', `- ${item}`])];
   }
   const lead = section.entries.find(({ mark }) => mark)?.lead.replace(/^(\s*)$/, '$1- ') ?? '- ';

@@ -26,7 +26,7 @@ export function datedHeading({ text }: Entry): { date: string; order: string } |
 
 const MONTH = '(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*';
 const OTHER_DATE = new RegExp(
-  String.raw`(?<![\d.])\d\d?(?:/\d\d?/\d\d(?:\d\d)?|[.-]\d\d?[.-]\d{4})(?!\d)|\b${MONTH}\.? \d\d?\w*,? \d{4}|\d\d?\w*[ -]${MONTH},?[ -]\d{4}`,
+  String.raw`(?<![\d.])\d\d?(?:/\d\d?/\d\d(?:\d\d)?|[.-]\d\d?[.-]\d{4})(?!\d)|\b${MONTH}\.? \d\d?\w*,? \d{4}|\d[a-z]{0,2}[ -]${MONTH},?[ -]\d{4}`,
   'i',
 );
 

@@ -4,6 +4,7 @@ import type { Doubt } from '../state.ts';
 export const MAX_BYTES = 256 * 1024;
 const MAX_DEPTH = 20;
 const MAX_LINES = 4_000;
+const MAX_LINES_IN_ALL = 20_000;
 /** For one paragraph. Its cost is the square of this, so paragraphs share the square. */
 const MAX_PUNCTUATION = 2_000;
 
@@ -16,13 +17,17 @@ const refusal = (line: number, problem: string, fix: string): Doubt => ({ line, 
 export const tooLarge = () =>
   refusal(1, `The file is larger than ${MAX_BYTES / 1024} KB.`, 'Move old entries to another file.');
 
+export const notText = (line: number) => refusal(line, 'The file is not UTF-8.', 'Save it as UTF-8.');
+
 export function beyondLimits(source: string): Doubt | undefined {
   if (source.length > MAX_BYTES) return tooLarge();
   const indents: number[] = [];
   let [lines, punctuation, spent] = [0, 0, 0];
   let fence: string | undefined;
   for (const [index, line] of source.split(/\r\n?|\n/).entries()) {
-    if (line.includes('\0')) return refusal(index + 1, 'This is not text.', 'Save the file as UTF-8.');
+    if (index > MAX_LINES_IN_ALL)
+      return refusal(index, `The file has more than ${MAX_LINES_IN_ALL} lines.`, 'Shorten it.');
+    if (line.includes('\0')) return notText(index + 1);
     const fenceHere = line.match(FENCE)?.[1];
     if (fence) {
       if (fenceHere?.startsWith(fence)) fence = undefined;

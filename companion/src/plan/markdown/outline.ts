@@ -37,6 +37,8 @@ export interface Outline {
   source: string;
   entries: Entry[];
   blocks: Block[];
+  /** Where a new section can go: the file's end, or before a fence or comment that is never closed and would hide it. */
+  end: number;
 }
 
 const BULLET = String.raw`(?:(?:[-*+•]|\d{1,9}[.)])[^\S\r\n]*)?`;
@@ -53,7 +55,11 @@ const STATUS_OF_MARK: [RegExp, Status][] = [
   [/^(|⬜|☐|🔲)$/u, 'open'],
 ];
 
-const parser = unified().use(remarkParse).use(remarkGfm);
+// Marks are read here. GFM's own reading of them moves a paragraph's start and not its line number.
+const parser = unified()
+  .data('micromarkExtensions', [{ disable: { null: ['tasklistCheck'] } }])
+  .use(remarkParse)
+  .use(remarkGfm);
 
 /** The state before and after an edit, and the plan file: a command reads each several times, and a run at every turn. */
 const RECENT_TEXTS = 4;
@@ -70,7 +76,7 @@ export function outline(text: string): Outline {
 
 function parseOutline(original: string): Outline {
   const source = withPlainSpaces(original).replace(OBSIDIAN_COMMENT, (comment) => comment.replace(/./g, ' '));
-  const result: Outline = { source: original, entries: [], blocks: [] };
+  const result: Outline = { source: original, entries: [], blocks: [], end: original.length };
   // The parser counts offsets from after a byte-order mark.
   const shift = source.startsWith('\uFEFF') ? 1 : 0;
   const spanOf = ({ position }: Nodes): Span => ({
@@ -159,8 +165,17 @@ function parseOutline(original: string): Outline {
     } else if ('children' in node) node.children.forEach(visit);
   };
 
-  visit(parser.parse(source));
+  const root = parser.parse(source);
+  visit(root);
+  const last = root.children.map(spanOf).at(-1);
+  if (last && isUnclosed(source.slice(last.start, last.end))) result.end = lineStart(last.start);
   return result;
+}
+
+export function isUnclosed(block: string): boolean {
+  const fence = block.match(/^(`{3,}(?=[^`\r\n]*$)|~{3,})/my)?.[1];
+  if (fence) return !new RegExp(String.raw`[\r\n][ \t]*${fence}+$`).test(block.trimEnd());
+  return block.trimStart().startsWith('<!--') && !block.includes('-->');
 }
 
 export interface Section {

@@ -146,7 +146,7 @@ function statement(keyword: RegExp, entries: Entry[], source: string): string | 
   );
 }
 
-const AMOUNT = String.raw`(\d[\d,]*(?:\.\d+)?|\.\d+)`;
+const AMOUNT = String.raw`(\d[\d,]{0,20}(?:\.\d{1,20})?|\.\d{1,20})`;
 const DOLLARS = new RegExp(String.raw`\$\s*${AMOUNT}(k\b)?|${AMOUNT}\s*(?:\$|usd\b|dollars?\b)`, 'i');
 const HOURS = new RegExp(String.raw`${AMOUNT}\s*(?:h|hrs?|hours?)(?![a-z])`, 'i');
 const MINUTES = new RegExp(String.raw`${AMOUNT}\s*(?:m|mins?|minutes?)\b`, 'i');

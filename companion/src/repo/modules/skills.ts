@@ -4,7 +4,7 @@ import { splitFrontMatter, textField } from '../../brain/front-matter.ts';
 import { claudeFolder } from '../../config/data-folder.ts';
 import { asRecord, asText } from '../../files/json.ts';
 import { readJsonIfSound } from '../../files/read.ts';
-import { readTextIfPresent } from '../../files/text.ts';
+import { skimTextIfPresent } from '../../files/text.ts';
 import type { Checkout } from '../../git/checkout.ts';
 
 /** The skills of the repository, the user and their plugins, and for each whether a model may start it. */
@@ -13,7 +13,7 @@ export function installedSkills({ root }: Checkout): Map<string, boolean> {
   const folders = homes.filter(existsSync).flatMap((home) => readdirSync(home).map((name) => join(home, name)));
   const skills = new Map<string, boolean>();
   for (const folder of folders) {
-    const text = readTextIfPresent(join(folder, 'SKILL.md'));
+    const text = skimTextIfPresent(join(folder, 'SKILL.md'));
     if (text === undefined) continue;
     const { fields } = splitFrontMatter(text.replaceAll('\r\n', '\n'));
     skills.set(textField(fields, 'name') || basename(folder), textField(fields, 'disable-model-invocation') !== 'true');

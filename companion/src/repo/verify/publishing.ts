@@ -3,7 +3,7 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { readJsonIfSound } from '../../files/read.ts';
-import { readTextIfPresent } from '../../files/text.ts';
+import { skimTextIfPresent } from '../../files/text.ts';
 import { isTestCase } from '../areas.ts';
 import type { Check, Plan } from '../impact/plan.ts';
 import { makeCallees, readRules } from '../map/makefile.ts';
@@ -27,7 +27,7 @@ function publishingStep(root: string, { command, cwd }: Check): string | undefin
   const folder = join(root, cwd);
   const textOf = (name: string) =>
     statSync(join(folder, name), { throwIfNoEntry: false })?.isFile()
-      ? (readTextIfPresent(join(folder, name)) ?? '')
+      ? (skimTextIfPresent(join(folder, name)) ?? '')
       : '';
   const inFile = (words: string[]) => {
     const file = scriptFileRunBy(words);

@@ -1,6 +1,6 @@
 import { lstatSync } from 'node:fs';
 import { join } from 'node:path';
-import { readTextIfPresent } from '../../files/text.ts';
+import { skimTextIfPresent } from '../../files/text.ts';
 import type { History } from '../context/index/history.ts';
 import { hash } from '../context/index/terms.ts';
 import { counted, someOf } from '../wording.ts';
@@ -23,7 +23,7 @@ export function readEntries(root: string, documents: string[], all: string[], hi
   const tree = treeOf(all);
   return documents.map((path) => {
     const stats = lstatSync(join(root, path), { throwIfNoEntry: false });
-    const text = stats?.isFile() && stats.size <= MOST_BYTES ? readTextIfPresent(join(root, path)) : '';
+    const text = stats?.isFile() && stats.size <= MOST_BYTES ? skimTextIfPresent(join(root, path)) : '';
     const { kind, title, mentions, missing } = parseDocument(path, text ?? '', tree);
     const stale = missing.length > 0 ? `names ${someOf(missing, 2)}, which is gone` : driftOf(path, mentions, history);
     return { path, kind, title, stale };

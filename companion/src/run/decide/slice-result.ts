@@ -12,11 +12,11 @@ export function readSliceResult(finalMessage: string): SliceResult | undefined {
   // The skill shows the line in a code fence, and a model may copy that too.
   const lines = finalMessage
     .trim()
-    .replace(/```\w*\s+(.*)\s+```$/, '$1')
+    .replace(/```\w*\s+(\S(?:.*\S)?)\s+```$/, '$1')
     .split(/\r?\n/);
   const last = (lines.pop() ?? '')
     .trim()
-    .replace(/^([*`]+)(.*?)\1$/, '$2')
+    .replace(/^([*`]{1,6})(.*?)\1$/, '$2')
     .replace(/^\*\*(?=YAH)/, '');
   const [, plain, explained, detail] = last.match(RESULT_LINE) ?? [];
   const summary = lines.join('\n').trim();
