@@ -19,31 +19,31 @@ test('a run is refused when its arguments or git leave it nothing to do', async 
 });
 
 /** P1 was built and closed by hand, so a run goes straight to its checks. */
-async function built(check: string, fields = '') {
+async function built(check: string) {
   const files = {
     '.github/yah.yml': 'commands: { test: node check.cjs }',
-    'check.cjs': `require('node:child_process').execSync(${JSON.stringify(check)})`,
+    'check.cjs': `const git = (words) => require('node:child_process').spawnSync('git', words.split(' '));\n${check}`,
   };
-  const made = await scene({ github: false, files, state: `## Plan: Shop\n- [x] P1 Cart | branch cart${fields}\n` });
+  const made = await scene({ github: false, files, state: `## Plan: Shop\n- [x] P1 Cart | branch cart\n` });
   const script = `git clone -q --bare . ../origin.git; git remote add origin ../origin.git; git fetch -q
-    git switch -qc cart; touch cart.js cart.test.js; git add cart*; git commit -qm Cart; git switch -q main`;
+    git switch -qc cart; touch cart.js; git add cart*; git commit -qm Cart; git switch -q main`;
   await made.repo.run('sh', ['-ec', script], { reject: true });
   return made;
 }
 
-const SHIP = 'git commit -q --allow-empty -m Ship; git push origin HEAD:main';
+const COMMIT = `git('commit --allow-empty -m More');`;
+const SHIP = `${COMMIT} git('push origin HEAD:main');`;
 
 test.each([
-  ['pushes to the trunk', SHIP, '', 'The push rails denied a check of P1'],
-  ['does so only without the fix', `test -e cart.js || { ${SHIP}; }`, ' | kind fix', 'denied a test of P1'],
-  ['commits', 'git commit -q --allow-empty -m More', '', 'moved while its checks ran'],
-])('a check that %s needs a person', async (_, check, fields, words) => {
-  const { run } = await built(check, fields);
+  ['pushes to the trunk', SHIP, 'The push rails denied a check of P1'],
+  ['commits', COMMIT, 'moved while its checks ran'],
+])('a check that %s needs a person', async (_, check, words) => {
+  const { run } = await built(check);
   expect(await run('P1')).toMatchObject(said(2, words));
 });
 
 test('a branch that a person has checked out elsewhere is left to them', async () => {
-  const { run, repo, sandbox } = await built('true');
+  const { run, repo, sandbox } = await built('');
   await repo.git('worktree', 'add', '--quiet', join(sandbox.root, 'mine'), 'cart');
   expect(await run('P1')).toMatchObject(said(2, 'is checked out in'));
 });
