@@ -1,6 +1,7 @@
 // What git knows that recall needs. Recall only informs, so a git that fails or is slow counts as knowing nothing.
-import { statSync } from 'node:fs';
+
 import { join } from 'node:path';
+import { statIfPresent } from '../files/stat.ts';
 import { USUAL_TRUNKS } from '../git/checkout.ts';
 import { gitRecordsWithin } from '../git/direct.ts';
 import { readCache, writeCache } from '../repo/cache.ts';
@@ -101,7 +102,7 @@ export function committedSince(brain: Brain, notes: Watching[], { head, uncommit
 
 /** A note that is in no commit yet has only the time it was saved. */
 function filesSavedAfter(root: string, note: string, uncommitted: string[]): string[] {
-  const savedAt = (file: string) => statSync(join(root, file), { throwIfNoEntry: false })?.mtimeMs;
+  const savedAt = (file: string) => statIfPresent(join(root, file))?.mtimeMs;
   const written = savedAt(note) ?? Date.now();
   const since = commitsIn(ask(root, [...LOG, '--format=/%H', `--max-age=${Math.floor(written / 1000)}`]) ?? []);
   const files = [...uncommitted, ...since.flatMap((commit) => commit.files)];

@@ -1,6 +1,7 @@
-import { readdirSync, statSync } from 'node:fs';
+import { readdirSync } from 'node:fs';
 import { join, sep } from 'node:path';
 import type { Config } from '../config/config.ts';
+import { isFolder } from '../files/stat.ts';
 import type { Checkout } from '../git/checkout.ts';
 
 export interface Brain {
@@ -21,7 +22,7 @@ export function brainOf(checkout: Checkout, { brain_dir: dir }: Pick<Config, 'br
 }
 
 export function hasFolder({ path }: Brain): boolean {
-  return statSync(path, { throwIfNoEntry: false })?.isDirectory() ?? false;
+  return isFolder(path);
 }
 
 /** The notes' files, from the brain folder. Links are not followed, as one could lead to a secret. */

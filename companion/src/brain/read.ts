@@ -1,5 +1,5 @@
-import { statSync } from 'node:fs';
 import { basename, join, sep } from 'node:path';
+import { statIfPresent } from '../files/stat.ts';
 import { readTextIfPresent } from '../files/text.ts';
 import { messageOf } from '../refusal.ts';
 import { readCache, writeCache } from '../repo/cache.ts';
@@ -23,7 +23,7 @@ export function readSearchable(brain: Brain): Searchable[] {
   const kept = readCache<Kept[]>(brain.checkout, name) ?? [];
   const byStamp = new Map(kept.map((note) => [note.stamp, note]));
   const notes = noteFiles(brain).map((file) => {
-    const stats = statSync(brain.path + sep + file, { throwIfNoEntry: false });
+    const stats = statIfPresent(brain.path + sep + file);
     const stamp = `${file} ${stats?.size} ${stats?.ctimeMs}`;
     return byStamp.get(stamp) ?? { ...searchable(readNote(brain, file)), stamp };
   });

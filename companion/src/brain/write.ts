@@ -1,7 +1,9 @@
 // Every change to a brain. Each holds one lock, stays inside the brain folder, and leaves INDEX.md true.
-import { lstatSync, readFileSync } from 'node:fs';
+
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { withLock } from '../files/lock.ts';
+import { lstatIfPresent } from '../files/stat.ts';
 import { decodeText, encodeLike, readTextIfPresent } from '../files/text.ts';
 import { writeAtomically } from '../files/write.ts';
 import { repoData } from '../git/checkout.ts';
@@ -146,7 +148,7 @@ function read(brain: Brain, file: string): string | undefined {
 
 function save(brain: Brain, file: string, content: string | Buffer): void {
   const path = join(brain.path, file);
-  if (lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink()) {
+  if (lstatIfPresent(path)?.isSymbolicLink()) {
     throw new Refusal(`${brain.dir}/${file} is a link, and yah writes only inside the brain. Replace it with a file.`);
   }
   if (read(brain, file) !== content) writeAtomically(path, content);

@@ -1,9 +1,11 @@
 // Which file takes the launcher, and in which shell's language.
-import { existsSync, statSync } from 'node:fs';
+
+import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import { execa } from 'execa';
 import which from 'which';
+import { isFolder } from '../files/stat.ts';
 import { Refusal } from '../refusal.ts';
 import { SHELLS, type Shell } from './shells.ts';
 
@@ -31,7 +33,7 @@ export const shellOfFile = (path: string) => BY_NAME.find(([pattern]) => pattern
 
 /** What is not given follows from what is, or else from the user's shell. */
 export async function startupFile(given: Partial<StartupFile>): Promise<StartupFile> {
-  if (given.path && statSync(given.path, { throwIfNoEntry: false })?.isDirectory()) {
+  if (given.path && isFolder(given.path)) {
     if (process.platform === 'win32' || given.shell === 'cmd')
       return { path: join(given.path, 'yah.cmd'), shell: 'cmd' };
     throw new Refusal(`${given.path} is a folder. Name your shell's rc file, such as ~/.bashrc.`);

@@ -1,6 +1,5 @@
-import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { ifPresent } from '../files/read.ts';
+import { isFolder } from '../files/stat.ts';
 import { requireCheckout } from '../git/checkout.ts';
 import { Refusal } from '../refusal.ts';
 import { findProject } from '../where/projects.ts';
@@ -12,6 +11,6 @@ export function folderOf(project: string, cwd: string): string {
   if (!isPath(project)) return findProject(project).path;
   const path = resolve(cwd, project);
   // `yah docs/plan.md` is a command left out, and no wish for a session.
-  if (ifPresent(() => statSync(path))?.isDirectory()) return requireCheckout(path).root;
+  if (isFolder(path)) return requireCheckout(path).root;
   throw new Refusal(`${path} is not a folder. \`yah --help\` lists the commands, and \`yah\` the projects.`);
 }

@@ -1,9 +1,11 @@
 // The small files in the data folder that carry a session's facts from one hook process to the next.
-import { readdirSync, rmSync, statSync } from 'node:fs';
+
+import { readdirSync, rmSync } from 'node:fs';
 import { dataPath } from '../config/data-folder.ts';
 import { writeCache } from '../files/cache.ts';
 import { asNumber, asRecord, asText } from '../files/json.ts';
 import { readJsonIfSound } from '../files/read.ts';
+import { statIfPresent } from '../files/stat.ts';
 import type { HookInput } from '../hook-io/hook.ts';
 import { readContext } from '../usage/transcript.ts';
 
@@ -47,7 +49,7 @@ export function readNumbers(input: HookInput): SessionNumbers {
 export function pruneSessionFiles(now: number): void {
   for (const name of readdirSync(dataPath())) {
     if (!/^(state|guard|recall)-/.test(name)) continue;
-    const stats = statSync(dataPath(name), { throwIfNoEntry: false });
+    const stats = statIfPresent(dataPath(name));
     if (stats?.isFile() && now - stats.mtimeMs > KEPT_FOR_MS) rmSync(dataPath(name), { force: true });
   }
 }

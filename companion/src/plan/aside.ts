@@ -1,9 +1,9 @@
 // Git will not switch or merge over a changed file, so plan files step aside. Readers and writers follow them there,
 // which is why a process killed half-way loses nothing.
+
 import {
   copyFileSync,
   existsSync,
-  lstatSync,
   mkdirSync,
   readdirSync,
   readFileSync,
@@ -13,6 +13,7 @@ import {
 } from 'node:fs';
 import { dirname, join, relative, sep } from 'node:path';
 import { withLock } from '../files/lock.ts';
+import { lstatIfPresent } from '../files/stat.ts';
 import { writeAtomically } from '../files/write.ts';
 import type { Checkout } from '../git/checkout.ts';
 import { gitBytes } from '../git/direct.ts';
@@ -46,9 +47,7 @@ async function setAside(checkout: Checkout): Promise<void> {
   keepPlanFile(checkout, state.plan?.file);
   const hidden = hiddenIn(checkout);
   const present = (hidden ?? [...planPathsOf(checkout, state), ...(await trackedExports(checkout))]).filter(
-    (path) =>
-      lstatSync(join(checkout.root, path), { throwIfNoEntry: false })?.isFile() &&
-      !existsSync(asidePath(checkout, path)),
+    (path) => lstatIfPresent(join(checkout.root, path))?.isFile() && !existsSync(asidePath(checkout, path)),
   );
   if (present.length === 0) return;
   // During a run unchanged files go too, so that the plan does not change with the branch.

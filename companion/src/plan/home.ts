@@ -1,11 +1,12 @@
 // Which file holds the plan for a checkout.
 import { readIfPresent } from '../files/read.ts';
+import type { BoundedFile } from '../files/stat.ts';
 import { decodeText } from '../files/text.ts';
 import type { Checkout } from '../git/checkout.ts';
 import { gitRecordsWithin } from '../git/direct.ts';
 import { Refusal } from '../refusal.ts';
 import { MAX_BYTES } from './markdown/limits.ts';
-import { livePath, mainCheckout, readWorkingFile, STATE_NAMES, type WorkingFile } from './places.ts';
+import { livePath, mainCheckout, readWorkingFile, STATE_NAMES } from './places.ts';
 import type { Edit } from './state.ts';
 
 const GIT_TIMEOUT_MS = 10_000;
@@ -37,7 +38,7 @@ export interface Journal {
 export interface Home {
   owner: Checkout;
   name: string;
-  file?: WorkingFile;
+  file?: BoundedFile;
   live?: Live;
 }
 

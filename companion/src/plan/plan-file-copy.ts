@@ -4,11 +4,12 @@ import { isAbsolute, relative, resolve, sep } from 'node:path';
 import { writeCache } from '../files/cache.ts';
 import { expandHome } from '../files/home.ts';
 import { readJsonIfSound } from '../files/read.ts';
+import { type BoundedFile, readFileUpTo } from '../files/stat.ts';
 import { decodeText } from '../files/text.ts';
 import { type Checkout, repoData } from '../git/checkout.ts';
 import { readLive } from './home.ts';
 import { MAX_BYTES } from './markdown/limits.ts';
-import { mainCheckout, readFileUpTo, readWorkingFile, type WorkingFile } from './places.ts';
+import { mainCheckout, readWorkingFile } from './places.ts';
 import type { State } from './state.ts';
 
 const absolute = ({ root }: Checkout, file: string) => resolve(root, expandHome(file.replaceAll('\\', '/')));
@@ -25,7 +26,7 @@ export function planPathsOf(checkout: Checkout, { file: name, plan }: State): st
 }
 
 /** The run's copy while one is live, then this checkout's, then the main one's. */
-export function findPlanFile(checkout: Checkout, file: string): WorkingFile | undefined {
+export function findPlanFile(checkout: Checkout, file: string): BoundedFile | undefined {
   const path = pathInRepo(checkout, file);
   if (path === undefined) return readFileUpTo(absolute(checkout, file), MAX_BYTES);
   for (const each of [readLive(checkout)?.runsIn ?? checkout, checkout, mainCheckout(checkout)]) {

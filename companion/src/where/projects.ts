@@ -1,5 +1,6 @@
 // The home view: the projects in the config, and every repository that yah has seen lately.
-import { existsSync, readdirSync, statSync } from 'node:fs';
+
+import { existsSync, readdirSync } from 'node:fs';
 import { basename } from 'node:path';
 import { clip, plainLine } from '../../../action/src/map/escape.ts';
 import { configPath, readConfig } from '../config/config.ts';
@@ -7,6 +8,7 @@ import { dataPath } from '../config/data-folder.ts';
 import { expandHome } from '../files/home.ts';
 import { asRecord, asText } from '../files/json.ts';
 import { readJsonIfSound } from '../files/read.ts';
+import { statIfPresent } from '../files/stat.ts';
 import { currentBranch, findCheckout } from '../git/checkout.ts';
 import { Refusal } from '../refusal.ts';
 import { describeRun, type RunStatus, readRunStatus } from '../run/status.ts';
@@ -34,7 +36,7 @@ export function listProjects(now = Date.now()): Project[] {
   }
   const caches = existsSync(dataPath()) ? readdirSync(dataPath()).filter((file) => /^where-.*\.json$/.test(file)) : [];
   for (const file of caches) {
-    const seenAt = statSync(dataPath(file), { throwIfNoEntry: false })?.mtimeMs ?? 0;
+    const seenAt = statIfPresent(dataPath(file))?.mtimeMs ?? 0;
     const root = asText(asRecord(readJsonIfSound(dataPath(file)))?.root);
     const checkout = root && now - seenAt <= recent_days * 86_400_000 ? findCheckout(root) : undefined;
     if (!checkout || checkout.root !== root) continue;

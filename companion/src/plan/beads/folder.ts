@@ -1,6 +1,8 @@
 // Whether a checkout uses beads, and which files are bd's. No process and no library.
-import { realpathSync, statSync } from 'node:fs';
+
+import { realpathSync } from 'node:fs';
 import { join, resolve, sep } from 'node:path';
+import { isFolder } from '../../files/stat.ts';
 import { type Checkout, repoData } from '../../git/checkout.ts';
 import { quietly } from '../../quietly.ts';
 
@@ -16,7 +18,7 @@ export interface BeadsHome {
 
 export function findBeads({ root, mainRoot }: Checkout): BeadsHome | undefined {
   const roots = [mainRoot, root];
-  const found = roots.find((each) => statSync(join(each, '.beads'), { throwIfNoEntry: false })?.isDirectory());
+  const found = roots.find((each) => isFolder(join(each, '.beads')));
   if (!found) return undefined;
   const named = process.env.BEADS_DIR;
   const real = (path: string) => `${quietly(() => realpathSync.native(path)) ?? path}${sep}`;

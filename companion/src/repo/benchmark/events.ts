@@ -1,9 +1,10 @@
 // The telemetry module's record: one line of JSON for each command. It never leaves the working tree's git folder.
 
-import { appendFileSync, mkdirSync, renameSync, statSync } from 'node:fs';
+import { appendFileSync, mkdirSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { asNumber, asRecord, asText, parseJson } from '../../files/json.ts';
 import { readIfPresent } from '../../files/read.ts';
+import { statIfPresent } from '../../files/stat.ts';
 import type { Checkout } from '../../git/checkout.ts';
 import { quietly } from '../../quietly.ts';
 
@@ -28,7 +29,7 @@ export function recordEvent(checkout: Checkout, event: CommandEvent): void {
   // Measuring a command never fails it.
   quietly(() => {
     mkdirSync(telemetryPath(checkout), { recursive: true, mode: 0o700 });
-    if ((statSync(log, { throwIfNoEntry: false })?.size ?? 0) > MOST_BYTES) renameSync(log, `${log}.old`);
+    if ((statIfPresent(log)?.size ?? 0) > MOST_BYTES) renameSync(log, `${log}.old`);
     appendFileSync(log, `${JSON.stringify(event)}\n`, { mode: 0o600 });
   });
 }

@@ -1,5 +1,5 @@
-import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { readFileUpTo, statIfPresent } from '../../files/stat.ts';
 import { decodeText } from '../../files/text.ts';
 import type { Checkout } from '../../git/checkout.ts';
 import { readCache, writeCache } from '../cache.ts';
@@ -15,7 +15,7 @@ export async function loadMap(checkout: Checkout, state?: WorkingState): Promise
     head,
     changes.flatMap(({ path, status }) => {
       if (!shapesMap(path)) return status === 'modified' ? [] : [status, path];
-      const stats = statSync(join(checkout.root, path), { throwIfNoEntry: false });
+      const stats = statIfPresent(join(checkout.root, path));
       return [path, stats?.size, stats?.ctimeMs];
     }),
   ]);
@@ -44,9 +44,7 @@ async function mapOf({ root }: Checkout, files: { path: string; blob?: string }[
   ]);
   const contentOf = (path: string, blob?: string) => {
     if (blob) return blobs.shift() ?? Buffer.alloc(0);
-    return statSync(join(root, path), { throwIfNoEntry: false })?.isFile()
-      ? readFileSync(join(root, path))
-      : Buffer.alloc(0);
+    return readFileUpTo(join(root, path), Infinity)?.bytes ?? Buffer.alloc(0);
   };
   const texts = new Map(manifests.map(({ path, blob }) => [path, decodeText(contentOf(path, blob))]));
   return detect(files.map(({ path }) => path).sort(), texts);

@@ -1,8 +1,9 @@
 // A branch must not pass by removing or emptying a check that its base has, nor by adding an empty one.
-import { readFileSync, statSync } from 'node:fs';
+
 import { join } from 'node:path';
 import type { Policy } from '../../../../action/src/rails/policy.ts';
 import { POLICY_PATH } from '../../../../action/src/rails/policy-path.ts';
+import { readFileUpTo } from '../../files/stat.ts';
 import type { Checkout } from '../../git/checkout.ts';
 import { isTestCase } from '../areas.ts';
 import { listFiles } from '../files.ts';
@@ -77,13 +78,8 @@ function commandsIn({ projects, packages }: RepoMap): RepoCommand[] {
 
 /** Nothing but white space, comments and a bare exit. */
 function isBlank(file: string): boolean {
-  const stats = statSync(file, { throwIfNoEntry: false });
-  if (!stats?.isFile() || stats.size > MAX_BLANK_BYTES) return false;
-  return (
-    readFileSync(file, 'utf8')
-      .replace(/^\s*(#|\/\/).*|^(exit 0|process\.exit\(0?\);?)/gm, '')
-      .trim() === ''
-  );
+  const text = readFileUpTo(file, MAX_BLANK_BYTES)?.bytes?.toString();
+  return text?.replace(/^\s*(#|\/\/).*|^(exit 0|process\.exit\(0?\);?)/gm, '').trim() === '';
 }
 
 function compare(before: Side, after: Side, emptied: Set<string>): string[] {

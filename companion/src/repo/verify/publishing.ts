@@ -1,8 +1,9 @@
 // The map reads each manifest alone. A check can also reach a publishing step through other files, so before it runs,
 // its calls are followed through package scripts, the Makefile and script files.
-import { statSync } from 'node:fs';
+
 import { join } from 'node:path';
 import { readJsonIfSound } from '../../files/read.ts';
+import { isFile } from '../../files/stat.ts';
 import { skimTextIfPresent } from '../../files/text.ts';
 import { isTestCase } from '../areas.ts';
 import type { Check, Plan } from '../impact/plan.ts';
@@ -25,10 +26,7 @@ export function withholdPublishing<T extends Plan>(root: string, plan: T): T {
 
 function publishingStep(root: string, { command, cwd }: Check): string | undefined {
   const folder = join(root, cwd);
-  const textOf = (name: string) =>
-    statSync(join(folder, name), { throwIfNoEntry: false })?.isFile()
-      ? (skimTextIfPresent(join(folder, name)) ?? '')
-      : '';
+  const textOf = (name: string) => (isFile(join(folder, name)) ? (skimTextIfPresent(join(folder, name)) ?? '') : '');
   const inFile = (words: string[]) => {
     const file = scriptFileRunBy(words);
     // A test may well publish to a stand-in of its own.

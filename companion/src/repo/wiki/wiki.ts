@@ -1,5 +1,5 @@
-import { lstatSync } from 'node:fs';
 import { join } from 'node:path';
+import { lstatIfPresent } from '../../files/stat.ts';
 import { skimTextIfPresent } from '../../files/text.ts';
 import type { History } from '../context/index/history.ts';
 import { hash } from '../context/index/terms.ts';
@@ -22,7 +22,7 @@ export function readEntries(root: string, documents: string[], all: string[], hi
   if (documents.length === 0) return [];
   const tree = treeOf(all);
   return documents.map((path) => {
-    const stats = lstatSync(join(root, path), { throwIfNoEntry: false });
+    const stats = lstatIfPresent(join(root, path));
     const text = stats?.isFile() && stats.size <= MOST_BYTES ? skimTextIfPresent(join(root, path)) : '';
     const { kind, title, mentions, missing } = parseDocument(path, text ?? '', tree);
     const stale = missing.length > 0 ? `names ${someOf(missing, 2)}, which is gone` : driftOf(path, mentions, history);

@@ -1,5 +1,5 @@
-import { lstatSync } from 'node:fs';
 import { join } from 'node:path';
+import { lstatIfPresent } from '../../../files/stat.ts';
 import type { Checkout } from '../../../git/checkout.ts';
 import { cachePath } from '../../cache.ts';
 import type { RepoFile } from '../../files.ts';
@@ -68,6 +68,6 @@ export async function loadFileIndex(root: string, files: RepoFile[], cache?: Ind
 }
 
 function stateOnDisk(root: string, path: string): string {
-  const stats = lstatSync(join(root, path), { throwIfNoEntry: false });
+  const stats = lstatIfPresent(join(root, path));
   return stats ? `${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}` : 'absent';
 }

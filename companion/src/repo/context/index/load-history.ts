@@ -1,6 +1,6 @@
-import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { readIfPresent } from '../../../files/read.ts';
+import { statIfPresent } from '../../../files/stat.ts';
 import { type Checkout, currentBranch } from '../../../git/checkout.ts';
 import { gitBytes, gitLine } from '../../../git/direct.ts';
 import { cachePath } from '../../cache.ts';
@@ -60,5 +60,5 @@ function headStamp(checkout: Checkout): string {
   const branch = currentBranch(checkout);
   const direct = readIfPresent(branch ? join(commonDir, 'refs', 'heads', branch) : join(gitDir, 'HEAD'));
   const tables = [join(commonDir, 'packed-refs'), join(commonDir, 'reftable'), join(gitDir, 'reftable')];
-  return direct ?? [branch, ...tables.map((path) => statSync(path, { throwIfNoEntry: false })?.mtimeMs)].join(' ');
+  return direct ?? [branch, ...tables.map((path) => statIfPresent(path)?.mtimeMs)].join(' ');
 }
