@@ -1,9 +1,11 @@
-import { rmSync } from 'node:fs';
+import { rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { brainOf, hasFolder } from '../../companion/src/brain/folder.ts';
 import { stampOf, stateSources } from '../../companion/src/plan/places.ts';
+import { openPlanFile } from '../../companion/src/plan/review.ts';
 import { contextFor } from '../../companion/src/repo/context/context.ts';
+import { namedPaths } from '../../companion/src/repo/impact/named-files.ts';
 import { json, repoWith } from './rig.ts';
 
 test('a folder that has become a file is a change like any other', async () => {
@@ -24,4 +26,13 @@ test('a file named as the brain or beads folder means that there is none', async
   const { checkout } = await repoWith({ docs: 'See the wiki.\n', '.beads': '' });
   expect(hasFolder(brainOf(checkout, { brain_dir: 'docs/brain' }))).toBe(false);
   expect(stampOf(stateSources(checkout))).toMatch(/^,+$/);
+});
+
+test('a path that reaches the checkout through a link is inside it', async () => {
+  const repo = await repoWith({ 'docs/plan.md': '### P1 Cart\n' });
+  const link = join(repo.sandbox.root, 'link');
+  symlinkSync(repo.path, link, 'junction');
+  expect(openPlanFile(repo.checkout, repo.path, join(link, 'docs/plan.md')).path).toBe('docs/plan.md');
+  expect(namedPaths(repo.checkout, link, [link, join(link, 'src/to-come.ts')])).toEqual(['.', 'src/to-come.ts']);
+  expect(() => namedPaths(repo.checkout, link, [repo.sandbox.home])).toThrow('is outside');
 });

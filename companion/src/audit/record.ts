@@ -1,11 +1,12 @@
 // Checks an audit's findings against the working tree, and makes follow-ups of them: all, or none.
+
 import { realpathSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { plainLine } from '../../../action/src/map/escape.ts';
 import { ifPresent } from '../files/read.ts';
 import { skimTextIfPresent } from '../files/text.ts';
 import type { Checkout } from '../git/checkout.ts';
-import { pathInRepo } from '../plan/plan-file-copy.ts';
+import { pathFromTop } from '../git/paths.ts';
 import type { Edit } from '../plan/state.ts';
 import { editState } from '../plan/store.ts';
 import { Refusal } from '../refusal.ts';
@@ -64,7 +65,7 @@ function locate(checkout: Checkout, cwd: string, finding: Finding): { path: stri
     (folder) => ifPresent(() => realpathSync.native(resolve(folder, finding.path.replaceAll('\\', '/')))) ?? [],
   );
   if (!file) return { problem: 'there is no such file.' };
-  const path = pathInRepo(checkout, file);
+  const path = pathFromTop(checkout, file);
   if (path === undefined || path.split('/')[0] === '.git') return { problem: 'it is not in this repository.' };
   const stats = statSync(file);
   if (!stats.isFile() || stats.size > MOST_FILE_BYTES) return { problem: 'it is not a source file.' };

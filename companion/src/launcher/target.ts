@@ -1,4 +1,5 @@
 import { resolve } from 'node:path';
+import { expandHome } from '../files/home.ts';
 import { isFolder } from '../files/stat.ts';
 import { requireCheckout } from '../git/checkout.ts';
 import { Refusal } from '../refusal.ts';
@@ -9,7 +10,7 @@ export const isPath = (word: string) => /^\.\.?$|[\\/]/.test(word);
 /** The folder for a project's name, or for a path inside its repository. */
 export function folderOf(project: string, cwd: string): string {
   if (!isPath(project)) return findProject(project).path;
-  const path = resolve(cwd, project);
+  const path = resolve(cwd, expandHome(project));
   // `yah docs/plan.md` is a command left out, and no wish for a session.
   if (isFolder(path)) return requireCheckout(path).root;
   throw new Refusal(`${path} is not a folder. \`yah --help\` lists the commands, and \`yah\` the projects.`);

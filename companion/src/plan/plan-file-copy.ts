@@ -1,12 +1,13 @@
 // Finding the plan file, which a phase's branch may not have.
 
-import { isAbsolute, relative, resolve, sep } from 'node:path';
+import { resolve } from 'node:path';
 import { writeCache } from '../files/cache.ts';
 import { expandHome } from '../files/home.ts';
 import { readJsonIfSound } from '../files/read.ts';
 import { type BoundedFile, readFileUpTo } from '../files/stat.ts';
 import { decodeText } from '../files/text.ts';
 import { type Checkout, repoData } from '../git/checkout.ts';
+import { pathFromTop } from '../git/paths.ts';
 import { readLive } from './home.ts';
 import { MAX_BYTES } from './markdown/limits.ts';
 import { mainCheckout, readWorkingFile } from './places.ts';
@@ -16,8 +17,7 @@ const absolute = ({ root }: Checkout, file: string) => resolve(root, expandHome(
 
 /** As git spells it, or undefined for a file outside the working tree. */
 export function pathInRepo(checkout: Checkout, file: string): string | undefined {
-  const path = relative(checkout.root, absolute(checkout, file));
-  return isAbsolute(path) || path.split(sep)[0] === '..' ? undefined : path.replaceAll(sep, '/');
+  return pathFromTop(checkout, absolute(checkout, file));
 }
 
 export function planPathsOf(checkout: Checkout, { file: name, plan }: State): string[] {

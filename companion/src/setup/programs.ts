@@ -1,4 +1,5 @@
 // Tries the programs that setup is about to rely on.
+
 import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
@@ -6,6 +7,7 @@ import { execa } from 'execa';
 import which from 'which';
 import { runCodex } from '../agents/codex.ts';
 import { readConfig } from '../config/config.ts';
+import { expandHome } from '../files/home.ts';
 import { withScratchFolder } from '../files/scratch.ts';
 import { Refusal } from '../refusal.ts';
 
@@ -21,7 +23,7 @@ export const isOlder = (version: string, least: string) => version.localeCompare
 
 /** `--node` is the path of a program, which may hold spaces, or else a command of several words. */
 export function nodeCommand(given: string, cwd: string): string[] {
-  const path = resolve(cwd, given);
+  const path = resolve(cwd, expandHome(given));
   return /[\\/]/.test(given) && existsSync(path) ? [path] : given.trim().split(/\s+/);
 }
 

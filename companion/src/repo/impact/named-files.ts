@@ -1,6 +1,7 @@
 import { existsSync, realpathSync } from 'node:fs';
-import { isAbsolute, relative, resolve } from 'node:path';
+import { resolve } from 'node:path';
 import type { Checkout } from '../../git/checkout.ts';
+import { pathFromTop } from '../../git/paths.ts';
 import { Refusal } from '../../refusal.ts';
 import { listFiles } from '../files.ts';
 import { isInside, within } from '../paths.ts';
@@ -22,10 +23,8 @@ export function namedPaths(checkout: Checkout, cwd: string, typed: string[]): st
   return names.map((name) => {
     // Paths that yah prints start at the top, and are often pasted from a folder further in.
     const full = [here, checkout.root].map((start) => resolve(start, name)).find(existsSync) ?? resolve(here, name);
-    const inner = relative(checkout.root, isAbsolute(name) && existsSync(full) ? realpathSync.native(full) : full);
-    const path = within('.', inner);
-    if (isAbsolute(inner) || isInside(path, '..'))
-      throw new Refusal(`${name} is outside ${checkout.root}. Name a path inside it.`);
-    return path;
+    const path = pathFromTop(checkout, full);
+    if (path === undefined) throw new Refusal(`${name} is outside ${checkout.root}. Name a path inside it.`);
+    return within('.', path);
   });
 }
