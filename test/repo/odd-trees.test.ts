@@ -4,6 +4,7 @@ import { expect, test } from 'vitest';
 import { brainOf, hasFolder } from '../../companion/src/brain/folder.ts';
 import { stampOf, stateSources } from '../../companion/src/plan/places.ts';
 import { openPlanFile } from '../../companion/src/plan/review.ts';
+import { planPaths } from '../../companion/src/plan/store.ts';
 import { contextFor } from '../../companion/src/repo/context/context.ts';
 import { namedPaths } from '../../companion/src/repo/impact/named-files.ts';
 import { json, repoWith } from './rig.ts';
@@ -35,4 +36,11 @@ test('a path that reaches the checkout through a link is inside it', async () =>
   expect(openPlanFile(repo.checkout, repo.path, join(link, 'docs/plan.md')).path).toBe('docs/plan.md');
   expect(namedPaths(repo.checkout, link, [link, join(link, 'src/to-come.ts')])).toEqual(['.', 'src/to-come.ts']);
   expect(() => namedPaths(repo.checkout, link, [repo.sandbox.home])).toThrow('is outside');
+});
+
+// The link stands in for a disk that ignores case.
+test.runIf(process.platform === 'linux')('a state file in lower case is kept out of commits by that name', async () => {
+  const repo = await repoWith({ 'state.md': '## Plan: A\n- [~] P1 One\n' });
+  symlinkSync('state.md', join(repo.path, 'STATE.md'));
+  expect(await planPaths(repo.checkout)).toEqual(['state.md']);
 });

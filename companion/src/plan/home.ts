@@ -1,4 +1,7 @@
 // Which file holds the plan for a checkout.
+
+import { existsSync, realpathSync } from 'node:fs';
+import { basename, join } from 'node:path';
 import { readIfPresent } from '../files/read.ts';
 import type { BoundedFile } from '../files/stat.ts';
 import { decodeText } from '../files/text.ts';
@@ -77,9 +80,19 @@ const homeAt = (owner: Checkout, name: string): Home => ({
   file: readWorkingFile(owner, name, MAX_BYTES),
 });
 
+/** macOS and Windows open `state.md` for STATE.md, while git knows it only as it is spelt. */
+function homeNamed(owner: Checkout, usual: string): Home {
+  const path = join(owner.root, usual);
+  const spelt = existsSync(path) ? basename(realpathSync.native(path)) : usual;
+  return homeAt(
+    owner,
+    spelt.toLowerCase() === usual.toLowerCase() && existsSync(join(owner.root, spelt)) ? spelt : usual,
+  );
+}
+
 /** STATE.md, unless only NOW.md is there or has a plan. */
 function homeIn(owner: Checkout): Home {
-  const [state, now] = [homeAt(owner, STATE_NAMES[0]), homeAt(owner, STATE_NAMES[1])];
+  const [state, now] = [homeNamed(owner, STATE_NAMES[0]), homeNamed(owner, STATE_NAMES[1])];
   const hasPlan = ({ file }: Home) => file?.bytes && /^#+ \W*plan\b/im.test(decodeText(file.bytes));
   return now.file && (!state.file || (hasPlan(now) && !hasPlan(state))) ? now : state;
 }
