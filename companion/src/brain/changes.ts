@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { statIfPresent } from '../files/stat.ts';
 import { USUAL_TRUNKS } from '../git/checkout.ts';
 import { gitRecordsWithin } from '../git/direct.ts';
-import { readCache, writeCache } from '../repo/cache.ts';
+import { readRepoCache, writeRepoCache } from '../repo/cache.ts';
 import { parseStatus, STATUS_ARGUMENTS } from '../repo/files.ts';
 import type { Brain } from './folder.ts';
 import { coverageOf } from './globs.ts';
@@ -40,9 +40,9 @@ export function readChanges({ checkout }: Brain, base = ''): Changes {
   const uncommitted = changes.map(({ path }) => path);
   if (!head) return { uncommitted, committed: [] };
   const key = `${head} ${base}`;
-  const kept = readCache<string[]>(checkout, BRANCH_CACHE, key);
+  const kept = readRepoCache<string[]>(checkout, BRANCH_CACHE, key);
   const committed = kept ?? filesOfBranch(checkout.root, base);
-  if (committed && !kept) writeCache(checkout, BRANCH_CACHE, committed, key);
+  if (committed && !kept) writeRepoCache(checkout, BRANCH_CACHE, committed, key);
   return { head, uncommitted, committed: committed ?? [] };
 }
 
@@ -80,7 +80,9 @@ export function committedSince(brain: Brain, notes: Watching[], { head, uncommit
   const { checkout } = brain;
   const settled = head ? notes.filter((note) => !uncommitted.includes(fileOf(brain, note))) : [];
   // False for a note that git ignores.
-  const known = new Map(settled.map((note) => [note, readCache<string[] | false>(checkout, noteCache(note), head)]));
+  const known = new Map(
+    settled.map((note) => [note, readRepoCache<string[] | false>(checkout, noteCache(note), head)]),
+  );
   const unknown = settled.filter((note) => known.get(note) === undefined);
   const files = unknown.map((note) => fileOf(brain, note));
   if (files.length === 0) return known;
@@ -95,7 +97,7 @@ export function committedSince(brain: Brain, notes: Watching[], { head, uncommit
   unknown.forEach((note, at) => {
     const commit = written[at];
     known.set(note, commit ? (changedAfter.get(commit)?.(note.paths) ?? []) : false);
-    if (log && diffs) writeCache(checkout, noteCache(note), known.get(note), head);
+    if (log && diffs) writeRepoCache(checkout, noteCache(note), known.get(note), head);
   });
   return known;
 }

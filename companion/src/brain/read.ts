@@ -2,7 +2,7 @@ import { basename, join, sep } from 'node:path';
 import { statIfPresent } from '../files/stat.ts';
 import { readTextIfPresent } from '../files/text.ts';
 import { messageOf } from '../refusal.ts';
-import { readCache, writeCache } from '../repo/cache.ts';
+import { readRepoCache, writeRepoCache } from '../repo/cache.ts';
 import { type Brain, noteFiles, PENDING_FILE } from './folder.ts';
 import { type Note, parseNote } from './note.ts';
 import { type PendingNote, parsePending } from './pending.ts';
@@ -20,7 +20,7 @@ export function readNotes(brain: Brain): Note[] {
 export function readSearchable(brain: Brain): Searchable[] {
   // A cache belongs to the program that wrote it, so the hook and the command each keep their own.
   const name = `brain-${basename(process.argv[1] ?? '')}.json`;
-  const kept = readCache<Kept[]>(brain.checkout, name) ?? [];
+  const kept = readRepoCache<Kept[]>(brain.checkout, name) ?? [];
   const byStamp = new Map(kept.map((note) => [note.stamp, note]));
   const notes = noteFiles(brain).map((file) => {
     const stats = statIfPresent(brain.path + sep + file);
@@ -28,7 +28,7 @@ export function readSearchable(brain: Brain): Searchable[] {
     return byStamp.get(stamp) ?? { ...searchable(readNote(brain, file)), stamp };
   });
   if (notes.length !== kept.length || notes.some((note, at) => note !== kept[at]))
-    writeCache(brain.checkout, name, notes);
+    writeRepoCache(brain.checkout, name, notes);
   return notes;
 }
 

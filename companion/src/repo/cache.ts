@@ -1,10 +1,12 @@
 // Caches take no lock. Each file is replaced in one step and carries the key that it was built for,
 // so a reader sees a whole answer to its own question or none, and a lost race only costs a rebuild.
+
 import { join } from 'node:path';
 import { buildStamp } from '../config/plugin-root.ts';
-import { writeCache as replaceFile } from '../files/cache.ts';
+import { writeCache } from '../files/cache.ts';
 import { readJsonIfSound } from '../files/read.ts';
 import type { Checkout } from '../git/checkout.ts';
+import { quietly } from '../quietly.ts';
 
 /** In the working tree's own git folder, which `git status` never sees and `git worktree remove` clears. */
 export function cachePath({ gitDir }: Checkout, name: string): string {
@@ -17,23 +19,19 @@ export function ignoringCaches(checkout: Checkout): Checkout & { ignoresCaches: 
 }
 
 /** The value stored under `key` by this build of yah. */
-export function readCache<T>(checkout: Checkout, name: string, key = ''): T | undefined {
+export function readRepoCache<T>(checkout: Checkout, name: string, key = ''): T | undefined {
   if ('ignoresCaches' in checkout) return undefined;
   const stored = readJsonIfSound(cachePath(checkout, name)) as { key?: string; value?: T } | null | undefined;
   return stored?.key === withBuild(key) ? stored.value : undefined;
 }
 
-export function writeCache(checkout: Checkout, name: string, value: unknown, key = ''): void {
+export function writeRepoCache(checkout: Checkout, name: string, value: unknown, key = ''): void {
   replaceCacheFile(cachePath(checkout, name), JSON.stringify({ key: withBuild(key), value }));
 }
 
-/** A cache that cannot be written is no error. */
+/** A read-only checkout works without a cache. */
 export function replaceCacheFile(path: string, content: string | Uint8Array): void {
-  try {
-    replaceFile(path, content);
-  } catch {
-    // A read-only checkout works without a cache.
-  }
+  quietly(() => writeCache(path, content));
 }
 
 /** What another version of yah worked out may be wrong or have another shape. */

@@ -6,7 +6,7 @@ import { decodeText, readTextIfPresent, requireText } from '../files/text.ts';
 import type { Checkout } from '../git/checkout.ts';
 import { findTrunk } from '../git/trunk.ts';
 import { Refusal } from '../refusal.ts';
-import { readCache, writeCache } from './cache.ts';
+import { readRepoCache, writeRepoCache } from './cache.ts';
 import { readBlobs } from './files.ts';
 
 /** The policy on the default branch, which a branch cannot loosen. Runs, and all that posts a status, use this one. */
@@ -27,10 +27,10 @@ export async function readPolicyAt({ root }: Checkout, revision: string): Promis
 /** The working copy's policy, cached by its text, because the parsers take longer to load than most commands to run. */
 export async function readWorkingPolicy(checkout: Checkout): Promise<Policy> {
   const text = readTextIfPresent(join(checkout.root, POLICY_PATH)) ?? '';
-  const cached = readCache<Policy>(checkout, 'policy.json', text);
+  const cached = readRepoCache<Policy>(checkout, 'policy.json', text);
   if (cached) return cached;
   const policy = await parse(text);
-  writeCache(checkout, 'policy.json', policy, text);
+  writeRepoCache(checkout, 'policy.json', policy, text);
   return policy;
 }
 

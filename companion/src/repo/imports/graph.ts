@@ -1,6 +1,6 @@
 import type { Checkout } from '../../git/checkout.ts';
 import { isTest, isTestCase } from '../areas.ts';
-import { readCache, writeCache } from '../cache.ts';
+import { readRepoCache, writeRepoCache } from '../cache.ts';
 import { listFilesAt, readBlobs } from '../files.ts';
 import { packagesOf, type RepoMap } from '../map/map.ts';
 import { extensionOf, folderOf, nameOf } from '../paths.ts';
@@ -106,10 +106,10 @@ export async function loadImportGraph(checkout: Checkout, commit: string, map: R
   // JVM imports resolve without the map.
   const named = map.packages.filter(({ stack }) => stack !== 'gradle' && stack !== 'maven');
   const key = JSON.stringify([commit, map.aliases, map.libraries, named.map(({ name, path }) => [name, path])]);
-  let index = readCache<Index>(checkout, 'imports.json', key);
+  let index = readRepoCache<Index>(checkout, 'imports.json', key);
   if (!index) {
     index = await buildIndex(checkout, commit, map);
-    writeCache(checkout, 'imports.json', index, key);
+    writeRepoCache(checkout, 'imports.json', index, key);
   }
   return new ImportGraph(index, map);
 }
@@ -163,7 +163,7 @@ async function extractImports(
   checkout: Checkout,
   sources: { blob: string; id: string; language: Language }[],
 ): Promise<Map<string, string>> {
-  const known = new Map(readCache<[string, string][]>(checkout, 'import-lists.json'));
+  const known = new Map(readRepoCache<[string, string][]>(checkout, 'import-lists.json'));
   const unread = sources.filter(({ id }) => !known.has(id));
   for (let start = 0; start < unread.length; start += BLOBS_AT_ONCE) {
     const batch = unread.slice(start, start + BLOBS_AT_ONCE);
@@ -181,7 +181,7 @@ async function extractImports(
     });
   }
   if (unread.length > 0)
-    writeCache(
+    writeRepoCache(
       checkout,
       'import-lists.json',
       sources.map(({ id }) => [id, known.get(id)]),

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { readFileUpTo, statIfPresent } from '../../files/stat.ts';
 import { decodeText } from '../../files/text.ts';
 import type { Checkout } from '../../git/checkout.ts';
-import { readCache, writeCache } from '../cache.ts';
+import { readRepoCache, writeRepoCache } from '../cache.ts';
 import { listFiles, listFilesAt, readBlobs, readWorkingState, type WorkingState } from '../files.ts';
 import { shapesMap } from './manifest-names.ts';
 import type { RepoMap } from './map.ts';
@@ -19,10 +19,10 @@ export async function loadMap(checkout: Checkout, state?: WorkingState): Promise
       return [path, stats?.size, stats?.ctimeMs];
     }),
   ]);
-  const cached = readCache<RepoMap>(checkout, 'map.json', key);
+  const cached = readRepoCache<RepoMap>(checkout, 'map.json', key);
   if (cached) return cached;
   const map = await mapOf(checkout, await listFiles(checkout));
-  writeCache(checkout, 'map.json', map, key);
+  writeRepoCache(checkout, 'map.json', map, key);
   return map;
 }
 

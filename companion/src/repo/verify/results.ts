@@ -1,5 +1,5 @@
 import type { Checkout } from '../../git/checkout.ts';
-import { readCache, writeCache } from '../cache.ts';
+import { readRepoCache, writeRepoCache } from '../cache.ts';
 import type { Check } from '../impact/plan.ts';
 import type { CheckResult } from './check.ts';
 
@@ -14,11 +14,11 @@ export function isSameCommand(a: Pick<Check, 'command' | 'cwd'>, b: Pick<Check, 
 
 /** The latest result of each command that has run on exactly this tree. */
 export function resultsOn(checkout: Checkout, tree: string): CheckResult[] {
-  return readCache<Stored>(checkout, FILE)?.find((each) => each.tree === tree)?.results ?? [];
+  return readRepoCache<Stored>(checkout, FILE)?.find((each) => each.tree === tree)?.results ?? [];
 }
 
 export function storeResults(checkout: Checkout, tree: string, latest: CheckResult[]): void {
   const earlier = resultsOn(checkout, tree).filter((old) => !latest.some((result) => isSameCommand(old, result)));
-  const others = (readCache<Stored>(checkout, FILE) ?? []).filter((each) => each.tree !== tree);
-  writeCache(checkout, FILE, [{ tree, results: [...earlier, ...latest] }, ...others].slice(0, KEPT_TREES));
+  const others = (readRepoCache<Stored>(checkout, FILE) ?? []).filter((each) => each.tree !== tree);
+  writeRepoCache(checkout, FILE, [{ tree, results: [...earlier, ...latest] }, ...others].slice(0, KEPT_TREES));
 }
