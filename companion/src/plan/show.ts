@@ -1,8 +1,7 @@
 // The plan as `yah plan show` prints it.
-import { plainLine } from '../../../action/src/map/escape.ts';
-import { describeDoubt, nextFor, type Phase, placeOf, type State, type Status } from './state.ts';
 
-const MARKS: Record<Status, string> = { open: '[ ]', doing: '[~]', closed: '[x]', unclear: '[?]' };
+import { plainLine } from '../../../action/src/map/escape.ts';
+import { BOXES, describeDoubt, nextFor, type Phase, placeOf, type State } from './state.ts';
 
 /** Keys with nothing to say are left out. `state` appears only when there is no plan to show. */
 export function planAsJson(state: State) {
@@ -51,7 +50,7 @@ export function planAsText(state: State): string {
     ...(next ? [`NEXT: ${next.text}${next.more ? ` (+${next.more} more)` : ''}`] : []),
     ...(followUps.length > 0 ? ['Follow-ups:'] : []),
     ...followUps.map(
-      (task) => `  ${MARKS[task.status]} ${placeOf(state, task.line)} ${task.title}${task.waitsOnYou ? ' (you)' : ''}`,
+      (task) => `  ${BOXES[task.status]} ${placeOf(state, task.line)} ${task.title}${task.waitsOnYou ? ' (you)' : ''}`,
     ),
     ...state.doubts.map((doubt) => `! ${describeDoubt(state, doubt)}`),
   ]
@@ -69,8 +68,8 @@ function phaseLines(phase: Phase): string[] {
     pr && `PR #${pr}`,
   ];
   return [
-    `  ${MARKS[status]} ${fields.filter(Boolean).join(' | ')}${waitsOnYou ? ' (you)' : ''}`,
+    `  ${BOXES[status]} ${fields.filter(Boolean).join(' | ')}${waitsOnYou ? ' (you)' : ''}`,
     ...(phase.next ? [`      Next: ${phase.next.text}`] : []),
-    ...phase.subtasks.map((task) => `      ${MARKS[task.status]} ${task.title}`),
+    ...phase.subtasks.map((task) => `      ${BOXES[task.status]} ${task.title}`),
   ];
 }

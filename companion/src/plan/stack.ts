@@ -1,5 +1,5 @@
 import type { Doubt, Phase, Plan } from './state.ts';
-import { findPhase } from './state.ts';
+import { blocking, findPhase } from './state.ts';
 
 export type StackedPhase = Phase & {
   branch: string;
@@ -32,7 +32,7 @@ export function resolveStack(plan: Plan, trunk: string): StackedPhase[] {
 export function stackDoubts(plan: Plan, nameLine = (line: number) => `line ${line}`): Doubt[] {
   const stack = resolveStack(plan, '');
   const doubts: Doubt[] = [];
-  const add = ({ line }: Phase, problem: string, fix: string) => doubts.push({ line, problem, fix, blocksRun: true });
+  const add = ({ line }: Phase, problem: string, fix: string) => doubts.push(blocking(line, problem, fix));
   const byLabel = new Map<string, StackedPhase>();
   const byBranch = new Map<string, StackedPhase>();
   for (const phase of stack) {

@@ -3,6 +3,8 @@
 /** `unclear` is a mark such as `[-]`, which is neither open nor closed. */
 export type Status = 'open' | 'doing' | 'closed' | 'unclear';
 
+export const BOXES: Record<Status, string> = { open: '[ ]', doing: '[~]', closed: '[x]', unclear: '[?]' };
+
 export const KINDS = ['feature', 'fix', 'spike', 'quick', 'hotfix', 'research', 'docs', 'chore'] as const;
 export type Kind = (typeof KINDS)[number];
 
@@ -55,6 +57,13 @@ export interface Doubt {
   /** It affects which phase runs, or where, so an unattended run must refuse. */
   blocksRun: boolean;
 }
+
+export const blocking = (line: number, problem: string, fix: string): Doubt => ({
+  line,
+  problem,
+  fix,
+  blocksRun: true,
+});
 
 export interface State {
   /** `open` and `done` have a `plan`. `unreadable` has a doubt that says why. */

@@ -1,10 +1,11 @@
 // Beads as plans and tasks: a plan is an epic, its children are phases, and theirs are sub-tasks. Pure.
+
 import { groupBy } from '../../collections.ts';
 import { currentOf, followedPlan } from '../follow.ts';
 import { oneLine } from '../markdown/outline.ts';
 import { type FieldName, faultOf, labelOf, withoutLabel } from '../markdown/phase-line.ts';
 import { stackDoubts } from '../stack.ts';
-import { type Doubt, KINDS, type Next, type Phase, type Plan, type Status, type Task } from '../state.ts';
+import { blocking, type Doubt, KINDS, type Next, type Phase, type Plan, type Status, type Task } from '../state.ts';
 import { type Bead, LABELS } from './bead.ts';
 
 /** The rest of yah tells items apart, and orders them, by line. Beads get lines that no state file can reach. */
@@ -152,5 +153,5 @@ function phaseDoubts({ label, status, line }: Phase, bead: Bead | undefined): Do
 
 function halfWritten({ title, file, line }: Plan): Doubt {
   const fix = `Run yah plan adopt ${file ?? '<file>'} again, or close the epic.`;
-  return { line, problem: `Only part of "${title}" was written.`, fix, blocksRun: true };
+  return blocking(line, `Only part of "${title}" was written.`, fix);
 }

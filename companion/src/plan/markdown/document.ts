@@ -1,8 +1,10 @@
 // STATE.md as sections with a meaning, each still tied to its place in the text. Reading and editing both start here.
+
 import type { Next, Phase, Plan, Task } from '../state.ts';
 import { datedHeading, hasOtherDate, isFollowUps, planHeading } from './headings.ts';
 import {
   type Entry,
+  isListedUnder,
   type Outline,
   oneLine,
   outline,
@@ -202,8 +204,7 @@ function findNext(entries: Entry[], source: string, mayHold = ({ mark }: Entry) 
   if (!entry || !value) return undefined;
   const following = entries.slice(entries.indexOf(entry) + 1);
   const stamp = following.find((each) => STAMP.test(each.text));
-  const isStep = (each: Entry) =>
-    each !== stamp && each.lead.trim() !== '' && (each.indent > entry.indent || entry.lead.trim() === '');
+  const isStep = (each: Entry) => each !== stamp && isListedUnder(entry, each);
   const afterSteps = following.findIndex((each) => !isStep(each));
   const steps = value.text === '' ? following.slice(0, afterSteps < 0 ? undefined : afterSteps) : [];
   const text = value.text || oneLine(steps[0]?.text ?? '');

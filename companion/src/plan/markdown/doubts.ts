@@ -1,11 +1,12 @@
 // Text that could mean two things. yah names the line and does not guess.
+
 import { stackDoubts } from '../stack.ts';
 import type { Doubt } from '../state.ts';
+import { blocking } from '../state.ts';
 import { datedNext, type PlacedPhase, type PlacedPlan, type StateDocument } from './document.ts';
 import { type Block, isUnclosed, type Section } from './outline.ts';
 import { faultsOf, isStruck, labelOf, strayParts } from './phase-line.ts';
 
-const blocking = (line: number, problem: string, fix: string): Doubt => ({ line, problem, fix, blocksRun: true });
 const warning = (line: number, problem: string, fix: string): Doubt => ({ line, problem, fix, blocksRun: false });
 
 const PHASE_FORM = '"- [ ] P1 Title"';

@@ -1,5 +1,5 @@
 import { Refusal } from '../../refusal.ts';
-import { nextFor, type State, type Status } from '../state.ts';
+import { BOXES, nextFor, type State, type Status } from '../state.ts';
 import { datedNext, type PlacedPhase, type PlacedPlan, type StateDocument } from './document.ts';
 import { removeNext, setDatedNext, setOwnNext } from './edit-next.ts';
 import type { Entry } from './outline.ts';
@@ -7,7 +7,6 @@ import { type FieldName, faultOf, printField, printValue } from './phase-line.ts
 import { insertAt, linesAfter, nestedLead, removeLines, type Splice } from './splice.ts';
 
 type Known = Exclude<Status, 'unclear'>;
-const BOXES = { open: '[ ]', doing: '[~]', closed: '[x]' };
 const EMOJI = { open: '⬜', doing: '🚧', closed: '✅' };
 
 export function setMark(source: string, { mark }: Entry, to: Known): Splice[] {

@@ -1,5 +1,5 @@
 // Whole plan sections: adding, revising and removing one.
-import { type PlanDraft, type State, statusWhenAdopted } from '../state.ts';
+import { BOXES, type PlanDraft, type State, statusWhenAdopted } from '../state.ts';
 import type { PlacedPhase, PlacedPlan, StateDocument } from './document.ts';
 import { oneLine } from './outline.ts';
 import { printPhase } from './phase-line.ts';
@@ -11,9 +11,7 @@ const headingOf = ({ title, file }: PlanDraft, depth = 2) =>
 /** A new plan goes above the others, since the first with an open phase is the one that yah follows. */
 export function addPlan({ source, end, plans, followUps, dated }: StateDocument, draft: PlanDraft): Splice[] {
   const starts = [...plans, ...followUps, ...dated].map(({ heading }) => heading?.start ?? end);
-  const phases = draft.phases.map(
-    (phase, index) => `- [${statusWhenAdopted(phase, index) === 'doing' ? '~' : ' '}] ${printPhase(phase)}`,
-  );
+  const phases = draft.phases.map((phase, index) => `- ${BOXES[statusWhenAdopted(phase, index)]} ${printPhase(phase)}`);
   return [sectionAt(source, Math.min(end, ...starts), [headingOf(draft, plans[0]?.heading.depth), ...phases])];
 }
 

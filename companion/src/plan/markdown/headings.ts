@@ -1,4 +1,5 @@
 // What a heading of STATE.md opens.
+import { unescape as percentDecoded } from 'node:querystring';
 import { type Entry, oneLine } from './outline.ts';
 
 const PLAN = /^[^\p{L}\p{N}]*plan(?:\s*[:：–—]|\s+--?\s)\s*(.*)$/iu;
@@ -7,7 +8,7 @@ const FILE = /\s*\((?:`|\[\[)?((?:[^()`]|\([^()]*\))+\.(?:md|markdown|mdx|txt))(
 export function planHeading({ text, link }: Entry): { title: string; file?: string } | undefined {
   const named = oneLine(text).match(PLAN)?.[1];
   if (named === undefined) return undefined;
-  const linked = link && !/^(?:[a-z]+:\/\/|#)/i.test(link) ? decodePath(link) : undefined;
+  const linked = link && !/^(?:[a-z]+:\/\/|#)/i.test(link) ? percentDecoded(link.replace(/#.*/, '')) : undefined;
   return { title: named.replace(FILE, ''), file: linked ?? named.match(FILE)?.[1]?.replace(/(?<!^\w:.*)\\/g, '/') };
 }
 
@@ -31,8 +32,3 @@ const OTHER_DATE = new RegExp(
 );
 
 export const hasOtherDate = ({ text }: Entry) => OTHER_DATE.test(text);
-
-const decodePath = (url: string) =>
-  url
-    .replace(/#.*/, '')
-    .replace(/(?:%[0-9a-f]{2})+/gi, (run) => Buffer.from(run.replaceAll('%', ''), 'hex').toString());

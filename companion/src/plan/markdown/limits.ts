@@ -1,5 +1,7 @@
 // The Markdown parser is superlinear in lines, nesting, brackets and emphasis, so all are capped before it runs.
+
 import type { Doubt } from '../state.ts';
+import { blocking } from '../state.ts';
 
 export const MAX_BYTES = 256 * 1024;
 const MAX_DEPTH = 20;
@@ -12,12 +14,10 @@ const NESTING = /^(?:[ \t]*(?:>|(?:[-*+]|\d{1,9}[.)])(?=[ \t])))*/;
 const RULE = /^[ \t]*([-*])(?:[ \t]*\1)+[ \t]*$/;
 const FENCE = /^ {0,3}(`{3,}(?=[^`]*$)|~{3,})/;
 
-const refusal = (line: number, problem: string, fix: string): Doubt => ({ line, problem, fix, blocksRun: true });
-
 export const tooLarge = () =>
-  refusal(1, `The file is larger than ${MAX_BYTES / 1024} KB.`, 'Move old entries to another file.');
+  blocking(1, `The file is larger than ${MAX_BYTES / 1024} KB.`, 'Move old entries to another file.');
 
-export const notText = (line: number) => refusal(line, 'The file is not UTF-8.', 'Save it as UTF-8.');
+export const notText = (line: number) => blocking(line, 'The file is not UTF-8.', 'Save it as UTF-8.');
 
 export function beyondLimits(source: string): Doubt | undefined {
   if (source.length > MAX_BYTES) return tooLarge();
@@ -26,7 +26,7 @@ export function beyondLimits(source: string): Doubt | undefined {
   let fence: string | undefined;
   for (const [index, line] of source.split(/\r\n?|\n/).entries()) {
     if (index > MAX_LINES_IN_ALL)
-      return refusal(index, `The file has more than ${MAX_LINES_IN_ALL} lines.`, 'Shorten it.');
+      return blocking(index, `The file has more than ${MAX_LINES_IN_ALL} lines.`, 'Shorten it.');
     if (line.includes('\0')) return notText(index + 1);
     const fenceHere = line.match(FENCE)?.[1];
     if (fence) {
@@ -34,18 +34,18 @@ export function beyondLimits(source: string): Doubt | undefined {
       continue;
     }
     fence = fenceHere;
-    if (line.includes('\u001b')) return refusal(index + 1, 'This line has terminal colour codes.', 'Remove them.');
+    if (line.includes('\u001b')) return blocking(index + 1, 'This line has terminal colour codes.', 'Remove them.');
     const markers = RULE.test(line) ? 0 : (line.match(NESTING)?.[0].match(/>|[-*+]|\d+/g)?.length ?? 0);
     if (markers > 0) {
       const indent = line.search(/\S/);
       while ((indents.at(-1) ?? -1) >= indent) indents.pop();
       if (indents.push(indent) + markers - 1 > MAX_DEPTH) {
-        return refusal(index + 1, `Lists or quotes are nested more than ${MAX_DEPTH} deep.`, 'Flatten them.');
+        return blocking(index + 1, `Lists or quotes are nested more than ${MAX_DEPTH} deep.`, 'Flatten them.');
       }
     }
     lines += line.trim() === '' ? 0 : Math.max(markers, 1);
     if (lines > MAX_LINES) {
-      return refusal(
+      return blocking(
         index + 1,
         `The file has more than ${MAX_LINES} lines of text.`,
         'Move old entries to another file.',
@@ -56,7 +56,7 @@ export function beyondLimits(source: string): Doubt | undefined {
     punctuation += line.match(/[[\]*_~`<]/g)?.length ?? 0;
     if (spent + punctuation ** 2 > MAX_PUNCTUATION ** 2) {
       const problem = 'This paragraph has too many brackets and emphasis marks.';
-      return refusal(index + 1, problem, 'Put it in a code fence.');
+      return blocking(index + 1, problem, 'Put it in a code fence.');
     }
   }
   return undefined;

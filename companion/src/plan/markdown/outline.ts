@@ -214,6 +214,11 @@ export function valueAfter(keyword: RegExp, entry: Entry, source: string): (Span
   return { start: Math.min(start, entry.end), end: entry.end, text: oneLine(source.slice(start, entry.end)) };
 }
 
+/** Whether `item` is of the list that a line such as `Next:` opens. */
+export function isListedUnder(opener: Entry, item: Entry): boolean {
+  return item.lead.trim() !== '' && (item.indent > opener.indent || opener.lead.trim() === '');
+}
+
 function matchAt(pattern: RegExp, source: string, offset: number) {
   pattern.lastIndex = offset;
   return pattern.exec(source);

@@ -1,10 +1,11 @@
 // The approved plan: a `### P<n>` section for each phase, the Decisions, and the Bet.
+
 import type { FileChange } from '../../../../action/src/map/phase-map.ts';
 import { Refusal } from '../../refusal.ts';
-import { type Doubt, describeDoubt, type PhaseDraft } from '../state.ts';
+import { blocking, type Doubt, describeDoubt, type PhaseDraft } from '../state.ts';
 import { mergeConflict } from './doubts.ts';
 import { beyondLimits } from './limits.ts';
-import { type Entry, type Outline, oneLine, outline, valueAfter, withPlainSpaces } from './outline.ts';
+import { type Entry, isListedUnder, type Outline, oneLine, outline, valueAfter, withPlainSpaces } from './outline.ts';
 import { faultsOf, labelOf, readPhaseLine, valuesOf } from './phase-line.ts';
 import { plannedFiles } from './planned-files.ts';
 
@@ -101,14 +102,14 @@ function readPhase({ source }: Outline, part: Part, doubts: Doubt[]): PlannedPha
   const line = [heading.text, ...fieldLines].join(' | ');
   const syntax = readPhaseLine(line);
   for (const problem of faultsOf(line, syntax)) {
-    doubts.push({ line: heading.line, problem, fix: 'Correct the field.', blocksRun: true });
+    doubts.push(blocking(heading.line, problem, 'Correct the field.'));
   }
   const { branch, base, kind } = valuesOf(syntax);
   const stated = statement(/^(?:cap|time[ -]?box)\s*:/i, entries, source);
   const cap = stated === undefined ? undefined : readAmounts(stated);
   if (stated !== undefined && !cap) {
     const fix = 'Write it as "Cap: $3 and 30m".';
-    doubts.push({ line: heading.line, problem: `The cap "${stated}" cannot be read.`, fix, blocksRun: true });
+    doubts.push(blocking(heading.line, `The cap "${stated}" cannot be read.`, fix));
   }
   return {
     label: syntax.label ?? '',
@@ -134,9 +135,7 @@ function statement(keyword: RegExp, entries: Entry[], source: string): string | 
   const inline = valueAfter(keyword, entry, source)?.text;
   if (inline) return inline;
   const following = entries.slice(index + 1);
-  const belongs = (each: Entry) =>
-    each.depth === 0 &&
-    (entry.depth > 0 || (each.lead.trim() !== '' && (each.indent > entry.indent || entry.lead.trim() === '')));
+  const belongs = (each: Entry) => each.depth === 0 && (entry.depth > 0 || isListedUnder(entry, each));
   const count = following.findIndex((each) => !belongs(each));
   return (
     following
@@ -164,12 +163,7 @@ function readBet(source: string, part: Part, doubts: Doubt[]): Bet {
   const amounts = readAmounts(figures);
   if (!amounts && !/^\s*(?:none|no limit|unlimited)\b/i.test(figures)) {
     const fix = 'Write it as "appetite: $20 and 2h".';
-    doubts.push({
-      line: appetite.line,
-      problem: `The appetite "${figures.trim()}" cannot be read.`,
-      fix,
-      blocksRun: true,
-    });
+    doubts.push(blocking(appetite.line, `The appetite "${figures.trim()}" cannot be read.`, fix));
   }
   return { ...bet, ...amounts };
 }
