@@ -1,6 +1,6 @@
 // The board as one HTML page, which has no script and fetches nothing.
 import { plainLine } from '../../../action/src/map/escape.ts';
-import { localTime } from '../usage/log.ts';
+import { localMinute } from '../text/time.ts';
 import { type Board, type Card, costOf, describeSpend, pullOf, toneOf } from './board.ts';
 
 const STYLE = `
@@ -66,7 +66,7 @@ export function boardAsPage({ project, plan, columns, spend, notes, at }: Board)
 <style>${new Markup(STYLE)}</style>
 <header><h1>${plan ?? project}</h1>${plan && html`<p>${meter}${describeSpend(spend)}</p>`}${notes.map((note) => html`<p>${note}</p>`)}</header>
 <main>${lanes}</main>
-<footer>${project}, as of ${localTime(at).slice(0, 16).replace('T', ' ')}</footer>
+<footer>${project}, as of ${localMinute(at)}</footer>
 </html>
 `.source;
 }

@@ -9,7 +9,7 @@ import { messageOf } from '../refusal.ts';
 import { readProgress } from '../run/progress.ts';
 import { planKey, readPlanBooks, sessionsIn, spendOf } from '../run/records/spend.ts';
 import { describeRun } from '../run/status.ts';
-import { localTime } from '../usage/log.ts';
+import { localMinute } from '../text/time.ts';
 import { withDistances } from '../where/distances.ts';
 import type { PullCache } from '../where/pull-cache.ts';
 import { readWhereNow } from '../where/read-full.ts';
@@ -55,9 +55,7 @@ export async function readBoard(checkout: Checkout, { offline = false } = {}): P
 }
 
 function staleness({ fetchedAt, problem }: PullCache, offline: boolean): string {
-  const age = fetchedAt
-    ? `pull requests are as of ${localTime(fetchedAt).slice(0, 16).replace('T', ' ')}`
-    : 'no pull request is known';
+  const age = fetchedAt ? `pull requests are as of ${localMinute(fetchedAt)}` : 'no pull request is known';
   const why = offline ? 'GitHub was not asked' : problem?.replace(/\.$/, '');
   return `${why}. So ${age}, and gates are left out.`;
 }

@@ -6,8 +6,8 @@ import { asRecord, type JsonObject } from '../files/json.ts';
 import { readJsonIfSound } from '../files/read.ts';
 import type { HookInput } from '../hook-io/hook.ts';
 import { quietly } from '../quietly.ts';
+import { localDate } from '../text/time.ts';
 import { readLimits, weekPace } from '../usage/limits.ts';
-import { localTime } from '../usage/log.ts';
 import { contextMark } from '../usage/marks.ts';
 import { isOutdated } from './installed.ts';
 import { type Nudge, promptNudges, type Situation, WRAP_NUDGES, wrapNudges } from './nudges.ts';
@@ -51,7 +51,7 @@ function firstTimeOnly(nudges: Nudge[], { tokens, config }: Situation, input: Ho
 
 function firstToday(nudges: Nudge[], now: number): Nudge[] {
   const file = dataPath('guard-daily.json');
-  const today = localTime(now).slice(0, 10);
+  const today = localDate(now);
   const firedOn = asRecord(readJsonIfSound(file));
   const fresh = nudges.filter(({ id }) => firedOn?.[id] !== today);
   if (fresh.length > 0) writeCache(file, { ...firedOn, ...flags(idsOf(fresh), today) });

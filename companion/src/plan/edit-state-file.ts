@@ -1,12 +1,14 @@
 // Read again, edit, and replace the file in one step.
+
 import { join } from 'node:path';
 import { encodeLike } from '../files/text.ts';
 import { writeAtomically } from '../files/write.ts';
 import type { Checkout } from '../git/checkout.ts';
+import { localDate } from '../text/time.ts';
 import { pinned } from './journal.ts';
 import { saveLive } from './live.ts';
 import { unreadableRefusal } from './locate.ts';
-import { applyEdit, today } from './markdown/edit.ts';
+import { applyEdit } from './markdown/edit.ts';
 import { beyondLimits } from './markdown/limits.ts';
 import { type Edit, type Edits, editsFor, isWhollyUnreadable, type State } from './state.ts';
 import { type Opened, openStateFile, stateOf } from './state-file.ts';
@@ -22,7 +24,7 @@ export function editStateFile(checkout: Checkout, edits: Edits): State {
   let text = opened.text;
   for (const edit of editsFor(edits, before)) {
     const edited = applyEdit(text, edit, opened.reader);
-    if (edited !== text) made.push(pinned(edit, before, today()));
+    if (edited !== text) made.push(pinned(edit, before, localDate(Date.now())));
     text = edited;
   }
   const state = text === opened.text ? before : stateOf({ ...opened, text });

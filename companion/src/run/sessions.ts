@@ -6,7 +6,7 @@ import type { Ending } from '../agents/ending.ts';
 import { leftOf } from '../kinds/cap.ts';
 import { Refusal } from '../refusal.ts';
 import type { Secrets } from '../secrets/secrets.ts';
-import { localTime } from '../usage/log.ts';
+import { localTime } from '../text/time.ts';
 import type { Run, Turn } from './context.ts';
 import { buildTerms, isCatchingUp, type Request, refuseSession, timeLeftMs } from './decide/allowance.ts';
 import { withLineWriter } from './records/log.ts';

@@ -6,7 +6,7 @@ import { withLock } from '../files/lock.ts';
 import { writeAtomically, writePrivately } from '../files/write.ts';
 import { installLocators } from '../launcher/locators.ts';
 import { messageOf, Refusal } from '../refusal.ts';
-import { localTime } from '../usage/log.ts';
+import { timeForName } from '../text/time.ts';
 import { settingsPath } from './claude-files.ts';
 import type { Draft } from './draft.ts';
 import { readRecord, recordPath, writeRecord } from './record.ts';
@@ -75,7 +75,7 @@ function save(draft: Draft): void {
 }
 
 function backUp(path: string): string {
-  const stamp = localTime(Date.now()).replace(/[-:]/g, '').replace('T', '-');
+  const stamp = timeForName(Date.now());
   let backup = `${path}.bak-yah-${stamp}`;
   for (let count = 2; existsSync(backup); count++) backup = `${path}.bak-yah-${stamp}-${count}`;
   copyFileSync(path, backup, constants.COPYFILE_EXCL);

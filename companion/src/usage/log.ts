@@ -1,7 +1,9 @@
 // usage-log.csv: each day's last usage reading.
+
 import { dataPath } from '../config/data-folder.ts';
 import { writeCache } from '../files/cache.ts';
 import { readIfPresent } from '../files/read.ts';
+import { localMinute } from '../text/time.ts';
 import { type Limits, weekPace } from './limits.ts';
 
 export interface UsageDay {
@@ -16,15 +18,10 @@ export interface UsageDay {
 const FILE = 'usage-log.csv';
 const HEADER = 'date,time,five_hour_pct,week_pct,week_pace_pct,model';
 
-/** YYYY-MM-DDTHH:MM:SS on this machine's clock. */
-export function localTime(now: number): string {
-  return new Date(now - new Date(now).getTimezoneOffset() * 60_000).toISOString().slice(0, 19);
-}
-
 export function logUsage(limits: Limits, model: string, now: number): void {
   const week = weekPace(limits, now);
   if (!week) return;
-  const [date, time] = localTime(now).slice(0, 16).split('T');
+  const [date, time] = localMinute(now).split(' ');
   const fiveHour = limits.five_hour && Math.round(limits.five_hour.usedPct);
   const row = [date, time, fiveHour, week.usedPct, week.pacePct, model.replace(/[^\w .[\]-]/g, '')].join(',');
   const otherDays = readRows().filter((each) => !each.startsWith(`${date},`));

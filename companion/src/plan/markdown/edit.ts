@@ -1,4 +1,5 @@
 // Old text in, new text out. An edit touches only its own span, and does nothing the second time.
+import { localDate } from '../../text/time.ts';
 import { findTask, locatePhase, requiredLine, unreadableRefusal } from '../locate.ts';
 import type { Edit, PhaseRef, State } from '../state.ts';
 import type { PlacedPhase, PlacedPlan, StateDocument } from './document.ts';
@@ -11,11 +12,6 @@ import { parseWithPlaces, type Reader } from './read.ts';
 import { applySplices, linesAfter, type Splice, sectionAt } from './splice.ts';
 
 type EditOf<Name> = Extract<Edit, { set: Name }>;
-
-/** The local date, as YYYY-MM-DD. */
-export function today(now = new Date()): string {
-  return new Date(now.getTime() - now.getTimezoneOffset() * 60_000).toISOString().slice(0, 10);
-}
 
 export function applyEdit(source: string, edit: Edit, reader: Reader): string {
   const { state, document } = parseWithPlaces(source, reader);
@@ -30,7 +26,7 @@ export function applyEdit(source: string, edit: Edit, reader: Reader): string {
       reader,
     );
   }
-  return applySplices(source, splicesFor(document, state, edit, today()));
+  return applySplices(source, splicesFor(document, state, edit, localDate(Date.now())));
 }
 
 function splicesFor(document: StateDocument, state: State, edit: Edit, today: string): Splice[] {

@@ -3,7 +3,7 @@ import { appendFileSync, chmodSync, closeSync, existsSync, mkdirSync, openSync, 
 import { basename } from 'node:path';
 import { dataPath } from '../../config/data-folder.ts';
 import type { Checkout } from '../../git/checkout.ts';
-import { localTime } from '../../usage/log.ts';
+import { timeForName } from '../../text/time.ts';
 
 const RUNS_KEPT_WHOLE = 20;
 const LOG_KEPT_MS = 31 * 24 * 3_600_000;
@@ -48,5 +48,5 @@ export function pruneRuns(now = Date.now()): void {
 }
 
 function stampOf(time: number): string {
-  return localTime(time).replace(/[-:]/g, '').replace('T', '-');
+  return timeForName(time);
 }

@@ -1,6 +1,6 @@
 // `yah run --spend` and `--appetite-hint`: what past runs cost.
 import { counts, groupBy } from '../../collections.ts';
-import { localTime } from '../../usage/log.ts';
+import { localDate } from '../../text/time.ts';
 import { dollars, runsIn, type SessionEntry, type Spend, type SpendEntry, sessionsIn, sum } from './spend.ts';
 
 interface Share {
@@ -34,15 +34,14 @@ export interface SpendReport {
 const BAR_WIDTH = 20;
 const USUAL_PHASE: Spend = { usd: 7, hours: 0.6 };
 
-const dateOf = (time: number) => localTime(time).slice(0, 10);
 export const isReview = ({ kind }: SessionEntry) => kind === 'critique' || kind === 'judge';
 
 export function spendReport(all: SpendEntry[], usage: WeekReading[], days: number, now = Date.now()): SpendReport {
   const first = new Date(now);
   first.setDate(first.getDate() - days + 1);
-  const since = dateOf(first.getTime());
-  const entries = all.filter((entry) => dateOf(entry.at) >= since);
-  const byDay = [...groupBy(entries, (entry) => dateOf(entry.at))].sort(([a], [b]) => (a < b ? -1 : 1));
+  const since = localDate(first.getTime());
+  const entries = all.filter((entry) => localDate(entry.at) >= since);
+  const byDay = [...groupBy(entries, (entry) => localDate(entry.at))].sort(([a], [b]) => (a < b ? -1 : 1));
   return {
     since,
     days: byDay.map(([date, ofDay]) => ({ date, ...totalsOf(ofDay) })),
