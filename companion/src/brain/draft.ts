@@ -1,7 +1,7 @@
 // What a new note must be, and what it will be called. No I/O.
 import { createHash } from 'node:crypto';
 import { Refusal } from '../refusal.ts';
-import { splitFrontMatter, textField } from './front-matter.ts';
+import { splitFrontMatter, textField } from '../text/front-matter.ts';
 import { type Note, parseNote, SUMMARY_LIMIT } from './note.ts';
 import type { PendingNote } from './pending.ts';
 import { fold } from './words.ts';

@@ -7,7 +7,7 @@ import {
   splitFrontMatter,
   textField,
   wholeField,
-} from './front-matter.ts';
+} from '../text/front-matter.ts';
 
 export interface NoteDraft {
   title: string;

@@ -1,12 +1,13 @@
 // Where the Action comes from. yah is installed from git, so that repository is the one to use.
+
 import { join } from 'node:path';
 import { claudeFolder } from '../config/data-folder.ts';
 import { pluginPath } from '../config/plugin-root.ts';
 import { findCheckout } from '../git/checkout.ts';
 import { tryGit } from '../git/git.ts';
 import { findTrunk } from '../git/trunk.ts';
+import { MARKETPLACE } from '../launcher/find-plugin.ts';
 
-export const MARKETPLACE = 'you-are-here';
 export const ACTION_FORMS = 'owner/repo@ref, such as acme/you-are-here@v1';
 
 export function parseAction(action: string): { repository: string; ref: string } | undefined {

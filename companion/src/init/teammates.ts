@@ -5,8 +5,8 @@ import { applyEdits, modify, type ParseError, parse, printParseErrorCode } from 
 import { newlineOf } from '../../../action/src/map/markers.ts';
 import { withSection } from '../../../action/src/map/section.ts';
 import { asRecord } from '../files/json.ts';
+import { MARKETPLACE } from '../launcher/find-plugin.ts';
 import { Refusal } from '../refusal.ts';
-import { MARKETPLACE } from './action-source.ts';
 
 export const SETTINGS_PATH = '.claude/settings.json';
 

@@ -1,8 +1,10 @@
 // Where yah is now. Claude Code keeps each version of a plugin in a folder of its own, and deletes the old ones.
+
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { asRecord, asText } from '../files/json.ts';
-import { readJsonIfSound } from '../files/read.ts';
+import { installedPlugins } from '../config/installed-plugins.ts';
+
+export const MARKETPLACE = 'you-are-here';
 
 /** Undefined for a plugin folder that is not one version in Claude Code's cache. */
 export function cachedAs(plugin: string): { marketplace: string; version: string } | undefined {
@@ -15,16 +17,14 @@ export function cachedAs(plugin: string): { marketplace: string; version: string
 export function findEntry(entry: string, origin: string, claudeFolder: string): string | undefined {
   const firstIn = (plugins: string[]) => plugins.map((plugin) => join(plugin, 'dist', entry)).find(existsSync);
   const cached = cachedAs(origin);
-  const clone = () => join(claudeFolder, 'plugins', 'marketplaces', cached?.marketplace ?? 'you-are-here', 'plugin');
+  const clone = () => join(claudeFolder, 'plugins', 'marketplaces', cached?.marketplace ?? MARKETPLACE, 'plugin');
   return firstIn(cached ? [] : [origin]) ?? firstIn(installed(claudeFolder)) ?? firstIn([clone(), origin]);
 }
 
 /** The latest first. */
 export function installed(claudeFolder: string): string[] {
-  const record = asRecord(readJsonIfSound(join(claudeFolder, 'plugins', 'installed_plugins.json')));
-  return Object.entries(asRecord(record?.plugins) ?? {})
-    .flatMap(([id, installs]) => (id.startsWith('yah@') ? installs : []))
-    .map(asRecord)
-    .sort((a, b) => (String(a?.lastUpdated) < String(b?.lastUpdated) ? 1 : -1))
-    .flatMap((install) => asText(install?.installPath) ?? []);
+  return installedPlugins(claudeFolder)
+    .filter(({ id }) => id.startsWith('yah@'))
+    .sort((a, b) => (a.updatedAt < b.updatedAt ? 1 : -1))
+    .map(({ folder }) => folder);
 }

@@ -1,6 +1,5 @@
-import { dirname, join, resolve, sep } from 'node:path';
-import { asRecord, asText } from '../files/json.ts';
-import { readJsonIfSound } from '../files/read.ts';
+import { dirname, resolve, sep } from 'node:path';
+import { installedPlugins } from '../config/installed-plugins.ts';
 
 /** Whether this process runs from a version in Claude Code's plugin cache that an update has replaced. */
 export function isOutdated(): boolean {
@@ -8,8 +7,6 @@ export function isOutdated(): boolean {
   const running = resolve(process.argv[1] ?? '.', '..', '..');
   const cacheAt = running.lastIndexOf(`${sep}plugins${sep}cache${sep}`);
   if (cacheAt < 0) return false;
-  const record = asRecord(readJsonIfSound(join(running.slice(0, cacheAt), 'plugins', 'installed_plugins.json')));
-  const installs = Object.values(asRecord(record?.plugins) ?? {}).flat();
-  const folders = installs.map((install) => resolve(asText(asRecord(install)?.installPath) ?? sep));
+  const folders = installedPlugins(running.slice(0, cacheAt)).map(({ folder }) => resolve(folder));
   return !folders.includes(running) && folders.some((folder) => dirname(folder) === dirname(running));
 }

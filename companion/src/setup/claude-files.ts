@@ -4,8 +4,7 @@ import { claudeFolder } from '../config/data-folder.ts';
 import { pluginPath } from '../config/plugin-root.ts';
 import { asRecord } from '../files/json.ts';
 import { readJsonIfSound } from '../files/read.ts';
-import { MARKETPLACE } from '../init/action-source.ts';
-import { cachedAs } from '../launcher/find-plugin.ts';
+import { cachedAs, MARKETPLACE } from '../launcher/find-plugin.ts';
 
 export const settingsPath = () => join(claudeFolder(), 'settings.json');
 export const instructionsPath = () => join(claudeFolder(), 'CLAUDE.md');
