@@ -131,7 +131,9 @@ test.each([
 });
 
 test.each([
-  [{ [SETTINGS]: '{\n"a": }' }, 'settings.json:2 is not valid JSON'],
+  [{ [SETTINGS]: '{\n"a": }' }, 'settings.json: line 2 is not valid JSON'],
+  [{ [SETTINGS]: '// Ours\n{}' }, 'line 1 is not valid JSON (a comment)'],
+  [{ [SETTINGS]: '{"model": "opus",}' }, 'line 1 is not valid JSON (a trailing comma)'],
   [{ [SETTINGS]: '{"enabledPlugins": []}' }, 'enabledPlugins is not an object'],
   [{ 'CLAUDE.md': Buffer.from('# Règles', 'latin1') }, 'CLAUDE.md is not UTF-8'],
   [{ 'CLAUDE.md': Buffer.from('# Rules', 'utf16le') }, 'CLAUDE.md is not UTF-8'],

@@ -1,12 +1,12 @@
 // The two optional files that bring yah to everyone who opens the repository in Claude Code.
+
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { applyEdits, modify, type ParseError, parse, printParseErrorCode } from 'jsonc-parser';
 import { newlineOf } from '../../../action/src/map/markers.ts';
 import { withSection } from '../../../action/src/map/section.ts';
-import { asRecord } from '../files/json.ts';
 import { MARKETPLACE } from '../launcher/find-plugin.ts';
 import { Refusal } from '../refusal.ts';
+import { readSetting, spell, withSetting } from '../text/json-edit.ts';
 
 export const SETTINGS_PATH = '.claude/settings.json';
 
@@ -30,29 +30,21 @@ export function withInstructions(text: string): string {
 
 /** Adds the marketplace and the plugin where they are missing. A choice that the file already makes stands. */
 export function withPluginEnabled(text: string, repository: string): string {
-  const settings = text.trim() === '' ? '{}\n' : text;
-  const errors: ParseError[] = [];
-  const present = asRecord(parse(settings, errors, { allowTrailingComma: true }));
-  const [error] = errors;
-  if (error) {
-    const line = settings.slice(0, error.offset).split('\n').length;
-    throw unusable(`:${line} is not valid JSON (${printParseErrorCode(error.error)})`);
-  }
-  if (!present) throw unusable(' is not a JSON object');
-
-  const indent = settings.match(/^[ \t]+(?=")/m)?.[0] ?? '  ';
-  const formattingOptions = { insertSpaces: indent[0] === ' ', tabSize: indent.length, eol: newlineOf(settings) };
   const entries = [
     ['extraKnownMarketplaces', MARKETPLACE, { source: { source: 'github', repo: repository } }],
     ['enabledPlugins', `yah@${MARKETPLACE}`, true],
   ] as const;
-  return entries.reduce((edited, [group, key, value]) => {
-    const members = group in present ? asRecord(present[group]) : {};
-    if (!members) throw unusable(`: ${group} is not an object`);
-    return key in members ? edited : applyEdits(edited, modify(edited, [group, key], value, { formattingOptions }));
-  }, settings);
+  try {
+    return entries.reduce(
+      (edited, [group, key, value]) => withDefault(withDefault(edited, [group], {}), [group, key], value),
+      text,
+    );
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    throw new Refusal(`${SETTINGS_PATH}: ${error.message}. Nothing was written. Fix it, or pass --no-plugin.`);
+  }
 }
 
-function unusable(problem: string): Refusal {
-  return new Refusal(`${SETTINGS_PATH}${problem}. Nothing was written. Fix it, or pass --no-plugin.`);
+function withDefault(text: string, key: string[], value: unknown): string {
+  return readSetting(text, key) === undefined ? withSetting(text, key, spell(text, key, value)) : text;
 }

@@ -1,9 +1,9 @@
 // The user's files as setup would leave them. Nothing reaches the disk from here.
 import { readUtf8IfPresent } from '../files/text.ts';
 import { Refusal } from '../refusal.ts';
+import { isBlank, readSetting, spell, withSetting } from '../text/json-edit.ts';
 import { readBlock, withBlock } from './block-text.ts';
 import type { Change, Place } from './record.ts';
-import { isBlank, readSetting, spell, withSetting } from './settings-text.ts';
 
 const BYTE_ORDER_MARK = '\uFEFF';
 

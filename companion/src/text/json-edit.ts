@@ -63,6 +63,7 @@ function layoutOf(text: string, parent: Node, depth: number): { lead: string; st
 function rootOf(text: string): Node | undefined {
   if (text.trim() === '') return undefined;
   const errors: ParseError[] = [];
+  // Claude Code ignores a whole settings file for one comment or trailing comma.
   const root = parseTree(text, errors, { disallowComments: true });
   const [error] = errors;
   if (error) {
