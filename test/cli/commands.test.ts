@@ -124,7 +124,7 @@ test('a reader that has gone, from either stream, changes no exit code', async (
 });
 
 test('help lists every command, and a shared option may come first', async () => {
-  const { home, shop } = await deskForTest();
+  const { home, shop } = await deskForTest({ isNew: true });
   for (const source of ['the definitions', 'the cache']) {
     const { stdout } = await home.yah(['--help'], { env: { NO_COLOR: '1' } });
     const words = stdout.replace(/\s+/g, ' ');

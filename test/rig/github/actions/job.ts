@@ -41,7 +41,8 @@ function commandsOf(hub, step, contexts) {
   const defaults = Object.entries(action.inputs).map(([name, input]) => [name, input.default]);
   const inputs = Object.entries(interpolateAll({ ...Object.fromEntries(defaults), ...step.with }, contexts));
   const env = Object.fromEntries(inputs.map(([name, value]) => [`INPUT_${name.toUpperCase()}`, value]));
-  return [{ file: process.execPath, args: [projectPath(action.runs.main)], env }];
+  // A run is over before V8's optimised code pays, and making it would take a fifth of the time.
+  return [{ file: process.execPath, args: ['--liftoff-only', '--no-opt', projectPath(action.runs.main)], env }];
 }
 
 function runnerEnvironment(machine, { event, token, ...github }) {
