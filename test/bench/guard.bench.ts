@@ -13,11 +13,15 @@ export default async function measure(sandbox) {
   const guard = (name, command, exit = 0, before = undefined) => {
     const input = JSON.stringify({ cwd: repo.path, tool_name: 'Bash', tool_input: { command } });
     const value = ratio(sandbox, { args: [projectPath('plugin/dist/push-guard.cjs')], env, input, exit, before });
-    return { name: `Push guard, ${name}, to an empty Node process`, value, unit: 'x', atMost: 1.4 };
+    return { name: `Push guard, ${name}`, value, unit: 'x', atMost: 1.4 };
   };
   const forgetBytecode = () => rmSync(join(sandbox.data.path, 'cache'), { recursive: true, force: true });
-  const status = { args: ['status', '--short'], cwd: repo.path };
-  const wrapped = { ...status, file: which.sync('git', { path: env.PATH }), env };
+  const underRails = (...args: string[]) => {
+    const plain = { file: 'git', args, cwd: repo.path };
+    const wrapped = { ...plain, file: which.sync('git', { path: env.PATH }), env };
+    const value = ratio(sandbox, wrapped, { baseline: plain, pairs: 15 });
+    return { name: `\`git ${args[0]}\` under the rails, over plain git`, value, unit: 'x' };
+  };
   return [
     guard('a test run', 'npm test 2>&1 | tail -20'),
     guard('the first call after an install', 'npm test 2>&1 | tail -20', 0, forgetBytecode),
@@ -25,10 +29,8 @@ export default async function measure(sandbox) {
     guard('a commit and push', COMMIT_AND_PUSH),
     guard('a denied push', 'git push origin HEAD:main', 2),
     guard('a 100 KB heredoc', `cat > notes.md <<'EOF'\n${'Never run git push --force here.\n'.repeat(3000)}EOF`),
-    {
-      name: '`git status` under the rails, to plain git',
-      value: ratio(sandbox, wrapped, { baseline: { ...status, file: 'git' } }),
-      unit: 'x',
-    },
+    underRails('status', '--short'),
+    underRails('commit', '--allow-empty', '--message', 'Work'),
+    underRails('push', 'origin', 'feat/x'),
   ];
 }

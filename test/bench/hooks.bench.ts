@@ -3,36 +3,14 @@ import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { projectPath } from '../rig/project.ts';
 import { responseLine, statuslineInput } from '../rig/session.ts';
-import { memoryRatio, ratio, timeOf } from './measure.ts';
+import { hook, memoryRatio, ratio, timeOf } from './measure.ts';
+import { AREAS, noteFiles } from './notes.ts';
+import { settle } from './repos.ts';
 
-const AREAS = 'payment cart email search refund invoice login upload export report stock coupon'.split(' ');
-const THINGS = 'form webhook queue cache token schema timeout index retry limit session migration job'.split(' ');
 const MEMORY_TARGET = 1.5;
 const UNCACHED = { 'after a commit': ['brain-branch.json', 'brain-changes'], 'in a new clone': ['.'] };
 
 const fixture = (name: string) => readFileSync(projectPath('test/fixtures', name), 'utf8');
-const hook = (name: string, input) => ({
-  args: [projectPath(`plugin/dist/${name}.cjs`)],
-  input: JSON.stringify(input),
-});
-
-function noteFiles(count: number, withPaths: boolean) {
-  const notes = Array.from({ length: count }, (_, index) => {
-    const [area, thing] = [AREAS[index % AREAS.length], THINGS[index % THINGS.length]];
-    const text = `---
-title: The ${area} ${thing} keeps rule r${index}
-tags: [${area}, ${thing}]
-paths: [${withPaths ? `"src/${area}/**", "**/*.${thing}.ts"` : ''}]
-status: active
-source: PR #${index + 1}, 2026-09-18
----
-Every ${area} request passes the ${thing} first, so changing it needs step s${index} and a staged deploy.
-The detail explains how this was found. See [[note-${(index * 7) % count}]].
-`;
-    return [`docs/brain/note-${index}.md`, text];
-  });
-  return Object.fromEntries(notes);
-}
 
 /** 300 source files, and a branch with a commit and an edit, so that recall asks git all that it can. */
 async function project(sandbox, name: string, notes = {}) {
@@ -42,9 +20,7 @@ async function project(sandbox, name: string, notes = {}) {
   await repo.commit({ 'src/payment/pay.form.ts': 'export {};\n' });
   repo.write({ 'src/payment/f0.ts': 'export {};\n', 'STATE.md': fixture('state-cases/00-clean.md') });
   await repo.hook('session-start', { session_id: 'bench', cwd: repo.path, source: 'startup' });
-  // git reads again each file that is as new as its index, which no repository in use has.
-  await new Promise((resume) => setTimeout(resume, 1_100));
-  await repo.git('status');
+  await settle(repo);
   return repo;
 }
 
@@ -108,7 +84,12 @@ export default async function measure(sandbox) {
       };
       const subjects = { [when]: { ...unprepared, before }, [`${when}, with no time to prepare`]: unprepared };
       for (const [how, subject] of Object.entries(subjects))
-        rows.push({ name: `${name} with paths, ${how}`, value: ratio(sandbox, subject), unit: 'x', atMost });
+        rows.push({
+          name: `${name} with paths, ${how}`,
+          value: ratio(sandbox, subject, { pairs: 11 }),
+          unit: 'x',
+          atMost,
+        });
     }
   }
   add('Prompt hook, after the first prompt', 1.3, prompt(join(sandbox.root, 'paths-1000'), 'later', transcript_path));

@@ -1,25 +1,52 @@
-// Runs every `*.bench.ts` here, or those named as arguments, and prints one Markdown table.
-// Each exports a function (sandbox) => rows of { name, value, unit, atMost? }.
+// Runs every `*.bench.ts` here, or those named as arguments, and prints the table of docs/performance.md.
+// Each exports a function (sandbox) => rows of { name, value, unit, atMost?, atTenTimes? }.
 import { readdirSync } from 'node:fs';
-import bundleFirst from '../rig/bundle-first.ts';
+import { availableParallelism, cpus, type } from 'node:os';
+import { execa, execaNode } from 'execa';
 import { projectPath } from '../rig/project.ts';
 import { createSandbox } from '../rig/sandbox.ts';
 
+/** In the table's order. The shortest processes go first, while this one is small and forks quickly. */
+const HEADINGS = {
+  hooks: 'Statusline and prompt hook',
+  session: 'Session start',
+  guard: 'Rails',
+  setup: 'As setup installs them',
+  commands: 'A project in daily use',
+  repository: 'A large repository',
+  run: 'The driver',
+  requests: "The Action's requests",
+};
+const LINEAR = 10;
+
+const all = readdirSync(projectPath('test/bench')).flatMap((file) => file.match(/^(.+)\.bench\.ts$/)?.[1] ?? []);
 const asked = process.argv.slice(2);
-const files = readdirSync(projectPath('test/bench')).filter(
-  (file) => file.endsWith('.bench.ts') && (asked.length === 0 || asked.includes(file.replace('.bench.ts', ''))),
+if (asked.some((name) => !all.includes(name))) throw new Error(`The benchmarks are: ${all.join(', ')}.`);
+const names = [...new Set([...Object.keys(HEADINGS), ...all])].filter(
+  (name) => asked.length === 0 || asked.includes(name),
 );
 
-await bundleFirst();
-console.log('| Measure | Result | Target |\n|---|---|---|');
-for (const file of files) {
+const figure = (value: number, unit: string) => `${Number(value.toPrecision(value < 100 ? 3 : 4))}${unit}`;
+const verdict = (value: number, atMost: number) => (value > atMost ? ' (missed)' : '');
+
+function lineOf({ name, value, unit, atMost, atTenTimes }) {
+  const target = atMost === undefined ? '' : `at most ${atMost}${unit}${verdict(value, atMost)}`;
+  const growth = atTenTimes === undefined ? '' : figure(atTenTimes, 'x') + verdict(atTenTimes, LINEAR);
+  return `| ${name} | ${figure(value, unit)} | ${target} | ${growth} |`;
+}
+
+await execaNode(projectPath('.ci/bundle.ts'), { nodeOptions: ['--import=tsx'], cwd: projectPath() });
+const { stdout: git } = await execa('git', ['--version']);
+console.log(
+  `Node ${process.versions.node}, ${git}, ${type()}, ${availableParallelism()} cores of ${cpus()[0].model}.\n`,
+);
+console.log('| Measure | Result | Target | At ten times the size |\n|---|---|---|---|');
+for (const name of names) {
   const sandbox = createSandbox();
   try {
-    const { default: measure } = await import(`./${file}`);
-    for (const { name, value, unit, atMost } of await measure(sandbox)) {
-      const target = atMost === undefined ? '' : `at most ${atMost}${unit}${value > atMost ? ' (missed)' : ''}`;
-      console.log(`| ${name} | ${Number(value.toFixed(2))}${unit} | ${target} |`);
-    }
+    const { default: measure } = await import(`./${name}.bench.ts`);
+    console.log(`| **${HEADINGS[name] ?? name}** | | | |`);
+    for (const row of await measure(sandbox)) console.log(lineOf(row));
   } finally {
     sandbox.remove();
   }

@@ -2,6 +2,7 @@
 import { spawnSync } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { projectPath } from '../rig/project.ts';
 
 export const median = (values: number[]) => values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];
 
@@ -11,6 +12,13 @@ export function emptyProcess(sandbox) {
   writeFileSync(file, '');
   return { args: [file] };
 }
+
+export const yah = (...args: string[]) => ({ args: [projectPath('plugin/dist/yah.mjs'), ...args] });
+
+export const hook = (name: string, input, ...args: string[]) => ({
+  args: [projectPath(`plugin/dist/${name}.cjs`), ...args],
+  input: JSON.stringify(input),
+});
 
 /** Milliseconds that one process takes. `before` runs first, off the clock. */
 export function timeOf(sandbox, { file = process.execPath, args, cwd = sandbox.root, env, input, before, exit = 0 }) {
@@ -22,9 +30,34 @@ export function timeOf(sandbox, { file = process.execPath, args, cwd = sandbox.r
   return took;
 }
 
+/** Milliseconds of processor time, its children's included. It leaves out the wait for a server. */
+export function cpuTimeOf(sandbox, { file = process.execPath, args, ...subject }) {
+  const record = join(sandbox.root, 'cpu.txt');
+  const script = `TIMEFORMAT='%3U %3S'; { time "$@" 2>&3; } 3>&2 2>"$0"`;
+  timeOf(sandbox, { ...subject, file: 'bash', args: ['-c', script, record, file, ...args] });
+  const [user, system] = readFileSync(record, 'utf8').split(' ').map(Number);
+  return (user + system) * 1000;
+}
+
+/** A command goes on adding to its cached bytecode for this many runs. */
+const WARM_UPS = 3;
+
+export function warmUp(sandbox, subject) {
+  for (let run = 0; run < WARM_UPS; run++) timeOf(sandbox, subject);
+}
+
+/** One job at the usual size over an empty process, and at ten times the size over the usual. The three take turns. */
+export function atTwoSizes(sandbox, usual, large, { clock = timeOf, rounds = 3 } = {}) {
+  warmUp(sandbox, usual);
+  const subjects = [emptyProcess(sandbox), usual, large];
+  const times = Array.from({ length: rounds }, () => subjects.map((subject) => clock(sandbox, subject)));
+  const over = (at: number) => median(times.map((round) => round[at + 1] / round[at]));
+  return { value: over(0), unit: 'x', atTenTimes: over(1) };
+}
+
 /** The median of `pairs` wall-time ratios of `subject` to `baseline`, which take turns at going first. */
 export function ratio(sandbox, subject, { baseline = emptyProcess(sandbox), pairs = 31 } = {}) {
-  for (const warmUp of [subject, baseline]) timeOf(sandbox, warmUp);
+  for (const each of [subject, baseline]) timeOf(sandbox, each);
   return median(
     Array.from({ length: pairs }, (_, pair) => {
       const order = pair % 2 ? [subject, baseline] : [baseline, subject];

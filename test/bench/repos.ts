@@ -27,13 +27,14 @@ export async function generate(sandbox, modules: number) {
   }
   await repo.git('add', '--all');
   await repo.git('commit', '--quiet', '--message', 'Add the modules');
-  return withEdit(repo, 'm3/src/main/java/m3/C1.java');
+  return withEdit(repo, 'generated', 'm3/src/main/java/m3/C1.java');
 }
 
-async function withEdit(repo, path: string) {
-  appendFileSync(join(repo.path, path), '\n');
+async function withEdit(repo, kind: string, edited: string) {
+  appendFileSync(join(repo.path, edited), '\n');
+  repo.write({ '.git/info/exclude': '/.claude/yindee/\n/STATE.md\n' });
   await settle(repo);
-  return repo;
+  return { ...repo, kind, edited };
 }
 
 /** git re-reads files that are as new as its index, until it has saved the index in a later second. */
@@ -50,5 +51,5 @@ export async function cloneOf(sandbox, folder: string, name: keyof typeof EDITED
   await repo.git('remote', 'remove', 'origin');
   for (let copy = 1; copy < copies; copy++) await repo.git('read-tree', `--prefix=copy${copy}/`, '-u', 'HEAD');
   if (copies > 1) await repo.git('commit', '--quiet', '--message', 'Copy the tree');
-  return withEdit(repo, EDITED[name]);
+  return withEdit(repo, name, EDITED[name]);
 }

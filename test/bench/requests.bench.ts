@@ -52,7 +52,7 @@ async function repositoryWith(sandbox, count: number, height: number) {
 
 export default async function measure(sandbox) {
   const rows = [];
-  const row = (name, value, atMost?) => rows.push({ name: `Action, ${name}`, value, unit: '', atMost });
+  const row = (name, value, atMost?) => rows.push({ name, value, unit: '', atMost });
 
   for (const [count, height] of [
     [3, 3],

@@ -1,8 +1,8 @@
-import { createReadStream, existsSync, readdirSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { createInterface } from 'node:readline';
 import { claudeFolder } from '../config/data-folder.ts';
 import { asNumber, asRecord, parseJson } from '../files/json.ts';
+import { linesHolding } from '../files/lines.ts';
 
 /** What a session that sent no result had spent, from its transcript: its closing total, or its last budget reminder. */
 export async function costOnRecord(sessionId: string): Promise<number> {
@@ -12,7 +12,7 @@ export async function costOnRecord(sessionId: string): Promise<number> {
     .find((path) => existsSync(path));
   if (!transcript) return 0;
   let usd = 0;
-  for await (const line of createInterface({ input: createReadStream(transcript) })) {
+  for await (const line of linesHolding(transcript, ['-state"', 'budget_usd"'])) {
     const entry = /"(cost-state|budget_usd)"/.test(line) ? asRecord(parseJson(line)) : undefined;
     usd = Math.max(usd, asNumber(entry?.totalCostUSD ?? asRecord(entry?.attachment)?.used) ?? 0);
   }

@@ -1,12 +1,11 @@
-// The session-start hook and the plan commands, as whole processes over an empty Node process.
+// The session-start hook, as a whole process over an empty Node process.
 import { once } from 'node:events';
 import { appendFileSync, readdirSync, rmSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { clean, PLAN_FILE } from '../plan/cases.ts';
-import { projectPath } from '../rig/project.ts';
-import { emptyProcess, memoryRatio, ratio } from './measure.ts';
+import { emptyProcess, hook, memoryRatio, ratio } from './measure.ts';
 
 const phases = (count: number) =>
   Array.from(
@@ -22,11 +21,7 @@ export default async function measure(sandbox) {
   repo.write({ 'STATE.md': `${clean}- At: ${await repo.commit({ 'pay.ts': '' })}\n` });
   const large = await sandbox.repo({ 'STATE.md': `## Plan: Large\n${phases(200).join('')}` }, 'large');
 
-  const hook = ({ path }) => ({
-    args: [projectPath('plugin/dist/session-start.cjs')],
-    input: JSON.stringify({ session_id: 'bench', cwd: path, source: 'startup' }),
-  });
-  const yah = ({ path }, ...args: string[]) => ({ args: [projectPath('plugin/dist/yah.mjs'), ...args], cwd: path });
+  const start = ({ path }) => hook('session-start', { session_id: 'bench', cwd: path, source: 'startup' });
   const row = (name, subject, atMost?) => ({
     name,
     value: ratio(sandbox, subject, { pairs: atMost ? 31 : 9 }),
@@ -34,17 +29,13 @@ export default async function measure(sandbox) {
     atMost,
   });
   const rows = [
-    row('SessionStart, plan unchanged', hook(repo), 4),
-    { name: 'SessionStart, peak memory', value: memoryRatio(sandbox, hook(repo)), unit: 'x', atMost: 1.5 },
-    row('SessionStart, 200 phases unchanged', hook(large), 4),
+    row('SessionStart, plan unchanged', start(repo), 4),
+    { name: 'SessionStart, peak memory', value: memoryRatio(sandbox, start(repo)), unit: 'x', atMost: 1.5 },
+    row('SessionStart, 200 phases unchanged', start(large), 4),
     row('SessionStart, plan just edited', {
-      ...hook(repo),
+      ...start(repo),
       before: () => appendFileSync(join(repo.path, 'STATE.md'), '\n'),
     }),
-    row('yah plan show', yah(repo, 'plan', 'show')),
-    row('yah plan next', yah(repo, 'plan', 'next', 'Go on.')),
-    row('yah where', yah(repo, 'where')),
-    row('yah where, 200 phases', yah(large, 'where')),
   ];
 
   // It takes every connection and never answers. Each start is made to begin a refresh, which is the worst case.
@@ -64,7 +55,7 @@ export default async function measure(sandbox) {
   };
   const value = ratio(
     sandbox,
-    { ...hook(repo), env, before },
+    { ...start(repo), env, before },
     { baseline: { ...emptyProcess(sandbox), before }, pairs: 9 },
   );
   rows.push({ name: 'SessionStart, while GitHub hangs', value, unit: 'x', atMost: 4 });
