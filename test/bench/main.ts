@@ -2,7 +2,8 @@
 // Each exports a function (sandbox) => rows of { name, value, unit, atMost?, atTenTimes? }.
 import { readdirSync } from 'node:fs';
 import { availableParallelism, cpus, type } from 'node:os';
-import { execa, execaNode } from 'execa';
+import { execa } from 'execa';
+import bundleFirst from '../rig/bundle-first.ts';
 import { projectPath } from '../rig/project.ts';
 import { createSandbox } from '../rig/sandbox.ts';
 
@@ -35,7 +36,7 @@ function lineOf({ name, value, unit, atMost, atTenTimes }) {
   return `| ${name} | ${figure(value, unit)} | ${target} | ${growth} |`;
 }
 
-await execaNode(projectPath('.ci/bundle.ts'), { nodeOptions: ['--import=tsx'], cwd: projectPath() });
+await bundleFirst();
 const { stdout: git } = await execa('git', ['--version']);
 console.log(
   `Node ${process.versions.node}, ${git}, ${type()}, ${availableParallelism()} cores of ${cpus()[0].model}.\n`,
