@@ -1,8 +1,10 @@
 // Repositories as people really keep them, and git settings that change what a command prints or does.
+
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { currentBranch, requireCheckout } from '../../companion/src/git/checkout.ts';
 import { listWorktrees } from '../../companion/src/git/worktrees.ts';
+import { readProgress, updateProgress } from '../../companion/src/run/progress.ts';
 import { findLeak } from '../../companion/src/secrets/leaks.ts';
 import { readSecrets } from '../../companion/src/secrets/secrets.ts';
 import { takeIn } from '../../companion/src/stack/branch.ts';
@@ -72,6 +74,27 @@ test('conflict markers are found at any length, and whatever syntax git grep is 
   await repo.commit({ 'a.md': 'ours\n' });
   await repo.run('git', ['merge', 'other']);
   expect(await commitAll(checkout, 'Merge', [])).toEqual({ kind: 'refused', why: 'Conflict markers remain in a.md.' });
+});
+
+test('a conflict that git cannot mark is not settled by committing everything', async () => {
+  const { repo, checkout } = await world({ 'logo.png': '\0old', 'a.js': 'old' });
+  await repo.git('switch', '--create', 'other');
+  await repo.commit({ 'logo.png': '\0theirs', 'a.js': 'theirs' });
+  await repo.git('switch', 'main');
+  await repo.git('rm', 'a.js');
+  await repo.commit({ 'logo.png': '\0ours' });
+  await repo.run('git', ['merge', 'other']);
+  expect((await commitAll(checkout, 'Merge', [])).why).toContain('The conflict in a.js, logo.png has no markers');
+  await repo.git('rm', 'a.js');
+  await repo.git('add', 'logo.png');
+  expect((await commitAll(checkout, 'Merge', [])).kind).toBe('committed');
+});
+
+test("a phase's progress is kept whatever script its branch is named in", async () => {
+  const { checkout } = await world();
+  const phase = { branch: 'новое-оформление-заказа/форма-оплаты-банковской-картой' };
+  updateProgress(checkout, 'Shop', phase, { claimed: 'abc' });
+  expect(readProgress(checkout, 'Shop', phase).claimed).toBe('abc');
 });
 
 test('unfinished work is kept beside a repository that a session began inside this one', async () => {

@@ -60,8 +60,9 @@ export interface Memory {
   waiting?: { head?: string; for: string; since: number };
 }
 
+/** Only what no file name may hold is escaped: a name in Cyrillic or Chinese would outgrow its 255 bytes. */
 const pathOf = (checkout: Checkout, { branch }: StackedPhase) =>
-  repoData(checkout, 'phases', `${encodeURIComponent(branch)}.json`);
+  repoData(checkout, 'phases', `${branch.replace(/[/%"<>|]/g, encodeURIComponent)}.json`);
 
 export function readProgress(checkout: Checkout, plan: string | undefined, phase: StackedPhase): Progress {
   const saved = readJsonIfSound(pathOf(checkout, phase)) as Progress | undefined;

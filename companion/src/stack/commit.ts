@@ -1,8 +1,11 @@
 // Committing what a working tree holds, less what must stay out of the repository.
+import { lstatSync, statSync } from 'node:fs';
+import { join } from 'node:path';
 import { type Checkout, isMerging, repoData } from '../git/checkout.ts';
 import { gitLine, gitRecords } from '../git/direct.ts';
 import { type GitOptions, tryGit } from '../git/git.ts';
 import { unstageForbidden } from '../guard/never-commit.ts';
+import { conflictedFiles } from './branch.ts';
 
 export type Committed = { kind: 'committed' | 'nothing'; leftOut: string[] } | { kind: 'refused'; why: string };
 
@@ -14,14 +17,26 @@ export async function commitAll(
   options?: GitOptions,
 ): Promise<Committed> {
   const { root } = checkout;
-  const unresolved = isMerging(checkout) ? await withConflictMarkers(checkout) : [];
-  if (unresolved.length > 0) return { kind: 'refused', why: `Conflict markers remain in ${unresolved.join(', ')}.` };
+  const why = isMerging(checkout) && (await whyUnsettled(checkout, neverCommit));
+  if (why) return { kind: 'refused', why };
   await stageAll(checkout);
   const leftOut = unstageForbidden(root, neverCommit);
   if (!(await hasSomethingToCommit(checkout))) return { kind: 'nothing', leftOut };
   const result = await tryGit(root, ['commit', '--cleanup=whitespace', '--file=-'], { ...options, input: message });
   if (result.exitCode === 0) return { kind: 'committed', leftOut };
   return { kind: 'refused', why: `git commit failed:\n${`${result.stdout}\n${result.stderr}`.trim()}` };
+}
+
+async function whyUnsettled(checkout: Checkout, neverCommit: string[]): Promise<string | undefined> {
+  const marked = await withConflictMarkers(checkout);
+  if (marked.length > 0) return `Conflict markers remain in ${marked.join(', ')}.`;
+  // In a binary file, or one that a side deleted, git marks nothing. Adding it unseen would drop one side's change.
+  const stoppedAt = statSync(join(checkout.gitDir, 'MERGE_HEAD')).ctimeMs;
+  const isUntouched = (path: string) =>
+    (lstatSync(join(checkout.root, path), { throwIfNoEntry: false })?.ctimeMs ?? Infinity) <= stoppedAt;
+  const unseen = (await conflictedFiles(checkout)).filter((path) => !neverCommit.includes(path) && isUntouched(path));
+  if (unseen.length === 0) return undefined;
+  return `The conflict in ${unseen.join(', ')} has no markers, and is not settled. Choose what stays, with \`git add\` or \`git rm\`.`;
 }
 
 async function withConflictMarkers({ root }: Checkout): Promise<string[]> {
