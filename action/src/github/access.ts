@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { type GitHub, literal, parseReply } from './client.ts';
 import { type GraphError, isFailure } from './errors.ts';
-import { listed, maybe } from './outline.ts';
+import { listed, maybe } from './fields.ts';
 
 const canWrite = (permission: string) => ['ADMIN', 'MAINTAIN', 'WRITE'].includes(permission.toUpperCase());
 
@@ -49,6 +49,9 @@ export const aliasedReplySchema = z.object({
   viewer: z.object({ login: z.string() }),
   repository: z.looseObject({ viewerPermission: maybe(z.string()) }),
 });
+
+/** Whose token this is, and what it may do here. */
+export const readViewer = (client: GitHub) => client.query('viewerPermission', aliasedReplySchema);
 
 /** Costs a request only for people other than the token's own user, whose access the reply already tells. */
 export async function readAccess(client: GitHub, logins: string[], reply: z.infer<typeof aliasedReplySchema>) {

@@ -6,7 +6,7 @@ import type { InspectedPull } from '../rails/snapshot.ts';
 import type { Step } from '../rails/steps.ts';
 import { type GitHub, type Mutation, parseReply } from './client.ts';
 import { GitHubError } from './errors.ts';
-import { commitId, maybe, nodesOf } from './outline.ts';
+import { commitId, maybe, nodesOf } from './fields.ts';
 import { COMMENT, commentSchema } from './whole-pull.ts';
 import { dispatchWorkflow } from './workflows.ts';
 

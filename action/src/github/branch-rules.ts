@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import type { BranchRules, MergeMethod } from '../rails/pull-request.ts';
-import { listed, maybe, refShape } from './outline.ts';
+import { listed, maybe } from './fields.ts';
+import { refShape } from './outline.ts';
 import { list } from './pages.ts';
 
 const rulesets = list(

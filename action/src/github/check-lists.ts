@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import type { CheckOutcome, CheckRun, CheckSuite, CommitStatus } from '../rails/pull-request.ts';
-import { maybe, STATUS, statusSchema } from './outline.ts';
+import { maybe } from './fields.ts';
+import { STATUS, statusSchema } from './outline.ts';
 import { list } from './pages.ts';
 
 const outcomes: Record<string, CheckOutcome> = {

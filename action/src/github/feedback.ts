@@ -3,7 +3,7 @@ import type { Actor } from '../rails/pull-request.ts';
 import { isWriter, peopleAmong } from '../rails/trust.ts';
 import { aliasedReplySchema, readAccess } from './access.ts';
 import { type GitHub, parseReply } from './client.ts';
-import { ACTOR, actor, commitId, maybe, nodesOf, time } from './outline.ts';
+import { ACTOR, actor, commitId, maybe, nodesOf, time } from './fields.ts';
 import { inPull, list, readRest } from './pages.ts';
 
 export interface Remark {

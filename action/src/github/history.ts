@@ -5,7 +5,7 @@ import type { PullQuestions } from '../rails/questions.ts';
 import type { Ancestry, InspectedPull } from '../rails/snapshot.ts';
 import { type GitHub, literal, parseReply } from './client.ts';
 import { type GraphError, isFailure } from './errors.ts';
-import { commitId, maybe, nodesOf } from './outline.ts';
+import { commitId, maybe, nodesOf } from './fields.ts';
 import { JUDGED_COMMIT, judgedCommitSchema } from './whole-pull.ts';
 
 const COMPARE = 'GET /repos/{owner}/{repo}/compare/{range}';

@@ -1,27 +1,10 @@
 // The part of a pull request that is read for every one of them: its fields, and how each is parsed.
+
 import * as z from 'zod';
 import { readRecord } from '../map/record.ts';
-import type { Actor, CommitStatus, PullEvent, PullOutline } from '../rails/pull-request.ts';
+import type { CommitStatus, PullEvent, PullOutline } from '../rails/pull-request.ts';
+import { ACTOR, actor, commitId, maybe, nodesOf, time } from './fields.ts';
 import { list } from './pages.ts';
-
-/** GraphQL's null is our undefined. */
-export const maybe = <T>(schema: z.ZodType<T>) => schema.nullish().transform((value) => value ?? undefined);
-export const time = z.string().transform((text) => Date.parse(text));
-export const commitId = z.object({ oid: z.string() }).transform(({ oid }) => oid);
-export const listed = <T>(item: z.ZodType<T>) =>
-  maybe(z.array(item.nullable())).transform((items = []) => items.filter((entry) => entry !== null));
-export const nodesOf = <T>(node: z.ZodType<T>) =>
-  maybe(z.object({ nodes: listed(node) })).transform((connection) => connection?.nodes ?? []);
-
-export const ACTOR = '{ __typename login }';
-export const actorSchema = z
-  .object({ __typename: z.string().optional(), login: z.string() })
-  .transform(({ __typename, login }): Actor => {
-    const bare = login.replace(/\[bot\]$/, '');
-    // The viewer has no type of its own, and no person can have the name of the Actions bot.
-    return { login: bare, bot: __typename === 'Bot' || bare !== login || bare === 'github-actions' };
-  });
-export const actor = maybe(actorSchema);
 
 export const STATUS = `{ context state description targetUrl createdAt creator ${ACTOR} }`;
 const statusStates: Record<string, CommitStatus['state']> = { SUCCESS: 'success', FAILURE: 'failure', ERROR: 'error' };

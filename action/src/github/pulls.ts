@@ -5,7 +5,7 @@ import { isWriterOrActions, peopleAmong } from '../rails/trust.ts';
 import { aliasedReplySchema, readAccess } from './access.ts';
 import { type GitHub, literal, parseReply } from './client.ts';
 import { type GraphError, isFailure } from './errors.ts';
-import { maybe, nodesOf } from './outline.ts';
+import { maybe, nodesOf } from './fields.ts';
 import { completePull, isRulesetRefusal, rawPullSchema, wholePullFragments } from './whole-pull.ts';
 
 /** A branch name can have had several pull requests, and forks can use it too. */
@@ -40,6 +40,28 @@ export async function readPulls(
     pulls.push(...(await readInHalves(client, asked.slice(start, start + ASKED_AT_ONCE))));
   }
   return [...new Map(pulls.map((pull) => [pull.number, pull])).values()].sort((a, b) => b.number - a.number);
+}
+
+/** Those whose head is this commit. */
+export async function readPullsAt(client: GitHub, commit: string): Promise<TrackedPull[]> {
+  const pulls = nodesOf(z.object({ number: z.number(), headRefOid: z.string() }));
+  const { repository } = await client.query(
+    `object(oid: ${literal(commit)}) { ... on Commit { pulls: associatedPullRequests(first: 100) { nodes { number headRefOid } } } }`,
+    z.object({ repository: z.object({ object: maybe(z.object({ pulls })) }) }),
+  );
+  const numbers = repository.object?.pulls.flatMap(({ number, headRefOid }) => (headRefOid === commit ? number : []));
+  return (await readPulls(client, { numbers })).filter(({ head }) => head.sha === commit);
+}
+
+/** The open ones that are stacked on a branch, less those from forks. */
+export async function readOpenPullsOnto(client: GitHub, base: string) {
+  const child = z.object({ number: z.number(), title: z.string(), branch: z.string(), fork: z.boolean() });
+  const filter = `baseRefName: ${literal(base)}, states: OPEN, first: 100`;
+  const { repository } = await client.query(
+    `pullRequests(${filter}) { nodes { number title branch: headRefName fork: isCrossRepository } }`,
+    z.object({ repository: z.object({ pullRequests: nodesOf(child) }) }),
+  );
+  return repository.pullRequests.filter(({ fork }) => !fork);
 }
 
 /** A branch's open pull request, or else its newest. */

@@ -6,7 +6,8 @@ import type { PullOutline } from '../rails/pull-request.ts';
 import type { Repository } from '../rails/rules.ts';
 import { type GitHub, literal, parseReply } from './client.ts';
 import { isFailure } from './errors.ts';
-import { actorSchema, maybe, nodesOf, OUTLINE_FRAGMENT, outlineSchema } from './outline.ts';
+import { actorSchema, maybe, nodesOf } from './fields.ts';
+import { OUTLINE_FRAGMENT, outlineSchema } from './outline.ts';
 import { list } from './pages.ts';
 
 const LAST_ENDED = 30;

@@ -6,22 +6,16 @@ import { branchRulesOf, isProtected, RULED_REF, ruledRefSchema } from './branch-
 import { checkSuites, rollup } from './check-lists.ts';
 import type { GitHub } from './client.ts';
 import type { GraphError } from './errors.ts';
+import { ACTOR, actor, commitId, listed, maybe, nodesOf, time } from './fields.ts';
 import {
-  ACTOR,
-  actor,
-  commitId,
   events,
   HEAD_COMMIT,
   headCommitSchema,
   labels,
-  listed,
-  maybe,
-  nodesOf,
   OUTLINE_FRAGMENT,
   outlineOf,
   rawOutlineSchema,
   STATUS,
-  time,
 } from './outline.ts';
 import { inCommit, inPull, type List, list, type Page, type Place, readRest } from './pages.ts';
 

@@ -3,7 +3,7 @@ import { WORKFLOW_FILE, workflowPath } from '../rails/names.ts';
 import type { GitHub } from './client.ts';
 import { literal } from './client.ts';
 import { isFailure } from './errors.ts';
-import { maybe } from './outline.ts';
+import { maybe } from './fields.ts';
 
 /** Whether one of yah's workflows is on the default branch and enabled. */
 export async function isActionInstalled(client: GitHub, file = WORKFLOW_FILE): Promise<boolean> {

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import type { CommitStatus } from '../rails/pull-request.ts';
 import { type GitHub, literal, mutateOne, parseReply } from './client.ts';
 import { isFailure } from './errors.ts';
-import { nodesOf } from './outline.ts';
+import { nodesOf } from './fields.ts';
 import { COMMENT, commentSchema } from './whole-pull.ts';
 
 const ATTEMPTS = 3;

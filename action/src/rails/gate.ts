@@ -23,6 +23,10 @@ export function readAgain(reason: string): Objection {
   return { ...unknown(reason, 'Nothing: yah asks again.'), next: 'read-again' };
 }
 
+export function restack(reason: string): Objection {
+  return { ...refuse(reason, 'Run `yah restack`.'), needsRestack: true };
+}
+
 export function shortSha(sha: string): string {
   return sha.slice(0, 7);
 }

@@ -1,5 +1,5 @@
 // The gate that keeps a stack in order: into a trunk only, and only on top of all that it was built on.
-import { type Answer, listOf, MERGE_BY_HAND, type Objection, pass, readAgain, refuse, wait } from './gate.ts';
+import { type Answer, listOf, MERGE_BY_HAND, type Objection, pass, readAgain, refuse, restack, wait } from './gate.ts';
 import type { PullOutline } from './pull-request.ts';
 import type { InspectedPull, Snapshot } from './snapshot.ts';
 import { undoneObjection } from './squash.ts';
@@ -28,10 +28,6 @@ export function stackGate(pull: InspectedPull, snapshot: Snapshot): Answer {
 
 function waitFor(number: number): Objection {
   return wait(`It is stacked on #${number}, which lands first.`, `Merging #${number}.`);
-}
-
-function restack(reason: string): Objection {
-  return { ...refuse(reason, 'Run `yah restack`.'), needsRestack: true };
 }
 
 function offTrunk(pull: InspectedPull, snapshot: Snapshot): Objection {

@@ -1,6 +1,6 @@
 // The gates that ask whether GitHub can and will merge it.
 import { checksVerdict, isInstabilityExplained } from './checks.ts';
-import { type Answer, listOf, MERGE_BY_HAND, pass, readAgain, refuse, unknown, wait } from './gate.ts';
+import { type Answer, listOf, MERGE_BY_HAND, pass, readAgain, refuse, restack, unknown, wait } from './gate.ts';
 import { memoOf } from './memo.ts';
 import { eventsOf, type MergeMethod } from './pull-request.ts';
 import type { InspectedPull, Snapshot } from './snapshot.ts';
@@ -87,7 +87,6 @@ export function deniedMerge(reason: string): Answer {
 
 /** What stands in the way whatever the other gates say. */
 export function branchObjection(pull: InspectedPull): Answer | undefined {
-  const restack = (reason: string) => ({ ...refuse(reason, 'Run `yah restack`.'), needsRestack: true });
   if (pull.mergeable === 'conflicting' || pull.mergeState === 'DIRTY') {
     return restack(`It conflicts with \`${pull.base.name}\`.`);
   }

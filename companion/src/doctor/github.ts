@@ -2,7 +2,7 @@
 import * as z from 'zod';
 import { branchRulesOf, isProtected, RULED_REF, ruledRefSchema } from '../../../action/src/github/branch-rules.ts';
 import { type GitHub, literal } from '../../../action/src/github/client.ts';
-import { maybe } from '../../../action/src/github/outline.ts';
+import { maybe } from '../../../action/src/github/fields.ts';
 import { defaultBranchOf, isActionInstalled } from '../../../action/src/github/workflows.ts';
 import { WORKFLOW_PATH } from '../../../action/src/rails/names.ts';
 import { POLICY_PATH } from '../../../action/src/rails/policy.ts';

@@ -20,7 +20,7 @@ import { EXIT, type Stop } from '../run/stop.ts';
 import { cleanWorktrees } from '../run/worktrees.ts';
 import { readSecrets } from '../secrets/secrets.ts';
 import { type PhaseView, readStack } from '../stack/view.ts';
-import { catchUpWithPlan, entriesOf, readExchange } from './committed-plan.ts';
+import { catchUpWithPlan, entriesOf, exchangeOn } from './committed-plan.ts';
 import { stateAfter } from './ending.ts';
 import { type Entry, formatEntry } from './entry.ts';
 import { writeEntry } from './ledger.ts';
@@ -92,7 +92,7 @@ export async function keepPhase(checkout: Checkout): Promise<Outcome> {
   const hours = sum(runsIn(books).map(({ ms }) => ms)) / 3_600_000;
   const spent = { usd: sum(sessionsIn(books).map(({ usd }) => usd)), hours };
   const withheld = whyWithheld(readProgress(checkout, planTitle, phase));
-  const asks = view !== undefined && (await readExchange(project.github, view)).length === 1;
+  const asks = view !== undefined && (await exchangeOn(project.github, view)).length === 1;
   // A spike that ends with anything but a go leaves its hold in this runner's copy of the plan.
   const hold = (await readState(checkout)).waitingOnYou.find(({ title }) => title.startsWith(holdOpening(phase)));
   const undecided = hold && `Close it in the committed plan to go on. ${hold.title}.`;
@@ -131,7 +131,7 @@ async function commitAs({ root }: Checkout, login: string): Promise<void> {
 /** Tells the driver what earlier runners of the phase knew. */
 async function handOver({ checkout, github }: HostedProject, plan: Plan, view: PhaseView) {
   const { phase, pull, hasChanges } = view;
-  const exchange = await readExchange(github, view);
+  const exchange = await exchangeOn(github, view);
   const said = asData('the pull request', clip(exchange.map(({ body }) => body).join('\n\n'), 5_000));
   updateProgress(checkout, plan.title, phase, {
     answer: exchange.length > 1 ? `You asked, and a maintainer replied:\n${said}` : undefined,

@@ -1,16 +1,14 @@
 // No run commits the plan, so a runner works out from GitHub how far it has come, and edits its own copy to match.
 
 import type { GitHub } from '../../../action/src/github/client.ts';
-import { type Remark, readFeedback } from '../../../action/src/github/feedback.ts';
+import type { Remark } from '../../../action/src/github/feedback.ts';
 import { readPlanFile } from '../plan/plan-file.ts';
-import { reviewState } from '../plan/review.ts';
-import { describeDoubt, type Edit, type Plan } from '../plan/state.ts';
+import type { Edit, Plan } from '../plan/state.ts';
 import { editState, readState } from '../plan/store.ts';
 import { Refusal } from '../refusal.ts';
 import { isVouchedFor } from '../run/decide/next-step.ts';
-import { QUESTION_MARKER } from '../run/steps/ask.ts';
-import { isByYah } from '../run/steps/evidence.ts';
-import { requireSound, stackOfPlan } from '../stack/find.ts';
+import { readExchange } from '../run/remarks.ts';
+import { requireRunnable, requireSound, stackOfPlan } from '../stack/find.ts';
 import { type PhaseView, readStack } from '../stack/view.ts';
 import type { Entry } from './entry.ts';
 import { type Ledger, readLedger } from './ledger.ts';
@@ -39,8 +37,7 @@ export async function catchUpWithPlan(project: HostedProject): Promise<Committed
     );
   }
   const views = await readStack(project, stackOfPlan(project, plan));
-  const faults = (await reviewState(checkout, state)).filter(({ blocksRun }) => blocksRun);
-  if (faults.length > 0) throw new Refusal(faults.map((fault) => describeDoubt(fault, fault)).join('\n'));
+  await requireRunnable(checkout, state);
   const [ledger, bet] = [await readLedger(project, plan), readPlanFile(checkout, plan)?.bet];
   if (!ledger || bet?.dollars === undefined) {
     throw new Refusal(
@@ -61,10 +58,7 @@ function isFinished(view: PhaseView, entries: Entry[]): boolean {
   return isVouchedFor(view) || entries.findLast(({ state }) => state !== 'offered')?.state === 'done';
 }
 
-/** The last question that a run asked on a pull request, then the replies to it. Only writers are heard. */
-export async function readExchange(github: GitHub, { pull }: PhaseView): Promise<Remark[]> {
-  if (pull?.state !== 'open') return [];
-  const remarks = (await readFeedback(github, pull.number)).comments.filter(({ fromWriter }) => fromWriter);
-  const asked = remarks.findLastIndex(({ body }) => body.startsWith(QUESTION_MARKER));
-  return asked < 0 ? [] : remarks.slice(asked).filter((remark, index) => index === 0 || !isByYah(remark));
+/** A question counts only while its pull request is open. */
+export async function exchangeOn(github: GitHub, { pull }: PhaseView): Promise<Remark[]> {
+  return pull?.state === 'open' ? readExchange(github, pull.number) : [];
 }

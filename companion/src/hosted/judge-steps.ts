@@ -1,9 +1,6 @@
-// The three jobs of the judge workflow. Only the second runs a model, and only that one cannot write.
-import * as z from 'zod';
-import { type GitHub, literal } from '../../../action/src/github/client.ts';
+import type { GitHub } from '../../../action/src/github/client.ts';
 import { readMergeBase } from '../../../action/src/github/history.ts';
-import { maybe, nodesOf } from '../../../action/src/github/outline.ts';
-import { readPulls, type TrackedPull } from '../../../action/src/github/pulls.ts';
+import { readPulls, readPullsAt, type TrackedPull } from '../../../action/src/github/pulls.ts';
 import { defaultBranchOf, dispatchWorkflow, isActionInstalled } from '../../../action/src/github/workflows.ts';
 import { WORKFLOW_FILE } from '../../../action/src/rails/names.ts';
 import { parseJson } from '../files/json.ts';
@@ -30,7 +27,7 @@ import { connectRunner, type Outcome, openTrunk, requireModel, trustAmong } from
 export async function pick(asked: string): Promise<Outcome> {
   const github = connectRunner();
   const byHand = !/^[0-9a-f]{40,64}$/.test(asked);
-  const pulls = byHand ? await pullNumbered(github, asked) : await pullsAt(github, asked);
+  const pulls = byHand ? await pullNumbered(github, asked) : await readPullsAt(github, asked);
   const isTrusted = await trustAmong(
     github,
     pulls.map(({ author }) => author),
@@ -101,14 +98,4 @@ async function pullNumbered(github: GitHub, asked: string): Promise<TrackedPull[
   const pulls = await readPulls(github, { numbers: [number] });
   if (pulls.length === 0) throw new Refusal(`There is no pull request #${number}.`);
   return pulls;
-}
-
-async function pullsAt(github: GitHub, commit: string): Promise<TrackedPull[]> {
-  const pulls = nodesOf(z.object({ number: z.number(), headRefOid: z.string() }));
-  const { repository } = await github.query(
-    `object(oid: ${literal(commit)}) { ... on Commit { pulls: associatedPullRequests(first: 100) { nodes { number headRefOid } } } }`,
-    z.object({ repository: z.object({ object: maybe(z.object({ pulls })) }) }),
-  );
-  const numbers = repository.object?.pulls.flatMap(({ number, headRefOid }) => (headRefOid === commit ? number : []));
-  return (await readPulls(github, { numbers })).filter(({ head }) => head.sha === commit);
 }

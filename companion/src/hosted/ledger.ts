@@ -1,8 +1,8 @@
 // What each runner of a plan did and spent. A phase may have no pull request yet and no branch any more, so the entries
 // are commit statuses on the one commit that stays put: the one that brought the plan file to the trunk.
-import * as z from 'zod';
+
 import type { GitHub } from '../../../action/src/github/client.ts';
-import { actor } from '../../../action/src/github/outline.ts';
+import { readStatusHistory } from '../../../action/src/github/statuses.ts';
 import { postStatus } from '../../../action/src/github/writes.ts';
 import type { Checkout } from '../git/checkout.ts';
 import { gitLine } from '../git/direct.ts';
@@ -16,9 +16,6 @@ export interface Ledger {
   /** The last word on each runner, oldest wave first. */
   entries: Entry[];
 }
-
-const PAGE = 100;
-const pageSchema = z.array(z.object({ context: z.string(), description: z.string().nullish(), creator: actor }));
 
 /** Undefined for a plan whose file is not on the trunk. */
 export async function readLedger(
@@ -40,12 +37,7 @@ export async function readLedger(
   if (!commit) return undefined;
 
   // Every status and not only each context's newest, so that one which does not count hides nothing.
-  const statuses: z.infer<typeof pageSchema> = [];
-  for (let page = 1; statuses.length === (page - 1) * PAGE; page++) {
-    const route = 'GET /repos/{owner}/{repo}/commits/{commit}/statuses';
-    statuses.push(...(await github.rest(route, { commit, page, per_page: PAGE }, pageSchema)));
-  }
-  const written = statuses.reverse().flatMap(({ context, description, creator }) => {
+  const written = (await readStatusHistory(github, commit)).flatMap(({ context, description, creator }) => {
     const entry = parseEntry(context, description ?? '');
     return entry ? { context, entry, creator } : [];
   });

@@ -14,7 +14,7 @@ import { dollars, sum } from '../run/records/spend.ts';
 import { scopeOfPlan } from '../run/scope.ts';
 import { takeSurvey } from '../run/survey.ts';
 import type { PhaseView } from '../stack/view.ts';
-import { catchUpWithPlan, entriesOf, readExchange } from './committed-plan.ts';
+import { catchUpWithPlan, entriesOf, exchangeOn } from './committed-plan.ts';
 import { type Ledger, writeEntry } from './ledger.ts';
 import { connectRunner, type Outcome, openTrunk, requireModel, requirePersonsToken, trustAmong } from './runner.ts';
 import { type Contender, decideWave, spentBy } from './wave.ts';
@@ -99,7 +99,7 @@ async function readContenders(github: GitHub, survey: Survey, ledger: Ledger, re
         isOpen,
         head,
         entries,
-        isAnswered: entries.at(-1)?.state === 'asks' && (await readExchange(github, view)).length > 1,
+        isAnswered: entries.at(-1)?.state === 'asks' && (await exchangeOn(github, view)).length > 1,
         strangersPull: pull?.state === 'open' && !isTrusted(pull.author) ? pull.number : undefined,
         byHand: retried.includes(phase.label),
       };

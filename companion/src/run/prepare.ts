@@ -1,13 +1,13 @@
 // The checks before a run, which a dry run makes too. Whatever fails here is a refusal: nothing has been spent.
+
 import which from 'which';
 import { configPath, loadConfig, stopsARun } from '../config/config.ts';
 import type { Checkout } from '../git/checkout.ts';
 import { gitLine } from '../git/direct.ts';
-import { refuseWhileRunnersBuild } from '../hosted/local-run.ts';
-import { reviewState } from '../plan/review.ts';
-import { describeDoubt } from '../plan/state.ts';
+import { refuseWhileRunnersBuild } from '../hosted/runners-at-work.ts';
 import { readState } from '../plan/store.ts';
 import { messageOf } from '../refusal.ts';
+import { requireRunnable } from '../stack/find.ts';
 import { openProject } from '../stack/project.ts';
 import type { Setting, Survey } from './context.ts';
 import { Meter } from './meter.ts';
@@ -38,8 +38,7 @@ export async function prepare(
     const setting = { id, project, config, options, scope, meter, memories: new Map() };
     const survey = await takeSurvey(setting);
     // After the survey, whose fetch may bring a base that the plan names.
-    const faults = (await reviewState(checkout, survey.state)).filter(({ blocksRun }) => blocksRun);
-    if (scope.plan && faults.length > 0) throw new Error(faults.map((fault) => describeDoubt(fault, fault)).join('\n'));
+    if (scope.plan) await requireRunnable(checkout, survey.state);
     if (scope.plan && !options.share) await refuseWhileRunnersBuild(project, scope.plan);
     return { setting, survey };
   } catch (error) {

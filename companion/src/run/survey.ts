@@ -3,9 +3,7 @@
 import { RAILS_JOB } from '../../../action/src/rails/names.ts';
 import type { Policy } from '../../../action/src/rails/policy.ts';
 import { gitLine } from '../git/direct.ts';
-import { countHostedBlock, judgeWorkflowOf } from '../hosted/local-run.ts';
 import { heldBySpike } from '../kinds/decision.ts';
-import { readCap } from '../kinds/in-run.ts';
 import { readPlanFile } from '../plan/plan-file.ts';
 import { describeDoubt, nextFor, type Plan, planOf, type State } from '../plan/state.ts';
 import { readState } from '../plan/store.ts';
@@ -16,7 +14,9 @@ import { needsJudge } from '../stack/publish.ts';
 import { type PhaseView, readStack } from '../stack/view.ts';
 import type { Setting, Survey } from './context.ts';
 import { isVouchedFor, nextStep, type Rules } from './decide/next-step.ts';
+import { countHostedBlock, judgeWorkflowOf } from './judge-workflow.ts';
 import { type Progress, readProgress } from './progress.ts';
+import { readCap } from './spike.ts';
 
 const CI_FILES = [
   '.github/workflows/',

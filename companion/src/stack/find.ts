@@ -1,10 +1,11 @@
 // Which stack a branch or a pull request belongs to: a plan's, else the one that its pull requests form.
-import * as z from 'zod';
-import { type GitHub, literal } from '../../../action/src/github/client.ts';
-import { nodesOf } from '../../../action/src/github/outline.ts';
-import { pullOfBranch, readPulls, type TrackedPull } from '../../../action/src/github/pulls.ts';
+
+import type { GitHub } from '../../../action/src/github/client.ts';
+import { pullOfBranch, readOpenPullsOnto, readPulls, type TrackedPull } from '../../../action/src/github/pulls.ts';
 import { eventsOf } from '../../../action/src/rails/pull-request.ts';
+import type { Checkout } from '../git/checkout.ts';
 import { longLivedBranches } from '../guard/protected.ts';
+import { reviewState } from '../plan/review.ts';
 import { resolveStack, type StackedPhase } from '../plan/stack.ts';
 import { describeDoubt, type Plan, type State } from '../plan/state.ts';
 import { Refusal } from '../refusal.ts';
@@ -31,6 +32,12 @@ export function requireSound(state: State): State {
   const doubts = state.doubts.filter(({ blocksRun }) => blocksRun).map((doubt) => describeDoubt(state, doubt));
   if (doubts.length > 0) throw new Refusal(doubts.join('\n'));
   return state;
+}
+
+/** The fuller check before a run, which also looks at the plan's file and its branches. */
+export async function requireRunnable(checkout: Checkout, state: State): Promise<void> {
+  const faults = (await reviewState(checkout, state)).filter(({ blocksRun }) => blocksRun);
+  if (faults.length > 0) throw new Refusal(faults.map((fault) => describeDoubt(fault, fault)).join('\n'));
 }
 
 export function findInPlans(project: Project, state: State, test: (phase: StackedPhase) => boolean): Found | undefined {
@@ -62,21 +69,11 @@ export async function findByNumber(project: Project, state: State, number: numbe
 
 /** The stack with the open pull requests above it, for a restack where there is no plan. */
 export async function withPullsAbove(github: GitHub, { phases }: Stack, from: StackedPhase): Promise<Stack> {
-  const child = z.object({
-    number: z.number(),
-    title: z.string(),
-    headRefName: z.string(),
-    isCrossRepository: z.boolean(),
-  });
-  const reply = z.object({ repository: z.object({ pullRequests: nodesOf(child) }) });
   const above = [from];
   for (const parent of above) {
-    const filter = `baseRefName: ${literal(parent.branch)}, states: OPEN, first: 100`;
-    const fields = `pullRequests(${filter}) { nodes { number title headRefName isCrossRepository } }`;
-    for (const pull of (await github.query(fields, reply)).repository.pullRequests) {
-      const known = [...phases, ...above].some(({ branch }) => branch === pull.headRefName);
-      if (pull.isCrossRepository || known) continue;
-      above.push({ ...asPhase(pull.headRefName, parent.branch, pull), parent: parent.label });
+    for (const pull of await readOpenPullsOnto(github, parent.branch)) {
+      if ([...phases, ...above].some(({ branch }) => branch === pull.branch)) continue;
+      above.push({ ...asPhase(pull.branch, parent.branch, pull), parent: parent.label });
     }
   }
   return { phases: [...phases, ...above.slice(1)] };

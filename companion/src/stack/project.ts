@@ -1,6 +1,7 @@
 import type { GitHub } from '../../../action/src/github/client.ts';
+import { workflowPath } from '../../../action/src/rails/names.ts';
 import type { Checkout } from '../git/checkout.ts';
-import { gitLine } from '../git/direct.ts';
+import { gitLine, objectId } from '../git/direct.ts';
 import { commitOf, GitFailure, type GitOptions, git, tryGit } from '../git/git.ts';
 import { findTrunk } from '../git/trunk.ts';
 import { connectCheckout, originUrl } from '../github/connect.ts';
@@ -97,4 +98,9 @@ async function gitOverNetwork(cwd: string, args: string[], { env, signal }: GitO
 
 function unattended(): NodeJS.ProcessEnv {
   return process.stdin.isTTY && !process.env.YAH_DRIVER ? {} : { GIT_TERMINAL_PROMPT: '0' };
+}
+
+/** Whether origin's default branch, as last fetched, has this workflow file. */
+export async function hasWorkflow({ checkout, trunk }: Project, file: string): Promise<boolean> {
+  return (await objectId(checkout.root, `refs/remotes/origin/${trunk}:${workflowPath(file)}`)) !== undefined;
 }

@@ -1,15 +1,13 @@
 // A slice's question goes on the pull request, where a writer's reply lets the next run go on.
-import { readFeedback } from '../../../../action/src/github/feedback.ts';
+
 import { addComment } from '../../../../action/src/github/writes.ts';
 import { blockText, clip } from '../../../../action/src/map/escape.ts';
 import { asData } from '../../agents/data.ts';
 import { editState } from '../../plan/store.ts';
 import { phaseRef, remember, type Turn } from '../context.ts';
+import { QUESTION_MARKER, readExchange } from '../remarks.ts';
 import { needsYou } from '../stop.ts';
-import { isByYah } from './evidence.ts';
 import { publishPhase } from './publish.ts';
-
-export const QUESTION_MARKER = '<!-- yah:question -->';
 
 export async function askOnPull(turn: Turn, question: string): Promise<void> {
   const { run, view } = turn;
@@ -25,11 +23,9 @@ export async function askOnPull(turn: Turn, question: string): Promise<void> {
     blockText(run.secrets.mask(question)),
     'Reply here, then start `yah run` again. Only replies from people with write access are read.',
   ].join('\n\n');
-  const remarks = (await readFeedback(github, pull.number)).comments.filter(({ fromWriter }) => fromWriter);
-  const asked = remarks.findLastIndex((remark) => remark.body.startsWith(QUESTION_MARKER));
-  const replies = remarks.slice(asked + 1).filter((remark) => !isByYah(remark));
+  const [asked, ...replies] = await readExchange(github, pull.number);
   // The same question may come up again after its answer was taken, and is then a new one.
-  const isPosted = remarks[asked]?.body.trim() === body && replies.at(-1)?.url !== (turn.progress.answeredBy ?? '');
+  const isPosted = asked?.body.trim() === body && replies.at(-1)?.url !== (turn.progress.answeredBy ?? '');
   if (isPosted && replies.length > 0) return takeAnswer(turn, question, replies);
   if (!isPosted) await addComment(github, pull, body);
   throw needsYou(`${asks}\nAnswer on ${[pull.url, inPlan].filter(Boolean).join(' or ')}, and run again.`);

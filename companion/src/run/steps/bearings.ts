@@ -7,14 +7,18 @@ import { brainOf, hasFolder } from '../../brain/folder.ts';
 import { recall } from '../../brain/recall.ts';
 import { writeCache } from '../../files/cache.ts';
 import { prodLine } from '../../guard/prod.ts';
-import { doneWhenOf, kindBearings } from '../../kinds/in-run.ts';
+import { readGuide } from '../../guides/guides.ts';
+import { describeCap, isUsedUp } from '../../kinds/cap.ts';
+import { HALFWAY } from '../../kinds/halfway.ts';
 import { contextFor } from '../../repo/context/context.ts';
 import { renderContext } from '../../repo/context/render.ts';
 import { someOf } from '../../repo/wording.ts';
 import { decidedSince } from '../../stack/decided.ts';
 import { plannedPhase, type Turn } from '../context.ts';
+import { doneWhenOf, statedDoneWhen } from '../done-when.ts';
 import type { SliceKind } from '../progress.ts';
 import { readUncommitted } from '../safety/leftovers.ts';
+import { decisionsBelow } from '../spike.ts';
 import type { Workspace } from '../workspace.ts';
 import { evidenceFor } from './evidence.ts';
 
@@ -41,6 +45,9 @@ source: <file:line>
 ---
 <the fact in one line>
 EOF`;
+
+const SETTLE_FIRST = `## Settle the done-when first
+The plan gives this phase none, so the one above is only its title. Before your first commit, say what a test or a command will show when it is done: \`yah plan done-when '<who does what, and what they then see>'\`. The judge holds the phase to it.`;
 
 /** Writes the bearings in parts that each fit one hook, and answers with the files. */
 export async function writeBearings(turn: Turn, kind: SliceKind, workspace: Workspace): Promise<string[]> {
@@ -86,6 +93,21 @@ function whereAndWhat(turn: Turn, kind: SliceKind, uncommitted: string[]): strin
     uncommitted.length > 0 && `UNCOMMITTED, left by the last slice, yours to carry on from: ${someOf(uncommitted, 20)}`,
     `JOB: ${JOBS[kind]}`,
   );
+}
+
+async function kindBearings(turn: Turn): Promise<string[]> {
+  const { view, cap, rules } = turn;
+  const { kind } = view.phase;
+  const isVague = rules.inPlan && !view.hasChanges && kind !== 'spike' && !statedDoneWhen(turn);
+  const decided = (await decisionsBelow(turn)).map(({ note }) =>
+    `${note.title}\n${note.summary}\n${note.detail}`.trim(),
+  );
+  return [
+    isVague ? SETTLE_FIRST : '',
+    kind ? `#${readGuide(kind)}` : '',
+    cap ? `CAP: ${describeCap(cap)} are used.${isUsedUp(cap, 0.5) ? `\n${HALFWAY}` : ''}` : '',
+    ...decided.map((text) => `## A spike below this phase decided\n${text}`),
+  ];
 }
 
 function fromThePlan(turn: Turn): string[] {

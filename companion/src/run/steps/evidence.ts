@@ -13,14 +13,12 @@ import { recordSetback } from '../../retro/setbacks.ts';
 import { conflictedFiles } from '../../stack/branch.ts';
 import type { Turn } from '../context.ts';
 import type { SliceKind } from '../progress.ts';
+import { isByYah } from '../remarks.ts';
 import type { Workspace } from '../workspace.ts';
 
 const MOST_LOGS = 3;
 const MOST_REMARKS = 60;
 const PIECE_CHARACTERS = 9_000;
-
-/** yah posts with the user's token, so only the marker tells its comments from theirs. */
-export const isByYah = ({ body }: Remark) => body.includes('<!-- yah:');
 
 export async function evidenceFor(turn: Turn, kind: SliceKind, { checkout }: Workspace): Promise<string[]> {
   const { run, view, memory, progress } = turn;

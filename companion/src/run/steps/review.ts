@@ -2,18 +2,18 @@
 
 import { basename } from 'node:path';
 import { writeCache } from '../../files/cache.ts';
-import { askJudgeWorkflow } from '../../hosted/local-run.ts';
 import { consulting } from '../../judge/consult.ts';
 import { type Brief, type Consult, critique, judge, postVerdict } from '../../judge/judge.ts';
 import type { Job } from '../../judge/reviewer.ts';
 import { describeVerdict, verdictAsText } from '../../judge/verdict.ts';
-import { doneWhenOf } from '../../kinds/in-run.ts';
 import { recordSetback } from '../../retro/setbacks.ts';
 import { startOf } from '../../stack/branch.ts';
 import { announceJudge } from '../../stack/publish.ts';
 import { plannedPhase, remember, type Turn } from '../context.ts';
 import { sessionBudget } from '../decide/allowance.ts';
 import { isJudgedByWorkflow } from '../decide/next-step.ts';
+import { doneWhenOf } from '../done-when.ts';
+import { askJudgeWorkflow } from '../judge-workflow.ts';
 import { dollars } from '../records/spend.ts';
 import { admit, holdSession, isInterruption, weather } from '../sessions.ts';
 import { needsYou } from '../stop.ts';
