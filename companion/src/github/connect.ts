@@ -1,8 +1,9 @@
 import { execa } from 'execa';
-import { connectGitHub, type GitHub } from '../../../action/src/github/client.ts';
+import type { GitHub } from '../../../action/src/github/client.ts';
 import type { Checkout } from '../git/checkout.ts';
 import { gitLine } from '../git/direct.ts';
 import { Refusal } from '../refusal.ts';
+import { clientFor } from './client.ts';
 
 const REMOTE_URL = /^(?:[a-z+]+:\/\/)?(?:[^@/]+@)?([^/:]{2,})(?::\d+)?[:/]\/?([^/]+)\/([^/]+?)(?:\.git)?\/?$/;
 const SSH_URL = /^ssh:|^[^/]+:(?!\/\/)/;
@@ -17,7 +18,7 @@ export async function originUrl({ root }: Checkout): Promise<string | undefined>
 /** A client for the checkout's GitHub repository, or undefined when it has none. Refuses when there is no token. */
 export async function connectCheckout(checkout: Checkout): Promise<GitHub | undefined> {
   const repository = await locateRepository(checkout);
-  return repository && connectGitHub(repository);
+  return repository && clientFor(repository);
 }
 
 export async function locateRepository(checkout: Checkout) {

@@ -1,8 +1,9 @@
 // Makes a runner fit for the companion, and refuses one that lacks a token.
+
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { aliasedReplySchema, readAccess } from '../../../action/src/github/access.ts';
-import { connectGitHub, type GitHub } from '../../../action/src/github/client.ts';
+import { readAccess, readViewer } from '../../../action/src/github/access.ts';
+import type { GitHub } from '../../../action/src/github/client.ts';
 import { isFailure } from '../../../action/src/github/errors.ts';
 import type { Actor } from '../../../action/src/rails/pull-request.ts';
 import { isWriterOrActions, peopleAmong } from '../../../action/src/rails/trust.ts';
@@ -12,6 +13,7 @@ import { writeCache } from '../files/cache.ts';
 import { asRecord, parseJson } from '../files/json.ts';
 import { type Checkout, currentBranch } from '../git/checkout.ts';
 import { gitLine } from '../git/direct.ts';
+import { clientFor } from '../github/client.ts';
 import { Refusal } from '../refusal.ts';
 import { openProject, type Project } from '../stack/project.ts';
 import { BUILD_TOKEN, ENVIRONMENT, MODEL_SECRETS, RUNNER_HOURS } from './names.ts';
@@ -68,7 +70,7 @@ export function connectRunner(): GitHub {
   const [owner, repo] = GITHUB_REPOSITORY.split('/');
   if (!token) throw new Refusal('The `token` input is empty.');
   if (!apiUrl || !owner || !repo) throw new Refusal('The runner did not set GITHUB_API_URL and GITHUB_REPOSITORY.');
-  return connectGitHub({ token, apiUrl, owner, repo });
+  return clientFor({ token, apiUrl, owner, repo });
 }
 
 /** The whole history of the default branch, with git able to reach origin. */
@@ -96,7 +98,7 @@ export async function requirePersonsToken(): Promise<string> {
     );
   if (!process.env.GH_TOKEN) throw lacking('There is no token.');
   const github = connectRunner();
-  const reply = await github.query('viewerPermission', aliasedReplySchema).catch((error: unknown) => {
+  const reply = await readViewer(github).catch((error: unknown) => {
     throw isFailure(error, 'unauthorized', 'forbidden', 'not-found') ? lacking('GitHub refuses the token.') : error;
   });
   const { login } = reply.viewer;
@@ -108,7 +110,7 @@ export async function requirePersonsToken(): Promise<string> {
 export async function trustAmong(github: GitHub, actors: (Actor | undefined)[]): Promise<(actor?: Actor) => boolean> {
   const people = peopleAmong(actors);
   const access = people.length
-    ? await readAccess(github, people, await github.query('viewerPermission', aliasedReplySchema))
+    ? await readAccess(github, people, await readViewer(github))
     : new Map<string, boolean>();
   return (actor) => isWriterOrActions(actor, access) === true;
 }
