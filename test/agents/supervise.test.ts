@@ -39,7 +39,7 @@ test.each([
     String.raw`IF EXIST "%dp0%\node.exe" (SET "_prog=%dp0%\node.exe") & "%_prog%"  "%dp0%\..\codex\codex.js" %*`,
     (bin) => [process.execPath, join(bin, '../codex/codex.js')],
   ],
-  ['call something-else %*', () => ['agent.cmd']],
+  ['call something-else %*', (bin) => [join(bin, 'agent.cmd')]],
 ])("npm's batch file is passed by: %s", (text, expected) => {
   const { bin } = machine();
   writeFileSync(join(bin, 'agent.cmd'), `@ECHO off\r\n${text}\r\n`, { mode: 0o755 });

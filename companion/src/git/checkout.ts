@@ -3,8 +3,8 @@
 import { existsSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { readIfPresent } from '../files/read.ts';
-import { askGit } from '../guard/blocking-git.ts';
 import { Refusal } from '../refusal.ts';
+import { askGit } from './blocking.ts';
 
 export const USUAL_TRUNKS = ['main', 'master', 'develop', 'dev'];
 

@@ -2,10 +2,10 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { askGit, askGitRecords } from '../git/blocking.ts';
 import { findCheckout } from '../git/checkout.ts';
 import { findLeak } from '../secrets/leaks.ts';
 import { readSecrets } from '../secrets/secrets.ts';
-import { askGit, askGitRecords } from './blocking-git.ts';
 import { stampOf, unstageForbidden } from './never-commit.ts';
 import { changedInAPause, PAUSES_FILE } from './pauses.ts';
 import { loadRules, recordRefusal } from './rails-folder.ts';

@@ -2,8 +2,8 @@
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { readIfPresent } from '../../files/read.ts';
+import { askGitRecords } from '../../git/blocking.ts';
 import { type Checkout, currentBranch, findCheckout } from '../../git/checkout.ts';
-import { askGitRecords } from '../blocking-git.ts';
 import { hasBranch } from '../refs.ts';
 import { splitAt } from '../shell/options.ts';
 import { isKnown, UNKNOWN } from '../shell/unknown.ts';

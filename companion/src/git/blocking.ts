@@ -11,6 +11,7 @@ export function askGit(cwd: string, args: string[], input?: string): string | un
     cwd,
     input,
     encoding: 'utf8',
+    windowsHide: true,
     maxBuffer: 2 ** 30,
   });
   if (status === 0) return stdout;
