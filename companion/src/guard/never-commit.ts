@@ -1,8 +1,8 @@
 import { lstatSync } from 'node:fs';
 import { join } from 'node:path';
 import { askGit, askGitRecords } from '../git/blocking.ts';
+import { type Change, parseNameStatus } from '../git/files.ts';
 import { Refusal } from '../refusal.ts';
-import { type Change, parseNameStatus } from '../repo/files.ts';
 
 const ENV_FILE = /(^|\/)\.env/i;
 const ENV_TEMPLATE = /(^|\/)\.env[^/]*[._-](example|sample|template|dist)$/i;

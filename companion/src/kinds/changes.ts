@@ -2,9 +2,9 @@
 
 import type { Policy } from '../../../action/src/rails/policy.ts';
 import { gitBytes, gitLine, gitRecords } from '../git/direct.ts';
+import { readBlobs } from '../git/files.ts';
 import { areasOf, isDoc } from '../repo/areas.ts';
 import { kindOf } from '../repo/context/index/kind.ts';
-import { readBlobs } from '../repo/files.ts';
 import { isLockfile } from '../repo/map/manifest-names.ts';
 import { codeLines } from './code-lines.ts';
 

@@ -6,9 +6,9 @@ import { type Note, parseNote } from '../brain/note.ts';
 import { isSource, SOURCE_FORMS } from '../brain/rot.ts';
 import { decodeText } from '../files/text.ts';
 import { gitRecords } from '../git/direct.ts';
+import { readBlobs } from '../git/files.ts';
 import type { StackedPhase } from '../plan/stack.ts';
 import type { Edit, State } from '../plan/state.ts';
-import { readBlobs } from '../repo/files.ts';
 import type { Span } from './changes.ts';
 import { pass, type Ruling, refuse } from './rules.ts';
 

@@ -4,10 +4,10 @@ import type { Policy } from '../../../action/src/rails/policy.ts';
 import { POLICY_PATH } from '../../../action/src/rails/policy-path.ts';
 import { decodeText, readTextIfPresent, requireText } from '../files/text.ts';
 import type { Checkout } from '../git/checkout.ts';
+import { readBlobs } from '../git/files.ts';
 import { findTrunk } from '../git/trunk.ts';
 import { Refusal } from '../refusal.ts';
 import { readRepoCache, writeRepoCache } from './cache.ts';
-import { readBlobs } from './files.ts';
 
 /** The policy on the default branch, which a branch cannot loosen. Runs, and all that posts a status, use this one. */
 export async function readTrunkPolicy(checkout: Checkout): Promise<Policy> {

@@ -4,8 +4,8 @@ import { existsSync, linkSync, mkdirSync, readdirSync, rmSync, statSync } from '
 import { join } from 'node:path';
 import type { Checkout } from '../git/checkout.ts';
 import { gitRecords } from '../git/direct.ts';
+import { parseStatus, readWorkingState, STATUS_ARGUMENTS, type WorkingState } from '../git/files.ts';
 import { cachePath } from './cache.ts';
-import { parseStatus, readWorkingState, STATUS_ARGUMENTS, type WorkingState } from './files.ts';
 
 /** About a thousand files. */
 const LARGE_INDEX_BYTES = 100_000;

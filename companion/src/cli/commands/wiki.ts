@@ -1,7 +1,7 @@
 import { plainLine } from '../../../../action/src/map/escape.ts';
 import { requireCheckout } from '../../git/checkout.ts';
+import { listFiles } from '../../git/files.ts';
 import { loadHistory } from '../../repo/context/index/load-history.ts';
-import { listFiles } from '../../repo/files.ts';
 import { readSettings } from '../../repo/settings.ts';
 import { DOCUMENT_KINDS, isKnowledge } from '../../repo/wiki/knowledge.ts';
 import { entryLine, readEntries, type WikiEntry } from '../../repo/wiki/wiki.ts';

@@ -1,7 +1,7 @@
 import type { Checkout } from '../../git/checkout.ts';
+import { listFiles } from '../../git/files.ts';
 import { Refusal } from '../../refusal.ts';
 import type { Area } from '../areas.ts';
-import { listFiles } from '../files.ts';
 import { isManifest } from '../map/manifest-names.ts';
 import { resolveModules, type Switches } from '../modules/modules.ts';
 import { isInside, within } from '../paths.ts';

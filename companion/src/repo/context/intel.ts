@@ -1,7 +1,7 @@
 import { existsSync, rmSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
 import type { Checkout } from '../../git/checkout.ts';
-import { listFiles } from '../files.ts';
+import { listFiles } from '../../git/files.ts';
 import { counted, labelled } from '../wording.ts';
 import { indexCache, loadFileIndex } from './index/file-index.ts';
 import { historyCache, loadHistory } from './index/load-history.ts';

@@ -2,8 +2,8 @@
 import { realpathSync } from 'node:fs';
 import { relative } from 'node:path';
 import { type Checkout, findCheckout } from '../../git/checkout.ts';
+import { listFiles } from '../../git/files.ts';
 import { cachePath } from '../cache.ts';
-import { listFiles } from '../files.ts';
 import { isInside, within } from '../paths.ts';
 import { loadFileIndex } from './index/file-index.ts';
 import { History } from './index/history.ts';

@@ -1,7 +1,7 @@
 import type { Policy } from '../../../../action/src/rails/policy.ts';
 import type { Checkout } from '../../git/checkout.ts';
+import type { Change } from '../../git/files.ts';
 import { isDoc } from '../areas.ts';
-import type { Change } from '../files.ts';
 import { loadImportGraph } from '../imports/graph.ts';
 import { loadMap } from '../map/load.ts';
 import { labelOf, type Package, type Problem, type RepoMap } from '../map/map.ts';

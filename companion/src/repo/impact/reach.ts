@@ -1,5 +1,5 @@
+import type { Change } from '../../git/files.ts';
 import { isSample, isTest, isTestCase } from '../areas.ts';
-import type { Change } from '../files.ts';
 import type { ImportGraph } from '../imports/graph.ts';
 import { BUILT } from '../imports/language.ts';
 

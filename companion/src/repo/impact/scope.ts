@@ -1,5 +1,5 @@
+import type { Change } from '../../git/files.ts';
 import { isTest } from '../areas.ts';
-import type { Change } from '../files.ts';
 import { isManifest } from '../map/manifest-names.ts';
 import { membersOf, type Package, type Project, packagesOf, type RepoMap } from '../map/map.ts';
 import { isInside } from '../paths.ts';

@@ -1,6 +1,6 @@
+import type { Change } from '../../git/files.ts';
 import { quote } from '../../text/shell.ts';
 import { isSample, isTestCase } from '../areas.ts';
-import type { Change } from '../files.ts';
 import { packagesOf, type RepoCommand, withTargets } from '../map/map.ts';
 import { isInside, seenFrom, stemOf } from '../paths.ts';
 import { isPlainSource } from './affected.ts';

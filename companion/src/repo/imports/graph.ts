@@ -1,7 +1,7 @@
 import type { Checkout } from '../../git/checkout.ts';
+import { listFilesAt, readBlobs } from '../../git/files.ts';
 import { isTest, isTestCase } from '../areas.ts';
 import { readRepoCache, writeRepoCache } from '../cache.ts';
-import { listFilesAt, readBlobs } from '../files.ts';
 import { packagesOf, type RepoMap } from '../map/map.ts';
 import { extensionOf, folderOf, nameOf } from '../paths.ts';
 import { dart, ruby } from './by-path.ts';

@@ -2,8 +2,8 @@ import { join } from 'node:path';
 import { readFileUpTo, statIfPresent } from '../../files/stat.ts';
 import { decodeText } from '../../files/text.ts';
 import type { Checkout } from '../../git/checkout.ts';
+import { listFiles, listFilesAt, readBlobs, readWorkingState, type WorkingState } from '../../git/files.ts';
 import { readRepoCache, writeRepoCache } from '../cache.ts';
-import { listFiles, listFilesAt, readBlobs, readWorkingState, type WorkingState } from '../files.ts';
 import { shapesMap } from './manifest-names.ts';
 import type { RepoMap } from './map.ts';
 

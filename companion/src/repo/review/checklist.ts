@@ -1,5 +1,5 @@
+import type { Change } from '../../git/files.ts';
 import { type Area, areasOf, isTest, isTestCase } from '../areas.ts';
-import type { Change } from '../files.ts';
 import { isSensitive, type RiskPolicy } from '../impact/tier.ts';
 import { isLockfile, isManifest } from '../map/manifest-names.ts';
 import type { FileDiff } from './diff.ts';

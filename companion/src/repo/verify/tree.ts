@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { withScratchFolder } from '../../files/scratch.ts';
 import type { Checkout } from '../../git/checkout.ts';
 import { gitLine } from '../../git/direct.ts';
-import type { WorkingState } from '../files.ts';
+import type { WorkingState } from '../../git/files.ts';
 
 type Git = (args: string[], input?: string) => Promise<string>;
 

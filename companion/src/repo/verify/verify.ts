@@ -1,7 +1,7 @@
 import type { Checkout } from '../../git/checkout.ts';
+import { readWorkingState, type WorkingState } from '../../git/files.ts';
 import { isDoc } from '../areas.ts';
 import { ignoringCaches } from '../cache.ts';
-import { readWorkingState, type WorkingState } from '../files.ts';
 import { type ChangeSet, readChanges, UnknownBase } from '../impact/changes.ts';
 import { type Impact, type ImpactOptions, impactOf } from '../impact/impact.ts';
 import { type Check, exercisesCode } from '../impact/plan.ts';

@@ -1,8 +1,8 @@
 import { lstatSync, mkdirSync, renameSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { type Checkout, repoData } from '../../git/checkout.ts';
+import { readWorkingState } from '../../git/files.ts';
 import { planPaths } from '../../plan/store.ts';
-import { readWorkingState } from '../../repo/files.ts';
 
 /** How an atomic write names its draft, beside the file that it is about to replace. */
 const DRAFT_ENDING = /\.(\d{5,10}|yah-tmp)$/;

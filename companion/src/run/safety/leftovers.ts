@@ -4,10 +4,10 @@ import { join } from 'node:path';
 import { writeCache } from '../../files/cache.ts';
 import { readJsonIfSound } from '../../files/read.ts';
 import type { Checkout } from '../../git/checkout.ts';
+import { type Change, readWorkingState } from '../../git/files.ts';
 import { stampOf, staysUncommitted } from '../../guard/never-commit.ts';
 import { changedInAPause, forgetPauses, pausesPath } from '../../guard/pauses.ts';
 import { planPaths } from '../../plan/store.ts';
-import { type Change, readWorkingState } from '../../repo/files.ts';
 
 /**
  * `work` is a session's or a merge's. `litter` is a new file that appeared while a check, a lifecycle command or a

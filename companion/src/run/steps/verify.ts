@@ -1,6 +1,6 @@
 import { type Checkout, requireCheckout } from '../../git/checkout.ts';
+import { readWorkingState } from '../../git/files.ts';
 import { withTrialCopy } from '../../kinds/trial-copy.ts';
-import { readWorkingState } from '../../repo/files.ts';
 import { renderVerification } from '../../repo/verify/render.ts';
 import { type VerifyOptions, verify } from '../../repo/verify/verify.ts';
 import { someOf } from '../../repo/wording.ts';

@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { lstatIfPresent } from '../../../files/stat.ts';
 import type { Checkout } from '../../../git/checkout.ts';
+import type { RepoFile } from '../../../git/files.ts';
 import { cachePath } from '../../cache.ts';
-import type { RepoFile } from '../../files.ts';
 import { readPacked, writePacked } from './packed.ts';
 import { FileRecord } from './record.ts';
 

@@ -1,5 +1,5 @@
-import type { Checkout } from '../git/checkout.ts';
-import { gitBytes, gitRecords, gitRecordsWithin } from '../git/direct.ts';
+import type { Checkout } from './checkout.ts';
+import { gitBytes, gitRecords, gitRecordsWithin } from './direct.ts';
 
 export interface RepoFile {
   /** From the top of the checkout, with forward slashes. */
