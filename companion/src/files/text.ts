@@ -40,8 +40,15 @@ export function skimTextIfPresent(path: string, mostBytes?: number): string | un
 
 /** `text` with the mark that `original` has, so that what an edit did not touch keeps its bytes. */
 export function encodeLike(original: Buffer | undefined, text: string, name: string): Buffer {
-  const hasMark = original && requireText(original, name).toString().startsWith('\uFEFF');
-  return Buffer.from(hasMark ? `\uFEFF${text}` : text);
+  return Buffer.from(behindMark(original ? requireText(original, name).toString() : '', () => text));
+}
+
+export const withoutMark = (text: string) => text.replace(/^\uFEFF/, '');
+
+/** Edits a file's exact text. `edit` never sees a byte-order mark, and the result keeps the file's own. */
+export function behindMark(exact: string, edit: (text: string) => string): string {
+  const text = withoutMark(exact);
+  return exact.slice(0, exact.length - text.length) + edit(text);
 }
 
 function readWithin(path: string, mostBytes?: number): Buffer {

@@ -1,8 +1,9 @@
 // Reads git's own files, so the statusline and hooks can use it. Only refs in reftable format take a process.
 
-import { existsSync, realpathSync, statSync } from 'node:fs';
+import { existsSync, realpathSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { readIfPresent } from '../files/read.ts';
+import { statIfPresent } from '../files/stat.ts';
 import { Refusal } from '../refusal.ts';
 import { askGit } from './blocking.ts';
 
@@ -59,7 +60,7 @@ export function repoData({ commonDir }: Checkout, ...names: string[]): string {
 
 function gitDirOf(folder: string): string | undefined {
   const dotGit = join(folder, '.git');
-  const stats = statSync(dotGit, { throwIfNoEntry: false });
+  const stats = statIfPresent(dotGit);
   if (!stats) return undefined;
   if (stats.isDirectory()) return existsSync(join(dotGit, 'HEAD')) ? dotGit : undefined;
   const target = readIfPresent(dotGit)?.match(/^gitdir: (.+)/)?.[1];

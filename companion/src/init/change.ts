@@ -1,8 +1,9 @@
 // A change to one of the repository's files: worked out first, shown, and only then written.
+
 import { join } from 'node:path';
 import { structuredPatch } from 'diff';
 import { plainLine } from '../../../action/src/map/escape.ts';
-import { readUtf8IfPresent } from '../files/text.ts';
+import { behindMark, readUtf8IfPresent } from '../files/text.ts';
 import { writeAtomically } from '../files/write.ts';
 import { Refusal } from '../refusal.ts';
 
@@ -17,11 +18,10 @@ export interface Change {
   costsMoney?: boolean;
 }
 
-/** Undefined when `edit` would leave the file as it is. It never sees a byte-order mark, and the file keeps its own. */
+/** Undefined when `edit` would leave the file as it is. */
 export function changeTo(root: string, path: string, edit: (text: string) => string): Change | undefined {
   const before = readExactly(root, path);
-  const mark = before?.startsWith('\uFEFF') ? '\uFEFF' : '';
-  const after = mark + edit(before?.slice(mark.length) ?? '');
+  const after = behindMark(before ?? '', edit);
   return after === before ? undefined : { path, before, after };
 }
 

@@ -1,7 +1,9 @@
 // The secrets that yah can know of: values in the checkout's .env files and the environment, and well-known shapes.
-import { readdirSync, statSync } from 'node:fs';
+
+import { readdirSync } from 'node:fs';
 import { basename, join, sep } from 'node:path';
 import { parseEnv } from 'node:util';
+import { isFile } from '../files/stat.ts';
 import { skimTextIfPresent } from '../files/text.ts';
 import type { Checkout } from '../git/checkout.ts';
 import { gitRecords } from '../git/direct.ts';
@@ -84,5 +86,5 @@ async function envFiles({ root, mainRoot }: Checkout): Promise<string[]> {
   return (await Promise.all(listings))
     .flat()
     .flatMap(withEntries)
-    .filter((path) => basename(path).startsWith('.env') && statSync(path, { throwIfNoEntry: false })?.isFile());
+    .filter((path) => basename(path).startsWith('.env') && isFile(path));
 }

@@ -1,11 +1,9 @@
 // The user's files as setup would leave them. Nothing reaches the disk from here.
-import { readUtf8IfPresent } from '../files/text.ts';
+import { behindMark, readUtf8IfPresent, withoutMark } from '../files/text.ts';
 import { Refusal } from '../refusal.ts';
 import { isBlank, readSetting, spell, withSetting } from '../text/json-edit.ts';
 import { readBlock, withBlock } from './block-text.ts';
 import type { Change, Place } from './record.ts';
-
-const BYTE_ORDER_MARK = '\uFEFF';
 
 export class Draft {
   readonly changes: Change[] = [];
@@ -42,10 +40,9 @@ export class Draft {
       opened.text = after;
       return;
     }
-    const mark = opened.text?.startsWith(BYTE_ORDER_MARK) ? BYTE_ORDER_MARK : '';
     const edit = (text: string) =>
       Array.isArray(part) ? withSetting(text, part, after) : withBlock(text, part, after);
-    opened.text = mark + this.inFile(file, edit);
+    opened.text = behindMark(opened.text ?? '', () => this.inFile(file, edit));
   }
 
   /** A file that holds nothing again goes back to the very nothing that it was. */
@@ -71,7 +68,7 @@ export class Draft {
   private inFile<T>(file: string, work: (text: string) => T): T {
     const { text = '' } = this.open(file);
     try {
-      return work(text.startsWith(BYTE_ORDER_MARK) ? text.slice(1) : text);
+      return work(withoutMark(text));
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
       throw new Refusal(`${file}: ${error.message}. yah writes nothing until that is fixed.`);

@@ -1,3 +1,4 @@
+import { withoutMark } from '../../files/text.ts';
 import type { Checkout } from '../../git/checkout.ts';
 import { listFilesAt, readBlobs } from '../../git/files.ts';
 import { isTest, isTestCase } from '../areas.ts';
@@ -172,7 +173,7 @@ async function extractImports(
       batch.map(({ blob }) => blob),
     );
     batch.forEach(({ id, language }, position) => {
-      const text = contents[position]?.toString('utf8', 0, MAX_SOURCE_BYTES).replace(/^\uFEFF/, '') ?? '';
+      const text = withoutMark(contents[position]?.toString('utf8', 0, MAX_SOURCE_BYTES) ?? '');
       // Copied through a buffer, as a slice of the text would keep all of it in memory.
       known.set(
         id,

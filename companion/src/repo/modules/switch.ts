@@ -4,8 +4,21 @@ import { isDeepStrictEqual } from 'node:util';
 import { isMap, isNode, isScalar, parseDocument, type YAMLMap } from 'yaml';
 import { newlineOf } from '../../../../action/src/map/markers.ts';
 import { POLICY_PATH, parsePolicy } from '../../../../action/src/rails/policy.ts';
+import { withLock } from '../../files/lock.ts';
+import { behindMark, readUtf8IfPresent } from '../../files/text.ts';
+import { writeAtomically } from '../../files/write.ts';
+import { type Checkout, repoData } from '../../git/checkout.ts';
 import { Refusal } from '../../refusal.ts';
+import { settingsFile } from '../settings.ts';
 import type { ModuleName } from './modules.ts';
+
+export function switchModules(checkout: Checkout, names: ModuleName[], isOn: boolean): Promise<void> {
+  return withLock(repoData(checkout, 'policy'), () => {
+    const before = readUtf8IfPresent(settingsFile(checkout)) ?? '';
+    const after = behindMark(before, (text) => names.reduce((each, name) => withModule(each, name, isOn), text));
+    if (after !== before) writeAtomically(settingsFile(checkout), after);
+  });
+}
 
 export function withModule(text: string, name: ModuleName, isOn: boolean): string {
   const before = parsePolicy(text);
