@@ -29,6 +29,7 @@ const shared = {
 const requireShim =
   "import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);";
 const modules = { ...shared, format: 'esm', outExtension: { '.js': '.mjs' }, banner: { js: requireShim } } as const;
+// CommonJS, because Node's loader for ES modules adds a tenth to a short command.
 const scripts = { ...shared, format: 'cjs', outdir: 'plugin/dist', outExtension: { '.js': '.cjs' } } as const;
 const namesIn = (folder: string) =>
   JSON.stringify(
@@ -43,16 +44,8 @@ const define = {
 
 const builds = await Promise.all([
   build({ ...modules, entryPoints: { main: 'action/src/main.ts' }, outdir: 'action/dist' }),
-  // The launcher imports nothing, since even a built-in module is slower to import than to ask for.
-  build({
-    ...shared,
-    entryPoints: ['companion/src/cli/main.ts'],
-    outfile: 'plugin/dist/yah.mjs',
-    format: 'iife',
-    banner: { js: 'const require=process.getBuiltinModule;' },
-    define,
-  }),
-  // The launcher runs these from cached bytecode. A module that is imported lazily is only run when it is asked for.
+  build({ ...scripts, entryPoints: { yah: 'companion/src/cli/main.ts' }, define }),
+  // That launcher runs these from cached bytecode. A module that is imported lazily is only run when it is asked for.
   build({ ...scripts, entryPoints: ['companion/src/cli/commands.ts'], define }),
   build({ ...scripts, entryPoints: filesIn('companion/src/cli/quick'), entryNames: 'quick-[name]' }),
   build({ ...scripts, entryPoints: ['companion/src/github/proxy-fetch.ts'] }),

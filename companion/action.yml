@@ -51,4 +51,4 @@ runs:
         CLAUDE_CODE_OAUTH_TOKEN: ${{ inputs.claude-code-oauth-token }}
         ANTHROPIC_API_KEY: ${{ inputs.anthropic-api-key }}
       # With exec, the signal that cancels the job reaches yah.
-      run: PATH="$PATH:$RUNNER_TEMP/claude/bin" exec node "$GITHUB_ACTION_PATH/../plugin/dist/yah.mjs" hosted "$YAH_STEP"
+      run: PATH="$PATH:$RUNNER_TEMP/claude/bin" exec node "$GITHUB_ACTION_PATH/../plugin/dist/yah.cjs" hosted "$YAH_STEP"

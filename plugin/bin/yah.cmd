@@ -1,1 +1,1 @@
-@node "%~dp0..\dist\yah.mjs" %*
+@node "%~dp0..\dist\yah.cjs" %*

@@ -13,7 +13,7 @@ export function emptyProcess(sandbox) {
   return { args: [file] };
 }
 
-export const yah = (...args: string[]) => ({ args: [projectPath('plugin/dist/yah.mjs'), ...args] });
+export const yah = (...args: string[]) => ({ args: [projectPath('plugin/dist/yah.cjs'), ...args] });
 
 export const hook = (name: string, input, ...args: string[]) => ({
   args: [projectPath(`plugin/dist/${name}.cjs`), ...args],

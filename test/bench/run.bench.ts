@@ -76,7 +76,7 @@ async function peakMemoryOn(sandbox, megabytes: number) {
   instantClaude(sandbox, `cat '${stream}'`);
   const repo = await sandbox.repo(undefined, `stream-${megabytes}`);
   repo.write({ 'STATE.md': '## Plan: Shop\n- [ ] P1 Part\n' });
-  const args = [projectPath('plugin/dist/yah.mjs'), 'run', 'P1', '--iterations', '1'];
+  const args = [projectPath('plugin/dist/yah.cjs'), 'run', 'P1', '--iterations', '1'];
   return median([1, 2, 3].map(() => peakOf(sandbox, { args, cwd: repo.path, exit: 4 })));
 }
 

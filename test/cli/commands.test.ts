@@ -110,7 +110,7 @@ test('a slip is named, with the way on', async () => {
 test('a folder that was removed under the shell is named as the cause', async () => {
   const sandbox = sandboxForTest();
   const script = 'mkdir gone && cd gone && rmdir ../gone && node "$0" where; node "$0" shop';
-  const { stderr } = await sandbox.run('bash', ['-c', script, projectPath('plugin/dist/yah.mjs')]);
+  const { stderr } = await sandbox.run('bash', ['-c', script, projectPath('plugin/dist/yah.cjs')]);
   expect(stderr.split('\n')).toEqual(Array(2).fill(expect.stringMatching(/^yah: .* has been removed/)));
 });
 

@@ -8,7 +8,7 @@ import { projectPath } from '../rig/project.ts';
 test.skipIf(process.platform === 'win32')('a write that is cut short leaves the old file, and says why', async () => {
   const state = `## Plan: Shop\n- [ ] P1 Cart\n\n## Notes\n${'Words of my own.\n'.repeat(500)}`;
   const repo = await sandboxForTest().repo({ 'STATE.md': state }, 'Zoë’s shop');
-  const yah = ['node', projectPath('plugin/dist/yah.mjs'), 'plan', 'next', 'Add the cart'];
+  const yah = ['node', projectPath('plugin/dist/yah.cjs'), 'plan', 'next', 'Add the cart'];
   const { exitCode, stderr } = await repo.run('sh', ['-c', 'ulimit -f 4; exec "$@"', 'sh', ...yah]);
   expect([exitCode, stderr]).toEqual([1, expect.stringMatching(/Could not write .*STATE\.md: .*ulimit -f/)]);
   expect([repo.read('STATE.md'), readdirSync(repo.path).sort()]).toEqual([state, ['.git', 'STATE.md']]);

@@ -59,7 +59,7 @@ test('the Action is by default the commit that yah was installed from, never the
   await repo.git('remote', 'add', 'origin', 'git@github.com:acme/shop.git');
   const installed = join(repo.path, 'node_modules/you-are-here/plugin/dist');
   cpSync(projectPath('plugin/dist'), installed, { recursive: true });
-  const init = () => repo.run(process.execPath, [join(installed, 'yah.mjs'), 'init', '--dry-run', '--json']);
+  const init = () => repo.run(process.execPath, [join(installed, 'yah.cjs'), 'init', '--dry-run', '--json']);
   expect((await init()).stderr).toContain('cannot tell where it was installed from. Pass --action');
 
   const clone = await sandbox.repo(undefined, 'home/.claude/plugins/marketplaces/you-are-here');

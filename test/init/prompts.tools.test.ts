@@ -21,7 +21,7 @@ async function initInTerminal(answers: string[][], ending: string) {
     'sh',
     '-c',
     'node "$0" init; cat',
-    join(sandbox.root, 'plugin/dist/yah.mjs'),
+    join(sandbox.root, 'plugin/dist/yah.cjs'),
   );
   const screen = async () => (await tmux('capture-pane', '-p')).stdout;
   for (const [question, ...keys] of [...answers, [ending]]) {

@@ -54,7 +54,7 @@ describe('yah benchmark', () => {
     const run = (command: string, output_tokens: number) => ({
       text: 'Running it.',
       tool: 'Bash',
-      input: { command: `node "${projectPath('plugin/dist/yah.mjs')}" ${command}` },
+      input: { command: `node "${projectPath('plugin/dist/yah.cjs')}" ${command}` },
       usage: { input_tokens: 10, output_tokens },
     });
     const steps = [run('benchmark start', 1), run('context cart', 20), run('benchmark stop', 300), { text: 'Done.' }];

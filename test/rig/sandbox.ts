@@ -66,7 +66,7 @@ export function createSandbox({ homeName = 'home' } = {}) {
     path,
     run: (file: string, args: string[], options = {}) => run(file, args, { cwd: path, ...options }),
     yah: (args: string[], options = {}) =>
-      run(process.execPath, [projectPath('plugin/dist/yah.mjs'), ...args], { cwd: path, ...options }),
+      run(process.execPath, [projectPath('plugin/dist/yah.cjs'), ...args], { cwd: path, ...options }),
     /** Runs `plugin/dist/<name>.cjs` with `input` as JSON on stdin. */
     hook: (name: string, input: unknown, options = {}) =>
       run(process.execPath, [projectPath(`plugin/dist/${name}.cjs`)], {

@@ -18,7 +18,7 @@ const line = (command: string, more = {}) => ({ statusLine: { type: 'command', c
 function inProcess() {
   const machine = machineForTest();
   dataFolderForTest(machine.sandbox);
-  const argv = vi.spyOn(process, 'argv', 'get').mockReturnValue(['node', projectPath('plugin/dist/yah.mjs')]);
+  const argv = vi.spyOn(process, 'argv', 'get').mockReturnValue(['node', projectPath('plugin/dist/yah.cjs')]);
   onTestFinished(() => argv.mockRestore());
   const wishes = (more = {}) => ({ node: ['node'], statusline: 'keep', ...more });
   return {

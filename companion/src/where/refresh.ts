@@ -49,5 +49,5 @@ function startRefresh(checkout: Checkout, now: number): ChildProcess | undefined
     // With nowhere to keep the answer, there is no point in asking.
     return undefined;
   }
-  return startDetached('yah.mjs', ['where', '--refresh', '--cwd', checkout.root]);
+  return startDetached('yah.cjs', ['where', '--refresh', '--cwd', checkout.root]);
 }

@@ -60,7 +60,7 @@ export function claimRepository(checkout: Checkout): Promise<{ id: string; relea
 
     const id = randomUUID();
     // It learns of the driver's death, however sudden, when its stdin closes.
-    const watchdog = spawn(process.execPath, [pluginPath('dist', 'yah.mjs'), 'run', '--watchdog', id], {
+    const watchdog = spawn(process.execPath, [pluginPath('dist', 'yah.cjs'), 'run', '--watchdog', id], {
       cwd: checkout.root,
       detached: true,
       stdio: ['pipe', 'ignore', 'ignore'],
