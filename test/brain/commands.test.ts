@@ -32,6 +32,8 @@ test('only init creates the folder, where the config says, and it keeps what is 
   await sandbox.at(sandbox.home).yah(['brain', 'init', '--cwd', repo.path]);
   expect(readdirSync(join(repo.path, 'my notes')).sort()).toEqual(['INDEX.md', 'README.md', '_pending.md']);
   expect(repo.read('my notes/README.md')).toBe('Ours');
+  sandbox.data.write({ 'config.json': '{"brain_dir": "my notes",}' });
+  expect((await repo.yah(['brain', 'find', 'x'])).stderr).toMatch(/not valid JSON.*Using docs\/brain/);
 });
 
 test('a note on stdin supersedes another, which keeps its bytes and can still be found', async () => {

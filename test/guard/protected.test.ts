@@ -20,7 +20,7 @@ async function project(history, config?) {
   const checkout = findCheckout(repo.path);
   const beyondUsual = async (work = { bases: [] }) =>
     (await inferProtectedBranches(checkout, work)).filter((branch) => !USUAL.includes(branch)).sort();
-  return { checkout, beyondUsual };
+  return { sandbox, checkout, beyondUsual };
 }
 
 test.each([
@@ -33,6 +33,17 @@ test.each([
   ],
   ['that branch, but none merged in', 'cut docs; cut staging main; cut feat; git merge -q --no-edit docs', ['staging']],
   ['a base synced in by a merge', 'cut staging; cut feat main; git merge -q --no-edit staging', ['staging']],
+  ['a base below a child that starts here', 'cut staging; cut feat; git branch child', ['child', 'staging']],
+  [
+    'a base that was merged in some commits ago',
+    'cut staging; cut feat main; git merge -q --no-edit staging; work',
+    ['staging'],
+  ],
+  [
+    'nothing more on a trunk',
+    'cut staging; git switch -q main; git merge -q staging; git branch -q -f dev HEAD~; work',
+    [],
+  ],
   [
     'no branch that was merged into the trunk earlier',
     'cut old; git switch -q main; git merge -q --no-ff --no-edit old; cut feat',
@@ -81,6 +92,8 @@ test('the branch that PRs land on is PROD unless it is an ordinary trunk, also o
   rememberLanding(checkout, [{ head: 'a', base: 'main' }]);
   expect(prodLine(checkout)).toBeUndefined();
   const stack = [
+    { head: 'x', base: 'other' },
+    { head: 'y', base: 'production' },
     { head: 'a', base: 'production' },
     { head: 'b', base: 'a' },
     { head: 'c', base: 'a' },
@@ -91,4 +104,15 @@ test('the branch that PRs land on is PROD unless it is an ordinary trunk, also o
     'PRs land on production. Never push to it.',
     ['production'],
   ]);
+});
+
+test('a project counts by its path, or by its name when it has none', async () => {
+  const { sandbox, checkout } = await project('true');
+  const prodWith = (projects) => {
+    sandbox.data.write({ 'config.json': JSON.stringify({ projects }) });
+    return prodLine(checkout);
+  };
+  const others = { gone: { path: '/no/such/folder', prod: 'Gone' }, bare: { prod: 'Bare' } };
+  expect(prodWith({ ...others, shop: { prod: 'Ours' } })).toBe('Ours');
+  expect(prodWith({ ...others, shop: { path: sandbox.home, prod: 'A namesake' } })).toBeUndefined();
 });

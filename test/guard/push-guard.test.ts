@@ -92,6 +92,7 @@ test.each([
   ['Bash', 'f() { f; }; f', undefined],
   ['Bash', 'f() { f; }; f; git push', /too long or too deeply nested/],
   ['Bash', `${'true; '.repeat(300)} git push origin feat/x`, undefined],
+  ['Bash', `git push origin feat/x #${'a'.repeat(1_000_000)}`, /longer than/],
   ['Bash', 'git status; echo "', undefined],
   ['Bash', 'echo push merge "', undefined],
   ['Bash', 'gh pr view "', undefined],

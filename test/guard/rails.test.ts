@@ -224,12 +224,16 @@ describe('commits', () => {
     ['.envs/production/django', 'added', true],
     ['.env.example', 'added', true],
     ['.env.local.sample', 'modified', false],
+    ['api/.env.template', 'modified', false],
+    ['.env.dist', 'modified', false],
+    ['.beads/issues.jsonl', 'modified', true],
+    ['STATE.md.js', 'added', false],
     ['.env', 'deleted', false],
     ['STATE.md', 'deleted', true],
     ['docs/STATE.md', 'added', false],
     ['src/env.ts', 'added', false],
     ['vite.env.d.ts', 'added', false],
   ])('%s, %s: stays uncommitted is %s', (path, change, stays) => {
-    expect(staysUncommitted({ path, status: change }, neverCommit)).toBe(stays);
+    expect(staysUncommitted({ path, status: change }, [...neverCommit, '.beads/'])).toBe(stays);
   });
 });

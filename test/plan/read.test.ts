@@ -156,6 +156,7 @@ describe('no plan, unreadable and done', () => {
     ['nesting by indentation', Array.from({ length: 40 }, (_, n) => `${'  '.repeat(n)}- x`).join('\n'), /nested/],
     ['lines', '- a\n'.repeat(5000), /more than 4000 lines/],
     ['blank lines', '\n'.repeat(30_000), /more than 20000 lines/],
+    ['table cells', `${'|a'.repeat(200)}\n`.repeat(100), /table cells/],
     ['emphasis over many paragraphs', `${'*a '.repeat(900)}\n\n`.repeat(9), /emphasis/],
     ['brackets', '['.repeat(50_000), /brackets/],
   ])('refuses past the limit on %s', (_, text, reason) => {

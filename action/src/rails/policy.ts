@@ -85,10 +85,11 @@ export function parsePolicy(text: string): Policy {
     throw new PolicyError(1, `the file is longer than ${MAX_POLICY_CHARACTERS} characters`);
   }
   const lineCounter = new LineCounter();
-  const document = parseDocument(text, { lineCounter, prettyErrors: false });
+  const document = parseDocument(text.replace(/\r\n?/g, '\n'), { lineCounter, prettyErrors: false });
   const lineAt = (offset = 0) => Math.max(1, lineCounter.linePos(offset).line);
   const [syntaxError] = document.errors;
-  if (syntaxError) throw new PolicyError(lineAt(syntaxError.pos[0]), syntaxError.message);
+  const hint = text.includes('\u00a0') ? '. The file has a no-break space, which YAML takes for a letter' : '';
+  if (syntaxError) throw new PolicyError(lineAt(syntaxError.pos[0]), syntaxError.message + hint);
 
   // YAML takes a glob such as `*.pem` for an alias.
   visit(document, {

@@ -16,6 +16,8 @@ interface Setting {
   protectedBranches: string[];
 }
 
+const MAX_CHARACTERS = 1_000_000;
+
 const ALLOW: Verdict = { kind: 'allow' };
 const denied = (reason: string): Verdict => ({ kind: 'deny', reason });
 
@@ -39,6 +41,7 @@ export function judgeCommand(command: string, { cwd, home = UNKNOWN, protectedBr
   const interpreter = new Interpreter(anyProgram, protectedBranches);
   const shell = new Map(Object.entries({ $PWD: cwd, $HOME: home }));
   try {
+    if (code.length > MAX_CHARACTERS) throw new TooComplex(`it is longer than ${MAX_CHARACTERS} characters`);
     interpreter.runCode(code, { shell, disk: new Map() }, UNKNOWN);
   } catch (error) {
     if (error instanceof Denial) return denied(error.message);

@@ -68,3 +68,8 @@ test('a damaged policy is a policy, or an error that names a line', () => {
 test('a bare glob in the policy is told to take quotes', () => {
   expect(() => parsePolicy('sensitive:\n  - *.pem\n')).toThrow('yah.yml:2: put *.pem in quotes');
 });
+
+test('a policy reads with any line ending, and a pasted no-break space is named', () => {
+  expect(parsePolicy('auto_merge: true\rmap: body\r')).toMatchObject({ auto_merge: true, map: 'body' });
+  expect(() => parsePolicy('auto_merge:\u00a0true\nmap: body\n')).toThrow('no-break space');
+});

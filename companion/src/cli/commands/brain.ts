@@ -7,7 +7,7 @@ import { readNotes, readPending } from '../../brain/read.ts';
 import { noteLine, recall } from '../../brain/recall.ts';
 import { SOURCE_FORMS } from '../../brain/rot.ts';
 import { acceptPending, addNote, dropPending, initBrain, type Written, writeIndex } from '../../brain/write.ts';
-import { readConfig } from '../../config/config.ts';
+import { configPath, loadConfig } from '../../config/config.ts';
 import { type Checkout, requireCheckout } from '../../git/checkout.ts';
 import { readPlanSummary } from '../../plan/summary.ts';
 import { Refusal } from '../../refusal.ts';
@@ -22,7 +22,15 @@ type PendingOptions = CommonOptions & { accept?: number; drop?: number; source?:
 
 const FOUND_LIMIT = 10;
 
-const brainAt = ({ cwd }: CommonOptions) => brainOf(requireCheckout(cwd), readConfig());
+/** A config that cannot be read may name another folder than the default. */
+function brainConfig() {
+  const { config, problems } = loadConfig();
+  const problem = problems.find(({ key }) => key === '' || key === 'brain_dir');
+  if (problem) notify(`warning: ${configPath()}: ${problem.message}. Using ${config.brain_dir}.`);
+  return config;
+}
+
+const brainAt = ({ cwd }: CommonOptions) => brainOf(requireCheckout(cwd), brainConfig());
 const queryOf = async (words: string[], { stdin }: Options) =>
   stdin || words.join() === '-' ? (await readStdin()).trim() : words.join(' ');
 const noBrain = (dir: string) => `This repository has no brain (${dir}). yah brain init creates one.`;
@@ -51,7 +59,7 @@ const recallCommand = reportingCommand('recall', 'Show the notes that bear on a 
   .argument('[words...]', 'the task; the phase and the changed files count too')
   .option('--stdin', 'read the words from stdin')
   .action(async (words: string[], options: Options) => {
-    const config = readConfig();
+    const config = brainConfig();
     const checkout = requireCheckout(options.cwd);
     await refreshPlanSummary(checkout);
     const found = await recall(checkout, config, { query: await queryOf(words, options), ...focusOf(checkout) });

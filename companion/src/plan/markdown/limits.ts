@@ -7,6 +7,8 @@ export const MAX_BYTES = 256 * 1024;
 const MAX_DEPTH = 20;
 const MAX_LINES = 4_000;
 const MAX_LINES_IN_ALL = 20_000;
+/** Each is a table's cell, which takes the parser some kilobytes. */
+const MAX_BARS = 15_000;
 /** For one paragraph. Its cost is the square of this, so paragraphs share the square. */
 const MAX_PUNCTUATION = 2_000;
 
@@ -22,7 +24,7 @@ export const notText = (line: number) => blocking(line, 'The file is not UTF-8.'
 export function beyondLimits(source: string): Doubt | undefined {
   if (source.length > MAX_BYTES) return tooLarge();
   const indents: number[] = [];
-  let [lines, punctuation, spent] = [0, 0, 0];
+  let [lines, bars, punctuation, spent] = [0, 0, 0, 0];
   let fence: string | undefined;
   for (const [index, line] of source.split(/\r\n?|\n/).entries()) {
     if (index > MAX_LINES_IN_ALL)
@@ -51,6 +53,9 @@ export function beyondLimits(source: string): Doubt | undefined {
         'Move old entries to another file.',
       );
     }
+    bars += line.split('|').length - 1;
+    if (bars > MAX_BARS)
+      return blocking(index + 1, `The file has more than ${MAX_BARS} table cells.`, 'Put the table in a code fence.');
     if (line.trim() === '' || /^\s*(?:[-*+]|\d+[.)])\s/.test(line))
       [spent, punctuation] = [spent + punctuation ** 2, 0];
     punctuation += line.match(/[[\]*_~`<]/g)?.length ?? 0;

@@ -43,8 +43,6 @@ export function schedule<Each extends Candidate>(candidates: Each[], { busy, stu
 
 function overlap(some: string[], others: string[]): boolean {
   const covers = (pattern: string, path: string) =>
-    pattern === path ||
-    path.startsWith(pattern.replace(/\/?$/, '/')) ||
-    picomatch.isMatch(path, pattern, { dot: true });
+    path.startsWith(pattern.replace(/\/?$/, '/')) || picomatch.isMatch(path, pattern, { dot: true });
   return some.some((one) => others.some((other) => covers(one, other) || covers(other, one)));
 }
