@@ -14,6 +14,13 @@ test.skipIf(process.platform === 'win32')('a write that is cut short leaves the 
   expect([repo.read('STATE.md'), readdirSync(repo.path).sort()]).toEqual([state, ['.git', 'STATE.md']]);
 });
 
+test.skipIf(process.platform === 'win32')('a run that can write nothing says so, and ends', async () => {
+  const repo = await sandboxForTest().repo({ 'STATE.md': '## Plan: Shop\n- [ ] P1 Cart\n' });
+  const yah = ['node', projectPath('plugin/dist/yah.cjs'), 'run', 'P1'];
+  const { exitCode, stderr } = await repo.run('sh', ['-c', 'ulimit -f 0; exec "$@"', 'sh', ...yah]);
+  expect([exitCode, stderr]).toEqual([1, expect.stringContaining('Could not write')]);
+});
+
 test.each([
   [{ code: 'ENOSPC', syscall: 'write' }, 'Could not write a file: the disk is full (ENOSPC). Free some space'],
   [{ code: 'EROFS', syscall: 'open', path: 'a.md' }, 'Could not write a.md: the disk is read-only'],

@@ -37,6 +37,7 @@ test.each([
   ['head refs/heads/main old', { url: 'long:shop' }, 'main is a protected branch', true],
   ['head refs/heads/main old', { url: pathToFileURL(origin).href }, 'main is a protected branch', true],
   ['head refs/heads/main old', { url: pathToFileURL(sandbox.home).href }, '', false],
+  ['head refs/tags/main NONE', {}, '', false],
   ['head refs/tags/v1 old', {}, 'The tag v1 already exists', false],
   ['head refs/notes/commits NONE', {}, '', false],
   ['head refs/remotes/origin/a NONE', {}, 'not a branch or a tag', true],

@@ -53,6 +53,7 @@ export async function checkPush(
     // git does not tell the hook what --mirror deletes, but a mirror also pushes refs such as refs/remotes.
     else if (!/^refs\/(heads|tags|notes)\//.test(ref)) forbid(`${ref} is not a branch or a tag`);
     else if (NO_COMMIT.test(previous)) {
+      if (ref !== `refs/heads/${name}`) continue;
       if (askGit(cwd, ['show-ref', '--verify', '--quiet', `refs/remotes/${remote}/${name}`]) === undefined) continue;
       messages.push(`The remote has deleted ${name}, as it does after a merge. Leave your commits to the driver.`);
     }

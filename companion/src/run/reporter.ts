@@ -30,6 +30,7 @@ export function startReporter(
   const activities = new Map<string, string>();
   const clean = (text: string) => plainLine(sources.mask(text));
   const save = (more: Partial<RunRecord>) => writeCache(pidFile(checkout), { ...record, activity: '', ...more });
+  save({ activity: 'starting' });
   const heartbeat = setInterval(() => {
     try {
       utimesSync(pidFile(checkout), new Date(), new Date());
@@ -37,7 +38,6 @@ export function startReporter(
       // Someone cleared the data folder. The next change of activity writes the file again.
     }
   }, HEARTBEAT_MS);
-  save({ activity: 'starting' });
 
   return {
     /** For the screen and the log. */

@@ -66,6 +66,8 @@ export function claimRepository(checkout: Checkout): Promise<{ id: string; relea
       stdio: ['pipe', 'ignore', 'ignore'],
       windowsHide: true,
     });
+    // Or a run that cannot write its claim would wait for its watchdog, which waits for the run.
+    watchdog.unref();
     const [driver, watching] = await Promise.all([identify(process.pid), identify(watchdog.pid)]);
     writeCache(claimPath(checkout), { id, root: checkout.root, driver, watchdog: watching, pidSpace: pidSpace() });
     process.env.YAH_DRIVER = id;
