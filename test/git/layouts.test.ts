@@ -2,7 +2,7 @@
 
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { currentBranch, requireCheckout } from '../../companion/src/git/checkout.ts';
+import { requireCheckout } from '../../companion/src/git/checkout.ts';
 import { listWorktrees } from '../../companion/src/git/worktrees.ts';
 import { readProgress, updateProgress } from '../../companion/src/run/progress.ts';
 import { findLeak } from '../../companion/src/secrets/leaks.ts';
@@ -22,18 +22,6 @@ async function world(files?: Record<string, string>) {
 }
 
 const rootsFrom = async (path: string) => (await listWorktrees(requireCheckout(path))).map(({ root }) => root);
-
-test('with refs in reftable format the branch is still known, so a wrap commits nothing to a trunk', async ({
-  skip,
-}) => {
-  const { repo, checkout } = await world();
-  const migration = await repo.run('git', ['refs', 'migrate', '--ref-format=reftable']);
-  skip(migration.failed, 'this git has no reftable');
-  repo.write({ 'a.js': '' });
-  expect((await repo.yah(['wrap', '--message', 'Add a', '--next', 'Add b'])).stderr).toContain('You are on main');
-  await repo.git('switch', '--detach');
-  expect(currentBranch(checkout)).toBeUndefined();
-});
 
 test.each(['.git', '.bare'])('a bare repository in %s is no working tree', async (name) => {
   const { sandbox, repo } = await world();

@@ -1,8 +1,7 @@
 // The repository's settings on GitHub, which no file shows.
-import * as z from 'zod';
-import { branchRulesOf, isProtected, RULED_REF, ruledRefSchema } from '../../../action/src/github/branch-rules.ts';
-import { type GitHub, literal } from '../../../action/src/github/client.ts';
-import { maybe } from '../../../action/src/github/fields.ts';
+import { branchRulesOf, isProtected } from '../../../action/src/github/branch-rules.ts';
+import type { GitHub } from '../../../action/src/github/client.ts';
+import { readTrunkSettings, type TrunkSettings } from '../../../action/src/github/trunk-settings.ts';
 import { defaultBranchOf, isActionInstalled } from '../../../action/src/github/workflows.ts';
 import { WORKFLOW_PATH } from '../../../action/src/rails/names.ts';
 import { POLICY_PATH } from '../../../action/src/rails/policy.ts';
@@ -11,17 +10,6 @@ import { Refusal } from '../refusal.ts';
 import { type Finding, ok, orElse, problem, unchecked, warning } from './check.ts';
 import { type Repository, repositoryCheck } from './repository.ts';
 import { hasOwnToken } from './workflow.ts';
-
-const trunkSchema = z.object({
-  repository: z.object({
-    merge: z.boolean(),
-    squash: z.boolean(),
-    rebase: z.boolean(),
-    mergeQueue: maybe(z.object({})),
-    ref: maybe(ruledRefSchema),
-  }),
-});
-type TrunkSettings = z.infer<typeof trunkSchema>['repository'];
 
 export const githubCheck = repositoryCheck('github', async (repository) => {
   const client = await connectCheckout(repository.checkout).catch((error: unknown) => {
@@ -33,7 +21,7 @@ export const githubCheck = repositoryCheck('github', async (repository) => {
   if (!client) return [unchecked('The remote "origin" is not on GitHub, so no settings were read.')];
   const findings = repository.workflows.own ? [await installation(client)] : [];
   for (const trunk of repository.policy.trunks ?? [await defaultBranchOf(client)])
-    findings.push(...trunkFindings(trunk, await readTrunk(client, trunk), repository));
+    findings.push(...trunkFindings(trunk, await readTrunkSettings(client, trunk), repository));
   return findings;
 });
 
@@ -43,12 +31,6 @@ async function installation(client: GitHub): Promise<Finding> {
     `${WORKFLOW_PATH} is not on the default branch, or is disabled, so the Action does not run.`,
     'Get it onto the default branch, and see that it is enabled on the Actions tab.',
   );
-}
-
-async function readTrunk(client: GitHub, trunk: string): Promise<TrunkSettings> {
-  const fields = `merge: mergeCommitAllowed squash: squashMergeAllowed rebase: rebaseMergeAllowed
-    mergeQueue(branch: ${literal(trunk)}) { id } ref(qualifiedName: ${literal(`refs/heads/${trunk}`)}) ${RULED_REF}`;
-  return (await client.query(fields, trunkSchema)).repository;
 }
 
 function trunkFindings(trunk: string, settings: TrunkSettings, { policy, workflows: { own } }: Repository): Finding[] {
