@@ -10,8 +10,8 @@ import { pathFromTop } from '../git/paths.ts';
 import type { Edit } from '../plan/state.ts';
 import { editState } from '../plan/store.ts';
 import { Refusal } from '../refusal.ts';
-import { counted } from '../repo/wording.ts';
 import { readSecrets } from '../secrets/secrets.ts';
+import { counted } from '../text/wording.ts';
 import { type Finding, type Grade, parseReport } from './report.ts';
 
 const MOST_FINDINGS = 50;

@@ -2,9 +2,9 @@
 import type { Held } from '../../../action/src/reconcile/report.ts';
 import { heldBySpike } from '../kinds/decision.ts';
 import { nextFor, type State } from '../plan/state.ts';
-import { counted } from '../repo/wording.ts';
 import { NEEDS_HUMAN } from '../run/decide/next-step.ts';
 import { dollars, type SessionEntry, type Spend, sum } from '../run/records/spend.ts';
+import { counted } from '../text/wording.ts';
 import type { CachedPull } from '../where/pull-cache.ts';
 import type { PhaseView } from '../where/where.ts';
 

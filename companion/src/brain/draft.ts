@@ -1,7 +1,9 @@
 // What a new note must be, and what it will be called. No I/O.
+
 import { createHash } from 'node:crypto';
 import { Refusal } from '../refusal.ts';
 import { splitFrontMatter, textField } from '../text/front-matter.ts';
+import { oneLine } from '../text/wording.ts';
 import { type Note, parseNote, SUMMARY_LIMIT } from './note.ts';
 import type { PendingNote } from './pending.ts';
 import { fold } from './words.ts';
@@ -69,8 +71,4 @@ export function freeSlug({ slug, title, update }: NewNote, notes: Note[], replac
 function slugOf(title: string): string {
   const words = fold(title.replace(/['’]/g, '')).match(/[a-z\d]+/g);
   return words?.join('-') ?? `note-${createHash('sha256').update(title).digest('hex').slice(0, 8)}`;
-}
-
-function oneLine(text: string): string {
-  return text.replace(/\s+/g, ' ').trim();
 }

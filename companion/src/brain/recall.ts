@@ -1,6 +1,7 @@
 import { clip, plainLine } from '../../../action/src/map/escape.ts';
 import type { Config } from '../config/config.ts';
 import type { Checkout } from '../git/checkout.ts';
+import { counted } from '../text/wording.ts';
 import { type Brain, brainOf, hasFolder, INDEX_FILE, PENDING_FILE } from './folder.ts';
 import { coverageOf } from './globs.ts';
 import { type Note, SUMMARY_LIMIT } from './note.ts';
@@ -90,7 +91,7 @@ function renderBlock(found: Omit<Recall, 'text'>, dir: string, query: string, ma
     `[yah] brain: ${matching} of ${active} notes match "${asked}" (${dir}, full list in ${INDEX_FILE})`,
     ...notes.map((note) => noteLine(note) + staleFlag(note.changedSince)),
     ...(more.length > 0 ? [plainLine(`Also: ${more.join(', ')}`)] : []),
-    ...(pending > 0 ? [`${pending} unreviewed ${pending === 1 ? 'note' : 'notes'} in ${dir}/${PENDING_FILE}`] : []),
+    ...(pending > 0 ? [`${counted(pending, 'unreviewed note')} in ${dir}/${PENDING_FILE}`] : []),
   ];
   // Whole lines only: half a fact can say the opposite.
   while (lines.join('\n').length > maxChars) lines.pop();

@@ -1,8 +1,8 @@
 import { plainLine } from '../../../action/src/map/escape.ts';
-import { counted } from '../../../action/src/map/phase-map.ts';
 import type { Checkout } from '../git/checkout.ts';
 import { messageOf } from '../refusal.ts';
 import type { Style } from '../text/terminal.ts';
+import { counted } from '../text/wording.ts';
 import { type Check, type Finding, unchecked } from './check.ts';
 import { ciCheck } from './ci.ts';
 import { githubCheck } from './github.ts';

@@ -3,7 +3,7 @@ import { POLICY_PATH } from '../../../action/src/rails/policy.ts';
 import type { RepoCommand } from '../repo/map/map.ts';
 import { describeRepo } from '../repo/map/report.ts';
 import { virtualEnvironment } from '../repo/verify/check.ts';
-import { someOf } from '../repo/wording.ts';
+import { someOf } from '../text/wording.ts';
 import { orElse, problem, warning } from './check.ts';
 import { repositoryCheck } from './repository.ts';
 

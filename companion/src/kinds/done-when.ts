@@ -10,6 +10,7 @@ import { findPhase, type Phase } from '../plan/state.ts';
 import { readState } from '../plan/store.ts';
 import { Refusal } from '../refusal.ts';
 import { readProgress, updateProgress } from '../run/progress.ts';
+import { oneLine } from '../text/wording.ts';
 
 const MOST_CHARACTERS = 1_000;
 
@@ -31,7 +32,7 @@ export async function settleDoneWhen(checkout: Checkout, typed: string, label?: 
   const phase = stack.find((each) => each.label === asked?.label);
   if (!phase) throw new Refusal(`${state.name} has no ${label ? `phase ${label}` : 'open phase'}. See yah plan show.`);
 
-  const doneWhen = typed.replace(/\s+/g, ' ').trim();
+  const doneWhen = oneLine(typed);
   if (!firstStated(doneWhen) || doneWhen.length > MOST_CHARACTERS)
     throw new Refusal(`Say what a test or a command will show, in at most ${MOST_CHARACTERS} characters.`);
   const planFile = readPlanFile(checkout, plan);

@@ -7,11 +7,11 @@ import { withPlanFilesAside } from '../plan/aside.ts';
 import { resolveStack, type StackedPhase } from '../plan/stack.ts';
 import { editState, planPaths, readState } from '../plan/store.ts';
 import { Refusal } from '../refusal.ts';
-import { counted, someOf } from '../repo/wording.ts';
 import { forgetProgress } from '../run/progress.ts';
 import { headOf, switchWith } from '../stack/branch.ts';
 import { keepStaged, stageAll } from '../stack/commit.ts';
 import { quote } from '../text/shell.ts';
+import { counted, someOf } from '../text/wording.ts';
 import { uncommittedWork } from '../wrap/desk.ts';
 
 export interface Holdings {

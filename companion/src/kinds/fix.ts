@@ -11,7 +11,7 @@ import type { Check } from '../repo/impact/plan.ts';
 import { shapesMap } from '../repo/map/manifest-names.ts';
 import { type CheckResult, runCheck } from '../repo/verify/check.ts';
 import { DEFAULT_TIMEOUT_SECONDS } from '../repo/verify/verify.ts';
-import { someOf } from '../repo/wording.ts';
+import { someOf } from '../text/wording.ts';
 import type { ChangedFile, Span } from './changes.ts';
 import { addsInlineTest, pass, type Ruling, refuse, unknown } from './rules.ts';
 import { type TrialCopy, withTrialCopy } from './trial-copy.ts';

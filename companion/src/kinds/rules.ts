@@ -1,7 +1,7 @@
 // What each kind of work demands of a diff. Pure.
 import type { Kind } from '../plan/state.ts';
 import { nameOf, subjectOf } from '../repo/context/index/kind.ts';
-import { counted, someOf } from '../repo/wording.ts';
+import { counted, someOf } from '../text/wording.ts';
 import type { ChangedFile } from './changes.ts';
 
 /** `refuse` is something that more work can cure. `unknown` needs a person. */

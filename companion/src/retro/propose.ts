@@ -1,4 +1,5 @@
 // Turns what keeps coming back into pending brain notes, each only once, even if a person drops it.
+
 import { clip } from '../../../action/src/map/escape.ts';
 import { brainOf, hasFolder, PENDING_FILE } from '../brain/folder.ts';
 import { SUMMARY_LIMIT } from '../brain/note.ts';
@@ -8,8 +9,8 @@ import { readConfig } from '../config/config.ts';
 import { writeCache } from '../files/cache.ts';
 import { readJsonIfSound } from '../files/read.ts';
 import { type Checkout, repoData } from '../git/checkout.ts';
-import { counted, someOf } from '../repo/wording.ts';
 import { liveClaim } from '../run/safety/claim.ts';
+import { counted, oneLine, someOf } from '../text/wording.ts';
 import { describeRecurrence } from './render.ts';
 import type { Recurrence } from './retro.ts';
 
@@ -53,7 +54,7 @@ function noteOf(recurrence: Recurrence): PendingNote {
   return {
     title: titles[source],
     summary: clip(describeRecurrence(recurrence), SUMMARY_LIMIT),
-    detail: `Last seen: ${detail.replace(/\s+/g, ' ')}`,
+    detail: `Last seen: ${oneLine(detail)}`,
     tags: ['retro'],
     paths: source === 'judge' ? subjects.filter(Boolean) : [],
     source: `yah retro, from ${someOf(branches, 5)}`,

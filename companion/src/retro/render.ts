@@ -1,5 +1,5 @@
-import { counted } from '../repo/wording.ts';
 import { dollars } from '../run/records/spend.ts';
+import { counted } from '../text/wording.ts';
 import type { Recurrence, Retro, Share } from './retro.ts';
 
 export function describeRecurrence({ source, subject, detail, times, branches }: Recurrence): string {

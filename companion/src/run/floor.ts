@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { GitHubError } from '../../../action/src/github/errors.ts';
-import { counted } from '../../../action/src/map/phase-map.ts';
 import { GitFailure } from '../git/git.ts';
 import { Refusal } from '../refusal.ts';
+import { counted } from '../text/wording.ts';
 import { plannedPhase, type Run, remember, type Survey, type Turn } from './context.ts';
 import { jobsAllowed, outOfTime } from './decide/allowance.ts';
 import type { Step } from './decide/next-step.ts';

@@ -1,7 +1,7 @@
 import { basename } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Checkout } from '../git/checkout.ts';
-import { counted } from '../repo/wording.ts';
+import { counted } from '../text/wording.ts';
 import { readLimits, weekPace } from '../usage/limits.ts';
 import type { Appetite, Usage } from './decide/allowance.ts';
 import { dollars, planSpend, type Spend } from './records/spend.ts';

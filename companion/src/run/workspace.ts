@@ -7,10 +7,10 @@ import { inferProtectedBranches, longLivedBranches } from '../guard/protected.ts
 import { prepareRails, type Rails } from '../guard/rails.ts';
 import { RUNNER_SECRETS } from '../hosted/names.ts';
 import { planPaths } from '../plan/store.ts';
-import { someOf } from '../repo/wording.ts';
 import { switchTo } from '../stack/branch.ts';
 import { type Committed, commitAll, nestedRepositories } from '../stack/commit.ts';
 import { refuseLongLived } from '../stack/publish.ts';
+import { someOf } from '../text/wording.ts';
 import type { Run, Survey, Turn } from './context.ts';
 import { runCommand } from './lifecycle.ts';
 import { usesWorktrees } from './options.ts';

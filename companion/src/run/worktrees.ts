@@ -6,9 +6,9 @@ import { type Checkout, currentBranch, requireCheckout } from '../git/checkout.t
 import { gitLine } from '../git/direct.ts';
 import { readWorkingState } from '../git/files.ts';
 import { listWorktrees, removeWorktree, worktreeRecords } from '../git/worktrees.ts';
-import { counted } from '../repo/wording.ts';
 import { startOf } from '../stack/branch.ts';
 import type { PhaseView } from '../stack/view.ts';
+import { counted } from '../text/wording.ts';
 import { readUncommitted } from './safety/leftovers.ts';
 
 export interface Worktree {

@@ -6,8 +6,8 @@ import { gitLine, gitRecords } from '../git/direct.ts';
 import { GitFailure, type GitOptions, tryGit } from '../git/git.ts';
 import { withPlanFilesAside } from '../plan/aside.ts';
 import { Refusal } from '../refusal.ts';
-import { someOf } from '../repo/wording.ts';
 import { EXIT } from '../run/stop.ts';
+import { someOf } from '../text/wording.ts';
 import type { Incoming } from './incoming.ts';
 import type { PhaseView } from './view.ts';
 

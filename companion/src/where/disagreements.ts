@@ -1,6 +1,7 @@
 // Every place where the plan says one thing, and git or GitHub another.
-import { counted } from '../../../action/src/map/phase-map.ts';
+
 import { describeDoubt, isInFile, placeOf } from '../plan/state.ts';
+import { counted } from '../text/wording.ts';
 import type { PhaseView, Where } from './where.ts';
 
 /** The most pressing first. */

@@ -1,6 +1,7 @@
 // The rows that the full view and the session-start block share, each without its label.
-import { counted } from '../../../action/src/map/phase-map.ts';
+
 import type { State } from '../plan/state.ts';
+import { counted } from '../text/wording.ts';
 import type { CachedPull, PullCache } from './pull-cache.ts';
 import type { Where } from './where.ts';
 

@@ -4,11 +4,11 @@ import { gitLine } from '../git/direct.ts';
 import { longLivedBranches } from '../guard/protected.ts';
 import { editState, readState } from '../plan/store.ts';
 import { Refusal } from '../refusal.ts';
-import { someOf } from '../repo/wording.ts';
 import { liveClaim } from '../run/safety/claim.ts';
 import { committableChanges } from '../run/safety/leftovers.ts';
 import { asPhase, type Found, findByBranch, requireSound } from '../stack/find.ts';
 import type { Project } from '../stack/project.ts';
+import { someOf } from '../text/wording.ts';
 
 /** The branch that is checked out, unless that is none or a trunk. */
 export async function workBranch(checkout: Checkout): Promise<string | undefined> {

@@ -5,7 +5,6 @@ import { listWorktrees } from '../git/worktrees.ts';
 
 import { readState } from '../plan/store.ts';
 import { Refusal } from '../refusal.ts';
-import { someOf } from '../repo/wording.ts';
 import { readSecrets } from '../secrets/secrets.ts';
 import { conflictedFiles, headOf, switchTo, switchWith, takeIn } from '../stack/branch.ts';
 import { type Found, findByBranch, findByNumber, requireSound, stackOfPlan, withPullsAbove } from '../stack/find.ts';
@@ -13,6 +12,7 @@ import type { Incoming } from '../stack/incoming.ts';
 import type { Project } from '../stack/project.ts';
 import { push, refuseLongLived } from '../stack/publish.ts';
 import { type PhaseView, readStack } from '../stack/view.ts';
+import { someOf } from '../text/wording.ts';
 import { requireCommitted } from './desk.ts';
 import { submit } from './submit.ts';
 

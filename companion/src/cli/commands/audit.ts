@@ -3,7 +3,7 @@ import { DIMENSIONS, type Dimension, dimensionNamed } from '../../audit/dimensio
 import { topLevel } from '../../audit/report.ts';
 import { requireCheckout } from '../../git/checkout.ts';
 import { readGuide } from '../../guides/guides.ts';
-import { counted } from '../../repo/wording.ts';
+import { counted } from '../../text/wording.ts';
 import { type CommonOptions, reportingCommand } from '../command.ts';
 import { textFrom } from '../input.ts';
 import { asLines, report } from '../output.ts';

@@ -15,7 +15,7 @@ import {
 } from '../../repo/benchmark/runs.ts';
 import { resolveModules } from '../../repo/modules/modules.ts';
 import { readSettings } from '../../repo/settings.ts';
-import { counted } from '../../repo/wording.ts';
+import { counted } from '../../text/wording.ts';
 import { type CommonOptions, reportingCommand, wholeNumber } from '../command.ts';
 import { report } from '../output.ts';
 

@@ -12,6 +12,7 @@ import { type Checkout, requireCheckout } from '../../git/checkout.ts';
 import { readPlanSummary } from '../../plan/summary.ts';
 import { Refusal } from '../../refusal.ts';
 import { splitList } from '../../text/front-matter.ts';
+import { counted } from '../../text/wording.ts';
 import { type CommonOptions, commandGroup, reportingCommand } from '../command.ts';
 import { readStdin } from '../input.ts';
 import { asLines, notify, report } from '../output.ts';
@@ -115,11 +116,7 @@ const index = reportingCommand('index', `Rewrite ${INDEX_FILE} and warn of rot`,
     const brain = brainAt(options);
     const written = await writeIndex(brain);
     warn(written.warnings);
-    report(
-      options,
-      written,
-      ({ notes }) => `${brain.dir}/${INDEX_FILE} lists ${notes} ${notes === 1 ? 'note' : 'notes'}`,
-    );
+    report(options, written, ({ notes }) => `${brain.dir}/${INDEX_FILE} lists ${counted(notes, 'note')}`);
   },
 );
 

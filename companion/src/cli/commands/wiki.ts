@@ -2,10 +2,11 @@ import { plainLine } from '../../../../action/src/map/escape.ts';
 import { requireCheckout } from '../../git/checkout.ts';
 import { listFiles } from '../../git/files.ts';
 import { loadHistory } from '../../repo/context/index/load-history.ts';
+import { labelled } from '../../repo/layout.ts';
 import { readSettings } from '../../repo/settings.ts';
 import { DOCUMENT_KINDS, isKnowledge } from '../../repo/wiki/knowledge.ts';
 import { entryLine, readEntries, type WikiEntry } from '../../repo/wiki/wiki.ts';
-import { counted, labelled } from '../../repo/wording.ts';
+import { counted } from '../../text/wording.ts';
 import { type RepoOptions, repoCommand, repoOutput } from '../repo-command.ts';
 
 function render({ enabled, documents }: { enabled: boolean; documents: WikiEntry[] }, shown = 8): string {

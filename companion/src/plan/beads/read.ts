@@ -1,8 +1,8 @@
 // Beads as plans and tasks: a plan is an epic, its children are phases, and theirs are sub-tasks. Pure.
 
 import { groupBy } from '../../collections.ts';
+import { oneLine } from '../../text/wording.ts';
 import { currentOf, followedPlan } from '../follow.ts';
-import { oneLine } from '../markdown/outline.ts';
 import { type FieldName, faultOf, labelOf, withoutLabel } from '../markdown/phase-line.ts';
 import { stackDoubts } from '../stack.ts';
 import { blocking, type Doubt, KINDS, type Next, type Phase, type Plan, type Status, type Task } from '../state.ts';

@@ -1,7 +1,8 @@
 // Whole plan sections: adding, revising and removing one.
+
+import { oneLine } from '../../text/wording.ts';
 import { BOXES, type PlanDraft, type State, statusWhenAdopted } from '../state.ts';
 import type { PlacedPhase, PlacedPlan, StateDocument } from './document.ts';
-import { oneLine } from './outline.ts';
 import { printPhase } from './phase-line.ts';
 import { removeLines, type Splice, sectionAt } from './splice.ts';
 

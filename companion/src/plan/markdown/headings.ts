@@ -1,6 +1,7 @@
 // What a heading of STATE.md opens.
 import { unescape as percentDecoded } from 'node:querystring';
-import { type Entry, oneLine } from './outline.ts';
+import { oneLine } from '../../text/wording.ts';
+import type { Entry } from './outline.ts';
 
 const PLAN = /^[^\p{L}\p{N}]*plan(?:\s*[:：–—]|\s+--?\s)\s*(.*)$/iu;
 const FILE = /\s*\((?:`|\[\[)?((?:[^()`]|\([^()]*\))+\.(?:md|markdown|mdx|txt))(?:`|\]\])?\)[^\p{L}\p{N}]*$/iu;

@@ -1,8 +1,10 @@
 // Reduces a Markdown file to the lines that can mean something, each with its place in the original text.
+
 import type { Nodes, Paragraph } from 'mdast';
 import remarkGfm from 'remark-gfm';
 import remarkParse from 'remark-parse';
 import { unified } from 'unified';
+import { oneLine } from '../../text/wording.ts';
 import type { Status } from '../state.ts';
 
 export interface Span {
@@ -202,8 +204,6 @@ export function sectionsOf({ source, entries }: Outline): Section[] {
 
 /** Pasted text has no-break spaces. One character for another keeps every offset. */
 export const withPlainSpaces = (text: string) => text.replace(/\p{Zs}/gu, ' ');
-
-export const oneLine = (text: string) => text.replace(/\s+/g, ' ').trim();
 
 /** What follows `Keyword:` exactly as it was typed, since it may hold globs or code. Undefined on any other line. */
 export function valueAfter(keyword: RegExp, entry: Entry, source: string): (Span & { text: string }) | undefined {

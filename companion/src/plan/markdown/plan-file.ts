@@ -2,10 +2,11 @@
 
 import type { FileChange } from '../../../../action/src/map/phase-map.ts';
 import { Refusal } from '../../refusal.ts';
+import { oneLine } from '../../text/wording.ts';
 import { blocking, type Doubt, describeDoubt, type PhaseDraft } from '../state.ts';
 import { mergeConflict } from './doubts.ts';
 import { beyondLimits } from './limits.ts';
-import { type Entry, isListedUnder, type Outline, oneLine, outline, valueAfter, withPlainSpaces } from './outline.ts';
+import { type Entry, isListedUnder, type Outline, outline, valueAfter, withPlainSpaces } from './outline.ts';
 import { faultsOf, labelOf, readPhaseLine, valuesOf } from './phase-line.ts';
 import { plannedFiles } from './planned-files.ts';
 

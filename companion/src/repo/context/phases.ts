@@ -1,8 +1,8 @@
 // A broad task is answered with an order of work, each step a narrow lookup, and never with a wider search.
 import { groupBy } from '../../collections.ts';
+import { someOf } from '../../text/wording.ts';
 import { type Package, packagesOf, type RepoMap } from '../map/map.ts';
 import { folderOf, isInside, seenFrom, within } from '../paths.ts';
-import { someOf } from '../wording.ts';
 
 const MOST_PHASES = 8;
 

@@ -1,6 +1,7 @@
 import { plainLine } from '../../../../action/src/map/escape.ts';
+import { counted } from '../../text/wording.ts';
+import { labelled } from '../layout.ts';
 import { entryLine } from '../wiki/wiki.ts';
-import { counted, labelled } from '../wording.ts';
 import type { Context, ContextFile } from './context.ts';
 import type { Reference } from './reference.ts';
 

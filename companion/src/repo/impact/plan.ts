@@ -1,4 +1,5 @@
 import { quote } from '../../text/shell.ts';
+import { someOf } from '../../text/wording.ts';
 import { isSample } from '../areas.ts';
 import {
   CHECK_KINDS,
@@ -12,7 +13,6 @@ import {
   withTargets,
 } from '../map/map.ts';
 import { seenFrom } from '../paths.ts';
-import { someOf } from '../wording.ts';
 import type { PolicyCommand } from './policy-commands.ts';
 import { type Findings, type Scope, scopesOf, wholeRepository } from './scope.ts';
 import { selectTests } from './test-selection.ts';

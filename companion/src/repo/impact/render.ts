@@ -1,5 +1,6 @@
+import { counted, someOf } from '../../text/wording.ts';
+import { labelled } from '../layout.ts';
 import { labelOf } from '../map/map.ts';
-import { counted, labelled, someOf } from '../wording.ts';
 import type { Impact } from './impact.ts';
 import type { Plan } from './plan.ts';
 

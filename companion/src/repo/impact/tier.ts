@@ -1,9 +1,9 @@
 import picomatch from 'picomatch';
 import type { Policy } from '../../../../action/src/rails/policy.ts';
+import { someOf } from '../../text/wording.ts';
 import { areasOf, isSample, isTest } from '../areas.ts';
 import { isCi, isLockfile, isManifest } from '../map/manifest-names.ts';
 import type { Package } from '../map/map.ts';
-import { someOf } from '../wording.ts';
 
 export const TIERS = ['docs', 'standard', 'broad', 'critical'] as const;
 export type Tier = (typeof TIERS)[number];

@@ -1,4 +1,5 @@
-import { counted, labelled, someOf } from '../wording.ts';
+import { counted, someOf } from '../../text/wording.ts';
+import { labelled } from '../layout.ts';
 import { declarersOf, labelOf, membersOf, type Package, type RepoCommand, type RepoMap, withTargets } from './map.ts';
 
 export interface MapReport extends RepoMap {

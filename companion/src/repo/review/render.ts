@@ -1,6 +1,7 @@
 import { plainLine } from '../../../../action/src/map/escape.ts';
+import { counted, someOf } from '../../text/wording.ts';
+import { labelled } from '../layout.ts';
 import { renderFailures } from '../verify/render.ts';
-import { counted, labelled, someOf } from '../wording.ts';
 import type { FileDiff } from './diff.ts';
 import type { Review } from './review.ts';
 

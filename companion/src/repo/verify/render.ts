@@ -1,4 +1,4 @@
-import { counted, someOf } from '../wording.ts';
+import { counted, someOf } from '../../text/wording.ts';
 import type { CheckResult } from './check.ts';
 import type { Verification } from './verify.ts';
 

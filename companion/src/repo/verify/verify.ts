@@ -1,5 +1,6 @@
 import type { Checkout } from '../../git/checkout.ts';
 import { readWorkingState, type WorkingState } from '../../git/files.ts';
+import { someOf } from '../../text/wording.ts';
 import { isDoc } from '../areas.ts';
 import { ignoringCaches } from '../cache.ts';
 import { type ChangeSet, readChanges, UnknownBase } from '../impact/changes.ts';
@@ -8,7 +9,6 @@ import { type Check, exercisesCode } from '../impact/plan.ts';
 import type { Tier } from '../impact/tier.ts';
 import { loadMap } from '../map/load.ts';
 import { folderOf, isInside } from '../paths.ts';
-import { someOf } from '../wording.ts';
 import { type CheckResult, runCheck } from './check.ts';
 import { findWeakening } from './lost-checks.ts';
 import { withholdPublishing } from './publishing.ts';

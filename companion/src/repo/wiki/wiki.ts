@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import { lstatIfPresent } from '../../files/stat.ts';
 import { skimTextIfPresent } from '../../files/text.ts';
+import { counted, someOf } from '../../text/wording.ts';
 import type { History } from '../context/index/history.ts';
 import { hash } from '../context/index/terms.ts';
-import { counted, someOf } from '../wording.ts';
 import { type DocumentKind, isKnowledge, parseDocument, treeOf } from './knowledge.ts';
 
 const MOST_BYTES = 1_000_000;

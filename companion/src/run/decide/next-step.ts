@@ -3,9 +3,9 @@
 import { type ChecksVerdict, checksVerdict } from '../../../../action/src/rails/checks.ts';
 import { parseJudgeDescription } from '../../../../action/src/rails/statuses.ts';
 import { type Cap, isUsedUp } from '../../kinds/cap.ts';
-import { someOf } from '../../repo/wording.ts';
 import { hasRecord } from '../../stack/describe.ts';
 import type { PhaseView } from '../../stack/view.ts';
+import { someOf } from '../../text/wording.ts';
 import type { Memory, Progress, SliceKind } from '../progress.ts';
 import { EXIT, type Stop } from '../stop.ts';
 
