@@ -13,7 +13,7 @@ import { readPlanSummary } from '../../plan/summary.ts';
 import { Refusal } from '../../refusal.ts';
 import { splitList } from '../../text/front-matter.ts';
 import { counted } from '../../text/wording.ts';
-import { type CommonOptions, commandGroup, reportingCommand } from '../command.ts';
+import { type CommonOptions, commandGroup, reportingCommand, wholeNumber } from '../command.ts';
 import { readStdin } from '../input.ts';
 import { asLines, notify, report } from '../output.ts';
 
@@ -134,9 +134,9 @@ const pending = reportingCommand(
   'List, accept or drop the notes that wait for a source',
   `yah brain pending --accept 1 --source 'PR #27'`,
 )
-  .option('--accept <number>', 'make a note of this one', Number)
+  .option('--accept <number>', 'make a note of this one', wholeNumber(1))
   .option('--source <text>', 'the source to accept it with')
-  .option('--drop <number>', 'remove this one', Number)
+  .option('--drop <number>', 'remove this one', wholeNumber(1))
   .action(async (options: PendingOptions) => {
     const brain = brainAt(options);
     const { accept, drop, source } = options;
