@@ -1,6 +1,6 @@
 import { afterEach, expect, test, vi } from 'vitest';
 import { findCheckout } from '../../companion/src/git/checkout.ts';
-import { prodLine, rememberLanding } from '../../companion/src/guard/prod.ts';
+import { prodLine, rememberLanding } from '../../companion/src/git/long-lived.ts';
 import { inferProtectedBranches } from '../../companion/src/guard/protected.ts';
 import { sandboxForTest } from '../rig/for-test.ts';
 

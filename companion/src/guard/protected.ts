@@ -1,17 +1,10 @@
 import { type Checkout, currentBranch } from '../git/checkout.ts';
 import { commitOf, git } from '../git/git.ts';
-import { findTrunk } from '../git/trunk.ts';
+import { longLivedBranches } from '../git/long-lived.ts';
 import { cutFrom, type History } from './lineage.ts';
-import { prodBranches, trunksOf } from './prod.ts';
 
 // Bounds the cost in a large repository. A branch was cut from recent history.
 const RECENT_COMMITS = 5_000;
-
-/** The trunks, origin's default branch and the PROD branches: nothing is ever built on these. */
-export async function longLivedBranches(checkout: Checkout): Promise<string[]> {
-  const trunk = await findTrunk(checkout);
-  return [...new Set([...trunksOf(checkout), ...(trunk ? [trunk.name] : []), ...prodBranches(checkout)])];
-}
 
 interface Work {
   /** The plan's phase bases, and the base of the PR that the run follows. */

@@ -1,6 +1,6 @@
 // Turns a run's arguments into the stack it works on and the phases it may build.
 import { currentBranch } from '../git/checkout.ts';
-import { longLivedBranches } from '../guard/protected.ts';
+import { longLivedBranches } from '../git/long-lived.ts';
 import { findPhase, type Plan, type State } from '../plan/state.ts';
 import { Refusal } from '../refusal.ts';
 import { findByBranch, findByNumber, requireSound, stackOfPlan } from '../stack/find.ts';

@@ -2,8 +2,9 @@
 import { delimiter } from 'node:path';
 import { pluginPath } from '../config/plugin-root.ts';
 import { type Checkout, currentBranch, isMerging } from '../git/checkout.ts';
+import { longLivedBranches } from '../git/long-lived.ts';
 import { listWorktrees } from '../git/worktrees.ts';
-import { inferProtectedBranches, longLivedBranches } from '../guard/protected.ts';
+import { inferProtectedBranches } from '../guard/protected.ts';
 import { prepareRails, type Rails } from '../guard/rails.ts';
 import { RUNNER_SECRETS } from '../hosted/names.ts';
 import { planPaths } from '../plan/store.ts';

@@ -4,7 +4,7 @@ import type { GitHub } from '../../../action/src/github/client.ts';
 import { pullOfBranch, readOpenPullsOnto, readPulls, type TrackedPull } from '../../../action/src/github/pulls.ts';
 import { eventsOf } from '../../../action/src/rails/pull-request.ts';
 import type { Checkout } from '../git/checkout.ts';
-import { longLivedBranches } from '../guard/protected.ts';
+import { longLivedBranches } from '../git/long-lived.ts';
 import { reviewState } from '../plan/review.ts';
 import { resolveStack, type StackedPhase } from '../plan/stack.ts';
 import { describeDoubt, type Plan, type State } from '../plan/state.ts';

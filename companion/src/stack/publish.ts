@@ -7,7 +7,7 @@ import { formatJudgeDescription, JUDGE_CONTEXT, PHASE_CONTEXT } from '../../../a
 import type { Config } from '../config/config.ts';
 import type { Checkout } from '../git/checkout.ts';
 import { tryGit } from '../git/git.ts';
-import { longLivedBranches } from '../guard/protected.ts';
+import { longLivedBranches } from '../git/long-lived.ts';
 import { Refusal } from '../refusal.ts';
 import type { Verification } from '../repo/verify/verify.ts';
 import { findLeak } from '../secrets/leaks.ts';

@@ -3,8 +3,8 @@ import { readPulls, type TrackedPull } from '../../../action/src/github/pulls.ts
 import { checksVerdict } from '../../../action/src/rails/checks.ts';
 import { writeCache } from '../files/cache.ts';
 import { type Checkout, currentBranch } from '../git/checkout.ts';
+import { rememberLanding, trunksOf } from '../git/long-lived.ts';
 import { connectCheckout } from '../github/connect.ts';
-import { rememberLanding, trunksOf } from '../guard/prod.ts';
 import { resolveStack } from '../plan/stack.ts';
 import { messageOf } from '../refusal.ts';
 import { readBranchIssue } from './branch-issue.ts';

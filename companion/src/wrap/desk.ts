@@ -1,7 +1,7 @@
 // What the hands-on commands share: the checked-out branch, its place in a stack, and the checks before touching it.
 import { type Checkout, currentBranch } from '../git/checkout.ts';
 import { gitLine } from '../git/direct.ts';
-import { longLivedBranches } from '../guard/protected.ts';
+import { longLivedBranches } from '../git/long-lived.ts';
 import { editState, readState } from '../plan/store.ts';
 import { Refusal } from '../refusal.ts';
 import { liveClaim } from '../run/safety/claim.ts';

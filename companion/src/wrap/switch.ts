@@ -1,9 +1,9 @@
 // Taking up a phase by hand: its branch is checked out, from the base that a run would give it.
 
 import { type Checkout, currentBranch } from '../git/checkout.ts';
+import { longLivedBranches } from '../git/long-lived.ts';
 import { findTrunk } from '../git/trunk.ts';
 import { listWorktrees } from '../git/worktrees.ts';
-import { longLivedBranches } from '../guard/protected.ts';
 import { isDoneWhen } from '../plan/check.ts';
 import { readPlanFile } from '../plan/plan-file.ts';
 import { resolveStack, type StackedPhase } from '../plan/stack.ts';

@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import { readIfPresent } from '../../files/read.ts';
 import { askGitRecords } from '../../git/blocking.ts';
 import { type Checkout, currentBranch, findCheckout } from '../../git/checkout.ts';
-import { hasBranch } from '../refs.ts';
+import { hasBranch } from '../../git/refs.ts';
 import { splitAt } from '../shell/options.ts';
 import { isKnown, UNKNOWN } from '../shell/unknown.ts';
 import { note, variable, type World } from '../shell/world.ts';

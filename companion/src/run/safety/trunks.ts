@@ -1,6 +1,6 @@
 import { type Checkout, currentBranch } from '../../git/checkout.ts';
+import { longLivedBranches } from '../../git/long-lived.ts';
 import { listWorktrees } from '../../git/worktrees.ts';
-import { longLivedBranches } from '../../guard/protected.ts';
 import { type Project, readTips, type Tips } from '../../stack/project.ts';
 import { EXIT, RunStop } from '../stop.ts';
 

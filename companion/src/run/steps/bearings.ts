@@ -6,7 +6,7 @@ import { asData } from '../../agents/data.ts';
 import { brainOf, hasFolder } from '../../brain/folder.ts';
 import { recall } from '../../brain/recall.ts';
 import { writeCache } from '../../files/cache.ts';
-import { prodLine } from '../../guard/prod.ts';
+import { prodLine } from '../../git/long-lived.ts';
 import { readGuide } from '../../guides/guides.ts';
 import { describeCap, isUsedUp } from '../../kinds/cap.ts';
 import { HALFWAY } from '../../kinds/halfway.ts';

@@ -2,8 +2,8 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { readIfPresent } from '../files/read.ts';
-import { askGit } from '../git/blocking.ts';
-import type { Checkout } from '../git/checkout.ts';
+import { askGit } from './blocking.ts';
+import type { Checkout } from './checkout.ts';
 
 const isFile = (path: string) => {
   try {

@@ -1,3 +1,5 @@
+// The branches that outlive a plan: the trunks, and those that the config or the pull requests show to be PROD.
+
 import { existsSync, realpathSync } from 'node:fs';
 import { basename } from 'node:path';
 import { readConfig } from '../config/config.ts';
@@ -5,8 +7,9 @@ import { writeCache } from '../files/cache.ts';
 import { expandHome } from '../files/home.ts';
 import { asRecord, asText } from '../files/json.ts';
 import { readJsonIfSound } from '../files/read.ts';
-import { type Checkout, repoData, USUAL_TRUNKS } from '../git/checkout.ts';
+import { type Checkout, repoData, USUAL_TRUNKS } from './checkout.ts';
 import { hasBranch } from './refs.ts';
+import { findTrunk } from './trunk.ts';
 
 /** The config's entry for this repository: the one with its path, else a pathless one with its name. */
 function projectOf({ root, mainRoot }: Checkout) {
@@ -28,6 +31,12 @@ export function prodBranches(checkout: Checkout): string[] {
   const named = branchesNamedIn(projectOf(checkout)?.prod ?? '', (name) => hasBranch(checkout, name));
   const landing = landingBranch(checkout);
   return landing ? [...named, landing] : named;
+}
+
+/** The trunks, origin's default branch and the PROD branches: nothing is ever built on these. */
+export async function longLivedBranches(checkout: Checkout): Promise<string[]> {
+  const trunk = await findTrunk(checkout);
+  return [...new Set([...trunksOf(checkout), ...(trunk ? [trunk.name] : []), ...prodBranches(checkout)])];
 }
 
 /** The warning to show as PROD: the configured text, else where PRs land if that is no ordinary trunk. */
