@@ -35,8 +35,12 @@ export function prodBranches(checkout: Checkout): string[] {
 
 /** The trunks, origin's default branch and the PROD branches: nothing is ever built on these. */
 export async function longLivedBranches(checkout: Checkout): Promise<string[]> {
-  const trunk = await findTrunk(checkout);
-  return [...new Set([...trunksOf(checkout), ...(trunk ? [trunk.name] : []), ...prodBranches(checkout)])];
+  return longLivedBeside(checkout, (await findTrunk(checkout))?.name);
+}
+
+/** The same, for a caller that has the default branch already. */
+export function longLivedBeside(checkout: Checkout, trunk: string | undefined): string[] {
+  return [...new Set([...trunksOf(checkout), ...(trunk ? [trunk] : []), ...prodBranches(checkout)])];
 }
 
 /** The warning to show as PROD: the configured text, else where PRs land if that is no ordinary trunk. */

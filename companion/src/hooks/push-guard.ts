@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { loadCompiled } from '../files/code-cache.ts';
+import { loadCompiled } from '../code-cache.ts';
 import { GUARD_NAME } from '../guard/denial.ts';
 import { readHookInput, writeAll } from '../hook-io/hook.ts';
 import { messageOf } from '../refusal.ts';

@@ -4,7 +4,7 @@ import { realpathSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { Checkout } from '../git/checkout.ts';
 import { objectId } from '../git/direct.ts';
-import { prodBranches, trunksOf } from '../git/long-lived.ts';
+import { longLivedBeside } from '../git/long-lived.ts';
 import { hasBranch } from '../git/refs.ts';
 import { findTrunk } from '../git/trunk.ts';
 import { Refusal } from '../refusal.ts';
@@ -22,7 +22,7 @@ async function readRepository(checkout: Checkout): Promise<Repository> {
   const trunk = (await findTrunk(checkout))?.name ?? 'main';
   return {
     trunk,
-    longLived: [trunk, ...trunksOf(checkout), ...prodBranches(checkout)],
+    longLived: longLivedBeside(checkout, trunk),
     hasBranch: (name) => hasBranch(checkout, name),
   };
 }

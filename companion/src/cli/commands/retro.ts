@@ -4,7 +4,7 @@ import { type Checkout, requireCheckout } from '../../git/checkout.ts';
 import { propose } from '../../retro/propose.ts';
 import { retroLines } from '../../retro/render.ts';
 import { retroOf } from '../../retro/retro.ts';
-import { readSetbacks } from '../../retro/setbacks.ts';
+import { readSetbacks } from '../../run/records/setbacks.ts';
 import { planKey, readSpend, type SpendEntry } from '../../run/records/spend.ts';
 import { type CommonOptions, reportingCommand, wholeNumber } from '../command.ts';
 import { report } from '../output.ts';

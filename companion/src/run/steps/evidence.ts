@@ -8,11 +8,11 @@ import { type Check, checksVerdict } from '../../../../action/src/rails/checks.t
 import { asData } from '../../agents/data.ts';
 import { FINDINGS_MARKER, verdictAsText } from '../../judge/verdict.ts';
 import { evidenceFrom } from '../../repo/verify/evidence.ts';
-import { recordSetback } from '../../retro/setbacks.ts';
 import { conflictedFiles } from '../../stack/branch.ts';
 import { someOf } from '../../text/wording.ts';
 import type { Turn } from '../context.ts';
 import type { SliceKind } from '../progress.ts';
+import { recordSetback } from '../records/setbacks.ts';
 import { isByYah } from '../remarks.ts';
 import type { Workspace } from '../workspace.ts';
 

@@ -3,9 +3,9 @@
 import { readFileSync, statSync } from 'node:fs';
 import { basename } from 'node:path';
 import { Script } from 'node:vm';
-import { dataPath } from '../config/data-folder.ts';
-import { quietly } from '../quietly.ts';
-import { writeCache } from './cache.ts';
+import { dataPath } from './config/data-folder.ts';
+import { writeCache } from './files/cache.ts';
+import { quietly } from './quietly.ts';
 
 /** V8 compiles a function at its first call. Of a large bundle, only what gets called is worth keeping. */
 export interface Learning<Exports> {

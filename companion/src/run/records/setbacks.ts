@@ -1,12 +1,12 @@
 // What sent a phase back for another slice, one line each in the repository's own data, for `yah retro` to read.
 import { mkdirSync } from 'node:fs';
 import * as z from 'zod';
-import { clip } from '../../../action/src/map/escape.ts';
-import { parseJson } from '../files/json.ts';
-import { readIfPresent } from '../files/read.ts';
-import { type Checkout, repoData } from '../git/checkout.ts';
-import type { Turn } from '../run/context.ts';
-import { appendLine } from '../run/records/log.ts';
+import { clip } from '../../../../action/src/map/escape.ts';
+import { parseJson } from '../../files/json.ts';
+import { readIfPresent } from '../../files/read.ts';
+import { type Checkout, repoData } from '../../git/checkout.ts';
+import type { Turn } from '../context.ts';
+import { appendLine } from './log.ts';
 
 const setbackSchema = z.object({
   at: z.number(),
