@@ -27,7 +27,7 @@ export function trunksOf(checkout: Checkout): string[] {
 }
 
 /** The branches that the `prod` text names, and the one that pull requests land on. */
-export function prodBranches(checkout: Checkout): string[] {
+function prodBranches(checkout: Checkout): string[] {
   const named = branchesNamedIn(projectOf(checkout)?.prod ?? '', (name) => hasBranch(checkout, name));
   const landing = landingBranch(checkout);
   return landing ? [...named, landing] : named;
