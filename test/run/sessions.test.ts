@@ -198,7 +198,7 @@ test('an inherited API key pays only on tier api, and a failed login names that 
 });
 
 test.each([
-  ['the skill is missing', ['--plugin-dir', '/nonexistent'], {}, 'no /yah:resume'],
+  ['the skill is missing', ['--plugin-dir', '.github'], {}, 'no /yah:resume'],
   ['the permission mode is wrong', ['--model', 'claude-haiku-4-5'], {}, 'not "auto"'],
   ['auto mode cannot check', [], { verdict: 'none' }, 'cannot check actions'],
 ])('it stops at once when %s', async (_, args, more, message) => {

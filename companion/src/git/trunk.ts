@@ -1,6 +1,6 @@
-import { statSync } from 'node:fs';
 import { join } from 'node:path';
-import { ifPresent, readIfPresent } from '../files/read.ts';
+import { readIfPresent } from '../files/read.ts';
+import { isFile } from '../files/stat.ts';
 import { type Checkout, USUAL_TRUNKS } from './checkout.ts';
 import { gitLine } from './direct.ts';
 
@@ -25,7 +25,7 @@ export async function findTrunk({ root, commonDir }: Checkout): Promise<Trunk | 
 function namedByOrigin(commonDir: string): Trunk | undefined {
   const head = join(commonDir, 'refs/remotes/origin/HEAD');
   const [, ref, name] = readIfPresent(head)?.match(/^ref: (refs\/remotes\/origin\/(.+))/) ?? [];
-  return ref && name && ifPresent(() => statSync(join(commonDir, ref)))?.isFile() ? { name, ref } : undefined;
+  return ref && name && isFile(join(commonDir, ref)) ? { name, ref } : undefined;
 }
 
 async function firstOf(root: string, names: string[]): Promise<Trunk | undefined> {

@@ -10,6 +10,7 @@ import { readState } from '../plan/store.ts';
 import { Refusal } from '../refusal.ts';
 import { readTrunkPolicy } from '../repo/policy.ts';
 import { requireSound, stackOfPlan } from '../stack/find.ts';
+import type { Project } from '../stack/project.ts';
 import { needsJudge } from '../stack/publish.ts';
 import { type PhaseView, readStack } from '../stack/view.ts';
 import type { Setting, Survey } from './context.ts';
@@ -96,16 +97,12 @@ function inScope({ scope: { target, skipped, plan }, options }: Setting, views: 
 }
 
 async function rulesOf({ id, project, scope, config }: Setting, policy: Policy, views: PhaseView[]): Promise<Rules> {
-  const { github, checkout, hasOrigin } = project;
+  const { github, hasOrigin } = project;
   if (policy.verify === 'ci' && !github) {
     throw new Refusal(
       'The policy says `verify: ci`, but with no GitHub remote no check can stand in for `yah verify`.',
     );
   }
-  const ciFiles = github
-    ? await gitLine(checkout.root, ['ls-files', '--', ...CI_FILES, ':!.github/workflows/yah*'])
-    : '';
-  const hasCi = ciFiles !== '' || views.some(({ pull }) => pull?.checkRuns.some(({ name }) => name !== RAILS_JOB));
   return {
     runId: id,
     inPlan: scope.plan !== undefined,
@@ -116,8 +113,15 @@ async function rulesOf({ id, project, scope, config }: Setting, policy: Policy, 
     judgeWorkflow: await judgeWorkflowOf(project),
     namedChecks: policy.checks,
     checksWaitMs: config.run_checks_wait_minutes * 60_000,
-    checksStartMs: hasCi ? CHECKS_START_MS.withCi : CHECKS_START_MS.without,
+    checksStartMs: (await expectsChecks(project, views)) ? CHECKS_START_MS.withCi : CHECKS_START_MS.without,
   };
+}
+
+async function expectsChecks({ checkout }: Project, views: PhaseView[]): Promise<boolean> {
+  const pulls = views.flatMap(({ pull }) => pull ?? []);
+  if (pulls.length === 0) return false;
+  if (pulls.some(({ checkRuns }) => checkRuns.some(({ name }) => name !== RAILS_JOB))) return true;
+  return (await gitLine(checkout.root, ['ls-files', '--', ...CI_FILES, ':!.github/workflows/yah*'])) !== '';
 }
 
 /** A change request is answered by a slice that set out to, or by a later commit of a person's. */

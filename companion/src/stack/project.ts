@@ -55,6 +55,7 @@ export async function fetchBranches(project: Project, branches: string[]): Promi
     '--no-prune-tags',
     '--no-tags',
     '--no-write-fetch-head',
+    '--no-auto-maintenance',
     'origin',
     ...refspecs,
   ]);
