@@ -3,7 +3,7 @@ import { type GitHub, literal, parseReply } from './client.ts';
 import { type GraphError, isFailure } from './errors.ts';
 import { listed, maybe } from './fields.ts';
 
-const canWrite = (permission: string) => ['ADMIN', 'MAINTAIN', 'WRITE'].includes(permission.toUpperCase());
+export const canWrite = (permission: string) => ['ADMIN', 'MAINTAIN', 'WRITE'].includes(permission.toUpperCase());
 
 const collaboratorsSchema = maybe(
   z.object({ edges: listed(z.object({ permission: z.string(), node: z.object({ login: z.string() }) })) }),

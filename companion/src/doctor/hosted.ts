@@ -1,7 +1,5 @@
 // Whether the judge and build workflows, where a repository has them, can run.
-import * as z from 'zod';
-import type { GitHub } from '../../../action/src/github/client.ts';
-import { type FailureKind, isFailure } from '../../../action/src/github/errors.ts';
+import { readSecretNames } from '../../../action/src/github/secret-names.ts';
 import { isActionInstalled } from '../../../action/src/github/workflows.ts';
 import { objectId } from '../git/direct.ts';
 import { connectCheckout } from '../github/connect.ts';
@@ -23,7 +21,7 @@ export const hostedCheck = repositoryCheck('hosted', async (repository) => {
   });
   if (present.length === 0) return [];
   const client = await connectCheckout(repository.checkout);
-  const secrets = client && (await readSecretNames(client));
+  const secrets = client && (await readSecretNames(client, ENVIRONMENT));
   const findings: Finding[] = [];
   for (const { workflow, file } of present) {
     const suspected = [
@@ -83,24 +81,4 @@ function faultOfSecrets({ path, secrets }: HostedWorkflow, present: string[] | u
     missing.length > 0 &&
     problem(`${path} lacks ${describeSecrets(missing)}.`, `Add each with \`gh secret set --env ${ENVIRONMENT}\`.`)
   );
-}
-
-/** The repository's, the environment's and the organisation's. Undefined when the token may not list them. */
-async function readSecretNames(client: GitHub): Promise<string[] | undefined> {
-  const schema = z.object({ secrets: z.array(z.object({ name: z.string() })) });
-  const list = async (path: string, ...meaningNone: FailureKind[]) => {
-    try {
-      return (await client.rest(`GET /repos/{owner}/{repo}/${path}`, { per_page: 100 }, schema)).secrets;
-    } catch (error) {
-      if (isFailure(error, ...meaningNone)) return [];
-      if (isFailure(error, 'forbidden', 'not-found')) return undefined;
-      throw error;
-    }
-  };
-  const lists = await Promise.all([
-    list('actions/secrets'),
-    list(`environments/${ENVIRONMENT}/secrets`, 'not-found'),
-    list('actions/organization-secrets', 'not-found', 'rejected'),
-  ]);
-  return lists.every((each) => each !== undefined) ? lists.flat().map(({ name }) => name) : undefined;
 }

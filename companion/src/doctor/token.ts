@@ -1,13 +1,8 @@
-import * as z from 'zod';
+import { canWrite, readViewer } from '../../../action/src/github/access.ts';
 import { isFailure } from '../../../action/src/github/errors.ts';
 import { connectCheckout } from '../github/connect.ts';
 import { Refusal } from '../refusal.ts';
 import { type Check, ok, problem, unchecked } from './check.ts';
-
-const accessSchema = z.object({
-  viewer: z.object({ login: z.string() }),
-  repository: z.object({ viewerPermission: z.string().nullish() }),
-});
 
 const FIX = 'Set GH_TOKEN to a token that may push here, or unset it and run `gh auth login`.';
 
@@ -17,10 +12,10 @@ export const tokenCheck: Check = {
     try {
       const client = checkout && (await connectCheckout(checkout));
       if (!client) return [];
-      const { viewer, repository } = await client.query('viewerPermission', accessSchema);
+      const { viewer, repository } = await readViewer(client);
       const permission = repository.viewerPermission;
       if (!permission) return [unchecked(`GitHub does not say what ${viewer.login} may do here.`)];
-      if (['ADMIN', 'MAINTAIN', 'WRITE'].includes(permission)) return [ok(`It is ${viewer.login}'s, who may push.`)];
+      if (canWrite(permission)) return [ok(`It is ${viewer.login}'s, who may push.`)];
       return [problem(`It is ${viewer.login}'s, who may not push here.`, FIX)];
     } catch (error) {
       if (error instanceof Refusal) return [problem(error.message, 'Until then, no run can start.')];
