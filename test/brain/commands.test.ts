@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, symlinkSync } from 'node:fs';
+import { existsSync, linkSync, readdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { brainOf } from '../../companion/src/brain/folder.ts';
@@ -114,4 +114,12 @@ test('writers at the same time lose nothing', async () => {
   const { yah } = await withBrain();
   await Promise.all(['a', 'b', 'c'].map((title) => yah(['new', '--title', title, '--tldr', 'x'])));
   expect(JSON.parse((await yah(['pending', '--json'])).stdout).notes).toHaveLength(3);
+});
+
+test("where the disk ignores case, a person's index.md is not replaced by the index", async () => {
+  const { repo, brain } = await withBrain({ 'docs/brain/index.md': '# Our vault\n' });
+  // A second name for the file does what such a disk does.
+  if (!existsSync(join(brain.path, 'INDEX.md'))) linkSync(join(brain.path, 'index.md'), join(brain.path, 'INDEX.md'));
+  await expect(addNote(brain, fact)).rejects.toThrow('docs/brain/index.md and yah');
+  expect(repo.read('docs/brain/index.md')).toBe('# Our vault\n');
 });

@@ -2,7 +2,8 @@ import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
 import * as z from 'zod';
-import { POLICY_PATH, policySchema } from '../../action/src/rails/policy.ts';
+import { POLICY_PATH } from '../../action/src/rails/names.ts';
+import { policySchema } from '../../action/src/rails/policy.ts';
 import { projectPath } from '../rig/project.ts';
 
 // After a change to the policy's keys: npx vitest run test/init/schema -u

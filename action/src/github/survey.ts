@@ -1,7 +1,6 @@
 // The first read of a run: the repository, and an outline of every open pull request and of the last to end.
 import * as z from 'zod';
-import { JUDGE_WORKFLOW_FILE, workflowPath } from '../rails/names.ts';
-import { POLICY_PATH } from '../rails/policy.ts';
+import { JUDGE_WORKFLOW_FILE, POLICY_PATH, workflowPath } from '../rails/names.ts';
 import type { PullOutline } from '../rails/pull-request.ts';
 import type { Repository } from '../rails/rules.ts';
 import { type GitHub, literal, parseReply } from './client.ts';

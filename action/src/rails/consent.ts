@@ -1,7 +1,6 @@
 // The gates that ask whether people want this merge: the policy, the labels, the phase, the author and the reviewers.
 import { type Answer, MERGE_BY_HAND, pass, refuse, unknown, wait } from './gate.ts';
-import { AUTO_MERGE_LABEL, HOLD_LABEL } from './names.ts';
-import { POLICY_PATH } from './policy.ts';
+import { AUTO_MERGE_LABEL, HOLD_LABEL, POLICY_PATH } from './names.ts';
 import { type Actor, eventsOf, hasLabel, type PullOutline } from './pull-request.ts';
 import type { InspectedPull, Snapshot } from './snapshot.ts';
 import { PHASE_CONTEXT, statusOf } from './statuses.ts';

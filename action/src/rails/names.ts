@@ -1,3 +1,4 @@
+export const POLICY_PATH = '.github/yah.yml';
 export const WORKFLOW_FILE = 'yah.yml';
 export const JUDGE_WORKFLOW_FILE = 'yah-judge.yml';
 export const BUILD_WORKFLOW_FILE = 'yah-build.yml';

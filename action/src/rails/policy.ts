@@ -1,9 +1,7 @@
 import { isMap, isNode, LineCounter, parseDocument, visit } from 'yaml';
 import * as z from 'zod';
 
-import { POLICY_PATH } from './policy-path.ts';
-
-export { POLICY_PATH };
+import { POLICY_PATH } from './names.ts';
 
 const MAX_POLICY_CHARACTERS = 100_000;
 

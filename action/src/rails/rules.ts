@@ -1,7 +1,7 @@
 // The policy as it applies to one run: the file, or the user's settings where there is none.
-import { DEFAULT_RAILS_JOB, type RailsJob } from './names.ts';
+import { DEFAULT_RAILS_JOB, POLICY_PATH, type RailsJob } from './names.ts';
 import { heldPathMatcher } from './paths.ts';
-import { POLICY_PATH, type Policy, PolicyError, parsePolicy } from './policy.ts';
+import { type Policy, PolicyError, parsePolicy } from './policy.ts';
 import type { Actor, MergeMethod } from './pull-request.ts';
 
 /** Work is based on these for years, whatever pull request they are the head of today. */

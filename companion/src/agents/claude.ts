@@ -1,5 +1,5 @@
 import type { Config, Role } from '../config/config.ts';
-import { MODEL_SECRETS } from '../hosted/names.ts';
+import { MODEL_SECRETS } from '../secrets/names.ts';
 import { limitsFromEvent, saveLimits } from '../usage/limits.ts';
 import type { Agent, Session, Terms } from './agent.ts';
 import { denialsOf, hear, type Needs, nothingHeard, parseEvent, toolCallsIn } from './claude-stream.ts';

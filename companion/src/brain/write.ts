@@ -1,6 +1,6 @@
 // Every change to a brain. Each holds one lock, stays inside the brain folder, and leaves INDEX.md true.
 
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { withLock } from '../files/lock.ts';
 import { lstatIfPresent } from '../files/stat.ts';
@@ -154,6 +154,19 @@ function save(brain: Brain, file: string, content: string | Buffer): void {
   if (read(brain, file) !== content) writeAtomically(path, content);
 }
 
-function locked<T>({ checkout }: Brain, work: () => T): Promise<T> {
-  return withLock(repoData(checkout, 'brain'), work);
+function locked<T>(brain: Brain, work: () => T): Promise<T> {
+  return withLock(repoData(brain.checkout, 'brain'), () => {
+    refuseNamesakeOfIndex(brain);
+    return work();
+  });
+}
+
+/** On a disk that ignores case, writing the index would replace a person's `index.md`. */
+function refuseNamesakeOfIndex({ path, dir }: Brain): void {
+  const inodeOf = (file: string) => lstatIfPresent(join(path, file))?.ino;
+  const index = inodeOf(INDEX_FILE);
+  if (index === undefined) return;
+  const namesake = readdirSync(path).find((file) => file !== INDEX_FILE && /^index\.md$/i.test(file));
+  if (!namesake || inodeOf(namesake) !== index) return;
+  throw new Refusal(`On this disk ${dir}/${namesake} and yah's ${INDEX_FILE} are one file. Rename yours.`);
 }

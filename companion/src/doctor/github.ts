@@ -3,8 +3,7 @@ import { branchRulesOf, isProtected } from '../../../action/src/github/branch-ru
 import type { GitHub } from '../../../action/src/github/client.ts';
 import { readTrunkSettings, type TrunkSettings } from '../../../action/src/github/trunk-settings.ts';
 import { defaultBranchOf, isActionInstalled } from '../../../action/src/github/workflows.ts';
-import { WORKFLOW_PATH } from '../../../action/src/rails/names.ts';
-import { POLICY_PATH } from '../../../action/src/rails/policy.ts';
+import { POLICY_PATH, WORKFLOW_PATH } from '../../../action/src/rails/names.ts';
 import { connectCheckout } from '../github/connect.ts';
 import { Refusal } from '../refusal.ts';
 import { type Finding, ok, orElse, problem, unchecked, warning } from './check.ts';

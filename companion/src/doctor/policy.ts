@@ -1,6 +1,5 @@
 import { posix } from 'node:path';
-import { AUTO_MERGE_LABEL } from '../../../action/src/rails/names.ts';
-import { POLICY_PATH } from '../../../action/src/rails/policy.ts';
+import { AUTO_MERGE_LABEL, POLICY_PATH } from '../../../action/src/rails/names.ts';
 import { orElse, problem, warning } from './check.ts';
 import { repositoryCheck } from './repository.ts';
 

@@ -1,5 +1,5 @@
 import which from 'which';
-import { POLICY_PATH } from '../../../action/src/rails/policy.ts';
+import { POLICY_PATH } from '../../../action/src/rails/names.ts';
 import type { RepoCommand } from '../repo/map/map.ts';
 import { describeRepo } from '../repo/map/report.ts';
 import { virtualEnvironment } from '../repo/verify/check.ts';

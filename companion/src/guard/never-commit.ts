@@ -3,9 +3,8 @@ import { join } from 'node:path';
 import { askGit, askGitRecords } from '../git/blocking.ts';
 import { type Change, parseNameStatus } from '../git/files.ts';
 import { Refusal } from '../refusal.ts';
+import { isEnvFile, isEnvTemplate } from '../secrets/names.ts';
 
-const ENV_FILE = /(^|\/)\.env/i;
-const ENV_TEMPLATE = /(^|\/)\.env[^/]*[._-](example|sample|template|dist)$/i;
 /** They go on git's command line. */
 const MOST_PATHSPECS = 200;
 
@@ -15,8 +14,8 @@ const MOST_PATHSPECS = 200;
  */
 export function staysUncommitted({ path, status }: Change, neverCommit: string[]): boolean {
   if (neverCommit.some((each) => (each.endsWith('/') ? path.startsWith(each) : path === each))) return true;
-  if (!ENV_FILE.test(path) || status === 'deleted') return false;
-  return !(status === 'modified' && ENV_TEMPLATE.test(path));
+  if (!isEnvFile(path) || status === 'deleted') return false;
+  return !(status === 'modified' && isEnvTemplate(path));
 }
 
 /** Pathspecs that cover every path for which `staysUncommitted` can be true. */

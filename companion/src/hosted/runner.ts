@@ -15,8 +15,9 @@ import { type Checkout, currentBranch } from '../git/checkout.ts';
 import { gitLine } from '../git/direct.ts';
 import { clientFor } from '../github/client.ts';
 import { Refusal } from '../refusal.ts';
+import { MODEL_SECRETS } from '../secrets/names.ts';
 import { openProject, type Project } from '../stack/project.ts';
-import { BUILD_TOKEN, ENVIRONMENT, MODEL_SECRETS, RUNNER_HOURS } from './names.ts';
+import { BUILD_TOKEN, ENVIRONMENT, RUNNER_HOURS } from './names.ts';
 
 export type HostedProject = Project & { github: GitHub; trunk: string };
 

@@ -2,7 +2,8 @@
 import { newlineOf } from '../../../action/src/map/markers.ts';
 import { BUILD_WORKFLOW_FILE, JUDGE_WORKFLOW_FILE, workflowPath } from '../../../action/src/rails/names.ts';
 import { PHASE_CONTEXT } from '../../../action/src/rails/statuses.ts';
-import { BUILD_TOKEN, ENVIRONMENT, MODEL_SECRETS, RUNNER_HOURS } from '../hosted/names.ts';
+import { BUILD_TOKEN, ENVIRONMENT, RUNNER_HOURS } from '../hosted/names.ts';
+import { MODEL_SECRETS } from '../secrets/names.ts';
 import { CHECKOUT, usesOf } from './workflow.ts';
 
 export interface HostedWorkflow {

@@ -2,8 +2,7 @@
 
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { RAILS_JOB, WORKFLOW_PATH } from '../../../action/src/rails/names.ts';
-import { POLICY_PATH } from '../../../action/src/rails/policy.ts';
+import { POLICY_PATH, RAILS_JOB, WORKFLOW_PATH } from '../../../action/src/rails/names.ts';
 import type { Checkout } from '../git/checkout.ts';
 import { Refusal } from '../refusal.ts';
 import { readPolicy } from '../repo/policy.ts';

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { POLICY_PATH } from '../../../action/src/rails/names.ts';
 import type { Policy } from '../../../action/src/rails/policy.ts';
-import { POLICY_PATH } from '../../../action/src/rails/policy-path.ts';
 import { decodeText, readTextIfPresent, requireText } from '../files/text.ts';
 import type { Checkout } from '../git/checkout.ts';
 import { readBlobs } from '../git/files.ts';

@@ -1,6 +1,6 @@
 import { gitBytes, gitLine, gitRecords } from '../git/direct.ts';
-import { staysUncommitted } from '../guard/never-commit.ts';
-import { isSampleFile, type Secrets } from './secrets.ts';
+import { isEnvFile, isEnvTemplate } from './names.ts';
+import type { Secrets } from './secrets.ts';
 
 /** What each commit really adds, whatever a person's settings or the repository's attributes would hide. */
 const WHOLE_LOG = [
@@ -21,7 +21,7 @@ export async function findLeak(
 ): Promise<string | undefined> {
   const unpublished = [...WHOLE_LOG, head, '--not', base, '--remotes=origin', '--'];
   const added = await gitRecords(root, ['log', '-z', '--format=', '--name-only', '--diff-filter=A', ...unpublished]);
-  const file = added.find((path) => staysUncommitted({ path, status: 'added' }, []) && !isSampleFile(path));
+  const file = added.find((path) => isEnvFile(path) && !isEnvTemplate(path));
   if (file) return `the file ${file}`;
   if (secrets.known.size === 0) return undefined;
 

@@ -8,6 +8,7 @@ import { skimTextIfPresent } from '../files/text.ts';
 import type { Checkout } from '../git/checkout.ts';
 import { gitRecords } from '../git/direct.ts';
 import { quietly } from '../quietly.ts';
+import { isEnvTemplate } from './names.ts';
 
 export interface Secrets {
   /** Each secret value, and the variable that holds it. */
@@ -17,7 +18,6 @@ export interface Secrets {
 
 const MASK = '[masked]';
 const SECRET_NAME = /secret|token|pass|pwd|credential|private|auth|dsn|key(?![a-z])/i;
-export const isSampleFile = (path: string) => /\.(example|sample|template|dist)$/.test(path);
 const NAMES_A_PLACE = /^(~?\/|\.\.?\/|[a-z]:\\)|^[a-z+]+:\/\/[^@?/]*\/?$/i;
 const ORDINARY_VALUE = /^([\d.:]+|[a-z]{1,12}|localhost.*|[a-z]+-[a-z]+-\d)$/;
 const WELL_KNOWN_SHAPES = [
@@ -35,7 +35,7 @@ const WELL_KNOWN_SHAPES = [
 /** `earlier` is kept, since a value stays secret after its file has changed. */
 export async function readSecrets(checkout: Checkout, earlier?: Secrets): Promise<Secrets> {
   const files = (await envFiles(checkout)).map((path) => ({
-    isSample: isSampleFile(path),
+    isSample: isEnvTemplate(path),
     // Without its zero bytes, a file that PowerShell wrote still gives up its secrets.
     entries: Object.entries(parseEnv(skimTextIfPresent(path)?.replaceAll('\0', '') ?? '')) as [string, string][],
   }));

@@ -1,3 +1,4 @@
+import { POLICY_PATH } from '../../../action/src/rails/names.ts';
 import { readConfig } from '../config/config.ts';
 import type { Checkout } from '../git/checkout.ts';
 import { findTrunk } from '../git/trunk.ts';
@@ -33,7 +34,6 @@ export async function readFullView(checkout: Checkout, askGitHub: boolean): Prom
 /** A policy file always wins over the user's config, and one that cannot be read merges nothing. */
 async function isAutoMergeOn(checkout: Checkout): Promise<boolean> {
   const trunk = await findTrunk(checkout);
-  const { POLICY_PATH } = await import('../../../action/src/rails/policy.ts');
   if (!trunk || !(await ask(checkout, ['ls-tree', trunk.ref, '--', POLICY_PATH]))) return readConfig().auto_merge;
   const { readTrunkPolicy } = await import('../repo/policy.ts');
   return (await readTrunkPolicy(checkout).catch(() => undefined))?.auto_merge ?? false;

@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
+import { POLICY_PATH } from '../../../../action/src/rails/names.ts';
 import type { Policy } from '../../../../action/src/rails/policy.ts';
-import { POLICY_PATH } from '../../../../action/src/rails/policy-path.ts';
 import { type Checkout, currentBranch } from '../../git/checkout.ts';
 import { findTrunk } from '../../git/trunk.ts';
 import { readPolicyCommands } from '../impact/policy-commands.ts';

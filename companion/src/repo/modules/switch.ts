@@ -3,7 +3,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import { isMap, isNode, isScalar, parseDocument, type YAMLMap } from 'yaml';
 import { newlineOf } from '../../../../action/src/map/markers.ts';
-import { POLICY_PATH, parsePolicy } from '../../../../action/src/rails/policy.ts';
+import { POLICY_PATH } from '../../../../action/src/rails/names.ts';
+import { parsePolicy } from '../../../../action/src/rails/policy.ts';
 import { withLock } from '../../files/lock.ts';
 import { behindMark, readUtf8IfPresent } from '../../files/text.ts';
 import { writeAtomically } from '../../files/write.ts';

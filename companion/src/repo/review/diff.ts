@@ -1,4 +1,5 @@
 import type { Checkout } from '../../git/checkout.ts';
+import { isEnvTemplate } from '../../secrets/names.ts';
 import { isDoc, isSample, isTest } from '../areas.ts';
 import type { ChangeSet } from '../impact/changes.ts';
 import { isLockfile } from '../map/manifest-names.ts';
@@ -27,8 +28,7 @@ const MAX_LINE_CHARACTERS = 300;
 /** Fewer lines than this tell a reader nothing about a file. */
 const MIN_SHARE = 20;
 const GENERATED = /\.(min\.(js|css)|map|snap|pb\.go)$|_pb2\.py$/;
-const SECRET =
-  /(^|\/)(\.env(?!\.(example|sample|template)$)(\.[^/]*)?|id_(rsa|ed25519|ecdsa)|\.netrc)$|\.(pem|key|p12|pfx)$/;
+const SECRET = /(^|\/)(\.env(\.[^/]*)?|id_(rsa|ed25519|ecdsa)|\.netrc)$|\.(pem|key|p12|pfx)$/;
 
 /** One diff for each file, from the base to the working tree, the riskiest first. */
 export function readDiff(
@@ -80,7 +80,7 @@ function readCounts(numstat: string): FileDiff[] {
 }
 
 function whyHidden(path: string): FileDiff['leftOut'] {
-  if (SECRET.test(path)) return 'may hold secrets';
+  if (SECRET.test(path) && !isEnvTemplate(path)) return 'may hold secrets';
   return isLockfile(path) || GENERATED.test(path) ? 'generated' : undefined;
 }
 

@@ -1,8 +1,8 @@
 // A branch must not pass by removing or emptying a check that its base has, nor by adding an empty one.
 
 import { join } from 'node:path';
+import { POLICY_PATH } from '../../../../action/src/rails/names.ts';
 import type { Policy } from '../../../../action/src/rails/policy.ts';
-import { POLICY_PATH } from '../../../../action/src/rails/policy-path.ts';
 import { readFileUpTo } from '../../files/stat.ts';
 import type { Checkout } from '../../git/checkout.ts';
 import { listFiles } from '../../git/files.ts';
