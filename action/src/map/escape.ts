@@ -4,7 +4,7 @@
 const BREAK = '\u200b';
 const CONTROLS = /[\p{Cc}\u2028\u2029]/gu;
 const DIRECTION_OVERRIDES = /[\u202a-\u202e\u2066-\u2069]/g;
-const REFERENCE_STARTS = /@(?=\w)|#(?=\d)|\bGH-(?=\d)|:(?=\/\/)|\bwww(?=\.)/gi;
+const REFERENCE_STARTS = /@(?=\w)|#(?=\d)|(?<![a-z\d])GH-(?=\d)|:(?=\/\/)|(?<![a-z\d])www(?=\.)/gi;
 const CLOSING_KEYWORDS = /(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?)(?=:?\s*(?:[\w./-]{0,140}#\d|GH-\d|https?:))/gi;
 
 /** At most `max` characters, with an ellipsis where some were cut. */
