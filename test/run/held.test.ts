@@ -9,8 +9,11 @@ const said = (exitCode: number, words: string) => ({ exitCode, all: expect.strin
 test('a run is refused when its arguments or git leave it nothing to do', async () => {
   const { run, repo } = await scene({ github: false, phases: 2 });
   expect(await run('--continue')).toMatchObject(said(5, 'no earlier run'));
+  expect((await run('--follow')).all).toContain('No run has been started');
   expect(await run('12', '--plan')).toMatchObject(said(5, '--plan starts at a phase'));
   expect(await run('P2', '--plan', '--until', 'P1')).toMatchObject(said(5, 'comes before P2'));
+  await repo.commit({ '.github/yah.yml': 'verify: ci' });
+  expect(await run('P1')).toMatchObject(said(5, 'no GitHub remote'));
   await repo.git('switch', '--quiet', '--create', 'mine');
   repo.write({ 'STATE.md': '# Notes\n' });
   expect(await run()).toMatchObject(said(5, 'has no plan'));

@@ -11,6 +11,7 @@ import { describeStep } from '../../companion/src/run/decide/next-step.ts';
 import { stopFor } from '../../companion/src/run/failure.ts';
 import { Floor } from '../../companion/src/run/floor.ts';
 import { admit, weather } from '../../companion/src/run/sessions.ts';
+import { askOnPull } from '../../companion/src/run/steps/ask.ts';
 import { judgePhase } from '../../companion/src/run/steps/review.ts';
 import { refuseRailsHits, resultOf, settle } from '../../companion/src/run/steps/settle.ts';
 import { RunStop } from '../../companion/src/run/stop.ts';
@@ -150,6 +151,13 @@ describe('as it goes', () => {
   ])('the denials %j and the refused pushes %j stop %s', async (denials, pushes, expected) => {
     const rails = { disallowedTools: [], takeRefusedPushes: () => pushes };
     expect(await stopOf(() => refuseRailsHits({ denials }, { rails }))).toBe(expected);
+  });
+
+  test('a question with no GitHub waits for an answer in the plan', async () => {
+    await expect(askOnPull(turnWith(), 'Which?')).rejects.toMatchObject({
+      exitCode: 2,
+      message: expect.stringContaining('P1 asks: Which?'),
+    });
   });
 
   test('a phase with no merge base is not judged', async () => {
