@@ -1,5 +1,5 @@
 // Kills the driver at seeded moments of a three-phase plan, and runs it again until the plan is done.
-// YAH_CRASHES sets how many kills there are in all, and YAH_SEED their moments.
+// YAH_CRASHES sets how many kills there are in all, and YAH_TEST_SEED their moments.
 import { setTimeout as sleep } from 'node:timers/promises';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
@@ -8,7 +8,7 @@ import { processesIn, scene, until } from './scene.ts';
 
 const CRASHES = Number(process.env.YAH_CRASHES ?? 3);
 const KILLS_OF_A_PLAN = 5;
-const seed = Number(process.env.YAH_SEED ?? 2027);
+const seed = Number(process.env.YAH_TEST_SEED ?? 2027);
 
 // A moment is so many milliseconds after so many lines of output, which spreads kills over the run on any machine.
 const moment = fc.record({ lines: fc.integer({ min: 0, max: 14 }), ms: fc.integer({ min: 0, max: 400 }) });
