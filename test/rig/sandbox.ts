@@ -22,6 +22,16 @@ function searchPath(bin: string) {
   return [bin, '/usr/bin', '/bin'];
 }
 
+/** A background refresh can outlive its test and write a file meanwhile. Node's own retries do not look for new ones. */
+export function removeFolder(path: string, tries = 5) {
+  try {
+    rmSync(path, { recursive: true, force: true, maxRetries: 2 });
+  } catch (error) {
+    if (tries === 1) throw error;
+    removeFolder(path, tries - 1);
+  }
+}
+
 /** Call `remove()` when done; in a test, `sandboxForTest` does. */
 export function createSandbox({ homeName = 'home' } = {}) {
   const root = realpathSync.native(mkdtempSync(join(tmpdir(), 'yah-')));
@@ -108,6 +118,6 @@ export function createSandbox({ homeName = 'home' } = {}) {
     },
     /** Makes one more of the machine's programs available, for the tools suite. */
     install: (program: string) => symlinkSync(which.sync(program), join(bin, program)),
-    remove: () => rmSync(root, { recursive: true, force: true, maxRetries: 5 }),
+    remove: () => removeFolder(root),
   };
 }
