@@ -2,7 +2,7 @@
 // spring-boot and yindee, they run on one spring-boot and on ten, and are paired with Yindee. Else the trees are generated.
 import { appendFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { atTwoSizes, emptyProcess, peakOf, ratio, timeOf, warmUp, yah } from './measure.ts';
+import { atTwoSizes, emptyProcess, median, peakOf, ratio, timeOf, warmUp, yah } from './measure.ts';
 import { cloneOf, generate } from './repos.ts';
 
 const TASKS = {
@@ -31,13 +31,15 @@ const cold = (command: string, repo) => without('.git/yah', warm(command, repo))
 /** A cold run on the large tree takes many seconds, so one gives both its time and its memory. */
 function coldRows(sandbox, command: string, repos, mostMegabytes?: number) {
   warmUp(sandbox, warm(command, repos[0]));
-  const [usual, large] = repos.map((repo) => {
+  const once = (repo) => {
     const { before, ...subject } = cold(command, repo);
     before();
     const started = performance.now();
     return { peak: peakOf(sandbox, subject), time: performance.now() - started };
-  });
-  const floor = Math.min(...[1, 2, 3].map(() => timeOf(sandbox, emptyProcess(sandbox))));
+  };
+  const [first, large, ...later] = [0, 1, 0, 0].map((size) => once(repos[size]));
+  const [, usual] = [first, ...later].sort((a, b) => a.time - b.time);
+  const floor = median([1, 2, 3].map(() => timeOf(sandbox, emptyProcess(sandbox))));
   const name = `\`yah ${command}\`, cold`;
   return [
     { name, value: usual.time / floor, unit: 'x', atTenTimes: large.time / usual.time },
