@@ -1,6 +1,6 @@
 import { lstatSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { decodeText } from '../../../files/text.ts';
+import { withoutMark } from '../../../files/text.ts';
 import { kindOf, nameOf, subjectOf } from './kind.ts';
 import { outlineOf } from './outline.ts';
 import {
@@ -31,7 +31,7 @@ export function extractFile(root: string, path: string): FileRecord | undefined 
   try {
     const stats = lstatSync(file);
     if (!stats.isFile()) return undefined;
-    if (stats.size <= MOST_BYTES[kind]) text = decodeText(readFileSync(file));
+    if (stats.size <= MOST_BYTES[kind]) text = withoutMark(readFileSync(file, 'utf8'));
   } catch {
     return undefined;
   }
