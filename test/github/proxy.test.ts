@@ -3,6 +3,7 @@ import { createServer } from 'node:http';
 import { connect } from 'node:net';
 import { pipeline } from 'node:stream';
 import { expect, onTestFinished, test } from 'vitest';
+import { proxyFor } from '../../companion/src/github/proxy.ts';
 import { githubForTest, sandboxForTest } from '../rig/for-test.ts';
 
 test('GitHub is reached through the proxy that the environment names', async () => {
@@ -33,4 +34,26 @@ test('GitHub is reached through the proxy that the environment names', async () 
   expect(exitCode, all).toBe(0);
   expect(github.pull(1).state).toBe('OPEN');
   expect([...asked]).toEqual([`github.localhost:${port}`]);
+});
+
+const API = 'https://git.acme.example/api/v3';
+const PROXY = 'http://proxy.example:3128';
+
+test.each([
+  [API, {}, PROXY],
+  [API, { HTTPS_PROXY: '', https_proxy: 'proxy.example:3128' }, PROXY],
+  [API, { HTTPS_PROXY: '', HTTP_PROXY: PROXY }, undefined],
+  [API, { NO_PROXY: 'cme.example,git.acme.example:8443,' }, PROXY],
+  ...['*', 'a, ACME.example', '.acme.example', '*.acme.example', 'git.acme.example:443'].map((no_proxy) => [
+    API,
+    { no_proxy },
+    undefined,
+  ]),
+  ...['localhost:8443', '127.0.0.2', '[::1]'].map((host) => [`https://${host}`, {}, undefined]),
+])('%s with %j goes through %s', (address, env, proxy) => {
+  expect(proxyFor(address, { HTTPS_PROXY: PROXY, ...env })).toBe(proxy);
+});
+
+test('a proxy of another kind is refused, and not passed by', () => {
+  expect(() => proxyFor(API, { HTTPS_PROXY: 'socks5://proxy.example' })).toThrow('add git.acme.example to NO_PROXY');
 });
