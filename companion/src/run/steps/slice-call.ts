@@ -39,7 +39,7 @@ export function sliceCall({
   });
   const marking = (more = {}) => (pausesFile ? [{ hooks: [{ ...hook('pause.cjs', pausesFile), ...more }] }] : []);
   const hooks = {
-    // A tool that ran with the pause still open would have its work taken for a person's.
+    // If this one is killed, the pause is still open, and the tool's work would be taken for a person's.
     PreToolUse: [...rails.settings.hooks.PreToolUse, ...marking({ onFailure: 'block' })],
     UserPromptSubmit: marking(),
     Stop: marking(),
