@@ -110,3 +110,18 @@ test('a run in another container is alive for as long as its heartbeat is', asyn
   beatAt(0);
   expect((await run('--stop')).stdout).toContain('No run is going');
 });
+
+test.runIf(existsSync('/dev/full'))('work that a full disk kept off the record is still the run’s own', async () => {
+  // The lock fails the commit, and the link the record of what is left.
+  const fillDisk = () => {
+    const { pid } = JSON.parse(repo.read('.git/yah/run.json')).driver;
+    return bash(`touch a.js .git/index.lock; ln -s /dev/full .git/yah-leftovers.json.${pid}.tmp`);
+  };
+  const script = () => [...(sessions.seen.length === 1 ? [fillDisk] : []), result('phase-done')];
+  const { run, repo, sessions } = await scene({ script, github: false });
+  expect((await run('P1')).all).toContain('the disk is full');
+  rmSync(join(repo.path, '.git/index.lock'));
+  const { exitCode, all } = await run('P1');
+  expect(exitCode, all).toBe(0);
+  expect(await repo.git('diff', '--name-only', 'main', 'shop/p1')).toBe('a.js');
+});

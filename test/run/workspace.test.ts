@@ -80,6 +80,22 @@ test('what a person saves while the model thinks is committed by nobody, then or
   expect(await repo.git('log', '--format=', '--name-only', 'main..shop/p1')).toBe('c.js\nb.js\na.js');
 });
 
+test.each([
+  ['does not need is verified without it', 'test -e a.js', 0, 'P1 is closed'],
+  ['needs is not closed', 'test -e made.js', 2, 'not in a copy without made.js'],
+])('a phase beside a file of nobody’s that it %s', async (_, check, exit, words) => {
+  const watcher = async () => {
+    // Past a tick of the disk's clock.
+    await sleep(20);
+    repo.write({ 'made.js': '' });
+    return result('phase-done');
+  };
+  const files = { '.github/yah.yml': `commands: { test: ${check} }` };
+  const { run, repo } = await scene({ script: () => [bash('touch a.js'), watcher], files, github: false });
+  expect(await run('P1')).toMatchObject({ exitCode: exit, all: expect.stringContaining(words) });
+  expect(await repo.git('diff', '--name-only', 'main', 'shop/p1')).toBe('a.js');
+});
+
 test('with --worktree the checkout keeps its branch and its uncommitted changes', async () => {
   const { run, repo } = await scene({ github: false });
   repo.write({ 'mine.txt': 'mine' });

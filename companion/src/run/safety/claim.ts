@@ -16,7 +16,7 @@ import { removeAbandonedCopies } from '../../kinds/trial-copy.ts';
 import { settleSpend } from '../records/spend.ts';
 import { refused } from '../stop.ts';
 import { clearDrafts } from './drafts.ts';
-import { recordLeftovers } from './leftovers.ts';
+import { isUnrecorded, recordLeftovers } from './leftovers.ts';
 
 export interface Claim {
   id: string;
@@ -78,7 +78,9 @@ export function claimRepository(checkout: Checkout): Promise<{ id: string; relea
         // A check or a lifecycle command can start something that leaves its process group.
         await endProcesses({ mark: `YAH_RUN=${id}` });
         clearInterval(heartbeat);
-        rmSync(claimPath(checkout), { force: true });
+        // After a full disk the claim stays, so that the next run recovers this one's work as it would a dead run's.
+        if ((await listWorktrees(checkout).catch(() => [checkout])).some(isUnrecorded)) touch(claimPath(checkout));
+        else rmSync(claimPath(checkout), { force: true });
         watchdog.kill('SIGKILL');
       },
     };

@@ -26,7 +26,8 @@ type Writer = keyof typeof WRITERS;
 interface Leftovers {
   /** Set while something of the run may be writing. */
   writing?: Writer;
-  files: Record<string, { stamp: string; origin: Origin }>;
+  /** `isStray` is for litter from between a session's tool calls, which no check or command would make again. */
+  files: Record<string, { stamp: string; origin: Origin; isStray?: boolean }>;
 }
 
 export type Uncommitted = Record<Origin, string[]>;
@@ -51,6 +52,14 @@ export function litterIn(checkout: Checkout): string[] {
   );
 }
 
+export function straysIn(checkout: Checkout): string[] {
+  const { files } = readRecord(checkout);
+  return litterIn(checkout).filter((path) => files[path]?.isStray);
+}
+
+/** Something of a run has written here, and what it left is not on record. */
+export const isUnrecorded = (checkout: Checkout) => readRecord(checkout).writing !== undefined;
+
 /** What has changed between the tool calls of the session that is going, and so not by its hand. */
 export async function othersEdits(checkout: Checkout): Promise<string[]> {
   return inAPause(checkout, await committableChanges(checkout));
@@ -63,6 +72,8 @@ function inAPause({ gitDir, root }: Checkout, changes: Change[]): string[] {
 
 /** Runs `write`, and takes what changes meanwhile for the run's own. If the driver dies, recovery does that. */
 export async function asOwnChanges<T>(checkout: Checkout, writer: Writer, write: () => Promise<T>): Promise<T> {
+  // A full disk may have kept the last spell from ending.
+  await recordLeftovers(checkout);
   forgetPauses(pausesPath(checkout.gitDir));
   // The other writers start only where nothing is foreign. A command such as on_stop runs regardless.
   if (writer === 'command') recordAs(checkout, 'foreign', (await readUncommitted(checkout)).foreign);
@@ -86,8 +97,9 @@ export async function recordLeftovers(checkout: Checkout, until = Number.POSITIV
     const earlier = before[path];
     const isNew = status === 'added' && (!others.has(path) || earlier?.origin !== 'work');
     const origin = WRITERS[others.has(path) ? 'litter' : writing][isNew ? 'added' : 'changed'];
+    const isStray = origin === 'litter' && (others.has(path) || earlier?.isStray);
     if (earlier?.stamp === stamp) files[path] = earlier;
-    else if (origin && touched <= until) files[path] = { stamp, origin };
+    else if (origin && touched <= until) files[path] = { stamp, origin, isStray };
   }
   if (Object.keys(files).length > 0) writeCache(recordPath(checkout), { files });
   else rmSync(recordPath(checkout), { force: true });

@@ -8,7 +8,7 @@ import { proofOf } from '../../stack/publish.ts';
 import { someOf } from '../../text/wording.ts';
 import { remember, type Turn } from '../context.ts';
 import { recordSetback } from '../records/setbacks.ts';
-import { asOwnChanges, readUncommitted, recordAs } from '../safety/leftovers.ts';
+import { asOwnChanges, readUncommitted, recordAs, straysIn } from '../safety/leftovers.ts';
 import { EXIT, needsYou, RunStop } from '../stop.ts';
 import { enterPhase, requireNoForeignChanges } from '../workspace.ts';
 
@@ -39,7 +39,11 @@ export async function verifyPhase(turn: Turn): Promise<void> {
     fresh: true,
     onProgress: (line: string) => run.reporter.show(`${label} ${line}`),
   };
-  const verification = await asOwnChanges(checkout, 'litter', () => verify(checkout, options));
+  // A pass must be the commit's own, and not owed to a file that was left out of it.
+  const strays = straysIn(checkout);
+  const alone = strays.length > 0 ? (await verifyACopy(checkout, commit, options)).verification : undefined;
+  const holdsAlone = alone && alone.kind !== 'failed' && alone.kind !== 'cannot-run';
+  const verification = holdsAlone ? alone : await asOwnChanges(checkout, 'litter', () => verify(checkout, options));
   const [push] = rails.takeRefusedPushes();
   if (push) throw new RunStop({ exit: EXIT.needsYou, reason: `The push rails denied a check of ${label}: ${push}` });
   if (verification.kind === 'cannot-run') throw needsYou(`${label} cannot be verified: ${verification.cause}`);
@@ -48,6 +52,11 @@ export async function verifyPhase(turn: Turn): Promise<void> {
     await requireNoForeignChanges(checkout);
     recordSetback(turn, { source: 'check', subject: verification.check.name, detail: verification.evidence });
     return fail(renderVerification(verification));
+  }
+  if (alone && !holdsAlone) {
+    throw needsYou(
+      `${label}'s checks pass here, but not in a copy without ${someOf(strays, 5)}, which no session wrote. Commit what the phase needs, move the rest away, and run again.`,
+    );
   }
   if ((await headOf(checkout)) !== commit) throw needsYou(`${label}'s branch moved while its checks ran.`);
   remember(turn, { verified: { commit, proof: proofOf(verification), tier: verification.tier } });
@@ -58,16 +67,20 @@ export async function verifyPhase(turn: Turn): Promise<void> {
 async function adoptRewrites(checkout: Checkout, commit: string, options: VerifyOptions): Promise<void> {
   const { foreign } = await readUncommitted(checkout);
   if (foreign.length === 0) return;
-  const rewritten = await withTrialCopy(checkout, async ({ root, git, bringIgnored }) => {
-    await git(['checkout', '--quiet', '--detach', commit]);
-    await bringIgnored(() => true);
-    const copy = requireCheckout(root);
-    await verify(copy, options);
-    return (await readWorkingState(copy)).changes;
-  });
+  const { rewritten } = await verifyACopy(checkout, commit, options);
   recordAs(
     checkout,
     'work',
     foreign.filter((path) => rewritten.some((change) => change.path === path)),
   );
+}
+
+function verifyACopy(checkout: Checkout, commit: string, options: VerifyOptions) {
+  return withTrialCopy(checkout, async ({ root, git, bringIgnored }) => {
+    await git(['checkout', '--quiet', '--detach', commit]);
+    await bringIgnored(() => true);
+    const copy = requireCheckout(root);
+    const verification = await verify(copy, options);
+    return { verification, rewritten: (await readWorkingState(copy)).changes };
+  });
 }
