@@ -53,6 +53,18 @@ test.each(['merge', 'follow'] as const)("a %s never replaces a person's ignored 
   expect(repo.read('local.json')).toBe('mine');
 });
 
+test("a parent's squash is taken in beside a file of it that the branch has since ignored", async () => {
+  const { repo, checkout } = await world();
+  await repo.git('switch', '--create', 'above');
+  const original = await repo.commit({ 'built.js': 'old' });
+  const commit = await repo.git('commit-tree', '-p', 'main', '-m', 'Squash', 'HEAD^{tree}');
+  await repo.git('rm', '--cached', 'built.js');
+  await repo.commit({ '.gitignore': 'built.js\n' });
+  repo.write({ 'built.js': 'mine' });
+  expect(await takeIn(checkout, [{ kind: 'squashed', commit, original, name: 'main' }])).toBe(true);
+  expect(repo.read('built.js')).toBe('mine');
+});
+
 test('conflict markers are found at any length, and whatever syntax git grep is set to', async () => {
   const { repo, checkout } = await world({ 'a.md': 'old\n', '.gitattributes': '*.md conflict-marker-size=32\n' });
   await repo.git('config', 'grep.patternType', 'fixed');

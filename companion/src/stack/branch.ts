@@ -57,12 +57,13 @@ export function takeIn(checkout: Checkout, incoming: Incoming[], options?: GitOp
   return withPlanFilesAside(checkout, async () => {
     for (const each of incoming) {
       if (isMerging(checkout)) return false;
-      await refuseToOverwriteIgnored(checkout, each);
+      const commit = await commitToMerge(root, each);
+      await refuseToOverwriteIgnored(checkout, { ...each, commit });
       const message = `Merge ${each.name} into ${currentBranch(checkout)}`;
       const args =
         each.kind === 'follow'
-          ? ['reset', '--keep', each.commit]
-          : ['merge', '--ff', '--no-autostash', '--message', message, await commitToMerge(root, each)];
+          ? ['reset', '--keep', commit]
+          : ['merge', '--ff', '--no-autostash', '--message', message, commit];
       const result = await tryGit(root, args, options);
       if (result.exitCode !== 0 && !isMerging(checkout)) throw new GitFailure(args, result);
       await updateSubmodules(checkout);

@@ -1,6 +1,7 @@
 // Committing what a working tree holds, less what must stay out of the repository.
-import { lstatSync, statSync } from 'node:fs';
+import { statSync } from 'node:fs';
 import { join } from 'node:path';
+import { lstatIfPresent } from '../files/stat.ts';
 import { type Checkout, isMerging, repoData } from '../git/checkout.ts';
 import { gitLine, gitRecords } from '../git/direct.ts';
 import { type GitOptions, tryGit } from '../git/git.ts';
@@ -32,8 +33,7 @@ async function whyUnsettled(checkout: Checkout, neverCommit: string[]): Promise<
   if (marked.length > 0) return `Conflict markers remain in ${marked.join(', ')}.`;
   // In a binary file, or one that a side deleted, git marks nothing. Adding it unseen would drop one side's change.
   const stoppedAt = statSync(join(checkout.gitDir, 'MERGE_HEAD')).ctimeMs;
-  const isUntouched = (path: string) =>
-    (lstatSync(join(checkout.root, path), { throwIfNoEntry: false })?.ctimeMs ?? Infinity) <= stoppedAt;
+  const isUntouched = (path: string) => (lstatIfPresent(join(checkout.root, path))?.ctimeMs ?? Infinity) <= stoppedAt;
   const unseen = (await conflictedFiles(checkout)).filter((path) => !neverCommit.includes(path) && isUntouched(path));
   if (unseen.length === 0) return undefined;
   return `The conflict in ${unseen.join(', ')} has no markers, and is not settled. Choose what stays, with \`git add\` or \`git rm\`.`;
