@@ -9,6 +9,7 @@ import { planPaths } from '../../companion/src/plan/store.ts';
 import { contextFor } from '../../companion/src/repo/context/context.ts';
 import { namedPaths } from '../../companion/src/repo/impact/named-files.ts';
 import { switchModules } from '../../companion/src/repo/modules/switch.ts';
+import { withholdPublishing } from '../../companion/src/repo/verify/publishing.ts';
 import { readSecrets } from '../../companion/src/secrets/secrets.ts';
 import { json, repoWith } from './rig.ts';
 
@@ -59,4 +60,14 @@ test('switching a module keeps the mark and the line endings of the policy', asy
   const repo = await repoWith({ '.github/yah.yml': '\uFEFFmap: both\r\n' });
   await switchModules(repo.checkout, ['verbose'], true);
   expect(repo.read('.github/yah.yml')).toBe('\uFEFFmap: both\r\nmodules:\r\n  verbose: true\r\n');
+});
+
+test('a check may run a script of any size, such as a bundled tool', async () => {
+  const repo = await repoWith({ 'a.js': '' });
+  repo.write({ 'tool.cjs': `${'// bundled\n'.repeat(400_000)}execSync('npm publish');\n` });
+  const { withheld } = withholdPublishing(repo.path, {
+    checks: [{ command: 'node tool.cjs', cwd: '.' }],
+    withheld: [],
+  });
+  expect(withheld).toMatchObject([{ publishes: 'npm publish' }]);
 });

@@ -26,7 +26,8 @@ export function withholdPublishing<T extends Plan>(root: string, plan: T): T {
 
 function publishingStep(root: string, { command, cwd }: Check): string | undefined {
   const folder = join(root, cwd);
-  const textOf = (name: string) => (isFile(join(folder, name)) ? (skimTextIfPresent(join(folder, name)) ?? '') : '');
+  const textOf = (name: string) =>
+    (isFile(join(folder, name)) && skimTextIfPresent(join(folder, name), Infinity)) || '';
   const inFile = (words: string[]) => {
     const file = scriptFileRunBy(words);
     // A test may well publish to a stand-in of its own.
