@@ -4,7 +4,7 @@ import { setEnvironment } from './environment.ts';
 import { createSandbox } from './sandbox.ts';
 
 /** What finds the machine's programs and its temporary folder, and what steers the tests. */
-const KEPT = /^(PATH|PATHEXT|COMSPEC|TMPDIR|TEMP|NODE_ENV|VITEST.*|YAH_(TEST_.*|CRASHES|SEED))$/i;
+const KEPT = /^(PATH|PATHEXT|COMSPEC|TMPDIR|TEMP|NODE_ENV|VITEST.*|YAH_(TEST_.*|CRASHES))$/i;
 
 const found = { ...process.env };
 const sandbox = createSandbox();
