@@ -25,8 +25,7 @@ it('adopts a plan file into a STATE.md that git does not see, and takes free tex
     'Adopted "Checkout rewrite"',
   );
   const text = `Quote "$(it)" and \`that\`; don't stop`;
-  await repo.yah(['plan', 'next'], { input: `${text}\n` });
-  expect(JSON.parse((await repo.yah(['plan', 'show', '--json'])).stdout)).toMatchObject({
+  expect(JSON.parse((await repo.yah(['plan', 'next', '--json'], { input: `${text}\n` })).stdout)).toMatchObject({
     file: PLAN,
     next: text,
     phases: [{ status: 'doing', branch: 'checkout/cart' }, { status: 'open', base: 'checkout/cart' }, { kind: 'docs' }],

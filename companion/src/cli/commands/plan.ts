@@ -5,8 +5,8 @@ import { describeDoubt } from '../../plan/state.ts';
 import { editState, readState } from '../../plan/store.ts';
 import { finishedPlans } from '../../where/finished.ts';
 import { freshPulls } from '../../where/refresh.ts';
-import { type CommonOptions, command, commandGroup, reportingCommand } from '../command.ts';
-import { asLines, printLines, report } from '../output.ts';
+import { type CommonOptions, commandGroup, reportingCommand } from '../command.ts';
+import { asLines, report } from '../output.ts';
 import { adopt } from '../plan/adopt.ts';
 import { notInRun, steps } from '../plan/steps.ts';
 
@@ -45,30 +45,38 @@ const check = reportingCommand(
     if (!ok) process.exitCode = 1;
   });
 
-const tidy = command(
+const tidy = reportingCommand(
   'tidy',
   'Remove finished follow-ups, and finished plans that have no open PR.',
   'yah plan tidy',
-).action(async ({ cwd }: CommonOptions) => {
+).action(async ({ cwd, json }: CommonOptions) => {
   const checkout = requireCheckout(cwd);
   const before = await readState(checkout);
   const pulls = before.plans.length > 0 ? await freshPulls(checkout) : undefined;
   const after = await editState(checkout, { set: 'tidy', plans: await finishedPlans(checkout, before, pulls) });
   const left = before.plans.filter((plan) => !after.plans.some(({ title }) => title === plan.title));
-  printLines([
-    `Finished follow-ups removed: ${before.followUps.length - after.followUps.length}.`,
-    ...left.map(({ title }) => `"${title}" is finished, and has left ${after.name}.`),
-  ]);
+  const removed = {
+    followUps: before.followUps.length - after.followUps.length,
+    plans: left.map(({ title }) => title),
+  };
+  report({ json }, { removed }, () =>
+    asLines([
+      `Finished follow-ups removed: ${removed.followUps}.`,
+      ...removed.plans.map((title) => `"${title}" is finished, and has left ${after.name}.`),
+    ]),
+  );
 });
 
-const recover = command(
+const recover = reportingCommand(
   'recover',
   "Put a killed run's edits, and any plan file that it moved aside, back in the working copy.",
   'yah plan recover',
-).action(async ({ cwd }: CommonOptions) => {
+).action(async ({ cwd, json }: CommonOptions) => {
   const { recoverPlan } = await import('../../plan/live.ts');
   const notes = await recoverPlan(requireCheckout(cwd));
-  printLines(notes.length > 0 ? notes : ['Nothing that a stopped run held is left to put back.']);
+  report({ json }, { notes }, () =>
+    asLines(notes.length > 0 ? notes : ['Nothing that a stopped run held is left to put back.']),
+  );
 });
 
 export default commandGroup('plan', 'Read and edit the plan in STATE.md.', 'yah plan close P2', [

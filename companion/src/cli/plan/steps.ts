@@ -4,16 +4,20 @@ import { requireCheckout } from '../../git/checkout.ts';
 import { headStamp } from '../../plan/review.ts';
 import { planAsJson } from '../../plan/show.ts';
 import { type Edits, findPhase, nextFor, type State } from '../../plan/state.ts';
-import { editState } from '../../plan/store.ts';
+import { editState, readState } from '../../plan/store.ts';
 import { Refusal } from '../../refusal.ts';
-import { type CommonOptions, command, reportingCommand } from '../command.ts';
+import { type CommonOptions, reportingCommand } from '../command.ts';
 import { textFrom } from '../input.ts';
-import { asLines, print, printLines, report } from '../output.ts';
+import { asLines, report } from '../output.ts';
 
 type PhaseOptions = CommonOptions & { phase?: string };
 const ON_STDIN = 'read from stdin when left out';
 
 const edit = (cwd: string, edits: Edits) => editState(requireCheckout(cwd), edits);
+
+/** With `--json`, each edit answers as `yah plan show` would after it. */
+const reportEdit = (json: boolean | undefined, state: State, ...lines: string[]) =>
+  report({ json }, planAsJson(state), () => asLines(lines));
 
 /** A slice's "done" is a claim. The driver checks it, and only the driver changes which phase runs. */
 export function notInRun(step: Command): Command {
@@ -38,7 +42,7 @@ const statusStep = (name: string, summary: string, to: 'closed' | 'open') =>
     .option('--plan <title>', 'a plan other than the one that yah follows')
     .action(async (phase: string, { cwd, plan, json }: CommonOptions & { plan?: string }) => {
       const state = await edit(cwd, { set: 'status', phase, plan, to });
-      report({ json }, planAsJson(state), () => asLines([`${phase.toUpperCase()} is ${to}.`, outlook(state)]));
+      reportEdit(json, state, `${phase.toUpperCase()} is ${to}.`, outlook(state));
     });
 
 const claim = reportingCommand(
@@ -54,84 +58,89 @@ const claim = reportingCommand(
       return [{ set: 'status', phase, to: 'doing' }];
     });
     const current = label ? findPhase(state.plan, label) : state.current;
-    report({ json }, planAsJson(state), () => asLines([outlook({ ...state, current })]));
+    reportEdit(json, state, outlook({ ...state, current }));
   });
 
-const set = command('set', "Set one of a phase's fields.", 'yah plan set P2 pr 12')
+const set = reportingCommand('set', "Set one of a phase's fields.", 'yah plan set P2 pr 12')
   .argument('<phase>', 'its label')
   .addArgument(new Argument('<field>').choices(['branch', 'base', 'pr', 'kind']))
   .argument('<value>')
-  .action(async (phase: string, field: 'branch' | 'base' | 'pr' | 'kind', value: string, { cwd }: CommonOptions) => {
-    if (field === 'pr' && !/^#?\d+$/.test(value)) throw new Refusal(`"${value}" is not a pull request number.`);
-    await edit(
-      cwd,
-      field === 'pr' ? { set: field, phase, to: Number(value.replace('#', '')) } : { set: field, phase, to: value },
-    );
-    print(`${phase.toUpperCase()} has ${field} ${value}.`);
-  });
+  .action(
+    async (phase: string, field: 'branch' | 'base' | 'pr' | 'kind', value: string, { cwd, json }: CommonOptions) => {
+      if (field === 'pr' && !/^#?\d+$/.test(value)) throw new Refusal(`"${value}" is not a pull request number.`);
+      const state = await edit(
+        cwd,
+        field === 'pr' ? { set: field, phase, to: Number(value.replace('#', '')) } : { set: field, phase, to: value },
+      );
+      reportEdit(json, state, `${phase.toUpperCase()} has ${field} ${value}.`);
+    },
+  );
 
-const park = command('park', 'Reopen the phase in progress, and keep its NEXT under it.', 'yah plan park').action(
-  async ({ cwd }: CommonOptions) => {
-    const { kind, plan } = await edit(cwd, { set: 'parked' });
-    printLines([
-      kind === 'open' ? `Parked "${plan?.title}". yah plan claim takes it up again.` : 'No plan is under way.',
-    ]);
-  },
-);
+const park = reportingCommand(
+  'park',
+  'Reopen the phase in progress, and keep its NEXT under it.',
+  'yah plan park',
+).action(async ({ cwd, json }: CommonOptions) => {
+  const state = await edit(cwd, { set: 'parked' });
+  const parked = `Parked "${state.plan?.title}". yah plan claim takes it up again.`;
+  reportEdit(json, state, state.kind === 'open' ? parked : 'No plan is under way.');
+});
 
-const next = command(
+const next = reportingCommand(
   'next',
   'Write NEXT, stamped with the commit that is checked out.',
   "yah plan next 'Wire the form, then run the tests.'",
 )
   .argument('[text...]', ON_STDIN)
   .option('--phase <label>', 'the phase it is for; by default the current one')
-  .action(async (words: string[], { cwd, phase }: PhaseOptions) => {
+  .action(async (words: string[], { cwd, phase, json }: PhaseOptions) => {
     const [to, at] = await Promise.all([textFrom(words), headStamp(requireCheckout(cwd))]);
-    await edit(cwd, { set: 'next', to, phase, at });
-    print('NEXT is written.');
+    reportEdit(json, await edit(cwd, { set: 'next', to, phase, at }), 'NEXT is written.');
   });
 
-const aim = command(
+const aim = reportingCommand(
   'aim',
   'Write the AIM: who the project is for, and what for. "none" declines.',
   "yah plan aim 'Help shoppers pay in one step'",
 )
   .argument('[text...]', ON_STDIN)
-  .action(async (words: string[], { cwd }: CommonOptions) => {
-    printLines([`AIM: ${(await edit(cwd, { set: 'aim', to: await textFrom(words) })).aim}`]);
+  .action(async (words: string[], { cwd, json }: CommonOptions) => {
+    const state = await edit(cwd, { set: 'aim', to: await textFrom(words) });
+    reportEdit(json, state, `AIM: ${state.aim}`);
   });
 
-const tick = command('tick', 'Tick a sub-task or follow-up.', "yah plan tick 'Apple Pay'")
+const tick = reportingCommand('tick', 'Tick a sub-task or follow-up.', "yah plan tick 'Apple Pay'")
   .argument('[task...]', `its title, a part of it, or its place such as STATE.md:5; ${ON_STDIN}`)
   .option('--phase <label>', "look only among this phase's sub-tasks")
-  .action(async (words: string[], { cwd, phase }: PhaseOptions) => {
-    await edit(cwd, { set: 'ticked', task: (await textFrom(words)).trim(), phase });
-    print('Ticked.');
+  .action(async (words: string[], { cwd, phase, json }: PhaseOptions) => {
+    const state = await edit(cwd, { set: 'ticked', task: (await textFrom(words)).trim(), phase });
+    reportEdit(json, state, 'Ticked.');
   });
 
-const followUp = command(
+const followUp = reportingCommand(
   'follow-up',
   'Add a follow-up, unless it is there already.',
   "yah plan follow-up --you 'Approve the copy'",
 )
   .argument('[text...]', ON_STDIN)
   .option('--you', 'it waits on you')
-  .action(async (words: string[], { cwd, you }: CommonOptions & { you?: boolean }) => {
-    const { name } = await edit(cwd, { set: 'follow-up', text: await textFrom(words), waitsOnYou: you });
-    print(`It is under Follow-ups in ${name}.`);
+  .action(async (words: string[], { cwd, you, json }: CommonOptions & { you?: boolean }) => {
+    const state = await edit(cwd, { set: 'follow-up', text: await textFrom(words), waitsOnYou: you });
+    reportEdit(json, state, `It is under Follow-ups in ${state.name}.`);
   });
 
-const doneWhen = command(
+const doneWhen = reportingCommand(
   'done-when',
   'Settle when a phase is done, where its plan does not say.',
   "yah plan done-when 'A declined card shows its reason'",
 )
   .argument('[text...]', ON_STDIN)
   .option('--phase <label>', 'the phase it is for; by default the current one')
-  .action(async (words: string[], { cwd, phase }: PhaseOptions) => {
+  .action(async (words: string[], { cwd, phase, json }: PhaseOptions) => {
     const { settleDoneWhen } = await import('../../kinds/done-when.ts');
-    print(`${await settleDoneWhen(requireCheckout(cwd), await textFrom(words), phase)} has its done-when.`);
+    const checkout = requireCheckout(cwd);
+    const label = await settleDoneWhen(checkout, await textFrom(words), phase);
+    reportEdit(json, await readState(checkout), `${label} has its done-when.`);
   });
 
 export const steps = [
