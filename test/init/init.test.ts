@@ -60,7 +60,7 @@ test('the Action is by default the commit that yah was installed from, never the
   const installed = join(repo.path, 'node_modules/you-are-here/plugin/dist');
   cpSync(projectPath('plugin/dist'), installed, { recursive: true });
   const init = () => repo.run(process.execPath, [join(installed, 'yah.cjs'), 'init', '--dry-run', '--json']);
-  expect((await init()).stderr).toContain('cannot tell where it was installed from. Pass --action');
+  expect((await init()).stderr).toMatch(/cannot tell where it was installed from.* Pass --action/);
 
   const clone = await sandbox.repo(undefined, 'home/.claude/plugins/marketplaces/you-are-here');
   await clone.git('remote', 'add', 'origin', 'https://github.com/acme/yah-fork.git');
@@ -68,4 +68,8 @@ test('the Action is by default the commit that yah was installed from, never the
   const pushed = await clone.git('rev-parse', 'HEAD');
   await clone.commit({ 'local.txt': 'not pushed' });
   expect(JSON.parse((await init()).stdout).action).toBe(`acme/yah-fork@${pushed}`);
+
+  const packages = { 'node_modules/you-are-here': { resolved: `git+ssh://git@github.com/acme/yah.git#${pushed}` } };
+  repo.write({ 'node_modules/.package-lock.json': JSON.stringify({ packages }) });
+  expect(JSON.parse((await init()).stdout).action).toBe(`acme/yah@${pushed}`);
 });

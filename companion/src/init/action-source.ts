@@ -1,8 +1,10 @@
 // Where the Action comes from. yah is installed from git, so that repository is the one to use.
 
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { claudeFolder } from '../config/data-folder.ts';
 import { pluginPath } from '../config/plugin-root.ts';
+import { asRecord, asText } from '../files/json.ts';
+import { readJsonIfSound } from '../files/read.ts';
 import { findCheckout } from '../git/checkout.ts';
 import { tryGit } from '../git/git.ts';
 import { findTrunk } from '../git/trunk.ts';
@@ -19,9 +21,25 @@ export function isAction(action: string): boolean {
   return parseAction(action) !== undefined || /^\.\/[\w./-]*$/.test(action);
 }
 
-/** The GitHub repository and commit of the clone that yah runs from, or of Claude Code's clone of the marketplace. */
+/** The GitHub repository and commit that this copy of yah came from, or those of Claude Code's clone of the marketplace. */
 export async function installedAction(): Promise<string | undefined> {
-  return (await actionIn(pluginPath('..'))) ?? actionIn(join(claudeFolder(), 'plugins', 'marketplaces', MARKETPLACE));
+  const own = pluginPath('..');
+  return (
+    (await actionIn(own)) ??
+    actionFromNpm(own) ??
+    actionIn(join(claudeFolder(), 'plugins', 'marketplaces', MARKETPLACE))
+  );
+}
+
+const repositoryAt = (url: string) => url.trim().match(/[@/]github\.com[:/](.+?)(?:\.git)?\/?$/)?.[1];
+
+/** npm records a package's source for a project's install and for npx, but not for a global install. */
+function actionFromNpm(folder: string): string | undefined {
+  const { packages } = asRecord(readJsonIfSound(join(folder, '..', '.package-lock.json'))) ?? {};
+  const entry = asRecord(asRecord(packages)?.[`node_modules/${basename(folder)}`]);
+  const [url = '', commit = ''] = asText(entry?.resolved)?.split('#') ?? [];
+  const action = `${repositoryAt(url) ?? ''}@${commit}`;
+  return isAction(action) ? action : undefined;
 }
 
 async function actionIn(folder: string): Promise<string | undefined> {
@@ -29,7 +47,7 @@ async function actionIn(folder: string): Promise<string | undefined> {
   // A copy under node_modules or a tracked home folder is inside some other repository.
   if (!checkout || findCheckout(join(folder, '..'))?.root === checkout.root) return undefined;
   const url = await tryGit(checkout.root, ['config', 'remote.origin.url']);
-  const repository = url.stdout.trim().match(/[@/]github\.com[:/](.+?)(?:\.git)?\/?$/)?.[1];
+  const repository = repositoryAt(url.stdout);
   const trunk = repository && (await findTrunk(checkout));
   if (!trunk) return undefined;
   // Local commits are not on GitHub for a runner to fetch.
