@@ -32,6 +32,15 @@ test('1: the driver cannot write its own files', async () => {
   expect(sessions.seen).toEqual([]);
 });
 
+test('2: an answer given in the plan reaches the next slice with its question', async () => {
+  const script = ({ text }) => claim({}, text.includes('NEXT: Yes') ? 'blocked enough' : 'needs-human Keep the fee?');
+  const { run, sessions, repo } = await scene({ script, github: false });
+  expect((await run('--plan')).exitCode).toBe(2);
+  await repo.yah(['plan', 'next', '--phase', 'P1', 'Yes']);
+  expect((await run('--plan')).stdout).toContain('P1 is blocked: enough');
+  expect(sessions.seen[1].text).toContain('You asked "Keep the fee?"');
+});
+
 test('2: a question goes on the pull request, and only a writer’s reply lets the next run go on', async () => {
   const script = (session) =>
     session.text.includes('Use Stripe')

@@ -15,6 +15,8 @@ export async function askOnPull(turn: Turn, question: string): Promise<void> {
   const asks = `${view.phase.label} asks: ${question}`;
   const inPlan =
     view.phase.status === 'closed' ? '' : `with \`yah plan next --phase ${view.phase.label} "<your answer>"\``;
+  // An answer given in the plan takes the question's place there, and a bare "yes" would tell a new session nothing.
+  if (inPlan) remember(turn, { answer: `You asked "${question}". The user has written NEXT since.` });
   const pull = view.pull ?? (github && view.hasChanges ? await publishPhase(turn, { draft: true }) : undefined);
   if (!github || !pull) throw needsYou(`${asks}\nAnswer ${inPlan}, and run again.`);
 
