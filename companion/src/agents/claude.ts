@@ -95,5 +95,8 @@ function sessionEnvironment({ tier }: Billing): NodeJS.ProcessEnv {
 
 function loginAdvice({ tier }: Billing): string {
   if (tier === 'api') return 'Check ANTHROPIC_API_KEY, or run `claude auth login`.';
-  return `Run \`claude auth login\`. An ANTHROPIC_API_KEY is used only with "tier": "api" in config.json, and yours is ${tier}.`;
+  const advice = `Run \`claude auth login\`. An ANTHROPIC_API_KEY is used only with "tier": "api" in config.json, and yours is ${tier}.`;
+  return process.env.CLAUDECODE
+    ? `${advice} A session keeps CLAUDE_CODE_OAUTH_TOKEN from its commands, so with that, start the run in a terminal.`
+    : advice;
 }

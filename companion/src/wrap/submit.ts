@@ -180,7 +180,7 @@ async function close(from: Checkout, { plan, phase }: Found, { onClosed }: Submi
 export function describeSubmitted({ phase, commit, pushed, pull, closed, verified, notes }: Submitted): string[] {
   return [
     ...(verified ? [`Verified: ${verified}`] : []),
-    ...(closed ? [`${phase} is closed.`] : []),
+    ...(closed ? [`${phase} is built.`] : []),
     pull
       ? `PR #${pull.number} is at ${commit.slice(0, 7)}: ${pull.url}`
       : pushed

@@ -41,7 +41,7 @@ export async function closePhase(turn: Turn): Promise<void> {
   ]);
   remember(turn, { claimed: undefined });
   run.meter.closed.push(label);
-  run.reporter.say(`${label} is closed`);
+  run.reporter.say(`${label} is built`);
 }
 
 /** A NEXT that the last slice did not rewrite is about the phase that has just closed. */

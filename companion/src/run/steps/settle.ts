@@ -9,6 +9,7 @@ import { editState, readState } from '../../plan/store.ts';
 import { Refusal } from '../../refusal.ts';
 import { headOf } from '../../stack/branch.ts';
 import type { Committed } from '../../stack/commit.ts';
+import { counted } from '../../text/wording.ts';
 import { phaseRef, remember, type Turn } from '../context.ts';
 import { buildTerms, outOfTime } from '../decide/allowance.ts';
 import { NEEDS_HUMAN } from '../decide/next-step.ts';
@@ -152,5 +153,5 @@ export function summaryLine({ run, view, memory }: Turn, { session, after }: Att
   const result = ending.kind === 'answered' ? (readSliceResult(ending.text)?.kind ?? 'no result') : ending.kind;
   const model = [familyOf(session.model), buildTerms(run, run.meter.usage().week).effort].filter(Boolean).join(' ');
   const next = after.next ? `, NEXT ${view.phase.label}: ${clip(run.secrets.mask(after.next), 160)}` : '';
-  return `iteration ${memory.iteration}: ${dollars(usd)}, ${turns} turns, ${model}, ${result}, HEAD ${after.head.slice(0, 7)}${next}`;
+  return `iteration ${memory.iteration}: ${dollars(usd)}, ${counted(turns, 'turn')}, ${model}, ${result}, HEAD ${after.head.slice(0, 7)}${next}`;
 }
