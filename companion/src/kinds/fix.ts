@@ -5,6 +5,7 @@ import { delimiter, join } from 'node:path';
 import type { Policy } from '../../../action/src/rails/policy.ts';
 import type { Checkout } from '../git/checkout.ts';
 import { readBlobs } from '../git/files.ts';
+import { type TrialCopy, withTrialCopy } from '../git/trial-copy.ts';
 import { ignoringCaches } from '../repo/cache.ts';
 import { impact } from '../repo/impact/impact.ts';
 import type { Check } from '../repo/impact/plan.ts';
@@ -14,7 +15,6 @@ import { DEFAULT_TIMEOUT_SECONDS } from '../repo/verify/verify.ts';
 import { someOf } from '../text/wording.ts';
 import type { ChangedFile, Span } from './changes.ts';
 import { addsInlineTest, pass, type Ruling, refuse, unknown } from './rules.ts';
-import { type TrialCopy, withTrialCopy } from './trial-copy.ts';
 
 export interface Trial extends Span {
   /** It has `head` checked out. */

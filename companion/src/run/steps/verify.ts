@@ -1,6 +1,6 @@
 import { type Checkout, requireCheckout } from '../../git/checkout.ts';
 import { readWorkingState } from '../../git/files.ts';
-import { withTrialCopy } from '../../kinds/trial-copy.ts';
+import { withTrialCopy } from '../../git/trial-copy.ts';
 import { renderVerification } from '../../repo/verify/render.ts';
 import { type VerifyOptions, verify } from '../../repo/verify/verify.ts';
 import { headOf, startOf } from '../../stack/branch.ts';

@@ -4,9 +4,9 @@ import { constants, existsSync, mkdtempSync, readdirSync, realpathSync } from 'n
 import { cp, lstat, mkdir, readlink, rm, symlink } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
-import type { Checkout } from '../git/checkout.ts';
-import { gitLine, gitRecords } from '../git/direct.ts';
 import { isAlive } from '../processes.ts';
+import type { Checkout } from './checkout.ts';
+import { gitLine, gitRecords } from './direct.ts';
 
 export interface TrialCopy {
   root: string;
