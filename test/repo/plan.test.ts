@@ -1,5 +1,6 @@
 // Changes whose failing test no import leads to.
 import { describe, expect, it } from 'vitest';
+import { buildNeededBy } from '../../companion/src/repo/impact/go-constraints.ts';
 import { json, repoWith } from './rig.ts';
 
 const pytest = `${process.platform === 'win32' ? 'python' : 'python3'} -m pytest`;
@@ -20,6 +21,12 @@ const carted = {
   'tests/test_db.py': 'import shop.db',
 };
 const built = { 'package.json': node({ build: 'tsc', test: 'mocha' }), 'src/price.ts': '' };
+const featured = {
+  'Cargo.toml': '[package]\nname = "x"\n[features]\ndefault = ["full"]\nfull = ["std"]',
+  'src/lib.rs':
+    '#[cfg(feature = "std")]\nmod io;\n#[cfg(all(feature = "serde", not(feature = "tiny")))]\n#[doc(hidden)]\npub mod wire;',
+};
+const nowhere = process.platform === 'win32' ? 'NUL' : '/dev/null';
 const WHOLE = ['npm run test'];
 const BUILD_FIRST = ['npm run build', 'npm run test'];
 
@@ -97,6 +104,43 @@ const CASES: [string, string, Record<string, string>, string[]][] = [
     { ...built, 'test/a.js': "spawn(join(root, 'dist', 'cli.js'));" },
     BUILD_FIRST,
   ],
+  [
+    'a test that starts a launcher of the built program',
+    'src/price.ts',
+    { ...built, 'index.js': "import './dist/index.js';", 'test/a.js': "import 'execa';" },
+    BUILD_FIRST,
+  ],
+  [
+    'a test that starts the program by its name',
+    'src/price.ts',
+    {
+      ...built,
+      'package.json': node({ build: 'tsc', test: 'mocha' }, { bin: 'dist/cli.js' }),
+      'test/a.js': "import 'execa';",
+    },
+    BUILD_FIRST,
+  ],
+  [
+    'a document whose examples pytest runs',
+    'docs/usage.rst',
+    { ...carted, 'pytest.ini': '[pytest]\naddopts = --doctest-glob="*.rst"' },
+    [pytest],
+  ],
+  [
+    'test names in pytest.toml',
+    'shop/cart.py',
+    { ...carted, 'pytest.toml': '[pytest]\npython_files = ["*_cart.py"]', 'tests/check_cart.py': 'import shop.cart' },
+    [`${pytest} tests/check_cart.py tests/test_cart.py`],
+  ],
+  [
+    'a Go file behind a tag',
+    'db_test.go',
+    { 'go.mod': 'module shop.test/m\n', 'db_test.go': '//go:build integration\n\npackage m' },
+    ['gofmt -l ./db_test.go', 'go vet ./...', `go test -c -tags integration -o ${nowhere} .`, 'go test ./...'],
+  ],
+  ['a module behind a feature', 'src/wire/json.rs', featured, ['cargo test -p x', 'cargo test -p x --features serde']],
+  ['no feature that is on anyway', 'src/io.rs', featured, ['cargo test -p x']],
+  ['a benchmark', 'benches/parse.rs', featured, ['cargo check -p x --benches', 'cargo test -p x']],
   ['a test of the package by its name', 'src/price.ts', { ...built, 'test/a.js': "require('shop');" }, BUILD_FIRST],
   [
     'compiled tests',
@@ -185,4 +229,22 @@ describe('the plan', () => {
     const { checks } = await (await repoWith(files)).impact({ paths: [changed] });
     expect(checks.map(({ command, cwd }) => (cwd === '.' ? command : `${cwd}: ${command}`))).toEqual(expected);
   });
+});
+
+it.each([
+  ['a.go', '', undefined],
+  ['windows.go', '', undefined],
+  ['a_linux.go', 'unix && go1.21 && !race', undefined],
+  ['a.go', '!debug', undefined],
+  ['a.go', 'ignore', undefined],
+  ['a_windows_test.go', '', 'windows amd64'],
+  ['a_darwin_arm64.go', '', 'darwin arm64'],
+  ['a_arm64.go', '!purego', 'linux arm64'],
+  ['a.go', '!(linux || darwin)', 'windows amd64'],
+  ['a.go', '(e2e || smoke) && !short', 'linux amd64 e2e smoke'],
+  ['a.go', 'darwin && cgo', undefined],
+])('finds the Go build that has %s under "%s"', (path, constraint, expected) => {
+  const text = `${constraint && `//go:build ${constraint}`}\r\n\r\npackage a`;
+  const build = buildNeededBy(path, text, { os: 'linux', arch: 'amd64' });
+  expect(build && [build.os, build.arch, ...build.tags].join(' ')).toBe(expected);
 });

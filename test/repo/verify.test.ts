@@ -1,4 +1,4 @@
-import { existsSync, rmSync } from 'node:fs';
+import { existsSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it, vi } from 'vitest';
 import { cachePath } from '../../companion/src/repo/cache.ts';
@@ -70,6 +70,55 @@ describe('no false pass', () => {
     repo.write({ 'main.go': 'package main\nbroken\n' });
     const result = await repo.verify({ env: { PATH: repo.sandbox.bin } });
     expect(result).toMatchObject({ kind: 'cannot-run', cause: expect.stringContaining('not on PATH') });
+  });
+
+  it('names a manifest that is saved as UTF-16, and minds no stray byte in one', async () => {
+    const files = { 'shop.py': '', 'test_shop.py': '', 'setup.cfg': Buffer.from('# Zoë', 'latin1') };
+    const repo = await repoWith({ ...files, 'requirements.txt': Buffer.from('\uFEFFpytest==9\r\n', 'utf16le') });
+    repo.write({ 'shop.py': 'total = 1\n' });
+    const cause = expect.stringContaining('requirements.txt cannot be read (it is not saved as UTF-8)');
+    expect(await repo.verify()).toMatchObject({ kind: 'cannot-run', cause });
+    repo.write({ 'requirements.txt': 'pytest==9\r\n' });
+    expect(await repo.impact()).toMatchObject({
+      problems: [],
+      checks: [{ command: expect.stringContaining('pytest') }],
+    });
+  });
+
+  it.skipIf(process.platform === 'win32')('holds only its new findings of go vet against a change', async () => {
+    const repo = await repoWith({ 'go.mod': 'module example.test/shop\n', 'a.go': 'odd\n' });
+    // It reports as vet does, on each line that is odd.
+    const go = `#!/bin/sh\ntest "$1" = vet || exit 0\n! grep -Hn odd *.go | sed 's/:odd/:1: odd/' | grep .\n`;
+    writeFileSync(join(repo.sandbox.bin, 'go'), go, { mode: 0o755 });
+    const lint = () => repo.verify({ only: ['lint'] });
+    repo.write({ 'a.go': 'fine\nodd\n' });
+    expect((await lint()).kind).toBe('passed');
+    repo.write({ 'a.go': 'odd\nodd\n', 'b.go': 'odd\n' });
+    const evidence = '`go vet ./...` exited 1.\na.go:2:1: odd\nb.go:1:1: odd';
+    expect(await lint()).toMatchObject({ kind: 'failed', evidence });
+  });
+
+  it.skipIf(process.platform === 'win32')("has Python import this tree's code, and not an installed copy", async () => {
+    const repo = await repoWith({
+      'app/pyproject.toml': '[project]\nname = "app"\ndependencies = ["core", "pytest"]',
+      'app/src/app/__init__.py': '',
+      'app/tests/test_app.py': '',
+      'core/pyproject.toml': '[project]\nname = "core"',
+      'core/core/__init__.py': '',
+    });
+    writeFileSync(join(repo.sandbox.bin, 'python3'), '#!/bin/sh\necho "$PYTHONPATH"; exit 1', { mode: 0o755 });
+    expect(await repo.verify({ env: { PYTHONPATH: 'mine' } })).toMatchObject({
+      evidence: expect.stringContaining(`${repo.path}/app/src:${repo.path}/core:mine`),
+    });
+  });
+
+  it('cannot run when a package manager has no network', async () => {
+    const say = "console.error('error: Failed to download `idna`\\n  cause: dns error'); process.exit(2);";
+    const repo = await repoWith({ ...shop(), 'check.js': say });
+    expect(await repo.verify()).toMatchObject({
+      kind: 'cannot-run',
+      cause: expect.stringContaining('could not download'),
+    });
   });
 
   it('says that nothing applies to documentation', async () => {

@@ -1,3 +1,4 @@
+import picomatch from 'picomatch';
 import type { Policy } from '../../../../action/src/rails/policy.ts';
 import type { Checkout } from '../../git/checkout.ts';
 import type { Change } from '../../git/files.ts';
@@ -5,9 +6,11 @@ import { isDoc } from '../areas.ts';
 import { loadImportGraph } from '../imports/graph.ts';
 import { loadMap } from '../map/load.ts';
 import { labelOf, type Package, type Problem, type RepoMap } from '../map/map.ts';
+import { isInside } from '../paths.ts';
 import { readWorkingStateQuickly } from '../quick-state.ts';
 import { findAffected } from './affected.ts';
 import { type ChangeOptions, type ChangeSet, readChanges } from './changes.ts';
+import { checksForLeftOut } from './left-out.ts';
 import { type Plan, planChecks } from './plan.ts';
 import { readPolicyCommands } from './policy-commands.ts';
 import { reachOf } from './reach.ts';
@@ -48,8 +51,11 @@ export async function impactOf(
   const { policy } = options;
   const graph = base && changes.length > 0 ? await loadImportGraph(checkout, base.commit, map) : undefined;
   const sensitive = isSensitive(policy);
-  // A document that a program imports or embeds is code.
-  const code = changes.filter(({ path }) => !isDoc(path) || sensitive(path) || graph?.importersOf(path).length);
+  const isDoctest = doctestsOf(map);
+  // A document that a program imports, embeds or runs is code.
+  const code = changes.filter(
+    ({ path }) => !isDoc(path) || sensitive(path) || isDoctest(path) || graph?.importersOf(path).length,
+  );
   const paths = code.map(({ path }) => path);
   const reach = reachOf(code, graph);
   const affected = findAffected(map, paths, reach);
@@ -68,7 +74,11 @@ export async function impactOf(
   const plan =
     risk.tier === 'docs'
       ? { checks: [], withheld: [] }
-      : planChecks({ map, code: unscoped ? [] : code, tier: risk.tier, affected, reach }, policyCommands);
+      : planChecks(
+          { map, code: unscoped ? [] : code, tier: risk.tier, affected, reach },
+          policyCommands,
+          checksForLeftOut(checkout.root, map, code),
+        );
 
   const brief = ({ name, path }: Package) => ({ name, path });
   return {
@@ -80,6 +90,15 @@ export async function impactOf(
     ...plan,
     problems: map.problems,
   };
+}
+
+function doctestsOf({ projects, packages }: RepoMap): (path: string) => boolean {
+  const runners = [...projects, ...packages].flatMap(({ commands }) =>
+    commands.flatMap(({ cwd, documents }) =>
+      documents ? { cwd, runs: picomatch(documents, { basename: true }) } : [],
+    ),
+  );
+  return (path) => runners.some(({ cwd, runs }) => isInside(path, cwd) && runs(path));
 }
 
 function higher(first: Risk, second: Risk): Risk {

@@ -28,6 +28,10 @@ export interface Check {
   failsOnOutput?: boolean;
   /** It exits 0 whatever the code does. */
   hollow?: boolean;
+  /** Only what it does not also find on the base counts. */
+  unchosen?: boolean;
+  /** The folders that Python must search before what is installed. */
+  importsFrom?: string[];
 }
 
 export interface Plan {
@@ -47,13 +51,14 @@ interface Chosen {
 const MAX_COMMAND_CHARACTERS = 7000;
 
 /** The smallest set of the repository's own commands that covers the change. */
-export function planChecks(findings: Findings, policyCommands: PolicyCommand[]): Plan {
-  const planFor = (scopes: Scope[]) =>
+export function planChecks(findings: Findings, policyCommands: PolicyCommand[], forLeftOut: Check[]): Plan {
+  const planFor = (scopes: Scope[]): Planned[] =>
     CHECK_KINDS.flatMap((kind) => {
       const named = policyCommands.filter((command) => command.kind === kind);
       const isReplaced = named.some(({ replaces }) => replaces);
+      const extra = forLeftOut.filter((check) => check.kind === kind);
       return [
-        ...(isReplaced ? [] : scopes.flatMap((scope) => detectedChecks(kind, scope, findings))),
+        ...(isReplaced ? [] : [...scopes.flatMap((scope) => detectedChecks(kind, scope, findings)), ...extra]),
         ...policyChecks(named, scopes),
       ];
     });
@@ -104,7 +109,7 @@ function detectedChecks(kind: CheckKind, scope: Scope, findings: Findings): Plan
     ...merge(own.filter((each) => !isCovered(each))),
   ];
   return chosen.map(({ command, label }) => {
-    const { run, cwd, publishes, hollow, fallback, failsOnOutput } = command;
+    const { run, cwd, publishes, hollow, fallback, failsOnOutput, unchosen, importsFrom } = command;
     const narrowed = whole ? undefined : selectTests(command, findings);
     const fits = narrowed !== undefined && narrowed.length < MAX_COMMAND_CHARACTERS;
     const name = label ? `${kind}:${label}` : kind;
@@ -116,6 +121,8 @@ function detectedChecks(kind: CheckKind, scope: Scope, findings: Findings): Plan
       publishes,
       hollow,
       failsOnOutput,
+      unchosen,
+      importsFrom,
     };
   });
 }
@@ -134,7 +141,9 @@ function worthBuilding({ project, packages }: Scope, { map, tier, affected, reac
     const hasUsers = used.has(each.path) || (affected.changed.get(each) ?? 0) > 0;
     const feedsOthers = hasUsers && each.commands.some(({ kind }) => kind === 'build');
     const isTestedItself = affected.changed.has(each) || each.commands.some(({ kind }) => kind === 'test');
-    const feedsTests = isTestedItself && (onBuild.has(each) || commands.some(({ readsBuild }) => readsBuild));
+    const mayBeStarted = reach.opaque.length > 0 && commands.some(({ makesProgram }) => makesProgram);
+    const feedsTests =
+      isTestedItself && (onBuild.has(each) || mayBeStarted || commands.some(({ readsBuild }) => readsBuild));
     return !isCompiled || feedsOthers || feedsTests || (tier !== 'standard' && affected.changed.has(each));
   });
 }

@@ -26,7 +26,8 @@ export function reachOf(code: Change[], graph?: ImportGraph): Reach {
       if (isTestCase(reached) || (reached !== path && isTest(reached))) return true;
     return false;
   };
-  const mayRunInTests = (path: string) => isTest(path) || /(^|\/)bin\//.test(path) || isTested(path);
+  const mayRunInTests = (path: string) =>
+    graph.opaqueTests.length > 0 || isTest(path) || /(^|\/)bin\//.test(path) || isTested(path);
   return {
     direct: [...new Set([...changed].flatMap((path) => graph.importersOf(path)))]
       .filter((path) => !changed.has(path))

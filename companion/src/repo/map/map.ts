@@ -62,6 +62,14 @@ export interface RepoCommand {
   files?: string[];
   /** It reports by printing, and exits 0 either way. */
   failsOnOutput?: boolean;
+  /** A linter that no setting asks for, so only its new findings count. */
+  unchosen?: boolean;
+  /** It builds a program, which a test may start without naming any built file. */
+  makesProgram?: boolean;
+  /** Globs for the names of the documents whose examples it runs. */
+  documents?: string[];
+  /** The folders that Python must search before what is installed. */
+  importsFrom?: string[];
 }
 
 export interface Package {
@@ -72,6 +80,8 @@ export interface Package {
   project: string;
   /** The paths of the packages it declares, which have the same stack. */
   dependsOn: string[];
+  /** A crate's features that are on unless turned off. */
+  defaultFeatures?: string[];
   commands: RepoCommand[];
 }
 

@@ -40,7 +40,11 @@ export class Tree {
   }
 
   text(path: string): string {
-    return this.texts.get(path) ?? '';
+    const text = this.texts.get(path) ?? '';
+    // A stray byte in a comment does no harm, but of UTF-16, which is half zeros, not a word is understood.
+    if (!text.includes('\0')) return text;
+    this.note(path, 'it is not saved as UTF-8');
+    return '';
   }
 
   named(name: string | RegExp): string[] {
@@ -70,15 +74,16 @@ export class Tree {
   /** Reads a manifest. One that is missing or broken reads as empty, and a broken one is noted as a problem. */
   read<T>(path: string, parse: (text: string) => unknown, schema: z.ZodType<T>): T {
     try {
-      const text = this.texts.get(path);
-      return schema.parse((text === undefined ? undefined : parse(text)) ?? {});
+      return schema.parse((this.texts.has(path) ? parse(this.text(path)) : undefined) ?? {});
     } catch (error) {
       const message = error instanceof z.ZodError ? 'it does not hold a table of settings' : messageOf(error);
-      if (!this.problems.some((each) => each.path === path)) {
-        this.problems.push({ path, message: message.split('\n', 1).join() });
-      }
+      this.note(path, message.split('\n', 1).join());
       return schema.parse({});
     }
+  }
+
+  private note(path: string, message: string): void {
+    if (!this.problems.some((each) => each.path === path)) this.problems.push({ path, message });
   }
 }
 

@@ -22,16 +22,19 @@ const UNATTENDED = { CI: '1', NO_COLOR: '1', FORCE_COLOR: undefined, NODE_TEST_C
 const NOT_STARTED = [126, 127, 9009];
 const MISSING_TOOL =
   /^\S*sh: (line )?(\d+: )?\S+: (command )?not found|is not recognized as an internal or external command|^error: (no such command|Failed to spawn|'cargo-\w+' is not installed)|^Command not found: |^bundler: command not found|: No module named \w+$|^make.*\] Error 127$|^make: \S+: No such file or directory$|JAVA_HOME is not set|^ ?ERR_PNPM_\w+ +Command ".*" not found|canceled due to missing packages/m;
+const OFFLINE = /^error: [Ff]ailed to (download|fetch|get) [\s\S]*(dns error|Could not resolve host)/m;
 const NO_TESTS = /^No test(s| files) found|^=* ?no tests ran in |^Ran 0 tests|^[#ℹ] tests 0$/m;
 const NO_PACKAGES = /build constraints exclude all Go files|no packages to (test|vet)|no go files to analyze/;
 /** A missing tool, or a runner with nothing to do, says so at once; further in, the same words are a test's own output. */
 const SHORT_OUTPUT = 2000;
 
-/** `options.cwd` is the top of the checkout. */
-export async function runCheck(check: Check, options: ShellOptions & { verbose?: boolean }): Promise<CheckResult> {
+/** `cwd` is the top of the checkout. */
+export type CheckOptions = ShellOptions & { verbose?: boolean };
+
+export async function runCheck(check: Check, options: CheckOptions): Promise<CheckResult> {
   const { name, command, cwd, fallback } = check;
   const started = performance.now();
-  const env = { ...UNATTENDED, ...options.env, ...virtualEnvironment(options, cwd) };
+  const env = { ...UNATTENDED, ...options.env, ...virtualEnvironment(options, cwd), ...pythonPath(options, check) };
   const { exitCode, timedOut, output } = await runShell(command, { ...options, cwd: join(options.cwd, cwd), env });
   // The launcher and the runner each repeat the command.
   const isShort = output.length < SHORT_OUTPUT + 2 * command.length;
@@ -58,7 +61,14 @@ export async function runCheck(check: Check, options: ShellOptions & { verbose?:
   if (NOT_STARTED.includes(exitCode) || (isShort && MISSING_TOOL.test(output))) {
     return ended('cannot-run', `\`${command}\` needs a program that is not installed or not on PATH.`);
   }
+  if (isShort && OFFLINE.test(output)) return ended('cannot-run', `\`${command}\` could not download what it needs.`);
   return ended('failed', `\`${command}\` exited ${exitCode}.`);
+}
+
+function pythonPath({ cwd: root, env }: ShellOptions, { importsFrom }: Check): NodeJS.ProcessEnv {
+  if (!importsFrom) return {};
+  const folders = [...importsFrom.map((folder) => join(root, folder)), env?.PYTHONPATH ?? process.env.PYTHONPATH];
+  return { PYTHONPATH: folders.filter(Boolean).join(delimiter) };
 }
 
 /** Python's tools are installed in the project's `.venv`, which an unattended shell has not activated. */

@@ -11,6 +11,7 @@ import { loadMap } from '../map/load.ts';
 import { folderOf, isInside } from '../paths.ts';
 import { type CheckResult, runCheck } from './check.ts';
 import { findWeakening } from './lost-checks.ts';
+import { runAgainstBase } from './old-findings.ts';
 import { withholdPublishing } from './publishing.ts';
 import { isSameCommand, resultsOn, storeResults } from './results.ts';
 import { workingTree } from './tree.ts';
@@ -75,7 +76,8 @@ export async function verify(checkout: Checkout, options: VerifyOptions): Promis
   if (obstacle) return answer(obstacle);
 
   const before = await trackedCode(checkout, changeSet.state, tree);
-  const results = await runAll(checkout, checks, options.rerun ? [] : resultsOn(source, tree), options);
+  const stored = options.rerun ? [] : resultsOn(source, tree);
+  const results = await runAll(checkout, changeSet.base?.commit, checks, stored, options);
   const after = await trackedCode(checkout, await readWorkingState(checkout));
   if (after.tree !== before.tree) {
     const newly = after.edited.filter((path) => !before.edited.includes(path));
@@ -124,19 +126,21 @@ function findObstacle(
 
 async function runAll(
   checkout: Checkout,
+  base: string | undefined,
   checks: Check[],
   stored: CheckResult[],
   options: VerifyOptions,
 ): Promise<CheckResult[]> {
   const { env, signal, verbose, onProgress, timeoutSeconds = DEFAULT_TIMEOUT_SECONDS } = options;
+  const running = { cwd: checkout.root, env, signal, verbose, timeoutMs: timeoutSeconds * 1000 };
+  const run = (check: Check) =>
+    check.unchosen && base ? runAgainstBase(checkout, base, check, running) : runCheck(check, running);
   const results: CheckResult[] = [];
   for (const [index, check] of checks.entries()) {
     const earlier = stored.find((each) => each.status === 'passed' && isSameCommand(each, check));
     const step = `[${index + 1}/${checks.length}] ${check.name}`;
     onProgress?.(earlier ? `${step}: passed before on this tree` : `${step}: ${check.command.slice(0, 200)}`);
-    const result = earlier
-      ? { ...earlier, reused: true }
-      : await runCheck(check, { cwd: checkout.root, env, signal, verbose, timeoutMs: timeoutSeconds * 1000 });
+    const result = earlier ? { ...earlier, reused: true } : await run(check);
     results.push(result);
     if (options.bail && result.status !== 'passed') break;
   }

@@ -30,6 +30,7 @@ export function detectGo(tree: Tree): Detected {
         run: `${settings ? 'golangci-lint run' : 'go vet'} {targets}`,
         cwd: root,
         source: settings ?? source,
+        ...(!settings && { unchosen: true }),
       },
       { kind: 'test', run: 'go test {targets}', cwd: root, source },
     ];

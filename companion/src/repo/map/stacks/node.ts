@@ -11,6 +11,7 @@ const manifestSchema = z.object({
   name: word,
   packageManager: word,
   workspaces: z.union([z.array(z.string()), z.object({ packages: wordList }).transform((it) => it.packages)]).catch([]),
+  bin: z.unknown().optional(),
   scripts: table,
   dependencies: table,
   devDependencies: table,
@@ -52,20 +53,22 @@ export function detectNode(tree: Tree): Detected {
       ...tree.read(within(path, 'lerna.json'), json, packageList).packages,
     ];
     const members = tree.members(path, globs, 'package.json').map((folder) => ({ folder, manifest: read(folder) }));
-    const checksIn = (folder: string, scripts: Scripts) =>
-      checksAmong(scripts, `${manager} run`, within(folder, 'package.json')).map((command) =>
-        withTestFacts(command, scripts, tree),
+    const checksIn = (folder: string, manifest: Manifest) =>
+      checksAmong(scriptsOf(manifest), `${manager} run`, within(folder, 'package.json')).map((command) =>
+        command.kind === 'build' && manifest.bin
+          ? { ...command, makesProgram: true }
+          : withTestFacts(command, scriptsOf(manifest), tree),
       );
     const project: Project = {
       path,
       stack: 'node',
       tools: [manager, ...present(path, WORKSPACE_TOOLS)],
-      commands: checksIn(path, scriptsOf(root)),
+      commands: checksIn(path, root),
     };
     projects.push(project);
     for (const { folder, manifest } of [{ folder: path, manifest: root }, ...members]) {
       const name = manifest.name ?? folderName(folder);
-      const own = folder === path ? [] : checksIn(folder, scriptsOf(manifest));
+      const own = folder === path ? [] : checksIn(folder, manifest);
       const commands = own.map((command) => throughTaskRunner(command, name, project, scriptsOf(root)));
       found.set(folder, {
         manifest,

@@ -1,14 +1,18 @@
 // How a Python package's tests are run, and whether some files can be run alone.
 
+import * as z from 'zod';
 import { quote } from '../../../text/shell.ts';
 import { captures } from '../../imports/language.ts';
 import { folderOf, seenFrom, upwardFrom, within } from '../../paths.ts';
-import { iniSection, table } from '../formats.ts';
+import { iniSection, table, toml } from '../formats.ts';
 import type { RepoCommand } from '../map.ts';
 import { commandsOf, type Tree } from '../tree.ts';
 
 const PYTHON = process.platform === 'win32' ? 'python' : 'python3';
 const TEST_FILE = '(test_[^/]*|[^/]*_test)\\.py$';
+/** In the order that pytest prefers them. */
+const PYTEST_FILES = ['pytest.toml', '.pytest.toml', 'pytest.ini', '.pytest.ini'];
+const ownSchema = z.object({ pytest: table });
 
 /** `inManifest` is pyproject.toml's `tool.pytest`. */
 export function testCommands(
@@ -22,30 +26,34 @@ export function testCommands(
   const python = manager === 'pip' ? PYTHON : `${manager} run python`;
   const pytest = `${python} -m pytest`;
   const file = (name: string) => tree.text(within(folder, name));
+  const own = tree.find(folder, ...PYTEST_FILES);
   const settings =
-    iniSection(file('pytest.ini'), 'pytest') ??
+    (own?.endsWith('.toml') ? tree.read(own, toml, ownSchema).pytest : iniSection(tree.text(own ?? ''), 'pytest')) ??
     (inManifest && table.parse(inManifest.ini_options ?? inManifest)) ??
     iniSection(file('tox.ini'), 'pytest') ??
     iniSection(file('setup.cfg'), 'tool:pytest');
   const testFiles = files.filter((path) => /(^|\/)(test[^/]*|[^/]*_test)\.py$/.test(path));
   const [firstTest] = testFiles;
-  if (!firstTest && !settings?.python_files && !settings?.testpaths) return [];
+  const options = [settings?.addopts].flat().join(' ');
+  if (!firstTest && !settings?.python_files && !settings?.testpaths && !options.includes('--doctest')) return [];
 
   const mention = tree
     .named(/\.(toml|cfg|ini|txt|py)$|Pipfile/)
     .find((path) => [folder, root].includes(folderOf(path)) && /\bpytest\b/.test(tree.text(path)));
-  const source = mention ?? tree.find(folder, 'pytest.ini') ?? files.find((path) => path.endsWith('conftest.py'));
+  const source = mention ?? own ?? files.find((path) => path.endsWith('conftest.py'));
   const django = tree.find(folder, 'manage.py');
   if (source) {
     // Django finds its modules through settings, and pytest its plugins through entry points, which no import shows.
     const pattern = django || file('pyproject.toml').includes('pytest11') ? undefined : collectedFiles(settings ?? {});
+    const documents = captures(options, /--doctest-glob[= ]+["']?([^\s"']+)/g);
     return [
       {
         kind: 'test',
         run: pytest,
         cwd: folder,
         source,
-        ...(pattern && { byTest: { run: `${pytest} {targets}`, pattern, loads: pluginsIn(settings ?? {}) } }),
+        ...(documents.length > 0 && { documents }),
+        ...(pattern && { byTest: { run: `${pytest} {targets}`, pattern, loads: pluginsIn(options) } }),
       },
     ];
   }
@@ -86,6 +94,6 @@ function collectedFiles(settings: Record<string, unknown>): string | undefined {
 }
 
 /** The last name of each module that `-p` loads. */
-function pluginsIn({ addopts }: Record<string, unknown>): string[] {
-  return captures([addopts].flat().join(' '), /(?:^|\s)-p\s*(?:\w+\.)*(\w+)/g);
+function pluginsIn(options: string): string[] {
+  return captures(options, /(?:^|\s)-p\s*(?:\w+\.)*(\w+)/g);
 }

@@ -39,7 +39,9 @@ export function detectPython(tree: Tree): Detected {
   const read = (folder: string) => tree.read(within(folder, 'pyproject.toml'), toml, manifestSchema);
   const code = tree.paths.filter((path) => path.endsWith('.py') && !isSample(path));
   const heads = new Set(
-    tree.heads(/^(pyproject\.toml|setup\.(py|cfg)|requirements.*\.txt|Pipfile|pytest\.ini|tox\.ini)$/).map(folderOf),
+    tree
+      .heads(/^(pyproject\.toml|setup\.(py|cfg)|requirements.*\.txt|Pipfile|\.?pytest\.(ini|toml)|tox\.ini)$/)
+      .map(folderOf),
   );
 
   for (const root of heads) {
@@ -85,7 +87,29 @@ export function detectPython(tree: Tree): Detected {
       ...folders.map((folder) => within(self.path, folder)),
     ];
   }
-  return { projects, packages: found.map(({ self }) => self) };
+  const packages = found.map(({ self }) => self);
+  for (const { path, commands } of [...projects, ...packages]) {
+    const importsFrom = importFolders(tree, path, packages);
+    if (importsFrom.length === 0) continue;
+    for (const command of commands) if (command.kind === 'test') command.importsFrom = importsFrom;
+  }
+  return { projects, packages };
+}
+
+/** What is installed may be an old copy, or lead to another worktree, and the tests would then pass on that code. */
+function importFolders(tree: Tree, start: string, packages: Package[]): string[] {
+  const packageAt = (path: string) => packages.find((each) => each.path === path);
+  const used = new Set([start]);
+  for (const path of used) for (const each of packageAt(path)?.dependsOn ?? []) used.add(each);
+  return [...used].flatMap((path) => {
+    // An application's `src` is often imported by that name, and its modules may share names with Python's own.
+    const name = distributionName(packageAt(path)?.name ?? '').replaceAll('-', '_');
+    const isBuilt = tree.find(path, 'setup.py') ?? tree.text(within(path, 'pyproject.toml')).includes('[build-system]');
+    const holdsPackages = tree.hasFolder(path, isBuilt ? 'src' : `src/${name}`) && !tree.find(path, 'src/__init__.py');
+    if (holdsPackages) return within(path, 'src');
+    // `python -m` searches the folder that it runs in.
+    return path === start ? [] : path;
+  });
 }
 
 /** The name at the start of a requirement, in the spelling that makes two names equal. */

@@ -18,6 +18,7 @@ const manifestSchema = z.object({
   target: z.record(z.string(), z.object(dependencyTables)).catch({}),
   patch: z.record(z.string(), dependencyTable).catch({}),
   lints: table,
+  features: z.record(z.string(), wordList).catch({}),
 });
 
 export function detectRust(tree: Tree): Detected {
@@ -77,7 +78,17 @@ export function detectRust(tree: Tree): Detected {
       for (const folder of dependsOn) if (isMember(folder) && tree.find(folder, 'Cargo.toml')) members.add(folder);
       const name = manifest.package?.name;
       const commands = name ? checks.map(({ command }) => ({ ...command, target: `-p ${quote(name)}` })) : [];
-      packages.push({ name: name ?? folderName(path), path, stack: 'rust', project: root, dependsOn, commands });
+      const defaults = new Set(manifest.features.default);
+      for (const feature of defaults) for (const implied of manifest.features[feature] ?? []) defaults.add(implied);
+      packages.push({
+        name: name ?? folderName(path),
+        path,
+        stack: 'rust',
+        project: root,
+        dependsOn,
+        commands,
+        defaultFeatures: [...defaults],
+      });
     }
   }
   return { projects, packages };
