@@ -2,7 +2,6 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { parsePolicy } from '../../action/src/rails/policy.ts';
-import { capOf, isUsedUp, leftOf } from '../../companion/src/kinds/cap.ts';
 import { roleOf } from '../../companion/src/kinds/changes.ts';
 import { codeLines } from '../../companion/src/kinds/code-lines.ts';
 import { outcomeOf } from '../../companion/src/kinds/decision.ts';
@@ -10,6 +9,7 @@ import { withTestModuleOf } from '../../companion/src/kinds/fix.ts';
 import { HALFWAY, halfwayNudge } from '../../companion/src/kinds/halfway.ts';
 import { DIFF_RULES } from '../../companion/src/kinds/rules.ts';
 import { parsePlanFile } from '../../companion/src/plan/markdown/plan-file.ts';
+import { capOf, isUsedUp, leftOf } from '../../companion/src/run/cap.ts';
 import { sandboxForTest } from '../rig/for-test.ts';
 
 const role = roleOf(parsePolicy('commands: { test: sh ./check.sh }'));

@@ -1,10 +1,11 @@
 // The one thing that a session should do next. Pure, so /yah:auto spends no thought on choosing.
+
+import { EXIT } from '../exit-codes.ts';
 import { isDoneWhen } from '../plan/check.ts';
 import { describeDoubt } from '../plan/state.ts';
 import { NEEDS_HUMAN } from '../run/decide/next-step.ts';
 import type { RunOptions } from '../run/options.ts';
 import { describeRun, type RunStatus } from '../run/status.ts';
-import { EXIT } from '../run/stop.ts';
 import { someOf } from '../text/wording.ts';
 import { pullText } from '../where/lines.ts';
 import type { CachedPull } from '../where/pull-cache.ts';

@@ -1,7 +1,7 @@
 import { clip } from '../../../action/src/map/escape.ts';
+import { EXIT } from '../exit-codes.ts';
 import { Refusal } from '../refusal.ts';
 import type { Screen } from '../run/reporter.ts';
-import { EXIT } from '../run/stop.ts';
 import type { Style } from '../text/terminal.ts';
 import { paint } from './colour.ts';
 

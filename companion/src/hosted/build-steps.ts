@@ -2,6 +2,7 @@
 import { clip, plainLine } from '../../../action/src/map/escape.ts';
 import { asData } from '../agents/data.ts';
 import { dataPath } from '../config/data-folder.ts';
+import { EXIT } from '../exit-codes.ts';
 import { writeCache } from '../files/cache.ts';
 import { readJsonIfSound } from '../files/read.ts';
 import type { Checkout } from '../git/checkout.ts';
@@ -16,7 +17,7 @@ import { readProgress, updateProgress } from '../run/progress.ts';
 import { readSpend, runsIn, sessionsIn, sum } from '../run/records/spend.ts';
 import { type Host, runToItsStop } from '../run/run.ts';
 import { clearUpDeadRun } from '../run/safety/claim.ts';
-import { EXIT, type Stop } from '../run/stop.ts';
+import type { Stop } from '../run/stop.ts';
 import { cleanWorktrees } from '../run/worktrees.ts';
 import { readSecrets } from '../secrets/secrets.ts';
 import { type PhaseView, readStack } from '../stack/view.ts';

@@ -1,6 +1,7 @@
 // How a runner's stop goes into the ledger, which decides whether another runner follows. Pure.
+
+import { EXIT } from '../exit-codes.ts';
 import type { Spend } from '../run/records/spend.ts';
-import { EXIT } from '../run/stop.ts';
 import type { Entry } from './entry.ts';
 
 export interface RunnerEnding {

@@ -5,8 +5,7 @@ import type { GitHub } from '../../../action/src/github/client.ts';
 import { readStatusHistory } from '../../../action/src/github/statuses.ts';
 import { postStatus } from '../../../action/src/github/writes.ts';
 import type { Checkout } from '../git/checkout.ts';
-import { gitLine } from '../git/direct.ts';
-import { pathInRepo } from '../plan/plan-file-copy.ts';
+import { arrivalOf } from '../plan/arrival.ts';
 import type { Plan } from '../plan/state.ts';
 import { type Entry, formatEntry, parseEntry } from './entry.ts';
 import { trustAmong } from './runner.ts';
@@ -22,18 +21,7 @@ export async function readLedger(
   { checkout, github, trunk }: { checkout: Checkout; github: GitHub; trunk: string },
   plan: Plan,
 ): Promise<Ledger | undefined> {
-  const path = plan.file && pathInRepo(checkout, plan.file);
-  const lastAdded = [
-    '--literal-pathspecs',
-    'log',
-    '-1',
-    '--first-parent',
-    '--no-renames',
-    '--diff-filter=A',
-    '--format=%H',
-  ];
-  const commit =
-    path && (await gitLine(checkout.root, [...lastAdded, '--no-patch', `refs/remotes/origin/${trunk}`, '--', path]));
+  const commit = await arrivalOf(checkout, trunk, plan);
   if (!commit) return undefined;
 
   // Every status and not only each context's newest, so that one which does not count hides nothing.

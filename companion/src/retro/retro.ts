@@ -1,10 +1,10 @@
 // Where past runs' money and retries went, and what keeps coming back. Pure.
 import { wordsOf } from '../brain/words.ts';
 import { counts, groupBy } from '../collections.ts';
+import { EXIT } from '../exit-codes.ts';
 import type { Setback } from '../run/records/setbacks.ts';
 import { runsIn, type SessionEntry, type SpendEntry, sessionsIn, sum } from '../run/records/spend.ts';
 import { isReview } from '../run/records/spend-report.ts';
-import { EXIT } from '../run/stop.ts';
 
 export interface Share {
   name: string;

@@ -5,6 +5,7 @@ import { closeSync, createReadStream, existsSync, openSync, readFileSync, rmSync
 import { buffer } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isRunning, type ProcessId } from '../agents/processes.ts';
+import { EXIT } from '../exit-codes.ts';
 import { writeCache } from '../files/cache.ts';
 import { withLock } from '../files/lock.ts';
 import { type Checkout, findCheckout, repoData } from '../git/checkout.ts';
@@ -14,7 +15,6 @@ import { newRunStem } from './records/log.ts';
 import type { Screen } from './reporter.ts';
 import { clearUpDeadRun, isOutOfSight, liveClaim } from './safety/claim.ts';
 import { describeRun, pidFile, readRunStatus } from './status.ts';
-import { EXIT } from './stop.ts';
 
 const FOLLOW_MS = 250;
 const STOP_PATIENCE_MS = 15_000;

@@ -1,12 +1,13 @@
 // The loop: survey the stack, start the steps that can go, wait for one to end.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { GitHubError } from '../../../action/src/github/errors.ts';
+import { EXIT } from '../exit-codes.ts';
 import { GitFailure } from '../git/git.ts';
 import type { Run, Survey } from './context.ts';
 import { conclude } from './decide/conclusion.ts';
 import { Floor } from './floor.ts';
 import { Landing } from './landing.ts';
-import { EXIT, type Stop } from './stop.ts';
+import type { Stop } from './stop.ts';
 import { takeSurvey } from './survey.ts';
 
 const POLL_MS = { first: 500, longest: 30_000 };

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { GitHubError } from '../../../action/src/github/errors.ts';
+import { EXIT } from '../exit-codes.ts';
 import { GitFailure } from '../git/git.ts';
 import { Refusal } from '../refusal.ts';
 import { counted } from '../text/wording.ts';
@@ -17,7 +18,7 @@ import { sealPhase } from './steps/seal.ts';
 import { runSlice } from './steps/slice.ts';
 import { updatePhase } from './steps/update.ts';
 import { verifyPhase } from './steps/verify.ts';
-import { EXIT, RunStop, type Stop } from './stop.ts';
+import { RunStop, type Stop } from './stop.ts';
 import { railed } from './workspace.ts';
 
 /** GitHub and git can each be a moment behind the other, so a step that fails on that is decided afresh. */

@@ -1,11 +1,12 @@
 // The commands that the policy wants run around slices, phases and plans.
 import type { Policy } from '../../../action/src/rails/policy.ts';
+import { EXIT } from '../exit-codes.ts';
 import type { Checkout } from '../git/checkout.ts';
 import { evidenceFrom } from '../repo/verify/evidence.ts';
 import { runShell } from '../repo/verify/shell.ts';
 import type { Run } from './context.ts';
 import { asOwnChanges } from './safety/leftovers.ts';
-import { EXIT, RunStop } from './stop.ts';
+import { RunStop } from './stop.ts';
 
 interface Place {
   checkout: Checkout;

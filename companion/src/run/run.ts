@@ -1,4 +1,6 @@
 // A run from its start to its stop.
+
+import { EXIT } from '../exit-codes.ts';
 import type { Checkout } from '../git/checkout.ts';
 import { beginLivePlan, endLivePlan } from '../plan/live.ts';
 import { readState } from '../plan/store.ts';
@@ -15,7 +17,7 @@ import { newRunStem, pruneRuns } from './records/log.ts';
 import { dollars, recordSpend } from './records/spend.ts';
 import { type Screen, startReporter } from './reporter.ts';
 import { claimRepository } from './safety/claim.ts';
-import { EXIT, type Stop } from './stop.ts';
+import type { Stop } from './stop.ts';
 import { railed, requireNoForeignChanges } from './workspace.ts';
 import { cleanWorktrees, forgetDeletedWorktrees } from './worktrees.ts';
 

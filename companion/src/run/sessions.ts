@@ -3,15 +3,16 @@
 import { randomUUID } from 'node:crypto';
 import type { Session, Terms } from '../agents/agent.ts';
 import type { Ending } from '../agents/ending.ts';
-import { leftOf } from '../kinds/cap.ts';
+import { EXIT } from '../exit-codes.ts';
 import { Refusal } from '../refusal.ts';
 import type { Secrets } from '../secrets/secrets.ts';
 import { localTime } from '../text/time.ts';
+import { leftOf } from './cap.ts';
 import type { Run, Turn } from './context.ts';
 import { buildTerms, isCatchingUp, type Request, refuseSession, timeLeftMs } from './decide/allowance.ts';
 import { withLineWriter } from './records/log.ts';
 import { dollars, recordSpend, type SessionEntry } from './records/spend.ts';
-import { EXIT, RunStop } from './stop.ts';
+import { RunStop } from './stop.ts';
 
 export interface Booking {
   kind: Request['kind'];

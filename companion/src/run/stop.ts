@@ -1,18 +1,5 @@
+import { EXIT } from '../exit-codes.ts';
 import { Refusal } from '../refusal.ts';
-
-export const EXIT = {
-  done: 0,
-  broke: 1,
-  needsYou: 2,
-  stalled: 3,
-  capped: 4,
-  refused: 5,
-  pullEnded: 6,
-  week: 7,
-  merged: 8,
-  appetite: 9,
-  interrupted: 130,
-} as const;
 
 export interface Stop {
   exit: number;

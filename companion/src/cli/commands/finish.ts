@@ -1,10 +1,10 @@
 import { confirm, select } from '@clack/prompts';
 import { Option } from 'commander';
 import { type Checkout, requireCheckout } from '../../git/checkout.ts';
-import { describeHoldings, discard, type Holdings, readHoldings } from '../../kinds/finish.ts';
 import { Refusal } from '../../refusal.ts';
 import { openProject } from '../../stack/project.ts';
 import { placeBranch, refuseDuringRun, requireCommitted, requireWorkBranch } from '../../wrap/desk.ts';
+import { describeHoldings, discard, type Holdings, readHoldings } from '../../wrap/finish.ts';
 import { describeSubmitted, submit } from '../../wrap/submit.ts';
 import { type CommonOptions, reportingCommand } from '../command.ts';
 import { asLines, notify, printLines, report } from '../output.ts';

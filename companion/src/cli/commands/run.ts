@@ -1,6 +1,6 @@
 import { Option } from 'commander';
+import { EXIT } from '../../exit-codes.ts';
 import { MODES, MOST_JOBS } from '../../run/options.ts';
-import { EXIT } from '../../run/stop.ts';
 import { existingFolder, numberWhere, reportingCommand, wholeNumber } from '../command.ts';
 
 const count = wholeNumber(1);

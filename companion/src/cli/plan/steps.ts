@@ -137,7 +137,7 @@ const doneWhen = reportingCommand(
   .argument('[text...]', ON_STDIN)
   .option('--phase <label>', 'the phase it is for; by default the current one')
   .action(async (words: string[], { cwd, phase, json }: PhaseOptions) => {
-    const { settleDoneWhen } = await import('../../kinds/done-when.ts');
+    const { settleDoneWhen } = await import('../../wrap/done-when.ts');
     const checkout = requireCheckout(cwd);
     const label = await settleDoneWhen(checkout, await textFrom(words), phase);
     reportEdit(json, await readState(checkout), `${label} has its done-when.`);

@@ -1,10 +1,11 @@
 // What each form of `yah run` does. Only the form asked for is loaded.
 import { finished } from 'node:stream/promises';
+import { EXIT } from '../../exit-codes.ts';
 import { type Checkout, requireCheckout } from '../../git/checkout.ts';
 import { messageOf } from '../../refusal.ts';
 import type { RunOptions } from '../../run/options.ts';
 import { readRunStatus } from '../../run/status.ts';
-import { EXIT, refused } from '../../run/stop.ts';
+import { refused } from '../../run/stop.ts';
 import { findProject } from '../../where/projects.ts';
 import type { CommonOptions } from '../command.ts';
 import { notify, report } from '../output.ts';

@@ -1,11 +1,12 @@
 // Whether another session may start, and on what terms. Pure.
 import type { Config } from '../../config/config.ts';
 import type { Effort } from '../../config/settings.ts';
+import { EXIT } from '../../exit-codes.ts';
 import type { WeekPace } from '../../usage/limits.ts';
 import type { RunOptions } from '../options.ts';
 import type { Memory, SliceKind } from '../progress.ts';
 import { dollars, type Spend } from '../records/spend.ts';
-import { EXIT, type Stop } from '../stop.ts';
+import type { Stop } from '../stop.ts';
 
 export interface Appetite {
   dollars?: number;

@@ -1,7 +1,9 @@
 // What a run says when nothing is stuck and nothing is left to do. Pure.
+
+import { EXIT } from '../../exit-codes.ts';
 import type { Survey } from '../context.ts';
 import type { Scope } from '../scope.ts';
-import { EXIT, type Stop } from '../stop.ts';
+import type { Stop } from '../stop.ts';
 import { type Situation, whyWithheld } from './next-step.ts';
 
 export interface Merges {

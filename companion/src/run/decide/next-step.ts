@@ -2,12 +2,13 @@
 
 import { type ChecksVerdict, checksVerdict } from '../../../../action/src/rails/checks.ts';
 import { parseJudgeDescription } from '../../../../action/src/rails/statuses.ts';
-import { type Cap, isUsedUp } from '../../kinds/cap.ts';
+import { EXIT } from '../../exit-codes.ts';
 import { hasRecord } from '../../stack/describe.ts';
 import type { PhaseView } from '../../stack/view.ts';
 import { someOf } from '../../text/wording.ts';
+import { type Cap, isUsedUp } from '../cap.ts';
 import type { Memory, Progress, SliceKind } from '../progress.ts';
-import { EXIT, type Stop } from '../stop.ts';
+import type { Stop } from '../stop.ts';
 
 export interface Rules {
   runId: string;

@@ -1,8 +1,9 @@
+import { EXIT } from '../../exit-codes.ts';
 import { type Checkout, currentBranch } from '../../git/checkout.ts';
 import { longLivedBranches } from '../../git/long-lived.ts';
 import { listWorktrees } from '../../git/worktrees.ts';
 import { type Project, readTips, type Tips } from '../../stack/project.ts';
-import { EXIT, RunStop } from '../stop.ts';
+import { RunStop } from '../stop.ts';
 
 /** The rails see only pushes. With no remote, the local trunk is also what phases and the policy are read from. */
 export async function refuseMovedTrunk(project: Project, slicedIn: Checkout, before: Tips): Promise<void> {

@@ -1,14 +1,15 @@
-import { describeCap, isUsedUp } from '../../kinds/cap.ts';
+import { EXIT } from '../../exit-codes.ts';
 import { type Decision, holdAfter } from '../../kinds/decision.ts';
 import { applyGate, describeRuling } from '../../kinds/gate.ts';
 import { editState } from '../../plan/store.ts';
 import { Refusal } from '../../refusal.ts';
 import { headOf, startOf } from '../../stack/branch.ts';
 import { push } from '../../stack/publish.ts';
+import { describeCap, isUsedUp } from '../cap.ts';
 import { remember, type Turn } from '../context.ts';
 import { recordSetback } from '../records/setbacks.ts';
 import { asOwnChanges } from '../safety/leftovers.ts';
-import { EXIT, needsYou, RunStop } from '../stop.ts';
+import { needsYou, RunStop } from '../stop.ts';
 import { commitWork, enterPhase, type Workspace } from '../workspace.ts';
 import { closePhase } from './seal.ts';
 

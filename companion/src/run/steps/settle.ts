@@ -3,6 +3,7 @@
 import { addComment } from '../../../../action/src/github/writes.ts';
 import { blockText, clip } from '../../../../action/src/map/escape.ts';
 import type { Session } from '../../agents/agent.ts';
+import { EXIT } from '../../exit-codes.ts';
 import { isRailsDenial } from '../../guard/denial.ts';
 import { type Edit, findPhase, isInFile, nextFor, planOf } from '../../plan/state.ts';
 import { editState, readState } from '../../plan/store.ts';
@@ -17,7 +18,7 @@ import { readSliceResult, type SliceResult } from '../decide/slice-result.ts';
 import type { SliceKind } from '../progress.ts';
 import { dollars } from '../records/spend.ts';
 import { familyOf } from '../sessions.ts';
-import { EXIT, needsYou, RunStop } from '../stop.ts';
+import { needsYou, RunStop } from '../stop.ts';
 import type { Workspace } from '../workspace.ts';
 
 /** Where the phase stands, for telling whether a slice moved it. */

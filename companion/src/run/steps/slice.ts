@@ -1,6 +1,7 @@
 // One headless session on a phase.
 
 import { runClaude } from '../../agents/claude.ts';
+import { EXIT } from '../../exit-codes.ts';
 import { currentBranch } from '../../git/checkout.ts';
 import { pausesPath } from '../../guard/pauses.ts';
 import { editState } from '../../plan/store.ts';
@@ -17,7 +18,7 @@ import { keepingStateFile } from '../safety/state-copy.ts';
 import { refuseMovedTrunk } from '../safety/trunks.ts';
 import { admit, holdSession, isInterruption, weather } from '../sessions.ts';
 import { carryDecisions, halfwayMark, hasReachedCap } from '../spike.ts';
-import { EXIT, RunStop } from '../stop.ts';
+import { RunStop } from '../stop.ts';
 import { commitWork, enterPhase, type Workspace } from '../workspace.ts';
 import { isMadeByYah } from '../worktrees.ts';
 import { writeBearings } from './bearings.ts';

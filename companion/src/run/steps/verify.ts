@@ -1,3 +1,4 @@
+import { EXIT } from '../../exit-codes.ts';
 import { type Checkout, requireCheckout } from '../../git/checkout.ts';
 import { readWorkingState } from '../../git/files.ts';
 import { withTrialCopy } from '../../git/trial-copy.ts';
@@ -9,7 +10,7 @@ import { someOf } from '../../text/wording.ts';
 import { remember, type Turn } from '../context.ts';
 import { recordSetback } from '../records/setbacks.ts';
 import { asOwnChanges, readUncommitted, recordAs, straysIn } from '../safety/leftovers.ts';
-import { EXIT, needsYou, RunStop } from '../stop.ts';
+import { needsYou, RunStop } from '../stop.ts';
 import { enterPhase, requireNoForeignChanges } from '../workspace.ts';
 
 /** Checks the phase's head for itself, under the same rails as a slice. A failure becomes the next slice. */

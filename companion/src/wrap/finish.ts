@@ -12,7 +12,7 @@ import { headOf, switchWith } from '../stack/branch.ts';
 import { keepStaged, stageAll } from '../stack/commit.ts';
 import { quote } from '../text/shell.ts';
 import { counted, someOf } from '../text/wording.ts';
-import { uncommittedWork } from '../wrap/desk.ts';
+import { uncommittedWork } from './desk.ts';
 
 export interface Holdings {
   branch: string;
