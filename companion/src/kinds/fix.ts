@@ -1,11 +1,11 @@
 // A fix's gate: the head's tests fail on the base's code. They must also pass on the head's code in the same copy,
 // which is what tells a failing test from a copy that cannot run it.
 import { writeFileSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
+import { join } from 'node:path';
 import type { Policy } from '../../../action/src/rails/policy.ts';
 import type { Checkout } from '../git/checkout.ts';
 import { readBlobs } from '../git/files.ts';
-import { type TrialCopy, withTrialCopy } from '../git/trial-copy.ts';
+import { pythonPaths, type TrialCopy, withTrialCopy } from '../git/trial-copy.ts';
 import { ignoringCaches } from '../repo/cache.ts';
 import { impact } from '../repo/impact/impact.ts';
 import type { Check } from '../repo/impact/plan.ts';
@@ -60,7 +60,7 @@ export async function failsOnBase(trial: Trial, files: ChangedFile[]): Promise<R
   const { setup } = policy.commands;
   const setups: Check[] = setup && setup !== 'off' ? [{ name: 'setup', kind: 'build', command: setup, cwd: '.' }] : [];
   const outcome = await withTrialCopy(checkout, async (copy) => {
-    const env = { ...trial.env, ...pythonPaths(copy, whole.packages) };
+    const env = { ...trial.env, ...pythonPaths(copy.root, whole.packages) };
     const bench = { trial, copy, files, tests, env };
     await copy.bringIgnored((path) => DEPENDENCIES.test(path));
     const first = await compare(bench, []);
@@ -144,11 +144,4 @@ async function takeFromHead({ trial, copy }: Bench, files: ChangedFile[]): Promi
 export function withTestModuleOf(fixed: string, old: string): string {
   const start = (text: string) => TEST_MODULE.exec(text)?.index ?? text.length;
   return old.slice(0, start(old)) + fixed.slice(start(fixed));
-}
-
-/** An editable install names the person's checkout, so the copy's packages have to come before it. */
-function pythonPaths({ root }: TrialCopy, packages: { path: string }[]): NodeJS.ProcessEnv {
-  const folders = [...packages, { path: '.' }].flatMap(({ path }) => [join(root, path, 'src'), join(root, path)]);
-  const PYTHONPATH = [...new Set(folders), process.env.PYTHONPATH].filter(Boolean).join(delimiter);
-  return { PYTHONPATH, PYTHONDONTWRITEBYTECODE: '1' };
 }

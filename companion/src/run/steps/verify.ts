@@ -1,7 +1,8 @@
 import { EXIT } from '../../exit-codes.ts';
 import { type Checkout, requireCheckout } from '../../git/checkout.ts';
 import { readWorkingState } from '../../git/files.ts';
-import { withTrialCopy } from '../../git/trial-copy.ts';
+import { pythonPaths, withTrialCopy } from '../../git/trial-copy.ts';
+import { loadMap } from '../../repo/map/load.ts';
 import { renderVerification } from '../../repo/verify/render.ts';
 import { type VerifyOptions, verify } from '../../repo/verify/verify.ts';
 import { headOf, startOf } from '../../stack/branch.ts';
@@ -81,7 +82,8 @@ function verifyACopy(checkout: Checkout, commit: string, options: VerifyOptions)
     await git(['checkout', '--quiet', '--detach', commit]);
     await bringIgnored(() => true);
     const copy = requireCheckout(root);
-    const verification = await verify(copy, options);
+    const env = { ...options.env, ...pythonPaths(root, (await loadMap(copy)).packages) };
+    const verification = await verify(copy, { ...options, env });
     return { verification, rewritten: (await readWorkingState(copy)).changes };
   });
 }
