@@ -154,7 +154,7 @@ describe('as it goes', () => {
   });
 
   test('a question with no GitHub waits for an answer in the plan', async () => {
-    await expect(askOnPull(turnWith(), 'Which?')).rejects.toMatchObject({
+    await expect(askOnPull(turnWith({ folder: sandboxForTest().root }), 'Which?')).rejects.toMatchObject({
       exitCode: 2,
       message: expect.stringContaining('P1 asks: Which?'),
     });

@@ -81,7 +81,7 @@ test('what a person saves while the model thinks is committed by nobody, then or
 });
 
 test.each([
-  ['does not need is verified without it', 'test -e a.js', 0, 'P1 is closed'],
+  ['does not need is verified without it', 'test -e a.js', 0, 'P1 is built'],
   ['needs is not closed', 'test -e made.js', 2, 'not in a copy without made.js'],
 ])('a phase beside a file of nobody’s that it %s', async (_, check, exit, words) => {
   const watcher = async () => {
