@@ -216,3 +216,10 @@ describe('the session-start block', () => {
     });
   });
 });
+
+it('a pull request that waits names the checks that it waits for', async () => {
+  const { github, repo } = await shopOnGitHub();
+  github.check('checkout/payment', 'test', 'success');
+  for (const name of ['e2e', 'lint', 'types']) github.check('checkout/payment', name, 'pending');
+  expect(await whereOnceFetched(repo)).toContain('#3 checks pending: e2e, lint and 1 more · ');
+});

@@ -43,7 +43,7 @@ export function terminalScreen(): Screen {
 /** Aborts on Ctrl-C, a closed terminal or a kill, so that whatever is going can end its agents and keep its work. */
 export function interruption(): AbortSignal {
   const controller = new AbortController();
-  const reasons = { SIGINT: 'interrupted by Ctrl-C', SIGHUP: 'its terminal closed', SIGTERM: 'ended by a signal' };
+  const reasons = { SIGINT: 'interrupted by Ctrl-C', SIGHUP: 'its terminal closed', SIGTERM: 'asked to stop' };
   for (const [signal, reason] of Object.entries(reasons)) {
     // Node undoes nohup, so output that goes to a file is what shows that the terminal does not matter.
     const matters = signal !== 'SIGHUP' || process.stdout.isTTY;

@@ -70,7 +70,7 @@ function paceNudge({ week, config }: Situation): Nudge | undefined {
 
 function slowDown({ ultracode }: Config): string {
   return ultracode
-    ? 'Keep workflows under 5 agents, and suggest /effort high for work that is not parallel; it keeps the cache.'
+    ? 'Give a workflow four agents at most. For serial work, suggest /effort high, which keeps the cache.'
     : 'Keep to one task, give lookups to the scout agent, and suggest a lower /effort for routine work.';
 }
 

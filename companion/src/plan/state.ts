@@ -74,7 +74,7 @@ export interface State {
   file: string;
   /** By line, the ids of the items that are not in the file. */
   places?: Record<number, string>;
-  /** The plan that yah follows: the one with a phase in progress, else the first with an open phase. */
+  /** The plan under way. With none started, the topmost that has work left. */
   plan?: Plan;
   plans: Plan[];
   /** The phase in progress (of several, the one checked out), else the first open one. */

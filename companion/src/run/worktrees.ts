@@ -6,6 +6,7 @@ import { type Checkout, currentBranch, requireCheckout } from '../git/checkout.t
 import { gitLine } from '../git/direct.ts';
 import { readWorkingState } from '../git/files.ts';
 import { listWorktrees, removeWorktree, worktreeRecords } from '../git/worktrees.ts';
+import { Refusal } from '../refusal.ts';
 import { startOf } from '../stack/branch.ts';
 import type { PhaseView } from '../stack/view.ts';
 import { counted } from '../text/wording.ts';
@@ -42,8 +43,13 @@ export function addWorktree(checkout: Checkout, view: PhaseView): Promise<Checko
   return added.then(() => requireCheckout(path));
 }
 
-export async function surveyWorktrees(checkout: Checkout): Promise<Worktree[]> {
-  const linked = (await listWorktrees(checkout)).filter(({ gitDir, commonDir }) => gitDir !== commonDir);
+/** All the linked ones, or only the one that holds `branch`. */
+export async function surveyWorktrees(checkout: Checkout, branch?: string): Promise<Worktree[]> {
+  const linked = (await listWorktrees(checkout)).filter(
+    (each) => each.gitDir !== each.commonDir && (!branch || currentBranch(each) === branch),
+  );
+  if (branch && linked.length === 0)
+    throw new Refusal(`No linked worktree holds ${branch}. \`yah worktrees\` lists them.`);
   return Promise.all(
     linked.map(async (each) => ({
       path: each.root,
@@ -54,10 +60,10 @@ export async function surveyWorktrees(checkout: Checkout): Promise<Worktree[]> {
   );
 }
 
-/** Removes those that can go, and answers with all of them. Their branches stay. */
-export async function cleanWorktrees(checkout: Checkout): Promise<Worktree[]> {
+/** Removes those that can go, and answers with all that it looked at. Their branches stay. */
+export async function cleanWorktrees(checkout: Checkout, branch?: string): Promise<Worktree[]> {
   await forgetDeletedWorktrees(checkout);
-  const worktrees = await surveyWorktrees(checkout);
+  const worktrees = await surveyWorktrees(checkout, branch);
   for (const { path } of worktrees.filter(({ kept }) => !kept)) {
     // Forced only past the lock and the litter: `reasonToKeep` has looked at everything else.
     await removeWorktree(checkout, path);

@@ -71,6 +71,7 @@ function summaryOf(pull: TrackedPull): CachedPull {
     draft: pull.draft,
     checks: CHECKS[checks.kind],
     failed: checks.kind === 'failed' ? checks.failed.map(({ name }) => name) : [],
+    waiting: checks.kind === 'pending' ? checks.waiting : undefined,
     review: reviews.includes('changes-requested') ? 'changes-requested' : reviews[0],
     conflicts: pull.mergeable === 'conflicting',
     issues: pull.issues.map(({ number, title }) => ({ number, title })),

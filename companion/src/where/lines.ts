@@ -1,7 +1,7 @@
 // The rows that the full view and the session-start block share, each without its label.
 
 import type { State } from '../plan/state.ts';
-import { counted } from '../text/wording.ts';
+import { counted, someOf } from '../text/wording.ts';
 import type { CachedPull, PullCache } from './pull-cache.ts';
 import type { Where } from './where.ts';
 
@@ -47,11 +47,12 @@ export function nextNote({ next }: Where): string {
   return next?.laterCommits ? `${more} (stale: ${counted(next.laterCommits, 'commit')} since; /yah:wrap first)` : more;
 }
 
-export function pullText({ number, state, draft, checks, failed, review, conflicts }: CachedPull): string {
+export function pullText(pull: CachedPull): string {
+  const { number, state, draft, checks, failed, waiting, review, conflicts } = pull;
   if (state !== 'open') return `#${number} ${state}`;
   const checksText = {
     pass: 'checks pass',
-    pending: 'checks pending',
+    pending: `checks pending${waiting ? `: ${someOf(waiting, 2)}` : ''}`,
     fail: `checks fail: ${failed.slice(0, 3).join(', ')}`,
     none: 'no checks',
   };

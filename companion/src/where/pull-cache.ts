@@ -12,6 +12,8 @@ export interface CachedPull {
   draft: boolean;
   checks?: 'pass' | 'fail' | 'pending';
   failed: string[];
+  /** The checks that have yet to end. */
+  waiting?: string[];
   review?: 'approved' | 'changes-requested';
   conflicts: boolean;
   issues: { number: number; title: string }[];

@@ -12,12 +12,13 @@ export default reportingCommand(
   'yah worktrees clean',
 )
   .addArgument(new Argument('[action]', 'what to do').choices(['list', 'clean']).default('list'))
-  .action(async (action: string, options: CommonOptions) => {
+  .argument('[branch]', 'only the worktree that holds this branch')
+  .action(async (action: string, branch: string | undefined, options: CommonOptions) => {
     const checkout = requireCheckout(options.cwd);
     const cleans = action === 'clean';
     if (cleans && (await liveClaim(checkout)))
       throw new Refusal('A run is using them. Wait for it, or end it with `yah run --stop`.');
-    const worktrees = await (cleans ? cleanWorktrees : surveyWorktrees)(checkout);
+    const worktrees = await (cleans ? cleanWorktrees : surveyWorktrees)(checkout, branch);
     const describe = ({ path, branch, kept }: Worktree) =>
       `${path}  ${branch ?? 'detached'}  ${kept ? `kept: ${kept}` : cleans ? 'removed' : 'can be removed'}`;
     report(options, { worktrees }, () => asLines(worktrees.map(describe)) || 'There are no linked worktrees.');
