@@ -6,6 +6,7 @@ import {
   type CheckKind,
   isSourceOf,
   labelOf,
+  membersOf,
   type Package,
   type Project,
   packagesOf,
@@ -14,7 +15,7 @@ import {
 } from '../map/map.ts';
 import { seenFrom } from '../paths.ts';
 import type { PolicyCommand } from './policy-commands.ts';
-import { type Findings, type Scope, scopesOf, wholeRepository } from './scope.ts';
+import { type Findings, inBuildOrder, type Scope, scopesOf, wholeRepository } from './scope.ts';
 import { selectTests } from './test-selection.ts';
 
 export interface Check {
@@ -92,8 +93,14 @@ function detectedChecks(kind: CheckKind, scope: Scope, findings: Findings): Plan
   const membersHaveKind = findings.map.packages.some(
     (each) => each.project === project.path && each.stack === project.stack && ofKind(each).length > 0,
   );
+  const doesMore = ({ programs = [] }: RepoCommand) =>
+    packages.some((each) => programs.some((name) => !ofKind(each).some((own) => own.programs?.includes(name))));
   const shared = ofKind(project).filter(
-    ({ fansOut }) => whole || (fansOut && isTooLong) || (hasGap && (fansOut !== 'only' || !membersHaveKind)),
+    (command) =>
+      whole ||
+      (command.fansOut && isTooLong) ||
+      (kind !== 'build' && doesMore(command)) ||
+      (hasGap && (command.fansOut !== 'only' || !membersHaveKind)),
   );
   const isCovered = ({ command: { script = '' } }: Chosen) =>
     shared.some(
@@ -132,20 +139,27 @@ function worthBuilding({ project, packages }: Scope, { map, tier, affected, reac
   const onBuild = new Set(reach.onBuild.flatMap(packagesOf(map)));
   const used = new Set(packages.flatMap(({ dependsOn }) => dependsOn));
   const atRoot = project.commands.filter(({ fansOut }) => fansOut !== 'only');
-  return packages.filter((each) => {
+  const worthwhile = packages.filter((each) => {
     const commands = [...each.commands, ...atRoot];
-    const isCompiled = commands.some(({ kind }) => kind === 'typecheck' || kind === 'test');
+    const isCompiled = commands.some(({ kind }) => kind === 'typecheck' || (kind === 'test' && !each.hasTypes));
     // A .NET build compiles all that it refers to.
     if (project.stack === 'dotnet') return !used.has(each.path) && !each.commands.some(({ kind }) => kind === 'test');
     // What loads its output would be tested against the old one.
     const hasUsers = used.has(each.path) || (affected.changed.get(each) ?? 0) > 0;
-    const feedsOthers = hasUsers && each.commands.some(({ kind }) => kind === 'build');
+    const feedsOthers = hasUsers && (each.isLoadedBuilt || each.commands.some(({ kind }) => kind === 'build'));
     const isTestedItself = affected.changed.has(each) || each.commands.some(({ kind }) => kind === 'test');
     const mayBeStarted = reach.opaque.length > 0 && commands.some(({ makesProgram }) => makesProgram);
     const feedsTests =
       isTestedItself && (onBuild.has(each) || mayBeStarted || commands.some(({ readsBuild }) => readsBuild));
     return !isCompiled || feedsOthers || feedsTests || (tier !== 'standard' && affected.changed.has(each));
   });
+  // The output of what they use is missing from a new worktree, and in an old one may be another branch's.
+  const members = membersOf(map, project);
+  const byPath = new Map(members.map((each) => [each.path, each]));
+  for (const path of used) for (const next of byPath.get(path)?.dependsOn ?? []) used.add(next);
+  const needed = new Set([...worthwhile, ...members.filter((each) => each.isLoadedBuilt && used.has(each.path))]);
+  if (needed.size === worthwhile.length) return worthwhile;
+  return inBuildOrder(members).filter((each) => needed.has(each));
 }
 
 function overChangedFiles(command: RepoCommand, project: Project, { map, code }: Findings): RepoCommand[] {

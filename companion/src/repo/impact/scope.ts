@@ -1,8 +1,8 @@
 import type { Change } from '../../git/files.ts';
 import { isTest } from '../areas.ts';
 import { isManifest } from '../map/manifest-names.ts';
-import { membersOf, type Package, type Project, packagesOf, type RepoMap } from '../map/map.ts';
-import { isInside } from '../paths.ts';
+import { isSourceOf, membersOf, type Package, type Project, packagesOf, type RepoMap } from '../map/map.ts';
+import { folderOf, isInside } from '../paths.ts';
 import { type Affected, isPlainSource } from './affected.ts';
 import type { Reach } from './reach.ts';
 import type { Tier } from './tier.ts';
@@ -56,7 +56,20 @@ export function scopesOf({ map, code, tier, affected, reach }: Findings): Scope[
     const isCritical =
       tier === 'critical' &&
       (members.some((each) => touched.has(each)) || code.some(({ path }) => isInside(path, project.path)));
-    const whole = isCritical || (members.length > 1 && own.some(bearsOnAll));
+    // What only the root asks for, such as shared settings or a linter's plugin, is installed for every member.
+    const servesAll = (each: Package) =>
+      project.stack === 'node' &&
+      touched.has(each) &&
+      root?.dependsOn.includes(each.path) &&
+      !members.some((user) => user !== root && user.dependsOn.includes(each.path));
+    const reachesSettings = () =>
+      project.stack === 'node' &&
+      root !== undefined &&
+      [...reach.all].some(
+        (path) => folderOf(path) === root.path && isSourceOf('node', path) && !isPlainSource(path, root),
+      );
+    const whole =
+      isCritical || (members.length > 1 && (own.some(bearsOnAll) || members.some(servesAll) || reachesSettings()));
 
     const reached = new Set(members.filter((each) => whole || touched.has(each)));
     if (reached.size === 0) return [];
@@ -67,7 +80,7 @@ export function scopesOf({ map, code, tier, affected, reach }: Findings): Scope[
   });
 }
 
-function inBuildOrder(packages: Package[]): Package[] {
+export function inBuildOrder(packages: Package[]): Package[] {
   const waiting = new Map(packages.map((each) => [each.path, each]));
   const visit = (path: string): Package[] => {
     const each = waiting.get(path);

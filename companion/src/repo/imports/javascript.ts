@@ -8,12 +8,15 @@ const IMPORT =
   /(?:\b(?:from|import)|\b(?:import|require|require\.resolve|\w*[mM]ock|(?:import|require)Actual|URL)\s*\()\s*['"`]([^'"`\n]{1,300})['"`]/g;
 /** A relative path that any function is given, as `proxyquire` and `fork` are. */
 const PASSED_PATH = /\w\(\s*['"`](\.\.?\/[^'"`\n]{1,300})['"`]/g;
+/** A path that leaves the folder, whether in one string or as the parts given to `join`. */
+const OUTWARD_PATH =
+  /['"`](?:<rootDir>\/|\$\{\w+\}\/)?(\.\.(?:\/[^'"`\n]{0,300})?(?:['"], *['"][^'"`\n]{1,100}){0,9})['"`]/g;
+const OUTWARD = '^';
 const COMPUTED =
   /\b(?:import|require)\(\s*(?:[^'"`\s)]|`[^`\n]*\$\{|(['"])[^'"\n]*\1\s*\+)|\bimport\.meta\.glob|\brequire\.context/;
 const STARTS_PROGRAMS =
   /^(node:)?(child_process|worker_threads|vm)$|^(execa|cross-spawn|zx|shelljs|tinyexec|nano-spawn|puppeteer|@?playwright|jiti|require-(all|dir|directory))\b|auto-?load/;
 const READS_FILES = /^(node:)?fs\b/;
-const OUTPUT_FOLDER = /\/(dist|build|out|lib|esm?|cjs|gen|generated)(\/|$)/;
 const NAMES_OUTPUT = /['"`/]dist['"`/]|['"`/](build|out)\/[\w./-]+js['"`]/;
 /** An address, or words that only look like an import. */
 const NO_MODULE = /^(\/|(node|bun|npm|jsr|https?|file|data):)|\s/;
@@ -28,8 +31,11 @@ export const javascript: Language = {
 
   extract(text) {
     const code = withoutCommentLines(text);
+    const imported = new Set(captures(code, IMPORT));
+    const outward = captures(code, OUTWARD_PATH).filter((path) => !imported.has(path));
     return [
-      ...captures(code, IMPORT),
+      ...imported,
+      ...outward.map((path) => OUTWARD + path.replace(/['"], *['"]/g, '/')),
       ...captures(code, PASSED_PATH).map(loose),
       ...(COMPUTED.test(code) ? [ANYTHING] : []),
       ...(NAMES_OUTPUT.test(code) ? [BUILT] : []),
@@ -53,7 +59,17 @@ export const javascript: Language = {
     return (path, imports) => {
       const aliases = map.aliases.filter(({ folder }) => isInside(path, folder));
       const home = ownersOf(path)[0]?.path ?? '.';
+      /** A path into another package may lead to any of its files, or to what is built from them. */
+      const packageAt = (target: string) =>
+        ownersOf(`${target}/index.js`).flatMap((owner) =>
+          isInside(path, owner.path) || target.startsWith('..') ? [] : loose(`n:${owner.name}`),
+        );
       return imports.flatMap((written) => {
+        if (written.startsWith(OUTWARD)) {
+          const target = within(folderOf(path), written.slice(1));
+          const keys = keysOf(target).filter(isProvided).map(loose);
+          return keys.length > 0 ? keys : packageAt(target);
+        }
         if (written === ANYTHING || STARTS_PROGRAMS.test(written) || (READS_FILES.test(written) && isTest(path)))
           return ANYTHING;
         if (written === BUILT) return isTest(path) ? BUILT : [];
@@ -63,15 +79,15 @@ export const javascript: Language = {
             .map(loose);
         const specifier = written.replace(/\?.*/, '');
         if (/^\.\.?(\/|$)/.test(specifier)) {
-          const keys = keysOf(within(folderOf(path), specifier));
+          const target = within(folderOf(path), specifier);
+          const keys = keysOf(target);
           // What is not in the repository is built, from sources that the path does not tell.
           if (keys.some(isProvided)) return keys;
-          return [...keys, ANYTHING, ...(OUTPUT_FOLDER.test(specifier) ? [BUILT] : [])];
+          return [...keys, ANYTHING, BUILT, ...packageAt(target)];
         }
-        const aliased = aliases
-          .flatMap((alias) => expand(alias, specifier))
-          .flatMap(keysOf)
-          .filter(isProvided);
+        const targets = aliases.flatMap((alias) => expand(alias, specifier));
+        const aliased = targets.flatMap(keysOf).filter(isProvided);
+        if (specifier.startsWith('#') && targets.length > 0 && aliased.length === 0) return [ANYTHING, BUILT];
         if (aliased.length > 0) return aliased;
         const [, name = '', inner = ''] = specifier.match(/^((?:@[^/]+\/)?[^/]+)\/?(.*)/) ?? [];
         const folder = workspace.get(name);

@@ -1,16 +1,42 @@
 import { parse } from 'jsonc-parser';
 import * as z from 'zod';
+import { isSample } from '../areas.ts';
 import { folderOf, within } from '../paths.ts';
-import { section, word, wordList } from './formats.ts';
+import { section, table, word, wordList } from './formats.ts';
 import type { Alias } from './map.ts';
+import { targetsOf } from './stacks/node-files.ts';
 import type { Tree } from './tree.ts';
 
 const settingsSchema = z.object({
   compilerOptions: section({ baseUrl: word, paths: z.record(z.string(), wordList).catch({}) }),
 });
 
-/** The `paths` and `baseUrl` of every tsconfig, each for the files below it. A broken one is the compiler's to report. */
+const manifestSchema = z.object({ imports: table });
+
+/** Each is for the files below the one that declares it. A broken file is the compiler's to report. */
 export function readAliases(tree: Tree): Alias[] {
+  return [...compilerPaths(tree), ...packageImports(tree)];
+}
+
+function packageImports(tree: Tree): Alias[] {
+  return tree
+    .named('package.json')
+    .filter((file) => !isSample(file))
+    .flatMap((file) => {
+      if (!tree.text(file).includes('"imports"')) return [];
+      const folder = folderOf(file);
+      const { imports = {} } = manifestSchema.safeParse(parse(tree.text(file))).data ?? {};
+      return Object.entries(imports).map(([pattern, entry]) => ({
+        folder,
+        pattern,
+        targets: targetsOf(entry)
+          .filter((target) => target.startsWith('./'))
+          .map((target) => within(folder, target)),
+      }));
+    });
+}
+
+function compilerPaths(tree: Tree): Alias[] {
   return tree.heads(/^[tj]sconfig.*\.json$/).flatMap((file) => {
     const folder = folderOf(file);
     const { baseUrl, paths = {} } = settingsSchema.safeParse(parse(tree.text(file))).data?.compilerOptions ?? {};

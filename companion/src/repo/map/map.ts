@@ -39,6 +39,8 @@ export interface RepoCommand {
   script?: string;
   /** With `fansOut`: the words that name which of the packages' scripts it starts. */
   starts?: string[];
+  /** On a package script: what it runs, besides the packages' own checks. */
+  programs?: string[];
   /** How to run some test files alone. */
   byTest?: {
     /** It has `{targets}`. */
@@ -82,6 +84,10 @@ export interface Package {
   dependsOn: string[];
   /** A crate's features that are on unless turned off. */
   defaultFeatures?: string[];
+  /** Its manifest sends those who import it to files that a build writes. */
+  isLoadedBuilt?: boolean;
+  /** It has types, which its tests run without checking. */
+  hasTypes?: boolean;
   commands: RepoCommand[];
 }
 

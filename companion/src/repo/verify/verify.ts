@@ -10,6 +10,7 @@ import type { Tier } from '../impact/tier.ts';
 import { loadMap } from '../map/load.ts';
 import { folderOf, isInside } from '../paths.ts';
 import { type CheckResult, runCheck } from './check.ts';
+import { findWrongInstall } from './installed.ts';
 import { findWeakening } from './lost-checks.ts';
 import { runAgainstBase } from './old-findings.ts';
 import { withholdPublishing } from './publishing.ts';
@@ -74,6 +75,8 @@ export async function verify(checkout: Checkout, options: VerifyOptions): Promis
   );
   const obstacle = findObstacle(impact, weakening, checks);
   if (obstacle) return answer(obstacle);
+  const wrongInstall = findWrongInstall(checkout.root, map, impact);
+  if (wrongInstall) return answer({ kind: 'cannot-run', checks: [], cause: wrongInstall });
 
   const before = await trackedCode(checkout, changeSet.state, tree);
   const stored = options.rerun ? [] : resultsOn(source, tree);

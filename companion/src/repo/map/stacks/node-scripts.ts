@@ -15,6 +15,7 @@ const NAMES: Record<CheckKind, string[]> = {
     'check-types',
     'check:types',
     'types:check',
+    'test:types',
     'types',
     'tsc',
     'phpstan',
@@ -30,6 +31,9 @@ const WATCHES = /--watch(All)?(?![=\w-])|vitest (watch|dev)\b/;
 const FANS_OUT =
   /^(turbo|nx|lerna) |^(npm|pnpm|bun) (.* )?(-r|--recursive|--workspaces|-ws|--filter[= ]\*)( |$)|^yarn workspaces /;
 
+const TYPE_CHECKER =
+  /^((vue-)?tsc|tsgo) (.* )?--noEmit\b(?! false)|^(svelte-check|tsd|astro check|nuxi typecheck)( |$)/;
+const LAUNCHER = /^(npm|pnpm|yarn|bun|turbo|nx|lerna)$/;
 const PICKS_MEMBERS = / (--filter(?![= ]\*( |$))|-F|--scope|--projects?|-p|--include|--since|--affected|affected)\b/;
 
 /** The scripts of the manifest at `source` that are checks. `runner` starts one by name, as `npm run` does. */
@@ -37,14 +41,28 @@ export function checksAmong(scripts: Scripts, runner: string, source: string): R
   const usable = [...scripts]
     .filter(([, text]) => !PLACEHOLDER.test(text) && !WATCHES.test(text))
     .map(([name]) => name);
-  const taken = new Set<string | undefined>();
-  return CHECK_KINDS.flatMap((kind) => {
-    const usual = NAMES[kind].find((name) => usable.includes(name) && !taken.has(name));
-    taken.add(usual);
-    const parts = usable.filter(
-      (name) => /^(test|lint)[:-]/.test(name) && name.startsWith(kind) && !NOT_A_CHECK.test(name),
+  const chosen = new Map<string, CheckKind>();
+  const choose = (kind: CheckKind, names: string[]) => {
+    for (const name of names) if (!chosen.has(name)) chosen.set(name, kind);
+  };
+  const linesOf = (name: string) => factsOf(name, scripts).steps.map((words) => words.join(' '));
+  for (const kind of CHECK_KINDS)
+    choose(kind, NAMES[kind].filter((name) => usable.includes(name) && !chosen.has(name)).slice(0, 1));
+  const isPart = (name: string, kind: CheckKind) =>
+    kind === 'typecheck'
+      ? /^type-?check[:-]/.test(name) ||
+        (/tsc|tsgo|tsd|check/.test(scripts.get(name) ?? '') && linesOf(name).every((line) => TYPE_CHECKER.test(line)))
+      : /^(test|lint)[:-]/.test(name) && name.startsWith(kind);
+  const named = new Set(chosen.values());
+  for (const kind of CHECK_KINDS.filter((each) => !named.has(each)))
+    choose(
+      kind,
+      usable.filter((name) => !NOT_A_CHECK.test(name) && isPart(name, kind)),
     );
-    return (usual ? [usual] : parts).map((name): RepoCommand => {
+
+  return CHECK_KINDS.flatMap((kind) => {
+    const names = [...chosen.keys()].filter((name) => chosen.get(name) === kind);
+    return names.map((name): RepoCommand => {
       const { steps, ...facts } = factsOf(name, scripts);
       const lines = steps.map((words) => words.join(' '));
       const fanning = lines.filter((line) => FANS_OUT.test(line) && !PICKS_MEMBERS.test(line));
@@ -57,10 +75,18 @@ export function checksAmong(scripts: Scripts, runner: string, source: string): R
         source,
         script: name,
         ...facts,
+        programs: [...new Set(steps.flatMap((words) => programOf(words, name)))],
         ...(fanning.length > 0 && { fansOut: isAllItDoes ? 'only' : 'also', starts: fanning.join(' ').split(/[ =,]/) }),
       };
     });
   });
+}
+
+function programOf(words: string[], script: string): string[] {
+  const [program = ''] = words;
+  if (!LAUNCHER.test(program)) return /^(echo|cd|rm|rimraf|mkdir)$/.test(program) ? [] : [program];
+  const line = words.join(' ');
+  return words.includes(script) || (FANS_OUT.test(line) && !PICKS_MEMBERS.test(line)) ? [] : [line];
 }
 
 export function scriptsOf({ scripts }: { scripts?: object }): Scripts {

@@ -1,6 +1,8 @@
 // What a JavaScript test script and its runner's settings show: whether it can run some files alone, and what it needs.
+import { parse } from 'jsonc-parser';
+import { isSample } from '../../areas.ts';
 import { captures } from '../../imports/language.ts';
-import { folderOf, isInside, stemOf, within } from '../../paths.ts';
+import { folderOf, isInside, stemOf } from '../../paths.ts';
 import { RUNNER_SETTINGS } from '../manifest-names.ts';
 import type { RepoCommand } from '../map.ts';
 import type { Tree } from '../tree.ts';
@@ -12,12 +14,14 @@ const TEST_FILES: [RegExp, string][] = [
   [
     /^(vitest( run)?|jest)( --(run|ci|silent|verbose|runInBand|passWithNoTests))*$/,
     // These take their arguments as filters on what their settings include, so naming too much does no harm.
-    `((^|[/._-])(test|spec)s?|(^|/)(tests?|specs?|__tests__|e2e)/.*)${JS}`,
+    `((^|[/._-])(test|spec|e2e|stories)|Test|Spec).*${JS}`,
   ],
   [/^node --test$/, '((^|/)test/.*|[._-]test|(^|/)test(-[^/]*)?)\\.[cm]?js$'],
 ];
 const BUILD_OUTPUT = /(^|\/)(dist|build|out)(\/|$)|^(\.\/)?lib\/.*\.[cm]?js$/;
 const LOADS = 'setupFiles\\w*|global(?:Setup|Teardown)|snapshotSerializers|(?:testE|e)nvironment';
+/** Such as a stand-in for a module, or a transformer. */
+const NAMED_SCRIPT = /["'`]((?:<rootDir>|\.)\/[^"'`*\n]+)["'`]/g;
 const FINDS_TESTS = 'include(?:Source)?|testMatch|testRegex';
 const COVERAGE = /\bcoverage: *\{("[^"\n]*"|'[^'\n]*'|[^}"'])*/g;
 /** A part of the suite would fall short of it. */
@@ -43,8 +47,17 @@ export function withTestFacts(command: RepoCommand, scripts: Scripts, tree: Tree
 function byTest({ run, cwd }: RepoCommand, script: string, tree: Tree): RepoCommand['byTest'] {
   const pattern = TEST_FILES.find(([runner]) => runner.test(script))?.[1];
   if (!pattern) return undefined;
-  const files = tree.named(RUNNER_SETTINGS).filter((path) => isInside(cwd, folderOf(path)));
-  const settings = [...files, within(cwd, 'package.json')].map((path) => tree.text(path)).join('\n');
+  // Those further in are the settings of the runner's projects.
+  const isBelow = (path: string) => isInside(path, cwd) && !isSample(path);
+  const files = tree.named(RUNNER_SETTINGS).filter((path) => isInside(cwd, folderOf(path)) || isBelow(path));
+  const manifests = tree
+    .named('package.json')
+    .filter(isBelow)
+    .map((path) => tree.text(path));
+  const inManifests = manifests
+    .filter((text) => /"jest"\s*:\s*\{/.test(text))
+    .map((text) => JSON.stringify(parse(text)?.jest));
+  const settings = [...files.map((path) => tree.text(path)), ...inManifests].join('\n');
   const hasOwnNames = valuesOf(FINDS_TESTS, settings.replace(COVERAGE, '')).some(
     (glob) => /[*\\]/.test(glob) && !/test|spec/.test(glob),
   );
@@ -52,7 +65,9 @@ function byTest({ run, cwd }: RepoCommand, script: string, tree: Tree): RepoComm
   return {
     run: withArguments(run, '{targets}'),
     pattern,
-    loads: valuesOf(LOADS, settings).map(stemOf),
+    loads: [
+      ...new Set([...valuesOf(LOADS, settings), ...captures(settings.replace(COVERAGE, ''), NAMED_SCRIPT)].map(stemOf)),
+    ],
   };
 }
 

@@ -1,9 +1,10 @@
 import * as z from 'zod';
 import { quote } from '../../../text/shell.ts';
-import { folderOf, isInside, within } from '../../paths.ts';
+import { folderOf, isInside, upwardFrom, within } from '../../paths.ts';
 import { json, section, table, word, wordList, yaml } from '../formats.ts';
 import type { Package, Project, RepoCommand } from '../map.ts';
 import { type Detected, folderName, type Tree } from '../tree.ts';
+import { isLoadedBuilt, pathsInTypeSettings } from './node-files.ts';
 import { checksAmong, factsOf, type Scripts, scriptsOf } from './node-scripts.ts';
 import { withTestFacts } from './node-tests.ts';
 
@@ -12,6 +13,9 @@ const manifestSchema = z.object({
   packageManager: word,
   workspaces: z.union([z.array(z.string()), z.object({ packages: wordList }).transform((it) => it.packages)]).catch([]),
   bin: z.unknown().optional(),
+  main: word,
+  types: word,
+  exports: z.unknown().optional(),
   scripts: table,
   dependencies: table,
   devDependencies: table,
@@ -69,10 +73,23 @@ export function detectNode(tree: Tree): Detected {
     for (const { folder, manifest } of [{ folder: path, manifest: root }, ...members]) {
       const name = manifest.name ?? folderName(folder);
       const own = folder === path ? [] : checksIn(folder, manifest);
+      // A member's script that is no check by its name runs only through the root's.
+      const others = [...scriptsOf(manifest).keys()].filter((each) => !own.some(({ script }) => script === each));
+      for (const { programs, starts } of folder === path ? [] : project.commands)
+        programs?.push(...others.filter((each) => starts?.includes(each) && !programs.includes(each)));
       const commands = own.map((command) => throughTaskRunner(command, name, project, scriptsOf(root)));
       found.set(folder, {
         manifest,
-        self: { name, path: folder, stack: 'node', project: path, dependsOn: [], commands },
+        self: {
+          name,
+          path: folder,
+          stack: 'node',
+          project: path,
+          dependsOn: [],
+          commands,
+          isLoadedBuilt: isLoadedBuilt(tree, folder, manifest) || undefined,
+          hasTypes: tree.find(folder, 'tsconfig.json') || tree.find(path, 'tsconfig.json') ? true : undefined,
+        },
       });
     }
     withholdFanOut(
@@ -89,6 +106,17 @@ export function detectNode(tree: Tree): Detected {
       const alias = String(range).match(/^workspace:(@?[^@]+)@/)?.[1];
       return folder === undefined ? (byName.get(`${self.project} ${alias ?? name}`) ?? []) : within(self.path, folder);
     });
+  }
+  for (const { folder, paths, names } of pathsInTypeSettings(tree)) {
+    const holderOf = (path: string) => upwardFrom(path).find((each) => found.has(each)) ?? '';
+    const user = found.get(holderOf(folder))?.self;
+    if (!user) continue;
+    const used = [...paths.map(holderOf), ...names.flatMap((name) => byName.get(`${user.project} ${name}`) ?? [])];
+    const isOutside = (path: string) => found.get(path)?.self.project !== user.project;
+    // A change at a workspace's root checks every member anyway, and its settings list them all.
+    user.dependsOn.push(
+      ...used.filter((path) => isOutside(path) || (path !== user.project && user.path !== user.project)),
+    );
   }
   const libraries = [...found.values()].flatMap(({ manifest }) => dependenciesOf(manifest).map(([name]) => name));
   return { projects, packages: [...found.values()].map(({ self }) => self), libraries: [...new Set(libraries)] };
