@@ -40,8 +40,8 @@ const CASES: [string, string, Record<string, string>, string[]][] = [
   [
     'a type check of any name',
     'src/price.ts',
-    alone({ compile: 'tsc -p . --noEmit', emit: 'tsc', test: 'mocha' }),
-    ['npm run compile', 'npm run test'],
+    alone({ sound: 'tsc -p . --noEmit', emit: 'tsc', test: 'mocha' }),
+    ['npm run sound', 'npm run test'],
   ],
   [
     'a test of the built entry point',
@@ -89,6 +89,24 @@ const CASES: [string, string, Record<string, string>, string[]][] = [
       'src/vitest.config.ts': "export default { test: { setupFiles: 'price.ts' } };",
     },
     WHOLE,
+  ],
+  [
+    'a test script that watches',
+    'src/price.ts',
+    alone({ test: 'jest --watchAll' }),
+    ['npm run test -- --watch=false --watchAll=false'],
+  ],
+  [
+    "the root's own settings for the members' runner",
+    'a/src/index.ts',
+    { ...root({ test: 'jest' }), 'jest.config.js': '', ...member('a', { scripts: { test: 'jest' } }) },
+    ['npm run test', 'a: npm run test'],
+  ],
+  [
+    "the root's own type check",
+    'a/src/index.ts',
+    { ...root({ typecheck: 'tsc' }), ...member('a', { scripts: { typecheck: 'tsc' } }) },
+    ['npm run typecheck', 'a: npm run typecheck'],
   ],
   ['no package that has nothing to do with it', 'a/src/index.ts', pair, ['a: npm run test']],
   [
@@ -194,6 +212,7 @@ describe('what is installed', () => {
 
   it.each([
     ['package-lock.json', json({ packages: { 'node_modules/ms': { version: '2.0.0' } } })],
+    ['yarn.lock', '"ms@^2.0.0", ms@2:\n  version "2.0.0"\n'],
     ['pnpm-lock.yaml', 'importers:\n  .:\n    dependencies:\n      ms:\n        version: 2.0.0(peer@1.0.0)\n'],
   ])('must be what a changed %s names', async (lockfile, text) => {
     const repo = await repoWith({ ...alone({ test: 'mocha' }), ...ignored });

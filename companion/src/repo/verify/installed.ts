@@ -3,6 +3,7 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { dirname, join, relative, sep } from 'node:path';
 import * as z from 'zod';
+import { groupBy } from '../../collections.ts';
 import { skimTextIfPresent } from '../../files/text.ts';
 import type { Impact } from '../impact/impact.ts';
 import { json, yaml } from '../map/formats.ts';
@@ -10,14 +11,24 @@ import { membersOf, type Package, type Project, type RepoMap } from '../map/map.
 import { within } from '../paths.ts';
 
 const versioned = z.object({ version: z.string().optional() });
-const versions = z.record(z.string(), versioned);
-const npmLock = z.object({ packages: versions });
+const byName = z.record(z.string(), versioned);
+const npmLock = z.object({ packages: byName });
 const pnpmLock = z.object({
-  importers: z.record(
-    z.string(),
-    z.object({ dependencies: versions.optional(), devDependencies: versions.optional() }),
-  ),
+  importers: z.record(z.string(), z.object({ dependencies: byName.optional(), devDependencies: byName.optional() })),
 });
+
+/** A package that the files of `folder` load. */
+interface Locked {
+  folder: string;
+  name: string;
+  versions: (string | undefined)[];
+}
+
+const LOCKFILES: Record<string, { file: string; lockedBy: (path: string) => Locked[] }> = {
+  npm: { file: 'package-lock.json', lockedBy: lockedByNpm },
+  pnpm: { file: 'pnpm-lock.yaml', lockedBy: lockedByPnpm },
+  yarn: { file: 'yarn.lock', lockedBy: lockedByYarn },
+};
 
 /** Why the installed packages cannot stand for this tree, and what to do. */
 export function findWrongInstall(root: string, map: RepoMap, impact: Impact): string | undefined {
@@ -54,34 +65,53 @@ function foreignMember(
 }
 
 function outdatedLibrary(root: string, project: Project, { changes }: Impact): string | undefined {
-  for (const { folder, name, version, lockfile } of lockedBy(root, project, changes)) {
-    const found = installedAt(join(root, project.path, folder), name);
+  const top = join(root, project.path);
+  const reader = LOCKFILES[project.tools[0] ?? ''];
+  const lockfile = within(project.path, reader?.file ?? '');
+  if (!reader || !changes.some(({ path }) => path === lockfile)) return undefined;
+  const hasOwn = existsSync(join(top, 'node_modules'));
+  for (const { folder, name, versions } of reader.lockedBy(join(root, lockfile))) {
+    // What is not in its place was left out, as for another platform, and a copy further up is another package's.
+    if ((hasOwn || folder.includes('node_modules')) && !existsSync(join(top, folder, 'node_modules', name))) continue;
+    const found = installedAt(join(top, folder), name);
     const installed = found && read(join(found, 'package.json'), json, versioned)?.version;
-    if (installed && installed !== version) return `${lockfile} has ${name} ${version} but ${installed} is installed`;
+    const locked = versions.map(releaseOf);
+    if (installed && !locked.includes(undefined) && !locked.includes(releaseOf(installed)))
+      return `${lockfile} has ${name} ${locked.join(' and ')} but ${installed} is installed`;
   }
   return undefined;
 }
 
-/** The versions that a changed lockfile gives, each with the folder that loads it. */
-function lockedBy(root: string, project: Project, changes: Impact['changes']) {
-  const isNpm = project.tools[0] === 'npm';
-  const lockfile = within(project.path, isNpm ? 'package-lock.json' : 'pnpm-lock.yaml');
-  if (!changes.some(({ path }) => path === lockfile)) return [];
-  const file = join(root, lockfile);
-  const entries = isNpm
-    ? Object.entries(read(file, json, npmLock)?.packages ?? {}).flatMap(([path, { version }]) => {
-        const [, folder = '', name] = path.match(/^(.*)node_modules\/(.+)$/) ?? [];
-        // What is not there was left out, as for another platform, and a copy further up is another package's.
-        return name && existsSync(join(root, project.path, path)) ? { folder, name, version } : [];
-      })
-    : Object.entries(read(file, yaml, pnpmLock)?.importers ?? {}).flatMap(([folder, lists]) =>
-        Object.entries({ ...lists.dependencies, ...lists.devDependencies }).map(([name, { version }]) => ({
-          folder,
-          name,
-          version: version?.replace(/\(.*/, ''),
-        })),
-      );
-  return entries.filter(({ version = '' }) => /^\d+\.\d+\.\d/.test(version)).map((each) => ({ ...each, lockfile }));
+/** A link or an alias has none. */
+const releaseOf = (version = '') => version.match(/^v?(\d+\.\d+\.\d[\w.-]*)/)?.[1];
+
+function lockedByNpm(file: string): Locked[] {
+  return Object.entries(read(file, json, npmLock)?.packages ?? {}).flatMap(([path, { version }]) => {
+    const [, folder = '', name] = path.match(/^(.*)node_modules\/(.+)$/) ?? [];
+    return name ? { folder, name, versions: [version] } : [];
+  });
+}
+
+function lockedByPnpm(file: string): Locked[] {
+  return Object.entries(read(file, yaml, pnpmLock)?.importers ?? {}).flatMap(([folder, lists]) =>
+    Object.entries({ ...lists.dependencies, ...lists.devDependencies }).map(([name, { version }]) => ({
+      folder,
+      name,
+      versions: [version],
+    })),
+  );
+}
+
+/** It does not say which of a package's versions lies at the top. */
+function lockedByYarn(file: string): Locked[] {
+  const entries = [...(skimTextIfPresent(file) ?? '').matchAll(/^"?(@?[^@\s"]+)@(.*):\r?\n +version:? "?([^"\s]+)/gm)];
+  return [...groupBy(entries, ([, name = '']) => name)].map(([name, found]) => ({
+    folder: '.',
+    name,
+    versions: found.map(([, , range = '', version]) =>
+      /^(workspace|link|portal|file):/.test(range) ? undefined : version,
+    ),
+  }));
 }
 
 /** Where Node finds a package for the files of a folder. */

@@ -22,12 +22,14 @@ const NAMES: Record<CheckKind, string[]> = {
     'analyse',
     'check',
   ],
-  build: ['build'],
+  build: ['build', 'compile'],
   test: ['test', 'test:ci', 'test:run', 'tests'],
 };
 const NOT_A_CHECK = /\b(watch|debug|ui|dev|update|fix|coverage|manual|interactive)(?![a-z])/;
 const PLACEHOLDER = /^\s*(echo [^&|;]*\b(no tests?|todo|not implemented)\b[^&|;]*((&&|;) *exit \d)?)?\s*$/i;
-const WATCHES = /--watch(All)?(?![=\w-])|vitest (watch|dev)\b/;
+export const WATCHES = /--watch(All)?(?![=\w-])|vitest (watch|dev)\b/;
+/** The watching scripts that one more argument makes run once. */
+const CAN_RUN_ONCE = /^(jest|vitest|react-scripts test) [^&|;]*$/;
 const FANS_OUT =
   /^(turbo|nx|lerna) |^(npm|pnpm|bun) (.* )?(-r|--recursive|--workspaces|-ws|--filter[= ]\*)( |$)|^yarn workspaces /;
 
@@ -59,6 +61,7 @@ export function checksAmong(scripts: Scripts, runner: string, source: string): R
       kind,
       usable.filter((name) => !NOT_A_CHECK.test(name) && isPart(name, kind)),
     );
+  if (![...chosen.values()].includes('test') && CAN_RUN_ONCE.test(scripts.get('test') ?? '')) choose('test', ['test']);
 
   return CHECK_KINDS.flatMap((kind) => {
     const names = [...chosen.keys()].filter((name) => chosen.get(name) === kind);
@@ -75,15 +78,17 @@ export function checksAmong(scripts: Scripts, runner: string, source: string): R
         source,
         script: name,
         ...facts,
-        programs: [...new Set(steps.flatMap((words) => programOf(words, name)))],
+        programs: [...new Set(steps.flatMap((words) => programOf(words, name, source)))],
         ...(fanning.length > 0 && { fansOut: isAllItDoes ? 'only' : 'also', starts: fanning.join(' ').split(/[ =,]/) }),
       };
     });
   });
 }
 
-function programOf(words: string[], script: string): string[] {
+function programOf(words: string[], script: string, source: string): string[] {
   const [program = ''] = words;
+  // Each folder's tsconfig takes in other files.
+  if (/^((vue-)?tsc|tsgo)$/.test(program)) return [`${program} for ${source}`];
   if (!LAUNCHER.test(program)) return /^(echo|cd|rm|rimraf|mkdir)$/.test(program) ? [] : [program];
   const line = words.join(' ');
   return words.includes(script) || (FANS_OUT.test(line) && !PICKS_MEMBERS.test(line)) ? [] : [line];

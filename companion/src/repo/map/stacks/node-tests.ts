@@ -6,7 +6,7 @@ import { folderOf, isInside, stemOf } from '../../paths.ts';
 import { RUNNER_SETTINGS } from '../manifest-names.ts';
 import type { RepoCommand } from '../map.ts';
 import type { Tree } from '../tree.ts';
-import { factsOf, type Scripts } from './node-scripts.ts';
+import { factsOf, type Scripts, WATCHES } from './node-scripts.ts';
 
 const JS = '\\.[cm]?[jt]sx?$';
 /** Runners that take files as further arguments, when the script gives them none of its own. */
@@ -22,6 +22,7 @@ const BUILD_OUTPUT = /(^|\/)(dist|build|out)(\/|$)|^(\.\/)?lib\/.*\.[cm]?js$/;
 const LOADS = 'setupFiles\\w*|global(?:Setup|Teardown)|snapshotSerializers|(?:testE|e)nvironment';
 /** Such as a stand-in for a module, or a transformer. */
 const NAMED_SCRIPT = /["'`]((?:<rootDir>|\.)\/[^"'`*\n]+)["'`]/g;
+const JEST_SECTION = /"jest"\s*:\s*\{/;
 const FINDS_TESTS = 'include(?:Source)?|testMatch|testRegex';
 const COVERAGE = /\bcoverage: *\{("[^"\n]*"|'[^'\n]*'|[^}"'])*/g;
 /** A part of the suite would fall short of it. */
@@ -33,12 +34,21 @@ export function withTestFacts(command: RepoCommand, scripts: Scripts, tree: Tree
   const script = scripts.get(name) ?? '';
   // Angular watches for changes even in CI.
   if (script === 'ng test') return { ...command, run: withArguments(command.run, '--watch=false') };
+  if (WATCHES.test(script)) {
+    const once = script.startsWith('vitest') ? '--run' : '--watch=false --watchAll=false';
+    return { ...command, run: withArguments(command.run, once) };
+  }
+  // The same runner does something else under other settings.
+  const settings = tree.named(RUNNER_SETTINGS).filter((path) => folderOf(path) === command.cwd);
+  if (JEST_SECTION.test(tree.text(command.source))) settings.push(command.source);
+  const isRunner = command.programs?.some((program) => /^(jest|vitest)$/.test(program));
   const readsBuild =
     factsOf(name, scripts).steps.some((words) => words.slice(1).some((word) => BUILD_OUTPUT.test(word))) ||
     // It finds the compiled tests by itself.
     (script === 'node --test' && /\btsc\b/.test(scripts.get('build') ?? ''));
   return {
     ...command,
+    programs: isRunner ? command.programs?.concat(settings) : command.programs,
     readsBuild: readsBuild || undefined,
     byTest: readsBuild ? undefined : byTest(command, script, tree),
   };
@@ -55,7 +65,7 @@ function byTest({ run, cwd }: RepoCommand, script: string, tree: Tree): RepoComm
     .filter(isBelow)
     .map((path) => tree.text(path));
   const inManifests = manifests
-    .filter((text) => /"jest"\s*:\s*\{/.test(text))
+    .filter((text) => JEST_SECTION.test(text))
     .map((text) => JSON.stringify(parse(text)?.jest));
   const settings = [...files.map((path) => tree.text(path)), ...inManifests].join('\n');
   const hasOwnNames = valuesOf(FINDS_TESTS, settings.replace(COVERAGE, '')).some(
