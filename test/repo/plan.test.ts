@@ -184,7 +184,7 @@ const CASES: [string, string, Record<string, string>, string[]][] = [
     ['npm run test', 'a: npm run test'],
   ],
   [
-    'end-to-end tests in a package of their own',
+    'Go tests that start programs, wherever they are',
     'cmd/main.go',
     {
       'go.mod': 'module shop.test/m\n',
@@ -192,7 +192,11 @@ const CASES: [string, string, Record<string, string>, string[]][] = [
       'e2e/run_test.go': 'package e2e\nimport "os/exec"',
       'git/git_test.go': 'package git\nimport "os/exec"',
     },
-    ['gofmt -l ./cmd/main.go', 'go vet ./cmd/... ./e2e/...', 'go test ./cmd/... ./e2e/...'],
+    [
+      'gofmt -l ./cmd/main.go',
+      'go vet ./cmd/... ./e2e/... ./git/...',
+      'go test ./cmd/... ./e2e/... ./git/... -count=1',
+    ],
   ],
   [
     'data that lies beside the projects',

@@ -3,7 +3,7 @@
 import { constants, existsSync, mkdtempSync, readdirSync, realpathSync } from 'node:fs';
 import { cp, lstat, mkdir, readlink, rm, symlink } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
-import { delimiter, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
+import { dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
 import { isAlive } from '../processes.ts';
 import type { Checkout } from './checkout.ts';
 import { gitLine, gitRecords } from './direct.ts';
@@ -16,6 +16,10 @@ export interface TrialCopy {
 }
 
 const PREFIX = 'yah-trial-';
+
+/** Where package managers put what they install. */
+export const isInstalled = (path: string) =>
+  /(^|\/)(node_modules|\.?venv|vendor|deps|\.bundle|\.yarn|\.pnp\.[\w.]+)(\/|$)/.test(path);
 
 export async function withTrialCopy<T>(checkout: Checkout, work: (copy: TrialCopy) => Promise<T>): Promise<T> {
   await removeAbandonedCopies();
@@ -76,11 +80,4 @@ async function bringIgnored(from: string, to: string, wanted: (path: string) => 
       filter,
     });
   }
-}
-
-/** An editable install names the person's checkout, so the copy's packages have to come before it. */
-export function pythonPaths(root: string, packages: { path: string }[]): NodeJS.ProcessEnv {
-  const folders = [...packages, { path: '.' }].flatMap(({ path }) => [join(root, path, 'src'), join(root, path)]);
-  const PYTHONPATH = [...new Set(folders), process.env.PYTHONPATH].filter(Boolean).join(delimiter);
-  return { PYTHONPATH, PYTHONDONTWRITEBYTECODE: '1' };
 }

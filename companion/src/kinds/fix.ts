@@ -5,10 +5,11 @@ import { join } from 'node:path';
 import type { Policy } from '../../../action/src/rails/policy.ts';
 import type { Checkout } from '../git/checkout.ts';
 import { readBlobs } from '../git/files.ts';
-import { pythonPaths, type TrialCopy, withTrialCopy } from '../git/trial-copy.ts';
+import { isInstalled, type TrialCopy, withTrialCopy } from '../git/trial-copy.ts';
 import { ignoringCaches } from '../repo/cache.ts';
 import { impact } from '../repo/impact/impact.ts';
 import type { Check } from '../repo/impact/plan.ts';
+import { importingChanged } from '../repo/impact/python-path.ts';
 import { shapesMap } from '../repo/map/manifest-names.ts';
 import { type CheckResult, runCheck } from '../repo/verify/check.ts';
 import { DEFAULT_TIMEOUT_SECONDS } from '../repo/verify/verify.ts';
@@ -33,7 +34,6 @@ interface Bench {
   env: NodeJS.ProcessEnv;
 }
 
-const DEPENDENCIES = /(^|\/)(node_modules|\.?venv|vendor|deps|\.bundle|\.yarn|\.pnp\.[\w.]+)(\/|$)/;
 /** Secrets, and what is large and made again by the tests' own tool. */
 const NEVER_COPIED = /(^|\/)(\.env[^/]*|\.claude|\.gradle|target|__pycache__)$/;
 const NO_SUCH_SCRIPT = /Missing script|No rule to make target|Couldn't find a script|ERR_PNPM_NO_SCRIPT/;
@@ -53,20 +53,24 @@ export async function failsOnBase(trial: Trial, files: ChangedFile[]): Promise<R
   const whole = await impact(checkout, { base: mergeBase, policy });
   // With no new test, the fault may be one that an old test already shows.
   const narrowed = paths.length > 0 ? await impact(checkout, { paths, policy }) : whole;
-  const tests = narrowed.checks.filter(({ kind }) => kind === 'test');
+  const tests = importingChanged(
+    narrowed.checks.filter(({ kind, tentative }) => kind === 'test' && !tentative),
+    whole.packages,
+  );
   if (tests.length === 0) return refuse(`No test command covers it. ${ADD_A_TEST}`);
 
   const builds = whole.checks.filter(({ kind }) => kind === 'build');
   const { setup } = policy.commands;
   const setups: Check[] = setup && setup !== 'off' ? [{ name: 'setup', kind: 'build', command: setup, cwd: '.' }] : [];
   const outcome = await withTrialCopy(checkout, async (copy) => {
-    const env = { ...trial.env, ...pythonPaths(copy.root, whole.packages) };
+    // Both sides are laid out in one folder, where bytecode could outlive its source.
+    const env = { ...trial.env, PYTHONDONTWRITEBYTECODE: '1' };
     const bench = { trial, copy, files, tests, env };
-    await copy.bringIgnored((path) => DEPENDENCIES.test(path));
+    await copy.bringIgnored(isInstalled);
     const first = await compare(bench, []);
     if (first.kind !== 'unknown') return first;
     // The tests need more than installed packages: generated files, a set-up or a build.
-    await copy.bringIgnored((path) => !DEPENDENCIES.test(path) && !NEVER_COPIED.test(path));
+    await copy.bringIgnored((path) => !isInstalled(path) && !NEVER_COPIED.test(path));
     await run(bench, setups, 'the copy');
     return compare(bench, builds);
   });

@@ -13,6 +13,7 @@ import { type ChangeOptions, type ChangeSet, readChanges } from './changes.ts';
 import { checksForLeftOut } from './left-out.ts';
 import { type Plan, planChecks } from './plan.ts';
 import { readPolicyCommands } from './policy-commands.ts';
+import { importingChanged } from './python-path.ts';
 import { reachOf } from './reach.ts';
 import { assessRisk, isSensitive, type Risk, type RiskPolicy, TIERS, type Tier } from './tier.ts';
 
@@ -26,7 +27,7 @@ export interface Impact extends Risk, Plan {
   base?: ChangeSet['base'];
   changes: Change[];
   /** The packages that hold the changed code. */
-  packages: Pick<Package, 'name' | 'path'>[];
+  packages: Pick<Package, 'name' | 'path' | 'installs'>[];
   dependents: {
     /** Those that import a changed file. */
     files: string[];
@@ -74,13 +75,11 @@ export async function impactOf(
   const plan =
     risk.tier === 'docs'
       ? { checks: [], withheld: [] }
-      : planChecks(
-          { map, code: unscoped ? [] : code, tier: risk.tier, affected, reach },
-          policyCommands,
-          checksForLeftOut(checkout.root, map, code),
+      : planChecks({ map, code: unscoped ? [] : code, tier: risk.tier, affected, reach }, policyCommands, (checked) =>
+          checksForLeftOut(checkout.root, map, code, checked),
         );
 
-  const brief = ({ name, path }: Package) => ({ name, path });
+  const brief = ({ name, path, installs }: Package) => ({ name, path, ...(installs && { installs }) });
   return {
     base,
     ...risk,
@@ -88,6 +87,7 @@ export async function impactOf(
     packages: [...affected.changed.keys()].map(brief),
     dependents: { files: reach.direct, packages: affected.dependents.map(brief) },
     ...plan,
+    checks: importingChanged(plan.checks, [...affected.changed.keys()]),
     problems: map.problems,
   };
 }

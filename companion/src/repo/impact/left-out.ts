@@ -1,36 +1,49 @@
-// A plain `go test` or `cargo test` passes over some files, and would pass whatever a change did to them.
+// A plain `go test`, `cargo test` or `gradle test` passes over some files, and would pass whatever a change did to them.
 import { join } from 'node:path';
 import { readFileUpTo } from '../../files/stat.ts';
 import type { Change } from '../../git/files.ts';
 import { quote, withVariables } from '../../text/shell.ts';
 import { isSample } from '../areas.ts';
 import { captures } from '../imports/language.ts';
-import { labelOf, type Package, packagesOf, type RepoMap } from '../map/map.ts';
+import { isSourceOf, labelOf, type Package, packagesOf, type RepoMap, type Stack, withTargets } from '../map/map.ts';
 import { folderOf, isInside, seenFrom, stemOf, upwardFrom, within } from '../paths.ts';
+import { checksForFeatures, featuresIn } from './cargo-features.ts';
 import { buildNeededBy, HOST } from './go-constraints.ts';
 import type { Check } from './plan.ts';
 
 type Read = (path: string) => string;
-type Extra = Pick<Check, 'kind' | 'command'> & { variant: string };
+type Extra = Pick<Check, 'kind' | 'command' | 'tentative'> & { variant: string };
 
 const MOST_SOURCE_BYTES = 16 * 1024 * 1024;
 const NOWHERE = process.platform === 'win32' ? 'NUL' : '/dev/null';
+const EXTRAS: Partial<Record<Stack, typeof forGo>> = { go: forGo, rust: forRust, gradle: forGradle };
 
-/** The checks that compile those of the changed files which the usual ones leave out. */
-export function checksForLeftOut(root: string, map: RepoMap, code: Change[]): Check[] {
+/** The checks that compile what the usual checks of these packages leave out. */
+export function checksForLeftOut(root: string, map: RepoMap, code: Change[], checked: Package[]): Check[] {
   const ownersOf = packagesOf(map);
   const read: Read = (path) => readFileUpTo(join(root, path), MOST_SOURCE_BYTES)?.bytes?.toString() ?? '';
   const checks = code
-    .filter(({ path, status }) => status !== 'deleted' && /\.(go|rs)$/.test(path) && !isSample(path))
+    .filter(
+      ({ path, status }) => status !== 'deleted' && /\.(go|rs|java|kt|groovy|scala)$/.test(path) && !isSample(path),
+    )
     .flatMap(({ path }) => {
-      const [stack, extraFor] = path.endsWith('.go') ? ['go', forGo] : ['rust', forRust];
-      const owner = ownersOf(path).find((each) => each.stack === stack && each.commands.length > 0);
-      const extra = owner && extraFor(path, owner, read);
+      const owner = ownersOf(path).find(
+        ({ stack, commands }) => EXTRAS[stack] && isSourceOf(stack, path) && commands.length > 0,
+      );
+      const extra = owner && EXTRAS[owner.stack]?.(path, owner, read);
       if (!extra) return [];
-      const { kind, command, variant } = extra;
-      return { name: `${kind}:${labelOf(owner)} (${variant})`, kind, command, cwd: owner.project };
+      const { variant, ...check } = extra;
+      return { name: `${check.kind}:${labelOf(owner)} (${variant})`, ...check, cwd: owner.project };
     });
-  return [...new Map(checks.map((check) => [`${check.cwd} ${check.command}`, check])).values()];
+  const sourcesOf = (crate: Package) =>
+    code.filter(({ path }) => path.endsWith('.rs') && ownersOf(path).includes(crate)).map(({ path }) => read(path));
+  return [
+    ...new Map(checks.map((check) => [`${check.cwd} ${check.command}`, check])).values(),
+    ...checksForFeatures(
+      checked.filter(({ features }) => features),
+      sourcesOf,
+    ),
+  ];
 }
 
 /** It only compiles: another platform's tests cannot run here, and tagged ones often need a server. */
@@ -49,6 +62,14 @@ function forGo(path: string, owner: Package, read: Read): Extra | undefined {
   };
 }
 
+/** Gradle's Java plugin gives each source set a task that compiles it. Android's and Kotlin's own sets have none. */
+function forGradle(path: string, { path: folder, commands: [test] }: Package): Extra | undefined {
+  const set = seenFrom(folder, path).match(/^src\/(?!(?:main|test)\/)(\w+)\/(?:java|kotlin|groovy|scala)\//)?.[1];
+  if (!set || !test?.target?.includes(':test')) return undefined;
+  const command = withTargets(test.run, [test.target.replace(/:test(\W?)$/, `:${set}Classes$1`)]);
+  return { kind: 'typecheck', command, variant: set, tentative: { narrower: [] } };
+}
+
 function forRust(path: string, owner: Package, read: Read): Extra | undefined {
   const crate = `-p ${quote(owner.name)}`;
   if (isInside(path, within(owner.path, 'benches'))) {
@@ -59,7 +80,7 @@ function forRust(path: string, owner: Package, read: Read): Extra | undefined {
   }
   const conditions = [...captures(read(path), /^#!\[cfg\(([^\]]*)\)\]/gm), ...conditionsOnModule(path, owner, read)];
   const features = [...new Set(conditions.flatMap(featuresIn))]
-    .filter((feature) => !owner.defaultFeatures?.includes(feature))
+    .filter((feature) => !owner.features?.default.includes(feature))
     .join();
   return features
     ? { kind: 'test', command: `cargo test ${crate} --features ${features}`, variant: features }
@@ -80,10 +101,4 @@ function conditionsOnModule(path: string, owner: Package, read: Read): string[] 
       .flatMap((parent) => captures(read(parent), declared))
       .flatMap((each) => captures(each, /#\[cfg\(([^\]]*)\)\]/g));
   });
-}
-
-/** Of alternatives the first is enough, and the others may exclude it. */
-function featuresIn(condition: string): string[] {
-  const wanted = captures(condition.replace(/\bnot\((?:[^()]|\([^()]*\))*\)/g, ''), /\bfeature\s*=\s*"([\w+.-]+)"/g);
-  return /\bany\(/.test(condition) ? wanted.slice(0, 1) : wanted;
 }

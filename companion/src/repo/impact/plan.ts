@@ -13,7 +13,7 @@ import {
   type RepoCommand,
   withTargets,
 } from '../map/map.ts';
-import { seenFrom } from '../paths.ts';
+import { isInside, seenFrom } from '../paths.ts';
 import type { PolicyCommand } from './policy-commands.ts';
 import { type Findings, inBuildOrder, type Scope, scopesOf, wholeRepository } from './scope.ts';
 import { selectTests } from './test-selection.ts';
@@ -31,6 +31,8 @@ export interface Check {
   hollow?: boolean;
   /** Only what it does not also find on the base counts. */
   unchosen?: boolean;
+  /** It may never have worked, and then gives way to these commands, of which the same holds. */
+  tentative?: { narrower: string[] };
   /** The folders that Python must search before what is installed. */
   importsFrom?: string[];
 }
@@ -52,17 +54,23 @@ interface Chosen {
 const MAX_COMMAND_CHARACTERS = 7000;
 
 /** The smallest set of the repository's own commands that covers the change. */
-export function planChecks(findings: Findings, policyCommands: PolicyCommand[], forLeftOut: Check[]): Plan {
-  const planFor = (scopes: Scope[]): Planned[] =>
-    CHECK_KINDS.flatMap((kind) => {
+export function planChecks(
+  findings: Findings,
+  policyCommands: PolicyCommand[],
+  forLeftOut: (checked: Package[]) => Check[],
+): Plan {
+  const planFor = (scopes: Scope[]): Planned[] => {
+    const leftOut = forLeftOut(scopes.flatMap(({ packages }) => packages));
+    return CHECK_KINDS.flatMap((kind) => {
       const named = policyCommands.filter((command) => command.kind === kind);
       const isReplaced = named.some(({ replaces }) => replaces);
-      const extra = forLeftOut.filter((check) => check.kind === kind);
+      const extra = leftOut.filter((check) => check.kind === kind);
       return [
         ...(isReplaced ? [] : [...scopes.flatMap((scope) => detectedChecks(kind, scope, findings)), ...extra]),
         ...policyChecks(named, scopes),
       ];
     });
+  };
 
   const planned = planFor(scopesOf(findings));
   // Changed code is never passed by running nothing, or by a linter alone, while the repository has more.
@@ -115,8 +123,12 @@ function detectedChecks(kind: CheckKind, scope: Scope, findings: Findings): Plan
       .map((command) => ({ command, label })),
     ...merge(own.filter((each) => !isCovered(each))),
   ];
+  const startsPrograms = findings.reach.opaque.some(
+    (path) => isSourceOf(project.stack, path) && isInside(path, project.path),
+  );
   return chosen.map(({ command, label }) => {
-    const { run, cwd, publishes, hollow, fallback, failsOnOutput, unchosen, importsFrom } = command;
+    const { cwd, publishes, hollow, fallback, failsOnOutput, unchosen, importsFrom } = command;
+    const run = startsPrograms && command.uncached ? `${command.run} ${command.uncached}` : command.run;
     const narrowed = whole ? undefined : selectTests(command, findings);
     const fits = narrowed !== undefined && narrowed.length < MAX_COMMAND_CHARACTERS;
     const name = label ? `${kind}:${label}` : kind;

@@ -6,6 +6,7 @@ import { folderOf, isInside } from '../paths.ts';
 import { type Affected, isPlainSource } from './affected.ts';
 import type { Reach } from './reach.ts';
 import type { Tier } from './tier.ts';
+import { isJavaScript, isReachedUnseen } from './unseen.ts';
 
 /** All that is known of a change before its checks are chosen. */
 export interface Findings {
@@ -69,12 +70,16 @@ export function scopesOf({ map, code, tier, affected, reach }: Findings): Scope[
         (path) => folderOf(path) === root.path && isSourceOf('node', path) && !isPlainSource(path, root),
       );
     const whole =
-      isCritical || (members.length > 1 && (own.some(bearsOnAll) || members.some(servesAll) || reachesSettings()));
+      isCritical ||
+      isReachedUnseen(project, members, code, ownersOf) ||
+      (members.length > 1 && (own.some(bearsOnAll) || members.some(servesAll) || reachesSettings()));
 
     const reached = new Set(members.filter((each) => whole || touched.has(each)));
     if (reached.size === 0) return [];
     // End-to-end tests, at the root or in a package of their own, use the members without importing them.
-    const isEndToEnd = (each: Package) => (each === root ? each.commands.length === 0 : END_TO_END.test(each.path));
+    // Outside JavaScript few tests start programs, so each that does is taken for one.
+    const isEndToEnd = (each: Package) =>
+      !isJavaScript(project) || (each === root ? each.commands.length === 0 : END_TO_END.test(each.path));
     for (const each of members) if (opaque.has(each) && isEndToEnd(each)) reached.add(each);
     return [{ project, whole, packages: inBuildOrder([...reached]) }];
   });

@@ -1,7 +1,7 @@
 // A program that reads a document depends on it as on an import. Paths are put together in too many ways to follow,
 // so a document is known by its name, or by its folder's where the name is computed.
 import { isAboutFile, isDoc, isTest } from '../areas.ts';
-import { folderOf, nameOf, within } from '../paths.ts';
+import { folderOf, nameOf, upwardFrom, within } from '../paths.ts';
 import { captures, type Setting } from './language.ts';
 
 const PREFIX = 'reads:';
@@ -9,7 +9,10 @@ const PROSE_LITERAL = /\.(mdx?|markdown|rst|adoc)['"`]/;
 const NAMED = /['"`/]([\w-][\w.-]*\.(?:mdx?|markdown|rst|adoc))['"`]/g;
 const COMPUTED = /['"`*}]\.(mdx?|markdown|rst|adoc)['"`]/;
 const NAMES_MANUAL = /['"`/](docs?|documentation)['"`/]/;
-const READS = /\b(read|load|open|r?glob|Read|Open|Glob)\w*(\.\w+)?\(/;
+const READS =
+  /\b(read|load|open|r?glob|Read|Open|Glob|testfile|DocFileSuite|Sybil|find_examples|include_str!|File)\w*(\.\w+)?\(/;
+/** A path that is kept in a variable, to be read further down. */
+const KEPT = /^[^('"`]*\w\s*(:[^=]*)?=[^=>]/;
 /** These publish or list the documents, and no check depends on what they find there. */
 const HOUSEKEEPING = /(^|\/)(scripts?|tools?|docs?|\.[^/]+)\//;
 
@@ -20,7 +23,9 @@ export function documentsReadBy(text: string): string[] {
   // Many a test writes a README of its own.
   const names = text
     .split('\n')
-    .flatMap((line) => captures(line, NAMED).filter((name) => !isAboutFile(name) || READS.test(line)));
+    .flatMap((line) =>
+      captures(line, NAMED).filter((name) => !isAboutFile(name) || READS.test(line) || KEPT.test(line)),
+    );
   const folders = COMPUTED.test(text) ? captures(text, /['"`/]([\w-]+)(?=['"`/])/g).map((name) => `${name}/`) : [];
   const inManual = NAMES_MANUAL.test(text) ? names.map((name) => `docs/${name}`) : [];
   return [...names, ...inManual, ...folders].map((name) => PREFIX + name);
@@ -32,7 +37,9 @@ export function documentsWantedBy(path: string, keys: string[], setting: Setting
   return keys.flatMap((key) => {
     const name = key.slice(PREFIX.length);
     if (!isAboutFile(name)) return key;
-    return isTest(path) ? PREFIX + within(setting.ownersOf(path)[0]?.path ?? '.', name) : [];
+    // Go's tests, and any that ask for the top of the repository, read those further up.
+    const folders = isTest(path) ? upwardFrom(setting.ownersOf(path)[0]?.path ?? '.') : [];
+    return folders.map((folder) => PREFIX + within(folder, name));
   });
 }
 

@@ -3,6 +3,9 @@ import { folderOf, isInside, nameOf, seenFrom, upwardFrom, within } from '../pat
 import { ANYTHING, captures, fileKey, type Language, loose, withoutCommentLines } from './language.ts';
 
 const EMBED = 'embed ';
+/** These start programs, or read source that they do not import. */
+const RUNS_ANYTHING = /^(os\/exec|go\/(parser|build))$|\/(go\/packages|testscript|gexec|icmd)$/;
+const TEST_SUPPORT = /(^|\/)(test\w*|\w+test|integration|acceptance)\//;
 
 export const goPackageKey = (name: string) => `g:${name}`;
 
@@ -39,7 +42,7 @@ export const go: Language = {
 
   wants: () => (path, imports) =>
     imports.flatMap((written) => {
-      if (written === 'os/exec' && isTest(path)) return ANYTHING;
+      if (RUNS_ANYTHING.test(written) && (isTest(path) || TEST_SUPPORT.test(path))) return ANYTHING;
       if (!written.startsWith(EMBED)) return goPackageKey(written);
       const target = within(folderOf(path), written.slice(EMBED.length).replace(/[^/]*[*?[].*/, ''));
       return [fileKey(target), `d:${target}`];

@@ -1,11 +1,15 @@
-import { folderOf, upwardFrom } from '../paths.ts';
-import { ANYTHING, type Language, loose } from './language.ts';
+import { isTestCase } from '../areas.ts';
+import { folderOf, stemOf, upwardFrom } from '../paths.ts';
+import { ANYTHING, captures, type Language, loose } from './language.ts';
 
 // Comments and strings are matched too, so that an import inside one is passed over.
 const TOKEN =
   /#.*|"""[\s\S]*?"""|'''[\s\S]*?'''|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|\bfrom[ \t]+([\w.]+)[ \t\\\r\n]*\bimport\b[ \t]*(\([^)]*\)|(?:\\\r?\n|[^\n#;])*)|\bimport[ \t]+((?:\\\r?\n|[^\n#;])*)/g;
 const RUNS_ANYTHING =
-  /\b(subprocess|runpy|import_module|spec_from_file_location|__import__|pkgutil|entry_points|pytester|pexpect|script_runner)\b|\bos\.(system|popen)|\bexec\(|\bcreate_subprocess_/;
+  /\b(subprocess|runpy|import_module|spec_from_file_location|__import__|pkgutil|entry_points|pytester|pexpect|script_runner)\b|\bos\.(system|popen)|\bexec\(|\bcreate_subprocess_|\b(doctest|Sybil|ast\.parse)\b|glob\(.*\.py["']/;
+/** With these a conftest.py decides which files are tests, as no import shows. */
+const COLLECTS = /\b(collect_ignore(_glob)?|pytest_ignore_collect|pytest_collect_file)\b/;
+const NAMES_MODULES = /\b(?:pytest_plugins[^=\n]*=|importorskip)\s*(\[[^\]]*|\([^)]*|.*)/g;
 /** Such as the target of `mock.patch`, or an entry of `pytest_plugins`. */
 const DOTTED_NAME = /^["']([A-Za-z_]\w*(?:\.\w+)+)(?::\w+)?["']$/;
 
@@ -27,7 +31,8 @@ export const python: Language = {
       const named = token.match(DOTTED_NAME)?.[1];
       return named ? loose(named) : [];
     });
-    return RUNS_ANYTHING.test(text) ? [...imports, ANYTHING] : imports;
+    const named = captures(text, NAMES_MODULES).flatMap((list) => captures(list, /["']([\w.]+)["']/g));
+    return [...imports, ...named, ...(RUNS_ANYTHING.test(text) || COLLECTS.test(text) ? [ANYTHING] : [])];
   },
 
   provides(path, { pythonPackages }) {
@@ -39,8 +44,9 @@ export const python: Language = {
       .map((folder) => `p:${module.slice(folder === '.' ? 0 : folder.length + 1).replaceAll('/', '.')}`);
   },
 
+  // Outside packages, two test files of one name pass apart and fail together.
   wants: () => (path, imports) =>
-    imports.flatMap((written) => {
+    [...imports, ...(isTestCase(path) ? [loose(stemOf(path))] : [])].flatMap((written) => {
       if (written === ANYTHING) return written;
       const [, isLoose, dots = '', name = ''] = written.match(/^(~)?(\.*)(.*)/) ?? [];
       const start = dots === '' ? [] : path.split('/').slice(0, -dots.length);

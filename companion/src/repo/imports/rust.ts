@@ -1,7 +1,12 @@
 import { folderOf, upwardFrom, within } from '../paths.ts';
-import { captures, fileKey, type Language, withoutCommentLines } from './language.ts';
+import { ANYTHING, captures, fileKey, type Language, withoutCommentLines } from './language.ts';
 
 const INCLUDE = 'include ';
+const FROM_CRATE = 'crate ';
+const INCLUDED = /(?:\binclude(?:_str|_bytes)?!\s*\(|[[,]\s*path\s*=)\s*(?:r#*)?"([^"]+)"/g;
+/** A build script runs in its crate's folder, and other code starts from there by name. */
+const IN_CRATE = /(?:CARGO_MANIFEST_DIR"\s*\)\s*,\s*|rerun-if-changed=)"?([^"{}\n]+)"/g;
+const RUNS_CARGO = /Command::new\(\s*("cargo"|env!\("CARGO"\))|\bescargot\b/;
 const MAX_NESTING = 8;
 
 const moduleOf = (path: string) => path.replace(/((^|\/)(mod|lib|main))?\.rs$/, '') || '.';
@@ -16,13 +21,15 @@ export const rust: Language = {
       ...captures(code, /^[ \t]*(?:pub(?:\([^)\n]*\))? )?use ([^;]{1,5000});/gm).flatMap(flatten),
       ...captures(code, /\bmod (\w+);/g).map((name) => `self::${name}`),
       ...(code.replace(/\buse [^;]{1,5000};/g, '').match(/\b[a-z_]\w*(?:::\w+)+/g) ?? []),
-      ...captures(code, /\binclude(?:_str|_bytes)?!\(\s*"([^"]+)"/g).map((path) => INCLUDE + path),
+      ...captures(code, INCLUDED).map((path) => INCLUDE + path),
+      ...captures(code, IN_CRATE).map((path) => FROM_CRATE + path),
+      ...(RUNS_CARGO.test(code) ? [ANYTHING] : []),
     ];
   },
 
   provides: (path) => (path.endsWith('.rs') ? [`r:${moduleOf(path)}`] : []),
 
-  wants({ map, paths, isProvided }) {
+  wants({ map, ownersOf, paths, isProvided }) {
     const crates = new Map(
       map.packages
         .filter(({ stack }) => stack === 'rust')
@@ -40,6 +47,9 @@ export const rust: Language = {
       ]);
       return imports.flatMap((written) => {
         if (written.startsWith(INCLUDE)) return fileKey(within(folderOf(path), written.slice(INCLUDE.length)));
+        if (written.startsWith(FROM_CRATE))
+          return fileKey(within(ownersOf(path)[0]?.path ?? '.', written.slice(FROM_CRATE.length)));
+        if (written === ANYTHING) return written;
         const [first = '', ...rest] = written.split('::');
         const child = within(self, first);
         const start = starts.get(first) ?? (isProvided(`r:${child}`) ? child : crates.get(first));

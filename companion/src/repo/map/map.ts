@@ -50,6 +50,8 @@ export interface RepoCommand {
     /** The stems of the files that the runner's settings have it load for every test. */
     loads?: string[];
   };
+  /** The option that stops it reusing a result, which it would although a program that a test starts has changed. */
+  uncached?: string;
   /** It runs what the build writes. */
   readsBuild?: boolean;
   /** `run`'s `{targets}` are the changed source files. */
@@ -82,8 +84,10 @@ export interface Package {
   project: string;
   /** The paths of the packages it declares, which have the same stack. */
   dependsOn: string[];
-  /** A crate's features that are on unless turned off. */
-  defaultFeatures?: string[];
+  /** A crate's features: on unless turned off, off unless turned on, and those that each target needs. */
+  features?: { default: string[]; optional: string[]; required: string[][] };
+  /** The folder from which a Python package is installed. */
+  installs?: string;
   /** Its manifest sends those who import it to files that a build writes. */
   isLoadedBuilt?: boolean;
   /** It has types, which its tests run without checking. */

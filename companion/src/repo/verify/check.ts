@@ -24,6 +24,7 @@ const MISSING_TOOL =
   /^\S*sh: (line )?(\d+: )?\S+: (command )?not found|is not recognized as an internal or external command|^error: (no such command|Failed to spawn|'cargo-\w+' is not installed)|^Command not found: |^bundler: command not found|: No module named \w+$|^make.*\] Error 127$|^make: \S+: No such file or directory$|JAVA_HOME is not set|^ ?ERR_PNPM_\w+ +Command ".*" not found|canceled due to missing packages/m;
 const OFFLINE = /^error: [Ff]ailed to (download|fetch|get) [\s\S]*(dns error|Could not resolve host)/m;
 const NO_TESTS = /^No test(s| files) found|^=* ?no tests ran in |^Ran 0 tests|^[#ℹ] tests 0$/m;
+const PYTEST_RAN_NONE = 5;
 const NO_PACKAGES = /build constraints exclude all Go files|no packages to (test|vet)|no go files to analyze/;
 /** A missing tool, or a runner with nothing to do, says so at once; further in, the same words are a test's own output. */
 const SHORT_OUTPUT = 2000;
@@ -39,8 +40,10 @@ export async function runCheck(check: Check, options: CheckOptions): Promise<Che
   // The launcher and the runner each repeat the command.
   const isShort = output.length < SHORT_OUTPUT + 2 * command.length;
   const foundNoTests = check.kind === 'test' && isShort && NO_TESTS.test(output);
+  // Markers or a skip may leave none of the chosen files' tests to run.
+  const ranNone = exitCode === PYTEST_RAN_NONE && command.includes('pytest');
   // The result keeps the planned command, by which it is looked up.
-  if (fallback && (foundNoTests || (exitCode !== 0 && NO_PACKAGES.test(output))))
+  if (fallback && (foundNoTests || ranNone || (exitCode !== 0 && NO_PACKAGES.test(output))))
     return { ...(await runCheck({ ...check, command: fallback, fallback: undefined }, options)), command };
 
   const ran = { name, command, cwd, seconds: Math.round((performance.now() - started) / 100) / 10 };

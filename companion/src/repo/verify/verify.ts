@@ -12,9 +12,10 @@ import { folderOf, isInside } from '../paths.ts';
 import { type CheckResult, runCheck } from './check.ts';
 import { findWrongInstall } from './installed.ts';
 import { findWeakening } from './lost-checks.ts';
-import { runAgainstBase } from './old-findings.ts';
+import { type Base, baseOf, runAgainstBase } from './old-findings.ts';
 import { withholdPublishing } from './publishing.ts';
 import { isSameCommand, resultsOn, storeResults } from './results.ts';
+import { runTentatively } from './tentative.ts';
 import { workingTree } from './tree.ts';
 
 export const DEFAULT_TIMEOUT_SECONDS = 1800;
@@ -80,7 +81,7 @@ export async function verify(checkout: Checkout, options: VerifyOptions): Promis
 
   const before = await trackedCode(checkout, changeSet.state, tree);
   const stored = options.rerun ? [] : resultsOn(source, tree);
-  const results = await runAll(checkout, changeSet.base?.commit, checks, stored, options);
+  const results = await runAll(checkout, baseOf(changeSet), checks, stored, options);
   const after = await trackedCode(checkout, await readWorkingState(checkout));
   if (after.tree !== before.tree) {
     const newly = after.edited.filter((path) => !before.edited.includes(path));
@@ -129,15 +130,20 @@ function findObstacle(
 
 async function runAll(
   checkout: Checkout,
-  base: string | undefined,
+  base: Base | undefined,
   checks: Check[],
   stored: CheckResult[],
   options: VerifyOptions,
 ): Promise<CheckResult[]> {
   const { env, signal, verbose, onProgress, timeoutSeconds = DEFAULT_TIMEOUT_SECONDS } = options;
   const running = { cwd: checkout.root, env, signal, verbose, timeoutMs: timeoutSeconds * 1000 };
-  const run = (check: Check) =>
-    check.unchosen && base ? runAgainstBase(checkout, base, check, running) : runCheck(check, running);
+  const run = (check: Check) => {
+    if (check.tentative) return runTentatively(checkout, base?.commit, check, running);
+    // gofmt is given only the changed files, which are the change's to put right.
+    const readsCode = check.kind !== 'test' && check.kind !== 'build' && !check.failsOnOutput;
+    const isCompared = base && (check.unchosen || (readsCode && base.differs));
+    return isCompared ? runAgainstBase(checkout, base, check, running) : runCheck(check, running);
+  };
   const results: CheckResult[] = [];
   for (const [index, check] of checks.entries()) {
     const earlier = stored.find((each) => each.status === 'passed' && isSameCommand(each, check));

@@ -1,8 +1,7 @@
 import { EXIT } from '../../exit-codes.ts';
 import { type Checkout, requireCheckout } from '../../git/checkout.ts';
 import { readWorkingState } from '../../git/files.ts';
-import { pythonPaths, withTrialCopy } from '../../git/trial-copy.ts';
-import { loadMap } from '../../repo/map/load.ts';
+import { withTrialCopy } from '../../git/trial-copy.ts';
 import { renderVerification } from '../../repo/verify/render.ts';
 import { type VerifyOptions, verify } from '../../repo/verify/verify.ts';
 import { headOf, startOf } from '../../stack/branch.ts';
@@ -82,8 +81,7 @@ function verifyACopy(checkout: Checkout, commit: string, options: VerifyOptions)
     await git(['checkout', '--quiet', '--detach', commit]);
     await bringIgnored(() => true);
     const copy = requireCheckout(root);
-    const env = { ...options.env, ...pythonPaths(root, (await loadMap(copy)).packages) };
-    const verification = await verify(copy, { ...options, env });
+    const verification = await verify(copy, options);
     return { verification, rewritten: (await readWorkingState(copy)).changes };
   });
 }

@@ -1,11 +1,12 @@
 import { quote } from '../../../text/shell.ts';
 import { isSample } from '../../areas.ts';
-import { folderOf, seenFrom, stemOf, within } from '../../paths.ts';
+import { folderOf, seenFrom, stemOf, upwardFrom, within } from '../../paths.ts';
 import type { Package, Project } from '../map.ts';
 import { commandsOf, type Detected, type Tree } from '../tree.ts';
 import { descendantsOf, readXml } from '../xml.ts';
 
 const PROJECT_FILE = /\.(cs|fs|vb)proj$/;
+const REFERENCES = ['ProjectReference', 'Compile', 'Content', 'None', 'EmbeddedResource', 'Protobuf'];
 const TEST_PACKAGE = /^(Microsoft\.NET\.Test\.Sdk|xunit(\.v3)?|NUnit|MSTest(\.TestFramework)?|TUnit)$/i;
 
 export function detectDotnet(tree: Tree): Detected {
@@ -36,6 +37,11 @@ export function detectDotnet(tree: Tree): Detected {
     if (beside) beside.commands.push(...commands);
     else projects.push({ path: root, stack: 'dotnet', tools: ['dotnet'], commands });
   }
+  // A file that is linked in from another project's folder ties the two as a reference does.
+  for (const each of packages.values())
+    each.dependsOn = each.dependsOn.flatMap(
+      (path) => upwardFrom(path).find((folder) => packages.get(folder)?.commands.length) ?? [],
+    );
   return { projects, packages: [...packages.values()] };
 }
 
@@ -55,7 +61,7 @@ function readProject(tree: Tree, file: string, root: string): Package {
     included('PackageReference').some((name) => TEST_PACKAGE.test(name)) ||
     descendantsOf(xml, 'IsTestProject').some(({ text }) => text.trim() === 'true') ||
     /Tests?$/.test(stemOf(file));
-  const dependsOn = included('ProjectReference').map((reference) => folderOf(within(path, reference)));
+  const dependsOn = REFERENCES.flatMap(included).map((reference) => folderOf(within(path, reference)));
   return {
     name: stemOf(file),
     path,

@@ -32,7 +32,7 @@ export function detectGo(tree: Tree): Detected {
         source: settings ?? source,
         ...(!settings && { unchosen: true }),
       },
-      { kind: 'test', run: 'go test {targets}', cwd: root, source },
+      { kind: 'test', run: 'go test {targets}', cwd: root, source, uncached: '-count=1' },
     ];
     const own = [...folders].filter(
       (folder) =>

@@ -3,7 +3,7 @@
 import * as z from 'zod';
 import { quote } from '../../../text/shell.ts';
 import { captures } from '../../imports/language.ts';
-import { folderOf, seenFrom, upwardFrom, within } from '../../paths.ts';
+import { folderOf, nameOf, seenFrom, upwardFrom, within } from '../../paths.ts';
 import { iniSection, table, toml } from '../formats.ts';
 import type { RepoCommand } from '../map.ts';
 import { commandsOf, type Tree } from '../tree.ts';
@@ -12,6 +12,11 @@ const PYTHON = process.platform === 'win32' ? 'python' : 'python3';
 const TEST_FILE = '(test_[^/]*|[^/]*_test)\\.py$';
 /** In the order that pytest prefers them. */
 const PYTEST_FILES = ['pytest.toml', '.pytest.toml', 'pytest.ini', '.pytest.ini'];
+/** The long options that are known to leave alone which files are collected. Any other may be a plugin's. */
+const SAME_FILES =
+  /^--(strict|tb|color|verbos|quiet|durations|import-mode|showlocals|capture|maxfail|exitfirst|junit|log-|no-header|disable-|numprocesses|dist|timeout|asyncio|benchmark|basetemp|failed-first|ff$)/;
+/** pytest's default for `norecursedirs`. */
+const NOT_ENTERED = ['*.egg', '.*', '_darcs', 'build', 'CVS', 'dist', 'node_modules', 'venv'];
 const ownSchema = z.object({ pytest: table });
 
 /** `inManifest` is pyproject.toml's `tool.pytest`. */
@@ -45,14 +50,14 @@ export function testCommands(
   if (source) {
     // Django finds its modules through settings, and pytest its plugins through entry points, which no import shows.
     const pattern = django || file('pyproject.toml').includes('pytest11') ? undefined : collectedFiles(settings ?? {});
-    const documents = captures(options, /--doctest-glob[= ]+["']?([^\s"']+)/g);
+    const documents = documentsRun(`${options} ${[settings?.testpaths ?? []].flat().join(' ')}`);
     return [
       {
         kind: 'test',
         run: pytest,
         cwd: folder,
         source,
-        ...(documents.length > 0 && { documents }),
+        documents,
         ...(pattern && { byTest: { run: `${pytest} {targets}`, pattern, loads: pluginsIn(options) } }),
       },
     ];
@@ -70,6 +75,16 @@ export function testCommands(
   }));
 }
 
+/** The names of the documents in which pytest or a plugin finds examples. */
+function documentsRun(words: string): string[] {
+  const globs = captures(words, /--doctest-glob[= ]+["']?([^\s"']+)/g);
+  return [
+    ...(globs.length > 0 ? globs : ['test*.txt']),
+    ...captures(words, /([^\s"'=]+\.(?:md|rst|txt))(?![^\s"'])/g),
+    ...(/--(markdown-docs|codeblocks|phmdoctest|doctest-(rst|plus))/.test(words) ? ['*.md', '*.rst'] : []),
+  ].map(nameOf);
+}
+
 /** Which files pytest collects by itself. It runs any file that it is given, even one its settings leave out. */
 function collectedFiles(settings: Record<string, unknown>): string | undefined {
   const words = (key: string) => [settings[key] ?? []].flat().join(' ').split(/\s+/).filter(Boolean);
@@ -79,9 +94,10 @@ function collectedFiles(settings: Record<string, unknown>): string | undefined {
       .replace(/[.+?^${}()|[\]\\]/g, '\\$&')
       .replaceAll('*', '[^/]*');
   const anyOf = (globs: string[]) => `(${globs.map(asPattern).join('|')})`;
-  if (/(^| )(--(ignore|doctest|cov|pyargs)|[^- ]*\/)/.test(words('addopts').join(' '))) return undefined;
+  const mayCollect = (word: string) => (word.startsWith('--') ? !SAME_FILES.test(word) : /^[^-]*(\/|\.py$)/.test(word));
+  if (words('addopts').some(mayCollect)) return undefined;
   const [skipped, roots, names] = [
-    words('norecursedirs'),
+    settings.norecursedirs ? words('norecursedirs') : NOT_ENTERED,
     words('testpaths').filter((each) => each !== '.'),
     words('python_files'),
   ];

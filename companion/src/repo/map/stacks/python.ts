@@ -88,6 +88,10 @@ export function detectPython(tree: Tree): Detected {
     ];
   }
   const packages = found.map(({ self }) => self);
+  for (const each of packages) {
+    const folder = importFolder(tree, each);
+    if (folder !== each.path || isBuilt(tree, each.path)) each.installs = folder;
+  }
   for (const { path, commands } of [...projects, ...packages]) {
     const importsFrom = importFolders(tree, path, packages);
     if (importsFrom.length === 0) continue;
@@ -101,15 +105,28 @@ function importFolders(tree: Tree, start: string, packages: Package[]): string[]
   const packageAt = (path: string) => packages.find((each) => each.path === path);
   const used = new Set([start]);
   for (const path of used) for (const each of packageAt(path)?.dependsOn ?? []) used.add(each);
-  return [...used].flatMap((path) => {
-    // An application's `src` is often imported by that name, and its modules may share names with Python's own.
-    const name = distributionName(packageAt(path)?.name ?? '').replaceAll('-', '_');
-    const isBuilt = tree.find(path, 'setup.py') ?? tree.text(within(path, 'pyproject.toml')).includes('[build-system]');
-    const holdsPackages = tree.hasFolder(path, isBuilt ? 'src' : `src/${name}`) && !tree.find(path, 'src/__init__.py');
-    if (holdsPackages) return within(path, 'src');
-    // `python -m` searches the folder that it runs in.
-    return path === start ? [] : path;
-  });
+  const folders = [...used].map((path) => importFolder(tree, packageAt(path) ?? { name: '', path }));
+  // `python -m` searches the folder that it runs in.
+  return folders.filter((folder) => folder !== start);
+}
+
+function importFolder(tree: Tree, { name, path }: Pick<Package, 'name' | 'path'>): string {
+  // An application's `src` is often imported by that name, and its modules may share names with Python's own.
+  const src = within(path, 'src');
+  // pip installs a `[project]` that names no build system too.
+  const holdsOnlyPackages = () =>
+    tree.text(within(path, 'pyproject.toml')).includes('[project]') &&
+    tree.paths.some((file) => file.endsWith('/__init__.py') && folderOf(folderOf(file)) === src) &&
+    !tree.paths.some((file) => file.endsWith('.py') && folderOf(file) === src);
+  const own =
+    isBuilt(tree, path) || (tree.hasFolder(path, 'src') && holdsOnlyPackages())
+      ? 'src'
+      : `src/${distributionName(name).replaceAll('-', '_')}`;
+  return tree.hasFolder(path, own) && !tree.find(path, 'src/__init__.py') ? src : path;
+}
+
+function isBuilt(tree: Tree, path: string): boolean {
+  return Boolean(tree.find(path, 'setup.py')) || tree.text(within(path, 'pyproject.toml')).includes('[build-system]');
 }
 
 /** The name at the start of a requirement, in the spelling that makes two names equal. */

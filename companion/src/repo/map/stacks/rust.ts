@@ -5,13 +5,19 @@ import { section, table, toml, word, wordList } from '../formats.ts';
 import { type CheckKind, type Package, type Project, type RepoCommand, withTargets } from '../map.ts';
 import { type Detected, folderName, type Tree } from '../tree.ts';
 
-const dependencyTable = z.record(z.string(), section({ path: word, workspace: z.boolean().optional() })).catch({});
+const dependencyTable = z
+  .record(z.string(), section({ path: word, workspace: z.boolean().optional(), optional: z.boolean().optional() }))
+  .catch({});
 const dependencyTables = {
   dependencies: dependencyTable,
   'dev-dependencies': dependencyTable,
   'build-dependencies': dependencyTable,
 };
+const targets = z.array(z.object({ 'required-features': wordList })).catch([]);
 const manifestSchema = z.object({
+  bin: targets,
+  test: targets,
+  example: targets,
   ...dependencyTables,
   package: section({ name: word }),
   workspace: section({ members: wordList, exclude: wordList, dependencies: dependencyTable, lints: table }),
@@ -80,6 +86,17 @@ export function detectRust(tree: Tree): Detected {
       const commands = name ? checks.map(({ command }) => ({ ...command, target: `-p ${quote(name)}` })) : [];
       const defaults = new Set(manifest.features.default);
       for (const feature of defaults) for (const implied of manifest.features[feature] ?? []) defaults.add(implied);
+      // An optional dependency is a feature too, unless one names it with `dep:`.
+      const enabled = Object.values(manifest.features).flat();
+      const implicit = declared.flatMap(([name, each]) =>
+        each?.optional && !enabled.includes(`dep:${name}`) ? name : [],
+      );
+      const optional = [...new Set([...Object.keys(manifest.features), ...implicit])].filter(
+        (feature) => feature !== 'default' && !defaults.has(feature),
+      );
+      const required = [...manifest.bin, ...manifest.test, ...manifest.example].map(
+        (each) => each['required-features'],
+      );
       packages.push({
         name: name ?? folderName(path),
         path,
@@ -87,7 +104,7 @@ export function detectRust(tree: Tree): Detected {
         project: root,
         dependsOn,
         commands,
-        defaultFeatures: [...defaults],
+        features: { default: [...defaults], optional, required },
       });
     }
   }
