@@ -225,3 +225,11 @@ describe('what is installed', () => {
     expect(await repo.verify({ policy })).toMatchObject({ kind: 'passed' });
   });
 });
+
+it('tells turbo and nx to replay no cached pass', async () => {
+  const repo = await repoWith({
+    'seen.js': 'console.log(process.env.TURBO_FORCE, process.env.NX_SKIP_NX_CACHE); process.exit(1);',
+  });
+  const { evidence } = await repo.verify({ policy: 'commands:\n  test: node seen.js' });
+  expect(evidence).toContain('true true');
+});

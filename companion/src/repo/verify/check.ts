@@ -18,6 +18,8 @@ export interface CheckResult extends Pick<Check, 'name' | 'command' | 'cwd'> {
 
 // With NODE_TEST_CONTEXT inherited from an outer test run, `node --test` runs nothing and exits 0.
 const UNATTENDED = { CI: '1', NO_COLOR: '1', FORCE_COLOR: undefined, NODE_TEST_CONTEXT: undefined };
+/** A task's cache knows only its declared inputs, so it replays a pass after a package that it uses has broken. */
+const UNCACHED = { TURBO_FORCE: 'true', NX_SKIP_NX_CACHE: 'true' };
 /** What a shell exits with when it cannot find a program, or cannot start it. */
 const NOT_STARTED = [126, 127, 9009];
 const MISSING_TOOL =
@@ -35,7 +37,13 @@ export type CheckOptions = ShellOptions & { verbose?: boolean };
 export async function runCheck(check: Check, options: CheckOptions): Promise<CheckResult> {
   const { name, command, cwd, fallback } = check;
   const started = performance.now();
-  const env = { ...UNATTENDED, ...options.env, ...virtualEnvironment(options, cwd), ...pythonPath(options, check) };
+  const env = {
+    ...UNATTENDED,
+    ...UNCACHED,
+    ...options.env,
+    ...virtualEnvironment(options, cwd),
+    ...pythonPath(options, check),
+  };
   const { exitCode, timedOut, output } = await runShell(command, { ...options, cwd: join(options.cwd, cwd), env });
   // The launcher and the runner each repeat the command.
   const isShort = output.length < SHORT_OUTPUT + 2 * command.length;
