@@ -49,6 +49,15 @@ const CASES: [string, string, Record<string, string>, string[]][] = [
   ['a conftest.py that collects', 'shop.py', { ...python, 'conftest.py': 'collect_ignore = ["x"]' }, [pytest]],
   ["a plugin's option", 'shop.py', { ...python, ...settings('addopts = "--mypy"') }, [pytest]],
   ['a document among testpaths', 'README.rst', { ...python, ...settings('testpaths = ["README.rst"]') }, [pytest]],
+  ['a text file in the manual', 'docs/v.txt', { ...python, 'tests/test_b.py': 'open("docs/v.txt")' }, [pytest]],
+  ['every page of the manual', 'docs/a.md', { ...python, 'tests/test_b.py': 'Path("docs").glob("*.md")' }, [pytest]],
+  ['examples that Sybil runs', 'docs/a.rst', { ...python, 'conftest.py': 'Sybil(patterns=["*.rst"])' }, [pytest]],
+  [
+    'a document embedded from above its package',
+    'a/x/y/help.md',
+    { ...go, 'a/a.go': 'package a\n//go:embed x/*/*.md', 'a/x/y/y.go': 'package y' },
+    ['go test ./...'],
+  ],
   ['doctest.testfile', 'README.md', { ...python, 'tests/test_b.py': 'doctest.testfile("README.md")' }, [pytest]],
   ['a path in a variable', 'README.md', { ...python, 'tests/test_b.py': 'P = TOP / "README.md"\nopen(P)' }, [pytest]],
   [

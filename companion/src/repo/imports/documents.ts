@@ -5,9 +5,10 @@ import { folderOf, nameOf, upwardFrom, within } from '../paths.ts';
 import { captures, type Setting } from './language.ts';
 
 const PREFIX = 'reads:';
-const PROSE_LITERAL = /\.(mdx?|markdown|rst|adoc)['"`]/;
-const NAMED = /['"`/]([\w-][\w.-]*\.(?:mdx?|markdown|rst|adoc))['"`]/g;
+const PROSE_LITERAL = /\.(mdx?|markdown|rst|adoc|txt|png|jpe?g|gif|svg|webp|pdf)['"`]/;
+const NAMED = /['"`/]([\w-][\w.-]*\.(?:mdx?|markdown|rst|adoc|txt|png|jpe?g|gif|svg|webp|pdf))['"`]/g;
 const COMPUTED = /['"`*}]\.(mdx?|markdown|rst|adoc)['"`]/;
+const GOES_UP = /\.\.|parent|root|top|repo|workspace/i;
 const NAMES_MANUAL = /['"`/](docs?|documentation)['"`/]/;
 const READS =
   /\b(read|load|open|r?glob|Read|Open|Glob|testfile|DocFileSuite|Sybil|find_examples|include_str!|File)\w*(\.\w+)?\(/;
@@ -28,7 +29,14 @@ export function documentsReadBy(text: string): string[] {
     );
   const folders = COMPUTED.test(text) ? captures(text, /['"`/]([\w-]+)(?=['"`/])/g).map((name) => `${name}/`) : [];
   const inManual = NAMES_MANUAL.test(text) ? names.map((name) => `docs/${name}`) : [];
-  return [...names, ...inManual, ...folders].map((name) => PREFIX + name);
+  // Sybil runs the examples in the documents around the file that sets it up.
+  const examples = /\bSybil\(/.test(text) ? ['docs/'] : [];
+  const above = names.filter(
+    (name) => isAboutFile(name) && text.split('\n').some((line) => line.includes(name) && GOES_UP.test(line)),
+  );
+  return [...names, ...above.map((name) => `../${name}`), ...inManual, ...folders, ...examples].map(
+    (name) => PREFIX + name,
+  );
 }
 
 /** Of the documents that a file reads, those whose content can fail a check. */
@@ -36,10 +44,14 @@ export function documentsWantedBy(path: string, keys: string[], setting: Setting
   if (!isTest(path) && HOUSEKEEPING.test(path)) return [];
   return keys.flatMap((key) => {
     const name = key.slice(PREFIX.length);
+    // Much code names such a folder, and means another repository's.
+    if (name === 'docs/') return isTest(path) ? key : [];
     if (!isAboutFile(name)) return key;
-    // Go's tests, and any that ask for the top of the repository, read those further up.
-    const folders = isTest(path) ? upwardFrom(setting.ownersOf(path)[0]?.path ?? '.') : [];
-    return folders.map((folder) => PREFIX + within(folder, name));
+    if (!isTest(path)) return [];
+    const own = setting.ownersOf(path)[0]?.path ?? '.';
+    return (name.startsWith('../') ? upwardFrom(own) : [own]).map(
+      (folder) => PREFIX + within(folder, name.replace('../', '')),
+    );
   });
 }
 
@@ -48,7 +60,7 @@ export function documentKeysOf(path: string): string[] {
   // Every package has these, so they go by their whole path.
   if (isAboutFile(path)) return [PREFIX + path];
   // A manual's pages have common names, so their reader must name its folder too.
-  if (NAMES_MANUAL.test(`/${path}`)) return [`${PREFIX}docs/${nameOf(path)}`];
+  if (NAMES_MANUAL.test(`/${path}`)) return [`${PREFIX}docs/${nameOf(path)}`, `${PREFIX}docs/`];
   const folders = folderOf(path).split('/');
   return [nameOf(path), ...folders.map((name) => `${name}/`)].map((name) => PREFIX + name);
 }

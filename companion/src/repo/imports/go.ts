@@ -35,7 +35,7 @@ export const go: Language = {
     return [
       loose(goPackageKey(owner.name)),
       ...upwardFrom(folderOf(path))
-        .filter((each) => isInside(each, owner.path))
+        .filter((each) => isInside(each, owner.project))
         .map((each) => `d:${each}`),
     ];
   },
