@@ -131,3 +131,15 @@ describe.skipIf(process.platform === 'win32')('a check that the base fails too',
     expect(await repo.verify()).toMatchObject({ kind: 'failed', evidence: expect.stringContaining('--features b') });
   });
 });
+
+it.skipIf(process.platform === 'win32').each([
+  ['tests/test_b.py', 'class TestB(TestCase):\n    def test_b(self): pass\n', 'passed'],
+  ['tests/test_b.py', 'def test_b(): pass\n', 'failed'],
+  ['tests/test_b.py', 'class TestB:\n    def test_b(self): pass\n', 'failed'],
+  ['tests/b_test.py', 'class B(TestCase):\n    def test_b(self): pass\n', 'failed'],
+])('runs pytest where unittest would pass over a test: %s with %j', async (path, text, kind) => {
+  const repo = await repoWith({ 'requirements.txt': 'flask\n', 'tests/test_a.py': '' });
+  writeFileSync(join(repo.sandbox.bin, 'python3'), '#!/bin/sh\n[ "$2" = unittest ]\n', { mode: 0o755 });
+  repo.write({ [path]: text });
+  expect((await repo.verify()).kind).toBe(kind);
+});

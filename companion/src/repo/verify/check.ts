@@ -4,6 +4,7 @@ import type { Check } from '../impact/plan.ts';
 import { upwardFrom } from '../paths.ts';
 import { evidenceFrom } from './evidence.ts';
 import { runShell, type ShellOptions } from './shell.ts';
+import { missesTests } from './unittest.ts';
 
 export interface CheckResult extends Pick<Check, 'name' | 'command' | 'cwd'> {
   status: 'passed' | 'failed' | 'cannot-run';
@@ -36,6 +37,14 @@ export type CheckOptions = ShellOptions & { verbose?: boolean };
 
 export async function runCheck(check: Check, options: CheckOptions): Promise<CheckResult> {
   const { name, command, cwd, fallback } = check;
+  const folder = join(options.cwd, cwd);
+  // The result keeps the planned command, by which it is looked up.
+  const instead = async (other: string) => ({
+    ...(await runCheck({ ...check, command: other, fallback: undefined }, options)),
+    command,
+  });
+  if (fallback && (await missesTests(command, folder))) return instead(fallback);
+
   const started = performance.now();
   const env = {
     ...UNATTENDED,
@@ -44,15 +53,13 @@ export async function runCheck(check: Check, options: CheckOptions): Promise<Che
     ...virtualEnvironment(options, cwd),
     ...pythonPath(options, check),
   };
-  const { exitCode, timedOut, output } = await runShell(command, { ...options, cwd: join(options.cwd, cwd), env });
+  const { exitCode, timedOut, output } = await runShell(command, { ...options, cwd: folder, env });
   // The launcher and the runner each repeat the command.
   const isShort = output.length < SHORT_OUTPUT + 2 * command.length;
   const foundNoTests = check.kind === 'test' && isShort && NO_TESTS.test(output);
   // Markers or a skip may leave none of the chosen files' tests to run.
   const ranNone = exitCode === PYTEST_RAN_NONE && command.includes('pytest');
-  // The result keeps the planned command, by which it is looked up.
-  if (fallback && (foundNoTests || ranNone || (exitCode !== 0 && NO_PACKAGES.test(output))))
-    return { ...(await runCheck({ ...check, command: fallback, fallback: undefined }, options)), command };
+  if (fallback && (foundNoTests || ranNone || (exitCode !== 0 && NO_PACKAGES.test(output)))) return instead(fallback);
 
   const ran = { name, command, cwd, seconds: Math.round((performance.now() - started) / 100) / 10 };
   const ended = (status: CheckResult['status'], cause: string): CheckResult => ({
