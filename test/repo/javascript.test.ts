@@ -3,6 +3,7 @@ import { mkdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { requireCheckout } from '../../companion/src/git/checkout.ts';
+import { excludes } from '../../companion/src/repo/verify/ranges.ts';
 import { verify } from '../../companion/src/repo/verify/verify.ts';
 import { json, repoWith } from './rig.ts';
 
@@ -23,6 +24,14 @@ const tested = { 'test/price.test.ts': "import '../src/price';" };
 const WHOLE = ['npm run test'];
 const BUILD_FIRST = ['npm run build', 'npm run test'];
 const BOTH = ['a: npm run test', 'b: npm run test'];
+const vitepress = {
+  ...alone({
+    show: 'vitepress build docs && vitepress preview docs',
+    'docs:build': 'vitepress build docs',
+    test: 'mocha',
+  }),
+  'docs/guide.md': '',
+};
 
 const CASES: [string, string, Record<string, string>, string[]][] = [
   [
@@ -107,6 +116,58 @@ const CASES: [string, string, Record<string, string>, string[]][] = [
     'a/src/index.ts',
     { ...root({ typecheck: 'tsc' }), ...member('a', { scripts: { typecheck: 'tsc' } }) },
     ['npm run typecheck', 'a: npm run typecheck'],
+  ],
+  [
+    "a root runner's wider glob",
+    'a/src/index.ts',
+    { ...pair, ...root({ test: 'mocha "*/spec/**"' }) },
+    [...WHOLE, 'a: npm run test'],
+  ],
+  [
+    "a root runner's own list of tests",
+    'a/src/index.ts',
+    { ...pair, ...root({ test: 'mocha' }), '.mocharc.yml': '' },
+    [...WHOLE, 'a: npm run test'],
+  ],
+  [
+    "a root linter's wider glob",
+    'a/src/index.ts',
+    { ...root({ lint: 'eslint .' }), ...member('a', { scripts: { lint: 'eslint src' } }) },
+    ['npm run lint', 'a: npm run lint'],
+  ],
+  [
+    "no root linter that only repeats the member's",
+    'a/src/index.ts',
+    {
+      ...root({ lint: 'eslint . --cache' }),
+      'eslint.config.js': '',
+      ...member('a', { scripts: { lint: 'eslint .' } }),
+    },
+    ['a: npm run lint'],
+  ],
+  [
+    'typed tests that Node may find',
+    'src/price.ts',
+    { ...alone({ test: 'node --test' }), ...tested, 'test/a.test.js': "import '../src/price.ts';" },
+    WHOLE,
+  ],
+  ['a page of a site', 'docs/guide.md', vitepress, ['npm run docs:build', ...WHOLE]],
+  ['no site for a document outside it', 'notes/plan.md', vitepress, []],
+  ['no site for code', 'src/price.ts', vitepress, WHOLE],
+  ['a page among the sources', 'src/content/post.md', alone({ build: 'astro build', test: 'mocha' }), BUILD_FIRST],
+  ['no site for its README', 'README.md', alone({ build: 'astro build' }), []],
+  [
+    'an app that compiles MDX',
+    'app/page.mdx',
+    alone({ build: 'next build' }, { dependencies: { '@next/mdx': '*' } }),
+    ['npm run build'],
+  ],
+  ['no app that compiles none', 'docs/guide.md', alone({ build: 'next build' }), []],
+  [
+    'a site beside its pages',
+    'docs/guide.md',
+    { 'website/package.json': json({ scripts: { build: 'docusaurus build' } }) },
+    ['website: npm run build'],
   ],
   ['no package that has nothing to do with it', 'a/src/index.ts', pair, ['a: npm run test']],
   [
@@ -212,6 +273,10 @@ describe('what is installed', () => {
 
   it.each([
     ['package-lock.json', json({ packages: { 'node_modules/ms': { version: '2.0.0' } } })],
+    ['bun.lock', '{ "packages": { "ms": ["ms@2.0.0", "", {}, "sha512-"], } }'],
+    ['bun.lockb', '\0\0https://registry.example/ms/-/ms-2.0.0.tgzms\0'],
+    ['package.json', alone({ test: 'mocha' }, { dependencies: { ms: '^2.0.0' } })['package.json']],
+    ['package.json', alone({ test: 'mocha' }, { overrides: { ms: '2.0.0' } })['package.json']],
     ['yarn.lock', '"ms@^2.0.0", ms@2:\n  version "2.0.0"\n'],
     ['pnpm-lock.yaml', 'importers:\n  .:\n    dependencies:\n      ms:\n        version: 2.0.0(peer@1.0.0)\n'],
   ])('must be what a changed %s names', async (lockfile, text) => {
@@ -219,10 +284,66 @@ describe('what is installed', () => {
     repo.write({ [lockfile]: text, 'node_modules/ms/package.json': json({ version: '1.0.0' }) });
     expect(await repo.verify({ policy })).toMatchObject({
       kind: 'cannot-run',
-      cause: expect.stringContaining('ms 2.0.0 but 1.0.0 is installed'),
+      cause: expect.stringMatching(/ms \^?2.0.0 but 1.0.0 is installed/),
     });
     repo.write({ 'node_modules/ms/package.json': json({ version: '2.0.0' }) });
     expect(await repo.verify({ policy })).toMatchObject({ kind: 'passed' });
+  });
+});
+
+it.each([
+  ['^1.2.3', '1.9.0', '2.0.0'],
+  ['^0.2.3', '0.2.9', '0.3.0'],
+  ['^0.0.3', '0.0.3', '0.0.4'],
+  ['~1.2.3', '1.2.10', '1.2.2'],
+  ['1.x || 3', '3.1.0', '2.0.0'],
+  ['>= 1.2 <2', '1.2.0', '2.0.0'],
+  ['1 - 2.3', '2.3.9', '2.4.0'],
+  ['^2.0.0-rc.10', '2.0.0', '2.0.0-rc.9'],
+  ['npm:@shop/ms@2.0.0', '2.0.0', '2.0.1'],
+])('the range %s allows %s and not %s', (range, inside, outside) => {
+  expect([excludes(range, inside), excludes(range, outside)]).toEqual([false, true]);
+});
+
+it.each(['', '*', 'latest', 'workspace:^2.0.0', 'shop/ms#v2'])('the range "%s" rules nothing out', (range) => {
+  expect(excludes(range, '1.0.0')).toBe(false);
+});
+
+describe('a small project passes with its tests', () => {
+  const manifest = (version: string) =>
+    json({ version, scripts: { test: 'node check.js' }, dependencies: { ms: '^2' } });
+  it.each([
+    ['with nothing installed', {}],
+    ['with a new lockfile', { 'package-lock.json': json({ packages: { 'node_modules/ms': { version: '2.0.0' } } }) }],
+    ['beside an old install that it did not change', { 'node_modules/ms/package.json': json({ version: '1.0.0' }) }],
+  ])('%s', async (_, files) => {
+    const repo = await repoWith({ 'package.json': manifest('1.0.0'), 'check.js': '1;', '.gitignore': 'node_modules' });
+    repo.write({ 'package.json': manifest('1.0.1'), ...files });
+    expect(await repo.verify()).toMatchObject({ kind: 'passed' });
+  });
+});
+
+describe('a member whose runner finds no tests', () => {
+  const workspace = {
+    ...root({ test: 'node runner.js' }),
+    ...member('a', { scripts: { test: 'node runner.js' } }),
+    'runner.js': "require('./a/price.js');",
+    'a/runner.js': "if (!require('fs').existsSync('cases')) { console.log('No tests found'); process.exit(1); }",
+    'a/price.js': '',
+  };
+
+  it("stands or falls with the root's suite", async () => {
+    const repo = await repoWith(workspace);
+    repo.write({ 'a/price.js': '1;' });
+    expect(await repo.verify()).toMatchObject({ kind: 'passed' });
+    repo.write({ 'a/price.js': 'throw 1;' });
+    expect(await repo.verify()).toMatchObject({ kind: 'failed', check: { name: 'test' } });
+  });
+
+  it('fails if the change lost them', async () => {
+    const repo = await repoWith({ ...workspace, 'a/cases': '' });
+    await repo.git('rm', '--quiet', 'a/cases');
+    expect(await repo.verify()).toMatchObject({ kind: 'failed', check: { name: 'test:a' } });
   });
 });
 

@@ -15,6 +15,7 @@ import { type Plan, planChecks } from './plan.ts';
 import { readPolicyCommands } from './policy-commands.ts';
 import { importingChanged } from './python-path.ts';
 import { reachOf } from './reach.ts';
+import { siteBuildsFor } from './sites.ts';
 import { assessRisk, isSensitive, type Risk, type RiskPolicy, TIERS, type Tier } from './tier.ts';
 
 export interface ImpactOptions extends ChangeOptions {
@@ -53,9 +54,10 @@ export async function impactOf(
   const graph = base && changes.length > 0 ? await loadImportGraph(checkout, base.commit, map) : undefined;
   const sensitive = isSensitive(policy);
   const isDoctest = doctestsOf(map);
-  // A document that a program imports, embeds or runs is code.
+  const isPage = (path: string) => siteBuildsFor(map, [path]).length > 0;
+  // A document that a program imports, embeds, compiles or runs is code.
   const code = changes.filter(
-    ({ path }) => !isDoc(path) || sensitive(path) || isDoctest(path) || graph?.importersOf(path).length,
+    ({ path }) => !isDoc(path) || sensitive(path) || isDoctest(path) || isPage(path) || graph?.importersOf(path).length,
   );
   const paths = code.map(({ path }) => path);
   const reach = reachOf(code, graph);
@@ -75,9 +77,10 @@ export async function impactOf(
   const plan =
     risk.tier === 'docs'
       ? { checks: [], withheld: [] }
-      : planChecks({ map, code: unscoped ? [] : code, tier: risk.tier, affected, reach }, policyCommands, (checked) =>
-          checksForLeftOut(checkout.root, map, code, checked),
-        );
+      : planChecks({ map, code: unscoped ? [] : code, tier: risk.tier, affected, reach }, policyCommands, (checked) => [
+          ...checksForLeftOut(checkout.root, map, code, checked),
+          ...siteBuildsFor(map, paths),
+        ]);
 
   const brief = ({ name, path, installs }: Package) => ({ name, path, ...(installs && { installs }) });
   return {

@@ -64,11 +64,11 @@ export function planChecks(
     return CHECK_KINDS.flatMap((kind) => {
       const named = policyCommands.filter((command) => command.kind === kind);
       const isReplaced = named.some(({ replaces }) => replaces);
-      const extra = leftOut.filter((check) => check.kind === kind);
-      return [
-        ...(isReplaced ? [] : [...scopes.flatMap((scope) => detectedChecks(kind, scope, findings)), ...extra]),
-        ...policyChecks(named, scopes),
-      ];
+      const detected = isReplaced ? [] : scopes.flatMap((scope) => detectedChecks(kind, scope, findings));
+      const extra = leftOut.filter(
+        (check) => check.kind === kind && !detected.some((each) => isSameCommand(each, check)),
+      );
+      return [...(isReplaced ? [] : [...detected, ...extra]), ...policyChecks(named, scopes)];
     });
   };
 
@@ -83,6 +83,10 @@ export function planChecks(
     checks: planned.filter(({ publishes }) => !publishes),
     withheld: planned.flatMap(({ publishes, ...check }) => (publishes ? [{ ...check, publishes }] : [])),
   };
+}
+
+export function isSameCommand(a: Pick<Check, 'command' | 'cwd'>, b: Pick<Check, 'command' | 'cwd'>): boolean {
+  return a.command === b.command && a.cwd === b.cwd;
 }
 
 export function exercisesCode({ kind, hollow }: Check): boolean {

@@ -76,6 +76,14 @@ export interface RepoCommand {
   importsFrom?: string[];
 }
 
+/** A package's script that compiles the documents in some folders. */
+export interface Site {
+  run: string;
+  folders: string[];
+  /** Even a README or a changelog at the top is a page. */
+  hasEveryPage: boolean;
+}
+
 export interface Package {
   name: string;
   path: string;
@@ -92,6 +100,7 @@ export interface Package {
   isLoadedBuilt?: boolean;
   /** It has types, which its tests run without checking. */
   hasTypes?: boolean;
+  sites?: Site[];
   commands: RepoCommand[];
 }
 

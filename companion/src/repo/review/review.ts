@@ -1,10 +1,11 @@
 import type { Checkout } from '../../git/checkout.ts';
 import { readChanges } from '../impact/changes.ts';
 import { type Impact, type ImpactOptions, impactOf } from '../impact/impact.ts';
+import { isSameCommand } from '../impact/plan.ts';
 import { assessRisk } from '../impact/tier.ts';
 import { loadMap } from '../map/load.ts';
 import type { CheckResult } from '../verify/check.ts';
-import { isSameCommand, resultsOn } from '../verify/results.ts';
+import { resultsOn } from '../verify/results.ts';
 import { type ChecklistItem, checklistFor } from './checklist.ts';
 import { type Bounds, type FileDiff, readDiff } from './diff.ts';
 

@@ -11,7 +11,7 @@ export interface CheckResult extends Pick<Check, 'name' | 'command' | 'cwd'> {
   seconds: number;
   /** The failing lines, or why it could not run. */
   evidence?: string;
-  /** It exited 0 having run no test. */
+  /** It ran no test. */
   foundNoTests?: boolean;
   /** It passed earlier on this same tree, and was not run again. */
   reused?: boolean;
@@ -26,7 +26,8 @@ const NOT_STARTED = [126, 127, 9009];
 const MISSING_TOOL =
   /^\S*sh: (line )?(\d+: )?\S+: (command )?not found|is not recognized as an internal or external command|^error: (no such command|Failed to spawn|'cargo-\w+' is not installed)|^Command not found: |^bundler: command not found|: No module named \w+$|^make.*\] Error 127$|^make: \S+: No such file or directory$|JAVA_HOME is not set|^ ?ERR_PNPM_\w+ +Command ".*" not found|canceled due to missing packages/m;
 const OFFLINE = /^error: [Ff]ailed to (download|fetch|get) [\s\S]*(dns error|Could not resolve host)/m;
-const NO_TESTS = /^No test(s| files) found|^=* ?no tests ran in |^Ran 0 tests|^[#ℹ] tests 0$/m;
+export const NO_TESTS =
+  /^No test(s| files) found|Error: No test files found|^=* ?no tests ran in |^Ran 0 tests|^[#ℹ] tests 0$/m;
 const PYTEST_RAN_NONE = 5;
 const NO_PACKAGES = /build constraints exclude all Go files|no packages to (test|vet)|no go files to analyze/;
 /** A missing tool, or a runner with nothing to do, says so at once; further in, the same words are a test's own output. */
@@ -80,7 +81,7 @@ export async function runCheck(check: Check, options: CheckOptions): Promise<Che
     return ended('cannot-run', `\`${command}\` needs a program that is not installed or not on PATH.`);
   }
   if (isShort && OFFLINE.test(output)) return ended('cannot-run', `\`${command}\` could not download what it needs.`);
-  return ended('failed', `\`${command}\` exited ${exitCode}.`);
+  return { ...ended('failed', `\`${command}\` exited ${exitCode}.`), ...(foundNoTests && { foundNoTests }) };
 }
 
 function pythonPath({ cwd: root, env }: ShellOptions, { importsFrom }: Check): NodeJS.ProcessEnv {

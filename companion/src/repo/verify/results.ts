@@ -1,16 +1,12 @@
 import type { Checkout } from '../../git/checkout.ts';
 import { readRepoCache, writeRepoCache } from '../cache.ts';
-import type { Check } from '../impact/plan.ts';
+import { isSameCommand } from '../impact/plan.ts';
 import type { CheckResult } from './check.ts';
 
 type Stored = { tree: string; results: CheckResult[] }[];
 
 const FILE = 'verify.json';
 const KEPT_TREES = 10;
-
-export function isSameCommand(a: Pick<Check, 'command' | 'cwd'>, b: Pick<Check, 'command' | 'cwd'>): boolean {
-  return a.command === b.command && a.cwd === b.cwd;
-}
 
 /** The latest result of each command that has run on exactly this tree. */
 export function resultsOn(checkout: Checkout, tree: string): CheckResult[] {

@@ -5,16 +5,18 @@ import { isDoc } from '../areas.ts';
 import { ignoringCaches } from '../cache.ts';
 import { type ChangeSet, readChanges, UnknownBase } from '../impact/changes.ts';
 import { type Impact, type ImpactOptions, impactOf } from '../impact/impact.ts';
-import { type Check, exercisesCode } from '../impact/plan.ts';
+import { type Check, exercisesCode, isSameCommand } from '../impact/plan.ts';
 import type { Tier } from '../impact/tier.ts';
 import { loadMap } from '../map/load.ts';
+import type { RepoMap } from '../map/map.ts';
 import { folderOf, isInside } from '../paths.ts';
 import { type CheckResult, runCheck } from './check.ts';
+import { excuseIfAlwaysEmpty, suitesAbove } from './empty-member.ts';
 import { findWrongInstall } from './installed.ts';
 import { findWeakening } from './lost-checks.ts';
 import { type Base, baseOf, runAgainstBase } from './old-findings.ts';
 import { withholdPublishing } from './publishing.ts';
-import { isSameCommand, resultsOn, storeResults } from './results.ts';
+import { resultsOn, storeResults } from './results.ts';
 import { runTentatively } from './tentative.ts';
 import { workingTree } from './tree.ts';
 
@@ -76,12 +78,12 @@ export async function verify(checkout: Checkout, options: VerifyOptions): Promis
   );
   const obstacle = findObstacle(impact, weakening, checks);
   if (obstacle) return answer(obstacle);
-  const wrongInstall = findWrongInstall(checkout.root, map, impact);
+  const wrongInstall = await findWrongInstall(checkout.root, map, impact);
   if (wrongInstall) return answer({ kind: 'cannot-run', checks: [], cause: wrongInstall });
 
   const before = await trackedCode(checkout, changeSet.state, tree);
   const stored = options.rerun ? [] : resultsOn(source, tree);
-  const results = await runAll(checkout, baseOf(changeSet), checks, stored, options);
+  const { ran, results } = await runAll(checkout, map, baseOf(changeSet), checks, stored, options);
   const after = await trackedCode(checkout, await readWorkingState(checkout));
   if (after.tree !== before.tree) {
     const newly = after.edited.filter((path) => !before.edited.includes(path));
@@ -91,7 +93,7 @@ export async function verify(checkout: Checkout, options: VerifyOptions): Promis
   }
   storeResults(checkout, tree, results);
   const outcome = conclude(results);
-  return answer(outcome.kind === 'passed' && testedNothing(checks, results) ? { kind: 'no-checks' } : outcome);
+  return answer(outcome.kind === 'passed' && testedNothing(ran, results) ? { kind: 'no-checks' } : outcome);
 }
 
 /** What settles the answer before anything runs. */
@@ -130,11 +132,12 @@ function findObstacle(
 
 async function runAll(
   checkout: Checkout,
+  map: RepoMap,
   base: Base | undefined,
-  checks: Check[],
+  planned: Check[],
   stored: CheckResult[],
   options: VerifyOptions,
-): Promise<CheckResult[]> {
+): Promise<{ ran: Check[]; results: CheckResult[] }> {
   const { env, signal, verbose, onProgress, timeoutSeconds = DEFAULT_TIMEOUT_SECONDS } = options;
   const running = { cwd: checkout.root, env, signal, verbose, timeoutMs: timeoutSeconds * 1000 };
   const run = (check: Check) => {
@@ -144,16 +147,21 @@ async function runAll(
     const isCompared = base && (check.unchosen || (readsCode && base.differs));
     return isCompared ? runAgainstBase(checkout, base, check, running) : runCheck(check, running);
   };
+  const checks = [...planned];
   const results: CheckResult[] = [];
   for (const [index, check] of checks.entries()) {
     const earlier = stored.find((each) => each.status === 'passed' && isSameCommand(each, check));
     const step = `[${index + 1}/${checks.length}] ${check.name}`;
     onProgress?.(earlier ? `${step}: passed before on this tree` : `${step}: ${check.command.slice(0, 200)}`);
-    const result = earlier ? { ...earlier, reused: true } : await run(check);
+    let result: CheckResult = earlier ? { ...earlier, reused: true } : await run(check);
+    const suites = result.foundNoTests ? suitesAbove(checkout.root, map, check) : [];
+    if (base && suites.length > 0 && result.status === 'failed')
+      result = await excuseIfAlwaysEmpty(checkout, base.commit, check, result, running);
+    checks.push(...suites.filter((suite) => !checks.some((each) => isSameCommand(each, suite))));
     results.push(result);
     if (options.bail && result.status !== 'passed') break;
   }
-  return results;
+  return { ran: checks, results };
 }
 
 /** The tree less what checks may freely write: new files, documents, and by-products that someone has committed. */

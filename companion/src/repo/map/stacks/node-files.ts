@@ -1,8 +1,9 @@
 // The files that a JavaScript package's manifest and compiler settings point at.
 import { parse } from 'jsonc-parser';
 import * as z from 'zod';
-import { folderOf, within } from '../../paths.ts';
+import { folderOf, upwardFrom, within } from '../../paths.ts';
 import { wordList } from '../formats.ts';
+import type { RepoCommand } from '../map.ts';
 import type { Tree } from '../tree.ts';
 
 const typeSettings = z.object({
@@ -11,6 +12,7 @@ const typeSettings = z.object({
   files: wordList,
   references: z.array(z.object({ path: z.string() })).catch([]),
 });
+const SETTINGS_ENDINGS = ['', ...'js cjs mjs ts cts mts json jsonc yml yaml'.split(' ').map((each) => `.${each}`)];
 const ENDINGS = ['', '.js', '.ts', '/index.js', '/index.ts'];
 
 /** Every path in an entry of `exports` or `imports`, under whichever conditions. */
@@ -30,6 +32,24 @@ export function isLoadedBuilt(
       ? !tree.hasFolder(folder, folderOf(target.replace(/\*.*/, '')))
       : !tree.find(folder, ...ENDINGS.map((ending) => target + ending)),
   );
+}
+
+/** The same program takes in other files under other settings. */
+export function withSettings(command: RepoCommand, tree: Tree): RepoCommand {
+  const { programs = [], kind, cwd } = command;
+  const settings = programs
+    .filter((program) => /^[\w-]+$/.test(program))
+    .flatMap((program) => {
+      const stems = [`.${program}rc`, `${program}.config`, `.${program}ignore`, program];
+      const names = stems.flatMap((stem) => SETTINGS_ENDINGS.map((ending) => stem + ending));
+      const section = new RegExp(`"${program}(Config)?"\\s*:\\s*\\{`);
+      const inFolder = (folder: string) =>
+        tree.find(folder, ...names) ??
+        (section.test(tree.text(within(folder, 'package.json'))) ? within(folder, 'package.json') : undefined);
+      // A linter applies the nearest settings to the files below it, whereas a runner's list its own folder's tests.
+      return (kind === 'test' ? [cwd] : upwardFrom(cwd)).map(inFolder).find(Boolean) ?? [];
+    });
+  return { ...command, programs: [...programs, ...settings] };
 }
 
 /** What each tsconfig extends, refers to or includes: `paths` in the repository, and the `names` of packages. */

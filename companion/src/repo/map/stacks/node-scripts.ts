@@ -36,6 +36,7 @@ const FANS_OUT =
 const TYPE_CHECKER =
   /^((vue-)?tsc|tsgo) (.* )?--noEmit\b(?! false)|^(svelte-check|tsd|astro check|nuxi typecheck)( |$)/;
 const LAUNCHER = /^(npm|pnpm|yarn|bun|turbo|nx|lerna)$/;
+const CHANGES_NO_RESULT = /^(run|--(run|ci|silent|verbose|runInBand|passWithNoTests|cache|(no-)?colors?))$/;
 const PICKS_MEMBERS = / (--filter(?![= ]\*( |$))|-F|--scope|--projects?|-p|--include|--since|--affected|affected)\b/;
 
 /** The scripts of the manifest at `source` that are checks. `runner` starts one by name, as `npm run` does. */
@@ -89,7 +90,9 @@ function programOf(words: string[], script: string, source: string): string[] {
   const [program = ''] = words;
   // Each folder's tsconfig takes in other files.
   if (/^((vue-)?tsc|tsgo)$/.test(program)) return [`${program} for ${source}`];
-  if (!LAUNCHER.test(program)) return /^(echo|cd|rm|rimraf|mkdir)$/.test(program) ? [] : [program];
+  if (/^(echo|cd|rm|rimraf|mkdir)$/.test(program)) return [];
+  // Other arguments may take in other files, or hold them to other rules.
+  if (!LAUNCHER.test(program)) return [program, words.filter((word) => !CHANGES_NO_RESULT.test(word)).join(' ')];
   const line = words.join(' ');
   return words.includes(script) || (FANS_OUT.test(line) && !PICKS_MEMBERS.test(line)) ? [] : [line];
 }

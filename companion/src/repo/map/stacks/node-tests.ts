@@ -2,13 +2,15 @@
 import { parse } from 'jsonc-parser';
 import { isSample } from '../../areas.ts';
 import { captures } from '../../imports/language.ts';
-import { folderOf, isInside, stemOf } from '../../paths.ts';
+import { folderOf, isInside, seenFrom, stemOf } from '../../paths.ts';
 import { RUNNER_SETTINGS } from '../manifest-names.ts';
 import type { RepoCommand } from '../map.ts';
 import type { Tree } from '../tree.ts';
 import { factsOf, type Scripts, WATCHES } from './node-scripts.ts';
 
 const JS = '\\.[cm]?[jt]sx?$';
+const NODE_TEST = '((^|/)test/.*|[._-]test|(^|/)test(-[^/]*)?)';
+const TYPED_NODE_TEST = new RegExp(`${NODE_TEST}\\.[cm]?ts$`);
 /** Runners that take files as further arguments, when the script gives them none of its own. */
 const TEST_FILES: [RegExp, string][] = [
   [
@@ -16,7 +18,7 @@ const TEST_FILES: [RegExp, string][] = [
     // These take their arguments as filters on what their settings include, so naming too much does no harm.
     `((^|[/._-])(test|spec|e2e|stories)|Test|Spec).*${JS}`,
   ],
-  [/^node --test$/, '((^|/)test/.*|[._-]test|(^|/)test(-[^/]*)?)\\.[cm]?js$'],
+  [/^node --test$/, `${NODE_TEST}\\.[cm]?js$`],
 ];
 const BUILD_OUTPUT = /(^|\/)(dist|build|out)(\/|$)|^(\.\/)?lib\/.*\.[cm]?js$/;
 const LOADS = 'setupFiles\\w*|global(?:Setup|Teardown)|snapshotSerializers|(?:testE|e)nvironment';
@@ -40,7 +42,6 @@ export function withTestFacts(command: RepoCommand, scripts: Scripts, tree: Tree
   }
   // The same runner does something else under other settings.
   const settings = tree.named(RUNNER_SETTINGS).filter((path) => folderOf(path) === command.cwd);
-  if (JEST_SECTION.test(tree.text(command.source))) settings.push(command.source);
   const isRunner = command.programs?.some((program) => /^(jest|vitest)$/.test(program));
   const readsBuild =
     factsOf(name, scripts).steps.some((words) => words.slice(1).some((word) => BUILD_OUTPUT.test(word))) ||
@@ -57,6 +58,9 @@ export function withTestFacts(command: RepoCommand, scripts: Scripts, tree: Tree
 function byTest({ run, cwd }: RepoCommand, script: string, tree: Tree): RepoCommand['byTest'] {
   const pattern = TEST_FILES.find(([runner]) => runner.test(script))?.[1];
   if (!pattern) return undefined;
+  // Whether Node runs these depends on its version, so they can be neither named nor left out.
+  const isTyped = (path: string) => isInside(path, cwd) && TYPED_NODE_TEST.test(seenFrom(cwd, path));
+  if (script === 'node --test' && tree.paths.some(isTyped)) return undefined;
   // Those further in are the settings of the runner's projects.
   const isBelow = (path: string) => isInside(path, cwd) && !isSample(path);
   const files = tree.named(RUNNER_SETTINGS).filter((path) => isInside(cwd, folderOf(path)) || isBelow(path));

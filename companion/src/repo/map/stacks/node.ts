@@ -4,8 +4,9 @@ import { folderOf, isInside, upwardFrom, within } from '../../paths.ts';
 import { json, section, table, word, wordList, yaml } from '../formats.ts';
 import type { Package, Project, RepoCommand } from '../map.ts';
 import { type Detected, folderName, type Tree } from '../tree.ts';
-import { isLoadedBuilt, pathsInTypeSettings } from './node-files.ts';
+import { isLoadedBuilt, pathsInTypeSettings, withSettings } from './node-files.ts';
 import { checksAmong, factsOf, type Scripts, scriptsOf } from './node-scripts.ts';
+import { sitesOf } from './node-sites.ts';
 import { withTestFacts } from './node-tests.ts';
 
 const manifestSchema = z.object({
@@ -61,7 +62,7 @@ export function detectNode(tree: Tree): Detected {
       checksAmong(scriptsOf(manifest), `${manager} run`, within(folder, 'package.json')).map((command) =>
         command.kind === 'build' && manifest.bin
           ? { ...command, makesProgram: true }
-          : withTestFacts(command, scriptsOf(manifest), tree),
+          : withTestFacts(withSettings(command, tree), scriptsOf(manifest), tree),
       );
     const project: Project = {
       path,
@@ -78,6 +79,8 @@ export function detectNode(tree: Tree): Detected {
       for (const { programs, starts } of folder === path ? [] : project.commands)
         programs?.push(...others.filter((each) => starts?.includes(each) && !programs.includes(each)));
       const commands = own.map((command) => throughTaskRunner(command, name, project, scriptsOf(root)));
+      const libraries = [manifest, root].flatMap(dependenciesOf).map(([library]) => library);
+      const sites = sitesOf(tree, folder, scriptsOf(manifest), `${manager} run`, libraries);
       found.set(folder, {
         manifest,
         self: {
@@ -87,6 +90,7 @@ export function detectNode(tree: Tree): Detected {
           project: path,
           dependsOn: [],
           commands,
+          sites: sites.length > 0 ? sites : undefined,
           isLoadedBuilt: isLoadedBuilt(tree, folder, manifest) || undefined,
           hasTypes: tree.find(folder, 'tsconfig.json') || tree.find(path, 'tsconfig.json') ? true : undefined,
         },
