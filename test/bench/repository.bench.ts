@@ -28,7 +28,7 @@ function warm(command: string, repo) {
 
 const cold = (command: string, repo) => without('.git/yah', warm(command, repo));
 
-/** A cold run on the large tree takes many seconds, so one gives both its time and its memory. */
+/** A cold run on the large tree takes many seconds, so each gives both its time and its memory. */
 function coldRows(sandbox, command: string, repos, mostMegabytes?: number) {
   warmUp(sandbox, warm(command, repos[0]));
   const once = (repo) => {
@@ -37,8 +37,8 @@ function coldRows(sandbox, command: string, repos, mostMegabytes?: number) {
     const started = performance.now();
     return { peak: peakOf(sandbox, subject), time: performance.now() - started };
   };
-  const [first, large, ...later] = [0, 1, 0, 0].map((size) => once(repos[size]));
-  const [, usual] = [first, ...later].sort((a, b) => a.time - b.time);
+  const pairs = [1, 2, 3].map(() => repos.map(once));
+  const [usual, large] = [0, 1].map((size) => pairs.map((pair) => pair[size]).sort((a, b) => a.time - b.time)[1]);
   const floor = median([1, 2, 3].map(() => timeOf(sandbox, emptyProcess(sandbox))));
   const name = `\`yah ${command}\`, cold`;
   return [

@@ -25,13 +25,9 @@ export function readRepoCache<T>(checkout: Checkout, name: string, key = ''): T 
   return stored?.key === withBuild(key) ? stored.value : undefined;
 }
 
-export function writeRepoCache(checkout: Checkout, name: string, value: unknown, key = ''): void {
-  replaceCacheFile(cachePath(checkout, name), JSON.stringify({ key: withBuild(key), value }));
-}
-
 /** A read-only checkout works without a cache. */
-export function replaceCacheFile(path: string, content: string | Uint8Array): void {
-  quietly(() => writeCache(path, content));
+export function writeRepoCache(checkout: Checkout, name: string, value: unknown, key = ''): void {
+  quietly(() => writeCache(cachePath(checkout, name), { key: withBuild(key), value }));
 }
 
 /** What another version of yah worked out may be wrong or have another shape. */

@@ -1,6 +1,7 @@
 // A cache file of 32-bit words behind a JSON label. The words are used where they were read, with no copy.
 import { readFileSync } from 'node:fs';
-import { replaceCacheFile } from '../../cache.ts';
+import { writeCacheParts } from '../../../files/cache.ts';
+import { quietly } from '../../../quietly.ts';
 
 /** Raise this whenever terms, kinds, sections or a layout change. */
 const FORMAT = 4;
@@ -28,14 +29,9 @@ export function readPacked<Label>(path: string): Packed<Label> | undefined {
 export function writePacked(path: string, label: unknown, runs: Int32Array[]): void {
   const json = JSON.stringify(label);
   const labelWords = (Buffer.byteLength(json) + 3) >> 2;
-  let at = PREFIX_WORDS + labelWords;
-  const all = new Int32Array(runs.reduce((length, run) => length + run.length, at));
-  all.set([FORMAT, all.length, labelWords]);
-  const bytes = Buffer.from(all.buffer).fill(' ', 4 * PREFIX_WORDS, 4 * at);
-  bytes.write(json, 4 * PREFIX_WORDS);
-  for (const run of runs) {
-    all.set(run, at);
-    at += run.length;
-  }
-  replaceCacheFile(path, bytes);
+  const length = runs.reduce((sum, run) => sum + run.length, PREFIX_WORDS + labelWords);
+  const padded = Buffer.alloc(4 * labelWords, ' ');
+  padded.write(json);
+  // A read-only checkout works without a cache.
+  quietly(() => writeCacheParts(path, [Int32Array.of(FORMAT, length, labelWords), padded, ...runs]));
 }
