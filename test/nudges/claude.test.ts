@@ -57,9 +57,12 @@ test('recall and each nudge reach the model once, from a plugin installed from g
 test('the wrap nudges reach a headless slice between tool calls, failing ones too', async () => {
   const sandbox = sandboxForTest({ isNew: true });
   const repo = await sandbox.repo();
+  // `claude` saves its transcript on a timer, which an instant model and tool would outrun.
+  const untilSaved = (size) =>
+    `until grep -qs 'cache_read_input_tokens":${size}000' "$CLAUDE_CONFIG_DIR"/projects/*/*.jsonl; do sleep 0.02; done`;
   const steps = [50, 155, 160, 205, 210, 215].map((size) => ({
     tool: 'Bash',
-    input: { command: 'false' },
+    input: { command: `${untilSaved(size)}; false` },
     ...carrying(size),
   }));
   const model = await modelForTest(sandbox, { steps: [...steps, { text: 'YAH-RESULT: progress' }] });
@@ -70,7 +73,6 @@ test('the wrap nudges reach a headless slice between tool calls, failing ones to
   });
 
   const requests = turnsOf(model);
-  // The transcript can be one response behind.
-  expect(timesIn(requests, 'past the wrap mark').join('')).toMatch(/^00[01]1111$/);
-  expect(timesIn(requests, 'k: wrap now').join('')).toMatch(/^0000[01]11$/);
+  expect(timesIn(requests, 'past the wrap mark').join('')).toBe('0011111');
+  expect(timesIn(requests, 'k: wrap now').join('')).toBe('0000111');
 });

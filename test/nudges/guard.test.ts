@@ -81,8 +81,8 @@ test('each side of pace nudges once a day, across sessions', () => {
 test.each([
   [{}, 10, /yah:deep.*xhigh/, /workflows/],
   [{ tier: 'pro' }, 10, /xhigh/, /yah:deep/],
-  [{ ultracode: true }, 10, /size guideline/, /under 5/],
-  [{ ultracode: true }, 90, /under 5 agents/, /xhigh/],
+  [{ ultracode: true }, 10, /size guideline/, /four agents/],
+  [{ ultracode: true }, 90, /four agents at most/, /xhigh/],
   [{ ultracode: true }, 50, /lookups on sonnet low, mechanical stages on opus medium.*never fable\./, /GPT/],
   [{ ultracode: true, roles: { judge: 'fable low' } }, 50, /judges on fable low/, /never/],
   [{ codex: true }, 50, /yah gpt research/, /judges/],
