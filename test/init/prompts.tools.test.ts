@@ -39,7 +39,7 @@ async function initInTerminal(answers: string[][], ending: string) {
   return { shown: await screen(), written: files.filter((file) => existsSync(join(repo.path, file))) };
 }
 
-const where = ["Where is yah's Action?", 'acme/yah@v1', 'Enter'];
+const where = ['Which GitHub repository holds yah', 'acme/yah@v1', 'Enter'];
 // Enter takes the default, which is no.
 const hosted = [
   ['Have a model judge', 'y'],
