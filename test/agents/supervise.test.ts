@@ -2,8 +2,8 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { supervise } from '../../companion/src/agents/supervise.ts';
-import { commandOf } from '../../companion/src/files/program.ts';
-import { denyList } from '../../companion/src/guard/deny-list.ts';
+import { commandOf } from '../../companion/src/base/files/program.ts';
+import { denyList } from '../../companion/src/workspace/guard/deny-list.ts';
 import { sandboxForTest } from '../rig/for-test.ts';
 
 function machine() {

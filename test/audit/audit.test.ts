@@ -2,10 +2,10 @@ import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { DIMENSIONS, SCALES } from '../../companion/src/audit/dimensions.ts';
-import { parseReport } from '../../companion/src/audit/report.ts';
-import { requireCheckout } from '../../companion/src/git/checkout.ts';
+import { requireCheckout } from '../../companion/src/base/git/checkout.ts';
 import { readState } from '../../companion/src/plan/store.ts';
+import { DIMENSIONS, SCALES } from '../../companion/src/proof/audit/dimensions.ts';
+import { parseReport } from '../../companion/src/proof/audit/report.ts';
 import { dataFolderForTest, sandboxForTest } from '../rig/for-test.ts';
 
 const FILES = { 'src/cart.ts': 'a\nb\nc\n', 'app/[id]/café menu/__init__.py': 'a\r\nb', '.gitignore': '.env\n' };

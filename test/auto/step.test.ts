@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { chooseStep } from '../../companion/src/auto/step.ts';
 import { emptyState } from '../../companion/src/plan/state.ts';
+import { chooseStep } from '../../companion/src/session/auto/step.ts';
 
 const phaseWith = (fields = {}) => ({ label: 'P1', title: 'Cart', status: 'doing', doneWhen: 'it adds up', ...fields });
 const plan = (...phases) => ({

@@ -1,7 +1,7 @@
 import { stripVTControlCharacters } from 'node:util';
 import { expect, test } from 'vitest';
-import { boardAsText } from '../../companion/src/board/terminal.ts';
-import { columnsOf } from '../../companion/src/text/terminal.ts';
+import { columnsOf } from '../../companion/src/base/text/terminal.ts';
+import { boardAsText } from '../../companion/src/session/board/terminal.ts';
 import { githubForTest, sandboxForTest } from '../rig/for-test.ts';
 import { HOSTILE, sampleBoard } from './sample.ts';
 

@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { boardAsPage } from '../../companion/src/board/page.ts';
+import { boardAsPage } from '../../companion/src/session/board/page.ts';
 import { startChromium } from '../map/page.ts';
 import { HOSTILE, sampleBoard } from './sample.ts';
 

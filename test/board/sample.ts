@@ -1,6 +1,7 @@
 // A board with a card in every column.
-import { type Board, columnsFor } from '../../companion/src/board/board.ts';
+
 import { emptyState } from '../../companion/src/plan/state.ts';
+import { type Board, columnsFor } from '../../companion/src/session/board/board.ts';
 
 export const HOSTILE = '</h3><img src=x onerror="document.title=1"><script>document.title=1</script> &amp; \x1b[2J';
 

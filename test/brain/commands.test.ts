@@ -1,9 +1,9 @@
 import { existsSync, linkSync, readdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { findCheckout } from '../../companion/src/base/git/checkout.ts';
 import { brainOf } from '../../companion/src/brain/folder.ts';
 import { addNote, addPendingNote } from '../../companion/src/brain/write.ts';
-import { findCheckout } from '../../companion/src/git/checkout.ts';
 import { sandboxForTest } from '../rig/for-test.ts';
 
 const fact = { title: 'Refunds settle', summary: 'Overnight.', source: 'PR #27' };

@@ -2,11 +2,11 @@ import { readdirSync, readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { parse as parseYaml } from 'yaml';
+import { decodeText } from '../../companion/src/base/files/text.ts';
 import { cleanDraft, freeSlug } from '../../companion/src/brain/draft.ts';
 import { markSuperseded, parseNote, printNote } from '../../companion/src/brain/note.ts';
 import { EMPTY_PENDING, parsePending, withoutPending, withPending } from '../../companion/src/brain/pending.ts';
 import { isSource } from '../../companion/src/brain/rot.ts';
-import { decodeText } from '../../companion/src/files/text.ts';
 import { projectPath } from '../rig/project.ts';
 import { damaged, seededRuns, textOf } from '../rig/seeded.ts';
 

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { GROUPS } from '../../companion/src/cli/groups.ts';
-import { suggest } from '../../companion/src/launcher/suggest.ts';
+import { suggest } from '../../companion/src/setup/launcher/suggest.ts';
 import { deskForTest } from '../launcher/desk.ts';
 import { sandboxForTest } from '../rig/for-test.ts';
 import { projectPath } from '../rig/project.ts';

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { loadConfig, parseConfig, stopsARun } from '../../companion/src/config/config.ts';
+import { loadConfig, parseConfig, stopsARun } from '../../companion/src/base/config/config.ts';
 import { dataFolderForTest } from '../rig/for-test.ts';
 
 const defaults = parseConfig({}).config;

@@ -1,10 +1,10 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { ciCheck } from '../../companion/src/doctor/ci.ts';
-import { policyCheck } from '../../companion/src/doctor/policy.ts';
-import { verifyCheck } from '../../companion/src/doctor/verify.ts';
-import { workflowCheck } from '../../companion/src/doctor/workflow.ts';
-import { findCheckout } from '../../companion/src/git/checkout.ts';
-import { renderWorkflow } from '../../companion/src/init/workflow.ts';
+import { findCheckout } from '../../companion/src/base/git/checkout.ts';
+import { ciCheck } from '../../companion/src/setup/doctor/ci.ts';
+import { policyCheck } from '../../companion/src/setup/doctor/policy.ts';
+import { verifyCheck } from '../../companion/src/setup/doctor/verify.ts';
+import { workflowCheck } from '../../companion/src/setup/doctor/workflow.ts';
+import { renderWorkflow } from '../../companion/src/setup/init/workflow.ts';
 import { githubForTest, sandboxForTest } from '../rig/for-test.ts';
 
 const [WORKFLOW, CI, POLICY] = ['.github/workflows/yah.yml', '.github/workflows/ci.yml', '.github/yah.yml'];

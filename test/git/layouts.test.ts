@@ -2,11 +2,11 @@
 
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { requireCheckout } from '../../companion/src/git/checkout.ts';
-import { listWorktrees } from '../../companion/src/git/worktrees.ts';
+import { requireCheckout } from '../../companion/src/base/git/checkout.ts';
+import { listWorktrees } from '../../companion/src/base/git/worktrees.ts';
+import { findLeak } from '../../companion/src/base/secrets/leaks.ts';
+import { readSecrets } from '../../companion/src/base/secrets/secrets.ts';
 import { readProgress, updateProgress } from '../../companion/src/run/progress.ts';
-import { findLeak } from '../../companion/src/secrets/leaks.ts';
-import { readSecrets } from '../../companion/src/secrets/secrets.ts';
 import { takeIn } from '../../companion/src/stack/branch.ts';
 import { commitAll, keepStaged, stageAll } from '../../companion/src/stack/commit.ts';
 import { fetchBranches, openProject } from '../../companion/src/stack/project.ts';

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { requireCheckout } from '../../companion/src/git/checkout.ts';
-import { findTrunk } from '../../companion/src/git/trunk.ts';
+import { requireCheckout } from '../../companion/src/base/git/checkout.ts';
+import { findTrunk } from '../../companion/src/base/git/trunk.ts';
 import { sandboxForTest } from '../rig/for-test.ts';
 
 test("origin's HEAD names the trunk, whether its branch is loose or packed, until that branch is gone", async () => {

@@ -1,8 +1,8 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { requireCheckout } from '../../companion/src/git/checkout.ts';
-import { locateRepository } from '../../companion/src/github/connect.ts';
+import { requireCheckout } from '../../companion/src/base/git/checkout.ts';
+import { locateRepository } from '../../companion/src/base/github/connect.ts';
 import { sandboxForTest } from '../rig/for-test.ts';
 
 const PUBLIC = { apiUrl: 'https://api.github.com', owner: 'acme', repo: 'shop', token: 'from-env' };

@@ -1,8 +1,8 @@
 // What the guard takes a command's words to be, held against what bash makes of them.
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { anyProgram } from '../../companion/src/guard/programs/any.ts';
-import { Interpreter } from '../../companion/src/guard/shell/interpreter.ts';
-import { isKnown, UNKNOWN } from '../../companion/src/guard/shell/unknown.ts';
+import { anyProgram } from '../../companion/src/workspace/guard/programs/any.ts';
+import { Interpreter } from '../../companion/src/workspace/guard/shell/interpreter.ts';
+import { isKnown, UNKNOWN } from '../../companion/src/workspace/guard/shell/unknown.ts';
 import { createSandbox } from '../rig/sandbox.ts';
 
 // § is a dollar sign, and ⏎ a line break.

@@ -2,9 +2,9 @@
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { checkPush, filterCommit } from '../../companion/src/guard/git-hooks.ts';
-import { unstageForbidden } from '../../companion/src/guard/never-commit.ts';
-import { describeRails } from '../../companion/src/guard/rails.ts';
+import { checkPush, filterCommit } from '../../companion/src/workspace/guard/git-hooks.ts';
+import { unstageForbidden } from '../../companion/src/workspace/guard/never-commit.ts';
+import { describeRails } from '../../companion/src/workspace/guard/rails.ts';
 import { createSandbox } from '../rig/sandbox.ts';
 import { railsFor, shopWithRemote } from './shop.ts';
 

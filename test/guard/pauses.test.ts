@@ -2,7 +2,7 @@ import { appendFileSync, chmodSync, existsSync, statSync, symlinkSync } from 'no
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
-import { changedInAPause, markEvent } from '../../companion/src/guard/pauses.ts';
+import { changedInAPause, markEvent } from '../../companion/src/workspace/guard/pauses.ts';
 import { sandboxForTest } from '../rig/for-test.ts';
 
 test.for([

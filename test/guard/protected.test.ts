@@ -1,7 +1,7 @@
 import { afterEach, expect, test, vi } from 'vitest';
-import { findCheckout } from '../../companion/src/git/checkout.ts';
-import { prodLine, rememberLanding } from '../../companion/src/git/long-lived.ts';
-import { inferProtectedBranches } from '../../companion/src/guard/protected.ts';
+import { findCheckout } from '../../companion/src/base/git/checkout.ts';
+import { prodLine, rememberLanding } from '../../companion/src/base/git/long-lived.ts';
+import { inferProtectedBranches } from '../../companion/src/workspace/guard/protected.ts';
 import { sandboxForTest } from '../rig/for-test.ts';
 
 const USUAL = ['main', 'master', 'develop', 'dev'];

@@ -1,8 +1,8 @@
 import { chmodSync, existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { tryGit } from '../../companion/src/git/git.ts';
-import { staysUncommitted } from '../../companion/src/guard/never-commit.ts';
+import { tryGit } from '../../companion/src/base/git/git.ts';
+import { staysUncommitted } from '../../companion/src/workspace/guard/never-commit.ts';
 import { sandboxForTest } from '../rig/for-test.ts';
 import { railsFor, shopWithRemote } from './shop.ts';
 

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { isRailsDenial } from '../../companion/src/guard/denial.ts';
+import { isRailsDenial } from '../../companion/src/workspace/guard/denial.ts';
 import { modelForTest, sandboxForTest } from '../rig/for-test.ts';
 import { railsFor, shopWithRemote } from './shop.ts';
 

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
-import { findCheckout } from '../../companion/src/git/checkout.ts';
-import { prepareRails } from '../../companion/src/guard/rails.ts';
+import { findCheckout } from '../../companion/src/base/git/checkout.ts';
+import { prepareRails } from '../../companion/src/workspace/guard/rails.ts';
 import { projectPath } from '../rig/project.ts';
 
 export const PROTECTED = ['main', 'master', 'develop', 'release'];

@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { stateAfter } from '../../companion/src/hosted/ending.ts';
-import { formatEntry, parseEntry } from '../../companion/src/hosted/entry.ts';
-import { fitForOutput, hasVerdict, readHearing, refuseHearing } from '../../companion/src/hosted/judge-rules.ts';
-import { decideWave, spentBy } from '../../companion/src/hosted/wave.ts';
+import { stateAfter } from '../../companion/src/run/hosted/ending.ts';
+import { formatEntry, parseEntry } from '../../companion/src/run/hosted/entry.ts';
+import { fitForOutput, hasVerdict, readHearing, refuseHearing } from '../../companion/src/run/hosted/judge-rules.ts';
+import { decideWave, spentBy } from '../../companion/src/run/hosted/wave.ts';
 
 const [A, B] = ['a', 'b'].map((digit) => digit.repeat(40));
 const spend = (usd = 0, hours = 0) => ({ usd, hours });

@@ -1,8 +1,8 @@
 // A run's scene with its plan committed and the hosted workflows installed. The stand-in runs none of them.
 import { mkdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { companionOf, HOSTED_WORKFLOWS } from '../../companion/src/init/hosted-workflows.ts';
-import { renderWorkflow } from '../../companion/src/init/workflow.ts';
+import { companionOf, HOSTED_WORKFLOWS } from '../../companion/src/setup/init/hosted-workflows.ts';
+import { renderWorkflow } from '../../companion/src/setup/init/workflow.ts';
 import { PUBLISHED } from '../rig/act.ts';
 import { planOf, scene } from '../run/scene.ts';
 

@@ -2,7 +2,7 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { companionOf, HOSTED_WORKFLOWS } from '../../companion/src/init/hosted-workflows.ts';
+import { companionOf, HOSTED_WORKFLOWS } from '../../companion/src/setup/init/hosted-workflows.ts';
 import { scene } from '../action/scene.ts';
 import { githubForTest, sandboxForTest } from '../rig/for-test.ts';
 import { projectPath } from '../rig/project.ts';

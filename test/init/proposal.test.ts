@@ -1,12 +1,12 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { parse, stringify } from 'yaml';
-import { findCheckout } from '../../companion/src/git/checkout.ts';
-import { applyChanges } from '../../companion/src/init/change.ts';
-import { matchesFilter, patternFor } from '../../companion/src/init/filter-pattern.ts';
-import { proposeInit } from '../../companion/src/init/proposal.ts';
-import { renderWorkflow } from '../../companion/src/init/workflow.ts';
-import { readWorkflowFiles } from '../../companion/src/init/workflow-files.ts';
+import { findCheckout } from '../../companion/src/base/git/checkout.ts';
+import { applyChanges } from '../../companion/src/setup/init/change.ts';
+import { matchesFilter, patternFor } from '../../companion/src/setup/init/filter-pattern.ts';
+import { proposeInit } from '../../companion/src/setup/init/proposal.ts';
+import { renderWorkflow } from '../../companion/src/setup/init/workflow.ts';
+import { readWorkflowFiles } from '../../companion/src/setup/init/workflow-files.ts';
 import { loadedText, seeded } from '../map/samples.ts';
 import { sandboxForTest } from '../rig/for-test.ts';
 import { projectPath } from '../rig/project.ts';

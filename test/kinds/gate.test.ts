@@ -2,7 +2,7 @@
 import { existsSync, mkdirSync, readdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { applyGate } from '../../companion/src/kinds/gate.ts';
+import { applyGate } from '../../companion/src/proof/kinds/gate.ts';
 import { json, repoWith } from '../repo/rig.ts';
 
 const POLICY = 'commands: { test: node test/total.test.js }';

@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { claudeArguments } from '../../companion/src/launcher/launch.ts';
+import { claudeArguments } from '../../companion/src/setup/launcher/launch.ts';
 import { modelForTest, sandboxForTest } from '../rig/for-test.ts';
 import { projectPath } from '../rig/project.ts';
 import { AWKWARD_HOME } from '../setup/machine.ts';

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { startupFile } from '../../companion/src/launcher/startup-file.ts';
+import { startupFile } from '../../companion/src/setup/launcher/startup-file.ts';
 import { sandboxForTest } from '../rig/for-test.ts';
 
 test.each([

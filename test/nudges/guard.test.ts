@@ -1,11 +1,11 @@
 import { cpSync, existsSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test, vi } from 'vitest';
-import { parseConfig } from '../../companion/src/config/config.ts';
-import { guardPrompt, guardToolBatch, linesFor } from '../../companion/src/nudges/guard.ts';
-import { rememberModel } from '../../companion/src/nudges/session.ts';
-import { takeSnapshot } from '../../companion/src/statusline/snapshot.ts';
-import { saveLimits } from '../../companion/src/usage/limits.ts';
+import { saveLimits } from '../../companion/src/agents/usage/limits.ts';
+import { parseConfig } from '../../companion/src/base/config/config.ts';
+import { guardPrompt, guardToolBatch, linesFor } from '../../companion/src/session/nudges/guard.ts';
+import { rememberModel } from '../../companion/src/session/nudges/session.ts';
+import { takeSnapshot } from '../../companion/src/session/statusline/snapshot.ts';
 import { dataFolderForTest, sandboxForTest } from '../rig/for-test.ts';
 import { projectPath } from '../rig/project.ts';
 import { responseLine, statuslineInput } from '../rig/session.ts';

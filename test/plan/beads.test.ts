@@ -3,7 +3,7 @@ import { chmodSync, existsSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { requireCheckout } from '../../companion/src/git/checkout.ts';
+import { requireCheckout } from '../../companion/src/base/git/checkout.ts';
 import { parseBeads } from '../../companion/src/plan/beads/bead.ts';
 import { editBeads } from '../../companion/src/plan/beads/edit.ts';
 import { joinStates } from '../../companion/src/plan/beads/join.ts';

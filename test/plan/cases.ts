@@ -1,5 +1,5 @@
 import { readdirSync, readFileSync } from 'node:fs';
-import { decodeText } from '../../companion/src/files/text.ts';
+import { decodeText } from '../../companion/src/base/files/text.ts';
 import { applyEdit } from '../../companion/src/plan/markdown/edit.ts';
 import { parseState } from '../../companion/src/plan/markdown/read.ts';
 import { projectPath } from '../rig/project.ts';

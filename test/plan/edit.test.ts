@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { decodeText, encodeLike } from '../../companion/src/files/text.ts';
+import { decodeText, encodeLike } from '../../companion/src/base/files/text.ts';
 import { nextFor } from '../../companion/src/plan/state.ts';
 import { caseNames, caseText, clean, edit, read } from './cases.ts';
 

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
-import { requireCheckout } from '../../companion/src/git/checkout.ts';
+import { requireCheckout } from '../../companion/src/base/git/checkout.ts';
 import { withPlanFilesAside } from '../../companion/src/plan/aside.ts';
 import { beginLivePlan, endLivePlan } from '../../companion/src/plan/live.ts';
 import { readPlanFile } from '../../companion/src/plan/plan-file.ts';

@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
+import { Refusal } from '../../companion/src/base/refusal.ts';
 import { parsePlanFile } from '../../companion/src/plan/markdown/plan-file.ts';
 import { nextFor } from '../../companion/src/plan/state.ts';
-import { Refusal } from '../../companion/src/refusal.ts';
 import { damaged, seededRuns, textOf } from '../rig/seeded.ts';
 import { caseNames, caseText, edit, PLAN_FILE, read } from './cases.ts';
 

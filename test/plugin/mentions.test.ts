@@ -2,9 +2,9 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { basename } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { DIMENSIONS } from '../../companion/src/audit/dimensions.ts';
-import { TOPICS } from '../../companion/src/guides/topics.ts';
+import { TOPICS } from '../../companion/src/base/guides/topics.ts';
 import { KINDS } from '../../companion/src/plan/state.ts';
+import { DIMENSIONS } from '../../companion/src/proof/audit/dimensions.ts';
 import { root } from '../cli/definitions.ts';
 import { projectPath } from '../rig/project.ts';
 import { skills } from './install.ts';
@@ -16,7 +16,7 @@ const filesIn = (folder: string, ending: string) =>
 const read = (path: string) => readFileSync(projectPath(path), 'utf8');
 
 const guides = filesIn('plugin/guides', '.md').map((path) => basename(path, '.md'));
-const prompts = [...filesIn('plugin', '.md'), 'companion/src/auto/instructions.ts'];
+const prompts = [...filesIn('plugin', '.md'), 'companion/src/session/auto/instructions.ts'];
 const pages = [...readdirSync(projectPath()).filter((file) => file.endsWith('.md')), ...filesIn('docs', '.md')];
 /** The project that the examples open with the launcher. */
 const EXAMPLE_PROJECT = 'shop';
@@ -99,7 +99,7 @@ test('no prompt sends the model to a hidden skill, which it could not call', () 
   expect(hidden).toEqual(['audit', 'auto', 'gpt', 'resume', 'setup', 'tree']);
   const told = (path: string) => read(path).replace(/^\s*\/[/*].*/gm, '');
   const sends = (path: string) => hidden.some((name) => told(path).includes(`/yah:${name}`));
-  expect([...prompts, 'companion/src/nudges/nudges.ts'].filter(sends)).toEqual([]);
+  expect([...prompts, 'companion/src/session/nudges/nudges.ts'].filter(sends)).toEqual([]);
 });
 
 test('each kind of work, domain and dimension has a short guide with a title', () => {

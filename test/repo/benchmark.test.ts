@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { compareRuns } from '../../companion/src/repo/benchmark/render.ts';
-import { listRuns, readRun, startRun, stopRun } from '../../companion/src/repo/benchmark/runs.ts';
+import { compareRuns } from '../../companion/src/run/benchmark/render.ts';
+import { listRuns, readRun, startRun, stopRun } from '../../companion/src/run/benchmark/runs.ts';
 import { modelForTest } from '../rig/for-test.ts';
 import { projectPath } from '../rig/project.ts';
 import { contextRepo } from './context/rig.ts';

@@ -2,9 +2,9 @@
 import { mkdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { requireCheckout } from '../../companion/src/git/checkout.ts';
-import { excludes } from '../../companion/src/repo/verify/ranges.ts';
-import { verify } from '../../companion/src/repo/verify/verify.ts';
+import { requireCheckout } from '../../companion/src/base/git/checkout.ts';
+import { excludes } from '../../companion/src/proof/verify/ranges.ts';
+import { verify } from '../../companion/src/proof/verify/verify.ts';
 import { json, repoWith } from './rig.ts';
 
 const alone = (scripts: object, more = {}) => ({

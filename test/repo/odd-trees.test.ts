@@ -1,16 +1,16 @@
 import { rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { findCheckout } from '../../companion/src/base/git/checkout.ts';
+import { readSecrets } from '../../companion/src/base/secrets/secrets.ts';
 import { brainOf, hasFolder } from '../../companion/src/brain/folder.ts';
-import { findCheckout } from '../../companion/src/git/checkout.ts';
 import { stampOf, stateSources } from '../../companion/src/plan/places.ts';
 import { openPlanFile } from '../../companion/src/plan/review.ts';
 import { planPaths } from '../../companion/src/plan/store.ts';
+import { withholdPublishing } from '../../companion/src/proof/verify/publishing.ts';
 import { contextFor } from '../../companion/src/repo/context/context.ts';
 import { namedPaths } from '../../companion/src/repo/impact/named-files.ts';
 import { switchModules } from '../../companion/src/repo/modules/switch.ts';
-import { withholdPublishing } from '../../companion/src/repo/verify/publishing.ts';
-import { readSecrets } from '../../companion/src/secrets/secrets.ts';
 import { json, repoWith } from './rig.ts';
 
 test('a folder that has become a file is a change like any other', async () => {

@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
-import { renderReview } from '../../companion/src/repo/review/render.ts';
-import { review } from '../../companion/src/repo/review/review.ts';
+import { renderReview } from '../../companion/src/proof/review/render.ts';
+import { review } from '../../companion/src/proof/review/review.ts';
 import { repoWith } from './rig.ts';
 
 const lines = (count: number) => Array.from({ length: count }, (_, index) => `line ${index}\n`).join('');

@@ -1,9 +1,9 @@
 // Small repositories for the repository commands, called in this process under the sandbox's environment.
 import { onTestFinished } from 'vitest';
 import { parsePolicy } from '../../action/src/rails/policy.ts';
-import { requireCheckout } from '../../companion/src/git/checkout.ts';
+import { requireCheckout } from '../../companion/src/base/git/checkout.ts';
+import { verify } from '../../companion/src/proof/verify/verify.ts';
 import { impact } from '../../companion/src/repo/impact/impact.ts';
-import { verify } from '../../companion/src/repo/verify/verify.ts';
 import { setEnvironment } from '../rig/environment.ts';
 import { sandboxForTest } from '../rig/for-test.ts';
 

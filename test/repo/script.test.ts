@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
+import { evidenceFrom } from '../../companion/src/proof/verify/evidence.ts';
 import { readScript } from '../../companion/src/repo/map/script.ts';
-import { evidenceFrom } from '../../companion/src/repo/verify/evidence.ts';
 
 describe('a script', () => {
   it.each([

@@ -1,9 +1,9 @@
 // The driver's decisions, as tables.
 import { describe, expect, test } from 'vitest';
 import { printRecord } from '../../action/src/map/record.ts';
-import { parseConfig } from '../../companion/src/config/config.ts';
-import { chooseReviewer } from '../../companion/src/judge/reviewer.ts';
-import { readVerdict } from '../../companion/src/judge/verdict.ts';
+import { parseConfig } from '../../companion/src/base/config/config.ts';
+import { chooseReviewer } from '../../companion/src/proof/judge/reviewer.ts';
+import { readVerdict } from '../../companion/src/proof/judge/verdict.ts';
 import { buildTerms, jobsAllowed, refuseSession } from '../../companion/src/run/decide/allowance.ts';
 import { nextStep } from '../../companion/src/run/decide/next-step.ts';
 import { schedule } from '../../companion/src/run/decide/schedule.ts';

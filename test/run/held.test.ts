@@ -2,7 +2,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { requireCheckout } from '../../companion/src/git/checkout.ts';
+import { requireCheckout } from '../../companion/src/base/git/checkout.ts';
 import { recordAs } from '../../companion/src/run/safety/leftovers.ts';
 import { takeSurvey } from '../../companion/src/run/survey.ts';
 import { startOf } from '../../companion/src/stack/branch.ts';

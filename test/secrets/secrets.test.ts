@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { requireCheckout } from '../../companion/src/git/checkout.ts';
-import { readSecrets } from '../../companion/src/secrets/secrets.ts';
+import { requireCheckout } from '../../companion/src/base/git/checkout.ts';
+import { readSecrets } from '../../companion/src/base/secrets/secrets.ts';
 import { sandboxForTest } from '../rig/for-test.ts';
 
 test('secrets are masked wherever a project keeps them, and ordinary settings are not', async () => {

@@ -1,9 +1,15 @@
 import { statSync } from 'node:fs';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { localTime } from '../../companion/src/text/time.ts';
-import { limitsFromEvent, readLimits, saveLimits, weeklyBarOf, weekPace } from '../../companion/src/usage/limits.ts';
-import { logUsage, readUsageLog } from '../../companion/src/usage/log.ts';
+import {
+  limitsFromEvent,
+  readLimits,
+  saveLimits,
+  weeklyBarOf,
+  weekPace,
+} from '../../companion/src/agents/usage/limits.ts';
+import { logUsage, readUsageLog } from '../../companion/src/agents/usage/log.ts';
+import { localTime } from '../../companion/src/base/text/time.ts';
 import { dataFolderForTest } from '../rig/for-test.ts';
 
 const HOUR = 3_600_000;

@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
-import { warnings } from '../../companion/src/where/disagreements.ts';
-import { viewStack } from '../../companion/src/where/where.ts';
+import { warnings } from '../../companion/src/session/where/disagreements.ts';
+import { viewStack } from '../../companion/src/session/where/where.ts';
 import { read } from '../plan/cases.ts';
 
 const pull = (number, head, base, state = 'open') => ({ number, head, base, state });

@@ -1,6 +1,6 @@
 // What a headless session's event stream says. Only typed events count: text in a tool's output decides nothing.
 import * as z from 'zod';
-import { asText, parseJson } from '../files/json.ts';
+import { asText, parseJson } from '../base/files/json.ts';
 
 const maybe = <Schema extends z.ZodType>(schema: Schema) => schema.optional().catch(undefined);
 

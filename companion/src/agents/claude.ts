@@ -1,11 +1,11 @@
-import type { Config, Role } from '../config/config.ts';
-import { MODEL_SECRETS } from '../secrets/names.ts';
-import { limitsFromEvent, saveLimits } from '../usage/limits.ts';
+import type { Config, Role } from '../base/config/config.ts';
+import { MODEL_SECRETS } from '../base/secrets/names.ts';
 import type { Agent, Session, Terms } from './agent.ts';
 import { denialsOf, hear, type Needs, nothingHeard, parseEvent, toolCallsIn } from './claude-stream.ts';
 import { costOnRecord } from './cost.ts';
 import { endingOf } from './ending.ts';
 import { supervise } from './supervise.ts';
+import { limitsFromEvent, saveLimits } from './usage/limits.ts';
 
 export interface ClaudeCall {
   cwd: string;

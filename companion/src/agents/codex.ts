@@ -1,9 +1,9 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
-import type { Config } from '../config/config.ts';
-import { parseJson } from '../files/json.ts';
-import { withScratchFolder } from '../files/scratch.ts';
+import type { Config } from '../base/config/config.ts';
+import { parseJson } from '../base/files/json.ts';
+import { withScratchFolder } from '../base/files/scratch.ts';
 import type { Agent, Session, Terms } from './agent.ts';
 import { cutShort, type Ending } from './ending.ts';
 import { supervise } from './supervise.ts';

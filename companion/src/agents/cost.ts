@@ -1,8 +1,8 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { claudeFolder } from '../config/data-folder.ts';
-import { asNumber, asRecord, parseJson } from '../files/json.ts';
-import { linesHolding } from '../files/lines.ts';
+import { claudeFolder } from '../base/config/data-folder.ts';
+import { asNumber, asRecord, parseJson } from '../base/files/json.ts';
+import { linesHolding } from '../base/files/lines.ts';
 
 /** What a session that sent no result had spent, from its transcript: its closing total, or its last budget reminder. */
 export async function costOnRecord(sessionId: string): Promise<number> {

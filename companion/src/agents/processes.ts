@@ -3,7 +3,7 @@
 import { readdirSync, readFileSync, readlinkSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { execa } from 'execa';
-import { quietly } from '../quietly.ts';
+import { quietly } from '../base/quietly.ts';
 
 export interface ProcessId {
   pid: number;

@@ -1,5 +1,5 @@
 import { execa } from 'execa';
-import { commandOf } from '../files/program.ts';
+import { commandOf } from '../base/files/program.ts';
 import { endProcesses, identify } from './processes.ts';
 
 export interface Limits {

@@ -1,10 +1,10 @@
 // What git knows that recall needs. Recall only informs, so a git that fails or is slow counts as knowing nothing.
 
 import { join } from 'node:path';
-import { statIfPresent } from '../files/stat.ts';
-import { USUAL_TRUNKS } from '../git/checkout.ts';
-import { gitRecordsWithin } from '../git/direct.ts';
-import { parseStatus, STATUS_ARGUMENTS } from '../git/files.ts';
+import { statIfPresent } from '../base/files/stat.ts';
+import { USUAL_TRUNKS } from '../base/git/checkout.ts';
+import { gitRecordsWithin } from '../base/git/direct.ts';
+import { parseStatus, STATUS_ARGUMENTS } from '../base/git/files.ts';
 import { readRepoCache, writeRepoCache } from '../repo/cache.ts';
 import type { Brain } from './folder.ts';
 import { coverageOf } from './globs.ts';

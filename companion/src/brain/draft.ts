@@ -1,9 +1,9 @@
 // What a new note must be, and what it will be called. No I/O.
 
 import { createHash } from 'node:crypto';
-import { Refusal } from '../refusal.ts';
-import { splitFrontMatter, textField } from '../text/front-matter.ts';
-import { oneLine } from '../text/wording.ts';
+import { Refusal } from '../base/refusal.ts';
+import { splitFrontMatter, textField } from '../base/text/front-matter.ts';
+import { oneLine } from '../base/text/wording.ts';
 import { type Note, parseNote, SUMMARY_LIMIT } from './note.ts';
 import type { PendingNote } from './pending.ts';
 import { fold } from './words.ts';

@@ -1,4 +1,4 @@
-import type { Checkout } from '../git/checkout.ts';
+import type { Checkout } from '../base/git/checkout.ts';
 import { readPlanSummary } from '../plan/summary.ts';
 import type { RecallRequest } from './recall.ts';
 

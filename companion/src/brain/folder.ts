@@ -1,8 +1,8 @@
 import { readdirSync } from 'node:fs';
 import { join, sep } from 'node:path';
-import type { Config } from '../config/config.ts';
-import { isFolder } from '../files/stat.ts';
-import type { Checkout } from '../git/checkout.ts';
+import type { Config } from '../base/config/config.ts';
+import { isFolder } from '../base/files/stat.ts';
+import type { Checkout } from '../base/git/checkout.ts';
 
 export interface Brain {
   checkout: Checkout;

@@ -7,7 +7,7 @@ import {
   splitFrontMatter,
   textField,
   wholeField,
-} from '../text/front-matter.ts';
+} from '../base/text/front-matter.ts';
 
 export interface NoteDraft {
   title: string;

@@ -1,6 +1,6 @@
 // _pending.md: one list item for each note that has no source yet, with the rest of the note indented under it.
 import { newlineOf } from '../../../action/src/map/markers.ts';
-import { listField, printValue, splitFrontMatter, textField } from '../text/front-matter.ts';
+import { listField, printValue, splitFrontMatter, textField } from '../base/text/front-matter.ts';
 import type { NoteDraft } from './note.ts';
 
 export interface PendingNote extends NoteDraft {

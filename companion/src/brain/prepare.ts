@@ -1,6 +1,6 @@
 // A session's first prompt comes seconds after its start. Meanwhile, the prompt hook can read the notes and ask git.
-import { readConfig } from '../config/config.ts';
-import { requireCheckout } from '../git/checkout.ts';
+import { readConfig } from '../base/config/config.ts';
+import { requireCheckout } from '../base/git/checkout.ts';
 import { committedSince, readChanges } from './changes.ts';
 import { focusOf } from './focus.ts';
 import { brainOf } from './folder.ts';

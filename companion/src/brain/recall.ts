@@ -1,7 +1,7 @@
 import { clip, plainLine } from '../../../action/src/map/escape.ts';
-import type { Config } from '../config/config.ts';
-import type { Checkout } from '../git/checkout.ts';
-import { counted } from '../text/wording.ts';
+import type { Config } from '../base/config/config.ts';
+import type { Checkout } from '../base/git/checkout.ts';
+import { counted } from '../base/text/wording.ts';
 import { type Brain, brainOf, hasFolder, INDEX_FILE, PENDING_FILE } from './folder.ts';
 import { coverageOf } from './globs.ts';
 import { type Note, SUMMARY_LIMIT } from './note.ts';

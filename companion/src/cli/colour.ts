@@ -1,4 +1,4 @@
-import { type Style, styled } from '../text/terminal.ts';
+import { type Style, styled } from '../base/text/terminal.ts';
 
 export function hasColour(): boolean {
   return process.stdout.isTTY === true && !process.env.NO_COLOR && process.env.TERM !== 'dumb';

@@ -1,4 +1,4 @@
-import { decodeText, requireSize, requireText } from '../files/text.ts';
+import { decodeText, requireSize, requireText } from '../base/files/text.ts';
 
 export async function readStdin(): Promise<string> {
   const chunks: Buffer[] = [];

@@ -1,9 +1,9 @@
 // What the repository commands share: the module switches, and the record that the telemetry module keeps of them.
 import type { Command } from 'commander';
-import type { Checkout } from '../git/checkout.ts';
-import { type Counters, recordEvent } from '../repo/benchmark/events.ts';
+import type { Checkout } from '../base/git/checkout.ts';
 import { resolveModules } from '../repo/modules/modules.ts';
 import type { Settings } from '../repo/settings.ts';
+import { type Counters, recordEvent } from '../run/benchmark/events.ts';
 import { type CommonOptions, reportingCommand } from './command.ts';
 import { print, reportText } from './output.ts';
 

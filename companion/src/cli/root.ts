@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { version } from '../../../package.json';
-import { pluginPath } from '../config/plugin-root.ts';
-import { cachedAs } from '../launcher/find-plugin.ts';
+import { pluginPath } from '../base/config/plugin-root.ts';
+import { cachedAs } from '../setup/launcher/find-plugin.ts';
 import { reportingCommand } from './command.ts';
 
 /** `yah` itself, without its commands. */

@@ -1,8 +1,8 @@
 import { clip } from '../../../action/src/map/escape.ts';
-import { EXIT } from '../exit-codes.ts';
-import { Refusal } from '../refusal.ts';
+import { EXIT } from '../base/exit-codes.ts';
+import { Refusal } from '../base/refusal.ts';
+import type { Style } from '../base/text/terminal.ts';
 import type { Screen } from '../run/reporter.ts';
-import type { Style } from '../text/terminal.ts';
 import { paint } from './colour.ts';
 
 const CLEAR_LINE = '\r\x1b[K';

@@ -1,9 +1,9 @@
 // Everything that does not begin with a command's name: the home view, help, a project, or a slip.
 import { basename } from 'node:path';
 import { Command } from 'commander';
-import { findCheckout } from '../git/checkout.ts';
-import { isPath } from '../launcher/target.ts';
-import { homeView, listProjects, lostProjects } from '../where/projects.ts';
+import { findCheckout } from '../base/git/checkout.ts';
+import { homeView, listProjects, lostProjects } from '../session/where/projects.ts';
+import { isPath } from '../setup/launcher/target.ts';
 import { commandNames, loadCommand } from './catalogue.ts';
 import { type CommonOptions, withPlainErrors } from './command.ts';
 import { grouped } from './groups.ts';

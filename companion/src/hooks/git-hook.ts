@@ -1,8 +1,8 @@
 // Run by the rails' hook scripts as: git-hook.cjs <rails folder> <hook name> <git's arguments>
 import { readFileSync } from 'node:fs';
-import { checkCommit, checkPush, filterCommit, type HookAnswer } from '../guard/git-hooks.ts';
-import { writeAll } from '../hook-io/hook.ts';
-import { messageOf } from '../refusal.ts';
+import { writeAll } from '../base/hook-io/hook.ts';
+import { messageOf } from '../base/refusal.ts';
+import { checkCommit, checkPush, filterCommit, type HookAnswer } from '../workspace/guard/git-hooks.ts';
 
 async function answer([folder = '', hook, remote = '', url = '']: string[]): Promise<HookAnswer> {
   const cwd = process.cwd();

@@ -1,7 +1,7 @@
 // PostToolBatch, only in a spike's slice. Its argument is the mark, as JSON.
-import { asText } from '../files/json.ts';
-import { hookOutput, quietHook } from '../hook-io/hook.ts';
-import { halfwayNudge } from '../kinds/halfway.ts';
+import { asText } from '../base/files/json.ts';
+import { hookOutput, quietHook } from '../base/hook-io/hook.ts';
+import { halfwayNudge } from '../proof/kinds/halfway.ts';
 
 void quietHook(async ({ agent_id, session_id }) => {
   // A subagent must not use up the main thread's nudge.

@@ -1,10 +1,10 @@
 // Setup copies this to bin/ in the data folder, and names the copy in Claude Code's settings.
 
 import { join } from 'node:path';
-import { asRecord, asText } from '../files/json.ts';
-import { readJsonIfSound } from '../files/read.ts';
-import { findEntry } from '../launcher/find-plugin.ts';
-import { keptStatuslineOptions } from '../statusline/shell.ts';
+import { asRecord, asText } from '../base/files/json.ts';
+import { readJsonIfSound } from '../base/files/read.ts';
+import { keptStatuslineOptions } from '../session/statusline/shell.ts';
+import { findEntry } from '../setup/launcher/find-plugin.ts';
 
 /** Setup defines it above the copy. */
 declare const SET_UP_FROM: string;

@@ -1,7 +1,7 @@
 // Setup copies this to bin/ in the data folder, and the shell's `yah` runs the copy.
 import { join } from 'node:path';
-import { writeAll } from '../hook-io/hook.ts';
-import { findEntry } from '../launcher/find-plugin.ts';
+import { writeAll } from '../base/hook-io/hook.ts';
+import { findEntry } from '../setup/launcher/find-plugin.ts';
 
 /** Setup defines it above the copy. */
 declare const SET_UP_FROM: string;

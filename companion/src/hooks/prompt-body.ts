@@ -1,9 +1,10 @@
 // UserPromptSubmit: the context guard and first-prompt recall. prompt.ts loads it from cached bytecode.
-import { PREPARE_FLAG, recallOnce } from '../brain/first-prompt.ts';
-import { loadConfig } from '../config/config.ts';
-import { reportOnce } from '../config/report.ts';
-import { type HookInput, hookOutput, quietHook } from '../hook-io/hook.ts';
-import { guardPrompt, linesFor } from '../nudges/guard.ts';
+
+import { loadConfig } from '../base/config/config.ts';
+import { reportOnce } from '../base/config/report.ts';
+import { type HookInput, hookOutput, quietHook } from '../base/hook-io/hook.ts';
+import { PREPARE_FLAG, recallOnce } from '../session/nudges/first-prompt.ts';
+import { guardPrompt, linesFor } from '../session/nudges/guard.ts';
 
 // Of anything longer, Claude Code shows the model only a preview.
 const CONTEXT_LIMIT = 10_000;

@@ -1,4 +1,4 @@
 import { join } from 'node:path';
-import { loadCompiled } from '../code-cache.ts';
+import { loadCompiled } from '../base/code-cache.ts';
 
 loadCompiled(join(__dirname, 'prompt-body.cjs'));

@@ -1,8 +1,8 @@
 import { join } from 'node:path';
-import { loadCompiled } from '../code-cache.ts';
-import { GUARD_NAME } from '../guard/denial.ts';
-import { readHookInput, writeAll } from '../hook-io/hook.ts';
-import { messageOf } from '../refusal.ts';
+import { loadCompiled } from '../base/code-cache.ts';
+import { readHookInput, writeAll } from '../base/hook-io/hook.ts';
+import { messageOf } from '../base/refusal.ts';
+import { GUARD_NAME } from '../workspace/guard/denial.ts';
 import type * as Rules from './push-guard-rules.ts';
 
 // Judged once, for the code that they make V8 compile.

@@ -1,13 +1,13 @@
-import { PREPARE_FLAG } from '../brain/first-prompt.ts';
+import { readConfig } from '../base/config/config.ts';
+import { asText } from '../base/files/json.ts';
+import { findCheckout } from '../base/git/checkout.ts';
+import { hookOutput, quietHook } from '../base/hook-io/hook.ts';
+import { quietly } from '../base/quietly.ts';
 import { brainOf, hasFolder } from '../brain/folder.ts';
-import { readConfig } from '../config/config.ts';
-import { asText } from '../files/json.ts';
-import { findCheckout } from '../git/checkout.ts';
-import { hookOutput, quietHook } from '../hook-io/hook.ts';
-import { rememberModel } from '../nudges/session.ts';
-import { quietly } from '../quietly.ts';
-import { startDetached } from '../where/detached.ts';
-import { sessionBlock } from '../where/session-block.ts';
+import { PREPARE_FLAG } from '../session/nudges/first-prompt.ts';
+import { rememberModel } from '../session/nudges/session.ts';
+import { startDetached } from '../session/where/detached.ts';
+import { sessionBlock } from '../session/where/session-block.ts';
 
 void quietHook(async (input) => {
   // A data folder that cannot be written must not cost the session its bearings.

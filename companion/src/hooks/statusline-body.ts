@@ -1,9 +1,9 @@
 // The statusline itself, which statusline.ts loads from cached bytecode.
-import { readConfig } from '../config/config.ts';
-import { quietHook } from '../hook-io/hook.ts';
-import { fitLine } from '../statusline/fit.ts';
-import { segmentsOf } from '../statusline/segments.ts';
-import { takeSnapshot } from '../statusline/snapshot.ts';
+import { readConfig } from '../base/config/config.ts';
+import { quietHook } from '../base/hook-io/hook.ts';
+import { fitLine } from '../session/statusline/fit.ts';
+import { segmentsOf } from '../session/statusline/segments.ts';
+import { takeSnapshot } from '../session/statusline/snapshot.ts';
 
 // Claude Code indents the line, and cuts one that reaches the edge.
 const MARGIN_COLUMNS = 4;
@@ -16,6 +16,6 @@ void quietHook(async (input) => {
   const width = Number(COLUMNS) > 0 ? Number(COLUMNS) - MARGIN_COLUMNS : Infinity;
   const line = fitLine(segmentsOf(takeSnapshot(input, Date.now()), config), { width, colour: !NO_COLOR });
   if (!config.statusline_command) return line;
-  const { runWrapped } = await import('../statusline/wrapped.ts');
+  const { runWrapped } = await import('../session/statusline/wrapped.ts');
   return [await runWrapped(config.statusline_command, input), line].filter(Boolean).join('\n');
 });

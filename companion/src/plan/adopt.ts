@@ -1,6 +1,6 @@
 // Decides what adopting a plan file means: a new plan, or a revision of one that is there.
 import { basename, extname } from 'node:path';
-import { Refusal } from '../refusal.ts';
+import { Refusal } from '../base/refusal.ts';
 import type { PlanFile } from './plan-file.ts';
 import { resolveStack, type StackedPhase } from './stack.ts';
 import {

@@ -12,12 +12,12 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { dirname, join, relative, sep } from 'node:path';
-import { withLock } from '../files/lock.ts';
-import { lstatIfPresent } from '../files/stat.ts';
-import { writeAtomically } from '../files/write.ts';
-import type { Checkout } from '../git/checkout.ts';
-import { gitBytes } from '../git/direct.ts';
-import { Refusal } from '../refusal.ts';
+import { withLock } from '../base/files/lock.ts';
+import { lstatIfPresent } from '../base/files/stat.ts';
+import { writeAtomically } from '../base/files/write.ts';
+import type { Checkout } from '../base/git/checkout.ts';
+import { gitBytes } from '../base/git/direct.ts';
+import { Refusal } from '../base/refusal.ts';
 import { readLive } from './home.ts';
 import { asidePath, lockPath } from './places.ts';
 import { keepPlanFile, planPathsOf } from './plan-file-copy.ts';

@@ -1,10 +1,10 @@
 // Read again, edit, and replace the file in one step.
 
 import { join } from 'node:path';
-import { encodeLike } from '../files/text.ts';
-import { writeAtomically } from '../files/write.ts';
-import type { Checkout } from '../git/checkout.ts';
-import { localDate } from '../text/time.ts';
+import { encodeLike } from '../base/files/text.ts';
+import { writeAtomically } from '../base/files/write.ts';
+import type { Checkout } from '../base/git/checkout.ts';
+import { localDate } from '../base/text/time.ts';
 import { pinned } from './journal.ts';
 import { saveLive } from './live.ts';
 import { unreadableRefusal } from './locate.ts';

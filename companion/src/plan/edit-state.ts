@@ -1,6 +1,6 @@
 // Lock, read again, and hand each edit to the store that it is for.
-import { withLock } from '../files/lock.ts';
-import { type Checkout, currentBranch } from '../git/checkout.ts';
+import { withLock } from '../base/files/lock.ts';
+import { type Checkout, currentBranch } from '../base/git/checkout.ts';
 import { listBeads, saveBeads } from './beads/database.ts';
 import { editBeads } from './beads/edit.ts';
 import { type BeadsHome, findBeads } from './beads/folder.ts';

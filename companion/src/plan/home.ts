@@ -2,12 +2,12 @@
 
 import { existsSync, realpathSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { readIfPresent } from '../files/read.ts';
-import type { BoundedFile } from '../files/stat.ts';
-import { decodeText } from '../files/text.ts';
-import type { Checkout } from '../git/checkout.ts';
-import { gitRecordsWithin } from '../git/direct.ts';
-import { Refusal } from '../refusal.ts';
+import { readIfPresent } from '../base/files/read.ts';
+import type { BoundedFile } from '../base/files/stat.ts';
+import { decodeText } from '../base/files/text.ts';
+import type { Checkout } from '../base/git/checkout.ts';
+import { gitRecordsWithin } from '../base/git/direct.ts';
+import { Refusal } from '../base/refusal.ts';
 import { MAX_BYTES } from './markdown/limits.ts';
 import { livePath, mainCheckout, readWorkingFile, STATE_NAMES } from './places.ts';
 import type { Edit } from './state.ts';

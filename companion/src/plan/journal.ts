@@ -1,5 +1,5 @@
 // A run's edits, made again on a working copy that a person has changed. Unlike a line merge, this cannot conflict.
-import { Refusal } from '../refusal.ts';
+import { Refusal } from '../base/refusal.ts';
 import type { Journal } from './home.ts';
 import { applyEdit } from './markdown/edit.ts';
 import { parseState, type Reader } from './markdown/read.ts';

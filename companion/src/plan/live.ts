@@ -2,13 +2,13 @@
 // in git's common folder. At the stop they go into the working copy.
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { withLock } from '../files/lock.ts';
-import { readIfPresent } from '../files/read.ts';
-import { encodeLike } from '../files/text.ts';
-import { writeAtomically } from '../files/write.ts';
-import { type Checkout, repoData } from '../git/checkout.ts';
-import { gitLine, objectId } from '../git/direct.ts';
-import { isAlive } from '../processes.ts';
+import { withLock } from '../base/files/lock.ts';
+import { readIfPresent } from '../base/files/read.ts';
+import { encodeLike } from '../base/files/text.ts';
+import { writeAtomically } from '../base/files/write.ts';
+import { type Checkout, repoData } from '../base/git/checkout.ts';
+import { gitLine, objectId } from '../base/git/direct.ts';
+import { isAlive } from '../base/processes.ts';
 import { filesAside, moverPidPath, putBack, revert } from './aside.ts';
 import { BEADS_FOLDER, findBeads } from './beads/folder.ts';
 import { type Live, readLive } from './home.ts';

@@ -1,6 +1,6 @@
 // What an edit names, whichever store it is in. Each of these refuses rather than guess.
-import { Refusal } from '../refusal.ts';
-import { oneLine } from '../text/wording.ts';
+import { Refusal } from '../base/refusal.ts';
+import { oneLine } from '../base/text/wording.ts';
 import { readTaskTitle } from './markdown/phase-line.ts';
 import {
   describeDoubt,

@@ -1,13 +1,13 @@
 // Finding the plan file, which a phase's branch may not have.
 
 import { resolve } from 'node:path';
-import { writeCache } from '../files/cache.ts';
-import { expandHome } from '../files/home.ts';
-import { readJsonIfSound } from '../files/read.ts';
-import { type BoundedFile, readFileUpTo } from '../files/stat.ts';
-import { decodeText } from '../files/text.ts';
-import { type Checkout, repoData } from '../git/checkout.ts';
-import { pathFromTop } from '../git/paths.ts';
+import { writeCache } from '../base/files/cache.ts';
+import { expandHome } from '../base/files/home.ts';
+import { readJsonIfSound } from '../base/files/read.ts';
+import { type BoundedFile, readFileUpTo } from '../base/files/stat.ts';
+import { decodeText } from '../base/files/text.ts';
+import { type Checkout, repoData } from '../base/git/checkout.ts';
+import { pathFromTop } from '../base/git/paths.ts';
 import { readLive } from './home.ts';
 import { MAX_BYTES } from './markdown/limits.ts';
 import { mainCheckout, readWorkingFile } from './places.ts';

@@ -1,6 +1,6 @@
-import { decodeText, requireText } from '../files/text.ts';
-import type { Checkout } from '../git/checkout.ts';
-import { Refusal } from '../refusal.ts';
+import { decodeText, requireText } from '../base/files/text.ts';
+import type { Checkout } from '../base/git/checkout.ts';
+import { Refusal } from '../base/refusal.ts';
 import { tooLarge } from './markdown/limits.ts';
 import { type PlanFile, parsePlanFile } from './markdown/plan-file.ts';
 import { findPlanFile, keptPlanFile } from './plan-file-copy.ts';

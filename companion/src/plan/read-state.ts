@@ -1,4 +1,4 @@
-import { type Checkout, currentBranch } from '../git/checkout.ts';
+import { type Checkout, currentBranch } from '../base/git/checkout.ts';
 import { listBeads } from './beads/database.ts';
 import { findBeads } from './beads/folder.ts';
 import { joinStates } from './beads/join.ts';

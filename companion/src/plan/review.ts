@@ -2,12 +2,12 @@
 
 import { realpathSync } from 'node:fs';
 import { resolve } from 'node:path';
-import type { Checkout } from '../git/checkout.ts';
-import { objectId } from '../git/direct.ts';
-import { longLivedBeside } from '../git/long-lived.ts';
-import { hasBranch } from '../git/refs.ts';
-import { findTrunk } from '../git/trunk.ts';
-import { Refusal } from '../refusal.ts';
+import type { Checkout } from '../base/git/checkout.ts';
+import { objectId } from '../base/git/direct.ts';
+import { longLivedBeside } from '../base/git/long-lived.ts';
+import { hasBranch } from '../base/git/refs.ts';
+import { findTrunk } from '../base/git/trunk.ts';
+import { Refusal } from '../base/refusal.ts';
 import { type Adoption, decideAdoption } from './adopt.ts';
 import { checkPlan, type Finding, type Surroundings } from './check.ts';
 import { type PlanFile, readPlanFile } from './plan-file.ts';

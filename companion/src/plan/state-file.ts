@@ -1,5 +1,5 @@
-import { decodeText, isText } from '../files/text.ts';
-import { type Checkout, currentBranch } from '../git/checkout.ts';
+import { decodeText, isText } from '../base/files/text.ts';
+import { type Checkout, currentBranch } from '../base/git/checkout.ts';
 import { findHome, type Home, type Journal } from './home.ts';
 import { catchUp } from './journal.ts';
 import { notText, tooLarge } from './markdown/limits.ts';

@@ -1,5 +1,5 @@
 // The way in to the plan for everything else, whether it is in the state file or in beads.
-import type { Checkout } from '../git/checkout.ts';
+import type { Checkout } from '../base/git/checkout.ts';
 import { BEADS_FOLDER, findBeads } from './beads/folder.ts';
 import { planPathsOf } from './plan-file-copy.ts';
 import { readState } from './read-state.ts';

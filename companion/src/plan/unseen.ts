@@ -1,10 +1,10 @@
 // Keeps plan files out of commits: `git add -A`, `git commit -a` and `git status` overlook them.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { readIfPresent } from '../files/read.ts';
-import { writeAtomically } from '../files/write.ts';
-import type { Checkout } from '../git/checkout.ts';
-import { gitLine, gitRecords } from '../git/direct.ts';
+import { readIfPresent } from '../base/files/read.ts';
+import { writeAtomically } from '../base/files/write.ts';
+import type { Checkout } from '../base/git/checkout.ts';
+import { gitLine, gitRecords } from '../base/git/direct.ts';
 import { BEADS_FOLDER, findBeads } from './beads/folder.ts';
 
 const FOR_THE_RUN = '# Until the yah run stops:';

@@ -2,9 +2,9 @@
 // not changed, but only by writing to the index. So reports give it an index of their own, and leave the user's alone.
 import { existsSync, linkSync, mkdirSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Checkout } from '../git/checkout.ts';
-import { gitRecords } from '../git/direct.ts';
-import { parseStatus, readWorkingState, STATUS_ARGUMENTS, type WorkingState } from '../git/files.ts';
+import type { Checkout } from '../base/git/checkout.ts';
+import { gitRecords } from '../base/git/direct.ts';
+import { parseStatus, readWorkingState, STATUS_ARGUMENTS, type WorkingState } from '../base/git/files.ts';
 import { cachePath } from './cache.ts';
 
 /** About a thousand files. */

@@ -5,12 +5,12 @@ import { closeSync, createReadStream, existsSync, openSync, readFileSync, rmSync
 import { buffer } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isRunning, type ProcessId } from '../agents/processes.ts';
-import { EXIT } from '../exit-codes.ts';
-import { writeCache } from '../files/cache.ts';
-import { withLock } from '../files/lock.ts';
-import { type Checkout, findCheckout, repoData } from '../git/checkout.ts';
+import { EXIT } from '../base/exit-codes.ts';
+import { writeCache } from '../base/files/cache.ts';
+import { withLock } from '../base/files/lock.ts';
+import { type Checkout, findCheckout, repoData } from '../base/git/checkout.ts';
+import { Refusal } from '../base/refusal.ts';
 import { endLivePlan } from '../plan/live.ts';
-import { Refusal } from '../refusal.ts';
 import { newRunStem } from './records/log.ts';
 import type { Screen } from './reporter.ts';
 import { clearUpDeadRun, isOutOfSight, liveClaim } from './safety/claim.ts';

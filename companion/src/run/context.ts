@@ -1,8 +1,8 @@
 import type { Policy } from '../../../action/src/rails/policy.ts';
-import type { Config } from '../config/config.ts';
+import type { Config } from '../base/config/config.ts';
+import type { Secrets } from '../base/secrets/secrets.ts';
 import type { PlanFile } from '../plan/plan-file.ts';
 import type { State } from '../plan/state.ts';
-import type { Secrets } from '../secrets/secrets.ts';
 import type { Project } from '../stack/project.ts';
 import type { PhaseView } from '../stack/view.ts';
 import type { Situation, Step } from './decide/next-step.ts';

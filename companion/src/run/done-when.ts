@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
-import { firstStated, impliedDoneWhen } from '../kinds/done-when.ts';
 import { type PlannedPhase, readPlanFile } from '../plan/plan-file.ts';
+import { firstStated, impliedDoneWhen } from '../proof/kinds/done-when.ts';
 import { plannedPhase, type Turn } from './context.ts';
 import { needsYou } from './stop.ts';
 

@@ -1,8 +1,8 @@
 // The loop: survey the stack, start the steps that can go, wait for one to end.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { GitHubError } from '../../../action/src/github/errors.ts';
-import { EXIT } from '../exit-codes.ts';
-import { GitFailure } from '../git/git.ts';
+import { EXIT } from '../base/exit-codes.ts';
+import { GitFailure } from '../base/git/git.ts';
 import type { Run, Survey } from './context.ts';
 import { conclude } from './decide/conclusion.ts';
 import { Floor } from './floor.ts';

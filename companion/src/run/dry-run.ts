@@ -2,13 +2,13 @@
 
 import { join } from 'node:path';
 import { sessionFlags, whoPays } from '../agents/claude.ts';
-import type { Checkout } from '../git/checkout.ts';
-import { pausesPath } from '../guard/pauses.ts';
-import { inferProtectedBranches } from '../guard/protected.ts';
-import { describeRails } from '../guard/rails.ts';
-import { chooseReviewer } from '../judge/reviewer.ts';
-import { posixWord } from '../text/shell.ts';
-import { readLimits } from '../usage/limits.ts';
+import { readLimits } from '../agents/usage/limits.ts';
+import type { Checkout } from '../base/git/checkout.ts';
+import { posixWord } from '../base/text/shell.ts';
+import { chooseReviewer } from '../proof/judge/reviewer.ts';
+import { pausesPath } from '../workspace/guard/pauses.ts';
+import { inferProtectedBranches } from '../workspace/guard/protected.ts';
+import { describeRails } from '../workspace/guard/rails.ts';
 import { buildTerms, isCatchingUp, iterationCap, refuseSession } from './decide/allowance.ts';
 import { describeStep } from './decide/next-step.ts';
 import { type RunOptions, usesWorktrees } from './options.ts';

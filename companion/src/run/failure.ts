@@ -1,7 +1,7 @@
 import { GitHubError } from '../../../action/src/github/errors.ts';
 import { PolicyError } from '../../../action/src/rails/policy.ts';
-import { EXIT } from '../exit-codes.ts';
-import { messageOf, Refusal } from '../refusal.ts';
+import { EXIT } from '../base/exit-codes.ts';
+import { messageOf, Refusal } from '../base/refusal.ts';
 import type { Stop } from './stop.ts';
 
 /** What git, GitHub or a file refused is for a person to put right. Only the unforeseen is the driver's own failure. */

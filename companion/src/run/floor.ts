@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { GitHubError } from '../../../action/src/github/errors.ts';
-import { EXIT } from '../exit-codes.ts';
-import { GitFailure } from '../git/git.ts';
-import { Refusal } from '../refusal.ts';
-import { counted } from '../text/wording.ts';
+import { EXIT } from '../base/exit-codes.ts';
+import { GitFailure } from '../base/git/git.ts';
+import { Refusal } from '../base/refusal.ts';
+import { counted } from '../base/text/wording.ts';
 import { plannedPhase, type Run, remember, type Survey, type Turn } from './context.ts';
 import { jobsAllowed, outOfTime } from './decide/allowance.ts';
 import type { Step } from './decide/next-step.ts';

@@ -1,9 +1,9 @@
 // The commands that the policy wants run around slices, phases and plans.
 import type { Policy } from '../../../action/src/rails/policy.ts';
-import { EXIT } from '../exit-codes.ts';
-import type { Checkout } from '../git/checkout.ts';
-import { evidenceFrom } from '../repo/verify/evidence.ts';
-import { runShell } from '../repo/verify/shell.ts';
+import { EXIT } from '../base/exit-codes.ts';
+import type { Checkout } from '../base/git/checkout.ts';
+import { evidenceFrom } from '../proof/verify/evidence.ts';
+import { runShell } from '../proof/verify/shell.ts';
 import type { Run } from './context.ts';
 import { asOwnChanges } from './safety/leftovers.ts';
 import { RunStop } from './stop.ts';

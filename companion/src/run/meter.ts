@@ -1,8 +1,8 @@
 import { basename } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Checkout } from '../git/checkout.ts';
-import { counted } from '../text/wording.ts';
-import { readLimits, weekPace } from '../usage/limits.ts';
+import { readLimits, weekPace } from '../agents/usage/limits.ts';
+import type { Checkout } from '../base/git/checkout.ts';
+import { counted } from '../base/text/wording.ts';
 import type { Appetite, Usage } from './decide/allowance.ts';
 import { dollars, planSpend, type Spend } from './records/spend.ts';
 

@@ -1,11 +1,11 @@
 // The checks before a run, which a dry run makes too. Whatever fails here is a refusal: nothing has been spent.
 
 import which from 'which';
-import { configPath, loadConfig, stopsARun } from '../config/config.ts';
-import type { Checkout } from '../git/checkout.ts';
-import { gitLine } from '../git/direct.ts';
+import { configPath, loadConfig, stopsARun } from '../base/config/config.ts';
+import type { Checkout } from '../base/git/checkout.ts';
+import { gitLine } from '../base/git/direct.ts';
+import { messageOf } from '../base/refusal.ts';
 import { readState } from '../plan/store.ts';
-import { messageOf } from '../refusal.ts';
 import { requireRunnable } from '../stack/find.ts';
 import { openProject } from '../stack/project.ts';
 import type { Setting, Survey } from './context.ts';

@@ -1,10 +1,10 @@
 // What a run knows of a phase besides git, GitHub and the plan. Every verdict here names the commit it is about.
 import { rmSync } from 'node:fs';
-import { writeCache } from '../files/cache.ts';
-import { readJsonIfSound } from '../files/read.ts';
-import { type Checkout, repoData } from '../git/checkout.ts';
-import type { Verdict } from '../judge/verdict.ts';
+import { writeCache } from '../base/files/cache.ts';
+import { readJsonIfSound } from '../base/files/read.ts';
+import { type Checkout, repoData } from '../base/git/checkout.ts';
 import type { StackedPhase } from '../plan/stack.ts';
+import type { Verdict } from '../proof/judge/verdict.ts';
 
 export type SliceKind = 'build' | 'fix-verify' | 'fix-checks' | 'address-review' | 'fix-findings' | 'resolve-conflict';
 

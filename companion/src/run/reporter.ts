@@ -1,9 +1,9 @@
 // Everything that a run says goes through here, so it is masked once and reaches the screen, the log and the RUN line.
 import { utimesSync } from 'node:fs';
 import { clip, plainLine } from '../../../action/src/map/escape.ts';
-import { EXIT } from '../exit-codes.ts';
-import { writeCache } from '../files/cache.ts';
-import type { Checkout } from '../git/checkout.ts';
+import { EXIT } from '../base/exit-codes.ts';
+import { writeCache } from '../base/files/cache.ts';
+import type { Checkout } from '../base/git/checkout.ts';
 import { appendLine } from './records/log.ts';
 import { HEARTBEAT_MS, pidFile, type RunRecord } from './status.ts';
 import type { Stop } from './stop.ts';

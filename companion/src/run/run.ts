@@ -1,10 +1,10 @@
 // A run from its start to its stop.
 
-import { EXIT } from '../exit-codes.ts';
-import type { Checkout } from '../git/checkout.ts';
+import { EXIT } from '../base/exit-codes.ts';
+import type { Checkout } from '../base/git/checkout.ts';
+import { readSecrets } from '../base/secrets/secrets.ts';
 import { beginLivePlan, endLivePlan } from '../plan/live.ts';
 import { readState } from '../plan/store.ts';
-import { readSecrets } from '../secrets/secrets.ts';
 import { readTips } from '../stack/project.ts';
 import type { Run, Survey } from './context.ts';
 import { drive } from './drive.ts';

@@ -1,8 +1,8 @@
 import { hasRuns } from '../../../action/src/github/workflows.ts';
 import { BUILD_WORKFLOW_FILE } from '../../../action/src/rails/names.ts';
+import { Refusal } from '../base/refusal.ts';
 import { arrivalOf } from '../plan/arrival.ts';
 import type { Plan } from '../plan/state.ts';
-import { Refusal } from '../refusal.ts';
 import { hasWorkflow, type Project } from '../stack/project.ts';
 
 /** Runners go from wave to wave by themselves, so any phase of the plan that they are on may be theirs next. */

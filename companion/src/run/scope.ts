@@ -1,8 +1,8 @@
 // Turns a run's arguments into the stack it works on and the phases it may build.
-import { currentBranch } from '../git/checkout.ts';
-import { longLivedBranches } from '../git/long-lived.ts';
+import { currentBranch } from '../base/git/checkout.ts';
+import { longLivedBranches } from '../base/git/long-lived.ts';
+import { Refusal } from '../base/refusal.ts';
 import { findPhase, type Plan, type State } from '../plan/state.ts';
-import { Refusal } from '../refusal.ts';
 import { findByBranch, findByNumber, requireSound, stackOfPlan } from '../stack/find.ts';
 import type { Project } from '../stack/project.ts';
 import type { Stack } from '../stack/view.ts';

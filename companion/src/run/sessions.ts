@@ -3,10 +3,10 @@
 import { randomUUID } from 'node:crypto';
 import type { Session, Terms } from '../agents/agent.ts';
 import type { Ending } from '../agents/ending.ts';
-import { EXIT } from '../exit-codes.ts';
-import { Refusal } from '../refusal.ts';
-import type { Secrets } from '../secrets/secrets.ts';
-import { localTime } from '../text/time.ts';
+import { EXIT } from '../base/exit-codes.ts';
+import { Refusal } from '../base/refusal.ts';
+import type { Secrets } from '../base/secrets/secrets.ts';
+import { localTime } from '../base/text/time.ts';
 import { leftOf } from './cap.ts';
 import type { Run, Turn } from './context.ts';
 import { buildTerms, isCatchingUp, type Request, refuseSession, timeLeftMs } from './decide/allowance.ts';

@@ -1,10 +1,10 @@
 // The pid file of a checkout's run. The statusline reads it, so this module starts no process and loads no library.
 
 import { statSync } from 'node:fs';
-import { checkoutKey, dataPath } from '../config/data-folder.ts';
-import { readJsonIfSound } from '../files/read.ts';
-import type { Checkout } from '../git/checkout.ts';
-import { isAlive } from '../processes.ts';
+import { checkoutKey, dataPath } from '../base/config/data-folder.ts';
+import { readJsonIfSound } from '../base/files/read.ts';
+import type { Checkout } from '../base/git/checkout.ts';
+import { isAlive } from '../base/processes.ts';
 import type { RunOptions } from './options.ts';
 
 export interface RunRecord {

@@ -1,5 +1,5 @@
-import { EXIT } from '../exit-codes.ts';
-import { Refusal } from '../refusal.ts';
+import { EXIT } from '../base/exit-codes.ts';
+import { Refusal } from '../base/refusal.ts';
 
 export interface Stop {
   exit: number;

@@ -2,12 +2,12 @@
 
 import { RAILS_JOB } from '../../../action/src/rails/names.ts';
 import type { Policy } from '../../../action/src/rails/policy.ts';
-import { gitLine } from '../git/direct.ts';
-import { heldBySpike } from '../kinds/decision.ts';
+import { gitLine } from '../base/git/direct.ts';
+import { Refusal } from '../base/refusal.ts';
 import { readPlanFile } from '../plan/plan-file.ts';
 import { describeDoubt, nextFor, type Plan, planOf, type State } from '../plan/state.ts';
 import { readState } from '../plan/store.ts';
-import { Refusal } from '../refusal.ts';
+import { heldBySpike } from '../proof/kinds/decision.ts';
 import { readTrunkPolicy } from '../repo/policy.ts';
 import { requireSound, stackOfPlan } from '../stack/find.ts';
 import type { Project } from '../stack/project.ts';

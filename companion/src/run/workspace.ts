@@ -1,17 +1,17 @@
 // The working tree in which a step happens, and the rails around whatever runs there.
 import { delimiter } from 'node:path';
-import { pluginPath } from '../config/plugin-root.ts';
-import { type Checkout, currentBranch, isMerging } from '../git/checkout.ts';
-import { longLivedBranches } from '../git/long-lived.ts';
-import { listWorktrees } from '../git/worktrees.ts';
-import { inferProtectedBranches } from '../guard/protected.ts';
-import { prepareRails, type Rails } from '../guard/rails.ts';
+import { pluginPath } from '../base/config/plugin-root.ts';
+import { type Checkout, currentBranch, isMerging } from '../base/git/checkout.ts';
+import { longLivedBranches } from '../base/git/long-lived.ts';
+import { listWorktrees } from '../base/git/worktrees.ts';
+import { RUNNER_SECRETS } from '../base/secrets/names.ts';
+import { someOf } from '../base/text/wording.ts';
 import { planPaths } from '../plan/store.ts';
-import { RUNNER_SECRETS } from '../secrets/names.ts';
 import { switchTo } from '../stack/branch.ts';
 import { type Committed, commitAll, nestedRepositories } from '../stack/commit.ts';
 import { refuseLongLived } from '../stack/publish.ts';
-import { someOf } from '../text/wording.ts';
+import { inferProtectedBranches } from '../workspace/guard/protected.ts';
+import { prepareRails, type Rails } from '../workspace/guard/rails.ts';
 import type { Run, Survey, Turn } from './context.ts';
 import { runCommand } from './lifecycle.ts';
 import { usesWorktrees } from './options.ts';

@@ -1,15 +1,15 @@
 // The working trees that parallel runs make. yah removes no other, and none that holds anything unpushed.
 import { existsSync, readdirSync, rmdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { readIfPresent } from '../files/read.ts';
-import { type Checkout, currentBranch, requireCheckout } from '../git/checkout.ts';
-import { gitLine } from '../git/direct.ts';
-import { readWorkingState } from '../git/files.ts';
-import { listWorktrees, removeWorktree, worktreeRecords } from '../git/worktrees.ts';
-import { Refusal } from '../refusal.ts';
+import { readIfPresent } from '../base/files/read.ts';
+import { type Checkout, currentBranch, requireCheckout } from '../base/git/checkout.ts';
+import { gitLine } from '../base/git/direct.ts';
+import { readWorkingState } from '../base/git/files.ts';
+import { listWorktrees, removeWorktree, worktreeRecords } from '../base/git/worktrees.ts';
+import { Refusal } from '../base/refusal.ts';
+import { counted } from '../base/text/wording.ts';
 import { startOf } from '../stack/branch.ts';
 import type { PhaseView } from '../stack/view.ts';
-import { counted } from '../text/wording.ts';
 import { readUncommitted } from './safety/leftovers.ts';
 
 export interface Worktree {

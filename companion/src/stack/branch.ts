@@ -1,13 +1,13 @@
 // Switching and merging in a working tree.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { EXIT } from '../exit-codes.ts';
-import { type Checkout, currentBranch, isMerging } from '../git/checkout.ts';
-import { gitLine, gitRecords } from '../git/direct.ts';
-import { GitFailure, type GitOptions, tryGit } from '../git/git.ts';
+import { EXIT } from '../base/exit-codes.ts';
+import { type Checkout, currentBranch, isMerging } from '../base/git/checkout.ts';
+import { gitLine, gitRecords } from '../base/git/direct.ts';
+import { GitFailure, type GitOptions, tryGit } from '../base/git/git.ts';
+import { Refusal } from '../base/refusal.ts';
+import { someOf } from '../base/text/wording.ts';
 import { withPlanFilesAside } from '../plan/aside.ts';
-import { Refusal } from '../refusal.ts';
-import { someOf } from '../text/wording.ts';
 import type { Incoming } from './incoming.ts';
 import type { PhaseView } from './view.ts';
 

@@ -1,11 +1,11 @@
 // Committing what a working tree holds, less what must stay out of the repository.
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
-import { lstatIfPresent } from '../files/stat.ts';
-import { type Checkout, isMerging, repoData } from '../git/checkout.ts';
-import { gitLine, gitRecords } from '../git/direct.ts';
-import { type GitOptions, tryGit } from '../git/git.ts';
-import { unstageForbidden } from '../guard/never-commit.ts';
+import { lstatIfPresent } from '../base/files/stat.ts';
+import { type Checkout, isMerging, repoData } from '../base/git/checkout.ts';
+import { gitLine, gitRecords } from '../base/git/direct.ts';
+import { type GitOptions, tryGit } from '../base/git/git.ts';
+import { unstageForbidden } from '../workspace/guard/never-commit.ts';
 import { conflictedFiles } from './branch.ts';
 
 export type Committed = { kind: 'committed' | 'nothing'; leftOut: string[] } | { kind: 'refused'; why: string };

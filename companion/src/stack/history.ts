@@ -1,4 +1,4 @@
-import { gitLine } from '../git/direct.ts';
+import { gitLine } from '../base/git/direct.ts';
 
 export type History = ReturnType<typeof historyOf>;
 

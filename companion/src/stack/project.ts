@@ -1,10 +1,10 @@
 import type { GitHub } from '../../../action/src/github/client.ts';
 import { workflowPath } from '../../../action/src/rails/names.ts';
-import type { Checkout } from '../git/checkout.ts';
-import { gitLine, objectId } from '../git/direct.ts';
-import { commitOf, GitFailure, type GitOptions, git, tryGit } from '../git/git.ts';
-import { findTrunk } from '../git/trunk.ts';
-import { connectCheckout, originUrl } from '../github/connect.ts';
+import type { Checkout } from '../base/git/checkout.ts';
+import { gitLine, objectId } from '../base/git/direct.ts';
+import { commitOf, GitFailure, type GitOptions, git, tryGit } from '../base/git/git.ts';
+import { findTrunk } from '../base/git/trunk.ts';
+import { connectCheckout, originUrl } from '../base/github/connect.ts';
 import { type History, historyOf } from './history.ts';
 
 /** A checkout and what lies behind it: GitHub, some other remote, or nothing. */

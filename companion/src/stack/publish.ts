@@ -4,14 +4,13 @@ import { readPulls, type TrackedPull } from '../../../action/src/github/pulls.ts
 import { editPull, openPull, type PullHandle, postStatus } from '../../../action/src/github/writes.ts';
 import type { Policy } from '../../../action/src/rails/policy.ts';
 import { formatJudgeDescription, JUDGE_CONTEXT, PHASE_CONTEXT } from '../../../action/src/rails/statuses.ts';
-import type { Config } from '../config/config.ts';
-import type { Checkout } from '../git/checkout.ts';
-import { tryGit } from '../git/git.ts';
-import { longLivedBranches } from '../git/long-lived.ts';
-import { Refusal } from '../refusal.ts';
-import type { Verification } from '../repo/verify/verify.ts';
-import { findLeak } from '../secrets/leaks.ts';
-import type { Secrets } from '../secrets/secrets.ts';
+import type { Config } from '../base/config/config.ts';
+import type { Checkout } from '../base/git/checkout.ts';
+import { tryGit } from '../base/git/git.ts';
+import { longLivedBranches } from '../base/git/long-lived.ts';
+import { Refusal } from '../base/refusal.ts';
+import { findLeak } from '../base/secrets/leaks.ts';
+import type { Secrets } from '../base/secrets/secrets.ts';
 import { decidedSince } from './decided.ts';
 import { bodyOf, type Description, hasRecord, titleOf } from './describe.ts';
 import type { Project } from './project.ts';
@@ -73,12 +72,6 @@ export async function push(
 export async function refuseLongLived(checkout: Checkout, branch: string): Promise<void> {
   if (!(await longLivedBranches(checkout)).includes(branch)) return;
   throw new Refusal(`${branch} is a trunk, and yah never commits to one or pushes one. Work on a branch of its own.`);
-}
-
-/** What `yah/phase` says of a verification, or undefined for one that earns no status. */
-export function proofOf(verification: Verification): string | undefined {
-  if (verification.kind === 'nothing-applies') return 'only documents changed, so no check applies';
-  return verification.kind === 'passed' ? verification.checks.map(({ name }) => name).join(', ') : undefined;
 }
 
 /** Once a judge has had a say on a pull request, only a pass clears it, whatever the settings are now. */

@@ -1,8 +1,8 @@
 // Where each phase of a stack stands in git and on GitHub, at one moment.
 import { pullOfBranch, readPulls, type TrackedPull } from '../../../action/src/github/pulls.ts';
 import { readRecord } from '../../../action/src/map/record.ts';
+import { Refusal } from '../base/refusal.ts';
 import type { StackedPhase } from '../plan/stack.ts';
-import { Refusal } from '../refusal.ts';
 import { type Incoming, incomingMerges, strandedTip } from './incoming.ts';
 import { fetchBranches, fetchHeadOf, type Project, readTips, type Tips } from './project.ts';
 

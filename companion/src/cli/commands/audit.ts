@@ -1,9 +1,9 @@
 import { InvalidArgumentError, Option } from 'commander';
-import { DIMENSIONS, type Dimension, dimensionNamed } from '../../audit/dimensions.ts';
-import { topLevel } from '../../audit/report.ts';
-import { requireCheckout } from '../../git/checkout.ts';
-import { readGuide } from '../../guides/guides.ts';
-import { counted } from '../../text/wording.ts';
+import { requireCheckout } from '../../base/git/checkout.ts';
+import { readGuide } from '../../base/guides/guides.ts';
+import { counted } from '../../base/text/wording.ts';
+import { DIMENSIONS, type Dimension, dimensionNamed } from '../../proof/audit/dimensions.ts';
+import { topLevel } from '../../proof/audit/report.ts';
 import { type CommonOptions, reportingCommand } from '../command.ts';
 import { textFrom } from '../input.ts';
 import { asLines, report } from '../output.ts';
@@ -38,7 +38,7 @@ export default reportingCommand(
 
 async function record(options: Options): Promise<void> {
   const checkout = requireCheckout(options.cwd);
-  const { recordAudit } = await import('../../audit/record.ts');
+  const { recordAudit } = await import('../../proof/audit/record.ts');
   report(options, await recordAudit(checkout, options.cwd, await textFrom([])), ({ grades, added }) =>
     asLines([
       ...grades.flatMap(({ dimension, level, findings }) => [

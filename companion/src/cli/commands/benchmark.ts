@@ -1,8 +1,11 @@
 import type { Command } from 'commander';
-import { type Checkout, requireCheckout } from '../../git/checkout.ts';
-import { Refusal } from '../../refusal.ts';
-import { readEvents, totalsOf } from '../../repo/benchmark/events.ts';
-import { compareRuns, counterLines, renderComparison, renderRun, runLine } from '../../repo/benchmark/render.ts';
+import { type Checkout, requireCheckout } from '../../base/git/checkout.ts';
+import { Refusal } from '../../base/refusal.ts';
+import { counted } from '../../base/text/wording.ts';
+import { resolveModules } from '../../repo/modules/modules.ts';
+import { readSettings } from '../../repo/settings.ts';
+import { readEvents, totalsOf } from '../../run/benchmark/events.ts';
+import { compareRuns, counterLines, renderComparison, renderRun, runLine } from '../../run/benchmark/render.ts';
 import {
   findOpenRun,
   KEPT_RUNS,
@@ -12,10 +15,7 @@ import {
   readRun,
   startRun,
   stopRun,
-} from '../../repo/benchmark/runs.ts';
-import { resolveModules } from '../../repo/modules/modules.ts';
-import { readSettings } from '../../repo/settings.ts';
-import { counted } from '../../text/wording.ts';
+} from '../../run/benchmark/runs.ts';
 import { type CommonOptions, reportingCommand, wholeNumber } from '../command.ts';
 import { report } from '../output.ts';
 

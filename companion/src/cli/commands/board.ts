@@ -1,9 +1,9 @@
 import { resolve } from 'node:path';
-import { boardAsPage } from '../../board/page.ts';
-import { readBoard } from '../../board/read.ts';
-import { boardAsText } from '../../board/terminal.ts';
-import { writeAtomically } from '../../files/write.ts';
-import { requireCheckout } from '../../git/checkout.ts';
+import { writeAtomically } from '../../base/files/write.ts';
+import { requireCheckout } from '../../base/git/checkout.ts';
+import { boardAsPage } from '../../session/board/page.ts';
+import { readBoard } from '../../session/board/read.ts';
+import { boardAsText } from '../../session/board/terminal.ts';
 import { hasColour } from '../colour.ts';
 import { type CommonOptions, reportingCommand } from '../command.ts';
 import { notify, print, report } from '../output.ts';

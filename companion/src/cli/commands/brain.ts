@@ -1,4 +1,9 @@
 import { plainLine } from '../../../../action/src/map/escape.ts';
+import { configPath, loadConfig } from '../../base/config/config.ts';
+import { type Checkout, requireCheckout } from '../../base/git/checkout.ts';
+import { Refusal } from '../../base/refusal.ts';
+import { splitList } from '../../base/text/front-matter.ts';
+import { counted } from '../../base/text/wording.ts';
 import { draftFrom, type NewNote } from '../../brain/draft.ts';
 import { focusOf } from '../../brain/focus.ts';
 import { brainOf, hasFolder, INDEX_FILE } from '../../brain/folder.ts';
@@ -7,12 +12,7 @@ import { readNotes, readPending } from '../../brain/read.ts';
 import { noteLine, recall } from '../../brain/recall.ts';
 import { SOURCE_FORMS } from '../../brain/rot.ts';
 import { acceptPending, addNote, dropPending, initBrain, type Written, writeIndex } from '../../brain/write.ts';
-import { configPath, loadConfig } from '../../config/config.ts';
-import { type Checkout, requireCheckout } from '../../git/checkout.ts';
 import { readPlanSummary } from '../../plan/summary.ts';
-import { Refusal } from '../../refusal.ts';
-import { splitList } from '../../text/front-matter.ts';
-import { counted } from '../../text/wording.ts';
 import { type CommonOptions, commandGroup, reportingCommand, wholeNumber } from '../command.ts';
 import { readStdin } from '../input.ts';
 import { asLines, notify, report } from '../output.ts';
@@ -39,7 +39,7 @@ const moreItems = (text: string, earlier: string[] = []) => [...earlier, ...spli
 
 async function refreshPlanSummary(checkout: Checkout): Promise<void> {
   if (readPlanSummary(checkout)?.stale === false) return;
-  const { parsePlan } = await import('../../where/parsed.ts');
+  const { parsePlan } = await import('../../session/where/parsed.ts');
   await parsePlan(checkout);
 }
 

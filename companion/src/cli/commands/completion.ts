@@ -1,11 +1,11 @@
 import { Argument, type Command, Option } from 'commander';
 import { plainLine } from '../../../../action/src/map/escape.ts';
-import { findCheckout } from '../../git/checkout.ts';
-import { listGuides } from '../../guides/guides.ts';
-import { COMPLETION_SCRIPTS } from '../../launcher/completion-scripts.ts';
-import { type Candidate, suggest } from '../../launcher/suggest.ts';
-import { Refusal } from '../../refusal.ts';
-import { listProjects } from '../../where/projects.ts';
+import { findCheckout } from '../../base/git/checkout.ts';
+import { listGuides } from '../../base/guides/guides.ts';
+import { Refusal } from '../../base/refusal.ts';
+import { listProjects } from '../../session/where/projects.ts';
+import { COMPLETION_SCRIPTS } from '../../setup/launcher/completion-scripts.ts';
+import { type Candidate, suggest } from '../../setup/launcher/suggest.ts';
 import { commandNames, loadCommand } from '../catalogue.ts';
 import { type CommonOptions, command } from '../command.ts';
 import { outlineCommands } from '../outline.ts';

@@ -1,5 +1,5 @@
-import { diagnose, renderDiagnosis } from '../../doctor/doctor.ts';
-import { findCheckout } from '../../git/checkout.ts';
+import { findCheckout } from '../../base/git/checkout.ts';
+import { diagnose, renderDiagnosis } from '../../setup/doctor/doctor.ts';
 import { paint } from '../colour.ts';
 import { type CommonOptions, reportingCommand } from '../command.ts';
 import { report } from '../output.ts';

@@ -1,11 +1,11 @@
 import { confirm, select } from '@clack/prompts';
 import { Option } from 'commander';
-import { type Checkout, requireCheckout } from '../../git/checkout.ts';
-import { Refusal } from '../../refusal.ts';
+import { type Checkout, requireCheckout } from '../../base/git/checkout.ts';
+import { Refusal } from '../../base/refusal.ts';
+import { placeBranch, refuseDuringRun, requireCommitted, requireWorkBranch } from '../../session/wrap/desk.ts';
+import { describeHoldings, discard, type Holdings, readHoldings } from '../../session/wrap/finish.ts';
+import { describeSubmitted, submit } from '../../session/wrap/submit.ts';
 import { openProject } from '../../stack/project.ts';
-import { placeBranch, refuseDuringRun, requireCommitted, requireWorkBranch } from '../../wrap/desk.ts';
-import { describeHoldings, discard, type Holdings, readHoldings } from '../../wrap/finish.ts';
-import { describeSubmitted, submit } from '../../wrap/submit.ts';
 import { type CommonOptions, reportingCommand } from '../command.ts';
 import { asLines, notify, printLines, report } from '../output.ts';
 import { answer, canAsk } from '../prompts.ts';

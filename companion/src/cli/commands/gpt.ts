@@ -1,8 +1,8 @@
 import { resolve } from 'node:path';
 import { Argument } from 'commander';
 import { plainLine } from '../../../../action/src/map/escape.ts';
-import { askGpt, IMAGE_NAME } from '../../gpt/ask.ts';
-import { JOBS, type JobName } from '../../gpt/jobs.ts';
+import { askGpt, IMAGE_NAME } from '../../session/gpt/ask.ts';
+import { JOBS, type JobName } from '../../session/gpt/jobs.ts';
 import { type CommonOptions, reportingCommand, wholeNumber } from '../command.ts';
 import { textFrom } from '../input.ts';
 import { report } from '../output.ts';

@@ -1,12 +1,12 @@
 import { setOutput, summary } from '@actions/core';
 import { Argument } from 'commander';
 import { inlineProse } from '../../../../action/src/map/escape.ts';
-import type { Config } from '../../config/config.ts';
-import { requireCheckout } from '../../git/checkout.ts';
-import { buildPhase, keepPhase } from '../../hosted/build-steps.ts';
-import { hear, pick, post } from '../../hosted/judge-steps.ts';
-import { type Outcome, settleOnRunner } from '../../hosted/runner.ts';
-import { planWave, startNextWave } from '../../hosted/wave-steps.ts';
+import type { Config } from '../../base/config/config.ts';
+import { requireCheckout } from '../../base/git/checkout.ts';
+import { buildPhase, keepPhase } from '../../run/hosted/build-steps.ts';
+import { hear, pick, post } from '../../run/hosted/judge-steps.ts';
+import { type Outcome, settleOnRunner } from '../../run/hosted/runner.ts';
+import { planWave, startNextWave } from '../../run/hosted/wave-steps.ts';
 import { type CommonOptions, command } from '../command.ts';
 import { notify, printLines } from '../output.ts';
 import { interruption, terminalScreen } from '../screen.ts';

@@ -1,5 +1,5 @@
 import { Option } from 'commander';
-import { requireCheckout } from '../../git/checkout.ts';
+import { requireCheckout } from '../../base/git/checkout.ts';
 import { MODES } from '../../repo/impact/changes.ts';
 import { type ImpactOptions, impact } from '../../repo/impact/impact.ts';
 import { namedFiles } from '../../repo/impact/named-files.ts';

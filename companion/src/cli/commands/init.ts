@@ -1,12 +1,12 @@
 import { confirm, text } from '@clack/prompts';
-import { requireCheckout } from '../../git/checkout.ts';
-import { ACTION_FORMS, installedAction, isAction } from '../../init/action-source.ts';
-import { applyChanges, type Change, diffOf } from '../../init/change.ts';
-import { describeSecrets, HOSTED_WORKFLOWS } from '../../init/hosted-workflows.ts';
-import { proposeInit } from '../../init/proposal.ts';
+import { requireCheckout } from '../../base/git/checkout.ts';
+import { Refusal } from '../../base/refusal.ts';
 import { readState } from '../../plan/store.ts';
 import { savePlanSummary } from '../../plan/summary.ts';
-import { Refusal } from '../../refusal.ts';
+import { ACTION_FORMS, installedAction, isAction } from '../../setup/init/action-source.ts';
+import { applyChanges, type Change, diffOf } from '../../setup/init/change.ts';
+import { describeSecrets, HOSTED_WORKFLOWS } from '../../setup/init/hosted-workflows.ts';
+import { proposeInit } from '../../setup/init/proposal.ts';
 import { type CommonOptions, reportingCommand } from '../command.ts';
 import { print, report } from '../output.ts';
 import { answer, canAsk } from '../prompts.ts';

@@ -1,4 +1,4 @@
-import { requireCheckout } from '../../git/checkout.ts';
+import { requireCheckout } from '../../base/git/checkout.ts';
 import { describeIndex, renderIndex } from '../../repo/context/intel.ts';
 import { readSettings } from '../../repo/settings.ts';
 import { type RepoOptions, repoCommand, repoOutput } from '../repo-command.ts';

@@ -1,7 +1,7 @@
-import { requireCheckout } from '../../git/checkout.ts';
-import { judgeByHand } from '../../judge/by-hand.ts';
-import { describeVerdict, verdictAsText } from '../../judge/verdict.ts';
-import { messageOf, Refusal } from '../../refusal.ts';
+import { requireCheckout } from '../../base/git/checkout.ts';
+import { messageOf, Refusal } from '../../base/refusal.ts';
+import { judgeByHand } from '../../proof/judge/by-hand.ts';
+import { describeVerdict, verdictAsText } from '../../proof/judge/verdict.ts';
 import { dollars } from '../../run/records/spend.ts';
 import { openProject } from '../../stack/project.ts';
 import { type CommonOptions, reportingCommand } from '../command.ts';

@@ -1,4 +1,4 @@
-import { requireCheckout } from '../../git/checkout.ts';
+import { requireCheckout } from '../../base/git/checkout.ts';
 import { renderMap } from '../../repo/map/render.ts';
 import { describeRepo } from '../../repo/map/report.ts';
 import { readPolicy } from '../../repo/policy.ts';

@@ -1,4 +1,4 @@
-import { folderOf } from '../../launcher/target.ts';
+import { folderOf } from '../../setup/launcher/target.ts';
 import { type CommonOptions, command } from '../command.ts';
 
 export default command(
@@ -11,6 +11,6 @@ export default command(
   .passThroughOptions()
   .action(async (project = '.', words: string[], { cwd }: CommonOptions) => {
     const folder = folderOf(project, cwd);
-    const { launch } = await import('../../launcher/launch.ts');
+    const { launch } = await import('../../setup/launcher/launch.ts');
     process.exitCode = await launch(folder, words);
   });

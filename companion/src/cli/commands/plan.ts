@@ -1,10 +1,10 @@
-import { requireCheckout } from '../../git/checkout.ts';
+import { requireCheckout } from '../../base/git/checkout.ts';
 import { openPlanFile, reviewPlanFile, reviewState } from '../../plan/review.ts';
 import { planAsJson, planAsText } from '../../plan/show.ts';
 import { describeDoubt } from '../../plan/state.ts';
 import { editState, readState } from '../../plan/store.ts';
-import { finishedPlans } from '../../where/finished.ts';
-import { freshPulls } from '../../where/refresh.ts';
+import { finishedPlans } from '../../session/where/finished.ts';
+import { freshPulls } from '../../session/where/refresh.ts';
 import { type CommonOptions, commandGroup, reportingCommand } from '../command.ts';
 import { asLines, report } from '../output.ts';
 import { adopt } from '../plan/adopt.ts';

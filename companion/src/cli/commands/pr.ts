@@ -1,7 +1,7 @@
-import { requireCheckout } from '../../git/checkout.ts';
+import { requireCheckout } from '../../base/git/checkout.ts';
+import { placeBranch, refuseDuringRun, requireCommitted, requireWorkBranch } from '../../session/wrap/desk.ts';
+import { describeSubmitted, submit } from '../../session/wrap/submit.ts';
 import { openProject } from '../../stack/project.ts';
-import { placeBranch, refuseDuringRun, requireCommitted, requireWorkBranch } from '../../wrap/desk.ts';
-import { describeSubmitted, submit } from '../../wrap/submit.ts';
 import { type CommonOptions, reportingCommand } from '../command.ts';
 import { asLines, notify, report } from '../output.ts';
 

@@ -1,8 +1,8 @@
-import { requireCheckout } from '../../git/checkout.ts';
-import { Refusal } from '../../refusal.ts';
+import { requireCheckout } from '../../base/git/checkout.ts';
+import { Refusal } from '../../base/refusal.ts';
+import { refuseDuringRun } from '../../session/wrap/desk.ts';
+import { type Restacked, restack } from '../../session/wrap/restack.ts';
 import { openProject } from '../../stack/project.ts';
-import { refuseDuringRun } from '../../wrap/desk.ts';
-import { type Restacked, restack } from '../../wrap/restack.ts';
 import { type CommonOptions, reportingCommand } from '../command.ts';
 import { asLines, notify, report } from '../output.ts';
 

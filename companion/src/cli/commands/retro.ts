@@ -1,11 +1,11 @@
 import { basename } from 'node:path';
 import { plainLine } from '../../../../action/src/map/escape.ts';
-import { type Checkout, requireCheckout } from '../../git/checkout.ts';
-import { propose } from '../../retro/propose.ts';
-import { retroLines } from '../../retro/render.ts';
-import { retroOf } from '../../retro/retro.ts';
+import { type Checkout, requireCheckout } from '../../base/git/checkout.ts';
 import { readSetbacks } from '../../run/records/setbacks.ts';
 import { planKey, readSpend, type SpendEntry } from '../../run/records/spend.ts';
+import { propose } from '../../run/retro/propose.ts';
+import { retroLines } from '../../run/retro/render.ts';
+import { retroOf } from '../../run/retro/retro.ts';
 import { type CommonOptions, reportingCommand, wholeNumber } from '../command.ts';
 import { report } from '../output.ts';
 

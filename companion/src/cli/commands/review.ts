@@ -1,7 +1,7 @@
-import { requireCheckout } from '../../git/checkout.ts';
+import { requireCheckout } from '../../base/git/checkout.ts';
+import { renderReview } from '../../proof/review/render.ts';
+import { DEFAULT_BOUNDS, type ReviewOptions, review } from '../../proof/review/review.ts';
 import { readPolicy } from '../../repo/policy.ts';
-import { renderReview } from '../../repo/review/render.ts';
-import { DEFAULT_BOUNDS, type ReviewOptions, review } from '../../repo/review/review.ts';
 import { wholeNumber } from '../command.ts';
 import { type RepoOptions, repoCommand, repoOutput } from '../repo-command.ts';
 

@@ -1,5 +1,5 @@
 import { Option } from 'commander';
-import { EXIT } from '../../exit-codes.ts';
+import { EXIT } from '../../base/exit-codes.ts';
 import { MODES, MOST_JOBS } from '../../run/options.ts';
 import { existingFolder, numberWhere, reportingCommand, wholeNumber } from '../command.ts';
 

@@ -1,6 +1,6 @@
 import { Option } from 'commander';
-import { TIERS } from '../../config/settings.ts';
-import { SHELLS } from '../../launcher/shells.ts';
+import { TIERS } from '../../base/config/settings.ts';
+import { SHELLS } from '../../setup/launcher/shells.ts';
 import { reportingCommand } from '../command.ts';
 
 const setup = reportingCommand(

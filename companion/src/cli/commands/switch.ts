@@ -1,6 +1,6 @@
-import { requireCheckout } from '../../git/checkout.ts';
-import { readGuide } from '../../guides/guides.ts';
-import { switchToPhase } from '../../wrap/switch.ts';
+import { requireCheckout } from '../../base/git/checkout.ts';
+import { readGuide } from '../../base/guides/guides.ts';
+import { switchToPhase } from '../../session/wrap/switch.ts';
 import { type CommonOptions, reportingCommand } from '../command.ts';
 import { asLines, report } from '../output.ts';
 

@@ -1,14 +1,14 @@
 import { mapAsText } from '../../../../action/src/map/text.ts';
-import { type Checkout, requireCheckout } from '../../git/checkout.ts';
-import { findTrunk } from '../../git/trunk.ts';
+import { type Checkout, requireCheckout } from '../../base/git/checkout.ts';
+import { findTrunk } from '../../base/git/trunk.ts';
+import { Refusal } from '../../base/refusal.ts';
 import { planOfFile } from '../../plan/adopt.ts';
 import { openPlanFile } from '../../plan/review.ts';
 import { describeDoubt, findPhase, type Plan } from '../../plan/state.ts';
-import { Refusal } from '../../refusal.ts';
-import { wholeMap, writeMap } from '../../where/plan-map.ts';
-import { readWhereNow } from '../../where/read-full.ts';
-import { mapOf, mapWithFiles } from '../../where/tree.ts';
-import { type PhaseView, viewStack } from '../../where/where.ts';
+import { wholeMap, writeMap } from '../../session/where/plan-map.ts';
+import { readWhereNow } from '../../session/where/read-full.ts';
+import { mapOf, mapWithFiles } from '../../session/where/tree.ts';
+import { type PhaseView, viewStack } from '../../session/where/where.ts';
 import { type CommonOptions, reportingCommand } from '../command.ts';
 import { asLines, notify, report } from '../output.ts';
 

@@ -1,12 +1,12 @@
 import { Option } from 'commander';
-import { requireCheckout } from '../../git/checkout.ts';
+import { requireCheckout } from '../../base/git/checkout.ts';
+import { withholdPublishing } from '../../proof/verify/publishing.ts';
+import { renderVerification } from '../../proof/verify/render.ts';
+import { DEFAULT_TIMEOUT_SECONDS, type Verification, type VerifyOptions, verify } from '../../proof/verify/verify.ts';
 import { impact } from '../../repo/impact/impact.ts';
 import { renderImpact } from '../../repo/impact/render.ts';
 import { TIERS } from '../../repo/impact/tier.ts';
 import { readPolicy } from '../../repo/policy.ts';
-import { withholdPublishing } from '../../repo/verify/publishing.ts';
-import { renderVerification } from '../../repo/verify/render.ts';
-import { DEFAULT_TIMEOUT_SECONDS, type Verification, type VerifyOptions, verify } from '../../repo/verify/verify.ts';
 import { numberWhere } from '../command.ts';
 import { notify, report } from '../output.ts';
 import { type RepoOptions, repoCommand, repoOutput } from '../repo-command.ts';

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { Option } from 'commander';
-import { findCheckout, requireCheckout } from '../../git/checkout.ts';
-import { homeView, listProjects } from '../../where/projects.ts';
+import { findCheckout, requireCheckout } from '../../base/git/checkout.ts';
+import { homeView, listProjects } from '../../session/where/projects.ts';
 import { type CommonOptions, reportingCommand } from '../command.ts';
 import { report } from '../output.ts';
 
@@ -21,15 +21,15 @@ export default reportingCommand(
     }
     const checkout = requireCheckout(options.cwd);
     if (options.refresh) {
-      await (await import('../../where/fetch-pulls.ts')).refreshPullCache(checkout);
+      await (await import('../../session/where/fetch-pulls.ts')).refreshPullCache(checkout);
       // A request that hangs would keep this process alive.
       process.exit(0);
     }
     if (options.brief) {
-      const { sessionBlock } = await import('../../where/session-block.ts');
+      const { sessionBlock } = await import('../../session/where/session-block.ts');
       return report(options, { block: await sessionBlock(checkout, options.gh) }, ({ block }) => block);
     }
-    const { fullAsJson, fullAsText } = await import('../../where/full.ts');
-    const view = await (await import('../../where/read-full.ts')).readFullView(checkout, options.gh);
+    const { fullAsJson, fullAsText } = await import('../../session/where/full.ts');
+    const view = await (await import('../../session/where/read-full.ts')).readFullView(checkout, options.gh);
     report(options, fullAsJson(view), () => fullAsText(view, Date.now()));
   });

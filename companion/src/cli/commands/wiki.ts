@@ -1,5 +1,5 @@
-import { requireCheckout } from '../../git/checkout.ts';
-import { listFiles } from '../../git/files.ts';
+import { requireCheckout } from '../../base/git/checkout.ts';
+import { listFiles } from '../../base/git/files.ts';
 import { loadHistory } from '../../repo/context/index/load-history.ts';
 import { readSettings } from '../../repo/settings.ts';
 import { isKnowledge } from '../../repo/wiki/knowledge.ts';

@@ -1,6 +1,6 @@
 import { Argument } from 'commander';
-import { requireCheckout } from '../../git/checkout.ts';
-import { Refusal } from '../../refusal.ts';
+import { requireCheckout } from '../../base/git/checkout.ts';
+import { Refusal } from '../../base/refusal.ts';
 import { liveClaim } from '../../run/safety/claim.ts';
 import { cleanWorktrees, surveyWorktrees, type Worktree } from '../../run/worktrees.ts';
 import { type CommonOptions, reportingCommand } from '../command.ts';

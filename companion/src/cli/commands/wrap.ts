@@ -1,6 +1,6 @@
-import { requireCheckout } from '../../git/checkout.ts';
-import { Refusal } from '../../refusal.ts';
-import { describeWrapped, parseWrapNote, wrap } from '../../wrap/wrap.ts';
+import { requireCheckout } from '../../base/git/checkout.ts';
+import { Refusal } from '../../base/refusal.ts';
+import { describeWrapped, parseWrapNote, wrap } from '../../session/wrap/wrap.ts';
 import { type CommonOptions, reportingCommand } from '../command.ts';
 import { readStdin } from '../input.ts';
 import { asLines, notify, report } from '../output.ts';

@@ -1,9 +1,9 @@
-import { requireCheckout } from '../../git/checkout.ts';
+import { requireCheckout } from '../../base/git/checkout.ts';
 import type { PhaseChange } from '../../plan/adopt.ts';
 import { adoptPlanFile, openPlanFile, reviewPlanFile } from '../../plan/review.ts';
 import { describeDoubt } from '../../plan/state.ts';
-import { freshPulls } from '../../where/refresh.ts';
-import { drawPlan } from '../../where/tree.ts';
+import { freshPulls } from '../../session/where/refresh.ts';
+import { drawPlan } from '../../session/where/tree.ts';
 import { type CommonOptions, reportingCommand } from '../command.ts';
 import { asLines, report } from '../output.ts';
 

@@ -1,11 +1,11 @@
 // The `yah plan` subcommands that make one edit.
 import { Argument, type Command } from 'commander';
-import { requireCheckout } from '../../git/checkout.ts';
+import { requireCheckout } from '../../base/git/checkout.ts';
+import { Refusal } from '../../base/refusal.ts';
 import { headStamp } from '../../plan/review.ts';
 import { planAsJson } from '../../plan/show.ts';
 import { type Edits, findPhase, nextFor, type State } from '../../plan/state.ts';
 import { editState, readState } from '../../plan/store.ts';
-import { Refusal } from '../../refusal.ts';
 import { type CommonOptions, reportingCommand } from '../command.ts';
 import { textFrom } from '../input.ts';
 import { asLines, report } from '../output.ts';
@@ -137,7 +137,7 @@ const doneWhen = reportingCommand(
   .argument('[text...]', ON_STDIN)
   .option('--phase <label>', 'the phase it is for; by default the current one')
   .action(async (words: string[], { cwd, phase, json }: PhaseOptions) => {
-    const { settleDoneWhen } = await import('../../wrap/done-when.ts');
+    const { settleDoneWhen } = await import('../../session/wrap/done-when.ts');
     const checkout = requireCheckout(cwd);
     const label = await settleDoneWhen(checkout, await textFrom(words), phase);
     reportEdit(json, await readState(checkout), `${label} has its done-when.`);

@@ -1,12 +1,12 @@
 // What each form of `yah run` does. Only the form asked for is loaded.
 import { finished } from 'node:stream/promises';
-import { EXIT } from '../../exit-codes.ts';
-import { type Checkout, requireCheckout } from '../../git/checkout.ts';
-import { messageOf } from '../../refusal.ts';
+import { EXIT } from '../../base/exit-codes.ts';
+import { type Checkout, requireCheckout } from '../../base/git/checkout.ts';
+import { messageOf } from '../../base/refusal.ts';
 import type { RunOptions } from '../../run/options.ts';
 import { readRunStatus } from '../../run/status.ts';
 import { refused } from '../../run/stop.ts';
-import { findProject } from '../../where/projects.ts';
+import { findProject } from '../../session/where/projects.ts';
 import type { CommonOptions } from '../command.ts';
 import { notify, report } from '../output.ts';
 import { interruption, terminalScreen } from '../screen.ts';
@@ -80,7 +80,7 @@ async function showBooks(flags: Flags): Promise<number> {
   const [{ readSpend }, { appetiteHint, renderSpend, spendReport }, { readUsageLog }] = await Promise.all([
     import('../../run/records/spend.ts'),
     import('../../run/records/spend-report.ts'),
-    import('../../usage/log.ts'),
+    import('../../agents/usage/log.ts'),
   ]);
   if (flags.spend) report(flags, spendReport(readSpend(), readUsageLog(), flags.spend), renderSpend);
   else

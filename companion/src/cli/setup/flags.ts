@@ -1,13 +1,13 @@
 import { resolve } from 'node:path';
-import type { Tier } from '../../config/settings.ts';
-import { expandHome } from '../../files/home.ts';
-import type { Shell } from '../../launcher/shells.ts';
-import { startupFile } from '../../launcher/startup-file.ts';
-import { instructionsPath } from '../../setup/claude-files.ts';
-import { nodeCommand } from '../../setup/programs.ts';
-import { readRecord } from '../../setup/record.ts';
-import type { StatuslineChoice } from '../../setup/statusline.ts';
-import type { Wishes } from '../../setup/wishes.ts';
+import type { Tier } from '../../base/config/settings.ts';
+import { expandHome } from '../../base/files/home.ts';
+import type { Shell } from '../../setup/launcher/shells.ts';
+import { startupFile } from '../../setup/launcher/startup-file.ts';
+import { instructionsPath } from '../../setup/machine/claude-files.ts';
+import { nodeCommand } from '../../setup/machine/programs.ts';
+import { readRecord } from '../../setup/machine/record.ts';
+import type { StatuslineChoice } from '../../setup/machine/statusline.ts';
+import type { Wishes } from '../../setup/machine/wishes.ts';
 import type { CommonOptions } from '../command.ts';
 
 export interface Flags extends CommonOptions, Pick<Wishes, 'ultracode' | 'autoUpdate' | 'autoMerge' | 'codex'> {

@@ -2,14 +2,14 @@
 import { confirm, select } from '@clack/prompts';
 import which from 'which';
 import { plainLine } from '../../../../action/src/map/escape.ts';
-import { readConfig } from '../../config/config.ts';
-import type { Tier } from '../../config/settings.ts';
-import { startupFile } from '../../launcher/startup-file.ts';
-import { quietly } from '../../quietly.ts';
-import { instructionsPath } from '../../setup/claude-files.ts';
-import { Draft } from '../../setup/draft.ts';
-import { foreignStatusline, type StatuslineChoice } from '../../setup/statusline.ts';
-import { draftSetup, type Wishes } from '../../setup/wishes.ts';
+import { readConfig } from '../../base/config/config.ts';
+import type { Tier } from '../../base/config/settings.ts';
+import { quietly } from '../../base/quietly.ts';
+import { startupFile } from '../../setup/launcher/startup-file.ts';
+import { instructionsPath } from '../../setup/machine/claude-files.ts';
+import { Draft } from '../../setup/machine/draft.ts';
+import { foreignStatusline, type StatuslineChoice } from '../../setup/machine/statusline.ts';
+import { draftSetup, type Wishes } from '../../setup/machine/wishes.ts';
 import { answer } from '../prompts.ts';
 import type { Flags } from './flags.ts';
 

@@ -3,9 +3,9 @@
 import { execFile } from 'node:child_process';
 import { homedir } from 'node:os';
 import { delimiter, join } from 'node:path';
-import { commandOf } from '../../files/program.ts';
-import { withoutGitLocation } from '../../git/direct.ts';
-import { Refusal } from '../../refusal.ts';
+import { commandOf } from '../../base/files/program.ts';
+import { withoutGitLocation } from '../../base/git/direct.ts';
+import { Refusal } from '../../base/refusal.ts';
 
 /** bd may first have to start its database server, and the SessionStart hook is ended after 20 seconds. */
 const TIMEOUT_MS = 15_000;

@@ -1,6 +1,6 @@
 // One issue of a beads database: read from `bd list --json`, and written as flags of `bd create` and `bd update`.
-import { asRecord, asText, parseJson } from '../../files/json.ts';
-import { Refusal } from '../../refusal.ts';
+import { asRecord, asText, parseJson } from '../../base/files/json.ts';
+import { Refusal } from '../../base/refusal.ts';
 
 export interface Bead {
   id: string;

@@ -1,7 +1,7 @@
 // Reading and writing all the beads. Each call of bd is a process and a connection, so there are as few as can be.
-import { writeCache } from '../../files/cache.ts';
-import type { Checkout } from '../../git/checkout.ts';
-import { messageOf, Refusal } from '../../refusal.ts';
+import { writeCache } from '../../base/files/cache.ts';
+import type { Checkout } from '../../base/git/checkout.ts';
+import { messageOf, Refusal } from '../../base/refusal.ts';
 import { stampOf } from '../places.ts';
 import { BdMissing, bd } from './bd.ts';
 import { type Bead, createFlags, LIST_ALL, parseBeads, updateFlags } from './bead.ts';

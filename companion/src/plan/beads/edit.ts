@@ -1,6 +1,6 @@
 // Beads in, beads out. Nothing is written until every edit has been made here, and none does anything a second time.
-import { Refusal } from '../../refusal.ts';
-import { oneLine } from '../../text/wording.ts';
+import { Refusal } from '../../base/refusal.ts';
+import { oneLine } from '../../base/text/wording.ts';
 import { findTask, locatePhase, requiredLine } from '../locate.ts';
 import { faultOf, readTaskTitle } from '../markdown/phase-line.ts';
 import { type Edit, type Phase, type PlanDraft, type State, statusWhenAdopted } from '../state.ts';

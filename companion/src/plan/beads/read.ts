@@ -1,7 +1,7 @@
 // Beads as plans and tasks: a plan is an epic, its children are phases, and theirs are sub-tasks. Pure.
 
-import { groupBy } from '../../collections.ts';
-import { oneLine } from '../../text/wording.ts';
+import { groupBy } from '../../base/collections.ts';
+import { oneLine } from '../../base/text/wording.ts';
 import { currentOf, followedPlan } from '../follow.ts';
 import { type FieldName, faultOf, labelOf, withoutLabel } from '../markdown/phase-line.ts';
 import { stackDoubts } from '../stack.ts';

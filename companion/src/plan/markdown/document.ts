@@ -1,6 +1,6 @@
 // STATE.md as sections with a meaning, each still tied to its place in the text. Reading and editing both start here.
 
-import { oneLine } from '../../text/wording.ts';
+import { oneLine } from '../../base/text/wording.ts';
 import type { Next, Phase, Plan, Task } from '../state.ts';
 import { datedHeading, hasOtherDate, isFollowUps, planHeading } from './headings.ts';
 import {

@@ -1,6 +1,6 @@
 // NEXT has two homes: the newest dated entry, and under its phase while several phases are under way.
 
-import { oneLine } from '../../text/wording.ts';
+import { oneLine } from '../../base/text/wording.ts';
 import { datedNext, type PlacedNext, type PlacedPhase, type StateDocument } from './document.ts';
 import { linesAfter, nestedLead, removeLines, type Splice, sectionAt } from './splice.ts';
 

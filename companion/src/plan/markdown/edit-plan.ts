@@ -1,6 +1,6 @@
 // Whole plan sections: adding, revising and removing one.
 
-import { oneLine } from '../../text/wording.ts';
+import { oneLine } from '../../base/text/wording.ts';
 import { BOXES, type PlanDraft, type State, statusWhenAdopted } from '../state.ts';
 import type { PlacedPhase, PlacedPlan, StateDocument } from './document.ts';
 import { printPhase } from './phase-line.ts';

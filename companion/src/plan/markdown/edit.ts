@@ -1,5 +1,5 @@
 // Old text in, new text out. An edit touches only its own span, and does nothing the second time.
-import { localDate } from '../../text/time.ts';
+import { localDate } from '../../base/text/time.ts';
 import { findTask, locatePhase, requiredLine, unreadableRefusal } from '../locate.ts';
 import type { Edit, PhaseRef, State } from '../state.ts';
 import type { PlacedPhase, PlacedPlan, StateDocument } from './document.ts';

@@ -1,6 +1,6 @@
 // What a heading of STATE.md opens.
 import { unescape as percentDecoded } from 'node:querystring';
-import { oneLine } from '../../text/wording.ts';
+import { oneLine } from '../../base/text/wording.ts';
 import type { Entry } from './outline.ts';
 
 const PLAN = /^[^\p{L}\p{N}]*plan(?:\s*[:：–—]|\s+--?\s)\s*(.*)$/iu;

@@ -4,7 +4,7 @@ import type { Nodes, Paragraph } from 'mdast';
 import remarkGfm from 'remark-gfm';
 import remarkParse from 'remark-parse';
 import { unified } from 'unified';
-import { oneLine } from '../../text/wording.ts';
+import { oneLine } from '../../base/text/wording.ts';
 import type { Status } from '../state.ts';
 
 export interface Span {

@@ -1,6 +1,6 @@
 // The syntax of one phase: `P2 Payment form | branch checkout/payment | base checkout/cart | PR #12`.
 
-import { oneLine } from '../../text/wording.ts';
+import { oneLine } from '../../base/text/wording.ts';
 import { KINDS, type Phase, type PhaseDraft } from '../state.ts';
 import type { Span } from './outline.ts';
 

@@ -1,8 +1,8 @@
 // The approved plan: a `### P<n>` section for each phase, the Decisions, and the Bet.
 
 import type { FileChange } from '../../../../action/src/map/phase-map.ts';
-import { Refusal } from '../../refusal.ts';
-import { oneLine } from '../../text/wording.ts';
+import { Refusal } from '../../base/refusal.ts';
+import { oneLine } from '../../base/text/wording.ts';
 import { blocking, type Doubt, describeDoubt, type PhaseDraft } from '../state.ts';
 import { mergeConflict } from './doubts.ts';
 import { beyondLimits } from './limits.ts';

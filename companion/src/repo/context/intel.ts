@@ -1,8 +1,8 @@
 import { existsSync, rmSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
-import type { Checkout } from '../../git/checkout.ts';
-import { listFiles } from '../../git/files.ts';
-import { counted } from '../../text/wording.ts';
+import type { Checkout } from '../../base/git/checkout.ts';
+import { listFiles } from '../../base/git/files.ts';
+import { counted } from '../../base/text/wording.ts';
 import { labelled } from '../layout.ts';
 import { indexCache, loadFileIndex } from './index/file-index.ts';
 import { historyCache, loadHistory } from './index/load-history.ts';

@@ -1,6 +1,6 @@
 // A broad task is answered with an order of work, each step a narrow lookup, and never with a wider search.
-import { groupBy } from '../../collections.ts';
-import { someOf } from '../../text/wording.ts';
+import { groupBy } from '../../base/collections.ts';
+import { someOf } from '../../base/text/wording.ts';
 import { type Package, packagesOf, type RepoMap } from '../map/map.ts';
 import { folderOf, isInside, seenFrom, within } from '../paths.ts';
 

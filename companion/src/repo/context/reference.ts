@@ -1,8 +1,8 @@
 // A second repository to compare with. It is only read: its index is kept in this one.
 import { realpathSync } from 'node:fs';
 import { relative } from 'node:path';
-import { type Checkout, findCheckout } from '../../git/checkout.ts';
-import { listFiles } from '../../git/files.ts';
+import { type Checkout, findCheckout } from '../../base/git/checkout.ts';
+import { listFiles } from '../../base/git/files.ts';
 import { cachePath } from '../cache.ts';
 import { isInside, within } from '../paths.ts';
 import { loadFileIndex } from './index/file-index.ts';

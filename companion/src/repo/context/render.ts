@@ -1,5 +1,5 @@
 import { plainLine } from '../../../../action/src/map/escape.ts';
-import { counted } from '../../text/wording.ts';
+import { counted } from '../../base/text/wording.ts';
 import { labelled } from '../layout.ts';
 import { entryLine } from '../wiki/wiki.ts';
 import type { Context, ContextFile } from './context.ts';

@@ -1,7 +1,7 @@
 // A plain `cargo test` compiles nothing that is behind a feature, and a change anywhere in a crate can break that.
-import { groupBy } from '../../collections.ts';
-import { quote } from '../../text/shell.ts';
-import { someOf } from '../../text/wording.ts';
+import { groupBy } from '../../base/collections.ts';
+import { quote } from '../../base/text/shell.ts';
+import { someOf } from '../../base/text/wording.ts';
 import { captures } from '../imports/language.ts';
 import { labelOf, type Package } from '../map/map.ts';
 import type { Check } from './plan.ts';

@@ -1,8 +1,8 @@
-import type { Checkout } from '../../git/checkout.ts';
-import { gitLine, gitRecords } from '../../git/direct.ts';
-import { type Change, parseNameStatus, readWorkingState, type WorkingState } from '../../git/files.ts';
-import { findTrunk } from '../../git/trunk.ts';
-import { Refusal } from '../../refusal.ts';
+import type { Checkout } from '../../base/git/checkout.ts';
+import { gitLine, gitRecords } from '../../base/git/direct.ts';
+import { type Change, parseNameStatus, readWorkingState, type WorkingState } from '../../base/git/files.ts';
+import { findTrunk } from '../../base/git/trunk.ts';
+import { Refusal } from '../../base/refusal.ts';
 
 export const MODES = ['branch', 'worktree', 'staged'] as const;
 

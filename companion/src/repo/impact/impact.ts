@@ -1,7 +1,7 @@
 import picomatch from 'picomatch';
 import type { Policy } from '../../../../action/src/rails/policy.ts';
-import type { Checkout } from '../../git/checkout.ts';
-import type { Change } from '../../git/files.ts';
+import type { Checkout } from '../../base/git/checkout.ts';
+import type { Change } from '../../base/git/files.ts';
 import { isDoc } from '../areas.ts';
 import { loadImportGraph } from '../imports/graph.ts';
 import { loadMap } from '../map/load.ts';

@@ -1,8 +1,8 @@
 // A plain `go test`, `cargo test` or `gradle test` passes over some files, and would pass whatever a change did to them.
 import { join } from 'node:path';
-import { readFileUpTo } from '../../files/stat.ts';
-import type { Change } from '../../git/files.ts';
-import { quote, withVariables } from '../../text/shell.ts';
+import { readFileUpTo } from '../../base/files/stat.ts';
+import type { Change } from '../../base/git/files.ts';
+import { quote, withVariables } from '../../base/text/shell.ts';
 import { isSample } from '../areas.ts';
 import { captures } from '../imports/language.ts';
 import { isSourceOf, labelOf, type Package, packagesOf, type RepoMap, type Stack, withTargets } from '../map/map.ts';

@@ -1,5 +1,5 @@
-import { quote } from '../../text/shell.ts';
-import { someOf } from '../../text/wording.ts';
+import { quote } from '../../base/text/shell.ts';
+import { someOf } from '../../base/text/wording.ts';
 import { isSample } from '../areas.ts';
 import {
   CHECK_KINDS,

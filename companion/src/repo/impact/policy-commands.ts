@@ -1,5 +1,5 @@
 import type { Policy } from '../../../../action/src/rails/policy.ts';
-import { quote } from '../../text/shell.ts';
+import { quote } from '../../base/text/shell.ts';
 import { CHECK_KINDS, type CheckKind } from '../map/map.ts';
 
 export interface PolicyCommand {

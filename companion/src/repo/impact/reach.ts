@@ -1,4 +1,4 @@
-import type { Change } from '../../git/files.ts';
+import type { Change } from '../../base/git/files.ts';
 import { isSample, isTest, isTestCase } from '../areas.ts';
 import type { ImportGraph } from '../imports/graph.ts';
 import { BUILT } from '../imports/language.ts';

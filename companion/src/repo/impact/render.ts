@@ -1,4 +1,4 @@
-import { counted, someOf } from '../../text/wording.ts';
+import { counted, someOf } from '../../base/text/wording.ts';
 import { labelled } from '../layout.ts';
 import { labelOf } from '../map/map.ts';
 import type { Impact } from './impact.ts';

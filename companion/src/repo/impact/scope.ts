@@ -1,4 +1,4 @@
-import type { Change } from '../../git/files.ts';
+import type { Change } from '../../base/git/files.ts';
 import { isTest } from '../areas.ts';
 import { isManifest } from '../map/manifest-names.ts';
 import { isSourceOf, membersOf, type Package, type Project, packagesOf, type RepoMap } from '../map/map.ts';

@@ -1,5 +1,5 @@
-import type { Change } from '../../git/files.ts';
-import { quote } from '../../text/shell.ts';
+import type { Change } from '../../base/git/files.ts';
+import { quote } from '../../base/text/shell.ts';
 import { isSample, isTestCase } from '../areas.ts';
 import { packagesOf, type RepoCommand, withTargets } from '../map/map.ts';
 import { isInside, seenFrom, stemOf } from '../paths.ts';

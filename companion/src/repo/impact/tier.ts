@@ -1,6 +1,6 @@
 import picomatch from 'picomatch';
 import type { Policy } from '../../../../action/src/rails/policy.ts';
-import { someOf } from '../../text/wording.ts';
+import { someOf } from '../../base/text/wording.ts';
 import { areasOf, isSample, isTest } from '../areas.ts';
 import { isCi, isLockfile, isManifest } from '../map/manifest-names.ts';
 import type { Package } from '../map/map.ts';

@@ -1,6 +1,6 @@
 // Programs open data by paths that they compute, and tools look for settings in every folder above their own.
 // Neither a manifest nor an import shows it, so all that is in reach is checked.
-import type { Change } from '../../git/files.ts';
+import type { Change } from '../../base/git/files.ts';
 import { isSample } from '../areas.ts';
 import { isLockfile } from '../map/manifest-names.ts';
 import type { Package, Project } from '../map/map.ts';

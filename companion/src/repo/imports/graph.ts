@@ -1,6 +1,6 @@
-import { withoutMark } from '../../files/text.ts';
-import type { Checkout } from '../../git/checkout.ts';
-import { listFilesAt, readBlobs } from '../../git/files.ts';
+import { withoutMark } from '../../base/files/text.ts';
+import type { Checkout } from '../../base/git/checkout.ts';
+import { listFilesAt, readBlobs } from '../../base/git/files.ts';
 import { isTest, isTestCase } from '../areas.ts';
 import { readRepoCache, writeRepoCache } from '../cache.ts';
 import { packagesOf, type RepoMap } from '../map/map.ts';

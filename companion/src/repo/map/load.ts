@@ -1,8 +1,8 @@
 import { join } from 'node:path';
-import { readFileUpTo, statIfPresent } from '../../files/stat.ts';
-import { decodeText } from '../../files/text.ts';
-import type { Checkout } from '../../git/checkout.ts';
-import { listFiles, listFilesAt, readBlobs, readWorkingState, type WorkingState } from '../../git/files.ts';
+import { readFileUpTo, statIfPresent } from '../../base/files/stat.ts';
+import { decodeText } from '../../base/files/text.ts';
+import type { Checkout } from '../../base/git/checkout.ts';
+import { listFiles, listFilesAt, readBlobs, readWorkingState, type WorkingState } from '../../base/git/files.ts';
 import { readRepoCache, writeRepoCache } from '../cache.ts';
 import { shapesMap } from './manifest-names.ts';
 import type { RepoMap } from './map.ts';

@@ -1,4 +1,4 @@
-import { groupBy } from '../../collections.ts';
+import { groupBy } from '../../base/collections.ts';
 import { extensionOf, folderOf } from '../paths.ts';
 
 /** Each stack, and the extensions of its source files. */

@@ -1,4 +1,4 @@
-import { counted, someOf } from '../../text/wording.ts';
+import { counted, someOf } from '../../base/text/wording.ts';
 import { labelled } from '../layout.ts';
 import { declarersOf, labelOf, membersOf, type Package, type RepoCommand, type RepoMap, withTargets } from './map.ts';
 

@@ -1,8 +1,8 @@
 import { basename } from 'node:path';
 import { POLICY_PATH } from '../../../../action/src/rails/names.ts';
 import type { Policy } from '../../../../action/src/rails/policy.ts';
-import { type Checkout, currentBranch } from '../../git/checkout.ts';
-import { findTrunk } from '../../git/trunk.ts';
+import { type Checkout, currentBranch } from '../../base/git/checkout.ts';
+import { findTrunk } from '../../base/git/trunk.ts';
 import { readPolicyCommands } from '../impact/policy-commands.ts';
 import { goPackageKey } from '../imports/go.ts';
 import { loadImportGraph } from '../imports/graph.ts';

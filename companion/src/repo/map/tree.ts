@@ -1,7 +1,7 @@
 import picomatch from 'picomatch';
 import * as z from 'zod';
-import { messageOf } from '../../refusal.ts';
-import { programAt } from '../../text/shell.ts';
+import { messageOf } from '../../base/refusal.ts';
+import { programAt } from '../../base/text/shell.ts';
 import { isSample, isTest } from '../areas.ts';
 import { folderOf, nameOf, upwardFrom, within } from '../paths.ts';
 import type { CheckKind, Package, Problem, Project, RepoCommand } from './map.ts';

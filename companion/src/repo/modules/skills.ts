@@ -1,10 +1,10 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { claudeFolder } from '../../config/data-folder.ts';
-import { installedPlugins } from '../../config/installed-plugins.ts';
-import { skimTextIfPresent } from '../../files/text.ts';
-import type { Checkout } from '../../git/checkout.ts';
-import { splitFrontMatter, textField } from '../../text/front-matter.ts';
+import { claudeFolder } from '../../base/config/data-folder.ts';
+import { installedPlugins } from '../../base/config/installed-plugins.ts';
+import { skimTextIfPresent } from '../../base/files/text.ts';
+import type { Checkout } from '../../base/git/checkout.ts';
+import { splitFrontMatter, textField } from '../../base/text/front-matter.ts';
 
 /** The skills of the repository, the user and their plugins, and for each whether a model may start it. */
 export function installedSkills({ root }: Checkout): Map<string, boolean> {

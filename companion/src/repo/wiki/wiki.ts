@@ -1,7 +1,7 @@
 import { join } from 'node:path';
-import { lstatIfPresent } from '../../files/stat.ts';
-import { skimTextIfPresent } from '../../files/text.ts';
-import { counted, someOf } from '../../text/wording.ts';
+import { lstatIfPresent } from '../../base/files/stat.ts';
+import { skimTextIfPresent } from '../../base/files/text.ts';
+import { counted, someOf } from '../../base/text/wording.ts';
 import type { History } from '../context/index/history.ts';
 import { hash } from '../context/index/terms.ts';
 import { type DocumentKind, isKnowledge, parseDocument, treeOf } from './knowledge.ts';

@@ -1,8 +1,9 @@
 // Whether another session may start, and on what terms. Pure.
-import type { Config } from '../../config/config.ts';
-import type { Effort } from '../../config/settings.ts';
-import { EXIT } from '../../exit-codes.ts';
-import type { WeekPace } from '../../usage/limits.ts';
+
+import type { WeekPace } from '../../agents/usage/limits.ts';
+import type { Config } from '../../base/config/config.ts';
+import type { Effort } from '../../base/config/settings.ts';
+import { EXIT } from '../../base/exit-codes.ts';
 import type { RunOptions } from '../options.ts';
 import type { Memory, SliceKind } from '../progress.ts';
 import { dollars, type Spend } from '../records/spend.ts';

@@ -1,6 +1,6 @@
 // What a run says when nothing is stuck and nothing is left to do. Pure.
 
-import { EXIT } from '../../exit-codes.ts';
+import { EXIT } from '../../base/exit-codes.ts';
 import type { Survey } from '../context.ts';
 import type { Scope } from '../scope.ts';
 import type { Stop } from '../stop.ts';

@@ -2,10 +2,10 @@
 
 import { type ChecksVerdict, checksVerdict } from '../../../../action/src/rails/checks.ts';
 import { parseJudgeDescription } from '../../../../action/src/rails/statuses.ts';
-import { EXIT } from '../../exit-codes.ts';
+import { EXIT } from '../../base/exit-codes.ts';
+import { someOf } from '../../base/text/wording.ts';
 import { hasRecord } from '../../stack/describe.ts';
 import type { PhaseView } from '../../stack/view.ts';
-import { someOf } from '../../text/wording.ts';
 import { type Cap, isUsedUp } from '../cap.ts';
 import type { Memory, Progress, SliceKind } from '../progress.ts';
 import type { Stop } from '../stop.ts';

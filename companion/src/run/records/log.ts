@@ -1,9 +1,9 @@
 // A run's files in the data folder: its summary log, and each session's raw stream.
 import { appendFileSync, chmodSync, closeSync, existsSync, mkdirSync, openSync, readdirSync, rmSync } from 'node:fs';
 import { basename } from 'node:path';
-import { dataPath } from '../../config/data-folder.ts';
-import type { Checkout } from '../../git/checkout.ts';
-import { timeForName } from '../../text/time.ts';
+import { dataPath } from '../../base/config/data-folder.ts';
+import type { Checkout } from '../../base/git/checkout.ts';
+import { timeForName } from '../../base/text/time.ts';
 
 const RUNS_KEPT_WHOLE = 20;
 const LOG_KEPT_MS = 31 * 24 * 3_600_000;

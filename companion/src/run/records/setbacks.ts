@@ -2,9 +2,9 @@
 import { mkdirSync } from 'node:fs';
 import * as z from 'zod';
 import { clip } from '../../../../action/src/map/escape.ts';
-import { parseJson } from '../../files/json.ts';
-import { readIfPresent } from '../../files/read.ts';
-import { type Checkout, repoData } from '../../git/checkout.ts';
+import { parseJson } from '../../base/files/json.ts';
+import { readIfPresent } from '../../base/files/read.ts';
+import { type Checkout, repoData } from '../../base/git/checkout.ts';
 import type { Turn } from '../context.ts';
 import { appendLine } from './log.ts';
 

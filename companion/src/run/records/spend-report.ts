@@ -1,6 +1,6 @@
 // `yah run --spend` and `--appetite-hint`: what past runs cost.
-import { counts, groupBy } from '../../collections.ts';
-import { localDate } from '../../text/time.ts';
+import { counts, groupBy } from '../../base/collections.ts';
+import { localDate } from '../../base/text/time.ts';
 import { dollars, runsIn, type SessionEntry, type Spend, type SpendEntry, sessionsIn, sum } from './spend.ts';
 
 interface Share {

@@ -3,10 +3,10 @@
 import { mkdirSync } from 'node:fs';
 import * as z from 'zod';
 import { costOnRecord } from '../../agents/cost.ts';
-import { dataPath } from '../../config/data-folder.ts';
-import { parseJson } from '../../files/json.ts';
-import { readIfPresent } from '../../files/read.ts';
-import type { Checkout } from '../../git/checkout.ts';
+import { dataPath } from '../../base/config/data-folder.ts';
+import { parseJson } from '../../base/files/json.ts';
+import { readIfPresent } from '../../base/files/read.ts';
+import type { Checkout } from '../../base/git/checkout.ts';
 import type { Plan } from '../../plan/state.ts';
 import { appendLine } from './log.ts';
 

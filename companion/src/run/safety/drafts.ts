@@ -1,7 +1,7 @@
 import { lstatSync, mkdirSync, renameSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { type Checkout, repoData } from '../../git/checkout.ts';
-import { readWorkingState } from '../../git/files.ts';
+import { type Checkout, repoData } from '../../base/git/checkout.ts';
+import { readWorkingState } from '../../base/git/files.ts';
 import { planPaths } from '../../plan/store.ts';
 
 /** How an atomic write names its draft, beside the file that it is about to replace. */

@@ -1,13 +1,13 @@
 // Tells the uncommitted changes that a run left from a person's. The record sits in the working tree's git folder.
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { writeCache } from '../../files/cache.ts';
-import { readJsonIfSound } from '../../files/read.ts';
-import type { Checkout } from '../../git/checkout.ts';
-import { type Change, readWorkingState } from '../../git/files.ts';
-import { stampOf, staysUncommitted } from '../../guard/never-commit.ts';
-import { changedInAPause, forgetPauses, pausesPath } from '../../guard/pauses.ts';
+import { writeCache } from '../../base/files/cache.ts';
+import { readJsonIfSound } from '../../base/files/read.ts';
+import type { Checkout } from '../../base/git/checkout.ts';
+import { type Change, readWorkingState } from '../../base/git/files.ts';
 import { planPaths } from '../../plan/store.ts';
+import { stampOf, staysUncommitted } from '../../workspace/guard/never-commit.ts';
+import { changedInAPause, forgetPauses, pausesPath } from '../../workspace/guard/pauses.ts';
 
 /**
  * `work` is a session's or a merge's. `litter` is a new file that appeared while a check, a lifecycle command or a

@@ -1,5 +1,5 @@
-import { writeAtomically } from '../../files/write.ts';
-import { repoData } from '../../git/checkout.ts';
+import { writeAtomically } from '../../base/files/write.ts';
+import { repoData } from '../../base/git/checkout.ts';
 import { planOf } from '../../plan/state.ts';
 import { openStateFile, stateOf } from '../../plan/state-file.ts';
 import type { Run } from '../context.ts';

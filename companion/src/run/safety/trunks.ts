@@ -1,7 +1,7 @@
-import { EXIT } from '../../exit-codes.ts';
-import { type Checkout, currentBranch } from '../../git/checkout.ts';
-import { longLivedBranches } from '../../git/long-lived.ts';
-import { listWorktrees } from '../../git/worktrees.ts';
+import { EXIT } from '../../base/exit-codes.ts';
+import { type Checkout, currentBranch } from '../../base/git/checkout.ts';
+import { longLivedBranches } from '../../base/git/long-lived.ts';
+import { listWorktrees } from '../../base/git/worktrees.ts';
 import { type Project, readTips, type Tips } from '../../stack/project.ts';
 import { RunStop } from '../stop.ts';
 

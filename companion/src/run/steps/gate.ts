@@ -1,8 +1,8 @@
-import { EXIT } from '../../exit-codes.ts';
-import { type Decision, holdAfter } from '../../kinds/decision.ts';
-import { applyGate, describeRuling } from '../../kinds/gate.ts';
+import { EXIT } from '../../base/exit-codes.ts';
+import { Refusal } from '../../base/refusal.ts';
 import { editState } from '../../plan/store.ts';
-import { Refusal } from '../../refusal.ts';
+import { type Decision, holdAfter } from '../../proof/kinds/decision.ts';
+import { applyGate, describeRuling } from '../../proof/kinds/gate.ts';
 import { headOf, startOf } from '../../stack/branch.ts';
 import { push } from '../../stack/publish.ts';
 import { describeCap, isUsedUp } from '../cap.ts';

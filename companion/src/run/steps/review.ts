@@ -1,11 +1,11 @@
 // The critic and the judge, as steps of a run.
 
 import { basename } from 'node:path';
-import { writeCache } from '../../files/cache.ts';
-import { consulting } from '../../judge/consult.ts';
-import { type Brief, type Consult, critique, judge, postVerdict } from '../../judge/judge.ts';
-import type { Job } from '../../judge/reviewer.ts';
-import { describeVerdict, verdictAsText } from '../../judge/verdict.ts';
+import { writeCache } from '../../base/files/cache.ts';
+import { consulting } from '../../proof/judge/consult.ts';
+import { type Brief, type Consult, critique, judge, postVerdict } from '../../proof/judge/judge.ts';
+import type { Job } from '../../proof/judge/reviewer.ts';
+import { describeVerdict, verdictAsText } from '../../proof/judge/verdict.ts';
 import { startOf } from '../../stack/branch.ts';
 import { announceJudge } from '../../stack/publish.ts';
 import { plannedPhase, remember, type Turn } from '../context.ts';

@@ -3,14 +3,14 @@
 import { addComment } from '../../../../action/src/github/writes.ts';
 import { blockText, clip } from '../../../../action/src/map/escape.ts';
 import type { Session } from '../../agents/agent.ts';
-import { EXIT } from '../../exit-codes.ts';
-import { isRailsDenial } from '../../guard/denial.ts';
+import { EXIT } from '../../base/exit-codes.ts';
+import { Refusal } from '../../base/refusal.ts';
+import { counted } from '../../base/text/wording.ts';
 import { type Edit, findPhase, isInFile, nextFor, planOf } from '../../plan/state.ts';
 import { editState, readState } from '../../plan/store.ts';
-import { Refusal } from '../../refusal.ts';
 import { headOf } from '../../stack/branch.ts';
 import type { Committed } from '../../stack/commit.ts';
-import { counted } from '../../text/wording.ts';
+import { isRailsDenial } from '../../workspace/guard/denial.ts';
 import { phaseRef, remember, type Turn } from '../context.ts';
 import { buildTerms, outOfTime } from '../decide/allowance.ts';
 import { NEEDS_HUMAN } from '../decide/next-step.ts';

@@ -1,9 +1,9 @@
 // The command line of a slice.
 
 import type { ClaudeCall } from '../../agents/claude.ts';
-import { pluginPath } from '../../config/plugin-root.ts';
-import type { Rails } from '../../guard/rails.ts';
-import type { HalfwayMark } from '../../kinds/halfway.ts';
+import { pluginPath } from '../../base/config/plugin-root.ts';
+import type { HalfwayMark } from '../../proof/kinds/halfway.ts';
+import type { Rails } from '../../workspace/guard/rails.ts';
 import type { SliceKind } from '../progress.ts';
 
 export interface SliceLaunch {

@@ -1,13 +1,13 @@
 // One headless session on a phase.
 
 import { runClaude } from '../../agents/claude.ts';
-import { EXIT } from '../../exit-codes.ts';
-import { currentBranch } from '../../git/checkout.ts';
-import { pausesPath } from '../../guard/pauses.ts';
+import { EXIT } from '../../base/exit-codes.ts';
+import { currentBranch } from '../../base/git/checkout.ts';
+import { readSecrets } from '../../base/secrets/secrets.ts';
+import { someOf } from '../../base/text/wording.ts';
 import { editState } from '../../plan/store.ts';
-import { readSecrets } from '../../secrets/secrets.ts';
 import { readTips } from '../../stack/project.ts';
-import { someOf } from '../../text/wording.ts';
+import { pausesPath } from '../../workspace/guard/pauses.ts';
 import { phaseRef, remember, type Turn } from '../context.ts';
 import { buildTerms } from '../decide/allowance.ts';
 import { refuseMovedBar } from '../done-when.ts';

@@ -1,4 +1,4 @@
-import { git } from '../../git/git.ts';
+import { git } from '../../base/git/git.ts';
 import { headOf, takeIn } from '../../stack/branch.ts';
 import { remember, type Turn } from '../context.ts';
 import { withHookLimit } from '../safety/hook-limit.ts';

@@ -1,6 +1,6 @@
 import { lstatSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { withoutMark } from '../../../files/text.ts';
+import { withoutMark } from '../../../base/files/text.ts';
 import { kindOf, nameOf, subjectOf } from './kind.ts';
 import { outlineOf } from './outline.ts';
 import {

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
-import { lstatIfPresent } from '../../../files/stat.ts';
-import type { Checkout } from '../../../git/checkout.ts';
-import type { RepoFile } from '../../../git/files.ts';
+import { lstatIfPresent } from '../../../base/files/stat.ts';
+import type { Checkout } from '../../../base/git/checkout.ts';
+import type { RepoFile } from '../../../base/git/files.ts';
 import { cachePath } from '../../cache.ts';
 import { readPacked, writePacked } from './packed.ts';
 import { FileRecord } from './record.ts';

@@ -1,8 +1,8 @@
 import { join } from 'node:path';
-import { readIfPresent } from '../../../files/read.ts';
-import { statIfPresent } from '../../../files/stat.ts';
-import { type Checkout, currentBranch } from '../../../git/checkout.ts';
-import { gitBytes, gitLine } from '../../../git/direct.ts';
+import { readIfPresent } from '../../../base/files/read.ts';
+import { statIfPresent } from '../../../base/files/stat.ts';
+import { type Checkout, currentBranch } from '../../../base/git/checkout.ts';
+import { gitBytes, gitLine } from '../../../base/git/direct.ts';
 import { cachePath } from '../../cache.ts';
 import { type Commit, commitOf, History } from './history.ts';
 import { readPacked, writePacked } from './packed.ts';

@@ -1,5 +1,5 @@
 // Turns words into terms, the same way for a file, a commit message and a task. A term is a 30-bit hash.
-import { fnv1a } from '../../../text/hash.ts';
+import { fnv1a } from '../../../base/text/hash.ts';
 
 const PART = /[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z\xc0-\u1fff])\d*|[A-Z]?[a-z\xc0-\u1fff]+\d*|[\u3040-\ud7af]/g;
 const SUFFIX =

@@ -1,6 +1,6 @@
 // Finds the words of a text. Indexing a repository is mostly this loop, so it runs on typed arrays and makes no strings.
 
-import { HASH_SEED, hashStep } from '../../../text/hash.ts';
+import { HASH_SEED, hashStep } from '../../../base/text/hash.ts';
 import { pairOf, wordOf } from './terms.ts';
 
 const LONGEST_WORD = 100;

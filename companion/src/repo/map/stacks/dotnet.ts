@@ -1,4 +1,4 @@
-import { quote } from '../../../text/shell.ts';
+import { quote } from '../../../base/text/shell.ts';
 import { isSample } from '../../areas.ts';
 import { folderOf, seenFrom, stemOf, upwardFrom, within } from '../../paths.ts';
 import type { Package, Project } from '../map.ts';

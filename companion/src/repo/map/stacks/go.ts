@@ -1,4 +1,4 @@
-import { quote } from '../../../text/shell.ts';
+import { quote } from '../../../base/text/shell.ts';
 import { folderOf, seenFrom, upwardFrom, within } from '../../paths.ts';
 import { type Package, type Project, type RepoCommand, withTargets } from '../map.ts';
 import { type Detected, folderName, type Tree } from '../tree.ts';

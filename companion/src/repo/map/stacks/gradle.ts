@@ -1,7 +1,7 @@
 // Gradle's manifests are programs, so they are read as tokens. A module that a script includes
 // by computing its name stays unknown; its files then belong to the root, which checks everything.
-import { groupBy } from '../../../collections.ts';
-import { quote } from '../../../text/shell.ts';
+import { groupBy } from '../../../base/collections.ts';
+import { quote } from '../../../base/text/shell.ts';
 import { folderOf, isInside, within } from '../../paths.ts';
 import type { Package, Project, RepoCommand } from '../map.ts';
 import { type Detected, folderName, type Tree, wrapperOr } from '../tree.ts';

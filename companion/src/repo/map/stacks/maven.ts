@@ -1,5 +1,5 @@
 import type { XmlElement } from '@rgrove/parse-xml';
-import { quote } from '../../../text/shell.ts';
+import { quote } from '../../../base/text/shell.ts';
 import { folderOf, seenFrom, within } from '../../paths.ts';
 import type { Package, Project } from '../map.ts';
 import { type Detected, folderName, type Tree, wrapperOr } from '../tree.ts';

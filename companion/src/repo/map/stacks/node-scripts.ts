@@ -1,4 +1,4 @@
-import { quote } from '../../../text/shell.ts';
+import { quote } from '../../../base/text/shell.ts';
 import { folderOf } from '../../paths.ts';
 import { CHECK_KINDS, type CheckKind, type RepoCommand } from '../map.ts';
 import { type Callees, readScript, type ScriptFacts } from '../script.ts';

@@ -1,5 +1,5 @@
 // The scripts that compile Markdown into a site, which a dead link or a stray tag can break.
-import { quote } from '../../../text/shell.ts';
+import { quote } from '../../../base/text/shell.ts';
 import { within } from '../../paths.ts';
 import type { Site } from '../map.ts';
 import type { Tree } from '../tree.ts';

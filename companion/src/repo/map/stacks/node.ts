@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { quote } from '../../../text/shell.ts';
+import { quote } from '../../../base/text/shell.ts';
 import { folderOf, isInside, upwardFrom, within } from '../../paths.ts';
 import { json, section, table, word, wordList, yaml } from '../formats.ts';
 import type { Package, Project, RepoCommand } from '../map.ts';

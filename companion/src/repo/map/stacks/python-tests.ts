@@ -1,7 +1,7 @@
 // How a Python package's tests are run, and whether some files can be run alone.
 
 import * as z from 'zod';
-import { quote } from '../../../text/shell.ts';
+import { quote } from '../../../base/text/shell.ts';
 import { captures } from '../../imports/language.ts';
 import { folderOf, nameOf, seenFrom, upwardFrom, within } from '../../paths.ts';
 import { iniSection, table, toml } from '../formats.ts';

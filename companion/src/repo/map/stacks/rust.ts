@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { quote } from '../../../text/shell.ts';
+import { quote } from '../../../base/text/shell.ts';
 import { folderOf, isInside, within } from '../../paths.ts';
 import { section, table, toml, word, wordList } from '../formats.ts';
 import { type CheckKind, type Package, type Project, type RepoCommand, withTargets } from '../map.ts';

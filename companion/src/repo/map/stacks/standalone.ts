@@ -1,7 +1,7 @@
 // The stacks in which every manifest is checked in its own folder.
 
 import * as z from 'zod';
-import { programAt } from '../../../text/shell.ts';
+import { programAt } from '../../../base/text/shell.ts';
 import { isTestCase } from '../../areas.ts';
 import { captures } from '../../imports/language.ts';
 import { folderOf, isInside, within } from '../../paths.ts';

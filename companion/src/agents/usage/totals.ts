@@ -1,0 +1,43 @@
+import { existsSync, readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { linesHolding } from '../../base/files/lines.ts';
+import { responseOn, type Tokens } from './transcript.ts';
+
+export interface TokenTotals extends Tokens {
+  requests: number;
+}
+
+export interface TotalsOptions {
+  /** Count only responses in this span, in epoch milliseconds. */
+  since?: number;
+  until?: number;
+}
+
+/** What a session and its subagents used, each response counted once. */
+export async function tokenTotals(transcript: string, span: TotalsOptions = {}): Promise<TokenTotals> {
+  const { since = -Infinity, until = Infinity } = span;
+  const responses = new Map<string | symbol, Tokens>();
+  for (const path of [transcript, ...subagentTranscripts(transcript)]) {
+    for await (const line of linesHolding(path, ['usage"'])) {
+      const response = responseOn(line);
+      const at = response?.at ?? 0;
+      // The last line of a response has its final output count.
+      if (response && at >= since && at <= until) responses.set(response.id ?? Symbol(), response.tokens);
+    }
+  }
+  const sum = (kind: keyof Tokens) => [...responses.values()].reduce((total, tokens) => total + tokens[kind], 0);
+  return {
+    input: sum('input'),
+    cacheWrite: sum('cacheWrite'),
+    cacheRead: sum('cacheRead'),
+    output: sum('output'),
+    requests: responses.size,
+  };
+}
+
+export function subagentTranscripts(transcript: string): string[] {
+  const folder = join(transcript.replace(/\.jsonl$/, ''), 'subagents');
+  if (!existsSync(folder)) return [];
+  const names = readdirSync(folder, { recursive: true, encoding: 'utf8' });
+  return names.filter((name) => name.endsWith('.jsonl')).map((name) => join(folder, name));
+}

@@ -1,0 +1,9 @@
+export { counted } from '../../../../action/src/map/phase-map.ts';
+
+/** The first few items, and how many more there are. */
+export function someOf(items: string[], shown = 3): string {
+  const more = items.length > shown ? ` and ${items.length - shown} more` : '';
+  return `${items.slice(0, shown).join(', ')}${more}`;
+}
+
+export const oneLine = (text: string) => text.replace(/\s+/g, ' ').trim();

@@ -1,0 +1,45 @@
+// Which model critiques and judges.
+import type { Agent } from '../../agents/agent.ts';
+import { claudeAgent } from '../../agents/claude.ts';
+import { codexAgent } from '../../agents/codex.ts';
+import { type Limits, weeklyBarOf } from '../../agents/usage/limits.ts';
+import type { Config, Role } from '../../base/config/config.ts';
+
+export type Job = 'critique' | 'judge';
+
+export interface Circumstances {
+  limits: Limits;
+  catchUp: boolean;
+  /** A codex call has failed in this run. */
+  codexDown: boolean;
+}
+
+export interface Reviewer {
+  role: Role;
+  why: string;
+}
+
+export const isCodex = ({ model }: Role) => model === 'codex';
+
+export function chooseReviewer(config: Config, job: Job, { limits, catchUp, codexDown }: Circumstances): Reviewer {
+  const { critic, judge, premium, review_fallback } = config.roles;
+  if (isCodex(critic)) {
+    // The judge stays with the other model family, because it gates the merge.
+    if (catchUp && job === 'critique') return { role: premium, why: 'catch-up' };
+    if (codexDown) return { role: review_fallback, why: 'codex failed: roles.review_fallback' };
+    return { role: critic, why: 'GPT, no Claude bar' };
+  }
+  // A premium model can cost extra, and only the profile opts in to that.
+  if (!config.ultracode && config.premium_models.some((name) => critic.model.includes(name))) {
+    return { role: judge, why: 'quality profile off: roles.judge' };
+  }
+  const bar = weeklyBarOf(critic.model, limits);
+  if (!bar) return { role: critic, why: 'bar unknown' };
+  const used = `week ${Math.round(bar.usedPct)}%`;
+  if (bar.usedPct < config.critic_week_skip_pct) return { role: critic, why: used };
+  return { role: judge, why: `${used}, at or over ${config.critic_week_skip_pct}%: roles.judge` };
+}
+
+export function agentFor(role: Role, config: Config): Agent {
+  return isCodex(role) ? codexAgent(config) : claudeAgent(role, config);
+}

@@ -1,0 +1,117 @@
+// What each kind of work demands of a diff. Pure.
+
+import { counted, someOf } from '../../base/text/wording.ts';
+import type { Kind } from '../../plan/state.ts';
+import { nameOf, subjectOf } from '../../repo/context/index/kind.ts';
+import type { ChangedFile } from './changes.ts';
+
+/** `refuse` is something that more work can cure. `unknown` needs a person. */
+export interface Ruling {
+  kind: 'pass' | 'refuse' | 'unknown';
+  reason: string;
+}
+
+export interface Work {
+  files: ChangedFile[];
+  /** Each of its commits undoes another, and does no more. */
+  isRevert: boolean;
+  brainDir: string;
+}
+
+export const pass = (reason: string): Ruling => ({ kind: 'pass', reason });
+export const refuse = (reason: string): Ruling => ({ kind: 'refuse', reason });
+export const unknown = (reason: string): Ruling => ({ kind: 'unknown', reason });
+
+const SIZE_LIMITS = { quick: { files: 3, lines: 60 }, hotfix: { files: 5, lines: 150 } };
+
+const INLINE_TEST = /^\s*#\[(\w+::)*(test|rstest)\b/;
+const STYLESHEET = /\.(s?css|less)$/;
+const ASSERTION = /\b(assert|expect|should|require\.|refute|t\.(Error|Fatal))/i;
+const SKIP =
+  /\b(it|test|describe|context|mark|unittest|t)\.(skip|Skip|only|xfail)|^\s*(x(it|describe)\b|@(Disabled|Ignore)\b|#\[ignore)/;
+
+/** A fix and a spike are not here, since a diff cannot show either. */
+export const DIFF_RULES: Record<Exclude<Kind, 'fix' | 'spike'>, (work: Work) => Ruling> = {
+  feature: testsComeWithBehaviour,
+  quick: (work) => staysSmall(work, SIZE_LIMITS.quick),
+  hotfix: (work) =>
+    work.isRevert
+      ? pass('it only reverts commits')
+      : both(staysSmall(work, SIZE_LIMITS.hotfix), testsComeWithBehaviour(work)),
+  docs: changesNoCode,
+  research: (work) => both(changesNoCode(work), leavesFindings(work)),
+  chore: losesNoAssertion,
+};
+
+/** Rust keeps unit tests in the file that they test. */
+export const addsInlineTest = ({ path, added }: ChangedFile) =>
+  path.endsWith('.rs') && added.some((line) => INLINE_TEST.test(line));
+
+function testsComeWithBehaviour({ files }: Work): Ruling {
+  const behaviour = files.filter(
+    (file) => file.role === 'source' && !file.deleted && !STYLESHEET.test(file.path) && changesCode(file),
+  );
+  if (behaviour.length === 0) return pass('it changes no source file');
+  const tests = files.filter((file) => addsInlineTest(file) || (file.role === 'test' && gainsCode(file)));
+  if (tests.length > 0) return pass(`it is tested in ${named(tests)}`);
+  return refuse(`${named(behaviour)} changed, and no test did. Add a test of the new behaviour.`);
+}
+
+function staysSmall({ files }: Work, most: { files: number; lines: number }): Ruling {
+  const counting = files.filter(({ role }) => role === 'source' || role === 'other');
+  const lines = counting.reduce((sum, { added, removed }) => sum + Math.max(added.length, removed.length), 0);
+  const size = `${counted(lines, 'line')} in ${counted(counting.length, 'file')}`;
+  if (counting.length <= most.files && lines <= most.lines) return pass(`it changes ${size}`);
+  return refuse(
+    `It changes ${size}, and the limit is ${most.lines} lines in ${most.files} files, tests and documents aside. Make it smaller, or ask for the phase to become a feature or a fix.`,
+  );
+}
+
+function changesNoCode({ files }: Work): Ruling {
+  const isProse = (file: ChangedFile) =>
+    file.role === 'doc' ||
+    /^(docs?|documentation)\//.test(file.path) ||
+    (file.added.length + file.removed.length > 0 && !file.from && !changesCode(file));
+  const code = files.filter((file) => !isProse(file));
+  if (code.length === 0) return pass('only documents and comments change');
+  return refuse(`It may change only documents and comments, and it changes ${named(code)}. Undo that part.`);
+}
+
+function leavesFindings({ files, brainDir }: Work): Ruling {
+  const isFinding = ({ role, path, added }: ChangedFile) =>
+    role === 'doc' && added.length > 0 && !path.startsWith(`${brainDir}/`);
+  const pages = files.filter(isFinding);
+  if (pages.length > 0) return pass(`its findings are in ${named(pages)}`);
+  return refuse('It leaves no findings. Write them in a page of the documentation, with their sources.');
+}
+
+function losesNoAssertion({ files }: Work): Ruling {
+  const gone = files.filter(({ role, deleted }) => role === 'source' && deleted).map(({ path }) => nameOf(path));
+  const goesWithItsCode = ({ deleted, path }: ChangedFile) => deleted && gone.includes(subjectOf(nameOf(path)));
+  const tests = files.filter((file) => (file.role === 'test' || file.path.endsWith('.rs')) && !goesWithItsCode(file));
+  const gain = (among: ChangedFile[], pattern: RegExp) => {
+    const count = (side: 'before' | 'after') =>
+      among.flatMap(({ code }) => code[side]).filter((line) => pattern.test(line)).length;
+    return count('after') - count('before');
+  };
+  const weakens = (what: string, where: (file: ChangedFile) => boolean) =>
+    refuse(`It ${what} ${named(tests.filter(where))}, and a chore changes no behaviour. Restore them.`);
+  const lost = -gain(tests, ASSERTION);
+  if (lost > 0) return weakens(`takes ${counted(lost, 'assertion')} out of`, (file) => gain([file], ASSERTION) < 0);
+  if (gain(tests, SKIP) > 0) return weakens('turns tests off in', (file) => gain([file], SKIP) > 0);
+  return pass('the tests keep their assertions');
+}
+
+const changesCode = ({ code }: ChangedFile) => code.before.join('\n') !== code.after.join('\n');
+
+function gainsCode({ code: { before, after } }: ChangedFile): boolean {
+  const known = new Set(before);
+  return after.length > before.length || after.some((line) => !known.has(line));
+}
+
+const named = (files: ChangedFile[]) => someOf(files.map(({ path }) => path));
+
+function both(first: Ruling, second: Ruling): Ruling {
+  const objection = [first, second].find(({ kind }) => kind !== 'pass');
+  return objection ?? pass(`${first.reason}, and ${second.reason}`);
+}

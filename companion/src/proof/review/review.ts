@@ -1,0 +1,46 @@
+import type { Checkout } from '../../base/git/checkout.ts';
+import { readChanges } from '../../repo/impact/changes.ts';
+import { type Impact, type ImpactOptions, impactOf } from '../../repo/impact/impact.ts';
+import { isSameCommand } from '../../repo/impact/plan.ts';
+import { assessRisk } from '../../repo/impact/tier.ts';
+import { loadMap } from '../../repo/map/load.ts';
+import type { CheckResult } from '../verify/check.ts';
+import { resultsOn } from '../verify/results.ts';
+import { type ChecklistItem, checklistFor } from './checklist.ts';
+import { type Bounds, type FileDiff, readDiff } from './diff.ts';
+
+export const DEFAULT_BOUNDS: Bounds = { maxLines: 700, maxFileLines: 140 };
+
+export type ReviewOptions = Pick<ImpactOptions, 'base' | 'policy'> & Partial<Bounds>;
+
+export interface Review extends Pick<Impact, 'base' | 'tier' | 'reason'> {
+  tree: string;
+  files: FileDiff[];
+  checklist: ChecklistItem[];
+  /** Only of checks that ran on this very tree. */
+  results: CheckResult[];
+  /** The planned checks that have not. */
+  notRun: string[];
+}
+
+/** What a reviewer needs of a change, within a bound. Throws UnknownBase. */
+export async function review(checkout: Checkout, options: ReviewOptions): Promise<Review> {
+  const { policy, maxLines = DEFAULT_BOUNDS.maxLines, maxFileLines = DEFAULT_BOUNDS.maxFileLines } = options;
+  const changeSet = await readChanges(checkout, { base: options.base });
+  const isRisky = (path: string) => assessRisk([path], [], policy).tier === 'critical';
+  const [{ base, tier, reason, changes, checks, dependents }, { tree, files }] = await Promise.all([
+    loadMap(checkout, changeSet.state).then((map) => impactOf(checkout, changeSet, map, { policy })),
+    readDiff(checkout, changeSet, isRisky, { maxLines, maxFileLines }),
+  ]);
+  const results = resultsOn(checkout, tree);
+  return {
+    base,
+    tier,
+    reason,
+    tree,
+    files,
+    checklist: tier === 'docs' ? [] : checklistFor(changes, files, dependents.files, policy),
+    results,
+    notRun: checks.filter((check) => !results.some((result) => isSameCommand(result, check))).map(({ name }) => name),
+  };
+}

@@ -1,0 +1,38 @@
+import { join } from 'node:path';
+import { withScratchFolder } from '../../base/files/scratch.ts';
+import type { Checkout } from '../../base/git/checkout.ts';
+import { gitLine } from '../../base/git/direct.ts';
+import type { WorkingState } from '../../base/git/files.ts';
+
+type Git = (args: string[], input?: string) => Promise<string>;
+
+/**
+ * Calls `use` with the id of the tree that committing everything would give, and a git that can read that tree.
+ * The user's index and object store are not written to, so an untracked secret never ends up in them.
+ * The tree lasts only for the call, unless its objects are given a folder of their own in `keepIn`.
+ */
+export function withWorkingTree<T>(
+  { root, commonDir }: Checkout,
+  { head, changes }: WorkingState,
+  use: (tree: string, git: Git) => T | Promise<T>,
+  keepIn?: string,
+): Promise<T> {
+  return withScratchFolder(async (scratch) => {
+    const env = {
+      GIT_INDEX_FILE: join(scratch, 'index'),
+      GIT_OBJECT_DIRECTORY: keepIn ?? scratch,
+      GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(join(commonDir, 'objects')),
+    };
+    const git: Git = (args, input) => gitLine(root, args, { env, input });
+
+    if (head && changes.length === 0) return await use(await git(['rev-parse', `${head}^{tree}`]), git);
+    if (head) await git(['read-tree', head]);
+    const paths = changes.map(({ path }) => `${path}\0`).join('');
+    await git(['update-index', '--add', '--remove', '--replace', '-z', '--stdin'], paths);
+    return await use(await git(['write-tree']), git);
+  });
+}
+
+export function workingTree(checkout: Checkout, state: WorkingState): Promise<string> {
+  return withWorkingTree(checkout, state, (tree) => tree);
+}

@@ -1,0 +1,156 @@
+// A runner's two steps: the driver on one phase, and then, however that ended, keeping its work and its account.
+import { clip, plainLine } from '../../../../action/src/map/escape.ts';
+import { asData } from '../../agents/data.ts';
+import { dataPath } from '../../base/config/data-folder.ts';
+import { EXIT } from '../../base/exit-codes.ts';
+import { writeCache } from '../../base/files/cache.ts';
+import { readJsonIfSound } from '../../base/files/read.ts';
+import type { Checkout } from '../../base/git/checkout.ts';
+import { gitLine } from '../../base/git/direct.ts';
+import { messageOf, Refusal } from '../../base/refusal.ts';
+import { readSecrets } from '../../base/secrets/secrets.ts';
+import type { StackedPhase } from '../../plan/stack.ts';
+import { findPhase, type Plan, planOf } from '../../plan/state.ts';
+import { editState, readState } from '../../plan/store.ts';
+import { holdOpening } from '../../proof/kinds/decision.ts';
+import { type PhaseView, readStack } from '../../stack/view.ts';
+import { whyWithheld } from '../decide/next-step.ts';
+import { readProgress, updateProgress } from '../progress.ts';
+import { readSpend, runsIn, sessionsIn, sum } from '../records/spend.ts';
+import { type Host, runToItsStop } from '../run.ts';
+import { clearUpDeadRun } from '../safety/claim.ts';
+import type { Stop } from '../stop.ts';
+import { cleanWorktrees } from '../worktrees.ts';
+import { catchUpWithPlan, entriesOf, exchangeOn } from './committed-plan.ts';
+import { stateAfter } from './ending.ts';
+import { type Entry, formatEntry } from './entry.ts';
+import { writeEntry } from './ledger.ts';
+import {
+  type HostedProject,
+  hideModelSecretsFromCommands,
+  type Outcome,
+  openTrunk,
+  requireModel,
+  requirePersonsToken,
+  trustAmong,
+} from './runner.ts';
+import { keepUnfinished, pushSoFar } from './unfinished.ts';
+
+/** What the first step leaves for the second. It has no `stop` if the first was killed. */
+interface Shift {
+  ledger: string;
+  planTitle: string;
+  phase: StackedPhase;
+  entry: Entry;
+  stop?: Stop;
+}
+
+const shiftPath = () => dataPath('shift.json');
+
+export async function buildPhase(checkout: Checkout, label: string, host: Host): Promise<Outcome> {
+  const login = await requirePersonsToken();
+  requireModel();
+  const project = await openTrunk(checkout, host.signal);
+  const { plan, ledger, views } = await catchUpWithPlan(project);
+  const view = views.find(({ phase }) => phase.label === label);
+  const entry = view && entriesOf(ledger, view).at(-1);
+  // A job that is run again would otherwise spend its share twice.
+  if (!view || entry?.state !== 'offered')
+    throw new Refusal(`No wave has offered ${label} a runner. Run the whole workflow again.`);
+  const { pull, phase } = view;
+  if (pull?.state === 'open' && !(await trustAmong(project.github, [pull.author]))(pull.author)) {
+    throw new Refusal(`Someone without write access opened #${pull.number} on ${phase.branch}. Close that.`);
+  }
+  hideModelSecretsFromCommands();
+  await commitAs(checkout, login);
+  await handOver(project, plan, view);
+
+  const shift: Shift = { ledger: ledger.commit, planTitle: plan.title, phase, entry };
+  writeCache(shiftPath(), shift);
+  await writeEntry(project.github, ledger.commit, { ...entry, state: 'building' });
+  const share = { dollars: entry.share.usd, hours: entry.share.hours };
+  // With more than one job the phase gets a working tree of its own, where `commands.setup` runs.
+  const options = { target: label, plan: false, mode: 'auto', jobs: 2, share } as const;
+  const beforeSlice = () => pushSoFar(project, phase).catch((error) => host.screen.line(plainLine(messageOf(error))));
+  const { exit, reason } = await runToItsStop(checkout, options, { ...host, beforeSlice }).catch(
+    (error): Stop => ({ exit: EXIT.broke, reason: messageOf(error) }),
+  );
+  writeCache(shiftPath(), { ...shift, stop: { exit, reason } });
+  return { lines: [] };
+}
+
+export async function keepPhase(checkout: Checkout): Promise<Outcome> {
+  const shift = readJsonIfSound(shiftPath()) as Shift | undefined;
+  if (!shift) return { lines: ['Nothing was built, so there is nothing to keep.'] };
+  const { planTitle, phase, entry, stop } = shift;
+  await clearUpDeadRun(checkout);
+  const project = await openTrunk(checkout);
+  const astray = await keepUnfinished(project, phase, entry.wave).catch(messageOf);
+  const [view] = await readStack(project, { planTitle, phases: [{ ...phase, status: 'closed', parent: undefined }] });
+  await cleanWorktrees(checkout);
+
+  const books = readSpend();
+  const hours = sum(runsIn(books).map(({ ms }) => ms)) / 3_600_000;
+  const spent = { usd: sum(sessionsIn(books).map(({ usd }) => usd)), hours };
+  const withheld = whyWithheld(readProgress(checkout, planTitle, phase));
+  const asks = view !== undefined && (await exchangeOn(project.github, view)).length === 1;
+  // A spike that ends with anything but a go leaves its hold in this runner's copy of the plan.
+  const hold = (await readState(checkout)).waitingOnYou.find(({ title }) => title.startsWith(holdOpening(phase)));
+  const undecided = hold && `Close it in the committed plan to go on. ${hold.title}.`;
+  const trouble = astray ?? undecided ?? (withheld && `It gets no yah/phase: ${withheld}.`);
+  const state = stateAfter({
+    exit: stop?.exit,
+    spent,
+    share: entry.share,
+    asks,
+    trouble,
+    hasMerged: view?.pull?.state === 'merged',
+  });
+
+  const { mask } = await readSecrets(checkout);
+  const lines = mask([trouble, stop?.reason ?? 'The runner was cut off.'].filter(Boolean).join('\n')).split('\n');
+  const ended = {
+    ...entry,
+    state,
+    spent,
+    head: view?.pushed?.slice(0, 7),
+    note: state === 'done' ? '' : (lines[0] ?? ''),
+  };
+  await writeEntry(project.github, shift.ledger, ended);
+  return {
+    lines: [`${phase.label}: ${formatEntry({ ...ended, note: '' }).description}`, ...lines],
+    failed: state !== 'done',
+  };
+}
+
+async function commitAs({ root }: Checkout, login: string): Promise<void> {
+  if (await gitLine(root, ['config', 'user.email'], { accept: [1] })) return;
+  await gitLine(root, ['config', 'user.name', login]);
+  await gitLine(root, ['config', 'user.email', `${login}@users.noreply.github.com`]);
+}
+
+/** Tells the driver what earlier runners of the phase knew. */
+async function handOver({ checkout, github }: HostedProject, plan: Plan, view: PhaseView) {
+  const { phase, pull, hasChanges } = view;
+  const exchange = await exchangeOn(github, view);
+  const said = asData('the pull request', clip(exchange.map(({ body }) => body).join('\n\n'), 5_000));
+  updateProgress(checkout, plan.title, phase, {
+    answer: exchange.length > 1 ? `You asked, and a maintainer replied:\n${said}` : undefined,
+    drafted: exchange.length > 0 && pull?.draft,
+  });
+
+  await editState(checkout, (state) => {
+    const now = findPhase(planOf(state, plan.title), phase.label);
+    if (!now || now.status === 'closed') return [];
+    const ref = { phase: phase.label, plan: plan.title };
+    // The committed NEXT was written before any runner, and for the phase that was then in progress.
+    if (!hasChanges && (phase.status === 'doing' || phase.next || phase.parked)) return [];
+    const to = hasChanges
+      ? 'An earlier runner began this phase. See what its commits did, and finish it.'
+      : `Start ${phase.label}: ${phase.title}`;
+    return [
+      { set: 'status', to: 'doing', ...ref },
+      { set: 'next', to, ...ref },
+    ];
+  });
+}

@@ -1,0 +1,64 @@
+// No run commits the plan, so a runner works out from GitHub how far it has come, and edits its own copy to match.
+
+import type { GitHub } from '../../../../action/src/github/client.ts';
+import type { Remark } from '../../../../action/src/github/feedback.ts';
+import { Refusal } from '../../base/refusal.ts';
+import { readPlanFile } from '../../plan/plan-file.ts';
+import type { Edit, Plan } from '../../plan/state.ts';
+import { editState, readState } from '../../plan/store.ts';
+import { requireRunnable, requireSound, stackOfPlan } from '../../stack/find.ts';
+import { type PhaseView, readStack } from '../../stack/view.ts';
+import { isVouchedFor } from '../decide/next-step.ts';
+import { readExchange } from '../remarks.ts';
+import type { Entry } from './entry.ts';
+import { type Ledger, readLedger } from './ledger.ts';
+import type { HostedProject } from './runner.ts';
+import type { Books } from './wave.ts';
+
+interface CommittedPlan {
+  plan: Plan;
+  appetite: Books['appetite'];
+  ledger: Ledger;
+  /** As the plan was committed. */
+  views: PhaseView[];
+}
+
+export const entriesOf = ({ entries }: Ledger, { phase }: PhaseView) =>
+  entries.filter(({ branch }) => branch === phase.branch);
+
+/** Reads the plan, and closes each phase that is finished. */
+export async function catchUpWithPlan(project: HostedProject): Promise<CommittedPlan> {
+  const { checkout } = project;
+  const state = requireSound(await readState(checkout));
+  const { plan } = state;
+  if (!plan) {
+    throw new Refusal(
+      `${project.trunk} has no plan. Commit its file, and \`git add --force ${state.file}\`, which git ignores.`,
+    );
+  }
+  const views = await readStack(project, stackOfPlan(project, plan));
+  await requireRunnable(checkout, state);
+  const [ledger, bet] = [await readLedger(project, plan), readPlanFile(checkout, plan)?.bet];
+  if (!ledger || bet?.dollars === undefined) {
+    throw new Refusal(
+      `Nobody watches a runner, so "${plan.title}" needs a committed plan file with \`appetite: $20\`, or any other sum, under ## Bet.`,
+    );
+  }
+
+  const edits = views.flatMap((view): Edit[] => {
+    if (view.phase.status === 'closed' || !isFinished(view, entriesOf(ledger, view))) return [];
+    return [{ set: 'status', to: 'closed', phase: view.phase.label, plan: plan.title }];
+  });
+  await editState(checkout, edits);
+  return { plan, ledger, views, appetite: { dollars: bet.dollars, hours: bet.hours } };
+}
+
+/** The ledger speaks for a repository with no check, whose phases get no `yah/phase`. */
+function isFinished(view: PhaseView, entries: Entry[]): boolean {
+  return isVouchedFor(view) || entries.findLast(({ state }) => state !== 'offered')?.state === 'done';
+}
+
+/** A question counts only while its pull request is open. */
+export async function exchangeOn(github: GitHub, { pull }: PhaseView): Promise<Remark[]> {
+  return pull?.state === 'open' ? readExchange(github, pull.number) : [];
+}

@@ -1,0 +1,117 @@
+// Makes a runner fit for the companion, and refuses one that lacks a token.
+
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { readAccess, readViewer } from '../../../../action/src/github/access.ts';
+import type { GitHub } from '../../../../action/src/github/client.ts';
+import { isFailure } from '../../../../action/src/github/errors.ts';
+import type { Actor } from '../../../../action/src/rails/pull-request.ts';
+import { isWriterOrActions, peopleAmong } from '../../../../action/src/rails/trust.ts';
+import { type Config, configPath, parseConfig } from '../../base/config/config.ts';
+import { dataPath } from '../../base/config/data-folder.ts';
+import { writeCache } from '../../base/files/cache.ts';
+import { asRecord, parseJson } from '../../base/files/json.ts';
+import { type Checkout, currentBranch } from '../../base/git/checkout.ts';
+import { gitLine } from '../../base/git/direct.ts';
+import { clientFor } from '../../base/github/client.ts';
+import { Refusal } from '../../base/refusal.ts';
+import { MODEL_SECRETS } from '../../base/secrets/names.ts';
+import { openProject, type Project } from '../../stack/project.ts';
+import { BUILD_TOKEN, ENVIRONMENT, RUNNER_HOURS } from './names.ts';
+
+export type HostedProject = Project & { github: GitHub; trunk: string };
+
+/** What a step hands back. `result` becomes its output, as JSON. */
+export interface Outcome {
+  lines: string[];
+  result?: unknown;
+  failed?: boolean;
+}
+
+/** The token stays in the environment, so it is never on the runner's disk. */
+const CREDENTIAL_HELPER = '!f() { echo username=x-access-token; echo "password=$GH_TOKEN"; }; f';
+
+/** Points yah and `claude` at a folder that ends with the job, and writes the settings there. */
+export function settleOnRunner(settings: string): Config {
+  const { env } = process;
+  if (env.GITHUB_ACTIONS !== 'true' || !env.RUNNER_TEMP || env.YAH_RUN) {
+    throw new Refusal('This is a step of the workflows that `yah init --judge --build` writes, and runs only there.');
+  }
+  env.CLAUDE_CONFIG_DIR = join(env.RUNNER_TEMP, 'yah');
+  // A secret that is not set arrives as an empty text, and `claude` would prefer the key to a subscription.
+  for (const name of MODEL_SECRETS) if (!env[name]) delete env[name];
+  const tier = env.ANTHROPIC_API_KEY && !env.CLAUDE_CODE_OAUTH_TOKEN ? { tier: 'api' } : {};
+
+  const given = asRecord(parseJson(settings.trim() || '{}'));
+  if (!given) throw new Refusal('The `config` input is not a JSON object.');
+  const all = { ...tier, run_total_hours: RUNNER_HOURS, ...given };
+  const { config, problems } = parseConfig(all);
+  if (problems.length > 0)
+    throw new Refusal(`The \`config\` input: ${problems.map(({ message }) => message).join('; ')}`);
+  writeCache(configPath(), all);
+  return config;
+}
+
+/** `claude` keeps a subscription's token from the model's commands, but not a key. It runs this file before each. */
+export function hideModelSecretsFromCommands(): void {
+  process.env.CLAUDE_ENV_FILE = dataPath('before-each-command.sh');
+  writeFileSync(process.env.CLAUDE_ENV_FILE, `unset ${MODEL_SECRETS.join(' ')}\n`);
+}
+
+export function requireModel(): void {
+  if (MODEL_SECRETS.some((name) => process.env[name])) return;
+  throw new Refusal(
+    `No secret pays for the model. Add ${MODEL_SECRETS.join(' or ')} to the secrets of the environment ${ENVIRONMENT}.`,
+  );
+}
+
+/** For the steps that have no checkout. */
+export function connectRunner(): GitHub {
+  const { GH_TOKEN: token, GITHUB_API_URL: apiUrl, GITHUB_REPOSITORY = '' } = process.env;
+  const [owner, repo] = GITHUB_REPOSITORY.split('/');
+  if (!token) throw new Refusal('The `token` input is empty.');
+  if (!apiUrl || !owner || !repo) throw new Refusal('The runner did not set GITHUB_API_URL and GITHUB_REPOSITORY.');
+  return clientFor({ token, apiUrl, owner, repo });
+}
+
+/** The whole history of the default branch, with git able to reach origin. */
+export async function openTrunk(checkout: Checkout, signal?: AbortSignal): Promise<HostedProject> {
+  const github = connectRunner();
+  const { root } = checkout;
+  if ((await gitLine(root, ['rev-parse', '--is-shallow-repository'])) === 'true') {
+    throw new Refusal('The checkout is shallow. Give actions/checkout `fetch-depth: 0`.');
+  }
+  await gitLine(root, ['config', `credential.${process.env.GITHUB_SERVER_URL}.helper`, CREDENTIAL_HELPER]);
+  const project = await openProject(checkout, signal);
+  const { trunk } = project;
+  if (!trunk || currentBranch(checkout) !== trunk) {
+    throw new Refusal(`This workflow runs only from the default branch, ${trunk ?? 'which git cannot name'}.`);
+  }
+  return { ...project, github, trunk };
+}
+
+/** Answers with the token's login. The rails trust no App's statuses, and an App's token ends within the hour. */
+export async function requirePersonsToken(): Promise<string> {
+  const lacking = (fault: string) =>
+    new Refusal(
+      `${fault} Building needs the secret ${BUILD_TOKEN}: a personal access token of someone with write access, with ` +
+        'the `repo` scope. GITHUB_TOKEN will not do, because its pushes and pull requests start no CI.',
+    );
+  if (!process.env.GH_TOKEN) throw lacking('There is no token.');
+  const github = connectRunner();
+  const reply = await readViewer(github).catch((error: unknown) => {
+    throw isFailure(error, 'unauthorized', 'forbidden', 'not-found') ? lacking('GitHub refuses the token.') : error;
+  });
+  const { login } = reply.viewer;
+  if ((await readAccess(github, [], reply)).get(login)) return login;
+  throw lacking(`The token is that of ${login}, who is not a person with write access.`);
+}
+
+/** Tells who among these is the Actions bot or a person with write access. Where GitHub will not say, nobody is. */
+export async function trustAmong(github: GitHub, actors: (Actor | undefined)[]): Promise<(actor?: Actor) => boolean> {
+  const people = peopleAmong(actors);
+  const access = people.length
+    ? await readAccess(github, people, await readViewer(github))
+    : new Map<string, boolean>();
+  return (actor) => isWriterOrActions(actor, access) === true;
+}

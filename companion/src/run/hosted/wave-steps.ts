@@ -1,0 +1,117 @@
+// The first and last jobs of the build workflow. Its concurrency group lets one wave go at a time.
+import type { GitHub } from '../../../../action/src/github/client.ts';
+import { defaultBranchOf, dispatchWorkflow, hasRuns } from '../../../../action/src/github/workflows.ts';
+import { BUILD_WORKFLOW_FILE } from '../../../../action/src/rails/names.ts';
+import { parseJudgeDescription } from '../../../../action/src/rails/statuses.ts';
+import { isActionsBot } from '../../../../action/src/rails/trust.ts';
+import type { Config } from '../../base/config/config.ts';
+import type { Checkout } from '../../base/git/checkout.ts';
+import { Refusal } from '../../base/refusal.ts';
+import { findPhase, type Plan } from '../../plan/state.ts';
+import type { PhaseView } from '../../stack/view.ts';
+import { plannedPhase, type Survey } from '../context.ts';
+import { Meter } from '../meter.ts';
+import { dollars, sum } from '../records/spend.ts';
+import { scopeOfPlan } from '../scope.ts';
+import { takeSurvey } from '../survey.ts';
+import { catchUpWithPlan, entriesOf, exchangeOn } from './committed-plan.ts';
+import { type Ledger, writeEntry } from './ledger.ts';
+import { connectRunner, type Outcome, openTrunk, requireModel, requirePersonsToken, trustAmong } from './runner.ts';
+import { type Contender, decideWave, spentBy } from './wave.ts';
+
+/** `retry` names the phases that a person wants tried again. */
+export async function planWave(checkout: Checkout, config: Config, retry: string): Promise<Outcome> {
+  await requirePersonsToken();
+  requireModel();
+  const project = await openTrunk(checkout);
+  const { plan, appetite, ledger } = await catchUpWithPlan(project);
+  const retried = labelsIn(retry, plan);
+  const options = { plan: true, mode: 'auto', jobs: 1 } as const;
+  const scope = scopeOfPlan(project, plan, {});
+  const survey = await takeSurvey({
+    id: '',
+    project,
+    config,
+    options,
+    scope,
+    meter: new Meter(checkout),
+    memories: new Map(),
+  });
+
+  const built = spentBy(ledger.entries);
+  const spent = { ...built, usd: built.usd + spentOnVerdicts(survey.views) };
+  const contenders = await readContenders(project.github, survey, ledger, retried);
+  const { labels, share, passedOver } = decideWave(contenders, { appetite, spent });
+
+  // Before any runner starts, so that one which dies on its way up still counts as a try.
+  const wave = (ledger.entries.at(-1)?.wave ?? 0) + 1;
+  for (const { phase, pushed } of survey.views.filter(({ phase }) => labels.includes(phase.label))) {
+    const offer = { wave, branch: phase.branch, head: pushed?.slice(0, 7), byHand: retried.includes(phase.label) };
+    await writeEntry(project.github, ledger.commit, {
+      ...offer,
+      state: 'offered',
+      spent: { usd: 0, hours: 0 },
+      share,
+      note: '',
+    });
+  }
+  const lines = [
+    `${plan.title}: ${dollars(spent.usd)} of ${dollars(appetite.dollars)} is spent.`,
+    ...contenders.map(
+      ({ label }) => `${label}: ${passedOver.get(label) ?? `It gets a runner and ${dollars(share.usd)}.`}`,
+    ),
+  ];
+  return { lines, result: labels.length > 0 ? labels : undefined };
+}
+
+export async function startNextWave(): Promise<Outcome> {
+  const github = connectRunner();
+  // A new run would take the waiting one's place in the concurrency group, and with it a person's `retry`.
+  if (await hasRuns(github, BUILD_WORKFLOW_FILE, 'pending')) return { lines: ['The next wave is waiting already.'] };
+  await dispatchWorkflow(github, BUILD_WORKFLOW_FILE, await defaultBranchOf(github));
+  return { lines: ['Started the next wave.'] };
+}
+
+function labelsIn(text: string, plan: Plan): string[] {
+  return (text.match(/[^\s,]+/g) ?? []).map((word) => {
+    const phase = findPhase(plan, word);
+    if (phase) return phase.label;
+    throw new Refusal(`retry names "${word}", but the phases are ${plan.phases.map(({ label }) => label).join(', ')}.`);
+  });
+}
+
+async function readContenders(github: GitHub, survey: Survey, ledger: Ledger, retried: string[]): Promise<Contender[]> {
+  const isTrusted = await trustAmong(
+    github,
+    survey.views.map(({ pull }) => pull?.author),
+  );
+  return Promise.all(
+    survey.phases.map(async ({ view, step }) => {
+      const { phase, parent, pull, head, hasChanges } = view;
+      const entries = entriesOf(ledger, view);
+      const isOpen = phase.status !== 'closed';
+      return {
+        label: phase.label,
+        step,
+        parent: parent?.phase.label,
+        files: plannedPhase({ survey, view })?.files.map(({ path }) => path) ?? [],
+        isNew: isOpen && !hasChanges,
+        isOpen,
+        head,
+        entries,
+        isAnswered: entries.at(-1)?.state === 'asks' && (await exchangeOn(github, view)).length > 1,
+        strangersPull: pull?.state === 'open' && !isTrusted(pull.author) ? pull.number : undefined,
+        byHand: retried.includes(phase.label),
+      };
+    }),
+  );
+}
+
+/** The judge workflow starts each verdict's note with its cost. */
+function spentOnVerdicts(views: PhaseView[]): number {
+  const verdicts = new Map(views.flatMap(({ pull }) => pull?.commits ?? []).map(({ sha, judge }) => [sha, judge]));
+  const notes = [...verdicts.values()].map((status) =>
+    status && isActionsBot(status.creator) ? parseJudgeDescription(status.description)?.note : undefined,
+  );
+  return sum(notes.map((note) => Number(note?.match(/^\$(\d+\.\d\d)/)?.[1] ?? 0)));
+}

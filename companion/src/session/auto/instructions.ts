@@ -1,0 +1,56 @@
+// What /yah:auto is told to do for each step. Only the chosen one reaches the model.
+import { plainLine } from '../../../../action/src/map/escape.ts';
+import { readGuide } from '../../base/guides/guides.ts';
+import { placeOf, type State } from '../../plan/state.ts';
+import { candidates, type Step, type StepName } from './step.ts';
+
+const MOST_CANDIDATES = 40;
+
+const NEW_TASK =
+  'A tiny task is a few lines in one or two files, with no design choice: say so, and give it to /yah:start. ' +
+  'So is any task that the user wants done here. For all others, follow `yah guide planning`.';
+
+const INSTRUCTIONS: Record<StepName, string> = {
+  watch:
+    'A run is working in this checkout, so edit nothing. Report it, and offer to end it with `yah run --stop`. ' +
+    'A new task can wait as a `yah plan follow-up`.',
+  repair:
+    'Show the user the problem, and mend the plan as it says. Ask where its meaning is in doubt. ' +
+    'When `yah plan check` passes, go on with what they asked for.',
+  task: NEW_TASK,
+  answer:
+    'Ask the user this question, with the choices that you see. Give `yah plan next` the question, their answer and ' +
+    'the step that follows from it, on stdin. Then run `yah auto --hand-over`, or /yah:start if they want it hands-on.',
+  yours:
+    'Tell the user what it takes. Once they say that it is done, run `yah plan close <phase>`, then `yah auto --hand-over`.',
+  stopped:
+    'Say why the run stopped, and ask which they want: go on (`yah run --continue --detach`), ' +
+    '/yah:deep on the cause, or hands-on work with /yah:start. A cap or an appetite is theirs to raise.',
+  settle: 'Follow `yah guide done-when`. Then run `yah auto --hand-over`, or /yah:start if they want it hands-on.',
+  start: 'Take it up with /yah:start.',
+  wrap: 'Look at what changed, and run /yah:wrap. Ask first about any change that does not belong to the phase.',
+  run: 'Run `yah auto --hand-over`, and pass on what it says.',
+  'fix-pull':
+    'Run `yah run <number> --detach`, which fixes checks, reviews and conflicts. ' +
+    'If the user wants it hands-on, fix it on its branch, and after /yah:wrap run `yah pr --ready` and `yah restack`.',
+  merge: `Show \`yah where\`, and say what the pull request waits for. Never merge it. Then ask if there is a new task. ${NEW_TASK}`,
+  continue:
+    'Take it up with /yah:start. If it is done already, clear it (`yah plan next none`, or `yah plan tick` for a task) ' +
+    'and run `yah auto` again.',
+  aim: 'Follow the guide below, then run `yah auto` again.',
+  pick: `Follow the guide below. ${NEW_TASK}`,
+  ask: `Ask what to build or fix. ${NEW_TASK}`,
+  rest: 'No run was started.',
+};
+
+export function instructionsFor({ name }: Step, state: State): string {
+  const guide = name === 'aim' || name === 'pick' ? [readGuide(name)] : [];
+  return [INSTRUCTIONS[name], ...guide, ...(name === 'pick' ? [listCandidates(state)] : [])].join('\n\n');
+}
+
+function listCandidates(state: State): string {
+  const all = candidates(state);
+  const rows = all.slice(0, MOST_CANDIDATES).map(({ line, title }) => `${placeOf(state, line)} ${title}`);
+  const more = all.length > rows.length ? [`${all.length - rows.length} more are in ${state.name}.`] : [];
+  return [`AIM: ${state.aim}`, ...rows, ...more].map(plainLine).join('\n');
+}

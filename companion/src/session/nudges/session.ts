@@ -1,0 +1,60 @@
+// The small files in the data folder that carry a session's facts from one hook process to the next.
+
+import { readdirSync, rmSync } from 'node:fs';
+import { readContext } from '../../agents/usage/transcript.ts';
+import { dataPath } from '../../base/config/data-folder.ts';
+import { writeCache } from '../../base/files/cache.ts';
+import { asNumber, asRecord, asText } from '../../base/files/json.ts';
+import { readJsonIfSound } from '../../base/files/read.ts';
+import { statIfPresent } from '../../base/files/stat.ts';
+import type { HookInput } from '../../base/hook-io/hook.ts';
+
+export interface SessionNumbers {
+  model?: string;
+  tokens?: number;
+}
+
+const KEPT_FOR_MS = 3 * 24 * 3_600_000;
+
+/** Undefined when the input names no session. */
+export function sessionFile(kind: 'state' | 'guard' | 'recall', input: HookInput): string | undefined {
+  const session = asText(input.session_id)?.replace(/[^\w-]/g, '_');
+  return session && dataPath(`${kind}-${session.slice(0, 128)}.${kind === 'recall' ? 'flag' : 'json'}`);
+}
+
+/** Leaves what the statusline sees for the guard, whose own input has neither the model nor the context's size. */
+export function rememberNumbers(input: HookInput, { model, tokens }: SessionNumbers): void {
+  const file = sessionFile('state', input);
+  const saved = readRemembered(input);
+  // The size only stands in for a missing transcript, so small changes are not worth a write.
+  const roughly = (size = -1) => Math.floor(size / 10_000);
+  const unchanged = saved.model === model && roughly(saved.tokens) === roughly(tokens);
+  if (file && !unchanged) writeCache(file, { model, tokens, at: Date.now() });
+}
+
+/** For SessionStart, so that the first prompt knows the model without yah's statusline. */
+export function rememberModel(input: HookInput): void {
+  const model = asText(input.model);
+  if (model) rememberNumbers(input, { model });
+}
+
+/** From the transcript, which needs no statusline. What was remembered fills its gaps and shows a switch of model. */
+export function readNumbers(input: HookInput): SessionNumbers {
+  const context = readContext(asText(input.transcript_path) ?? '');
+  const remembered = readRemembered(input);
+  const switchedTo = remembered.at > (context?.at ?? 0) ? remembered.model : undefined;
+  return { model: switchedTo ?? context?.model, tokens: context?.tokens ?? remembered.tokens };
+}
+
+export function pruneSessionFiles(now: number): void {
+  for (const name of readdirSync(dataPath())) {
+    if (!/^(state|guard|recall)-/.test(name)) continue;
+    const stats = statIfPresent(dataPath(name));
+    if (stats?.isFile() && now - stats.mtimeMs > KEPT_FOR_MS) rmSync(dataPath(name), { force: true });
+  }
+}
+
+function readRemembered(input: HookInput): SessionNumbers & { at: number } {
+  const saved = asRecord(readJsonIfSound(sessionFile('state', input) ?? ''));
+  return { model: asText(saved?.model), tokens: asNumber(saved?.tokens), at: asNumber(saved?.at) ?? 0 };
+}

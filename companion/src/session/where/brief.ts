@@ -1,0 +1,58 @@
+// The session-start block. It stays in the prompt for every turn, so each character has to earn its place.
+import { clip, plainLine } from '../../../../action/src/map/escape.ts';
+import { around } from '../../../../action/src/map/phase-map.ts';
+import { stackLines } from '../../../../action/src/map/text.ts';
+import { describeRun } from '../../run/status.ts';
+import { warnings } from './disagreements.ts';
+import {
+  ageNote,
+  aimText,
+  branchText,
+  mergesLeft,
+  nextNote,
+  phaseText,
+  planText,
+  pullStack,
+  pullText,
+} from './lines.ts';
+import { mapOf } from './tree.ts';
+import type { Where } from './where.ts';
+
+/** The stack's lines give way, down to their narrowest, to keep the block within this. */
+const AIMED_LENGTH = 600;
+const STACK = { narrowest: 48, widest: 120, phases: 10 };
+const RESTATE = 'Before any tool call, restate phase, NEXT and what waits on the user in one line.';
+
+export function briefOf(where: Where, foreignSkills: string[], now: number): string {
+  const { state, next, run } = where;
+  const row = (label: string, text: string | undefined | false, max = 160, note = '') =>
+    text ? [`${label} ${clip(text, max)}${note}`] : [];
+  const few = (texts: string[]) =>
+    texts.length > 0 &&
+    `${clip(texts.slice(0, 2).join('; '), 120)}${texts.length > 2 ? ` (+${texts.length - 2})` : ''}`;
+  const [pull] = pullStack(where);
+  const problems = warnings(where);
+  const skills = [...new Set(foreignSkills)].slice(0, 4);
+  const head = [
+    `[yah] ${clip(branchText(where), 160)}${state.kind === 'no-plan' ? ', no plan' : ''}`,
+    ...row('AIM', aimText(state)),
+    ...row('PLAN', planText(state)),
+    ...row('PHASE', phaseText(where)),
+    ...row('NEXT', next?.text, 400, nextNote(where)),
+    ...row('DOING', !state.plan && few(state.doing.map(({ title }) => title))),
+    ...row('YOU', few([...state.waitingOnYou.map(({ title }) => title), ...mergesLeft(where)])),
+    ...row('PR', pull && pullText(pull), 100, ageNote(where.github, now)),
+    ...row('PROD', where.prod),
+    ...row('RUN', run && describeRun(run)),
+    ...row('!', problems[0], 220, problems.length > 1 ? ` (+${problems.length - 1}: yah where)` : ''),
+  ];
+  const foot = [
+    ...row('Read', skills.map((skill) => `${skill} as /yah:${skill.split(':')[1]}`).join(', ')),
+    ...(where.phase || next || state.waitingOnYou.length > 0 ? [RESTATE] : []),
+  ];
+
+  const shown = state.kind === 'open' ? around(where.stack, STACK.phases, (phase) => phase === where.phase) : [];
+  const room = AIMED_LENGTH - [...head, ...foot].join('\n').length - 1;
+  const width = Math.min(STACK.widest, Math.max(STACK.narrowest, Math.floor(room / shown.length) - 1));
+  return [...head, ...stackLines(mapOf(shown), width), ...foot].map(plainLine).join('\n');
+}

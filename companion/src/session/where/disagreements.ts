@@ -1,0 +1,79 @@
+// Every place where the plan says one thing, and git or GitHub another.
+
+import { counted } from '../../base/text/wording.ts';
+import { describeDoubt, isInFile, placeOf } from '../../plan/state.ts';
+import type { PhaseView, Where } from './where.ts';
+
+/** The most pressing first. */
+export function warnings(where: Where): string[] {
+  const { state, phase, branch, trunk, run } = where;
+  const doubts = state.doubts.toSorted((a, b) => Number(b.blocksRun) - Number(a.blocksRun));
+  const isElsewhere = phase?.status === 'doing' && phase.branch !== branch && run?.state !== 'running';
+  return [
+    ...doubts.map((doubt) => describeDoubt(state, doubt)),
+    ...(where.leftByRun
+      ? [
+          `A killed run still holds ${isInFile(state) ? state.name : 'the plan file'}, and git does not see edits to it. Run yah plan recover.`,
+        ]
+      : []),
+    ...(where.planFileProblem ? [where.planFileProblem] : []),
+    ...(isElsewhere ? [`phase branch is ${phase.branch}, you are on ${branch ?? 'a detached HEAD'}`] : []),
+    ...(hasLanded(where)
+      ? [`${branch} has merged. Start new work from ${trunk}: git switch ${trunk} && git pull`]
+      : []),
+    ...where.stack.flatMap((each) =>
+      [...withGitHub(each, where), ...withGit(each, where)].map((text) => `${placeOf(state, each.line)}: ${text}`),
+    ),
+  ];
+}
+
+/** Where a finished plan leaves you. With a phase open, the way on is that phase's branch. */
+function hasLanded({ branch, trunk, branches, phase, github }: Where): boolean {
+  const isMerged = github?.pulls.find(({ head }) => head === branch)?.state === 'merged';
+  return Boolean(isMerged && trunk && !phase && branches?.upstream?.gone);
+}
+
+function withGitHub(phase: PhaseView, { github, stack, branches }: Where): string[] {
+  const { label, status, pr, pull, branch, base } = phase;
+  if (!pull) {
+    const wasAsked = (key: string | number) => github?.asked.includes(key);
+    if (pr && wasAsked(pr)) return [`${label} names PR #${pr}, which GitHub does not have.`];
+    const needsPull = status === 'closed' && !pr && phase.kind !== 'spike' && !phase.waitsOnYou && phase.ahead;
+    return needsPull && wasAsked(branch) ? [`${label} is closed, but ${branch} has no PR. Run yah pr.`] : [];
+  }
+  const name = `PR #${pull.number}`;
+  if (pull.head !== branch) return [`${label}'s branch is ${branch}, but ${name} is from ${pull.head}.`];
+  if (pull.state === 'merged')
+    return status === 'closed' ? [] : [`${name} is merged, but ${label} is not closed. Run yah plan close ${label}.`];
+  if (pull.state === 'closed')
+    return [`${name} was closed unmerged, but ${label} is ${status === 'closed' ? 'ticked' : 'still on it'}.`];
+
+  // A PR moves down when the one below it merges, and the plan's base is then history.
+  const parent = stack.find((each) => each.label === phase.parent);
+  const hasMoved = parent && (parent.pull ? parent.pull.state === 'merged' : branches?.refsOf(base).length === 0);
+  return [
+    ...(pull.base !== base && !hasMoved ? [`${label}'s base is ${base}, but ${name} targets ${pull.base}.`] : []),
+    ...(pull.base === base && hasMoved
+      ? [`${parent.label} is merged, but ${name} still targets ${base}. Run yah restack.`]
+      : []),
+    ...(status === 'open' && !phase.parked ? [`${label} is marked not started, but ${name} is open.`] : []),
+    ...(pr ? [] : [`${label} does not name its ${name}. Run yah plan set ${label} pr ${pull.number}.`]),
+  ];
+}
+
+function withGit(phase: PhaseView, { branches, trunk }: Where): string[] {
+  const { label, status, pull, branch, base, parent, ahead, behind } = phase;
+  if (!branches || pull?.state === 'merged') return [];
+  const exists = (name: string) => branches.refsOf(name).length > 0;
+  const hasWork = phase.pr !== undefined || phase.subtasks.some((task) => task.status === 'closed');
+  return [
+    ...(status === 'doing' && hasWork && !exists(branch) ? [`${label}'s branch ${branch} is not in this clone.`] : []),
+    ...(status !== 'closed' && !parent && trunk && !exists(base) ? [`${label}'s base ${base} does not exist.`] : []),
+    ...(status === 'open' && !phase.parked && !pull && ahead
+      ? [`${label} is marked not started, but ${branch} has ${counted(ahead, 'commit')}.`]
+      : []),
+    ...(behind && (ahead || status !== 'open')
+      ? [`${label} lacks ${counted(behind, 'commit')} of ${parent}. Run yah restack.`]
+      : []),
+  ];
+}

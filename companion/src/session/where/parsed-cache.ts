@@ -1,0 +1,36 @@
+// The parsed plan, kept for every view. The Markdown parser loads only when the plan has changed.
+import { checkoutKey, dataPath } from '../../base/config/data-folder.ts';
+import { buildStamp } from '../../base/config/plugin-root.ts';
+import { writeCache } from '../../base/files/cache.ts';
+import { readJsonIfSound } from '../../base/files/read.ts';
+import { type Checkout, currentBranch } from '../../base/git/checkout.ts';
+import { quietly } from '../../base/quietly.ts';
+import { findBeads } from '../../plan/beads/folder.ts';
+import { stampOf, stateSources } from '../../plan/places.ts';
+import { savePlanSummary } from '../../plan/summary.ts';
+import type { Parsed } from './where.ts';
+
+export async function readParsed(checkout: Checkout): Promise<Parsed> {
+  const path = dataPath(`parsed-${checkoutKey(checkout)}.json`);
+  // Another build of yah may read the same text differently.
+  const key = `${buildStamp()} ${currentBranch(checkout)}`;
+  const saved = readJsonIfSound(path) as (Parsed & { key: string }) | undefined;
+  if (
+    saved?.key === key &&
+    // Beads can change and leave no sign on disk.
+    !findBeads(checkout) &&
+    saved.stamp === stampOf(stateSources(checkout)) &&
+    saved.planFileStamp === stampOf(saved.planFilePaths)
+  ) {
+    const { state } = saved;
+    // JSON keeps no shared references.
+    state.plan = state.plans.find(({ line }) => line === state.plan?.line);
+    state.current = state.plan?.phases.find(({ line }) => line === state.current?.line);
+    savePlanSummary(checkout, state, saved.stamp);
+    return saved;
+  }
+  const parsed = await (await import('./parsed.ts')).parsePlan(checkout);
+  // A view is right without a cache, only slower.
+  quietly(() => writeCache(path, { ...parsed, key }));
+  return parsed;
+}

@@ -1,0 +1,49 @@
+// What GitHub last said of a repository's pull requests, so that nothing a person waits for waits for GitHub.
+import { checkoutKey, dataPath } from '../../base/config/data-folder.ts';
+import { readJsonIfSound } from '../../base/files/read.ts';
+import type { Checkout } from '../../base/git/checkout.ts';
+
+export interface CachedPull {
+  number: number;
+  title: string;
+  head: string;
+  base: string;
+  state: 'open' | 'merged' | 'closed';
+  draft: boolean;
+  checks?: 'pass' | 'fail' | 'pending';
+  failed: string[];
+  /** The checks that have yet to end. */
+  waiting?: string[];
+  review?: 'approved' | 'changes-requested';
+  conflicts: boolean;
+  issues: { number: number; title: string }[];
+}
+
+export interface BranchIssue {
+  branch: string;
+  number: number;
+  title: string;
+  closed: boolean;
+  milestone?: string;
+}
+
+export interface PullCache {
+  v: 1;
+  /** Open ones first, then the newest first. */
+  pulls: CachedPull[];
+  /** The branches and numbers that were asked about, so that one with no PR here is known to have none. */
+  asked: (string | number)[];
+  /** The one that the checked-out branch was named for. */
+  issue?: BranchIssue;
+  /** When GitHub last answered. */
+  fetchedAt?: number;
+  /** Why the last try failed, if it did. */
+  problem?: string;
+}
+
+export const pullCachePath = (checkout: Checkout) => dataPath(`pulls-${checkoutKey(checkout)}.json`);
+
+export function readPullCache(checkout: Checkout): PullCache | undefined {
+  const cache = readJsonIfSound(pullCachePath(checkout)) as PullCache | undefined;
+  return cache?.v === 1 ? cache : undefined;
+}

@@ -1,0 +1,111 @@
+// Reads where a checkout stands: its plan, its branches, its pull requests and its run. Never uses the network.
+
+import { basename } from 'node:path';
+import { asNumber, asRecord } from '../../base/files/json.ts';
+import { readJsonIfSound } from '../../base/files/read.ts';
+import { type Checkout, currentBranch } from '../../base/git/checkout.ts';
+import { prodLine, trunksOf } from '../../base/git/long-lived.ts';
+import { findTrunk } from '../../base/git/trunk.ts';
+import { isAlive } from '../../base/processes.ts';
+import { quietly } from '../../base/quietly.ts';
+import { livePath } from '../../plan/places.ts';
+import type { PlannedPhase } from '../../plan/plan-file.ts';
+import { resolveStack, type StackedPhase } from '../../plan/stack.ts';
+import { isInFile, type Next, nextFor, type Plan, type State } from '../../plan/state.ts';
+import { type RunStatus, readRunStatus } from '../../run/status.ts';
+import { type Branches, commitsBeyond, readBranches } from './branches.ts';
+import { type CachedPull, type PullCache, readPullCache } from './pull-cache.ts';
+import { commitsSince, isCommitted } from './stale.ts';
+
+type Planned = Pick<PlannedPhase, 'label' | 'after' | 'doneWhen' | 'files'>;
+
+/** All that takes the Markdown parser, with the stamps that tell when it is out of date. */
+export interface Parsed {
+  state: State;
+  planned: Planned[];
+  foreignSkills: string[];
+  planFileProblem?: string;
+  stamp: string;
+  planFilePaths: string[];
+  planFileStamp: string;
+}
+
+export type PhaseView = StackedPhase &
+  Partial<Planned> & {
+    pull?: CachedPull;
+    /** Commits of its own, and commits of its base that it lacks. Only a full view counts them. */
+    ahead?: number;
+    behind?: number;
+  };
+
+export interface Where {
+  project: string;
+  branch?: string;
+  trunk?: string;
+  branches?: Branches;
+  /** For a branch with no upstream: how far it is from what it builds on. */
+  aheadOfBase?: { base: string; commits: number };
+  state: State;
+  stack: PhaseView[];
+  phase?: PhaseView;
+  next?: Next & { laterCommits: number };
+  github?: PullCache;
+  prod?: string;
+  run?: RunStatus;
+  /** A run was killed while it held the plan. */
+  leftByRun: boolean;
+  planFileProblem?: string;
+}
+
+export async function readWhere(checkout: Checkout, parsed: Parsed, github = readPullCache(checkout)): Promise<Where> {
+  const { state, planned, planFileProblem } = parsed;
+  const branch = currentBranch(checkout);
+  const mentioned = (state.plan ? resolveStack(state.plan, 'HEAD') : []).flatMap((phase) => [phase.branch, phase.base]);
+  const [found, committed] = await Promise.all([
+    findTrunk(checkout).catch(() => undefined),
+    nextFor(state, state.current) !== undefined && isInFile(state) && isCommitted(checkout, state.name),
+  ]);
+  const trunk = found?.name;
+  const pull = github?.pulls.find(({ head }) => head === branch);
+  const branches = await readBranches(checkout, [...mentioned, trunk ?? 'HEAD', pull?.base ?? 'HEAD'], branch);
+
+  const stack = state.plan ? viewStack(state.plan, trunk, planned, github?.pulls) : [];
+  const phase = stack.find(({ line }) => line === state.current?.line);
+  const onTrunk = branch === undefined || branch === trunk || trunksOf(checkout).includes(branch);
+  const base = onTrunk ? undefined : (stack.find((each) => each.branch === branch)?.base ?? pull?.base ?? trunk);
+  const next = nextFor(state, state.current);
+  const work = phase ?? (branch === undefined ? undefined : { branch, base });
+  const standsOn = [base, trunk].find((name) => base && name && branches?.refsOf(name).length);
+  const [laterCommits, commits] = await Promise.all([
+    next && work && branches && commitsSince(checkout, next, { ...work, name: state.name, trunk }, branches, committed),
+    standsOn && branches && !branches.upstream ? commitsBeyond(checkout, 'HEAD', branches.refsOf(standsOn)) : undefined,
+  ]);
+  const holder = asNumber(asRecord(readJsonIfSound(livePath(checkout)))?.pid);
+  return {
+    project: basename(checkout.mainRoot),
+    branch,
+    trunk,
+    branches,
+    aheadOfBase: standsOn && commits !== undefined ? { base: standsOn, commits } : undefined,
+    state,
+    stack,
+    phase,
+    next: next && { ...next, laterCommits: laterCommits ?? 0 },
+    github,
+    prod: quietly(() => prodLine(checkout)),
+    run: quietly(() => readRunStatus(checkout)),
+    leftByRun: holder !== undefined && !isAlive(holder),
+    planFileProblem,
+  };
+}
+
+export function viewStack(plan: Plan, trunk = 'main', planned: Planned[] = [], pulls: CachedPull[] = []): PhaseView[] {
+  return resolveStack(plan, trunk).map((phase) => {
+    const { after, doneWhen, files } = planned.find(({ label }) => label === phase.label) ?? {};
+    const ofBranch = pulls.filter(({ head }) => head === phase.branch);
+    // A branch's name may have served an earlier plan, so only an open PR is taken for a phase that has not begun.
+    const unnamed = ofBranch.find(({ state }) => state === 'open' || phase.status !== 'open');
+    const pull = phase.pr ? pulls.find(({ number }) => number === phase.pr) : unnamed;
+    return { ...phase, after, doneWhen, files, pull };
+  });
+}

@@ -1,0 +1,164 @@
+// The end of a session in one call: tick, commit, write NEXT and stamp it, and with `done`, finish the phase.
+
+import { type Checkout, currentBranch } from '../../base/git/checkout.ts';
+import { commitOf } from '../../base/git/git.ts';
+import { Refusal } from '../../base/refusal.ts';
+import { readSecrets } from '../../base/secrets/secrets.ts';
+import { type Edit, findPhase, isInFile, type State } from '../../plan/state.ts';
+import { editState, planPaths, readState } from '../../plan/store.ts';
+import { requireGate } from '../../proof/kinds/by-hand.ts';
+import { renderVerification } from '../../proof/verify/render.ts';
+import { verify } from '../../proof/verify/verify.ts';
+import { readTrunkPolicy } from '../../repo/policy.ts';
+import { litterIn, othersEdits } from '../../run/safety/leftovers.ts';
+import { type Committed, commitAll } from '../../stack/commit.ts';
+import { openProject } from '../../stack/project.ts';
+import { finishedPlans } from '../where/finished.ts';
+import { freshPulls, VIEW_PATIENCE_MS } from '../where/refresh.ts';
+import { isTracked, placeBranch, refuseDuringRun, requireWorkBranch, uncommittedWork, workBranch } from './desk.ts';
+import { describeSubmitted, type Submitted, submit } from './submit.ts';
+
+export interface WrapRequest {
+  message: string;
+  next?: string;
+  ticks: string[];
+  followUps: string[];
+  done: boolean;
+}
+
+export interface Wrapped {
+  /** Absent when there was nothing to commit. */
+  commit?: string;
+  leftOut: string[];
+  next?: string;
+  submitted?: Submitted;
+  advice: string;
+}
+
+type Progress = (line: string) => void;
+
+/** The form for stdin: `Next:`, `Tick:` and `Follow-up:` lines, and the commit message in the others. */
+export function parseWrapNote(text: string): Omit<WrapRequest, 'done'> {
+  const lines = text.split(/\r?\n/);
+  const valuesOf = (pattern: RegExp) => lines.flatMap((line) => line.match(pattern)?.[1]?.trim() ?? []);
+  const isSomething = (value: string) => !/^(none\.?)?$/i.test(value);
+  const message = lines.filter((line) => !/^\s*(next|tick|follow-up):/i.test(line)).join('\n');
+  return {
+    message: message.trim(),
+    next: valuesOf(/^\s*next:(.+)/i).join(' ') || undefined,
+    ticks: valuesOf(/^\s*tick:(.+)/i).filter(isSomething),
+    followUps: valuesOf(/^\s*follow-up:(.+)/i).filter(isSomething),
+  };
+}
+
+export async function wrap(checkout: Checkout, asked: WrapRequest, onProgress: Progress): Promise<Wrapped> {
+  const { mask } = await readSecrets(checkout);
+  const request = {
+    ...asked,
+    message: mask(asked.message),
+    next: asked.next && mask(asked.next),
+    followUps: asked.followUps.map(mask),
+  };
+  return process.env.YAH_RUN ? wrapSlice(checkout, request, onProgress) : wrapByHand(checkout, request, onProgress);
+}
+
+/** A slice commits and checks. Closing, pushing and statuses are left to the driver, which believes neither. */
+async function wrapSlice(checkout: Checkout, request: WrapRequest, onProgress: Progress): Promise<Wrapped> {
+  const { YAH_PLAN: plan, YAH_PHASE: phase, YAH_BRANCH, YAH_BASE_COMMIT: base } = process.env;
+  const branch = await requireWorkBranch(checkout);
+  if (YAH_BRANCH && branch !== YAH_BRANCH)
+    throw new Refusal(`This slice works on ${YAH_BRANCH}. Switch back to it, and wrap again.`);
+  const notItsWork = [...(await planPaths(checkout)), ...litterIn(checkout), ...(await othersEdits(checkout))];
+  const committed = await commit(checkout, request.message, notItsWork);
+  const own = plan ? { plan, phase } : undefined;
+  const ticks = own ? request.ticks.map((task): Edit => ({ set: 'ticked', task, ...own })) : [];
+  const edits = [...ticks, ...followUpsOf(request)];
+  if (edits.length > 0) await editState(checkout, edits);
+  const policy = request.done ? await readTrunkPolicy(checkout) : undefined;
+  const { plans } = await readState(checkout);
+  const planned = findPhase(
+    plans.find(({ title }) => title === plan),
+    phase ?? '',
+  );
+  if (policy?.verify === 'local' && planned?.kind !== 'spike') {
+    const verification = await verify(checkout, { base, policy, onProgress });
+    if (verification.kind === 'failed' || verification.kind === 'cannot-run') {
+      throw new Refusal(`Your work is committed, but the phase is not done.\n${renderVerification(verification)}`);
+    }
+  }
+  if (policy && base) await requireGate(planned, { checkout, base, policy, onProgress });
+  if (own) await writeNext(checkout, request.next, { ...own, at: await commitOf(checkout.root, 'HEAD') });
+  const result = request.done ? 'phase-done' : 'progress';
+  return { ...committed, next: request.next, advice: `End your reply with the line: YAH-RESULT: ${result}` };
+}
+
+async function wrapByHand(checkout: Checkout, request: WrapRequest, onProgress: Progress): Promise<Wrapped> {
+  await refuseDuringRun(checkout, 'wrapping');
+  const branch = request.done ? await requireWorkBranch(checkout) : await workBranch(checkout);
+  const state = await tidy(checkout, request);
+  // A tracked plan is stamped by the commit that holds it. An untracked one names the commit.
+  const isFileTracked = await isTracked(checkout, state.file);
+  const tracked = isFileTracked && isInFile(state);
+  const stampNext = async () =>
+    writeNext(checkout, request.next, { at: tracked ? undefined : await commitOf(checkout.root, 'HEAD') });
+  if (tracked && !request.done) await stampNext();
+
+  let committed: Pick<Wrapped, 'commit' | 'leftOut'> = { leftOut: [] };
+  const hasWork = async () => (await uncommittedWork(checkout)).length > 0;
+  // The plan alone is never committed on top of a finished phase, whose last commit has its statuses.
+  const isFinished = state.plans.some(({ phases }) =>
+    phases.some((phase) => phase.branch === branch && phase.status === 'closed'),
+  );
+  try {
+    if (branch && (!isFinished || (await hasWork())))
+      committed = await commit(checkout, request.message, isFileTracked ? [] : [state.file]);
+    else if (!branch && (await hasWork())) await requireWorkBranch(checkout);
+  } finally {
+    // Whatever became of the commit, the person's place is kept.
+    if (!tracked && !request.done) await stampNext();
+  }
+  if (!branch || !request.done) return { ...committed, next: request.next, advice: 'Safe to /clear.' };
+
+  const project = await openProject(checkout);
+  const found = await placeBranch(project, branch);
+  const submitted = await submit(project, found, { ready: true, from: checkout, onClosed: stampNext, onProgress });
+  await stampNext();
+  return { ...committed, next: request.next, submitted, advice: 'Safe to /clear.' };
+}
+
+const followUpsOf = ({ followUps }: WrapRequest) => followUps.map((text): Edit => ({ set: 'follow-up', text }));
+
+async function tidy(checkout: Checkout, request: WrapRequest): Promise<State> {
+  const state = await readState(checkout);
+  const hasFinished = state.plans.some(({ phases }) => phases.every(({ status }) => status === 'closed'));
+  const plans = hasFinished ? await finishedPlans(checkout, state, await freshPulls(checkout, VIEW_PATIENCE_MS)) : [];
+  const edits = [...request.ticks.map((task): Edit => ({ set: 'ticked', task })), ...followUpsOf(request)];
+  if (plans.length > 0 || state.followUps.length > 0) edits.push({ set: 'tidy', plans });
+  return edits.length > 0 ? editState(checkout, edits) : state;
+}
+
+async function writeNext(
+  checkout: Checkout,
+  to: string | undefined,
+  where: { at?: string; plan?: string; phase?: string },
+) {
+  if (to) await editState(checkout, { set: 'next', to, ...where });
+}
+
+async function commit(checkout: Checkout, message: string, neverCommit: string[]) {
+  const result: Committed = await commitAll(checkout, message, neverCommit);
+  if (result.kind === 'refused')
+    throw new Refusal(`Nothing was committed on ${currentBranch(checkout)}. ${result.why}`);
+  const leftOut = result.leftOut.filter((path) => !neverCommit.includes(path));
+  return { commit: result.kind === 'committed' ? await commitOf(checkout.root, 'HEAD') : undefined, leftOut };
+}
+
+export function describeWrapped({ commit, leftOut, next, submitted, advice }: Wrapped): (string | false | undefined)[] {
+  return [
+    commit ? `Committed ${commit.slice(0, 7)}.` : 'There was nothing to commit.',
+    leftOut.length > 0 && `Left uncommitted: ${leftOut.join(', ')}`,
+    ...(submitted ? describeSubmitted(submitted) : []),
+    next && `NEXT ${next}`,
+    advice,
+  ];
+}

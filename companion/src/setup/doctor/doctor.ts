@@ -1,0 +1,67 @@
+import { plainLine } from '../../../../action/src/map/escape.ts';
+import type { Checkout } from '../../base/git/checkout.ts';
+import { messageOf } from '../../base/refusal.ts';
+import type { Style } from '../../base/text/terminal.ts';
+import { counted } from '../../base/text/wording.ts';
+import { type Check, type Finding, unchecked } from './check.ts';
+import { ciCheck } from './ci.ts';
+import { githubCheck } from './github.ts';
+import { hostedCheck } from './hosted.ts';
+import { claudeCheck, codexCheck, configCheck, gitCheck, pluginCheck } from './machine.ts';
+import { policyCheck } from './policy.ts';
+import { launcherCheck, statuslineCheck } from './saved-commands.ts';
+import { tokenCheck } from './token.ts';
+import { verifyCheck } from './verify.ts';
+import { workflowCheck } from './workflow.ts';
+
+const inRepository: Check = {
+  name: 'repository',
+  run: async (checkout) => (checkout ? [] : [unchecked('This is not a git repository.', 'Go to one, or pass --cwd.')]),
+};
+
+/** In the order of the report. */
+const CHECKS: Check[] = [
+  configCheck,
+  claudeCheck,
+  pluginCheck,
+  statuslineCheck,
+  launcherCheck,
+  gitCheck,
+  codexCheck,
+  inRepository,
+  policyCheck,
+  verifyCheck,
+  workflowCheck,
+  ciCheck,
+  tokenCheck,
+  githubCheck,
+  hostedCheck,
+];
+
+const MARKS = { ok: '✓', warning: '!', problem: '✗', unchecked: '?' };
+const TONES = { ok: 'green', warning: 'amber', problem: 'red', unchecked: 'dim' } as const;
+
+export interface Diagnosis {
+  findings: (Finding & { check: string })[];
+}
+
+/** One check that cannot run, for want of a network or a token, does not hide the others. */
+export async function diagnose(checkout: Checkout | undefined): Promise<Diagnosis> {
+  const results = CHECKS.map(async ({ name, run }) => {
+    const findings = await run(checkout).catch((error: unknown) => [unchecked(messageOf(error))]);
+    return findings.map((finding) => ({ check: name, ...finding }));
+  });
+  return { findings: (await Promise.all(results)).flat() };
+}
+
+export function renderDiagnosis({ findings }: Diagnosis, paint: (style: Style, text: string) => string): string {
+  const width = Math.max(...findings.map(({ check }) => check.length));
+  const lines = findings.flatMap(({ check, level, message, fix }) => [
+    `${paint(TONES[level], `${MARKS[level]} ${check.padEnd(width)}`)}  ${plainLine(message)}`,
+    ...(fix ? [`${' '.repeat(width + 4)}${plainLine(fix)}`] : []),
+  ]);
+  const count = (level: Finding['level']) => findings.filter((finding) => finding.level === level).length;
+  const totals = [counted(count('problem'), 'problem'), counted(count('warning'), 'warning')];
+  if (count('unchecked') > 0) totals.push(`${count('unchecked')} not checked`);
+  return [...lines, '', `${totals.join(', ')}.`].join('\n');
+}

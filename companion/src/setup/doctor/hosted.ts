@@ -1,0 +1,84 @@
+// Whether the judge and build workflows, where a repository has them, can run.
+import { readSecretNames } from '../../../../action/src/github/secret-names.ts';
+import { isActionInstalled } from '../../../../action/src/github/workflows.ts';
+import { objectId } from '../../base/git/direct.ts';
+import { connectCheckout } from '../../base/github/connect.ts';
+import { readPlanFile } from '../../plan/plan-file.ts';
+import { readState } from '../../plan/store.ts';
+import { ENVIRONMENT } from '../../run/hosted/names.ts';
+import { describeSecrets, HOSTED_WORKFLOWS, type HostedWorkflow } from '../init/hosted-workflows.ts';
+import type { WorkflowFile } from '../init/workflow-files.ts';
+import { type Finding, orElse, problem, unchecked, warning } from './check.ts';
+import { type Repository, repositoryCheck } from './repository.ts';
+
+/** Only someone with write access, or time, can cause these. */
+const WRITERS_EVENTS = ['workflow_dispatch', 'status', 'schedule', 'push'];
+
+export const hostedCheck = repositoryCheck('hosted', async (repository) => {
+  const present = HOSTED_WORKFLOWS.flatMap((workflow) => {
+    const file = repository.workflows.others.find(({ path }) => path === workflow.path);
+    return file ? { workflow, file } : [];
+  });
+  if (present.length === 0) return [];
+  const client = await connectCheckout(repository.checkout);
+  const secrets = client && (await readSecretNames(client, ENVIRONMENT));
+  const findings: Finding[] = [];
+  for (const { workflow, file } of present) {
+    const suspected = [
+      ...faultsOfFile(workflow, file),
+      workflow.key === 'build' && (await faultOfPlan(repository)),
+      client &&
+        !(await isActionInstalled(client, workflow.file)) &&
+        problem(
+          `${file.path} is not on the default branch, or is disabled.`,
+          'Get it there and enable it, or delete it.',
+        ),
+      faultOfSecrets(workflow, secrets),
+    ];
+    findings.push(...orElse(suspected, `${file.path} is enabled and has its secrets.`));
+  }
+  return findings;
+});
+
+function faultsOfFile({ key, path }: HostedWorkflow, { on, concurrency }: WorkflowFile) {
+  const rewrite = `delete the file and run \`yah init --${key}\``;
+  const open = Object.keys(on).filter((event) => !WRITERS_EVENTS.includes(event));
+  const needed = key === 'judge' ? 'status' : 'workflow_dispatch';
+  return [
+    open.length > 0 &&
+      problem(`${path} runs on ${open.join(', ')}, by which a stranger may start it.`, `Remove that, or ${rewrite}.`),
+    !on[needed] &&
+      problem(`${path} does not run on ${needed}, so nothing starts it.`, `Add that event, or ${rewrite}.`),
+    key === 'build' &&
+      !concurrency &&
+      problem(
+        `${path} has no concurrency group, so a phase could be built twice at once.`,
+        `Put it back, or ${rewrite}.`,
+      ),
+  ];
+}
+
+async function faultOfPlan({ checkout }: Repository): Promise<Finding | false> {
+  const { plan, name } = await readState(checkout);
+  if (!plan) return false;
+  if (!(await objectId(checkout.root, `HEAD:${name}`))) {
+    return warning(
+      `${name} is not committed, so a runner sees no plan.`,
+      `Run \`git add --force ${name}\`, and commit it with the plan file.`,
+    );
+  }
+  const isUncapped = readPlanFile(checkout, plan)?.bet?.dollars === undefined;
+  return (
+    isUncapped &&
+    warning('The plan has no appetite in dollars, so no runner builds it.', 'Add one under ## Bet in the plan file.')
+  );
+}
+
+function faultOfSecrets({ path, secrets }: HostedWorkflow, present: string[] | undefined): Finding | false {
+  if (!present) return unchecked(`Only an admin can see whether ${path} has its secrets: ${describeSecrets(secrets)}.`);
+  const missing = secrets.filter((names) => !names.some((name) => present.includes(name)));
+  return (
+    missing.length > 0 &&
+    problem(`${path} lacks ${describeSecrets(missing)}.`, `Add each with \`gh secret set --env ${ENVIRONMENT}\`.`)
+  );
+}

@@ -1,0 +1,65 @@
+// Whether yah's own workflow can hear of every change and act on it.
+import { RAILS_JOB, WORKFLOW_PATH } from '../../../../action/src/rails/names.ts';
+import { PERMISSIONS } from '../init/workflow.ts';
+import { actionStepOf, checksPulls, type WorkflowFile, wakes } from '../init/workflow-files.ts';
+import { orElse, problem, warning } from './check.ts';
+import { repositoryCheck } from './repository.ts';
+
+const EVENTS = ['pull_request', 'pull_request_review', 'status', 'check_suite', 'workflow_dispatch', 'schedule'];
+const REWRITE = 'delete the file and run `yah init`';
+
+export const workflowCheck = repositoryCheck('workflow', ({ workflows: { own, others, unreadable }, trunks }) => {
+  const broken = unreadable.map(({ path, problem: why }) => problem(`${path} cannot be read: ${why}.`, 'Correct it.'));
+  if (unreadable.some(({ path }) => path === WORKFLOW_PATH)) return broken;
+  if (!own) {
+    const message = `There is no ${WORKFLOW_PATH}, so maps, retargets and merges happen only during a yah run.`;
+    return [...broken, warning(message, 'Run `yah init`.')];
+  }
+  const job = own.jobs[RAILS_JOB];
+  if (!job || !actionStepOf(own) || (job.name ?? RAILS_JOB) !== RAILS_JOB) {
+    const message = `${WORKFLOW_PATH} does not run the Action in a job named ${RAILS_JOB}, so it would wait for itself.`;
+    return [...broken, problem(message, `Give the job that id and no other name, or ${REWRITE}.`)];
+  }
+
+  const missingEvents = EVENTS.filter((event) => !own.on[event]);
+  const missingScopes = scopesMissingFrom(own);
+  const unheard = others.filter((ci) => checksPulls(ci, trunks) && !wakes(own.on.workflow_run?.workflows ?? [], ci));
+  return orElse(
+    [
+      ...broken,
+      ...unheard.map(({ name, path }) =>
+        problem(`"${name}" (${path}) is not in the workflow_run list, so its ending wakes nothing.`, 'Run `yah init`.'),
+      ),
+      missingScopes.length > 0 &&
+        problem(
+          `The ${RAILS_JOB} job lacks ${missingScopes.join(', ')}.`,
+          `Add that to its permissions, or ${REWRITE}.`,
+        ),
+      Boolean(own.concurrency ?? job.concurrency) &&
+        warning(
+          `${WORKFLOW_PATH} has a concurrency group, and a run that it cancels stays on the pull request as a failed check.`,
+          'Remove the group. Two runs at once do no harm.',
+        ),
+      missingEvents.length > 0 &&
+        warning(
+          `${WORKFLOW_PATH} does not wake on ${missingEvents.join(', ')}.`,
+          `Add that to its events, or ${REWRITE}.`,
+        ),
+    ],
+    `${WORKFLOW_PATH} wakes on every CI workflow and has the permissions it needs.`,
+  );
+});
+
+/** Whether the Action is given a token other than the job's own, such as an App's. */
+export function hasOwnToken(own: WorkflowFile): boolean {
+  const token = actionStepOf(own)?.with?.token;
+  return typeof token === 'string' && !/^\$\{\{\s*(github\.token|secrets\.GITHUB_TOKEN)\s*\}\}$/i.test(token);
+}
+
+function scopesMissingFrom(own: WorkflowFile): string[] {
+  const given = own.jobs[RAILS_JOB]?.permissions ?? own.permissions ?? {};
+  if (hasOwnToken(own)) return [];
+  const levelOf = (scope: string) => (typeof given === 'string' ? given.replace('-all', '') : given[scope]);
+  const missing = PERMISSIONS.filter(({ scope, level }) => levelOf(scope) !== 'write' && levelOf(scope) !== level);
+  return missing.map(({ scope, level }) => `${scope}: ${level}`);
+}

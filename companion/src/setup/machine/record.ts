@@ -1,0 +1,42 @@
+// setup-state.json: every change that setup has made, oldest first. Uninstalling plays it backwards.
+import * as z from 'zod/mini';
+import { dataPath } from '../../base/config/data-folder.ts';
+import { parseJson } from '../../base/files/json.ts';
+import { readIfPresent } from '../../base/files/read.ts';
+import { writePrivately } from '../../base/files/write.ts';
+import { Refusal } from '../../base/refusal.ts';
+
+const changeSchema = z.object({
+  file: z.string(),
+  /** A key in a JSON file, a marked block, or the whole file. */
+  part: z.union([z.array(z.string()), z.enum(['launcher', 'rules', 'whole'])]),
+  /** The part's text. Absent where there was, or will be, no such part. */
+  before: z.optional(z.string()),
+  after: z.optional(z.string()),
+  /** What the file was, if it held nothing: its text, or null when it did not exist. */
+  blank: z.optional(z.nullable(z.string())),
+});
+
+const recordSchema = z.looseObject({
+  changes: z._default(z.array(changeSchema), []),
+  /** The command that starts Node, if the user named one. */
+  node: z.optional(z.array(z.string())),
+});
+
+export type Change = z.infer<typeof changeSchema>;
+export type Place = Pick<Change, 'file' | 'part'>;
+export type SetupRecord = z.infer<typeof recordSchema>;
+
+export const recordPath = () => dataPath('setup-state.json');
+
+export function readRecord(): SetupRecord {
+  const record = recordSchema.safeParse(parseJson(readIfPresent(recordPath()) ?? '{}')).data;
+  if (record) return record;
+  throw new Refusal(
+    `${recordPath()} is damaged, so yah cannot tell what setup changed. Repair it, or delete it and undo setup by hand.`,
+  );
+}
+
+export function writeRecord(record: SetupRecord): void {
+  writePrivately(recordPath(), `${JSON.stringify(record, null, 2)}\n`);
+}
