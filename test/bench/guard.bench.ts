@@ -1,8 +1,8 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import which from 'which';
-import { railsFor, shopWithRemote } from '../guard/shop.ts';
 import { projectPath } from '../rig/project.ts';
+import { railsFor, shopWithRemote } from '../workspace/guard/shop.ts';
 import { ratio } from './measure.ts';
 
 const COMMIT_AND_PUSH = `git add -A && git commit -m "$(cat <<'EOF'\nAdd the cart\n\nNever git push -f.\nEOF\n)" && git push -u origin "$(git branch --show-current)"`;

@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
 import { GROUPS } from '../../companion/src/cli/groups.ts';
 import { suggest } from '../../companion/src/setup/launcher/suggest.ts';
-import { deskForTest } from '../launcher/desk.ts';
 import { sandboxForTest } from '../rig/for-test.ts';
 import { projectPath } from '../rig/project.ts';
+import { deskForTest } from '../setup/launcher/desk.ts';
 import { everyCommand, exampleOf, helpOf, root } from './definitions.ts';
 
 const suggested = async (...words: string[]) => (await suggest(root, words, async () => [])).map(({ word }) => word);

@@ -1,6 +1,6 @@
 import { BaseSequencer } from 'vitest/node';
 
-const WHOLE_RUNS = /\/test\/(e2e|hosted|run|action\/schedules)\//;
+const WHOLE_RUNS = /\/test\/(e2e|run|action\/schedules)\//;
 
 /** A new checkout has no times on record, and a long file that starts last would run on alone. */
 export class LongestFirst extends BaseSequencer {
