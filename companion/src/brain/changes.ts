@@ -3,8 +3,9 @@
 import { join } from 'node:path';
 import { statIfPresent } from '../base/files/stat.ts';
 import { USUAL_TRUNKS } from '../base/git/checkout.ts';
-import { gitRecordsWithin } from '../base/git/direct.ts';
 import { parseStatus, STATUS_ARGUMENTS } from '../base/git/files.ts';
+import { askGit, recordsIn } from '../base/git/git.ts';
+import { quietly } from '../base/quietly.ts';
 import { readRepoCache, writeRepoCache } from '../repo/cache.ts';
 import type { Brain } from './folder.ts';
 import { coverageOf } from './globs.ts';
@@ -125,5 +126,5 @@ function fileOf({ dir }: Brain, { slug }: Watching): string {
 }
 
 function ask(root: string, args: string[], input?: string): string[] | undefined {
-  return gitRecordsWithin(GIT_TIMEOUT_MS, root, args, input);
+  return quietly(() => recordsIn(askGit(root, args, { input, timeout: GIT_TIMEOUT_MS })));
 }

@@ -1,5 +1,5 @@
 import type { Checkout } from '../base/git/checkout.ts';
-import { gitLine } from '../base/git/direct.ts';
+import { gitLine } from '../base/git/git.ts';
 import { pathInRepo } from './plan-file-copy.ts';
 import type { Plan } from './state.ts';
 

@@ -16,7 +16,7 @@ import { withLock } from '../base/files/lock.ts';
 import { lstatIfPresent } from '../base/files/stat.ts';
 import { writeAtomically } from '../base/files/write.ts';
 import type { Checkout } from '../base/git/checkout.ts';
-import { gitBytes } from '../base/git/direct.ts';
+import { gitBytes } from '../base/git/git.ts';
 import { Refusal } from '../base/refusal.ts';
 import { readLive } from './home.ts';
 import { asidePath, lockPath } from './places.ts';

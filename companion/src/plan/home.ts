@@ -6,7 +6,8 @@ import { readIfPresent } from '../base/files/read.ts';
 import type { BoundedFile } from '../base/files/stat.ts';
 import { decodeText } from '../base/files/text.ts';
 import type { Checkout } from '../base/git/checkout.ts';
-import { gitRecordsWithin } from '../base/git/direct.ts';
+import { askGit, recordsIn } from '../base/git/git.ts';
+import { quietly } from '../base/quietly.ts';
 import { Refusal } from '../base/refusal.ts';
 import { MAX_BYTES } from './markdown/limits.ts';
 import { livePath, mainCheckout, readWorkingFile, STATE_NAMES } from './places.ts';
@@ -66,7 +67,8 @@ export function findHome(checkout: Checkout): Home {
 
 /** A linked worktree's copy of a tracked file is only a copy, until someone changes it there. */
 function isItsOwn({ owner, name }: Home, duringRun: boolean): boolean {
-  const ask = (...args: string[]) => gitRecordsWithin(GIT_TIMEOUT_MS, owner.root, [...args, '-z', '--', name]);
+  const ask = (...args: string[]) =>
+    quietly(() => recordsIn(askGit(owner.root, [...args, '-z', '--', name], { timeout: GIT_TIMEOUT_MS })));
   const status = ask('status', '--porcelain', '--ignored', '--untracked-files=all');
   if (!status)
     throw new Refusal(`git could not say whether ${name} is tracked in ${owner.root}. Check git status there.`);

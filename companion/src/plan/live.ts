@@ -7,7 +7,7 @@ import { readIfPresent } from '../base/files/read.ts';
 import { encodeLike } from '../base/files/text.ts';
 import { writeAtomically } from '../base/files/write.ts';
 import { type Checkout, repoData } from '../base/git/checkout.ts';
-import { gitLine, objectId } from '../base/git/direct.ts';
+import { gitLine, objectId } from '../base/git/git.ts';
 import { isAlive } from '../base/processes.ts';
 import { filesAside, moverPidPath, putBack, revert } from './aside.ts';
 import { BEADS_FOLDER, findBeads } from './beads/folder.ts';

@@ -3,7 +3,7 @@
 import { realpathSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { Checkout } from '../base/git/checkout.ts';
-import { objectId } from '../base/git/direct.ts';
+import { objectId } from '../base/git/git.ts';
 import { longLivedBeside } from '../base/git/long-lived.ts';
 import { hasBranch } from '../base/git/refs.ts';
 import { findTrunk } from '../base/git/trunk.ts';

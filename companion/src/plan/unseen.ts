@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { readIfPresent } from '../base/files/read.ts';
 import { writeAtomically } from '../base/files/write.ts';
 import type { Checkout } from '../base/git/checkout.ts';
-import { gitLine, gitRecords } from '../base/git/direct.ts';
+import { gitLine, gitRecords } from '../base/git/git.ts';
 import { BEADS_FOLDER, findBeads } from './beads/folder.ts';
 
 const FOR_THE_RUN = '# Until the yah run stops:';

@@ -3,8 +3,8 @@
 import { existsSync, linkSync, mkdirSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Checkout } from '../base/git/checkout.ts';
-import { gitRecords } from '../base/git/direct.ts';
 import { parseStatus, readWorkingState, STATUS_ARGUMENTS, type WorkingState } from '../base/git/files.ts';
+import { gitRecords } from '../base/git/git.ts';
 import { cachePath } from './cache.ts';
 
 /** About a thousand files. */

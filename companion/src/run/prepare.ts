@@ -3,7 +3,7 @@
 import which from 'which';
 import { configPath, loadConfig, stopsARun } from '../base/config/config.ts';
 import type { Checkout } from '../base/git/checkout.ts';
-import { gitLine } from '../base/git/direct.ts';
+import { gitLine } from '../base/git/git.ts';
 import { messageOf } from '../base/refusal.ts';
 import { readState } from '../plan/store.ts';
 import { requireRunnable } from '../stack/find.ts';

@@ -2,7 +2,7 @@
 
 import { RAILS_JOB } from '../../../action/src/rails/names.ts';
 import type { Policy } from '../../../action/src/rails/policy.ts';
-import { gitLine } from '../base/git/direct.ts';
+import { gitLine } from '../base/git/git.ts';
 import { Refusal } from '../base/refusal.ts';
 import { readPlanFile } from '../plan/plan-file.ts';
 import { describeDoubt, nextFor, type Plan, planOf, type State } from '../plan/state.ts';

@@ -3,8 +3,7 @@ import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { lstatIfPresent } from '../base/files/stat.ts';
 import { type Checkout, isMerging, repoData } from '../base/git/checkout.ts';
-import { gitLine, gitRecords } from '../base/git/direct.ts';
-import { type GitOptions, tryGit } from '../base/git/git.ts';
+import { type GitOptions, gitLine, gitRecords, tryGit } from '../base/git/git.ts';
 import { unstageForbidden } from '../workspace/guard/never-commit.ts';
 import { conflictedFiles } from './branch.ts';
 

@@ -1,5 +1,5 @@
 // The choices that sessions made by themselves, as `Decided:` lines in their commit messages.
-import { gitLine } from '../base/git/direct.ts';
+import { gitLine } from '../base/git/git.ts';
 
 const MOST_DECISIONS = 30;
 

@@ -1,4 +1,4 @@
-import { gitLine } from '../base/git/direct.ts';
+import { gitLine } from '../base/git/git.ts';
 
 export type History = ReturnType<typeof historyOf>;
 

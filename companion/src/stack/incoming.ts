@@ -1,6 +1,6 @@
 // What a branch has to take in to stay a sound part of its stack. Always by a merge, so no push needs force.
 import type { TrackedPull } from '../../../action/src/github/pulls.ts';
-import { gitLine } from '../base/git/direct.ts';
+import { gitLine } from '../base/git/git.ts';
 import type { Project } from './project.ts';
 import type { PhaseView } from './view.ts';
 

@@ -1,8 +1,7 @@
 import type { GitHub } from '../../../action/src/github/client.ts';
 import { workflowPath } from '../../../action/src/rails/names.ts';
 import type { Checkout } from '../base/git/checkout.ts';
-import { gitLine, objectId } from '../base/git/direct.ts';
-import { commitOf, GitFailure, type GitOptions, git, tryGit } from '../base/git/git.ts';
+import { commitOf, GitFailure, type GitOptions, git, gitLine, objectId, tryGit } from '../base/git/git.ts';
 import { findTrunk } from '../base/git/trunk.ts';
 import { connectCheckout, originUrl } from '../base/github/connect.ts';
 import { type History, historyOf } from './history.ts';

@@ -2,7 +2,7 @@
 // Files are classified here and not by yah, so that a fault in yah's classifier counts against it.
 import { execFileSync } from 'node:child_process';
 import { posix } from 'node:path';
-import { withoutGitLocation } from '../../../companion/src/base/git/direct.ts';
+import { withoutGitLocation } from '../../../companion/src/base/git/git.ts';
 
 const MAX_GOLD = 8;
 const MAX_TOUCHED = 30;

@@ -5,7 +5,7 @@ import { basename, dirname, join, resolve } from 'node:path';
 import { readIfPresent } from '../files/read.ts';
 import { statIfPresent } from '../files/stat.ts';
 import { Refusal } from '../refusal.ts';
-import { askGit } from './blocking.ts';
+import { askGit } from './git.ts';
 
 export const USUAL_TRUNKS = ['main', 'master', 'develop', 'dev'];
 

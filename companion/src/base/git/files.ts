@@ -1,5 +1,5 @@
 import type { Checkout } from './checkout.ts';
-import { gitBytes, gitRecords, gitRecordsWithin } from './direct.ts';
+import { askGit, gitBytes, gitRecords, recordsIn } from './git.ts';
 
 export interface RepoFile {
   /** From the top of the checkout, with forward slashes. */
@@ -27,8 +27,7 @@ export async function listFiles({ root }: Checkout, { blocking = false } = {}): 
   const listing = ['ls-files', '-z', '-t', '--stage', '--modified', '--deleted', '--others', '--exclude-standard'];
   const files: RepoFile[] = [];
   let deleted: string | undefined;
-  // Only the second way says why git failed.
-  for (const record of (blocking && gitRecordsWithin(0, root, listing)) || (await gitRecords(root, listing))) {
+  for (const record of blocking ? recordsIn(askGit(root, listing)) : await gitRecords(root, listing)) {
     const tag = record[0];
     if (tag === '?') {
       // A nested repository is listed as a folder.

@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import { readIfPresent } from '../files/read.ts';
 import { isFile } from '../files/stat.ts';
 import { quietly } from '../quietly.ts';
-import { askGit } from './blocking.ts';
 import type { Checkout } from './checkout.ts';
+import { askGit } from './git.ts';
 
 function hasRef({ root, commonDir }: Checkout, ref: string): boolean {
   if (isFile(join(commonDir, 'reftable', 'tables.list'))) {

@@ -6,7 +6,7 @@ import { tmpdir } from 'node:os';
 import { dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
 import { isAlive } from '../processes.ts';
 import type { Checkout } from './checkout.ts';
-import { gitLine, gitRecords } from './direct.ts';
+import { gitLine, gitRecords } from './git.ts';
 
 export interface TrialCopy {
   root: string;

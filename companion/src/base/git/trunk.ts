@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { readIfPresent } from '../files/read.ts';
 import { isFile } from '../files/stat.ts';
 import { type Checkout, USUAL_TRUNKS } from './checkout.ts';
-import { gitLine } from './direct.ts';
+import { gitLine } from './git.ts';
 
 export interface Trunk {
   name: string;

@@ -1,6 +1,6 @@
 import { realpathSync } from 'node:fs';
 import { type Checkout, findCheckout } from './checkout.ts';
-import { gitLine } from './direct.ts';
+import { gitLine } from './git.ts';
 
 /** Git's record of each working tree, whether or not its folder is still there. */
 export async function worktreeRecords({ root }: Checkout): Promise<{ path: string; lockReason?: string }[]> {

@@ -1,7 +1,7 @@
 import { execa } from 'execa';
 import type { GitHub } from '../../../../action/src/github/client.ts';
 import type { Checkout } from '../git/checkout.ts';
-import { gitLine } from '../git/direct.ts';
+import { gitLine } from '../git/git.ts';
 import { Refusal } from '../refusal.ts';
 import { clientFor } from './client.ts';
 

@@ -1,4 +1,4 @@
-import { gitBytes, gitLine, gitRecords } from '../git/direct.ts';
+import { gitBytes, gitLine, gitRecords } from '../git/git.ts';
 import { isEnvFile, isEnvTemplate } from './names.ts';
 import type { Secrets } from './secrets.ts';
 

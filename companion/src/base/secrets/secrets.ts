@@ -6,7 +6,7 @@ import { parseEnv } from 'node:util';
 import { isFile } from '../files/stat.ts';
 import { skimTextIfPresent } from '../files/text.ts';
 import type { Checkout } from '../git/checkout.ts';
-import { gitRecords } from '../git/direct.ts';
+import { gitRecords } from '../git/git.ts';
 import { quietly } from '../quietly.ts';
 import { isEnvTemplate } from './names.ts';
 

@@ -4,7 +4,7 @@ import { execFile } from 'node:child_process';
 import { homedir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import { commandOf } from '../../base/files/program.ts';
-import { withoutGitLocation } from '../../base/git/direct.ts';
+import { withoutGitLocation } from '../../base/git/git.ts';
 import { Refusal } from '../../base/refusal.ts';
 
 /** bd may first have to start its database server, and the SessionStart hook is ended after 20 seconds. */

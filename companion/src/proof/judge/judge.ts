@@ -9,7 +9,7 @@ import type { Question } from '../../agents/agent.ts';
 import { asData } from '../../agents/data.ts';
 import type { Ending } from '../../agents/ending.ts';
 import type { Checkout } from '../../base/git/checkout.ts';
-import { gitLine } from '../../base/git/direct.ts';
+import { gitLine } from '../../base/git/git.ts';
 import { readGuide } from '../../base/guides/guides.ts';
 import { renderReview } from '../review/render.ts';
 import { review } from '../review/review.ts';

@@ -3,7 +3,7 @@ import { rmSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { withScratchFolder } from '../../base/files/scratch.ts';
 import { type Checkout, requireCheckout } from '../../base/git/checkout.ts';
-import { gitLine, gitRecords } from '../../base/git/direct.ts';
+import { gitLine, gitRecords } from '../../base/git/git.ts';
 import { listWorktrees, removeWorktree } from '../../base/git/worktrees.ts';
 
 const FOLDER = 'yah-review-copy';

@@ -1,8 +1,8 @@
 // What a phase's commits change, line by line, and what part each file plays.
 
 import type { Policy } from '../../../../action/src/rails/policy.ts';
-import { gitBytes, gitLine, gitRecords } from '../../base/git/direct.ts';
 import { readBlobs } from '../../base/git/files.ts';
+import { gitBytes, gitLine, gitRecords } from '../../base/git/git.ts';
 import { areasOf, isDoc } from '../../repo/areas.ts';
 import { kindOf } from '../../repo/context/index/kind.ts';
 import { isLockfile } from '../../repo/map/manifest-names.ts';

@@ -3,8 +3,8 @@
 import { posix } from 'node:path';
 import { clip } from '../../../../action/src/map/escape.ts';
 import { decodeText } from '../../base/files/text.ts';
-import { gitRecords } from '../../base/git/direct.ts';
 import { readBlobs } from '../../base/git/files.ts';
+import { gitRecords } from '../../base/git/git.ts';
 import { type Note, parseNote } from '../../brain/note.ts';
 import { isSource, SOURCE_FORMS } from '../../brain/rot.ts';
 import type { StackedPhase } from '../../plan/stack.ts';

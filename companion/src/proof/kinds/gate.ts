@@ -1,6 +1,6 @@
 // The gate of a phase's kind. The driver, `yah wrap --done` and `yah pr --ready` all ask here.
 import { readConfig } from '../../base/config/config.ts';
-import { gitLine } from '../../base/git/direct.ts';
+import { gitLine } from '../../base/git/git.ts';
 import type { Kind } from '../../plan/state.ts';
 import { planPaths } from '../../plan/store.ts';
 import { onlyReverts, readChangedFiles } from './changes.ts';

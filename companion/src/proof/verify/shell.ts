@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { onExit } from 'signal-exit';
-import { withoutGitLocation } from '../../base/git/direct.ts';
+import { withoutGitLocation } from '../../base/git/git.ts';
 import { IN_OWN_GROUP, killGroup } from '../../base/processes.ts';
 
 export interface ShellOptions {

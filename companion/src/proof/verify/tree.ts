@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { withScratchFolder } from '../../base/files/scratch.ts';
 import type { Checkout } from '../../base/git/checkout.ts';
-import { gitLine } from '../../base/git/direct.ts';
 import type { WorkingState } from '../../base/git/files.ts';
+import { gitLine } from '../../base/git/git.ts';
 
 type Git = (args: string[], input?: string) => Promise<string>;
 

@@ -1,5 +1,5 @@
 // unittest is the guess for a project that names no runner. It passes over tests in pytest's style, and exits 0.
-import { gitLine } from '../../base/git/direct.ts';
+import { gitLine } from '../../base/git/git.ts';
 
 const PLAIN_TEST = '^((async )?def test|class Test[[:alnum:]_]*(\\(\\))?:)';
 

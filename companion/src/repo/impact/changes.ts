@@ -1,6 +1,6 @@
 import type { Checkout } from '../../base/git/checkout.ts';
-import { gitLine, gitRecords } from '../../base/git/direct.ts';
 import { type Change, parseNameStatus, readWorkingState, type WorkingState } from '../../base/git/files.ts';
+import { gitLine, gitRecords } from '../../base/git/git.ts';
 import { findTrunk } from '../../base/git/trunk.ts';
 import { Refusal } from '../../base/refusal.ts';
 

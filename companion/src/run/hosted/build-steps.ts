@@ -6,7 +6,7 @@ import { EXIT } from '../../base/exit-codes.ts';
 import { writeCache } from '../../base/files/cache.ts';
 import { readJsonIfSound } from '../../base/files/read.ts';
 import type { Checkout } from '../../base/git/checkout.ts';
-import { gitLine } from '../../base/git/direct.ts';
+import { gitLine } from '../../base/git/git.ts';
 import { messageOf, Refusal } from '../../base/refusal.ts';
 import { readSecrets } from '../../base/secrets/secrets.ts';
 import type { StackedPhase } from '../../plan/stack.ts';

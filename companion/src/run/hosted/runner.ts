@@ -12,7 +12,7 @@ import { dataPath } from '../../base/config/data-folder.ts';
 import { writeCache } from '../../base/files/cache.ts';
 import { asRecord, parseJson } from '../../base/files/json.ts';
 import { type Checkout, currentBranch } from '../../base/git/checkout.ts';
-import { gitLine } from '../../base/git/direct.ts';
+import { gitLine } from '../../base/git/git.ts';
 import { clientFor } from '../../base/github/client.ts';
 import { Refusal } from '../../base/refusal.ts';
 import { MODEL_SECRETS } from '../../base/secrets/names.ts';

@@ -3,8 +3,7 @@ import { pullOfBranch, readPulls } from '../../../../action/src/github/pulls.ts'
 import { AUTO_MERGE_LABEL } from '../../../../action/src/rails/names.ts';
 import { hasLabel } from '../../../../action/src/rails/pull-request.ts';
 import { type Checkout, currentBranch, isMerging } from '../../base/git/checkout.ts';
-import { gitLine } from '../../base/git/direct.ts';
-import { commitOf, GitFailure } from '../../base/git/git.ts';
+import { commitOf, GitFailure, gitLine } from '../../base/git/git.ts';
 import { listWorktrees } from '../../base/git/worktrees.ts';
 import { Refusal } from '../../base/refusal.ts';
 import { findLeak } from '../../base/secrets/leaks.ts';

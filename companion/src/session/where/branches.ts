@@ -1,7 +1,7 @@
 // What git says of the branches that matter here. It is for display, so a failure or a hang only leaves a gap.
 import type { FileChange } from '../../../../action/src/map/phase-map.ts';
 import type { Checkout } from '../../base/git/checkout.ts';
-import { gitLine } from '../../base/git/direct.ts';
+import { gitLine } from '../../base/git/git.ts';
 
 const TIMEOUT_MS = 3_000;
 

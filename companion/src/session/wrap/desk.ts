@@ -1,6 +1,6 @@
 // What the hands-on commands share: the checked-out branch, its place in a stack, and the checks before touching it.
 import { type Checkout, currentBranch } from '../../base/git/checkout.ts';
-import { gitLine } from '../../base/git/direct.ts';
+import { gitLine } from '../../base/git/git.ts';
 import { longLivedBranches } from '../../base/git/long-lived.ts';
 import { Refusal } from '../../base/refusal.ts';
 import { someOf } from '../../base/text/wording.ts';

@@ -1,6 +1,6 @@
 // Settles a done-when for a phase whose plan gives none.
 import type { Checkout } from '../../base/git/checkout.ts';
-import { gitLine } from '../../base/git/direct.ts';
+import { gitLine } from '../../base/git/git.ts';
 import { findTrunk } from '../../base/git/trunk.ts';
 import { Refusal } from '../../base/refusal.ts';
 import { oneLine } from '../../base/text/wording.ts';

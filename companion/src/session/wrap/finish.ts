@@ -1,6 +1,6 @@
 // What a branch holds, and discarding it in a way that can be undone.
 import { type Checkout, currentBranch, isMerging } from '../../base/git/checkout.ts';
-import { gitLine, objectId } from '../../base/git/direct.ts';
+import { gitLine, objectId } from '../../base/git/git.ts';
 import { findTrunk } from '../../base/git/trunk.ts';
 import { listWorktrees } from '../../base/git/worktrees.ts';
 import { Refusal } from '../../base/refusal.ts';

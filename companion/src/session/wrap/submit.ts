@@ -5,7 +5,7 @@ import { checksVerdict } from '../../../../action/src/rails/checks.ts';
 import type { Policy } from '../../../../action/src/rails/policy.ts';
 import { readConfig } from '../../base/config/config.ts';
 import type { Checkout } from '../../base/git/checkout.ts';
-import { gitLine } from '../../base/git/direct.ts';
+import { gitLine } from '../../base/git/git.ts';
 import { Refusal } from '../../base/refusal.ts';
 import { readSecrets } from '../../base/secrets/secrets.ts';
 import { readPlanFile } from '../../plan/plan-file.ts';

@@ -1,7 +1,7 @@
 // Whether the judge and build workflows, where a repository has them, can run.
 import { readSecretNames } from '../../../../action/src/github/secret-names.ts';
 import { isActionInstalled } from '../../../../action/src/github/workflows.ts';
-import { objectId } from '../../base/git/direct.ts';
+import { objectId } from '../../base/git/git.ts';
 import { connectCheckout } from '../../base/github/connect.ts';
 import { readPlanFile } from '../../plan/plan-file.ts';
 import { readState } from '../../plan/store.ts';

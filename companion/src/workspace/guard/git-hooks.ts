@@ -2,8 +2,8 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { askGit, askGitRecords } from '../../base/git/blocking.ts';
 import { findCheckout } from '../../base/git/checkout.ts';
+import { askGit, recordsIn } from '../../base/git/git.ts';
 import { findLeak } from '../../base/secrets/leaks.ts';
 import { readSecrets } from '../../base/secrets/secrets.ts';
 import { stampOf, unstageForbidden } from './never-commit.ts';
@@ -87,7 +87,7 @@ export function filterCommit(folder: string, cwd: string): HookAnswer {
   const leftOut = leaveOut(folder, cwd);
   if (leftOut.length === 0) return { proceed: true, messages: [] };
   const note = `Left out ${leftOut.join(', ')}: a run never commits these. The edits are still in the working copy.`;
-  const isEmpty = askGit(cwd, ['diff', '--cached', '--quiet']) !== undefined;
+  const isEmpty = askGit(cwd, ['diff', '--cached', '--quiet'], { env: process.env }) !== undefined;
   const isMerge = askGit(cwd, ['rev-parse', '--quiet', '--verify', 'MERGE_HEAD']) !== undefined;
   if (isEmpty && !isMerge) return { proceed: false, messages: [note, 'There is nothing else to commit.'] };
   return { proceed: true, messages: [note] };
@@ -104,7 +104,9 @@ export function checkCommit(folder: string, cwd: string): HookAnswer {
 function leaveOut(folder: string, cwd: string): string[] {
   const { neverCommit, litter } = loadRules(folder);
   const untouched = litter.flatMap(([path, stamp]) => (stampOf(cwd, path).stamp === stamp ? path : []));
-  const staged = askGitRecords(cwd, ['diff', '--cached', '--name-only', '--no-relative', '-z']);
+  const staged = recordsIn(
+    askGit(cwd, ['diff', '--cached', '--name-only', '--no-relative', '-z'], { env: process.env }),
+  );
   const byAPerson = changedInAPause(join(folder, PAUSES_FILE), cwd, staged);
   return unstageForbidden(cwd, [...neverCommit, ...untouched, ...byAPerson]);
 }

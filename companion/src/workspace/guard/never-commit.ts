@@ -1,7 +1,7 @@
 import { lstatSync } from 'node:fs';
 import { join } from 'node:path';
-import { askGit, askGitRecords } from '../../base/git/blocking.ts';
 import { type Change, parseNameStatus } from '../../base/git/files.ts';
+import { askGit, recordsIn } from '../../base/git/git.ts';
 import { Refusal } from '../../base/refusal.ts';
 import { isEnvFile, isEnvTemplate } from '../../base/secrets/names.ts';
 
@@ -36,7 +36,12 @@ export function unstageForbidden(root: string, neverCommit: string[]): string[] 
   const paths = forbidden.map(({ path }) => path).filter((path) => !incoming.has(path));
   if (paths.length === 0) return [];
   const pathspecs = paths.map((path) => `:(top,literal)${path}\0`).join('');
-  if (askGit(root, ['reset', '--quiet', '--pathspec-from-file=-', '--pathspec-file-nul'], pathspecs) === undefined) {
+  if (
+    askGit(root, ['reset', '--quiet', '--pathspec-from-file=-', '--pathspec-file-nul'], {
+      input: pathspecs,
+      env: process.env,
+    }) === undefined
+  ) {
     throw new Refusal(`Could not unstage ${paths.join(', ')}, which a run never commits.`);
   }
   return paths;
@@ -66,5 +71,7 @@ function incomingChanges(root: string, neverCommit: string[]): Change[] {
 
 function changesIn(root: string, range: string[], neverCommit: string[]): Change[] {
   const diff = ['diff', '--name-status', '--no-renames', '--no-relative', '-z', ...range];
-  return parseNameStatus(askGitRecords(root, [...diff, '--', ...candidatePathspecs(neverCommit)]));
+  return parseNameStatus(
+    recordsIn(askGit(root, [...diff, '--', ...candidatePathspecs(neverCommit)], { env: process.env })),
+  );
 }

@@ -4,8 +4,8 @@ import which from 'which';
 import { pluginPath } from '../../base/config/plugin-root.ts';
 import { readIfPresent } from '../../base/files/read.ts';
 import { writeAtomically } from '../../base/files/write.ts';
-import { askGit, askGitRecords } from '../../base/git/blocking.ts';
 import type { Checkout } from '../../base/git/checkout.ts';
+import { askGit, recordsIn } from '../../base/git/git.ts';
 import { denyList } from './deny-list.ts';
 import { folderOf } from './git-hooks.ts';
 import { stampOf } from './never-commit.ts';
@@ -88,7 +88,7 @@ export function describeRails(protectedBranches: string[], dist = pluginPath('di
 }
 
 function remoteUrls({ root }: Checkout): string[] {
-  const settings = askGitRecords(root, ['config', '-z', '--get-regexp', String.raw`^remote\..*\.(push)?url$`]);
+  const settings = recordsIn(askGit(root, ['config', '-z', '--get-regexp', String.raw`^remote\..*\.(push)?url$`]));
   // The listing has the same URLs after `insteadOf`, which is how the hook is told them.
   const listed = askGit(root, ['remote', '--verbose'])?.matchAll(/\t(.*) \((?:fetch|push)\)/g) ?? [];
   const rewritten = [...listed].map(([, url = '']) => url);

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { readIfPresent } from '../../../base/files/read.ts';
 import { statIfPresent } from '../../../base/files/stat.ts';
 import { type Checkout, currentBranch } from '../../../base/git/checkout.ts';
-import { gitBytes, gitLine } from '../../../base/git/direct.ts';
+import { gitBytes, gitLine } from '../../../base/git/git.ts';
 import { cachePath } from '../../cache.ts';
 import { type Commit, commitOf, History } from './history.ts';
 import { readPacked, writePacked } from './packed.ts';

@@ -2,8 +2,8 @@
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { readIfPresent } from '../../../base/files/read.ts';
-import { askGitRecords } from '../../../base/git/blocking.ts';
 import { type Checkout, currentBranch, findCheckout } from '../../../base/git/checkout.ts';
+import { askGit, recordsIn } from '../../../base/git/git.ts';
 import { hasBranch } from '../../../base/git/refs.ts';
 import { splitAt } from '../shell/options.ts';
 import { isKnown, UNKNOWN } from '../shell/unknown.ts';
@@ -82,7 +82,7 @@ export function configuredSettings(world: World): Setting[] {
 }
 
 export function storedSettings({ checkout }: Repository): Setting[] {
-  const records = askGitRecords(checkout?.root ?? '.', ['config', '--list', '-z']);
+  const records = recordsIn(askGit(checkout?.root ?? '.', ['config', '--list', '-z']));
   return records.map((record) => splitAt(record, '\n')).map(([key, value = 'true']) => [key, value]);
 }
 
