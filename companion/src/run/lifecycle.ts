@@ -2,8 +2,8 @@
 import type { Policy } from '../../../action/src/rails/policy.ts';
 import { EXIT } from '../base/exit-codes.ts';
 import type { Checkout } from '../base/git/checkout.ts';
+import { runShell } from '../base/shell.ts';
 import { evidenceFrom } from '../proof/verify/evidence.ts';
-import { runShell } from '../proof/verify/shell.ts';
 import type { Run } from './context.ts';
 import { asOwnChanges } from './safety/leftovers.ts';
 import { RunStop } from './stop.ts';

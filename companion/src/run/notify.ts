@@ -1,6 +1,6 @@
 import { execa } from 'execa';
 import { clip } from '../../../action/src/map/escape.ts';
-import { runShell } from '../proof/verify/shell.ts';
+import { runShell } from '../base/shell.ts';
 import type { Run } from './context.ts';
 import type { Stop } from './stop.ts';
 

@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
+import { runShell, type ShellOptions } from '../../base/shell.ts';
 import type { Check } from '../../repo/impact/plan.ts';
 import { upwardFrom } from '../../repo/paths.ts';
 import { evidenceFrom } from './evidence.ts';
-import { runShell, type ShellOptions } from './shell.ts';
 import { missesTests } from './unittest.ts';
 
 export interface CheckResult extends Pick<Check, 'name' | 'command' | 'cwd'> {

@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { onExit } from 'signal-exit';
-import { withoutGitLocation } from '../../base/git/git.ts';
-import { IN_OWN_GROUP, killGroup } from '../../base/processes.ts';
+import { withoutGitLocation } from './git/git.ts';
+import { IN_OWN_GROUP, killGroup } from './processes.ts';
 
 export interface ShellOptions {
   cwd: string;
