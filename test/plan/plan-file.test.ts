@@ -123,3 +123,20 @@ describe('revising a plan', () => {
     }
   });
 });
+
+describe('Check lines', () => {
+  const read = (lines: string) => parsePlanFile(`# Plan\n\n### P1 Cart\nDone when: it adds up.\n${lines}\n`, 'p.md');
+
+  it('are read as typed, one command each', () => {
+    const { phases, doubts } = read('Check: `grep -q "a  *b" x`\n- **Check:** `` test `date +%Y` -gt 1 ``.');
+    expect(phases[0].checks).toEqual(['grep -q "a  *b" x', 'test `date +%Y` -gt 1']);
+    expect(phases[0].doneWhen).toBe('it adds up.');
+    expect(doubts).toEqual([]);
+  });
+
+  it.each(['Check: npm test', 'Check: `a` and `b`', 'Check:', 'Check: `a` fails'])('%s is a doubt', (line) => {
+    const { phases, doubts } = read(line);
+    expect(phases[0].checks).toEqual([]);
+    expect(doubts).toMatchObject([{ line: 5, blocksRun: true, problem: expect.stringContaining('backticks') }]);
+  });
+});

@@ -49,7 +49,7 @@ const MARKED = new RegExp(String.raw`([^\S\r\n]*${BULLET})(${MARK})[^\S\r\n]*`, 
 const UNMARKED = /[^\S\r\n]*(?:(?:[-*+•]|\d{1,9}[.)])[^\S\r\n]+)?/y;
 /** Markdown joins these to the paragraph above when no blank line parts them, but a person means a new line. */
 const KEYWORD =
-  /[^\S\r\n]*(?:[-*+] +)?[*_]*(?:next(?: steps?| up| actions?)?|at|aim|parked|done when|after it merges|files|branch|base|kind|cap|time[ -]?box)[*_]*:/iy;
+  /[^\S\r\n]*(?:[-*+] +)?[*_]*(?:next(?: steps?| up| actions?)?|at|aim|parked|done when|check|after it merges|files|branch|base|kind|cap|time[ -]?box)[*_]*:/iy;
 const OBSIDIAN_COMMENT = /^%%[ \t]*$(?:(?!```)[\s\S])*?^%%[ \t]*$/gm;
 const STATUS_OF_MARK: [RegExp, Status][] = [
   [/^(x|✅|☑|✔|✓)$/iu, 'closed'],

@@ -15,6 +15,8 @@ export interface PlannedPhase extends PhaseDraft {
   text: string;
   doneWhen?: string;
   after?: string;
+  /** Shell commands, each of which exits 0 once the phase is built. */
+  checks: string[];
   /** For a spike. */
   cap?: Amounts;
   files: FileChange[];
@@ -122,6 +124,7 @@ function readPhase({ source }: Outline, part: Part, doubts: Doubt[]): PlannedPha
     text: source.slice(heading.start, end).trim().replace(/\r\n?/g, '\n'),
     doneWhen: statement(/^done[ -]when\s*(?::|$)/i, entries, source),
     after: statement(/^after(?: it merges| merge| merging)\s*(?::|$)/i, entries, source),
+    checks: readChecks(entries, source, doubts),
     cap,
     files: plannedFiles(source.slice(heading.end, end)),
     line: heading.line,
@@ -144,6 +147,27 @@ function statement(keyword: RegExp, entries: Entry[], source: string): string | 
       .map(({ text }) => oneLine(text))
       .join('; ') || undefined
   );
+}
+
+const CHECK = /^check\s*:/i;
+/** As Markdown has it: a command that holds a backtick stands between longer runs of them. */
+const ONE_COMMAND = /^(`+)(?!`)((?:(?!\1).)+)\1\.?$/s;
+
+function readChecks(entries: Entry[], source: string, doubts: Doubt[]): string[] {
+  return entries.flatMap((entry) => {
+    const value = valueAfter(CHECK, entry, source);
+    if (!value) return [];
+    // The source is read, since the spaces inside a command count.
+    const written = source.slice(value.start, value.end).trim();
+    const command = written
+      .match(ONE_COMMAND)?.[2]
+      ?.replace(/[ \t]*(?:\r\n?|\n)\s*/g, ' ')
+      .trim();
+    if (command) return command;
+    const fix = 'Write it as "Check: `npm test`", with one such line for each command.';
+    doubts.push(blocking(entry.line, 'This "Check:" line is not one shell command in backticks.', fix));
+    return [];
+  });
 }
 
 const AMOUNT = String.raw`(\d[\d,]{0,20}(?:\.\d{1,20})?|\.\d{1,20})`;
