@@ -1,0 +1,90 @@
+// Lists a repository's clones, and removes those that hold the only copy of nothing.
+import { existsSync, readdirSync, rmdirSync, rmSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { isFile } from '../base/files/stat.ts';
+import type { Checkout } from '../base/git/checkout.ts';
+import { readWorkingState } from '../base/git/files.ts';
+import { gitLine } from '../base/git/git.ts';
+import { Refusal } from '../base/refusal.ts';
+import { counted, someOf } from '../base/text/wording.ts';
+import { isDependencyFolder } from './dependencies.ts';
+import { borrowedRefs, updateRefs } from './git-folder.ts';
+import { hashOf, listUntracked } from './given.ts';
+import { type CloneRecord, cloneAt, forgetRecord, isInUse, isWhole, readRecords, usualFolder } from './records.ts';
+import { countOwnCommits, listSubmodules } from './submodules.ts';
+
+export interface ListedClone {
+  path: string;
+  kind: CloneRecord['kind'];
+  branch?: string;
+  /** Why it is not removed. Absent when it can go. */
+  kept?: string;
+}
+
+const CACHE = /(^|\/)(__pycache__|\.(\w+_)?cache|\.turbo|\.nyc_output|\.gradle|coverage)\/$|\.(tsbuildinfo|log)$/;
+
+/** All of them, or the one that holds `branch`. With `remove`, those that can go are removed; with `force`, all. */
+export async function listClones(
+  checkout: Checkout,
+  { branch, remove, force }: { branch?: string; remove?: boolean; force?: boolean } = {},
+): Promise<ListedClone[]> {
+  const records = readRecords(checkout).filter((record) => !branch || record.branch === branch);
+  if (branch && records.length === 0) throw new Refusal(`No clone holds ${branch}. \`yah worktrees\` lists them.`);
+  const listed: ListedClone[] = [];
+  for (const record of records) {
+    const onlyCopies = force ? [] : await findOnlyCopies(record);
+    const kept = isInUse(record) ? 'it is in use' : onlyCopies.join('; ') || undefined;
+    if (existsSync(record.path)) listed.push({ path: record.path, kind: record.kind, branch: record.branch, kept });
+    if (remove && !kept) await removeClone(checkout, record);
+  }
+  return listed;
+}
+
+/** What would be lost with the clone. */
+async function findOnlyCopies(record: CloneRecord): Promise<string[]> {
+  if (!isWhole(record)) return [];
+  const clone = cloneAt(record);
+  const filesUnder = (path: string): string[] =>
+    readdirSync(join(clone.root, path), { withFileTypes: true }).flatMap((entry) =>
+      entry.isDirectory() ? filesUnder(`${path}${entry.name}/`) : `${path}${entry.name}`,
+    );
+  const isGiven = (path: string): boolean =>
+    path.endsWith('/')
+      ? filesUnder(path).every(isGiven)
+      : isFile(join(clone.root, path)) && record.given[path] === hashOf(join(clone.root, path));
+  const canBeMadeAgain = (path: string) =>
+    record.installed.includes(path) || isDependencyFolder(path) || CACHE.test(path) || isGiven(path);
+  const ignored = (await listUntracked(clone, '--ignored', '--exclude-standard')).filter(
+    (path) => !canBeMadeAgain(path),
+  );
+  const named = (what: string, paths: string[]) => (paths.length > 0 ? [`${what}: ${someOf(paths, 5)}`] : []);
+  // The rest of a proof clone is what checks wrote.
+  if (record.kind === 'proof')
+    return named(
+      'ignored by git',
+      ignored.filter((path) => /(^|\/)\.env/.test(path)),
+    );
+
+  const ownRefs = ['HEAD', '--branches', '--glob=refs/stash*', '--not', '--remotes', record.commit ?? 'HEAD'];
+  const commits = Number(await gitLine(clone.root, ['rev-list', '--count', '--ignore-missing', ...ownRefs]));
+  const uncommitted = (await readWorkingState(clone)).changes.map(({ path }) => path);
+  const folders = (await listUntracked(clone, '--exclude-standard')).filter((path) => path.endsWith('/'));
+  const repositories: string[] = [];
+  for (const path of [...(await listSubmodules(clone.root)).map((each) => each.path), ...folders])
+    if ((await countOwnCommits(join(clone.root, path))) > 0) repositories.push(path);
+  return [
+    ...(commits > 0 ? [`${counted(commits, 'commit')} on no branch of yours`] : []),
+    ...named('commits that were made inside', repositories),
+    ...named('uncommitted', uncommitted),
+    ...named('ignored by git', ignored),
+  ];
+}
+
+async function removeClone(checkout: Checkout, record: CloneRecord): Promise<void> {
+  rmSync(record.path, { recursive: true, force: true, maxRetries: 3 });
+  const deletions = await gitLine(checkout.root, ['for-each-ref', '--format=delete %(refname)', borrowedRefs(record)]);
+  await updateRefs(checkout, deletions.split('\n').filter(Boolean));
+  forgetRecord(checkout, record);
+  const folder = dirname(record.path);
+  if (folder === usualFolder(checkout) && existsSync(folder) && readdirSync(folder).length === 0) rmdirSync(folder);
+}

@@ -1,0 +1,200 @@
+// A run's workspace: build clones, where sessions write, and proof clones, where the driver checks one commit.
+// Both are kept between phases and runs, so that setup is paid for again only when a lockfile changes.
+import { existsSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { writeCache } from '../base/files/cache.ts';
+import { type Checkout, currentBranch, isMerging } from '../base/git/checkout.ts';
+import { readWorkingState } from '../base/git/files.ts';
+import { git, gitRecords, tryGit } from '../base/git/git.ts';
+import { installDependencies, pathsInClone } from './dependencies.ts';
+import { copyGitSettings, createGitFolder, downloadContent, NO_HOOKS, writeRefs } from './git-folder.ts';
+import { asPattern, findFilesToGive, giveFiles, listUntracked, writeExcludes } from './given.ts';
+import { keepEverything } from './kept.ts';
+import { type CloneRecord, cloneAt, isWhole, release, reserve, saveRecord } from './records.ts';
+import { updateSubmodules } from './submodules.ts';
+
+export interface CloneRequest {
+  commit: string;
+  /** The branches that the commit stands on besides the trunk, with their tips. */
+  bases?: Record<string, string>;
+  /** The policy's `commands.setup`. */
+  setup?: string;
+  /** Where clones go, in place of the usual folder. */
+  folder?: string;
+  /** More for git to ignore there, as patterns. */
+  ignored?: string[];
+  /** What setup, and all else that runs there, gets besides this process's environment. */
+  env?(clone: Checkout): NodeJS.ProcessEnv;
+  signal?: AbortSignal;
+  timeoutMs?: number;
+  say?(text: string): void;
+}
+
+export interface Clone extends Checkout {
+  /** For every command that runs there. */
+  env: NodeJS.ProcessEnv;
+  /** Why its dependencies or a submodule are not there. */
+  problem?: string;
+}
+
+export interface ProofClone extends Clone {
+  /** Checks out another commit, as cleanly as the first. */
+  moveTo(commit: string): Promise<void>;
+}
+
+export interface BuildClone extends Clone {
+  record: CloneRecord;
+  /** After a merge, which may have moved submodules and changed lockfiles. */
+  refresh(): Promise<void>;
+  release(): void;
+}
+
+const SETUP_TIMEOUT_MS = 30 * 60_000;
+const CHECKOUT = [...NO_HOOKS, '-c', 'checkout.workers=0', 'checkout', '--quiet', '--no-recurse-submodules'];
+
+const isIn = (folder: string | undefined, { path }: CloneRecord) => !folder || path.startsWith(folder);
+
+/** Runs `work` in a clone that holds the commit, the person's `.env` files, what setup made, and nothing else. */
+export async function withProofClone<T>(
+  checkout: Checkout,
+  request: CloneRequest,
+  work: (clone: ProofClone) => Promise<T>,
+): Promise<T> {
+  const { folder } = request;
+  const choose = async (free: CloneRecord[]) => free.find((each) => isIn(folder, each));
+  const record = await reserve(checkout, { kind: 'proof', folder, choose });
+  const clone: ProofClone = {
+    ...cloneAt(record),
+    env: {},
+    async moveTo(commit) {
+      const checkOut = async () => {
+        await git(clone.root, [...CHECKOUT, '--force', '--detach', commit]);
+        await removeStrays(record);
+      };
+      Object.assign(clone, await prepare(checkout, record, { ...request, commit }, checkOut));
+    },
+  };
+  try {
+    await clone.moveTo(request.commit);
+    return await work(clone);
+  } finally {
+    release(checkout, record);
+  }
+}
+
+/** A clone with the branch checked out at the commit. What a session left uncommitted on that branch is still there. */
+export async function openBuildClone(checkout: Checkout, branch: string, request: CloneRequest): Promise<BuildClone> {
+  const choose = async (free: CloneRecord[]) => {
+    const own = free.find((each) => each.branch === branch && isWhole(each));
+    if (own && (isIn(request.folder, own) || (await isUnfinished(own)))) return own;
+    for (const each of free) if (isIn(request.folder, each) && !(await isUnfinished(each))) return each;
+    return undefined;
+  };
+  const record = await reserve(checkout, { kind: 'build', folder: request.folder, choose });
+  const clone: BuildClone = {
+    ...cloneAt(record),
+    env: {},
+    record,
+    async refresh() {
+      const commit = record.commit ?? request.commit;
+      Object.assign(clone, await prepare(checkout, record, { ...request, commit }, async () => {}));
+    },
+    release: () => release(checkout, record),
+  };
+  try {
+    const checkOut = () => switchBuildClone(checkout, record, branch, request);
+    return Object.assign(clone, await prepare(checkout, record, request, checkOut));
+  } catch (error) {
+    clone.release();
+    throw error;
+  }
+}
+
+async function isUnfinished(record: CloneRecord): Promise<boolean> {
+  if (!isWhole(record)) return false;
+  const { head, changes } = await readWorkingState(cloneAt(record));
+  return changes.length > 0 || head !== record.commit || isMerging(cloneAt(record));
+}
+
+async function switchBuildClone(checkout: Checkout, record: CloneRecord, branch: string, request: CloneRequest) {
+  const clone = cloneAt(record);
+  const isOnBranch = currentBranch(clone) === branch;
+  if (isOnBranch && record.commit === request.commit) return;
+  const args = [...CHECKOUT, '--no-track', '-B', branch, request.commit];
+  const wasLeft = record.commit !== undefined && currentBranch(clone) !== record.branch;
+  // Git carries uncommitted files along, and refuses where they would be overwritten.
+  if (wasLeft || isMerging(clone) || (await tryGit(clone.root, args)).exitCode !== 0) {
+    if (record.commit) request.say?.(await keepEverything(checkout, record));
+    for (const name of ['rebase-merge', 'rebase-apply'])
+      rmSync(join(clone.gitDir, name), { recursive: true, force: true });
+    await git(clone.root, [...args, '--force']);
+  }
+  // The driver has its commits, and its name could stand in the way of a later branch's.
+  if (record.branch && record.branch !== branch) record.refs.push(`refs/heads/${record.branch}`);
+  record.branch = branch;
+}
+
+async function prepare(checkout: Checkout, record: CloneRecord, request: CloneRequest, checkOut: () => Promise<void>) {
+  const { commit, say = () => {}, timeoutMs = SETUP_TIMEOUT_MS } = request;
+  const clone = cloneAt(record);
+  if (!isWhole(record)) {
+    Object.assign(record, { commit: undefined, branch: undefined, refs: [], installedFrom: undefined });
+    await createGitFolder(checkout, clone);
+  }
+  // A session's git may have been killed, and nothing else works here.
+  for (const name of ['index.lock', 'HEAD.lock']) rmSync(join(clone.gitDir, name), { force: true });
+  const [settings, theirs] = await Promise.all([copyGitSettings(checkout, clone), listUntracked(checkout)]);
+  if (record.commit !== commit) await downloadContent(checkout, commit, settings);
+  await checkOut();
+  const hasMoved = record.commit !== commit;
+  record.commit = commit;
+  record.refs = record.refs.filter((ref) => ref !== `refs/heads/${record.branch}`);
+  saveRecord(checkout, record);
+
+  const [listed, paths, missing] = await Promise.all([
+    gitRecords(clone.root, ['ls-files', '-z']),
+    findFilesToGive(checkout, theirs, settings.get('core.hookspath')),
+    hasMoved || record.kind === 'proof' || !(await isUnfinished(record))
+      ? updateSubmodules(checkout.root, clone.root, record.kind === 'proof')
+      : [],
+    writeRefs(checkout, record, commit, request.bases ?? {}),
+  ]);
+  const tracked = new Set(listed);
+  for (const path of giveFiles(checkout, record, paths, tracked))
+    say(`A file was changed in ${clone.root} and is yours again there. The changed copy is ${path}.`);
+  writeExcludes(checkout, record, request.ignored ?? []);
+  const env = () => pathsInClone(checkout, clone, request.env?.(clone) ?? {});
+  const failure = await installDependencies(checkout, record, {
+    ...request,
+    env: env(),
+    timeoutMs,
+    tracked,
+    theirs,
+    say,
+  });
+  writeExcludes(checkout, record, request.ignored ?? []);
+  saveRecord(checkout, record);
+  const lacking = missing.map(
+    (each) =>
+      `The submodule ${each.path} is at ${each.commit.slice(0, 7)}, a commit that its repository does not have.`,
+  );
+  return { env: env(), problem: [...lacking, failure].filter(Boolean).join('\n') || undefined };
+}
+
+/** Removes what earlier checks wrote, so that a pass is the commit's own. */
+async function removeStrays(record: CloneRecord): Promise<void> {
+  const clone = cloneAt(record);
+  // Cargo tracks what its folder was built from, and building every dependency again would take minutes.
+  const cargo = existsSync(join(clone.root, 'Cargo.toml')) ? ['/target/'] : [];
+  const spared = [...[...Object.keys(record.given), ...record.installed].map(asPattern), '.env*', ...cargo];
+  const list = join(clone.gitDir, 'info', 'spared');
+  writeCache(list, spared.join('\n'));
+  for (const path of await gitRecords(clone.root, [
+    'ls-files',
+    '-z',
+    '--others',
+    '--directory',
+    `--exclude-from=${list}`,
+  ]))
+    rmSync(join(clone.root, path), { recursive: true, force: true });
+}

@@ -1,0 +1,124 @@
+// A clone's git folder. It borrows the person's objects, and has their identity, signing and hooks, but no remote.
+import { cpSync, existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { writeCache } from '../base/files/cache.ts';
+import { readIfPresent } from '../base/files/read.ts';
+import type { Checkout } from '../base/git/checkout.ts';
+import { git, gitLine, gitRecords } from '../base/git/git.ts';
+import { findTrunk } from '../base/git/trunk.ts';
+import { alternatesPath, type CloneRecord, cloneAt } from './records.ts';
+
+/** For the driver's own checkouts, which are no occasion for the person's post-checkout hook. */
+export const NO_HOOKS = ['-c', 'core.hooksPath=/dev/null'];
+
+const SETTINGS_FILE = 'from-checkout.gitconfig';
+/** What reaches a remote, holds a credential, or describes the person's own folder. */
+const STAYS_BEHIND =
+  /^(remote|branch|url|credential|http|github|sendemail|include|includeif|extensions|submodule|maintenance|gc|index|lfs)\.|^core\.(bare|worktree|repositoryformatversion|filemode|ignorecase|sparsecheckout.*|fsmonitor|sshcommand|askpass)$/;
+/** Copied from any file, since an `includeIf` that chose them for the checkout may not match the clone's path. */
+const IDENTITY = /^(user|author|committer|gpg|commit|tag)\./;
+/** Git and its filters read these from the git folder. */
+const COPIED = ['hooks', 'info/attributes', 'shallow', 'git-crypt'];
+
+export async function createGitFolder(checkout: Checkout, clone: Checkout): Promise<void> {
+  const [format, tags] = await Promise.all([
+    gitLine(checkout.root, ['rev-parse', '--show-object-format']),
+    gitLine(checkout.root, ['for-each-ref', '--format=%(objectname) %(refname)', 'refs/tags']),
+  ]);
+  rmSync(clone.root, { recursive: true, force: true });
+  // It will hold copies of the person's secrets.
+  mkdirSync(clone.root, { recursive: true, mode: 0o700 });
+  const init = ['init', '--quiet', '--template=', `--object-format=${format}`];
+  await git(clone.root, init, { env: { GIT_DEFAULT_REF_FORMAT: 'files' } });
+  const own = readIfPresent(join(clone.gitDir, 'config'));
+  writeFileSync(join(clone.gitDir, 'config'), `${own}[gc]\n\tauto = 0\n[include]\n\tpath = ${SETTINGS_FILE}\n`);
+  // Builds read their version from the tags. One file is far quicker to write than a ref for each.
+  if (tags) writeFileSync(join(clone.gitDir, 'packed-refs'), `${tags}\n`);
+}
+
+/** Done each time that a clone is used, so that it follows the person's settings and undoes a session's. */
+export async function copyGitSettings(checkout: Checkout, clone: Checkout): Promise<Map<string, string>> {
+  const listed = await gitRecords(checkout.root, ['config', '--list', '--show-scope', '-z']);
+  const settings = new Map<string, string>();
+  const lines = listed.flatMap((entry, index) => {
+    if (index % 2 === 0) return [];
+    const [key = '', ...value] = entry.split('\n');
+    const text = value.length > 0 ? value.join('\n') : 'true';
+    settings.set(key, text);
+    const isOwn = ['local', 'worktree'].includes(listed[index - 1] ?? '') && !STAYS_BEHIND.test(key);
+    return isOwn || IDENTITY.test(key) ? asSetting(key, text) : [];
+  });
+  writeCache(join(clone.gitDir, SETTINGS_FILE), lines.join(''));
+  writeCache(alternatesPath(clone), `${join(checkout.commonDir, 'objects')}\n`);
+  for (const name of COPIED) {
+    const [from, to] = [join(checkout.commonDir, name), join(clone.gitDir, name)];
+    rmSync(to, { recursive: true, force: true });
+    if (existsSync(from)) cpSync(from, to, { recursive: true, verbatimSymlinks: true });
+  }
+  return settings;
+}
+
+function asSetting(key: string, value: string): string {
+  const quoted = (text: string) => `"${text.replace(/["\\]/g, '\\$&').replaceAll('\n', '\\n')}"`;
+  const [section, ...rest] = key.split('.');
+  const name = rest.pop();
+  return `[${section}${rest.length > 0 ? ` ${quoted(rest.join('.'))}` : ''}]\n\t${name} = ${quoted(value)}\n`;
+}
+
+/** The person's repository may have left large files, or a partial clone's blobs, on origin, which a clone cannot reach. */
+export async function downloadContent({ root }: Checkout, commit: string, settings: Map<string, string>) {
+  if (!settings.has('remote.origin.url')) return;
+  const env = { GIT_TERMINAL_PROMPT: '0' };
+  if (settings.has('remote.origin.promisor')) {
+    const nothing = await gitLine(root, ['hash-object', '-t', 'tree', '--stdin'], { input: '' });
+    await git(root, ['diff', '--shortstat', nothing, commit], { env });
+  }
+  if (settings.has('lfs.repositoryformatversion')) await git(root, ['lfs', 'fetch', 'origin', commit], { env });
+}
+
+/**
+ * Gives the clone the trunk and the branches that the phase stands on, under their usual names. Each commit also gets a
+ * ref in the person's repository, or their `git gc` could delete objects that the clone borrows.
+ */
+export async function writeRefs(
+  checkout: Checkout,
+  record: CloneRecord,
+  commit: string,
+  bases: Record<string, string>,
+) {
+  const clone = cloneAt(record);
+  const trunk = await findTrunk(checkout);
+  const tips = { ...(trunk && { [trunk.name]: await gitLine(checkout.root, ['rev-parse', trunk.ref]) }), ...bases };
+  const refs = Object.entries(tips).flatMap(([name, tip]) =>
+    ['refs/heads', 'refs/remotes/origin'].map((folder) => [`${folder}/${name}`, tip] as const),
+  );
+  const held = [...new Set([commit, ...Object.values(tips)])].map(
+    (tip, index) => `update ${borrowedRefs(record)}/${index} ${tip}`,
+  );
+  const outdated = record.refs.filter((ref) => !refs.some(([name]) => name === ref));
+  await Promise.all([
+    updateRefs(checkout, held),
+    updateRefs(clone, [...outdated.map((ref) => `delete ${ref}`), ...refs.map((ref) => `update ${ref.join(' ')}`)]),
+  ]);
+  if (trunk) writeCache(join(clone.gitDir, 'refs/remotes/origin/HEAD'), `ref: refs/remotes/origin/${trunk.name}\n`);
+  record.refs = refs.map(([name]) => name);
+}
+
+export const borrowedRefs = ({ name }: CloneRecord) => `refs/yah/borrowed/${name}`;
+
+/** Makes all of `git update-ref`'s instructions, or none. */
+export async function updateRefs({ root }: Checkout, instructions: string[]): Promise<void> {
+  if (instructions.length === 0) return;
+  const args = [...NO_HOOKS, 'update-ref', '--create-reflog', '--no-deref', '-m', 'yah run', '--stdin'];
+  await git(root, args, { input: `${instructions.join('\n')}\n` });
+}
+
+/** Copies a commit that was made in a clone to the person's repository, with its large files. */
+export async function fetchFromClone(checkout: Checkout, clone: Checkout, commit: string): Promise<void> {
+  const quiet = ['--quiet', '--no-tags', '--no-write-fetch-head', '--no-auto-maintenance', '--no-recurse-submodules'];
+  const local = ['-c', 'protocol.version=2', '-c', 'protocol.file.allow=always'];
+  await git(checkout.root, [...NO_HOOKS, ...local, 'fetch', ...quiet, clone.root, commit]);
+  const largeFiles = join(clone.gitDir, 'lfs', 'objects');
+  if (existsSync(largeFiles))
+    cpSync(largeFiles, join(checkout.commonDir, 'lfs', 'objects'), { recursive: true, force: false });
+}

@@ -1,0 +1,88 @@
+// The files that a clone gets from the person's checkout although git does not track them, and keeping them out of commits.
+import { createHash } from 'node:crypto';
+import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { dirname, join, posix, relative, sep } from 'node:path';
+import { writeCache } from '../base/files/cache.ts';
+import { readIfPresent } from '../base/files/read.ts';
+import { isFile, isFolder } from '../base/files/stat.ts';
+import { type Checkout, repoData } from '../base/git/checkout.ts';
+import { gitRecords } from '../base/git/git.ts';
+import { isEnvTemplate } from '../base/secrets/names.ts';
+import { type CloneRecord, cloneAt } from './records.ts';
+
+const TOOL_SETTINGS =
+  /(^|\/)(\.env[^/]*|\.npmrc|CLAUDE(\.local)?\.md|AGENTS\.md)$|^\.mcp\.json$|^\.claude\/(settings(\.local)?\.json$|(agents|commands|hooks|output-styles|rules|skills)\/)/;
+const INCLUDE_FILE = '.worktreeinclude';
+
+/** Never the work of a phase, whoever writes them. A session can still add one with `git add --force`. */
+const NEVER_WORK = [
+  '.env',
+  '.env.*',
+  '.envrc',
+  '!.env*example',
+  '!.env*sample',
+  '!.env*template',
+  '!.env*dist',
+  '*.log',
+];
+
+/** What git does not track, ignored or not. A folder with nothing tracked in it is one entry, which ends in a slash. */
+export const listUntracked = ({ root }: Checkout, ...flags: string[]) =>
+  gitRecords(root, ['ls-files', '-z', '--others', '--directory', '--no-empty-directory', ...flags]);
+
+export const asPattern = (path: string) => `/${path.replace(/[\\*?[\] ]/g, '\\$&').replaceAll('\n', '?')}`;
+
+export const hashOf = (path: string) => createHash('sha256').update(readFileSync(path)).digest('hex');
+
+/** `hooksPath` is git's setting. husky generates the scripts there, and git ignores them. */
+export async function findFilesToGive(checkout: Checkout, untracked: string[], hooksPath?: string): Promise<string[]> {
+  const { root } = checkout;
+  const hooks = hooksPath && `${posix.normalize(hooksPath)}/`.replace('//', '/');
+  const isHook = (path: string) => Boolean(hooks && path.startsWith(hooks));
+  const isWanted = (path: string) => isHook(path) || (TOOL_SETTINGS.test(path) && !isEnvTemplate(path));
+  // Other folders are looked at only on top, since one may be node_modules.
+  const isWalked = (path: string) => isWanted(path) || path === '.claude/' || Boolean(hooks?.startsWith(path));
+  const filesIn = (path: string): string[] =>
+    readdirSync(join(root, path)).flatMap((name) => {
+      if (!isFolder(join(root, path, name))) return path + name;
+      return isWalked(`${path}${name}/`) ? filesIn(`${path}${name}/`) : [];
+    });
+  const isRepository = (path: string) => existsSync(join(root, path, '.git'));
+  const usual = untracked.flatMap((path) => (!path.endsWith('/') ? path : isRepository(path) ? [] : filesIn(path)));
+  const named = existsSync(join(root, INCLUDE_FILE))
+    ? await gitRecords(root, ['ls-files', '-z', '--others', '--ignored', `--exclude-from=${INCLUDE_FILE}`])
+    : [];
+  return [...new Set([...usual.filter(isWanted), ...named])].filter((path) => isFile(join(root, path)));
+}
+
+/** Brings the clone's copies up to date. Answers with where it put those that had been changed there. */
+export function giveFiles(checkout: Checkout, record: CloneRecord, paths: string[], tracked: Set<string>): string[] {
+  const wanted = new Map(
+    paths.filter((path) => !tracked.has(path)).map((path) => [path, hashOf(join(checkout.root, path))]),
+  );
+  const kept: string[] = [];
+  for (const path of new Set([...wanted.keys(), ...Object.keys(record.given)])) {
+    const copy = join(record.path, path);
+    const found = isFile(copy) ? hashOf(copy) : undefined;
+    if (tracked.has(path) || found === wanted.get(path)) continue;
+    if (found && found !== record.given[path]) {
+      const aside = repoData(checkout, 'kept', found.slice(0, 12), path);
+      cpSync(copy, aside);
+      kept.push(relative(checkout.root, aside).replaceAll(sep, '/'));
+    }
+    rmSync(copy, { force: true });
+    if (!wanted.has(path)) continue;
+    mkdirSync(dirname(copy), { recursive: true });
+    cpSync(join(checkout.root, path), copy, { dereference: true });
+  }
+  record.given = Object.fromEntries(wanted);
+  return kept;
+}
+
+/** In the git folder, so that they stay out of commits when a session rewrites .gitignore. */
+export function writeExcludes({ commonDir }: Checkout, record: CloneRecord, patterns: string[]): void {
+  const theirs = readIfPresent(join(commonDir, 'info', 'exclude')) ?? '';
+  const placed = [...Object.keys(record.given), ...record.installed].map(asPattern);
+  const lines = [theirs, ...NEVER_WORK, ...patterns, ...placed];
+  writeCache(join(cloneAt(record).gitDir, 'info', 'exclude'), `${lines.join('\n')}\n`);
+}

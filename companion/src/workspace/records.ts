@@ -1,0 +1,100 @@
+// What yah knows of each clone. The records are in the person's git folder, where no session writes.
+import { existsSync, readdirSync, rmSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import * as z from 'zod';
+import { writeCache } from '../base/files/cache.ts';
+import { withLock } from '../base/files/lock.ts';
+import { ifPresent, readIfPresent, readJsonIfSound } from '../base/files/read.ts';
+import { type Checkout, repoData } from '../base/git/checkout.ts';
+import { isAlive } from '../base/processes.ts';
+
+const recordSchema = z.object({
+  name: z.string(),
+  kind: z.enum(['build', 'proof']),
+  path: z.string(),
+  /** The process that is using it. */
+  holder: z.number().optional(),
+  /** The commit that the driver last checked out there or took from there. Absent until the clone is whole. */
+  commit: z.string().optional(),
+  /** The phase's branch, in a build clone. */
+  branch: z.string().optional(),
+  /** The refs that the driver wrote there. */
+  refs: z.array(z.string()).default([]),
+  /** The hash of each file that was copied from the person's checkout. */
+  given: z.record(z.string(), z.string()).default({}),
+  /** The files and folders that setup made, and what it made them from. */
+  installed: z.array(z.string()).default([]),
+  installedFrom: z.string().optional(),
+});
+
+export type CloneRecord = z.infer<typeof recordSchema>;
+
+const recordsFolder = (checkout: Checkout) => repoData(checkout, 'clones');
+const recordPath = (checkout: Checkout, name: string) => join(recordsFolder(checkout), `${name}.json`);
+
+/** Beside the repository, where its test runners and linters do not look. */
+export const usualFolder = ({ mainRoot }: Checkout) => `${mainRoot}.worktrees`;
+
+export function cloneAt({ path }: Pick<CloneRecord, 'path'>): Checkout {
+  const gitDir = join(path, '.git');
+  return { root: path, mainRoot: path, gitDir, commonDir: gitDir };
+}
+
+export const alternatesPath = ({ gitDir }: Checkout) => join(gitDir, 'objects', 'info', 'alternates');
+
+export function readRecords(checkout: Checkout): CloneRecord[] {
+  const names = ifPresent(() => readdirSync(recordsFolder(checkout))) ?? [];
+  return names
+    .filter((name) => name.endsWith('.json'))
+    .flatMap((name) => recordSchema.safeParse(readJsonIfSound(join(recordsFolder(checkout), name))).data ?? [])
+    .filter((record) => !belongsToAnother(checkout, record));
+}
+
+/** A copy of a repository has the original's records. One that was only moved keeps its clones. */
+function belongsToAnother({ commonDir }: Checkout, record: CloneRecord): boolean {
+  const lender = readIfPresent(alternatesPath(cloneAt(record)))?.trim();
+  return lender !== undefined && lender !== join(commonDir, 'objects') && existsSync(lender);
+}
+
+export const isWhole = (record: CloneRecord) => record.commit !== undefined && existsSync(cloneAt(record).gitDir);
+export const isInUse = ({ holder }: CloneRecord) => holder !== undefined && isAlive(holder);
+
+export function saveRecord(checkout: Checkout, record: CloneRecord): void {
+  writeCache(recordPath(checkout, record.name), record);
+}
+
+export function forgetRecord(checkout: Checkout, { name }: CloneRecord): void {
+  rmSync(recordPath(checkout, name), { force: true });
+}
+
+interface Wanted {
+  kind: CloneRecord['kind'];
+  folder?: string;
+  /** Picks among the clones of that kind that nobody is using. With none picked, a new one is named. */
+  choose(free: CloneRecord[]): Promise<CloneRecord | undefined>;
+}
+
+/** Marks a clone as this process's, until `release`. */
+export function reserve(checkout: Checkout, { kind, folder, choose }: Wanted): Promise<CloneRecord> {
+  return withLock(recordsFolder(checkout), async () => {
+    const all = readRecords(checkout);
+    const chosen = await choose(all.filter((record) => record.kind === kind && !isInUse(record)));
+    const record = { ...(chosen ?? newRecord(checkout, kind, all, folder)), holder: process.pid };
+    saveRecord(checkout, record);
+    return record;
+  });
+}
+
+export function release(checkout: Checkout, record: CloneRecord): void {
+  saveRecord(checkout, { ...record, holder: undefined });
+}
+
+function newRecord(checkout: Checkout, kind: CloneRecord['kind'], all: CloneRecord[], folder?: string): CloneRecord {
+  for (let number = 1; ; number++) {
+    const name = `${kind}-${number}`;
+    // A folder that the person names may serve several repositories.
+    const path = folder ? join(folder, `${basename(checkout.mainRoot)}-${name}`) : join(usualFolder(checkout), name);
+    if (!all.some((record) => record.name === name) && !existsSync(path))
+      return recordSchema.parse({ name, kind, path });
+  }
+}
