@@ -1,20 +1,12 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, onTestFinished, test, vi } from 'vitest';
+import { expect, test } from 'vitest';
 import { supervise } from '../../companion/src/agents/supervise.ts';
 import { commandOf } from '../../companion/src/base/files/program.ts';
-import { denyList } from '../../companion/src/workspace/guard/deny-list.ts';
-import { sandboxForTest } from '../rig/for-test.ts';
-
-function machine() {
-  const sandbox = sandboxForTest();
-  for (const [name, value] of Object.entries(sandbox.env)) vi.stubEnv(name, value);
-  onTestFinished(() => void vi.unstubAllEnvs());
-  return sandbox;
-}
+import { machineForTest } from '../rig/for-test.ts';
 
 async function linesOf(program: string, args: string[]) {
-  const { root } = machine();
+  const { root } = machineForTest();
   const lines: string[] = [];
   const launch = { id: root, program, args, cwd: root, env: {}, timeoutMs: Infinity, idleMs: Infinity };
   const { complaint } = await supervise({ ...launch, onLine: (line) => lines.push(line) && 'working' });
@@ -41,14 +33,7 @@ test.each([
   ],
   ['call something-else %*', (bin) => [join(bin, 'agent.cmd')]],
 ])("npm's batch file is passed by: %s", (text, expected) => {
-  const { bin } = machine();
+  const { bin } = machineForTest();
   writeFileSync(join(bin, 'agent.cmd'), `@ECHO off\r\n${text}\r\n`, { mode: 0o755 });
   expect(commandOf('agent.cmd')).toEqual(expected(bin));
-});
-
-test("a long plan's deny list leaves room in a Windows command line, and keeps the trunk", () => {
-  const phases = Array.from({ length: 100 }, (_, index) => `checkout-rewrite/payment-form-${index}`);
-  const rules = denyList(['main', ...phases]);
-  expect(rules).toContain('Bash(git push origin main)');
-  expect(rules.join('" "').length).toBeLessThan(32_767 / 2);
 });

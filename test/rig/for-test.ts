@@ -41,3 +41,10 @@ export function dataFolderForTest(sandbox = sandboxForTest()) {
   onTestFinished(() => void vi.unstubAllEnvs());
   return sandbox.data;
 }
+
+/** For code that runs in the test's own process: a sandbox whose environment that process takes on. */
+export function machineForTest(sandbox = sandboxForTest()) {
+  for (const [name, value] of Object.entries(sandbox.env)) vi.stubEnv(name, value);
+  onTestFinished(() => void vi.unstubAllEnvs());
+  return sandbox;
+}

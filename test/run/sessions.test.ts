@@ -275,6 +275,6 @@ test('a secret that a session wrote into the code is pushed neither by it nor by
   repo.write({ '.env': 'STRIPE_KEY=correct-horse-battery\n' });
   const { exitCode, all } = await run('P1');
   expect(exitCode, all).toBe(2);
-  expect(all).toContain('hold the value of STRIPE_KEY');
+  expect(all).toContain('holds the value of STRIPE_KEY');
   expect(github.branches()).toEqual(['main']);
 });

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { loadCompiled } from '../base/code-cache.ts';
 import { readHookInput, writeAll } from '../base/hook-io/hook.ts';
 import { messageOf } from '../base/refusal.ts';
-import { GUARD_NAME } from '../workspace/guard/denial.ts';
+import { DENIAL_NAMES, type DenialKind } from '../workspace/guard/denial.ts';
 import type * as Rules from './push-guard-rules.ts';
 
 // Judged once, for the code that they make V8 compile.
@@ -18,8 +18,8 @@ const USUAL_COMMANDS = [
 Error.stackTraceLimit = 0;
 
 // Only exit 2 stops the command, so a fault of the guard's own must end that way too.
-function deny(reason: string): never {
-  writeAll(2, `${GUARD_NAME}: ${reason}.\n`);
+function deny(reason: string, about: DenialKind = 'push'): never {
+  writeAll(2, `${DENIAL_NAMES[about]}: ${reason}.\n`);
   process.exit(2);
 }
 
@@ -32,7 +32,7 @@ readHookInput()
       },
     });
     const verdict = rules.judgeToolCall(input, process.env);
-    if (verdict.kind === 'deny') deny(verdict.reason);
+    if (verdict.kind === 'deny') deny(verdict.reason, verdict.about);
     process.exit(0);
   })
   .catch((error) => deny(`The command could not be checked: ${messageOf(error)}`));

@@ -9,8 +9,8 @@ import type { Checkout } from '../base/git/checkout.ts';
 import { tryGit } from '../base/git/git.ts';
 import { longLivedBranches } from '../base/git/long-lived.ts';
 import { Refusal } from '../base/refusal.ts';
-import { findLeak } from '../base/secrets/leaks.ts';
 import type { Secrets } from '../base/secrets/secrets.ts';
+import { PushHeld, reasonsToHold } from '../workspace/push-gate.ts';
 import { decidedSince } from './decided.ts';
 import { bodyOf, type Description, hasRecord, titleOf } from './describe.ts';
 import type { Project } from './project.ts';
@@ -55,12 +55,8 @@ export async function push(
   const { branch } = view.phase;
   if (!project.hasOrigin || view.pushed === commit) return;
   await refuseLongLived(from, branch);
-  const leak = await findLeak(from.root, commit, view.baseTip ?? commit, secrets);
-  if (leak) {
-    throw new Refusal(
-      `The unpushed commits of ${branch} hold ${leak}, so nothing was pushed. Take it out of each of them, or push them yourself.`,
-    );
-  }
+  const reasons = await reasonsToHold(from.root, commit, view.baseTip ?? commit, secrets);
+  if (reasons.length > 0) throw new PushHeld(branch, reasons);
   await project.overNetwork(['push', '--no-follow-tags', 'origin', `${commit}:refs/heads/${branch}`], {
     cwd: from.root,
     env,

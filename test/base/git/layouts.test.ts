@@ -4,7 +4,6 @@ import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { requireCheckout } from '../../../companion/src/base/git/checkout.ts';
 import { listWorktrees } from '../../../companion/src/base/git/worktrees.ts';
-import { findLeak } from '../../../companion/src/base/secrets/leaks.ts';
 import { readSecrets } from '../../../companion/src/base/secrets/secrets.ts';
 import { readProgress, updateProgress } from '../../../companion/src/run/progress.ts';
 import { takeIn } from '../../../companion/src/stack/branch.ts';
@@ -113,25 +112,4 @@ test('a fetch prunes no tag that a person has not pushed', async () => {
   await repo.git('tag', 'mine');
   await fetchBranches(await openProject(checkout), ['main']);
   expect(await repo.git('tag')).toBe('mine');
-});
-
-const SAMPLE = 'PORT=3000\nHOST=localhost\nLOG=debug\n';
-
-test.each([
-  ['a merge adds', { '.env': 'A=1' }, true, 'the file .env'],
-  ['a merge writes', { 'a.js': 'correct-horse' }, true, 'the value of KEY'],
-  ['a file with no diff holds', { 'yarn.lock': 'correct-horse' }, false, 'the value of KEY'],
-  ['git takes for a copy', { '.env': SAMPLE, '.env.example': `${SAMPLE}B=\n` }, false, 'the file .env'],
-  ['a clean merge lacks', {}, true, undefined],
-])('a push is checked for what %s', async (_, files, inMerge, leak) => {
-  const { repo } = await world({ '.gitattributes': '*.lock -diff\n', '.env.example': SAMPLE });
-  await repo.git('config', 'diff.renames', 'copies');
-  await repo.git('branch', 'cart');
-  await repo.commit({ 'api/.env': 'THE_TRUNKS=own' });
-  await repo.git('switch', 'cart');
-  await repo.commit({ 'cart.js': '' });
-  if (inMerge) await repo.git('merge', '--no-commit', 'main');
-  const head = await repo.commit(files);
-  const secrets = { known: new Map([['correct-horse', 'KEY']]), mask: String };
-  expect(await findLeak(repo.path, head, 'main', secrets)).toBe(leak);
 });

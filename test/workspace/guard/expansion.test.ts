@@ -11,19 +11,11 @@ b=a/b/c; show §{b#a/} §{b#*/} §{b##*/} §{b#b} §{b#*x} §{b%/c} §{b%/*} §{
 e=; b=x; show "§{e:+y}" §{b:+y} §{e:-y} "$e" §{e:=z} $e §{b:?}
 a=(x 'y z'); show "§{a[@]}" "§{a[*]}" §{a[1]} "§{a[5]}"
 b='x  y'; show $b "$b" a\ b ""
-set --; show "$@" x
-set -- a b c; shift; shift 1; set -e; show "$@"
-set a; set --; show "$1"
 b=~/x; show ~ ~/y $b "~"
 b={x,y}; c={x,$b}; show $b {a,"b,c"} {3..5} {x} "$c"
 b=x; b=y true; show $b
 b=x; { b=y; } | cat; true | b=z; show $b
-b=x; if ! true; then b=y; fi; if ! ! true; then b=$b$b; else b=z; fi; show $b
-b=x; if true; then :; elif true; then b=y; else b=z; fi; show $b
-alias show; show "$(echo 'a\tb'; echo -n; echo -e 'c\td'; echo e)"
-show "$(printf '%s-' a b)" "$(printf x y)"
-b=x; show "$(cat <<E⏎\$b⏎E⏎)" "$(cat <<'E'⏎\$b⏎E⏎)"
-echo x > f; echo z > /dev/null; show "$(<f)" "$(b=1)"`
+export b=x; show $b "$(b=1)"`
   .trim()
   .split('\n')
   .map((script) => script.replaceAll('§', '$').replaceAll('⏎', '\n'));
@@ -44,7 +36,11 @@ function shown(script: string): string[] {
     return anyProgram(call);
   };
   const shell = new Map(Object.entries({ $PWD: sandbox.root, $HOME: sandbox.home }));
-  new Interpreter(program, []).runCode(script, { shell, disk: new Map() }, UNKNOWN);
+  new Interpreter(program, { protectedBranches: [], checkout: [] }).runCode(
+    script,
+    { shell, disk: new Map() },
+    UNKNOWN,
+  );
   return calls;
 }
 
@@ -57,6 +53,9 @@ test.each([
   'declare -i b=1+1; show $b',
   'set -- a b; shift $N; show $1',
   'shift; show $1',
+  'b=x; read b; show $b',
+  'b=x; printf -v b y; show $b',
+  'echo x > f; show "$(<f)"',
   'show "$(printf "a\\x62")"',
   'show "$(printf "a\\nb" | head -1)"',
   'show "$(echo "$B" | base64 -d)"',

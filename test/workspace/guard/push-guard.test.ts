@@ -2,8 +2,7 @@ import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
-import { isRailsDenial } from '../../../companion/src/workspace/guard/denial.ts';
-import { denyList } from '../../../companion/src/workspace/guard/deny-list.ts';
+import { guardRefusal } from '../../../companion/src/workspace/guard/denial.ts';
 import { judgeCommand, judgeToolCall } from '../../../companion/src/workspace/guard/push-guard.ts';
 import { projectPath } from '../../rig/project.ts';
 import { createSandbox } from '../../rig/sandbox.ts';
@@ -42,44 +41,22 @@ afterAll(sandbox.remove);
 
 function judge(command, branch = 'feat/x') {
   repo.write({ '.git/HEAD': `ref: refs/heads/${branch}\n` });
-  return judgeCommand(command, { cwd: repo.path, home: sandbox.home, protectedBranches: PROTECTED });
+  return judgeCommand(command, { cwd: repo.path, home: sandbox.home, protectedBranches: PROTECTED, checkout: [] });
 }
 
 test.each(cases)('$expect on $branch: $command', ({ command, branch, expect: kind }) => {
   expect(judge(command, branch)).toMatchObject({ kind });
 });
 
-test('the DENY list matches only these of the harmless commands, whole or in parts', () => {
-  const globs = denyList(PROTECTED).flatMap((rule) => rule.match(/^Bash\((.*)\)$/)?.[1] ?? []);
-  const matches = (text) =>
-    globs.some((glob) => (glob.endsWith('*') ? text.startsWith(glob.slice(0, -1)) : text === glob));
-  const refused = cases
-    .filter(({ command, expect }) => expect === 'allow' && !command.includes('<<'))
-    .filter(({ command }) => [command, ...command.split(/\s*(?:&&|\|\||;|\n)\s*/)].some(matches));
-  expect(refused.map(({ command }) => command)).toEqual([
-    'git push --force --no-force',
-    'gh pr merge --help',
-    'gh pr merge 12 --disable-auto',
-  ]);
-  expect(['git push origin main', 'git push -f', 'git push -u origin HEAD:release -q'].every(matches)).toBe(true);
-});
-
-test('the DENY list has each forbidden flag, and no pattern that a branch name would break', () => {
-  const flags = ['--delete', '-d', '--mirror', '--all', '--prune', '--no-verify'];
-  expect(denyList(['a(b)'])).toEqual(expect.arrayContaining(flags.map((flag) => `Bash(git push ${flag} *)`)));
-  expect(denyList(['a(b)'])).toEqual(denyList([]));
-});
-
 test.each([
-  ['hook', 'yah push guard: main is a protected branch.', true],
-  ['hook', 'node /plugin/dist/push-guard.cjs timed out', true],
-  ['hook', 'My own hook refuses git push origin main', false],
-  ['rule', 'Permission to use Bash with command git push origin main has been denied.', true],
-  ['rule', 'Permission to use Bash with command gh pr merge 12 has been denied.', true],
-  ['rule', 'Permission to use Bash with command git push origin main-menu has been denied, undefined.', false],
-  [undefined, 'yah push guard: git push origin main', false],
-])('a refusal by %s that says %j is the rails’: %s', (refusedBy, text, isOurs) => {
-  expect(isRailsDenial({ refusedBy, text }, denyList(PROTECTED))).toBe(isOurs);
+  ['hook', 'yah push guard: main is a protected branch.', 'push'],
+  ['hook', 'node /plugin/dist/push-guard.cjs timed out', 'push'],
+  ['hook', "[node /plugin/dist/push-guard.cjs]: yah checkout guard: /shop is in the person's own", 'checkout'],
+  ['hook', 'My own hook refuses git push origin main', undefined],
+  ['rule', 'Permission to use Bash with command git push origin main has been denied.', undefined],
+  [undefined, 'yah push guard: git push origin main', undefined],
+])('a refusal by %s that says %j is about: %s', (refusedBy, reason, kind) => {
+  expect(guardRefusal({ refusedBy, reason })).toBe(kind);
 });
 
 test.each([
@@ -98,7 +75,9 @@ test.each([
   ['Bash', 'gh pr view "', undefined],
 ])('a call of %s, number %#', (tool_name, command, reason) => {
   const verdict = judgeToolCall({ cwd: repo.path, tool_name, tool_input: { command } }, { HOME: sandbox.home });
-  expect(verdict).toEqual(reason ? { kind: 'deny', reason: expect.stringMatching(reason) } : { kind: 'allow' });
+  expect(verdict).toEqual(
+    reason ? { kind: 'deny', about: 'push', reason: expect.stringMatching(reason) } : { kind: 'allow' },
+  );
 });
 
 test.each([
@@ -135,7 +114,6 @@ describe('seeded properties', () => {
     (code) => `bash -c ${quoted(code)}`,
     (code) => `timeout 9 sh -ec ${quoted(code)}`,
     (code) => `eval ${quoted(code)}`,
-    (code) => `echo ${quoted(code)} | sh`,
   ];
   const nested = fc.array(fc.constantFrom(...settings), { maxLength: 4 });
 

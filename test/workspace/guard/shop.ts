@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { findCheckout } from '../../../companion/src/base/git/checkout.ts';
-import { prepareRails } from '../../../companion/src/workspace/guard/rails.ts';
+import { guardSession } from '../../../companion/src/workspace/guard/guard.ts';
 import { projectPath } from '../../rig/project.ts';
 
 export const PROTECTED = ['main', 'master', 'develop', 'release'];
@@ -16,12 +16,17 @@ export async function shopWithRemote(sandbox, { name = 'shop', files = {} } = {}
   return { repo, remote, refs: () => remote.git('for-each-ref') };
 }
 
-export function railsFor(sandbox, repo, request = {}) {
-  return prepareRails(findCheckout(repo.path), {
+/** A clone of `repo` beside it, with no remote, and its guard. */
+export async function guardedClone(sandbox, repo, { path = `${repo.path}-build`, ...request } = {}) {
+  const clone = sandbox.at(path);
+  await repo.git('clone', '--quiet', '--shared', '.', path);
+  await clone.git('remote', 'remove', 'origin');
+  const guard = guardSession(findCheckout(path), {
+    checkout: findCheckout(repo.path),
     protectedBranches: PROTECTED,
-    neverCommit: [],
     dist: projectPath('plugin/dist'),
     inherited: sandbox.env,
     ...request,
   });
+  return { clone, guard };
 }

@@ -6,3 +6,9 @@ export const RUNNER_SECRETS = ['GH_TOKEN', ...MODEL_SECRETS];
 export const isEnvFile = (path: string) => /(^|\/)\.env/i.test(path);
 /** Such as `.env.example`, whose values are made up and meant to be shared. */
 export const isEnvTemplate = (path: string) => /\.env[^/]*[._-](example|sample|template|dist)$/i.test(path);
+
+const DEPENDENCY_FOLDER =
+  /^(.*?\/)??(node_modules|bower_components|\.pnpm-store|\.?venv|site-packages|__pycache__|\.tox|\.terraform|vendor\/bundle)(?=\/|$)/;
+
+/** The folder of installed packages that a path lies in, if any. */
+export const dependencyFolderOf = (path: string) => path.match(DEPENDENCY_FOLDER)?.[0];

@@ -1,90 +1,109 @@
-// The secrets that yah can know of: values in the checkout's .env files and the environment, and well-known shapes.
+// The secrets that yah can know of: values in the checkout's private files and the environment, and well-known shapes.
 
-import { readdirSync } from 'node:fs';
-import { basename, join, sep } from 'node:path';
+import { basename, join } from 'node:path';
 import { parseEnv } from 'node:util';
-import { isFile } from '../files/stat.ts';
-import { skimTextIfPresent } from '../files/text.ts';
+import { readFileUpTo } from '../files/stat.ts';
+import { decodeText, isText } from '../files/text.ts';
 import type { Checkout } from '../git/checkout.ts';
 import { gitRecords } from '../git/git.ts';
-import { quietly } from '../quietly.ts';
-import { isEnvTemplate } from './names.ts';
+import { filesToGive } from './given.ts';
+import { dependencyFolderOf, isEnvTemplate } from './names.ts';
+import { loadShapeFinder } from './shapes.ts';
 
 export interface Secrets {
-  /** Each secret value, and the variable that holds it. */
+  /** Each value that must not be pushed, and the variable or file that holds it. */
   known: Map<string, string>;
+  /** The values that are masked. Masking too much costs little, so these include ones that only might be secret. */
+  masked: Set<string>;
+  /** The private files that a workspace is given: each one's path in the repository, and where it is on disk. */
+  given: Map<string, string>;
   mask(text: string): string;
 }
 
+type Entry = [name: string, value: string];
+
 const MASK = '[masked]';
-const SECRET_NAME = /secret|token|pass|pwd|credential|private|auth|dsn|key(?![a-z])/i;
+const LARGEST_SETTINGS_BYTES = 1 << 20;
+const SECRET_NAME = /secret|token|pass(?!port|ive|_?through)|pwd|credential|private|dsn|salt|(auth|key)(?![a-z])/i;
+/** A setting about a secret, such as `AUTH_PROVIDER` or `tokenLifetime`. */
+const SETTING_NAME =
+  /(provider|strategy|method|mode|type|name|header|prefix|scopes?|issuer|audience|realm|domain|host|ur[il]|path|file|alg(orithm)?|ttl|lifetime|timeout|expir\w*|length|enabled)$/i;
+const STOCK_VALUE =
+  /^(postgres(ql)?|mysql|mongo(db)?|redis|pass(word)?|secret|test(ing)?|dev(elopment)?|default|required|optional|(dis|en)abled)$|change.?(me|this)|replace.?me|placeholder|^example|^your[-_ ]|xxxx|^<.*>$|^\$\{?\w+\}?$/i;
 const NAMES_A_PLACE = /^(~?\/|\.\.?\/|[a-z]:\\)|^[a-z+]+:\/\/[^@?/]*\/?$/i;
 const ORDINARY_VALUE = /^([\d.:]+|[a-z]{1,12}|localhost.*|[a-z]+-[a-z]+-\d)$/;
-const WELL_KNOWN_SHAPES = [
-  /\bgh[pousr]_[A-Za-z0-9]{30,}/,
-  /\bgithub_pat_\w{40,}/,
-  /\bsk-(?:ant|proj)-[\w-]{20,}/,
-  /\b[sr]k_live_[A-Za-z0-9]{16,}/,
-  /\b(?:AKIA|ASIA)[A-Z0-9]{16}\b/,
-  /\bxox[abprs]-[\w-]{10,}/,
-  /\bnpm_[A-Za-z0-9]{36}/,
-  /\bAIza[\w-]{35}/,
-  /-----BEGIN [A-Z ]*PRIVATE KEY-----[\w\s+/=\\]*?-----END [A-Z ]*PRIVATE KEY-----/,
-].map((shape) => shape.source);
 
-/** `earlier` is kept, since a value stays secret after its file has changed. */
+/** What was secret `earlier` is kept, since a value stays secret after its file has changed. */
 export async function readSecrets(checkout: Checkout, earlier?: Secrets): Promise<Secrets> {
-  const files = (await envFiles(checkout)).map((path) => ({
-    isSample: isEnvTemplate(path),
-    // Without its zero bytes, a file that PowerShell wrote still gives up its secrets.
-    entries: Object.entries(parseEnv(skimTextIfPresent(path)?.replaceAll('\0', '') ?? '')) as [string, string][],
-  }));
-  const published = new Set(files.flatMap((file) => (file.isSample ? file.entries.map(([, value]) => value) : [])));
-  const fromFiles = files.flatMap((file) => file.entries).filter(([, value]) => !published.has(value));
-  const inherited = Object.entries(process.env).flatMap(([name, value = '']): [string, string][] =>
+  const known = new Map(earlier?.known);
+  const masked = new Set(earlier?.masked);
+  const given = new Map(earlier?.given);
+  const files: string[] = [];
+  for (const root of new Set([checkout.mainRoot, checkout.root])) {
+    const paths = (await filesToGive({ ...checkout, root })).filter((path) => !dependencyFolderOf(path));
+    const tracked = await gitRecords(root, ['ls-files', '-z', '--', ':(glob)**/.env*']);
+    for (const path of paths) given.set(path, join(root, path));
+    files.push(...[...paths, ...tracked].map((path) => join(root, path)));
+  }
+
+  const inTemplates = new Set(files.filter(isEnvTemplate).flatMap((path) => entriesOf(path).map(([, value]) => value)));
+  const inherited = Object.entries(process.env).flatMap(([name, value = '']): Entry[] =>
     SECRET_NAME.test(name) && !name.startsWith('GIT_') && value.length >= 8 ? [[name, value]] : [],
   );
-  const known = new Map(earlier?.known);
-  for (const [name, value] of [...fromFiles, ...inherited]) {
-    for (const secret of secretParts(name, value)) known.set(secret, name);
+  for (const [name, value] of [...files.filter((path) => !isEnvTemplate(path)).flatMap(entriesOf), ...inherited]) {
+    if (NAMES_A_PLACE.test(value) && !/^\/[\w+=]{16,}/.test(value)) continue;
+    // A template does not clear a value for pushing, since it may be a new copy of the private file.
+    const parts = secretParts(name, value);
+    for (const part of parts) known.set(part, name);
+    if (inTemplates.has(value)) continue;
+    for (const part of parts) masked.add(part);
+    if (value.length >= 8 && !ORDINARY_VALUE.test(value)) masked.add(value);
   }
-  return { known, mask: maskerOf([...known.keys()]) };
+  return { known, masked, given, mask: await maskerOf(masked) };
 }
 
-function secretParts(name: string, value: string): string[] {
-  const lines = value.split(/\r?\n/).map((line) => line.trim());
+function entriesOf(path: string): Entry[] {
+  const { bytes } = readFileUpTo(path, LARGEST_SETTINGS_BYTES) ?? {};
+  const file = basename(path);
+  if (!bytes) return [];
+  // Without its zero bytes, a file that PowerShell wrote still gives up its secrets.
+  if (file.startsWith('.env')) return Object.entries(parseEnv(decodeText(bytes).replaceAll('\0', ''))) as Entry[];
+  if (!isText(bytes)) return [];
+  // JSON, YAML, TOML and ini files all pair a name with a value. A key file is lines of one word each.
+  const text = decodeText(bytes);
+  const pairs = text.matchAll(/\b([\w-]{1,80})["']? *[:=] *(?:"([^"\n]*)"|'([^'\n]*)'|([^\s,"'{[]+))/g);
+  return [
+    ...[...pairs].map(([, name, ...value]): Entry => [`${name} in ${file}`, value.join('')]),
+    ...(text.match(/^[\w+/=-]{16,}$/gm) ?? []).map((line): Entry => [`a line in ${file}`, line]),
+  ].filter(([name, value]) => secretParts(name, value).length > 0);
+}
+
+function secretParts(label: string, value: string): string[] {
+  const lines = value.split(/\r?\n|\\n/).map((line) => line.trim());
   // Tools show a long key line by line, with line numbers in between.
   if (lines.length > 1) return lines.filter((line) => line.length >= 16 && !line.startsWith('-----'));
-  if (NAMES_A_PLACE.test(value) && !/^\/[\w+=]{16,}/.test(value)) return [];
-  const isSecret = SECRET_NAME.test(name) ? value.length >= 6 : value.length >= 8 && !ORDINARY_VALUE.test(value);
   const password = value.match(/^[a-z+]+:\/\/[^:/]*:([^@]{6,})@/i)?.[1];
-  return isSecret ? [value, ...(password && !ORDINARY_VALUE.test(password) ? [password] : [])] : [];
+  if (password && !STOCK_VALUE.test(password)) return ORDINARY_VALUE.test(password) ? [value] : [value, password];
+  const [name = ''] = label.split(' ');
+  const isNamedSecret = SECRET_NAME.test(name) && !SETTING_NAME.test(name) && value.length >= 6;
+  return (isNamedSecret || looksRandom(value)) && !STOCK_VALUE.test(value) ? [value] : [];
 }
 
-function maskerOf(values: string[]): (text: string) => string {
+/** Words, hosts and versions seldom go back and forth between digits, small letters and capitals. */
+function looksRandom(value: string): boolean {
+  return (value.match(/[a-z\d]{12,}/gi) ?? []).some(
+    (word) => (word.match(/\d+|[A-Z]?[a-z]+|[A-Z]+/g) ?? []).length >= (/\d/.test(word) ? 5 : 7),
+  );
+}
+
+async function maskerOf(values: Set<string>): Promise<Secrets['mask']> {
+  const findShapes = await loadShapeFinder();
   // A stream's lines are JSON, where quotes and backslashes are escaped.
-  const spellings = new Set(values.flatMap((value) => [value, JSON.stringify(value).slice(1, -1)]));
-  const literals = [...spellings]
-    .sort((a, b) => b.length - a.length)
-    .map((value) => value.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'));
-  const pattern = new RegExp([...literals, ...WELL_KNOWN_SHAPES].join('|'), 'g');
-  return (text) => text.replace(pattern, MASK);
-}
-
-async function envFiles({ root, mainRoot }: Checkout): Promise<string[]> {
-  const list = (top: string, flags: string[]) =>
-    gitRecords(top, ['ls-files', '-z', '--others', '--exclude-standard', ...flags]).then((paths) =>
-      paths.map((path) => join(top, path)),
-    );
-  // With --directory an ignored folder such as node_modules is not walked, and only its top is looked at.
-  const withEntries = (path: string) =>
-    path.endsWith(sep) ? (quietly(() => readdirSync(path)) ?? []).map((name) => join(path, name)) : path;
-  const listings = [...new Set([root, mainRoot])].flatMap((top) => [
-    list(top, ['--ignored', '--directory']),
-    list(top, ['--cached', '--', ':(glob)**/.env*']),
-  ]);
-  return (await Promise.all(listings))
-    .flat()
-    .flatMap(withEntries)
-    .filter((path) => basename(path).startsWith('.env') && isFile(path));
+  const spellings = [...values].flatMap((value) => [value, JSON.stringify(value).slice(1, -1)]);
+  return (text) => {
+    // A rule may run on past the end of a JSON string, and the line must still parse.
+    const shaped = findShapes(text).map(({ value }) => value.replace(/\\*".*/s, '') || value);
+    const secrets = [...spellings, ...shaped].filter((secret) => text.includes(secret));
+    return secrets.sort((a, b) => b.length - a.length).reduce((rest, secret) => rest.replaceAll(secret, MASK), text);
+  };
 }

@@ -5,14 +5,13 @@ import { hasLabel } from '../../../../action/src/rails/pull-request.ts';
 import { type Checkout, currentBranch, isMerging } from '../../base/git/checkout.ts';
 import { commitOf, GitFailure, gitLine } from '../../base/git/git.ts';
 import { listWorktrees } from '../../base/git/worktrees.ts';
-import { Refusal } from '../../base/refusal.ts';
-import { findLeak } from '../../base/secrets/leaks.ts';
 import { readSecrets } from '../../base/secrets/secrets.ts';
 import type { StackedPhase } from '../../plan/stack.ts';
 import { planPaths } from '../../plan/store.ts';
 import { headOf } from '../../stack/branch.ts';
 import { keepStaged, stageAll } from '../../stack/commit.ts';
 import { refuseLongLived } from '../../stack/publish.ts';
+import { PushHeld, reasonsToHold } from '../../workspace/push-gate.ts';
 import { readUncommitted } from '../safety/leftovers.ts';
 import { isMadeByYah } from '../worktrees.ts';
 import type { HostedProject } from './runner.ts';
@@ -71,7 +70,7 @@ async function push(project: HostedProject, commit: string, branch: string): Pro
   await refuseLongLived(checkout, branch);
   let secrets = await readSecrets(checkout);
   for (const tree of (await listWorktrees(checkout)).filter(isMadeByYah)) secrets = await readSecrets(tree, secrets);
-  const leak = await findLeak(checkout.root, commit, `refs/remotes/origin/${trunk}`, secrets);
-  if (leak) throw new Refusal(`Its unfinished work holds ${leak}, so it was not pushed.`);
+  const reasons = await reasonsToHold(checkout.root, commit, `refs/remotes/origin/${trunk}`, secrets);
+  if (reasons.length > 0) throw new PushHeld(branch, reasons);
   await project.overNetwork(['push', '--no-verify', '--no-follow-tags', 'origin', `${commit}:refs/heads/${branch}`]);
 }

@@ -55,9 +55,9 @@ export async function gatePhase(turn: Turn): Promise<void> {
 }
 
 /** Its branch is pushed, to be kept, and gets no pull request. */
-async function closeSpike(turn: Turn, { checkout, rails }: Workspace, commit: string, decision: Decision) {
+async function closeSpike(turn: Turn, { checkout }: Workspace, commit: string, decision: Decision) {
   const { run, survey, view } = turn;
-  await push(run.project, { view, from: checkout, commit, secrets: run.secrets, env: rails.env });
+  await push(run.project, { view, from: checkout, commit, secrets: run.secrets });
   const phases = survey.views.map(({ phase }) => phase);
   const hold = holdAfter(phases, view.phase, decision);
   // The hold comes first, so that a kill between the two cannot let a no-go be built on.

@@ -11,7 +11,7 @@ export async function publishPhase(turn: Turn, { draft = false } = {}): Promise<
   const { run, survey, view, progress, memory } = turn;
   const { project, reporter } = run;
   const { label, branch } = view.phase;
-  const { checkout, rails } = await enterPhase(turn);
+  const { checkout } = await enterPhase(turn);
   const commit = view.head ?? (await headOf(checkout));
   const verified = progress.verified?.commit === commit ? progress.verified : undefined;
   if (draft) remember(turn, { drafted: true });
@@ -28,7 +28,7 @@ export async function publishPhase(turn: Turn, { draft = false } = {}): Promise<
     verified: verified?.proof,
     secrets: run.secrets,
   };
-  const published = await withHookLimit(run, rails.env, (env) => publish(project, { ...publication, env }));
+  const published = await withHookLimit(run, undefined, (env) => publish(project, { ...publication, env }));
   if (published.kind === 'ended') return undefined;
 
   const { pull, opened } = published;

@@ -10,7 +10,7 @@ import { type Edit, findPhase, isInFile, nextFor, planOf } from '../../plan/stat
 import { editState, readState } from '../../plan/store.ts';
 import { headOf } from '../../stack/branch.ts';
 import type { Committed } from '../../stack/commit.ts';
-import { isRailsDenial } from '../../workspace/guard/denial.ts';
+import { guardRefusal } from '../../workspace/guard/denial.ts';
 import { phaseRef, remember, type Turn } from '../context.ts';
 import { buildTerms, outOfTime } from '../decide/allowance.ts';
 import { NEEDS_HUMAN } from '../decide/next-step.ts';
@@ -38,9 +38,7 @@ interface Attempt {
 }
 
 export function refuseRailsHits({ denials }: Session, { rails }: Workspace): void {
-  const denied = denials.filter(({ refusedBy, reason }) =>
-    isRailsDenial({ refusedBy, text: reason }, rails.disallowedTools),
-  );
+  const denied = denials.filter(({ refusedBy, reason }) => guardRefusal({ refusedBy, reason }) === 'push');
   const [hit] = [...denied.map(({ subject, reason }) => `${subject} (${reason})`), ...rails.takeRefusedPushes()];
   if (hit) throw new RunStop({ exit: EXIT.needsYou, reason: `The push rails denied the session: ${clip(hit, 500)}` });
 }

@@ -1,21 +1,22 @@
-/** Opens every denial of the push guard. */
-export const GUARD_NAME = 'yah push guard';
+/** The words that open each kind of denial. */
+export const DENIAL_NAMES = { push: 'yah push guard', checkout: 'yah checkout guard' } as const;
+
+export type DenialKind = keyof typeof DENIAL_NAMES;
+
+export const CHECKOUT_ADVICE =
+  "is in the person's own checkout, which a session may read but not change. Work in the folder that you started in";
 
 interface Denial {
   /** The stream's `tool_result_meta[].refused_by`. Absent when the tool ran, whatever it printed. */
   refusedBy?: string;
   /** The tool result. */
-  text: string;
+  reason: string;
 }
 
-/** Whether a tool call was stopped by the push guard or the DENY list, and not by the user's own hooks and rules. */
-export function isRailsDenial({ refusedBy, text }: Denial, disallowedTools: string[]): boolean {
+/** What the guard's hook stopped a tool call for. Undefined for a permission rule, or for the user's own hooks. */
+export function guardRefusal({ refusedBy, reason }: Denial): DenialKind | undefined {
+  if (refusedBy !== 'hook') return undefined;
+  if (reason.includes(`${DENIAL_NAMES.checkout}:`)) return 'checkout';
   // A guard that crashed or timed out is named by its file.
-  if (refusedBy === 'hook') return text.includes(`${GUARD_NAME}:`) || text.includes('push-guard.cjs');
-  if (refusedBy !== 'rule') return false;
-  const words = `${text.replace(/["']/g, '').replace(/[\s;&|()`]+/g, ' ')} `;
-  return disallowedTools.some((rule) => {
-    const start = rule.match(/^Bash\(((?:git push|gh) .*)\*\)$/)?.[1];
-    return start !== undefined && words.includes(start);
-  });
+  return reason.includes(`${DENIAL_NAMES.push}:`) || reason.includes('push-guard.cjs') ? 'push' : undefined;
 }

@@ -5,7 +5,6 @@ import { asRecord, asText, parseJson } from '../../base/files/json.ts';
 import { readIfPresent } from '../../base/files/read.ts';
 import { lstatIfPresent } from '../../base/files/stat.ts';
 import type { HookInput } from '../../base/hook-io/hook.ts';
-import { RAILS_FOLDER } from './rails-folder.ts';
 
 interface Mark {
   at: number;
@@ -23,7 +22,7 @@ const PAUSING = ['UserPromptSubmit', 'PostToolBatch'];
 const QUOTED = /<<-? *['"]?(\w+).*?\n\s*\1\b|'[^']*'|"(?:[^"\\]|\\.)*"|\\./gs;
 const LONE_AMPERSAND = /(?<![&|<>])&(?![&>])/;
 
-export const pausesPath = (gitDir: string) => join(gitDir, RAILS_FOLDER, PAUSES_FILE);
+export const pausesPath = (gitDir: string) => join(gitDir, 'yah-guard', PAUSES_FILE);
 
 export function markEvent(path: string, { hook_event_name, agent_id, tool_name, tool_input }: HookInput): void {
   // The tool that started a subagent is still running.

@@ -1,69 +1,78 @@
-// The rails' shell scripts. They are sh, which git brings to Windows too, because Node would add 40 ms to every git call.
+// The programs that stand first on a session's PATH. They are sh, which git brings to Windows too, because Node would
+// add 40 ms to every git call.
 import { singleQuoted as quote } from '../../base/text/shell.ts';
-import { candidatePathspecs } from './never-commit.ts';
-import { PAUSES_FILE } from './pauses.ts';
-import { RAILS_FOLDER, refusalsPath } from './rails-folder.ts';
+import { CHECKOUT_ADVICE, DENIAL_NAMES } from './denial.ts';
+import { ALWAYS_READS, READS } from './git-reads.ts';
 
-export interface ScriptPaths {
-  folder: string;
+export interface ScriptFacts {
   /** The git that the wrapper stands in front of. */
   git: string;
-  /** git-hook.cjs */
-  checker: string;
-  /** The config file that turns the hooks on, and its position among the environment's GIT_CONFIG_KEY_<n>. */
-  scope: string;
-  scopeIndex: number;
+  /** The config file that sends every push to the remote helper, and its position among GIT_CONFIG_KEY_<n>. */
+  pushConfig: string;
+  pushConfigIndex: number;
+  /** The file in which forbidden pushes are listed for the driver. */
+  refusals: string;
+  protectedBranches: string[];
+  /** Real paths, as are the next two. */
+  clone: string;
+  checkoutFolders: string[];
+  /** The person's remotes that are folders on this machine. */
+  remoteFolders: string[];
 }
 
-/** Matches the `core.hooksPath` of these rails, and of any others that enclose them. */
-export const NOT_RAILS = `!/${RAILS_FOLDER}/hooks$`;
+/** A shell function that succeeds for a path in one of `folders`, unless it is in the clone. */
+const isInside = (name: string, folders: string[], clone: string) => `${name}() {
+  case $1/ in ${quote(`${clone}/`)}*) return 1 ;; ${['""', ...folders.map((folder) => `${quote(`${folder}/`)}*`)].join(' | ')}) return 0 ;; esac
+  return 1
+}`;
 
-/** One script serves every hook name: yah's check for that name, if any, then the repository's own hook. */
-export function hookScript({ folder, git, checker }: ScriptPaths, neverCommit: string[]): string {
+/**
+ * `git-remote-yah`, which git starts for every push in place of a transport (see gitremote-helpers(7)). Unlike a
+ * pre-push hook it leaves the repository's own hooks alone, and `--no-verify` does not skip it.
+ */
+export function remoteHelperScript(facts: ScriptFacts): string {
   return `#!/bin/sh
-git=${quote(git)}
-name=\${0##*[/\\\\]}
-own=$("$git" config --type=path --get core.hooksPath ${quote(NOT_RAILS)}) || own=$("$git" rev-parse --git-common-dir)/hooks
-own=$own/$name
-# git puts its own folder first for a hook. The repository's hook gets the wrapper back.
-[ ! -x "$own" ] || PATH=$(cd ${quote(`${folder}/bin`)} && pwd):$PATH
+git=${quote(facts.git)}
+${isInside('is_persons', [...facts.checkoutFolders, ...facts.remoteFolders], facts.clone)}
+unset CDPATH
+path=\${2#file://}
+case $path in '~/'*) path=$HOME/\${path#??} ;; esac
+# Git Bash has -W, which spells the path as Windows does.
+folder=$({ cd -- "$path" || cd -- "$path.git"; } && { pwd -PW || pwd -P; }) 2>/dev/null
+case $folder:$path in :/* | :.*) folder=$path ;; esac
 
-check() { ${quote(process.execPath)} ${quote(checker)} ${quote(folder)} "$name" "$@"; }
-check_index() {
-  [ ! -e ${quote(`${folder}/${PAUSES_FILE}`)} ] &&
-    "$git" diff --cached --quiet -- ${candidatePathspecs(neverCommit).map(quote).join(' ')} || check
-}
+if [ -n "$folder" ] && ! is_persons "$folder"; then
+  read -r _ && printf 'connect\\n\\n' && read -r _ service && echo || exit 1
+  unset $("$git" rev-parse --local-env-vars)
+  exec "$git" "\${service#git-}" "$folder"
+fi
 
-case $name in
-pre-push)
-  updates=$(cat)
-  feed() { [ -z "$updates" ] || printf '%s\\n' "$updates"; }
-  feed | check "$@" || exit 1
-  [ -x "$own" ] || exit 0
-  feed | "$own" "$@"
-  ;;
-pre-commit)
-  check_index || exit 1
-  [ -x "$own" ] || exit 0
-  "$own" "$@" || exit
-  # The repository's hook may have staged more.
-  check_index
-  ;;
-*)
-  # Only git commit sets this date. A merge, pick or revert starts from a clean index, and must not be cut short.
-  [ "$name" != prepare-commit-msg ] || [ -z "$GIT_AUTHOR_DATE" ] || check_index || exit 1
-  [ -x "$own" ] || exit 0
-  exec "$own" "$@"
-  ;;
-esac
+is_dry= in_batch=
+while read -r request rest; do
+  case $request in
+  capabilities) printf 'push\\noption\\n\\n' ;;
+  option) [ "$rest" != 'dry-run true' ] || is_dry=1; echo ok ;;
+  list) echo ;;
+  push)
+    ref=\${rest##*:} in_batch=1 fault=
+    name=\${ref#refs/heads/}
+    case $rest in +*) fault="The push would overwrite commits on $name" ;; :*) fault="The push would delete $name" ;; esac
+    case $name in ${['""', ...facts.protectedBranches.map(quote)].join(' | ')}) fault="$name is a protected branch" ;; esac
+    [ -z "$fault" ] || [ -n "$is_dry" ] || echo "$fault" >> ${quote(facts.refusals)}
+    echo "error $ref ${DENIAL_NAMES.push}: \${fault:+$fault. }A session does not push. Commit, and yah pushes the work."
+    ;;
+  *) [ -n "$in_batch" ] || exit 0; in_batch=; echo ;;
+  esac
+done
 `;
 }
 
-/** Starts no process but git itself, unless the command is an alias or send-pack. */
-export function wrapperScript({ folder, git, scope, scopeIndex }: ScriptPaths): string {
+/** Refuses to change the person's repository, and restores the guard's config where a script has cleared it. */
+export function gitWrapperScript({ git, pushConfig, pushConfigIndex, refusals, ...facts }: ScriptFacts): string {
   return `#!/bin/sh
 git=${quote(git)}
-scope=${quote(scope)}
+config=${quote(pushConfig)}
+${isInside('is_persons', facts.checkoutFolders, facts.clone)}
 
 command= before=0 is_value=
 for word; do
@@ -77,68 +86,56 @@ for word; do
   before=$((before + 1))
 done
 
-# Runs git with the call's global options and the rails, and with $query in place of its command.
-ask() {
+case $command in
+# Otherwise it would write the index of whatever repository it reads.
+status) GIT_OPTIONAL_LOCKS=0 exec "$git" "$@" ;;
+'' | ${ALWAYS_READS.join(' | ')}) exec "$git" "$@" ;;
+send-pack | http-push)
+  echo "git $command would get past the guard" | tee -a ${quote(refusals)} | sed 's/^/${DENIAL_NAMES.push}: /' >&2
+  exit 1
+  ;;
+esac
+
+# Prints the git folder and the working tree that the call's global options lead to.
+locate() {
   left=$before
   for word; do
     shift
     [ $left -le 0 ] || set -- "$@" "$word"
     left=$((left - 1))
   done
-  "$git" "$@" -c "include.path=$scope" $query 2>/dev/null
+  "$git" "$@" rev-parse --path-format=absolute --git-common-dir --show-toplevel 2>/dev/null
 }
+only_reads() { shift $before; printf '%s\\n' "$*" | head -n 1 | grep -Eq ${quote(READS)}; }
+places=$(locate "$@")
+newline='
+'
+for place in "\${places%%"$newline"*}" "\${places#*"$newline"}"; do
+  if is_persons "$place" && ! only_reads "$@"; then
+    printf '${DENIAL_NAMES.checkout}: %s %s.\\n' "$place" ${quote(CHECKOUT_ADVICE)} >&2
+    exit 1
+  fi
+done
 
 case $command in
-config | rev-parse)
-  # Hook installers ask these where the hooks are, and must be told the repository's own folder.
-  [ "$GIT_CONFIG_COUNT $GIT_CONFIG_VALUE_${scopeIndex}" != "${scopeIndex + 1} $scope" ] || GIT_CONFIG_COUNT=${scopeIndex}
-  case $GIT_CONFIG_PARAMETERS in */${RAILS_FOLDER}/*) unset GIT_CONFIG_PARAMETERS ;; esac
+remote | config)
+  # These show where a push would go, and a project's tests expect its real address.
+  [ "$GIT_CONFIG_COUNT $GIT_CONFIG_VALUE_${pushConfigIndex}" != "${pushConfigIndex + 1} $config" ] || GIT_CONFIG_COUNT=${pushConfigIndex}
   exec "$git" "$@"
   ;;
-'' | add | blame | branch | cat-file | check-ignore | checkout | clone | describe | diff* | fetch | for-each-ref | grep | \\
-  hash-object | init | log | ls-* | merge-* | remote | reset | restore | rev-list | rm | show* | stash | status | switch | \\
-  symbolic-ref | tag | update-* | worktree)
-  exec "$git" "$@"
-  ;;
-send-pack | http-push)
-  query='config --get yah.rails'
-  ask "$@" >/dev/null || exec "$git" "$@"
-  echo "git $command would get past the pre-push hook" | tee -a ${quote(refusalsPath(folder))} | sed 's/^/yah rails: /' >&2
-  exit 1
-  ;;
-push) expansion=push ;;
-commit | merge | pull | rebase) expansion= ;;
-*)
-  query="config --get alias.$command"
-  expansion=$(ask "$@")
-  ;;
+# A remote's pushurl, or the person's own pushInsteadOf, would lead past the helper.
+push) export GIT_ALLOW_PROTOCOL=yah:file ;;
 esac
+exec "$git" -c "include.path=$config" "$@"
+`;
+}
 
-# The rails go last among the global options, so they outrank a hooks path given there or lost from the environment.
-# A push's --no-verify becomes an empty hooks path, which skips the repository's hook and leaves yah's.
-skips=
-case $expansion in push | 'push '*)
-  for word in $expansion "$@"; do
-    case $word in
-    --no-veri | --no-verif | --no-verify) skips=1 ;;
-    -n | --dry-run) export YAH_DRY_PUSH=1 ;;
-    esac
-  done
-  ;;
-esac
-for word; do
-  shift
-  if [ $before -eq 0 ]; then
-    [ -z "$skips" ] || set -- "$@" -c core.hooksPath=/dev/null
-    set -- "$@" -c "include.path=$scope"
-  elif [ $before -lt 0 ] && [ -n "$skips" ]; then
-    case $word in --no-veri | --no-verif | --no-verify) continue ;; esac
-  fi
-  set -- "$@" "$word"
-  # An alias may hold the flag, and the later one counts.
-  [ $before -ne 0 ] || [ -z "$skips" ] || set -- "$@" --verify
-  before=$((before - 1))
-done
-exec "$git" "$@"
+/** gh finds the person's token in the system's keychain, whichever folder it is given for its settings. */
+export function ghWrapperScript(gh: string): string {
+  return `#!/bin/sh
+case $1 in '' | -* | help | version) exec ${quote(gh)} "$@" ;; esac
+[ -z "$GH_TOKEN$GITHUB_TOKEN" ] || exec ${quote(gh)} "$@"
+echo 'yah guard: A session is not logged in to GitHub. yah opens and updates the pull request.' >&2
+exit 4
 `;
 }

@@ -1,7 +1,8 @@
+import { refuseWritingProgram } from '../checkout-writes.ts';
 import { type Call, deny, type Program, programName, runsUnseen, wordSet } from '../shell/call.ts';
 import { splitAt } from '../shell/options.ts';
-import { isKnown, SUSPECT, startsUnknown } from '../shell/unknown.ts';
-import { assign, leaveSubshell, type Outcome, worldsOf } from '../shell/world.ts';
+import { isKnown, SUSPECT, soundsRisky, startsUnknown } from '../shell/unknown.ts';
+import { assign, leaveSubshell, noteWrite, type Outcome, worldsOf } from '../shell/world.ts';
 import { builtins } from './builtins.ts';
 import { gh } from './gh.ts';
 import { git } from './git.ts';
@@ -13,7 +14,7 @@ const followed = new Map([...Object.entries(builtins), ...watched]);
 
 /** Their arguments are never a command. Any program that is not listed may be a wrapper. */
 const TAKES_ONLY_DATA = wordSet(`echo printf cat which grep egrep fgrep rg ag ack sed jq yq ls cp mv rm mkdir touch diff
-  wc sort cut man info tldr help type whereis whatis apropos [ logger say yah claude codex`);
+  wc sort cut man info tldr help type whereis whatis apropos [ : logger say yah claude codex`);
 const TAKES_CODE = wordSet('watch ssh trap parallel tmux screen concurrently hyperfine');
 const TAKES_CODE_OPTION = wordSet('su runuser script flock npx npm pnpm nix-shell nodemon');
 const ONLY_IN_A_SHELL = wordSet('exec command builtin source . eval');
@@ -27,7 +28,8 @@ export const anyProgram: Program = (call) => {
   if (!isKnown(name)) return unknownProgram(call);
   if (/^git-(push|send-pack|http-push|subtree)$/.test(name))
     return call.runProgram(['git', name.slice(4), ...args], world);
-  if (TAKES_ONLY_DATA.has(name)) return runsUnseen(call);
+  if (TAKES_ONLY_DATA.has(name)) return lastProgram(call);
+  if (name === 'alias' && soundsRisky(args.join(' '))) return unknownProgram({ ...call, name: SUSPECT });
   if (TAKES_CODE.has(name)) judgeArgumentsAsCode(call);
   if (TAKES_CODE_OPTION.has(name)) {
     const code = args.filter((_, index) => /^(-\w*c|--(command|call|run|exec))$/.test(args[index - 1] ?? ''));
@@ -35,6 +37,16 @@ export const anyProgram: Program = (call) => {
   }
   return wrapper(call);
 };
+
+/** A program that starts no other that the guard follows. */
+function lastProgram(call: Call): Outcome {
+  const [name = call.name, ...args] = SURE_WRAPPERS.has(call.name)
+    ? call.args.slice(call.args.findIndex((arg) => !/^(-|\d)/.test(arg)))
+    : [call.name, ...call.args];
+  refuseWritingProgram({ ...call, name: programName(name), args });
+  const files = name === 'tee' ? args : [];
+  return runsUnseen({ ...call, world: files.reduce((world, file) => noteWrite(world, file, call.stdin), call.world) });
+}
 
 /** `$GIT push` and `$SUDO git push`: judged as each thing that it may be. */
 function unknownProgram(call: Call): Outcome {
@@ -59,7 +71,7 @@ function wrapper(call: Call): Outcome {
   });
   const isSure = SURE_WRAPPERS.has(call.name);
   // `brew install git "$MORE"` runs no git command.
-  if (start < 0 || (!isSure && startsUnknown(args[start + 1] ?? ''))) return runsUnseen(call);
+  if (start < 0 || (!isSure && startsUnknown(args[start + 1] ?? ''))) return lastProgram(call);
 
   const inner = args
     .slice(0, start)
@@ -67,6 +79,6 @@ function wrapper(call: Call): Outcome {
     .reduce((before, [name, value]) => (value === undefined ? before : assign(before, name, value)), world);
   const outcome = leaveSubshell(call.runProgram(args.slice(start), inner), world);
   if (isSure) return outcome;
-  const worlds = [...worldsOf(outcome), ...worldsOf(runsUnseen(call))];
+  const worlds = [...worldsOf(outcome), ...worldsOf(lastProgram(call))];
   return { ok: worldsOf(outcome), failed: worlds };
 }

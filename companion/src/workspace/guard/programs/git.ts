@@ -1,3 +1,5 @@
+import { refuseWrite } from '../checkout-writes.ts';
+import { READS } from '../git-reads.ts';
 import { type Call, deny, type Program, runsUnseen, wordSet } from '../shell/call.ts';
 import { readOptions, splitAt } from '../shell/options.ts';
 import { isKnown, UNKNOWN } from '../shell/unknown.ts';
@@ -36,7 +38,7 @@ const PASSED_SETTINGS = 'git -c';
 export const git: Program = (call) => {
   const options = readOptions(call.args, GLOBAL_OPTIONS);
   const [name, ...args] = options.operands;
-  if (name === undefined || HARMLESS.has(name) || options.has('-h', '--help', '--version')) return runsUnseen(call);
+  if (name === undefined || options.has('-h', '--help', '--version')) return runsUnseen(call);
   if (!isKnown(name)) deny('The guard cannot tell which git command this runs. Write the command out');
 
   const fromVariables = options.values('--config-env').map((each) => {
@@ -49,8 +51,17 @@ export const git: Program = (call) => {
     : call.world;
   const cwd = options.values('-C').reduce((from, folder) => pathIn(world, folder, from), pathIn(world, '.'));
   const gitDir = options.values('--git-dir').at(-1) ?? variable(world, 'GIT_DIR');
-  const repository = repositoryAt(world, cwd, gitDir ? pathIn(world, gitDir, cwd) : undefined);
-  const outcome = (commands.get(name) ?? aliasCommand(name))({ ...call, args, world }, repository);
+  const outcome = HARMLESS.has(name)
+    ? runsUnseen(call)
+    : (commands.get(name) ?? aliasCommand(name))(
+        { ...call, args, world },
+        repositoryAt(world, cwd, gitDir ? pathIn(world, gitDir, cwd) : undefined),
+      );
+  // Last, since a forbidden push is the graver fault.
+  if (call.checkout.length > 0 && !new RegExp(READS, 's').test(options.operands.join(' '))) {
+    const workTree = options.values('--work-tree').at(-1) ?? variable(world, 'GIT_WORK_TREE');
+    for (const place of [gitDir || '.', workTree || '.']) refuseWrite(call, enter(world, cwd), place);
+  }
   return passed ? restoring(outcome, [PASSED_SETTINGS], call.world) : outcome;
 };
 
@@ -139,7 +150,7 @@ const runsElsewhere =
     return runsUnseen(call);
   };
 
-const lowLevelPush: GitCommand = () => deny('It pushes past the pre-push hook. Use git push');
+const lowLevelPush: GitCommand = () => deny('It pushes past the guard. Use git push');
 
 const commands = new Map<string, GitCommand>(
   Object.entries({

@@ -86,7 +86,8 @@ function judgeRest(method: string, route: string, body: string[], protectedBranc
   const replacesLabels = /^issues\/[^/]+\/labels$/.test(route) && method !== 'POST';
   const editsLabels = /^(issues\/[^/]+\/)?labels(\/|$)/.test(route);
   if (replacesLabels || (editsLabels && (/yah:/i.test(route + text) || !isKnown(text)))) deny(LABEL);
-  if (/^issues\/[^/]+$/.test(route) && /(^|\n)labels\b|"labels"\s*:/.test(text)) deny(LABEL);
+  if (/^issues\/[^/]+$/.test(route) && (/(^|\n)labels\b|"labels"\s*:/.test(text) || body.some(startsUnknown)))
+    deny(LABEL);
 }
 
 /** A field's values, from `name=value` or from JSON text that may hold unknown parts and so need not parse. */

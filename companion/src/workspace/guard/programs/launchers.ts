@@ -1,10 +1,12 @@
 // Programs that run other programs, or code.
+import { refuseWritingProgram } from '../checkout-writes.ts';
 import { type Call, type Program, runsUnseen, wordSet } from '../shell/call.ts';
 import { readOptions, splitAt } from '../shell/options.ts';
 import { isKnown, soundsRisky, UNKNOWN } from '../shell/unknown.ts';
 import { asList } from '../shell/words.ts';
 import {
   assign,
+  computed,
   joinOutcomes,
   leaveSubshell,
   mapOutcome,
@@ -15,16 +17,18 @@ import {
   worldsOf,
   writtenFile,
 } from '../shell/world.ts';
-import { enter } from './builtins.ts';
+import { each, enter } from './builtins.ts';
 
 /** Follows code in a shell of its own, with `args` as `$1` and on. */
 export function runInNewShell(call: Call, code: string, args: string[] = [], world = call.world): Outcome {
   return leaveSubshell(call.runCode(code, assign(world, '@', asList(args))), call.world);
 }
 
-/** A script that this command wrote. One from the disk is left to the pre-push hook, which sees what it really does. */
+/** A script from the disk is not read. The remote helper sees what it really does. */
 function scriptAt({ world, stdin }: Call, path: string): string {
-  return path === '-' || path === '/dev/stdin' ? stdin : (writtenFile(world, path) ?? UNKNOWN);
+  return path === '-' || path === '/dev/stdin'
+    ? stdin
+    : (writtenFile(world, path) ?? (isKnown(path) ? UNKNOWN : computed(path)));
 }
 
 const shell: Program = (call) => {
@@ -36,7 +40,9 @@ const shell: Program = (call) => {
     return runInNewShell(call, first ?? '', rest.slice(1), assign(call.world, '0', rest[0] ?? call.name));
   }
   if (options.has('-s') || first === undefined) return runInNewShell(call, call.stdin, options.operands);
-  return runInNewShell(call, scriptAt(call, first), rest);
+  const outcome = runInNewShell(call, scriptAt(call, first), rest);
+  refuseWritingProgram(call);
+  return outcome;
 };
 
 /** PowerShell and cmd. Their simple commands read the same as bash's. */
@@ -78,9 +84,10 @@ const xargs: Program = (call) => {
 };
 
 const find: Program = (call) => {
+  refuseWritingProgram(call);
   const commands = call.args.flatMap((arg, index) => {
     if (!/^-(exec|ok)(dir)?$/.test(arg)) return [];
-    const rest = call.args.slice(index + 1).map((word) => word.replaceAll('{}', UNKNOWN));
+    const rest = call.args.slice(index + 1).map((word) => word.replaceAll('{}', `${call.args[0]}/${UNKNOWN}`));
     const end = rest.findIndex((word) => word === ';' || word === '+');
     return [end < 0 ? rest : rest.slice(0, end)];
   });
@@ -112,8 +119,9 @@ const STRING = /"{3}[\s\S]*?"{3}|'{3}[\s\S]*?'{3}|"(?:[^"\\\n]|\\.)*"?|'(?:[^'\\
 const BACKTICKS_RUN = wordSet('ruby perl php');
 const SPAWN = /\b(?:system|exec\w*|spawn\w*|run|call|check_\w+|[pP]open|getoutput)\s*\(/;
 
-/** Python, Node and the like. Only a process started with literal text is seen; the pre-push hook sees the rest. */
+/** Python, Node and the like. Only a process started with literal text is seen; the remote helper sees the rest. */
 const interpreter: Program = (call) => {
+  refuseWritingProgram(call);
   const code = call.args.every((arg) => arg.startsWith('-')) ? call.stdin : call.args.join('\n');
   if (!soundsRisky(code)) return runsUnseen(call);
   // Strings and comments are matched too, so that a call quoted in one is passed over.
@@ -127,8 +135,6 @@ const interpreter: Program = (call) => {
   }
   return runsUnseen(call);
 };
-
-const each = (names: string, program: Program) => Object.fromEntries(names.split(' ').map((name) => [name, program]));
 
 export const launchers: Record<string, Program> = {
   ...each('sh bash zsh dash ash ksh mksh fish', shell),

@@ -12,8 +12,9 @@ import {
   type Statement,
   type SyntaxNode,
 } from 'unbash';
-import { type Call, type Program, programName } from './call.ts';
-import { UNKNOWN } from './unknown.ts';
+import { refuseWrite } from '../checkout-writes.ts';
+import { type Call, type Limits, type Program, programName } from './call.ts';
+import { SUSPECT, UNKNOWN } from './unknown.ts';
 import { asList, Expander, itemsOf } from './words.ts';
 import {
   assign,
@@ -23,6 +24,7 @@ import {
   leaveSubshell,
   mapOutcome,
   mayFail,
+  noteWrite,
   type Outcome,
   readFile,
   restoring,
@@ -30,7 +32,6 @@ import {
   variable,
   type World,
   worldsOf,
-  writeFile,
   writtenFile,
 } from './world.ts';
 
@@ -50,7 +51,7 @@ export class Interpreter {
 
   constructor(
     private readonly program: Program,
-    private readonly protectedBranches: string[],
+    private readonly limits: Limits,
   ) {}
 
   runCode(code: string, world: World, stdin: string): Outcome {
@@ -62,7 +63,7 @@ export class Interpreter {
   }
 
   private run(node: SyntaxNode, world: World, stdin: string): Outcome {
-    return world.shell.get('exited') === 'yes' ? mayFail(world) : this.step(() => this.follow(node, world, stdin));
+    return this.step(() => this.follow(node, world, stdin));
   }
 
   private step(work: () => Outcome): Outcome {
@@ -229,23 +230,19 @@ export class Interpreter {
 
   private invoke(argv: string[], world: World, stdin: string): Outcome {
     const [name = '', ...args] = argv;
-    const alias = world.shell.get(`alias ${name}`);
     const body = this.functions.get(name);
-    if (!alias && !body) return this.runProgram(argv, world, stdin);
-    const inner = assign(world, '@', asList(args));
-    if (body) return restoring(this.run(body, inner, stdin), ['@'], world);
-    const unaliased = { ...inner, shell: new Map(inner.shell).set(`alias ${name}`, '') };
-    return leaveSubshell(this.runCode(`${alias} "$@"`, unaliased, stdin), world);
+    if (!body) return this.runProgram(argv, world, stdin);
+    return restoring(this.run(body, assign(world, '@', asList(args)), stdin), ['@'], world);
   }
 
   private runProgram([path = '', ...args]: string[], world: World, stdin: string): Outcome {
-    const isOwnScript = path.includes('/') && /^(?!#!)|^#!.*sh\b/.test(writtenFile(world, path) ?? '#!');
+    const isOwnScript = path.includes('/') && writtenFile(world, path) === SUSPECT;
     const call: Call = {
       name: isOwnScript ? 'sh' : programName(path),
       args: isOwnScript ? [path, ...args] : args,
       stdin,
       world,
-      protectedBranches: this.protectedBranches,
+      ...this.limits,
       runCode: (code, inner) => this.runCode(code, inner, code === stdin ? UNKNOWN : stdin),
       runProgram: (words, inner, input = stdin) => this.runProgram(words, inner, input),
     };
@@ -259,7 +256,7 @@ export class Interpreter {
     work: (world: World, stdin: string) => Outcome,
   ): Outcome {
     let input = stdin;
-    let sink: { path: string; kept: string } | undefined;
+    let sink: string | undefined;
     for (const redirect of redirects) {
       if (redirect.type === 'HereDoc') {
         const { parts, text } = redirect.body;
@@ -270,16 +267,17 @@ export class Interpreter {
       const target = redirect.target ? words.text(redirect.target) : UNKNOWN;
       if (operator === '<<<') input = `${target}\n`;
       else if (operator === '<') input = readFile(words.world, target, input);
-      else if (operator.includes('>') && (descriptor?.type !== 'FileDescriptor' || descriptor.value === 1)) {
-        const kept = operator.endsWith('>>') ? (writtenFile(words.world, target) ?? `${UNKNOWN}\n`) : '';
-        sink = { path: operator === '>&' ? '/dev/null' : target, kept };
+      else if (operator.includes('>')) {
+        const path = operator === '>&' && /^(\d+|-)$/.test(target) ? '/dev/null' : target;
+        refuseWrite(this.limits, words.world, path);
+        if (descriptor?.type !== 'FileDescriptor' || descriptor.value === 1) sink = path;
       }
     }
     const { world } = words;
     if (!sink) return work(world, input);
-    const { path, kept } = sink;
-    return mapOutcome(work({ ...world, output: kept }, input), (end) => ({
-      ...writeFile({ ...end, shell: world.shell }, path, end.output ?? UNKNOWN),
+    const path = sink;
+    return mapOutcome(work({ ...world, output: '' }, input), (end) => ({
+      ...noteWrite({ ...end, shell: world.shell }, path, end.output ?? UNKNOWN),
       shell: end.shell,
       output: world.output,
     }));

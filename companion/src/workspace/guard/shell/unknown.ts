@@ -11,6 +11,8 @@ export function isKnown(text: string): boolean {
   return !text.includes(UNKNOWN) && !text.includes(SUSPECT);
 }
 
+export const knownStart = (text: string) => text.replace(/[\uFDD0\uFDD1].*/s, '');
+
 export function startsUnknown(text: string): boolean {
   return !isKnown(text.trimStart().slice(0, 1));
 }

@@ -8,7 +8,7 @@ import {
   type WordPart,
 } from 'unbash';
 import { isKnown, OPAQUE, UNKNOWN } from './unknown.ts';
-import { assign, bounded, variable, type World, writeFile } from './world.ts';
+import { assign, bounded, computed, variable, type World } from './world.ts';
 
 // More characters that Unicode never assigns. All but ITEM are gone once a word is expanded.
 /** Ends each item of an array or of the positional parameters. */
@@ -88,11 +88,8 @@ export class Expander {
         return split(this.parameter(part));
       case 'CommandExpansion':
         return split(withoutFinalNewlines(this.substitute(part.script)));
-      case 'ProcessSubstitution': {
-        const output = this.substitute(part.script);
-        this.world = writeFile(this.world, `/dev/fd/${part.pos}`, output);
-        return `/dev/fd/${part.pos}`;
-      }
+      case 'ProcessSubstitution':
+        return computed(this.substitute(part.script));
       case 'BraceExpansion': {
         const mark = (text: string) => text.replace(/[{,}]/g, (sign) => BRACE[sign as keyof typeof BRACE]);
         if (!part.parts) return mark(part.text).replaceAll('\\', '');

@@ -1,14 +1,14 @@
 // One way that things may stand partway through a command. A branch in the script yields several.
 import { readFileSync, statSync } from 'node:fs';
 import { isAbsolute, resolve } from 'node:path';
-import { isKnown, UNKNOWN } from './unknown.ts';
+import { isKnown, SUSPECT, soundsRisky, UNKNOWN } from './unknown.ts';
 
 type Facts = ReadonlyMap<string, string>;
 
 export interface World {
-  /** What a subshell takes with it: `$NAME`, `alias NAME`, `exited`. The folder is `$PWD`. */
+  /** What a subshell takes with it: `$NAME`. The folder is `$PWD`. */
   shell: Facts;
-  /** What outlives one: `file PATH`, and what the git programs note about heads, branches and config. */
+  /** What outlives one: `wrote PATH`, and what the git programs note about heads, branches and config. */
   disk: Facts;
   /** What was printed so far, where a pipe or a substitution reads it. */
   output?: string;
@@ -76,12 +76,15 @@ export function pathIn(world: World, path: string, from = variable(world, 'PWD')
   return isKnown(from) ? resolve(from, native) : UNKNOWN;
 }
 
-/** A file that this same command wrote. */
-export const writtenFile = (world: World, path: string) => world.disk.get(`file ${pathIn(world, path)}`);
+/** What stands for text that the command computes. Only whether it mentions a push is kept. */
+export const computed = (text: string) => (soundsRisky(text) ? SUSPECT : UNKNOWN);
 
-export function writeFile(world: World, path: string, text: string): World {
-  const target = pathIn(world, path);
-  return isKnown(target) && path !== '/dev/null' ? note(world, 'disk', `file ${target}`, text) : world;
+/** What stands for a file that this same command wrote, if it did. */
+export const writtenFile = (world: World, path: string) => world.disk.get(`wrote ${pathIn(world, path)}`);
+
+export function noteWrite(world: World, path: string, text: string): World {
+  if (path === '/dev/null' || !isKnown(pathIn(world, path))) return world;
+  return note(world, 'disk', `wrote ${pathIn(world, path)}`, computed(text + (writtenFile(world, path) ?? '')));
 }
 
 /** A file's text. One from the disk ends in UNKNOWN, since an earlier step may yet change it. */
