@@ -1,7 +1,9 @@
 import * as z from 'zod';
+import { POLICY_PATH } from '../rails/names.ts';
+import { type Access, accessOfApps, isBotLogin } from '../rails/trust.ts';
 import { type GitHub, literal, parseReply } from './client.ts';
 import { type GraphError, isFailure } from './errors.ts';
-import { listed, maybe } from './fields.ts';
+import { actorSchema, listed, maybe } from './fields.ts';
 
 export const canWrite = (permission: string) => ['ADMIN', 'MAINTAIN', 'WRITE'].includes(permission.toUpperCase());
 
@@ -56,9 +58,25 @@ export const readViewer = (client: GitHub) => client.query('viewerPermission', a
 /** Costs a request only for people other than the token's own user, whose access the reply already tells. */
 export async function readAccess(client: GitHub, logins: string[], reply: z.infer<typeof aliasedReplySchema>) {
   const own = reply.repository.viewerPermission;
-  const known = new Map(own ? [[reply.viewer.login, canWrite(own)]] : []);
-  const others = logins.filter((login) => !known.has(login));
+  const apps = logins.some(isBotLogin) ? await readAccessOfApps(client) : [];
+  const known = new Map([...apps, ...(own ? [[reply.viewer.login, canWrite(own)] as const] : [])]);
+  const others = logins.filter((login) => !known.has(login) && !isBotLogin(login));
   if (others.length === 0) return known;
   const { repository } = await client.query(accessFields(others), aliasedReplySchema, { expected: isAccessRefusal });
   return new Map([...known, ...(await accessIn(client, repository, others))]);
+}
+
+export const POLICY_FILE = `policy: object(expression: ${literal(`HEAD:${POLICY_PATH}`)}) { ... on Blob { text isTruncated } }`;
+
+async function readAccessOfApps(client: GitHub): Promise<Access> {
+  const policy = maybe(z.object({ text: maybe(z.string()) }));
+  const schema = z.object({ viewer: actorSchema, repository: z.object({ policy }) });
+  const { viewer, repository } = await client.query(POLICY_FILE, schema);
+  // Loaded on demand, since `yah where` comes this way and seldom needs a YAML parser.
+  const { parsePolicy } = await import('../rails/policy.ts');
+  try {
+    return accessOfApps(viewer, parsePolicy(repository.policy?.text ?? '').app);
+  } catch {
+    return accessOfApps(viewer, undefined);
+  }
 }

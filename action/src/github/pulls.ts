@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import type { CommitStatus, PullRequest } from '../rails/pull-request.ts';
 import { isYahContext, JUDGE_CONTEXT, PHASE_CONTEXT, statusOf } from '../rails/statuses.ts';
-import { isWriterOrActions, peopleAmong } from '../rails/trust.ts';
+import { creatorsAmong, isWriterOrActions } from '../rails/trust.ts';
 import { aliasedReplySchema, readAccess } from './access.ts';
 import { type GitHub, literal, parseReply } from './client.ts';
 import { type GraphError, isFailure } from './errors.ts';
@@ -106,7 +106,7 @@ async function readSome(client: GitHub, asked: (string | number)[]): Promise<Tra
     pulls.push({ ...(await completePull(client, raw)), issues });
   }
   const statuses = pulls.flatMap((pull) => pull.statuses).filter(({ context }) => isYahContext(context));
-  const access = await readAccess(client, peopleAmong(statuses.map(({ creator }) => creator)), reply);
+  const access = await readAccess(client, creatorsAmong(statuses.map(({ creator }) => creator)), reply);
   const trusted = (status?: CommitStatus) => (isWriterOrActions(status?.creator, access) ? status : undefined);
   return pulls.map((pull) => ({
     ...pull,

@@ -1,8 +1,9 @@
 // The first read of a run: the repository, and an outline of every open pull request and of the last to end.
 import * as z from 'zod';
-import { JUDGE_WORKFLOW_FILE, POLICY_PATH, workflowPath } from '../rails/names.ts';
+import { JUDGE_WORKFLOW_FILE, workflowPath } from '../rails/names.ts';
 import type { PullOutline } from '../rails/pull-request.ts';
 import type { Repository } from '../rails/rules.ts';
+import { POLICY_FILE } from './access.ts';
 import { type GitHub, literal, parseReply } from './client.ts';
 import { isFailure } from './errors.ts';
 import { actorSchema, maybe, nodesOf } from './fields.ts';
@@ -12,7 +13,7 @@ import { list } from './pages.ts';
 const LAST_ENDED = 30;
 
 export const REPOSITORY = `id defaultBranchRef { name } mergeCommitAllowed squashMergeAllowed rebaseMergeAllowed
-  policy: object(expression: ${literal(`HEAD:${POLICY_PATH}`)}) { ... on Blob { text isTruncated } }
+  ${POLICY_FILE}
   judgeWorkflow: object(expression: ${literal(`HEAD:${workflowPath(JUDGE_WORKFLOW_FILE)}`)}) { oid }`;
 
 export const repositorySchema = z

@@ -57,3 +57,15 @@ export async function defaultBranchOf(client: GitHub): Promise<string> {
   const schema = z.object({ repository: z.object({ defaultBranchRef: maybe(z.object({ name: z.string() })) }) });
   return (await client.query('defaultBranchRef { name }', schema)).repository.defaultBranchRef?.name ?? 'main';
 }
+
+/** Asks the Action to look now. False if this token may not start workflows, or the workflow takes no dispatch. */
+export async function wakeAction(client: GitHub): Promise<boolean> {
+  try {
+    // With `attempt` set, it does not count as a person's request to retry a merge that GitHub denied.
+    await dispatchWorkflow(client, WORKFLOW_FILE, await defaultBranchOf(client), { attempt: '1' });
+    return true;
+  } catch (error) {
+    if (isFailure(error, 'forbidden', 'not-found', 'rejected')) return false;
+    throw error;
+  }
+}

@@ -21,6 +21,11 @@ const LIFECYCLE_MOMENTS = [
 export const policySchema = z.strictObject({
   auto_merge: z.boolean().default(false).describe('Merge a pull request once every gate passes.'),
   authors: names.default([]).describe('Logins whose phase pull requests may merge.'),
+  app: z
+    .string()
+    .regex(/^[\w-]+(\[bot\])?$/, "it is the name in the App's address, such as shop-yah")
+    .optional()
+    .describe("The GitHub App that yah runs as. Its statuses count as a writer's do."),
   trunks: names.optional().describe('Branches that are merged into and never deleted. Default: the default branch.'),
   judge: z
     .enum(['optional', 'required'])
@@ -32,6 +37,10 @@ export const policySchema = z.strictObject({
     .enum(['merge', 'squash', 'rebase'])
     .optional()
     .describe('Default: a merge commit where the repository allows it.'),
+  native_stacks: z
+    .boolean()
+    .default(false)
+    .describe("Make each chain of phases one of GitHub's own stacks, where the repository has them."),
   after_merge: names.default([]).describe('Workflow files to dispatch on the trunk after a merge.'),
   hooks: z
     .partialRecord(z.enum(LIFECYCLE_MOMENTS), z.string().min(1))

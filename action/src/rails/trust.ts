@@ -16,13 +16,29 @@ export function isWriter(actor: Actor | undefined, access: Access): boolean | un
   return actor && !actor.bot ? access.get(actor.login) : false;
 }
 
+/** An App's key in an `Access`. No person can have this login. */
+export const botLogin = (name: string) => `${name.toLowerCase().replace(/\[bot\]$/, '')}[bot]`;
+export const isBotLogin = (login: string) => login.endsWith('[bot]');
+
+/** The Action runs as the Actions bot, or as the App that the policy names or whose token is in use. */
 export function isWriterOrActions(actor: Actor | undefined, access: Access): boolean | undefined {
-  return isActionsBot(actor) || isWriter(actor, access);
+  if (actor?.bot) return isActionsBot(actor) || access.get(botLogin(actor.login)) === true;
+  return isWriter(actor, access);
+}
+
+export function accessOfApps(viewer: Actor, app: string | undefined): Access {
+  return new Map([viewer.bot ? viewer.login : [], app ?? []].flat().map((name) => [botLogin(name), true]));
 }
 
 /** The logins whose access decides whether these actors count. */
 export function peopleAmong(actors: (Actor | undefined)[]): string[] {
   return [...new Set(actors.flatMap((actor) => (actor && !actor.bot ? [actor.login] : [])))];
+}
+
+/** The same for statuses, which may also come from yah's App. */
+export function creatorsAmong(actors: (Actor | undefined)[]): string[] {
+  const apps = actors.flatMap((actor) => (actor?.bot && !isActionsBot(actor) ? [botLogin(actor.login)] : []));
+  return [...peopleAmong(actors), ...new Set(apps)];
 }
 
 export function nameOf(actor: Actor | undefined): string {

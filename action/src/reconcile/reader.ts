@@ -7,6 +7,7 @@ import { type RuleOptions, rulesOf } from '../rails/rules.ts';
 import type { InspectedPull, Snapshot } from '../rails/snapshot.ts';
 import { openChildrenOf } from '../rails/stack.ts';
 import { watchedIn } from '../rails/supervision.ts';
+import { accessOfApps, isBotLogin } from '../rails/trust.ts';
 
 /** Open pull requests in one query. With the ended ones beside them, that is a quarter of GitHub's node limit. */
 const BATCH = 25;
@@ -105,8 +106,8 @@ export class Reader {
       snapshot.repository = repository;
       snapshot.rules = rulesOf(repository, this.options);
     }
-    const others = [...snapshot.access].filter(([login]) => !questions.logins.includes(login));
-    snapshot.access = new Map([...others, ...access]);
+    const others = [...snapshot.access].filter(([login]) => !questions.logins.includes(login) && !isBotLogin(login));
+    snapshot.access = new Map([...others, ...access, ...accessOfApps(repository.viewer, snapshot.rules.policy.app)]);
     for (const key of questions.searches) snapshot.searched.add(key);
     for (const outline of found)
       if (!snapshot.pulls.has(outline.number)) snapshot.outlines.set(outline.number, outline);

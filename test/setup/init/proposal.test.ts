@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { parse, stringify } from 'yaml';
+import { matchesFilter, patternFor } from '../../../action/src/rails/filter-pattern.ts';
 import { findCheckout } from '../../../companion/src/base/git/checkout.ts';
 import { applyChanges } from '../../../companion/src/setup/init/change.ts';
-import { matchesFilter, patternFor } from '../../../companion/src/setup/init/filter-pattern.ts';
 import { proposeInit } from '../../../companion/src/setup/init/proposal.ts';
 import { renderWorkflow } from '../../../companion/src/setup/init/workflow.ts';
 import { readWorkflowFiles } from '../../../companion/src/setup/init/workflow-files.ts';

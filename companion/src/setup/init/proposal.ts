@@ -2,13 +2,13 @@
 
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { patternFor } from '../../../../action/src/rails/filter-pattern.ts';
 import { POLICY_PATH, RAILS_JOB, WORKFLOW_PATH } from '../../../../action/src/rails/names.ts';
 import type { Checkout } from '../../base/git/checkout.ts';
 import { Refusal } from '../../base/refusal.ts';
 import { readPolicy } from '../../repo/policy.ts';
 import { parseAction } from './action-source.ts';
 import { type Change, changeTo } from './change.ts';
-import { patternFor } from './filter-pattern.ts';
 import { HOSTED_WORKFLOWS, updateHosted } from './hosted-workflows.ts';
 import { renderPolicy } from './policy-file.ts';
 import { instructionsFile, SETTINGS_PATH, withInstructions, withPluginEnabled } from './teammates.ts';
