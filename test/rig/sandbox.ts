@@ -53,6 +53,8 @@ export function createSandbox({ homeName = 'home' } = {}) {
     CODEX_HOME: join(home, '.codex'),
     CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
     DISABLE_AUTOUPDATER: '1',
+    // A run asks systemd to keep the machine awake, and must not reach the real one.
+    DBUS_SYSTEM_BUS_ADDRESS: `unix:path=${join(temp, 'no-bus')}`,
     GIT_CONFIG_NOSYSTEM: '1',
     npm_config_update_notifier: 'false',
     npm_config_offline: 'true',

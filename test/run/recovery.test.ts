@@ -4,7 +4,8 @@ import { spawn } from 'node:child_process';
 import { existsSync, readFileSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { identify, pidSpace } from '../../companion/src/agents/processes.ts';
+import { identify } from '../../companion/src/agents/processes.ts';
+import { pidSpace } from '../../companion/src/base/processes.ts';
 import { bash, result } from '../rig/slices.ts';
 import { building, processesIn, scene, until } from './scene.ts';
 

@@ -10,9 +10,10 @@ const block = z.object({
   name: maybe(z.string()),
   input: maybe(z.record(z.string(), z.unknown())),
   tool_use_id: maybe(z.string()),
+  text: maybe(z.string()),
   content: z.unknown().optional(),
 });
-const message = z.object({ content: z.array(block) });
+const message = z.object({ id: maybe(z.string()), content: z.array(block) });
 
 const eventSchema = z.discriminatedUnion('type', [
   z.object({
@@ -23,7 +24,7 @@ const eventSchema = z.discriminatedUnion('type', [
     permissionMode: maybe(z.string()),
     slash_commands: maybe(z.array(z.string())),
   }),
-  z.object({ type: z.literal('assistant'), message, error: maybe(z.string()) }),
+  z.object({ type: z.literal('assistant'), message, error: maybe(z.string()), parent_tool_use_id: maybe(z.string()) }),
   z.object({
     type: z.literal('user'),
     message,
@@ -82,6 +83,8 @@ export interface Heard {
   limit?: { window: string; resetsAt?: number };
   /** Background work can add a second result. Cost is cumulative over them, and denials are not. */
   results: Result[];
+  /** The last message that gave a result. A Stop hook or background work can add turns after it that give none. */
+  closing?: { id?: string; text: string };
   refusals: Map<string, Pick<Denial, 'refusedBy' | 'reason'>>;
   finished: boolean;
 }
@@ -98,6 +101,12 @@ export function hear(heard: Heard, event: StreamEvent, needs: Needs): void {
     heard.limit = status === 'rejected' ? { window: rateLimitType ?? 'five_hour', resetsAt } : undefined;
   } else if (event.type === 'assistant') {
     heard.signedOut = event.error === 'authentication_failed' || event.error === 'billing_error';
+    const { id, content } = event.message;
+    for (const { type, text } of event.parent_tool_use_id ? [] : content) {
+      if (text?.includes('YAH-RESULT:')) heard.closing = { id, text };
+      // A message that goes on to call a tool did not end the work.
+      if (type === 'tool_use' && heard.closing?.id === id) heard.closing = undefined;
+    }
   } else if (event.type === 'user') {
     for (const { id, refused_by: refusedBy } of event.tool_result_meta ?? []) {
       const content = event.message.content.find((each) => each.tool_use_id === id)?.content;

@@ -1,3 +1,4 @@
+import { envInClaudeSettings } from '../base/config/claude-settings.ts';
 import type { Config, Role } from '../base/config/config.ts';
 import { MODEL_SECRETS } from '../base/secrets/names.ts';
 import type { Agent, Session, Terms } from './agent.ts';
@@ -10,24 +11,40 @@ import { limitsFromEvent, saveLimits } from './usage/limits.ts';
 export interface ClaudeCall {
   cwd: string;
   args: string[];
+  /** For `--settings`, of which only the last would count. */
+  settings?: object;
   needs: Needs;
   input?: string;
 }
 
-type Billing = Pick<Config, 'tier'>;
+export type Billing = Pick<Config, 'tier'>;
 
 /** What a parent session leaves in the environment. With it, a child takes itself for part of that session. */
 const PARENT_SESSION = /^(CLAUDECODE|CLAUDE_PID|CLAUDE_EFFORT|CLAUDE_CODE_(SESSION_.*|MESSAGING_.*|ENTRYPOINT))$/;
 
-export function whoPays({ tier }: Billing): string {
-  if (!process.env.ANTHROPIC_API_KEY) return 'the account that `claude` is logged in to';
-  if (tier === 'api') return 'the ANTHROPIC_API_KEY in this environment, by the token';
+export function whoPays({ tier }: Billing, cwd = process.cwd()): string {
+  const inSettings = envInClaudeSettings(cwd).ANTHROPIC_API_KEY;
+  if (!(inSettings ?? process.env.ANTHROPIC_API_KEY)) return 'the account that `claude` is logged in to';
+  const place = inSettings ? "Claude Code's settings" : 'this environment';
+  if (tier === 'api') return `the ANTHROPIC_API_KEY in ${place}, by the token`;
   return `the account that \`claude\` is logged in to; ANTHROPIC_API_KEY is withheld on tier ${tier}`;
 }
 
-export function sessionFlags({ id, budgetUsd }: Pick<Terms, 'id' | 'budgetUsd'>): string[] {
+/** The whole command line of a session. */
+export function claudeArgs(
+  { args, settings = {} }: Pick<ClaudeCall, 'args' | 'settings'>,
+  { id, budgetUsd }: Pick<Terms, 'id' | 'budgetUsd'>,
+  billing: Billing,
+): string[] {
+  const limits = ['--permission-prompts', 'none', '--max-budget-usd', String(budgetUsd)];
   const stream = ['--output-format', 'stream-json', '--verbose'];
-  return ['--permission-prompts', 'none', '--max-budget-usd', String(budgetUsd), ...stream, '--session-id', id];
+  return [...args, ...settingsFlags(settings, billing), ...limits, ...stream, '--session-id', id];
+}
+
+/** A key under `env` in the person's settings would come back after the environment lost it. An empty one outranks it. */
+export function settingsFlags(settings: { env?: object }, { tier }: Billing): string[] {
+  const env = { ...settings.env, ...(tier !== 'api' && { ANTHROPIC_API_KEY: '' }) };
+  return ['--settings', JSON.stringify({ ...settings, env })];
 }
 
 /** Runs one headless session to its end. */
@@ -37,7 +54,7 @@ export async function runClaude(call: ClaudeCall, terms: Terms, billing: Billing
     ...terms,
     ...call,
     program: 'claude',
-    args: [...call.args, ...sessionFlags(terms)],
+    args: claudeArgs(call, terms, billing),
     env: { ...terms.env, ...sessionEnvironment(billing) },
     onLine(line) {
       terms.record?.(line);
@@ -81,7 +98,7 @@ export function claudeAgent({ model, effort }: Role, billing: Billing): Agent {
   };
 }
 
-function sessionEnvironment({ tier }: Billing): NodeJS.ProcessEnv {
+export function sessionEnvironment({ tier }: Billing): NodeJS.ProcessEnv {
   const withheld = Object.keys(process.env).filter((name) => PARENT_SESSION.test(name));
   // An exported key would silently move a subscriber's whole run to metered billing.
   if (tier !== 'api') withheld.push('ANTHROPIC_API_KEY');
@@ -93,7 +110,7 @@ function sessionEnvironment({ tier }: Billing): NodeJS.ProcessEnv {
   };
 }
 
-function loginAdvice({ tier }: Billing): string {
+export function loginAdvice({ tier }: Billing): string {
   if (tier === 'api') return 'Check ANTHROPIC_API_KEY, or run `claude auth login`.';
   const advice = `Run \`claude auth login\`. An ANTHROPIC_API_KEY is used only with "tier": "api" in config.json, and yours is ${tier}.`;
   return process.env.CLAUDECODE

@@ -34,9 +34,8 @@ export function endingOf(heard: Heard, exit: Exit, loginAdvice: string): Ending 
   const said = last.result || last.errors?.join(' ') || last.terminal_reason || 'no reason given';
   if (!last.is_error) {
     if (last.num_turns === 0) return { kind: 'cannot-start', reason: `The prompt never reached the model: ${said}` };
-    // A result that background work adds later may lack the closing line.
-    const closing = heard.results.findLast((result) => !result.is_error && result.result?.includes('YAH-RESULT:'));
-    return { kind: 'answered', text: (closing ?? last).result ?? '', structured: last.structured_output };
+    const text = last.result?.includes('YAH-RESULT:') ? last.result : (heard.closing?.text ?? last.result);
+    return { kind: 'answered', text: text ?? '', structured: last.structured_output };
   }
   if (last.terminal_reason === 'budget_exhausted') {
     return { kind: 'failed', reason: 'The session reached its budget. Raise --budget, or split the phase.' };

@@ -1,6 +1,7 @@
 import { execa } from 'execa';
+import { afterAwake } from '../base/clock.ts';
 import { commandOf } from '../base/files/program.ts';
-import { endProcesses, identify } from './processes.ts';
+import { followFamily } from './processes.ts';
 
 export interface Limits {
   timeoutMs: number;
@@ -31,7 +32,6 @@ export interface Exit {
 /** A program can send its result and then never exit. */
 const LINGER_MS = 5_000;
 const COMPLAINT_CHARACTERS = 2_000;
-export const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** Runs an agent's program and hands over its output line by line. When this returns, nothing it started is alive. */
 export async function supervise(launch: Launch): Promise<Exit> {
@@ -44,9 +44,7 @@ export async function supervise(launch: Launch): Promise<Exit> {
     buffer: false,
     reject: false,
   });
-  const root = identify(child.pid);
-  const endAll = async () =>
-    endProcesses({ mark: `YAH_SESSION=${launch.id}`, roots: [await root].filter((id) => id !== undefined) });
+  const endAll = followFamily(`YAH_SESSION=${launch.id}`, child.pid);
 
   const exit: Exit = { complaint: '' };
   const { promise: over, resolve: finish } = deferred();
@@ -54,10 +52,10 @@ export async function supervise(launch: Launch): Promise<Exit> {
     exit.cutOff ??= reason;
     finish();
   };
-  const after = (ms: number, reason: Exit['cutOff']) => setTimeout(cut(reason), Math.min(ms, LONGEST_TIMER_MS));
+  const after = (ms: number, reason: Exit['cutOff']) => afterAwake(ms, cut(reason));
   const abort = cut('aborted');
-  const deadline = after(launch.timeoutMs, 'timeout');
-  let silence = after(launch.idleMs, 'idle');
+  const cancelDeadline = after(launch.timeoutMs, 'timeout');
+  let cancelSilence = after(launch.idleMs, 'idle');
   let fault: unknown;
   launch.signal?.addEventListener('abort', abort);
   child.on('exit', finish);
@@ -66,11 +64,11 @@ export async function supervise(launch: Launch): Promise<Exit> {
     exit.complaint = (exit.complaint + text).slice(-COMPLAINT_CHARACTERS);
   });
   const hear = (line: string) => {
-    clearTimeout(silence);
+    cancelSilence();
     try {
       const state = launch.onLine(line);
       if (state === 'unfit') cut('unfit')();
-      silence = state === 'finished' ? after(LINGER_MS, 'lingered') : after(launch.idleMs, 'idle');
+      cancelSilence = state === 'finished' ? after(LINGER_MS, 'lingered') : after(launch.idleMs, 'idle');
     } catch (error) {
       // A full disk, say. The agent must not go on unwatched.
       fault ??= error;
@@ -83,7 +81,7 @@ export async function supervise(launch: Launch): Promise<Exit> {
   })();
 
   await over;
-  clearTimeout(deadline);
+  cancelDeadline();
   launch.signal?.removeEventListener('abort', abort);
   await endAll();
   // Something that escaped could hold the pipes open for ever.
@@ -91,7 +89,7 @@ export async function supervise(launch: Launch): Promise<Exit> {
   const { originalMessage } = (await child) as { originalMessage?: string };
   await reading;
   clearTimeout(drain);
-  clearTimeout(silence);
+  cancelSilence();
   if (fault) throw fault;
   return { ...exit, complaint: exit.complaint.trim() || (originalMessage ?? '') };
 }

@@ -1,11 +1,21 @@
-// The two things that displays and checks do with a process id. Ending a session's whole family is in agents/.
+// What displays and checks do with a process id. Ending a session's whole family is in agents/.
+import { readlinkSync } from 'node:fs';
+import { quietly } from './quietly.ts';
 
-export function isAlive(pid: number): boolean {
+/** Where a pid means something. A container, a sandbox and their host can share a repository, and each has its own. */
+export function pidSpace(): string {
+  return quietly(() => readlinkSync('/proc/self/ns/pid')) ?? process.platform;
+}
+
+/** False only when it is known to have ended. `space` is the `pidSpace` of the process. */
+export function isAlive(pid: number, space?: string): boolean {
+  if (space !== undefined && space !== pidSpace()) return true;
   try {
     // Id 0 stands for this process's own group, which always answers.
     return pid > 0 && process.kill(pid, 0);
-  } catch {
-    return false;
+  } catch (error) {
+    // A sandbox refuses the question for any process outside it.
+    return (error as NodeJS.ErrnoException).code === 'EPERM';
   }
 }
 

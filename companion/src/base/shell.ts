@@ -1,5 +1,6 @@
 import { spawn } from 'node:child_process';
 import { onExit } from 'signal-exit';
+import { afterAwake } from './clock.ts';
 import { withoutGitLocation } from './git/git.ts';
 import { IN_OWN_GROUP, killGroup } from './processes.ts';
 
@@ -44,25 +45,25 @@ export async function runShell(command: string, { cwd, env, signal, timeoutMs }:
 
   const stop = () => killGroup(child.pid);
   let timedOut = false;
-  let timer = setTimeout(() => {
+  let cancelTimer = afterAwake(timeoutMs, () => {
     timedOut = true;
     stop();
-  }, timeoutMs);
+  });
   const stopWatchingExit = onExit(stop);
   signal?.addEventListener('abort', stop);
   child.on('exit', () => {
     // On Windows an id whose process has ended names no group, and may be another's already.
     if (process.platform !== 'win32') stop();
-    clearTimeout(timer);
+    cancelTimer();
     // A daemon that left the group, as Gradle's does, may hold the pipes open for ever.
-    timer = setTimeout(() => streams.map((stream) => stream.destroy()), DRAIN_MS);
+    cancelTimer = afterAwake(DRAIN_MS, () => streams.map((stream) => stream.destroy()));
   });
   try {
     const code = await new Promise<number | null>((resolve, reject) => child.on('close', resolve).on('error', reject));
     signal?.throwIfAborted();
     return { exitCode: code ?? undefined, timedOut, output: start + end };
   } finally {
-    clearTimeout(timer);
+    cancelTimer();
     stopWatchingExit();
     signal?.removeEventListener('abort', stop);
   }

@@ -6,7 +6,6 @@ import { buffer } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isRunning, type ProcessId } from '../agents/processes.ts';
 import { EXIT } from '../base/exit-codes.ts';
-import { writeCache } from '../base/files/cache.ts';
 import { withLock } from '../base/files/lock.ts';
 import { type Checkout, findCheckout, repoData } from '../base/git/checkout.ts';
 import { Refusal } from '../base/refusal.ts';
@@ -14,7 +13,7 @@ import { endLivePlan } from '../plan/live.ts';
 import { newRunStem } from './records/log.ts';
 import type { Screen } from './reporter.ts';
 import { clearUpDeadRun, isOutOfSight, liveClaim } from './safety/claim.ts';
-import { describeRun, pidFile, readRunStatus } from './status.ts';
+import { describeRun, readRunStatus, saveRunStatus } from './status.ts';
 
 const FOLLOW_MS = 250;
 const STOP_PATIENCE_MS = 15_000;
@@ -90,9 +89,8 @@ export async function stopRun(here: Checkout): Promise<boolean> {
   const checkout = claim && findCheckout(claim.root);
   const run = checkout && readRunStatus(checkout);
   if (checkout && run && run.id === claim.id && (run.exit ?? EXIT.interrupted) === EXIT.interrupted) {
-    writeCache(pidFile(checkout), {
+    saveRunStatus(checkout, {
       ...run,
-      state: undefined,
       exit: EXIT.interrupted,
       reason: 'ended by yah run --stop',
     });

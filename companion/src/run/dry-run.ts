@@ -1,7 +1,7 @@
 // What a run would do now, from the same survey and the same decisions. It starts no session.
 
 import { join } from 'node:path';
-import { sessionFlags, whoPays } from '../agents/claude.ts';
+import { claudeArgs, whoPays } from '../agents/claude.ts';
 import { readLimits } from '../agents/usage/limits.ts';
 import type { Checkout } from '../base/git/checkout.ts';
 import { posixWord } from '../base/text/shell.ts';
@@ -38,7 +38,7 @@ export async function dryRun(checkout: Checkout, options: RunOptions) {
   });
   const rails = describeRails(protectedBranches);
   const terms = buildTerms(setting, usage.week);
-  const { args } = sliceCall({
+  const call = sliceCall({
     ...terms,
     label: first?.view.phase.label ?? scope.name,
     kind: first?.step.do === 'slice' ? first.step.kind : 'build',
@@ -57,7 +57,7 @@ export async function dryRun(checkout: Checkout, options: RunOptions) {
     target: scope.name,
     runningIn: running?.root,
     phases,
-    argv: ['claude', ...args, ...sessionFlags({ id: '<new id>', budgetUsd: terms.budgetUsd })],
+    argv: ['claude', ...claudeArgs(call, { id: '<new id>', budgetUsd: terms.budgetUsd }, config)],
     deny: rails.disallowedTools,
     protectedBranches,
     pays: whoPays(config),

@@ -2,10 +2,10 @@
 import { utimesSync } from 'node:fs';
 import { clip, plainLine } from '../../../action/src/map/escape.ts';
 import { EXIT } from '../base/exit-codes.ts';
-import { writeCache } from '../base/files/cache.ts';
 import type { Checkout } from '../base/git/checkout.ts';
+import { pidSpace } from '../base/processes.ts';
 import { appendLine } from './records/log.ts';
-import { HEARTBEAT_MS, pidFile, type RunRecord } from './status.ts';
+import { HEARTBEAT_MS, pidFile, type RunRecord, saveRunStatus } from './status.ts';
 import type { Stop } from './stop.ts';
 
 export interface Screen {
@@ -30,7 +30,8 @@ export function startReporter(
 ) {
   const activities = new Map<string, string>();
   const clean = (text: string) => plainLine(sources.mask(text));
-  const save = (more: Partial<RunRecord>) => writeCache(pidFile(checkout), { ...record, activity: '', ...more });
+  const save = (more: Partial<RunRecord>) =>
+    saveRunStatus(checkout, { ...record, pidSpace: pidSpace(), activity: '', ...more });
   save({ activity: 'starting' });
   const heartbeat = setInterval(() => {
     try {

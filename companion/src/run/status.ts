@@ -1,14 +1,17 @@
 // The pid file of a checkout's run. The statusline reads it, so this module starts no process and loads no library.
 
-import { statSync } from 'node:fs';
+import { statSync, writeFileSync } from 'node:fs';
 import { checkoutKey, dataPath } from '../base/config/data-folder.ts';
+import { writeCache } from '../base/files/cache.ts';
 import { readJsonIfSound } from '../base/files/read.ts';
 import type { Checkout } from '../base/git/checkout.ts';
 import { isAlive } from '../base/processes.ts';
+import { quietly } from '../base/quietly.ts';
 import type { RunOptions } from './options.ts';
 
 export interface RunRecord {
   pid: number;
+  pidSpace?: string;
   /** Also in the environment of everything the run starts, as YAH_RUN. */
   id: string;
   target: string;
@@ -31,6 +34,16 @@ export function pidFile(checkout: Checkout): string {
   return dataPath('runs', `${checkoutKey(checkout)}.pid`);
 }
 
+/** Never throws. Windows refuses to replace a file that `--follow` has open, and a display must not end a run. */
+export function saveRunStatus(checkout: Checkout, record: RunRecord): void {
+  const path = pidFile(checkout);
+  try {
+    writeCache(path, record);
+  } catch {
+    quietly(() => writeFileSync(path, JSON.stringify(record), { mode: 0o600 }));
+  }
+}
+
 export function readRunStatus(checkout: Checkout, now = Date.now()): RunStatus | undefined {
   const path = pidFile(checkout);
   const touched = statSync(path, { throwIfNoEntry: false })?.mtimeMs;
@@ -38,7 +51,10 @@ export function readRunStatus(checkout: Checkout, now = Date.now()): RunStatus |
   const record = readJsonIfSound(path) as RunRecord | undefined;
   if (typeof record?.pid !== 'number') return undefined;
   if (record.exit !== undefined) return { ...record, state: 'ended' };
-  return { ...record, state: now - touched < 12 * HEARTBEAT_MS && isAlive(record.pid) ? 'running' : 'died' };
+  return {
+    ...record,
+    state: now - touched < 12 * HEARTBEAT_MS && isAlive(record.pid, record.pidSpace) ? 'running' : 'died',
+  };
 }
 
 /** The RUN line, without its label. */

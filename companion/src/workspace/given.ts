@@ -8,11 +8,11 @@ import { isFile, isFolder } from '../base/files/stat.ts';
 import { type Checkout, repoData } from '../base/git/checkout.ts';
 import { gitRecords } from '../base/git/git.ts';
 import { isEnvTemplate } from '../base/secrets/names.ts';
+import { includedFiles } from '../base/secrets/private-files.ts';
 import { type CloneRecord, cloneAt } from './records.ts';
 
 const TOOL_SETTINGS =
   /(^|\/)(\.env[^/]*|\.npmrc|CLAUDE(\.local)?\.md|AGENTS\.md)$|^\.mcp\.json$|^\.claude\/(settings(\.local)?\.json$|(agents|commands|hooks|output-styles|rules|skills)\/)/;
-const INCLUDE_FILE = '.worktreeinclude';
 
 /** Never the work of a phase, whoever writes them. A session can still add one with `git add --force`. */
 const NEVER_WORK = [
@@ -49,9 +49,7 @@ export async function findFilesToGive(checkout: Checkout, untracked: string[], h
     });
   const isRepository = (path: string) => existsSync(join(root, path, '.git'));
   const usual = untracked.flatMap((path) => (!path.endsWith('/') ? path : isRepository(path) ? [] : filesIn(path)));
-  const named = existsSync(join(root, INCLUDE_FILE))
-    ? await gitRecords(root, ['ls-files', '-z', '--others', '--ignored', `--exclude-from=${INCLUDE_FILE}`])
-    : [];
+  const named = await includedFiles(root);
   return [...new Set([...usual.filter(isWanted), ...named])].filter((path) => isFile(join(root, path)));
 }
 

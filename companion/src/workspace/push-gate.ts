@@ -120,7 +120,7 @@ async function secretsIn(root: string, { messages, versions, published }: Unpush
   );
   for await (const { path, commit, content, blob } of withContents(root, versions)) {
     const sameSize = content.toString('latin1', 0, 64).trim().length > 2 ? privateFiles.get(content.length) : [];
-    const original = sameSize?.find(([name, onDisk]) => name !== path && readFileSync(onDisk).equals(content));
+    const original = sameSize?.find(([, onDisk]) => readFileSync(onDisk).equals(content));
     if (original && !(await gitLine(root, ['ls-tree', '-r', published[0] ?? ''])).includes(blob)) {
       reasons.set(path, `${path}, from commit ${commit}, is a copy of the private file ${original[0]}. Leave it out.`);
     } else await scan(content.toString(), path, (line) => `${path}:${line}, from commit ${commit},`);

@@ -12,7 +12,9 @@ async function locate(url: string, env = {}) {
   const repo = await sandbox.repo();
   await repo.git('remote', 'add', 'origin', url);
   writeFileSync(join(sandbox.bin, 'gh'), '#!/bin/sh\ntest "$4" = git.acme.example && echo from-gh\n', { mode: 0o755 });
-  writeFileSync(join(sandbox.bin, 'ssh'), '#!/bin/sh\ntest "$3" = work && echo hostname github.com\n', { mode: 0o755 });
+  // As `ssh -G` answers.
+  const hosts = 'work | work.github.com | Job.me) h=github.com ;; ghe.alias) h=git.acme.example ;; *) h=10.0.0.1 ;;';
+  writeFileSync(join(sandbox.bin, 'ssh'), `#!/bin/sh\ncase $3 in ${hosts} esac; echo hostname $h\n`, { mode: 0o755 });
   await repo.git('config', 'url.https://github.com/.insteadOf', 'gh:');
   const unset = { GITHUB_REPOSITORY: '', GITHUB_API_URL: '', GH_HOST: '', GITHUB_TOKEN: '' };
   for (const [name, value] of Object.entries({ ...sandbox.env, ...unset, GH_TOKEN: 'from-env', ...env }))
@@ -27,6 +29,10 @@ test.each([
   ['https://GitHub.com/acme/shop', {}, PUBLIC],
   ['gh:acme/shop', {}, PUBLIC],
   ['work:acme/shop.git', {}, PUBLIC],
+  ['git@work.github.com:acme/shop.git', {}, PUBLIC],
+  ['ssh://git@Job.me/acme/shop.git', {}, PUBLIC],
+  ['git@ghe.alias:acme/shop.git', {}, { ...PUBLIC, apiUrl: 'https://git.acme.example/api/v3', token: 'from-gh' }],
+  ['git@gitlab.example:acme/shop.git', {}, undefined],
   ['nas:acme/shop.git', {}, undefined],
   ['ssh://git@ssh.github.com:443/acme/shop.git/', {}, PUBLIC],
   [

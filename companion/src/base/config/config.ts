@@ -27,6 +27,7 @@ const DEFAULTS = {
   recall_max_chars: 10_000,
   auto_merge: false,
   ultracode: false,
+  sandbox: false,
   critic_week_skip_pct: 50,
   codex: false,
   codex_model: 'gpt-6.1-sol',

@@ -101,6 +101,7 @@ export const readSettings = table({
   recall_max_chars: count,
   auto_merge: optIn,
   ultracode: optIn,
+  sandbox: optIn,
   roles: table({
     main: role,
     scout: role,

@@ -4,9 +4,10 @@ import { gitLine } from './git.ts';
 
 /** Git's record of each working tree, whether or not its folder is still there. */
 export async function worktreeRecords({ root }: Checkout): Promise<{ path: string; lockReason?: string }[]> {
-  const records = (await gitLine(root, ['worktree', 'list', '--porcelain', '-z'])).split('\0\0');
+  // -z needs git 2.36.
+  const records = (await gitLine(root, ['worktree', 'list', '--porcelain'])).split('\n\n');
   return records.flatMap((record) => {
-    const lines = record.split('\0');
+    const lines = record.split('\n');
     const field = (name: string) => lines.find((line) => line.startsWith(`${name} `))?.slice(name.length + 1);
     const path = field('worktree');
     return path && !lines.includes('bare') ? { path, lockReason: field('locked') } : [];

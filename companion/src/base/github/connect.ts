@@ -6,7 +6,7 @@ import { Refusal } from '../refusal.ts';
 import { clientFor } from './client.ts';
 
 const REMOTE_URL = /^(?:[a-z+]+:\/\/)?(?:[^@/]+@)?([^/:]{2,})(?::\d+)?[:/]\/?([^/]+)\/([^/]+?)(?:\.git)?\/?$/;
-const SSH_URL = /^ssh:|^[^/]+:(?!\/\/)/;
+const SSH_URL = /^(git\+)?ssh[:+]|^[^/]+:(?!\/\/)/;
 /** People with several accounts name github.com by an SSH alias, such as `github-work` or `github.com-work`. */
 const GITHUB_COM = /^((ssh|www)\.)?github(\.com)?([-_][\w-]+)?$/;
 
@@ -41,16 +41,21 @@ export async function locateRepository(checkout: Checkout) {
   throw new Refusal(`There is no GitHub token for ${owner}/${repo}. Set GH_TOKEN, or run \`gh auth login\`.`);
 }
 
-/** Origin's host, owner and name. A short name is looked up in git's `insteadOf`, and then in the SSH config. */
+/** Origin's host, owner and name. A host that is not GitHub's is looked up in git's `insteadOf`, then in ssh's config. */
 async function remoteOf(checkout: Checkout): Promise<string[]> {
   const url = await originUrl(checkout);
   if (!url) return [];
   const written = partsOf(url);
-  if (written[0]?.includes('.') || GITHUB_COM.test(written[0] ?? '')) return written;
+  if (GITHUB_COM.test(written[0] ?? '')) return written;
   const rewritten = await gitLine(checkout.root, ['remote', 'get-url', 'origin']);
   const [alias, ...name] = partsOf(rewritten);
   if (!alias) return written;
-  return [alias.includes('.') || !SSH_URL.test(rewritten) ? alias : await sshHostOf(alias), ...name];
+  const host = SSH_URL.test(rewritten) ? await sshHostOf(rewritten.match(REMOTE_URL)?.[1] ?? alias) : alias;
+  // An Enterprise server is often reached through a mirror or by its address, and its API only by the name as written.
+  const isKnown = GITHUB_COM.test(host) || host.endsWith('.ghe.com') || host === process.env.GH_HOST;
+  return isKnown || !written[0]?.includes('.') || (host !== written[0] && (await storedToken(host)))
+    ? [host, ...name]
+    : written;
 }
 
 function partsOf(url: string): string[] {
@@ -61,7 +66,7 @@ function partsOf(url: string): string[] {
 /** Reads the config, and connects to nothing. */
 async function sshHostOf(alias: string): Promise<string> {
   const { stdout } = await execa('ssh', ['-G', '--', alias], { reject: false, stdin: 'ignore', timeout: 10_000 });
-  return stdout?.match(/^hostname (\S+)/m)?.[1] ?? alias;
+  return stdout?.match(/^hostname (\S+)/m)?.[1] ?? alias.toLowerCase();
 }
 
 export async function requireGitHub(checkout: Checkout): Promise<GitHub> {

@@ -6,8 +6,8 @@ import { readFileUpTo } from '../files/stat.ts';
 import { decodeText, isText } from '../files/text.ts';
 import type { Checkout } from '../git/checkout.ts';
 import { gitRecords } from '../git/git.ts';
-import { filesToGive } from './given.ts';
 import { dependencyFolderOf, isEnvTemplate } from './names.ts';
+import { privateFiles } from './private-files.ts';
 import { loadShapeFinder } from './shapes.ts';
 
 export interface Secrets {
@@ -40,10 +40,11 @@ export async function readSecrets(checkout: Checkout, earlier?: Secrets): Promis
   const given = new Map(earlier?.given);
   const files: string[] = [];
   for (const root of new Set([checkout.mainRoot, checkout.root])) {
-    const paths = (await filesToGive({ ...checkout, root })).filter((path) => !dependencyFolderOf(path));
-    const tracked = await gitRecords(root, ['ls-files', '-z', '--', ':(glob)**/.env*']);
+    const paths = (await privateFiles(root)).filter((path) => !dependencyFolderOf(path));
+    const listing = ['ls-files', '-z', '--cached', '--others', '--exclude-standard', '--', ':(glob)**/.env*'];
+    const unignored = await gitRecords(root, listing);
     for (const path of paths) given.set(path, join(root, path));
-    files.push(...[...paths, ...tracked].map((path) => join(root, path)));
+    files.push(...[...new Set([...paths, ...unignored])].map((path) => join(root, path)));
   }
 
   const inTemplates = new Set(files.filter(isEnvTemplate).flatMap((path) => entriesOf(path).map(([, value]) => value)));

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { endProcesses } from '../../agents/processes.ts';
-import { LONGEST_TIMER_MS } from '../../agents/supervise.ts';
+import { afterAwake } from '../../base/clock.ts';
 import type { Run } from '../context.ts';
 import { needsYou } from '../stop.ts';
 
@@ -15,10 +15,10 @@ export async function withHookLimit<T>(
   const end = () => {
     ending = endProcesses({ mark: `YAH_GIT=${id}` });
   };
-  const timer = setTimeout(end, Math.min(config.run_iteration_minutes * 60_000, LONGEST_TIMER_MS));
+  const cancel = afterAwake(config.run_iteration_minutes * 60_000, end);
   const outcome = work({ ...env, YAH_GIT: id });
   await Promise.allSettled([outcome]);
-  clearTimeout(timer);
+  cancel();
   if (!ending) return outcome;
   await ending;
   throw needsYou('git ran past run_iteration_minutes. See whether one of its hooks, or signing, waits for input.');

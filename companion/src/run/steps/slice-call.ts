@@ -53,11 +53,10 @@ export function sliceCall({
     // First, because --disallowedTools would swallow it.
     ...['-p', `/yah:resume ${label} ${kind}`],
     ...['--permission-mode', 'auto', '--disallowedTools', ...rails.disallowedTools],
-    ...['--settings', JSON.stringify({ ...rails.settings, hooks })],
     // Always the driver's own plugin, so that the skill and the driver are of one version.
     ...['--plugin-dir', pluginDir ?? pluginPath()],
     ...(model ? ['--model', model] : []),
     ...(effort ? ['--effort', effort] : []),
   ];
-  return { cwd, args, needs: { mode: 'auto', skill: 'yah:resume' } };
+  return { cwd, args, settings: { ...rails.settings, hooks }, needs: { mode: 'auto', skill: 'yah:resume' } };
 }

@@ -1,16 +1,16 @@
 // The config, and the programs that yah works through.
 import which from 'which';
 import * as z from 'zod';
+import { OLDEST_CLAUDE } from '../../agents/readiness.ts';
 import { configPath, loadConfig, readConfig } from '../../base/config/config.ts';
 import { parseJson } from '../../base/files/json.ts';
+import { OLDEST_GIT } from '../../base/git/version.ts';
+import { isOlder } from '../../base/text/versions.ts';
 import { lostProjects } from '../../session/where/projects.ts';
-import { faultOfCodexLogin, faultOfNode, isOlder, lacksGitBash, probe } from '../machine/programs.ts';
+import { faultOfCodexLogin, faultOfNode, lacksGitBash, probe } from '../machine/programs.ts';
 import { type Check, ok, orElse, problem, unchecked, warning } from './check.ts';
 
 const TESTED_CLAUDE = '2.1.358';
-
-// Earlier ones cannot turn the rails' hooks on in a second clone, and those before 2.31 not through the environment.
-const OLDEST_GIT = '2.36';
 
 const loginSchema = z.object({ loggedIn: z.boolean() });
 const pluginsSchema = z.array(
@@ -37,6 +37,8 @@ export const claudeCheck: Check = {
     const [said, status] = await Promise.all([askClaude(['--version']), askClaude(['auth', 'status'])]);
     const version = said.match(/\d+\.\d+\.\d+/)?.[0];
     if (!version) return [problem('claude is on PATH, but does not start.', 'Install Claude Code again.')];
+    if (isOlder(version, OLDEST_CLAUDE))
+      return [problem(`Claude Code is ${version}, and a run needs ${OLDEST_CLAUDE}.`, 'Run `claude update`.')];
     const login = loginSchema.safeParse(parseJson(status)).data;
     const { tier } = readConfig();
     return orElse(
@@ -94,9 +96,7 @@ export const gitCheck: Check = {
     const version = String((await probe(['git', '--version'])).stdout).match(/\d+\.\d+/)?.[0];
     if (!version) return [problem('git is not on PATH, or does not start.', 'Install git.')];
     if (!isOlder(version, OLDEST_GIT)) return [];
-    return [
-      warning(`git is ${version}, so a run's rails miss some pushes from scripts.`, `Install ${OLDEST_GIT} or newer.`),
-    ];
+    return [warning(`git is ${version}, so no run can start.`, `Install ${OLDEST_GIT} or newer.`)];
   },
 };
 

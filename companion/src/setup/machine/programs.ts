@@ -10,6 +10,7 @@ import { readConfig } from '../../base/config/config.ts';
 import { expandHome } from '../../base/files/home.ts';
 import { withScratchFolder } from '../../base/files/scratch.ts';
 import { Refusal } from '../../base/refusal.ts';
+import { isOlder } from '../../base/text/versions.ts';
 
 const OLDEST_NODE = '20.20';
 const CODEX_PATIENCE_MS = 120_000;
@@ -18,8 +19,6 @@ const CODEX_PATIENCE_MS = 120_000;
 export function probe([program = '', ...args]: string[], options: { cwd?: string; input?: string } = {}) {
   return execa(program, args, { input: '', ...options, reject: false, timeout: 30_000 });
 }
-
-export const isOlder = (version: string, least: string) => version.localeCompare(least, 'en', { numeric: true }) < 0;
 
 /** `--node` is the path of a program, which may hold spaces, or else a command of several words. */
 export function nodeCommand(given: string, cwd: string): string[] {

@@ -1,0 +1,13 @@
+import { Refusal } from '../refusal.ts';
+import { isOlder } from '../text/versions.ts';
+import { gitLine } from './git.ts';
+
+/** Ubuntu 22.04's, and the oldest that yah is tested on. */
+export const OLDEST_GIT = '2.34';
+
+export async function checkGit(cwd: string): Promise<void> {
+  const version = (await gitLine(cwd, ['--version'])).match(/\d+\.\d+(\.\d+)?/)?.[0];
+  if (version && isOlder(version, OLDEST_GIT)) {
+    throw new Refusal(`git is ${version}, and yah needs ${OLDEST_GIT} or newer. Update git.`);
+  }
+}

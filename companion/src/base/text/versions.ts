@@ -1,0 +1,1 @@
+export const isOlder = (version: string, least: string) => version.localeCompare(least, 'en', { numeric: true }) < 0;
