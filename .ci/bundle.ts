@@ -49,6 +49,7 @@ const builds = await Promise.all([
   build({ ...scripts, entryPoints: ['companion/src/cli/commands.ts'], define }),
   build({ ...scripts, entryPoints: filesIn('companion/src/cli/quick'), entryNames: 'quick-[name]' }),
   build({ ...scripts, entryPoints: ['companion/src/base/github/proxy-fetch.ts'] }),
+  build({ ...scripts, entryPoints: ['companion/src/base/github/app-crypto.ts'] }),
   // Hooks run on every prompt or tool call, and one CommonJS file each is what Node starts fastest.
   build({ ...scripts, entryPoints: filesIn('companion/src/hooks') }),
 ]);

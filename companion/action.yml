@@ -16,6 +16,10 @@ inputs:
       For plan, build and keep, a personal access token, because GITHUB_TOKEN's pushes and pull requests start no CI.
       The other steps use the job's own.
     default: ${{ github.token }}
+  app-client-id:
+    description: For plan, build and keep, the GitHub App to work as, in place of a personal access token.
+  app-key:
+    description: That App's private key. The step needs the key and not a token, since it works for more than an hour.
   claude-code-oauth-token:
     description: A subscription's token, from `claude setup-token`. judge, plan and build need this or the key.
   anthropic-api-key:
@@ -48,6 +52,8 @@ runs:
         YAH_VERDICT: ${{ inputs.verdict }}
         YAH_SETTINGS: ${{ inputs.config }}
         GH_TOKEN: ${{ inputs.token }}
+        YAH_APP_CLIENT_ID: ${{ inputs.app-client-id }}
+        YAH_APP_KEY: ${{ inputs.app-key }}
         CLAUDE_CODE_OAUTH_TOKEN: ${{ inputs.claude-code-oauth-token }}
         ANTHROPIC_API_KEY: ${{ inputs.anthropic-api-key }}
       # With exec, the signal that cancels the job reaches yah.

@@ -29,6 +29,34 @@ permissions: {}
 jobs:
   # The merge rules know this job by its name, so that they never wait for themselves.
   rails:
+    # Each job is billed a whole minute, so none starts for an event that cannot matter. In the order of the clauses:
+    # - a pending status
+    # - a finished phase whose verdict is still to come
+    # - a hosted build's account of its spending
+    # - a status of a commit that has landed
+    # - outside CI on the default branch
+    # - a workflow that ran for no pull request
+    # - a fork, which never merges
+    # - a label that is not yah's
+    # - a bot's edit or push, such as yah's own
+    # - a pull request that yah has nothing to do with, until it closes: another may stand on it
+    if: >-
+      !(github.event.state == 'pending')
+      && !(github.event.context == 'yah/phase' && endsWith(github.event.description, 'The judge is next.'))
+      && !(startsWith(github.event.context, 'yah/build/'))
+      && !(contains(github.event.branches.*.name, github.event.repository.default_branch))
+      && !(github.event.check_suite && github.event.check_suite.head_branch == github.event.repository.default_branch)
+      && !(contains(fromJSON('["push","schedule","merge_group"]'), github.event.workflow_run.event) && toJSON(github.event.workflow_run.pull_requests) == '[]')
+      && !((github.event.pull_request.head.repo.full_name || github.event.workflow_run.head_repository.full_name || github.repository) != github.repository)
+      && !(github.event.label.name && !startsWith(github.event.label.name, 'yah:'))
+      && !(github.event.sender.type == 'Bot' && contains(fromJSON('["edited","synchronize"]'), github.event.action))
+      && !(github.event.pull_request.base.ref
+        && github.event.pull_request.base.ref == github.event.repository.default_branch
+        && !contains(github.event.pull_request.body, 'yah:')
+        && !contains(join(github.event.pull_request.labels.*.name), 'yah:')
+        && !github.event.label
+        && !github.event.changes.base
+        && github.event.action != 'closed')
     runs-on: ubuntu-latest
     timeout-minutes: 20
     permissions:

@@ -12,6 +12,15 @@ export function statusOf(pull: Pick<PullOutline, 'statuses'>, context: string): 
   return pull.statuses.find((status) => status.context.toLowerCase() === context);
 }
 
+/** Ends a `yah/phase` that a verdict will follow. yah's workflow starts no job for that, since nothing can merge yet. */
+export const JUDGE_IS_NEXT = 'The judge is next.';
+
+export function formatPhaseDescription(proof: string, isJudgeNext: boolean): string {
+  const verified = `Verified: ${proof}`;
+  // GitHub takes 140 characters, and the ending must not be what is cut off.
+  return isJudgeNext ? `${verified.slice(0, 120)}. ${JUDGE_IS_NEXT}` : verified;
+}
+
 export function formatJudgeDescription(mergeBase: string, note = ''): string {
   return `base:${mergeBase} ${note}`.trim();
 }

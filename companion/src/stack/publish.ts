@@ -3,7 +3,12 @@ import type { GitHub } from '../../../action/src/github/client.ts';
 import { readPulls, type TrackedPull } from '../../../action/src/github/pulls.ts';
 import { editPull, openPull, type PullHandle, postStatus } from '../../../action/src/github/writes.ts';
 import type { Policy } from '../../../action/src/rails/policy.ts';
-import { formatJudgeDescription, JUDGE_CONTEXT, PHASE_CONTEXT } from '../../../action/src/rails/statuses.ts';
+import {
+  formatJudgeDescription,
+  formatPhaseDescription,
+  JUDGE_CONTEXT,
+  PHASE_CONTEXT,
+} from '../../../action/src/rails/statuses.ts';
 import type { Config } from '../base/config/config.ts';
 import type { Checkout } from '../base/git/checkout.ts';
 import { tryGit } from '../base/git/git.ts';
@@ -79,7 +84,8 @@ export function needsJudge(config: Config, policy: Policy, pull?: TrackedPull): 
 /** Vouches for a commit. The judge's status goes pending first, or the merge could get in ahead of it. */
 export async function vouch(github: GitHub, commit: string, proof: string, judgeFrom?: string): Promise<void> {
   if (judgeFrom) await announceJudge(github, commit, judgeFrom);
-  await postStatus(github, commit, { context: PHASE_CONTEXT, state: 'success', description: `Verified: ${proof}` });
+  const description = formatPhaseDescription(proof, judgeFrom !== undefined);
+  await postStatus(github, commit, { context: PHASE_CONTEXT, state: 'success', description });
 }
 
 export function announceJudge(github: GitHub, commit: string, mergeBase: string): Promise<void> {

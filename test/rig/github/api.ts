@@ -1,5 +1,6 @@
 // One request from arrival to answer: who asks, the faults a test has planned, the rate limit, then GraphQL or REST.
 import { executeGraphql, prepare } from './graph/execute.ts';
+import { appOfJwt } from './model/apps.ts';
 import { noticePushes } from './model/branches.ts';
 import { GitHubError } from './model/errors.ts';
 import { answerRest } from './rest/router.ts';
@@ -11,6 +12,16 @@ function rateLimited(request, reset: number) {
   const message = 'API rate limit exceeded';
   if (request.query) return { status: 200, headers, body: { errors: [{ type: 'RATE_LIMITED', message }] } };
   return failure(403, message, headers);
+}
+
+function viewerOf(hub, { url, headers }) {
+  // A log's address is signed, and a manifest's code is a credential itself.
+  if (/\/(job-logs|app-manifests)\//.test(url.pathname)) return { login: 'anyone' };
+  const token = headers.authorization?.replace(/^(token|bearer) /i, '');
+  const app = appOfJwt(hub, token);
+  if (app) return { login: app.slug, permissions: {}, app };
+  const holder = hub.tokens.get(token);
+  return holder?.endsAt < hub.now() ? undefined : holder;
 }
 
 export function createApi(hub) {
@@ -112,9 +123,7 @@ export function createApi(hub) {
 
   /** Answers `{ status, headers, text }`, or `{ broken }` when there is to be no answer. */
   async function handle(incoming) {
-    const token = incoming.headers.authorization?.replace(/^(token|bearer) /i, '');
-    // A log's address is signed, and needs no token.
-    const viewer = incoming.url.pathname.includes('/job-logs/') ? { login: 'anyone' } : hub.tokens.get(token);
+    const viewer = viewerOf(hub, incoming);
     const request = describe(incoming, viewer);
     requests.push(request);
     for (const hook of before) await hook(request);

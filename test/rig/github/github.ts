@@ -11,6 +11,7 @@
 //   workflows      false: record events, but run no workflow
 //   ci             a command that a workflow "CI" runs on every push, as its job "test"
 //   listen         false: no server and no workflows; only `fetch` reaches it
+//   freePlan       a private repository on a free plan; personal: it belongs to a person, not an organisation
 //   secrets, rateLimit (points an hour), now (the clock)
 import { startRunner } from './actions/runner.ts';
 import { findWorkflow } from './actions/workflows.ts';
@@ -18,6 +19,7 @@ import { createApi } from './api.ts';
 import { ancestry, contains, mergeBases, readCommit } from './git/commits.ts';
 import { fileAt } from './git/trees.ts';
 import { actionsLogin, everyScope, issueToken } from './model/access.ts';
+import { registerApp } from './model/apps.ts';
 import { statusesOn, workflowRuns } from './model/checks.ts';
 import { emit } from './model/events.ts';
 import { createHub } from './model/hub.ts';
@@ -104,6 +106,8 @@ export async function startGitHub(sandbox, { listen: listening = true, workflows
     /** Login to role. Change it to grant or take away access. */
     collaborators: hub.collaborators,
     secrets: hub.secrets,
+    /** Takes a manifest, as GitHub's form for a new App does. Set `isInstalled` on the App to install it. */
+    registerApp: (manifest) => registerApp(hub, manifest),
 
     as,
     ...as('owner'),

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { parsePolicy } from '../../../action/src/rails/policy.ts';
-import { sandboxForTest } from '../../rig/for-test.ts';
+import { githubForTest, sandboxForTest } from '../../rig/for-test.ts';
 import { projectPath } from '../../rig/project.ts';
 
 const WORKFLOW = '.github/workflows/yah.yml';
@@ -72,4 +72,57 @@ test('the Action is by default the commit that yah was installed from, never the
   const packages = { 'node_modules/you-are-here': { resolved: `git+ssh://git@github.com/acme/yah.git#${pushed}` } };
   repo.write({ 'node_modules/.package-lock.json': JSON.stringify({ packages }) });
   expect(JSON.parse((await init()).stdout).action).toBe(`acme/yah@${pushed}`);
+});
+
+async function onGitHub(options, files = ci) {
+  const sandbox = sandboxForTest();
+  const [repo, github] = [await sandbox.repo(files), await githubForTest(sandbox, { workflows: false, ...options })];
+  await github.adopt(repo);
+  const jobs = () =>
+    ['yah', 'yah-judge', 'yah-build'].flatMap((name) =>
+      Object.values(parse(repo.read(`.github/workflows/${name}.yml`)).jobs),
+    );
+  return { repo, github, jobs, init: (...flags: string[]) => repo.yah(['init', '--yes', ...ACTION, ...flags]) };
+}
+
+test('says whether a stack will land, from the settings on GitHub and the files as it leaves them', async () => {
+  const { repo, github, init } = await onGitHub(
+    { mergeMethods: ['squash'] },
+    {
+      '.github/workflows/ci.yml': 'name: CI\non:\n  pull_request:\n    branches: [main]\n',
+      '.github/yah.yml': 'auto_merge: true\nauthors: [owner]\n',
+    },
+  );
+  expect((await init('--no-ci')).stdout).toMatch(/will not land on main unattended\.\n- "CI" .*filtered by branch/);
+  expect((await init('--dry-run')).stdout).toContain('A green stack lands on main unattended.');
+  expect(await repo.git('diff', '--name-only')).toBe('');
+
+  github.ruleset('main', { checks: ['test'] });
+  const { files, landing } = JSON.parse((await init('--json')).stdout);
+  expect(files).toMatchObject([{ path: '.github/workflows/ci.yml', written: true }]);
+  expect(landing).toMatchObject([{ trunk: 'main', lands: false, changes: ['run `yah init --app`'] }]);
+});
+
+test('on Enterprise Server every job is self-hosted, until --runner names another label', async () => {
+  const { init, jobs } = await onGitHub({ enterprise: true });
+  const runners = () => new Set(jobs().map((job) => String(job['runs-on'])));
+  expect((await init('--judge', '--build')).stdout).toContain('GitHub Connect');
+  expect(runners()).toEqual(new Set(['self-hosted']));
+  await init('--runner', 'linux, x64');
+  expect(runners()).toEqual(new Set(['linux,x64']));
+  expect(await init('--runner', 'a: [b]')).toMatchObject({ exitCode: 1, stderr: expect.stringContaining('commas') });
+});
+
+test('a private repository on a free plan has no environments, so its jobs name none', async () => {
+  const { repo, init, jobs } = await onGitHub({ freePlan: true });
+  const environments = () => jobs().flatMap(({ environment }) => environment ?? []);
+  await repo.yah(['init', '--yes', '--judge', '--build', ...ACTION], { env: { GITHUB_REPOSITORY: '' } });
+  expect(environments()).toEqual(['yah', 'yah', 'yah']);
+  expect((await repo.yah(['doctor'])).stdout).toMatch(/✗ hosted .*names an environment/);
+
+  const build = '.github/workflows/yah-build.yml';
+  repo.write({ [build]: `${repo.read(build)}# mine\n` });
+  await init();
+  expect([environments(), repo.read(build).endsWith('# mine\n')]).toEqual([[], true]);
+  expect((await repo.yah(['doctor'])).stdout).toMatch(/lacks YAH_TOKEN.*\n +Add each with `gh secret set`/);
 });

@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { parse, stringify } from 'yaml';
@@ -157,13 +158,61 @@ test('a file that changed after it was shown stops every write', async () => {
 });
 
 test('this project’s own workflow is what init writes for it', () => {
-  const { own } = readWorkflowFiles(projectPath());
-  const expected = parse(renderWorkflow({ action: './', wakeOn: ['CI'] }));
-  expect(own.jobs.rails.steps).toEqual(expected.jobs.rails.steps);
-  expect([Object.keys(own.on), own.jobs.rails.permissions]).toEqual([
-    Object.keys(expected.on),
-    expected.jobs.rails.permissions,
-  ]);
+  expect(readFileSync(projectPath(WORKFLOW), 'utf8')).toBe(renderWorkflow({ action: './', wakeOn: ['CI'] }));
+});
+
+const firstRelease = readFileSync(projectPath('test/fixtures/workflows/first-release.yml'), 'utf8');
+const newApp = { slug: 'yah-acme-shop', client_id: 'Iv23abc' };
+const withApp = renderWorkflow({ action, wakeOn: ['CI'], app: 'Iv23abc' });
+const ownCondition = firstRelease.replace('    runs-on', "    if: github.actor != 'x'\n    runs-on");
+
+test.each([
+  ['of the first release gains the condition', firstRelease, {}, written()],
+  ['of the first release keeps its edits and CRLF', crlf(edited(firstRelease)), {}, crlf(edited(written()))],
+  ['with a condition of its own keeps it', ownCondition, {}, ownCondition],
+  ['gains the App', firstRelease, { newApp }, withApp],
+  ['gains the App beside its edits', crlf(`${written()}# mine\n`), { newApp }, crlf(`${withApp}# mine\n`)],
+  ['changes to another App', `${withApp.replace('abc', 'old')}# mine\n`, { newApp }, `${withApp}# mine\n`],
+  ['keeps its App', withApp, {}, withApp],
+  ['takes a runner', edited(written()), { runner: ['big'] }, edited(written()).replace('self-hosted', 'big')],
+  ['takes several labels', written(), { runner: ['a', 'b'] }, written().replace('ubuntu-latest', '["a", "b"]')],
+  ['quotes a label that is a number', written(), { runner: ['24'] }, written().replace('ubuntu-latest', '["24"]')],
+])('a workflow %s', async (_, before, request, after) => {
+  expect((await init({ [WORKFLOW]: before }, request)).read(WORKFLOW)).toBe(after);
+});
+
+test.each([
+  ['trunks: [main] # mine', 'trunks: [main] # mine\napp: "yah-acme-shop"\n'],
+  ['trunks: [main]\r\napp: old # ours\r\n', 'trunks: [main]\r\napp: "yah-acme-shop" # ours\r\n'],
+])('the policy %j gains the App and keeps the rest', async (before, after) => {
+  expect((await init({ '.github/yah.yml': before }, { newApp })).read('.github/yah.yml')).toBe(after);
+});
+
+const CI = '.github/workflows/ci.yml';
+
+test.each([
+  [
+    "GitHub's starter workflow",
+    'on:\n  push:\n    branches: [ "main" ]\n  pull_request:\n    branches: [ "main" ] # why\n',
+    'on:\n  push:\n    branches: [ "main" ]\n  pull_request:\n    branches: ["**"] # why\n',
+  ],
+  [
+    'a block list, with an exclusion and CRLF',
+    crlf("on:\n  pull_request:\n    branches:\n    - main\n    - '!docs/**'\n    paths: [src]\n"),
+    crlf('on:\n  pull_request:\n    branches:\n      ["**", "!docs/**"]\n    paths: [src]\n'),
+  ],
+  ['one line', 'on: {pull_request: {branches: main}}', 'on: {pull_request: {branches: ["**"]}}'],
+  [
+    "an alias of the push's filter",
+    'on:\n  push: {branches: &b [main]}\n  pull_request: {branches: *b}\n',
+    'on:\n  push: {branches: &b [main]}\n  pull_request: {branches: ["**"]}\n',
+  ],
+  ['a filter that the push borrows', 'on:\n  pull_request: {branches: &b [main]}\n  push: {branches: *b}\n'],
+  ['a release on pushes to the trunk', 'on: {push: {branches: [main]}}\n'],
+  ['a deploy when a pull request closes', 'on: {pull_request: {branches: [main], types: [closed]}}\n'],
+  ['checks for another branch', 'on: {pull_request: {branches: [production]}}\n'],
+])('the edit for CI that is filtered to the trunk, on %s', async (_, before, after = before) => {
+  expect((await init({ [CI]: before }, { ci: true })).read(CI)).toBe(after);
 });
 
 test.each([

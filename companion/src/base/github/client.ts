@@ -6,7 +6,14 @@ import { proxyFor } from './proxy.ts';
 /** The GitHub client, through the proxy that git and gh use. Node's own `fetch` ignores it. */
 export function clientFor(connection: Connection): GitHub {
   const proxy = proxyFor(connection.apiUrl);
-  if (!proxy) return connectGitHub(connection);
   const bundle = pluginPath('dist', 'proxy-fetch.cjs');
-  return connectGitHub({ ...connection, fetch: createRequire(bundle)(bundle).fetchThrough(proxy) });
+  const send: typeof fetch = proxy ? createRequire(bundle)(bundle).fetchThrough(proxy) : (connection.fetch ?? fetch);
+  const isRenewed = process.env.YAH_APP_CLIENT_ID && connection.token === process.env.GH_TOKEN;
+  return connectGitHub({ ...connection, fetch: isRenewed ? withNewestToken(send) : send });
+}
+
+/** A runner that works as an App replaces GH_TOKEN before it ends, and its clients live longer than that. */
+function withNewestToken(send: typeof fetch): typeof fetch {
+  return (url, init) =>
+    send(url, { ...init, headers: { ...init?.headers, authorization: `token ${process.env.GH_TOKEN}` } });
 }

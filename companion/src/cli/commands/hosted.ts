@@ -1,8 +1,9 @@
-import { setOutput, summary } from '@actions/core';
+import { setOutput, setSecret, summary } from '@actions/core';
 import { Argument } from 'commander';
 import { inlineProse } from '../../../../action/src/map/escape.ts';
 import type { Config } from '../../base/config/config.ts';
 import { requireCheckout } from '../../base/git/checkout.ts';
+import { workAsApp } from '../../run/hosted/app-token.ts';
 import { buildPhase, keepPhase } from '../../run/hosted/build-steps.ts';
 import { hear, pick, post } from '../../run/hosted/judge-steps.ts';
 import { type Outcome, settleOnRunner } from '../../run/hosted/runner.ts';
@@ -38,12 +39,9 @@ export default command('hosted', 'Run one step of the judge or build workflow, o
       YAH_SETTINGS = '',
       GITHUB_STEP_SUMMARY,
     } = process.env;
-    const { lines, result, failed } = await STEPS[step]({
-      cwd,
-      subject,
-      verdict,
-      config: settleOnRunner(YAH_SETTINGS),
-    });
+    const config = settleOnRunner(YAH_SETTINGS);
+    await workAsApp(setSecret);
+    const { lines, result, failed } = await STEPS[step]({ cwd, subject, verdict, config });
     printLines(lines);
     if (GITHUB_STEP_SUMMARY) await summary.addRaw(lines.map((line) => `- ${inlineProse(line)}\n`).join('')).write();
     setOutput('result', result);

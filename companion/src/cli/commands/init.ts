@@ -1,14 +1,21 @@
 import { confirm, text } from '@clack/prompts';
+import { InvalidArgumentError } from 'commander';
 import { requireCheckout } from '../../base/git/checkout.ts';
 import { Refusal } from '../../base/refusal.ts';
 import { readState } from '../../plan/store.ts';
 import { savePlanSummary } from '../../plan/summary.ts';
+import { readPolicy } from '../../repo/policy.ts';
+import { registerApp } from '../../setup/app/register.ts';
 import { ACTION_FORMS, installedAction, isAction } from '../../setup/init/action-source.ts';
 import { applyChanges, type Change, diffOf } from '../../setup/init/change.ts';
+import { readGitHubFacts } from '../../setup/init/github-facts.ts';
 import { describeSecrets, HOSTED_WORKFLOWS } from '../../setup/init/hosted-workflows.ts';
 import { proposeInit } from '../../setup/init/proposal.ts';
+import { readWorkflowFiles } from '../../setup/init/workflow-files.ts';
+import { adviceOf, type Outlook, outlookOf } from '../../setup/landing/outlook.ts';
 import { type CommonOptions, reportingCommand } from '../command.ts';
-import { print, report } from '../output.ts';
+import { FUTURE_APP, finishApp, placeForNewApp } from '../init/app.ts';
+import { asLines, notify, print, report } from '../output.ts';
 import { answer, canAsk } from '../prompts.ts';
 
 interface Options extends CommonOptions {
@@ -19,6 +26,9 @@ interface Options extends CommonOptions {
   claudeMd: boolean;
   judge?: boolean;
   build?: boolean;
+  ci: boolean;
+  app?: boolean;
+  runner?: string[];
 }
 
 export default reportingCommand(
@@ -29,8 +39,15 @@ export default reportingCommand(
   .option('-y, --yes', 'accept every change without asking')
   .option('--dry-run', 'show the changes and write nothing')
   .option('--action <owner/repo@ref>', 'where the Action is (default: where yah was installed from)')
+  .option('--app', 'create a GitHub App for the workflows, so that CI runs again after a restack')
+  .option(
+    '--runner <labels>',
+    'where the jobs run (default: ubuntu-latest; self-hosted on Enterprise Server)',
+    parseLabels,
+  )
   .option('--judge', 'add the workflow that has a model judge each phase on a runner')
   .option('--build', 'add the workflow that builds a committed plan on runners')
+  .option('--no-ci', 'do not offer to let CI that is filtered to the trunk run on stacked pull requests')
   .option('--no-plugin', 'do not offer to enable the plugin for teammates')
   .option('--no-claude-md', "do not offer to add yah's block to CLAUDE.md or AGENTS.md")
   .action(async (options: Options) => {
@@ -38,25 +55,55 @@ export default reportingCommand(
     if (options.action !== undefined && !isAction(options.action)) {
       throw new Refusal(`--action takes ${ACTION_FORMS}, not ${JSON.stringify(options.action)}.`);
     }
-    const findAction = async () => (await installedAction()) ?? askForAction(options);
-    const request = { ...options, findAction, canAsk: canAsk(options) && !options.dryRun };
-    const { action, changes, notes } = await proposeInit(checkout, request);
+    const policy = await readPolicy(checkout);
+    const github = await readGitHubFacts(checkout, policy);
+    const appPlace = options.app ? await placeForNewApp(checkout.root, github) : undefined;
+    const request = {
+      ...options,
+      github,
+      findAction: async () => (await installedAction()) ?? askForAction(options),
+      canAsk: canAsk(options) && !options.dryRun,
+    };
+    const proposal = await proposeInit(checkout, { ...request, newApp: appPlace && FUTURE_APP });
+    const { action, notes } = proposal;
+    let { changes } = proposal;
     // Those are long, and mostly declined.
     const shown = changes.filter(({ costsMoney }) => !costsMoney);
     if (!options.json) print(shown.map(diffOf).join('\n'));
 
-    const accepted = options.dryRun ? [] : await accept(changes, options);
+    const paths = (options.dryRun ? [] : await accept(changes, options)).map(({ path }) => path);
+    const newApp = appPlace && paths.length > 0 ? await registerApp(appPlace, notify) : undefined;
+    if (newApp) ({ changes } = await proposeInit(checkout, { ...request, action, newApp }));
+    const accepted = changes.filter(({ path }) => paths.includes(path));
     applyChanges(checkout.root, accepted);
     // So that `yah` lists the project, and opens it by name.
     if (!options.dryRun) savePlanSummary(checkout, await readState(checkout));
-    notes.push(...secretsNeededBy(accepted));
+
+    const leftToDo = appPlace && newApp ? await finishApp(appPlace, newApp) : [];
+    if (leftToDo.length > 0) process.exitCode = 1;
+    notes.push(...leftToDo, ...secretsNeededBy(accepted, proposal.app));
+    if (github.unread) notes.push(`The repository's settings were not read. ${github.unread}`);
+    const workflows = readWorkflowFiles(checkout.root, options.dryRun ? shown : []);
+    const landing = github.trunks.map((trunk) => outlookOf({ ...trunk, policy, workflows }));
     const files = changes.map((change) => ({
       path: change.path,
       written: accepted.includes(change),
       diff: diffOf(change),
     }));
-    report(options, { action, files, notes }, () => [...notes, outcome(changes, accepted)].join('\n'));
+    report(options, { action, files, notes, landing }, () =>
+      asLines([...notes, ...landing.flatMap(describeOutlook), ...outcome(changes, accepted)]),
+    );
   });
+
+function parseLabels(text: string): string[] {
+  const labels = text.split(',').map((label) => label.trim());
+  if (labels.every((label) => /^[\w][\w.:=/@+ -]*$/.test(label))) return labels;
+  throw new InvalidArgumentError('Give labels with commas between them, such as self-hosted,linux.');
+}
+
+function describeOutlook(outlook: Outlook) {
+  return [outlook.verdict, ...outlook.obstacles.map(({ why }) => `- ${why}`), adviceOf(outlook)];
+}
 
 async function askForAction(options: Options): Promise<string> {
   if (!canAsk(options))
@@ -83,15 +130,15 @@ async function accept(changes: Change[], options: Options): Promise<Change[]> {
   return accepted;
 }
 
-function secretsNeededBy(accepted: Change[]): string[] {
+function secretsNeededBy(accepted: Change[], app: string | undefined): string[] {
   return HOSTED_WORKFLOWS.filter(({ path }) => accepted.some((change) => change.path === path && !change.before)).map(
-    ({ path, secrets }) => `${path} needs these secrets: ${describeSecrets(secrets)}.`,
+    ({ path, secrets }) => `${path} needs these secrets: ${describeSecrets(secrets(app))}.`,
   );
 }
 
-function outcome(changes: Change[], accepted: Change[]): string {
-  if (changes.length === 0) return 'This repository is already set up. Nothing to change.';
-  if (accepted.length === 0) return 'Nothing was written.';
+function outcome(changes: Change[], accepted: Change[]): string[] {
+  if (changes.length === 0) return ['This repository is already set up. Nothing to change.'];
+  if (accepted.length === 0) return ['Nothing was written.'];
   const paths = accepted.map(({ path }) => path).join(', ');
-  return `Wrote ${paths}.\nNext: commit the changes, get them onto the default branch, and run yah doctor.`;
+  return [`Wrote ${paths}.`, 'Next: commit the changes, get them onto the default branch, and run yah doctor.'];
 }

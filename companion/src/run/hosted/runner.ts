@@ -65,13 +65,18 @@ export function requireModel(): void {
   );
 }
 
+export function runnerRepository() {
+  const { GITHUB_API_URL: apiUrl, GITHUB_REPOSITORY = '' } = process.env;
+  const [owner, repo] = GITHUB_REPOSITORY.split('/');
+  if (!apiUrl || !owner || !repo) throw new Refusal('The runner did not set GITHUB_API_URL and GITHUB_REPOSITORY.');
+  return { apiUrl, owner, repo };
+}
+
 /** For the steps that have no checkout. */
 export function connectRunner(): GitHub {
-  const { GH_TOKEN: token, GITHUB_API_URL: apiUrl, GITHUB_REPOSITORY = '' } = process.env;
-  const [owner, repo] = GITHUB_REPOSITORY.split('/');
+  const token = process.env.GH_TOKEN;
   if (!token) throw new Refusal('The `token` input is empty.');
-  if (!apiUrl || !owner || !repo) throw new Refusal('The runner did not set GITHUB_API_URL and GITHUB_REPOSITORY.');
-  return clientFor({ token, apiUrl, owner, repo });
+  return clientFor({ ...runnerRepository(), token });
 }
 
 /** The whole history of the default branch, with git able to reach origin. */

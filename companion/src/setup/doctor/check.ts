@@ -2,6 +2,8 @@ import type { Checkout } from '../../base/git/checkout.ts';
 
 /** A `problem` will stall a stack or break yah; a `warning` may. `unchecked` is never shown as healthy. */
 export interface Finding {
+  /** The name to list it under, when that is not the name of the check which found it. */
+  check?: string;
   level: 'ok' | 'warning' | 'problem' | 'unchecked';
   message: string;
   fix?: string;

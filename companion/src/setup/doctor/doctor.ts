@@ -34,8 +34,8 @@ const CHECKS: Check[] = [
   workflowCheck,
   ciCheck,
   tokenCheck,
-  githubCheck,
   hostedCheck,
+  githubCheck,
 ];
 
 const MARKS = { ok: '✓', warning: '!', problem: '✗', unchecked: '?' };
@@ -49,7 +49,7 @@ export interface Diagnosis {
 export async function diagnose(checkout: Checkout | undefined): Promise<Diagnosis> {
   const results = CHECKS.map(async ({ name, run }) => {
     const findings = await run(checkout).catch((error: unknown) => [unchecked(messageOf(error))]);
-    return findings.map((finding) => ({ check: name, ...finding }));
+    return findings.map((finding) => ({ ...finding, check: finding.check ?? name }));
   });
   return { findings: (await Promise.all(results)).flat() };
 }

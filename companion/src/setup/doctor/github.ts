@@ -1,73 +1,90 @@
-// The repository's settings on GitHub, which no file shows.
-import { branchRulesOf, isProtected } from '../../../../action/src/github/branch-rules.ts';
+// The repository's settings on GitHub, which no file shows, and whether a stack lands under them.
 import type { GitHub } from '../../../../action/src/github/client.ts';
-import { readTrunkSettings, type TrunkSettings } from '../../../../action/src/github/trunk-settings.ts';
-import { defaultBranchOf, isActionInstalled } from '../../../../action/src/github/workflows.ts';
+import { readSecretNames } from '../../../../action/src/github/secrets.ts';
+import { isActionInstalled } from '../../../../action/src/github/workflows.ts';
 import { POLICY_PATH, WORKFLOW_PATH } from '../../../../action/src/rails/names.ts';
 import { connectCheckout } from '../../base/github/connect.ts';
-import { Refusal } from '../../base/refusal.ts';
-import { type Finding, ok, orElse, problem, unchecked, warning } from './check.ts';
+import { messageOf, Refusal } from '../../base/refusal.ts';
+import { APP_KEY } from '../../run/hosted/names.ts';
+import { appStepOf } from '../init/workflow.ts';
+import { adviceOf, type Obstacle, outlookOf, type Situation, USE_AN_APP } from '../landing/outlook.ts';
+import { readTrunks } from '../landing/read.ts';
+import { type Finding, ok, problem, unchecked, warning } from './check.ts';
 import { type Repository, repositoryCheck } from './repository.ts';
-import { hasOwnToken } from './workflow.ts';
 
 export const githubCheck = repositoryCheck('github', async (repository) => {
-  const client = await connectCheckout(repository.checkout).catch((error: unknown) => {
-    // The token check has said why.
-    throw error instanceof Refusal
-      ? new Refusal("The repository's settings cannot be read until the token check passes.")
-      : error;
-  });
-  if (!client) return [unchecked('The remote "origin" is not on GitHub, so no settings were read.')];
-  const findings = repository.workflows.own ? [await installation(client)] : [];
-  for (const trunk of repository.policy.trunks ?? [await defaultBranchOf(client)])
-    findings.push(...trunkFindings(trunk, await readTrunkSettings(client, trunk), repository));
-  return findings;
+  // What the files alone show is still said.
+  const withoutGitHub = (why: string) => [
+    unchecked(why),
+    ...repository.trunks.flatMap((trunk) => landingFindings({ ...repository, trunk })),
+  ];
+  try {
+    const client = await connectCheckout(repository.checkout);
+    if (!client) return withoutGitHub('The remote "origin" is not on GitHub, so no settings were read.');
+    return await findingsOn(client, repository);
+  } catch (error) {
+    const lacksToken = error instanceof Refusal;
+    return withoutGitHub(lacksToken ? 'The settings cannot be read until the token check passes.' : messageOf(error));
+  }
 });
 
-async function installation(client: GitHub): Promise<Finding> {
-  if (await isActionInstalled(client)) return ok('The workflow is on the default branch and enabled.');
-  return problem(
-    `${WORKFLOW_PATH} is not on the default branch, or is disabled, so the Action does not run.`,
-    'Get it onto the default branch, and see that it is enabled on the Actions tab.',
-  );
+async function findingsOn(client: GitHub, repository: Repository): Promise<Finding[]> {
+  const { own } = repository.workflows;
+  const isInstalled = own && (await isActionInstalled(client));
+  const findings = [
+    isInstalled && ok('The workflow is on the default branch and enabled.'),
+    isInstalled === false &&
+      problem(
+        `${WORKFLOW_PATH} is not on the default branch, or is disabled, so the Action does not run.`,
+        'Get it onto the default branch, and see that it is enabled on the Actions tab.',
+      ),
+    own && appStepOf(own) && (await findingOnApp(client, repository)),
+  ].flatMap((finding) => finding || []);
+  for (const { trunk, settings } of await readTrunks(client, repository.policy)) {
+    if (!settings) {
+      findings.push(problem(`GitHub has no branch ${trunk}.`, `Push it, or correct trunks in ${POLICY_PATH}.`));
+      continue;
+    }
+    if (!settings.isProtected) {
+      const message = `${trunk} has no branch protection, so nothing on GitHub stops a direct or forced push.`;
+      findings.push(warning(message, 'If your plan has rulesets, add one that requires a pull request and your CI.'));
+    }
+    findings.push(...landingFindings({ ...repository, trunk, settings, isInstalled }));
+  }
+  return findings;
 }
 
-function trunkFindings(trunk: string, settings: TrunkSettings, { policy, workflows: { own } }: Repository): Finding[] {
-  if (!settings.ref)
-    return [problem(`GitHub has no branch ${trunk}.`, `Push it, or correct trunks in ${POLICY_PATH}.`)];
-  const rules = branchRulesOf(settings.ref, settings.mergeQueue !== undefined);
-  const allowed = (['merge', 'squash', 'rebase'] as const).filter(
-    (method) => settings[method] && !rules.forbiddenMethods.includes(method),
-  );
-  const method = policy.merge_method ?? allowed[0];
-  const isUsable = method !== undefined && allowed.includes(method);
-  return orElse(
-    [
-      !isUsable &&
-        problem(
-          `${trunk} allows ${allowed.join(' and ') || 'no merge method'}${method ? `, but merge_method is ${method}` : ''}.`,
-          `Change the repository's settings or rules, or merge_method in ${POLICY_PATH}.`,
-        ),
-      isUsable &&
-        method !== 'merge' &&
-        warning(
-          `Merges into ${trunk} are ${method}-only, so each child waits for \`yah restack\` once its parent lands.`,
-          'Allow and use merge commits, and a whole stack lands in one run.',
-        ),
-      !isProtected(settings.ref) &&
-        warning(
-          `${trunk} has no branch protection, so nothing on GitHub stops a direct or forced push.`,
-          'Add a ruleset that requires a pull request and your CI checks.',
-        ),
-      rules.mergeQueue &&
-        policy.auto_merge &&
-        own &&
-        !hasOwnToken(own) &&
-        problem(
-          `${trunk} has a merge queue, which runs no CI for a pull request that GITHUB_TOKEN adds.`,
-          `Give the Action an App's token as its \`token\` input in ${WORKFLOW_PATH}.`,
-        ),
-    ],
-    `${trunk} is protected and takes merge commits.`,
-  );
+async function findingOnApp(client: GitHub, { policy }: Repository): Promise<Finding> {
+  const secrets = await readSecretNames(client);
+  if (secrets && !secrets.includes(APP_KEY))
+    return problem(
+      `The repository has no secret ${APP_KEY}, so the Action cannot work as its App.`,
+      'Run `yah init --app`.',
+    );
+  if (!policy.app)
+    return warning(
+      "The policy names no App, so that App's statuses do not count.",
+      `Set \`app\` in ${POLICY_PATH} to its slug.`,
+    );
+  return secrets
+    ? ok(`The Action works as the App ${policy.app}.`)
+    : unchecked(`Only an admin can see whether the App's key is in the secret ${APP_KEY}.`);
+}
+
+function landingFindings(situation: Situation): Finding[] {
+  const outlook = outlookOf(situation);
+  const { lands, verdict, obstacles } = outlook;
+  const level = lands === undefined ? 'unchecked' : lands ? 'ok' : 'warning';
+  // The other checks have named what is wrong with the policy and the workflow.
+  const causes = obstacles.filter(({ check }) => check === 'ci' || check === 'github');
+  return [
+    ...causes.map((obstacle) => findingOf(obstacle, situation)),
+    { check: 'landing', level, message: verdict, fix: adviceOf(outlook) },
+  ];
+}
+
+/** A repository's own rules are a problem only where yah is meant to merge, and cannot while nobody does anything. */
+function findingOf({ check, why, change = USE_AN_APP, isReview }: Obstacle, { policy }: Situation): Finding {
+  const isProblem = check === 'ci' || (policy.auto_merge && !isReview);
+  return { check, ...(isProblem ? problem : warning)(why, `${change.charAt(0).toUpperCase()}${change.slice(1)}.`) };
 }

@@ -1,12 +1,18 @@
 // Whether the judge and build workflows, where a repository has them, can run.
-import { readSecretNames } from '../../../../action/src/github/secret-names.ts';
+import { hasEnvironments, readSecretNames } from '../../../../action/src/github/secrets.ts';
 import { isActionInstalled } from '../../../../action/src/github/workflows.ts';
 import { objectId } from '../../base/git/git.ts';
 import { connectCheckout } from '../../base/github/connect.ts';
 import { readPlanFile } from '../../plan/plan-file.ts';
 import { readState } from '../../plan/store.ts';
 import { ENVIRONMENT } from '../../run/hosted/names.ts';
-import { describeSecrets, HOSTED_WORKFLOWS, type HostedWorkflow } from '../init/hosted-workflows.ts';
+import {
+  appOf,
+  describeSecrets,
+  HOSTED_WORKFLOWS,
+  type HostedWorkflow,
+  usesEnvironment,
+} from '../init/hosted-workflows.ts';
 import type { WorkflowFile } from '../init/workflow-files.ts';
 import { type Finding, orElse, problem, unchecked, warning } from './check.ts';
 import { type Repository, repositoryCheck } from './repository.ts';
@@ -22,6 +28,7 @@ export const hostedCheck = repositoryCheck('hosted', async (repository) => {
   if (present.length === 0) return [];
   const client = await connectCheckout(repository.checkout);
   const secrets = client && (await readSecretNames(client, ENVIRONMENT));
+  const lacksEnvironments = client && !(await hasEnvironments(client));
   const findings: Finding[] = [];
   for (const { workflow, file } of present) {
     const suspected = [
@@ -33,7 +40,13 @@ export const hostedCheck = repositoryCheck('hosted', async (repository) => {
           `${file.path} is not on the default branch, or is disabled.`,
           'Get it there and enable it, or delete it.',
         ),
-      faultOfSecrets(workflow, secrets),
+      usesEnvironment(file) &&
+        lacksEnvironments &&
+        problem(
+          `${file.path} names an environment, and a private repository on a free plan has none.`,
+          "Run `yah init`, which makes it use the repository's secrets.",
+        ),
+      faultOfSecrets(workflow, file, secrets),
     ];
     findings.push(...orElse(suspected, `${file.path} is enabled and has its secrets.`));
   }
@@ -74,11 +87,14 @@ async function faultOfPlan({ checkout }: Repository): Promise<Finding | false> {
   );
 }
 
-function faultOfSecrets({ path, secrets }: HostedWorkflow, present: string[] | undefined): Finding | false {
+function faultOfSecrets(workflow: HostedWorkflow, file: WorkflowFile, present: string[] | undefined): Finding | false {
+  const { path } = file;
+  const secrets = workflow.secrets(appOf(file));
+  const where = usesEnvironment(file) ? ` --env ${ENVIRONMENT}` : '';
   if (!present) return unchecked(`Only an admin can see whether ${path} has its secrets: ${describeSecrets(secrets)}.`);
   const missing = secrets.filter((names) => !names.some((name) => present.includes(name)));
   return (
     missing.length > 0 &&
-    problem(`${path} lacks ${describeSecrets(missing)}.`, `Add each with \`gh secret set --env ${ENVIRONMENT}\`.`)
+    problem(`${path} lacks ${describeSecrets(missing)}.`, `Add each with \`gh secret set${where}\`.`)
   );
 }

@@ -1,7 +1,7 @@
 // Whether yah's own workflow can hear of every change and act on it.
 import { RAILS_JOB, WORKFLOW_PATH } from '../../../../action/src/rails/names.ts';
 import { PERMISSIONS } from '../init/workflow.ts';
-import { actionStepOf, checksPulls, type WorkflowFile, wakes } from '../init/workflow-files.ts';
+import { actionStepOf, checksPulls, hasOwnToken, type WorkflowFile, wakes } from '../init/workflow-files.ts';
 import { orElse, problem, warning } from './check.ts';
 import { repositoryCheck } from './repository.ts';
 
@@ -40,6 +40,11 @@ export const workflowCheck = repositoryCheck('workflow', ({ workflows: { own, ot
           `${WORKFLOW_PATH} has a concurrency group, and a run that it cancels stays on the pull request as a failed check.`,
           'Remove the group. Two runs at once do no harm.',
         ),
+      job.if === undefined &&
+        warning(
+          `The ${RAILS_JOB} job starts for every event, and each start is billed a minute.`,
+          'Run `yah init`, which adds its `if:`.',
+        ),
       missingEvents.length > 0 &&
         warning(
           `${WORKFLOW_PATH} does not wake on ${missingEvents.join(', ')}.`,
@@ -49,12 +54,6 @@ export const workflowCheck = repositoryCheck('workflow', ({ workflows: { own, ot
     `${WORKFLOW_PATH} wakes on every CI workflow and has the permissions it needs.`,
   );
 });
-
-/** Whether the Action is given a token other than the job's own, such as an App's. */
-export function hasOwnToken(own: WorkflowFile): boolean {
-  const token = actionStepOf(own)?.with?.token;
-  return typeof token === 'string' && !/^\$\{\{\s*(github\.token|secrets\.GITHUB_TOKEN)\s*\}\}$/i.test(token);
-}
 
 function scopesMissingFrom(own: WorkflowFile): string[] {
   const given = own.jobs[RAILS_JOB]?.permissions ?? own.permissions ?? {};

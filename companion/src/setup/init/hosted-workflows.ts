@@ -3,8 +3,15 @@ import { newlineOf } from '../../../../action/src/map/markers.ts';
 import { BUILD_WORKFLOW_FILE, JUDGE_WORKFLOW_FILE, workflowPath } from '../../../../action/src/rails/names.ts';
 import { PHASE_CONTEXT } from '../../../../action/src/rails/statuses.ts';
 import { MODEL_SECRETS } from '../../base/secrets/names.ts';
-import { BUILD_TOKEN, ENVIRONMENT, RUNNER_HOURS } from '../../run/hosted/names.ts';
-import { CHECKOUT, usesOf } from './workflow.ts';
+import { APP_KEY, BUILD_TOKEN, ENVIRONMENT, RUNNER_HOURS } from '../../run/hosted/names.ts';
+import { CHECKOUT, runsOn, usesOf, type WorkflowSettings } from './workflow.ts';
+import type { WorkflowFile } from './workflow-files.ts';
+import { withEntry } from './yaml-edit.ts';
+
+export interface HostedSettings extends Pick<WorkflowSettings, 'runner' | 'app'> {
+  /** False where the repository cannot have environments, and so keeps the secrets itself. */
+  environment?: boolean;
+}
 
 export interface HostedWorkflow {
   /** Its flag, and its check in `yah doctor`. */
@@ -13,14 +20,16 @@ export interface HostedWorkflow {
   path: string;
   question: string;
   /** One of each list is needed. */
-  secrets: string[][];
-  render(companion: string): string;
+  secrets(app: string | undefined): string[][];
+  render(companion: string, settings?: HostedSettings): string;
 }
 
 const expression = (text: string) => `\${{ ${text} }}`;
 const secret = (name: string) => expression(`secrets.${name}`);
 const MODEL_INPUTS = MODEL_SECRETS.map((name) => `${name.toLowerCase().replaceAll('_', '-')}: ${secret(name)}`);
 const TOKEN_INPUT = `token: ${secret(BUILD_TOKEN)}`;
+const appInputs = (app: string) => [`app-client-id: ${JSON.stringify(app)}`, `app-key: ${secret(APP_KEY)}`];
+const ENVIRONMENT_LINE = `\n    environment: ${ENVIRONMENT}`;
 const CONFIG_INPUT = `config: ${expression('vars.YAH_CONFIG')}`;
 
 const FULL_CHECKOUT = `
@@ -38,7 +47,7 @@ function step(companion: string, name: string, inputs: string[], more: string[] 
   return `\n      - id: ${name}${settings}${[`step: ${name}`, ...inputs].map((line) => `\n          ${line}`).join('')}`;
 }
 
-function renderJudge(companion: string): string {
+function renderJudge(companion: string, { runner, environment = true }: HostedSettings = {}): string {
   const subject = `subject: ${expression('needs.pick.outputs.subject')}`;
   const verdict = `verdict: ${expression("needs.judge.result == 'success' && needs.judge.outputs.verdict || ''")}`;
   return `# Has a model judge each finished phase, and posts yah/judge. While this file is here, no phase merges without that.
@@ -63,7 +72,7 @@ concurrency:
 jobs:
   pick:
     if: inputs.pull || (github.event.context == '${PHASE_CONTEXT}' && github.event.state == 'success')
-    runs-on: ubuntu-latest
+    runs-on: ${runsOn(runner)}
     timeout-minutes: 10
     permissions:
       actions: read # read the pull request's checks
@@ -79,9 +88,8 @@ jobs:
   judge:
     needs: pick
     if: needs.pick.outputs.subject != ''
-    runs-on: ubuntu-latest
-    timeout-minutes: 100
-    environment: ${ENVIRONMENT}
+    runs-on: ${runsOn(runner)}
+    timeout-minutes: 100${environment ? ENVIRONMENT_LINE : ''}
     permissions:
       actions: read # read the pull request's checks
       checks: read # the same
@@ -95,7 +103,7 @@ jobs:
   post:
     needs: [pick, judge]
     if: always() && needs.pick.outputs.subject != ''
-    runs-on: ubuntu-latest
+    runs-on: ${runsOn(runner)}
     timeout-minutes: 10
     permissions:
       actions: write # wake the rails
@@ -107,11 +115,11 @@ jobs:
 `;
 }
 
-function renderBuild(companion: string): string {
-  const paid = [TOKEN_INPUT, CONFIG_INPUT, ...MODEL_INPUTS];
+function renderBuild(companion: string, { runner, app, environment = true }: HostedSettings = {}): string {
+  const paid = [...(app ? appInputs(app) : [TOKEN_INPUT]), CONFIG_INPUT, ...MODEL_INPUTS];
   const minutes = RUNNER_HOURS * 60;
   return `# Builds the committed plan, a runner for each ready phase. Start it on the Actions tab: each wave starts the next.
-# It needs the secrets ${BUILD_TOKEN}, and ${MODEL_SECRETS.join(' or ')}.
+# It needs the secrets ${app ? APP_KEY : BUILD_TOKEN}, and ${MODEL_SECRETS.join(' or ')}.
 name: yah build
 
 # Only someone with write access can start it. Add no event that anyone else can cause.
@@ -130,9 +138,8 @@ concurrency:
 
 jobs:
   plan:
-    runs-on: ubuntu-latest
-    timeout-minutes: 15
-    environment: ${ENVIRONMENT}
+    runs-on: ${runsOn(runner)}
+    timeout-minutes: 15${environment ? ENVIRONMENT_LINE : ''}
     permissions:
       contents: read # check out the plan
     outputs:
@@ -146,9 +153,8 @@ jobs:
       fail-fast: false
       matrix:
         phase: ${expression(`fromJSON(needs.plan.outputs.wave || '["none"]')`)}
-    runs-on: ubuntu-latest
-    timeout-minutes: ${minutes + 55}
-    environment: ${ENVIRONMENT}
+    runs-on: ${runsOn(runner)}
+    timeout-minutes: ${minutes + 55}${environment ? ENVIRONMENT_LINE : ''}
     permissions:
       contents: read # check out the plan
     steps:${FULL_CHECKOUT}
@@ -158,7 +164,7 @@ jobs:
   next:
     needs: [plan, build]
     if: ${expression("!cancelled() && needs.plan.outputs.wave != ''")}
-    runs-on: ubuntu-latest
+    runs-on: ${runsOn(runner)}
     timeout-minutes: 10
     permissions:
       actions: write # start the next wave
@@ -173,7 +179,7 @@ export const HOSTED_WORKFLOWS: HostedWorkflow[] = [
     file: JUDGE_WORKFLOW_FILE,
     path: workflowPath(JUDGE_WORKFLOW_FILE),
     question: 'Have a model judge each phase on GitHub Actions, paid for by a secret that you add?',
-    secrets: [MODEL_SECRETS],
+    secrets: () => [MODEL_SECRETS],
     render: renderJudge,
   },
   {
@@ -181,7 +187,7 @@ export const HOSTED_WORKFLOWS: HostedWorkflow[] = [
     file: BUILD_WORKFLOW_FILE,
     path: workflowPath(BUILD_WORKFLOW_FILE),
     question: 'Add a workflow that builds a committed plan on GitHub Actions when you start it?',
-    secrets: [[BUILD_TOKEN], MODEL_SECRETS],
+    secrets: (app) => [[app ? APP_KEY : BUILD_TOKEN], MODEL_SECRETS],
     render: renderBuild,
   },
 ];
@@ -189,12 +195,48 @@ export const HOSTED_WORKFLOWS: HostedWorkflow[] = [
 /** `acme/yah@v1` has its companion at `acme/yah/companion@v1`. */
 export const companionOf = (action: string) => action.replace(/\/?(?=@|$)/, '/companion');
 
-/** Points an existing workflow at another Action. One that a person has edited keeps all else they wrote. */
-export function updateHosted({ render }: HostedWorkflow, text: string, was: string, now: string): string {
-  const [before, after] = [companionOf(was), companionOf(now)];
+export const usesEnvironment = ({ jobs }: WorkflowFile) => Object.values(jobs).some((job) => job.environment);
+
+/** The client id of the App that an existing workflow builds as. */
+export function appOf({ jobs }: WorkflowFile): string | undefined {
+  const inputs = Object.values(jobs).flatMap(({ steps }) => steps.map((step) => step.with?.['app-client-id']));
+  return inputs.find((input) => typeof input === 'string');
+}
+
+type Settings = HostedSettings & { action: string };
+
+/**
+ * Brings an existing workflow up to date. One that a person has edited keeps all else they wrote. `was` is what the
+ * rails' workflow had, and only a job on that runner moves with it.
+ */
+export function updateHosted(
+  { render }: HostedWorkflow,
+  text: string,
+  file: WorkflowFile,
+  was: Settings,
+  now: Settings,
+) {
+  const [before, after] = [companionOf(was.action), companionOf(now.action)];
   const newline = newlineOf(text);
-  if (text === '' || text.replaceAll(newline, '\n') === render(before)) return render(after).replaceAll('\n', newline);
-  return text.replace(/(?<=uses: *["']?)[^\s"']+/g, (used) => (used === before ? after : used));
+  const environment = usesEnvironment(file);
+  const wanted = { ...now, environment: environment && now.environment };
+  const unedited = render(before, { runner: was.runner, app: appOf(file), environment });
+  if (text.replaceAll(newline, '\n') === unedited) return render(after, wanted).replaceAll('\n', newline);
+
+  let edited = text.replace(/(?<=uses: *["']?)[^\s"']+/g, (used) => (used === before ? after : used));
+  const [from, to] = [runsOn(was.runner), runsOn(now.runner)];
+  for (const [id, job] of Object.entries(file.jobs)) {
+    if (from !== to && runsOn(job['runs-on'] ?? []) === from)
+      edited = withEntry(edited, ['jobs', id, 'runs-on'], to) ?? edited;
+  }
+  if (now.environment === false) edited = edited.replace(new RegExp(`^ +environment: ${ENVIRONMENT}\\r?\\n`, 'gm'), '');
+  const { app } = now;
+  if (!app) return edited;
+  const inputs = appInputs(app);
+  return edited.replace(/^( +)((?:token|app-client-id): .*)/gm, (line, indent: string, input: string) => {
+    if (input === TOKEN_INPUT) return indent + inputs.join(newline + indent);
+    return input.startsWith('app-') && appOf(file) !== app ? indent + inputs[0] : line;
+  });
 }
 
 export const describeSecrets = (secrets: string[][]) => secrets.map((names) => names.join(' or ')).join(', and ');

@@ -2,25 +2,21 @@
 
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { patternFor } from '../../../../action/src/rails/filter-pattern.ts';
-import { POLICY_PATH, RAILS_JOB, WORKFLOW_PATH } from '../../../../action/src/rails/names.ts';
+import { POLICY_PATH, WORKFLOW_PATH } from '../../../../action/src/rails/names.ts';
 import type { Checkout } from '../../base/git/checkout.ts';
 import { Refusal } from '../../base/refusal.ts';
 import { readPolicy } from '../../repo/policy.ts';
 import { parseAction } from './action-source.ts';
 import { type Change, changeTo } from './change.ts';
-import { HOSTED_WORKFLOWS, updateHosted } from './hosted-workflows.ts';
+import { isFilteredToTrunk, unfilteredCi } from './ci-triggers.ts';
+import { patternFor } from '../../../../action/src/rails/filter-pattern.ts';
+import type { GitHubFacts } from './github-facts.ts';
+import { companionOf, HOSTED_WORKFLOWS, updateHosted } from './hosted-workflows.ts';
 import { renderPolicy } from './policy-file.ts';
 import { instructionsFile, SETTINGS_PATH, withInstructions, withPluginEnabled } from './teammates.ts';
-import { isPinned, renderWorkflow, updateWorkflow } from './workflow.ts';
-import {
-  actionStepOf,
-  checksPulls,
-  landingBranches,
-  readWorkflowFiles,
-  type WorkflowFile,
-  wakes,
-} from './workflow-files.ts';
+import { isPinned, renderWorkflow, settingsOf, updateWorkflow, type WorkflowSettings } from './workflow.ts';
+import { checksPulls, landingBranches, readWorkflowFiles, type WorkflowFiles, wakes } from './workflow-files.ts';
+import { withEntry } from './yaml-edit.ts';
 
 export interface InitRequest {
   action?: string;
@@ -28,24 +24,39 @@ export interface InitRequest {
   findAction: () => Promise<string>;
   plugin: boolean;
   claudeMd: boolean;
+  /** Whether to offer the edit for CI that is filtered to the trunk. */
+  ci?: boolean;
   judge?: boolean;
   build?: boolean;
+  runner?: string[];
+  /** A GitHub App for the workflows to start using. */
+  newApp?: { slug: string; client_id: string };
+  github?: GitHubFacts;
   /** Without its flag, a workflow that spends money is offered only to a person. */
   canAsk?: boolean;
 }
 
 export interface Proposal {
   action: string;
+  /** The client id of the App that the workflows use. */
+  app?: string;
   changes: Change[];
   notes: string[];
 }
 
+/** Enterprise Server has none of GitHub's own runners, and gives this label to each of the company's. */
+const ENTERPRISE_RUNNER = ['self-hosted'];
+
 export async function proposeInit(checkout: Checkout, request: InitRequest): Promise<Proposal> {
   const { root } = checkout;
-  const { own, others, unreadable } = readWorkflowFiles(root);
-  const broken = unreadable.find(({ path }) => path === WORKFLOW_PATH);
-  if (broken) throw new Refusal(`${WORKFLOW_PATH} cannot be read: ${broken.problem}. Fix or delete it first.`);
-  const trunks = await landingBranches(checkout, await readPolicy(checkout));
+  const files = readWorkflowFiles(root);
+  const { own, others, unreadable } = files;
+  const broken = unreadable.find(({ path }) =>
+    [{ path: WORKFLOW_PATH }, ...HOSTED_WORKFLOWS].some((ours) => ours.path === path),
+  );
+  if (broken) throw new Refusal(`${broken.path} cannot be read: ${broken.problem}. Fix or delete it first.`);
+  const trunks =
+    request.github?.trunks.map(({ trunk }) => trunk) ?? (await landingBranches(checkout, await readPolicy(checkout)));
 
   const existing = own && settingsOf(own);
   const action = request.action ?? existing?.action ?? (await request.findAction());
@@ -54,25 +65,22 @@ export async function proposeInit(checkout: Checkout, request: InitRequest): Pro
     others.some(({ name }) => name === entry) ? patternFor(entry) : entry,
   );
   const unheard = others.filter((workflow) => checksPulls(workflow, trunks) && !wakes(kept, workflow));
-  const wanted = { action, wakeOn: [...kept, ...new Set(unheard.map(({ name }) => patternFor(name)))] };
+  const isOnServer = request.github?.isEnterpriseServer === true;
+  const wanted = {
+    action,
+    wakeOn: [...kept, ...new Set(unheard.map(({ name }) => patternFor(name)))],
+    runner: request.runner ?? (existing ? existing.runner : isOnServer ? ENTERPRISE_RUNNER : undefined),
+    app: request.newApp?.client_id ?? existing?.app,
+  };
 
-  const hosted = HOSTED_WORKFLOWS.map((workflow) => {
-    const isWanted = request[workflow.key] || existsSync(join(root, workflow.path));
-    const change = changeTo(root, workflow.path, (text) =>
-      updateHosted(workflow, text, existing?.action ?? action, action),
-    );
-    if (isWanted) return change;
-    // Only while first setting up, so that a no is not asked for again.
-    return request.canAsk && !existing && change && { ...change, question: workflow.question, costsMoney: true };
-  });
   const repository = parseAction(action)?.repository;
   const instructions = instructionsFile(root);
+  const filtered = request.ci ? others.filter((workflow) => isFilteredToTrunk(workflow, trunks)) : [];
   const changes = [
-    changeTo(root, WORKFLOW_PATH, (text) =>
-      existing ? updateWorkflow(text, existing.step, existing, wanted) : renderWorkflow(wanted),
-    ),
-    !existsSync(join(root, POLICY_PATH)) && { path: POLICY_PATH, after: renderPolicy(action) },
-    ...hosted,
+    changeTo(root, WORKFLOW_PATH, (text) => (own ? updateWorkflow(text, own, wanted) : renderWorkflow(wanted))),
+    policyChange(root, action, request),
+    ...filtered.map((workflow) => unfilteredCi(root, workflow)),
+    ...(await hostedChanges(root, files, request, existing, wanted)),
     request.plugin &&
       repository &&
       offer(
@@ -85,19 +93,55 @@ export async function proposeInit(checkout: Checkout, request: InitRequest): Pro
     ...unreadable.map(({ path, problem }) => `${path} cannot be read, so its ending will not wake yah: ${problem}.`),
     wanted.wakeOn.length === 0 && 'No workflow here checks pull requests. Run yah init again once one does.',
     !isPinned(action) && `${action} can be moved, and the job can merge. Give --action a full commit SHA to pin it.`,
+    isOnServer &&
+      !existing &&
+      repository &&
+      `Enterprise Server finds ${repository} only through GitHub Connect, or in a copy of its own that --action names.`,
   ];
-  return { action, changes: changes.flatMap((change) => change || []), notes: notes.flatMap((note) => note || []) };
+  return {
+    action,
+    app: wanted.app,
+    changes: changes.flatMap((change) => change || []),
+    notes: notes.flatMap((note) => note || []),
+  };
 }
 
-function settingsOf(own: WorkflowFile) {
-  const step = actionStepOf(own);
-  if (!step?.uses) {
+function policyChange(root: string, action: string, { newApp }: InitRequest): Change | undefined {
+  const isNew = !existsSync(join(root, POLICY_PATH));
+  if (!isNew && !newApp) return undefined;
+  return changeTo(root, POLICY_PATH, (old) => {
+    const text = isNew ? renderPolicy(action) : old;
+    const edited = newApp ? withEntry(text, ['app'], JSON.stringify(newApp.slug)) : text;
+    if (edited !== undefined) return edited;
     throw new Refusal(
-      `${WORKFLOW_PATH} has no job \`${RAILS_JOB}\` with a step that is clearly yah's, so it was left alone. ` +
-        'Move it away, then run yah init again.',
+      `yah cannot add \`app\` to ${POLICY_PATH}. Nothing was written. Give each key a line of its own.`,
     );
-  }
-  return { action: step.uses, wakeOn: own.on.workflow_run?.workflows ?? [], step: step.index };
+  });
+}
+
+async function hostedChanges(
+  root: string,
+  { others }: WorkflowFiles,
+  request: InitRequest,
+  was: WorkflowSettings | undefined,
+  wanted: WorkflowSettings,
+): Promise<(Change | undefined)[]> {
+  // Only while first setting up, so that a no is not asked for again.
+  const isOffered = request.canAsk && !was;
+  const relevant = HOSTED_WORKFLOWS.map((workflow) => ({
+    workflow,
+    file: others.find(({ path }) => path === workflow.path),
+  })).filter(({ workflow, file }) => file || request[workflow.key] || isOffered);
+  if (relevant.length === 0) return [];
+  const now = { ...wanted, environment: (await request.github?.hasEnvironments()) ?? true };
+  return relevant.map(({ workflow, file }) => {
+    const change = changeTo(root, workflow.path, (text) =>
+      file ? updateHosted(workflow, text, file, was ?? now, now) : workflow.render(companionOf(now.action), now),
+    );
+    return file || request[workflow.key]
+      ? change
+      : change && { ...change, question: workflow.question, costsMoney: true };
+  });
 }
 
 function offer(question: string, change: Change | undefined): Change | undefined {

@@ -3,13 +3,14 @@ import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'yaml';
 import * as z from 'zod';
-import { matchesFilter } from '../../../../action/src/rails/filter-pattern.ts';
 import { RAILS_JOB, WORKFLOW_PATH } from '../../../../action/src/rails/names.ts';
 import type { Policy } from '../../../../action/src/rails/policy.ts';
 import { readTextIfPresent } from '../../base/files/text.ts';
 import type { Checkout } from '../../base/git/checkout.ts';
 import { findTrunk } from '../../base/git/trunk.ts';
 import { messageOf } from '../../base/refusal.ts';
+import type { Change } from './change.ts';
+import { matchesFilter } from '../../../../action/src/rails/filter-pattern.ts';
 
 const FOLDER = '.github/workflows';
 const MAX_WORKFLOW_CHARACTERS = 1_000_000;
@@ -34,6 +35,10 @@ const triggerSchema = z
 
 const jobSchema = z.object({
   name: scalar.nullish(),
+  if: z.unknown().optional(),
+  // A runner group is a map, and has no labels to pass on.
+  'runs-on': list.catch(undefined),
+  environment: z.unknown().optional(),
   permissions,
   concurrency: z.unknown().optional(),
   steps: z
@@ -62,15 +67,15 @@ export interface WorkflowFiles {
   unreadable: { path: string; problem: string }[];
 }
 
-export function readWorkflowFiles(root: string): WorkflowFiles {
+/** With `pending`, they are read as if those changes had been made. */
+export function readWorkflowFiles(root: string, pending: readonly Change[] = []): WorkflowFiles {
   const entries = existsSync(join(root, FOLDER)) ? readdirSync(join(root, FOLDER)) : [];
+  const changed = new Map(pending.map(({ path, after }) => [path, after]));
+  const paths = new Set([...entries.map((name) => `${FOLDER}/${name}`), ...changed.keys()]);
   const files: WorkflowFiles = { others: [], unreadable: [] };
-  for (const path of entries
-    .filter((name) => /\.ya?ml$/.test(name))
-    .map((name) => `${FOLDER}/${name}`)
-    .sort()) {
+  for (const path of [...paths].filter((each) => each.startsWith(`${FOLDER}/`) && /\.ya?ml$/.test(each)).sort()) {
     try {
-      const workflow = parseWorkflow(path, readTextIfPresent(join(root, path)) ?? '');
+      const workflow = parseWorkflow(path, changed.get(path) ?? readTextIfPresent(join(root, path)) ?? '');
       if (path === WORKFLOW_PATH) files.own = workflow;
       else files.others.push(workflow);
     } catch (error) {
@@ -109,6 +114,12 @@ export function actionStepOf({ jobs }: WorkflowFile) {
   const foreign = steps.filter(({ uses }) => uses && !uses.startsWith('actions/'));
   const named = foreign.filter(({ uses }) => /you-are-here|yah|^\.\//i.test(uses ?? ''));
   return named.length === 1 ? named[0] : foreign.length === 1 ? foreign[0] : undefined;
+}
+
+/** Whether the Action is given a token other than the job's own, such as an App's. */
+export function hasOwnToken(own: WorkflowFile): boolean {
+  const token = actionStepOf(own)?.with?.token;
+  return typeof token === 'string' && !/^\$\{\{\s*(github\.token|secrets\.GITHUB_TOKEN)\s*\}\}$/i.test(token);
 }
 
 function isForTagsOnly(trigger: Trigger): boolean {

@@ -1,15 +1,25 @@
 // The workflow that runs the Action: its text, and the edits that keep an existing one current.
-import { isNode, parseDocument } from 'yaml';
-import { newlineOf, replaceSpans } from '../../../../action/src/map/markers.ts';
+import { parse } from 'yaml';
+import { newlineOf } from '../../../../action/src/map/markers.ts';
 import { RAILS_JOB, WORKFLOW_PATH } from '../../../../action/src/rails/names.ts';
 import { Refusal } from '../../base/refusal.ts';
+import { APP_KEY } from '../../run/hosted/names.ts';
+import { WAKE_CONDITION, WAKE_HEADING } from './wake-condition.ts';
+import { actionStepOf, type WorkflowFile } from './workflow-files.ts';
+import { flowList, withEntry, withItem } from './yaml-edit.ts';
 
-interface WorkflowSettings {
+export interface WorkflowSettings {
   /** `owner/repo@ref`, or a path that starts with `./` for a copy of the Action in the repository itself. */
   action: string;
   /** Patterns for the names of the CI workflows, whose ending wakes the Action. */
   wakeOn: readonly string[];
+  /** The labels that the jobs' runner has. */
+  runner?: readonly string[];
+  /** The client id of the GitHub App that the Action works as. */
+  app?: string;
 }
+
+export const DEFAULT_RUNNER = ['ubuntu-latest'];
 
 export const PERMISSIONS = [
   { scope: 'actions', level: 'write', use: 'read workflow runs; dispatch itself and `after_merge`' },
@@ -28,11 +38,27 @@ const TRUNK_CHECKOUT = `
           ref: \${{ github.event.repository.default_branch }}
           persist-credentials: false`;
 
-export function renderWorkflow({ action, wakeOn }: WorkflowSettings): string {
+// The key is the repository's secret: an environment that is limited to the default branch would fail this job on
+// every pull request event.
+const tokenStep = (clientId: string) => `id: app
+# Runs for forks and for Dependabot are given no secrets, and go on with GITHUB_TOKEN.
+if: github.secret_source != 'None' && github.secret_source != 'Dependabot'
+uses: actions/create-github-app-token@bcd2ba49218906704ab6c1aa796996da409d3eb1 # v3.2.0
+with:
+  client-id: ${JSON.stringify(clientId)}
+  private-key: \${{ secrets.${APP_KEY} }} # zizmor: ignore[secrets-outside-env]
+${PERMISSIONS.map(({ scope, level }) => `  permission-${scope}: ${level}`).join('\n')}`;
+
+const APP_TOKEN = `\${{ steps.app.outputs.token || github.token }}`;
+
+const indented = (lines: string, column: number) => lines.replaceAll('\n', `\n${' '.repeat(column)}`);
+
+export function renderWorkflow({ action, wakeOn, runner, app }: WorkflowSettings): string {
   const workflowRun = `
   workflow_run:
     workflows: ${flowList(wakeOn)}
     types: [completed]`;
+  const firstSteps = [action.startsWith('./') && TRUNK_CHECKOUT, app && `\n      - ${indented(tokenStep(app), 8)}`];
   return `# Draws the phase maps and lands stacked pull requests. The rules are in .github/yah.yml.
 # Run \`yah init\` again after you add or rename a CI workflow.
 name: yah
@@ -61,13 +87,22 @@ permissions: {}
 jobs:
   # The merge rules know this job by its name, so that they never wait for themselves.
   ${RAILS_JOB}:
-    runs-on: ubuntu-latest
+    ${indented(`${WAKE_HEADING}if: ${WAKE_CONDITION}`, 4)}
+    runs-on: ${runsOn(runner)}
     timeout-minutes: 20
     permissions:
 ${PERMISSIONS.map(({ scope, level, use }) => `      ${scope}: ${level} # ${use}`).join('\n')}
-    steps:${action.startsWith('./') ? TRUNK_CHECKOUT : ''}
-      - uses: ${usesOf(action)}
+    steps:${firstSteps.filter(Boolean).join('')}
+      - uses: ${usesOf(action)}${app ? `\n        with:\n          token: ${APP_TOKEN}` : ''}
 `;
+}
+
+/** A lone label is written bare, unless YAML would then read something else. */
+export function runsOn(labels: readonly string[] = DEFAULT_RUNNER): string {
+  const [label = ''] = labels;
+  return labels.length === 1 && /^[\w.-]+$/.test(label) && parse(`a: [${label}]`).a[0] === label
+    ? label
+    : flowList(labels);
 }
 
 export function usesOf(action: string): string {
@@ -79,52 +114,62 @@ export function isPinned(action: string): boolean {
   return /^\.\/|@[0-9a-f]{40}$/.test(action);
 }
 
-/**
- * Changes the settings of an existing workflow. One that a person has edited keeps all else they wrote.
- * `step` is the place of the Action among the job's steps.
- */
-export function updateWorkflow(text: string, step: number, was: WorkflowSettings, now: WorkflowSettings): string {
+/** What an existing workflow was written with. `step` is the place of the Action among the job's steps. */
+export function settingsOf(own: WorkflowFile): WorkflowSettings & { step: number } {
+  const step = actionStepOf(own);
+  if (!step?.uses) {
+    throw new Refusal(
+      `${WORKFLOW_PATH} has no job \`${RAILS_JOB}\` with a step that is clearly yah's, so it was left alone. ` +
+        'Move it away, then run yah init again.',
+    );
+  }
+  return {
+    action: step.uses,
+    wakeOn: own.on.workflow_run?.workflows ?? [],
+    runner: own.jobs[RAILS_JOB]?.['runs-on'],
+    app: appStepOf(own)?.clientId,
+    step: step.index,
+  };
+}
+
+/** The step that `yah init --app` wrote. */
+export function appStepOf({ jobs }: WorkflowFile): { index: number; clientId: string } | undefined {
+  const steps = jobs[RAILS_JOB]?.steps ?? [];
+  const index = steps.findIndex((step) => String(step.with?.['private-key']).includes(`secrets.${APP_KEY}`));
+  const clientId = steps[index]?.with?.['client-id'];
+  return typeof clientId === 'string' ? { index, clientId } : undefined;
+}
+
+/** Brings an existing workflow up to date. One that a person has edited keeps all else they wrote, their `if:` too. */
+export function updateWorkflow(text: string, own: WorkflowFile, now: WorkflowSettings): string {
+  const was = settingsOf(own);
+  const job = ['jobs', RAILS_JOB];
+  const hasCondition = own.jobs[RAILS_JOB]?.if !== undefined;
+  let edited = (!hasCondition && withEntry(text, [...job, 'if'], WAKE_CONDITION, WAKE_HEADING)) || text;
   const newline = newlineOf(text);
-  if (text.replaceAll(newline, '\n') === renderWorkflow(was)) return renderWorkflow(now).replaceAll('\n', newline);
-  const uses = ['jobs', RAILS_JOB, 'steps', step, 'uses'];
-  const repointed = now.action === was.action ? text : (replaceValue(text, uses, now.action) ?? text);
-  return flowList(now.wakeOn) === flowList(was.wakeOn) ? repointed : withNames(repointed, now.wakeOn);
+  if (edited.replaceAll(newline, '\n') === renderWorkflow(was)) return renderWorkflow(now).replaceAll('\n', newline);
+
+  const set = (path: (string | number)[], source: string) => {
+    edited = withEntry(edited, path, source) ?? cannotEdit(`${path.join('.')}: ${source}`);
+  };
+  const [steps, appStep] = [[...job, 'steps'], appStepOf(own)];
+  if (now.action !== was.action) set([...steps, was.step, 'uses'], now.action);
+  if (now.runner && runsOn(now.runner) !== runsOn(was.runner ?? [])) set([...job, 'runs-on'], runsOn(now.runner));
+  if (flowList(now.wakeOn) !== flowList(was.wakeOn)) {
+    set(['on', 'workflow_run', 'workflows'], flowList(now.wakeOn));
+    if (!own.on.workflow_run) set(['on', 'workflow_run', 'types'], '[completed]');
+  }
+  if (now.app === undefined || now.app === was.app) return edited;
+  if (appStep) set([...steps, appStep.index, 'with', 'client-id'], JSON.stringify(now.app));
+  else {
+    set([...steps, was.step, 'with', 'token'], APP_TOKEN);
+    edited = withItem(edited, steps, was.step, tokenStep(now.app)) ?? cannotEdit("a step that gets the App's token");
+  }
+  return edited;
 }
 
-function withNames(text: string, names: readonly string[]): string {
-  const list = `workflows: ${flowList(names)}`;
-  const edited =
-    replaceValue(text, ['on', 'workflow_run', 'workflows'], flowList(names)) ??
-    addFirstEntry(text, ['on', 'workflow_run'], [list]) ??
-    addFirstEntry(text, ['on'], ['workflow_run:', `  ${list}`, '  types: [completed]']);
-  if (edited && parseDocument(edited).errors.length === 0) return edited;
+function cannotEdit(wanted: string): never {
   throw new Refusal(
-    `${WORKFLOW_PATH} is laid out in a way that yah cannot edit. Nothing was written. Put this under workflow_run: ${list}`,
+    `${WORKFLOW_PATH} is laid out in a way that yah cannot edit. Nothing was written. It needs ${wanted}`,
   );
-}
-
-function addFirstEntry(text: string, path: string[], lines: string[]): string | undefined {
-  const start = rangeOf(text, path)?.start ?? 0;
-  const indent = text.slice(text.lastIndexOf('\n', start) + 1, start);
-  if (!/^ +$/.test(indent)) return undefined;
-  return text.slice(0, start) + [...lines, ''].join(newlineOf(text) + indent) + text.slice(start);
-}
-
-function replaceValue(text: string, path: (string | number)[], value: string): string | undefined {
-  const span = rangeOf(text, path);
-  if (!span) return undefined;
-  const old = text.slice(span.start, span.end);
-  // A block list may stand level with its key, where a one-line list may not.
-  const indent = old.startsWith('-') ? '  ' : '';
-  return replaceSpans(text, [span], () => indent + value + old.slice(old.trimEnd().length));
-}
-
-function rangeOf(text: string, path: (string | number)[]) {
-  const node = parseDocument(text).getIn(path, true);
-  return isNode(node) && node.range ? { start: node.range[0], end: node.range[1] } : undefined;
-}
-
-/** A JSON string is also a YAML string, whatever is in it. */
-function flowList(names: readonly string[]): string {
-  return `[${names.map((name) => JSON.stringify(name)).join(', ')}]`;
 }

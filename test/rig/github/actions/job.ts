@@ -7,6 +7,7 @@ import which from 'which';
 import { parse } from 'yaml';
 import { projectPath } from '../../project.ts';
 import { everyScope, issueToken } from '../model/access.ts';
+import { tokenForStep } from '../model/apps.ts';
 import { NotModelled } from '../model/errors.ts';
 import { holds, interpolate, interpolateAll } from './expressions.ts';
 
@@ -77,13 +78,23 @@ export async function runJob({ hub, machine, signal }, { workflow, job, check, c
   const contexts = {
     ...outer,
     failed: false,
-    github: { ...outer.github, token, workspace, event_path },
+    github: { ...outer.github, token, workspace, event_path, secret_source: untrusted ? 'None' : 'Actions' },
     secrets,
     steps: {},
     env: {},
   };
   contexts.env = interpolateAll({ ...workflow.env, ...job.env }, contexts);
   const files = { GITHUB_OUTPUT: output, GITHUB_STEP_SUMMARY: summary, RUNNER_TEMP: folder };
+
+  function createAppToken(step) {
+    try {
+      writeFileSync(output, `token=${tokenForStep(hub, interpolateAll(step.with, contexts))}\n`);
+      return 'success';
+    } catch (error) {
+      check.log += `##[error]${error.message}\n`;
+      return 'failure';
+    }
+  }
 
   async function runStep(step) {
     const env = {
@@ -99,6 +110,7 @@ export async function runJob({ hub, machine, signal }, { workflow, job, check, c
       cancelSignal: signal,
     };
     check.log += `##[group]Run ${step.run?.trim() ?? step.uses}\n##[endgroup]\n`;
+    if (step.uses?.startsWith('actions/create-github-app-token@')) return createAppToken(step);
     for (const command of commandsOf(hub, step, contexts)) {
       const result = await execa(command.file, command.args, {
         ...options,

@@ -1,4 +1,5 @@
 // Commit statuses, check suites, check runs, and the workflow runs that own some of them.
+import { contains } from '../git/commits.ts';
 import { actionsLogin, need } from './access.ts';
 import { refuse } from './errors.ts';
 import { emit } from './events.ts';
@@ -39,7 +40,8 @@ export function postStatus(hub, viewer, sha: string, { context = 'default', stat
   const fields = { sha, context, state, description: description ?? null, targetUrl: target_url ?? null };
   const status = hub.create('StatusContext', { ...fields, creator: viewer.login });
   hub.statuses.push(status);
-  emit(hub, viewer, 'status', { ...statusPayload(hub, status), sha });
+  const branches = [...hub.branches].filter(([, tip]) => contains(hub.git, tip, sha)).map(([name]) => ({ name }));
+  emit(hub, viewer, 'status', { ...statusPayload(hub, status), sha, branches: branches.slice(0, 10) });
   return status;
 }
 

@@ -38,6 +38,7 @@ export function createHub(sandbox, options) {
     asyncMerges: new Map(),
     disabledWorkflows: new Set(),
     apps: new Set(),
+    registeredApps: [],
     tokens: new Map(),
     nodes: new Map(),
 

@@ -1,0 +1,37 @@
+// What init asks GitHub. It can write its files without, so a failure here only leaves a note.
+import type { Connection } from '../../../../action/src/github/client.ts';
+import { hasEnvironments } from '../../../../action/src/github/secrets.ts';
+import type { TrunkSettings } from '../../../../action/src/github/trunk-settings.ts';
+import type { Policy } from '../../../../action/src/rails/policy.ts';
+import type { Checkout } from '../../base/git/checkout.ts';
+import { clientFor } from '../../base/github/client.ts';
+import { locateRepository } from '../../base/github/connect.ts';
+import { messageOf } from '../../base/refusal.ts';
+import { readTrunks } from '../landing/read.ts';
+import { landingBranches } from './workflow-files.ts';
+
+export interface GitHubFacts {
+  connection?: Connection;
+  /** Why GitHub has not told the rest. */
+  unread?: string;
+  isEnterpriseServer: boolean;
+  trunks: { trunk: string; settings?: TrunkSettings }[];
+  hasEnvironments(): Promise<boolean>;
+}
+
+export async function readGitHubFacts(checkout: Checkout, policy: Policy): Promise<GitHubFacts> {
+  const facts: GitHubFacts = {
+    isEnterpriseServer: false,
+    trunks: (await landingBranches(checkout, policy)).map((trunk) => ({ trunk })),
+    hasEnvironments: async () => true,
+  };
+  try {
+    facts.connection = await locateRepository(checkout);
+    if (!facts.connection) return { ...facts, unread: 'The remote "origin" is not on GitHub.' };
+    const client = clientFor(facts.connection);
+    facts.isEnterpriseServer = client.enterprise;
+    return { ...facts, trunks: await readTrunks(client, policy), hasEnvironments: () => hasEnvironments(client) };
+  } catch (error) {
+    return { ...facts, unread: messageOf(error) };
+  }
+}

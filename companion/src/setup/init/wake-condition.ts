@@ -1,0 +1,56 @@
+// The rails job's `if:`. GitHub bills a whole minute for each job that starts, and nothing for one that is skipped.
+// Each clause skips on what a payload says, and never because a field is missing, so an unforeseen event still wakes.
+import { JUDGE_IS_NEXT, PHASE_CONTEXT } from '../../../../action/src/rails/statuses.ts';
+
+const [EVENT, PULL, RUN] = ['github.event', 'github.event.pull_request', 'github.event.workflow_run'];
+const DEFAULT_BRANCH = `${EVENT}.repository.default_branch`;
+const oneOf = (values: string[], subject: string) => `contains(fromJSON('${JSON.stringify(values)}'), ${subject})`;
+
+/** Each names a kind of event that cannot matter, and lists what is true of all such events. */
+const SKIPPED: [string, string[]][] = [
+  ['a pending status', [`${EVENT}.state == 'pending'`]],
+  [
+    'a finished phase whose verdict is still to come',
+    [`${EVENT}.context == '${PHASE_CONTEXT}'`, `endsWith(${EVENT}.description, '${JUDGE_IS_NEXT}')`],
+  ],
+  ["a hosted build's account of its spending", [`startsWith(${EVENT}.context, 'yah/build/')`]],
+  ['a status of a commit that has landed', [`contains(${EVENT}.branches.*.name, ${DEFAULT_BRANCH})`]],
+  [
+    'outside CI on the default branch',
+    [`${EVENT}.check_suite`, `${EVENT}.check_suite.head_branch == ${DEFAULT_BRANCH}`],
+  ],
+  [
+    'a workflow that ran for no pull request',
+    [oneOf(['push', 'schedule', 'merge_group'], `${RUN}.event`), `toJSON(${RUN}.pull_requests) == '[]'`],
+  ],
+  [
+    'a fork, which never merges',
+    [`(${PULL}.head.repo.full_name || ${RUN}.head_repository.full_name || github.repository) != github.repository`],
+  ],
+  ["a label that is not yah's", [`${EVENT}.label.name`, `!startsWith(${EVENT}.label.name, 'yah:')`]],
+  [
+    "a bot's edit or push, such as yah's own",
+    [`${EVENT}.sender.type == 'Bot'`, oneOf(['edited', 'synchronize'], `${EVENT}.action`)],
+  ],
+  [
+    'a pull request that yah has nothing to do with, until it closes: another may stand on it',
+    [
+      `${PULL}.base.ref`,
+      `${PULL}.base.ref == ${DEFAULT_BRANCH}`,
+      `!contains(${PULL}.body, 'yah:')`,
+      `!contains(join(${PULL}.labels.*.name), 'yah:')`,
+      `!${EVENT}.label`,
+      `!${EVENT}.changes.base`,
+      `${EVENT}.action != 'closed'`,
+    ],
+  ],
+];
+
+export const WAKE_HEADING = `# Each job is billed a whole minute, so none starts for an event that cannot matter. In the order of the clauses:
+${SKIPPED.map(([kind]) => `# - ${kind}\n`).join('')}`;
+
+// YAML keeps the line breaks around a line that is indented further, and an expression takes them for spaces.
+const clause = (facts: string[]) => `!(${facts.join(facts.length > 2 ? '\n    && ' : ' && ')})`;
+
+/** As YAML. */
+export const WAKE_CONDITION = `>-\n  ${SKIPPED.map(([, facts]) => clause(facts)).join('\n  && ')}`;

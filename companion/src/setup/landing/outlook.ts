@@ -1,0 +1,194 @@
+// Whether a green stack lands on a trunk with nobody there, and if not, the smallest change that would do it.
+import type { TrunkSettings } from '../../../../action/src/github/trunk-settings.ts';
+import { AUTO_MERGE_LABEL, POLICY_PATH, RAILS_JOB, WORKFLOW_PATH } from '../../../../action/src/rails/names.ts';
+import type { Policy } from '../../../../action/src/rails/policy.ts';
+import { someOf } from '../../base/text/wording.ts';
+import { isFilteredToTrunk, triggersFor } from '../init/ci-triggers.ts';
+import { hasOwnToken, type WorkflowFiles } from '../init/workflow-files.ts';
+
+export interface Situation {
+  trunk: string;
+  policy: Policy;
+  workflows: WorkflowFiles;
+  /** Undefined where GitHub could not be asked. */
+  settings?: TrunkSettings;
+  /** Whether the workflow is enabled on the default branch. Undefined where that is not the question. */
+  isInstalled?: boolean;
+}
+
+export interface Obstacle {
+  /** Where it lies, by the name of doctor's check. */
+  check: 'policy' | 'workflow' | 'ci' | 'github';
+  why: string;
+  /** The change that removes it. There is none when only a GitHub App does. */
+  change?: string;
+  /** What a person must do for as long as it stands. */
+  byHand: string;
+  /** It stands because what GITHUB_TOKEN does starts no CI. */
+  appRemovesIt?: boolean;
+  /** It is a team's choice about reviews, which slows a stack down and is no mistake. */
+  isReview?: boolean;
+}
+
+export interface Outlook {
+  trunk: string;
+  /** Undefined when nothing in sight stops it, but settings that could were not read. */
+  lands: boolean | undefined;
+  verdict: string;
+  obstacles: Obstacle[];
+  /** The fewest changes that remove every obstacle. */
+  changes: string[];
+  /** What a person must do until then. */
+  byHand: string[];
+}
+
+export const USE_AN_APP = 'run `yah init --app`';
+const MERGE = 'merge each pull request';
+const APPROVE_AGAIN = 'approve each pull request after the one below it has landed';
+const RESTACK = 'run `yah restack` after each merge';
+
+export function outlookOf(situation: Situation): Outlook {
+  const { trunk, settings, workflows } = situation;
+  const hasApp = workflows.own !== undefined && hasOwnToken(workflows.own);
+  const obstacles = [...inFiles(situation), ...(settings ? inSettings(situation, settings) : [])].flatMap((obstacle) =>
+    obstacle && !(hasApp && obstacle.appRemovesIt) ? obstacle : [],
+  );
+  const needsApp = obstacles.some(({ change }) => !change);
+  const changes = obstacles.map(({ change, appRemovesIt }) =>
+    !change || (needsApp && appRemovesIt) ? USE_AN_APP : change,
+  );
+  // Someone who merges each one anyway is there for the rest.
+  const chores = obstacles.map(({ byHand }) => byHand);
+  const byHand = chores.includes(MERGE) ? [MERGE] : [...new Set(chores)];
+  const isUnread =
+    !settings ||
+    (settings.isPartlyHidden && (settings.needsApproval || (!hasApp && settings.requiredChecks.length > 0)));
+  const lands = obstacles.length > 0 ? false : isUnread ? undefined : true;
+  return { trunk, lands, verdict: verdictOn(situation, lands), obstacles, changes: [...new Set(changes)], byHand };
+}
+
+function verdictOn({ trunk, settings }: Situation, lands: boolean | undefined): string {
+  if (lands === false) return `A stack will not land on ${trunk} unattended.`;
+  if (lands)
+    return `A green stack lands on ${trunk} unattended${settings?.needsApproval ? ', once it is approved' : ''}.`;
+  return settings
+    ? `A green stack lands on ${trunk} unattended, unless its branch protection has strict checks or dismisses stale reviews. Only an admin can see that.`
+    : `No file stops a stack from landing on ${trunk} unattended, but the settings on GitHub were not read.`;
+}
+
+/** What to change, and what to do until then, as sentences. Undefined when nothing stands in the way. */
+export function adviceOf({ changes, byHand }: Outlook): string | undefined {
+  if (changes.length === 0) return undefined;
+  return `The smallest change: ${changes.join('; and ')}. Until then, a person must ${byHand.join(', and ')}.`;
+}
+
+function inFiles({ trunk, policy, workflows, isInstalled }: Situation): (Obstacle | false)[] {
+  const listAuthors = 'list the logins that open phase pull requests under `authors`';
+  return [
+    (!workflows.own || isInstalled === false) && {
+      check: 'workflow',
+      why: `${WORKFLOW_PATH} does not run.`,
+      change: workflows.own ? `enable ${WORKFLOW_PATH} on the default branch` : 'run `yah init`',
+      byHand: MERGE,
+    },
+    !policy.auto_merge && {
+      check: 'policy',
+      why: 'Auto-merge is off.',
+      change: `set \`auto_merge: true\`${policy.authors.length === 0 ? ` and ${listAuthors}` : ''} in ${POLICY_PATH}`,
+      byHand: MERGE,
+    },
+    policy.auto_merge &&
+      policy.authors.length === 0 && {
+        check: 'policy',
+        why: 'The policy names no authors.',
+        change: `${listAuthors} in ${POLICY_PATH}`,
+        byHand: `label each pull request ${AUTO_MERGE_LABEL}`,
+      },
+    ...workflows.others
+      .filter((workflow) => isFilteredToTrunk(workflow, [trunk]))
+      .map(
+        ({ name, path }): Obstacle => ({
+          check: 'ci',
+          why: `"${name}" (${path}) is filtered by branch, so it never runs on a stacked pull request.`,
+          change: `give its pull request event \`branches: ["**"]\` in ${path}`,
+          byHand: 'close and reopen each pull request once it is retargeted, which starts its CI',
+          appRemovesIt: true,
+        }),
+      ),
+  ];
+}
+
+function inSettings({ trunk, policy, workflows }: Situation, settings: TrunkSettings): (Obstacle | false)[] {
+  const { methods, mergeQueue, requiredChecks } = settings;
+  const method = policy.merge_method ?? methods[0];
+  const canMerge = mergeQueue || (method !== undefined && methods.includes(method));
+  // Either gives each child a new head once its parent has landed.
+  const isRestacked = (canMerge && method !== 'merge') || settings.strict;
+  // An outside service hears of every push. Only GitHub's own workflows ignore one by GITHUB_TOKEN.
+  const hasActionsCi = workflows.others.some((workflow) => triggersFor(workflow, trunk).length > 0);
+  const inSettingsOf = `in the rules of ${trunk}`;
+  const found: (Omit<Obstacle, 'check'> | false)[] = [
+    !canMerge && {
+      why: `${trunk} allows ${methods.join(' and ') || 'no merge method'}${method ? `, but merge_method is ${method}` : ''}.`,
+      change:
+        methods.length > 0
+          ? `take merge_method out of ${POLICY_PATH}`
+          : "allow squash merging in the repository's settings",
+      byHand: MERGE,
+    },
+    requiredChecks.includes(RAILS_JOB) && {
+      why: `${trunk} requires the check ${RAILS_JOB}, which is the job that merges.`,
+      change: `take ${RAILS_JOB} off the required checks ${inSettingsOf}`,
+      byHand: MERGE,
+    },
+    settings.restrictsUpdates && {
+      why: `Only those on a list may update ${trunk}, and GITHUB_TOKEN cannot be on it. An App has to be added there.`,
+      byHand: MERGE,
+      appRemovesIt: true,
+    },
+    mergeQueue && {
+      why: `${trunk} has a merge queue, which runs no CI for a pull request that GITHUB_TOKEN adds.`,
+      byHand: 'add each pull request to the merge queue',
+      appRemovesIt: true,
+    },
+    settings.strict && {
+      why: `${trunk} takes only branches that are up to date, and an update by GITHUB_TOKEN starts no CI.`,
+      byHand: RESTACK,
+      appRemovesIt: true,
+    },
+    canMerge &&
+      method !== 'merge' &&
+      requiredChecks.length > 0 &&
+      hasActionsCi && {
+        why: `After a ${method} the next pull request gets a new head, on which ${trunk} requires ${someOf(requiredChecks)}. A push by GITHUB_TOKEN starts no CI.`,
+        change: methods.includes('merge') ? `take merge_method out of ${POLICY_PATH}` : undefined,
+        byHand: RESTACK,
+        appRemovesIt: true,
+      },
+    canMerge &&
+      method === 'rebase' &&
+      settings.needsSignatures && {
+        why: `${trunk} requires signed commits, and GitHub cannot sign those of a rebase.`,
+        change:
+          methods.length > 1
+            ? `take merge_method out of ${POLICY_PATH}`
+            : "allow squash merging in the repository's settings",
+        byHand: MERGE,
+      },
+    settings.needsApproval &&
+      settings.dismissesStaleReviews && {
+        why: `${trunk} dismisses stale reviews, and the retarget alone makes an approval stale.`,
+        change: `stop dismissing stale approvals ${inSettingsOf}`,
+        byHand: APPROVE_AGAIN,
+        isReview: true,
+      },
+    settings.needsApprovalOfLastPush &&
+      isRestacked && {
+        why: `${trunk} wants the last push approved, and a restack is a push.`,
+        change: `stop requiring approval of the most recent push ${inSettingsOf}`,
+        byHand: APPROVE_AGAIN,
+        isReview: true,
+      },
+  ];
+  return found.map((obstacle) => obstacle && { check: 'github', ...obstacle });
+}
