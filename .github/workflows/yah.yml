@@ -3,7 +3,6 @@
 name: yah
 
 # Each event is only a wake-up: the job runs no code from a pull request and reads everything afresh.
-# It has no concurrency group, because a cancelled run would stay on the pull request as a failed check.
 on: # zizmor: ignore[dangerous-triggers]
   pull_request:
     types: [opened, reopened, synchronize, edited, labeled, unlabeled, ready_for_review, converted_to_draft, closed]
@@ -57,6 +56,9 @@ jobs:
         && !github.event.label
         && !github.event.changes.base
         && github.event.action != 'closed')
+    # Dispatched runs take turns, so that yah's requests for another look do not multiply. No other run shares a group,
+    # because a cancelled one would stay on the pull request as a failed check.
+    concurrency: yah-${{ github.event_name == 'workflow_dispatch' && 'again' || github.run_id }}
     runs-on: ubuntu-latest
     timeout-minutes: 20
     permissions:

@@ -1,6 +1,6 @@
 // Whether yah's own workflow can hear of every change and act on it.
 import { RAILS_JOB, WORKFLOW_PATH } from '../../../../action/src/rails/names.ts';
-import { PERMISSIONS } from '../init/workflow.ts';
+import { DISPATCH_GROUP, PERMISSIONS } from '../init/workflow.ts';
 import { actionStepOf, checksPulls, hasOwnToken, type WorkflowFile, wakes } from '../init/workflow-files.ts';
 import { orElse, problem, warning } from './check.ts';
 import { repositoryCheck } from './repository.ts';
@@ -35,7 +35,7 @@ export const workflowCheck = repositoryCheck('workflow', ({ workflows: { own, ot
           `The ${RAILS_JOB} job lacks ${missingScopes.join(', ')}.`,
           `Add that to its permissions, or ${REWRITE}.`,
         ),
-      Boolean(own.concurrency ?? job.concurrency) &&
+      [own.concurrency, job.concurrency].some((group) => group && group !== DISPATCH_GROUP) &&
         warning(
           `${WORKFLOW_PATH} has a concurrency group, and a run that it cancels stays on the pull request as a failed check.`,
           'Remove the group. Two runs at once do no harm.',

@@ -2,6 +2,7 @@
 
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { patternFor } from '../../../../action/src/rails/filter-pattern.ts';
 import { POLICY_PATH, WORKFLOW_PATH } from '../../../../action/src/rails/names.ts';
 import type { Checkout } from '../../base/git/checkout.ts';
 import { Refusal } from '../../base/refusal.ts';
@@ -9,7 +10,6 @@ import { readPolicy } from '../../repo/policy.ts';
 import { parseAction } from './action-source.ts';
 import { type Change, changeTo } from './change.ts';
 import { isFilteredToTrunk, unfilteredCi } from './ci-triggers.ts';
-import { patternFor } from '../../../../action/src/rails/filter-pattern.ts';
 import type { GitHubFacts } from './github-facts.ts';
 import { companionOf, HOSTED_WORKFLOWS, updateHosted } from './hosted-workflows.ts';
 import { renderPolicy } from './policy-file.ts';

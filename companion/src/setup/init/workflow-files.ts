@@ -3,6 +3,7 @@ import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'yaml';
 import * as z from 'zod';
+import { matchesFilter } from '../../../../action/src/rails/filter-pattern.ts';
 import { RAILS_JOB, WORKFLOW_PATH } from '../../../../action/src/rails/names.ts';
 import type { Policy } from '../../../../action/src/rails/policy.ts';
 import { readTextIfPresent } from '../../base/files/text.ts';
@@ -10,7 +11,6 @@ import type { Checkout } from '../../base/git/checkout.ts';
 import { findTrunk } from '../../base/git/trunk.ts';
 import { messageOf } from '../../base/refusal.ts';
 import type { Change } from './change.ts';
-import { matchesFilter } from '../../../../action/src/rails/filter-pattern.ts';
 
 const FOLDER = '.github/workflows';
 const MAX_WORKFLOW_CHARACTERS = 1_000_000;

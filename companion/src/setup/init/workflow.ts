@@ -29,6 +29,12 @@ export const PERMISSIONS = [
   { scope: 'statuses', level: 'read', use: 'read yah/phase, yah/judge and outside CI' },
 ] as const;
 
+/** An App also posts statuses: those of a hosted build, and yah's own on a restacked head where GitHub requires them. */
+export const APP_PERMISSIONS = PERMISSIONS.map(({ scope, level }) => ({
+  scope,
+  level: scope === 'statuses' ? 'write' : level,
+}));
+
 export const CHECKOUT = 'actions/checkout@de0fac2e4500dabe0009e67214ff5f5447ce83dd # v6.0.2';
 
 // A pull request's own copy of the Action must never run with a token that can merge it.
@@ -47,9 +53,14 @@ uses: actions/create-github-app-token@bcd2ba49218906704ab6c1aa796996da409d3eb1 #
 with:
   client-id: ${JSON.stringify(clientId)}
   private-key: \${{ secrets.${APP_KEY} }} # zizmor: ignore[secrets-outside-env]
-${PERMISSIONS.map(({ scope, level }) => `  permission-${scope}: ${level}`).join('\n')}`;
+${APP_PERMISSIONS.map(({ scope, level }) => `  permission-${scope}: ${level}`).join('\n')}`;
 
 const APP_TOKEN = `\${{ steps.app.outputs.token || github.token }}`;
+
+export const DISPATCH_GROUP = `yah-\${{ github.event_name == 'workflow_dispatch' && 'again' || github.run_id }}`;
+const GROUP_HEADING = `# Dispatched runs take turns, so that yah's requests for another look do not multiply. No other run shares a group,
+# because a cancelled one would stay on the pull request as a failed check.
+`;
 
 const indented = (lines: string, column: number) => lines.replaceAll('\n', `\n${' '.repeat(column)}`);
 
@@ -64,7 +75,6 @@ export function renderWorkflow({ action, wakeOn, runner, app }: WorkflowSettings
 name: yah
 
 # Each event is only a wake-up: the job runs no code from a pull request and reads everything afresh.
-# It has no concurrency group, because a cancelled run would stay on the pull request as a failed check.
 on: # zizmor: ignore[dangerous-triggers]
   pull_request:
     types: [opened, reopened, synchronize, edited, labeled, unlabeled, ready_for_review, converted_to_draft, closed]
@@ -88,6 +98,7 @@ jobs:
   # The merge rules know this job by its name, so that they never wait for themselves.
   ${RAILS_JOB}:
     ${indented(`${WAKE_HEADING}if: ${WAKE_CONDITION}`, 4)}
+    ${indented(`${GROUP_HEADING}concurrency: ${DISPATCH_GROUP}`, 4)}
     runs-on: ${runsOn(runner)}
     timeout-minutes: 20
     permissions:
@@ -144,8 +155,7 @@ export function appStepOf({ jobs }: WorkflowFile): { index: number; clientId: st
 export function updateWorkflow(text: string, own: WorkflowFile, now: WorkflowSettings): string {
   const was = settingsOf(own);
   const job = ['jobs', RAILS_JOB];
-  const hasCondition = own.jobs[RAILS_JOB]?.if !== undefined;
-  let edited = (!hasCondition && withEntry(text, [...job, 'if'], WAKE_CONDITION, WAKE_HEADING)) || text;
+  let edited = withCostLimits(text, own);
   const newline = newlineOf(text);
   if (edited.replaceAll(newline, '\n') === renderWorkflow(was)) return renderWorkflow(now).replaceAll('\n', newline);
 
@@ -166,6 +176,18 @@ export function updateWorkflow(text: string, own: WorkflowFile, now: WorkflowSet
     edited = withItem(edited, steps, was.step, tokenStep(now.app)) ?? cannotEdit("a step that gets the App's token");
   }
   return edited;
+}
+
+/** Adds what the first release's workflow lacks. It works without, so a layout that cannot take them is left. */
+function withCostLimits(text: string, { concurrency, jobs }: WorkflowFile): string {
+  const job = jobs[RAILS_JOB];
+  const add = (to: string, key: string, source: string, heading: string) =>
+    withEntry(to, ['jobs', RAILS_JOB, key], source, heading) ?? to;
+  const grouped =
+    (job?.concurrency ?? concurrency) === undefined
+      ? add(text.replace(/^# It has no concurrency group.*\r?\n/m, ''), 'concurrency', DISPATCH_GROUP, GROUP_HEADING)
+      : text;
+  return job?.if === undefined ? add(grouped, 'if', WAKE_CONDITION, WAKE_HEADING) : grouped;
 }
 
 function cannotEdit(wanted: string): never {

@@ -50,8 +50,14 @@ function added(text: string, path: Path, source: string, heading?: string): stri
   const span = spanOf(text, parent);
   if (!span || !isMap(map) || map.flow) return undefined;
   const column = span.start - lineStart(text, span.start);
-  if (heading !== undefined)
-    return text.slice(0, span.start) + indented(text, `${heading}${entry}\n`, column) + text.slice(span.start);
+  if (heading !== undefined) {
+    // The comments above the first key stay with that key.
+    let top = lineStart(text, span.start);
+    while (/^\s*#/.test(text.slice(lineStart(text, top - 1), top))) top = lineStart(text, top - 1);
+    return (
+      text.slice(0, top) + ' '.repeat(column) + indented(text, heading + entry, column) + newline + text.slice(top)
+    );
+  }
   const end = span.end + text.slice(span.end).search(/\r?\n|$/);
   return text.slice(0, end) + indented(text, `\n${entry}`, column) + text.slice(end);
 }

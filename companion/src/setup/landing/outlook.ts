@@ -43,9 +43,11 @@ export interface Outlook {
 }
 
 export const USE_AN_APP = 'run `yah init --app`';
+const FREE_THE_METHOD = `take merge_method out of ${POLICY_PATH}`;
+const ALLOW_SQUASH = "allow squash merging in the repository's settings";
 const MERGE = 'merge each pull request';
 const APPROVE_AGAIN = 'approve each pull request after the one below it has landed';
-const RESTACK = 'run `yah restack` after each merge';
+const APPROVE_RUN = 'approve the CI run that each restack leaves waiting';
 
 export function outlookOf(situation: Situation): Outlook {
   const { trunk, settings, workflows } = situation;
@@ -67,10 +69,15 @@ export function outlookOf(situation: Situation): Outlook {
   return { trunk, lands, verdict: verdictOn(situation, lands), obstacles, changes: [...new Set(changes)], byHand };
 }
 
-function verdictOn({ trunk, settings }: Situation, lands: boolean | undefined): string {
+const methodOf = (policy: Policy, { methods }: TrunkSettings) => policy.merge_method ?? methods[0];
+
+function verdictOn({ trunk, policy, settings }: Situation, lands: boolean | undefined): string {
   if (lands === false) return `A stack will not land on ${trunk} unattended.`;
-  if (lands)
-    return `A green stack lands on ${trunk} unattended${settings?.needsApproval ? ', once it is approved' : ''}.`;
+  const conditions = [
+    settings?.needsApproval && ', once it is approved',
+    settings && methodOf(policy, settings) === 'rebase' && ', if GitHub can replay its commits without a conflict',
+  ];
+  if (lands) return `A green stack lands on ${trunk} unattended${conditions.filter(Boolean).join('')}.`;
   return settings
     ? `A green stack lands on ${trunk} unattended, unless its branch protection has strict checks or dismisses stale reviews. Only an admin can see that.`
     : `No file stops a stack from landing on ${trunk} unattended, but the settings on GitHub were not read.`;
@@ -120,7 +127,7 @@ function inFiles({ trunk, policy, workflows, isInstalled }: Situation): (Obstacl
 
 function inSettings({ trunk, policy, workflows }: Situation, settings: TrunkSettings): (Obstacle | false)[] {
   const { methods, mergeQueue, requiredChecks } = settings;
-  const method = policy.merge_method ?? methods[0];
+  const method = methodOf(policy, settings);
   const canMerge = mergeQueue || (method !== undefined && methods.includes(method));
   // Either gives each child a new head once its parent has landed.
   const isRestacked = (canMerge && method !== 'merge') || settings.strict;
@@ -130,10 +137,7 @@ function inSettings({ trunk, policy, workflows }: Situation, settings: TrunkSett
   const found: (Omit<Obstacle, 'check'> | false)[] = [
     !canMerge && {
       why: `${trunk} allows ${methods.join(' and ') || 'no merge method'}${method ? `, but merge_method is ${method}` : ''}.`,
-      change:
-        methods.length > 0
-          ? `take merge_method out of ${POLICY_PATH}`
-          : "allow squash merging in the repository's settings",
+      change: methods.length > 0 ? FREE_THE_METHOD : ALLOW_SQUASH,
       byHand: MERGE,
     },
     requiredChecks.includes(RAILS_JOB) && {
@@ -153,7 +157,7 @@ function inSettings({ trunk, policy, workflows }: Situation, settings: TrunkSett
     },
     settings.strict && {
       why: `${trunk} takes only branches that are up to date, and an update by GITHUB_TOKEN starts no CI.`,
-      byHand: RESTACK,
+      byHand: APPROVE_RUN,
       appRemovesIt: true,
     },
     canMerge &&
@@ -161,18 +165,15 @@ function inSettings({ trunk, policy, workflows }: Situation, settings: TrunkSett
       requiredChecks.length > 0 &&
       hasActionsCi && {
         why: `After a ${method} the next pull request gets a new head, on which ${trunk} requires ${someOf(requiredChecks)}. A push by GITHUB_TOKEN starts no CI.`,
-        change: methods.includes('merge') ? `take merge_method out of ${POLICY_PATH}` : undefined,
-        byHand: RESTACK,
+        change: methods.includes('merge') ? FREE_THE_METHOD : undefined,
+        byHand: APPROVE_RUN,
         appRemovesIt: true,
       },
     canMerge &&
       method === 'rebase' &&
       settings.needsSignatures && {
         why: `${trunk} requires signed commits, and GitHub cannot sign those of a rebase.`,
-        change:
-          methods.length > 1
-            ? `take merge_method out of ${POLICY_PATH}`
-            : "allow squash merging in the repository's settings",
+        change: methods.length > 1 ? FREE_THE_METHOD : ALLOW_SQUASH,
         byHand: MERGE,
       },
     settings.needsApproval &&
