@@ -6,7 +6,9 @@ import { type PlanFile, parsePlanFile } from './markdown/plan-file.ts';
 import { findPlanFile, keptPlanFile } from './plan-file-copy.ts';
 import { describeDoubt, type Plan } from './state.ts';
 
-export type { PlanFile, PlannedPhase } from './markdown/plan-file.ts';
+export type { PlanFile } from './markdown/plan-file.ts';
+export { planBackground } from './reader/background.ts';
+export type { PlannedPhase } from './reader/reading.ts';
 
 /** Undefined when the plan names no file, or no checkout has it and yah never saw it. */
 export function readPlanFile(checkout: Checkout, plan: Pick<Plan, 'file'> | undefined): PlanFile | undefined {

@@ -65,6 +65,8 @@ export const blocking = (line: number, problem: string, fix: string): Doubt => (
   blocksRun: true,
 });
 
+export const warning = (line: number, problem: string, fix: string): Doubt => ({ line, problem, fix, blocksRun: false });
+
 export interface State {
   /** `open` and `done` have a `plan`. `unreadable` has a doubt that says why. */
   kind: 'no-plan' | 'unreadable' | 'open' | 'done';

@@ -2,12 +2,10 @@
 
 import { stackDoubts } from '../stack.ts';
 import type { Doubt } from '../state.ts';
-import { blocking } from '../state.ts';
+import { blocking, warning } from '../state.ts';
 import { datedNext, type PlacedPhase, type PlacedPlan, type StateDocument } from './document.ts';
 import { type Block, isUnclosed, type Section } from './outline.ts';
 import { faultsOf, isStruck, labelOf, strayParts } from './phase-line.ts';
-
-const warning = (line: number, problem: string, fix: string): Doubt => ({ line, problem, fix, blocksRun: false });
 
 const PHASE_FORM = '"- [ ] P1 Title"';
 const CONVERT = `Write one ${PHASE_FORM} line a phase, or have /yah:phases convert it.`;

@@ -49,7 +49,8 @@ const MARKED = new RegExp(String.raw`([^\S\r\n]*${BULLET})(${MARK})[^\S\r\n]*`, 
 const UNMARKED = /[^\S\r\n]*(?:(?:[-*+•]|\d{1,9}[.)])[^\S\r\n]+)?/y;
 /** Markdown joins these to the paragraph above when no blank line parts them, but a person means a new line. */
 const KEYWORD =
-  /[^\S\r\n]*(?:[-*+] +)?[*_]*(?:next(?: steps?| up| actions?)?|at|aim|parked|done when|check|after it merges|files|branch|base|kind|cap|time[ -]?box)[*_]*:/iy;
+  /[^\S\r\n]*(?:[-*+] +)?[*_]*(?:next(?: steps?| up| actions?)?|at|aim|parked|done when|check|after it merges|files|branch|base|kind|cap|time[ -]?box|depends on|acceptance(?: criteria)?|closes)[*_]*:/iy;
+const BOLD_LABEL = /[^\S\r\n]*\*\*[^*\r\n]{2,40}(?::\*\*|\*\*(?: \([^()\r\n]*\))?:)/y;
 const OBSIDIAN_COMMENT = /^%%[ \t]*$(?:(?!```)[\s\S])*?^%%[ \t]*$/gm;
 const STATUS_OF_MARK: [RegExp, Status][] = [
   [/^(x|✅|☑|✔|✓)$/iu, 'closed'],
@@ -119,7 +120,7 @@ function parseOutline(original: string): Outline {
     const ends: number[] = [];
     for (const [index, lineEnd] of [...source.slice(whole.start, whole.end).matchAll(/\r\n?|\n/g)].entries()) {
       const start = whole.start + lineEnd.index + lineEnd[0].length;
-      if (!matchAt(MARKED, source, start) && !matchAt(KEYWORD, source, start)) continue;
+      if (![MARKED, KEYWORD, BOLD_LABEL].some((pattern) => matchAt(pattern, source, start))) continue;
       ends.push(whole.start + lineEnd.index);
       starts.push({ start, line: firstLine + index + 1 });
     }

@@ -1,0 +1,169 @@
+// Reads a Markdown plan by its structure, whichever planner wrote it.
+import { oneLine } from '../../base/text/wording.ts';
+import type { Outline } from '../markdown/outline.ts';
+import { isStruck, readTaskTitle } from '../markdown/phase-line.ts';
+import { plannedFiles } from '../markdown/planned-files.ts';
+import { blocking, type Doubt, type Task } from '../state.ts';
+import { namedFiles } from './named-files.ts';
+import { readOwnFields } from './own-fields.ts';
+import { holds, isCheckbox, isHeading, type Part, placeOf } from './parts.ts';
+import { CONVERT, type FoundPhase, lineAt, type Progress, type Reading, textOf } from './reading.ts';
+import { choosePhases, type Document, isOwnForm, nestedPhases, type Series } from './series.ts';
+import { keyword, stated, statementsOf } from './statements.ts';
+import { isUrgency, ordinalOf, plainNumber, progressOf, withoutProgress } from './words.ts';
+
+/** The first that a phase has is its done-when. */
+const ACCEPTANCE = [
+  'done[ -]when',
+  'acceptance(?: criteria| tests?| scenarios)?|(?:success|exit|completion|done) criteria|definition of done',
+  'independent test(?: criteria)?|verif(?:y|ication)|validation|checkpoint',
+].map(keyword);
+const GOAL = keyword('goal|outcome');
+const FILES = keyword('(?:(?:new|key|affected|modified) )?file(?:s|\\(s\\))?(?: to \\w+(?:/\\w+)?| changed| touched)?');
+const NEEDS = keyword('depends(?: on)?|dependenc(?:y|ies)|requires|blocked by|prerequisites?');
+const STATUS = keyword('status');
+
+export function readMarkdown(document: Document, outline: Outline): Reading {
+  const { series, doubts } = choosePhases(document);
+  if (!series) return { readAs: 'nothing', phases: [], spans: [], doubts };
+  const priorities = arePriorities(series, document);
+  if (priorities) return { readAs: 'nothing', phases: [], spans: [], doubts: [priorities] };
+
+  // A roadmap keeps the sections of the phases to come, and only a ticked line for each old one.
+  const numbers = new Set(series.members.map(({ ordinal }) => ordinal?.number));
+  const listed = (isOwnForm(series) ? [] : series.mentions).filter(
+    (part) => isCheckbox(part) && !part.isNested && /^\W*\p{L}+ [\d.]+:/u.test(part.entry.text) && !numbers.has(part.ordinal?.number) && numbers.add(part.ordinal?.number),
+  );
+  const members = [...series.members, ...listed];
+  if (listed.length > 0) members.sort((a, b) => (a.ordinal?.number ?? 'z').localeCompare(b.ordinal?.number ?? 'z', 'en', { numeric: true }));
+  const rows = tableRows(outline);
+  return {
+    readAs: series.name,
+    phases: members.map((member) => readPhase(member, series, document, rows, doubts)),
+    spans: members,
+    areTasks: !members.some(isHeading),
+    doubts: [...doubts, ...nestedPhases(series), ...hiddenByCode(series, outline)],
+  };
+}
+
+function arePriorities({ members }: Series, { title, source }: Document): Doubt | undefined {
+  const [first] = members;
+  if (!first || !members.every(({ entry }) => /^\W*p\d/i.test(entry.text))) return undefined;
+  if (members.some(({ inside }) => stated(keyword('done[ -]when|branch|check'), inside, source))) return undefined;
+  const isBacklog = /^\W*(?:\w+ )?(?:backlog|priorities|to-?do)\W*$/i.test(title?.entry.text ?? '');
+  const urgent = members.filter(({ ordinal }) => isUrgency(ordinal?.rest ?? ''));
+  if (!isBacklog && urgent.length * 2 <= members.length) return undefined;
+  return blocking(first.entry.line, 'These headings look like priorities, and priorities are not phases.', CONVERT);
+}
+
+function readPhase(part: Part, series: Series, document: Document, rows: string[][], doubts: Doubt[]): FoundPhase {
+  const { source, title: documentTitle } = document;
+  const { entry, inside, ordinal } = part;
+  const isOwn = isOwnForm(series);
+  const written = titleOf(part, source);
+  const { fields, doubts: faults } = readOwnFields(part, withoutProgress(written).title, source);
+  // Another planner's "Base:" or "Check:" may be prose, and is then no field at all.
+  const keepsFields = isOwn || faults.length === 0;
+  if (isOwn) doubts.push(...faults);
+
+  const acceptance = ACCEPTANCE.flatMap((pattern) => statementsOf(pattern, inside, source));
+  const subtasks = subtasksOf(part, new Set(acceptance.flatMap(({ body }) => body)));
+  const files = statementsOf(FILES, inside, source).flatMap(({ inline, body }) => [inline, ...body.map((each) => each.entry.text)]);
+  const isPutOff = !isOwn && (isStruck(entry.text) || placeOf(part, documentTitle) === 'later');
+  const progress = statedProgress(part, series, source, rows);
+  return {
+    ...(keepsFields ? fields : { title: fields.title, waitsOnYou: fields.waitsOnYou }),
+    number: ordinal?.number,
+    line: entry.line,
+    text: textOf(source, part),
+    progress: isPutOff && progress !== 'closed' ? 'dropped' : progress,
+    subtasks,
+    needs: numbersIn(stated(NEEDS, inside, source) ?? ''),
+    doneWhen: [...ACCEPTANCE, ...(isOwn ? [] : [GOAL])].map((pattern) => stated(pattern, inside, source)).find(Boolean),
+    files: isOwn
+      ? plannedFiles(source.slice(entry.end, part.end))
+      : namedFiles(files.length > 0 ? files : [entry.text, ...subtasks.map(({ title }) => title)]),
+  };
+}
+
+/** An item may go on to describe itself: "**Harbour list** - names and positions". Its bold start is then the title. */
+function titleOf(part: Part, source: string): string {
+  const { entry, ordinal } = part;
+  const all = ordinal?.rest ?? entry.text.replace(/^\(\d{4}-[^()]*\)\s*/, '');
+  if (isHeading(part) || !source.slice(entry.start + entry.lead.length, entry.offsets[0]).includes('**')) return all;
+  const from = entry.text.length - all.length;
+  const boldEnd = source.indexOf('**', entry.offsets[0]);
+  const length = entry.offsets.filter((offset) => offset < boldEnd).length;
+  return length > from ? entry.text.slice(from, length).replace(/[:.]\s*$/, '') : all;
+}
+
+/** Its outermost checkboxes, less those that say when it is done. With none, its headings such as "Task 2.1". */
+function subtasksOf({ inside }: Part, acceptance: Set<Part>): Task[] {
+  const outermost = (parts: Part[]) =>
+    parts.filter((part) => !parts.some((outer) => holds(outer, part) && (isHeading(outer) || part.entry.indent > outer.entry.indent)));
+  const boxes = outermost(inside.filter((part) => isCheckbox(part) && !acceptance.has(part)));
+  const tasks = boxes.length > 0 ? boxes : outermost(inside.filter((part) => isHeading(part) && part.ordinal?.word));
+  return tasks.map(({ entry }) => {
+    const { title, progress } = entry.mark ? { title: entry.text, progress: entry.mark.status } : withoutProgress(entry.text);
+    return { ...readTaskTitle(title), status: progress === 'closed' ? 'closed' : 'open', line: entry.line };
+  });
+}
+
+/** From its mark, its title or its "Status:" line; else from a checklist or a table of the phases. */
+function statedProgress(part: Part, { mentions }: Series, source: string, rows: string[][]): Progress | undefined {
+  const { entry, inside, ordinal } = part;
+  // Kiro, which ends each task with its requirements, writes [-] for one that is under way.
+  if (entry.mark) return entry.mark.status === 'unclear' && /_Requirements?:/.test(source) ? 'doing' : entry.mark.status;
+  const ownLines = inside.filter((each) => each.section === (isHeading(part) ? part : part.section) && !each.isNested);
+  const own = withoutProgress(entry.text).progress ?? progressOf(stated(STATUS, ownLines, source) ?? '');
+  if (own || !ordinal) return own;
+
+  const said = mentions
+    .filter((each) => each.ordinal?.number === ordinal.number)
+    .flatMap((each) => each.entry.mark?.status ?? withoutProgress(each.entry.text).progress ?? []);
+  if (said.length > 0) return said.find((each) => each !== 'closed') ?? 'closed';
+  const row = rows.find(([first = '']) => {
+    const named = ordinalOf(`${first} `);
+    return named?.number === ordinal.number && named.word === ordinal.word;
+  });
+  return row && progressOf(row[1] ?? '');
+}
+
+/** Of each table with a Status column, each row's name and status. Under the header "Phase", "2. Loans" is "Phase 2. Loans". */
+function tableRows({ source, blocks }: Outline): string[][] {
+  return blocks.flatMap((block) => {
+    if (block.type !== 'table') return [];
+    const [header = [], , ...rows] = textOf(source, block)
+      .split('\n')
+      .map((line) => line.replace(/^\s*\||[*_]/g, '').split('|').map(oneLine));
+    const status = header.findIndex((cell) => /^status$/i.test(cell));
+    const nameOf = ([first = '']: string[]) => (/^\d/.test(first) ? `${header[0]} ${first}` : first);
+    return status < 0 ? [] : rows.map((row) => [nameOf(row), row[status] ?? '']);
+  });
+}
+
+/** The numbers in "Phase 1 and 2 (the schema)". What follows them may be about anything. */
+function numbersIn(text: string): string[] {
+  const list = text.replace(/\([^()]*\)/g, '').match(/^(?:(?:\p{L}+ ?)?\d+(?:\.\d+)*[a-z]?\b(?:\s*(?:,|&|\+|and)\s*)*)+/iu)?.[0] ?? '';
+  const isOfPhases = ordinalOf(`${list.replace(/s(?= \d)/, '').replace(/,.*/, '')} `) !== undefined;
+  return isOfPhases ? (list.match(/\d+(?:\.\d+)*[a-z]?/g) ?? []).map(plainNumber) : [];
+}
+
+/** A fence inside a fence ends it early, and the next one then swallows real headings. */
+function hiddenByCode(series: Series, { source, blocks, end }: Outline): Doubt[] {
+  const numbers = series.members.map(({ ordinal }) => ordinal?.number);
+  return blocks.flatMap((block) => {
+    const text = source.slice(block.start, block.end);
+    const isUnclosed = block.start >= end;
+    if (!isUnclosed && (block.type !== 'code' || isOwnForm(series))) return [];
+    const hidden = [...text.matchAll(/^(#+|[-*+] \[.\]) (.*)/gm)].find(([, lead = '', heading = '']) => {
+      const { word, number = '' } = ordinalOf(heading) ?? {};
+      if (series.form === 'checkboxes') return isUnclosed && !lead.startsWith('#');
+      const follows = numbers.includes(String(Number(number) - 1)) && lead.length === series.members[0]?.entry.depth;
+      return word === series.word && !numbers.includes(number) && (isUnclosed || follows);
+    });
+    if (!hidden) return [];
+    const problem = `"${hidden[2]}" may be a phase, but the code or comment that opens on line ${block.line} hides it.`;
+    return blocking(lineAt(source, block.start + hidden.index), problem, `Close that block. ${CONVERT}`);
+  });
+}

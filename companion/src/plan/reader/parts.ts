@@ -1,0 +1,56 @@
+// A Markdown plan as parts that hold other parts: a heading holds its section, and a list item what is indented under it.
+import type { Entry, Outline, Span } from '../markdown/outline.ts';
+import { type Ordinal, ordinalOf, sectionKind } from './words.ts';
+
+export interface Part extends Span {
+  entry: Entry;
+  ordinal?: Ordinal;
+  /** The heading that it stands under. */
+  section?: Part;
+  /** It is indented under a list item. */
+  isNested: boolean;
+  /** All that it holds, at any depth. */
+  inside: Part[];
+}
+
+export const isHeading = ({ entry }: Part) => entry.depth > 0;
+export const isListItem = ({ entry }: Part) => entry.lead.trim() !== '';
+export const isCheckbox = (part: Part) => part.entry.mark !== undefined && isListItem(part);
+export const holds = (outer: Span, inner: Span) => outer.start < inner.start && inner.start < outer.end;
+
+export function partsOf({ source, entries }: Outline): Part[] {
+  const open: Part[] = [];
+  return entries.map((entry) => {
+    const ordinal = ordinalOf(entry.depth > 0 ? entry.text : entry.text.replace(/^\(\d{4}-[^()]*\)\s*/, ''));
+    const part: Part = { entry, ordinal, start: entry.start, end: source.length, isNested: false, inside: [] };
+    for (let last = open.at(-1); last && !goesOn(last, part, source); last = open.at(-1)) {
+      last.end = entry.start;
+      open.pop();
+    }
+    part.section = open.findLast(isHeading);
+    part.isNested = open.some((each) => !isHeading(each) && isListItem(each));
+    for (const outer of open) outer.inside.push(part);
+    if (isHeading(part) || isListItem(part) || isLeadIn(part, source)) open.push(part);
+    else part.end = entry.end;
+    return part;
+  });
+}
+
+/** A bold "Unit 2: …" that is no heading still opens all that follows it, up to the next of its kind. */
+export function isLeadIn({ entry, ordinal }: Part, source: string): boolean {
+  const before = source.slice(entry.start + entry.lead.length, entry.offsets[0]);
+  return entry.depth === 0 && entry.indent === 0 && Boolean(ordinal?.word) && /\*\*|__/.test(before);
+}
+
+function goesOn(outer: Part, next: Part, source: string): boolean {
+  if (isHeading(next)) return isHeading(outer) && outer.entry.depth < next.entry.depth;
+  if (isHeading(outer) || (isListItem(outer) && next.entry.indent > outer.entry.indent + 1)) return true;
+  return isLeadIn(outer, source) && !(isLeadIn(next, source) && next.ordinal?.word === outer.ordinal?.word);
+}
+
+/** What the headings above a part say of it. The document's title says nothing. */
+export function placeOf({ section }: Part, title: Part | undefined): ReturnType<typeof sectionKind> | 'top' {
+  if (!section || section === title) return 'top';
+  const [own, above] = [sectionKind(section.entry.text), placeOf(section, title)];
+  return own === 'other' && above !== 'top' ? above : above === 'later' ? above : own;
+}

@@ -1,0 +1,189 @@
+// Which parts of a Markdown plan are its phases. Every series of like parts is a candidate, and the likeliest is taken.
+// One that is as likely makes the file ambiguous, and one that is less likely is still named.
+import { groupBy } from '../../base/collections.ts';
+import { labelOf } from '../markdown/phase-line.ts';
+import { blocking, type Doubt, warning } from '../state.ts';
+import { holds, isCheckbox, isHeading, isLeadIn, isListItem, type Part, placeOf } from './parts.ts';
+import { CONVERT } from './reading.ts';
+import { isGroupWord, sectionKind, withoutProgress } from './words.ts';
+
+/** From the form that most surely means phases to the one that least does. */
+const FORMS = ['named headings', 'named items', 'numbered headings', 'checkboxes', 'numbered items'] as const;
+
+export interface Series {
+  form: (typeof FORMS)[number];
+  /** "task", for "Task 1" and "Task 2". */
+  word: string;
+  members: Part[];
+  /** Other lines that name a member, by its number: a checklist of the phases, or a summary of them. */
+  mentions: Part[];
+  name: string;
+}
+
+export interface Document {
+  source: string;
+  parts: Part[];
+  title?: Part;
+}
+
+export function choosePhases(document: Document): { series?: Series; doubts: Doubt[] } {
+  const all = [...namedSeries(document), ...unnamedSeries(document)];
+  const kept = all.filter((series) => !all.some((inner) => givesWayTo(series, inner)));
+  const [series, ...others] = kept
+    .filter((inner) => !kept.some((outer) => isWithin(inner, outer)))
+    .toSorted((a, b) => rankOf(a, document) - rankOf(b, document));
+  if (!series) return { doubts: [] };
+  const isTaken = (part: Part) =>
+    series.mentions.includes(part) || series.members.some((member) => member === part || holds(member, part));
+  const doubts = others.flatMap((other) => {
+    const left = other.members.filter((member) => !isTaken(member));
+    return left[0] ? doubtBetween(series, { ...other, members: left }, left[0].entry.line, document) : [];
+  });
+  return { series, doubts };
+}
+
+/** yah's own form: "P1" headings, or "Phase 1" headings with a done-when. */
+export const isOwnForm = ({ form, word, members }: Series) =>
+  form === 'named headings' &&
+  word === 'phase' &&
+  members.some(({ entry, inside }) => /^\W*p\d/i.test(entry.text) || inside.some((each) => /^done[ -]when/i.test(each.entry.text)));
+
+/** "Phase 1", "Task 2", "Story 1.3". */
+function namedSeries(document: Document): Series[] {
+  const { parts, source, title } = document;
+  const named = parts.filter((part) => part.ordinal?.word && !isInOwnSection(part));
+  return [...groupBy(named, ({ ordinal }) => ordinal?.word ?? '')].flatMap(([word, all]): Series[] => {
+    const headings = all.filter(isHeading).filter((part) => part !== title || all.filter(isHeading).length === 1);
+    const items = all.filter(
+      (part) =>
+        !isHeading(part) &&
+        !part.isNested &&
+        (isCheckbox(part) || isLeadIn(part, source)) &&
+        !['background', 'later'].includes(placeOf(part, title)),
+    );
+    const form = headings.length > 0 && !(headings[0] === title && items.length > 1) ? 'named headings' : 'named items';
+    const outermost = (form === 'named headings' ? headings : items).filter((part, _, others) => !others.some((outer) => holds(outer, part)));
+    const members = withoutRepeats(outermost, title);
+    if (members.length === 0) return [];
+    const mentions = all.filter((part) => !members.some((member) => member === part || holds(member, part)));
+    const spelt = members[0]?.entry.text.match(/\p{L}+(?: \p{L}{2,})?/u)?.[0];
+    const name = `the "${spelt}" ${form === 'named headings' ? 'headings' : 'items'}`;
+    return [{ form, word, members: form === 'named headings' ? withSiblings(members, document) : members, mentions, name }];
+  });
+}
+
+/** What `yah tree --write` draws, and the decisions, may name phases and are none. */
+const isInOwnSection = ({ section }: Part): boolean =>
+  section !== undefined && (/^\P{L}*(?:map$|decisions\b)/iu.test(section.entry.text) || isInOwnSection(section));
+
+/** A plan may list its phases before it details them, or go over them again. The fullest telling is the phase. */
+function withoutRepeats(parts: Part[], title: Part | undefined): Part[] {
+  const nameOf = ({ ordinal }: Part) => withoutProgress(ordinal?.rest ?? '').title.toLowerCase();
+  const isAside = (part: Part) => placeOf(part, title) === 'background';
+  const repeats = (part: Part, other: Part) => {
+    if (part.ordinal?.number !== other.ordinal?.number || part.section === other.section) return false;
+    const isAlike = nameOf(part).startsWith(nameOf(other)) || nameOf(other).startsWith(nameOf(part));
+    if (isAside(part) !== isAside(other)) return isAside(part);
+    return isAlike && (other.end - other.start - (part.end - part.start) || part.start - other.start) > 0;
+  };
+  return parts.filter((part) => !parts.some((other) => repeats(part, other)));
+}
+
+/** "Final phase: Polish" has no number, and is one of them all the same. */
+function withSiblings(members: Part[], { parts }: Document): Part[] {
+  const [first] = members;
+  const word = first?.entry.text.match(/\p{L}{4,}/u)?.[0] ?? 'phase';
+  const isLast = (part: Part) =>
+    part.entry.depth === first?.entry.depth &&
+    new RegExp(String.raw`^\P{L}*(?:final|last) ${word}\b`, 'iu').test(part.entry.text);
+  return parts.filter((part) => members.includes(part) || isLast(part));
+}
+
+/** "1. Settings" headings, checkboxes and numbered lists: one series for each section, unless the numbers run on. */
+function unnamedSeries({ parts, title }: Document): Series[] {
+  const eligible = parts.filter((part) => !part.isNested && part !== title && !['background', 'later'].includes(placeOf(part, title)));
+  const isNumberedItem = (part: Part) => /\d/.test(part.entry.lead) && !isCheckbox(part) && placeOf(part, title) === 'work';
+  const bySection = (form: Series['form'], members: Part[]) => {
+    const runs: Part[][] = [];
+    for (const group of groupBy(members, ({ section }) => section).values()) {
+      const last = runs.at(-1);
+      if (last && countOf(group[0]) === countOf(last.at(-1)) + 1) last.push(...group);
+      else runs.push(group);
+    }
+    return runs.map((run): Series => {
+      const section = run[0]?.section;
+      const under = section && section !== title && section === run.at(-1)?.section ? ` under "${section.entry.text}"` : '';
+      return { form, word: '', members: run, mentions: [], name: `the ${form}${under}` };
+    });
+  };
+  return [
+    ...bySection('numbered headings', eligible.filter((part) => isHeading(part) && part.ordinal?.word === '')).filter(
+      (series) => !numbersChapters(series, title),
+    ),
+    ...bySection('checkboxes', eligible.filter((part) => isCheckbox(part) && !part.ordinal?.word)),
+    ...bySection('numbered items', eligible.filter((part) => isListItem(part) && isNumberedItem(part))),
+  ];
+}
+
+const countOf = (part: Part | undefined) => Number(part?.ordinal?.number ?? part?.entry.lead.match(/\d+/)?.[0]);
+
+/** "1. Context, 2. Design, 3. Steps" numbers a document's chapters, and not its work. */
+function numbersChapters({ members }: Series, title: Part | undefined): boolean {
+  const [first] = members;
+  if (!first || members.filter(({ inside }) => inside.some(isCheckbox)).length * 2 > members.length) return false;
+  return members.length < 2 || (placeOf(first, title) === 'top' && members.some(isChapter));
+}
+
+const isChapter = ({ entry, ordinal }: Part) =>
+  sectionKind(entry.text) !== 'other' && (ordinal?.rest.split(/\s+/).length ?? 0) <= 2 && !/test|verif/i.test(entry.text);
+
+const isWithin = (inner: Series, outer: Series) =>
+  inner.members.every((part) => outer.members.some((member) => holds(member, part)));
+
+/** An epic gives way to its stories, and a lone "Phase 3" heading to the tasks under it, if each has a number of its own. */
+function givesWayTo(outer: Series, inner: Series): boolean {
+  if (!isWithin(inner, outer) || isOwnForm(outer)) return false;
+  if (outer.members.length === 1 && outer.members[0]?.entry.depth === 1) return true;
+  const isCounted = new Set(inner.members.map(({ ordinal }) => ordinal?.number)).size === inner.members.length;
+  return inner.form === 'named headings' && isCounted && (isGroupWord(outer.word) || outer.members.length === 1);
+}
+
+const marksOf = ({ members, mentions }: Series) =>
+  [...members, ...mentions, ...members.flatMap(({ inside }) => inside)].filter(isCheckbox);
+
+/** Lower is likelier. The parts that a plan ticks off are its work, unless they stand where work is not expected. */
+function rankOf(series: Series, { title }: Document): number {
+  if (isOwnForm(series)) return 0;
+  const [first] = series.members;
+  const isExpected = series.word !== '' || (first && placeOf(first, title) !== 'other');
+  const isTracked =
+    marksOf(series).length > 0 || series.members.some((part) => isHeading(part) && withoutProgress(part.entry.text).progress);
+  const tier = series.form === 'numbered items' ? 4 : !isExpected ? 3 : isTracked ? 1 : 2;
+  return tier * FORMS.length + FORMS.indexOf(series.form);
+}
+
+function doubtBetween(taken: Series, other: Series, line: number, document: Document): Doubt[] {
+  const hasTicks = (series: Series) => marksOf(series).some(({ entry }) => entry.mark?.status === 'closed');
+  // Ticks that yah cannot match to phases may be of work that it would build again.
+  const losesTicks = hasTicks(other) && marksOf(taken).length === 0;
+  if (!isOwnForm(taken) && (losesTicks || rankOf(taken, document) === rankOf(other, document))) {
+    const problem = `This file can be read two ways: its phases are ${taken.name} (line ${taken.members[0]?.entry.line}), or ${other.name}.`;
+    return [blocking(line, problem, CONVERT)];
+  }
+  if (other.form === 'numbered items') return [];
+  const problem = `The phases are ${taken.name}, so ${other.name} are only background.`;
+  return [warning(line, problem, 'If they are work of their own, have /yah:phases add them.')];
+}
+
+/** "#### P2" under "### P1" is a slip, where "#### P1.2" is a step of P1. */
+export function nestedPhases({ members }: Series): Doubt[] {
+  const labels = members.map(({ entry }) => labelOf(entry.text));
+  return members.flatMap(({ entry, inside }) => {
+    const outer = labelOf(entry.text);
+    return inside.filter(isHeading).flatMap(({ entry: { text, line } }) => {
+      const label = labelOf(text);
+      if (!outer || !label || labels.includes(label) || Number.parseInt(label.slice(1), 10) === Number.parseInt(outer.slice(1), 10)) return [];
+      return blocking(line, `${label} is headed as a part of ${outer}.`, `Give it as many # as ${outer} has, or another name.`);
+    });
+  });
+}

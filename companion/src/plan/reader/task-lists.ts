@@ -1,0 +1,94 @@
+// The plans that are data and not prose: Task Master's tasks.json, Ralph's prd.json, and the todos in a Cursor plan's front matter.
+import * as z from 'zod/mini';
+import { oneLine } from '../../base/text/wording.ts';
+import type { Span } from '../markdown/outline.ts';
+import { blocking, type Doubt, type Task, warning } from '../state.ts';
+import { CONVERT, type FoundPhase, lineAt, type Progress, type Reading } from './reading.ts';
+import { progressOf } from './words.ts';
+
+const id = z.union([z.string(), z.number()]);
+const prose = z.nullish(z.string());
+const fields = {
+  id: z.optional(id),
+  title: prose,
+  content: prose,
+  description: prose,
+  details: prose,
+  status: prose,
+  passes: z.optional(z.boolean()),
+};
+const item = z.object({
+  ...fields,
+  testStrategy: prose,
+  acceptanceCriteria: z.nullish(z.union([z.string(), z.array(z.string())])),
+  dependencies: z.nullish(z.array(id)),
+  subtasks: z.nullish(z.array(z.object(fields))),
+});
+type Item = z.infer<typeof item>;
+
+const list = z.looseObject({ tasks: z.optional(z.array(z.unknown())), userStories: z.optional(z.array(z.unknown())) });
+
+export function readJsonPlan(source: string): Reading {
+  const refused = (problem: string, fix: string): Reading => ({ ...nothing(source), doubts: [blocking(1, problem, fix)] });
+  let value: unknown;
+  try {
+    value = JSON.parse(source.replace(/^\uFEFF/, ''));
+  } catch {
+    return refused('The file is not valid JSON.', 'Correct it.');
+  }
+  // Task Master keeps one list under each tag, and before it had tags, one at the top.
+  const lists = [['', value] as const, ...Object.entries(value as object)].flatMap(([tag, each]) => {
+    const { tasks, userStories } = list.safeParse(each).data ?? {};
+    const items = tasks ?? userStories;
+    return items?.length ? [{ tag, ...readItems(items, source, tag ? `the tasks tagged "${tag}"` : 'the tasks') }] : [];
+  });
+  const live = lists.filter(({ phases }) => phases.some(({ progress }) => progress !== 'closed' && progress !== 'dropped'));
+  const taken = live[0] ?? lists[0];
+  if (!taken) return refused('The file has no list of tasks.', CONVERT);
+  const others = lists.filter((each) => each !== taken).map(({ tag }) => `"${tag}"`).join(', ');
+  if (live.length > 1) return refused(`This file can be read several ways: it has open tasks under the tags ${live.map(({ tag }) => `"${tag}"`).join(', ')}.`, CONVERT);
+  if (others) taken.doubts.push(warning(1, `The tasks tagged ${others} are all finished, and are left out.`, ''));
+  return { ...taken, title: taken.tag === 'master' ? undefined : taken.tag || undefined };
+}
+
+/** `span` is where the front matter stands. */
+export function readTodos(todos: unknown[], source: string, span: Span): Reading {
+  return { ...readItems(todos, source, 'the todos in the front matter'), spans: [span] };
+}
+
+const nothing = (source: string): Reading => ({ readAs: 'nothing', phases: [], spans: [{ start: 0, end: source.length }], doubts: [] });
+
+function readItems(values: unknown[], source: string, readAs: string): Reading {
+  const doubts: Doubt[] = [];
+  let from = 0;
+  const lineOf = (title: string) => {
+    from = Math.max(source.indexOf(title.slice(0, 30), from), from);
+    return lineAt(source, from);
+  };
+  const phases = values.flatMap((value, index): FoundPhase[] => {
+    const task = item.safeParse(value).data;
+    const title = task && titleOf(task);
+    if (!task || !title) {
+      doubts.push(blocking(lineAt(source, from), `Task ${index + 1} of the list has no title, or a field of the wrong type.`, 'Correct it.'));
+      return [];
+    }
+    const line = lineOf(title);
+    const steps = (task.subtasks ?? []).filter((each) => titleOf(each) && progressIn(each) !== 'dropped');
+    const subtasks = steps.map(
+      (each): Task => ({ title: titleOf(each), status: progressIn(each) === 'closed' ? 'closed' : 'open', waitsOnYou: false, line }),
+    );
+    const doneWhen = [task.acceptanceCriteria ?? task.testStrategy ?? []].flat().map(oneLine).join('; ') || undefined;
+    const text = [title, task.description, task.details, ...steps.map(describeStep), doneWhen && `Done when: ${doneWhen}`];
+    const [number, needs] = [task.id?.toString().toLowerCase(), task.dependencies?.map((each) => String(each).toLowerCase())];
+    return [{ title, line, number, needs, subtasks, doneWhen, progress: progressIn(task), text: text.filter(Boolean).join('\n\n') }];
+  });
+  return { ...nothing(source), readAs, phases, doubts, areTasks: true };
+}
+
+const titleOf = ({ title, content }: Item) => oneLine(title ?? content ?? '');
+const describeStep = (step: Item) => [`- ${titleOf(step)}`, step.description, step.details].filter(Boolean).join('\n  ');
+
+function progressIn({ status, passes }: Item): Progress | undefined {
+  if (passes !== undefined) return passes ? 'closed' : 'open';
+  return status ? (progressOf(status) ?? 'unclear') : undefined;
+}

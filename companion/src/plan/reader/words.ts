@@ -1,0 +1,109 @@
+// The words with which plans number their parts, name their sections and say what is finished.
+import { oneLine } from '../../base/text/wording.ts';
+import type { Progress } from './reading.ts';
+
+const either = (words: string) => words.trim().split(/\s+/).join('|').replaceAll('_', '[ -]?');
+
+const PHASE = either('phase p fase faza фаза этап フェーズ 阶段 階段');
+/** These hold other numbered parts, where the plan has any. */
+const GROUP = either('epic chunk wave sprint part week day batch track section group');
+const STEP = either(`user_story story task step implementation_unit unit milestone stage slice pr commit change fix
+  iteration work_package wp us u m t paso passo tarea tarefa etapa étape tâche schritt aufgabe шаг задача タスク ステップ 任务 步骤`);
+const NUMBER = String.raw`\d{1,4}(?:\.\d{1,3}){0,3}[a-z]?`;
+const SEPARATOR = String.raw`\s*[:：.)\]–—]|\s+--?(?=\s)`;
+const ORDINAL = new RegExp(
+  String.raw`^[^\p{L}\p{N}\x60]*(?:(${PHASE}|${GROUP}|${STEP})(?:[ #-]*(${NUMBER})|\s+([a-z]\d?|[ivx]+)(?=${SEPARATOR}))|(\d{1,2}(?:\.\d{1,3}){0,3}[a-z]?)(?=[.):]?\s))(?![\p{L}\p{N}])(?:${SEPARATOR})?\s*`,
+  'iu',
+);
+
+export interface Ordinal {
+  /** In lower case, and empty for a bare number. Every word for a phase is "phase". */
+  word: string;
+  number: string;
+  rest: string;
+}
+
+/** The start of "Task 3: Parse dates" or "2. Display". */
+export function ordinalOf(text: string): Ordinal | undefined {
+  const [whole, word = '', digits, letters, bare] = text.match(ORDINAL) ?? [];
+  if (whole === undefined) return undefined;
+  return {
+    word: new RegExp(`^(?:${PHASE})$`, 'iu').test(word) ? 'phase' : word.toLowerCase(),
+    number: plainNumber(digits ?? letters ?? bare ?? ''),
+    rest: text.slice(whole.length),
+  };
+}
+
+export const plainNumber = (number: string) => number.toLowerCase().replace(/^0+(?=\d)/, '');
+export const isGroupWord = (word: string) => new RegExp(`^(?:${GROUP})$`).test(word);
+
+const PROGRESS: [Progress, string][] = [
+  ['closed', either('done completed? finished shipped merged implemented landed delivered 完了 已完成 ✅ ✔ ✓ ☑ \\[x\\]')],
+  ['doing', either('in_progress in\\Wprogress wip active current started partial(?:ly)?(?:_(?:done|completed?))? (?:in_)?review 🚧 🔄 \\[~\\]')],
+  ['open', either('to_do planned pending not_started open next ready draft blocked upcoming ⬜ ☐ 🔲 ⏳ \\[\\s\\]')],
+  ['dropped', either("cancell?ed dropped skipped deferred postponed abandoned superseded obsolete won'?t_(?:do|fix)")],
+];
+const ANY_PROGRESS = PROGRESS.map(([, words]) => words).join('|');
+const STARTS = PROGRESS.map(
+  ([progress, words]) => [progress, new RegExp(String.raw`^[^\p{L}\p{N}]*?(?:${words})(?![\p{L}\p{N}])`, 'iu')] as const,
+);
+
+/** What a status field says, by its first word or sign. */
+export function progressOf(status: string): Progress | undefined {
+  const read = (text: string) => STARTS.find(([, pattern]) => pattern.test(text.replaceAll('_', ' ')))?.[0];
+  // "✅ Planned" is planned: a word counts before a sign.
+  return read(status.replace(/^[^\p{L}\p{N}[]+/u, '')) ?? read(status);
+}
+
+const SIGN = String.raw`(?:✅|✔|✓|☑|🚧|🔄|⬜|☐|🔲|⏳|\[[x~ ]\])\uFE0F?`;
+const DATE = String.raw`(?:[ ,:]*(?:on )?\(?\d{4}-\d\d-\d\d\)?)?`;
+/** A status is set apart from the title: "Mark a task complete" has none. */
+const REMARKS = [
+  new RegExp(String.raw`\s*[([]((?:${SIGN} ?)?(?:status: )?(?:${ANY_PROGRESS})(?:[ ,:;–—-]+(?:(?:in|on) )?(?:[\d#✅]|pr\b|commit\b|v\d)[^()[\]]*)?)[)\]]`, 'iu'),
+  new RegExp(String.raw`\s*(?:[–—|·-]\s*)?(${SIGN}\s*(?:${ANY_PROGRESS})(?![\p{L}\p{N}]).*)$`, 'iu'),
+  new RegExp(String.raw`\s+(?:[–—|·]|--?)\s+((?:${ANY_PROGRESS})${DATE}(?:\s*${SIGN})?(?:\s*\([^()]*\))?)$`, 'iu'),
+  new RegExp(String.raw`(?<=\p{Ll}.*)[\s:]+((?:DONE|COMPLETED?|SHIPPED|IN PROGRESS|PLANNED|PENDING)${DATE}(?:\s*${SIGN})?)$`, 'u'),
+  new RegExp(String.raw`\s*(?:[–—-]\s*)?(${SIGN})`, 'iu'),
+];
+
+/** Parts "Loans - DONE" into its title and what it says of its progress. */
+export function withoutProgress(written: string): { title: string; progress?: Progress } {
+  let title = oneLine(written);
+  let progress: Progress | undefined;
+  for (const remark of REMARKS) {
+    const found = title.match(remark);
+    if (!found) continue;
+    progress ??= progressOf(found[1]?.replace(/status: /i, '') ?? '');
+    title = title.replace(remark, '').trim();
+  }
+  return { title, progress };
+}
+
+const WORK = new RegExp(
+  `(?:^| )(?:${either(`tasks? sub_?tasks steps phases changes implementation plan work to_?dos? progress units milestones stories
+    approach breakdown roadmap execution fix(?:es)? order sequence (?:implementation|task|execution)_(?:checklist|list|details)`)})$`,
+);
+const NOT_WORK = new RegExp(
+  `\\b(?:${either(`context background overview summary purpose goals? objectives? scope problems? causes? requirements? acceptance success
+    criteria verif\\w+ validat\\w+ tests? testing qa manual risks? questions? decisions? options? alternatives? dependenc\\w+ references?
+    notes? checklist definition prerequisites? assumptions? constraints? findings? analysis considerations? rollback post review
+    timeline estimates? examples? current outcomes? discoveries log map bet gates? principles? edge_cases files`)})\\b`,
+);
+const LATER = new RegExp(`\\b(?:${either('future later deferred backlog out_of_scope non_goals follow_ups? some_day next_steps')})\\b`);
+
+/** What a heading says its section holds. The last word tells: "Implementation steps" is work, and "Implementation notes" is not. */
+export function sectionKind(heading: string): 'work' | 'background' | 'later' | 'other' {
+  const name = (ordinalOf(heading)?.rest ?? heading)
+    .toLowerCase()
+    .replace(/\(.*?\)|[:–—].*/g, '')
+    .replace(/[^\p{L}-]+/gu, ' ')
+    .trim();
+  if (LATER.test(name)) return 'later';
+  if (NOT_WORK.test(name.replace(/^(?:implementation|task|execution) checklist$/, ''))) return 'background';
+  return WORK.test(name) ? 'work' : 'other';
+}
+
+export const isUrgency = (title: string) =>
+  /^\W*(?:urgent|critical|blockers?|high(?:est)?|medium|normal|low(?:est)?|soon|now|next|later|some ?day|important|must|should|could|nice)(?:[ -](?:to[ -])?(?:have|fix|do|priority))?\s*(?:$|[(/:–—-])|^\W*$/i.test(
+    title,
+  );
