@@ -42,11 +42,8 @@ export function checkPlan(
     if (!strict || waitsOnYou) continue;
     const section = planFile?.phases.find((each) => each.label === label);
     if (isDoneWhen(section?.doneWhen)) continue;
-    add(
-      line,
-      `${label} has no done-when.`,
-      `Add a "Done when:" line under "### ${label}" in ${plan.file ?? 'a plan file'}.`,
-    );
+    const fix = `Add a "Done when:" line to it in ${plan.file ?? 'a plan file'}, or adopt the plan and run yah plan done-when --phase ${label}.`;
+    add(line, `${label} has no done-when.`, fix);
   }
   return findings;
 }

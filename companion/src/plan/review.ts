@@ -8,21 +8,23 @@ import { longLivedBeside } from '../base/git/long-lived.ts';
 import { hasBranch } from '../base/git/refs.ts';
 import { findTrunk } from '../base/git/trunk.ts';
 import { Refusal } from '../base/refusal.ts';
-import { type Adoption, decideAdoption } from './adopt.ts';
+import { type Adoption, decideAdoption, type History } from './adopt.ts';
 import { checkPlan, type Finding, type Surroundings } from './check.ts';
 import { type PlanFile, readPlanFile } from './plan-file.ts';
 import { findPlanFile, keepPlanFile, pathInRepo } from './plan-file-copy.ts';
-import { stackDoubts } from './stack.ts';
+import { sharedBranches, stackDoubts } from './stack.ts';
 import { describeDoubt, type State } from './state.ts';
 import { editState, readState } from './store.ts';
+import { readTitles, rememberTitle } from './titles.ts';
 
-type Repository = Pick<Surroundings, 'trunk' | 'longLived' | 'hasBranch'>;
+type Repository = Pick<Surroundings, 'trunk' | 'longLived' | 'hasBranch'> & History;
 
 async function readRepository(checkout: Checkout): Promise<Repository> {
   const trunk = (await findTrunk(checkout))?.name ?? 'main';
   return {
     trunk,
     longLived: longLivedBeside(checkout, trunk),
+    titles: readTitles(checkout),
     hasBranch: (name) => hasBranch(checkout, name),
   };
 }
@@ -54,20 +56,25 @@ export interface Reviewed extends Adoption {
 }
 
 /** What adopting the file would do, and what is wrong with it. */
-export async function reviewPlanFile(checkout: Checkout, planFile: PlanFile, strict?: boolean): Promise<Reviewed> {
+export async function reviewPlanFile(
+  checkout: Checkout,
+  planFile: PlanFile,
+  { strict, replaces }: { strict?: boolean; replaces?: string } = {},
+): Promise<Reviewed> {
   const [state, repository] = await Promise.all([readState(checkout), readRepository(checkout)]);
-  return reviewAdoption(state, planFile, repository, strict);
+  return reviewAdoption(state, planFile, { ...repository, replaces }, strict);
 }
 
-export async function adoptPlanFile(checkout: Checkout, planFile: PlanFile): Promise<Reviewed> {
+export async function adoptPlanFile(checkout: Checkout, planFile: PlanFile, replaces?: string): Promise<Reviewed> {
   const [repository, at] = await Promise.all([readRepository(checkout), headStamp(checkout)]);
   let reviewed: Reviewed | undefined;
   await editState(checkout, (state) => {
     if (planFile.path === state.file)
       throw new Refusal(`${state.file} cannot be its own plan file. Move the phases to one.`);
-    reviewed = reviewAdoption(state, planFile, repository);
+    reviewed = reviewAdoption(state, planFile, { ...repository, replaces });
     const faults = reviewed.findings.filter(({ blocksRun }) => blocksRun).map((each) => describeDoubt(each, each));
     if (faults.length > 0) throw new Refusal(`Nothing was adopted.\n${faults.join('\n')}`);
+    rememberTitle(checkout, planFile.path, reviewed.plan.title);
     return [{ ...reviewed.edit, at }];
   });
   keepPlanFile(checkout, planFile.path);
@@ -75,8 +82,11 @@ export async function adoptPlanFile(checkout: Checkout, planFile: PlanFile): Pro
 }
 
 function reviewAdoption(state: State, planFile: PlanFile, repository: Repository, strict?: boolean): Reviewed {
-  const adoption = decideAdoption(state, planFile, repository.trunk);
+  const adoption = decideAdoption(state, planFile, repository.trunk, repository);
   const name = planFile.path;
-  const doubts = stackDoubts(adoption.plan).map((doubt) => ({ ...doubt, name }));
+  const doubts = [
+    ...stackDoubts(adoption.plan),
+    ...sharedBranches(adoption.plan, adoption.others, repository.hasBranch),
+  ].map((doubt) => ({ ...doubt, name }));
   return { ...adoption, findings: [...doubts, ...checkPlan(adoption.plan, { ...repository, name, planFile, strict })] };
 }

@@ -1,6 +1,8 @@
 // The plan as `yah plan show` prints it.
 
-import { plainLine } from '../../../action/src/map/escape.ts';
+import { clip, plainLine } from '../../../action/src/map/escape.ts';
+import { counted, someOf } from '../base/text/wording.ts';
+import type { PlanFile } from './plan-file.ts';
 import { BOXES, describeDoubt, nextFor, type Phase, placeOf, type State } from './state.ts';
 
 /** Keys with nothing to say are left out. `state` appears only when there is no plan to show. */
@@ -56,6 +58,29 @@ export function planAsText(state: State): string {
   ]
     .map((line) => line.replace(/\S.*/s, plainLine))
     .join('\n');
+}
+
+/** What yah understood of a plan file, for a person to compare with what they meant. */
+export function readingAsText({ readAs, phases, closes }: PlanFile): string[] {
+  const finished = phases.filter(({ status }) => status === 'closed').length;
+  const lines = phases.flatMap(({ label, title, status, subtasks, files, dependsOn, checks, doneWhen, waitsOnYou }) => {
+    const ticked = subtasks.filter((task) => task.status === 'closed').length;
+    const facts = [
+      subtasks.length > 0 && `${ticked}/${subtasks.length} tasks`,
+      files.length > 0 && counted(files.length, 'file'),
+      checks.length > 0 && counted(checks.length, 'check'),
+      dependsOn.length > 0 && `needs ${someOf(dependsOn)}`,
+      waitsOnYou && 'yours',
+    ];
+    const line = [`  ${BOXES[status]} ${label} ${title}`, ...facts.filter(Boolean)].join(' | ');
+    if (status === 'closed' || waitsOnYou) return line;
+    return [line, `      ${doneWhen ? `Done when: ${clip(doneWhen, 200)}` : 'It has no done-when yet.'}`];
+  });
+  return [
+    `Read ${readAs} as ${counted(phases.length, 'phase')}${finished > 0 ? `, ${finished} finished and taken to be on the trunk` : ''}:`,
+    ...lines,
+    ...(closes ? [`The last pull request closes #${closes}.`] : []),
+  ];
 }
 
 function phaseLines(phase: Phase): string[] {

@@ -67,13 +67,41 @@ export function stackDoubts(plan: Plan, nameLine = (line: number) => `line ${lin
 
   for (const phase of stack) {
     const parent = byBranch.get(phase.base);
-    if (!parent || parent.line < phase.line || parent.status !== 'open' || phase.status === 'closed') continue;
+    if (
+      !parent ||
+      stack.indexOf(parent) < stack.indexOf(phase) ||
+      parent.status !== 'open' ||
+      phase.status === 'closed'
+    )
+      continue;
     add(phase, `${phase.label} builds on ${parent.label}, which comes after it.`, `Move ${parent.label} above it.`);
   }
   return doubts;
 }
 
-function slug(text: string): string {
+/** Two plans on one branch would take each other's commits and pull requests for their own. */
+export function sharedBranches(plan: Plan, others: Plan[], isInUse = (_branch: string) => true): Doubt[] {
+  const theirs = others.flatMap((other) =>
+    resolveStack(other, '').flatMap(({ branch, status }) =>
+      status !== 'closed' || isInUse(branch) ? { branch, other } : [],
+    ),
+  );
+  return resolveStack(plan, '').flatMap(({ label, branch, status, line }) => {
+    const other = status === 'closed' ? undefined : theirs.find((each) => each.branch === branch)?.other;
+    if (!other) return [];
+    const isNamesake = other.title === plan.title;
+    const fix = isNamesake
+      ? 'Give one of the two plans another title.'
+      : 'Give it a branch of its own or, if this file takes the place of that plan, adopt it with --replaces.';
+    return blocking(
+      line,
+      `${label}'s branch ${branch} is also in the plan "${other.title}"${other.file ? ` (${other.file})` : ''}.`,
+      fix,
+    );
+  });
+}
+
+export function slug(text: string): string {
   const unaccented = text
     .normalize('NFD')
     .replace(/(?<=\p{Script=Latin})\p{M}+/gu, '')

@@ -65,7 +65,12 @@ export const blocking = (line: number, problem: string, fix: string): Doubt => (
   blocksRun: true,
 });
 
-export const warning = (line: number, problem: string, fix: string): Doubt => ({ line, problem, fix, blocksRun: false });
+export const warning = (line: number, problem: string, fix: string): Doubt => ({
+  line,
+  problem,
+  fix,
+  blocksRun: false,
+});
 
 export interface State {
   /** `open` and `done` have a `plan`. `unreadable` has a doubt that says why. */
@@ -103,16 +108,44 @@ export interface PhaseRef {
 }
 
 export type PhaseDraft = Pick<Phase, 'label' | 'title' | 'branch' | 'base' | 'kind' | 'waitsOnYou'>;
+export interface DraftedPhase extends PhaseDraft {
+  /** In a revision, the label of the phase that this one continues. */
+  was?: string;
+  /** The mark that it gets. One that continues a phase keeps its mark, unless this is `closed`. */
+  status?: Status;
+  /** Those that the plan file lists. */
+  subtasks?: Pick<Task, 'title' | 'status' | 'waitsOnYou'>[];
+}
+
 export interface PlanDraft {
   title: string;
   file: string;
-  /** In a revision, `was` is the label of the phase that this one continues. */
-  phases: (PhaseDraft & { was?: string })[];
+  phases: DraftedPhase[];
 }
 
-/** A new plan's first phase is in progress, unless it is a person's. */
-export const statusWhenAdopted = ({ waitsOnYou }: PhaseDraft, index: number): Status =>
-  index === 0 && !waitsOnYou ? 'doing' : 'open';
+/** A new plan starts at its first phase that is not finished. That one is in progress, unless it is a person's. */
+export function started<Drafted extends DraftedPhase>(phases: Drafted[]) {
+  const first = phases.find(({ status }) => status !== 'closed');
+  const statusOf = (phase: Drafted): Status =>
+    phase === first && !phase.waitsOnYou ? 'doing' : (phase.status ?? 'open');
+  return { first, phases: phases.map((phase) => ({ ...phase, status: statusOf(phase) })) };
+}
+
+/** What a plan file's sub-tasks change. A tick is never taken back, and an open task leaves with the file's line for it. */
+export function subtaskChanges<Old extends Task>(old: Old[], listed: DraftedPhase['subtasks'] = []) {
+  const wordsOf = ({ title }: { title: string }) => title.replace(/[^\p{L}\p{N}]/gu, '').toLowerCase();
+  const unmatched = new Set(old);
+  const ticked: Old[] = [];
+  const added = listed.filter((task) => {
+    const same = [...unmatched].find((each) => wordsOf(each) === wordsOf(task));
+    if (same && unmatched.delete(same) && task.status === 'closed' && same.status !== 'closed') ticked.push(same);
+    return !same;
+  });
+  const removed = [...unmatched].filter(
+    ({ status, waitsOnYou }) => listed.length > 0 && status !== 'closed' && !waitsOnYou,
+  );
+  return { added, ticked, removed };
+}
 
 /** Edits are data, so that a run can keep them and make them again on a file that a person has changed. */
 export type Edit =
@@ -126,8 +159,8 @@ export type Edit =
   | { set: 'follow-up'; text: string; waitsOnYou?: boolean }
   /** Reopens the phases in progress, keeping each one's NEXT under it. Setting one to `doing` brings that back. */
   | { set: 'parked' }
-  /** Adds a plan and parks the one under way, or revises the plan with the title `revises`. */
-  | { set: 'plan'; to: PlanDraft; revises?: string; at?: string; date?: string }
+  /** Adds a plan and parks the one under way, or revises the one named. */
+  | { set: 'plan'; to: PlanDraft; revises?: Pick<Plan, 'title' | 'file'>; at?: string; date?: string }
   /** Removes finished follow-ups, and the finished plans named. */
   | { set: 'tidy'; plans: string[] };
 
@@ -165,6 +198,9 @@ export function nextFor(state: State, phase: Phase | undefined): Next | undefine
 export function planOf(state: State, title: string | undefined): Plan | undefined {
   return [state.plan, ...state.plans].find((plan) => plan?.title === title);
 }
+
+export const isPlan = (plan: Plan, named: Pick<Plan, 'title' | 'file'> | undefined) =>
+  plan.title === named?.title && plan.file === named.file;
 
 /** `p2`, `2` and `P02` all name P2. */
 export function findPhase(plan: Plan | undefined, label: string): Phase | undefined {

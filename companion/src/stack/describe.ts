@@ -37,10 +37,15 @@ export function bodyOf(description: Description, current?: string): string {
     doneWhen && `**Done when:** ${inlineProse(clip(mask(doneWhen), SUMMARY_CHARACTERS))}`,
     decided.length > 0 && '**Decided on the way:**',
     decided.map((text) => `- ${blockText(clip(mask(text), DECISION_CHARACTERS))}`).join('\n'),
+    planFile?.closes && isLastBuilt(planFile, view) && `Closes #${planFile.closes}`,
   ];
   const body = current ?? opening.filter(Boolean).join('\n\n');
   return planTitle === undefined ? body : withRecord(body, recordOf(planTitle, description));
 }
+
+/** A person's phase, and one that the file has as finished, get no pull request. */
+const isLastBuilt = ({ phases }: PlanFile, { phase }: PhaseView) =>
+  phases.findLast(({ waitsOnYou, status }) => !waitsOnYou && status !== 'closed')?.label === phase.label;
 
 export function hasRecord({ phase, pull }: PhaseView): boolean {
   return readRecord(pull?.body ?? '').record?.phase === phase.label;

@@ -30,7 +30,7 @@ const check = reportingCommand(
     const state = await readState(checkout);
     const { plan, findings } =
       file && file !== state.name
-        ? await reviewPlanFile(checkout, openPlanFile(checkout, options.cwd, file), strict)
+        ? await reviewPlanFile(checkout, openPlanFile(checkout, options.cwd, file), { strict })
         : { plan: state.plan, findings: await reviewState(checkout, state, strict) };
     const ok = !findings.some(({ blocksRun }) => blocksRun) && Boolean(plan ?? !strict);
     const verdict = plan

@@ -3,7 +3,7 @@ import { Refusal } from '../../base/refusal.ts';
 import { oneLine } from '../../base/text/wording.ts';
 import { findTask, locatePhase, requiredLine } from '../locate.ts';
 import { faultOf, readTaskTitle } from '../markdown/phase-line.ts';
-import { type Edit, type Phase, type PlanDraft, type State, statusWhenAdopted } from '../state.ts';
+import { type DraftedPhase, type Edit, isPlan, type Phase, type State, started, subtaskChanges } from '../state.ts';
 import { type Bead, LABELS } from './bead.ts';
 import { fileWins, joinStates } from './join.ts';
 import { firstNote } from './read.ts';
@@ -141,27 +141,50 @@ function park({ state, beadOf }: Desk): void {
 function setPlan(desk: Desk, { to: draft, revises, at }: EditOf<'plan'>): void {
   const { beads, state, beadOf } = desk;
   const title = wholeTitle(draft.title);
-  const old = state.plans.find((plan) => plan.title === (revises ?? title));
+  const old = state.plans.find((plan) => (revises ? isPlan(plan, revises) : plan.title === title));
   if (Boolean(old) !== (revises !== undefined)) return;
-  if (!old) park(desk);
+  const { first, phases } = started(draft.phases);
+  if (!old && first) park(desk);
   const abandoned = beads.find((bead) => bead.metadata.incomplete && bead.title === title && bead.status !== 'closed');
   const epic = old ? beadOf(old) : (abandoned ?? add(beads, { type: 'epic' }));
   Object.assign(epic, { title, spec: draft.file, labels: withLabel(epic.labels, LABELS.plan, true) });
   epic.metadata.incomplete = undefined;
 
   const left = new Set(old?.phases);
-  draft.phases.forEach((phase, index) => {
+  (old ? draft.phases : phases).forEach((phase, index) => {
     const was = [...left].find(({ label }) => label === phase.was);
     const bead = was && left.delete(was) ? beadOf(was) : add(beads, { parent: epic.id });
     describePhase(bead, phase, index);
-    if (old) return;
-    if (statusWhenAdopted(phase, index) === 'doing') bead.status = STATUS_NAMES.doing;
-    if (index === 0) writeNext(bead, oneLine(`Start ${phase.label}: ${phase.title}`), at);
+    setSubtasks(desk, bead, was?.subtasks ?? [], phase);
+    if (phase.status === 'closed' || (!old && phase.status === 'doing')) bead.status = STATUS_NAMES[phase.status];
+    if (!old && phase.label === first?.label) writeNext(bead, oneLine(`Start ${phase.label}: ${phase.title}`), at);
   });
   for (const phase of left) drop(beadOf(phase));
 }
 
-function describePhase(bead: Bead, phase: PlanDraft['phases'][number], order: number): void {
+function setSubtasks(
+  { beads, beadOf }: Desk,
+  parent: Bead,
+  old: Phase['subtasks'],
+  { subtasks = [] }: DraftedPhase,
+): void {
+  const { added, ticked, removed } = subtaskChanges(
+    old,
+    subtasks.map((task) => ({ ...task, title: fitted(task.title) })),
+  );
+  for (const { title, status, waitsOnYou } of added) {
+    add(beads, {
+      title,
+      parent: parent.id,
+      status: status === 'closed' ? status : 'open',
+      labels: waitsOnYou ? [LABELS.human] : [],
+    });
+  }
+  for (const task of ticked) beadOf(task).status = 'closed';
+  for (const task of removed) drop(beadOf(task));
+}
+
+function describePhase(bead: Bead, phase: DraftedPhase, order: number): void {
   const { label, title, branch, base, kind, waitsOnYou } = phase;
   bead.title = wholeTitle(`${label} ${title}`);
   bead.labels = withLabel(withLabel(bead.labels, LABELS.phase, true), LABELS.human, waitsOnYou);

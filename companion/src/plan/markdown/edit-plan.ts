@@ -1,33 +1,57 @@
 // Whole plan sections: adding, revising and removing one.
 
 import { oneLine } from '../../base/text/wording.ts';
-import { BOXES, type PlanDraft, type State, statusWhenAdopted } from '../state.ts';
+import { BOXES, type DraftedPhase, type PlanDraft, type State, started, subtaskChanges } from '../state.ts';
 import type { PlacedPhase, PlacedPlan, StateDocument } from './document.ts';
+import { setMark } from './edit-phase.ts';
+import type { Entry } from './outline.ts';
 import { printPhase } from './phase-line.ts';
-import { removeLines, type Splice, sectionAt } from './splice.ts';
+import { applySplices, nestedLead, removeLines, type Splice, sectionAt } from './splice.ts';
 
 const headingOf = ({ title, file }: PlanDraft, depth = 2) =>
   `${'#'.repeat(depth)} Plan: ${oneLine(title)} (${/[_*[]/.test(file) ? `\`${file}\`` : file})`;
 
+const printTasks = (tasks: DraftedPhase['subtasks'] = [], lead: string) =>
+  tasks.map(({ status, title, waitsOnYou }) => `${lead}${BOXES[status]} ${title}${waitsOnYou ? ' (you)' : ''}`);
+
+function printBlock(phase: DraftedPhase, lead: string): string {
+  const line = `${lead}${BOXES[phase.status ?? 'open']} ${printPhase(phase)}`;
+  return [line, ...printTasks(phase.subtasks, nestedLead({ lead }))].join('\n');
+}
+
+const blockOf = ({ entry, body }: PlacedPhase) => ({ start: entry.start, end: body.at(-1)?.end ?? entry.end });
+
+function revisedBlock(source: string, old: PlacedPhase, phase: DraftedPhase): string {
+  const { entry, body } = old;
+  const { start, end } = blockOf(old);
+  const line = printPhase({ ...phase, pr: old.phase.pr });
+  // An unlabelled phase takes its label from its place, which may be about to change.
+  const isSame = old.syntax.label && line === printPhase(old.phase);
+  const { added, ticked, removed } = subtaskChanges(old.phase.subtasks, phase.subtasks);
+  const entryOf = (task: { line: number }) => body.find((each) => each.line === task.line) as Entry;
+  const splices = [
+    ...(phase.status === 'closed' ? setMark(source, entry, 'closed') : []),
+    ...(isSame ? [] : [{ start: entry.mark?.end ?? entry.start, end: entry.end, text: ` ${line}` }]),
+    ...ticked.flatMap((task) => setMark(source, entryOf(task), 'closed')),
+    ...removed.map((task) => removeLines(source, entryOf(task))),
+  ];
+  const block = applySplices(source.slice(0, end), splices).slice(start).trimEnd();
+  return [block, ...printTasks(added, nestedLead(entry))].join('\n');
+}
+
 /** A new plan goes above the others, since the first with an open phase is the one that yah follows. */
 export function addPlan({ source, end, plans, followUps, dated }: StateDocument, draft: PlanDraft): Splice[] {
   const starts = [...plans, ...followUps, ...dated].map(({ heading }) => heading?.start ?? end);
-  const phases = draft.phases.map((phase, index) => `- ${BOXES[statusWhenAdopted(phase, index)]} ${printPhase(phase)}`);
+  const phases = started(draft.phases).phases.map((phase) => printBlock(phase, '- '));
   return [sectionAt(source, Math.min(end, ...starts), [headingOf(draft, plans[0]?.heading.depth), ...phases])];
 }
 
 /** Each phase that stays keeps its mark, its PR and all that is under it; an unchanged one keeps its bytes. */
 export function revisePlan({ source }: StateDocument, placed: PlacedPlan, draft: PlanDraft): Splice[] {
-  const blockOf = ({ entry, body }: PlacedPhase) => ({ start: entry.start, end: body.at(-1)?.end ?? entry.end });
   const lead = placed.phases[0]?.entry.lead ?? '- ';
   const blocks = draft.phases.map((phase) => {
     const old = placed.phases.find((each) => each.phase.label === phase.was);
-    if (!old) return `${lead}[ ] ${printPhase(phase)}`;
-    const { start, end } = blockOf(old);
-    const line = printPhase({ ...phase, pr: old.phase.pr });
-    // An unlabelled phase takes its label from its place, which may be about to change.
-    if (old.syntax.label && line === printPhase(old.phase)) return source.slice(start, end);
-    return `${source.slice(start, old.entry.mark?.end)} ${line}${source.slice(old.entry.end, end)}`;
+    return old ? revisedBlock(source, old, phase) : printBlock(phase, lead);
   });
   // The blocks take the old phases' places in turn, so that notes between phases stay.
   const splices = placed.phases.map((old, index): Splice => {

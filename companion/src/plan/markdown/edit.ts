@@ -1,7 +1,7 @@
 // Old text in, new text out. An edit touches only its own span, and does nothing the second time.
 import { localDate } from '../../base/text/time.ts';
 import { findTask, locatePhase, requiredLine, unreadableRefusal } from '../locate.ts';
-import type { Edit, PhaseRef, State } from '../state.ts';
+import { type Edit, isPlan, type PhaseRef, type State, started } from '../state.ts';
 import type { PlacedPhase, PlacedPlan, StateDocument } from './document.ts';
 import { removeNext, setDatedNext, setOwnNext } from './edit-next.ts';
 import { claim, park, setField, setMark } from './edit-phase.ts';
@@ -17,12 +17,13 @@ export function applyEdit(source: string, edit: Edit, reader: Reader): string {
   const { state, document } = parseWithPlaces(source, reader);
   if (!document) throw unreadableRefusal(state);
   if (edit.set === 'plan' && edit.revises === undefined && !state.plans.some(({ title }) => title === edit.to.title)) {
+    const { first } = started(edit.to.phases);
+    if (!first) return applySplices(source, addPlan(document, edit.to));
     const parked = applySplices(source, park(document, state));
     const added = applySplices(parked, addPlan(parseWithPlaces(parked, reader).document ?? document, edit.to));
-    const [first] = edit.to.phases;
     return applyEdit(
       added,
-      { set: 'next', to: `Start ${first?.label}: ${first?.title}`, at: edit.at, date: edit.date },
+      { set: 'next', to: `Start ${first.label}: ${first.title}`, at: edit.at, date: edit.date },
       reader,
     );
   }
@@ -56,7 +57,7 @@ function splicesFor(document: StateDocument, state: State, edit: Edit, today: st
     case 'parked':
       return park(document, state);
     case 'plan': {
-      const placed = document.plans.find(({ plan }) => state.plans.includes(plan) && plan.title === edit.revises);
+      const placed = document.plans.find(({ plan }) => state.plans.includes(plan) && isPlan(plan, edit.revises));
       return placed ? revisePlan(document, placed, edit.to) : [];
     }
     case 'tidy':

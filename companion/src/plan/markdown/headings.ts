@@ -4,7 +4,7 @@ import { oneLine } from '../../base/text/wording.ts';
 import type { Entry } from './outline.ts';
 
 const PLAN = /^[^\p{L}\p{N}]*plan(?:\s*[:：–—]|\s+--?\s)\s*(.*)$/iu;
-const FILE = /\s*\((?:`|\[\[)?((?:[^()`]|\([^()]*\))+\.(?:md|markdown|mdx|txt))(?:`|\]\])?\)[^\p{L}\p{N}]*$/iu;
+const FILE = /\s*\((?:`|\[\[)?((?:[^()`]|\([^()]*\))+\.(?:md|markdown|mdx|txt|json))(?:`|\]\])?\)[^\p{L}\p{N}]*$/iu;
 
 export function planHeading({ text, link }: Entry): { title: string; file?: string } | undefined {
   const named = oneLine(text).match(PLAN)?.[1];

@@ -52,7 +52,11 @@ export function parsePlanFile(text: string, path: string): PlanFile {
 
 function phasesOf(reading: Reading): Pick<PlanFile, 'title' | 'phases' | 'readAs' | 'doubts'> {
   const arranged = arrange(reading);
-  return { ...arranged, title: reading.title, doubts: [...reading.doubts, ...arranged.doubts].sort((a, b) => a.line - b.line) };
+  return {
+    ...arranged,
+    title: reading.title,
+    doubts: [...reading.doubts, ...arranged.doubts].sort((a, b) => a.line - b.line),
+  };
 }
 
 function readProse(source: string): Omit<PlanFile, 'path' | 'text'> {
@@ -71,24 +75,40 @@ function readProse(source: string): Omit<PlanFile, 'path' | 'text'> {
     : (readTaskTags(parsed) ?? readMarkdown({ source, parts, title: top }, parsed));
   const { phases, readAs, doubts } = phasesOf(reading);
   if (matter.errors.length > 0 && /^todos:/m.test(yaml)) {
-    doubts.push(blocking(1, 'The front matter has todos, and is not valid YAML.', 'Put quotes around each text that has a colon.'));
+    doubts.push(
+      blocking(
+        1,
+        'The front matter has todos, and is not valid YAML.',
+        'Put quotes around each text that has a colon.',
+      ),
+    );
   }
 
-  const named = (name: RegExp) => parts.find((part) => isHeading(part) && name.test(part.entry.text.replace(/^\P{L}+/u, '')));
+  const named = (name: RegExp) =>
+    parts.find((part) => isHeading(part) && name.test(part.entry.text.replace(/^\P{L}+/u, '')));
   const [decisions, bet, map] = [named(/^decisions\b/i), named(/^(?:the )?bet\b/i), named(/^map$/i)];
   const bodyOf = ({ entry, end }: Part) => textOf(source, { start: entry.end, end });
   const others = parts.filter((part) => !bet || !holds(bet, part));
   const isInPhase = (part: Part) => reading.spans.some((span) => holds(span, part));
   const outside = parts.filter((part) => !isInPhase(part));
 
-  const status = asText(fields.status) ?? stated(keyword('status'), outside.filter(({ section }) => !section || section === top), source);
+  const status =
+    asText(fields.status) ??
+    stated(
+      keyword('status'),
+      outside.filter(({ section }) => !section || section === top),
+      source,
+    );
   if (progressOf(status ?? '') === 'closed' && phases.some((phase) => phase.status === 'open')) {
     const problem = `This file can be read two ways: its status is "${status}", and not all its phases are marked as finished.`;
     doubts.push(blocking(1, problem, `If there is work left, change the status. ${CONVERT}`));
   }
 
   const heading = titles.find((part) => !labelOf(part.entry.text) || (part === top && !reading.spans.includes(part)));
-  const title = (heading && !reading.spans.includes(heading) ? heading.entry.text : undefined) ?? asText(fields.name) ?? asText(fields.title);
+  const title =
+    (heading && !reading.spans.includes(heading) ? heading.entry.text : undefined) ??
+    asText(fields.name) ??
+    asText(fields.title);
   const closes = outside.map(({ entry }) => entry.text.match(/^closes:? *#(\d{1,9})\.?\s*$/im)?.[1]).find(Boolean);
   const entriesOf = (some: Part[]) => some.map(({ entry }) => entry);
   return {

@@ -1,4 +1,5 @@
 import { currentOf, followedPlan } from '../follow.ts';
+import { sharedBranches } from '../stack.ts';
 import { type Doubt, emptyState, type Phase, type Plan, type State } from '../state.ts';
 import { datedNext, readDocument, type StateDocument } from './document.ts';
 import { hiddenPhases, mergeConflict, nearPlans, nextDoubts, planDoubts } from './doubts.ts';
@@ -56,7 +57,7 @@ export function parseWithPlaces(source: string, { name, branch }: Reader): { sta
       return { document, state: { ...state, kind: 'unreadable', plans: readable, doubts: [hidden, ...state.doubts] } };
     }
     if (hidden) state.doubts.push({ ...hidden, blocksRun: false });
-    if (placed.plan === followed) state.doubts.push(...planDoubts(placed, source));
+    if (placed.plan === followed) state.doubts.push(...planDoubts(placed, source), ...namesakeDoubts(followed, plans));
   }
   if (!followed) return { document, state: { ...state, doubts: [...nearPlans(document), ...state.doubts] } };
 
@@ -64,6 +65,12 @@ export function parseWithPlaces(source: string, { name, branch }: Reader): { sta
   state.doubts = [...state.doubts, ...doubts].sort((a, b) => a.line - b.line);
   return { document, state: { ...state, kind: isLive ? 'open' : 'done', plan: followed, current } };
 }
+
+const namesakeDoubts = (plan: Plan, plans: Plan[]) =>
+  sharedBranches(
+    plan,
+    plans.filter((other) => other !== plan && other.title === plan.title && other.file !== plan.file),
+  ).slice(0, 1);
 
 const hasList = ({ entries }: Section) => entries.some(({ lead }) => lead.trim() !== '');
 

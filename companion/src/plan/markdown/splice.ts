@@ -36,4 +36,4 @@ export function sectionAt(source: string, offset: number, lines: string[]): Spli
 }
 
 /** What starts a bullet nested under this one. */
-export const nestedLead = ({ lead }: Entry) => `${lead.replace(/\S/g, ' ') || '  '}- `;
+export const nestedLead = ({ lead }: Pick<Entry, 'lead'>) => `${lead.replace(/\S/g, ' ') || '  '}- `;

@@ -42,18 +42,32 @@ export function arrange(reading: Reading): { phases: PlannedPhase[]; readAs: str
   return { phases, doubts, readAs: isGrouped ? `${reading.readAs}, ${TASKS_IN_A_GROUP} to a phase` : reading.readAs };
 }
 
-const areTicked = ({ subtasks = [] }: FoundPhase) => subtasks.length > 0 && subtasks.every(({ status }) => status === 'closed');
+const areTicked = ({ subtasks = [] }: FoundPhase) =>
+  subtasks.length > 0 && subtasks.every(({ status }) => status === 'closed');
 const isFinished = (phase: FoundPhase) => (phase.progress ? phase.progress === 'closed' : areTicked(phase));
 
 function doubtsAbout(phase: FoundPhase): Doubt[] {
   const { line, progress, subtasks = [] } = phase;
   const named = `"${clip(phase.title, 60)}"`;
   if (progress === 'dropped') return [warning(line, `${named} is cancelled or put off, and is left out.`, '')];
-  if (progress === 'unclear') return [blocking(line, `${named} is marked as neither open nor finished.`, `Mark it as one of them. ${CONVERT}`)];
+  if (progress === 'unclear')
+    return [blocking(line, `${named} is marked as neither open nor finished.`, `Mark it as one of them. ${CONVERT}`)];
   if (progress === 'closed' && subtasks.length > 0 && !areTicked(phase))
-    return [warning(line, `${named} is marked as finished, so its unticked tasks will not be built.`, 'If they should be, take the mark off.')];
+    return [
+      warning(
+        line,
+        `${named} is marked as finished, so its unticked tasks will not be built.`,
+        'If they should be, take the mark off.',
+      ),
+    ];
   if (progress && progress !== 'closed' && areTicked(phase))
-    return [warning(line, `${named} is marked as unfinished, so it will be built, though all its tasks are ticked.`, 'If it is finished, mark it so.')];
+    return [
+      warning(
+        line,
+        `${named} is marked as unfinished, so it will be built, though all its tasks are ticked.`,
+        'If it is finished, mark it so.',
+      ),
+    ];
   return [];
 }
 
@@ -62,7 +76,9 @@ function inWorkingOrder(phases: FoundPhase[], doubts: Doubt[]): FoundPhase[] {
   const waiting = new Set(phases);
   const ordered: FoundPhase[] = [];
   const blockerOf = (phase: FoundPhase) =>
-    isFinished(phase) ? undefined : [...waiting].find((other) => other !== phase && phase.needs?.includes(other.number ?? ''));
+    isFinished(phase)
+      ? undefined
+      : [...waiting].find((other) => other !== phase && phase.needs?.includes(other.number ?? ''));
   for (let [first] = waiting; first; [first] = waiting) {
     const ready = [...waiting].find((phase) => !blockerOf(phase));
     if (!ready) {
@@ -85,7 +101,12 @@ function grouped(tasks: FoundPhase[]): FoundPhase[] {
       line: first.line,
       text: group.map(({ text }) => text).join('\n'),
       files: group.flatMap(({ files = [] }) => files),
-      subtasks: group.map((task) => ({ title: task.title, line: task.line, waitsOnYou: false, status: isFinished(task) ? 'closed' : 'open' })),
+      subtasks: group.map((task) => ({
+        title: task.title,
+        line: task.line,
+        waitsOnYou: false,
+        status: isFinished(task) ? 'closed' : 'open',
+      })),
     };
   });
 }

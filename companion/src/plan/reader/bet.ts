@@ -28,14 +28,18 @@ interface Places {
 }
 
 const linesOf = (entries: Entry[]) =>
-  entries.flatMap(({ text, line }) => text.split(/\r\n?|\n/).map((each, index) => ({ text: each, line: line + index })));
+  entries.flatMap(({ text, line }) =>
+    text.split(/\r\n?|\n/).map((each, index) => ({ text: each, line: line + index })),
+  );
 
 /** A limit counts under any heading, since one that is overlooked would pass for no limit. */
 export function readBet({ section, inPhases, elsewhere }: Places, doubts: Doubt[]): Bet | undefined {
   const opens = ({ text }: { text: string }) => /^\s*(?:appetite\s*[:=–—]|stop[ -]if\b)/i.test(text);
   const lines = [...linesOf(section?.entries ?? []), ...linesOf(elsewhere).filter(opens)];
   for (const { line } of linesOf(inPhases).filter((each) => opens(each) && APPETITE.test(each.text))) {
-    doubts.push(blocking(line, 'An appetite is for the whole plan, and this one is in a phase.', 'Move it under "## Bet".'));
+    doubts.push(
+      blocking(line, 'An appetite is for the whole plan, and this one is in a phase.', 'Move it under "## Bet".'),
+    );
   }
   if (!section && lines.length === 0) return undefined;
   const stopIfs = lines.flatMap(({ text }) => text.match(/^\s*stop[ -]if\b:?\s*(.+)/i)?.[1] ?? []);

@@ -32,10 +32,16 @@ export function readMarkdown(document: Document, outline: Outline): Reading {
   // A roadmap keeps the sections of the phases to come, and only a ticked line for each old one.
   const numbers = new Set(series.members.map(({ ordinal }) => ordinal?.number));
   const listed = (isOwnForm(series) ? [] : series.mentions).filter(
-    (part) => isCheckbox(part) && !part.isNested && /^\W*\p{L}+ [\d.]+:/u.test(part.entry.text) && !numbers.has(part.ordinal?.number) && numbers.add(part.ordinal?.number),
+    (part) =>
+      isCheckbox(part) &&
+      !part.isNested &&
+      /^\W*\p{L}+ [\d.]+:/u.test(part.entry.text) &&
+      !numbers.has(part.ordinal?.number) &&
+      numbers.add(part.ordinal?.number),
   );
   const members = [...series.members, ...listed];
-  if (listed.length > 0) members.sort((a, b) => (a.ordinal?.number ?? 'z').localeCompare(b.ordinal?.number ?? 'z', 'en', { numeric: true }));
+  if (listed.length > 0)
+    members.sort((a, b) => (a.ordinal?.number ?? 'z').localeCompare(b.ordinal?.number ?? 'z', 'en', { numeric: true }));
   const rows = tableRows(outline);
   return {
     readAs: series.name,
@@ -68,7 +74,10 @@ function readPhase(part: Part, series: Series, document: Document, rows: string[
 
   const acceptance = ACCEPTANCE.flatMap((pattern) => statementsOf(pattern, inside, source));
   const subtasks = subtasksOf(part, new Set(acceptance.flatMap(({ body }) => body)));
-  const files = statementsOf(FILES, inside, source).flatMap(({ inline, body }) => [inline, ...body.map((each) => each.entry.text)]);
+  const files = statementsOf(FILES, inside, source).flatMap(({ inline, body }) => [
+    inline,
+    ...body.map((each) => each.entry.text),
+  ]);
   const isPutOff = !isOwn && (isStruck(entry.text) || placeOf(part, documentTitle) === 'later');
   const progress = statedProgress(part, series, source, rows);
   return {
@@ -100,11 +109,16 @@ function titleOf(part: Part, source: string): string {
 /** Its outermost checkboxes, less those that say when it is done. With none, its headings such as "Task 2.1". */
 function subtasksOf({ inside }: Part, acceptance: Set<Part>): Task[] {
   const outermost = (parts: Part[]) =>
-    parts.filter((part) => !parts.some((outer) => holds(outer, part) && (isHeading(outer) || part.entry.indent > outer.entry.indent)));
+    parts.filter(
+      (part) =>
+        !parts.some((outer) => holds(outer, part) && (isHeading(outer) || part.entry.indent > outer.entry.indent)),
+    );
   const boxes = outermost(inside.filter((part) => isCheckbox(part) && !acceptance.has(part)));
   const tasks = boxes.length > 0 ? boxes : outermost(inside.filter((part) => isHeading(part) && part.ordinal?.word));
   return tasks.map(({ entry }) => {
-    const { title, progress } = entry.mark ? { title: entry.text, progress: entry.mark.status } : withoutProgress(entry.text);
+    const { title, progress } = entry.mark
+      ? { title: entry.text, progress: entry.mark.status }
+      : withoutProgress(entry.text);
     return { ...readTaskTitle(title), status: progress === 'closed' ? 'closed' : 'open', line: entry.line };
   });
 }
@@ -113,7 +127,8 @@ function subtasksOf({ inside }: Part, acceptance: Set<Part>): Task[] {
 function statedProgress(part: Part, { mentions }: Series, source: string, rows: string[][]): Progress | undefined {
   const { entry, inside, ordinal } = part;
   // Kiro, which ends each task with its requirements, writes [-] for one that is under way.
-  if (entry.mark) return entry.mark.status === 'unclear' && /_Requirements?:/.test(source) ? 'doing' : entry.mark.status;
+  if (entry.mark)
+    return entry.mark.status === 'unclear' && /_Requirements?:/.test(source) ? 'doing' : entry.mark.status;
   const ownLines = inside.filter((each) => each.section === (isHeading(part) ? part : part.section) && !each.isNested);
   const own = withoutProgress(entry.text).progress ?? progressOf(stated(STATUS, ownLines, source) ?? '');
   if (own || !ordinal) return own;
@@ -135,7 +150,12 @@ function tableRows({ source, blocks }: Outline): string[][] {
     if (block.type !== 'table') return [];
     const [header = [], , ...rows] = textOf(source, block)
       .split('\n')
-      .map((line) => line.replace(/^\s*\||[*_]/g, '').split('|').map(oneLine));
+      .map((line) =>
+        line
+          .replace(/^\s*\||[*_]/g, '')
+          .split('|')
+          .map(oneLine),
+      );
     const status = header.findIndex((cell) => /^status$/i.test(cell));
     const nameOf = ([first = '']: string[]) => (/^\d/.test(first) ? `${header[0]} ${first}` : first);
     return status < 0 ? [] : rows.map((row) => [nameOf(row), row[status] ?? '']);
@@ -144,7 +164,9 @@ function tableRows({ source, blocks }: Outline): string[][] {
 
 /** The numbers in "Phase 1 and 2 (the schema)". What follows them may be about anything. */
 function numbersIn(text: string): string[] {
-  const list = text.replace(/\([^()]*\)/g, '').match(/^(?:(?:\p{L}+ ?)?\d+(?:\.\d+)*[a-z]?\b(?:\s*(?:,|&|\+|and)\s*)*)+/iu)?.[0] ?? '';
+  const list =
+    text.replace(/\([^()]*\)/g, '').match(/^(?:(?:\p{L}+ ?)?\d+(?:\.\d+)*[a-z]?\b(?:\s*(?:,|&|\+|and)\s*)*)+/iu)?.[0] ??
+    '';
   const isOfPhases = ordinalOf(`${list.replace(/s(?= \d)/, '').replace(/,.*/, '')} `) !== undefined;
   return isOfPhases ? (list.match(/\d+(?:\.\d+)*[a-z]?/g) ?? []).map(plainNumber) : [];
 }

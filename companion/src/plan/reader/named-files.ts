@@ -1,7 +1,8 @@
 // The files that another planner's phase names.
 import type { FileChange } from '../../../../action/src/map/phase-map.ts';
 
-const PATH = /^(?:[\w.@[\]()-]+\/)+(?:[\w.@[\]-]*\.[a-z]\w{0,9})?$|^[\w.-]*\.(?:[cm]?[jt]sx?|py|go|rs|rb|java|kt|swift|cs|c|h|cpp|php|sh|sql|md|json|ya?ml|toml|html|s?css|vue|svelte)$/i;
+const PATH =
+  /^(?:[\w.@[\]()-]+\/)+(?:[\w.@[\]-]*\.[a-z]\w{0,9})?$|^[\w.-]*\.(?:[cm]?[jt]sx?|py|go|rs|rb|java|kt|swift|cs|c|h|cpp|php|sh|sql|md|json|ya?ml|toml|html|s?css|vue|svelte)$/i;
 
 /** `src/a.ts:10-40` is src/a.ts. A bare word such as Node.js counts only in backticks. */
 export function pathsIn(text: string, { bare = false } = {}): string[] {

@@ -14,7 +14,11 @@ const CHECK = /^check\s*:/i;
 const ONE_COMMAND = /^(`+)(?!`)((?:(?!\1).)+)\1\.?$/s;
 
 /** `title` is the phase's heading, less its number. */
-export function readOwnFields({ entry, inside }: Part, title: string, source: string): { fields: OwnFields; doubts: Doubt[] } {
+export function readOwnFields(
+  { entry, inside }: Part,
+  title: string,
+  source: string,
+): { fields: OwnFields; doubts: Doubt[] } {
   // Fields stand in the heading as on a phase line, or on lines of their own: "Branch: x", "branch x | base y".
   const fieldLines = inside
     .flatMap((part) => part.entry.text.split(/\r\n?|\n/))
@@ -32,7 +36,10 @@ export function readOwnFields({ entry, inside }: Part, title: string, source: st
   }
   const after = stated(keyword('after (?:it merges|merge|merging)'), inside, source);
   const checks = readChecks(inside, source, doubts);
-  return { fields: { title: syntax.title, waitsOnYou: syntax.waitsOnYou, branch, base, kind, cap, after, checks }, doubts };
+  return {
+    fields: { title: syntax.title, waitsOnYou: syntax.waitsOnYou, branch, base, kind, cap, after, checks },
+    doubts,
+  };
 }
 
 function readChecks(parts: Part[], source: string, doubts: Doubt[]): string[] {
@@ -41,7 +48,10 @@ function readChecks(parts: Part[], source: string, doubts: Doubt[]): string[] {
     if (!value) return [];
     // The source is read, since the spaces inside a command count.
     const written = source.slice(value.start, value.end).trim();
-    const command = written.match(ONE_COMMAND)?.[2]?.replace(/[ \t]*(?:\r\n?|\n)\s*/g, ' ').trim();
+    const command = written
+      .match(ONE_COMMAND)?.[2]
+      ?.replace(/[ \t]*(?:\r\n?|\n)\s*/g, ' ')
+      .trim();
     if (command) return command;
     const fix = 'Write it as "Check: `npm test`", with one such line for each command.';
     doubts.push(blocking(entry.line, 'This "Check:" line is not one shell command in backticks.', fix));

@@ -46,7 +46,9 @@ export function choosePhases(document: Document): { series?: Series; doubts: Dou
 export const isOwnForm = ({ form, word, members }: Series) =>
   form === 'named headings' &&
   word === 'phase' &&
-  members.some(({ entry, inside }) => /^\W*p\d/i.test(entry.text) || inside.some((each) => /^done[ -]when/i.test(each.entry.text)));
+  members.some(
+    ({ entry, inside }) => /^\W*p\d/i.test(entry.text) || inside.some((each) => /^done[ -]when/i.test(each.entry.text)),
+  );
 
 /** "Phase 1", "Task 2", "Story 1.3". */
 function namedSeries(document: Document): Series[] {
@@ -62,13 +64,17 @@ function namedSeries(document: Document): Series[] {
         !['background', 'later'].includes(placeOf(part, title)),
     );
     const form = headings.length > 0 && !(headings[0] === title && items.length > 1) ? 'named headings' : 'named items';
-    const outermost = (form === 'named headings' ? headings : items).filter((part, _, others) => !others.some((outer) => holds(outer, part)));
+    const outermost = (form === 'named headings' ? headings : items).filter(
+      (part, _, others) => !others.some((outer) => holds(outer, part)),
+    );
     const members = withoutRepeats(outermost, title);
     if (members.length === 0) return [];
     const mentions = all.filter((part) => !members.some((member) => member === part || holds(member, part)));
     const spelt = members[0]?.entry.text.match(/\p{L}+(?: \p{L}{2,})?/u)?.[0];
     const name = `the "${spelt}" ${form === 'named headings' ? 'headings' : 'items'}`;
-    return [{ form, word, members: form === 'named headings' ? withSiblings(members, document) : members, mentions, name }];
+    return [
+      { form, word, members: form === 'named headings' ? withSiblings(members, document) : members, mentions, name },
+    ];
   });
 }
 
@@ -101,8 +107,11 @@ function withSiblings(members: Part[], { parts }: Document): Part[] {
 
 /** "1. Settings" headings, checkboxes and numbered lists: one series for each section, unless the numbers run on. */
 function unnamedSeries({ parts, title }: Document): Series[] {
-  const eligible = parts.filter((part) => !part.isNested && part !== title && !['background', 'later'].includes(placeOf(part, title)));
-  const isNumberedItem = (part: Part) => /\d/.test(part.entry.lead) && !isCheckbox(part) && placeOf(part, title) === 'work';
+  const eligible = parts.filter(
+    (part) => !part.isNested && part !== title && !['background', 'later'].includes(placeOf(part, title)),
+  );
+  const isNumberedItem = (part: Part) =>
+    /\d/.test(part.entry.lead) && !isCheckbox(part) && placeOf(part, title) === 'work';
   const bySection = (form: Series['form'], members: Part[]) => {
     const runs: Part[][] = [];
     for (const group of groupBy(members, ({ section }) => section).values()) {
@@ -112,16 +121,24 @@ function unnamedSeries({ parts, title }: Document): Series[] {
     }
     return runs.map((run): Series => {
       const section = run[0]?.section;
-      const under = section && section !== title && section === run.at(-1)?.section ? ` under "${section.entry.text}"` : '';
+      const under =
+        section && section !== title && section === run.at(-1)?.section ? ` under "${section.entry.text}"` : '';
       return { form, word: '', members: run, mentions: [], name: `the ${form}${under}` };
     });
   };
   return [
-    ...bySection('numbered headings', eligible.filter((part) => isHeading(part) && part.ordinal?.word === '')).filter(
-      (series) => !numbersChapters(series, title),
+    ...bySection(
+      'numbered headings',
+      eligible.filter((part) => isHeading(part) && part.ordinal?.word === ''),
+    ).filter((series) => !numbersChapters(series, title)),
+    ...bySection(
+      'checkboxes',
+      eligible.filter((part) => isCheckbox(part) && !part.ordinal?.word),
     ),
-    ...bySection('checkboxes', eligible.filter((part) => isCheckbox(part) && !part.ordinal?.word)),
-    ...bySection('numbered items', eligible.filter((part) => isListItem(part) && isNumberedItem(part))),
+    ...bySection(
+      'numbered items',
+      eligible.filter((part) => isListItem(part) && isNumberedItem(part)),
+    ),
   ];
 }
 
@@ -135,7 +152,9 @@ function numbersChapters({ members }: Series, title: Part | undefined): boolean 
 }
 
 const isChapter = ({ entry, ordinal }: Part) =>
-  sectionKind(entry.text) !== 'other' && (ordinal?.rest.split(/\s+/).length ?? 0) <= 2 && !/test|verif/i.test(entry.text);
+  sectionKind(entry.text) !== 'other' &&
+  (ordinal?.rest.split(/\s+/).length ?? 0) <= 2 &&
+  !/test|verif/i.test(entry.text);
 
 const isWithin = (inner: Series, outer: Series) =>
   inner.members.every((part) => outer.members.some((member) => holds(member, part)));
@@ -157,7 +176,8 @@ function rankOf(series: Series, { title }: Document): number {
   const [first] = series.members;
   const isExpected = series.word !== '' || (first && placeOf(first, title) !== 'other');
   const isTracked =
-    marksOf(series).length > 0 || series.members.some((part) => isHeading(part) && withoutProgress(part.entry.text).progress);
+    marksOf(series).length > 0 ||
+    series.members.some((part) => isHeading(part) && withoutProgress(part.entry.text).progress);
   const tier = series.form === 'numbered items' ? 4 : !isExpected ? 3 : isTracked ? 1 : 2;
   return tier * FORMS.length + FORMS.indexOf(series.form);
 }
@@ -182,8 +202,18 @@ export function nestedPhases({ members }: Series): Doubt[] {
     const outer = labelOf(entry.text);
     return inside.filter(isHeading).flatMap(({ entry: { text, line } }) => {
       const label = labelOf(text);
-      if (!outer || !label || labels.includes(label) || Number.parseInt(label.slice(1), 10) === Number.parseInt(outer.slice(1), 10)) return [];
-      return blocking(line, `${label} is headed as a part of ${outer}.`, `Give it as many # as ${outer} has, or another name.`);
+      if (
+        !outer ||
+        !label ||
+        labels.includes(label) ||
+        Number.parseInt(label.slice(1), 10) === Number.parseInt(outer.slice(1), 10)
+      )
+        return [];
+      return blocking(
+        line,
+        `${label} is headed as a part of ${outer}.`,
+        `Give it as many # as ${outer} has, or another name.`,
+      );
     });
   });
 }

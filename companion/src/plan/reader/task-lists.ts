@@ -29,7 +29,10 @@ type Item = z.infer<typeof item>;
 const list = z.looseObject({ tasks: z.optional(z.array(z.unknown())), userStories: z.optional(z.array(z.unknown())) });
 
 export function readJsonPlan(source: string): Reading {
-  const refused = (problem: string, fix: string): Reading => ({ ...nothing(source), doubts: [blocking(1, problem, fix)] });
+  const refused = (problem: string, fix: string): Reading => ({
+    ...nothing(source),
+    doubts: [blocking(1, problem, fix)],
+  });
   let value: unknown;
   try {
     value = JSON.parse(source.replace(/^\uFEFF/, ''));
@@ -42,11 +45,20 @@ export function readJsonPlan(source: string): Reading {
     const items = tasks ?? userStories;
     return items?.length ? [{ tag, ...readItems(items, source, tag ? `the tasks tagged "${tag}"` : 'the tasks') }] : [];
   });
-  const live = lists.filter(({ phases }) => phases.some(({ progress }) => progress !== 'closed' && progress !== 'dropped'));
+  const live = lists.filter(({ phases }) =>
+    phases.some(({ progress }) => progress !== 'closed' && progress !== 'dropped'),
+  );
   const taken = live[0] ?? lists[0];
   if (!taken) return refused('The file has no list of tasks.', CONVERT);
-  const others = lists.filter((each) => each !== taken).map(({ tag }) => `"${tag}"`).join(', ');
-  if (live.length > 1) return refused(`This file can be read several ways: it has open tasks under the tags ${live.map(({ tag }) => `"${tag}"`).join(', ')}.`, CONVERT);
+  const others = lists
+    .filter((each) => each !== taken)
+    .map(({ tag }) => `"${tag}"`)
+    .join(', ');
+  if (live.length > 1)
+    return refused(
+      `This file can be read several ways: it has open tasks under the tags ${live.map(({ tag }) => `"${tag}"`).join(', ')}.`,
+      CONVERT,
+    );
   if (others) taken.doubts.push(warning(1, `The tasks tagged ${others} are all finished, and are left out.`, ''));
   return { ...taken, title: taken.tag === 'master' ? undefined : taken.tag || undefined };
 }
@@ -56,7 +68,12 @@ export function readTodos(todos: unknown[], source: string, span: Span): Reading
   return { ...readItems(todos, source, 'the todos in the front matter'), spans: [span] };
 }
 
-const nothing = (source: string): Reading => ({ readAs: 'nothing', phases: [], spans: [{ start: 0, end: source.length }], doubts: [] });
+const nothing = (source: string): Reading => ({
+  readAs: 'nothing',
+  phases: [],
+  spans: [{ start: 0, end: source.length }],
+  doubts: [],
+});
 
 function readItems(values: unknown[], source: string, readAs: string): Reading {
   const doubts: Doubt[] = [];
@@ -69,24 +86,56 @@ function readItems(values: unknown[], source: string, readAs: string): Reading {
     const task = item.safeParse(value).data;
     const title = task && titleOf(task);
     if (!task || !title) {
-      doubts.push(blocking(lineAt(source, from), `Task ${index + 1} of the list has no title, or a field of the wrong type.`, 'Correct it.'));
+      doubts.push(
+        blocking(
+          lineAt(source, from),
+          `Task ${index + 1} of the list has no title, or a field of the wrong type.`,
+          'Correct it.',
+        ),
+      );
       return [];
     }
     const line = lineOf(title);
     const steps = (task.subtasks ?? []).filter((each) => titleOf(each) && progressIn(each) !== 'dropped');
     const subtasks = steps.map(
-      (each): Task => ({ title: titleOf(each), status: progressIn(each) === 'closed' ? 'closed' : 'open', waitsOnYou: false, line }),
+      (each): Task => ({
+        title: titleOf(each),
+        status: progressIn(each) === 'closed' ? 'closed' : 'open',
+        waitsOnYou: false,
+        line,
+      }),
     );
     const doneWhen = [task.acceptanceCriteria ?? task.testStrategy ?? []].flat().map(oneLine).join('; ') || undefined;
-    const text = [title, task.description, task.details, ...steps.map(describeStep), doneWhen && `Done when: ${doneWhen}`];
-    const [number, needs] = [task.id?.toString().toLowerCase(), task.dependencies?.map((each) => String(each).toLowerCase())];
-    return [{ title, line, number, needs, subtasks, doneWhen, progress: progressIn(task), text: text.filter(Boolean).join('\n\n') }];
+    const text = [
+      title,
+      task.description,
+      task.details,
+      ...steps.map(describeStep),
+      doneWhen && `Done when: ${doneWhen}`,
+    ];
+    const [number, needs] = [
+      task.id?.toString().toLowerCase(),
+      task.dependencies?.map((each) => String(each).toLowerCase()),
+    ];
+    return [
+      {
+        title,
+        line,
+        number,
+        needs,
+        subtasks,
+        doneWhen,
+        progress: progressIn(task),
+        text: text.filter(Boolean).join('\n\n'),
+      },
+    ];
   });
   return { ...nothing(source), readAs, phases, doubts, areTasks: true };
 }
 
 const titleOf = ({ title, content }: Item) => oneLine(title ?? content ?? '');
-const describeStep = (step: Item) => [`- ${titleOf(step)}`, step.description, step.details].filter(Boolean).join('\n  ');
+const describeStep = (step: Item) =>
+  [`- ${titleOf(step)}`, step.description, step.details].filter(Boolean).join('\n  ');
 
 function progressIn({ status, passes }: Item): Progress | undefined {
   if (passes !== undefined) return passes ? 'closed' : 'open';

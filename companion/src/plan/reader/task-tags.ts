@@ -7,7 +7,11 @@ import { type FoundPhase, lineAt, type Reading, textOf } from './reading.ts';
 import { ordinalOf, withoutProgress } from './words.ts';
 
 const inner = (tag: string, text: string) => text.match(new RegExp(`<${tag}>(.*?)</${tag}>`, 's'))?.[1]?.trim();
-const listed = (text?: string) => text && text.split(/\s*\n\s*(?:[-*] )/).map((each) => oneLine(each.replace(/^[-*] /, ''))).join('; ');
+const listed = (text?: string) =>
+  text
+    ?.split(/\s*\n\s*(?:[-*] )/)
+    .map((each) => oneLine(each.replace(/^[-*] /, '')))
+    .join('; ');
 
 /** Undefined unless the file has a `<tasks>` tag outside its code samples. */
 export function readTaskTags({ source, blocks }: Outline): Reading | undefined {

@@ -38,14 +38,23 @@ export const plainNumber = (number: string) => number.toLowerCase().replace(/^0+
 export const isGroupWord = (word: string) => new RegExp(`^(?:${GROUP})$`).test(word);
 
 const PROGRESS: [Progress, string][] = [
-  ['closed', either('done completed? finished shipped merged implemented landed delivered 完了 已完成 ✅ ✔ ✓ ☑ \\[x\\]')],
-  ['doing', either('in_progress in\\Wprogress wip active current started partial(?:ly)?(?:_(?:done|completed?))? (?:in_)?review 🚧 🔄 \\[~\\]')],
+  [
+    'closed',
+    either('done completed? finished shipped merged implemented landed delivered 完了 已完成 ✅ ✔ ✓ ☑ \\[x\\]'),
+  ],
+  [
+    'doing',
+    either(
+      'in_progress in\\Wprogress wip active current started partial(?:ly)?(?:_(?:done|completed?))? (?:in_)?review 🚧 🔄 \\[~\\]',
+    ),
+  ],
   ['open', either('to_do planned pending not_started open next ready draft blocked upcoming ⬜ ☐ 🔲 ⏳ \\[\\s\\]')],
   ['dropped', either("cancell?ed dropped skipped deferred postponed abandoned superseded obsolete won'?t_(?:do|fix)")],
 ];
 const ANY_PROGRESS = PROGRESS.map(([, words]) => words).join('|');
 const STARTS = PROGRESS.map(
-  ([progress, words]) => [progress, new RegExp(String.raw`^[^\p{L}\p{N}]*?(?:${words})(?![\p{L}\p{N}])`, 'iu')] as const,
+  ([progress, words]) =>
+    [progress, new RegExp(String.raw`^[^\p{L}\p{N}]*?(?:${words})(?![\p{L}\p{N}])`, 'iu')] as const,
 );
 
 /** What a status field says, by its first word or sign. */
@@ -59,10 +68,16 @@ const SIGN = String.raw`(?:✅|✔|✓|☑|🚧|🔄|⬜|☐|🔲|⏳|\[[x~ ]\])
 const DATE = String.raw`(?:[ ,:]*(?:on )?\(?\d{4}-\d\d-\d\d\)?)?`;
 /** A status is set apart from the title: "Mark a task complete" has none. */
 const REMARKS = [
-  new RegExp(String.raw`\s*[([]((?:${SIGN} ?)?(?:status: )?(?:${ANY_PROGRESS})(?:[ ,:;–—-]+(?:(?:in|on) )?(?:[\d#✅]|pr\b|commit\b|v\d)[^()[\]]*)?)[)\]]`, 'iu'),
+  new RegExp(
+    String.raw`\s*[([]((?:${SIGN} ?)?(?:status: )?(?:${ANY_PROGRESS})(?:[ ,:;–—-]+(?:(?:in|on) )?(?:[\d#✅]|pr\b|commit\b|v\d)[^()[\]]*)?)[)\]]`,
+    'iu',
+  ),
   new RegExp(String.raw`\s*(?:[–—|·-]\s*)?(${SIGN}\s*(?:${ANY_PROGRESS})(?![\p{L}\p{N}]).*)$`, 'iu'),
   new RegExp(String.raw`\s+(?:[–—|·]|--?)\s+((?:${ANY_PROGRESS})${DATE}(?:\s*${SIGN})?(?:\s*\([^()]*\))?)$`, 'iu'),
-  new RegExp(String.raw`(?<=\p{Ll}.*)[\s:]+((?:DONE|COMPLETED?|SHIPPED|IN PROGRESS|PLANNED|PENDING)${DATE}(?:\s*${SIGN})?)$`, 'u'),
+  new RegExp(
+    String.raw`(?<=\p{Ll}.*)[\s:]+((?:DONE|COMPLETED?|SHIPPED|IN PROGRESS|PLANNED|PENDING)${DATE}(?:\s*${SIGN})?)$`,
+    'u',
+  ),
   new RegExp(String.raw`\s*(?:[–—-]\s*)?(${SIGN})`, 'iu'),
 ];
 
@@ -89,7 +104,9 @@ const NOT_WORK = new RegExp(
     notes? checklist definition prerequisites? assumptions? constraints? findings? analysis considerations? rollback post review
     timeline estimates? examples? current outcomes? discoveries log map bet gates? principles? edge_cases files`)})\\b`,
 );
-const LATER = new RegExp(`\\b(?:${either('future later deferred backlog out_of_scope non_goals follow_ups? some_day next_steps')})\\b`);
+const LATER = new RegExp(
+  `\\b(?:${either('future later deferred backlog out_of_scope non_goals follow_ups? some_day next_steps')})\\b`,
+);
 
 /** What a heading says its section holds. The last word tells: "Implementation steps" is work, and "Implementation notes" is not. */
 export function sectionKind(heading: string): 'work' | 'background' | 'later' | 'other' {

@@ -1,0 +1,242 @@
+import { readFileSync } from 'node:fs';
+import { describe, expect, it } from 'vitest';
+import { decideAdoption } from '../../companion/src/plan/adopt.ts';
+import { parsePlanFile } from '../../companion/src/plan/markdown/plan-file.ts';
+import { planBackground } from '../../companion/src/plan/reader/background.ts';
+import { resolveStack } from '../../companion/src/plan/stack.ts';
+import { sandboxForTest } from '../rig/for-test.ts';
+import { projectPath } from '../rig/project.ts';
+import { edit, read } from './cases.ts';
+
+const sample = (name: string) => readFileSync(projectPath(`test/fixtures/planner-files/${name}`), 'utf8');
+const expected = JSON.parse(sample('expected.json'));
+const parse = (text: string, path = 'plan.md') => parsePlanFile(text, path);
+const shapeOf = ({ phases }) =>
+  phases.map(({ title, status, subtasks }) => ({ title, done: status === 'closed', tasks: subtasks.length }));
+const adopt = (state: string, text: string, path: string, history = {}) =>
+  edit(state, decideAdoption(read(state), parse(text, path), 'main', history).edit);
+const blockers = (text: string) => parse(text).doubts.filter(({ blocksRun }) => blocksRun);
+
+describe.each(Object.keys(expected))('%s', (name) => {
+  it.each([
+    ['as it is', (text) => text],
+    ['with CRLF and a byte-order mark', (text) => `\uFEFF${text.replaceAll('\n', '\r\n')}`],
+    ['with spaces at the ends of lines', (text) => text.replaceAll('\n', '  \n')],
+  ])('is read %s', (_, change) => {
+    const planFile = parse(change(sample(name)), name);
+    expect(shapeOf(planFile)).toEqual(expected[name]);
+    expect(planFile.doubts.length).toBe(expected[name].length === 0 ? 1 : 0);
+  });
+
+  it.runIf(expected[name].length > 0)('reads the same from STATE.md, and a second adoption changes nothing', () => {
+    const state = adopt('', sample(name), name);
+    const { plan, current, next, doubts } = read(state);
+    const open = expected[name].find(({ done }) => !done).title;
+    expect([shapeOf(plan), current.title, doubts]).toEqual([expected[name], open, []]);
+    expect(next.text).toContain(open);
+    expect(adopt(state, sample(name), name)).toBe(state);
+  });
+});
+
+it('takes files, dependencies and acceptance text from each planner', () => {
+  const phases = (name: string) => parse(sample(name), name).phases;
+  expect(phases('superpowers.md').map(({ files }) => files)).toEqual([
+    [
+      { change: '+', path: 'src/quantity.js' },
+      { change: '~', path: 'test/quantity.test.js' },
+    ],
+    [{ change: '~', path: 'src/recipe.js' }],
+  ]);
+  expect(phases('gsd-plan.md')[0]).toMatchObject({
+    doneWhen: 'The preview is one page.',
+    files: [{ path: 'web/print.css' }],
+  });
+  expect(phases('gsd-roadmap.md')).toMatchObject([
+    { doneWhen: 'Typing three letters finds it' },
+    { dependsOn: ['P1'] },
+    { dependsOn: ['P2'] },
+  ]);
+  expect(phases('bmad.md')[0].doneWhen).toBe('Given three tools When I open the list Then I see three');
+});
+
+describe('what is finished', () => {
+  it.each([
+    'Loans - DONE',
+    'Loans (done)',
+    'Loans ✅',
+    '✅ Loans',
+    'Loans — Completed 2026-03-02',
+    'Loans [COMPLETE]',
+    'Loans\n**Status:** complete',
+  ])('is told by "%s", which stays out of the title', (heading) => {
+    expect(shapeOf(parse(`## Phase 1: ${heading}\n## Phase 2: Letters\n`))[0]).toEqual({
+      title: 'Loans',
+      done: true,
+      tasks: 0,
+    });
+  });
+
+  it.each(['Mark a loan as done', 'Show completed loans', 'Loans (done by hand today)'])(
+    'is not told by "%s"',
+    (title) => {
+      expect(shapeOf(parse(`## Phase 1: ${title}\n`))).toEqual([{ title, done: false, tasks: 0 }]);
+    },
+  );
+
+  it('is told by a table of the phases', () => {
+    const table = '| Phase | Status |\n|---|---|\n| 1. A | Complete |\n| 2. B | Not started |\n';
+    expect(shapeOf(parse(`## Phase 1: A\n## Phase 2: B\n## Progress\n\n${table}`))).toMatchObject([
+      { done: true },
+      { done: false },
+    ]);
+  });
+
+  it('leaves cancelled work out, and says so', () => {
+    const planFile = parse('## Task 1: A (cancelled)\n## Task 2: B\n');
+    expect(planFile).toMatchObject({ phases: [{ label: 'P2' }], doubts: [{ line: 1, blocksRun: false }] });
+  });
+});
+
+describe('a file that can be read two ways', () => {
+  it.each([
+    ['priorities', sample('backlog-priorities.md'), 3, 'priorities'],
+    ['unordered lists', '# Shop\n## Server\n- [ ] a\n- [ ] b\n## Client\n- [ ] c\n', 6, 'two ways'],
+    ['two series', '## Step 1: a\n## Step 2: b\n## Milestone 1: c\n## Milestone 2: d\n', 3, 'two ways'],
+    ['a finished plan with open tasks', '---\nstatus: completed\n---\n# A\n- [ ] a\n', 1, 'two ways'],
+    ['an unknown mark', '- [x] a\n- [?] b\n', 2, 'neither open nor finished'],
+    ['a fence that hides a task', '### Task 1: a\n```\ncode\n### Task 2: b\n', 4, 'hides it'],
+    ['a cycle', '## Task 1: a\nDepends on: Task 2\n## Task 2: b\nDepends on: Task 1\n', 1, 'depend on each other'],
+    ['two open tags', '{"a": {"tasks": [{"title": "x"}]}, "b": {"tasks": [{"title": "y"}]}}', 1, 'several ways'],
+  ])('is refused for %s', (_, text, line, problem) => {
+    expect(blockers(text)).toMatchObject([
+      { line, problem: expect.stringContaining(problem), fix: expect.stringContaining('/yah:phases') },
+    ]);
+  });
+
+  it('does not drop a phase that is headed too deep', () => {
+    expect(blockers('### P1 A\nDone when: a\n#### P2 B\nDone when: b\n')).toMatchObject([
+      { line: 3, problem: 'P2 is headed as a part of P1.' },
+    ]);
+    expect(blockers('### P1 A\nDone when: a\n#### P1.2 B\n')).toEqual([]);
+  });
+
+  it('names the checkboxes that belong to no phase', () => {
+    const { doubts } = parse('## Phase 1: A\n- [ ] a\n## Extras\n- [ ] b\n');
+    expect(doubts).toMatchObject([{ line: 4, blocksRun: false, problem: expect.stringContaining('"Extras"') }]);
+  });
+});
+
+it('reads an appetite under any heading, and refuses one in a phase', () => {
+  expect(parse('### P1 A\n## Budget\nappetite: $5\n').bet.dollars).toBe(5);
+  expect(blockers('### P1 A\nappetite: $5\n')).toMatchObject([{ line: 2, fix: 'Move it under "## Bet".' }]);
+});
+
+it('builds a task after those that it needs', () => {
+  const tasks = [
+    { id: 1, title: 'Form', dependencies: [2] },
+    { id: 2, title: 'Table' },
+  ];
+  const { plan, doubts } = read(adopt('', JSON.stringify({ tasks }), 'tasks.json'));
+  expect([plan.phases.map(({ label }) => label), doubts]).toEqual([['P2', 'P1'], []]);
+});
+
+it('groups many one-line tasks, and a tick moves none of them', () => {
+  const list = (ticked: number) =>
+    Array.from({ length: 13 }, (_, index) => `- [${index < ticked ? 'x' : ' '}] Job ${index}`).join('\n');
+  expect(shapeOf(parse(list(6)))).toEqual([
+    { title: 'Job 0, and 4 more', done: true, tasks: 5 },
+    { title: 'Job 5, and 4 more', done: false, tasks: 5 },
+    { title: 'Job 10, and 2 more', done: false, tasks: 3 },
+  ]);
+});
+
+describe('the background', () => {
+  const decided = 'Decided: letters go by post,\nsince few members have email.';
+  const plan = (context: string) =>
+    parse(
+      `# Desk\n\n## Context\n${context}\n\n## Non-goals\n- Fines\n\n### P1 Loans\nSECRET\n\n## Verification\nLend a book.\n\n## Decisions\n${decided}\n\n## Map\nDRAWN\n`,
+    );
+
+  it('is all that stands outside the phases', () => {
+    expect(planBackground(plan('On paper.'))).toBe(
+      `## Context\nOn paper.\n\n## Non-goals\n- Fines\n\n## Verification\nLend a book.\n\n## Decisions\n${decided}`,
+    );
+  });
+
+  it.each([400, 1_000, 5_000])(
+    'keeps the short parts whole within %i characters, and says where the rest is',
+    (most) => {
+      const text = planBackground(plan('A long story.\n\n'.repeat(900)), most);
+      expect(text.length).toBeLessThanOrEqual(most);
+      for (const part of [decided, '- Fines', 'Lend a book.', 'A long story.\n[More from line', 'plan.md'])
+        expect(text).toContain(part);
+    },
+  );
+});
+
+describe('a plan is known by its file', () => {
+  const tasks = (title: string, mark = ' ') =>
+    `${title}\n## Phase 1: Setup\n- [${mark}] a\n## Phase 2: Polish\n- [${mark}] b\n`;
+  const branchesOf = (state: string) =>
+    read(state).plans.flatMap((plan) => resolveStack(plan, 'main').map(({ branch }) => branch));
+
+  it.each(['# Tasks: Accounts', '# Implementation Plan', '', `# ${'Long '.repeat(20)}`])(
+    'when two are titled "%s"',
+    (title) => {
+      const first = adopt('', tasks(title, 'x'), 'specs/login/tasks.md');
+      const both = adopt(first, tasks(title), 'specs/export/tasks.md');
+      expect(read(both)).toMatchObject({
+        kind: 'open',
+        plan: { file: 'specs/export/tasks.md' },
+        current: { label: 'P1' },
+        doubts: [],
+      });
+      expect(new Set(branchesOf(both)).size).toBe(4);
+      expect(adopt(both, tasks(title), 'specs/export/tasks.md')).toBe(both);
+    },
+  );
+
+  it('leaves a stored plan its title and its branches', () => {
+    const stored = '## Plan: Implementation Plan (specs/login/tasks.md)\n- [~] P1 Setup\n- [ ] P2 Polish\n';
+    expect(branchesOf(adopt(stored, tasks('# Implementation Plan'), 'specs/login/tasks.md'))).toEqual(
+      branchesOf(stored),
+    );
+  });
+
+  it('holds a run while two plans that were written by hand share their branches', () => {
+    const { doubts } = read('## Plan: A (a.md)\n- [ ] P1 Setup\n\n## Plan: A (b.md)\n- [x] P1 Setup\n');
+    expect(doubts).toMatchObject([{ blocksRun: true, fix: 'Give one of the two plans another title.' }]);
+  });
+
+  it('follows a file that has moved, once it is told', () => {
+    const moved = adopt('## Plan: A (a.md)\n- [x] P1 Setup\n- [~] P2 Polish\n', tasks('# A'), 'b.md', {
+      replaces: 'a.md',
+    });
+    expect(read(moved).plans).toMatchObject([
+      { title: 'A', file: 'b.md', phases: [{ status: 'closed' }, { status: 'doing' }] },
+    ]);
+  });
+
+  it('takes new ticks and tasks from a revised file, and closes no phase that is being built', () => {
+    const state = adopt('', tasks('# A'), 'a.md');
+    const revised = tasks('# A').replace('[ ] a', '[x] a').replace('[ ] b', '[ ] c');
+    const after = (history) => read(adopt(state, revised, 'a.md', history)).plan.phases;
+    expect(after({})).toMatchObject([
+      { status: 'closed', subtasks: [{ status: 'closed' }] },
+      { subtasks: [{ title: 'c' }] },
+    ]);
+    expect(after({ hasBranch: () => true })[0].status).toBe('doing');
+  });
+
+  it('shows what it read, leaves the file alone, and remembers a title after its plan has been tidied away', async () => {
+    const files = { 'specs/login/tasks.md': tasks('# Accounts', 'x'), 'specs/export/tasks.md': tasks('# Accounts') };
+    const repo = await sandboxForTest().repo(files);
+    const yah = async (...args: string[]) => (await repo.yah(['plan', ...args], { reject: true })).stdout;
+    await yah('adopt', 'specs/login/tasks.md');
+    expect(await yah('tidy')).toContain('"Accounts" is finished');
+    const said = await yah('adopt', 'specs/export/tasks.md');
+    expect(said).toContain('Adopted "export: Accounts"');
+    expect(said).toContain('Read the "Phase" headings as 2 phases:\n  [ ] P1 Setup | 0/1 tasks');
+    expect((await repo.run('git', ['status', '--porcelain'])).stdout).toBe('');
+  });
+});
