@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
-import { runClaude } from '../../companion/src/agents/claude.ts';
+import { claudeAgent, runClaude } from '../../companion/src/agents/claude.ts';
 import { checkClaude } from '../../companion/src/agents/readiness.ts';
 import { machineForTest, modelForTest, sandboxForTest } from '../rig/for-test.ts';
 
@@ -17,7 +17,7 @@ async function machine(settings = {}, steps = [{ text: 'Done.' }]) {
   sandbox.at(sandbox.home).write({ '.claude/settings.json': JSON.stringify(settings) });
   const call = { cwd: sandbox.root, args: ['-p', 'Go', '--permission-mode', 'auto'], needs: { mode: 'auto' } };
   const terms = { id: randomUUID(), budgetUsd: 1, timeoutMs: 60_000, idleMs: 60_000 };
-  return { ...sandbox, model, session: (tier = 'max5') => runClaude(call, terms, { tier }) };
+  return { ...sandbox, model, terms, session: (tier = 'max5') => runClaude(call, terms, { tier }) };
 }
 
 test.each([
@@ -29,6 +29,13 @@ test.each([
   expect(model.requests).toEqual([]);
   expect((await session(tier)).ending.kind).toBe('answered');
   expect(new Set(model.requests.map(({ headers }) => headers['x-api-key']))).toEqual(new Set([sent]));
+});
+
+test("a judge's session is kept from that key too", async () => {
+  const { root, model, terms } = await machine({ env: { ANTHROPIC_API_KEY: KEY } });
+  const judge = claudeAgent({ model: 'opus', effort: 'low' }, { tier: 'max5' });
+  const { ending } = await judge.ask({ cwd: root, material: 'A diff', instructions: 'Judge it' }, terms);
+  expect([ending.kind, JSON.stringify(model.requests).includes(KEY)]).toEqual(['answered', false]);
 });
 
 test("a result counts although the user's Stop hook forces one more turn", async () => {

@@ -11,7 +11,7 @@ import { createSandbox } from '../rig/sandbox.ts';
 const HEADINGS = {
   hooks: 'Statusline and prompt hook',
   session: 'Session start',
-  guard: 'Rails',
+  guard: 'The guard',
   setup: 'As setup installs them',
   commands: 'A project in daily use',
   repository: 'A large repository',

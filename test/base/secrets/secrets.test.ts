@@ -29,6 +29,7 @@ test('secrets are masked wherever a project keeps them, and ordinary settings ar
     'correct-horse-battery',
     'in-an-ignored-folder',
     'from-the-environment',
+    ['mysql://admin', 'Xk29dmq1Lz@db.acme.io/shop'].join(':'),
     `ghp_${'a'.repeat(36)}`,
   ];
   for (const text of secrets) {

@@ -102,8 +102,7 @@ async function maskerOf(values: Set<string>): Promise<Secrets['mask']> {
   // A stream's lines are JSON, where quotes and backslashes are escaped.
   const spellings = [...values].flatMap((value) => [value, JSON.stringify(value).slice(1, -1)]);
   return (text) => {
-    // A rule may run on past the end of a JSON string, and the line must still parse.
-    const shaped = findShapes(text).map(({ value }) => value.replace(/\\*".*/s, '') || value);
+    const shaped = findShapes(text).map(({ value }) => value);
     const secrets = [...spellings, ...shaped].filter((secret) => text.includes(secret));
     return secrets.sort((a, b) => b.length - a.length).reduce((rest, secret) => rest.replaceAll(secret, MASK), text);
   };

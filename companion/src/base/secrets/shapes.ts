@@ -1,7 +1,7 @@
 // Secrets that are known by their shape: secretlint's recommended rules, and a few that it lacks or leaves off.
 import { extname } from 'node:path';
 
-export interface ShapedSecret {
+interface ShapedSecret {
   value: string;
   /** Such as "an AWS access key". */
   kind: string;
@@ -20,6 +20,9 @@ const MORE_SHAPES: [kind: string, shape: RegExp][] = [
 
 /** Tests, compose files and manuals are full of logins to servers that only exist on the developer's machine. */
 const LOCAL_LOGIN = /:\/\/[^@\s]*@([\w-]+|127\.0\.0\.1|([\w.-]+\.)?(example(\.\w+)?|test|invalid|localhost))(?![\w.-])/;
+
+/** A rule may run on past the end of a string, and a masked line of JSON must still parse. */
+const upToQuote = ({ value, kind }: ShapedSecret) => ({ kind, value: value.replace(/\\*["'`].*/s, '') });
 
 /**
  * The rules are run without secretlint's core, which only answers asynchronously and keeps a record of every call.
@@ -45,7 +48,7 @@ export async function loadShapeFinder(): Promise<ShapeFinder> {
     reported = MORE_SHAPES.flatMap(([kind, shape]) => (text.match(shape) ?? []).map((value) => ({ value, kind })));
     for (const { file } of scanners) file?.({ content: text, filePath: path, ext: extname(path) } as never);
     // A rule's message also names things such as the kind of token, which are short or are not in the text.
-    const secrets = reported.filter(({ value }) => value.length >= 16 && text.includes(value));
+    const secrets = reported.map(upToQuote).filter(({ value }) => value.length >= 16 && text.includes(value));
     const distinct = secrets.filter(({ value }, at) => secrets.findIndex((each) => each.value === value) === at);
     return distinct.filter(({ value }) => !LOCAL_LOGIN.test(value));
   };

@@ -1,7 +1,6 @@
 // Whether a command would change the person's checkout. A program that is not known to only read is taken to write.
-import { realpathSync } from 'node:fs';
+import { existsSync, realpathSync } from 'node:fs';
 import { basename, dirname, join, sep } from 'node:path';
-import { quietly } from '../../base/quietly.ts';
 import { CHECKOUT_ADVICE } from './denial.ts';
 import { type Call, Denial, type Limits, wordSet } from './shell/call.ts';
 import { readOptions } from './shell/options.ts';
@@ -59,6 +58,6 @@ export function refuseWritingProgram(call: Call): void {
 }
 
 function throughLinks(path: string): string {
-  const real = quietly(() => realpathSync.native(path));
-  return real ?? (dirname(path) === path ? path : join(throughLinks(dirname(path)), basename(path)));
+  if (existsSync(path)) return realpathSync.native(path);
+  return dirname(path) === path ? path : join(throughLinks(dirname(path)), basename(path));
 }
