@@ -184,7 +184,7 @@ test('an inherited API key pays only on tier api, and a failed login names that 
     phases: [{ next: 'a build slice', base: 'main' }],
   });
   expect(dry.argv.slice(0, 3)).toEqual(['claude', '-p', '/yah:resume P1 build']);
-  expect(dry.deny).toContain('Bash(git push origin main)');
+  expect(dry.argv.join(' ')).toContain('push-guard.cjs');
   expect(await repo.git('branch', '--format=%(refname:short)')).toBe('main');
 
   const withheld = await repo.yah(['run', 'P1']);

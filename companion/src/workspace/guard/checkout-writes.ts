@@ -34,7 +34,7 @@ export function refuseWrite({ checkout, clone }: Limits, world: World, path: str
   const [start = '', pattern] = knownStart(path).split(/[*?[]/);
   // A name with brackets is more often meant as it is.
   const absolute = [knownStart(path), start].flatMap((each) => (each && each.length < 4096 ? pathIn(world, each) : []));
-  for (const real of absolute.filter(isKnown).map(throughLinks)) {
+  for (const real of [...new Set(absolute)].filter(isKnown).map(throughLinks)) {
     if (clone && isWithin(clone, real)) continue;
     const reaches = (folder: string) =>
       pattern === undefined || start.endsWith('/') ? isWithin(real, folder) : folder.startsWith(real);

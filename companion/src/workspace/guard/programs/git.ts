@@ -32,6 +32,8 @@ const HARMLESS = wordSet(`add am apply archive blame cat-file check-ignore cherr
   ls-tree merge mv notes pull range-diff reflog reset restore revert rm shortlog show show-ref status tag update-index
   update-ref version`);
 
+const ONLY_READS = new RegExp(READS, 's');
+
 // Holds the `-c` options of the git call under way, which git hands on to aliases and to the commands that they run.
 const PASSED_SETTINGS = 'git -c';
 
@@ -58,9 +60,9 @@ export const git: Program = (call) => {
         repositoryAt(world, cwd, gitDir ? pathIn(world, gitDir, cwd) : undefined),
       );
   // Last, since a forbidden push is the graver fault.
-  if (call.checkout.length > 0 && !new RegExp(READS, 's').test(options.operands.join(' '))) {
+  if (call.checkout.length > 0 && !ONLY_READS.test(options.operands.join(' '))) {
     const workTree = options.values('--work-tree').at(-1) ?? variable(world, 'GIT_WORK_TREE');
-    for (const place of [gitDir || '.', workTree || '.']) refuseWrite(call, enter(world, cwd), place);
+    for (const place of new Set([gitDir || '.', workTree || '.'])) refuseWrite(call, enter(world, cwd), place);
   }
   return passed ? restoring(outcome, [PASSED_SETTINGS], call.world) : outcome;
 };
