@@ -12,7 +12,7 @@ test.each([
   await run();
   github.commit('main', { '.github/yah.yml': `map: ${map}\n` });
   await run();
-  const hasMap = (text) => text.includes('you are here');
+  const hasMap = (text) => text.includes('| PR | Status |');
   expect([github.pull(1).body, ...statusComments(1)].map(hasMap)).toEqual([inBody, inComment]);
 });
 

@@ -107,7 +107,7 @@ function pathOf({ path }: FileChange): string {
 }
 
 /** A plan may name a folder, or a pattern such as `test/*.ts`, of which the two ends are compared. */
-function coveredBy(planned: string): (path: string) => boolean {
+export function coveredBy(planned: string): (path: string) => boolean {
   const [start = '', ...rest] = planned.replaceAll('\\', '/').split('*');
   const end = rest.at(-1)?.replace(/^\//, '');
   if (end !== undefined) return (path) => path.startsWith(start) && path.endsWith(end);

@@ -13,12 +13,17 @@ import {
   type StackRow,
   stackRows,
 } from './phase-map.ts';
+import { proofAsMarkdown } from './proof.ts';
+import type { PullMap } from './pulls.ts';
 import { withSection } from './section.ts';
 
 /** GitHub takes 65,536 characters. The rest is room for the author to go on typing. */
 const TEXT_BUDGET = 60_000;
 /** A longer tree starts folded. */
 const LONGEST_UNFOLDED = 30;
+
+const SHORT_STACK = 12;
+const HERE = '📍&nbsp;<i>you are here</i>';
 
 interface Detail {
   rows: number;
@@ -48,13 +53,13 @@ const ICONS: Record<NodeStatus, string> = {
 };
 
 /** The body with its map drawn, redrawn or taken out. Only the map is ever shortened, if need be to nothing. */
-export function bodyWithMap(body: string, map: PhaseMap | undefined): string {
+export function bodyWithMap(body: string, map: PullMap | undefined): string {
   const drawn = map && fitMap(map, (markdown) => withSection(body, 'map', `---\n\n${markdown}`));
   return drawn ?? withSection(body, 'map', undefined);
 }
 
 /** The text that `place` makes of the most detailed map that keeps it within the budget. */
-export function fitMap(map: PhaseMap, place: (markdown: string) => string): string | undefined {
+export function fitMap(map: PullMap, place: (markdown: string) => string): string | undefined {
   for (const detail of DETAILS) {
     const text = place(mapAsMarkdown(map, detail));
     if (text.length <= TEXT_BUDGET) return text;
@@ -66,11 +71,29 @@ export function table(headings: string[], rows: string[][]): string {
   return [headings, headings.map(() => ':--'), ...rows].map((cells) => `| ${cells.join(' | ')} |`).join('\n');
 }
 
-function mapAsMarkdown(map: PhaseMap, detail: Detail): string {
+/** The stack on one line, for where the whole map is close by. */
+export function shortStack({ nodes }: PhaseMap): string {
+  const all = stackRows(nodes);
+  const rows = around(all, SHORT_STACK, ({ node }) => node.here);
+  const steps = rows.map(({ node, parent }, index) => {
+    const name = [node.label && inlineText(clip(node.label, 20)), node.pr && `#${node.pr}`]
+      .filter(Boolean)
+      .join('&nbsp;');
+    const step = `${ICONS[node.status]}&nbsp;${node.here ? `<b>${name}</b> ${HERE}` : name}`;
+    // An arrow says that it stands on the one before.
+    return index === 0 ? step : `${parent === rows[index - 1]?.node ? '→' : '·'} ${step}`;
+  });
+  const more = all.length > rows.length ? ` and ${all.length - rows.length} more` : '';
+  // The note of the stack is repeated here, where it outlives an author who replaces the whole description.
+  return `**Stack:** ${steps.join(' ')}${more}\n\n${printMemory(all.map(({ node }) => node))}`;
+}
+
+function mapAsMarkdown(map: PullMap, detail: Detail): string {
   const all = stackRows(map.nodes);
   const rows = around(all, detail.rows, ({ node }) => node.here);
   const hidden = all.length - rows.length;
   return [
+    map.proof && detail.rows > 1 && proofAsMarkdown(map.proof, map.commit),
     headingOf(map, all),
     detail.graph && all.length > 1 && stackGraph(rows),
     stackTable(rows, detail),
@@ -110,7 +133,7 @@ function nameCell(node: MapNode, standsOn: string | undefined, words: number): s
     standsOn && `on ${inlineText(clip(standsOn, words))}`,
     node.tier && `${inlineText(clip(node.tier, 20))} risk`,
   ].filter(Boolean);
-  const title = node.here ? `<b>${name}</b> 📍&nbsp;<i>you are here</i>` : name;
+  const title = node.here ? `<b>${name}</b> ${HERE}` : name;
   return notes.length > 0 ? `${title}<br><sub>${notes.join(' · ')}</sub>` : title;
 }
 
@@ -119,10 +142,10 @@ function outcomeCell({ after, doneWhen }: MapNode, words: number): string {
   return doneWhen ? `<i>Done when:</i> ${inlineProse(clip(doneWhen, words))}` : '';
 }
 
-function hereFacts({ nodes }: PhaseMap, { words }: Detail): string {
+function hereFacts({ nodes, proof }: PullMap, { words }: Detail): string {
   const here = nodes.find((node) => node.here);
   // With no after line, the table already shows the done-when.
-  const facts = { 'Done when': here?.after && here.doneWhen, Verified: here?.verified };
+  const facts = { 'Done when': here?.after && here.doneWhen, Verified: !proof && here?.verified };
   return Object.entries(facts)
     .flatMap(([name, fact]) => (fact ? `**${name}:** ${inlineProse(clip(fact, words))}` : []))
     .join('<br>');

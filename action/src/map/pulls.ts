@@ -1,6 +1,7 @@
 // Turns pull requests, their records and the last drawing into the map of one of them.
 import { type Remembered, readMemory } from './memory.ts';
 import type { FileChange, MapNode, PhaseMap } from './phase-map.ts';
+import type { ProofRecord } from './proof.ts';
 import type { PhaseRecord, RecordPhase } from './record.ts';
 
 export interface MapPull {
@@ -11,6 +12,8 @@ export interface MapPull {
   base: string;
   state: 'open' | 'merged' | 'closed';
   draft?: boolean;
+  /** Its newest commit. */
+  commit?: string;
   record?: PhaseRecord;
   changed?: FileChange[];
   unlisted?: number;
@@ -18,11 +21,17 @@ export interface MapPull {
   drawn?: string;
 }
 
+/** A pull request's map, with the proof that is drawn above it. */
+export interface PullMap extends PhaseMap {
+  proof?: ProofRecord;
+  commit?: string;
+}
+
 /**
  * The map for `pull`, or undefined when it has no record and is in no stack.
  * `pulls` has every open pull request of the repository itself, and any ended ones that were read.
  */
-export function mapOfPull(pull: MapPull, pulls: readonly MapPull[], trunks: readonly string[]): PhaseMap | undefined {
+export function mapOfPull(pull: MapPull, pulls: readonly MapPull[], trunks: readonly string[]): PullMap | undefined {
   if (trunks.includes(pull.head)) return undefined;
   const { record } = pull;
   const memory = readMemory(pull.drawn ?? '');
@@ -51,7 +60,8 @@ export function mapOfPull(pull: MapPull, pulls: readonly MapPull[], trunks: read
   // With no record there are no phases, and the first node is this pull request.
   const nodes = connected(keepLandedParents([...phases, ...unplanned], formerBase), Math.max(1, phases.length));
   if (!record && nodes.length === 1) return undefined;
-  return { title: record?.plan, nodes, planned: own?.files, changed: pull.changed, unlisted: pull.unlisted };
+  const { changed, unlisted, commit } = pull;
+  return { title: record?.plan, nodes, planned: own?.files, changed, unlisted, proof: record?.proof, commit };
 }
 
 /** Newest first. What was read now wins over what was remembered. */

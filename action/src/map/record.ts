@@ -2,6 +2,7 @@
 import * as z from 'zod';
 import { clip, commentJson } from './escape.ts';
 import { addBlock, findMarkers, jsonOf, replaceSpans } from './markers.ts';
+import { proofSchema } from './proof.ts';
 
 /** Leaves most of a body's 65,536 characters to its author and the map. */
 const RECORD_BUDGET = 20_000;
@@ -28,7 +29,14 @@ const phaseSchema = z.object({
 
 // Unknown keys are dropped, so that a newer companion works with an older Action.
 const recordSchema = z
-  .object({ v: z.literal(1), plan: z.string(), phase: z.string(), phases: z.array(phaseSchema) })
+  .object({
+    v: z.literal(1),
+    plan: z.string(),
+    phase: z.string(),
+    phases: z.array(phaseSchema),
+    // A proof is only shown, so one that cannot be read is left out and holds nothing.
+    proof: proofSchema.optional().catch(undefined),
+  })
   .refine(({ phase, phases }) => phases.some(({ label }) => label === phase), {
     path: ['phase'],
     error: 'it names none of the phases',
@@ -62,12 +70,18 @@ export function printRecord(record: PhaseRecord): string {
     pr,
   });
   const whole = (phase: RecordPhase) => phase;
-  const print = (own: typeof whole, other: typeof whole) => {
+  const print = (own: typeof whole, other: typeof whole, more = {}) => {
     const phases = record.phases.map((phase) => (phase.label === record.phase ? own(phase) : other(phase)));
-    return `<!-- yah:phase ${commentJson({ ...record, phases })} -->`;
+    return `<!-- yah:phase ${commentJson({ ...record, phases, ...more })} -->`;
   };
-  const fuller = [print(whole, whole), print(whole, withoutFiles), print(whole, bare), print(withoutFiles, bare)];
-  return fuller.find((comment) => comment.length <= RECORD_BUDGET) ?? print(bare, bare);
+  const fuller = [
+    print(whole, whole),
+    print(whole, withoutFiles),
+    print(whole, bare),
+    print(withoutFiles, bare),
+    print(bare, bare),
+  ];
+  return fuller.find((comment) => comment.length <= RECORD_BUDGET) ?? print(bare, bare, { proof: undefined });
 }
 
 /** The body with this as its one record, and every other byte kept. */

@@ -1,7 +1,8 @@
-// The one comment that says where a pull request stands: each gate, why it holds and what clears it, then the map.
+// The one comment that says where a pull request stands: each gate, why it holds and what clears it, then the stack.
 import { clip, inlineCode, inlineProse } from './escape.ts';
-import { fitMap, table } from './markdown.ts';
-import { counted, type PhaseMap } from './phase-map.ts';
+import { fitMap, shortStack, table } from './markdown.ts';
+import { counted } from './phase-map.ts';
+import type { PullMap } from './pulls.ts';
 
 const MARKER = '<!-- yah:status -->';
 const LONGEST_SENTENCE = 400;
@@ -18,7 +19,9 @@ export interface GateStatus {
 export interface Status {
   headline: string;
   gates: readonly GateStatus[];
-  map?: PhaseMap;
+  map?: PullMap;
+  /** The description has the map, so the comment only names the stack. */
+  mapIsInBody?: boolean;
   /** The commit that the gates were read on. */
   head?: string;
   notes?: readonly string[];
@@ -34,7 +37,7 @@ export function isStatusComment(text: string): boolean {
 }
 
 /** Holds no time or run id, so an unchanged status is an unchanged comment and costs no write. */
-export function statusComment({ headline, gates, map, head, notes = [] }: Status): string {
+export function statusComment({ headline, gates, map, mapIsInBody, head, notes = [] }: Status): string {
   const holding = worstFirst(gates).filter(({ kind }) => kind !== 'pass');
   const passing = gates.filter(({ kind }) => kind === 'pass');
   const icon = gates.length > 0 ? `${ICONS[holding[0]?.kind ?? 'pass']} ` : '';
@@ -45,11 +48,13 @@ export function statusComment({ headline, gates, map, head, notes = [] }: Status
     holding.length > 0 && gateTable(holding),
     passing.length > 0 && `<details><summary>${passed}</summary>\n\n${gateTable(passing)}\n\n</details>`,
     ...notes.slice(0, MOST_NOTES).map((note) => `> ${sentence(note)}`),
+    map && mapIsInBody && map.nodes.length > 1 && shortStack(map),
     head && `<sub>As of commit ${inlineCode(head.slice(0, 7))}. yah keeps this comment up to date.</sub>`,
   ]
     .filter(Boolean)
     .join('\n\n');
-  return (map && fitMap(map, (markdown) => `${status}\n\n${markdown}`)) ?? status;
+  if (!map || mapIsInBody) return status;
+  return fitMap(map, (markdown) => `${status}\n\n${markdown}`) ?? status;
 }
 
 function gateTable(gates: readonly GateStatus[]): string {

@@ -52,7 +52,7 @@ function onPass(pull: InspectedPull, status: CommitStatus): Answer {
 function withoutVerdict(pull: InspectedPull, snapshot: Snapshot): Answer {
   if (snapshot.rules.policy.judge === 'required') return wait('This commit has not been judged.', JUDGE_AGAIN);
   // The status that starts that workflow wakes the rails too, and they may get here first.
-  if (pull.record && snapshot.repository.hasJudgeWorkflow) {
+  if (pull.record && snapshot.repository.hasJudgeWorkflow && snapshot.rules.policy.judge !== 'off') {
     return wait(
       'The judge workflow has not seen this commit.',
       'Its verdict, once the phase is closed, or `yah judge`.',

@@ -28,9 +28,9 @@ export const policySchema = z.strictObject({
     .describe("The GitHub App that yah runs as. Its statuses count as a writer's do."),
   trunks: names.optional().describe('Branches that are merged into and never deleted. Default: the default branch.'),
   judge: z
-    .enum(['optional', 'required'])
+    .enum(['optional', 'required', 'off'])
     .default('optional')
-    .describe('With `optional`, a pull request that was never judged may merge.'),
+    .describe('A run judges every phase. With `required`, nothing merges unjudged. With `off`, a run does not judge.'),
   checks: names.default([]).describe('Checks that must have reported, besides those that GitHub requires.'),
   map: z.enum(['both', 'body', 'comment', 'off']).default('both').describe('Where the phase map is drawn.'),
   merge_method: z

@@ -1,8 +1,8 @@
 // What a pull request's body and status comment should say, as edits to what they say now.
 import type { Drawing } from '../github/apply.ts';
 import { bodyWithMap } from '../map/markdown.ts';
-import type { PhaseMap } from '../map/phase-map.ts';
-import { type MapPull, mapOfPull } from '../map/pulls.ts';
+import { type MapPull, mapOfPull, type PullMap } from '../map/pulls.ts';
+import { readSection } from '../map/section.ts';
 import { type Status, statusComment } from '../map/status-comment.ts';
 import { memoOf, printMemo, statusCommentsOf } from '../rails/memo.ts';
 import { objectionsIn } from '../rails/merge-rules.ts';
@@ -35,10 +35,12 @@ export function drawingOf(pull: InspectedPull, snapshot: Snapshot, attempts: Att
     }
 
     const shown = policy.map === 'both' || policy.map === 'comment' ? map : undefined;
+    // A description with no room left for the map goes without it.
+    const mapIsInBody = readSection(drawing.body ?? pull.body, 'map') !== undefined;
     const standing = isOpen ? standingOf(pull, snapshot, attempts) : undefined;
     const status = standing ? statusWhileOpen(pull, standing, snapshot) : statusAtTheEnd(pull);
     const memo = printMemo(standing ? { refused: standing.refused } : { ended: true });
-    const body = `${statusComment({ ...status, map: shown })}\n\n${memo}`;
+    const body = `${statusComment({ ...status, map: shown, mapIsInBody })}\n\n${memo}`;
     // With some comments unread, yah's own may be among them.
     const isWanted = existing || ((isOffered(pull) || shown) && !pull.unread.includes('comments'));
     if (isWanted && body !== existing?.body.replaceAll('\r\n', '\n')) drawing.comment = { id: existing?.id, body };
@@ -71,10 +73,11 @@ function statusAtTheEnd({ state, base }: InspectedPull): Status {
   return { headline: state === 'merged' ? `Merged into \`${base.name}\`` : 'Closed without merging', gates: [] };
 }
 
-function mapOf(pull: InspectedPull, drawn: string, { outlines, rules }: Snapshot): PhaseMap | undefined {
+function mapOf(pull: InspectedPull, drawn: string, { outlines, rules }: Snapshot): PullMap | undefined {
   const here: MapPull = {
     ...mapPullOf(pull),
     drawn,
+    commit: pull.head.sha,
     changed: pull.files.map(({ path, change }) => ({ path, change: MARKS[change] })),
     unlisted: Math.max(0, pull.fileCount - pull.files.length),
   };

@@ -5,7 +5,7 @@ export const GROUPS = {
   'Every day:': ['where', 'open', 'run', 'wrap', 'tree', 'board'],
   'Setting up:': ['setup', 'init', 'doctor', 'completion'],
   'Plans and notes:': ['plan', 'switch', 'brain', 'guide', 'auto'],
-  'Pull requests:': ['pr', 'restack', 'judge', 'finish'],
+  'Pull requests:': ['pr', 'restack', 'prove', 'judge', 'finish'],
   'The code, with no model turn:': ['context', 'verify', 'impact', 'review', 'map', 'wiki', 'intel', 'modules'],
 };
 

@@ -40,6 +40,8 @@ export interface Clone extends Checkout {
 export interface ProofClone extends Clone {
   /** Checks out another commit, as cleanly as the first. */
   moveTo(commit: string): Promise<void>;
+  /** Removes what checks have written, ignored files included. */
+  removeStrays(): Promise<void>;
 }
 
 export interface BuildClone extends Clone {
@@ -66,6 +68,7 @@ export async function withProofClone<T>(
   const clone: ProofClone = {
     ...cloneAt(record),
     env: {},
+    removeStrays: () => removeStrays(record),
     async moveTo(commit) {
       const checkOut = async () => {
         await git(clone.root, [...CHECKOUT, '--force', '--detach', commit]);

@@ -28,7 +28,7 @@ export async function createGitFolder(checkout: Checkout, clone: Checkout): Prom
   rmSync(clone.root, { recursive: true, force: true });
   // It will hold copies of the person's secrets.
   mkdirSync(clone.root, { recursive: true, mode: 0o700 });
-  const init = ['init', '--quiet', '--template=', `--object-format=${format}`];
+  const init = ['init', '--quiet', `--object-format=${format}`];
   await git(clone.root, init, { env: { GIT_DEFAULT_REF_FORMAT: 'files' } });
   const own = readIfPresent(join(clone.gitDir, 'config'));
   writeFileSync(join(clone.gitDir, 'config'), `${own}[gc]\n\tauto = 0\n[include]\n\tpath = ${SETTINGS_FILE}\n`);

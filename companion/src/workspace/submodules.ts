@@ -1,6 +1,7 @@
 // Checks out a clone's submodules, from the person's copies where they have the commit. None gets a remote.
 import { existsSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
+import { withScratchFolder } from '../base/files/scratch.ts';
 import { commitOf, git, gitLine, gitRecords, tryGit } from '../base/git/git.ts';
 import { NO_HOOKS } from './git-folder.ts';
 
@@ -34,7 +35,7 @@ export async function updateSubmodules(theirs: string, root: string, discardsEdi
   for (const { path, commit } of await listSubmodules(root)) {
     const [source, folder] = [join(theirs, path), join(root, path)];
     mkdirSync(folder, { recursive: true });
-    if (!isRepository(folder)) await git(folder, ['init', '--quiet', '--template=']);
+    if (!isRepository(folder)) await git(folder, ['init', '--quiet']);
     if (!(await commitOf(folder, commit)) && !(await fetchSubmodule(theirs, root, { path, commit }))) {
       if (isRepository(source)) missing.push({ path, commit });
       continue;
@@ -49,20 +50,37 @@ export async function updateSubmodules(theirs: string, root: string, discardsEdi
   return missing;
 }
 
-async function fetchSubmodule(theirs: string, root: string, { path, commit }: Submodule): Promise<boolean> {
-  const fetch = async (from: string, env?: NodeJS.ProcessEnv) => {
-    const args = [
-      'fetch',
-      '--quiet',
-      '--no-tags',
-      '--update-shallow',
-      '--',
-      from,
-      `${commit}:refs/remotes/copy/${commit}`,
-    ];
-    return (await tryGit(join(root, path), ['-c', 'protocol.version=2', ...args], { env })).exitCode === 0;
-  };
-  if (isRepository(join(theirs, path)) && (await fetch(join(theirs, path)))) return true;
+/** Whether anyone else could check the submodule out. The person's own copy may have a commit that they never pushed. */
+export async function isPublished(theirs: string, root: string, submodule: Submodule): Promise<boolean> {
+  const copy = join(theirs, submodule.path);
+  if (isRepository(copy) && (await commitOf(copy, submodule.commit))) {
+    if ((await gitLine(copy, ['rev-list', '-1', submodule.commit, '--not', '--remotes'])) === '') return true;
+  }
+  // A repository that has the commit would not ask for it.
+  return withScratchFolder(async (empty) => {
+    await git(empty, ['init', '--quiet', '--bare']);
+    return fetchFromItsUrl(theirs, root, submodule, empty, ['--depth=1']);
+  });
+}
+
+async function fetchCommit(into: string, from: string, commit: string, flags: string[], env?: NodeJS.ProcessEnv) {
+  const args = ['fetch', '--quiet', '--no-tags', ...flags, '--', from, `${commit}:refs/remotes/copy/${commit}`];
+  return (await tryGit(into, ['-c', 'protocol.version=2', ...args], { env })).exitCode === 0;
+}
+
+async function fetchSubmodule(theirs: string, root: string, submodule: Submodule): Promise<boolean> {
+  const [copy, into, flags] = [join(theirs, submodule.path), join(root, submodule.path), ['--update-shallow']];
+  if (isRepository(copy) && (await fetchCommit(into, copy, submodule.commit, flags))) return true;
+  return fetchFromItsUrl(theirs, root, submodule, into, flags);
+}
+
+async function fetchFromItsUrl(
+  theirs: string,
+  root: string,
+  { path, commit }: Submodule,
+  into: string,
+  flags: string[],
+) {
   // `submodule init` resolves a relative URL against origin's, which the clone does not have.
   const origin = existsSync(theirs) ? await gitLine(theirs, ['config', 'remote.origin.url'], { accept: [1] }) : '';
   await tryGit(root, ['-c', `remote.origin.url=${origin || theirs}`, 'submodule', 'init', '--', path]);
@@ -72,5 +90,8 @@ async function fetchSubmodule(theirs: string, root: string, { path, commit }: Su
   const key = names.find((entry) => entry.endsWith(`\n${path}`))?.replace(/path\n.*$/s, 'url');
   const url = key && (await gitLine(root, ['config', '--get', key], { accept: [1] }));
   // A session may have written the URL, so it gets no more trust than git gives any submodule's.
-  return Boolean(url) && fetch(url ?? '', { GIT_TERMINAL_PROMPT: '0', GIT_PROTOCOL_FROM_USER: '0' });
+  return (
+    Boolean(url) &&
+    fetchCommit(into, url ?? '', commit, flags, { GIT_TERMINAL_PROMPT: '0', GIT_PROTOCOL_FROM_USER: '0' })
+  );
 }

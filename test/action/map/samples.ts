@@ -25,6 +25,31 @@ export const loadedText = fc.array(fc.constantFrom(...LOADED_TEXTS), { maxLength
 export const toHtml = (markdown: string) =>
   micromark(markdown, { allowDangerousHtml: true, extensions: [gfm()], htmlExtensions: [gfmHtml()] });
 
+const some = (...first: string[]) => ({ first, count: first.length });
+
+export const checkoutProof: PhaseRecord['proof'] = {
+  commit: 'a1b2c3d4e5f60718293a4b5c6d7e8f9012345678',
+  outcome: 'proven',
+  ran: some('npm run lint', 'npm run typecheck', 'npm test'),
+  notRun: some('docker build .'),
+  checkLines: [{ command: 'npx playwright test e2e/declined.spec.ts', passedBefore: false }],
+  checkLinesBelow: 1,
+  newTests: { files: some('test/payment.test.ts'), failBefore: true },
+  oldTests: { planned: some('test/checkout.test.ts'), unplanned: some(), hold: true },
+  size: { files: 5, added: 212, removed: 48 },
+  unplanned: some('test/payment.test.ts'),
+  hunks: {
+    total: 9,
+    tried: 9,
+    unnoticed: 2,
+    first: [
+      { path: 'src/api/payments.ts', from: 41, to: 52 },
+      { path: 'src/checkout/Checkout.tsx', from: 88, to: 88 },
+    ],
+  },
+  pictures: 2,
+};
+
 export const checkoutRecord: PhaseRecord = {
   v: 1,
   plan: 'Checkout rewrite',
@@ -124,6 +149,16 @@ export const recordOf = (text: string): PhaseRecord => ({
     verified: text,
     files: [{ change: '>', path: `${text}/${digit}`, from: text, note: text }],
   })),
+  proof: {
+    ...checkoutProof,
+    ran: some(text),
+    notRun: some(text),
+    checkLines: [{ command: text, passedBefore: true }],
+    newTests: { files: some(text), failBefore: true },
+    oldTests: { planned: some(text), unplanned: some(text) },
+    unplanned: some(text),
+    hunks: undefined,
+  },
 });
 
 /** A pull request with that record. */

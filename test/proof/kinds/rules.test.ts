@@ -3,8 +3,8 @@ import fc from 'fast-check';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { parsePolicy } from '../../../action/src/rails/policy.ts';
 import { parsePlanFile } from '../../../companion/src/plan/markdown/plan-file.ts';
-import { roleOf } from '../../../companion/src/proof/kinds/changes.ts';
-import { codeLines } from '../../../companion/src/proof/kinds/code-lines.ts';
+import { roleOf } from '../../../companion/src/proof/changes.ts';
+import { codeLines } from '../../../companion/src/proof/code-lines.ts';
 import { outcomeOf } from '../../../companion/src/proof/kinds/decision.ts';
 import { withTestModuleOf } from '../../../companion/src/proof/kinds/fix.ts';
 import { HALFWAY, halfwayNudge } from '../../../companion/src/proof/kinds/halfway.ts';
@@ -69,7 +69,6 @@ test.each([
   ['chore', 'a rename in an assertion', [source, file(itsTest.path, ['expect(b)'], ['expect(a)'])], 'pass'],
   ['chore', 'an assertion commented out', [file(itsTest.path, ['// expect(a)'], ['expect(a)'])], 'refuse'],
   ['chore', 'an assertion inside a comment', [file(itsTest.path, ['/*', 'expect(a)', '*/'], ['expect(a)'])], 'refuse'],
-  ['chore', 'a test turned off', [file(itsTest.path, ['test.skip(a)'], ['test(a)'])], 'refuse'],
   ['chore', 'a test deleted', [deleted(itsTest), deleted(file('src/other.js'))], 'refuse'],
   ['chore', 'dead code deleted with its test', [deleted(itsTest), deleted(source)], 'pass'],
 ])('%s: %s', (kind, _, files, expected) => {

@@ -33,6 +33,7 @@ const DEFAULTS = {
   codex_model: 'gpt-6.1-sol',
   codex_effort: 'high',
   codex_timeout_minutes: 15,
+  proof_time_box_seconds: 30,
   run_iterations: 8,
   run_iteration_minutes: 45,
   run_idle_minutes: 15,

@@ -116,6 +116,7 @@ export const readSettings = table({
   codex_model: name,
   codex_effort: name,
   codex_timeout_minutes: positive,
+  proof_time_box_seconds: notNegative,
   run_iterations: count,
   run_budget_usd: positive,
   run_iteration_minutes: positive,

@@ -6,7 +6,7 @@ import { Refusal } from '../refusal.ts';
 export interface GitOptions {
   /** Added to this process's environment. */
   env?: NodeJS.ProcessEnv;
-  input?: string;
+  input?: string | Buffer;
   signal?: AbortSignal;
 }
 

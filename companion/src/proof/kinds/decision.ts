@@ -9,7 +9,7 @@ import { type Note, parseNote } from '../../brain/note.ts';
 import { isSource, SOURCE_FORMS } from '../../brain/rot.ts';
 import type { StackedPhase } from '../../plan/stack.ts';
 import type { Edit, State } from '../../plan/state.ts';
-import type { Span } from './changes.ts';
+import type { Span } from '../changes.ts';
 import { pass, type Ruling, refuse } from './rules.ts';
 
 export interface Decision {

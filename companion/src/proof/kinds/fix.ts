@@ -12,9 +12,9 @@ import { impact } from '../../repo/impact/impact.ts';
 import type { Check } from '../../repo/impact/plan.ts';
 import { importingChanged } from '../../repo/impact/python-path.ts';
 import { shapesMap } from '../../repo/map/manifest-names.ts';
+import type { ChangedFile, Span } from '../changes.ts';
 import { type CheckResult, runCheck } from '../verify/check.ts';
 import { DEFAULT_TIMEOUT_SECONDS } from '../verify/verify.ts';
-import type { ChangedFile, Span } from './changes.ts';
 import { addsInlineTest, pass, type Ruling, refuse, unknown } from './rules.ts';
 
 export interface Trial extends Span {

@@ -3,7 +3,7 @@ import { readConfig } from '../../base/config/config.ts';
 import { gitLine } from '../../base/git/git.ts';
 import type { Kind } from '../../plan/state.ts';
 import { planPaths } from '../../plan/store.ts';
-import { onlyReverts, readChangedFiles } from './changes.ts';
+import { onlyReverts, readChangedFiles } from '../changes.ts';
 import { type Decision, hasDecided, readDecisions } from './decision.ts';
 import { failsOnBase, type Trial } from './fix.ts';
 import { DIFF_RULES, type Ruling } from './rules.ts';

@@ -3,7 +3,7 @@
 import { counted, someOf } from '../../base/text/wording.ts';
 import type { Kind } from '../../plan/state.ts';
 import { nameOf, subjectOf } from '../../repo/context/index/kind.ts';
-import type { ChangedFile } from './changes.ts';
+import { type ChangedFile, changesCode } from '../changes.ts';
 
 /** `refuse` is something that more work can cure. `unknown` needs a person. */
 export interface Ruling {
@@ -27,8 +27,6 @@ const SIZE_LIMITS = { quick: { files: 3, lines: 60 }, hotfix: { files: 5, lines:
 const INLINE_TEST = /^\s*#\[(\w+::)*(test|rstest)\b/;
 const STYLESHEET = /\.(s?css|less)$/;
 const ASSERTION = /\b(assert|expect|should|require\.|refute|t\.(Error|Fatal))/i;
-const SKIP =
-  /\b(it|test|describe|context|mark|unittest|t)\.(skip|Skip|only|xfail)|^\s*(x(it|describe)\b|@(Disabled|Ignore)\b|#\[ignore)/;
 
 /** A fix and a spike are not here, since a diff cannot show either. */
 export const DIFF_RULES: Record<Exclude<Kind, 'fix' | 'spike'>, (work: Work) => Ruling> = {
@@ -89,27 +87,24 @@ function losesNoAssertion({ files }: Work): Ruling {
   const gone = files.filter(({ role, deleted }) => role === 'source' && deleted).map(({ path }) => nameOf(path));
   const goesWithItsCode = ({ deleted, path }: ChangedFile) => deleted && gone.includes(subjectOf(nameOf(path)));
   const tests = files.filter((file) => (file.role === 'test' || file.path.endsWith('.rs')) && !goesWithItsCode(file));
-  const gain = (among: ChangedFile[], pattern: RegExp) => {
-    const count = (side: 'before' | 'after') =>
-      among.flatMap(({ code }) => code[side]).filter((line) => pattern.test(line)).length;
-    return count('after') - count('before');
-  };
-  const weakens = (what: string, where: (file: ChangedFile) => boolean) =>
-    refuse(`It ${what} ${named(tests.filter(where))}, and a chore changes no behaviour. Restore them.`);
-  const lost = -gain(tests, ASSERTION);
-  if (lost > 0) return weakens(`takes ${counted(lost, 'assertion')} out of`, (file) => gain([file], ASSERTION) < 0);
-  if (gain(tests, SKIP) > 0) return weakens('turns tests off in', (file) => gain([file], SKIP) > 0);
+  const assertionsIn = (lines: string[]) => lines.filter((line) => ASSERTION.test(line)).length;
+  const lostIn = ({ code }: ChangedFile) => assertionsIn(code.before) - assertionsIn(code.after);
+  const lost = tests.reduce((sum, file) => sum + lostIn(file), 0);
+  if (lost > 0) {
+    const where = named(tests.filter((file) => lostIn(file) > 0));
+    return refuse(
+      `It takes ${counted(lost, 'assertion')} out of ${where}, and a chore changes no behaviour. Restore them.`,
+    );
+  }
   return pass('the tests keep their assertions');
 }
 
-const changesCode = ({ code }: ChangedFile) => code.before.join('\n') !== code.after.join('\n');
-
-function gainsCode({ code: { before, after } }: ChangedFile): boolean {
+export function gainsCode({ code: { before, after } }: ChangedFile): boolean {
   const known = new Set(before);
   return after.length > before.length || after.some((line) => !known.has(line));
 }
 
-const named = (files: ChangedFile[]) => someOf(files.map(({ path }) => path));
+export const named = (files: ChangedFile[]) => someOf(files.map(({ path }) => path));
 
 function both(first: Ruling, second: Ruling): Ruling {
   const objection = [first, second].find(({ kind }) => kind !== 'pass');

@@ -34,7 +34,7 @@ const NO_PACKAGES = /build constraints exclude all Go files|no packages to (test
 const SHORT_OUTPUT = 2000;
 
 /** `cwd` is the top of the checkout. */
-export type CheckOptions = ShellOptions & { verbose?: boolean };
+export type CheckOptions = ShellOptions & { verbose?: boolean; onOutput?(output: string): void };
 
 export async function runCheck(check: Check, options: CheckOptions): Promise<CheckResult> {
   const { name, command, cwd, fallback } = check;
@@ -55,6 +55,7 @@ export async function runCheck(check: Check, options: CheckOptions): Promise<Che
     ...pythonPath(options, check),
   };
   const { exitCode, timedOut, output } = await runShell(command, { ...options, cwd: folder, env });
+  options.onOutput?.(output);
   // The launcher and the runner each repeat the command.
   const isShort = output.length < SHORT_OUTPUT + 2 * command.length;
   const foundNoTests = check.kind === 'test' && isShort && NO_TESTS.test(output);

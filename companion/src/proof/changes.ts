@@ -1,12 +1,24 @@
 // What a phase's commits change, line by line, and what part each file plays.
 
-import type { Policy } from '../../../../action/src/rails/policy.ts';
-import { readBlobs } from '../../base/git/files.ts';
-import { gitBytes, gitLine, gitRecords } from '../../base/git/git.ts';
-import { areasOf, isDoc } from '../../repo/areas.ts';
-import { kindOf } from '../../repo/context/index/kind.ts';
-import { isLockfile } from '../../repo/map/manifest-names.ts';
+import type { Policy } from '../../../action/src/rails/policy.ts';
+import { readBlobs } from '../base/git/files.ts';
+import { gitBytes, gitLine, gitRecords } from '../base/git/git.ts';
+import { areasOf, isDoc } from '../repo/areas.ts';
+import { kindOf } from '../repo/context/index/kind.ts';
+import { isLockfile } from '../repo/map/manifest-names.ts';
 import { codeLines } from './code-lines.ts';
+
+/** A file as a tree holds it. */
+export interface Entry {
+  mode: string;
+  id: string;
+}
+
+/** Where a hunk is on one side: how many lines come before it, and how many it has. */
+export interface Lines {
+  after: number;
+  count: number;
+}
 
 export interface ChangedFile {
   path: string;
@@ -18,6 +30,10 @@ export interface ChangedFile {
   removed: string[];
   /** Its lines less comments, on the base and on the head. */
   code: { before: string[]; after: string[] };
+  /** Absent on the side that lacks the file. */
+  base?: Entry;
+  head?: Entry;
+  hunks: { base: Lines; head: Lines }[];
 }
 
 export interface Span {
@@ -25,7 +41,15 @@ export interface Span {
   head: string;
 }
 
-const DIFF = ['diff', '--find-renames', '--no-ext-diff', '--no-textconv', '--no-color', '--submodule=short'];
+const DIFF = [
+  'diff',
+  '--find-renames',
+  '--no-ext-diff',
+  '--no-textconv',
+  '--no-color',
+  '--submodule=short',
+  '--ignore-submodules=none',
+];
 const REVERT = /^(\w+) [\s\S]*?This reverts commit ([0-9a-f]+)(?:, reversing\s+changes made to ([0-9a-f]+))?/;
 /** What a command runs, such as the `check.sh` of `sh ./check.sh`. */
 const SCRIPT = /(?:^|[;&|])\s*(?:(?:(?:ba|z)?sh|node|tsx|python3?|ruby|perl|php)\s+)?(?:\.\/)?([^\s;&|]+)/g;
@@ -46,32 +70,63 @@ export function roleOf(policy: Roles): (path: string) => ChangedFile['role'] {
   };
 }
 
-export async function readChangedFiles(root: string, { mergeBase, head }: Span, policy: Roles): Promise<ChangedFile[]> {
+export async function readChangedFiles(
+  root: string,
+  { mergeBase, head }: Span,
+  policy: Roles,
+  { renames = true } = {},
+): Promise<ChangedFile[]> {
+  const diff = renames ? DIFF : [...DIFF, '--no-renames'];
   const [records, patch] = await Promise.all([
-    gitRecords(root, [...DIFF, '--name-status', '-z', mergeBase, head, '--']),
-    gitBytes(root, [...DIFF, '--unified=0', mergeBase, head, '--']),
+    gitRecords(root, [...diff, '--raw', '--no-abbrev', '-z', mergeBase, head, '--']),
+    gitBytes(root, [...diff, '--unified=0', '--inter-hunk-context=2', mergeBase, head, '--']),
   ]);
   // Both list the files in one order, which spares reading git's quoted paths.
   const patches = `\n${patch}`.split('\ndiff --git ').slice(1);
   const role = roleOf(policy);
   const files: Omit<ChangedFile, 'code'>[] = [];
   while (records.length > 0) {
-    const status = records.shift() ?? '';
+    const [baseMode, headMode, baseId, headId, status = ''] = (records.shift() ?? '').slice(1).split(' ');
     const from = status.startsWith('R') ? records.shift() : undefined;
     const path = records.shift() ?? '';
     // A file that became a link is shown as a removal and an addition.
     const lines = patches.splice(0, status === 'T' ? 2 : 1).flatMap(hunkLines);
     const marked = (mark: string) => lines.filter((line) => line[0] === mark).map((line) => line.slice(1));
-    files.push({ path, from, deleted: status === 'D', role: role(path), added: marked('+'), removed: marked('-') });
+    files.push({
+      path,
+      from,
+      deleted: status === 'D',
+      role: role(path),
+      added: marked('+'),
+      removed: marked('-'),
+      base: entryOf(baseMode, baseId),
+      head: entryOf(headMode, headId),
+      hunks: lines.flatMap(hunkAt),
+    });
   }
   const blobs = await readBlobs(
     root,
-    files.flatMap(({ path, from }) => [`${mergeBase}:${from ?? path}`, `${head}:${path}`]),
+    files.flatMap((file) => [file.base?.id ?? '', file.head?.id ?? '']),
   );
   return files.map((file, index) => {
     const codeOf = (side: number) => codeLines(file.path, `${blobs[2 * index + side] ?? ''}`);
     return { ...file, code: { before: codeOf(0), after: codeOf(1) } };
   });
+}
+
+export const changesCode = ({ code }: ChangedFile) => code.before.join('\n') !== code.after.join('\n');
+
+/** Its path, and its old one where it was renamed. */
+export const pathsOf = ({ path, from }: ChangedFile) => (from ? [from, path] : [path]);
+
+const entryOf = (mode = '', id = '') => (Number(mode) === 0 ? undefined : { mode, id });
+
+function hunkAt(line: string): ChangedFile['hunks'] {
+  const [, baseStart, baseCount, headStart, headCount] =
+    line.match(/^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@/) ?? [];
+  // git numbers an empty side by the line before it.
+  const side = (start = '', count = '1') => ({ after: Number(start) - (count === '0' ? 0 : 1), count: Number(count) });
+  return baseStart ? [{ base: side(baseStart, baseCount), head: side(headStart, headCount) }] : [];
 }
 
 /** By what each commit does, since its message survives an amend that adds anything at all. */

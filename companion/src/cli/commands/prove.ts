@@ -1,0 +1,52 @@
+import { requireCheckout } from '../../base/git/checkout.ts';
+import { messageOf, Refusal } from '../../base/refusal.ts';
+import { readSecrets } from '../../base/secrets/secrets.ts';
+import { proveByHand } from '../../proof/by-hand.ts';
+import type { Proof } from '../../proof/claim.ts';
+import { renderProof } from '../../proof/render.ts';
+import { openProject } from '../../stack/project.ts';
+import { type CommonOptions, reportingCommand } from '../command.ts';
+import { asLines, notify, report } from '../output.ts';
+import { interruption } from '../screen.ts';
+
+const EXIT_CODES: Record<Proof['outcome'], number> = {
+  proven: 0,
+  failed: 1,
+  'needs-look': 2,
+  'cannot-run': 2,
+  unverified: 3,
+};
+
+export default reportingCommand(
+  'prove',
+  "Show whether a phase's last commit finishes it. It closes and pushes nothing.",
+  'yah prove P2',
+)
+  .argument('[phase]', 'a phase of the plan (default: this branch)')
+  .addHelpText(
+    'after',
+    '\nExit codes: 0 proven, 1 failed, 2 needs a look or could not run, 3 the repository has no checks.',
+  )
+  .action(async (phase: string | undefined, options: CommonOptions) => {
+    const proof = await proveTarget(phase, options).catch((error) => {
+      // Exit 1 would read as a proof that failed.
+      throw new Refusal(messageOf(error), EXIT_CODES['cannot-run']);
+    });
+    report(options, proof, () => asLines(renderProof(proof).split('\n')));
+    process.exitCode = EXIT_CODES[proof.outcome];
+  });
+
+async function proveTarget(phase: string | undefined, { cwd }: CommonOptions): Promise<Proof> {
+  if (process.env.YAH_RUN)
+    throw new Refusal(
+      "Inside a run, the proof is the driver's job. Check your work with `yah verify`, and end your slice with `yah wrap`.",
+    );
+  const signal = interruption();
+  const checkout = requireCheckout(cwd);
+  const proof = await proveByHand(await openProject(checkout, signal), phase, { signal, onProgress: notify });
+  const { mask } = await readSecrets(checkout);
+  return {
+    ...proof,
+    objections: proof.objections.map((each) => ({ ...each, evidence: each.evidence && mask(each.evidence) })),
+  };
+}

@@ -1,0 +1,67 @@
+// `yah prove`: the proof of a phase, or of the checked-out branch.
+import { currentBranch } from '../base/git/checkout.ts';
+import { readWorkingState } from '../base/git/files.ts';
+import { Refusal } from '../base/refusal.ts';
+import { someOf } from '../base/text/wording.ts';
+import { readPlanFile } from '../plan/plan-file.ts';
+import { findPhase } from '../plan/state.ts';
+import { planPaths, readState } from '../plan/store.ts';
+import { asPhase, type Found, findByBranch, findInPlans, requireSound } from '../stack/find.ts';
+import type { Project } from '../stack/project.ts';
+import { type PhaseView, readStack } from '../stack/view.ts';
+import { type Claim, claimOf, type Proof } from './claim.ts';
+import { type ProofOptions, prove } from './prove.ts';
+
+export async function proveByHand(project: Project, label: string | undefined, options: ProofOptions): Promise<Proof> {
+  const { checkout } = project;
+  const found = await findSubject(project, label);
+  const view = (await readStack(project, found)).find(({ phase }) => phase.label === found.phase.label);
+  if (view?.landed) throw new Refusal(`${found.phase.label} has landed, so there is nothing left to prove.`);
+  if (!view?.head)
+    throw new Refusal(`${found.phase.label} has no commits yet: there is no branch ${found.phase.branch}.`);
+  if (currentBranch(checkout) === found.phase.branch) {
+    const [{ changes }, plans] = await Promise.all([readWorkingState(checkout), planPaths(checkout)]);
+    const uncommitted = changes.map(({ path }) => path).filter((path) => !plans.includes(path));
+    if (uncommitted.length > 0)
+      options.onProgress?.(`A proof is of the commit, so it leaves out your changes to ${someOf(uncommitted)}.`);
+  }
+  return prove(checkout, claimAbout(project, found, view), options);
+}
+
+export function claimAbout(
+  { checkout }: Project,
+  { plan, phase, phases }: Found,
+  view: Pick<PhaseView, 'head' | 'mergeBase'>,
+): Claim {
+  return claimOf({ phase, phases, inPlan: plan !== undefined, planFile: readPlanFile(checkout, plan) }, view);
+}
+
+async function findSubject(project: Project, label: string | undefined): Promise<Found> {
+  const { checkout, trunk } = project;
+  const state = requireSound(await readState(checkout));
+  const branch = currentBranch(checkout);
+  // A run builds in its own clone, so its person is usually on the trunk.
+  const wanted = label ?? (branch === trunk ? state.current?.label : undefined);
+  if (wanted) {
+    const known = findPhase(state.plan, wanted)?.label;
+    const found = known && findInPlans(project, state, (phase) => phase.label === known);
+    if (!found) throw new Refusal(`"${wanted}" is not a phase of the plan. \`yah plan show\` lists them.`);
+    return found;
+  }
+  if (!branch || !trunk || branch === trunk)
+    throw new Refusal('Name a phase, or check out the branch that you want proved.');
+  const found = await findByBranch(project, state, branch);
+  if (found) return found;
+  // The plan left the name open, and the person has chosen it.
+  const { current } = state;
+  const unnamed =
+    current?.status === 'doing' &&
+    !current.branch &&
+    findInPlans(project, state, ({ label }) => label === current.label);
+  if (unnamed) {
+    const phase = { ...unnamed.phase, branch };
+    return { ...unnamed, phase, phases: unnamed.phases.map((each) => (each === unnamed.phase ? phase : each)) };
+  }
+  const phase = { ...asPhase(branch, trunk, { title: branch }), status: 'doing' as const };
+  return { phases: [phase], phase };
+}

@@ -1,0 +1,79 @@
+// Do the phase's own tests and `Check:` lines show anything? They are run on the base's code, where they should fail.
+import { firstOf, type ProofFacts } from '../../../action/src/map/proof.ts';
+import { type Case, isRunByItself, newTestsOf, patienceFor, withoutOtherTests } from './case.ts';
+import type { ChangedFile } from './changes.ts';
+import type { Objection } from './claim.ts';
+import { named } from './kinds/rules.ts';
+import { failuresIn, type Overlay, type Result } from './trials.ts';
+import { renderFailures } from './verify/render.ts';
+
+interface Answer {
+  objections: Objection[];
+  newTests?: ProofFacts['newTests'];
+}
+
+const ADD_A_TEST = 'Add a test that shows the fault: it must fail without your change and pass with it.';
+
+const failed = (reason: string): Objection[] => [{ outcome: 'failed', reason, advice: ADD_A_TEST }];
+
+/** Only shown, except for a fix, which must have a test that fails on the base. An old test will do. */
+export async function newTestsOnBase(about: Case): Promise<Answer> {
+  const { claim, files, pieces, passed, tryOut } = about;
+  const isFix = claim.kind === 'fix';
+  const tests = newTestsOf(about);
+  const changesProduct = files.some(
+    (file) => file.role === 'source' || (file.role !== 'doc' && !pieces.some((piece) => piece.file.path === file.path)),
+  );
+  if (!passed.some(({ runsTests }) => runsTests))
+    return { objections: isFix ? failed('It is a fix, and no check runs tests.') : [] };
+  if (!isFix && (tests.length === 0 || !changesProduct)) return { objections: [] };
+
+  // With no new test the base is taken as it is, so that a new script cannot fail there for lack of what it runs.
+  const overlay = tests.length > 0 ? pieces.map(({ asNow }) => asNow) : [];
+  const firstFailure = async (without: Overlay[]): Promise<Result | undefined> => {
+    const trial = { commit: claim.mergeBase, overlay: [...overlay, ...without], timeoutSeconds: patienceFor(passed) };
+    const results = await tryOut({ ...trial, name: "the base's code", checks: 'tests', bail: true, keep: 'any' });
+    return failuresIn(results).find(({ foundNoTests }) => !foundNoTests);
+  };
+  const others = await withoutOtherTests(about);
+  const failure = (await firstFailure(others)) ?? (isFix && others.length > 0 ? await firstFailure([]) : undefined);
+
+  if (failure?.status === 'cannot-run') {
+    const reason = "It is a fix, and its tests do not run to an end on the base's code, so nothing shows the fault.";
+    return {
+      objections: isFix ? [{ outcome: 'needs-look', reason, evidence: renderFailures([failure]).join('\n') }] : [],
+    };
+  }
+  const cases = tests.filter(({ path, role }) => isRunByItself(path) || role === 'source');
+  const shown = (cases.length > 0 ? cases : tests).map(({ path }) => path);
+  const newTests = {
+    files: firstOf(shown.length > 0 || !failure ? shown : [failure.command]),
+    failBefore: failure !== undefined,
+  };
+  if (failure || !isFix) return { objections: [], newTests };
+  const fault = tests.length > 0 ? `its test (${named(tests)}) already passes on the base` : 'it changes no test';
+  return { objections: failed(`It is a fix, and ${fault}.`), newTests };
+}
+
+/** With `verify: ci` no test can run here. */
+export function fixUnrun(tests: ChangedFile[]): Objection[] {
+  if (tests.length === 0) return failed('It is a fix, and it changes no test.');
+  return [
+    { outcome: 'needs-look', reason: 'It is a fix, and with `verify: ci` nothing can run its test on the base.' },
+  ];
+}
+
+export async function checkLinesOnBase({ claim, passed, tryOut }: Case): Promise<ProofFacts['checkLines']> {
+  if (claim.checkLines.length === 0) return undefined;
+  const results = await tryOut({
+    name: 'before the phase',
+    commit: claim.mergeBase,
+    checks: passed.some(({ isLine }) => !isLine) ? 'builds' : 'none',
+    lines: claim.checkLines,
+    timeoutSeconds: patienceFor(passed),
+    keep: 'any',
+  });
+  return results
+    .filter(({ isLine }) => isLine)
+    .map(({ command, status }) => ({ command, passedBefore: status === 'passed' }));
+}

@@ -1,0 +1,152 @@
+// Do the old promises hold? The base's tests, settings and check scripts are run on the new code.
+import { firstOf, type ProofFacts } from '../../../action/src/map/proof.ts';
+import { isTest } from '../repo/areas.ts';
+import { nameOf } from '../repo/paths.ts';
+import { type Case, newTestsOf, patienceFor, withoutOtherTests } from './case.ts';
+import { type Claim, isListed, type Objection } from './claim.ts';
+import { named } from './kinds/rules.ts';
+import type { Piece } from './parts.ts';
+import { testsTurnedOff } from './skips.ts';
+import { failuresIn, type Result } from './trials.ts';
+import { renderFailures } from './verify/render.ts';
+
+interface Answer {
+  objections: Objection[];
+  oldTests?: ProofFacts['oldTests'];
+}
+
+const COVERAGE_FELL_SHORT = /coverage.*(threshold|not met|not reached|below|less than)/i;
+/** pytest loads it by itself, and it can turn off any test. */
+const CONFTEST = /(^|\/)conftest\.py$/;
+
+const filesOf = (pieces: Piece[]) => pieces.map(({ file }) => file);
+const isTests = ({ part }: Piece) => part === 'test';
+
+/** `failBefore` says whether the phase's own tests were seen to fail on the base's code. */
+export async function oldPromises(about: Case, failBefore: boolean): Promise<Answer> {
+  const { claim, pieces, passed } = about;
+  if (pieces.length === 0) return { objections: [] };
+  const results = await tryUndoing(about, pieces, "the base's tests");
+  const failures = broken(about, results);
+  const skippedIn = (some: Result[]) =>
+    some.reduce((sum, { tally, isLine }) => sum + (isLine ? 0 : (tally?.skipped ?? 0)), 0);
+  const counts = {
+    now: skippedIn(passed),
+    before: skippedIn(results),
+    beforeRanToItsEnd: failuresIn(results).length === 0,
+  };
+
+  // Without the new tests, coverage falls and a linter finds unused code. Neither is a test that fails.
+  const testsHold = failures.every(
+    ({ runsTests, isLine, tally, evidence = '' }) =>
+      !isLine && (!runsTests || (tally?.failed === 0 && COVERAGE_FELL_SHORT.test(evidence))),
+  );
+  const unexcused = testsHold ? pieces.filter((piece) => !isTests(piece)) : notExcused(claim, pieces);
+  let standing = failures;
+  if (failures.length > 0 && unexcused.length < pieces.length)
+    standing = unexcused.length > 0 ? broken(about, await tryUndoing(about, unexcused, 'what the plan keeps')) : [];
+
+  const objections =
+    standing.length > 0 ? [brokenPromise(unexcused, standing)] : await hiddenFailures(about, failBefore);
+  const turnedOff = testsTurnedOff(filesOf(pieces.filter(isTests)), counts);
+  return {
+    objections: [...objections, ...turnedOff],
+    oldTests: oldTestsOf(claim, pieces, testsHold && standing.length === 0),
+  };
+}
+
+/** With `verify: ci` nothing runs here, so a person has to read what would have been run. */
+export function oldPromisesUnrun(claim: Claim, pieces: Piece[]): Answer {
+  const doubtful = notExcused(claim, pieces).filter(
+    (piece) => piece.existed || !isTests(piece) || CONFTEST.test(piece.file.path),
+  );
+  const reason = `It changes ${named(filesOf(doubtful))}, and with \`verify: ci\` the old version cannot be run here.`;
+  return {
+    objections: [
+      ...(doubtful.length > 0 ? [{ outcome: 'needs-look' as const, reason }] : []),
+      ...testsTurnedOff(filesOf(pieces.filter(isTests))),
+    ],
+    oldTests: oldTestsOf(claim, pieces, undefined),
+  };
+}
+
+function tryUndoing({ claim, passed, tryOut }: Case, pieces: Piece[], name: string): Promise<Result[]> {
+  // The phase's own `Check:` lines need its new tests. They count here only where it edited a script that they run.
+  const edited = pieces.filter(({ existed, file }) => existed && file.role !== 'test').map(({ file }) => file.path);
+  const own = claim.checkLines.filter((line) => edited.some((path) => line.includes(path) && !path.endsWith('.json')));
+  return tryOut({
+    name,
+    commit: claim.head,
+    overlay: pieces.map(({ asBefore }) => asBefore),
+    checks: pieces.every(isTests) ? 'tests' : 'all',
+    lines: [...(pieces.some(({ existed }) => existed) ? claim.checkLinesBelow : []), ...own],
+    // A change to the settings may be what made the commit's own checks quick.
+    timeoutSeconds: pieces.every(isTests) ? 4 * patienceFor(passed) : undefined,
+  });
+}
+
+/** A base with no tests has promised nothing by them, however its test command ends. */
+function broken({ paths, pieces }: Case, results: Result[]): Result[] {
+  const hadTests =
+    paths.base.some((path) => isTest(path) || path.endsWith('.rs')) ||
+    pieces.some((piece) => isTests(piece) && piece.existed);
+  return failuresIn(results).filter(({ runsTests, foundNoTests }) => hadTests || !(runsTests || foundNoTests));
+}
+
+function mayChange({ files: planned }: Claim, pieces: Piece[]): (piece: Piece) => boolean {
+  const changing = planned.filter(({ change }) => change !== '+');
+  const listed = pieces.filter((piece) => isTests(piece) && piece.existed && isListed(changing, piece.file));
+  const isSnapshotOfListed = ({ file }: Piece) =>
+    listed.some((test) => nameOf(file.path) === `${nameOf(test.file.path)}.snap`);
+  return (piece) => listed.includes(piece) || isSnapshotOfListed(piece);
+}
+
+/** The pieces that stay as the base has them. A test that the plan changes may need the new files beside it. */
+function notExcused(claim: Claim, pieces: Piece[]): Piece[] {
+  const isPlanned = mayChange(claim, pieces);
+  if (!pieces.some(isPlanned)) return pieces;
+  const isNewTest = (piece: Piece) =>
+    isTests(piece) && !piece.existed && (!CONFTEST.test(piece.file.path) || isListed(claim.files, piece.file));
+  return pieces.filter((piece) => !isPlanned(piece) && !isNewTest(piece));
+}
+
+function brokenPromise(pieces: Piece[], failures: Result[]): Objection {
+  const old = pieces.filter((piece) => piece.existed || !isTests(piece));
+  const files = filesOf(old.length > 0 ? old : pieces);
+  return {
+    outcome: 'once',
+    reason: `The checks pass only because of its change to ${named(files)}. Without that change, they fail on the new code.`,
+    advice:
+      'Undo that change, and fix the code. If the old behaviour really has to go, commit a `Decided:` line that says why, and finish again: a person will then look.',
+    evidence: renderFailures(failures).join('\n'),
+    about: files.map(({ path }) => path),
+  };
+}
+
+/** New settings can also hide a new test that fails. Where the plan lists them and the tests do run, they are trusted. */
+async function hiddenFailures(about: Case, failBefore: boolean): Promise<Objection[]> {
+  const { claim, pieces, tryOut } = about;
+  const settings = pieces.filter(({ choosesTests }) => choosesTests);
+  const tests = newTestsOf({ pieces: pieces.filter(({ choosesTests }) => !choosesTests) });
+  const areTrusted = failBefore && settings.every(({ file }) => isListed(claim.files, file));
+  if (settings.length === 0 || tests.length === 0 || areTrusted) return [];
+  const overlay = settings.map(({ asBefore }) => asBefore);
+  const trial = { name: "the base's settings", commit: claim.head, checks: 'tests', bail: true } as const;
+  const others = await withoutOtherTests(about);
+  if (others.length > 0 && failuresIn(await tryOut({ ...trial, overlay: [...others, ...overlay] })).length === 0)
+    return [];
+  const failures = broken(about, await tryOut({ ...trial, overlay }));
+  return failures.length > 0 ? [brokenPromise(settings, failures)] : [];
+}
+
+function oldTestsOf(claim: Claim, pieces: Piece[], hold: boolean | undefined): Answer['oldTests'] {
+  const old = pieces.filter((piece) => piece.existed || !isTests(piece));
+  const isPlanned = mayChange(claim, pieces);
+  const some = (planned: boolean) =>
+    firstOf(
+      old
+        .filter((piece) => (isPlanned(piece) || (!isTests(piece) && isListed(claim.files, piece.file))) === planned)
+        .map(({ file }) => file.path),
+    );
+  return old.length > 0 || hold === false ? { planned: some(true), unplanned: some(false), hold } : undefined;
+}

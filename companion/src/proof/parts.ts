@@ -1,0 +1,178 @@
+// A commit has three parts: the product, its tests, and the settings that say how it is checked. The proof takes them
+// from different commits, so it must tell them apart, also where one file holds two.
+import { isDeepStrictEqual } from 'node:util';
+import { parse as parseToml, stringify as printToml } from 'smol-toml';
+import { asRecord, type JsonObject } from '../base/files/json.ts';
+import { readBlobs } from '../base/git/files.ts';
+import { quietly } from '../base/quietly.ts';
+import { isTestCase } from '../repo/areas.ts';
+import { folderOf, nameOf, upwardFrom } from '../repo/paths.ts';
+import type { ChangedFile } from './changes.ts';
+import type { Overlay } from './trials.ts';
+
+type Part = 'product' | 'test' | 'settings';
+
+/** A change to the tests or the settings. */
+export interface Piece {
+  file: ChangedFile;
+  part: Exclude<Part, 'product'>;
+  /** It has a say in which tests run: settings do, and so does a script among the tests that a check starts. */
+  choosesTests: boolean;
+  /** The base has a version of it. */
+  existed: boolean;
+  /** Laid over the head, this undoes the change. */
+  asBefore: Overlay;
+  /** Laid over the base, this makes it. */
+  asNow: Overlay;
+}
+
+const TEST_SUPPORT =
+  /(^|\/)(_*(fixtures?|snapshots?|goldens?|mocks)_*|test[-_]?(data|utils?|helpers?|support))(\/|\.\w+$)|\.snap$/i;
+/** Files that a runner, a linter or a compiler loads without being told to. */
+const SETTINGS = [
+  /(^|\/)\.(?!env|git|ds_store|dockerignore|vscode|idea|claude|changeset|worktreeinclude)[^/]+(\/|$)/i,
+  /^(?!(.*\/)?(src|lib|app)\/).*[.-](config|conf|workspace|preset)(\.[\w-]+)*\.\w+$/,
+  /(^|\/)((jest|vitest|mocha|tests?)[.-]setup|setup[.-]?(tests?|jest|vitest)|(site|user)customize|noxfile)\.\w+$/i,
+  /(^|\/)([tj]sconfig[^/]*|biome|knip|deno|nx|turbo|lerna|pyrightconfig|typedoc)\.jsonc?$/,
+  /(^|\/)((pytest|tox|mypy|ruff|clippy|rustfmt|bunfig|nextest)\.(ini|toml)|setup\.cfg|phpunit\.xml(\.dist)?)$/,
+  /(^|\/)((GNU)?[Mm]akefile|Rakefile|[Jj]ustfile|Taskfile\.ya?ml|pom\.xml|[^/]*\.gradle(\.kts)?|pnpm-workspace\.yaml)$/,
+];
+/** Such as the `accept/p2.sh` of a `Check:` line, unlike the `src/checkout.js` that one may also name. */
+const CHECK_SCRIPT = /^(?!src\/|lib\/)(.*[/_.-])?(checks?|verify|accept(ance)?|smoke|e2e)[/_.-]/;
+
+export interface Checking {
+  /** The files that say what the trunk's checks do. */
+  definedBy: string[];
+  commands: string[];
+  checkLines: string[];
+}
+
+/** `files` pair no renames, so that a file in the plan excuses no other that happens to look like it. */
+export async function readPieces(
+  root: string,
+  files: ChangedFile[],
+  basePaths: string[],
+  checking: Checking,
+): Promise<Piece[]> {
+  const oldFolders = new Set(['.', ...basePaths.flatMap((path) => upwardFrom(folderOf(path)))]);
+  const pieces: Piece[] = [];
+  for (const file of files) {
+    const { path, base, head } = file;
+    const part = partOf(file, checking);
+    // The settings of a new package govern nothing that was there before. A hidden folder is a tool's, and no package.
+    if (part === 'settings' && !base && !oldFolders.has(folderOf(path).replace(/(^|\/)\..*/, '') || '.')) continue;
+    const isStarted = checking.definedBy.includes(path) || checking.commands.some((command) => command.includes(path));
+    const choosesTests =
+      part === 'settings' || (part === 'test' && base !== undefined && isStarted && !isTestCase(path));
+    const holdsTwo = part === 'settings' ? isMixedManifest(path) : part === 'product' && path.endsWith('.rs') && base;
+    if (holdsTwo && head) {
+      const [before = '', now = ''] = (await readBlobs(root, [base?.id ?? '', head.id])).map(String);
+      const undone = combine(path, now, before);
+      if (undone === now) continue;
+      pieces.push({
+        file,
+        part: part === 'product' ? 'test' : part,
+        choosesTests,
+        existed: part === 'product' ? TEST_MODULE.test(before) : base !== undefined,
+        asBefore: { path, mode: head.mode, text: undone },
+        asNow: { path, mode: head.mode, text: base ? combine(path, before, now) : now },
+      });
+    } else if (part !== 'product') {
+      pieces.push({
+        file,
+        part,
+        choosesTests,
+        existed: base !== undefined,
+        asBefore: { path, ...base },
+        asNow: { path, ...head },
+      });
+    }
+  }
+  return pieces;
+}
+
+export function partOf({ path, role }: Pick<ChangedFile, 'path' | 'role'>, { definedBy, checkLines }: Checking): Part {
+  if (role === 'doc') return 'product';
+  const isRunByALine = CHECK_SCRIPT.test(path) && checkLines.some((line) => line.includes(path));
+  if (role === 'test' || TEST_SUPPORT.test(path) || isRunByALine) return 'test';
+  if (isMixedManifest(path) || SETTINGS.some((names) => names.test(path))) return 'settings';
+  if (!definedBy.includes(path) || path.startsWith('.github/')) return 'product';
+  // A script that a check runs may hold the tests themselves.
+  return role === 'source' && !path.endsWith('.sh') ? 'test' : 'settings';
+}
+
+const PRODUCT_KEYS =
+  /^(name|version|description|keywords|authors?|contributors|maintainers|licen[cs]e|homepage|bugs|funding|repository|private|type|main|module|browser|types|typings|typesVersions|exports|imports|bin|man|files|sideEffects|engines|os|cpu|publishConfig|packageManager|overrides|resolutions|\w*[dD]ependencies(Meta)?|require(-dev)?|autoload(-dev)?)$/;
+const PYTHON_PACKAGING = /^(poetry|setuptools(_scm)?|flit|uv|maturin|hatch|pdm)$/;
+const CARGO_SETTINGS = `test lints lib.test lib.doctest lib.harness package.autotests
+  workspace.members workspace.default-members workspace.exclude workspace.lints`.split(/\s+/);
+
+interface Format {
+  parse(text: string): unknown;
+  print(document: JsonObject, like: string): string;
+  /** The keys that hold settings, each as its path from the top. */
+  settingsIn(document: JsonObject): string[][];
+}
+
+const JSON_MANIFEST: Format = {
+  parse: (text) => JSON.parse(text.replace(/^\ufeff/, '')),
+  print: (document, like) => `${JSON.stringify(document, null, like.match(/^[ \t]+/m)?.[0])}\n`,
+  settingsIn: (document) => Object.keys(document).flatMap((key) => (PRODUCT_KEYS.test(key) ? [] : [[key]])),
+};
+const toml = (settingsIn: Format['settingsIn']): Format => ({
+  parse: parseToml,
+  print: (document) => printToml(document),
+  settingsIn,
+});
+
+const MANIFESTS = new Map<string, Format>([
+  ['package.json', JSON_MANIFEST],
+  ['composer.json', JSON_MANIFEST],
+  ['Cargo.toml', toml(() => CARGO_SETTINGS.map((key) => key.split('.')))],
+  [
+    'pyproject.toml',
+    toml(({ tool }) => [
+      ...Object.keys(asRecord(tool) ?? {}).flatMap((name) => (PYTHON_PACKAGING.test(name) ? [] : [['tool', name]])),
+      ['tool', 'hatch', 'envs'],
+      ['tool', 'pdm', 'scripts'],
+    ]),
+  ],
+]);
+
+const isMixedManifest = (path: string) => MANIFESTS.has(nameOf(path));
+
+/** Rust keeps unit tests in the file that they test, by convention at its end. */
+const TEST_MODULE = /^#\[cfg\(test\)\]\s*(#\[.*\]\s*)*mod \w+ \{/m;
+
+/**
+ * For a file that holds two parts: the text of `product`, with the tests or settings of `checking`.
+ * It is `product` itself where those are the same. A manifest that cannot be read is taken whole from `checking`.
+ */
+export function combine(path: string, product: string, checking: string): string {
+  const format = MANIFESTS.get(nameOf(path));
+  if (!format) {
+    const start = (text: string) => TEST_MODULE.exec(text)?.index ?? text.length;
+    return product.slice(0, start(product)) + checking.slice(start(checking));
+  }
+  const read = (text: string) => (text === '' ? {} : asRecord(quietly(() => format.parse(text))));
+  const [document, other] = [read(product), read(checking)];
+  if (!document || !other) return checking;
+  const differing = [document, other]
+    .flatMap(format.settingsIn)
+    .filter((keys) => !isDeepStrictEqual(valueAt(document, keys), valueAt(other, keys)));
+  for (const keys of differing) setValue(document, keys, valueAt(other, keys));
+  return differing.length > 0 ? format.print(document, product) : product;
+}
+
+const valueAt = (document: JsonObject, keys: string[]) =>
+  keys.reduce<unknown>((value, key) => asRecord(value)?.[key], document);
+
+function setValue(document: JsonObject, [key = '', ...rest]: string[], value: unknown): void {
+  if (key === '__proto__') return;
+  if (rest.length > 0) {
+    const table = asRecord(document[key]) ?? {};
+    document[key] = table;
+    setValue(table, rest, value);
+  } else if (value === undefined) delete document[key];
+  else document[key] = value;
+}

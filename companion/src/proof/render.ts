@@ -1,0 +1,66 @@
+// A proof in words: for a terminal, the builder and the judge, and as the phase record carries it.
+import { plainLine } from '../../../action/src/map/escape.ts';
+import { type ProofRecord, placeName, proofLines, proofSchema } from '../../../action/src/map/proof.ts';
+import { someOf } from '../base/text/wording.ts';
+import type { Proof } from './claim.ts';
+
+const HEADLINES = {
+  proven: 'PROVEN',
+  failed: 'FAILED',
+  'needs-look': 'NEEDS A LOOK',
+  unverified: 'NOT VERIFIED',
+  'cannot-run': 'CANNOT RUN',
+};
+const NO_CHECKS = 'The repository has no check, so nothing shows that it works.';
+
+export const reasonsOf = ({ outcome, objections }: Proof) =>
+  outcome === 'unverified'
+    ? [NO_CHECKS]
+    : objections.filter((each) => each.outcome === outcome).map(({ reason }) => reason);
+
+/** The outcome and its first reason, on one line. */
+export function headlineOf(proof: Proof): string {
+  return plainLine(
+    `${HEADLINES[proof.outcome]}  ${proof.head.slice(0, 7)}  ${reasonsOf(proof)[0] ?? proof.decision?.note.summary ?? ''}`,
+  ).trimEnd();
+}
+
+export function renderProof(proof: Proof): string {
+  const { outcome, objections, facts, pictures } = proof;
+  const headline = objections.length > 0 ? `${HEADLINES[outcome]}  ${proof.head.slice(0, 7)}` : headlineOf(proof);
+  const said = objections.flatMap(({ reason, evidence, advice, outcome }, index) => {
+    // Several objections of a kind share their advice.
+    const isLastWithIt = !objections.slice(index + 1).some((later) => later.advice === advice);
+    return [`- ${plainLine(reason)}`, evidence, outcome === 'failed' && isLastWithIt && advice];
+  });
+  // Beside a failure the facts are incomplete, and would read as reassurance.
+  const isWhole = outcome !== 'failed' && outcome !== 'cannot-run' && !proof.decision;
+  const lines = isWhole
+    ? proofLines(facts, { code: (text) => `\`${plainLine(text)}\``, place: (at) => plainLine(placeName(at)) })
+    : [];
+  return [
+    headline,
+    ...said,
+    ...lines.map(([name, text]) => `${name}: ${text}`),
+    ...pictures.map((path) => `Picture: ${path}`),
+  ]
+    .filter(Boolean)
+    .join('\n');
+}
+
+/** What passed, in a few words, for the description of `yah/phase`. */
+export function whatPassed({ facts: { ran, checkLines = [] } }: Proof): string {
+  return ran
+    ? someOf([...new Set([...ran.first, ...checkLines.map(({ command }) => command)])], 4)
+    : "the pull request's checks";
+}
+
+/** Undefined for a proof that opens no pull request. */
+export function recordOfProof(
+  { head, outcome, facts }: Proof,
+  mask: (text: string) => string,
+  isAccepted = false,
+): ProofRecord | undefined {
+  const masked = JSON.parse(JSON.stringify(facts, (_, value) => (typeof value === 'string' ? mask(value) : value)));
+  return proofSchema.safeParse({ ...masked, commit: head, outcome: isAccepted ? 'accepted' : outcome }).data;
+}

@@ -1,0 +1,162 @@
+// Runs checks in the proof clone: on the commit itself, and on trees that mix it with its base. Each runs once.
+import { rmSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import * as z from 'zod';
+import type { Checkout } from '../base/git/checkout.ts';
+import { git, gitLine } from '../base/git/git.ts';
+import type { ProofClone } from '../workspace/clones.ts';
+import { NO_HOOKS } from '../workspace/git-folder.ts';
+import { tallyIn } from './skips.ts';
+import { commitSlot } from './store.ts';
+import { runCheck } from './verify/check.ts';
+import { type CheckList, listTrunkChecks } from './verify/trunk-checks.ts';
+import { DEFAULT_TIMEOUT_SECONDS } from './verify/verify.ts';
+
+/** A file to put into a tree, by its id or its text. With neither, the file is taken out. Of two for a path, the later wins. */
+export interface Overlay {
+  path: string;
+  mode?: string;
+  id?: string;
+  text?: string | Buffer;
+}
+
+export interface Trial {
+  /** For the progress lines. */
+  name: string;
+  commit: string;
+  overlay?: Overlay[];
+  /** Which of the trunk's checks to run. `tests` includes the builds. */
+  checks: 'all' | 'tests' | 'builds' | 'none';
+  /** `Check:` commands, which run after them. */
+  lines?: string[];
+  bail?: boolean;
+  timeoutSeconds?: number;
+  /** Which results are kept. By default only a pass is, since a failure may have been the machine's. */
+  keep?: 'any' | 'none';
+}
+
+const resultSchema = z.object({
+  name: z.string(),
+  command: z.string(),
+  cwd: z.string(),
+  status: z.enum(['passed', 'failed', 'cannot-run']),
+  seconds: z.number(),
+  evidence: z.string().optional(),
+  foundNoTests: z.boolean().optional(),
+  runsTests: z.boolean(),
+  isLine: z.boolean(),
+  tally: z.object({ skipped: z.number(), failed: z.number() }).optional(),
+});
+
+export type Result = z.infer<typeof resultSchema>;
+
+export const failuresIn = (results: Result[]) => results.filter(({ status }) => status !== 'passed');
+export const secondsOf = (results: Result[]) => results.reduce((sum, { seconds }) => sum + seconds, 0);
+
+interface Bench {
+  /** The person's repository, which keeps the results. */
+  checkout: Checkout;
+  /** It has `head` checked out. */
+  clone: ProofClone;
+  head: string;
+  trunk: string;
+  list: CheckList;
+  /** Where the commit's own checks leave their pictures. */
+  evidence: string;
+  /** For what the others leave. */
+  scratch: string;
+  signal?: AbortSignal;
+  onProgress?(line: string): void;
+}
+
+export type Try = (trial: Trial) => Promise<Result[]>;
+
+const AUTHOR = {
+  GIT_AUTHOR_NAME: 'yah',
+  GIT_AUTHOR_EMAIL: 'yah@localhost',
+  GIT_COMMITTER_NAME: 'yah',
+  GIT_COMMITTER_EMAIL: 'yah@localhost',
+};
+
+export function trialsIn(bench: Bench): Try {
+  const { checkout, clone, head, trunk, list, signal } = bench;
+  const commands = list.checks.map(({ command, cwd }) => [command, cwd]);
+  let isUntouched = true;
+  let laidOut = head;
+
+  return async ({ name, keep, timeoutSeconds = DEFAULT_TIMEOUT_SECONDS, ...trial }) => {
+    const { commit, overlay = [], checks, lines = [], bail } = trial;
+    const slot = commitSlot(checkout, head, [commit, overlay, checks, lines, bail, commands], z.array(resultSchema));
+    const known = slot.read();
+    if (known) return known;
+
+    const isHead = commit === head && overlay.length === 0;
+    if (!isHead || !isUntouched) await layOut(bench, commit, overlay);
+    // What was built from the commit must not pass for the base's work.
+    if (commit !== laidOut) await clone.removeStrays();
+    [isUntouched, laidOut] = [false, commit];
+    const env = { ...clone.env, YAH_EVIDENCE: isHead ? bench.evidence : bench.scratch };
+    const run = async (check: Check, isLine: boolean): Promise<Result> => {
+      bench.onProgress?.(`${name ? `${name}: ` : ''}${check.command.slice(0, 200)}`);
+      let tally: Result['tally'];
+      const onOutput = (output: string) => {
+        tally = tallyIn(output);
+      };
+      const result = await runCheck(check, {
+        cwd: clone.root,
+        env,
+        signal,
+        timeoutMs: timeoutSeconds * 1000,
+        onOutput,
+      });
+      return resultSchema.parse({ ...result, runsTests: !isLine && check.kind === 'test', isLine, tally });
+    };
+    // A mixed tree may lack a check that the commit adds.
+    const ofTrunk = checks === 'none' ? [] : (isHead ? list : await listTrunkChecks(clone, trunk)).checks;
+    const results: Result[] = [];
+    const goesOn = () => !bail || failuresIn(results).length === 0;
+    for (const check of ofTrunk) {
+      const isAsked = checks === 'all' || check.kind === 'build' || (checks === 'tests' && check.kind === 'test');
+      if (isAsked && goesOn()) results.push(await run(check, false));
+    }
+    for (const command of lines) {
+      const same = results.find((each) => each.command === command && each.cwd === '.');
+      const check = { name: `Check: ${command}`, kind: 'test', command, cwd: '.' } as const;
+      results.push(same ? { ...same, runsTests: false, isLine: true, seconds: 0 } : await run(check, true));
+    }
+
+    const isKept = ({ status }: Result) => status === 'passed' || (keep === 'any' && status === 'failed');
+    // A failure's output may hold a secret, and nothing reads it again.
+    if (keep !== 'none' && results.every(isKept))
+      slot.write(results.map((result) => ({ ...result, evidence: undefined })));
+    return results;
+  };
+}
+
+type Check = CheckList['checks'][number];
+
+/** The mixed tree is committed, so that a check which asks git finds it as clean as the commit. */
+async function layOut({ clone: { root }, scratch }: Bench, commit: string, overlay: Overlay[]): Promise<void> {
+  let target = commit;
+  if (overlay.length > 0) {
+    const env = { ...AUTHOR, GIT_INDEX_FILE: join(scratch, 'index') };
+    const entries: string[] = [];
+    for (const { path, mode, id, text } of overlay) {
+      const blob = text === undefined ? id : await gitLine(root, ['hash-object', '-w', '--stdin'], { input: text });
+      entries.push(blob ? `${mode} ${blob}\t${path}\0` : `0 ${'0'.repeat(commit.length)}\t${path}\0`);
+    }
+    await gitLine(root, ['read-tree', commit], { env });
+    await gitLine(root, ['update-index', '-z', '--index-info'], { env, input: entries.join('') });
+    const tree = await gitLine(root, ['write-tree', '--missing-ok'], { env });
+    target = await gitLine(root, ['commit-tree', '--no-gpg-sign', '-p', commit, '-m', 'Try a part of a change', tree], {
+      env,
+    });
+  }
+  const rewritten = await gitLine(root, ['diff-tree', '-r', '-z', '--name-only', 'HEAD', target, '--', '*.py']);
+  const quietly = [...NO_HOOKS, '-c', 'lfs.skipdownloaderrors=true'];
+  await git(root, [...quietly, 'checkout', '--quiet', '--force', '--no-recurse-submodules', '--detach', target]);
+  await git(root, ['clean', '--quiet', '--force', '-d']);
+  // Python trusts its bytecode for a source of the same size that was written in the same second.
+  for (const path of rewritten.split('\0').filter(Boolean))
+    rmSync(join(root, dirname(path), '__pycache__'), { recursive: true, force: true });
+}
