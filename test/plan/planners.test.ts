@@ -126,6 +126,42 @@ describe('a file that can be read two ways', () => {
   });
 });
 
+describe('what real planners write', () => {
+  const counts = (text: string) => shapeOf(parse(text)).map(({ tasks }) => tasks);
+
+  it('a quoted Markdown file with fences of its own', () => {
+    const quote = '```markdown\n## Step 1: Sample\n```sh\nls\n```\n\n```\n- [ ] sample\n```\n```';
+    const text = `### Task 1: A\n- [ ] a\n\n${quote}\n\n- [ ] b\n### Task 2: B\n- [ ] c\n`;
+    expect([counts(text), parse(text).doubts, parse(text).phases[0].text]).toEqual([[2, 1], [], expect.stringContaining(quote)]);
+  });
+
+  it('sub-tasks that are numbered and not indented', () => {
+    expect(counts('- [ ] 1. A\n- [ ] 1.1 a\n  - note\n- [ ] 1.2 b\n- [ ] 2. B\n- [ ] 2.1 c\n')).toEqual([2, 1]);
+  });
+
+  it('bold units, each with all that follows it', () => {
+    const text = '- [x] **Unit 1: A**\n\n**Step 1: inner**\n\n**Verification:**\n- it adds\n\n- [ ] **Unit 2: B**\n\n**Dependencies:** Unit 1\n';
+    expect(parse(text).phases).toMatchObject([{ title: 'A', status: 'closed', doneWhen: 'it adds' }, { title: 'B', dependsOn: ['P1'] }]);
+  });
+
+  it('milestones that are ticked off in another section', () => {
+    const text = '# Phase 5: Gallery\n## Progress\n- [x] (2026-02-07) Milestone 1: done\n- [ ] Milestone 2: page\n## Plan of Work\n### Milestone 1: A\n### Milestone 2: B\n';
+    expect(parse(text)).toMatchObject({ title: 'Phase 5: Gallery', phases: [{ title: 'A', status: 'closed' }, { status: 'open' }], doubts: [] });
+  });
+
+  it('a plan whose only status is its own', () => {
+    const planFile = parse('---\nstatus: completed\n---\n## Phase 1: A\n## Phase 2: B\n');
+    expect(planFile).toMatchObject({ phases: [{ status: 'closed' }, { status: 'closed' }], doubts: [{ blocksRun: false }] });
+  });
+
+  it.each([
+    ['a section between two phases', '## Task 1: A\n## Hotfix for the header\n## Task 2: B\n', 2],
+    ['a plain list of steps', '# Move\n## Steps\n1. A\n2. B\n', 3],
+  ])('%s, which is pointed out', (_, text, line) => {
+    expect(parse(text)).toMatchObject({ phases: [{ title: 'A' }, { title: 'B' }], doubts: [{ line, blocksRun: false }] });
+  });
+});
+
 it('reads an appetite under any heading, and refuses one in a phase', () => {
   expect(parse('### P1 A\n## Budget\nappetite: $5\n').bet.dollars).toBe(5);
   expect(blockers('### P1 A\nappetite: $5\n')).toMatchObject([{ line: 2, fix: 'Move it under "## Bet".' }]);

@@ -2,6 +2,7 @@
 import { clip } from '../../../../action/src/map/escape.ts';
 import { blocking, type Doubt, warning } from '../state.ts';
 import { CONVERT, type FoundPhase, type PlannedPhase, type Reading } from './reading.ts';
+import { progressOf } from './words.ts';
 
 /** Past this many one-line tasks, a pull request for each would be more to review and not less. */
 const MOST_SMALL_TASKS = 12;
@@ -11,7 +12,7 @@ const TITLE_CHARACTERS = 160;
 
 export function arrange(reading: Reading): { phases: PlannedPhase[]; readAs: string; doubts: Doubt[] } {
   const doubts: Doubt[] = [];
-  const wanted = reading.phases.filter((phase) => {
+  const wanted = withPlanStatus(reading, doubts).filter((phase) => {
     doubts.push(...doubtsAbout(phase));
     return phase.progress !== 'dropped';
   });
@@ -45,6 +46,25 @@ export function arrange(reading: Reading): { phases: PlannedPhase[]; readAs: str
 const areTicked = ({ subtasks = [] }: FoundPhase) =>
   subtasks.length > 0 && subtasks.every(({ status }) => status === 'closed');
 const isFinished = (phase: FoundPhase) => (phase.progress ? phase.progress === 'closed' : areTicked(phase));
+
+/** A plan that calls itself finished is so, unless its phases keep a tally that says otherwise. */
+function withPlanStatus({ phases, status = '' }: Reading, doubts: Doubt[]): FoundPhase[] {
+  const open = phases.filter((phase) => !isFinished(phase) && phase.progress !== 'dropped');
+  if (progressOf(status) !== 'closed' || open.length === 0) return phases;
+  if (open.some(({ progress, subtasks }) => progress || subtasks?.length) || phases.some(isFinished)) {
+    const problem = `This file can be read two ways: its status is "${status}", and not all its phases are marked as finished.`;
+    doubts.push(blocking(1, problem, `If there is work left, change the status. ${CONVERT}`));
+    return phases;
+  }
+  doubts.push(
+    warning(
+      1,
+      `The file's status is "${status}", so every phase counts as finished.`,
+      'If there is work left, change it.',
+    ),
+  );
+  return phases.map((phase) => ({ ...phase, progress: phase.progress ?? 'closed' }));
+}
 
 function doubtsAbout(phase: FoundPhase): Doubt[] {
   const { line, progress, subtasks = [] } = phase;

@@ -1,6 +1,6 @@
 // What a plan may cost, and when to stop.
-import type { Entry } from '../markdown/outline.ts';
 import { blocking, type Doubt } from '../state.ts';
+import { bodyOf, holds, type Part } from './parts.ts';
 
 export interface Amounts {
   dollars?: number;
@@ -21,21 +21,22 @@ const MINUTES = new RegExp(String.raw`${AMOUNT}\s*(?:m|mins?|minutes?)\b`, 'i');
 const APPETITE = /\bappetite\s*[:=–—]/i;
 
 interface Places {
-  /** The text and the entries under the heading "Bet". */
-  section?: { text: string; entries: Entry[] };
-  inPhases: Entry[];
-  elsewhere: Entry[];
+  source: string;
+  parts: Part[];
+  /** The heading "Bet". */
+  section?: Part;
+  isInPhase(part: Part): boolean;
 }
 
-const linesOf = (entries: Entry[]) =>
-  entries.flatMap(({ text, line }) =>
-    text.split(/\r\n?|\n/).map((each, index) => ({ text: each, line: line + index })),
-  );
+const linesOf = (parts: Part[]) =>
+  parts.flatMap(({ entry }) => entry.text.split(/\r\n?|\n/).map((text, index) => ({ text, line: entry.line + index })));
 
 /** A limit counts under any heading, since one that is overlooked would pass for no limit. */
-export function readBet({ section, inPhases, elsewhere }: Places, doubts: Doubt[]): Bet | undefined {
+export function readBet({ source, parts, section, isInPhase }: Places, doubts: Doubt[]): Bet | undefined {
+  const others = parts.filter((part) => !section || !holds(section, part));
+  const [inPhases, elsewhere] = [others.filter(isInPhase), others.filter((part) => !isInPhase(part))];
   const opens = ({ text }: { text: string }) => /^\s*(?:appetite\s*[:=–—]|stop[ -]if\b)/i.test(text);
-  const lines = [...linesOf(section?.entries ?? []), ...linesOf(elsewhere).filter(opens)];
+  const lines = [...linesOf(section?.inside ?? []), ...linesOf(elsewhere).filter(opens)];
   for (const { line } of linesOf(inPhases).filter((each) => opens(each) && APPETITE.test(each.text))) {
     doubts.push(
       blocking(line, 'An appetite is for the whole plan, and this one is in a phase.', 'Move it under "## Bet".'),
@@ -43,9 +44,9 @@ export function readBet({ section, inPhases, elsewhere }: Places, doubts: Doubt[
   }
   if (!section && lines.length === 0) return undefined;
   const stopIfs = lines.flatMap(({ text }) => text.match(/^\s*stop[ -]if\b:?\s*(.+)/i)?.[1] ?? []);
-  const bet: Bet = { text: section?.text ?? lines.map(({ text }) => text).join('\n'), stopIfs };
+  const bet: Bet = { text: section ? bodyOf(source, section) : lines.map(({ text }) => text).join('\n'), stopIfs };
 
-  const [appetite, ...others] = lines
+  const [appetite, ...later] = lines
     .filter(({ text }) => APPETITE.test(text))
     .map(({ text, line }) => ({ line, figures: text.split(APPETITE)[1]?.trim() ?? '' }));
   if (!appetite) return bet;
@@ -54,7 +55,7 @@ export function readBet({ section, inPhases, elsewhere }: Places, doubts: Doubt[
     const fix = 'Write it as "appetite: $20 and 2h".';
     doubts.push(blocking(appetite.line, `The appetite "${appetite.figures}" cannot be read.`, fix));
   }
-  for (const { line } of others.filter(({ figures }) => figures !== appetite.figures)) {
+  for (const { line } of later.filter(({ figures }) => figures !== appetite.figures)) {
     doubts.push(blocking(line, `Line ${appetite.line} gives another appetite.`, 'Keep one.'));
   }
   return { ...bet, ...amounts };

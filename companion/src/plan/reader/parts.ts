@@ -1,5 +1,6 @@
 // A Markdown plan as parts that hold other parts: a heading holds its section, and a list item what is indented under it.
 import type { Entry, Outline, Span } from '../markdown/outline.ts';
+import { textOf } from './reading.ts';
 import { type Ordinal, ordinalOf, sectionKind } from './words.ts';
 
 export interface Part extends Span {
@@ -18,15 +19,16 @@ export const isListItem = ({ entry }: Part) => entry.lead.trim() !== '';
 export const isCheckbox = (part: Part) => part.entry.mark !== undefined && isListItem(part);
 export const holds = (outer: Span, inner: Span) => outer.start < inner.start && inner.start < outer.end;
 
+/** A heading's section, without the heading. */
+export const bodyOf = (source: string, { entry, end }: Part) => textOf(source, { start: entry.end, end });
+
 export function partsOf({ source, entries }: Outline): Part[] {
   const open: Part[] = [];
   return entries.map((entry) => {
     const ordinal = ordinalOf(entry.depth > 0 ? entry.text : entry.text.replace(/^\(\d{4}-[^()]*\)\s*/, ''));
     const part: Part = { entry, ordinal, start: entry.start, end: source.length, isNested: false, inside: [] };
-    for (let last = open.at(-1); last && !goesOn(last, part, source); last = open.at(-1)) {
-      last.end = entry.start;
-      open.pop();
-    }
+    const ended = open.findIndex((outer) => !goesOn(outer, part, source));
+    for (const outer of open.splice(ended < 0 ? open.length : ended)) outer.end = entry.start;
     part.section = open.findLast(isHeading);
     part.isNested = open.some((each) => !isHeading(each) && isListItem(each));
     for (const outer of open) outer.inside.push(part);
@@ -45,6 +47,9 @@ export function isLeadIn({ entry, ordinal }: Part, source: string): boolean {
 function goesOn(outer: Part, next: Part, source: string): boolean {
   if (isHeading(next)) return isHeading(outer) && outer.entry.depth < next.entry.depth;
   if (isHeading(outer) || (isListItem(outer) && next.entry.indent > outer.entry.indent + 1)) return true;
+  // Kiro may set 2.1 flush under 2.
+  if (isCheckbox(outer) && isCheckbox(next) && next.ordinal?.number.startsWith(`${outer.ordinal?.number}.`))
+    return true;
   return isLeadIn(outer, source) && !(isLeadIn(next, source) && next.ordinal?.word === outer.ordinal?.word);
 }
 

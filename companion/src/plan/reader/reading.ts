@@ -42,6 +42,8 @@ export interface Reading {
   /** What was taken for the phases, such as `the "Task" headings`. */
   readAs: string;
   title?: string;
+  /** What the file says of the plan as a whole, such as "completed". */
+  status?: string;
   phases: FoundPhase[];
   /** Where the phases stand in the text. All else is the plan's background. */
   spans: Span[];

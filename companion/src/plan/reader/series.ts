@@ -33,13 +33,43 @@ export function choosePhases(document: Document): { series?: Series; doubts: Dou
     .filter((inner) => !kept.some((outer) => isWithin(inner, outer)))
     .toSorted((a, b) => rankOf(a, document) - rankOf(b, document));
   if (!series) return { doubts: [] };
+  const line = series.members[0]?.entry.line ?? 1;
+  const guessed = warning(line, `Nothing in the file is called a phase or a task, so ${series.name} are taken.`, 'If they are not the work, have /yah:phases settle it with you.');
   const isTaken = (part: Part) =>
     series.mentions.includes(part) || series.members.some((member) => member === part || holds(member, part));
   const doubts = others.flatMap((other) => {
     const left = other.members.filter((member) => !isTaken(member));
     return left[0] ? doubtBetween(series, { ...other, members: left }, left[0].entry.line, document) : [];
   });
-  return { series, doubts };
+  const isNamed = (part: Part) =>
+    others.some(({ members }) => members.some((each) => each === part || holds(part, each)));
+  const strays = straysAmong(series, document).filter((part) => !isTaken(part) && !isNamed(part));
+  return {
+    series,
+    doubts: [...(series.form === 'numbered items' ? [guessed] : []), ...doubts, ...strays.map(({ entry }) => onlyBackground(series, entry.line, `"${entry.text}" is`))],
+  };
+}
+
+const onlyBackground = ({ name }: Series, line: number, subject: string) =>
+  warning(
+    line,
+    `The phases are ${name}, so ${subject} only background.`,
+    'If that is work of its own, have /yah:phases add it.',
+  );
+
+/** Sections with no number that stand where phases do: between two of them, or beside them under a heading such as "Changes". */
+function straysAmong({ members }: Series, { parts, title }: Document): Part[] {
+  const [first, last] = [members[0], members.at(-1)];
+  if (!first || !last || !isHeading(first)) return [];
+  const isBeside = (part: Part) => part.section === first.section && placeOf(first, title) === 'work';
+  return parts.filter(
+    (part) =>
+      isHeading(part) &&
+      part.entry.depth <= first.entry.depth &&
+      (isBeside(part) || (first.start < part.start && part.start < last.start)) &&
+      ['work', 'other'].includes(sectionKind(part.entry.text)) &&
+      !members.some((member) => holds(part, member)),
+  );
 }
 
 /** yah's own form: "P1" headings, or "Phase 1" headings with a done-when. */
@@ -191,8 +221,7 @@ function doubtBetween(taken: Series, other: Series, line: number, document: Docu
     return [blocking(line, problem, CONVERT)];
   }
   if (other.form === 'numbered items') return [];
-  const problem = `The phases are ${taken.name}, so ${other.name} are only background.`;
-  return [warning(line, problem, 'If they are work of their own, have /yah:phases add them.')];
+  return [onlyBackground(taken, line, `${other.name} are`)];
 }
 
 /** "#### P2" under "### P1" is a slip, where "#### P1.2" is a step of P1. */

@@ -13,19 +13,19 @@ const listed = (text?: string) =>
     .map((each) => oneLine(each.replace(/^[-*] /, '')))
     .join('; ');
 
-/** Undefined unless the file has a `<tasks>` tag outside its code samples. */
+/** Undefined unless the file has a `<tasks>` tag, or the `<feature>` of a test-first plan, outside its code samples. */
 export function readTaskTags({ source, blocks }: Outline): Reading | undefined {
-  const opening = /^<tasks>/m.exec(source);
+  const opening = /^<(?:tasks|feature)>/m.exec(source);
   const isSample = (at: number) => blocks.some(({ type, start, end }) => type === 'code' && start < at && at < end);
   if (!opening || isSample(opening.index)) return undefined;
 
   const reading: Reading = { readAs: 'the <task> tags', phases: [], spans: [], doubts: [] };
-  const starts = [...source.matchAll(/^[ \t]*<task[ >]/gm)].map(({ index }) => index);
+  const starts = [...source.matchAll(/^[ \t]*<(?:task|feature)[ >]/gm)].map(({ index }) => index);
   for (const [index, start] of starts.entries()) {
     const line = lineAt(source, start);
-    const length = source.slice(start, starts[index + 1]).indexOf('</task>');
-    const span = { start, end: start + length + '</task>'.length };
-    const phase = length < 0 ? undefined : readTask(textOf(source, span), line);
+    const [whole] = source.slice(start, starts[index + 1]).match(/^.*?<\/(?:task|feature)>/s) ?? [];
+    const span = { start, end: start + (whole?.length ?? 0) };
+    const phase = readTask(textOf(source, span), line);
     if (!phase) reading.doubts.push(blocking(line, 'This task is not closed, or has no <name>.', 'Correct it.'));
     else {
       reading.phases.push(phase);
