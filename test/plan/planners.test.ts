@@ -4,8 +4,10 @@ import { decideAdoption } from '../../companion/src/plan/adopt.ts';
 import { parsePlanFile } from '../../companion/src/plan/markdown/plan-file.ts';
 import { planBackground } from '../../companion/src/plan/reader/background.ts';
 import { resolveStack } from '../../companion/src/plan/stack.ts';
+import { decidedSince } from '../../companion/src/stack/decided.ts';
 import { sandboxForTest } from '../rig/for-test.ts';
 import { projectPath } from '../rig/project.ts';
+import { scene } from '../run/scene.ts';
 import { edit, read } from './cases.ts';
 
 const sample = (name: string) => readFileSync(projectPath(`test/fixtures/planner-files/${name}`), 'utf8');
@@ -132,7 +134,11 @@ describe('what real planners write', () => {
   it('a quoted Markdown file with fences of its own', () => {
     const quote = '```markdown\n## Step 1: Sample\n```sh\nls\n```\n\n```\n- [ ] sample\n```\n```';
     const text = `### Task 1: A\n- [ ] a\n\n${quote}\n\n- [ ] b\n### Task 2: B\n- [ ] c\n`;
-    expect([counts(text), parse(text).doubts, parse(text).phases[0].text]).toEqual([[2, 1], [], expect.stringContaining(quote)]);
+    expect([counts(text), parse(text).doubts, parse(text).phases[0].text]).toEqual([
+      [2, 1],
+      [],
+      expect.stringContaining(quote),
+    ]);
   });
 
   it('sub-tasks that are numbered and not indented', () => {
@@ -140,25 +146,40 @@ describe('what real planners write', () => {
   });
 
   it('bold units, each with all that follows it', () => {
-    const text = '- [x] **Unit 1: A**\n\n**Step 1: inner**\n\n**Verification:**\n- it adds\n\n- [ ] **Unit 2: B**\n\n**Dependencies:** Unit 1\n';
-    expect(parse(text).phases).toMatchObject([{ title: 'A', status: 'closed', doneWhen: 'it adds' }, { title: 'B', dependsOn: ['P1'] }]);
+    const text =
+      '- [x] **Unit 1: A**\n\n**Step 1: inner**\n\n**Verification:**\n- it adds\n\n- [ ] **Unit 2: B**\n\n**Dependencies:** Unit 1\n';
+    expect(parse(text).phases).toMatchObject([
+      { title: 'A', status: 'closed', doneWhen: 'it adds' },
+      { title: 'B', dependsOn: ['P1'] },
+    ]);
   });
 
   it('milestones that are ticked off in another section', () => {
-    const text = '# Phase 5: Gallery\n## Progress\n- [x] (2026-02-07) Milestone 1: done\n- [ ] Milestone 2: page\n## Plan of Work\n### Milestone 1: A\n### Milestone 2: B\n';
-    expect(parse(text)).toMatchObject({ title: 'Phase 5: Gallery', phases: [{ title: 'A', status: 'closed' }, { status: 'open' }], doubts: [] });
+    const text =
+      '# Phase 5: Gallery\n## Progress\n- [x] (2026-02-07) Milestone 1: done\n- [ ] Milestone 2: page\n## Plan of Work\n### Milestone 1: A\n### Milestone 2: B\n';
+    expect(parse(text)).toMatchObject({
+      title: 'Phase 5: Gallery',
+      phases: [{ title: 'A', status: 'closed' }, { status: 'open' }],
+      doubts: [],
+    });
   });
 
   it('a plan whose only status is its own', () => {
     const planFile = parse('---\nstatus: completed\n---\n## Phase 1: A\n## Phase 2: B\n');
-    expect(planFile).toMatchObject({ phases: [{ status: 'closed' }, { status: 'closed' }], doubts: [{ blocksRun: false }] });
+    expect(planFile).toMatchObject({
+      phases: [{ status: 'closed' }, { status: 'closed' }],
+      doubts: [{ blocksRun: false }],
+    });
   });
 
   it.each([
     ['a section between two phases', '## Task 1: A\n## Hotfix for the header\n## Task 2: B\n', 2],
     ['a plain list of steps', '# Move\n## Steps\n1. A\n2. B\n', 3],
   ])('%s, which is pointed out', (_, text, line) => {
-    expect(parse(text)).toMatchObject({ phases: [{ title: 'A' }, { title: 'B' }], doubts: [{ line, blocksRun: false }] });
+    expect(parse(text)).toMatchObject({
+      phases: [{ title: 'A' }, { title: 'B' }],
+      doubts: [{ line, blocksRun: false }],
+    });
   });
 });
 
@@ -275,4 +296,37 @@ describe('a plan is known by its file', () => {
     expect(said).toContain('Read the "Phase" headings as 2 phases:\n  [ ] P1 Setup | 0/1 tasks');
     expect((await repo.run('git', ['status', '--porcelain'])).stdout).toBe('');
   });
+});
+
+describe('a run of what was adopted', () => {
+  it("builds only another planner's open phases, on the trunk, and the last pull request closes the issue", async () => {
+    const section = (number: number, mark = '') =>
+      `## Task ${number}: Part ${number}${mark}\n**Acceptance:** it exists.\n`;
+    const plan = `# Shop\n\nCloses: #1\n\n${section(1, ' - DONE')}${section(2)}${section(3)}`;
+    const { repo, run, github } = await scene({ plan, state: '', github: { workflows: false, ci: undefined } });
+    github.openIssue({ title: 'A shop', body: '' });
+    await repo.yah(['plan', 'adopt', 'plan.md'], { reject: true });
+    const { exitCode, all } = await run('--plan');
+    expect(exitCode, all).toBe(0);
+    const pulls = [2, 3].map((number) => github.pull(number));
+    expect(pulls.map(({ title, base, body }) => [title, base, body.includes('Closes #1')])).toEqual([
+      ['P2 Part 2', 'main', false],
+      ['P3 Part 3', 'shop/part-2', true],
+    ]);
+  });
+});
+
+it('keeps a Decided line whole when it wraps', async () => {
+  const repo = await sandboxForTest().repo();
+  const base = await repo.git('rev-parse', 'HEAD');
+  await repo.git(
+    'commit',
+    '--allow-empty',
+    '-m',
+    'Add\n\nDecided: letters go by post,\nsince few have email.\nDecided: no fines.\nSigned-off-by: A',
+  );
+  expect(await decidedSince(repo.path, 'HEAD', base)).toEqual([
+    'letters go by post, since few have email.',
+    'no fines.',
+  ]);
 });

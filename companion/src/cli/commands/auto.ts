@@ -13,25 +13,26 @@ import { type CommonOptions, reportingCommand } from '../command.ts';
 import { textFrom } from '../input.ts';
 import { report } from '../output.ts';
 
-type Options = CommonOptions & { handOver?: boolean; gh: boolean };
+type Options = CommonOptions & { handOver?: boolean; vouched?: boolean; gh: boolean };
 
 export default reportingCommand('auto', 'Name the step that the project needs next, for /yah:auto.', 'yah auto here')
-  .argument('[words...]', '"here" to work hands-on, or a task (default: stdin)')
+  .argument('[words...]', '"here" to work hands-on, a task, or an issue as #123 or its URL (default: stdin)')
   .option('--hand-over', 'start a detached run of the plan, unless something has to happen first')
+  .option('--vouched', 'the user has read this issue, which someone without write access opened')
   .option('--no-gh', 'use the cached PRs, and do not ask GitHub')
   .action(async (words: string[], options: Options) => {
     if (process.env.YAH_RUN) throw new Refusal('Inside a run, the driver chooses. End your slice with `yah wrap`.');
     const checkout = requireCheckout(options.cwd);
-    const wish = options.handOver ? 'hand-over' : wishOf((await textFrom(words)).trim());
+    const typed = options.handOver ? '' : (await textFrom(words)).trim();
+    const wish = options.handOver ? 'hand-over' : wishOf(typed);
     const [where, uncommitted] = await Promise.all([
       readWhereNow(checkout, options.gh && (wish === 'none' || wish === 'here')),
       uncommittedWork(checkout),
     ]);
     const step = chooseStep({ ...where, ...withSettled(checkout, where), uncommitted, wish });
-    const instructions =
-      options.handOver && step.name === 'run'
-        ? await startRun(checkout, where.run?.options)
-        : instructionsFor(step, where.state);
+    let instructions = instructionsFor(step, where.state);
+    if (options.handOver && step.name === 'run') instructions = await startRun(checkout, where.run?.options);
+    if (step.name === 'task') instructions = await takeUp(checkout, typed, instructions, options.vouched);
     const told = { step: step.name, reason: step.reason, instructions };
     report(options, told, () => `${plainLine(`STEP ${step.name}: ${step.reason}`)}\n${instructions}`);
   });
@@ -39,6 +40,18 @@ export default reportingCommand('auto', 'Name the step that the project needs ne
 function wishOf(words: string): Situation['wish'] {
   if (words === '') return 'none';
   return /^here\W*$/i.test(words) ? 'here' : 'task';
+}
+
+/** Loaded on demand, since no other step needs GitHub's issues or the repository's map. */
+async function takeUp(checkout: Checkout, task: string, instructions: string, isVouched?: boolean): Promise<string> {
+  const [{ briefingFor }, { askToVouch, describeIssue, issueAsTask, issueNamedBy, readIssueNamed }] = await Promise.all(
+    [import('../../session/auto/briefing.ts'), import('../../session/auto/issue.ts')],
+  );
+  const named = issueNamedBy(task);
+  if (!named) return `${instructions}\n\n${await briefingFor(checkout, task)}`;
+  const issue = await readIssueNamed(checkout, named);
+  if (!issue.fromWriter && !isVouched) return askToVouch(issue);
+  return `${describeIssue(issue)}\n\n${await briefingFor(checkout, issueAsTask(issue))}`;
 }
 
 /** The phases, with any done-when that `yah plan done-when` gave where the plan file has none. */

@@ -34,7 +34,11 @@ export function choosePhases(document: Document): { series?: Series; doubts: Dou
     .toSorted((a, b) => rankOf(a, document) - rankOf(b, document));
   if (!series) return { doubts: [] };
   const line = series.members[0]?.entry.line ?? 1;
-  const guessed = warning(line, `Nothing in the file is called a phase or a task, so ${series.name} are taken.`, 'If they are not the work, have /yah:phases settle it with you.');
+  const guessed = warning(
+    line,
+    `Nothing in the file is called a phase or a task, so ${series.name} are taken.`,
+    'If they are not the work, have /yah:phases settle it with you.',
+  );
   const isTaken = (part: Part) =>
     series.mentions.includes(part) || series.members.some((member) => member === part || holds(member, part));
   const doubts = others.flatMap((other) => {
@@ -46,7 +50,11 @@ export function choosePhases(document: Document): { series?: Series; doubts: Dou
   const strays = straysAmong(series, document).filter((part) => !isTaken(part) && !isNamed(part));
   return {
     series,
-    doubts: [...(series.form === 'numbered items' ? [guessed] : []), ...doubts, ...strays.map(({ entry }) => onlyBackground(series, entry.line, `"${entry.text}" is`))],
+    doubts: [
+      ...(series.form === 'numbered items' ? [guessed] : []),
+      ...doubts,
+      ...strays.map(({ entry }) => onlyBackground(series, entry.line, `"${entry.text}" is`)),
+    ],
   };
 }
 

@@ -6,9 +6,7 @@ import { candidates, type Step, type StepName } from './step.ts';
 
 const MOST_CANDIDATES = 40;
 
-const NEW_TASK =
-  'A tiny task is a few lines in one or two files, with no design choice: say so, and give it to /yah:start. ' +
-  'So is any task that the user wants done here. For all others, follow `yah guide planning`.';
+const NEW_TASK = 'Once there is a task, give it to `yah auto` on stdin.';
 
 const INSTRUCTIONS: Record<StepName, string> = {
   watch:
@@ -17,7 +15,9 @@ const INSTRUCTIONS: Record<StepName, string> = {
   repair:
     'Show the user the problem, and mend the plan as it says. Ask where its meaning is in doubt. ' +
     'When `yah plan check` passes, go on with what they asked for.',
-  task: NEW_TASK,
+  task:
+    'A tiny task is a few lines in one or two files, with no design choice: say so, and give it to /yah:start. ' +
+    'So is any task that the user wants done here. Plan all others by the guide below.',
   answer:
     'Ask the user this question, with the choices that you see. Give `yah plan next` the question, their answer and ' +
     'the step that follows from it, on stdin. Then run `yah auto --hand-over`, or /yah:start if they want it hands-on.',
