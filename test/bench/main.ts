@@ -17,6 +17,7 @@ const HEADINGS = {
   repository: 'A large repository',
   run: 'The driver',
   requests: "The Action's requests",
+  jobs: "The Action's billed jobs",
 };
 const LINEAR = 10;
 

@@ -2,7 +2,7 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { companionOf, HOSTED_WORKFLOWS } from '../../../companion/src/setup/init/hosted-workflows.ts';
+import { companionOf, HOSTED_WORKFLOWS, updateHosted } from '../../../companion/src/setup/init/hosted-workflows.ts';
 import { scene } from '../../action/scene.ts';
 import { githubForTest, sandboxForTest } from '../../rig/for-test.ts';
 import { projectPath } from '../../rig/project.ts';
@@ -21,7 +21,8 @@ test('the action installs the claude that the tests run, and takes every input t
   const { inputs } = parse(readFileSync(projectPath('companion/action.yml'), 'utf8'));
   const { devDependencies } = JSON.parse(readFileSync(projectPath('package.json'), 'utf8'));
   expect(inputs['claude-version'].default).toBe(devDependencies['@anthropic-ai/claude-code']);
-  const steps = [judge, build].flatMap((text) => Object.values(parse(text).jobs).flatMap((job) => job.steps));
+  const withApp = HOSTED_WORKFLOWS[1].render('acme/yah/companion@v1', { app: 'Iv23abc' });
+  const steps = [judge, build, withApp].flatMap((text) => Object.values(parse(text).jobs).flatMap((job) => job.steps));
   const given = steps.flatMap((step) => (step.id ? Object.keys(step.with) : []));
   expect(Object.keys(inputs)).toEqual(expect.arrayContaining(given));
 });
@@ -44,6 +45,15 @@ test('init writes them only when named, and repoints them with their edits kept'
   repo.write({ [BUILD]: edited });
   await init('--action', 'acme/yah@v2');
   expect([repo.read(JUDGE), repo.read(BUILD)]).toEqual([judge, edited].map((text) => text.replaceAll('@v1', '@v2')));
+});
+
+test('an edited build workflow changes from the personal token to the App, and keeps its edits', () => {
+  const workflow = HOSTED_WORKFLOWS[1];
+  const was = { action: 'acme/yah@v1' };
+  const edit = (text) => text.replace('timeout-minutes: 15', 'timeout-minutes: 30');
+  const updated = updateHosted(workflow, edit(build), parse(build), was, { ...was, app: 'Iv23abc' });
+  expect(parse(updated)).toEqual(parse(edit(workflow.render('acme/yah/companion@v1', { app: 'Iv23abc' }))));
+  expect(updated).not.toContain('secrets.YAH_TOKEN');
 });
 
 test('doctor names a missing secret, an open door and a plan that runners cannot see', async () => {

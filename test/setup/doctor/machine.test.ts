@@ -62,3 +62,18 @@ test.skipIf(process.platform === 'win32')('a git too old for the rails is named'
   writeFileSync(join(sandbox.bin, 'git'), '#!/bin/sh\necho "git version 2.30.1 (Apple Git-130)"\n', { mode: 0o755 });
   expect((await diagnosis(home, { env: { PATH: sandbox.bin } })).text).toContain('git warning: git is 2.30,');
 });
+
+test.runIf(process.platform === 'linux')(
+  'setup turns the sandbox on, and both it and doctor say what it lacks',
+  async () => {
+    const { sandbox, home, config, files, setup } = machineForTest();
+    rmSync(join(sandbox.bin, 'claude'));
+    const before = files();
+    const env = { PATH: sandbox.bin };
+    expect((await home.yah(['setup', '--yes', '--sandbox'], { env })).stdout).toContain('needs bwrap and socat');
+    expect(config()).toEqual({ sandbox: true });
+    expect((await diagnosis(home, { env })).text).toContain('sandbox problem: It is on but cannot start');
+    await setup('--uninstall');
+    expect(files()).toEqual(before);
+  },
+);

@@ -1,11 +1,13 @@
 import { cpSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { renderWorkflow } from '../../../companion/src/setup/init/workflow.ts';
 import { actForTest } from '../../rig/act.ts';
 import { githubForTest, sandboxForTest } from '../../rig/for-test.ts';
 import { projectPath } from '../../rig/project.ts';
 
 const WORKFLOW = '.github/workflows/yah.yml';
+const withApp = renderWorkflow({ action: 'acme/you-are-here@v1', wakeOn: ['CI'], app: 'Iv23abc' });
 const ciNamed = (name: string) => ({
   '.github/workflows/ci.yml': `name: ${JSON.stringify(name)}\non: pull_request\njobs: {test: {runs-on: ubuntu-latest, steps: [{run: make}]}}\n`,
 });
@@ -14,8 +16,11 @@ test.each([
   ['a tag', 'acme/you-are-here@v1', ciNamed('CI')],
   ['a commit, and CI with an awkward name', `acme/you-are-here@${'a1'.repeat(20)}`, ciNamed('C++: "tests" [é] #1')],
   ['a local copy, and no CI', './', undefined],
-])('the three workflows for %s pass actionlint and zizmor', async (_, action, files) => {
+  ['a free private repository', 'acme/you-are-here@v1', ciNamed('CI'), { freePlan: true }],
+  ['an App', 'acme/you-are-here@v1', { ...ciNamed('CI'), [WORKFLOW]: withApp }],
+])('the three workflows for %s pass actionlint and zizmor', async (_, action, files, plan = undefined) => {
   const sandbox = sandboxForTest();
+  if (plan) await githubForTest(sandbox, { workflows: false, ...plan });
   for (const program of ['actionlint', 'zizmor']) sandbox.install(program);
   const repo = await sandbox.repo(files);
   for (const path of ['action.yml', 'action/dist', 'companion/action.yml'])

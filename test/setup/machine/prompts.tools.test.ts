@@ -14,6 +14,7 @@ async function setUpInTerminal(lastKey: string, ending: string) {
     ['You have a statusline: echo mine', 'Enter'],
     ['quality profile', 'y'],
     ['merge your green', 'Enter'],
+    ["Claude Code's sandbox", 'y'],
     ['to GPT', 'Enter'],
     ['Add the yah command', 'Enter'],
     ["Add yah's rules", 'Enter'],
@@ -28,7 +29,7 @@ async function setUpInTerminal(lastKey: string, ending: string) {
 
 test('a guided setup writes what was chosen, and Enter opts in to nothing that spends or merges', async () => {
   const { config, statusline, home } = await setUpInTerminal('y', 'Done.');
-  expect(config()).toEqual({ tier: 'max20', statusline_command: 'echo mine', ultracode: true });
+  expect(config()).toEqual({ tier: 'max20', statusline_command: 'echo mine', ultracode: true, sandbox: true });
   expect([await statusline(), home.read('.bashrc')]).toEqual(['mine\nOpus', expect.stringContaining('function yah')]);
 });
 

@@ -23,6 +23,7 @@ const setup = reportingCommand(
   .option('--ultracode', 'turn on the quality profile: ultracode, a critic and a judge')
   .option('--auto-update', 'let Claude Code update yah by itself')
   .option('--auto-merge', 'let yah run merge your green phase pull requests')
+  .option('--sandbox', "have a run's sessions work in Claude Code's sandbox, or not at all")
   .option('--codex', 'try codex once, then send reviews and research to GPT');
 
 const whatToSetUp = setup.options.map((option) => option.attributeName()).filter((name) => !/^(cwd|json)$/.test(name));

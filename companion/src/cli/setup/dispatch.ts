@@ -12,7 +12,7 @@ import { applySetup, applyUndo } from '../../setup/machine/apply.ts';
 import { marked } from '../../setup/machine/block-text.ts';
 import { describeChanges } from '../../setup/machine/describe.ts';
 import type { Draft } from '../../setup/machine/draft.ts';
-import { faultOfNode, lacksGitBash, tryCodex } from '../../setup/machine/programs.ts';
+import { faultOfNode, faultOfSandbox, lacksGitBash, tryCodex } from '../../setup/machine/programs.ts';
 import { readRecord } from '../../setup/machine/record.ts';
 import { draftUndo } from '../../setup/machine/undo.ts';
 import { draftSetup, needsLocators } from '../../setup/machine/wishes.ts';
@@ -41,7 +41,9 @@ async function install(flags: Flags): Promise<void> {
   }
   const backup = accepted ? await applySetup(wishes, draft) : undefined;
   const hasTier = draft.changes.length === 0 || !isGuided(flags) || draft.setting(configPath(), ['tier']) !== undefined;
+  const sandboxFault = wishes.sandbox && (await faultOfSandbox());
   finish(flags, draft, accepted, [
+    sandboxFault && `${sandboxFault} No session of a run starts until the sandbox can.`,
     !hasTier && 'No tier is set, so max5 applies. Pass --tier to set yours.',
     /\d+\.\d+|\bv\d+|@\d+/.test(flags.node ?? '') && '--node names one version of Node. Run setup again if that goes.',
     isGuided(flags) &&

@@ -10,7 +10,9 @@ import type { StatuslineChoice } from '../../setup/machine/statusline.ts';
 import type { Wishes } from '../../setup/machine/wishes.ts';
 import type { CommonOptions } from '../command.ts';
 
-export interface Flags extends CommonOptions, Pick<Wishes, 'ultracode' | 'autoUpdate' | 'autoMerge' | 'codex'> {
+export interface Flags
+  extends CommonOptions,
+    Pick<Wishes, 'ultracode' | 'autoUpdate' | 'autoMerge' | 'sandbox' | 'codex'> {
   tier?: Tier;
   statusline?: StatuslineChoice;
   node?: string;
@@ -24,16 +26,17 @@ export interface Flags extends CommonOptions, Pick<Wishes, 'ultracode' | 'autoUp
 
 /** Whether the flags leave it to setup what to do. An opt-in by itself changes its own thing and no other. */
 export function isGuided(flags: Flags): boolean {
-  const { ultracode, autoUpdate, autoMerge, codex, launcher, installLauncher, installRules } = flags;
-  return ![ultracode, autoUpdate, autoMerge, codex, launcher, installLauncher, installRules].some(Boolean);
+  const { ultracode, autoUpdate, autoMerge, sandbox, codex, launcher, installLauncher, installRules } = flags;
+  return ![ultracode, autoUpdate, autoMerge, sandbox, codex, launcher, installLauncher, installRules].some(Boolean);
 }
 
 export async function wishesFrom(flags: Flags): Promise<Wishes> {
-  const { tier, ultracode, autoUpdate, autoMerge, codex, launcher, installLauncher, installRules, cwd } = flags;
+  const { tier, ultracode, autoUpdate, autoMerge, sandbox, codex, launcher, installLauncher, installRules, cwd } =
+    flags;
   // No shell expands the ~ in --flag=~/file, nor does PowerShell anywhere.
   const pathOf = (given: string | true) => (given === true ? undefined : resolve(cwd, expandHome(given)));
   return {
-    ...{ tier, ultracode, autoUpdate, autoMerge, codex },
+    ...{ tier, ultracode, autoUpdate, autoMerge, sandbox, codex },
     node: flags.node === undefined ? (readRecord().node ?? ['node']) : nodeCommand(flags.node, cwd),
     statusline: flags.statusline ?? (isGuided(flags) || tier ? 'keep' : 'skip'),
     launcher: installLauncher ? await startupFile({ path: pathOf(installLauncher), shell: launcher }) : undefined,

@@ -32,6 +32,12 @@ export async function interview(given: Wishes, flags: Flags): Promise<Wishes> {
   }
   await offer({ autoUpdate: true }, 'Let Claude Code update yah by itself?');
   await offer({ autoMerge: true }, 'Let yah run merge your green phase pull requests?');
+  if (process.platform !== 'win32') {
+    await offer(
+      { sandbox: true },
+      "Have a run's sessions work in Claude Code's sandbox? Their commands then reach no network and none of your credentials.",
+    );
+  }
   if (which.sync('codex', { nothrow: true })) {
     await offer({ codex: true }, 'Send reviews and research to GPT? Setup makes one small codex call first.');
   }

@@ -95,12 +95,12 @@ export async function openTrunk(checkout: Checkout, signal?: AbortSignal): Promi
   return { ...project, github, trunk };
 }
 
-/** Answers with the token's login. The rails trust no App's statuses, and an App's token ends within the hour. */
+/** Answers with the token's login. An App's token ends within the hour, so it will do only if yah can renew it. */
 export async function requirePersonsToken(): Promise<string> {
   const lacking = (fault: string) =>
     new Refusal(
       `${fault} Building needs the secret ${BUILD_TOKEN}: a personal access token of someone with write access, with ` +
-        'the `repo` scope. GITHUB_TOKEN will not do, because its pushes and pull requests start no CI.',
+        'the `repo` scope, or the App that `yah init --app` sets up. GITHUB_TOKEN will not do, because its pushes and pull requests start no CI.',
     );
   if (!process.env.GH_TOKEN) throw lacking('There is no token.');
   const github = connectRunner();
@@ -108,7 +108,7 @@ export async function requirePersonsToken(): Promise<string> {
     throw isFailure(error, 'unauthorized', 'forbidden', 'not-found') ? lacking('GitHub refuses the token.') : error;
   });
   const { login } = reply.viewer;
-  if ((await readAccess(github, [], reply)).get(login)) return login;
+  if (process.env.YAH_APP_CLIENT_ID || (await readAccess(github, [], reply)).get(login)) return login;
   throw lacking(`The token is that of ${login}, who is not a person with write access.`);
 }
 

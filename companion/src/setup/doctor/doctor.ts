@@ -7,7 +7,7 @@ import { type Check, type Finding, unchecked } from './check.ts';
 import { ciCheck } from './ci.ts';
 import { githubCheck } from './github.ts';
 import { hostedCheck } from './hosted.ts';
-import { claudeCheck, codexCheck, configCheck, gitCheck, pluginCheck } from './machine.ts';
+import { claudeCheck, codexCheck, configCheck, gitCheck, pluginCheck, sandboxCheck } from './machine.ts';
 import { policyCheck } from './policy.ts';
 import { launcherCheck, statuslineCheck } from './saved-commands.ts';
 import { tokenCheck } from './token.ts';
@@ -27,6 +27,7 @@ const CHECKS: Check[] = [
   statuslineCheck,
   launcherCheck,
   gitCheck,
+  sandboxCheck,
   codexCheck,
   inRepository,
   policyCheck,

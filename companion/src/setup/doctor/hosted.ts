@@ -1,6 +1,8 @@
 // Whether the judge and build workflows, where a repository has them, can run.
 import { hasEnvironments, readSecretNames } from '../../../../action/src/github/secrets.ts';
 import { isActionInstalled } from '../../../../action/src/github/workflows.ts';
+import { POLICY_PATH } from '../../../../action/src/rails/names.ts';
+import { botLogin } from '../../../../action/src/rails/trust.ts';
 import { objectId } from '../../base/git/git.ts';
 import { connectCheckout } from '../../base/github/connect.ts';
 import { readPlanFile } from '../../plan/plan-file.ts';
@@ -34,6 +36,7 @@ export const hostedCheck = repositoryCheck('hosted', async (repository) => {
     const suspected = [
       ...faultsOfFile(workflow, file),
       workflow.key === 'build' && (await faultOfPlan(repository)),
+      appOf(file) !== undefined && faultOfAuthors(repository),
       client &&
         !(await isActionInstalled(client, workflow.file)) &&
         problem(
@@ -69,6 +72,19 @@ function faultsOfFile({ key, path }: HostedWorkflow, { on, concurrency }: Workfl
         `Put it back, or ${rewrite}.`,
       ),
   ];
+}
+
+function faultOfAuthors({ policy: { auto_merge, authors, app } }: Repository): Finding | false {
+  const isListed = authors.some((author) => botLogin(author.replace(/^(@|app\/)/, '')) === botLogin(app ?? ''));
+  return (
+    auto_merge &&
+    app !== undefined &&
+    !isListed &&
+    warning(
+      'The App opens the pull requests of a hosted build, and is not one of the authors, so they do not merge.',
+      `Add "${botLogin(app)}" to authors in ${POLICY_PATH}.`,
+    )
+  );
 }
 
 async function faultOfPlan({ checkout }: Repository): Promise<Finding | false> {

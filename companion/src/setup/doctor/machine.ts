@@ -7,7 +7,7 @@ import { parseJson } from '../../base/files/json.ts';
 import { OLDEST_GIT } from '../../base/git/version.ts';
 import { isOlder } from '../../base/text/versions.ts';
 import { lostProjects } from '../../session/where/projects.ts';
-import { faultOfCodexLogin, faultOfNode, lacksGitBash, probe } from '../machine/programs.ts';
+import { faultOfCodexLogin, faultOfNode, faultOfSandbox, lacksGitBash, probe } from '../machine/programs.ts';
 import { type Check, ok, orElse, problem, unchecked, warning } from './check.ts';
 
 const TESTED_CLAUDE = '2.1.358';
@@ -97,6 +97,15 @@ export const gitCheck: Check = {
     if (!version) return [problem('git is not on PATH, or does not start.', 'Install git.')];
     if (!isOlder(version, OLDEST_GIT)) return [];
     return [warning(`git is ${version}, so no run can start.`, `Install ${OLDEST_GIT} or newer.`)];
+  },
+};
+
+export const sandboxCheck: Check = {
+  name: 'sandbox',
+  async run() {
+    if (!readConfig().sandbox) return [];
+    const fault = await faultOfSandbox();
+    return [fault ? problem('It is on but cannot start, so no session of a run will.', fault) : ok('It can start.')];
   },
 };
 

@@ -8,10 +8,7 @@ import { CHECKOUT, runsOn, usesOf, type WorkflowSettings } from './workflow.ts';
 import type { WorkflowFile } from './workflow-files.ts';
 import { withEntry } from './yaml-edit.ts';
 
-export interface HostedSettings extends Pick<WorkflowSettings, 'runner' | 'app'> {
-  /** False where the repository cannot have environments, and so keeps the secrets itself. */
-  environment?: boolean;
-}
+type HostedSettings = Pick<WorkflowSettings, 'runner' | 'app'>;
 
 export interface HostedWorkflow {
   /** Its flag, and its check in `yah doctor`. */
@@ -28,8 +25,7 @@ const expression = (text: string) => `\${{ ${text} }}`;
 const secret = (name: string) => expression(`secrets.${name}`);
 const MODEL_INPUTS = MODEL_SECRETS.map((name) => `${name.toLowerCase().replaceAll('_', '-')}: ${secret(name)}`);
 const TOKEN_INPUT = `token: ${secret(BUILD_TOKEN)}`;
-const appInputs = (app: string) => [`app-client-id: ${JSON.stringify(app)}`, `app-key: ${secret(APP_KEY)}`];
-const ENVIRONMENT_LINE = `\n    environment: ${ENVIRONMENT}`;
+const appInputs = (app: string) => [`app-client-id: ${JSON.stringify(app)}`, `app-key: ${secret(APP_KEY)}`] as const;
 const CONFIG_INPUT = `config: ${expression('vars.YAH_CONFIG')}`;
 
 const FULL_CHECKOUT = `
@@ -47,7 +43,7 @@ function step(companion: string, name: string, inputs: string[], more: string[] 
   return `\n      - id: ${name}${settings}${[`step: ${name}`, ...inputs].map((line) => `\n          ${line}`).join('')}`;
 }
 
-function renderJudge(companion: string, { runner, environment = true }: HostedSettings = {}): string {
+function renderJudge(companion: string, { runner }: HostedSettings = {}): string {
   const subject = `subject: ${expression('needs.pick.outputs.subject')}`;
   const verdict = `verdict: ${expression("needs.judge.result == 'success' && needs.judge.outputs.verdict || ''")}`;
   return `# Has a model judge each finished phase, and posts yah/judge. While this file is here, no phase merges without that.
@@ -89,7 +85,8 @@ jobs:
     needs: pick
     if: needs.pick.outputs.subject != ''
     runs-on: ${runsOn(runner)}
-    timeout-minutes: 100${environment ? ENVIRONMENT_LINE : ''}
+    timeout-minutes: 100
+    environment: ${ENVIRONMENT}
     permissions:
       actions: read # read the pull request's checks
       checks: read # the same
@@ -115,7 +112,7 @@ jobs:
 `;
 }
 
-function renderBuild(companion: string, { runner, app, environment = true }: HostedSettings = {}): string {
+function renderBuild(companion: string, { runner, app }: HostedSettings = {}): string {
   const paid = [...(app ? appInputs(app) : [TOKEN_INPUT]), CONFIG_INPUT, ...MODEL_INPUTS];
   const minutes = RUNNER_HOURS * 60;
   return `# Builds the committed plan, a runner for each ready phase. Start it on the Actions tab: each wave starts the next.
@@ -139,7 +136,8 @@ concurrency:
 jobs:
   plan:
     runs-on: ${runsOn(runner)}
-    timeout-minutes: 15${environment ? ENVIRONMENT_LINE : ''}
+    timeout-minutes: 15
+    environment: ${ENVIRONMENT}
     permissions:
       contents: read # check out the plan
     outputs:
@@ -154,7 +152,8 @@ jobs:
       matrix:
         phase: ${expression(`fromJSON(needs.plan.outputs.wave || '["none"]')`)}
     runs-on: ${runsOn(runner)}
-    timeout-minutes: ${minutes + 55}${environment ? ENVIRONMENT_LINE : ''}
+    timeout-minutes: ${minutes + 55}
+    environment: ${ENVIRONMENT}
     permissions:
       contents: read # check out the plan
     steps:${FULL_CHECKOUT}
@@ -203,6 +202,13 @@ export function appOf({ jobs }: WorkflowFile): string | undefined {
   return inputs.find((input) => typeof input === 'string');
 }
 
+/** For a repository that cannot have environments, and so keeps the secrets itself. */
+export function withoutEnvironment(text: string): string {
+  return text
+    .replace(new RegExp(`^ +environment: ${ENVIRONMENT}\\r?\\n`, 'gm'), '')
+    .replace(/^ +[\w-]+: \$\{\{ secrets\.\w+ \}\}$/gm, '$& # zizmor: ignore[secrets-outside-env]');
+}
+
 type Settings = HostedSettings & { action: string };
 
 /**
@@ -218,10 +224,9 @@ export function updateHosted(
 ) {
   const [before, after] = [companionOf(was.action), companionOf(now.action)];
   const newline = newlineOf(text);
-  const environment = usesEnvironment(file);
-  const wanted = { ...now, environment: environment && now.environment };
-  const unedited = render(before, { runner: was.runner, app: appOf(file), environment });
-  if (text.replaceAll(newline, '\n') === unedited) return render(after, wanted).replaceAll('\n', newline);
+  const app = now.app ?? appOf(file);
+  if (text.replaceAll(newline, '\n') === render(before, { runner: was.runner, app: appOf(file) }))
+    return render(after, { ...now, app }).replaceAll('\n', newline);
 
   let edited = text.replace(/(?<=uses: *["']?)[^\s"']+/g, (used) => (used === before ? after : used));
   const [from, to] = [runsOn(was.runner), runsOn(now.runner)];
@@ -229,14 +234,13 @@ export function updateHosted(
     if (from !== to && runsOn(job['runs-on'] ?? []) === from)
       edited = withEntry(edited, ['jobs', id, 'runs-on'], to) ?? edited;
   }
-  if (now.environment === false) edited = edited.replace(new RegExp(`^ +environment: ${ENVIRONMENT}\\r?\\n`, 'gm'), '');
-  const { app } = now;
-  if (!app) return edited;
-  const inputs = appInputs(app);
-  return edited.replace(/^( +)((?:token|app-client-id): .*)/gm, (line, indent: string, input: string) => {
-    if (input === TOKEN_INPUT) return indent + inputs.join(newline + indent);
-    return input.startsWith('app-') && appOf(file) !== app ? indent + inputs[0] : line;
-  });
+  if (!app || app === appOf(file)) return edited;
+  const [clientId, key] = appInputs(app);
+  return edited
+    .replace(/(?<=^ +)app-client-id: .*/gm, () => clientId)
+    .replace(/^( +)(token: .*?\}\})/gm, (line, indent: string, input: string) =>
+      input === TOKEN_INPUT ? indent + clientId + newline + indent + key : line,
+    );
 }
 
 export const describeSecrets = (secrets: string[][]) => secrets.map((names) => names.join(' or ')).join(', and ');

@@ -11,7 +11,7 @@ import { parseAction } from './action-source.ts';
 import { type Change, changeTo } from './change.ts';
 import { isFilteredToTrunk, unfilteredCi } from './ci-triggers.ts';
 import type { GitHubFacts } from './github-facts.ts';
-import { companionOf, HOSTED_WORKFLOWS, updateHosted } from './hosted-workflows.ts';
+import { companionOf, HOSTED_WORKFLOWS, updateHosted, withoutEnvironment } from './hosted-workflows.ts';
 import { renderPolicy } from './policy-file.ts';
 import { instructionsFile, SETTINGS_PATH, withInstructions, withPluginEnabled } from './teammates.ts';
 import { isPinned, renderWorkflow, settingsOf, updateWorkflow, type WorkflowSettings } from './workflow.ts';
@@ -133,11 +133,14 @@ async function hostedChanges(
     file: others.find(({ path }) => path === workflow.path),
   })).filter(({ workflow, file }) => file || request[workflow.key] || isOffered);
   if (relevant.length === 0) return [];
-  const now = { ...wanted, environment: (await request.github?.hasEnvironments()) ?? true };
+  const lacksEnvironments = (await request.github?.hasEnvironments()) === false;
   return relevant.map(({ workflow, file }) => {
-    const change = changeTo(root, workflow.path, (text) =>
-      file ? updateHosted(workflow, text, file, was ?? now, now) : workflow.render(companionOf(now.action), now),
-    );
+    const change = changeTo(root, workflow.path, (old) => {
+      const text = file
+        ? updateHosted(workflow, old, file, was ?? wanted, wanted)
+        : workflow.render(companionOf(wanted.action), wanted);
+      return lacksEnvironments ? withoutEnvironment(text) : text;
+    });
     return file || request[workflow.key]
       ? change
       : change && { ...change, question: workflow.question, costsMoney: true };

@@ -35,6 +35,18 @@ export async function faultOfNode(node: string[]): Promise<string | undefined> {
     : undefined;
 }
 
+/** What keeps Claude Code's sandbox from starting on this machine, if anything. macOS has all that it needs. */
+export async function faultOfSandbox(): Promise<string | undefined> {
+  if (process.platform === 'win32') return "Claude Code's sandbox does not run on Windows. Use WSL 2.";
+  if (process.platform !== 'linux') return undefined;
+  const missing = ['bwrap', 'socat'].filter((program) => !which.sync(program, { nothrow: true }));
+  if (missing.length > 0)
+    return `The sandbox needs ${missing.join(' and ')}. Install the packages bubblewrap and socat.`;
+  // Containers, and Ubuntu's AppArmor rules, can forbid the namespaces that it makes.
+  const { failed, stderr } = await probe(['bwrap', '--ro-bind', '/', '/', '--unshare-net', 'true']);
+  return failed ? `bwrap may not make a sandbox here (${String(stderr).trim().split('\n')[0]}).` : undefined;
+}
+
 export async function faultOfCodexLogin(): Promise<string | undefined> {
   if (!which.sync('codex', { nothrow: true })) return 'codex is not on PATH. Run `npm install -g @openai/codex`.';
   return (await probe(['codex', 'login', 'status'])).failed ? 'codex is not signed in. Run `codex login`.' : undefined;

@@ -22,6 +22,7 @@ export interface Wishes {
   ultracode?: boolean;
   autoUpdate?: boolean;
   autoMerge?: boolean;
+  sandbox?: boolean;
   codex?: boolean;
 }
 
@@ -31,6 +32,7 @@ export function draftSetup(wishes: Wishes): Draft {
   const draft = new Draft();
   if (wishes.tier) draft.set(configPath(), ['tier'], wishes.tier);
   if (wishes.autoMerge) draft.set(configPath(), ['auto_merge'], true);
+  if (wishes.sandbox) draft.set(configPath(), ['sandbox'], true);
   if (wishes.codex) draft.set(configPath(), ['codex'], true);
   addStatusline(draft, wishes.statusline, wishes.node);
   if (wishes.ultracode) {
