@@ -1,4 +1,4 @@
-import { cpSync, existsSync, lstatSync, symlinkSync } from 'node:fs';
+import { cpSync, existsSync, lstatSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
@@ -125,4 +125,14 @@ test('a private repository on a free plan has no environments, so its jobs name 
   await init();
   expect([environments(), repo.read(build).endsWith('# mine\n')]).toEqual([[], true]);
   expect((await repo.yah(['doctor'])).stdout).toMatch(/lacks YAH_TOKEN.*\n +Add each with `gh secret set`/);
+});
+
+test('the workflow of the first release still lands a pull request, without being upgraded', async () => {
+  const github = await githubForTest(sandboxForTest(), { now: () => Date.now() - 600_000, unknownReads: 0 });
+  const workflow = readFileSync(projectPath('test/fixtures/workflows/first-release.yml'), 'utf8');
+  github.commit('main', { [WORKFLOW]: workflow, '.github/yah.yml': 'auto_merge: true\n' });
+  github.check(github.commit('cart', { 'cart.js': '' }), 'test');
+  github.label(github.open({ head: 'cart' }), 'yah:auto-merge');
+  await github.settled();
+  expect(github.pull(1).state).toBe('MERGED');
 });

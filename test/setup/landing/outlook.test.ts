@@ -52,7 +52,6 @@ test.each([
     [/^take merge_method out/, APPROVE_RUN],
     LANDS,
   ],
-  ['a list of who may push', { restrictsUpdates: true }, [APP, MERGE], LANDS],
   [
     'stale reviews dismissed',
     { needsApproval: true, dismissesStaleReviews: true },
@@ -94,6 +93,9 @@ test('someone who merges by hand is told of no other chore', () => {
 test.each([
   [{ needsApproval: true }, true, /unattended, once it is approved\.$/],
   [{ methods: ['rebase'] }, true, /if GitHub can replay its commits/],
+  [{ restrictsUpdates: true }, false, /will not land/],
+  [{ restrictsUpdates: true, app: 'Iv23abc' }, undefined, /if the App is on the list/],
+  [{ ci: 'workflow_dispatch' }, undefined, /if an outside service checks it/],
   [{ isPartlyHidden: true }, true, /unattended\.$/],
   [{ isPartlyHidden: true, ...required }, undefined, /Only an admin can see/],
   [{ isPartlyHidden: true, ...required, app: 'Iv23abc' }, true, /unattended\.$/],

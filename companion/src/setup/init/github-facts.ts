@@ -28,9 +28,11 @@ export async function readGitHubFacts(checkout: Checkout, policy: Policy): Promi
   try {
     facts.connection = await locateRepository(checkout);
     if (!facts.connection) return { ...facts, unread: 'The remote "origin" is not on GitHub.' };
-    const client = clientFor(facts.connection);
+    // Its retries are quick, so that init does not keep someone waiting who is offline.
+    const client = clientFor({ ...facts.connection, secondMs: 100 });
     facts.isEnterpriseServer = client.enterprise;
-    return { ...facts, trunks: await readTrunks(client, policy), hasEnvironments: () => hasEnvironments(client) };
+    const trunks = await readTrunks(client, policy);
+    return { ...facts, trunks, hasEnvironments: () => hasEnvironments(client).catch(() => true) };
   } catch (error) {
     return { ...facts, unread: messageOf(error) };
   }

@@ -21,7 +21,7 @@ const INSTRUCTIONS = `## yah
 
 - Work here lands as stacked pull requests, one for each phase of a plan. \`yah where\` shows the plan, phase and next step.
 - \`yah context "<task>"\` lists the files to read, and \`yah verify\` runs the checks that a change needs.
-- End a task with \`/yah:wrap\`. Do not merge, force push or push to the trunk.`;
+- End a task with \`/yah:wrap\`, unless \`yah run\` started the session. Do not merge, force push or push to the trunk.`;
 
 export function withInstructions(text: string): string {
   const edited = withSection(text, 'instructions', INSTRUCTIONS);

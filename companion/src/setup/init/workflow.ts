@@ -46,7 +46,7 @@ const TRUNK_CHECKOUT = `
 
 // The key is the repository's secret: an environment that is limited to the default branch would fail this job on
 // every pull request event.
-const tokenStep = (clientId: string) => `id: app
+const tokenStep = (clientId: string) => `id: yah-app
 # Runs for forks and for Dependabot are given no secrets, and go on with GITHUB_TOKEN.
 if: github.secret_source != 'None' && github.secret_source != 'Dependabot'
 uses: actions/create-github-app-token@bcd2ba49218906704ab6c1aa796996da409d3eb1 # v3.2.0
@@ -55,7 +55,7 @@ with:
   private-key: \${{ secrets.${APP_KEY} }} # zizmor: ignore[secrets-outside-env]
 ${APP_PERMISSIONS.map(({ scope, level }) => `  permission-${scope}: ${level}`).join('\n')}`;
 
-const APP_TOKEN = `\${{ steps.app.outputs.token || github.token }}`;
+const APP_TOKEN = `\${{ steps.yah-app.outputs.token || github.token }}`;
 
 export const DISPATCH_GROUP = `yah-\${{ github.event_name == 'workflow_dispatch' && 'again' || github.run_id }}`;
 const GROUP_HEADING = `# Dispatched runs take turns, so that yah's requests for another look do not multiply. No other run shares a group,

@@ -32,7 +32,7 @@ export interface Obstacle {
 
 export interface Outlook {
   trunk: string;
-  /** Undefined when nothing in sight stops it, but settings that could were not read. */
+  /** Undefined when nothing in sight stops it, but something that could is out of sight. */
   lands: boolean | undefined;
   verdict: string;
   obstacles: Obstacle[];
@@ -62,25 +62,35 @@ export function outlookOf(situation: Situation): Outlook {
   // Someone who merges each one anyway is there for the rest.
   const chores = obstacles.map(({ byHand }) => byHand);
   const byHand = chores.includes(MERGE) ? [MERGE] : [...new Set(chores)];
-  const isUnread =
-    !settings ||
-    (settings.isPartlyHidden && (settings.needsApproval || (!hasApp && settings.requiredChecks.length > 0)));
-  const lands = obstacles.length > 0 ? false : isUnread ? undefined : true;
-  return { trunk, lands, verdict: verdictOn(situation, lands), obstacles, changes: [...new Set(changes)], byHand };
+  const doubt = doubtAbout(situation, hasApp);
+  const lands = obstacles.length > 0 ? false : doubt ? undefined : true;
+  const verdict =
+    lands === false
+      ? `A stack will not land on ${trunk} unattended.`
+      : `A green stack lands on ${trunk} unattended${conditionsOf(situation)}${doubt ? `, ${doubt}` : ''}.`;
+  return { trunk, lands, verdict, obstacles, changes: [...new Set(changes)], byHand };
 }
 
 const methodOf = (policy: Policy, { methods }: TrunkSettings) => policy.merge_method ?? methods[0];
 
-function verdictOn({ trunk, policy, settings }: Situation, lands: boolean | undefined): string {
-  if (lands === false) return `A stack will not land on ${trunk} unattended.`;
-  const conditions = [
-    settings?.needsApproval && ', once it is approved',
-    settings && methodOf(policy, settings) === 'rebase' && ', if GitHub can replay its commits without a conflict',
-  ];
-  if (lands) return `A green stack lands on ${trunk} unattended${conditions.filter(Boolean).join('')}.`;
-  return settings
-    ? `A green stack lands on ${trunk} unattended, unless its branch protection has strict checks or dismisses stale reviews. Only an admin can see that.`
-    : `No file stops a stack from landing on ${trunk} unattended, but the settings on GitHub were not read.`;
+const hasActionsCi = ({ trunk, workflows }: Situation) =>
+  workflows.others.some((workflow) => triggersFor(workflow, trunk).length > 0);
+
+function conditionsOf({ policy, settings }: Situation): string {
+  const isRebased = settings && methodOf(policy, settings) === 'rebase';
+  return `${settings?.needsApproval ? ', once it is approved' : ''}${isRebased ? ', if GitHub can replay its commits without a conflict' : ''}`;
+}
+
+/** What could still stop a stack, and cannot be seen from here. */
+function doubtAbout(situation: Situation, hasApp: boolean): string | undefined {
+  const { settings } = situation;
+  if (!settings) return 'unless a setting on GitHub stops it. Those were not read';
+  if (settings.isPartlyHidden && (settings.needsApproval || (!hasApp && settings.requiredChecks.length > 0)))
+    return 'unless its branch protection has strict checks or dismisses stale reviews. Only an admin can see that';
+  if (settings.restrictsUpdates) return 'if the App is on the list of who may update it';
+  if (!hasActionsCi(situation) && settings.requiredChecks.length === 0)
+    return 'if an outside service checks it. No workflow here does, and nothing merges without a check';
+  return undefined;
 }
 
 /** What to change, and what to do until then, as sentences. Undefined when nothing stands in the way. */
@@ -125,14 +135,13 @@ function inFiles({ trunk, policy, workflows, isInstalled }: Situation): (Obstacl
   ];
 }
 
-function inSettings({ trunk, policy, workflows }: Situation, settings: TrunkSettings): (Obstacle | false)[] {
+function inSettings(situation: Situation, settings: TrunkSettings): (Obstacle | false)[] {
+  const { trunk, policy } = situation;
   const { methods, mergeQueue, requiredChecks } = settings;
   const method = methodOf(policy, settings);
   const canMerge = mergeQueue || (method !== undefined && methods.includes(method));
   // Either gives each child a new head once its parent has landed.
   const isRestacked = (canMerge && method !== 'merge') || settings.strict;
-  // An outside service hears of every push. Only GitHub's own workflows ignore one by GITHUB_TOKEN.
-  const hasActionsCi = workflows.others.some((workflow) => triggersFor(workflow, trunk).length > 0);
   const inSettingsOf = `in the rules of ${trunk}`;
   const found: (Omit<Obstacle, 'check'> | false)[] = [
     !canMerge && {
@@ -163,7 +172,8 @@ function inSettings({ trunk, policy, workflows }: Situation, settings: TrunkSett
     canMerge &&
       method !== 'merge' &&
       requiredChecks.length > 0 &&
-      hasActionsCi && {
+      // An outside service hears of every push. Only GitHub's own workflows ignore one by GITHUB_TOKEN.
+      hasActionsCi(situation) && {
         why: `After a ${method} the next pull request gets a new head, on which ${trunk} requires ${someOf(requiredChecks)}. A push by GITHUB_TOKEN starts no CI.`,
         change: methods.includes('merge') ? FREE_THE_METHOD : undefined,
         byHand: APPROVE_RUN,
