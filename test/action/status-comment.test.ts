@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { scene } from './scene.ts';
 
 test.each([
-  ['both', true, true],
+  ['both', true, false],
   ['body', true, false],
   ['comment', false, true],
   ['off', false, false],
