@@ -6,8 +6,8 @@ import { Refusal } from '../../base/refusal.ts';
 import { APP_KEY } from '../../run/hosted/names.ts';
 import { installUrl, type NewApp, waitForInstallation } from '../../setup/app/register.ts';
 import type { GitHubFacts } from '../../setup/init/github-facts.ts';
-import { appStepOf } from '../../setup/init/workflow.ts';
 import { readWorkflowFiles } from '../../setup/init/workflow-files.ts';
+import { appStepOf } from '../../setup/init/workflow-update.ts';
 import { notify } from '../output.ts';
 
 /** Stands for the App in the changes that are shown before it exists. */

@@ -6,7 +6,7 @@ import { POLICY_PATH, WORKFLOW_PATH } from '../../../../action/src/rails/names.t
 import { connectCheckout } from '../../base/github/connect.ts';
 import { messageOf, Refusal } from '../../base/refusal.ts';
 import { APP_KEY } from '../../run/hosted/names.ts';
-import { appStepOf } from '../init/workflow.ts';
+import { appStepOf } from '../init/workflow-update.ts';
 import { adviceOf, type Obstacle, outlookOf, type Situation, USE_AN_APP } from '../landing/outlook.ts';
 import { readTrunks } from '../landing/read.ts';
 import { type Finding, ok, problem, unchecked, warning } from './check.ts';

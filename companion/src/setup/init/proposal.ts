@@ -14,8 +14,9 @@ import type { GitHubFacts } from './github-facts.ts';
 import { companionOf, HOSTED_WORKFLOWS, updateHosted, withoutEnvironment } from './hosted-workflows.ts';
 import { renderPolicy } from './policy-file.ts';
 import { instructionsFile, SETTINGS_PATH, withInstructions, withPluginEnabled } from './teammates.ts';
-import { isPinned, renderWorkflow, settingsOf, updateWorkflow, type WorkflowSettings } from './workflow.ts';
+import { isPinned, renderWorkflow, type WorkflowSettings } from './workflow.ts';
 import { checksPulls, landingBranches, readWorkflowFiles, type WorkflowFiles, wakes } from './workflow-files.ts';
+import { settingsOf, updateWorkflow } from './workflow-update.ts';
 import { withEntry } from './yaml-edit.ts';
 
 export interface InitRequest {
