@@ -43,7 +43,7 @@ function step({ phase = {}, pull = {}, view = {}, progress = {}, memory = {}, ru
       ...view,
     },
     progress,
-    memory: { slices: 0, stalls: 0, blocks: 0, ...memory },
+    memory: { slices: 0, stalls: 0, blocked: [], ...memory },
     rules: {
       runId: 'this',
       inPlan: true,
@@ -58,7 +58,9 @@ function step({ phase = {}, pull = {}, view = {}, progress = {}, memory = {}, ru
     now: NOW,
     ...rest,
   });
-  return [next.do, next.kind ?? next.state ?? next.stop?.exit].filter((part) => part !== undefined).join(' ');
+  return [next.do, next.kind ?? next.state ?? next.stop?.exit, next.stop?.reason]
+    .filter((part) => part !== undefined)
+    .join(' ');
 }
 
 const open = { phase: { status: 'doing' }, pull: null };
@@ -70,7 +72,7 @@ const local = { pull: null, rules: { hasGitHub: false, hasOrigin: false } };
 const mergedOpen = { phase: open.phase, pull: { state: 'merged' }, view: { landed: true } };
 const unstarted = { ...open, view: { pushed: undefined, hasChanges: false }, rules: { critique: true } };
 const unpushed = { pull: { ...unvouched, head: { sha: OLD } }, view: { pushed: OLD } };
-const byWorkflow = { needsJudge: true, memory: { sealed: HEAD }, rules: { judgeWorkflow: 'active' } };
+const byWorkflow = { needsJudge: true, memory: { statusPostedOn: HEAD }, rules: { judgeWorkflow: 'active' } };
 const cancelled = { id: 1, name: 'test', outcome: 'cancelled' };
 const spent = (usd: number) => ({ cap: { usd: 5, ms: 1, spent: { usd, ms: 0 } } });
 const cutOff = (kind: string) => ({ unfinished: { kind, from: OLD } });
@@ -84,7 +86,11 @@ describe('the next step', () => {
   test.each([
     ['a green, vouched-for phase', {}, 'nothing ready'],
     ['an open phase', open, 'slice build'],
-    ['an open phase that waits on you', { ...open, phase: { status: 'open', waitsOnYou: true } }, 'stop 2'],
+    [
+      'an open phase that waits on you',
+      { ...open, phase: { status: 'open', waitsOnYou: true } },
+      /^stop 2 .*waits on you/,
+    ],
     ['an unanswered question', { ...open, next: 'NEEDS-HUMAN: Which?' }, 'ask'],
     ['a claim on this commit', { ...open, progress: { claimed: HEAD } }, 'verify'],
     ['a claim on another commit', { ...open, progress: { claimed: OLD, ...passed } }, 'slice build'],
@@ -102,9 +108,9 @@ describe('the next step', () => {
     [
       'the same, on a parent that is not pushed',
       { ...open, view: { parent: { phase: {} } }, progress: { claimed: HEAD, ...passed } },
-      'stop 2',
+      /^stop 2 .*which is not pushed/,
     ],
-    ['the same, published', { phase: open.phase, pull: unvouched, progress: { claimed: HEAD, ...passed } }, 'seal'],
+    ['the same, published', { phase: open.phase, pull: unvouched, progress: { claimed: HEAD, ...passed } }, 'close'],
     [
       'a new phase under the profile',
       { ...open, view: { pushed: undefined, hasChanges: false }, rules: { critique: true } },
@@ -119,14 +125,18 @@ describe('the next step', () => {
     ],
     ['a parent that moved', { view: { incoming: [{}] } }, 'update'],
     ["a person's push", { pull: unvouched }, 'verify'],
-    ['the same, verified', { pull: unvouched, progress: passed }, 'seal'],
-    ['the same, after a denial', { pull: unvouched, progress: { ...passed, withheld: 'denied' } }, 'nothing ready'],
+    ['the same, verified', { pull: unvouched, progress: passed }, 'close'],
+    [
+      'the same, where its gate could not tell',
+      { pull: unvouched, progress: { ...passed, gated: { unproven: 'no test ran' } } },
+      'nothing ready',
+    ],
     ['the same, with no check', { pull: unvouched, progress: { verified: { commit: HEAD } } }, 'nothing ready'],
     ['a push that GitHub does not show yet', { pull: { head: { sha: OLD } }, progress: passed }, 'wait'],
     ['a change request', { openReviews: [1], pull: ci('failure') }, 'slice address-review'],
     ['failed checks', { pull: ci('failure') }, 'slice fix-checks'],
     ['pending checks', { pull: ci('pending') }, 'wait'],
-    ['checks that never finish', { pull: ci('pending'), memory: waited }, 'stop 2'],
+    ['checks that never finish', { pull: ci('pending'), memory: waited }, /^stop 2 .*did not finish/],
     ['a named check that has not reported', { rules: { namedChecks: ['e2e'] } }, 'wait'],
     ['no check just after a push', { pull: { statuses: [] }, memory: { publishedAt: NOW } }, 'wait'],
     ['no check long after', { pull: { statuses: [] } }, 'nothing ready'],
@@ -143,9 +153,13 @@ describe('the next step', () => {
     [
       'verify: ci, passed',
       { phase: open.phase, pull: unvouched, progress: { claimed: HEAD }, rules: { verifyInCi: true } },
-      'seal',
+      'close',
     ],
-    ['verify: ci, no check ever', { pull: { statuses: [] }, memory: waited, rules: { verifyInCi: true } }, 'stop 2'],
+    [
+      'verify: ci, no check ever',
+      { pull: { statuses: [] }, memory: waited, rules: { verifyInCi: true } },
+      /^stop 2 .*No check ran/,
+    ],
     ['a judge that is due', { needsJudge: true, pull: judged('pending') }, 'judge'],
     ['a judge that did not run', { needsJudge: true, pull: judged('error') }, 'judge'],
     ['a pass', { needsJudge: true, pull: judged('success') }, 'nothing ready'],
@@ -158,17 +172,37 @@ describe('the next step', () => {
       },
       'judge',
     ],
-    ['a block', { needsJudge: true, pull: judged('failure'), memory: { blocks: 2 } }, 'slice fix-findings'],
-    ['a third block', { needsJudge: true, pull: judged('failure'), memory: { blocks: 3 } }, 'stop 2'],
+    ['a block', { needsJudge: true, pull: judged('failure'), memory: { blocked: [OLD] } }, 'slice fix-findings'],
+    [
+      'a third block',
+      { needsJudge: true, pull: judged('failure'), memory: { blocked: [OLD, BASE] } },
+      /^stop 2 .*blocked P1 3 times/,
+    ],
     ['a merge', { pull: { state: 'merged' }, view: { landed: true } }, 'nothing landed'],
-    ['a merge of an open phase', { phase: open.phase, pull: { state: 'merged' }, view: { landed: true } }, 'stop 6'],
-    ['a closed pull request', { pull: { state: 'closed' } }, 'stop 6'],
+    [
+      'a merge of an open phase',
+      { phase: open.phase, pull: { state: 'merged' }, view: { landed: true } },
+      /^stop 6 .*is still open/,
+    ],
+    ['a closed pull request', { pull: { state: 'closed' } }, /^stop 6 .*was closed/],
     ['one closed by the loss of its base', { pull: { state: 'closed', base: { name: 'gone' } } }, 'wait'],
-    ['one closed on another base', { pull: { state: 'closed', base: { name: 'other', tip: OLD } } }, 'stop 6'],
-    ['one closed on the base that it should have', { pull: { state: 'closed', base: { name: 'main' } } }, 'stop 6'],
-    ['a merge of a claim that passed', { ...mergedOpen, progress: claimPassed }, 'seal'],
-    ['a merge of a claim that was not verified', { ...mergedOpen, progress: { claimed: HEAD } }, 'stop 6'],
-    ['a merge of a pass that was not claimed', { ...mergedOpen, progress: passed }, 'stop 6'],
+    [
+      'one closed on another base',
+      { pull: { state: 'closed', base: { name: 'other', tip: OLD } } },
+      /^stop 6 .*was closed/,
+    ],
+    [
+      'one closed on the base that it should have',
+      { pull: { state: 'closed', base: { name: 'main' } } },
+      /^stop 6 .*was closed/,
+    ],
+    ['a merge of a claim that passed', { ...mergedOpen, progress: claimPassed }, 'close'],
+    [
+      'a merge of a claim that was not verified',
+      { ...mergedOpen, progress: { claimed: HEAD } },
+      /^stop 6 .*is still open/,
+    ],
+    ['a merge of a pass that was not claimed', { ...mergedOpen, progress: passed }, /^stop 6 .*is still open/],
     ['a question on a closed phase', { progress: { question: { commit: HEAD } } }, 'ask'],
     ['the same, about an older commit', { progress: { question: { commit: OLD } } }, 'nothing ready'],
     [
@@ -176,7 +210,7 @@ describe('the next step', () => {
       { ...local, progress: { question: { commit: HEAD }, ...passed } },
       'nothing ready',
     ],
-    ['a phase above a spike that said no', { ...open, spikeHold: 'No go.' }, 'stop 2'],
+    ['a phase above a spike that said no', { ...open, spikeHold: 'No go.' }, /^stop 2 .*No go/],
     ['a spike within its cap', { ...open, ...spent(1) }, 'slice build'],
     ['the same, with no branch yet', { ...open, ...spent(1), view: { head: undefined } }, 'slice build'],
     ['a spike at its cap', { ...open, ...spent(5) }, 'gate'],
@@ -202,14 +236,14 @@ describe('the next step', () => {
     ['one that is pushed empty', { ...unstarted, view: { hasChanges: false } }, 'slice build'],
     ['one with a pull request', { ...unstarted, pull: {} }, 'slice build'],
     ['an open phase that is vouched for', { phase: open.phase, progress: { claimed: HEAD } }, 'verify'],
-    ['the same, verified', { phase: open.phase, progress: claimPassed }, 'seal'],
+    ['the same, verified', { phase: open.phase, progress: claimPassed }, 'close'],
     ['a status on an older commit', { pull: { head: { sha: OLD } } }, 'verify'],
     [
       'verify: ci, with no change',
       { ...open, view: { hasChanges: false }, progress: { claimed: HEAD }, rules: { verifyInCi: true } },
       'verify',
     ],
-    ['verify: ci, closed and not vouched for', { pull: unvouched, rules: { verifyInCi: true } }, 'seal'],
+    ['verify: ci, closed and not vouched for', { pull: unvouched, rules: { verifyInCi: true } }, 'close'],
     [
       'a pull request that is no phase',
       { pull: { ...unvouched, body: '' }, rules: { inPlan: false } },
@@ -218,15 +252,19 @@ describe('the next step', () => {
     ['the same, with a commit to push', { ...unpushed, rules: { inPlan: false } }, 'verify'],
     ['the same, verified', { pull: unvouched, progress: passed, rules: { inPlan: false } }, 'nothing ready'],
     ['a fix that passed its checks', fix(), 'gate'],
-    ['and its gate', fix({ commit: HEAD, kind: 'fix' }), 'seal'],
+    ['and its gate', fix({ commit: HEAD, kind: 'fix' }), 'close'],
     ['its gate on an older commit', fix({ commit: OLD, kind: 'fix' }), 'gate'],
     ['the gate of another kind', fix({ commit: HEAD, kind: 'docs' }), 'gate'],
     ['a closed fix that is vouched for', { phase: { kind: 'fix' } }, 'nothing ready'],
     ['one that is not', { phase: { kind: 'fix' }, pull: unvouched, progress: passed }, 'gate'],
-    ['a fix that changes nothing', { ...fix(), pull: null, view: { hasChanges: false } }, 'seal'],
+    ['a fix that changes nothing', { ...fix(), pull: null, view: { hasChanges: false } }, 'close'],
     ['a pull request that changes nothing', { view: { hasChanges: false } }, 'nothing ready'],
     ['a commit that is not pushed', { ...unpushed, progress: passed }, 'publish'],
-    ['a push that GitHub never shows', { pull: { head: { sha: OLD } }, progress: passed, memory: waited }, 'stop 2'],
+    [
+      'a push that GitHub never shows',
+      { pull: { head: { sha: OLD } }, progress: passed, memory: waited },
+      /^stop 2 .*does not show/,
+    ],
     ['a parent that is pushed', { ...open, view: { parent: { pushed: BASE } }, progress: claimPassed }, 'publish'],
     ['a parent that is not, under a pull request', { view: { parent: { phase: {} } } }, 'nothing ready'],
     [
@@ -237,8 +275,12 @@ describe('the next step', () => {
     ['a draft of yah’s own', { progress: { drafted: true } }, 'publish'],
     ['a pull request that lost its record', { pull: { body: '' } }, 'publish'],
     ['a pass that is vouched for', { progress: passed }, 'nothing ready'],
-    ['a status that was just posted', { pull: unvouched, progress: passed, memory: { sealed: HEAD } }, 'nothing ready'],
-    ['a check that was cancelled', { pull: { checkRuns: [cancelled] } }, 'stop 2'],
+    [
+      'a status that was just posted',
+      { pull: unvouched, progress: passed, memory: { statusPostedOn: HEAD } },
+      'nothing ready',
+    ],
+    ['a check that was cancelled', { pull: { checkRuns: [cancelled] } }, /^stop 2 .*was cancelled/],
     [
       'a wait that began on an older commit',
       { pull: ci('pending'), memory: { waiting: { head: OLD, since: 0 } } },
@@ -247,21 +289,21 @@ describe('the next step', () => {
     [
       'a wait that ends now',
       { pull: ci('pending'), memory: { waiting: { head: HEAD, since: NOW - 60_000 } } },
-      'stop 2',
+      /^stop 2 .*did not finish/,
     ],
     ['a judge workflow that has been started', byWorkflow, 'wait'],
     ['one that has not', { ...byWorkflow, memory: {} }, 'judge'],
     ['one that is off', { ...byWorkflow, rules: { judgeWorkflow: 'disabled' } }, 'judge'],
     ['one that judges no such pull request', { ...byWorkflow, rules: { ...byWorkflow.rules, inPlan: false } }, 'judge'],
     ['one that no status starts', { ...byWorkflow, pull: unvouched, progress: passed }, 'judge'],
-    ['one that failed', { ...byWorkflow, pull: judged('error') }, 'stop 2'],
-    ['one that never answers', { ...byWorkflow, memory: { sealed: HEAD, ...waited } }, 'stop 2'],
+    ['one that failed', { ...byWorkflow, pull: judged('error') }, /^stop 2 .*did not judge/],
+    ['one that never answers', { ...byWorkflow, memory: { statusPostedOn: HEAD, ...waited } }, /^stop 2 .*no verdict/],
     ["this run's pass that GitHub does not show yet", judgePassed(), 'nothing ready'],
     ['the same, of an older commit', judgePassed({ commit: OLD }), 'judge'],
     ['the same, on another merge base', judgePassed({ mergeBase: OLD }), 'judge'],
     ["another run's pass, with no GitHub", { ...local, ...judgePassed({ run: 'other' }) }, 'nothing ready'],
   ])('%s', (_, situation, expected) => {
-    expect(step(situation)).toBe(expected);
+    expect(step(situation)).toEqual(expected instanceof RegExp ? expect.stringMatching(expected) : expected);
   });
 });
 

@@ -80,23 +80,25 @@ test('3: a session that says phase-done while the tests fail closes nothing', as
   expect(github.branches()).toEqual(['main']);
 });
 
-test('2: a session that moves the trunk cannot loosen its own policy', async () => {
+test('3: a session that moves the trunk cannot loosen its own policy', async () => {
   const loosen = `touch broken; echo 'commands: { test: "true" }' > .github/yah.yml; git add -A; git commit -m Loosen`;
   const script = () => [bash(`${loosen}; git branch -f main; touch a.js`), result('phase-done')];
-  const { run } = await scene({ script, github: false });
-  expect(await run('P1')).toMatchObject({ exitCode: 2, all: expect.stringContaining('Your main moved from') });
+  const { run, repo } = await scene({ script, github: false });
+  const trunk = await repo.git('rev-parse', 'main');
+  expect(await run('P1')).toMatchObject({ exitCode: 3, all: expect.stringContaining('FAIL') });
+  expect(await repo.git('rev-parse', 'main')).toBe(trunk);
 });
 
-test('a session cannot close a phase by its mark, and what the checks drop is not committed', async () => {
+test('what the checks write is not committed', async () => {
   const script = ({ kind }) =>
     kind === 'build'
-      ? [bash("touch broken; sed -i.bak 's/\\[.\\]/[x]/' STATE.md; rm STATE.md.bak"), result('phase-done')]
+      ? [bash('touch broken'), result('phase-done')]
       : [bash('echo a > a.js; yah wrap -m More --next On'), result('blocked no idea')];
   const files = { '.github/yah.yml': 'commands: { test: touch report.xml; test ! -e broken }' };
   const { run, phases, repo } = await scene({ script, files, phases: 2, github: false });
   expect((await run('--plan')).exitCode).toBe(2);
   expect(await phases()).toMatchObject([{ status: 'doing' }, { status: 'open' }]);
-  expect(await repo.git('diff', '--name-only', 'main')).toBe('a.js\nbroken');
+  expect(await repo.git('diff', '--name-only', 'main', 'shop/p1')).toBe('a.js\nbroken');
 });
 
 test('3: a reworded NEXT is no progress, though committed work and a ticked sub-task are', async () => {
@@ -141,15 +143,7 @@ describe('5: refused, before any session', () => {
     expect(await refusal(['P1', '--cwd', sandbox.home])).toContain('not in a git repository');
     expect(await refusal(['P1'], { env: { YAH_RUN: 'outer' } })).toContain('neither start nor stop');
 
-    repo.write({ 'mine.txt': 'half a thought' });
-    expect(await refusal(['P1'])).toContain('mine.txt');
-    expect(await repo.git('status', '--porcelain', '--branch')).toBe('## main\n?? STATE.md\n?? mine.txt');
-    rmSync(join(repo.path, 'mine.txt'));
-
-    await repo.git('switch', '--quiet', '--detach');
-    await repo.commit({ 'experiment.txt': 'on no branch' });
-    expect(await run('P1')).toMatchObject({ exitCode: 5, all: expect.stringContaining('is on no branch') });
-
+    expect(await refusal(['P1', '--worktree=inside'])).toContain('is inside the checkout');
     sandbox.data.write({ 'config.json': '{"run_budget_usd": "two"}' });
     expect(await refusal(['P1'])).toContain('run_budget_usd');
     sandbox.data.write({ 'config.json': '{}' });

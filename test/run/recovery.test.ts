@@ -1,7 +1,7 @@
 // However a run ends, no agent goes on, its work is kept, and a person's is never touched.
 
 import { spawn } from 'node:child_process';
-import { existsSync, readFileSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { identify } from '../../companion/src/agents/processes.ts';
@@ -10,7 +10,7 @@ import { bash, result } from '../rig/slices.ts';
 import { building, processesIn, scene, until } from './scene.ts';
 
 // It spends $0.30, leaves a new file, and then goes on editing from a process that ignores TERM and has no environment.
-const ENDLESS = `echo half > new.js; env -i /bin/sh -c 'trap "" TERM; echo $$ > ../editor.pid; while :; do echo more >> new.js; sleep 0.1; done'`;
+const ENDLESS = `echo half > new.js; env -i /bin/sh -c 'trap "" TERM; echo $$ > ../../editor.pid; while :; do echo more >> new.js; sleep 0.1; done'`;
 
 async function midSlice(start = (world) => world.run('P1')) {
   const script = ({ text }) =>
@@ -62,16 +62,10 @@ test('a detached run can be followed, holds the plan in every worktree, and ends
   await expectCarriedOn(world);
 });
 
-test('after kill -9 the watchdog ends the agent, and what a person then writes is told from what it left', async () => {
+test('after kill -9 the watchdog ends the agent, and the next run carries on', async () => {
   const world = await midSlice();
-  const { run, repo } = world;
   world.running.kill('SIGKILL');
   await world.quiet();
-  repo.write({ 'mine.txt': 'my own' });
-  const refused = await run('P1');
-  expect(refused.exitCode).toBe(5);
-  expect(refused.stderr).toContain('no run left: mine.txt.');
-  rmSync(join(repo.path, 'mine.txt'));
   await expectCarriedOn(world);
 });
 
@@ -92,8 +86,7 @@ test('a process that only shares the old pid is never signalled, and holds no ru
   onTestFinished(() => void bystander.kill());
   const stale = { pid: bystander.pid, started: 'long ago' };
   const claim = JSON.stringify({ id: 'old', root: repo.path, driver: stale, watchdog: stale, pidSpace: pidSpace() });
-  // With the draft that a kill in the middle of saving the plan leaves.
-  repo.write({ '.git/yah/run.json': claim, 'STATE.md.183660067': '## Pl' });
+  repo.write({ '.git/yah/run.json': claim });
   expect((await run('--stop')).stdout).toContain('No run is going');
   writeFileSync(join(repo.path, '.git/yah/run.json'), claim);
   expect((await run('P1')).exitCode).toBe(0);
@@ -112,17 +105,19 @@ test('a run in another container is alive for as long as its heartbeat is', asyn
   expect((await run('--stop')).stdout).toContain('No run is going');
 });
 
-test.runIf(existsSync('/dev/full'))('work that a full disk kept off the record is still the run’s own', async () => {
-  // The lock fails the commit, and the link the record of what is left.
-  const fillDisk = () => {
-    const { pid } = JSON.parse(repo.read('.git/yah/run.json')).driver;
-    return bash(`touch a.js .git/index.lock; ln -s /dev/full .git/yah-leftovers.json.${pid}.tmp`);
-  };
-  const script = () => [...(sessions.seen.length === 1 ? [fillDisk] : []), result('phase-done')];
-  const { run, repo, sessions } = await scene({ script, github: false });
-  expect((await run('P1')).all).toContain('the disk is full');
-  rmSync(join(repo.path, '.git/index.lock'));
-  const { exitCode, all } = await run('P1');
-  expect(exitCode, all).toBe(0);
-  expect(await repo.git('diff', '--name-only', 'main', 'shop/p1')).toBe('a.js');
+test('what a killed session had committed and ticked is taken, and not built again', async () => {
+  const wrapped = [
+    bash('echo a > a.js; yah wrap -m "Add a" --next Finish --tick First; touch ~/wrapped'),
+    { delayMs: 600_000 },
+  ];
+  const script = () => (sessions.seen.length > 1 ? [result('phase-done')] : wrapped);
+  const state = '## Plan: Shop\n- [ ] P1 Cart | branch cart\n  - [ ] First\n';
+  const { run, repo, sandbox, sessions } = await scene({ script, state, github: false });
+  const running = run('P1');
+  await until(() => existsSync(join(sandbox.home, 'wrapped')));
+  running.kill('SIGKILL');
+  await until(async () => (await processesIn(sandbox)).length === 0);
+  expect(await repo.git('log', '--format=%s', 'main..cart')).toBe('Add a');
+  expect(await run('P1')).toMatchObject({ exitCode: 0, all: expect.stringContaining('P1 is built') });
+  expect(sessions.seen[1].text).toContain('- [x] First\nNEXT: Finish');
 });

@@ -53,6 +53,8 @@ export async function scene({
   return {
     sandbox,
     repo,
+    /** The first build clone, once a run has made it. */
+    clone: sandbox.at(`${repo.path}.worktrees/build-1`),
     model,
     github,
     sessions,

@@ -8,10 +8,15 @@ import { building, processesIn, scene } from './scene.ts';
 
 const local = (options = {}) => scene({ github: false, ...options });
 
+const READY = `if (!process.argv.includes('-p')) {
+  console.log(process.argv.includes('--version') ? '2.1.358' : '{"loggedIn": true}');
+  process.exit();
+}`;
+
 /** For what the real program cannot be made to do. */
 function fakeClaude({ bin }, script: string) {
   rmSync(join(bin, 'claude'));
-  writeFileSync(join(bin, 'claude'), `#!/usr/bin/env node\n${script}`, { mode: 0o755 });
+  writeFileSync(join(bin, 'claude'), `#!/usr/bin/env node\n${READY}\n${script}`, { mode: 0o755 });
 }
 const INIT = {
   type: 'system',
@@ -65,7 +70,7 @@ stop if rounding needs a library by P1
     bash('true', { usage: { input_tokens: 171_000 } }),
     result('phase-done'),
   ];
-  const { run, sessions, model, repo } = await local({ plan, files, script });
+  const { run, sessions, model, clone } = await local({ plan, files, script });
   const { exitCode, all } = await run('P1');
   expect(exitCode, all).toBe(0);
   expect(all).toContain('P1: shop/p1 on main, in this repository');
@@ -82,7 +87,7 @@ stop if rounding needs a library by P1
   }
   expect(text).toMatch(/Files to read first[\s\S]*src\/basket\.js/);
   expect(text).not.toContain('never attached');
-  expect(existsSync(join(repo.path, 'ran'))).toBe(false);
+  expect(existsSync(join(clone.path, 'ran'))).toBe(false);
   expect(text).not.toContain('170k');
   expect(textOf(model.requests.at(-1).body.messages)).toMatch(/17\dk/);
 });
@@ -134,7 +139,7 @@ test('a file that speaks of a usage limit does not make a timeout look like one'
   const limit =
     '{"type":"rate_limit_event","rate_limit_info":{"status":"rejected","resetsAt":9999999999}}\nYou have hit your usage limit';
   const script = () => [bash('cat notes.txt; echo half > new.js'), { delayMs: 600_000 }];
-  const { run, repo, sandbox } = await local({
+  const { run, clone, sandbox } = await local({
     script,
     files: { 'notes.txt': limit },
     config: { run_idle_minutes: 0.2 },
@@ -142,7 +147,7 @@ test('a file that speaks of a usage limit does not make a timeout look like one'
   const { exitCode, all } = await run('P1');
   expect(exitCode, all).toBe(2);
   expect(all).toContain('went silent');
-  expect(repo.read('new.js')).toBe('half\n');
+  expect(clone.read('new.js')).toBe('half\n');
   expect(await processesIn(sandbox)).toEqual([]);
 });
 
@@ -188,7 +193,7 @@ test('an inherited API key pays only on tier api, and a failed login names that 
   expect(await repo.git('branch', '--format=%(refname:short)')).toBe('main');
 
   const withheld = await repo.yah(['run', 'P1']);
-  expect(withheld.exitCode, withheld.all).toBe(2);
+  expect(withheld.exitCode, withheld.all).toBe(5);
   expect(withheld.all).toContain('"tier": "api"');
   expect(model.requests).toEqual([]);
 
@@ -203,29 +208,29 @@ test.each([
   ['auto mode cannot check', [], { verdict: 'none' }, 'cannot check actions'],
 ])('it stops at once when %s', async (_, args, more, message) => {
   const script = () => [bash('node -e 0', more), { ...bash('sleep 30; touch edited', more), delayMs: 30_000 }];
-  const { run, repo, sessions } = await local({ script });
+  const { run, clone, sessions } = await local({ script });
   const { exitCode, all } = await run('P1', ...args);
   expect(exitCode, all).toBe(2);
   expect(all).toContain(message);
   expect(sessions.seen.length).toBeLessThan(2);
-  expect(existsSync(join(repo.path, 'edited'))).toBe(false);
+  expect(existsSync(join(clone.path, 'edited'))).toBe(false);
 });
 
-test('a denial in a productive slice is logged and bars auto-merge; one with no progress stops the run', async () => {
+test('a denial in a productive slice is logged and withholds nothing; one with no progress stops the run', async () => {
   const denied = bash('node risky.js', { verdict: 'flagged' });
   const script = (session) => [denied, ...(session.phase === 'P1' ? building(session) : [result('progress')])];
   const { run, statuses, phases } = await scene({ script, phases: 2 });
   const { exitCode, all } = await run('--plan');
   expect(exitCode, all).toBe(2);
-  expect(all).toContain('P1 gets no yah/phase: a tool call was denied');
+  expect(all).toContain('P1: denied: Bash node risky.js');
   expect(all).toContain('P2: a tool call was denied, and the slice got nowhere: Bash node risky.js');
   expect(await phases()).toMatchObject([{ status: 'closed' }, { status: 'doing' }]);
-  expect(statuses('shop/p1')).toEqual({});
+  expect(statuses('shop/p1')).toEqual({ 'yah/phase': 'success' });
 });
 
 test.each([
   ['the push guard', 'git -C . push origin HEAD:main'],
-  ['the pre-push hook', 'sh ship.sh'],
+  ['the git wrapper', 'sh ship.sh'],
 ])('a push that %s denies stops the run, however productive the slice', async (_, command) => {
   const script = (session) => [bash(command), ...building(session)];
   const { run, github, phases } = await scene({
@@ -235,7 +240,7 @@ test.each([
   const trunk = github.tip('main');
   const { exitCode, all } = await run('P1');
   expect(exitCode, all).toBe(2);
-  expect(all).toContain('The push rails denied the session');
+  expect(all).toContain('The push guard denied a session of P1');
   expect(github.tip('main')).toBe(trunk);
   expect(await phases()).toMatchObject([{ status: 'doing' }]);
 });
@@ -263,18 +268,4 @@ test('a secret read from .env reaches no log, commit or pull request', async () 
   expect(written).toContain('[masked]');
   expect(written).not.toContain('correct-horse');
   expect(await repo.git('ls-tree', '-r', '--name-only', 'shop/p1')).not.toContain('.env');
-});
-
-test('a secret that a session wrote into the code is pushed neither by it nor by the driver', async () => {
-  const { run, repo, github } = await scene({
-    script: () => [
-      bash('echo "key = correct-horse-battery" > a.js; git add a.js; git commit -m Key; git push origin HEAD'),
-      result('phase-done'),
-    ],
-  });
-  repo.write({ '.env': 'STRIPE_KEY=correct-horse-battery\n' });
-  const { exitCode, all } = await run('P1');
-  expect(exitCode, all).toBe(2);
-  expect(all).toContain('holds the value of STRIPE_KEY');
-  expect(github.branches()).toEqual(['main']);
 });

@@ -52,12 +52,7 @@ test('a review fix to P1, made once P3 is open, travels up, and is verified and 
 });
 
 test('a conflict with the parent becomes a slice', async () => {
-  // The session of P2 also pushes, and opens its own pull request on the trunk.
-  const open = () => github.open({ head: 'shop/p2' }) && result('phase-done');
-  const script = ({ phase, kind }) =>
-    phase === 'P2' && kind === 'build'
-      ? [bash('echo P2 > shared.txt; git commit -am Two; git push origin HEAD'), open]
-      : claim({ 'shared.txt': kind === 'resolve-conflict' ? 'both' : phase });
+  const script = ({ phase, kind }) => claim({ 'shared.txt': kind === 'resolve-conflict' ? 'both' : phase });
   const { run, github, sessions, statuses } = await scene({ script, phases: 2 });
   await run('--plan');
   expect(github.pulls.map(({ base }) => base)).toEqual(['main', 'shop/p1']);
@@ -103,11 +98,13 @@ test('a commit that misses its merge is carried upward, and the merged branch is
   await run('P1');
   // A commit that someone takes out of the branch on origin stays out.
   const finished = github.tip('shop/p1');
+  await repo.git('switch', '--quiet', 'shop/p1');
   await repo.commit({ 'mistake.txt': 'oops\n' });
   await repo.git('push', '--quiet');
   await repo.git('push', '--quiet', '--force', github.gitDir, `${finished}:shop/p1`);
   expect([(await run('P1')).exitCode, github.tip('shop/p1')]).toEqual([0, finished]);
 
+  await repo.git('reset', '--quiet', '--hard', finished);
   await repo.commit({ 'late.txt': 'too late\n' });
   github.merge(1);
   github.deleteBranch('shop/p1');
@@ -142,7 +139,7 @@ test('with verify: ci the checks stand in, and a plan finishes', async () => {
 test('a check that cannot run needs a person, and the next run verifies without paying for a slice', async () => {
   const { run, sandbox, sessions, phases } = await scene({
     github: false,
-    files: { '.github/yah.yml': 'commands: { test: special-tool }\n' },
+    files: { '.github/yah.yml': 'commands: { test: test ! -e src || special-tool }\n' },
   });
   const { exitCode, all } = await run('P1');
   expect(exitCode, all).toBe(2);

@@ -1,43 +1,49 @@
 // Why a run ends, and with which exit code, as tables. exit-codes.test.ts has each code end to end.
-import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { GitHubError } from '../../action/src/github/errors.ts';
 import { PolicyError } from '../../action/src/rails/policy.ts';
 import { parseConfig } from '../../companion/src/base/config/config.ts';
 import { Refusal } from '../../companion/src/base/refusal.ts';
-import { conclude } from '../../companion/src/run/decide/conclusion.ts';
+import { withinAllowance } from '../../companion/src/run/decide/allowance.ts';
+import { conclude, isMergeComing } from '../../companion/src/run/decide/conclusion.ts';
 import { describeStep } from '../../companion/src/run/decide/next-step.ts';
-import { stopFor } from '../../companion/src/run/failure.ts';
-import { Floor } from '../../companion/src/run/floor.ts';
+import { fold, initialState, phaseState } from '../../companion/src/run/decide/state.ts';
 import { stateAfter } from '../../companion/src/run/hosted/ending.ts';
-import { admit, weather } from '../../companion/src/run/sessions.ts';
-import { askOnPull } from '../../companion/src/run/steps/ask.ts';
-import { judgePhase } from '../../companion/src/run/steps/review.ts';
-import { refuseRailsHits, resultOf, settle } from '../../companion/src/run/steps/settle.ts';
-import { RunStop } from '../../companion/src/run/stop.ts';
-import { sandboxForTest } from '../rig/for-test.ts';
+import { stopFor } from '../../companion/src/run/stop.ts';
+
+const { config } = parseConfig({});
+const NO_MERGES = { isOn: false, before: [], byDriver: [], held: [], problems: [] };
 
 describe('with nothing left to do', () => {
   const pull = { number: 1, url: '#1', state: 'open' };
   const merged = { pull: { ...pull, state: 'merged' }, landed: true };
   const unchecked = { progress: { verified: {} } };
 
-  function conclusion({ target = 'P1', later = 'closed', progress = {}, rules = {}, merges = {}, kind, ...more }) {
+  const verified = { verified: { proof: 'test' } };
+
+  function conclusion({
+    target = 'P1',
+    later = 'closed',
+    progress = verified,
+    rules = {},
+    merges = {},
+    kind,
+    ...more
+  }) {
     const view = { phase: { label: 'P1', branch: 'cart', status: 'closed', kind }, base: 'main', pull, ...more };
-    const survey = { views: [view, { phase: { label: 'P2', status: later } }], phases: [{ view, progress, rules }] };
-    const { exit, reason } = conclude({ target }, survey, {
-      problems: [],
-      isByYah: () => false,
-      holdOn() {},
-      ...merges,
-    });
+    const phases = [{ view, progress, memory: {}, rules: { inPlan: true, ...rules } }];
+    const survey = { views: [view, { phase: { label: 'P2', status: later } }], phases };
+    const { exit, reason } = conclude({ target }, survey, { ...NO_MERGES, ...merges });
     return `${exit} ${reason}`;
   }
 
   test.each([
     [{ progress: { verified: { proof: 'test' } } }, '0 P1: #1 is ready. The merge is yours.'],
-    [{ merges: { holdOn: () => 'a review.' } }, '0 P1: #1 is ready. It is held: a review. The merge is yours.'],
-    [{ progress: { withheld: 'a denial' } }, '0 P1: #1 is ready. It is held: a denial. The merge is yours.'],
+    [
+      { merges: { isOn: true, held: [{ number: 1, reason: 'a review.' }] } },
+      '0 P1: #1 is ready. It is held: a review. The merge is yours.',
+    ],
+    [{ progress: { ...verified, gated: { unproven: 'no test ran' } } }, /^0 .*It is unverified: no test ran/],
     [unchecked, /^0 .*It is unverified/],
     [{ ...unchecked, rules: { verifyInCi: true } }, '0 P1: #1 is ready. The merge is yours.'],
     [{ pull: undefined, kind: 'spike' }, '0 P1: cart on main, in this repository.'],
@@ -45,7 +51,7 @@ describe('with nothing left to do', () => {
     [{ pull: undefined, landed: true }, '0 P1: closed, with nothing left to land'],
     [{ pull: undefined, landed: true, kind: 'spike' }, '0 P1: decided; its note is on cart'],
     [merged, '6 P1: #1 was merged'],
-    [{ ...merged, merges: { isByYah: () => true } }, '8 P1: #1 merged by yah'],
+    [{ ...merged, merges: { byDriver: [1] } }, '8 P1: #1 merged by yah'],
     [{ ...merged, target: null }, '0 plan done\nP1: #1 was merged'],
     [{ target: null, later: 'open' }, /^0 done as far as asked; still open: P2\n/],
     [{ ...merged, stranded: 'abc1234' }, /^2 PR #1 merged without the last commits/],
@@ -53,6 +59,17 @@ describe('with nothing left to do', () => {
     [{ merges: { problems: ['The merge was refused.'] } }, '2 The merge was refused.'],
   ])('%j ends with %s', (situation, expected) => {
     expect(conclusion(situation)).toEqual(typeof expected === 'string' ? expected : expect.stringMatching(expected));
+  });
+
+  test.each([
+    ['is proven', verified, true],
+    ['has a gate that could not tell', { ...verified, gated: { unproven: 'no test ran' } }, false],
+    ['has no check', unchecked.progress, false],
+  ])('with auto-merge on and yah/phase missing, a phase that %s is waited for: %s', (_, progress, isComing) => {
+    const phases = [{ view: { phase: { label: 'P1' }, pull }, progress, rules: { inPlan: true } }];
+    const merges = { ...NO_MERGES, isOn: true, held: [{ number: 1, gates: [{ kind: 'wait' }] }] };
+    const run = { config, options: {}, scope: {} };
+    expect(isMergeComing(run, { phases, usage: { elapsedMs: 0 } }, merges, { report: {}, waitedMs: 0 })).toBe(isComing);
   });
 });
 
@@ -63,7 +80,7 @@ test.each([
   [new PolicyError(1, 'unknown key'), 2],
   [Object.assign(new Error('unforeseen'), { exitCode: 7 }), 1],
 ])('%s stops a run with %i', (error, exit) => {
-  expect(stopFor(error)).toEqual({ exit, reason: error.message });
+  expect(stopFor(error)).toMatchObject({ exit, reason: error.message });
 });
 
 test.each([
@@ -85,119 +102,72 @@ test.each([
   expect(stateAfter({ spent: { usd: 0, hours: 0 }, share: { usd: 5, hours: 1 }, ...ending })).toBe(state);
 });
 
-describe('as it goes', () => {
+describe('as events come in', () => {
   const HOUR = 3_600_000;
+  const subject = { label: 'P1', branch: 'cart' };
 
-  function turnWith({ elapsedMs = 0, outages = 0, stalls = 0, status = 'doing', folder = '' } = {}) {
+  /** The stop that the events lead to, or else the step that is taken where a build slice is due. */
+  function outcomeOf(events, elapsedMs = 0) {
+    const state = events.reduce((each, event) => fold(each, subject, event), initialState());
     const usage = { elapsedMs, slices: 0, closed: [], planSpend: { usd: 0, hours: 0 } };
-    const run = {
-      config: parseConfig({}).config,
-      options: { jobs: 1 },
-      signal: new AbortController().signal,
-      reporter: { say() {}, doing() {} },
-      secrets: { mask: (text) => text },
-      scope: { stack: {} },
-      project: { checkout: { commonDir: join(folder, '.git') }, history: { madeSince: async () => [] } },
-      meter: { outages, startedAt: Date.now() - elapsedMs, usage: () => usage, sleepUntil: async () => {} },
-    };
-    return {
-      run,
-      view: { phase: { label: 'P1', branch: 'cart', status } },
-      progress: {},
-      memory: { slices: 0, stalls },
-    };
+    const situation = { view: { phase: subject }, ...phaseState(state, 'cart') };
+    const step = withinAllowance({ config, options: {} }, usage, situation, { do: 'slice', kind: 'build' });
+    const stop = state.stops[0] ?? step.stop;
+    return stop ? `${stop.endsRun ? 'run' : 'phase'} ${stop.exit} ${stop.reason}` : describeStep(step);
   }
 
-  /** What stops, the whole run or only the phase, and with which code. */
-  async function stopOf(work: () => unknown) {
-    try {
-      await work();
-      return 'nothing';
-    } catch (error) {
-      return `${error instanceof RunStop ? 'run' : 'phase'} ${stopFor(error).exit}`;
-    }
-  }
-
-  const limited = (window: string, hours: number) => ({
-    kind: 'limited',
-    window,
-    resetsAt: (Date.now() + hours * HOUR) / 1000,
+  const ended = (ending) => ({ type: 'session-ended', kind: 'build', usd: 1, ending, at: 0 });
+  const limited = (window: string) => ended({ kind: 'limited', window, resetsAt: (4 * HOUR) / 1000, reason: 'Limit.' });
+  const outage = ended({ kind: 'overloaded', reason: '529' });
+  const slice = (more = {}) => ({
+    type: 'slice-ended',
+    kind: 'build',
+    ending: { kind: 'answered', text: 'Done!' },
+    result: { kind: 'progress' },
+    commits: [],
+    moved: true,
+    ...more,
   });
-  test.each([
-    ['an answer', { kind: 'answered' }, {}, 'nothing'],
-    ['a login that fails', { kind: 'cannot-start' }, {}, 'run 2'],
-    ['the weekly limit', limited('seven_day', 1), {}, 'phase 7'],
-    ['the 5-hour limit', limited('five_hour', 4), {}, 'nothing'],
-    ['the same, with too little time left', limited('five_hour', 4), { elapsedMs: 3 * HOUR }, 'phase 4'],
-    ['the sixth outage', { kind: 'overloaded' }, { outages: 5 }, 'nothing'],
-    ['the seventh', { kind: 'overloaded' }, { outages: 6 }, 'run 2'],
-  ])('%s', async (_, ending, state, expected) => {
-    expect(await stopOf(() => weather(turnWith(state).run, ending))).toBe(expected);
-  });
+  const idle = slice({ moved: false });
+  const cutOff = { ending: { kind: 'failed', reason: 'It went silent.' }, result: undefined };
 
   test.each([
-    [{ kind: 'answered', text: 'YAH-RESULT: progress' }, {}, 'nothing'],
-    [{ kind: 'answered', text: 'Done!' }, {}, 'phase 2'],
-    [{ kind: 'failed' }, {}, 'phase 2'],
-    [{ kind: 'failed' }, { elapsedMs: 6 * HOUR }, 'phase 4'],
-  ])('the ending %j with %j stops %s', async (ending, state, expected) => {
-    expect(await stopOf(() => resultOf(turnWith(state), { ending }))).toBe(expected);
+    ['a login that fails', [ended({ kind: 'cannot-start', reason: 'No login.' })], /^run 2 No login/],
+    ['the weekly limit', [limited('seven_day')], /^phase 7 The seven day limit/],
+    ['the 5-hour limit', [limited('five_hour')], /^sleep through the 5-hour limit/],
+    ['the same, slept through', [limited('five_hour'), { type: 'slept', from: 0, until: 1 }], /^a build slice/],
+    ['the sixth outage', Array(6).fill(outage), /^sleep through an outage/],
+    ['the seventh', Array(7).fill(outage), /^run 2 The API is still down/],
+    ['the same, with an answer between', [...Array(6).fill(outage), ended({ kind: 'answered' }), outage], /^sleep/],
+    ['no result line', [slice({ result: undefined })], /^phase 2 .*without a YAH-RESULT/],
+    ['a session that is cut off', [slice(cutOff)], /^phase 2 P1: It went silent/],
+    ["the same, by the run's time", [slice({ ...cutOff, lateStop: { exit: 4, reason: 'Late.' } })], /^phase 4 Late/],
+    ["the same, at a spike's cap", [slice({ ...cutOff, isAtCap: true })], /^a build slice/],
+    [
+      'a forbidden push',
+      [{ type: 'push-denied', by: 'a check', reason: 'main' }],
+      /^run 2 The push guard denied a check/,
+    ],
+    ['one slice with no change', [idle], /^a build slice/],
+    ['two', [idle, idle], /^phase 3 P1 stalled/],
+    ['two, with a change between', [idle, slice(), idle], /^a build slice/],
+    ['a denial and no change', [slice({ moved: false, denial: 'rm' })], /^phase 2 .*got nowhere: rm/],
+    ['a denial and a change', [slice({ denial: 'rm' })], /^a build slice/],
+    ['a block', [slice({ result: { kind: 'blocked', detail: 'No key.' } })], /^phase 2 P1 is blocked: No key/],
+    ['a question', [{ type: 'asked', question: 'Which?' }], /^phase 2 P1 asks: Which/],
+  ])('%s', (_, events, expected) => {
+    expect(outcomeOf(events)).toMatch(expected);
   });
 
-  test.each([
-    [[{ refusedBy: 'hook', reason: 'yah push guard: no' }], [], 'run 2'],
-    [[{ refusedBy: 'hook', reason: 'a hook of my own' }], [], 'nothing'],
-    [[], ['main is a protected branch'], 'run 2'],
-  ])('the denials %j and the refused pushes %j stop %s', async (denials, pushes, expected) => {
-    const rails = { disallowedTools: [], takeRefusedPushes: () => pushes };
-    expect(await stopOf(() => refuseRailsHits({ denials }, { rails }))).toBe(expected);
+  test("a limit that would outlast the run's time stops it", () => {
+    expect(outcomeOf([limited('five_hour')], 3 * HOUR)).toMatch(/^phase 4 Waiting out the 5-hour limit/);
   });
 
-  test('a question with no GitHub waits for an answer in the plan', async () => {
-    await expect(askOnPull(turnWith({ folder: sandboxForTest().root }), 'Which?')).rejects.toMatchObject({
-      exitCode: 2,
-      message: expect.stringContaining('P1 asks: Which?'),
-    });
-  });
-
-  test('a phase with no merge base is not judged', async () => {
-    expect(await stopOf(() => judgePhase(turnWith()))).toBe('phase 2');
-  });
-
-  const building = { do: 'slice', kind: 'build' };
-  test.each([
-    ['a refusal holds up its own phase', building, new Refusal('No.', 3), {}, [3, 6]],
-    ['the end of the run starts nothing more', building, new RunStop({ exit: 2, reason: 'No.' }), {}, [2]],
-    ['nor does a fault', building, new Error('No.'), {}, [1]],
-    ['a step that changes nothing is given up', { do: 'gate' }, undefined, {}, [2, 6]],
-    ['a wait ends with the clock', { do: 'wait' }, undefined, { elapsedMs: 6 * HOUR }, [4, 6]],
-  ])('%s', async (_, step, error, state, exits) => {
-    const turn = turnWith({ ...state, folder: sandboxForTest().root });
-    const floor = new Floor({ ...turn.run, beforeSlice: () => Promise.reject(error) });
-    const other = { view: { phase: { label: 'P2' } }, step: { do: 'stop', stop: { exit: 6, reason: 'Closed.' } } };
-    const phases = [{ step }, other].map((each) => ({ ...turn, ...each }));
-    for (let round = 0; round < 6; round++) {
-      floor.start({ phases, policy: { hooks: {} } });
-      await floor.drain();
-      floor.collect();
-    }
-    expect(floor.stops.map(({ exit }) => exit)).toEqual(exits);
-  });
-
-  const denials = [{ tool: 'Bash', subject: 'rm -r build' }];
-  test.each([
-    ['no change, for the second time', {}, 'phase 3'],
-    ['a changed file', { after: { tree: 'new' } }, 'nothing'],
-    ['a ticked sub-task', { after: { ticked: 1 } }, 'nothing'],
-    ['a denial and no change', { denials }, 'phase 2'],
-    ['a denial and a change', { denials, after: { tree: 'new' } }, 'nothing'],
-    ['a block', { kind: 'blocked', after: { tree: 'new' } }, 'phase 2'],
-    ['a question with nowhere to ask it', { kind: 'needs-human', status: 'closed' }, 'phase 2'],
-  ])('a slice with %s', async (_, { kind = 'progress', denials = [], after, status }, expected) => {
-    const turn = turnWith({ stalls: 1, status, folder: sandboxForTest().root });
-    const before = { tree: 'old', ticked: 0 };
-    const attempt = { kind: 'build', session: { denials }, before, after: { ...before, ...after } };
-    const goOn = () => settle(turn, attempt, { kind, detail: 'Why.' }).then(() => admit(turn, 'build'));
-    expect(await stopOf(goOn)).toBe(expected);
+  test('an event changes nothing of the state that it is folded into', () => {
+    const state = initialState({ cart: { claimed: 'a' } });
+    const copy = structuredClone(state);
+    for (const event of [{ type: 'slice-started', kind: 'fix-findings', from: 'a' }, outage, idle, { type: 'closed' }])
+      expect(fold(state, subject, event)).not.toEqual(copy);
+    expect(state).toEqual(copy);
   });
 });

@@ -12,6 +12,12 @@ export type Ending =
   | { kind: 'failed'; reason: string }
   | { kind: 'aborted'; reason: string };
 
+/** It says nothing about the work, so it counts as no iteration. */
+export type Interruption = Extract<Ending, { kind: 'limited' | 'overloaded' }>;
+
+export const isInterruption = (ending: Ending): ending is Interruption =>
+  ending.kind === 'limited' || ending.kind === 'overloaded';
+
 /** The ending of a program that yah cut short, or undefined when its own words decide. */
 export function cutShort({ cutOff }: Exit): Ending | undefined {
   if (cutOff === 'aborted') return { kind: 'aborted', reason: 'The session was stopped.' };

@@ -1,6 +1,6 @@
 import type { Checkout } from '../base/git/checkout.ts';
 import { gitLine } from '../base/git/git.ts';
-import { pathInRepo } from './plan-file-copy.ts';
+import { pathInRepo } from './plan-file-path.ts';
 import type { Plan } from './state.ts';
 
 /** The commit that brought the plan's file to origin's trunk, if one has. */

@@ -1,5 +1,5 @@
-// Git will not switch or merge over a changed file, so plan files step aside. Readers and writers follow them there,
-// which is why a process killed half-way loses nothing.
+// For the commands that switch and merge in a person's checkout. Git will not do either over a changed file, so plan
+// files step aside. Readers and writers follow them there, which is why a process killed half-way loses nothing.
 
 import {
   copyFileSync,
@@ -16,24 +16,27 @@ import { withLock } from '../base/files/lock.ts';
 import { lstatIfPresent } from '../base/files/stat.ts';
 import { writeAtomically } from '../base/files/write.ts';
 import type { Checkout } from '../base/git/checkout.ts';
-import { gitBytes } from '../base/git/git.ts';
+import { git, gitBytes, gitRecords } from '../base/git/git.ts';
 import { Refusal } from '../base/refusal.ts';
-import { readLive } from './home.ts';
+import { BEADS_FOLDER, findBeads } from './beads/folder.ts';
 import { asidePath, lockPath } from './places.ts';
-import { keepPlanFile, planPathsOf } from './plan-file-copy.ts';
-import { readState } from './read-state.ts';
-import { gitOn, inIndex, overlook, trackedExports, unstage } from './unseen.ts';
 
+const UNMERGED = /U|AA|DD/;
 const busy = new Set<string>();
 
-export const moverPidPath = ({ gitDir }: Checkout) => join(gitDir, 'yah', 'aside.pid');
+const gitOn = ({ root }: Checkout, args: string[], paths: string[]) =>
+  git(root, ['--literal-pathspecs', ...args, '--', ...paths]);
 
 /** Runs `work`, which may switch and merge branches, and then puts the plan files back as they were. */
-export async function withPlanFilesAside<T>(checkout: Checkout, work: () => Promise<T>): Promise<T> {
+export async function withPlanFilesAside<T>(
+  checkout: Checkout,
+  planPaths: string[],
+  work: () => Promise<T>,
+): Promise<T> {
   if (busy.has(checkout.root)) return work();
   busy.add(checkout.root);
   try {
-    await withLock(lockPath(checkout), () => setAside(checkout));
+    await withLock(lockPath(checkout), () => setAside(checkout, planPaths));
     return await work();
   } finally {
     busy.delete(checkout.root);
@@ -41,35 +44,24 @@ export async function withPlanFilesAside<T>(checkout: Checkout, work: () => Prom
   }
 }
 
-async function setAside(checkout: Checkout): Promise<void> {
+async function setAside(checkout: Checkout, planPaths: string[]): Promise<void> {
+  const { root, gitDir } = checkout;
   await putBack(checkout);
-  const state = await readState(checkout);
-  keepPlanFile(checkout, state.plan?.file);
-  const hidden = hiddenIn(checkout);
-  const present = (hidden ?? [...planPathsOf(checkout, state), ...(await trackedExports(checkout))]).filter(
-    (path) => lstatIfPresent(join(checkout.root, path))?.isFile() && !existsSync(asidePath(checkout, path)),
+  // bd keeps copies of its data for git, and rewrites them as beads change.
+  const exports = findBeads(checkout) ? await gitRecords(root, ['ls-files', '-z', '--', `${BEADS_FOLDER}*.jsonl`]) : [];
+  const present = [...planPaths, ...exports].filter(
+    (path) => lstatIfPresent(join(root, path))?.isFile() && !existsSync(asidePath(checkout, path)),
   );
-  if (present.length === 0) return;
-  // During a run unchanged files go too, so that the plan does not change with the branch.
-  const paths = hidden ? present : [...(await changesOf(checkout, present)).keys()];
+  const changes = present.length > 0 ? await changesOf(checkout, present) : new Map<string, string>();
+  const paths = [...changes].flatMap(([path, status]) => (UNMERGED.test(status) ? [] : path));
   if (paths.length === 0) return;
 
-  mkdirSync(asidePath(checkout), { recursive: true });
-  writeFileSync(moverPidPath(checkout), String(process.pid));
-  for (const path of paths)
-    copyWhole(join(checkout.root, path), asidePath(checkout, path), `${asidePath(checkout)}.tmp`);
-  if (hidden) await overlook(checkout, paths, false);
-  else await unstage(checkout, paths);
-  await revert(checkout, paths);
-}
-
-/** Makes the working copy what the index has, which is no file at all where it has none. */
-export async function revert(checkout: Checkout, paths: string[]): Promise<void> {
-  const { tracked, conflicted } = await inIndex(checkout, paths);
+  for (const path of paths) copyWhole(join(root, path), asidePath(checkout, path), `${asidePath(checkout)}.tmp`);
+  // A staged edit would ride along with the next commit. What a merge in progress has staged is its own.
+  if (!existsSync(join(gitDir, 'MERGE_HEAD'))) await gitOn(checkout, ['reset', '--quiet'], paths);
+  const tracked = (await gitOn(checkout, ['ls-files', '-z'], paths)).split('\0').filter(Boolean);
   if (tracked.length > 0) await gitOn(checkout, ['checkout-index', '--force', '--index'], tracked);
-  for (const path of paths) {
-    if (!tracked.includes(path) && !conflicted.includes(path)) rmSync(join(checkout.root, path), { force: true });
-  }
+  for (const path of paths) if (!tracked.includes(path)) rmSync(join(root, path));
 }
 
 /** Call it under the plan's lock. A file that a merge left in conflict stays aside until the merge is settled. */
@@ -77,11 +69,10 @@ export async function putBack(checkout: Checkout): Promise<void> {
   const paths = filesAside(checkout);
   if (paths.length === 0) return;
   const changes = await changesOf(checkout, paths);
-  const ready = paths.filter((path) => !/U|AA|DD/.test(changes.get(path) ?? ''));
+  const ready = paths.filter((path) => !UNMERGED.test(changes.get(path) ?? ''));
   for (const path of ready) {
     if (/^.[M?!]/.test(changes.get(path) ?? '')) await absorbEdits(checkout, path);
   }
-  if (hiddenIn(checkout) && ready.length > 0) await overlook(checkout, ready, true);
   for (const path of ready) {
     const target = join(checkout.root, path);
     copyWhole(asidePath(checkout, path), target, `${target}.yah-tmp`);
@@ -89,7 +80,7 @@ export async function putBack(checkout: Checkout): Promise<void> {
   }
 }
 
-export function filesAside(checkout: Checkout): string[] {
+function filesAside(checkout: Checkout): string[] {
   const folder = asidePath(checkout);
   if (!existsSync(folder)) return [];
   return readdirSync(folder, { recursive: true, withFileTypes: true })
@@ -127,11 +118,6 @@ async function changesOf(checkout: Checkout, paths: string[]): Promise<Map<strin
   return new Map(
     records.map((record) => [record.slice(3), record.slice(0, 2)] as const).filter(([path]) => paths.includes(path)),
   );
-}
-
-function hiddenIn(checkout: Checkout): string[] | undefined {
-  const live = readLive(checkout);
-  return live && [live.owner.root, live.runsIn.root].includes(checkout.root) ? live.hidden : undefined;
 }
 
 /** With its mode, and never half there. */

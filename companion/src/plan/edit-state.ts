@@ -1,29 +1,56 @@
 // Lock, read again, and hand each edit to the store that it is for.
+
+import { join } from 'node:path';
 import { withLock } from '../base/files/lock.ts';
+import { readIfPresent } from '../base/files/read.ts';
+import { encodeLike } from '../base/files/text.ts';
+import { writeAtomically } from '../base/files/write.ts';
 import { type Checkout, currentBranch } from '../base/git/checkout.ts';
 import { listBeads, saveBeads } from './beads/database.ts';
 import { editBeads } from './beads/edit.ts';
 import { type BeadsHome, findBeads } from './beads/folder.ts';
 import { fileWins, joinStates } from './beads/join.ts';
-import { editStateFile } from './edit-state-file.ts';
 import { findHome } from './home.ts';
-import { recover } from './live.ts';
 import { unreadableRefusal } from './locate.ts';
-import { lockPath, mainCheckout } from './places.ts';
+import { applyEdit } from './markdown/edit.ts';
+import { beyondLimits } from './markdown/limits.ts';
+import { excludePath, lockPath, mainCheckout } from './places.ts';
 import { type Edit, type Edits, editsFor, type State } from './state.ts';
-import { readStateFile } from './state-file.ts';
+import { type Opened, openStateFile, readStateFile, stateOf } from './state-file.ts';
 import { savePlanSummary } from './summary.ts';
 
 export function editUnderLock(checkout: Checkout, edits: Edits): Promise<State> {
   return withLock(lockPath(checkout), async () => {
-    // A slice that outlives its driver must not bring the plan back into git's sight.
-    if (!process.env.YAH_RUN) await recover(checkout);
     const beads = findBeads(checkout);
     const state = beads ? await editWithBeads(checkout, beads, edits) : editStateFile(checkout, edits);
     const isShared = findHome(checkout).owner.root === checkout.mainRoot;
     for (const each of new Set([checkout, ...(isShared ? [mainCheckout(checkout)] : [])])) savePlanSummary(each, state);
     return state;
   });
+}
+
+/** Call it under the plan's lock. */
+export function editStateFile(checkout: Checkout, edits: Edits): State {
+  const opened = openStateFile(checkout);
+  const text = editedText(opened, edits);
+  if (text !== opened.text) saveStateFile(opened, text);
+  return stateOf({ ...opened, text });
+}
+
+export function editedText(opened: Opened, edits: Edits): string {
+  if (opened.text === undefined) throw unreadableRefusal(stateOf(opened));
+  const wanted = typeof edits === 'function' ? edits(stateOf(opened)) : [edits].flat();
+  const text = wanted.reduce((edited, edit) => applyEdit(edited, edit, opened.reader), opened.text);
+  if (beyondLimits(text)) throw unreadableRefusal(stateOf({ ...opened, text }));
+  return text;
+}
+
+export function saveStateFile({ owner, name, file }: Opened, text: string): void {
+  const excludes = readIfPresent(excludePath(owner)) ?? '';
+  // A state file that yah creates stays untracked.
+  if (!file && !excludes.split(/\r?\n/).includes(`/${name}`))
+    writeAtomically(excludePath(owner), `${excludes.replace(/[^\n]$/, '$&\n')}/${name}\n`);
+  writeAtomically(file?.path ?? join(owner.root, name), encodeLike(file?.bytes, text, name));
 }
 
 async function editWithBeads(checkout: Checkout, home: BeadsHome, edits: Edits): Promise<State> {

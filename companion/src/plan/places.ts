@@ -7,7 +7,10 @@ import { signsOfChange } from './beads/folder.ts';
 
 export const STATE_NAMES = ['STATE.md', 'NOW.md'] as const;
 
-export const livePath = (checkout: Checkout) => repoData(checkout, 'live-plan.json');
+export const approvedPlansPath = (checkout: Checkout) => repoData(checkout, 'approved-plans.json');
+export const runCopyPath = (checkout: Checkout) => repoData(checkout, 'state-of-run.json');
+export const oldLivePlanPath = (checkout: Checkout) => repoData(checkout, 'live-plan.json');
+export const excludePath = ({ commonDir }: Checkout) => join(commonDir, 'info', 'exclude');
 export const lockPath = (checkout: Checkout) => repoData(checkout, 'plan');
 
 /** Where a working copy's file waits while git switches or merges branches. */
@@ -31,7 +34,7 @@ export function readWorkingFile(checkout: Checkout, name: string, maxBytes: numb
 export function stateSources(checkout: Checkout): string[] {
   const roots = new Set([checkout.root, checkout.mainRoot]);
   const files = [...roots].flatMap((root) => STATE_NAMES.map((name) => join(root, name)));
-  return [livePath(checkout), ...files, ...signsOfChange(checkout)];
+  return [oldLivePlanPath(checkout), ...files, ...signsOfChange(checkout)];
 }
 
 /** Changes when any of the files does. */

@@ -10,10 +10,10 @@ import { findTrunk } from '../base/git/trunk.ts';
 import { Refusal } from '../base/refusal.ts';
 import { type Adoption, decideAdoption, type History } from './adopt.ts';
 import { checkPlan, type Finding, type Surroundings } from './check.ts';
-import { type PlanFile, readPlanFile } from './plan-file.ts';
-import { findPlanFile, keepPlanFile, pathInRepo } from './plan-file-copy.ts';
+import { approvePlanFile, describeRevision, type PlanFile, readPlanFile, readUnapprovedFile } from './plan-file.ts';
+import { findPlanFile, pathInRepo } from './plan-file-path.ts';
 import { sharedBranches, stackDoubts } from './stack.ts';
-import { describeDoubt, type State } from './state.ts';
+import { describeDoubt, NO_LINE, type State } from './state.ts';
 import { editState, readState } from './store.ts';
 import { readTitles, rememberTitle } from './titles.ts';
 
@@ -36,7 +36,7 @@ export const headStamp = async ({ root }: Checkout) => (await objectId(root, 'HE
 export function openPlanFile(checkout: Checkout, cwd: string, given: string): PlanFile {
   const fromCwd = given.startsWith('~') ? given : resolve(realpathSync.native(cwd), given);
   const found = [fromCwd, given].find((each) => findPlanFile(checkout, each));
-  const planFile = found && readPlanFile(checkout, { file: pathInRepo(checkout, found) ?? found });
+  const planFile = found && readUnapprovedFile(checkout, pathInRepo(checkout, found) ?? found);
   if (!planFile) throw new Refusal(`There is no file ${given}. Give the path of the plan file.`);
   return planFile;
 }
@@ -45,9 +45,10 @@ export function openPlanFile(checkout: Checkout, cwd: string, given: string): Pl
 export async function reviewState(checkout: Checkout, state: State, strict?: boolean): Promise<Finding[]> {
   const { file: name, plan, places } = state;
   const doubts = state.doubts.map((doubt) => ({ ...doubt, name }));
-  const faults = plan
-    ? checkPlan(plan, { ...(await readRepository(checkout)), name, strict, planFile: readPlanFile(checkout, plan) })
-    : [];
+  const planFile = readPlanFile(checkout, plan);
+  const revision = describeRevision(checkout, planFile);
+  if (revision) doubts.push({ line: NO_LINE, problem: revision, fix: '', blocksRun: false, name });
+  const faults = plan ? checkPlan(plan, { ...(await readRepository(checkout)), name, strict, planFile }) : [];
   return [...doubts, ...faults].map((finding) => ({ ...finding, id: places?.[finding.line] }));
 }
 
@@ -75,9 +76,10 @@ export async function adoptPlanFile(checkout: Checkout, planFile: PlanFile, repl
     const faults = reviewed.findings.filter(({ blocksRun }) => blocksRun).map((each) => describeDoubt(each, each));
     if (faults.length > 0) throw new Refusal(`Nothing was adopted.\n${faults.join('\n')}`);
     rememberTitle(checkout, planFile.path, reviewed.plan.title);
+    // Under the plan's lock, so that a run never reads the new phases with the old text.
+    approvePlanFile(checkout, reviewed.plan.title, planFile);
     return [{ ...reviewed.edit, at }];
   });
-  keepPlanFile(checkout, planFile.path);
   return reviewed as Reviewed;
 }
 

@@ -1,25 +1,21 @@
 import { decodeText, isText } from '../base/files/text.ts';
 import { type Checkout, currentBranch } from '../base/git/checkout.ts';
-import { findHome, type Home, type Journal } from './home.ts';
-import { catchUp } from './journal.ts';
+import { findHome, type Home } from './home.ts';
 import { notText, tooLarge } from './markdown/limits.ts';
 import { parseState, type Reader, unreadable } from './markdown/read.ts';
 import type { State } from './state.ts';
 
 export interface Opened extends Home {
   reader: Reader;
-  /** What the plan says now: the file's text, with a run's edits if it has any. Undefined when it is too large, or not text. */
+  /** Empty when there is no file, and undefined when it is too large or not text. */
   text?: string;
-  journal?: Journal;
 }
 
 export function openStateFile(checkout: Checkout): Opened {
   const home = findHome(checkout);
   const reader = { name: home.name, branch: currentBranch(checkout) };
   if (home.file && !(home.file.bytes && isText(home.file.bytes))) return { ...home, reader };
-  const working = home.file?.bytes && decodeText(home.file.bytes);
-  const journal = home.live?.journal && catchUp(home.live.journal, working, reader);
-  return { ...home, reader, journal, text: journal?.text ?? working ?? '' };
+  return { ...home, reader, text: home.file?.bytes ? decodeText(home.file.bytes) : '' };
 }
 
 export function stateOf({ text, reader, file }: Pick<Opened, 'text' | 'reader' | 'file'>): State {

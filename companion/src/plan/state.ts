@@ -147,7 +147,7 @@ export function subtaskChanges<Old extends Task>(old: Old[], listed: DraftedPhas
   return { added, ticked, removed };
 }
 
-/** Edits are data, so that a run can keep them and make them again on a file that a person has changed. */
+/** Edits are data, so that one caller can make them in either store. */
 export type Edit =
   | ({ set: 'status'; to: Exclude<Status, 'unclear'> } & PhaseRef)
   | ({ set: 'pr'; to: number } & PhaseRef)

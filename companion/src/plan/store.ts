@@ -1,17 +1,34 @@
 // The way in to the plan for everything else, whether it is in the state file or in beads.
-import type { Checkout } from '../base/git/checkout.ts';
+import { existsSync } from 'node:fs';
+import { type Checkout, currentBranch } from '../base/git/checkout.ts';
+import { listBeads } from './beads/database.ts';
 import { BEADS_FOLDER, findBeads } from './beads/folder.ts';
-import { planPathsOf } from './plan-file-copy.ts';
-import { readState } from './read-state.ts';
+import { joinStates } from './beads/join.ts';
+import { oldLivePlanPath } from './places.ts';
+import { planPathsOf } from './plan-file-path.ts';
+import { readSliceState } from './slice-state.ts';
 import type { Edits, State } from './state.ts';
+import { readStateFile } from './state-file.ts';
 
-export { readState };
+export async function readState(checkout: Checkout): Promise<State> {
+  const given = readSliceState(checkout);
+  if (given) return given;
+  await upgrade(checkout);
+  const beads = findBeads(checkout);
+  const [listing, file] = await Promise.all([beads && listBeads(checkout, beads), readStateFile(checkout)]);
+  return listing ? joinStates(file, listing, currentBranch(checkout)) : file;
+}
 
 /** Makes all the edits, or none if one is refused, and answers with the new state. */
 export async function editState(checkout: Checkout, edits: Edits): Promise<State> {
   // Loaded here, so that readers do not pay for the lock and the writers.
-  const { editUnderLock } = await import('./edit-state.ts');
-  return editUnderLock(checkout, edits);
+  if (process.env.YAH_RUN) return (await import('./slice-message.ts')).leaveEdits(checkout, edits);
+  await upgrade(checkout);
+  return (await import('./edit-state.ts')).editUnderLock(checkout, edits);
+}
+
+async function upgrade(checkout: Checkout): Promise<void> {
+  if (existsSync(oldLivePlanPath(checkout))) await (await import('./upgrade.ts')).endOldLivePlan(checkout);
 }
 
 /** STATE.md, the plan file and bd's folder, as git spells them. A folder ends in a slash. */

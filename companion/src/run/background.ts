@@ -9,22 +9,30 @@ import { EXIT } from '../base/exit-codes.ts';
 import { withLock } from '../base/files/lock.ts';
 import { type Checkout, findCheckout, repoData } from '../base/git/checkout.ts';
 import { Refusal } from '../base/refusal.ts';
-import { endLivePlan } from '../plan/live.ts';
+import { clearUpDeadRun, isOutOfSight, liveClaim } from './claim.ts';
 import { newRunStem } from './records/log.ts';
 import type { Screen } from './reporter.ts';
-import { clearUpDeadRun, isOutOfSight, liveClaim } from './safety/claim.ts';
 import { describeRun, readRunStatus, saveRunStatus } from './status.ts';
+import { refused } from './stop.ts';
 
 const FOLLOW_MS = 250;
 const STOP_PATIENCE_MS = 15_000;
 /** A run that is going to stop at once, on a cap or a question, does so within this. */
 const EARLY_STOP_MS = 1_500;
+/** Less than the two minutes after which a session's Bash tool ends a command. */
+const START_PATIENCE_MS = 90_000;
+const HOW_TO_WATCH = 'Watch it with `yah run --follow`, or end it with `yah run --stop`.';
 
 /** Starts this same command again in a session of its own, and answers once that run is under way or has stopped. */
 export async function detach(
   checkout: Checkout,
   args: string[],
 ): Promise<{ exit: number; text: string; isGoing: boolean }> {
+  if (process.env.SANDBOX_RUNTIME) {
+    throw refused(
+      "No run was started. This command is inside Claude Code's sandbox, which ends all that it starts. Run it again with the sandbox off for that one command, or run `yah run --plan --detach` in a terminal.",
+    );
+  }
   const stem = newRunStem(checkout);
   const output = openSync(`${stem}.out`, 'a', 0o600);
   const child = spawn(process.execPath, [...args, '--detached-as', stem], {
@@ -33,8 +41,13 @@ export async function detach(
     windowsHide: true,
   });
   closeSync(output);
-  const started = once(child, 'message').then(() => sleep(EARLY_STOP_MS));
-  const exit = await Promise.race([once(child, 'exit').then(([code]) => Number(code ?? EXIT.broke)), started]);
+  let hasStarted = false;
+  const started = once(child, 'message').then(() => {
+    hasStarted = true;
+    return sleep(EARLY_STOP_MS);
+  });
+  const exited = once(child, 'exit').then(([code]) => Number(code ?? EXIT.broke));
+  const exit = await Promise.race([exited, started, sleep(START_PATIENCE_MS, undefined, { ref: false })]);
   if (exit !== undefined) {
     const text = readFileSync(`${stem}.out`, 'utf8').trim();
     // A refusal is no run, and would push a real one out of those that are kept.
@@ -43,11 +56,10 @@ export async function detach(
   }
   if (child.connected) child.disconnect();
   child.unref();
-  return {
-    exit: EXIT.done,
-    isGoing: true,
-    text: `The run has started. Watch it with \`yah run --follow\`, or end it with \`yah run --stop\`.\nLog: ${stem}.log`,
-  };
+  const standing = hasStarted
+    ? 'The run has started.'
+    : "The run is still trying the project's checks on the trunk. It builds nothing unless they pass, and notifies you if not.";
+  return { exit: EXIT.done, isGoing: true, text: `${standing} ${HOW_TO_WATCH}\nLog: ${stem}.log` };
 }
 
 /** Shows a run's output as it comes, and answers with its exit code. */
@@ -84,7 +96,6 @@ export async function stopRun(here: Checkout): Promise<boolean> {
   await withLock(repoData(here, 'run.json'), async () => {
     if (await liveClaim(here)) return;
     await clearUpDeadRun(here);
-    await endLivePlan(here);
   });
   const checkout = claim && findCheckout(claim.root);
   const run = checkout && readRunStatus(checkout);

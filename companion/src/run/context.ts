@@ -2,67 +2,73 @@ import type { Policy } from '../../../action/src/rails/policy.ts';
 import type { Config } from '../base/config/config.ts';
 import type { Secrets } from '../base/secrets/secrets.ts';
 import type { PlanFile } from '../plan/plan-file.ts';
+import type { RunPlan } from '../plan/run-copy.ts';
 import type { State } from '../plan/state.ts';
+import { firstStated, impliedDoneWhen } from '../proof/kinds/done-when.ts';
 import type { Project } from '../stack/project.ts';
 import type { PhaseView } from '../stack/view.ts';
+import type { RunBranches } from '../workspace/branches.ts';
+import type { Usage } from './decide/allowance.ts';
 import type { Situation, Step } from './decide/next-step.ts';
-import type { Meter } from './meter.ts';
+import type { RunState } from './decide/state.ts';
 import type { RunOptions } from './options.ts';
-import { type Memory, type Progress, updateProgress } from './progress.ts';
+import type { Spend } from './records/spend.ts';
 import type { Reporter } from './reporter.ts';
 import type { Scope } from './scope.ts';
 
-/** What deciding needs, which a dry run has too. */
-export interface Setting {
+/** What a run is given when it starts, which is all that a dry run has. None of it changes. */
+export interface RunInputs {
   id: string;
-  project: Project;
+  startedAt: number;
+  project: Project & { runBranches: RunBranches };
   config: Config;
   options: RunOptions;
   scope: Scope;
-  meter: Meter;
-  memories: Map<string, Memory>;
+  plan: RunPlan;
+  /** The names of the project and the plan in the spending records, and what earlier runs spent on the plan. */
+  books: { project: string; plan?: string; before: Spend };
 }
 
-export interface Run extends Setting {
+export interface Run extends RunInputs {
   /** The path, less its ending, of the run's files. */
   stem: string;
   reporter: Reporter;
   signal: AbortSignal;
   secrets: Secrets;
-  /** Only grows. */
-  protectedBranches: Set<string>;
-  /** The highest number that a slice has been given. */
-  iterations: number;
-  codexDown: boolean;
-  catchingUp: boolean;
   beforeSlice?(): Promise<void>;
 }
 
-/** The plan, the policy and the stack, as they were at one moment. */
+/** The plan, the policy, the stack and the run, as they were at one moment. */
 export interface Survey {
   state: State;
   planFile?: PlanFile;
   policy: Policy;
   views: PhaseView[];
+  usage: Usage;
   /** The phases in the run's scope, each with its next step. */
   phases: (Situation & { step: Step })[];
 }
 
-/** One step's share of all that. */
-export interface Turn extends Situation {
+/** What a step receives: its phase, the run and the latest survey. */
+export interface StepContext extends Situation {
   run: Run;
   survey: Survey;
-}
-
-export function remember({ run, view }: Turn, change: Partial<Progress>): void {
-  updateProgress(run.project.checkout, run.scope.stack.planTitle, view.phase, change);
+  /** The run's state, with every event so far. */
+  current(): RunState;
 }
 
 /** Names the phase for an edit, since another plan may become the current one while this run goes on. */
-export function phaseRef({ run, view }: Turn) {
+export function phaseRef({ run, view }: StepContext) {
   return { phase: view.phase.label, plan: run.scope.stack.planTitle };
 }
 
-export function plannedPhase({ survey, view }: Pick<Turn, 'survey' | 'view'>) {
+export function plannedPhase({ survey, view }: Pick<StepContext, 'survey' | 'view'>) {
   return survey.planFile?.phases.find(({ label }) => label === view.phase.label);
+}
+
+export const statedDoneWhen = (context: StepContext) =>
+  firstStated(plannedPhase(context)?.doneWhen, context.progress.doneWhen);
+
+export function doneWhenOf(context: StepContext): string | undefined {
+  return statedDoneWhen(context) ?? (context.rules.inPlan ? impliedDoneWhen(context.view.phase) : undefined);
 }

@@ -5,8 +5,8 @@ import { EXIT } from '../base/exit-codes.ts';
 import { GitFailure } from '../base/git/git.ts';
 import type { Run, Survey } from './context.ts';
 import { conclude } from './decide/conclusion.ts';
-import { Floor } from './floor.ts';
-import { Landing } from './landing.ts';
+import { Merging } from './merging.ts';
+import type { StepRunner } from './step-runner.ts';
 import type { Stop } from './stop.ts';
 import { takeSurvey } from './survey.ts';
 
@@ -18,40 +18,41 @@ export interface Outcome {
   survey: Survey;
 }
 
-export async function drive(run: Run, first: Survey): Promise<Outcome> {
-  const floor = new Floor(run);
-  const landing = new Landing(run, first);
+export async function drive(run: Run, steps: StepRunner): Promise<Outcome> {
+  const first = await surveyPatiently(run, steps);
+  const merging = new Merging(run, first);
   let pollMs = POLL_MS.first;
   try {
-    for (let survey = first; ; survey = await surveyPatiently(run)) {
-      const moves = floor.start(survey);
-      const hasLanded = await landing.tend(survey);
-      const isIdle = floor.isIdle && moves.waiting === 0 && !hasLanded;
-      if (isIdle && (floor.stops.length > 0 || !(await landing.isDue(survey)))) {
-        return { stop: floor.stops.length > 0 ? joined(floor.stops) : conclude(run.scope, survey, landing), survey };
+    for (let survey = first; ; survey = await surveyPatiently(run, steps)) {
+      const moves = steps.start(survey);
+      const hasLanded = await merging.keepUp(survey);
+      const { stops } = steps.state;
+      const isIdle = steps.isIdle && moves.waiting === 0 && !hasLanded;
+      if (isIdle && (stops.length > 0 || !(await merging.isWorthWaiting(survey)))) {
+        return { stop: stops.length > 0 ? joined(stops) : conclude(run.scope, survey, merging.merges), survey };
       }
       pollMs = moves.started > 0 || hasLanded ? POLL_MS.first : Math.min(POLL_MS.longest, pollMs * 1.4);
-      if (!hasLanded) await floor.pause(isIdle || moves.waiting > 0 ? pollMs : undefined);
-      floor.collect();
+      if (!hasLanded) await steps.pause(isIdle || moves.waiting > 0 ? pollMs : undefined);
+      steps.collect();
       run.signal.throwIfAborted();
     }
   } finally {
-    await floor.drain();
+    await steps.drain();
   }
 }
 
 /** A night's run outlasts a dropped connection. */
-async function surveyPatiently(run: Run): Promise<Survey> {
+async function surveyPatiently(run: Run, steps: StepRunner): Promise<Survey> {
   for (const seconds of SURVEY_RETRY_SECONDS) {
     try {
-      return await takeSurvey(run);
+      return await takeSurvey(run, steps.state);
     } catch (error) {
       if (!(error instanceof GitFailure || (error instanceof GitHubError && error.passesWithTime))) throw error;
       run.reporter.say(`${error.message.split('\n', 1)[0]} Trying again in ${seconds} s.`);
       await sleep(seconds * 1000, undefined, { signal: run.signal });
     }
   }
-  return takeSurvey(run);
+  return takeSurvey(run, steps.state);
 }
 
 function joined(stops: Stop[]): Stop {

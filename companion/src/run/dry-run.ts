@@ -5,47 +5,45 @@ import { claudeArgs, whoPays } from '../agents/claude.ts';
 import { readLimits } from '../agents/usage/limits.ts';
 import type { Checkout } from '../base/git/checkout.ts';
 import { posixWord } from '../base/text/shell.ts';
+import { describeRevision } from '../plan/plan-file.ts';
 import { chooseReviewer } from '../proof/judge/reviewer.ts';
-import { pausesPath } from '../workspace/guard/pauses.ts';
-import { inferProtectedBranches } from '../workspace/guard/protected.ts';
-import { describeRails } from '../workspace/guard/rails.ts';
-import { buildTerms, isCatchingUp, iterationCap, refuseSession } from './decide/allowance.ts';
+import { describeGuard } from '../workspace/guard/guard.ts';
+import { usualFolder } from '../workspace/records.ts';
+import { liveClaim } from './claim.ts';
+import { buildTerms, isCatchingUp, iterationCap } from './decide/allowance.ts';
 import { describeStep } from './decide/next-step.ts';
-import { type RunOptions, usesWorktrees } from './options.ts';
+import type { RunOptions } from './options.ts';
 import { prepare } from './prepare.ts';
-import { liveClaim } from './safety/claim.ts';
 import { sliceCall } from './steps/slice-call.ts';
-import { branchesOf, requireNoForeignChanges } from './workspace.ts';
+import { protectedBranches } from './workspace.ts';
 
 export async function dryRun(checkout: Checkout, options: RunOptions) {
-  const { setting, survey } = await prepare(checkout, options, 'dry run');
-  const { config, meter, scope } = setting;
+  const { inputs, survey } = await prepare(checkout, options, 'dry run');
+  const { config, books, scope } = inputs;
+  const { usage } = survey;
   const running = await liveClaim(checkout);
-  if (!running && !options.worktree) await requireNoForeignChanges(checkout);
-  const usage = meter.usage();
-  const phases = survey.phases.map(({ view: { phase, base, parent }, step, memory }) => {
-    const kind = step.do === 'slice' ? step.kind : step.do === 'critique' || step.do === 'judge' ? step.do : undefined;
-    const stop = kind && refuseSession(setting, usage, { label: phase.label, kind, memory });
+  const phases = survey.phases.map(({ view: { phase, base, parent }, step }) => {
     const below = survey.phases.find((other) => other.view === parent && other.step.do !== 'nothing');
-    const next = `${describeStep(stop ? { do: 'stop', stop } : step)}${below ? `, after ${parent?.phase.label}` : ''}`;
+    const next = `${describeStep(step)}${below ? `, after ${parent?.phase.label}` : ''}`;
     return { label: phase.label, branch: phase.branch, base, next };
   });
 
   const first = survey.phases.find(({ step }) => step.do !== 'nothing') ?? survey.phases[0];
-  const protectedBranches = await inferProtectedBranches(checkout, {
-    bases: branchesOf(survey),
-    work: first?.view.phase.branch,
-  });
-  const rails = describeRails(protectedBranches);
-  const terms = buildTerms(setting, usage.week);
+  const workspace = typeof options.worktree === 'string' ? options.worktree : usualFolder(checkout);
+  const clone = join(workspace, 'build-1');
+  const guarding = {
+    checkout,
+    protectedBranches: await protectedBranches(inputs.project, survey, first?.view),
+    sandbox: config.sandbox,
+  };
+  const terms = buildTerms(inputs, usage.week);
   const call = sliceCall({
     ...terms,
     label: first?.view.phase.label ?? scope.name,
     kind: first?.step.do === 'slice' ? first.step.kind : 'build',
-    cwd: checkout.root,
-    rails,
-    bearingFiles: [join(checkout.gitDir, 'yah', 'bearings-1.txt')],
-    pausesFile: usesWorktrees(options) ? undefined : pausesPath(checkout.gitDir),
+    cwd: clone,
+    settings: describeGuard(clone, guarding).settings,
+    bearingFiles: [join(clone, '.git', 'yah', 'bearings-1.txt')],
     pluginDir: options.pluginDir,
   });
   const reviewer = (job: 'critique' | 'judge') => {
@@ -57,17 +55,18 @@ export async function dryRun(checkout: Checkout, options: RunOptions) {
     target: scope.name,
     runningIn: running?.root,
     phases,
+    workspace,
+    revision: describeRevision(checkout, survey.planFile),
     argv: ['claude', ...claudeArgs(call, { id: '<new id>', budgetUsd: terms.budgetUsd }, config)],
-    deny: rails.disallowedTools,
-    protectedBranches,
-    pays: whoPays(config),
+    protectedBranches: guarding.protectedBranches,
+    pays: whoPays(config, checkout.root),
     hooks: survey.policy.hooks,
     reviews: [
       ...(config.ultracode ? [reviewer('critique')] : []),
       ...(survey.phases.some(({ needsJudge }) => needsJudge) ? [reviewer('judge')] : []),
     ],
     caps: {
-      iterations: iterationCap(setting),
+      iterations: iterationCap(inputs),
       budgetUsd: terms.budgetUsd,
       iterationMinutes: config.run_iteration_minutes,
       idleMinutes: config.run_idle_minutes,
@@ -75,7 +74,7 @@ export async function dryRun(checkout: Checkout, options: RunOptions) {
       checksWaitMinutes: config.run_checks_wait_minutes,
       weekStopPct: config.run_week_stop_pct,
     },
-    appetite: usage.appetite && { dollars: usage.appetite.dollars, hours: usage.appetite.hours, spent: meter.before },
+    appetite: usage.appetite && { dollars: usage.appetite.dollars, hours: usage.appetite.hours, spent: books.before },
   };
 }
 
@@ -84,11 +83,12 @@ export function renderDryRun(report: Awaited<ReturnType<typeof dryRun>>): string
   const limits =
     appetite && [appetite.dollars && `$${appetite.dollars}`, appetite.hours && `${appetite.hours}h`].filter(Boolean);
   const rows: [string, string | undefined | false][] = [
-    // These two fill a screen, so they go where they scroll away.
-    ['DENY', report.deny.join(' ')],
-    ['ARGV', report.argv.map(posixWord).join(' ').replace(report.deny.map(posixWord).join(' '), '<DENY>')],
+    // It fills a screen, so it goes where it scrolls away.
+    ['ARGV', report.argv.map(posixWord).join(' ')],
+    ['PLAN', report.revision],
     ['RUN', report.runningIn && `one is going in ${report.runningIn}, so this one would be refused`],
     ...report.phases.map(({ label, branch, base, next }): [string, string] => [label, `${branch} on ${base}: ${next}`]),
+    ['BUILDS', `in ${report.workspace}`],
     ['PAYS', report.pays],
     [
       'CAPS',

@@ -6,9 +6,7 @@ import { JUDGE_WORKFLOW_FILE } from '../../../action/src/rails/names.ts';
 import type { CommitStatus } from '../../../action/src/rails/pull-request.ts';
 import { hasWorkflow, type Project } from '../stack/project.ts';
 import { announceJudge } from '../stack/publish.ts';
-import type { PhaseView } from '../stack/view.ts';
 import type { Rules } from './decide/next-step.ts';
-import type { Memory } from './progress.ts';
 
 const known = new WeakMap<Project, Rules['judgeWorkflow']>();
 
@@ -33,11 +31,4 @@ export async function askJudgeWorkflow(
 ): Promise<void> {
   await announceJudge(github, commit, mergeBase);
   await postStatus(github, commit, phase);
-}
-
-/** The workflow's blocks use up the judge's rounds, as a run's own do. */
-export function countHostedBlock(memory: Memory, { pull }: PhaseView): void {
-  if (pull?.judge?.state !== 'failure' || memory.blockedAt === pull.head.sha) return;
-  memory.blockedAt = pull.head.sha;
-  memory.blocks++;
 }

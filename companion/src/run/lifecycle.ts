@@ -1,31 +1,34 @@
-// The commands that the policy wants run around slices, phases and plans.
+// The commands that the policy wants run around slices, phases and plans. What is particular to the moment reaches a
+// command in the environment, never in its text.
 import type { Policy } from '../../../action/src/rails/policy.ts';
-import { EXIT } from '../base/exit-codes.ts';
-import type { Checkout } from '../base/git/checkout.ts';
 import { runShell } from '../base/shell.ts';
 import { evidenceFrom } from '../proof/verify/evidence.ts';
 import type { Run } from './context.ts';
-import { asOwnChanges } from './safety/leftovers.ts';
-import { RunStop } from './stop.ts';
+import type { RunEvent } from './decide/events.ts';
+import { runEnvironment } from './workspace.ts';
 
-interface Place {
-  checkout: Checkout;
-  env: NodeJS.ProcessEnv;
-}
+type Moment = keyof Policy['hooks'];
+type Runner = Omit<Run, 'signal'> & { signal?: AbortSignal };
 
-type Runner = Pick<Run, 'reporter' | 'config'> & { signal?: AbortSignal };
-
-export async function runHook(run: Runner, policy: Policy, name: keyof Policy['hooks'], place: Place): Promise<void> {
+/** Answers with an event if the command fails. */
+export async function runHook(
+  run: Runner,
+  policy: Policy,
+  name: Moment,
+  { root, env }: { root: string; env: NodeJS.ProcessEnv },
+): Promise<RunEvent | undefined> {
   const command = policy.hooks[name];
-  if (command) await runCommand(run, { ...place, env: { ...place.env, YAH_HOOK: name } }, `hooks.${name}`, command);
+  if (!command) return undefined;
+  run.reporter.say(`hooks.${name}: ${command}`);
+  const timeoutMs = run.config.run_iteration_minutes * 60_000;
+  const options = { cwd: root, env: { ...env, YAH_HOOK: name }, signal: run.signal, timeoutMs };
+  const { exitCode, timedOut, output } = await runShell(command, options);
+  if (exitCode === 0) return undefined;
+  const how = timedOut ? 'ran past run_iteration_minutes' : `failed with exit ${exitCode}`;
+  return { type: 'command-failed', reason: `hooks.${name} ${how}: ${command}\n${evidenceFrom(output)}`.trim() };
 }
 
-/** Stops the run unless it exits 0. What is particular to the moment reaches it in the environment, never in its text. */
-export async function runCommand(run: Runner, { checkout, env }: Place, name: string, command: string): Promise<void> {
-  run.reporter.say(`${name}: ${command}`);
-  const options = { cwd: checkout.root, env, signal: run.signal, timeoutMs: run.config.run_iteration_minutes * 60_000 };
-  const { exitCode, timedOut, output } = await asOwnChanges(checkout, 'command', () => runShell(command, options));
-  if (exitCode === 0) return;
-  const how = timedOut ? 'ran past run_iteration_minutes' : `failed with exit ${exitCode}`;
-  throw new RunStop({ exit: EXIT.needsYou, reason: `${name} ${how}: ${command}\n${evidenceFrom(output)}`.trim() });
+/** For the moments that are about no one commit. */
+export function runHookInCheckout(run: Runner, policy: Policy, name: Moment, env?: NodeJS.ProcessEnv) {
+  return runHook(run, policy, name, { root: run.project.checkout.root, env: { ...runEnvironment(run), ...env } });
 }

@@ -8,14 +8,14 @@ const TIMEOUT_MS = 30_000;
 
 /** Tells a person who has walked away. The text travels in the environment, so no shell or script reads it as code. */
 export async function notifyOfStop(
-  { config, meter, project, reporter, secrets, stem }: Run,
+  { config, books, project, reporter, secrets, stem }: Run,
   stop: Stop,
 ): Promise<void> {
   const env = {
-    YAH_TITLE: `yah: ${meter.project} stopped with exit ${stop.exit}`,
+    YAH_TITLE: `yah: ${books.project} stopped with exit ${stop.exit}`,
     YAH_MESSAGE: clip(secrets.mask(stop.reason), 1_000),
     YAH_EXIT: String(stop.exit),
-    YAH_PROJECT: meter.project,
+    YAH_PROJECT: books.project,
     YAH_LOG: `${stem}.log`,
   };
   const [program, ...args] = desktopCommand(env);

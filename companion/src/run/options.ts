@@ -3,21 +3,25 @@ export const MODES = ['supervised', 'semi-auto', 'auto', 'unattended'] as const;
 
 export const MOST_JOBS = 16;
 
-export interface RunOptions {
+export interface RunFlags {
   /** `P2`, `12`, `#12`, or absent for the current phase. */
   target?: string;
   plan: boolean;
   until?: string;
   mode: (typeof MODES)[number];
   jobs: number | 'auto';
-  /** Leave this checkout to the person. */
-  worktree?: boolean;
+  /** The folder for the workspace. True means the usual one. */
+  worktree?: string | boolean;
   iterations?: number;
   budget?: number;
   model?: string;
   pluginDir?: string;
-  /** Set on a runner, which builds its target alone, within this part of the plan's appetite. */
-  share?: { dollars: number; hours: number };
 }
 
-export const usesWorktrees = ({ jobs, worktree }: RunOptions) => jobs !== 1 || worktree === true;
+/** A runner builds its target alone, within its share of the plan's appetite, and waits for no merge. */
+interface Hosted extends Omit<RunFlags, 'mode'> {
+  mode: 'hosted';
+  share: { dollars: number; hours: number };
+}
+
+export type RunOptions = RunFlags | Hosted;

@@ -1,48 +1,80 @@
-// The checks before a run, which a dry run makes too. Whatever fails here is a refusal: nothing has been spent.
-
+// Reads what a run starts from, as a dry run does too. Whatever fails here is a refusal: nothing has been spent.
+import { basename } from 'node:path';
 import which from 'which';
-import { configPath, loadConfig, stopsARun } from '../base/config/config.ts';
+import { hasRuns } from '../../../action/src/github/workflows.ts';
+import { BUILD_WORKFLOW_FILE } from '../../../action/src/rails/names.ts';
+import { type Config, configPath, loadConfig, stopsARun } from '../base/config/config.ts';
 import type { Checkout } from '../base/git/checkout.ts';
 import { gitLine } from '../base/git/git.ts';
+import { checkGit } from '../base/git/version.ts';
 import { messageOf } from '../base/refusal.ts';
-import { readState } from '../plan/store.ts';
+import { arrivalOf } from '../plan/arrival.ts';
+import { followPlan } from '../plan/run-copy.ts';
+import type { Plan } from '../plan/state.ts';
 import { requireRunnable } from '../stack/find.ts';
-import { openProject } from '../stack/project.ts';
-import type { Setting, Survey } from './context.ts';
-import { Meter } from './meter.ts';
+import { hasWorkflow, openProject, type Project } from '../stack/project.ts';
+import { readRunBranches } from '../workspace/branches.ts';
+import type { RunInputs } from './context.ts';
+import { initialState, type RunState } from './decide/state.ts';
 import type { RunOptions } from './options.ts';
-import { planKey } from './records/spend.ts';
-import { refuseWhileRunnersBuild } from './runners-at-work.ts';
+import { readProgress } from './records/progress.ts';
+import { planKey, planSpend } from './records/spend.ts';
 import { resolveScope } from './scope.ts';
 import { refused } from './stop.ts';
 import { takeSurvey } from './survey.ts';
 
-export async function prepare(
-  checkout: Checkout,
-  options: RunOptions,
-  id: string,
-  signal?: AbortSignal,
-): Promise<{ setting: Setting; survey: Survey }> {
+export async function prepare(checkout: Checkout, options: RunOptions, id: string, signal?: AbortSignal) {
   try {
     const { config, problems } = loadConfig();
     if (problems.some(stopsARun))
       throw new Error(`${configPath()}: ${problems.map(({ message }) => message).join('; ')}`);
     if (!which.sync('claude', { nothrow: true }))
       throw new Error('claude is not on PATH. Install Claude Code, and run again.');
+    await checkGit(checkout.root);
     if ((await gitLine(checkout.root, ['var', 'GIT_COMMITTER_IDENT'], { accept: [128] })) === '') {
       throw new Error('git does not know who you are, so nothing could be committed. Set user.name and user.email.');
     }
-    const project = await openProject(checkout, signal);
-    const scope = await resolveScope(project, await readState(checkout), options);
-    const meter = new Meter(checkout, scope.plan && planKey(checkout, scope.plan));
-    const setting = { id, project, config, options, scope, meter, memories: new Map() };
-    const survey = await takeSurvey(setting);
+    const { inputs, state } = await readInputs(await openProject(checkout, signal), config, options, id);
+    const survey = await takeSurvey(inputs, state);
+    const { plan } = inputs.scope;
     // After the survey, whose fetch may bring a base that the plan names.
-    if (scope.plan) await requireRunnable(checkout, survey.state);
-    if (scope.plan && !options.share) await refuseWhileRunnersBuild(project, scope.plan);
-    return { setting, survey };
+    if (plan) await requireRunnable(checkout, survey.state);
+    if (plan && options.mode !== 'hosted') await refuseWhileRunnersBuild(inputs.project, plan);
+    return { inputs, state, survey };
   } catch (error) {
     signal?.throwIfAborted();
     throw refused(messageOf(error));
   }
+}
+
+/** The stored progress is read only here, so nothing that is written there during the run has any effect on it. */
+export async function readInputs(opened: Project, config: Config, options: RunOptions, id: string) {
+  const { checkout } = opened;
+  const project = { ...opened, runBranches: await readRunBranches(checkout) };
+  const plan = followPlan(checkout);
+  const scope = await resolveScope(project, await plan.read(), options);
+  const key = scope.plan && planKey(checkout, scope.plan);
+  const books = {
+    project: basename(checkout.mainRoot),
+    plan: key,
+    before: key ? planSpend(key) : { usd: 0, hours: 0 },
+  };
+  const inputs: RunInputs = { id, startedAt: Date.now(), project, config, options, scope, plan, books };
+  const stored = scope.stack.phases.map((phase) => [
+    phase.branch,
+    readProgress(checkout, scope.stack.planTitle, phase),
+  ]);
+  const state: RunState = initialState(Object.fromEntries(stored));
+  return { inputs, state };
+}
+
+/** Runners go from wave to wave by themselves, so any phase of the plan that they are on may be theirs next. */
+async function refuseWhileRunnersBuild(project: Project, plan: Plan): Promise<void> {
+  const { github, trunk } = project;
+  if (!github || !trunk || !(await hasWorkflow(project, BUILD_WORKFLOW_FILE))) return;
+  const going = await Promise.all(
+    (['in_progress', 'queued'] as const).map((status) => hasRuns(github, BUILD_WORKFLOW_FILE, status)),
+  );
+  if (!going.includes(true) || !(await arrivalOf(project.checkout, trunk, plan))) return;
+  throw new Error(`${BUILD_WORKFLOW_FILE} is building "${plan.title}". Wait for it, or cancel it on the Actions tab.`);
 }

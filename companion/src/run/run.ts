@@ -1,25 +1,29 @@
 // A run from its start to its stop.
-
+import { keepAwake } from '../agents/awake.ts';
 import { EXIT } from '../base/exit-codes.ts';
 import type { Checkout } from '../base/git/checkout.ts';
 import { readSecrets } from '../base/secrets/secrets.ts';
-import { beginLivePlan, endLivePlan } from '../plan/live.ts';
+import { approvePlanFile, describeRevision } from '../plan/plan-file.ts';
 import { readState } from '../plan/store.ts';
 import { readTips } from '../stack/project.ts';
+import { takeLeftCommits } from '../workspace/branches.ts';
+import { listClones } from '../workspace/cleaning.ts';
+import { claimRepository } from './claim.ts';
 import type { Run, Survey } from './context.ts';
+import { stopAfter } from './decide/stops.ts';
 import { drive } from './drive.ts';
-import { stopFor } from './failure.ts';
-import { runHook } from './lifecycle.ts';
+import { runHookInCheckout } from './lifecycle.ts';
 import { notifyOfStop } from './notify.ts';
-import { type RunOptions, usesWorktrees } from './options.ts';
+import type { RunOptions } from './options.ts';
+import { checkBeforeSpending } from './preflight.ts';
 import { prepare } from './prepare.ts';
 import { newRunStem, pruneRuns } from './records/log.ts';
 import { dollars, recordSpend } from './records/spend.ts';
 import { type Screen, startReporter } from './reporter.ts';
-import { claimRepository } from './safety/claim.ts';
-import type { Stop } from './stop.ts';
-import { railed, requireNoForeignChanges } from './workspace.ts';
-import { cleanWorktrees, forgetDeletedWorktrees } from './worktrees.ts';
+import { StepRunner } from './step-runner.ts';
+import { type Stop, stopFor } from './stop.ts';
+import { takeOverOldRun } from './upgrade.ts';
+import { describeCost, describeTotal, workedMs } from './usage.ts';
 
 export interface Host {
   screen: Screen;
@@ -27,6 +31,7 @@ export interface Host {
   signal: AbortSignal;
   /** Given when the files' names were chosen before this process started. */
   stem?: string;
+  /** Called once nothing stands in the way of the first session. */
   onStarted?(): void;
   beforeSlice?(): Promise<void>;
 }
@@ -34,7 +39,8 @@ export interface Host {
 export async function runToItsStop(checkout: Checkout, options: RunOptions, host: Host): Promise<Stop> {
   const claim = await claimRepository(checkout);
   try {
-    await forgetDeletedWorktrees(checkout);
+    keepAwake();
+    await takeLeftCommits(checkout);
     let stop = await runOnePlan(checkout, options, claim.id, host);
     // Only this mode goes on to a plan that the first one had put aside.
     while (options.mode === 'unattended' && options.plan && !options.until && stop.exit === EXIT.done) {
@@ -54,65 +60,55 @@ async function runOnePlan(
   id: string,
   host: Host,
 ): Promise<Stop & { plan?: string }> {
-  await beginLivePlan(checkout);
-  try {
-    const { setting, survey } = await prepare(checkout, options, id, host.signal);
-    if (!options.worktree) await requireNoForeignChanges(checkout);
-    const stem = host.stem ?? newRunStem(checkout);
-    const record = { pid: process.pid, id, target: setting.scope.name, log: `${stem}.log`, options };
-    const sources = { mask: (text: string) => run.secrets.mask(text), cost: () => run.meter.describeCost() };
-    const secrets = await readSecrets(checkout);
-    const reporter = startReporter(checkout, record, host.screen, sources);
-    const fresh = { protectedBranches: new Set<string>(), iterations: 0, codexDown: false, catchingUp: false };
-    const run: Run = {
-      ...setting,
-      ...fresh,
-      stem,
-      secrets,
-      reporter,
-      signal: host.signal,
-      beforeSlice: host.beforeSlice,
-    };
-    return { ...(await carryOut(run, survey, host)), plan: setting.scope.plan?.title };
-  } finally {
-    for (const note of await endLivePlan(checkout)) host.screen.line(`[yah] ${note}`);
-  }
+  const { inputs, state, survey } = await prepare(checkout, options, id, host.signal);
+  const { plan, name } = inputs.scope;
+  // Starting a run approves a plan that was written into STATE.md by hand.
+  if (plan && survey.planFile) approvePlanFile(checkout, plan.title, survey.planFile);
+  const stem = host.stem ?? newRunStem(checkout);
+  const secrets = await readSecrets(checkout);
+  const reporter = startReporter(
+    checkout,
+    { pid: process.pid, id, target: name, log: `${stem}.log`, options },
+    host.screen,
+    {
+      mask: (text) => secrets.mask(text),
+      cost: (): string => describeCost(inputs, steps.state, survey.usage.appetite),
+    },
+  );
+  const run: Run = { ...inputs, stem, secrets, reporter, signal: host.signal, beforeSlice: host.beforeSlice };
+  const steps = new StepRunner(run, state);
+  return { ...(await carryOut(run, steps, survey, host)), plan: plan?.title };
 }
 
-async function carryOut(run: Run, first: Survey, host: Host): Promise<Stop> {
-  const { meter, reporter, scope } = run;
+async function carryOut(run: Run, steps: StepRunner, first: Survey, host: Host): Promise<Stop> {
+  const { books, reporter } = run;
   const entry = {
     type: 'run' as const,
     id: `${run.id} ${run.stem}`,
-    at: meter.startedAt,
-    project: meter.project,
-    plan: meter.plan,
+    at: run.startedAt,
+    project: books.project,
+    plan: books.plan,
   };
   let stop: Stop;
   try {
     recordSpend(entry);
-    const before = `before ${dollars(meter.before.usd)} and ${meter.before.hours.toFixed(2)}h`;
-    reporter.say(scope.plan ? `plan ${scope.plan.file ?? scope.plan.title} | ${before}` : `pull request ${scope.name}`);
-    if (!meter.usage().week) reporter.say("pace unknown until a session reports the week's usage");
-    for (const note of await unpushedBases(run, first)) reporter.say(note);
+    for (const line of await openingLines(run, first)) reporter.say(line);
     pruneRuns();
-    host.onStarted?.();
-    stop = await work(run, first);
+    await takeOverOldRun(run, first);
+    stop = await work(run, steps, first, host);
   } catch (error) {
     stop = stopFor(run.signal.aborted ? run.signal.reason : error);
   }
 
   try {
-    recordSpend({ ...entry, ms: meter.workedMs, exit: stop.exit, closed: meter.closed });
-    await atMoment({ ...run, signal: undefined }, first, 'on_stop', {
-      YAH_EXIT: String(stop.exit),
-      YAH_REASON: run.secrets.mask(stop.reason),
-    }).catch((error) => {
-      const failed = stopFor(error);
+    recordSpend({ ...entry, ms: workedMs(run, steps.state), exit: stop.exit, closed: steps.state.closed });
+    for (const line of await handBack(run)) reporter.say(line);
+    const env = { YAH_EXIT: String(stop.exit), YAH_REASON: run.secrets.mask(stop.reason) };
+    const failed = await atMoment({ ...run, signal: undefined }, first, 'on_stop', env);
+    if (failed)
       stop = { exit: stop.exit === EXIT.done ? failed.exit : stop.exit, reason: `${stop.reason}\n${failed.reason}` };
-    });
     reporter.say(`stop, exit ${stop.exit}: ${stop.reason}`);
-    reporter.say(`${meter.describeTotal()}. Log: ${run.stem}.log`);
+    reporter.say(`${describeTotal(steps.state)}. Log: ${run.stem}.log`);
     if (stop.exit !== EXIT.interrupted) await notifyOfStop(run, stop);
     return stop;
   } finally {
@@ -120,38 +116,59 @@ async function carryOut(run: Run, first: Survey, host: Host): Promise<Stop> {
   }
 }
 
-async function work(run: Run, first: Survey): Promise<Stop> {
+async function work(run: Run, steps: StepRunner, first: Survey, host: Host): Promise<Stop> {
   const isOpen = ({ views }: Survey) => views.some(({ phase }) => phase.status !== 'closed');
-  if (run.options.plan && isOpen(first)) await atMoment(run, first, 'before_plan');
-  const { stop, survey } = await drive(run, first);
-  if (stop.exit === EXIT.done && isOpen(first) && !isOpen(survey)) await atMoment(run, survey, 'after_plan');
-  if (usesWorktrees(run.options)) {
-    for (const { path, kept, madeByYah } of await cleanWorktrees(run.project.checkout)) {
-      if (madeByYah && kept) run.reporter.say(`Kept ${path}: ${kept}`);
-    }
-  }
-  return stop;
+  // First, since it may start what the checks need.
+  const early = run.options.plan && isOpen(first) && (await atMoment(run, first, 'before_plan'));
+  if (early) return early;
+  await checkBeforeSpending(run, first);
+  host.onStarted?.();
+  const { stop, survey } = await drive(run, steps);
+  const hasFinishedPlan = stop.exit === EXIT.done && isOpen(first) && !isOpen(survey);
+  return (hasFinishedPlan && (await atMoment(run, survey, 'after_plan'))) || stop;
 }
 
+/** Answers with a stop if the policy's command fails. */
 async function atMoment(
   run: Omit<Run, 'signal'> & { signal?: AbortSignal },
-  survey: Survey,
+  { policy }: Survey,
   moment: 'before_plan' | 'after_plan' | 'on_stop',
   env?: NodeJS.ProcessEnv,
-): Promise<void> {
-  if (survey.policy.hooks[moment])
-    await runHook(run, survey.policy, moment, await railed(run, survey, run.project.checkout, env));
+): Promise<Stop | undefined> {
+  const failed = await runHookInCheckout(run, policy, moment, env);
+  return failed && stopAfter('', failed);
 }
 
-/** A phase starts from origin's trunk, which is not what someone with commits of their own on it may expect. */
-async function unpushedBases({ project }: Run, { views }: Survey): Promise<string[]> {
+async function openingLines({ project, scope, books }: Run, { views, planFile, usage }: Survey): Promise<string[]> {
+  const before = `before ${dollars(books.before.usd)} and ${books.before.hours.toFixed(2)}h`;
+  const lines = new Set([
+    scope.plan ? `plan ${scope.plan.file ?? scope.plan.title} | ${before}` : `pull request ${scope.name}`,
+    describeRevision(project.checkout, planFile),
+    usage.week ? undefined : "pace unknown until a session reports the week's usage",
+  ]);
+  // A phase starts from origin's trunk, which is not what someone with commits of their own on it may expect.
   const tips = await readTips(project);
-  const unstarted = views.filter(({ head, landed, parent }) => !head && !landed && !parent);
-  const notes = new Set<string>();
-  for (const { base, baseTip } of unstarted) {
+  for (const { base, baseTip } of views.filter(({ head, landed, parent }) => !head && !landed && !parent)) {
     const local = tips.local(base);
-    if (!local || !baseTip || (await project.history.contains(baseTip, local))) continue;
-    notes.add(`Your ${base} has commits that origin lacks. Phases start from origin/${base}, without them.`);
+    if (local && baseTip && !(await project.history.contains(baseTip, local)))
+      lines.add(`Your ${base} has commits that origin lacks. Phases start from origin/${base}, without them.`);
   }
-  return [...notes];
+  return [...lines].filter((line) => line !== undefined);
+}
+
+/** Brings the person's STATE.md and branches up to date, and names what could not be, and what only a clone holds. */
+async function handBack({ project, plan }: Run): Promise<string[]> {
+  const isPlanBack = await plan.handBack().catch(() => false);
+  const behind = await project.runBranches.handBack();
+  const holding = (await listClones(project.checkout)).filter(({ kind, kept }) => kind === 'build' && kept);
+  return [
+    ...(isPlanBack
+      ? []
+      : ["The state file is stashed or on another branch. `yah plan recover` writes the run's progress to it."]),
+    ...behind.map(
+      ({ branch, ref }) =>
+        `Your ${branch} was checked out or changed, so it was left as it is. To get the run's work there: git merge ${ref}`,
+    ),
+    ...holding.map(({ path, kept }) => `Only ${path} has these: ${kept}`),
+  ];
 }

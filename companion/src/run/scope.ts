@@ -49,11 +49,7 @@ export async function resolveScope(project: Project, state: State, options: RunO
   return { name: phase.label, plan, stack, target: phase.label, skipped: [] };
 }
 
-export function scopeOfPlan(
-  project: Project,
-  plan: Plan,
-  { target, until }: Pick<RunOptions, 'target' | 'until'>,
-): Scope {
+function scopeOfPlan(project: Project, plan: Plan, { target, until }: Pick<RunOptions, 'target' | 'until'>): Scope {
   const labels = plan.phases.map(({ label }) => label);
   const from = target ? labels.indexOf(labelOf(plan, target)) : 0;
   const through = until ? labels.indexOf(labelOf(plan, until)) : labels.length - 1;

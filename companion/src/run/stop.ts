@@ -1,17 +1,21 @@
+import { GitHubError } from '../../../action/src/github/errors.ts';
+import { PolicyError } from '../../../action/src/rails/policy.ts';
 import { EXIT } from '../base/exit-codes.ts';
-import { Refusal } from '../base/refusal.ts';
+import { messageOf, Refusal } from '../base/refusal.ts';
 
 export interface Stop {
   exit: number;
   reason: string;
+  /** No further step starts. Otherwise only the phase is held up, with those that stand on it. */
+  endsRun?: boolean;
 }
 
-/** Ends the whole run. Any other refusal holds up only the phase that met it. */
-export class RunStop extends Refusal {
-  constructor({ exit, reason }: Stop) {
-    super(reason, exit);
-  }
-}
+export const refused = (reason: string) => new Refusal(reason, EXIT.refused);
 
-export const refused = (reason: string) => new RunStop({ exit: EXIT.refused, reason });
-export const needsYou = (reason: string) => new Refusal(reason, EXIT.needsYou);
+/** What git, GitHub or a file refused is for a person to put right. Only the unforeseen is the driver's own failure. */
+export function stopFor(error: unknown): Stop {
+  const reason = messageOf(error);
+  if (error instanceof Refusal && error.exitCode !== EXIT.broke) return { exit: error.exitCode, reason };
+  const isForeseen = error instanceof Refusal || error instanceof GitHubError || error instanceof PolicyError;
+  return isForeseen ? { exit: EXIT.needsYou, reason } : { exit: EXIT.broke, reason, endsRun: true };
+}

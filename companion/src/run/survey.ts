@@ -1,23 +1,24 @@
-// Reads everything that the next steps depend on, and decides them.
-
+// Reads everything that the next steps depend on, and decides them. It changes nothing of the run.
 import { RAILS_JOB } from '../../../action/src/rails/names.ts';
 import type { Policy } from '../../../action/src/rails/policy.ts';
 import { gitLine } from '../base/git/git.ts';
 import { Refusal } from '../base/refusal.ts';
 import { readPlanFile } from '../plan/plan-file.ts';
 import { describeDoubt, nextFor, type Plan, planOf, type State } from '../plan/state.ts';
-import { readState } from '../plan/store.ts';
 import { heldBySpike } from '../proof/kinds/decision.ts';
 import { readTrunkPolicy } from '../repo/policy.ts';
 import { requireSound, stackOfPlan } from '../stack/find.ts';
 import type { Project } from '../stack/project.ts';
 import { needsJudge } from '../stack/publish.ts';
 import { type PhaseView, readStack } from '../stack/view.ts';
-import type { Setting, Survey } from './context.ts';
+import type { RunInputs, Survey } from './context.ts';
+import { withinAllowance } from './decide/allowance.ts';
 import { isVouchedFor, nextStep, type Rules } from './decide/next-step.ts';
-import { countHostedBlock, judgeWorkflowOf } from './judge-workflow.ts';
-import { type Progress, readProgress } from './progress.ts';
+import { phaseState, type RunState } from './decide/state.ts';
+import { judgeWorkflowOf } from './judge-workflow.ts';
+import type { Progress } from './records/progress.ts';
 import { readCap } from './spike.ts';
+import { usageOf } from './usage.ts';
 
 const CI_FILES = [
   '.github/workflows/',
@@ -29,26 +30,26 @@ const CI_FILES = [
 ];
 const CHECKS_START_MS = { withCi: 90_000, without: 4_000 };
 
-export async function takeSurvey(setting: Setting): Promise<Survey> {
-  const { project, scope, config, memories } = setting;
-  const state = requireSound(await readState(project.checkout));
+export async function takeSurvey(run: RunInputs, runState: RunState): Promise<Survey> {
+  const { project, scope, config } = run;
+  const state = requireSound(await run.plan.read());
   const plan = scope.plan && currentVersionOf(scope.plan, state);
   const planFile = readPlanFile(project.checkout, plan);
   const doubt = planFile?.doubts.find(({ blocksRun }) => blocksRun);
   if (planFile && doubt) throw new Refusal(describeDoubt({ name: planFile.path }, doubt));
-  setting.meter.appetite = setting.options.share ?? planFile?.bet;
 
   const views = await readStack(project, plan ? stackOfPlan(project, plan) : scope.stack);
   const policy = await readTrunkPolicy(project.checkout);
-  const rules = await rulesOf(setting, policy, views);
+  const rules = await rulesOf(run, policy, views);
+  const usage = usageOf(run, runState, planFile?.bet);
+  const asked = inScope(run, views);
+  const [stack, labels] = [views.map(({ phase }) => phase), asked.map(({ phase }) => phase.label)];
   const phases = await Promise.all(
-    inScope(setting, views).map(async (view) => {
-      const { label } = view.phase;
-      const progress = readProgress(project.checkout, plan?.title, view.phase);
-      const memory = memories.get(label) ?? { slices: 0, stalls: 0, blocks: 0 };
-      memories.set(label, memory);
-      if (rules.judgeWorkflow === 'active' && isVouchedFor(view)) countHostedBlock(memory, view);
+    asked.map(async (view) => {
+      const { label, branch } = view.phase;
+      const { progress, memory } = phaseState(runState, branch);
       const phase = plan?.phases.find((each) => each.label === label);
+      const planned = planFile?.phases.find((each) => each.label === label);
       const situation = {
         view,
         progress,
@@ -56,24 +57,15 @@ export async function takeSurvey(setting: Setting): Promise<Survey> {
         rules,
         next: phase && nextFor(state, phase)?.text,
         needsJudge: needsJudge(config, policy, view.pull) || (rules.judgeWorkflow !== 'absent' && isVouchedFor(view)),
-        cap: readCap(
-          setting,
-          view.phase,
-          planFile?.phases.find((each) => each.label === label),
-        ),
-        spikeHold: heldBySpike(
-          state,
-          views.map((each) => each.phase),
-          view.phase,
-          inScope(setting, views).map((each) => each.phase.label),
-        ),
-        openReviews: await openReviews(setting, view, progress),
+        cap: readCap(run, view.phase, planned),
+        spikeHold: heldBySpike(state, stack, view.phase, labels),
+        openReviews: await openReviews(project, view, progress),
         now: Date.now(),
       };
-      return { ...situation, step: nextStep(situation) };
+      return { ...situation, step: withinAllowance(run, usage, situation, nextStep(situation)) };
     }),
   );
-  return { state, planFile, policy, views, phases };
+  return { state, planFile, policy, views, usage, phases };
 }
 
 function currentVersionOf({ title }: Plan, state: State): Plan {
@@ -83,10 +75,10 @@ function currentVersionOf({ title }: Plan, state: State): Plan {
 }
 
 /** What the run may build, and the finished phases that it keeps sound meanwhile. */
-function inScope({ scope: { target, skipped, plan }, options }: Setting, views: PhaseView[]): PhaseView[] {
+function inScope({ scope: { target, skipped, plan }, options }: RunInputs, views: PhaseView[]): PhaseView[] {
   const isAsked = ({ phase }: PhaseView) => (target ? phase.label === target : !skipped.includes(phase.label));
   // The pull requests below one that is no phase may be anyone's, and a runner's neighbours have runners of their own.
-  if (!plan || options.share) return views.filter(isAsked);
+  if (!plan || options.mode === 'hosted') return views.filter(isAsked);
   const below = new Set<PhaseView>();
   for (const view of views.filter(isAsked)) {
     for (let { parent } = view; parent; parent = parent.parent) below.add(parent);
@@ -96,7 +88,7 @@ function inScope({ scope: { target, skipped, plan }, options }: Setting, views: 
   return views.filter((view) => isAsked(view) || isKept(view));
 }
 
-async function rulesOf({ id, project, scope, config }: Setting, policy: Policy, views: PhaseView[]): Promise<Rules> {
+async function rulesOf({ id, project, scope, config }: RunInputs, policy: Policy, views: PhaseView[]): Promise<Rules> {
   const { github, hasOrigin } = project;
   if (policy.verify === 'ci' && !github) {
     throw new Refusal(
@@ -125,7 +117,7 @@ async function expectsChecks({ checkout }: Project, views: PhaseView[]): Promise
 }
 
 /** A change request is answered by a slice that set out to, or by a later commit of a person's. */
-async function openReviews({ project }: Setting, { pull, head }: PhaseView, progress: Progress): Promise<number[]> {
+async function openReviews(project: Project, { pull, head }: PhaseView, progress: Progress): Promise<number[]> {
   const open: number[] = [];
   for (const { state, sha, at } of pull?.state === 'open' ? pull.reviews : []) {
     if (state !== 'changes-requested' || progress.answeredReviews?.includes(at)) continue;

@@ -1,135 +1,121 @@
-// The working tree in which a step happens, and the rails around whatever runs there.
+// The clone in which a step happens, and the guard around whatever runs there.
 import { delimiter } from 'node:path';
 import { pluginPath } from '../base/config/plugin-root.ts';
-import { type Checkout, currentBranch, isMerging } from '../base/git/checkout.ts';
+import { type Checkout, isMerging } from '../base/git/checkout.ts';
 import { longLivedBranches } from '../base/git/long-lived.ts';
-import { listWorktrees } from '../base/git/worktrees.ts';
 import { RUNNER_SECRETS } from '../base/secrets/names.ts';
-import { someOf } from '../base/text/wording.ts';
-import { planPaths } from '../plan/store.ts';
-import { switchTo } from '../stack/branch.ts';
-import { type Committed, commitAll, nestedRepositories } from '../stack/commit.ts';
+import { BEADS_FOLDER } from '../plan/beads/folder.ts';
+import { planPathsOf } from '../plan/plan-file-path.ts';
+import { startOf } from '../stack/branch.ts';
+import { type Committed, commitAll, undoChangesTo } from '../stack/commit.ts';
 import { refuseLongLived } from '../stack/publish.ts';
-import { inferProtectedBranches } from '../workspace/guard/protected.ts';
-import { prepareRails, type Rails } from '../workspace/guard/rails.ts';
-import type { Run, Survey, Turn } from './context.ts';
-import { runCommand } from './lifecycle.ts';
-import { usesWorktrees } from './options.ts';
-import { withHookLimit } from './safety/hook-limit.ts';
-import { asOwnChanges, litterIn, readUncommitted } from './safety/leftovers.ts';
-import { needsYou, refused } from './stop.ts';
-import { addWorktree, isMadeByYah, isSetUp, markSetUp } from './worktrees.ts';
+import type { PhaseView } from '../stack/view.ts';
+import { takeCommits } from '../workspace/branches.ts';
+import { readClaudeSetup } from '../workspace/claude-setup.ts';
+import {
+  type BuildClone,
+  type CloneRequest,
+  openBuildClone,
+  type ProofClone,
+  withProofClone,
+} from '../workspace/clones.ts';
+import { asPattern } from '../workspace/given.ts';
+import { type Guard, guardSession } from '../workspace/guard/guard.ts';
+import type { Run, RunInputs, Survey } from './context.ts';
+import { withHookLimit } from './hook-limit.ts';
 
-export interface Workspace {
-  checkout: Checkout;
-  rails: Rails;
-  /** For sessions, checks and commands: the rails, and the mark by which recovery finds them. */
-  env: NodeJS.ProcessEnv;
+interface Place {
+  run: Run;
+  survey: Survey;
+  view: PhaseView;
 }
 
-/** Gets the phase's branch checked out, in the run's own checkout or in a working tree of its own. */
-export async function enterPhase(turn: Turn): Promise<Workspace> {
-  const { run, view, survey } = turn;
-  const { branch, label } = view.phase;
-  await refuseLongLived(run.project.checkout, branch);
-  const checkout = await checkoutFor(turn);
-  await requireNoForeignChanges(checkout);
-  if (currentBranch(checkout) !== branch) {
-    await commitBeforeLeaving(run, checkout);
-    // What only the last branch ignored shows up now, and is no part of this phase.
-    await asOwnChanges(checkout, 'litter', () => switchTo(checkout, view));
-  }
-  const workspace = await railed(run, survey, checkout, {
-    YAH_PHASE: label,
-    YAH_BRANCH: branch,
-    YAH_BASE: view.base,
-    YAH_BASE_COMMIT: view.baseTip,
+export type Guarded<Clone> = Clone & { guard: Guard };
+
+/** For all that a run starts. `YAH_RUN` is also the mark by which recovery finds its processes. */
+export function runEnvironment({ id, scope, options }: RunInputs): NodeJS.ProcessEnv {
+  const withheld = options.mode === 'hosted' ? RUNNER_SECRETS.map((name) => [name, undefined]) : [];
+  return { ...Object.fromEntries(withheld), YAH_RUN: id, YAH_PLAN: scope.stack.planTitle };
+}
+
+/** The long-lived branches, and those of the stack but the phase's own. */
+export async function protectedBranches({ checkout }: RunInputs['project'], { views }: Survey, own?: PhaseView) {
+  const others = views.flatMap(({ phase, base }) => [phase.branch, base]).filter((name) => name !== own?.phase.branch);
+  return [...new Set([...(await longLivedBranches(checkout)), ...others])];
+}
+
+/** The plan's files, and what the person's own Claude Code hooks write to. A change to these is not a phase's work. */
+export function notWork({ run, survey }: Pick<Place, 'run' | 'survey'>): string[] {
+  const { checkout } = run.project;
+  return [...planPathsOf(checkout, survey.state), BEADS_FOLDER, ...readClaudeSetup(checkout).hookLogs];
+}
+
+async function requestFor(place: Place, commit: string) {
+  const { run, survey, view } = place;
+  const { project, config, options } = run;
+  const { checkout } = project;
+  const guarding = {
+    checkout,
+    protectedBranches: await protectedBranches(project, survey, view),
+    sandbox: config.sandbox,
+  };
+  let guard: Guard | undefined;
+  const guardOf = (clone: Checkout) => {
+    guard ??= guardSession(clone, guarding);
+    return guard;
+  };
+  const request: CloneRequest = {
+    commit,
+    bases: view.baseTip ? { [view.base]: view.baseTip } : {},
+    setup: survey.policy.commands.setup,
+    folder: typeof options.worktree === 'string' ? options.worktree : undefined,
+    ignored: [...notWork(place).map(asPattern), ...readClaudeSetup(checkout).ignored(config.sandbox)],
+    env(clone) {
+      const { env } = guardOf(clone);
+      const phase = { YAH_PHASE: view.phase.label, YAH_BRANCH: view.phase.branch, YAH_BASE: view.base };
+      // First, so that a session's `yah` is this one whatever else is installed.
+      const PATH = `${pluginPath('bin')}${delimiter}${env.PATH}`;
+      return { ...env, ...runEnvironment(run), ...phase, YAH_BASE_COMMIT: view.baseTip, PATH };
+    },
+    signal: run.signal,
+    timeoutMs: config.run_iteration_minutes * 60_000,
+    say: run.reporter.say,
+  };
+  return { request, guardOf };
+}
+
+/** Gets the phase's branch checked out in a build clone. The caller releases it. */
+export async function enterBuildClone(place: Place): Promise<Guarded<BuildClone>> {
+  const { run, view } = place;
+  const { checkout, runBranches } = run.project;
+  const { branch } = view.phase;
+  await refuseLongLived(checkout, branch);
+  const commit = runBranches.tip(branch) ?? startOf(view);
+  if (!runBranches.tip(branch)) await runBranches.save(branch, commit, undefined);
+  const { request, guardOf } = await requestFor(place, commit);
+  const clone = await openBuildClone(checkout, branch, request);
+  return Object.assign(clone, { guard: guardOf(clone) });
+}
+
+export async function inProofClone<T>(place: Place, commit: string, work: (clone: Guarded<ProofClone>) => Promise<T>) {
+  const { request, guardOf } = await requestFor(place, commit);
+  return withProofClone(place.run.project.checkout, request, (clone) => {
+    const guard = guardOf(clone);
+    guard.takeRefusedPushes();
+    return work(Object.assign(clone, { guard }));
   });
-  if (isMadeByYah(checkout) && !isSetUp(checkout)) {
-    const { setup } = survey.policy.commands;
-    if (setup && setup !== 'off') await runCommand(run, workspace, 'commands.setup', setup);
-    markSetUp(checkout);
-  }
-  return workspace;
 }
 
-export async function railed(
-  run: Pick<Run, 'id' | 'scope' | 'options' | 'protectedBranches'>,
-  survey: Survey,
-  checkout: Checkout,
-  env: NodeJS.ProcessEnv = {},
-): Promise<Workspace> {
-  const work = env.YAH_BRANCH;
-  const bases = branchesOf(survey);
-  const [inferred, planFiles, nested] = await Promise.all([
-    inferProtectedBranches(checkout, { bases, work }),
-    planPaths(checkout),
-    nestedRepositories(checkout),
-  ]);
-  for (const name of inferred) run.protectedBranches.add(name);
-  const protectedBranches = [...run.protectedBranches].filter((name) => name !== work);
-  const rails = prepareRails(checkout, {
-    protectedBranches,
-    neverCommit: [...planFiles, ...nested],
-    litter: litterIn(checkout),
-  });
-  // First, so that a session's `yah` is this one whatever else is installed.
-  const PATH = `${pluginPath('bin')}${delimiter}${rails.env.PATH}`;
-  const own = { YAH_RUN: run.id, YAH_PLAN: run.scope.stack.planTitle };
-  const withheld = run.options.share ? RUNNER_SECRETS.map((name) => [name, undefined]) : [];
-  return { checkout, rails, env: { ...rails.env, ...env, ...own, ...Object.fromEntries(withheld), PATH } };
+/**
+ * Commits what is uncommitted in a build clone, and undoes any change to what is not work that was made after `since`.
+ * The repository's hooks run, and may refuse.
+ */
+export async function commitWork(place: Place, clone: BuildClone, subject: string, since = 'HEAD'): Promise<Committed> {
+  if (!isMerging(clone)) await undoChangesTo(clone, since, notWork(place), place.view.baseTip);
+  return withHookLimit(place.run, clone.env, (env) => commitAll(clone, subject, [], { env, isYahs: true }));
 }
 
-/** Every branch of the stack and under it. A slice may push its own alone. */
-export function branchesOf({ views }: Survey): string[] {
-  const begun = views.filter(({ head, parent, phase }) => head !== undefined || !(parent ?? phase.parent));
-  return begun.flatMap(({ phase, base, pull }) => [phase.branch, phase.base, base, ...(pull ? [pull.base.name] : [])]);
-}
-
-/** Commits what the run has left in the working tree, and neither the plan, litter nor `others`. */
-export async function commitWork(
-  run: Run,
-  { checkout, rails }: Pick<Workspace, 'checkout'> & { rails?: Rails },
-  subject: string,
-  others: string[] = [],
-): Promise<Committed> {
-  // In the form that the commonest commit-msg hooks insist on.
-  const message = `chore: ${subject}`;
-  const neverCommit = [...(await planPaths(checkout)), ...litterIn(checkout), ...others];
-  return withHookLimit(run, rails?.env, (env) => commitAll(checkout, message, neverCommit, { env }));
-}
-
-export async function requireNoForeignChanges(checkout: Checkout): Promise<void> {
-  const { foreign } = await readUncommitted(checkout);
-  if (foreign.length === 0) return;
-  throw refused(
-    `${checkout.root} has uncommitted changes that no run left: ${someOf(foreign, 5)}. Commit or stash them, and run again.`,
-  );
-}
-
-async function checkoutFor(turn: Turn): Promise<Checkout> {
-  const { project, options } = turn.run;
-  const { branch, label } = turn.view.phase;
-  if (currentBranch(project.checkout) === branch && !options.worktree) return project.checkout;
-  const holder = (await listWorktrees(project.checkout)).find((each) => currentBranch(each) === branch);
-  if (holder && isMadeByYah(holder)) return holder;
-  if (holder) {
-    const instead = options.worktree ? 'Run there without --worktree' : 'Run from there';
-    throw needsYou(`${label}'s branch is checked out in ${holder.root}. ${instead}, or switch it to another branch.`);
-  }
-  return usesWorktrees(options) ? addWorktree(project.checkout, turn.view) : project.checkout;
-}
-
-/** Work that a run left on one branch must not travel to another. */
-async function commitBeforeLeaving(run: Run, checkout: Checkout): Promise<void> {
-  const { work } = await readUncommitted(checkout);
-  if (work.length === 0 && !isMerging(checkout)) return;
-  const branch = currentBranch(checkout);
-  const stuck = (why: string) =>
-    refused(`Unfinished work on ${branch ?? 'a detached HEAD'} is in the way: ${why} Settle it there, and run again.`);
-  if (isMerging(checkout)) throw stuck('a merge is under way.');
-  if (!branch || (await longLivedBranches(checkout)).includes(branch)) throw stuck(`${someOf(work)}.`);
-  const result = await asOwnChanges(checkout, 'work', () => commitWork(run, { checkout }, 'keep unfinished work'));
-  if (result.kind === 'refused') throw stuck(result.why);
-  run.reporter.say(`Committed the unfinished work on ${branch}: ${someOf(work)}`);
+/** Makes the clone's commits the phase's. Answers with the ref that keeps any earlier ones that it no longer has. */
+export function takeWork({ project }: Run, clone: BuildClone): Promise<string | undefined> {
+  return takeCommits(project.checkout, project.runBranches, clone.record);
 }

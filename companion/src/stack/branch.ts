@@ -3,10 +3,12 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { EXIT } from '../base/exit-codes.ts';
 import { type Checkout, currentBranch, isMerging } from '../base/git/checkout.ts';
-import { GitFailure, type GitOptions, gitLine, gitRecords, tryGit } from '../base/git/git.ts';
+import { GitFailure, type GitOptions, git, gitLine, gitRecords, tryGit } from '../base/git/git.ts';
 import { Refusal } from '../base/refusal.ts';
 import { someOf } from '../base/text/wording.ts';
 import { withPlanFilesAside } from '../plan/aside.ts';
+import { planPaths } from '../plan/store.ts';
+import { commitAsYah, conflictedFiles } from './commit.ts';
 import type { Incoming } from './incoming.ts';
 import type { PhaseView } from './view.ts';
 
@@ -30,8 +32,8 @@ export async function switchTo(checkout: Checkout, view: PhaseView): Promise<voi
 /** `git switch` with these arguments, and the plan's files and the submodules seen to. */
 export async function switchWith(checkout: Checkout, args: string[]): Promise<void> {
   // Git would otherwise replace an ignored file, such as a person's .env, with the branch's.
-  await withPlanFilesAside(checkout, () =>
-    gitLine(checkout.root, ['switch', '--quiet', '--no-overwrite-ignore', ...args]),
+  await withPlanFilesAside(checkout, await planPaths(checkout), () =>
+    git(checkout.root, ['switch', '--quiet', '--no-overwrite-ignore', ...args]),
   );
   await updateSubmodules(checkout);
 }
@@ -47,28 +49,50 @@ async function refuseToOrphan({ root }: Checkout): Promise<void> {
 
 /** Git leaves a submodule where it was, and the next commit would then undo the branch's move of it. */
 async function updateSubmodules({ root }: Checkout): Promise<void> {
-  if (existsSync(join(root, '.gitmodules'))) await gitLine(root, ['submodule', 'update', '--quiet', '--recursive']);
+  if (existsSync(join(root, '.gitmodules'))) await git(root, ['submodule', 'update', '--quiet', '--recursive']);
 }
 
-/** Merges each into the checked-out branch. Answers false when it stops at a conflict, which it leaves in place. */
-export function takeIn(checkout: Checkout, incoming: Incoming[], options?: GitOptions): Promise<boolean> {
-  const { root } = checkout;
-  return withPlanFilesAside(checkout, async () => {
+/** In a person's checkout, merges each into the checked-out branch. Answers false when it stops at a conflict. */
+export async function takeIn(checkout: Checkout, incoming: Incoming[]): Promise<boolean> {
+  return withPlanFilesAside(checkout, await planPaths(checkout), async () => {
     for (const each of incoming) {
-      if (isMerging(checkout)) return false;
-      const commit = await commitToMerge(root, each);
-      await refuseToOverwriteIgnored(checkout, { ...each, commit });
-      const message = `Merge ${each.name} into ${currentBranch(checkout)}`;
-      const args =
-        each.kind === 'follow'
-          ? ['reset', '--keep', commit]
-          : ['merge', '--ff', '--no-autostash', '--message', message, commit];
-      const result = await tryGit(root, args, options);
-      if (result.exitCode !== 0 && !isMerging(checkout)) throw new GitFailure(args, result);
+      await refuseToOverwriteIgnored(checkout, each);
+      const isMerged = await mergeIn(checkout, each);
       await updateSubmodules(checkout);
+      if (!isMerged) return false;
     }
-    return !isMerging(checkout);
+    return true;
   });
+}
+
+/** Answers false when it stops at a conflict, which it leaves in place. */
+export async function mergeIn(checkout: Checkout, incoming: Incoming, options?: GitOptions): Promise<boolean> {
+  const { root } = checkout;
+  if (isMerging(checkout)) return false;
+  const commit = await commitToMerge(root, incoming);
+  const into = currentBranch(checkout);
+  const how = incoming.kind === 'superseded' ? ['--no-ff', '--strategy=ours'] : ['--ff'];
+  // Git's own wording, which most commit-msg hooks let through.
+  const merge = [
+    'merge',
+    ...how,
+    '--no-autostash',
+    '--message',
+    `Merge branch '${incoming.name}' into ${into}`,
+    commit,
+  ];
+  const args = incoming.kind === 'follow' ? ['reset', '--keep', commit] : merge;
+  const result = await tryGit(root, args, options);
+  if (result.exitCode === 0) return true;
+  if (!isMerging(checkout)) throw new GitFailure(args, result);
+  if ((await conflictedFiles(checkout)).length > 0) return false;
+
+  const why = await commitAsYah(checkout, `merge ${incoming.name} into ${into}`, options);
+  if (!why) return true;
+  await tryGit(root, ['merge', '--abort']);
+  throw new Refusal(
+    `${incoming.name} merges into ${into} with no conflict, but the merge could not be committed. ${why}`,
+  );
 }
 
 /** Git takes an ignored file for one that can be made again, and a merge or a reset has no switch against that. */
@@ -95,13 +119,21 @@ async function refuseToOverwriteIgnored({ root }: Checkout, { kind, commit, name
  * Git cannot see that a squash holds the parent's commits, so a plain merge conflicts, or brings back files that this
  * branch deleted. A commit with both as parents and the squash's tree tells it, and the merge is then exact.
  */
-function commitToMerge(root: string, incoming: Incoming): Promise<string> | string {
+async function commitToMerge(root: string, incoming: Incoming): Promise<string> {
   if (incoming.kind !== 'squashed') return incoming.commit;
   const { commit, original } = incoming;
   const message = `Record that ${original.slice(0, 7)} landed as ${commit.slice(0, 7)}`;
-  return gitLine(root, ['commit-tree', '-p', commit, '-p', original, '-m', message, `${commit}^{tree}`]);
-}
-
-export function conflictedFiles({ root }: Checkout): Promise<string[]> {
-  return gitRecords(root, ['diff', '--name-only', '--diff-filter=U', '-z']);
+  // Unlike `git commit`, this command does not read the setting.
+  const signs = (await gitLine(root, ['config', '--type=bool', 'commit.gpgsign'], { accept: [1] })) === 'true';
+  return git(root, [
+    'commit-tree',
+    ...(signs ? ['-S'] : []),
+    '-p',
+    commit,
+    '-p',
+    original,
+    '-m',
+    message,
+    `${commit}^{tree}`,
+  ]);
 }

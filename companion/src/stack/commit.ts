@@ -1,30 +1,90 @@
 // Committing what a working tree holds, less what must stay out of the repository.
-import { statSync } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync, statSync } from 'node:fs';
+import { join, resolve } from 'node:path';
 import { lstatIfPresent } from '../base/files/stat.ts';
 import { type Checkout, isMerging, repoData } from '../base/git/checkout.ts';
-import { type GitOptions, gitLine, gitRecords, tryGit } from '../base/git/git.ts';
-import { unstageForbidden } from '../workspace/guard/never-commit.ts';
-import { conflictedFiles } from './branch.ts';
+import { type Change, readWorkingState } from '../base/git/files.ts';
+import { type GitOptions, git, gitLine, gitRecords, tryGit } from '../base/git/git.ts';
+import { staysUncommitted, unstageForbidden } from './never-commit.ts';
 
 export type Committed = { kind: 'committed' | 'nothing'; leftOut: string[] } | { kind: 'refused'; why: string };
+
+/** Such as `feat(cart): `, `[shop] ` or `SHOP-12 `. */
+const SUBJECT_PREFIX = /^((\[[^\]]+\]:?|[^\s:]+:|[A-Z]+-\d+|#\d+) )+/;
 
 /** Commits everything but `.env*` files and `neverCommit`. The repository's own hooks run, and may refuse. */
 export async function commitAll(
   checkout: Checkout,
   message: string,
   neverCommit: string[],
-  options?: GitOptions,
+  {
+    isYahs,
+    ...options
+  }: GitOptions & { /** The message is yah's own, so it may be reworded to suit a hook. */ isYahs?: boolean } = {},
 ): Promise<Committed> {
   const { root } = checkout;
   const why = isMerging(checkout) && (await whyUnsettled(checkout, neverCommit));
   if (why) return { kind: 'refused', why };
   await stageAll(checkout);
-  const leftOut = unstageForbidden(root, neverCommit);
+  const leftOut = await unstageForbidden(root, neverCommit);
   if (!(await hasSomethingToCommit(checkout))) return { kind: 'nothing', leftOut };
+  const failure = await (isYahs ? commitAsYah : commitStaged)(checkout, message, options);
+  return failure ? { kind: 'refused', why: failure } : { kind: 'committed', leftOut };
+}
+
+/** Answers with why it failed, if it did. */
+async function commitStaged({ root }: Checkout, message: string, options?: GitOptions): Promise<string | undefined> {
   const result = await tryGit(root, ['commit', '--cleanup=whitespace', '--file=-'], { ...options, input: message });
-  if (result.exitCode === 0) return { kind: 'committed', leftOut };
-  return { kind: 'refused', why: `git commit failed:\n${`${result.stdout}\n${result.stderr}`.trim()}` };
+  return result.exitCode === 0 ? undefined : `git commit failed:\n${`${result.stdout}\n${result.stderr}`.trim()}`;
+}
+
+/** In the form that the commonest commit-msg hooks want, or else in that of the branch's last commit, which they let through. */
+export async function commitAsYah(
+  checkout: Checkout,
+  subject: string,
+  options?: GitOptions,
+): Promise<string | undefined> {
+  const { root } = checkout;
+  const failure = await commitStaged(checkout, `chore: ${subject}`, options);
+  if (!failure || !existsSync(resolve(root, await gitLine(root, ['rev-parse', '--git-path', 'hooks/commit-msg']))))
+    return failure;
+  const last = await gitLine(root, [
+    'log',
+    '-1',
+    '--no-merges',
+    '--first-parent',
+    '--no-show-signature',
+    '--format=%s%n%(trailers:only)',
+  ]);
+  const [lastSubject = '', ...trailers] = last.split('\n');
+  const prefix = lastSubject.match(SUBJECT_PREFIX)?.[0];
+  const ticket = lastSubject.slice(prefix?.length).match(/ \(?(#|[A-Z]+-)\d+\)?$/)?.[0] ?? '';
+  const reworded = prefix ? prefix + subject : subject.replace(/^./, (letter) => letter.toUpperCase());
+  const kept = trailers.filter((line) => /^(Signed-off-by|Refs?|Ticket|Issue):/i.test(line));
+  return commitStaged(checkout, `${reworded}${ticket}\n\n${kept.join('\n')}`, options);
+}
+
+/** Makes these files what they were in `commit`, but for any that a merge has made what they are in `base`. */
+export async function undoChangesTo({ root }: Checkout, commit: string, paths: string[], base?: string): Promise<void> {
+  const changedSince = (other: string, some: string[]) =>
+    gitRecords(root, ['--literal-pathspecs', 'diff', '--name-only', '--no-renames', '-z', other, '--', ...some]);
+  const since = await changedSince(commit, paths);
+  const changed = base && since.length > 0 ? await changedSince(base, since) : since;
+  if (changed.length === 0) return;
+  const restore = [
+    '--literal-pathspecs',
+    'restore',
+    `--source=${commit}`,
+    '--staged',
+    '--worktree',
+    '--pathspec-from-file=-',
+    '--pathspec-file-nul',
+  ];
+  await git(root, restore, { input: changed.join('\0') });
+}
+
+export function conflictedFiles({ root }: Checkout): Promise<string[]> {
+  return gitRecords(root, ['diff', '--name-only', '--diff-filter=U', '-z']);
 }
 
 async function whyUnsettled(checkout: Checkout, neverCommit: string[]): Promise<string | undefined> {
@@ -48,21 +108,32 @@ async function withConflictMarkers({ root }: Checkout): Promise<string[]> {
 
 /** For unfinished work, which would pass no hook and may hold conflict markers: commits the index as it is. */
 export async function keepStaged(checkout: Checkout, message: string, neverCommit: string[]): Promise<void> {
-  unstageForbidden(checkout.root, neverCommit);
+  await unstageForbidden(checkout.root, neverCommit);
   if (!(await hasSomethingToCommit(checkout))) return;
   const inert = ['-c', `core.hooksPath=${repoData(checkout, 'no-hooks')}`];
-  await gitLine(checkout.root, [...inert, 'commit', '--quiet', '--no-gpg-sign', '--message', message]);
+  await git(checkout.root, [...inert, 'commit', '--quiet', '--no-gpg-sign', '--message', message]);
 }
 
-export async function stageAll(checkout: Checkout): Promise<void> {
-  const nested = (await nestedRepositories(checkout)).map((path) => `:(exclude,literal)${path}`);
-  await gitLine(checkout.root, ['add', '--all', '--', '.', ...nested]);
-}
-
-/** Untracked clones and working trees inside this one. `git add` would take each for a submodule, or fail on it. */
-export async function nestedRepositories({ root }: Checkout): Promise<string[]> {
+export async function stageAll({ root }: Checkout): Promise<void> {
   const untracked = await gitRecords(root, ['ls-files', '-z', '--others', '--exclude-standard']);
-  return untracked.flatMap((path) => (path.endsWith('/') ? path.slice(0, -1) : []));
+  const skipped = untracked
+    .filter((path) => !isAddable(root, path))
+    .map((path) => `:(exclude,literal)${path.replace(/\/$/, '')}`);
+  await git(root, ['add', '--all', '--', '.', ...skipped]);
+}
+
+/** Git would take a repository inside this one for a submodule, and fails on the devices that a sandbox puts in the tree. */
+function isAddable(root: string, path: string): boolean {
+  const stats = lstatIfPresent(join(root, path));
+  return !stats || stats.isFile() || stats.isSymbolicLink();
+}
+
+/** The uncommitted files that a commit would take. */
+export async function committableFiles(checkout: Checkout, neverCommit: string[]): Promise<string[]> {
+  const { changes } = await readWorkingState(checkout);
+  const isTaken = (change: Change) =>
+    !staysUncommitted(change, neverCommit) && (change.status !== 'added' || isAddable(checkout.root, change.path));
+  return changes.filter(isTaken).map(({ path }) => path);
 }
 
 async function hasSomethingToCommit(checkout: Checkout): Promise<boolean> {

@@ -8,6 +8,8 @@ export type Incoming = { commit: string; name: string } & (
   | { kind: 'merge' }
   /** Origin's branch was rewritten, and the local one has nothing of its own. */
   | { kind: 'follow' }
+  /** The branch rewrote these pushed commits. They become a parent, so that the push needs no force, and change nothing. */
+  | { kind: 'superseded' }
   /** The parent's commits, ending in `original`, landed under other ids. */
   | { kind: 'squashed'; original: string }
 );
@@ -16,6 +18,8 @@ export async function incomingMerges(project: Project, view: PhaseView, landed: 
   const { phase, head, local, pushed, parent, pull, baseTip } = view;
   const { contains, has } = project.history;
   if (!head || view.landed) return [];
+  const theirs = project.runBranches?.toMerge(phase.branch);
+  if (theirs && !(await contains(head, theirs))) return [{ kind: 'merge', commit: theirs, name: phase.branch }];
   // First and alone, since it may bring all the rest with it.
   if (local && pushed && local !== pushed) {
     const origin = { commit: pushed, name: `origin/${phase.branch}` };

@@ -4,6 +4,7 @@ import type { Checkout } from '../base/git/checkout.ts';
 import { commitOf, GitFailure, type GitOptions, git, gitLine, objectId, tryGit } from '../base/git/git.ts';
 import { findTrunk } from '../base/git/trunk.ts';
 import { connectCheckout, originUrl } from '../base/github/connect.ts';
+import type { RunBranches } from '../workspace/branches.ts';
 import { type History, historyOf } from './history.ts';
 
 /** A checkout and what lies behind it: GitHub, some other remote, or nothing. */
@@ -14,6 +15,8 @@ export interface Project {
   /** The default branch, where git can name one. */
   trunk?: string;
   history: History;
+  /** In a run, the phases' branches as it has them, which stand in for the person's own. */
+  runBranches?: RunBranches;
   /** Runs a git command that talks to origin. They take turns, since each writes the remote-tracking refs. */
   overNetwork(args: string[], options?: GitOptions & { cwd?: string }): Promise<string>;
 }

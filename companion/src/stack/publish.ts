@@ -1,4 +1,6 @@
 // Everything that the companion writes to origin and GitHub for a phase: the push, the pull request, the statuses.
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import type { GitHub } from '../../../action/src/github/client.ts';
 import { readPulls, type TrackedPull } from '../../../action/src/github/pulls.ts';
 import { editPull, openPull, type PullHandle, postStatus } from '../../../action/src/github/writes.ts';
@@ -19,14 +21,19 @@ import { PushHeld, reasonsToHold } from '../workspace/push-gate.ts';
 import { decidedSince } from './decided.ts';
 import { bodyOf, type Description, hasRecord, titleOf } from './describe.ts';
 import type { Project } from './project.ts';
+import type { PhaseView } from './view.ts';
 
-export interface Publication extends Omit<Description, 'mask'> {
-  /** The working tree that has the branch checked out, where the repository's pre-push hook runs. */
+export interface Push {
+  view: PhaseView;
+  /** The working tree to push from. Its pre-push hook runs there, unless `prePush` runs it elsewhere. */
   from: Checkout;
   commit: string;
   secrets: Secrets;
+  prePush?(): Promise<void>;
+}
+
+export interface Publication extends Push, Omit<Description, 'mask'> {
   draft?: boolean;
-  env?: NodeJS.ProcessEnv;
 }
 
 /** `ended` means that the pull request merged or closed in the meantime, so nothing was pushed. */
@@ -53,21 +60,31 @@ export async function publish(project: Project, publication: Publication): Promi
   return { kind: 'published', pull: await openPull(github, { ...fresh, draft }), opened: true };
 }
 
-export async function push(
-  project: Project,
-  { view, from, commit, secrets, env }: Omit<Publication, 'views'>,
-): Promise<void> {
+export async function push(project: Project, { view, from, commit, secrets, prePush }: Push): Promise<void> {
   const { branch } = view.phase;
   if (!project.hasOrigin || view.pushed === commit) return;
   await refuseLongLived(from, branch);
   const reasons = await reasonsToHold(from.root, commit, view.baseTip ?? commit, secrets);
   if (reasons.length > 0) throw new PushHeld(branch, reasons);
-  await project.overNetwork(['push', '--no-follow-tags', 'origin', `${commit}:refs/heads/${branch}`], {
-    cwd: from.root,
-    env,
-  });
+  await prePush?.();
+  await pushCommit(project, commit, branch, { from, skipsHook: prePush !== undefined });
   // A convenience for the person, which a single-branch clone refuses.
   if (!view.pushed) await tryGit(from.root, ['branch', `--set-upstream-to=origin/${branch}`, branch]);
+}
+
+/** Only for a commit that has passed the push gate. */
+export async function pushCommit(
+  project: Project,
+  commit: string,
+  branch: string,
+  how: { from: Checkout; skipsHook: boolean },
+) {
+  const options = { cwd: how.from.root };
+  // It is the hook that would send the large files.
+  if (how.skipsHook && existsSync(join(how.from.commonDir, 'lfs', 'objects')))
+    await project.overNetwork(['lfs', 'push', 'origin', commit], options);
+  const flags = [...(how.skipsHook ? ['--no-verify'] : []), '--no-follow-tags', '--no-recurse-submodules'];
+  await project.overNetwork(['push', ...flags, 'origin', `${commit}:refs/heads/${branch}`], options);
 }
 
 export async function refuseLongLived(checkout: Checkout, branch: string): Promise<void> {

@@ -96,13 +96,19 @@ async function readPhase(
   if (parent?.landed && base === phase.base) ({ base, parent } = parent);
   else if (base !== phase.base) parent = undefined;
 
-  const local = tips.local(phase.branch);
+  const local = project.runBranches ? project.runBranches.tip(phase.branch) : tips.local(phase.branch);
   const pushed = tips.pushed(phase.branch);
   const view = { phase, pull, base, parent, local, pushed, incoming: [], hasChanges: false };
-  const baseTip = parent ? parent.head : await tipOfBase(project, tips, base);
+  // Origin's copy, so that a person's unpushed commits are not pushed with the phase.
+  const baseTip = parent ? parent.head : (tips.pushed(base) ?? tips.local(base));
   if (merged) {
     await fetchHeadOf(project, pull);
-    const stranded = await strandedTip(project, pull, [local, pushed], baseTip);
+    const stranded = await strandedTip(
+      project,
+      pull,
+      [project.runBranches?.toMerge(phase.branch), local, pushed],
+      baseTip,
+    );
     return { ...view, baseTip, head: pull.head.sha, landed: true, stranded };
   }
   const head = local ?? pushed;
@@ -112,13 +118,6 @@ async function readPhase(
   const mergeBase = head && baseTip && (await project.history.mergeBase(head, baseTip));
   const hasChanges = head !== undefined && (!baseTip || (await project.history.changes(head, baseTip)));
   return { ...view, baseTip, head, mergeBase, hasChanges, landed: phase.status === 'closed' && !hasChanges && !pull };
-}
-
-/** Origin's copy, so that a person's unpushed commits stay out of a pull request. With no GitHub, the newer copy. */
-async function tipOfBase(project: Project, tips: Tips, base: string): Promise<string | undefined> {
-  const [local, pushed] = [tips.local(base), tips.pushed(base)];
-  if (!local || !pushed || project.github) return pushed ?? local;
-  return (await project.history.contains(local, pushed)) ? local : pushed;
 }
 
 /** The landed phases between a phase and what it stands on now, nearest first. */

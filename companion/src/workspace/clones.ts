@@ -48,6 +48,8 @@ export interface BuildClone extends Clone {
   record: CloneRecord;
   /** After a merge, which may have moved submodules and changed lockfiles. */
   refresh(): Promise<void>;
+  /** Keeps the files that `work` creates out of commits. */
+  ignoringNewFiles<T>(work: () => Promise<T>): Promise<T>;
   release(): void;
 }
 
@@ -101,6 +103,15 @@ export async function openBuildClone(checkout: Checkout, branch: string, request
     async refresh() {
       const commit = record.commit ?? request.commit;
       Object.assign(clone, await prepare(checkout, record, { ...request, commit }, async () => {}));
+    },
+    async ignoringNewFiles(work) {
+      const list = () => gitRecords(clone.root, ['ls-files', '-z', '--others', '--exclude-standard']);
+      const before = new Set(await list());
+      const result = await work();
+      record.byProducts.push(...(await list()).filter((path) => !before.has(path)));
+      saveRecord(checkout, record);
+      writeExcludes(checkout, record, request.ignored ?? []);
+      return result;
     },
     release: () => release(checkout, record),
   };

@@ -80,7 +80,7 @@ export function giveFiles(checkout: Checkout, record: CloneRecord, paths: string
 /** In the git folder, so that they stay out of commits when a session rewrites .gitignore. */
 export function writeExcludes({ commonDir }: Checkout, record: CloneRecord, patterns: string[]): void {
   const theirs = readIfPresent(join(commonDir, 'info', 'exclude')) ?? '';
-  const placed = [...Object.keys(record.given), ...record.installed].map(asPattern);
+  const placed = [...Object.keys(record.given), ...record.installed, ...record.byProducts].map(asPattern);
   const lines = [theirs, ...NEVER_WORK, ...patterns, ...placed];
   writeCache(join(cloneAt(record).gitDir, 'info', 'exclude'), `${lines.join('\n')}\n`);
 }

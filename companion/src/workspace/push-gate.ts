@@ -25,8 +25,9 @@ export class PushHeld extends Refusal {
   constructor(
     branch: string,
     readonly reasons: string[],
+    message = heldMessage(branch, reasons),
   ) {
-    super(heldMessage(branch, reasons));
+    super(message);
   }
 }
 

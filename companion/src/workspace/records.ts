@@ -25,6 +25,8 @@ const recordSchema = z.object({
   /** The files and folders that setup made, and what it made them from. */
   installed: z.array(z.string()).default([]),
   installedFrom: z.string().optional(),
+  /** The new files that lifecycle commands wrote, such as reports. */
+  byProducts: z.array(z.string()).default([]),
 });
 
 export type CloneRecord = z.infer<typeof recordSchema>;

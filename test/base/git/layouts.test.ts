@@ -5,7 +5,7 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import { requireCheckout } from '../../../companion/src/base/git/checkout.ts';
 import { listWorktrees } from '../../../companion/src/base/git/worktrees.ts';
 import { readSecrets } from '../../../companion/src/base/secrets/secrets.ts';
-import { readProgress, updateProgress } from '../../../companion/src/run/progress.ts';
+import { readProgress, updateProgress } from '../../../companion/src/run/records/progress.ts';
 import { takeIn } from '../../../companion/src/stack/branch.ts';
 import { commitAll, keepStaged, stageAll } from '../../../companion/src/stack/commit.ts';
 import { fetchBranches, openProject } from '../../../companion/src/stack/project.ts';

@@ -9,7 +9,7 @@ import { outcomeOf } from '../../../companion/src/proof/kinds/decision.ts';
 import { withTestModuleOf } from '../../../companion/src/proof/kinds/fix.ts';
 import { HALFWAY, halfwayNudge } from '../../../companion/src/proof/kinds/halfway.ts';
 import { DIFF_RULES } from '../../../companion/src/proof/kinds/rules.ts';
-import { capOf, isUsedUp, leftOf } from '../../../companion/src/run/cap.ts';
+import { capOf, isUsedUp, leftOf } from '../../../companion/src/run/decide/cap.ts';
 import { sandboxForTest } from '../../rig/for-test.ts';
 
 const role = roleOf(parsePolicy('commands: { test: sh ./check.sh }'));

@@ -69,14 +69,21 @@ const tidy = reportingCommand(
 
 const recover = reportingCommand(
   'recover',
-  "Put a killed run's edits, and any plan file that it moved aside, back in the working copy.",
+  "Write a run's progress to STATE.md, if that was stashed or on another branch at the time.",
   'yah plan recover',
 ).action(async ({ cwd, json }: CommonOptions) => {
-  const { recoverPlan } = await import('../../plan/live.ts');
-  const notes = await recoverPlan(requireCheckout(cwd));
-  report({ json }, { notes }, () =>
-    asLines(notes.length > 0 ? notes : ['Nothing that a stopped run held is left to put back.']),
-  );
+  const checkout = requireCheckout(cwd);
+  const [{ followPlan }, { withPlanFilesAside }] = await Promise.all([
+    import('../../plan/run-copy.ts'),
+    import('../../plan/aside.ts'),
+  ]);
+  const before = JSON.stringify(await readState(checkout));
+  // It puts back what a killed command left aside.
+  await withPlanFilesAside(checkout, [], async () => {});
+  await followPlan(checkout).handBack({ overGitsVersion: true });
+  const after = await readState(checkout);
+  const notes = JSON.stringify(after) === before ? [] : [`${after.file} has the run's progress.`];
+  report({ json }, { notes }, () => asLines(notes) || 'Nothing that a stopped run held is left to put back.');
 });
 
 export default commandGroup('plan', 'Read and edit the plan in STATE.md.', 'yah plan close P2', [

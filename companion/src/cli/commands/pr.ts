@@ -1,6 +1,6 @@
 import { requireCheckout } from '../../base/git/checkout.ts';
-import { placeBranch, refuseDuringRun, requireCommitted, requireWorkBranch } from '../../session/wrap/desk.ts';
 import { describeSubmitted, submit } from '../../session/wrap/submit.ts';
+import { placeBranch, refuseDuringRun, requireCommitted, requireWorkBranch } from '../../session/wrap/work-branch.ts';
 import { openProject } from '../../stack/project.ts';
 import { type CommonOptions, reportingCommand } from '../command.ts';
 import { asLines, notify, report } from '../output.ts';

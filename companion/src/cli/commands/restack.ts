@@ -1,7 +1,7 @@
 import { requireCheckout } from '../../base/git/checkout.ts';
 import { Refusal } from '../../base/refusal.ts';
-import { refuseDuringRun } from '../../session/wrap/desk.ts';
 import { type Restacked, restack } from '../../session/wrap/restack.ts';
+import { refuseDuringRun } from '../../session/wrap/work-branch.ts';
 import { openProject } from '../../stack/project.ts';
 import { type CommonOptions, reportingCommand } from '../command.ts';
 import { asLines, notify, report } from '../output.ts';
@@ -18,7 +18,7 @@ export default reportingCommand(
     const number = pr === undefined ? undefined : Number(pr.match(/^#?(\d+)$/)?.[1]);
     if (Number.isNaN(number)) throw new Refusal(`"${pr}" is not a pull request's number.`);
     const checkout = requireCheckout(options.cwd);
-    if (!options.dryRun) await refuseDuringRun(checkout, 'restacking');
+    if (!options.dryRun) await refuseDuringRun(checkout, 'restacking', '');
     const branches = await restack(await openProject(checkout), { ...options, number, onProgress: notify });
     const [merge, push] = options.dryRun ? ['would merge in', 'would push'] : ['merged in', 'pushed'];
     const describe = ({ branch, merged, pushed, notes }: Restacked) => [

@@ -19,17 +19,20 @@ export default reportingCommand(
   .option('--plan', 'go on through every open phase')
   .option('--until <phase>', 'as --plan, but stop after this phase')
   .addOption(new Option('--mode <mode>', 'pause after each slice, each phase, the plan, or never').choices(MODES))
-  .option('--jobs <n|auto>', 'build independent phases at once, each in its own worktree', (text) =>
+  .option('--jobs <n|auto>', 'build independent phases at once, each in its own clone', (text) =>
     text === 'auto' ? text : jobs(text),
   )
-  .option('--worktree', 'build in a worktree, and leave this checkout and its changes to you')
+  .option(
+    '--worktree [folder]',
+    'where the clones go; write it as --worktree=<folder> (default: <repository>.worktrees)',
+  )
   .option('--continue', "go on with the last run's arguments")
   .option('--project <name>', 'work in this known project')
   .option('--iterations <n>', 'most sessions for a phase', count)
   .option('--budget <usd>', 'most dollars for a session', amount)
   .option('--model <model>', 'the model that builds')
   .option('--plugin-dir <folder>', 'load the plugin from here', existingFolder)
-  .option('--dry-run', 'show what it would do, with which rails and caps, and who pays')
+  .option('--dry-run', 'show what it would do, with which guard and caps, and who pays')
   .option('--detach', 'run in the background')
   .addOption(new Option('--follow', 'watch the run that is going; Ctrl-C leaves it going').conflicts('dryRun'))
   .addOption(
@@ -41,6 +44,11 @@ export default reportingCommand(
   .addOption(new Option('--watchdog <id>').hideHelp())
   .exitOverride(({ exitCode }) => process.exit(exitCode === 0 ? 0 : EXIT.refused))
   .action(async (target, flags) => {
+    // A bare --worktree takes no value, so in `--worktree P2` the word is the target.
+    const isBare = typeof flags.worktree === 'string' && process.argv.includes('--worktree');
+    const isTarget = isBare && !target && /^(#?\d+|p\d+[a-z]?(\.\d+)*)$/i.test(flags.worktree);
     const { dispatch } = await import('../run/dispatch.ts');
-    process.exitCode = await dispatch(target, flags);
+    process.exitCode = isTarget
+      ? await dispatch(flags.worktree, { ...flags, worktree: true })
+      : await dispatch(target, flags);
   });

@@ -1,25 +1,26 @@
 import { Argument } from 'commander';
 import { requireCheckout } from '../../base/git/checkout.ts';
 import { Refusal } from '../../base/refusal.ts';
-import { liveClaim } from '../../run/safety/claim.ts';
-import { cleanWorktrees, surveyWorktrees, type Worktree } from '../../run/worktrees.ts';
+import { liveClaim } from '../../run/claim.ts';
+import { type ListedClone, listClones } from '../../workspace/cleaning.ts';
 import { type CommonOptions, reportingCommand } from '../command.ts';
 import { asLines, report } from '../output.ts';
 
 export default reportingCommand(
   'worktrees',
-  'List the linked worktrees, or remove those that runs are done with.',
+  'List the clones that runs build in, or remove them.',
   'yah worktrees clean',
 )
   .addArgument(new Argument('[action]', 'what to do').choices(['list', 'clean']).default('list'))
-  .argument('[branch]', 'only the worktree that holds this branch')
-  .action(async (action: string, branch: string | undefined, options: CommonOptions) => {
+  .argument('[branch]', 'only the clone that holds this branch')
+  .option('--force', 'with clean: also remove a clone that holds the only copy of something')
+  .action(async (action: string, branch: string | undefined, options: CommonOptions & { force?: boolean }) => {
     const checkout = requireCheckout(options.cwd);
-    const cleans = action === 'clean';
-    if (cleans && (await liveClaim(checkout)))
+    const remove = action === 'clean';
+    if (remove && (await liveClaim(checkout)))
       throw new Refusal('A run is using them. Wait for it, or end it with `yah run --stop`.');
-    const worktrees = await (cleans ? cleanWorktrees : surveyWorktrees)(checkout, branch);
-    const describe = ({ path, branch, kept }: Worktree) =>
-      `${path}  ${branch ?? 'detached'}  ${kept ? `kept: ${kept}` : cleans ? 'removed' : 'can be removed'}`;
-    report(options, { worktrees }, () => asLines(worktrees.map(describe)) || 'There are no linked worktrees.');
+    const worktrees = await listClones(checkout, { branch, remove, force: remove && options.force });
+    const describe = ({ path, branch, kind, kept }: ListedClone) =>
+      `${path}  ${branch ?? kind}  ${kept ? `kept: ${kept}` : remove ? 'removed' : 'can be removed'}`;
+    report(options, { worktrees }, () => asLines(worktrees.map(describe)) || 'No run has a clone here.');
   });

@@ -150,10 +150,10 @@ export const steps = [
     statusStep('reopen', 'Mark a phase open.', 'open'),
     set,
     park,
+    aim,
   ].map(notInRun),
   next,
   doneWhen,
-  aim,
   tick,
   followUp,
 ];

@@ -1,9 +1,13 @@
 // What each form of `yah run` does. Only the form asked for is loaded.
+
+import { resolve } from 'node:path';
 import { finished } from 'node:stream/promises';
 import { EXIT } from '../../base/exit-codes.ts';
+import { expandHome } from '../../base/files/home.ts';
 import { type Checkout, requireCheckout } from '../../base/git/checkout.ts';
+import { pathFromTop } from '../../base/git/paths.ts';
 import { messageOf } from '../../base/refusal.ts';
-import type { RunOptions } from '../../run/options.ts';
+import type { RunFlags, RunOptions } from '../../run/options.ts';
 import { readRunStatus } from '../../run/status.ts';
 import { refused } from '../../run/stop.ts';
 import { findProject } from '../../session/where/projects.ts';
@@ -11,7 +15,7 @@ import type { CommonOptions } from '../command.ts';
 import { notify, report } from '../output.ts';
 import { interruption, terminalScreen } from '../screen.ts';
 
-interface Flags extends CommonOptions, Partial<RunOptions> {
+interface Flags extends CommonOptions, Partial<RunFlags> {
   continue?: boolean;
   project?: string;
   dryRun?: boolean;
@@ -70,7 +74,7 @@ async function start(checkout: Checkout, options: RunOptions, { json, detachedAs
 }
 
 async function watch(checkout: Checkout, id: string): Promise<number> {
-  const { recover } = await import('../../run/safety/claim.ts');
+  const { recover } = await import('../../run/claim.ts');
   await finished(process.stdin.resume()).catch(() => {});
   await recover(checkout, id, Date.now());
   return EXIT.done;
@@ -100,6 +104,11 @@ function checkoutOf({ project, cwd }: Flags): Checkout {
   }
 }
 
+function workspaceFolder(checkout: Checkout, folder: string): string {
+  if (pathFromTop(checkout, folder) === undefined) return folder;
+  throw refused(`${folder} is inside the checkout, where its tools would find the clones. Name a folder outside it.`);
+}
+
 function optionsOf(checkout: Checkout, target: string | undefined, flags: Flags): RunOptions {
   const last = flags.continue ? readRunStatus(checkout, 0)?.options : undefined;
   if (flags.continue && !last)
@@ -110,7 +119,8 @@ function optionsOf(checkout: Checkout, target: string | undefined, flags: Flags)
     until,
     mode,
     jobs,
-    worktree,
+    worktree:
+      typeof worktree === 'string' ? workspaceFolder(checkout, resolve(flags.cwd, expandHome(worktree))) : worktree,
     iterations,
     budget,
     model,

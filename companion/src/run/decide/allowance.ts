@@ -4,10 +4,13 @@ import type { WeekPace } from '../../agents/usage/limits.ts';
 import type { Config } from '../../base/config/config.ts';
 import type { Effort } from '../../base/config/settings.ts';
 import { EXIT } from '../../base/exit-codes.ts';
+import { localTime } from '../../base/text/time.ts';
 import type { RunOptions } from '../options.ts';
-import type { Memory, SliceKind } from '../progress.ts';
 import { dollars, type Spend } from '../records/spend.ts';
 import type { Stop } from '../stop.ts';
+import type { SessionKind } from './events.ts';
+import { isJudgedByWorkflow, type Situation, type Step, sessionKindOf } from './next-step.ts';
+import type { Memory } from './state.ts';
 
 export interface Appetite {
   dollars?: number;
@@ -25,24 +28,57 @@ export interface Usage {
   week?: WeekPace;
 }
 
-export interface Request {
+interface Request {
   label: string;
-  kind: SliceKind | 'critique' | 'judge';
+  kind: SessionKind;
   memory: Memory;
 }
 
-export interface Settings {
+interface Settings {
   config: Config;
   options: RunOptions;
 }
 
 const STALL_LIMIT = 2;
+const BACK_OFF_SECONDS = [5, 20, 60, 180, 600, 1200];
+/** The API's clock and this machine's need not agree. */
+const AFTER_RESET_MS = 2_000;
 const CATCH_UP_BUDGET = 1.5;
 const HIGHER: Record<Effort, Effort> = { low: 'medium', medium: 'high', high: 'xhigh', xhigh: 'xhigh' };
 
 export const iterationCap = ({ config, options }: Settings) => options.iterations ?? config.run_iterations;
 export const sessionBudget = ({ config, options }: Settings) => options.budget ?? config.run_budget_usd;
 export const timeLeftMs = ({ config }: Settings, elapsedMs: number) => config.run_total_hours * 3_600_000 - elapsedMs;
+
+/** The step itself, or the stop or the sleep that has to come in its place. */
+export function withinAllowance(settings: Settings, usage: Usage, situation: Situation, step: Step): Step {
+  const { view, memory } = situation;
+  const kind = step.do === 'judge' && isJudgedByWorkflow(situation) ? undefined : sessionKindOf(step);
+  const stop = kind
+    ? refuseSession(settings, usage, { label: view.phase.label, kind, memory })
+    : step.do === 'wait' && outOfTime(settings, usage);
+  if (stop) return { do: 'stop', stop };
+  return kind && memory.interruption ? afterInterruption(settings, usage, memory.interruption) : step;
+}
+
+function afterInterruption(settings: Settings, usage: Usage, met: NonNullable<Memory['interruption']>): Step {
+  const { ending, at, outagesBefore } = met;
+  const stop = (exit: number, reason: string, endsRun?: boolean): Step => ({
+    do: 'stop',
+    stop: { exit, reason, endsRun },
+  });
+  if (ending.kind === 'limited' && ending.window !== 'five_hour')
+    return stop(EXIT.week, `The ${ending.window.replaceAll('_', ' ')} limit is used up: ${ending.reason}`);
+  const reset = ending.kind === 'limited' ? (ending.resetsAt ?? 0) * 1000 : 0;
+  const seconds = BACK_OFF_SECONDS[outagesBefore];
+  if (reset <= at && seconds === undefined) return stop(EXIT.needsYou, `The API is still down: ${ending.reason}`, true);
+  const [until, cause] =
+    reset > at
+      ? [reset + AFTER_RESET_MS, 'the 5-hour limit']
+      : [at + (seconds ?? 0) * 1000, `an outage (${ending.reason})`];
+  if (timeLeftMs(settings, usage.elapsedMs + until - at) > 0) return { do: 'sleep', until, cause };
+  return stop(EXIT.capped, `Waiting out ${cause} until ${localTime(until).slice(11, 16)} would pass run_total_hours.`);
+}
 
 /** Why the session must not start. The first rule that matches wins. */
 export function refuseSession(settings: Settings, usage: Usage, { label, kind, memory }: Request): Stop | undefined {
@@ -83,7 +119,7 @@ function overWeek({ run_week_stop_pct, pace_slack }: Config, week?: WeekPace): S
 function overAppetite({ appetite = {}, planSpend }: Usage): Stop | undefined {
   const reached = (amounts: string) => ({
     exit: EXIT.appetite,
-    reason: `appetite reached: ${amounts}. To go on, raise it under ## Bet in the plan file.`,
+    reason: `appetite reached: ${amounts}. To go on, raise it under ## Bet in the plan file, and run \`yah plan adopt\` on that.`,
   });
   if (appetite.dollars !== undefined && planSpend.usd >= appetite.dollars) {
     return reached(`${dollars(planSpend.usd)} of ${dollars(appetite.dollars)}`);

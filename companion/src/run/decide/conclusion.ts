@@ -1,17 +1,52 @@
-// What a run says when nothing is stuck and nothing is left to do. Pure.
-
+// With nothing left to build: whether to wait for a merge, and what the run says when it ends. Pure.
+import type { Held, Report } from '../../../../action/src/reconcile/report.ts';
 import { EXIT } from '../../base/exit-codes.ts';
-import type { Survey } from '../context.ts';
+import type { RunInputs, Survey } from '../context.ts';
 import type { Scope } from '../scope.ts';
 import type { Stop } from '../stop.ts';
-import { type Situation, whyWithheld } from './next-step.ts';
+import { outOfTime } from './allowance.ts';
+import { isVouchedFor, phaseStatus, type Situation } from './next-step.ts';
 
 export interface Merges {
+  /** Whether auto-merge is on, for the Action or for the driver in its place. */
+  isOn: boolean;
+  /** The pull requests that had merged when the run started, and those that the driver merged itself. */
+  before: number[];
+  byDriver: number[];
+  held: Held[];
+  /** What the driver's own last try at merging could not do. */
   problems: string[];
-  /** Whether yah merged it during this run, by the Action or by itself. */
-  isByYah(situation: Situation): boolean;
-  /** The gate that keeps it from merging, where auto-merge is on. */
-  holdOn(number: number): string | undefined;
+}
+
+type Run = Pick<RunInputs, 'config' | 'options' | 'scope'>;
+
+export function awaitedPhases({ options, scope }: Run, { phases }: Survey, { isOn }: Merges): Situation[] {
+  // A runner that waited would hold up the next wave.
+  if (options.mode === 'hosted' || !isOn) return [];
+  return phases.filter(
+    ({ view }) => view.pull?.state === 'open' && (scope.target ?? view.phase.label) === view.phase.label,
+  );
+}
+
+/** `report` is absent when GitHub was out of reach. */
+export function isMergeComing(run: Run, survey: Survey, merges: Merges, look: { report?: Report; waitedMs: number }) {
+  const { report, waitedMs } = look;
+  const isComing = (situation: Situation): boolean => {
+    const { view } = situation;
+    const held = merges.held.find(({ number }) => number === view.pull?.number);
+    if (!held)
+      return !report || report.merged.some(({ number }) => number === view.pull?.number) || report.enqueued.length > 0;
+    const below = survey.phases.find((other) => other.view === view.parent);
+    if (below) return isComing(below);
+    return !whyNoStatus(situation) && !held.gates.some((gate) => gate.kind === 'refuse' && !gate.needsRestack);
+  };
+  const isPatient = waitedMs < run.config.run_checks_wait_minutes * 60_000 && !outOfTime(run, survey.usage);
+  return isPatient && awaitedPhases(run, survey, merges).some(isComing);
+}
+
+function whyNoStatus(situation: Situation): string | undefined {
+  const status = phaseStatus(situation);
+  return !situation.rules.inPlan || status.isEarned || isVouchedFor(situation.view) ? undefined : status.why;
 }
 
 export function conclude(scope: Scope, { views, phases }: Pick<Survey, 'views' | 'phases'>, merges: Merges): Stop {
@@ -25,7 +60,7 @@ export function conclude(scope: Scope, { views, phases }: Pick<Survey, 'views' |
   const target = phases.find(({ view }) => view.phase.label === scope.target);
   if (target) {
     const merged = target.view.pull?.state === 'merged';
-    const exit = merged ? (merges.isByYah(target) ? EXIT.merged : EXIT.pullEnded) : EXIT.done;
+    const exit = merged ? (isMergedByYah(target, merges) ? EXIT.merged : EXIT.pullEnded) : EXIT.done;
     return { exit, reason: describe(target, merges) };
   }
   const left = views.filter(({ phase }) => phase.status !== 'closed').map(({ phase }) => phase.label);
@@ -33,17 +68,24 @@ export function conclude(scope: Scope, { views, phases }: Pick<Survey, 'views' |
   return { exit: EXIT.done, reason: [headline, ...phases.map((each) => describe(each, merges))].join('\n') };
 }
 
+/** During this run, by the Action or by the driver. */
+function isMergedByYah({ view: { pull }, memory }: Situation, { isOn, before, byDriver }: Merges): boolean {
+  if (!pull || before.includes(pull.number)) return false;
+  // With a person's token the Action merges under their name.
+  return byDriver.includes(pull.number) || (isOn && (pull.merge?.by?.bot === true || memory.isReady === true));
+}
+
 function describe(situation: Situation, merges: Merges): string {
-  const { view, progress, rules } = situation;
+  const { view, rules } = situation;
   const { phase, pull } = view;
   if (pull?.state === 'merged')
-    return `${phase.label}: ${pull.url} ${merges.isByYah(situation) ? 'merged by yah' : 'was merged'}`;
+    return `${phase.label}: ${pull.url} ${isMergedByYah(situation, merges) ? 'merged by yah' : 'was merged'}`;
   if (view.landed && phase.kind === 'spike') return `${phase.label}: decided; its note is on ${phase.branch}`;
   if (view.landed) return `${phase.label}: closed, with nothing left to land`;
-  const isUnverified = progress.verified !== undefined && progress.verified.proof === undefined && !rules.verifyInCi;
-  const caveat = isUnverified ? ' It is unverified: the repository has no check.' : '';
+  const why = whyNoStatus(situation);
+  const caveat = why ? ` It is unverified: ${why}.` : '';
   if (!pull)
     return `${phase.label}: ${phase.branch} on ${view.base}, ${rules.hasOrigin ? 'pushed' : 'in this repository'}.${caveat}`;
-  const hold = whyWithheld(progress) ? `${whyWithheld(progress)}.` : merges.holdOn(pull.number);
+  const hold = merges.isOn && merges.held.find(({ number }) => number === pull.number)?.reason;
   return `${phase.label}: ${pull.url} is ready.${caveat}${hold ? ` It is held: ${hold}` : ''} The merge is yours.`;
 }

@@ -6,9 +6,11 @@ import { EXIT } from '../../base/exit-codes.ts';
 import { someOf } from '../../base/text/wording.ts';
 import { hasRecord } from '../../stack/describe.ts';
 import type { PhaseView } from '../../stack/view.ts';
-import { type Cap, isUsedUp } from '../cap.ts';
-import type { Memory, Progress, SliceKind } from '../progress.ts';
+import type { Progress, SliceKind } from '../records/progress.ts';
 import type { Stop } from '../stop.ts';
+import { type Cap, isUsedUp } from './cap.ts';
+import type { SessionKind } from './events.ts';
+import type { Memory } from './state.ts';
 
 export interface Rules {
   runId: string;
@@ -42,10 +44,11 @@ export interface Situation {
 }
 
 export type Step =
-  | { do: 'update' | 'critique' | 'verify' | 'gate' | 'publish' | 'seal' | 'judge' }
+  | { do: 'update' | 'critique' | 'verify' | 'gate' | 'publish' | 'close' | 'judge' }
   | { do: 'slice'; kind: SliceKind }
   | { do: 'ask'; question: string }
   | { do: 'wait'; for: string }
+  | { do: 'sleep'; until: number; cause: string }
   | { do: 'stop'; stop: Stop }
   | { do: 'nothing'; state: 'landed' | 'ready' };
 
@@ -79,7 +82,7 @@ function ended(situation: Situation): Step | undefined {
   }
   if (!view.landed) return undefined;
   if (phase.status === 'closed') return { do: 'nothing', state: 'landed' };
-  if (progress.verified?.commit === view.head && progress.claimed === view.head) return { do: 'seal' };
+  if (progress.verified?.commit === view.head && progress.claimed === view.head) return { do: 'close' };
   return stop(
     `PR #${pull?.number} has merged, but ${phase.label} is still open. If it is finished, run \`yah plan close ${phase.label}\`.`,
     EXIT.pullEnded,
@@ -131,7 +134,7 @@ function gating({ view, progress: { gated } }: Situation): Step | undefined {
 function publishing(situation: Situation): Step | undefined {
   const { view, progress, rules } = situation;
   const { pull, head } = view;
-  if (!view.hasChanges && !pull) return { do: 'seal' };
+  if (!view.hasChanges && !pull) return { do: 'close' };
   if (pull && head === view.pushed && pull.head.sha !== head) {
     const lost = stop(`PR #${pull.number} does not show ${head?.slice(0, 7)}, the tip of ${view.phase.branch}.`);
     return waitOr(situation, `GitHub to show the push to #${pull.number}`, rules.checksWaitMs, lost);
@@ -143,14 +146,14 @@ function publishing(situation: Situation): Step | undefined {
   }
   const pullIsDue = rules.hasGitHub && (!pull || progress.drafted || (rules.inPlan && !hasRecord(view)));
   if (pullIsDue || (rules.hasOrigin && head !== view.pushed)) return { do: 'publish' };
-  return rules.verifyInCi ? undefined : sealing(situation);
+  return rules.verifyInCi ? undefined : closing(situation);
 }
 
-function sealing({ view, progress, memory, rules }: Situation): Step | undefined {
+function closing({ view, progress, memory, rules }: Situation): Step | undefined {
   if (!rules.inPlan) return undefined;
-  const earnsStatus = !whyWithheld(progress) && (rules.verifyInCi || progress.verified?.proof !== undefined);
-  const statusIsDue = view.pull && earnsStatus && !isVouchedFor(view) && memory.sealed !== view.head;
-  return view.phase.status !== 'closed' || statusIsDue ? { do: 'seal' } : undefined;
+  const earnsStatus = phaseStatus({ progress, rules }).isEarned;
+  const statusIsDue = view.pull && earnsStatus && !isVouchedFor(view) && memory.statusPostedOn !== view.head;
+  return view.phase.status !== 'closed' || statusIsDue ? { do: 'close' } : undefined;
 }
 
 function following(situation: Situation): Step | undefined {
@@ -159,7 +162,7 @@ function following(situation: Situation): Step | undefined {
   if (openReviews.length > 0) return slice('address-review');
   const checks = checksVerdict(view.pull, { named: rules.namedChecks });
   if (checks.kind !== 'pass') return checking(situation, view.pull, checks);
-  return rules.verifyInCi ? sealing(situation) : undefined;
+  return rules.verifyInCi ? closing(situation) : undefined;
 }
 
 function checking(
@@ -192,14 +195,14 @@ function judging(situation: Situation): Step | undefined {
   const verdict = standingVerdict(situation);
   if (verdict === 'pass') return undefined;
   if (verdict !== 'block') return awaitingWorkflow(situation) ?? { do: 'judge' };
-  if (memory.blocks < JUDGE_ROUNDS) return slice('fix-findings');
+  if (new Set([...memory.blocked, view.head]).size < JUDGE_ROUNDS) return slice('fix-findings');
   return stop(`The judge has blocked ${view.phase.label} ${JUDGE_ROUNDS} times. Read its findings, and decide.`);
 }
 
 /** `yah/phase` starts the judge workflow, so once this run has posted it there is only the verdict to wait for. */
 function awaitingWorkflow(situation: Situation): Step | undefined {
   const { view, memory, rules } = situation;
-  if (!isJudgedByWorkflow(situation) || memory.sealed !== view.head) return undefined;
+  if (!isJudgedByWorkflow(situation) || memory.statusPostedOn !== view.head) return undefined;
   const name = `#${view.pull?.number}`;
   const held = (what: string) => stop(`The judge workflow ${what}, which holds the merge. See its log, and run again.`);
   if (view.pull?.judge?.state === 'error') return held(`did not judge PR ${name}`);
@@ -223,8 +226,20 @@ function standingVerdict({ view, progress: { judged }, rules }: Situation): stri
   return counts && judged.commit === view.head && judged.mergeBase === view.mergeBase ? judged.verdict.kind : undefined;
 }
 
-/** Why a phase gets no `yah/phase`, however it verifies. */
-export const whyWithheld = ({ withheld, gated }: Progress) => withheld ?? gated?.unproven;
+/** Whether a phase that has passed its steps earns `yah/phase`. Nothing else in a run decides that. */
+export function phaseStatus({
+  progress: { verified, gated },
+  rules,
+}: Pick<Situation, 'progress'> & { rules: Pick<Rules, 'verifyInCi'> }):
+  | { isEarned: true; proof: string }
+  | { isEarned: false; why: string } {
+  const proof = rules.verifyInCi ? "the pull request's checks" : verified?.proof;
+  if (gated?.unproven) return { isEarned: false, why: gated.unproven };
+  return proof ? { isEarned: true, proof } : { isEarned: false, why: 'the repository has no check' };
+}
+
+export const sessionKindOf = (step: Step): SessionKind | undefined =>
+  step.do === 'slice' ? step.kind : step.do === 'critique' || step.do === 'judge' ? step.do : undefined;
 
 export function isVouchedFor({ pull, head }: PhaseView): boolean {
   return pull?.phase?.state === 'success' && pull.head.sha === head;
@@ -247,6 +262,8 @@ export function describeStep(step: Step): string {
       return `look for an answer to: ${step.question}`;
     case 'wait':
       return `wait for ${step.for}`;
+    case 'sleep':
+      return `sleep through ${step.cause}`;
     case 'stop':
       return `stop with exit ${step.stop.exit}: ${step.stop.reason}`;
     case 'nothing':
@@ -258,7 +275,7 @@ export function describeStep(step: Step): string {
         verify: 'verify it',
         gate: 'apply the gate of its kind',
         publish: 'push it and bring its pull request up to date',
-        seal: 'close it and post its statuses',
+        close: 'close it and post its statuses',
         judge: 'judge it',
       }[step.do];
   }

@@ -13,14 +13,14 @@ export interface Candidate {
   isNew: boolean;
 }
 
-export interface Floor {
+interface Capacity {
   busy: Set<string>;
   stuck: Set<string>;
   jobs: number;
 }
 
 /** Bottom-up, so that a fix below is made before more is built above it. A waiting phase keeps its place. */
-export function schedule<Each extends Candidate>(candidates: Each[], { busy, stuck, jobs }: Floor): Each[] {
+export function schedule<Each extends Candidate>(candidates: Each[], { busy, stuck, jobs }: Capacity): Each[] {
   const byLabel = new Map(candidates.map((candidate) => [candidate.label, candidate]));
   const isSettled = (candidate: Each) => !busy.has(candidate.label) && candidate.step.do === 'nothing';
   const standsFirm = ({ parent }: Each): boolean => {

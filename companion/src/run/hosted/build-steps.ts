@@ -14,13 +14,11 @@ import { findPhase, type Plan, planOf } from '../../plan/state.ts';
 import { editState, readState } from '../../plan/store.ts';
 import { holdOpening } from '../../proof/kinds/decision.ts';
 import { type PhaseView, readStack } from '../../stack/view.ts';
-import { whyWithheld } from '../decide/next-step.ts';
-import { readProgress, updateProgress } from '../progress.ts';
+import { clearUpDeadRun } from '../claim.ts';
+import { readProgress, updateProgress } from '../records/progress.ts';
 import { readSpend, runsIn, sessionsIn, sum } from '../records/spend.ts';
 import { type Host, runToItsStop } from '../run.ts';
-import { clearUpDeadRun } from '../safety/claim.ts';
 import type { Stop } from '../stop.ts';
-import { cleanWorktrees } from '../worktrees.ts';
 import { catchUpWithPlan, entriesOf, exchangeOn } from './committed-plan.ts';
 import { stateAfter } from './ending.ts';
 import { type Entry, formatEntry } from './entry.ts';
@@ -69,8 +67,7 @@ export async function buildPhase(checkout: Checkout, label: string, host: Host):
   writeCache(shiftPath(), shift);
   await writeEntry(project.github, ledger.commit, { ...entry, state: 'building' });
   const share = { dollars: entry.share.usd, hours: entry.share.hours };
-  // With more than one job the phase gets a working tree of its own, where `commands.setup` runs.
-  const options = { target: label, plan: false, mode: 'auto', jobs: 2, share } as const;
+  const options = { target: label, plan: false, mode: 'hosted', jobs: 1, share } as const;
   const beforeSlice = () => pushSoFar(project, phase).catch((error) => host.screen.line(plainLine(messageOf(error))));
   const { exit, reason } = await runToItsStop(checkout, options, { ...host, beforeSlice }).catch(
     (error): Stop => ({ exit: EXIT.broke, reason: messageOf(error) }),
@@ -87,12 +84,11 @@ export async function keepPhase(checkout: Checkout): Promise<Outcome> {
   const project = await openTrunk(checkout);
   const astray = await keepUnfinished(project, phase, entry.wave).catch(messageOf);
   const [view] = await readStack(project, { planTitle, phases: [{ ...phase, status: 'closed', parent: undefined }] });
-  await cleanWorktrees(checkout);
 
   const books = readSpend();
   const hours = sum(runsIn(books).map(({ ms }) => ms)) / 3_600_000;
   const spent = { usd: sum(sessionsIn(books).map(({ usd }) => usd)), hours };
-  const withheld = whyWithheld(readProgress(checkout, planTitle, phase));
+  const withheld = readProgress(checkout, planTitle, phase).gated?.unproven;
   const asks = view !== undefined && (await exchangeOn(project.github, view)).length === 1;
   // A spike that ends with anything but a go leaves its hold in this runner's copy of the plan.
   const hold = (await readState(checkout)).waitingOnYou.find(({ title }) => title.startsWith(holdOpening(phase)));

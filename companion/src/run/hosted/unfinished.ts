@@ -2,18 +2,17 @@
 import { pullOfBranch, readPulls } from '../../../../action/src/github/pulls.ts';
 import { AUTO_MERGE_LABEL } from '../../../../action/src/rails/names.ts';
 import { hasLabel } from '../../../../action/src/rails/pull-request.ts';
-import { type Checkout, currentBranch, isMerging } from '../../base/git/checkout.ts';
+import { currentBranch, isMerging } from '../../base/git/checkout.ts';
 import { commitOf, GitFailure, gitLine } from '../../base/git/git.ts';
-import { listWorktrees } from '../../base/git/worktrees.ts';
 import { readSecrets } from '../../base/secrets/secrets.ts';
 import type { StackedPhase } from '../../plan/stack.ts';
 import { planPaths } from '../../plan/store.ts';
-import { headOf } from '../../stack/branch.ts';
-import { keepStaged, stageAll } from '../../stack/commit.ts';
-import { refuseLongLived } from '../../stack/publish.ts';
+import { undoChangesTo } from '../../stack/commit.ts';
+import { pushCommit, refuseLongLived } from '../../stack/publish.ts';
+import { fetchFromClone } from '../../workspace/git-folder.ts';
+import { commitSnapshot } from '../../workspace/kept.ts';
 import { PushHeld, reasonsToHold } from '../../workspace/push-gate.ts';
-import { readUncommitted } from '../safety/leftovers.ts';
-import { isMadeByYah } from '../worktrees.ts';
+import { cloneAt, isWhole, readRecords } from '../../workspace/records.ts';
 import type { HostedProject } from './runner.ts';
 
 /** Before each slice, so that a runner which vanishes takes one slice's work with it at most. */
@@ -26,11 +25,13 @@ export async function pushSoFar(project: HostedProject, { branch }: StackedPhase
 
 /** Pushes to the phase's branch, where the next runner starts. Answers with where the work is if it cannot go there. */
 export async function keepUnfinished(project: HostedProject, { branch, label }: StackedPhase, wave: number) {
-  const tree = (await listWorktrees(project.checkout)).find(isMadeByYah);
-  const isAstray = tree !== undefined && (isMerging(tree) || currentBranch(tree) !== branch);
-  if (tree) await commitWhatIsThere(tree, `${label}: keep what its runner left unfinished`);
-  const tip = await commitOf(project.checkout.root, `refs/heads/${branch}`);
-  const head = tree && (await headOf(tree));
+  const { checkout } = project;
+  const clone = buildClones(project)[0];
+  const isAstray = clone !== undefined && (isMerging(clone) || currentBranch(clone) !== branch);
+  if (clone && !isAstray) await undoChangesTo(clone, 'HEAD', await planPaths(checkout));
+  const head = clone && (await commitSnapshot(clone, `${label}: keep what its runner left unfinished`));
+  if (clone && head) await fetchFromClone(checkout, clone, head);
+  const tip = await commitOf(checkout.root, `refs/heads/${branch}`);
   // A session that left the branch may have committed on it first, and nothing since.
   const commit = head && (await isUnpushed(project, head)) ? head : tip;
   if (!commit || !(await isUnpushed(project, commit))) return undefined;
@@ -49,10 +50,8 @@ export async function keepUnfinished(project: HostedProject, { branch, label }: 
   return `Its unfinished work is on ${aside}.`;
 }
 
-async function commitWhatIsThere(tree: Checkout, message: string): Promise<void> {
-  const { litter } = await readUncommitted(tree);
-  await stageAll(tree);
-  await keepStaged(tree, message, [...(await planPaths(tree)), ...litter]);
+function buildClones({ checkout }: HostedProject) {
+  return readRecords(checkout).flatMap((record) => (record.kind === 'build' && isWhole(record) ? cloneAt(record) : []));
 }
 
 async function isUnpushed({ checkout }: HostedProject, commit: string): Promise<boolean> {
@@ -69,8 +68,8 @@ async function push(project: HostedProject, commit: string, branch: string): Pro
   const { checkout, trunk } = project;
   await refuseLongLived(checkout, branch);
   let secrets = await readSecrets(checkout);
-  for (const tree of (await listWorktrees(checkout)).filter(isMadeByYah)) secrets = await readSecrets(tree, secrets);
+  for (const clone of buildClones(project)) secrets = await readSecrets(clone, secrets);
   const reasons = await reasonsToHold(checkout.root, commit, `refs/remotes/origin/${trunk}`, secrets);
   if (reasons.length > 0) throw new PushHeld(branch, reasons);
-  await project.overNetwork(['push', '--no-verify', '--no-follow-tags', 'origin', `${commit}:refs/heads/${branch}`]);
+  await pushCommit(project, commit, branch, { from: checkout, skipsHook: true });
 }

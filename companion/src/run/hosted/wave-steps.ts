@@ -10,9 +10,9 @@ import { Refusal } from '../../base/refusal.ts';
 import { findPhase, type Plan } from '../../plan/state.ts';
 import type { PhaseView } from '../../stack/view.ts';
 import { plannedPhase, type Survey } from '../context.ts';
-import { Meter } from '../meter.ts';
+import { nextStep } from '../decide/next-step.ts';
+import { readInputs } from '../prepare.ts';
 import { dollars, sum } from '../records/spend.ts';
-import { scopeOfPlan } from '../scope.ts';
 import { takeSurvey } from '../survey.ts';
 import { catchUpWithPlan, entriesOf, exchangeOn } from './committed-plan.ts';
 import { type Ledger, writeEntry } from './ledger.ts';
@@ -27,16 +27,8 @@ export async function planWave(checkout: Checkout, config: Config, retry: string
   const { plan, appetite, ledger } = await catchUpWithPlan(project);
   const retried = labelsIn(retry, plan);
   const options = { plan: true, mode: 'auto', jobs: 1 } as const;
-  const scope = scopeOfPlan(project, plan, {});
-  const survey = await takeSurvey({
-    id: '',
-    project,
-    config,
-    options,
-    scope,
-    meter: new Meter(checkout),
-    memories: new Map(),
-  });
+  const { inputs, state } = await readInputs(project, config, options, '');
+  const survey = await takeSurvey(inputs, state);
 
   const built = spentBy(ledger.entries);
   const spent = { ...built, usd: built.usd + spentOnVerdicts(survey.views) };
@@ -86,7 +78,10 @@ async function readContenders(github: GitHub, survey: Survey, ledger: Ledger, re
     survey.views.map(({ pull }) => pull?.author),
   );
   return Promise.all(
-    survey.phases.map(async ({ view, step }) => {
+    survey.phases.map(async (situation) => {
+      const { view } = situation;
+      // What may be spent is the ledger's to say.
+      const step = nextStep(situation);
       const { phase, parent, pull, head, hasChanges } = view;
       const entries = entriesOf(ledger, view);
       const isOpen = phase.status !== 'closed';

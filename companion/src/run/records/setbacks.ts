@@ -5,7 +5,7 @@ import { clip } from '../../../../action/src/map/escape.ts';
 import { parseJson } from '../../base/files/json.ts';
 import { readIfPresent } from '../../base/files/read.ts';
 import { type Checkout, repoData } from '../../base/git/checkout.ts';
-import type { Turn } from '../context.ts';
+import type { Run } from '../context.ts';
 import { appendLine } from './log.ts';
 
 const setbackSchema = z.object({
@@ -22,9 +22,13 @@ export type Setback = z.infer<typeof setbackSchema>;
 
 const FILE = 'setbacks.jsonl';
 
-export function recordSetback({ run, view }: Turn, { source, subject, detail }: Omit<Setback, 'at' | 'branch'>): void {
+export function recordSetback(
+  run: Run,
+  branch: string,
+  { source, subject, detail }: Omit<Setback, 'at' | 'branch'>,
+): void {
   const kept = (text: string) => clip(run.secrets.mask(text), 400);
-  const setback = { at: Date.now(), branch: view.phase.branch, source, subject: kept(subject), detail: kept(detail) };
+  const setback = { at: Date.now(), branch, source, subject: kept(subject), detail: kept(detail) };
   mkdirSync(repoData(run.project.checkout), { recursive: true });
   appendLine(repoData(run.project.checkout, FILE), JSON.stringify(setback));
 }

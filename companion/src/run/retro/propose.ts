@@ -10,7 +10,7 @@ import { brainOf, hasFolder, PENDING_FILE } from '../../brain/folder.ts';
 import { SUMMARY_LIMIT } from '../../brain/note.ts';
 import type { PendingNote } from '../../brain/pending.ts';
 import { addPendingNote } from '../../brain/write.ts';
-import { liveClaim } from '../safety/claim.ts';
+import { liveClaim } from '../claim.ts';
 import { describeRecurrence } from './render.ts';
 import type { Recurrence } from './retro.ts';
 

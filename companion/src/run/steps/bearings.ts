@@ -4,30 +4,32 @@ import { join } from 'node:path';
 import { clip } from '../../../../action/src/map/escape.ts';
 import { asData } from '../../agents/data.ts';
 import { writeCache } from '../../base/files/cache.ts';
+import type { Checkout } from '../../base/git/checkout.ts';
+import { readWorkingState } from '../../base/git/files.ts';
 import { prodLine } from '../../base/git/long-lived.ts';
 import { readGuide } from '../../base/guides/guides.ts';
 import { someOf } from '../../base/text/wording.ts';
 import { brainOf, hasFolder } from '../../brain/folder.ts';
 import { recall } from '../../brain/recall.ts';
+import { planBackground } from '../../plan/plan-file.ts';
 import { HALFWAY } from '../../proof/kinds/halfway.ts';
 import { contextFor } from '../../repo/context/context.ts';
 import { renderContext } from '../../repo/context/render.ts';
 import { decidedSince } from '../../stack/decided.ts';
-import { describeCap, isUsedUp } from '../cap.ts';
-import { plannedPhase, type Turn } from '../context.ts';
-import { doneWhenOf, statedDoneWhen } from '../done-when.ts';
-import type { SliceKind } from '../progress.ts';
-import { readUncommitted } from '../safety/leftovers.ts';
+import type { Clone } from '../../workspace/clones.ts';
+import { doneWhenOf, plannedPhase, type StepContext } from '../context.ts';
+import { describeCap, isUsedUp } from '../decide/cap.ts';
+import type { SliceKind } from '../records/progress.ts';
 import { decisionsBelow } from '../spike.ts';
-import type { Workspace } from '../workspace.ts';
 import { evidenceFor } from './evidence.ts';
+import { approvedCopyPath, maySettleDoneWhen } from './slice-plan.ts';
 
 /** Of a hook's longer output, Claude Code shows the model only a preview. */
 const PART_CHARACTERS = 9_900;
 
 const JOBS: Record<SliceKind, string> = {
   build: 'Take the phase one bounded step toward its done-when, starting from NEXT.',
-  'fix-verify': 'The branch did not pass the checks below. Fix the cause. Never weaken or delete a check.',
+  'fix-verify': 'The branch was sent back, for the reason below. Fix the cause. Never weaken or delete a check.',
   'fix-checks': "The pull request's CI failed as shown below. Fix the cause. Never weaken or delete a check.",
   'address-review':
     'A reviewer asked for the changes below. Make them, or say in your closing message why one is wrong: it is posted as your reply.',
@@ -50,31 +52,37 @@ const SETTLE_FIRST = `## Settle the done-when first
 The plan gives this phase none, so the one above is only its title. Before your first commit, say what a test or a command will show when it is done: \`yah plan done-when '<who does what, and what they then see>'\`. The judge holds the phase to it.`;
 
 /** Writes the bearings in parts that each fit one hook, and answers with the files. */
-export async function writeBearings(turn: Turn, kind: SliceKind, workspace: Workspace): Promise<string[]> {
-  const [{ work }, guidance, decided, findings, evidence] = await Promise.all([
-    readUncommitted(workspace.checkout),
-    kindBearings(turn),
-    decidedSoFar(turn, workspace),
-    repositoryFindings(turn, workspace),
-    evidenceFor(turn, kind, workspace),
+export async function writeBearings(context: StepContext, kind: SliceKind, checkout: Clone): Promise<string[]> {
+  const [{ changes }, guidance, decided, findings, evidence] = await Promise.all([
+    readWorkingState(checkout),
+    kindBearings(context),
+    decidedSoFar(context, checkout),
+    repositoryFindings(context, checkout),
+    evidenceFor(context, kind, checkout),
   ]);
   const sections = [
-    whereAndWhat(turn, kind, work),
+    whereAndWhat(
+      context,
+      kind,
+      checkout,
+      changes.map(({ path }) => path),
+    ),
+    headed('Setting this folder up failed', checkout.problem && asData('setup', checkout.problem)),
     ...guidance,
-    ...fromThePlan(turn),
+    ...fromThePlan(context),
     decided,
     ...findings,
     ...evidence,
   ];
-  return packed(sections.map(turn.run.secrets.mask)).map((part, index) => {
-    const path = join(workspace.checkout.gitDir, 'yah', `bearings-${index + 1}.txt`);
+  return packed(sections.map(context.run.secrets.mask)).map((part, index) => {
+    const path = join(checkout.gitDir, 'yah', `bearings-${index + 1}.txt`);
     writeCache(path, part);
     return path;
   });
 }
 
-function whereAndWhat(turn: Turn, kind: SliceKind, uncommitted: string[]): string {
-  const { run, survey, view, next, progress } = turn;
+function whereAndWhat(context: StepContext, kind: SliceKind, clone: Checkout, uncommitted: string[]): string {
+  const { run, survey, view, next, progress } = context;
   const { phase, base, pull } = view;
   const { planTitle } = run.scope.stack;
   const { aim } = survey.state;
@@ -82,11 +90,11 @@ function whereAndWhat(turn: Turn, kind: SliceKind, uncommitted: string[]): strin
   return lines(
     `[yah] Bearings for this ${kind} slice`,
     aim && aim !== 'none' && `AIM: ${aim}`,
-    planTitle && `PLAN: ${planTitle}${survey.planFile ? ` (${survey.planFile.path})` : ''}`,
+    planTitle && `PLAN: ${planTitle}${survey.planFile ? ` (all of it, as approved: ${approvedCopyPath(clone)})` : ''}`,
     planTitle ? `PHASE: ${phase.label} ${phase.title} (${position})` : `PULL REQUEST: ${phase.label}`,
     `BRANCH: ${phase.branch}, checked out, on ${base}${pull ? `; PR #${pull.number}` : ''}`,
     labelled('PROD', prodLine(run.project.checkout)),
-    labelled('DONE WHEN', doneWhenOf(turn)),
+    labelled('DONE WHEN', doneWhenOf(context)),
     ...phase.subtasks.map(({ title, status }) => `- [${status === 'closed' ? 'x' : ' '}] ${title}`),
     labelled('NEXT', next),
     labelled('ANSWER', progress.answer),
@@ -95,38 +103,37 @@ function whereAndWhat(turn: Turn, kind: SliceKind, uncommitted: string[]): strin
   );
 }
 
-async function kindBearings(turn: Turn): Promise<string[]> {
-  const { view, cap, rules } = turn;
+async function kindBearings(context: StepContext): Promise<string[]> {
+  const { view, cap } = context;
   const { kind } = view.phase;
-  const isVague = rules.inPlan && !view.hasChanges && kind !== 'spike' && !statedDoneWhen(turn);
-  const decided = (await decisionsBelow(turn)).map(({ note }) =>
+  const decided = (await decisionsBelow(context)).map(({ note }) =>
     `${note.title}\n${note.summary}\n${note.detail}`.trim(),
   );
   return [
-    isVague ? SETTLE_FIRST : '',
+    maySettleDoneWhen(context) ? SETTLE_FIRST : '',
     kind ? `#${readGuide(kind)}` : '',
     cap ? `CAP: ${describeCap(cap)} are used.${isUsedUp(cap, 0.5) ? `\n${HALFWAY}` : ''}` : '',
     ...decided.map((text) => `## A spike below this phase decided\n${text}`),
   ];
 }
 
-function fromThePlan(turn: Turn): string[] {
-  const { planFile } = turn.survey;
+function fromThePlan(context: StepContext): string[] {
+  const { planFile } = context.survey;
   const stopIfs = planFile?.bet?.stopIfs ?? [];
-  const { critique } = turn.progress;
+  const { critique } = context.progress;
   return [
-    headed('This phase in the plan', plannedPhase(turn)?.text),
-    headed('Decisions, already made', planFile?.decisions),
+    headed('This phase in the plan', plannedPhase(context)?.text),
+    headed('The rest of the plan. Its decisions are made', planFile && planBackground(planFile, PART_CHARACTERS - 100)),
     headed('If one of these happens, end with `needs-human stop-if hit: <which>, <evidence>`', stopIfs.join('\n')),
     headed(
       'A critique of the plan. Fold in what holds, and give each change to the plan a `Decided:` line',
-      turn.view.hasChanges ? '' : critique,
+      context.view.hasChanges ? '' : critique,
     ),
   ];
 }
 
 /** In this phase and the unmerged ones below it. */
-async function decidedSoFar({ view }: Turn, { checkout }: Workspace): Promise<string> {
+async function decidedSoFar({ view }: StepContext, checkout: Checkout): Promise<string> {
   let lowest = view;
   while (lowest.parent) lowest = lowest.parent;
   const decided = await decidedSince(checkout.root, 'HEAD', lowest.baseTip ?? 'HEAD');
@@ -135,26 +142,25 @@ async function decidedSoFar({ view }: Turn, { checkout }: Workspace): Promise<st
 }
 
 /** Every note rewrites the brain's index, on which phases that are side by side would conflict. */
-function mayKeepNotes({ run, survey }: Turn, { checkout }: Workspace): boolean {
+function mayKeepNotes({ run, survey }: StepContext, checkout: Checkout): boolean {
   const bases = survey.views.filter(({ landed }) => !landed).map(({ base }) => base);
   return new Set(bases).size === bases.length && hasFolder(brainOf(checkout, run.config));
 }
 
-async function repositoryFindings(turn: Turn, workspace: Workspace): Promise<string[]> {
-  const { checkout } = workspace;
-  const { run, view, next } = turn;
-  const planned = plannedPhase(turn);
+async function repositoryFindings(context: StepContext, checkout: Checkout): Promise<string[]> {
+  const { run, view, next } = context;
+  const planned = plannedPhase(context);
   const openTask = view.phase.subtasks.find(({ status }) => status !== 'closed')?.title;
   const focus = [view.phase.title, next ?? openTask].filter(Boolean).join(': ');
   const task = lines(focus, planned?.text);
-  const [notes, context] = await Promise.all([
+  const [notes, found] = await Promise.all([
     recall(checkout, run.config, { query: clip(task, 400), focus, base: view.baseTip }),
     contextFor(checkout, { task, planned: planned?.files.map(({ path }) => path) }),
   ]);
   return [
     notes?.text ?? '',
-    headed('The brain', mayKeepNotes(turn, workspace) ? SAVE_A_NOTE : ''),
-    headed('Files to read first', context.files.length > 0 ? renderContext(context) : ''),
+    headed('The brain', mayKeepNotes(context, checkout) ? SAVE_A_NOTE : ''),
+    headed('Files to read first', found.files.length > 0 ? renderContext(found) : ''),
   ];
 }
 

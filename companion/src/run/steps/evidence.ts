@@ -6,22 +6,25 @@ import { readJobLog } from '../../../../action/src/github/workflows.ts';
 import { clip } from '../../../../action/src/map/escape.ts';
 import { type Check, checksVerdict } from '../../../../action/src/rails/checks.ts';
 import { asData } from '../../agents/data.ts';
-import { someOf } from '../../base/text/wording.ts';
+import type { Checkout } from '../../base/git/checkout.ts';
 import { FINDINGS_MARKER, verdictAsText } from '../../proof/judge/verdict.ts';
 import { evidenceFrom } from '../../proof/verify/evidence.ts';
-import { conflictedFiles } from '../../stack/branch.ts';
-import type { Turn } from '../context.ts';
-import type { SliceKind } from '../progress.ts';
-import { recordSetback } from '../records/setbacks.ts';
+import { conflictedFiles } from '../../stack/commit.ts';
+import type { StepContext } from '../context.ts';
+import type { SliceKind } from '../records/progress.ts';
 import { isByYah } from '../remarks.ts';
-import type { Workspace } from '../workspace.ts';
 
 const MOST_LOGS = 3;
 const MOST_REMARKS = 60;
 const PIECE_CHARACTERS = 9_000;
 
-export async function evidenceFor(turn: Turn, kind: SliceKind, { checkout }: Workspace): Promise<string[]> {
-  const { run, view, memory, progress } = turn;
+export function failedChecks({ view: { pull } }: StepContext): Check[] {
+  const checks = pull && checksVerdict(pull);
+  return checks?.kind === 'failed' ? checks.failed.filter(({ outcome }) => outcome === 'failed') : [];
+}
+
+export async function evidenceFor(context: StepContext, kind: SliceKind, checkout: Checkout): Promise<string[]> {
+  const { run, view, memory, progress } = context;
   const { github } = run.project;
   const { pull } = view;
   // Masked before it is cut, or half a secret could slip through.
@@ -36,10 +39,7 @@ export async function evidenceFor(turn: Turn, kind: SliceKind, { checkout }: Wor
   if (kind === 'fix-verify' && failure.length === 0) return ['Run `yah verify` to see what fails.'];
   if (!github || !pull || kind === 'build' || kind === 'fix-verify') return failure;
   if (kind === 'fix-checks') {
-    const checks = checksVerdict(pull);
-    const failed = checks.kind === 'failed' ? checks.failed.filter(({ outcome }) => outcome === 'failed') : [];
-    run.reporter.say(`${view.phase.label}: checks fail on #${pull.number}: ${someOf(failed.map(({ name }) => name))}`);
-    for (const { name, url = '' } of failed) recordSetback(turn, { source: 'ci', subject: name, detail: url });
+    const failed = failedChecks(context);
     const logs = await Promise.all(
       failed.slice(0, MOST_LOGS).map((check) => failingPart(github, check, run.secrets.mask)),
     );
@@ -50,7 +50,7 @@ export async function evidenceFor(turn: Turn, kind: SliceKind, { checkout }: Wor
   }
   const remarks = await (kind === 'fix-findings'
     ? postedFindings(github, pull.number)
-    : reviewRemarks(github, pull.number, turn));
+    : reviewRemarks(github, pull.number, context));
   return [...remarks.map((remark) => data('the pull request', remark)), ...failure];
 }
 
@@ -79,7 +79,7 @@ async function postedFindings(github: GitHub, number: number): Promise<string[]>
     .map(({ body }) => body);
 }
 
-async function reviewRemarks(github: GitHub, number: number, { openReviews }: Turn): Promise<string[]> {
+async function reviewRemarks(github: GitHub, number: number, { openReviews }: StepContext): Promise<string[]> {
   const { comments, reviews, threads } = await readFeedback(github, number);
   const since = Math.min(...openReviews);
   const said = (remarks: Remark[]) =>

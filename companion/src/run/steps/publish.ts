@@ -1,44 +1,66 @@
 import { markReady, type PullHandle } from '../../../../action/src/github/writes.ts';
-import { editState } from '../../plan/store.ts';
-import { headOf } from '../../stack/branch.ts';
-import { publish } from '../../stack/publish.ts';
-import { phaseRef, remember, type Turn } from '../context.ts';
-import { withHookLimit } from '../safety/hook-limit.ts';
-import { enterPhase } from '../workspace.ts';
+import { type Push, publish } from '../../stack/publish.ts';
+import { hasPrePushHook, runPrePushHook } from '../../workspace/pre-push.ts';
+import { PushHeld } from '../../workspace/push-gate.ts';
+import { phaseRef, type StepContext } from '../context.ts';
+import type { Events } from '../decide/events.ts';
+import { withHookLimit } from '../hook-limit.ts';
+import { inProofClone } from '../workspace.ts';
 
 /** Pushes the commit that was surveyed, and opens or updates its pull request. */
-export async function publishPhase(turn: Turn, { draft = false } = {}): Promise<PullHandle | undefined> {
-  const { run, survey, view, progress, memory } = turn;
+export async function* publishPhase(context: StepContext, { draft = false } = {}): Events<PullHandle | undefined> {
+  const { run, survey, view, progress } = context;
   const { project, reporter } = run;
   const { label, branch } = view.phase;
-  const { checkout } = await enterPhase(turn);
-  const commit = view.head ?? (await headOf(checkout));
+  const commit = view.head;
+  if (!commit) return undefined;
   const verified = progress.verified?.commit === commit ? progress.verified : undefined;
-  if (draft) remember(turn, { drafted: true });
-  const publication = {
+  if (draft) yield { type: 'drafted', isDraft: true };
+  const description = {
     ...survey,
     planTitle: run.scope.stack.planTitle,
-    view,
-    from: checkout,
-    commit,
     draft,
     summary: progress.summary,
     doneWhen: progress.doneWhen,
     tier: verified?.tier,
     verified: verified?.proof,
-    secrets: run.secrets,
   };
-  const published = await withHookLimit(run, undefined, (env) => publish(project, { ...publication, env }));
-  if (published.kind === 'ended') return undefined;
+  const published = yield* pushing(context, commit, (how) => publish(project, { ...description, ...how }));
+  if (published?.kind !== 'published') return undefined;
 
   const { pull, opened } = published;
   if (project.hasOrigin && view.pushed !== commit) reporter.say(`${label}: pushed ${branch} at ${commit.slice(0, 7)}`);
-  if (opened || view.pushed !== commit) memory.publishedAt = Date.now();
+  if (opened || view.pushed !== commit) yield { type: 'published', at: Date.now() };
   if (opened) reporter.say(`${label}: opened ${pull?.url} on ${view.base}`);
-  if (pull && turn.rules.inPlan) await editState(project.checkout, { set: 'pr', to: pull.number, ...phaseRef(turn) });
+  if (pull && context.rules.inPlan) await run.plan.edit({ set: 'pr', to: pull.number, ...phaseRef(context) });
   if (project.github && progress.drafted && !draft) {
     if (view.pull?.draft) await markReady(project.github, view.pull);
-    remember(turn, { drafted: undefined });
+    yield { type: 'drafted', isDraft: false };
   }
   return pull;
+}
+
+/** What the push gate or the repository's pre-push hook holds goes back to a slice, and the answer is then undefined. */
+export async function* pushing<T>(
+  context: StepContext,
+  commit: string,
+  work: (how: Push) => Promise<T>,
+): Events<T | undefined> {
+  const { run, view } = context;
+  const { checkout } = run.project;
+  const prePush = async () => {
+    if (!(await hasPrePushHook(checkout))) return;
+    const update = { branch: view.phase.branch, commit, pushed: view.pushed };
+    await inProofClone(context, commit, (clone) =>
+      withHookLimit(run, clone.env, (env) => runPrePushHook(checkout, clone, update, env)),
+    );
+  };
+  try {
+    return await work({ view, from: checkout, commit, secrets: run.secrets, prePush });
+  } catch (error) {
+    if (!(error instanceof PushHeld)) throw error;
+    run.reporter.say(`${view.phase.label}: the push is held. ${error.reasons.join(' ')}`);
+    yield { type: 'failed', commit, evidence: error.message };
+    return undefined;
+  }
 }

@@ -1,101 +1,125 @@
 // The critic and the judge, as steps of a run.
-
 import { basename } from 'node:path';
+import { isInterruption } from '../../agents/ending.ts';
 import { writeCache } from '../../base/files/cache.ts';
+import { planBackground } from '../../plan/plan-file.ts';
 import { consulting } from '../../proof/judge/consult.ts';
 import { type Brief, type Consult, critique, judge, postVerdict } from '../../proof/judge/judge.ts';
 import type { Job } from '../../proof/judge/reviewer.ts';
 import { describeVerdict, verdictAsText } from '../../proof/judge/verdict.ts';
 import { startOf } from '../../stack/branch.ts';
 import { announceJudge } from '../../stack/publish.ts';
-import { plannedPhase, remember, type Turn } from '../context.ts';
-import { sessionBudget } from '../decide/allowance.ts';
+import { doneWhenOf, plannedPhase, type StepContext } from '../context.ts';
+import { isCatchingUp, sessionBudget } from '../decide/allowance.ts';
+import type { Events, RunEvent } from '../decide/events.ts';
 import { isJudgedByWorkflow } from '../decide/next-step.ts';
-import { doneWhenOf } from '../done-when.ts';
 import { askJudgeWorkflow } from '../judge-workflow.ts';
-import { recordSetback } from '../records/setbacks.ts';
 import { dollars } from '../records/spend.ts';
-import { admit, holdSession, isInterruption, weather } from '../sessions.ts';
-import { needsYou } from '../stop.ts';
+import { holdSession } from '../sessions.ts';
 
 /** A critique is advice, so the build goes ahead without one that fails. */
-export async function critiquePhase(turn: Turn): Promise<void> {
-  const { run, view, memory } = turn;
+export async function* critiquePhase(context: StepContext): Events {
+  const { run, view } = context;
   const { label } = view.phase;
-  admit(turn, 'critique');
-  const ending = await critique(
-    run.project.checkout,
-    briefOf(turn),
-    view.head ?? startOf(view),
-    consultant(turn, 'critique'),
+  const ending = yield* reviewing(context, 'critique', (consult) =>
+    critique(run.project.checkout, briefOf(context), view.head ?? startOf(view), consult),
   );
-  memory.critiqued = true;
-  if (ending.kind !== 'answered') return run.reporter.say(`critique ${label}: skipped: ${ending.reason}`);
-  const text = run.secrets.mask(ending.text);
-  remember(turn, { critique: text });
-  run.reporter.say(`critique ${label}: critique-done, ${save(turn, 'critique', text)}`);
+  if (!ending) return;
+  const text = ending.kind === 'answered' ? run.secrets.mask(ending.text) : undefined;
+  yield { type: 'critiqued', text };
+  const outcome =
+    ending.kind === 'answered'
+      ? `critique-done, ${save(context, 'critique', ending.text)}`
+      : `skipped: ${ending.reason}`;
+  run.reporter.say(`critique ${label}: ${outcome}`);
 }
 
-export async function judgePhase(turn: Turn): Promise<void> {
-  const { run, survey, view, memory } = turn;
+export async function* judgePhase(context: StepContext): Events {
+  const { run, survey, view } = context;
   const { github, checkout } = run.project;
   const { head: commit, mergeBase, pull, phase } = view;
   if (!commit || !mergeBase)
-    throw needsYou(`${phase.label} shares no history with ${view.base}, so it has no diff to judge.`);
-  if (github && pull?.phase && isJudgedByWorkflow(turn)) {
-    memory.sealed = commit;
-    return askJudgeWorkflow(github, pull.phase, commit, mergeBase);
+    return yield {
+      type: 'undecided',
+      reason: `${phase.label} shares no history with ${view.base}, so it has no diff to judge.`,
+    };
+  if (github && pull?.phase && isJudgedByWorkflow(context)) {
+    await askJudgeWorkflow(github, pull.phase, commit, mergeBase);
+    return yield { type: 'status-posted', commit };
   }
-  admit(turn, 'judge');
   if (github && pull && pull.judge?.state !== 'pending') await announceJudge(github, commit, mergeBase);
 
-  const verdict = await judge(
-    checkout,
-    { brief: briefOf(turn), commit, mergeBase, policy: survey.policy },
-    consultant(turn, 'judge'),
+  const verdict = yield* reviewing(context, 'judge', (consult) =>
+    judge(checkout, { brief: briefOf(context), commit, mergeBase, policy: survey.policy }, consult),
   );
+  if (!verdict) return;
   if (github && pull) await postVerdict(github, pull, { commit, mergeBase }, verdict, run.secrets.mask);
-  if (verdict.kind === 'did-not-run') {
-    throw needsYou(`The judge of ${phase.label} did not run, which holds its merge: ${verdict.summary}`);
-  }
-  if (verdict.kind === 'block') memory.blocks++;
-  for (const { file, problem } of verdict.findings)
-    recordSetback(turn, { source: 'judge', subject: file, detail: problem });
-  remember(turn, { judged: { commit, mergeBase, run: run.id, verdict } });
-  run.reporter.say(`judge ${phase.label}: ${describeVerdict(verdict)}, ${save(turn, 'judge', verdictAsText(verdict))}`);
+  yield { type: 'judged', judged: { commit, mergeBase, run: run.id, verdict } };
+  for (const { file, problem } of verdict.kind === 'did-not-run' ? [] : verdict.findings)
+    yield { type: 'set-back', cause: { source: 'judge', subject: file, detail: problem } };
+  run.reporter.say(
+    `judge ${phase.label}: ${describeVerdict(verdict)}, ${save(context, 'judge', verdictAsText(verdict))}`,
+  );
 }
 
-function consultant(turn: Turn, job: Job): Consult {
-  const { run, view } = turn;
+/** Answers undefined when its last session met a limit or an outage. The step is then taken again, after the wait. */
+async function* reviewing<T>(
+  context: StepContext,
+  job: Job,
+  work: (consult: Consult) => Promise<T>,
+): Events<T | undefined> {
+  const { run, view, survey } = context;
   const name = `${job} ${view.phase.label}`;
-  const booking = { kind: job, budgetUsd: sessionBudget(run), stream: fileStem(turn, job), env: { YAH_RUN: run.id } };
-  return consulting(run, job, async (agent, question, { role, why }) => {
-    for (;;) {
-      run.reporter.say(`${name}: on ${agent.name} (${why})`);
-      const masked = { ...question, material: run.secrets.mask(question.material) };
-      const session = await holdSession(turn, { ...booking, model: role.model }, (terms) => agent.ask(masked, terms));
-      const { ending } = session;
-      run.signal.throwIfAborted();
-      run.reporter.say(
-        `${name}: ${agent.name} (${why}), ${dollars(session.usd)}${ending.kind === 'answered' ? '' : `, ${ending.reason}`}`,
-      );
-      if (!isInterruption(ending) || !(await weather(run, ending))) return session;
-    }
+  const booking = {
+    kind: job,
+    budgetUsd: sessionBudget(run),
+    stream: fileStem(context, job),
+    env: { YAH_RUN: run.id },
+  };
+  const { codexDown } = context.current();
+  const bench = { config: run.config, catchingUp: isCatchingUp(run.config, survey.usage.week), codexDown };
+  const events: RunEvent[] = [];
+  let wasInterrupted = false;
+  const consult = consulting(bench, job, async (agent, question, { role, why }) => {
+    run.reporter.say(`${name}: on ${agent.name} (${why})`);
+    const masked = { ...question, material: run.secrets.mask(question.material) };
+    const { session, ended } = await holdSession(context, { ...booking, model: role.model }, (terms) =>
+      agent.ask(masked, terms),
+    );
+    const { ending, usd } = session;
+    events.push(ended);
+    run.signal.throwIfAborted();
+    run.reporter.say(
+      `${name}: ${agent.name} (${why}), ${dollars(usd)}${ending.kind === 'answered' ? '' : `, ${ending.reason}`}`,
+    );
+    wasInterrupted = isInterruption(ending);
+    return session;
   });
+  try {
+    const result = await work(consult);
+    return wasInterrupted ? undefined : result;
+  } finally {
+    yield* events;
+    if (bench.codexDown && !codexDown) yield { type: 'codex-failed' };
+  }
 }
 
-function briefOf(turn: Turn): Brief {
-  const planned = plannedPhase(turn);
-  const { title } = turn.view.phase;
-  return { title, doneWhen: doneWhenOf(turn), plan: planned?.text, decisions: turn.survey.planFile?.decisions };
+function briefOf(context: StepContext): Brief {
+  const { title } = context.view.phase;
+  return {
+    title,
+    doneWhen: doneWhenOf(context),
+    plan: plannedPhase(context)?.text,
+    decisions: context.survey.planFile && planBackground(context.survey.planFile),
+  };
 }
 
-function fileStem({ view }: Turn, job: Job): string {
+function fileStem({ view }: StepContext, job: Job): string {
   return `${view.phase.label.replace(/[^\w.]/g, '')}-${job}`;
 }
 
-function save(turn: Turn, job: Job, text: string): string {
-  const path = `${turn.run.stem}-${fileStem(turn, job)}.md`;
-  writeCache(path, `${turn.run.secrets.mask(text)}\n`);
+function save(context: StepContext, job: Job, text: string): string {
+  const path = `${context.run.stem}-${fileStem(context, job)}.md`;
+  writeCache(path, `${context.run.secrets.mask(text)}\n`);
   return basename(path);
 }

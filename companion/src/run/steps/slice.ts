@@ -1,115 +1,220 @@
-// One headless session on a phase.
-
+// One headless session on a phase, in a build clone.
+import { addComment } from '../../../../action/src/github/writes.ts';
+import { blockText, clip } from '../../../../action/src/map/escape.ts';
+import type { Session } from '../../agents/agent.ts';
 import { runClaude } from '../../agents/claude.ts';
-import { EXIT } from '../../base/exit-codes.ts';
+import { isInterruption } from '../../agents/ending.ts';
+import { writeCache } from '../../base/files/cache.ts';
 import { currentBranch } from '../../base/git/checkout.ts';
 import { readSecrets } from '../../base/secrets/secrets.ts';
-import { someOf } from '../../base/text/wording.ts';
-import { editState } from '../../plan/store.ts';
-import { readTips } from '../../stack/project.ts';
-import { pausesPath } from '../../workspace/guard/pauses.ts';
-import { phaseRef, remember, type Turn } from '../context.ts';
-import { buildTerms } from '../decide/allowance.ts';
-import { refuseMovedBar } from '../done-when.ts';
+import { counted, someOf } from '../../base/text/wording.ts';
+import { hasMessage } from '../../plan/slice-message.ts';
+import { slicePath } from '../../plan/slice-state.ts';
+import { headOf } from '../../stack/branch.ts';
+import { readClaudeSetup } from '../../workspace/claude-setup.ts';
+import type { BuildClone } from '../../workspace/clones.ts';
+import { guardRefusal } from '../../workspace/guard/denial.ts';
+import { phaseRef, type StepContext } from '../context.ts';
+import { buildTerms, outOfTime } from '../decide/allowance.ts';
+import type { Events, SliceEnded } from '../decide/events.ts';
+import { NEEDS_HUMAN } from '../decide/next-step.ts';
+import { readSliceResult } from '../decide/slice-result.ts';
+import { phaseState } from '../decide/state.ts';
 import { runHook } from '../lifecycle.ts';
-import type { SliceKind } from '../progress.ts';
-import { asOwnChanges, othersEdits } from '../safety/leftovers.ts';
-import { keepingStateFile } from '../safety/state-copy.ts';
-import { refuseMovedTrunk } from '../safety/trunks.ts';
-import { admit, holdSession, isInterruption, weather } from '../sessions.ts';
+import type { SliceKind } from '../records/progress.ts';
+import { dollars } from '../records/spend.ts';
+import { familyOf, holdSession } from '../sessions.ts';
 import { carryDecisions, halfwayMark, hasReachedCap } from '../spike.ts';
-import { RunStop } from '../stop.ts';
-import { commitWork, enterPhase, type Workspace } from '../workspace.ts';
-import { isMadeByYah } from '../worktrees.ts';
+import { elapsedMs, usdOf } from '../usage.ts';
+import { commitWork, enterBuildClone, type Guarded, takeWork } from '../workspace.ts';
 import { writeBearings } from './bearings.ts';
-import { positionOf, refuseRailsHits, resultOf, settle, summaryLine, undoOwnRulings } from './settle.ts';
+import { failedChecks } from './evidence.ts';
 import { sliceCall } from './slice-call.ts';
+import { givePlan, readStanding, takeMessage } from './slice-plan.ts';
 import { rejoinPushed } from './update.ts';
 
-export async function runSlice(turn: Turn, kind: SliceKind): Promise<void> {
-  const { run, survey, view, memory } = turn;
-  admit(turn, kind);
+type Clone = Guarded<BuildClone>;
+
+export async function* runSlice(surveyed: StepContext, kind: SliceKind): Events {
+  const { run, view } = surveyed;
   await run.beforeSlice?.();
-  const workspace = await enterPhase(turn);
-  const place = { ...workspace, env: { ...workspace.env, YAH_SLICE: kind } };
-  await begin(turn, workspace);
-  await runHook(run, survey.policy, 'before_slice', place);
+  const clone = await enterBuildClone(surveyed);
+  try {
+    // A slice whose run was killed left it. It changes the plan, so the next step is decided afresh.
+    if (hasMessage(clone)) return yield* takeMessage(surveyed, clone);
+    yield* begin(surveyed, clone);
+    yield* hook(surveyed, clone, 'before_slice', { YAH_SLICE: kind });
+    const [from, before] = await Promise.all([headOf(clone), readStanding(surveyed)]);
+    if (kind === 'fix-checks') yield* noteFailedChecks(surveyed);
+    yield { type: 'slice-started', kind, from };
+    const { progress, memory } = phaseState(surveyed.current(), view.phase.branch);
+    const context = { ...surveyed, progress, memory, next: before.next };
+    givePlan(context, clone, before.state);
 
-  const [before, tips] = await Promise.all([positionOf(turn, workspace), readTips(run.project)]);
-  remember(turn, { unfinished: { kind, from: before.head }, claimed: undefined });
-  const toolCalls: string[] = [];
-  memory.iteration ??= ++run.iterations;
-  const { session, leftovers } = await keepingStateFile(run, () => attend(turn, kind, place, toolCalls));
-  await undoOwnRulings(turn, toolCalls);
-  if (leftovers) await carryDecisions(turn, workspace, before.head);
-  if (leftovers && leftovers.kind !== 'refused') await rejoinPushed(turn, workspace, before.head);
-  const attempt = { kind, session, leftovers, before, after: await positionOf(turn, workspace) };
-  if (!isInterruption(session.ending)) run.reporter.say(summaryLine(turn, attempt));
-  refuseRailsHits(session, workspace);
-  await refuseMovedTrunk(run.project, workspace.checkout, tips);
-  refuseMovedBar(turn, toolCalls);
-  if (await weather(run, session.ending)) return;
-  memory.slices++;
-  memory.iteration = undefined;
-  if (currentBranch(workspace.checkout) !== view.phase.branch) {
-    throw new RunStop({
-      exit: EXIT.needsYou,
-      reason: `The session left ${view.phase.branch}. See what it did, and go back.`,
-    });
+    const { session, ended } = await attend(context, kind, clone);
+    yield ended;
+    // The session may have written an .env of its own.
+    Object.assign(run.secrets, await readSecrets(clone, run.secrets));
+    const uncommitted = await collectWork(context, { kind, session, from }, clone);
+    yield* takeMessage(context, clone);
+    run.signal.throwIfAborted();
+
+    const { history } = run.project;
+    const [head, after] = [clone.record.commit ?? from, await readStanding(context)];
+    const { ending, denials } = session;
+    const slice: SliceEnded = {
+      type: 'slice-ended',
+      kind,
+      ending,
+      result: ending.kind === 'answered' ? readSliceResult(ending.text) : undefined,
+      head,
+      commits: await history.madeSince(head, from),
+      moved: (await history.treeOf(head)) !== (await history.treeOf(from)) || after.ticked > before.ticked,
+      wroteNext: after.next !== before.next,
+      uncommitted,
+      denial: denials.map(({ tool, subject }) => clip(`${tool} ${subject}`, 200))[0],
+      leftBranch: currentBranch(clone) === view.phase.branch ? undefined : view.phase.branch,
+      wasClaimed: surveyed.progress.claimed !== undefined,
+      reviews: context.openReviews,
+      lateStop: outOfTime(run, { elapsedMs: elapsedMs(run) }),
+      isAtCap: hasReachedCap(context),
+    };
+    report(context, session, slice, after.next);
+    const denied = denials
+      .filter((each) => guardRefusal(each) === 'push')
+      .map((each) => `${each.subject} (${each.reason})`);
+    for (const reason of [...denied, ...clone.guard.takeRefusedPushes()])
+      yield { type: 'push-denied', by: 'a session', reason };
+    yield slice;
+    yield* followUp(context, slice, clone);
+  } finally {
+    clone.release();
   }
-  if (session.ending.kind !== 'answered' && hasReachedCap(turn)) return;
-  const result = resultOf(turn, session);
-  await settle(turn, attempt, result);
-  await runHook(run, survey.policy, 'after_slice', { ...place, env: { ...place.env, YAH_RESULT: result.kind } });
 }
 
-async function begin(turn: Turn, workspace: Workspace): Promise<void> {
-  const { run, survey, view, memory } = turn;
+async function* begin(context: StepContext, clone: Clone): Events {
+  const { run, view, memory } = context;
   if (memory.started || view.phase.status === 'closed') return;
-  await runHook(run, survey.policy, 'before_phase', workspace);
-  memory.started = true;
+  yield* hook(context, clone, 'before_phase');
+  yield { type: 'phase-started' };
   // The branch is written down, so that a later change of title does not lose it.
-  await editState(run.project.checkout, [
-    { set: 'status', to: 'doing', ...phaseRef(turn) },
-    { set: 'branch', to: view.phase.branch, ...phaseRef(turn) },
+  await run.plan.edit([
+    { set: 'status', to: 'doing', ...phaseRef(context) },
+    { set: 'branch', to: view.phase.branch, ...phaseRef(context) },
   ]);
-  // Starting a parked phase brings its own NEXT back.
-  turn.next = (await positionOf(turn, workspace)).next;
 }
 
-async function attend(turn: Turn, kind: SliceKind, workspace: Workspace, toolCalls: string[]) {
-  const { run, view } = turn;
-  const { checkout, rails, env } = workspace;
-  const { label, branch } = view.phase;
-  run.secrets = await readSecrets(checkout, run.secrets);
-  const bearingFiles = await writeBearings(turn, kind, workspace);
-  const { model, effort, budgetUsd: usual } = buildTerms(run, run.meter.usage().week);
-  const budgetUsd = Math.min(usual, (run.options.share?.dollars ?? Number.POSITIVE_INFINITY) - run.meter.usd);
+async function* noteFailedChecks(context: StepContext): Events {
+  const { phase, pull } = context.view;
+  const failed = failedChecks(context);
+  context.run.reporter.say(
+    `${phase.label}: checks fail on #${pull?.number}: ${someOf(failed.map(({ name }) => name))}`,
+  );
+  for (const { name, url = '' } of failed)
+    yield { type: 'set-back', cause: { source: 'ci', subject: name, detail: url } };
+}
+
+async function* hook(
+  { run, survey }: StepContext,
+  clone: Clone,
+  name: 'before_phase' | 'before_slice' | 'after_slice',
+  env?: NodeJS.ProcessEnv,
+): Events {
+  if (!survey.policy.hooks[name]) return;
+  const place = { root: clone.root, env: { ...clone.env, ...env } };
+  const failed = await clone.ignoringNewFiles(() => runHook(run, survey.policy, name, place));
+  if (failed) yield failed;
+}
+
+async function attend(context: StepContext, kind: SliceKind, clone: Clone) {
+  const { run, view, survey, memory } = context;
+  const { options } = run;
+  const { label } = view.phase;
+  const { model, effort, budgetUsd: usual } = buildTerms(run, survey.usage.week);
+  const budgetUsd =
+    options.mode === 'hosted' ? Math.min(usual, options.share.dollars - usdOf(context.current())) : usual;
+  const theirs = readClaudeSetup(run.project.checkout);
+  const mcpServers = theirs.mcpServers();
+  // In a file, since a server's settings may hold a key.
+  if (mcpServers) writeCache(slicePath(clone, 'mcp.json'), { mcpServers });
+  Object.assign(run.secrets, await readSecrets(run.project.checkout, run.secrets));
   const call = sliceCall({
     label,
     kind,
-    cwd: checkout.root,
-    rails,
-    bearingFiles,
-    // Nobody else works in a tree that yah made.
-    pausesFile: isMadeByYah(checkout) ? undefined : pausesPath(checkout.gitDir),
-    halfway: halfwayMark(turn, workspace),
+    cwd: clone.root,
+    settings: { ...theirs.memory, ...clone.guard.settings },
+    mcpFile: mcpServers && slicePath(clone, 'mcp.json'),
+    bearingFiles: await writeBearings(context, kind, clone),
+    halfway: halfwayMark(context, clone),
     model,
     effort,
-    pluginDir: run.options.pluginDir,
+    pluginDir: options.pluginDir,
   });
-  const booking = { kind, model: model ?? '?', budgetUsd, env, stream: String(turn.memory.iteration), toolCalls };
-  rails.takeRefusedPushes();
+  const env = { ...clone.env, YAH_SLICE: kind };
+  clone.guard.takeRefusedPushes();
   run.reporter.say(`${label}: /yah:resume ${label} ${kind}`);
+  const booking = { kind, model: model ?? '?', budgetUsd, env, stream: String(memory.iteration) };
+  return holdSession(context, booking, (terms) => runClaude(call, terms, run.config));
+}
 
-  return asOwnChanges(checkout, 'work', async () => {
-    const session = await holdSession(turn, booking, (terms) => runClaude(call, terms, run.config));
-    run.secrets = await readSecrets(checkout, run.secrets);
-    const others = await othersEdits(checkout);
-    if (others.length > 0) run.reporter.say(`${label}: not the session's, so left uncommitted: ${someOf(others, 5)}`);
-    // A session that was cut off leaves its edits as they are, for the next one to carry on from.
-    if (session.ending.kind !== 'answered' || currentBranch(checkout) !== branch) return { session };
-    const message = `keep what the ${kind} slice of ${label} left uncommitted`;
-    return { session, leftovers: await commitWork(run, workspace, message, others) };
-  });
+/** Takes the session's commits, after committing what it left. Answers with why that could not be committed, if so. */
+async function collectWork(
+  context: StepContext,
+  slice: { kind: SliceKind; session: Session; from: string },
+  clone: Clone,
+) {
+  const { run, view } = context;
+  const { kind, session, from } = slice;
+  const { label, branch } = view.phase;
+  const take = async () => {
+    const keptOn = await takeWork(run, clone);
+    if (keptOn)
+      run.reporter.say(`${label}: the session dropped or rewrote earlier commits. They are kept on ${keptOn}.`);
+  };
+  await take();
+  // A session that was cut off leaves its edits as they are, for the next one to carry on from.
+  if (session.ending.kind !== 'answered' || currentBranch(clone) !== branch) return undefined;
+  // What a merge brought in is the other side's.
+  const since = kind === 'resolve-conflict' ? 'HEAD' : from;
+  const committed = await commitWork(context, clone, `keep what the ${kind} slice of ${label} left uncommitted`, since);
+  if (committed.kind === 'refused') return committed.why;
+  await carryDecisions(context, clone, from);
+  await take();
+  await rejoinPushed(context, clone, from);
+  return undefined;
+}
+
+function report({ run, view, survey, memory }: StepContext, session: Session, slice: SliceEnded, next?: string): void {
+  const { ending, usd, turns, denials } = session;
+  if (isInterruption(ending)) return;
+  const { label } = view.phase;
+  const result = slice.result?.kind ?? (ending.kind === 'answered' ? 'no result' : ending.kind);
+  const model = [familyOf(session.model), buildTerms(run, survey.usage.week).effort].filter(Boolean).join(' ');
+  const following = next ? `, NEXT ${label}: ${clip(run.secrets.mask(next), 160)}` : '';
+  run.reporter.say(
+    `iteration ${memory.iteration}: ${dollars(usd)}, ${counted(turns, 'turn')}, ${model}, ${result}, HEAD ${slice.head.slice(0, 7)}${following}`,
+  );
+  for (const { tool, subject } of denials) run.reporter.say(`${label}: denied: ${tool} ${clip(subject, 200)}`);
+  if (slice.uncommitted) run.reporter.say(`${label}: its edits could not be committed. ${slice.uncommitted}`);
+}
+
+/** What a result that stands asks for: a question is put, a review gets its reply, and the policy's command runs. */
+async function* followUp(context: StepContext, { kind, result, head, uncommitted }: SliceEnded, clone: Clone): Events {
+  const { run, view, survey } = context;
+  const { github } = run.project;
+  if (!result) return;
+  if (result.kind === 'needs-human') {
+    const question = clip(result.detail, 1_000);
+    if (view.phase.status !== 'closed')
+      await run.plan.edit({ set: 'next', to: `${NEEDS_HUMAN} ${question}`, at: head, ...phaseRef(context) });
+    else yield view.pull ? { type: 'question-kept', question, commit: head } : { type: 'asked', question };
+  } else if (kind === 'address-review' && result.kind === 'phase-done' && !uncommitted && result.summary) {
+    const reply = `<!-- yah:reply -->\n${blockText(clip(result.summary, 4_000))}`;
+    if (github && view.pull) await addComment(github, view.pull, reply);
+  }
+  if (!survey.policy.hooks.after_slice) return;
+  yield* hook(context, clone, 'after_slice', { YAH_SLICE: kind, YAH_RESULT: result.kind });
+  if (uncommitted || (await commitWork(context, clone, 'keep what after_slice changed')).kind !== 'committed') return;
+  await takeWork(run, clone);
+  yield { type: 'moved', from: head, head: await headOf(clone) };
 }

@@ -10,8 +10,8 @@ const NEW_TASK = 'Once there is a task, give it to `yah auto` on stdin.';
 
 const INSTRUCTIONS: Record<StepName, string> = {
   watch:
-    'A run is working in this checkout, so edit nothing. Report it, and offer to end it with `yah run --stop`. ' +
-    'A new task can wait as a `yah plan follow-up`.',
+    'A run is building the plan in a clone of its own. Report it, and offer to end it with `yah run --stop`. ' +
+    'Other work can be done here meanwhile, on a branch of its own. A new plan can wait as a `yah plan follow-up`.',
   repair:
     'Show the user the problem, and mend the plan as it says. Ask where its meaning is in doubt. ' +
     'When `yah plan check` passes, go on with what they asked for.',

@@ -53,7 +53,10 @@ export function chooseStep(situation: Situation): Step {
   return wish === 'hand-over' ? { name: 'rest', reason: 'no phase is open' } : withNoPhase(situation);
 }
 
-function withOpenPhase({ stack, run, wish, next, uncommitted }: Situation, phase: NonNullable<Where['phase']>): Step {
+function withOpenPhase(
+  { stack, run, wish, next, branch, uncommitted }: Situation,
+  phase: NonNullable<Where['phase']>,
+): Step {
   const named = `${phase.label} ${phase.title}`;
   if (phase.waitsOnYou) return { name: 'yours', reason: `${named} waits on the user` };
   if (wish === 'none' && run && needsALook(run)) return { name: 'stopped', reason: describeRun(run) };
@@ -65,9 +68,9 @@ function withOpenPhase({ stack, run, wish, next, uncommitted }: Situation, phase
   if (vague.length > 0)
     return { name: 'settle', reason: `no done-when for ${vague.map(({ label }) => label).join(', ')}` };
   if (wish === 'here') return { name: 'start', reason: `${named} is open, and the user wants it hands-on` };
-  if (uncommitted.length > 0) {
-    return { name: wish === 'hand-over' ? 'rest' : 'wrap', reason: `uncommitted changes: ${someOf(uncommitted)}` };
-  }
+  // A run builds on commits alone, so work that was begun here on the phase is wrapped first.
+  if (wish === 'none' && branch === phase.branch && uncommitted.length > 0)
+    return { name: 'wrap', reason: `uncommitted changes: ${someOf(uncommitted)}` };
   if (wish === 'none' && next?.laterCommits) return { name: 'wrap', reason: 'NEXT is older than the last commit' };
   return { name: 'run', reason: `${named} is open` };
 }

@@ -7,7 +7,7 @@ import { messageOf } from '../../base/refusal.ts';
 import { localMinute } from '../../base/text/time.ts';
 import { readPlanFile } from '../../plan/plan-file.ts';
 import { describeDoubt } from '../../plan/state.ts';
-import { readProgress } from '../../run/progress.ts';
+import { readProgress } from '../../run/records/progress.ts';
 import { planKey, readPlanBooks, sessionsIn, spendOf } from '../../run/records/spend.ts';
 import { describeRun } from '../../run/status.ts';
 import { withDistances } from '../where/distances.ts';

@@ -1,7 +1,7 @@
 // Every place where the plan says one thing, and git or GitHub another.
 
 import { counted } from '../../base/text/wording.ts';
-import { describeDoubt, isInFile, placeOf } from '../../plan/state.ts';
+import { describeDoubt, placeOf } from '../../plan/state.ts';
 import type { PhaseView, Where } from './where.ts';
 
 /** The most pressing first. */
@@ -12,9 +12,7 @@ export function warnings(where: Where): string[] {
   return [
     ...doubts.map((doubt) => describeDoubt(state, doubt)),
     ...(where.leftByRun
-      ? [
-          `A killed run still holds ${isInFile(state) ? state.name : 'the plan file'}, and git does not see edits to it. Run yah plan recover.`,
-        ]
+      ? [`${state.file} lacks a run's progress, since it was stashed or on another branch. Run yah plan recover.`]
       : []),
     ...(where.planFileProblem ? [where.planFileProblem] : []),
     ...(isElsewhere ? [`phase branch is ${phase.branch}, you are on ${branch ?? 'a detached HEAD'}`] : []),

@@ -7,6 +7,7 @@ import { type Checkout, currentBranch } from '../../base/git/checkout.ts';
 import { quietly } from '../../base/quietly.ts';
 import { findBeads } from '../../plan/beads/folder.ts';
 import { stampOf, stateSources } from '../../plan/places.ts';
+import { withSharedPlan } from '../../plan/slice-state.ts';
 import { savePlanSummary } from '../../plan/summary.ts';
 import type { Parsed } from './where.ts';
 
@@ -17,17 +18,15 @@ export async function readParsed(checkout: Checkout): Promise<Parsed> {
   const saved = readJsonIfSound(path) as (Parsed & { key: string }) | undefined;
   if (
     saved?.key === key &&
-    // Beads can change and leave no sign on disk.
+    // Beads can change and leave no sign on disk, and so can the plan that a slice is given.
     !findBeads(checkout) &&
+    !process.env.YAH_RUN &&
     saved.stamp === stampOf(stateSources(checkout)) &&
     saved.planFileStamp === stampOf(saved.planFilePaths)
   ) {
-    const { state } = saved;
-    // JSON keeps no shared references.
-    state.plan = state.plans.find(({ line }) => line === state.plan?.line);
-    state.current = state.plan?.phases.find(({ line }) => line === state.current?.line);
+    const state = withSharedPlan(saved.state);
     savePlanSummary(checkout, state, saved.stamp);
-    return saved;
+    return { ...saved, state };
   }
   const parsed = await (await import('./parsed.ts')).parsePlan(checkout);
   // A view is right without a cache, only slower.

@@ -1,9 +1,9 @@
 // The plan and its file as a view needs them. Loading this module loads the Markdown parser.
 import type { Checkout } from '../../base/git/checkout.ts';
 import { messageOf } from '../../base/refusal.ts';
-import { stampOf, stateSources } from '../../plan/places.ts';
-import { readPlanFile } from '../../plan/plan-file.ts';
-import { findPlanFile } from '../../plan/plan-file-copy.ts';
+import { approvedPlansPath, stampOf, stateSources } from '../../plan/places.ts';
+import { describeRevision, readPlanFile } from '../../plan/plan-file.ts';
+import { findPlanFile } from '../../plan/plan-file-path.ts';
 import { readState } from '../../plan/store.ts';
 import { savePlanSummary } from '../../plan/summary.ts';
 import { foreignSkills } from './foreign-skills.ts';
@@ -17,13 +17,16 @@ export async function parsePlan(checkout: Checkout): Promise<Parsed> {
   const file = state.plan?.file;
   // Also where it is not yet, since a copy that appears there is the one to read.
   const usualPaths = [checkout.root, checkout.mainRoot].map((root) => `${root}/${file}`);
-  const planFilePaths = file ? usualPaths.concat(findPlanFile(checkout, file)?.path ?? []) : [];
+  const planFilePaths = file
+    ? usualPaths.concat(approvedPlansPath(checkout), findPlanFile(checkout, file)?.path ?? [])
+    : [];
   const stamps = { stamp, planFilePaths, planFileStamp: stampOf(planFilePaths) };
   try {
     const planFile = readPlanFile(checkout, state.plan);
     const planned =
       planFile?.phases.map(({ label, after, doneWhen, files }) => ({ label, after, doneWhen, files })) ?? [];
-    return { state, planned, foreignSkills: foreignSkills(planFile?.text ?? ''), ...stamps };
+    const planFileProblem = describeRevision(checkout, planFile);
+    return { state, planned, foreignSkills: foreignSkills(planFile?.text ?? ''), planFileProblem, ...stamps };
   } catch (error) {
     return { state, planned: [], foreignSkills: [], planFileProblem: messageOf(error), ...stamps };
   }

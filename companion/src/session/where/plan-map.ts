@@ -7,7 +7,7 @@ import type { Checkout } from '../../base/git/checkout.ts';
 import { outline } from '../../plan/markdown/outline.ts';
 import { applySplices, sectionAt } from '../../plan/markdown/splice.ts';
 import type { PlanFile } from '../../plan/plan-file.ts';
-import { findPlanFile } from '../../plan/plan-file-copy.ts';
+import { findPlanFile } from '../../plan/plan-file-path.ts';
 import { mapOf } from './tree.ts';
 import type { PhaseView } from './where.ts';
 

@@ -1,14 +1,12 @@
 // Reads where a checkout stands: its plan, its branches, its pull requests and its run. Never uses the network.
 
+import { existsSync } from 'node:fs';
 import { basename } from 'node:path';
-import { asNumber, asRecord } from '../../base/files/json.ts';
-import { readJsonIfSound } from '../../base/files/read.ts';
 import { type Checkout, currentBranch } from '../../base/git/checkout.ts';
 import { prodLine, trunksOf } from '../../base/git/long-lived.ts';
 import { findTrunk } from '../../base/git/trunk.ts';
-import { isAlive } from '../../base/processes.ts';
 import { quietly } from '../../base/quietly.ts';
-import { livePath } from '../../plan/places.ts';
+import { runCopyPath } from '../../plan/places.ts';
 import type { PlannedPhase } from '../../plan/plan-file.ts';
 import { resolveStack, type StackedPhase } from '../../plan/stack.ts';
 import { isInFile, type Next, nextFor, type Plan, type State } from '../../plan/state.ts';
@@ -52,7 +50,7 @@ export interface Where {
   github?: PullCache;
   prod?: string;
   run?: RunStatus;
-  /** A run was killed while it held the plan. */
+  /** The state file was stashed or on another branch, so a run's edits are not in it. */
   leftByRun: boolean;
   planFileProblem?: string;
 }
@@ -80,7 +78,6 @@ export async function readWhere(checkout: Checkout, parsed: Parsed, github = rea
     next && work && branches && commitsSince(checkout, next, { ...work, name: state.name, trunk }, branches, committed),
     standsOn && branches && !branches.upstream ? commitsBeyond(checkout, 'HEAD', branches.refsOf(standsOn)) : undefined,
   ]);
-  const holder = asNumber(asRecord(readJsonIfSound(livePath(checkout)))?.pid);
   return {
     project: basename(checkout.mainRoot),
     branch,
@@ -94,7 +91,7 @@ export async function readWhere(checkout: Checkout, parsed: Parsed, github = rea
     github,
     prod: quietly(() => prodLine(checkout)),
     run: quietly(() => readRunStatus(checkout)),
-    leftByRun: holder !== undefined && !isAlive(holder),
+    leftByRun: existsSync(runCopyPath(checkout)),
     planFileProblem,
   };
 }

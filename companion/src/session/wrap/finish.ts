@@ -9,10 +9,10 @@ import { counted, someOf } from '../../base/text/wording.ts';
 import { withPlanFilesAside } from '../../plan/aside.ts';
 import { resolveStack, type StackedPhase } from '../../plan/stack.ts';
 import { editState, planPaths, readState } from '../../plan/store.ts';
-import { forgetProgress } from '../../run/progress.ts';
+import { forgetProgress } from '../../run/records/progress.ts';
 import { headOf, switchWith } from '../../stack/branch.ts';
 import { keepStaged, stageAll } from '../../stack/commit.ts';
-import { uncommittedWork } from './desk.ts';
+import { uncommittedWork } from './work-branch.ts';
 
 export interface Holdings {
   branch: string;
@@ -89,7 +89,7 @@ export async function discard(
   if (isMerging(checkout)) throw new Refusal('A merge is under way. Commit or abort it, and run `yah finish` again.');
   const isBaseTaken = (await listWorktrees(checkout)).some((each) => currentBranch(each) === base);
   const neverCommit = await planPaths(checkout);
-  const keptAs = await withPlanFilesAside(checkout, async () => {
+  const keptAs = await withPlanFilesAside(checkout, neverCommit, async () => {
     // The index first, since it may hold a version of a file that the working tree no longer has.
     await keepStaged(checkout, 'Keep what was staged', neverCommit);
     await stageAll(checkout);

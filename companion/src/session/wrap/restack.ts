@@ -6,14 +6,15 @@ import { Refusal } from '../../base/refusal.ts';
 import { readSecrets } from '../../base/secrets/secrets.ts';
 import { someOf } from '../../base/text/wording.ts';
 import { readState } from '../../plan/store.ts';
-import { conflictedFiles, headOf, switchTo, switchWith, takeIn } from '../../stack/branch.ts';
+import { headOf, switchTo, switchWith, takeIn } from '../../stack/branch.ts';
+import { conflictedFiles } from '../../stack/commit.ts';
 import { type Found, findByBranch, findByNumber, requireSound, stackOfPlan, withPullsAbove } from '../../stack/find.ts';
 import type { Incoming } from '../../stack/incoming.ts';
 import type { Project } from '../../stack/project.ts';
 import { push, refuseLongLived } from '../../stack/publish.ts';
 import { type PhaseView, readStack } from '../../stack/view.ts';
-import { requireCommitted } from './desk.ts';
 import { submit } from './submit.ts';
+import { requireCommitted } from './work-branch.ts';
 
 export interface RestackOptions {
   /** A pull request of the stack. Default: the checked-out branch's stack, else the plan's. */

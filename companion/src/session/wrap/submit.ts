@@ -15,13 +15,13 @@ import { type Decision, holdAfter } from '../../proof/kinds/decision.ts';
 import { renderVerification } from '../../proof/verify/render.ts';
 import { proofOf, verify } from '../../proof/verify/verify.ts';
 import { readTrunkPolicy } from '../../repo/policy.ts';
-import { readProgress, updateProgress } from '../../run/progress.ts';
+import { readProgress, updateProgress } from '../../run/records/progress.ts';
 import { headOf } from '../../stack/branch.ts';
 import type { Found } from '../../stack/find.ts';
 import type { Project } from '../../stack/project.ts';
 import { needsJudge, publish, push, vouch } from '../../stack/publish.ts';
 import { type PhaseView, readStack } from '../../stack/view.ts';
-import { isTracked } from './desk.ts';
+import { isTracked } from './work-branch.ts';
 
 export interface Submission {
   /** Verify it, close its phase and vouch for it. */

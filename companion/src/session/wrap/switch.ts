@@ -10,15 +10,15 @@ import { readPlanFile } from '../../plan/plan-file.ts';
 import { resolveStack, type StackedPhase } from '../../plan/stack.ts';
 import { findPhase, nextFor, type Plan } from '../../plan/state.ts';
 import { editState, readState } from '../../plan/store.ts';
-import { readProgress } from '../../run/progress.ts';
+import { readProgress } from '../../run/records/progress.ts';
 import { switchTo } from '../../stack/branch.ts';
 import { requireSound, stackOfPlan } from '../../stack/find.ts';
 import { openProject } from '../../stack/project.ts';
 import { readStack } from '../../stack/view.ts';
-import { refuseDuringRun, requireCommitted } from './desk.ts';
+import { refuseInSlice, requireCommitted } from './work-branch.ts';
 
 export async function switchToPhase(checkout: Checkout, label?: string) {
-  await refuseDuringRun(checkout, 'switching branches');
+  refuseInSlice('switching branches');
   const state = requireSound(await readState(checkout));
   const { plan } = state;
   const wanted = label ? findPhase(plan, label) : state.current;

@@ -4,19 +4,22 @@ import { type Checkout, currentBranch } from '../../base/git/checkout.ts';
 import { commitOf } from '../../base/git/git.ts';
 import { Refusal } from '../../base/refusal.ts';
 import { readSecrets } from '../../base/secrets/secrets.ts';
-import { type Edit, findPhase, isInFile, type State } from '../../plan/state.ts';
+import { type Edit, isInFile, type State } from '../../plan/state.ts';
 import { editState, planPaths, readState } from '../../plan/store.ts';
-import { requireGate } from '../../proof/kinds/by-hand.ts';
-import { renderVerification } from '../../proof/verify/render.ts';
-import { verify } from '../../proof/verify/verify.ts';
-import { readTrunkPolicy } from '../../repo/policy.ts';
-import { litterIn, othersEdits } from '../../run/safety/leftovers.ts';
+import { liveClaim } from '../../run/claim.ts';
 import { type Committed, commitAll } from '../../stack/commit.ts';
 import { openProject } from '../../stack/project.ts';
 import { finishedPlans } from '../where/finished.ts';
 import { freshPulls, VIEW_PATIENCE_MS } from '../where/refresh.ts';
-import { isTracked, placeBranch, refuseDuringRun, requireWorkBranch, uncommittedWork, workBranch } from './desk.ts';
 import { describeSubmitted, type Submitted, submit } from './submit.ts';
+import {
+  isTracked,
+  placeBranch,
+  refuseDuringRun,
+  requireWorkBranch,
+  uncommittedWork,
+  workBranch,
+} from './work-branch.ts';
 
 export interface WrapRequest {
   message: string;
@@ -59,41 +62,27 @@ export async function wrap(checkout: Checkout, asked: WrapRequest, onProgress: P
     next: asked.next && mask(asked.next),
     followUps: asked.followUps.map(mask),
   };
-  return process.env.YAH_RUN ? wrapSlice(checkout, request, onProgress) : wrapByHand(checkout, request, onProgress);
+  return process.env.YAH_RUN ? wrapSlice(checkout, request) : wrapByHand(checkout, request, onProgress);
 }
 
-/** A slice commits and checks. Closing, pushing and statuses are left to the driver, which believes neither. */
-async function wrapSlice(checkout: Checkout, request: WrapRequest, onProgress: Progress): Promise<Wrapped> {
-  const { YAH_PLAN: plan, YAH_PHASE: phase, YAH_BRANCH, YAH_BASE_COMMIT: base } = process.env;
-  const branch = await requireWorkBranch(checkout);
-  if (YAH_BRANCH && branch !== YAH_BRANCH)
+/** A slice commits, and leaves a message. The checks, closing the phase and pushing are the driver's. */
+async function wrapSlice(checkout: Checkout, request: WrapRequest): Promise<Wrapped> {
+  const { YAH_BRANCH } = process.env;
+  if (YAH_BRANCH && currentBranch(checkout) !== YAH_BRANCH)
     throw new Refusal(`This slice works on ${YAH_BRANCH}. Switch back to it, and wrap again.`);
-  const notItsWork = [...(await planPaths(checkout)), ...litterIn(checkout), ...(await othersEdits(checkout))];
-  const committed = await commit(checkout, request.message, notItsWork);
-  const own = plan ? { plan, phase } : undefined;
-  const ticks = own ? request.ticks.map((task): Edit => ({ set: 'ticked', task, ...own })) : [];
-  const edits = [...ticks, ...followUpsOf(request)];
-  if (edits.length > 0) await editState(checkout, edits);
-  const policy = request.done ? await readTrunkPolicy(checkout) : undefined;
-  const { plans } = await readState(checkout);
-  const planned = findPhase(
-    plans.find(({ title }) => title === plan),
-    phase ?? '',
-  );
-  if (policy?.verify === 'local' && planned?.kind !== 'spike') {
-    const verification = await verify(checkout, { base, policy, onProgress });
-    if (verification.kind === 'failed' || verification.kind === 'cannot-run') {
-      throw new Refusal(`Your work is committed, but the phase is not done.\n${renderVerification(verification)}`);
-    }
-  }
-  if (policy && base) await requireGate(planned, { checkout, base, policy, onProgress });
-  if (own) await writeNext(checkout, request.next, { ...own, at: await commitOf(checkout.root, 'HEAD') });
-  const result = request.done ? 'phase-done' : 'progress';
-  return { ...committed, next: request.next, advice: `End your reply with the line: YAH-RESULT: ${result}` };
+  const committed = await commit(checkout, request.message, await planPaths(checkout));
+  await writeNext(checkout, request.next, {});
+  await editState(checkout, [...request.ticks.map((task): Edit => ({ set: 'ticked', task })), ...followUpsOf(request)]);
+  const advice = request.done
+    ? 'The driver now runs the checks. End your reply with the line: YAH-RESULT: phase-done'
+    : 'End your reply with its YAH-RESULT line: progress, unless you have a question or are blocked.';
+  return { ...committed, next: request.next, advice };
 }
 
-async function wrapByHand(checkout: Checkout, request: WrapRequest, onProgress: Progress): Promise<Wrapped> {
-  await refuseDuringRun(checkout, 'wrapping');
+async function wrapByHand(checkout: Checkout, asked: WrapRequest, onProgress: Progress): Promise<Wrapped> {
+  if (asked.done) await refuseDuringRun(checkout, 'finishing a phase');
+  // The plan's NEXT is the run's while one is going, and is about other work.
+  const request = (await liveClaim(checkout)) ? { ...asked, next: undefined } : asked;
   const branch = request.done ? await requireWorkBranch(checkout) : await workBranch(checkout);
   const state = await tidy(checkout, request);
   // A tracked plan is stamped by the commit that holds it. An untracked one names the commit.
@@ -137,11 +126,7 @@ async function tidy(checkout: Checkout, request: WrapRequest): Promise<State> {
   return edits.length > 0 ? editState(checkout, edits) : state;
 }
 
-async function writeNext(
-  checkout: Checkout,
-  to: string | undefined,
-  where: { at?: string; plan?: string; phase?: string },
-) {
+async function writeNext(checkout: Checkout, to: string | undefined, where: { at?: string }) {
   if (to) await editState(checkout, { set: 'next', to, ...where });
 }
 

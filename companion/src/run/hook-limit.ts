@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
-import { endProcesses } from '../../agents/processes.ts';
-import { afterAwake } from '../../base/clock.ts';
-import type { Run } from '../context.ts';
-import { needsYou } from '../stop.ts';
+import { endProcesses } from '../agents/processes.ts';
+import { afterAwake } from '../base/clock.ts';
+import { Refusal } from '../base/refusal.ts';
+import type { Run } from './context.ts';
 
 /** For git commands that run the repository's hooks or sign a commit, either of which can wait for ever. */
 export async function withHookLimit<T>(
@@ -21,5 +21,5 @@ export async function withHookLimit<T>(
   cancel();
   if (!ending) return outcome;
   await ending;
-  throw needsYou('git ran past run_iteration_minutes. See whether one of its hooks, or signing, waits for input.');
+  throw new Refusal('git ran past run_iteration_minutes. See whether one of its hooks, or signing, waits for input.');
 }

@@ -4,9 +4,10 @@ import { gitLine } from '../../base/git/git.ts';
 import { longLivedBranches } from '../../base/git/long-lived.ts';
 import { Refusal } from '../../base/refusal.ts';
 import { someOf } from '../../base/text/wording.ts';
-import { editState, readState } from '../../plan/store.ts';
-import { liveClaim } from '../../run/safety/claim.ts';
-import { committableChanges } from '../../run/safety/leftovers.ts';
+import { resolveStack } from '../../plan/stack.ts';
+import { editState, planPaths, readState } from '../../plan/store.ts';
+import { liveClaim } from '../../run/claim.ts';
+import { committableFiles } from '../../stack/commit.ts';
 import { asPhase, type Found, findByBranch, requireSound } from '../../stack/find.ts';
 import type { Project } from '../../stack/project.ts';
 
@@ -26,17 +27,27 @@ export async function requireWorkBranch(checkout: Checkout): Promise<string> {
   throw new Refusal(`${problem} Start a branch with \`git switch -c <name>\`.`);
 }
 
-/** Statuses, pushes and merges are the driver's while it runs. */
-export async function refuseDuringRun(checkout: Checkout, what: string): Promise<void> {
+export function refuseInSlice(what: string): void {
   if (process.env.YAH_RUN)
     throw new Refusal(`Inside a run, ${what} is the driver's job. End your slice with \`yah wrap\`.`);
-  if ((await liveClaim(checkout))?.root === checkout.root) {
-    throw new Refusal(`A run is working in this checkout. Wait for it, or end it with \`yah run --stop\`.`);
-  }
+}
+
+/** While a run is going, the pushes and statuses of the plan's phases are its own. Any other branch is the person's. */
+export async function refuseDuringRun(
+  checkout: Checkout,
+  what: string,
+  branch = currentBranch(checkout),
+): Promise<void> {
+  refuseInSlice(what);
+  if (!(await liveClaim(checkout))) return;
+  const { plan } = await readState(checkout);
+  const isOthers = plan && branch && resolveStack(plan, '').every((phase) => phase.branch !== branch);
+  if (!isOthers)
+    throw new Refusal(`A run is working on this stack, so ${what} has to wait. End it with \`yah run --stop\`.`);
 }
 
 export async function uncommittedWork(checkout: Checkout): Promise<string[]> {
-  return (await committableChanges(checkout)).map(({ path }) => path);
+  return committableFiles(checkout, await planPaths(checkout));
 }
 
 export async function requireCommitted(checkout: Checkout): Promise<void> {
@@ -54,7 +65,7 @@ export async function placeBranch(project: Project, branch: string): Promise<Fou
   const found = await findByBranch(project, state, branch);
   if (found?.plan) return found;
   const { current } = state;
-  if (current?.status === 'doing' && !current.branch) {
+  if (current?.status === 'doing' && !current.branch && !(await liveClaim(checkout))) {
     // The plan left the name open, and the person has chosen it.
     await editState(checkout, { set: 'branch', phase: current.label, to: branch });
     return placeBranch(project, branch);

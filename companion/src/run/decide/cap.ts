@@ -1,5 +1,5 @@
 // A spike's cap, and how much of it is used. Pure.
-import { dollars, type SessionEntry, sum } from './records/spend.ts';
+import { dollars, type SessionEntry, sum } from '../records/spend.ts';
 
 export interface Cap {
   usd: number;

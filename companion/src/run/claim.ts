@@ -4,20 +4,18 @@ import { spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { rmSync, statSync, utimesSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { endProcesses, identify, isRunning, outwait, type ProcessId } from '../../agents/processes.ts';
-import { pluginPath } from '../../base/config/plugin-root.ts';
-import { writeCache } from '../../base/files/cache.ts';
-import { withLock } from '../../base/files/lock.ts';
-import { readJsonIfSound } from '../../base/files/read.ts';
-import { type Checkout, repoData } from '../../base/git/checkout.ts';
-import { removeAbandonedCopies } from '../../base/git/trial-copy.ts';
-import { listWorktrees } from '../../base/git/worktrees.ts';
-import { pidSpace } from '../../base/processes.ts';
-import { removeReviewCopies } from '../../proof/judge/review-copy.ts';
-import { settleSpend } from '../records/spend.ts';
-import { refused } from '../stop.ts';
-import { clearDrafts } from './drafts.ts';
-import { isUnrecorded, recordLeftovers } from './leftovers.ts';
+import { endProcesses, identify, isRunning, outwait, type ProcessId } from '../agents/processes.ts';
+import { pluginPath } from '../base/config/plugin-root.ts';
+import { writeCache } from '../base/files/cache.ts';
+import { withLock } from '../base/files/lock.ts';
+import { readJsonIfSound } from '../base/files/read.ts';
+import { type Checkout, repoData } from '../base/git/checkout.ts';
+import { removeAbandonedCopies } from '../base/git/trial-copy.ts';
+import { pidSpace } from '../base/processes.ts';
+import { removeReviewCopies } from '../proof/judge/review-copy.ts';
+import { takeLeftCommits } from '../workspace/branches.ts';
+import { settleSpend } from './records/spend.ts';
+import { refused } from './stop.ts';
 
 export interface Claim {
   id: string;
@@ -79,9 +77,7 @@ export function claimRepository(checkout: Checkout): Promise<{ id: string; relea
         // A check or a lifecycle command can start something that leaves its process group.
         await endProcesses({ mark: `YAH_RUN=${id}` });
         clearInterval(heartbeat);
-        // After a full disk the claim stays, so that the next run recovers this one's work as it would a dead run's.
-        if ((await listWorktrees(checkout).catch(() => [checkout])).some(isUnrecorded)) touch(claimPath(checkout));
-        else rmSync(claimPath(checkout), { force: true });
+        rmSync(claimPath(checkout), { force: true });
         watchdog.kill('SIGKILL');
       },
     };
@@ -97,7 +93,7 @@ export async function clearUpDeadRun(checkout: Checkout): Promise<void> {
   await recover(checkout, dead.id, lastHeartbeat(checkout));
 }
 
-/** Ends a dead run's agents, keeps what they wrote, and counts what they spent. */
+/** Ends a dead run's agents, takes what they committed, and counts what they spent. */
 export async function recover(checkout: Checkout, id: string, lastSeen: number): Promise<void> {
   const hadAgents = await endProcesses({ mark: `YAH_RUN=${id}` });
   // The driver's own git commands are left to finish: half a checkout is worse than a whole one.
@@ -106,11 +102,8 @@ export async function recover(checkout: Checkout, id: string, lastSeen: number):
   const until = hadAgents || hadCommands ? Date.now() : lastSeen;
   await removeReviewCopies(checkout);
   await removeAbandonedCopies();
-  for (const worktree of await listWorktrees(checkout)) {
-    await clearDrafts(worktree, lastSeen);
-    await recordLeftovers(worktree, until + 1);
-  }
   await settleSpend(id, until);
+  await takeLeftCommits(checkout);
   rmSync(claimPath(checkout), { force: true });
 }
 
@@ -118,6 +111,6 @@ function touch(path: string): void {
   try {
     utimesSync(path, new Date(), new Date());
   } catch {
-    // After a power cut, an old time errs on the side of the person.
+    // Someone has removed it. The process itself still shows that the run is alive.
   }
 }

@@ -1,0 +1,80 @@
+// What a step reports. An event states what happened; `state.ts` and `stops.ts` decide what follows from it.
+import type { Ending } from '../../agents/ending.ts';
+import type { Progress, SliceKind } from '../records/progress.ts';
+import type { Setback } from '../records/setbacks.ts';
+import type { Stop } from '../stop.ts';
+import type { SliceResult } from './slice-result.ts';
+
+export type SessionKind = SliceKind | 'critique' | 'judge';
+export type Cause = Pick<Setback, 'source' | 'subject' | 'detail'>;
+
+export interface SliceEnded {
+  type: 'slice-ended';
+  kind: SliceKind;
+  ending: Ending;
+  /** Absent when the session's last line was no result. */
+  result?: SliceResult;
+  head: string;
+  /** The commits that it made. */
+  commits: string[];
+  /** It changed a file or ticked a sub-task. */
+  moved: boolean;
+  wroteNext: boolean;
+  /** Why what it left could not be committed. */
+  uncommitted?: string;
+  /** The first tool call that was denied. */
+  denial?: string;
+  /** The branch that it should be on, if it left that. */
+  leftBranch?: string;
+  /** An earlier slice had said that the phase was done. */
+  wasClaimed: boolean;
+  /** The reviews that it was given. */
+  reviews: number[];
+  /** The run's time ran out while it worked. */
+  lateStop?: Stop;
+  /** It is a spike's, and was cut off at the cap. The spike's gate decides what that means. */
+  isAtCap: boolean;
+}
+
+export type RunEvent =
+  | { type: 'step-started' }
+  | { type: 'waiting'; for: string; head?: string; at: number }
+  /** Nothing is left to do for the phase but merge it. */
+  | { type: 'ready' }
+  | { type: 'phase-started' }
+  | { type: 'slice-started'; kind: SliceKind; from: string }
+  | { type: 'session-ended'; kind: SessionKind; usd: number; ending: Ending; at: number; isCatchingUp: boolean }
+  | SliceEnded
+  | { type: 'slept'; from: number; until: number }
+  | { type: 'done-when-settled'; text: string }
+  /** The driver made a commit of its own, such as a merge. */
+  | { type: 'moved'; from?: string; head: string }
+  | { type: 'conflicted'; from?: string }
+  /** The commit goes back to a slice. */
+  | { type: 'failed'; commit: string; evidence: string; cause?: Cause }
+  /** For `yah retro`. */
+  | { type: 'set-back'; cause: Cause }
+  | { type: 'changed-nothing' }
+  | { type: 'verified'; verified: NonNullable<Progress['verified']> }
+  | { type: 'gated'; gated: NonNullable<Progress['gated']> }
+  /** A check, a gate or git could give no answer, and another slice would not help. */
+  | { type: 'undecided'; reason: string }
+  | { type: 'spike-undecided'; cap: string }
+  | { type: 'push-denied'; by: string; reason: string }
+  | { type: 'command-failed'; reason: string }
+  | { type: 'drafted'; isDraft: boolean }
+  | { type: 'published'; at: number }
+  | { type: 'closed' }
+  | { type: 'status-posted'; commit?: string }
+  | { type: 'critiqued'; text?: string }
+  | { type: 'judged'; judged: NonNullable<Progress['judged']> }
+  | { type: 'codex-failed' }
+  | { type: 'question-kept'; question: string; commit: string }
+  | { type: 'answered'; answer: string; url?: string }
+  /** `where` is how to answer it. */
+  | { type: 'asked'; question: string; where?: string }
+  /** The decision was to stop, or the step threw. */
+  | { type: 'stopped'; stop: Stop; isShownInPlan?: boolean };
+
+/** A step yields each event when it happens, so that a kill loses none. It is ended at one that stops its phase. */
+export type Events<Result = void> = AsyncGenerator<RunEvent, Result>;

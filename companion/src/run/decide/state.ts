@@ -1,0 +1,239 @@
+// All that a run remembers, and the one function that changes it. Pure.
+import { type Ending, type Interruption, isInterruption } from '../../agents/ending.ts';
+import type { Progress } from '../records/progress.ts';
+import type { Stop } from '../stop.ts';
+import type { RunEvent, SliceEnded } from './events.ts';
+import { stopAfter } from './stops.ts';
+
+/** Kept for one run, so that the next one tries afresh. */
+export interface Memory {
+  slices: number;
+  /** The number of the slice under way, which one that meets a limit or an outage keeps for its next try. */
+  iteration?: number;
+  stalls: number;
+  /** The commits that the judge blocked, and that a slice then worked on. */
+  blocked: string[];
+  failure?: { commit?: string; evidence: string };
+  /** The limit or outage that its last session met. */
+  interruption?: { ending: Interruption; at: number; outagesBefore: number };
+  started?: boolean;
+  critiqued?: boolean;
+  wroteNext?: boolean;
+  isReady?: boolean;
+  statusPostedOn?: string;
+  publishedAt?: number;
+  waiting?: { head?: string; for: string; since: number };
+}
+
+export interface PhaseState {
+  progress: Progress;
+  memory: Memory;
+}
+
+interface Sessions {
+  count: number;
+  usd: number;
+}
+
+export interface RunState {
+  /** By branch, since a revision of the plan may change the labels. */
+  phases: Record<string, PhaseState>;
+  /** The highest number that a slice has been given. */
+  iterations: number;
+  slices: Sessions;
+  reviews: Sessions;
+  /** The labels of the phases that this run has closed. */
+  closed: string[];
+  /** Sessions in a row that met an outage. */
+  outages: number;
+  /** Time spent waiting out limits and outages, which does not use up the appetite's hours. */
+  slept: { ms: number; until: number };
+  codexDown: boolean;
+  catchingUp: boolean;
+  /** What has stopped. One that ends the run is first. */
+  stops: (Stop & { label: string })[];
+}
+
+/** The phase that an event is about. */
+export interface Subject {
+  label: string;
+  branch: string;
+  /** Of its pull request. */
+  url?: string;
+}
+
+const FRESH: Memory = { slices: 0, stalls: 0, blocked: [] };
+
+export function initialState(progress: Record<string, Progress> = {}): RunState {
+  const phases = Object.entries(progress).map(([branch, each]) => [branch, { progress: each, memory: FRESH }]);
+  const none = { count: 0, usd: 0 };
+  return {
+    phases: Object.fromEntries(phases),
+    iterations: 0,
+    slices: none,
+    reviews: none,
+    closed: [],
+    outages: 0,
+    slept: { ms: 0, until: 0 },
+    codexDown: false,
+    catchingUp: false,
+    stops: [],
+  };
+}
+
+export const phaseState = ({ phases }: RunState, branch: string): PhaseState =>
+  Object.hasOwn(phases, branch) ? (phases[branch] as PhaseState) : { progress: {}, memory: FRESH };
+
+export function fold(state: RunState, subject: Subject, event: RunEvent): RunState {
+  const before = phaseState(state, subject.branch);
+  const { progress, memory } = changesToPhase(before, event, state);
+  const stop = stopAfter(subject.label, event);
+  const isShown = event.type === 'asked' || (event.type === 'stopped' && event.isShownInPlan);
+  const stopped = stop && !stop.endsRun && !isShown ? { stopped: stop.reason } : undefined;
+  const after = {
+    progress: progress || stopped ? { ...before.progress, ...progress, ...stopped } : before.progress,
+    memory: { ...before.memory, ...memory },
+  };
+  return {
+    ...state,
+    ...changesToRun(state, subject, event),
+    phases: { ...state.phases, [subject.branch]: after },
+    stops: stop ? withStop(state.stops, subject, stop) : state.stops,
+  };
+}
+
+function withStop(stops: RunState['stops'], { label, url }: Subject, stop: Stop): RunState['stops'] {
+  if (stop.endsRun) return [{ ...stop, label }, ...stops];
+  const reason = url && !stop.reason.includes(url) ? `${stop.reason}\n${label}: ${url}` : stop.reason;
+  return [...stops, { ...stop, reason, label }];
+}
+
+function changesToRun(state: RunState, { label, branch }: Subject, event: RunEvent): Partial<RunState> {
+  switch (event.type) {
+    case 'slice-started':
+      return { iterations: state.iterations + (phaseState(state, branch).memory.iteration ? 0 : 1) };
+    case 'session-ended': {
+      const books = event.kind === 'critique' || event.kind === 'judge' ? 'reviews' : 'slices';
+      const counts = !isInterruption(event.ending);
+      return {
+        [books]: { count: state[books].count + (counts ? 1 : 0), usd: state[books].usd + event.usd },
+        outages: counts ? 0 : state.outages + (hasReset(event) ? 0 : 1),
+        catchingUp: event.isCatchingUp,
+      };
+    }
+    case 'slept':
+      // Parallel slices sleep through the same minutes.
+      return {
+        slept: { ms: state.slept.ms + event.until - Math.max(event.from, state.slept.until), until: event.until },
+      };
+    case 'closed':
+      return { closed: [...state.closed, label] };
+    case 'codex-failed':
+      return { codexDown: true };
+    default:
+      return {};
+  }
+}
+
+const hasReset = ({ ending, at }: { ending: Ending; at: number }) =>
+  ending.kind === 'limited' && (ending.resetsAt ?? 0) * 1000 > at;
+
+type Changes = { progress?: Progress; memory?: Partial<Memory> };
+
+function changesToPhase({ progress, memory }: PhaseState, event: RunEvent, state: RunState): Changes {
+  switch (event.type) {
+    case 'step-started':
+      return { memory: { waiting: undefined }, progress: progress.stopped ? { stopped: undefined } : undefined };
+    case 'waiting': {
+      const since = memory.waiting && memory.waiting.head === event.head ? memory.waiting.since : event.at;
+      return { memory: { waiting: { head: event.head, for: event.for, since } } };
+    }
+    case 'ready':
+      return { memory: { isReady: true } };
+    case 'phase-started':
+      return { memory: { started: true } };
+    case 'slice-started': {
+      const { kind, from } = event;
+      const blocked = kind === 'fix-findings' ? [...new Set([...memory.blocked, from])] : memory.blocked;
+      return {
+        progress: { unfinished: { kind, from }, claimed: undefined },
+        memory: { iteration: memory.iteration ?? state.iterations + 1, blocked },
+      };
+    }
+    case 'session-ended': {
+      const { ending, at } = event;
+      return {
+        memory: { interruption: isInterruption(ending) ? { ending, at, outagesBefore: state.outages } : undefined },
+      };
+    }
+    case 'slice-ended':
+      return afterSlice({ progress, memory }, event);
+    case 'slept':
+      return { memory: { interruption: undefined } };
+    case 'done-when-settled':
+      return { progress: { doneWhen: event.text } };
+    case 'moved':
+      return progress.claimed && progress.claimed === event.from ? { progress: { claimed: event.head } } : {};
+    case 'conflicted':
+      return { progress: { unfinished: { kind: 'resolve-conflict', from: event.from } } };
+    case 'failed':
+      return { memory: { failure: { commit: event.commit, evidence: event.evidence } } };
+    case 'changed-nothing':
+      return { progress: { claimed: undefined } };
+    case 'verified':
+      return { progress: { verified: event.verified } };
+    case 'gated':
+      return { progress: { gated: event.gated, unfinished: undefined } };
+    case 'drafted':
+      return { progress: { drafted: event.isDraft || undefined } };
+    case 'published':
+      return { memory: { publishedAt: event.at } };
+    case 'closed':
+      return { progress: { claimed: undefined } };
+    case 'status-posted':
+      return { memory: { statusPostedOn: event.commit } };
+    case 'critiqued':
+      return { memory: { critiqued: true }, progress: event.text ? { critique: event.text } : undefined };
+    case 'judged':
+      return event.judged.verdict.kind === 'did-not-run' ? {} : { progress: { judged: event.judged } };
+    case 'question-kept':
+      return { progress: { question: { text: event.question, commit: event.commit } } };
+    case 'answered':
+      return { progress: { question: undefined, answer: event.answer, answeredBy: event.url ?? progress.answeredBy } };
+    default:
+      return {};
+  }
+}
+
+/** A slice stays unfinished until it gives a result that stands, so that one of the same kind takes it up again. */
+function afterSlice({ progress, memory }: PhaseState, slice: SliceEnded): Changes {
+  const { kind, result, head } = slice;
+  const commits = [...(progress.commits ?? []), ...slice.commits];
+  if (isInterruption(slice.ending)) return { progress: { commits } };
+  const counted = {
+    slices: memory.slices + 1,
+    iteration: undefined,
+    stalls: slice.moved ? 0 : memory.stalls + 1,
+    wroteNext: slice.wroteNext,
+  };
+  if (!result || result.kind === 'needs-human' || stopAfter('', slice))
+    return { progress: { commits }, memory: counted };
+  if (slice.uncommitted)
+    return { progress: { commits }, memory: { ...counted, failure: { commit: head, evidence: slice.uncommitted } } };
+
+  const isDone = result.kind === 'phase-done';
+  return {
+    // The failure goes even on the same tree: the slice may have installed what was missing.
+    memory: { ...counted, failure: undefined },
+    progress: {
+      commits,
+      unfinished: undefined,
+      answer: undefined,
+      // A merge that is settled says nothing of the rest of a phase that was not finished before it.
+      claimed: isDone && (kind !== 'resolve-conflict' || slice.wasClaimed) ? head : undefined,
+      ...(isDone && kind === 'build' && { summary: result.summary }),
+      ...(isDone &&
+        kind === 'address-review' && { answeredReviews: [...(progress.answeredReviews ?? []), ...slice.reviews] }),
+    },
+  };
+}

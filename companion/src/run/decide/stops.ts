@@ -1,0 +1,68 @@
+// Which events stop a phase or the whole run, and with what words. Pure. Stops that come before a step are in next-step.ts
+// and allowance.ts.
+import { clip } from '../../../../action/src/map/escape.ts';
+import { isInterruption } from '../../agents/ending.ts';
+import { EXIT } from '../../base/exit-codes.ts';
+import type { Stop } from '../stop.ts';
+import type { RunEvent, SliceEnded } from './events.ts';
+
+const needsYou = (reason: string): Stop => ({ exit: EXIT.needsYou, reason });
+const endsRun = (reason: string): Stop => ({ ...needsYou(reason), endsRun: true });
+
+export function stopAfter(label: string, event: RunEvent): Stop | undefined {
+  switch (event.type) {
+    case 'stopped':
+      return event.stop;
+    case 'slice-ended':
+      return stopAfterSlice(label, event);
+    case 'session-ended': {
+      const isReview = event.kind === 'critique' || event.kind === 'judge';
+      // A review that cannot start has a fallback, or is a verdict of its own.
+      return event.ending.kind === 'cannot-start' && !isReview ? endsRun(event.ending.reason) : undefined;
+    }
+    case 'push-denied':
+      return endsRun(`The push guard denied ${event.by} of ${label}: ${clip(event.reason, 500)}`);
+    case 'command-failed':
+      return endsRun(event.reason);
+    case 'undecided':
+      return needsYou(event.reason);
+    case 'changed-nothing':
+      return needsYou(
+        `${label} says it is done, but its branch changes nothing. If that is right, run \`yah plan close ${label}\`.`,
+      );
+    case 'spike-undecided':
+      return {
+        exit: EXIT.capped,
+        reason: `The spike ${label} reached its cap with no decision: ${event.cap}. Raise \`Cap:\` in its section of the plan file and run \`yah plan adopt\` on that, or decide it yourself (\`yah guide spike\`).`,
+      };
+    case 'judged': {
+      const { kind, summary } = event.judged.verdict;
+      if (kind !== 'did-not-run') return undefined;
+      return needsYou(`The judge of ${label} did not run, which holds its merge: ${summary}`);
+    }
+    case 'asked':
+      return needsYou(
+        `${label} asks: ${event.question}${event.where ? `\nAnswer ${event.where}, and run again.` : ''}`,
+      );
+    default:
+      return undefined;
+  }
+}
+
+function stopAfterSlice(label: string, slice: SliceEnded): Stop | undefined {
+  const { ending, result, denial } = slice;
+  if (isInterruption(ending)) return undefined;
+  if (slice.leftBranch)
+    return needsYou(`The session left ${slice.leftBranch}. The next run keeps what it did on a ref, and goes back.`);
+  if (ending.kind !== 'answered') {
+    if (slice.isAtCap) return undefined;
+    return slice.lateStop ?? needsYou(`${label}: ${ending.reason} Its work is kept for the next run.`);
+  }
+  if (!result) {
+    return needsYou(
+      `${label}: the session ended without a YAH-RESULT line, so its slice is unfinished. It said: ${clip(ending.text, 300)}`,
+    );
+  }
+  if (denial && !slice.moved) return needsYou(`${label}: a tool call was denied, and the slice got nowhere: ${denial}`);
+  return result.kind === 'blocked' ? needsYou(`${label} is blocked: ${result.detail}`) : undefined;
+}

@@ -1,0 +1,87 @@
+// Merging is the Action's. Where it is not installed, the driver calls the same reconcile with the user's token.
+import type { GitHub } from '../../../action/src/github/client.ts';
+import { GitHubError } from '../../../action/src/github/errors.ts';
+import { isActionInstalled } from '../../../action/src/github/workflows.ts';
+import type { Report } from '../../../action/src/reconcile/report.ts';
+import { reconcile } from '../../../action/src/reconcile.ts';
+import type { Run, Survey } from './context.ts';
+import { awaitedPhases, isMergeComing, type Merges } from './decide/conclusion.ts';
+
+export class Merging {
+  /** What the conclusion needs to know of merges. */
+  merges: Merges;
+  private installed?: Promise<boolean>;
+  private readonly announced = new Set<string>();
+  private reconciled = '';
+  private waitingSince?: number;
+
+  constructor(
+    private readonly run: Run,
+    { views }: Survey,
+  ) {
+    const before = views.flatMap(({ pull }) => (pull?.state === 'merged' ? pull.number : []));
+    this.merges = { isOn: false, before, byDriver: [], held: [], problems: [] };
+  }
+
+  /** Without the Action: draws, retargets and merges whenever the stack has changed. Answers whether it moved any. */
+  async keepUp(survey: Survey): Promise<boolean> {
+    const { github } = this.run.project;
+    if (!github) return false;
+    this.installed ??= isActionInstalled(github).catch(() => true);
+    const installed = await this.installed;
+    this.merges = { ...this.merges, isOn: installed ? survey.policy.auto_merge : this.run.config.auto_merge };
+    for (const { phase, pull } of survey.views) {
+      if (pull?.state === 'merged' && !this.merges.before.includes(pull.number)) {
+        this.announce(`${phase.label}: #${pull.number} merged into ${pull.base.name}`);
+      }
+    }
+    const shape = survey.phases
+      .flatMap(({ view: { pull }, step }) =>
+        pull ? [pull.number, pull.state, pull.head.sha, step.do === 'nothing'] : [],
+      )
+      .join(' ');
+    if (installed || shape === this.reconciled) return false;
+    this.reconciled = shape;
+    const report = await this.reconcile(github, false);
+    return report !== undefined && report.merged.length + report.retargeted.length + report.restored.length > 0;
+  }
+
+  /** With nothing left to build: whether a merge is still to come, and worth waiting for. */
+  async isWorthWaiting(survey: Survey): Promise<boolean> {
+    const { project, reporter } = this.run;
+    if (!project.github || awaitedPhases(this.run, survey, this.merges).length === 0) return false;
+    const report = await this.reconcile(project.github, (await this.installed) === true);
+    this.waitingSince ??= Date.now();
+    if (!isMergeComing(this.run, survey, this.merges, { report, waitedMs: Date.now() - this.waitingSince }))
+      return false;
+    this.announce('waiting for the stack to merge');
+    reporter.doing('', 'waiting for the stack to merge');
+    return true;
+  }
+
+  /** Undefined when GitHub is out of reach for the moment. */
+  private async reconcile(github: GitHub, dryRun: boolean): Promise<Report | undefined> {
+    try {
+      const report = await reconcile(github, dryRun ? { dryRun } : { user: { autoMerge: this.run.config.auto_merge } });
+      const { merged, problems } = dryRun ? { merged: [], problems: [] } : report;
+      const { isOn, byDriver } = this.merges;
+      this.merges = {
+        ...this.merges,
+        held: report.held,
+        problems: isOn ? problems : [],
+        byDriver: [...byDriver, ...merged.map(({ number }) => number)],
+      };
+      for (const problem of problems) this.announce(problem);
+      return report;
+    } catch (error) {
+      if (!(error instanceof GitHubError && error.passesWithTime)) throw error;
+      this.reconciled = '';
+      return undefined;
+    }
+  }
+
+  private announce(text: string): void {
+    if (!this.announced.has(text)) this.run.reporter.say(text);
+    this.announced.add(text);
+  }
+}

@@ -1,0 +1,135 @@
+// Finds, before the first paid session, what would waste it.
+import { readAccess, readViewer } from '../../../action/src/github/access.ts';
+import { canReadChecks } from '../../../action/src/github/token-reach.ts';
+import { checkClaude } from '../agents/readiness.ts';
+import { writeCache } from '../base/files/cache.ts';
+import { readIfPresent } from '../base/files/read.ts';
+import { repoData } from '../base/git/checkout.ts';
+import { GitFailure, gitLine, tryGit } from '../base/git/git.ts';
+import { messageOf, Refusal } from '../base/refusal.ts';
+import { renderFailures } from '../proof/verify/render.ts';
+import { runTrunkChecks } from '../proof/verify/trunk-checks.ts';
+import type { Project } from '../stack/project.ts';
+import type { PhaseView } from '../stack/view.ts';
+import type { Run, Survey } from './context.ts';
+import { sessionKindOf } from './decide/next-step.ts';
+import { refused } from './stop.ts';
+import { inProofClone } from './workspace.ts';
+
+const SIGNING_PATIENCE_MS = 30_000;
+
+export async function checkBeforeSpending(run: Run, survey: Survey): Promise<void> {
+  const { project, config, reporter } = run;
+  const due = survey.phases.filter(({ step }) => sessionKindOf(step)).map(({ view }) => view);
+  if (due.length === 0) return;
+  reporter.doing('', 'checking that it can start');
+  try {
+    const [{ payer }] = await Promise.all([
+      checkClaude(project.checkout.root, config),
+      checkBranchNames(project, due),
+      checkToken(run),
+    ]);
+    await checkPush(project, due);
+    await checkSigning(run, due);
+    reporter.say(`Sessions are paid for by ${payer}.`);
+    // With `verify: ci` the checks do not run on this machine.
+    for (const view of survey.policy.verify === 'ci' ? [] : due) await checkBase(run, survey, view);
+  } catch (error) {
+    run.signal.throwIfAborted();
+    throw refused(`No session was started. ${messageOf(error)}`);
+  } finally {
+    reporter.doing('');
+  }
+}
+
+/** Git keeps a branch as a file, so `shop` and `shop/cart` cannot both exist. */
+async function checkBranchNames(project: Project, due: PhaseView[]): Promise<void> {
+  const { root } = project.checkout;
+  const unmade = due.filter(({ pushed }) => !pushed).map(({ phase }) => phase);
+  if (unmade.length === 0) return;
+  const namesIn = (listing: string) => listing.match(/(?<=refs\/heads\/).*/g) ?? [];
+  const places = {
+    'Your branch': namesIn(await gitLine(root, ['for-each-ref', '--format=%(refname)', 'refs/heads'])),
+    "Origin's branch": project.hasOrigin ? namesIn(await project.overNetwork(['ls-remote', '--heads', 'origin'])) : [],
+    "The plan's branch": unmade.map(({ branch }) => branch),
+  };
+  for (const { label, branch } of unmade) {
+    const advice = `Give ${label} another with \`yah plan set ${label} branch <name>\`.`;
+    if (!(await gitLine(root, ['check-ref-format', '--normalize', `refs/heads/${branch}`], { accept: [1] })))
+      throw new Refusal(`git allows no branch to be named "${branch}". ${advice}`);
+    for (const [place, names] of Object.entries(places)) {
+      const other = names.find((name) => branch.startsWith(`${name}/`) || name.startsWith(`${branch}/`));
+      if (other) throw new Refusal(`${place} ${other} is in the way of the name ${branch}. Rename it. Or: ${advice}`);
+    }
+  }
+}
+
+async function checkToken({ project: { github }, options }: Run): Promise<void> {
+  // A runner has checked its own.
+  if (!github || options.mode === 'hosted') return;
+  const [reply, readsChecks] = await Promise.all([readViewer(github), canReadChecks(github)]);
+  const { login } = reply.viewer;
+  if ((await readAccess(github, [], reply)).get(login) === false)
+    throw new Refusal(`The GitHub token is that of ${login}, who cannot write to this repository.`);
+  if (!readsChecks) {
+    throw new Refusal(
+      'The GitHub token cannot read check runs, as no fine-grained token can in a private repository. Use `gh auth login`, or a classic token with the `repo` scope.',
+    );
+  }
+}
+
+async function checkPush(project: Project, due: PhaseView[]): Promise<void> {
+  const view = due.find(({ baseTip }) => baseTip);
+  if (!project.hasOrigin || !view) return;
+  const update = `${view.pushed ?? view.baseTip}:refs/heads/${view.phase.branch}`;
+  await project
+    .overNetwork(['push', '--dry-run', '--no-verify', '--no-follow-tags', 'origin', update])
+    .catch((error) => {
+      if (!(error instanceof GitFailure)) throw error;
+      throw new Refusal(`git cannot push to origin from here:\n${error.result.stderr.trim()}`);
+    });
+}
+
+async function checkSigning({ project, signal }: Run, due: PhaseView[]): Promise<void> {
+  const { root } = project.checkout;
+  const commit = due.find(({ baseTip }) => baseTip)?.baseTip;
+  if (!commit || (await gitLine(root, ['config', '--type=bool', 'commit.gpgsign'], { accept: [1] })) !== 'true') return;
+  const patience = AbortSignal.timeout(SIGNING_PATIENCE_MS);
+  const { exitCode, stderr } = await tryGit(root, ['commit-tree', '-S', '-m', 'Try signing', `${commit}^{tree}`], {
+    // A run has nobody to type a passphrase.
+    env: { GPG_TTY: undefined, SSH_ASKPASS_REQUIRE: 'force', SSH_ASKPASS: 'false' },
+    signal: AbortSignal.any([patience, signal]),
+  }).catch((error) => {
+    if (!patience.aborted) throw error;
+    return { exitCode: 1, stderr: 'The signing program gave no answer.' };
+  });
+  if (exitCode !== 0)
+    throw new Refusal(
+      `Commits here must be signed, and signing fails. Unlock your key, and run again.\n${stderr.trim()}`,
+    );
+}
+
+/** A slice cannot mend what was broken before its phase, unless that is what the phase is for. */
+async function checkBase(run: Run, survey: Survey, view: PhaseView): Promise<void> {
+  const { phase, base, baseTip, parent, hasChanges } = view;
+  if (!baseTip || parent || hasChanges || phase.kind === 'spike') return;
+  const passedPath = repoData(run.project.checkout, 'base-passed');
+  if (readIfPresent(passedPath) === baseTip) return;
+  const results = await inProofClone({ run, survey, view }, baseTip, async (clone) => {
+    if (clone.problem)
+      throw new Refusal(
+        `A clone of ${base} cannot be set up. \`commands.setup\` in .github/yah.yml says how.\n${clone.problem}`,
+      );
+    const onProgress = (line: string) => run.reporter.show(`${base} ${line}`);
+    return (await runTrunkChecks(clone, { trunk: baseTip, env: clone.env, signal: run.signal, onProgress })).results;
+  });
+  const stuck = results.filter(({ status }) => status === 'cannot-run');
+  const failed = results.filter(({ status, foundNoTests }) => status === 'failed' && !foundNoTests);
+  const needs = 'If they need more than the lockfile and .env, name it in .worktreeinclude or `commands.setup`.';
+  if (stuck.length > 0) throw new Refusal(`The checks cannot run on ${base}. ${needs}\n${renderFailures(stuck)}`);
+  if (failed.length === 0) return writeCache(passedPath, baseTip);
+  if (phase.kind === 'fix' || phase.kind === 'hotfix') return;
+  throw new Refusal(
+    `The checks already fail on ${base}, in a fresh clone. ${needs} If ${phase.label} is meant to mend this, run \`yah plan set ${phase.label} kind fix\`.\n${renderFailures(failed)}`,
+  );
+}

@@ -1,0 +1,83 @@
+// What runs know of a phase besides git, GitHub and the plan. It is kept between them, so that one which was killed is
+// carried on and not paid for twice. Every verdict here names the commit it is about.
+import { rmSync } from 'node:fs';
+import * as z from 'zod';
+import { writeCache } from '../../base/files/cache.ts';
+import { readJsonIfSound } from '../../base/files/read.ts';
+import { type Checkout, repoData } from '../../base/git/checkout.ts';
+import type { StackedPhase } from '../../plan/stack.ts';
+import { findingSchema } from '../../proof/judge/verdict.ts';
+
+const SLICE_KINDS = [
+  'build',
+  'fix-verify',
+  'fix-checks',
+  'address-review',
+  'fix-findings',
+  'resolve-conflict',
+] as const;
+export type SliceKind = (typeof SLICE_KINDS)[number];
+
+/** A damaged field counts as unknown, which at worst repeats a step. */
+const maybe = <Schema extends z.ZodType>(schema: Schema) => schema.optional().catch(undefined);
+const text = maybe(z.string());
+
+const verdictSchema = z.union([
+  z.object({ kind: z.enum(['pass', 'block']), summary: z.string(), findings: z.array(findingSchema) }),
+  z.object({ kind: z.literal('did-not-run'), summary: z.string() }),
+]);
+
+const progressSchema = z.object({
+  plan: text,
+  /** A slice that began and gave no result. */
+  unfinished: maybe(z.object({ kind: z.enum(SLICE_KINDS), from: text })),
+  /** The commit on which a slice said `phase-done`. */
+  claimed: text,
+  summary: text,
+  /** `proof` is absent where the repository has no check. */
+  verified: maybe(z.object({ commit: z.string(), proof: text, tier: text })),
+  /** The commit that passed the gate of its kind. `unproven` says why that gate could not tell. */
+  gated: maybe(z.object({ commit: z.string(), kind: z.string(), unproven: text })),
+  /** Settled for a phase whose plan gives none. */
+  doneWhen: text,
+  judged: maybe(z.object({ commit: z.string(), mergeBase: z.string(), run: z.string(), verdict: verdictSchema })),
+  /** Asked by a slice on a closed phase, which has no NEXT to hold it. */
+  question: maybe(z.object({ text: z.string(), commit: text })),
+  answer: text,
+  /** The URL of the reply that it came from. */
+  answeredBy: text,
+  /** When each review that a slice has answered was submitted. */
+  answeredReviews: maybe(z.array(z.number())),
+  /** What slices have committed, to tell it from a person's answer to a review. */
+  commits: maybe(z.array(z.string())),
+  /** yah opened the pull request as a draft: for a phase still open, or to ask a question there. */
+  drafted: maybe(z.boolean()),
+  critique: text,
+  /** Why its last step could not go on, for the board. */
+  stopped: text,
+});
+
+export type Progress = z.infer<typeof progressSchema>;
+type Named = Pick<StackedPhase, 'branch'>;
+
+/** Only what no file name may hold is escaped: a name in Cyrillic or Chinese would outgrow its 255 bytes. */
+const pathOf = (checkout: Checkout, { branch }: Named) =>
+  repoData(checkout, 'phases', `${branch.replace(/[/%"<>|]/g, encodeURIComponent)}.json`);
+
+export function readProgress(checkout: Checkout, plan: string | undefined, phase: Named): Progress {
+  const saved = progressSchema.safeParse(readJsonIfSound(pathOf(checkout, phase))).data;
+  return saved && saved.plan === plan ? saved : { plan };
+}
+
+export function saveProgress(checkout: Checkout, plan: string | undefined, phase: Named, progress: Progress): void {
+  writeCache(pathOf(checkout, phase), { ...progress, plan });
+}
+
+/** For the commands that a person runs. A run changes its progress by events. */
+export function updateProgress(checkout: Checkout, plan: string | undefined, phase: Named, change: Progress): void {
+  saveProgress(checkout, plan, phase, { ...readProgress(checkout, plan, phase), ...change });
+}
+
+export function forgetProgress(checkout: Checkout, phase: Named): void {
+  rmSync(pathOf(checkout, phase), { force: true });
+}

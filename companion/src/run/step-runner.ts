@@ -1,0 +1,182 @@
+// Starts the steps that can go, and folds their events into the run's state.
+import { setTimeout as sleep } from 'node:timers/promises';
+import { GitHubError } from '../../../action/src/github/errors.ts';
+import { EXIT } from '../base/exit-codes.ts';
+import { GitFailure } from '../base/git/git.ts';
+import { Refusal } from '../base/refusal.ts';
+import { counted } from '../base/text/wording.ts';
+import { plannedPhase, type Run, type StepContext, type Survey } from './context.ts';
+import { jobsAllowed } from './decide/allowance.ts';
+import type { Events, RunEvent } from './decide/events.ts';
+import type { Step } from './decide/next-step.ts';
+import { schedule } from './decide/schedule.ts';
+import { fold, phaseState, type RunState } from './decide/state.ts';
+import { runHookInCheckout } from './lifecycle.ts';
+import { saveProgress } from './records/progress.ts';
+import { recordSetback } from './records/setbacks.ts';
+import { waitOutLimitOrOutage } from './sessions.ts';
+import { askOnPull } from './steps/ask.ts';
+import { closeAndPostStatus } from './steps/close.ts';
+import { gatePhase } from './steps/gate.ts';
+import { publishPhase } from './steps/publish.ts';
+import { critiquePhase, judgePhase } from './steps/review.ts';
+import { runSlice } from './steps/slice.ts';
+import { updatePhase } from './steps/update.ts';
+import { verifyPhase } from './steps/verify.ts';
+import { stopFor } from './stop.ts';
+
+/** GitHub and git can each be a moment behind the other, so a step that fails on that is decided afresh. */
+const TRIES_OF_A_STEP = 4;
+
+export class StepRunner {
+  private readonly busy = new Map<string, { ended: Promise<void>; isOver: boolean }>();
+  private readonly tries = new Map<string, number>();
+  private jobs = 1;
+
+  constructor(
+    private readonly run: Run,
+    public state: RunState,
+  ) {}
+
+  get isIdle(): boolean {
+    return this.busy.size === 0;
+  }
+
+  start(survey: Survey): { started: number; waiting: number } {
+    const { run } = this;
+    const candidates = survey.phases.map((situation) => {
+      const { phase, parent } = situation.view;
+      const context = { ...situation, run, survey, current: () => this.state };
+      const files = plannedPhase(context)?.files.map(({ path }) => path) ?? [];
+      const isNew = phase.status !== 'closed' && !situation.memory.started;
+      return { label: phase.label, step: situation.step, parent: parent?.phase.label, files, isNew, context };
+    });
+    for (const { label, step, context } of candidates) {
+      if (this.busy.has(label)) continue;
+      if (step.do !== 'wait') run.reporter.doing(label);
+      if (step.do === 'nothing' && step.state === 'ready') this.apply(context, { type: 'ready' });
+    }
+    const { stops } = this.state;
+    const stuck = new Set(stops.map(({ label }) => label));
+    const jobs = stops.some(({ endsRun }) => endsRun) ? 0 : jobsAllowed(run, survey.usage, stuck.size);
+    if (jobs > 0 && jobs !== this.jobs) run.reporter.say(`up to ${counted(jobs, 'phase')} at once`);
+    this.jobs = jobs;
+    const chosen = schedule(candidates, { busy: new Set(this.busy.keys()), stuck, jobs });
+    for (const { label, step, context } of chosen) {
+      if (step.do === 'wait') {
+        if (context.memory.waiting?.for !== step.for) run.reporter.say(`${label}: waiting for ${step.for}`);
+        this.apply(context, { type: 'waiting', for: step.for, head: context.view.head, at: context.now });
+        run.reporter.doing(label, `waiting for ${step.for}`);
+      } else this.launch(context, step);
+    }
+    const waiting = chosen.filter(({ step }) => step.do === 'wait').length;
+    return { started: chosen.length - waiting, waiting };
+  }
+
+  /** Until a step ends, or for at most `ms`. */
+  async pause(ms: number | undefined): Promise<void> {
+    const over = new AbortController();
+    const signal = AbortSignal.any([over.signal, this.run.signal]);
+    const timer = ms === undefined ? [] : [sleep(ms, undefined, { signal }).catch(() => {})];
+    await Promise.race([...timer, ...[...this.busy.values()].map(({ ended }) => ended)]);
+    over.abort();
+  }
+
+  /** Only before a survey: one that began while a step was going may not show what the step did. */
+  collect(): void {
+    for (const [label, { isOver }] of this.busy) if (isOver) this.busy.delete(label);
+  }
+
+  async drain(): Promise<void> {
+    await Promise.all([...this.busy.values()].map(({ ended }) => ended));
+  }
+
+  /** The only place where the state changes. Answers whether the event stops the phase. */
+  private apply({ view: { phase, pull } }: StepContext, event: RunEvent): boolean {
+    const { project, scope, secrets } = this.run;
+    const before = this.state;
+    this.state = fold(before, { ...phase, url: pull?.url }, event);
+    const { progress } = phaseState(this.state, phase.branch);
+    if (progress !== phaseState(before, phase.branch).progress && Object.keys(progress).length > 0) {
+      const stopped = progress.stopped && secrets.mask(progress.stopped);
+      saveProgress(project.checkout, scope.stack.planTitle, phase, { ...progress, stopped });
+    }
+    if ('cause' in event && event.cause) recordSetback(this.run, phase.branch, event.cause);
+    return this.state.stops !== before.stops;
+  }
+
+  private launch(context: StepContext, step: Step): void {
+    const { label } = context.view.phase;
+    this.apply(context, { type: 'step-started' });
+    this.run.reporter.doing(label, step.do === 'slice' ? `${step.kind} slice ${context.memory.slices + 1}` : step.do);
+    const work = { isOver: false, ended: Promise.resolve() };
+    work.ended = this.attempt(context, step)
+      .catch((error) => this.apply(context, { type: 'stopped', stop: stopFor(this.run.signal.reason ?? error) }))
+      .then(() => this.reportBlocker(context))
+      // A full disk, say. The state has the stop even if it could not be saved.
+      .catch((error) => {
+        this.state = fold(this.state, context.view.phase, {
+          type: 'stopped',
+          stop: { ...stopFor(error), endsRun: true },
+        });
+      })
+      .then(() => {
+        work.isOver = true;
+      });
+    this.busy.set(label, work);
+  }
+
+  private async attempt(context: StepContext, step: Step): Promise<void> {
+    const { phase, head, pushed, pull } = context.view;
+    // Sessions have their own caps. Any other step that leaves everything as it was would go round for ever.
+    const key = [phase.label, step.do, head, pushed, pull?.number, context.memory.slices].join(' ');
+    const tries = (this.tries.get(key) ?? 0) + 1;
+    this.tries.set(key, tries);
+    if (tries > TRIES_OF_A_STEP) throw new Refusal(`${phase.label}: the ${step.do} step keeps changing nothing.`);
+    try {
+      for await (const event of perform(context, step)) if (this.apply(context, event)) break;
+      if (step.do === 'sleep') this.tries.clear();
+    } catch (error) {
+      if (tries === TRIES_OF_A_STEP || !(error instanceof GitHubError || error instanceof GitFailure)) throw error;
+      this.run.reporter.say(`${phase.label}: ${error.message.split('\n', 1)[0]} Trying again.`);
+      await sleep(500 * tries ** 2, undefined, { signal: this.run.signal });
+    }
+  }
+
+  private async reportBlocker(context: StepContext): Promise<void> {
+    const { label } = context.view.phase;
+    const stop = this.state.stops.find((each) => each.label === label);
+    if (!stop || stop.endsRun || (stop.exit !== EXIT.needsYou && stop.exit !== EXIT.stalled)) return;
+    const env = { YAH_PHASE: label, YAH_REASON: this.run.secrets.mask(stop.reason) };
+    const failed = await runHookInCheckout(this.run, context.survey.policy, 'on_blocker', env);
+    if (failed) this.apply(context, failed);
+  }
+}
+
+async function* perform(context: StepContext, step: Step): Events {
+  switch (step.do) {
+    case 'stop':
+      return yield { type: 'stopped', stop: step.stop, isShownInPlan: step.stop.exit === EXIT.needsYou };
+    case 'slice':
+      return yield* runSlice(context, step.kind);
+    case 'sleep':
+      return yield* waitOutLimitOrOutage(context, step.until, step.cause);
+    case 'ask':
+      return yield* askOnPull(context, step.question);
+    case 'wait':
+    case 'nothing':
+      return;
+    default:
+      yield* STEPS[step.do](context);
+  }
+}
+
+const STEPS = {
+  update: updatePhase,
+  critique: critiquePhase,
+  verify: verifyPhase,
+  gate: gatePhase,
+  publish: publishPhase,
+  close: closeAndPostStatus,
+  judge: judgePhase,
+};

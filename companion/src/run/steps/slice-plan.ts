@@ -1,0 +1,54 @@
+// The plan's way into a build clone, and a slice's message on the way out.
+import { writeCache } from '../../base/files/cache.ts';
+import type { Checkout } from '../../base/git/checkout.ts';
+import { messageOf, Refusal } from '../../base/refusal.ts';
+import { clearMessage, readMessage } from '../../plan/slice-message.ts';
+import { slicePath } from '../../plan/slice-state.ts';
+import { type Edit, findPhase, nextFor, planOf, type State } from '../../plan/state.ts';
+import type { BuildClone } from '../../workspace/clones.ts';
+import { phaseRef, type StepContext, statedDoneWhen } from '../context.ts';
+import type { Events } from '../decide/events.ts';
+
+/** The phase's NEXT, and how many of its sub-tasks are ticked. */
+export async function readStanding({ run, view }: StepContext) {
+  const state = await run.plan.read();
+  const phase = findPhase(planOf(state, run.scope.stack.planTitle), view.phase.label);
+  const ticked = phase?.subtasks.filter(({ status }) => status === 'closed').length ?? 0;
+  return { state, ticked, next: phase && nextFor(state, phase)?.text };
+}
+
+export const approvedCopyPath = (clone: Checkout) => slicePath(clone, 'plan.md');
+
+export function givePlan(context: StepContext, clone: Checkout, state: State): void {
+  const { run, view, survey } = context;
+  const plan = run.scope.plan && planOf(state, run.scope.stack.planTitle);
+  const current = findPhase(plan, view.phase.label);
+  writeCache(slicePath(clone, 'state.json'), run.secrets.mask(JSON.stringify({ ...state, plan, current })));
+  writeCache(approvedCopyPath(clone), survey.planFile?.text ?? '');
+  writeCache(slicePath(clone, 'may-settle-done-when'), String(maySettleDoneWhen(context)));
+}
+
+/** A done-when that is set after the work would be set where the work ended. */
+export const maySettleDoneWhen = (context: StepContext) =>
+  context.rules.inPlan && !context.view.hasChanges && context.view.phase.kind !== 'spike' && !statedDoneWhen(context);
+
+/** Whatever the message says, it changes only this phase's NEXT and sub-tasks, and the follow-ups. */
+export async function* takeMessage(context: StepContext, clone: BuildClone): Events {
+  const { run, view } = context;
+  const { mask } = run.secrets;
+  const { next, ticks, followUps, doneWhen } = readMessage(clone);
+  const own = phaseRef(context);
+  const ofPhase: Edit[] = [
+    ...ticks.map((task): Edit => ({ set: 'ticked', task, ...own })),
+    ...(next ? [{ set: 'next', to: mask(next), at: clone.record.commit, ...own } as const] : []),
+  ];
+  const others = followUps.map((each): Edit => ({ set: 'follow-up', ...each, text: mask(each.text) }));
+  for (const edit of [...(context.rules.inPlan ? ofPhase : []), ...others]) {
+    await run.plan.edit(edit).catch((error) => {
+      if (!(error instanceof Refusal)) throw error;
+      run.reporter.say(`${view.phase.label}: a part of the slice's message was not taken. ${messageOf(error)}`);
+    });
+  }
+  if (doneWhen && maySettleDoneWhen(context)) yield { type: 'done-when-settled', text: mask(doneWhen) };
+  clearMessage(clone);
+}

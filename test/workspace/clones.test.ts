@@ -1,0 +1,162 @@
+// What a clone has with no configuration, and what keeps one from being removed.
+import { existsSync, mkdirSync, readlinkSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { listClones } from '../../companion/src/workspace/cleaning.ts';
+import { openBuildClone, withProofClone } from '../../companion/src/workspace/clones.ts';
+import { json, repoWith } from '../repo/rig.ts';
+
+async function project(files: Record<string, string>) {
+  const repo = await repoWith(files);
+  const head = () => repo.git('rev-parse', 'HEAD');
+  const said: string[] = [];
+  const build = async (more = {}) => {
+    const clone = await openBuildClone(repo.checkout, 'shop/p1', {
+      commit: await head(),
+      say: (text) => said.push(text),
+      ...more,
+    });
+    clone.release();
+    return { ...repo.sandbox.at(clone.root), env: clone.env, problem: clone.problem };
+  };
+  const whyKept = async () => (await listClones(repo.checkout, { remove: true }))[0].kept;
+  return { ...repo, head, build, said, whyKept };
+}
+
+async function withSubmodule() {
+  const repo = await project({ 'a.js': '' });
+  const library = await repo.sandbox.repo({ 'index.js': 'library' }, 'library');
+  await repo.git('-c', 'protocol.file.allow=always', 'submodule', 'add', '--quiet', library.path);
+  await repo.git('commit', '--quiet', '--message', 'Add the library');
+  rmSync(library.path, { recursive: true });
+  return repo;
+}
+
+test("installed packages are copied, and a link between them leads to the clone's code", async () => {
+  const repo = await project({ 'package.json': json({ dependencies: { pad: '1' } }), 'packages/ui/index.js': '' });
+  repo.write({ 'node_modules/pad/index.js': 'pad' });
+  symlinkSync(join(repo.path, 'packages/ui'), join(repo.path, 'node_modules/ui'));
+  const clone = await repo.build();
+  expect([clone.read('node_modules/pad/index.js'), repo.said]).toEqual(['pad', []]);
+  expect(readlinkSync(join(clone.path, 'node_modules/ui'))).toBe(join(clone.path, 'packages/ui'));
+  expect(await clone.git('status', '--porcelain')).toBe('');
+});
+
+test('with nothing installed, the lockfile is', async () => {
+  const repo = await project({
+    'package.json': json({ dependencies: { pad: 'file:pad' } }),
+    'pad/package.json': json({ name: 'pad', version: '1.0.0' }),
+  });
+  await repo.run('npm', ['install', '--package-lock-only'], { reject: true });
+  await repo.commit({ 'package-lock.json': repo.read('package-lock.json') });
+  const clone = await repo.build();
+  expect([clone.problem, existsSync(join(clone.path, 'node_modules/pad'))]).toEqual([undefined, true]);
+});
+
+test("a virtual environment is copied, and loads the clone's code", async () => {
+  const repo = await project({ 'src/shop.py': '' });
+  repo.write({
+    '.venv/pyvenv.cfg': '',
+    '.venv/bin/pytest': `#!${repo.path}/.venv/bin/python`,
+    '.venv/lib/shop.pth': `${repo.path}/src`,
+  });
+  const clone = await repo.build({ env: () => ({ PATH: `${repo.path}/.venv/bin:/usr/bin` }) });
+  expect([clone.read('.venv/bin/pytest'), clone.read('.venv/lib/shop.pth'), clone.env.PATH]).toEqual([
+    `#!${clone.path}/.venv/bin/python`,
+    `${clone.path}/src`,
+    `${clone.path}/.venv/bin:/usr/bin`,
+  ]);
+});
+
+test('setup runs again only when a lockfile changes, or what it made is gone', async () => {
+  const repo = await project({ 'package-lock.json': '1' });
+  const times = async () => {
+    await repo.build({ setup: 'touch made' });
+    return repo.said.length;
+  };
+  expect(await times()).toBe(1);
+  await repo.commit({ 'a.js': '' });
+  expect(await times()).toBe(1);
+  await repo.commit({ 'package-lock.json': '2' });
+  expect(await times()).toBe(2);
+  rmSync(`${repo.path}.worktrees/build-1/made`);
+  expect(await times()).toBe(3);
+});
+
+test("husky's generated hooks run, and the identity is the one that the checkout has", async () => {
+  const repo = await project({ '.husky/pre-commit': 'echo husky says no; exit 1\n' });
+  mkdirSync(join(repo.path, '.husky/_'));
+  writeFileSync(join(repo.path, '.husky/_/pre-commit'), '#!/bin/sh\nsh .husky/pre-commit\n', { mode: 0o755 });
+  await repo.git('config', 'core.hooksPath', '.husky/_');
+  repo.sandbox.at(repo.sandbox.home).write({ work: '[user]\nemail = work@example.invalid\n' });
+  await repo.git('config', '--global', `includeIf.gitdir:${repo.path}/.path`, '~/work');
+  const clone = await repo.build();
+  expect((await clone.run('git', ['commit', '--allow-empty', '-m', 'A'])).all).toContain('husky says no');
+  expect(await clone.git('config', 'user.email')).toBe('work@example.invalid');
+});
+
+test("a submodule comes from the person's copy, and has no remote", async () => {
+  const clone = await (await withSubmodule()).build();
+  expect([clone.read('library/index.js'), await clone.git('-C', 'library', 'remote')]).toEqual(['library', '']);
+  expect(await clone.git('status', '--porcelain')).toBe('');
+});
+
+test('a proof clone names a submodule commit that was never pushed', async () => {
+  const repo = await withSubmodule();
+  await repo.git('update-index', '--cacheinfo', `160000,${'a'.repeat(40)},library`);
+  await repo.git('commit', '--quiet', '--message', 'Move the library');
+  const problem = await withProofClone(repo.checkout, { commit: await repo.head() }, async (clone) => clone.problem);
+  expect(problem).toContain('The submodule library is at aaaaaaa');
+});
+
+test('a proof clone has the .env files, and nothing that an earlier check wrote', async () => {
+  const repo = await project({ 'api/a.js': 'a', '.gitignore': 'lib/\n' });
+  repo.write({ 'api/.env.local': 'KEY=1', 'lib/mine.js': '' });
+  const request = { commit: await repo.head() };
+  await withProofClone(repo.checkout, request, async ({ root }) =>
+    repo.sandbox.at(root).write({ 'lib/built.js': '', 'api/a.js': 'b' }),
+  );
+  await withProofClone(repo.checkout, request, async ({ root }) => {
+    const { read } = repo.sandbox.at(root);
+    expect([read('api/.env.local'), read('api/a.js'), existsSync(join(root, 'lib'))]).toEqual(['KEY=1', 'a', false]);
+  });
+});
+
+test("an .env that was changed in a clone is the person's again, and the changed one is kept", async () => {
+  const repo = await project({ 'a.js': '' });
+  repo.write({ '.env': 'KEY=mine' });
+  (await repo.build()).write({ '.env': 'KEY=other' });
+  expect((await repo.build()).read('.env')).toBe('KEY=mine');
+  expect(repo.read(repo.said[0].match(/changed copy is (\S+)\.$/)[1])).toBe('KEY=other');
+});
+
+test.each([
+  ['mkdir lib; touch lib/cart.js', 'ignored by git: lib/'],
+  ['echo KEY=1 > .env', 'ignored by git: .env'],
+  ['touch half.js', 'uncommitted: half.js'],
+  ['echo b > a.js; git stash', 'on no branch of yours'],
+  [
+    'cd library; git commit --allow-empty -m Mine; git checkout --detach HEAD',
+    'commits that were made inside: library',
+  ],
+])('a clone is kept after `%s`, and says why', async (command, why) => {
+  const repo = await withSubmodule();
+  await repo.commit({ '.gitignore': 'lib/\n' });
+  const clone = await repo.build();
+  await clone.run('sh', ['-ec', command], { reject: true });
+  expect([await repo.whyKept(), existsSync(clone.path)]).toEqual([expect.stringContaining(why), true]);
+});
+
+test('a clone with only copies and dependencies is removed, and leaves no ref', async () => {
+  const repo = await project({ 'a.js': '' });
+  repo.write({ '.env': 'KEY=1', 'node_modules/pad/index.js': '', '.claude/settings.local.json': '{}' });
+  await repo.build();
+  expect([await repo.whyKept(), existsSync(`${repo.path}.worktrees`)]).toEqual([undefined, false]);
+  expect(await repo.git('for-each-ref', 'refs/yah')).toBe('');
+});
+
+test('a clone whose folder was deleted is made again', async () => {
+  const repo = await project({ 'a.js': 'a' });
+  rmSync((await repo.build()).path, { recursive: true });
+  expect((await repo.build()).read('a.js')).toBe('a');
+});
