@@ -103,9 +103,8 @@ export const gitCheck: Check = {
 export const sandboxCheck: Check = {
   name: 'sandbox',
   async run() {
-    if (!readConfig().sandbox) return [];
-    const fault = await faultOfSandbox();
-    return [fault ? problem('It is on but cannot start, so no session of a run will.', fault) : ok('It can start.')];
+    const fault = readConfig().sandbox && (await faultOfSandbox());
+    return fault ? [problem('It is on but cannot start, so no session of a run will.', fault)] : [];
   },
 };
 
