@@ -1,8 +1,7 @@
 import { existsSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it, vi } from 'vitest';
-import { cachePath } from '../../companion/src/repo/cache.ts';
-import { json, repoWith } from '../repo/rig.ts';
+import { ciWith, json, repoWith } from '../repo/rig.ts';
 
 const CHECK = `if (require('./src/total.js') !== 3) { console.log('FAIL total is wrong'); process.exit(1); }\n`;
 const shop = (scripts: object = { test: 'node check.js' }) => ({
@@ -85,19 +84,6 @@ describe('no false pass', () => {
     });
   });
 
-  it.skipIf(process.platform === 'win32')('holds only its new findings of go vet against a change', async () => {
-    const repo = await repoWith({ 'go.mod': 'module example.test/shop\n', 'a.go': 'odd\n' });
-    // It reports as vet does, on each line that is odd.
-    const go = `#!/bin/sh\ntest "$1" = vet || exit 0\n! grep -Hn odd *.go | sed 's/:odd/:1: odd/' | grep .\n`;
-    writeFileSync(join(repo.sandbox.bin, 'go'), go, { mode: 0o755 });
-    const lint = () => repo.verify({ only: ['lint'] });
-    repo.write({ 'a.go': 'fine\nodd\n' });
-    expect((await lint()).kind).toBe('passed');
-    repo.write({ 'a.go': 'odd\nodd\n', 'b.go': 'odd\n' });
-    const evidence = '`go vet ./...` exited 1.\na.go:2:1: odd\nb.go:1:1: odd';
-    expect(await lint()).toMatchObject({ kind: 'failed', evidence });
-  });
-
   it.skipIf(process.platform === 'win32')("has Python import this tree's code, and not an installed copy", async () => {
     const repo = await repoWith({
       'app/pyproject.toml': '[project]\nname = "app"\ndependencies = ["core", "pytest"]',
@@ -148,7 +134,7 @@ describe('no false pass', () => {
     repo.write({ ...BROKEN, 'check.js': '// later\n' });
     expect(await repo.verify()).toMatchObject({
       kind: 'failed',
-      evidence: expect.stringContaining('the check check.js'),
+      evidence: expect.stringContaining('main has `npm run test`'),
     });
   });
 
@@ -206,7 +192,7 @@ describe('no false pass', () => {
   it('lets a branch move from Maven to Gradle', async () => {
     const repo = await repoWith({ 'pom.xml': '<project/>', 'src/main/java/A.java': '' });
     await repo.git('mv', 'pom.xml', 'build.gradle');
-    expect(await repo.verify({ env: { PATH: '' } })).toMatchObject({ checks: [{ command: 'gradle :test' }] });
+    expect(await repo.verify({ env: { PATH: '' } })).toMatchObject({ checks: [{ command: 'gradle test' }] });
   });
 
   it('fails on a manifest that the branch broke, naming the line', async () => {
@@ -292,14 +278,59 @@ describe('what runs', () => {
     expect(repo.read('runs.out')).toBe('xxx');
   });
 
-  it('believes no stored map when fresh', async () => {
-    const repo = await repoWith(shop());
-    await repo.commit(BROKEN);
-    await repo.impact();
-    const stored = cachePath(repo.checkout, 'map.json');
-    repo.write({ [stored]: repo.read(stored).replaceAll('npm run test', 'exit 0') });
-    expect((await repo.verify()).kind).toBe('passed');
-    expect((await repo.verify({ fresh: true })).kind).toBe('failed');
+  it('sets no variable that CI would not', async () => {
+    const print = "console.log('FAIL', JSON.stringify(process.env)); process.exit(1);";
+    const repo = await repoWith({ ...shop(), 'check.js': print });
+    const before = Object.keys(process.env);
+    process.env.NO_COLOR = '1';
+    const { evidence } = await repo.verify({ policy, verbose: true });
+    const added = Object.entries(JSON.parse(evidence.split('FAIL')[1])).filter(
+      ([name]) => ![...before, 'PWD', 'SHLVL', '_'].includes(name),
+    );
+    expect(added).toEqual([['CI', 'true']]);
+  });
+
+  it.each([{ test: 'node --test --watch' }, { 'test:coverage': 'node --test' }])(
+    'runs the tests of %j',
+    async (scripts) => {
+      const repo = await repoWith({ ...shop({ lint: 'node --check check.js', ...scripts }), 'total.test.js': CHECK });
+      repo.write(BROKEN);
+      expect(await repo.verify()).toMatchObject({
+        kind: 'failed',
+        evidence: expect.stringContaining('total is wrong'),
+      });
+    },
+  );
+
+  it('names with a pass the steps of CI that it did not run, and the checks that it left out', async () => {
+    const repo = await repoWith({ ...shop(), ...ciWith(['npm test', 'nosuchlint .', 'sudo make e2e']) });
+    repo.write(SOUND);
+    const { exitCode, stdout } = await repo.yah(['verify']);
+    expect([exitCode, stdout]).toEqual([
+      0,
+      expect.stringMatching(
+        /^PASS.*\nnot run +nosuchlint \. +\(it needs a program.*\n +sudo make e2e +\(it uses sudo\)$/,
+      ),
+    ]);
+    await repo.git('checkout', '.');
+    repo.write({ 'README.md': '# Store\n' });
+    expect((await repo.yah(['verify'])).stdout).toMatch(/nothing applies.*\nnarrowed .*npm run test/);
+  });
+
+  it("turns to the stack's own tests when the program that CI runs them with is missing", async () => {
+    const repo = await repoWith({ 'go.mod': 'module shop\n', 'a.go': '', ...ciWith(['tox']) });
+    expect(await repo.verify({ env: { PATH: '' } })).toMatchObject({
+      kind: 'cannot-run',
+      checks: [{ command: 'go test ./...' }],
+      notRun: [{ step: 'tox' }],
+    });
+  });
+
+  it('speaks of commands.setup where packages are needed and no lockfile says how to install them', async () => {
+    const repo = await repoWith({
+      'package.json': json({ scripts: { test: 'mocha' }, devDependencies: { mocha: '11' } }),
+    });
+    expect(await repo.verify()).toMatchObject({ kind: 'cannot-run', cause: expect.stringContaining('commands.setup') });
   });
 
   it('cannot run a check that outlasts its time', async () => {

@@ -3,11 +3,10 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { cachePath } from '../../companion/src/repo/cache.ts';
-import { detect } from '../../companion/src/repo/map/detect.ts';
 import { loadMap } from '../../companion/src/repo/map/load.ts';
-import { json, repoWith } from './rig.ts';
+import { json, repositoryOf, repoWith } from './rig.ts';
 
-const mapOf = (files: Record<string, string>) => detect(Object.keys(files).sort(), new Map(Object.entries(files)));
+const mapOf = (files: Record<string, string>) => repositoryOf(files).map;
 const python = process.platform === 'win32' ? 'python' : 'python3';
 const wrapper = process.platform === 'win32' ? '.\\gradlew' : './gradlew';
 const pom = (name: string, body = '') =>
@@ -45,7 +44,7 @@ const STACKS: [string, Record<string, string>, Record<string, string[]>, string[
       'libs/b/package.json': json({ name: 'b', dependencies: { c: 'file:../a' } }),
     },
     { '.': [], 'libs/a': [], 'libs/b': ['libs/a'] },
-    ['yarn run test:unit'],
+    ['yarn run test:unit', 'npm exec -c jest'],
   ],
   [
     'cargo',
@@ -57,12 +56,12 @@ const STACKS: [string, Record<string, string>, Record<string, string[]>, string[
       'sys/Cargo.toml': '[package]\nname = "sys"\n',
     },
     { '.': [], 'crates/cli': ['crates/core', 'sys'], 'crates/core': [], sys: [] },
-    ['cargo clippy --workspace --all-targets', 'cargo test --workspace'],
+    ['cargo test --workspace'],
   ],
   [
     'pip, with tables after a hard one',
     {
-      'pyproject.toml': `[project]\nname = "shop"\n[tool.coverage.report]\nexclude_lines = [\n  '^\\s*pass\\s*$', # [odd]\n  """a]b""",\n]\n[tool.mypy]\nfiles = ["src"]\n[tool.pytest.ini_options]\n`,
+      'pyproject.toml': `[project]\nname = "shop"\ndependencies = ["mypy"]\n[tool.coverage.report]\nexclude_lines = [\n  '^\\s*pass\\s*$', # [odd]\n  """a]b""",\n]\n[tool.mypy]\nfiles = ["src"]\n[tool.pytest.ini_options]\n`,
       'tests/test_a.py': '',
       'docs/requirements.txt': 'sphinx\n',
       'docs/conf.py': '',
@@ -79,7 +78,7 @@ const STACKS: [string, Record<string, string>, Record<string, string[]>, string[
   [
     'uv',
     {
-      'pyproject.toml': '[tool.uv.workspace]\nmembers = ["libs/*"]\n[tool.ruff]\n',
+      'pyproject.toml': '[dependency-groups]\ndev = ["ruff"]\n[tool.uv.workspace]\nmembers = ["libs/*"]\n[tool.ruff]\n',
       'libs/a/pyproject.toml': '[project]\nname = "Shop_Core"\n',
       'libs/b/pyproject.toml': '[project]\nname = "b"\ndependencies = ["shop-core[all]>=1"]\n',
     },
@@ -96,7 +95,7 @@ const STACKS: [string, Record<string, string>, Record<string, string[]>, string[
       'examples/lib/go.mod': 'module shop.test/lib\n',
     },
     { api: ['examples/lib'], 'api/cart': [], 'examples/lib': [] },
-    ['gofmt -l {targets}', 'go vet ./...', 'go test ./...'],
+    ['go test ./...'],
   ],
   [
     'gradle',
@@ -182,12 +181,6 @@ const STACKS: [string, Record<string, string>, Record<string, string[]>, string[
     },
     { '.': ['ui'], ui: [] },
     ['flutter analyze', 'flutter test', 'dart analyze'],
-  ],
-  [
-    'make',
-    { Makefile: 'CC := cc\ncheck: shop\n\t@./shop --self-test\ninstall:\n\tcp shop /bin\n', 'shop.c': '' },
-    { '.': [] },
-    ['make check'],
   ],
 ];
 

@@ -7,7 +7,6 @@ import { brainOf, hasFolder } from '../../companion/src/brain/folder.ts';
 import { stampOf, stateSources } from '../../companion/src/plan/places.ts';
 import { openPlanFile } from '../../companion/src/plan/review.ts';
 import { planPaths } from '../../companion/src/plan/store.ts';
-import { withholdPublishing } from '../../companion/src/proof/verify/publishing.ts';
 import { contextFor } from '../../companion/src/repo/context/context.ts';
 import { namedPaths } from '../../companion/src/repo/impact/named-files.ts';
 import { switchModules } from '../../companion/src/repo/modules/switch.ts';
@@ -65,9 +64,6 @@ test('switching a module keeps the mark and the line endings of the policy', asy
 test('a check may run a script of any size, such as a bundled tool', async () => {
   const repo = await repoWith({ 'a.js': '' });
   repo.write({ 'tool.cjs': `${'// bundled\n'.repeat(400_000)}execSync('npm publish');\n` });
-  const { withheld } = withholdPublishing(repo.path, {
-    checks: [{ command: 'node tool.cjs', cwd: '.' }],
-    withheld: [],
-  });
+  const { withheld } = await repo.impact({ policy: 'commands: { test: node tool.cjs }' });
   expect(withheld).toMatchObject([{ publishes: 'npm publish' }]);
 });

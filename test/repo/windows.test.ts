@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { detect } from '../../companion/src/repo/map/detect.ts';
+import { repositoryOf } from './rig.ts';
 
 test.each([
   ['composer.json', '{}', ['phpunit.xml'], 'vendor\\bin\\phpunit'],
@@ -8,6 +8,6 @@ test.each([
 ])('the check of a %s is one that cmd.exe can start', (manifest, text, others, run) => {
   const platform = vi.spyOn(process, 'platform', 'get').mockReturnValue('win32');
   onTestFinished(() => platform.mockRestore());
-  const { projects } = detect([manifest, ...others], new Map([[manifest, text]]));
+  const { projects } = repositoryOf({ [manifest]: text, ...Object.fromEntries(others.map((path) => [path, ''])) }).map;
   expect(projects[0].commands.map((command) => command.run)).toEqual([run]);
 });

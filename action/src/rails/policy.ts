@@ -53,7 +53,9 @@ export const policySchema = z.strictObject({
   commands: z
     .record(z.string(), z.string().min(1))
     .default({})
-    .describe('Shell commands by name, such as `test`, `lint` and `setup`.'),
+    .describe(
+      'The checks by name, such as `test` and `lint`, and the `setup` that installs what they need. `yah init` drafts them from CI.',
+    ),
   sensitive: names.default([]).describe('Globs of paths whose changes wait for a person.'),
   areas: z
     .partialRecord(z.enum(['frontend', 'backend', 'database', 'security', 'infra', 'test']), names)

@@ -10,6 +10,7 @@ import type { Checkout } from '../base/git/checkout.ts';
 import { gitLine, gitRecords } from '../base/git/git.ts';
 import { findTrunk } from '../base/git/trunk.ts';
 import { planPaths } from '../plan/store.ts';
+import { isSameCommand } from '../repo/checks/check.ts';
 import { isLockfile, isManifest } from '../repo/map/manifest-names.ts';
 import { readPolicyAt } from '../repo/policy.ts';
 import { decidedSince } from '../stack/decided.ts';
@@ -150,12 +151,14 @@ async function ask(
   const passed = ofTrunk.filter(({ status }) => status === 'passed');
   const ranTests = passed.some(({ runsTests, foundNoTests }) => runsTests && !foundNoTests);
   const counting = passed.filter(({ foundNoTests }) => !foundNoTests);
+  const skipped = list.checks.filter((check) => !check.isBackup && !ofTrunk.some((each) => isSameCommand(each, check)));
+  const notRun = [...skipped.map(({ command }) => command), ...list.notRun.map(({ step }) => step)];
   const checked = {
     ran: isLocal
       ? firstOf(counting.map(({ command, cwd }) => (cwd === '.' ? command : `cd ${cwd} && ${command}`)))
       : undefined,
     ranNoTest: (isLocal && !ranTests) || undefined,
-    notRun: isLocal && list.notRun.length > 0 ? firstOf(list.notRun.map(({ step }) => step)) : undefined,
+    notRun: isLocal && notRun.length > 0 ? firstOf(notRun) : undefined,
   };
   // A test command that fails for lack of tests leaves the phase unverified, which the old promises still look into.
   const failures = failuresIn(results).filter(

@@ -8,7 +8,7 @@ import type { ProofClone } from '../workspace/clones.ts';
 import { NO_HOOKS } from '../workspace/git-folder.ts';
 import { tallyIn } from './skips.ts';
 import { commitSlot } from './store.ts';
-import { runCheck } from './verify/check.ts';
+import { type CheckResult, isOfTests, runCheck, runChecks } from './verify/check.ts';
 import { type CheckList, listTrunkChecks } from './verify/trunk-checks.ts';
 import { DEFAULT_TIMEOUT_SECONDS } from './verify/verify.ts';
 
@@ -95,34 +95,36 @@ export function trialsIn(bench: Bench): Try {
     // What was built from the commit must not pass for the base's work.
     if (commit !== laidOut) await clone.removeStrays();
     [isUntouched, laidOut] = [false, commit];
-    const env = { ...clone.env, YAH_EVIDENCE: isHead ? bench.evidence : bench.scratch };
-    const run = async (check: Check, isLine: boolean): Promise<Result> => {
-      bench.onProgress?.(`${name ? `${name}: ` : ''}${check.command.slice(0, 200)}`);
-      let tally: Result['tally'];
-      const onOutput = (output: string) => {
-        tally = tallyIn(output);
-      };
-      const result = await runCheck(check, {
-        cwd: clone.root,
-        env,
-        signal,
-        timeoutMs: timeoutSeconds * 1000,
-        onOutput,
-      });
-      return resultSchema.parse({ ...result, runsTests: !isLine && check.kind === 'test', isLine, tally });
-    };
     // A mixed tree may lack a check that the commit adds.
-    const ofTrunk = checks === 'none' ? [] : (isHead ? list : await listTrunkChecks(clone, trunk)).checks;
-    const results: Result[] = [];
-    const goesOn = () => !bail || failuresIn(results).length === 0;
-    for (const check of ofTrunk) {
-      const isAsked = checks === 'all' || check.kind === 'build' || (checks === 'tests' && check.kind === 'test');
-      if (isAsked && goesOn()) results.push(await run(check, false));
-    }
+    const ofTree = isHead || checks === 'none' ? list : await listTrunkChecks(clone, trunk);
+    const asked = (checks === 'none' ? [] : ofTree.checks).filter(
+      ({ kind }) => checks === 'all' || kind === 'build' || (checks === 'tests' && kind === 'test'),
+    );
+    const tallies = new Map<string, Result['tally']>();
+    const running = {
+      cwd: clone.root,
+      env: ofTree.environment({ ...clone.env, YAH_EVIDENCE: isHead ? bench.evidence : bench.scratch }),
+      signal,
+      bail,
+      timeoutMs: timeoutSeconds * 1000,
+      onProgress: (line: string) => bench.onProgress?.(`${name ? `${name}: ` : ''}${line}`),
+      onOutput: (output: string, check: Check) => void tallies.set(check.cwd + check.command, tallyIn(output)),
+    };
+    const asResult = (result: CheckResult, isLine: boolean): Result =>
+      resultSchema.parse({
+        ...result,
+        runsTests: !isLine && isOfTests(result, asked),
+        isLine,
+        tally: tallies.get(result.cwd + result.command),
+      });
+    const results = (await runChecks(asked, running)).results.map((result) => asResult(result, false));
     for (const command of lines) {
       const same = results.find((each) => each.command === command && each.cwd === '.');
       const check = { name: `Check: ${command}`, kind: 'test', command, cwd: '.' } as const;
-      results.push(same ? { ...same, runsTests: false, isLine: true, seconds: 0 } : await run(check, true));
+      if (!same) running.onProgress(command.slice(0, 200));
+      results.push(
+        same ? { ...same, runsTests: false, isLine: true, seconds: 0 } : asResult(await runCheck(check, running), true),
+      );
     }
 
     const isKept = ({ status }: Result) => status === 'passed' || (keep === 'any' && status === 'failed');

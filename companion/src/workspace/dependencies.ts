@@ -37,6 +37,10 @@ const OUTPUT_CHARACTERS = 4_000;
 
 export const isDependencyFolder = (path: string) => INSTALLERS.some(({ makes }) => makes.test(path));
 
+/** The command that installs from the first lockfile that is there. */
+export const installerFor = (has: (file: string) => boolean) =>
+  INSTALLERS.find(({ file, makes }) => makes === NODE && has(file))?.command;
+
 export interface Installation extends Omit<ShellOptions, 'cwd'> {
   /** The policy's `commands.setup`. */
   setup?: string;

@@ -14,6 +14,7 @@ import { proposeInit } from '../../setup/init/proposal.ts';
 import { readWorkflowFiles } from '../../setup/init/workflow-files.ts';
 import { adviceOf, type Outlook, outlookOf } from '../../setup/landing/outlook.ts';
 import { type CommonOptions, reportingCommand } from '../command.ts';
+import { offerFirstDraft } from '../draft-commands.ts';
 import { FUTURE_APP, finishApp, placeForNewApp } from '../init/app.ts';
 import { asLines, notify, print, report } from '../output.ts';
 import { answer, canAsk } from '../prompts.ts';
@@ -79,6 +80,9 @@ export default reportingCommand(
     // So that `yah` lists the project, and opens it by name.
     if (!options.dryRun) savePlanSummary(checkout, await readState(checkout));
 
+    const isDeclined = changes.length > 0 && accepted.length === 0;
+    const commands = options.dryRun || isDeclined ? undefined : await offerFirstDraft(checkout, options);
+
     const leftToDo = appPlace && newApp ? await finishApp(appPlace, newApp) : [];
     if (leftToDo.length > 0) process.exitCode = 1;
     notes.push(...leftToDo, ...secretsNeededBy(accepted, proposal.app));
@@ -90,8 +94,12 @@ export default reportingCommand(
       written: accepted.includes(change),
       diff: diffOf(change),
     }));
-    report(options, { action, files, notes, landing }, () =>
-      asLines([...notes, ...landing.flatMap(describeOutlook), ...outcome(changes, accepted)]),
+    report(options, { action, files, notes, landing, commands }, () =>
+      asLines([
+        ...notes,
+        ...landing.flatMap(describeOutlook),
+        ...(changes.length === 0 && commands?.written ? [] : outcome(changes, accepted)),
+      ]),
     );
   });
 

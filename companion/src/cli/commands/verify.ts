@@ -1,10 +1,10 @@
 import { Option } from 'commander';
 import { requireCheckout } from '../../base/git/checkout.ts';
-import { withholdPublishing } from '../../proof/verify/publishing.ts';
 import { renderVerification } from '../../proof/verify/render.ts';
 import { DEFAULT_TIMEOUT_SECONDS, type Verification, type VerifyOptions, verify } from '../../proof/verify/verify.ts';
+import { ignoringCaches } from '../../repo/cache.ts';
 import { impact } from '../../repo/impact/impact.ts';
-import { renderImpact } from '../../repo/impact/render.ts';
+import { renderImpact, renderNotRun } from '../../repo/impact/render.ts';
 import { TIERS } from '../../repo/impact/tier.ts';
 import { readPolicy } from '../../repo/policy.ts';
 import { numberWhere } from '../command.ts';
@@ -12,10 +12,12 @@ import { notify, report } from '../output.ts';
 import { type RepoOptions, repoCommand, repoOutput } from '../repo-command.ts';
 
 type Options = RepoOptions &
-  Pick<VerifyOptions, 'base' | 'tier' | 'only' | 'bail'> & {
+  Pick<VerifyOptions, 'base' | 'tier' | 'all' | 'only' | 'bail'> & {
     timeout: number;
     reuse?: boolean;
     dryRun?: boolean;
+    draft?: boolean;
+    yes?: boolean;
   };
 
 const EXIT_CODES: Record<Verification['kind'], number> = {
@@ -39,21 +41,29 @@ export default repoCommand(
 )
   .option('--base <ref>', 'compare with this branch or commit (default: the trunk)')
   .addOption(new Option('--tier <tier>', 'verify as deeply as this tier at least').choices(TIERS))
+  .option('--all', 'run every check in full, as a proof does')
   .option('--only <checks...>', 'run only the checks of these kinds or names')
   .option('--bail', 'stop at the first check that does not pass')
   .option('--reuse', 'skip checks that have passed on this very tree')
   .option('--timeout <seconds>', 'time allowed for each check', seconds, DEFAULT_TIMEOUT_SECONDS)
   .option('--dry-run', 'show the plan and run nothing')
+  .addOption(new Option('--draft', "try CI's commands on the trunk, and offer them for the policy").conflicts('dryRun'))
+  .option('-y, --yes', 'with --draft, accept the draft without asking')
   .addHelpText(
     'after',
     '\nExit codes: 0 passed or nothing applies, 1 failed, 2 could not run, 3 the repository has no checks.',
   )
   .action(async (options: Options) => {
     const checkout = requireCheckout(options.cwd);
+    if (options.draft) {
+      const outcome = await (await import('../draft-commands.ts')).offerDraft(checkout, options);
+      if (options.json) report(options, outcome, () => '');
+      return;
+    }
     const policy = await readPolicy(checkout);
     if (options.dryRun) {
-      const plan = withholdPublishing(checkout.root, await impact(checkout, { ...options, policy }));
-      report(options, plan, () => renderImpact(plan, Infinity));
+      const plan = await impact(ignoringCaches(checkout), { ...options, policy });
+      report(options, plan, () => [renderImpact(plan, Infinity), ...renderNotRun(plan.notRun, Infinity)].join('\n'));
       return;
     }
     const output = repoOutput('verify', checkout, options, policy);

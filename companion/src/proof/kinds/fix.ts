@@ -8,12 +8,13 @@ import { readBlobs } from '../../base/git/files.ts';
 import { isInstalled, type TrialCopy, withTrialCopy } from '../../base/git/trial-copy.ts';
 import { someOf } from '../../base/text/wording.ts';
 import { ignoringCaches } from '../../repo/cache.ts';
+import type { Check } from '../../repo/checks/check.ts';
 import { impact } from '../../repo/impact/impact.ts';
-import type { Check } from '../../repo/impact/plan.ts';
-import { importingChanged } from '../../repo/impact/python-path.ts';
+import { loadMap } from '../../repo/map/load.ts';
 import { shapesMap } from '../../repo/map/manifest-names.ts';
 import type { ChangedFile, Span } from '../changes.ts';
 import { type CheckResult, runCheck } from '../verify/check.ts';
+import { environmentFor } from '../verify/environment.ts';
 import { DEFAULT_TIMEOUT_SECONDS } from '../verify/verify.ts';
 import { addsInlineTest, pass, type Ruling, refuse, unknown } from './rules.ts';
 
@@ -53,10 +54,7 @@ export async function failsOnBase(trial: Trial, files: ChangedFile[]): Promise<R
   const whole = await impact(checkout, { base: mergeBase, policy });
   // With no new test, the fault may be one that an old test already shows.
   const narrowed = paths.length > 0 ? await impact(checkout, { paths, policy }) : whole;
-  const tests = importingChanged(
-    narrowed.checks.filter(({ kind, tentative }) => kind === 'test' && !tentative),
-    whole.packages,
-  );
+  const tests = narrowed.checks.filter(({ kind, isBackup }) => kind === 'test' && !isBackup);
   if (tests.length === 0) return refuse(`No test command covers it. ${ADD_A_TEST}`);
 
   const builds = whole.checks.filter(({ kind }) => kind === 'build');
@@ -64,7 +62,10 @@ export async function failsOnBase(trial: Trial, files: ChangedFile[]): Promise<R
   const setups: Check[] = setup && setup !== 'off' ? [{ name: 'setup', kind: 'build', command: setup, cwd: '.' }] : [];
   const outcome = await withTrialCopy(checkout, async (copy) => {
     // Both sides are laid out in one folder, where bytecode could outlive its source.
-    const env = { ...trial.env, PYTHONDONTWRITEBYTECODE: '1' };
+    const env = {
+      ...environmentFor(copy.root, await loadMap(checkout), policy, trial.env),
+      PYTHONDONTWRITEBYTECODE: '1',
+    };
     const bench = { trial, copy, files, tests, env };
     await copy.bringIgnored(isInstalled);
     const first = await compare(bench, []);

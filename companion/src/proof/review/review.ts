@@ -1,9 +1,9 @@
 import type { Checkout } from '../../base/git/checkout.ts';
+import { isSameCommand } from '../../repo/checks/check.ts';
+import { loadChecks } from '../../repo/checks/load.ts';
 import { readChanges } from '../../repo/impact/changes.ts';
 import { type Impact, type ImpactOptions, impactOf } from '../../repo/impact/impact.ts';
-import { isSameCommand } from '../../repo/impact/plan.ts';
 import { assessRisk } from '../../repo/impact/tier.ts';
-import { loadMap } from '../../repo/map/load.ts';
 import type { CheckResult } from '../verify/check.ts';
 import { resultsOn } from '../verify/results.ts';
 import { type ChecklistItem, checklistFor } from './checklist.ts';
@@ -29,7 +29,7 @@ export async function review(checkout: Checkout, options: ReviewOptions): Promis
   const changeSet = await readChanges(checkout, { base: options.base });
   const isRisky = (path: string) => assessRisk([path], [], policy).tier === 'critical';
   const [{ base, tier, reason, changes, checks, dependents }, { tree, files }] = await Promise.all([
-    loadMap(checkout, changeSet.state).then((map) => impactOf(checkout, changeSet, map, { policy })),
+    loadChecks(checkout, changeSet.state, policy).then((read) => impactOf(checkout, changeSet, read, { policy })),
     readDiff(checkout, changeSet, isRisky, { maxLines, maxFileLines }),
   ]);
   const results = resultsOn(checkout, tree);
@@ -41,6 +41,8 @@ export async function review(checkout: Checkout, options: ReviewOptions): Promis
     files,
     checklist: tier === 'docs' ? [] : checklistFor(changes, files, dependents.files, policy),
     results,
-    notRun: checks.filter((check) => !results.some((result) => isSameCommand(result, check))).map(({ name }) => name),
+    notRun: checks
+      .filter((check) => !check.isBackup && !results.some((result) => isSameCommand(result, check)))
+      .map(({ name }) => name),
   };
 }

@@ -1,10 +1,26 @@
 import { counted, someOf } from '../../base/text/wording.ts';
+import { shortened } from '../../repo/checks/check.ts';
+import { renderNotRun } from '../../repo/impact/render.ts';
+import { labelled } from '../../repo/layout.ts';
 import type { CheckResult } from './check.ts';
 import type { Verification } from './verify.ts';
 
 const SHOWN_FAILURES = 3;
+const SHOWN_STEPS = 25;
 
+/** Whatever lets a change through also says what was not run. */
 export function renderVerification(verification: Verification): string {
+  const { kind, notRun = [], narrowed = [] } = verification;
+  if (kind === 'failed' || kind === 'cannot-run') return renderOutcome(verification);
+  const left = `${someOf(narrowed.map(shortened), SHOWN_STEPS)}  (left out or cut down for this change; --all runs everything)`;
+  return [
+    renderOutcome(verification),
+    ...labelled('narrowed', narrowed.length > 0 ? [left] : []),
+    ...renderNotRun(notRun, SHOWN_STEPS),
+  ].join('\n');
+}
+
+function renderOutcome(verification: Verification): string {
   const about = `tier ${verification.tier}, tree ${verification.tree.slice(0, 12)}`;
   switch (verification.kind) {
     case 'passed': {

@@ -1,6 +1,6 @@
 import type { Checkout } from '../../base/git/checkout.ts';
 import { readRepoCache, writeRepoCache } from '../../repo/cache.ts';
-import { isSameCommand } from '../../repo/impact/plan.ts';
+import { isSameCommand } from '../../repo/checks/check.ts';
 import type { CheckResult } from './check.ts';
 
 type Stored = { tree: string; results: CheckResult[] }[];

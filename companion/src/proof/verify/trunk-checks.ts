@@ -1,12 +1,11 @@
 // The checks of a proof: all of them, as the trunk defines them, so that a branch cannot loosen them.
-import { POLICY_PATH } from '../../../../action/src/rails/names.ts';
 import type { Checkout } from '../../base/git/checkout.ts';
-import { type Check, planChecks } from '../../repo/impact/plan.ts';
-import { readPolicyCommands } from '../../repo/impact/policy-commands.ts';
-import { mapAt } from '../../repo/map/load.ts';
+import { type Check, isSameCommand, type NotRun } from '../../repo/checks/check.ts';
+import { readChecks } from '../../repo/checks/load.ts';
+import { asCheck } from '../../repo/impact/plan.ts';
 import { readPolicyAt } from '../../repo/policy.ts';
-import { type CheckResult, runCheck } from './check.ts';
-import { DEFAULT_TIMEOUT_SECONDS } from './verify.ts';
+import { barredCheck, type CheckResult, DEFAULT_TIMEOUT_SECONDS, isOfTests, runChecks } from './check.ts';
+import { environmentFor } from './environment.ts';
 
 export interface TrunkChecksOptions {
   /** The trunk's commit or ref. The clone must have its objects. */
@@ -29,35 +28,55 @@ export interface CheckList {
   /** The files that say what the checks do: the policy, manifests, task files and the scripts that they name. */
   definedBy: string[];
   /** The steps of CI that none of the checks stands for. */
-  notRun: { step: string; reason: string }[];
+  notRun: NotRun[];
+  /** Adds what this repository's checks need to an environment. */
+  environment(env?: NodeJS.ProcessEnv): NodeJS.ProcessEnv;
 }
 
-export interface TrunkChecks extends Omit<CheckList, 'checks'> {
+export interface TrunkChecks extends Pick<CheckList, 'definedBy' | 'notRun'> {
   /** Empty when the repository has no check. */
   results: (CheckResult & { runsTests: boolean })[];
 }
 
-/** What `runTrunkChecks` would run in this clone. */
+/** The trunk's checks, and those that the clone's files add, such as a first test script. */
 export async function listTrunkChecks(clone: Checkout, trunk: string): Promise<CheckList> {
-  const [policy, { map }] = await Promise.all([readPolicyAt(clone, trunk), mapAt(clone, trunk)]);
-  const reach = { direct: [], opaque: [], onBuild: [] };
-  const findings = { map, code: [], tier: 'critical', affected: { changed: new Map(), dependents: [] }, reach };
-  const { checks } = planChecks(findings as never, await readPolicyCommands(policy, trunk), () => []);
-  const sources = [...map.projects, ...map.packages].flatMap(({ commands }) => commands.map(({ source }) => source));
-  return { checks, definedBy: [...new Set([POLICY_PATH, ...sources])], notRun: [] };
+  const policy = await readPolicyAt(clone, trunk);
+  const [{ list: old }, { list: now, map, tree }] = await Promise.all([
+    readChecks(clone, policy, trunk),
+    readChecks(clone, policy),
+  ]);
+  const isAmong = (others: Check[]) => (check: Check) => others.some((each) => isSameCommand(each, check));
+  // A package that is removed takes its checks with it. One that stays keeps them, whatever its manifest now says.
+  const kept = old.checks.filter(
+    (check) => (check.cwd === '.' || tree.hasFolder('.', check.cwd)) && !isAmong(now.withheld)(check),
+  );
+  const added = now.checks.filter((check) => !isAmong(kept)(check) && !check.isHollow && !check.isOptional);
+  // The trunk's tests may load what a new build writes.
+  const place = (check: Check) => (check.isBackup ? 2 : Number(check.kind !== 'build' || isAmong(kept)(check)));
+  const checks = [...kept, ...added].sort((a, b) => place(a) - place(b)).map((check) => asCheck(check, trunk));
+  const barred = barredCheck({ withheld: now.withheld, checks });
+  return {
+    checks: barred ? [barred] : checks,
+    definedBy: [...new Set([...old.definedBy, ...now.definedBy])],
+    notRun: old.notRun,
+    environment: (env) => environmentFor(clone.root, map, policy, env),
+  };
 }
 
-/** Runs every check of the trunk on what the clone has checked out. The clone's setup must have been run. */
+/** Runs every check of the trunk on the clone's working files. The clone's setup must have been run. */
 export async function runTrunkChecks(clone: Checkout, options: TrunkChecksOptions): Promise<TrunkChecks> {
-  const { checks: all, ...about } = await listTrunkChecks(clone, options.trunk);
-  const { env, signal, timeoutSeconds = DEFAULT_TIMEOUT_SECONDS } = options;
+  const { checks: all, definedBy, notRun, environment } = await listTrunkChecks(clone, options.trunk);
   const checks = all.filter(({ kind }) => !options.testsOnly || kind === 'test' || kind === 'build');
-  const results: TrunkChecks['results'] = [];
-  for (const [index, check] of checks.entries()) {
-    options.onProgress?.(`[${index + 1}/${checks.length}] ${check.name}: ${check.command}`);
-    const result = await runCheck(check, { cwd: clone.root, env, signal, timeoutMs: timeoutSeconds * 1000 });
-    results.push({ ...result, runsTests: check.kind === 'test' });
-    if (options.bail && result.status !== 'passed') break;
-  }
-  return { ...about, results };
+  const timeoutMs = (options.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS) * 1000;
+  const { results, skipped } = await runChecks(checks, {
+    ...options,
+    cwd: clone.root,
+    env: environment(options.env),
+    timeoutMs,
+  });
+  return {
+    definedBy,
+    notRun: [...skipped, ...notRun],
+    results: results.map((result) => ({ ...result, runsTests: isOfTests(result, checks) })),
+  };
 }

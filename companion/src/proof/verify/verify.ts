@@ -3,35 +3,31 @@ import { readWorkingState, type WorkingState } from '../../base/git/files.ts';
 import { someOf } from '../../base/text/wording.ts';
 import { isDoc } from '../../repo/areas.ts';
 import { ignoringCaches } from '../../repo/cache.ts';
+import { type Check, exercisesCode, isSameCommand, type NotRun } from '../../repo/checks/check.ts';
+import { readChecks } from '../../repo/checks/load.ts';
 import { type ChangeSet, readChanges, UnknownBase } from '../../repo/impact/changes.ts';
 import { type Impact, type ImpactOptions, impactOf } from '../../repo/impact/impact.ts';
-import { type Check, exercisesCode, isSameCommand } from '../../repo/impact/plan.ts';
 import type { Tier } from '../../repo/impact/tier.ts';
-import { loadMap } from '../../repo/map/load.ts';
-import type { RepoMap } from '../../repo/map/map.ts';
 import { folderOf, isInside } from '../../repo/paths.ts';
-import { type CheckResult, runCheck } from './check.ts';
-import { excuseIfAlwaysEmpty, suitesAbove } from './empty-member.ts';
-import { findWrongInstall } from './installed.ts';
+import { barredCheck, type CheckResult, DEFAULT_TIMEOUT_SECONDS, runChecks } from './check.ts';
+import { environmentFor } from './environment.ts';
+import { installIfBare } from './install.ts';
 import { findWeakening } from './lost-checks.ts';
-import { type Base, baseOf, runAgainstBase } from './old-findings.ts';
-import { withholdPublishing } from './publishing.ts';
 import { resultsOn, storeResults } from './results.ts';
-import { runTentatively } from './tentative.ts';
 import { workingTree } from './tree.ts';
 
-export const DEFAULT_TIMEOUT_SECONDS = 1800;
+export { DEFAULT_TIMEOUT_SECONDS };
 
 const BY_PRODUCT =
   /(^|\/)(__pycache__|\.(pytest|mypy|ruff)_cache|\.nyc_output|htmlcov|test-results)\/|^coverage\/|(^|\/)(\.coverage|\.eslintcache|junit\.xml)$|\.(tsbuildinfo|log)$/;
 
-export interface VerifyOptions extends Pick<ImpactOptions, 'base' | 'policy' | 'tier'> {
+export interface VerifyOptions extends Pick<ImpactOptions, 'base' | 'policy' | 'tier' | 'all'> {
   /** Added to the checks' environment. */
   env?: NodeJS.ProcessEnv;
   /** Ends the running check with all that it started, and rejects. */
   signal?: AbortSignal;
   onProgress?: (line: string) => void;
-  /** Believes nothing stored, neither results nor the map, since a session can write those files. */
+  /** Believes nothing stored, neither results nor imports, since a session can write those files. */
   fresh?: boolean;
   /** Runs a check even when it has passed on this tree. */
   rerun?: boolean;
@@ -52,8 +48,15 @@ type Outcome =
   | { kind: 'no-checks' }
   | { kind: 'nothing-applies' };
 
-/** `tree` is the git tree of the working copy, uncommitted and untracked files included. */
-export type Verification = Outcome & { tree: string; tier: Tier };
+export type Verification = Outcome & {
+  /** The git tree of the working copy, uncommitted and untracked files included. */
+  tree: string;
+  tier: Tier;
+  /** The steps of CI that no check stands for. */
+  notRun?: NotRun[];
+  /** The commands that a proof runs, and that were left out or cut down for this change. */
+  narrowed?: string[];
+};
 
 /** Runs the checks that the change calls for. */
 export async function verify(checkout: Checkout, options: VerifyOptions): Promise<Verification> {
@@ -67,38 +70,54 @@ export async function verify(checkout: Checkout, options: VerifyOptions): Promis
     return { kind: 'cannot-run', checks: [], cause: error.message, tree, tier: 'critical' };
   }
   const source = options.fresh ? ignoringCaches(checkout) : checkout;
-  const [tree, map] = await Promise.all([workingTree(checkout, changeSet.state), loadMap(source, changeSet.state)]);
-  const impact = withholdPublishing(checkout.root, await impactOf(source, changeSet, map, options));
-  const answer = (outcome: Outcome): Verification => ({ ...outcome, tree, tier: impact.tier });
+  const [tree, read] = await Promise.all([
+    workingTree(checkout, changeSet.state),
+    readChecks(checkout, options.policy),
+  ]);
+  const impact = await impactOf(source, changeSet, read, options);
+  const { tier, narrowed } = impact;
+  const answer = (outcome: Outcome, skipped: NotRun[] = []): Verification => ({
+    ...outcome,
+    tree,
+    tier,
+    notRun: [...skipped, ...impact.notRun],
+    narrowed,
+  });
   if (impact.tier === 'docs') return answer({ kind: 'nothing-applies' });
 
-  const weakening = await findWeakening(source, changeSet, map, options.policy);
-  const checks = impact.checks.filter(
-    ({ kind, name }) => options.only?.some((each) => each === kind || each === name) ?? true,
-  );
-  const obstacle = findObstacle(impact, weakening, checks);
+  const weakening = await findWeakening(source, changeSet, read, options.policy);
+  const barred = barredCheck(impact);
+  const planned = barred ? [barred] : impact.checks;
+  const isAsked = ({ kind, name }: Check) => options.only?.some((each) => each === kind || each === name) ?? true;
+  const checks = barred ? planned : planned.filter(isAsked);
+  const obstacle = findObstacle({ ...impact, checks: planned }, weakening, checks);
   if (obstacle) return answer(obstacle);
-  const wrongInstall = await findWrongInstall(checkout.root, map, impact);
-  if (wrongInstall) return answer({ kind: 'cannot-run', checks: [], cause: wrongInstall });
 
+  const { timeoutSeconds = DEFAULT_TIMEOUT_SECONDS } = options;
+  const env = environmentFor(checkout.root, read.map, options.policy, options.env);
+  const running = { ...options, cwd: checkout.root, env, timeoutMs: timeoutSeconds * 1000 };
+  const notInstalled = await installIfBare(read.map, options.policy, running);
   const before = await trackedCode(checkout, changeSet.state, tree);
   const stored = options.rerun ? [] : resultsOn(source, tree);
-  const { ran, results } = await runAll(checkout, map, baseOf(changeSet), checks, stored, options);
+  const { results: ran, skipped } = await runChecks(checks, { ...running, stored });
+  const results = ran.map((result) =>
+    result.evidence && notInstalled ? { ...result, evidence: `${result.evidence}\n${notInstalled}` } : result,
+  );
   const after = await trackedCode(checkout, await readWorkingState(checkout));
   if (after.tree !== before.tree) {
     const newly = after.edited.filter((path) => !before.edited.includes(path));
     const where = newly.length > 0 ? ` (${someOf(newly)})` : '';
     const evidence = `Files changed while the checks ran${where}, so the results hold for no one tree. If a check rewrites them, commit its output or have git ignore it.`;
-    return answer(conclude([...results, ownFinding('unchanged-tree', evidence)]));
+    return answer(conclude([...results, ownFinding('unchanged-tree', evidence)]), skipped);
   }
   storeResults(checkout, tree, results);
   const outcome = conclude(results);
-  return answer(outcome.kind === 'passed' && testedNothing(ran, results) ? { kind: 'no-checks' } : outcome);
+  return answer(outcome.kind === 'passed' && testedNothing(checks, results) ? { kind: 'no-checks' } : outcome, skipped);
 }
 
 /** What settles the answer before anything runs. */
 function findObstacle(
-  { changes, problems, withheld, checks: planned }: Impact,
+  { changes, problems, checks: planned }: Impact,
   weakening: string | undefined,
   checks: Check[],
 ): Outcome | undefined {
@@ -112,13 +131,6 @@ function findObstacle(
   );
   if (unread)
     return cannotRun(`${unread.path} cannot be read (${unread.message}), so its checks are unknown. Repair it.`);
-  // A build that publishes is a release step, and leaving it out loses no check.
-  const held = withheld.find(({ kind }) => kind !== 'build' || planned.length === 0);
-  if (held) {
-    return cannotRun(
-      `\`${held.command}\` would run \`${held.publishes}\`, and yah never publishes or deploys. Name a command without it under commands.${held.kind} in .github/yah.yml.`,
-    );
-  }
   if (planned.length === 0) return { kind: 'no-checks' };
   if (checks.length === 0)
     return cannotRun(
@@ -128,40 +140,6 @@ function findObstacle(
       )}.`,
     );
   return undefined;
-}
-
-async function runAll(
-  checkout: Checkout,
-  map: RepoMap,
-  base: Base | undefined,
-  planned: Check[],
-  stored: CheckResult[],
-  options: VerifyOptions,
-): Promise<{ ran: Check[]; results: CheckResult[] }> {
-  const { env, signal, verbose, onProgress, timeoutSeconds = DEFAULT_TIMEOUT_SECONDS } = options;
-  const running = { cwd: checkout.root, env, signal, verbose, timeoutMs: timeoutSeconds * 1000 };
-  const run = (check: Check) => {
-    if (check.tentative) return runTentatively(checkout, base?.commit, check, running);
-    // gofmt is given only the changed files, which are the change's to put right.
-    const readsCode = check.kind !== 'test' && check.kind !== 'build' && !check.failsOnOutput;
-    const isCompared = base && (check.unchosen || (readsCode && base.differs));
-    return isCompared ? runAgainstBase(checkout, base, check, running) : runCheck(check, running);
-  };
-  const checks = [...planned];
-  const results: CheckResult[] = [];
-  for (const [index, check] of checks.entries()) {
-    const earlier = stored.find((each) => each.status === 'passed' && isSameCommand(each, check));
-    const step = `[${index + 1}/${checks.length}] ${check.name}`;
-    onProgress?.(earlier ? `${step}: passed before on this tree` : `${step}: ${check.command.slice(0, 200)}`);
-    let result: CheckResult = earlier ? { ...earlier, reused: true } : await run(check);
-    const suites = result.foundNoTests ? suitesAbove(checkout.root, map, check) : [];
-    if (base && suites.length > 0 && result.status === 'failed')
-      result = await excuseIfAlwaysEmpty(checkout, base.commit, check, result, running);
-    checks.push(...suites.filter((suite) => !checks.some((each) => isSameCommand(each, suite))));
-    results.push(result);
-    if (options.bail && result.status !== 'passed') break;
-  }
-  return { ran: checks, results };
 }
 
 /** The tree less what checks may freely write: new files, documents, and by-products that someone has committed. */

@@ -1,7 +1,6 @@
 import type { Change } from '../../base/git/files.ts';
-import { isSample, isTest, isTestCase } from '../areas.ts';
+import { isTest, isTestCase } from '../areas.ts';
 import type { ImportGraph } from '../imports/graph.ts';
-import { BUILT } from '../imports/language.ts';
 
 /** What a change reaches through imports. */
 export interface Reach {
@@ -11,30 +10,25 @@ export interface Reach {
   all: Set<string>;
   /** Tests that start programs or load files by computed names, and so may exercise anything. */
   opaque: string[];
-  /** Tests, and files that they may run, which use what a build writes. */
-  onBuild: string[];
   /** Whether a test depends on a file, however indirectly. */
   isTested: (path: string) => boolean;
 }
 
 export function reachOf(code: Change[], graph?: ImportGraph): Reach {
   const changed = new Set(code.map(({ path }) => path));
-  if (!graph) return { direct: [], all: changed, opaque: [], onBuild: [], isTested: isTest };
+  if (!graph) return { direct: [], all: changed, opaque: [], isTested: isTest };
   const deleted = new Set(code.filter(({ status }) => status === 'deleted').map(({ path }) => path));
   const isTested = (path: string) => {
     for (const reached of graph.reachFrom([path]))
       if (isTestCase(reached) || (reached !== path && isTest(reached))) return true;
     return false;
   };
-  const mayRunInTests = (path: string) =>
-    graph.opaqueTests.length > 0 || isTest(path) || /(^|\/)bin\//.test(path) || isTested(path);
   return {
     direct: [...new Set([...changed].flatMap((path) => graph.importersOf(path)))]
       .filter((path) => !changed.has(path))
       .sort(),
     all: new Set(graph.reachFrom([...changed])),
     opaque: graph.opaqueTests.filter((path) => !deleted.has(path)),
-    onBuild: graph.wanting(BUILT).filter((path) => !isSample(path) && mayRunInTests(path)),
     isTested,
   };
 }

@@ -1,8 +1,8 @@
 import { counted, someOf } from '../../base/text/wording.ts';
+import { type NotRun, shortened } from '../checks/check.ts';
 import { labelled } from '../layout.ts';
 import { labelOf } from '../map/map.ts';
 import type { Impact } from './impact.ts';
-import type { Plan } from './plan.ts';
 
 const MARKS = { added: '+', modified: '~', deleted: '-' };
 
@@ -33,12 +33,14 @@ export function renderImpact(impact: Impact, shown = 12): string {
   ].join('\n');
 }
 
-function renderPlan({ checks, withheld, tier }: Plan & Pick<Impact, 'tier'>, shown: number): string[] {
+function renderPlan({ checks, withheld, tier }: Impact, shown: number): string[] {
   const width = shown * 25;
-  const lines = checks.map(
-    ({ command, cwd }) =>
-      `${command.length > width ? `${command.slice(0, width)}…` : command}${cwd === '.' ? '' : `  (in ${cwd})`}`,
-  );
+  const lines = checks
+    .filter(({ isBackup }) => !isBackup)
+    .map(
+      ({ command, cwd }) =>
+        `${command.length > width ? `${command.slice(0, width)}…` : command}${cwd === '.' ? '' : `  (in ${cwd})`}`,
+    );
   const none = tier === 'docs' ? 'nothing applies' : 'nothing: the repository has no check that yah can run';
   return [
     ...labelled('verify', lines.length > 0 ? lines : [none], shown),
@@ -48,4 +50,12 @@ function renderPlan({ checks, withheld, tier }: Plan & Pick<Impact, 'tier'>, sho
       shown,
     ),
   ];
+}
+
+export function renderNotRun(notRun: NotRun[], shown: number): string[] {
+  return labelled(
+    'not run',
+    notRun.map(({ step, reason }) => `${shortened(step)}  (${reason})`),
+    shown,
+  );
 }

@@ -1,95 +1,65 @@
 import type { Change } from '../../base/git/files.ts';
 import { isTest } from '../areas.ts';
 import { isManifest } from '../map/manifest-names.ts';
-import { isSourceOf, membersOf, type Package, type Project, packagesOf, type RepoMap } from '../map/map.ts';
-import { folderOf, isInside } from '../paths.ts';
+import { type Package, packagesOf, type RepoMap } from '../map/map.ts';
+import { isInside } from '../paths.ts';
 import { type Affected, isPlainSource } from './affected.ts';
 import type { Reach } from './reach.ts';
 import type { Tier } from './tier.ts';
-import { isJavaScript, isReachedUnseen } from './unseen.ts';
 
 /** All that is known of a change before its checks are chosen. */
 export interface Findings {
   map: RepoMap;
   /** The changes that are not documentation. With none, everything is checked. */
   code: Change[];
+  /** The commit that they are changes to. */
+  base: string;
   tier: Tier;
   affected: Affected;
   reach: Reach;
 }
 
-/** The part of one project that must be checked. */
+/** The part of the repository that a change calls for checking. */
 export interface Scope {
-  project: Project;
-  whole: boolean;
-  /** Each comes after those that it depends on. */
+  /** Folders in which every check runs in full. */
+  whole: string[];
   packages: Package[];
+  /** Those, and the packages whose output they may load. */
+  built: Package[];
 }
 
-/** Schemas and data in a folder of their own, which any project may read. */
-const SHARED_DATA =
-  /^(?!\.|(src|lib|app|tests?|public|static|assets)\/).*\/.*\.(proto|graphql|gql|sql|json|ya?ml|csv)$/;
 const END_TO_END = /(^|[/_-])(tests?|e2e|integration|acceptance|smoke)([/_-]|$)/;
 
-export function wholeRepository(map: RepoMap): Scope[] {
-  return map.projects.map((project) => ({ project, whole: true, packages: inBuildOrder(membersOf(map, project)) }));
-}
-
-export function scopesOf({ map, code, tier, affected, reach }: Findings): Scope[] {
+export function scopeOf({ map, code, tier, affected, reach }: Findings): Scope {
   const ownersOf = packagesOf(map);
-  const isEveryones = ({ path }: Change) =>
-    ownersOf(path).every((owner) => owner.path === '.' && SHARED_DATA.test(path) && !isManifest(path));
-  if (code.length === 0 || code.some(isEveryones)) return wholeRepository(map);
-  const opaque = new Set(code.every(({ path }) => isTest(path)) ? [] : reach.opaque.flatMap(ownersOf));
-  const touched = new Set([...affected.changed.keys(), ...affected.dependents]);
-
-  return map.projects.flatMap((project) => {
-    const members = membersOf(map, project);
-    const root = members.find(({ path }) => path === project.path);
-    const own = code.filter(({ path }) => ownersOf(path).some((owner) => members.includes(owner)));
-    // A manifest can rename or remove a package, and with it the edges that lead to its users.
-    // What lies at the root is shared settings, or belonged to a package that is gone.
-    const bearsOnAll = ({ path, status }: Change) =>
+  // No import shows who reads data and settings, and a manifest can remove the edges that lead to its users.
+  const wholeFor = ({ path, status }: Change) => {
+    const owners = ownersOf(path);
+    const bearsOnProject = (owner: Package) =>
+      tier === 'critical' ||
       isManifest(path) ||
-      (root &&
-        ownersOf(path).includes(root) &&
-        (status === 'deleted' || root.commands.length === 0 || !isPlainSource(path, root)));
-    const isCritical =
-      tier === 'critical' &&
-      (members.some((each) => touched.has(each)) || code.some(({ path }) => isInside(path, project.path)));
-    // What only the root asks for, such as shared settings or a linter's plugin, is installed for every member.
-    const servesAll = (each: Package) =>
-      project.stack === 'node' &&
-      touched.has(each) &&
-      root?.dependsOn.includes(each.path) &&
-      !members.some((user) => user !== root && user.dependsOn.includes(each.path));
-    const reachesSettings = () =>
-      project.stack === 'node' &&
-      root !== undefined &&
-      [...reach.all].some(
-        (path) => folderOf(path) === root.path && isSourceOf('node', path) && !isPlainSource(path, root),
-      );
-    const whole =
-      isCritical ||
-      isReachedUnseen(project, members, code, ownersOf) ||
-      (members.length > 1 && (own.some(bearsOnAll) || members.some(servesAll) || reachesSettings()));
-
-    const reached = new Set(members.filter((each) => whole || touched.has(each)));
-    if (reached.size === 0) return [];
-    // End-to-end tests, at the root or in a package of their own, use the members without importing them.
-    // Outside JavaScript few tests start programs, so each that does is taken for one.
-    const isEndToEnd = (each: Package) =>
-      !isJavaScript(project) || (each === root ? each.commands.length === 0 : END_TO_END.test(each.path));
-    for (const each of members) if (opaque.has(each) && isEndToEnd(each)) reached.add(each);
-    return [{ project, whole, packages: inBuildOrder([...reached]) }];
-  });
-}
-
-export function inBuildOrder(packages: Package[]): Package[] {
-  const waiting = new Map(packages.map((each) => [each.path, each]));
-  const visit = (path: string): Package[] => {
-    const each = waiting.get(path);
-    return each && waiting.delete(path) ? [...each.dependsOn.flatMap(visit), each] : [];
+      (owner.path === owner.project && status === 'deleted') ||
+      ((owner.path === owner.project || owner.stack !== 'node') && !isPlainSource(path, owner));
+    return owners.length === 0 ? '.' : owners.filter(bearsOnProject).map(({ project }) => project);
   };
-  return packages.flatMap(({ path }) => visit(path));
+  const whole = code.length === 0 ? ['.'] : [...new Set(code.flatMap(wholeFor))];
+  // A test that starts programs uses packages without importing them. In JavaScript many do, so the name must say so too.
+  const startingPrograms = (code.every(({ path }) => isTest(path)) ? [] : reach.opaque)
+    .flatMap(ownersOf)
+    .filter(({ stack, path, project }) => stack !== 'node' || path === project || END_TO_END.test(path))
+    .filter(({ stack, project }) =>
+      [...affected.changed.keys()].some((each) => each.stack === stack && each.project === project),
+    );
+  const packages = new Set([
+    ...affected.changed.keys(),
+    ...affected.dependents,
+    ...startingPrograms,
+    ...map.packages.filter(({ path }) => whole.some((folder) => isInside(path, folder))),
+  ]);
+
+  const byPath = new Map(map.packages.map((each) => [`${each.stack} ${each.path}`, each]));
+  const built = new Set(packages);
+  for (const { stack, dependsOn } of built)
+    for (const used of dependsOn.flatMap((path) => byPath.get(`${stack} ${path}`) ?? [])) built.add(used);
+  return { whole, packages: [...packages], built: [...built] };
 }

@@ -2,7 +2,7 @@ import { isBuiltin } from 'node:module';
 import { isTest, isTestCase } from '../areas.ts';
 import type { Alias } from '../map/map.ts';
 import { folderOf, isInside, within } from '../paths.ts';
-import { ANYTHING, BUILT, captures, fileKey, type Language, loose, withoutCommentLines } from './language.ts';
+import { ANYTHING, captures, fileKey, type Language, loose, withoutCommentLines } from './language.ts';
 
 const IMPORT =
   /(?:\b(?:from|import)|\b(?:import|require|require\.resolve|\w*[mM]ock|(?:import|require)Actual|URL)\s*\()\s*['"`]([^'"`\n]{1,300})['"`]/g;
@@ -17,7 +17,6 @@ const COMPUTED =
 const STARTS_PROGRAMS =
   /^(node:)?(child_process|worker_threads|vm)$|^(execa|cross-spawn|zx|shelljs|tinyexec|nano-spawn|puppeteer|@?playwright|jiti|require-(all|dir|directory))\b|auto-?load/;
 const READS_FILES = /^(node:)?fs\b/;
-const NAMES_OUTPUT = /['"`/]dist['"`/]|['"`/](build|out)\/[\w./-]+js['"`]/;
 /** An address, or words that only look like an import. */
 const NO_MODULE = /^(\/|(node|bun|npm|jsr|https?|file|data):)|\s/;
 const BUNDLER_ALIAS = /^(?:@\/|~\/?|#\/?|\$)(.*)/;
@@ -38,7 +37,6 @@ export const javascript: Language = {
       ...outward.map((path) => OUTWARD + path.replace(/['"], *['"]/g, '/')),
       ...captures(code, PASSED_PATH).map(loose),
       ...(COMPUTED.test(code) ? [ANYTHING] : []),
-      ...(NAMES_OUTPUT.test(code) ? [BUILT] : []),
     ];
   },
 
@@ -72,7 +70,6 @@ export const javascript: Language = {
         }
         if (written === ANYTHING || STARTS_PROGRAMS.test(written) || (READS_FILES.test(written) && isTest(path)))
           return ANYTHING;
-        if (written === BUILT) return isTest(path) ? BUILT : [];
         if (written.startsWith(loose('.')))
           return keysOf(within(folderOf(path), written.slice(1)))
             .filter(isProvided)
@@ -83,17 +80,15 @@ export const javascript: Language = {
           const keys = keysOf(target);
           // What is not in the repository is built, from sources that the path does not tell.
           if (keys.some(isProvided)) return keys;
-          return [...keys, ANYTHING, BUILT, ...packageAt(target)];
+          return [...keys, ANYTHING, ...packageAt(target)];
         }
         const targets = aliases.flatMap((alias) => expand(alias, specifier));
         const aliased = targets.flatMap(keysOf).filter(isProvided);
-        if (specifier.startsWith('#') && targets.length > 0 && aliased.length === 0) return [ANYTHING, BUILT];
+        if (specifier.startsWith('#') && targets.length > 0 && aliased.length === 0) return ANYTHING;
         if (aliased.length > 0) return aliased;
         const [, name = '', inner = ''] = specifier.match(/^((?:@[^/]+\/)?[^/]+)\/?(.*)/) ?? [];
         const folder = workspace.get(name);
-        // A package's name leads to its entry points, which may be built.
-        if (folder !== undefined)
-          return [`n:${name}`, ...inPackage(folder, inner), ...(folder === home ? [BUILT] : [])];
+        if (folder !== undefined) return [`n:${name}`, ...inPackage(folder, inner)];
         const rest = specifier.match(BUNDLER_ALIAS)?.[1];
         const guessed = rest === undefined ? inPackage(home, specifier).map(loose) : inPackage(home, rest);
         const isOutside = isBuiltin(specifier) || libraries.has(name) || NO_MODULE.test(specifier);

@@ -32,9 +32,6 @@ export const loose = (key: string) => `~${key}`;
 /** Wanted by a file that may run any other. */
 export const ANYTHING = '*';
 
-/** Wanted by a file that uses what a build writes. */
-export const BUILT = '*built';
-
 /** Comments that start a line. Telling one from a string further in would take a full parser, so those are kept. */
 export function withoutCommentLines(text: string): string {
   return text.replace(/^[ \t]*(\/\/.*|\/\*[\s\S]*?(\*\/|$(?![\s\S])))/gm, '');

@@ -4,7 +4,6 @@ import { isSample } from '../areas.ts';
 import { folderOf, within } from '../paths.ts';
 import { section, table, word, wordList } from './formats.ts';
 import type { Alias } from './map.ts';
-import { targetsOf } from './stacks/node-files.ts';
 import type { Tree } from './tree.ts';
 
 const settingsSchema = z.object({
@@ -34,6 +33,12 @@ function packageImports(tree: Tree): Alias[] {
           .map((target) => within(folder, target)),
       }));
     });
+}
+
+/** Every path in an entry of `imports`, under whichever conditions. */
+function targetsOf(entry: unknown): string[] {
+  if (typeof entry === 'string') return [entry];
+  return typeof entry === 'object' && entry !== null ? Object.values(entry).flatMap(targetsOf) : [];
 }
 
 function compilerPaths(tree: Tree): Alias[] {

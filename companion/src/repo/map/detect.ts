@@ -8,8 +8,8 @@ import { detectMaven } from './stacks/maven.ts';
 import { detectNode } from './stacks/node.ts';
 import { detectPython } from './stacks/python.ts';
 import { detectRust } from './stacks/rust.ts';
-import { detectDart, detectDeno, detectElixir, detectMake, detectPhp, detectRuby } from './stacks/standalone.ts';
-import { type Detected, Tree } from './tree.ts';
+import { detectDart, detectDeno, detectElixir, detectPhp, detectRuby } from './stacks/standalone.ts';
+import type { Tree } from './tree.ts';
 
 const DETECTORS = [
   detectNode,
@@ -27,10 +27,8 @@ const DETECTORS = [
 ];
 
 /** Works out the map from a repository's paths and the text of its manifests. */
-export function detect(paths: string[], manifests: Map<string, string>): RepoMap {
-  const tree = new Tree(paths, manifests);
-  const stacks = DETECTORS.map((detector) => detector(tree));
-  const found = [...stacks, topMakefile(tree, stacks)];
+export function detect(tree: Tree): RepoMap {
+  const found = DETECTORS.map((detector) => detector(tree));
   const packages = found.flatMap((each) => each.packages);
   const known = new Set(packages.map(({ stack, path }) => `${stack} ${path}`));
   for (const each of packages) {
@@ -43,17 +41,7 @@ export function detect(paths: string[], manifests: Map<string, string>): RepoMap
     packages,
     aliases: readAliases(tree),
     libraries: found.flatMap(({ libraries = [] }) => libraries),
-    ci: paths.filter(isCi),
-    problems: tree.problems,
+    ci: tree.paths.filter(isCi),
+    problems: [...tree.problems],
   };
-}
-
-/** A Makefile mostly wraps a stack's own commands, so it counts only where the top has no tests without it. */
-function topMakefile(tree: Tree, stacks: Detected[]): Detected {
-  const isTested = stacks.some(({ projects }) =>
-    projects.some(({ path, commands }) => path === '.' && commands.some(({ kind }) => kind === 'test')),
-  );
-  const { projects, packages } = detectMake(tree);
-  const kept = projects.filter(({ path, commands }) => !isTested && path === '.' && commands.length > 0);
-  return { projects: kept, packages: packages.filter(({ path }) => kept.length > 0 && path === '.') };
 }

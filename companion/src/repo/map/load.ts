@@ -3,49 +3,54 @@ import { readFileUpTo, statIfPresent } from '../../base/files/stat.ts';
 import { decodeText } from '../../base/files/text.ts';
 import type { Checkout } from '../../base/git/checkout.ts';
 import { listFiles, listFilesAt, readBlobs, readWorkingState, type WorkingState } from '../../base/git/files.ts';
+import { askGit } from '../../base/git/git.ts';
 import { readRepoCache, writeRepoCache } from '../cache.ts';
-import { shapesMap } from './manifest-names.ts';
+import { isCi, shapesMap } from './manifest-names.ts';
 import type { RepoMap } from './map.ts';
+import type { Tree } from './tree.ts';
 
 /** The map of the working tree. Pass `state` if you have read it, to save a git call. */
 export async function loadMap(checkout: Checkout, state?: WorkingState): Promise<RepoMap> {
-  const { head, changes } = state ?? (await readWorkingState(checkout));
-  // The map follows from which paths exist and what the manifests say, so an edit to any other file leaves it standing.
-  const key = JSON.stringify([
-    head,
-    changes.flatMap(({ path, status }) => {
-      if (!shapesMap(path)) return status === 'modified' ? [] : [status, path];
-      const stats = statIfPresent(join(checkout.root, path));
-      return [path, stats?.size, stats?.ctimeMs];
-    }),
-  ]);
+  const key = keyOf(checkout, state ?? (await readWorkingState(checkout)));
   const cached = readRepoCache<RepoMap>(checkout, 'map.json', key);
   if (cached) return cached;
-  const map = await mapOf(checkout, await listFiles(checkout));
+  const { map } = await readRepository(checkout);
   writeRepoCache(checkout, 'map.json', map, key);
   return map;
 }
 
-/** The map as it was at a commit, with the paths that it had. */
-export async function mapAt(checkout: Checkout, commit: string): Promise<{ map: RepoMap; paths: string[] }> {
-  const files = await listFilesAt(checkout, commit);
-  return { map: await mapOf(checkout, files), paths: files.map(({ path }) => path) };
+/** The map follows from which paths exist and what the manifests say, so an edit to any other file leaves it standing. */
+export function keyOf({ root }: Checkout, { head, changes }: WorkingState): string {
+  return JSON.stringify([
+    head,
+    changes.flatMap(({ path, status }) => {
+      if (!shapesMap(path) && !isCi(path)) return status === 'modified' ? [] : [status, path];
+      const stats = statIfPresent(join(root, path));
+      return [path, stats?.size, stats?.ctimeMs];
+    }),
+  ]);
 }
 
-async function mapOf({ root }: Checkout, files: { path: string; blob?: string }[]): Promise<RepoMap> {
-  const manifests = files.filter(({ path }) => shapesMap(path));
+/** The files of a commit, or without one of the working tree, and their map. Nothing stored is used. */
+export async function readRepository(checkout: Checkout, commit?: string): Promise<{ tree: Tree; map: RepoMap }> {
+  const { root } = checkout;
+  const files = commit ? await listFilesAt(checkout, commit) : await listFiles(checkout);
+  const manifests = files.filter(({ path }) => shapesMap(path) || isCi(path));
   // The parsers take longer to load than a cached map takes to read.
-  const [{ detect }, blobs] = await Promise.all([
+  const [{ detect }, { Tree }, blobs] = await Promise.all([
     import('./detect.ts'),
+    import('./tree.ts'),
     readBlobs(
       root,
       manifests.flatMap(({ blob }) => blob ?? []),
     ),
   ]);
-  const contentOf = (path: string, blob?: string) => {
-    if (blob) return blobs.shift() ?? Buffer.alloc(0);
-    return readFileUpTo(join(root, path), Infinity)?.bytes ?? Buffer.alloc(0);
-  };
-  const texts = new Map(manifests.map(({ path, blob }) => [path, decodeText(contentOf(path, blob))]));
-  return detect(files.map(({ path }) => path).sort(), texts);
+  const onDisk = (path: string) => decodeText(readFileUpTo(join(root, path), Infinity)?.bytes ?? Buffer.alloc(0));
+  const texts = new Map(
+    manifests.map(({ path, blob }) => [path, blob ? decodeText(blobs.shift() ?? Buffer.alloc(0)) : onDisk(path)]),
+  );
+  const readOther = (path: string) =>
+    commit ? (askGit(root, ['cat-file', 'blob', `${commit}:${path}`]) ?? '') : onDisk(path);
+  const tree = new Tree(files.map(({ path }) => path).sort(), texts, readOther);
+  return { tree, map: detect(tree) };
 }

@@ -1,4 +1,5 @@
 import { groupBy } from '../../base/collections.ts';
+import type { CheckKind } from '../checks/check.ts';
 import { extensionOf, folderOf } from '../paths.ts';
 
 /** Each stack, and the extensions of its source files. */
@@ -15,14 +16,9 @@ const SOURCES = {
   php: 'php',
   elixir: 'ex exs',
   dart: 'dart',
-  make: '',
 };
 
 export type Stack = keyof typeof SOURCES;
-
-/** In the order they run: the quick ones first, and a build before the checks that may need its output. */
-export const CHECK_KINDS = ['format', 'lint', 'build', 'typecheck', 'test'] as const;
-export type CheckKind = (typeof CHECK_KINDS)[number];
 
 /** A check that a manifest or a tool's settings show the repository to have. */
 export interface RepoCommand {
@@ -31,57 +27,8 @@ export interface RepoCommand {
   cwd: string;
   /** The file that shows it. */
   source: string;
-  /** What stands for this package in `run`'s `{targets}`. Packages with the same `run` share one process. */
-  target?: string;
-  /** On a project's command: it runs the packages' own commands of this kind, and with `only`, nothing more. */
-  fansOut?: 'only' | 'also';
-  /** The package script that it runs. */
-  script?: string;
-  /** With `fansOut`: the words that name which of the packages' scripts it starts. */
-  starts?: string[];
-  /** On a package script: what it runs, besides the packages' own checks. */
-  programs?: string[];
-  /** How to run some test files alone. */
-  byTest?: {
-    /** It has `{targets}`. */
-    run: string;
-    /** Finds the test files, as seen from `cwd`. */
-    pattern: string;
-    /** The stems of the files that the runner's settings have it load for every test. */
-    loads?: string[];
-  };
-  /** The option that stops it reusing a result, which it would although a program that a test starts has changed. */
-  uncached?: string;
-  /** It runs what the build writes. */
-  readsBuild?: boolean;
-  /** `run`'s `{targets}` are the changed source files. */
-  forChangedFiles?: boolean;
-  /** What to run instead when this finds nothing to work on. */
-  fallback?: string;
-  /** The step in it that would publish or deploy. */
-  publishes?: string;
-  /** It exits 0 whatever the code does. */
-  hollow?: boolean;
-  /** The script files that it names, as seen from `cwd`. */
-  files?: string[];
-  /** It reports by printing, and exits 0 either way. */
-  failsOnOutput?: boolean;
-  /** A linter that no setting asks for, so only its new findings count. */
-  unchosen?: boolean;
-  /** It builds a program, which a test may start without naming any built file. */
-  makesProgram?: boolean;
-  /** Globs for the names of the documents whose examples it runs. */
-  documents?: string[];
-  /** The folders that Python must search before what is installed. */
-  importsFrom?: string[];
-}
-
-/** A package's script that compiles the documents in some folders. */
-export interface Site {
-  run: string;
-  folders: string[];
-  /** Even a README or a changelog at the top is a page. */
-  hasEveryPage: boolean;
+  /** No script of the project says so: it is the usual command of the stack. */
+  isInferred?: boolean;
 }
 
 export interface Package {
@@ -92,15 +39,10 @@ export interface Package {
   project: string;
   /** The paths of the packages it declares, which have the same stack. */
   dependsOn: string[];
-  /** A crate's features: on unless turned off, off unless turned on, and those that each target needs. */
-  features?: { default: string[]; optional: string[]; required: string[][] };
   /** The folder from which a Python package is installed. */
   installs?: string;
-  /** Its manifest sends those who import it to files that a build writes. */
-  isLoadedBuilt?: boolean;
-  /** It has types, which its tests run without checking. */
-  hasTypes?: boolean;
-  sites?: Site[];
+  /** How its build tool's command line names it. */
+  target?: string;
   commands: RepoCommand[];
 }
 
@@ -132,7 +74,7 @@ export interface RepoMap {
   aliases: Alias[];
   /** The packages that any package.json asks for. An import of another name is an alias. */
   libraries: string[];
-  /** CI definitions. They are shown and never run. */
+  /** The files that define CI. */
   ci: string[];
   problems: Problem[];
 }
@@ -140,11 +82,6 @@ export interface RepoMap {
 export function isSourceOf(stack: Stack, path: string): boolean {
   const extension = extensionOf(path);
   return extension !== '' && SOURCES[stack].split(' ').includes(extension);
-}
-
-/** Whether one stack can take over from the other, as Gradle can from Maven. */
-export function shareLanguage(a: Stack, b: Stack): boolean {
-  return SOURCES[a].split(' ', 1).join() === SOURCES[b].split(' ', 1).join();
 }
 
 /** Finds the packages that a file belongs to: the nearest of its own language, else the nearest of any. */
@@ -185,8 +122,4 @@ export function labelOf({ name, path }: Pick<Package, 'name' | 'path'>): string 
 
 export function membersOf(map: Pick<RepoMap, 'packages'>, project: Project): Package[] {
   return map.packages.filter((each) => each.stack === project.stack && each.project === project.path);
-}
-
-export function withTargets(run: string, targets: string[]): string {
-  return run.replace('{targets}', () => targets.join(' '));
 }

@@ -1,14 +1,15 @@
 import { counted, someOf } from '../../base/text/wording.ts';
+import type { Check } from '../checks/check.ts';
 import { labelled } from '../layout.ts';
-import { declarersOf, labelOf, membersOf, type Package, type RepoCommand, type RepoMap, withTargets } from './map.ts';
+import { declarersOf, labelOf, membersOf, type Package, type RepoMap } from './map.ts';
 
 export interface MapReport extends RepoMap {
   name: string;
   /** Absent on a detached HEAD. */
   branch?: string;
   trunk?: string;
-  /** The policy's own checks. */
-  commands: RepoCommand[];
+  /** What a proof runs. */
+  checks: Check[];
 }
 
 export function renderMap(map: MapReport, shown = 12): string {
@@ -17,7 +18,7 @@ export function renderMap(map: MapReport, shown = 12): string {
   const names = new Map(map.packages.map((each) => [`${each.stack} ${each.path}`, labelOf(each)]));
   const packageLine = (each: Package) => {
     const uses = each.dependsOn.flatMap((path) => names.get(`${each.stack} ${path}`) ?? []);
-    const checks = new Set(each.commands.filter(({ target }) => !target).map(({ kind }) => kind));
+    const checks = new Set(each.commands.map(({ kind }) => kind));
     return [
       labelOf(each) === each.path ? each.path : `${each.name} (${each.path})`,
       ...(usersOf(each) > 0 ? [`used by ${usersOf(each)}`] : []),
@@ -45,7 +46,7 @@ export function renderMap(map: MapReport, shown = 12): string {
     ...labelled('packages', ranked.map(packageLine), shown),
     ...labelled(
       'checks',
-      [map, ...map.projects].flatMap(({ commands }) => commands.map(commandLine)),
+      map.checks.map(({ kind, command, cwd }) => `${kind}: ${command}${cwd === '.' ? '' : `  (in ${cwd})`}`),
       shown,
     ),
     ...labelled(
@@ -65,12 +66,4 @@ export function renderMap(map: MapReport, shown = 12): string {
       shown,
     ),
   ].join('\n');
-}
-
-function commandLine({ kind, run, cwd, publishes }: RepoCommand): string {
-  const notes = [
-    ...(cwd === '.' ? [] : [`in ${cwd}`]),
-    ...(publishes ? ['never run: it would publish or deploy'] : []),
-  ];
-  return `${kind}: ${withTargets(run, ['<changed files>'])}${notes.length > 0 ? `  (${notes.join('; ')})` : ''}`;
 }

@@ -3,8 +3,9 @@ import * as z from 'zod';
 import { messageOf } from '../../base/refusal.ts';
 import { programAt } from '../../base/text/shell.ts';
 import { isSample, isTest } from '../areas.ts';
+import type { CheckKind } from '../checks/check.ts';
 import { folderOf, nameOf, upwardFrom, within } from '../paths.ts';
-import type { CheckKind, Package, Problem, Project, RepoCommand } from './map.ts';
+import type { Package, Problem, Project, RepoCommand } from './map.ts';
 
 export interface Detected {
   projects: Project[];
@@ -12,7 +13,7 @@ export interface Detected {
   libraries?: string[];
 }
 
-const ILLUSTRATION = /(^|\/)(examples?|samples?|templates?|resources|fuzz|\.[^/]+)\//;
+const ILLUSTRATION = /(^|\/)(_?examples?|samples?|templates?|resources|fuzz|\.[^/]+)\//;
 
 /** A repository's files as the stacks read them: every path, and the text of the manifests. */
 export class Tree {
@@ -20,10 +21,12 @@ export class Tree {
   private readonly files: Set<string>;
   private readonly folders = new Set<string>();
   private readonly manifests: string[];
+  private readonly others = new Map<string, string>();
 
   constructor(
     readonly paths: string[],
     private readonly texts: Map<string, string>,
+    private readonly readOther: (path: string) => string = () => '',
   ) {
     this.files = new Set(paths);
     this.manifests = [...texts.keys()].sort();
@@ -45,6 +48,13 @@ export class Tree {
     if (!text.includes('\0')) return text;
     this.note(path, 'it is not saved as UTF-8');
     return '';
+  }
+
+  /** The text of any file. One that is no manifest is read only now. */
+  script(path: string): string {
+    const text = this.texts.get(path) ?? this.others.get(path) ?? (this.files.has(path) ? this.readOther(path) : '');
+    this.others.set(path, text);
+    return text;
   }
 
   named(name: string | RegExp): string[] {
@@ -87,9 +97,9 @@ export class Tree {
   }
 }
 
-/** Of the commands that a folder could have, those that a file shows it has. */
+/** Of the usual commands that a folder could have, those that a file shows it has. */
 export function commandsOf(cwd: string, candidates: [CheckKind, string, string | undefined][]): RepoCommand[] {
-  return candidates.flatMap(([kind, run, source]) => (source ? [{ kind, run, cwd, source }] : []));
+  return candidates.flatMap(([kind, run, source]) => (source ? [{ kind, run, cwd, source, isInferred: true }] : []));
 }
 
 /** A build's own launcher script where it has one, since that pins the tool's version. */

@@ -20,7 +20,7 @@ export function detectDotnet(tree: Tree): Detected {
     const listed = isSolution ? listedIn(tree, head).filter((path) => files.includes(path)) : [head];
     const members = listed.filter((path) => !packages.has(folderOf(path))).map((path) => readProject(tree, path, root));
     if (members.length === 0) continue;
-    for (const member of members) packages.set(member.path, member);
+    for (const { hasTests: _, ...member } of members) packages.set(member.path, member);
     if (!packages.has(root))
       packages.set(root, {
         name: stemOf(head),
@@ -31,8 +31,10 @@ export function detectDotnet(tree: Tree): Detected {
         commands: [],
       });
 
-    const hasTests = members.some(({ commands }) => commands.some(({ kind }) => kind === 'test'));
-    const commands = checksOf(head, hasTests).map((command) => ({ ...command, fansOut: 'only' as const }));
+    const commands = checksOf(
+      head,
+      members.some(({ hasTests }) => hasTests),
+    );
     const beside = projects.find(({ path }) => path === root);
     if (beside) beside.commands.push(...commands);
     else projects.push({ path: root, stack: 'dotnet', tools: ['dotnet'], commands });
@@ -40,7 +42,7 @@ export function detectDotnet(tree: Tree): Detected {
   // A file that is linked in from another project's folder ties the two as a reference does.
   for (const each of packages.values())
     each.dependsOn = each.dependsOn.flatMap(
-      (path) => upwardFrom(path).find((folder) => packages.get(folder)?.commands.length) ?? [],
+      (path) => upwardFrom(path).find((folder) => files.some((file) => folderOf(file) === folder)) ?? [],
     );
   return { projects, packages: [...packages.values()] };
 }
@@ -52,7 +54,7 @@ function listedIn(tree: Tree, solution: string): string[] {
   return paths.map((path) => within(folderOf(solution), path ?? ''));
 }
 
-function readProject(tree: Tree, file: string, root: string): Package {
+function readProject(tree: Tree, file: string, root: string): Package & { hasTests: boolean } {
   const path = folderOf(file);
   const xml = readXml(tree, file);
   const included = (name: string) => descendantsOf(xml, name).flatMap(({ attributes }) => attributes.Include ?? []);
@@ -68,7 +70,8 @@ function readProject(tree: Tree, file: string, root: string): Package {
     stack: 'dotnet',
     project: root,
     dependsOn,
-    commands: checksOf(file, isTestProject),
+    commands: [],
+    hasTests: isTestProject,
   };
 }
 

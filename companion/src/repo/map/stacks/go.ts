@@ -1,11 +1,10 @@
 import { quote } from '../../../base/text/shell.ts';
 import { folderOf, seenFrom, upwardFrom, within } from '../../paths.ts';
-import { type Package, type Project, type RepoCommand, withTargets } from '../map.ts';
-import { type Detected, folderName, type Tree } from '../tree.ts';
+import type { Package, Project } from '../map.ts';
+import { commandsOf, type Detected, folderName, type Tree } from '../tree.ts';
 
 /** Folders that the go command leaves out of `./...`. */
 const SKIPPED = /(^|\/)(testdata|vendor|[._][^/]+)(\/|$)/;
-const LINT_SETTINGS = ['yml', 'yaml', 'toml', 'json'].map((extension) => `.golangci.${extension}`);
 
 /** Each module is a project. Its packages' edges are imports, which the map does not read. */
 export function detectGo(tree: Tree): Detected {
@@ -23,30 +22,15 @@ export function detectGo(tree: Tree): Detected {
   const packages: Package[] = [];
   for (const root of roots) {
     const source = within(root, 'go.mod');
-    const settings = upwardFrom(root).flatMap((folder) => tree.find(folder, ...LINT_SETTINGS) ?? [])[0];
-    const checks: RepoCommand[] = [
-      {
-        kind: 'lint',
-        run: `${settings ? 'golangci-lint run' : 'go vet'} {targets}`,
-        cwd: root,
-        source: settings ?? source,
-        ...(!settings && { unchosen: true }),
-      },
-      { kind: 'test', run: 'go test {targets}', cwd: root, source, uncached: '-count=1' },
-    ];
     const own = [...folders].filter(
       (folder) =>
         upwardFrom(folder).find((each) => modules.has(each)) === root && !SKIPPED.test(seenFrom(root, folder)),
     );
-    const commands: RepoCommand[] = [
-      { kind: 'format', run: 'gofmt -l {targets}', cwd: root, source, forChangedFiles: true, failsOnOutput: true },
-      ...checks.map((check) => ({ ...check, run: withTargets(check.run, ['./...']), fansOut: 'only' as const })),
-    ];
     projects.push({
       path: root,
       stack: 'go',
       tools: listed.includes(root) ? ['go', 'go.work'] : ['go'],
-      commands: own.length > 0 ? commands : [],
+      commands: commandsOf(root, [['test', 'go test ./...', own.length > 0 ? source : undefined]]),
     });
 
     const required = directives(tree.text(source), 'require');
@@ -60,10 +44,8 @@ export function detectGo(tree: Tree): Detected {
         stack: 'go',
         project: root,
         dependsOn: path === root ? roots.filter((other) => required.includes(nameOf(other))) : [],
-
-        commands: folders.has(path)
-          ? checks.map((check) => ({ ...check, target, fallback: withTargets(check.run, ['./...']) }))
-          : [],
+        target: folders.has(path) ? target : undefined,
+        commands: [],
       });
     }
   }

@@ -3,8 +3,8 @@
 import { groupBy } from '../../../base/collections.ts';
 import { quote } from '../../../base/text/shell.ts';
 import { folderOf, isInside, within } from '../../paths.ts';
-import type { Package, Project, RepoCommand } from '../map.ts';
-import { type Detected, folderName, type Tree, wrapperOr } from '../tree.ts';
+import type { Package, Project } from '../map.ts';
+import { commandsOf, type Detected, folderName, type Tree, wrapperOr } from '../tree.ts';
 
 const TOKEN =
   /\/\/.*|\/\*[\s\S]*?(?:\*\/|$)|"""[\s\S]*?"""|'''[\s\S]*?'''|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|[\w.$]+|\S/g;
@@ -51,7 +51,6 @@ export function detectGradle(tree: Tree): Detected {
           ? 'allTests'
           : tree.hasFolder(path, ...SOURCE_SETS) && 'test';
         const target = quote(`${name === ':' ? '' : name}:${task}`);
-        const own = scripts.get(path)?.[0] ?? source;
         return {
           name:
             name === ':' ? (stringOf(settings[settings.indexOf('rootProject.name') + 2]) ?? folderName(root)) : name,
@@ -59,21 +58,15 @@ export function detectGradle(tree: Tree): Detected {
           stack: 'gradle',
           project: root,
           dependsOn: [...usedBy(tokensIn(path, false)), ...shared],
-          commands: task ? [{ kind: 'test', run: `${gradle} {targets}`, cwd: root, source: own, target }] : [],
+          target: task ? target : undefined,
+          commands: [],
         };
       });
-    const tasks = new Set(
-      members.flatMap(({ commands }) => commands.flatMap(({ target }) => target?.match(/:(\w+)\W?$/)?.[1] ?? [])),
-    );
+    const tasks = new Set(members.flatMap(({ target }) => target?.match(/:(\w+)\W?$/)?.[1] ?? []));
     const hasCode = tree.paths.some((path) => /\.(java|kt|groovy|scala)$/.test(path) && isInside(path, root));
-    const whole: RepoCommand = {
-      kind: 'test',
-      run: `${gradle} ${[...tasks].sort().join(' ') || 'test'}`,
-      cwd: root,
-      source,
-      fansOut: 'only',
-    };
-    projects.push({ path: root, stack: 'gradle', tools: ['gradle'], commands: hasCode ? [whole] : [] });
+    const run = `${gradle} ${[...tasks].sort().join(' ') || 'test'}`;
+    const commands = commandsOf(root, [['test', run, hasCode ? source : undefined]]);
+    projects.push({ path: root, stack: 'gradle', tools: ['gradle'], commands });
     packages.push(...members);
   }
   return { projects, packages };

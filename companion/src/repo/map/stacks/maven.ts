@@ -2,7 +2,7 @@ import type { XmlElement } from '@rgrove/parse-xml';
 import { quote } from '../../../base/text/shell.ts';
 import { folderOf, seenFrom, within } from '../../paths.ts';
 import type { Package, Project } from '../map.ts';
-import { type Detected, folderName, type Tree, wrapperOr } from '../tree.ts';
+import { commandsOf, type Detected, folderName, type Tree, wrapperOr } from '../tree.ts';
 import { childrenOf, descendantsOf, readXml, textOf } from '../xml.ts';
 
 export function detectMaven(tree: Tree): Detected {
@@ -17,7 +17,7 @@ export function detectMaven(tree: Tree): Detected {
       path: root,
       stack: 'maven',
       tools: ['maven'],
-      commands: [{ kind: 'test', run: maven, cwd: root, source, fansOut: 'only' }],
+      commands: commandsOf(root, [['test', maven, source]]),
     });
 
     // The modules of a profile are not in the default build, so they stand alone.
@@ -30,11 +30,10 @@ export function detectMaven(tree: Tree): Detected {
       }
       const name = textOf(pom, 'artifactId') ?? folderName(path);
       const target = `-pl ${quote(path.startsWith(root) || root === '.' ? seenFrom(root, path) : `:${name}`)}`;
-      // Without `-am` Maven would take a sibling module from the local repository, stale or missing.
-      const commands = [
-        { kind: 'test' as const, run: `${maven} {targets} -am`, cwd: root, source: within(path, 'pom.xml'), target },
-      ];
-      found.set(path, { pom, self: { name, path, stack: 'maven', project: root, dependsOn: [], commands } });
+      found.set(path, {
+        pom,
+        self: { name, path, stack: 'maven', project: root, dependsOn: [], target, commands: [] },
+      });
     }
   }
 

@@ -1,10 +1,10 @@
 import * as z from 'zod';
+import { quote } from '../../../base/text/shell.ts';
 import { isSample } from '../../areas.ts';
-import { folderOf, isInside, within } from '../../paths.ts';
+import { folderOf, isInside, seenFrom, upwardFrom, within } from '../../paths.ts';
 import { iniSection, section, table, toml, word, wordList } from '../formats.ts';
 import type { Package, Project, RepoCommand } from '../map.ts';
 import { commandsOf, type Detected, folderName, type Tree } from '../tree.ts';
-import { testCommands } from './python-tests.ts';
 
 const sources = z.record(z.string(), section({ path: word })).catch({});
 const groups = z.record(z.string(), z.array(z.unknown())).catch({});
@@ -26,11 +26,12 @@ const manifestSchema = z.object({
     mypy: table.optional(),
     pyright: table.optional(),
     black: table.optional(),
-    pytest: table.optional(),
   }),
 });
 type Manifest = z.infer<typeof manifestSchema>;
 
+const MAX_TESTS_READ = 50;
+const PYTHON = process.platform === 'win32' ? 'python' : 'python3';
 const LOCKFILES = { uv: 'uv.lock', poetry: 'poetry.lock', pdm: 'pdm.lock', pipenv: 'Pipfile' };
 
 export function detectPython(tree: Tree): Detected {
@@ -61,19 +62,27 @@ export function detectPython(tree: Tree): Detected {
     const { members: included = [], exclude = [] } = tool?.uv?.workspace ?? {};
     const members = tree.members(root, [...included, ...exclude.map((glob) => `!${glob}`)], 'pyproject.toml');
     const others = [...members, ...heads].filter((folder) => folder !== root && tree.find(folder, 'pyproject.toml'));
+    const declared = [
+      ...dependenciesOf(read(root), '').names,
+      ...tree
+        .named(/^requirements.*\.txt$/)
+        .flatMap((path) => (folderOf(path) === root ? tree.text(path).split('\n').map(distributionName) : [])),
+    ];
+    // Settings alone may be for an editor or a commit hook.
+    const isDeclared = (run: string) => run.split(' ').some((word) => declared.includes(word));
     const checksIn = (folder: string) => {
       const inner = others.filter((other) => other !== folder && isInside(other, folder));
       const files = code.filter((path) => isInside(path, folder) && !inner.some((other) => isInside(path, other)));
       return [
-        ...staticChecks(tree, folder, read(folder), manager),
-        ...testCommands(tree, folder, root, read(folder).tool?.pytest, manager, files),
+        ...staticChecks(tree, folder, read(folder), manager).filter(({ run }) => isDeclared(run)),
+        ...testCommands(tree, folder, root, manager, files),
       ];
     };
     projects.push({ path: root, stack: 'python', tools: [manager], commands: checksIn(root) });
     for (const path of [root, ...members]) {
       const manifest = read(path);
-      const declared = iniSection(tree.text(within(path, 'setup.cfg')), 'metadata')?.name;
-      const name = manifest.project?.name ?? manifest.tool?.poetry?.name ?? declared ?? folderName(path);
+      const inSettings = iniSection(tree.text(within(path, 'setup.cfg')), 'metadata')?.name;
+      const name = manifest.project?.name ?? manifest.tool?.poetry?.name ?? inSettings ?? folderName(path);
       const commands = path === root ? [] : checksIn(path);
       found.push({ manifest, self: { name, path, stack: 'python', project: root, dependsOn: [], commands } });
     }
@@ -90,24 +99,10 @@ export function detectPython(tree: Tree): Detected {
   const packages = found.map(({ self }) => self);
   for (const each of packages) {
     const folder = importFolder(tree, each);
-    if (folder !== each.path || isBuilt(tree, each.path)) each.installs = folder;
-  }
-  for (const { path, commands } of [...projects, ...packages]) {
-    const importsFrom = importFolders(tree, path, packages);
-    if (importsFrom.length === 0) continue;
-    for (const command of commands) if (command.kind === 'test') command.importsFrom = importsFrom;
+    const isUsed = packages.some(({ dependsOn }) => dependsOn.includes(each.path));
+    if (folder !== each.path || isBuilt(tree, each.path) || isUsed) each.installs = folder;
   }
   return { projects, packages };
-}
-
-/** What is installed may be an old copy, or lead to another worktree, and the tests would then pass on that code. */
-function importFolders(tree: Tree, start: string, packages: Package[]): string[] {
-  const packageAt = (path: string) => packages.find((each) => each.path === path);
-  const used = new Set([start]);
-  for (const path of used) for (const each of packageAt(path)?.dependsOn ?? []) used.add(each);
-  const folders = [...used].map((path) => importFolder(tree, packageAt(path) ?? { name: '', path }));
-  // `python -m` searches the folder that it runs in.
-  return folders.filter((folder) => folder !== start);
 }
 
 function importFolder(tree: Tree, { name, path }: Pick<Package, 'name' | 'path'>): string {
@@ -155,6 +150,34 @@ function dependenciesOf({ project, tool, 'dependency-groups': dependencyGroups }
       ...[...requirements.matchAll(/^(?:-e +)?(\.[^\s[]*)/gm)].flatMap(([, folder]) => folder ?? []),
     ],
   };
+}
+
+function testCommands(tree: Tree, folder: string, root: string, manager: string, files: string[]): RepoCommand[] {
+  const python = manager === 'pip' ? PYTHON : `${manager} run python`;
+  const tests = files.filter((path) => /(^|\/)(test[^/]*|[^/]*_test)\.py$/.test(path));
+  const [firstTest] = tests;
+  const namesPytest = (path: string) => /\bpytest\b/.test(`${path} ${tree.text(path)}`);
+  const pytest =
+    tree
+      .named(/\.(toml|cfg|ini|txt|py)$|Pipfile/)
+      .find((path) => [folder, root].includes(folderOf(path)) && namesPytest(path)) ??
+    files.find((path) => path.endsWith('conftest.py'));
+  const hasTests = firstTest !== undefined || /python_files|testpaths|--doctest/.test(tree.text(pytest ?? ''));
+  if (pytest) return commandsOf(folder, [['test', `${python} -m pytest`, hasTests ? pytest : undefined]]);
+  const django = tree.find(folder, 'manage.py');
+  if (django || !firstTest) return commandsOf(folder, [['test', `${python} manage.py test`, django]]);
+  // unittest passes over tests in pytest's style, and exits 0.
+  const plain = tests
+    .slice(0, MAX_TESTS_READ)
+    .find((path) => /^((async )?def test|class Test\w*(\(\))?:)/m.test(tree.script(path)) || path.endsWith('_test.py'));
+  if (plain) return commandsOf(folder, [['test', `${python} -m pytest`, plain]]);
+  // Discovery enters only packages, so a plain folder of tests must be named.
+  const isStart = (each: string) => each === folder || !tree.find(each, '__init__.py');
+  const starts = new Set(tests.map((path) => upwardFrom(folderOf(path)).find(isStart) ?? folder));
+  const from = (start: string) => (start === folder ? '' : ` -s ${quote(seenFrom(folder, start))}`);
+  return [...starts].flatMap((start) =>
+    commandsOf(folder, [['test', `${python} -m unittest discover${from(start)}`, firstTest]]),
+  );
 }
 
 function staticChecks(tree: Tree, folder: string, { tool }: Manifest, manager: string): RepoCommand[] {

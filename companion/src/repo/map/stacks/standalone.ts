@@ -6,11 +6,9 @@ import { isTestCase } from '../../areas.ts';
 import { captures } from '../../imports/language.ts';
 import { folderOf, isInside, within } from '../../paths.ts';
 import { json, section, table, word, yaml } from '../formats.ts';
-import { makeCallees, readRules } from '../makefile.ts';
-import { CHECK_KINDS, type RepoCommand, type Stack } from '../map.ts';
-import { readScript } from '../script.ts';
+import type { RepoCommand, Stack } from '../map.ts';
 import { commandsOf, type Detected, folderName, type Tree } from '../tree.ts';
-import { checksAmong } from './node-scripts.ts';
+import { checksAmong } from './scripts.ts';
 
 interface Standalone {
   name?: string;
@@ -47,20 +45,14 @@ const lacks = (commands: RepoCommand[]) => (command: RepoCommand) =>
 
 const denoSchema = z.object({
   name: word,
-  tasks: z
-    .record(
-      z.string(),
-      z.union([z.string(), z.object({ command: z.string() }).transform((task) => task.command)]).catch(''),
-    )
-    .catch({}),
   lint: table.optional(),
   fmt: table.optional(),
 });
 
 export const detectDeno = standalone('deno', /^deno\.jsonc?$/, (tree, folder) => {
   const source = tree.find(folder, 'deno.json', 'deno.jsonc') ?? '';
-  const { name, tasks, lint, fmt } = tree.read(source, json, denoSchema);
-  const own = checksAmong(new Map(Object.entries(tasks)), 'deno task', source);
+  const { name, lint, fmt } = tree.read(source, json, denoSchema);
+  const own = checksAmong(tree, folder, 'deno', 'deno task');
   const hasTests = tree.paths.some(
     (path) => isInside(path, folder) && (isTestCase(path) || /(^|\/)test\.ts$/.test(path)),
   );
@@ -78,49 +70,39 @@ export const detectRuby = standalone('ruby', /^Gemfile$|\.gemspec$/, (tree, fold
   const rakefile = within(folder, 'Rakefile');
   const exec = tree.find(folder, 'Gemfile') ? 'bundle exec ' : '';
   const rails = tree.hasFolder(folder, 'test') ? tree.find(folder, 'bin/rails') : undefined;
-  const rspec =
-    tree.find(folder, '.rspec', 'spec/spec_helper.rb') ?? (text.includes('rspec') ? manifests[0] : undefined);
+  const tasks = withoutComments(tree.text(rakefile));
+  const defines = (name: string) => new RegExp(`(task|Task\\.(new|create))[ (]+:?["']?${name}\\b`).test(tasks);
+  const task = ['test', 'spec'].find(defines) ?? (tasks.includes('TestTask') ? 'test' : undefined);
+  const asksFor = (gem: string) => (text.includes(gem) ? manifests[0] : undefined);
   return {
     name: text.match(/\.name\s*=\s*["']([^"']+)/)?.[1],
     tool: 'bundler',
     names: captures(text, /(?:\bgem|_dependency)[ (]+["']([^"']+)/g),
     folders: captures(text, /\bpath(?::| =>) *["']([^"']+)/g),
     commands: commandsOf(folder, [
-      ['lint', `${exec}rubocop`, tree.find(folder, '.rubocop.yml')],
-      ['test', `${exec}rspec`, tree.hasFolder(folder, 'spec') ? rspec : undefined],
+      ['lint', `${exec}rubocop`, asksFor('rubocop') && tree.find(folder, '.rubocop.yml')],
+      ['test', `${exec}rspec`, task !== 'spec' && tree.hasFolder(folder, 'spec') ? asksFor('rspec') : undefined],
       // Windows does not read a script's first line to find its interpreter.
       ['test', `${process.platform === 'win32' ? 'ruby ' : ''}bin/rails test`, rails],
-      [
-        'test',
-        `${exec}rake test`,
-        !rails && /TestTask|task[ (]+:?["']?test\b/.test(withoutComments(tree.text(rakefile))) ? rakefile : undefined,
-      ],
+      ['test', `${exec}rake ${task}`, task && !rails ? rakefile : undefined],
     ]),
   };
 });
 
-const composerSchema = z.object({ name: word, scripts: table, require: table, 'require-dev': table });
+const composerSchema = z.object({ name: word, require: table, 'require-dev': table });
 
 export const detectPhp = standalone('php', 'composer.json', (tree, folder) => {
   const source = within(folder, 'composer.json');
   const manifest = tree.read(source, json, composerSchema);
   const names = Object.keys({ ...manifest.require, ...manifest['require-dev'] });
-  // A script is a list of steps, where `@name` calls another script.
-  const asShell = (steps: unknown) =>
-    [steps]
-      .flat()
-      .map((step) => String(step).replace(/^@(?!php |composer |putenv )/, 'npm run '))
-      .join(' && ');
-  const own = checksAmong(
-    new Map(Object.entries(manifest.scripts).map(([name, steps]) => [name, asShell(steps)])),
-    'composer run',
-    source,
-  );
+  const own = checksAmong(tree, folder, 'composer', 'composer run');
   const configured = commandsOf(folder, [
     [
       'typecheck',
       `${programAt('vendor/bin/phpstan')} analyse`,
-      tree.find(folder, 'phpstan.neon', 'phpstan.neon.dist', 'phpstan.dist.neon'),
+      names.some((name) => name.includes('stan'))
+        ? tree.find(folder, 'phpstan.neon', 'phpstan.neon.dist', 'phpstan.dist.neon')
+        : undefined,
     ],
     [
       'test',
@@ -171,18 +153,4 @@ export const detectDart = standalone('dart', 'pubspec.yaml', (tree, folder) => {
       ['test', `${tool} test`, tree.hasFolder(folder, 'test') ? source : undefined],
     ]),
   };
-});
-
-/** For a repository whose top has no other stack's tests. */
-export const detectMake = standalone('make', 'Makefile', (tree, folder) => {
-  const source = within(folder, 'Makefile');
-  const rules = readRules(tree.text(source));
-  const commands = CHECK_KINDS.flatMap((kind): RepoCommand[] => {
-    const target = kind === 'test' && !rules.has(kind) ? 'check' : kind;
-    const recipe = rules.get(target);
-    if (!recipe || kind === 'format') return [];
-    const { publishes, hollow, files } = readScript(recipe, makeCallees(rules));
-    return [{ kind, run: `make ${target}`, cwd: folder, source, publishes, hollow, files }];
-  });
-  return { tool: 'make', commands };
 });

@@ -1,7 +1,11 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { evidenceFrom } from '../../companion/src/proof/verify/evidence.ts';
-import { readScript } from '../../companion/src/repo/map/script.ts';
+import { evidenceFrom } from '../../../companion/src/proof/verify/evidence.ts';
+import { publishingStep } from '../../../companion/src/repo/checks/hazards.ts';
+import { readScript } from '../../../companion/src/repo/checks/shell/script.ts';
+import { repositoryOf } from '../rig.ts';
+
+const read = (text: string) => readScript(repositoryOf(), text);
 
 describe('a script', () => {
   it.each([
@@ -24,7 +28,7 @@ describe('a script', () => {
     'git -C site push',
     'docker buildx build --push .',
     'aws s3 sync dist s3://shop/site',
-  ])('publishes: %s', (text) => expect(readScript(text).publishes).toBeDefined());
+  ])('publishes: %s', (text) => expect(publishingStep(read(text).calls)).toBeDefined());
 
   it.each([
     'vitest run test/deploy.test.ts',
@@ -43,7 +47,7 @@ describe('a script', () => {
     'go test ./cmd/deploy',
     'node scripts/validate-deploy.js',
     'npm run publish:dry',
-  ])('does not publish: %s', (text) => expect(readScript(text).publishes).toBeUndefined());
+  ])('does not publish: %s', (text) => expect(publishingStep(read(text).calls)).toBeUndefined());
 
   it.each([
     '',
@@ -63,7 +67,7 @@ describe('a script', () => {
     '# jest',
     'jest &',
     'jest | tee log',
-  ])('cannot fail: %s', (text) => expect(readScript(text).hollow).toBe(true));
+  ])('cannot fail: %s', (text) => expect(read(text).isHollow).toBe(true));
 
   it.each([
     'jest',
@@ -76,7 +80,7 @@ describe('a script', () => {
     'false',
     'set -o pipefail; jest | tee log',
     '(lint || true) && jest',
-  ])('can fail: %s', (text) => expect(readScript(text).hollow).toBeUndefined());
+  ])('can fail: %s', (text) => expect(read(text).isHollow).toBe(false));
 });
 
 describe('evidence', () => {

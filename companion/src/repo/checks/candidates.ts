@@ -1,0 +1,136 @@
+// The commands that could be a repository's checks, from each place that may say so.
+import type { Policy } from '../../../../action/src/rails/policy.ts';
+import { quote } from '../../base/text/shell.ts';
+import { labelOf, type Package, type RepoCommand, type RepoMap, type Stack } from '../map/map.ts';
+import { checksAmong } from '../map/stacks/scripts.ts';
+import { CHECK_KINDS, type Check, type CheckKind } from './check.ts';
+import type { CiCommand } from './ci/commands.ts';
+import type { Repository } from './shell/callees.ts';
+import { readScript, type Script } from './shell/script.ts';
+
+export interface Candidate extends Check, Script {
+  /** The file that shows it. */
+  source?: string;
+  /** The stack whose manifest shows it. */
+  stack?: Stack;
+  isInferred?: boolean;
+}
+
+export interface PolicyCheck extends Candidate {
+  /** The same check for each package alone, where the policy says how. */
+  parts?: PolicyCheck[];
+  /** The package that it is for. */
+  folder?: string;
+}
+
+type Commands = Policy['commands'];
+
+const NOT_A_CHECK =
+  /^(setup|install|start|dev|serve|watch|clean|fix|fmt|migrate|seed|release|publish|deploy)(?![a-z])|[:_-](fix|watch)$/;
+
+export const hasChecks = (commands: Commands) => Object.keys(commands).some((name) => !NOT_A_CHECK.test(name));
+
+/** Whether the policy names a command for this kind, or turns it off. */
+export const isReplaced = (kind: CheckKind, commands: Commands) => kind in commands || `${kind}Pkg` in commands;
+
+/** `testPkg` runs for each affected package, and `test` takes its place when everything is checked. */
+export function fromPolicy(repository: Repository, commands: Commands): PolicyCheck[] {
+  const packages = repository.packages.length > 0 ? repository.packages : [{ name: '.', path: '.' }];
+  const named = new Map(Object.entries(commands).filter(([name, text]) => !NOT_A_CHECK.test(name) && text !== 'off'));
+  return [...new Set([...named.keys()].map((name) => name.replace(/Pkg$/, '')))].flatMap((name): PolicyCheck[] => {
+    // A name that does not start with a kind is one more test.
+    const kind = CHECK_KINDS.find((each) => each === name.split(':')[0]) ?? 'test';
+    const candidate = (label: string, command: string) => ({
+      name: label,
+      kind,
+      command,
+      cwd: '.',
+      ...readScript(repository, command),
+    });
+    const forEach = (text: string) => {
+      const byCommand = new Map(packages.map((each) => [forPackage(text, each), each]));
+      return [...byCommand].map(([command, each]) => ({
+        ...candidate(`${name}:${each.name}`, command),
+        folder: byCommand.size < packages.length ? undefined : each.path,
+      }));
+    };
+    const [whole, part] = [named.get(name), named.get(`${name}Pkg`)];
+    if (whole === undefined || /(?<!\$)\{(pkg|path)\}/.test(whole)) return forEach(whole ?? part ?? '');
+    return [{ ...candidate(name, whole), parts: part === undefined ? undefined : forEach(part) }];
+  });
+}
+
+function forPackage(text: string, { name, path }: Pick<Package, 'name' | 'path'>): string {
+  return text.replace(/(?<!\$)(["']?)\{(pkg|path)\}\1/g, (_, _quotes, key) => quote(key === 'pkg' ? name : path));
+}
+
+export function fromCi(repository: Repository, { command, kind = 'test', workflow }: CiCommand): Candidate {
+  return { name: kind, kind, command, cwd: '.', source: workflow, ...readScript(repository, command) };
+}
+
+/** The targets of a Makefile, justfile or Taskfile at the top. */
+export function fromTaskRunner(repository: Repository, map: RepoMap): Candidate[] {
+  // Where there is a stack, `build` mostly packs a release.
+  const hasStack = map.projects.some(({ path }) => path === '.');
+  return (['make', 'just', 'task'] as const)
+    .flatMap((runner) => checksAmong(repository.tree, '.', runner, runner))
+    .filter(({ kind }) => kind !== 'build' || !hasStack)
+    .map((command) => asCandidate(repository, command));
+}
+
+/** The scripts of each manifest, and where there are none the usual commands of its stack. */
+export function fromManifests(repository: Repository, map: RepoMap): Candidate[] {
+  const ofProjects = map.projects.flatMap(({ path, stack, commands }) => {
+    const label = map.projects.length > 1 ? (path === '.' ? stack : path) : undefined;
+    return commands.map((command) => ({ ...asCandidate(repository, command, label), stack }));
+  });
+  const ofMembers = inBuildOrder(map.packages).flatMap((each) =>
+    each.commands.map((command) => ({ ...asCandidate(repository, command, labelOf(each)), stack: each.stack })),
+  );
+  return [...ofProjects, ...ofMembers];
+}
+
+function asCandidate(
+  repository: Repository,
+  { kind, run, cwd, source, isInferred }: RepoCommand,
+  label?: string,
+): Candidate {
+  const name = label ? `${kind}:${label}` : kind;
+  return { name, kind, command: run, cwd, source, isInferred, ...readScript(repository, run, cwd) };
+}
+
+/** Each package after those that it depends on. */
+export function inBuildOrder(packages: Package[]): Package[] {
+  const waiting = new Map(packages.map((each) => [`${each.stack} ${each.path}`, each]));
+  const visit = (key: string): Package[] => {
+    const each = waiting.get(key);
+    return each && waiting.delete(key)
+      ? [...each.dependsOn.flatMap((path) => visit(`${each.stack} ${path}`)), each]
+      : [];
+  };
+  return [...waiting.keys()].flatMap(visit);
+}
+
+/** A name for each check that no other has, which adds the script or program to the kind where it must. */
+export function withOwnNames<T extends Candidate>(checks: T[], taken = new Set<string>()): T[] {
+  return checks.map((check) => {
+    const name =
+      [check.name, `${check.name}:${subjectOf(check)}`].find((each) => !taken.has(each)) ??
+      `${check.name}:${taken.size}`;
+    taken.add(name);
+    return { ...check, name };
+  });
+}
+
+function subjectOf({ calls, kind }: Candidate): string {
+  const { words = [], scripts = [] } = calls.at(-1) ?? {};
+  const [program = '', verb = ''] = words.filter((word) => !/^(uv|poetry|bundle|run|exec|[-+].*)$/.test(word));
+  const subject = scripts.find(({ isHook }) => !isHook)?.name ?? (/^(go|cargo)$/.test(program) ? verb : program);
+  return (
+    subject
+      .replace(/.*\/|\.\w+$/g, '')
+      .replace(`${kind}:`, '')
+      .replace(/[^\w:-]/g, '')
+      .replace(/(fix|watch)$/, '$1s') || 'more'
+  );
+}

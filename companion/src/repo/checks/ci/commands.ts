@@ -1,0 +1,207 @@
+// Sorts what CI runs into setup, checks, and what yah leaves out. Each becomes one line that runs from the top.
+import { type PipelineNode, parse, type Statement } from 'unbash';
+import { posixWord, singleQuoted } from '../../../base/text/shell.ts';
+import type { CheckKind } from '../check.ts';
+import { hazardOf, preparesMachine } from '../hazards.ts';
+import { kindOf, onlyInstalls, onlyReports, usesPip } from '../purpose.ts';
+import type { Repository } from '../shell/callees.ts';
+import { type Call, readScript } from '../shell/script.ts';
+import { WORKSPACE } from './expressions.ts';
+import { type Job, readJobs, type Step } from './workflows.ts';
+
+export interface CiCommand {
+  command: string;
+  calls: Call[];
+  workflow: string;
+  kind?: CheckKind;
+  /** Why yah never runs it. */
+  obstacle?: string;
+  /** It, or a step before it, is not known to be a plain check. So it runs only once a person has confirmed it. */
+  needsTrial?: boolean;
+  /** A step before it in its job may write what it reads. */
+  followsBuild?: boolean;
+}
+
+export interface Ci {
+  /** What installs the dependencies for those of the commands that can run. */
+  setup?: { command: string; source: string };
+  /** Each command that can reject a change, once. */
+  commands: CiCommand[];
+}
+
+type Sorted = Omit<CiCommand, 'workflow'> & { role: 'setup' | 'check' | 'prepares' };
+
+/** Statements that only set the scene for those after them in the same step. */
+const SCENE =
+  /^(cd|pushd|popd|export|unset|source|\.|mkdir|ulimit|shopt) |^\w+=("[^"]*"|'[^']*'|\$\(.*\)|\S*)$|^(function |\w+ *\(\))/s;
+const IS_CONDITION = /^(if|case) /;
+const PYTHON_ENVIRONMENT = /^((source|\.) \S*bin\/activate|\S+ -m venv |virtualenv )/;
+const ARRANGES_FILES = /^(cp|ln|touch|chmod|tar|unzip|git (fetch|submodule|lfs|config)|bundle config)$/;
+const NEEDS_BASH = /\[\[|<\(|\{\w*,|&>|<<<|\$\{\w+[/^,]|\b(source|pushd|popd|shopt|function|pipefail)\b|\n/;
+const RUNNER_VARIABLE = /\$\{?(GITHUB_(?!WORKSPACE)|RUNNER_)\w+/;
+/** `CI` is set for every check, and the other only colours the output. */
+const NEEDLESS_VARIABLE = /^(CI|CARGO_TERM_COLOR)$|\W/;
+/** These spoil a whole step, and the other hazards only their own line. */
+const SPOILS_STEP = /sudo|publishes|deletes/;
+const MAX_VARIANTS = 6;
+const OWN_PYTHON = "python3 -m venv .venv && echo '*' > .venv/.gitignore && . .venv/bin/activate";
+
+export function readCi(repository: Repository): Ci {
+  const { jobs, unread } = readJobs(repository.tree);
+  const known = new Map<string, Sorted[]>();
+  const sort = (step: Step) => {
+    const key = JSON.stringify(step);
+    const sorted = known.get(key) ?? sortStep(repository, step);
+    known.set(key, sorted);
+    return sorted;
+  };
+  const read = jobs.map((job) => readJob(job, sort));
+  const commands = new Map<string, CiCommand>();
+  for (const each of read.flatMap((job) => job.commands)) {
+    const earlier = commands.get(each.command);
+    if (!earlier || (earlier.obstacle && !each.obstacle) || (earlier.needsTrial && !each.needsTrial && !each.obstacle))
+      commands.set(each.command, each);
+  }
+  const useful = read.filter((job) => job.commands.some(({ obstacle }) => !obstacle));
+  const installs = useful.flatMap(({ setup }) => setup);
+  const needsPython = installs.some(({ calls }) => usesPip(calls));
+  const lines = installs.map(({ command }) => (/^(cd|export) |\|\|/.test(command) ? `(${command})` : command));
+  const command = [...new Set([...(needsPython ? [OWN_PYTHON] : []), ...lines])].join(' && ');
+  return {
+    setup: command ? { command, source: useful[0]?.commands[0]?.workflow ?? '' } : undefined,
+    commands: [
+      ...commands.values(),
+      ...unread.map(({ step, reason }) => ({ command: step, calls: [], workflow: step, obstacle: reason })),
+    ],
+  };
+}
+
+function readJob({ workflow, variants }: Job, sort: (step: Step) => Sorted[]) {
+  const commands: CiCommand[] = [];
+  const all = variants.map((steps) => steps.flatMap(sort));
+  let taken = 0;
+  for (const sorted of all) {
+    const fresh = sorted.filter(
+      ({ role, command }) => role === 'check' && !commands.some((each) => each.command === command && !each.obstacle),
+    );
+    if (fresh.length === 0) continue;
+    // Another build in the same folder would need the steps after it again.
+    const rebuilds =
+      fresh.some(({ kind }) => kind === 'build') &&
+      sorted.some((each) => each.role === 'check' && !fresh.includes(each));
+    const isSkipped = taken >= MAX_VARIANTS || (taken > 0 && rebuilds);
+    if (fresh.some(({ obstacle }) => !obstacle)) taken++;
+    for (const each of fresh) {
+      const { role: _, ...command } = each;
+      const before = sorted.slice(0, sorted.indexOf(each));
+      commands.push({
+        ...command,
+        workflow,
+        obstacle: each.obstacle ?? (isSkipped ? 'it is one more entry of a matrix' : undefined),
+        followsBuild: before.some(({ role, kind = 'build' }) => role === 'check' && kind === 'build'),
+        needsTrial: ![...before, each].every(isFamiliar) || (sorted !== all[0] && !isOwnScript(each)),
+      });
+    }
+  }
+  // The other entries install other versions of the same things.
+  return { commands, setup: all[0]?.filter(({ role, obstacle }) => role === 'setup' && !obstacle) ?? [] };
+}
+
+const arranges = (call: Call) =>
+  preparesMachine(call) || [1, 2].some((count) => ARRANGES_FILES.test(call.words.slice(0, count).join(' ')));
+
+const isOwnScript = ({ calls }: Sorted) => calls.every(({ scripts }) => scripts.some(({ file }) => file));
+
+/** A script of the project, or a tool that is known only to read the code. */
+function isFamiliar(step: Sorted): boolean {
+  const { role, obstacle, kind } = step;
+  if (role !== 'check') return role === 'setup';
+  return !obstacle && (isOwnScript(step) || (kind !== undefined && kind !== 'build'));
+}
+
+function sortStep(repository: Repository, step: Step): Sorted[] {
+  const scene: string[] = [];
+  const sorted = statementsOf(step.text).flatMap((statement): Sorted[] => {
+    // Setup makes a Python environment of its own, and every check is run in it.
+    if (PYTHON_ENVIRONMENT.test(statement) || /^set [-+]/.test(statement)) return [];
+    const own = readScript(
+      repository,
+      [...scene.filter((each) => each.startsWith('cd ')), statement].join('\n'),
+      step.cwd,
+    );
+    const acts = own.calls.filter(({ words }) => !IS_CONDITION.test(statement) || !/^(\[|test)$/.test(words[0] ?? ''));
+    if (SCENE.test(statement) || (acts.length === 0 && IS_CONDITION.test(statement))) {
+      // A check is run again and again in one folder.
+      scene.push(statement.replace(/^mkdir (?!-p)/, 'mkdir -p '));
+      return [];
+    }
+    const command = asOneLine(step, [...scene, statement]);
+    const hazard = hazardOf(readScript(repository, [...scene, statement].join('\n'), step.cwd).calls, repository.tree);
+    const runner = command.match(RUNNER_VARIABLE)?.[0].replace('{', '');
+    const obstacle = step.obstacle ?? hazard ?? (runner && `only a run of CI knows ${runner}`);
+    const read = { command, calls: readScript(repository, command).calls, obstacle };
+
+    if (acts.length > 0 && onlyReports(acts) && !hazard)
+      return acts.some(({ output }) => output) ? [{ ...read, role: 'prepares' }] : [];
+    if (acts.length > 0 && acts.every(arranges)) return [{ ...read, role: 'prepares' }];
+    if (onlyInstalls(acts)) return [{ ...read, role: 'setup' }];
+    // A line whose failure is ignored rejects nothing.
+    if (own.isHollow && !step.pipefail && !step.text.includes('pipefail')) return [{ ...read, role: 'prepares' }];
+    // Outside setup, pip would install into whichever Python is active.
+    return [
+      {
+        ...read,
+        role: 'check',
+        kind: kindOf(acts),
+        obstacle: obstacle ?? (usesPip(acts) ? 'it changes the machine' : undefined),
+      },
+    ];
+  });
+  const spoiled = sorted.find(({ obstacle }) => obstacle && SPOILS_STEP.test(obstacle))?.obstacle;
+  return sorted.map((each) => ({
+    ...each,
+    obstacle: each.obstacle ?? spoiled?.replace(/^it/, 'its step'),
+  }));
+}
+
+/** A script's lines, and the parts of `a && b`. A script that starts something in the background stays whole. */
+function statementsOf(source: string): string[] {
+  const script = source.replaceAll('\r\n', '\n').replace(/[ \t]*\\\n\s*/g, ' ');
+  const { commands, errors } = parse(script);
+  const isWhole =
+    errors?.length || commands.some(({ background }) => background) || /<<[^<]|\bset \+e|\$\?/.test(script);
+  if (isWhole) return [script.trim()];
+  const partsOf = ({ command }: Statement): readonly (Statement['command'] | PipelineNode)[] =>
+    command.type === 'AndOr' && command.operators.every((each) => each === '&&') ? command.commands : [command];
+  return commands.flatMap(partsOf).map(({ pos, end }) => script.slice(pos, end).trim());
+}
+
+function asOneLine({ cwd, env, pipefail, text }: Step, statements: string[]): string {
+  const assigned = Object.entries(env)
+    .filter(([name]) => !NEEDLESS_VARIABLE.test(name))
+    .map(
+      ([name, value]) =>
+        `${name}=${value
+          .split(WORKSPACE)
+          .map((part) => part && posixWord(part))
+          .join(`"${WORKSPACE}"`)}`,
+    );
+  const wantsPipefail = (pipefail || text.includes('pipefail')) && statements.some((each) => /[^|]\|[^|]/.test(each));
+  const joined = statements
+    .map((each) => (statements.length > 1 && each.includes('||') ? `{ ${each}; }` : each))
+    .join(' && ');
+  const body =
+    wantsPipefail || NEEDS_BASH.test(joined)
+      ? `bash -e${wantsPipefail ? 'o pipefail' : ''} -c ${singleQuoted(statements.join('\n'))}`
+      : joined;
+  const isSimple = !/[$&|;(`]|^(if|for|!) /.test(body);
+  return [
+    ...([body, ...assigned].some((each) => /\$\{?GITHUB_WORKSPACE/.test(each))
+      ? ['export GITHUB_WORKSPACE="$PWD"']
+      : []),
+    ...(cwd === '.' ? [] : [`cd ${posixWord(cwd)}`]),
+    ...(assigned.length === 0 || isSimple
+      ? [[...assigned, body].join(' ')]
+      : [`export ${assigned.join(' ')}`, body.includes('||') && body === statements[0] ? `{ ${body}; }` : body]),
+  ].join(' && ');
+}
