@@ -9,7 +9,8 @@ export type Ending =
   | { kind: 'overloaded'; reason: string }
   /** No other session would fare better until a person acts. */
   | { kind: 'cannot-start'; reason: string }
-  | { kind: 'failed'; reason: string }
+  /** With `lacksModel`, the account cannot use the model that was asked for. */
+  | { kind: 'failed'; reason: string; lacksModel?: boolean }
   | { kind: 'aborted'; reason: string };
 
 /** It says nothing about the work, so it counts as no iteration. */
@@ -17,6 +18,8 @@ export type Interruption = Extract<Ending, { kind: 'limited' | 'overloaded' }>;
 
 export const isInterruption = (ending: Ending): ending is Interruption =>
   ending.kind === 'limited' || ending.kind === 'overloaded';
+
+const MODEL_REFUSED = /\b(model|opus|fable)\b.*\b(not available|access)|\b(access|invalid)\b.*\bmodel\b/i;
 
 /** The ending of a program that yah cut short, or undefined when its own words decide. */
 export function cutShort({ cutOff }: Exit): Ending | undefined {
@@ -51,6 +54,8 @@ export function endingOf(heard: Heard, exit: Exit, loginAdvice: string): Ending 
   const status = last.api_error_status;
   // On extra usage the limit reads as rejected while requests go on being served.
   if (heard.limit && status === 429) return { kind: 'limited', ...heard.limit, reason: said };
+  if (status === 404 || ((status === 400 || status === 403) && !heard.signedOut && MODEL_REFUSED.test(said)))
+    return { kind: 'failed', reason: `The API refused the request (${status}): ${said}`, lacksModel: true };
   if (heard.signedOut || status === 401 || status === 403) {
     return { kind: 'cannot-start', reason: `claude could not log in: ${said.replace(/\.?$/, '.')} ${loginAdvice}` };
   }

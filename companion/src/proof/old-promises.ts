@@ -16,8 +16,6 @@ interface Answer {
 }
 
 const COVERAGE_FELL_SHORT = /coverage.*(threshold|not met|not reached|below|less than)/i;
-/** pytest loads it by itself, and it can turn off any test. */
-const CONFTEST = /(^|\/)conftest\.py$/;
 
 const filesOf = (pieces: Piece[]) => pieces.map(({ file }) => file);
 const isTests = ({ part }: Piece) => part === 'test';
@@ -57,9 +55,7 @@ export async function oldPromises(about: Case, failBefore: boolean): Promise<Ans
 
 /** With `verify: ci` nothing runs here, so a person has to read what would have been run. */
 export function oldPromisesUnrun(claim: Claim, pieces: Piece[]): Answer {
-  const doubtful = notExcused(claim, pieces).filter(
-    (piece) => piece.existed || !isTests(piece) || CONFTEST.test(piece.file.path),
-  );
+  const doubtful = notExcused(claim, pieces).filter((piece) => piece.existed || piece.choosesTests);
   const reason = `It changes ${named(filesOf(doubtful))}, and with \`verify: ci\` the old version cannot be run here.`;
   return {
     objections: [
@@ -106,7 +102,7 @@ function notExcused(claim: Claim, pieces: Piece[]): Piece[] {
   const isPlanned = mayChange(claim, pieces);
   if (!pieces.some(isPlanned)) return pieces;
   const isNewTest = (piece: Piece) =>
-    isTests(piece) && !piece.existed && (!CONFTEST.test(piece.file.path) || isListed(claim.files, piece.file));
+    isTests(piece) && !piece.existed && (!piece.choosesTests || isListed(claim.files, piece.file));
   return pieces.filter((piece) => !isPlanned(piece) && !isNewTest(piece));
 }
 
@@ -123,12 +119,13 @@ function brokenPromise(pieces: Piece[], failures: Result[]): Objection {
   };
 }
 
-/** New settings can also hide a new test that fails. Where the plan lists them and the tests do run, they are trusted. */
+/** New settings can also hide a new test that fails. Once the new tests are seen to run, those that the plan lists
+ * are trusted, and so is a conftest.py, where new tests usually get their fixtures. */
 async function hiddenFailures(about: Case, failBefore: boolean): Promise<Objection[]> {
   const { claim, pieces, tryOut } = about;
   const settings = pieces.filter(({ choosesTests }) => choosesTests);
   const tests = newTestsOf({ pieces: pieces.filter(({ choosesTests }) => !choosesTests) });
-  const areTrusted = failBefore && settings.every(({ file }) => isListed(claim.files, file));
+  const areTrusted = failBefore && settings.every((piece) => isTests(piece) || isListed(claim.files, piece.file));
   if (settings.length === 0 || tests.length === 0 || areTrusted) return [];
   const overlay = settings.map(({ asBefore }) => asBefore);
   const trial = { name: "the base's settings", commit: claim.head, checks: 'tests', bail: true } as const;

@@ -16,7 +16,7 @@ type Part = 'product' | 'test' | 'settings';
 export interface Piece {
   file: ChangedFile;
   part: Exclude<Part, 'product'>;
-  /** It has a say in which tests run: settings do, and so does a script among the tests that a check starts. */
+  /** It has a say in which tests run: settings do, and so do a conftest.py and a script that a check starts. */
   choosesTests: boolean;
   /** The base has a version of it. */
   existed: boolean;
@@ -63,7 +63,9 @@ export async function readPieces(
     if (part === 'settings' && !base && !oldFolders.has(folderOf(path).replace(/(^|\/)\..*/, '') || '.')) continue;
     const isStarted = checking.definedBy.includes(path) || checking.commands.some((command) => command.includes(path));
     const choosesTests =
-      part === 'settings' || (part === 'test' && base !== undefined && isStarted && !isTestCase(path));
+      part === 'settings' ||
+      isConftest(path) ||
+      (part === 'test' && base !== undefined && isStarted && !isTestCase(path));
     const holdsTwo = part === 'settings' ? isMixedManifest(path) : part === 'product' && path.endsWith('.rs') && base;
     if (holdsTwo && head) {
       const [before = '', now = ''] = (await readBlobs(root, [base?.id ?? '', head.id])).map(String);
@@ -138,6 +140,9 @@ const MANIFESTS = new Map<string, Format>([
     ]),
   ],
 ]);
+
+/** pytest loads it by itself, and it can turn off any test. */
+const isConftest = (path: string) => nameOf(path) === 'conftest.py';
 
 const isMixedManifest = (path: string) => MANIFESTS.has(nameOf(path));
 

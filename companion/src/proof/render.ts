@@ -1,6 +1,13 @@
 // A proof in words: for a terminal, the builder and the judge, and as the phase record carries it.
 import { plainLine } from '../../../action/src/map/escape.ts';
-import { type ProofRecord, placeName, proofLines, proofSchema } from '../../../action/src/map/proof.ts';
+import {
+  type Place,
+  type ProofFacts,
+  type ProofRecord,
+  placeName,
+  proofLines,
+  proofSchema,
+} from '../../../action/src/map/proof.ts';
 import { someOf } from '../base/text/wording.ts';
 import type { Proof } from './claim.ts';
 
@@ -35,17 +42,14 @@ export function renderProof(proof: Proof): string {
   });
   // Beside a failure the facts are incomplete, and would read as reassurance.
   const isWhole = outcome !== 'failed' && outcome !== 'cannot-run' && !proof.decision;
-  const lines = isWhole
-    ? proofLines(facts, { code: (text) => `\`${plainLine(text)}\``, place: (at) => plainLine(placeName(at)) })
-    : [];
-  return [
-    headline,
-    ...said,
-    ...lines.map(([name, text]) => `${name}: ${text}`),
-    ...pictures.map((path) => `Picture: ${path}`),
-  ]
+  return [headline, ...said, ...(isWhole ? factLines(facts) : []), ...pictures.map((path) => `Picture: ${path}`)]
     .filter(Boolean)
     .join('\n');
+}
+
+export function factLines(facts: ProofFacts): string[] {
+  const style = { code: (text: string) => `\`${plainLine(text)}\``, place: (at: Place) => plainLine(placeName(at)) };
+  return proofLines(facts, style).map(([name, text]) => `${name}: ${text}`);
 }
 
 /** What passed, in a few words, for the description of `yah/phase`. */

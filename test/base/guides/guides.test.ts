@@ -45,5 +45,6 @@ test('the plan file that the guide shows is sound', async () => {
     all: '"Checkout rewrite" is sound.',
   });
   const marks = parsePlanFile(plan, 'plan.md').phases.flatMap(({ files }) => files.map(({ change }) => change));
-  expect(marks).toEqual(['+', '~', '+', '-']);
+  expect(marks.join('')).toBe('++~++~-');
+  expect(parsePlanFile(plan, 'plan.md').phases.map(({ checks }) => checks.length)).toEqual([1, 1, 0]);
 });

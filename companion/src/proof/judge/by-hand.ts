@@ -112,7 +112,7 @@ async function findSubject(project: Project, target?: string): Promise<Omit<Case
       `${branch ?? 'This checkout'} has no commits of its own to judge. In a shallow clone, fetch all of the history first.`,
     );
   }
-  return { brief, commit, mergeBase, pull: pull?.state === 'open' ? pull : undefined };
+  return { brief, commit, mergeBase, branch, recorded: record?.proof, pull: pull?.state === 'open' ? pull : undefined };
 }
 
 async function tipsOfPull(project: Project, pull: TrackedPull) {

@@ -1,19 +1,25 @@
 // The two read-only reviews of a phase: a critique of its plan before the build, and the judge of its diff after it.
-import { writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { cpSync, rmSync, writeFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
 import type { GitHub } from '../../../../action/src/github/client.ts';
 import { addComment, postStatus } from '../../../../action/src/github/writes.ts';
+import type { ProofRecord } from '../../../../action/src/map/proof.ts';
 import type { Policy } from '../../../../action/src/rails/policy.ts';
 import { formatJudgeDescription, JUDGE_CONTEXT } from '../../../../action/src/rails/statuses.ts';
 import type { Question } from '../../agents/agent.ts';
 import { asData } from '../../agents/data.ts';
 import type { Ending } from '../../agents/ending.ts';
+import { isFile } from '../../base/files/stat.ts';
 import type { Checkout } from '../../base/git/checkout.ts';
 import { gitLine } from '../../base/git/git.ts';
 import { readGuide } from '../../base/guides/guides.ts';
+import { factLines, renderProof } from '../render.ts';
 import { renderReview } from '../review/render.ts';
 import { review } from '../review/review.ts';
+import { proofSlot } from '../store.ts';
 import { removeAgentFiles, withReviewCopy } from './review-copy.ts';
+import { describeRounds, disputesIn, type Round, readRounds, saveRound, withDisputes } from './rounds.ts';
+import { teamRules } from './team-rules.ts';
 import { ANSWER_SCHEMA, describeVerdict, readVerdict, type Verdict, verdictAsComment } from './verdict.ts';
 
 /** What the change set out to do. */
@@ -30,34 +36,37 @@ export interface Case {
   commit: string;
   mergeBase: string;
   policy: Policy;
+  /** Under which its earlier findings are kept. Absent for a fork's. */
+  branch?: string;
+  /** For a commit that was proved on another machine: what its pull request says of that. */
+  recorded?: ProofRecord;
 }
 
 /** Puts a question to whichever model is on duty. `accept` tells an answer from a reply that is none. */
 export type Consult = (question: Question, accept: (ending: Ending) => boolean) => Promise<Ending>;
 
 const WHOLE_DIFF = 'yah-review.diff';
+const PICTURES = 'yah-review-pictures';
+const DIFF = ['diff', '--no-ext-diff', '--no-textconv', '--no-color', '--ignore-submodules=none', '--text'];
 
-export function judge(
-  checkout: Checkout,
-  { brief, commit, mergeBase, policy }: Case,
-  consult: Consult,
-): Promise<Verdict> {
-  return withReviewCopy(checkout, commit, async (copy) => {
-    const reviewed = await review(copy, { base: mergeBase, policy });
-    const whole = await gitLine(copy.root, [
-      'diff',
-      '--no-ext-diff',
-      '--no-textconv',
-      '--no-color',
-      '--ignore-submodules=none',
-      '--text',
-      mergeBase,
-      commit,
-      '--',
-    ]);
-    writeFileSync(join(copy.root, WHOLE_DIFF), whole);
+export async function judge(checkout: Checkout, about: Case, consult: Consult): Promise<Verdict> {
+  const { commit, mergeBase, branch } = about;
+  const rounds = await earlierRounds(checkout, about);
+  const verdict = await withReviewCopy(checkout, commit, async (copy) => {
+    const reviewed = await review(copy, { base: mergeBase, policy: about.policy, commit });
     await removeAgentFiles(copy);
-    const material = `${describeBrief(brief)}\n\n${asData('the change', renderReview(reviewed))}\n\nThe whole diff is in ${WHOLE_DIFF}.`;
+    writeFileSync(join(copy.root, WHOLE_DIFF), await gitLine(copy.root, [...DIFF, mergeBase, commit, '--']));
+    const material = [
+      describeBrief(about.brief),
+      ...(await teamRules(
+        checkout,
+        reviewed.files.map(({ path }) => path),
+      )),
+      ...describeProof(checkout, copy, about),
+      asData('the change', renderReview(reviewed, { withChecks: false })),
+      `The whole diff is in ${WHOLE_DIFF}.`,
+      ...(rounds.length > 0 ? [asData('your earlier findings', describeRounds(rounds))] : []),
+    ].join('\n\n');
     const ask = async (guide: string): Promise<Verdict> => {
       const question = { cwd: copy.root, material, instructions: readGuide(guide), schema: ANSWER_SCHEMA };
       const verdictIn = (ending: Ending) => (ending.kind === 'answered' ? readVerdict(ending.structured) : undefined);
@@ -69,6 +78,37 @@ export function judge(
     // A fresh session, so that the first one's conclusions do not anchor it.
     return first.kind === 'pass' && reviewed.tier === 'critical' ? ask('judge-critical') : first;
   });
+  if (branch) saveRound(checkout, branch, rounds, commit, verdict);
+  const disputes = disputesIn(rounds);
+  return verdict.kind === 'did-not-run' || disputes.length === 0 ? verdict : { ...verdict, disputes };
+}
+
+/** With the disputes in the messages of the commits that followed the last verdict. */
+async function earlierRounds(checkout: Checkout, { branch, commit, mergeBase }: Case): Promise<Round[]> {
+  const rounds = branch ? await readRounds(checkout, branch, { head: commit, mergeBase }) : [];
+  const last = rounds.at(-1);
+  if (!last) return [];
+  return withDisputes(
+    rounds,
+    await gitLine(checkout.root, ['log', '--format=%B', commit, '--not', last.commit, mergeBase, '--']),
+  );
+}
+
+function describeProof(checkout: Checkout, copy: Checkout, { commit, mergeBase, recorded }: Case): string[] {
+  const proof = proofSlot(checkout, commit).read();
+  if (proof?.mergeBase !== mergeBase) {
+    if (recorded?.commit !== commit) return ['This commit has no proof, so nothing is known of its checks.'];
+    return [
+      asData("the proof, as the pull request's author gives it", [recorded.outcome, ...factLines(recorded)].join('\n')),
+    ];
+  }
+  rmSync(join(copy.root, PICTURES), { recursive: true, force: true });
+  const pictures = proof.pictures.filter(isFile).map((path, index) => {
+    const name = `${PICTURES}/${index + 1}-${basename(path)}`;
+    cpSync(path, join(copy.root, name));
+    return name;
+  });
+  return [asData('the proof', renderProof({ ...proof, pictures }))];
 }
 
 export function critique(checkout: Checkout, brief: Brief, commit: string, consult: Consult): Promise<Ending> {
@@ -88,7 +128,8 @@ export async function postVerdict(
   mask: (text: string) => string,
   cost = '',
 ): Promise<void> {
-  if (verdict.kind === 'block') await addComment(github, pull, verdictAsComment(verdict, commit, mask));
+  const isWorthReading = verdict.kind === 'block' || (verdict.kind === 'pass' && verdict.disputes);
+  if (isWorthReading) await addComment(github, pull, verdictAsComment(verdict, commit, mask));
   const state = ({ pass: 'success', block: 'failure', 'did-not-run': 'error' } as const)[verdict.kind];
   const description = formatJudgeDescription(mergeBase, `${cost} ${mask(describeVerdict(verdict))}`.trim());
   await postStatus(github, commit, { context: JUDGE_CONTEXT, state, description });

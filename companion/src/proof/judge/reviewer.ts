@@ -12,6 +12,7 @@ export interface Circumstances {
   catchUp: boolean;
   /** A codex call has failed in this run. */
   codexDown: boolean;
+  modelsLacking?: string[];
 }
 
 export interface Reviewer {
@@ -21,7 +22,22 @@ export interface Reviewer {
 
 export const isCodex = ({ model }: Role) => model === 'codex';
 
-export function chooseReviewer(config: Config, job: Job, { limits, catchUp, codexDown }: Circumstances): Reviewer {
+/** What Claude Code calls the model that it would choose for this account. */
+export const ACCOUNTS_MODEL = 'default';
+
+export function chooseReviewer(config: Config, job: Job, circumstances: Circumstances): Reviewer {
+  const { modelsLacking = [] } = circumstances;
+  const preferred = preferredReviewer(config, job, circumstances);
+  const { model, effort } = preferred.role;
+  if (!modelsLacking.includes(model)) return preferred;
+  const role = [config.roles.judge].find((each) => !modelsLacking.includes(each.model)) ?? {
+    model: ACCOUNTS_MODEL,
+    effort,
+  };
+  return { role, why: `the account has no ${model}` };
+}
+
+function preferredReviewer(config: Config, job: Job, { limits, catchUp, codexDown }: Circumstances): Reviewer {
   const { critic, judge, premium, review_fallback } = config.roles;
   if (isCodex(critic)) {
     // The judge stays with the other model family, because it gates the merge.

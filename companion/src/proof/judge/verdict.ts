@@ -21,7 +21,13 @@ export const ANSWER_SCHEMA = z.toJSONSchema(answerSchema, { target: 'draft-7' })
 type Finding = z.infer<typeof findingSchema>;
 
 export type Verdict =
-  { kind: 'pass' | 'block'; summary: string; findings: Finding[] } | { kind: 'did-not-run'; summary: string };
+  | {
+      kind: 'pass' | 'block';
+      summary: string;
+      findings: Finding[] /** The builder's, which this verdict answers. */;
+      disputes?: string[];
+    }
+  | { kind: 'did-not-run'; summary: string };
 
 export const FINDINGS_MARKER = '<!-- yah:judge -->';
 export const MOST_FINDINGS = 20;
@@ -40,16 +46,26 @@ export function describeVerdict(verdict: Verdict): string {
   return verdict.kind === 'pass' ? 'judge pass' : `judge block ${Math.max(1, verdict.findings.length)}`;
 }
 
+/** A block with no finding is about the phase as a whole, and can be disputed like one. */
+export function findingsOf({ kind, summary, findings }: Exclude<Verdict, { kind: 'did-not-run' }>): Finding[] {
+  return kind === 'block' && findings.length === 0
+    ? [{ file: 'the phase', line: 0, problem: summary, proof: '' }]
+    : findings;
+}
+
 /** For a terminal, and for the slice that fixes the findings. */
 export function verdictAsText(verdict: Verdict): string {
   const findings = verdict.kind === 'did-not-run' ? [] : verdict.findings;
-  const lines = findings.map((each) => `- ${placeOf(each)}: ${each.problem}\n  Proof: ${each.proof}`);
+  const lines = findings.map(
+    (each, index) => `${index + 1}. ${placeOf(each)}: ${each.problem}\n  Proof: ${each.proof}`,
+  );
   return [verdict.summary, ...lines].join('\n');
 }
 
 export function verdictAsComment(verdict: Verdict, commit: string, mask: (text: string) => string): string {
   const prose = (text: string) => inlineProse(clip(mask(text), 600));
   const findings = verdict.kind === 'did-not-run' ? [] : verdict.findings;
+  const disputes = verdict.kind === 'did-not-run' ? [] : (verdict.disputes ?? []);
   const heading = { pass: 'passes', block: 'blocks', 'did-not-run': 'did not run on' }[verdict.kind];
   return [
     `${FINDINGS_MARKER}\n**The judge ${heading} ${commit.slice(0, 7)}.**`,
@@ -58,9 +74,10 @@ export function verdictAsComment(verdict: Verdict, commit: string, mask: (text: 
       .slice(0, MOST_FINDINGS)
       .map((each) => `- ${inlineCode(clip(mask(placeOf(each)), 200))}: ${prose(each.problem)}\n  ${prose(each.proof)}`),
     ...(findings.length > MOST_FINDINGS ? [`And ${findings.length - MOST_FINDINGS} more.`] : []),
+    ...disputes.slice(0, MOST_FINDINGS).map((dispute) => `**Disputed:** ${prose(dispute)}`),
   ].join('\n\n');
 }
 
-function placeOf({ file, line }: Finding): string {
+export function placeOf({ file, line }: Finding): string {
   return line > 0 ? `${file}:${line}` : file;
 }

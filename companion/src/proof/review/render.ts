@@ -7,7 +7,10 @@ import type { Review } from './review.ts';
 
 const NAMED_FILES = 60;
 
-export function renderReview({ base, tier, reason, files, checklist, results, notRun }: Review): string {
+export function renderReview(
+  { base, tier, reason, files, checklist, results, notRun }: Review,
+  { withChecks = true } = {},
+): string {
   const since = base ? ` since ${base.name} (${base.commit.slice(0, 12)})` : '';
   if (files.length === 0) return `Nothing has changed${since}.`;
   const total = (side: 'added' | 'removed') => files.reduce((sum, file) => sum + file[side], 0);
@@ -27,7 +30,7 @@ export function renderReview({ base, tier, reason, files, checklist, results, no
     ...labelled('changed', [`${counted(files.length, 'file')}, +${total('added')} -${total('removed')}${since}`]),
     ...labelled(
       'checks',
-      evidence.length > 0 ? evidence : [tier === 'docs' ? 'none apply' : 'the repository has none'],
+      !withChecks ? [] : evidence.length > 0 ? evidence : [tier === 'docs' ? 'none apply' : 'the repository has none'],
     ),
     ...labelled(
       'ask',
@@ -39,7 +42,7 @@ export function renderReview({ base, tier, reason, files, checklist, results, no
       NAMED_FILES,
     ),
     ...labelled('the rest', isPartial ? [`git diff ${base?.commit.slice(0, 12) ?? 'HEAD'} -- <path>`] : []),
-    ...renderFailures(results),
+    ...renderFailures(withChecks ? results : []),
     ...files.flatMap((file) => (file.diff === undefined ? [] : renderFile(file, file.diff))),
   ].join('\n');
 }

@@ -11,7 +11,11 @@ import { type Bounds, type FileDiff, readDiff } from './diff.ts';
 
 export const DEFAULT_BOUNDS: Bounds = { maxLines: 700, maxFileLines: 140 };
 
-export type ReviewOptions = Pick<ImpactOptions, 'base' | 'policy'> & Partial<Bounds>;
+export type ReviewOptions = Pick<ImpactOptions, 'base' | 'policy'> &
+  Partial<Bounds> & {
+    /** The commit that is checked out, to review it alone, whatever the working files hold. */
+    commit?: string;
+  };
 
 export interface Review extends Pick<Impact, 'base' | 'tier' | 'reason'> {
   tree: string;
@@ -25,8 +29,12 @@ export interface Review extends Pick<Impact, 'base' | 'tier' | 'reason'> {
 
 /** What a reviewer needs of a change, within a bound. Throws UnknownBase. */
 export async function review(checkout: Checkout, options: ReviewOptions): Promise<Review> {
-  const { policy, maxLines = DEFAULT_BOUNDS.maxLines, maxFileLines = DEFAULT_BOUNDS.maxFileLines } = options;
-  const changeSet = await readChanges(checkout, { base: options.base });
+  const { policy, commit, maxLines = DEFAULT_BOUNDS.maxLines, maxFileLines = DEFAULT_BOUNDS.maxFileLines } = options;
+  const changeSet = await readChanges(
+    checkout,
+    { base: options.base },
+    commit ? async () => ({ head: commit, changes: [] }) : undefined,
+  );
   const isRisky = (path: string) => assessRisk([path], [], policy).tier === 'critical';
   const [{ base, tier, reason, changes, checks, dependents }, { tree, files }] = await Promise.all([
     loadChecks(checkout, changeSet.state, policy).then((read) => impactOf(checkout, changeSet, read, { policy })),
