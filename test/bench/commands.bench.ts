@@ -64,7 +64,6 @@ function hooksIn(sandbox, { cwd, env, transcript: transcript_path }) {
     'SessionStart, after a compaction': hook('session-start', { ...input, source: 'compact' }),
     "A slice's bearings": hook('bearings', input, join(cwd, 'STATE.md')),
     "A slice's context guard": hook('tool-batch', input),
-    "A slice's mark of a pause": hook('pause', input, join(sandbox.root, 'pauses')),
     "A spike's halfway nudge": hook('halfway', input, JSON.stringify(mark)),
   };
 }

@@ -15,6 +15,7 @@ const HEADINGS = {
   setup: 'As setup installs them',
   commands: 'A project in daily use',
   repository: 'A large repository',
+  workspace: 'The workspace',
   run: 'The driver',
   requests: "The Action's requests",
   jobs: "The Action's billed jobs",

@@ -49,6 +49,7 @@ function instantClaude({ bin, root }, body = '') {
   const clock = `date +%s%3N >> '${root}/times'`;
   const script = [
     '#!/bin/sh',
+    `case "$*" in --version) exec echo 2.1.358;; *'auth status') exec echo '{"loggedIn": true}';; esac`,
     clock,
     `echo '${JSON.stringify(INIT)}'`,
     'echo $$ > work.js',

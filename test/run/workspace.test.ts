@@ -235,14 +235,11 @@ describe("the person's setup for the project", () => {
       done,
     ];
     const { run, repo, github, sandbox, sessions } = await scene({ script, phases: 2 });
-    const key = join(sandbox.home, 'key');
-    await sandbox.run('ssh-keygen', ['-q', '-t', 'ed25519', '-N', '', '-f', key], { reject: true });
-    for (const setting of [
-      ['gpg.format', 'ssh'],
-      ['user.signingkey', key],
-      ['commit.gpgsign', 'true'],
-    ])
-      await repo.git('config', ...setting);
+    // It answers as gpg does, which is all that git asks of a signing program.
+    const sign = 'cat >/dev/null; printf "\\n[GNUPG:] SIG_CREATED \\n" >&2; echo "-----BEGIN PGP SIGNATURE-----"';
+    writeFileSync(join(sandbox.bin, 'sign'), `#!/bin/sh\n${sign}\n`, { mode: 0o755 });
+    await repo.git('config', 'gpg.program', 'sign');
+    await repo.git('config', 'commit.gpgsign', 'true');
     hook(repo, 'commit-msg', 'grep -q "^SHOP-[0-9]* " "$1"');
     await run('--plan');
     github.merge(1, 'squash');

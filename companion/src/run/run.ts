@@ -1,10 +1,12 @@
 // A run from its start to its stop.
 import { keepAwake } from '../agents/awake.ts';
 import { EXIT } from '../base/exit-codes.ts';
-import type { Checkout } from '../base/git/checkout.ts';
+import { type Checkout, currentBranch } from '../base/git/checkout.ts';
 import { readSecrets } from '../base/secrets/secrets.ts';
+import { someOf } from '../base/text/wording.ts';
 import { approvePlanFile, describeRevision } from '../plan/plan-file.ts';
-import { readState } from '../plan/store.ts';
+import { planPaths, readState } from '../plan/store.ts';
+import { committableFiles } from '../stack/commit.ts';
 import { readTips } from '../stack/project.ts';
 import { takeLeftCommits } from '../workspace/branches.ts';
 import { listClones } from '../workspace/cleaning.ts';
@@ -146,6 +148,10 @@ async function openingLines({ project, scope, books }: Run, { views, planFile, u
     describeRevision(project.checkout, planFile),
     usage.week ? undefined : "pace unknown until a session reports the week's usage",
   ]);
+  const here = views.find(({ phase, landed }) => phase.branch === currentBranch(project.checkout) && !landed);
+  const uncommitted = here ? await committableFiles(project.checkout, await planPaths(project.checkout)) : [];
+  if (uncommitted.length > 0)
+    lines.add(`The run builds on commits, so it does not have your changes to ${someOf(uncommitted)}.`);
   // A phase starts from origin's trunk, which is not what someone with commits of their own on it may expect.
   const tips = await readTips(project);
   for (const { base, baseTip } of views.filter(({ head, landed, parent }) => !head && !landed && !parent)) {

@@ -3,6 +3,7 @@ import { cpSync, existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { writeCache } from '../base/files/cache.ts';
 import { readIfPresent } from '../base/files/read.ts';
+import { isFile } from '../base/files/stat.ts';
 import type { Checkout } from '../base/git/checkout.ts';
 import { git, gitLine, gitRecords } from '../base/git/git.ts';
 import { findTrunk } from '../base/git/trunk.ts';
@@ -119,6 +120,8 @@ export async function fetchFromClone(checkout: Checkout, clone: Checkout, commit
   const local = ['-c', 'protocol.version=2', '-c', 'protocol.file.allow=always'];
   await git(checkout.root, [...NO_HOOKS, ...local, 'fetch', ...quiet, clone.root, commit]);
   const largeFiles = join(clone.gitDir, 'lfs', 'objects');
+  // Those that both have are links to one file, which cannot be copied onto itself.
+  const filter = (_from: string, to: string) => !isFile(to);
   if (existsSync(largeFiles))
-    cpSync(largeFiles, join(checkout.commonDir, 'lfs', 'objects'), { recursive: true, force: false });
+    cpSync(largeFiles, join(checkout.commonDir, 'lfs', 'objects'), { recursive: true, filter });
 }

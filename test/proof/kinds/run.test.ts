@@ -34,7 +34,7 @@ test('a fix whose test passes on the base is refused until it fails there, and a
   killed.kill('SIGKILL');
   await until(async () => (await processesIn(sandbox)).length === 0);
   expect(readdirSync(sandbox.env.TMPDIR).filter((name) => name.startsWith('yah-trial'))).toEqual([]);
-  expect(repo.read('total')).toBe('2\n');
+  expect(await repo.git('show', 'shop/p1:total')).toBe('2');
 
   const again = await run('P1');
   expect(again.all).toContain('fails on the base and passes on the head');
@@ -82,10 +82,6 @@ test('a spike with no decision is refused; a no-go holds what stands on it; its 
   const files = await repo.git('ls-tree', '-r', '--name-only', github.pull(1).headOid);
   expect(files).toContain('is-a-queue-fast-enough.md');
   expect(files).not.toContain('trial.js');
-  const late = await repo.yah(['plan', 'done-when', 'Anything'], {
-    env: { YAH_RUN: '1', YAH_PHASE: 'P2', YAH_BASE_COMMIT: 'main' },
-  });
-  expect(late.stderr).toContain("P2's done-when is fixed");
 });
 
 test('a spike is nudged once at half its cap, cut off at the cap, and gets no more from a second run', async () => {
@@ -106,10 +102,11 @@ test('a spike is nudged once at half its cap, cut off at the cap, and gets no mo
   expect(JSON.stringify(columns.find(({ name }) => name === 'Needs you'))).toContain('reached its cap');
 });
 
-test('a slice that rewrites its own done-when stops its phase', async () => {
-  const script = () => [bash("touch a.js; perl -pi -e 's/exists/is begun/' plan.md"), result('phase-done')];
-  const { run } = await scene({ script, github: false });
-  expect(await run('P1')).toMatchObject({ exitCode: 2, all: expect.stringContaining('changed its own done-when') });
+test('a slice may not settle a done-when once the plan has one', async () => {
+  const script = () => [bash("yah plan done-when 'Anything at all'; touch a.js"), result('phase-done')];
+  const { run, model } = await scene({ script, github: false });
+  await run('P1');
+  expect(textOf(model.requests)).toContain("P1's done-when is fixed");
 });
 
 test('by hand, the same gates keep a phase open', async () => {

@@ -25,15 +25,11 @@ test('a vague phase holds the run until it is settled, and an unreadable plan un
   expect((await repo.yah(['auto', '--hand-over'])).stdout).toMatch(/^STEP repair: .*merge conflict/);
 });
 
-test('the hand-over starts a detached run of the plan, but not over uncommitted work', async () => {
+test('the hand-over starts a detached run of the plan, whatever is uncommitted', async () => {
   const { repo, run, phases } = await scene({ github: false });
   onTestFinished(async () => void (await run('--stop')));
   repo.write({ 'draft.js': '' });
-  expect((await repo.yah(['auto', '--hand-over'])).stdout).toBe(
-    'STEP rest: uncommitted changes: draft.js\nNo run was started.',
-  );
-  await repo.commit({ 'draft.js': '' });
-  expect(await repo.yah(['auto', '--hand-over'])).toMatchObject({ exitCode: 0 });
+  expect((await repo.yah(['auto', '--hand-over'])).stdout).toContain('The run has started.');
   expect(await run('--follow')).toMatchObject({ exitCode: 0 });
   expect(await phases()).toMatchObject([{ status: 'closed' }]);
   expect(await repo.git('show', 'shop/p1:src/P1.js')).toBe('// P1');
