@@ -30,7 +30,19 @@ afterAll(() => database.close());
 
 async function initBeads(sandbox, repo) {
   const log = join(sandbox.root, 'bd.log');
-  const script = `#!/bin/sh\n[ "$1" = hooks ] || echo "$1" >> '${log}'\nexec '${which.sync('bd')}' "$@"\n`;
+  // Like bd 1.3, which is not packaged, the script closes an issue that has an open child only with --force.
+  const real = `'${which.sync('bd')}'`;
+  const script = `#!/bin/bash
+[ "$1" = hooks ] || echo "$1" >> '${log}'
+if [[ $1 = update && " $* " = *" --status=closed "* ]]; then
+  [ "\${!#}" = --force ] && exec ${real} "\${@:1:$#-1}"
+  if ${real} list --parent="$2" --json | grep -q '"id"'; then
+    echo "cannot close $2: 1 open child issue(s); close children first or use --force to override" >&2
+    exit 1
+  fi
+fi
+exec ${real} "$@"
+`;
   sandbox.at(sandbox.bin).write({ bd: script });
   await sandbox.run('chmod', ['+x', join(sandbox.bin, 'bd')]);
   Object.assign(sandbox.env, database.env);
@@ -98,6 +110,21 @@ test('a plan is an epic with a bead for each phase, and the daily loop keeps the
   await yah('plan', 'close', 'P2');
   expect(await yah('plan', 'show')).toContain('plan done');
   expect(['STATE.md', 'pwned'].filter((file) => existsSync(join(repo.path, file)))).toEqual([]);
+});
+
+test("another planner's ticks and tasks become beads, and a phase closes over an open one", async () => {
+  const { repo, yah, show, calls } = await shop();
+  repo.write({ 'tasks.md': '- [x] 1. Cart\n  - [x] 1.1 Total\n- [ ] 2. Pay\n  - [x] 2.1 Card\n  - [ ] 2.2 Cash\n' });
+  await yah('plan', 'adopt', 'tasks.md');
+  const pay = { subtasks: [{ title: '2.1 Card', status: 'closed' }, { status: 'open' }] };
+  expect(await show()).toMatchObject({
+    phases: [{ status: 'closed' }, { status: 'doing', ...pay }],
+    next: 'Start P2: Pay',
+  });
+  calls();
+  await yah('plan', 'close', 'P2');
+  expect(calls().filter((call) => call === 'update')).toHaveLength(2);
+  expect((await show()).phases[1]).toMatchObject({ status: 'closed', ...pay });
 });
 
 test('a revision keeps the beads of the phases that stay, and deletes none', async () => {

@@ -23,6 +23,7 @@ describe.each(Object.keys(expected))('%s', (name) => {
   it.each([
     ['as it is', (text) => text],
     ['with CRLF and a byte-order mark', (text) => `\uFEFF${text.replaceAll('\n', '\r\n')}`],
+    ['with CR alone', (text) => text.replaceAll('\n', '\r')],
     ['with spaces at the ends of lines', (text) => text.replaceAll('\n', '  \n')],
   ])('is read %s', (_, change) => {
     const planFile = parse(change(sample(name)), name);
@@ -64,6 +65,7 @@ it('takes files, dependencies and acceptance text from each planner', () => {
 describe('what is finished', () => {
   it.each([
     'Loans - DONE',
+    'Loans - DONE by the night shift',
     'Loans (done)',
     'Loans ✅',
     '✅ Loans',
@@ -186,6 +188,10 @@ describe('what real planners write', () => {
 it('reads an appetite under any heading, and refuses one in a phase', () => {
   expect(parse('### P1 A\n## Budget\nappetite: $5\n').bet.dollars).toBe(5);
   expect(blockers('### P1 A\nappetite: $5\n')).toMatchObject([{ line: 2, fix: 'Move it under "## Bet".' }]);
+});
+
+it('refuses more than 500 phases', () => {
+  expect(blockers('- [ ] a\n'.repeat(501))).toMatchObject([{ fix: 'Split it.' }]);
 });
 
 it('builds a task after those that it needs', () => {

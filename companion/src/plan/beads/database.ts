@@ -62,12 +62,14 @@ export async function saveBeads(checkout: Checkout, home: BeadsHome, before: Bea
     }
     const epicsLast = after.map(withIds).sort((a, b) => Number(a.type === 'epic') - Number(b.type === 'epic'));
     for (const bead of epicsLast) {
-      const old = stored.get(bead.id) ?? bead;
-      // Since 1.3, bd closes an issue that has open children or blockers only by force, and only `close` takes that in every version.
-      const closes = bead.status === 'closed' && old.status !== 'closed';
-      const flags = updateFlags(old, closes ? { ...bead, status: old.status } : bead);
-      if (flags.length > 0) await write(['update', bead.id, ...flags]);
-      if (closes) await write(['close', bead.id, '--force']);
+      const flags = updateFlags(stored.get(bead.id) ?? bead, bead);
+      if (flags.length === 0) continue;
+      // bd 1.3 closes an issue that has open children or blockers only with --force, a flag that older ones lack.
+      // `bd close` will not do: it closes the epic along with its last phase, whose pull request is still open.
+      await write(['update', bead.id, ...flags]).catch((error) => {
+        if (!flags.includes('--status=closed') || !/open child|blocked by|--force/i.test(messageOf(error))) throw error;
+        return write(['update', bead.id, ...flags, '--force']);
+      });
     }
   } finally {
     if (calls > 0) writeCache(editMarkPath(checkout), String(Date.now()));

@@ -1,5 +1,6 @@
 // From the phases as a file has them to the phases that a run builds: labelled, in an order that works, and worth a review each.
 import { clip } from '../../../../action/src/map/escape.ts';
+import { groupBy } from '../../base/collections.ts';
 import { blocking, type Doubt, warning } from '../state.ts';
 import { CONVERT, type FoundPhase, type PlannedPhase, type Reading } from './reading.ts';
 import { progressOf } from './words.ts';
@@ -95,12 +96,12 @@ function doubtsAbout(phase: FoundPhase): Doubt[] {
 function inWorkingOrder(phases: FoundPhase[], doubts: Doubt[]): FoundPhase[] {
   const waiting = new Set(phases);
   const ordered: FoundPhase[] = [];
-  const blockerOf = (phase: FoundPhase) =>
-    isFinished(phase)
-      ? undefined
-      : [...waiting].find((other) => other !== phase && phase.needs?.includes(other.number ?? ''));
+  const numbered = groupBy(phases, ({ number }) => number);
+  const isBlocked = (phase: FoundPhase) =>
+    !isFinished(phase) &&
+    phase.needs?.some((number) => numbered.get(number)?.some((other) => other !== phase && waiting.has(other)));
   for (let [first] = waiting; first; [first] = waiting) {
-    const ready = [...waiting].find((phase) => !blockerOf(phase));
+    const ready = [...waiting].find((phase) => !isBlocked(phase));
     if (!ready) {
       doubts.push(blocking(first.line, `"${first.title}" waits for phases that depend on each other.`, CONVERT));
       return phases;

@@ -7,7 +7,7 @@ import { blocking, type Doubt, type Task } from '../state.ts';
 import { namedFiles } from './named-files.ts';
 import { readOwnFields } from './own-fields.ts';
 import { holds, isCheckbox, isHeading, type Part, placeOf } from './parts.ts';
-import { CONVERT, type FoundPhase, lineAt, type Progress, type Reading, textOf } from './reading.ts';
+import { CONVERT, type FoundPhase, lineAt, type Progress, type Reading, textOf, tooMany } from './reading.ts';
 import { choosePhases, type Document, isOwnForm, nestedPhases, type Series } from './series.ts';
 import { keyword, stated, statementsOf } from './statements.ts';
 import { isUrgency, ordinalOf, plainNumber, progressOf, withoutProgress } from './words.ts';
@@ -26,6 +26,8 @@ const STATUS = keyword('status');
 export function readMarkdown(document: Document, outline: Outline): Reading {
   const { series, doubts } = choosePhases(document);
   if (!series) return { readAs: 'nothing', phases: [], spans: [], doubts };
+  const refused = tooMany(series.members.length);
+  if (refused) return refused;
   const priorities = arePriorities(series, document);
   if (priorities) return { readAs: 'nothing', phases: [], spans: [], doubts: [priorities] };
 
@@ -164,9 +166,9 @@ function tableRows({ source, blocks }: Outline): string[][] {
 
 /** The numbers in "Phase 1 and 2 (the schema)". What follows them may be about anything. */
 function numbersIn(text: string): string[] {
-  const list =
-    text.replace(/\([^()]*\)/g, '').match(/^(?:(?:\p{L}+ ?)?\d+(?:\.\d+)*[a-z]?\b(?:\s*(?:,|&|\+|and)\s*)*)+/iu)?.[0] ??
-    '';
+  const [list = ''] =
+    text.replace(/\([^()]*\)/g, '').match(/^(?:(?:\p{L}+ ?)?\d+(?:\.\d+)*[a-z]?(?:\s*(?:,|&|\+|and\b)\s*|\b))+/iu) ??
+    [];
   const isOfPhases = ordinalOf(`${list.replace(/s(?= \d)/, '').replace(/,.*/, '')} `) !== undefined;
   return isOfPhases ? (list.match(/\d+(?:\.\d+)*[a-z]?/g) ?? []).map(plainNumber) : [];
 }

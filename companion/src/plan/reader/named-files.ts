@@ -6,7 +6,7 @@ const PATH =
 
 /** `src/a.ts:10-40` is src/a.ts. A bare word such as Node.js counts only in backticks. */
 export function pathsIn(text: string, { bare = false } = {}): string[] {
-  const words = text.split(/[\s,;]+/).filter((word) => bare || /[`/]/.test(word));
+  const words = text.split(/[\s,;]+/).filter((word) => word.length < 300 && (bare || /[`/]/.test(word)));
   const paths = words.map((word) => word.replace(/^[("'*]*`?(?:\.\/)?|(?::L?\d[\d,–-]*)?`?[)"'*.:]*$/g, ''));
   return [...new Set(paths.filter((path) => PATH.test(path) && !path.startsWith('../')))];
 }

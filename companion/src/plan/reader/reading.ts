@@ -1,7 +1,7 @@
 // What every format of plan file is read into.
 import type { FileChange } from '../../../../action/src/map/phase-map.ts';
 import type { Span } from '../markdown/outline.ts';
-import type { Doubt, PhaseDraft, Status, Task } from '../state.ts';
+import { blocking, type Doubt, type PhaseDraft, type Status, type Task } from '../state.ts';
 import type { Amounts } from './bet.ts';
 
 export interface PlannedPhase extends PhaseDraft {
@@ -50,6 +50,15 @@ export interface Reading {
   /** They are items of a list, and so may each be too small for a pull request. */
   areTasks?: boolean;
   doubts: Doubt[];
+}
+
+const MOST_PHASES = 500;
+
+/** Asked before the phases are read, since each is compared with every other. */
+export function tooMany(count: number): Reading | undefined {
+  if (count <= MOST_PHASES) return undefined;
+  const doubt = blocking(1, `The file has ${count} phases or tasks, and a plan may have ${MOST_PHASES}.`, 'Split it.');
+  return { readAs: 'nothing', phases: [], spans: [], doubts: [doubt] };
 }
 
 export const CONVERT = 'Have /yah:phases settle it with you.';

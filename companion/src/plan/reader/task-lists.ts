@@ -1,15 +1,16 @@
 // The plans that are data and not prose: Task Master's tasks.json, Ralph's prd.json, and the todos in a Cursor plan's front matter.
+import { type ParseError, parse as parseJsonc } from 'jsonc-parser';
 import * as z from 'zod/mini';
 import { oneLine } from '../../base/text/wording.ts';
 import type { Span } from '../markdown/outline.ts';
 import { blocking, type Doubt, type Task, warning } from '../state.ts';
-import { CONVERT, type FoundPhase, lineAt, type Progress, type Reading } from './reading.ts';
+import { CONVERT, type FoundPhase, lineAt, type Progress, type Reading, tooMany } from './reading.ts';
 import { progressOf } from './words.ts';
 
 const id = z.union([z.string(), z.number()]);
 const prose = z.nullish(z.string());
 const fields = {
-  id: z.optional(id),
+  id: z.nullish(id),
   title: prose,
   content: prose,
   description: prose,
@@ -29,18 +30,15 @@ type Item = z.infer<typeof item>;
 const list = z.looseObject({ tasks: z.optional(z.array(z.unknown())), userStories: z.optional(z.array(z.unknown())) });
 
 export function readJsonPlan(source: string): Reading {
-  const refused = (problem: string, fix: string): Reading => ({
+  const refused = (problem: string, fix: string, line = 1): Reading => ({
     ...nothing(source),
-    doubts: [blocking(1, problem, fix)],
+    doubts: [blocking(line, problem, fix)],
   });
-  let value: unknown;
-  try {
-    value = JSON.parse(source.replace(/^\uFEFF/, ''));
-  } catch {
-    return refused('The file is not valid JSON.', 'Correct it.');
-  }
+  const errors: ParseError[] = [];
+  const value: unknown = parseJsonc(source.replace(/^\uFEFF/, ' '), errors, { allowTrailingComma: true });
+  if (errors[0]) return refused('The file is not valid JSON here.', 'Correct it.', lineAt(source, errors[0].offset));
   // Task Master keeps one list under each tag, and before it had tags, one at the top.
-  const lists = [['', value] as const, ...Object.entries(value as object)].flatMap(([tag, each]) => {
+  const lists = [['', value] as const, ...Object.entries(value ?? {})].flatMap(([tag, each]) => {
     const { tasks, userStories } = list.safeParse(each).data ?? {};
     const items = tasks ?? userStories;
     return items?.length ? [{ tag, ...readItems(items, source, tag ? `the tasks tagged "${tag}"` : 'the tasks') }] : [];
@@ -76,6 +74,8 @@ const nothing = (source: string): Reading => ({
 });
 
 function readItems(values: unknown[], source: string, readAs: string): Reading {
+  const refused = tooMany(values.length);
+  if (refused) return refused;
   const doubts: Doubt[] = [];
   let from = 0;
   const lineOf = (title: string) => {

@@ -78,12 +78,14 @@ const REMARKS = [
     String.raw`(?<=\p{Ll}.*)[\s:]+((?:DONE|COMPLETED?|SHIPPED|IN PROGRESS|PLANNED|PENDING)${DATE}(?:\s*${SIGN})?)$`,
     'u',
   ),
+  /\s+(?:[–—|·]|--?)\s+((?:DONE|COMPLETED?|SHIPPED|MERGED)\b.*)$/,
   new RegExp(String.raw`\s*(?:[–—-]\s*)?(${SIGN})`, 'iu'),
 ];
 
 /** Parts "Loans - DONE" into its title and what it says of its progress. */
 export function withoutProgress(written: string): { title: string; progress?: Progress } {
-  let title = oneLine(written);
+  // A status stands in a title, and not at the end of a page. The patterns would take seconds on one.
+  let title = oneLine(written).slice(0, 500);
   let progress: Progress | undefined;
   for (const remark of REMARKS) {
     const found = title.match(remark);
