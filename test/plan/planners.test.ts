@@ -190,6 +190,18 @@ it('reads an appetite under any heading, and refuses one in a phase', () => {
   expect(blockers('### P1 A\nappetite: $5\n')).toMatchObject([{ line: 2, fix: 'Move it under "## Bet".' }]);
 });
 
+it("holds yah's own fields to their form, and takes another planner's for prose", () => {
+  expect(blockers('## Phase 1: A\nBranch: a\nKind: big\n')).toHaveLength(1);
+  expect(parse('## Task 1: A\nCheck: that it loads\n')).toMatchObject({
+    phases: [{ checks: [] }],
+    doubts: [{ blocksRun: false }],
+  });
+  expect(parse('## Phase 1: A\nFiles:\n+ a.ts\n- b.ts\n').phases[0].files).toMatchObject([
+    { change: '+' },
+    { change: '-' },
+  ]);
+});
+
 it('refuses more than 500 phases', () => {
   expect(blockers('- [ ] a\n'.repeat(501))).toMatchObject([{ fix: 'Split it.' }]);
 });

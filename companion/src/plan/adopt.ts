@@ -40,7 +40,7 @@ export interface Adoption {
 /** What adoption needs to know besides the state. */
 export interface History {
   /** The title that each file was ever given here. Its branches and pull requests outlast its place in STATE.md. */
-  titles?: Record<string, string>;
+  adopted?: { file: string; title: string }[];
   hasBranch?(name: string): boolean;
   /** The file or title of a plan that the person says this file takes the place of. */
   replaces?: string;
@@ -70,8 +70,8 @@ export function decideAdoption(state: State, planFile: PlanFile, trunk: string, 
   const drafted = planOfFile(planFile);
   const old = revisedPlan(state, planFile, history.replaces);
   const others = state.plans.filter((plan) => plan !== old);
-  const earlier = Object.entries(history.titles ?? {}).filter(([file]) => file !== planFile.path && file !== old?.file);
-  const taken = [...others.map(({ title }) => title), ...earlier.map(([, title]) => title)];
+  const earlier = (history.adopted ?? []).filter(({ file }) => file !== planFile.path && file !== old?.file);
+  const taken = [...others, ...earlier].map(({ title }) => title);
   const keepsTitle = old && isTitleOf(old.title, planFile.title) && !others.some(({ title }) => title === old.title);
   const title = keepsTitle ? old.title : titleFor(planFile.path, planFile.title, taken);
   if (!old) {

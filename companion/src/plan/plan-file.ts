@@ -19,7 +19,7 @@ export type { PlannedPhase } from './reader/reading.ts';
 type Named = Pick<Plan, 'file' | 'title'>;
 
 /** The newest is last. One file can have two, since plan mode writes every plan of a session to the same file. */
-function readApproved(checkout: Checkout) {
+export function readApproved(checkout: Checkout) {
   const schema = z.array(z.object({ file: z.string(), title: z.string(), text: z.string() }));
   return schema.catch([]).parse(readJsonIfSound(approvedPlansPath(checkout)));
 }

@@ -10,12 +10,18 @@ import { findTrunk } from '../base/git/trunk.ts';
 import { Refusal } from '../base/refusal.ts';
 import { type Adoption, decideAdoption, type History } from './adopt.ts';
 import { checkPlan, type Finding, type Surroundings } from './check.ts';
-import { approvePlanFile, describeRevision, type PlanFile, readPlanFile, readUnapprovedFile } from './plan-file.ts';
+import {
+  approvePlanFile,
+  describeRevision,
+  type PlanFile,
+  readApproved,
+  readPlanFile,
+  readUnapprovedFile,
+} from './plan-file.ts';
 import { findPlanFile, pathInRepo } from './plan-file-path.ts';
 import { sharedBranches, stackDoubts } from './stack.ts';
 import { describeDoubt, NO_LINE, type State } from './state.ts';
 import { editState, readState } from './store.ts';
-import { readTitles, rememberTitle } from './titles.ts';
 
 type Repository = Pick<Surroundings, 'trunk' | 'longLived' | 'hasBranch'> & History;
 
@@ -24,7 +30,7 @@ async function readRepository(checkout: Checkout): Promise<Repository> {
   return {
     trunk,
     longLived: longLivedBeside(checkout, trunk),
-    titles: readTitles(checkout),
+    adopted: readApproved(checkout),
     hasBranch: (name) => hasBranch(checkout, name),
   };
 }
@@ -75,7 +81,6 @@ export async function adoptPlanFile(checkout: Checkout, planFile: PlanFile, repl
     reviewed = reviewAdoption(state, planFile, { ...repository, replaces });
     const faults = reviewed.findings.filter(({ blocksRun }) => blocksRun).map((each) => describeDoubt(each, each));
     if (faults.length > 0) throw new Refusal(`Nothing was adopted.\n${faults.join('\n')}`);
-    rememberTitle(checkout, planFile.path, reviewed.plan.title);
     // Under the plan's lock, so that a run never reads the new phases with the old text.
     approvePlanFile(checkout, reviewed.plan.title, planFile);
     return [{ ...reviewed.edit, at }];

@@ -1,4 +1,5 @@
 // Reads a Markdown plan by its structure, whichever planner wrote it.
+import type { FileChange } from '../../../../action/src/map/phase-map.ts';
 import { oneLine } from '../../base/text/wording.ts';
 import type { Outline } from '../markdown/outline.ts';
 import { isStruck, readTaskTitle } from '../markdown/phase-line.ts';
@@ -72,14 +73,14 @@ function readPhase(part: Part, series: Series, document: Document, rows: string[
   const { fields, doubts: faults } = readOwnFields(part, withoutProgress(written).title, source);
   // Another planner's "Base:" or "Check:" may be prose, and is then no field at all.
   const keepsFields = isOwn || faults.length === 0;
-  if (isOwn) doubts.push(...faults);
+  doubts.push(
+    ...faults.map((fault) =>
+      isOwn ? fault : { ...fault, problem: `${fault.problem} It is read as prose.`, blocksRun: false },
+    ),
+  );
 
   const acceptance = ACCEPTANCE.flatMap((pattern) => statementsOf(pattern, inside, source));
   const subtasks = subtasksOf(part, new Set(acceptance.flatMap(({ body }) => body)));
-  const files = statementsOf(FILES, inside, source).flatMap(({ inline, body }) => [
-    inline,
-    ...body.map((each) => each.entry.text),
-  ]);
   const isPutOff = !isOwn && (isStruck(entry.text) || placeOf(part, documentTitle) === 'later');
   const progress = statedProgress(part, series, source, rows);
   return {
@@ -91,10 +92,20 @@ function readPhase(part: Part, series: Series, document: Document, rows: string[
     subtasks,
     needs: numbersIn(stated(NEEDS, inside, source) ?? ''),
     doneWhen: [...ACCEPTANCE, ...(isOwn ? [] : [GOAL])].map((pattern) => stated(pattern, inside, source)).find(Boolean),
-    files: isOwn
-      ? plannedFiles(source.slice(entry.end, part.end))
-      : namedFiles(files.length > 0 ? files : [entry.text, ...subtasks.map(({ title }) => title)]),
+    files: filesOf(part, source, isOwn, subtasks),
   };
+}
+
+/** yah's signs where the phase has them; else its list of files; else, for another planner, the paths in its tasks. */
+function filesOf({ entry, inside, end }: Part, source: string, isOwn: boolean, subtasks: Task[]): FileChange[] {
+  const body = source.slice(entry.end, end);
+  const signed = plannedFiles(body);
+  if (signed.length > 0 && (isOwn || /^\W*files\W*^[+~] /im.test(body))) return signed;
+  const listed = statementsOf(FILES, inside, source).flatMap(({ inline, body: lines }) => [
+    inline,
+    ...lines.map((each) => each.entry.text),
+  ]);
+  return namedFiles(listed.length > 0 || isOwn ? listed : [entry.text, ...subtasks.map(({ title }) => title)]);
 }
 
 /** An item may go on to describe itself: "**Harbour list** - names and positions". Its bold start is then the title. */

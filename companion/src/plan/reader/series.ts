@@ -80,12 +80,15 @@ function straysAmong({ members }: Series, { parts, title }: Document): Part[] {
   );
 }
 
-/** yah's own form: "P1" headings, or "Phase 1" headings with a done-when. */
+const OWN_LINE = /^(?:done[ -]when|after it merges|(?:branch|kind)\s*:|check\s*:\s*`)/i;
+
+/** yah's own form: "P1" headings, or "Phase 1" headings with a line or a field that only yah has. */
 export const isOwnForm = ({ form, word, members }: Series) =>
   form === 'named headings' &&
   word === 'phase' &&
   members.some(
-    ({ entry, inside }) => /^\W*p\d/i.test(entry.text) || inside.some((each) => /^done[ -]when/i.test(each.entry.text)),
+    ({ entry, inside }) =>
+      /^\W*p\d|\|\s*(?:branch|base|kind)\b/i.test(entry.text) || inside.some((each) => OWN_LINE.test(each.entry.text)),
   );
 
 /** "Phase 1", "Task 2", "Story 1.3". */
