@@ -7,8 +7,8 @@ branding:
 inputs:
   token:
     description: >-
-      The token that reads, merges and comments. A GitHub App's token also starts push workflows and can use a
-      merge queue.
+      The token that reads, merges and comments. A GitHub App's token also starts CI after a restack, starts push
+      workflows and can use a merge queue.
     default: ${{ github.token }}
   dry-run:
     description: Write nothing, and report what a real run would do.
@@ -19,6 +19,8 @@ outputs:
     description: The numbers of the pull requests that merged, as a JSON array, in order.
   retargeted:
     description: The numbers of the pull requests whose base changed, as a JSON array.
+  restacked:
+    description: The numbers of the pull requests that got a commit from the Action, as a JSON array.
   held:
     description: The pull requests that did not merge, as a JSON array of { number, gate, kind, reason, clears }.
 

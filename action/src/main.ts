@@ -7,17 +7,22 @@ import { RAILS_JOB, type RailsJob, WORKFLOW_FILE } from './rails/names.ts';
 import type { Report } from './reconcile/report.ts';
 import { jobSummary, logLines } from './reconcile/summary.ts';
 import { reconcile } from './reconcile.ts';
+import { openBareRepository } from './restack/bare-repository.ts';
 
-const MOST_WAKE_UPS = 3;
+/** How many runs in a row may ask again after GitHub failed to answer. */
+const MOST_RETRIES = 3;
+/** For how many seconds each run in a row keeps looking. The first was woken by an event, and may be a check itself. */
+const PATIENCE = [0, 15, 30, 60, 120, 240, 480, 900];
 
 const messageOf = (error: unknown) => plainLine(error instanceof Error ? error.message : String(error));
 
 async function main(): Promise<void> {
-  for (const name of ['merged', 'retargeted', 'held']) core.setOutput(name, []);
+  for (const name of ['merged', 'retargeted', 'restacked', 'held']) core.setOutput(name, []);
   const dryRun = core.getInput('dry-run') !== '' && core.getBooleanInput('dry-run');
+  const token = core.getInput('token', { required: true });
   const client = connectGitHub({
     ...context.repo,
-    token: core.getInput('token', { required: true }),
+    token,
     apiUrl: context.apiUrl,
     // This one goes through a self-hosted runner's proxy.
     fetch: defaults.request?.fetch,
@@ -26,10 +31,19 @@ async function main(): Promise<void> {
   const wakeUps = Number.parseInt(context.payload.inputs?.attempt, 10) || 0;
   const isByHand = context.eventName === 'workflow_dispatch' && wakeUps === 0;
 
-  const report = await reconcile(client, { dryRun, railsJob, retryRefused: isByHand });
+  const { GITHUB_SERVER_URL: server, GITHUB_REPOSITORY: repository } = process.env;
+  const objects = server ? openBareRepository({ url: `${server}/${repository}.git`, token }) : undefined;
+  const patience = dryRun ? 0 : PATIENCE[wakeUps];
+
+  const options = { dryRun, railsJob, retryRefused: isByHand, objects, patience };
+  const report = await reconcile(client, options).finally(() => objects?.remove());
   await publish(report, dryRun);
-  const mayWakeUp = !dryRun && !report.readOnly && wakeUps >= 0 && wakeUps < MOST_WAKE_UPS;
-  if (report.unsettled && mayWakeUp) await wakeUp(client, railsJob, report.defaultBranch, wakeUps + 1);
+  // What has kept a pull request waiting for a day will not end in the next minutes.
+  const looks = context.eventName === 'schedule' ? 0 : report.looks;
+  const mostWakeUps = Math.max(looks, report.unsettled ? MOST_RETRIES : 0);
+  if (!dryRun && !report.readOnly && wakeUps >= 0 && wakeUps < mostWakeUps) {
+    await wakeUp(client, railsJob, report.defaultBranch, wakeUps + 1);
+  }
 }
 
 function ownJob(): RailsJob {
@@ -42,6 +56,7 @@ async function publish(report: Report, dryRun: boolean): Promise<void> {
   const numbersOf = (items: { number: number }[]) => [...new Set(items.map(({ number }) => number))];
   core.setOutput('merged', numbersOf(report.merged));
   core.setOutput('retargeted', numbersOf(report.retargeted));
+  core.setOutput('restacked', report.restacked);
   core.setOutput(
     'held',
     report.held.map(({ number, gate, kind, reason, clears }) => ({ number, gate, kind, reason, clears })),
@@ -52,11 +67,11 @@ async function publish(report: Report, dryRun: boolean): Promise<void> {
   if (process.env.GITHUB_STEP_SUMMARY) await core.summary.addRaw(jobSummary(report, dryRun)).write();
 }
 
-/** No event tells when GitHub has worked out mergeability, so the workflow starts itself. */
+/** No event tells when GitHub has worked out mergeability, CodeQL has ended or a thread is resolved, so the workflow starts itself. */
 async function wakeUp(client: GitHub, { workflowFile }: RailsJob, branch: string, attempt: number): Promise<void> {
   try {
     await dispatchWorkflow(client, workflowFile, branch, { attempt: String(attempt) });
-    core.info('GitHub has not answered everything yet. Another run will ask again.');
+    core.info('No event will say when this wait is over, so another run will look again.');
   } catch (error) {
     core.warning(`Could not start another run, so the next event or the daily run will ask again: ${messageOf(error)}`);
   }

@@ -3,23 +3,18 @@ import type { RuleOptions } from './rails/rules.ts';
 import { isActionsBot } from './rails/trust.ts';
 import { Reader } from './reconcile/reader.ts';
 import type { Report } from './reconcile/report.ts';
-import { Run } from './reconcile/run.ts';
+import { Run, type RunSettings } from './reconcile/run.ts';
 
-export interface ReconcileOptions extends RuleOptions {
-  /** Write nothing, and report what a real run would do. */
-  dryRun?: boolean;
-  /** The time in epoch milliseconds. */
-  clock?: () => number;
-}
+export interface ReconcileOptions extends RuleOptions, Partial<RunSettings> {}
 
 /**
  * Brings every supervised pull request to where the rules want it. It is safe to call at any moment, twice at
  * once, and after a call that died. It throws only if GitHub cannot be read at all.
  */
 export async function reconcile(client: GitHub, options: ReconcileOptions = {}): Promise<Report> {
-  const { dryRun = false, clock = Date.now, ...ruleOptions } = options;
+  const { dryRun = false, clock = Date.now, objects, patience = 0, ...ruleOptions } = options;
   const reader = await Reader.open(client, ruleOptions, clock());
-  const report = await new Run(client, reader, dryRun, clock).finish();
+  const report = await new Run(client, reader, { dryRun, clock, objects, patience }).finish();
 
   const { rules, repository } = reader.snapshot;
   if (rules.policyError) report.problems.unshift(rules.policyError.message);

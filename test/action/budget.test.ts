@@ -13,7 +13,7 @@ test('three maps take three requests', async () => {
 
 test('25 pull requests with nothing new take two requests and no write', async () => {
   const { github, stack, plain, judge, run, requestsOf } = await scene({ mergeMethods: ['squash'] });
-  for (const prefix of ['a', 'b', 'c', 'd']) stack(names(6, prefix));
+  for (const prefix of ['a', 'b', 'c', 'd']) stack(names(6, prefix), { [`${prefix}-1`]: { draft: true } });
   for (const [index, branch] of names(6, 'a').entries()) judge(branch, 'success', index ? `a-${index - 1}` : 'main');
   for (const branch of names(5, 'plain')) github.as('writer').label(plain(branch, { draft: true }), 'yah:auto-merge');
   expect((await run()).held).toHaveLength(25);

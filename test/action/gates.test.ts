@@ -230,9 +230,9 @@ describe('checks', () => {
     [
       'strict checks on a branch that is behind',
       (github) => [github.protect('main', { checks: ['test'], strict: true }), github.commit('main', { 'a.js': '' })],
-      'mergeable refuse',
+      'checks wait',
     ],
-    ['a conflict', (github) => github.commit('main', { 'cart.js': 'other\n' }), 'mergeable refuse'],
+    ['a conflict', (github) => github.commit('main', { 'cart.js': 'other\n' }), 'stack refuse'],
     [
       'an unresolved thread where the rules want none',
       (github) => {

@@ -37,22 +37,6 @@ test('with labels alone, a stack waits for CI, whose end wakes the run that land
   expect(github.runs.filter(({ conclusion, suite }) => (conclusion ?? suite.conclusion) !== 'success')).toEqual([]);
 });
 
-test('the daily run lands what no event announced', async () => {
-  const { github, states } = await installed('');
-  github.commit('cart', { 'cart.js': '' });
-  await github.settled();
-  github.check('cart', 'slow', 'pending', { workflow: 'Unlisted' });
-  github.label(github.open({ head: 'cart' }), 'yah:auto-merge');
-  await github.settled();
-  github.check('cart', 'slow', 'success', { workflow: 'Unlisted' });
-  await github.settled();
-  expect(states()).toEqual(['OPEN']);
-
-  github.schedule();
-  await github.settled();
-  expect(states()).toEqual(['MERGED']);
-});
-
 test('by hand with the companion, a judged stack lands by squashes and keeps a deletion', async () => {
   const policy = 'authors: [owner]\njudge: required\ncommands: { test: "true" }\n';
   const { sandbox, github, repo, yah, states } = await installed(policy, { mergeMethods: ['squash'] });

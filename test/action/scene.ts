@@ -2,8 +2,8 @@
 import { stringify } from 'yaml';
 import { connectGitHub } from '../../action/src/github/client.ts';
 import { withRecord } from '../../action/src/map/record.ts';
-import { reconcile } from '../../action/src/reconcile.ts';
 import { githubForTest, sandboxForTest } from '../rig/for-test.ts';
+import { gitCommandsOf, reconcileOn } from './reconcile-on.ts';
 
 export const RAILS_RUN = { workflow: 'yah', event: 'pull_request' };
 
@@ -63,7 +63,9 @@ export async function scene({ policy = {}, files = {}, ...options } = {}) {
     judge(branch, state = 'success', base = 'main') {
       github.status(branch, 'yah/judge', state, `base:${github.mergeBase(branch, base)}`);
     },
-    run: ({ token, ...options } = {}) => reconcile(client(token), { clock: github.now, ...options }),
+    run: ({ token, ...options } = {}) => reconcileOn(sandbox, github, client(token), options),
+    /** The git commands that runs have started. */
+    gitCommands: gitCommandsOf(github),
     /** The requests that `work` makes. */
     async requestsOf(work) {
       const before = github.requests.length;
@@ -86,3 +88,11 @@ export async function scene({ policy = {}, files = {}, ...options } = {}) {
 
 export const numbersOf = (items) => items.map(({ number }) => number);
 export const asks = (field) => (request) => request.fields?.includes(field);
+
+/** A file of twenty lines, with some replaced. */
+export const lines = (changed = {}) =>
+  Array.from({ length: 20 }, (_, at) => `${changed[at] ?? `line ${at}`}\n`).join('');
+
+export const workflow = (name, on, jobs = { test: {} }) => ({
+  [`.github/workflows/${name.toLowerCase()}.yml`]: stringify({ name, on, jobs }),
+});

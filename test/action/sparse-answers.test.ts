@@ -55,15 +55,17 @@ describe.each(Object.entries(SERVERS))('with %s', (_, server) => {
     github.check('cart', 'rails', 'pending', RAILS_RUN);
     github.edit(3, { body: github.pull(3).body.replace('"label":"P1"', '$&,"pr":99') });
     const report = await run();
-    expect(report).toMatchObject({ problems: [], held: [{ number: 3, gate: 'stack', needsRestack: true }] });
+    expect(report).toMatchObject({ problems: [], restacked: [3], held: [{ number: 3, gate: 'checks' }] });
     expect(numbersOf(report.merged)).toEqual([1, 2]);
     expect((await run()).drawn).toEqual([]);
     expect([1, 2, 3].map((number) => statusComments(number).length)).toEqual([1, 1, 1]);
   });
 
-  test("a squashed parent's child, a failure beside its namesake and an unjudged fix all stay", async () => {
+  test("a reverted parent's child, a failure beside its namesake and an unjudged fix all stay", async () => {
     const { github, stack, phase, finish, judge, run } = await sparse(server, { mergeMethods: ['squash'] });
     stack(['cart', 'pay']);
+    github.merge(1, 'squash');
+    github.commit('main', { 'cart.js': null });
     for (const branch of ['mail', 'tax']) phase(branch);
     github.check('mail', 'test', 'failure', { workflow: 'Lint' });
     github.check('mail', 'test', 'success', { newRun: true });
@@ -80,7 +82,8 @@ test('with no way to compare commits, no child and no verdict is taken on trust'
   stack(['cart', 'pay']);
   phase('mail');
   judge('mail');
-  expect(await run()).toMatchObject({ merged: [{ number: 1 }], held: [{ gate: 'stack' }, { gate: 'judge' }] });
+  const held = [{ gate: 'stack' }, { gate: 'judge' }];
+  expect(await run({ objects: undefined })).toMatchObject({ merged: [{ number: 1 }], held });
 });
 
 test.each(['latestOpinionatedReviews', 'labels', 'checkSuites'])(

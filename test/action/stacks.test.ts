@@ -41,20 +41,6 @@ describe('landing', () => {
     expect(report.held.map(({ gate }) => gate)).toEqual(['draft', 'stack']);
   });
 
-  test('a child that lacks a fix made below it waits for a restack', async () => {
-    const { github, stack, finish, run } = await scene();
-    stack(['cart', 'pay']);
-    github.commit('cart', { 'fix.js': 'fix\n' });
-    finish('cart');
-    expect(await run()).toMatchObject({
-      merged: [{ number: 1 }],
-      held: [{ number: 2, gate: 'stack', needsRestack: true }],
-    });
-    github.mergeInto('pay', 'main');
-    finish('pay');
-    expect(numbersOf((await run()).merged)).toEqual([2]);
-  });
-
   test('a phase opened on the trunk after its parent merged still has to contain that parent', async () => {
     const { github, phase, finish, run } = await scene();
     const plan = [
@@ -70,7 +56,7 @@ describe('landing', () => {
     github.edit(2, { base: 'main' });
     github.closePull(2);
     const again = github.open({ head: 'pay', body: github.pull(2).body });
-    expect((await run()).held).toMatchObject([{ number: again, gate: 'stack', needsRestack: true }]);
+    expect(await run()).toMatchObject({ restacked: [again], held: [{ number: again, gate: 'checks' }] });
   });
 
   test('a phase that shares its branch with the one before does not wait for itself', async () => {
@@ -122,10 +108,12 @@ describe('a parent that a person dealt with', () => {
     const { github, stack, plain, run } = await scene();
     stack(['cart', 'pay']);
     github.merge(1, 'squash');
+    github.commit('main', { 'cart.js': null });
     github.advance(60_000);
     for (let index = 0; index < 51; index++) github.closePull(plain(`other-${index}`));
-    expect(await run()).toMatchObject({ retargeted: [{ number: 2 }], held: [{ number: 2, needsRestack: true }] });
-    expect(await run()).toMatchObject({ merged: [], held: [{ number: 2, needsRestack: true }] });
+    const held = [{ number: 2, reason: expect.stringContaining('built on #1') }];
+    expect(await run()).toMatchObject({ retargeted: [{ number: 2 }], held });
+    expect(await run()).toMatchObject({ merged: [], held });
   });
 
   test('closed: its child stays where it is, and does not land its commits from the trunk either', async () => {
@@ -152,39 +140,25 @@ describe('a parent that a person dealt with', () => {
 });
 
 describe('squashes and rebases', () => {
-  test.each(['squash', 'rebase'])('the child of a parent landed by %s waits for a restack', async (method) => {
-    const { github, stack, finish, run } = await scene({ mergeMethods: [method] });
-    github.commit('main', { 'other.js': 'other\n' });
-    stack(['cart', 'pay'], { pay: { change: { 'cart.js': null, 'pay.js': 'pay\n' } } });
-    github.commit('main', { 'later.js': 'later\n' });
-    const held = [{ number: 2, gate: 'stack', needsRestack: true, clears: expect.stringContaining('yah restack') }];
-    expect(await run()).toMatchObject({ merged: [{ number: 1 }], retargeted: [{ number: 2 }], held });
-    expect(await run()).toMatchObject({ merged: [], held });
-
-    github.commit('pay', { 'cart.js': null, 'pay.js': 'pay\n' }, { from: 'main' });
-    finish('pay');
-    expect(numbersOf((await run()).merged)).toEqual([2]);
-    expect(github.file('main', 'cart.js')).toBeUndefined();
-  });
-
   test('a restack by merging the trunk in is enough, and the verdict on the parent is not held against it', async () => {
     const { github, stack, finish, judge, run } = await scene({ mergeMethods: ['squash'] });
     stack(['cart', 'pay']);
     judge('cart');
-    await run();
+    github.merge(1, 'squash');
     github.mergeInto('pay', 'main');
     finish('pay');
     expect(numbersOf((await run()).merged)).toEqual([2]);
   });
 
-  test('a branch cut from a squashed one is held even if it never named it as its base', async () => {
+  test('a branch cut from a squashed one is restacked even if it never named it as its base', async () => {
     const { github, plain, run } = await scene();
     plain('cart');
-    github.commit('pay', { 'pay.js': 'pay\n' }, { from: 'cart' });
+    github.commit('pay', { 'pay.js': 'pay\n', 'cart.js': null }, { from: 'cart' });
     github.check('pay', 'test');
     github.merge(1, 'squash');
     github.label(github.open({ head: 'pay' }), 'yah:auto-merge');
-    expect(await run()).toMatchObject({ merged: [], held: [{ number: 2, needsRestack: true }] });
+    expect(await run()).toMatchObject({ restacked: [2], merged: [{ number: 2 }] });
+    expect(github.file('main', 'cart.js')).toBeUndefined();
   });
 
   test.each([
@@ -286,18 +260,6 @@ describe('stacks with no record', () => {
     github.label(plain('cart'), 'yah:auto-merge');
     github.label(plain('pay', { base: 'cart' }), 'yah:auto-merge');
     expect(numbersOf((await run()).merged)).toEqual([1, 2]);
-  });
-
-  test.each([
-    ['develop', () => {}],
-    ['staging', (github) => github.protect('staging')],
-  ])('releasing %s does not move the work that is based on it', async (branch, arrange) => {
-    const { github, plain, run } = await scene();
-    plain(branch);
-    plain('cart', { base: branch });
-    arrange(github);
-    github.merge(1);
-    expect(await run()).toMatchObject({ retargeted: [], deleted: [] });
   });
 });
 

@@ -44,7 +44,7 @@ async function repositoryWith(sandbox, count: number, height: number) {
       for (const item of stack) team.moves.closePhase(item, { by: 'owner' });
       const counts = await run();
       assert.equal(counts.merged, height);
-      assert.ok(stack.every(({ files, branch }) => github.file('main', files[0]) && !github.tip(branch)));
+      assert.ok(stack.every(({ edits, branch }) => github.file('main', Object.keys(edits)[0]) && !github.tip(branch)));
       return counts;
     },
   };

@@ -1,5 +1,6 @@
 // The writes that carry out steps. None is ever sent twice: after a failure the caller reads and decides again.
 import * as z from 'zod';
+import { descriptionOf } from '../map/description.ts';
 import type { Comment } from '../rails/pull-request.ts';
 import type { Repository } from '../rails/rules.ts';
 import type { InspectedPull } from '../rails/snapshot.ts';
@@ -9,6 +10,7 @@ import { GitHubError } from './errors.ts';
 import { commitId, maybe, nodesOf } from './fields.ts';
 import { COMMENT, commentSchema } from './whole-pull.ts';
 import { dispatchWorkflow } from './workflows.ts';
+import { postStatus } from './writes.ts';
 
 const NO_COMMIT = '0'.repeat(40);
 const POLL_SECONDS = [1, 1, 2, 4, 8, 15];
@@ -21,6 +23,17 @@ export async function applySteps(client: GitHub, steps: Step[], repository: Repo
   const [first] = steps;
   if (first?.kind === 'dispatch') {
     await dispatchWorkflow(client, first.workflow, first.pull.base.name);
+    return [{}];
+  }
+  if (first?.kind === 'carry') {
+    for (const status of first.statuses) await postStatus(client, first.pull.head.sha, status);
+    return [{}];
+  }
+  if (first?.kind === 'link') {
+    const { pull, parent, stack } = first;
+    const route = `POST /repos/{owner}/{repo}/stacks${stack === undefined ? '' : `/${stack}/add`}`;
+    const members = stack === undefined ? [parent, pull.number] : [pull.number];
+    await client.rest(route, { pull_requests: members }, z.unknown(), 'never');
     return [{}];
   }
   if (first?.pull.nativeStack && (first.kind === 'merge' || first.kind === 'enqueue')) {
@@ -42,7 +55,12 @@ function mutationsOf(step: Step, { id: repositoryId }: Repository): Mutation[] {
   const { id: pullRequestId, head, base } = step.pull;
   switch (step.kind) {
     case 'merge': {
-      const input = { pullRequestId, expectedHeadOid: head.sha, mergeMethod: step.method.toUpperCase() };
+      const input = {
+        pullRequestId,
+        expectedHeadOid: head.sha,
+        mergeMethod: step.method.toUpperCase(),
+        ...messageOf(step.pull, step.method),
+      };
       return [{ name: 'mergePullRequest', input, select: 'pullRequest { baseRefName mergeCommit { oid } }' }];
     }
     case 'enqueue':
@@ -69,6 +87,11 @@ function mutationsOf(step: Step, { id: repositoryId }: Repository): Mutation[] {
   }
 }
 
+/** GitHub's own message for a squash would list the parent's commits too, or copy the map and the record. */
+function messageOf({ title, number, body }: InspectedPull, method?: string) {
+  return method === 'squash' ? { commitHeadline: `${title} (#${number})`, commitBody: descriptionOf(body) } : undefined;
+}
+
 async function mutateInGroups(client: GitHub, groups: Mutation[][]): Promise<unknown[][]> {
   const results = await client.mutate(groups.flat(), 'never');
   return groups.map((group) => results.splice(0, group.length));
@@ -80,9 +103,17 @@ const asyncMergeSchema = z.object({
 });
 
 /** The members of GitHub's own stacks take no other call. Its "accepted" is not yet a merge. */
-async function mergeStackMember(client: GitHub, { number, head }: InspectedPull, method?: string): Promise<Outcome> {
+async function mergeStackMember(client: GitHub, pull: InspectedPull, method?: string): Promise<Outcome> {
+  const { number, head } = pull;
+  const { commitHeadline, commitBody } = messageOf(pull, method) ?? {};
   const route = '/repos/{owner}/{repo}/pulls/{number}/merge-async';
-  const request = { number, sha: head.sha, merge_method: method };
+  const request = {
+    number,
+    sha: head.sha,
+    merge_method: method,
+    commit_title: commitHeadline,
+    commit_message: commitBody,
+  };
   let reply = await client.rest(`PUT ${route}`, request, asyncMergeSchema, 'never');
   const uuid = reply.details?.uuid;
   for (const seconds of POLL_SECONDS) {

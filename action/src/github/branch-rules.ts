@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import type { BranchRules, MergeMethod } from '../rails/pull-request.ts';
+import { ifKnown } from './client.ts';
 import { listed, maybe } from './fields.ts';
 import { refShape } from './outline.ts';
 import { list } from './pages.ts';
@@ -8,7 +9,7 @@ const rulesets = list(
   'rules',
   `type parameters {
     ... on RequiredStatusChecksParameters { requiredStatusChecks { context integrationId } }
-    ... on PullRequestParameters { allowedMergeMethods requiredReviewThreadResolution }
+    ... on PullRequestParameters { requiredReviewThreadResolution dismissStaleReviewsOnPush ${ifKnown('allowedMergeMethods')} }
   }`,
   z.object({
     type: z.string(),
@@ -16,6 +17,7 @@ const rulesets = list(
       z.object({
         requiredStatusChecks: z.array(z.object({ context: z.string(), integrationId: maybe(z.number()) })).optional(),
         allowedMergeMethods: maybe(z.array(z.string())),
+        dismissStaleReviewsOnPush: z.boolean().optional(),
         requiredReviewThreadResolution: z.boolean().optional(),
       }),
     ),
@@ -45,6 +47,12 @@ export function isProtected(ref: RuledRef | undefined): boolean {
   return ref?.refUpdateRule !== undefined || (ref?.rules.nodes.length ?? 0) > 0;
 }
 
+/** A rule for every branch, such as one for signed commits, does not set this one apart as a branch to keep. */
+export function isKept(ref: RuledRef | undefined): boolean {
+  const keeps = ({ type }: { type: string }) => ['DELETION', 'PULL_REQUEST', 'UPDATE'].includes(type);
+  return ref?.refUpdateRule !== undefined || ref?.rules.nodes.some(keeps) === true;
+}
+
 export function branchRulesOf(ref: RuledRef | undefined, mergeQueue: boolean): BranchRules {
   const classic = ref?.refUpdateRule;
   const rules = ref?.rules.nodes ?? [];
@@ -64,6 +72,7 @@ export function branchRulesOf(ref: RuledRef | undefined, mergeQueue: boolean): B
       classic?.requiresConversationResolution === true ||
       has('REQUIRED_REVIEW_THREAD_RESOLUTION') ||
       rules.some(({ parameters }) => parameters?.requiredReviewThreadResolution),
+    dismissesStaleReviews: rules.some(({ parameters }) => parameters?.dismissStaleReviewsOnPush),
     mergeQueue,
   };
 }

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import type { CheckOutcome, CheckRun, CheckSuite, CommitStatus } from '../rails/pull-request.ts';
-import { maybe } from './fields.ts';
+import { maybe, time } from './fields.ts';
 import { STATUS, statusSchema } from './outline.ts';
 import { list } from './pages.ts';
 
@@ -42,12 +42,13 @@ export const rollup = list<CheckRun | CommitStatus>(
 
 export const checkSuites = list<CheckSuite>(
   'checkSuites',
-  'id url status conclusion app { databaseId } workflowRun { event runNumber workflow { name resourcePath } }',
+  'id url createdAt status conclusion app { databaseId } workflowRun { event runNumber workflow { name resourcePath } }',
   z
     .object({
       ...progress,
       id: z.string(),
       url: z.string(),
+      createdAt: maybe(time),
       app: maybe(z.object({ databaseId: maybe(z.number()) })),
       workflowRun: maybe(
         z.object({
@@ -61,7 +62,8 @@ export const checkSuites = list<CheckSuite>(
       id: suite.id,
       url: suite.url,
       appId: suite.app?.databaseId,
-      outcome: outcomeOf(suite),
+      createdAt: suite.createdAt,
+      outcome: run && suite.conclusion === 'ACTION_REQUIRED' ? 'unapproved' : outcomeOf(suite),
       workflow: run && {
         // A workflow's address need not name a file. That of the rails is named as its file is.
         file: /\/workflows\/([^/]+\.ya?ml)$/.exec(run.workflow.resourcePath)?.[1] ?? `${run.workflow.name}.yml`,

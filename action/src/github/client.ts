@@ -44,6 +44,12 @@ const replySchema = z.object({
 /** A GraphQL string literal. Half of a surrogate pair would be a syntax error, and fail the whole query. */
 export const literal = (text: string) => JSON.stringify(text.replace(/\p{Surrogate}/gu, '\ufffd'));
 
+/** Marks a field that an older server may lack. A query that is refused for it is sent again without it. */
+export const ifKnown = (field: string, selection = '') => `#<${field}\n${field} ${selection}\n#>\n`;
+
+const without = (fields: Set<string>, document: string) =>
+  document.replace(/#<(\w+)\n.*?\n#>\n/gs, (marked, field) => (fields.has(field) ? '' : marked));
+
 export function parseReply<T>(schema: z.ZodType<T>, reply: unknown): T {
   const parsed = schema.safeParse(reply);
   if (parsed.success) return parsed.data;
@@ -56,30 +62,35 @@ export function parseReply<T>(schema: z.ZodType<T>, reply: unknown): T {
 
 export function connectGitHub({ owner, repo, ...options }: Connection): GitHub {
   const apiUrl = options.apiUrl.replace(/\/+$/, '');
-  const { send, pause, moment } = openTransport({ ...options, apiUrl });
-  // Enterprise Server has REST at /api/v3 and GraphQL at /api/graphql.
-  const graphBaseUrl = apiUrl.replace(/\/api\/v3$/, '/api');
-  const graph = (query: string, variables: object, repeat: Repeat, writes: number) =>
-    send('POST /graphql', { baseUrl: graphBaseUrl, query, variables }, { repeat, writes });
+  const { send, graph, pause, moment } = openTransport({ ...options, apiUrl });
+  const enterprise = apiUrl.endsWith('/api/v3');
+  const unknownFields = new Set(enterprise ? ['stack'] : []);
 
   return {
     pause,
     moment,
-    enterprise: graphBaseUrl !== apiUrl,
+    enterprise,
 
     async query(fields, schema, { fragments = '', expected } = {}) {
       const repository = `repository(owner: ${literal(owner)}, name: ${literal(repo)})`;
       const document = `query { viewer { login } ${repository} { ${fields} } } ${fragments}`;
       for (let attempt = 1; ; attempt++) {
-        const reply = await graph(document, {}, 'always', 0);
+        const sent = without(unknownFields, document);
+        const reply = await graph(sent, {}, { repeat: 'always', writes: 0 });
         try {
           const { data, errors } = parseReply(replySchema, reply);
+          const named = errors.flatMap(({ message }) =>
+            data ? [] : (/field ['"](\w+)['"]/i.exec(message)?.[1] ?? []),
+          );
+          const lacking = named.filter((field) => sent.includes(`#<${field}\n`));
+          for (const field of lacking) unknownFields.add(field);
+          if (lacking.length > 0) continue;
           const error = errors.find((candidate) => !expected?.(candidate));
           if (error) throw failureOfGraph(error);
           return parseReply(schema, data);
         } catch (error) {
           // A partial answer comes with status 200, which the retry plugin takes for a success.
-          if (!(error instanceof GitHubError && error.passesWithTime) || attempt === READ_ATTEMPTS) throw error;
+          if (!(error instanceof GitHubError && error.passesWithTime) || attempt >= READ_ATTEMPTS) throw error;
           await pause(attempt);
         }
       }
@@ -93,7 +104,10 @@ export function connectGitHub({ owner, repo, ...options }: Connection): GitHub {
       );
       const variables = Object.fromEntries(mutations.map(({ input }, index) => [`m${index}`, input]));
       const document = `mutation(${declarations.join(', ')}) { ${calls.join(' ')} }`;
-      const { data, errors } = parseReply(replySchema, await graph(document, variables, repeat, mutations.length));
+      const { data, errors } = parseReply(
+        replySchema,
+        await graph(document, variables, { repeat, writes: mutations.length }),
+      );
       return mutations.map((_, index) => {
         const error = errors.find(({ path }) => path?.[0] === `m${index}`);
         const payload = data?.[`m${index}`];

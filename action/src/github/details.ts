@@ -1,25 +1,36 @@
 // The second read of a run, and each later one: whole pull requests, with all that the gates ask about them.
 import * as z from 'zod';
-import type { PullOutline } from '../rails/pull-request.ts';
+import type { PullOutline, Results } from '../rails/pull-request.ts';
 import type { PullQuestions, Questions } from '../rails/questions.ts';
 import type { Repository } from '../rails/rules.ts';
 import type { InspectedPull } from '../rails/snapshot.ts';
 import type { Access } from '../rails/trust.ts';
+import type { WorkflowFile } from '../rails/workflows.ts';
 import { accessFields, accessIn, aliasedReplySchema, isAccessRefusal } from './access.ts';
 import { checkSuites } from './check-lists.ts';
 import { type GitHub, literal, parseReply } from './client.ts';
+import { collectRefusals, unreadFor } from './errors.ts';
 import { maybe, nodesOf, time } from './fields.ts';
 import { historyFields, historyIn, isFailedComparison } from './history.ts';
 import { OUTLINE_FRAGMENT, outlineSchema } from './outline.ts';
 import { isMissingPull } from './pulls.ts';
 import { REPOSITORY, repositorySchema } from './survey.ts';
-import { completePull, isRulesetRefusal, rawPullSchema, wholePullFragments } from './whole-pull.ts';
+import { workflowFields, workflowsIn } from './trunk-workflows.ts';
+import {
+  checkedCommitSchema,
+  completePull,
+  completeResults,
+  RESULTS,
+  rawPullSchema,
+  WHOLE_PULL_FRAGMENTS,
+} from './whole-pull.ts';
 
 export interface Answers {
   repository: Repository;
   pulls: InspectedPull[];
   found: PullOutline[];
   access: Access;
+  workflows: [string, WorkflowFile[]][];
   /** The client's moment when the main request came back. Later pages move it on. */
   readAt: number;
 }
@@ -28,15 +39,22 @@ type Fields = Record<string, unknown>;
 
 export async function readDetails(
   client: GitHub,
-  { pulls, logins, searches }: Questions,
+  { pulls, logins, searches, workflows }: Questions,
   earlier: ReadonlyMap<number, InspectedPull>,
 ): Promise<Answers> {
-  const fields = [REPOSITORY, accessFields(logins), ...pulls.map(pullFields), ...searches.map(searchField)];
+  const fields = [
+    REPOSITORY,
+    accessFields(logins),
+    workflowFields(workflows),
+    ...pulls.map(pullFields),
+    ...searches.map(searchField),
+  ];
   // GraphQL rejects a fragment that nothing uses.
-  const fragments = pulls.length > 0 ? wholePullFragments(client) : searches.length > 0 ? OUTLINE_FRAGMENT : '';
+  const fragments = pulls.length > 0 ? WHOLE_PULL_FRAGMENTS : searches.length > 0 ? OUTLINE_FRAGMENT : '';
+  const refusals = collectRefusals();
   const reply = await client.query(fields.join('\n'), aliasedReplySchema, {
     fragments,
-    expected: (error) => [isMissingPull, isFailedComparison, isRulesetRefusal, isAccessRefusal].some((is) => is(error)),
+    expected: (error) => [isMissingPull, isFailedComparison, isAccessRefusal, refusals.accept].some((is) => is(error)),
   });
   const readAt = client.moment();
   const { repository } = reply;
@@ -45,15 +63,30 @@ export async function readDetails(
   for (const questions of pulls) {
     const fields = parseReply(z.looseObject({}), repository[`pull${questions.number}`]);
     const before = earlier.get(questions.number);
-    const pull = await completePull(client, parseReply(rawPullSchema, fields), before);
+    const pull = await completePull(
+      client,
+      parseReply(rawPullSchema, fields),
+      refusals.of(`pull${questions.number}`),
+      before,
+    );
+    const unread = new Set(pull.unread);
+    const results: Results[] = [];
+    for (const index of questions.earlier.keys()) {
+      const alias = earlierAlias(questions, index);
+      const commit = parseReply(maybe(checkedCommitSchema), repository[alias]);
+      if (refusals.of(alias).some(unreadFor)) unread.add('checks');
+      if (commit && pull.head.sha === questions.head) results.push(await completeResults(client, commit, unread));
+    }
     const isSameDiff = before?.head.sha === pull.head.sha && before.base.tip === pull.base.tip;
     inspected.push({
       ...pull,
+      unread: [...unread],
+      earlier: results,
       ...(await historyIn(client, fields, pull, questions)),
       aftermath: questions.aftermath === undefined ? undefined : aftermathIn(repository, fields, questions),
       oldNames: isSameDiff ? before.oldNames : undefined,
       mergeBase: isSameDiff ? before.mergeBase : undefined,
-      undone: isSameDiff ? before.undone : undefined,
+      content: before?.content,
     });
   }
   return {
@@ -65,6 +98,7 @@ export async function readDetails(
         ? (parseReply(maybe(outlineSchema), repository[`pullFound${index}`]) ?? [])
         : parseReply(nodesOf(outlineSchema), repository[`pullFound${index}`]),
     ),
+    workflows: workflowsIn(repository, workflows),
     access: await accessIn(client, repository, logins),
   };
 }
@@ -75,10 +109,17 @@ function searchField(key: string | number, index: number): string {
     : `pullFound${index}: pullRequests(headRefName: ${literal(key)}, last: 10) { nodes { ...Outline } }`;
 }
 
+const earlierAlias = ({ number }: PullQuestions, index: number) => `pull${number}was${index}`;
+
 function pullFields(questions: PullQuestions): string {
   const { number, aftermath } = questions;
-  if (aftermath === undefined)
-    return `pull${number}: pullRequest(number: ${number}) { ...Whole ${historyFields(questions)} }`;
+  if (aftermath === undefined) {
+    const earlier = questions.earlier.map(
+      (sha, index) =>
+        `${earlierAlias(questions, index)}: object(oid: ${literal(sha)}) { ... on Commit { ${RESULTS} } }`,
+    );
+    return `pull${number}: pullRequest(number: ${number}) { ...Whole ${historyFields(questions)} } ${earlier.join(' ')}`;
+  }
 
   const using = (side: string, state: string) =>
     `pullRequests(${side}: ${literal(aftermath)}, states: ${state}, last: 100) { nodes { number isCrossRepository closedAt } }`;

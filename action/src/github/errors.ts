@@ -74,3 +74,29 @@ export function failureOfRequest(error: unknown): GitHubError {
   if (status === 401) return new GitHubError('unauthorized', `GitHub does not accept the token: ${message}`, status);
   return new GitHubError(statusKinds[status] ?? 'rejected', message, status);
 }
+
+/** The token may not read one field of a pull request or a commit. The rest of the answer stands. */
+export const isRefusedField = ({ type, path }: GraphError) => type === 'FORBIDDEN' && (path?.length ?? 0) > 2;
+
+/** GitHub enforces its rules and stacks whether or not they can be read, and the others only add detail. */
+const DISPENSABLE = ['app', 'rules', 'refUpdateRule', 'stack', 'compare', 'closingIssuesReferences', 'trunk'];
+const OF_CHECKS = ['checkSuites', 'statusCheckRollup', 'status'];
+
+/** What a refused field leaves unread, if a gate needs it. */
+export function unreadFor({ path }: GraphError): string | undefined {
+  const fields = path?.filter((step) => typeof step === 'string') ?? [];
+  if (fields.some((field) => DISPENSABLE.includes(field))) return undefined;
+  return fields.some((field) => OF_CHECKS.includes(field)) ? 'checks' : fields.at(-1);
+}
+
+/** For a query's `expected`. It keeps each refused field, for `of` to give back by the alias that it is under. */
+export function collectRefusals() {
+  const refusals: GraphError[] = [];
+  return {
+    accept(error: GraphError): boolean {
+      if (isRefusedField(error)) refusals.push(error);
+      return isRefusedField(error);
+    },
+    of: (alias: string) => refusals.filter(({ path }) => path?.[1] === alias),
+  };
+}

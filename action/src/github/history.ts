@@ -9,12 +9,13 @@ import { commitId, maybe, nodesOf } from './fields.ts';
 import { JUDGED_COMMIT, judgedCommitSchema } from './whole-pull.ts';
 
 const COMPARE = 'GET /repos/{owner}/{repo}/compare/{range}';
-const OBJECTS_IN_ONE_QUERY = 500;
+/** GitHub ends a comparison's list of files here, and does not say so. */
+const MOST_COMPARED_FILES = 300;
 
 export const isFailedComparison = ({ path }: GraphError) => path?.includes('compare') === true;
 
 /** Fields of the pull request, for a query that then goes to `historyIn`. */
-export function historyFields({ head, ancestry, discarded, parentage }: PullQuestions): string {
+export function historyFields({ head, ancestry, discarded }: PullQuestions): string {
   const compare = (ref: string, sha: string, fields = '') =>
     `${ref} { compare(headRef: ${literal(sha)}) { aheadBy behindBy baseTarget { oid } ${fields} } }`;
   return [
@@ -23,7 +24,6 @@ export function historyFields({ head, ancestry, discarded, parentage }: PullQues
     ...discarded.map(
       (sha, at) => `was${at}: ${compare('baseRef', sha, `commits(last: 100) { nodes { ${JUDGED_COMMIT} } }`)}`,
     ),
-    parentage ? 'parentage: commits(last: 100) { nodes { commit { oid parents(first: 2) { nodes { oid } } } } }' : '',
   ].join(' ');
 }
 
@@ -40,14 +40,12 @@ const comparisonSchema = maybe(
   }),
 ).transform((ref) => ref?.compare);
 
-const parentageSchema = nodesOf(z.object({ commit: z.object({ oid: z.string(), parents: nodesOf(commitId) }) }));
-
 export async function historyIn(
   client: GitHub,
   fields: Record<string, unknown>,
   { head, base }: PullRequest,
   questions: PullQuestions,
-): Promise<Pick<InspectedPull, 'ancestry' | 'discarded' | 'aheadOfBase' | 'parents'>> {
+): Promise<Pick<InspectedPull, 'ancestry' | 'discarded' | 'aheadOfBase'>> {
   // A branch can be ahead of its pull request for a moment, and then the answer is about another commit.
   const comparison = (alias: string, from: string) => {
     const answer = parseReply(comparisonSchema, fields[alias]);
@@ -78,7 +76,6 @@ export async function historyIn(
     ancestry,
     discarded,
     aheadOfBase: asked.length > 0 ? (await distance('ahead', trunk, head.sha))?.aheadBy : undefined,
-    parents: new Map(parseReply(parentageSchema, fields.parentage).map(({ commit }) => [commit.oid, commit.parents])),
   };
 }
 
@@ -103,15 +100,16 @@ export async function readMergeBase(
   return (await client.rest(COMPARE, { range, per_page: 1 }, schema)).merge_base_commit.sha;
 }
 
-/** The id of the file at each `<commit>:<path>`, where there is one. */
-export async function readFileIds(client: GitHub, expressions: string[]): Promise<Map<string, string | undefined>> {
-  const schema = z.object({ repository: z.record(z.string(), maybe(commitId)) });
-  const ids = new Map<string, string | undefined>();
-  for (let start = 0; start < expressions.length; start += OBJECTS_IN_ONE_QUERY) {
-    const some = expressions.slice(start, start + OBJECTS_IN_ONE_QUERY);
-    const fields = some.map((expression, at) => `file${at}: object(expression: ${literal(expression)}) { oid }`);
-    const { repository } = await client.query(fields.join(' '), schema);
-    for (const [at, expression] of some.entries()) ids.set(expression, repository[`file${at}`]);
+/** The paths that `to` has changed since it parted from `from`. Undefined if GitHub does not list them all. */
+export async function readChangedPaths(client: GitHub, from: string, to: string): Promise<Set<string> | undefined> {
+  const file = z.object({ filename: z.string(), previous_filename: maybe(z.string()) });
+  try {
+    const schema = z.object({ files: maybe(z.array(file)) });
+    const { files } = await client.rest(COMPARE, { range: `${from}...${to}` }, schema);
+    if (!files || files.length >= MOST_COMPARED_FILES) return undefined;
+    return new Set(files.flatMap(({ filename, previous_filename = filename }) => [filename, previous_filename]));
+  } catch (error) {
+    if (isFailure(error, 'not-found', 'rejected')) return undefined;
+    throw error;
   }
-  return ids;
 }

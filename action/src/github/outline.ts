@@ -3,6 +3,7 @@
 import * as z from 'zod';
 import { readRecord } from '../map/record.ts';
 import type { CommitStatus, PullEvent, PullOutline } from '../rails/pull-request.ts';
+import { earlierHeadsIn } from '../rails/restack-message.ts';
 import { ACTOR, actor, commitId, maybe, nodesOf, time } from './fields.ts';
 import { list } from './pages.ts';
 
@@ -33,6 +34,7 @@ const eventFields = {
   BaseRefChangedEvent: 'previousRefName',
   AutomaticBaseChangeSucceededEvent: 'oldBase',
   BaseRefDeletedEvent: '',
+  ReadyForReviewEvent: '',
   ReopenedEvent: '',
   HeadRefForcePushedEvent: 'beforeCommit { oid }',
   HeadRefRestoredEvent: '',
@@ -61,6 +63,8 @@ const eventSchema = z
         return { ...common, kind: 'dequeued', reason: event.reason ?? 'no reason given' };
       case 'BaseRefDeletedEvent':
         return { ...common, kind: 'base-deleted' };
+      case 'ReadyForReviewEvent':
+        return { ...common, kind: 'readied' };
       case 'ReopenedEvent':
         return { ...common, kind: 'reopened' };
       case 'HeadRefRestoredEvent':
@@ -89,7 +93,7 @@ export const labels = list(
   z.object({ name: z.string() }).transform(({ name }) => name),
 );
 
-export const HEAD_COMMIT = `status { contexts ${STATUS} } firstSuite: checkSuites(first: 1) { nodes { createdAt } }`;
+export const HEAD_COMMIT = `message status { contexts ${STATUS} }`;
 
 /** Each list in here costs a run about a point of its hourly 1,000. */
 export const OUTLINE_FRAGMENT = `fragment Outline on PullRequest {
@@ -97,13 +101,15 @@ export const OUTLINE_FRAGMENT = `fragment Outline on PullRequest {
   author ${ACTOR} mergedBy ${ACTOR} mergeCommit { oid }
   headRefName headRefOid headRef { target { oid ... on Commit { ${HEAD_COMMIT} } } }
   baseRefName baseRefOid baseRef { target { oid } }
+  firstCommits: commits(first: 30) { nodes { commit { oid } } }
   ${labels.select()} ${events.select()}
 }`;
 
 export const headCommitSchema = z.object({
   oid: z.string(),
   status: maybe(z.object({ contexts: z.array(statusSchema) })),
-  firstSuite: nodesOf(z.object({ createdAt: time })),
+  message: maybe(z.string()),
+  tree: maybe(commitId),
 });
 export const refShape = { target: maybe(headCommitSchema) };
 
@@ -128,6 +134,7 @@ export const rawOutlineSchema = z.object({
   baseRefName: z.string(),
   baseRefOid: z.string(),
   baseRef: maybe(z.object(refShape)),
+  firstCommits: nodesOf(z.object({ commit: commitId })),
   labels: labels.schema,
   timelineItems: events.schema,
 });
@@ -136,7 +143,7 @@ export function outlineOf(raw: z.infer<typeof rawOutlineSchema>, commit = raw.he
   // Just after a push, the branch and the pull request can name different commits.
   const head = commit?.oid === raw.headRefOid ? commit : undefined;
   const statuses = head?.status?.contexts ?? [];
-  const heardOf = [...(head?.firstSuite ?? []), ...statuses].flatMap(({ createdAt }) => createdAt ?? []);
+  const heardOf = statuses.flatMap(({ createdAt }) => createdAt ?? []);
   const { oid, parents } = raw.mergeCommit ?? {};
   const keptHead = parents?.[0] === undefined ? undefined : [oid, ...parents].includes(raw.headRefOid);
   const { record, problem } = readRecord(raw.body);
@@ -154,6 +161,8 @@ export function outlineOf(raw: z.infer<typeof rawOutlineSchema>, commit = raw.he
     author: raw.author,
     head: { name: raw.headRefName, sha: raw.headRefOid, tip: raw.headRef?.target?.oid },
     base: { name: raw.baseRefName, sha: raw.baseRefOid, tip: raw.baseRef?.target?.oid },
+    firstCommits: raw.firstCommits.map(({ commit }) => commit),
+    restackedFrom: raw.isCrossRepository ? [] : earlierHeadsIn(head?.message ?? ''),
     createdAt: raw.createdAt,
     closedAt: raw.closedAt ?? raw.mergedAt,
     merge: raw.state === 'MERGED' ? { sha: oid, by: raw.mergedBy, keptHead } : undefined,

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { type GitHub, literal } from './client.ts';
+import { collectRefusals, unreadFor } from './errors.ts';
 
 /** GitHub lists at most 3,000 files of a pull request, and nothing else gets that long. */
 const MAX_PAGES = 30;
@@ -54,10 +55,11 @@ export async function readRest<T>(client: GitHub, place: Place, items: List<T>, 
       (inner, step) => `${isField(step) ? 'inner: ' : ''}${step} { ${inner} }`,
       `inner: ${items.select(page.pageInfo.endCursor)}`,
     );
-    const next = await client.query(fields, schema);
+    const refusals = collectRefusals();
+    const next = await client.query(fields, schema, { expected: refusals.accept });
     page = { nodes: [...page.nodes, ...next.nodes], pageInfo: next.pageInfo, hasGaps: page.hasGaps || next.hasGaps };
     // A page that was promised and is empty means that the list, or what held it, went away meanwhile.
-    if (next.nodes.length === 0) page.hasGaps = true;
+    if (next.nodes.length === 0 || refusals.of('inner').some(unreadFor)) page.hasGaps = true;
   }
   return page;
 }

@@ -4,9 +4,9 @@ import { isYahContext, JUDGE_CONTEXT, PHASE_CONTEXT, statusOf } from '../rails/s
 import { creatorsAmong, isWriterOrActions } from '../rails/trust.ts';
 import { aliasedReplySchema, readAccess } from './access.ts';
 import { type GitHub, literal, parseReply } from './client.ts';
-import { type GraphError, isFailure } from './errors.ts';
+import { collectRefusals, type GraphError, isFailure } from './errors.ts';
 import { maybe, nodesOf } from './fields.ts';
-import { completePull, isRulesetRefusal, rawPullSchema, wholePullFragments } from './whole-pull.ts';
+import { completePull, rawPullSchema, WHOLE_PULL_FRAGMENTS } from './whole-pull.ts';
 
 /** A branch name can have had several pull requests, and forks can use it too. */
 const PULLS_OF_A_BRANCH = 5;
@@ -87,23 +87,24 @@ async function readSome(client: GitHub, asked: (string | number)[]): Promise<Tra
       ? `pull${index}: pullRequest(number: ${key}) { ${TRACKED} }`
       : `pull${index}: pullRequests(headRefName: ${literal(key)}, last: ${PULLS_OF_A_BRANCH}) { nodes { ${TRACKED} } }`,
   );
+  const refusals = collectRefusals();
   const reply = await client.query(`viewerPermission ${fields.join(' ')}`, aliasedReplySchema, {
-    fragments: wholePullFragments(client),
-    expected: (error) =>
-      isMissingPull(error) ||
-      isRulesetRefusal(error) ||
-      (error.type === 'FORBIDDEN' && error.path?.includes('closingIssuesReferences') === true),
+    fragments: WHOLE_PULL_FRAGMENTS,
+    expected: (error) => isMissingPull(error) || refusals.accept(error),
   });
   const found = asked.flatMap((key, index) => {
     const answer = reply.repository[`pull${index}`];
-    if (typeof key === 'number') return parseReply(maybe(trackedSchema), answer) ?? [];
-    return parseReply(nodesOf(trackedSchema), answer).filter((raw) => !raw.isCrossRepository);
+    const raws =
+      typeof key === 'number'
+        ? [parseReply(maybe(trackedSchema), answer) ?? []].flat()
+        : parseReply(nodesOf(trackedSchema), answer).filter((raw) => !raw.isCrossRepository);
+    return raws.map((raw) => ({ raw, refused: refusals.of(`pull${index}`) }));
   });
 
   const pulls: TrackedPull[] = [];
-  for (const raw of found) {
+  for (const { raw, refused } of found) {
     const issues = raw.closingIssuesReferences?.filter((issue) => issue !== undefined) ?? [];
-    pulls.push({ ...(await completePull(client, raw)), issues });
+    pulls.push({ ...(await completePull(client, raw, refused)), issues });
   }
   const statuses = pulls.flatMap((pull) => pull.statuses).filter(({ context }) => isYahContext(context));
   const access = await readAccess(client, creatorsAmong(statuses.map(({ creator }) => creator)), reply);

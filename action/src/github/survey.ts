@@ -5,7 +5,7 @@ import type { PullOutline } from '../rails/pull-request.ts';
 import type { Repository } from '../rails/rules.ts';
 import { POLICY_FILE } from './access.ts';
 import { type GitHub, literal, parseReply } from './client.ts';
-import { isFailure } from './errors.ts';
+import { isFailure, isRefusedField } from './errors.ts';
 import { actorSchema, maybe, nodesOf } from './fields.ts';
 import { OUTLINE_FRAGMENT, outlineSchema } from './outline.ts';
 import { list } from './pages.ts';
@@ -57,7 +57,7 @@ export async function readSurvey(client: GitHub): Promise<{ repository: Reposito
 }
 
 async function readPages(client: GitHub, size: number) {
-  const options = { fragments: OUTLINE_FRAGMENT };
+  const options = { fragments: OUTLINE_FRAGMENT, expected: isRefusedField };
   const newest = 'orderBy: { field: UPDATED_AT, direction: DESC }';
   // GitHub charges for what a page could hold, so the first, which most repositories fit in, is half the size.
   // Asking for `mergeable` is what makes GitHub start on it, so the next read is more likely to find it done.

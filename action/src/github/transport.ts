@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Octokit } from '@octokit/core';
+import { GraphqlResponseError, withCustomRequest } from '@octokit/graphql';
 import { retry } from '@octokit/plugin-retry';
 import { throttling } from '@octokit/plugin-throttling';
 import Bottleneck from 'bottleneck/light.js';
@@ -25,8 +26,15 @@ export interface TransportOptions {
  */
 export type Repeat = 'always' | 'if-limited' | 'never';
 
+interface Sending {
+  repeat: Repeat;
+  writes: number;
+}
+
 export interface Transport {
-  send(route: string, parameters: object, options: { repeat: Repeat; writes: number }): Promise<unknown>;
+  send(route: string, parameters: object, options: Sending): Promise<unknown>;
+  /** Gives `{ data, errors }`, since part of an answer is often enough. */
+  graph(query: string, variables: object, options: Sending): Promise<unknown>;
   pause(seconds: number): Promise<void>;
   /** Grows with each request and each pause, so an unchanged value means that nothing happened since a read. */
   moment(): number;
@@ -70,26 +78,33 @@ export function openTransport({ token, apiUrl, fetch: given, secondMs = 1000 }: 
     if (secondMs > 0) await sleep(seconds * secondMs);
   }
 
+  async function paced({ repeat, writes }: Sending, call: (request: object) => Promise<unknown>) {
+    // Waiting is done before the next read, never between a read and the write that it decided.
+    const owed = Math.max(secondsOwed, burst - WRITES_IN_A_BURST);
+    if (owed > 0 && repeat !== 'never') {
+      secondsOwed = 0;
+      await pause(owed);
+    }
+    moment++;
+    burst += writes;
+    try {
+      // Any other count given here would make the retry plugin repeat refusals too.
+      return await call(repeat === 'always' ? { repeat } : { repeat, retries: 0 });
+    } catch (error) {
+      if (error instanceof GraphqlResponseError) return error.response;
+      throw failureOfRequest(error);
+    }
+  }
+
+  // Enterprise Server has GraphQL at /api/graphql, and the throttling plugin knows a call by the path `/graphql`.
+  const graphql = withCustomRequest(octokit.request.defaults({ baseUrl: apiUrl.replace(/\/api\/v3$/, '/api') }));
   return {
     pause,
     moment: () => moment,
-    async send(route, parameters, { repeat, writes }) {
-      // Waiting is done before the next read, never between a read and the write that it decided.
-      const owed = Math.max(secondsOwed, burst - WRITES_IN_A_BURST);
-      if (owed > 0 && repeat !== 'never') {
-        secondsOwed = 0;
-        await pause(owed);
-      }
-      moment++;
-      burst += writes;
-      try {
-        // Any other count given here would make the retry plugin repeat refusals too.
-        const request = repeat === 'always' ? { repeat } : { repeat, retries: 0 };
-        return (await octokit.request(route, { ...parameters, request })).data;
-      } catch (error) {
-        throw failureOfRequest(error);
-      }
-    },
+    send: (route, parameters, options) =>
+      paced(options, async (request) => (await octokit.request(route, { ...parameters, request })).data),
+    graph: (query, variables, options) =>
+      paced(options, async (request) => ({ data: await graphql(query, { ...variables, request }) })),
   };
 }
 

@@ -1,11 +1,11 @@
 // All that the gates need of one pull request. It is about 1,200 nodes, of the 500,000 that a query may have.
 import * as z from 'zod';
-import type { ChangedFile, Comment, PullRequest } from '../rails/pull-request.ts';
+import type { ChangedFile, Comment, PullRequest, Results } from '../rails/pull-request.ts';
 import { JUDGE_CONTEXT, statusOf } from '../rails/statuses.ts';
-import { branchRulesOf, isProtected, RULED_REF, ruledRefSchema } from './branch-rules.ts';
+import { branchRulesOf, isKept, RULED_REF, ruledRefSchema } from './branch-rules.ts';
 import { checkSuites, rollup } from './check-lists.ts';
-import type { GitHub } from './client.ts';
-import type { GraphError } from './errors.ts';
+import { type GitHub, ifKnown } from './client.ts';
+import { type GraphError, unreadFor } from './errors.ts';
 import { ACTOR, actor, commitId, listed, maybe, nodesOf, time } from './fields.ts';
 import {
   events,
@@ -57,31 +57,24 @@ const reviews = list(
   'writersOnly: true',
 );
 
-export function wholePullFragments(client: GitHub): string {
-  const nativeStack = 'stack { entries(first: 100) { nodes { position pullRequest { number state } } } }';
-  return `${OUTLINE_FRAGMENT} fragment Whole on PullRequest {
-    ...Outline mergeable mergeStateStatus reviewDecision changedFiles mergeCommit { parents(first: 2) { nodes { oid } } }
-    isMergeQueueEnabled mergeQueueEntry { enqueuer ${ACTOR} }
-    headRef ${RULED_REF} baseRef ${RULED_REF}
-    ${files.select()} ${commits.select()} ${comments.select()} ${reviews.select()}
-    last: commits(last: 1) { totalCount nodes { commit {
-      oid ${HEAD_COMMIT} ${checkSuites.select()} statusCheckRollup { ${rollup.select()} }
-    } } }
-    ${client.enterprise ? '' : nativeStack}
-  }`;
-}
+/** All that has been reported on a commit. */
+export const RESULTS = `oid ${HEAD_COMMIT} ${checkSuites.select()} statusCheckRollup { ${rollup.select()} }`;
 
-/** A private repository on the free plan has no rules to show. Any that are hidden, GitHub still enforces. */
-export function isRulesetRefusal({ type, path }: GraphError): boolean {
-  return type === 'FORBIDDEN' && ['rules', 'refUpdateRule'].includes(String(path?.at(-1)));
-}
+export const WHOLE_PULL_FRAGMENTS = `${OUTLINE_FRAGMENT} fragment Whole on PullRequest {
+  ...Outline mergeable mergeStateStatus reviewDecision changedFiles mergeCommit { parents(first: 2) { nodes { oid } } }
+  ${ifKnown('isMergeQueueEnabled')} ${ifKnown('mergeQueueEntry', `{ enqueuer ${ACTOR} }`)}
+  headRef ${RULED_REF} baseRef ${RULED_REF} baseRef { target { ... on Commit { tree { oid } } } }
+  ${files.select()} ${commits.select()} ${comments.select()} ${reviews.select()}
+  last: commits(last: 1) { totalCount nodes { commit { tree { oid } ${RESULTS} } } }
+  ${ifKnown('stack', '{ number entries(first: 100) { nodes { position pullRequest { number state } } } }')}
+}`;
 
 const stackEntrySchema = z.object({
   position: z.number(),
   pullRequest: maybe(z.object({ number: z.number(), state: z.string() })),
 });
 
-const checkedCommitSchema = headCommitSchema.extend({
+export const checkedCommitSchema = headCommitSchema.extend({
   checkSuites: checkSuites.schema,
   statusCheckRollup: maybe(z.object({ contexts: rollup.schema })),
 });
@@ -93,7 +86,7 @@ export const rawPullSchema = rawOutlineSchema.extend({
     .catch('BLOCKED'),
   reviewDecision: maybe(z.string()),
   changedFiles: z.number(),
-  isMergeQueueEnabled: z.boolean(),
+  isMergeQueueEnabled: z.boolean().default(false),
   mergeQueueEntry: maybe(z.object({ enqueuer: actor })),
   headRef: maybe(ruledRefSchema),
   baseRef: maybe(ruledRefSchema),
@@ -102,25 +95,51 @@ export const rawPullSchema = rawOutlineSchema.extend({
   comments: comments.schema,
   latestOpinionatedReviews: reviews.schema,
   last: z.object({ totalCount: z.number(), nodes: listed(z.object({ commit: checkedCommitSchema })) }),
-  stack: maybe(z.object({ entries: nodesOf(stackEntrySchema) })),
+  stack: maybe(z.object({ number: z.number(), entries: nodesOf(stackEntrySchema) })),
 });
 export type RawPull = z.infer<typeof rawPullSchema>;
 
-/**
- * Reads the later pages of each list. An `earlier` read of the same diff lends its files, which keeps the read
- * before a merge short.
- */
-export async function completePull(client: GitHub, raw: RawPull, earlier?: PullRequest): Promise<PullRequest> {
-  const unread = new Set<string>();
-  async function whole<T>(name: string, place: Place, items: List<T>, first: Page<T> | undefined): Promise<T[]> {
+/** Reads the later pages of lists, and notes in `unread` each one that GitHub does not give in full. */
+function pager(client: GitHub, unread: Set<string>) {
+  return async <T>(name: string, place: Place, items: List<T>, first: Page<T> | undefined): Promise<T[]> => {
     if (!first) return [];
     const { nodes, pageInfo, hasGaps } = await readRest(client, place, items, first);
     if (pageInfo.hasNextPage || hasGaps) unread.add(name);
     return nodes;
-  }
+  };
+}
 
+export async function completeResults(
+  client: GitHub,
+  commit: z.infer<typeof checkedCommitSchema>,
+  unread: Set<string>,
+): Promise<Results> {
+  const [whole, place] = [pager(client, unread), inCommit(commit.oid)];
+  const reports = await whole('checks', [...place, 'statusCheckRollup'], rollup, commit.statusCheckRollup?.contexts);
+  const statuses = commit.status?.contexts ?? [];
+  const rolledUp = reports.filter((report) => 'context' in report);
+  return {
+    sha: commit.oid,
+    checkSuites: await whole('checks', place, checkSuites, commit.checkSuites),
+    checkRuns: reports.filter((report) => 'suiteId' in report),
+    statuses: [...statuses, ...rolledUp.filter(({ context }) => !statusOf({ statuses }, context.toLowerCase()))],
+  };
+}
+
+/**
+ * Reads the later pages of each list. An `earlier` read of the same diff lends its files, which keeps the read
+ * before a merge short. `refusals` are the fields of it that the token may not read.
+ */
+export async function completePull(
+  client: GitHub,
+  raw: RawPull,
+  refusals: GraphError[],
+  earlier?: PullRequest,
+): Promise<PullRequest> {
+  const unread = new Set(refusals.flatMap((refusal) => unreadFor(refusal) ?? []));
+  const refused = unread.size > 0;
+  const whole = pager(client, unread);
   const here = inPull(raw.number);
-  const atHead = inCommit(raw.headRefOid);
   const head = raw.last.nodes.find(({ commit }) => commit.oid === raw.headRefOid)?.commit;
   const outline = outlineOf(raw, head);
   const isSameDiff =
@@ -129,8 +148,8 @@ export async function completePull(client: GitHub, raw: RawPull, earlier?: PullR
     earlier.files.length === raw.changedFiles;
   const changed = isSameDiff ? earlier.files : await whole('files', here, files, raw.files);
   const standing = await whole('reviews', here, reviews, raw.latestOpinionatedReviews);
-  const reports = await whole('checks', [...atHead, 'statusCheckRollup'], rollup, head?.statusCheckRollup?.contexts);
-  const rolledUp = reports.filter((report) => 'context' in report);
+  const results = head && (await completeResults(client, head, unread));
+  const heardOf = [...outline.statuses, ...(results?.checkSuites ?? [])].flatMap(({ createdAt }) => createdAt ?? []);
   const history = await whole('commits', here, commits, raw.commits);
   // GitHub ends this list at 250 commits as if there were no more.
   if (history.length < raw.last.totalCount) unread.add('commits');
@@ -148,9 +167,13 @@ export async function completePull(client: GitHub, raw: RawPull, earlier?: PullR
     events: (await whole('events', here, events, raw.timelineItems)).filter((event) => event !== undefined),
     commits: history,
     comments: await whole('comments', here, comments, raw.comments),
-    checkSuites: await whole('checks', atHead, checkSuites, head?.checkSuites),
-    checkRuns: reports.filter((report) => 'suiteId' in report),
-    statuses: [...outline.statuses, ...rolledUp.filter(({ context }) => !statusOf(outline, context.toLowerCase()))],
+    firstCommits: history.map(({ sha }) => sha),
+    checkSuites: results?.checkSuites ?? [],
+    checkRuns: results?.checkRuns ?? [],
+    statuses: results?.statuses ?? outline.statuses,
+    pushedAt: heardOf.length > 0 ? Math.min(...heardOf) : undefined,
+    headTree: head?.tree,
+    baseTree: raw.baseRef?.target?.tree,
     files: changed,
     fileCount: raw.changedFiles,
     mergeable: raw.mergeable === 'MERGEABLE' ? 'yes' : raw.mergeable === 'CONFLICTING' ? 'conflicting' : 'unknown',
@@ -165,11 +188,14 @@ export async function completePull(client: GitHub, raw: RawPull, earlier?: PullR
       })),
     reviewRequired: raw.reviewDecision !== undefined && raw.reviewDecision !== 'APPROVED',
     baseRules: branchRulesOf(raw.baseRef, raw.isMergeQueueEnabled),
-    headProtected: isProtected(raw.headRef),
+    headProtected: isKept(raw.headRef),
     queued: raw.mergeQueueEntry && { by: raw.mergeQueueEntry.enqueuer },
     nativeStack: raw.stack && {
+      number: raw.stack.number,
+      isTop: below.length === members.length - 1,
       openBelow: below.flatMap(({ pullRequest }) => (pullRequest?.state === 'OPEN' ? [pullRequest.number] : [])),
     },
     unread: [...unread],
+    refused,
   };
 }

@@ -9,13 +9,18 @@ export interface Check {
   /** Present for an Actions job, whose log can be read. */
   jobId?: number;
   appId?: number;
+  workflow?: CheckSuite['workflow'];
+  isStatus?: boolean;
+  /** It failed, in a run that succeeded all the same. */
+  isTolerated?: boolean;
 }
 
 export type ChecksVerdict =
   | { kind: 'pass'; passed: number }
-  /** `absent` is the part of `waiting` that is expected and has not reported at all. */
-  | { kind: 'pending'; waiting: string[]; absent: string[] }
-  | { kind: 'failed'; failed: Check[] }
+  /** Of all that is `waiting`, some is `running`, some is `absent` though expected, and some needs a person to start it. */
+  | { kind: 'pending'; waiting: string[]; running: Check[]; absent: string[]; unapproved: string[] }
+  /** A change to the code cannot mend a run that was cancelled, or that a review or a comment started. */
+  | { kind: 'failed'; failed: (Check & { fixable: boolean })[] }
   | { kind: 'none' };
 
 export interface ChecksOptions {
@@ -26,6 +31,10 @@ export interface ChecksOptions {
 
 type Checked = Pick<PullRequest, 'checkRuns' | 'checkSuites' | 'statuses' | 'baseRules' | 'unread'>;
 
+/** The events on which a workflow gets the pull request's code. On any other it labels, reviews or replies. */
+const CODE_EVENTS = ['push', 'pull_request', 'merge_group', 'workflow_dispatch'];
+const runsTheCode = ({ workflow }: Pick<Check, 'workflow'>) => !workflow || CODE_EVENTS.includes(workflow.event);
+
 const isBad = ({ outcome }: { outcome: CheckOutcome }) => outcome === 'failed' || outcome === 'cancelled';
 const isPending = ({ outcome }: { outcome: CheckOutcome }) => outcome === 'pending';
 
@@ -33,14 +42,17 @@ const isPending = ({ outcome }: { outcome: CheckOutcome }) => outcome === 'pendi
 export function checksVerdict(pull: Checked, options: ChecksOptions = {}): ChecksVerdict {
   const railsJob = options.railsJob ?? DEFAULT_RAILS_JOB;
   const checks = standingChecks(pull, railsJob);
-  const failed = checks.filter(isBad);
-  if (failed.length > 0) return { kind: 'failed', failed };
-
   const railsRan = pull.checkRuns.some((run) => isRailsRun(run, pull, railsJob));
   const expected: { name: string; appId?: number }[] = [
     ...pull.baseRules.requiredChecks,
     ...(options.named ?? []).map((name) => ({ name })),
   ];
+  const isExpected = (check: Check) => expected.some(({ name }) => name.toLowerCase() === check.name.toLowerCase());
+  const failed = checks
+    .filter((check) => isBad(check) && (!check.isTolerated || isExpected(check)))
+    .map((check) => ({ ...check, fixable: check.outcome === 'failed' && (runsTheCode(check) || isExpected(check)) }));
+  if (failed.length > 0) return { kind: 'failed', failed };
+
   const absent = expected
     .filter(({ name }) => !isYahContext(name) && !(railsRan && name === railsJob.name))
     .filter(
@@ -49,19 +61,33 @@ export function checksVerdict(pull: Checked, options: ChecksOptions = {}): Check
     )
     .map(({ name }) => name);
   const unread = pull.unread.includes('checks') ? ['the checks that GitHub did not list'] : [];
-  const waiting = [...checks.filter(isPending).map(({ name }) => name), ...absent, ...unread];
-  if (waiting.length > 0) return { kind: 'pending', waiting: [...new Set(waiting)].sort(), absent };
+  const running = checks.filter(isPending);
+  const unapproved = unapprovedIn(pull, railsJob);
+  const waiting = [...new Set([...running.map(({ name }) => name), ...absent, ...unapproved, ...unread])].sort();
+  if (waiting.length > 0) return { kind: 'pending', waiting, running, absent, unapproved };
 
-  const passed = checks.filter((check) => check.outcome === 'passed' && !isYahContext(check.name)).length;
+  const counts = (check: Check) => (runsTheCode(check) || isExpected(check)) && !isYahContext(check.name);
+  const passed = checks.filter((check) => check.outcome === 'passed' && counts(check)).length;
   return passed > 0 ? { kind: 'pass', passed } : { kind: 'none' };
 }
 
+/** The workflows that would test the code, and that have no other run on this commit than one that awaits approval. */
+function unapprovedIn({ checkSuites }: Checked, railsJob: RailsJob): string[] {
+  const hasRun = (file: string) =>
+    checkSuites.some(({ workflow, outcome }) => workflow?.file === file && outcome !== 'unapproved');
+  return checkSuites.flatMap(({ workflow, outcome }) => {
+    const matters = workflow && runsTheCode({ workflow }) && workflow.file !== railsJob.workflowFile;
+    return matters && outcome === 'unapproved' && !hasRun(workflow.file) ? `${workflow.name} workflow` : [];
+  });
+}
+
 /**
- * GitHub calls a pull request unstable while the rails job runs on it, and for good once a run was cancelled
- * and replaced. Given checks that pass, this tells whether those runs are the only cause in sight.
+ * GitHub calls a pull request unstable while the rails job runs on it, and for good after a run that was replaced,
+ * tolerated or never approved. Given checks that pass, this tells whether those runs are the only cause in sight.
  */
 export function isInstabilityExplained(pull: Checked): boolean {
-  const isNotGreen = (item: { outcome: CheckOutcome }) => isBad(item) || isPending(item);
+  const isNotGreen = (item: { outcome: CheckOutcome }) =>
+    isBad(item) || isPending(item) || item.outcome === 'unapproved';
   const runs = pull.checkSuites.flatMap((suite) => (suite.workflow ? [suite, ...runsOf(suite, pull)] : []));
   return runs.some(isNotGreen);
 }
@@ -82,6 +108,8 @@ function standingChecks(pull: Checked, railsJob: RailsJob): Check[] {
   for (const suite of pull.checkSuites) {
     // These test nothing, and speak only through yah's statuses.
     if (suite.workflow && [JUDGE_WORKFLOW_FILE, BUILD_WORKFLOW_FILE].includes(suite.workflow.file)) continue;
+    if (suite.outcome === 'unapproved' && runsOf(suite, pull).length === 0) continue;
+    if (wasCancelledByTwin(suite, pull)) continue;
     const key = suite.workflow ? `${suite.workflow.file} ${suite.workflow.event}` : suite.id;
     series.set(key, [...(series.get(key) ?? []), suite]);
   }
@@ -91,6 +119,25 @@ function standingChecks(pull: Checked, railsJob: RailsJob): Check[] {
     ...pull.checkRuns.filter((run) => !suiteIds.has(run.suiteId)),
     ...pull.statuses.filter((status) => !isYahContext(status.context)).map(checkOfStatus),
   ];
+}
+
+/** A workflow that runs on both `push` and `pull_request` often cancels one of the two, and the other does the work. */
+function wasCancelledByTwin(suite: CheckSuite, pull: Checked): boolean {
+  const { workflow } = suite;
+  const jobs = runsOf(suite, pull);
+  const wasCancelled = suite.outcome === 'cancelled' || jobs.some(({ outcome }) => outcome === 'cancelled');
+  if (!workflow || !wasCancelled) return false;
+  return pull.checkSuites.some((twin) => {
+    if (twin.workflow?.file !== workflow.file || twin.workflow.event === workflow.event || !runsTheCode(twin))
+      return false;
+    const theirs = runsOf(twin, pull);
+    const hasPassed = (name: string) => theirs.some((job) => job.name === name && job.outcome === 'passed');
+    const isSkipped = (name: string) => theirs.some((job) => job.name === name && job.outcome === 'skipped');
+    // A job that sums up the others fails when they are cancelled, and that says nothing about the code.
+    const isMadeUpFor = ({ name, outcome }: CheckRun) =>
+      outcome === 'failed' ? hasPassed(name) : outcome !== 'cancelled' || !isSkipped(name);
+    return isPending(twin) || (theirs.some(({ name }) => hasPassed(name)) && jobs.every(isMadeUpFor));
+  });
 }
 
 /** Folds the runs of one workflow, oldest first, into the results that still stand. */
@@ -108,13 +155,17 @@ function checksOfSeries(suites: CheckSuite[], pull: Checked, railsJob: RailsJob)
     // Installed apps leave suites with no runs queued for ever.
     const suiteCounts = suite.workflow ? !railsExplainsSuite : jobs.length > 0 && isPending(suite);
     const name = suite.workflow ? `${suite.workflow.name} workflow` : `the suite of ${jobs[0]?.name}`;
-    const whole: Check | undefined = suiteCounts ? { name, outcome: suite.outcome, url: suite.url } : undefined;
+    const outcome = suite.outcome === 'unapproved' ? 'failed' : suite.outcome;
+    const whole: Check | undefined = suiteCounts
+      ? { name, outcome, url: suite.url, workflow: suite.workflow }
+      : undefined;
 
     if (whole && isPending(whole)) {
       // More jobs may come, and whatever failed before is being run again.
       for (const [name, check] of standing) if (isBad(check)) standing.delete(name);
-      const running = jobs.some(isPending);
-      unfinished.push(...(running ? jobs : [whole, ...jobs.filter((job) => !isBad(job))]));
+      // Only the end of a workflow run tells whether a job that failed was allowed to.
+      const results = jobs.filter((job) => !isBad(job) || (!suite.workflow && jobs.some(isPending)));
+      unfinished.push(...(jobs.some(isPending) ? [] : [whole]), ...results);
       continue;
     }
     if (jobs.some((job) => job.outcome === 'passed')) {
@@ -141,10 +192,12 @@ function runsOf(suite: CheckSuite, pull: Checked): CheckRun[] {
 }
 
 function checkOfRun({ id, name, outcome, url }: CheckRun, suite: CheckSuite): Check {
-  return { name, outcome, url, appId: suite.appId, jobId: suite.workflow ? id : undefined };
+  const { appId, workflow } = suite;
+  const isTolerated = workflow && suite.outcome === 'passed' && outcome === 'failed';
+  return { name, outcome, url, appId, workflow, isTolerated, jobId: workflow ? id : undefined };
 }
 
 function checkOfStatus({ context, state, url }: CommitStatus): Check {
   const outcomes = { pending: 'pending', success: 'passed', failure: 'failed', error: 'failed' } as const;
-  return { name: context, outcome: outcomes[state], url };
+  return { name: context, outcome: outcomes[state], url, isStatus: true };
 }

@@ -1,9 +1,10 @@
 // The gates that ask whether people want this merge: the policy, the labels, the phase, the author and the reviewers.
 import { type Answer, MERGE_BY_HAND, pass, refuse, unknown, wait } from './gate.ts';
+import { standingStatus } from './lineage.ts';
 import { AUTO_MERGE_LABEL, HOLD_LABEL, POLICY_PATH } from './names.ts';
 import { type Actor, eventsOf, hasLabel, type PullOutline } from './pull-request.ts';
 import type { InspectedPull, Snapshot } from './snapshot.ts';
-import { PHASE_CONTEXT, statusOf } from './statuses.ts';
+import { PHASE_CONTEXT } from './statuses.ts';
 import { isSameActor, isWriter, isWriterOrActions, nameOf } from './trust.ts';
 
 const OR_LABEL = `someone with write access adds the label \`${AUTO_MERGE_LABEL}\``;
@@ -58,12 +59,13 @@ function noPhase(pull: InspectedPull, { access }: Snapshot): Answer {
   return refuse('It is not a phase of a plan.', `You merge it, or ${OR_LABEL}.`);
 }
 
-function closedPhase(pull: InspectedPull, { access }: Snapshot): Answer {
+function closedPhase(pull: InspectedPull, snapshot: Snapshot): Answer {
+  const { access } = snapshot;
   const branch = pull.record?.phases.find(({ label }) => label === pull.record?.phase)?.branch ?? pull.head.name;
   if (branch !== pull.head.name) {
     return refuse(`Its phase record is that of the branch \`${branch}\`.`, `Run \`yah pr\`, or ${OR_LABEL}.`);
   }
-  const status = statusOf(pull, PHASE_CONTEXT);
+  const status = standingStatus(pull, snapshot, PHASE_CONTEXT)?.status;
   const clears = `Run \`yah pr --ready\`, or ${OR_LABEL}.`;
   if (!status) return wait('This commit has not been verified as the end of its phase.', clears);
   const counts = isWriterOrActions(status.creator, access);
@@ -99,6 +101,12 @@ export function reviewsGate(pull: InspectedPull): Answer {
     const reason = `${objectors.join(', ')} requested changes.`;
     return refuse(reason, 'Their approval, or dismissing the review. A push does not.');
   }
-  if (pull.reviewRequired) return wait('The branch rules want an approving review.', 'An approval.');
+  if (pull.reviewRequired) {
+    const wasMoved = pull.baseRules.dismissesStaleReviews && eventsOf(pull, 'retargeted').length > 0;
+    const clears = wasMoved
+      ? 'An approval. The rules dismissed any that came before its base changed.'
+      : 'An approval.';
+    return wait('The branch rules want an approving review.', clears);
+  }
   return pass('No change request stands.');
 }

@@ -1,6 +1,11 @@
 // What a step does to the snapshot. A real run uses it to ask the right questions next; a dry run, to look ahead.
+
+import { requiresChecks } from './checks-gate.ts';
+import { type Content, plainContent } from './content.ts';
+import { contentKeyOf } from './lineage.ts';
 import type { InspectedPull, Snapshot } from './snapshot.ts';
-import { parentOf } from './stack.ts';
+import { formerParentOf, parentOf } from './stack.ts';
+import { isYahContext } from './statuses.ts';
 import type { Step } from './steps.ts';
 import { isSameActor } from './trust.ts';
 
@@ -39,10 +44,7 @@ function retargeted(pull: InspectedPull, to: string, snapshot: Snapshot): Inspec
   const parent = snapshot.pulls.get(parentOf(pull, snapshot)?.number ?? 0);
   const ancestry = new Map(pull.ancestry);
   const lastHead = parent && ancestry.get(parent.head.sha);
-  if (lastHead && parent.merge?.sha) {
-    ancestry.set(parent.merge.sha, { inHead: false, inBase: true, behindHead: 0 });
-    ancestry.set(parent.head.sha, { ...lastHead, inBase: parent.merge.keptHead !== false });
-  }
+  if (lastHead && parent.merge) ancestry.set(parent.head.sha, { ...lastHead, inBase: parent.merge.keptHead !== false });
   return {
     ...pull,
     ancestry,
@@ -51,7 +53,38 @@ function retargeted(pull: InspectedPull, to: string, snapshot: Snapshot): Inspec
     events: [...pull.events, { kind: 'retargeted', from: pull.base.name, at: snapshot.now }],
     oldNames: undefined,
     mergeBase: undefined,
-    undone: undefined,
+  };
+}
+
+/** For a dry run: git cannot be asked about a merge that never happened, so only the commits are compared. */
+export function foreseenContent(pull: InspectedPull, snapshot: Snapshot): Content {
+  const parent = formerParentOf(pull, snapshot);
+  const isOutdated = parent && pull.ancestry.get(parent.head.sha)?.inHead === false;
+  const heads = [{ sha: pull.head.sha, bases: parent ? [parent.head.sha] : [], hasFinalParents: !isOutdated }];
+  return {
+    ...plainContent(pull),
+    key: contentKeyOf(pull, snapshot),
+    heads,
+    outdated: isOutdated ? parent.number : undefined,
+  };
+}
+
+/** For a dry run: the pull request as if its head were the restack, which keeps the checks only where those hold. */
+export function foreseenRestack(pull: InspectedPull): InspectedPull {
+  const { content, statuses } = pull;
+  const restacked: InspectedPull = {
+    ...pull,
+    mergeable: 'yes',
+    mergeState: 'CLEAN',
+    restackedFrom: [pull.head.sha],
+    content: content && { ...content, outdated: undefined, isPlainRight: true, showsParent: false, hasTrunk: true },
+  };
+  if (!content?.outdated && !requiresChecks(pull)) return restacked;
+  return {
+    ...restacked,
+    checkRuns: [],
+    checkSuites: [],
+    statuses: statuses.filter(({ context }) => isYahContext(context)),
   };
 }
 
@@ -76,6 +109,8 @@ export function hasHappened(step: Step, { pulls, repository }: Snapshot): boolea
       return now.state === 'open';
     case 'delete':
       return now.head.tip === undefined;
+    case 'restack':
+      return now.restackedFrom[0] === step.pull.head.sha;
     case 'enqueue':
       return now.queued !== undefined;
     case 'dispatch':

@@ -5,9 +5,18 @@ export interface Objection {
   clears: string;
   /** Bringing the base into the branch is what clears it. */
   needsRestack?: boolean;
+  /** Nothing that tests this commit has run on it. */
+  isUntested?: boolean;
+  /** The workflow that has not run may be switched off, which takes a request to find out. */
+  mayBeDisabled?: boolean;
+  /** No event will say when this has cleared. It is how many runs in a row may look again. */
+  looks?: number;
   /** What the Action itself can do to get an answer. */
-  next?: 'read-again' | 'read-renames' | 'read-merge-base' | 'read-undone';
+  next?: 'read-again' | 'read-renames' | 'read-merge-base' | 'read-content';
 }
+
+/** A check that is running will end. Whether anybody will meet a rule is less sure, so it gets fewer. */
+export const LOOKS = { check: 7, rule: 4 };
 
 export type Answer = { kind: 'pass'; reason: string } | Objection;
 export type Gate = Answer & { name: string };

@@ -1,15 +1,17 @@
 import { type Answer, MERGE_BY_HAND, pass, readAgain, refuse, shortSha, unknown, wait } from './gate.ts';
+import { contentOf, needsContent, standingStatus } from './lineage.ts';
 import { type CommitStatus, eventsOf } from './pull-request.ts';
+import { knownCommitsOf, sharingWith } from './relatives.ts';
 import type { InspectedPull, Snapshot } from './snapshot.ts';
-import { formerParentOf } from './stack.ts';
-import { JUDGE_CONTEXT, parseJudgeDescription, statusOf } from './statuses.ts';
+import { JUDGE_CONTEXT, parseJudgeDescription } from './statuses.ts';
 import { isWriterOrActions, nameOf } from './trust.ts';
 
 const JUDGE_AGAIN = 'Run `yah judge` on this commit.';
 
 export function judgeGate(pull: InspectedPull, snapshot: Snapshot): Answer {
-  const status = statusOf(pull, JUDGE_CONTEXT);
-  if (!status) return withoutVerdict(pull, snapshot);
+  const verdict = standingStatus(pull, snapshot, JUDGE_CONTEXT);
+  if (!verdict) return withoutVerdict(pull, snapshot);
+  const { status } = verdict;
 
   // GitHub shows only a context's newest status, so one that does not count may be hiding a block.
   const counts = isWriterOrActions(status.creator, snapshot.access);
@@ -25,13 +27,28 @@ export function judgeGate(pull: InspectedPull, snapshot: Snapshot): Answer {
     case 'error':
       return refuse('The judge did not run.', JUDGE_AGAIN);
     case 'success':
-      return onPass(pull, status);
+      return onPass(pull, snapshot, verdict);
   }
 }
 
-function onPass(pull: InspectedPull, status: CommitStatus): Answer {
+function onPass(
+  pull: InspectedPull,
+  snapshot: Snapshot,
+  { status, sha }: { status: CommitStatus; sha: string },
+): Answer {
   const judged = parseJudgeDescription(status.description)?.mergeBase;
   if (!judged) return refuse('The verdict does not say which merge base was judged.', JUDGE_AGAIN);
+  // After a squash, GitHub's merge base is no longer where the pull request's own changes start.
+  const content = contentOf(pull, snapshot);
+  if (content?.heads.find((head) => head.sha === sha)?.bases.includes(judged)) {
+    return pass(`The judge passed \`${shortSha(sha)}\` against \`${shortSha(judged)}\`.`);
+  }
+  const isAskedOfGit = !content && snapshot.rules.trunks.includes(pull.base.name) && needsContent(pull, snapshot);
+  if (isAskedOfGit)
+    return { ...wait('Its verdict is checked with its content.', 'The next run.'), next: 'read-content' };
+  const elsewhere = `The judge compared it with \`${shortSha(judged)}\`, which is not its merge base.`;
+  if (sha !== pull.head.sha) return refuse(elsewhere, JUDGE_AGAIN);
+
   const ancestry = pull.ancestry.get(judged);
   if (!pull.ancestry.has(judged)) return readAgain('Its merge base has not been read.');
 
@@ -46,7 +63,7 @@ function onPass(pull: InspectedPull, status: CommitStatus): Answer {
   }
   // A head can have two merge bases, and git need not name the one that GitHub does. Merging the trunk in leaves one.
   const clears = pull.mergeBase ? `${JUDGE_AGAIN} If this stays, \`yah restack --with-trunk\`.` : JUDGE_AGAIN;
-  return refuse(`The judge compared it with \`${shortSha(judged)}\`, which is not its merge base.`, clears);
+  return refuse(elsewhere, clears);
 }
 
 function withoutVerdict(pull: InspectedPull, snapshot: Snapshot): Answer {
@@ -60,9 +77,8 @@ function withoutVerdict(pull: InspectedPull, snapshot: Snapshot): Answer {
   }
 
   // The commits of a squashed parent stay in its child's list, with verdicts that were the parent's.
-  const parent = formerParentOf(pull, snapshot);
-  const inherited = parent?.state === 'merged' ? snapshot.pulls.get(parent.number)?.commits : [];
-  const theirs = new Set(inherited?.map(({ sha }) => sha));
+  const landed = sharingWith(pull, snapshot).filter(({ state }) => state === 'merged');
+  const theirs = new Set(landed.flatMap(knownCommitsOf));
   const judged = pull.commits.findLast(({ sha, judge }) => judge && !theirs.has(sha));
   if (judged) {
     const verb = judged.judge?.state === 'failure' ? 'blocked' : 'was asked about';

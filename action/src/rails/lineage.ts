@@ -1,73 +1,98 @@
-// The gate that keeps a stack in order: into a trunk only, and only on top of all that it was built on.
-import { type Answer, listOf, MERGE_BY_HAND, type Objection, pass, readAgain, refuse, restack, wait } from './gate.ts';
-import type { PullOutline } from './pull-request.ts';
+// The gate that keeps a stack in order: into a trunk only, and with nothing but the pull request's own changes.
+import { type Content, earlierHeadsOf } from './content.ts';
+import { type Answer, listOf, type Objection, pass, readAgain, refuse, restack, wait } from './gate.ts';
+import { memoOf } from './memo.ts';
+import { openParentOf, relativesOf } from './relatives.ts';
 import type { InspectedPull, Snapshot } from './snapshot.ts';
-import { undoneObjection } from './squash.ts';
-import { formerBaseOf, formerParentOf, parentOf } from './stack.ts';
+import { formerBasesOf, parentOf, wasSetBack } from './stack.ts';
+import { statusOf } from './statuses.ts';
 
 export function stackGate(pull: InspectedPull, snapshot: Snapshot): Answer {
   const [below] = pull.nativeStack?.openBelow.slice(-1) ?? [];
   // Merging a member of GitHub's own stacks would land all below it, with no gate read and no head pinned.
   if (below) return waitFor(below);
   if (!snapshot.rules.trunks.includes(pull.base.name)) return offTrunk(pull, snapshot);
+  const parent = openParentOf(pull, snapshot);
+  if (parent) return waitFor(parent.number);
 
-  const commits = new Set(pull.commits.map(({ sha }) => sha));
-  for (const { state, head, fork, number } of snapshot.outlines.values()) {
-    const isCarried = state === 'open' && head.sha !== pull.head.sha && commits.has(head.sha);
-    if (isCarried && !fork && !snapshot.rules.longLived.includes(head.name)) return waitFor(number);
-  }
+  const unread = formerBasesOf(pull, snapshot).find(({ branch }) => isUnsearched(branch, snapshot));
+  if (unread) return readAgain(`What became of \`${unread.branch}\` has not been read.`);
 
-  const parent = formerParentOf(pull, snapshot);
-  const former = formerBaseOf(pull, snapshot);
-  if (!parent && former && !snapshot.searched.has(former.branch)) {
-    return readAgain(`What became of \`${former.branch}\` has not been read.`);
-  }
-  if (!parent || parent.number === pull.number) return pass(`It targets \`${pull.base.name}\`.`);
-  return parent.state === 'merged' ? onMergedParent(pull, parent, snapshot) : onUnlandedParent(pull, parent, snapshot);
+  const content = contentOf(pull, snapshot);
+  if (content?.objection) return content.objection;
+  if (!needsContent(pull, snapshot)) return pass(`It targets \`${pull.base.name}\`.`);
+  if (!content)
+    return { ...wait('What its merge would add has not been checked.', 'The next run.'), next: 'read-content' };
+  if (content.outdated) return restack(`It lacks the last changes of #${content.outdated}.`);
+  // Such a merge can be clean and still wrong: a file that the parent added and this one deleted would survive.
+  if (!content.isPlainRight) return restack('It is still built on commits that landed in another form.');
+  return pass('Its merge adds its own changes, and nothing else.');
 }
 
-function waitFor(number: number): Objection {
+export function waitFor(number: number): Objection {
   return wait(`It is stacked on #${number}, which lands first.`, `Merging #${number}.`);
+}
+
+function isUnsearched(branch: string, { searched, outlines }: Snapshot): boolean {
+  return !searched.has(branch) && ![...outlines.values()].some(({ head, fork }) => head.name === branch && !fork);
+}
+
+/** Whether it stands on other pull requests, or on the results of an earlier head. */
+export function needsContent(pull: InspectedPull, snapshot: Snapshot): boolean {
+  return !pull.fork && (earlierHeadsOf(pull, snapshot).length > 0 || relativesOf(pull, snapshot).length > 0);
+}
+
+/** All that its content depends on. */
+export function contentKeyOf(pull: InspectedPull, snapshot: Snapshot): string {
+  const below = relativesOf(pull, snapshot).map(({ number, state, head }) => `${number}:${state}:${head.slice(0, 7)}`);
+  return [pull.head.sha, pull.base.tip ?? pull.base.sha, ...below].join(' ');
+}
+
+/** What this run has found out. Nothing is merged or pushed on anything else. */
+export function freshContentOf(pull: InspectedPull, snapshot: Snapshot): Content | undefined {
+  return pull.content?.key === contentKeyOf(pull, snapshot) ? pull.content : undefined;
+}
+
+/** Or else what an earlier run found, which spares a fetch while the pull request waits for something else. */
+export function contentOf(pull: InspectedPull, snapshot: Snapshot): Content | undefined {
+  const noted = snapshot.rules.retryRefused ? undefined : memoOf(pull, snapshot.access).content;
+  const candidates = [pull.content, noted].filter((content) => content !== undefined);
+  const key = candidates.length > 0 && contentKeyOf(pull, snapshot);
+  return candidates.find((content) => content.key === key);
+}
+
+/** The earlier heads whose results stand for this one's. Until git has spoken, the stack gate holds the merge. */
+export function standInsFor(pull: InspectedPull, snapshot: Snapshot) {
+  const content = pull.earlier.length > 0 ? contentOf(pull, snapshot) : undefined;
+  return pull.earlier.flatMap((earlier) => {
+    const found = content?.heads.find(({ sha }) => sha === earlier.sha);
+    return content && !found ? [] : { ...earlier, hasFinalParents: found?.hasFinalParents ?? true };
+  });
+}
+
+/** The newest status of a context on the head or, failing that, on a head from before a restack. */
+export function standingStatus(pull: InspectedPull, snapshot: Snapshot, context: string) {
+  for (const { sha, statuses } of [{ ...pull, sha: pull.head.sha }, ...standInsFor(pull, snapshot)]) {
+    const status = statusOf({ statuses }, context);
+    if (status) return { status, sha };
+  }
+  return undefined;
 }
 
 function offTrunk(pull: InspectedPull, snapshot: Snapshot): Objection {
   const parent = parentOf(pull, snapshot);
   if (parent?.state === 'open') return waitFor(parent.number);
-  if (parent?.state === 'merged') {
+  if (parent?.state === 'merged' && !wasSetBack(pull, parent)) {
     return wait(`#${parent.number} has merged, and this still targets its branch.`, 'Retargeting it.');
   }
-  if (parent) {
+  if (parent?.state === 'closed') {
     return refuse(
       `It is stacked on #${parent.number}, which was closed without merging.`,
-      `Reopen #${parent.number}, or move this off its branch.`,
+      `Reopen #${parent.number}. Or revert its commits here, and change the base.`,
     );
   }
   return refuse(
     `It targets \`${pull.base.name}\`, and yah merges only into ${listOf(snapshot.rules.trunks) || 'a trunk'}.`,
     'Change its base, or add that branch to `trunks` in the policy.',
   );
-}
-
-function onUnlandedParent(pull: InspectedPull, parent: PullOutline, snapshot: Snapshot): Answer {
-  const theirs = snapshot.pulls.get(parent.number)?.commits;
-  if (!theirs) return readAgain(`The commits of #${parent.number} have not been read.`);
-  const ours = new Set(pull.commits.map(({ sha }) => sha));
-  if (!theirs.some(({ sha }) => ours.has(sha))) return pass(`It has no commit of #${parent.number}.`);
-  if (parent.state === 'open') return waitFor(parent.number);
-  const fate = parent.state === 'closed' ? 'was closed without merging' : `merged only into \`${parent.base.name}\``;
-  return refuse(`It carries commits of #${parent.number}, which ${fate}.`, `Take them out. Or: ${MERGE_BY_HAND}`);
-}
-
-function onMergedParent(pull: InspectedPull, parent: PullOutline, snapshot: Snapshot): Answer {
-  const lastHead = pull.ancestry.get(parent.head.sha);
-  const landed = pull.ancestry.get(parent.merge?.sha ?? parent.head.sha);
-  if (!landed || !(lastHead || landed.inHead)) return readAgain(`It has not been compared with #${parent.number}.`);
-  // GitHub calls a pull request merged wherever its commits turn up.
-  if (!landed.inBase) return onUnlandedParent(pull, parent, snapshot);
-  if (landed.inHead || (lastHead?.inBase && lastHead.inHead)) {
-    return undoneObjection(pull, snapshot) ?? pass(`It stands on all of #${parent.number}.`);
-  }
-  if (lastHead?.inBase) return restack(`It lacks the last commits of #${parent.number}.`);
-  // Such a merge can be clean and still wrong: a file that the parent added and this one deleted would survive.
-  return restack(`#${parent.number} was squashed or rebased, and this is still built on its old commits.`);
 }

@@ -1,8 +1,9 @@
-// What a run leaves in the status comment for the next. It can stop a write, and never allows a merge.
+// What a run leaves in the status comment for the next. It can stop a write or spare a fetch, and never allows a merge.
 import * as z from 'zod';
 import { commentJson } from '../map/escape.ts';
 import { findMarkers, jsonOf } from '../map/markers.ts';
 import { isStatusComment } from '../map/status-comment.ts';
+import { contentSchema } from './content.ts';
 import type { Comment, PullRequest } from './pull-request.ts';
 import { type Access, isWriterOrActions } from './trust.ts';
 
@@ -11,11 +12,13 @@ const memoSchema = z.object({
   ended: z.boolean().optional(),
   /** GitHub denied this token the merge of this head. */
   refused: z.object({ head: z.string(), by: z.string(), reason: z.string() }).optional(),
+  /** What git last found. A run asks git itself before it merges or pushes. */
+  content: contentSchema.optional(),
 });
 export type Memo = z.infer<typeof memoSchema>;
 
 export function printMemo(memo: Memo): string {
-  return `<!-- yah:memo ${commentJson(memo)} -->`;
+  return `<!-- yah:memo ${commentJson(memoSchema.parse(memo))} -->`;
 }
 
 function memoIn(comment: Comment | undefined): Memo | undefined {

@@ -1,8 +1,9 @@
+import { checksGate } from './checks-gate.ts';
 import { authorGate, draftGate, holdGate, originGate, phaseGate, policyGate, reviewsGate } from './consent.ts';
 import type { Answer, Gate, Objection } from './gate.ts';
 import { judgeGate } from './judge.ts';
 import { stackGate } from './lineage.ts';
-import { branchObjection, checksGate, completenessGate, mergeabilityGate, methodGate } from './mergeability.ts';
+import { branchObjection, completenessGate, mergeabilityGate, methodGate } from './mergeability.ts';
 import { pathsGate } from './paths.ts';
 import type { InspectedPull, Snapshot } from './snapshot.ts';
 

@@ -1,33 +1,10 @@
 // The gates that ask whether GitHub can and will merge it.
-import { checksVerdict, isInstabilityExplained } from './checks.ts';
-import { type Answer, listOf, MERGE_BY_HAND, pass, readAgain, refuse, restack, unknown, wait } from './gate.ts';
+import { isInstabilityExplained } from './checks.ts';
+import { type Answer, LOOKS, listOf, MERGE_BY_HAND, pass, readAgain, refuse, restack, unknown, wait } from './gate.ts';
 import { memoOf } from './memo.ts';
 import { eventsOf, type MergeMethod } from './pull-request.ts';
 import type { InspectedPull, Snapshot } from './snapshot.ts';
-import { isYahContext, statusOf } from './statuses.ts';
 import { isActionsBot, isSameActor } from './trust.ts';
-
-export function checksGate(pull: InspectedPull, { rules }: Snapshot): Answer {
-  const verdict = checksVerdict(pull, { named: rules.policy.checks, railsJob: rules.railsJob });
-  switch (verdict.kind) {
-    case 'pass': {
-      // The verdict leaves out yah's own statuses, but a policy that names one means it.
-      const isMissing = (name: string) => isYahContext(name) && statusOf(pull, name.toLowerCase())?.state !== 'success';
-      const missing = rules.policy.checks.filter(isMissing);
-      return missing.length > 0
-        ? wait(`${listOf(missing)} has not passed.`, 'Its result.')
-        : pass('Every check passed.');
-    }
-    case 'failed':
-      return refuse(`${listOf(verdict.failed.map(({ name }) => name))} did not pass.`, 'Push a fix, or run it again.');
-    case 'pending':
-      return verdict.absent.length > 0
-        ? wait(`${listOf(verdict.absent)} has not reported.`, 'Its result. If none comes, see `yah doctor`.')
-        : wait(`${listOf(verdict.waiting)} has not finished.`, 'Its result.');
-    case 'none':
-      return wait('No check has passed on this commit.', 'One passing check. CI has to run for every base branch.');
-  }
-}
 
 /** A page that was not read may hold the review, label or verdict that says no. */
 export function completenessGate(pull: InspectedPull): Answer {
@@ -90,7 +67,6 @@ export function branchObjection(pull: InspectedPull): Answer | undefined {
   if (pull.mergeable === 'conflicting' || pull.mergeState === 'DIRTY') {
     return restack(`It conflicts with \`${pull.base.name}\`.`);
   }
-  // An update by GITHUB_TOKEN would get no CI, so that is left to the companion.
   if (pull.mergeState === 'BEHIND') return restack(`The branch rules want it up to date with \`${pull.base.name}\`.`);
   return undefined;
 }
@@ -119,5 +95,5 @@ export function mergeabilityGate(pull: InspectedPull, { rules }: Snapshot): Answ
   const clears = pull.baseRules.resolvedThreads
     ? 'Resolve its conversations, and see the merge box for anything else.'
     : 'The merge box names the rule.';
-  return wait(`A rule of \`${pull.base.name}\` blocks the merge.`, clears);
+  return { ...wait(`A rule of \`${pull.base.name}\` blocks the merge.`, clears), looks: LOOKS.rule };
 }

@@ -17,7 +17,8 @@ export interface CommitStatus {
   url?: string;
 }
 
-export type CheckOutcome = 'pending' | 'passed' | 'neutral' | 'skipped' | 'cancelled' | 'failed';
+/** A workflow run is `unapproved` while it waits for a person to let it start. */
+export type CheckOutcome = 'pending' | 'passed' | 'neutral' | 'skipped' | 'cancelled' | 'failed' | 'unapproved';
 
 export interface CheckRun {
   /** Grows with each re-run. For an Actions job it is also the job's id. */
@@ -33,6 +34,7 @@ export interface CheckSuite {
   appId?: number;
   outcome: CheckOutcome;
   url: string;
+  createdAt?: number;
   /** Present when Actions made the suite. */
   workflow?: { file: string; name: string; event: string; runNumber: number };
 }
@@ -42,7 +44,7 @@ export type PullEvent = { at: number; actor?: Actor } & (
   | { kind: 'retargeted'; from: string }
   | { kind: 'force-pushed'; before?: string }
   | { kind: 'dequeued'; reason: string }
-  | { kind: 'base-deleted' | 'reopened' | 'branch-restored' }
+  | { kind: 'base-deleted' | 'readied' | 'reopened' | 'branch-restored' }
 );
 
 /** What is cheap to read for every pull request of a repository. Times are in epoch milliseconds. */
@@ -63,6 +65,10 @@ export interface PullOutline {
   head: { name: string; sha: string; tip?: string };
   /** For a merged pull request, the base is where it merged. */
   base: { name: string; sha: string; tip?: string };
+  /** Its oldest commits, which any branch that was cut from it has too. */
+  firstCommits: string[];
+  /** If the head is a restack by the Action: the heads before it, newest first. */
+  restackedFrom: string[];
   createdAt: number;
   closedAt?: number;
   /** `keptHead` is false after a squash or a rebase, and is not read for a mere outline. */
@@ -94,6 +100,8 @@ export interface BranchRules {
   requiredChecks: { name: string; appId?: number }[];
   forbiddenMethods: MergeMethod[];
   resolvedThreads: boolean;
+  /** Known only of rulesets. */
+  dismissesStaleReviews: boolean;
   mergeQueue: boolean;
 }
 
@@ -116,10 +124,18 @@ export interface PullRequest extends PullOutline {
   headProtected: boolean;
   queued?: { by?: Actor };
   /** Present for a member of one of GitHub's own stacks. */
-  nativeStack?: { openBelow: number[] };
+  nativeStack?: { number: number; openBelow: number[]; isTop: boolean };
+  /** The trees of the head and of the base's tip. */
+  headTree?: string;
+  baseTree?: string;
   /** The lists that GitHub did not give in full. */
   unread: string[];
+  /** The token may not read some of those. */
+  refused: boolean;
 }
+
+/** What has been reported on one commit. */
+export type Results = { sha: string } & Pick<PullRequest, 'statuses' | 'checkRuns' | 'checkSuites'>;
 
 export function hasLabel(pull: PullOutline, label: string): boolean {
   return pull.labels.some((name) => name.toLowerCase() === label);

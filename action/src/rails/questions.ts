@@ -1,10 +1,11 @@
 // What has to be asked of GitHub before the gates can answer. It is worked out from what is known so far, so
 // that one request can carry it all, and worked out again from the reply, which shows whether that was enough.
 import { labellerOf } from './consent.ts';
+import { earlierHeadsOf } from './content.ts';
 import { foreignStatusComments } from './memo.ts';
 import { eventsOf, type PullOutline } from './pull-request.ts';
 import type { Snapshot } from './snapshot.ts';
-import { formerBaseOf, formerParentOf, parentOf } from './stack.ts';
+import { formerBasesOf, formerParentOf, parentOf } from './stack.ts';
 import { isYahContext, JUDGE_CONTEXT, parseJudgeDescription, statusOf } from './statuses.ts';
 import { peopleAmong } from './trust.ts';
 
@@ -16,8 +17,8 @@ export interface PullQuestions {
   head: string;
   ancestry: string[];
   discarded: string[];
-  /** Whether the parents of its commits are needed. */
-  parentage?: boolean;
+  /** The heads before a restack, whose results are needed. */
+  earlier: string[];
   /** Set for a merged one: its branch. */
   aftermath?: string;
 }
@@ -27,6 +28,8 @@ export interface Questions {
   logins: string[];
   /** Head branches and numbers of pull requests to outline. */
   searches: (string | number)[];
+  /** The trunks whose workflows are needed. */
+  workflows: string[];
 }
 
 export function questionsAbout(numbers: number[], snapshot: Snapshot): Questions {
@@ -36,10 +39,14 @@ export function questionsAbout(numbers: number[], snapshot: Snapshot): Questions
     return [parent?.state === 'merged' && parent, pull.state === 'open' && formerParentOf(pull, snapshot)];
   });
   const pulls = [...new Set([...asked, ...parents.filter((parent) => !!parent)])];
+  const trunks = distinct([...snapshot.rules.trunks, snapshot.repository.defaultBranch]);
   return {
     pulls: pulls.map((pull) => questionsOn(pull, snapshot)),
     logins: peopleAmong(pulls.flatMap((pull) => actorsOf(pull, snapshot))),
     searches: searchesFor(pulls, snapshot),
+    workflows: pulls.some(({ state }) => state === 'open')
+      ? trunks.filter((name) => !snapshot.workflows.has(name))
+      : [],
   };
 }
 
@@ -47,20 +54,22 @@ export function questionsAbout(numbers: number[], snapshot: Snapshot): Questions
 export function covers(answered: Questions, questions: Questions): boolean {
   const keysOf = ({ pulls, logins }: Questions) => [
     ...logins,
-    ...pulls.flatMap(({ number, head, ancestry, discarded, parentage, aftermath }) => [
+    ...pulls.flatMap(({ number, head, ancestry, discarded, earlier, aftermath }) => [
       `#${number}`,
       ...ancestry.map((sha) => `#${number} ${head} has ${sha}`),
       ...discarded.map((sha) => `#${number} had ${sha}`),
-      ...(parentage ? [`#${number} parentage`] : []),
+      ...earlier.map((sha) => `#${number} ${head} was ${sha}`),
       ...(aftermath ? [`#${number} merged`] : []),
     ]),
   ];
   const known = new Set(keysOf(answered));
-  return questions.searches.length === 0 && keysOf(questions).every((key) => known.has(key));
+  return (
+    questions.searches.length + questions.workflows.length === 0 && keysOf(questions).every((key) => known.has(key))
+  );
 }
 
 function questionsOn(pull: PullOutline, snapshot: Snapshot): PullQuestions {
-  const none = { number: pull.number, head: pull.head.sha, ancestry: [], discarded: [] };
+  const none = { number: pull.number, head: pull.head.sha, ancestry: [], discarded: [], earlier: [] };
   if (pull.fork) return none;
   if (pull.state !== 'open') return { ...none, aftermath: pull.state === 'merged' ? pull.head.name : undefined };
 
@@ -70,21 +79,22 @@ function questionsOn(pull: PullOutline, snapshot: Snapshot): PullQuestions {
     verdict?.state === 'success' ? parseJudgeDescription(verdict.description)?.mergeBase : undefined,
     // A dry run needs this to see past the merge of a parent that is still open.
     parentOf(pull, snapshot)?.head.sha,
-    ...(parent?.state === 'merged' ? [parent.head.sha, parent.merge?.sha] : []),
+    parent?.state === 'merged' ? parent.head.sha : undefined,
   ];
   const mayGoUnjudged = !verdict && snapshot.rules.policy.judge === 'optional';
   const replaced = mayGoUnjudged ? eventsOf(pull, 'force-pushed').map(({ before }) => before) : [];
   const discarded = distinct(replaced).slice(-MOST_SEARCHES);
-  return { ...none, ancestry: distinct(commits), discarded, parentage: parent?.state === 'merged' };
+  return { ...none, ancestry: distinct(commits), discarded, earlier: earlierHeadsOf(pull, snapshot) };
 }
 
 function actorsOf(pull: PullOutline, { pulls }: Snapshot) {
   const inspected = pulls.get(pull.number);
+  const statuses = [pull, ...(inspected?.earlier ?? [])].flatMap((head) => head.statuses);
   return [
     // Before the Action is installed, the status comment is written with its author's token.
     pull.record && pull.author,
     labellerOf(pull),
-    ...pull.statuses.filter(({ context }) => isYahContext(context)).map(({ creator }) => creator),
+    ...statuses.filter(({ context }) => isYahContext(context)).map(({ creator }) => creator),
     ...(inspected ? foreignStatusComments(inspected).map(({ author }) => author) : []),
   ];
 }
@@ -94,7 +104,7 @@ function searchesFor(pulls: PullOutline[], snapshot: Snapshot): (string | number
   const open = [...outlines.values()].filter(({ state }) => state === 'open');
   const liveHeads = new Set(open.filter(({ fork }) => !fork).map(({ head }) => head.name));
   const branches = [
-    ...pulls.map((pull) => formerBaseOf(pull, snapshot)?.branch),
+    ...pulls.flatMap((pull) => formerBasesOf(pull, snapshot).map(({ branch }) => branch)),
     ...[...pulls, ...open].map(({ base }) => base.name),
   ].filter((branch) => branch && !liveHeads.has(branch) && !rules.longLived.includes(branch));
   const numbers = pulls

@@ -1,7 +1,9 @@
+import type { Content } from './content.ts';
 import { AUTO_MERGE_LABEL } from './names.ts';
-import { hasLabel, type PullOutline, type PullRequest } from './pull-request.ts';
+import { hasLabel, type PullOutline, type PullRequest, type Results } from './pull-request.ts';
 import type { Repository, Rules } from './rules.ts';
 import type { Access } from './trust.ts';
+import type { WorkflowFile } from './workflows.ts';
 
 /** Where one commit stands to a pull request's two branches. */
 export interface Ancestry {
@@ -15,8 +17,8 @@ export interface Ancestry {
 export interface InspectedPull extends PullRequest {
   /** A commit that GitHub was asked about and cannot compare is there as undefined. */
   ancestry: ReadonlyMap<string, Ancestry | undefined>;
-  /** The parents of its last commits. Read only once the pull request below it has merged. */
-  parents: ReadonlyMap<string, string[]>;
+  /** The results of the heads before a restack, newest first. */
+  earlier: Results[];
   /** How many commits the head has that the base lacks. */
   aheadOfBase?: number;
   /** For each head that a force push replaced: whether any commit of it had a verdict. */
@@ -26,8 +28,7 @@ export interface InspectedPull extends PullRequest {
   /** These take a request each, so they are read only when nothing else holds the merge. */
   oldNames?: string[];
   mergeBase?: string;
-  /** The files in which a merge of the trunk undid its changes. */
-  undone?: string[];
+  content?: Content;
 }
 
 /** All that a decision may depend on. */
@@ -40,6 +41,9 @@ export interface Snapshot {
   outlines: Map<number, PullOutline>;
   pulls: Map<number, InspectedPull>;
   access: Access;
+  /** Each trunk's workflows, and the paths of those that are switched off. */
+  workflows: Map<string, WorkflowFile[]>;
+  disabledWorkflows?: string[];
   /** The branch names and numbers for which every pull request has been looked up. */
   searched: Set<string | number>;
   /** For each branch that this run set out to delete: the pull requests on it that were closed already. */

@@ -1,20 +1,51 @@
-// Which pull request stands on which.
+// Which pull request stands on which, by the branches that they target and once targeted.
 import { eventsOf, type PullOutline } from './pull-request.ts';
 import { isOffered, type Snapshot } from './snapshot.ts';
 
-/** The pull requests from a branch that can carry a stack, newest first. A fork can use any name, so it has none. */
-function pullsFrom(branch: string, { outlines, rules }: Snapshot): PullOutline[] {
-  if (rules.longLived.includes(branch)) return [];
+const USUALLY_LONG_LIVED =
+  /^(staging|stage|preprod|prod|production|qa|uat|next|beta|canary|stable|trunk|development|integration|releases?([/-].*)?)$/i;
+
+/** Newest first. A fork can use any name, so it has none. */
+function pullsFrom(branch: string, { outlines }: Snapshot): PullOutline[] {
   const found: PullOutline[] = [];
   for (const pull of outlines.values()) if (pull.head.name === branch && !pull.fork) found.push(pull);
   return found.sort((a, b) => b.number - a.number);
+}
+
+/**
+ * Whether work is based on the branch for its own sake, so that a pull request from it is a release and no parent.
+ * Such a branch is never deleted or pushed to, and what targets it stays there.
+ */
+export function isLongLived(branch: string, snapshot: Snapshot): boolean {
+  const { rules, outlines, pulls } = snapshot;
+  if (rules.longLived.includes(branch)) return true;
+  const releases = pullsFrom(branch, snapshot);
+  const oldest = releases.at(-1);
+  if (!oldest || releases.some(({ record }) => record)) return false;
+  const targetedItFirst = (pull: PullOutline) =>
+    pull.base.name === branch &&
+    pull.number < oldest.number &&
+    !pull.record &&
+    eventsOf(pull, 'retargeted').length === 0;
+  return (
+    USUALLY_LONG_LIVED.test(branch) ||
+    releases.some(({ number }) => pulls.get(number)?.headProtected) ||
+    releases.slice(1).some(({ state }) => state === 'merged') ||
+    [...outlines.values()].some(targetedItFirst)
+  );
+}
+
+/** Those from a branch that can carry a stack, other than `pull`. */
+function possibleParents(branch: string, pull: PullOutline, snapshot: Snapshot): PullOutline[] {
+  if (isLongLived(branch, snapshot)) return [];
+  return pullsFrom(branch, snapshot).filter(({ number }) => number !== pull.number);
 }
 
 const isOpen = (pull: PullOutline) => pull.state === 'open';
 
 /** The pull request whose branch is this one's base. */
 export function parentOf(pull: PullOutline, snapshot: Snapshot): PullOutline | undefined {
-  const candidates = pullsFrom(pull.base.name, snapshot).filter(({ number }) => number !== pull.number);
+  const candidates = possibleParents(pull.base.name, pull, snapshot);
   const parent = candidates.find(isOpen) ?? candidates[0];
   if (!parent || pull.createdAt <= (parent.closedAt ?? Number.POSITIVE_INFINITY)) return parent;
   // Opened on the branch of an ended pull request: a phase that came just too late, or a branch with a new life.
@@ -29,37 +60,42 @@ export function openChildrenOf(parent: PullOutline, snapshot: Snapshot): PullOut
   );
 }
 
-/** The branch that it was stacked on before it had its present base, by its timeline or else by its record. */
-export function formerBaseOf(pull: PullOutline, { rules }: Snapshot) {
-  const counts = (branch: string) => ![...rules.longLived, pull.base.name, pull.head.name, ''].includes(branch);
-  const event = eventsOf(pull, 'retargeted').findLast(({ from }) => counts(from));
-  if (event) return { branch: event.from, until: event.at };
-
-  const phases = pull.record?.phases ?? [];
-  const index = phases.findIndex(({ label }) => label === pull.record?.phase);
-  const branch = phases[index]?.base ?? (index > 0 ? phases[index - 1]?.branch : undefined);
-  return branch && counts(branch) ? { branch, until: pull.createdAt } : undefined;
+/** It was moved off its base after the parent had merged, and somebody moved it back. */
+export function wasSetBack(pull: PullOutline, parent: PullOutline): boolean {
+  return eventsOf(pull, 'retargeted').some(({ from, at }) => from === pull.base.name && at >= (parent.closedAt ?? 0));
 }
 
-/** The pull request that it was built on, which has to be accounted for before it may land. */
+/** The branches that it was stacked on before it had its present base: by its timeline, newest first, then by its record. */
+export function formerBasesOf(pull: PullOutline, { rules }: Snapshot): { branch: string; until: number }[] {
+  const phases = pull.record?.phases ?? [];
+  const index = phases.findIndex(({ label }) => label === pull.record?.phase);
+  const planned = phases[index]?.base ?? (index > 0 ? phases[index - 1]?.branch : undefined);
+  const moves = eventsOf(pull, 'retargeted').map(({ from, at }) => ({ branch: from, until: at }));
+  return [...moves.toReversed(), { branch: planned ?? '', until: pull.createdAt }].filter(
+    ({ branch }) => ![...rules.longLived, pull.base.name, pull.head.name, ''].includes(branch),
+  );
+}
+
+function formerParentsOf(pull: PullOutline, snapshot: Snapshot): PullOutline[] {
+  return formerBasesOf(pull, snapshot).flatMap(({ branch, until }) => {
+    const candidates = possibleParents(branch, pull, snapshot);
+    return candidates.find(({ createdAt }) => createdAt <= until) ?? candidates.at(-1) ?? [];
+  });
+}
+
+/** Every pull request that it targets, once targeted, or was planned on. */
+export function namedParentsOf(pull: PullOutline, snapshot: Snapshot): PullOutline[] {
+  return [parentOf(pull, snapshot) ?? [], formerParentsOf(pull, snapshot)].flat();
+}
+
+/** The pull request that it was last stacked on. */
 export function formerParentOf(pull: PullOutline, snapshot: Snapshot): PullOutline | undefined {
-  const former = formerBaseOf(pull, snapshot);
-  const candidates = former ? pullsFrom(former.branch, snapshot).filter(({ number }) => number !== pull.number) : [];
-  const named = candidates.find(({ createdAt }) => createdAt <= (former?.until ?? 0)) ?? candidates.at(-1);
-  const parent = named ?? squashedWithin(pull, snapshot);
+  const [parent] = formerParentsOf(pull, snapshot);
   return parent && carrierOf(parent, snapshot);
 }
 
-/** A branch can be cut from another without its pull request ever saying so. Its commits still tell. */
-function squashedWithin(pull: PullOutline, { pulls, outlines }: Snapshot): PullOutline | undefined {
-  const commits = new Set(pulls.get(pull.number)?.commits.map(({ sha }) => sha));
-  return [...outlines.values()]
-    .filter(({ state, base, head }) => state === 'merged' && base.name === pull.base.name && commits.has(head.sha))
-    .sort((a, b) => (b.closedAt ?? 0) - (a.closedAt ?? 0))[0];
-}
-
 /** A pull request that merged into the branch of another travels on with that one. */
-function carrierOf(pull: PullOutline, snapshot: Snapshot): PullOutline {
+export function carrierOf(pull: PullOutline, snapshot: Snapshot): PullOutline {
   const seen = new Set<number>();
   let carrier = pull;
   while (carrier.state === 'merged' && !seen.has(carrier.number)) {
@@ -76,7 +112,7 @@ export function landingOf(parent: PullOutline, snapshot: Snapshot): string {
 }
 
 export function isStacked(pull: PullOutline, snapshot: Snapshot): boolean {
-  if (pull.fork || snapshot.rules.longLived.includes(pull.head.name)) return false;
+  if (pull.fork || isLongLived(pull.head.name, snapshot)) return false;
   return (
     parentOf(pull, snapshot) !== undefined ||
     openChildrenOf(pull, snapshot).some((child) => !child.fork) ||

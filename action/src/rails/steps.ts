@@ -1,12 +1,16 @@
 // What is to be done, worked out afresh from each snapshot. Nothing here remembers an earlier step, which is why
 // a run can finish what another left half done.
+import type { Content } from './content.ts';
+import type { Gate, Objection } from './gate.ts';
+import { contentOf, freshContentOf, needsContent } from './lineage.ts';
 import { memoOf } from './memo.ts';
 import { gatesOf, objectionsIn } from './merge-rules.ts';
 import { methodFor } from './mergeability.ts';
-import type { MergeMethod, PullOutline } from './pull-request.ts';
+import type { CommitStatus, MergeMethod, PullOutline } from './pull-request.ts';
+import { isFinished, statusesToCarry, wantsRestack } from './restacking.ts';
 import { endedWithin, type InspectedPull, isOffered, type Snapshot } from './snapshot.ts';
-import { landingOf } from './stack.ts';
-import { hasSpentBranch, isInScope, isStranded, mergedParentOf } from './supervision.ts';
+import { landingOf, parentOf } from './stack.ts';
+import { hasSpentBranch, isInScope, isStranded, isSupervised, mergedParentOf } from './supervision.ts';
 import { isActionsBot, isSameActor } from './trust.ts';
 
 /** Long enough for the daily run to make up for one that died between a merge and its dispatch. */
@@ -16,7 +20,13 @@ export type Step = { pull: InspectedPull } & (
   | { kind: 'restore'; baseSha: string }
   | { kind: 'retarget'; to: string }
   | { kind: 'merge'; method: MergeMethod }
-  | { kind: 'enqueue' | 'dequeue' | 'delete' | 'read-again' | 'read-renames' | 'read-merge-base' | 'read-undone' }
+  | { kind: 'enqueue' | 'dequeue' | 'delete' | 'read-again' | 'read-renames' | 'read-merge-base' | 'read-workflows' }
+  | { kind: 'read-content'; needsGit: boolean }
+  | { kind: 'restack'; result: NonNullable<Content['result']> }
+  /** Posts on a restacked head the statuses that hold for it, where GitHub's rules ask for them there. */
+  | { kind: 'carry'; statuses: CommitStatus[] }
+  /** Puts it on top of its parent in one of GitHub's own stacks, or starts one. */
+  | { kind: 'link'; parent: number; stack?: number }
   | { kind: 'dispatch'; workflow: string }
 );
 
@@ -34,6 +44,7 @@ export function* dueSteps(snapshot: Snapshot, mergedNow: ReadonlySet<number>): G
   }
   yield* undecided;
 
+  for (const pull of pulls) yield* linkOf(pull, snapshot);
   for (const pull of pulls.toReversed()) yield* dispatchesOf(pull, snapshot, mergedNow);
   for (const pull of pulls) if (isDeletable(pull, snapshot)) yield { kind: 'delete', pull };
 }
@@ -46,31 +57,60 @@ function repairOf(pull: InspectedPull, snapshot: Snapshot): Step[] {
   if (pull.state === 'closed') {
     return isStranded(pull, snapshot) ? [{ kind: 'restore', pull, baseSha: parent.head.sha }] : [];
   }
-  // A protected branch that nobody brought to yah is most likely a release line, and its pull requests belong on it.
-  const isReleaseLine = snapshot.pulls.get(parent.number)?.headProtected && !isOffered(parent) && !isOffered(pull);
   const to = landingOf(parent, snapshot);
   const isCircular = to === pull.base.name || (!pull.fork && to === pull.head.name);
-  return isReleaseLine || isCircular ? [] : [{ kind: 'retarget', pull, to }];
+  return isCircular ? [] : [{ kind: 'retarget', pull, to }];
 }
 
 function landingStepOf(pull: InspectedPull, snapshot: Snapshot): Step | undefined {
+  const { rules, repository } = snapshot;
   if (pull.state !== 'open' || !isInScope(pull, snapshot)) return undefined;
-  const isOurs = !snapshot.rules.user && isSameActor(pull.queued?.by, snapshot.repository.viewer);
-  if (!isOurs && !(isOffered(pull) && snapshot.rules.trunks.includes(pull.base.name))) return undefined;
+  const isOurs = !rules.user && isSameActor(pull.queued?.by, repository.viewer);
+  // The status comment of a plain stack tells its content too, and keeps the answer for the next run.
+  const isShown = ['both', 'comment'].includes(rules.policy.map) && isSupervised(pull, snapshot);
+  if (!isOurs && !((isOffered(pull) || isShown) && rules.trunks.includes(pull.base.name))) return undefined;
 
   const objections = objectionsIn(gatesOf(pull, snapshot));
-  const isHeld = objections.some(({ next }) => !next);
+  if (objections.some(({ next }) => next === 'read-content')) return { kind: 'read-content', pull, needsGit: false };
   if (pull.queued) {
     // The queue knows nothing of a hold or a block that came after yah put it there.
     const isWithdrawn = objections.some(({ name, next }) => name !== 'mergeable' && !next);
     return isOurs && isWithdrawn ? { kind: 'dequeue', pull } : undefined;
   }
-  if (isHeld) return undefined;
+  const preparation = isFinished(objections) ? preparationOf(pull, objections, snapshot) : undefined;
+  if (preparation || objections.some(({ next }) => !next)) return preparation;
+
   const [open] = objections;
-  if (open) return open.next && { kind: open.next, pull };
+  if (open) return open.next && open.next !== 'read-content' ? { kind: open.next, pull } : undefined;
+  if (needsContent(pull, snapshot) && !freshContentOf(pull, snapshot))
+    return { kind: 'read-content', pull, needsGit: false };
   if (pull.baseRules.mergeQueue) return { kind: 'enqueue', pull };
   const method = methodFor(pull, snapshot);
   return method && { kind: 'merge', pull, method };
+}
+
+/** What the Action can do itself for a finished pull request that a gate holds. */
+function preparationOf(pull: InspectedPull, objections: (Gate & Objection)[], snapshot: Snapshot): Step | undefined {
+  if (objections.some(({ name }) => name === 'reading')) return { kind: 'read-again', pull };
+  if (objections.some(({ mayBeDisabled }) => mayBeDisabled) && !snapshot.disabledWorkflows) {
+    return { kind: 'read-workflows', pull };
+  }
+  const fresh = freshContentOf(pull, snapshot);
+  const askGit: Step = { kind: 'read-content', pull, needsGit: true };
+  if (wantsRestack(pull, objections, snapshot, contentOf(pull, snapshot))) {
+    return fresh?.result ? { kind: 'restack', pull, result: fresh.result } : askGit;
+  }
+  const statuses = objections.every(({ name }) => name === 'mergeable') ? statusesToCarry(pull, snapshot) : [];
+  if (statuses.length === 0 || snapshot.rules.user) return undefined;
+  return fresh ? { kind: 'carry', pull, statuses } : askGit;
+}
+
+function linkOf(pull: InspectedPull, snapshot: Snapshot): Step[] {
+  if (!snapshot.rules.policy.native_stacks || pull.nativeStack || !isInScope(pull, snapshot)) return [];
+  const parent = snapshot.pulls.get(parentOf(pull, snapshot)?.number ?? 0);
+  if (!parent || ![pull, parent].every((each) => each.state === 'open' && !each.fork && isOffered(each))) return [];
+  const isRoomOnTop = parent.nativeStack ? parent.nativeStack.isTop : snapshot.rules.trunks.includes(parent.base.name);
+  return isRoomOnTop ? [{ kind: 'link', pull, parent: parent.number, stack: parent.nativeStack?.number }] : [];
 }
 
 function dispatchesOf(pull: InspectedPull, snapshot: Snapshot, mergedNow: ReadonlySet<number>): Step[] {

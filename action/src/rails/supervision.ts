@@ -4,7 +4,7 @@ import { readSection } from '../map/section.ts';
 import { AUTO_MERGE_LABEL } from './names.ts';
 import { eventsOf, type PullOutline } from './pull-request.ts';
 import { endedWithin, isOffered, type Snapshot } from './snapshot.ts';
-import { isStacked, openChildrenOf, parentOf } from './stack.ts';
+import { isLongLived, isStacked, openChildrenOf, parentOf, wasSetBack } from './stack.ts';
 import { isSameActor } from './trust.ts';
 
 /** Past this, an ended pull request is history: nobody wants it reopened or commented on. */
@@ -37,13 +37,16 @@ function isDrawnAsEnded({ body, number }: PullOutline): boolean {
 export function mergedParentOf(pull: PullOutline, snapshot: Snapshot): PullOutline | undefined {
   const parent = parentOf(pull, snapshot);
   const isOurs = parent?.state === 'merged' && (isInScope(pull, snapshot) || isInScope(parent, snapshot));
-  return isOurs ? parent : undefined;
+  return isOurs && !(pull.state === 'open' && wasSetBack(pull, parent)) ? parent : undefined;
 }
 
 /** GitHub closed it because its base branch was deleted, and nobody has touched it since. */
 export function isStranded(pull: PullOutline, snapshot: Snapshot): boolean {
   const parent = pull.state === 'closed' && pull.head.tip && mergedParentOf(pull, snapshot);
   if (!parent) return false;
+  const isSuccessor = ({ head, fork, number }: PullOutline) =>
+    !fork && head.name === pull.head.name && number > pull.number;
+  if (!pull.fork && [...snapshot.outlines.values()].some(isSuccessor)) return false;
   // What this run's own deletion closed needs no word from the timeline, which can lag.
   const isNewlyClosed = snapshot.closedBeforeDeletion.get(pull.base.name)?.includes(pull.number) === false;
   const { head, aftermath } = snapshot.pulls.get(parent.number) ?? {};
@@ -67,7 +70,7 @@ export function hasSpentBranch(pull: PullOutline, snapshot: Snapshot): boolean {
     isOffered(pull) &&
     isInScope(pull, snapshot) &&
     pull.head.tip === pull.head.sha &&
-    !rules.longLived.includes(pull.head.name) &&
+    !isLongLived(pull.head.name, snapshot) &&
     !isWantedBack
   );
 }

@@ -21,6 +21,9 @@ export function lacksPermission(error: GitHubError): boolean {
   return error.kind === 'forbidden' && /not accessible by/i.test(error.message);
 }
 
+export const lacksNativeStacks = (task: Task, error?: GitHubError) =>
+  task.kind === 'link' && error?.kind === 'not-found';
+
 /** Counts how often a run has tried each thing, so that it ends however GitHub or people behave. */
 export class Attempts {
   private readonly counts = new Map<string, number>();
@@ -38,7 +41,7 @@ export class Attempts {
 
   fail(task: Task, error: GitHubError): void {
     this.failures.set(keyOf(task), error);
-    if (lacksPermission(error)) this.deniedKinds.set(task.kind, error);
+    if (lacksPermission(error) || lacksNativeStacks(task, error)) this.deniedKinds.set(task.kind, error);
     const isHopeless = isDenial(error) || (task.kind === 'dispatch' && !error.passesWithTime);
     if (isHopeless) this.close(task);
   }

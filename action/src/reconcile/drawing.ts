@@ -4,10 +4,12 @@ import { bodyWithMap } from '../map/markdown.ts';
 import { type MapPull, mapOfPull, type PullMap } from '../map/pulls.ts';
 import { readSection } from '../map/section.ts';
 import { type Status, statusComment } from '../map/status-comment.ts';
+import { contentOf } from '../rails/lineage.ts';
 import { memoOf, printMemo, statusCommentsOf } from '../rails/memo.ts';
 import { objectionsIn } from '../rails/merge-rules.ts';
 import type { PullOutline } from '../rails/pull-request.ts';
 import { endedWithin, type InspectedPull, isOffered, type Snapshot } from '../rails/snapshot.ts';
+import { isLongLived } from '../rails/stack.ts';
 import { DAYS_OF_AFTERCARE, isInScope, isSupervised } from '../rails/supervision.ts';
 import type { Attempts } from './attempts.ts';
 import { type Standing, standingOf } from './standing.ts';
@@ -39,8 +41,12 @@ export function drawingOf(pull: InspectedPull, snapshot: Snapshot, attempts: Att
     const mapIsInBody = readSection(drawing.body ?? pull.body, 'map') !== undefined;
     const standing = isOpen ? standingOf(pull, snapshot, attempts) : undefined;
     const status = standing ? statusWhileOpen(pull, standing, snapshot) : statusAtTheEnd(pull);
-    const memo = printMemo(standing ? { refused: standing.refused } : { ended: true });
-    const body = `${statusComment({ ...status, map: shown, mapIsInBody })}\n\n${memo}`;
+    const content = contentOf(pull, snapshot);
+    const memo = printMemo(
+      standing ? { refused: standing.refused, content: content?.failure ? undefined : content } : { ended: true },
+    );
+    const notes = [...(status.notes ?? []), ...(isOpen ? approvalWarning(pull, snapshot) : [])];
+    const body = `${statusComment({ ...status, notes, map: shown, mapIsInBody })}\n\n${memo}`;
     // With some comments unread, yah's own may be among them.
     const isWanted = existing || ((isOffered(pull) || shown) && !pull.unread.includes('comments'));
     if (isWanted && body !== existing?.body.replaceAll('\r\n', '\n')) drawing.comment = { id: existing?.id, body };
@@ -69,11 +75,24 @@ function statusWhileOpen(pull: InspectedPull, { gates }: Standing, snapshot: Sna
   return { headline: objections.every(({ kind }) => kind === 'wait') ? 'Waiting to merge' : 'Not merging', gates };
 }
 
+/** GitHub counts a change of base as a change that makes an approval stale. */
+function approvalWarning(pull: InspectedPull, { pulls, rules }: Snapshot): string[] {
+  const bottom = [...pulls.values()].find(
+    ({ base, baseRules }) => rules.trunks.includes(base.name) && baseRules.dismissesStaleReviews,
+  );
+  if (!bottom || pull.nativeStack || rules.longLived.includes(pull.base.name)) return [];
+  const trunk = `\`${bottom.base.name}\``;
+  return [`The rules of ${trunk} dismiss an approval when the base changes. Approve this once it targets ${trunk}.`];
+}
+
 function statusAtTheEnd({ state, base }: InspectedPull): Status {
   return { headline: state === 'merged' ? `Merged into \`${base.name}\`` : 'Closed without merging', gates: [] };
 }
 
-function mapOf(pull: InspectedPull, drawn: string, { outlines, rules }: Snapshot): PullMap | undefined {
+function mapOf(pull: InspectedPull, drawn: string, snapshot: Snapshot): PullMap | undefined {
+  const { outlines, rules } = snapshot;
+  const bases = new Set([...outlines.values()].map(({ base }) => base.name));
+  const longLived = [...rules.longLived, ...[...bases].filter((name) => isLongLived(name, snapshot))];
   const here: MapPull = {
     ...mapPullOf(pull),
     drawn,
@@ -81,7 +100,7 @@ function mapOf(pull: InspectedPull, drawn: string, { outlines, rules }: Snapshot
     changed: pull.files.map(({ path, change }) => ({ path, change: MARKS[change] })),
     unlisted: Math.max(0, pull.fileCount - pull.files.length),
   };
-  return mapOfPull(here, [...outlines.values()].filter(({ fork }) => !fork).map(mapPullOf), rules.longLived);
+  return mapOfPull(here, [...outlines.values()].filter(({ fork }) => !fork).map(mapPullOf), longLived);
 }
 
 function mapPullOf({ number, title, head, base, state, draft, record }: PullOutline): MapPull {

@@ -33,6 +33,7 @@ export class Reader {
       outlines: new Map(outlines.map((pull) => [pull.number, pull])),
       pulls: new Map(),
       access: new Map(),
+      workflows: new Map(),
       searched: new Set(),
       closedBeforeDeletion: new Map(),
     });
@@ -101,13 +102,18 @@ export class Reader {
 
   private async ask(questions: Questions): Promise<void> {
     const { snapshot } = this;
-    const { repository, pulls, found, access, readAt } = await readDetails(this.client, questions, snapshot.pulls);
+    const { repository, pulls, found, access, workflows, readAt } = await readDetails(
+      this.client,
+      questions,
+      snapshot.pulls,
+    );
     if (JSON.stringify(repository) !== JSON.stringify(snapshot.repository)) {
       snapshot.repository = repository;
       snapshot.rules = rulesOf(repository, this.options);
     }
     const others = [...snapshot.access].filter(([login]) => !questions.logins.includes(login) && !isBotLogin(login));
     snapshot.access = new Map([...others, ...access, ...accessOfApps(repository.viewer, snapshot.rules.policy.app)]);
+    for (const [branch, files] of workflows) snapshot.workflows.set(branch, files);
     for (const key of questions.searches) snapshot.searched.add(key);
     for (const outline of found)
       if (!snapshot.pulls.has(outline.number)) snapshot.outlines.set(outline.number, outline);

@@ -25,6 +25,10 @@ export interface Report {
   merged: { number: number; url: string; head: string; into: string; sha: string }[];
   enqueued: number[];
   retargeted: { number: number; from: string; to: string }[];
+  /** Given a commit that merges the trunk in, or that starts the trunk's checks. */
+  restacked: number[];
+  /** Added to one of GitHub's own stacks. */
+  linked: number[];
   /** Reopened, after the deletion of their base had closed them. */
   restored: number[];
   deleted: string[];
@@ -38,14 +42,26 @@ export interface Report {
   notes: string[];
   /** GitHub could not answer yet, and no event will say when it can. */
   unsettled: boolean;
+  /** How many runs in a row may look again, for a pull request that waits only for what raises no event. */
+  looks: number;
   /** The token may not write. */
   readOnly: boolean;
   defaultBranch: string;
 }
 
 export function emptyReport(defaultBranch: string): Report {
-  const lists = { merged: [], enqueued: [], retargeted: [], restored: [], deleted: [], dispatched: [], drawn: [] };
-  return { ...lists, held: [], problems: [], notes: [], unsettled: false, readOnly: false, defaultBranch };
+  const lists = {
+    merged: [],
+    enqueued: [],
+    retargeted: [],
+    restacked: [],
+    linked: [],
+    restored: [],
+    deleted: [],
+    dispatched: [],
+    drawn: [],
+  };
+  return { ...lists, held: [], problems: [], notes: [], unsettled: false, looks: 0, readOnly: false, defaultBranch };
 }
 
 export function recordStep(report: Report, step: Step): void {
@@ -53,6 +69,8 @@ export function recordStep(report: Report, step: Step): void {
   if (step.kind === 'merge') report.merged.push({ number, url, head: head.name, into: base.name, sha: head.sha });
   if (step.kind === 'enqueue') report.enqueued.push(number);
   if (step.kind === 'retarget') report.retargeted.push({ number, from: base.name, to: step.to });
+  if (step.kind === 'restack') report.restacked.push(number);
+  if (step.kind === 'link') report.linked.push(number);
   if (step.kind === 'restore') report.restored.push(number);
   if (step.kind === 'delete') report.deleted.push(head.name);
   if (step.kind === 'dispatch') report.dispatched.push({ workflow: step.workflow, branch: base.name });
@@ -73,6 +91,12 @@ export function heldIn(snapshot: Snapshot, attempts: Attempts): Held[] {
     });
 }
 
+/** How many runs in a row may look at it again. None if an event or a person has to come first. */
+export function looksFor({ gates }: Held): number {
+  const waits = objectionsIn(gates).flatMap(({ looks = 0, next }) => (next ? [] : looks));
+  return waits.length > 0 ? Math.min(...waits) : 0;
+}
+
 /** Completes "Could not …". */
 export function describeTask(task: Task): string {
   const { number, head } = task.pull;
@@ -87,6 +111,11 @@ export function describeTask(task: Task): string {
       return `dispatch \`${task.workflow}\``;
     case 'draw':
       return `update the map and status of #${number}`;
+    case 'carry':
+      return `post yah's statuses on the new head of #${number}`;
+    case 'link':
+      return `add #${number} to one of GitHub's own stacks`;
+    case 'restack':
     case 'merge':
     case 'enqueue':
     case 'dequeue':

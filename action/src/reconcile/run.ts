@@ -1,23 +1,50 @@
-import { applySteps } from '../github/apply.ts';
+import { applySteps, type Outcome } from '../github/apply.ts';
 import type { GitHub } from '../github/client.ts';
+import { readOldNames } from '../github/details.ts';
 import { GitHubError, isFailure } from '../github/errors.ts';
-import { afterStep, foreseenAftermath, hasHappened } from '../rails/effects.ts';
+import { readMergeBase } from '../github/history.ts';
+import { readDisabledWorkflows } from '../github/trunk-workflows.ts';
+import { afterStep, foreseenAftermath, foreseenContent, foreseenRestack, hasHappened } from '../rails/effects.ts';
+import { freshContentOf } from '../rails/lineage.ts';
 import { standingRefusal } from '../rails/mergeability.ts';
 import { AUTO_MERGE_LABEL } from '../rails/names.ts';
 import { hasLabel, type PullOutline } from '../rails/pull-request.ts';
+import type { InspectedPull } from '../rails/snapshot.ts';
 import { PHASE_CONTEXT, statusOf } from '../rails/statuses.ts';
 import { dueSteps, type Step } from '../rails/steps.ts';
-import { Attempts, lacksPermission, MOST_IN_ONE_WRITE, mergeTask, outcomesOf } from './attempts.ts';
-import { readExtra } from './extras.ts';
+import type { Objects } from '../restack/objects.ts';
+import { publishRestack } from '../restack/publish.ts';
+import {
+  Attempts,
+  lacksNativeStacks,
+  lacksPermission,
+  MOST_IN_ONE_WRITE,
+  mergeTask,
+  outcomesOf,
+  type Task,
+} from './attempts.ts';
+import { isFinalRefusal, readContent, withRefusedRestack } from './content.ts';
 import { Painter } from './painter.ts';
 import type { Reader } from './reader.ts';
-import { describeTask, emptyReport, heldIn, type Report, recordStep } from './report.ts';
+import { describeTask, emptyReport, heldIn, looksFor, type Report, recordStep } from './report.ts';
 
 /** A check that has not started is invisible, so a new head gets this long to show all of them. */
 const SETTLE_SECONDS = 5;
+const LONGEST_PAUSE = 60;
 const BATCHED: Step['kind'][] = ['retarget', 'delete', 'read-again'];
 
 const isLanding = (step: Step | undefined) => step?.kind === 'merge' || step?.kind === 'enqueue';
+
+export interface RunSettings {
+  /** Write nothing, and report what a real run would do. */
+  dryRun: boolean;
+  /** The time in epoch milliseconds. */
+  clock: () => number;
+  /** Where git can fetch commits. Without it, a pull request whose content is in doubt is held. */
+  objects?: Objects;
+  /** For how many seconds to keep looking at a pull request that waits only for what raises no event. */
+  patience: number;
+}
 
 /** Read, decide, apply, repeated until nothing is left that this run can do. */
 export class Run {
@@ -28,15 +55,20 @@ export class Run {
   /** Steps whose reply was lost. The next read tells whether they happened. */
   private readonly unconfirmed = new Map<string, Step>();
   private hasChanged = false;
+  private secondsLeft: number;
 
   constructor(
     private readonly client: GitHub,
     private readonly reader: Reader,
-    private readonly dryRun: boolean,
-    private readonly clock: () => number,
+    private readonly settings: RunSettings,
   ) {
-    this.painter = new Painter(client, reader, this.attempts, dryRun);
+    this.painter = new Painter(client, reader, this.attempts, settings.dryRun);
+    this.secondsLeft = settings.patience;
     this.report = emptyReport(reader.snapshot.repository.defaultBranch);
+  }
+
+  private get dryRun() {
+    return this.settings.dryRun;
   }
 
   private get snapshot() {
@@ -47,7 +79,7 @@ export class Run {
     await this.settle([...this.snapshot.outlines.values()]);
     await this.reader.readRest();
     try {
-      while ((await this.takeSteps()) || (await this.painter.paintSome()));
+      while ((await this.takeSteps()) || (await this.painter.paintSome()) || (await this.lookAgain()));
       this.noteWhatIsLeft();
     } catch (error) {
       // What was merged before GitHub stopped answering still has to be reported.
@@ -56,7 +88,21 @@ export class Run {
       this.report.unsettled = error.passesWithTime;
     }
     const drawn = [...this.painter.painted].sort((a, b) => a - b);
-    return { ...this.report, drawn, held: heldIn(this.snapshot, this.attempts) };
+    const held = heldIn(this.snapshot, this.attempts);
+    return { ...this.report, drawn, held, looks: Math.max(0, ...held.map(looksFor)) };
+  }
+
+  /** False when there is nothing to wait for, or no time left. */
+  private async lookAgain(): Promise<boolean> {
+    if (this.secondsLeft <= 0) return false;
+    const awaited = heldIn(this.snapshot, this.attempts).filter((held) => looksFor(held) > 0);
+    if (awaited.length === 0) return false;
+    const seconds = Math.min(LONGEST_PAUSE, this.settings.patience / 3);
+    this.secondsLeft -= seconds;
+    await this.client.pause(seconds);
+    await this.reader.readAround(awaited.flatMap(({ number }) => this.snapshot.pulls.get(number) ?? []));
+    this.painter.forget();
+    return true;
   }
 
   private due(): Iterable<Step> {
@@ -104,7 +150,7 @@ export class Run {
     const unsettled = pulls.filter(
       (pull) => pull.state === 'open' && mayLand(pull) && pull.pushedAt && !this.settledHeads.has(pull.head.sha),
     );
-    const age = (this.clock() - Math.max(0, ...unsettled.map(({ pushedAt = 0 }) => pushedAt))) / 1000;
+    const age = (this.settings.clock() - Math.max(0, ...unsettled.map(({ pushedAt = 0 }) => pushedAt))) / 1000;
     for (const { head } of unsettled) this.settledHeads.add(head.sha);
     if (age < SETTLE_SECONDS) await this.client.pause(SETTLE_SECONDS - Math.max(0, age));
   }
@@ -123,7 +169,8 @@ export class Run {
   private async readMore(step: Step): Promise<void> {
     this.attempts.begin(step);
     try {
-      this.reader.keep({ ...step.pull, ...(await readExtra(this.client, this.reader, step)) });
+      const found = await this.answerTo(step);
+      this.reader.keep({ ...(this.snapshot.pulls.get(step.pull.number) ?? step.pull), ...found });
     } catch (error) {
       // What cannot be read of one pull request holds that one, and no other.
       if (!(error instanceof GitHubError) || isFailure(error, 'unauthorized', 'rate-limited')) throw error;
@@ -132,10 +179,26 @@ export class Run {
     }
   }
 
+  private async answerTo(step: Step): Promise<Partial<InspectedPull>> {
+    const { client, snapshot } = this;
+    const { pull } = step;
+    if (step.kind === 'read-renames') return { oldNames: await readOldNames(client, pull) };
+    if (step.kind === 'read-merge-base') return { mergeBase: await readMergeBase(client, pull) };
+    if (step.kind !== 'read-content') {
+      snapshot.disabledWorkflows = await readDisabledWorkflows(client);
+      return {};
+    }
+    if (this.dryRun && this.report.merged.length + this.report.retargeted.length > 0) {
+      const result = { tree: '', trunk: '' };
+      return { content: { ...foreseenContent(pull, snapshot), result } };
+    }
+    return { content: await readContent(client, this.reader, this.settings.objects, step) };
+  }
+
   private foresee(step: Step): void {
     this.attempts.close(step);
     this.record(step);
-    this.reader.keep(afterStep(step, this.snapshot));
+    this.reader.keep(step.kind === 'restack' ? foreseenRestack(step.pull) : afterStep(step, this.snapshot));
     for (const pull of this.snapshot.pulls.values()) {
       if (pull.state === 'merged') this.reader.keep({ ...pull, aftermath: foreseenAftermath(pull, this.snapshot) });
     }
@@ -159,12 +222,14 @@ export class Run {
   /** True if all of them went through. */
   private async write(steps: Step[]): Promise<boolean> {
     const attempt = Math.max(...steps.map((step) => this.attempts.begin(step)));
-    const outcomes = await outcomesOf(steps, () => applySteps(this.client, steps, this.snapshot.repository));
+    const outcomes = await outcomesOf(steps, () => this.apply(steps));
     const failed: Step[] = [];
     for (const [step, outcome] of outcomes) {
       if (outcome instanceof GitHubError) {
         failed.push(step);
         this.attempts.fail(step, outcome);
+        if (step.kind === 'restack' && isFinalRefusal(outcome))
+          this.reader.keep(withRefusedRestack(step.pull, outcome));
         if (outcome.kind === 'unavailable') this.unconfirmed.set(describeTask(step), step);
         continue;
       }
@@ -181,11 +246,18 @@ export class Run {
     return failed.length === 0;
   }
 
+  private async apply(steps: Step[]): Promise<Outcome[]> {
+    const [{ objects }, { repository }, [first]] = [this.settings, this.snapshot, steps];
+    if (first?.kind !== 'restack' || !objects) return applySteps(this.client, steps, repository);
+    await publishRestack(this.client, objects, repository.id, first.pull, first.result);
+    return [{}];
+  }
+
   private record(step: Step): void {
     this.hasChanged = true;
     this.unconfirmed.delete(describeTask(step));
-    // The run that a dispatch starts takes a moment to show, and must not be started again meanwhile.
-    if (step.kind === 'dispatch') this.attempts.close(step);
+    // These take a moment to show, and must not be done again meanwhile.
+    if (step.kind === 'dispatch' || step.kind === 'restack') this.attempts.close(step);
     recordStep(this.report, step);
   }
 
@@ -196,15 +268,29 @@ export class Run {
     const denied = [...this.snapshot.pulls.values()]
       .filter((pull) => pull.state === 'open' && standingRefusal(pull, this.snapshot))
       .map(mergeTask);
-    const left = [...this.due(), ...denied, ...this.painter.left()];
+    const isUnavailable = (task: Task) => lacksNativeStacks(task, this.attempts.failureOf(task));
+    const all = [...this.due(), ...denied, ...this.painter.left()];
+    if (all.some(isUnavailable)) report.notes.push('`native_stacks` is on, but this repository does not have them.');
+    const left = all.filter((task) => !isUnavailable(task));
+    const unchecked = [...this.snapshot.pulls.values()].filter(
+      (pull) => this.settings.objects && pull.state === 'open' && freshContentOf(pull, this.snapshot)?.failure,
+    );
+    report.problems.push(
+      ...unchecked.map(({ number, content }) => `Could not check #${number} with git: ${content?.failure}`),
+    );
     const failures = left.flatMap((task) => {
       const error = this.attempts.failureOf(task);
       return error ? { error, line: `Could not ${describeTask(task)}: ${error.message}` } : [];
     });
     const hasWritten = this.hasChanged || this.painter.painted.size > 0;
     report.readOnly = !hasWritten && failures.length > 0 && failures.every(({ error }) => lacksPermission(error));
+    // A step that is still due and has not failed was overtaken by a change, or GitHub does not show it yet.
+    const isUnderWay = (task: Task) =>
+      task.kind !== 'draw' && task.kind !== 'dispatch' && !this.attempts.failureOf(task);
     report.unsettled =
-      left.some(({ kind }) => kind === 'read-again') || failures.some(({ error }) => error.passesWithTime);
+      unchecked.length > 0 ||
+      (this.dryRun ? left.some(({ kind }) => kind === 'read-again') : left.some(isUnderWay)) ||
+      failures.some(({ error }) => error.passesWithTime);
     (report.readOnly ? report.notes : report.problems).push(...new Set(failures.map(({ line }) => line)));
   }
 }

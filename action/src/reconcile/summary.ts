@@ -14,6 +14,8 @@ function deedsOf(report: Report, dryRun: boolean): string[] {
     ...report.merged.map(({ number, into }) => `${verb('Merged', 'merge')} #${number} into \`${into}\``),
     ...report.enqueued.map((number) => `${verb('Queued', 'queue')} #${number}`),
     ...report.retargeted.map(({ number, to }) => `${verb('Retargeted', 'retarget')} #${number} to \`${to}\``),
+    ...report.restacked.map((number) => `${verb('Restacked', 'restack')} #${number}`),
+    ...report.linked.map((number) => `${verb('Added', 'add')} #${number} to one of GitHub's own stacks`),
     ...report.deleted.map((branch) => `${verb('Deleted', 'delete')} \`${branch}\``),
     ...report.dispatched.map(
       ({ workflow, branch }) => `${verb('Dispatched', 'dispatch')} \`${workflow}\` on \`${branch}\``,

@@ -20,9 +20,44 @@ const passed = ['ci', 'passed', 'test passed'];
 test.each([
   ['a re-run that passed', [['ci', 'passed', 'test failed', 'test passed']], 'pass'],
   ['a re-run that failed', [['ci', 'failed', 'test passed', 'test failed']], 'failed'],
+  ['a job that was allowed to fail', [['ci', 'passed', 'test passed', 'next failed']], 'pass'],
+  ['only a job that was allowed to fail', [['ci', 'passed', 'next failed']], 'none'],
+  ['a run that the other event cancelled', [['ci:push', 'cancelled', 'test cancelled'], passed], 'pass'],
+  [
+    'the same, with a job that sums up',
+    [
+      ['ci:push', 'failed', 'test cancelled', 'all failed'],
+      ['ci', 'passed', 'test passed', 'all passed'],
+    ],
+    'pass',
+  ],
+  [
+    'the same, while the other still runs',
+    [
+      ['ci:push', 'cancelled', 'test cancelled'],
+      ['ci', 'pending'],
+    ],
+    'pending',
+  ],
+  [
+    'the same, where the other skipped the job',
+    [
+      ['ci:push', 'cancelled', 'test cancelled'],
+      ['ci', 'passed', 'test skipped', 'lint passed'],
+    ],
+    'failed',
+  ],
+  [
+    'CI that waits for approval, beside a tick',
+    [
+      ['ci', 'unapproved'],
+      ['docs', 'passed', 'docs passed'],
+    ],
+    'pending',
+  ],
   ['a re-run that is only queued', [['ci', 'pending', 'test failed']], 'pending'],
   ['two jobs of one name, of which the first failed', [['ci', 'failed', 'test failed', 'test passed']], 'failed'],
-  ['a failure while other jobs still run', [['ci', 'pending', 'lint failed', 'test pending']], 'failed'],
+  ['a failure that the end of its run may tolerate', [['ci', 'pending', 'lint failed', 'test pending']], 'pending'],
   ['a later run that passed', [failed, passed], 'pass'],
   ['a later run that failed', [passed, failed], 'failed'],
   ['a later run under way', [failed, ['ci', 'pending']], 'pending'],
@@ -93,6 +128,16 @@ test("an app's finished suite counts by its runs, which have no log to read", ()
   expect(checksVerdict(ofApp('failed')).failed).toMatchObject([{ name: 'scan', jobId: undefined }]);
 });
 
+test('only a failure of the code is worth a fix', () => {
+  const runs = [failed, ['docs', 'cancelled', 'docs cancelled'], ['claude:issue_comment', 'failed', 'reply failed']];
+  expect(checksVerdict(commit(runs)).failed.map(({ fixable }) => fixable)).toEqual([true, false, false]);
+});
+
+test('a job that was allowed to fail holds the merge where it is named', () => {
+  const runs = [['ci', 'passed', 'test passed', 'next failed']];
+  expect(checksVerdict(commit(runs), { named: ['next'] }).kind).toBe('failed');
+});
+
 test('an unread page is not green', () => {
   expect(checksVerdict({ ...commit([passed]), unread: ['checks'] }).kind).toBe('pending');
 });
@@ -111,6 +156,8 @@ test('whatever came before and in whatever order it is listed, a last run that d
   const run = fc.tuple(fc.constantFrom('ci', 'ci:push', 'yah'), outcome, fc.array(job, { maxLength: 3 }));
   const bad = fc.constantFrom('pending', 'cancelled', 'failed');
   const property = fc.property(fc.array(run, { maxLength: 5 }), outcome, bad, (before, whole, last) => {
+    fc.pre(whole !== 'passed' || last !== 'failed');
+    fc.pre(last !== 'cancelled' || before.every(([name]) => name !== 'ci:push'));
     const checked = commit([...before.map((parts) => parts.flat()), ['ci', whole, `a ${last}`]]);
     const reversed = {
       ...checked,

@@ -23,7 +23,7 @@ const pullOf = (number, branch, changes = {}) => ({
   ...{ head: { name: branch, sha: branch, tip: branch }, base: { name: 'main' }, commits: [{ sha: branch }] },
   ...{ mergeable: 'yes', mergeState: 'CLEAN', statuses: [status('ci'), status('yah/phase')], baseRules: NO_RULES },
   ...{ labels: [], events: [], reviews: [], checkRuns: [], checkSuites: [], files: [], comments: [], unread: [] },
-  ...{ ancestry: new Map(), discarded: new Map(), parents: new Map(), ...changes },
+  ...{ ancestry: new Map(), discarded: new Map(), earlier: [], restackedFrom: [], firstCommits: [], ...changes },
 });
 
 /** Pull request 5, from `pay`, with `changes`, beside `others`. */
@@ -34,16 +34,15 @@ function snapshotOf(changes, { others = [], policy = '', user, searched = ['cart
   return {
     ...{ now: 100, repository, rules: rulesOf(repository, { user }), pulls, outlines: pulls },
     access: new Map(Object.entries({ owner: true, helper: false, 'deploy-app': true })),
-    ...{ searched: new Set(searched), closedBeforeDeletion: new Map() },
+    ...{ searched: new Set(searched), closedBeforeDeletion: new Map(), workflows: new Map() },
   };
 }
 
 const merged = (changes = {}, number = 1) =>
   pullOf(number, 'cart', { state: 'merged', closedAt: 20, merge: { sha: 'landed', keptHead: true }, ...changes });
 const compared = (entries) => ({ ancestry: new Map(Object.entries(entries)) });
-const [inBoth, inBase, inHead] = [{ inHead: true, inBase: true }, { inBase: true }, { inHead: true }];
+const [inBoth, inHead] = [{ inHead: true, inBase: true }, { inHead: true }];
 const retargeted = { events: [{ kind: 'retargeted', from: 'cart', at: 30 }] };
-const lacksParent = { ...retargeted, ...compared({ cart: inBase, landed: inBase }) };
 const carrying = { commits: [{ sha: 'cart' }, { sha: 'pay' }] };
 const onCart = { base: { name: 'cart', tip: 'cart' } };
 const judged = (ancestry, more = {}) => ({
@@ -51,14 +50,6 @@ const judged = (ancestry, more = {}) => ({
   ...{ aheadOfBase: 1, ...compared({ [BASE]: { behindHead: 1, ...ancestry } }), ...more },
 });
 const afterVerdict = (state) => ({ commits: [{ sha: 'old', judge: { state } }, { sha: 'pay' }] });
-const squashed = { others: [merged({ merge: { sha: 'landed', keptHead: false } })] };
-/** Restacked on the squash of `cart`, by commits with these parents. */
-const restacked = (parents) => ({
-  ...retargeted,
-  ...compared({ cart: inHead, landed: inBoth }),
-  commits: ['cart', ...Object.keys(parents)].map((sha) => ({ sha })),
-  parents: new Map(Object.entries(parents)),
-});
 const unfinished = { statuses: [status('ci')] };
 const queue = { baseRules: { ...NO_RULES, mergeQueue: true } };
 const evicted = { ...queue, events: [{ kind: 'dequeued', at: 50, reason: 'failed', actor: owner }] };
@@ -95,20 +86,15 @@ test.each([
   ['a long-lived base that is being released', { base: { name: 'dev' } }, { others: [pullOf(1, 'dev')] }, 'stack refuse'],
   ['a former base that has not been looked up', retargeted, { searched: [] }, 'stack unknown'],
   ['a former base that never had a pull request', retargeted, {}, 'stack pass'],
-  ['a parent that only the timeline names', lacksParent, { others: [merged()] }, 'stack refuse', 'lacks the last commits'],
-  ['a parent that is only the phase before', { ...lacksParent, events: [], record: recordOf('P2', { branch: 'cart' }, {}) }, { others: [merged()] }, 'stack refuse'],
-  ["a parent whose branch's name was used again", lacksParent, { others: [merged(), pullOf(7, 'cart', { createdAt: 40, head: { name: 'cart', sha: 'new' }, commits: [] })] }, 'stack refuse'],
-  ['a squashed parent', { ...retargeted, ...compared({ cart: inHead, landed: inBase }) }, { others: [merged()] }, 'stack refuse', 'squashed'],
-  ['a parent that merged elsewhere, and is in its head', { ...retargeted, ...carrying, ...compared({ cart: inHead, landed: inHead }) }, { others: [merged()] }, 'stack refuse', 'merged only into'],
-  ['the earlier commits of an open parent', { ...retargeted, ...carrying }, { others: [pullOf(1, 'cart', { head: { name: 'cart', sha: 'later' } })] }, 'stack wait'],
-  ['the commits of a closed parent', { ...retargeted, ...carrying }, { others: [merged({ state: 'closed' })] }, 'stack refuse', 'closed without'],
+  ['a parent that only the timeline names', retargeted, { others: [merged()] }, 'stack wait', 'has not been checked'],
+  ['a parent that is only the phase before', { ...retargeted, events: [], record: recordOf('P2', { branch: 'cart' }, {}) }, { others: [merged()] }, 'stack wait', 'has not been checked'],
+  ["a parent whose branch's name was used again", retargeted, { others: [merged(), pullOf(7, 'cart', { createdAt: 40, head: { name: 'cart', sha: 'new' }, commits: [] })] }, 'stack wait', 'has not been checked'],
+  ['the earlier commits of an open parent', { ...retargeted, ...carrying }, { others: [pullOf(1, 'cart', { head: { name: 'cart', sha: 'later' }, firstCommits: ['cart'] })] }, 'stack wait'],
   ['an open parent with a newer closed twin', onCart, { others: [pullOf(1, 'cart'), merged({ state: 'closed' }, 2)] }, 'stack wait'],
   ['an open parent with no twin', onCart, { others: [merged({ state: 'closed' }), pullOf(2, 'cart')] }, 'stack wait', '#2'],
-  ["a parent whose branch's name was used before", lacksParent, { others: [merged({ state: 'closed', commits: [] }), merged({}, 2)] }, 'stack refuse', '#2'],
+  ["a parent whose branch's name was used before", retargeted, { others: [merged({ state: 'closed', commits: [] }), merged({}, 2)] }, 'stack wait', 'has not been checked'],
   ['a plain child of a parent that merged later', { record: undefined, base: { name: 'cart', tip: 'later' } }, { others: [merged()] }, 'stack wait'],
-  ['commits that were also merged into a release', carrying, { others: [merged({ base: { name: 'release' } })] }, 'stack pass'],
-  ['a plain merge of the squash', restacked({ own: ['cart'], pay: ['own', 'landed'] }), squashed, 'stack wait', 'checked last'],
-  ['the merge that `yah restack` makes', restacked({ own: ['cart'], tie: ['landed', 'cart'], pay: ['own', 'tie'] }), squashed, 'stack pass'],
+  ['commits that were also merged into a release', carrying, { others: [merged({ head: { name: 'pay', sha: 'cart' }, base: { name: 'release' } })] }, 'stack pass'],
   ['a fix after a block', afterVerdict('failure'), {}, 'judge wait', 'blocked'],
   ['a push after a pass', afterVerdict('success'), {}, 'judge wait', 'was asked about'],
   ['a fork, whose branch is not read', { fork: true, head: { name: 'pay', sha: 'pay', tip: 'other' } }, {}, 'reading pass'],

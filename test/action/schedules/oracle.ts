@@ -10,67 +10,123 @@ export function createOracle(github, team, repository) {
     return next ? carrierOf(next) : item;
   }
 
-  function lineageObjection(item) {
-    if (!item.parent) return undefined;
-    const parent = live(carrierOf(item.parent));
-    if (parent.state !== 'MERGED') return 'its parent has not landed';
-    const landedAsItWas = github.contains('main', parent.headOid);
-    const needed = landedAsItWas ? parent.headOid : parent.mergeCommit;
-    return github.contains(live(item).headOid, needed) ? undefined : 'it is not built on what its parent landed';
+  const ancestorsOf = (item) => (item.parent ? [item.parent, ...ancestorsOf(item.parent)] : []);
+
+  /** The head, and the heads before it that the Action's restacks led to it from. */
+  function headsOf(item) {
+    const heads = [team.headOf(item)];
+    while (team.restacks.has(heads.at(-1))) heads.push(team.restacks.get(heads.at(-1)));
+    return heads;
+  }
+  const newestWith = (item, has) => headsOf(item).find((head) => has(team.reportsOn(head)));
+
+  /** Whether merging it now would leave the trunk with the very tree of this commit. */
+  function isAllThatWouldLand(item, head) {
+    const isOwn = (path) => path in item.edits || item.absorbed.has(path) || team.late.has(path);
+    return github.changedPaths('main', head).every(isOwn);
+  }
+
+  /** Whether the commit was made with all that the pull requests below it finally landed. */
+  function hasFinalParents(item, head) {
+    const isFinal = (below) => {
+      const { state, mergeCommit } = live(carrierOf(below));
+      if (state !== 'MERGED' || !below.commits.some((commit) => github.contains(head, commit))) return true;
+      return [below.lastChange, live(below).headOid, live(below).mergeCommit, mergeCommit].some((commit) =>
+        github.contains(head, commit),
+      );
+    };
+    return ancestorsOf(item).every(isFinal) || isAllThatWouldLand(item, head);
+  }
+
+  function checksObjection(item) {
+    const isTested = ({ jobs }) => (repository.starter ? 'test' in jobs : Object.keys(jobs).length > 0);
+    const tested = newestWith(item, isTested);
+    if (!tested) return 'no check has run';
+    if (!hasFinalParents(item, tested)) return "it was not tested with its parent's final content";
+    const results = [team.headOf(item), tested].flatMap((head) => Object.values(team.reportsOn(head).jobs));
+    return results.some((result) => result !== 'success') ? 'a check has not passed' : undefined;
+  }
+
+  function revertObjection(item) {
+    const head = team.headOf(item);
+    const isMissed = ({ revert }) =>
+      revert &&
+      !github.contains(head, revert.sha) &&
+      revert.paths.some(
+        (path) =>
+          github.file(head, path) && !github.file('main', path) && !(path in item.edits) && !item.absorbed.has(path),
+      );
+    return ancestorsOf(item).some(isMissed) ? 'it was built on something that has been reverted' : undefined;
   }
 
   function judgeObjection(item) {
-    const { headOid, base } = live(item);
-    const { judge } = team.reportsOn(headOid);
-    if (!judge && repository.judge === 'required') return 'it has not been judged';
-    if (!judge) return item.lastVerdict?.state === 'failure' ? 'it is an unjudged fix after a block' : undefined;
+    const judged = newestWith(item, ({ judge }) => judge);
+    if (!judged && repository.judge === 'required') return 'it has not been judged';
+    if (!judged) return item.lastVerdict?.state === 'failure' ? 'it is an unjudged fix after a block' : undefined;
+    const { judge } = team.reportsOn(judged);
     if (judge.by !== 'owner') return 'its verdict is forged';
     if (judge.state !== 'success') return `its verdict is ${judge.state}`;
-    return github.mergeBases(headOid, base).includes(judge.mergeBase)
-      ? undefined
-      : 'it was judged against another merge base';
+    return github.contains(judged, judge.mergeBase) ? undefined : 'it was judged against a commit that it lacks';
   }
 
-  /** Why the Action must not merge it now. Empty when it may. */
+  /** Why the Action must not merge it now. Empty when it may, as long as the merge has the right content. */
   function objectionsTo(item) {
-    const { state, draft, base, labels, headOid } = live(item);
+    const { state, draft, base, labels } = live(item);
     if (state !== 'OPEN') return ['it is not open'];
-    const { jobs, phase } = team.reportsOn(headOid);
-    const results = Object.values(jobs);
+    const { phase } = team.reportsOn(newestWith(item, ({ phase }) => phase));
     const consented = item.labelledBy === 'writer' || (item.kind === 'phase' && phase?.by === 'owner');
     return [
       draft && 'it is a draft',
-      base !== 'main' && 'it does not target the trunk',
       labels.includes('yah:hold') && 'it is on hold',
       !consented && 'nobody who may has asked for the merge',
-      results.length === 0 && 'no check has run',
-      results.some((result) => result !== 'success') && 'a check has not passed',
       item.objectors.size > 0 && 'a change request stands',
+      ...(base === 'main' ? [checksObjection(item), revertObjection(item)] : ['it does not target the trunk']),
       judgeObjection(item),
-      lineageObjection(item),
     ].filter(Boolean);
+  }
+
+  /** A merge has to make the pull request's own changes on the trunk, all of them and no others. */
+  function wrongContent(item, before, after) {
+    const isOwn = (path) => path in item.edits || item.absorbed.has(path) || team.late.has(path);
+    const foreign = github.changedPaths(before, after).filter((path) => !isOwn(path));
+    const lost = Object.keys(item.edits).filter(
+      (path) => !item.absorbed.has(path) && (github.file(after, path) ?? null) !== item.edits[path],
+    );
+    return [
+      ...foreign.map((path) => `it changed ${path}, which is not its own`),
+      ...lost.map((path) => `it lost its change to ${path}`),
+    ];
   }
 
   /** The Action may be stricter than `objectionsTo` only where this says that there is doubt. */
   function isPlainlyGreen(item) {
-    if (objectionsTo(item).length > 0) return false;
-    const { headOid } = live(item);
-    const { jobs, judge } = team.reportsOn(headOid);
+    if (objectionsTo(item).length > 0 || !team.history.isTidy) return false;
+    const { headOid, reviews, stack } = live(item);
+    const { jobs } = team.reportsOn(headOid);
     const { checks = [], strict, approvals } = repository.rules ?? {};
-    const judgedEarlier = team.work.some((other) => other.lastVerdict);
-    const hasOneMergeBase = github.mergeBases(headOid, 'main').length === 1;
-    const isUpToDate = github.contains(headOid, 'main');
-    const hasOddParent = item.parent && live(item.parent).base !== 'main';
+    const isJudged = newestWith(item, ({ judge }) => judge) || !team.work.some((other) => other.lastVerdict);
+    const family = [item, ...ancestorsOf(item)];
+    const editsLine = (each) => 'shared.txt' in each.edits;
+    const mayConflict = editsLine(item) && team.work.some((other) => editsLine(other) && !family.includes(other));
+    // No merge commit helps where GitHub replays the parent's commits, or does the restacking itself.
+    const isLeftToGitHub = item.parent && (stack || repository.methods.every((method) => method === 'rebase'));
     return (
+      ancestorsOf(item).every((below) => live(below).state === 'MERGED') &&
       checks.every((name) => jobs[name]) &&
-      (!approvals || item.approved) &&
-      (isUpToDate || !(strict || hasOddParent)) &&
-      (judge ? hasOneMergeBase : !judgedEarlier)
+      (!approvals ||
+        reviews.findLast(({ author, state }) => author === 'writer' && state !== 'COMMENTED')?.state === 'APPROVED') &&
+      (!strict || github.contains(headOid, 'main')) &&
+      isJudged &&
+      !mayConflict &&
+      !isLeftToGitHub
     );
   }
 
   /** Files that someone pushed and no branch holds any more. */
-  const lostFiles = () => team.files.filter((path) => !github.branches().some((branch) => github.file(branch, path)));
+  const lostFiles = () =>
+    team.files.filter(
+      (path) => !team.unwanted.has(path) && !github.branches().some((branch) => github.file(branch, path)),
+    );
 
   /** What must be so after a run that nothing disturbed. */
   function faultsAtRest() {
@@ -92,5 +148,5 @@ export function createOracle(github, team, repository) {
     });
   }
 
-  return { objectionsTo, lostFiles, faultsAtRest };
+  return { objectionsTo, wrongContent, lostFiles, faultsAtRest };
 }

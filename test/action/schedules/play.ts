@@ -1,5 +1,7 @@
 // Plays one schedule from its first pull request to its last merge, and throws at the first broken promise.
+import { spawnSync } from 'node:child_process';
 import { stringify } from 'yaml';
+import { SCRATCH_IDENTITY } from '../../../action/src/restack/objects.ts';
 import { startGitHub } from '../../rig/github/github.ts';
 import { createOracle } from './oracle.ts';
 import { auditedAction } from './runs.ts';
@@ -7,16 +9,31 @@ import { createTeam } from './team.ts';
 
 /** A run that ends unsettled dispatches itself again, this many times at most. */
 const mostRepeats = 3;
+const STARTER = 'name: test\non:\n  pull_request:\n    branches: [main]\njobs:\n  test: {}\n';
+
+/** Git is asked in the stand-in's own repository, since a fetch for each run would double the time of a schedule. */
+function objectsIn(github, { env }) {
+  const options = { env: { ...env, ...SCRATCH_IDENTITY, GIT_DIR: github.gitDir } };
+  return {
+    remote: async () => {},
+    async git(args) {
+      const { status, stdout, stderr } = spawnSync('git', args, options);
+      if (status > 1) throw new Error(`git ${args.join(' ')}: ${stderr}`);
+      return stdout;
+    },
+  };
+}
 
 export async function play(sandbox, { repository, pulls, runs }, tally) {
   let clock = Date.UTC(2026, 0, 1);
   const tick = () => {
     clock += repository.secondsPerStep * 1000;
   };
-  const { methods, rules, judge, native, ...settings } = repository;
+  const { methods, rules, judge, native, token, starter, ...settings } = repository;
   const options = { ...settings, mergeMethods: methods, collaborators: { triager: 'TRIAGE' }, rateLimit: 1e9 };
   const github = await startGitHub(sandbox, { ...options, listen: false, now: () => clock });
   github.commit('main', { '.github/yah.yml': stringify({ auto_merge: true, authors: ['owner'], judge }) });
+  github.commit('main', { 'shared.txt': 'Nobody\n', ...(starter && { '.github/workflows/test.yml': STARTER }) });
   if (rules) github.ruleset('main', rules);
 
   const team = createTeam(github, repository);
@@ -31,7 +48,18 @@ export async function play(sandbox, { repository, pulls, runs }, tally) {
     if (found.length > 0) throw new Error(`${found.join('\n')}\n\nafter:\n${story.join('\n')}`);
   }
 
-  const runAction = auditedAction({ github, team, oracle, story, tally, tick, make, stopAtFault });
+  const runAction = auditedAction({
+    github,
+    objects: objectsIn(github, sandbox),
+    token,
+    team,
+    oracle,
+    story,
+    tally,
+    tick,
+    make,
+    stopAtFault,
+  });
 
   async function runCalmly() {
     for (let repeat = 0; repeat <= mostRepeats && (await runAction()).unsettled; repeat++);
@@ -51,16 +79,18 @@ export async function play(sandbox, { repository, pulls, runs }, tally) {
       if (item.labelledBy === 'triager') ask('toggleLabel', { name: 'yah:auto-merge', by: 'writer' });
       if (item.kind !== 'phase' && !item.labelledBy) ask('toggleLabel', { name: 'yah:auto-merge', by: 'writer' });
       if (item.objectors.size > 0) ask('review', { state: 'APPROVED', by: 'writer' });
-      ask('restack');
+      ask('forcePush');
       ask('finish', { judged: true });
     }
     return next.length > 0;
   }
 
-  for (const { below, kind, finished, flaw } of pulls) {
+  for (const { below, kind, touches, finished, flaw } of pulls) {
     tick();
-    const item = team.open(team.work.at(-1 - below), kind);
-    story.push(`#${item.number} opens on ${item.parent?.branch ?? 'main'}: ${kind}${finished ? ', finished' : ''}`);
+    const item = team.open(team.work.at(-1 - below), kind, touches);
+    story.push(
+      `#${item.number} opens on ${item.parent?.branch ?? 'main'}: ${kind}, ${touches ?? 'apart'}${finished ? ', finished' : ''}`,
+    );
     if (finished) team.moves.finish(item);
     if (flaw) make({ ...flaw, pull: team.work.length - 1 });
   }

@@ -4,14 +4,14 @@ import { GitHubError } from '../../../action/src/github/errors.ts';
 import { reconcile } from '../../../action/src/reconcile.ts';
 import { takeTurns } from './turns.ts';
 
-const mostRequestsInARun = 150;
+const mostRequestsInARun = 200;
 
 function describe({ method, path, query, write, fields, fault, errors }) {
   const operation = write ? fields.join(', ') : 'read';
   return `${query ? operation : `${method} ${path}`} ${fault ?? errors?.[0].message ?? ''}`.trimEnd();
 }
 
-export function auditedAction({ github, team, oracle, story, tally, tick, make, stopAtFault }) {
+export function auditedAction({ github, objects, token, team, oracle, story, tally, tick, make, stopAtFault }) {
   const faults = [];
 
   const look = () =>
@@ -19,7 +19,7 @@ export function auditedAction({ github, team, oracle, story, tally, tick, make, 
       team.work.map((item) => {
         const { state, headOid, body } = github.pull(item.number);
         const lines = item.lines.filter((line) => body.includes(line));
-        return [item, { state, headOid, lines, objections: oracle.objectionsTo(item) }];
+        return [item, { state, headOid, lines, trunk: github.tip('main'), objections: oracle.objectionsTo(item) }];
       }),
     );
 
@@ -34,6 +34,17 @@ export function auditedAction({ github, team, oracle, story, tally, tick, make, 
           faults.push(`#${item.number} was merged at a head that had not been read`);
         }
         faults.push(...objections.map((objection) => `#${item.number} was merged although ${objection}`));
+        // Nothing pins the base of a merge, so a trunk that moved after the last read is beyond any run.
+        const wrong =
+          read?.trunk === earlier.trunk && read.headOid === now.headOid && github.pull(item.number).base === 'main'
+            ? oracle.wrongContent(item, earlier.trunk, now.trunk)
+            : [];
+        faults.push(...wrong.map((fault) => `#${item.number} was merged, and ${fault}`));
+      }
+      if (now.headOid !== earlier.headOid && request.fields.includes('updateRefs')) {
+        tally.restacks += 1;
+        team.restacks.set(now.headOid, earlier.headOid);
+        if (!github.contains(now.headOid, earlier.headOid)) faults.push(`#${item.number} was force pushed`);
       }
       const lost = read?.lines.filter((line) => earlier.lines.includes(line) && !now.lines.includes(line)) ?? [];
       faults.push(...lost.map((line) => `#${item.number} lost its author's "${line}"`));
@@ -81,14 +92,14 @@ export function auditedAction({ github, team, oracle, story, tally, tick, make, 
         const fetch = (address, init) =>
           inTurn(id, () => send(run, run.dead ? [] : dueAt(address, init), address, init));
         const client = connectGitHub({
-          token: github.tokens.actions,
+          token: github.tokens[token],
           apiUrl: github.url,
           owner: 'acme',
           repo: 'shop',
           fetch,
           secondMs: 0,
         });
-        return reconcile(client, { clock: github.now })
+        return reconcile(client, { clock: github.now, objects })
           .catch((error) => {
             if (!(error instanceof GitHubError) || during.length === 0) faults.push(`a run threw ${error.stack}`);
           })

@@ -13,17 +13,19 @@ const person = oneOf('owner', 'writer', 'stranger');
 /** What people and their CI do. Each is a method in `team.ts`. */
 const moves = weighted(
   [3, move('push')],
-  [1, move('forcePush')],
+  [1, move('forcePush', { drops: fc.boolean() })],
+  [1, move('revert')],
+  [1, move('pointAtTrunk')],
   [1, move('pushToTrunk')],
   [4, move('finish')],
-  [1, move('restack')],
+  [1, move('updateBranch')],
   [3, move('report', { job: oneOf('test', 'lint'), result: oneOf('success', 'failure', 'pending', 'cancelled') })],
-  [1, move('closePhase', { by: oneOf('owner', 'deploy-app') })],
+  [1, move('closePhase', { by: oneOf('owner', 'dependabot') })],
   [
     3,
     move('judge', {
       state: oneOf('success', 'pending', 'failure', 'error'),
-      by: oneOf('owner', 'owner', 'deploy-app'),
+      by: oneOf('owner', 'owner', 'dependabot'),
     }),
   ],
   [3, move('review', { state: oneOf('CHANGES_REQUESTED', 'APPROVED', 'COMMENTED'), by: person })],
@@ -43,7 +45,7 @@ const flaws = oneOf(
   { move: 'fixUnjudged', how: 'forcePush' },
   { move: 'withdrawConsent', forged: true },
   { move: 'withdrawConsent', forged: false },
-  { move: 'judge', state: 'success', by: 'deploy-app' },
+  { move: 'judge', state: 'success', by: 'dependabot' },
   { move: 'judge', state: 'pending', by: 'owner' },
   { move: 'report', job: 'lint', result: 'pending' },
   { move: 'report', job: 'test', result: 'failure' },
@@ -77,8 +79,21 @@ const run = record({
 
 export const schedules = record({
   repository: record({
-    methods: oneOf(['merge', 'squash', 'rebase'], ['merge', 'squash', 'rebase'], ['squash'], ['rebase']),
-    rules: oneOf(undefined, undefined, { checks: ['test'] }, { checks: ['test'], strict: true }, { approvals: 1 }),
+    methods: oneOf(['merge', 'squash', 'rebase'], ['merge', 'squash', 'rebase'], ['squash'], ['squash'], ['rebase']),
+    rules: oneOf(
+      undefined,
+      undefined,
+      undefined,
+      undefined,
+      { checks: ['test'] },
+      { checks: ['test'], strict: true },
+      { approvals: 1 },
+      { approvals: 1, dismissStale: true },
+      { checks: ['test'], linear: true, signed: true },
+    ),
+    token: oneOf('actions', 'app'),
+    /** CI runs only for pull requests into the trunk, as GitHub's starter workflow does. A bot ticks the others. */
+    starter: oneOf(false, false, false, true),
     judge: oneOf('optional', 'required'),
     deleteBranchOnMerge: oneOf(false, false, true),
     enterprise: oneOf(false, false, true),
@@ -93,6 +108,8 @@ export const schedules = record({
     record({
       below: oneOf(0, 0, 0, 1, 2, 9),
       kind: oneOf('phase', 'phase', 'phase', 'labelled', 'plain'),
+      /** Besides adding a file, it may rewrite the line that all share, or delete a file of its parent. */
+      touches: oneOf(undefined, undefined, 'line', 'line', 'file'),
       finished: oneOf(true, true, true, true, true, false),
       flaw: weighted([2, fc.constant(undefined)], [1, flaws]),
     }),

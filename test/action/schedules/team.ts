@@ -2,19 +2,32 @@
 import { GitHubError } from '../../rig/github/model/errors.ts';
 
 export function createTeam(github, repository) {
-  /** Each is `{ number, branch, parent, kind, files, lines, … }`. */
+  /** Each is `{ number, branch, parent, kind, edits, lines, … }`. `edits` are its own changes, by path. */
   const work = [];
   /** What has been reported on each commit: `{ jobs, phase, judge }`. */
   const reports = new Map();
   const reportsOn = (sha) => reports.get(sha) ?? reports.set(sha, { jobs: {} }).get(sha);
   const live = (item) => github.pull(item.number);
   const files = [];
+  /** `unwanted` files were taken out on purpose. `late` ones were pushed to a merged branch, and are nobody's. */
+  const [unwanted, late] = [new Set(), new Set()];
+  /** Each commit that the Action added to a branch, and the head before it. */
+  const restacks = new Map();
+  /** False once people have rewritten or crossed branches, after which the Action may leave a merge to them. */
+  const history = { isTidy: true };
+  const headOf = (item) => live(item).headOid;
 
-  function commitFile(branch, options?) {
+  function newFile() {
     const path = `src/file-${files.length}.txt`;
     files.push(path);
-    github.commit(branch, { [path]: `${path}\n` }, options);
-    return path;
+    return { [path]: `${path}\n` };
+  }
+  const addedBy = (item) => Object.keys(item.edits).filter((path) => files.includes(path) && item.edits[path]);
+
+  function commitEdits(item, edits, options?) {
+    Object.assign(item.edits, edits);
+    item.lastChange = github.commit(item.branch, edits, options);
+    item.commits.push(item.lastChange);
   }
 
   function recordFor(item) {
@@ -30,11 +43,15 @@ export function createTeam(github, repository) {
     return `<!-- yah:phase ${JSON.stringify({ v: 1, plan: 'Shop', phase: item.label, phases })} -->`;
   }
 
-  function open(parent, kind) {
+  function open(parent, kind, touches?) {
     const label = `P${work.length + 1}`;
     const item = { label, branch: `shop/${label}`, parent, kind, lines: [`About ${label}.`], objectors: new Set() };
     const base = parent?.branch ?? 'main';
-    item.files = [commitFile(item.branch, { from: base })];
+    const [inherited] = parent && touches === 'file' ? addedBy(parent).filter((path) => github.file(base, path)) : [];
+    if (inherited) unwanted.add(inherited);
+    Object.assign(item, { edits: {}, commits: [], absorbed: new Set() });
+    const more = { ...(inherited && { [inherited]: null }), ...(touches === 'line' && { 'shared.txt': `${label}\n` }) };
+    commitEdits(item, { ...newFile(), ...more }, { from: base });
     const body = [...item.lines, ...(kind === 'phase' ? [recordFor(item)] : [])].join('\n\n');
     item.number = github.open({ head: item.branch, base, body });
     work.push(item);
@@ -46,25 +63,50 @@ export function createTeam(github, repository) {
     /** An agent may push to a branch whose pull request has just merged. */
     push(item) {
       const from = github.tip(item.branch) ? undefined : live(item).headOid;
-      const path = commitFile(item.branch, { from });
-      if (live(item).state !== 'MERGED') item.files.push(path);
+      const file = newFile();
+      if (live(item).state === 'OPEN') return commitEdits(item, file);
+      if (live(item).state === 'CLOSED') return files.pop();
+      late.add(files.at(-1));
+      history.isTidy = false;
+      return github.commit(item.branch, file, { from });
     },
-    /** The same files, as one new commit on the base. */
-    forcePush(item) {
+    /** Its own changes, as one new commit on the base. With `drops`, one of its files gives way to another. */
+    forcePush(item, { drops } = {}) {
       const { state, base, headOid } = live(item);
       if (state !== 'OPEN') return;
-      const held = files.filter((path) => github.file(headOid, path));
-      github.commit(item.branch, Object.fromEntries(held.map((path) => [path, `${path}\n`])), {
-        from: base,
-        message: `Redo ${headOid}`,
-      });
+      history.isTidy = false;
+      const [dropped] = drops ? addedBy(item) : [];
+      if (dropped) {
+        unwanted.add(dropped);
+        delete item.edits[dropped];
+      }
+      const absorbed = [...item.absorbed].map((path) => [path, github.file(headOid, path) ?? null]);
+      const edits = { ...item.edits, ...Object.fromEntries(absorbed), ...(dropped && newFile()) };
+      item.absorbed.clear();
+      commitEdits(item, edits, { from: base, message: `Redo ${headOid}` });
     },
-    pushToTrunk: () => commitFile('main'),
-    restack(item) {
+    pushToTrunk: () => github.commit('main', newFile()),
+    /** Takes the files that it added off the trunk again. */
+    revert(item) {
+      const paths = addedBy(item).filter((path) => github.file('main', path));
+      if (live(item).state !== 'MERGED' || live(item).base !== 'main' || paths.length === 0) return;
+      history.isTidy = false;
+      for (const path of paths) unwanted.add(path);
+      item.revert = { paths, sha: github.commit('main', Object.fromEntries(paths.map((path) => [path, null]))) };
+    },
+    pointAtTrunk(item) {
+      history.isTidy = false;
+      github.edit(item.number, { base: 'main' });
+    },
+    /** GitHub's "Update branch" button. */
+    updateBranch(item) {
       const { state, base, headOid } = live(item);
-      if (state === 'OPEN' && !github.contains(headOid, base)) github.mergeInto(item.branch, base);
+      if (state !== 'OPEN' || github.contains(headOid, base)) return;
+      history.isTidy = false;
+      github.mergeInto(item.branch, base);
     },
     report(item, { job, result }) {
+      if (job === 'test' && repository.starter && live(item).base !== 'main') return;
       github.check(live(item).headOid, job, result, { workflow: job });
       reportsOn(live(item).headOid).jobs[job] = result;
     },
@@ -82,7 +124,11 @@ export function createTeam(github, repository) {
     },
     /** All that a commit needs: green jobs, a verdict, a closed phase and an approval. */
     finish(item, { judged = repository.judge === 'required' || item.lastVerdict } = {}) {
-      for (const job of new Set(['test', ...Object.keys(reportsOn(live(item).headOid).jobs)])) {
+      for (const job of new Set([
+        'test',
+        ...(repository.starter ? ['lint'] : []),
+        ...Object.keys(reportsOn(live(item).headOid).jobs),
+      ])) {
         moves.report(item, { job, result: 'success' });
       }
       if (judged) moves.judge(item, { state: 'success', by: 'owner' });
@@ -96,7 +142,7 @@ export function createTeam(github, repository) {
     },
     /** Leaves only the word of those who may not give it: an app's status and, if `forged`, a triager's label. */
     withdrawConsent(item, { forged }) {
-      moves.closePhase(item, { by: 'deploy-app' });
+      moves.closePhase(item, { by: 'dependabot' });
       if (item.labelledBy) moves.toggleLabel(item, { name: 'yah:auto-merge', by: 'writer' });
       if (forged) moves.toggleLabel(item, { name: 'yah:auto-merge', by: 'triager' });
     },
@@ -104,7 +150,6 @@ export function createTeam(github, repository) {
       github.as(by).review(item.number, state);
       if (by === 'stranger' || state === 'COMMENTED') return;
       item.objectors[state === 'APPROVED' ? 'delete' : 'add'](by);
-      item.approved = state === 'APPROVED';
     },
     toggleLabel(item, { name, by }) {
       const present = live(item).labels.includes(name);
@@ -122,13 +167,21 @@ export function createTeam(github, repository) {
     },
     deleteStatusComment: (item) => live(item).comments[0] && github.deleteComment(live(item).comments[0]),
     mergeByHand(item, { method, deletes }) {
-      github.merge(item.number, repository.methods.includes(method) ? method : repository.methods[0]);
+      const into = work.find(({ branch }) => branch === live(item).base);
+      const before = github.tip(live(item).base);
+      const after = github.merge(item.number, repository.methods.includes(method) ? method : repository.methods[0]);
+      if (into || item.parent) history.isTidy = false;
+      // What a person merges into a branch is that branch's own from then on.
+      const changed = into ? github.changedPaths(before, after) : [];
+      for (const path of changed) (live(into).state === 'OPEN' ? into.absorbed : late).add(path);
+      if (into && live(into).state === 'OPEN') into.lastChange = after;
       if (deletes && github.tip(item.branch)) github.deleteBranch(item.branch);
     },
     toggleClosed(item) {
       const abandons = live(item).state === 'OPEN';
       github[abandons ? 'closePull' : 'reopen'](item.number);
       item.abandoned = abandons;
+      history.isTidy = false;
     },
     stackOn: (item, { kind }) => work.length < 6 && github.tip(item.branch) && open(item, kind),
   };
@@ -136,6 +189,11 @@ export function createTeam(github, repository) {
   return {
     work,
     files,
+    unwanted,
+    late,
+    restacks,
+    history,
+    headOf,
     reportsOn,
     open,
     moves,

@@ -114,7 +114,7 @@ export function createApi(hub) {
         write: method !== 'GET',
         misplaced: path === '/graphql' || !url.pathname.startsWith(prefix),
       };
-    const prepared = prepare(body.query, hub.enterprise);
+    const prepared = prepare(body.query, hub);
     const { fields, write } = prepared;
     Object.assign(request, { path: '/graphql', query: body.query, variables: body.variables, fields, write });
     // Hidden, so that a failed assertion on a request does not print its syntax tree.

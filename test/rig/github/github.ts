@@ -8,6 +8,10 @@
 //
 // Options: name, defaultBranch, enterprise, mergeMethods, deleteBranchOnMerge, collaborators ({ login: 'TRIAGE' }),
 //   unknownReads   how many requests are told UNKNOWN after a head or base moves (1)
+//   unknownFields  GraphQL fields that this server is too old for
+//   privateApps    apps whose check suites do not show an installation's token whose they are
+//   nativeStacks   false: the repository does not have them
+//   hurried        the Action's pauses last a hundredth of their time
 //   workflows      false: record events, but run no workflow
 //   ci             a command that a workflow "CI" runs on every push, as its job "test"
 //   listen         false: no server and no workflows; only `fetch` reaches it
@@ -17,7 +21,7 @@ import { startRunner } from './actions/runner.ts';
 import { findWorkflow } from './actions/workflows.ts';
 import { createApi } from './api.ts';
 import { ancestry, contains, mergeBases, readCommit } from './git/commits.ts';
-import { fileAt } from './git/trees.ts';
+import { differingPaths, fileAt, filesOf } from './git/trees.ts';
 import { actionsLogin, everyScope, issueToken } from './model/access.ts';
 import { registerApp } from './model/apps.ts';
 import { statusesOn, workflowRuns } from './model/checks.ts';
@@ -53,6 +57,9 @@ function views(hub) {
     tip: (branch: string) => hub.branches.get(branch),
     branches: () => [...hub.branches.keys()].sort(),
     file: (ref: string, path: string) => fileAt(hub.git, hub.commit(ref), path),
+    /** The paths at which two commits differ. */
+    changedPaths: (ref: string, other: string) =>
+      differingPaths(filesOf(hub.git, hub.commit(ref)), filesOf(hub.git, hub.commit(other))),
     contains: (ref: string, other: string) => contains(hub.git, hub.commit(ref), hub.commit(other)),
     mergeBase: (ref: string, other: string) => mergeBases(hub.git, hub.commit(ref), hub.commit(other))[0],
     /** There are several after two branches have each merged the same commits. */
@@ -123,7 +130,7 @@ export async function startGitHub(sandbox, { listen: listening = true, workflows
       return workflowRuns(hub);
     },
 
-    /** Both take `{ checks, strict, approvals, linear, resolvedThreads, dismissStale }`; a ruleset also `methods` and `queue`. */
+    /** Both take `{ checks, strict, approvals, linear, signed, resolvedThreads, dismissStale }`; a ruleset also `methods` and `queue`. */
     protect: (pattern: string, rule = {}) => addRule(hub, pattern, { ...rule, classic: true }),
     ruleset: (pattern: string, rule = {}) => addRule(hub, pattern, rule),
     disableWorkflow: (file: string) => hub.disabledWorkflows.add(findWorkflow(hub, file).path),

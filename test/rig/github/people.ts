@@ -37,8 +37,11 @@ function suiteFor(hub, ref, { workflow = 'CI', event = 'push', app = actionsLogi
 }
 
 export function actingAs(hub, viewer) {
-  const write = (parents, tree, message) =>
-    writeCommit(hub.git, { tree, parents, author: hub.signature(viewer.login), message });
+  function write(parents, tree, message) {
+    const sha = writeCommit(hub.git, { tree, parents, author: hub.signature(viewer.login), message });
+    hub.signed.add(sha);
+    return sha;
+  }
   const commitOn = (parent, files, message = `Change ${Object.keys(files)[0] ?? 'nothing'}`) =>
     write(parent ? [parent] : [], editTree(hub.git, parent, files), message);
   const forked = (branch) => hub.openPulls().find((pull) => pull.fork && `${pull.author}:${pull.head}` === branch);
@@ -56,9 +59,12 @@ export function actingAs(hub, viewer) {
       else moveBranch(hub, viewer, branch, sha);
       return sha;
     },
-    mergeInto(branch: string, other: string) {
+    /** With `resolved`, the result is the branch's own files with those edits. */
+    mergeInto(branch: string, other: string, resolved?) {
       const parents = [hub.commit(branch), hub.commit(other)];
-      const tree = mergeTrees(hub.git, ...parents) ?? refuse(409, 'Merge conflict');
+      const tree =
+        (resolved ? editTree(hub.git, parents[0], resolved) : mergeTrees(hub.git, ...parents)) ??
+        refuse(409, 'Merge conflict');
       const sha = write(parents, tree, `Merge ${other} into ${branch}`);
       moveBranch(hub, viewer, branch, sha);
       return sha;
@@ -88,6 +94,10 @@ export function actingAs(hub, viewer) {
     stack: (numbers: number[]) => createStack(hub, viewer, numbers.map(hub.pull)),
 
     review: (number: number, state: string, details?) => addReview(hub, viewer, hub.pull(number), state, details),
+    /** Raises no event that can start a workflow. */
+    resolveThreads(number: number) {
+      for (const thread of hub.pull(number).threads) thread.isResolved = true;
+    },
     dismiss: (review) => dismissReview(hub, viewer, review),
     comment: (number: number, body: string) => addComment(hub, viewer, hub.item(number), body),
     editComment: (comment, body: string) => editComment(hub, viewer, comment, body),

@@ -63,14 +63,15 @@ function staleness({ fetchedAt, problem }: PullCache, offline: boolean): string 
 /** By the rules of whoever would merge: the Action where it is installed, else a run of this user's. */
 async function readStanding(checkout: Checkout, notes: string[]): Promise<Standing> {
   // Loaded here, so that a board with no GitHub does not pay for its client.
-  const [{ requireGitHub }, { isActionInstalled }, { reconcile }] = await Promise.all([
+  const [{ requireGitHub }, { isActionInstalled }, { reconcile }, { objectsOf }] = await Promise.all([
     import('../../base/github/connect.ts'),
     import('../../../../action/src/github/workflows.ts'),
     import('../../../../action/src/reconcile.ts'),
+    import('../../stack/objects.ts'),
   ]);
   const github = await requireGitHub(checkout);
   const user = (await isActionInstalled(github)) ? undefined : { autoMerge: readConfig().auto_merge };
-  const { held, merged, problems } = await reconcile(github, { dryRun: true, user });
+  const { held, merged, problems } = await reconcile(github, { dryRun: true, user, objects: objectsOf(checkout) });
   notes.push(...problems);
   return { held, mergeable: merged };
 }

@@ -1,6 +1,7 @@
 // Whether any CI runs on a phase's pull request. CI that is filtered to the trunk is for the landing check to name.
+
+import type { WorkflowFile } from '../../../../action/src/rails/workflows.ts';
 import { isFilteredToTrunk, triggersFor } from '../init/ci-triggers.ts';
-import type { WorkflowFile } from '../init/workflow-files.ts';
 import { ok, warning } from './check.ts';
 import { repositoryCheck } from './repository.ts';
 

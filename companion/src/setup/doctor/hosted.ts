@@ -3,6 +3,7 @@ import { hasEnvironments, readSecretNames } from '../../../../action/src/github/
 import { isActionInstalled } from '../../../../action/src/github/workflows.ts';
 import { POLICY_PATH } from '../../../../action/src/rails/names.ts';
 import { botLogin } from '../../../../action/src/rails/trust.ts';
+import type { WorkflowFile } from '../../../../action/src/rails/workflows.ts';
 import { objectId } from '../../base/git/git.ts';
 import { connectCheckout } from '../../base/github/connect.ts';
 import { readPlanFile } from '../../plan/plan-file.ts';
@@ -15,7 +16,6 @@ import {
   type HostedWorkflow,
   usesEnvironment,
 } from '../init/hosted-workflows.ts';
-import type { WorkflowFile } from '../init/workflow-files.ts';
 import { type Finding, orElse, problem, unchecked, warning } from './check.ts';
 import { type Repository, repositoryCheck } from './repository.ts';
 

@@ -1,7 +1,8 @@
 // Whether yah's own workflow can hear of every change and act on it.
 import { RAILS_JOB, WORKFLOW_PATH } from '../../../../action/src/rails/names.ts';
+import { type WorkflowFile, wakes } from '../../../../action/src/rails/workflows.ts';
 import { DISPATCH_GROUP, PERMISSIONS } from '../init/workflow.ts';
-import { actionStepOf, checksPulls, hasOwnToken, type WorkflowFile, wakes } from '../init/workflow-files.ts';
+import { actionStepOf, checksPulls, hasOwnToken } from '../init/workflow-files.ts';
 import { orElse, problem, warning } from './check.ts';
 import { repositoryCheck } from './repository.ts';
 

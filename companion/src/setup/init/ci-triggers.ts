@@ -1,6 +1,8 @@
 // Whether a workflow runs on a pull request that is based on another one, and the edit that makes it.
+
+import { runsFor, type WorkflowFile } from '../../../../action/src/rails/workflows.ts';
 import { type Change, changeTo } from './change.ts';
-import { PULL_EVENTS, runsFor, type WorkflowFile } from './workflow-files.ts';
+import { PULL_EVENTS } from './workflow-files.ts';
 import { flowList, withEntry } from './yaml-edit.ts';
 
 /** Phase branches are named after their plan, so CI has to run for a name that nobody foresaw. */

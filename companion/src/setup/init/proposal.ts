@@ -4,6 +4,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { patternFor } from '../../../../action/src/rails/filter-pattern.ts';
 import { POLICY_PATH, WORKFLOW_PATH } from '../../../../action/src/rails/names.ts';
+import { wakes } from '../../../../action/src/rails/workflows.ts';
 import type { Checkout } from '../../base/git/checkout.ts';
 import { Refusal } from '../../base/refusal.ts';
 import { readPolicy } from '../../repo/policy.ts';
@@ -15,7 +16,7 @@ import { companionOf, HOSTED_WORKFLOWS, updateHosted, withoutEnvironment } from 
 import { renderPolicy } from './policy-file.ts';
 import { instructionsFile, SETTINGS_PATH, withInstructions, withPluginEnabled } from './teammates.ts';
 import { isPinned, renderWorkflow, type WorkflowSettings } from './workflow.ts';
-import { checksPulls, landingBranches, readWorkflowFiles, type WorkflowFiles, wakes } from './workflow-files.ts';
+import { checksPulls, landingBranches, readWorkflowFiles, type WorkflowFiles } from './workflow-files.ts';
 import { settingsOf, updateWorkflow } from './workflow-update.ts';
 import { withEntry } from './yaml-edit.ts';
 

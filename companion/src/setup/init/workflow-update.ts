@@ -1,6 +1,7 @@
 // Reads the settings of yah's workflow, and keeps it current without losing a person's edits.
 import { newlineOf } from '../../../../action/src/map/markers.ts';
 import { RAILS_JOB, WORKFLOW_PATH } from '../../../../action/src/rails/names.ts';
+import type { WorkflowFile } from '../../../../action/src/rails/workflows.ts';
 import { Refusal } from '../../base/refusal.ts';
 import { APP_KEY } from '../../run/hosted/names.ts';
 import { WAKE_CONDITION, WAKE_HEADING } from './wake-condition.ts';
@@ -13,7 +14,7 @@ import {
   tokenStep,
   type WorkflowSettings,
 } from './workflow.ts';
-import { actionStepOf, type WorkflowFile } from './workflow-files.ts';
+import { actionStepOf } from './workflow-files.ts';
 import { flowList, withEntry, withItem } from './yaml-edit.ts';
 
 /** What an existing workflow was written with. `step` is the place of the Action among the job's steps. */

@@ -41,9 +41,19 @@ function commandsOf(hub, step, contexts) {
   const action = parse(readFileSync(projectPath('action.yml'), 'utf8'));
   const defaults = Object.entries(action.inputs).map(([name, input]) => [name, input.default]);
   const inputs = Object.entries(interpolateAll({ ...Object.fromEntries(defaults), ...step.with }, contexts));
-  const env = Object.fromEntries(inputs.map(([name, value]) => [`INPUT_${name.toUpperCase()}`, value]));
+  const env = {
+    ...Object.fromEntries(inputs.map(([name, value]) => [`INPUT_${name.toUpperCase()}`, value])),
+    // git reaches the bare repository by its path, and is allowed nothing else.
+    GIT_ALLOW_PROTOCOL: 'file',
+    GIT_CONFIG_COUNT: '1',
+    GIT_CONFIG_KEY_0: `url.${hub.git.dir}.insteadOf`,
+    GIT_CONFIG_VALUE_0: `${hub.web}/${hub.name}.git`,
+  };
+  const preload = hub.hurried ? ['--require', projectPath('test/rig/github/actions/hurry.cjs')] : [];
   // A run is over before V8's optimised code pays, and making it would take a fifth of the time.
-  return [{ file: process.execPath, args: ['--liftoff-only', '--no-opt', projectPath(action.runs.main)], env }];
+  return [
+    { file: process.execPath, args: ['--liftoff-only', '--no-opt', ...preload, projectPath(action.runs.main)], env },
+  ];
 }
 
 function runnerEnvironment(machine, { event, token, ...github }) {

@@ -84,7 +84,11 @@ export function startRunner(hub, machine) {
       results[id] ??= attempt(id);
       return results[id];
     }
-    await Promise.all(Object.keys(workflow.jobs).map(resultOf));
+    const ids = Object.keys(workflow.jobs);
+    const ended = await Promise.all(ids.map(resultOf));
+    // A job with `continue-on-error` stays a failed check, in a run that succeeds.
+    const counted = ended.filter((_, at) => !workflow.jobs[ids[at]]['continue-on-error']);
+    return counted.find(({ result }) => !['success', 'skipped'].includes(result))?.result ?? 'success';
   }
 
   async function carryOut(suite) {
@@ -94,8 +98,11 @@ export function startRunner(hub, machine) {
     if (trigger.workflow.problem) return finishSuite(hub, suite, 'startup_failure');
     if (trigger.event.needsApproval && suite.run.runAttempt === 1) return finishSuite(hub, suite, 'action_required');
     const contexts = contextsOf(hub, suite.run, trigger);
-    const ran = await inTurn(trigger.workflow.concurrency, contexts, () => runJobs(suite, trigger, contexts));
-    finishSuite(hub, suite, ran ? undefined : 'cancelled');
+    let conclusion = 'cancelled';
+    await inTurn(trigger.workflow.concurrency, contexts, async () => {
+      conclusion = await runJobs(suite, trigger, contexts);
+    });
+    finishSuite(hub, suite, conclusion);
   }
 
   function launch(suite) {

@@ -16,7 +16,7 @@ export function treeEntries(git, tree: string) {
   return entries;
 }
 
-function flatten(git, tree: string): Map<string, string> {
+export function flatten(git, tree: string): Map<string, string> {
   const flat = ({ mode, name, oid }) =>
     mode === folderMode
       ? [...flatten(git, oid)].map(([path, entry]) => [`${name}/${path}`, entry])
@@ -39,7 +39,7 @@ export function fileAt(git, commit: string, path: string) {
   return entry?.type === 'blob' ? git.read(entry.oid).body.toString() : undefined;
 }
 
-function writeTree(git, files) {
+export function writeTree(git, files) {
   const entries = new Map();
   const folders = new Map();
   for (const [path, entry] of files) {
@@ -68,7 +68,7 @@ export function editTree(git, commit: string | undefined, edits: Record<string, 
   return writeTree(git, files);
 }
 
-const differingPaths = (before, after) =>
+export const differingPaths = (before, after) =>
   [...new Set([...before.keys(), ...after.keys()])].filter((path) => before.get(path) !== after.get(path)).sort();
 
 /** Each has `status` (added, removed, modified or renamed), `path`, `from`, and its blobs `before` and `after`. */

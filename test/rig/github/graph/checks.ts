@@ -51,12 +51,15 @@ export const checkResolvers = {
     conclusion: upper('conclusion'),
     commit: ({ sha }) => sha,
     branch: ({ branch }, _, { hub }) => (hub.branches.has(branch) ? { id: `Ref_${branch}`, name: branch } : null),
-    app: ({ app }) => ({
-      id: `App_${app}`,
-      databaseId: appId(app),
-      slug: app,
-      name: app === actionsLogin ? 'GitHub Actions' : app,
-    }),
+    app({ app }, _, { hub, viewer }) {
+      if (viewer.permissions && hub.privateApps.includes(app)) refuse(403, 'Resource not accessible by integration');
+      return {
+        id: `App_${app}`,
+        databaseId: appId(app),
+        slug: app,
+        name: app === actionsLogin ? 'GitHub Actions' : app,
+      };
+    },
     workflowRun({ run }, _, { hub, viewer }) {
       if (run) need(hub, viewer, 'actions', 'read');
       return run;

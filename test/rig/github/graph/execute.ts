@@ -25,9 +25,9 @@ const resolvers = {
 let schema;
 const verdicts = new Map();
 
-const noNativeStacks = (context) => ({
+const lacking = (fields) => (context) => ({
   Field(node) {
-    if (!['stack', 'stackEntry'].includes(node.name.value)) return;
+    if (!fields.includes(node.name.value)) return;
     context.reportError(
       new GraphQLError(`Field '${node.name.value}' doesn't exist on type '${context.getParentType()}'`),
     );
@@ -35,7 +35,8 @@ const noNativeStacks = (context) => ({
 });
 
 /** The parsed operation, or the reasons why GitHub would not run it. */
-export function prepare(query: string, enterprise: boolean) {
+export function prepare(query: string, { enterprise, unknownFields }) {
+  const unknown = [...unknownFields, ...(enterprise ? ['stack', 'stackEntry'] : [])];
   schema ??= buildClientSchema(
     JSON.parse(readFileSync(projectPath('node_modules/@octokit/graphql-schema/schema.json'), 'utf8')),
     {
@@ -49,9 +50,9 @@ export function prepare(query: string, enterprise: boolean) {
     return { errors: [error], fields: [], write: false };
   }
   // Validating costs more than executing, and no rule cares which commit a query names.
-  const shape = `${enterprise} ${query.replace(/[0-9a-f]{40}/g, (sha) => `sha${query.indexOf(sha)}`)}`;
+  const shape = `${unknown} ${query.replace(/[0-9a-f]{40}/g, (sha) => `sha${query.indexOf(sha)}`)}`;
   if (!verdicts.has(shape)) {
-    verdicts.set(shape, validate(schema, document, enterprise ? [...specifiedRules, noNativeStacks] : specifiedRules));
+    verdicts.set(shape, validate(schema, document, [...specifiedRules, lacking(unknown)]));
   }
   const operation = document.definitions.find(({ kind }) => kind === 'OperationDefinition');
   const fields = operation?.selectionSet.selections.map((selection) => selection.name?.value) ?? [];

@@ -3,11 +3,12 @@ import { needsPullRequest } from '../model/rules.ts';
 
 /** A ruleset as the separate rules that GitHub lists. */
 export function rulesIn(ruleset) {
-  const { checks, strict, approvals, methods, dismissStale, resolvedThreads, linear, queue } = ruleset;
+  const { checks, strict, approvals, methods, dismissStale, resolvedThreads, linear, signed, queue } = ruleset;
   const rules = {
     DELETION: null,
     NON_FAST_FORWARD: null,
     REQUIRED_LINEAR_HISTORY: linear && null,
+    REQUIRED_SIGNATURES: signed && null,
     REQUIRED_STATUS_CHECKS: (checks.length > 0 || strict) && {
       __typename: 'RequiredStatusChecksParameters',
       strictRequiredStatusChecksPolicy: strict,
@@ -47,7 +48,7 @@ const protection = {
 export const ruleResolvers = {
   RefUpdateRule: {
     ...protection,
-    requiresSignatures: () => false,
+    requiresSignatures: ({ signed }) => signed,
     viewerCanPush: (_rule, _, { hub, viewer }) => may(hub, viewer, 'contents'),
   },
   BranchProtectionRule: {

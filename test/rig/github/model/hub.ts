@@ -16,6 +16,8 @@ export function createHub(sandbox, options) {
     deleteBranchOnMerge: false,
     enterprise: false,
     unknownReads: 1,
+    privateApps: [],
+    unknownFields: [],
     secrets: {},
     ...options,
     collaborators: { owner: 'ADMIN', writer: 'WRITE', ...options.collaborators },
@@ -38,6 +40,8 @@ export function createHub(sandbox, options) {
     asyncMerges: new Map(),
     disabledWorkflows: new Set(),
     apps: new Set(),
+    /** The commits with a verified signature: all but those that came by a real `git push`. */
+    signed: new Set(),
     registeredApps: [],
     tokens: new Map(),
     nodes: new Map(),

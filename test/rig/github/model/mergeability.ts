@@ -3,7 +3,7 @@ import { contains } from '../git/commits.ts';
 import { mergeTrees } from '../git/trees.ts';
 import { currentChecks, latestChecks, passes, statusesOn, suitesOn } from './checks.ts';
 import { standingReviews } from './discussion.ts';
-import { baseTip } from './pulls.ts';
+import { baseTip, commitsOf } from './pulls.ts';
 import { requiredChecks, rulesFor } from './rules.ts';
 
 const week = 7 * 24 * 3600 * 1000;
@@ -51,6 +51,10 @@ export function blockingRule(hub, pull) {
   }
   if (rulesFor(hub, pull).some((rule) => rule.resolvedThreads) && pull.threads.some((thread) => !thread.isResolved)) {
     return 'All comments must be resolved.';
+  }
+  const isUnsigned = (commit) => !hub.signed.has(commit);
+  if (rulesFor(hub, pull).some((rule) => rule.signed) && commitsOf(hub, pull).some(isUnsigned)) {
+    return 'Commits must have verified signatures.';
   }
   return undefined;
 }

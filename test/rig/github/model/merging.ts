@@ -127,7 +127,7 @@ export function runQueue(hub) {
 }
 
 /** Lands the pull request and, in a native stack, every open one below it. `sha` pins only the one named. */
-function mergeWithThoseBelow(hub, viewer, pull, { method, sha }) {
+function mergeWithThoseBelow(hub, viewer, pull, { method, sha, ...message }) {
   if (hasQueue(hub, pull)) {
     if (method) refuse(422, 'Custom merge params are not supported when merging via a merge queue');
     enqueue(hub, viewer, pull, sha);
@@ -138,7 +138,8 @@ function mergeWithThoseBelow(hub, viewer, pull, { method, sha }) {
   checkReady(hub, viewer, pull, sha);
   for (const each of below) checkReady(hub, viewer, each);
   checkMethod(hub, pull, method ?? 'merge');
-  for (const each of [...below, pull]) land(hub, viewer, each, { method: method ?? 'merge' });
+  for (const each of [...below, pull])
+    land(hub, viewer, each, { method: method ?? 'merge', ...(each === pull && message) });
   return mergedAnswer(pull);
 }
 
@@ -148,7 +149,7 @@ const mergedAnswer = (pull) => ({
 });
 
 /** Returns the HTTP status and body. Accepting is not merging: the rules run later, and only a poll shows how. */
-export function requestMerge(hub, viewer, pull, { method, sha }) {
+export function requestMerge(hub, viewer, pull, { method, sha, ...message }) {
   if (hub.enterprise) refuse(404, 'Not Found');
   need(hub, viewer, 'contents');
   if (pull.state === 'MERGED') return [200, mergedAnswer(pull)];
@@ -164,7 +165,7 @@ export function requestMerge(hub, viewer, pull, { method, sha }) {
   hub.asyncMerges.set(details.uuid, request);
   hub.later.push(() => {
     try {
-      request.answer = mergeWithThoseBelow(hub, viewer, pull, { method, sha: details.expected_head_sha });
+      request.answer = mergeWithThoseBelow(hub, viewer, pull, { method, sha: details.expected_head_sha, ...message });
     } catch (error) {
       if (!(error instanceof GitHubError)) throw error;
       request.answer = { status: 'failed', details: { message: error.message } };

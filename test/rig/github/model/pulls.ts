@@ -63,10 +63,10 @@ export function moveHead(hub, viewer, pull, after: string) {
 
 /** Only the change of base: the caller has checked it, and announces it. */
 export function retarget(hub, viewer, pull, base: string, type = 'BaseRefChangedEvent') {
-  const [from, mergeBase] = [pull.base, mergeBaseOf(hub, pull)];
+  const from = pull.base;
   Object.assign(pull, { base, baseOid: hub.branches.get(base) });
   addToTimeline(hub, viewer, pull, type, { previousRefName: from, currentRefName: base, oldBase: from, newBase: base });
-  if (mergeBaseOf(hub, pull) !== mergeBase) dismissStaleApprovals(hub, pull);
+  dismissStaleApprovals(hub, pull);
   return { base: { ref: { from } } };
 }
 
@@ -142,7 +142,7 @@ export function reopenPull(hub, viewer, pull) {
 /** Makes a native stack of a chain of pull requests, bottom first. */
 export function createStack(hub, viewer, pulls) {
   need(hub, viewer, 'pull-requests');
-  if (hub.enterprise) refuse(404, 'Not Found');
+  if (hub.enterprise || hub.nativeStacks === false) refuse(404, 'Not Found');
   const chained = pulls.every(
     (pull, at) => !pull.stack && !pull.fork && (at === 0 || pull.base === pulls[at - 1].head),
   );
@@ -150,5 +150,15 @@ export function createStack(hub, viewer, pulls) {
   const stack = hub.create('PullRequestStack', { number: hub.stacks.length + 1, base: pulls[0].base, pulls });
   hub.stacks.push(stack);
   for (const pull of pulls) pull.stack = stack;
+  return stack;
+}
+
+export function extendStack(hub, viewer, stack, pulls) {
+  need(hub, viewer, 'pull-requests');
+  for (const pull of pulls) {
+    if (pull.stack || pull.base !== stack.pulls.at(-1).head) refuse(422, 'It is not based on the top of the stack.');
+    stack.pulls.push(pull);
+    pull.stack = stack;
+  }
   return stack;
 }

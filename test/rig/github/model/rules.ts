@@ -11,6 +11,7 @@ export function addRule(hub, pattern: string, { checks = [], ...settings }) {
     approvals: 0,
     strict: false,
     linear: false,
+    signed: false,
     resolvedThreads: false,
     dismissStale: false,
     ...settings,

@@ -5,7 +5,7 @@ import { refuse } from '../model/errors.ts';
 import { conflicts, isComputed, mergeState } from '../model/mergeability.ts';
 import { mergePull, requestMerge } from '../model/merging.ts';
 import { commentPayload, issuePayload, pullPayload } from '../model/payloads.ts';
-import { changesOf, closePull, createStack, editPull, openPull, reopenPull } from '../model/pulls.ts';
+import { changesOf, closePull, createStack, editPull, extendStack, openPull, reopenPull } from '../model/pulls.ts';
 
 export function filePayload(hub, change) {
   const { path, status, from, after, before } = change;
@@ -18,6 +18,12 @@ function readable({ hub, viewer, number }) {
   return hub.pull(number);
 }
 
+const howToMerge = (body) => ({
+  method: body.merge_method,
+  sha: body.sha,
+  headline: body.commit_title,
+  body: body.commit_message,
+});
 const commentById = (hub, id) => hub.node(`IssueComment_${id}`);
 
 export const pullRoutes = {
@@ -56,12 +62,11 @@ export const pullRoutes = {
     return [200, changes.map((change) => filePayload(asked.hub, change))];
   },
   'PUT ~/pulls/:number/merge'({ hub, viewer, number, body }) {
-    const how = { method: body.merge_method, sha: body.sha, headline: body.commit_title, body: body.commit_message };
-    const { mergeCommit } = mergePull(hub, viewer, hub.pull(number), how);
+    const { mergeCommit } = mergePull(hub, viewer, hub.pull(number), howToMerge(body));
     return [200, { merged: true, sha: mergeCommit, message: 'Pull Request successfully merged' }];
   },
   'PUT ~/pulls/:number/merge-async': ({ hub, viewer, number, body }) =>
-    requestMerge(hub, viewer, hub.pull(number), { method: body.merge_method, sha: body.sha }),
+    requestMerge(hub, viewer, hub.pull(number), howToMerge(body)),
   'GET ~/pulls/:number/merge-async/:uuid': ({ hub, uuid }) => [
     200,
     hub.asyncMerges.get(uuid)?.answer ?? refuse(404, 'Not Found'),
@@ -70,6 +75,10 @@ export const pullRoutes = {
     201,
     { number: createStack(hub, viewer, body.pull_requests.map(hub.pull)).number },
   ],
+  'POST ~/stacks/:number/add'({ hub, viewer, number, body }) {
+    const stack = hub.stacks[number - 1] ?? refuse(404, 'Not Found');
+    return [200, { number: extendStack(hub, viewer, stack, body.pull_requests.map(hub.pull)).number }];
+  },
 
   'GET ~/issues/:number': ({ hub, number }) => [200, issuePayload(hub, hub.item(number))],
   'GET ~/issues/:number/comments': ({ hub, number }) => [

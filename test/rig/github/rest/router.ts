@@ -1,20 +1,25 @@
 import { NotModelled, refuse } from '../model/errors.ts';
 import { actionRoutes } from './actions.ts';
 import { appRoutes } from './apps.ts';
+import { gitDataRoutes } from './git-data.ts';
 import { pullRoutes } from './pulls.ts';
 import { repositoryRoutes } from './repository.ts';
 
 // A route is `METHOD /path`, where `~` is the repository, `:name` one segment and `*name` any number of them.
 // It gets `{ hub, viewer, request, body, query, ...segments }` and returns `[status, body?, headers?]`.
-const routes = Object.entries({ ...repositoryRoutes, ...pullRoutes, ...actionRoutes, ...appRoutes }).map(
-  ([route, answer]) => {
-    const source = route
-      .replace(/:(\w+)/g, '(?<$1>[^/]+)')
-      .replace(/\*(\w+)/g, '(?<$1>.+)')
-      .replace('~', '/repos/(?<repository>[^/]+/[^/]+)');
-    return { pattern: new RegExp(`^${source}$`), answer };
-  },
-);
+const routes = Object.entries({
+  ...repositoryRoutes,
+  ...pullRoutes,
+  ...actionRoutes,
+  ...appRoutes,
+  ...gitDataRoutes,
+}).map(([route, answer]) => {
+  const source = route
+    .replace(/:(\w+)/g, '(?<$1>[^/]+)')
+    .replace(/\*(\w+)/g, '(?<$1>.+)')
+    .replace('~', '/repos/(?<repository>[^/]+/[^/]+)');
+  return { pattern: new RegExp(`^${source}$`), answer };
+});
 
 /** Lists come 30 at a time unless asked otherwise, and never more than 100. */
 function pageOf(body, url: URL) {

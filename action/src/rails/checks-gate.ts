@@ -1,0 +1,95 @@
+// The gate that asks whether this content has really been tested.
+import { type Check, checksVerdict } from './checks.ts';
+import { type Answer, LOOKS, listOf, type Objection, pass, refuse, shortSha, unknown, wait } from './gate.ts';
+import { standInsFor, standingStatus } from './lineage.ts';
+import { workflowPath } from './names.ts';
+import { eventsOf } from './pull-request.ts';
+import type { InspectedPull, Snapshot } from './snapshot.ts';
+import { isYahContext } from './statuses.ts';
+import { workflowsNotRun } from './trunk-ci.ts';
+import { isActionsBot } from './trust.ts';
+import { wakes } from './workflows.ts';
+
+export function checksGate(pull: InspectedPull, snapshot: Snapshot): Answer {
+  const answer = answerOnHead(pull, snapshot);
+  if (answer.kind === 'pass' || !answer.isUntested || requiresChecks(pull)) return answer;
+  for (const { hasFinalParents, sha, ...results } of standInsFor(pull, snapshot)) {
+    const earlier = hasFinalParents ? answerOnHead({ ...pull, ...results }, snapshot) : answer;
+    if (earlier.kind === 'pass')
+      return pass(`Every check passed on \`${shortSha(sha)}\`, and only a restack followed.`);
+    if (!earlier.isUntested) return earlier;
+  }
+  return answer;
+}
+
+/** GitHub wants results on the head itself, and yah never writes one in CI's name. */
+export function requiresChecks({ baseRules }: InspectedPull): boolean {
+  return baseRules.requiredChecks.some(({ name }) => !isYahContext(name));
+}
+
+function answerOnHead(pull: InspectedPull, snapshot: Snapshot): Answer {
+  const { policy, railsJob } = snapshot.rules;
+  if (pull.refused && pull.unread.includes('checks')) {
+    return unknown('The token may not read all of its checks.', 'Let it read checks, statuses and actions.');
+  }
+  const verdict = checksVerdict(pull, { named: policy.checks, railsJob });
+  if (verdict.kind === 'failed') {
+    return refuse(`${listOf(verdict.failed.map(({ name }) => name))} did not pass.`, 'Push a fix, or run it again.');
+  }
+  if (verdict.kind === 'pending' && (verdict.running.length > 0 || pull.unread.includes('checks'))) {
+    const isSilent =
+      verdict.running.length > 0 && !verdict.running.some((check) => announcesItsEnd(check, pull, snapshot));
+    const running = verdict.waiting.filter((name) => !verdict.absent.includes(name));
+    return {
+      ...wait(`${listOf(running)} has not finished.`, 'Its result.'),
+      looks: isSilent ? LOOKS.check : undefined,
+    };
+  }
+
+  const untested = whyUntested(pull, snapshot, verdict.kind === 'pending' ? verdict : undefined);
+  if (untested) return { ...untested, isUntested: true };
+  if (verdict.kind !== 'pass') {
+    const clears = 'One passing check. CI has to run for every base branch.';
+    return { ...wait('No check has passed on this commit.', clears), isUntested: true };
+  }
+  // The verdict leaves out yah's own statuses, but a policy that names one means it.
+  const stateOf = (name: string) => standingStatus(pull, snapshot, name.toLowerCase())?.status.state;
+  const missing = policy.checks.filter((name) => isYahContext(name) && stateOf(name) !== 'success');
+  return missing.length > 0 ? wait(`${listOf(missing)} has not passed.`, 'Its result.') : pass('Every check passed.');
+}
+
+function whyUntested(
+  pull: InspectedPull,
+  snapshot: Snapshot,
+  { absent, unapproved }: { absent: string[]; unapproved: string[] } = { absent: [], unapproved: [] },
+): Objection | undefined {
+  if (unapproved.length > 0) {
+    const clears = 'Approve it in the merge box. With a GitHub App (`yah init --app`) it would start by itself.';
+    return wait(`${listOf(unapproved)} waits for approval before it runs.`, clears);
+  }
+  const notRun = workflowsNotRun(pull, snapshot).map(({ name }) => name);
+  if (notRun.length > 0) {
+    // Neither a retarget nor the end of a draft starts a workflow that has the usual events. A new commit does.
+    const changes = [...eventsOf(pull, 'retargeted'), ...eventsOf(pull, 'readied')];
+    const needsRestack = pull.restackedFrom.length === 0 && changes.some(({ at }) => at >= (pull.pushedAt ?? 0));
+    const hint = isActionsBot(snapshot.repository.viewer) ? ' A GitHub App (`yah init --app`) spares you that.' : '';
+    const clears = `Its result. If it does not start, close and reopen the pull request, or push to it.${hint}`;
+    const reason = `${listOf(notRun)} tests what goes into \`${pull.base.name}\`, and has not run on this commit.`;
+    return { ...wait(reason, clears), needsRestack, mayBeDisabled: true };
+  }
+  if (absent.length === 0) return undefined;
+  return {
+    ...wait(`${listOf(absent)} has not reported.`, 'Its result. If none comes, see `yah doctor`.'),
+    looks: LOOKS.rule,
+  };
+}
+
+/** A status raises an event, and so does a workflow that yah's own lists. An app's check run may not. */
+function announcesItsEnd({ workflow, isStatus }: Check, pull: InspectedPull, { workflows, rules }: Snapshot): boolean {
+  if (!workflow) return isStatus === true;
+  const files = workflows.get(pull.base.name) ?? [...workflows.values()].flat();
+  const own = [...workflows.values()].flat().find(({ path }) => path === workflowPath(rules.railsJob.workflowFile));
+  // CodeQL's default setup and an organisation's workflows have no file here, and wake nothing.
+  const hasFile = files.some(({ path, name }) => path === workflowPath(workflow.file) || name === workflow.name);
+  return hasFile && workflow.event !== 'dynamic' && wakes(own?.on.workflow_run?.workflows ?? [], workflow);
+}

@@ -1,0 +1,106 @@
+// The pull requests that one was built on, by the commits that they share or by what it once targeted.
+import { HOLD_LABEL } from './names.ts';
+import { eventsOf, hasLabel, type PullOutline } from './pull-request.ts';
+import type { InspectedPull, Snapshot } from './snapshot.ts';
+import { carrierOf, isLongLived, namedParentsOf } from './stack.ts';
+
+/** A pull request below, as git needs to know it. */
+export interface Relative {
+  number: number;
+  state: PullOutline['state'];
+  head: string;
+  /** The heads that force pushes replaced, oldest first. GitHub may no longer know one. */
+  discarded: { sha?: string; at: number }[];
+  /** Its merge commit and, if it merged into the branch of another pull request, that one's. */
+  landings: string[];
+  into: string;
+  baseSha: string;
+}
+
+const discardedBy = (pull: PullOutline) =>
+  eventsOf(pull, 'force-pushed').map(({ before, at }) => ({ sha: before, at }));
+const discardedHeadsOf = (pull: PullOutline) => discardedBy(pull).flatMap(({ sha }) => sha ?? []);
+
+/** As many of its commits, present and past, as its outline shows. */
+export const knownCommitsOf = (pull: PullOutline) => [pull.head.sha, ...pull.firstCommits, ...discardedHeadsOf(pull)];
+
+/** An open pull request that has to land first, because this one has commits of it. */
+export function openParentOf(pull: InspectedPull, snapshot: Snapshot): PullOutline | undefined {
+  return sharingWith(pull, snapshot)
+    .map((other) => carrierOf(other, snapshot))
+    .findLast(({ state }) => state === 'open');
+}
+
+/** Those whose fate only git can square with this one's commits, newest first. */
+export function relativesOf(pull: InspectedPull, snapshot: Snapshot): Relative[] {
+  // A release holds all that was ever merged into its branch, and stands on none of it.
+  if (isLongLived(pull.head.name, snapshot)) return [];
+  const family = new Set([pull, ...sharingWith(pull, snapshot)].map(({ number }) => number));
+  const members: PullOutline[] = [];
+  for (const number of family) {
+    const member = snapshot.outlines.get(number) ?? pull;
+    for (const next of [carrierOf(member, snapshot), ...namedParentsOf(member, snapshot)]) family.add(next.number);
+    // What a force push took out of an open parent can be in the child, and in no list.
+    const isAmended = member.state === 'open' && discardedBy(member).length > 0;
+    if (number !== pull.number && (isAmended || carrierOf(member, snapshot).state !== 'open')) members.push(member);
+  }
+  return members
+    .sort((a, b) => b.number - a.number)
+    .map((member) => ({
+      number: member.number,
+      state: member.state,
+      head: member.head.sha,
+      discarded: discardedBy(member),
+      landings: [...new Set([member, carrierOf(member, snapshot)].flatMap(({ merge }) => merge?.sha ?? []))],
+      into: member.base.name,
+      baseSha: member.base.sha,
+    }));
+}
+
+/** The pull requests below it whose own commits, present or past, it has. */
+export function sharingWith(pull: InspectedPull, snapshot: Snapshot): PullOutline[] {
+  const ours = new Set(pull.commits.map(({ sha }) => sha));
+  const candidates = [...snapshot.outlines.values()].filter(
+    (other) =>
+      other.number !== pull.number &&
+      knownCommitsOf(other).some((sha) => ours.has(sha)) &&
+      // A fork can copy anyone's commits, and so could hold up any pull request.
+      (!other.fork || other.state === 'merged') &&
+      !isLongLived(other.head.name, snapshot) &&
+      isBelow(other, pull, snapshot),
+  );
+  return candidates.filter((other) => ownCommitsOf(other, candidates, snapshot).some((sha) => ours.has(sha)));
+}
+
+/** Two children of a squashed parent both list its commits, and neither stands on the other for that. */
+function ownCommitsOf(pull: PullOutline, others: PullOutline[], snapshot: Snapshot): string[] {
+  const lower = others.filter(
+    (other) => other !== pull && isBelow(other, pull, snapshot) && !isBelow(pull, other, snapshot),
+  );
+  const lastDiscarded = pull.firstCommits.findLastIndex((sha) => lower.flatMap(discardedHeadsOf).includes(sha));
+  const inherited = new Set([...lower.flatMap(knownCommitsOf), ...pull.firstCommits.slice(0, lastDiscarded + 1)]);
+  return knownCommitsOf(pull).filter((sha) => !inherited.has(sha));
+}
+
+/** Of two pull requests with commits in common, whether those are `other`'s. */
+function isBelow(other: PullOutline, pull: PullOutline, snapshot: Snapshot): boolean {
+  if (carrierOf(other, snapshot).number === pull.number || other.base.name === pull.head.name) return false;
+  // The same work, opened again or offered to another branch, matters only once it has landed here.
+  if (other.head.name === pull.head.name) return other.state === 'merged' && other.base.name === pull.base.name;
+  const [isParent, isChild] = [standsOn(pull, other, snapshot), standsOn(other, pull, snapshot)];
+  if (isParent !== isChild) return isParent;
+
+  const isHeld = other.state === 'open' && hasLabel(other, HOLD_LABEL);
+  const hasHeadOf = (holder: PullOutline, { head, restackedFrom }: PullOutline) =>
+    [head.sha, ...restackedFrom].some((sha) => knownCommitsOf(holder).includes(sha));
+  if (other.head.sha === pull.head.sha) return isHeld;
+  if (hasHeadOf(other, pull)) return false;
+  return hasHeadOf(pull, other) || other.number < pull.number || isHeld;
+}
+
+function standsOn(child: PullOutline, { number }: PullOutline, snapshot: Snapshot): boolean {
+  const below = new Map(namedParentsOf(child, snapshot).map((parent) => [parent.number, parent]));
+  for (const each of below.values())
+    for (const parent of namedParentsOf(each, snapshot)) below.set(parent.number, parent);
+  return below.has(number);
+}

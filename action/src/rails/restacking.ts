@@ -1,0 +1,69 @@
+// When the Action itself adds a commit to a pull request's branch.
+import { requiresChecks } from './checks-gate.ts';
+import type { Content } from './content.ts';
+import { type Gate, type Objection, shortSha } from './gate.ts';
+import { contentOf, standingStatus } from './lineage.ts';
+import type { CommitStatus } from './pull-request.ts';
+import type { InspectedPull, Snapshot } from './snapshot.ts';
+import { isLongLived } from './stack.ts';
+import { formatJudgeDescription, JUDGE_CONTEXT, PHASE_CONTEXT } from './statuses.ts';
+import { runsOnPull, trunkWorkflowsOf } from './trunk-ci.ts';
+import { isActionsBot, isWriterOrActions } from './trust.ts';
+
+type Objections = (Gate & Objection)[];
+
+/**
+ * A branch is left alone while somebody works on it or judges it. A review is not waited for: a push can dismiss it,
+ * and a pull request that conflicts raises no event when it is approved.
+ */
+const PASSED_FIRST = ['policy', 'origin', 'hold', 'draft', 'phase', 'author', 'judge', 'reading'];
+
+export function isFinished(objections: Objections): boolean {
+  return !objections.some(({ name, next }) => PASSED_FIRST.includes(name) && !next);
+}
+
+/** Whether a restack would clear a gate, and is the Action's to make. `content` may not be known yet. */
+export function wantsRestack(
+  pull: InspectedPull,
+  objections: Objections,
+  snapshot: Snapshot,
+  content?: Content,
+): boolean {
+  // The driver restacks for a person, and GitHub for the members of its own stacks.
+  if (snapshot.rules.user || pull.nativeStack || isLongLived(pull.head.name, snapshot)) return false;
+  if (!isFinished(objections) || content?.objection) return false;
+  const gate = (wanted: string) => objections.find(({ name }) => name === wanted);
+  const [stack, checks] = [gate('stack'), gate('checks')];
+  if ((stack && !stack.needsRestack) || (checks?.kind === 'wait' && !checks.isUntested)) return false;
+
+  const startsChecks = checks?.needsRestack === true;
+  // Each move of the trunk would cost a run of CI, so strict checks get their update last.
+  const isBehind = pull.mergeState === 'BEHIND' && objections.length === 1;
+  const conflicts = pull.mergeState !== 'BEHIND' && gate('mergeable')?.needsRestack;
+  const isHeldForParentsFile = content?.showsParent && gate('paths')?.kind === 'refuse';
+  const needsTrunk = (stack || isBehind || conflicts || isHeldForParentsFile) && !content?.hasTrunk;
+  if (!needsTrunk && !startsChecks) return false;
+
+  const needsNewChecks = startsChecks || requiresChecks(pull) || content?.outdated !== undefined;
+  return !needsNewChecks || canStartChecks(pull, snapshot);
+}
+
+/** A push by GITHUB_TOKEN makes `pull_request` runs that a person can approve, and no `push` run at all. */
+function canStartChecks(pull: InspectedPull, snapshot: Snapshot): boolean {
+  if (!isActionsBot(snapshot.repository.viewer)) return true;
+  return trunkWorkflowsOf(pull, snapshot).every((workflow) => runsOnPull(workflow, pull));
+}
+
+/** yah's statuses that the branch rules require, and that only a head from before the restack has. */
+export function statusesToCarry(pull: InspectedPull, snapshot: Snapshot): CommitStatus[] {
+  const required = pull.baseRules.requiredChecks.map(({ name }) => name.toLowerCase());
+  const [base = ''] = contentOf(pull, snapshot)?.heads[0]?.bases ?? [];
+  return [JUDGE_CONTEXT, PHASE_CONTEXT].flatMap((context) => {
+    const found = required.includes(context) ? standingStatus(pull, snapshot, context) : undefined;
+    if (found?.status.state !== 'success' || found.sha === pull.head.sha) return [];
+    if (!isWriterOrActions(found.status.creator, snapshot.access)) return [];
+    const note = `Holds from ${shortSha(found.sha)}, after a restack.`;
+    const description = context === JUDGE_CONTEXT ? formatJudgeDescription(base, note) : note;
+    return { context, state: 'success', description, url: found.status.url };
+  });
+}

@@ -1,0 +1,91 @@
+// Which of the trunk's workflows have to have run on a pull request. A stacked one misses those that are filtered by
+// base branch, and a green tick from some other workflow says nothing about them.
+import { matchesFilter } from './filter-pattern.ts';
+import { BUILD_WORKFLOW_FILE, JUDGE_WORKFLOW_FILE, workflowPath } from './names.ts';
+import { type CheckSuite, eventsOf } from './pull-request.ts';
+import type { InspectedPull, Snapshot } from './snapshot.ts';
+import { runsFor, type Trigger, type WorkflowFile } from './workflows.ts';
+
+/** GitHub looks at no more files than this for a path filter. */
+const MOST_FILTERED_FILES = 300;
+const ONLY_WHEN_READY = /![\s(]*[\w.]*\.draft|\.draft\s*(==\s*false|!=\s*true)/i;
+
+/** The workflows that each commit of the pull request would start, had it always targeted its present base. */
+export function trunkWorkflowsOf(pull: InspectedPull, { workflows, disabledWorkflows, rules }: Snapshot) {
+  const yahs = [rules.railsJob.workflowFile, JUDGE_WORKFLOW_FILE, BUILD_WORKFLOW_FILE].map(workflowPath);
+  return (workflows.get(pull.base.name) ?? []).filter(
+    (workflow) =>
+      ![...yahs, ...(disabledWorkflows ?? [])].includes(workflow.path) &&
+      (runsOnPull(workflow, pull) || runsOnPush(workflow, pull)),
+  );
+}
+
+export function runsOnPull({ on: { pull_request: trigger } }: WorkflowFile, pull: InspectedPull): boolean {
+  const isForEachCommit = trigger?.types?.includes('synchronize') ?? true;
+  return trigger !== undefined && isForEachCommit && runsFor(trigger, pull.base.name) && passesPaths(trigger, pull);
+}
+
+/** A path filter on `push` is about the last push alone, which a pull request does not show. */
+function runsOnPush({ on: { push } }: WorkflowFile, { head }: InspectedPull): boolean {
+  return runsFor(push, head.name) && !push?.paths && !push?.['paths-ignore'];
+}
+
+function passesPaths({ paths, 'paths-ignore': ignored }: Trigger, { files }: InspectedPull): boolean {
+  const changed = files.slice(0, MOST_FILTERED_FILES).map(({ path }) => path);
+  if (paths) return changed.some((path) => matchesFilter(paths, path));
+  return !ignored || changed.some((path) => !matchesFilter(ignored, path));
+}
+
+export function workflowsNotRun(pull: InspectedPull, snapshot: Snapshot): { name: string }[] {
+  const ran = pull.checkSuites.filter(
+    ({ workflow, outcome }) =>
+      ['push', 'pull_request', 'workflow_dispatch'].includes(workflow?.event ?? '') &&
+      !['unapproved', 'cancelled'].includes(outcome),
+  );
+  const isOf = ({ path, name }: WorkflowFile, { workflow }: CheckSuite) =>
+    path === workflowPath(workflow?.file ?? '') || workflow?.file === `${name}.yml`;
+  const missing = trunkWorkflowsOf(pull, snapshot).filter((file) => {
+    const suites = ran.filter((suite) => isOf(file, suite));
+    return suites.length === 0 || hasOutdatedSkip(pull, suites, file);
+  });
+
+  // An organisation's workflow has no file here.
+  const files = snapshot.workflows.get(pull.base.name);
+  const foreign = ran.filter(
+    (suite) => suite.workflow?.event === 'pull_request' && files?.every((file) => !isOf(file, suite)),
+  );
+  const skipped = foreign.filter(({ workflow }) => {
+    const suites = foreign.filter((other) => other.workflow?.file === workflow?.file);
+    return workflow?.file !== snapshot.rules.railsJob.workflowFile && hasOutdatedSkip(pull, suites);
+  });
+  return [...missing, ...skipped.flatMap(({ workflow }) => workflow ?? [])];
+}
+
+/** Whether a job was skipped because the pull request was then a draft, or had another base. */
+function hasOutdatedSkip(pull: InspectedPull, suites: CheckSuite[], file?: WorkflowFile): boolean {
+  const runs = pull.checkRuns.filter(({ suiteId }) => suites.some(({ id }) => id === suiteId));
+  const lastRun = Math.max(...suites.map(({ createdAt = 0 }) => createdAt));
+  const happenedSince = (kind: 'readied' | 'retargeted') => eventsOf(pull, kind).some(({ at }) => at >= lastRun);
+
+  return runs.some(({ name, outcome }) => {
+    // A skipped job keeps its name unexpanded.
+    const stem = name.replace(/\$\{\{.*/s, '');
+    if (outcome !== 'skipped' || runs.some((run) => run.outcome === 'passed' && isNamedAfter(run.name, stem)))
+      return false;
+    const job = Object.entries(file?.jobs ?? {}).find(([id, job]) => isNamedAfter(name, job.name ?? id))?.[1];
+    const condition = job?.if ?? '';
+    if (ONLY_WHEN_READY.test(condition) && !condition.includes('&&') && !job?.needs) return !pull.draft;
+    // The conditions of a workflow that is kept elsewhere are out of sight.
+    const mayAskForDraft = !file || job?.uses !== undefined || /\.draft\b/.test(condition);
+    return (
+      (mayAskForDraft && happenedSince('readied')) || (/base[._]ref/.test(condition) && happenedSince('retargeted'))
+    );
+  });
+}
+
+/** A matrix adds its values in brackets, and a called workflow its own job's name after a slash. */
+function isNamedAfter(check: string, job: string): boolean {
+  const stem = job.replace(/\$\{\{.*/s, '');
+  if (stem !== job || /\W$/.test(job)) return check.startsWith(stem);
+  return check === job || check.startsWith(`${job} (`) || check.startsWith(`${job} / `);
+}

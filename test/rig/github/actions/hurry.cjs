@@ -1,0 +1,6 @@
+// Loaded before the Action, so that a test need not sit through its waits.
+const timers = require('node:timers/promises');
+
+const sleep = timers.setTimeout;
+timers.setTimeout = (milliseconds, ...rest) => sleep(milliseconds / 100, ...rest);
+require('node:module').syncBuiltinESMExports();
