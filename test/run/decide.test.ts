@@ -21,6 +21,7 @@ function step({ phase = {}, pull = {}, view = {}, progress = {}, memory = {}, ru
     state: 'open',
     body,
     createdAt: 0,
+    restackedFrom: [],
     head: { sha: HEAD },
     base: { name: 'main', tip: BASE },
     phase: { state: 'success' },
@@ -279,6 +280,16 @@ describe('the next step', () => {
       'a status that was just posted',
       { pull: unvouched, progress: passed, memory: { statusPostedOn: HEAD } },
       'nothing ready',
+    ],
+    [
+      'a head that the Action restacked',
+      { pull: { ...unvouched, restackedFrom: [OLD] }, needsJudge: true },
+      'nothing ready',
+    ],
+    [
+      'a run that waits for approval',
+      { pull: { checkSuites: [{ outcome: 'unapproved', workflow: { name: 'CI', event: 'pull_request' } }] } },
+      /^stop 2 .*waits for approval/,
     ],
     ['a check that was cancelled', { pull: { checkRuns: [cancelled] } }, /^stop 2 .*was cancelled/],
     [

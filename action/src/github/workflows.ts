@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { WORKFLOW_FILE, workflowPath } from '../rails/names.ts';
 import type { GitHub } from './client.ts';
 import { literal } from './client.ts';
-import { isFailure } from './errors.ts';
+import { GitHubError, isFailure } from './errors.ts';
 import { maybe } from './fields.ts';
 
 /** Whether one of yah's workflows is on the default branch and enabled. */
@@ -58,14 +58,14 @@ export async function defaultBranchOf(client: GitHub): Promise<string> {
   return (await client.query('defaultBranchRef { name }', schema)).repository.defaultBranchRef?.name ?? 'main';
 }
 
-/** Asks the Action to look now. False if this token may not start workflows, or the workflow takes no dispatch. */
+/** Asks the Action to look now. False if GitHub would not start it, as for a token that may not dispatch. */
 export async function wakeAction(client: GitHub): Promise<boolean> {
   try {
     // With `attempt` set, it does not count as a person's request to retry a merge that GitHub denied.
     await dispatchWorkflow(client, WORKFLOW_FILE, await defaultBranchOf(client), { attempt: '1' });
     return true;
   } catch (error) {
-    if (isFailure(error, 'forbidden', 'not-found', 'rejected')) return false;
+    if (error instanceof GitHubError) return false;
     throw error;
   }
 }

@@ -64,6 +64,5 @@ function create(url: string, token: string, parent: string): string {
 
 function explain(code: unknown, message: string): string {
   if (code === 'ENOENT') return 'git is not installed on the runner.';
-  if (/usage: git merge-tree|unknown rev --write-tree/.test(message)) return 'The runner needs git 2.38 or later.';
-  return message.split('\n').find((line) => line.startsWith('fatal:')) ?? message.slice(0, 200);
+  return /^(fatal|usage):.*/m.exec(message)?.[0] ?? message.slice(0, 200);
 }

@@ -28,7 +28,10 @@ export function commitTree(git: Git, content: string, parents: string[], message
 export async function merge(git: Git, ours: string, theirs: string): Promise<Merged> {
   // GitHub does not follow renamed folders either.
   const command = ['-c', 'merge.directoryRenames=false', 'merge-tree', '--write-tree', '--name-only', '-z'];
-  const [tree, ...rest] = await recordsOf(git, [...command, ours, theirs]);
+  const [tree, ...rest] = await recordsOf(git, [...command, ours, theirs]).catch((error: Error) => {
+    const isTooOld = /usage: git merge-tree|unknown rev --write-tree/.test(error.message);
+    throw isTooOld ? new GitProblem('That takes git 2.38 or later.') : error;
+  });
   if (!tree) throw new GitProblem(`git could not merge ${ours} and ${theirs}.`);
   // After a conflict come the names of the files, an empty record, and git's messages.
   const end = rest.includes('') ? rest.indexOf('') : rest.length;

@@ -1,11 +1,15 @@
 // Merging is the Action's. Where it is not installed, the driver calls the same reconcile with the user's token.
 import type { GitHub } from '../../../action/src/github/client.ts';
 import { GitHubError } from '../../../action/src/github/errors.ts';
-import { isActionInstalled } from '../../../action/src/github/workflows.ts';
+import { isActionInstalled, wakeAction } from '../../../action/src/github/workflows.ts';
 import type { Report } from '../../../action/src/reconcile/report.ts';
 import { reconcile } from '../../../action/src/reconcile.ts';
+import { objectsOf } from '../stack/objects.ts';
 import type { Run, Survey } from './context.ts';
 import { awaitedPhases, isMergeComing, type Merges } from './decide/conclusion.ts';
+
+/** How long an event is given to start the Action, since a job that the driver asks for is billed too. */
+const WAKE_AFTER_MS = 60_000;
 
 export class Merging {
   /** What the conclusion needs to know of merges. */
@@ -14,6 +18,7 @@ export class Merging {
   private readonly announced = new Set<string>();
   private reconciled = '';
   private waitingSince?: number;
+  private undone?: { what: string; since: number; wasAsked: boolean };
 
   constructor(
     private readonly run: Run,
@@ -51,6 +56,7 @@ export class Merging {
     const { project, reporter } = this.run;
     if (!project.github || awaitedPhases(this.run, survey, this.merges).length === 0) return false;
     const report = await this.reconcile(project.github, (await this.installed) === true);
+    if (report && (await this.installed)) await this.wakeIfIdle(project.github, report);
     this.waitingSince ??= Date.now();
     if (!isMergeComing(this.run, survey, this.merges, { report, waitedMs: Date.now() - this.waitingSince }))
       return false;
@@ -59,10 +65,25 @@ export class Merging {
     return true;
   }
 
+  /** Dispatches the Action, once, when something that it would do stays undone: no event may have woken it. */
+  private async wakeIfIdle(
+    github: GitHub,
+    { merged, enqueued, retargeted, restacked, restored }: Report,
+  ): Promise<void> {
+    const steps = [merged, enqueued, retargeted, restacked, restored];
+    const what = JSON.stringify(steps);
+    if (this.undone?.what !== what) this.undone = { what, since: Date.now(), wasAsked: steps.flat().length === 0 };
+    const halfTheWaitMs = (this.run.config.run_checks_wait_minutes * 60_000) / 2;
+    if (this.undone.wasAsked || Date.now() - this.undone.since < Math.min(WAKE_AFTER_MS, halfTheWaitMs)) return;
+    this.undone.wasAsked = true;
+    if (await wakeAction(github)) this.announce('no event has woken the Action, so the run has dispatched it');
+  }
+
   /** Undefined when GitHub is out of reach for the moment. */
   private async reconcile(github: GitHub, dryRun: boolean): Promise<Report | undefined> {
     try {
-      const report = await reconcile(github, dryRun ? { dryRun } : { user: { autoMerge: this.run.config.auto_merge } });
+      const mode = dryRun ? { dryRun } : { user: { autoMerge: this.run.config.auto_merge } };
+      const report = await reconcile(github, { ...mode, objects: objectsOf(this.run.project.checkout) });
       const { merged, problems } = dryRun ? { merged: [], problems: [] } : report;
       const { isOn, byDriver } = this.merges;
       this.merges = {

@@ -1,6 +1,7 @@
 // Switching and merging in a working tree.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { withLanded } from '../../../action/src/restack/merge.ts';
 import { EXIT } from '../base/exit-codes.ts';
 import { type Checkout, currentBranch, isMerging } from '../base/git/checkout.ts';
 import { GitFailure, type GitOptions, git, gitLine, gitRecords, tryGit } from '../base/git/git.ts';
@@ -115,25 +116,10 @@ async function refuseToOverwriteIgnored({ root }: Checkout, { kind, commit, name
   );
 }
 
-/**
- * Git cannot see that a squash holds the parent's commits, so a plain merge conflicts, or brings back files that this
- * branch deleted. A commit with both as parents and the squash's tree tells it, and the merge is then exact.
- */
 async function commitToMerge(root: string, incoming: Incoming): Promise<string> {
   if (incoming.kind !== 'squashed') return incoming.commit;
-  const { commit, original } = incoming;
-  const message = `Record that ${original.slice(0, 7)} landed as ${commit.slice(0, 7)}`;
-  // Unlike `git commit`, this command does not read the setting.
+  // This commit is pushed, and unlike `git commit`, the command that makes it does not read the setting.
   const signs = (await gitLine(root, ['config', '--type=bool', 'commit.gpgsign'], { accept: [1] })) === 'true';
-  return git(root, [
-    'commit-tree',
-    ...(signs ? ['-S'] : []),
-    '-p',
-    commit,
-    '-p',
-    original,
-    '-m',
-    message,
-    `${commit}^{tree}`,
-  ]);
+  const asThePerson = async (args: string[]) => Buffer.from(await git(root, signs ? [...args, '-S'] : args));
+  return withLanded(asThePerson, incoming.commit, [incoming.original]);
 }

@@ -60,7 +60,18 @@ const slice = (kind: SliceKind): Step => ({ do: 'slice', kind });
 const stop = (reason: string, exit: number = EXIT.needsYou): Step => ({ do: 'stop', stop: { exit, reason } });
 
 export function nextStep(situation: Situation): Step {
-  const stages = [ended, heldForAPerson, spiking, building, verifying, gating, publishing, following, judging];
+  const stages = [
+    ended,
+    heldForAPerson,
+    spiking,
+    building,
+    restackedByTheAction,
+    verifying,
+    gating,
+    publishing,
+    following,
+    judging,
+  ];
   for (const stage of stages) {
     const step = stage(situation);
     if (step) return step;
@@ -104,6 +115,13 @@ function spiking({ view, progress, memory, cap, spikeHold }: Situation): Step | 
   if (!cap) return undefined;
   const isClaimed = view.head !== undefined && progress.claimed === view.head && memory.failure?.commit !== view.head;
   return isClaimed || isUsedUp(cap) ? { do: 'gate' } : undefined;
+}
+
+/** The proof and verdict of the head before hold for the Action's restack, and its gates decide on the checks. */
+function restackedByTheAction({ view: { phase, pull, head }, openReviews }: Situation): Step | undefined {
+  if (!pull || pull.head.sha !== head || pull.restackedFrom.length === 0 || phase.status !== 'closed') return undefined;
+  const needsWork = openReviews.length > 0 || checksVerdict(pull).kind === 'failed' || pull.judge?.state === 'failure';
+  return needsWork ? undefined : { do: 'nothing', state: 'ready' };
 }
 
 function building({ view, progress, memory, rules }: Situation): Step | undefined {
@@ -173,8 +191,14 @@ function checking(
   const { rules, memory, now } = situation;
   const name = `#${pull.number}`;
   if (checks.kind === 'failed') {
-    if (checks.failed.some(({ outcome }) => outcome !== 'cancelled')) return slice('fix-checks');
-    return stop(`${someOf(checks.failed.map((check) => check.name))} was cancelled on PR ${name}. Run it again there.`);
+    if (checks.failed.some(({ fixable }) => fixable)) return slice('fix-checks');
+    const fate = checks.failed.every(({ outcome }) => outcome === 'cancelled')
+      ? 'was cancelled'
+      : 'failed, and tests no code,';
+    return stop(`${someOf(checks.failed.map((check) => check.name))} ${fate} on PR ${name}. Run it again there.`);
+  }
+  if (checks.kind === 'pending' && checks.unapproved.length > 0 && checks.running.length === 0) {
+    return stop(`${someOf(checks.unapproved)} waits for approval on PR ${name}. Approve it there, and run again.`);
   }
   if (checks.kind === 'pending') {
     const late = stop(`${someOf(checks.waiting)} did not finish on PR ${name} within run_checks_wait_minutes.`);
