@@ -184,8 +184,7 @@ describe('when a restack cannot be made', () => {
   }
 
   test.each([
-    ['a hold', ({ github }) => github.label(2, 'yah:hold')],
-    ['a draft', ({ github }) => github.draft(2)],
+    ['a phase that is not finished', ({ github }) => github.check(github.commit('pay'), 'test')],
     ['a judge at work', ({ github }) => github.status('pay', 'yah/judge', 'pending')],
     ['a dry run', () => {}, { dryRun: true }],
     ["a person's token", () => {}, { token: 'owner', user: { autoMerge: true } }],
@@ -195,6 +194,13 @@ describe('when a restack cannot be made', () => {
     arrange(given);
     await given.run(options);
     expect(given.github.tip('pay')).toBe(head);
+  });
+
+  test('a hold puts off a restack, unless a conflict would keep its removal from raising an event', async () => {
+    const { github, phase, run } = await due();
+    phase('mail', { base: 'cart', change: { 'cart.js': null } });
+    for (const number of [2, 3]) github.label(number, 'yah:hold');
+    expect(await run()).toMatchObject({ restacked: [2], merged: [] });
   });
 
   test('a push in the instant before is not overwritten', async () => {

@@ -133,6 +133,16 @@ describe('a long-lived branch', () => {
       ({ plain, github }) => [plain('live'), plain('cart', { base: 'live' }), github.protect('live')],
     ],
     [
+      'a workflow that names it',
+      'live',
+      ({ plain, github }) => {
+        github.commit('main', workflow('Deploy', { push: { branches: ['live'] } }));
+        const release = plain('live');
+        github.check('live', 'test', 'success', { workflow: 'Deploy' });
+        return [release, plain('cart', { base: 'live' })];
+      },
+    ],
+    [
       'work that came before the release',
       'live',
       ({ plain, github }) => {

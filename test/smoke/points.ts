@@ -116,6 +116,24 @@ export function pointsFor(scratch, patienceSeconds: number): Record<string, () =
     'after_merge dispatches its workflow': () =>
       eventually('a run of deploy.yml', hasRun('deploy.yml', 'workflow_dispatch')),
 
+    async 'A squashed stack that edits one line lands, after a restack that GitHub signs'() {
+      await scratch.squashFromNowOn();
+      const path = `squashed-${since}.txt`;
+      const squashed = await scratch.openStack('squashed', ['First', 'Second'], path);
+      for (const pull of squashed.toReversed()) await closePhase(pull);
+      await eventually('both to be squashed into the trunk', landed(squashed));
+      const { file, pullRequest } =
+        await read(`file: object(expression: ${literal(`HEAD:${path}`)}) { ... on Blob { text } }
+        pullRequest(number: ${squashed[1].number}) { headRefOid }`);
+      if (file?.text !== 'P2\n')
+        throw new Error(`The trunk has ${JSON.stringify(file?.text)}, and not the child's line.`);
+      const { object } = await read(
+        `object(oid: "${pullRequest.headRefOid}") { ... on Commit { signature { isValid } } }`,
+      );
+      if (pullRequest.headRefOid === squashed[1].sha) throw new Error('The child was merged without a restack.');
+      if (!object.signature?.isValid) throw new Error('The restack has no valid signature.');
+    },
+
     async 'GITHUB_TOKEN merges the bottom of a native stack with merge-async, and nothing above it'() {
       const native = await scratch.openStack('native', ['Bottom', 'Top']);
       const members = { pull_requests: native.map(({ number }) => number) };

@@ -58,6 +58,8 @@ export async function openScratch(folder: string) {
     return git(folder, ['rev-parse', 'HEAD']);
   }
 
+  const policy = `auto_merge: true\nauthors: [${viewer.login}]\nchecks: [test]\nafter_merge: [deploy.yml]\n`;
+
   return {
     client,
     read,
@@ -73,14 +75,19 @@ export async function openScratch(folder: string) {
       await push(trunk, {
         [MARKER]: `${run}\n`,
         [WORKFLOW_PATH]: renderWorkflow({ action: `./${ACTION_FOLDER}`, wakeOn: [patternFor(CI_NAME)] }),
-        [POLICY_PATH]: `auto_merge: true\nauthors: [${viewer.login}]\nchecks: [test]\nafter_merge: [deploy.yml]\n`,
+        [POLICY_PATH]: policy,
         '.github/workflows/ci.yml': workflow(CI_NAME, 'pull_request', 'test'),
         '.github/workflows/deploy.yml': workflow('Deploy', 'workflow_dispatch', 'deploy'),
       });
     },
 
-    /** Opens a chain of phases on the trunk, one for each title. */
-    async openStack(name: string, titles: string[]) {
+    async squashFromNowOn() {
+      await goToTrunk();
+      await push(trunk, { [POLICY_PATH]: `${policy}merge_method: squash\n` });
+    },
+
+    /** Opens a chain of phases on the trunk, one for each title. With `shared`, each rewrites that one file. */
+    async openStack(name: string, titles: string[], shared?: string) {
       const branchOf = (index: number) => (index < 0 ? trunk : `smoke/${run}/${name}-${index + 1}`);
       const phases = titles.map((title, index) => ({
         label: `P${index + 1}`,
@@ -91,7 +98,7 @@ export async function openScratch(folder: string) {
       const pulls = [];
       let baseSha = await goToTrunk();
       for (const { label, branch, base } of phases) {
-        const sha = await push(branch, { [`${branch}.txt`]: `${label}\n` });
+        const sha = await push(branch, { [shared ?? `${branch}.txt`]: `${label}\n` });
         const body = withRecord('Opened by the smoke test.', {
           v: 1,
           plan: `Smoke ${run} ${name}`,

@@ -22,13 +22,13 @@ async function smoke(options, arrange = (_github) => {}, args = []) {
 
 test('confirms every point on the stand-in', async () => {
   const { all, exitCode, marks, github } = await smoke({});
-  expect([exitCode, marks], all).toEqual([0, Array(10).fill('confirmed')]);
-  expect(github.pulls.map(({ state }) => state)).toEqual(['MERGED', 'MERGED', 'MERGED', 'MERGED', 'OPEN']);
+  expect([exitCode, marks], all).toEqual([0, Array(11).fill('confirmed')]);
+  expect(github.pulls.map(({ state }) => state)).toEqual([...Array(6).fill('MERGED'), 'OPEN']);
 });
 
 test('fails, and claims nothing further, where the Action never runs', async () => {
   const { exitCode, marks } = await smoke({ workflows: false }, undefined, ['--patience', '0']);
-  expect([exitCode, marks]).toEqual([1, ['FAILED', ...Array(9).fill('not reached')]]);
+  expect([exitCode, marks]).toEqual([1, ['FAILED', ...Array(10).fill('not reached')]]);
 });
 
 test.each([

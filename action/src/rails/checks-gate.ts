@@ -71,7 +71,9 @@ function whyUntested(
   if (notRun.length > 0) {
     // Neither a retarget nor the end of a draft starts a workflow that has the usual events. A new commit does.
     const changes = [...eventsOf(pull, 'retargeted'), ...eventsOf(pull, 'readied')];
-    const needsRestack = pull.restackedFrom.length === 0 && changes.some(({ at }) => at >= (pull.pushedAt ?? 0));
+    // A restack has had its chance to start them, unless such a change came after it.
+    const since = pull.restackedFrom.length > 0 ? (pull.pushedAt ?? Infinity) + 1 : (pull.pushedAt ?? 0);
+    const needsRestack = changes.some(({ at }) => at >= since);
     const hint = isActionsBot(snapshot.repository.viewer) ? ' A GitHub App (`yah init --app`) spares you that.' : '';
     const clears = `Its result. If it does not start, close and reopen the pull request, or push to it.${hint}`;
     const reason = `${listOf(notRun)} tests what goes into \`${pull.base.name}\`, and has not run on this commit.`;

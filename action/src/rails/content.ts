@@ -11,7 +11,7 @@ export const contentSchema = z.object({
   heads: z.array(
     z.object({
       sha: z.string(),
-      /** The commits that its own changes start from. */
+      /** The commits that its own changes start from, then GitHub's merge bases, which a squash leaves further back. */
       bases: z.array(z.string()),
       /** It has what the pull requests below it finally landed, so its checks were run with that. */
       hasFinalParents: z.boolean(),
@@ -30,6 +30,8 @@ export const contentSchema = z.object({
   outdated: z.number().optional(),
   /** GitHub's own merge gives the right content. */
   isPlainRight: z.boolean(),
+  /** GitHub's own merge conflicts, whether or not the right one does. */
+  seemsToConflict: z.boolean(),
   /** GitHub counts the changes of a squashed parent among its own. */
   showsParent: z.boolean(),
   /** The head has the trunk's tip. */
@@ -47,6 +49,7 @@ export type Content = z.infer<typeof contentSchema> & {
 export const plainContent = ({ head }: PullOutline): Omit<Content, 'key'> => ({
   heads: [{ sha: head.sha, bases: [], hasFinalParents: true }],
   isPlainRight: true,
+  seemsToConflict: false,
   showsParent: false,
   hasTrunk: false,
 });

@@ -12,17 +12,17 @@ import { isActionsBot, isWriterOrActions } from './trust.ts';
 
 type Objections = (Gate & Objection)[];
 
-/**
- * A branch is left alone while somebody works on it or judges it. A review is not waited for: a push can dismiss it,
- * and a pull request that conflicts raises no event when it is approved.
- */
-const PASSED_FIRST = ['policy', 'origin', 'hold', 'draft', 'phase', 'author', 'judge', 'reading'];
+/** A branch is left alone while somebody works on it or judges it. A review is not waited for: a push can dismiss it. */
+const PASSED_FIRST = ['policy', 'origin', 'phase', 'author', 'judge', 'reading'];
+/** A pull request that conflicts raises no event when one of these is lifted, so its restack cannot wait for that. */
+const PASSED_UNLESS_IT_CONFLICTS = ['hold', 'draft'];
 
-export function isFinished(objections: Objections): boolean {
-  return !objections.some(({ name, next }) => PASSED_FIRST.includes(name) && !next);
+export function isFinished(objections: Objections, content?: Content): boolean {
+  const gates = [...PASSED_FIRST, ...(content?.seemsToConflict ? [] : PASSED_UNLESS_IT_CONFLICTS)];
+  return !objections.some(({ name, next }) => gates.includes(name) && !next);
 }
 
-/** Whether a restack would clear a gate, and is the Action's to make. `content` may not be known yet. */
+/** Whether a restack would clear a gate of a finished pull request, and is the Action's to make. `content` may not be known yet. */
 export function wantsRestack(
   pull: InspectedPull,
   objections: Objections,
@@ -31,7 +31,7 @@ export function wantsRestack(
 ): boolean {
   // The driver restacks for a person, and GitHub for the members of its own stacks.
   if (snapshot.rules.user || pull.nativeStack || isLongLived(pull.head.name, snapshot)) return false;
-  if (!isFinished(objections) || content?.objection) return false;
+  if (content?.objection) return false;
   const gate = (wanted: string) => objections.find(({ name }) => name === wanted);
   const [stack, checks] = [gate('stack'), gate('checks')];
   if ((stack && !stack.needsRestack) || (checks?.kind === 'wait' && !checks.isUntested)) return false;

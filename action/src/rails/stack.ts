@@ -17,7 +17,7 @@ function pullsFrom(branch: string, { outlines }: Snapshot): PullOutline[] {
  * Such a branch is never deleted or pushed to, and what targets it stays there.
  */
 export function isLongLived(branch: string, snapshot: Snapshot): boolean {
-  const { rules, outlines, pulls } = snapshot;
+  const { rules, outlines, pulls, workflows } = snapshot;
   if (rules.longLived.includes(branch)) return true;
   const releases = pullsFrom(branch, snapshot);
   const oldest = releases.at(-1);
@@ -29,6 +29,9 @@ export function isLongLived(branch: string, snapshot: Snapshot): boolean {
     eventsOf(pull, 'retargeted').length === 0;
   return (
     USUALLY_LONG_LIVED.test(branch) ||
+    [...workflows.values()]
+      .flat()
+      .some(({ on }) => [on.push, on.pull_request].some((event) => event?.branches?.includes(branch))) ||
     releases.some(({ number }) => pulls.get(number)?.headProtected) ||
     releases.slice(1).some(({ state }) => state === 'merged') ||
     [...outlines.values()].some(targetedItFirst)

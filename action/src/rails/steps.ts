@@ -77,7 +77,9 @@ function landingStepOf(pull: InspectedPull, snapshot: Snapshot): Step | undefine
     const isWithdrawn = objections.some(({ name, next }) => name !== 'mergeable' && !next);
     return isOurs && isWithdrawn ? { kind: 'dequeue', pull } : undefined;
   }
-  const preparation = isFinished(objections) ? preparationOf(pull, objections, snapshot) : undefined;
+  const preparation = isFinished(objections, contentOf(pull, snapshot))
+    ? preparationOf(pull, objections, snapshot)
+    : undefined;
   if (preparation || objections.some(({ next }) => !next)) return preparation;
 
   const [open] = objections;

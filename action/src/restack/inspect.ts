@@ -38,7 +38,10 @@ export async function inspect(objects: Objects, subject: Subject): Promise<Omit<
     if (sha !== head && !(result.isClean && result.tree === right.tree)) continue;
     const tree = history.commits.get(sha)?.tree ?? (await lineOf(git, ['rev-parse', `${sha}^{tree}`]));
     const hasFinalParents = tree === right.tree || lineage.changedSince(sha).length === 0;
-    heads.push({ sha, hasFinalParents, bases: await linesOf(git, ['merge-base', '--all', sha, theirs]) });
+    const bases: string[] = [];
+    for (const other of new Set([theirs, trunk]))
+      bases.push(...(await linesOf(git, ['merge-base', '--all', sha, other])));
+    heads.push({ sha, hasFinalParents, bases });
   }
 
   const objection =
@@ -54,6 +57,7 @@ export async function inspect(objects: Objects, subject: Subject): Promise<Omit<
     objection,
     outdated,
     isPlainRight,
+    seemsToConflict: !plain.isClean,
     showsParent: replaced.length > 0,
     hasTrunk: history.contains(head, trunk),
     result: { tree: right.tree, trunk },

@@ -71,6 +71,7 @@ export const gitResolvers = {
     committer: fromCommit(({ committer }) => ({ ...committer, user: null })),
     authoredDate: fromCommit(({ author }) => author.date),
     committedDate: fromCommit(({ committer }) => committer.date),
+    signature: ({ oid }, _, { hub }) => (hub.signed.has(oid) ? { __typename: 'GpgSignature', isValid: true } : null),
     pushedDate: () => null,
     parents: fromCommit(({ parents }) => parents),
     tree: fromCommit(({ tree }) => tree),
