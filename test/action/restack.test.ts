@@ -190,8 +190,8 @@ describe('when a restack cannot be made', () => {
     ["a person's token", () => {}, { token: 'owner', user: { autoMerge: true } }],
   ])('the branch is left alone for %s', async (_, arrange, options = {}) => {
     const given = await due();
-    const head = given.github.tip('pay');
     arrange(given);
+    const head = given.github.tip('pay');
     await given.run(options);
     expect(given.github.tip('pay')).toBe(head);
   });

@@ -170,6 +170,24 @@ describe('a long-lived branch', () => {
     expect(given.github.branches()).toContain(branch);
   });
 
+  test.each([
+    ['merged into it', (github) => github.merge(github.open({ head: 'cart', base: 'live' }))],
+    [
+      'released from it',
+      (github) => [github.merge(github.open({ head: 'live' })), github.commit('live', { 'new.js': '' })],
+    ],
+  ])('stays although what was %s is long past', async (_, arrange) => {
+    const { github, plain, run } = await scene();
+    github.commit('live', { 'old.js': '' });
+    github.commit('cart', { 'cart.js': '' }, { from: 'live' });
+    arrange(github);
+    github.advance(60_000);
+    for (let index = 0; index < 31; index++) github.closePull(plain(`other-${index}`));
+    github.check('live', 'test');
+    github.label(github.open({ head: 'live' }), 'yah:auto-merge');
+    expect(await run()).toMatchObject({ merged: [{ head: 'live' }], deleted: [] });
+  });
+
   test('a base that a person set back stays', async () => {
     const { github, plain, run } = await scene();
     plain('cart');

@@ -121,14 +121,15 @@ function pullFields(questions: PullQuestions): string {
     return `pull${number}: pullRequest(number: ${number}) { ...Whole ${historyFields(questions)} } ${earlier.join(' ')}`;
   }
 
-  const using = (side: string, state: string) =>
-    `pullRequests(${side}: ${literal(aftermath)}, states: ${state}, last: 100) { nodes { number isCrossRepository closedAt } }`;
+  const using = (side: string, state: string, page = 'last: 100') =>
+    `pullRequests(${side}: ${literal(aftermath)}, states: ${state}, ${page}) { nodes { number isCrossRepository closedAt } }`;
   return `pull${number}: pullRequest(number: ${number}) {
       ...Whole trunk: baseRef { target { ... on Commit { ${checkSuites.select()} } } }
     }
     onto${number}: ${using('baseRefName', 'OPEN')}
     from${number}: ${using('headRefName', 'OPEN')}
-    closed${number}: ${using('baseRefName', 'CLOSED')}`;
+    closed${number}: ${using('baseRefName', 'CLOSED')}
+    first${number}: ${using('baseRefName', '[OPEN, MERGED, CLOSED]', 'first: 1')}`;
 }
 
 const usersSchema = nodesOf(z.object({ number: z.number(), isCrossRepository: z.boolean(), closedAt: maybe(time) }));
@@ -142,6 +143,7 @@ function aftermathIn(repository: Fields, fields: Fields, { number }: PullQuestio
   return {
     openOnBranch: open.map((pull) => pull.number),
     closedOnBranch: users('closed').flatMap((pull) => ((pull.closedAt ?? 0) >= mergedAt ? [pull.number] : [])),
+    firstOnBranch: users('first')[0]?.number,
     dispatched: suites.flatMap(({ workflow }) => (workflow?.event === 'workflow_dispatch' ? [workflow.file] : [])),
   };
 }

@@ -44,9 +44,7 @@ export function questionsAbout(numbers: number[], snapshot: Snapshot): Questions
     pulls: pulls.map((pull) => questionsOn(pull, snapshot)),
     logins: peopleAmong(pulls.flatMap((pull) => actorsOf(pull, snapshot))),
     searches: searchesFor(pulls, snapshot),
-    workflows: pulls.some(({ state }) => state === 'open')
-      ? trunks.filter((name) => !snapshot.workflows.has(name))
-      : [],
+    workflows: pulls.length > 0 ? trunks.filter((name) => !snapshot.workflows.has(name)) : [],
   };
 }
 
@@ -107,13 +105,16 @@ function searchesFor(pulls: PullOutline[], snapshot: Snapshot): (string | number
     ...pulls.flatMap((pull) => formerBasesOf(pull, snapshot).map(({ branch }) => branch)),
     ...[...pulls, ...open].map(({ base }) => base.name),
   ].filter((branch) => branch && !liveHeads.has(branch) && !rules.longLived.includes(branch));
+  // A branch that is no phase may have been released before, and is then not to be deleted.
+  const released = pulls.filter(({ state, record, fork, head }) => state === 'merged' && !record && !fork && head.tip);
   const numbers = pulls
     .flatMap(({ number, record, fork }) => {
-      const { openOnBranch = [], closedOnBranch = [] } = snapshot.pulls.get(number)?.aftermath ?? {};
-      return [...openOnBranch, ...closedOnBranch, ...(fork ? [] : (record?.phases.map(({ pr }) => pr) ?? []))];
+      const { openOnBranch = [], closedOnBranch = [], firstOnBranch } = snapshot.pulls.get(number)?.aftermath ?? {};
+      const others = record?.phases.map(({ pr }) => pr) ?? [firstOnBranch];
+      return [...openOnBranch, ...closedOnBranch, ...(fork ? [] : others)];
     })
     .filter((number) => number && !outlines.has(number));
-  return distinct([...branches, ...numbers])
+  return distinct([...branches, ...released.map(({ head }) => head.name), ...numbers])
     .filter((key) => !searched.has(key))
     .slice(0, MOST_SEARCHES);
 }

@@ -24,7 +24,7 @@ export interface InspectedPull extends PullRequest {
   /** For each head that a force push replaced: whether any commit of it had a verdict. */
   discarded: ReadonlyMap<string, boolean>;
   /** For a merged one: the numbers of the pull requests that use its branch, and what runs on the trunk's tip. */
-  aftermath?: { openOnBranch: number[]; closedOnBranch: number[]; dispatched: string[] };
+  aftermath?: { openOnBranch: number[]; closedOnBranch: number[]; firstOnBranch?: number; dispatched: string[] };
   /** These take a request each, so they are read only when nothing else holds the merge. */
   oldNames?: string[];
   mergeBase?: string;
