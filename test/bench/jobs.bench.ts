@@ -78,6 +78,7 @@ export default async function measure(sandbox) {
   });
   return [
     await row('Three judged pull requests, from opening to merge', 9, judgedStack),
+    await row('The same, squashed', 9, judgedStack, { mergeMethods: ['squash'] }),
     await row('The same, with an App, whose own merges each start a job', undefined, judgedStack, { withApp: true }),
     await row('An unrelated pull request, from opening to merge', 2, unrelatedPull),
     await row('A pending status', 0, pendingStatus),
