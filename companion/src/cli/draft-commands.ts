@@ -7,6 +7,7 @@ import { readTextIfPresent } from '../base/files/text.ts';
 import type { Checkout } from '../base/git/checkout.ts';
 import { commitOf } from '../base/git/git.ts';
 import { findTrunk } from '../base/git/trunk.ts';
+import { readRepoCache, writeRepoCache } from '../repo/cache.ts';
 import { hasChecks } from '../repo/checks/candidates.ts';
 import { shortened } from '../repo/checks/check.ts';
 import { readWorkingPolicy } from '../repo/policy.ts';
@@ -20,6 +21,7 @@ type Options = { yes?: boolean; json?: boolean };
 
 export type DraftOutcome = Draft & { written: boolean };
 
+const SHOWN = 'draft.json';
 const EVIDENCE_LINES = 6;
 const VERDICTS = { passed: 'passed', failed: 'FAILED', 'cannot-run': 'CANNOT RUN' };
 
@@ -34,9 +36,12 @@ export async function offerDraft(checkout: Checkout, options: Options): Promise<
   const trunk = await findTrunk(checkout);
   const commit = await commitOf(checkout.root, trunk?.ref ?? 'HEAD');
   const kept = keptCommands(readTextIfPresent(join(checkout.root, POLICY_PATH)) ?? '');
-  const draft = commit
-    ? await draftCommands(checkout, { commit, kept, say: (line) => notify(shortened(line)) })
-    : { commands: [], notRun: [] };
+  // A yes is to the draft that was shown, so it is not tried a second time.
+  const key = JSON.stringify([commit, kept]);
+  const shown = options.yes ? readRepoCache<Draft>(checkout, SHOWN, key) : undefined;
+  const say = (line: string) => notify(shortened(line));
+  const draft = shown ?? (commit ? await draftCommands(checkout, { commit, kept, say }) : { commands: [], notRun: [] });
+  writeRepoCache(checkout, SHOWN, options.yes ? undefined : withoutEvidence(draft), key);
   const show = (text: string) => options.json || print(text);
   show(renderDraft(draft, trunk?.name ?? 'HEAD'));
   const change = draft.commands.length > 0 && changeTo(checkout.root, POLICY_PATH, (text) => withDraft(text, draft));
@@ -51,6 +56,10 @@ export async function offerDraft(checkout: Checkout, options: Options): Promise<
   );
   return { ...draft, written };
 }
+
+/** A failure's output may hold a secret. */
+const withoutEvidence = (draft: Draft): Draft =>
+  JSON.parse(JSON.stringify(draft, (key, value) => (key === 'evidence' ? undefined : value)));
 
 function renderDraft({ commands, notRun }: Draft, trunk: string): string {
   const detail = (evidence = '') => {

@@ -146,6 +146,8 @@ describe('a step is never run', () => {
   it.each([
     ['npm publish', 'publishes'],
     ['npm run ship', 'publishes'],
+    ['c8 --all npm run ship', 'publishes'],
+    ['git ls-files | xargs rm', 'deletes'],
     ['rm -rf src', 'deletes'],
     ['npm run wipe', 'deletes'],
     ['find . -name "*.js" -delete', 'deletes'],

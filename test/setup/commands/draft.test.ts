@@ -75,7 +75,7 @@ test('yah doctor notices when CI has moved on, and a new draft follows it', asyn
   expect(await troubles()).toEqual([expect.stringMatching(/^No commands are confirmed, and CI runs `node --check/)]);
   expect((await repo.yah(['verify', '--draft'])).stdout).toMatch(/test: npm test {2}\(passed.*were not written/s);
   expect(existsSync(join(repo.path, POLICY))).toBe(false);
-  await repo.yah(INIT);
+  expect((await repo.yah(INIT)).stderr, 'a yes is to the draft that was shown').not.toContain('Trying');
   expect(await troubles()).toEqual([]);
 
   await repo.commit(ciWith(['node --check total.test.js', 'npm test']));

@@ -15,7 +15,7 @@ const PUBLISHING_COMMAND =
 const DELETES = /^(rm|rmdir|rimraf|del|shred|unlink|truncate|mv|git (rm|mv))( |$)|^find .* (-delete|-exec rm)\b/;
 const DISCARDS_WORK = /^git (clean|reset|checkout|switch|restore|stash|commit|merge|rebase|pull|apply)\b/;
 const REWRITES =
-  /^(sed|perl) (.* )?(-\w*i|--in-place)|\s--(write|fix|apply|autocorrect)(-\w+)?( |$)|^(gofmt|goimports|gofumpt|prettier|shfmt) (.* )?-w\b|\bpre-commit run\b|^(go (fmt|generate|get)|patch)\b|^(npm|pnpm|yarn|bun|cargo|poetry|uv) (\+\S+ )?(add|remove|uninstall|update|upgrade|version|pkg)\b|^(npm|pnpm|bun) (install|i) (-\S+ )*[^-\s]/;
+  /^(sed|perl) (.* )?(-\w*i|--in-place)|\s--(write|fix|apply|autocorrect)(-\w+)?( |$)|^(gofmt|goimports|gofumpt|prettier|shfmt) (.* )?-w\b|\bpre-commit run\b|^(go (fmt|generate|get)|patch)\b|^(npm|pnpm|yarn|bun|cargo|poetry|uv) (\+\S+ )?(add|remove|rm|uninstall|update|upgrade|version|pkg)\b|^(npm|pnpm|bun) (install|i) (-\S+ )*[^-\s]/;
 /** These rewrite files unless they are told only to look. */
 const FORMATTER =
   /^(\S+ run )?(black|isort|ruff format|cargo (\+\S+ )?fmt|(deno|terraform) fmt|(mix|dart|dotnet) format|go mod tidy)\b/;
@@ -47,7 +47,7 @@ export function hazardOf(calls: Call[], tree: Tree): string | undefined {
   const any = (among: Call[], pattern: RegExp) => among.some((call) => pattern.test(lineOf(call)));
   if (any(all, /^(sudo|doas|su)( |$)/)) return 'it uses sudo';
   if (publishingStep(calls)) return 'it publishes or deploys';
-  if (any(calls, DELETES) || all.some((call) => deletesWhatIsKept(call, tree))) return 'it deletes files';
+  if (any(spelledOut(calls), DELETES) || all.some((call) => deletesWhatIsKept(call, tree))) return 'it deletes files';
   if (all.some((call) => rewrites(call, tree))) return 'it rewrites files';
   if (any(all, CHANGES_MACHINE)) return 'it changes the machine';
   if (any(all, REACHES_OUT)) return 'it reaches a server or a container';
@@ -60,6 +60,14 @@ export function hazardOf(calls: Call[], tree: Tree): string | undefined {
 /** Whether it installs or configures something outside the project. No change of the code can make that fail. */
 export const preparesMachine = ({ words }: Call) =>
   CHANGES_MACHINE.test(words.join(' ').replace(/^sudo (-\S+ |\w+=\S* )*/, ''));
+
+/** The calls that the command itself has, behind `xargs` or `sh -c` too, without those in the project's scripts. */
+function spelledOut(calls: Call[]): Call[] {
+  return calls.flatMap((call) => [
+    call,
+    ...call.scripts.flatMap((script) => (script.file ? [] : spelledOut(script.calls))),
+  ]);
+}
 
 function rewrites(call: Call, tree: Tree): boolean {
   const line = lineOf(call);

@@ -169,7 +169,7 @@ function statementsOf(source: string): string[] {
   const script = source.replaceAll('\r\n', '\n').replace(/[ \t]*\\\n\s*/g, ' ');
   const { commands, errors } = parse(script);
   const isWhole =
-    errors?.length || commands.some(({ background }) => background) || /<<[^<]|\bset \+e|\$\?/.test(script);
+    errors?.length || commands.some(({ background }) => background) || /(?<!<)<<(?!<)|\bset \+e|\$\?/.test(script);
   if (isWhole) return [script.trim()];
   const partsOf = ({ command }: Statement): readonly (Statement['command'] | PipelineNode)[] =>
     command.type === 'AndOr' && command.operators.every((each) => each === '&&') ? command.commands : [command];

@@ -29,6 +29,9 @@ const FANS_OUT =
 const PICKS_MEMBERS =
   / (--filter(?![= ]\*( |$))|-F|-w|--scope|--projects?|-p|--include|--since|(--)?affected|(--)?workspace)([= ]|$)/;
 const NAMES_FOLDER = /^(-C|--prefix|--dir|--cwd|--directory)$/;
+/** These run the command that follows their own options. */
+const WRAPPER = /^(c8|nyc|timeout|nice|nohup|xargs|dotenv|(uv|poetry|pdm|pipenv) run|(bundle|pnpm) exec) /;
+const WRAPPED = /^(npm|pnpm|yarn|make|just|sh|bash|sudo|rm|sed|git|docker)$/;
 const INTERPRETER = /^(node|tsx|ts-node|zx|bun|ruby|(ba|z)?sh|source|\.)$/;
 const STARTS_A_PROGRAM =
   /^(?!\s*(\/\/|#)).*?(?:\b(?:exec\w*|spawn\w*|system|run|(?:check_)?call|Popen|sh)\(|\$(?=`))(.*)/gm;
@@ -61,6 +64,8 @@ export function calleesOf(repository: Repository, all: string[], start: string):
     return tasks(program, operands.filter((word) => !/^(run|run-script|task)$/.test(word)).slice(0, 1));
   if (/^(ba|z)?sh$/.test(program) && words.some((word) => /^-\w*c$/.test(word)))
     return [{ text: `${words.some((word) => /^-\w*e/.test(word)) ? 'set -e\n' : ''}${words.at(-1)}`, cwd }];
+  const wrapped = WRAPPER.test(words.join(' ')) ? words.findIndex((word, at) => at > 0 && WRAPPED.test(word)) : -1;
+  if (wrapped > 0) return [{ text: words.slice(wrapped).map(posixWord).join(' '), cwd, isInexact: true }];
   const scripts = packageScriptsOf(repository, words, cwd);
   return scripts.length > 0 ? scripts : scriptFileOf(tree, words, cwd);
 }
