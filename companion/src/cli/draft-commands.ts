@@ -1,5 +1,6 @@
 // Shows a draft of the policy's `commands` with the results of its trial, and writes it on a yes.
 import { join } from 'node:path';
+import { stripVTControlCharacters } from 'node:util';
 import { confirm } from '@clack/prompts';
 import { plainLine } from '../../../action/src/map/escape.ts';
 import { POLICY_PATH } from '../../../action/src/rails/names.ts';
@@ -63,8 +64,10 @@ const withoutEvidence = (draft: Draft): Draft =>
 
 function renderDraft({ commands, notRun }: Draft, trunk: string): string {
   const detail = (evidence = '') => {
-    const [cause = '', ...output] = evidence.split('\n');
-    return evidence ? [cause, ...output.slice(-EVIDENCE_LINES)].map((line) => `      ${plainLine(line)}`) : [];
+    const [cause = '', ...output] = stripVTControlCharacters(evidence).split('\n');
+    return evidence
+      ? [shortened(cause), ...output.slice(-EVIDENCE_LINES)].map((line) => `      ${plainLine(line)}`)
+      : [];
   };
   const tried = commands.flatMap(({ name, command, trial }) => {
     if (!trial) return [];

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { stringify } from 'yaml';
+import { shortened } from '../../../companion/src/repo/checks/check.ts';
 import { readCi } from '../../../companion/src/repo/checks/ci/commands.ts';
 import { entriesOf } from '../../../companion/src/repo/checks/ci/matrix.ts';
 import { ciWith, json, repositoryOf } from '../rig.ts';
@@ -118,6 +119,41 @@ describe('the commands of CI', () => {
     ],
   ])('are %s', (_, files, expected) => expect(linesOf(files)).toEqual(expected));
 
+  it('are not the lines that only fit the machine to each entry of a matrix', () => {
+    const steps = [
+      'nvm install ${{ matrix.node }}',
+      'npm rm nyc\nnpm install mocha@2',
+      'npm ls ||:',
+      'npm ls | sort >> "$GITHUB_OUTPUT"',
+      'npm test',
+    ];
+    const bash = { defaults: { run: { shell: 'bash' } } };
+    expect(linesOf(ciWith(steps, matrix({ node: [8, 10, 12] }), bash))).toEqual(['npm test']);
+  });
+
+  it('are found in a job whose matrix a run computes, unless they use it', () => {
+    const steps = ['rake test', 'tox -e ${{ matrix.env }}', 'check ${{ toJSON(needs) }}'];
+    expect(linesOf(ciWith(steps, matrix('${{ fromJSON(needs.plan.outputs.all) }}')))).toEqual([
+      'rake test',
+      expect.stringContaining('knows matrix.env'),
+      expect.stringContaining('knows needs'),
+    ]);
+  });
+
+  it('have one line for all the entries of a matrix that would build the same folder again', () => {
+    const steps = ['cmake -B out -DCC=${{ matrix.cc }}', 'ctest --test-dir out'];
+    expect(linesOf(ciWith(steps, matrix({ cc: ['a', 'b', 'c', 'd'] })))).toEqual([
+      'cmake -B out -DCC=a',
+      'ctest --test-dir out',
+      'cmake -B out -DCC=b ✗ it is one of the other entries of a matrix',
+    ]);
+  });
+
+  it('are named by their program, however many variables come before it', () => {
+    const [{ command }] = read(ciWith([{ run: 'pyright', env: { LONG: 'a b '.repeat(100) } }])).commands;
+    expect(shortened(command)).toBe('… pyright');
+  });
+
   it('are the same from a file that Windows saved', () => {
     const [[path, text]] = Object.entries(ciWith(['cd web\nmocha \\\n  --bail']));
     expect(linesOf({ [path]: text.replaceAll('\n', '\r\n') })).toEqual(['cd web && mocha --bail']);
@@ -148,6 +184,7 @@ describe('a step is never run', () => {
     ['npm run ship', 'publishes'],
     ['c8 --all npm run ship', 'publishes'],
     ['git ls-files | xargs rm', 'deletes'],
+    ['jq . a.json | fetch-all', 'cannot tell'],
     ['rm -rf src', 'deletes'],
     ['npm run wipe', 'deletes'],
     ['find . -name "*.js" -delete', 'deletes'],
@@ -179,7 +216,6 @@ describe('a step is never run', () => {
     [{ env: { KEY: '${{ secrets.KEY }}' } }, 'secret'],
     [{ environment: 'production' }, 'deploys'],
     [{ services: { db: { image: 'postgres' } } }, 'service'],
-    [matrix('${{ fromJSON(needs.plan.outputs.all) }}'), 'computes its matrix'],
   ])('if its job has %j', (job, reason) =>
     expect(linesOf(ciWith(['npm test'], job))).toEqual([expect.stringContaining(reason)]),
   );

@@ -25,11 +25,19 @@ describe('the shared cases', () => testCases());
 describe('the draft', () => {
   test('keeps what passes on the trunk, and gives the reason for each step that it leaves out', async () => {
     const scripts = { lint: 'node --check gone.js', tidy: `node -e "fs.writeFileSync('total.js', '')"` };
-    const steps = ['npm run lint', 'npm run tidy', 'no-such-linter .', 'rm total.test.js', 'npm test'];
+    const steps = [
+      'npm run lint',
+      'npm run tidy',
+      'no-such-linter .',
+      'test ! -s findings',
+      'rm total.test.js',
+      'npm test',
+    ];
     const { repo, table, notRun } = await draftOf({ ...shop(scripts), ...ciWith(steps) });
     expect(table).toEqual({ test: 'npm test', lint: 'off' });
     expect(notRun).toMatchObject([
       { step: 'rm total.test.js', reason: 'it deletes files' },
+      { step: 'test ! -s findings', reason: 'the step before it did not pass' },
       { step: 'npm run lint', reason: 'it failed on the trunk', evidence: expect.stringContaining('gone.js') },
       { step: 'npm run tidy', evidence: expect.stringContaining('changed total.js') },
       { step: 'no-such-linter .', reason: 'it could not run on the trunk' },
@@ -41,6 +49,12 @@ describe('the draft', () => {
     const { table, notRun } = await draftOf({ ...shop(), ...ciWith(['npm ci', 'tox -e py']) });
     expect(table).toEqual({ test: 'npm run test' });
     expect(notRun.map(({ step }) => step)).toEqual(['npm ci', 'tox -e py']);
+  });
+
+  test("adds the project's tests when only a side suite of CI's can run", async () => {
+    const steps = ['npm run test:docs', { run: 'mocha', env: { KEY: '${{ secrets.KEY }}' } }];
+    const { table } = await draftOf({ ...shop({ 'test:docs': 'node --test total.test.js' }), ...ciWith(steps) });
+    expect(Object.values(table)).toEqual(['npm run test:docs', 'npm run test']);
   });
 
   test('keeps a test that fails on the trunk, since without one anything would pass', async () => {
@@ -68,7 +82,7 @@ describe('the draft', () => {
 });
 
 test('yah doctor notices when CI has moved on, and a new draft follows it', async () => {
-  const repo = await repoWith({ ...shop(), ...ciWith(['node --check total.js', 'no-such-linter', 'npm test']) });
+  const repo = await repoWith({ ...shop(), ...ciWith(['node --check total.js', 'nosuchlint', 'npm test']) });
   await repo.git('switch', 'main');
   const troubles = async () =>
     (await verifyCheck.run({ ...repo.checkout })).flatMap(({ level, message }) => (level === 'ok' ? [] : message));

@@ -63,7 +63,7 @@ export default repoCommand(
     const policy = await readPolicy(checkout);
     if (options.dryRun) {
       const plan = await impact(ignoringCaches(checkout), { ...options, policy });
-      report(options, plan, () => [renderImpact(plan, Infinity), ...renderNotRun(plan.notRun, Infinity)].join('\n'));
+      report(options, plan, () => [renderImpact(plan, Infinity), ...renderNotRun(plan.notRun)].join('\n'));
       return;
     }
     const output = repoOutput('verify', checkout, options, policy);

@@ -120,7 +120,7 @@ export async function runCheck(check: Check, options: CheckOptions): Promise<Che
   const ended = (status: CheckResult['status'], cause: string): CheckResult => ({
     ...ran,
     status,
-    evidence: `\`${command}\` ${cause}.\n${options.verbose ? output : evidenceFrom(output)}`.trimEnd(),
+    evidence: `\`${shortened(command)}\` ${cause}.\n${options.verbose ? output : evidenceFrom(output)}`.trimEnd(),
   });
   if (timedOut) return ended('cannot-run', `timed out after ${options.timeoutMs / 1000} s`);
   if (exitCode === 0) return { ...ran, status: 'passed' };

@@ -2,25 +2,48 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Policy } from '../../../../action/src/rails/policy.ts';
-import { runShell, type ShellOptions } from '../../base/shell.ts';
+import { gitLine } from '../../base/git/git.ts';
+import { runShell } from '../../base/shell.ts';
+import type { Check } from '../../repo/checks/check.ts';
 import type { RepoMap } from '../../repo/map/map.ts';
 import { installerFor } from '../../workspace/dependencies.ts';
+import { runChecks, type SeriesOptions } from './check.ts';
 import { evidenceFrom } from './evidence.ts';
 
-/** Installs a Node project's packages where there are none, so that nothing is overwritten. Answers with what is still amiss. */
-export async function installIfBare(
+const ADVICE =
+  'No packages are installed here. Install them, or name the command under commands.setup in .github/yah.yml.';
+
+/** Runs the checks. If one does not pass in a Node project with nothing installed, it installs and runs them again. */
+export async function runInstalling(
+  checks: Check[],
   map: RepoMap,
   { commands }: Pick<Policy, 'commands'>,
-  options: ShellOptions & { onProgress?: (line: string) => void },
-): Promise<string | undefined> {
+  options: SeriesOptions,
+): ReturnType<typeof runChecks> {
+  const first = await runChecks(checks, options);
   const has = (name: string) => existsSync(join(options.cwd, name));
-  const isBare = has('package.json') && map.libraries.length > 0 && !has('node_modules') && !has('.pnp.cjs');
-  if (!isBare || commands.setup === 'off') return undefined;
-  const command = commands.setup ?? installerFor((file) => file !== 'package.json' && has(file));
-  if (!command)
-    return 'No packages are installed here. Install them, or name the command under commands.setup in .github/yah.yml.';
+  // A runner may have just made the folder, for its cache.
+  const isBare =
+    has('package.json') &&
+    map.libraries.length > 0 &&
+    !has('.pnp.cjs') &&
+    !map.libraries.some((name) => has(`node_modules/${name}`));
+  const isSound = first.skipped.length === 0 && first.results.every(({ status }) => status === 'passed');
+  if (isSound || !isBare || commands.setup === 'off') return first;
+
+  const advised = (advice: string) => ({
+    ...first,
+    results: first.results.map((result) =>
+      result.evidence ? { ...result, evidence: `${result.evidence}\n${advice}` } : result,
+    ),
+  });
+  const command = commands.setup ?? installerFor(has);
+  // Packages that git does not ignore would become part of the change.
+  const isIgnored = await gitLine(options.cwd, ['check-ignore', 'node_modules/'], { accept: [1] });
+  if (!command || !isIgnored) return advised(ADVICE);
   options.onProgress?.(`setup: ${command}`);
   const { exitCode, output } = await runShell(command, options);
-  if (exitCode === 0) return undefined;
-  return `No packages are installed here, and \`${command}\` failed. Name what installs them under commands.setup in .github/yah.yml.\n${evidenceFrom(output)}`;
+  return exitCode === 0
+    ? runChecks(checks, options)
+    : advised(`${ADVICE} \`${command}\` failed:\n${evidenceFrom(output)}`);
 }

@@ -16,7 +16,7 @@ export function renderVerification(verification: Verification): string {
   return [
     renderOutcome(verification),
     ...labelled('narrowed', narrowed.length > 0 ? [left] : []),
-    ...renderNotRun(notRun, SHOWN_STEPS),
+    ...renderNotRun(notRun),
   ].join('\n');
 }
 

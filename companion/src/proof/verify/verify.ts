@@ -9,9 +9,9 @@ import { type ChangeSet, readChanges, UnknownBase } from '../../repo/impact/chan
 import { type Impact, type ImpactOptions, impactOf } from '../../repo/impact/impact.ts';
 import type { Tier } from '../../repo/impact/tier.ts';
 import { folderOf, isInside } from '../../repo/paths.ts';
-import { barredCheck, type CheckResult, DEFAULT_TIMEOUT_SECONDS, runChecks } from './check.ts';
+import { barredCheck, type CheckResult, DEFAULT_TIMEOUT_SECONDS } from './check.ts';
 import { environmentFor } from './environment.ts';
-import { installIfBare } from './install.ts';
+import { runInstalling } from './install.ts';
 import { findWeakening } from './lost-checks.ts';
 import { resultsOn, storeResults } from './results.ts';
 import { workingTree } from './tree.ts';
@@ -96,13 +96,9 @@ export async function verify(checkout: Checkout, options: VerifyOptions): Promis
   const { timeoutSeconds = DEFAULT_TIMEOUT_SECONDS } = options;
   const env = environmentFor(checkout.root, read.map, options.policy, options.env);
   const running = { ...options, cwd: checkout.root, env, timeoutMs: timeoutSeconds * 1000 };
-  const notInstalled = await installIfBare(read.map, options.policy, running);
   const before = await trackedCode(checkout, changeSet.state, tree);
   const stored = options.rerun ? [] : resultsOn(source, tree);
-  const { results: ran, skipped } = await runChecks(checks, { ...running, stored });
-  const results = ran.map((result) =>
-    result.evidence && notInstalled ? { ...result, evidence: `${result.evidence}\n${notInstalled}` } : result,
-  );
+  const { results, skipped } = await runInstalling(checks, read.map, options.policy, { ...running, stored });
   const after = await trackedCode(checkout, await readWorkingState(checkout));
   if (after.tree !== before.tree) {
     const newly = after.edited.filter((path) => !before.edited.includes(path));

@@ -114,9 +114,11 @@ export function inBuildOrder(packages: Package[]): Package[] {
 /** A name for each check that no other has, which adds the script or program to the kind where it must. */
 export function withOwnNames<T extends Candidate>(checks: T[], taken = new Set<string>()): T[] {
   return checks.map((check) => {
+    const subject = subjectOf(check);
+    const numbered = Array.from({ length: taken.size + 1 }, (_, index) => index + 2);
+    const endings = [...(subject && subject !== check.kind ? [subject] : []), ...numbered];
     const name =
-      [check.name, `${check.name}:${subjectOf(check)}`].find((each) => !taken.has(each)) ??
-      `${check.name}:${taken.size}`;
+      [check.name, ...endings.map((ending) => `${check.name}:${ending}`)].find((each) => !taken.has(each)) ?? '';
     taken.add(name);
     return { ...check, name };
   });
@@ -126,11 +128,9 @@ function subjectOf({ calls, kind }: Candidate): string {
   const { words = [], scripts = [] } = calls.at(-1) ?? {};
   const [program = '', verb = ''] = words.filter((word) => !/^(uv|poetry|bundle|run|exec|[-+].*)$/.test(word));
   const subject = scripts.find(({ isHook }) => !isHook)?.name ?? (/^(go|cargo)$/.test(program) ? verb : program);
-  return (
-    subject
-      .replace(/.*\/|\.\w+$/g, '')
-      .replace(`${kind}:`, '')
-      .replace(/[^\w:-]/g, '')
-      .replace(/(fix|watch)$/, '$1s') || 'more'
-  );
+  return subject
+    .replace(/.*\/|\.\w+$/g, '')
+    .replace(`${kind}:`, '')
+    .replace(/[^\w:-]|^:+/g, '')
+    .replace(/(fix|watch)$/, '$1s');
 }

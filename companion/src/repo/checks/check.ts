@@ -3,6 +3,7 @@ export const CHECK_KINDS = ['format', 'lint', 'build', 'typecheck', 'test'] as c
 export type CheckKind = (typeof CHECK_KINDS)[number];
 
 const MAX_SHOWN_CHARACTERS = 200;
+const VARIABLES = /(?<=^| )(\w+=('[^']*'|[^ '])* )+/g;
 
 export interface Check {
   /** The kind and what it covers, such as `test:@shop/api`. */
@@ -32,7 +33,9 @@ export function isSameCommand(a: Pick<Check, 'command' | 'cwd'>, b: Pick<Check, 
 
 /** A command on one line of bounded length, without control characters. */
 export function shortened(command: string): string {
-  const line = command.replace(/[\s\p{Cc}]+/gu, ' ').trim();
+  const whole = command.replace(/[\s\p{Cc}]+/gu, ' ').trim();
+  // A workflow's variables can fill the line before the program is reached.
+  const line = whole.length > MAX_SHOWN_CHARACTERS ? whole.replace(VARIABLES, '… ') : whole;
   return line.length > MAX_SHOWN_CHARACTERS ? `${line.slice(0, MAX_SHOWN_CHARACTERS)}…` : line;
 }
 

@@ -15,7 +15,9 @@ const PUBLISHING_COMMAND =
 const DELETES = /^(rm|rmdir|rimraf|del|shred|unlink|truncate|mv|git (rm|mv))( |$)|^find .* (-delete|-exec rm)\b/;
 const DISCARDS_WORK = /^git (clean|reset|checkout|switch|restore|stash|commit|merge|rebase|pull|apply)\b/;
 const REWRITES =
-  /^(sed|perl) (.* )?(-\w*i|--in-place)|\s--(write|fix|apply|autocorrect)(-\w+)?( |$)|^(gofmt|goimports|gofumpt|prettier|shfmt) (.* )?-w\b|\bpre-commit run\b|^(go (fmt|generate|get)|patch)\b|^(npm|pnpm|yarn|bun|cargo|poetry|uv) (\+\S+ )?(add|remove|rm|uninstall|update|upgrade|version|pkg)\b|^(npm|pnpm|bun) (install|i) (-\S+ )*[^-\s]/;
+  /^(sed|perl) (.* )?(-\w*i|--in-place)|\s--(write|fix|apply|autocorrect)(-\w+)?( |$)|^(gofmt|goimports|gofumpt|prettier|shfmt) (.* )?-w\b|\bpre-commit run\b|^(go (fmt|generate|get)|patch)\b/;
+const CHANGES_DEPENDENCIES =
+  /^(npm|pnpm|yarn|bun|cargo|poetry|uv) (\+\S+ )?(add|remove|rm|uninstall|update|upgrade|version|pkg)\b|^(npm|pnpm|bun) (install|i) (-\S+ )*[^-\s]/;
 /** These rewrite files unless they are told only to look. */
 const FORMATTER =
   /^(\S+ run )?(black|isort|ruff format|cargo (\+\S+ )?fmt|(deno|terraform) fmt|(mix|dart|dotnet) format|go mod tidy)\b/;
@@ -57,9 +59,11 @@ export function hazardOf(calls: Call[], tree: Tree): string | undefined {
   return undefined;
 }
 
-/** Whether it installs or configures something outside the project. No change of the code can make that fail. */
-export const preparesMachine = ({ words }: Call) =>
-  CHANGES_MACHINE.test(words.join(' ').replace(/^sudo (-\S+ |\w+=\S* )*/, ''));
+/** Whether it installs or configures a tool, or swaps a dependency for another version. Neither checks the code. */
+export function preparesMachine(call: Call): boolean {
+  const line = lineOf(call).replace(/^sudo (-\S+ |\w+=\S* )*/, '');
+  return CHANGES_MACHINE.test(line) || CHANGES_DEPENDENCIES.test(line);
+}
 
 /** The calls that the command itself has, behind `xargs` or `sh -c` too, without those in the project's scripts. */
 function spelledOut(calls: Call[]): Call[] {
@@ -75,6 +79,7 @@ function rewrites(call: Call, tree: Tree): boolean {
   return (
     DISCARDS_WORK.test(line) ||
     REWRITES.test(line) ||
+    CHANGES_DEPENDENCIES.test(line) ||
     (FORMATTER.test(line) && !ONLY_LOOKS.test(line)) ||
     (overwritten !== undefined && (/^(~|\$HOME)|(^|\/)\.env$/.test(overwritten) || !!tree.find(call.cwd, overwritten)))
   );

@@ -79,6 +79,8 @@ export function listChecks(tree: Tree, map: RepoMap, commands: Policy['commands'
   const notRun = [
     ...ci.commands
       .filter((each) => each.calls.length === 0 || !covered.has(each))
+      // Where only a few can be shown, those that are surely checks come first.
+      .sort((a, b) => Number(!a.kind) - Number(!b.kind))
       .map(({ command, obstacle }) => ({
         step: command,
         reason: obstacle ?? (isConfirmed ? 'CI runs it, and `commands` does not' : 'nobody has confirmed it'),

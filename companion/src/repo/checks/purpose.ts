@@ -7,7 +7,7 @@ const INSTALLS =
   /^((npm (ci|clean-install|install|i)|(pnpm|bun) (install|i|ci)|yarn( install)?|bundle( install)?)( -\S+( (?!-)\S+)?)*$|(uv )?pip3? install|uv (sync|venv)|(poetry|pdm|pipenv|composer|deno) (install|sync)|go mod (download|verify)|cargo fetch|dotnet restore|mix deps\.get|(dart|flutter) pub get)/;
 const PIP = /^(uv )?pip3? install/;
 const ONLY_REPORTS =
-  /^((echo|printf|ls|pwd|date|cat|which|printenv|env|sleep|true|uname|tree|set|df|nproc|go env|pip3? (list|freeze|show))( |$)|\S+( \S+)? (--version|-version|version|--info)$|(node|npm|yarn|pnpm|ruby|php|rustc|cargo|python[\d.]*) (-[vV]+|--version)$)/;
+  /^((echo|printf|ls|pwd|date|cat|which|printenv|env|sleep|true|uname|tree|set|df|nproc|go env|git (describe|log|show|rev-parse)|pip3? (list|freeze|show))( |$)|\S+( \S+)? (--version|-version|version|--info)$|(node|npm|yarn|pnpm|ruby|php|rustc|cargo|python[\d.]*) (-[vV]+|--version)$)/;
 
 const words = (list: string) => new RegExp(`(^|[ :_.-])(${list})([ :_.-]|$)`);
 /** The first that matches decides. `programs` is held against the words that are no options, without their folders. */
@@ -16,7 +16,7 @@ const KINDS: { kind: CheckKind; names: RegExp; programs: RegExp }[] = [
     kind: 'test',
     names: words('tests?|specs?|unit|e2e|cov|coverage'),
     programs:
-      /(^| )(vitest|jest|mocha|ava|tap|tape|uvu|jasmine|karma|pytest|py\.test|unittest|tox|nox|rspec|rake|phpunit|pest|ctest|bats|prove)( |$)|^(node --test|(go|cargo|dotnet|deno|bun|mix|dart|flutter|swift|zig|meson|ng|playwright|manage\.py|rails|(mvn|gradle)w?)( \S+)* (test|nextest)|(mvn|gradle)w?( \S+)* (verify|check|build|package))( |$)/,
+      /(^| )(vitest|jest|mocha|ava|tap|tape|uvu|jasmine|karma|pytest|py\.test|unittest|tox|nox|rspec|rake|phpunit|pest|ctest|bats|prove)( |$)|^(\w+[_-]tests?\S*|tests?[_-]\S+|node --test|(go|cargo|dotnet|deno|bun|mix|dart|flutter|swift|zig|meson|ng|playwright|manage\.py|rails|(mvn|gradle)w?)( \S+)* (test|nextest)|(mvn|gradle)w?( \S+)* (verify|check|build|package))( |$)/,
   },
   {
     kind: 'typecheck',

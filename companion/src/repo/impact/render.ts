@@ -52,10 +52,9 @@ function renderPlan({ checks, withheld, tier }: Impact, shown: number): string[]
   ];
 }
 
-export function renderNotRun(notRun: NotRun[], shown: number): string[] {
+export function renderNotRun(notRun: NotRun[]): string[] {
   return labelled(
     'not run',
     notRun.map(({ step, reason }) => `${shortened(step)}  (${reason})`),
-    shown,
   );
 }

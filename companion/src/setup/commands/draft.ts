@@ -9,7 +9,7 @@ import { environmentFor } from '../../proof/verify/environment.ts';
 import { type Candidate, fromCi, fromPolicy, withOwnNames } from '../../repo/checks/candidates.ts';
 import { CHECK_KINDS, type NotRun } from '../../repo/checks/check.ts';
 import { readCi } from '../../repo/checks/ci/commands.ts';
-import { listChecks } from '../../repo/checks/list.ts';
+import { type ListedCheck, listChecks } from '../../repo/checks/list.ts';
 import type { Repository } from '../../repo/checks/shell/callees.ts';
 import { Coverage, readScript } from '../../repo/checks/shell/script.ts';
 import { readRepository } from '../../repo/map/load.ts';
@@ -44,6 +44,9 @@ export interface DraftRequest {
   say(line: string): void;
 }
 
+const READS_OUTPUT = /^(\[+|test|grep|diff|cmp)$/;
+const CTEST =
+  "cmake -S . -B build && echo '*' > build/.gitignore && cmake --build build && ctest --test-dir build --output-on-failure";
 const TRIAL_TIMEOUT_MS = 15 * 60_000;
 /** The same tests may run on what the machine has installed, where the project's manager is missing or offline. */
 const MANAGER = /^((uv|poetry|pdm|pipenv) run (?=python )|bundle exec )/;
@@ -68,15 +71,26 @@ export async function draftCommands(checkout: Checkout, { commit, kept, say }: D
       say(`Trying ${candidate.command}`);
       tried.push({ ...candidate, prepares, followsBuild, trial: await tryInClone(clone, candidate, env) });
     };
-    for (const each of fromWorkflows)
-      await attempt(fromCi(repository, each), (each.kind ?? 'build') === 'build', each.followsBuild);
-    const hasTests = () =>
-      tried.some((each) => isPassed(each) && each.kind === 'test' && !each.prepares && !each.trial.foundNoTests);
-    for (const each of hasTests() || 'test' in kept ? [] : others) {
-      const isDone =
-        tried.some(({ command }) => command === each.command) || new Coverage(tried.filter(isPassed)).has(each);
-      if (!isDone && !(each.isBackup && hasTests()))
+    for (const each of fromWorkflows) {
+      // A line such as `test ! -s findings.txt` passes for nothing once the step that writes the file is gone.
+      const lacksInput =
+        each.calls.every(({ words }) => READS_OUTPUT.test(words[0] ?? '')) &&
+        tried.slice(-1).some((last) => last.prepares && !isPassed(last));
+      if (lacksInput) notRun.push({ step: each.command, reason: 'the step before it did not pass' });
+      else await attempt(fromCi(repository, each), (each.kind ?? 'build') === 'build', each.followsBuild);
+    }
+    const passed = () => new Coverage(tried.filter(isPassed));
+    const hasTests = tried.some(ranTests);
+    if (hasTests && open.every((each) => each.kind !== 'test' || passed().has(each))) return tried;
+    // Some of CI's tests are missing, so the project's own way of running them is next.
+    let isAnswered = false;
+    for (const each of others.filter(
+      ({ kind, command }) => (kind === 'test' || !hasTests) && !tried.some((one) => one.command === command),
+    )) {
+      if (each.isBackup && isAnswered) continue;
+      if (!passed().has(each))
         await attempt(each, each.kind === 'build', each.kind !== 'format' && each.kind !== 'lint');
+      isAnswered ||= each.kind === 'test' && new Coverage(tried.filter(ranTests)).has(each);
     }
     return tried;
   };
@@ -118,6 +132,7 @@ export async function draftCommands(checkout: Checkout, { commit, kept, say }: D
   return { commands: chosen.length > 0 ? [...commands, ...turnedOff(repository, map, kept, commands)] : [], notRun };
 }
 
+const ranTests = (each: Tried) => isPassed(each) && each.kind === 'test' && !each.prepares && !each.trial.foundNoTests;
 const isPassed = ({ trial }: Tried) => trial.status === 'passed';
 
 /** The project's scripts and its stacks' usual commands, each written to run from the top. */
@@ -130,7 +145,14 @@ function ownCommands(repository: Repository, map: RepoMap, kept: Policy['command
       command: check.command.replace(MANAGER, '').replace(/^python /, 'python3 '),
       isBackup: true,
     }));
-  return [...checks, ...withoutManager]
+  // It writes a build folder, so it is never run unconfirmed.
+  const hasCTest =
+    /enable_testing|\bCTest\b/i.test(repository.tree.script('CMakeLists.txt')) &&
+    !repository.tree.hasFolder('.', 'build');
+  const ctest: ListedCheck[] = hasCTest
+    ? [{ name: 'test', kind: 'test', command: CTEST, cwd: '.', folder: '.', source: 'CMakeLists.txt' }]
+    : [];
+  return [...ctest, ...checks, ...withoutManager]
     .filter(({ kind, isHollow }) => !isHollow && !(kind in kept))
     .map(({ kind, cwd, source, isBackup, command: own }) => {
       const command = cwd === '.' ? own : `cd ${posixWord(cwd)} && ${own}`;

@@ -5,7 +5,7 @@ import type { CheckKind } from '../check.ts';
 import { hazardOf, preparesMachine } from '../hazards.ts';
 import { kindOf, onlyInstalls, onlyReports, usesPip } from '../purpose.ts';
 import type { Repository } from '../shell/callees.ts';
-import { type Call, readScript } from '../shell/script.ts';
+import { type Call, everyCall, readScript } from '../shell/script.ts';
 import { WORKSPACE } from './expressions.ts';
 import { type Job, readJobs, type Step } from './workflows.ts';
 
@@ -29,7 +29,7 @@ export interface Ci {
   commands: CiCommand[];
 }
 
-type Sorted = Omit<CiCommand, 'workflow'> & { role: 'setup' | 'check' | 'prepares' };
+type Sorted = Omit<CiCommand, 'workflow'> & { role: 'setup' | 'check' | 'prepares'; template: string };
 
 /** Statements that only set the scene for those after them in the same step. */
 const SCENE =
@@ -37,13 +37,13 @@ const SCENE =
 const IS_CONDITION = /^(if|case) /;
 const PYTHON_ENVIRONMENT = /^((source|\.) \S*bin\/activate|\S+ -m venv |virtualenv )/;
 const ARRANGES_FILES = /^(cp|ln|touch|chmod|tar|unzip|git (fetch|submodule|lfs|config)|bundle config)$/;
-const NEEDS_BASH = /\[\[|<\(|\{\w*,|&>|<<<|\$\{\w+[/^,]|\b(source|pushd|popd|shopt|function|pipefail)\b|\n/;
+const NEEDS_BASH = /\[\[|<\(|\{\w*,|&>|<<<| == |\$\{\w+[/^,]|\b(source|pushd|popd|shopt|function|pipefail)\b|\n/;
 const RUNNER_VARIABLE = /\$\{?(GITHUB_(?!WORKSPACE)|RUNNER_)\w+/;
 /** `CI` is set for every check, and the other only colours the output. */
 const NEEDLESS_VARIABLE = /^(CI|CARGO_TERM_COLOR)$|\W/;
 /** These spoil a whole step, and the other hazards only their own line. */
 const SPOILS_STEP = /sudo|publishes|deletes/;
-const MAX_VARIANTS = 6;
+const MAX_VARIANTS = 8;
 const OWN_PYTHON = "python3 -m venv .venv && echo '*' > .venv/.gitignore && . .venv/bin/activate";
 
 export function readCi(repository: Repository): Ci {
@@ -77,27 +77,31 @@ export function readCi(repository: Repository): Ci {
 }
 
 function readJob({ workflow, variants }: Job, sort: (step: Step) => Sorted[]) {
-  const commands: CiCommand[] = [];
+  const commands: (CiCommand & Sorted)[] = [];
   const all = variants.map((steps) => steps.flatMap(sort));
+  const reasonsGiven = new Set<string>();
   let taken = 0;
   for (const sorted of all) {
-    const fresh = sorted.filter(
-      ({ role, command }) => role === 'check' && !commands.some((each) => each.command === command && !each.obstacle),
-    );
-    if (fresh.length === 0) continue;
+    const checks = sorted.filter(({ role }) => role === 'check');
+    const fresh = checks.filter(({ command }) => !commands.some((each) => each.command === command && !each.obstacle));
+    const seen = new Set(commands.map(({ template }) => template));
     // Another build in the same folder would need the steps after it again.
     const rebuilds =
-      fresh.some(({ kind }) => kind === 'build') &&
-      sorted.some((each) => each.role === 'check' && !fresh.includes(each));
-    const isSkipped = taken >= MAX_VARIANTS || (taken > 0 && rebuilds);
+      fresh.some(({ kind, template }) => kind === 'build' && seen.has(template)) && fresh.length < checks.length;
+    const isSkipped = taken >= MAX_VARIANTS || rebuilds;
     if (fresh.some(({ obstacle }) => !obstacle)) taken++;
     for (const each of fresh) {
-      const { role: _, ...command } = each;
+      const obstacle = each.obstacle ?? (isSkipped ? 'it is one of the other entries of a matrix' : undefined);
+      // One line stands for all the versions and systems on which a step is not run.
+      if (obstacle && seen.has(each.template) && !isOwnScript(each)) {
+        if (reasonsGiven.has(obstacle)) continue;
+        reasonsGiven.add(obstacle);
+      }
       const before = sorted.slice(0, sorted.indexOf(each));
       commands.push({
-        ...command,
+        ...each,
         workflow,
-        obstacle: each.obstacle ?? (isSkipped ? 'it is one more entry of a matrix' : undefined),
+        obstacle,
         followsBuild: before.some(({ role, kind = 'build' }) => role === 'check' && kind === 'build'),
         needsTrial: ![...before, each].every(isFamiliar) || (sorted !== all[0] && !isOwnScript(each)),
       });
@@ -139,23 +143,11 @@ function sortStep(repository: Repository, step: Step): Sorted[] {
     const hazard = hazardOf(readScript(repository, [...scene, statement].join('\n'), step.cwd).calls, repository.tree);
     const runner = command.match(RUNNER_VARIABLE)?.[0].replace('{', '');
     const obstacle = step.obstacle ?? hazard ?? (runner && `only a run of CI knows ${runner}`);
-    const read = { command, calls: readScript(repository, command).calls, obstacle };
+    const read = { command, calls: readScript(repository, command).calls, obstacle, template: step.template };
 
-    if (acts.length > 0 && onlyReports(acts) && !hazard)
-      return acts.some(({ output }) => output) ? [{ ...read, role: 'prepares' }] : [];
-    if (acts.length > 0 && acts.every(arranges)) return [{ ...read, role: 'prepares' }];
-    if (onlyInstalls(acts)) return [{ ...read, role: 'setup' }];
-    // A line whose failure is ignored rejects nothing.
-    if (own.isHollow && !step.pipefail && !step.text.includes('pipefail')) return [{ ...read, role: 'prepares' }];
-    // Outside setup, pip would install into whichever Python is active.
-    return [
-      {
-        ...read,
-        role: 'check',
-        kind: kindOf(acts),
-        obstacle: obstacle ?? (usesPip(acts) ? 'it changes the machine' : undefined),
-      },
-    ];
+    const role = roleOf(acts, own.isHollow && !usesPipefail(step, [statement]), hazard);
+    if (role !== 'check') return role ? [{ ...read, role }] : [];
+    return [{ ...read, role, kind: kindOf(acts), obstacle: obstacle ?? doubtAbout(acts, statement) }];
   });
   const spoiled = sorted.find(({ obstacle }) => obstacle && SPOILS_STEP.test(obstacle))?.obstacle;
   return sorted.map((each) => ({
@@ -163,6 +155,33 @@ function sortStep(repository: Repository, step: Step): Sorted[] {
     obstacle: each.obstacle ?? spoiled?.replace(/^it/, 'its step'),
   }));
 }
+
+/** Undefined for a statement that only prints. */
+function roleOf(calls: Call[], isHollow: boolean, hazard?: string): Sorted['role'] | undefined {
+  if (calls.length > 0 && onlyReports(calls) && !hazard)
+    return calls.some(({ output }) => output) ? 'prepares' : undefined;
+  if (calls.length > 0 && calls.every(arranges)) return 'prepares';
+  if (onlyInstalls(calls)) return 'setup';
+  // A line whose failure is ignored rejects nothing.
+  if (isHollow) return 'prepares';
+  const isPlumbing = everyCall(calls).some((call) => preparesMachine(call) || RUNNER_VARIABLE.test(call.output ?? ''));
+  return isPlumbing && !isRecognised(calls) ? 'prepares' : 'check';
+}
+
+/** It starts a known tool or one of the project's scripts. */
+const isRecognised = (calls: Call[]) =>
+  kindOf(calls) !== undefined || calls.some(({ scripts }) => scripts.some(({ file }) => file));
+
+/** One unknown program is worth a trial. A script of several, which never fails on purpose, could be for anything. */
+function doubtAbout(calls: Call[], statement: string): string | undefined {
+  // Outside setup, pip would install into whichever Python is active.
+  if (usesPip(calls)) return 'it changes the machine';
+  const isUnclear = calls.length > 1 && !isRecognised(calls) && !/^(!|test|\[+) |\bexit [1-9]/.test(statement);
+  return isUnclear ? 'yah cannot tell what it does' : undefined;
+}
+
+const usesPipefail = ({ pipefail, text }: Step, statements: string[]) =>
+  (pipefail || text.includes('pipefail')) && statements.some((each) => /[^|]\|[^|]/.test(each));
 
 /** A script's lines, and the parts of `a && b`. A script that starts something in the background stays whole. */
 function statementsOf(source: string): string[] {
@@ -176,7 +195,8 @@ function statementsOf(source: string): string[] {
   return commands.flatMap(partsOf).map(({ pos, end }) => script.slice(pos, end).trim());
 }
 
-function asOneLine({ cwd, env, pipefail, text }: Step, statements: string[]): string {
+function asOneLine(step: Step, statements: string[]): string {
+  const { cwd, env } = step;
   const assigned = Object.entries(env)
     .filter(([name]) => !NEEDLESS_VARIABLE.test(name))
     .map(
@@ -186,7 +206,7 @@ function asOneLine({ cwd, env, pipefail, text }: Step, statements: string[]): st
           .map((part) => part && posixWord(part))
           .join(`"${WORKSPACE}"`)}`,
     );
-  const wantsPipefail = (pipefail || text.includes('pipefail')) && statements.some((each) => /[^|]\|[^|]/.test(each));
+  const wantsPipefail = usesPipefail(step, statements);
   const joined = statements
     .map((each) => (statements.length > 1 && each.includes('||') ? `{ ${each}; }` : each))
     .join(' && ');

@@ -3,7 +3,8 @@ import { data, Evaluator, Lexer, Parser } from '@actions/expressions';
 import { truthy } from '@actions/expressions/result';
 
 export interface Contexts {
-  matrix: Record<string, unknown>;
+  /** Absent where a run computes it. */
+  matrix?: Record<string, unknown>;
   inputs: Record<string, unknown>;
   /** A variable that could not be worked out holds the reason. */
   env: Record<string, string | Unknown>;
@@ -43,6 +44,10 @@ class Incomplete extends data.Dictionary {
     super();
   }
 
+  override pairs(): never {
+    throw new Unknown(this.name);
+  }
+
   override get(key: string): data.ExpressionData {
     const value = this.known[key];
     if (value instanceof Unknown) throw value;
@@ -53,7 +58,7 @@ class Incomplete extends data.Dictionary {
 
 function evaluate(expression: string, { matrix, inputs, env, os }: Contexts, event = EVENTS[0]): data.ExpressionData {
   const pairs = [
-    { key: 'matrix', value: asData(matrix) },
+    { key: 'matrix', value: matrix ? asData(matrix) : new Incomplete('matrix') },
     ...Object.entries({ inputs, env, runner: { os }, github: { ...event, workspace: WORKSPACE } }).map(
       ([key, known]) => ({
         key,

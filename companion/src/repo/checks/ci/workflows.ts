@@ -11,6 +11,8 @@ import { entriesOf } from './matrix.ts';
 export interface Step {
   /** A shell script, or for an action its name. */
   text: string;
+  /** The same before its expressions were filled in, and so for every entry of a matrix. */
+  template: string;
   cwd: string;
   env: Record<string, string>;
   /** It asked for bash by name, which makes a failure anywhere in a pipeline count. */
@@ -123,14 +125,13 @@ function checksChanges({ on: { pull_request: pull, merge_group: queue, push } }:
 
 function jobsOf(tree: Tree, path: string, workflow: Workflow, inputs: Contexts['inputs'], depth: number): Job[] {
   return Object.values(workflow.jobs).flatMap((job) => {
-    const entries = entriesOf(job.strategy.matrix);
-    const settings = (entries ?? [{}]).flatMap((matrix): Setting[] => {
+    const settings = (entriesOf(job.strategy.matrix) ?? [undefined]).flatMap((matrix): Setting[] => {
       const start = { matrix, inputs, env: {}, os: 'Linux' };
       const machine = String(fillIn(JSON.stringify(job['runs-on'] ?? ''), start));
       const os = /windows/i.test(machine) ? 'Windows' : /macos/i.test(machine) ? 'macOS' : 'Linux';
       const contexts = withVariables(withVariables({ ...start, os }, workflow.env), job.env);
       if (!isGate(job, contexts)) return [];
-      const obstacle = entries ? obstacleOf(job, contexts) : 'a run computes its matrix';
+      const obstacle = obstacleOf(job, contexts);
       return [
         { tree, contexts, obstacle, depth, defaults: { run: { ...workflow.defaults?.run, ...job.defaults?.run } } },
       ];
@@ -193,6 +194,7 @@ function stepsOf(steps: JobFile['steps'], setting: Setting): Step[] {
     );
     return {
       text: written.replace(SETS_VARIABLE, ''),
+      template: script,
       cwd: typeof cwd === 'string' ? within('.', cwd.replace(/^\$GITHUB_WORKSPACE/, '.')) : '.',
       env: Object.fromEntries(env),
       pipefail: shell === 'bash',
@@ -225,7 +227,7 @@ function actionSteps(uses: string, given: JobFile['with'], setting: Setting): St
 }
 
 function blocked(uses: string | undefined, obstacle: string): Step {
-  return { text: uses?.replace(/@.*/, '') ?? '', cwd: '.', env: {}, pipefail: false, obstacle };
+  return { text: uses?.replace(/@.*/, '') ?? '', template: uses ?? '', cwd: '.', env: {}, pipefail: false, obstacle };
 }
 
 const isSecret = (value: unknown) => value instanceof Unknown && value.isSecret;
