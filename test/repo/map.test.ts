@@ -1,9 +1,10 @@
-import { readdirSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
-import { describe, expect, it } from 'vitest';
+import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { cachePath } from '../../companion/src/repo/cache.ts';
 import { loadMap } from '../../companion/src/repo/map/load.ts';
+import { describeRepo } from '../../companion/src/repo/map/report.ts';
 import { json, repositoryOf, repoWith } from './rig.ts';
 
 const mapOf = (files: Record<string, string>) => repositoryOf(files).map;
@@ -245,6 +246,24 @@ describe('yah map', () => {
     expect(await names()).toEqual(['root', 'core', 'web']);
     repo.write({ 'web/package.json': json({ name: 'app' }) });
     expect(await names()).toEqual(['root', 'core', 'app']);
+  });
+
+  it('asks git nothing in a large repository until a manifest is edited or put into any folder', async () => {
+    const data = Array.from({ length: 800 }, (_, index) => [`data/${'long-name-'.repeat(7)}${index}`, '']);
+    const repo = await repoWith({ ...workspace, ...Object.fromEntries(data) });
+    mkdirSync(join(repo.path, 'apps/web'), { recursive: true });
+    // Files that were written just now are not trusted to keep their times.
+    const later = vi.spyOn(Date, 'now').mockReturnValue(Date.now() + 3_600_000);
+    onTestFinished(() => later.mockRestore());
+    const names = async () => (await describeRepo(repo.checkout, { commands: {} })).packages.map(({ name }) => name);
+    expect(await names()).toEqual(['root', 'core']);
+    process.env.GIT_TRACE = join(repo.sandbox.root, 'trace');
+    expect(await names()).toEqual(['root', 'core']);
+    expect(repo.read(process.env.GIT_TRACE)).not.toMatch(/status|ls-files/);
+    repo.write({ 'apps/web/package.json': json({ name: 'web' }) });
+    expect(await names()).toEqual(['root', 'web', 'core']);
+    repo.write({ 'apps/web/package.json': json({ name: 'app' }) });
+    expect(await names()).toEqual(['root', 'app', 'core']);
   });
 
   it('lists the packages that others use before a crowd of fixtures', async () => {

@@ -2,6 +2,7 @@
 // not changed, but only by writing to the index. So reports give it an index of their own, and leave the user's alone.
 import { existsSync, linkSync, mkdirSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { statIfPresent } from '../base/files/stat.ts';
 import type { Checkout } from '../base/git/checkout.ts';
 import { parseStatus, readWorkingState, STATUS_ARGUMENTS, type WorkingState } from '../base/git/files.ts';
 import { gitRecords } from '../base/git/git.ts';
@@ -10,6 +11,8 @@ import { cachePath } from './cache.ts';
 /** About a thousand files. */
 const LARGE_INDEX_BYTES = 100_000;
 const SETTINGS = ['core.untrackedCache=true', 'status.showUntrackedFiles=all', 'core.splitIndex=false'];
+
+export const isLarge = ({ gitDir }: Checkout) => (statIfPresent(join(gitDir, 'index'))?.size ?? 0) >= LARGE_INDEX_BYTES;
 
 /** The same answer as `readWorkingState`. It rests on a cache, so it is for reports and not for gates. */
 export async function readWorkingStateQuickly(checkout: Checkout): Promise<WorkingState> {
@@ -30,9 +33,9 @@ export async function readWorkingStateQuickly(checkout: Checkout): Promise<Worki
 }
 
 function ownIndex(checkout: Checkout): string | undefined {
+  if (!isLarge(checkout)) return undefined;
   const source = join(checkout.gitDir, 'index');
   const { size, mtimeMs, ino } = statSync(source);
-  if (size < LARGE_INDEX_BYTES) return undefined;
   const folder = cachePath(checkout, 'index');
   const index = join(folder, `${ino}-${size}-${mtimeMs}`);
   if (existsSync(index)) return index;

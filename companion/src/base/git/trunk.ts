@@ -21,11 +21,13 @@ export async function findTrunk({ root, commonDir }: Checkout): Promise<Trunk | 
   return configured ? firstOf(root, [configured]) : undefined;
 }
 
-/** A run asks at every step, so git is spared where its files give the answer. They do not once the ref is packed. */
+/** A run asks at every step, so git is spared where its files give the answer. */
 function namedByOrigin(commonDir: string): Trunk | undefined {
   const head = join(commonDir, 'refs/remotes/origin/HEAD');
   const [, ref, name] = readIfPresent(head)?.match(/^ref: (refs\/remotes\/origin\/(.+))/) ?? [];
-  return ref && name && isFile(join(commonDir, ref)) ? { name, ref } : undefined;
+  if (!ref || !name) return undefined;
+  const exists = isFile(join(commonDir, ref)) || readIfPresent(join(commonDir, 'packed-refs'))?.includes(` ${ref}\n`);
+  return exists ? { name, ref } : undefined;
 }
 
 async function firstOf(root: string, names: string[]): Promise<Trunk | undefined> {

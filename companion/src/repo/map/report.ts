@@ -8,12 +8,22 @@ import { loadImportGraph } from '../imports/graph.ts';
 import { readWorkingStateQuickly } from '../quick-state.ts';
 import { packagesOf, type RepoMap } from './map.ts';
 import type { MapReport } from './render.ts';
+import { whileUnchanged } from './stamps.ts';
 
 /** The map with what no manifest holds: the branch, the checks, and the edges of Go packages. */
 export async function describeRepo(checkout: Checkout, policy: Pick<Policy, 'commands'>): Promise<MapReport> {
-  const [state, trunk] = await Promise.all([readWorkingStateQuickly(checkout), findTrunk(checkout)]);
-  const { map, list } = await loadChecks(checkout, state, policy);
-  if (state.head && map.projects.some(({ stack }) => stack === 'go')) await addGoEdges(checkout, state.head, map);
+  const read = async () => {
+    const state = await readWorkingStateQuickly(checkout);
+    const value = await loadChecks(checkout, state, policy);
+    const hasGo = value.map.projects.some(({ stack }) => stack === 'go');
+    if (state.head && hasGo) await addGoEdges(checkout, state.head, value.map);
+    // Go's edges are imports, which any source file can change.
+    return { value, isLasting: !hasGo };
+  };
+  const [{ map, list }, trunk] = await Promise.all([
+    whileUnchanged(checkout, JSON.stringify(policy.commands), read),
+    findTrunk(checkout),
+  ]);
   const checks = list.checks.flatMap(({ name, kind, command, cwd, isBackup }) =>
     isBackup ? [] : { name, kind, command, cwd },
   );
