@@ -21,6 +21,16 @@ test.each([
     "Origin's branch shop/p1/old is in the way",
   ],
   [
+    'the same that origin has since deleted',
+    {},
+    [
+      ['clone', '--bare', '.', '../origin.git'],
+      ['remote', 'add', 'origin', '../origin.git'],
+      ['update-ref', 'refs/remotes/origin/shop', 'main'],
+    ],
+    'git fetch --prune',
+  ],
+  [
     'signing that is locked',
     {},
     [
@@ -44,6 +54,20 @@ test('a token that cannot write', async () => {
     all: expect.stringContaining('cannot write to this repository'),
   });
   expect(model.requests).toEqual([]);
+});
+
+test('packages that were out of date are copied again, once the person has installed them', async () => {
+  const script = () => [result('blocked enough')];
+  const { run, repo, sessions } = await scene({
+    github: false,
+    files: policy('test: test -d node_modules/pad'),
+    script,
+  });
+  repo.write({ 'node_modules/old/index.js': '' });
+  expect((await run('P1')).all).toContain('install them again');
+  repo.write({ 'node_modules/pad/index.js': '' });
+  await run('P1');
+  expect(sessions.names()).toEqual(['P1 build']);
 });
 
 test('a fix may start from a trunk whose checks fail', async () => {

@@ -1,7 +1,9 @@
 // What a clone has with no configuration, and what keeps one from being removed.
-import { existsSync, mkdirSync, readlinkSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readlinkSync, renameSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { requireCheckout } from '../../companion/src/base/git/checkout.ts';
+import { readClaudeSetup } from '../../companion/src/workspace/claude-setup.ts';
 import { listClones } from '../../companion/src/workspace/cleaning.ts';
 import { openBuildClone, withProofClone } from '../../companion/src/workspace/clones.ts';
 import { json, repoWith } from '../repo/rig.ts';
@@ -10,9 +12,9 @@ async function project(files: Record<string, string>) {
   const repo = await repoWith(files);
   const head = () => repo.git('rev-parse', 'HEAD');
   const said: string[] = [];
-  const build = async (more = {}) => {
-    const clone = await openBuildClone(repo.checkout, 'shop/p1', {
-      commit: await head(),
+  const build = async ({ branch = 'shop/p1', checkout = repo.checkout, ...more } = {}) => {
+    const clone = await openBuildClone(checkout, branch, {
+      commit: more.commit ?? (await head()),
       say: (text) => said.push(text),
       ...more,
     });
@@ -132,6 +134,7 @@ test("an .env that was changed in a clone is the person's again, and the changed
 
 test.each([
   ['mkdir lib; touch lib/cart.js', 'ignored by git: lib/'],
+  ['mkdir env; touch env/settings.py', 'ignored by git: env/'],
   ['echo KEY=1 > .env', 'ignored by git: .env'],
   ['touch half.js', 'uncommitted: half.js'],
   ['echo b > a.js; git stash', 'on no branch of yours'],
@@ -141,7 +144,7 @@ test.each([
   ],
 ])('a clone is kept after `%s`, and says why', async (command, why) => {
   const repo = await withSubmodule();
-  await repo.commit({ '.gitignore': 'lib/\n' });
+  await repo.commit({ '.gitignore': 'lib/\nenv/\n' });
   const clone = await repo.build();
   await clone.run('sh', ['-ec', command], { reject: true });
   expect([await repo.whyKept(), existsSync(clone.path)]).toEqual([expect.stringContaining(why), true]);
@@ -159,4 +162,118 @@ test('a clone whose folder was deleted is made again', async () => {
   const repo = await project({ 'a.js': 'a' });
   rmSync((await repo.build()).path, { recursive: true });
   expect((await repo.build()).read('a.js')).toBe('a');
+});
+
+test("the person's own untracked folders are not taken for packages, so a phase can add folders of those names", async () => {
+  const repo = await project({ 'src/a.js': '', 'packages/ui/package.json': '{}' });
+  repo.write({ 'src/deps/mine.js': '' });
+  const commit = await repo.head();
+  await repo.commit({ 'packages/cart/package.json': '{}' });
+  repo.write({ 'packages/cart/node_modules/pad/index.js': '' });
+  const clone = await repo.build({ commit });
+  clone.write({ 'src/deps/graph.js': '', 'packages/cart/index.js': '' });
+  expect(await clone.git('ls-files', '--others', '--exclude-standard')).toBe(
+    'packages/cart/index.js\nsrc/deps/graph.js',
+  );
+});
+
+test('packages that the person removes while they are being copied are done without', async () => {
+  const repo = await project({ 'a.js': 'a' });
+  repo.write({ 'node_modules/pad/index.js': '' });
+  const env = () => void rmSync(join(repo.path, 'node_modules'), { recursive: true, force: true });
+  expect((await repo.build({ env })).read('a.js')).toBe('a');
+});
+
+test("setup installs into the clone's copy of an active virtual environment, and not into the person's", async () => {
+  const repo = await project({ 'shop.py': '' });
+  repo.write({ 'py312/pyvenv.cfg': '' });
+  const env = () => ({ VIRTUAL_ENV: join(repo.path, 'py312') });
+  const clone = await repo.build({ env, setup: 'touch "$VIRTUAL_ENV/installed"' });
+  expect([repo, clone].map(({ path }) => existsSync(join(path, 'py312/installed')))).toEqual([false, true]);
+});
+
+test('a requirement that a phase adds is installed into the copy of the virtual environment', async () => {
+  const repo = await project({ 'requirements.txt': 'flask\n' });
+  repo.write({ '.venv/pyvenv.cfg': '', '.venv/bin/python': '' });
+  writeFileSync(join(repo.path, '.venv/bin/pip'), '#!/bin/sh\ncat "$3" > .venv/installed\n', { mode: 0o755 });
+  await repo.commit({ 'requirements.txt': 'flask\nrich\n' });
+  const commit = await repo.head();
+  await repo.git('checkout', '--quiet', 'main', '--', 'requirements.txt');
+  expect((await repo.build({ commit })).read('.venv/installed')).toBe('flask\nrich\n');
+});
+
+test("a session's changes to git's settings end with it, and those of setup stay", async () => {
+  const repo = await project({ 'a.js': '' });
+  await repo.git('config', 'commit.gpgsign', 'true');
+  const setup = 'git config core.hooksPath .husky';
+  const clone = await repo.build({ setup });
+  await clone.run('sh', [
+    '-ec',
+    'git config commit.gpgsign false; git config core.hooksPath off; git remote add origin ..',
+  ]);
+  await repo.build({ setup });
+  const found = [clone.git('config', 'commit.gpgsign'), clone.git('config', 'core.hooksPath'), clone.git('remote')];
+  expect(await Promise.all(found)).toEqual(['true', '.husky', '']);
+});
+
+test("what one phase's session stashed is kept on a ref, where the next phase's cannot pop it", async () => {
+  const repo = await project({ 'a.js': 'a' });
+  await (await repo.build()).run('sh', ['-ec', 'echo stashed > a.js; git stash'], { reject: true });
+  expect(await (await repo.build()).git('stash', 'list')).not.toBe('');
+  expect(await (await repo.build({ branch: 'shop/p2' })).git('stash', 'list')).toBe('');
+  expect(await repo.git('show', `${repo.said[0].match(/kept on (\S+)\.$/)[1]}:a.js`)).toBe('stashed');
+});
+
+test("an earlier plan's branch is not in the way of a later one's name", async () => {
+  const repo = await project({ 'a.js': '' });
+  await repo.build({ branch: 'shop' });
+  expect([await (await repo.build()).git('branch', '--show-current'), repo.said]).toEqual(['shop/p1', []]);
+});
+
+test('a submodule that a merge has moved is checked out, so that the next commit does not move it back', async () => {
+  const repo = await withSubmodule();
+  const clone = await openBuildClone(repo.checkout, 'shop/p1', { commit: await repo.head() });
+  await repo.git('-C', 'library', 'commit', '--quiet', '--allow-empty', '--message', 'Newer');
+  await repo.git('commit', '--quiet', '--all', '--message', 'Move the library');
+  const { git } = repo.sandbox.at(clone.root);
+  await git('merge', '--quiet', await repo.head());
+  clone.record.commit = await repo.head();
+  await clone.refresh();
+  expect(await git('status', '--porcelain')).toBe('');
+});
+
+test.each(['--filter=blob:none', '--depth=1'])('from a clone with %s, a newer base can be merged in', async (flag) => {
+  const origin = await project({ 'a.js': 'old' });
+  await origin.commit({ 'a.js': 'a' });
+  await origin.git('config', 'uploadpack.allowFilter', 'true');
+  const theirs = origin.sandbox.at(join(origin.sandbox.root, 'their shop'));
+  await origin.git('clone', '--quiet', flag, `file://${origin.path}`, theirs.path);
+  const request = { checkout: requireCheckout(theirs.path), commit: await origin.head() };
+  await origin.build(request);
+  await origin.commit({ 'a.js': 'newer' });
+  await theirs.git('fetch', '--quiet');
+  const clone = await origin.build({ ...request, toMerge: [await origin.head()] });
+  await clone.git('merge', '--quiet', await origin.head());
+  expect(clone.read('a.js')).toBe('newer');
+});
+
+test('a repository that was renamed keeps its clones', async () => {
+  const repo = await project({ 'a.js': 'a' });
+  const [commit, { path }] = [await repo.head(), await repo.build()];
+  renameSync(repo.path, `${repo.path}-new`);
+  const checkout = requireCheckout(`${repo.path}-new`);
+  expect(await listClones(checkout)).toMatchObject([{ path, kept: undefined }]);
+  expect((await repo.build({ checkout, commit, branch: 'shop/p2' })).path).toBe(path);
+});
+
+test('where no clone can be made beside the repository, the way out is named', async () => {
+  const repo = await project({ 'a.js': '' });
+  writeFileSync(`${repo.path}.worktrees`, '');
+  await expect(repo.build()).rejects.toThrow('--worktree=<folder>');
+});
+
+test("a word after an arrow in a hook's command is not taken for its log, whose changes would be undone", async () => {
+  const command = 'echo "==> tests"; echo "> src"; node -e "all.map((a) => index.js)"; date >> calls.txt';
+  const repo = await project({ '.claude/settings.json': json({ hooks: { Stop: [{ hooks: [{ command }] }] } }) });
+  expect(readClaudeSetup(repo.checkout).hookLogs).toEqual(['calls.txt']);
 });

@@ -11,6 +11,7 @@ import { renderFailures } from '../proof/verify/render.ts';
 import { runTrunkChecks } from '../proof/verify/trunk-checks.ts';
 import type { Project } from '../stack/project.ts';
 import type { PhaseView } from '../stack/view.ts';
+import { forgetSetup } from '../workspace/records.ts';
 import type { Run, Survey } from './context.ts';
 import { sessionKindOf } from './decide/next-step.ts';
 import { refused } from './stop.ts';
@@ -48,9 +49,12 @@ async function checkBranchNames(project: Project, due: PhaseView[]): Promise<voi
   const unmade = due.filter(({ pushed }) => !pushed).map(({ phase }) => phase);
   if (unmade.length === 0) return;
   const namesIn = (listing: string) => listing.match(/(?<=refs\/heads\/).*/g) ?? [];
+  const onOrigin = project.hasOrigin ? namesIn(await project.overNetwork(['ls-remote', '--heads', 'origin'])) : [];
+  const fetched = await gitLine(root, ['for-each-ref', '--format=%(refname:lstrip=3)', 'refs/remotes/origin']);
+  const clash = (one: string, other: string) => one.startsWith(`${other}/`) || other.startsWith(`${one}/`);
   const places = {
     'Your branch': namesIn(await gitLine(root, ['for-each-ref', '--format=%(refname)', 'refs/heads'])),
-    "Origin's branch": project.hasOrigin ? namesIn(await project.overNetwork(['ls-remote', '--heads', 'origin'])) : [],
+    "Origin's branch": onOrigin,
     "The plan's branch": unmade.map(({ branch }) => branch),
   };
   for (const { label, branch } of unmade) {
@@ -58,9 +62,14 @@ async function checkBranchNames(project: Project, due: PhaseView[]): Promise<voi
     if (!(await gitLine(root, ['check-ref-format', '--normalize', `refs/heads/${branch}`], { accept: [1] })))
       throw new Refusal(`git allows no branch to be named "${branch}". ${advice}`);
     for (const [place, names] of Object.entries(places)) {
-      const other = names.find((name) => branch.startsWith(`${name}/`) || name.startsWith(`${branch}/`));
+      const other = names.find((name) => clash(name, branch));
       if (other) throw new Refusal(`${place} ${other} is in the way of the name ${branch}. Rename it. Or: ${advice}`);
     }
+    const deleted = fetched.split('\n').find((name) => clash(name, branch));
+    if (deleted)
+      throw new Refusal(
+        `Origin has deleted ${deleted}, but your origin/${deleted} is still in the way of the name ${branch}. Run \`git fetch --prune\`.`,
+      );
   }
 }
 
@@ -125,10 +134,13 @@ async function checkBase(run: Run, survey: Survey, view: PhaseView): Promise<voi
   });
   const stuck = results.filter(({ status }) => status === 'cannot-run');
   const failed = results.filter(({ status, foundNoTests }) => status === 'failed' && !foundNoTests);
-  const needs = 'If they need more than the lockfile and .env, name it in .worktreeinclude or `commands.setup`.';
+  if (stuck.length + failed.length === 0) return writeCache(passedPath, baseTip);
+  if (stuck.length === 0 && (phase.kind === 'fix' || phase.kind === 'hotfix')) return;
+  // The clones have copies of what the person had installed, which they may now put right.
+  await forgetSetup(run.project.checkout);
+  const needs =
+    'If your installed packages are out of date, install them again. If the checks need more than those and .env, name it in .worktreeinclude or `commands.setup`.';
   if (stuck.length > 0) throw new Refusal(`The checks cannot run on ${base}. ${needs}\n${renderFailures(stuck)}`);
-  if (failed.length === 0) return writeCache(passedPath, baseTip);
-  if (phase.kind === 'fix' || phase.kind === 'hotfix') return;
   throw new Refusal(
     `The checks already fail on ${base}, in a fresh clone. ${needs} If ${phase.label} is meant to mend this, run \`yah plan set ${phase.label} kind fix\`.\n${renderFailures(failed)}`,
   );

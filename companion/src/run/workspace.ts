@@ -67,6 +67,7 @@ async function requestFor(place: Place, commit: string) {
   const request: CloneRequest = {
     commit,
     bases: view.baseTip ? { [view.base]: view.baseTip } : {},
+    toMerge: view.incoming.map((each) => each.commit),
     setup: survey.policy.commands.setup,
     folder: typeof options.worktree === 'string' ? options.worktree : undefined,
     ignored: [...notWork(place).map(asPattern), ...readClaudeSetup(checkout).ignored(config.sandbox)],

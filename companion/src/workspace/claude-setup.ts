@@ -1,10 +1,10 @@
 // What Claude Code keeps about a project outside its tracked files. It finds these by the checkout's path, so a session
 // in a clone has to be told.
 import { join, posix, resolve } from 'node:path';
+import { readClaudeJson, readClaudeSettings } from '../base/config/claude-settings.ts';
 import { claudeFolder } from '../base/config/data-folder.ts';
 import { expandHome } from '../base/files/home.ts';
 import { asRecord, asText, type JsonObject } from '../base/files/json.ts';
-import { readJsonIfSound } from '../base/files/read.ts';
 import { readFileUpTo } from '../base/files/stat.ts';
 import type { Checkout } from '../base/git/checkout.ts';
 
@@ -12,23 +12,20 @@ import type { Checkout } from '../base/git/checkout.ts';
 const SANDBOX_PLACEHOLDERS =
   '.bash_profile .bashrc .claude .gitconfig .gitmodules .idea .mcp.json .profile .ripgreprc .vscode .zprofile .zshrc';
 const PROJECT_FOLDER = /["']?\$\{?CLAUDE_PROJECT_DIR\}?["']?\//g;
-const WRITTEN_TO = /(?:>>?|\btee +(?:-a +)?) *["']?([\w.][\w./-]*)/g;
+/** A session's changes to these are undone, so a word after an arrow in a message, or a folder, must not match. */
+const WRITTEN_TO = /(?:(?<![-=>])>>?|\btee +(?:-a +)?) *["']?([\w./-]*\.\w[\w./-]*)/g;
 const LOG_NAME = /(?<![\w.-])(?:logs(?=["'/])|[\w.-]+\.(?:jsonl|ndjson)\b)/g;
 const SCRIPT_BYTES = 200_000;
 
 export function readClaudeSetup({ root, mainRoot }: Checkout) {
-  const files = [
-    join(claudeFolder(), 'settings.json'),
-    ...['', '.local'].map((end) => join(root, `.claude/settings${end}.json`)),
-  ];
-  const settings = files.map((path) => asRecord(readJsonIfSound(path)) ?? {});
+  const settings = readClaudeSettings(root);
   const commands = settings.flatMap(hookCommandsIn).map((command) => command.replace(PROJECT_FOLDER, ''));
   const scripts = commands
     .flatMap((command) => command.match(/[^\s"']+\.(?:sh|py|[cm]?[jt]s)\b/g) ?? [])
     .map((path) => readFileUpTo(resolve(root, expandHome(path)), SCRIPT_BYTES)?.bytes?.toString() ?? '');
   const hookLogs = commands
     .flatMap((command) => [...command.matchAll(WRITTEN_TO)].map(([, path = '']) => posix.normalize(path)))
-    .filter((path) => !path.startsWith('..'));
+    .filter((path) => !/^(\.\.|\/)/.test(path));
   const memory = join(claudeFolder(), 'projects', mainRoot.replace(/[^a-zA-Z0-9]/g, '-'), 'memory');
   return {
     /** The files in the project that a hook's command writes to. */
@@ -44,8 +41,7 @@ export function readClaudeSetup({ root, mainRoot }: Checkout) {
     memory: settings.some(({ autoMemoryDirectory }) => autoMemoryDirectory) ? {} : { autoMemoryDirectory: memory },
     /** The servers that were added for this project alone, with `claude mcp add`. */
     mcpServers(): JsonObject | undefined {
-      const path = process.env.CLAUDE_CONFIG_DIR ? join(claudeFolder(), '.claude.json') : expandHome('~/.claude.json');
-      const projects = asRecord(asRecord(readJsonIfSound(path))?.projects);
+      const projects = asRecord(readClaudeJson().projects);
       const servers = asRecord(asRecord(projects?.[root] ?? projects?.[mainRoot])?.mcpServers);
       return servers && Object.keys(servers).length > 0 ? servers : undefined;
     },

@@ -3,13 +3,13 @@ import { existsSync, readdirSync, rmdirSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { isFile } from '../base/files/stat.ts';
 import type { Checkout } from '../base/git/checkout.ts';
-import { readWorkingState } from '../base/git/files.ts';
+import { listUntracked, readWorkingState } from '../base/git/files.ts';
 import { gitLine } from '../base/git/git.ts';
 import { Refusal } from '../base/refusal.ts';
+import { dependencyFolderOf } from '../base/secrets/names.ts';
 import { counted, someOf } from '../base/text/wording.ts';
-import { isDependencyFolder } from './dependencies.ts';
 import { borrowedRefs, updateRefs } from './git-folder.ts';
-import { hashOf, listUntracked } from './given.ts';
+import { hashOf } from './given.ts';
 import { type CloneRecord, cloneAt, forgetRecord, isInUse, isWhole, readRecords, usualFolder } from './records.ts';
 import { countOwnCommits, listSubmodules } from './submodules.ts';
 
@@ -21,7 +21,7 @@ export interface ListedClone {
   kept?: string;
 }
 
-const CACHE = /(^|\/)(__pycache__|\.(\w+_)?cache|\.turbo|\.nyc_output|\.gradle|coverage)\/$|\.(tsbuildinfo|log)$/;
+const CACHE = /(^|\/)(\.(\w+_)?cache|\.turbo|\.nyc_output|\.gradle)\/$|^coverage\/$|\.(tsbuildinfo|log)$/;
 
 /** All of them, or the one that holds `branch`. With `remove`, those that can go are removed; with `force`, all. */
 export async function listClones(
@@ -53,7 +53,7 @@ async function findOnlyCopies(record: CloneRecord): Promise<string[]> {
       ? filesUnder(path).every(isGiven)
       : isFile(join(clone.root, path)) && record.given[path] === hashOf(join(clone.root, path));
   const canBeMadeAgain = (path: string) =>
-    record.installed.includes(path) || isDependencyFolder(path) || CACHE.test(path) || isGiven(path);
+    record.installed.includes(path) || dependencyFolderOf(path) || CACHE.test(path) || isGiven(path);
   const ignored = (await listUntracked(clone, '--ignored', '--exclude-standard')).filter(
     (path) => !canBeMadeAgain(path),
   );

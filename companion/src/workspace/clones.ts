@@ -1,15 +1,15 @@
 // A run's workspace: build clones, where sessions write, and proof clones, where the driver checks one commit.
 // Both are kept between phases and runs, so that setup is paid for again only when a lockfile changes.
-import { existsSync, rmSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { writeCache } from '../base/files/cache.ts';
 import { type Checkout, currentBranch, isMerging } from '../base/git/checkout.ts';
-import { readWorkingState } from '../base/git/files.ts';
+import { listUntracked, readWorkingState } from '../base/git/files.ts';
 import { git, gitRecords, tryGit } from '../base/git/git.ts';
 import { installDependencies, pathsInClone } from './dependencies.ts';
-import { copyGitSettings, createGitFolder, downloadContent, NO_HOOKS, writeRefs } from './git-folder.ts';
-import { asPattern, findFilesToGive, giveFiles, listUntracked, writeExcludes } from './given.ts';
-import { keepEverything } from './kept.ts';
+import { copyGitSettings, createGitFolder, downloadContent, NO_HOOKS, updateRefs, writeRefs } from './git-folder.ts';
+import { asPattern, findFilesToGive, giveFiles, writeExcludes } from './given.ts';
+import { keepEverything, keepStashes } from './kept.ts';
 import { type CloneRecord, cloneAt, isWhole, release, reserve, saveRecord } from './records.ts';
 import { updateSubmodules } from './submodules.ts';
 
@@ -17,6 +17,8 @@ export interface CloneRequest {
   commit: string;
   /** The branches that the commit stands on besides the trunk, with their tips. */
   bases?: Record<string, string>;
+  /** The commits that are about to be merged in there. */
+  toMerge?: string[];
   /** The policy's `commands.setup`. */
   setup?: string;
   /** Where clones go, in place of the usual folder. */
@@ -102,7 +104,9 @@ export async function openBuildClone(checkout: Checkout, branch: string, request
     record,
     async refresh() {
       const commit = record.commit ?? request.commit;
-      Object.assign(clone, await prepare(checkout, record, { ...request, commit }, async () => {}));
+      // Git leaves a submodule where it was, and the next commit would then undo the merge's move of it.
+      const checkOut = () => updateSubmodules(checkout.root, clone.root, false);
+      Object.assign(clone, await prepare(checkout, record, { ...request, commit }, checkOut));
     },
     async ignoringNewFiles(work) {
       const list = () => gitRecords(clone.root, ['ls-files', '-z', '--others', '--exclude-standard']);
@@ -135,7 +139,8 @@ async function switchBuildClone(checkout: Checkout, record: CloneRecord, branch:
   const isOnBranch = currentBranch(clone) === branch;
   if (isOnBranch && record.commit === request.commit) return;
   const args = [...CHECKOUT, '--no-track', '-B', branch, request.commit];
-  const wasLeft = record.commit !== undefined && currentBranch(clone) !== record.branch;
+  const wasLeft = record.branch === branch && !isOnBranch;
+  if (record.branch && record.branch !== branch) await clearForAnotherBranch(checkout, record, request);
   // Git carries uncommitted files along, and refuses where they would be overwritten.
   if (wasLeft || isMerging(clone) || (await tryGit(clone.root, args)).exitCode !== 0) {
     if (record.commit) request.say?.(await keepEverything(checkout, record));
@@ -143,26 +148,45 @@ async function switchBuildClone(checkout: Checkout, record: CloneRecord, branch:
       rmSync(join(clone.gitDir, name), { recursive: true, force: true });
     await git(clone.root, [...args, '--force']);
   }
-  // The driver has its commits, and its name could stand in the way of a later branch's.
-  if (record.branch && record.branch !== branch) record.refs.push(`refs/heads/${record.branch}`);
   record.branch = branch;
 }
 
-async function prepare(checkout: Checkout, record: CloneRecord, request: CloneRequest, checkOut: () => Promise<void>) {
-  const { commit, say = () => {}, timeoutMs = SETUP_TIMEOUT_MS } = request;
+/** The driver has the earlier phase's commits. Its branches could be in the way of a name, and its stash could be popped. */
+async function clearForAnotherBranch(checkout: Checkout, record: CloneRecord, { say }: CloneRequest) {
   const clone = cloneAt(record);
+  for (const ref of await keepStashes(checkout, clone)) say?.(`A stash from ${record.branch} is kept on ${ref}.`);
+  await updateRefs(clone, [`update HEAD ${record.commit}`]);
+  const refs = [...record.refs, `refs/heads/${record.branch}`, 'refs/stash'];
+  await updateRefs(
+    clone,
+    refs.map((ref) => `delete ${ref}`),
+  );
+  record.refs = [];
+}
+
+async function prepare(
+  checkout: Checkout,
+  record: CloneRecord,
+  request: CloneRequest,
+  checkOut: () => Promise<unknown>,
+) {
+  const { commit, bases = {}, toMerge = [], say = () => {}, timeoutMs = SETUP_TIMEOUT_MS } = request;
+  const clone = cloneAt(record);
+  const configPath = join(clone.gitDir, 'config');
   if (!isWhole(record)) {
-    Object.assign(record, { commit: undefined, branch: undefined, refs: [], installedFrom: undefined });
+    Object.assign(record, { commit: undefined, branch: undefined, refs: [], installedFrom: undefined, gitConfig: '' });
     await createGitFolder(checkout, clone);
   }
+  // A session may have turned signing or hooks off, which must not last into every later run.
+  if (record.gitConfig) writeCache(configPath, record.gitConfig);
   // A session's git may have been killed, and nothing else works here.
   for (const name of ['index.lock', 'HEAD.lock']) rmSync(join(clone.gitDir, name), { force: true });
   const [settings, theirs] = await Promise.all([copyGitSettings(checkout, clone), listUntracked(checkout)]);
-  if (record.commit !== commit) await downloadContent(checkout, commit, settings);
+  if (record.commit !== commit || toMerge.length > 0)
+    await downloadContent(checkout, commit, [...Object.values(bases), ...toMerge], settings);
   await checkOut();
   const hasMoved = record.commit !== commit;
   record.commit = commit;
-  record.refs = record.refs.filter((ref) => ref !== `refs/heads/${record.branch}`);
   saveRecord(checkout, record);
 
   const [listed, paths, missing] = await Promise.all([
@@ -171,7 +195,7 @@ async function prepare(checkout: Checkout, record: CloneRecord, request: CloneRe
     hasMoved || record.kind === 'proof' || !(await isUnfinished(record))
       ? updateSubmodules(checkout.root, clone.root, record.kind === 'proof')
       : [],
-    writeRefs(checkout, record, commit, request.bases ?? {}),
+    writeRefs(checkout, record, commit, bases),
   ]);
   const tracked = new Set(listed);
   for (const path of giveFiles(checkout, record, paths, tracked))
@@ -180,13 +204,14 @@ async function prepare(checkout: Checkout, record: CloneRecord, request: CloneRe
   const env = () => pathsInClone(checkout, clone, request.env?.(clone) ?? {});
   const failure = await installDependencies(checkout, record, {
     ...request,
-    env: env(),
+    env,
     timeoutMs,
     tracked,
     theirs,
     say,
   });
   writeExcludes(checkout, record, request.ignored ?? []);
+  record.gitConfig = readFileSync(configPath, 'utf8');
   saveRecord(checkout, record);
   const lacking = missing.map(
     (each) =>

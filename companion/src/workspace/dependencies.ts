@@ -7,14 +7,18 @@ import { asRecord } from '../base/files/json.ts';
 import { readJsonIfSound } from '../base/files/read.ts';
 import { isFile } from '../base/files/stat.ts';
 import type { Checkout } from '../base/git/checkout.ts';
+import { listUntracked } from '../base/git/files.ts';
 import { git, gitRecords } from '../base/git/git.ts';
 import { runShell, type ShellOptions } from '../base/shell.ts';
-import { hashOf, listUntracked } from './given.ts';
+import { hashOf } from './given.ts';
 import { type CloneRecord, cloneAt } from './records.ts';
 
 const NPM_FLAGS = '--no-audit --no-fund';
 const NODE = /(^|\/)(node_modules\/|\.yarn\/|\.pnp\.)/;
-const PYTHON = /(^|\/)\.?(venv|env)\/$/;
+/** Any folder, if it has a pyvenv.cfg. */
+const PYTHON = /(^|\/)[^/]+\/$/;
+/** Stands for the copied virtual environment, without which pip would install for the whole machine. */
+const VENV = '<venv>/';
 
 /** Each file that pins dependencies, the command that installs from it, and where that puts them. The first that fits wins. */
 const INSTALLERS = [
@@ -28,6 +32,7 @@ const INSTALLERS = [
   { file: 'uv.lock', command: 'uv sync --frozen', makes: PYTHON },
   { file: 'poetry.lock', command: 'poetry install --no-interaction', makes: PYTHON },
   { file: 'Pipfile.lock', command: 'pipenv sync --dev', makes: PYTHON },
+  { file: 'requirements.txt', command: `${VENV}bin/pip install -r requirements.txt`, makes: PYTHON },
   { file: 'Gemfile.lock', command: 'bundle install', makes: /(^|\/)(vendor\/(bundle\/)?|\.bundle\/)$/ },
   { file: 'composer.lock', command: 'composer install --no-interaction', makes: /(^|\/)vendor\/$/ },
   { file: 'mix.lock', command: 'mix deps.get', makes: /(^|\/)deps\/$/ },
@@ -35,13 +40,13 @@ const INSTALLERS = [
 const OTHER_LOCKFILE = /(^|\/)(requirements[^/]*\.txt|go\.sum|Cargo\.lock|[^/]+\.lockfile|packages\.lock\.json)$/;
 const OUTPUT_CHARACTERS = 4_000;
 
-export const isDependencyFolder = (path: string) => INSTALLERS.some(({ makes }) => makes.test(path));
-
 /** The command that installs from the first lockfile that is there. */
 export const installerFor = (has: (file: string) => boolean) =>
   INSTALLERS.find(({ file, makes }) => makes === NODE && has(file))?.command;
 
-export interface Installation extends Omit<ShellOptions, 'cwd'> {
+export interface Installation extends Omit<ShellOptions, 'cwd' | 'env'> {
+  /** Asked for each command, since its paths lead into what has been copied by then. */
+  env(): NodeJS.ProcessEnv;
   /** The policy's `commands.setup`. */
   setup?: string;
   tracked: Set<string>;
@@ -55,28 +60,44 @@ export async function installDependencies(checkout: Checkout, record: CloneRecor
   const { setup, tracked } = asked;
   if (setup === 'off') return undefined;
   const clone = cloneAt(record);
-  const theirs = asked.theirs.filter((path) => isInstalledIn(checkout, path));
+  const theirs = asked.theirs
+    .flatMap((path) => asInstalled(checkout, path) ?? [])
+    // The person may be on a branch with a package that this commit lacks.
+    .filter(({ folder }) => folder === '.' || [...tracked].some((path) => path.startsWith(`${folder}/`)));
   const installers = chooseInstallers(clone, tracked, theirs);
   const pins = [...installers.map(({ path }) => path), ...[...tracked].filter((path) => OTHER_LOCKFILE.test(path))];
   const hashIn = ({ root }: Checkout, path: string) => isFile(join(root, path)) && hashOf(join(root, path));
-  const from = JSON.stringify([setup ?? theirs, pins.map((path) => hashIn(clone, path))]);
+  const from = JSON.stringify([setup ?? theirs.map(({ path }) => path), pins.map((path) => hashIn(clone, path))]);
   const isThere = (path: string) => existsSync(join(clone.root, path));
   if (record.installedFrom === from && record.installed.every(isThere)) return undefined;
 
   const run = async (command: string, folder = '.') => {
     asked.say(`setup in ${record.name}: ${command}`);
-    const { exitCode, timedOut, output } = await runShell(command, { ...asked, cwd: join(clone.root, folder) });
+    const { exitCode, timedOut, output } = await runShell(command, {
+      ...asked,
+      env: asked.env(),
+      cwd: join(clone.root, folder),
+    });
     const how = timedOut ? 'ran out of time' : `failed with exit ${exitCode}`;
     return exitCode === 0 ? undefined : `\`${command}\` ${how}:\n${output.trim().slice(-OUTPUT_CHARACTERS)}`;
   };
   const install = async () => {
+    // The policy's command would otherwise install into the person's active environment, and point that at the clone.
+    const isActive = ({ path }: Installed) => join(checkout.root, path) === join(asked.env().VIRTUAL_ENV ?? '', sep);
+    const copied: Installed[] = [];
+    for (const each of setup ? theirs.filter(isActive) : theirs)
+      if (await copyInstalled(checkout, clone, each)) copied.push(each);
     if (setup) return run(setup);
-    for (const path of theirs) await copyInstalled(checkout, clone, path);
-    for (const { path, command, makes } of installers) {
-      const isCopied = theirs.some((each) => makes.test(each) && posix.dirname(each) === posix.dirname(path));
-      if (isCopied && hashIn(checkout, path) === hashIn(clone, path)) continue;
+    for (const { path, folder, command: usual, makes } of installers) {
+      const copy = copied.find((each) => each.makes === makes && each.folder === folder);
+      if (copy && hashIn(checkout, path) === hashIn(clone, path)) continue;
+      const command = copy ? usual.replace(VENV, `./${posix.basename(copy.path)}/`) : usual;
+      const [program = ''] = command.split(' ');
       // A check that needs the missing program will say so itself.
-      const failure = which.sync(command.split(' ')[0] ?? '', { nothrow: true }) && (await run(command, dirname(path)));
+      const isFound = which.sync(program.includes('/') ? join(clone.root, folder, program) : program, {
+        nothrow: true,
+      });
+      const failure = isFound && (await run(command, folder));
       if (failure) return failure;
     }
     return undefined;
@@ -87,16 +108,29 @@ export async function installDependencies(checkout: Checkout, record: CloneRecor
   return failure;
 }
 
-function isInstalledIn({ root }: Checkout, path: string): boolean {
-  return PYTHON.test(path) ? existsSync(join(root, path, 'pyvenv.cfg')) : isDependencyFolder(path);
+/** Installed packages, the folder of the project that they serve, and the kind of installer that makes them. */
+interface Installed {
+  path: string;
+  folder: string;
+  makes: RegExp;
+}
+
+/** Source folders are also called `env`, `vendor` or `deps`, so those names alone do not count. */
+function asInstalled({ root }: Checkout, path: string): Installed | undefined {
+  for (const { file, makes } of INSTALLERS.filter((each) => each.makes.test(path))) {
+    const folder = path.slice(0, path.search(makes)) || '.';
+    const mark = makes === PYTHON ? join(path, 'pyvenv.cfg') : join(folder, file);
+    if (makes === NODE || existsSync(join(root, mark))) return { path, folder, makes };
+  }
+  return undefined;
 }
 
 /** For the top folder, and for any other with a lockfile that the person has installed from. The rest are fixtures or examples. */
-function chooseInstallers({ root }: Checkout, tracked: Set<string>, theirs: string[]) {
+function chooseInstallers({ root }: Checkout, tracked: Set<string>, theirs: Installed[]) {
   const { dependencies, devDependencies } = asRecord(readJsonIfSound(join(root, 'package.json'))) ?? {};
   const needsPackages = Object.keys({ ...asRecord(dependencies), ...asRecord(devDependencies) }).length > 0;
-  return [...new Set(['.', ...theirs.map((path) => posix.dirname(path))])].flatMap((folder) =>
-    INSTALLERS.map((installer) => ({ ...installer, path: posix.join(folder, installer.file) }))
+  return [...new Set(['.', ...theirs.map(({ folder }) => folder)])].flatMap((folder) =>
+    INSTALLERS.map((installer) => ({ ...installer, folder, path: posix.join(folder, installer.file) }))
       .filter(({ file, path }) => tracked.has(path) && (file !== 'package.json' || (folder === '.' && needsPackages)))
       .filter(({ makes }, index, fitting) => fitting.findIndex((other) => other.makes === makes) === index),
   );
@@ -110,15 +144,18 @@ async function noteWhatItMakes<T>(record: CloneRecord, install: () => Promise<T>
   const result = await install();
   const [untrackedNow, modifiedNow] = await look();
   const isSetups = (path: string) =>
-    !untracked.includes(path) || record.installed.includes(path) || isInstalledIn(clone, path);
+    !untracked.includes(path) || record.installed.includes(path) || asInstalled(clone, path);
   record.installed = untrackedNow.filter(isSetups);
   const input = modifiedNow.flatMap((path) => (modified.includes(path) ? [] : `${path}\0`)).join('');
   if (input) await git(clone.root, ['checkout-index', '--force', '-z', '--stdin'], { input });
   return result;
 }
 
-/** Whatever in the copy leads back to the person's checkout is pointed at the clone, or tests would load their code. */
-async function copyInstalled(checkout: Checkout, clone: Checkout, path: string): Promise<void> {
+/**
+ * Whatever in the copy leads back to the person's checkout is pointed at the clone, or tests would load their code.
+ * Answers false if files went away meanwhile, as they do when the person installs afresh.
+ */
+async function copyInstalled(checkout: Checkout, clone: Checkout, { path, makes }: Installed): Promise<boolean> {
   const [from, to] = [join(checkout.root, path), join(clone.root, path)];
   const filter = async (source: string, copy: string) => {
     const stats = await lstat(source);
@@ -128,8 +165,14 @@ async function copyInstalled(checkout: Checkout, clone: Checkout, path: string):
     return false;
   };
   await rm(to, { recursive: true, force: true });
-  await cp(from, to, { recursive: true, mode: constants.COPYFILE_FICLONE, filter });
-  if (!PYTHON.test(path)) return;
+  try {
+    await cp(from, to, { recursive: true, mode: constants.COPYFILE_FICLONE, filter });
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code !== 'ENOENT') throw error;
+    await rm(to, { recursive: true, force: true });
+    return false;
+  }
+  if (makes !== PYTHON) return true;
   // A virtual environment has its own path in its scripts, and the project's in an editable install.
   for (const entry of readdirSync(to, { recursive: true, withFileTypes: true })) {
     const file = join(entry.parentPath, entry.name);
@@ -143,6 +186,7 @@ async function copyInstalled(checkout: Checkout, clone: Checkout, path: string):
         'latin1',
       );
   }
+  return true;
 }
 
 function movedInto({ root }: Checkout, clone: Checkout, path: string): string {

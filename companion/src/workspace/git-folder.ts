@@ -1,12 +1,13 @@
 // A clone's git folder. It borrows the person's objects, and has their identity, signing and hooks, but no remote.
 import { cpSync, existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { writeCache } from '../base/files/cache.ts';
 import { readIfPresent } from '../base/files/read.ts';
 import { isFile } from '../base/files/stat.ts';
 import type { Checkout } from '../base/git/checkout.ts';
-import { git, gitLine, gitRecords } from '../base/git/git.ts';
+import { git, gitLine, gitRecords, tryGit } from '../base/git/git.ts';
 import { findTrunk } from '../base/git/trunk.ts';
+import { Refusal } from '../base/refusal.ts';
 import { alternatesPath, type CloneRecord, cloneAt } from './records.ts';
 
 /** For the driver's own checkouts, which are no occasion for the person's post-checkout hook. */
@@ -26,9 +27,16 @@ export async function createGitFolder(checkout: Checkout, clone: Checkout): Prom
     gitLine(checkout.root, ['rev-parse', '--show-object-format']),
     gitLine(checkout.root, ['for-each-ref', '--format=%(objectname) %(refname)', 'refs/tags']),
   ]);
-  rmSync(clone.root, { recursive: true, force: true });
-  // It will hold copies of the person's secrets.
-  mkdirSync(clone.root, { recursive: true, mode: 0o700 });
+  try {
+    rmSync(clone.root, { recursive: true, force: true });
+    // It will hold copies of the person's secrets.
+    mkdirSync(clone.root, { recursive: true, mode: 0o700 });
+  } catch (error) {
+    const { code } = error as NodeJS.ErrnoException;
+    throw new Refusal(
+      `No clone can be made in ${dirname(clone.root)} (${code}). Name another place with \`yah run --worktree=<folder>\`.`,
+    );
+  }
   const init = ['init', '--quiet', `--object-format=${format}`];
   await git(clone.root, init, { env: { GIT_DEFAULT_REF_FORMAT: 'files' } });
   const own = readIfPresent(join(clone.gitDir, 'config'));
@@ -37,7 +45,7 @@ export async function createGitFolder(checkout: Checkout, clone: Checkout): Prom
   if (tags) writeFileSync(join(clone.gitDir, 'packed-refs'), `${tags}\n`);
 }
 
-/** Done each time that a clone is used, so that it follows the person's settings and undoes a session's. */
+/** Done each time that a clone is used, so that it follows the person's settings. */
 export async function copyGitSettings(checkout: Checkout, clone: Checkout): Promise<Map<string, string>> {
   const listed = await gitRecords(checkout.root, ['config', '--list', '--show-scope', '-z']);
   const settings = new Map<string, string>();
@@ -67,14 +75,23 @@ function asSetting(key: string, value: string): string {
 }
 
 /** The person's repository may have left large files, or a partial clone's blobs, on origin, which a clone cannot reach. */
-export async function downloadContent({ root }: Checkout, commit: string, settings: Map<string, string>) {
+export async function downloadContent(
+  { root }: Checkout,
+  commit: string,
+  others: string[],
+  settings: Map<string, string>,
+) {
   if (!settings.has('remote.origin.url')) return;
   const env = { GIT_TERMINAL_PROMPT: '0' };
   if (settings.has('remote.origin.promisor')) {
     const nothing = await gitLine(root, ['hash-object', '-t', 'tree', '--stdin'], { input: '' });
     await git(root, ['diff', '--shortstat', nothing, commit], { env });
+    // A merge reads both sides, and the commit at which they parted.
+    for (const range of others.flatMap((other) => [`${other}..${commit}`, `${other}...${commit}`]))
+      await tryGit(root, ['diff', '--shortstat', range], { env });
   }
-  if (settings.has('lfs.repositoryformatversion')) await git(root, ['lfs', 'fetch', 'origin', commit], { env });
+  if (settings.has('lfs.repositoryformatversion'))
+    await git(root, ['lfs', 'fetch', 'origin', ...new Set([commit, ...others])], { env });
 }
 
 /**
@@ -97,9 +114,17 @@ export async function writeRefs(
     (tip, index) => `update ${borrowedRefs(record)}/${index} ${tip}`,
   );
   const outdated = record.refs.filter((ref) => !refs.some(([name]) => name === ref));
+  // First, since git cannot delete `shop` and make `shop/cart` in one step.
+  await updateRefs(
+    clone,
+    outdated.map((ref) => `delete ${ref}`),
+  );
   await Promise.all([
     updateRefs(checkout, held),
-    updateRefs(clone, [...outdated.map((ref) => `delete ${ref}`), ...refs.map((ref) => `update ${ref.join(' ')}`)]),
+    updateRefs(
+      clone,
+      refs.map((ref) => `update ${ref.join(' ')}`),
+    ),
   ]);
   if (trunk) writeCache(join(clone.gitDir, 'refs/remotes/origin/HEAD'), `ref: refs/remotes/origin/${trunk.name}\n`);
   record.refs = refs.map(([name]) => name);

@@ -1,14 +1,13 @@
 // The files that a clone gets from the person's checkout although git does not track them, and keeping them out of commits.
 import { createHash } from 'node:crypto';
-import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { cpSync, mkdirSync, readFileSync, rmSync } from 'node:fs';
 import { dirname, join, posix, relative, sep } from 'node:path';
 import { writeCache } from '../base/files/cache.ts';
 import { readIfPresent } from '../base/files/read.ts';
-import { isFile, isFolder } from '../base/files/stat.ts';
+import { isFile } from '../base/files/stat.ts';
 import { type Checkout, repoData } from '../base/git/checkout.ts';
-import { gitRecords } from '../base/git/git.ts';
 import { isEnvTemplate } from '../base/secrets/names.ts';
-import { includedFiles } from '../base/secrets/private-files.ts';
+import { findUntrackedFiles } from '../base/secrets/private-files.ts';
 import { type CloneRecord, cloneAt } from './records.ts';
 
 const TOOL_SETTINGS =
@@ -26,31 +25,16 @@ const NEVER_WORK = [
   '*.log',
 ];
 
-/** What git does not track, ignored or not. A folder with nothing tracked in it is one entry, which ends in a slash. */
-export const listUntracked = ({ root }: Checkout, ...flags: string[]) =>
-  gitRecords(root, ['ls-files', '-z', '--others', '--directory', '--no-empty-directory', ...flags]);
-
 export const asPattern = (path: string) => `/${path.replace(/[\\*?[\] ]/g, '\\$&').replaceAll('\n', '?')}`;
 
 export const hashOf = (path: string) => createHash('sha256').update(readFileSync(path)).digest('hex');
 
 /** `hooksPath` is git's setting. husky generates the scripts there, and git ignores them. */
-export async function findFilesToGive(checkout: Checkout, untracked: string[], hooksPath?: string): Promise<string[]> {
-  const { root } = checkout;
+export function findFilesToGive(checkout: Checkout, untracked: string[], hooksPath?: string): Promise<string[]> {
   const hooks = hooksPath && `${posix.normalize(hooksPath)}/`.replace('//', '/');
   const isHook = (path: string) => Boolean(hooks && path.startsWith(hooks));
   const isWanted = (path: string) => isHook(path) || (TOOL_SETTINGS.test(path) && !isEnvTemplate(path));
-  // Other folders are looked at only on top, since one may be node_modules.
-  const isWalked = (path: string) => isWanted(path) || path === '.claude/' || Boolean(hooks?.startsWith(path));
-  const filesIn = (path: string): string[] =>
-    readdirSync(join(root, path)).flatMap((name) => {
-      if (!isFolder(join(root, path, name))) return path + name;
-      return isWalked(`${path}${name}/`) ? filesIn(`${path}${name}/`) : [];
-    });
-  const isRepository = (path: string) => existsSync(join(root, path, '.git'));
-  const usual = untracked.flatMap((path) => (!path.endsWith('/') ? path : isRepository(path) ? [] : filesIn(path)));
-  const named = await includedFiles(root);
-  return [...new Set([...usual.filter(isWanted), ...named])].filter((path) => isFile(join(root, path)));
+  return findUntrackedFiles(checkout.root, untracked, isWanted);
 }
 
 /** Brings the clone's copies up to date. Answers with where it put those that had been changed there. */

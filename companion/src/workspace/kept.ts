@@ -2,7 +2,7 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Checkout } from '../base/git/checkout.ts';
-import { commitOf, git } from '../base/git/git.ts';
+import { commitOf, git, gitRecords } from '../base/git/git.ts';
 import { fetchFromClone, updateRefs } from './git-folder.ts';
 import { type CloneRecord, cloneAt } from './records.ts';
 
@@ -11,6 +11,16 @@ export async function keepCommit(checkout: Checkout, commit: string): Promise<st
   const ref = `refs/yah/kept/${commit.slice(0, 12)}`;
   await updateRefs(checkout, [`update ${ref} ${commit}`]);
   return ref;
+}
+
+/** Answers with a ref for each entry of the clone's stash. */
+export async function keepStashes(checkout: Checkout, clone: Checkout): Promise<string[]> {
+  const refs: string[] = [];
+  for (const commit of await gitRecords(clone.root, ['stash', 'list', '-z', '--format=%H'])) {
+    await fetchFromClone(checkout, clone, commit);
+    refs.push(await keepCommit(checkout, commit));
+  }
+  return refs;
 }
 
 /** A commit of all that the clone's working tree holds, on top of its HEAD. No hook runs, and no branch moves. */

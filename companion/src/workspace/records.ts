@@ -25,6 +25,8 @@ const recordSchema = z.object({
   /** The files and folders that setup made, and what it made them from. */
   installed: z.array(z.string()).default([]),
   installedFrom: z.string().optional(),
+  /** Its `.git/config` as the driver and setup left it. */
+  gitConfig: z.string().optional(),
   /** The new files that lifecycle commands wrote, such as reports. */
   byProducts: z.array(z.string()).default([]),
 });
@@ -49,13 +51,17 @@ export function readRecords(checkout: Checkout): CloneRecord[] {
   return names
     .filter((name) => name.endsWith('.json'))
     .flatMap((name) => recordSchema.safeParse(readJsonIfSound(join(recordsFolder(checkout), name))).data ?? [])
-    .filter((record) => !belongsToAnother(checkout, record));
+    .filter((record) => claimClone(checkout, record));
 }
 
-/** A copy of a repository has the original's records. One that was only moved keeps its clones. */
-function belongsToAnother({ commonDir }: Checkout, record: CloneRecord): boolean {
-  const lender = readIfPresent(alternatesPath(cloneAt(record)))?.trim();
-  return lender !== undefined && lender !== join(commonDir, 'objects') && existsSync(lender);
+/** A copy of a repository has the original's records, which are not its own. One that was only moved keeps its clones. */
+function claimClone({ commonDir }: Checkout, record: CloneRecord): boolean {
+  const [path, objects] = [alternatesPath(cloneAt(record)), join(commonDir, 'objects')];
+  const lender = readIfPresent(path)?.trim() ?? objects;
+  if (lender === objects) return true;
+  if (existsSync(lender)) return false;
+  writeCache(path, `${objects}\n`);
+  return true;
 }
 
 export const isWhole = (record: CloneRecord) => record.commit !== undefined && existsSync(cloneAt(record).gitDir);
@@ -69,6 +75,14 @@ export function forgetRecord(checkout: Checkout, { name }: CloneRecord): void {
   rmSync(recordPath(checkout, name), { force: true });
 }
 
+/** Has each clone set up afresh when it is next used. */
+export function forgetSetup(checkout: Checkout): Promise<void> {
+  return withLock(recordsFolder(checkout), async () => {
+    for (const record of readRecords(checkout))
+      if (!isInUse(record)) saveRecord(checkout, { ...record, installedFrom: undefined });
+  });
+}
+
 interface Wanted {
   kind: CloneRecord['kind'];
   folder?: string;
@@ -79,7 +93,8 @@ interface Wanted {
 /** Marks a clone as this process's, until `release`. */
 export function reserve(checkout: Checkout, { kind, folder, choose }: Wanted): Promise<CloneRecord> {
   return withLock(recordsFolder(checkout), async () => {
-    const all = readRecords(checkout);
+    // One whose folder is gone may name a place that is no longer beside the repository, or cannot be made.
+    const all = readRecords(checkout).filter((record) => isInUse(record) || existsSync(record.path));
     const chosen = await choose(all.filter((record) => record.kind === kind && !isInUse(record)));
     const record = { ...(chosen ?? newRecord(checkout, kind, all, folder)), holder: process.pid };
     saveRecord(checkout, record);

@@ -1,20 +1,25 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import { asRecord, parseJson } from '../files/json.ts';
+import { asRecord, type JsonObject, parseJson } from '../files/json.ts';
 import { skimTextIfPresent } from '../files/text.ts';
 import { quietly } from '../quietly.ts';
 import { claudeFolder } from './data-folder.ts';
 
+const read = (path: string) => asRecord(parseJson(quietly(() => skimTextIfPresent(path, Infinity)) ?? '')) ?? {};
+
+/** `.claude.json`, in which Claude Code keeps what it knows of the user and of each project. */
+export const readClaudeJson = () => read(join(process.env.CLAUDE_CONFIG_DIR || homedir(), '.claude.json'));
+
+/** The user's settings and those of these projects. Later ones outrank earlier ones. */
+export function readClaudeSettings(...projects: string[]): JsonObject[] {
+  const names = ['settings.json', 'settings.local.json'];
+  const ofProjects = projects.flatMap((root) => names.map((name) => join(root, '.claude', name)));
+  return [join(claudeFolder(), 'settings.json'), ...ofProjects].map(read);
+}
+
 /** The variables under `env` in Claude Code's settings for these projects. It lays them over its own environment. */
 export function envInClaudeSettings(...projects: string[]): Record<string, string> {
-  const files = [
-    join(process.env.CLAUDE_CONFIG_DIR || homedir(), '.claude.json'),
-    join(claudeFolder(), 'settings.json'),
-    ...projects.flatMap((root) => ['settings.json', 'settings.local.json'].map((name) => join(root, '.claude', name))),
-  ];
-  const entries = files.flatMap((path) => {
-    const settings = asRecord(parseJson(quietly(() => skimTextIfPresent(path, Infinity)) ?? ''));
-    return Object.entries(asRecord(settings?.env) ?? {});
-  });
+  const all = [readClaudeJson(), ...readClaudeSettings(...projects)];
+  const entries = all.flatMap(({ env }) => Object.entries(asRecord(env) ?? {}));
   return Object.fromEntries(entries.map(([name, value]) => [name, String(value)]));
 }

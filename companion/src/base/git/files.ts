@@ -61,6 +61,10 @@ export async function readWorkingState(checkout: Checkout): Promise<WorkingState
   return parseStatus(await gitRecords(checkout.root, STATUS_ARGUMENTS));
 }
 
+/** What git does not track, ignored or not. A folder with nothing tracked in it is one entry, which ends in a slash. */
+export const listUntracked = ({ root }: Pick<Checkout, 'root'>, ...flags: string[]) =>
+  gitRecords(root, ['ls-files', '-z', '--others', '--directory', '--no-empty-directory', ...flags]);
+
 export function parseStatus(records: string[]): WorkingState {
   const changes = new Map<string, Change>();
   let head: string | undefined;

@@ -1,25 +1,34 @@
-import { readdirSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { isFile } from '../files/stat.ts';
+import { isFile, isFolder } from '../files/stat.ts';
+import { listUntracked } from '../git/files.ts';
 import { gitRecords } from '../git/git.ts';
 import { quietly } from '../quietly.ts';
+import { dependencyFolderOf } from './names.ts';
 
 const INCLUDE_FILE = '.worktreeinclude';
 const MAY_HOLD_SECRETS = /(^|\/)(\.env[^/]*|\.npmrc|\.mcp\.json|CLAUDE\.local\.md|\.claude\/settings\.local\.json)$/;
 
-const untracked = (root: string, ...flags: string[]) => gitRecords(root, ['ls-files', '-z', '--others', ...flags]);
-
-/** The untracked files that `.worktreeinclude` names. */
-export async function includedFiles(root: string): Promise<string[]> {
-  return isFile(join(root, INCLUDE_FILE)) ? untracked(root, '--ignored', `--exclude-from=${INCLUDE_FILE}`) : [];
+/**
+ * The files that `.worktreeinclude` names, and the wanted ones in `untracked`, which is what `listUntracked` gives. A folder
+ * there may be huge, so only its top is looked at, and the folders in it that are wanted themselves.
+ */
+export async function findUntrackedFiles(root: string, untracked: string[], isWanted: (path: string) => boolean) {
+  const filesIn = (folder: string): string[] =>
+    (quietly(() => readdirSync(join(root, folder))) ?? []).flatMap((name) => {
+      const path = folder + name;
+      return isWanted(`${path}/`) && isFolder(join(root, path)) ? filesIn(`${path}/`) : path;
+    });
+  const isRepository = (path: string) => existsSync(join(root, path, '.git'));
+  const usual = untracked.flatMap((path) => (!path.endsWith('/') ? path : isRepository(path) ? [] : filesIn(path)));
+  const included = isFile(join(root, INCLUDE_FILE))
+    ? await gitRecords(root, ['ls-files', '-z', '--others', '--ignored', `--exclude-from=${INCLUDE_FILE}`])
+    : [];
+  return [...new Set([...usual.filter(isWanted), ...included])].filter((path) => isFile(join(root, path)));
 }
 
 /** The untracked files of a working tree that a workspace gets copies of, and that may hold secrets. */
 export async function privateFiles(root: string): Promise<string[]> {
-  // With --directory a folder such as node_modules is not walked, and only its top is looked at.
-  const [usual, included] = await Promise.all([untracked(root, '--directory'), includedFiles(root)]);
-  const withEntries = (path: string) =>
-    path.endsWith('/') ? (quietly(() => readdirSync(join(root, path))) ?? []).map((name) => path + name) : path;
-  const named = usual.flatMap(withEntries).filter((path) => MAY_HOLD_SECRETS.test(path));
-  return [...new Set([...named, ...included])].filter((path) => isFile(join(root, path)));
+  const found = await findUntrackedFiles(root, await listUntracked({ root }), (path) => MAY_HOLD_SECRETS.test(path));
+  return found.filter((path) => !dependencyFolderOf(path));
 }

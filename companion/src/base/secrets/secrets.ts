@@ -6,7 +6,7 @@ import { readFileUpTo } from '../files/stat.ts';
 import { decodeText, isText } from '../files/text.ts';
 import type { Checkout } from '../git/checkout.ts';
 import { gitRecords } from '../git/git.ts';
-import { dependencyFolderOf, isEnvTemplate } from './names.ts';
+import { isEnvTemplate } from './names.ts';
 import { privateFiles } from './private-files.ts';
 import { loadShapeFinder } from './shapes.ts';
 
@@ -40,7 +40,7 @@ export async function readSecrets(checkout: Checkout, earlier?: Secrets): Promis
   const given = new Map(earlier?.given);
   const files: string[] = [];
   for (const root of new Set([checkout.mainRoot, checkout.root])) {
-    const paths = (await privateFiles(root)).filter((path) => !dependencyFolderOf(path));
+    const paths = await privateFiles(root);
     const listing = ['ls-files', '-z', '--cached', '--others', '--exclude-standard', '--', ':(glob)**/.env*'];
     const unignored = await gitRecords(root, listing);
     for (const path of paths) given.set(path, join(root, path));
