@@ -3,6 +3,7 @@ import { existsSync, mkdirSync, readlinkSync, renameSync, rmSync, symlinkSync, w
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { requireCheckout } from '../../companion/src/base/git/checkout.ts';
+import { addToMessage, hasMessage } from '../../companion/src/plan/slice-message.ts';
 import { readClaudeSetup } from '../../companion/src/workspace/claude-setup.ts';
 import { listClones } from '../../companion/src/workspace/cleaning.ts';
 import { openBuildClone, withProofClone } from '../../companion/src/workspace/clones.ts';
@@ -56,12 +57,13 @@ test('with nothing installed, the lockfile is', async () => {
 });
 
 test("a virtual environment is copied, and loads the clone's code", async () => {
-  const repo = await project({ 'src/shop.py': '' });
+  const repo = await project({ 'src/shop.py': '', '.worktreeinclude': '.venv/\n' });
   repo.write({
     '.venv/pyvenv.cfg': '',
     '.venv/bin/pytest': `#!${repo.path}/.venv/bin/python`,
     '.venv/lib/shop.pth': `${repo.path}/src`,
   });
+  await repo.build();
   const clone = await repo.build({ env: () => ({ PATH: `${repo.path}/.venv/bin:/usr/bin` }) });
   expect([clone.read('.venv/bin/pytest'), clone.read('.venv/lib/shop.pth'), clone.env.PATH]).toEqual([
     `#!${clone.path}/.venv/bin/python`,
@@ -190,6 +192,19 @@ test("setup installs into the clone's copy of an active virtual environment, and
   const env = () => ({ VIRTUAL_ENV: join(repo.path, 'py312') });
   const clone = await repo.build({ env, setup: 'touch "$VIRTUAL_ENV/installed"' });
   expect([repo, clone].map(({ path }) => existsSync(join(path, 'py312/installed')))).toEqual([false, true]);
+});
+
+test('an active virtual environment outside the checkout is not named to an installer', async () => {
+  const repo = await project({ 'shop.py': '' });
+  const env = () => ({ VIRTUAL_ENV: join(repo.sandbox.home, 'shop-env') });
+  expect((await repo.build({ env, setup: 'printf "[$VIRTUAL_ENV]" > seen' })).read('seen')).toBe('[]');
+});
+
+test("a clone with a killed slice's message does not go to another phase, which would take it for its own", async () => {
+  const repo = await project({ 'a.js': '' });
+  const { path } = await repo.build();
+  addToMessage(requireCheckout(path), { next: 'Total the cart' });
+  expect((await repo.build({ branch: 'shop/p2', hasMessage })).path).not.toBe(path);
 });
 
 test('a requirement that a phase adds is installed into the copy of the virtual environment', async () => {

@@ -6,6 +6,7 @@ import { longLivedBranches } from '../base/git/long-lived.ts';
 import { RUNNER_SECRETS } from '../base/secrets/names.ts';
 import { BEADS_FOLDER } from '../plan/beads/folder.ts';
 import { planPathsOf } from '../plan/plan-file-path.ts';
+import { hasMessage } from '../plan/slice-message.ts';
 import { startOf } from '../stack/branch.ts';
 import { type Committed, commitAll, undoChangesTo } from '../stack/commit.ts';
 import { refuseLongLived } from '../stack/publish.ts';
@@ -68,6 +69,7 @@ async function requestFor(place: Place, commit: string) {
     commit,
     bases: view.baseTip ? { [view.base]: view.baseTip } : {},
     toMerge: view.incoming.map((each) => each.commit),
+    hasMessage,
     setup: survey.policy.commands.setup,
     folder: typeof options.worktree === 'string' ? options.worktree : undefined,
     ignored: [...notWork(place).map(asPattern), ...readClaudeSetup(checkout).ignored(config.sandbox)],

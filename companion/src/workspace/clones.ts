@@ -6,7 +6,7 @@ import { writeCache } from '../base/files/cache.ts';
 import { type Checkout, currentBranch, isMerging } from '../base/git/checkout.ts';
 import { listUntracked, readWorkingState } from '../base/git/files.ts';
 import { git, gitRecords, tryGit } from '../base/git/git.ts';
-import { installDependencies, pathsInClone } from './dependencies.ts';
+import { asInstalled, installDependencies, pathsInClone } from './dependencies.ts';
 import { copyGitSettings, createGitFolder, downloadContent, NO_HOOKS, updateRefs, writeRefs } from './git-folder.ts';
 import { asPattern, findFilesToGive, giveFiles, writeExcludes } from './given.ts';
 import { keepEverything, keepStashes } from './kept.ts';
@@ -23,6 +23,8 @@ export interface CloneRequest {
   setup?: string;
   /** Where clones go, in place of the usual folder. */
   folder?: string;
+  /** Whether a slice left a message there that the driver has not read. That clone stays with its phase. */
+  hasMessage?(clone: Checkout): boolean;
   /** More for git to ignore there, as patterns. */
   ignored?: string[];
   /** What setup, and all else that runs there, gets besides this process's environment. */
@@ -91,10 +93,11 @@ export async function withProofClone<T>(
 
 /** A clone with the branch checked out at the commit. What a session left uncommitted on that branch is still there. */
 export async function openBuildClone(checkout: Checkout, branch: string, request: CloneRequest): Promise<BuildClone> {
+  const isTaken = async (each: CloneRecord) => request.hasMessage?.(cloneAt(each)) || isUnfinished(each);
   const choose = async (free: CloneRecord[]) => {
     const own = free.find((each) => each.branch === branch && isWhole(each));
-    if (own && (isIn(request.folder, own) || (await isUnfinished(own)))) return own;
-    for (const each of free) if (isIn(request.folder, each) && !(await isUnfinished(each))) return each;
+    if (own && (isIn(request.folder, own) || (await isTaken(own)))) return own;
+    for (const each of free) if (isIn(request.folder, each) && !(await isTaken(each))) return each;
     return undefined;
   };
   const record = await reserve(checkout, { kind: 'build', folder: request.folder, choose });
@@ -198,7 +201,10 @@ async function prepare(
     writeRefs(checkout, record, commit, bases),
   ]);
   const tracked = new Set(listed);
-  for (const path of giveFiles(checkout, record, paths, tracked))
+  // `.worktreeinclude` may name installed packages. Those are copied whole, with their paths pointed at the clone.
+  const packages = request.setup ? [] : theirs.filter((path) => asInstalled(checkout, path));
+  const files = paths.filter((path) => !packages.some((folder) => path.startsWith(folder)));
+  for (const path of giveFiles(checkout, record, files, tracked))
     say(`A file was changed in ${clone.root} and is yours again there. The changed copy is ${path}.`);
   writeExcludes(checkout, record, request.ignored ?? []);
   const env = () => pathsInClone(checkout, clone, request.env?.(clone) ?? {});

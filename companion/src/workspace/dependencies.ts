@@ -116,7 +116,7 @@ interface Installed {
 }
 
 /** Source folders are also called `env`, `vendor` or `deps`, so those names alone do not count. */
-function asInstalled({ root }: Checkout, path: string): Installed | undefined {
+export function asInstalled({ root }: Checkout, path: string): Installed | undefined {
   for (const { file, makes } of INSTALLERS.filter((each) => each.makes.test(path))) {
     const folder = path.slice(0, path.search(makes)) || '.';
     const mark = makes === PYTHON ? join(path, 'pyvenv.cfg') : join(folder, file);
@@ -202,5 +202,8 @@ export function pathsInClone(checkout: Checkout, clone: Checkout, env: NodeJS.Pr
     const value = name in env ? env[name] : process.env[name];
     return value ? [[name, value.split(delimiter).map(moved).join(delimiter)]] : [];
   });
-  return { ...env, ...Object.fromEntries(entries) };
+  const inClone: NodeJS.ProcessEnv = { ...env, ...Object.fromEntries(entries) };
+  // Poetry and Pipenv install into an active environment, and would point the person's own at the clone.
+  const isElsewhere = ![checkout, clone].some(({ root }) => inClone.VIRTUAL_ENV?.startsWith(root + sep));
+  return isElsewhere ? { ...inClone, VIRTUAL_ENV: undefined } : inClone;
 }
