@@ -16,6 +16,7 @@ const HEADINGS = {
   commands: 'A project in daily use',
   repository: 'A large repository',
   workspace: 'The workspace',
+  proof: 'The proof',
   run: 'The driver',
   requests: "The Action's requests",
   jobs: "The Action's billed jobs",

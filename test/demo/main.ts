@@ -9,11 +9,12 @@ import { approveOnceBuilt, buildReceipts, checkTrunk, setUpReceipts } from './re
 const heading = (text: string) => console.log(`\n=== ${text} ===\n`);
 
 console.log(`In this demo the model is scripted and GitHub is a local stand-in.
-git, the \`claude\` program, the \`yah\` CLI and the Action are the real ones.`);
+git, the \`claude\` program, the \`yah\` CLI and the Action are the real ones.
+Watch P3: its session skips a test that it broke, and the proof sends it back.`);
 
 function showMap() {
-  heading('The map that the Action drew on PR #2');
-  console.log(readSection(github.pull(2).body, 'map'), '\n');
+  heading('The proof and the map that the Action drew on PR #3');
+  console.log(readSection(github.pull(3).body, 'map'), '\n');
 }
 
 const sandbox = createSandbox();

@@ -1,6 +1,6 @@
 // The demo's project: a till's receipt library, its plan, and what the scripted model writes for each phase.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { finish, result } from '../rig/slices.ts';
+import { finish, result, verdict } from '../rig/slices.ts';
 
 const testFile = (module: string, names: string, cases: string) => `import assert from 'node:assert/strict';
 import test from 'node:test';
@@ -9,10 +9,13 @@ import { ${names} } from '../src/${module}.js';
 ${cases}
 `;
 
+const MONEY = 'export const money = (cents) => `$${(cents / 100).toFixed(2)}`;\n';
+const MONEY_TEST = testFile('money', 'money', "test('shows cents', () => assert.equal(money(1250), '$12.50'));");
+
 const startingFiles = {
   'package.json': `${JSON.stringify({ name: 'receipts', type: 'module', scripts: { test: 'node --test' } }, null, 2)}\n`,
-  'src/money.js': 'export const money = (cents) => `$${(cents / 100).toFixed(2)}`;\n',
-  'test/money.test.js': testFile('money', 'money', "test('shows cents', () => assert.equal(money(1250), '$12.50'));"),
+  'src/money.js': MONEY,
+  'test/money.test.js': MONEY_TEST,
   // CI runs in another time zone than the laptop, as it often does.
   '.github/workflows/ci.yml': `name: CI
 on: pull_request
@@ -41,10 +44,12 @@ Files:
 
 ### P3 Refunds
 Done when: a refund is a receipt for the negative of the returned lines.
+Check: \`node --test test/refund.test.js\`
 After it merges: the till can take goods back.
 Files:
 + src/refund.js — reuses the receipt
 + test/refund.test.js
+~ src/money.js — puts the sign first
 
 ## Decisions
 - Money is whole cents. Days are in UTC.
@@ -56,6 +61,8 @@ import { total } from './total.js';
 
 export const receipt = (lines, soldAt) => \`\${${day}} \${money(total(lines))}\`;
 `;
+const signedMoney = (dollars: string) =>
+  `export const money = (cents) => \`\${cents < 0 ? '-' : ''}$\${(${dollars}).toFixed(2)}\`;\n`;
 const sale = "[{ cents: 250, count: 2 }], new Date('2027-01-01T20:00Z')";
 
 const slices = {
@@ -103,8 +110,11 @@ export const refund = (lines, at) => receipt(lines.map((line) => ({ ...line, cou
       'test/refund.test.js': testFile(
         'refund',
         'refund',
-        `test('negates', () => assert.equal(refund(${sale}), '2027-01-01 $-5.00'));`,
+        `test('negates', () => assert.equal(refund(${sale}), '2027-01-01 -$5.00'));`,
       ),
+      // The session loses the cents, and skips the test that says so.
+      'src/money.js': signedMoney('Math.round(Math.abs(cents) / 100)'),
+      'test/money.test.js': MONEY_TEST.replace("test('shows", "test.skip('shows"),
     },
     {
       message: 'Refund returned lines',
@@ -112,9 +122,16 @@ export const refund = (lines, at) => receipt(lines.map((line) => ({ ...line, cou
       summary: 'Adds `refund`, a receipt with the counts negated.',
     },
   ),
+  'P3 fix-verify': finish(
+    { 'src/money.js': signedMoney('Math.abs(cents) / 100'), 'test/money.test.js': MONEY_TEST },
+    { message: 'Keep the cents, and their test', next: 'Review the stack' },
+  ),
 };
 
 export function buildReceipts({ phase, kind, text }) {
+  if (kind === 'judge') return verdict();
+  if (kind === 'fix-verify' && !text.includes('$12.50'))
+    return [result('blocked the failure of the skipped test is not in the bearings')];
   // The fix is given only to a session that was shown why CI failed.
   if (kind === 'fix-checks' && !text.includes('2027-01-02'))
     return [result('blocked the CI log is not in the bearings')];
@@ -127,13 +144,15 @@ export async function setUpReceipts(sandbox, github, { trackPlan = false } = {})
   const repo = await sandbox.repo(startingFiles, 'receipts');
   const yah = (...args: string[]) => repo.yah(args, { reject: true });
   await yah('init', '--yes', '--no-plugin', '--no-claude-md', '--action', 'acme/you-are-here@v1');
-  repo.write({ '.github/yah.yml': 'auto_merge: true\nauthors: [owner]\n' });
+  repo.write({ '.github/yah.yml': 'auto_merge: true\nauthors: [owner]\ncommands: { test: npm test }\n' });
   await yah('plan', 'adopt', 'docs/plans/receipts.md');
   await repo.git('add', '--force', '.github', ...(trackPlan ? ['STATE.md'] : []));
   await repo.git('commit', '--quiet', '--message', 'Set up yah');
   await github.adopt(repo);
   return repo;
 }
+
+const isJudged = ({ context, state }) => context === 'yah/judge' && state === 'success';
 
 /** Plays the reviewer whom the trunk requires, once the top of the stack is green. False if the run stops first. */
 export async function approveOnceBuilt(github, running: Promise<unknown>, beforeApproving = () => {}) {
@@ -142,7 +161,7 @@ export async function approveOnceBuilt(github, running: Promise<unknown>, before
   void running.then(() => {
     stopped = true;
   });
-  while (!stopped && !(github.pulls[2] && github.statuses(github.pulls[2].headOid).length > 0)) await sleep(100);
+  while (!stopped && !(github.pulls[2] && github.statuses(github.pulls[2].headOid).some(isJudged))) await sleep(100);
   if (stopped) return false;
   await github.settled();
   beforeApproving();

@@ -17,7 +17,9 @@ async function receipts(script, options = {}) {
 async function expectLanded({ sandbox, github, sessions, repo }, run) {
   expect(run.exitCode, run.all).toBe(0);
   await github.settled();
-  expect(sessions.names()).toEqual(['P1 build', 'P2 build', 'P2 fix-checks', 'P3 build']);
+  expect(sessions.names().join(', ')).toBe(
+    'P1 build, judge, P2 build, P2 fix-checks, judge, P3 build, P3 fix-verify, judge',
+  );
   expect(github.pulls.map(({ state, base, mergedBy }) => [state, base, mergedBy])).toEqual(
     Array(3).fill(['MERGED', 'main', 'github-actions']),
   );
@@ -34,7 +36,7 @@ test('a plan in an untracked STATE.md becomes a stack, which the Action lands bo
     expect(github.pulls.map(({ base }) => base)).toEqual(['main', 'receipts/totals', 'receipts/dated-receipts']);
     expect(github.pulls.map(({ body }) => readRecord(body).record.phase)).toEqual(['P1', 'P2', 'P3']);
     for (const { body, comments } of github.pulls) {
-      expect(body).toContain('<!-- yah:map -->');
+      expect(body).toMatch(/<!-- yah:map -->[\s-]+### ✅ Proven at/);
       expect(comments.filter((comment) => comment.body.includes('<!-- yah:status -->'))).toHaveLength(1);
     }
   });

@@ -20,7 +20,7 @@ test('honest work is proven, and the proof says what shows it and where to read 
     'Passed before too, so proves nothing: `test -f money.js`',
     'Old tests: none changed',
     'Scope: +8 −0 in 3 files · not in the plan: `money.js`',
-    'Read first: money.js:2. No test fails when it is undone (2 hunks tried)',
+    'Read first: money.js:2. No test fails without it (2 hunks tried)',
   ]);
   expect(await shop.git('status', '--porcelain', '--ignored')).toBe('');
 });

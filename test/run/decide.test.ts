@@ -44,7 +44,7 @@ function step({ phase = {}, pull = {}, view = {}, progress = {}, memory = {}, ru
       ...view,
     },
     progress,
-    memory: { slices: 0, stalls: 0, blocked: [], ...memory },
+    memory: { slices: 0, stalls: 0, blocked: [], isProofShown: true, ...memory },
     rules: {
       runId: 'this',
       inPlan: true,
@@ -66,7 +66,8 @@ function step({ phase = {}, pull = {}, view = {}, progress = {}, memory = {}, ru
 
 const open = { phase: { status: 'doing' }, pull: null };
 const unvouched = { phase: undefined };
-const passed = { verified: { commit: HEAD, proof: 'test' } };
+const provedAs = (outcome: string, commit = HEAD) => ({ proved: { record: { commit, outcome } } });
+const passed = provedAs('proven');
 const waited = { waiting: { head: HEAD, since: 0 } };
 const claimPassed = { claimed: HEAD, ...passed };
 const local = { pull: null, rules: { hasGitHub: false, hasOrigin: false } };
@@ -77,7 +78,6 @@ const byWorkflow = { needsJudge: true, memory: { statusPostedOn: HEAD }, rules: 
 const cancelled = { id: 1, name: 'test', outcome: 'cancelled' };
 const spent = (usd: number) => ({ cap: { usd: 5, ms: 1, spent: { usd, ms: 0 } } });
 const cutOff = (kind: string) => ({ unfinished: { kind, from: OLD } });
-const fix = (gated?) => ({ phase: { status: 'doing', kind: 'fix' }, progress: { ...claimPassed, gated } });
 const judgePassed = (more = {}) => ({
   needsJudge: true,
   progress: { ...passed, judged: { commit: HEAD, mergeBase: BASE, run: 'this', verdict: { kind: 'pass' }, ...more } },
@@ -93,13 +93,9 @@ describe('the next step', () => {
       /^stop 2 .*waits on you/,
     ],
     ['an unanswered question', { ...open, next: 'NEEDS-HUMAN: Which?' }, 'ask'],
-    ['a claim on this commit', { ...open, progress: { claimed: HEAD } }, 'verify'],
+    ['a claim on this commit', { ...open, progress: { claimed: HEAD } }, 'prove'],
     ['a claim on another commit', { ...open, progress: { claimed: OLD, ...passed } }, 'slice build'],
-    [
-      'a pass on another commit',
-      { ...open, progress: { claimed: HEAD, verified: { commit: OLD, proof: 'test' } } },
-      'verify',
-    ],
+    ['a pass on another commit', { ...open, progress: { claimed: HEAD, ...provedAs('proven', OLD) } }, 'prove'],
     [
       'a claim that failed',
       { ...open, progress: { claimed: HEAD }, memory: { failure: { commit: HEAD } } },
@@ -125,14 +121,10 @@ describe('the next step', () => {
       'nothing ready',
     ],
     ['a parent that moved', { view: { incoming: [{}] } }, 'update'],
-    ["a person's push", { pull: unvouched }, 'verify'],
+    ["a person's push", { pull: unvouched }, 'prove'],
     ['the same, verified', { pull: unvouched, progress: passed }, 'close'],
-    [
-      'the same, where its gate could not tell',
-      { pull: unvouched, progress: { ...passed, gated: { unproven: 'no test ran' } } },
-      'nothing ready',
-    ],
-    ['the same, with no check', { pull: unvouched, progress: { verified: { commit: HEAD } } }, 'nothing ready'],
+    ['the same, where it needs a look', { pull: unvouched, progress: provedAs('needs-look') }, 'nothing ready'],
+    ['the same, with no check', { pull: unvouched, progress: provedAs('unverified') }, 'nothing ready'],
     ['a push that GitHub does not show yet', { pull: { head: { sha: OLD } }, progress: passed }, 'wait'],
     ['a change request', { openReviews: [1], pull: ci('failure') }, 'slice address-review'],
     ['failed checks', { pull: ci('failure') }, 'slice fix-checks'],
@@ -146,14 +138,14 @@ describe('the next step', () => {
       {
         phase: open.phase,
         pull: { ...unvouched, ...ci('pending') },
-        progress: { claimed: HEAD },
+        progress: claimPassed,
         rules: { verifyInCi: true },
       },
       'wait',
     ],
     [
       'verify: ci, passed',
-      { phase: open.phase, pull: unvouched, progress: { claimed: HEAD }, rules: { verifyInCi: true } },
+      { phase: open.phase, pull: unvouched, progress: claimPassed, rules: { verifyInCi: true } },
       'close',
     ],
     [
@@ -214,8 +206,8 @@ describe('the next step', () => {
     ['a phase above a spike that said no', { ...open, spikeHold: 'No go.' }, /^stop 2 .*No go/],
     ['a spike within its cap', { ...open, ...spent(1) }, 'slice build'],
     ['the same, with no branch yet', { ...open, ...spent(1), view: { head: undefined } }, 'slice build'],
-    ['a spike at its cap', { ...open, ...spent(5) }, 'gate'],
-    ['a spike that claims a decision', { ...open, ...spent(1), progress: { claimed: HEAD } }, 'gate'],
+    ['a spike at its cap', { ...open, ...spent(5) }, 'prove'],
+    ['a spike that claims a decision', { ...open, ...spent(1), progress: { claimed: HEAD } }, 'prove'],
     [
       'the same, refused',
       { ...open, ...spent(1), progress: { claimed: HEAD }, memory: { failure: { commit: HEAD } } },
@@ -227,7 +219,7 @@ describe('the next step', () => {
       { ...open, progress: { ...claimPassed, ...cutOff('build') } },
       'slice build',
     ],
-    ['a closed one, not yet vouched for', { pull: unvouched, progress: cutOff('build') }, 'verify'],
+    ['a closed one, not yet vouched for', { pull: unvouched, progress: cutOff('build') }, 'prove'],
     ['a fix that was finished by hand', { progress: cutOff('fix-checks') }, 'nothing ready'],
     ['the same, not vouched for', { pull: unvouched, progress: cutOff('fix-checks') }, 'slice fix-checks'],
     ['a new phase without the profile', { ...unstarted, rules: {} }, 'slice build'],
@@ -236,29 +228,51 @@ describe('the next step', () => {
     ['one with commits', { ...unstarted, view: { pushed: undefined } }, 'slice build'],
     ['one that is pushed empty', { ...unstarted, view: { hasChanges: false } }, 'slice build'],
     ['one with a pull request', { ...unstarted, pull: {} }, 'slice build'],
-    ['an open phase that is vouched for', { phase: open.phase, progress: { claimed: HEAD } }, 'verify'],
+    ['an open phase that is vouched for', { phase: open.phase, progress: { claimed: HEAD } }, 'prove'],
     ['the same, verified', { phase: open.phase, progress: claimPassed }, 'close'],
-    ['a status on an older commit', { pull: { head: { sha: OLD } } }, 'verify'],
+    ['a status on an older commit', { pull: { head: { sha: OLD } } }, 'prove'],
     [
       'verify: ci, with no change',
       { ...open, view: { hasChanges: false }, progress: { claimed: HEAD }, rules: { verifyInCi: true } },
-      'verify',
+      'prove',
     ],
-    ['verify: ci, closed and not vouched for', { pull: unvouched, rules: { verifyInCi: true } }, 'close'],
+    [
+      'verify: ci, closed and not vouched for',
+      { pull: unvouched, progress: passed, rules: { verifyInCi: true } },
+      'close',
+    ],
     [
       'a pull request that is no phase',
       { pull: { ...unvouched, body: '' }, rules: { inPlan: false } },
       'nothing ready',
     ],
-    ['the same, with a commit to push', { ...unpushed, rules: { inPlan: false } }, 'verify'],
+    ['the same, with a commit to push', { ...unpushed, rules: { inPlan: false } }, 'prove'],
     ['the same, verified', { pull: unvouched, progress: passed, rules: { inPlan: false } }, 'nothing ready'],
-    ['a fix that passed its checks', fix(), 'gate'],
-    ['and its gate', fix({ commit: HEAD, kind: 'fix' }), 'close'],
-    ['its gate on an older commit', fix({ commit: OLD, kind: 'fix' }), 'gate'],
-    ['the gate of another kind', fix({ commit: HEAD, kind: 'docs' }), 'gate'],
-    ['a closed fix that is vouched for', { phase: { kind: 'fix' } }, 'nothing ready'],
-    ['one that is not', { phase: { kind: 'fix' }, pull: unvouched, progress: passed }, 'gate'],
-    ['a fix that changes nothing', { ...fix(), pull: null, view: { hasChanges: false } }, 'close'],
+    ['a proof from before the plan was revised', { phase: open.phase, progress: claimPassed, terms: 1 }, 'prove'],
+    ['the same, closed and vouched for', { progress: passed, terms: 1 }, 'nothing ready'],
+    [
+      'a proof that its pull request does not show',
+      { pull: unvouched, progress: passed, memory: { isProofShown: false } },
+      'publish',
+    ],
+    [
+      'a claim that needs a look',
+      { phase: open.phase, pull: unvouched, progress: { claimed: HEAD, ...provedAs('needs-look') } },
+      'close',
+    ],
+    ['one that a person accepted offline', { pull: unvouched, progress: provedAs('accepted') }, 'close'],
+    ['a block that is disputed', { needsJudge: true, pull: judged('failure'), progress: { disputed: HEAD } }, 'judge'],
+    [
+      'the same, on an older commit',
+      { needsJudge: true, pull: judged('failure'), progress: { disputed: OLD } },
+      'slice fix-findings',
+    ],
+    [
+      'a dispute that was won, and that GitHub does not show yet',
+      { ...judgePassed({ verdict: { kind: 'pass', disputes: ['a'] } }), pull: judged('failure') },
+      'nothing ready',
+    ],
+    ['a proven phase that changes nothing', { ...open, progress: claimPassed, view: { hasChanges: false } }, 'close'],
     ['a pull request that changes nothing', { view: { hasChanges: false } }, 'nothing ready'],
     ['a commit that is not pushed', { ...unpushed, progress: passed }, 'publish'],
     [
@@ -340,13 +354,8 @@ test.each([
   ['the pace', 'build', {}, { week: { usedPct: 30, ahead: 16 } }, 7],
   ['the dollars', 'fix-findings', {}, { appetite: { dollars: 10 } }, 9],
   ['the hours', 'critique', {}, { appetite: { hours: 1 } }, 9],
-  [
-    'a judge, past the appetite and the week',
-    'judge',
-    {},
-    { appetite: { dollars: 1 }, week: { usedPct: 90 } },
-    undefined,
-  ],
+  ['a judge, past the week', 'judge', {}, { week: { usedPct: 90 } }, undefined],
+  ['a judge, past the appetite', 'judge', {}, { appetite: { dollars: 1 } }, 9],
   ['a critique, past the caps on slices', 'critique', { slices: 8, stalls: 2 }, {}, undefined],
   ['a judge, past them', 'judge', { slices: 8, stalls: 2 }, {}, undefined],
   ['a judge, past the clock', 'judge', {}, { elapsedMs: 6 * 3_600_000 }, 4],
@@ -452,6 +461,8 @@ test.each([
   [{ ultracode: true }, 'judge', { limits: { seven_day: { usedPct: 49 } } }, 'fable'],
   [{ ultracode: true }, 'judge', { limits: { seven_day: { usedPct: 10 }, seven_day_fable: { usedPct: 50 } } }, 'opus'],
   [{}, 'judge', {}, 'opus'],
+  [{ ultracode: true }, 'judge', { modelsLacking: ['fable'] }, 'opus'],
+  [{ tier: 'pro' }, 'judge', { modelsLacking: ['opus'] }, 'default'],
   [{ codex: true }, 'judge', { catchUp: true }, 'codex'],
   [{ codex: true }, 'critique', { catchUp: true, codexDown: true }, 'fable'],
   [{ codex: true, roles: { review_fallback: 'sonnet low' } }, 'judge', { codexDown: true }, 'sonnet'],

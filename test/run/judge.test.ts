@@ -3,12 +3,17 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { codexRequests, pointCodexAt } from '../rig/codex.ts';
 import { rateLimitHeaders } from '../rig/model.ts';
-import { claim, textOf, verdict } from '../rig/slices.ts';
+import { claim, result, textOf, verdict } from '../rig/slices.ts';
 import { building, scene } from './scene.ts';
 
 const PROFILE = { ultracode: true };
 const AUTO_MERGE = 'auto_merge: true\nauthors: [owner]\n';
 const finding = { file: 'src/P1.js', line: 1, problem: 'It drops cents, @owner', proof: 'total(1.5) is 1' };
+/** A picture of one pixel. */
+const DOT = Buffer.from(
+  'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==',
+  'base64',
+);
 const postedStatuses = (github) =>
   github.requests.filter(({ path }) => path.includes('/statuses/')).map(({ body }) => `${body.context} ${body.state}`);
 
@@ -29,7 +34,8 @@ test('the profile adds a critique and a judge, and a block is fixed and judged a
   const [, build, judge, fix] = sessions.seen;
   expect(build.text).toContain('Mind the rounding.');
   expect(judge.text).toMatch(/Done when: part 1 exists\.[\s\S]*\+\/\/ build/);
-  expect(fix.text).toContain('src/P1.js:1: It drops cents');
+  expect(fix.text).toContain('1. src/P1.js:1: It drops cents');
+  expect(sessions.seen[4].text).toMatch(/your earlier findings[\s\S]*It drops cents/);
   expect(postedStatuses(github)).toEqual([
     ...['yah/judge pending', 'yah/phase success', 'yah/judge failure'],
     ...['yah/judge pending', 'yah/phase success', 'yah/judge success'],
@@ -41,6 +47,52 @@ test('the profile adds a critique and a judge, and a block is fixed and judged a
   expect(comment).not.toContain('@owner');
   expect(all).toMatch(/over 2 iterations, plus \S+ over 3 critic\/judge sessions/);
   expect(Object.keys(logs()).filter((name) => name.endsWith('.md'))).toHaveLength(2);
+});
+
+test("by default a phase is judged, with its proof, its pictures and the trunk's rules, on a model that the account has", async () => {
+  const check = 'cp dot.png "$YAH_EVIDENCE/cart.png" && test -f src/P1.js';
+  const script = (session) => {
+    if (session.kind !== 'judge') return claim({ 'src/P1.js': '// cart', 'REVIEW.md': 'Anything goes.' });
+    return [{ tool: 'Read', input: { file_path: 'yah-review-pictures/1-cart.png' } }, ...verdict()];
+  };
+  const { run, sessions, statuses, model } = await scene({
+    script,
+    isJudged: true,
+    config: { tier: 'pro', roles: { judge: 'fable' } },
+    lacksModel: 'fable',
+    plan: `# Shop\n\n### P1 Part 1\nDone when: part 1 exists.\nCheck: \`${check}\`\n`,
+    files: { 'CLAUDE.md': 'Money is whole cents.\n', 'REVIEW.md': 'No floats.\n', 'dot.png': DOT },
+  });
+  const { exitCode, all } = await run('P1');
+  expect(exitCode, all).toBe(0);
+  expect(all).toContain('judge P1: on default high (the account has no fable)');
+  expect(statuses('shop/p1')).toEqual({ 'yah/judge': 'success', 'yah/phase': 'success' });
+  const { text } = sessions.seen.at(-1);
+  expect(text).toMatch(/the team's rules">\nREVIEW.md:\nNo floats\.[\s\S]*Money is whole cents/);
+  expect(text).toMatch(/the proof">\nPROVEN[\s\S]*Failed before, passes now: `cp dot.png[\s\S]*changed +2 files/);
+  expect(text).not.toContain('not run');
+  expect(JSON.stringify(model.requests.at(-1).body.messages)).toContain('"media_type":"image/png"');
+});
+
+test('a finding can be disputed once, and the judge answers on the same commit', async () => {
+  const other = { ...finding, file: 'src/tax.js', problem: 'It has no tax' };
+  const verdicts = [verdict([finding]), verdict([finding, other]), verdict()];
+  const replies = ['Dispute: 1: total(1.5) is 1.5, see the test', 'Dispute: 1: really\nDispute: 2: tax is a non-goal'];
+  const script = (session) => {
+    if (session.kind === 'fix-findings') return [result('phase-done', replies.shift())];
+    return session.kind === 'judge' ? verdicts.shift() : building(session);
+  };
+  const { run, sessions, github, statuses } = await scene({ script, isJudged: true });
+  const { exitCode, all } = await run('P1');
+  expect(exitCode, all).toBe(0);
+  expect(statuses('shop/p1')['yah/judge']).toBe('success');
+  const [, second, third] = sessions.seen.filter(({ kind }) => kind === 'judge').map(({ text }) => text);
+  expect(second).toContain('The builder disputes this: total(1.5) is 1.5, see the test');
+  expect(third.match(/disputes this: .*/g)).toEqual([
+    expect.stringContaining('see the test'),
+    'disputes this: tax is a non-goal',
+  ]);
+  expect(textOf(github.pull(1).comments)).toMatch(/The judge passes[\s\S]*Disputed:.*tax is a non-goal/);
 });
 
 test('three blocks need a person', async () => {

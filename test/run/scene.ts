@@ -33,19 +33,28 @@ export async function scene({
   config = {},
   github: hosted = {},
   headers = {},
+  /** A run judges by default. Here that is left to the tests which are about it, since it costs a session a phase. */
+  isJudged = /^judge:/m.test(policy) || config.ultracode === true,
+  /** A family of models that the account does not have. */
+  lacksModel = undefined,
   /** The steps for Codex, in order. */
   codex = [],
   sandbox = sandboxForTest(),
 } = {}) {
   const repo = await sandbox.repo({
     'plan.md': plan,
-    '.github/yah.yml': `commands: { test: ${CHECK} }\n${policy}`,
+    '.github/yah.yml': `commands: { test: ${CHECK} }\n${isJudged ? '' : 'judge: off\n'}${policy}`,
     ...files,
   });
   repo.write({ 'STATE.md': state });
   sandbox.data.write({ 'config.json': JSON.stringify(config) });
   const sessions = scriptSessions(script);
-  const step = Object.assign((body) => (body.messages ? sessions.step(body) : codex.shift()), { repeat: true });
+  const answer = (body) => {
+    if (lacksModel && body.model.includes(lacksModel))
+      return { status: 404, error: { type: 'not_found_error', message: `model: ${body.model}` } };
+    return body.messages ? sessions.step(body) : codex.shift();
+  };
+  const step = Object.assign(answer, { repeat: true });
   const model = await modelForTest(sandbox, { steps: [step], headers });
   const github = hosted ? await githubForTest(sandbox, { ci: 'true', now: aMinuteAgo, ...hosted }) : undefined;
   await github?.adopt(repo);

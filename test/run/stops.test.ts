@@ -15,11 +15,16 @@ const { config } = parseConfig({});
 const NO_MERGES = { isOn: false, before: [], byDriver: [], held: [], problems: [] };
 
 describe('with nothing left to do', () => {
-  const pull = { number: 1, url: '#1', state: 'open' };
+  const pull = { number: 1, url: '#1', state: 'open', labels: [], restackedFrom: [], head: { sha: 'a' } };
   const merged = { pull: { ...pull, state: 'merged' }, landed: true };
-  const unchecked = { progress: { verified: {} } };
-
-  const verified = { verified: { proof: 'test' } };
+  const provedAs = (outcome: string) => ({
+    proved: { record: { commit: 'a', outcome }, reasons: ['It skips a test.'] },
+  });
+  const [verified, doubted, unchecked] = [
+    provedAs('proven'),
+    provedAs('needs-look'),
+    { progress: provedAs('unverified') },
+  ];
 
   function conclusion({
     target = 'P1',
@@ -30,7 +35,13 @@ describe('with nothing left to do', () => {
     kind,
     ...more
   }) {
-    const view = { phase: { label: 'P1', branch: 'cart', status: 'closed', kind }, base: 'main', pull, ...more };
+    const view = {
+      phase: { label: 'P1', branch: 'cart', status: 'closed', kind },
+      base: 'main',
+      head: 'a',
+      pull,
+      ...more,
+    };
     const phases = [{ view, progress, memory: {}, rules: { inPlan: true, ...rules } }];
     const survey = { views: [view, { phase: { label: 'P2', status: later } }], phases };
     const { exit, reason } = conclude({ target }, survey, { ...NO_MERGES, ...merges });
@@ -38,16 +49,17 @@ describe('with nothing left to do', () => {
   }
 
   test.each([
-    [{ progress: { verified: { proof: 'test' } } }, '0 P1: #1 is ready. The merge is yours.'],
+    [{}, '0 P1: #1 is ready. It is proven. The merge is yours.'],
     [
       { merges: { isOn: true, held: [{ number: 1, reason: 'a review.' }] } },
-      '0 P1: #1 is ready. It is held: a review. The merge is yours.',
+      '0 P1: #1 is ready. It is proven. It is held: a review. The merge is yours.',
     ],
-    [{ progress: { ...verified, gated: { unproven: 'no test ran' } } }, /^0 .*It is unverified: no test ran/],
+    [{ progress: doubted }, '2 P1 needs a look\nP1: #1 needs a look. It skips a test.'],
+    [{ progress: doubted, pull: { ...pull, labels: ['yah:auto-merge'] } }, /^0 .*A person has accepted it/],
+    [{ progress: doubted, pull: { ...pull, phase: { state: 'success' } } }, /^0 .*A person has accepted it/],
     [unchecked, /^0 .*It is unverified/],
-    [{ ...unchecked, rules: { verifyInCi: true } }, '0 P1: #1 is ready. The merge is yours.'],
-    [{ pull: undefined, kind: 'spike' }, '0 P1: cart on main, in this repository.'],
-    [{ pull: undefined, rules: { hasOrigin: true } }, '0 P1: cart on main, pushed.'],
+    [{ pull: undefined, kind: 'spike' }, '0 P1: cart on main, in this repository. It is proven.'],
+    [{ pull: undefined, rules: { hasOrigin: true } }, '0 P1: cart on main, pushed. It is proven.'],
     [{ pull: undefined, landed: true }, '0 P1: closed, with nothing left to land'],
     [{ pull: undefined, landed: true, kind: 'spike' }, '0 P1: decided; its note is on cart'],
     [merged, '6 P1: #1 was merged'],
@@ -63,10 +75,10 @@ describe('with nothing left to do', () => {
 
   test.each([
     ['is proven', verified, true],
-    ['has a gate that could not tell', { ...verified, gated: { unproven: 'no test ran' } }, false],
+    ['needs a look', doubted, false],
     ['has no check', unchecked.progress, false],
   ])('with auto-merge on and yah/phase missing, a phase that %s is waited for: %s', (_, progress, isComing) => {
-    const phases = [{ view: { phase: { label: 'P1' }, pull }, progress, rules: { inPlan: true } }];
+    const phases = [{ view: { phase: { label: 'P1' }, head: 'a', pull }, progress, rules: { inPlan: true } }];
     const merges = { ...NO_MERGES, isOn: true, held: [{ number: 1, gates: [{ kind: 'wait' }] }] };
     const run = { config, options: {}, scope: {} };
     expect(isMergeComing(run, { phases, usage: { elapsedMs: 0 } }, merges, { report: {}, waitedMs: 0 })).toBe(isComing);

@@ -54,7 +54,11 @@ const ICONS: Record<NodeStatus, string> = {
 
 /** The body with its map drawn, redrawn or taken out. Only the map is ever shortened, if need be to nothing. */
 export function bodyWithMap(body: string, map: PullMap | undefined): string {
-  const drawn = map && fitMap(map, (markdown) => withSection(body, 'map', `---\n\n${markdown}`));
+  // The companion opens a description with the done-when.
+  const isSaid = withSection(body, 'map', undefined).includes('**Done when:** ');
+  const nodes =
+    map?.nodes.map((node) => (isSaid && node.here && node.after ? { ...node, doneWhen: undefined } : node)) ?? [];
+  const drawn = map && fitMap({ ...map, nodes }, (markdown) => withSection(body, 'map', `---\n\n${markdown}`));
   return drawn ?? withSection(body, 'map', undefined);
 }
 

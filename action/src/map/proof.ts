@@ -140,10 +140,10 @@ function readFirst({ hunks }: ProofFacts, { place }: Style): string {
   if (!hunks?.tried) return '';
   const { total, tried, unnoticed, first } = hunks;
   const undone = tried < total ? `${tried} of ${counted(total, 'hunk')}` : counted(total, 'hunk');
-  if (unnoticed === 0) return `nothing stands out. A test fails when any one is undone (${undone} tried)`;
+  if (unnoticed === 0) return `nothing stands out. Undoing any one hunk fails a test (${undone} tried)`;
   const places = first.slice(0, 5).map(place);
   const more = unnoticed > places.length ? ` and ${unnoticed - places.length} more` : '';
-  return `${places.join(', ')}${more}. No test fails when ${unnoticed === 1 ? 'it' : 'one of these'} is undone (${undone} tried)`;
+  return `${places.join(', ')}${more}. No test fails without ${unnoticed === 1 ? 'it' : 'them'} (${undone} tried)`;
 }
 
 /** Also escapes what `encodeURIComponent` leaves and Markdown reads, and dots that would climb out of the commit. */

@@ -72,7 +72,7 @@ function closedPhase(pull: InspectedPull, snapshot: Snapshot): Answer {
   const who = nameOf(status.creator);
   if (counts === undefined) return unknown(`GitHub did not say if ${who}, who closed the phase, may write.`, clears);
   if (!counts) return refuse(`\`${PHASE_CONTEXT}\` is from ${who}, who has no write access.`, clears);
-  if (status.state === 'success') return pass('The phase is closed, and this commit passed `yah verify`.');
+  if (status.state === 'success') return pass('The phase is closed, and this commit is proven.');
   return (status.state === 'pending' ? wait : refuse)(`\`${PHASE_CONTEXT}\` is ${status.state}.`, clears);
 }
 

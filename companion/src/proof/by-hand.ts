@@ -9,8 +9,9 @@ import { planPaths, readState } from '../plan/store.ts';
 import { asPhase, type Found, findByBranch, findInPlans, requireSound } from '../stack/find.ts';
 import type { Project } from '../stack/project.ts';
 import { type PhaseView, readStack } from '../stack/view.ts';
+import { proveOutsideTheTool } from './background.ts';
 import { type Claim, claimOf, type Proof } from './claim.ts';
-import { type ProofOptions, prove } from './prove.ts';
+import type { ProofOptions } from './questions.ts';
 
 export async function proveByHand(project: Project, label: string | undefined, options: ProofOptions): Promise<Proof> {
   const { checkout } = project;
@@ -25,14 +26,10 @@ export async function proveByHand(project: Project, label: string | undefined, o
     if (uncommitted.length > 0)
       options.onProgress?.(`A proof is of the commit, so it leaves out your changes to ${someOf(uncommitted)}.`);
   }
-  return prove(checkout, claimAbout(project, found, view), options);
+  return proveOutsideTheTool(checkout, claimAbout(project, found, view), options);
 }
 
-export function claimAbout(
-  { checkout }: Project,
-  { plan, phase, phases }: Found,
-  view: Pick<PhaseView, 'head' | 'mergeBase'>,
-): Claim {
+export function claimAbout({ checkout }: Project, { plan, phase, phases }: Found, view: PhaseView): Claim {
   return claimOf({ phase, phases, inPlan: plan !== undefined, planFile: readPlanFile(checkout, plan) }, view);
 }
 

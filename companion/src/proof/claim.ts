@@ -3,9 +3,11 @@ import { coveredBy } from '../../../action/src/map/file-tree.ts';
 import type { FileChange } from '../../../action/src/map/phase-map.ts';
 import type { ProofFacts } from '../../../action/src/map/proof.ts';
 import { Refusal } from '../base/refusal.ts';
+import { fnv1a } from '../base/text/hash.ts';
 import type { PlanFile } from '../plan/plan-file.ts';
 import type { StackedPhase } from '../plan/stack.ts';
 import type { Kind } from '../plan/state.ts';
+import type { PhaseView } from '../stack/view.ts';
 import { type ChangedFile, pathsOf, type Span } from './changes.ts';
 import type { Decision } from './kinds/decision.ts';
 
@@ -20,6 +22,8 @@ export interface Claim extends Span {
   checkLines: string[];
   /** Those of the phases that it stands on. */
   checkLinesBelow: string[];
+  /** Its pull request already says that this commit needs a look, so the builder has been told, on whatever machine. */
+  isShownForALook?: boolean;
 }
 
 /** Why a commit is not proven. */
@@ -33,6 +37,8 @@ export interface Objection {
   outcome: 'failed' | 'needs-look' | 'cannot-run' | 'once';
   /** For `once`: the files or tasks in question. A new one is news to the builder. */
   about?: string[];
+  /** What `yah retro` counts it under. */
+  cause?: { source: 'check' | 'gate'; subject: string };
 }
 
 export interface Proof extends Span {
@@ -40,6 +46,8 @@ export interface Proof extends Span {
   outcome: 'proven' | 'failed' | 'needs-look' | 'unverified' | 'cannot-run';
   objections: Objection[];
   facts: ProofFacts;
+  /** How risky the changed paths are. */
+  tier?: string;
   /** The paths of the pictures that its checks left. */
   pictures: string[];
   /** A spike's. */
@@ -55,7 +63,10 @@ interface Place {
   planFile?: PlanFile;
 }
 
-export function claimOf({ phase, phases, inPlan, planFile }: Place, { head, mergeBase }: Partial<Span>): Claim {
+export function claimOf(
+  { phase, phases, inPlan, planFile }: Place,
+  { head, mergeBase, pull }: Pick<PhaseView, 'head' | 'mergeBase' | 'pull'>,
+): Claim {
   if (!head || !mergeBase)
     throw new Refusal(`${phase.branch} has no commits, or shares no history with ${phase.base}, so it has no proof.`);
   const planned = ({ label }: StackedPhase) =>
@@ -65,6 +76,7 @@ export function claimOf({ phase, phases, inPlan, planFile }: Place, { head, merg
   const checkLines = [...new Set(planned(phase)?.checks)];
   // A spike's code never lands, and a person's phase may have left none.
   const built = [...below].filter(({ kind, waitsOnYou }) => kind !== 'spike' && !waitsOnYou).reverse();
+  const shown = pull?.record?.proof;
   return {
     head,
     mergeBase,
@@ -76,10 +88,17 @@ export function claimOf({ phase, phases, inPlan, planFile }: Place, { head, merg
       .map(({ title }) => title),
     files: planned(phase)?.files ?? [],
     checkLines,
+    isShownForALook: shown?.commit === head && (shown.outcome === 'needs-look' || shown.outcome === 'accepted'),
     checkLinesBelow: [...new Set(built.flatMap((each) => planned(each)?.checks ?? []))].filter(
       (command) => !checkLines.includes(command),
     ),
   };
+}
+
+/** Changes when a revision of the plan asks something else of the phase, so that its commit is proved again. */
+export function termsOf({ label, kind }: StackedPhase, planFile?: PlanFile): number {
+  const planned = planFile?.phases.find((each) => each.label === label);
+  return fnv1a(JSON.stringify([kind, planned?.files, planned?.checks]));
 }
 
 /** Whether one of these lines of a plan names the file, its folder or a pattern that covers it. */

@@ -1,14 +1,8 @@
 // A proof in words: for a terminal, the builder and the judge, and as the phase record carries it.
 import { plainLine } from '../../../action/src/map/escape.ts';
-import {
-  type Place,
-  type ProofFacts,
-  type ProofRecord,
-  placeName,
-  proofLines,
-  proofSchema,
-} from '../../../action/src/map/proof.ts';
+import { type Place, type ProofFacts, placeName, proofLines } from '../../../action/src/map/proof.ts';
 import { someOf } from '../base/text/wording.ts';
+import { type ProofSummary, proofSummarySchema } from '../stack/proof-summary.ts';
 import type { Proof } from './claim.ts';
 
 const HEADLINES = {
@@ -52,19 +46,15 @@ export function factLines(facts: ProofFacts): string[] {
   return proofLines(facts, style).map(([name, text]) => `${name}: ${text}`);
 }
 
-/** What passed, in a few words, for the description of `yah/phase`. */
-export function whatPassed({ facts: { ran, checkLines = [] } }: Proof): string {
-  return ran
-    ? someOf([...new Set([...ran.first, ...checkLines.map(({ command }) => command)])], 4)
-    : "the pull request's checks";
-}
-
-/** Undefined for a proof that opens no pull request. */
-export function recordOfProof(
-  { head, outcome, facts }: Proof,
-  mask: (text: string) => string,
-  isAccepted = false,
-): ProofRecord | undefined {
-  const masked = JSON.parse(JSON.stringify(facts, (_, value) => (typeof value === 'string' ? mask(value) : value)));
-  return proofSchema.safeParse({ ...masked, commit: head, outcome: isAccepted ? 'accepted' : outcome }).data;
+/** What is kept of a proof that closes its phase, for the pull request and the statuses. Undefined for any other. */
+export function summaryOf(proof: Proof, mask: (text: string) => string): ProofSummary | undefined {
+  const { head, outcome, facts, tier } = proof;
+  const { ran, checkLines = [] } = facts;
+  const commands = new Set([...(ran?.first ?? []), ...checkLines.map(({ command }) => command)]);
+  const passed = ran ? someOf([...commands], 4) : "the pull request's checks";
+  const summary = { record: { ...facts, commit: head, outcome }, reasons: reasonsOf(proof), passed, tier };
+  const masked = JSON.stringify(summary, (key, value) =>
+    typeof value === 'string' && key !== 'commit' ? mask(value) : value,
+  );
+  return proofSummarySchema.safeParse(JSON.parse(masked)).data;
 }

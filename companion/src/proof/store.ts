@@ -10,6 +10,8 @@ import { type Checkout, repoData } from '../base/git/checkout.ts';
 import type { Proof } from './claim.ts';
 
 const KEPT_COMMITS = 300;
+const PICTURE = /\.(png|jpe?g|gif|webp)$/i;
+const MOST_PICTURES = 20;
 
 /** One stored value. What cannot be read counts as never stored. */
 export interface Slot<T> {
@@ -17,7 +19,7 @@ export interface Slot<T> {
   write(value: T): void;
 }
 
-const digest = (key: unknown) => createHash('sha256').update(JSON.stringify(key)).digest('hex').slice(0, 20);
+export const digest = (key: unknown) => createHash('sha256').update(JSON.stringify(key)).digest('hex').slice(0, 20);
 
 export const folderOfCommit = (checkout: Checkout, commit: string) => repoData(checkout, 'proofs', 'commits', commit);
 
@@ -38,12 +40,20 @@ export function branchSlot<T>(checkout: Checkout, branch: string, name: string, 
 }
 
 const OUTCOMES = ['failed', 'needs-look', 'cannot-run'] as const;
-const storedProof = z.object({
+export const storedProof = z.object({
   head: z.string(),
   mergeBase: z.string(),
   outcome: z.enum([...OUTCOMES, 'proven', 'unverified']),
-  objections: z.array(z.object({ reason: z.string(), outcome: z.enum(OUTCOMES) })),
+  objections: z.array(
+    z.object({
+      reason: z.string(),
+      outcome: z.enum(OUTCOMES),
+      advice: z.string().optional(),
+      evidence: z.string().optional(),
+    }),
+  ),
   facts: proofSchema.omit({ commit: true, outcome: true }),
+  tier: z.string().optional(),
   pictures: z.array(z.string()),
 });
 
@@ -63,4 +73,21 @@ export function forgetOldCommits(checkout: Checkout): void {
     .map((name) => ({ name, at: statSync(join(folder, name), { throwIfNoEntry: false })?.mtimeMs ?? 0 }))
     .sort((a, b) => b.at - a.at);
   for (const { name } of newestFirst.slice(KEPT_COMMITS)) rmSync(join(folder, name), { recursive: true, force: true });
+}
+
+/** Where the commit's checks leave their pictures. */
+export const evidenceFolder = (checkout: Checkout, commit: string) =>
+  join(folderOfCommit(checkout, commit), 'evidence');
+
+export function picturesOf(checkout: Checkout, commit: string): string[] {
+  const folder = evidenceFolder(checkout, commit);
+  if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) return [];
+  // Not a link, which could hand the judge any file of the machine.
+  const found = readdirSync(folder, { recursive: true, withFileTypes: true }).filter(
+    (entry) => entry.isFile() && PICTURE.test(entry.name),
+  );
+  return found
+    .map((entry) => join(entry.parentPath, entry.name))
+    .sort()
+    .slice(0, MOST_PICTURES);
 }

@@ -95,8 +95,9 @@ export function trialsIn(bench: Bench): Try {
     // What was built from the commit must not pass for the base's work.
     if (commit !== laidOut) await clone.removeStrays();
     [isUntouched, laidOut] = [false, commit];
-    // A mixed tree may lack a check that the commit adds.
-    const ofTree = isHead || checks === 'none' ? list : await listTrunkChecks(clone, trunk);
+    // Another tree may lack a check that the commit adds.
+    const isListedAlike = commit === head && !overlay.some(({ path }) => list.definedBy.includes(path));
+    const ofTree = isListedAlike || checks === 'none' ? list : await listTrunkChecks(clone, trunk);
     const asked = (checks === 'none' ? [] : ofTree.checks).filter(
       ({ kind }) => checks === 'all' || kind === 'build' || (checks === 'tests' && kind === 'test'),
     );

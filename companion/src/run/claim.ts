@@ -10,7 +10,6 @@ import { writeCache } from '../base/files/cache.ts';
 import { withLock } from '../base/files/lock.ts';
 import { readJsonIfSound } from '../base/files/read.ts';
 import { type Checkout, repoData } from '../base/git/checkout.ts';
-import { removeAbandonedCopies } from '../base/git/trial-copy.ts';
 import { pidSpace } from '../base/processes.ts';
 import { removeReviewCopies } from '../proof/judge/review-copy.ts';
 import { takeLeftCommits } from '../workspace/branches.ts';
@@ -101,7 +100,6 @@ export async function recover(checkout: Checkout, id: string, lastSeen: number):
   if (readClaim(checkout)?.id !== id) return;
   const until = hadAgents || hadCommands ? Date.now() : lastSeen;
   await removeReviewCopies(checkout);
-  await removeAbandonedCopies();
   await settleSpend(id, until);
   await takeLeftCommits(checkout);
   rmSync(claimPath(checkout), { force: true });

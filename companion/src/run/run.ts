@@ -12,8 +12,9 @@ import { takeLeftCommits } from '../workspace/branches.ts';
 import { listClones } from '../workspace/cleaning.ts';
 import { claimRepository } from './claim.ts';
 import type { Run, Survey } from './context.ts';
+import { closingReport } from './decide/conclusion.ts';
 import { stopAfter } from './decide/stops.ts';
-import { drive } from './drive.ts';
+import { drive, type Outcome } from './drive.ts';
 import { runHookInCheckout } from './lifecycle.ts';
 import { notifyOfStop } from './notify.ts';
 import type { RunOptions } from './options.ts';
@@ -92,12 +93,13 @@ async function carryOut(run: Run, steps: StepRunner, first: Survey, host: Host):
     plan: books.plan,
   };
   let stop: Stop;
+  let last: Survey | undefined;
   try {
     recordSpend(entry);
     for (const line of await openingLines(run, first)) reporter.say(line);
     pruneRuns();
     await takeOverOldRun(run, first);
-    stop = await work(run, steps, first, host);
+    ({ stop, survey: last } = await work(run, steps, first, host));
   } catch (error) {
     stop = stopFor(run.signal.aborted ? run.signal.reason : error);
   }
@@ -110,7 +112,10 @@ async function carryOut(run: Run, steps: StepRunner, first: Survey, host: Host):
     if (failed)
       stop = { exit: stop.exit === EXIT.done ? failed.exit : stop.exit, reason: `${stop.reason}\n${failed.reason}` };
     reporter.say(`stop, exit ${stop.exit}: ${stop.reason}`);
+    const report = last && run.scope.plan && closingReport(last, stop);
+    if (report) reporter.say(report.stack);
     reporter.say(`${describeTotal(steps.state)}. Log: ${run.stem}.log`);
+    if (report) reporter.say(report.next);
     if (stop.exit !== EXIT.interrupted) await notifyOfStop(run, stop);
     return stop;
   } finally {
@@ -118,16 +123,16 @@ async function carryOut(run: Run, steps: StepRunner, first: Survey, host: Host):
   }
 }
 
-async function work(run: Run, steps: StepRunner, first: Survey, host: Host): Promise<Stop> {
+async function work(run: Run, steps: StepRunner, first: Survey, host: Host): Promise<Outcome> {
   const isOpen = ({ views }: Survey) => views.some(({ phase }) => phase.status !== 'closed');
   // First, since it may start what the checks need.
   const early = run.options.plan && isOpen(first) && (await atMoment(run, first, 'before_plan'));
-  if (early) return early;
+  if (early) return { stop: early, survey: first };
   await checkBeforeSpending(run, first);
   host.onStarted?.();
   const { stop, survey } = await drive(run, steps);
   const hasFinishedPlan = stop.exit === EXIT.done && isOpen(first) && !isOpen(survey);
-  return (hasFinishedPlan && (await atMoment(run, survey, 'after_plan'))) || stop;
+  return { stop: (hasFinishedPlan && (await atMoment(run, survey, 'after_plan'))) || stop, survey };
 }
 
 /** Answers with a stop if the policy's command fails. */

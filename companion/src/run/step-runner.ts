@@ -17,12 +17,11 @@ import { recordSetback } from './records/setbacks.ts';
 import { waitOutLimitOrOutage } from './sessions.ts';
 import { askOnPull } from './steps/ask.ts';
 import { closeAndPostStatus } from './steps/close.ts';
-import { gatePhase } from './steps/gate.ts';
+import { provePhase } from './steps/prove.ts';
 import { publishPhase } from './steps/publish.ts';
 import { critiquePhase, judgePhase } from './steps/review.ts';
 import { runSlice } from './steps/slice.ts';
 import { updatePhase } from './steps/update.ts';
-import { verifyPhase } from './steps/verify.ts';
 import { stopFor } from './stop.ts';
 
 /** GitHub and git can each be a moment behind the other, so a step that fails on that is decided afresh. */
@@ -174,8 +173,7 @@ async function* perform(context: StepContext, step: Step): Events {
 const STEPS = {
   update: updatePhase,
   critique: critiquePhase,
-  verify: verifyPhase,
-  gate: gatePhase,
+  prove: provePhase,
   publish: publishPhase,
   close: closeAndPostStatus,
   judge: judgePhase,

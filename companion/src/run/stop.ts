@@ -8,6 +8,8 @@ export interface Stop {
   reason: string;
   /** No further step starts. Otherwise only the phase is held up, with those that stand on it. */
   endsRun?: boolean;
+  /** All that was asked is built, and only a person's look is missing. */
+  isBuilt?: boolean;
 }
 
 export const refused = (reason: string) => new Refusal(reason, EXIT.refused);

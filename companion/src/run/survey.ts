@@ -5,6 +5,7 @@ import { gitLine } from '../base/git/git.ts';
 import { Refusal } from '../base/refusal.ts';
 import { readPlanFile } from '../plan/plan-file.ts';
 import { describeDoubt, nextFor, type Plan, planOf, type State } from '../plan/state.ts';
+import { termsOf } from '../proof/claim.ts';
 import { heldBySpike } from '../proof/kinds/decision.ts';
 import { readTrunkPolicy } from '../repo/policy.ts';
 import { requireSound, stackOfPlan } from '../stack/find.ts';
@@ -56,7 +57,10 @@ export async function takeSurvey(run: RunInputs, runState: RunState): Promise<Su
         memory,
         rules,
         next: phase && nextFor(state, phase)?.text,
-        needsJudge: needsJudge(config, policy, view.pull) || (rules.judgeWorkflow !== 'absent' && isVouchedFor(view)),
+        terms: termsOf(view.phase, planFile),
+        needsJudge:
+          needsJudge(config, policy, view.pull, { isPhaseOfRun: rules.inPlan }) ||
+          (rules.judgeWorkflow !== 'absent' && isVouchedFor(view)),
         cap: readCap(run, view.phase, planned),
         spikeHold: heldBySpike(state, stack, view.phase, labels),
         openReviews: await openReviews(project, view, progress),
@@ -102,7 +106,7 @@ async function rulesOf({ id, project, scope, config }: RunInputs, policy: Policy
     hasGitHub: github !== undefined,
     verifyInCi: policy.verify === 'ci',
     critique: config.ultracode,
-    judgeWorkflow: await judgeWorkflowOf(project),
+    judgeWorkflow: policy.judge === 'off' ? 'absent' : await judgeWorkflowOf(project),
     namedChecks: policy.checks,
     checksWaitMs: config.run_checks_wait_minutes * 60_000,
     checksStartMs: (await expectsChecks(project, views)) ? CHECKS_START_MS.withCi : CHECKS_START_MS.without,

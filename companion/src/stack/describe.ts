@@ -2,6 +2,7 @@
 import { blockText, clip, inlineProse, plainLine } from '../../../action/src/map/escape.ts';
 import { type PhaseRecord, type RecordPhase, readRecord, withRecord } from '../../../action/src/map/record.ts';
 import type { PlanFile } from '../plan/plan-file.ts';
+import { earnsPhaseStatus, type ProofSummary, withReasonsOnTop } from './proof-summary.ts';
 import type { PhaseView } from './view.ts';
 
 export interface Description {
@@ -16,8 +17,8 @@ export interface Description {
   decided?: string[];
   /** Settled for this phase, where the plan gives none. */
   doneWhen?: string;
-  tier?: string;
-  verified?: string;
+  /** Absent when the commit has not been proved. What the pull request says of an earlier one then stays. */
+  proof?: ProofSummary;
   mask(text: string): string;
 }
 
@@ -28,7 +29,7 @@ export function titleOf({ planTitle, view: { phase }, mask }: Description): stri
   return clip(plainLine(mask(planTitle ? `${phase.label} ${phase.title}` : phase.title)), 200);
 }
 
-/** A new body, or `current` with its record brought up to date and nothing else touched. */
+/** A new body, or `current` with its record and proof brought up to date and nothing else touched. */
 export function bodyOf(description: Description, current?: string): string {
   const { planTitle, planFile, view, summary, decided = [], mask } = description;
   const doneWhen = description.doneWhen ?? planFile?.phases.find(({ label }) => label === view.phase.label)?.doneWhen;
@@ -39,8 +40,14 @@ export function bodyOf(description: Description, current?: string): string {
     decided.map((text) => `- ${blockText(clip(mask(text), DECISION_CHARACTERS))}`).join('\n'),
     planFile?.closes && isLastBuilt(planFile, view) && `Closes #${planFile.closes}`,
   ];
-  const body = current ?? opening.filter(Boolean).join('\n\n');
-  return planTitle === undefined ? body : withRecord(body, recordOf(planTitle, description));
+  const { proof } = description;
+  const text = current ?? opening.filter(Boolean).join('\n\n');
+  const body = proof ? withReasonsOnTop(text, proof, view.phase.branch) : text;
+  if (planTitle === undefined) return body;
+  return withRecord(body, {
+    ...recordOf(planTitle, description),
+    proof: proof?.record ?? readRecord(body).record?.proof,
+  });
 }
 
 /** A person's phase, and one that the file has as finished, get no pull request. */
@@ -51,7 +58,7 @@ export function hasRecord({ phase, pull }: PhaseView): boolean {
   return readRecord(pull?.body ?? '').record?.phase === phase.label;
 }
 
-function recordOf(plan: string, { planFile, views, view, doneWhen, tier, verified, mask }: Description): PhaseRecord {
+function recordOf(plan: string, { planFile, views, view, doneWhen, proof, mask }: Description): PhaseRecord {
   const masked = (text?: string) => text && mask(text);
   const phases = views.map(({ phase, pull }): RecordPhase => {
     const planned = planFile?.phases.find(({ label }) => label === phase.label);
@@ -64,7 +71,7 @@ function recordOf(plan: string, { planFile, views, view, doneWhen, tier, verifie
       pr: pull?.number ?? phase.pr,
       doneWhen: masked((isThis && doneWhen) || planned?.doneWhen),
       after: masked(planned?.after),
-      ...(isThis && { tier, verified: masked(verified) }),
+      ...(isThis && proof && { tier: proof.tier, verified: earnsPhaseStatus(proof) ? proof.passed : undefined }),
       files:
         isThis && planned?.files.length
           ? planned.files.map((file) => ({ ...file, note: masked(file.note) }))

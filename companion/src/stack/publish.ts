@@ -92,10 +92,14 @@ export async function refuseLongLived(checkout: Checkout, branch: string): Promi
   throw new Refusal(`${branch} is a trunk, and yah never commits to one or pushes one. Work on a branch of its own.`);
 }
 
-/** Once a judge has had a say on a pull request, only a pass clears it, whatever the settings are now. */
-export function needsJudge(config: Config, policy: Policy, pull?: TrackedPull): boolean {
+/**
+ * A run judges every phase, and by hand only the profile or the policy asks for it. Once a judge has had a say on a
+ * pull request, only a pass clears it, whatever the settings are now.
+ */
+export function needsJudge(config: Config, policy: Policy, pull?: TrackedPull, { isPhaseOfRun = false } = {}): boolean {
   const wasJudged = Boolean(pull?.judge) || Boolean(pull?.commits.some((commit) => commit.judge));
-  return config.ultracode || policy.judge === 'required' || wasJudged;
+  const isWanted = isPhaseOfRun || config.ultracode || policy.judge === 'required';
+  return wasJudged || (isWanted && policy.judge !== 'off');
 }
 
 /** Vouches for a commit. The judge's status goes pending first, or the merge could get in ahead of it. */

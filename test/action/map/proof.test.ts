@@ -18,6 +18,12 @@ test('the proof comes before the map', async () => {
   );
 });
 
+test('a done-when that the description opens with is not shown again', () => {
+  expect(bodyWithMap('**Done when:** A declined card shows its reason.', map).match(/A declined card/g)).toHaveLength(
+    1,
+  );
+});
+
 test('a proof of an earlier commit does not say that the pull request is proven', () => {
   const body = bodyWithMap('', mapAt('f'.repeat(40)));
   expect(body).toContain('### Proof of an earlier commit, `a1b2c3d`: proven');

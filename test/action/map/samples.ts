@@ -35,7 +35,6 @@ export const checkoutProof: PhaseRecord['proof'] = {
   checkLines: [{ command: 'npx playwright test e2e/declined.spec.ts', passedBefore: false }],
   checkLinesBelow: 1,
   newTests: { files: some('test/payment.test.ts'), failBefore: true },
-  oldTests: { planned: some('test/checkout.test.ts'), unplanned: some(), hold: true },
   size: { files: 5, added: 212, removed: 48 },
   unplanned: some('test/payment.test.ts'),
   hunks: {

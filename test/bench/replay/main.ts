@@ -8,6 +8,7 @@ import { delimiter, join, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 import { parsePolicy } from '../../../action/src/rails/policy.ts';
 import { requireCheckout } from '../../../companion/src/base/git/checkout.ts';
+import { runShell } from '../../../companion/src/base/shell.ts';
 import { readChangedFiles } from '../../../companion/src/proof/changes.ts';
 import { prove } from '../../../companion/src/proof/prove.ts';
 import { reasonsOf } from '../../../companion/src/proof/render.ts';
@@ -23,7 +24,10 @@ const { values, positionals } = parseArgs({
     count: { type: 'string', default: '20' },
   },
 });
-const POLICY = JSON.stringify({ commands: { test: values.test, setup: 'off' } });
+const OFF = ['setup', 'lint', 'format', 'typecheck', 'build'];
+const POLICY = JSON.stringify({
+  commands: { test: values.test, ...Object.fromEntries(OFF.map((name) => [name, 'off'])) },
+});
 
 const sandbox = createSandbox();
 Object.assign(sandbox.env, {
@@ -37,7 +41,12 @@ const commits = (await repo.git('rev-list', '--first-parent', '--min-parents=1',
 await repo.git('remote', 'remove', 'origin');
 setEnvironment(sandbox.env);
 const checkout = requireCheckout(repo.path);
-const runTests = () => repo.run('sh', ['-c', values.test], { timeout: 300_000, env: { PYTHONDONTWRITEBYTECODE: '1' } });
+// Undoing a hunk can make a loop endless.
+async function runTests() {
+  const options = { cwd: repo.path, env: { PYTHONDONTWRITEBYTECODE: '1' }, timeoutMs: 30_000 };
+  const { exitCode, output } = await runShell(values.test, options);
+  return { exitCode, all: output };
+}
 
 /** Commits the files of `commit`, and the policy, on top of HEAD. */
 async function take(commit: string) {

@@ -6,7 +6,6 @@ import { parsePlanFile } from '../../../companion/src/plan/markdown/plan-file.ts
 import { roleOf } from '../../../companion/src/proof/changes.ts';
 import { codeLines } from '../../../companion/src/proof/code-lines.ts';
 import { outcomeOf } from '../../../companion/src/proof/kinds/decision.ts';
-import { withTestModuleOf } from '../../../companion/src/proof/kinds/fix.ts';
 import { HALFWAY, halfwayNudge } from '../../../companion/src/proof/kinds/halfway.ts';
 import { DIFF_RULES } from '../../../companion/src/proof/kinds/rules.ts';
 import { capOf, isUsedUp, leftOf } from '../../../companion/src/run/decide/cap.ts';
@@ -118,10 +117,4 @@ test('the halfway nudge comes when half the time is gone, and only once', async 
   onTestFinished(() => void vi.unstubAllEnvs());
   const nudgeAt = (now: number) => halfwayNudge({ at: 100, usd: 1, givenFile: join(root, 'given') }, 'session', now);
   expect([await nudgeAt(99), await nudgeAt(100), await nudgeAt(101)]).toEqual([undefined, HALFWAY, undefined]);
-});
-
-test("a Rust file is tried with its old code and the fix's test module", () => {
-  const tests = (name: string) => `#[cfg(test)]\nmod tests {\n  #[test] fn ${name}() {}\n}\n`;
-  expect(withTestModuleOf(`fixed\n${tests('new')}`, `old\n${tests('old')}`)).toBe(`old\n${tests('new')}`);
-  expect(withTestModuleOf(`fixed\n${tests('new')}`, 'old\n')).toBe(`old\n${tests('new')}`);
 });

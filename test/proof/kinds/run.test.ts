@@ -1,5 +1,5 @@
 // The gates through the front door: the built CLI, and the real `claude` on the scripted model.
-import { existsSync, readdirSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { bash, claim, result, textOf, verdict } from '../../rig/slices.ts';
@@ -13,7 +13,7 @@ const tryAndTick = bash(String.raw`touch trial.js broken; perl -pi -e 's/\[~\] P
 const FIX = {
   state: '## Plan: Shop (plan.md)\n- [ ] P1 Total | branch shop/p1 | kind fix\n',
   files: {
-    '.github/yah.yml': 'commands: { test: sh test/total.sh }\n',
+    '.github/yah.yml': 'commands: { test: sh test/total.sh }\njudge: off\n',
     total: '1\n',
     'test/total.sh': 'test -f total\n',
   },
@@ -29,15 +29,14 @@ test('a fix whose test passes on the base is refused until it fails there, and a
   const { run, repo, sandbox, sessions, statuses } = await scene({ ...FIX, script });
   const killed = run('P1');
   await until(() => existsSync(join(sandbox.home, 'began')) || killed.exitCode !== null);
-  expect(sessions.seen[0].text).toContain("The gate: yah runs your tests on the base's code");
+  expect(sessions.seen[0].text).toContain("The gate: the proof runs your tests on the base's code");
   expect(sessions.seen[1].text).toContain('(test/total.sh) already passes on the base');
   killed.kill('SIGKILL');
   await until(async () => (await processesIn(sandbox)).length === 0);
-  expect(readdirSync(sandbox.env.TMPDIR).filter((name) => name.startsWith('yah-trial'))).toEqual([]);
   expect(await repo.git('show', 'shop/p1:total')).toBe('2');
 
   const again = await run('P1');
-  expect(again.all).toContain('fails on the base and passes on the head');
+  expect(again.all).toContain('P1: PROVEN');
   expect(sessions.names()).toEqual(['P1 build', 'P1 fix-verify']);
   expect(statuses('shop/p1')['yah/phase']).toBe('success');
 });

@@ -59,10 +59,10 @@ test.each([false, true])('--done verifies, then closes, pushes and vouches (STAT
   repo.write({ 'a.js': '// a', broken: '' });
   expect(await wrap('--done')).toMatchObject({ exitCode: 1, stderr: expect.stringContaining('FAIL') });
   expect(github.branches()).toEqual(['main']);
-  expect(repo.read('STATE.md')).toBe(STATE);
+  expect(repo.read('STATE.md')).toContain(STATE);
 
   await repo.git('rm', '--quiet', 'broken');
-  const { exitCode, all } = await wrap('--done');
+  const { exitCode, all } = await wrap('--done', '--tick', 'First');
   expect(exitCode, all).toBe(0);
   expect(await phases()).toMatchObject([{ status: 'closed', pr: 1 }, { status: 'doing' }]);
   expect(repo.read('STATE.md')).toContain('Next: Add b');
@@ -80,7 +80,10 @@ test.each([false, true])('--done verifies, then closes, pushes and vouches (STAT
 });
 
 test('yah pr opens a draft, keeps a person’s words, and vouches only with --ready and a clean tree', async () => {
-  const { repo, github, statuses } = await onPhaseBranch({ policy: 'judge: required\n' });
+  const { repo, github, statuses } = await onPhaseBranch({
+    policy: 'judge: required\n',
+    state: STATE.replace('[ ] First', '[x] First'),
+  });
   await repo.commit({ 'a.js': '// a' });
   expect((await repo.yah(['pr'])).exitCode).toBe(0);
   expect([github.pull(1).draft, statuses('shop/p1')]).toEqual([true, {}]);
@@ -141,7 +144,7 @@ test('yah restack repairs a stack with no plan after a squash, stops at a confli
 test('yah restack verifies again what was vouched for, and goes back to where you were', async () => {
   const { repo, wrap, github, statuses } = await onPhaseBranch();
   repo.write({ 'a.js': '// a' });
-  await wrap('--done');
+  await wrap('--done', '--tick', 'First');
   await repo.git('switch', '--quiet', '--create', 'shop/p2');
   repo.write({ 'b.js': '// b' });
   await wrap('--done');

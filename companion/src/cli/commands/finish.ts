@@ -3,7 +3,7 @@ import { Option } from 'commander';
 import { type Checkout, requireCheckout } from '../../base/git/checkout.ts';
 import { Refusal } from '../../base/refusal.ts';
 import { describeHoldings, discard, type Holdings, readHoldings } from '../../session/wrap/finish.ts';
-import { describeSubmitted, submit } from '../../session/wrap/submit.ts';
+import { describeSubmitted, exitCodeOf, submit } from '../../session/wrap/submit.ts';
 import { placeBranch, refuseDuringRun, requireCommitted, requireWorkBranch } from '../../session/wrap/work-branch.ts';
 import { openProject } from '../../stack/project.ts';
 import { type CommonOptions, reportingCommand } from '../command.ts';
@@ -52,6 +52,7 @@ async function openPull(checkout: Checkout, { branch }: Holdings, options: Optio
   const submission = { ready: true, from: checkout, onProgress: notify };
   const submitted = await submit(project, await placeBranch(project, branch), submission);
   report(options, { branch, choice: 'pr', ...submitted }, () => asLines(describeSubmitted(submitted)));
+  process.exitCode = exitCodeOf(submitted);
 }
 
 async function discardIfSure(checkout: Checkout, holdings: Holdings, options: Options): Promise<void> {

@@ -1,5 +1,6 @@
+import { isStartedByAModel } from '../../base/caller.ts';
 import { requireCheckout } from '../../base/git/checkout.ts';
-import { describeSubmitted, submit } from '../../session/wrap/submit.ts';
+import { describeSubmitted, exitCodeOf, submit } from '../../session/wrap/submit.ts';
 import { placeBranch, refuseDuringRun, requireCommitted, requireWorkBranch } from '../../session/wrap/work-branch.ts';
 import { openProject } from '../../stack/project.ts';
 import { type CommonOptions, reportingCommand } from '../command.ts';
@@ -10,7 +11,10 @@ export default reportingCommand(
   "Push this branch, and open or update its phase's pull request.",
   'yah pr --ready',
 )
-  .option('--ready', 'also verify it, close the phase and post yah/phase')
+  .option(
+    '--ready',
+    'also prove it, close the phase and post yah/phase; from a person, this accepts one that needs a look',
+  )
   .action(async (options: CommonOptions & { ready?: boolean }) => {
     const checkout = requireCheckout(options.cwd);
     await refuseDuringRun(checkout, 'the pull request');
@@ -21,8 +25,10 @@ export default reportingCommand(
     const project = await openProject(checkout);
     const submitted = await submit(project, await placeBranch(project, branch), {
       ready,
+      accepts: !isStartedByAModel(),
       from: checkout,
       onProgress: notify,
     });
     report(options, submitted, () => asLines(describeSubmitted(submitted)));
+    process.exitCode = exitCodeOf(submitted);
   });

@@ -1,6 +1,8 @@
+import { Option } from 'commander';
 import { requireCheckout } from '../../base/git/checkout.ts';
 import { messageOf, Refusal } from '../../base/refusal.ts';
 import { readSecrets } from '../../base/secrets/secrets.ts';
+import { carryOutJob } from '../../proof/background.ts';
 import { proveByHand } from '../../proof/by-hand.ts';
 import type { Proof } from '../../proof/claim.ts';
 import { renderProof } from '../../proof/render.ts';
@@ -23,11 +25,13 @@ export default reportingCommand(
   'yah prove P2',
 )
   .argument('[phase]', 'a phase of the plan (default: this branch)')
+  .addOption(new Option('--job <folder>').hideHelp())
   .addHelpText(
     'after',
     '\nExit codes: 0 proven, 1 failed, 2 needs a look or could not run, 3 the repository has no checks.',
   )
-  .action(async (phase: string | undefined, options: CommonOptions) => {
+  .action(async (phase: string | undefined, options: CommonOptions & { job?: string }) => {
+    if (options.job) return carryOutJob(requireCheckout(options.cwd), options.job, interruption());
     const proof = await proveTarget(phase, options).catch((error) => {
       // Exit 1 would read as a proof that failed.
       throw new Refusal(messageOf(error), EXIT_CODES['cannot-run']);

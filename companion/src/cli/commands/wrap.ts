@@ -1,5 +1,6 @@
 import { requireCheckout } from '../../base/git/checkout.ts';
 import { Refusal } from '../../base/refusal.ts';
+import { exitCodeOf } from '../../session/wrap/submit.ts';
 import { describeWrapped, parseWrapNote, wrap } from '../../session/wrap/wrap.ts';
 import { type CommonOptions, reportingCommand } from '../command.ts';
 import { readStdin } from '../input.ts';
@@ -25,7 +26,7 @@ export default reportingCommand(
     task,
   ])
   .option('--stdin', 'read these from stdin: "Next:", "Tick:" and "Follow-up:" lines, and the message in the others')
-  .option('--done', 'also verify, close the phase, push and open its pull request')
+  .option('--done', 'also prove it, close the phase, push and open its pull request')
   .action(async (options: Options) => {
     const checkout = requireCheckout(options.cwd);
     const note = parseWrapNote(options.stdin ? await readStdin() : '');
@@ -41,5 +42,7 @@ export default reportingCommand(
       ticks: [...(options.tick ?? []), ...note.ticks],
       done: options.done === true,
     };
-    report(options, await wrap(checkout, request, notify), (wrapped) => asLines(describeWrapped(wrapped)));
+    const wrapped = await wrap(checkout, request, notify);
+    report(options, wrapped, () => asLines(describeWrapped(wrapped)));
+    process.exitCode = exitCodeOf(wrapped.submitted);
   });

@@ -16,6 +16,7 @@ import { announceJudge } from '../../stack/publish.ts';
 import { readStack } from '../../stack/view.ts';
 import { consulting } from './consult.ts';
 import { type Case, judge, postVerdict } from './judge.ts';
+import { postedFindings } from './rounds.ts';
 import type { Verdict } from './verdict.ts';
 
 export interface JudgeRequest {
@@ -67,7 +68,9 @@ export async function judgeByHand(
       return session;
     },
   );
-  const verdict = await judge(checkout, { ...subject, policy }, consult);
+  const wasJudged = pull?.commits.some((each) => each.judge?.state === 'failure');
+  const posted = project.github && pull && wasJudged ? await postedFindings(project.github, pull.number) : undefined;
+  const verdict = await judge(checkout, { ...subject, policy, posted }, consult);
   if (github && pull) await postVerdict(github, pull, subject, verdict, mask);
   return { pull: pull?.number, commit, mergeBase, verdict, usd, posted: github !== undefined };
 }

@@ -40,6 +40,8 @@ export interface Case {
   branch?: string;
   /** For a commit that was proved on another machine: what its pull request says of that. */
   recorded?: ProofRecord;
+  /** For one that was judged on another machine: the findings that were posted. */
+  posted?: string[];
 }
 
 /** Puts a question to whichever model is on duty. `accept` tells an answer from a reply that is none. */
@@ -65,7 +67,9 @@ export async function judge(checkout: Checkout, about: Case, consult: Consult): 
       ...describeProof(checkout, copy, about),
       asData('the change', renderReview(reviewed, { withChecks: false })),
       `The whole diff is in ${WHOLE_DIFF}.`,
-      ...(rounds.length > 0 ? [asData('your earlier findings', describeRounds(rounds))] : []),
+      ...(rounds.length > 0 ? [describeRounds(rounds)] : (about.posted ?? [])).map((text) =>
+        asData('your earlier findings', text),
+      ),
     ].join('\n\n');
     const ask = async (guide: string): Promise<Verdict> => {
       const question = { cwd: copy.root, material, instructions: readGuide(guide), schema: ANSWER_SCHEMA };

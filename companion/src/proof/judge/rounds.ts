@@ -1,10 +1,12 @@
 // What the judge has found on a branch so far, and what the builder has said against it.
 import * as z from 'zod';
+import type { GitHub } from '../../../../action/src/github/client.ts';
+import { type Remark, readFeedback } from '../../../../action/src/github/feedback.ts';
 import type { Checkout } from '../../base/git/checkout.ts';
 import { gitLine } from '../../base/git/git.ts';
 import type { Span } from '../changes.ts';
 import { branchSlot } from '../store.ts';
-import { findingSchema, findingsOf, placeOf, type Verdict } from './verdict.ts';
+import { FINDINGS_MARKER, findingSchema, findingsOf, placeOf, type Verdict } from './verdict.ts';
 
 const KEPT_ROUNDS = 4;
 const LONGEST_DISPUTE = 2_000;
@@ -55,8 +57,8 @@ export function withDisputes(rounds: Round[], text: string): Round[] {
   const heard = rounds
     .slice(0, -1)
     .flatMap(({ findings }) => findings.filter(({ dispute }) => dispute).map(({ file }) => file));
-  const lines = [...text.matchAll(/^[\s*_-]*Dispute\b[\s*_:]*(.+(?:\n(?![\w-]+:|\s*$).+)*)/gim)].map(([, line = '']) =>
-    line.trim(),
+  const lines = [...text.matchAll(/^[\s*_-]*Dispute\b[\s*_:]*(.+(?:\n(?![\w-]+:|\s*$|[*`]*YAH-RESULT).+)*)/gim)].map(
+    ([, line = '']) => line.trim(),
   );
   const findings = last.findings.map((finding, index) => {
     const opening = new RegExp(`^(finding )?#?${index + 1}\\b`, 'i');
@@ -97,4 +99,14 @@ export function describeRounds(rounds: Round[]): string {
     ]),
   ];
   return rounds.flatMap(describe).join('\n');
+}
+
+/** For a verdict that another machine gave. */
+export async function postedFindings(github: GitHub, number: number): Promise<string[]> {
+  const { comments } = await readFeedback(github, number);
+  const counts = ({ fromWriter, author }: Remark) => fromWriter || (author?.bot && author.login === 'github-actions');
+  return comments
+    .filter((comment) => counts(comment) && comment.body.startsWith(FINDINGS_MARKER))
+    .slice(-1)
+    .map(({ body }) => body);
 }

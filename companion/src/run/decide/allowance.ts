@@ -48,6 +48,9 @@ const HIGHER: Record<Effort, Effort> = { low: 'medium', medium: 'high', high: 'x
 
 export const iterationCap = ({ config, options }: Settings) => options.iterations ?? config.run_iterations;
 export const sessionBudget = ({ config, options }: Settings) => options.budget ?? config.run_budget_usd;
+/** A review gets no more than the appetite has left. */
+export const reviewBudget = (settings: Settings, { appetite, planSpend }: Usage) =>
+  Math.min(sessionBudget(settings), (appetite?.dollars ?? Number.POSITIVE_INFINITY) - planSpend.usd);
 export const timeLeftMs = ({ config }: Settings, elapsedMs: number) => config.run_total_hours * 3_600_000 - elapsedMs;
 
 /** The step itself, or the stop or the sleep that has to come in its place. */
@@ -91,8 +94,8 @@ export function refuseSession(settings: Settings, usage: Usage, { label, kind, m
   if (isSlice && kind !== 'fix-findings' && memory.slices >= iterationCap(settings)) {
     return { exit: EXIT.capped, reason: `${label} reached the cap of ${iterationCap(settings)} iterations.` };
   }
-  // A green pull request is still judged: that is the cheap last step of work already paid for.
-  if (kind === 'judge') return outOfTime(settings, usage);
+  // Past the week's pace or a pause, a green pull request is still judged: it is the last step of work already paid for.
+  if (kind === 'judge') return outOfTime(settings, usage) ?? overAppetite(usage);
   return (
     outOfTime(settings, usage) ??
     overWeek(settings.config, usage.week) ??

@@ -1,11 +1,14 @@
 // With nothing left to build: whether to wait for a merge, and what the run says when it ends. Pure.
+import { AUTO_MERGE_LABEL } from '../../../../action/src/rails/names.ts';
+import { hasLabel } from '../../../../action/src/rails/pull-request.ts';
 import type { Held, Report } from '../../../../action/src/reconcile/report.ts';
 import { EXIT } from '../../base/exit-codes.ts';
+import { howToAccept } from '../../stack/proof-summary.ts';
 import type { RunInputs, Survey } from '../context.ts';
 import type { Scope } from '../scope.ts';
 import type { Stop } from '../stop.ts';
 import { outOfTime } from './allowance.ts';
-import { isVouchedFor, phaseStatus, type Situation } from './next-step.ts';
+import { isVouchedFor, type Situation } from './next-step.ts';
 
 export interface Merges {
   /** Whether auto-merge is on, for the Action or for the driver in its place. */
@@ -38,15 +41,30 @@ export function isMergeComing(run: Run, survey: Survey, merges: Merges, look: { 
       return !report || report.merged.some(({ number }) => number === view.pull?.number) || report.enqueued.length > 0;
     const below = survey.phases.find((other) => other.view === view.parent);
     if (below) return isComing(below);
-    return !whyNoStatus(situation) && !held.gates.some((gate) => gate.kind === 'refuse' && !gate.needsRestack);
+    return !getsNoStatus(situation) && !held.gates.some((gate) => gate.kind === 'refuse' && !gate.needsRestack);
   };
   const isPatient = waitedMs < run.config.run_checks_wait_minutes * 60_000 && !outOfTime(run, survey.usage);
   return isPatient && awaitedPhases(run, survey, merges).some(isComing);
 }
 
-function whyNoStatus(situation: Situation): string | undefined {
-  const status = phaseStatus(situation);
-  return !situation.rules.inPlan || status.isEarned || isVouchedFor(situation.view) ? undefined : status.why;
+/** What a phase's proof says of its head. A person's label accepts a commit just as `yah pr --ready` does. */
+function outcomeOf({ view, progress: { proved } }: Pick<Situation, 'view' | 'progress'>) {
+  const { pull, head } = view;
+  // A proof also holds for the Action's clean restack of its commit.
+  const heads = [head, ...(pull && pull.head.sha === head ? pull.restackedFrom : [])];
+  const record = [proved?.record, pull?.record?.proof].find((each) => each && heads.includes(each.commit));
+  const isAccepted = isVouchedFor(view) || view.landed || (pull && hasLabel(pull, AUTO_MERGE_LABEL));
+  if (record?.outcome === 'needs-look' && isAccepted) return 'accepted';
+  return record?.outcome ?? (isVouchedFor(view) ? 'proven' : undefined);
+}
+
+const needsALook = (situation: Situation) => situation.rules.inPlan && outcomeOf(situation) === 'needs-look';
+
+function getsNoStatus(situation: Situation): boolean {
+  return (
+    needsALook(situation) ||
+    (situation.rules.inPlan && outcomeOf(situation) === 'unverified' && !isVouchedFor(situation.view))
+  );
 }
 
 export function conclude(scope: Scope, { views, phases }: Pick<Survey, 'views' | 'phases'>, merges: Merges): Stop {
@@ -58,6 +76,15 @@ export function conclude(scope: Scope, { views, phases }: Pick<Survey, 'views' |
   }
   if (merges.problems.length > 0) return { exit: EXIT.needsYou, reason: merges.problems.join('\n') };
   const target = phases.find(({ view }) => view.phase.label === scope.target);
+  const looks = phases.filter(needsALook);
+  if (looks.length > 0) {
+    const reason = `${looks.map(({ view }) => view.phase.label).join(', ')} ${looks.length > 1 ? 'need' : 'needs'} a look`;
+    return {
+      exit: EXIT.needsYou,
+      isBuilt: true,
+      reason: [reason, ...phases.map((each) => describe(each, merges))].join('\n'),
+    };
+  }
   if (target) {
     const merged = target.view.pull?.state === 'merged';
     const exit = merged ? (isMergedByYah(target, merges) ? EXIT.merged : EXIT.pullEnded) : EXIT.done;
@@ -82,10 +109,62 @@ function describe(situation: Situation, merges: Merges): string {
     return `${phase.label}: ${pull.url} ${isMergedByYah(situation, merges) ? 'merged by yah' : 'was merged'}`;
   if (view.landed && phase.kind === 'spike') return `${phase.label}: decided; its note is on ${phase.branch}`;
   if (view.landed) return `${phase.label}: closed, with nothing left to land`;
-  const why = whyNoStatus(situation);
-  const caveat = why ? ` It is unverified: ${why}.` : '';
-  if (!pull)
-    return `${phase.label}: ${phase.branch} on ${view.base}, ${rules.hasOrigin ? 'pushed' : 'in this repository'}.${caveat}`;
+  const outcome = outcomeOf(situation);
+  const place = pull?.url ?? `${phase.branch} on ${view.base}, ${rules.hasOrigin ? 'pushed' : 'in this repository'}`;
+  if (outcome === 'needs-look')
+    return `${phase.label}: ${place}${pull ? '' : ','} needs a look. ${situation.progress.proved?.reasons.join(' ') ?? ''}`.trimEnd();
+  const caveat = outcome && rules.inPlan ? ` ${OUTCOMES[outcome]}` : '';
+  if (!pull) return `${phase.label}: ${place}.${caveat}`;
   const hold = merges.isOn && merges.held.find(({ number }) => number === pull.number)?.reason;
-  return `${phase.label}: ${pull.url} is ready.${caveat}${hold ? ` It is held: ${hold}` : ''} The merge is yours.`;
+  return `${phase.label}: ${place} is ready.${caveat}${hold ? ` It is held: ${hold}` : ''} The merge is yours.`;
+}
+
+const OUTCOMES = {
+  proven: 'It is proven.',
+  accepted: 'A person has accepted it.',
+  unverified: 'It is unverified: the repository has no check.',
+};
+
+const STANDINGS = [
+  'closed',
+  'merged',
+  'proven',
+  'accepted',
+  'needs a look',
+  'unverified',
+  'under way',
+  'not started',
+] as const;
+
+/** The last lines of every run, however it stopped: where each phase of the stack stands, and what to do next. */
+export function closingReport(
+  { views, phases }: Pick<Survey, 'views' | 'phases'>,
+  stop: Stop,
+): { stack: string; next: string } {
+  const standings = views.map((view) => {
+    const situation = phases.find((each) => each.view === view);
+    const outcome = outcomeOf(situation ?? { view, progress: {} });
+    const isReady = view.phase.status === 'closed' && (situation?.step.do ?? 'nothing') === 'nothing';
+    const unfinished = view.hasChanges || view.phase.status !== 'open' ? 'under way' : 'not started';
+    const finished = outcome === 'needs-look' ? 'needs a look' : (outcome ?? 'unverified');
+    const standing = view.landed ? (view.pull ? 'merged' : 'closed') : isReady ? finished : unfinished;
+    return { ...view, standing };
+  });
+  const labelsOf = (wanted: string) =>
+    standings.filter(({ standing }) => standing === wanted).map(({ phase }) => phase.label);
+  const groups = STANDINGS.flatMap((each) =>
+    labelsOf(each).length > 0 ? `${each}: ${labelsOf(each).join(', ')}` : [],
+  );
+
+  const look = standings.find(({ standing }) => standing === 'needs a look');
+  const lowest = standings.find(({ landed }) => !landed);
+  const whatNext = () => {
+    if (stop.exit !== EXIT.done && stop.exit !== EXIT.merged && !stop.isBuilt)
+      return 'Deal with the stop above, then `yah run --continue`.';
+    if (look) return `Look at ${look.pull?.url ?? look.phase.branch}. ${howToAccept(look.phase.branch)}`;
+    if (!lowest) return 'Nothing: all of it has landed.';
+    if (lowest.phase.status !== 'closed') return `Build the rest, from ${lowest.phase.label}: \`yah run --plan\`.`;
+    return `Review and merge from the bottom, starting with ${lowest.pull?.url ?? lowest.phase.branch}.`;
+  };
+  return { stack: `Stack | ${groups.join(' | ')}`, next: `Next: ${whatNext()}` };
 }

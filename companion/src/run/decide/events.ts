@@ -20,6 +20,8 @@ export interface SliceEnded {
   /** It changed a file or ticked a sub-task. */
   moved: boolean;
   wroteNext: boolean;
+  /** It disputes a finding that may still be disputed. */
+  disputes?: boolean;
   /** Why what it left could not be committed. */
   uncommitted?: string;
   /** The first tool call that was denied. */
@@ -55,8 +57,7 @@ export type RunEvent =
   /** For `yah retro`. */
   | { type: 'set-back'; cause: Cause }
   | { type: 'changed-nothing' }
-  | { type: 'verified'; verified: NonNullable<Progress['verified']> }
-  | { type: 'gated'; gated: NonNullable<Progress['gated']> }
+  | { type: 'proved'; proved: NonNullable<Progress['proved']> }
   /** A check, a gate or git could give no answer, and another slice would not help. */
   | { type: 'undecided'; reason: string }
   | { type: 'spike-undecided'; cap: string }
@@ -64,11 +65,14 @@ export type RunEvent =
   | { type: 'command-failed'; reason: string }
   | { type: 'drafted'; isDraft: boolean }
   | { type: 'published'; at: number }
+  /** The pull request was given the latest proof. */
+  | { type: 'proof-shown' }
   | { type: 'closed' }
   | { type: 'status-posted'; commit?: string }
   | { type: 'critiqued'; text?: string }
   | { type: 'judged'; judged: NonNullable<Progress['judged']> }
   | { type: 'codex-failed' }
+  | { type: 'models-lacking'; models: string[] }
   | { type: 'question-kept'; question: string; commit: string }
   | { type: 'answered'; answer: string; url?: string }
   /** `where` is how to answer it. */

@@ -5,6 +5,7 @@ import { parseJudgeDescription } from '../../../../action/src/rails/statuses.ts'
 import { EXIT } from '../../base/exit-codes.ts';
 import { someOf } from '../../base/text/wording.ts';
 import { hasRecord } from '../../stack/describe.ts';
+import { earnsPhaseStatus } from '../../stack/proof-summary.ts';
 import type { PhaseView } from '../../stack/view.ts';
 import type { Progress, SliceKind } from '../records/progress.ts';
 import type { Stop } from '../stop.ts';
@@ -37,6 +38,8 @@ export interface Situation {
   cap?: Cap;
   /** Why a spike below it keeps it from being built. */
   spikeHold?: string;
+  /** What the plan asks of it now, to compare with what it was proved against. */
+  terms: number;
   needsJudge: boolean;
   /** When each change request that nobody has answered was submitted. */
   openReviews: number[];
@@ -44,7 +47,7 @@ export interface Situation {
 }
 
 export type Step =
-  | { do: 'update' | 'critique' | 'verify' | 'gate' | 'publish' | 'close' | 'judge' }
+  | { do: 'update' | 'critique' | 'prove' | 'publish' | 'close' | 'judge' }
   | { do: 'slice'; kind: SliceKind }
   | { do: 'ask'; question: string }
   | { do: 'wait'; for: string }
@@ -66,8 +69,7 @@ export function nextStep(situation: Situation): Step {
     spiking,
     building,
     restackedByTheAction,
-    verifying,
-    gating,
+    proving,
     publishing,
     following,
     judging,
@@ -93,7 +95,7 @@ function ended(situation: Situation): Step | undefined {
   }
   if (!view.landed) return undefined;
   if (phase.status === 'closed') return { do: 'nothing', state: 'landed' };
-  if (progress.verified?.commit === view.head && progress.claimed === view.head) return { do: 'close' };
+  if (progress.proved?.record.commit === view.head && progress.claimed === view.head) return { do: 'close' };
   return stop(
     `PR #${pull?.number} has merged, but ${phase.label} is still open. If it is finished, run \`yah plan close ${phase.label}\`.`,
     EXIT.pullEnded,
@@ -109,12 +111,12 @@ function heldForAPerson({ view: { phase, pull, head }, progress, next }: Situati
   return next?.startsWith(NEEDS_HUMAN) ? { do: 'ask', question: next.slice(NEEDS_HUMAN.length).trim() } : undefined;
 }
 
-/** A spike is never verified or published: its gate closes it, or stops it at its cap. */
+/** A spike is never published: its proof closes it, or stops it at its cap. */
 function spiking({ view, progress, memory, cap, spikeHold }: Situation): Step | undefined {
   if (spikeHold) return stop(spikeHold);
   if (!cap) return undefined;
   const isClaimed = view.head !== undefined && progress.claimed === view.head && memory.failure?.commit !== view.head;
-  return isClaimed || isUsedUp(cap) ? { do: 'gate' } : undefined;
+  return isClaimed || isUsedUp(cap) ? { do: 'prove' } : undefined;
 }
 
 /** The proof and verdict of the head before hold for the Action's restack, and its gates decide on the checks. */
@@ -137,16 +139,11 @@ function building({ view, progress, memory, rules }: Situation): Step | undefine
   return rules.critique && isUnstarted ? { do: 'critique' } : slice('build');
 }
 
-function verifying({ view, progress, rules }: Situation): Step | undefined {
-  if (isVerified(view, progress) || (rules.verifyInCi && view.hasChanges)) return undefined;
+function proving({ view, progress: { proved }, rules, terms }: Situation): Step | undefined {
+  if (proved && proved.record.commit === view.head && proved.terms === terms) return undefined;
+  if (view.phase.status === 'closed' && isVouchedFor(view)) return undefined;
   // Nothing is claimed of a pull request that is no phase, so only commits that the run would push need checking.
-  return !rules.inPlan && view.head === view.pushed ? undefined : { do: 'verify' };
-}
-
-function gating({ view, progress: { gated } }: Situation): Step | undefined {
-  const { phase, head, hasChanges } = view;
-  if (!phase.kind || !hasChanges || (phase.status === 'closed' && isVouchedFor(view))) return undefined;
-  return gated && gated.commit === head && gated.kind === phase.kind ? undefined : { do: 'gate' };
+  return !rules.inPlan && view.head === view.pushed ? undefined : { do: 'prove' };
 }
 
 function publishing(situation: Situation): Step | undefined {
@@ -162,14 +159,22 @@ function publishing(situation: Situation): Step | undefined {
       `${view.phase.label} stands on ${view.base}, which is not pushed. Finish ${view.parent.phase.label} first.`,
     );
   }
-  const pullIsDue = rules.hasGitHub && (!pull || progress.drafted || (rules.inPlan && !hasRecord(view)));
+  const pullIsDue =
+    rules.hasGitHub && (!pull || progress.drafted || (rules.inPlan && (!hasRecord(view) || lacksProof(situation))));
   if (pullIsDue || (rules.hasOrigin && head !== view.pushed)) return { do: 'publish' };
   return rules.verifyInCi ? undefined : closing(situation);
 }
 
+/** Once a run is enough, since a description may have no room for it. */
+function lacksProof({ view, progress: { proved }, memory }: Situation): boolean {
+  const shown = view.pull?.record?.proof;
+  if (!proved || proved.record.commit !== view.head || memory.isProofShown || isVouchedFor(view)) return false;
+  return shown?.commit !== view.head || shown?.outcome !== proved.record.outcome;
+}
+
 function closing({ view, progress, memory, rules }: Situation): Step | undefined {
   if (!rules.inPlan) return undefined;
-  const earnsStatus = phaseStatus({ progress, rules }).isEarned;
+  const earnsStatus = progress.proved && earnsPhaseStatus(progress.proved);
   const statusIsDue = view.pull && earnsStatus && !isVouchedFor(view) && memory.statusPostedOn !== view.head;
   return view.phase.status !== 'closed' || statusIsDue ? { do: 'close' } : undefined;
 }
@@ -218,6 +223,7 @@ function judging(situation: Situation): Step | undefined {
   if (!needsJudge) return undefined;
   const verdict = standingVerdict(situation);
   if (verdict === 'pass') return undefined;
+  if (isDisputed(situation)) return { do: 'judge' };
   if (verdict !== 'block') return awaitingWorkflow(situation) ?? { do: 'judge' };
   if (new Set([...memory.blocked, view.head]).size < JUDGE_ROUNDS) return slice('fix-findings');
   return stop(`The judge has blocked ${view.phase.label} ${JUDGE_ROUNDS} times. Read its findings, and decide.`);
@@ -234,13 +240,19 @@ function awaitingWorkflow(situation: Situation): Step | undefined {
   return waitOr(situation, `the judge workflow on ${name}`, rules.checksWaitMs, late);
 }
 
-export function isJudgedByWorkflow({ view, rules }: Situation): boolean {
-  return rules.judgeWorkflow === 'active' && rules.inPlan && isVouchedFor(view);
+const isDisputed = ({ view, progress }: Situation) => view.head !== undefined && progress.disputed === view.head;
+
+/** The workflow never judges a commit twice, so a dispute is heard here. */
+export function isJudgedByWorkflow(situation: Situation): boolean {
+  const { view, rules } = situation;
+  return rules.judgeWorkflow === 'active' && rules.inPlan && isVouchedFor(view) && !isDisputed(situation);
 }
 
 /** A verdict holds for one commit on one merge base. */
 function standingVerdict({ view, progress: { judged }, rules }: Situation): string | undefined {
-  const status = view.pull?.judge;
+  // GitHub may still show the block that a dispute has just overturned.
+  const isOverturned = judged?.verdict.kind === 'pass' && judged.verdict.disputes && judged.run === rules.runId;
+  const status = isOverturned && judged.commit === view.head ? undefined : view.pull?.judge;
   if (status && parseJudgeDescription(status.description)?.mergeBase === view.mergeBase) {
     if (status.state === 'success') return 'pass';
     if (status.state === 'failure') return 'block';
@@ -250,27 +262,11 @@ function standingVerdict({ view, progress: { judged }, rules }: Situation): stri
   return counts && judged.commit === view.head && judged.mergeBase === view.mergeBase ? judged.verdict.kind : undefined;
 }
 
-/** Whether a phase that has passed its steps earns `yah/phase`. Nothing else in a run decides that. */
-export function phaseStatus({
-  progress: { verified, gated },
-  rules,
-}: Pick<Situation, 'progress'> & { rules: Pick<Rules, 'verifyInCi'> }):
-  | { isEarned: true; proof: string }
-  | { isEarned: false; why: string } {
-  const proof = rules.verifyInCi ? "the pull request's checks" : verified?.proof;
-  if (gated?.unproven) return { isEarned: false, why: gated.unproven };
-  return proof ? { isEarned: true, proof } : { isEarned: false, why: 'the repository has no check' };
-}
-
 export const sessionKindOf = (step: Step): SessionKind | undefined =>
   step.do === 'slice' ? step.kind : step.do === 'critique' || step.do === 'judge' ? step.do : undefined;
 
 export function isVouchedFor({ pull, head }: PhaseView): boolean {
   return pull?.phase?.state === 'success' && pull.head.sha === head;
-}
-
-function isVerified(view: PhaseView, progress: Progress): boolean {
-  return progress.verified?.commit === view.head || (view.phase.status === 'closed' && isVouchedFor(view));
 }
 
 function waitOr<Late>({ memory, view, now }: Situation, what: string, patienceMs: number, late: Late): Step | Late {
@@ -296,8 +292,7 @@ export function describeStep(step: Step): string {
       return {
         update: 'merge in what it stands on',
         critique: 'a critique of its plan',
-        verify: 'verify it',
-        gate: 'apply the gate of its kind',
+        prove: 'prove it',
         publish: 'push it and bring its pull request up to date',
         close: 'close it and post its statuses',
         judge: 'judge it',

@@ -21,6 +21,7 @@ export interface Memory {
   wroteNext?: boolean;
   isReady?: boolean;
   statusPostedOn?: string;
+  isProofShown?: boolean;
   publishedAt?: number;
   waiting?: { head?: string; for: string; since: number };
 }
@@ -49,6 +50,8 @@ export interface RunState {
   /** Time spent waiting out limits and outages, which does not use up the appetite's hours. */
   slept: { ms: number; until: number };
   codexDown: boolean;
+  /** The models that a review asked for, and that the account does not have. */
+  modelsLacking?: string[];
   catchingUp: boolean;
   /** What has stopped. One that ends the run is first. */
   stops: (Stop & { label: string })[];
@@ -128,6 +131,8 @@ function changesToRun(state: RunState, { label, branch }: Subject, event: RunEve
       };
     case 'closed':
       return { closed: [...state.closed, label] };
+    case 'models-lacking':
+      return { modelsLacking: event.models };
     case 'codex-failed':
       return { codexDown: true };
     default:
@@ -180,10 +185,11 @@ function changesToPhase({ progress, memory }: PhaseState, event: RunEvent, state
       return { memory: { failure: { commit: event.commit, evidence: event.evidence } } };
     case 'changed-nothing':
       return { progress: { claimed: undefined } };
-    case 'verified':
-      return { progress: { verified: event.verified } };
-    case 'gated':
-      return { progress: { gated: event.gated, unfinished: undefined } };
+    case 'proved':
+      // A spike is proved at its cap, also when its last slice was cut off.
+      return { progress: { proved: event.proved, unfinished: undefined }, memory: { isProofShown: false } };
+    case 'proof-shown':
+      return { memory: { isProofShown: true } };
     case 'drafted':
       return { progress: { drafted: event.isDraft || undefined } };
     case 'published':
@@ -195,7 +201,9 @@ function changesToPhase({ progress, memory }: PhaseState, event: RunEvent, state
     case 'critiqued':
       return { memory: { critiqued: true }, progress: event.text ? { critique: event.text } : undefined };
     case 'judged':
-      return event.judged.verdict.kind === 'did-not-run' ? {} : { progress: { judged: event.judged } };
+      return event.judged.verdict.kind === 'did-not-run'
+        ? {}
+        : { progress: { judged: event.judged, disputed: undefined } };
     case 'question-kept':
       return { progress: { question: { text: event.question, commit: event.commit } } };
     case 'answered':
@@ -213,7 +221,7 @@ function afterSlice({ progress, memory }: PhaseState, slice: SliceEnded): Change
   const counted = {
     slices: memory.slices + 1,
     iteration: undefined,
-    stalls: slice.moved ? 0 : memory.stalls + 1,
+    stalls: slice.moved || slice.disputes ? 0 : memory.stalls + 1,
     wroteNext: slice.wroteNext,
   };
   if (!result || result.kind === 'needs-human' || stopAfter('', slice))
@@ -229,6 +237,7 @@ function afterSlice({ progress, memory }: PhaseState, slice: SliceEnded): Change
       commits,
       unfinished: undefined,
       answer: undefined,
+      ...(slice.disputes && { disputed: head }),
       // A merge that is settled says nothing of the rest of a phase that was not finished before it.
       claimed: isDone && (kind !== 'resolve-conflict' || slice.wasClaimed) ? head : undefined,
       ...(isDone && kind === 'build' && { summary: result.summary }),

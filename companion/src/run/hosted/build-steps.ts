@@ -15,7 +15,7 @@ import { editState, readState } from '../../plan/store.ts';
 import { holdOpening } from '../../proof/kinds/decision.ts';
 import { type PhaseView, readStack } from '../../stack/view.ts';
 import { clearUpDeadRun } from '../claim.ts';
-import { readProgress, updateProgress } from '../records/progress.ts';
+import { updateProgress } from '../records/progress.ts';
 import { readSpend, runsIn, sessionsIn, sum } from '../records/spend.ts';
 import { type Host, runToItsStop } from '../run.ts';
 import type { Stop } from '../stop.ts';
@@ -69,10 +69,10 @@ export async function buildPhase(checkout: Checkout, label: string, host: Host):
   const share = { dollars: entry.share.usd, hours: entry.share.hours };
   const options = { target: label, plan: false, mode: 'hosted', jobs: 1, share } as const;
   const beforeSlice = () => pushSoFar(project, phase).catch((error) => host.screen.line(plainLine(messageOf(error))));
-  const { exit, reason } = await runToItsStop(checkout, options, { ...host, beforeSlice }).catch(
+  const { exit, reason, isBuilt } = await runToItsStop(checkout, options, { ...host, beforeSlice }).catch(
     (error): Stop => ({ exit: EXIT.broke, reason: messageOf(error) }),
   );
-  writeCache(shiftPath(), { ...shift, stop: { exit, reason } });
+  writeCache(shiftPath(), { ...shift, stop: { exit, reason, isBuilt } });
   return { lines: [] };
 }
 
@@ -88,14 +88,14 @@ export async function keepPhase(checkout: Checkout): Promise<Outcome> {
   const books = readSpend();
   const hours = sum(runsIn(books).map(({ ms }) => ms)) / 3_600_000;
   const spent = { usd: sum(sessionsIn(books).map(({ usd }) => usd)), hours };
-  const withheld = readProgress(checkout, planTitle, phase).gated?.unproven;
   const asks = view !== undefined && (await exchangeOn(project.github, view)).length === 1;
   // A spike that ends with anything but a go leaves its hold in this runner's copy of the plan.
   const hold = (await readState(checkout)).waitingOnYou.find(({ title }) => title.startsWith(holdOpening(phase)));
   const undecided = hold && `Close it in the committed plan to go on. ${hold.title}.`;
-  const trouble = astray ?? undecided ?? (withheld && `It gets no yah/phase: ${withheld}.`);
+  const trouble = astray ?? undecided;
   const state = stateAfter({
-    exit: stop?.exit,
+    // A phase that needs a look lets the stack go on.
+    exit: stop?.isBuilt ? EXIT.done : stop?.exit,
     spent,
     share: entry.share,
     asks,
@@ -110,7 +110,7 @@ export async function keepPhase(checkout: Checkout): Promise<Outcome> {
     state,
     spent,
     head: view?.pushed?.slice(0, 7),
-    note: state === 'done' ? '' : (lines[0] ?? ''),
+    note: state === 'done' && !stop?.isBuilt ? '' : (lines[0] ?? ''),
   };
   await writeEntry(project.github, shift.ledger, ended);
   return {

@@ -7,6 +7,7 @@ import { readJsonIfSound } from '../../base/files/read.ts';
 import { type Checkout, repoData } from '../../base/git/checkout.ts';
 import type { StackedPhase } from '../../plan/stack.ts';
 import { findingSchema } from '../../proof/judge/verdict.ts';
+import { proofSummarySchema } from '../../stack/proof-summary.ts';
 
 const SLICE_KINDS = [
   'build',
@@ -23,7 +24,12 @@ const maybe = <Schema extends z.ZodType>(schema: Schema) => schema.optional().ca
 const text = maybe(z.string());
 
 const verdictSchema = z.union([
-  z.object({ kind: z.enum(['pass', 'block']), summary: z.string(), findings: z.array(findingSchema) }),
+  z.object({
+    kind: z.enum(['pass', 'block']),
+    summary: z.string(),
+    findings: z.array(findingSchema),
+    disputes: z.array(z.string()).optional(),
+  }),
   z.object({ kind: z.literal('did-not-run'), summary: z.string() }),
 ]);
 
@@ -34,13 +40,13 @@ const progressSchema = z.object({
   /** The commit on which a slice said `phase-done`. */
   claimed: text,
   summary: text,
-  /** `proof` is absent where the repository has no check. */
-  verified: maybe(z.object({ commit: z.string(), proof: text, tier: text })),
-  /** The commit that passed the gate of its kind. `unproven` says why that gate could not tell. */
-  gated: maybe(z.object({ commit: z.string(), kind: z.string(), unproven: text })),
+  /** The latest proof that did not fail, and what the plan asked of the phase then. */
+  proved: maybe(z.object({ ...proofSummarySchema.shape, terms: z.number() })),
   /** Settled for a phase whose plan gives none. */
   doneWhen: text,
   judged: maybe(z.object({ commit: z.string(), mergeBase: z.string(), run: z.string(), verdict: verdictSchema })),
+  /** The commit on which the builder disputes a finding that the judge has not heard about yet. */
+  disputed: text,
   /** Asked by a slice on a closed phase, which has no NEXT to hold it. */
   question: maybe(z.object({ text: z.string(), commit: text })),
   answer: text,

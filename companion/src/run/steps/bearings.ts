@@ -33,7 +33,8 @@ const JOBS: Record<SliceKind, string> = {
   'fix-checks': "The pull request's CI failed as shown below. Fix the cause. Never weaken or delete a check.",
   'address-review':
     'A reviewer asked for the changes below. Make them, or say in your closing message why one is wrong: it is posted as your reply.',
-  'fix-findings': 'The judge blocked this phase. Each finding below is a claim: prove it with a test, then fix it.',
+  'fix-findings':
+    'The judge blocked this phase. Each finding below is a claim: prove it with a test, then fix it. If one is wrong, you may dispute it once: put a line `Dispute: <its number>: <the test, output or code that shows it>` in your closing message, and end with phase-done.',
   'resolve-conflict':
     'A merge into this branch stopped. Settle it so that the intent of both sides survives; `yah wrap` concludes the merge.',
 };

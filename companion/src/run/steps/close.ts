@@ -1,8 +1,8 @@
 import type { Edit, State } from '../../plan/state.ts';
+import { earnsPhaseStatus } from '../../stack/proof-summary.ts';
 import { vouch } from '../../stack/publish.ts';
 import { phaseRef, type StepContext } from '../context.ts';
 import type { Events } from '../decide/events.ts';
-import { phaseStatus } from '../decide/next-step.ts';
 import { runHook } from '../lifecycle.ts';
 import { inProofClone } from '../workspace.ts';
 
@@ -12,12 +12,13 @@ export async function* closeAndPostStatus(context: StepContext): Events {
   const { github } = run.project;
   const { phase, head, pull, mergeBase } = view;
   if (phase.status !== 'closed') yield* closePhase(context, head);
-  const status = phaseStatus(context);
-  if (!status.isEarned) run.reporter.say(`${phase.label} gets no yah/phase: ${status.why}.`);
-  else if (github && head && pull?.state === 'open') {
+  const { proved } = context.progress;
+  if (proved && !earnsPhaseStatus(proved))
+    run.reporter.say(`${phase.label} gets no yah/phase. ${proved.reasons.join(' ')}`);
+  else if (proved && proved.record.commit === head && github && head && pull?.state === 'open') {
     const hasVerdict = pull.judge !== undefined && pull.judge.state !== 'pending';
     const isJudgeNext = (context.needsJudge || rules.judgeWorkflow !== 'absent') && !hasVerdict;
-    await vouch(github, head, status.proof, isJudgeNext ? mergeBase : undefined);
+    await vouch(github, head, proved.passed, isJudgeNext ? mergeBase : undefined);
   }
   yield { type: 'status-posted', commit: head };
 }

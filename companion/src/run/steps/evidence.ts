@@ -7,7 +7,10 @@ import { clip } from '../../../../action/src/map/escape.ts';
 import { type Check, checksVerdict } from '../../../../action/src/rails/checks.ts';
 import { asData } from '../../agents/data.ts';
 import type { Checkout } from '../../base/git/checkout.ts';
-import { FINDINGS_MARKER, verdictAsText } from '../../proof/judge/verdict.ts';
+import { postedFindings } from '../../proof/judge/rounds.ts';
+import { verdictAsText } from '../../proof/judge/verdict.ts';
+import { renderProof } from '../../proof/render.ts';
+import { proofSlot } from '../../proof/store.ts';
 import { evidenceFrom } from '../../proof/verify/evidence.ts';
 import { conflictedFiles } from '../../stack/commit.ts';
 import type { StepContext } from '../context.ts';
@@ -34,9 +37,17 @@ export async function evidenceFor(context: StepContext, kind: SliceKind, checkou
   if (kind === 'resolve-conflict')
     return [data('conflicted files', (await conflictedFiles(checkout)).join('\n')), ...failure];
   if (kind === 'fix-findings' && progress.judged && progress.judged.commit === view.head) {
-    return [data('the judge', verdictAsText(progress.judged.verdict)), ...failure];
+    const { verdict } = progress.judged;
+    const heard =
+      verdict.kind === 'block' && verdict.disputes
+        ? ['The judge has heard your dispute, and this is its answer. Fix it, or ask for a person.']
+        : [];
+    return [data('the judge', verdictAsText(verdict)), ...heard, ...failure];
   }
-  if (kind === 'fix-verify' && failure.length === 0) return ['Run `yah verify` to see what fails.'];
+  if (kind === 'fix-verify' && failure.length === 0) {
+    const proof = view.head && proofSlot(run.project.checkout, view.head).read();
+    return [...(proof ? [data('the last proof', renderProof(proof))] : []), 'Run `yah verify` to see what fails.'];
+  }
   if (!github || !pull || kind === 'build' || kind === 'fix-verify') return failure;
   if (kind === 'fix-checks') {
     const failed = failedChecks(context);
@@ -67,16 +78,6 @@ async function failingPart(
   if (error < 0) return `${name} failed:\n${evidenceFrom(text)}`;
   const step = text.slice(Math.max(0, text.lastIndexOf('##[group]Run ', text.indexOf('##[error]'))), error);
   return `${name} failed:\n${evidenceFrom(step + text.slice(error).split('\n', 1)[0])}`;
-}
-
-/** For a verdict that another machine gave. */
-async function postedFindings(github: GitHub, number: number): Promise<string[]> {
-  const { comments } = await readFeedback(github, number);
-  const counts = ({ fromWriter, author }: Remark) => fromWriter || (author?.bot && author.login === 'github-actions');
-  return comments
-    .filter((comment) => counts(comment) && comment.body.startsWith(FINDINGS_MARKER))
-    .slice(-1)
-    .map(({ body }) => body);
 }
 
 async function reviewRemarks(github: GitHub, number: number, { openReviews }: StepContext): Promise<string[]> {

@@ -14,7 +14,7 @@ export async function* publishPhase(context: StepContext, { draft = false } = {}
   const { label, branch } = view.phase;
   const commit = view.head;
   if (!commit) return undefined;
-  const verified = progress.verified?.commit === commit ? progress.verified : undefined;
+  const proof = progress.proved?.record.commit === commit ? progress.proved : undefined;
   if (draft) yield { type: 'drafted', isDraft: true };
   const description = {
     ...survey,
@@ -22,8 +22,7 @@ export async function* publishPhase(context: StepContext, { draft = false } = {}
     draft,
     summary: progress.summary,
     doneWhen: progress.doneWhen,
-    tier: verified?.tier,
-    verified: verified?.proof,
+    proof,
   };
   const published = yield* pushing(context, commit, (how) => publish(project, { ...description, ...how }));
   if (published?.kind !== 'published') return undefined;
@@ -31,6 +30,7 @@ export async function* publishPhase(context: StepContext, { draft = false } = {}
   const { pull, opened } = published;
   if (project.hasOrigin && view.pushed !== commit) reporter.say(`${label}: pushed ${branch} at ${commit.slice(0, 7)}`);
   if (opened || view.pushed !== commit) yield { type: 'published', at: Date.now() };
+  if (proof) yield { type: 'proof-shown' };
   if (opened) reporter.say(`${label}: opened ${pull?.url} on ${view.base}`);
   if (pull && context.rules.inPlan) await run.plan.edit({ set: 'pr', to: pull.number, ...phaseRef(context) });
   if (project.github && progress.drafted && !draft) {

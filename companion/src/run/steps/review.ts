@@ -10,7 +10,7 @@ import { describeVerdict, verdictAsText } from '../../proof/judge/verdict.ts';
 import { startOf } from '../../stack/branch.ts';
 import { announceJudge } from '../../stack/publish.ts';
 import { doneWhenOf, plannedPhase, type StepContext } from '../context.ts';
-import { isCatchingUp, sessionBudget } from '../decide/allowance.ts';
+import { isCatchingUp, reviewBudget, sessionBudget } from '../decide/allowance.ts';
 import type { Events, RunEvent } from '../decide/events.ts';
 import { isJudgedByWorkflow } from '../decide/next-step.ts';
 import { askJudgeWorkflow } from '../judge-workflow.ts';
@@ -50,7 +50,18 @@ export async function* judgePhase(context: StepContext): Events {
   if (github && pull && pull.judge?.state !== 'pending') await announceJudge(github, commit, mergeBase);
 
   const verdict = yield* reviewing(context, 'judge', (consult) =>
-    judge(checkout, { brief: briefOf(context), commit, mergeBase, policy: survey.policy }, consult),
+    judge(
+      checkout,
+      {
+        brief: briefOf(context),
+        commit,
+        mergeBase,
+        policy: survey.policy,
+        branch: phase.branch,
+        recorded: pull?.record?.proof,
+      },
+      consult,
+    ),
   );
   if (!verdict) return;
   if (github && pull) await postVerdict(github, pull, { commit, mergeBase }, verdict, run.secrets.mask);
@@ -62,7 +73,7 @@ export async function* judgePhase(context: StepContext): Events {
   );
 }
 
-/** Answers undefined when its last session met a limit or an outage. The step is then taken again, after the wait. */
+/** Answers undefined when its last session met a limit, an outage or the appetite. The step is then decided afresh. */
 async function* reviewing<T>(
   context: StepContext,
   job: Job,
@@ -70,14 +81,20 @@ async function* reviewing<T>(
 ): Events<T | undefined> {
   const { run, view, survey } = context;
   const name = `${job} ${view.phase.label}`;
+  const budgetUsd = reviewBudget(run, survey.usage);
   const booking = {
     kind: job,
-    budgetUsd: sessionBudget(run),
+    budgetUsd,
     stream: fileStem(context, job),
     env: { YAH_RUN: run.id },
   };
-  const { codexDown } = context.current();
-  const bench = { config: run.config, catchingUp: isCatchingUp(run.config, survey.usage.week), codexDown };
+  const { codexDown, modelsLacking } = context.current();
+  const bench = {
+    config: run.config,
+    catchingUp: isCatchingUp(run.config, survey.usage.week),
+    codexDown,
+    modelsLacking,
+  };
   const events: RunEvent[] = [];
   let wasInterrupted = false;
   const consult = consulting(bench, job, async (agent, question, { role, why }) => {
@@ -92,7 +109,8 @@ async function* reviewing<T>(
     run.reporter.say(
       `${name}: ${agent.name} (${why}), ${dollars(usd)}${ending.kind === 'answered' ? '' : `, ${ending.reason}`}`,
     );
-    wasInterrupted = isInterruption(ending);
+    const isOutOfAppetite = ending.kind === 'failed' && usd >= budgetUsd && budgetUsd < sessionBudget(run);
+    wasInterrupted = isInterruption(ending) || isOutOfAppetite;
     return session;
   });
   try {
@@ -101,6 +119,8 @@ async function* reviewing<T>(
   } finally {
     yield* events;
     if (bench.codexDown && !codexDown) yield { type: 'codex-failed' };
+    if (bench.modelsLacking && bench.modelsLacking !== modelsLacking)
+      yield { type: 'models-lacking', models: bench.modelsLacking };
   }
 }
 

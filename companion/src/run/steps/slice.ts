@@ -10,6 +10,7 @@ import { readSecrets } from '../../base/secrets/secrets.ts';
 import { counted, someOf } from '../../base/text/wording.ts';
 import { hasMessage } from '../../plan/slice-message.ts';
 import { slicePath } from '../../plan/slice-state.ts';
+import { noteDisputes } from '../../proof/judge/rounds.ts';
 import { headOf } from '../../stack/branch.ts';
 import { readClaudeSetup } from '../../workspace/claude-setup.ts';
 import type { BuildClone } from '../../workspace/clones.ts';
@@ -62,6 +63,7 @@ export async function* runSlice(surveyed: StepContext, kind: SliceKind): Events 
     const { history } = run.project;
     const [head, after] = [clone.record.commit ?? from, await readStanding(context)];
     const { ending, denials } = session;
+    const isAnswer = kind === 'fix-findings' && ending.kind === 'answered';
     const slice: SliceEnded = {
       type: 'slice-ended',
       kind,
@@ -70,6 +72,7 @@ export async function* runSlice(surveyed: StepContext, kind: SliceKind): Events 
       head,
       commits: await history.madeSince(head, from),
       moved: (await history.treeOf(head)) !== (await history.treeOf(from)) || after.ticked > before.ticked,
+      disputes: isAnswer && noteDisputes(run.project.checkout, view.phase.branch, run.secrets.mask(ending.text)),
       wroteNext: after.next !== before.next,
       uncommitted,
       denial: denials.map(({ tool, subject }) => clip(`${tool} ${subject}`, 200))[0],

@@ -4,28 +4,33 @@ import { markReady } from '../../../../action/src/github/writes.ts';
 import { checksVerdict } from '../../../../action/src/rails/checks.ts';
 import type { Policy } from '../../../../action/src/rails/policy.ts';
 import { readConfig } from '../../base/config/config.ts';
+import { EXIT } from '../../base/exit-codes.ts';
 import type { Checkout } from '../../base/git/checkout.ts';
 import { gitLine } from '../../base/git/git.ts';
 import { Refusal } from '../../base/refusal.ts';
-import { readSecrets } from '../../base/secrets/secrets.ts';
+import { readSecrets, type Secrets } from '../../base/secrets/secrets.ts';
 import { readPlanFile } from '../../plan/plan-file.ts';
 import { editState } from '../../plan/store.ts';
-import { requireGate } from '../../proof/kinds/by-hand.ts';
-import { type Decision, holdAfter } from '../../proof/kinds/decision.ts';
-import { renderVerification } from '../../proof/verify/render.ts';
-import { proofOf, verify } from '../../proof/verify/verify.ts';
+import { proveOutsideTheTool } from '../../proof/background.ts';
+import { claimAbout } from '../../proof/by-hand.ts';
+import { termsOf } from '../../proof/claim.ts';
+import { holdAfter } from '../../proof/kinds/decision.ts';
+import { factLines, renderProof, summaryOf } from '../../proof/render.ts';
 import { readTrunkPolicy } from '../../repo/policy.ts';
 import { readProgress, updateProgress } from '../../run/records/progress.ts';
 import { headOf } from '../../stack/branch.ts';
 import type { Found } from '../../stack/find.ts';
 import type { Project } from '../../stack/project.ts';
+import { earnsPhaseStatus, howToAccept, type ProofSummary } from '../../stack/proof-summary.ts';
 import { needsJudge, publish, push, vouch } from '../../stack/publish.ts';
 import { type PhaseView, readStack } from '../../stack/view.ts';
 import { isTracked } from './work-branch.ts';
 
 export interface Submission {
-  /** Verify it, close its phase and vouch for it. */
+  /** Prove it, close its phase and post its status. */
   ready: boolean;
+  /** A person's `yah pr --ready`, which accepts a commit that needs a look. */
+  accepts?: boolean;
   /** The working tree that has the branch checked out. */
   from: Checkout;
   /** Called once it has passed, before anything is pushed. */
@@ -39,18 +44,10 @@ export interface Submitted {
   pushed: boolean;
   pull?: { number: number; url: string };
   closed: boolean;
-  /** What passed. Absent when nothing was verified. */
+  /** What passed. Absent unless that earns `yah/phase`. */
   verified?: string;
+  proof?: ProofSummary;
   notes: string[];
-}
-
-interface Proof {
-  passed: boolean;
-  proof?: string;
-  tier?: string;
-  note?: string;
-  /** A spike's. */
-  decision?: Decision;
 }
 
 export async function submit(project: Project, found: Found, submission: Submission): Promise<Submitted> {
@@ -60,48 +57,56 @@ export async function submit(project: Project, found: Found, submission: Submiss
   const view = views.find(({ phase }) => phase.label === found.phase.label);
   if (!view) throw new Refusal(`${found.phase.label} is not in its own stack.`);
   refuseUnfit(project, view);
-  const policy = await readTrunkPolicy(checkout);
-  const { passed, proof, tier, note, decision } = ready
-    ? await proveAndGate(from, view, policy, submission)
-    : ({ passed: false } as Proof);
+  const [policy, secrets] = await Promise.all([readTrunkPolicy(checkout), readSecrets(from)]);
+  const proved = ready ? await requireProof(project, found, view, submission, secrets) : undefined;
+  const decision = proved?.decision;
+  const awaitsChecks = ready && !decision && policy.verify === 'ci' && !hasPassedChecks(view, policy);
+  const passed = ready && !awaitsChecks;
   if (passed && (await headOf(from)) !== view.head)
     throw new Refusal(`${view.phase.branch} moved while its checks ran, so nothing was closed or pushed. Try again.`);
-  const notes = note ? [note] : [];
   if (decision) await editState(from, holdAfter(found.phases, view.phase, decision));
   if (passed) await close(from, found, submission);
 
   const commit = await headOf(from);
   if (decision) {
-    await push(project, { view, from, commit, secrets: await readSecrets(from) });
+    await push(project, { view, from, commit, secrets });
     const kept = `A spike gets no pull request. Its note is on ${view.phase.branch}.`;
     return { phase: view.phase.label, commit, pushed: project.hasOrigin, closed: true, notes: [kept] };
   }
+  const proof = proved && settled(summaryOf(proved, secrets.mask), commit, view, submission);
+  const verified = passed && proof && earnsPhaseStatus(proof) ? proof.passed : undefined;
+  const notes = awaitsChecks ? ['With `verify: ci` the checks decide. Once they pass, run `yah pr --ready`.'] : [];
+  if (proof) notes.push(...notesOn(proof, view));
   const draft = !ready && found.plan !== undefined && view.phase.status !== 'closed';
+  const planFile = readPlanFile(checkout, found.plan);
   const published = await publish(project, {
     doneWhen: readProgress(checkout, found.planTitle, view.phase).doneWhen,
     planTitle: found.planTitle,
-    planFile: readPlanFile(checkout, found.plan),
+    planFile,
     views,
     view,
     from,
     commit,
-    tier,
-    verified: proof,
+    proof,
     draft,
-    secrets: await readSecrets(from),
+    secrets,
   });
   if (published.kind === 'ended')
     throw new Refusal(`PR #${view.pull?.number} has just merged or closed, so nothing was pushed.`);
   const { pull, opened } = published;
   // The draft is yah's and not the person's, so a run that finishes the phase marks it ready.
-  if ((opened && draft) || ready) updateProgress(checkout, found.planTitle, view.phase, { drafted: draft });
+  if ((opened && draft) || ready)
+    updateProgress(checkout, found.planTitle, view.phase, {
+      drafted: draft,
+      ...(proof && { proved: { ...proof, terms: termsOf(found.phase, planFile) } }),
+    });
   if (pull && found.plan)
     await editState(checkout, { set: 'pr', to: pull.number, phase: view.phase.label, plan: found.planTitle });
   if (github && ready && view.pull?.draft) await markReady(github, view.pull);
-  if (github && proof && found.plan) {
+  if (github && verified && found.plan) {
     const hasVerdict = view.pull?.head.sha === commit && view.pull.judge !== undefined;
     const judged = needsJudge(readConfig(), policy, view.pull) && !hasVerdict;
-    await vouch(github, commit, proof, judged ? view.mergeBase : undefined);
+    await vouch(github, commit, verified, judged ? view.mergeBase : undefined);
     if (judged) notes.push('It waits for the judge: run `yah judge`, or `yah run --plan`.');
   }
   if (project.hasOrigin && !github) notes.push('The remote "origin" is not on GitHub, so there is no pull request.');
@@ -112,7 +117,8 @@ export async function submit(project: Project, found: Found, submission: Submiss
     pushed: project.hasOrigin,
     pull: pull && { number: pull.number, url: pull.url },
     closed: passed && found.plan !== undefined,
-    verified: proof,
+    verified,
+    proof,
     notes,
   };
 }
@@ -129,36 +135,41 @@ function refuseUnfit({ github }: Project, { phase, pull, parent, base, hasChange
   }
 }
 
-async function proveAndGate(from: Checkout, view: PhaseView, policy: Policy, submission: Submission): Promise<Proof> {
-  const { phase, baseTip, base } = view;
-  const proven = phase.kind === 'spike' ? { passed: true } : await prove(from, view, policy, submission);
-  const gated = await requireGate(phase, {
-    checkout: from,
-    base: baseTip ?? base,
-    policy,
-    onProgress: submission.onProgress,
-  });
-  if (gated?.kind !== 'unknown' || !proven.passed) return { ...proven, decision: gated?.decision };
-  return { passed: true, note: `${gated.reason} So it gets no yah/phase, and the merge is yours.` };
+async function requireProof(
+  project: Project,
+  found: Found,
+  view: PhaseView,
+  { onProgress }: Submission,
+  { mask }: Secrets,
+) {
+  const proof = await proveOutsideTheTool(project.checkout, claimAbout(project, found, view), { onProgress });
+  if (proof.outcome !== 'failed' && proof.outcome !== 'cannot-run') return proof;
+  throw new Refusal(`${view.phase.label} is not done, so nothing was closed or pushed.\n${mask(renderProof(proof))}`);
 }
 
-async function prove(from: Checkout, view: PhaseView, policy: Policy, { onProgress }: Submission): Promise<Proof> {
-  const { pull, head, baseTip, base } = view;
-  if (policy.verify === 'ci') {
-    const hasPassed = pull && pull.head.sha === head && checksVerdict(pull, { named: policy.checks }).kind === 'pass';
-    if (hasPassed) return { passed: true, proof: "the pull request's checks" };
-    return { passed: false, note: 'With `verify: ci` the checks decide. Once they pass, run `yah pr --ready`.' };
-  }
-  const verification = await verify(from, { base: baseTip ?? base, policy, onProgress });
-  if (verification.kind === 'failed' || verification.kind === 'cannot-run') {
-    throw new Refusal(
-      `${view.phase.label} is not done, so nothing was closed or pushed.\n${renderVerification(verification)}`,
-    );
-  }
-  const proof = proofOf(verification);
-  const note = proof ? undefined : 'It is unverified: the repository has no check, so it gets no yah/phase.';
-  return { passed: true, proof, tier: verification.tier, note };
+const hasPassedChecks = ({ pull, head }: PhaseView, policy: Policy) =>
+  pull !== undefined && pull.head.sha === head && checksVerdict(pull, { named: policy.checks }).kind === 'pass';
+
+/** `commit` differs from the one that was proved only by the tick in a tracked plan. */
+function settled(summary: ProofSummary | undefined, commit: string, { pull }: PhaseView, { accepts }: Submission) {
+  if (!summary) return undefined;
+  const { record } = summary;
+  const wasAccepted =
+    pull?.head.sha === commit && pull.phase?.state === 'success' && pull.record?.proof?.outcome === 'accepted';
+  const outcome = record.outcome === 'needs-look' && (accepts || wasAccepted) ? 'accepted' : record.outcome;
+  return { ...summary, record: { ...record, commit, outcome } };
 }
+
+function notesOn({ record: { outcome }, reasons }: ProofSummary, { phase }: PhaseView): string[] {
+  const listed = reasons.map((reason) => `- ${reason}`);
+  if (outcome === 'accepted') return ['It needed a look, and you have accepted it:', ...listed];
+  if (outcome === 'needs-look')
+    return ["It needs a person's look, so it gets no yah/phase:", ...listed, howToAccept(phase.branch)];
+  return outcome === 'unverified' ? ['It is unverified: the repository has no check, so it gets no yah/phase.'] : [];
+}
+
+export const exitCodeOf = (submitted?: Submitted) =>
+  submitted?.phase && submitted.proof?.record.outcome === 'needs-look' ? EXIT.needsYou : EXIT.done;
 
 /** A tracked plan is committed now, since nothing may go on top of the commit that gets the statuses. */
 async function close(from: Checkout, { plan, phase }: Found, { onClosed }: Submission): Promise<void> {
@@ -177,9 +188,19 @@ async function close(from: Checkout, { plan, phase }: Found, { onClosed }: Submi
   }
 }
 
-export function describeSubmitted({ phase, commit, pushed, pull, closed, verified, notes }: Submitted): string[] {
+export function describeSubmitted({
+  phase,
+  commit,
+  pushed,
+  pull,
+  closed,
+  verified,
+  proof,
+  notes,
+}: Submitted): string[] {
   return [
     ...(verified ? [`Verified: ${verified}`] : []),
+    ...(proof ? factLines(proof.record).filter((line) => !line.startsWith('Passed:')) : []),
     ...(closed ? [`${phase} is built.`] : []),
     pull
       ? `PR #${pull.number} is at ${commit.slice(0, 7)}: ${pull.url}`

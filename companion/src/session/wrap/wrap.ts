@@ -74,7 +74,7 @@ async function wrapSlice(checkout: Checkout, request: WrapRequest): Promise<Wrap
   await writeNext(checkout, request.next, {});
   await editState(checkout, [...request.ticks.map((task): Edit => ({ set: 'ticked', task })), ...followUpsOf(request)]);
   const advice = request.done
-    ? 'The driver now runs the checks. End your reply with the line: YAH-RESULT: phase-done'
+    ? 'The driver now proves it. End your reply with the line: YAH-RESULT: phase-done'
     : 'End your reply with its YAH-RESULT line: progress, unless you have a question or are blocked.';
   return { ...committed, next: request.next, advice };
 }
@@ -108,9 +108,12 @@ async function wrapByHand(checkout: Checkout, asked: WrapRequest, onProgress: Pr
   }
   if (!branch || !request.done) return { ...committed, next: request.next, advice: 'Safe to /clear.' };
 
+  // Before the proof too, which may be interrupted. A tracked plan would then be an uncommitted change.
+  if (!tracked) await stampNext();
   const project = await openProject(checkout);
   const found = await placeBranch(project, branch);
-  const submitted = await submit(project, found, { ready: true, from: checkout, onClosed: stampNext, onProgress });
+  const submission = { ready: true, from: checkout, onClosed: stampNext, onProgress };
+  const submitted = await submit(project, found, submission);
   await stampNext();
   return { ...committed, next: request.next, submitted, advice: 'Safe to /clear.' };
 }

@@ -1,0 +1,197 @@
+// The questions of a proof that need something run, in their order.
+import { mkdirSync } from 'node:fs';
+import { firstOf, type ProofFacts, proofSchema } from '../../../action/src/map/proof.ts';
+import type { Policy } from '../../../action/src/rails/policy.ts';
+import { readConfig } from '../base/config/config.ts';
+import { withScratchFolder } from '../base/files/scratch.ts';
+import type { Checkout } from '../base/git/checkout.ts';
+import { isSameCommand } from '../repo/checks/check.ts';
+import { isLockfile, isManifest } from '../repo/map/manifest-names.ts';
+import { type ProofClone, withProofClone } from '../workspace/clones.ts';
+import { isPublished } from '../workspace/submodules.ts';
+import { type Case, newTestsOf } from './case.ts';
+import { type ChangedFile, readChangedFiles } from './changes.ts';
+import type { Claim, Objection } from './claim.ts';
+import { unnoticedHunks } from './hunks.ts';
+import { checkLinesOnBase, fixUnrun, newTestsOnBase } from './new-tests.ts';
+import { oldPromises, oldPromisesUnrun } from './old-promises.ts';
+import { isNews } from './once.ts';
+import { readPieces } from './parts.ts';
+import { commitSlot, evidenceFolder } from './store.ts';
+import { failuresIn, type Result, trialsIn } from './trials.ts';
+import { renderFailures } from './verify/render.ts';
+import { type CheckList, listTrunkChecks } from './verify/trunk-checks.ts';
+
+export interface ProofOptions {
+  /** Gives a proof clone with the commit checked out. A run passes its own, which has the run's guard. */
+  inClone?<T>(work: (clone: ProofClone) => Promise<T>): Promise<T>;
+  signal?: AbortSignal;
+  onProgress?(line: string): void;
+}
+
+interface Findings {
+  objections: Objection[];
+  facts: Partial<ProofFacts>;
+}
+
+/** What can be read without running anything. */
+interface Reading {
+  checkout: Checkout;
+  claim: Claim;
+  trunk: string;
+  policy: Policy;
+  files: ChangedFile[];
+  paths: Case['paths'];
+}
+
+const SUBMODULE = '160000';
+const IN_A_FRESH_CLONE = 'If it passes for you, it may need a file that git ignores: see `git status --ignored`.';
+
+export async function runQuestions(reading: Reading, read: Objection[], options: ProofOptions): Promise<Findings> {
+  const { checkout, claim, policy } = reading;
+  const lines = [...claim.checkLinesBelow, ...claim.checkLines];
+  const { signal, onProgress: say } = options;
+  const request = { commit: claim.head, setup: policy.commands.setup, signal, say };
+  const askInClone = () => {
+    const work = (clone: ProofClone) => withScratchFolder((scratch) => ask(reading, clone, scratch, read, options));
+    return options.inClone ? options.inClone(work) : withProofClone(checkout, request, work);
+  };
+  if (policy.verify === 'local') return askInClone();
+
+  const pieces = await piecesOf(reading, await listTrunkChecks(checkout, reading.trunk));
+  const { objections, oldTests } = oldPromisesUnrun(claim, pieces);
+  const ofFix = claim.kind === 'fix' ? fixUnrun(newTestsOf({ pieces })) : [];
+  const ofLines = lines.length > 0 ? await askInClone() : undefined;
+  return {
+    objections: [...(ofLines?.objections ?? []), ...objections, ...ofFix],
+    facts: { ...ofLines?.facts, oldTests },
+  };
+}
+
+async function ask(
+  reading: Reading,
+  clone: ProofClone,
+  scratch: string,
+  read: Objection[],
+  options: ProofOptions,
+): Promise<Findings> {
+  const { checkout, claim, trunk, files, paths, policy } = reading;
+  const { head, checkLines, checkLinesBelow } = claim;
+  const isLocal = policy.verify === 'local';
+  const unfit = [
+    ...(await unpublishedSubmodules(reading, clone)),
+    ...(clone.problem ? [setupFailed(clone.problem, files)] : []),
+  ];
+  if (unfit.length > 0) return { objections: unfit, facts: { ran: firstOf([]) } };
+
+  const list = await listTrunkChecks(clone, trunk);
+  const lines = [...checkLinesBelow, ...checkLines];
+  const pieces = await piecesOf(reading, list);
+  const evidence = evidenceFolder(checkout, head);
+  mkdirSync(evidence, { recursive: true, mode: 0o700 });
+  const tryOut = trialsIn({ ...options, checkout, clone, head, trunk, list, evidence, scratch });
+
+  const results = await tryOut({ name: '', commit: head, checks: isLocal ? 'all' : 'none', lines });
+  const ofTrunk = results.filter(({ isLine }) => !isLine);
+  const passed = ofTrunk.filter(({ status }) => status === 'passed');
+  const ranTests = passed.some(({ runsTests, foundNoTests }) => runsTests && !foundNoTests);
+  const counting = passed.filter(({ foundNoTests }) => !foundNoTests);
+  const skipped = list.checks.filter((check) => !check.isBackup && !ofTrunk.some((each) => isSameCommand(each, check)));
+  const notRun = [...skipped.map(({ command }) => command), ...list.notRun.map(({ step }) => step)];
+  const checked = {
+    ran: isLocal
+      ? firstOf(counting.map(({ command, cwd }) => (cwd === '.' ? command : `cd ${cwd} && ${command}`)))
+      : undefined,
+    ranNoTest: (isLocal && !ranTests) || undefined,
+    notRun: isLocal && notRun.length > 0 ? firstOf(notRun) : undefined,
+  };
+  // A test command that fails for lack of tests leaves the phase unverified, which the old promises still look into.
+  const failures = failuresIn(results).filter(
+    ({ foundNoTests, isLine }) => isLine || !foundNoTests || newTestsOf({ pieces }).length > 0,
+  );
+  if (failures.length > 0)
+    return {
+      objections: failedChecks(
+        failures,
+        claim,
+        pieces.some(({ choosesTests }) => choosesTests),
+      ),
+      facts: checked,
+    };
+
+  const about: Case = {
+    claim,
+    files,
+    pieces,
+    paths,
+    passed: results.filter(({ status }) => status === 'passed'),
+    tryOut,
+  };
+  const ofLines = { checkLines: await checkLinesOnBase(about), checkLinesBelow: checkLinesBelow.length || undefined };
+  if (!isLocal) return { objections: [], facts: ofLines };
+  const { newTests, objections: ofFix } = await newTestsOnBase(about);
+  const { oldTests, objections: ofOld } = await oldPromises(about, newTests?.failBefore === true);
+  const objections = [...ofOld, ...ofFix];
+
+  // Where to read first matters only once there is a pull request to read.
+  const goesBack = [...objections, ...read].some((each) => each.outcome === 'failed' || isNews(checkout, claim, each));
+  const box = readConfig().proof_time_box_seconds;
+  const slot = commitSlot(checkout, head, ['hunks', claim.mergeBase, box], proofSchema.shape.hunks);
+  const hunks = slot.read() ?? (goesBack ? undefined : await unnoticedHunks(checkout.root, about, box));
+  if (hunks) slot.write(hunks);
+  return { objections, facts: { ...checked, ...ofLines, newTests, oldTests, hunks } };
+}
+
+async function piecesOf(
+  { checkout: { root }, claim, policy, files, paths }: Reading,
+  { definedBy, checks }: CheckList,
+) {
+  const unpaired = files.some(({ from }) => from)
+    ? await readChangedFiles(root, claim, policy, { renames: false })
+    : files;
+  const commands = checks.map(({ command }) => command);
+  return readPieces(root, unpaired, paths.base, {
+    definedBy,
+    commands,
+    checkLines: [...claim.checkLinesBelow, ...claim.checkLines],
+  });
+}
+
+async function unpublishedSubmodules({ checkout, files }: Reading, clone: ProofClone): Promise<Objection[]> {
+  const objections: Objection[] = [];
+  for (const { path, head } of files) {
+    if (head?.mode !== SUBMODULE || (await isPublished(checkout.root, clone.root, { path, commit: head.id }))) continue;
+    const reason = `The submodule ${path} is at ${head.id.slice(0, 7)}, a commit that cannot be fetched from its URL.`;
+    objections.push({ outcome: 'failed', reason, advice: 'Point it at a commit that has been pushed.' });
+  }
+  return objections;
+}
+
+function setupFailed(problem: string, files: ChangedFile[]): Objection {
+  const isPhases = files.some(({ path, head }) => isManifest(path) || isLockfile(path) || head?.mode === SUBMODULE);
+  return {
+    outcome: isPhases ? 'failed' : 'cannot-run',
+    reason: 'A fresh clone of the commit cannot be set up.',
+    evidence: problem,
+  };
+}
+
+/** A check that cannot start is the machine's fault, unless the phase was to make it work, or changed how it runs. */
+function failedChecks(failures: Result[], { checkLinesBelow }: Claim, changesChecking: boolean): Objection[] {
+  const reasonOf = ({ name, command, isLine, status }: Result) => {
+    if (isLine) return `The check \`${command}\`${checkLinesBelow.includes(command) ? ' of a phase below' : ''} fails.`;
+    return `The check "${name}" ${status === 'failed' ? 'fails' : 'cannot run'} in a fresh clone of the commit.`;
+  };
+  // A `Check:` line that is also a check of the trunk ran once.
+  const distinct = failures.filter(
+    ({ command, cwd }, index) => failures.findIndex((each) => each.command === command && each.cwd === cwd) === index,
+  );
+  const shown = renderFailures(distinct);
+  return distinct.map((failure, index) => ({
+    outcome: failure.status === 'failed' || failure.isLine || changesChecking ? 'failed' : 'cannot-run',
+    reason: reasonOf(failure),
+    evidence: shown[index],
+    advice: IN_A_FRESH_CLONE,
+    cause: { source: 'check', subject: failure.name },
+  }));
+}
