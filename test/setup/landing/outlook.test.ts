@@ -45,7 +45,7 @@ test.each([
   ['squash with required code scanning', { ...squash, requiredChecks: ['code scanning'] }, [APP, APPROVE_RUN], LANDS],
   ['strict checks', { ...required, strict: true }, [APP, APPROVE_RUN], LANDS],
   ['a merge queue', { mergeQueue: true }, [APP, /^add each .* merge queue/], LANDS],
-  ['the starter workflow', { ci: STARTER }, [/branches: \["\*\*"\].*ci\.yml/, /^close and reopen/], LANDS],
+  ['the starter workflow', { ci: STARTER }, [/branches: \["\*\*"\].*ci\.yml/, APPROVE_RUN], LANDS],
   [
     'squash by choice, with required checks',
     { ...required, policy: `${MERGING}merge_method: squash` },

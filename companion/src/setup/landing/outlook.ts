@@ -128,7 +128,7 @@ function inFiles({ trunk, policy, workflows, isInstalled }: Situation): (Obstacl
           check: 'ci',
           why: `"${name}" (${path}) is filtered by branch, so it never runs on a stacked pull request.`,
           change: `give its pull request event \`branches: ["**"]\` in ${path}`,
-          byHand: 'close and reopen each pull request once it is retargeted, which starts its CI',
+          byHand: APPROVE_RUN,
           appRemovesIt: true,
         }),
       ),
