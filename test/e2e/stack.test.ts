@@ -2,6 +2,7 @@
 import { expect, test } from 'vitest';
 import { readRecord } from '../../action/src/map/record.ts';
 import { approveOnceBuilt, buildReceipts, checkTrunk, setUpReceipts } from '../demo/receipts.ts';
+import { pointCodexAt } from '../rig/codex.ts';
 import { githubForTest, modelForTest, sandboxForTest } from '../rig/for-test.ts';
 import { scriptSessions } from '../rig/slices.ts';
 import { until } from '../run/scene.ts';
@@ -10,7 +11,7 @@ async function receipts(script, options = {}) {
   const sandbox = sandboxForTest();
   const github = await githubForTest(sandbox);
   const sessions = scriptSessions((session) => script(session, github));
-  await modelForTest(sandbox, { steps: [sessions.step] });
+  pointCodexAt(sandbox, await modelForTest(sandbox, { steps: [sessions.step] }));
   return { sandbox, github, sessions, repo: await setUpReceipts(sandbox, github, options) };
 }
 
@@ -44,6 +45,16 @@ test('a plan in an untracked STATE.md becomes a stack, which the Action lands bo
   const merges = github.history('main').flatMap(({ message }) => message.match(/^Merge pull request #(\d)/)?.[1] ?? []);
   expect(merges).toEqual(['3', '2', '1']);
   expect(github.file('main', 'STATE.md')).toBeUndefined();
+});
+
+test('the same plan lands when Codex builds it', async () => {
+  const world = await receipts(buildReceipts);
+  const running = world.repo.yah(['run', '--plan', '--agent', 'codex']);
+  await approveOnceBuilt(world.github, running);
+  await expectLanded(world, await running);
+  for (const { kind, agent } of world.sessions.seen) expect(agent).toBe(kind === 'judge' ? 'claude' : 'codex');
+  // The slice's own `yah wrap` made this commit, inside Codex's sandbox.
+  expect(world.github.history('main').map(({ message }) => message.trim())).toContain('Add up a basket');
 });
 
 test('with STATE.md tracked, P1 merges and loses its branch while P2 is being built', async () => {

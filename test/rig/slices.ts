@@ -6,6 +6,7 @@
 // The script is asked once for each session, and answers with that session's steps: see model.ts.
 
 import { posix } from 'node:path';
+import { codexRuns } from './codex.ts';
 
 export const bash = (command: string, more = {}) => ({ tool: 'Bash', input: { command }, ...more });
 export const result = (line: string, summary = '') => ({ text: `${summary}\nYAH-RESULT: ${line}`.trim() });
@@ -38,24 +39,35 @@ export function textOf(value: unknown): string {
   return value && typeof value === 'object' ? Object.values(value).map(textOf).join('\n') : '';
 }
 
+/** The same step, as Codex's model would take it. */
+function forCodex(step) {
+  if (step.tool === 'StructuredOutput') return { text: JSON.stringify(step.input) };
+  return step.tool === 'Bash' ? codexRuns(step.input.command) : step;
+}
+
 export function scriptSessions(script) {
   const byId = new Map();
-  /** `{ phase, kind, text, body }` for each session: `text` is all that its first request said. */
+  /** `{ phase, kind, agent, text, body }` for each session: `text` is all that its first request said. */
   const seen = [];
   const begin = async (body) => {
-    const text = textOf(body.messages);
-    const [, phase, slice] = text.match(/<command-args>(\S+) (\S+)<\/command-args>/) ?? [];
-    const isJudge = body.tools.some(({ name }) => name === 'StructuredOutput');
-    const session = { phase, kind: slice ?? (isJudge ? 'judge' : 'critique'), text, body };
+    const text = textOf(body.messages ?? body.input);
+    const [, phase, slice] = text.match(/(?:<command-args>|# Your slice: )(\S+) ([\w-]+)/) ?? [];
+    const isJudge = body.text?.format || body.tools?.some(({ name }) => name === 'StructuredOutput');
+    const agent = body.messages ? 'claude' : 'codex';
+    const session = { phase, kind: slice ?? (isJudge ? 'judge' : 'critique'), agent, text, body };
     seen.push(session);
     return (await script(session)) ?? [result(`blocked the script has no ${session.kind} session`)];
   };
   const step = async (body) => {
-    const id = JSON.parse(body.metadata.user_id).session_id;
+    const id = body.prompt_cache_key ?? JSON.parse(body.metadata.user_id).session_id;
     if (!byId.has(id)) byId.set(id, begin(body));
     const steps = await byId.get(id);
-    const next = steps[Math.min(body.messages.filter(({ role }) => role === 'assistant').length, steps.length - 1)];
-    return typeof next === 'function' ? next(body) : next;
+    const taken = (body.messages ?? body.input).filter(
+      ({ role, type }) => role === 'assistant' || type === 'custom_tool_call',
+    );
+    const next = steps[Math.min(taken.length, steps.length - 1)];
+    const reply = await (typeof next === 'function' ? next(body) : next);
+    return body.messages ? reply : forCodex(reply);
   };
   return {
     step: Object.assign(step, { repeat: true }),

@@ -37,8 +37,8 @@ export async function scene({
   isJudged = /^judge:/m.test(policy) || config.ultracode === true,
   /** A family of models that the account does not have. */
   lacksModel = undefined,
-  /** The steps for Codex, in order. */
-  codex = [],
+  /** The steps for Codex, in order. Without them it follows `script`, as Claude does. */
+  codex = undefined,
   sandbox = sandboxForTest(),
 } = {}) {
   const repo = await sandbox.repo({
@@ -52,7 +52,7 @@ export async function scene({
   const answer = (body) => {
     if (lacksModel && body.model.includes(lacksModel))
       return { status: 404, error: { type: 'not_found_error', message: `model: ${body.model}` } };
-    return body.messages ? sessions.step(body) : codex.shift();
+    return body.messages || !codex ? sessions.step(body) : codex.shift();
   };
   const step = Object.assign(answer, { repeat: true });
   const model = await modelForTest(sandbox, { steps: [step], headers });

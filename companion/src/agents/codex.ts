@@ -1,14 +1,14 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import * as z from 'zod';
 import type { Config } from '../base/config/config.ts';
 import { parseJson } from '../base/files/json.ts';
 import { withScratchFolder } from '../base/files/scratch.ts';
 import type { Agent, Session, Terms } from './agent.ts';
+import { costOf, endingOfFailure, parseCodexEvent, toolCallIn } from './codex-stream.ts';
 import { cutShort, type Ending } from './ending.ts';
 import { supervise } from './supervise.ts';
 
-export type CodexSettings = Pick<Config, 'codex_model' | 'codex_effort' | 'codex_timeout_minutes'>;
+export type CodexSettings = Pick<Config, 'codex_model' | 'codex_effort' | 'codex_timeout_minutes' | 'codex_prices'>;
 
 export interface CodexCall {
   cwd: string;
@@ -17,41 +17,59 @@ export interface CodexCall {
   args: string[];
 }
 
-const eventSchema = z.discriminatedUnion('type', [
-  z.object({
-    type: z.literal('item.completed'),
-    item: z.object({ type: z.string(), text: z.string().optional(), command: z.string().optional() }),
-  }),
-  z.object({ type: z.literal('turn.completed') }),
-  z.object({ type: z.literal('turn.failed'), error: z.object({ message: z.string() }) }),
-]);
+/** The whole command line of a session, whose prompt comes on stdin. */
+export function codexArgs(args: string[], { codex_model, codex_effort }: CodexSettings): string[] {
+  const model = ['-m', codex_model, '-c', `model_reasoning_effort=${codex_effort}`];
+  const unattended = ['-c', 'approval_policy="never"', '--ephemeral', '--skip-git-repo-check'];
+  return ['exec', '--json', ...model, ...unattended, ...args, '--', '-'];
+}
 
-/** Runs `codex exec` in its read-only sandbox. It spends a ChatGPT allowance, so its cost counts as nothing. */
-export async function runCodex(call: CodexCall, terms: Terms, settings: CodexSettings): Promise<Session> {
-  const model = ['-m', settings.codex_model, '-c', `model_reasoning_effort=${settings.codex_effort}`];
-  const sandbox = ['-s', 'read-only', '-c', 'approval_policy="never"', '--ephemeral', '--skip-git-repo-check'];
+/** Asks Codex one thing, in its read-only sandbox. */
+export function runCodex(call: CodexCall, terms: Terms, settings: CodexSettings): Promise<Session> {
+  const timeoutMs = Math.min(terms.timeoutMs, settings.codex_timeout_minutes * 60_000);
+  return holdCodexSession({ ...call, args: ['-s', 'read-only', ...call.args] }, { ...terms, timeoutMs }, settings);
+}
+
+/** Runs `codex exec` to its end. The call's flags say what it may touch. */
+export async function holdCodexSession(call: CodexCall, terms: Terms, settings: CodexSettings): Promise<Session> {
   let text = '';
+  let usd = 0;
+  let turns = 1;
+  let hasStarted = false;
   let ending: Ending | undefined;
   const exit = await supervise({
     ...terms,
-    timeoutMs: Math.min(terms.timeoutMs, settings.codex_timeout_minutes * 60_000),
     program: 'codex',
-    args: ['exec', '--json', ...model, ...sandbox, ...call.args, '--', '-'],
+    args: codexArgs(call.args, settings),
     cwd: call.cwd,
     env: { ...terms.env, GH_TOKEN: undefined, GITHUB_TOKEN: undefined },
     input: call.prompt,
     onLine(line) {
       terms.record?.(line);
-      const event = eventSchema.safeParse(parseJson(line)).data;
-      if (event?.type === 'turn.completed') ending = { kind: 'answered', text, structured: parseJson(text) };
-      if (event?.type === 'turn.failed') ending = { kind: 'failed', reason: `codex failed: ${event.error.message}` };
-      if (event?.type === 'item.completed' && event.item.type === 'agent_message') text = event.item.text ?? '';
-      if (event?.type === 'item.completed' && event.item.command) terms.onToolCall?.(event.item.command);
+      const event = parseCodexEvent(line);
+      hasStarted ||= event !== undefined;
+      if (event?.type === 'turn.failed') ending = endingOfFailure(event.error.message, Date.now());
+      if (event?.type === 'turn.completed') {
+        ending = { kind: 'answered', text, structured: parseJson(text) };
+        usd = costOf(event.usage, settings.codex_prices);
+      }
+      if (event?.type === 'item.completed') {
+        const toolCall = toolCallIn(event.item);
+        if (event.item.type === 'agent_message') text = event.item.text ?? '';
+        if (toolCall) {
+          turns++;
+          terms.onToolCall?.(toolCall);
+        }
+      }
       return ending ? 'finished' : 'working';
     },
   });
-  ending ??= cutShort(exit) ?? { kind: 'failed', reason: `codex ended without an answer. ${exit.complaint}`.trim() };
-  return { ending, usd: 0, turns: 1, model: 'codex', denials: [] };
+  ending ??=
+    cutShort(exit) ??
+    (hasStarted
+      ? { kind: 'failed', reason: `codex ended without an answer. ${exit.complaint}`.trim() }
+      : { kind: 'cannot-start', reason: `codex did not start. ${exit.complaint}`.trim() });
+  return { ending, usd, turns, model: 'codex', denials: [] };
 }
 
 export function codexAgent(settings: CodexSettings): Agent {

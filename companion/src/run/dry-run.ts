@@ -1,7 +1,7 @@
 // What a run would do now, from the same survey and the same decisions. It starts no session.
 
 import { join } from 'node:path';
-import { claudeArgs, whoPays } from '../agents/claude.ts';
+import which from 'which';
 import { readLimits } from '../agents/usage/limits.ts';
 import type { Checkout } from '../base/git/checkout.ts';
 import { posixWord } from '../base/text/shell.ts';
@@ -9,12 +9,13 @@ import { describeRevision } from '../plan/plan-file.ts';
 import { chooseReviewer } from '../proof/judge/reviewer.ts';
 import { describeGuard } from '../workspace/guard/guard.ts';
 import { usualFolder } from '../workspace/records.ts';
+import { builderNamed } from './builders.ts';
 import { liveClaim } from './claim.ts';
-import { buildTerms, isCatchingUp, iterationCap } from './decide/allowance.ts';
+import { agentOnDuty, buildTerms, isCatchingUp, isCodexStandingIn, iterationCap } from './decide/allowance.ts';
 import { describeStep } from './decide/next-step.ts';
 import type { RunOptions } from './options.ts';
 import { prepare } from './prepare.ts';
-import { sliceCall } from './steps/slice-call.ts';
+import type { SliceLaunch } from './steps/slice-call.ts';
 import { protectedBranches } from './workspace.ts';
 
 export async function dryRun(checkout: Checkout, options: RunOptions) {
@@ -36,18 +37,27 @@ export async function dryRun(checkout: Checkout, options: RunOptions) {
     protectedBranches: await protectedBranches(inputs.project, survey, first?.view),
     sandbox: config.sandbox,
   };
-  const terms = buildTerms(inputs, usage.week);
-  const call = sliceCall({
+  const agent = agentOnDuty(inputs, usage);
+  const builder = builderNamed(agent, config);
+  const terms = buildTerms(inputs, usage.week, agent);
+  const launch: SliceLaunch = {
     ...terms,
+    ...describeGuard(clone, guarding),
     label: first?.view.phase.label ?? scope.name,
     kind: first?.step.do === 'slice' ? first.step.kind : 'build',
     cwd: clone,
-    settings: describeGuard(clone, guarding).settings,
     bearingFiles: [join(clone, '.git', 'yah', 'bearings-1.txt')],
     pluginDir: options.pluginDir,
-  });
+  };
   const reviewer = (job: 'critique' | 'judge') => {
-    const circumstances = { limits: readLimits(), catchUp: isCatchingUp(config, usage.week), codexDown: false };
+    const circumstances = {
+      limits: readLimits(),
+      catchUp: isCatchingUp(config, usage.week),
+      codexDown: false,
+      builtBy: agent,
+      isCodexStandingIn: isCodexStandingIn(inputs, usage),
+      claudeDown: !which.sync('claude', { nothrow: true }),
+    };
     const { role, why } = chooseReviewer(config, job, circumstances);
     return `${job} on ${role.model} ${role.effort} (${why})`;
   };
@@ -57,9 +67,10 @@ export async function dryRun(checkout: Checkout, options: RunOptions) {
     phases,
     workspace,
     revision: describeRevision(checkout, survey.planFile),
-    argv: ['claude', ...claudeArgs(call, { id: '<new id>', budgetUsd: terms.budgetUsd }, config)],
+    agent,
+    argv: builder.argv(launch, { id: '<new id>', budgetUsd: terms.budgetUsd }),
     protectedBranches: guarding.protectedBranches,
-    pays: whoPays(config, checkout.root),
+    pays: builder.whoPays(checkout.root),
     hooks: survey.policy.hooks,
     reviews: [
       ...(config.ultracode ? [reviewer('critique')] : []),

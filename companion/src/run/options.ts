@@ -1,3 +1,5 @@
+import type { AgentName } from '../base/config/settings.ts';
+
 /** Where a run pauses for a person: after each slice, each phase, the plan, or never. */
 export const MODES = ['supervised', 'semi-auto', 'auto', 'unattended'] as const;
 
@@ -14,6 +16,7 @@ export interface RunFlags {
   worktree?: string | boolean;
   iterations?: number;
   budget?: number;
+  agent?: AgentName;
   model?: string;
   pluginDir?: string;
 }

@@ -1,7 +1,6 @@
 // Finds, before the first paid session, what would waste it.
 import { readAccess, readViewer } from '../../../action/src/github/access.ts';
 import { canReadChecks } from '../../../action/src/github/token-reach.ts';
-import { checkClaude } from '../agents/readiness.ts';
 import { writeCache } from '../base/files/cache.ts';
 import { readIfPresent } from '../base/files/read.ts';
 import { repoData } from '../base/git/checkout.ts';
@@ -12,7 +11,9 @@ import { runTrunkChecks } from '../proof/verify/trunk-checks.ts';
 import type { Project } from '../stack/project.ts';
 import type { PhaseView } from '../stack/view.ts';
 import { forgetSetup } from '../workspace/records.ts';
+import { builderNamed } from './builders.ts';
 import type { Run, Survey } from './context.ts';
+import { chosenAgent } from './decide/allowance.ts';
 import { sessionKindOf } from './decide/next-step.ts';
 import { refused } from './stop.ts';
 import { inProofClone } from './workspace.ts';
@@ -26,7 +27,8 @@ export async function checkBeforeSpending(run: Run, survey: Survey): Promise<voi
   reporter.doing('', 'checking that it can start');
   try {
     const [{ payer }] = await Promise.all([
-      checkClaude(project.checkout.root, config),
+      builderNamed(chosenAgent(run), config).check(project.checkout.root),
+      config.codex_takes_over && builderNamed('codex', config).check(project.checkout.root),
       checkBranchNames(project, due),
       checkToken(run),
     ]);

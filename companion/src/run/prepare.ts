@@ -15,6 +15,7 @@ import { requireRunnable } from '../stack/find.ts';
 import { hasWorkflow, openProject, type Project } from '../stack/project.ts';
 import { readRunBranches } from '../workspace/branches.ts';
 import type { RunInputs } from './context.ts';
+import { chosenAgent } from './decide/allowance.ts';
 import { initialState, type RunState } from './decide/state.ts';
 import type { RunOptions } from './options.ts';
 import { readProgress } from './records/progress.ts';
@@ -28,8 +29,11 @@ export async function prepare(checkout: Checkout, options: RunOptions, id: strin
     const { config, problems } = loadConfig();
     if (problems.some(stopsARun))
       throw new Error(`${configPath()}: ${problems.map(({ message }) => message).join('; ')}`);
-    if (!which.sync('claude', { nothrow: true }))
-      throw new Error('claude is not on PATH. Install Claude Code, and run again.');
+    const agent = chosenAgent({ config, options });
+    if (!which.sync(agent, { nothrow: true }))
+      throw new Error(
+        `${agent} is not on PATH. Install ${agent === 'codex' ? 'Codex' : 'Claude Code'}, and run again.`,
+      );
     await checkGit(checkout.root);
     if ((await gitLine(checkout.root, ['var', 'GIT_COMMITTER_IDENT'], { accept: [128] })) === '') {
       throw new Error('git does not know who you are, so nothing could be committed. Set user.name and user.email.');

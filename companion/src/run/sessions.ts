@@ -64,7 +64,8 @@ export async function holdSession(
   const { usd, ending } = session;
   const ms = Math.max(0, Date.now() - at - (sleptMs() - sleptBefore));
   recordSpend({ ...entry, usd, ms, result: ending.kind, model: model === '?' ? familyOf(session.model) : model });
-  const ended: RunEvent = { type: 'session-ended', kind, usd, ending, at: Date.now(), isCatchingUp: catchUp };
+  const agent = session.model === 'codex' ? 'codex' : 'claude';
+  const ended: RunEvent = { type: 'session-ended', kind, agent, usd, ending, at: Date.now(), isCatchingUp: catchUp };
   return { session: masked(session, run.secrets), ended };
 }
 

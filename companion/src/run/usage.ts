@@ -24,6 +24,8 @@ export function usageOf(run: RunInputs, state: RunState, appetite?: Appetite): U
     planSpend: { usd: before.usd + usdOf(state), hours: before.hours + workedMs(run, state) / 3_600_000 },
     appetite: run.options.mode === 'hosted' ? run.options.share : appetite,
     week: weekPace(readLimits()),
+    isClaudeLimited: Date.now() < (state.claudeLimitedUntil ?? 0),
+    codexDown: state.codexDown,
   };
 }
 

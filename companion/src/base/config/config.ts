@@ -2,7 +2,7 @@ import { asRecord } from '../files/json.ts';
 import { readTextIfPresent } from '../files/text.ts';
 import { messageOf } from '../refusal.ts';
 import { dataPath } from './data-folder.ts';
-import { type ConfigProblem, type Effort, readSettings } from './settings.ts';
+import { type AgentName, type ConfigProblem, type Effort, readSettings } from './settings.ts';
 
 export interface Role {
   model: string;
@@ -29,7 +29,9 @@ const DEFAULTS = {
   ultracode: false,
   sandbox: false,
   critic_week_skip_pct: 50,
+  agent: 'claude' as AgentName,
   codex: false,
+  codex_takes_over: false,
   codex_model: 'gpt-6.1-sol',
   codex_effort: 'high',
   codex_timeout_minutes: 15,

@@ -72,6 +72,8 @@ const folderInRepo = expecting('a folder inside the repository', (value) => {
 
 export const TIERS = ['pro', 'max5', 'max20', 'api'] as const;
 export type Tier = (typeof TIERS)[number];
+export const AGENTS = ['claude', 'codex'] as const;
+export type AgentName = (typeof AGENTS)[number];
 const EFFORTS = ['low', 'medium', 'high', 'xhigh'] as const;
 export type Effort = (typeof EFFORTS)[number];
 
@@ -112,7 +114,10 @@ export const readSettings = table({
     premium: role,
   }),
   critic_week_skip_pct: notNegative,
+  agent: oneOf(AGENTS),
   codex: optIn,
+  codex_takes_over: optIn,
+  codex_prices: table({ input: notNegative, cached_input: notNegative, output: notNegative }),
   codex_model: name,
   codex_effort: name,
   codex_timeout_minutes: positive,

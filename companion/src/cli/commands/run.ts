@@ -1,4 +1,5 @@
 import { Option } from 'commander';
+import { AGENTS } from '../../base/config/settings.ts';
 import { EXIT } from '../../base/exit-codes.ts';
 import { MODES, MOST_JOBS } from '../../run/options.ts';
 import { existingFolder, numberWhere, reportingCommand, wholeNumber } from '../command.ts';
@@ -30,6 +31,7 @@ export default reportingCommand(
   .option('--project <name>', 'work in this known project')
   .option('--iterations <n>', 'most sessions for a phase', count)
   .option('--budget <usd>', 'most dollars for a session', amount)
+  .addOption(new Option('--agent <agent>', 'the program that builds (default: `agent` in config.json)').choices(AGENTS))
   .option('--model <model>', 'the model that builds')
   .option('--plugin-dir <folder>', 'load the plugin from here', existingFolder)
   .option('--dry-run', 'show what it would do, with which guard and caps, and who pays')

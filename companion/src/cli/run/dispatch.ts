@@ -113,7 +113,7 @@ function optionsOf(checkout: Checkout, target: string | undefined, flags: Flags)
   const last = flags.continue ? readRunStatus(checkout, 0)?.options : undefined;
   if (flags.continue && !last)
     throw refused('There is no earlier run here to continue. Start one with `yah run --plan`.');
-  const { until, mode, jobs, worktree, iterations, budget, model, pluginDir } = flags;
+  const { until, mode, jobs, worktree, iterations, budget, agent, model, pluginDir } = flags;
   const given = Object.entries({
     target: target || undefined,
     until,
@@ -123,6 +123,7 @@ function optionsOf(checkout: Checkout, target: string | undefined, flags: Flags)
       typeof worktree === 'string' ? workspaceFolder(checkout, resolve(flags.cwd, expandHome(worktree))) : worktree,
     iterations,
     budget,
+    agent,
     model,
     pluginDir,
   });
@@ -131,6 +132,8 @@ function optionsOf(checkout: Checkout, target: string | undefined, flags: Flags)
   return {
     ...defaults,
     ...last,
+    // A model's name means nothing to the other program.
+    ...(agent && agent !== last?.agent && { model: undefined }),
     ...Object.fromEntries(given.filter(([, value]) => value !== undefined)),
     plan: isWholePlan,
   };

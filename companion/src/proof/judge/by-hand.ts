@@ -53,7 +53,7 @@ export async function judgeByHand(
 
   let usd = 0;
   const consult = consulting(
-    { config, catchingUp: false, codexDown: false },
+    { config, catchingUp: false, codexDown: false, builtBy: config.agent },
     'judge',
     async (agent, question, { why }) => {
       onProgress(`Judging ${commit.slice(0, 7)} on ${agent.name} (${why})`);

@@ -2,9 +2,17 @@ import type { Agent, Question, Session } from '../../agents/agent.ts';
 import { readLimits } from '../../agents/usage/limits.ts';
 import type { Config } from '../../base/config/config.ts';
 import type { Consult } from './judge.ts';
-import { ACCOUNTS_MODEL, agentFor, chooseReviewer, isCodex, type Job, type Reviewer } from './reviewer.ts';
+import {
+  ACCOUNTS_MODEL,
+  agentFor,
+  type Circumstances,
+  chooseReviewer,
+  isCodex,
+  type Job,
+  type Reviewer,
+} from './reviewer.ts';
 
-export interface Bench {
+export interface Bench extends Pick<Circumstances, 'builtBy' | 'claudeDown' | 'isCodexStandingIn'> {
   config: Config;
   catchingUp: boolean;
   /** Set here once a codex call has failed, so that the rest of a run does not wait on it again. */
@@ -15,15 +23,14 @@ export interface Bench {
 
 export type Hearing = (agent: Agent, question: Question, reviewer: Reviewer) => Promise<Session>;
 
-/** Asks the reviewer on duty, and the next one when Codex gives no answer or the account lacks the model. */
+/** Asks the reviewer on duty, and the next one when Codex gives no answer, Claude is not there or the account lacks the model. */
 export function consulting(bench: Bench, job: Job, hear: Hearing): Consult {
   const consult: Consult = async (question, accept) => {
     const { config, catchingUp, codexDown, modelsLacking = [] } = bench;
     const reviewer = chooseReviewer(config, job, {
+      ...bench,
       limits: readLimits(),
       catchUp: catchingUp,
-      codexDown,
-      modelsLacking,
     });
     const { ending } = await hear(agentFor(reviewer.role, config), question, reviewer);
     const { model } = reviewer.role;
@@ -31,7 +38,12 @@ export function consulting(bench: Bench, job: Job, hear: Hearing): Consult {
       bench.modelsLacking = [...modelsLacking, model];
       return consult(question, accept);
     }
-    if (accept(ending) || ending.kind === 'aborted' || !isCodex(reviewer.role) || codexDown) return ending;
+    if (accept(ending) || ending.kind === 'aborted' || bench.claudeDown) return ending;
+    if (ending.kind === 'cannot-start' && !isCodex(reviewer.role) && bench.builtBy === 'codex') {
+      bench.claudeDown = true;
+      return consult(question, accept);
+    }
+    if (!isCodex(reviewer.role) || codexDown) return ending;
     bench.codexDown = true;
     return consult(question, accept);
   };

@@ -4,6 +4,7 @@ import { claudeAgent } from '../../agents/claude.ts';
 import { codexAgent } from '../../agents/codex.ts';
 import { type Limits, weeklyBarOf } from '../../agents/usage/limits.ts';
 import type { Config, Role } from '../../base/config/config.ts';
+import type { AgentName } from '../../base/config/settings.ts';
 
 export type Job = 'critique' | 'judge';
 
@@ -13,6 +14,11 @@ export interface Circumstances {
   /** A codex call has failed in this run. */
   codexDown: boolean;
   modelsLacking?: string[];
+  /** The other family reviews, where it is there. */
+  builtBy?: AgentName;
+  /** Claude is not installed, or not logged in. */
+  claudeDown?: boolean;
+  isCodexStandingIn?: boolean;
 }
 
 export interface Reviewer {
@@ -37,8 +43,14 @@ export function chooseReviewer(config: Config, job: Job, circumstances: Circumst
   return { role, why: `the account has no ${model}` };
 }
 
-function preferredReviewer(config: Config, job: Job, { limits, catchUp, codexDown }: Circumstances): Reviewer {
+function preferredReviewer(config: Config, job: Job, circumstances: Circumstances): Reviewer {
+  const { limits, catchUp, codexDown, builtBy, claudeDown, isCodexStandingIn } = circumstances;
   const { critic, judge, premium, review_fallback } = config.roles;
+  const codex = { ...critic, model: 'codex' };
+  if (claudeDown) return { role: codex, why: 'claude cannot start' };
+  if (isCodexStandingIn && !codexDown) return { role: codex, why: "while Claude's limit lasts" };
+  if (isCodex(critic) && builtBy === 'codex')
+    return { role: isCodex(judge) ? review_fallback : judge, why: 'codex built it' };
   if (isCodex(critic)) {
     // The judge stays with the other model family, because it gates the merge.
     if (catchUp && job === 'critique') return { role: premium, why: 'catch-up' };

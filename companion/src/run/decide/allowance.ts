@@ -2,7 +2,7 @@
 
 import type { WeekPace } from '../../agents/usage/limits.ts';
 import type { Config } from '../../base/config/config.ts';
-import type { Effort } from '../../base/config/settings.ts';
+import type { AgentName, Effort } from '../../base/config/settings.ts';
 import { EXIT } from '../../base/exit-codes.ts';
 import { localTime } from '../../base/text/time.ts';
 import type { RunOptions } from '../options.ts';
@@ -26,6 +26,9 @@ export interface Usage {
   planSpend: Spend;
   appetite?: Appetite;
   week?: WeekPace;
+  /** A session met a limit of Claude's, which has not reset yet. */
+  isClaudeLimited?: boolean;
+  codexDown?: boolean;
 }
 
 interface Request {
@@ -53,6 +56,16 @@ export const reviewBudget = (settings: Settings, { appetite, planSpend }: Usage)
   Math.min(sessionBudget(settings), (appetite?.dollars ?? Number.POSITIVE_INFINITY) - planSpend.usd);
 export const timeLeftMs = ({ config }: Settings, elapsedMs: number) => config.run_total_hours * 3_600_000 - elapsedMs;
 
+export const chosenAgent = ({ config, options }: Settings) => options.agent ?? config.agent;
+
+/** Whether Codex stands in, where the run would otherwise sleep or stop for Claude's usage. */
+export function isCodexStandingIn({ config }: Settings, { isClaudeLimited, codexDown, week }: Usage): boolean {
+  return config.codex_takes_over && !codexDown && Boolean(isClaudeLimited || overWeek(config, week));
+}
+
+export const agentOnDuty = (settings: Settings, usage: Usage): AgentName =>
+  isCodexStandingIn(settings, usage) ? 'codex' : chosenAgent(settings);
+
 /** The step itself, or the stop or the sleep that has to come in its place. */
 export function withinAllowance(settings: Settings, usage: Usage, situation: Situation, step: Step): Step {
   const { view, memory } = situation;
@@ -61,7 +74,13 @@ export function withinAllowance(settings: Settings, usage: Usage, situation: Sit
     ? refuseSession(settings, usage, { label: view.phase.label, kind, memory })
     : step.do === 'wait' && outOfTime(settings, usage);
   if (stop) return { do: 'stop', stop };
-  return kind && memory.interruption ? afterInterruption(settings, usage, memory.interruption) : step;
+  const met = kind && memory.interruption;
+  return met && isHeldBy(settings, usage, met.agent) ? afterInterruption(settings, usage, met) : step;
+}
+
+/** One agent's limit does not hold the other, when that one's turn has come. */
+function isHeldBy(settings: Settings, usage: Usage, interrupted?: AgentName): boolean {
+  return interrupted === 'codex' ? agentOnDuty(settings, usage) === 'codex' : !isCodexStandingIn(settings, usage);
 }
 
 function afterInterruption(settings: Settings, usage: Usage, met: NonNullable<Memory['interruption']>): Step {
@@ -98,7 +117,7 @@ export function refuseSession(settings: Settings, usage: Usage, { label, kind, m
   if (kind === 'judge') return outOfTime(settings, usage) ?? overAppetite(usage);
   return (
     outOfTime(settings, usage) ??
-    overWeek(settings.config, usage.week) ??
+    (agentOnDuty(settings, usage) === 'claude' ? overWeek(settings.config, usage.week) : undefined) ??
     overAppetite(usage) ??
     paused(settings.options, usage, memory)
   );
@@ -159,9 +178,12 @@ export function isCatchingUp({ ultracode, catch_up_pct }: Config, week?: WeekPac
 export function buildTerms(
   settings: Settings,
   week?: WeekPace,
+  agent = chosenAgent(settings),
 ): { model?: string; effort?: Effort; budgetUsd: number } {
   const { config, options } = settings;
   const budgetUsd = sessionBudget(settings);
+  // When Codex only stands in, --model names a model of Claude's.
+  if (agent === 'codex') return { model: agent === chosenAgent(settings) ? options.model : undefined, budgetUsd };
   if (!config.ultracode) return { model: options.model, budgetUsd };
   const { model, effort } = config.roles.main;
   const terms = { model: options.model ?? model, effort, budgetUsd };

@@ -1,5 +1,6 @@
 // What a step reports. An event states what happened; `state.ts` and `stops.ts` decide what follows from it.
 import type { Ending } from '../../agents/ending.ts';
+import type { AgentName } from '../../base/config/settings.ts';
 import type { Progress, SliceKind } from '../records/progress.ts';
 import type { Setback } from '../records/setbacks.ts';
 import type { Stop } from '../stop.ts';
@@ -45,7 +46,15 @@ export type RunEvent =
   | { type: 'ready' }
   | { type: 'phase-started' }
   | { type: 'slice-started'; kind: SliceKind; from: string }
-  | { type: 'session-ended'; kind: SessionKind; usd: number; ending: Ending; at: number; isCatchingUp: boolean }
+  | {
+      type: 'session-ended';
+      kind: SessionKind;
+      agent: AgentName;
+      usd: number;
+      ending: Ending;
+      at: number;
+      isCatchingUp: boolean;
+    }
   | SliceEnded
   | { type: 'slept'; from: number; until: number }
   | { type: 'done-when-settled'; text: string }

@@ -1,5 +1,6 @@
 // All that a run remembers, and the one function that changes it. Pure.
 import { type Ending, type Interruption, isInterruption } from '../../agents/ending.ts';
+import type { AgentName } from '../../base/config/settings.ts';
 import type { Progress } from '../records/progress.ts';
 import type { Stop } from '../stop.ts';
 import type { RunEvent, SliceEnded } from './events.ts';
@@ -15,7 +16,7 @@ export interface Memory {
   blocked: string[];
   failure?: { commit?: string; evidence: string };
   /** The limit or outage that its last session met. */
-  interruption?: { ending: Interruption; at: number; outagesBefore: number };
+  interruption?: { ending: Interruption; agent: AgentName; at: number; outagesBefore: number };
   started?: boolean;
   critiqued?: boolean;
   wroteNext?: boolean;
@@ -52,6 +53,8 @@ export interface RunState {
   codexDown: boolean;
   /** The models that a review asked for, and that the account does not have. */
   modelsLacking?: string[];
+  /** When the last limit that Claude met resets. */
+  claudeLimitedUntil?: number;
   catchingUp: boolean;
   /** What has stopped. One that ends the run is first. */
   stops: (Stop & { label: string })[];
@@ -122,6 +125,7 @@ function changesToRun(state: RunState, { label, branch }: Subject, event: RunEve
         [books]: { count: state[books].count + (counts ? 1 : 0), usd: state[books].usd + event.usd },
         outages: counts ? 0 : state.outages + (hasReset(event) ? 0 : 1),
         catchingUp: event.isCatchingUp,
+        ...afterLimit(event),
       };
     }
     case 'slept':
@@ -138,6 +142,15 @@ function changesToRun(state: RunState, { label, branch }: Subject, event: RunEve
     default:
       return {};
   }
+}
+
+/** A limit that names no reset is tried again after this. */
+const UNKNOWN_RESET_MS = 30 * 60_000;
+
+function afterLimit({ agent, ending, at }: Extract<RunEvent, { type: 'session-ended' }>): Partial<RunState> {
+  if (agent === 'codex') return isInterruption(ending) ? { codexDown: true } : {};
+  if (ending.kind !== 'limited') return {};
+  return { claudeLimitedUntil: ending.resetsAt ? ending.resetsAt * 1000 : at + UNKNOWN_RESET_MS };
 }
 
 const hasReset = ({ ending, at }: { ending: Ending; at: number }) =>
@@ -166,10 +179,10 @@ function changesToPhase({ progress, memory }: PhaseState, event: RunEvent, state
       };
     }
     case 'session-ended': {
-      const { ending, at } = event;
-      return {
-        memory: { interruption: isInterruption(ending) ? { ending, at, outagesBefore: state.outages } : undefined },
-      };
+      const { kind, agent, ending, at } = event;
+      if (isInterruption(ending))
+        return { memory: { interruption: { ending, agent, at, outagesBefore: state.outages } } };
+      return { memory: { interruption: undefined }, progress: kind === 'build' ? { builtBy: agent } : undefined };
     }
     case 'slice-ended':
       return afterSlice({ progress, memory }, event);

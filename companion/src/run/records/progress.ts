@@ -2,6 +2,7 @@
 // carried on and not paid for twice. Every verdict here names the commit it is about.
 import { rmSync } from 'node:fs';
 import * as z from 'zod';
+import { AGENTS } from '../../base/config/settings.ts';
 import { writeCache } from '../../base/files/cache.ts';
 import { readJsonIfSound } from '../../base/files/read.ts';
 import { type Checkout, repoData } from '../../base/git/checkout.ts';
@@ -40,6 +41,8 @@ const progressSchema = z.object({
   /** The commit on which a slice said `phase-done`. */
   claimed: text,
   summary: text,
+  /** Who ran its last build slice, so that the other family judges. */
+  builtBy: maybe(z.enum(AGENTS)),
   /** The latest proof that did not fail, and what the plan asked of the phase then. */
   proved: maybe(z.object({ ...proofSummarySchema.shape, terms: z.number() })),
   /** Settled for a phase whose plan gives none. */

@@ -10,7 +10,7 @@ import { describeVerdict, verdictAsText } from '../../proof/judge/verdict.ts';
 import { startOf } from '../../stack/branch.ts';
 import { announceJudge } from '../../stack/publish.ts';
 import { doneWhenOf, plannedPhase, type StepContext } from '../context.ts';
-import { isCatchingUp, reviewBudget, sessionBudget } from '../decide/allowance.ts';
+import { chosenAgent, isCatchingUp, isCodexStandingIn, reviewBudget, sessionBudget } from '../decide/allowance.ts';
 import type { Events, RunEvent } from '../decide/events.ts';
 import { isJudgedByWorkflow } from '../decide/next-step.ts';
 import { askJudgeWorkflow } from '../judge-workflow.ts';
@@ -94,6 +94,8 @@ async function* reviewing<T>(
     catchingUp: isCatchingUp(run.config, survey.usage.week),
     codexDown,
     modelsLacking,
+    builtBy: context.progress.builtBy ?? chosenAgent(run),
+    isCodexStandingIn: isCodexStandingIn(run, survey.usage),
   };
   const events: RunEvent[] = [];
   let wasInterrupted = false;

@@ -1,4 +1,4 @@
-// The command line of a slice.
+// What a slice is started with, and Claude's command line for it.
 import type { ClaudeCall } from '../../agents/claude.ts';
 import { pluginPath } from '../../base/config/plugin-root.ts';
 import type { HalfwayMark } from '../../proof/kinds/halfway.ts';
@@ -10,6 +10,7 @@ export interface SliceLaunch {
   kind: SliceKind;
   cwd: string;
   settings: Guard['settings'];
+  offLimits: Guard['offLimits'];
   /** Holds the MCP servers that the person added for this project. */
   mcpFile?: string;
   bearingFiles: string[];

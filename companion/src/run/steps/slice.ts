@@ -2,7 +2,6 @@
 import { addComment } from '../../../../action/src/github/writes.ts';
 import { blockText, clip } from '../../../../action/src/map/escape.ts';
 import type { Session } from '../../agents/agent.ts';
-import { runClaude } from '../../agents/claude.ts';
 import { isInterruption } from '../../agents/ending.ts';
 import { writeCache } from '../../base/files/cache.ts';
 import { currentBranch } from '../../base/git/checkout.ts';
@@ -15,8 +14,9 @@ import { headOf } from '../../stack/branch.ts';
 import { readClaudeSetup } from '../../workspace/claude-setup.ts';
 import type { BuildClone } from '../../workspace/clones.ts';
 import { guardRefusal } from '../../workspace/guard/denial.ts';
+import { builderNamed } from '../builders.ts';
 import { phaseRef, type StepContext } from '../context.ts';
-import { buildTerms, outOfTime } from '../decide/allowance.ts';
+import { agentOnDuty, buildTerms, chosenAgent, outOfTime } from '../decide/allowance.ts';
 import type { Events, SliceEnded } from '../decide/events.ts';
 import { NEEDS_HUMAN } from '../decide/next-step.ts';
 import { readSliceResult } from '../decide/slice-result.ts';
@@ -30,7 +30,6 @@ import { elapsedMs, usdOf } from '../usage.ts';
 import { commitWork, enterBuildClone, type Guarded, takeWork } from '../workspace.ts';
 import { writeBearings } from './bearings.ts';
 import { failedChecks } from './evidence.ts';
-import { sliceCall } from './slice-call.ts';
 import { givePlan, readStanding, takeMessage } from './slice-plan.ts';
 import { rejoinPushed } from './update.ts';
 
@@ -133,7 +132,8 @@ async function attend(context: StepContext, kind: SliceKind, clone: Clone) {
   const { run, view, survey, memory } = context;
   const { options } = run;
   const { label } = view.phase;
-  const { model, effort, budgetUsd: usual } = buildTerms(run, survey.usage.week);
+  const agent = agentOnDuty(run, survey.usage);
+  const { model, effort, budgetUsd: usual } = buildTerms(run, survey.usage.week, agent);
   const budgetUsd =
     options.mode === 'hosted' ? Math.min(usual, options.share.dollars - usdOf(context.current())) : usual;
   const theirs = readClaudeSetup(run.project.checkout);
@@ -141,23 +141,31 @@ async function attend(context: StepContext, kind: SliceKind, clone: Clone) {
   // In a file, since a server's settings may hold a key.
   if (mcpServers) writeCache(slicePath(clone, 'mcp.json'), { mcpServers });
   Object.assign(run.secrets, await readSecrets(run.project.checkout, run.secrets));
-  const call = sliceCall({
+  const launch = {
     label,
     kind,
     cwd: clone.root,
     settings: { ...theirs.memory, ...clone.guard.settings },
+    offLimits: clone.guard.offLimits,
     mcpFile: mcpServers && slicePath(clone, 'mcp.json'),
     bearingFiles: await writeBearings(context, kind, clone),
     halfway: halfwayMark(context, clone),
     model,
     effort,
     pluginDir: options.pluginDir,
-  });
+  };
   const env = { ...clone.env, YAH_SLICE: kind };
   clone.guard.takeRefusedPushes();
+  if (agent !== chosenAgent(run)) run.reporter.say(`${label}: Codex takes over while Claude's limit lasts.`);
   run.reporter.say(`${label}: /yah:resume ${label} ${kind}`);
-  const booking = { kind, model: model ?? '?', budgetUsd, env, stream: String(memory.iteration) };
-  return holdSession(context, booking, (terms) => runClaude(call, terms, run.config));
+  const booking = {
+    kind,
+    model: agent === 'codex' ? agent : (model ?? '?'),
+    budgetUsd,
+    env,
+    stream: String(memory.iteration),
+  };
+  return holdSession(context, booking, (terms) => builderNamed(agent, run.config).build(launch, terms));
 }
 
 /** Takes the session's commits, after committing what it left. Answers with why that could not be committed, if so. */
@@ -192,7 +200,8 @@ function report({ run, view, survey, memory }: StepContext, session: Session, sl
   if (isInterruption(ending)) return;
   const { label } = view.phase;
   const result = slice.result?.kind ?? (ending.kind === 'answered' ? 'no result' : ending.kind);
-  const model = [familyOf(session.model), buildTerms(run, survey.usage.week).effort].filter(Boolean).join(' ');
+  const { effort } = buildTerms(run, survey.usage.week, agentOnDuty(run, survey.usage));
+  const model = [familyOf(session.model), effort].filter(Boolean).join(' ');
   const following = next ? `, NEXT ${label}: ${clip(run.secrets.mask(next), 160)}` : '';
   run.reporter.say(
     `iteration ${memory.iteration}: ${dollars(usd)}, ${counted(turns, 'turn')}, ${model}, ${result}, HEAD ${slice.head.slice(0, 7)}${following}`,

@@ -33,7 +33,7 @@ export type Guard = ReturnType<typeof guardSession>;
 /** Everything that keeps a session or a check in `clone` from pushing, from GitHub, and from the person's checkout. */
 export function guardSession(clone: Checkout, request: GuardRequest) {
   const folder = join(clone.gitDir, GUARD_FOLDER);
-  const { env, settings } = describeGuard(clone.root, request, folder);
+  const { env, settings, offLimits } = describeGuard(clone.root, request, folder);
   const { checkout = clone, protectedBranches } = request;
   const find = (program: string) => which.sync(program, { path: withoutGuards(env.PATH ?? ''), nothrow: true });
   const urls = remoteUrls(checkout);
@@ -67,6 +67,7 @@ export function guardSession(clone: Checkout, request: GuardRequest) {
   return {
     env,
     settings,
+    offLimits,
     /** The forbidden pushes that scripts have tried since the last call. */
     takeRefusedPushes(): string[] {
       const reasons = readIfPresent(facts.refusals)?.split('\n').filter(Boolean) ?? [];
@@ -120,7 +121,9 @@ export function describeGuard(root: string, request: GuardRequest, folder = join
     env: Object.fromEntries(restored) as Record<string, string>,
     ...(request.sandbox && { sandbox: sandboxSettings() }),
   };
-  return { env, settings };
+  /** The same limits, for an agent that takes them as paths. */
+  const offLimits = { readOnly: folders, unreadable: CREDENTIAL_FILES.map((path) => path.replace('/**', '')) };
+  return { env, settings, offLimits };
 }
 
 /** The real paths of a repository's working trees and of its git folder. */
