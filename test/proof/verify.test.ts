@@ -93,7 +93,9 @@ describe('no false pass', () => {
       'core/core/__init__.py': '',
     });
     writeFileSync(join(repo.sandbox.bin, 'python3'), '#!/bin/sh\necho "$PYTHONPATH"; exit 1', { mode: 0o755 });
-    expect(await repo.verify({ env: { PYTHONPATH: 'mine' } })).toMatchObject({
+    expect(
+      await repo.verify({ env: { PYTHONPATH: 'mine' }, policy: 'commands: { setup: pip install ./app }' }),
+    ).toMatchObject({
       evidence: expect.stringContaining(`${repo.path}/app/src:${repo.path}/core:mine`),
     });
   });
@@ -172,6 +174,13 @@ describe('no false pass', () => {
       kind: 'passed',
       checks: [{ command: 'npm run test:ci' }],
     });
+  });
+
+  it('lets a branch confirm one command that starts the checks of several kinds', async () => {
+    const repo = await repoWith(shop({ lint: 'node --check check.js', test: 'npm run lint && node check.js' }));
+    const confirmed = 'commands: { test: npm test }';
+    repo.write({ '.github/yah.yml': confirmed });
+    expect(await repo.verify({ policy: confirmed })).toMatchObject({ kind: 'passed', checks: [{ name: 'test' }] });
   });
 
   it('fails a branch whose only new check cannot fail', async () => {

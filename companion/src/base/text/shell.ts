@@ -12,11 +12,5 @@ export function quote(word: string): string {
   return PLAIN_WORD.test(word) ? word : `"${word.replaceAll('%', '"^%"')}"`;
 }
 
-/** A command for that shell with some variables set. Their values must be plain words. */
-export function withVariables(variables: Record<string, string>, command: string): string {
-  const set = (pair: string[]) => (process.platform === 'win32' ? `set ${pair.join('=')}&&` : pair.join('='));
-  return [...Object.entries(variables).map(set), command].join(' ');
-}
-
 /** A program's relative path for that shell. cmd.exe takes a slash in it for the start of an option. */
 export const programAt = (path: string) => (process.platform === 'win32' ? path.replaceAll('/', '\\') : path);

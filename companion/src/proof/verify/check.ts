@@ -27,7 +27,9 @@ const OFFLINE = /^error: [Ff]ailed to (download|fetch|get) [\s\S]*(dns error|Cou
 const NO_TESTS =
   /^No test(s| files) found|Error: No test files found|^=* ?no tests ran in |^Ran 0 tests|^[#ℹ] tests 0$/m;
 const PYTEST_RAN_NONE = 5;
-const NO_PACKAGES = /build constraints exclude all Go files|no packages to (test|vet)|no go files to analyze/;
+/** Go has nothing to build among the chosen packages, or a part of the tests falls short of a coverage threshold. */
+const NEEDS_WHOLE_SUITE =
+  /Required test coverage of|does not meet .*threshold|coverage threshold .* not met|build constraints exclude all Go files|no packages to (test|vet)|no go files to analyze/;
 /** A missing tool, or a runner with nothing to do, says so at once; further in, the same words are a test's own output. */
 const SHORT_OUTPUT = 2000;
 
@@ -103,9 +105,9 @@ export async function runCheck(check: Check, options: CheckOptions): Promise<Che
   const isShort = output.length < SHORT_OUTPUT + 2 * command.length;
   const foundNoTests = check.kind === 'test' && isShort && NO_TESTS.test(output);
   // Markers, settings or build tags may leave nothing to run among the chosen files.
-  const ranNone = exitCode === PYTEST_RAN_NONE || (exitCode !== 0 && NO_PACKAGES.test(output));
+  const isTooFew = exitCode === PYTEST_RAN_NONE || (exitCode !== 0 && NEEDS_WHOLE_SUITE.test(output));
   // The result keeps the planned command, by which it is looked up.
-  if (fallback && (foundNoTests || ranNone))
+  if (fallback && (foundNoTests || isTooFew))
     return { ...(await runCheck({ ...check, command: fallback, fallback: undefined }, options)), command };
 
   const seconds = Math.round((performance.now() - started) / 100) / 10;

@@ -1,7 +1,6 @@
 // The variables that a check gets. They are CI's, but for those that make a laptop behave as CI's fresh machine does.
 import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
-import type { Policy } from '../../../../action/src/rails/policy.ts';
 import type { RepoMap } from '../../repo/map/map.ts';
 import { upwardFrom } from '../../repo/paths.ts';
 
@@ -9,20 +8,15 @@ import { upwardFrom } from '../../repo/paths.ts';
 export const AS_IN_CI = { NO_COLOR: undefined, FORCE_COLOR: undefined, NODE_TEST_CONTEXT: undefined, CI: 'true' };
 
 /** What this repository's checks need besides `env`. */
-export function environmentFor(
-  root: string,
-  map: RepoMap,
-  { commands }: Pick<Policy, 'commands'>,
-  env: NodeJS.ProcessEnv = {},
-): NodeJS.ProcessEnv {
+export function environmentFor(root: string, map: RepoMap, env: NodeJS.ProcessEnv = {}): NodeJS.ProcessEnv {
   const tools = map.projects.flatMap((project) => project.tools);
-  const sources = map.packages.flatMap(({ installs }) => (installs && !commands.setup ? join(root, installs) : []));
+  const sources = map.packages.flatMap(({ installs }) => (installs ? join(root, installs) : []));
   return {
     // A task's cache knows only its declared inputs, so it replays a pass after a package that it uses has broken.
     ...(tools.includes('turbo') && { TURBO_FORCE: 'true' }),
     ...(tools.includes('nx') && { NX_SKIP_NX_CACHE: 'true' }),
     ...env,
-    // CI installs this tree's Python packages. With no setup to do that, an installed copy may be another tree's.
+    // CI installs this tree's Python packages anew for each commit. Here an installed copy may be old, or another tree's.
     ...(sources.length > 0 && {
       PYTHONPATH: [...sources, env.PYTHONPATH ?? process.env.PYTHONPATH].filter(Boolean).join(delimiter),
     }),

@@ -29,7 +29,7 @@ export async function runInstalling(
     !has('.pnp.cjs') &&
     !map.libraries.some((name) => has(`node_modules/${name}`));
   const isSound = first.skipped.length === 0 && first.results.every(({ status }) => status === 'passed');
-  if (isSound || !isBare || commands.setup === 'off') return first;
+  if (isSound || commands.setup === 'off') return first;
 
   const advised = (advice: string) => ({
     ...first,
@@ -37,7 +37,11 @@ export async function runInstalling(
       result.evidence ? { ...result, evidence: `${result.evidence}\n${advice}` } : result,
     ),
   });
-  const command = commands.setup ?? installerFor(has);
+  const lacksProgram = first.results.some(({ status }) => status === 'cannot-run');
+  if (!isBare)
+    return lacksProgram && commands.setup ? advised(`A new checkout needs commands.setup: ${commands.setup}`) : first;
+  // Not `commands.setup`, which is written for a new clone and may overwrite a person's files.
+  const command = installerFor(has);
   // Packages that git does not ignore would become part of the change.
   const isIgnored = await gitLine(options.cwd, ['check-ignore', 'node_modules/'], { accept: [1] });
   if (!command || !isIgnored) return advised(ADVICE);

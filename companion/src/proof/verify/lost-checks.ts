@@ -5,6 +5,7 @@ import type { Checkout } from '../../base/git/checkout.ts';
 import { isTestCase } from '../../repo/areas.ts';
 import type { ListedCheck } from '../../repo/checks/list.ts';
 import { type ReadChecks, readChecks } from '../../repo/checks/load.ts';
+import { Coverage, readScript, type Script } from '../../repo/checks/shell/script.ts';
 import type { ChangeSet } from '../../repo/impact/changes.ts';
 import { shapesMap } from '../../repo/map/manifest-names.ts';
 import { isInside } from '../../repo/paths.ts';
@@ -38,9 +39,15 @@ export async function findWeakening(
   // Commands that are being confirmed are the person's choice of kinds, but for the tests.
   const mustStay = ({ kind, folder, isOptional }: ListedCheck) =>
     after.tree.hasFolder('.', folder) && (kind === 'test' || (!isOptional && policy.commands[kind] !== 'off'));
+  // Another check may start it, under another name.
+  const scriptOf = ({ command, cwd }: ListedCheck) =>
+    readScript({ tree: after.tree, packages: after.map.packages }, command, cwd);
+  const stillRun = new Coverage(real(after).map(scriptOf));
+  const isStillRun = (script: Script) => !script.isHollow && stillRun.has(script);
+  const isGone = (old: ListedCheck) => mustStay(old) && !real(after).some(standsFor(old)) && !isStillRun(scriptOf(old));
   const lost = [
     ...real(before)
-      .filter((old) => isEmptied(old) || (mustStay(old) && !real(after).some(standsFor(old))))
+      .filter((old) => isEmptied(old) || isGone(old))
       .map(({ command }) => `\`${command}\``),
     ...(before.tree.paths.some(isTestCase) && !after.tree.paths.some(isTestCase) ? ['test files'] : []),
   ];

@@ -59,7 +59,7 @@ export async function listTrunkChecks(clone: Checkout, trunk: string): Promise<C
     checks: barred ? [barred] : checks,
     definedBy: [...new Set([...old.definedBy, ...now.definedBy])],
     notRun: old.notRun,
-    environment: (env) => environmentFor(clone.root, map, policy, env),
+    environment: (env) => environmentFor(clone.root, map, env),
   };
 }
 

@@ -94,7 +94,7 @@ export async function verify(checkout: Checkout, options: VerifyOptions): Promis
   if (obstacle) return answer(obstacle);
 
   const { timeoutSeconds = DEFAULT_TIMEOUT_SECONDS } = options;
-  const env = environmentFor(checkout.root, read.map, options.policy, options.env);
+  const env = environmentFor(checkout.root, read.map, options.env);
   const running = { ...options, cwd: checkout.root, env, timeoutMs: timeoutSeconds * 1000 };
   const before = await trackedCode(checkout, changeSet.state, tree);
   const stored = options.rerun ? [] : resultsOn(source, tree);

@@ -11,7 +11,7 @@ export interface Check {
   kind: CheckKind;
   command: string;
   cwd: string;
-  /** What runs instead when `command` finds no test to run. */
+  /** What runs instead when `command` turns out to run too few tests. */
   fallback?: string;
   /** Only CI asks for it and nobody has confirmed it, so a missing program skips it and does not stop the rest. */
   isOptional?: boolean;

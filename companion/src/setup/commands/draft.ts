@@ -16,7 +16,7 @@ import { readRepository } from '../../repo/map/load.ts';
 import type { RepoMap } from '../../repo/map/map.ts';
 import { type ProofClone, withProofClone } from '../../workspace/clones.ts';
 
-export interface DraftedCommand {
+interface DraftedCommand {
   name: string;
   command: string;
   /** The file that it was taken from. */
@@ -64,8 +64,8 @@ export async function draftCommands(checkout: Checkout, { commit, kept, say }: D
   const others = ownCommands(repository, map, kept).filter((each) => !written.has(each));
   if (fromWorkflows.length + others.length === 0) return { commands: [], notRun };
 
-  const tryAll = async (clone: ProofClone, setup: string | undefined) => {
-    const env = environmentFor(clone.root, map, { commands: setup ? { setup } : {} }, clone.env);
+  const tryAll = async (clone: ProofClone) => {
+    const env = environmentFor(clone.root, map, clone.env);
     const tried: Tried[] = [];
     const attempt = async (candidate: Candidate, prepares: boolean, followsBuild?: boolean) => {
       say(`Trying ${candidate.command}`);
@@ -99,13 +99,13 @@ export async function draftCommands(checkout: Checkout, { commit, kept, say }: D
 
   const drafted = kept.setup === undefined && ci.setup ? ci.setup : undefined;
   const first = await inClone(drafted?.command ?? kept.setup, async (clone) => {
-    if (!drafted || !clone.problem) return tryAll(clone, drafted?.command ?? kept.setup);
+    if (!drafted || !clone.problem) return tryAll(clone);
     notRun.unshift({ step: drafted.command, reason: 'this setup failed on the trunk', evidence: clone.problem });
     // Half an installation would hide the programs that the machine has.
     await git(clone.root, ['clean', '-ffdxq']);
     return undefined;
   });
-  const tried = first ?? (await inClone(undefined, (clone) => tryAll(clone, undefined)));
+  const tried = first ?? (await inClone(undefined, tryAll));
 
   // With no test at all, any change would pass. So one that does not pass yet is better than none.
   const tests = tried.filter(({ kind, prepares }) => kind === 'test' && !prepares);

@@ -3,7 +3,7 @@ import * as z from 'zod';
 import { json, table, yaml } from '../../map/formats.ts';
 import type { Tree } from '../../map/tree.ts';
 
-export type Tasks = Map<string, string>;
+type Tasks = Map<string, string>;
 
 export interface TaskFile {
   path: string;
