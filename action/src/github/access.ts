@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { POLICY_PATH } from '../rails/names.ts';
-import { type Access, accessOfApps, isBotLogin } from '../rails/trust.ts';
+import type { Actor } from '../rails/pull-request.ts';
+import { type Access, accessOfApps, creatorsAmong, isBotLogin, isWriterOrActions } from '../rails/trust.ts';
 import { type GitHub, literal, parseReply } from './client.ts';
 import { type GraphError, isFailure } from './errors.ts';
 import { actorSchema, listed, maybe } from './fields.ts';
@@ -64,6 +65,15 @@ export async function readAccess(client: GitHub, logins: string[], reply: z.infe
   if (others.length === 0) return known;
   const { repository } = await client.query(accessFields(others), aliasedReplySchema, { expected: isAccessRefusal });
   return new Map([...known, ...(await accessIn(client, repository, others))]);
+}
+
+/** Tells who among these is the Actions bot, yah's App or a person with write access. Where GitHub will not say, nobody is. */
+export async function trustAmong(github: GitHub, actors: (Actor | undefined)[]): Promise<(actor?: Actor) => boolean> {
+  const people = creatorsAmong(actors);
+  const access = people.length
+    ? await readAccess(github, people, await readViewer(github))
+    : new Map<string, boolean>();
+  return (actor) => isWriterOrActions(actor, access) === true;
 }
 
 export const POLICY_FILE = `policy: object(expression: ${literal(`HEAD:${POLICY_PATH}`)}) { ... on Blob { text isTruncated } }`;

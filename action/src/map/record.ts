@@ -23,9 +23,16 @@ const phaseSchema = z.object({
   doneWhen: z.string().optional(),
   after: z.string().optional(),
   files: z.array(fileSchema).optional(),
+  kind: z.string().optional(),
+  waitsOnYou: z.boolean().optional(),
+  /** Given only for a phase that was finished without a pull request. */
+  closed: z.boolean().optional(),
   tier: z.string().optional(),
   verified: z.string().optional(),
 });
+
+/** `at` is when it was given, in epoch milliseconds. */
+export const answerSchema = z.object({ phase: z.string(), question: z.string(), answer: z.string(), at: z.number() });
 
 // Unknown keys are dropped, so that a newer companion works with an older Action.
 const recordSchema = z
@@ -34,6 +41,9 @@ const recordSchema = z
     plan: z.string(),
     phase: z.string(),
     phases: z.array(phaseSchema),
+    // These two are for a companion on another machine, and no gate reads them.
+    file: z.string().optional().catch(undefined),
+    answers: z.array(answerSchema).optional().catch(undefined),
     // A proof is only shown, so one that cannot be read is left out and holds nothing.
     proof: proofSchema.optional().catch(undefined),
   })
@@ -43,6 +53,7 @@ const recordSchema = z
   });
 
 export type PhaseRecord = z.infer<typeof recordSchema>;
+export type Answer = z.infer<typeof answerSchema>;
 export type RecordPhase = z.infer<typeof phaseSchema>;
 
 /** A body's record, or why the one it has cannot be used. Neither when it has none. */
@@ -62,12 +73,15 @@ export function readRecord(body: string): { record?: PhaseRecord; problem?: stri
 /** The record as a comment. A large plan loses detail, that of the other phases first. */
 export function printRecord(record: PhaseRecord): string {
   const withoutFiles = (phase: RecordPhase) => ({ ...phase, files: undefined });
-  const bare = ({ label, title, branch, base, pr }: RecordPhase) => ({
+  const bare = ({ label, title, branch, base, pr, kind, waitsOnYou, closed }: RecordPhase) => ({
     label,
     title: clip(title, 80),
     branch,
     base,
     pr,
+    kind,
+    waitsOnYou,
+    closed,
   });
   const whole = (phase: RecordPhase) => phase;
   const print = (own: typeof whole, other: typeof whole, more = {}) => {
@@ -81,7 +95,10 @@ export function printRecord(record: PhaseRecord): string {
     print(withoutFiles, bare),
     print(bare, bare),
   ];
-  return fuller.find((comment) => comment.length <= RECORD_BUDGET) ?? print(bare, bare, { proof: undefined });
+  return (
+    fuller.find((comment) => comment.length <= RECORD_BUDGET) ??
+    print(bare, bare, { proof: undefined, answers: undefined })
+  );
 }
 
 /** The body with this as its one record, and every other byte kept. */

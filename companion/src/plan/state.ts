@@ -24,6 +24,12 @@ export interface Next {
   line: number;
 }
 
+/** Opens a NEXT that is a question for the person. */
+export const NEEDS_HUMAN = 'NEEDS-HUMAN:';
+
+export const questionIn = (next: string | undefined) =>
+  next?.startsWith(NEEDS_HUMAN) ? next.slice(NEEDS_HUMAN.length).trim() : undefined;
+
 export interface Phase extends Task {
   label: string;
   branch?: string;

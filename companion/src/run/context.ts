@@ -5,6 +5,7 @@ import type { PlanFile } from '../plan/plan-file.ts';
 import type { RunPlan } from '../plan/run-copy.ts';
 import type { State } from '../plan/state.ts';
 import { firstStated, impliedDoneWhen } from '../proof/kinds/done-when.ts';
+import { describeAnswers, gatherAnswers } from '../stack/answers.ts';
 import type { Project } from '../stack/project.ts';
 import type { PhaseView } from '../stack/view.ts';
 import type { RunBranches } from '../workspace/branches.ts';
@@ -64,6 +65,13 @@ export function phaseRef({ run, view }: StepContext) {
 
 export function plannedPhase({ survey, view }: Pick<StepContext, 'survey' | 'view'>) {
   return survey.planFile?.phases.find(({ label }) => label === view.phase.label);
+}
+
+/** What the person has answered so far in this plan, as a builder or a judge gets it. */
+export async function answersFor({ run, survey }: StepContext): Promise<string> {
+  const pulls = survey.views.map(({ pull }) => pull);
+  const answers = await gatherAnswers(run.project, run.scope.stack.planTitle, pulls);
+  return describeAnswers(run.project.checkout, answers, run.secrets.mask);
 }
 
 export const statedDoneWhen = (context: StepContext) =>

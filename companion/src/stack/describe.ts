@@ -1,6 +1,12 @@
 // The title and body of a phase's pull request.
 import { blockText, clip, inlineProse, plainLine } from '../../../action/src/map/escape.ts';
-import { type PhaseRecord, type RecordPhase, readRecord, withRecord } from '../../../action/src/map/record.ts';
+import {
+  type Answer,
+  type PhaseRecord,
+  type RecordPhase,
+  readRecord,
+  withRecord,
+} from '../../../action/src/map/record.ts';
 import type { PlanFile } from '../plan/plan-file.ts';
 import { earnsPhaseStatus, type ProofSummary, withReasonsOnTop } from './proof-summary.ts';
 import type { PhaseView } from './view.ts';
@@ -15,6 +21,9 @@ export interface Description {
   summary?: string;
   /** What its sessions chose by themselves. */
   decided?: string[];
+  answers?: Answer[];
+  /** The plan file's path, if it is in the repository. */
+  file?: string;
   /** Settled for this phase, where the plan gives none. */
   doneWhen?: string;
   /** Absent when the commit has not been proved. What the pull request says of an earlier one then stays. */
@@ -58,7 +67,10 @@ export function hasRecord({ phase, pull }: PhaseView): boolean {
   return readRecord(pull?.body ?? '').record?.phase === phase.label;
 }
 
-function recordOf(plan: string, { planFile, views, view, doneWhen, proof, mask }: Description): PhaseRecord {
+function recordOf(
+  plan: string,
+  { file, answers, planFile, views, view, doneWhen, proof, mask }: Description,
+): PhaseRecord {
   const masked = (text?: string) => text && mask(text);
   const phases = views.map(({ phase, pull }): RecordPhase => {
     const planned = planFile?.phases.find(({ label }) => label === phase.label);
@@ -71,6 +83,9 @@ function recordOf(plan: string, { planFile, views, view, doneWhen, proof, mask }
       pr: pull?.number ?? phase.pr,
       doneWhen: masked((isThis && doneWhen) || planned?.doneWhen),
       after: masked(planned?.after),
+      kind: phase.kind,
+      waitsOnYou: phase.waitsOnYou || undefined,
+      closed: (phase.status === 'closed' && !isThis && !pull && !phase.pr) || undefined,
       ...(isThis && proof && { tier: proof.tier, verified: earnsPhaseStatus(proof) ? proof.passed : undefined }),
       files:
         isThis && planned?.files.length
@@ -78,5 +93,12 @@ function recordOf(plan: string, { planFile, views, view, doneWhen, proof, mask }
           : undefined,
     };
   });
-  return { v: 1, plan: mask(plan), phase: view.phase.label, phases };
+  return {
+    v: 1,
+    plan: mask(plan),
+    phase: view.phase.label,
+    phases,
+    file,
+    answers: answers?.length ? answers : undefined,
+  };
 }

@@ -17,7 +17,9 @@ import { tryGit } from '../base/git/git.ts';
 import { longLivedBranches } from '../base/git/long-lived.ts';
 import { Refusal } from '../base/refusal.ts';
 import type { Secrets } from '../base/secrets/secrets.ts';
+import { pathInRepo } from '../plan/plan-file-path.ts';
 import { PushHeld, reasonsToHold } from '../workspace/push-gate.ts';
+import { gatherAnswers, newestAnswers } from './answers.ts';
 import { decidedSince } from './decided.ts';
 import { bodyOf, type Description, hasRecord, titleOf } from './describe.ts';
 import type { Project } from './project.ts';
@@ -42,7 +44,14 @@ export type Published = { kind: 'ended' } | { kind: 'published'; pull?: PullHand
 export async function publish(project: Project, publication: Publication): Promise<Published> {
   const { github } = project;
   const { view, secrets, draft } = publication;
-  const description = { ...publication, mask: secrets.mask };
+  const { planTitle, planFile, views } = publication;
+  const pulls = views.map(({ pull }) => pull);
+  const description = {
+    ...publication,
+    answers: newestAnswers(await gatherAnswers(project, planTitle, pulls), secrets.mask),
+    file: planFile && pathInRepo(project.checkout, planFile.path),
+    mask: secrets.mask,
+  };
   if (github && view.pull) {
     const [pull] = await readPulls(github, { numbers: [view.pull.number] });
     if (pull?.state !== 'open') return { kind: 'ended' };

@@ -9,6 +9,7 @@ import { type CommonOptions, commandGroup, reportingCommand } from '../command.t
 import { asLines, report } from '../output.ts';
 import { adopt } from '../plan/adopt.ts';
 import { notInRun, steps } from '../plan/steps.ts';
+import { takeUp } from '../plan/take-up.ts';
 
 const show = reportingCommand('show', 'Print the plan as yah reads it.', 'yah plan show --json').action(
   async (options: CommonOptions) => {
@@ -90,6 +91,7 @@ export default commandGroup('plan', 'Read and edit the plan in STATE.md.', 'yah 
   show,
   check,
   notInRun(adopt),
+  notInRun(takeUp),
   ...steps,
   notInRun(tidy),
   notInRun(recover),

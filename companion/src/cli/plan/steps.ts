@@ -4,7 +4,7 @@ import { requireCheckout } from '../../base/git/checkout.ts';
 import { Refusal } from '../../base/refusal.ts';
 import { headStamp } from '../../plan/review.ts';
 import { planAsJson } from '../../plan/show.ts';
-import { type Edits, findPhase, nextFor, type State } from '../../plan/state.ts';
+import { type Edits, findPhase, nextFor, questionIn, type State } from '../../plan/state.ts';
 import { editState, readState } from '../../plan/store.ts';
 import { type CommonOptions, reportingCommand } from '../command.ts';
 import { textFrom } from '../input.ts';
@@ -95,7 +95,15 @@ const next = reportingCommand(
   .option('--phase <label>', 'the phase it is for; by default the current one')
   .action(async (words: string[], { cwd, phase, json }: PhaseOptions) => {
     const [to, at] = await Promise.all([textFrom(words), headStamp(requireCheckout(cwd))]);
-    reportEdit(json, await edit(cwd, { set: 'next', to, phase, at }), 'NEXT is written.');
+    const before = await readState(requireCheckout(cwd));
+    const asking = phase ? findPhase(before.plan, phase) : before.current;
+    const question = questionIn(nextFor(before, asking)?.text);
+    const state = await edit(cwd, { set: 'next', to, phase, at });
+    if (!question || !before.plan || !asking || questionIn(to) || process.env.YAH_RUN)
+      return reportEdit(json, state, 'NEXT is written.');
+    const { noteExchange } = await import('../../stack/answers.ts');
+    noteExchange(requireCheckout(cwd), { plan: before.plan.title, phase: asking.label, question, answer: to.trim() });
+    reportEdit(json, state, 'NEXT is written. Later phases get your answer too, and their pull requests record it.');
   });
 
 const aim = reportingCommand(

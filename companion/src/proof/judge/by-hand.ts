@@ -6,10 +6,11 @@ import { readConfig } from '../../base/config/config.ts';
 import { currentBranch } from '../../base/git/checkout.ts';
 import { Refusal } from '../../base/refusal.ts';
 import { readSecrets } from '../../base/secrets/secrets.ts';
-import { readPlanFile } from '../../plan/plan-file.ts';
+import { planBackground, readPlanFile } from '../../plan/plan-file.ts';
 import { findPhase } from '../../plan/state.ts';
 import { readState } from '../../plan/store.ts';
 import { readTrunkPolicy } from '../../repo/policy.ts';
+import { describeAnswers, gatherAnswers } from '../../stack/answers.ts';
 import { findInPlans } from '../../stack/find.ts';
 import { fetchBranches, fetchHeadOf, type Project, readTips } from '../../stack/project.ts';
 import { announceJudge } from '../../stack/publish.ts';
@@ -44,10 +45,11 @@ export async function judgeByHand(
 ): Promise<Judged> {
   const { checkout } = project;
   const config = readConfig();
-  const { pull, ...subject } = await findSubject(project, target);
+  const { mask } = await readSecrets(checkout);
+  const { pull, ...subject } = await findSubject(project, mask, target);
   const { commit, mergeBase } = subject;
   if (only && only !== commit) throw new Refusal(`The head has moved on from ${only.slice(0, 7)}.`);
-  const [policy, { mask }] = await Promise.all([readTrunkPolicy(checkout), readSecrets(checkout)]);
+  const policy = await readTrunkPolicy(checkout);
   const github = post && pull ? project.github : undefined;
   if (github) await announceJudge(github, commit, mergeBase);
 
@@ -75,7 +77,11 @@ export async function judgeByHand(
   return { pull: pull?.number, commit, mergeBase, verdict, usd, posted: github !== undefined };
 }
 
-async function findSubject(project: Project, target?: string): Promise<Omit<Case, 'policy'> & { pull?: TrackedPull }> {
+async function findSubject(
+  project: Project,
+  mask: (text: string) => string,
+  target?: string,
+): Promise<Omit<Case, 'policy'> & { pull?: TrackedPull }> {
   const { checkout, github, history } = project;
   const state = await readState(checkout);
   const number = Number(target?.match(/^#?(\d+)$/)?.[1]) || undefined;
@@ -104,7 +110,8 @@ async function findSubject(project: Project, target?: string): Promise<Omit<Case
     title: found?.phase.title ?? pull?.title ?? branch ?? '',
     doneWhen,
     plan: planned?.text,
-    decisions: planFile?.decisions,
+    decisions: planFile && planBackground(planFile),
+    answers: describeAnswers(checkout, await gatherAnswers(project, found?.plan?.title ?? record?.plan, [pull]), mask),
   };
 
   const { commit, baseTip } =

@@ -26,9 +26,10 @@ import { ANSWER_SCHEMA, describeVerdict, readVerdict, type Verdict, verdictAsCom
 export interface Brief {
   title: string;
   doneWhen?: string;
-  /** Its section of the plan, and the plan's decisions. */
+  /** Its section of the plan, all of the plan that stands outside the phases, and what the person has answered since. */
   plan?: string;
   decisions?: string;
+  answers?: string;
 }
 
 export interface Case {
@@ -139,12 +140,13 @@ export async function postVerdict(
   await postStatus(github, commit, { context: JUDGE_CONTEXT, state, description });
 }
 
-function describeBrief({ title, doneWhen, plan, decisions }: Brief): string {
+function describeBrief({ title, doneWhen, plan, decisions, answers }: Brief): string {
   const parts = [
     `Title: ${title}`,
     doneWhen && `Done when: ${doneWhen}`,
     plan,
-    decisions && `Decisions:\n${decisions}`,
+    decisions && `The rest of the plan:\n${decisions}`,
+    answers && `The user has decided these since:\n${answers}`,
   ];
   return asData('the plan', parts.filter(Boolean).join('\n\n'));
 }

@@ -4,6 +4,7 @@ import { type ChecksVerdict, checksVerdict } from '../../../../action/src/rails/
 import { parseJudgeDescription } from '../../../../action/src/rails/statuses.ts';
 import { EXIT } from '../../base/exit-codes.ts';
 import { someOf } from '../../base/text/wording.ts';
+import { questionIn } from '../../plan/state.ts';
 import { hasRecord } from '../../stack/describe.ts';
 import { earnsPhaseStatus } from '../../stack/proof-summary.ts';
 import type { PhaseView } from '../../stack/view.ts';
@@ -56,7 +57,6 @@ export type Step =
   | { do: 'nothing'; state: 'landed' | 'ready' };
 
 const JUDGE_ROUNDS = 3;
-export const NEEDS_HUMAN = 'NEEDS-HUMAN:';
 const RESTORE_WAIT_MS = 120_000;
 
 const slice = (kind: SliceKind): Step => ({ do: 'slice', kind });
@@ -108,7 +108,8 @@ function heldForAPerson({ view: { phase, pull, head }, progress, next }: Situati
     return question && pull && question.commit === head ? { do: 'ask', question: question.text } : undefined;
   }
   if (phase.waitsOnYou) return stop(`${phase.label} ${phase.title} waits on you. Close it once it is done.`);
-  return next?.startsWith(NEEDS_HUMAN) ? { do: 'ask', question: next.slice(NEEDS_HUMAN.length).trim() } : undefined;
+  const asked = questionIn(next);
+  return asked === undefined ? undefined : { do: 'ask', question: asked };
 }
 
 /** A spike is never published: its proof closes it, or stops it at its cap. */

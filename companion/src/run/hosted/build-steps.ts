@@ -1,4 +1,6 @@
 // A runner's two steps: the driver on one phase, and then, however that ended, keeping its work and its account.
+
+import { trustAmong } from '../../../../action/src/github/access.ts';
 import { clip, plainLine } from '../../../../action/src/map/escape.ts';
 import { asData } from '../../agents/data.ts';
 import { dataPath } from '../../base/config/data-folder.ts';
@@ -13,10 +15,12 @@ import type { StackedPhase } from '../../plan/stack.ts';
 import { findPhase, type Plan, planOf } from '../../plan/state.ts';
 import { editState, readState } from '../../plan/store.ts';
 import { holdOpening } from '../../proof/kinds/decision.ts';
+import { noteExchange } from '../../stack/answers.ts';
 import { type PhaseView, readStack } from '../../stack/view.ts';
 import { clearUpDeadRun } from '../claim.ts';
 import { updateProgress } from '../records/progress.ts';
 import { readSpend, runsIn, sessionsIn, sum } from '../records/spend.ts';
+import { questionOf } from '../remarks.ts';
 import { type Host, runToItsStop } from '../run.ts';
 import type { Stop } from '../stop.ts';
 import { catchUpWithPlan, entriesOf, exchangeOn } from './committed-plan.ts';
@@ -30,7 +34,6 @@ import {
   openTrunk,
   requireModel,
   requirePersonsToken,
-  trustAmong,
 } from './runner.ts';
 import { keepUnfinished, pushSoFar } from './unfinished.ts';
 
@@ -130,6 +133,17 @@ async function handOver({ checkout, github }: HostedProject, plan: Plan, view: P
   const { phase, pull, hasChanges } = view;
   const exchange = await exchangeOn(github, view);
   const said = asData('the pull request', clip(exchange.map(({ body }) => body).join('\n\n'), 5_000));
+  const [asked, ...replies] = exchange;
+  if (asked && replies[0]) {
+    const answer = replies.map(({ body }) => body).join('\n');
+    noteExchange(checkout, {
+      plan: plan.title,
+      phase: phase.label,
+      question: questionOf(asked),
+      answer,
+      at: replies[0].createdAt,
+    });
+  }
   updateProgress(checkout, plan.title, phase, {
     answer: exchange.length > 1 ? `You asked, and a maintainer replied:\n${said}` : undefined,
     drafted: exchange.length > 0 && pull?.draft,

@@ -1,3 +1,4 @@
+import { trustAmong } from '../../../../action/src/github/access.ts';
 import type { GitHub } from '../../../../action/src/github/client.ts';
 import { readMergeBase } from '../../../../action/src/github/history.ts';
 import { readPulls, readPullsAt, type TrackedPull } from '../../../../action/src/github/pulls.ts';
@@ -21,7 +22,7 @@ import {
   type Subject,
   subjectSchema,
 } from './judge-rules.ts';
-import { connectRunner, type Outcome, openTrunk, requireModel, trustAmong } from './runner.ts';
+import { connectRunner, type Outcome, openTrunk, requireModel } from './runner.ts';
 
 /** `asked` is the commit that got `yah/phase`, or the number that a person gave. */
 export async function pick(asked: string): Promise<Outcome> {

@@ -1,6 +1,7 @@
 // What each runner of a plan did and spent. A phase may have no pull request yet and no branch any more, so the entries
 // are commit statuses on the one commit that stays put: the one that brought the plan file to the trunk.
 
+import { trustAmong } from '../../../../action/src/github/access.ts';
 import type { GitHub } from '../../../../action/src/github/client.ts';
 import { readStatusHistory } from '../../../../action/src/github/statuses.ts';
 import { postStatus } from '../../../../action/src/github/writes.ts';
@@ -8,7 +9,6 @@ import type { Checkout } from '../../base/git/checkout.ts';
 import { arrivalOf } from '../../plan/arrival.ts';
 import type { Plan } from '../../plan/state.ts';
 import { type Entry, formatEntry, parseEntry } from './entry.ts';
-import { trustAmong } from './runner.ts';
 
 export interface Ledger {
   commit: string;

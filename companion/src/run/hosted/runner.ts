@@ -5,8 +5,6 @@ import { join } from 'node:path';
 import { readAccess, readViewer } from '../../../../action/src/github/access.ts';
 import type { GitHub } from '../../../../action/src/github/client.ts';
 import { isFailure } from '../../../../action/src/github/errors.ts';
-import type { Actor } from '../../../../action/src/rails/pull-request.ts';
-import { creatorsAmong, isWriterOrActions } from '../../../../action/src/rails/trust.ts';
 import { type Config, configPath, parseConfig } from '../../base/config/config.ts';
 import { dataPath } from '../../base/config/data-folder.ts';
 import { writeCache } from '../../base/files/cache.ts';
@@ -110,13 +108,4 @@ export async function requirePersonsToken(): Promise<string> {
   const { login } = reply.viewer;
   if (process.env.YAH_APP_CLIENT_ID || (await readAccess(github, [], reply)).get(login)) return login;
   throw lacking(`The token is that of ${login}, who is not a person with write access.`);
-}
-
-/** Tells who among these is the Actions bot, yah's App or a person with write access. Where GitHub will not say, nobody is. */
-export async function trustAmong(github: GitHub, actors: (Actor | undefined)[]): Promise<(actor?: Actor) => boolean> {
-  const people = creatorsAmong(actors);
-  const access = people.length
-    ? await readAccess(github, people, await readViewer(github))
-    : new Map<string, boolean>();
-  return (actor) => isWriterOrActions(actor, access) === true;
 }

@@ -1,4 +1,5 @@
 // The first and last jobs of the build workflow. Its concurrency group lets one wave go at a time.
+import { trustAmong } from '../../../../action/src/github/access.ts';
 import type { GitHub } from '../../../../action/src/github/client.ts';
 import { defaultBranchOf, dispatchWorkflow, hasRuns } from '../../../../action/src/github/workflows.ts';
 import { BUILD_WORKFLOW_FILE } from '../../../../action/src/rails/names.ts';
@@ -16,7 +17,7 @@ import { dollars, sum } from '../records/spend.ts';
 import { takeSurvey } from '../survey.ts';
 import { catchUpWithPlan, entriesOf, exchangeOn } from './committed-plan.ts';
 import { type Ledger, writeEntry } from './ledger.ts';
-import { connectRunner, type Outcome, openTrunk, requireModel, requirePersonsToken, trustAmong } from './runner.ts';
+import { connectRunner, type Outcome, openTrunk, requireModel, requirePersonsToken } from './runner.ts';
 import { type Contender, decideWave, spentBy } from './wave.ts';
 
 /** `retry` names the phases that a person wants tried again. */

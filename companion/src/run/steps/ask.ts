@@ -1,7 +1,9 @@
 // A slice's question goes on the pull request, where a writer's reply lets the next run go on.
+import type { Remark } from '../../../../action/src/github/feedback.ts';
 import { addComment } from '../../../../action/src/github/writes.ts';
 import { blockText, clip } from '../../../../action/src/map/escape.ts';
 import { asData } from '../../agents/data.ts';
+import { noteExchange } from '../../stack/answers.ts';
 import { phaseRef, type StepContext } from '../context.ts';
 import type { Events } from '../decide/events.ts';
 import { QUESTION_MARKER, readExchange } from '../remarks.ts';
@@ -12,6 +14,7 @@ export async function* askOnPull(context: StepContext, question: string): Events
   const { github } = run.project;
   const { label, status } = view.phase;
   const inPlan = status === 'closed' ? '' : `with \`yah plan next --phase ${label} "<your answer>"\``;
+  note(context, { question });
   // An answer given in the plan takes the question's place there, and a bare "yes" would tell a new session nothing.
   if (inPlan) yield { type: 'answered', answer: `You asked "${question}". The user has written NEXT since.` };
   const pull = view.pull ?? (github && view.hasChanges ? yield* publishPhase(context, { draft: true }) : undefined);
@@ -30,10 +33,16 @@ export async function* askOnPull(context: StepContext, question: string): Events
   yield { type: 'asked', question, where: `on ${[pull.url, inPlan].filter(Boolean).join(' or ')}` };
 }
 
-async function* takeAnswer(context: StepContext, question: string, replies: { body: string; url: string }[]): Events {
+function note({ run, view }: StepContext, exchange: { question: string; answer?: string; at?: number }): void {
+  const plan = run.scope.stack.planTitle;
+  if (plan) noteExchange(run.project.checkout, { ...exchange, plan, phase: view.phase.label });
+}
+
+async function* takeAnswer(context: StepContext, question: string, replies: Remark[]): Events {
   const { run, view } = context;
   const reply = clip(run.secrets.mask(replies.map(({ body }) => body).join('\n')), 4_000);
   const answer = `You asked "${question}". A maintainer replied:\n${asData('the pull request', reply)}`;
+  note(context, { question, answer: reply, at: replies[0]?.createdAt });
   yield { type: 'answered', answer, url: replies.at(-1)?.url };
   run.reporter.say(`${view.phase.label}: answered on its pull request: ${clip(reply, 200)}`);
   if (view.phase.status === 'closed') return;

@@ -15,9 +15,10 @@ import { planBackground } from '../../plan/plan-file.ts';
 import { HALFWAY } from '../../proof/kinds/halfway.ts';
 import { contextFor } from '../../repo/context/context.ts';
 import { renderContext } from '../../repo/context/render.ts';
+import { answerOpenQuestion } from '../../stack/answers.ts';
 import { decidedSince } from '../../stack/decided.ts';
 import type { Clone } from '../../workspace/clones.ts';
-import { doneWhenOf, plannedPhase, type StepContext } from '../context.ts';
+import { answersFor, doneWhenOf, plannedPhase, type StepContext } from '../context.ts';
 import { describeCap, isUsedUp } from '../decide/cap.ts';
 import type { SliceKind } from '../records/progress.ts';
 import { decisionsBelow } from '../spike.ts';
@@ -71,6 +72,7 @@ export async function writeBearings(context: StepContext, kind: SliceKind, check
     headed('Setting this folder up failed', checkout.problem && asData('setup', checkout.problem)),
     ...guidance,
     ...fromThePlan(context),
+    await answered(context),
     decided,
     ...findings,
     ...evidence,
@@ -131,6 +133,14 @@ function fromThePlan(context: StepContext): string[] {
       context.view.hasChanges ? '' : critique,
     ),
   ];
+}
+
+async function answered(context: StepContext): Promise<string> {
+  const { run, view, next } = context;
+  const plan = run.scope.stack.planTitle;
+  if (plan && next) answerOpenQuestion(run.project.checkout, { plan, phase: view.phase.label }, next);
+  const answers = await answersFor(context);
+  return headed('The user has decided these. Do not ask again', answers && asData('answers', answers));
 }
 
 /** In this phase and the unmerged ones below it. */

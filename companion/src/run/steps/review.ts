@@ -9,7 +9,7 @@ import type { Job } from '../../proof/judge/reviewer.ts';
 import { describeVerdict, verdictAsText } from '../../proof/judge/verdict.ts';
 import { startOf } from '../../stack/branch.ts';
 import { announceJudge } from '../../stack/publish.ts';
-import { doneWhenOf, plannedPhase, type StepContext } from '../context.ts';
+import { answersFor, doneWhenOf, plannedPhase, type StepContext } from '../context.ts';
 import { chosenAgent, isCatchingUp, isCodexStandingIn, reviewBudget, sessionBudget } from '../decide/allowance.ts';
 import type { Events, RunEvent } from '../decide/events.ts';
 import { isJudgedByWorkflow } from '../decide/next-step.ts';
@@ -21,8 +21,8 @@ import { holdSession } from '../sessions.ts';
 export async function* critiquePhase(context: StepContext): Events {
   const { run, view } = context;
   const { label } = view.phase;
-  const ending = yield* reviewing(context, 'critique', (consult) =>
-    critique(run.project.checkout, briefOf(context), view.head ?? startOf(view), consult),
+  const ending = yield* reviewing(context, 'critique', async (consult) =>
+    critique(run.project.checkout, await briefOf(context), view.head ?? startOf(view), consult),
   );
   if (!ending) return;
   const text = ending.kind === 'answered' ? run.secrets.mask(ending.text) : undefined;
@@ -49,11 +49,11 @@ export async function* judgePhase(context: StepContext): Events {
   }
   if (github && pull && pull.judge?.state !== 'pending') await announceJudge(github, commit, mergeBase);
 
-  const verdict = yield* reviewing(context, 'judge', (consult) =>
+  const verdict = yield* reviewing(context, 'judge', async (consult) =>
     judge(
       checkout,
       {
-        brief: briefOf(context),
+        brief: await briefOf(context),
         commit,
         mergeBase,
         policy: survey.policy,
@@ -126,13 +126,14 @@ async function* reviewing<T>(
   }
 }
 
-function briefOf(context: StepContext): Brief {
+async function briefOf(context: StepContext): Promise<Brief> {
   const { title } = context.view.phase;
   return {
     title,
     doneWhen: doneWhenOf(context),
     plan: plannedPhase(context)?.text,
     decisions: context.survey.planFile && planBackground(context.survey.planFile),
+    answers: await answersFor(context),
   };
 }
 

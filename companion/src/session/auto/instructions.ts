@@ -20,8 +20,7 @@ const INSTRUCTIONS: Record<StepName, string> = {
     'So is any task that the user wants done here. Plan all others by the guide below.',
   answer:
     'Ask the user this question, with the choices that you see. Give `yah plan next` the question, their answer and ' +
-    'the step that follows from it, on stdin. If the answer holds for later phases too, also add it under `## Decisions` ' +
-    'in the plan file, and run `yah plan adopt` on that again. Then run `yah auto --hand-over`, or /yah:start if they want it hands-on.',
+    'the step that follows from it, on stdin. Then run `yah auto --hand-over`, or /yah:start if they want it hands-on.',
   yours:
     'Tell the user what it takes. Once they say that it is done, run `yah plan close <phase>`, then `yah auto --hand-over`.',
   stopped:

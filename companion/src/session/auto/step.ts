@@ -3,8 +3,7 @@
 import { EXIT } from '../../base/exit-codes.ts';
 import { someOf } from '../../base/text/wording.ts';
 import { isDoneWhen } from '../../plan/check.ts';
-import { describeDoubt } from '../../plan/state.ts';
-import { NEEDS_HUMAN } from '../../run/decide/next-step.ts';
+import { describeDoubt, NEEDS_HUMAN } from '../../plan/state.ts';
 import type { RunOptions } from '../../run/options.ts';
 import { describeRun, type RunStatus } from '../../run/status.ts';
 import { pullText } from '../where/lines.ts';

@@ -1,9 +1,8 @@
 // The kanban: which column each phase and pull request is in, and what its card says. Pure.
 import type { Held } from '../../../../action/src/reconcile/report.ts';
 import { counted } from '../../base/text/wording.ts';
-import { nextFor, type State } from '../../plan/state.ts';
+import { NEEDS_HUMAN, nextFor, type State } from '../../plan/state.ts';
 import { heldBySpike } from '../../proof/kinds/decision.ts';
-import { NEEDS_HUMAN } from '../../run/decide/next-step.ts';
 import { dollars, type SessionEntry, type Spend, sum } from '../../run/records/spend.ts';
 import type { CachedPull } from '../where/pull-cache.ts';
 import type { PhaseView } from '../where/where.ts';

@@ -14,6 +14,8 @@ import {
   planText,
   pullStack,
   pullText,
+  stackText,
+  untrackedStacks,
 } from './lines.ts';
 import { mapOf } from './tree.ts';
 import type { Where } from './where.ts';
@@ -37,6 +39,7 @@ export function briefOf(where: Where, foreignSkills: string[], now: number): str
     `[yah] ${clip(branchText(where), 160)}${state.kind === 'no-plan' ? ', no plan' : ''}`,
     ...row('AIM', aimText(state)),
     ...row('PLAN', planText(state)),
+    ...row('STACK', untrackedStacks(where).map(stackText)[0]),
     ...row('PHASE', phaseText(where)),
     ...row('NEXT', next?.text, 400, nextNote(where)),
     ...row('DOING', !state.plan && few(state.doing.map(({ title }) => title))),

@@ -7,6 +7,7 @@ import { rememberLanding, trunksOf } from '../../base/git/long-lived.ts';
 import { connectCheckout } from '../../base/github/connect.ts';
 import { messageOf } from '../../base/refusal.ts';
 import { resolveStack } from '../../plan/stack.ts';
+import { readOpenStacks } from '../../stack/open-stacks.ts';
 import { readBranchIssue } from './branch-issue.ts';
 import { readParsed } from './parsed-cache.ts';
 import { type CachedPull, type PullCache, pullCachePath, readPullCache } from './pull-cache.ts';
@@ -56,7 +57,12 @@ async function fetchPulls(checkout: Checkout): Promise<PullCache> {
   );
   pulls.sort((a, b) => Number(b.state === 'open') - Number(a.state === 'open') || b.number - a.number);
   const issue = await readBranchIssue(client, currentBranch(checkout) ?? '');
-  return { v: 1, pulls, asked, issue, fetchedAt: Date.now() };
+  const stacks = (state.kind === 'open' ? [] : await readOpenStacks(client)).map(({ record, pulls }) => ({
+    plan: record.plan,
+    phases: record.phases.length,
+    pulls,
+  }));
+  return { v: 1, pulls, asked, issue, stacks, fetchedAt: Date.now() };
 }
 
 function summaryOf(pull: TrackedPull): CachedPull {

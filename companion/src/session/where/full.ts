@@ -15,6 +15,8 @@ import {
   planText,
   pullStack,
   pullText,
+  stackText,
+  untrackedStacks,
 } from './lines.ts';
 import type { CachedPull } from './pull-cache.ts';
 import type { Where } from './where.ts';
@@ -50,6 +52,7 @@ export function fullAsText({ where, map, uncommitted, autoMerge }: FullView, now
     ...rows('BRANCH', [`${branchText(where)}${uncommitted > 0 ? `, ${uncommitted} uncommitted` : ''}`]),
     ...rows('AIM', [aimText(state)]),
     ...rows('PLAN', [planText(state) ?? noPlan]),
+    ...rows('STACK', untrackedStacks(where).map(stackText)),
     ...rows('PHASE', [phaseText(where)]),
     ...rows('STATE', [!state.plan && state.date && `${state.file}, ${state.date}`]),
     ...rows('NEXT', [next && next.text + nextNote(where)]),
@@ -129,6 +132,7 @@ export function fullAsJson({ where, map, uncommitted, autoMerge }: FullView) {
     stack,
     files: map?.changed ?? map?.planned,
     pulls: pullStack(where),
+    untrackedStacks: untrackedStacks(where),
     issue: issueOf(where),
     pullsFetchedAt: github?.fetchedAt,
     pullsProblem: github?.problem,

@@ -1,5 +1,6 @@
 // The rows that the full view and the session-start block share, each without its label.
 
+import { clip } from '../../../../action/src/map/escape.ts';
 import { counted, someOf } from '../../base/text/wording.ts';
 import type { State } from '../../plan/state.ts';
 import type { CachedPull, PullCache } from './pull-cache.ts';
@@ -76,6 +77,16 @@ export function mergesLeft({ state, github }: Where): string[] {
   const numbers = finished.flatMap(({ phases }) => phases.map(({ pr }) => pr));
   const ready = github?.pulls.filter((pull) => numbers.includes(pull.number) && pull.state === 'open' && !pull.draft);
   return (ready ?? []).toReversed().map(({ number, title }) => `Merge PR #${number} ${title}`);
+}
+
+/** The plans that others, or other machines, are building. */
+export function untrackedStacks({ state, github }: Where) {
+  return (github?.stacks ?? []).filter(({ plan }) => !state.plans.some(({ title }) => title === plan));
+}
+
+export function stackText({ plan, phases, pulls }: ReturnType<typeof untrackedStacks>[number]): string {
+  const open = someOf(pulls.map((number) => `#${number}`));
+  return `${clip(plan, 60)}, ${counted(phases, 'phase')}, open: ${open} (to take it up: yah plan take-up ${pulls[0]})`;
 }
 
 /** The open PRs that matter, top of the stack first, or else the checked-out branch's last one. */

@@ -35,6 +35,8 @@ export interface PullCache {
   asked: (string | number)[];
   /** The one that the checked-out branch was named for. */
   issue?: BranchIssue;
+  /** The plans that have open pull requests. Asked for only while no plan is under way here. */
+  stacks?: { plan: string; phases: number; pulls: number[] }[];
   /** When GitHub last answered. */
   fetchedAt?: number;
   /** Why the last try failed, if it did. */
