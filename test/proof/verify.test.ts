@@ -270,7 +270,7 @@ describe('what runs', () => {
     });
   });
 
-  it('reuses a pass only on the same tree, committed or not, and never when fresh', async () => {
+  it('reuses a pass only on the same tree, committed or not, and never when told to run again', async () => {
     const repo = await repoWith({ ...shop(), '.gitignore': '*.out\n' });
     const options = { policy: json({ commands: { test: mark('runs.out') } }) };
     repo.write({ ...SOUND, 'src/naïve name.js': '1;\n' });
@@ -281,7 +281,7 @@ describe('what runs', () => {
     expect(first.tree).toBe(await repo.git('rev-parse', 'HEAD^{tree}'));
     expect(await repo.verify(options)).toMatchObject({ kind: 'passed', tree: first.tree, checks: [{ reused: true }] });
     expect(repo.read('runs.out')).toBe('x');
-    await repo.verify({ ...options, fresh: true });
+    await repo.verify({ ...options, rerun: true });
     repo.write(BROKEN);
     await repo.verify(options);
     expect(repo.read('runs.out')).toBe('xxx');

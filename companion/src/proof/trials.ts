@@ -8,9 +8,8 @@ import type { ProofClone } from '../workspace/clones.ts';
 import { NO_HOOKS } from '../workspace/git-folder.ts';
 import { tallyIn } from './skips.ts';
 import { commitSlot } from './store.ts';
-import { type CheckResult, isOfTests, runCheck, runChecks } from './verify/check.ts';
+import { type CheckResult, DEFAULT_TIMEOUT_SECONDS, isOfTests, runCheck, runChecks } from './verify/check.ts';
 import { type CheckList, listTrunkChecks } from './verify/trunk-checks.ts';
-import { DEFAULT_TIMEOUT_SECONDS } from './verify/verify.ts';
 
 /** A file to put into a tree, by its id or its text. With neither, the file is taken out. Of two for a path, the later wins. */
 export interface Overlay {

@@ -154,6 +154,11 @@ describe('the commands of CI', () => {
     expect(shortened(command)).toBe('… pyright');
   });
 
+  it('are for the shell that the matrix names', () => {
+    const job = { ...matrix({ shell: ['bash'] }), defaults: { run: { shell: '${{ matrix.shell }}' } } };
+    expect(linesOf(ciWith(['npm test'], job))).toEqual(['npm test']);
+  });
+
   it('are the same from a file that Windows saved', () => {
     const [[path, text]] = Object.entries(ciWith(['cd web\nmocha \\\n  --bail']));
     expect(linesOf({ [path]: text.replaceAll('\n', '\r\n') })).toEqual(['cd web && mocha --bail']);

@@ -1,7 +1,8 @@
 import { Option } from 'commander';
 import { requireCheckout } from '../../base/git/checkout.ts';
+import { DEFAULT_TIMEOUT_SECONDS } from '../../proof/verify/check.ts';
 import { renderVerification } from '../../proof/verify/render.ts';
-import { DEFAULT_TIMEOUT_SECONDS, type Verification, type VerifyOptions, verify } from '../../proof/verify/verify.ts';
+import { type Verification, type VerifyOptions, verify } from '../../proof/verify/verify.ts';
 import { ignoringCaches } from '../../repo/cache.ts';
 import { impact } from '../../repo/impact/impact.ts';
 import { renderImpact, renderNotRun } from '../../repo/impact/render.ts';

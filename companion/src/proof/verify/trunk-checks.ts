@@ -19,8 +19,6 @@ export interface TrunkChecksOptions {
   timeoutSeconds?: number;
   /** Stops at the first check that does not pass. */
   bail?: boolean;
-  /** Runs only the checks that run tests, and the builds before them. */
-  testsOnly?: boolean;
 }
 
 export interface CheckList {
@@ -65,8 +63,7 @@ export async function listTrunkChecks(clone: Checkout, trunk: string): Promise<C
 
 /** Runs every check of the trunk on the clone's working files. The clone's setup must have been run. */
 export async function runTrunkChecks(clone: Checkout, options: TrunkChecksOptions): Promise<TrunkChecks> {
-  const { checks: all, definedBy, notRun, environment } = await listTrunkChecks(clone, options.trunk);
-  const checks = all.filter(({ kind }) => !options.testsOnly || kind === 'test' || kind === 'build');
+  const { checks, definedBy, notRun, environment } = await listTrunkChecks(clone, options.trunk);
   const timeoutMs = (options.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS) * 1000;
   const { results, skipped } = await runChecks(checks, {
     ...options,

@@ -2,7 +2,6 @@ import type { Checkout } from '../../base/git/checkout.ts';
 import { readWorkingState, type WorkingState } from '../../base/git/files.ts';
 import { someOf } from '../../base/text/wording.ts';
 import { isDoc } from '../../repo/areas.ts';
-import { ignoringCaches } from '../../repo/cache.ts';
 import { type Check, exercisesCode, isSameCommand, type NotRun } from '../../repo/checks/check.ts';
 import { readChecks } from '../../repo/checks/load.ts';
 import { type ChangeSet, readChanges, UnknownBase } from '../../repo/impact/changes.ts';
@@ -16,8 +15,6 @@ import { findWeakening } from './lost-checks.ts';
 import { resultsOn, storeResults } from './results.ts';
 import { workingTree } from './tree.ts';
 
-export { DEFAULT_TIMEOUT_SECONDS };
-
 const BY_PRODUCT =
   /(^|\/)(__pycache__|\.(pytest|mypy|ruff)_cache|\.nyc_output|htmlcov|test-results)\/|^coverage\/|(^|\/)(\.coverage|\.eslintcache|junit\.xml)$|\.(tsbuildinfo|log)$/;
 
@@ -27,8 +24,6 @@ export interface VerifyOptions extends Pick<ImpactOptions, 'base' | 'policy' | '
   /** Ends the running check with all that it started, and rejects. */
   signal?: AbortSignal;
   onProgress?: (line: string) => void;
-  /** Believes nothing stored, neither results nor imports, since a session can write those files. */
-  fresh?: boolean;
   /** Runs a check even when it has passed on this tree. */
   rerun?: boolean;
   /** For each check. */
@@ -69,12 +64,11 @@ export async function verify(checkout: Checkout, options: VerifyOptions): Promis
     const tree = await workingTree(checkout, await readWorkingState(checkout));
     return { kind: 'cannot-run', checks: [], cause: error.message, tree, tier: 'critical' };
   }
-  const source = options.fresh ? ignoringCaches(checkout) : checkout;
   const [tree, read] = await Promise.all([
     workingTree(checkout, changeSet.state),
     readChecks(checkout, options.policy),
   ]);
-  const impact = await impactOf(source, changeSet, read, options);
+  const impact = await impactOf(checkout, changeSet, read, options);
   const { tier, narrowed } = impact;
   const answer = (outcome: Outcome, skipped: NotRun[] = []): Verification => ({
     ...outcome,
@@ -85,7 +79,7 @@ export async function verify(checkout: Checkout, options: VerifyOptions): Promis
   });
   if (impact.tier === 'docs') return answer({ kind: 'nothing-applies' });
 
-  const weakening = await findWeakening(source, changeSet, read, options.policy);
+  const weakening = await findWeakening(checkout, changeSet, read, options.policy);
   const barred = barredCheck(impact);
   const planned = barred ? [barred] : impact.checks;
   const isAsked = ({ kind, name }: Check) => options.only?.some((each) => each === kind || each === name) ?? true;
@@ -97,7 +91,7 @@ export async function verify(checkout: Checkout, options: VerifyOptions): Promis
   const env = environmentFor(checkout.root, read.map, options.env);
   const running = { ...options, cwd: checkout.root, env, timeoutMs: timeoutSeconds * 1000 };
   const before = await trackedCode(checkout, changeSet.state, tree);
-  const stored = options.rerun ? [] : resultsOn(source, tree);
+  const stored = options.rerun ? [] : resultsOn(checkout, tree);
   const { results, skipped } = await runInstalling(checks, read.map, options.policy, { ...running, stored });
   const after = await trackedCode(checkout, await readWorkingState(checkout));
   if (after.tree !== before.tree) {
@@ -171,10 +165,4 @@ function testedNothing(checks: Check[], results: CheckResult[]): boolean {
     checks.some((check) => isSameCommand(check, result) && exercisesCode(check)),
   );
   return exercising.length > 0 && exercising.every(({ foundNoTests }) => foundNoTests);
-}
-
-/** What `yah/phase` says of a verification, or undefined for one that earns no status. */
-export function proofOf(verification: Verification): string | undefined {
-  if (verification.kind === 'nothing-applies') return 'only documents changed, so no check applies';
-  return verification.kind === 'passed' ? verification.checks.map(({ name }) => name).join(', ') : undefined;
 }

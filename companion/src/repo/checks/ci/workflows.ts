@@ -173,7 +173,8 @@ function stepsOf(steps: JobFile['steps'], setting: Setting): Step[] {
     const script = step.run ?? commandOfAction(uses, given);
     if (script === undefined) return actionSteps(uses, given, { ...setting, contexts });
 
-    const { shell, 'working-directory': folder = '.' } = { ...setting.defaults?.run, ...step };
+    const { shell: asked = '', 'working-directory': folder = '.' } = { ...setting.defaults?.run, ...step };
+    const shell = String(fillIn(asked, contexts));
     const [text, cwd] = [fillIn(script, contexts), fillIn(folder, contexts)];
     const unknown = [
       text,
