@@ -37,7 +37,7 @@ jobs:
     # - a workflow that ran for no pull request
     # - a fork, which never merges
     # - a label that is not yah's
-    # - a bot's edit or push, such as yah's own
+    # - an App's edit or push, such as yah's own. After GITHUB_TOKEN's push, this is the run that a person approves
     # - a pull request that yah has nothing to do with, until it closes: another may stand on it
     if: >-
       !(github.event.state == 'pending')
@@ -48,7 +48,9 @@ jobs:
       && !(contains(fromJSON('["push","schedule","merge_group"]'), github.event.workflow_run.event) && toJSON(github.event.workflow_run.pull_requests) == '[]')
       && !((github.event.pull_request.head.repo.full_name || github.event.workflow_run.head_repository.full_name || github.repository) != github.repository)
       && !(github.event.label.name && !startsWith(github.event.label.name, 'yah:'))
-      && !(github.event.sender.type == 'Bot' && contains(fromJSON('["edited","synchronize"]'), github.event.action))
+      && !(github.event.sender.type == 'Bot'
+        && github.event.sender.login != 'github-actions[bot]'
+        && contains(fromJSON('["edited","synchronize"]'), github.event.action))
       && !(github.event.pull_request.base.ref
         && github.event.pull_request.base.ref == github.event.repository.default_branch
         && !contains(github.event.pull_request.body, 'yah:')

@@ -41,8 +41,10 @@ async function main(): Promise<void> {
   // What has kept a pull request waiting for a day will not end in the next minutes.
   const looks = context.eventName === 'schedule' ? 0 : report.looks;
   const mostWakeUps = Math.max(looks, report.unsettled ? MOST_RETRIES : 0);
-  if (!dryRun && !report.readOnly && wakeUps >= 0 && wakeUps < mostWakeUps) {
-    await wakeUp(client, railsJob, report.defaultBranch, wakeUps + 1);
+  // Each pull request of a stack may have a wait of its own, so a merge starts the count again.
+  const spent = report.merged.length > 0 ? 0 : wakeUps;
+  if (!dryRun && !report.readOnly && spent >= 0 && spent < mostWakeUps) {
+    await wakeUp(client, railsJob, report.defaultBranch, spent + 1);
   }
 }
 

@@ -95,6 +95,19 @@ test('a run that ends on UNKNOWN starts another, which merges and starts none', 
   expect(dispatches()).toHaveLength(1);
 });
 
+test('a check whose end raises no event is looked at by seven runs in a row, and not after the daily one', async () => {
+  const given = await served({ files: ownWorkflow });
+  given.phase('cart');
+  given.github.check('cart', 'Analyze', 'pending', { workflow: 'CodeQL', event: 'dynamic' });
+  const NODE_OPTIONS = `--require ${JSON.stringify(projectPath('test/rig/github/actions/hurry.cjs'))}`;
+  await runAction(given);
+  for (const attempt of ['6', '7']) {
+    await runAction(given, { NODE_OPTIONS, GITHUB_EVENT_NAME: 'workflow_dispatch', event: { inputs: { attempt } } });
+  }
+  const dispatches = given.github.requests.filter(({ path }) => path.endsWith('/yah.yml/dispatches'));
+  expect(dispatches).toMatchObject([{ body: { inputs: { attempt: '7' } } }]);
+});
+
 test('a run that GitHub left unsettled starts another, but not for ever', async () => {
   const given = await served({ files: ownWorkflow });
   given.phase('cart');

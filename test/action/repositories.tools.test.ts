@@ -110,7 +110,10 @@ test.each(kinds.filter(([, { needsApp }]) => needsApp))(
     for (const number of [2, 3]) {
       const { state, comments, headOid } = github.pull(number);
       expect([state, comments[0].body]).toEqual(['OPEN', expect.stringContaining('Approve it in the merge box')]);
-      github.rerun(github.runs.findLast(({ name, suite }) => name === 'CI' && suite.sha === headOid));
+      const waiting = github.runs.filter(
+        ({ suite }) => suite.sha === headOid && suite.conclusion === 'action_required',
+      );
+      for (const run of waiting) github.rerun(run);
       await github.settled();
     }
     expectLanded(github);

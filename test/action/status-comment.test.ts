@@ -27,6 +27,16 @@ test('duplicates converge to the oldest, wherever in a long conversation they ar
   expect(github.pull(1).comments.slice(100)).toEqual([oldest]);
 });
 
+test('a duplicate that another run has just deleted is no failure', async () => {
+  const { github, phase, run, justBefore } = await scene();
+  phase('cart', { draft: true });
+  await run();
+  const duplicate = github.as('github-actions').comment(1, github.pull(1).comments[0].body);
+  justBefore('deleteIssueComment', () => github.deleteComment(duplicate));
+  expect(await run()).toMatchObject({ problems: [], drawn: [1] });
+  expect(github.requests.at(-1).fields).toEqual(['deleteIssueComment']);
+});
+
 test("a stranger's imitation is neither edited nor believed", async () => {
   const { github, phase, run } = await scene();
   phase('cart');

@@ -16,7 +16,7 @@ describe("CI that did not run, beside a bot's tick", () => {
   test.each([
     ['`branches`', { branches: ['main'] }],
     ['`branches-ignore`', { 'branches-ignore': ['cart'] }],
-    ['`branches` and paths that it touches', { branches: ['ma*'], paths: ['**.js'] }],
+    ['`branches` and paths that it touches', { branches: ['ma*'], paths: ['**/*.js'] }],
   ])('a child that %s kept from CI waits until CI has run for the trunk', async (_, filter) => {
     const { github, stack, run } = await scene({ files: workflow('CI', { pull_request: filter }) });
     stack(['cart', 'pay'], { pay: { finished: false } });
@@ -78,6 +78,8 @@ describe("CI that did not run, beside a bot's tick", () => {
       ...workflow('Docs', { pull_request: { paths: ['docs/**'] } }),
       ...workflow('Release', { push: { branches: ['main'] } }),
       ...workflow('Backport', { pull_request: { types: ['closed'] } }),
+      ...workflow('Relabel', { pull_request: { types: ['synchronize'] } }),
+      ...workflow('Style', { pull_request: { 'paths-ignore': ['**/*.js'] } }),
       ...workflow('Old', 'pull_request'),
       ...workflow('Bots', 'pull_request', { approve: { if: "github.actor == 'dependabot[bot]'" } }),
     };
@@ -103,6 +105,31 @@ describe('a branch that was cut from another', () => {
     github.label(child, 'yah:auto-merge');
     finish('pay');
     expect(await run()).toMatchObject({ merged: [], held: [held(child, 'stack', `#${parent}`)] });
+  });
+
+  test.each([
+    ['a later commit', { 'more.js': '' }, {}, { restacked: [2], held: [{ gate: 'checks' }] }],
+    ['a revert', {}, { 'cart.js': null }, { held: [held(2, 'stack', 'taken back')] }],
+  ])(
+    'is not merged on old checks after that one landed with %s, though it never targeted it',
+    async (_, late, after, outcome) => {
+      const { github, plain, run } = await scene();
+      plain('cart');
+      github.check(github.commit('pay', { 'pay.js': '' }, { from: 'cart' }), 'test');
+      github.label(github.open({ head: 'pay' }), 'yah:auto-merge');
+      github.commit('cart', late);
+      github.merge(1);
+      github.commit('main', after);
+      expect(await run()).toMatchObject({ merged: [], ...outcome });
+    },
+  );
+
+  test('waits for a held one whose branch has the name of a long-lived one', async () => {
+    const { github, plain, run } = await scene();
+    github.label(plain('next'), 'yah:hold');
+    github.check(github.commit('staging', { 'pay.js': '' }, { from: 'next' }), 'test');
+    github.label(github.open({ head: 'staging' }), 'yah:auto-merge');
+    expect(await run()).toMatchObject({ merged: [], held: [held(2, 'stack', '#1')] });
   });
 
   test('waits for an open parent that dropped the commit it was cut from', async () => {

@@ -6,7 +6,7 @@ import type { Repository } from '../rails/rules.ts';
 import type { InspectedPull } from '../rails/snapshot.ts';
 import type { Step } from '../rails/steps.ts';
 import { type GitHub, type Mutation, parseReply } from './client.ts';
-import { GitHubError } from './errors.ts';
+import { GitHubError, isFailure } from './errors.ts';
 import { commitId, maybe, nodesOf } from './fields.ts';
 import { COMMENT, commentSchema } from './whole-pull.ts';
 import { dispatchWorkflow } from './workflows.ts';
@@ -141,8 +141,13 @@ const addedSchema = z.object({ subject: maybe(z.object({ comments: nodesOf(comme
 export async function applyDrawings(client: GitHub, drawings: Drawing[]): Promise<(Comment[] | GitHubError)[]> {
   const payloads = await mutateInGroups(client, drawings.map(mutationsOfDrawing));
   return payloads.map((results, index) => {
-    const failure = results.find((result) => result instanceof GitHubError);
-    const { comment } = drawings[index] ?? {};
+    const { comment, duplicates = [] } = drawings[index] ?? {};
+    // Deletions come last, and a duplicate that another run has deleted first is as good as deleted.
+    const isSpared = (result: unknown, at: number) =>
+      at >= results.length - duplicates.length && isFailure(result, 'not-found');
+    const failure = results
+      .filter((result, at) => !isSpared(result, at))
+      .find((result) => result instanceof GitHubError);
     return failure ?? (comment && !comment.id ? (parseReply(addedSchema, results[0]).subject?.comments ?? []) : []);
   });
 }

@@ -65,6 +65,7 @@ export const WHOLE_PULL_FRAGMENTS = `${OUTLINE_FRAGMENT} fragment Whole on PullR
   ${ifKnown('isMergeQueueEnabled')} ${ifKnown('mergeQueueEntry', `{ enqueuer ${ACTOR} }`)}
   headRef ${RULED_REF} baseRef ${RULED_REF} baseRef { target { ... on Commit { tree { oid } } } }
   ${files.select()} ${commits.select()} ${comments.select()} ${reviews.select()}
+  oldest: commits(first: 1) { nodes { commit { parents(first: 1) { nodes { oid } } } } }
   last: commits(last: 1) { totalCount nodes { commit { tree { oid } ${RESULTS} } } }
   ${ifKnown('stack', '{ number entries(first: 100) { nodes { position pullRequest { number state } } } }')}
 }`;
@@ -94,6 +95,7 @@ export const rawPullSchema = rawOutlineSchema.extend({
   commits: commits.schema,
   comments: comments.schema,
   latestOpinionatedReviews: reviews.schema,
+  oldest: nodesOf(z.object({ commit: z.object({ parents: nodesOf(commitId) }) })),
   last: z.object({ totalCount: z.number(), nodes: listed(z.object({ commit: checkedCommitSchema })) }),
   stack: maybe(z.object({ number: z.number(), entries: nodesOf(stackEntrySchema) })),
 });
@@ -166,6 +168,7 @@ export async function completePull(
     labels: await whole('labels', here, labels, raw.labels),
     events: (await whole('events', here, events, raw.timelineItems)).filter((event) => event !== undefined),
     commits: history,
+    startsFrom: raw.oldest[0]?.commit.parents[0],
     comments: await whole('comments', here, comments, raw.comments),
     firstCommits: history.map(({ sha }) => sha),
     checkSuites: results?.checkSuites ?? [],

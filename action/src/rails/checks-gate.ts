@@ -87,8 +87,14 @@ function whyUntested(
 }
 
 /** A status raises an event, and so does a workflow that yah's own lists. An app's check run may not. */
-function announcesItsEnd({ workflow, isStatus }: Check, pull: InspectedPull, { workflows, rules }: Snapshot): boolean {
+function announcesItsEnd(
+  { workflow, isStatus }: Check,
+  pull: InspectedPull,
+  { workflows, rules, repository }: Snapshot,
+): boolean {
   if (!workflow) return isStatus === true;
+  // GitHub does not promise an event for the end of a run that a push by GITHUB_TOKEN led to.
+  if (pull.restackedFrom.length > 0 && isActionsBot(repository.viewer)) return false;
   const files = workflows.get(pull.base.name) ?? [...workflows.values()].flat();
   const own = [...workflows.values()].flat().find(({ path }) => path === workflowPath(rules.railsJob.workflowFile));
   // CodeQL's default setup and an organisation's workflows have no file here, and wake nothing.

@@ -1,8 +1,8 @@
 // GitHub's filter patterns, for branches and for the names in `workflow_run`. They are not globs:
 // `?` and `+` repeat the character before them, so an unescaped "C++" stops the whole workflow from starting.
 
-const TOKENS = /\\.|\*\*|\[[a-z\d-]+\]|[\s\S]/gi;
-const WILDCARDS: Record<string, string> = { '**': '.*', '*': '[^/]*', '?': '?', '+': '+' };
+const TOKENS = /\\.|\*\*\/?|\[[a-z\d-]+\]|[\s\S]/gi;
+const WILDCARDS: Record<string, string> = { '**/': '(?:.*/)?', '**': '.*', '*': '[^/]*', '?': '?', '+': '+' };
 
 /** The pattern that matches this name and no other. */
 export function patternFor(name: string): string {
@@ -18,7 +18,7 @@ export function matchesFilter(patterns: readonly string[], name: string, flags =
 /** Undefined for a pattern that GitHub could not read either. */
 function expressionOf(pattern: string, flags: string): RegExp | undefined {
   const source = pattern.replace(TOKENS, (token) => {
-    if (token.length > 2) return token;
+    if (token.startsWith('[') && token.length > 2) return token;
     return WILDCARDS[token] ?? token.slice(-1).replace(/[$()*+.?[\\\]^{|}]/, '\\$&');
   });
   try {

@@ -119,6 +119,8 @@ export interface PullRequest extends PullOutline {
   files: ChangedFile[];
   fileCount: number;
   commits: { sha: string; judge?: CommitStatus }[];
+  /** The parent of its first commit. */
+  startsFrom?: string;
   comments: Comment[];
   baseRules: BranchRules;
   headProtected: boolean;

@@ -2,7 +2,7 @@
 import { HOLD_LABEL } from './names.ts';
 import { eventsOf, hasLabel, type PullOutline } from './pull-request.ts';
 import type { InspectedPull, Snapshot } from './snapshot.ts';
-import { carrierOf, isLongLived, namedParentsOf } from './stack.ts';
+import { carrierOf, namedParentsOf } from './stack.ts';
 
 /** A pull request below, as git needs to know it. */
 export interface Relative {
@@ -33,9 +33,15 @@ export function openParentOf(pull: InspectedPull, snapshot: Snapshot): PullOutli
 
 /** Those whose fate only git can square with this one's commits, newest first. */
 export function relativesOf(pull: InspectedPull, snapshot: Snapshot): Relative[] {
-  // A release holds all that was ever merged into its branch, and stands on none of it.
-  if (isLongLived(pull.head.name, snapshot)) return [];
-  const family = new Set([pull, ...sharingWith(pull, snapshot)].map(({ number }) => number));
+  // Once a merge commit has landed a parent, the child lists none of its commits, and only starts from one.
+  const starts = [...snapshot.outlines.values()].filter(
+    (other) =>
+      other.state === 'merged' &&
+      other.base.name === pull.base.name &&
+      knownCommitsOf(other).includes(pull.startsFrom ?? ''),
+  );
+  const cutFrom = starts.filter((other) => ownCommitsOf(other, starts, snapshot).includes(pull.startsFrom ?? ''));
+  const family = new Set([pull, ...cutFrom, ...sharingWith(pull, snapshot)].map(({ number }) => number));
   const members: PullOutline[] = [];
   for (const number of family) {
     const member = snapshot.outlines.get(number) ?? pull;
@@ -66,7 +72,7 @@ export function sharingWith(pull: InspectedPull, snapshot: Snapshot): PullOutlin
       knownCommitsOf(other).some((sha) => ours.has(sha)) &&
       // A fork can copy anyone's commits, and so could hold up any pull request.
       (!other.fork || other.state === 'merged') &&
-      !isLongLived(other.head.name, snapshot) &&
+      !snapshot.rules.longLived.includes(other.head.name) &&
       isBelow(other, pull, snapshot),
   );
   return candidates.filter((other) => ownCommitsOf(other, candidates, snapshot).some((sha) => ours.has(sha)));
@@ -84,7 +90,9 @@ function ownCommitsOf(pull: PullOutline, others: PullOutline[], snapshot: Snapsh
 
 /** Of two pull requests with commits in common, whether those are `other`'s. */
 function isBelow(other: PullOutline, pull: PullOutline, snapshot: Snapshot): boolean {
-  if (carrierOf(other, snapshot).number === pull.number || other.base.name === pull.head.name) return false;
+  // What targets its branch, or was merged into it, is above it.
+  const carrier = carrierOf(other, snapshot);
+  if (carrier.number === pull.number || [other, carrier].some(({ base }) => base.name === pull.head.name)) return false;
   // The same work, opened again or offered to another branch, matters only once it has landed here.
   if (other.head.name === pull.head.name) return other.state === 'merged' && other.base.name === pull.base.name;
   const [isParent, isChild] = [standsOn(pull, other, snapshot), standsOn(other, pull, snapshot)];

@@ -21,7 +21,9 @@ export function trunkWorkflowsOf(pull: InspectedPull, { workflows, disabledWorkf
 }
 
 export function runsOnPull({ on: { pull_request: trigger } }: WorkflowFile, pull: InspectedPull): boolean {
-  const isForEachCommit = trigger?.types?.includes('synchronize') ?? true;
+  const { types = ['opened', 'synchronize'] } = trigger ?? {};
+  const isForEachCommit =
+    types.includes('synchronize') && types.some((type) => /^(opened|ready_for_review)$/.test(type));
   return trigger !== undefined && isForEachCommit && runsFor(trigger, pull.base.name) && passesPaths(trigger, pull);
 }
 

@@ -5,8 +5,6 @@ import { GitHubError, isFailure } from '../github/errors.ts';
 import { readMergeBase } from '../github/history.ts';
 import { readDisabledWorkflows } from '../github/trunk-workflows.ts';
 import { afterStep, foreseenAftermath, foreseenContent, foreseenRestack, hasHappened } from '../rails/effects.ts';
-import { freshContentOf } from '../rails/lineage.ts';
-import { standingRefusal } from '../rails/mergeability.ts';
 import { AUTO_MERGE_LABEL } from '../rails/names.ts';
 import { hasLabel, type PullOutline } from '../rails/pull-request.ts';
 import type { InspectedPull } from '../rails/snapshot.ts';
@@ -14,19 +12,12 @@ import { PHASE_CONTEXT, statusOf } from '../rails/statuses.ts';
 import { dueSteps, type Step } from '../rails/steps.ts';
 import type { Objects } from '../restack/objects.ts';
 import { publishRestack } from '../restack/publish.ts';
-import {
-  Attempts,
-  lacksNativeStacks,
-  lacksPermission,
-  MOST_IN_ONE_WRITE,
-  mergeTask,
-  outcomesOf,
-  type Task,
-} from './attempts.ts';
+import { Attempts, MOST_IN_ONE_WRITE, outcomesOf } from './attempts.ts';
 import { isFinalRefusal, readContent, withRefusedRestack } from './content.ts';
 import { Painter } from './painter.ts';
 import type { Reader } from './reader.ts';
 import { describeTask, emptyReport, heldIn, looksFor, type Report, recordStep } from './report.ts';
+import { noteUnfinished } from './unfinished.ts';
 
 /** A check that has not started is invisible, so a new head gets this long to show all of them. */
 const SETTLE_SECONDS = 5;
@@ -80,7 +71,12 @@ export class Run {
     await this.reader.readRest();
     try {
       while ((await this.takeSteps()) || (await this.painter.paintSome()) || (await this.lookAgain()));
-      this.noteWhatIsLeft();
+      noteUnfinished(this.report, this.snapshot, this.attempts, {
+        due: [...this.due(), ...this.painter.left()],
+        hasWritten: this.hasChanged || this.painter.painted.size > 0,
+        dryRun: this.dryRun,
+        hasGit: this.settings.objects !== undefined,
+      });
     } catch (error) {
       // What was merged before GitHub stopped answering still has to be reported.
       if (!(error instanceof GitHubError)) throw error;
@@ -189,6 +185,7 @@ export class Run {
       return {};
     }
     if (this.dryRun && this.report.merged.length + this.report.retargeted.length > 0) {
+      // Nothing is pushed, so a restack needs no tree.
       const result = { tree: '', trunk: '' };
       return { content: { ...foreseenContent(pull, snapshot), result } };
     }
@@ -259,38 +256,5 @@ export class Run {
     // These take a moment to show, and must not be done again meanwhile.
     if (step.kind === 'dispatch' || step.kind === 'restack') this.attempts.close(step);
     recordStep(this.report, step);
-  }
-
-  /** A failure is a problem only if what failed is still to be done: another run may have done it. */
-  private noteWhatIsLeft(): void {
-    const { report } = this;
-    // A merge that GitHub denied is no longer due once the status comment says so.
-    const denied = [...this.snapshot.pulls.values()]
-      .filter((pull) => pull.state === 'open' && standingRefusal(pull, this.snapshot))
-      .map(mergeTask);
-    const isUnavailable = (task: Task) => lacksNativeStacks(task, this.attempts.failureOf(task));
-    const all = [...this.due(), ...denied, ...this.painter.left()];
-    if (all.some(isUnavailable)) report.notes.push('`native_stacks` is on, but this repository does not have them.');
-    const left = all.filter((task) => !isUnavailable(task));
-    const unchecked = [...this.snapshot.pulls.values()].filter(
-      (pull) => this.settings.objects && pull.state === 'open' && freshContentOf(pull, this.snapshot)?.failure,
-    );
-    report.problems.push(
-      ...unchecked.map(({ number, content }) => `Could not check #${number} with git: ${content?.failure}`),
-    );
-    const failures = left.flatMap((task) => {
-      const error = this.attempts.failureOf(task);
-      return error ? { error, line: `Could not ${describeTask(task)}: ${error.message}` } : [];
-    });
-    const hasWritten = this.hasChanged || this.painter.painted.size > 0;
-    report.readOnly = !hasWritten && failures.length > 0 && failures.every(({ error }) => lacksPermission(error));
-    // A step that is still due and has not failed was overtaken by a change, or GitHub does not show it yet.
-    const isUnderWay = (task: Task) =>
-      task.kind !== 'draw' && task.kind !== 'dispatch' && !this.attempts.failureOf(task);
-    report.unsettled =
-      unchecked.length > 0 ||
-      (this.dryRun ? left.some(({ kind }) => kind === 'read-again') : left.some(isUnderWay)) ||
-      failures.some(({ error }) => error.passesWithTime);
-    (report.readOnly ? report.notes : report.problems).push(...new Set(failures.map(({ line }) => line)));
   }
 }

@@ -11,7 +11,7 @@
 //   unknownFields  GraphQL fields that this server is too old for
 //   privateApps    apps whose check suites do not show an installation's token whose they are
 //   nativeStacks   false: the repository does not have them
-//   hurried        the Action's pauses last a hundredth of their time
+//   hurried        the Action's pauses last a thousandth of their time
 //   workflows      false: record events, but run no workflow
 //   ci             a command that a workflow "CI" runs on every push, as its job "test"
 //   listen         false: no server and no workflows; only `fetch` reaches it

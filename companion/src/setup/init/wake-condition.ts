@@ -29,8 +29,12 @@ const SKIPPED: [string, string[]][] = [
   ],
   ["a label that is not yah's", [`${EVENT}.label.name`, `!startsWith(${EVENT}.label.name, 'yah:')`]],
   [
-    "a bot's edit or push, such as yah's own",
-    [`${EVENT}.sender.type == 'Bot'`, oneOf(['edited', 'synchronize'], `${EVENT}.action`)],
+    "an App's edit or push, such as yah's own. After GITHUB_TOKEN's push, this is the run that a person approves",
+    [
+      `${EVENT}.sender.type == 'Bot'`,
+      `${EVENT}.sender.login != 'github-actions[bot]'`,
+      oneOf(['edited', 'synchronize'], `${EVENT}.action`),
+    ],
   ],
   [
     'a pull request that yah has nothing to do with, until it closes: another may stand on it',

@@ -2,5 +2,5 @@
 const timers = require('node:timers/promises');
 
 const sleep = timers.setTimeout;
-timers.setTimeout = (milliseconds, ...rest) => sleep(milliseconds / 100, ...rest);
+timers.setTimeout = (milliseconds, ...rest) => sleep(milliseconds / 1000, ...rest);
 require('node:module').syncBuiltinESMExports();
