@@ -46,6 +46,10 @@ export async function editPull(
   await mutateOne(client, { name: 'updatePullRequest', input }, 'always');
 }
 
+export async function closePull(client: GitHub, pull: { id: string }): Promise<void> {
+  await mutateOne(client, { name: 'closePullRequest', input: { pullRequestId: pull.id } }, 'if-limited');
+}
+
 export async function markReady(client: GitHub, pull: { id: string }): Promise<void> {
   await mutateOne(client, { name: 'markPullRequestReadyForReview', input: { pullRequestId: pull.id } }, 'always');
 }

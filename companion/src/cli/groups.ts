@@ -2,10 +2,10 @@ import type { Command } from 'commander';
 
 /** What a newcomer needs first comes first. */
 export const GROUPS = {
-  'Every day:': ['where', 'open', 'run', 'wrap', 'tree', 'board'],
+  'Every day:': ['where', 'open', 'run', 'steer', 'wrap', 'tree', 'board'],
   'Setting up:': ['setup', 'init', 'doctor', 'completion'],
   'Plans and notes:': ['plan', 'switch', 'brain', 'guide', 'auto'],
-  'Pull requests:': ['pr', 'restack', 'prove', 'judge', 'finish'],
+  'Pull requests:': ['pr', 'restack', 'sync', 'prove', 'judge', 'finish'],
   'The code, with no model turn:': ['context', 'verify', 'impact', 'review', 'map', 'wiki', 'intel', 'modules'],
 };
 

@@ -1,15 +1,18 @@
 // Decides what adopting a plan file means: a new plan, or a revision of one that is there.
 import { Refusal } from '../base/refusal.ts';
+import { type BranchRecord, recordsOfPlan, successionOf } from './branch-records.ts';
 import { isTitleOf, titleFor } from './naming.ts';
-import type { PlanFile } from './plan-file.ts';
+import type { PlanFile, PlannedPhase } from './plan-file.ts';
 import { resolveStack, type StackedPhase } from './stack.ts';
 import {
   describeDoubt,
   type Edit,
+  nextFor,
   type Phase,
   type PhaseDraft,
   type Plan,
   type PlanDraft,
+  planOf,
   type State,
   started,
   subtaskChanges,
@@ -35,6 +38,9 @@ export interface Adoption {
   parks?: string;
   /** Present for a revision. */
   changes?: PhaseChange[];
+  revises?: Plan;
+  /** What a revision does besides: it reopens phases, and sees to it that each starts from a true NEXT. */
+  followingEdits?: Edit[];
 }
 
 /** What adoption needs to know besides the state. */
@@ -42,6 +48,9 @@ export interface History {
   /** The title that each file was ever given here. Its branches and pull requests outlast its place in STATE.md. */
   adopted?: { file: string; title: string }[];
   hasBranch?(name: string): boolean;
+  /** A plan's file as it was last approved. */
+  approvedFile?(plan: Plan): PlanFile | undefined;
+  branchRecords?: BranchRecord[];
   /** The file or title of a plan that the person says this file takes the place of. */
   replaces?: string;
 }
@@ -82,39 +91,132 @@ export function decideAdoption(state: State, planFile: PlanFile, trunk: string, 
   }
 
   const before = resolveStack(old, trunk);
-  const continued = pairUp(before, drafted.phases);
+  const approved = history.approvedFile?.(old);
+  // By its title first, since STATE.md may have been edited by hand.
+  const termsBefore = (was: Phase) =>
+    approved?.phases.find((each) => sameTitle(each, was) && each.label === was.label) ??
+    approved?.phases.find((each) => sameTitle(each, was));
+  const termsNow = ({ label }: Phase) => planFile.phases.find((each) => each.label === label);
+  const rewordingOf = (was: Phase, phase: Phase) => rewordings(termsBefore(was), termsNow(phase));
+  const isBuiltHere = (was: StackedPhase) => was.pr !== undefined || Boolean(history.hasBranch?.(was.branch));
+  // The file still has the name of a branch that another has replaced.
+  const records = recordsOfPlan(history.branchRecords ?? [], old.title);
+  const latest = (name?: string) => {
+    const names = name === undefined ? [] : successionOf(records, name);
+    return names.find((each) => before.some(({ branch }) => branch === each)) ?? names.at(-1);
+  };
+  const listed = drafted.phases.map((phase) => ({ ...phase, branch: latest(phase.branch), base: latest(phase.base) }));
+  const continued = pairUp(before, listed, (was, phase) => {
+    const isOtherWork = phase.branch !== undefined || rewordingOf(was, phase).length > 0;
+    return was.status !== 'closed' && !(isBuiltHere(was) && isOtherWork);
+  });
   const defaults = resolveStack({ ...drafted, title }, trunk);
-  const phases = drafted.phases.map((phase, index) => {
+  const phases = listed.map((phase, index) => {
     const was = continued.get(phase);
     if (!was) return phase;
     const written = old.phases[before.indexOf(was)];
     // Work that has begun stays on its branch, even when a new title would name another.
-    const begun = was.status !== 'open' || was.pr !== undefined || was.parked !== undefined;
+    const begun = was.status !== 'open' || was.pr !== undefined || was.parked !== undefined || isBuiltHere(was);
     const keptBranch = written?.branch ?? (begun && defaults[index]?.branch !== was.branch ? was.branch : undefined);
-    // A tick in the file tells of work done elsewhere. What is being built here is closed by its proof.
-    const isBuiltHere = was.pr !== undefined || history.hasBranch?.(was.branch);
+    const staysPut = isBuiltHere(was) && phase.branch !== undefined && !history.hasBranch?.(phase.branch);
+    // A base that a person set by hand, on a branch outside the plan.
+    const keptBase = begun && !was.parent && !termsBefore(was)?.base ? written?.base : undefined;
+    const isReopened = was.status === 'closed' && rewordingOf(was, phase).length > 0;
+    const status = isReopened ? 'open' : was.status;
     return {
       ...phase,
-      status: phase.status === 'closed' && !isBuiltHere ? phase.status : was.status,
+      // A tick in the file tells of work done elsewhere. What is being built here is closed by its proof.
+      status: phase.status === 'closed' && !isBuiltHere(was) ? phase.status : status,
       pr: was.pr,
-      base: phase.base ?? (begun ? written?.base : undefined),
-      branch: phase.branch ?? keptBranch,
+      base: phase.base ?? keptBase,
+      branch: staysPut ? was.branch : (phase.branch ?? keptBranch),
       kind: phase.kind ?? was.kind,
       was: was.label,
     };
   });
   const plan = { ...drafted, title, phases };
-  const changes = changesBetween(
-    before,
-    resolveStack(plan, trunk),
-    drafted.phases.map((phase) => continued.get(phase)),
-  );
+  const pairs = resolveStack(plan, trunk).map((phase, index): Pair => {
+    const was = continued.get(listed[index] as Phase);
+    return { phase, was, reworded: was ? rewordingOf(was, phase) : [] };
+  });
   return {
     plan,
     others,
-    changes,
+    revises: old,
+    changes: changesBetween(before, pairs),
     edit: { set: 'plan', to: draftOf(plan), revises: { title: old.title, file: old.file } },
+    followingEdits: editsAfterRevision(state, old, title, pairs),
   };
+}
+
+/** A phase of the revised plan, the one that it continues, and how what is asked of it has changed. */
+interface Pair {
+  phase: StackedPhase;
+  was?: StackedPhase;
+  reworded: string[];
+}
+
+function rewordings(before: PlannedPhase | undefined, now: PlannedPhase | undefined): string[] {
+  if (!before || !now) return [];
+  const words = (text = '') =>
+    text
+      .replace(/\s+/g, ' ')
+      .replace(/[. ]+$/, '')
+      .trim();
+  const added = now.checks.filter((check) => !before.checks.includes(check));
+  return [
+    // One that is written down for the first time asks nothing new.
+    ...(before.doneWhen && words(before.doneWhen) !== words(now.doneWhen)
+      ? [`done-when "${words(before.doneWhen)}" → "${words(now.doneWhen)}"`]
+      : []),
+    ...added.map((check) => `new check \`${check}\``),
+  ];
+}
+
+function editsAfterRevision(state: State, old: Plan, plan: string, pairs: Pair[]): Edit[] {
+  const left = pairs.filter(({ phase }) => phase.status !== 'closed');
+  const isFollowed = state.plan === old;
+  const wasCurrent = ({ was }: Pair) => isFollowed && was !== undefined && was.label === state.current?.label;
+  const isReopened = ({ was }: Pair) => was?.status === 'closed';
+  const current = left.find(({ phase }) => phase.status === 'doing') ?? left[0];
+  if (!current)
+    return isFollowed && state.current ? [{ set: 'next', to: 'Every phase is built. Land the stack.' }] : [];
+
+  const reopenings = left
+    .filter(isReopened)
+    .map(({ phase }): Edit => ({ set: 'status', to: 'open', phase: phase.label, plan }));
+  const nextOf = (pair: Pair): string | undefined => {
+    const { phase, was, reworded } = pair;
+    const had = old.phases.find(({ label }) => label === was?.label);
+    const text = had && nextFor(state, had)?.text;
+    const start = `Start ${phase.label}: ${phase.title}`;
+    if (reworded.length > 0 && (isReopened(pair) || was?.status === 'doing') && !text?.startsWith('NEEDS-HUMAN:'))
+      return `The plan was revised. Bring the work of ${phase.label} in line with it: ${reworded.join(', ')}`;
+    if (text === `Start ${was?.label}: ${was?.title}` && (pair === current || had?.next))
+      return text === start && wasCurrent(pair) ? undefined : start;
+    // The dated NEXT goes to whichever phase is current, so one that gains or loses that place needs its own.
+    if ((pair === current) === wasCurrent(pair) || had?.next || had?.parked) return undefined;
+    return pair === current ? (text ?? start) : text;
+  };
+  const nexts = left.flatMap((pair): Edit | [] => {
+    const to = nextOf(pair);
+    return to ? { set: 'next', to, phase: pair.phase.label, plan } : [];
+  });
+  return [...reopenings, ...nexts];
+}
+
+/** Puts a phase on the branch that replaces its own, and with it whatever names that one as its base. */
+export function movedToBranch(state: State, title: string, from: string, to: string): Edit[] {
+  const plan = planOf(state, title);
+  if (!plan) return [];
+  const stack = resolveStack(plan, '');
+  const phases = plan.phases.map(({ subtasks, ...phase }, index) => ({
+    ...phase,
+    was: phase.label,
+    base: phase.base === from ? to : phase.base,
+    ...(stack[index]?.branch === from && { branch: to, losesPull: true }),
+  }));
+  return [{ set: 'plan', to: { title, file: plan.file ?? '', phases }, revises: { title, file: plan.file } }];
 }
 
 /** Never another file's plan, whatever its title, unless the person says so. */
@@ -150,14 +252,18 @@ const sameBranch = (a: PhaseDraft, b: PhaseDraft) => a.branch !== undefined && a
 const sameTitle = (a: PhaseDraft, b: PhaseDraft) => a.title.toLowerCase() === b.title.toLowerCase();
 const isSameWork = (a: PhaseDraft, b: PhaseDraft) => sameBranch(a, b) || sameTitle(a, b);
 
-/** Labels come last, since inserting a phase renumbers the rest, and a label alone never passes a tick on to new work. */
-function pairUp(before: StackedPhase[], after: Phase[]): Map<Phase, StackedPhase> {
+/** Labels come last, since inserting a phase renumbers the rest. A label alone never passes a tick or commits on to new work. */
+function pairUp(
+  before: StackedPhase[],
+  after: Phase[],
+  mayGoByLabel: (old: StackedPhase, phase: Phase) => boolean,
+): Map<Phase, StackedPhase> {
   const sameLabel = (old: Phase, phase: Phase) => old.label === phase.label;
   const tests = [
     sameBranch,
     (old: Phase, phase: Phase) => sameTitle(old, phase) && sameLabel(old, phase),
     sameTitle,
-    (old: Phase, phase: Phase) => sameLabel(old, phase) && old.status !== 'closed',
+    (old: StackedPhase, phase: Phase) => sameLabel(old, phase) && mayGoByLabel(old, phase),
   ];
   const pairs = new Map<Phase, StackedPhase>();
   const free = new Set(before);
@@ -170,23 +276,19 @@ function pairUp(before: StackedPhase[], after: Phase[]): Map<Phase, StackedPhase
   return pairs;
 }
 
-function changesBetween(
-  before: StackedPhase[],
-  after: StackedPhase[],
-  continued: (StackedPhase | undefined)[],
-): PhaseChange[] {
+function changesBetween(before: StackedPhase[], pairs: Pair[]): PhaseChange[] {
   const about = ({ label, title, pr, branch }: StackedPhase) => ({ label, title, pr, branch });
-  const kept = after.flatMap((phase, index): PhaseChange[] => {
-    const was = continued[index];
+  const kept = pairs.flatMap(({ phase, was, reworded }): PhaseChange[] => {
     if (!was) return [{ change: 'added', ...about(phase), details: [`on ${phase.base}`] }];
     const details = (['label', 'title', 'branch', 'base', 'kind', 'status'] as const)
       .filter((key) => was[key] !== phase[key])
       .map((key) => `${key} ${was[key] ?? 'none'} → ${phase[key]}`);
+    details.push(...reworded);
     const { added, ticked, removed } = subtaskChanges(was.subtasks, phase.subtasks);
     const tasks = Object.entries({ added, ticked, removed }).filter(([, some]) => some.length > 0);
     details.push(...tasks.map(([verb, some]) => `${verb} ${some.map((task) => `"${task.title}"`).join(', ')}`));
     return details.length > 0 ? [{ change: 'changed', ...about(phase), branch: was.branch, details }] : [];
   });
-  const removed = before.filter((phase) => !continued.includes(phase));
+  const removed = before.filter((phase) => !pairs.some(({ was }) => was === phase));
   return [...kept, ...removed.map((phase): PhaseChange => ({ change: 'removed', ...about(phase), details: [] }))];
 }

@@ -2,6 +2,7 @@
 import { Refusal } from '../base/refusal.ts';
 import { oneLine } from '../base/text/wording.ts';
 import { readTaskTitle } from './markdown/phase-line.ts';
+import { resolveStack } from './stack.ts';
 import {
   describeDoubt,
   type Edit,
@@ -15,6 +16,9 @@ import {
   type Task,
 } from './state.ts';
 
+/** The phase that a step was working on has left the plan meanwhile. */
+export class PhaseDropped extends Refusal {}
+
 export function unreadableRefusal(state: State): Refusal {
   const blocking = state.doubts.filter(({ blocksRun }) => blocksRun);
   return new Refusal(blocking.map((doubt) => describeDoubt(state, doubt)).join('\n'));
@@ -27,7 +31,12 @@ export function locatePhase(state: State, ref: PhaseRef): { plan: Plan; phase: P
     const named = ref.plan ? ` "${ref.plan}"` : '';
     throw new Refusal(`${state.name} has no plan${named}. Add one with yah plan adopt <file>.`);
   }
-  const label = findPhase(plan, ref.phase)?.label;
+  const { onBranch } = ref;
+  const named = onBranch
+    ? resolveStack(plan, '').find(({ branch }) => branch === onBranch)
+    : findPhase(plan, ref.phase);
+  if (onBranch && !named) throw new PhaseDropped(`"${plan.title}" no longer has a phase on ${onBranch}.`);
+  const label = named?.label;
   const [phase, namesake] = plan.phases.filter((each) => each.label === label);
   if (!phase) {
     const labels = plan.phases.map((each) => each.label).join(', ');

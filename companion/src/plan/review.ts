@@ -9,6 +9,7 @@ import { hasBranch } from '../base/git/refs.ts';
 import { findTrunk } from '../base/git/trunk.ts';
 import { Refusal } from '../base/refusal.ts';
 import { type Adoption, decideAdoption, type History } from './adopt.ts';
+import { readBranchRecords } from './branch-records.ts';
 import { checkPlan, type Finding, type Surroundings } from './check.ts';
 import {
   approvePlanFile,
@@ -19,8 +20,8 @@ import {
   readUnapprovedFile,
 } from './plan-file.ts';
 import { findPlanFile, pathInRepo } from './plan-file-path.ts';
-import { sharedBranches, stackDoubts } from './stack.ts';
-import { describeDoubt, NO_LINE, type State } from './state.ts';
+import { resolveStack, sharedBranches, stackDoubts } from './stack.ts';
+import { blocking, type Doubt, describeDoubt, NO_LINE, type State } from './state.ts';
 import { editState, readState } from './store.ts';
 
 type Repository = Pick<Surroundings, 'trunk' | 'longLived' | 'hasBranch'> & History;
@@ -32,6 +33,8 @@ async function readRepository(checkout: Checkout): Promise<Repository> {
     longLived: longLivedBeside(checkout, trunk),
     adopted: readApproved(checkout),
     hasBranch: (name) => hasBranch(checkout, name),
+    approvedFile: (plan) => readPlanFile(checkout, plan),
+    branchRecords: readBranchRecords(checkout),
   };
 }
 
@@ -83,7 +86,7 @@ export async function adoptPlanFile(checkout: Checkout, planFile: PlanFile, repl
     if (faults.length > 0) throw new Refusal(`Nothing was adopted.\n${faults.join('\n')}`);
     // Under the plan's lock, so that a run never reads the new phases with the old text.
     approvePlanFile(checkout, reviewed.plan.title, planFile);
-    return [{ ...reviewed.edit, at }];
+    return [{ ...reviewed.edit, at }, ...(reviewed.followingEdits ?? [])];
   });
   return reviewed as Reviewed;
 }
@@ -93,7 +96,21 @@ function reviewAdoption(state: State, planFile: PlanFile, repository: Repository
   const name = planFile.path;
   const doubts = [
     ...stackDoubts(adoption.plan),
+    ...droppedBases(adoption, repository),
     ...sharedBranches(adoption.plan, adoption.others, repository.hasBranch),
   ].map((doubt) => ({ ...doubt, name }));
   return { ...adoption, findings: [...doubts, ...checkPlan(adoption.plan, { ...repository, name, planFile, strict })] };
+}
+
+/** A phase that still stood on a dropped one would take that code with it. */
+function droppedBases({ plan, changes = [] }: Adoption, { trunk, branchRecords = [] }: Repository): Doubt[] {
+  const dropped = [
+    ...changes.filter(({ change }) => change === 'removed'),
+    ...branchRecords.filter(({ isDropped }) => isDropped),
+  ];
+  return resolveStack(plan, trunk).flatMap(({ label, base, parent, line }) =>
+    !parent && dropped.some(({ branch }) => branch === base)
+      ? blocking(line, `${label} builds on ${base}, whose phase has left the plan.`, 'Give it another base, or none.')
+      : [],
+  );
 }

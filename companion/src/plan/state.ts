@@ -111,12 +111,16 @@ export interface State {
 export interface PhaseRef {
   phase: string;
   plan?: string;
+  /** Counts in place of the label, which a revision may have given to another phase. */
+  onBranch?: string;
 }
 
 export type PhaseDraft = Pick<Phase, 'label' | 'title' | 'branch' | 'base' | 'kind' | 'waitsOnYou'>;
 export interface DraftedPhase extends PhaseDraft {
   /** In a revision, the label of the phase that this one continues. */
   was?: string;
+  /** It has moved to a new branch, so its pull request is no longer its own. */
+  losesPull?: boolean;
   /** The mark that it gets. One that continues a phase keeps its mark, unless this is `closed`. */
   status?: Status;
   /** Those that the plan file lists. */

@@ -16,6 +16,7 @@ import type { RunOptions } from './options.ts';
 import type { Spend } from './records/spend.ts';
 import type { Reporter } from './reporter.ts';
 import type { Scope } from './scope.ts';
+import type { Steering } from './steering.ts';
 
 /** What a run is given when it starts, which is all that a dry run has. None of it changes. */
 export interface RunInputs {
@@ -56,11 +57,13 @@ export interface StepContext extends Situation {
   survey: Survey;
   /** The run's state, with every event so far. */
   current(): RunState;
+  /** For a slice: what a person has left for it with `yah steer`. */
+  steering?: Steering[];
 }
 
-/** Names the phase for an edit, since another plan may become the current one while this run goes on. */
+/** Names the phase for an edit. While a step goes on, another plan may become the current one, and labels may move. */
 export function phaseRef({ run, view }: StepContext) {
-  return { phase: view.phase.label, plan: run.scope.stack.planTitle };
+  return { phase: view.phase.label, onBranch: view.phase.branch, plan: run.scope.stack.planTitle };
 }
 
 export function plannedPhase({ survey, view }: Pick<StepContext, 'survey' | 'view'>) {

@@ -3,6 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { GitHubError } from '../../../action/src/github/errors.ts';
 import { EXIT } from '../base/exit-codes.ts';
 import { GitFailure } from '../base/git/git.ts';
+import { closeFormerPulls } from '../stack/replace.ts';
 import type { Run, Survey } from './context.ts';
 import { conclude } from './decide/conclusion.ts';
 import { Merging } from './merging.ts';
@@ -45,14 +46,22 @@ export async function drive(run: Run, steps: StepRunner): Promise<Outcome> {
 async function surveyPatiently(run: Run, steps: StepRunner): Promise<Survey> {
   for (const seconds of SURVEY_RETRY_SECONDS) {
     try {
-      return await takeSurvey(run, steps.state);
+      return await surveyAndTidy(run, steps);
     } catch (error) {
       if (!(error instanceof GitFailure || (error instanceof GitHubError && error.passesWithTime))) throw error;
       run.reporter.say(`${error.message.split('\n', 1)[0]} Trying again in ${seconds} s.`);
       await sleep(seconds * 1000, undefined, { signal: run.signal });
     }
   }
-  return takeSurvey(run, steps.state);
+  return surveyAndTidy(run, steps);
+}
+
+/** A pull request that a revision took out of the plan belongs to no phase, so no step would close it. */
+async function surveyAndTidy(run: Run, steps: StepRunner): Promise<Survey> {
+  const survey = await takeSurvey(run, steps.state);
+  for (const line of await closeFormerPulls(run.project, run.scope.stack.planTitle, survey.views))
+    run.reporter.say(line);
+  return survey;
 }
 
 function joined(stops: Stop[]): Stop {

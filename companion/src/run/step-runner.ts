@@ -5,6 +5,7 @@ import { EXIT } from '../base/exit-codes.ts';
 import { GitFailure } from '../base/git/git.ts';
 import { Refusal } from '../base/refusal.ts';
 import { counted } from '../base/text/wording.ts';
+import { PhaseDropped } from '../plan/locate.ts';
 import { plannedPhase, type Run, type StepContext, type Survey } from './context.ts';
 import { jobsAllowed } from './decide/allowance.ts';
 import type { Events, RunEvent } from './decide/events.ts';
@@ -28,7 +29,7 @@ import { stopFor } from './stop.ts';
 const TRIES_OF_A_STEP = 4;
 
 export class StepRunner {
-  private readonly busy = new Map<string, { ended: Promise<void>; isOver: boolean }>();
+  private readonly busy = new Map<string, { branch: string; ended: Promise<void>; isOver: boolean }>();
   private readonly tries = new Map<string, number>();
   private jobs = 1;
 
@@ -43,6 +44,9 @@ export class StepRunner {
 
   start(survey: Survey): { started: number; waiting: number } {
     const { run } = this;
+    // Steps are known by label, so after a revision that moved the labels those under way end first.
+    const branchOf = (label: string) => survey.views.find(({ phase }) => phase.label === label)?.phase.branch;
+    if ([...this.busy].some(([label, { branch }]) => branchOf(label) !== branch)) return { started: 0, waiting: 0 };
     const candidates = survey.phases.map((situation) => {
       const { phase, parent } = situation.view;
       const context = { ...situation, run, survey, current: () => this.state };
@@ -108,7 +112,7 @@ export class StepRunner {
     const { label } = context.view.phase;
     this.apply(context, { type: 'step-started' });
     this.run.reporter.doing(label, step.do === 'slice' ? `${step.kind} slice ${context.memory.slices + 1}` : step.do);
-    const work = { isOver: false, ended: Promise.resolve() };
+    const work = { branch: context.view.phase.branch, isOver: false, ended: Promise.resolve() };
     work.ended = this.attempt(context, step)
       .catch((error) => this.apply(context, { type: 'stopped', stop: stopFor(this.run.signal.reason ?? error) }))
       .then(() => this.reportBlocker(context))
@@ -128,7 +132,7 @@ export class StepRunner {
   private async attempt(context: StepContext, step: Step): Promise<void> {
     const { phase, head, pushed, pull } = context.view;
     // Sessions have their own caps. Any other step that leaves everything as it was would go round for ever.
-    const key = [phase.label, step.do, head, pushed, pull?.number, context.memory.slices].join(' ');
+    const key = [phase.branch, step.do, head, pushed, pull?.number, context.memory.slices].join(' ');
     const tries = (this.tries.get(key) ?? 0) + 1;
     this.tries.set(key, tries);
     if (tries > TRIES_OF_A_STEP) throw new Refusal(`${phase.label}: the ${step.do} step keeps changing nothing.`);
@@ -136,6 +140,7 @@ export class StepRunner {
       for await (const event of perform(context, step)) if (this.apply(context, event)) break;
       if (step.do === 'sleep') this.tries.clear();
     } catch (error) {
+      if (error instanceof PhaseDropped) return this.run.reporter.say(error.message);
       if (tries === TRIES_OF_A_STEP || !(error instanceof GitHubError || error instanceof GitFailure)) throw error;
       this.run.reporter.say(`${phase.label}: ${error.message.split('\n', 1)[0]} Trying again.`);
       await sleep(500 * tries ** 2, undefined, { signal: this.run.signal });

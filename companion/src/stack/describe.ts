@@ -63,8 +63,8 @@ export function bodyOf(description: Description, current?: string): string {
 const isLastBuilt = ({ phases }: PlanFile, { phase }: PhaseView) =>
   phases.findLast(({ waitsOnYou, status }) => !waitsOnYou && status !== 'closed')?.label === phase.label;
 
-export function hasRecord({ phase, pull }: PhaseView): boolean {
-  return readRecord(pull?.body ?? '').record?.phase === phase.label;
+export function hasRecord({ phase, pull, isOutdated }: PhaseView): boolean {
+  return !isOutdated && readRecord(pull?.body ?? '').record?.phase === phase.label;
 }
 
 function recordOf(

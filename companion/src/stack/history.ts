@@ -34,6 +34,14 @@ export function historyOf(root: string) {
       const listed = await ask('rev-list', '--cherry-pick', '--right-only', '--no-merges', `${other}...${head}`);
       return listed.split('\n').filter(Boolean);
     },
+    /** What any of `tips` has and none of `others`, each commit before its parents. */
+    async between(tips: string[], others: string[]): Promise<string[]> {
+      if (tips.length === 0) return [];
+      return (await ask('rev-list', '--topo-order', ...new Set(tips), '--not', ...others)).split('\n').filter(Boolean);
+    },
+    parentsOf: async (commit: string) => (await ask('rev-parse', `${commit}^@`)).split('\n').filter(Boolean),
+    /** Without those that another of them contains. */
+    newestOf: async (commits: string[]) => (await ask('merge-base', '--independent', ...commits)).split('\n'),
     /** The commits made on the branch itself after `since`. */
     async madeSince(head: string, since: string): Promise<string[]> {
       const listed = await ask('rev-list', '--first-parent', '--no-merges', '--ignore-missing', head, `^${since}`);

@@ -1,6 +1,7 @@
 // What a branch has to take in to stay a sound part of its stack. Always by a merge, so no push needs force.
 import type { TrackedPull } from '../../../action/src/github/pulls.ts';
 import { gitLine } from '../base/git/git.ts';
+import { workToTakeOver } from './ownership.ts';
 import type { Project } from './project.ts';
 import type { PhaseView } from './view.ts';
 
@@ -27,6 +28,9 @@ export async function incomingMerges(project: Project, view: PhaseView, landed: 
     if (await wasPushed(project, phase.branch, local)) return [{ kind: 'follow', ...origin }];
     if (!(await contains(local, pushed))) return [{ kind: 'merge', ...origin }];
   }
+
+  // What is below it comes in on its new branch.
+  if (view.displaced || workToTakeOver(view)) return [];
 
   const wanted: Incoming[] = [];
   for (const below of landed.toReversed()) {

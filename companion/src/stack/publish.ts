@@ -21,8 +21,10 @@ import { pathInRepo } from '../plan/plan-file-path.ts';
 import { PushHeld, reasonsToHold } from '../workspace/push-gate.ts';
 import { gatherAnswers, newestAnswers } from './answers.ts';
 import { decidedSince } from './decided.ts';
-import { bodyOf, type Description, hasRecord, titleOf } from './describe.ts';
+import { bodyOf, type Description, titleOf } from './describe.ts';
+import { requireInPlace } from './ownership.ts';
 import type { Project } from './project.ts';
+import { replacementNote, revisedFields } from './replace.ts';
 import type { PhaseView } from './view.ts';
 
 export interface Push {
@@ -52,21 +54,24 @@ export async function publish(project: Project, publication: Publication): Promi
     file: planFile && pathInRepo(project.checkout, planFile.path),
     mask: secrets.mask,
   };
+  requireInPlace(view);
   if (github && view.pull) {
     const [pull] = await readPulls(github, { numbers: [view.pull.number] });
     if (pull?.state !== 'open') return { kind: 'ended' };
     // Before the push, which wakes the Action to write the same body.
     const body = bodyOf(description, pull.body);
     // `gh pr create` aims at the trunk unless told otherwise. Once it has a record, its base is a person's to choose.
-    const base = view.parent?.pushed && !hasRecord(view) && pull.base.name === project.trunk ? view.base : undefined;
-    if (body !== pull.body) await editPull(github, pull, { body, base });
+    const base = view.parent?.pushed && !pull.record && pull.base.name === project.trunk ? view.base : undefined;
+    if (body !== pull.body) await editPull(github, pull, { body, base, ...revisedFields(view, titleOf(description)) });
   }
   await push(project, publication);
   if (!github || view.pull) return { kind: 'published', pull: view.pull, opened: false };
   const { from, commit } = publication;
   const body = bodyOf({ ...description, decided: await decidedSince(from.root, commit, view.baseTip ?? commit) });
   const fresh = { head: view.phase.branch, base: view.base, title: titleOf(description), body };
-  return { kind: 'published', pull: await openPull(github, { ...fresh, draft }), opened: true };
+  const note = await replacementNote(project, publication.planTitle, view);
+  if (note) fresh.body = `${note.text}\n\n${body}`;
+  return { kind: 'published', pull: await openPull(github, { ...fresh, draft: draft || note?.isHeld }), opened: true };
 }
 
 export async function push(project: Project, { view, from, commit, secrets, prePush }: Push): Promise<void> {

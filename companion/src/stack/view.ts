@@ -2,8 +2,11 @@
 import { pullOfBranch, readPulls, type TrackedPull } from '../../../action/src/github/pulls.ts';
 import { readRecord } from '../../../action/src/map/record.ts';
 import { Refusal } from '../base/refusal.ts';
+import { someOf } from '../base/text/wording.ts';
+import { type BranchRecord, readBranchRecords, recordsOfPlan } from '../plan/branch-records.ts';
 import type { StackedPhase } from '../plan/stack.ts';
 import { type Incoming, incomingMerges, strandedTip } from './incoming.ts';
+import { strangersIn, workToTakeOver } from './ownership.ts';
 import { fetchBranches, fetchHeadOf, type Project, readTips, type Tips } from './project.ts';
 
 export interface Stack {
@@ -32,6 +35,14 @@ export interface PhaseView {
   incoming: Incoming[];
   /** For a merged phase: a tip with commits that came too late, and that no later phase has taken up. */
   stranded?: string;
+  /** The tips of the branches on which the stack lands. What they have belongs to no phase. */
+  floor: string[];
+  /** What revisions of the plan have recorded about its branch. */
+  record?: BranchRecord;
+  /** Why a revision of the plan means that it has to move to a new branch. */
+  displaced?: string;
+  /** Its pull request still describes the plan as it was before a revision. */
+  isOutdated?: boolean;
 }
 
 export async function readStack(project: Project, stack: Stack): Promise<PhaseView[]> {
@@ -44,12 +55,16 @@ export async function readStack(project: Project, stack: Stack): Promise<PhaseVi
   const bases = [...phases.map(({ base }) => base), ...pulls.map(({ base }) => base.name)];
   await fetchBranches(project, [...branches, ...bases, ...(project.trunk ? [project.trunk] : [])]);
   const tips = await readTips(project);
+  const records = recordsOfPlan(readBranchRecords(project.checkout), stack.planTitle);
+  const floor = [
+    ...new Set([...phases.flatMap(({ base, parent }) => (parent ? [] : base)), project.trunk ?? '']),
+  ].flatMap((name) => tips.pushed(name) ?? tips.local(name) ?? []);
 
   const views = new Map<string, Promise<PhaseView>>();
   const viewOf = (branch: string): Promise<PhaseView> | undefined => {
     const phase = phases.find((each) => each.branch === branch);
     if (phase && !views.has(branch)) {
-      views.set(branch, readPhase(project, tips, phase, pullOf(stack, phase, pulls), viewOf));
+      views.set(branch, readPhase(project, { tips, records, floor }, phase, pullOf(stack, phase, pulls), viewOf));
     }
     return views.get(branch);
   };
@@ -61,8 +76,31 @@ export async function readStack(project: Project, stack: Stack): Promise<PhaseVi
       view.stranded = undefined;
     }
   }
-  for (const view of all) view.incoming = await incomingMerges(project, view, landedBelow(view, all));
+  for (const view of all) {
+    view.displaced = whyDisplaced(view, await strangersIn(project, view, { phases, views: all, records }));
+    view.isOutdated = records.length > 0 && describesOtherPhases(view, phases);
+    // It gets a new one, so it does not matter that this one was closed, as when the branch below was deleted.
+    if (view.displaced && view.pull?.state === 'closed') view.pull = undefined;
+    view.incoming = await incomingMerges(project, view, landedBelow(view, all));
+  }
   return all;
+}
+
+function whyDisplaced({ phase, pull, record }: PhaseView, strangers: string[]): string | undefined {
+  if (strangers.length > 0) return `${phase.branch} holds commits of ${someOf(strangers)}`;
+  const isBuiltAgain = record?.isReopened && phase.status !== 'closed' && pull?.state === 'merged';
+  return isBuiltAgain ? `#${pull.number} has merged` : undefined;
+}
+
+function describesOtherPhases({ pull }: PhaseView, phases: StackedPhase[]): boolean {
+  const described = pull?.record?.phases ?? [];
+  const isSame = (phase: StackedPhase, index: number) => {
+    const { label, title = '', branch, base } = described[index] ?? {};
+    // In the record a long title is cut, and a secret is masked.
+    const hasTitle = /…$|\[masked\]/.test(title) || title === phase.title;
+    return hasTitle && label === phase.label && branch === phase.branch && base === phase.base;
+  };
+  return pull?.state === 'open' && (described.length !== phases.length || !phases.every(isSame));
 }
 
 /** A branch name can be used again, so an ended pull request counts for an open phase only if it says it is this one's. */
@@ -85,20 +123,24 @@ function namedPull({ label, pr, branch }: StackedPhase, pulls: TrackedPull[]): T
 
 async function readPhase(
   project: Project,
-  tips: Tips,
+  { tips, records, floor }: { tips: Tips; records: BranchRecord[]; floor: string[] },
   phase: StackedPhase,
   pull: TrackedPull | undefined,
   viewOf: (branch: string) => Promise<PhaseView> | undefined,
 ): Promise<PhaseView> {
   const merged = pull?.state === 'merged';
-  let base = pull && (merged || !phase.parent) ? pull.base.name : phase.base;
+  const recordOf = (name?: string) => records.find(({ branch }) => branch === name);
+  // A person may aim the bottom pull request elsewhere. One on another phase's branch is from before a revision.
+  const followsPull = merged || (!phase.parent && !recordOf(pull?.base.name));
+  let base = pull && followsPull ? pull.base.name : phase.base;
   let parent = phase.parent ? await viewOf(phase.base) : undefined;
   if (parent?.landed && base === phase.base) ({ base, parent } = parent);
   else if (base !== phase.base) parent = undefined;
 
   const local = project.runBranches ? project.runBranches.tip(phase.branch) : tips.local(phase.branch);
   const pushed = tips.pushed(phase.branch);
-  const view = { phase, pull, base, parent, local, pushed, incoming: [], hasChanges: false };
+  const record = recordOf(phase.branch);
+  const view = { phase, pull, base, parent, local, pushed, floor, record, incoming: [], hasChanges: false };
   // Origin's copy, so that a person's unpushed commits are not pushed with the phase.
   const baseTip = parent ? parent.head : (tips.pushed(base) ?? tips.local(base));
   if (merged) {
@@ -117,7 +159,11 @@ async function readPhase(
     return { ...view, pull: undefined, baseTip, head, landed: true };
   const mergeBase = head && baseTip && (await project.history.mergeBase(head, baseTip));
   const hasChanges = head !== undefined && (!baseTip || (await project.history.changes(head, baseTip)));
-  return { ...view, baseTip, head, mergeBase, hasChanges, landed: phase.status === 'closed' && !hasChanges && !pull };
+  // After a swap, its commits are in the branch that is now below it, until that one is replaced.
+  const below = record && baseTip ? await project.history.between([baseTip], floor) : [];
+  const isHeldBelow = below.some((commit) => record?.commits.includes(commit));
+  const isEmpty = !hasChanges && !pull && !isHeldBelow && !workToTakeOver({ record, head });
+  return { ...view, baseTip, head, mergeBase, hasChanges, landed: phase.status === 'closed' && isEmpty };
 }
 
 /** The landed phases between a phase and what it stands on now, nearest first. */

@@ -189,6 +189,7 @@ function describePhase(bead: Bead, phase: DraftedPhase, order: number): void {
   bead.title = wholeTitle(`${label} ${title}`);
   bead.labels = withLabel(withLabel(bead.labels, LABELS.phase, true), LABELS.human, waitsOnYou);
   Object.assign(bead.metadata, { branch, base, kind, order } satisfies Partial<Phase> & { order: number });
+  if (phase.losesPull) bead.metadata.pr = undefined;
 }
 
 /** yah deletes no bead, since its notes and comments are people's. */

@@ -24,7 +24,7 @@ const blockOf = ({ entry, body }: PlacedPhase) => ({ start: entry.start, end: bo
 function revisedBlock(source: string, old: PlacedPhase, phase: DraftedPhase): string {
   const { entry, body } = old;
   const { start, end } = blockOf(old);
-  const line = printPhase({ ...phase, pr: old.phase.pr });
+  const line = printPhase({ ...phase, pr: phase.losesPull ? undefined : old.phase.pr });
   // An unlabelled phase takes its label from its place, which may be about to change.
   const isSame = old.syntax.label && line === printPhase(old.phase);
   const { added, ticked, removed } = subtaskChanges(old.phase.subtasks, phase.subtasks);

@@ -60,6 +60,8 @@ export type RunEvent =
   | { type: 'done-when-settled'; text: string }
   /** The driver made a commit of its own, such as a merge. */
   | { type: 'moved'; from?: string; head: string }
+  /** The phase is on a new branch, and this is what was known of it on the old one. */
+  | { type: 'taken-over'; notes?: Pick<Progress, 'summary' | 'doneWhen'> }
   | { type: 'conflicted'; from?: string }
   /** The commit goes back to a slice. */
   | { type: 'failed'; commit: string; evidence: string; cause?: Cause }

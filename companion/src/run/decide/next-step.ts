@@ -6,6 +6,7 @@ import { EXIT } from '../../base/exit-codes.ts';
 import { someOf } from '../../base/text/wording.ts';
 import { questionIn } from '../../plan/state.ts';
 import { hasRecord } from '../../stack/describe.ts';
+import { workToTakeOver } from '../../stack/ownership.ts';
 import { earnsPhaseStatus } from '../../stack/proof-summary.ts';
 import type { PhaseView } from '../../stack/view.ts';
 import type { Progress, SliceKind } from '../records/progress.ts';
@@ -93,7 +94,7 @@ function ended(situation: Situation): Step | undefined {
     const lostItsBase = pull.base.name !== view.base && !pull.base.tip;
     return lostItsBase ? waitOr(situation, `#${pull.number} to be restored`, RESTORE_WAIT_MS, closed) : closed;
   }
-  if (!view.landed) return undefined;
+  if (!view.landed || view.displaced) return undefined;
   if (phase.status === 'closed') return { do: 'nothing', state: 'landed' };
   if (progress.proved?.record.commit === view.head && progress.claimed === view.head) return { do: 'close' };
   return stop(
@@ -133,7 +134,7 @@ function building({ view, progress, memory, rules }: Situation): Step | undefine
   const isOpen = phase.status !== 'closed';
   const finishedByHand = !isOpen && (unfinished?.kind === 'build' || (isVouchedFor(view) && unfinished?.from !== head));
   if (unfinished && !finishedByHand) return slice(unfinished.kind);
-  if (view.incoming.length > 0) return { do: 'update' };
+  if (view.incoming.length > 0 || view.displaced || workToTakeOver(view)) return { do: 'update' };
   if (memory.failure && memory.failure.commit === head) return slice('fix-verify');
   if (!isOpen || (head && progress.claimed === head)) return undefined;
   const isUnstarted = !pull && !view.pushed && !view.hasChanges && !progress.critique && !memory.critiqued;
@@ -291,7 +292,7 @@ export function describeStep(step: Step): string {
       return `nothing, it ${step.state === 'landed' ? 'has landed' : 'is ready'}`;
     default:
       return {
-        update: 'merge in what it stands on',
+        update: 'bring its branch in line with what it stands on',
         critique: 'a critique of its plan',
         prove: 'prove it',
         publish: 'push it and bring its pull request up to date',

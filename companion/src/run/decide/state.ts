@@ -192,6 +192,8 @@ function changesToPhase({ progress, memory }: PhaseState, event: RunEvent, state
       return { progress: { doneWhen: event.text } };
     case 'moved':
       return progress.claimed && progress.claimed === event.from ? { progress: { claimed: event.head } } : {};
+    case 'taken-over':
+      return { progress: event.notes };
     case 'conflicted':
       return { progress: { unfinished: { kind: 'resolve-conflict', from: event.from } } };
     case 'failed':

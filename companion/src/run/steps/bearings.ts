@@ -17,6 +17,7 @@ import { contextFor } from '../../repo/context/context.ts';
 import { renderContext } from '../../repo/context/render.ts';
 import { answerOpenQuestion } from '../../stack/answers.ts';
 import { decidedSince } from '../../stack/decided.ts';
+import { workToTakeOver } from '../../stack/ownership.ts';
 import type { Clone } from '../../workspace/clones.ts';
 import { answersFor, doneWhenOf, plannedPhase, type StepContext } from '../context.ts';
 import { describeCap, isUsedUp } from '../decide/cap.ts';
@@ -53,6 +54,8 @@ EOF`;
 const SETTLE_FIRST = `## Settle the done-when first
 The plan gives this phase none, so the one above is only its title. Before your first commit, say what a test or a command will show when it is done: \`yah plan done-when '<who does what, and what they then see>'\`. The judge holds the phase to it.`;
 
+const TAKING_OVER = `This phase's own change is being made again on a new base. The other side of each conflict may also hold the code of a phase that was dropped or now comes later. Leave that code out, and make this phase work without it.`;
+
 /** Writes the bearings in parts that each fit one hook, and answers with the files. */
 export async function writeBearings(context: StepContext, kind: SliceKind, checkout: Clone): Promise<string[]> {
   const [{ changes }, guidance, decided, findings, evidence] = await Promise.all([
@@ -69,6 +72,11 @@ export async function writeBearings(context: StepContext, kind: SliceKind, check
       checkout,
       changes.map(({ path }) => path),
     ),
+    headed(
+      'From the user, for this slice. It goes before NEXT',
+      context.steering?.map(({ text }) => text).join('\n\n'),
+    ),
+    headed('The plan was revised', kind === 'resolve-conflict' && workToTakeOver(context.view) ? TAKING_OVER : ''),
     headed('Setting this folder up failed', checkout.problem && asData('setup', checkout.problem)),
     ...guidance,
     ...fromThePlan(context),

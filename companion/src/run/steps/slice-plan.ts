@@ -4,6 +4,7 @@ import type { Checkout } from '../../base/git/checkout.ts';
 import { messageOf, Refusal } from '../../base/refusal.ts';
 import { clearMessage, readMessage } from '../../plan/slice-message.ts';
 import { slicePath } from '../../plan/slice-state.ts';
+import { resolveStack } from '../../plan/stack.ts';
 import { type Edit, findPhase, nextFor, planOf, type State } from '../../plan/state.ts';
 import type { BuildClone } from '../../workspace/clones.ts';
 import { phaseRef, type StepContext, statedDoneWhen } from '../context.ts';
@@ -12,7 +13,9 @@ import type { Events } from '../decide/events.ts';
 /** The phase's NEXT, and how many of its sub-tasks are ticked. */
 export async function readStanding({ run, view }: StepContext) {
   const state = await run.plan.read();
-  const phase = findPhase(planOf(state, run.scope.stack.planTitle), view.phase.label);
+  const plan = planOf(state, run.scope.stack.planTitle);
+  // By its branch, since a revision may have moved the labels while the slice worked.
+  const phase = plan?.phases[resolveStack(plan, '').findIndex(({ branch }) => branch === view.phase.branch)];
   const ticked = phase?.subtasks.filter(({ status }) => status === 'closed').length ?? 0;
   return { state, ticked, next: phase && nextFor(state, phase)?.text };
 }

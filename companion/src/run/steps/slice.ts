@@ -26,6 +26,7 @@ import type { SliceKind } from '../records/progress.ts';
 import { dollars } from '../records/spend.ts';
 import { familyOf, holdSession } from '../sessions.ts';
 import { carryDecisions, halfwayMark, hasReachedCap } from '../spike.ts';
+import { clearSteering, readSteering } from '../steering.ts';
 import { elapsedMs, usdOf } from '../usage.ts';
 import { commitWork, enterBuildClone, type Guarded, takeWork } from '../workspace.ts';
 import { writeBearings } from './bearings.ts';
@@ -48,11 +49,13 @@ export async function* runSlice(surveyed: StepContext, kind: SliceKind): Events 
     if (kind === 'fix-checks') yield* noteFailedChecks(surveyed);
     yield { type: 'slice-started', kind, from };
     const { progress, memory } = phaseState(surveyed.current(), view.phase.branch);
-    const context = { ...surveyed, progress, memory, next: before.next };
+    const steering = readSteering(run.project.checkout, run.scope.stack.planTitle, view.phase.branch);
+    const context = { ...surveyed, progress, memory, next: before.next, steering };
     givePlan(context, clone, before.state);
 
     const { session, ended } = await attend(context, kind, clone);
     yield ended;
+    if (session.ending.kind === 'answered') clearSteering(steering);
     // The session may have written an .env of its own.
     Object.assign(run.secrets, await readSecrets(clone, run.secrets));
     const uncommitted = await collectWork(context, { kind, session, from }, clone);

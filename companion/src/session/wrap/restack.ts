@@ -10,6 +10,7 @@ import { headOf, switchTo, switchWith, takeIn } from '../../stack/branch.ts';
 import { conflictedFiles } from '../../stack/commit.ts';
 import { type Found, findByBranch, findByNumber, requireSound, stackOfPlan, withPullsAbove } from '../../stack/find.ts';
 import type { Incoming } from '../../stack/incoming.ts';
+import { requireInPlace } from '../../stack/ownership.ts';
 import type { Project } from '../../stack/project.ts';
 import { push, refuseLongLived } from '../../stack/publish.ts';
 import { type PhaseView, readStack } from '../../stack/view.ts';
@@ -39,9 +40,9 @@ export async function restack(project: Project, options: RestackOptions): Promis
   const done: Restacked[] = [];
   try {
     for (;;) {
-      const views = (await readStack(project, stack)).filter(
-        (view) => view.head && !view.landed && view.pull?.state !== 'closed',
-      );
+      const all = await readStack(project, stack);
+      for (const view of all) requireInPlace(view);
+      const views = all.filter((view) => view.head && !view.landed && view.pull?.state !== 'closed');
       const moves = await Promise.all(
         views.map(async (view) => ({ view, incoming: await dueFor(project, view, options) })),
       );

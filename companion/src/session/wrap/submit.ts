@@ -20,6 +20,7 @@ import { readTrunkPolicy } from '../../repo/policy.ts';
 import { readProgress, updateProgress } from '../../run/records/progress.ts';
 import { headOf } from '../../stack/branch.ts';
 import type { Found } from '../../stack/find.ts';
+import { requireInPlace } from '../../stack/ownership.ts';
 import type { Project } from '../../stack/project.ts';
 import { earnsPhaseStatus, howToAccept, type ProofSummary } from '../../stack/proof-summary.ts';
 import { needsJudge, publish, push, vouch } from '../../stack/publish.ts';
@@ -56,6 +57,7 @@ export async function submit(project: Project, found: Found, submission: Submiss
   const views = await readStack(project, found);
   const view = views.find(({ phase }) => phase.label === found.phase.label);
   if (!view) throw new Refusal(`${found.phase.label} is not in its own stack.`);
+  requireInPlace(view);
   refuseUnfit(project, view);
   const [policy, secrets] = await Promise.all([readTrunkPolicy(checkout), readSecrets(from)]);
   const proved = ready ? await requireProof(project, found, view, submission, secrets) : undefined;

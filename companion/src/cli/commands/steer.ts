@@ -1,0 +1,36 @@
+import { requireCheckout } from '../../base/git/checkout.ts';
+import { Refusal } from '../../base/refusal.ts';
+import { locatePhase } from '../../plan/locate.ts';
+import { resolveStack } from '../../plan/stack.ts';
+import { readState } from '../../plan/store.ts';
+import { leaveSteering } from '../../run/steering.ts';
+import { refuseInSlice } from '../../session/wrap/work-branch.ts';
+import { type CommonOptions, reportingCommand } from '../command.ts';
+import { textFrom } from '../input.ts';
+import { report } from '../output.ts';
+
+const MOST_CHARACTERS = 4_000;
+
+export default reportingCommand(
+  'steer',
+  "Tell a run's next slice something, without stopping the run.",
+  "yah steer 'Use the existing Money class'",
+)
+  .argument('[text...]', 'read from stdin when left out')
+  .option('--phase <label>', "keep it for that phase's next slice")
+  .action(async (words: string[], options: CommonOptions & { phase?: string }) => {
+    refuseInSlice('steering');
+    const checkout = requireCheckout(options.cwd);
+    const [text, state] = [(await textFrom(words)).trim(), await readState(checkout)];
+    if (!text) throw new Refusal('There is nothing to pass on. Give the text as an argument or on stdin.');
+    if (text.length > MOST_CHARACTERS)
+      throw new Refusal(`That is over ${MOST_CHARACTERS} characters. Put it in the plan file, and adopt that again.`);
+    const named = options.phase === undefined ? undefined : locatePhase(state, { phase: options.phase });
+    const phase = named && resolveStack(named.plan, '').find(({ label }) => label === named.phase.label);
+    leaveSteering(checkout, { text, plan: state.plan?.title, branch: phase?.branch });
+    report(
+      options,
+      { text, phase: phase?.label },
+      () => `The next slice${phase ? ` of ${phase.label}` : ''} will get it.`,
+    );
+  });

@@ -1,0 +1,120 @@
+// What a revision of the plan means for its branches and pull requests. `yah plan adopt` shows it, and a run does it.
+import { postStatus } from '../../../action/src/github/writes.ts';
+import { PHASE_CONTEXT } from '../../../action/src/rails/statuses.ts';
+import { messageOf } from '../base/refusal.ts';
+import { someOf } from '../base/text/wording.ts';
+import type { Adoption, PhaseChange } from '../plan/adopt.ts';
+import { changeBranchRecords, readBranchRecords, recordsOfPlan } from '../plan/branch-records.ts';
+import type { StackedPhase } from '../plan/stack.ts';
+import type { Plan } from '../plan/state.ts';
+import { stackOfPlan } from './find.ts';
+import { strangersIn, withOwners } from './ownership.ts';
+import type { Project } from './project.ts';
+import { announceJudge } from './publish.ts';
+import { type PhaseView, readStack } from './view.ts';
+
+/** What becomes of the work that a phase has so far. */
+export interface Outcome {
+  label: string;
+  branch: string;
+  number?: number;
+  change: PhaseChange['change'];
+  fate: 'dropped' | 'replaced' | 'reopened' | 'moved' | 'renamed' | 'landed';
+  text: string;
+}
+
+export interface Revision {
+  old: Plan;
+  adoption: Adoption;
+  /** The stack as it stood before. */
+  views: PhaseView[];
+  outcomes: Outcome[];
+  /** Why origin could not be asked. */
+  problem?: string;
+}
+
+export async function readRevision(project: Project, old: Plan, adoption: Adoption): Promise<Revision> {
+  const stack = stackOfPlan(project, old);
+  let problem: string | undefined;
+  const views = await readStack(project, stack).catch((error) => {
+    problem = messageOf(error);
+    return readStack({ ...project, github: undefined, hasOrigin: false }, stack);
+  });
+  const known = recordsOfPlan(readBranchRecords(project.checkout), old.title);
+  const records = await withOwners(project, old.title, views, known);
+  const planned = stackOfPlan(project, adoption.plan).phases;
+
+  const outcomes: Outcome[] = [];
+  // The stack as it will be. A branch that gets replaced leaves it, which displaces those that hold its commits.
+  let phases = planned;
+  for (const view of views.filter(({ head, phase }) => head ?? phase.pr)) {
+    const { branch } = view.phase;
+    const now = planned.find((each) => each.branch === branch);
+    const strangers = await strangersIn(project, view, { phases, views, records });
+    const change = adoption.changes?.find((each) => each.branch === branch && each.change !== 'added');
+    const outcome = outcomeOf(view, now, strangers, change);
+    if (!outcome) continue;
+    if (outcome.fate === 'replaced' || (outcome.fate === 'reopened' && view.pull?.state === 'merged'))
+      phases = phases.map((each) => (each === now ? { ...each, branch: '' } : each));
+    const { label } = now ?? view.phase;
+    const number = view.pull?.number ?? view.phase.pr;
+    outcomes.push({ label, branch, number, change: change?.change ?? 'changed', ...outcome });
+  }
+  return { old, adoption, views, outcomes, problem };
+}
+
+function outcomeOf(
+  { phase: was, landed, pull }: PhaseView,
+  now: StackedPhase | undefined,
+  strangers: string[],
+  change: PhaseChange | undefined,
+): Pick<Outcome, 'fate' | 'text'> | undefined {
+  const hasMerged = pull?.state === 'merged';
+  if (!now && hasMerged) return { fate: 'landed', text: 'has merged, so its code stays. To take it out, add a phase' };
+  if (!now)
+    return { fate: 'dropped', text: `is dropped. Its code will not land, and its branch ${was.branch} is kept` };
+  const isReopened = was.status === 'closed' && now.status !== 'closed';
+  if (isReopened && hasMerged)
+    return { fate: 'reopened', text: 'has merged, so what is now asked of it gets a new branch and pull request' };
+  if (landed && !isReopened) return undefined;
+  const again = isReopened ? ', and is built again to its new terms' : '';
+  if (strangers.length > 0)
+    return { fate: 'replaced', text: `moves to a new branch without the commits of ${someOf(strangers)}${again}` };
+  if (isReopened) return { fate: 'reopened', text: 'is open again, and is built to its new terms on the same branch' };
+  if (now.base !== was.base) return { fate: 'moved', text: `keeps its branch, and will stand on ${now.base}` };
+  return change && { fate: 'renamed', text: 'keeps its commits, and its description is brought up to date' };
+}
+
+export function describeOutcome({ label, number, fate, text }: Outcome): string {
+  if (!number) return `${label} ${text}.`;
+  const ending = { dropped: ' The pull request is closed.', replaced: ' A new pull request replaces this one.' };
+  return `Touches PR #${number}: ${label} ${text}.${fate === 'dropped' || fate === 'replaced' ? ending[fate] : ''}`;
+}
+
+/** Before the plan changes, while its order still says whose each commit is. None of it has an effect until then. */
+export function recordRevision(project: Project, { old, adoption, views, outcomes }: Revision): Promise<void> {
+  const { phases } = stackOfPlan(project, adoption.plan);
+  return changeBranchRecords(project.checkout, old.title, async (known) =>
+    (await withOwners(project, old.title, views, known)).map((record) => {
+      const { branch } = record;
+      const plans = [...new Set([...record.plans, adoption.plan.title])];
+      const isReopened =
+        record.isReopened || outcomes.some((each) => each.branch === branch && each.fate === 'reopened');
+      if (phases.some((each) => each.branch === branch))
+        return { ...record, plans, isReopened, isDropped: undefined, isRetired: undefined };
+      return { ...record, plans, isDropped: record.isDropped || views.some(({ phase }) => phase.branch === branch) };
+    }),
+  );
+}
+
+/** Takes back the proof of each pull request that must not merge as it is, since the Action may look before a run does. */
+export async function holdRevisedPulls({ github }: Project, { views, outcomes }: Revision): Promise<void> {
+  for (const { phase, pull, mergeBase } of views) {
+    const fate = outcomes.find(({ branch }) => branch === phase.branch)?.fate;
+    if (!github || pull?.state !== 'open' || !fate || fate === 'renamed') continue;
+    const description = 'The plan was revised. The next run brings this pull request in line with it';
+    await postStatus(github, pull.head.sha, { context: PHASE_CONTEXT, state: 'pending', description });
+    // Its verdict was about the old done-when.
+    if (fate === 'reopened' && pull.judge && mergeBase) await announceJudge(github, pull.head.sha, mergeBase);
+  }
+}

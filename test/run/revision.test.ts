@@ -1,0 +1,96 @@
+// A plan that changes while its pull requests are open.
+import { expect, test } from 'vitest';
+import { bash, claim, result } from '../rig/slices.ts';
+import { buildingToPlan, builtStack } from './revised-stack.ts';
+
+test('a dropped phase never lands: its branch is kept, and the phase above it gets a new pull request', async () => {
+  const { github, repo, revise, succeed, land, pulls, contentOf, sessions, statuses } = await builtStack([
+    'a',
+    'b',
+    'c',
+  ]);
+  const before = ['shop/b', 'shop/c'].map(github.tip);
+  const preview = await revise(['a', 'c'], '--dry-run');
+  expect(preview).toContain('Touches PR #2: P2 is dropped');
+  expect(preview).toContain('Touches PR #3: P2 moves to a new branch without the commits of shop/b');
+  expect(statuses('shop/b')).toEqual({ 'yah/phase': 'success' });
+
+  await revise(['a', 'c']);
+  expect(['a', 'b', 'c'].map((name) => statuses(`shop/${name}`)['yah/phase'])).toEqual([
+    'success',
+    'pending',
+    'pending',
+  ]);
+  expect(await repo.yah(['restack'])).toMatchObject({ exitCode: 1, all: expect.stringContaining('yah run --plan') });
+  await succeed('run', '--plan');
+  expect(pulls()).toEqual([
+    '#1 OPEN shop/a on main',
+    '#2 CLOSED shop/b on shop/a',
+    '#3 CLOSED shop/c on shop/b',
+    '#4 OPEN shop/c-2 on shop/a',
+  ]);
+  expect(github.pull(4).body).toContain('Replaces #3');
+  expect(github.pull(3).comments.map(({ body }) => body)).toContainEqual(expect.stringContaining('Replaced by #4'));
+  expect(await repo.git('log', '--format=%s', 'shop/a..shop/c-2')).toBe('Finish c\nBegin c');
+  // The plan file still names the old branch.
+  expect(await revise(['a', 'c'])).toContain('unchanged');
+
+  await land();
+  expect(await contentOf('main')).toEqual(['a', 'c']);
+  expect(['shop/b', 'shop/c'].map(github.tip)).toEqual(before);
+  expect(sessions.seen).toEqual([]);
+});
+
+test('two phases swap places, and a request for changes is not lost with the old pull request', async () => {
+  const { github, revise, succeed, pulls, contentOf } = await builtStack(['a', 'b']);
+  github.as('writer').review(2, 'CHANGES_REQUESTED', { body: 'Not yet' });
+  expect(await revise(['b', 'a'])).toContain('Touches PR #1: P2 keeps its branch, and will stand on shop/b');
+  await succeed('run', '--plan');
+  expect(pulls()).toEqual(['#1 OPEN shop/a on shop/b-2', '#2 CLOSED shop/b on shop/a', '#3 OPEN shop/b-2 on main']);
+  expect([await contentOf('shop/b-2'), await contentOf('shop/a')]).toEqual([['b'], ['a', 'b']]);
+  expect([github.pull(1).title, github.pull(3).draft]).toEqual(['P2 a', true]);
+});
+
+test('a closed phase with a new done-when is built again, and an inserted phase starts from a true NEXT', async () => {
+  const { revise, succeed, phases, sessions, pulls, contentOf } = await builtStack(['a', 'b']);
+  const said = await revise(['new', 'a', 'b:2']);
+  expect(said).toContain('status closed → open, done-when "b is at 1" → "b is at 2"');
+  expect((await phases()).map(({ status }) => status)).toEqual(['open', 'closed', 'open']);
+  await succeed('run', '--plan');
+  expect(sessions.names()).toEqual(['P1 build', 'P3 build']);
+  expect(sessions.seen[0].text).toContain('NEXT: Start P1: new');
+  expect(sessions.seen[1].text).toContain('NEXT: The plan was revised');
+  expect(pulls()).toEqual(['#1 OPEN shop/a on shop/new', '#2 OPEN shop/b on shop/a', '#3 OPEN shop/new on main']);
+  expect(await contentOf('shop/b')).toEqual(['a', 'b:2', 'new']);
+});
+
+test("work that touched a dropped phase's lines goes to a slice, and the old history stays out", async () => {
+  const script = () => [bash('echo b > shared.txt'), result('phase-done')];
+  const filesOf = (name) => ({ 'shared.txt': name === 'a' ? 'a\n' : 'a\nb\n' });
+  const { revise, succeed, repo, sessions, contentOf } = await builtStack(['a', 'b'], { script, filesOf });
+  await revise(['b']);
+  await succeed('run', '--plan');
+  expect(sessions.names()).toEqual(['P1 resolve-conflict']);
+  expect(sessions.seen[0].text).toContain('The plan was revised');
+  expect(await contentOf('shop/b-2')).toEqual(['b']);
+  expect(await repo.git('rev-list', '--count', 'main..shop/b-2')).toBe('1');
+  expect(await repo.git('show', 'shop/b-2:shared.txt')).toBe('b');
+});
+
+test('a revision made while a slice works reaches the right phase, and so does a word to the next slice', async () => {
+  const script = async (session) => {
+    if (stack.sessions.seen.length > 1) return buildingToPlan(session);
+    await stack.revise(['c', 'd']);
+    await stack.succeed('steer', 'Use tabs');
+    return [bash("echo x > early.txt; yah wrap --message Early --next 'Finish c'"), ...claim({}, 'progress')];
+  };
+  const stack = await builtStack(['a'], { script });
+  await stack.revise(['a', 'c']);
+  await stack.succeed('run', '--plan');
+  const { seen } = stack.sessions;
+  expect(stack.sessions.names()).toEqual(['P2 build', 'P1 build', 'P2 build']);
+  expect(seen[1].text).toContain('NEXT: Finish c');
+  expect(seen.map(({ text }) => text.includes('Use tabs'))).toEqual([false, true, false]);
+  expect(await stack.contentOf('shop/d')).toEqual(['c', 'd']);
+  expect(stack.github.file('shop/d', 'early.txt')).toBe('x\n');
+});
