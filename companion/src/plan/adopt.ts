@@ -13,6 +13,7 @@ import {
   type Plan,
   type PlanDraft,
   planOf,
+  REVISED,
   type State,
   started,
   subtaskChanges,
@@ -191,7 +192,7 @@ function editsAfterRevision(state: State, old: Plan, plan: string, pairs: Pair[]
     const text = had && nextFor(state, had)?.text;
     const start = `Start ${phase.label}: ${phase.title}`;
     if (reworded.length > 0 && (isReopened(pair) || was?.status === 'doing') && !text?.startsWith('NEEDS-HUMAN:'))
-      return `The plan was revised. Bring the work of ${phase.label} in line with it: ${reworded.join(', ')}`;
+      return `${REVISED} Bring the work of ${phase.label} in line with it: ${reworded.join(', ')}`;
     if (text === `Start ${was?.label}: ${was?.title}` && (pair === current || had?.next))
       return text === start && wasCurrent(pair) ? undefined : start;
     // The dated NEXT goes to whichever phase is current, so one that gains or loses that place needs its own.

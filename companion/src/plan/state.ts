@@ -51,6 +51,9 @@ export interface Plan {
   line: number;
 }
 
+/** How the NEXT of a phase begins when a revision asks something else of work that it has done. */
+export const REVISED = 'The plan was revised.';
+
 /** The line of a doubt that is about the whole store. */
 export const NO_LINE = 0;
 

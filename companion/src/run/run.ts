@@ -178,7 +178,7 @@ async function handBack({ project, plan }: Run): Promise<string[]> {
       : ["The state file is stashed or on another branch. `yah plan recover` writes the run's progress to it."]),
     ...behind.map(
       ({ branch, ref }) =>
-        `Your ${branch} was checked out or changed, so it was left as it is. To get the run's work there: git merge ${ref}`,
+        `Your ${branch} was checked out or changed, so it was left as it is. To get the run's work there: yah sync, or if you have committed to it, git merge ${ref}`,
     ),
     ...holding.map(({ path, kept }) => `Only ${path} has these: ${kept}`),
   ];

@@ -14,6 +14,8 @@ const RUNS = 'refs/yah/heads/';
 const KNOWN = 'refs/yah/known/';
 const THEIRS = 'refs/heads/';
 
+export const runsRefOf = (branch: string) => RUNS + branch;
+
 export type RunBranches = Awaited<ReturnType<typeof readRunBranches>>;
 
 export async function readRunBranches(checkout: Checkout) {

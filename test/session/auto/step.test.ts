@@ -71,3 +71,14 @@ test.each([
   const chosen = ['none', 'here', 'task', 'hand-over'].map((wish) => chooseStep({ ...situation, wish }).name);
   expect(chosen.join(' ')).toBe(steps);
 });
+
+test.each([
+  ['change of mind: no emails', open, 'revise'],
+  ['drop p1', { ...open, ...running }, 'revise'],
+  ['add a phase for refunds', done(), 'revise'],
+  ['fix the P7 printer driver', open, 'task'],
+  ['drop P1', done({ state: 'merged' }), 'task'],
+])('"%s" is a change of mind only while it can be about the plan', (typed, facts, name) => {
+  const state = { ...emptyState('STATE.md'), ...facts.state };
+  expect(chooseStep({ ...facts, state, uncommitted: [], wish: 'task', typed }).name).toBe(name);
+});

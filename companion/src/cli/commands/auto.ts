@@ -4,8 +4,8 @@ import { Refusal } from '../../base/refusal.ts';
 import { firstStated } from '../../proof/kinds/done-when.ts';
 import type { RunOptions } from '../../run/options.ts';
 import { readProgress } from '../../run/records/progress.ts';
-import { instructionsFor } from '../../session/auto/instructions.ts';
-import { chooseStep, pauses, type Situation } from '../../session/auto/step.ts';
+import { instructionsFor, MAY_BE_A_REVISION } from '../../session/auto/instructions.ts';
+import { chooseStep, isUnderWay, pauses, type Situation } from '../../session/auto/step.ts';
 import { readWhereNow } from '../../session/where/read-full.ts';
 import type { PhaseView, Where } from '../../session/where/where.ts';
 import { uncommittedWork } from '../../session/wrap/work-branch.ts';
@@ -29,8 +29,9 @@ export default reportingCommand('auto', 'Name the step that the project needs ne
       readWhereNow(checkout, options.gh && (wish === 'none' || wish === 'here')),
       uncommittedWork(checkout),
     ]);
-    const step = chooseStep({ ...where, ...withSettled(checkout, where), uncommitted, wish });
+    const step = chooseStep({ ...where, ...withSettled(checkout, where), uncommitted, wish, typed });
     let instructions = instructionsFor(step, where.state);
+    if (wish === 'task' && step.name !== 'revise' && isUnderWay(where)) instructions += ` ${MAY_BE_A_REVISION}`;
     if (options.handOver && step.name === 'run') instructions = await startRun(checkout, where.run?.options);
     if (step.name === 'task') instructions = await takeUp(checkout, typed, instructions, options.vouched);
     const told = { step: step.name, reason: step.reason, instructions };

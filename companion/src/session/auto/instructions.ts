@@ -15,6 +15,8 @@ const INSTRUCTIONS: Record<StepName, string> = {
   repair:
     'Show the user the problem, and mend the plan as it says. Ask where its meaning is in doubt. ' +
     'When `yah plan check` passes, go on with what they asked for.',
+  revise:
+    'Follow the guide below. If their words turn out to be a task of its own, follow `yah guide planning` instead.',
   task:
     'A tiny task is a few lines in one or two files, with no design choice: say so, and give it to /yah:start. ' +
     'So is any task that the user wants done here. Plan all others by the guide below.',
@@ -43,8 +45,11 @@ const INSTRUCTIONS: Record<StepName, string> = {
   rest: 'No run was started.',
 };
 
+export const MAY_BE_A_REVISION =
+  'A plan is under way. If the user means to change that plan, or to steer its run, follow `yah guide revising` instead.';
+
 export function instructionsFor({ name }: Step, state: State): string {
-  const guide = name === 'aim' || name === 'pick' ? [readGuide(name)] : [];
+  const guide = name === 'aim' || name === 'pick' ? [readGuide(name)] : name === 'revise' ? [readGuide('revising')] : [];
   return [INSTRUCTIONS[name], ...guide, ...(name === 'pick' ? [listCandidates(state)] : [])].join('\n\n');
 }
 

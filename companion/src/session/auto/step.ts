@@ -15,11 +15,14 @@ export interface Situation extends Pick<Where, 'state' | 'stack' | 'phase' | 'ne
   uncommitted: string[];
   /** What the user asked for: nothing, to work in this session, a task, or a run after a wrap or an approval. */
   wish: 'none' | 'here' | 'task' | 'hand-over';
+  /** The task in their words. */
+  typed?: string;
 }
 
 export type StepName =
   | 'watch'
   | 'repair'
+  | 'revise'
   | 'task'
   | 'answer'
   | 'yours'
@@ -43,6 +46,7 @@ export interface Step {
 
 export function chooseStep(situation: Situation): Step {
   const { state, run, wish, next, phase } = situation;
+  if (wish === 'task' && isChangeOfMind(situation)) return { name: 'revise', reason: 'the user wants the plan changed' };
   if (run?.state === 'running') return { name: 'watch', reason: describeRun(run) };
   const doubts = state.doubts.filter(({ blocksRun }) => blocksRun).map((doubt) => describeDoubt(state, doubt));
   if (doubts.length > 0) return { name: 'repair', reason: someOf(doubts) };
@@ -50,6 +54,19 @@ export function chooseStep(situation: Situation): Step {
   if (next?.text.startsWith(NEEDS_HUMAN)) return { name: 'answer', reason: next.text.slice(NEEDS_HUMAN.length).trim() };
   if (phase) return withOpenPhase(situation, phase);
   return wish === 'hand-over' ? { name: 'rest', reason: 'no phase is open' } : withNoPhase(situation);
+}
+
+/** Whether a plan has work left to build or to land. */
+export const isUnderWay = ({ stack }: Pick<Situation, 'stack'>) =>
+  stack.some(({ status, pr, pull }) => status !== 'closed' || (pull ? pull.state === 'open' : pr !== undefined));
+
+const ABOUT_THE_PLAN = /\bchange(d my| of) (mind|plans?)\b|\b(the|this|my|our) plan\b|\b(an?|the|new|another|last|first) phase\b|\bphases? \d/i;
+
+/** Only the plain cases. For any other task the model is reminded that it may be one. */
+function isChangeOfMind({ stack, typed = '' }: Situation): boolean {
+  const words = typed.toUpperCase().split(/[^A-Z\d]+/);
+  const namesPhase = stack.some(({ label }) => words.includes(label.toUpperCase()));
+  return isUnderWay({ stack }) && (namesPhase || ABOUT_THE_PLAN.test(typed));
 }
 
 function withOpenPhase(
@@ -81,7 +98,7 @@ function withNoPhase({ state, stack, branch, github, next, run, wish }: Situatio
   if (pulls.length > 0 && wish === 'none' && run && hasFailed(run))
     return { name: 'stopped', reason: describeRun(run) };
   const troubled = pulls.find(
-    (pull) => pull.checks === 'fail' || pull.review === 'changes-requested' || pull.conflicts,
+    (pull) => pull.checks === 'fail' || pull.review === 'changes-requested' || pull.conflicts || pull.holds?.includes('judge blocked'),
   );
   if (troubled) return { name: 'fix-pull', reason: pullText(troubled) };
   const waiting = pulls.find(({ draft }) => !draft);

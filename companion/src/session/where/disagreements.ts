@@ -1,7 +1,7 @@
 // Every place where the plan says one thing, and git or GitHub another.
 
 import { counted } from '../../base/text/wording.ts';
-import { describeDoubt, placeOf } from '../../plan/state.ts';
+import { describeDoubt, nextFor, placeOf, REVISED } from '../../plan/state.ts';
 import type { PhaseView, Where } from './where.ts';
 
 /** The most pressing first. */
@@ -17,7 +17,7 @@ export function warnings(where: Where): string[] {
     ...(where.planFileProblem ? [where.planFileProblem] : []),
     ...(isElsewhere ? [`phase branch is ${phase.branch}, you are on ${branch ?? 'a detached HEAD'}`] : []),
     ...(hasLanded(where)
-      ? [`${branch} has merged. Start new work from ${trunk}: git switch ${trunk} && git pull`]
+      ? [`${branch} has merged. To start new work from ${trunk}, run yah sync.`]
       : []),
     ...where.stack.flatMap((each) =>
       [...withGitHub(each, where), ...withGit(each, where)].map((text) => `${placeOf(state, each.line)}: ${text}`),
@@ -26,12 +26,12 @@ export function warnings(where: Where): string[] {
 }
 
 /** Where a finished plan leaves you. With a phase open, the way on is that phase's branch. */
-function hasLanded({ branch, trunk, branches, phase, github }: Where): boolean {
+function hasLanded({ branch, trunk, phase, github }: Where): boolean {
   const isMerged = github?.pulls.find(({ head }) => head === branch)?.state === 'merged';
-  return Boolean(isMerged && trunk && !phase && branches?.upstream?.gone);
+  return Boolean(isMerged && trunk && !phase);
 }
 
-function withGitHub(phase: PhaseView, { github, stack, branches }: Where): string[] {
+function withGitHub(phase: PhaseView, { github, stack, branches, state }: Where): string[] {
   const { label, status, pr, pull, branch, base } = phase;
   if (!pull) {
     const wasAsked = (key: string | number) => github?.asked.includes(key);
@@ -49,12 +49,13 @@ function withGitHub(phase: PhaseView, { github, stack, branches }: Where): strin
   // A PR moves down when the one below it merges, and the plan's base is then history.
   const parent = stack.find((each) => each.label === phase.parent);
   const hasMoved = parent && (parent.pull ? parent.pull.state === 'merged' : branches?.refsOf(base).length === 0);
+  const isSetAside = phase.parked || nextFor(state, phase)?.text.startsWith(REVISED);
   return [
     ...(pull.base !== base && !hasMoved ? [`${label}'s base is ${base}, but ${name} targets ${pull.base}.`] : []),
     ...(pull.base === base && hasMoved
       ? [`${parent.label} is merged, but ${name} still targets ${base}. Run yah restack.`]
       : []),
-    ...(status === 'open' && !phase.parked ? [`${label} is marked not started, but ${name} is open.`] : []),
+    ...(status === 'open' && !isSetAside ? [`${label} is marked not started, but ${name} is open.`] : []),
     ...(pr ? [] : [`${label} does not name its ${name}. Run yah plan set ${label} pr ${pull.number}.`]),
   ];
 }

@@ -9,6 +9,7 @@ import { messageOf } from '../../base/refusal.ts';
 import { resolveStack } from '../../plan/stack.ts';
 import { readOpenStacks } from '../../stack/open-stacks.ts';
 import { readBranchIssue } from './branch-issue.ts';
+import { holdsOf } from './gates.ts';
 import { readParsed } from './parsed-cache.ts';
 import { type CachedPull, type PullCache, pullCachePath, readPullCache } from './pull-cache.ts';
 
@@ -80,6 +81,7 @@ function summaryOf(pull: TrackedPull): CachedPull {
     waiting: checks.kind === 'pending' ? checks.waiting : undefined,
     review: reviews.includes('changes-requested') ? 'changes-requested' : reviews[0],
     conflicts: pull.mergeable === 'conflicting',
+    holds: holdsOf(pull),
     issues: pull.issues.map(({ number, title }) => ({ number, title })),
   };
 }

@@ -102,6 +102,7 @@ function mergeText(pull: CachedPull, { github, stack }: Where, autoMerge: boolea
     pull.checks === 'pass' &&
     !pull.draft &&
     !pull.conflicts &&
+    !pull.holds?.length &&
     pull.review !== 'changes-requested';
   const phase = stack.find((each) => each.pull === pull);
   if (!isGreen || (phase && phase.status !== 'closed')) return undefined;

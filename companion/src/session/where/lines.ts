@@ -58,7 +58,7 @@ export function pullText(pull: CachedPull): string {
     none: 'no checks',
   };
   const facts = [draft && 'draft', checksText[checks ?? 'none'], review?.replace('-', ' '), conflicts && 'conflicts'];
-  return `#${number} ${facts.filter(Boolean).join(', ')}`;
+  return `#${number} ${[...facts, ...(pull.holds ?? [])].filter(Boolean).join(', ')}`;
 }
 
 /** Empty while the PR data is fresh. */

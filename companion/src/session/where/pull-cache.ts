@@ -16,6 +16,8 @@ export interface CachedPull {
   waiting?: string[];
   review?: 'approved' | 'changes-requested';
   conflicts: boolean;
+  /** What else keeps it from merging, such as `judge blocked`. */
+  holds?: string[];
   issues: { number: number; title: string }[];
 }
 

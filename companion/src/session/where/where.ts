@@ -87,13 +87,22 @@ export async function readWhere(checkout: Checkout, parsed: Parsed, github = rea
     state,
     stack,
     phase,
-    next: next && { ...next, laterCommits: laterCommits ?? 0 },
+    next: afterLanding(state, stack, branches) ?? (next && { ...next, laterCommits: laterCommits ?? 0 }),
     github,
     prod: quietly(() => prodLine(checkout)),
     run: quietly(() => readRunStatus(checkout)),
     leftByRun: existsSync(runCopyPath(checkout)),
     planFileProblem,
   };
+}
+
+/** Nobody is there to write NEXT when the last pull request merges. */
+function afterLanding({ kind, next }: State, stack: PhaseView[], branches?: Branches): Where['next'] {
+  const submitted = stack.filter(({ pr, pull }) => pr ?? pull);
+  if (kind !== 'done' || submitted.length === 0 || submitted.some(({ pull }) => pull?.state !== 'merged')) return undefined;
+  const isStale = submitted.some(({ branch }) => branches?.refsOf(branch).includes(`refs/heads/${branch}`));
+  const text = `Everything has merged. ${isStale ? 'Run yah sync.' : 'Choose the next task with /yah:auto.'}`;
+  return { text, more: 0, line: next?.line ?? 0, laterCommits: 0 };
 }
 
 export function viewStack(plan: Plan, trunk = 'main', planned: Planned[] = [], pulls: CachedPull[] = []): PhaseView[] {

@@ -1,0 +1,30 @@
+import { requireCheckout } from '../../base/git/checkout.ts';
+import { freshPulls } from '../../session/where/refresh.ts';
+import { type Change, sync } from '../../session/wrap/sync.ts';
+import { refuseInSlice } from '../../session/wrap/work-branch.ts';
+import { openProject } from '../../stack/project.ts';
+import { type CommonOptions, reportingCommand } from '../command.ts';
+import { asLines, report } from '../output.ts';
+
+export default reportingCommand(
+  'sync',
+  'Catch up after a stack has moved or landed, and remove the branches that have landed.',
+  'yah sync',
+)
+  .option('--dry-run', 'fetch and show what would change, and move no branch')
+  .action(async (options: CommonOptions & { dryRun?: boolean }) => {
+    refuseInSlice('syncing');
+    const checkout = requireCheckout(options.cwd);
+    const changes = await sync(await openProject(checkout), options);
+    // So that the next session starts from what has merged.
+    await freshPulls(checkout);
+    const is = options.dryRun ? 'would be' : 'is';
+    const describe = ({ branch, action, commit, why }: Change) =>
+      ({
+        updated: `${branch} ${is} brought up to ${commit?.slice(0, 7)}.`,
+        switched: `${branch} ${is} checked out.`,
+        removed: `${branch} has landed, and ${is} removed. It was at ${commit?.slice(0, 7)}.`,
+        kept: `${branch} is left as it is. ${why}`,
+      })[action];
+    report(options, { changes }, () => asLines(changes.map(describe)) || 'This checkout is up to date.');
+  });

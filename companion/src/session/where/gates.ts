@@ -1,0 +1,20 @@
+// What holds a pull request besides its checks and reviews, read from the statuses and labels that the rails read.
+import type { TrackedPull } from '../../../../action/src/github/pulls.ts';
+import { AUTO_MERGE_LABEL, HOLD_LABEL } from '../../../../action/src/rails/names.ts';
+
+const VERDICTS = { pending: 'judge pending', failure: 'judge blocked', error: 'judge did not run', success: undefined };
+
+export function holdsOf(pull: TrackedPull): string[] {
+  const { judge, phase, record, labels, commits, restackedFrom } = pull;
+  // After the Action's own restack, the statuses of the head before it still count.
+  const isRestacked = (restackedFrom?.length ?? 0) > 0;
+  const earlier = commits.findLast((commit) => commit.judge)?.judge;
+  const verdict = judge ?? (isRestacked ? earlier : undefined);
+  const lacksProof = phase ? phase.state !== 'success' : !isRestacked;
+  return [
+    verdict ? VERDICTS[verdict.state] : earlier?.state === 'failure' && 'not judged since a block',
+    record && !pull.draft && lacksProof && !labels.includes(AUTO_MERGE_LABEL) && 'not proven',
+    labels.includes(HOLD_LABEL) && 'on hold',
+    pull.reviewRequired && 'needs approval',
+  ].filter((hold) => typeof hold === 'string');
+}
