@@ -1,6 +1,6 @@
 // A plan that changes while its pull requests are open.
 import { expect, test } from 'vitest';
-import { bash, claim, result } from '../rig/slices.ts';
+import { bash, result } from '../rig/slices.ts';
 import { buildingToPlan, builtStack } from './revised-stack.ts';
 
 test('a dropped phase never lands: its branch is kept, and the phase above it gets a new pull request', async () => {
@@ -80,9 +80,9 @@ test("work that touched a dropped phase's lines goes to a slice, and the old his
 test('a revision made while a slice works reaches the right phase, and so does a word to the next slice', async () => {
   const script = async (session) => {
     if (stack.sessions.seen.length > 1) return buildingToPlan(session);
-    await stack.revise(['c', 'd']);
+    await stack.revise(['c:2', 'd']);
     await stack.succeed('steer', 'Use tabs');
-    return [bash("echo x > early.txt; yah wrap --message Early --next 'Finish c'"), ...claim({}, 'progress')];
+    return [bash("echo x > early.txt; yah wrap --message Early --next 'Finish c'"), result('phase-done')];
   };
   const stack = await builtStack(['a'], { script });
   await stack.revise(['a', 'c']);
@@ -91,6 +91,6 @@ test('a revision made while a slice works reaches the right phase, and so does a
   expect(stack.sessions.names()).toEqual(['P2 build', 'P1 build', 'P2 build']);
   expect(seen[1].text).toContain('NEXT: Finish c');
   expect(seen.map(({ text }) => text.includes('Use tabs'))).toEqual([false, true, false]);
-  expect(await stack.contentOf('shop/d')).toEqual(['c', 'd']);
+  expect(await stack.contentOf('shop/d')).toEqual(['c:2', 'd']);
   expect(stack.github.file('shop/d', 'early.txt')).toBe('x\n');
 });

@@ -3,6 +3,7 @@ import { RAILS_JOB } from '../../../action/src/rails/names.ts';
 import type { Policy } from '../../../action/src/rails/policy.ts';
 import { gitLine } from '../base/git/git.ts';
 import { Refusal } from '../base/refusal.ts';
+import { readBranchRecords, recordsOfPlan, successionOf } from '../plan/branch-records.ts';
 import { readPlanFile } from '../plan/plan-file.ts';
 import { describeDoubt, nextFor, type Plan, planOf, type State } from '../plan/state.ts';
 import { termsOf } from '../proof/claim.ts';
@@ -43,6 +44,7 @@ export async function takeSurvey(run: RunInputs, runState: RunState): Promise<Su
   const policy = await readTrunkPolicy(project.checkout);
   const rules = await rulesOf(run, policy, views);
   const usage = usageOf(run, runState, planFile?.bet);
+  refuseMovedLabels(run, views);
   const asked = inScope(run, views);
   const [stack, labels] = [views.map(({ phase }) => phase), asked.map(({ phase }) => phase.label)];
   const phases = await Promise.all(
@@ -51,9 +53,11 @@ export async function takeSurvey(run: RunInputs, runState: RunState): Promise<Su
       const { progress, memory } = phaseState(runState, branch);
       const phase = plan?.phases.find((each) => each.label === label);
       const planned = planFile?.phases.find((each) => each.label === label);
+      // A slice's "done" is about the done-when that it was given.
+      const isReworded = progress.builtToward !== undefined && progress.builtToward !== planned?.doneWhen;
       const situation = {
         view,
-        progress,
+        progress: isReworded ? { ...progress, claimed: undefined } : progress,
         memory,
         rules,
         next: phase && nextFor(state, phase)?.text,
@@ -76,6 +80,17 @@ function currentVersionOf({ title }: Plan, state: State): Plan {
   const plan = planOf(state, title);
   if (!plan) throw new Refusal(`The plan "${title}" is no longer in ${state.name}. Put it back, or start a new run.`);
   return plan;
+}
+
+/** A run of a part of the plan was given labels, which a revision may since have given to other phases. */
+function refuseMovedLabels({ project, scope: { stack, target, skipped } }: RunInputs, views: PhaseView[]): void {
+  const records = recordsOfPlan(readBranchRecords(project.checkout), stack.planTitle);
+  const moved = stack.phases.find(({ label, branch }) => {
+    const now = views.find(({ phase }) => successionOf(records, branch).includes(phase.branch));
+    return (label === target || skipped.includes(label)) && records.length > 0 && now?.phase.label !== label;
+  });
+  if (moved)
+    throw new Refusal(`The plan was revised, and ${moved.label} is no longer "${moved.title}". Start the run again.`);
 }
 
 /** What the run may build, and the finished phases that it keeps sound meanwhile. */

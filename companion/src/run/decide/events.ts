@@ -45,7 +45,7 @@ export type RunEvent =
   /** Nothing is left to do for the phase but merge it. */
   | { type: 'ready' }
   | { type: 'phase-started' }
-  | { type: 'slice-started'; kind: SliceKind; from: string }
+  | { type: 'slice-started'; kind: SliceKind; from: string; doneWhen?: string }
   | {
       type: 'session-ended';
       kind: SessionKind;

@@ -174,7 +174,7 @@ function changesToPhase({ progress, memory }: PhaseState, event: RunEvent, state
       const { kind, from } = event;
       const blocked = kind === 'fix-findings' ? [...new Set([...memory.blocked, from])] : memory.blocked;
       return {
-        progress: { unfinished: { kind, from }, claimed: undefined },
+        progress: { unfinished: { kind, from }, builtToward: event.doneWhen, claimed: undefined },
         memory: { iteration: memory.iteration ?? state.iterations + 1, blocked },
       };
     }

@@ -40,6 +40,8 @@ const progressSchema = z.object({
   unfinished: maybe(z.object({ kind: z.enum(SLICE_KINDS), from: text })),
   /** The commit on which a slice said `phase-done`. */
   claimed: text,
+  /** The plan's done-when as the last slice was given it. */
+  builtToward: text,
   summary: text,
   /** Who ran its last build slice, so that the other family judges. */
   builtBy: maybe(z.enum(AGENTS)),

@@ -16,7 +16,7 @@ import { readClaudeSetup } from '../../workspace/claude-setup.ts';
 import type { BuildClone } from '../../workspace/clones.ts';
 import { guardRefusal } from '../../workspace/guard/denial.ts';
 import { builderNamed } from '../builders.ts';
-import { phaseRef, type StepContext } from '../context.ts';
+import { phaseRef, plannedPhase, type StepContext } from '../context.ts';
 import { agentOnDuty, buildTerms, chosenAgent, outOfTime } from '../decide/allowance.ts';
 import type { Events, SliceEnded } from '../decide/events.ts';
 import { readSliceResult } from '../decide/slice-result.ts';
@@ -47,7 +47,7 @@ export async function* runSlice(surveyed: StepContext, kind: SliceKind): Events 
     yield* hook(surveyed, clone, 'before_slice', { YAH_SLICE: kind });
     const [from, before] = await Promise.all([headOf(clone), readStanding(surveyed)]);
     if (kind === 'fix-checks') yield* noteFailedChecks(surveyed);
-    yield { type: 'slice-started', kind, from };
+    yield { type: 'slice-started', kind, from, doneWhen: plannedPhase(surveyed)?.doneWhen };
     const { progress, memory } = phaseState(surveyed.current(), view.phase.branch);
     const steering = readSteering(run.project.checkout, run.scope.stack.planTitle, view.phase.branch);
     const context = { ...surveyed, progress, memory, next: before.next, steering };

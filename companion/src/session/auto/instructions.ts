@@ -49,7 +49,8 @@ export const MAY_BE_A_REVISION =
   'A plan is under way. If the user means to change that plan, or to steer its run, follow `yah guide revising` instead.';
 
 export function instructionsFor({ name }: Step, state: State): string {
-  const guide = name === 'aim' || name === 'pick' ? [readGuide(name)] : name === 'revise' ? [readGuide('revising')] : [];
+  const guide =
+    name === 'aim' || name === 'pick' ? [readGuide(name)] : name === 'revise' ? [readGuide('revising')] : [];
   return [INSTRUCTIONS[name], ...guide, ...(name === 'pick' ? [listCandidates(state)] : [])].join('\n\n');
 }
 

@@ -46,7 +46,8 @@ export interface Step {
 
 export function chooseStep(situation: Situation): Step {
   const { state, run, wish, next, phase } = situation;
-  if (wish === 'task' && isChangeOfMind(situation)) return { name: 'revise', reason: 'the user wants the plan changed' };
+  if (wish === 'task' && isChangeOfMind(situation))
+    return { name: 'revise', reason: 'the user wants the plan changed' };
   if (run?.state === 'running') return { name: 'watch', reason: describeRun(run) };
   const doubts = state.doubts.filter(({ blocksRun }) => blocksRun).map((doubt) => describeDoubt(state, doubt));
   if (doubts.length > 0) return { name: 'repair', reason: someOf(doubts) };
@@ -60,7 +61,8 @@ export function chooseStep(situation: Situation): Step {
 export const isUnderWay = ({ stack }: Pick<Situation, 'stack'>) =>
   stack.some(({ status, pr, pull }) => status !== 'closed' || (pull ? pull.state === 'open' : pr !== undefined));
 
-const ABOUT_THE_PLAN = /\bchange(d my| of) (mind|plans?)\b|\b(the|this|my|our) plan\b|\b(an?|the|new|another|last|first) phase\b|\bphases? \d/i;
+const ABOUT_THE_PLAN =
+  /\bchange(d my| of) (mind|plans?)\b|\b(the|this|my|our) plan\b|\b(an?|the|new|another|last|first) phase\b|\bphases? \d/i;
 
 /** Only the plain cases. For any other task the model is reminded that it may be one. */
 function isChangeOfMind({ stack, typed = '' }: Situation): boolean {
@@ -98,7 +100,11 @@ function withNoPhase({ state, stack, branch, github, next, run, wish }: Situatio
   if (pulls.length > 0 && wish === 'none' && run && hasFailed(run))
     return { name: 'stopped', reason: describeRun(run) };
   const troubled = pulls.find(
-    (pull) => pull.checks === 'fail' || pull.review === 'changes-requested' || pull.conflicts || pull.holds?.includes('judge blocked'),
+    (pull) =>
+      pull.checks === 'fail' ||
+      pull.review === 'changes-requested' ||
+      pull.conflicts ||
+      pull.holds?.includes('judge blocked'),
   );
   if (troubled) return { name: 'fix-pull', reason: pullText(troubled) };
   const waiting = pulls.find(({ draft }) => !draft);

@@ -99,7 +99,8 @@ export async function readWhere(checkout: Checkout, parsed: Parsed, github = rea
 /** Nobody is there to write NEXT when the last pull request merges. */
 function afterLanding({ kind, next }: State, stack: PhaseView[], branches?: Branches): Where['next'] {
   const submitted = stack.filter(({ pr, pull }) => pr ?? pull);
-  if (kind !== 'done' || submitted.length === 0 || submitted.some(({ pull }) => pull?.state !== 'merged')) return undefined;
+  if (kind !== 'done' || submitted.length === 0 || submitted.some(({ pull }) => pull?.state !== 'merged'))
+    return undefined;
   const isStale = submitted.some(({ branch }) => branches?.refsOf(branch).includes(`refs/heads/${branch}`));
   const text = `Everything has merged. ${isStale ? 'Run yah sync.' : 'Choose the next task with /yah:auto.'}`;
   return { text, more: 0, line: next?.line ?? 0, laterCommits: 0 };

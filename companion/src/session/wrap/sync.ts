@@ -27,7 +27,8 @@ const MOST_SEARCHED = 200;
 
 export async function sync(project: Project, { dryRun = false } = {}): Promise<Change[]> {
   const { checkout, trunk } = project;
-  if (!trunk) throw new Refusal('There is no way to tell the default branch. Run `git remote set-head origin <branch>`.');
+  if (!trunk)
+    throw new Refusal('There is no way to tell the default branch. Run `git remote set-head origin <branch>`.');
   if (isMerging(checkout)) throw new Refusal('A merge is under way. Commit or abort it, and run `yah sync` again.');
   const due = await findChanges(project, trunk);
   if (dryRun) return due;
@@ -86,16 +87,22 @@ async function ifLanded(project: Project, branch: string, tips: Tips, floor: str
   }
   // One that merged into another phase's branch has not landed until that one has.
   const landing = pull.state === 'merged' ? pull.merge?.sha : undefined;
-  if (!landing || !(await history.has(landing)) || (await history.between([landing], floor)).length > 0) return undefined;
+  if (!landing || !(await history.has(landing)) || (await history.between([landing], floor)).length > 0)
+    return undefined;
   await fetchHeadOf(project, pull);
   const late = await history.between(own, [pull.head.sha, ...floor]);
   if (late.length === 0) return removal;
-  return { branch, action: 'kept', why: `#${pull.number} merged without its commit ${late[0]?.slice(0, 7)}.` } satisfies Change;
+  return {
+    branch,
+    action: 'kept',
+    why: `#${pull.number} merged without its commit ${late[0]?.slice(0, 7)}.`,
+  } satisfies Change;
 }
 
 /** Whether the trunk has the tip, or once had every file that the tip changed exactly as the tip has it. */
 async function hasLandedByContent({ checkout: { root }, history }: Project, tip: string, floor: string[]) {
-  const changed = (from: string) => gitRecords(root, ['diff-tree', '-r', '--name-only', '--no-renames', '-z', from, tip]);
+  const changed = (from: string) =>
+    gitRecords(root, ['diff-tree', '-r', '--name-only', '--no-renames', '-z', from, tip]);
   for (const trunk of floor) {
     const fork = await history.mergeBase(tip, trunk);
     if (fork === tip) return true;
