@@ -16,7 +16,9 @@ export function warnings(where: Where): string[] {
       : []),
     ...(where.planFileProblem ? [where.planFileProblem] : []),
     ...(isElsewhere ? [`phase branch is ${phase.branch}, you are on ${branch ?? 'a detached HEAD'}`] : []),
-    ...(hasLanded(where) ? [`${branch} has merged. To start new work from ${trunk}, run yah sync.`] : []),
+    ...(hasLanded(where)
+      ? [`${branch} has merged. Start new work from ${trunk}: yah sync, or git switch ${trunk} && git pull`]
+      : []),
     ...where.stack.flatMap((each) =>
       [...withGitHub(each, where), ...withGit(each, where)].map((text) => `${placeOf(state, each.line)}: ${text}`),
     ),
