@@ -22,6 +22,8 @@ on: # zizmor: ignore[dangerous-triggers]
         default: "0"
   schedule:
     - cron: "23 5 * * *"
+  issue_comment:
+    types: [created]
 
 permissions: {}
 
@@ -36,6 +38,8 @@ jobs:
     # - outside CI on the default branch
     # - a workflow that ran for no pull request
     # - a fork, which never merges
+    # - a comment that is neither a request nor yah's reply to one
+    # - a comment that is not on a phase's pull request
     # - a label that is not yah's
     # - an App's edit or push, such as yah's own. After GITHUB_TOKEN's push, this is the run that a person approves
     # - a pull request that yah has nothing to do with, until it closes: another may stand on it
@@ -47,6 +51,10 @@ jobs:
       && !(github.event.check_suite && github.event.check_suite.head_branch == github.event.repository.default_branch)
       && !(contains(fromJSON('["push","schedule","merge_group"]'), github.event.workflow_run.event) && toJSON(github.event.workflow_run.pull_requests) == '[]')
       && !((github.event.pull_request.head.repo.full_name || github.event.workflow_run.head_repository.full_name || github.repository) != github.repository)
+      && !(github.event.comment
+        && !startsWith(github.event.comment.body, '/yah')
+        && !startsWith(github.event.comment.body, '<!-- yah:reply'))
+      && !(github.event.issue && !contains(github.event.issue.body, 'yah:phase'))
       && !(github.event.label.name && !startsWith(github.event.label.name, 'yah:'))
       && !(github.event.sender.type == 'Bot'
         && github.event.sender.login != 'github-actions[bot]'

@@ -237,7 +237,7 @@ describe('checks', () => {
       'an unresolved thread where the rules want none',
       (github) => {
         github.ruleset('main', { resolvedThreads: true });
-        github.as('writer').review(1, 'COMMENTED', { comments: [{ path: 'cart.js', line: 1, body: 'Why?' }] });
+        github.as('stranger').review(1, 'COMMENTED', { comments: [{ path: 'cart.js', line: 1, body: 'Why?' }] });
       },
       'mergeable wait',
     ],

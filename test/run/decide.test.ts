@@ -55,7 +55,7 @@ function step({ phase = {}, pull = {}, view = {}, progress = {}, memory = {}, ru
       checksStartMs: 5_000,
       ...rules,
     },
-    openReviews: [],
+    requests: [],
     now: NOW,
     ...rest,
   });
@@ -126,7 +126,7 @@ describe('the next step', () => {
     ['the same, where it needs a look', { pull: unvouched, progress: provedAs('needs-look') }, 'nothing ready'],
     ['the same, with no check', { pull: unvouched, progress: provedAs('unverified') }, 'nothing ready'],
     ['a push that GitHub does not show yet', { pull: { head: { sha: OLD } }, progress: passed }, 'wait'],
-    ['a change request', { openReviews: [1], pull: ci('failure') }, 'slice address-review'],
+    ['a change request', { requests: [{}], pull: ci('failure') }, 'slice address-review'],
     ['failed checks', { pull: ci('failure') }, 'slice fix-checks'],
     ['pending checks', { pull: ci('pending') }, 'wait'],
     ['checks that never finish', { pull: ci('pending'), memory: waited }, /^stop 2 .*did not finish/],

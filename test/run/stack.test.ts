@@ -34,8 +34,8 @@ test('a review fix to P1, made once P3 is open, travels up, and is verified and 
   const fixed = await run('--plan');
   expect(fixed.exitCode, fixed.all).toBe(0);
   expect(sessions.names()).toEqual(['P1 address-review', 'judge', 'judge', 'judge']);
-  expect(sessions.seen[0].text).toContain('<data source="the pull request">\nwriter: Name it better');
-  expect(sessions.seen[0].text).toContain('src/P1.js:1\nwriter: Here');
+  expect(sessions.seen[0].text).toContain('writer, a maintainer, says:\n> Name it better');
+  expect(sessions.seen[0].text).toContain('a thread on src/P1.js:1');
   expect(textOf(model.requests)).not.toContain('STRANGE');
   expect(github.pull(1).comments.at(-1).body).toContain('Renamed it.');
   for (const [index, { state, headOid }] of github.pulls.entries()) {

@@ -6,9 +6,9 @@ import type { Repository } from '../rails/rules.ts';
 import type { InspectedPull } from '../rails/snapshot.ts';
 import type { Step } from '../rails/steps.ts';
 import { type GitHub, type Mutation, parseReply } from './client.ts';
+import { COMMENT, commentSchema } from './discussion.ts';
 import { GitHubError, isFailure } from './errors.ts';
 import { commitId, maybe, nodesOf } from './fields.ts';
-import { COMMENT, commentSchema } from './whole-pull.ts';
 import { dispatchWorkflow } from './workflows.ts';
 import { postStatus } from './writes.ts';
 

@@ -1,7 +1,8 @@
 import * as z from 'zod';
 import type { CommitStatus, PullRequest } from '../rails/pull-request.ts';
+import { speakersIn } from '../rails/requests.ts';
 import { isYahContext, JUDGE_CONTEXT, PHASE_CONTEXT, statusOf } from '../rails/statuses.ts';
-import { creatorsAmong, isWriterOrActions } from '../rails/trust.ts';
+import { type Access, creatorsAmong, isWriterOrActions } from '../rails/trust.ts';
 import { aliasedReplySchema, readAccess } from './access.ts';
 import { type GitHub, literal, parseReply } from './client.ts';
 import { collectRefusals, type GraphError, isFailure } from './errors.ts';
@@ -17,6 +18,8 @@ export interface TrackedPull extends PullRequest {
   /** yah's statuses on the head, if they come from someone who counts. */
   phase?: CommitStatus;
   judge?: CommitStatus;
+  /** Of those who posted these statuses, and of those whose comments may be requests or replies. */
+  access: Access;
   /** The issues that merging it closes. */
   issues: { number: number; title: string; url: string }[];
 }
@@ -101,16 +104,22 @@ async function readSome(client: GitHub, asked: (string | number)[]): Promise<Tra
     return raws.map((raw) => ({ raw, refused: refusals.of(`pull${index}`) }));
   });
 
-  const pulls: TrackedPull[] = [];
+  const pulls: Omit<TrackedPull, 'access'>[] = [];
   for (const { raw, refused } of found) {
     const issues = raw.closingIssuesReferences?.filter((issue) => issue !== undefined) ?? [];
     pulls.push({ ...(await completePull(client, raw, refused)), issues });
   }
   const statuses = pulls.flatMap((pull) => pull.statuses).filter(({ context }) => isYahContext(context));
-  const access = await readAccess(client, creatorsAmong(statuses.map(({ creator }) => creator)), reply);
+  const speakers = pulls.filter(({ state }) => state !== 'merged').flatMap(speakersIn);
+  const access = await readAccess(
+    client,
+    creatorsAmong([...statuses.map(({ creator }) => creator), ...speakers]),
+    reply,
+  );
   const trusted = (status?: CommitStatus) => (isWriterOrActions(status?.creator, access) ? status : undefined);
   return pulls.map((pull) => ({
     ...pull,
+    access,
     phase: trusted(statusOf(pull, PHASE_CONTEXT)),
     judge: trusted(statusOf(pull, JUDGE_CONTEXT)),
   }));

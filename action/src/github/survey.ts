@@ -1,6 +1,6 @@
 // The first read of a run: the repository, and an outline of every open pull request and of the last to end.
 import * as z from 'zod';
-import { JUDGE_WORKFLOW_FILE, workflowPath } from '../rails/names.ts';
+import { BUILD_WORKFLOW_FILE, JUDGE_WORKFLOW_FILE, workflowPath } from '../rails/names.ts';
 import type { PullOutline } from '../rails/pull-request.ts';
 import type { Repository } from '../rails/rules.ts';
 import { POLICY_FILE } from './access.ts';
@@ -14,7 +14,8 @@ const LAST_ENDED = 30;
 
 export const REPOSITORY = `id defaultBranchRef { name } mergeCommitAllowed squashMergeAllowed rebaseMergeAllowed
   ${POLICY_FILE}
-  judgeWorkflow: object(expression: ${literal(`HEAD:${workflowPath(JUDGE_WORKFLOW_FILE)}`)}) { oid }`;
+  judgeWorkflow: object(expression: ${literal(`HEAD:${workflowPath(JUDGE_WORKFLOW_FILE)}`)}) { oid }
+  buildWorkflow: object(expression: ${literal(`HEAD:${workflowPath(BUILD_WORKFLOW_FILE)}`)}) { oid }`;
 
 export const repositorySchema = z
   .object({
@@ -27,6 +28,7 @@ export const repositorySchema = z
       rebaseMergeAllowed: z.boolean(),
       policy: maybe(z.object({ text: maybe(z.string()), isTruncated: z.boolean().optional() })),
       judgeWorkflow: maybe(z.object({})),
+      buildWorkflow: maybe(z.object({})),
     }),
   })
   .transform(({ viewer, repository: raw }): Repository => {
@@ -38,6 +40,7 @@ export const repositorySchema = z
       methods: (['merge', 'squash', 'rebase'] as const).filter((method) => allowed[method]),
       policyFile: raw.policy && { text: raw.policy.isTruncated ? undefined : raw.policy.text },
       hasJudgeWorkflow: raw.judgeWorkflow !== undefined,
+      hasBuildWorkflow: raw.buildWorkflow !== undefined,
     };
   });
 

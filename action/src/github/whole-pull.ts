@@ -1,10 +1,11 @@
-// All that the gates need of one pull request. It is about 1,200 nodes, of the 500,000 that a query may have.
+// All that the gates need of one pull request. It is about 1,750 nodes, of the 500,000 that a query may have.
 import * as z from 'zod';
-import type { ChangedFile, Comment, PullRequest, Results } from '../rails/pull-request.ts';
+import type { ChangedFile, PullRequest, Results } from '../rails/pull-request.ts';
 import { JUDGE_CONTEXT, statusOf } from '../rails/statuses.ts';
 import { branchRulesOf, isKept, RULED_REF, ruledRefSchema } from './branch-rules.ts';
 import { checkSuites, rollup } from './check-lists.ts';
 import { type GitHub, ifKnown } from './client.ts';
+import { comments, DISCUSSION, submitted, threads } from './discussion.ts';
 import { type GraphError, unreadFor } from './errors.ts';
 import { ACTOR, actor, commitId, listed, maybe, nodesOf, time } from './fields.ts';
 import {
@@ -44,12 +45,6 @@ const commits = list(
   z.object({ commit: judgedCommitSchema }).transform(({ commit }) => commit),
 );
 
-export const COMMENT = `id body viewerDidAuthor author ${ACTOR}`;
-export const commentSchema = z
-  .object({ id: z.string(), body: z.string(), viewerDidAuthor: z.boolean(), author: actor })
-  .transform(({ viewerDidAuthor, ...comment }): Comment => ({ ...comment, own: viewerDidAuthor }));
-const comments = list('comments', COMMENT, commentSchema);
-
 const reviews = list(
   'latestOpinionatedReviews',
   `state submittedAt author ${ACTOR} commit { oid }`,
@@ -64,7 +59,7 @@ export const WHOLE_PULL_FRAGMENTS = `${OUTLINE_FRAGMENT} fragment Whole on PullR
   ...Outline mergeable mergeStateStatus reviewDecision changedFiles mergeCommit { parents(first: 2) { nodes { oid } } }
   ${ifKnown('isMergeQueueEnabled')} ${ifKnown('mergeQueueEntry', `{ enqueuer ${ACTOR} }`)}
   headRef ${RULED_REF} baseRef ${RULED_REF} baseRef { target { ... on Commit { tree { oid } } } }
-  ${files.select()} ${commits.select()} ${comments.select()} ${reviews.select()}
+  ${files.select()} ${commits.select()} ${DISCUSSION} ${reviews.select()}
   oldest: commits(first: 1) { nodes { commit { parents(first: 1) { nodes { oid } } } } }
   last: commits(last: 1) { totalCount nodes { commit { tree { oid } ${RESULTS} } } }
   ${ifKnown('stack', '{ number entries(first: 100) { nodes { position pullRequest { number state } } } }')}
@@ -94,6 +89,8 @@ export const rawPullSchema = rawOutlineSchema.extend({
   files: files.schema,
   commits: commits.schema,
   comments: comments.schema,
+  reviews: submitted.schema,
+  reviewThreads: threads.schema,
   latestOpinionatedReviews: reviews.schema,
   oldest: nodesOf(z.object({ commit: z.object({ parents: nodesOf(commitId) }) })),
   last: z.object({ totalCount: z.number(), nodes: listed(z.object({ commit: checkedCommitSchema })) }),
@@ -170,6 +167,8 @@ export async function completePull(
     commits: history,
     startsFrom: raw.oldest[0]?.commit.parents[0],
     comments: await whole('comments', here, comments, raw.comments),
+    submitted: await whole('reviews', here, submitted, raw.reviews),
+    threads: await whole('threads', here, threads, raw.reviewThreads),
     firstCommits: history.map(({ sha }) => sha),
     checkSuites: results?.checkSuites ?? [],
     checkRuns: results?.checkRuns ?? [],

@@ -1,9 +1,9 @@
 import * as z from 'zod';
 import type { CommitStatus } from '../rails/pull-request.ts';
 import { type GitHub, literal, mutateOne, parseReply } from './client.ts';
+import { COMMENT, commentSchema } from './discussion.ts';
 import { isFailure } from './errors.ts';
 import { nodesOf } from './fields.ts';
-import { COMMENT, commentSchema } from './whole-pull.ts';
 
 const ATTEMPTS = 3;
 const MAX_DESCRIPTION = 140;

@@ -12,6 +12,8 @@ const memoSchema = z.object({
   ended: z.boolean().optional(),
   /** GitHub denied this token the merge of this head. */
   refused: z.object({ head: z.string(), by: z.string(), reason: z.string() }).optional(),
+  /** The needs for which the build workflow has been started. */
+  built: z.array(z.string()).optional(),
   /** What git last found. A run asks git itself before it merges or pushes. */
   content: contentSchema.optional(),
 });

@@ -5,6 +5,7 @@ import { judgeGate } from './judge.ts';
 import { stackGate } from './lineage.ts';
 import { branchObjection, completenessGate, mergeabilityGate, methodGate } from './mergeability.ts';
 import { pathsGate } from './paths.ts';
+import { requestsGate } from './requests-gate.ts';
 import type { InspectedPull, Snapshot } from './snapshot.ts';
 
 /** The first that objects is given as the reason for a hold. */
@@ -17,6 +18,7 @@ const GATES: Record<string, (pull: InspectedPull, snapshot: Snapshot) => Answer>
   phase: phaseGate,
   author: authorGate,
   reviews: reviewsGate,
+  requests: requestsGate,
   checks: checksGate,
   judge: judgeGate,
   paths: (pull, { rules }) => pathsGate(pull, rules.isHeldPath),

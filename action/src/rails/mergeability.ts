@@ -8,7 +8,7 @@ import { isActionsBot, isSameActor } from './trust.ts';
 
 /** A page that was not read may hold the review, label or verdict that says no. */
 export function completenessGate(pull: InspectedPull): Answer {
-  const unread = pull.unread.filter((name) => name !== 'files' && name !== 'comments');
+  const unread = pull.unread.filter((name) => name !== 'files');
   if (unread.length > 0) return unknown(`GitHub did not list all of its ${unread.join(' and ')}.`, MERGE_BY_HAND);
   if (pull.fork) return pass('Nothing more is read of a fork.');
   if (pull.head.tip && pull.head.tip !== pull.head.sha)

@@ -31,6 +31,7 @@ export const policySchema = z.strictObject({
     .enum(['optional', 'required', 'off'])
     .default('optional')
     .describe('A run judges every phase. With `required`, nothing merges unjudged. With `off`, a run does not judge.'),
+  reviewers: names.default([]).describe('Review bots, such as `coderabbitai[bot]`, whose findings a run answers.'),
   checks: names.default([]).describe('Checks that must have reported, besides those that GitHub requires.'),
   map: z.enum(['both', 'body', 'comment', 'off']).default('both').describe('Where the phase map is drawn.'),
   merge_method: z

@@ -87,12 +87,46 @@ export interface ChangedFile {
   change: 'added' | 'changed' | 'removed' | 'renamed';
 }
 
-export interface Comment {
+/** Anything that someone has written on a pull request. */
+export interface Remark {
   id: string;
   body: string;
+  url: string;
   author?: Actor;
+  at: number;
+  isHidden: boolean;
+  /** Whether its author has write access, which GitHub tells only of reviews and their threads. */
+  canPush?: boolean;
+}
+
+export interface Comment extends Remark {
   /** The token in use wrote it. */
   own: boolean;
+}
+
+export interface Review extends Remark {
+  /** GitHub's, such as `CHANGES_REQUESTED`. */
+  state: string;
+}
+
+export interface Thread {
+  id: string;
+  isResolved: boolean;
+  /** Its lines have changed since, so their numbers are those of the commit that it `startedOn`. */
+  isOutdated: boolean;
+  startedOn?: string;
+  path: string;
+  /** Absent for a thread on a whole file. Lines that `areRemoved` are numbered as in the base. */
+  lines?: { first: number; last: number; areRemoved: boolean };
+  remarks: Remark[];
+}
+
+/** Each list is oldest first. */
+export interface Discussion {
+  comments: Comment[];
+  /** Every review that has been sent and not dismissed, whoever wrote it. */
+  submitted: Review[];
+  threads: Thread[];
 }
 
 /** Classic protection and rulesets together. */
@@ -107,7 +141,7 @@ export interface BranchRules {
 
 type MergeState = 'CLEAN' | 'HAS_HOOKS' | 'UNSTABLE' | 'BLOCKED' | 'BEHIND' | 'DIRTY' | 'UNKNOWN';
 
-export interface PullRequest extends PullOutline {
+export interface PullRequest extends PullOutline, Discussion {
   mergeable: 'yes' | 'conflicting' | 'unknown';
   /** `BEHIND` means that strict checks want the branch updated. */
   mergeState: MergeState;
@@ -121,7 +155,6 @@ export interface PullRequest extends PullOutline {
   commits: { sha: string; judge?: CommitStatus }[];
   /** The parent of its first commit. */
   startsFrom?: string;
-  comments: Comment[];
   baseRules: BranchRules;
   headProtected: boolean;
   queued?: { by?: Actor };

@@ -4,6 +4,7 @@ import { labellerOf } from './consent.ts';
 import { earlierHeadsOf } from './content.ts';
 import { foreignStatusComments } from './memo.ts';
 import { eventsOf, type PullOutline } from './pull-request.ts';
+import { speakersIn } from './requests.ts';
 import type { Snapshot } from './snapshot.ts';
 import { formerBasesOf, formerParentOf, parentOf } from './stack.ts';
 import { isYahContext, JUDGE_CONTEXT, parseJudgeDescription, statusOf } from './statuses.ts';
@@ -94,6 +95,7 @@ function actorsOf(pull: PullOutline, { pulls }: Snapshot) {
     labellerOf(pull),
     ...statuses.filter(({ context }) => isYahContext(context)).map(({ creator }) => creator),
     ...(inspected ? foreignStatusComments(inspected).map(({ author }) => author) : []),
+    ...(inspected?.state === 'open' ? speakersIn(inspected) : []),
   ];
 }
 

@@ -16,6 +16,7 @@ export interface Repository {
   /** From the default branch. It has no text if GitHub cannot give it as text. */
   policyFile?: { text?: string };
   hasJudgeWorkflow: boolean;
+  hasBuildWorkflow: boolean;
 }
 
 export interface RuleOptions {

@@ -48,6 +48,8 @@ export interface Snapshot {
   searched: Set<string | number>;
   /** For each branch that this run set out to delete: the pull requests on it that were closed already. */
   closedBeforeDeletion: Map<string, number[]>;
+  /** Once this run has set out to start the build workflow: the needs of each pull request that it was started for. */
+  buildsStarted?: Map<number, string[]>;
 }
 
 /** Whether anyone has asked yah to merge it. */

@@ -4,6 +4,7 @@ import { bodyWithMap } from '../map/markdown.ts';
 import { type MapPull, mapOfPull, type PullMap } from '../map/pulls.ts';
 import { readSection } from '../map/section.ts';
 import { type Status, statusComment } from '../map/status-comment.ts';
+import { buildsStartedFor } from '../rails/build-needs.ts';
 import { contentOf } from '../rails/lineage.ts';
 import { memoOf, printMemo, statusCommentsOf } from '../rails/memo.ts';
 import { objectionsIn } from '../rails/merge-rules.ts';
@@ -42,8 +43,11 @@ export function drawingOf(pull: InspectedPull, snapshot: Snapshot, attempts: Att
     const standing = isOpen ? standingOf(pull, snapshot, attempts) : undefined;
     const status = standing ? statusWhileOpen(pull, standing, snapshot) : statusAtTheEnd(pull);
     const content = contentOf(pull, snapshot);
+    const built = buildsStartedFor(pull, snapshot);
     const memo = printMemo(
-      standing ? { refused: standing.refused, content: content?.failure ? undefined : content } : { ended: true },
+      standing
+        ? { refused: standing.refused, built, content: content?.failure ? undefined : content }
+        : { ended: true },
     );
     const notes = [...(status.notes ?? []), ...(isOpen ? approvalWarning(pull, snapshot) : [])];
     const body = `${statusComment({ ...status, notes, map: shown, mapIsInBody })}\n\n${memo}`;

@@ -13,6 +13,7 @@ import { dueSteps, type Step } from '../rails/steps.ts';
 import type { Objects } from '../restack/objects.ts';
 import { publishRestack } from '../restack/publish.ts';
 import { Attempts, MOST_IN_ONE_WRITE, outcomesOf } from './attempts.ts';
+import { startBuild } from './builds.ts';
 import { isFinalRefusal, readContent, withRefusedRestack } from './content.ts';
 import { Painter } from './painter.ts';
 import type { Reader } from './reader.ts';
@@ -70,7 +71,7 @@ export class Run {
     await this.settle([...this.snapshot.outlines.values()]);
     await this.reader.readRest();
     try {
-      while ((await this.takeSteps()) || (await this.painter.paintSome()) || (await this.lookAgain()));
+      while ((await this.takeSteps()) || (await this.paint()) || (await this.lookAgain()));
       noteUnfinished(this.report, this.snapshot, this.attempts, {
         due: [...this.due(), ...this.painter.left()],
         hasWritten: this.hasChanged || this.painter.painted.size > 0,
@@ -86,6 +87,11 @@ export class Run {
     const drawn = [...this.painter.painted].sort((a, b) => a - b);
     const held = heldIn(this.snapshot, this.attempts);
     return { ...this.report, drawn, held, looks: Math.max(0, ...held.map(looksFor)) };
+  }
+
+  private async paint(): Promise<boolean> {
+    await startBuild(this.client, this.snapshot, this.report, this.dryRun);
+    return this.painter.paintSome();
   }
 
   /** False when there is nothing to wait for, or no time left. */

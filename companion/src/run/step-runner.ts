@@ -20,6 +20,7 @@ import { askOnPull } from './steps/ask.ts';
 import { closeAndPostStatus } from './steps/close.ts';
 import { provePhase } from './steps/prove.ts';
 import { publishPhase } from './steps/publish.ts';
+import { replyToReviewers } from './steps/reply.ts';
 import { critiquePhase, judgePhase } from './steps/review.ts';
 import { runSlice } from './steps/slice.ts';
 import { updatePhase } from './steps/update.ts';
@@ -181,5 +182,6 @@ const STEPS = {
   prove: provePhase,
   publish: publishPhase,
   close: closeAndPostStatus,
+  reply: replyToReviewers,
   judge: judgePhase,
 };

@@ -1,6 +1,7 @@
 // Reads everything that the next steps depend on, and decides them. It changes nothing of the run.
 import { RAILS_JOB } from '../../../action/src/rails/names.ts';
 import type { Policy } from '../../../action/src/rails/policy.ts';
+import { requestsOf } from '../../../action/src/rails/requests.ts';
 import { gitLine } from '../base/git/git.ts';
 import { Refusal } from '../base/refusal.ts';
 import { readBranchRecords, recordsOfPlan, successionOf } from '../plan/branch-records.ts';
@@ -18,7 +19,6 @@ import { withinAllowance } from './decide/allowance.ts';
 import { isVouchedFor, nextStep, type Rules } from './decide/next-step.ts';
 import { phaseState, type RunState } from './decide/state.ts';
 import { judgeWorkflowOf } from './judge-workflow.ts';
-import type { Progress } from './records/progress.ts';
 import { readCap } from './spike.ts';
 import { usageOf } from './usage.ts';
 
@@ -67,7 +67,7 @@ export async function takeSurvey(run: RunInputs, runState: RunState): Promise<Su
           (rules.judgeWorkflow !== 'absent' && isVouchedFor(view)),
         cap: readCap(run, view.phase, planned),
         spikeHold: heldBySpike(state, stack, view.phase, labels),
-        openReviews: await openReviews(project, view, progress),
+        requests: view.pull?.state === 'open' ? requestsOf(view.pull, policy.reviewers, view.pull.access).open : [],
         now: Date.now(),
       };
       return { ...situation, step: withinAllowance(run, usage, situation, nextStep(situation)) };
@@ -133,15 +133,4 @@ async function expectsChecks({ checkout }: Project, views: PhaseView[]): Promise
   if (pulls.length === 0) return false;
   if (pulls.some(({ checkRuns }) => checkRuns.some(({ name }) => name !== RAILS_JOB))) return true;
   return (await gitLine(checkout.root, ['ls-files', '--', ...CI_FILES, ':!.github/workflows/yah*'])) !== '';
-}
-
-/** A change request is answered by a slice that set out to, or by a later commit of a person's. */
-async function openReviews(project: Project, { pull, head }: PhaseView, progress: Progress): Promise<number[]> {
-  const open: number[] = [];
-  for (const { state, sha, at } of pull?.state === 'open' ? pull.reviews : []) {
-    if (state !== 'changes-requested' || progress.answeredReviews?.includes(at)) continue;
-    const later = head && sha ? await project.history.madeSince(head, sha) : [];
-    if (later.every((commit) => progress.commits?.includes(commit))) open.push(at);
-  }
-  return open;
 }

@@ -1,5 +1,5 @@
 // The title and body of a phase's pull request.
-import { blockText, clip, inlineProse, plainLine } from '../../../action/src/map/escape.ts';
+import { clip, plainLine } from '../../../action/src/map/escape.ts';
 import {
   type Answer,
   type PhaseRecord,
@@ -9,48 +9,43 @@ import {
 } from '../../../action/src/map/record.ts';
 import type { PlanFile } from '../plan/plan-file.ts';
 import { earnsPhaseStatus, type ProofSummary, withReasonsOnTop } from './proof-summary.ts';
+import { type Prose, withProse } from './prose.ts';
+import { insertedAt } from './template.ts';
 import type { PhaseView } from './view.ts';
 
-export interface Description {
+export interface Description extends Prose {
   /** Absent for a branch that is no phase, which gets no record. */
   planTitle?: string;
   planFile?: PlanFile;
   views: PhaseView[];
   view: PhaseView;
-  /** What its author says it does. */
-  summary?: string;
-  /** What its sessions chose by themselves. */
-  decided?: string[];
   answers?: Answer[];
   /** The plan file's path, if it is in the repository. */
   file?: string;
-  /** Settled for this phase, where the plan gives none. */
-  doneWhen?: string;
+  /** For a pull request that is about to be opened. */
+  template?: string;
   /** Absent when the commit has not been proved. What the pull request says of an earlier one then stays. */
   proof?: ProofSummary;
   mask(text: string): string;
 }
 
-const SUMMARY_CHARACTERS = 3_000;
-const DECISION_CHARACTERS = 400;
-
 export function titleOf({ planTitle, view: { phase }, mask }: Description): string {
   return clip(plainLine(mask(planTitle ? `${phase.label} ${phase.title}` : phase.title)), 200);
 }
 
-/** A new body, or `current` with its record and proof brought up to date and nothing else touched. */
+/** A new body, or `current` with all that is yah's brought up to date and nothing else touched. */
 export function bodyOf(description: Description, current?: string): string {
-  const { planTitle, planFile, view, summary, decided = [], mask } = description;
+  const { planTitle, planFile, view, summary, decided, reviewed, template = '', proof, mask } = description;
   const doneWhen = description.doneWhen ?? planFile?.phases.find(({ label }) => label === view.phase.label)?.doneWhen;
-  const opening = [
-    summary && blockText(clip(mask(summary), SUMMARY_CHARACTERS)),
-    doneWhen && `**Done when:** ${inlineProse(clip(mask(doneWhen), SUMMARY_CHARACTERS))}`,
-    decided.length > 0 && '**Decided on the way:**',
-    decided.map((text) => `- ${blockText(clip(mask(text), DECISION_CHARACTERS))}`).join('\n'),
-    planFile?.closes && isLastBuilt(planFile, view) && `Closes #${planFile.closes}`,
-  ];
-  const { proof } = description;
-  const text = current ?? opening.filter(Boolean).join('\n\n');
+  const closes = planFile?.closes && isLastBuilt(planFile, view) ? `Closes #${planFile.closes}` : '';
+  const prose = {
+    summary: summary && mask(summary),
+    doneWhen: doneWhen && mask(doneWhen),
+    decided: decided?.map(mask),
+    reviewed: reviewed?.map(mask),
+  };
+  const written = withProse(current ?? template, prose, current === undefined);
+  const text = current === undefined ? insertedAt(written, written.length, closes) : written;
   const body = proof ? withReasonsOnTop(text, proof, view.phase.branch) : text;
   if (planTitle === undefined) return body;
   return withRecord(body, {

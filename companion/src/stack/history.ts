@@ -42,10 +42,5 @@ export function historyOf(root: string) {
     parentsOf: async (commit: string) => (await ask('rev-parse', `${commit}^@`)).split('\n').filter(Boolean),
     /** Without those that another of them contains. */
     newestOf: async (commits: string[]) => (await ask('merge-base', '--independent', ...commits)).split('\n'),
-    /** The commits made on the branch itself after `since`. */
-    async madeSince(head: string, since: string): Promise<string[]> {
-      const listed = await ask('rev-list', '--first-parent', '--no-merges', '--ignore-missing', head, `^${since}`);
-      return listed.split('\n').filter(Boolean);
-    },
   };
 }

@@ -25,6 +25,7 @@ import { bodyOf, type Description, titleOf } from './describe.ts';
 import { requireInPlace } from './ownership.ts';
 import type { Project } from './project.ts';
 import { replacementNote, revisedFields } from './replace.ts';
+import { readTemplate } from './template.ts';
 import type { PhaseView } from './view.ts';
 
 export interface Push {
@@ -45,11 +46,12 @@ export type Published = { kind: 'ended' } | { kind: 'published'; pull?: PullHand
 
 export async function publish(project: Project, publication: Publication): Promise<Published> {
   const { github } = project;
-  const { view, secrets, draft } = publication;
+  const { view, secrets, draft, from, commit } = publication;
   const { planTitle, planFile, views } = publication;
   const pulls = views.map(({ pull }) => pull);
   const description = {
     ...publication,
+    decided: github && (await decidedSince(from.root, commit, view.baseTip ?? commit)),
     answers: newestAnswers(await gatherAnswers(project, planTitle, pulls), secrets.mask),
     file: planFile && pathInRepo(project.checkout, planFile.path),
     mask: secrets.mask,
@@ -66,8 +68,7 @@ export async function publish(project: Project, publication: Publication): Promi
   }
   await push(project, publication);
   if (!github || view.pull) return { kind: 'published', pull: view.pull, opened: false };
-  const { from, commit } = publication;
-  const body = bodyOf({ ...description, decided: await decidedSince(from.root, commit, view.baseTip ?? commit) });
+  const body = bodyOf({ ...description, template: await readTemplate(project) });
   const fresh = { head: view.phase.branch, base: view.base, title: titleOf(description), body };
   const note = await replacementNote(project, publication.planTitle, view);
   if (note) fresh.body = `${note.text}\n\n${body}`;

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { pullOfBranch, readPulls, type TrackedPull } from '../../../action/src/github/pulls.ts';
 import { addComment, closePull } from '../../../action/src/github/writes.ts';
 import { HOLD_LABEL } from '../../../action/src/rails/names.ts';
+import { requestsOf } from '../../../action/src/rails/requests.ts';
 import type { Checkout } from '../base/git/checkout.ts';
 import { GitFailure, type GitOptions, git, gitLine, tryGit } from '../base/git/git.ts';
 import { hasBranch } from '../base/git/refs.ts';
@@ -108,7 +109,9 @@ export async function replacementNote({ checkout, github }: Project, plan: strin
   const old = earlier.flatMap((record) => formerPull(record, pulls) ?? []).at(-1);
   if (!old) return undefined;
   if (old.state === 'merged') return { text: `Follows #${old.number}, since the plan was revised.`, isHeld: false };
+  const { open, declined } = requestsOf(old, [], old.access);
   const isHeld =
+    open.length + declined.length > 0 ||
     old.labels.includes(HOLD_LABEL) ||
     old.reviews.some(({ state }) => state === 'changes-requested') ||
     (old.draft && phase.status === 'closed');
@@ -141,7 +144,7 @@ export async function closeFormerPulls(project: Project, plan: string | undefine
       closed.push(`closed #${pull.number}. ${why} Its branch ${record.branch} is kept.`);
     }
     if (pull && pull.state !== 'merged')
-      await addComment(github, pull, `<!-- yah:reply -->\n${why} Its branch is kept.`);
+      await addComment(github, pull, `<!-- yah:closed -->\n${why} Its branch is kept.`);
     await changeBranchRecords(checkout, plan, (all) => withChange(all, record.branch, { isRetired: true }));
   }
   return closed;

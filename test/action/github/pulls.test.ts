@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { GitHubError } from '../../../action/src/github/errors.ts';
-import { readFeedback } from '../../../action/src/github/feedback.ts';
+import { readComments } from '../../../action/src/github/feedback.ts';
 import { pullOfBranch, readPulls } from '../../../action/src/github/pulls.ts';
 import { isActionInstalled, readJobLog } from '../../../action/src/github/workflows.ts';
 import { addComment, editPull, markReady, openPull, postStatus } from '../../../action/src/github/writes.ts';
@@ -50,19 +50,14 @@ test("a failed check leads to its job's log", async () => {
   expect(await readJobLog(client('owner'), 999_999)).toBeUndefined();
 });
 
-test('feedback is read past its first page, and marked by who wrote it', async () => {
+test('comments are read past their first page, and marked by who wrote them', async () => {
   const { github, phase, client } = await scene();
   phase('cart');
   for (let index = 0; index < 100; index++) github.as('stranger').comment(1, 'Me too');
   github.as('writer').comment(1, 'Rename it');
-  const comments = [{ path: 'cart.js', line: 1, body: 'Here' }];
-  github.as('stranger').review(1, 'COMMENTED', { body: 'Hm', comments });
-  github.as('writer').review(1, 'CHANGES_REQUESTED', { body: 'No', comments });
 
-  const feedback = await readFeedback(client('owner'), 1);
-  expect(feedback.comments.filter(({ fromWriter }) => fromWriter)).toMatchObject([{ body: 'Rename it' }]);
-  expect(feedback.reviews).toMatchObject([{ fromWriter: false }, { fromWriter: true, state: 'CHANGES_REQUESTED' }]);
-  expect(feedback.threads).toMatchObject([{ fromWriter: false }, { fromWriter: true, path: 'cart.js', line: 1 }]);
+  const comments = await readComments(client('owner'), 1);
+  expect(comments.filter(({ fromWriter }) => fromWriter)).toMatchObject([{ body: 'Rename it' }]);
 });
 
 test('the Action counts as installed only while its workflow is enabled on the default branch', async () => {

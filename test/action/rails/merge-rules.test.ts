@@ -22,7 +22,8 @@ const pullOf = (number, branch, changes = {}) => ({
   ...{ number, state: 'open', author: owner, createdAt: 10, record: recordOf('P1', { branch, base: 'main' }) },
   ...{ head: { name: branch, sha: branch, tip: branch }, base: { name: 'main' }, commits: [{ sha: branch }] },
   ...{ mergeable: 'yes', mergeState: 'CLEAN', statuses: [status('ci'), status('yah/phase')], baseRules: NO_RULES },
-  ...{ labels: [], events: [], reviews: [], checkRuns: [], checkSuites: [], files: [], comments: [], unread: [] },
+  ...{ labels: [], events: [], reviews: [], checkRuns: [], checkSuites: [], files: [], unread: [] },
+  ...{ comments: [], submitted: [], threads: [] },
   ...{ ancestry: new Map(), discarded: new Map(), earlier: [], restackedFrom: [], firstCommits: [], ...changes },
 });
 

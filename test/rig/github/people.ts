@@ -21,6 +21,7 @@ import {
   dismissReview,
   editComment,
   openIssue,
+  replyInThread,
   setLabel,
 } from './model/discussion.ts';
 import { refuse } from './model/errors.ts';
@@ -98,6 +99,8 @@ export function actingAs(hub, viewer) {
     resolveThreads(number: number) {
       for (const thread of hub.pull(number).threads) thread.isResolved = true;
     },
+    reply: (thread, body: string) => replyInThread(hub, viewer, thread, body),
+    hide: (remark) => Object.assign(remark, { isHidden: true }),
     dismiss: (review) => dismissReview(hub, viewer, review),
     comment: (number: number, body: string) => addComment(hub, viewer, hub.item(number), body),
     editComment: (comment, body: string) => editComment(hub, viewer, comment, body),

@@ -2,7 +2,8 @@
 import { expect, test } from 'vitest';
 import { actForTest } from '../../rig/act.ts';
 import { verdict } from '../../rig/slices.ts';
-import { building } from '../scene.ts';
+import { expectAnswered, expectLanded, leaveReview, script } from '../reviewed.ts';
+import { building, planOf } from '../scene.ts';
 import { hostedScene } from './scene.ts';
 
 const timeout = 600_000;
@@ -126,5 +127,49 @@ test('the build workflow fans a plan out in waves, and then stops', { timeout },
   const last = await wave();
   expect(last.exitCode, last.all).toBe(0);
   expect([sessions.names().length, dispatched().length]).toEqual([3, 2]);
+  expect(act.outside).toEqual([]);
+});
+
+test('with no local process, a review is answered, its fix climbs the stack, and all of it lands by squash', {
+  timeout,
+}, async () => {
+  let time = Date.now() - 2 * 86_400_000;
+  const { sandbox, repo, github, sessions } = await hostedScene({
+    state: planOf(2),
+    script,
+    policy: 'auto_merge: true\nauthors: [owner]\n',
+    github: { workflows: false, ci: 'true', mergeMethods: ['squash'], now: () => time++ },
+  });
+  const act = await actForTest(sandbox, github);
+  github.protect('main', { approvals: 1 });
+  const secrets = { YAH_TOKEN: github.tokens.owner, CLAUDE_CODE_OAUTH_TOKEN };
+  let seen = 0;
+  /** Runs the build workflow for each dispatch of it, as GitHub would, until there are no more. */
+  async function buildWhileAsked() {
+    while (seen < github.events.length) {
+      const { name, payload } = github.events[seen++];
+      if (name !== 'workflow_dispatch' || !payload.workflow.endsWith('yah-build.yml')) continue;
+      const wave = await act.run(repo, 'yah-build.yml', name, { inputs: payload.inputs ?? {} }, { secrets });
+      expect(wave.exitCode, wave.all).toBe(0);
+      await github.settled();
+    }
+  }
+  async function wakeRails() {
+    const { name, payload } = github.events.findLast((event) => event.name === 'pull_request_review');
+    const rails = await act.run(repo, 'yah.yml', name, payload);
+    expect(rails.exitCode, rails.all).toBe(0);
+  }
+
+  github.dispatch('yah-build.yml');
+  await buildWhileAsked();
+  time += 86_400_000;
+  leaveReview(github);
+  await wakeRails();
+  await buildWhileAsked();
+  expectAnswered(github, sessions);
+
+  for (const number of [1, 2]) github.as('writer').review(number, 'APPROVED');
+  await wakeRails();
+  expectLanded(github);
   expect(act.outside).toEqual([]);
 });

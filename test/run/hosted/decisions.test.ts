@@ -56,7 +56,8 @@ describe('a wave', () => {
     ['finished, on a parent that has moved', { step: { do: 'update' }, entries: times(2, 'done') }, true],
     ['that no runner moves', { step: { do: 'update' }, entries: times(3, 'done') }, 'on the same commit'],
     ['finished, with a change request', { entries: [entry('done')] }, true],
-    ['whose change request a runner answered with no change', { entries: times(2, 'done') }, 'changed nothing'],
+    ['that a runner left as it was', { entries: times(2, 'done') }, 'changed nothing'],
+    ['with a third question', { step: { do: 'slice', kind: 'address-review' }, entries: times(3, 'done') }, true],
     ['that waits on a person', { step: { do: 'stop', stop: { reason: 'Yours.' } }, byHand: true }, 'Yours.'],
     ["with a stranger's pull request", { strangersPull: 7, byHand: true }, 'opened #7'],
   ])('and a phase %s', (_, facts, expected) => {

@@ -1,7 +1,7 @@
 // What the judge has found on a branch so far, and what the builder has said against it.
 import * as z from 'zod';
 import type { GitHub } from '../../../../action/src/github/client.ts';
-import { type Remark, readFeedback } from '../../../../action/src/github/feedback.ts';
+import { type MarkedComment, readComments } from '../../../../action/src/github/feedback.ts';
 import type { Checkout } from '../../base/git/checkout.ts';
 import { gitLine } from '../../base/git/git.ts';
 import type { Span } from '../changes.ts';
@@ -103,8 +103,9 @@ export function describeRounds(rounds: Round[]): string {
 
 /** For a verdict that another machine gave. */
 export async function postedFindings(github: GitHub, number: number): Promise<string[]> {
-  const { comments } = await readFeedback(github, number);
-  const counts = ({ fromWriter, author }: Remark) => fromWriter || (author?.bot && author.login === 'github-actions');
+  const comments = await readComments(github, number);
+  const counts = ({ fromWriter, author }: MarkedComment) =>
+    fromWriter || (author?.bot && author.login === 'github-actions');
   return comments
     .filter((comment) => counts(comment) && comment.body.startsWith(FINDINGS_MARKER))
     .slice(-1)

@@ -4,6 +4,7 @@ import type { AgentName } from '../../base/config/settings.ts';
 import type { Progress, SliceKind } from '../records/progress.ts';
 import type { Setback } from '../records/setbacks.ts';
 import type { Stop } from '../stop.ts';
+import type { Answer } from './answers.ts';
 import type { SliceResult } from './slice-result.ts';
 
 export type SessionKind = SliceKind | 'critique' | 'judge';
@@ -16,8 +17,6 @@ export interface SliceEnded {
   /** Absent when the session's last line was no result. */
   result?: SliceResult;
   head: string;
-  /** The commits that it made. */
-  commits: string[];
   /** It changed a file or ticked a sub-task. */
   moved: boolean;
   wroteNext: boolean;
@@ -31,8 +30,8 @@ export interface SliceEnded {
   leftBranch?: string;
   /** An earlier slice had said that the phase was done. */
   wasClaimed: boolean;
-  /** The reviews that it was given. */
-  reviews: number[];
+  /** To the requests that it was given. */
+  answers?: Answer[];
   /** The run's time ran out while it worked. */
   lateStop?: Stop;
   /** It is a spike's, and was cut off at the cap. The spike's gate decides what that means. */
@@ -78,6 +77,10 @@ export type RunEvent =
   | { type: 'published'; at: number }
   /** The pull request was given the latest proof. */
   | { type: 'proof-shown' }
+  /** The pull request was given the latest summary. */
+  | { type: 'described' }
+  /** The answers to reviewers are posted. */
+  | { type: 'replied' }
   | { type: 'closed' }
   | { type: 'status-posted'; commit?: string }
   | { type: 'critiqued'; text?: string }

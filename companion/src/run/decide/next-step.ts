@@ -1,6 +1,7 @@
 // The one thing to do next for a phase. Pure, so a dry run prints what a real run would do.
 
 import { type ChecksVerdict, checksVerdict } from '../../../../action/src/rails/checks.ts';
+import type { Request } from '../../../../action/src/rails/requests.ts';
 import { parseJudgeDescription } from '../../../../action/src/rails/statuses.ts';
 import { EXIT } from '../../base/exit-codes.ts';
 import { someOf } from '../../base/text/wording.ts';
@@ -43,13 +44,13 @@ export interface Situation {
   /** What the plan asks of it now, to compare with what it was proved against. */
   terms: number;
   needsJudge: boolean;
-  /** When each change request that nobody has answered was submitted. */
-  openReviews: number[];
+  /** What reviewers have asked, and yah has not answered on the pull request. */
+  requests: Request[];
   now: number;
 }
 
 export type Step =
-  | { do: 'update' | 'critique' | 'prove' | 'publish' | 'close' | 'judge' }
+  | { do: 'update' | 'critique' | 'prove' | 'publish' | 'close' | 'reply' | 'judge' }
   | { do: 'slice'; kind: SliceKind }
   | { do: 'ask'; question: string }
   | { do: 'wait'; for: string }
@@ -122,9 +123,10 @@ function spiking({ view, progress, memory, cap, spikeHold }: Situation): Step | 
 }
 
 /** The proof and verdict of the head before hold for the Action's restack, and its gates decide on the checks. */
-function restackedByTheAction({ view: { phase, pull, head }, openReviews }: Situation): Step | undefined {
+function restackedByTheAction({ view: { phase, pull, head }, requests, progress }: Situation): Step | undefined {
   if (!pull || pull.head.sha !== head || pull.restackedFrom.length === 0 || phase.status !== 'closed') return undefined;
-  const needsWork = openReviews.length > 0 || checksVerdict(pull).kind === 'failed' || pull.judge?.state === 'failure';
+  const isInReview = requests.length > 0 || progress.answers !== undefined;
+  const needsWork = isInReview || checksVerdict(pull).kind === 'failed' || pull.judge?.state === 'failure';
   return needsWork ? undefined : { do: 'nothing', state: 'ready' };
 }
 
@@ -162,7 +164,11 @@ function publishing(situation: Situation): Step | undefined {
     );
   }
   const pullIsDue =
-    rules.hasGitHub && (!pull || progress.drafted || (rules.inPlan && (!hasRecord(view) || lacksProof(situation))));
+    rules.hasGitHub &&
+    (!pull ||
+      progress.drafted ||
+      progress.isSummaryNew ||
+      (rules.inPlan && (!hasRecord(view) || lacksProof(situation))));
   if (pullIsDue || (rules.hasOrigin && head !== view.pushed)) return { do: 'publish' };
   return rules.verifyInCi ? undefined : closing(situation);
 }
@@ -182,9 +188,10 @@ function closing({ view, progress, memory, rules }: Situation): Step | undefined
 }
 
 function following(situation: Situation): Step | undefined {
-  const { view, rules, openReviews } = situation;
+  const { view, rules, progress, requests } = situation;
   if (!view.pull) return undefined;
-  if (openReviews.length > 0) return slice('address-review');
+  if (progress.answers) return { do: 'reply' };
+  if (requests.length > 0) return slice('address-review');
   const checks = checksVerdict(view.pull, { named: rules.namedChecks });
   if (checks.kind !== 'pass') return checking(situation, view.pull, checks);
   return rules.verifyInCi ? closing(situation) : undefined;
@@ -297,6 +304,7 @@ export function describeStep(step: Step): string {
         prove: 'prove it',
         publish: 'push it and bring its pull request up to date',
         close: 'close it and post its statuses',
+        reply: 'post its answers to reviewers',
         judge: 'judge it',
       }[step.do];
   }

@@ -3,6 +3,7 @@ import { type Ending, type Interruption, isInterruption } from '../../agents/end
 import type { AgentName } from '../../base/config/settings.ts';
 import type { Progress } from '../records/progress.ts';
 import type { Stop } from '../stop.ts';
+import { descriptionIn } from './answers.ts';
 import type { RunEvent, SliceEnded } from './events.ts';
 import { stopAfter } from './stops.ts';
 
@@ -205,6 +206,10 @@ function changesToPhase({ progress, memory }: PhaseState, event: RunEvent, state
       return { progress: { proved: event.proved, unfinished: undefined }, memory: { isProofShown: false } };
     case 'proof-shown':
       return { memory: { isProofShown: true } };
+    case 'described':
+      return { progress: { isSummaryNew: undefined } };
+    case 'replied':
+      return { progress: { answers: undefined } };
     case 'drafted':
       return { progress: { drafted: event.isDraft || undefined } };
     case 'published':
@@ -230,34 +235,30 @@ function changesToPhase({ progress, memory }: PhaseState, event: RunEvent, state
 
 /** A slice stays unfinished until it gives a result that stands, so that one of the same kind takes it up again. */
 function afterSlice({ progress, memory }: PhaseState, slice: SliceEnded): Changes {
-  const { kind, result, head } = slice;
-  const commits = [...(progress.commits ?? []), ...slice.commits];
-  if (isInterruption(slice.ending)) return { progress: { commits } };
+  const { kind, result, head, answers = [] } = slice;
+  if (isInterruption(slice.ending)) return {};
   const counted = {
     slices: memory.slices + 1,
     iteration: undefined,
-    stalls: slice.moved || slice.disputes ? 0 : memory.stalls + 1,
+    stalls: slice.moved || slice.disputes || answers.length > 0 ? 0 : memory.stalls + 1,
     wroteNext: slice.wroteNext,
   };
-  if (!result || result.kind === 'needs-human' || stopAfter('', slice))
-    return { progress: { commits }, memory: counted };
-  if (slice.uncommitted)
-    return { progress: { commits }, memory: { ...counted, failure: { commit: head, evidence: slice.uncommitted } } };
+  if (!result || result.kind === 'needs-human' || stopAfter('', slice)) return { memory: counted };
+  if (slice.uncommitted) return { memory: { ...counted, failure: { commit: head, evidence: slice.uncommitted } } };
 
   const isDone = result.kind === 'phase-done';
+  const summary = kind === 'build' ? isDone && result.summary : descriptionIn(result.summary);
   return {
     // The failure goes even on the same tree: the slice may have installed what was missing.
     memory: { ...counted, failure: undefined },
     progress: {
-      commits,
       unfinished: undefined,
       answer: undefined,
       ...(slice.disputes && { disputed: head }),
       // A merge that is settled says nothing of the rest of a phase that was not finished before it.
       claimed: isDone && (kind !== 'resolve-conflict' || slice.wasClaimed) ? head : undefined,
-      ...(isDone && kind === 'build' && { summary: result.summary }),
-      ...(isDone &&
-        kind === 'address-review' && { answeredReviews: [...(progress.answeredReviews ?? []), ...slice.reviews] }),
+      ...(summary && { summary, isSummaryNew: true }),
+      ...(answers.length > 0 && { answers: [...(progress.answers ?? []), ...answers] }),
     },
   };
 }

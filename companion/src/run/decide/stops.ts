@@ -63,6 +63,7 @@ function stopAfterSlice(label: string, slice: SliceEnded): Stop | undefined {
       `${label}: the session ended without a YAH-RESULT line, so its slice is unfinished. It said: ${clip(ending.text, 300)}`,
     );
   }
-  if (denial && !slice.moved) return needsYou(`${label}: a tool call was denied, and the slice got nowhere: ${denial}`);
+  if (denial && !slice.moved && !slice.answers?.length)
+    return needsYou(`${label}: a tool call was denied, and the slice got nowhere: ${denial}`);
   return result.kind === 'blocked' ? needsYou(`${label} is blocked: ${result.detail}`) : undefined;
 }

@@ -2,7 +2,7 @@
 
 import { trustAmong } from '../../../../action/src/github/access.ts';
 import { clip, plainLine } from '../../../../action/src/map/escape.ts';
-import { asData } from '../../agents/data.ts';
+import { asQuotation } from '../../agents/data.ts';
 import { dataPath } from '../../base/config/data-folder.ts';
 import { EXIT } from '../../base/exit-codes.ts';
 import { writeCache } from '../../base/files/cache.ts';
@@ -132,7 +132,7 @@ async function commitAs({ root }: Checkout, login: string): Promise<void> {
 async function handOver({ checkout, github }: HostedProject, plan: Plan, view: PhaseView) {
   const { phase, pull, hasChanges } = view;
   const exchange = await exchangeOn(github, view);
-  const said = asData('the pull request', clip(exchange.map(({ body }) => body).join('\n\n'), 5_000));
+  const said = asQuotation(clip(exchange.map(({ body }) => body).join('\n\n'), 5_000));
   const [asked, ...replies] = exchange;
   if (asked && replies[0]) {
     const answer = replies.map(({ body }) => body).join('\n');
@@ -141,7 +141,7 @@ async function handOver({ checkout, github }: HostedProject, plan: Plan, view: P
       phase: phase.label,
       question: questionOf(asked),
       answer,
-      at: replies[0].createdAt,
+      at: replies[0].at,
     });
   }
   updateProgress(checkout, plan.title, phase, {

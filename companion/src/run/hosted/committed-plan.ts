@@ -1,7 +1,8 @@
 // No run commits the plan, so a runner works out from GitHub how far it has come, and edits its own copy to match.
 
 import type { GitHub } from '../../../../action/src/github/client.ts';
-import type { Remark } from '../../../../action/src/github/feedback.ts';
+import { readPulls } from '../../../../action/src/github/pulls.ts';
+import type { Remark } from '../../../../action/src/rails/pull-request.ts';
 import { Refusal } from '../../base/refusal.ts';
 import { readPlanFile } from '../../plan/plan-file.ts';
 import type { Edit, Plan } from '../../plan/state.ts';
@@ -51,6 +52,12 @@ export async function catchUpWithPlan(project: HostedProject): Promise<Committed
   });
   await editState(checkout, edits);
   return { plan, ledger, views, appetite: { dollars: bet.dollars, hours: bet.hours } };
+}
+
+export async function isAnyInCommittedPlan(project: HostedProject, numbers: number[]): Promise<boolean> {
+  const { plan } = await readState(project.checkout);
+  const branches = plan ? stackOfPlan(project, plan).phases.map(({ branch }) => branch) : [];
+  return (await readPulls(project.github, { numbers })).some(({ head, fork }) => !fork && branches.includes(head.name));
 }
 
 /** The ledger speaks for a repository with no check, whose phases get no `yah/phase`. */

@@ -15,18 +15,24 @@ import { nextStep } from '../decide/next-step.ts';
 import { readInputs } from '../prepare.ts';
 import { dollars, sum } from '../records/spend.ts';
 import { takeSurvey } from '../survey.ts';
-import { catchUpWithPlan, entriesOf, exchangeOn } from './committed-plan.ts';
+import { catchUpWithPlan, entriesOf, exchangeOn, isAnyInCommittedPlan } from './committed-plan.ts';
 import { type Ledger, writeEntry } from './ledger.ts';
 import { connectRunner, type Outcome, openTrunk, requireModel, requirePersonsToken } from './runner.ts';
 import { type Contender, decideWave, spentBy } from './wave.ts';
 
-/** `retry` names the phases that a person wants tried again. */
+const PULL_NUMBERS = /#\d+/g;
+
+/** `retry` names the phases that a person wants tried again or, as `#12`, the pull requests that the Action wants seen to. */
 export async function planWave(checkout: Checkout, config: Config, retry: string): Promise<Outcome> {
   await requirePersonsToken();
   requireModel();
   const project = await openTrunk(checkout);
+  const woken = (retry.match(PULL_NUMBERS) ?? []).map((word) => Number(word.slice(1)));
+  // The workflow builds the committed plan, which nobody has asked for by reviewing the pull request of another.
+  if (woken.length > 0 && !(await isAnyInCommittedPlan(project, woken)))
+    return { lines: [`No committed plan has #${woken.join(' or #')}. Run \`yah run\` where its plan is.`] };
   const { plan, appetite, ledger } = await catchUpWithPlan(project);
-  const retried = labelsIn(retry, plan);
+  const retried = labelsIn(retry.replace(PULL_NUMBERS, ''), plan);
   const options = { plan: true, mode: 'auto', jobs: 1 } as const;
   const { inputs, state } = await readInputs(project, config, options, '');
   const survey = await takeSurvey(inputs, state);

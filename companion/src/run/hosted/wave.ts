@@ -87,11 +87,13 @@ function holdOn({ label, step, head, entries, isAnswered, strangersPull, byHand 
   if (last.state === 'asks')
     return isAnswered ? undefined : 'It asks a question on its pull request. Reply there, and run this workflow again.';
   if (last.state === 'stuck' && endedAt(last, head)) return `It is stuck: ${last.note} ${retry}`;
+  // A runner that is done has answered all that it saw, so these requests are new.
+  if (last.state === 'done' && step.do === 'slice' && step.kind === 'address-review') return undefined;
   if (step.do === 'slice' && finishedAt(last, head) && finishedAt(entries.at(-2), head)) {
     return `Its last runner changed nothing, and it still needs a ${step.kind} slice. ${retry}`;
   }
   // Such runners spend nothing, so the appetite would never end the chain.
-  const idle = entries.slice(-MOST_TRIES).filter((entry) => finishedAt(entry, head));
+  const idle = entries.slice(-MOST_TRIES).filter((entry) => finishedAt(entry, head) && entry.spent.usd === 0);
   if (idle.length === MOST_TRIES) return `${MOST_TRIES} runners in a row left it on the same commit. ${retry}`;
   const lastByHand = entries.findLastIndex((entry) => entry.byHand);
   const lastSound = entries.findLastIndex(({ state }) => state === 'done' || state === 'asks');

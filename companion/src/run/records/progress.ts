@@ -9,6 +9,7 @@ import { type Checkout, repoData } from '../../base/git/checkout.ts';
 import type { StackedPhase } from '../../plan/stack.ts';
 import { findingSchema } from '../../proof/judge/verdict.ts';
 import { proofSummarySchema } from '../../stack/proof-summary.ts';
+import { answerSchema } from '../decide/answers.ts';
 
 const SLICE_KINDS = [
   'build',
@@ -43,6 +44,8 @@ const progressSchema = z.object({
   /** The plan's done-when as the last slice was given it. */
   builtToward: text,
   summary: text,
+  /** The pull request does not have that summary yet. */
+  isSummaryNew: maybe(z.boolean()),
   /** Who ran its last build slice, so that the other family judges. */
   builtBy: maybe(z.enum(AGENTS)),
   /** The latest proof that did not fail, and what the plan asked of the phase then. */
@@ -57,10 +60,8 @@ const progressSchema = z.object({
   answer: text,
   /** The URL of the reply that it came from. */
   answeredBy: text,
-  /** When each review that a slice has answered was submitted. */
-  answeredReviews: maybe(z.array(z.number())),
-  /** What slices have committed, to tell it from a person's answer to a review. */
-  commits: maybe(z.array(z.string())),
+  /** To reviewers, until the commit is pushed and they are posted. */
+  answers: maybe(z.array(answerSchema)),
   /** yah opened the pull request as a draft: for a phase still open, or to ask a question there. */
   drafted: maybe(z.boolean()),
   critique: text,

@@ -1,8 +1,9 @@
 // A slice's question goes on the pull request, where a writer's reply lets the next run go on.
-import type { Remark } from '../../../../action/src/github/feedback.ts';
+
 import { addComment } from '../../../../action/src/github/writes.ts';
 import { blockText, clip } from '../../../../action/src/map/escape.ts';
-import { asData } from '../../agents/data.ts';
+import type { Remark } from '../../../../action/src/rails/pull-request.ts';
+import { asQuotation } from '../../agents/data.ts';
 import { noteExchange } from '../../stack/answers.ts';
 import { phaseRef, type StepContext } from '../context.ts';
 import type { Events } from '../decide/events.ts';
@@ -41,8 +42,8 @@ function note({ run, view }: StepContext, exchange: { question: string; answer?:
 async function* takeAnswer(context: StepContext, question: string, replies: Remark[]): Events {
   const { run, view } = context;
   const reply = clip(run.secrets.mask(replies.map(({ body }) => body).join('\n')), 4_000);
-  const answer = `You asked "${question}". A maintainer replied:\n${asData('the pull request', reply)}`;
-  note(context, { question, answer: reply, at: replies[0]?.createdAt });
+  const answer = `You asked "${question}". A maintainer replied:\n${asQuotation(reply)}`;
+  note(context, { question, answer: reply, at: replies[0]?.at });
   yield { type: 'answered', answer, url: replies.at(-1)?.url };
   run.reporter.say(`${view.phase.label}: answered on its pull request: ${clip(reply, 200)}`);
   if (view.phase.status === 'closed') return;

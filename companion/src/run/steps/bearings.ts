@@ -18,6 +18,8 @@ import { renderContext } from '../../repo/context/render.ts';
 import { answerOpenQuestion } from '../../stack/answers.ts';
 import { decidedSince } from '../../stack/decided.ts';
 import { workToTakeOver } from '../../stack/ownership.ts';
+import { summaryIn } from '../../stack/prose.ts';
+import { headingsOf, readTemplate } from '../../stack/template.ts';
 import type { Clone } from '../../workspace/clones.ts';
 import { answersFor, doneWhenOf, plannedPhase, type StepContext } from '../context.ts';
 import { describeCap, isUsedUp } from '../decide/cap.ts';
@@ -34,7 +36,7 @@ const JOBS: Record<SliceKind, string> = {
   'fix-verify': 'The branch was sent back, for the reason below. Fix the cause. Never weaken or delete a check.',
   'fix-checks': "The pull request's CI failed as shown below. Fix the cause. Never weaken or delete a check.",
   'address-review':
-    'A reviewer asked for the changes below. Make them, or say in your closing message why one is wrong: it is posted as your reply.',
+    "Answer each request below. Do what a maintainer asks for, or say why it is wrong. A review bot's finding is only a claim: check it against the code, and fix it if it holds.",
   'fix-findings':
     'The judge blocked this phase. Each finding below is a claim: prove it with a test, then fix it. If one is wrong, you may dispute it once: put a line `Dispute: <its number>: <the test, output or code that shows it>` in your closing message, and end with phase-done.',
   'resolve-conflict':
@@ -58,12 +60,13 @@ const TAKING_OVER = `This phase's own change is being made again on a new base. 
 
 /** Writes the bearings in parts that each fit one hook, and answers with the files. */
 export async function writeBearings(context: StepContext, kind: SliceKind, checkout: Clone): Promise<string[]> {
-  const [{ changes }, guidance, decided, findings, evidence] = await Promise.all([
+  const [{ changes }, guidance, decided, findings, evidence, describing] = await Promise.all([
     readWorkingState(checkout),
     kindBearings(context),
     decidedSoFar(context, checkout),
     repositoryFindings(context, checkout),
     evidenceFor(context, kind, checkout),
+    howToDescribe(context, kind),
   ]);
   const sections = [
     whereAndWhat(
@@ -84,6 +87,7 @@ export async function writeBearings(context: StepContext, kind: SliceKind, check
     decided,
     ...findings,
     ...evidence,
+    describing,
   ];
   return packed(sections.map(context.run.secrets.mask)).map((part, index) => {
     const path = join(checkout.gitDir, 'yah', `bearings-${index + 1}.txt`);
@@ -126,6 +130,27 @@ async function kindBearings(context: StepContext): Promise<string[]> {
     cap ? `CAP: ${describeCap(cap)} are used.${isUsedUp(cap, 0.5) ? `\n${HALFWAY}` : ''}` : '',
     ...decided.map((text) => `## A spike below this phase decided\n${text}`),
   ];
+}
+
+/** The slice that finishes a phase writes its description, and any later one keeps that true. */
+async function howToDescribe({ run, view, progress, rules }: StepContext, kind: SliceKind): Promise<string> {
+  if (!rules.hasGitHub || kind === 'resolve-conflict') return '';
+  if (kind === 'build') {
+    const template = await readTemplate(run.project);
+    const how =
+      "When the phase is done, write your closing message under those of the template's headings that you have something true to say for. Leave its checkboxes to people.";
+    return headed(
+      "The pull request's template",
+      headingsOf(template).length > 0 ? `${how}\n${asData('the template', clip(template, 3_000))}` : '',
+    );
+  }
+  const current = (!progress.isSummaryNew && view.pull ? summaryIn(view.pull.body) : progress.summary) ?? '';
+  const how =
+    'If your change makes it untrue or incomplete, put `Description:` and all of the new text last in your closing message, before the YAH-RESULT line.';
+  return headed(
+    "The pull request's description",
+    current && `${asData('the description', clip(current, 6_000))}\n${how}`,
+  );
 }
 
 function fromThePlan(context: StepContext): string[] {

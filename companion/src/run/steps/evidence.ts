@@ -1,7 +1,6 @@
-// What went wrong, for the slice that fixes it. Only writers' words are passed on, and all of it is marked as data.
+// What went wrong, for the slice that fixes it. It is marked as data.
 
 import type { GitHub } from '../../../../action/src/github/client.ts';
-import { type Remark, readFeedback } from '../../../../action/src/github/feedback.ts';
 import { readJobLog } from '../../../../action/src/github/workflows.ts';
 import { clip } from '../../../../action/src/map/escape.ts';
 import { type Check, checksVerdict } from '../../../../action/src/rails/checks.ts';
@@ -15,10 +14,9 @@ import { evidenceFrom } from '../../proof/verify/evidence.ts';
 import { conflictedFiles } from '../../stack/commit.ts';
 import type { StepContext } from '../context.ts';
 import type { SliceKind } from '../records/progress.ts';
-import { isByYah } from '../remarks.ts';
+import { describeRequests } from './requests.ts';
 
 const MOST_LOGS = 3;
-const MOST_REMARKS = 60;
 const PIECE_CHARACTERS = 9_000;
 
 export function failedChecks({ view: { pull } }: StepContext): Check[] {
@@ -34,6 +32,7 @@ export async function evidenceFor(context: StepContext, kind: SliceKind, checkou
   const data = (source: string, text: string) => asData(source, clip(run.secrets.mask(text), PIECE_CHARACTERS));
   const failure = memory.failure ? [data('the last failure', memory.failure.evidence)] : [];
 
+  if (kind === 'address-review') return [...(await describeRequests(context)), ...failure];
   if (kind === 'resolve-conflict')
     return [data('conflicted files', (await conflictedFiles(checkout)).join('\n')), ...failure];
   if (kind === 'fix-findings' && progress.judged && progress.judged.commit === view.head) {
@@ -59,10 +58,8 @@ export async function evidenceFor(context: StepContext, kind: SliceKind, checkou
       .map((log) => data('CI', log))
       .concat(failure);
   }
-  const remarks = await (kind === 'fix-findings'
-    ? postedFindings(github, pull.number)
-    : reviewRemarks(github, pull.number, context));
-  return [...remarks.map((remark) => data('the pull request', remark)), ...failure];
+  const findings = await postedFindings(github, pull.number);
+  return [...findings.map((text) => data('the pull request', text)), ...failure];
 }
 
 async function failingPart(
@@ -78,21 +75,4 @@ async function failingPart(
   if (error < 0) return `${name} failed:\n${evidenceFrom(text)}`;
   const step = text.slice(Math.max(0, text.lastIndexOf('##[group]Run ', text.indexOf('##[error]'))), error);
   return `${name} failed:\n${evidenceFrom(step + text.slice(error).split('\n', 1)[0])}`;
-}
-
-async function reviewRemarks(github: GitHub, number: number, { openReviews }: StepContext): Promise<string[]> {
-  const { comments, reviews, threads } = await readFeedback(github, number);
-  const since = Math.min(...openReviews);
-  const said = (remarks: Remark[]) =>
-    remarks
-      .filter((remark) => remark.fromWriter && !isByYah(remark) && remark.body.trim() !== '')
-      .map(({ author, body }) => `${author?.login}: ${body}`);
-  const requests = reviews.filter(({ state }) => state === 'CHANGES_REQUESTED');
-  const recent = [...reviews.filter((each) => !requests.includes(each)), ...comments].filter(
-    ({ createdAt }) => createdAt >= since,
-  );
-  const inThreads = threads.flatMap(({ path, line, comments: replies }) =>
-    said(replies).length > 0 ? [`${path}${line ? `:${line}` : ''}`, ...said(replies)].join('\n') : [],
-  );
-  return [...said(requests.toReversed()), ...inThreads, ...said(recent)].slice(0, MOST_REMARKS);
 }

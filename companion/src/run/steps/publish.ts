@@ -20,7 +20,9 @@ export async function* publishPhase(context: StepContext, { draft = false } = {}
     ...survey,
     planTitle: run.scope.stack.planTitle,
     draft,
-    summary: progress.summary,
+    // Another machine may have written a newer one since this one was posted.
+    summary: !view.pull || progress.isSummaryNew ? progress.summary : undefined,
+    reviewed: progress.answers?.flatMap(({ outcome, text }) => (outcome === 'fixed' && text) || []),
     doneWhen: progress.doneWhen,
     proof,
   };
@@ -31,6 +33,7 @@ export async function* publishPhase(context: StepContext, { draft = false } = {}
   if (project.hasOrigin && view.pushed !== commit) reporter.say(`${label}: pushed ${branch} at ${commit.slice(0, 7)}`);
   if (opened || view.pushed !== commit) yield { type: 'published', at: Date.now() };
   if (proof) yield { type: 'proof-shown' };
+  if (pull && progress.isSummaryNew) yield { type: 'described' };
   if (opened) reporter.say(`${label}: opened ${pull?.url} on ${view.base}`);
   if (pull && context.rules.inPlan) await run.plan.edit({ set: 'pr', to: pull.number, ...phaseRef(context) });
   if (project.github && progress.drafted && !draft) {

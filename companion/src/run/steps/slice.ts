@@ -1,6 +1,5 @@
 // One headless session on a phase, in a build clone.
-import { addComment } from '../../../../action/src/github/writes.ts';
-import { blockText, clip } from '../../../../action/src/map/escape.ts';
+import { clip } from '../../../../action/src/map/escape.ts';
 import type { Session } from '../../agents/agent.ts';
 import { isInterruption } from '../../agents/ending.ts';
 import { writeCache } from '../../base/files/cache.ts';
@@ -31,6 +30,7 @@ import { elapsedMs, usdOf } from '../usage.ts';
 import { commitWork, enterBuildClone, type Guarded, takeWork } from '../workspace.ts';
 import { writeBearings } from './bearings.ts';
 import { failedChecks } from './evidence.ts';
+import { answersOf } from './requests.ts';
 import { givePlan, readStanding, takeMessage } from './slice-plan.ts';
 import { rejoinPushed } from './update.ts';
 
@@ -66,13 +66,13 @@ export async function* runSlice(surveyed: StepContext, kind: SliceKind): Events 
     const [head, after] = [clone.record.commit ?? from, await readStanding(context)];
     const { ending, denials } = session;
     const isAnswer = kind === 'fix-findings' && ending.kind === 'answered';
+    const result = ending.kind === 'answered' ? readSliceResult(ending.text) : undefined;
     const slice: SliceEnded = {
       type: 'slice-ended',
       kind,
       ending,
-      result: ending.kind === 'answered' ? readSliceResult(ending.text) : undefined,
+      result,
       head,
-      commits: await history.madeSince(head, from),
       moved: (await history.treeOf(head)) !== (await history.treeOf(from)) || after.ticked > before.ticked,
       disputes: isAnswer && noteDisputes(run.project.checkout, view.phase.branch, run.secrets.mask(ending.text)),
       wroteNext: after.next !== before.next,
@@ -80,7 +80,7 @@ export async function* runSlice(surveyed: StepContext, kind: SliceKind): Events 
       denial: denials.map(({ tool, subject }) => clip(`${tool} ${subject}`, 200))[0],
       leftBranch: currentBranch(clone) === view.phase.branch ? undefined : view.phase.branch,
       wasClaimed: surveyed.progress.claimed !== undefined,
-      reviews: context.openReviews,
+      answers: kind === 'address-review' && result ? await answersOf(context, result, head) : undefined,
       lateStop: outOfTime(run, { elapsedMs: elapsedMs(run) }),
       isAtCap: hasReachedCap(context),
     };
@@ -213,19 +213,15 @@ function report({ run, view, survey, memory }: StepContext, session: Session, sl
   if (slice.uncommitted) run.reporter.say(`${label}: its edits could not be committed. ${slice.uncommitted}`);
 }
 
-/** What a result that stands asks for: a question is put, a review gets its reply, and the policy's command runs. */
+/** What a result that stands asks for: a question is put, and the policy's command runs. */
 async function* followUp(context: StepContext, { kind, result, head, uncommitted }: SliceEnded, clone: Clone): Events {
   const { run, view, survey } = context;
-  const { github } = run.project;
   if (!result) return;
   if (result.kind === 'needs-human') {
     const question = clip(result.detail, 1_000);
     if (view.phase.status !== 'closed')
       await run.plan.edit({ set: 'next', to: `${NEEDS_HUMAN} ${question}`, at: head, ...phaseRef(context) });
     else yield view.pull ? { type: 'question-kept', question, commit: head } : { type: 'asked', question };
-  } else if (kind === 'address-review' && result.kind === 'phase-done' && !uncommitted && result.summary) {
-    const reply = `<!-- yah:reply -->\n${blockText(clip(result.summary, 4_000))}`;
-    if (github && view.pull) await addComment(github, view.pull, reply);
   }
   if (!survey.policy.hooks.after_slice) return;
   yield* hook(context, clone, 'after_slice', { YAH_SLICE: kind, YAH_RESULT: result.kind });

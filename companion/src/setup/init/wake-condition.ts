@@ -1,5 +1,6 @@
 // The rails job's `if:`. GitHub bills a whole minute for each job that starts, and nothing for one that is skipped.
 // Each clause skips on what a payload says, and never because a field is missing, so an unforeseen event still wakes.
+import { COMMAND, REPLY_OPENING } from '../../../../action/src/rails/requests.ts';
 import { JUDGE_IS_NEXT, PHASE_CONTEXT } from '../../../../action/src/rails/statuses.ts';
 
 const [EVENT, PULL, RUN] = ['github.event', 'github.event.pull_request', 'github.event.workflow_run'];
@@ -26,6 +27,18 @@ const SKIPPED: [string, string[]][] = [
   [
     'a fork, which never merges',
     [`(${PULL}.head.repo.full_name || ${RUN}.head_repository.full_name || github.repository) != github.repository`],
+  ],
+  [
+    "a comment that is neither a request nor yah's reply to one",
+    [
+      `${EVENT}.comment`,
+      `!startsWith(${EVENT}.comment.body, '${COMMAND}')`,
+      `!startsWith(${EVENT}.comment.body, '${REPLY_OPENING}')`,
+    ],
+  ],
+  [
+    "a comment that is not on a phase's pull request",
+    [`${EVENT}.issue`, `!contains(${EVENT}.issue.body, 'yah:phase')`],
   ],
   ["a label that is not yah's", [`${EVENT}.label.name`, `!startsWith(${EVENT}.label.name, 'yah:')`]],
   [

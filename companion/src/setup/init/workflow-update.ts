@@ -71,7 +71,7 @@ export function updateWorkflow(text: string, own: WorkflowFile, now: WorkflowSet
 }
 
 /** Adds what the first release's workflow lacks. It works without, so a layout that cannot take them is left. */
-function withCostLimits(text: string, { concurrency, jobs }: WorkflowFile): string {
+function withCostLimits(text: string, { concurrency, jobs, on }: WorkflowFile): string {
   const job = jobs[RAILS_JOB];
   const add = (to: string, key: string, source: string, heading: string) =>
     withEntry(to, ['jobs', RAILS_JOB, key], source, heading) ?? to;
@@ -79,7 +79,11 @@ function withCostLimits(text: string, { concurrency, jobs }: WorkflowFile): stri
     (job?.concurrency ?? concurrency) === undefined
       ? add(text.replace(/^# It has no concurrency group.*\r?\n/m, ''), 'concurrency', DISPATCH_GROUP, GROUP_HEADING)
       : text;
-  return job?.if === undefined ? add(grouped, 'if', WAKE_CONDITION, WAKE_HEADING) : grouped;
+  if (job?.if !== undefined) return grouped;
+  const limited = add(grouped, 'if', WAKE_CONDITION, WAKE_HEADING);
+  // Only with that condition, or every comment in the repository would start a job.
+  if (limited === grouped || 'issue_comment' in on) return limited;
+  return withEntry(limited, ['on', 'issue_comment', 'types'], '[created]') ?? limited;
 }
 
 function cannotEdit(wanted: string): never {

@@ -88,6 +88,8 @@ on: # zizmor: ignore[dangerous-triggers]
         default: "0"
   schedule:
     - cron: "23 5 * * *"
+  issue_comment:
+    types: [created]
 
 permissions: {}
 

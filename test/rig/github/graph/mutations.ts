@@ -6,6 +6,7 @@ import {
   editComment,
   needVoice,
   openIssue,
+  replyInThread,
   setLabel,
 } from '../model/discussion.ts';
 import { refuse } from '../model/errors.ts';
@@ -79,6 +80,9 @@ const mutations = {
       body,
       comments: threads,
     }),
+  }),
+  addPullRequestReviewThreadReply: (hub, viewer, { pullRequestReviewThreadId, body }) => ({
+    comment: replyInThread(hub, viewer, hub.node(pullRequestReviewThreadId), body),
   }),
   resolveReviewThread(hub, viewer, { threadId }) {
     const thread = hub.node(threadId);

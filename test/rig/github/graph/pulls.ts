@@ -47,7 +47,7 @@ const written = {
 
 const remark = {
   ...written,
-  isMinimized: () => false,
+  isMinimized: ({ isHidden }) => isHidden === true,
   minimizedReason: () => null,
   url: (record, _, { hub }) => `${itemUrl(hub, record.item ?? record.pullRequest)}#issuecomment-${record.databaseId}`,
 };
@@ -164,10 +164,12 @@ export const pullResolvers = {
   PullRequestReviewComment: {
     ...remark,
     originalLine: ({ line }) => line,
+    originalCommit: ({ commit }) => commit,
     outdated: ({ commit, pullRequest }) => commit !== pullRequest.headOid,
   },
   PullRequestReviewThread: {
     originalLine: ({ line }) => line,
+    originalStartLine: ({ startLine }) => startLine,
     isOutdated: ({ commit, pullRequest }) => commit !== pullRequest.headOid,
   },
 };

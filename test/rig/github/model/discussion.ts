@@ -99,7 +99,7 @@ export function addReview(hub, viewer, pull, state: string, { body = '', comment
   }
   const shared = { author: viewer.login, commit, pullRequest: pull, editor: null, lastEditedAt: null };
   const review = hub.create('PullRequestReview', { ...shared, state, body, submittedAt: hub.time() });
-  review.comments = comments.map(({ path, line = null, body: text }) => {
+  review.comments = comments.map(({ path, line = null, startLine = null, side = 'RIGHT', thread, body: text }) => {
     const comment = hub.create('PullRequestReviewComment', {
       ...shared,
       path,
@@ -107,14 +107,30 @@ export function addReview(hub, viewer, pull, state: string, { body = '', comment
       body: text,
       pullRequestReview: review,
     });
-    const thread = { path, line, commit, pullRequest: pull, isResolved: false, comments: [comment] };
-    pull.threads.push(hub.create('PullRequestReviewThread', thread));
+    const place = { path, line, startLine, diffSide: side, commit, pullRequest: pull };
+    if (thread) thread.comments.push(comment);
+    else pull.threads.push(hub.create('PullRequestReviewThread', { ...place, isResolved: false, comments: [comment] }));
     return comment;
   });
   pull.reviews.push(review);
   pull.timeline.push(review);
   emitForPull(hub, viewer, pull, 'submitted', { review: { state: state.toLowerCase(), body } }, 'pull_request_review');
   return review;
+}
+
+/** GitHub files a reply under a review of its own, which has no body. The thread stays resolved if it was. */
+export function replyInThread(hub, viewer, thread, body: string) {
+  checkComment(body);
+  const comments = [{ path: thread.path, line: thread.line, thread, body }];
+  return addReview(hub, viewer, thread.pullRequest, 'COMMENTED', { comments }).comments[0];
+}
+
+export function requestReviews(hub, viewer, pull, logins: string[]) {
+  need(hub, viewer, 'pull-requests');
+  if (logins.includes(pull.author)) refuse(422, 'Review cannot be requested from pull request author.');
+  if (logins.some((login) => !(login in hub.collaborators)))
+    refuse(422, 'Reviews may only be requested from collaborators.');
+  pull.requestedReviewers = [...new Set([...(pull.requestedReviewers ?? []), ...logins])];
 }
 
 export function dismissReview(hub, viewer, review) {

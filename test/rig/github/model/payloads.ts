@@ -40,6 +40,7 @@ export const issuePayload = (hub, item) => ({
   user: userPayload(hub, item.author),
   labels: item.labels.map((name) => ({ name })),
   html_url: itemUrl(hub, item),
+  ...(item.head && { pull_request: { html_url: itemUrl(hub, item) } }),
 });
 
 export const pullPayload = (hub, pull) => ({

@@ -1,6 +1,6 @@
 import { countLines } from '../git/trees.ts';
 import { need } from '../model/access.ts';
-import { addComment, deleteComment, editComment, setLabel } from '../model/discussion.ts';
+import { addComment, deleteComment, editComment, requestReviews, setLabel } from '../model/discussion.ts';
 import { refuse } from '../model/errors.ts';
 import { conflicts, isComputed, mergeState } from '../model/mergeability.ts';
 import { mergePull, requestMerge } from '../model/merging.ts';
@@ -44,6 +44,10 @@ export const pullRoutes = {
   },
   'POST ~/pulls'({ hub, viewer, body: { head, base, title, body, draft } }) {
     return [201, pullPayload(hub, openPull(hub, viewer, { head: head.replace(/^.*:/, ''), base, title, body, draft }))];
+  },
+  'POST ~/pulls/:number/requested_reviewers'({ hub, viewer, number, body }) {
+    requestReviews(hub, viewer, hub.pull(number), body.reviewers);
+    return [201, pullPayload(hub, hub.pull(number))];
   },
   'GET ~/pulls/:number'(asked) {
     const { hub, request } = asked;

@@ -1,0 +1,38 @@
+import { type Answer, LOOKS, MERGE_BY_HAND, pass, refuse, unknown, wait } from './gate.ts';
+import type { Actor } from './pull-request.ts';
+import { BOT_ROUNDS, type Request, requestsOf } from './requests.ts';
+import type { InspectedPull, Snapshot } from './snapshot.ts';
+import { nameOf } from './trust.ts';
+
+const namesOf = (actors: (Actor | undefined)[]) => [...new Set(actors.map(nameOf))].slice(0, 5).join(', ');
+
+function describe(requests: Request[]): string {
+  const authors = requests.flatMap(({ remarks }) => remarks.map(({ author }) => author));
+  return `${requests.length === 1 ? 'a request' : `${requests.length} requests`} from ${namesOf(authors)}`;
+}
+
+export function requestsGate(pull: InspectedPull, { rules, access }: Snapshot): Answer {
+  const { open, declined, doubtful, capped } = requestsOf(pull, rules.policy.reviewers, access);
+  // Resolving a thread raises no event, and where the rules ask for that, it is how most of these end.
+  const looks = pull.baseRules.resolvedThreads ? LOOKS.rule : undefined;
+  if (open.length > 0) {
+    const objection = wait(
+      `There is no answer yet to ${describe(open)}.`,
+      '`yah run` answers. To withdraw one, resolve its thread or hide the comment.',
+    );
+    return { ...objection, looks };
+  }
+  if (declined.length > 0) {
+    const objection = refuse(
+      `yah changed nothing for ${describe(declined)}.`,
+      'To accept that, approve, resolve the thread or hide the comment. To insist, reply in the thread.',
+    );
+    return { ...objection, looks };
+  }
+  if (doubtful.length > 0) {
+    const who = namesOf(doubtful.map(({ author }) => author));
+    return unknown(`GitHub did not say if ${who}, who made a request, may write.`, MERGE_BY_HAND);
+  }
+  if (capped.length === 0) return pass('No request is open.');
+  return pass(`yah has answered ${namesOf(capped)} for ${BOT_ROUNDS} rounds, and leaves the rest to you.`);
+}

@@ -1,0 +1,80 @@
+// A description follows the template, stays true as the change does, and keeps a person's words.
+import { expect, test } from 'vitest';
+import { descriptionOf } from '../../action/src/map/description.ts';
+import { withRecord } from '../../action/src/map/record.ts';
+import { summaryIn, withProse } from '../../companion/src/stack/prose.ts';
+
+const TEMPLATE = `## Type of change
+- [ ] Fix
+
+## 📝 Description
+<!-- Say what it does.
+## Not a heading -->
+
+## How was it tested?
+
+**Checklist**
+- [ ] I have read the guide`;
+const RECORD = {
+  v: 1,
+  plan: 'Shop',
+  phase: 'P1',
+  phases: [{ label: 'P1', title: 'Cart', branch: 'cart', base: 'main' }],
+};
+const opened = (prose, template = '') => withRecord(withProse(template, prose, true), RECORD);
+
+test('each text goes under its heading of the template, and the rest of the template stays', () => {
+  const summary = 'Adds a cart.\n\n## How was it tested\nWith cart.test.js.\n\n## Description\nIt sums prices.';
+  const body = opened({ summary, doneWhen: 'a cart exists' }, TEMPLATE);
+  expect(descriptionOf(body)).toBe(
+    TEMPLATE.replace('-->', '-->\n\nAdds a cart.\n\nIt sums prices.\n\n**Done when:** a cart exists').replace(
+      'tested?',
+      'tested?\n\nWith cart.test.js.',
+    ),
+  );
+  expect(summaryIn(body)).toBe('Adds a cart.\n\nIt sums prices.\n\n## How was it tested?\nWith cart.test.js.');
+});
+
+test.each(['\n', '\r\n'])(
+  "a new summary replaces yah's lines and keeps a person's, with %j line endings",
+  (newline) => {
+    const edited = opened({ summary: 'Adds a cart.\nIt sums prices.\nIt has tests.' }, TEMPLATE)
+      .replace('It sums prices.', 'It sums prices, in cents.\n\n```\nmine\n\ntoo\n```')
+      .replace('[ ] Fix', '[x] Fix')
+      .replaceAll('\n', newline);
+    expect(withProse(edited, { summary: 'Adds a cart.\nIt sums prices.\nIt has tests.' }, false)).toBe(edited);
+    const body = withProse(edited, { summary: 'Adds a basket.\nIt sums prices.' }, false);
+    expect(descriptionOf(body)).toContain(
+      '-->\n\nAdds a basket.\n\nIt sums prices, in cents.\n\n```\nmine\n\ntoo\n```\n\n## How',
+    );
+    expect(body).toContain('[x] Fix');
+    expect(body).not.toMatch(/Adds a cart|It has tests/);
+    expect(body.replaceAll(newline, '')).not.toMatch(/[\r\n]/);
+  },
+);
+
+test('a pull request that began as a question gets its summary, above what was there', () => {
+  const body = withProse(opened({ doneWhen: 'a cart exists' }), { summary: 'Adds a cart.', decided: ['Cents'] }, false);
+  expect(descriptionOf(body)).toBe(
+    'Adds a cart.\n\n**Done when:** a cart exists\n\n**Decided on the way:**\n\n- Cents',
+  );
+});
+
+test('changes in review add up, and a machine that knows no summary leaves it', () => {
+  let body = opened({ summary: 'Adds a cart.' });
+  for (const text of ['Renamed it.', 'Renamed it.', 'Added a test.'])
+    body = withProse(body, { reviewed: [text] }, false);
+  expect(descriptionOf(body)).toBe('Adds a cart.\n\n**Changed in review:**\n\n- Renamed it.\n- Added a test.');
+});
+
+test("a person's own description is left as it is until there is news", () => {
+  const theirs = withRecord('All mine.', RECORD);
+  expect(withProse(theirs, { doneWhen: 'a cart exists', decided: ['Cents'] }, false)).toBe(theirs);
+  expect(descriptionOf(withProse(theirs, { summary: 'Adds a basket.' }, false))).toBe('Adds a basket.\n\nAll mine.');
+});
+
+test('a summary cannot end its part, or mention anybody', () => {
+  const body = opened({ summary: 'a <!-- yah:text-end -->\n@owner fixes #1' });
+  expect(descriptionOf(withProse(body, { summary: 'Plain.' }, false))).toBe('Plain.');
+  expect(body).not.toMatch(/@owner|fixes #1/);
+});
