@@ -18,6 +18,7 @@ const HEADINGS = {
   workspace: 'The workspace',
   proof: 'The proof',
   run: 'The driver',
+  watch: 'A run that waits',
   requests: "The Action's requests",
   jobs: "The Action's billed jobs",
 };

@@ -17,7 +17,7 @@ const INIT = {
   slash_commands: ['yah:resume'],
 };
 
-async function inProject({ phases = 1, fields = '', config = {} }, measure) {
+export async function inProject({ phases = 1, fields = '', config = {} }, measure) {
   const sandbox = createSandbox();
   const github = await startGitHub(sandbox, { ci: 'true' });
   try {
@@ -36,7 +36,7 @@ async function inProject({ phases = 1, fields = '', config = {} }, measure) {
       const { exitCode, all } = await repo.yah(['run', ...args]);
       if (exitCode !== exit) throw new Error(all);
     };
-    return await measure({ sandbox, github, run });
+    return await measure({ sandbox, github, repo, run });
   } finally {
     await github.close();
     sandbox.remove();
@@ -44,8 +44,8 @@ async function inProject({ phases = 1, fields = '', config = {} }, measure) {
 }
 
 /** Stands in for `claude` where only the driver is measured. It notes when it starts and ends. */
-function instantClaude({ bin, root }, body = '') {
-  const ended = { type: 'result', is_error: false, num_turns: 1, total_cost_usd: 0, result: 'YAH-RESULT: progress' };
+export function instantClaude({ bin, root }, body = '', result = 'progress') {
+  const ended = { type: 'result', is_error: false, num_turns: 1, total_cost_usd: 0, result: `YAH-RESULT: ${result}` };
   const clock = `date +%s%3N >> '${root}/times'`;
   const script = [
     '#!/bin/sh',

@@ -127,7 +127,7 @@ describe('the next step', () => {
     ['the same, with no check', { pull: unvouched, progress: provedAs('unverified') }, 'nothing ready'],
     ['a push that GitHub does not show yet', { pull: { head: { sha: OLD } }, progress: passed }, 'wait'],
     ['a change request', { requests: [{}], pull: ci('failure') }, 'slice address-review'],
-    ['failed checks', { pull: ci('failure') }, 'slice fix-checks'],
+    ['failed checks', { pull: ci('failure') }, 'triage'],
     ['pending checks', { pull: ci('pending') }, 'wait'],
     ['checks that never finish', { pull: ci('pending'), memory: waited }, /^stop 2 .*did not finish/],
     ['a named check that has not reported', { rules: { namedChecks: ['e2e'] } }, 'wait'],

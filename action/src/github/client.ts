@@ -22,7 +22,7 @@ interface QueryOptions {
   expected?: (error: GraphError) => boolean;
 }
 
-export interface GitHub extends Pick<Transport, 'pause' | 'moment'> {
+export interface GitHub extends Pick<Transport, 'pause' | 'moment' | 'etag'> {
   /** GitHub Enterprise Server, whose schema trails github.com's. */
   enterprise: boolean;
   /** Reads fields of the repository. The schema is given `{ viewer, repository }`. */
@@ -62,7 +62,7 @@ export function parseReply<T>(schema: z.ZodType<T>, reply: unknown): T {
 
 export function connectGitHub({ owner, repo, ...options }: Connection): GitHub {
   const apiUrl = options.apiUrl.replace(/\/+$/, '');
-  const { send, graph, pause, moment } = openTransport({ ...options, apiUrl });
+  const { send, graph, etag, pause, moment } = openTransport({ ...options, apiUrl });
   const enterprise = apiUrl.endsWith('/api/v3');
   const unknownFields = new Set(enterprise ? ['stack'] : []);
 
@@ -70,6 +70,7 @@ export function connectGitHub({ owner, repo, ...options }: Connection): GitHub {
     pause,
     moment,
     enterprise,
+    etag: (route, parameters, known) => etag(route, { owner, repo, ...parameters }, known),
 
     async query(fields, schema, { fragments = '', expected } = {}) {
       const repository = `repository(owner: ${literal(owner)}, name: ${literal(repo)})`;

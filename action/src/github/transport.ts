@@ -8,6 +8,7 @@ import { failureOfRequest } from './errors.ts';
 
 const TIMEOUT_MS = 30_000;
 const RETRIES = 3;
+const NOT_MODIFIED = 304;
 const LONGEST_WAIT_SECONDS = 120;
 /** GitHub allows 80 content writes a minute. */
 const WRITES_IN_A_BURST = 40;
@@ -35,6 +36,8 @@ export interface Transport {
   send(route: string, parameters: object, options: Sending): Promise<unknown>;
   /** Gives `{ data, errors }`, since part of an answer is often enough. */
   graph(query: string, variables: object, options: Sending): Promise<unknown>;
+  /** A read's ETag, if the server gives one. GitHub does not count a request whose tag is still `known`. */
+  etag(route: string, parameters: object, known?: string): Promise<string | undefined>;
   pause(seconds: number): Promise<void>;
   /** Grows with each request and each pause, so an unchanged value means that nothing happened since a read. */
   moment(): number;
@@ -78,7 +81,7 @@ export function openTransport({ token, apiUrl, fetch: given, secondMs = 1000 }: 
     if (secondMs > 0) await sleep(seconds * secondMs);
   }
 
-  async function paced({ repeat, writes }: Sending, call: (request: object) => Promise<unknown>) {
+  async function paced<T>({ repeat, writes }: Sending, call: (request: object) => Promise<T>): Promise<T> {
     // Waiting is done before the next read, never between a read and the write that it decided.
     const owed = Math.max(secondsOwed, burst - WRITES_IN_A_BURST);
     if (owed > 0 && repeat !== 'never') {
@@ -91,7 +94,6 @@ export function openTransport({ token, apiUrl, fetch: given, secondMs = 1000 }: 
       // Any other count given here would make the retry plugin repeat refusals too.
       return await call(repeat === 'always' ? { repeat } : { repeat, retries: 0 });
     } catch (error) {
-      if (error instanceof GraphqlResponseError) return error.response;
       throw failureOfRequest(error);
     }
   }
@@ -104,7 +106,24 @@ export function openTransport({ token, apiUrl, fetch: given, secondMs = 1000 }: 
     send: (route, parameters, options) =>
       paced(options, async (request) => (await octokit.request(route, { ...parameters, request })).data),
     graph: (query, variables, options) =>
-      paced(options, async (request) => ({ data: await graphql(query, { ...variables, request }) })),
+      paced(options, async (request) => {
+        try {
+          return { data: await graphql(query, { ...variables, request }) };
+        } catch (error) {
+          if (error instanceof GraphqlResponseError) return error.response;
+          throw error;
+        }
+      }),
+    etag: (route, parameters, known) =>
+      paced({ repeat: 'if-limited', writes: 0 }, async (request) => {
+        try {
+          const headers = known ? { 'if-none-match': known } : {};
+          return (await octokit.request(route, { ...parameters, headers, request })).headers.etag;
+        } catch (error) {
+          if (error instanceof Error && 'status' in error && error.status === NOT_MODIFIED) return known;
+          throw error;
+        }
+      }),
   };
 }
 

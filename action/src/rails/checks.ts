@@ -27,6 +27,8 @@ export interface ChecksOptions {
   /** The policy's `checks`. */
   named?: string[];
   railsJob?: RailsJob;
+  /** Failures to look past, by name. Never for a merge. */
+  excused?: string[];
 }
 
 type Checked = Pick<PullRequest, 'checkRuns' | 'checkSuites' | 'statuses' | 'baseRules' | 'unread'>;
@@ -50,6 +52,7 @@ export function checksVerdict(pull: Checked, options: ChecksOptions = {}): Check
   const isExpected = (check: Check) => expected.some(({ name }) => name.toLowerCase() === check.name.toLowerCase());
   const failed = checks
     .filter((check) => isBad(check) && (!check.isTolerated || isExpected(check)))
+    .filter(({ name }) => !options.excused?.includes(name))
     .map((check) => ({ ...check, fixable: check.outcome === 'failed' && (runsTheCode(check) || isExpected(check)) }));
   if (failed.length > 0) return { kind: 'failed', failed };
 

@@ -7,13 +7,13 @@ const HOLDERS: Partial<Record<NodeJS.Platform, string[]>> = {
   linux: ['systemd-inhibit', '--what=idle:sleep', '--who=yah', '--why=A run is building a plan', 'cat'],
 };
 
-/** Asks the machine not to sleep while this process lives, and starts counting the time that it sleeps anyway. */
-export function keepAwake(): void {
+/** Asks the machine not to sleep until the answer is called, and starts counting the time that it sleeps anyway. */
+export function keepAwake(): () => void {
   sleptMs();
   const [program, ...args] = HOLDERS[process.platform] ?? [];
-  if (!program) return;
+  if (!program) return () => {};
   // A server or a container has no such program, and does not sleep.
-  spawn(program, args, { stdio: ['pipe', 'ignore', 'ignore'], detached: true })
-    .on('error', () => {})
-    .unref();
+  const holder = spawn(program, args, { stdio: ['pipe', 'ignore', 'ignore'], detached: true }).on('error', () => {});
+  holder.unref();
+  return () => void holder.stdin.destroy();
 }

@@ -14,6 +14,7 @@ import { newRunStem } from './records/log.ts';
 import type { Screen } from './reporter.ts';
 import { describeRun, readRunStatus, saveRunStatus } from './status.ts';
 import { refused } from './stop.ts';
+import { dismissWatchers } from './watchers.ts';
 
 const FOLLOW_MS = 250;
 const STOP_PATIENCE_MS = 15_000;
@@ -84,7 +85,7 @@ export async function follow(here: Checkout, screen: Screen): Promise<number> {
   return run?.exit ?? EXIT.broke;
 }
 
-/** Ends the repository's run and all under it. Answers whether there was one. */
+/** Ends the repository's run and all under it, and those that only wait. Answers whether there was one. */
 export async function stopRun(here: Checkout): Promise<boolean> {
   const claim = await liveClaim(here);
   if (claim && isOutOfSight(claim)) {
@@ -93,6 +94,8 @@ export async function stopRun(here: Checkout): Promise<boolean> {
     );
   }
   if (claim && !(await endDriver(claim.driver, 'SIGTERM'))) await endDriver(claim.driver, 'SIGKILL');
+  const watchers = await dismissWatchers(here);
+  for (const watcher of watchers) await endDriver(watcher, 'SIGTERM');
   await withLock(repoData(here, 'run.json'), async () => {
     if (await liveClaim(here)) return;
     await clearUpDeadRun(here);
@@ -106,7 +109,7 @@ export async function stopRun(here: Checkout): Promise<boolean> {
       reason: 'ended by yah run --stop',
     });
   }
-  return claim !== undefined;
+  return claim !== undefined || watchers.length > 0;
 }
 
 async function endDriver(driver: ProcessId, signal: NodeJS.Signals): Promise<boolean> {

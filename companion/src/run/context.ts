@@ -37,6 +37,8 @@ export interface Run extends RunInputs {
   reporter: Reporter;
   signal: AbortSignal;
   secrets: Secrets;
+  /** `--watch` has started it again, after a wait. */
+  isResumed: boolean;
   beforeSlice?(): Promise<void>;
 }
 

@@ -5,7 +5,7 @@ import { EXIT } from '../base/exit-codes.ts';
 import { GitFailure } from '../base/git/git.ts';
 import { closeFormerPulls } from '../stack/replace.ts';
 import type { Run, Survey } from './context.ts';
-import { conclude } from './decide/conclusion.ts';
+import { conclude, WATCHING_PATIENCE_MS } from './decide/conclusion.ts';
 import { Merging } from './merging.ts';
 import type { StepRunner } from './step-runner.ts';
 import type { Stop } from './stop.ts';
@@ -23,6 +23,7 @@ export async function drive(run: Run, steps: StepRunner): Promise<Outcome> {
   const first = await surveyPatiently(run, steps);
   const merging = new Merging(run, first);
   let pollMs = POLL_MS.first;
+  let workedAt = Date.now();
   try {
     for (let survey = first; ; survey = await surveyPatiently(run, steps)) {
       const moves = steps.start(survey);
@@ -32,6 +33,10 @@ export async function drive(run: Run, steps: StepRunner): Promise<Outcome> {
       if (isIdle && (stops.length > 0 || !(await merging.isWorthWaiting(survey)))) {
         return { stop: stops.length > 0 ? joined(stops) : conclude(run.scope, survey, merging.merges), survey };
       }
+      if (!steps.isIdle || hasLanded) workedAt = Date.now();
+      const isBuilt = survey.phases.every(({ view }) => view.phase.status === 'closed');
+      if (run.isResumed && isBuilt && Date.now() - workedAt > WATCHING_PATIENCE_MS)
+        return { stop: stops.length > 0 ? joined(stops) : { exit: EXIT.done, reason: 'waiting for checks' }, survey };
       pollMs = moves.started > 0 || hasLanded ? POLL_MS.first : Math.min(POLL_MS.longest, pollMs * 1.4);
       if (!hasLanded) await steps.pause(isIdle || moves.waiting > 0 ? pollMs : undefined);
       steps.collect();
@@ -65,5 +70,9 @@ async function surveyAndTidy(run: Run, steps: StepRunner): Promise<Survey> {
 }
 
 function joined(stops: Stop[]): Stop {
-  return { exit: stops[0]?.exit ?? EXIT.broke, reason: [...new Set(stops.map(({ reason }) => reason))].join('\n') };
+  return {
+    exit: stops[0]?.exit ?? EXIT.broke,
+    reason: [...new Set(stops.map(({ reason }) => reason))].join('\n'),
+    canWait: stops.every(({ canWait }) => canWait),
+  };
 }

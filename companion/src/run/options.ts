@@ -10,6 +10,8 @@ export interface RunFlags {
   target?: string;
   plan: boolean;
   until?: string;
+  /** Stay until the stack has landed. */
+  watch?: boolean;
   mode: (typeof MODES)[number];
   jobs: number | 'auto';
   /** The folder for the workspace. True means the usual one. */

@@ -20,11 +20,18 @@ import { initialState, type RunState } from './decide/state.ts';
 import type { RunOptions } from './options.ts';
 import { readProgress } from './records/progress.ts';
 import { planKey, planSpend } from './records/spend.ts';
-import { resolveScope } from './scope.ts';
+import { renewScope, resolveScope } from './scope.ts';
 import { refused } from './stop.ts';
 import { takeSurvey } from './survey.ts';
 
-export async function prepare(checkout: Checkout, options: RunOptions, id: string, signal?: AbortSignal) {
+/** `earlier` is the run that this one goes on from. Its plan need no longer be the current one. */
+export async function prepare(
+  checkout: Checkout,
+  options: RunOptions,
+  id: string,
+  signal?: AbortSignal,
+  earlier?: RunInputs,
+) {
   try {
     const { config, problems } = loadConfig();
     if (problems.some(stopsARun))
@@ -38,11 +45,11 @@ export async function prepare(checkout: Checkout, options: RunOptions, id: strin
     if ((await gitLine(checkout.root, ['var', 'GIT_COMMITTER_IDENT'], { accept: [128] })) === '') {
       throw new Error('git does not know who you are, so nothing could be committed. Set user.name and user.email.');
     }
-    const { inputs, state } = await readInputs(await openProject(checkout, signal), config, options, id);
+    const { inputs, state } = await readInputs(await openProject(checkout, signal), config, options, id, earlier);
     const survey = await takeSurvey(inputs, state);
     const { plan } = inputs.scope;
     // After the survey, whose fetch may bring a base that the plan names.
-    if (plan) await requireRunnable(checkout, survey.state);
+    if (plan && (!earlier || plan.title === survey.state.plan?.title)) await requireRunnable(checkout, survey.state);
     if (plan && options.mode !== 'hosted') await refuseWhileRunnersBuild(inputs.project, plan);
     return { inputs, state, survey };
   } catch (error) {
@@ -52,11 +59,18 @@ export async function prepare(checkout: Checkout, options: RunOptions, id: strin
 }
 
 /** The stored progress is read only here, so nothing that is written there during the run has any effect on it. */
-export async function readInputs(opened: Project, config: Config, options: RunOptions, id: string) {
+export async function readInputs(
+  opened: Project,
+  config: Config,
+  options: RunOptions,
+  id: string,
+  earlier?: RunInputs,
+) {
   const { checkout } = opened;
-  const project = { ...opened, runBranches: await readRunBranches(checkout) };
-  const plan = followPlan(checkout);
-  const scope = await resolveScope(project, await plan.read(), options);
+  const project = { ...opened, runBranches: await readRunBranches(checkout, earlier?.project.runBranches.refs) };
+  const plan = earlier?.plan ?? followPlan(checkout);
+  const current = await plan.read();
+  const scope = earlier ? renewScope(project, current, earlier.scope) : await resolveScope(project, current, options);
   const key = scope.plan && planKey(checkout, scope.plan);
   const books = {
     project: basename(checkout.mainRoot),

@@ -37,36 +37,40 @@ export interface Host {
   /** Called once nothing stands in the way of the first session. */
   onStarted?(): void;
   beforeSlice?(): Promise<void>;
+  /** The run that this one goes on from, with `--watch`. */
+  after?: Ended;
 }
 
-export async function runToItsStop(checkout: Checkout, options: RunOptions, host: Host): Promise<Stop> {
+export interface Ended extends Stop {
+  run: Run;
+  /** Absent if an error cut the run short. */
+  survey?: Survey;
+}
+
+export async function runToItsStop(checkout: Checkout, options: RunOptions, host: Host): Promise<Ended> {
   const claim = await claimRepository(checkout);
+  const letSleep = keepAwake();
   try {
-    keepAwake();
     await takeLeftCommits(checkout);
     let stop = await runOnePlan(checkout, options, claim.id, host);
     // Only this mode goes on to a plan that the first one had put aside.
-    while (options.mode === 'unattended' && options.plan && !options.until && stop.exit === EXIT.done) {
+    while (options.mode === 'unattended' && options.plan && !options.until && !host.after && stop.exit === EXIT.done) {
       const { kind, plan } = await readState(checkout);
-      if (kind !== 'open' || plan?.title === stop.plan) break;
+      if (kind !== 'open' || plan?.title === stop.run.scope.plan?.title) break;
       stop = await runOnePlan(checkout, { ...options, target: undefined }, claim.id, { ...host, stem: undefined });
     }
     return stop;
   } finally {
+    letSleep();
     await claim.release();
   }
 }
 
-async function runOnePlan(
-  checkout: Checkout,
-  options: RunOptions,
-  id: string,
-  host: Host,
-): Promise<Stop & { plan?: string }> {
-  const { inputs, state, survey } = await prepare(checkout, options, id, host.signal);
+async function runOnePlan(checkout: Checkout, options: RunOptions, id: string, host: Host): Promise<Ended> {
+  const { inputs, state, survey } = await prepare(checkout, options, id, host.signal, host.after?.run);
   const { plan, name } = inputs.scope;
   // Starting a run approves a plan that was written into STATE.md by hand.
-  if (plan && survey.planFile) approvePlanFile(checkout, plan.title, survey.planFile);
+  if (plan && survey.planFile && !host.after) approvePlanFile(checkout, plan.title, survey.planFile);
   const stem = host.stem ?? newRunStem(checkout);
   const secrets = await readSecrets(checkout);
   const reporter = startReporter(
@@ -78,12 +82,20 @@ async function runOnePlan(
       cost: (): string => describeCost(inputs, steps.state, survey.usage.appetite),
     },
   );
-  const run: Run = { ...inputs, stem, secrets, reporter, signal: host.signal, beforeSlice: host.beforeSlice };
+  const run: Run = {
+    ...inputs,
+    stem,
+    secrets,
+    reporter,
+    signal: host.signal,
+    beforeSlice: host.beforeSlice,
+    isResumed: host.after !== undefined,
+  };
   const steps = new StepRunner(run, state);
-  return { ...(await carryOut(run, steps, survey, host)), plan: plan?.title };
+  return carryOut(run, steps, survey, host);
 }
 
-async function carryOut(run: Run, steps: StepRunner, first: Survey, host: Host): Promise<Stop> {
+async function carryOut(run: Run, steps: StepRunner, first: Survey, host: Host): Promise<Ended> {
   const { books, reporter } = run;
   const entry = {
     type: 'run' as const,
@@ -96,7 +108,7 @@ async function carryOut(run: Run, steps: StepRunner, first: Survey, host: Host):
   let last: Survey | undefined;
   try {
     recordSpend(entry);
-    for (const line of await openingLines(run, first)) reporter.say(line);
+    if (!run.isResumed) for (const line of await openingLines(run, first)) reporter.say(line);
     pruneRuns();
     await takeOverOldRun(run, first);
     ({ stop, survey: last } = await work(run, steps, first, host));
@@ -106,7 +118,9 @@ async function carryOut(run: Run, steps: StepRunner, first: Survey, host: Host):
 
   try {
     recordSpend({ ...entry, ms: workedMs(run, steps.state), exit: stop.exit, closed: steps.state.closed });
-    for (const line of await handBack(run)) reporter.say(line);
+    const notHandedBack = await handBack(run);
+    if (host.after && !isNews(host.after, stop, last, steps)) return { ...stop, run, survey: last };
+    for (const line of notHandedBack) reporter.say(line);
     const env = { YAH_EXIT: String(stop.exit), YAH_REASON: run.secrets.mask(stop.reason) };
     const failed = await atMoment({ ...run, signal: undefined }, first, 'on_stop', env);
     if (failed)
@@ -117,10 +131,16 @@ async function carryOut(run: Run, steps: StepRunner, first: Survey, host: Host):
     reporter.say(`${describeTotal(steps.state)}. Log: ${run.stem}.log`);
     if (report) reporter.say(report.next);
     if (stop.exit !== EXIT.interrupted) await notifyOfStop(run, stop);
-    return stop;
+    return { ...stop, run, survey: last };
   } finally {
     reporter.end(stop);
   }
+}
+
+/** Most of what wakes `--watch` is not worth a notification. */
+function isNews(before: Stop, now: Stop, survey: Survey | undefined, { state }: StepRunner): boolean {
+  if (state.slices.count > 0 || survey?.views.every(({ pull }) => pull?.state !== 'open')) return true;
+  return now.exit !== EXIT.done && now.reason !== before.reason;
 }
 
 async function work(run: Run, steps: StepRunner, first: Survey, host: Host): Promise<Outcome> {

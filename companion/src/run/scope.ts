@@ -2,7 +2,7 @@
 import { currentBranch } from '../base/git/checkout.ts';
 import { longLivedBranches } from '../base/git/long-lived.ts';
 import { Refusal } from '../base/refusal.ts';
-import { findPhase, type Plan, type State } from '../plan/state.ts';
+import { findPhase, type Plan, planOf, type State } from '../plan/state.ts';
 import { findByBranch, findByNumber, requireSound, stackOfPlan } from '../stack/find.ts';
 import type { Project } from '../stack/project.ts';
 import type { Stack } from '../stack/view.ts';
@@ -47,6 +47,12 @@ export async function resolveScope(project: Project, state: State, options: RunO
   if (!found) throw new Refusal(`${noPlan(state)} ${branch} has no open pull request to follow either.`);
   const { plan, phase, ...stack } = found;
   return { name: phase.label, plan, stack, target: phase.label, skipped: [] };
+}
+
+/** The same scope in the plan as it is now. */
+export function renewScope(project: Project, state: State, scope: Scope): Scope {
+  const plan = scope.plan && planOf(requireSound(state), scope.plan.title);
+  return plan ? { ...scope, plan, stack: stackOfPlan(project, plan) } : scope;
 }
 
 function scopeOfPlan(project: Project, plan: Plan, { target, until }: Pick<RunOptions, 'target' | 'until'>): Scope {

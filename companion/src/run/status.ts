@@ -22,6 +22,8 @@ export interface RunRecord {
   options?: RunOptions;
   exit?: number;
   reason?: string;
+  /** The process that waits for the stack to land, with `--watch`. It holds nothing, so the run counts as ended. */
+  watcher?: number;
 }
 
 export type RunStatus = RunRecord & { state: 'running' | 'ended' | 'died' };
@@ -50,7 +52,8 @@ export function readRunStatus(checkout: Checkout, now = Date.now()): RunStatus |
   if (touched === undefined || now - touched > SHOWN_FOR_MS) return undefined;
   const record = readJsonIfSound(path) as RunRecord | undefined;
   if (typeof record?.pid !== 'number') return undefined;
-  if (record.exit !== undefined) return { ...record, state: 'ended' };
+  const watcher = record.watcher && isAlive(record.watcher, record.pidSpace) ? record.watcher : undefined;
+  if (record.exit !== undefined) return { ...record, watcher, state: 'ended' };
   return {
     ...record,
     state: now - touched < 12 * HEARTBEAT_MS && isAlive(record.pid, record.pidSpace) ? 'running' : 'died',
@@ -60,5 +63,6 @@ export function readRunStatus(checkout: Checkout, now = Date.now()): RunStatus |
 /** The RUN line, without its label. */
 export function describeRun(run: RunStatus): string {
   if (run.state === 'running') return `${run.target} running: ${run.activity}`;
+  if (run.watcher) return `${run.target} waits for reviews and merges: ${run.reason}`;
   return run.state === 'ended' ? `${run.target} ended, exit ${run.exit}: ${run.reason}` : `${run.target} died`;
 }

@@ -23,6 +23,7 @@ import { publishPhase } from './steps/publish.ts';
 import { replyToReviewers } from './steps/reply.ts';
 import { critiquePhase, judgePhase } from './steps/review.ts';
 import { runSlice } from './steps/slice.ts';
+import { triageChecks } from './steps/triage.ts';
 import { updatePhase } from './steps/update.ts';
 import { stopFor } from './stop.ts';
 
@@ -178,6 +179,7 @@ async function* perform(context: StepContext, step: Step): Events {
 
 const STEPS = {
   update: updatePhase,
+  triage: triageChecks,
   critique: critiquePhase,
   prove: provePhase,
   publish: publishPhase,

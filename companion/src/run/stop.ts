@@ -10,6 +10,8 @@ export interface Stop {
   endsRun?: boolean;
   /** All that was asked is built, and only a person's look is missing. */
   isBuilt?: boolean;
+  /** Trying again costs no session until a person has acted, so `--watch` stays. */
+  canWait?: boolean;
 }
 
 export const refused = (reason: string) => new Refusal(reason, EXIT.refused);

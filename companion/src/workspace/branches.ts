@@ -13,20 +13,27 @@ import { type CloneRecord, cloneAt, isInUse, isWhole, readRecords, saveRecord } 
 const RUNS = 'refs/yah/heads/';
 const KNOWN = 'refs/yah/known/';
 const THEIRS = 'refs/heads/';
+const ORIGINS = 'refs/remotes/origin/';
 
 export const runsRefOf = (branch: string) => RUNS + branch;
 
 export type RunBranches = Awaited<ReturnType<typeof readRunBranches>>;
 
-export async function readRunBranches(checkout: Checkout) {
+/** A run that goes on after waiting gives the refs that it had `before`. Of the person's work since, it takes what they pushed. */
+export async function readRunBranches(checkout: Checkout, before?: ReadonlyMap<string, string | undefined>) {
   const listed = await gitLine(checkout.root, [
     'for-each-ref',
     '--format=%(refname) %(objectname)',
     THEIRS,
     RUNS,
     KNOWN,
+    ...(before ? [ORIGINS] : []),
   ]);
   const refs = new Map(listed.split('\n').map((line) => line.split(' ') as [string, string | undefined]));
+  for (const [ref, commit] of refs) {
+    if (before && ref.startsWith(THEIRS) && commit !== refs.get(ORIGINS + ref.slice(THEIRS.length)))
+      refs.set(ref, before.get(ref));
+  }
   const tipsOf = (branch: string) => {
     const [theirs, runs, known] = [THEIRS, RUNS, KNOWN].map((folder) => refs.get(folder + branch));
     if (runs === undefined || runs === known) return { tip: theirs };
@@ -58,6 +65,7 @@ export async function readRunBranches(checkout: Checkout) {
   }
 
   return {
+    refs: refs as ReadonlyMap<string, string | undefined>,
     tip: (branch: string) => tipsOf(branch).tip,
     /** The person's tip, where both they and an earlier run have moved the branch. */
     toMerge: (branch: string) => tipsOf(branch).toMerge,

@@ -1,4 +1,5 @@
 // One request from arrival to answer: who asks, the faults a test has planned, the rate limit, then GraphQL or REST.
+import { createHash } from 'node:crypto';
 import { executeGraphql, prepare } from './graph/execute.ts';
 import { appOfJwt } from './model/apps.ts';
 import { noticePushes } from './model/branches.ts';
@@ -12,6 +13,15 @@ function rateLimited(request, reset: number) {
   const message = 'API rate limit exceeded';
   if (request.query) return { status: 200, headers, body: { errors: [{ type: 'RATE_LIMITED', message }] } };
   return failure(403, message, headers);
+}
+
+/** GitHub does not count a conditional request that it answers with 304. */
+function unlessKnown(request, answer) {
+  if (request.method !== 'GET' || answer.status !== 200) return answer;
+  const etag = `W/"${createHash('sha256').update(JSON.stringify(answer.body)).digest('hex')}"`;
+  if (request.knownTag !== etag) return { ...answer, headers: { ...answer.headers, etag } };
+  request.cost = 0;
+  return { status: 304, headers: { etag } };
 }
 
 function viewerOf(hub, { url, headers }) {
@@ -55,7 +65,7 @@ export function createApi(hub) {
       catchUp();
       return request.query
         ? { status: 200, body: executeGraphql(context, request.prepared, failField) }
-        : answerRest(context, url);
+        : unlessKnown(request, answerRest(context, url));
     } catch (error) {
       if (error instanceof GitHubError) return failure(error.status, error.message);
       hub.problems.push(error);
@@ -105,6 +115,7 @@ export function createApi(hub) {
       body,
       login: viewer?.login,
       accept: headers.accept ?? '',
+      knownTag: headers['if-none-match'],
       cost: 1,
     };
     if (!isGraphql)

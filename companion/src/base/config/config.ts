@@ -41,6 +41,7 @@ const DEFAULTS = {
   run_idle_minutes: 15,
   run_total_hours: 6,
   run_checks_wait_minutes: 30,
+  run_watch_days: 7,
   run_week_stop_pct: 80,
 };
 

@@ -128,6 +128,7 @@ export const readSettings = table({
   run_idle_minutes: positive,
   run_total_hours: positive,
   run_checks_wait_minutes: notNegative,
+  run_watch_days: notNegative,
   run_week_stop_pct: positive,
   notify_command: text,
   statusline_command: text,

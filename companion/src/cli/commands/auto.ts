@@ -68,7 +68,7 @@ function withSettled(checkout: Checkout, { state, stack, phase }: Where): Pick<W
 async function startRun(checkout: Checkout, last?: RunOptions): Promise<string> {
   const { detach } = await import('../../run/background.ts');
   const mode = last && pauses(last) ? ['--mode', last.mode] : [];
-  const args = [process.argv[1] ?? '', 'run', '--plan', '--detach', '--cwd', checkout.root, ...mode];
+  const args = [process.argv[1] ?? '', 'run', '--plan', '--watch', '--detach', '--cwd', checkout.root, ...mode];
   const { exit, text } = await detach(checkout, args);
   process.exitCode = exit;
   return text;

@@ -19,6 +19,7 @@ export default reportingCommand(
   .argument('[target]', 'a phase such as P2, or a pull request such as 12 (default: the current phase)')
   .option('--plan', 'go on through every open phase')
   .option('--until <phase>', 'as --plan, but stop after this phase')
+  .option('--watch', 'stay until the stack has landed, and answer reviews meanwhile')
   .addOption(new Option('--mode <mode>', 'pause after each slice, each phase, the plan, or never').choices(MODES))
   .option('--jobs <n|auto>', 'build independent phases at once, each in its own clone', (text) =>
     text === 'auto' ? text : jobs(text),
@@ -36,7 +37,7 @@ export default reportingCommand(
   .option('--plugin-dir <folder>', 'load the plugin from here', existingFolder)
   .option('--dry-run', 'show what it would do, with which guard and caps, and who pays')
   .option('--detach', 'run in the background')
-  .addOption(new Option('--follow', 'watch the run that is going; Ctrl-C leaves it going').conflicts('dryRun'))
+  .addOption(new Option('--follow', 'show the run that is going; Ctrl-C leaves it going').conflicts('dryRun'))
   .addOption(
     new Option('--stop', 'end the run that is going, and keep its work').conflicts(['dryRun', 'detach', 'follow']),
   )

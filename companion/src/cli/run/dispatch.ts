@@ -32,7 +32,7 @@ interface Flags extends CommonOptions, Partial<RunFlags> {
 export async function dispatch(target: string | undefined, flags: Flags): Promise<number> {
   if (flags.spend || flags.appetiteHint) return showBooks(flags);
   const checkout = checkoutOf(flags);
-  if (flags.watchdog) return watch(checkout, flags.watchdog);
+  if (flags.watchdog) return clearUpAfter(checkout, flags.watchdog);
   if (flags.follow && !flags.detach)
     return (await import('../../run/background.ts')).follow(checkout, terminalScreen());
   if (flags.dryRun) {
@@ -61,19 +61,21 @@ export async function dispatch(target: string | undefined, flags: Flags): Promis
 
 async function start(checkout: Checkout, options: RunOptions, { json, detachedAs }: Flags): Promise<number> {
   const signal = interruption();
-  const { runToItsStop } = await import('../../run/run.ts');
+  const run = options.watch
+    ? (await import('../../run/watch.ts')).watchUntilLanded
+    : (await import('../../run/run.ts')).runToItsStop;
   const screen = json
     ? { line: (text: string) => void process.stderr.write(`${text}\n`), status() {} }
     : terminalScreen();
   // Whoever detached it is waiting to hear this, and may have gone.
   const onStarted = () => process.connected && process.send?.('started', () => process.channel?.unref());
-  const { exit, reason } = await runToItsStop(checkout, options, { screen, signal, stem: detachedAs, onStarted });
+  const { exit, reason } = await run(checkout, options, { screen, signal, stem: detachedAs, onStarted });
   if (json) report({ json }, { exit, reason }, () => '');
   else if (process.stdout.isTTY) process.stdout.write('\x07');
   return exit;
 }
 
-async function watch(checkout: Checkout, id: string): Promise<number> {
+async function clearUpAfter(checkout: Checkout, id: string): Promise<number> {
   const { recover } = await import('../../run/claim.ts');
   await finished(process.stdin.resume()).catch(() => {});
   await recover(checkout, id, Date.now());
@@ -113,10 +115,11 @@ function optionsOf(checkout: Checkout, target: string | undefined, flags: Flags)
   const last = flags.continue ? readRunStatus(checkout, 0)?.options : undefined;
   if (flags.continue && !last)
     throw refused('There is no earlier run here to continue. Start one with `yah run --plan`.');
-  const { until, mode, jobs, worktree, iterations, budget, agent, model, pluginDir } = flags;
+  const { until, watch, mode, jobs, worktree, iterations, budget, agent, model, pluginDir } = flags;
   const given = Object.entries({
     target: target || undefined,
     until,
+    watch,
     mode,
     jobs,
     worktree:
@@ -127,7 +130,7 @@ function optionsOf(checkout: Checkout, target: string | undefined, flags: Flags)
     model,
     pluginDir,
   });
-  const isWholePlan = Boolean(flags.plan || until || last?.plan || (!target && !last && (mode || jobs)));
+  const isWholePlan = Boolean(flags.plan || until || last?.plan || (!target && !last && (mode || jobs || watch)));
   const defaults: RunOptions = { plan: false, mode: 'auto', jobs: 1 };
   return {
     ...defaults,

@@ -3,6 +3,7 @@ import { AUTO_MERGE_LABEL } from '../../../../action/src/rails/names.ts';
 import { hasLabel } from '../../../../action/src/rails/pull-request.ts';
 import type { Held, Report } from '../../../../action/src/reconcile/report.ts';
 import { EXIT } from '../../base/exit-codes.ts';
+import { someOf } from '../../base/text/wording.ts';
 import { howToAccept } from '../../stack/proof-summary.ts';
 import type { RunInputs, Survey } from '../context.ts';
 import type { Scope } from '../scope.ts';
@@ -20,6 +21,9 @@ export interface Merges {
   /** What the driver's own last try at merging could not do. */
   problems: string[];
 }
+
+/** How long `--watch` holds the repository only to wait. After that it waits holding nothing. */
+export const WATCHING_PATIENCE_MS = 90_000;
 
 type Run = Pick<RunInputs, 'config' | 'options' | 'scope'>;
 
@@ -43,7 +47,11 @@ export function isMergeComing(run: Run, survey: Survey, merges: Merges, look: { 
     if (below) return isComing(below);
     return !getsNoStatus(situation) && !held.gates.some((gate) => gate.kind === 'refuse' && !gate.needsRestack);
   };
-  const isPatient = waitedMs < run.config.run_checks_wait_minutes * 60_000 && !outOfTime(run, survey.usage);
+  const patienceMs = Math.min(
+    run.config.run_checks_wait_minutes * 60_000,
+    run.options.watch ? WATCHING_PATIENCE_MS : Infinity,
+  );
+  const isPatient = waitedMs < patienceMs && !outOfTime(run, survey.usage);
   return isPatient && awaitedPhases(run, survey, merges).some(isComing);
 }
 
@@ -115,6 +123,9 @@ function describe(situation: Situation, merges: Merges): string {
     return `${phase.label}: ${place}${pull ? '' : ','} needs a look. ${situation.progress.proved?.reasons.join(' ') ?? ''}`.trimEnd();
   const caveat = outcome && rules.inPlan ? ` ${OUTCOMES[outcome]}` : '';
   if (!pull) return `${phase.label}: ${place}.${caveat}`;
+  const { triage } = situation.memory;
+  if (triage && triage.head === view.head && triage.onTrunk.length > 0)
+    return `${phase.label}: ${place} is built.${caveat} ${someOf(triage.onTrunk)} fails there, as it does on ${triage.trunk}. Mend that first.`;
   const hold = merges.isOn && merges.held.find(({ number }) => number === pull.number)?.reason;
   return `${phase.label}: ${place} is ready.${caveat}${hold ? ` It is held: ${hold}` : ''} The merge is yours.`;
 }

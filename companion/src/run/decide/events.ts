@@ -38,6 +38,18 @@ export interface SliceEnded {
   isAtCap: boolean;
 }
 
+/** What is known of the checks that failed on a commit. */
+export interface Triage {
+  head?: string;
+  /** The failures that were looked at. */
+  seen: string[];
+  trunk: string;
+  /** The checks that fail there too, and those that were cancelled with them. */
+  onTrunk: string[];
+  cutShort: string[];
+  isRerun: boolean;
+}
+
 export type RunEvent =
   | { type: 'step-started' }
   | { type: 'waiting'; for: string; head?: string; at: number }
@@ -83,6 +95,7 @@ export type RunEvent =
   | { type: 'replied' }
   | { type: 'closed' }
   | { type: 'status-posted'; commit?: string }
+  | { type: 'triaged'; triage: Triage }
   | { type: 'critiqued'; text?: string }
   | { type: 'judged'; judged: NonNullable<Progress['judged']> }
   | { type: 'codex-failed' }

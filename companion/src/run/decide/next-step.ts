@@ -1,6 +1,7 @@
 // The one thing to do next for a phase. Pure, so a dry run prints what a real run would do.
 
-import { type ChecksVerdict, checksVerdict } from '../../../../action/src/rails/checks.ts';
+import type { TrackedPull } from '../../../../action/src/github/pulls.ts';
+import { type Check, type ChecksVerdict, checksVerdict } from '../../../../action/src/rails/checks.ts';
 import type { Request } from '../../../../action/src/rails/requests.ts';
 import { parseJudgeDescription } from '../../../../action/src/rails/statuses.ts';
 import { EXIT } from '../../base/exit-codes.ts';
@@ -50,7 +51,7 @@ export interface Situation {
 }
 
 export type Step =
-  | { do: 'update' | 'critique' | 'prove' | 'publish' | 'close' | 'reply' | 'judge' }
+  | { do: 'update' | 'critique' | 'prove' | 'publish' | 'close' | 'triage' | 'reply' | 'judge' }
   | { do: 'slice'; kind: SliceKind }
   | { do: 'ask'; question: string }
   | { do: 'wait'; for: string }
@@ -63,6 +64,8 @@ const RESTORE_WAIT_MS = 120_000;
 
 const slice = (kind: SliceKind): Step => ({ do: 'slice', kind });
 const stop = (reason: string, exit: number = EXIT.needsYou): Step => ({ do: 'stop', stop: { exit, reason } });
+/** For what a person can put right on GitHub or in the plan, where `--watch` sees it. */
+const hold = (reason: string): Step => ({ do: 'stop', stop: { exit: EXIT.needsYou, reason, canWait: true } });
 
 export function nextStep(situation: Situation): Step {
   const stages = [
@@ -109,7 +112,7 @@ function heldForAPerson({ view: { phase, pull, head }, progress, next }: Situati
     const { question } = progress;
     return question && pull && question.commit === head ? { do: 'ask', question: question.text } : undefined;
   }
-  if (phase.waitsOnYou) return stop(`${phase.label} ${phase.title} waits on you. Close it once it is done.`);
+  if (phase.waitsOnYou) return hold(`${phase.label} ${phase.title} waits on you. Close it once it is done.`);
   const asked = questionIn(next);
   return asked === undefined ? undefined : { do: 'ask', question: asked };
 }
@@ -192,9 +195,29 @@ function following(situation: Situation): Step | undefined {
   if (!view.pull) return undefined;
   if (progress.answers) return { do: 'reply' };
   if (requests.length > 0) return slice('address-review');
-  const checks = checksVerdict(view.pull, { named: rules.namedChecks });
+  const checks = ownChecks(view.pull, situation);
   if (checks.kind !== 'pass') return checking(situation, view.pull, checks);
   return rules.verifyInCi ? closing(situation) : undefined;
+}
+
+/** Leaves out what is red on the trunk too. With `verify: ci` that may be the only check that could close the phase. */
+export function ownChecks(pull: TrackedPull, { view, memory: { triage }, rules }: Situation): ChecksVerdict {
+  const isExcusable = triage && triage.head === view.head && !rules.verifyInCi;
+  const excused = isExcusable ? [...triage.onTrunk, ...triage.cutShort] : [];
+  return checksVerdict(pull, { named: rules.namedChecks, excused });
+}
+
+/** A job that runs again gets a new id. */
+export const failureId = ({ head }: PhaseView, { name, jobId }: Check) => `${head} ${name} ${jobId}`;
+
+function fixingChecks(situation: Situation, failed: Check[]): Step {
+  const { view, memory, rules } = situation;
+  const { triage } = memory;
+  if (!triage || !failed.every((check) => triage.seen.includes(failureId(view, check)))) return { do: 'triage' };
+  const names = someOf(failed.map(({ name }) => name));
+  if (failed.every(({ name }) => triage.onTrunk.includes(name)))
+    return hold(`${names} fails on ${triage.trunk} too, and with \`verify: ci\` only the checks can close a phase.`);
+  return waitOr(situation, `${names} to run again`, triage.isRerun ? rules.checksStartMs : 0, slice('fix-checks'));
 }
 
 function checking(
@@ -205,17 +228,18 @@ function checking(
   const { rules, memory, now } = situation;
   const name = `#${pull.number}`;
   if (checks.kind === 'failed') {
-    if (checks.failed.some(({ fixable }) => fixable)) return slice('fix-checks');
+    const fixable = checks.failed.filter((check) => check.fixable);
+    if (fixable.length > 0) return fixingChecks(situation, fixable);
     const fate = checks.failed.every(({ outcome }) => outcome === 'cancelled')
       ? 'was cancelled'
       : 'failed, and tests no code,';
-    return stop(`${someOf(checks.failed.map((check) => check.name))} ${fate} on PR ${name}. Run it again there.`);
+    return hold(`${someOf(checks.failed.map((check) => check.name))} ${fate} on PR ${name}. Run it again there.`);
   }
   if (checks.kind === 'pending' && checks.unapproved.length > 0 && checks.running.length === 0) {
-    return stop(`${someOf(checks.unapproved)} waits for approval on PR ${name}. Approve it there, and run again.`);
+    return hold(`${someOf(checks.unapproved)} waits for approval on PR ${name}. Approve it there, and run again.`);
   }
   if (checks.kind === 'pending') {
-    const late = stop(`${someOf(checks.waiting)} did not finish on PR ${name} within run_checks_wait_minutes.`);
+    const late = hold(`${someOf(checks.waiting)} did not finish on PR ${name} within run_checks_wait_minutes.`);
     return waitOr(situation, `${someOf(checks.waiting)} on ${name}`, rules.checksWaitMs, late);
   }
   if (rules.verifyInCi) {
@@ -305,6 +329,7 @@ export function describeStep(step: Step): string {
         publish: 'push it and bring its pull request up to date',
         close: 'close it and post its statuses',
         reply: 'post its answers to reviewers',
+        triage: 'find out whether its failed checks are its own fault',
         judge: 'judge it',
       }[step.do];
   }

@@ -4,7 +4,7 @@ import type { AgentName } from '../../base/config/settings.ts';
 import type { Progress } from '../records/progress.ts';
 import type { Stop } from '../stop.ts';
 import { descriptionIn } from './answers.ts';
-import type { RunEvent, SliceEnded } from './events.ts';
+import type { RunEvent, SliceEnded, Triage } from './events.ts';
 import { stopAfter } from './stops.ts';
 
 /** Kept for one run, so that the next one tries afresh. */
@@ -25,6 +25,7 @@ export interface Memory {
   statusPostedOn?: string;
   isProofShown?: boolean;
   publishedAt?: number;
+  triage?: Triage;
   waiting?: { head?: string; for: string; since: number };
 }
 
@@ -218,6 +219,8 @@ function changesToPhase({ progress, memory }: PhaseState, event: RunEvent, state
       return { progress: { claimed: undefined } };
     case 'status-posted':
       return { memory: { statusPostedOn: event.commit } };
+    case 'triaged':
+      return { memory: { triage: event.triage } };
     case 'critiqued':
       return { memory: { critiqued: true }, progress: event.text ? { critique: event.text } : undefined };
     case 'judged':

@@ -41,9 +41,10 @@ export function stopAfter(label: string, event: RunEvent): Stop | undefined {
       return needsYou(`The judge of ${label} did not run, which holds its merge: ${summary}`);
     }
     case 'asked':
-      return needsYou(
-        `${label} asks: ${event.question}${event.where ? `\nAnswer ${event.where}, and run again.` : ''}`,
-      );
+      return {
+        ...needsYou(`${label} asks: ${event.question}${event.where ? `\nAnswer ${event.where}, and run again.` : ''}`),
+        canWait: true,
+      };
     default:
       return undefined;
   }

@@ -3,7 +3,7 @@
 import type { GitHub } from '../../../../action/src/github/client.ts';
 import { readJobLog } from '../../../../action/src/github/workflows.ts';
 import { clip } from '../../../../action/src/map/escape.ts';
-import { type Check, checksVerdict } from '../../../../action/src/rails/checks.ts';
+import type { Check } from '../../../../action/src/rails/checks.ts';
 import { asData } from '../../agents/data.ts';
 import type { Checkout } from '../../base/git/checkout.ts';
 import { postedFindings } from '../../proof/judge/rounds.ts';
@@ -12,15 +12,17 @@ import { renderProof } from '../../proof/render.ts';
 import { proofSlot } from '../../proof/store.ts';
 import { evidenceFrom } from '../../proof/verify/evidence.ts';
 import { conflictedFiles } from '../../stack/commit.ts';
+import { failingStep } from '../ci-log.ts';
 import type { StepContext } from '../context.ts';
+import { ownChecks } from '../decide/next-step.ts';
 import type { SliceKind } from '../records/progress.ts';
 import { describeRequests } from './requests.ts';
 
 const MOST_LOGS = 3;
 const PIECE_CHARACTERS = 9_000;
 
-export function failedChecks({ view: { pull } }: StepContext): Check[] {
-  const checks = pull && checksVerdict(pull);
+export function failedChecks(context: StepContext): Check[] {
+  const checks = context.view.pull && ownChecks(context.view.pull, context);
   return checks?.kind === 'failed' ? checks.failed.filter(({ outcome }) => outcome === 'failed') : [];
 }
 
@@ -69,10 +71,5 @@ async function failingPart(
 ): Promise<string> {
   const log = jobId === undefined ? undefined : await readJobLog(github, jobId);
   if (log === undefined) return `${name} failed, and GitHub has no log of it${url ? `: ${url}` : '.'}`;
-  const text = mask(log).replace(/^\uFEFF?\d{4}-\d\d-\d\dT[\d:.]+Z /gm, '');
-  // A job's log also holds its set-up and clean-up. The failing step runs from its heading to its last error.
-  const error = text.lastIndexOf('##[error]');
-  if (error < 0) return `${name} failed:\n${evidenceFrom(text)}`;
-  const step = text.slice(Math.max(0, text.lastIndexOf('##[group]Run ', text.indexOf('##[error]'))), error);
-  return `${name} failed:\n${evidenceFrom(step + text.slice(error).split('\n', 1)[0])}`;
+  return `${name} failed:\n${evidenceFrom(failingStep(mask(log)))}`;
 }

@@ -137,13 +137,15 @@ export function startRunner(hub, machine) {
     }
   });
 
+  /** Also approves a run that waits for approval. */
+  hub.rerun = ({ suite }) => {
+    reopenSuite(suite);
+    if (triggers.has(suite)) launch(suite);
+  };
+
   return {
     running,
-    /** Also approves a run that waits for approval. */
-    rerun({ suite }) {
-      reopenSuite(suite);
-      if (triggers.has(suite)) launch(suite);
-    },
+    rerun: hub.rerun,
     async stop() {
       stop.abort();
       await Promise.all(running);

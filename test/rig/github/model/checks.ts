@@ -75,7 +75,14 @@ export function reopenSuite(suite) {
 }
 
 export function startCheck(hub, suite, name: string) {
-  const fields = { suite, name, status: 'in_progress', conclusion: null, completedAt: null };
+  const fields = {
+    suite,
+    name,
+    status: 'in_progress',
+    conclusion: null,
+    completedAt: null,
+    attempt: suite.run?.runAttempt,
+  };
   const check = hub.create('CheckRun', { ...fields, log: '', summary: '', outputs: {}, steps: [] });
   suite.checks.push(check);
   Object.assign(suite, { status: 'in_progress', conclusion: null, updatedAt: hub.time() });

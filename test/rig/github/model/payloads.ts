@@ -41,6 +41,8 @@ export const issuePayload = (hub, item) => ({
   labels: item.labels.map((name) => ({ name })),
   html_url: itemUrl(hub, item),
   ...(item.head && { pull_request: { html_url: itemUrl(hub, item) } }),
+  comments: item.comments.length,
+  updated_at: item.updatedAt,
 });
 
 export const pullPayload = (hub, pull) => ({

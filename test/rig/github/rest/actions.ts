@@ -35,6 +35,10 @@ const reads = {
     const jobs = hub.node(`WorkflowRun_${id}`).jobs.map((job) => ({ ...checkPayload(job), steps: job.steps }));
     return [200, { total_count: jobs.length, jobs }];
   },
+  'GET ~/actions/jobs/:id'({ hub, id }) {
+    const job = hub.node(`CheckRun_${id}`);
+    return [200, { ...checkPayload(job), run_attempt: job.attempt }];
+  },
   'GET ~/actions/jobs/:id/logs'({ hub, id }) {
     const job = hub.node(`CheckRun_${id}`);
     if (!job.suite.run || job.status !== 'completed') refuse(404, 'Not Found');
@@ -67,6 +71,14 @@ export const actionRoutes = {
   'POST ~/actions/workflows/:workflow/dispatches'({ hub, viewer, workflow, body }) {
     dispatchWorkflow(hub, viewer, workflow, body);
     return [204];
+  },
+  // It runs the jobs that passed again too.
+  'POST ~/actions/runs/:id/rerun-failed-jobs'({ hub, viewer, id }) {
+    need(hub, viewer, 'actions');
+    const run = hub.node(`WorkflowRun_${id}`);
+    if (run.suite.status !== 'completed') refuse(403, 'This workflow is already running');
+    hub.rerun(run);
+    return [201, {}];
   },
   'POST ~/dispatches'({ hub, viewer, body }) {
     need(hub, viewer, 'contents');

@@ -1,0 +1,120 @@
+// `yah run --watch`: an ordinary run, and then another each time that something happens to its stack. In between it holds
+// nothing, so the machine may sleep, and the person may work on the stack by hand or run another plan.
+import { setTimeout as sleep } from 'node:timers/promises';
+import { BUILD_WORKFLOW_FILE } from '../../../action/src/rails/names.ts';
+import { EXIT } from '../base/exit-codes.ts';
+import type { Checkout } from '../base/git/checkout.ts';
+import { counted } from '../base/text/wording.ts';
+import { arrivalOf } from '../plan/arrival.ts';
+import { approvedPlansPath, stampOf, stateSources } from '../plan/places.ts';
+import { readPlanFile } from '../plan/plan-file.ts';
+import { nextFor, planOf } from '../plan/state.ts';
+import { hasWorkflow } from '../stack/project.ts';
+import { liveClaim } from './claim.ts';
+import type { Run } from './context.ts';
+import type { RunOptions } from './options.ts';
+import { PullWatcher } from './pull-watcher.ts';
+import { appendLine } from './records/log.ts';
+import { type Ended, type Host, runToItsStop } from './run.ts';
+import { readRunStatus, saveRunStatus } from './status.ts';
+import { type Stop, stopFor } from './stop.ts';
+import { registerWatcher } from './watchers.ts';
+
+const DAY_MS = 24 * 3_600_000;
+const LOOK_MS = 2_000;
+
+export async function watchUntilLanded(checkout: Checkout, options: RunOptions, host: Host): Promise<Stop> {
+  let last = await runToItsStop(checkout, options, host);
+  const { run } = last;
+  const { github } = run.project;
+  let open = openPulls(last) ?? [];
+  if (!github || open.length === 0 || !canWait(last) || run.config.run_watch_days === 0) return last;
+  const say = (text: string) => {
+    host.screen.line(`[yah] ${text}`);
+    appendLine(`${run.stem}.log`, `[yah] ${text}`);
+  };
+  if (await isLeftToRunners(run)) {
+    say(`${BUILD_WORKFLOW_FILE} answers reviews of this plan from here on, so this run does not wait.`);
+    return last;
+  }
+
+  const days = run.config.run_watch_days;
+  const deadline = Date.now() + days * DAY_MS;
+  const watcher = await registerWatcher(checkout, run.scope.stack.planTitle ?? run.scope.name);
+  const [pulls, plan] = [new PullWatcher(github), watchPlan(run)];
+  say(`Waiting for reviews and merges, for at most ${counted(days, 'day')}. \`yah run --stop\` ends that.`);
+
+  /** Answers with a stop if the wait ends some other way. */
+  async function untilChanged(): Promise<Stop | undefined> {
+    const status = readRunStatus(checkout);
+    if (status?.id === last.run.id) saveRunStatus(checkout, { ...status, watcher: process.pid });
+    await plan.hasChanged();
+    for (let isDue = false; ; await sleep(LOOK_MS, undefined, { signal: host.signal })) {
+      if (watcher.isReplaced()) return last;
+      if (Date.now() > deadline) {
+        const reason = `The stack has not landed within run_watch_days (${days}). Go on with \`yah run --continue\`.`;
+        return { exit: EXIT.capped, reason };
+      }
+      isDue ||= (await plan.hasChanged()) || (await pulls.hasChanged(open));
+      if (plan.isGone()) return { exit: EXIT.needsYou, reason: 'The plan is no longer in the state file.' };
+      if (isDue && !(await liveClaim(checkout))) return undefined;
+    }
+  }
+
+  try {
+    while (open.length > 0 && canWait(last)) {
+      const stop = await untilChanged();
+      if (stop && stop !== last) say(stop.reason);
+      if (stop) return stop;
+      last = await runToItsStop(checkout, options, { ...host, stem: run.stem, after: last }).catch((error) => {
+        // Another run got in first, or GitHub is out of reach.
+        host.signal.throwIfAborted();
+        const stop = stopFor(error);
+        if (stop.reason !== last.reason) say(stop.reason);
+        return { ...stop, run: last.run };
+      });
+      open = openPulls(last) ?? open;
+      if (!last.survey) pulls.tryAgainLater();
+    }
+    return last;
+  } catch (error) {
+    return stopFor(host.signal.reason ?? error);
+  } finally {
+    watcher.leave();
+  }
+}
+
+const openPulls = ({ survey }: Ended) =>
+  survey?.views.flatMap(({ pull }) => (pull?.state === 'open' ? pull.number : []));
+
+/** After any other stop, such as a stall or a cap, each new try would pay for the same failure. */
+function canWait({ exit, isBuilt, canWait, survey }: Ended): boolean {
+  if (!survey) return exit === EXIT.needsYou || exit === EXIT.refused;
+  return exit === EXIT.done || isBuilt === true || canWait === true;
+}
+
+/** Of one plan alone, so that starting another wakes nothing. */
+function watchPlan({ project: { checkout }, scope, plan: source }: Run) {
+  const title = scope.plan?.title;
+  let stamp: string | undefined;
+  let summary: string | undefined = '';
+  return {
+    isGone: () => summary === undefined,
+    async hasChanged(): Promise<boolean> {
+      const now = stampOf([...stateSources(checkout), approvedPlansPath(checkout)]);
+      if (title === undefined || now === stamp) return false;
+      stamp = now;
+      const state = await source.read();
+      const [before, plan] = [summary, planOf(state, title)];
+      const phases = plan?.phases.map((phase) => [phase.branch, phase.status, nextFor(state, phase)?.text]);
+      summary = plan && JSON.stringify([phases, readPlanFile(checkout, plan)?.text]);
+      return summary !== before;
+    },
+  };
+}
+
+/** The Action starts runners for the same events, and the two must never work on one phase at once. */
+async function isLeftToRunners({ project, scope }: Run): Promise<boolean> {
+  if (!project.trunk || !scope.plan || !(await hasWorkflow(project, BUILD_WORKFLOW_FILE))) return false;
+  return (await arrivalOf(project.checkout, project.trunk, scope.plan)) !== undefined;
+}

@@ -1,0 +1,71 @@
+import { expect, test } from 'vitest';
+import { claim } from '../rig/slices.ts';
+import { building, planOf, scene, until } from './scene.ts';
+
+const WAITING = 'Waiting for reviews and merges';
+
+async function watching(options) {
+  const world = await scene(options);
+  const log = () =>
+    Object.entries(world.logs())
+      .flatMap(([name, text]) => (name.endsWith('.log') ? text : []))
+      .join('');
+  const where = async () => JSON.parse((await world.repo.yah(['where', '--json', '--no-gh'])).stdout);
+  const ended = world.run('--watch');
+  await until(() => world.sessions.seen.length > 0);
+  await Promise.race([until(() => log().includes(WAITING)), ended.then(({ all }) => expect.fail(all))]);
+  return { ...world, log, where, ended };
+}
+
+test('it answers a late review, takes none of the commits made by hand meanwhile, and ends when the stack lands', async () => {
+  const script = (session) => (session.kind === 'build' ? building(session) : claim({ 'src/P1.js': '// renamed' }));
+  const { github, repo, sessions, ended, log } = await watching({ script });
+  await repo.git('switch', '--quiet', 'shop/p1');
+  await repo.commit({ 'scratch.txt': 'mine\n' });
+  await repo.git('switch', '--quiet', 'main');
+  const mine = await repo.git('rev-parse', 'shop/p1');
+
+  github.collaborators.reviewer = 'WRITE';
+  github.as('reviewer').review(1, 'CHANGES_REQUESTED', { body: 'Rename it.' });
+  await until(() => log().split('stop, exit 0').length === 3);
+  expect(sessions.names()).toEqual(['P1 build', 'P1 address-review']);
+  expect(github.file('shop/p1', 'src/P1.js')).toContain('renamed');
+  expect(github.file('shop/p1', 'scratch.txt')).toBeUndefined();
+  expect(await repo.git('rev-parse', 'shop/p1')).toBe(mine);
+
+  await repo.git('branch', '--force', 'shop/p1', `${mine}^`);
+  github.merge(1);
+  const { exitCode, all } = await ended;
+  expect(exitCode, all).toBe(0);
+  expect(all).toContain('all of it has landed');
+});
+
+test('while it waits a second plan can run, and --stop ends the wait', async () => {
+  const { repo, run, sessions, ended, github } = await watching({});
+  expect((await repo.yah(['where', '--no-gh'])).stdout).toContain('waits for reviews and merges');
+  expect((await repo.yah(['auto', 'add a footer'])).stdout).toContain('STEP task');
+
+  repo.write({ 'blog.md': '# Blog\n\n### P1 Posts\nBranch: blog/p1\nDone when: posts exist.\n' });
+  expect(await repo.yah(['plan', 'adopt', 'blog.md'])).toMatchObject({ exitCode: 0 });
+  const second = await run('--plan');
+  expect(second.exitCode, second.all).toBe(0);
+  expect(github.pulls).toHaveLength(2);
+
+  github.collaborators.reviewer = 'WRITE';
+  github.as('reviewer').review(1, 'CHANGES_REQUESTED', { body: 'Say more.' });
+  await until(() => sessions.seen.length === 3);
+  expect(sessions.seen[2].text).toContain('shop/p1');
+
+  expect((await run('--stop')).stdout).toContain('The run has ended');
+  expect((await ended).exitCode).toBe(130);
+});
+
+test('it gives up after run_watch_days, and does not wait behind a stop that would cost a session again', async () => {
+  const patient = await scene({ config: { run_watch_days: 0.00002 } });
+  expect(await patient.run('--watch')).toMatchObject({ exitCode: 4, all: expect.stringContaining('run_watch_days') });
+
+  const script = (session) => (session.phase === 'P1' ? building(session) : [{ text: 'YAH-RESULT: blocked no disk' }]);
+  const blocked = await scene({ script, state: planOf(2) });
+  const { exitCode, all } = await blocked.run('--watch');
+  expect([exitCode, all.includes('is blocked'), all.includes(WAITING)], all).toEqual([2, true, false]);
+});
