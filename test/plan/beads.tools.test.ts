@@ -224,7 +224,7 @@ test("a run takes a two-phase plan to two pull requests, and commits none of bd'
 
   const { exitCode, all } = await run('--plan');
   expect(exitCode, all).toBe(0);
-  expect(all).toContain('P2 was marked closed during a slice');
+  expect(sessions.names()).toEqual(['P1 build', 'P2 build']);
   expect(sessions.seen[1].text).toContain('Begin with the card form');
   const after = await beads.list();
   for (const [index, title] of ['P1 Cart', 'P2 Payment'].entries()) {

@@ -1,7 +1,7 @@
 // What a clone has with no configuration, and what keeps one from being removed.
 import { existsSync, mkdirSync, readlinkSync, renameSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { requireCheckout } from '../../companion/src/base/git/checkout.ts';
 import { addToMessage, hasMessage } from '../../companion/src/plan/slice-message.ts';
 import { readClaudeSetup } from '../../companion/src/workspace/claude-setup.ts';
@@ -291,4 +291,33 @@ test("a word after an arrow in a hook's command is not taken for its log, whose 
   const command = 'echo "==> tests"; echo "> src"; node -e "all.map((a) => index.js)"; date >> calls.txt';
   const repo = await project({ '.claude/settings.json': json({ hooks: { Stop: [{ hooks: [{ command }] }] } }) });
   expect(readClaudeSetup(repo.checkout).hookLogs).toEqual(['calls.txt']);
+});
+
+test('what setup builds is built again for each commit that a proof clone holds', async () => {
+  const repo = await project({ '.gitignore': 'dist/\n', 'src/a.js': 'one', 'src/old.js': '' });
+  const setup = 'mkdir -p dist && cp src/* dist/';
+  const first = await repo.head();
+  await withProofClone(repo.checkout, { commit: first, setup }, async () => {});
+  await repo.git('rm', '--quiet', 'src/old.js');
+  await repo.commit({ 'src/a.js': 'two' });
+  await withProofClone(repo.checkout, { commit: await repo.head(), setup }, async (clone) => {
+    const there = repo.sandbox.at(clone.root);
+    expect([there.read('dist/a.js'), existsSync(join(clone.root, 'dist/old.js'))]).toEqual(['two', false]);
+    await there.git('checkout', '--quiet', first);
+    await clone.rebuild();
+    expect(there.read('dist/a.js')).toBe('one');
+  });
+});
+
+test.each([
+  ['shop.pth', (root) => `${root}/src\n`],
+  ['__editable___shop_finder.py', (root) => `MAPPING: dict[str, str] = {'shop': '${root}/src/shop'}\n`],
+])("an editable install outside the checkout loads the clone's code: %s", async (name, textFor) => {
+  const repo = await project({ 'pyproject.toml': '', 'src/shop/__init__.py': '' });
+  const elsewhere = repo.sandbox.at(join(repo.sandbox.root, 'python'));
+  elsewhere.write({ [`site/${name}`]: textFor(repo.path) });
+  writeFileSync(join(elsewhere.path, 'python'), `#!/bin/sh\necho '${elsewhere.path}/site'\n`, { mode: 0o755 });
+  vi.stubEnv('PATH', `${elsewhere.path}:${process.env.PATH}`);
+  const clone = await repo.build();
+  expect(clone.env.PYTHONPATH).toBe(join(clone.path, 'src'));
 });

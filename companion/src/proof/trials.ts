@@ -93,6 +93,7 @@ export function trialsIn(bench: Bench): Try {
     if (!isHead || !isUntouched) await layOut(bench, commit, overlay);
     // What was built from the commit must not pass for the base's work.
     if (commit !== laidOut) await clone.removeStrays();
+    if (!isHead || !isUntouched) await clone.rebuild();
     [isUntouched, laidOut] = [false, commit];
     // Another tree may lack a check that the commit adds.
     const isListedAlike = commit === head && !overlay.some(({ path }) => list.definedBy.includes(path));

@@ -78,7 +78,8 @@ async function requestFor(place: Place, commit: string) {
       const phase = { YAH_PHASE: view.phase.label, YAH_BRANCH: view.phase.branch, YAH_BASE: view.base };
       // First, so that a session's `yah` is this one whatever else is installed.
       const PATH = `${pluginPath('bin')}${delimiter}${env.PATH}`;
-      return { ...env, ...runEnvironment(run), ...phase, YAH_BASE_COMMIT: view.baseTip, PATH };
+      // bd reaches the person's database from any folder, and its own instructions tell a model to close beads.
+      return { ...env, ...runEnvironment(run), ...phase, BD_READONLY: '1', YAH_BASE_COMMIT: view.baseTip, PATH };
     },
     signal: run.signal,
     timeoutMs: config.run_iteration_minutes * 60_000,

@@ -6,7 +6,8 @@ import { writeCache } from '../base/files/cache.ts';
 import { type Checkout, currentBranch, isMerging } from '../base/git/checkout.ts';
 import { listUntracked, readWorkingState } from '../base/git/files.ts';
 import { git, gitRecords, tryGit } from '../base/git/git.ts';
-import { asInstalled, installDependencies, pathsInClone } from './dependencies.ts';
+import { asInstalled, installDependencies, pathsInClone, removeBuildOutput } from './dependencies.ts';
+import { editableFolders } from './editable.ts';
 import { copyGitSettings, createGitFolder, downloadContent, NO_HOOKS, updateRefs, writeRefs } from './git-folder.ts';
 import { asPattern, findFilesToGive, giveFiles, writeExcludes } from './given.ts';
 import { keepEverything, keepStashes } from './kept.ts';
@@ -46,6 +47,8 @@ export interface ProofClone extends Clone {
   moveTo(commit: string): Promise<void>;
   /** Removes what checks have written, ignored files included. */
   removeStrays(): Promise<void>;
+  /** After the caller has checked out other files: if setup builds the project, it builds those. */
+  rebuild(): Promise<void>;
 }
 
 export interface BuildClone extends Clone {
@@ -71,16 +74,24 @@ export async function withProofClone<T>(
   const { folder } = request;
   const choose = async (free: CloneRecord[]) => free.find((each) => isIn(folder, each));
   const record = await reserve(checkout, { kind: 'proof', folder, choose });
+  let setUp: (() => Promise<unknown>) | undefined;
   const clone: ProofClone = {
     ...cloneAt(record),
     env: {},
     removeStrays: () => removeStrays(record),
+    async rebuild() {
+      // A failure leaves nothing built, which the checks then report.
+      if (removeBuildOutput(record)) await setUp?.();
+    },
     async moveTo(commit) {
       const checkOut = async () => {
         await git(clone.root, [...CHECKOUT, '--force', '--detach', commit]);
+        removeBuildOutput(record);
         await removeStrays(record);
       };
-      Object.assign(clone, await prepare(checkout, record, { ...request, commit }, checkOut));
+      const { install, ...prepared } = await prepare(checkout, record, { ...request, commit }, checkOut);
+      setUp = install;
+      Object.assign(clone, prepared);
     },
   };
   try {
@@ -184,7 +195,11 @@ async function prepare(
   if (record.gitConfig) writeCache(configPath, record.gitConfig);
   // A session's git may have been killed, and nothing else works here.
   for (const name of ['index.lock', 'HEAD.lock']) rmSync(join(clone.gitDir, name), { force: true });
-  const [settings, theirs] = await Promise.all([copyGitSettings(checkout, clone), listUntracked(checkout)]);
+  const [settings, theirs, editable] = await Promise.all([
+    copyGitSettings(checkout, clone),
+    listUntracked(checkout),
+    editableFolders(checkout),
+  ]);
   if (record.commit !== commit || toMerge.length > 0)
     await downloadContent(checkout, commit, [...Object.values(bases), ...toMerge], settings);
   await checkOut();
@@ -207,23 +222,20 @@ async function prepare(
   for (const path of giveFiles(checkout, record, files, tracked))
     say(`A file was changed in ${clone.root} and is yours again there. The changed copy is ${path}.`);
   writeExcludes(checkout, record, request.ignored ?? []);
-  const env = () => pathsInClone(checkout, clone, request.env?.(clone) ?? {});
-  const failure = await installDependencies(checkout, record, {
-    ...request,
-    env,
-    timeoutMs,
-    tracked,
-    theirs,
-    say,
-  });
-  writeExcludes(checkout, record, request.ignored ?? []);
+  const env = () => pathsInClone(checkout, clone, request.env?.(clone) ?? {}, editable);
+  const install = async () => {
+    const failure = await installDependencies(checkout, record, { ...request, env, timeoutMs, tracked, theirs, say });
+    writeExcludes(checkout, record, request.ignored ?? []);
+    return failure;
+  };
+  const failure = await install();
   record.gitConfig = readFileSync(configPath, 'utf8');
   saveRecord(checkout, record);
   const lacking = missing.map(
     (each) =>
       `The submodule ${each.path} is at ${each.commit.slice(0, 7)}, a commit that its repository does not have.`,
   );
-  return { env: env(), problem: [...lacking, failure].filter(Boolean).join('\n') || undefined };
+  return { env: env(), install, problem: [...lacking, failure].filter(Boolean).join('\n') || undefined };
 }
 
 /** Removes what earlier checks wrote, so that a pass is the commit's own. */

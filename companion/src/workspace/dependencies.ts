@@ -1,5 +1,5 @@
 // Gets a clone's dependencies in place: by the policy's command, else as a copy of the person's, else by the lockfile.
-import { constants, existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { constants, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { cp, lstat, mkdir, readlink, rm, symlink } from 'node:fs/promises';
 import { delimiter, dirname, isAbsolute, join, posix, sep } from 'node:path';
 import which from 'which';
@@ -38,6 +38,8 @@ const INSTALLERS = [
   { file: 'mix.lock', command: 'mix deps.get', makes: /(^|\/)deps\/$/ },
 ];
 const OTHER_LOCKFILE = /(^|\/)(requirements[^/]*\.txt|go\.sum|Cargo\.lock|[^/]+\.lockfile|packages\.lock\.json)$/;
+/** What installers leave besides packages, and that holds none of the project's code. */
+const NOT_BUILT = /(^|\/)(\.[^/]+|__pycache__|[^/]+\.egg-info)(\/|$)|\.(log|lock)$|-lock\.(json|yaml)$/;
 const OUTPUT_CHARACTERS = 4_000;
 
 /** The command that installs from the first lockfile that is there. */
@@ -106,6 +108,16 @@ export async function installDependencies(checkout: Checkout, record: CloneRecor
   const failure = isNeeded ? await noteWhatItMakes(record, install) : undefined;
   record.installedFrom = failure ? undefined : from;
   return failure;
+}
+
+/**
+ * Setup may also build the project, as npm's `prepare` does. That output is of one commit, and a check of another must not
+ * load it. Answers whether there was any, in which case setup is due again.
+ */
+export function removeBuildOutput(record: CloneRecord): boolean {
+  const built = record.installed.filter((path) => !asInstalled(cloneAt(record), path) && !NOT_BUILT.test(path));
+  for (const path of built) rmSync(join(record.path, path), { recursive: true, force: true });
+  return built.length > 0;
 }
 
 /** Installed packages, the folder of the project that they serve, and the kind of installer that makes them. */
@@ -195,7 +207,12 @@ function movedInto({ root }: Checkout, clone: Checkout, path: string): string {
 }
 
 /** An active virtual environment, or a search path into the checkout, means the clone's copy of it. */
-export function pathsInClone(checkout: Checkout, clone: Checkout, env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+export function pathsInClone(
+  checkout: Checkout,
+  clone: Checkout,
+  env: NodeJS.ProcessEnv,
+  editable: string[],
+): NodeJS.ProcessEnv {
   const moved = (path: string) =>
     existsSync(movedInto(checkout, clone, path)) ? movedInto(checkout, clone, path) : path;
   const entries = ['PATH', 'VIRTUAL_ENV', 'PYTHONPATH', 'NODE_PATH'].flatMap((name) => {
@@ -203,6 +220,10 @@ export function pathsInClone(checkout: Checkout, clone: Checkout, env: NodeJS.Pr
     return value ? [[name, value.split(delimiter).map(moved).join(delimiter)]] : [];
   });
   const inClone: NodeJS.ProcessEnv = { ...env, ...Object.fromEntries(entries) };
+  if (editable.length > 0)
+    inClone.PYTHONPATH = [...editable.map((folder) => join(clone.root, folder)), inClone.PYTHONPATH ?? []]
+      .flat()
+      .join(delimiter);
   // Poetry and Pipenv install into an active environment, and would point the person's own at the clone.
   const isElsewhere = ![checkout, clone].some(({ root }) => inClone.VIRTUAL_ENV?.startsWith(root + sep));
   return isElsewhere ? { ...inClone, VIRTUAL_ENV: undefined } : inClone;
