@@ -1,7 +1,7 @@
 // A plan that changes while its pull requests are open.
 import { expect, test } from 'vitest';
 import { bash, result } from '../rig/slices.ts';
-import { buildingToPlan, builtStack } from './revised-stack.ts';
+import { buildingToPlan, builtStack, planText } from './revised-stack.ts';
 
 test('a dropped phase never lands: its branch is kept, and the phase above it gets a new pull request', async () => {
   const { github, repo, revise, succeed, land, pulls, contentOf, sessions, statuses } = await builtStack([
@@ -21,6 +21,7 @@ test('a dropped phase never lands: its branch is kept, and the phase above it ge
     'pending',
     'pending',
   ]);
+  expect(await succeed('where', '--no-gh')).toContain('NEXT   Bring the stack in line with the revised plan');
   expect(await repo.yah(['restack'])).toMatchObject({ exitCode: 1, all: expect.stringContaining('yah run --plan') });
   await succeed('run', '--plan');
   expect(pulls()).toEqual([
@@ -93,4 +94,25 @@ test('a revision made while a slice works reaches the right phase, and so does a
   expect(seen.map(({ text }) => text.includes('Use tabs'))).toEqual([false, true, false]);
   expect(await stack.contentOf('shop/d')).toEqual(['c:2', 'd']);
   expect(stack.github.file('shop/d', 'early.txt')).toBe('x\n');
+});
+
+test('with no GitHub, a swap loses neither phase', async () => {
+  const { revise, succeed, repo } = await builtStack(['a', 'b'], { github: false });
+  await revise(['b', 'a']);
+  await succeed('run', '--plan');
+  expect(await repo.git('diff', '--name-only', 'main', 'shop/b-2')).toBe('src/b.js');
+  expect(await repo.git('diff', '--name-only', 'shop/b-2', 'shop/a')).toBe('src/a.js');
+});
+
+test('a revision is adopted without a token, and one that still builds on a dropped phase is refused', async () => {
+  const { repo } = await builtStack(['a', 'b'], { github: { workflows: false } });
+  repo.write({ 'plan.md': `${planText(['b'])}Base: shop/a\n` });
+  expect(await repo.yah(['plan', 'adopt', 'plan.md'])).toMatchObject({
+    exitCode: 1,
+    all: expect.stringContaining('builds on shop/a, whose phase has left the plan'),
+  });
+  repo.write({ 'plan.md': planText(['b']) });
+  const { exitCode, all } = await repo.yah(['plan', 'adopt', 'plan.md'], { env: { GH_TOKEN: '' } });
+  expect(exitCode, all).toBe(0);
+  expect(all).toMatch(/Touches PR #2: P1 moves to a new branch[\s\S]*cannot be held from here/);
 });

@@ -103,7 +103,7 @@ function inScope({ scope: { target, skipped, plan }, options }: RunInputs, views
     for (let { parent } = view; parent; parent = parent.parent) below.add(parent);
   }
   const isKept = (view: PhaseView) =>
-    view.phase.status === 'closed' && (view.pull?.state === 'open' || below.has(view));
+    view.phase.status === 'closed' && (view.pull?.state === 'open' || below.has(view) || (view.record && !view.landed));
   return views.filter((view) => isAsked(view) || isKept(view));
 }
 

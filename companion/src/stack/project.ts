@@ -44,6 +44,17 @@ export async function openProject(checkout: Checkout, signal?: AbortSignal): Pro
   };
 }
 
+/** The checkout as it is, with nothing asked of origin or GitHub. */
+export async function localProject(checkout: Checkout): Promise<Project> {
+  return {
+    checkout,
+    hasOrigin: false,
+    trunk: (await findTrunk(checkout))?.name,
+    history: historyOf(checkout.root),
+    overNetwork: () => Promise.reject(new Error('Origin is out of reach.')),
+  };
+}
+
 /** Brings origin's copies of these branches up to date, and drops those that origin has deleted. */
 export async function fetchBranches(project: Project, branches: string[]): Promise<void> {
   if (!project.hasOrigin) return;

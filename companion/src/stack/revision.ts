@@ -1,15 +1,17 @@
 // What a revision of the plan means for its branches and pull requests. `yah plan adopt` shows it, and a run does it.
 import { postStatus } from '../../../action/src/github/writes.ts';
 import { PHASE_CONTEXT } from '../../../action/src/rails/statuses.ts';
+import type { Checkout } from '../base/git/checkout.ts';
 import { messageOf } from '../base/refusal.ts';
 import { someOf } from '../base/text/wording.ts';
 import type { Adoption, PhaseChange } from '../plan/adopt.ts';
 import { changeBranchRecords, readBranchRecords, recordsOfPlan } from '../plan/branch-records.ts';
 import type { StackedPhase } from '../plan/stack.ts';
 import type { Plan } from '../plan/state.ts';
+import { readRunBranches } from '../workspace/branches.ts';
 import { stackOfPlan } from './find.ts';
 import { strangersIn, withOwners } from './ownership.ts';
-import type { Project } from './project.ts';
+import { localProject, openProject, type Project } from './project.ts';
 import { announceJudge } from './publish.ts';
 import { type PhaseView, readStack } from './view.ts';
 
@@ -24,6 +26,7 @@ export interface Outcome {
 }
 
 export interface Revision {
+  project: Project;
   old: Plan;
   adoption: Adoption;
   /** The stack as it stood before. */
@@ -33,13 +36,20 @@ export interface Revision {
   problem?: string;
 }
 
-export async function readRevision(project: Project, old: Plan, adoption: Adoption): Promise<Revision> {
-  const stack = stackOfPlan(project, old);
-  let problem: string | undefined;
-  const views = await readStack(project, stack).catch((error) => {
-    problem = messageOf(error);
-    return readStack({ ...project, github: undefined, hasOrigin: false }, stack);
-  });
+/** Undefined for a new plan, and for a revision that changes no phase. With origin out of reach it goes by what is here. */
+export async function readRevision(checkout: Checkout, adoption: Adoption): Promise<Revision | undefined> {
+  const { revises: old, changes } = adoption;
+  if (!old || !changes?.length) return undefined;
+  const runBranches = await readRunBranches(checkout);
+  const readFrom = async (open: typeof localProject, problem?: string) => {
+    const opened = await open(checkout);
+    return revisionIn({ ...opened, trunk: opened.trunk ?? 'main', runBranches }, old, adoption, problem);
+  };
+  return readFrom(openProject).catch((error) => readFrom(localProject, messageOf(error)));
+}
+
+async function revisionIn(project: Project, old: Plan, adoption: Adoption, problem?: string): Promise<Revision> {
+  const views = await readStack(project, stackOfPlan(project, old));
   const known = recordsOfPlan(readBranchRecords(project.checkout), old.title);
   const records = await withOwners(project, old.title, views, known);
   const planned = stackOfPlan(project, adoption.plan).phases;
@@ -60,7 +70,7 @@ export async function readRevision(project: Project, old: Plan, adoption: Adopti
     const number = view.pull?.number ?? view.phase.pr;
     outcomes.push({ label, branch, number, change: change?.change ?? 'changed', ...outcome });
   }
-  return { old, adoption, views, outcomes, problem };
+  return { project, old, adoption, views, outcomes, problem };
 }
 
 function outcomeOf(
@@ -92,7 +102,7 @@ export function describeOutcome({ label, number, fate, text }: Outcome): string 
 }
 
 /** Before the plan changes, while its order still says whose each commit is. None of it has an effect until then. */
-export function recordRevision(project: Project, { old, adoption, views, outcomes }: Revision): Promise<void> {
+export function recordRevision({ project, old, adoption, views, outcomes }: Revision): Promise<void> {
   const { phases } = stackOfPlan(project, adoption.plan);
   return changeBranchRecords(project.checkout, old.title, async (known) =>
     (await withOwners(project, old.title, views, known)).map((record) => {
@@ -108,7 +118,7 @@ export function recordRevision(project: Project, { old, adoption, views, outcome
 }
 
 /** Takes back the proof of each pull request that must not merge as it is, since the Action may look before a run does. */
-export async function holdRevisedPulls({ github }: Project, { views, outcomes }: Revision): Promise<void> {
+export async function holdRevisedPulls({ project: { github }, views, outcomes }: Revision): Promise<void> {
   for (const { phase, pull, mergeBase } of views) {
     const fate = outcomes.find(({ branch }) => branch === phase.branch)?.fate;
     if (!github || pull?.state !== 'open' || !fate || fate === 'renamed') continue;

@@ -1,14 +1,11 @@
-import { type Checkout, requireCheckout } from '../../base/git/checkout.ts';
+import { requireCheckout } from '../../base/git/checkout.ts';
 import { messageOf } from '../../base/refusal.ts';
-import type { Adoption } from '../../plan/adopt.ts';
 import { adoptPlanFile, openPlanFile, reviewPlanFile } from '../../plan/review.ts';
 import { readingAsText } from '../../plan/show.ts';
 import { describeDoubt } from '../../plan/state.ts';
 import { freshPulls } from '../../session/where/refresh.ts';
 import { drawPlan } from '../../session/where/tree.ts';
-import { openProject } from '../../stack/project.ts';
 import { describeOutcome, holdRevisedPulls, readRevision, recordRevision } from '../../stack/revision.ts';
-import { readRunBranches } from '../../workspace/branches.ts';
 import { type CommonOptions, reportingCommand } from '../command.ts';
 import { asLines, report } from '../output.ts';
 
@@ -28,14 +25,13 @@ export const adopt = reportingCommand(
     const checkout = requireCheckout(options.cwd);
     const planFile = openPlanFile(checkout, options.cwd, file);
     const preview = await reviewPlanFile(checkout, planFile, { replaces });
-    const revised = await prepareRevision(checkout, preview);
-    const isAdopted = !dryRun && !preview.findings.some(({ blocksRun }) => blocksRun);
-    if (revised && isAdopted) await recordRevision(revised.project, revised.revision);
+    const revision = await readRevision(checkout, preview);
+    const adopted = !dryRun && !preview.findings.some(({ blocksRun }) => blocksRun) ? revision : undefined;
+    if (adopted) await recordRevision(adopted);
     const { plan, parks, changes, findings } = dryRun ? preview : await adoptPlanFile(checkout, planFile, replaces);
-    const touches = revised?.revision.outcomes ?? [];
-    const problem =
-      revised?.revision.problem ??
-      (revised && isAdopted ? await holdRevisedPulls(revised.project, revised.revision).catch(messageOf) : undefined);
+    const unheld = adopted && (await holdRevisedPulls(adopted).then(() => undefined, messageOf));
+    const touches = revision?.outcomes ?? [];
+    const problem = touches.some(({ number }) => number) && (revision?.problem ?? unheld);
     const known = changes?.length ? await freshPulls(checkout) : undefined;
     const map = await drawPlan(checkout, plan, planFile, known?.pulls);
     if (findings.some(({ blocksRun }) => blocksRun)) process.exitCode = 1;
@@ -59,19 +55,11 @@ export const adopt = reportingCommand(
           ),
           ...touches.map(describeOutcome),
           touches.some(({ fate }) => fate !== 'landed') && 'A run that is going makes it so. Otherwise: yah run --plan',
-          typeof problem === 'string' &&
-            `! Origin could not be asked, so until a run has been there its pull requests can still merge. ${problem}`,
+          problem &&
+            `! These pull requests cannot be held from here, so they can still merge until a run has been there. ${problem}`,
           ...(changes ? [] : readingAsText(planFile)),
           ...findings.map((finding) => `! ${describeDoubt(finding, finding)}`),
           ...map,
         ]),
     );
   });
-
-/** Undefined for a new plan, and for a revision that changes no phase. */
-async function prepareRevision(checkout: Checkout, adoption: Adoption) {
-  if (!adoption.revises || !adoption.changes?.length) return undefined;
-  const opened = await openProject(checkout);
-  const project = { ...opened, trunk: opened.trunk ?? 'main', runBranches: await readRunBranches(checkout) };
-  return { project, revision: await readRevision(project, adoption.revises, adoption) };
-}

@@ -186,7 +186,9 @@ function lacksProof({ view, progress: { proved }, memory }: Situation): boolean 
 function closing({ view, progress, memory, rules }: Situation): Step | undefined {
   if (!rules.inPlan) return undefined;
   const earnsStatus = progress.proved && earnsPhaseStatus(progress.proved);
-  const statusIsDue = view.pull && earnsStatus && !isVouchedFor(view) && memory.statusPostedOn !== view.head;
+  // A revision of the plan sets it to pending, and may then be taken back.
+  const isPosted = memory.statusPostedOn === view.head && view.pull?.phase?.state !== 'pending';
+  const statusIsDue = view.pull && earnsStatus && !isVouchedFor(view) && !isPosted;
   return view.phase.status !== 'closed' || statusIsDue ? { do: 'close' } : undefined;
 }
 

@@ -7,7 +7,7 @@ import { describeDoubt, NEEDS_HUMAN } from '../../plan/state.ts';
 import type { RunOptions } from '../../run/options.ts';
 import { describeRun, type RunStatus } from '../../run/status.ts';
 import { pullText } from '../where/lines.ts';
-import type { CachedPull } from '../where/pull-cache.ts';
+import { type CachedPull, waitsForARun } from '../where/pull-cache.ts';
 import type { Where } from '../where/where.ts';
 
 export interface Situation extends Pick<Where, 'state' | 'stack' | 'phase' | 'next' | 'run' | 'branch' | 'github'> {
@@ -54,6 +54,7 @@ export function chooseStep(situation: Situation): Step {
   if (wish === 'task') return { name: 'task', reason: 'the user gave a task' };
   if (next?.text.startsWith(NEEDS_HUMAN)) return { name: 'answer', reason: next.text.slice(NEEDS_HUMAN.length).trim() };
   if (phase) return withOpenPhase(situation, phase);
+  if (situation.stack.some(({ pull }) => waitsForARun(pull))) return { name: 'run', reason: 'the plan was revised' };
   return wish === 'hand-over' ? { name: 'rest', reason: 'no phase is open' } : withNoPhase(situation);
 }
 

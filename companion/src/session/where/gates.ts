@@ -1,6 +1,7 @@
 // What holds a pull request besides its checks and reviews, read from the statuses and labels that the rails read.
 import type { TrackedPull } from '../../../../action/src/github/pulls.ts';
 import { AUTO_MERGE_LABEL, HOLD_LABEL } from '../../../../action/src/rails/names.ts';
+import { PLAN_REVISED } from './pull-cache.ts';
 
 const VERDICTS = { pending: 'judge pending', failure: 'judge blocked', error: 'judge did not run', success: undefined };
 
@@ -13,7 +14,11 @@ export function holdsOf(pull: TrackedPull): string[] {
   const lacksProof = phase ? phase.state !== 'success' : !isRestacked;
   return [
     verdict ? VERDICTS[verdict.state] : earlier?.state === 'failure' && 'not judged since a block',
-    record && !pull.draft && lacksProof && !labels.includes(AUTO_MERGE_LABEL) && 'not proven',
+    record &&
+      !pull.draft &&
+      lacksProof &&
+      !labels.includes(AUTO_MERGE_LABEL) &&
+      (phase?.state === 'pending' ? PLAN_REVISED : 'not proven'),
     labels.includes(HOLD_LABEL) && 'on hold',
     pull.reviewRequired && 'needs approval',
   ].filter((hold) => typeof hold === 'string');

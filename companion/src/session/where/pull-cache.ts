@@ -21,6 +21,11 @@ export interface CachedPull {
   issues: { number: number; title: string }[];
 }
 
+/** The hold that `yah plan adopt` puts on a pull request which a run has yet to bring in line. */
+export const PLAN_REVISED = 'plan revised';
+
+export const waitsForARun = (pull?: CachedPull) => pull?.state === 'open' && pull.holds?.includes(PLAN_REVISED);
+
 export interface BranchIssue {
   branch: string;
   number: number;

@@ -12,7 +12,7 @@ import { resolveStack, type StackedPhase } from '../../plan/stack.ts';
 import { isInFile, type Next, nextFor, type Plan, type State } from '../../plan/state.ts';
 import { type RunStatus, readRunStatus } from '../../run/status.ts';
 import { type Branches, commitsBeyond, readBranches } from './branches.ts';
-import { type CachedPull, type PullCache, readPullCache } from './pull-cache.ts';
+import { type CachedPull, type PullCache, readPullCache, waitsForARun } from './pull-cache.ts';
 import { commitsSince, isCommitted } from './stale.ts';
 
 type Planned = Pick<PlannedPhase, 'label' | 'after' | 'doneWhen' | 'files'>;
@@ -87,7 +87,7 @@ export async function readWhere(checkout: Checkout, parsed: Parsed, github = rea
     state,
     stack,
     phase,
-    next: afterLanding(state, stack, branches) ?? (next && { ...next, laterCommits: laterCommits ?? 0 }),
+    next: nextOfBuiltPlan(state, stack, branches) ?? (next && { ...next, laterCommits: laterCommits ?? 0 }),
     github,
     prod: quietly(() => prodLine(checkout)),
     run: quietly(() => readRunStatus(checkout)),
@@ -96,14 +96,16 @@ export async function readWhere(checkout: Checkout, parsed: Parsed, github = rea
   };
 }
 
-/** Nobody is there to write NEXT when the last pull request merges. */
-function afterLanding({ kind, next }: State, stack: PhaseView[], branches?: Branches): Where['next'] {
+/** Nobody is there to write NEXT when the last pull request merges, or when a revision leaves no phase to build. */
+function nextOfBuiltPlan({ kind, next }: State, stack: PhaseView[], branches?: Branches): Where['next'] {
   const submitted = stack.filter(({ pr, pull }) => pr ?? pull);
-  if (kind !== 'done' || submitted.length === 0 || submitted.some(({ pull }) => pull?.state !== 'merged'))
-    return undefined;
+  if (kind !== 'done' || submitted.length === 0) return undefined;
+  const saying = (text: string) => ({ text, more: 0, line: next?.line ?? 0, laterCommits: 0 });
+  if (submitted.some(({ pull }) => waitsForARun(pull)))
+    return saying('Bring the stack in line with the revised plan: yah run --plan');
+  if (submitted.some(({ pull }) => pull?.state !== 'merged')) return undefined;
   const isStale = submitted.some(({ branch }) => branches?.refsOf(branch).includes(`refs/heads/${branch}`));
-  const text = `Everything has merged. ${isStale ? 'Run yah sync.' : 'Choose the next task with /yah:auto.'}`;
-  return { text, more: 0, line: next?.line ?? 0, laterCommits: 0 };
+  return saying(`Everything has merged. ${isStale ? 'Run yah sync.' : 'Choose the next task with /yah:auto.'}`);
 }
 
 export function viewStack(plan: Plan, trunk = 'main', planned: Planned[] = [], pulls: CachedPull[] = []): PhaseView[] {
