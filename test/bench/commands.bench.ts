@@ -55,16 +55,13 @@ function commandIn({ cwd }, line: string) {
   return { ...yah(...line.split(' ')), before: line.startsWith('wrap') ? edit : undefined };
 }
 
-function hooksIn(sandbox, { cwd, env, transcript: transcript_path }) {
+function hooksIn({ cwd, env, transcript: transcript_path }) {
   const input = { session_id: env.CLAUDE_CODE_SESSION_ID, cwd, transcript_path };
-  const mark = { at: Date.now() + 3_600_000, usd: 1e9, givenFile: join(sandbox.root, 'given') };
   return {
     Statusline: hook('statusline', statuslineInput(cwd, { transcript_path })),
     'Prompt hook': hook('prompt', { ...input, prompt: 'go on' }),
     'SessionStart, after a compaction': hook('session-start', { ...input, source: 'compact' }),
     "A slice's bearings": hook('bearings', input, join(cwd, 'STATE.md')),
-    "A slice's context guard": hook('tool-batch', input),
-    "A spike's halfway nudge": hook('halfway', input, JSON.stringify(mark)),
   };
 }
 
@@ -117,7 +114,7 @@ export default async function measure(sandbox) {
       ...[...LOCAL, ...STARTING_A_MODEL].map((line) => command(line)),
       ...ASKING_GITHUB.map((line) => command(line, ', processor time', byCpu)),
       row('The Action, a dry run, processor time', (project) => actionIn(sandbox, project), byCpu),
-      ...Object.keys(hooksIn(sandbox, projects[0])).map((name) =>
+      ...Object.keys(hooksIn(projects[0])).map((name) =>
         row(name, (project) => hooksIn(sandbox, project)[name], { rounds: 11 }),
       ),
     ];

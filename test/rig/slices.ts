@@ -45,27 +45,38 @@ function forCodex(step) {
   return step.tool === 'Bash' ? codexRuns(step.input.command) : step;
 }
 
+/** How many steps the model has taken in this conversation. */
+const repliesIn = ({ messages, input }) =>
+  (messages ?? input).filter(({ role, type }) => role === 'assistant' || type === 'custom_tool_call').length;
+
 export function scriptSessions(script) {
   const byId = new Map();
-  /** `{ phase, kind, agent, text, body }` for each session: `text` is all that its first request said. */
+  /**
+   * `{ phase, kind, agent, text, body, isResumed }` for each session. `text` is all that its first request said, which
+   * for a resumed one includes the earlier conversation.
+   */
   const seen = [];
   const begin = async (body) => {
-    const text = textOf(body.messages ?? body.input);
-    const [, phase, slice] = text.match(/(?:<command-args>|# Your slice: )(\S+) ([\w-]+)/) ?? [];
+    const text = textOf(body.messages ? [body.system, body.messages] : body.input);
+    const [, phase, slice] = [...text.matchAll(/(?:<command-args>|# Your slice: )(\S+) ([\w-]+)/g)].at(-1) ?? [];
     const isJudge = body.text?.format || body.tools?.some(({ name }) => name === 'StructuredOutput');
     const agent = body.messages ? 'claude' : 'codex';
-    const session = { phase, kind: slice ?? (isJudge ? 'judge' : 'critique'), agent, text, body };
+    const session = {
+      phase,
+      kind: slice ?? (isJudge ? 'judge' : 'critique'),
+      agent,
+      text,
+      body,
+      isResumed: repliesIn(body) > 0,
+    };
     seen.push(session);
     return (await script(session)) ?? [result(`blocked the script has no ${session.kind} session`)];
   };
   const step = async (body) => {
     const id = body.prompt_cache_key ?? JSON.parse(body.metadata.user_id).session_id;
-    if (!byId.has(id)) byId.set(id, begin(body));
-    const steps = await byId.get(id);
-    const taken = (body.messages ?? body.input).filter(
-      ({ role, type }) => role === 'assistant' || type === 'custom_tool_call',
-    );
-    const next = steps[Math.min(taken.length, steps.length - 1)];
+    if (!byId.has(id)) byId.set(id, { script: begin(body), earlier: repliesIn(body) });
+    const steps = await byId.get(id).script;
+    const next = steps[Math.min(repliesIn(body) - byId.get(id).earlier, steps.length - 1)];
     const reply = await (typeof next === 'function' ? next(body) : next);
     return body.messages ? reply : forCodex(reply);
   };

@@ -2,6 +2,7 @@
 import type { Denial } from './claude-stream.ts';
 import type { Ending } from './ending.ts';
 import type { Limits } from './supervise.ts';
+import type { Tokens } from './usage/transcript.ts';
 
 /** What every session is given, whatever it is for. */
 export interface Terms extends Limits {
@@ -24,12 +25,27 @@ export interface Question {
   schema?: object;
 }
 
+/** What decides whether a session is worth resuming, and what that takes. */
+export interface Conversation {
+  id: string;
+  /** With the sessions that it resumed, as Claude Code counts it. */
+  totalUsd: number;
+  /** The size of its very first request, and of its last. */
+  openingTokens: number;
+  contextTokens: number;
+  /** How long the API keeps its prompts. */
+  cache: 'none' | '5m' | '1h';
+}
+
 export interface Session {
   ending: Ending;
   usd: number;
   turns: number;
   model: string;
   denials: Denial[];
+  /** With its subagents'. */
+  tokens?: Tokens;
+  conversation?: Conversation;
 }
 
 export interface Agent {

@@ -1,6 +1,8 @@
 // What a headless session's event stream says. Only typed events count: text in a tool's output decides nothing.
 import * as z from 'zod';
-import { asText, parseJson } from '../base/files/json.ts';
+import { asRecord, asText, parseJson } from '../base/files/json.ts';
+import type { Conversation } from './agent.ts';
+import { contextOf, tokensOf } from './usage/transcript.ts';
 
 const maybe = <Schema extends z.ZodType>(schema: Schema) => schema.optional().catch(undefined);
 
@@ -13,7 +15,7 @@ const block = z.object({
   text: maybe(z.string()),
   content: z.unknown().optional(),
 });
-const message = z.object({ id: maybe(z.string()), content: z.array(block) });
+const message = z.object({ id: maybe(z.string()), content: z.array(block), usage: z.unknown().optional() });
 
 const eventSchema = z.discriminatedUnion('type', [
   z.object({
@@ -30,6 +32,12 @@ const eventSchema = z.discriminatedUnion('type', [
     message,
     tool_result_meta: maybe(z.array(z.object({ id: z.string(), refused_by: maybe(z.string()) }))),
   }),
+  z.object({
+    type: z.literal('control_request'),
+    request_id: z.string(),
+    request: z.object({ subtype: z.string(), input: maybe(z.object({ agent_id: z.unknown().optional() })) }),
+  }),
+  z.object({ type: z.literal('control_response') }),
   z.object({
     type: z.literal('rate_limit_event'),
     rate_limit_info: z.looseObject({
@@ -85,6 +93,8 @@ export interface Heard {
   results: Result[];
   /** The last message that gave a result. A Stop hook or background work can add turns after it that give none. */
   closing?: { id?: string; text: string };
+  /** Of the main thread. */
+  context?: Pick<Conversation, 'openingTokens' | 'contextTokens' | 'cache'>;
   refusals: Map<string, Pick<Denial, 'refusedBy' | 'reason'>>;
   finished: boolean;
 }
@@ -101,7 +111,8 @@ export function hear(heard: Heard, event: StreamEvent, needs: Needs): void {
     heard.limit = status === 'rejected' ? { window: rateLimitType ?? 'five_hour', resetsAt } : undefined;
   } else if (event.type === 'assistant') {
     heard.signedOut = event.error === 'authentication_failed' || event.error === 'billing_error';
-    const { id, content } = event.message;
+    const { id, content, usage } = event.message;
+    if (!event.parent_tool_use_id) hearUsage(heard, usage);
     for (const { type, text } of event.parent_tool_use_id ? [] : content) {
       if (text?.includes('YAH-RESULT:')) heard.closing = { id, text };
       // A message that goes on to call a tool did not end the work.
@@ -120,6 +131,17 @@ export function hear(heard: Heard, event: StreamEvent, needs: Needs): void {
     heard.unfit ??=
       'Auto mode cannot check actions through this endpoint. Check ANTHROPIC_BASE_URL and any gateway in between.';
   }
+}
+
+function hearUsage(heard: Heard, usage: unknown): void {
+  const tokens = tokensOf(usage);
+  const contextTokens = contextOf(tokens);
+  // An API error comes as a message with no usage.
+  if (contextTokens === 0) return;
+  const { openingTokens = contextTokens, cache = 'none' } = heard.context ?? {};
+  const isForAnHour = Boolean(asRecord(asRecord(usage)?.cache_creation)?.ephemeral_1h_input_tokens);
+  const written = isForAnHour ? '1h' : '5m';
+  heard.context = { openingTokens, contextTokens, cache: tokens.cacheWrite > 0 ? written : cache };
 }
 
 function unfitAtStart(init: Extract<StreamEvent, { type: 'system' }>, { mode, skill }: Needs): string | undefined {

@@ -1,9 +1,11 @@
+import type { Writable } from 'node:stream';
 import { envInClaudeSettings } from '../base/config/claude-settings.ts';
 import type { Config, Role } from '../base/config/config.ts';
 import { MODEL_SECRETS } from '../base/secrets/names.ts';
-import type { Agent, Session, Terms } from './agent.ts';
+import type { Agent, Conversation, Session, Terms } from './agent.ts';
+import { controlSession, type Nudger } from './claude-control.ts';
 import { denialsOf, hear, type Needs, nothingHeard, parseEvent, toolCallsIn } from './claude-stream.ts';
-import { costOnRecord } from './cost.ts';
+import { costOnRecord, tokensOnRecord } from './cost.ts';
 import { endingOf } from './ending.ts';
 import { supervise } from './supervise.ts';
 import { limitsFromEvent, saveLimits } from './usage/limits.ts';
@@ -14,8 +16,19 @@ export interface ClaudeCall {
   /** For `--settings`, of which only the last would count. */
   settings?: object;
   needs: Needs;
-  input?: string;
+  /** The blocks of the first message, which go on stdin. Without them the prompt is among `args`. */
+  prompt?: string[];
+  /** Needs `prompt`. */
+  nudge?: Nudger;
+  resumes?: Conversation;
 }
+
+/** Leaves out of every request what no unattended session uses. */
+export const LEAN_SETTINGS = {
+  disableBundledSkills: true,
+  skillOverrides: { 'plugin-authoring': 'off' },
+  includeGitInstructions: false,
+};
 
 export type Billing = Pick<Config, 'tier'>;
 
@@ -32,13 +45,15 @@ export function whoPays({ tier }: Billing, cwd = process.cwd()): string {
 
 /** The whole command line of a session. */
 export function claudeArgs(
-  { args, settings = {} }: Pick<ClaudeCall, 'args' | 'settings'>,
+  { args, settings = {}, prompt, resumes }: ClaudeCall,
   { id, budgetUsd }: Pick<Terms, 'id' | 'budgetUsd'>,
   billing: Billing,
 ): string[] {
   const limits = ['--permission-prompts', 'none', '--max-budget-usd', String(budgetUsd)];
-  const stream = ['--output-format', 'stream-json', '--verbose'];
-  return [...args, ...settingsFlags(settings, billing), ...limits, ...stream, '--session-id', id];
+  const stream = [...(prompt ? ['--input-format', 'stream-json'] : []), '--output-format', 'stream-json', '--verbose'];
+  // A fork sends the same bytes, and has an id and a transcript of its own.
+  const session = [...(resumes ? ['--resume', resumes.id, '--fork-session'] : []), '--session-id', id];
+  return [...args, ...settingsFlags(settings, billing), ...limits, ...stream, ...session];
 }
 
 /** A key under `env` in the person's settings would come back after the environment lost it. An empty one outranks it. */
@@ -49,31 +64,51 @@ export function settingsFlags(settings: { env?: object }, { tier }: Billing): st
 
 /** Runs one headless session to its end. */
 export async function runClaude(call: ClaudeCall, terms: Terms, billing: Billing): Promise<Session> {
-  const heard = nothingHeard();
+  const { prompt, nudge, resumes } = call;
+  const [heard, startedAt] = [nothingHeard(), Date.now()];
+  let control: ReturnType<typeof controlSession> | undefined;
+  const converse = (stdin: Writable) => {
+    control = controlSession(stdin);
+    if (nudge) control.askBetweenTools();
+    control.prompt(prompt ?? []);
+  };
   const exit = await supervise({
     ...terms,
-    ...call,
+    cwd: call.cwd,
     program: 'claude',
     args: claudeArgs(call, terms, billing),
     env: { ...terms.env, ...sessionEnvironment(billing) },
+    input: prompt && converse,
     onLine(line) {
-      terms.record?.(line);
       const event = parseEvent(line);
+      // These repeat every tool's output, and name the account.
+      if (!event?.type.startsWith('control_')) terms.record?.(line);
       if (event) {
         hear(heard, event, call.needs);
         for (const toolCall of toolCallsIn(event)) terms.onToolCall?.(toolCall);
         if (event.type === 'rate_limit_event') saveLimits(limitsFromEvent(event.rate_limit_info, Date.now()));
+        if (event.type === 'control_request')
+          void control?.answer(event, () =>
+            nudge?.({ id: terms.id, contextTokens: heard.context?.contextTokens ?? 0 }),
+          );
+        if (event.type === 'result') control?.close();
       }
       if (heard.unfit) return 'unfit';
       return heard.finished ? 'finished' : 'working';
     },
   });
+  const usdBefore = resumes?.totalUsd ?? 0;
+  const totalUsd = heard.finished ? heard.results.at(-1)?.total_cost_usd : undefined;
+  const opening = resumes && { openingTokens: resumes.openingTokens };
   return {
     ending: endingOf(heard, exit, loginAdvice(billing)),
-    usd: (heard.finished ? heard.results.at(-1)?.total_cost_usd : undefined) ?? (await costOnRecord(terms.id)),
+    usd: totalUsd === undefined ? await costOnRecord(terms.id, usdBefore) : Math.max(0, totalUsd - usdBefore),
     turns: heard.results.reduce((turns, result) => turns + (result.num_turns ?? 0), 0),
     model: heard.model ?? '?',
     denials: denialsOf(heard),
+    tokens: await tokensOnRecord(terms.id, startedAt),
+    conversation:
+      totalUsd === undefined ? undefined : heard.context && { id: terms.id, totalUsd, ...heard.context, ...opening },
   };
 }
 
@@ -84,13 +119,18 @@ export function claudeAgent({ model, effort }: Role, billing: Billing): Agent {
   return {
     name: `${model} ${effort}`,
     ask({ cwd, material, instructions, schema }, terms) {
-      // Only the last block is searched for @file mentions, so the material cannot attach a file.
-      const content = [material, instructions].map((text) => ({ type: 'text', text }));
-      const input = `${JSON.stringify({ type: 'user', message: { role: 'user', content } })}\n`;
-      const args = ['-p', '--input-format', 'stream-json', '--model', model, '--effort', effort];
+      // The instructions come last, so that the material cannot attach a file.
+      const prompt = [material, instructions];
+      const args = ['-p', '--model', model, '--effort', effort];
       if (schema) args.push('--json-schema', JSON.stringify(schema));
       return runClaude(
-        { cwd, input, args: [...args, ...sealedOff, ...readOnly], needs: { mode: 'dontAsk' } },
+        {
+          cwd,
+          prompt,
+          settings: LEAN_SETTINGS,
+          args: [...args, ...sealedOff, ...readOnly],
+          needs: { mode: 'dontAsk' },
+        },
         terms,
         billing,
       );

@@ -1,3 +1,4 @@
+import type { Writable } from 'node:stream';
 import { execa } from 'execa';
 import { afterAwake } from '../base/clock.ts';
 import { commandOf } from '../base/files/program.ts';
@@ -17,7 +18,8 @@ export interface Launch extends Limits {
   cwd: string;
   /** Added to this process's environment. An undefined value removes the variable. */
   env: NodeJS.ProcessEnv;
-  input?: string;
+  /** All of its stdin, or a function that goes on writing to it. */
+  input?: string | ((stdin: Writable) => void);
   /** Answers `finished` once the program has nothing more to do, and `unfit` to end it at once. */
   onLine(line: string): 'working' | 'finished' | 'unfit';
 }
@@ -37,13 +39,15 @@ const COMPLAINT_CHARACTERS = 2_000;
 export async function supervise(launch: Launch): Promise<Exit> {
   if (launch.signal?.aborted) return { cutOff: 'aborted', complaint: '' };
   const [file, ...leading] = commandOf(launch.program);
+  const { input } = launch;
   const child = execa(file, [...leading, ...launch.args], {
     cwd: launch.cwd,
     env: { ...launch.env, YAH_SESSION: launch.id },
-    ...(launch.input === undefined ? { stdin: 'ignore' } : { input: launch.input }),
+    ...(typeof input === 'string' ? { input } : { stdin: input ? 'pipe' : 'ignore' }),
     buffer: false,
     reject: false,
   });
+  if (typeof input === 'function' && child.stdin) input(child.stdin);
   const endAll = followFamily(`YAH_SESSION=${launch.id}`, child.pid);
 
   const exit: Exit = { complaint: '' };

@@ -15,12 +15,12 @@ if (flag === PREPARE_FLAG) void import('../brain/prepare.ts').then(({ prepareRec
 else void quietHook(answerPrompt);
 
 async function answerPrompt(input: HookInput) {
+  // The driver gives a slice its notes and nudges itself.
+  if (process.env.YAH_RUN) return undefined;
   const { config, problems } = loadConfig();
   // Only Codex sends a turn_id, and the nudges are about Claude's context, plan and commands.
   const nudges = input.turn_id ? [] : guardPrompt(input, config, Date.now());
   const advice = linesFor('context', nudges);
-  // The driver has checked the config, and puts the recalled notes in a slice's first request itself.
-  if (process.env.YAH_RUN) return hookOutput('UserPromptSubmit', { context: advice });
   const notes = await recallOnce(input, config, CONTEXT_LIMIT - advice.length - 1).catch(() => undefined);
   return hookOutput('UserPromptSubmit', {
     context: [advice, notes].filter(Boolean).join('\n'),

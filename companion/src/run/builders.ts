@@ -8,9 +8,7 @@ import { checkCodex, codexEnvironment, whoPaysForCodex } from '../agents/codex-r
 import { guardFlags, sandboxFlags } from '../agents/codex-sandbox.ts';
 import { checkClaude } from '../agents/readiness.ts';
 import type { Config } from '../base/config/config.ts';
-import { pluginPath } from '../base/config/plugin-root.ts';
 import type { AgentName } from '../base/config/settings.ts';
-import { splitFrontMatter } from '../base/text/front-matter.ts';
 import { type SliceLaunch, sliceCall } from './steps/slice-call.ts';
 
 interface Builder {
@@ -55,9 +53,7 @@ function codexBuilder(config: Config): Builder {
 }
 
 /** The same skill and bearings that Claude gets, so the plugin need not be installed in Codex. */
-function promptFor({ label, kind, bearingFiles, pluginDir = pluginPath() }: SliceLaunch): string {
-  const [skill = '', ...bearings] = [join(pluginDir, 'skills', 'resume', 'SKILL.md'), ...bearingFiles].map((path) =>
-    readFileSync(path, 'utf8'),
-  );
-  return [...bearings, `# Your slice: ${label} ${kind}`, splitFrontMatter(skill).body].join('\n\n');
+function promptFor({ label, kind, frontFile, bearingFiles }: SliceLaunch): string {
+  const texts = [frontFile, ...bearingFiles].map((path) => readFileSync(path, 'utf8'));
+  return [...texts, `# Your slice: ${label} ${kind}`].join('\n\n');
 }

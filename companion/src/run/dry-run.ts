@@ -46,6 +46,8 @@ export async function dryRun(checkout: Checkout, options: RunOptions) {
     label: first?.view.phase.label ?? scope.name,
     kind: first?.step.do === 'slice' ? first.step.kind : 'build',
     cwd: clone,
+    hasSubagents: config.ultracode,
+    frontFile: join(clone, '.git', 'yah', 'slice', 'front.md'),
     bearingFiles: [join(clone, '.git', 'yah', 'bearings-1.txt')],
     pluginDir: options.pluginDir,
   };

@@ -21,7 +21,8 @@ import type { RunOptions } from './options.ts';
 import { checkBeforeSpending } from './preflight.ts';
 import { prepare } from './prepare.ts';
 import { newRunStem, pruneRuns } from './records/log.ts';
-import { dollars, recordSpend } from './records/spend.ts';
+import { describePhaseCosts } from './records/phase-costs.ts';
+import { dollars, readSpend, recordSpend, sessionsIn } from './records/spend.ts';
 import { type Screen, startReporter } from './reporter.ts';
 import { StepRunner } from './step-runner.ts';
 import { type Stop, stopFor } from './stop.ts';
@@ -128,6 +129,7 @@ async function carryOut(run: Run, steps: StepRunner, first: Survey, host: Host):
     reporter.say(`stop, exit ${stop.exit}: ${stop.reason}`);
     const report = last && run.scope.plan && closingReport(last, stop);
     if (report) reporter.say(report.stack);
+    for (const line of describePhaseCosts(sessionsIn(readSpend(run.id)))) reporter.say(line);
     reporter.say(`${describeTotal(steps.state)}. Log: ${run.stem}.log`);
     if (report) reporter.say(report.next);
     if (stop.exit !== EXIT.interrupted) await notifyOfStop(run, stop);

@@ -20,11 +20,13 @@ export interface Booking {
   /** The end of its stream's file name. */
   stream: string;
   env?: NodeJS.ProcessEnv;
+  /** What the session that it resumes had cost. */
+  usdBefore?: number;
 }
 
 export async function holdSession(
   context: StepContext,
-  { kind, model, budgetUsd, env, stream }: Booking,
+  { kind, model, budgetUsd, env, stream, usdBefore }: Booking,
   start: (terms: Terms) => Promise<Session>,
 ): Promise<{ session: Session; ended: RunEvent }> {
   const { run, survey, view, cap } = context;
@@ -46,6 +48,7 @@ export async function holdSession(
     kind,
     model,
     catchUp,
+    usdBefore,
   };
   recordSpend(entry);
 
@@ -61,9 +64,16 @@ export async function holdSession(
       onToolCall: (call) => reporter.show(`${label} ${call.split('\n', 1)[0]}`),
     }),
   );
-  const { usd, ending } = session;
+  const { usd, ending, tokens } = session;
   const ms = Math.max(0, Date.now() - at - (sleptMs() - sleptBefore));
-  recordSpend({ ...entry, usd, ms, result: ending.kind, model: model === '?' ? familyOf(session.model) : model });
+  recordSpend({
+    ...entry,
+    usd,
+    ms,
+    tokens,
+    result: ending.kind,
+    model: model === '?' ? familyOf(session.model) : model,
+  });
   const agent = session.model === 'codex' ? 'codex' : 'claude';
   const ended: RunEvent = { type: 'session-ended', kind, agent, usd, ending, at: Date.now(), isCatchingUp: catchUp };
   return { session: masked(session, run.secrets), ended };

@@ -1,8 +1,5 @@
 // A spike in a run: its cap, and carrying its decision to the phases above it.
-import { rmSync } from 'node:fs';
-import { join } from 'node:path';
 import { clip } from '../../../action/src/map/escape.ts';
-import type { Checkout } from '../base/git/checkout.ts';
 import { brainOf } from '../brain/folder.ts';
 import { SUMMARY_LIMIT } from '../brain/note.ts';
 import { readNotes } from '../brain/read.ts';
@@ -10,13 +7,21 @@ import { addNote, initBrain } from '../brain/write.ts';
 import type { PlannedPhase } from '../plan/plan-file.ts';
 import type { Phase } from '../plan/state.ts';
 import { type Decision, readDecisions, spikesBelow } from '../proof/kinds/decision.ts';
-import type { HalfwayMark } from '../proof/kinds/halfway.ts';
 import { headOf } from '../stack/branch.ts';
 import type { BuildClone } from '../workspace/clones.ts';
 import { plannedPhase, type RunInputs, type StepContext } from './context.ts';
 import { type Cap, capOf, isUsedUp, leftOf } from './decide/cap.ts';
 import { readSpend, sessionsIn } from './records/spend.ts';
 import { commitWork } from './workspace.ts';
+
+export const HALFWAY =
+  "[yah] Half of this spike's cap is used. Stop widening, and save your decision now, even if it is more-info: at the cap the session is cut off.";
+
+/** When the session passes the half: at this time, or having spent this much. */
+export interface HalfwayMark {
+  at: number;
+  usd: number;
+}
 
 /** Undefined for a phase that is no spike. */
 export function readCap({ books }: RunInputs, phase: Phase, planned?: PlannedPhase): Cap | undefined {
@@ -33,12 +38,10 @@ export function hasReachedCap(context: StepContext): boolean {
 }
 
 /** Undefined unless the slice that is about to start could pass the half of a cap. */
-export function halfwayMark({ cap }: StepContext, { gitDir }: Checkout): HalfwayMark | undefined {
+export function halfwayMark({ cap }: StepContext): HalfwayMark | undefined {
   if (!cap || isUsedUp(cap, 0.5)) return undefined;
   const { usd, ms } = leftOf(cap, 0.5);
-  const givenFile = join(gitDir, 'yah', 'halfway');
-  rmSync(givenFile, { force: true });
-  return { at: Date.now() + ms, usd, givenFile };
+  return { at: Date.now() + ms, usd };
 }
 
 /** A spike's branch never lands, so its note travels with the first real work that stands on it. */

@@ -5,7 +5,7 @@ import { readClaudeJson, readClaudeSettings } from '../base/config/claude-settin
 import { claudeFolder } from '../base/config/data-folder.ts';
 import { expandHome } from '../base/files/home.ts';
 import { asRecord, asText, type JsonObject } from '../base/files/json.ts';
-import { readFileUpTo } from '../base/files/stat.ts';
+import { isFile, readFileUpTo } from '../base/files/stat.ts';
 import type { Checkout } from '../base/git/checkout.ts';
 
 /** Inside the sandbox these show as untracked files that git cannot add. */
@@ -38,7 +38,7 @@ export function readClaudeSetup({ root, mainRoot }: Checkout) {
       return [...placeholders, ...logs.flatMap((name) => (name === 'logs' ? ['/logs/', '/.claude/logs/'] : name))];
     },
     /** For a session's settings. */
-    memory: settings.some(({ autoMemoryDirectory }) => autoMemoryDirectory) ? {} : { autoMemoryDirectory: memory },
+    memory: settings.some(({ autoMemoryDirectory }) => autoMemoryDirectory) ? {} : memorySettings(memory),
     /** The servers that were added for this project alone, with `claude mcp add`. */
     mcpServers(): JsonObject | undefined {
       const projects = asRecord(readClaudeJson().projects);
@@ -46,6 +46,11 @@ export function readClaudeSetup({ root, mainRoot }: Checkout) {
       return servers && Object.keys(servers).length > 0 ? servers : undefined;
     },
   };
+}
+
+/** With nothing remembered yet, the instructions for keeping memories would only lengthen every request. */
+function memorySettings(folder: string) {
+  return isFile(join(folder, 'MEMORY.md')) ? { autoMemoryDirectory: folder } : { autoMemoryEnabled: false };
 }
 
 function hookCommandsIn({ hooks }: JsonObject): string[] {

@@ -5,7 +5,7 @@ import { sandboxForTest } from '../../rig/for-test.ts';
 import { projectPath } from '../../rig/project.ts';
 import { statuslineInput } from '../../rig/session.ts';
 
-const HOOKS = ['statusline', 'prompt', 'tool-batch'];
+const HOOKS = ['statusline', 'prompt'];
 
 function start(sandbox, hook) {
   return sandbox.run(process.execPath, [projectPath(`plugin/dist/${hook}.cjs`)], { stdin: 'pipe' });

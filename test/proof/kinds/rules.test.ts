@@ -1,15 +1,12 @@
-import { join } from 'node:path';
 import fc from 'fast-check';
-import { expect, onTestFinished, test, vi } from 'vitest';
+import { expect, test } from 'vitest';
 import { parsePolicy } from '../../../action/src/rails/policy.ts';
 import { parsePlanFile } from '../../../companion/src/plan/markdown/plan-file.ts';
 import { roleOf } from '../../../companion/src/proof/changes.ts';
 import { codeLines } from '../../../companion/src/proof/code-lines.ts';
 import { outcomeOf } from '../../../companion/src/proof/kinds/decision.ts';
-import { HALFWAY, halfwayNudge } from '../../../companion/src/proof/kinds/halfway.ts';
 import { DIFF_RULES } from '../../../companion/src/proof/kinds/rules.ts';
 import { capOf, isUsedUp, leftOf } from '../../../companion/src/run/decide/cap.ts';
-import { sandboxForTest } from '../../rig/for-test.ts';
 
 const role = roleOf(parsePolicy('commands: { test: sh ./check.sh }'));
 const file = (path: string, added = ['code()'], removed = [], more = {}) => ({
@@ -109,12 +106,4 @@ test('a cap is read from the phase, has defaults, and counts every session', () 
   expect([isUsedUp(cap, 0.5), isUsedUp(cap)]).toEqual([true, false]);
   expect(leftOf(capOf(read('Time-box: 2h').phases[0].cap, []))).toEqual({ usd: 5, ms: 7_200_000 });
   expect(read('Cap: 2 days').doubts).toMatchObject([{ blocksRun: true, problem: 'The cap "2 days" cannot be read.' }]);
-});
-
-test('the halfway nudge comes when half the time is gone, and only once', async () => {
-  const { root } = sandboxForTest();
-  vi.stubEnv('CLAUDE_CONFIG_DIR', root);
-  onTestFinished(() => void vi.unstubAllEnvs());
-  const nudgeAt = (now: number) => halfwayNudge({ at: 100, usd: 1, givenFile: join(root, 'given') }, 'session', now);
-  expect([await nudgeAt(99), await nudgeAt(100), await nudgeAt(101)]).toEqual([undefined, HALFWAY, undefined]);
 });

@@ -4,8 +4,7 @@ import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { printNote } from '../../../companion/src/brain/note.ts';
 import { machineWithSource } from '../../plugin/install.ts';
-import { modelForTest, sandboxForTest } from '../../rig/for-test.ts';
-import { projectPath } from '../../rig/project.ts';
+import { modelForTest } from '../../rig/for-test.ts';
 import { rateLimits } from '../../rig/session.ts';
 
 const carrying = (thousands) => ({ usage: { cache_read_input_tokens: thousands * 1_000 } });
@@ -52,27 +51,4 @@ test('recall and each nudge reach the model once, from a plugin installed from g
   };
   const requests = turnsOf(model);
   expect(Object.fromEntries(Object.keys(expected).map((text) => [text, timesIn(requests, text)]))).toEqual(expected);
-});
-
-test('the wrap nudges reach a headless slice between tool calls, failing ones too', async () => {
-  const sandbox = sandboxForTest({ isNew: true });
-  const repo = await sandbox.repo();
-  // `claude` saves its transcript on a timer, which an instant model and tool would outrun.
-  const untilSaved = (size) =>
-    `until grep -qs 'cache_read_input_tokens":${size}000' "$CLAUDE_CONFIG_DIR"/projects/*/*.jsonl; do sleep 0.02; done`;
-  const steps = [50, 155, 160, 205, 210, 215].map((size) => ({
-    tool: 'Bash',
-    input: { command: `${untilSaved(size)}; false` },
-    ...carrying(size),
-  }));
-  const model = await modelForTest(sandbox, { steps: [...steps, { text: 'YAH-RESULT: progress' }] });
-  const hook = { type: 'command', command: 'node', args: [projectPath('plugin/dist/tool-batch.cjs')] };
-  const settings = JSON.stringify({ hooks: { PostToolBatch: [{ hooks: [hook] }] } });
-  await repo.run('claude', ['-p', 'build', '--permission-mode', 'auto', '--settings', settings], {
-    env: { YAH_RUN: '1' },
-  });
-
-  const requests = turnsOf(model);
-  expect(timesIn(requests, 'past the wrap mark').join('')).toBe('0011111');
-  expect(timesIn(requests, 'k: wrap now').join('')).toBe('0000111');
 });

@@ -1,9 +1,9 @@
 import { cpSync, existsSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect, test, vi } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { saveLimits } from '../../../companion/src/agents/usage/limits.ts';
 import { parseConfig } from '../../../companion/src/base/config/config.ts';
-import { guardPrompt, guardToolBatch, linesFor } from '../../../companion/src/session/nudges/guard.ts';
+import { guardPrompt, linesFor } from '../../../companion/src/session/nudges/guard.ts';
 import { rememberModel } from '../../../companion/src/session/nudges/session.ts';
 import { takeSnapshot } from '../../../companion/src/session/statusline/snapshot.ts';
 import { dataFolderForTest, sandboxForTest } from '../../rig/for-test.ts';
@@ -21,7 +21,6 @@ function session(settings = {}) {
     input,
     reach: (tokens, more = {}) => data.write({ 'one.jsonl': responseLine(tokens, more) }),
     prompt: (changes = {}, now = Date.now()) => linesFor('context', guardPrompt({ ...input, ...changes }, config, now)),
-    batch: (changes = {}) => linesFor('context', guardToolBatch({ ...input, ...changes }, config, Date.now())),
   };
 }
 
@@ -95,20 +94,6 @@ test.each([
   expect(advice).toMatch(says);
   expect(advice).not.toMatch(omits);
   expect(prompt()).toBe('');
-});
-
-test("a slice is told only to wrap, and a subagent does not take the main thread's nudge", () => {
-  const { reach, prompt, batch } = session();
-  vi.stubEnv('YAH_RUN', 'run-1');
-  useWeek(10);
-  reach(9_000, { model: 'claude-fable-5-2' });
-  expect(prompt()).toBe('');
-  reach(150_000);
-  expect([batch({ agent_id: 'a' }), batch(), batch()]).toEqual([
-    '',
-    expect.stringMatching(/`yah wrap`.*YAH-RESULT/),
-    '',
-  ]);
 });
 
 test('a new session clears session files over three days old, and its id cannot leave the folder', () => {

@@ -8,6 +8,14 @@ export function contextMark(tokens: number, config: Config): 'green' | 'amber' |
   return tokens >= config.amber ? 'amber' : 'green';
 }
 
+/** What the model is told at a wrap mark. `how` says how this kind of session wraps. */
+export function wrapAdvice(mark: 'wrap' | 'wrap now', tokens: number, how: string): string {
+  const size = `Context is ${formatTokens(tokens)}`;
+  return mark === 'wrap'
+    ? `${size}, past the wrap mark. Finish the step in hand and start no other; then ${how}.`
+    : `${size}: wrap now. Stop at the next safe point, ${how}.`;
+}
+
 export function paceMark({ ahead }: WeekPace, config: Config): 'ahead' | 'on pace' | 'behind' {
   if (ahead > config.pace_slack) return 'ahead';
   return -ahead >= config.catch_up_pct ? 'behind' : 'on pace';

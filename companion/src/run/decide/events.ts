@@ -5,6 +5,7 @@ import type { Progress, SliceKind } from '../records/progress.ts';
 import type { Setback } from '../records/setbacks.ts';
 import type { Stop } from '../stop.ts';
 import type { Answer } from './answers.ts';
+import type { LastSlice } from './resume.ts';
 import type { SliceResult } from './slice-result.ts';
 
 export type SessionKind = SliceKind | 'critique' | 'judge';
@@ -66,6 +67,7 @@ export type RunEvent =
       at: number;
       isCatchingUp: boolean;
     }
+  | { type: 'session-kept'; lastSlice?: LastSlice }
   | SliceEnded
   | { type: 'slept'; from: number; until: number }
   | { type: 'done-when-settled'; text: string }

@@ -5,6 +5,7 @@ import type { Progress } from '../records/progress.ts';
 import type { Stop } from '../stop.ts';
 import { descriptionIn } from './answers.ts';
 import type { RunEvent, SliceEnded, Triage } from './events.ts';
+import type { LastSlice } from './resume.ts';
 import { stopAfter } from './stops.ts';
 
 /** Kept for one run, so that the next one tries afresh. */
@@ -18,6 +19,7 @@ export interface Memory {
   failure?: { commit?: string; evidence: string };
   /** The limit or outage that its last session met. */
   interruption?: { ending: Interruption; agent: AgentName; at: number; outagesBefore: number };
+  lastSlice?: LastSlice;
   started?: boolean;
   critiqued?: boolean;
   wroteNext?: boolean;
@@ -186,6 +188,8 @@ function changesToPhase({ progress, memory }: PhaseState, event: RunEvent, state
         return { memory: { interruption: { ending, agent, at, outagesBefore: state.outages } } };
       return { memory: { interruption: undefined }, progress: kind === 'build' ? { builtBy: agent } : undefined };
     }
+    case 'session-kept':
+      return { memory: { lastSlice: event.lastSlice } };
     case 'slice-ended':
       return afterSlice({ progress, memory }, event);
     case 'slept':

@@ -22,8 +22,13 @@ const entrySchema = z.discriminatedUnion('type', [
     kind: z.string(),
     model: z.string(),
     catchUp: z.boolean().optional(),
+    /** What the session that it resumes had cost, which Claude Code's total includes. */
+    usdBefore: z.number().optional(),
     /** Absent until it has ended. */
     usd: z.number().optional(),
+    tokens: z
+      .object({ input: z.number(), cacheWrite: z.number(), cacheRead: z.number(), output: z.number() })
+      .optional(),
     ms: z.number().optional(),
     result: z.string().optional(),
   }),
@@ -89,6 +94,6 @@ export async function settleSpend(run: string, endedAt: number): Promise<void> {
     if (entry.ms !== undefined) continue;
     const ms = Math.max(0, endedAt - entry.at);
     if (entry.type === 'run') recordSpend({ ...entry, ms });
-    else recordSpend({ ...entry, ms, usd: await costOnRecord(entry.id), result: 'cut off' });
+    else recordSpend({ ...entry, ms, usd: await costOnRecord(entry.id, entry.usdBefore), result: 'cut off' });
   }
 }

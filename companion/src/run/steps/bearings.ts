@@ -11,8 +11,6 @@ import { readGuide } from '../../base/guides/guides.ts';
 import { someOf } from '../../base/text/wording.ts';
 import { brainOf, hasFolder } from '../../brain/folder.ts';
 import { recall } from '../../brain/recall.ts';
-import { planBackground } from '../../plan/plan-file.ts';
-import { HALFWAY } from '../../proof/kinds/halfway.ts';
 import { contextFor } from '../../repo/context/context.ts';
 import { renderContext } from '../../repo/context/render.ts';
 import { answerOpenQuestion } from '../../stack/answers.ts';
@@ -24,7 +22,7 @@ import type { Clone } from '../../workspace/clones.ts';
 import { answersFor, doneWhenOf, plannedPhase, type StepContext } from '../context.ts';
 import { describeCap, isUsedUp } from '../decide/cap.ts';
 import type { SliceKind } from '../records/progress.ts';
-import { decisionsBelow } from '../spike.ts';
+import { decisionsBelow, HALFWAY } from '../spike.ts';
 import { evidenceFor } from './evidence.ts';
 import { approvedCopyPath, maySettleDoneWhen } from './slice-plan.ts';
 
@@ -32,7 +30,8 @@ import { approvedCopyPath, maySettleDoneWhen } from './slice-plan.ts';
 const PART_CHARACTERS = 9_900;
 
 const JOBS: Record<SliceKind, string> = {
-  build: 'Take the phase one bounded step toward its done-when, starting from NEXT.',
+  build:
+    'Take the phase one bounded step toward its done-when, starting from NEXT, with tests for the behaviour that you add. A fresh session will do the next.',
   'fix-verify': 'The branch was sent back, for the reason below. Fix the cause. Never weaken or delete a check.',
   'fix-checks': "The pull request's CI failed as shown below. Fix the cause. Never weaken or delete a check.",
   'address-review':
@@ -58,13 +57,20 @@ The plan gives this phase none, so the one above is only its title. Before your 
 
 const TAKING_OVER = `This phase's own change is being made again on a new base. The other side of each conflict may also hold the code of a phase that was dropped or now comes later. Leave that code out, and make this phase work without it.`;
 
-/** Writes the bearings in parts that each fit one hook, and answers with the files. */
-export async function writeBearings(context: StepContext, kind: SliceKind, checkout: Clone): Promise<string[]> {
+/** The sections of a slice's bearings. One that resumes a session is not told again what that was `given`. */
+export async function gatherBearings(
+  context: StepContext,
+  kind: SliceKind,
+  checkout: Clone,
+  given?: string[],
+): Promise<string[]> {
+  // A conflict is settled in its own files, and is no occasion to build.
+  const isMerging = kind === 'resolve-conflict';
   const [{ changes }, guidance, decided, findings, evidence, describing] = await Promise.all([
     readWorkingState(checkout),
-    kindBearings(context),
+    isMerging ? [] : kindBearings(context),
     decidedSoFar(context, checkout),
-    repositoryFindings(context, checkout),
+    isMerging || given ? [] : repositoryFindings(context, checkout),
     evidenceFor(context, kind, checkout),
     howToDescribe(context, kind),
   ]);
@@ -89,7 +95,16 @@ export async function writeBearings(context: StepContext, kind: SliceKind, check
     ...evidence,
     describing,
   ];
-  return packed(sections.map(context.run.secrets.mask)).map((part, index) => {
+  const { mask } = context.run.secrets;
+  // The job and its evidence are said even when they are the same as last time.
+  const isNews = (section: string, index: number) =>
+    index === 0 || evidence.includes(section) || !given?.includes(mask(section));
+  return sections.filter(isNews).map(mask);
+}
+
+/** Writes the bearings in parts that each fit one hook, and answers with the files. */
+export function writeBearings(checkout: Checkout, sections: string[]): string[] {
+  return packed(sections).map((part, index) => {
     const path = join(checkout.gitDir, 'yah', `bearings-${index + 1}.txt`);
     writeCache(path, part);
     return path;
@@ -159,7 +174,6 @@ function fromThePlan(context: StepContext): string[] {
   const { critique } = context.progress;
   return [
     headed('This phase in the plan', plannedPhase(context)?.text),
-    headed('The rest of the plan. Its decisions are made', planFile && planBackground(planFile, PART_CHARACTERS - 100)),
     headed('If one of these happens, end with `needs-human stop-if hit: <which>, <evidence>`', stopIfs.join('\n')),
     headed(
       'A critique of the plan. Fold in what holds, and give each change to the plan a `Decided:` line',

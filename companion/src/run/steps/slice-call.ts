@@ -1,9 +1,11 @@
 // What a slice is started with, and Claude's command line for it.
-import type { ClaudeCall } from '../../agents/claude.ts';
+import type { Conversation } from '../../agents/agent.ts';
+import { type ClaudeCall, LEAN_SETTINGS } from '../../agents/claude.ts';
+import type { Nudger } from '../../agents/claude-control.ts';
 import { pluginPath } from '../../base/config/plugin-root.ts';
-import type { HalfwayMark } from '../../proof/kinds/halfway.ts';
 import type { Guard } from '../../workspace/guard/guard.ts';
 import type { SliceKind } from '../records/progress.ts';
+import { slicePluginPath } from './slice-plugin.ts';
 
 export interface SliceLaunch {
   label: string;
@@ -13,35 +15,48 @@ export interface SliceLaunch {
   offLimits: Guard['offLimits'];
   /** Holds the MCP servers that the person added for this project. */
   mcpFile?: string;
+  /** What is the same for every slice of the plan. */
+  frontFile: string;
   bearingFiles: string[];
-  halfway?: HalfwayMark;
+  resumes?: Conversation;
+  nudge?: Nudger;
+  hasSubagents: boolean;
   model?: string;
   effort?: string;
   pluginDir?: string;
 }
 
+/** Every request carries the description of these. An MCP server's tools need no entry. */
+const TOOLS = ['Bash', 'Read', 'Edit', 'Write', 'Skill', 'ToolSearch'];
+/** These cost only their name until the model asks for one. */
+const ON_DEMAND = [
+  ...['WebFetch', 'WebSearch', 'NotebookEdit', 'LSP'],
+  ...['ListMcpResourcesTool', 'ReadMcpResourceTool', 'ReadMcpResourceDirTool', 'WaitForMcpServers'],
+];
+/** The scout has no shell, so it searches with tools. */
+const FOR_SUBAGENTS = ['Agent', 'Grep', 'Glob'];
+
 export function sliceCall(launch: SliceLaunch): ClaudeCall {
-  const { label, kind, cwd, settings, mcpFile, bearingFiles, halfway, model, effort, pluginDir } = launch;
-  const hook = (script: string, ...args: string[]) => ({
+  const { label, kind, cwd, settings, mcpFile, frontFile, bearingFiles, resumes, nudge, model, effort } = launch;
+  const printing = (file: string) => ({
     type: 'command',
     command: process.execPath,
-    args: [pluginPath('dist', script), ...args],
+    args: [pluginPath('dist', 'bearings.cjs'), file],
   });
-  const hooks = {
-    ...settings.hooks,
-    SessionStart: [{ hooks: bearingFiles.map((file) => hook('bearings.cjs', file)) }],
-    PostToolBatch: [
-      { hooks: [hook('tool-batch.cjs'), ...(halfway ? [hook('halfway.cjs', JSON.stringify(halfway))] : [])] },
-    ],
-  };
+  const hooks = { ...settings.hooks, SessionStart: [{ hooks: bearingFiles.map(printing) }] };
+  const command = `/yah:resume ${label} ${kind}`;
   const args = [
-    ...['-p', `/yah:resume ${label} ${kind}`],
+    // The prompt that counts goes on stdin. This one names the slice in a dry run and in a list of processes.
+    ...['-p', command],
     ...(mcpFile ? ['--mcp-config', mcpFile] : []),
+    ...['--tools', [...TOOLS, ...ON_DEMAND, ...(launch.hasSubagents ? FOR_SUBAGENTS : [])].join(',')],
     ...['--permission-mode', 'auto'],
-    // Always the driver's own plugin, so that the skill and the driver are of one version.
-    ...['--plugin-dir', pluginDir ?? pluginPath()],
+    ...['--plugin-dir', slicePluginPath(launch.pluginDir)],
+    // With the folder's paths out of the system prompt, slices in different clones share it too.
+    ...['--append-system-prompt-file', frontFile, '--exclude-dynamic-system-prompt-sections'],
     ...(model ? ['--model', model] : []),
     ...(effort ? ['--effort', effort] : []),
   ];
-  return { cwd, args, settings: { ...settings, hooks }, needs: { mode: 'auto', skill: 'yah:resume' } };
+  const needs = { mode: 'auto', skill: 'yah:resume' };
+  return { cwd, args, prompt: [command], settings: { ...LEAN_SETTINGS, ...settings, hooks }, needs, resumes, nudge };
 }

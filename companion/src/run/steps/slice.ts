@@ -28,9 +28,10 @@ import { carryDecisions, halfwayMark, hasReachedCap } from '../spike.ts';
 import { clearSteering, readSteering } from '../steering.ts';
 import { elapsedMs, usdOf } from '../usage.ts';
 import { commitWork, enterBuildClone, type Guarded, takeWork } from '../workspace.ts';
-import { writeBearings } from './bearings.ts';
+import { briefSlice } from './briefing.ts';
 import { failedChecks } from './evidence.ts';
 import { answersOf } from './requests.ts';
+import { sliceNudger } from './slice-nudges.ts';
 import { givePlan, readStanding, takeMessage } from './slice-plan.ts';
 import { rejoinPushed } from './update.ts';
 
@@ -53,9 +54,10 @@ export async function* runSlice(surveyed: StepContext, kind: SliceKind): Events 
     const context = { ...surveyed, progress, memory, next: before.next, steering };
     givePlan(context, clone, before.state);
 
-    const { session, ended } = await attend(context, kind, clone);
+    const { session, ended, kept } = await attend(context, kind, clone);
     yield ended;
     if (session.ending.kind === 'answered') clearSteering(steering);
+    yield kept;
     // The session may have written an .env of its own.
     Object.assign(run.secrets, await readSecrets(clone, run.secrets));
     const uncommitted = await collectWork(context, { kind, session, from }, clone);
@@ -144,6 +146,7 @@ async function attend(context: StepContext, kind: SliceKind, clone: Clone) {
   // In a file, since a server's settings may hold a key.
   if (mcpServers) writeCache(slicePath(clone, 'mcp.json'), { mcpServers });
   Object.assign(run.secrets, await readSecrets(run.project.checkout, run.secrets));
+  const { told, remember } = await briefSlice(context, kind, clone, { agent, model, effort });
   const launch = {
     label,
     kind,
@@ -151,8 +154,9 @@ async function attend(context: StepContext, kind: SliceKind, clone: Clone) {
     settings: { ...theirs.memory, ...clone.guard.settings },
     offLimits: clone.guard.offLimits,
     mcpFile: mcpServers && slicePath(clone, 'mcp.json'),
-    bearingFiles: await writeBearings(context, kind, clone),
-    halfway: halfwayMark(context, clone),
+    ...told,
+    nudge: sliceNudger(run.config, halfwayMark(context)),
+    hasSubagents: run.config.ultracode,
     model,
     effort,
     pluginDir: options.pluginDir,
@@ -160,15 +164,17 @@ async function attend(context: StepContext, kind: SliceKind, clone: Clone) {
   const env = { ...clone.env, YAH_SLICE: kind };
   clone.guard.takeRefusedPushes();
   if (agent !== chosenAgent(run)) run.reporter.say(`${label}: Codex takes over while Claude's limit lasts.`);
-  run.reporter.say(`${label}: /yah:resume ${label} ${kind}`);
+  run.reporter.say(`${label}: /yah:resume ${label} ${kind}${told.resumes ? ', in the session that built it' : ''}`);
   const booking = {
     kind,
     model: agent === 'codex' ? agent : (model ?? '?'),
     budgetUsd,
     env,
     stream: String(memory.iteration),
+    usdBefore: told.resumes?.totalUsd,
   };
-  return holdSession(context, booking, (terms) => builderNamed(agent, run.config).build(launch, terms));
+  const held = await holdSession(context, booking, (terms) => builderNamed(agent, run.config).build(launch, terms));
+  return { ...held, kept: remember(held.session) };
 }
 
 /** Takes the session's commits, after committing what it left. Answers with why that could not be committed, if so. */

@@ -11,29 +11,18 @@ import type { HookInput } from '../../base/hook-io/hook.ts';
 import { quietly } from '../../base/quietly.ts';
 import { localDate } from '../../base/text/time.ts';
 import { isOutdated } from './installed.ts';
-import { type Nudge, promptNudges, type Situation, WRAP_NUDGES, wrapNudges } from './nudges.ts';
+import { type Nudge, promptNudges, type Situation, WRAP_NUDGES } from './nudges.ts';
 import { pruneSessionFiles, readNumbers, sessionFile } from './session.ts';
 
 export function guardPrompt(input: HookInput, config: Config, now: number): Nudge[] {
   const week = weekPace(readLimits(now), now);
-  const situation = { ...situationOf(input, config), week, outdated: isOutdated() };
+  const situation = { ...readNumbers(input), config, week, outdated: isOutdated() };
   return firstTimeOnly(promptNudges(situation), situation, input, now);
-}
-
-export function guardToolBatch(input: HookInput, config: Config, now: number): Nudge[] {
-  // A subagent's events name the main transcript, and it must not use up the main thread's nudge.
-  if (input.agent_id) return [];
-  const situation = situationOf(input, config);
-  return firstTimeOnly(wrapNudges(situation), situation, input, now);
 }
 
 /** The lines for one reader, each marked as yah's. */
 export function linesFor(reader: 'context' | 'message', nudges: Pick<Nudge, 'context' | 'message'>[]): string {
   return nudges.flatMap((nudge) => (nudge[reader] ? `[yah] ${nudge[reader]}` : [])).join('\n');
-}
-
-function situationOf(input: HookInput, config: Config): Situation {
-  return { ...readNumbers(input), config, inRun: Boolean(process.env.YAH_RUN) };
 }
 
 function firstTimeOnly(nudges: Nudge[], { tokens, config }: Situation, input: HookInput, now: number): Nudge[] {

@@ -1,14 +1,12 @@
 // Which nudges apply, and what each says. No I/O.
 
 import type { WeekPace } from '../../agents/usage/limits.ts';
-import { contextMark, formatTokens, isPremium, paceMark } from '../../agents/usage/marks.ts';
+import { contextMark, formatTokens, isPremium, paceMark, wrapAdvice } from '../../agents/usage/marks.ts';
 import type { Config, Role } from '../../base/config/config.ts';
 import type { SessionNumbers } from './session.ts';
 
 export interface Situation extends SessionNumbers {
   config: Config;
-  /** In a headless slice of `yah run`, where nobody can be told anything. */
-  inRun: boolean;
   week?: WeekPace;
   /** A newer yah is installed than this session loaded. */
   outdated?: boolean;
@@ -25,18 +23,13 @@ export interface Nudge {
 
 export const WRAP_NUDGES = ['wrap', 'wrap now'];
 
-export function wrapNudges({ tokens = 0, config, inRun }: Situation): Nudge[] {
+function wrapNudges({ tokens = 0, config }: Situation): Nudge[] {
   const mark = contextMark(tokens, config);
   if (mark === 'green' || mark === 'amber') return [];
   const size = `Context is ${formatTokens(tokens)}`;
-  const wrap = inRun
-    ? 'run `yah wrap` with what comes next, and end with your YAH-RESULT line'
-    : 'run /yah:wrap and tell the user it is safe to /clear';
-  if (mark === 'wrap') {
-    const context = `${size}, past the wrap mark. Finish the step in hand and start no other; then ${wrap}.`;
+  const context = wrapAdvice(mark, tokens, 'run /yah:wrap and tell the user it is safe to /clear');
+  if (mark === 'wrap')
     return [{ id: 'wrap', once: 'a session', context, message: `${size}: time to /yah:wrap, then /clear.` }];
-  }
-  const context = `${size}: wrap now. Stop at the next safe point, ${wrap}.`;
   // Past both marks, the first has nothing to add, now or later.
   return [
     { id: 'wrap', once: 'a session' },
@@ -45,8 +38,9 @@ export function wrapNudges({ tokens = 0, config, inRun }: Situation): Nudge[] {
 }
 
 export function promptNudges(situation: Situation): Nudge[] {
-  const forPeople = situation.inRun ? [] : [premiumNudge, paceNudge, outdatedNudge];
-  const others = [...forPeople, workflowNudge, codexNudge].flatMap((nudge) => nudge(situation) ?? []);
+  const others = [premiumNudge, paceNudge, outdatedNudge, workflowNudge, codexNudge].flatMap(
+    (nudge) => nudge(situation) ?? [],
+  );
   return [...wrapNudges(situation), ...others];
 }
 

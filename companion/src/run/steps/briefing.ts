@@ -1,0 +1,68 @@
+// All that one slice is told, in the order that the prompt cache rewards: first what every slice of the plan shares,
+// then the conversation that it resumes, if any, and last what is new.
+import type { Session } from '../../agents/agent.ts';
+import { transcriptOf } from '../../agents/cost.ts';
+import type { Config } from '../../base/config/config.ts';
+import { writeCache } from '../../base/files/cache.ts';
+import { planBackground } from '../../plan/plan-file.ts';
+import { slicePath } from '../../plan/slice-state.ts';
+import { digest } from '../../proof/store.ts';
+import type { Clone } from '../../workspace/clones.ts';
+import type { StepContext } from '../context.ts';
+import type { RunEvent } from '../decide/events.ts';
+import { isWorthResuming } from '../decide/resume.ts';
+import type { SliceKind } from '../records/progress.ts';
+import { gatherBearings, writeBearings } from './bearings.ts';
+import { writeSlicePlugin } from './slice-plugin.ts';
+
+interface Builder {
+  agent: string;
+  model?: string;
+  effort?: string;
+}
+
+export async function briefSlice(context: StepContext, kind: SliceKind, clone: Clone, builder: Builder) {
+  const { run, memory, cap } = context;
+  const front = frontOf(context, builder);
+  const frontFile = slicePath(clone, 'front.md');
+  writeCache(frontFile, front);
+
+  const setup = digest([clone.root, builder, front]);
+  const { lastSlice } = memory;
+  const next = { kind, setup, at: Date.now(), mostTokens: run.config.amber };
+  // A spike's cap is counted by the session, from its start.
+  const resumes = lastSlice && !cap && isWorthResuming(lastSlice, next) && transcriptOf(lastSlice.id) && lastSlice;
+  const given = resumes ? resumes.given : undefined;
+  const bearings = await gatherBearings(context, kind, clone, given);
+  return {
+    told: { frontFile, bearingFiles: writeBearings(clone, bearings), resumes: resumes || undefined },
+    /** The event that lets a later fix go back to this session. */
+    remember: ({ ending, conversation }: Session): RunEvent => ({
+      type: 'session-kept',
+      lastSlice:
+        conversation && ending.kind === 'answered'
+          ? { ...conversation, endedAt: Date.now(), setup, given: [...(given ?? []), ...bearings] }
+          : undefined,
+    }),
+  };
+}
+
+/** Nothing here may differ from one slice to the next, or each would pay to cache the system prompt again. */
+function frontOf({ run, survey: { planFile } }: StepContext, { agent }: Builder): string {
+  const background = planFile && planBackground(planFile);
+  const parts = [
+    `# Your slice\n${writeSlicePlugin(run.options.pluginDir).trim()}`,
+    ...(agent === 'claude' ? helpersIn(run.config) : []),
+    background && `## The plan, apart from its phases. Its decisions are made\n${background}`,
+  ];
+  return run.secrets.mask(parts.filter(Boolean).join('\n\n'));
+}
+
+function helpersIn({ ultracode, codex, roles }: Config): (string | false)[] {
+  return [
+    ultracode &&
+      `Use subagents only for independent units of work, one for each: yah:scout for lookups, and ${roles.mechanical.model} for mechanical edits.`,
+    codex &&
+      'GPT is on. Send web research with several sources to `yah gpt research`, as a self-contained question. For UI work: `yah gpt mockup`, build, then `yah gpt critique --url`. Allow each ten minutes, and prove a GPT finding before you fix it.',
+  ];
+}
