@@ -19,6 +19,7 @@ const HEADINGS = {
   proof: 'The proof',
   run: 'The driver',
   watch: 'A run that waits',
+  cost: 'Tokens, with a scripted model',
   requests: "The Action's requests",
   jobs: "The Action's billed jobs",
 };
