@@ -93,7 +93,7 @@ export default async function measure() {
   const bodyOf = ({ body }) => JSON.stringify(body).length;
   const [[slice, judge], [plain]] = [yah.sessions, loop.sessions];
   return [
-    { name: 'First request of plain `claude -p`', value: promptOf(plain), unit: ' characters' },
+    { name: 'First request of plain `claude -p`, in characters', value: promptOf(plain), unit: '' },
     { name: "A slice's first request, over that", value: promptOf(slice) / promptOf(plain), unit: 'x', atMost: 0.5 },
     { name: "The same for the whole bodies, with auto mode's data", value: bodyOf(slice) / bodyOf(plain), unit: 'x' },
     {
@@ -102,7 +102,7 @@ export default async function measure() {
       unit: 'x',
       atMost: 0.5,
     },
-    { name: `Three phases through a plain loop, in ${loop.requests} requests`, value: loop.usd, unit: ' dollars' },
+    { name: `Three phases through a plain loop, in ${loop.requests} requests, in dollars`, value: loop.usd, unit: '' },
     { name: `Through yah, in ${yah.requests} requests, over that`, value: yah.usd / loop.usd, unit: 'x', atMost: 0.5 },
     {
       name: "The same, where the loop's reviews use the builder's cheaper model",
