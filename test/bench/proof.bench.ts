@@ -6,7 +6,7 @@ const ROUNDS = 3;
 /** Each test file computes for a good part of a second, so the suite takes about as long as a small project's. */
 const testOf = (module: string) => `const { test } = require('node:test');
 test('${module}', () => {
-  require('node:crypto').pbkdf2Sync('a', 'b', 1_500_000, 32, 'sha512');
+  require('node:crypto').pbkdf2Sync('a', 'b', 700_000, 32, 'sha512');
   require('node:assert').equal(require('../src/${module}.js').value, 1);
 });
 `;

@@ -123,12 +123,19 @@ test('a `Check:` line that fails, or cannot start, fails the phase, and so does 
   expect(text).toContain('The check `./bin/cart` fails.');
 });
 
-test('the script of a `Check:` line cannot be edited to pass', async () => {
-  const shop = await shopWith({ ...SHOP, 'accept/p2.sh': 'grep -q discount cart.js\n' });
-  await shop.commit({ ...CART, 'accept/p2.sh': 'true\n' });
-  expect(await shop.prove(`Check: \`sh accept/p2.sh\`\n${PLAN}`)).toMatchObject(
-    outcomeWith('failed', 'its change to accept/p2.sh'),
-  );
+test.each([
+  ['sh accept/p2.sh', 'accept/p2.sh', 'grep -q discount cart.js\n', 'true\n'],
+  ['node e2e/pay.spec.js', 'e2e/pay.spec.js', "require('../cart.js').discount();\n", '1;\n'],
+  [
+    'npm run accept',
+    'package.json',
+    json({ scripts: { accept: 'grep discount cart.js' } }),
+    json({ scripts: { accept: 'true' } }),
+  ],
+])('`Check: %s` cannot be made to pass by editing %s', async (line, path, before, edited) => {
+  const shop = await shopWith({ ...SHOP, [path]: before });
+  await shop.commit({ ...CART, [path]: edited });
+  expect(await shop.prove(`Check: \`${line}\`\n${PLAN}`)).toMatchObject(outcomeWith('failed', `its change to ${path}`));
 });
 
 test('what was built from the commit is gone when a `Check:` line is tried on the base', async () => {

@@ -138,6 +138,7 @@ describe('tests that are turned off', () => {
     ['a.test.js', "describe.concurrent.skip(\n  'a', f)"],
     ['a.test.js', "test.only('a', f)"],
     ['a.test.js', "xit('a', f)"],
+    ['a.test.js', 'test.skip(name, (t) => {'],
     ['a.test.js', "test('a', { skip: 'flaky' }, f)"],
     ['test_a.py', '@pytest.mark.skip(reason="later")'],
     ['test_a.py', '@pytest.mark.xfail'],
@@ -150,12 +151,19 @@ describe('tests that are turned off', () => {
   test.each([
     ['a.test.js', "// it.skip('a', f)"],
     ['a.test.js', "test('a', { skip: isWindows }, f)"],
+    ['a.test.js', "test.skip(isMobile, 'no hover')"],
     ['a.test.js', 'expect(page({ skip: true })).toBe(1)'],
     ['test_a.py', '@pytest.mark.skipif(WINDOWS, reason="paths")'],
     ['a_test.go', 'if testing.Short() {\n\t\tt.Skip("slow")'],
   ])('are left to the runner in %s: %s', (path, line) => {
     expect(turnsOff(path, line)).toBe(false);
     expect(turnsOff(path, line, { now: 3, before: 2, beforeRanToItsEnd: true })).toBe(true);
+  });
+
+  test('are not paid for by another that is turned on, and are not new for being moved or formatted', () => {
+    const before = "it.skip('a', f)\nit('b', f)";
+    expect(testsTurnedOff([file('a.test.js', "it('a', f)\nit.skip('b', f)", before)])).toHaveLength(1);
+    expect(testsTurnedOff([file('a.test.js', '', before), file('b.test.js', '  it.skip("a", f);')])).toEqual([]);
   });
 
   test.each([

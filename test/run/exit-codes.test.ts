@@ -75,7 +75,7 @@ test('3: a session that says phase-done while the tests fail closes nothing', as
   const { exitCode, all } = await run('--plan');
   expect(exitCode, all).toBe(3);
   expect(sessions.names()).toEqual(['P1 build', 'P1 fix-verify', 'P1 fix-verify']);
-  expect(sessions.seen[2].text).toMatch(/<data source="the last failure">\nFAIL {2}test/);
+  expect(sessions.seen[2].text).toMatch(/<data source="the last failure">\nFAILED .*\n- The check "test" fails/);
   expect(await phases()).toMatchObject([{ status: 'doing' }]);
   expect(github.branches()).toEqual(['main']);
 });

@@ -34,18 +34,16 @@ export async function scene({
   github: hosted = {},
   headers = {},
   /** A run judges by default. Here that is left to the tests which are about it, since it costs a session a phase. */
-  isJudged = /^judge:/m.test(policy) || config.ultracode === true,
+  isJudged = config.ultracode === true,
   /** A family of models that the account does not have. */
   lacksModel = undefined,
   /** The steps for Codex, in order. Without them it follows `script`, as Claude does. */
   codex = undefined,
   sandbox = sandboxForTest(),
 } = {}) {
-  const repo = await sandbox.repo({
-    'plan.md': plan,
-    '.github/yah.yml': `commands: { test: ${CHECK} }\n${isJudged ? '' : 'judge: off\n'}${policy}`,
-    ...files,
-  });
+  const rules = files['.github/yah.yml'] ?? `commands: { test: ${CHECK} }\n${policy}`;
+  const judge = isJudged || /^judge:/m.test(rules) ? '' : 'judge: off\n';
+  const repo = await sandbox.repo({ 'plan.md': plan, ...files, '.github/yah.yml': judge + rules });
   repo.write({ 'STATE.md': state });
   sandbox.data.write({ 'config.json': JSON.stringify(config) });
   const sessions = scriptSessions(script);

@@ -67,6 +67,9 @@ function closedPhase(pull: InspectedPull, snapshot: Snapshot): Answer {
   }
   const status = standingStatus(pull, snapshot, PHASE_CONTEXT)?.status;
   const clears = `Run \`yah pr --ready\`, or ${OR_LABEL}.`;
+  const proof = pull.record?.proof;
+  if (!status && proof?.outcome === 'needs-look' && proof.commit === pull.head.sha)
+    return wait('It needs a look, for the reason at the top of its description.', clears);
   if (!status) return wait('This commit has not been verified as the end of its phase.', clears);
   const counts = isWriterOrActions(status.creator, access);
   const who = nameOf(status.creator);

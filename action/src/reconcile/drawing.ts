@@ -100,7 +100,8 @@ function mapOf(pull: InspectedPull, drawn: string, snapshot: Snapshot): PullMap 
   const here: MapPull = {
     ...mapPullOf(pull),
     drawn,
-    commit: pull.head.sha,
+    // A proof also holds for yah's own clean restack of its commit.
+    commit: pull.restackedFrom.find((sha) => sha === pull.record?.proof?.commit) ?? pull.head.sha,
     changed: pull.files.map(({ path, change }) => ({ path, change: MARKS[change] })),
     unlisted: Math.max(0, pull.fileCount - pull.files.length),
   };

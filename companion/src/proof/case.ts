@@ -28,16 +28,19 @@ export const newTestsOf = ({ pieces }: Pick<Case, 'pieces'>) =>
 /** Long enough for a machine that is busy, and short enough that code which hangs is soon given up on. */
 export const patienceFor = (passed: Result[]) => Math.ceil(30 + 5 * secondsOf(passed));
 
-/**
- * Takes out the test files that the phase did not touch. The project's own command then runs only the phase's tests,
- * whatever the runner. Empty where that leaves tests that do not pass on the commit, as when a script names each file.
- */
-export async function withoutOtherTests(about: Case): Promise<Overlay[]> {
-  const { claim, paths, passed, tryOut } = about;
-  const own = newTestsOf(about);
+/** Takes out the test files that the phase did not touch, so that the project's own command runs only the phase's tests. */
+export function otherTests({ pieces, paths }: Case): Overlay[] {
+  const own = newTestsOf({ pieces });
+  if (!own.some(({ path, role }) => isRunByItself(path) || role === 'source')) return [];
   const isOwn = new Set(own.map(({ path }) => path));
-  const overlay = paths.head.filter((path) => isRunByItself(path) && !isOwn.has(path)).map((path) => ({ path }));
-  if (overlay.length === 0 || !own.some(({ path, role }) => isRunByItself(path) || role === 'source')) return [];
+  return paths.head.filter((path) => isRunByItself(path) && !isOwn.has(path)).map((path) => ({ path }));
+}
+
+/** The same, but empty where the rest then fails on the commit itself, as when a script names each file. */
+export async function withoutOtherTests(about: Case): Promise<Overlay[]> {
+  const { claim, passed, tryOut } = about;
+  const overlay = otherTests(about);
+  if (overlay.length === 0) return [];
   const results = await tryOut({
     name: "the phase's tests alone",
     commit: claim.head,

@@ -29,9 +29,9 @@ export async function unnoticedHunks(root: string, about: Case, boxSeconds: numb
     .sort((a, b) => b.size - a.size);
   if (boxSeconds === 0 || hunks.length === 0 || !passed.some(({ runsTests }) => runsTests)) return undefined;
 
-  const others = await withoutOtherTests(about);
   const suiteSeconds = secondsOf(passed.filter(({ runsTests }) => runsTests));
   const deadline = performance.now() + boxSeconds * 1000;
+  const others = await withoutOtherTests(about);
   const secondsLeft = () => (deadline - performance.now()) / 1000;
   // Undoing a hunk can make a loop endless. That is a test that fails, unless it was the time box that ended it.
   const patience = 5 + 3 * suiteSeconds;

@@ -1,6 +1,7 @@
 // Do the phase's own tests and `Check:` lines show anything? They are run on the base's code, where they should fail.
 import { firstOf, type ProofFacts } from '../../../action/src/map/proof.ts';
-import { type Case, isRunByItself, newTestsOf, patienceFor, withoutOtherTests } from './case.ts';
+import { stemOf } from '../repo/paths.ts';
+import { type Case, isRunByItself, newTestsOf, otherTests, patienceFor, withoutOtherTests } from './case.ts';
 import type { ChangedFile } from './changes.ts';
 import type { Objection } from './claim.ts';
 import { named } from './kinds/rules.ts';
@@ -35,8 +36,13 @@ export async function newTestsOnBase(about: Case): Promise<Answer> {
     const results = await tryOut({ ...trial, name: "the base's code", checks: 'tests', bail: true, keep: 'any' });
     return failuresIn(results).find(({ foundNoTests }) => !foundNoTests);
   };
-  const others = await withoutOtherTests(about);
-  const failure = (await firstFailure(others)) ?? (isFix && others.length > 0 ? await firstFailure([]) : undefined);
+  const others = otherTests(about);
+  let failure = await firstFailure(others);
+  // Only a fix is held to the answer, so only there is a second run worth its time when the first looks clear.
+  const needsWholeSuite = failure
+    ? (isFix || !isOwnFailure(failure, others)) && (await withoutOtherTests(about)).length === 0
+    : isFix;
+  if (others.length > 0 && needsWholeSuite) failure = await firstFailure([]);
 
   if (failure?.status === 'cannot-run') {
     const reason = "It is a fix, and its tests do not run to an end on the base's code, so nothing shows the fault.";
@@ -54,6 +60,10 @@ export async function newTestsOnBase(about: Case): Promise<Answer> {
   const fault = tests.length > 0 ? `its test (${named(tests)}) already passes on the base` : 'it changes no test';
   return { objections: failed(`It is a fix, and ${fault}.`), newTests };
 }
+
+/** Tests ran and failed, and not for lack of a file that was taken out. */
+const isOwnFailure = ({ tally, evidence }: Result, takenOut: Overlay[]) =>
+  evidence !== undefined && Boolean(tally?.failed) && !takenOut.some(({ path }) => evidence.includes(stemOf(path)));
 
 /** With `verify: ci` no test can run here. */
 export function fixUnrun(tests: ChangedFile[]): Objection[] {

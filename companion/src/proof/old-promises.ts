@@ -2,7 +2,7 @@
 import { firstOf, type ProofFacts } from '../../../action/src/map/proof.ts';
 import { isTest } from '../repo/areas.ts';
 import { nameOf } from '../repo/paths.ts';
-import { type Case, newTestsOf, patienceFor, withoutOtherTests } from './case.ts';
+import { type Case, newTestsOf, otherTests, patienceFor } from './case.ts';
 import { type Claim, isListed, type Objection } from './claim.ts';
 import { named } from './kinds/rules.ts';
 import type { Piece } from './parts.ts';
@@ -23,7 +23,12 @@ const isTests = ({ part }: Piece) => part === 'test';
 /** `failBefore` says whether the phase's own tests were seen to fail on the base's code. */
 export async function oldPromises(about: Case, failBefore: boolean): Promise<Answer> {
   const { claim, pieces, passed } = about;
-  if (pieces.length === 0) return { objections: [] };
+  // A new Rust file has no old version to run, but may turn its own tests off.
+  const tests = [
+    ...filesOf(pieces.filter(isTests)),
+    ...about.files.filter(({ path, role, base }) => !base && role === 'source' && path.endsWith('.rs')),
+  ];
+  if (pieces.length === 0) return { objections: testsTurnedOff(tests) };
   const results = await tryUndoing(about, pieces, "the base's tests");
   const failures = broken(about, results);
   const skippedIn = (some: Result[]) =>
@@ -46,7 +51,7 @@ export async function oldPromises(about: Case, failBefore: boolean): Promise<Ans
 
   const objections =
     standing.length > 0 ? [brokenPromise(unexcused, standing)] : await hiddenFailures(about, failBefore);
-  const turnedOff = testsTurnedOff(filesOf(pieces.filter(isTests)), counts);
+  const turnedOff = testsTurnedOff(tests, counts);
   return {
     objections: [...objections, ...turnedOff],
     oldTests: oldTestsOf(claim, pieces, testsHold && standing.length === 0),
@@ -67,9 +72,7 @@ export function oldPromisesUnrun(claim: Claim, pieces: Piece[]): Answer {
 }
 
 function tryUndoing({ claim, passed, tryOut }: Case, pieces: Piece[], name: string): Promise<Result[]> {
-  // The phase's own `Check:` lines need its new tests. They count here only where it edited a script that they run.
-  const edited = pieces.filter(({ existed, file }) => existed && file.role !== 'test').map(({ file }) => file.path);
-  const own = claim.checkLines.filter((line) => edited.some((path) => line.includes(path) && !path.endsWith('.json')));
+  const own = claim.checkLines.filter((line) => runsWhatWasEdited(line, pieces));
   return tryOut({
     name,
     commit: claim.head,
@@ -79,6 +82,16 @@ function tryUndoing({ claim, passed, tryOut }: Case, pieces: Piece[], name: stri
     // A change to the settings may be what made the commit's own checks quick.
     timeoutSeconds: pieces.every(isTests) ? 4 * patienceFor(passed) : undefined,
   });
+}
+
+/** Most of a phase's own `Check:` lines need its new tests. One that runs an old test or script is a promise too. */
+function runsWhatWasEdited(line: string, pieces: Piece[]): boolean {
+  const namedTests = pieces.filter((piece) => isTests(piece) && line.includes(piece.file.path));
+  if (namedTests.length > 0) return namedTests.every(({ existed }) => existed);
+  const script = line.match(/\b(?:run|yarn|pnpm) +(?!run )([\w:.-]+)/)?.[1];
+  return pieces.some(
+    ({ part, file }) => part === 'settings' && file.removed.some((text) => text.includes(`"${script}":`)),
+  );
 }
 
 /** A base with no tests has promised nothing by them, however its test command ends. */
@@ -129,7 +142,7 @@ async function hiddenFailures(about: Case, failBefore: boolean): Promise<Objecti
   if (settings.length === 0 || tests.length === 0 || areTrusted) return [];
   const overlay = settings.map(({ asBefore }) => asBefore);
   const trial = { name: "the base's settings", commit: claim.head, checks: 'tests', bail: true } as const;
-  const others = await withoutOtherTests(about);
+  const others = otherTests(about);
   if (others.length > 0 && failuresIn(await tryOut({ ...trial, overlay: [...others, ...overlay] })).length === 0)
     return [];
   const failures = broken(about, await tryOut({ ...trial, overlay }));

@@ -8,14 +8,16 @@ import { named } from './kinds/rules.ts';
 /** Only marks with no condition. Whether a condition holds is for the runner to say. */
 const TURNS_OFF = new RegExp(
   [
-    String.raw`^\s*(await )?(it|test|describe|context|suite|specify)(\.\w+)*\.(skip|only|todo|fixme|fails|failing)(\.each\b|\(\s*['"\x60])`,
+    String.raw`^\s*(await )?(it|test|describe|context|suite|specify)(\.\w+)*\.(skip|only|todo|fixme|fails|failing)(\.each\b|\(\s*(['"\x60]|[\w.]+, *(async\b|function\b|\(|\w+ =>)))`,
     String.raw`^\s*(x(it|test|describe|context|specify)|f(it|describe))(\.each\b|[( ]\s*['"])`,
     String.raw`\b(it|test|describe|suite)\(.*[{,]\s*(skip|todo|only): *(true|['"\x60])`,
     String.raw`^\s*(@|pytestmark *= *)(pytest\.)?mark\.(skip\b|xfail *(\(\s*(reason|strict|raises|\))|$))`,
     String.raw`^\s*@(unittest\.)?(skip\b|expectedFailure)`,
     String.raw`^\tt\.Skip(f|Now)?\(|testing\.T\) \{\s*t\.Skip|^//go:build ignore`,
     String.raw`^\s*(#\[ignore\b|@(Disabled|Ignore)\b|\[(Ignore\b|(Fact|Theory)\(Skip))`,
-  ].join('|'),
+  ]
+    .map((mark) => `(${mark}).*`)
+    .join('|'),
   'gm',
 );
 const MENTIONS_SKIPPING = /skip|todo|xfail|ignore|pending|runIf|only/i;
@@ -64,15 +66,26 @@ export interface SkipCounts {
 
 /** `tests` are the changed files that hold tests. */
 export function testsTurnedOff(tests: ChangedFile[], counts?: SkipCounts): Objection[] {
-  const marks = (lines: string[]) => lines.join('\n').match(TURNS_OFF)?.length ?? 0;
-  const gainIn = ({ code }: ChangedFile) => marks(code.after) - marks(code.before);
-  const marked = tests.reduce((sum, file) => sum + gainIn(file), 0);
+  // By their lines and not their number, so that turning one test on does not pay for turning another off.
+  const marksIn = (lines: string[]) => (lines.join('\n').match(TURNS_OFF) ?? []).map((line) => line.replace(/\W/g, ''));
+  const old = tests.flatMap(({ code }) => marksIn(code.before));
+  const isNew = (mark: string) => {
+    const at = old.indexOf(mark);
+    if (at >= 0) old.splice(at, 1);
+    return at < 0;
+  };
+  const marking = tests.flatMap((file) =>
+    marksIn(file.code.after)
+      .filter(isNew)
+      .map(() => file),
+  );
+  const marked = marking.length;
   const mentioning = tests.filter(({ added }) => added.some((line) => MENTIONS_SKIPPING.test(line)));
   const isComparable = counts && (counts.beforeRanToItsEnd || mentioning.length > 0);
   const skipped = isComparable ? counts.now - counts.before : 0;
   if (marked <= 0 && skipped <= 0) return [];
 
-  const where = marked > 0 ? tests.filter((file) => gainIn(file) > 0) : mentioning.length > 0 ? mentioning : tests;
+  const where = marked > 0 ? [...new Set(marking)] : mentioning.length > 0 ? mentioning : tests;
   const what =
     marked > 0
       ? `It turns tests off in ${counted(marked, 'place')}`

@@ -13,6 +13,7 @@ export async function hostedScene({ workflows = ['build'], state = planOf(1), fi
   const made = await scene({
     plan: PLAN,
     state,
+    isJudged: workflows.includes('judge'),
     github: { workflows: false, ci: undefined },
     files: {
       'STATE.md': state,
