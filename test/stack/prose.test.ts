@@ -78,3 +78,9 @@ test('a summary cannot end its part, or mention anybody', () => {
   expect(descriptionOf(withProse(body, { summary: 'Plain.' }, false))).toBe('Plain.');
   expect(body).not.toMatch(/@owner|fixes #1/);
 });
+
+test('what the first release wrote is not said twice', () => {
+  let body = withRecord('Adds a cart.\n\n**Done when:** a cart exists', RECORD);
+  for (const reviewed of [['Renamed it.'], []]) body = withProse(body, { doneWhen: 'a cart exists', reviewed }, false);
+  expect(body.match(/Done when|Renamed it/g)).toHaveLength(2);
+});

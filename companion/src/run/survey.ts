@@ -1,7 +1,7 @@
 // Reads everything that the next steps depend on, and decides them. It changes nothing of the run.
 import { RAILS_JOB } from '../../../action/src/rails/names.ts';
 import type { Policy } from '../../../action/src/rails/policy.ts';
-import { requestsOf } from '../../../action/src/rails/requests.ts';
+import { type Request, requestsOf } from '../../../action/src/rails/requests.ts';
 import { gitLine } from '../base/git/git.ts';
 import { Refusal } from '../base/refusal.ts';
 import { readBranchRecords, recordsOfPlan, successionOf } from '../plan/branch-records.ts';
@@ -17,7 +17,7 @@ import { type PhaseView, readStack } from '../stack/view.ts';
 import type { RunInputs, Survey } from './context.ts';
 import { withinAllowance } from './decide/allowance.ts';
 import { isVouchedFor, nextStep, type Rules } from './decide/next-step.ts';
-import { phaseState, type RunState } from './decide/state.ts';
+import { type Memory, phaseState, type RunState } from './decide/state.ts';
 import { judgeWorkflowOf } from './judge-workflow.ts';
 import { readCap } from './spike.ts';
 import { usageOf } from './usage.ts';
@@ -67,7 +67,7 @@ export async function takeSurvey(run: RunInputs, runState: RunState): Promise<Su
           (rules.judgeWorkflow !== 'absent' && isVouchedFor(view)),
         cap: readCap(run, view.phase, planned),
         spikeHold: heldBySpike(state, stack, view.phase, labels),
-        requests: view.pull?.state === 'open' ? requestsOf(view.pull, policy.reviewers, view.pull.access).open : [],
+        requests: openRequests(view, policy, memory),
         now: Date.now(),
       };
       return { ...situation, step: withinAllowance(run, usage, situation, nextStep(situation)) };
@@ -133,4 +133,9 @@ async function expectsChecks({ checkout }: Project, views: PhaseView[]): Promise
   if (pulls.length === 0) return false;
   if (pulls.some(({ checkRuns }) => checkRuns.some(({ name }) => name !== RAILS_JOB))) return true;
   return (await gitLine(checkout.root, ['ls-files', '--', ...CI_FILES, ':!.github/workflows/yah*'])) !== '';
+}
+
+function openRequests({ pull }: PhaseView, { reviewers }: Policy, { answered = [] }: Memory): Request[] {
+  const open = pull?.state === 'open' ? requestsOf(pull, reviewers, pull.access).open : [];
+  return open.filter(({ remarks }) => remarks.some(({ id }) => !answered.includes(id)));
 }

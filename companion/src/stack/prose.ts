@@ -73,7 +73,9 @@ function withPart(body: string, name: string, text: string): string {
   const parts = partsOf(body);
   const part = parts.find((each) => each.name === name);
   if (part) return rewritten(body, part, text);
-  if (text === '') return body;
+  // The first release wrote these same lines with no markers.
+  const [opening = ''] = text.split('\n');
+  if (text === '' || (!isSummary({ name }) && body.includes(opening))) return body;
   const rank = MAIN_PARTS.indexOf(name);
   const main = rank < 0 ? [] : parts.filter((each) => MAIN_PARTS.includes(each.name));
   const before = main.findLast((each) => MAIN_PARTS.indexOf(each.name) < rank);

@@ -1,12 +1,14 @@
 // The build workflow's steps through the built CLI, each runner on a fresh clone.
 import { expect, test } from 'vitest';
-import { bash, claim } from '../../rig/slices.ts';
+import { bash, claim, result } from '../../rig/slices.ts';
 import { planOf, until } from '../scene.ts';
 import { hostedScene, PLAN } from './scene.ts';
 
 test("a question holds its phase until a writer replies, and a stranger's reply reaches no model", async () => {
   const script = ({ text }) =>
-    text.includes('Use Stripe') ? claim({ 'src/b.js': '' }) : claim({ 'src/a.js': '' }, 'needs-human Which provider?');
+    text.includes('Use Stripe')
+      ? [bash('touch src/b.js'), result('phase-done', 'Pays with Stripe.')]
+      : claim({ 'src/a.js': '' }, 'needs-human Which provider?');
   const { wave, github, sessions, ledger, statuses } = await hostedScene({ script });
   await wave();
   expect(ledger()['1/shop/p1']).toMatch(/^asks .*Which provider/);
@@ -18,6 +20,7 @@ test("a question holds its phase until a writer replies, and a stranger's reply 
   expect(sessions.seen.map(({ text }) => /EvilPay/.test(text))).toEqual([false, false]);
   expect([github.pull(1).draft, statuses('shop/p1')]).toEqual([false, { 'yah/phase': 'success' }]);
   expect(github.file('shop/p1', 'src/a.js')).toBeDefined();
+  expect(github.pull(1).body).toContain('Pays with Stripe.');
 });
 
 test('a blocked phase keeps its work, beside a branch that has moved, and runs again only when a person says so', async () => {
@@ -133,4 +136,19 @@ test('a decided spike is not built again, and only a go lets the next phase star
   const { result, stdout } = await (await runner()).step('plan');
   expect(result, log).toBe('["P2"]');
   expect(stdout).toMatch(/P1: It has landed[\s\S]*P3: .*Close it in the committed plan/);
+});
+
+test('the Action cannot start a build that no person has asked for', async () => {
+  const { runner, github, ledger } = await hostedScene({ state: planOf(2) });
+  for (const head of ['other', 'shop/p1']) {
+    github.commit(head, { 'a.js': head });
+    github.open({ head });
+  }
+  const { step } = await runner();
+  expect(await step('plan', '#1')).toMatchObject({
+    exitCode: 0,
+    stdout: expect.stringContaining('No committed plan has #1'),
+  });
+  expect(await step('plan', '#2')).toMatchObject({ exitCode: 0, stdout: expect.stringContaining('built elsewhere') });
+  expect(ledger()).toEqual({});
 });

@@ -18,6 +18,8 @@ test.each([
   ['a phase opens', 1, ({ github }) => github.open({ head: 'spare', body: github.pull(PHASE).body })],
   ['a phase is pushed to', 1, ({ github }) => github.commit('cart', { more: '' })],
   ['a phase is approved', 1, ({ github }) => github.as('writer').review(PHASE, 'APPROVED')],
+  ['a phase gets a /yah comment', 1, ({ github }) => github.comment(PHASE, '/yah add a test')],
+  ['yah replies to one', 1, ({ github }) => github.comment(PHASE, '<!-- yah:reply {} -->\nDone.')],
   ['a person edits a phase', 1, ({ github }) => github.edit(PHASE, { title: 'New' })],
   ["a phase's CI ends", 1, ({ github }) => github.check('cart', 'test', 'failure', { newRun: true })],
   ["a phase's outside CI ends", 1, ({ github }) => github.check('cart', 'build', 'success', { app: 'outside' })],
@@ -44,6 +46,8 @@ test.each([
   ],
   ['the daily run is due', 1, ({ github }) => github.schedule()],
 
+  ['a phase gets any other comment', 0, ({ github }) => github.comment(PHASE, 'Nice')],
+  ['an unrelated pull request gets a /yah comment', 0, ({ github }) => github.comment(PLAIN, '/yah add a test')],
   ['a status is pending', 0, ({ github }) => github.status('cart', 'ci/outside', 'pending')],
   ['a phase is proven by many checks, and a judge follows', 0, vouching('test, '.repeat(40), true)],
   ['a hosted build writes its account', 0, ({ github }) => github.status('cart', 'yah/build/1/cart', 'success')],

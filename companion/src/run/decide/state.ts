@@ -25,6 +25,8 @@ export interface Memory {
   wroteNext?: boolean;
   isReady?: boolean;
   statusPostedOn?: string;
+  /** The ids of the remarks that it has replied to, since GitHub may not show a reply at once. */
+  answered?: string[];
   isProofShown?: boolean;
   publishedAt?: number;
   triage?: Triage;
@@ -214,7 +216,10 @@ function changesToPhase({ progress, memory }: PhaseState, event: RunEvent, state
     case 'described':
       return { progress: { isSummaryNew: undefined } };
     case 'replied':
-      return { progress: { answers: undefined } };
+      return {
+        progress: { answers: undefined },
+        memory: { answered: [...(memory.answered ?? []), ...(progress.answers ?? []).flatMap(({ to }) => to)] },
+      };
     case 'drafted':
       return { progress: { drafted: event.isDraft || undefined } };
     case 'published':

@@ -37,6 +37,10 @@ export async function planWave(checkout: Checkout, config: Config, retry: string
   const { inputs, state } = await readInputs(project, config, options, '');
   const survey = await takeSurvey(inputs, state);
 
+  const isBuilt = survey.views.every(({ phase }) => phase.status === 'closed' || phase.waitsOnYou);
+  if (woken.length > 0 && ledger.entries.length === 0 && !isBuilt)
+    return { lines: [`"${plan.title}" is still being built elsewhere. To build it here, run this workflow by hand.`] };
+
   const built = spentBy(ledger.entries);
   const spent = { ...built, usd: built.usd + spentOnVerdicts(survey.views) };
   const contenders = await readContenders(project.github, survey, ledger, retried);
