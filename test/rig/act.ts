@@ -33,6 +33,9 @@ export async function actForTest(sandbox, github) {
   for (const path of ['action.yml', 'action/dist', 'companion/action.yml', 'plugin'])
     cpSync(projectPath(path), join(published, path), { recursive: true });
   const outside = await deadEnd();
+  // The Action fetches from the server that act names, when a squash leaves a child's content in doubt.
+  const redirect = [`url.${github.gitDir}.insteadOf`, `https://github.com/${github.name}.git`];
+  await sandbox.run('git', ['config', '--global', ...redirect], { reject: true });
 
   /** A job gets its secrets from the workflow alone, so the sandbox's own are taken out of its environment. */
   function run(repo, file: string, event: string, payload, { secrets = {}, job = undefined } = {}) {

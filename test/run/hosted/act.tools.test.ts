@@ -138,7 +138,7 @@ test('with no local process, a review is answered, its fix climbs the stack, and
     state: planOf(2),
     script,
     policy: 'auto_merge: true\nauthors: [owner]\n',
-    github: { workflows: false, ci: 'true', mergeMethods: ['squash'], now: () => time++ },
+    github: { workflows: false, ci: undefined, mergeMethods: ['squash'], now: () => time++ },
   });
   const act = await actForTest(sandbox, github);
   github.protect('main', { approvals: 1 });
@@ -151,25 +151,26 @@ test('with no local process, a review is answered, its fix climbs the stack, and
       if (name !== 'workflow_dispatch' || !payload.workflow.endsWith('yah-build.yml')) continue;
       const wave = await act.run(repo, 'yah-build.yml', name, { inputs: payload.inputs ?? {} }, { secrets });
       expect(wave.exitCode, wave.all).toBe(0);
-      await github.settled();
+      for (const { headOid } of github.pulls) github.check(headOid, 'test');
     }
   }
   async function wakeRails() {
     const { name, payload } = github.events.findLast((event) => event.name === 'pull_request_review');
     const rails = await act.run(repo, 'yah.yml', name, payload);
     expect(rails.exitCode, rails.all).toBe(0);
+    return rails.all;
   }
 
   github.dispatch('yah-build.yml');
   await buildWhileAsked();
   time += 86_400_000;
   leaveReview(github);
-  await wakeRails();
+  expect(await wakeRails()).toContain('Dispatched `yah-build.yml`');
   await buildWhileAsked();
   expectAnswered(github, sessions);
 
   for (const number of [1, 2]) github.as('writer').review(number, 'APPROVED');
-  await wakeRails();
+  expect(await wakeRails()).toContain('Merged #2 into `main`');
   expectLanded(github);
   expect(act.outside).toEqual([]);
 });
