@@ -3,7 +3,7 @@
 import * as z from 'zod';
 import { commentJson } from '../map/escape.ts';
 import { findMarkers, jsonOf } from '../map/markers.ts';
-import type { Actor, Discussion, Remark, Thread } from './pull-request.ts';
+import type { Actor, Discussion, Remark, Review, Thread } from './pull-request.ts';
 import { type Access, botLogin, isSameActor, isWriterOrActions } from './trust.ts';
 
 export const BOT_ROUNDS = 3;
@@ -87,15 +87,19 @@ export function requestsOf(pull: Discussion, reviewers: string[], access: Access
   const replies = repliesIn(pull, access);
   const answers = new Map(replies.flatMap((reply) => reply.to.map((id) => [id, reply] as const)));
   const lastAnswerTo = (remarks: Remark[]) => replies.findLast(({ to }) => remarks.some(({ id }) => to.includes(id)));
-  const approvals = pull.submitted.filter((review) => review.state === 'APPROVED' && isFromWriter(review, access));
+  // GitHub lists reviews by when they were begun, and its times are whole seconds.
+  const reviews = pull.submitted.toSorted((a, b) => a.at - b.at);
+  const approvals = reviews.filter((review) => review.state === 'APPROVED' && isFromWriter(review, access));
   const isPersons = (remark: Remark) => remark.author?.bot === false;
 
-  const isMeant = (review: Discussion['submitted'][number]) =>
+  const isMeant = (review: Review, index: number) =>
     isCommand(review) ||
     (['COMMENTED', 'CHANGES_REQUESTED'].includes(review.state) &&
-      !approvals.some(({ author, at }) => at > review.at && author && isSameActor(review.author, author)));
+      !reviews
+        .slice(index)
+        .some(({ author, state }) => state === 'APPROVED' && author && isSameActor(review.author, author)));
   const everything: Request[] = [
-    ...pull.submitted.filter(isMeant).map((review) => ({ remarks: [review] })),
+    ...reviews.filter(isMeant).map((review) => ({ remarks: [review] })),
     ...pull.threads.map((thread) => ({ thread, remarks: thread.remarks })),
     ...pull.comments.filter(isCommand).map((comment) => ({ remarks: [comment] })),
   ];
