@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { claim } from '../rig/slices.ts';
+import { claim, result } from '../rig/slices.ts';
 import { building, planOf, scene, until } from './scene.ts';
 
 const WAITING = 'Waiting for reviews and merges';
@@ -18,7 +18,10 @@ async function watching(options) {
 }
 
 test('it answers a late review, takes none of the commits made by hand meanwhile, and ends when the stack lands', async () => {
-  const script = (session) => (session.kind === 'build' ? building(session) : claim({ 'src/P1.js': '// renamed' }));
+  const script = (session) =>
+    session.kind === 'build'
+      ? building(session)
+      : [...claim({ 'src/P1.js': '// renamed' }).slice(0, -1), result('phase-done', 'R1 fixed: Renamed.')];
   const { github, repo, sessions, ended, log } = await watching({ script });
   await repo.git('switch', '--quiet', 'shop/p1');
   await repo.commit({ 'scratch.txt': 'mine\n' });

@@ -141,7 +141,7 @@ async function checkBase(run: Run, survey: Survey, view: PhaseView): Promise<voi
   // The clones have copies of what the person had installed, which they may now put right.
   await forgetSetup(run.project.checkout);
   const needs =
-    'If your installed packages are out of date, install them again. If the checks need more than those and .env, name it in .worktreeinclude or `commands.setup`.';
+    'If your installed packages are out of date, install them again. If the checks need more than those and .env, name it in .worktreeinclude or `commands.setup`. To choose which checks count, run `yah verify --draft` and merge its change.';
   if (stuck.length > 0) throw new Refusal(`The checks cannot run on ${base}. ${needs}\n${renderFailures(stuck)}`);
   throw new Refusal(
     `The checks already fail on ${base}, in a fresh clone. ${needs} If ${phase.label} is meant to mend this, run \`yah plan set ${phase.label} kind fix\`.\n${renderFailures(failed)}`,

@@ -1,5 +1,6 @@
 // What yah knows of each clone. The records are in the person's git folder, where no session writes.
 import { existsSync, readdirSync, rmSync } from 'node:fs';
+import { uptime } from 'node:os';
 import { basename, join } from 'node:path';
 import * as z from 'zod';
 import { writeCache } from '../base/files/cache.ts';
@@ -14,6 +15,7 @@ const recordSchema = z.object({
   path: z.string(),
   /** The process that is using it. */
   holder: z.number().optional(),
+  heldSince: z.number().optional(),
   /** The commit that the driver last checked out there or took from there. Absent until the clone is whole. */
   commit: z.string().optional(),
   /** The phase's branch, in a build clone. */
@@ -65,7 +67,11 @@ function claimClone({ commonDir }: Checkout, record: CloneRecord): boolean {
 }
 
 export const isWhole = (record: CloneRecord) => record.commit !== undefined && existsSync(cloneAt(record).gitDir);
-export const isInUse = ({ holder }: CloneRecord) => holder !== undefined && isAlive(holder);
+
+/** After a restart the holder's id may be another process's. */
+export function isInUse({ holder, heldSince = Date.now() }: CloneRecord): boolean {
+  return holder !== undefined && heldSince > Date.now() - uptime() * 1000 && isAlive(holder);
+}
 
 export function saveRecord(checkout: Checkout, record: CloneRecord): void {
   writeCache(recordPath(checkout, record.name), record);
@@ -96,7 +102,11 @@ export function reserve(checkout: Checkout, { kind, folder, choose }: Wanted): P
     // One whose folder is gone may name a place that is no longer beside the repository, or cannot be made.
     const all = readRecords(checkout).filter((record) => isInUse(record) || existsSync(record.path));
     const chosen = await choose(all.filter((record) => record.kind === kind && !isInUse(record)));
-    const record = { ...(chosen ?? newRecord(checkout, kind, all, folder)), holder: process.pid };
+    const record = {
+      ...(chosen ?? newRecord(checkout, kind, all, folder)),
+      holder: process.pid,
+      heldSince: Date.now(),
+    };
     saveRecord(checkout, record);
     return record;
   });
