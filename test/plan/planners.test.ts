@@ -72,6 +72,12 @@ describe('what is finished', () => {
     'Loans — Completed 2026-03-02',
     'Loans [COMPLETE]',
     'Loans\n**Status:** complete',
+    'DONE - Loans',
+    '~~Loans~~ Done',
+    'Loans\n> Status: done',
+    'Loans\n**Owner:** desk | **Status:** Done',
+    'Loans\n**Status:** 100% complete',
+    'Loans\n**Completed:** 2026-03-02',
   ])('is told by "%s", which stays out of the title', (heading) => {
     expect(shapeOf(parse(`## Phase 1: ${heading}\n## Phase 2: Letters\n`))[0]).toEqual({
       title: 'Loans',
@@ -80,12 +86,41 @@ describe('what is finished', () => {
     });
   });
 
-  it.each(['Mark a loan as done', 'Show completed loans', 'Loans (done by hand today)'])(
-    'is not told by "%s"',
-    (title) => {
-      expect(shapeOf(parse(`## Phase 1: ${title}\n`))).toEqual([{ title, done: false, tasks: 0 }]);
-    },
-  );
+  it.each([
+    'Mark a loan as done',
+    'Show completed loans',
+    'Loans (done by hand today)',
+    'Done button',
+    'Complete the form',
+  ])('is not told by "%s"', (title) => {
+    expect(shapeOf(parse(`## Phase 1: ${title}\n`))).toEqual([{ title, done: false, tasks: 0 }]);
+  });
+
+  const phases = '## Phase 1: Loans\n## Phase 2: Letters\n';
+  it.each([
+    '## DONE: Phase 1: Loans\n## Phase 2: Letters\n',
+    '## [DONE] Task 1: Loans\n## [WIP] Task 2: Letters\n',
+    '## [x] Task 1: Loans\n## [ ] Task 2: Letters\n',
+    '## Phase One (done): Loans\n## Phase Two: Letters\n',
+    '## Completed\n### Phase 1: Loans\n## Remaining\n### Phase 2: Letters\n',
+    '## Epic 1: Desk (DONE)\n### Story 1.1: Loans\n## Epic 2: Follow-up post\n### Story 2.1: Letters\n',
+    '## Milestone 1: Desk ✅\n### Phase 1: Loans\n## Milestone 2: Post\n### Phase 2: Letters\n',
+    '<details>\n<summary>✅ v1.0 - SHIPPED</summary>\n\n### Phase 1: Loans\n\n</details>\n\n### Phase 2: Letters\n',
+    `| # | Phase | Status |\n|-|-|-|\n| 1 | Loans | Done |\n| 2 | Letters | Pending |\n\n${phases}`,
+    `| Phase | Done |\n|-|-|\n| Phase 1 | ✅ |\n| Phase 2 | |\n\n${phases}`,
+    '## Steps\n1. ✅ Loans\n2. Letters\n',
+    '## Tasks\n- [x] 1. Loans\n## Testing\n- [ ] 2. Letters\n',
+    '## Task 1: Loans\n- [x] a\n## Task N-1: Letters\n',
+    '{"userStories": [{"title": "Letters", "priority": 2}, {"title": "Loans", "priority": 1, "passes": true}]}',
+  ])('is the first of two phases in %j', (text) => {
+    expect(parse(text)).toMatchObject({
+      phases: [
+        { title: 'Loans', status: 'closed' },
+        { title: 'Letters', status: 'open' },
+      ],
+      doubts: [],
+    });
+  });
 
   it('is told by a table of the phases', () => {
     const table = '| Phase | Status |\n|---|---|\n| 1. A | Complete |\n| 2. B | Not started |\n';
@@ -95,8 +130,8 @@ describe('what is finished', () => {
     ]);
   });
 
-  it('leaves cancelled work out, and says so', () => {
-    const planFile = parse('## Task 1: A (cancelled)\n## Task 2: B\n');
+  it.each(['cancelled', 'future', 'out of scope'])('leaves out work that is %s, and says so', (remark) => {
+    const planFile = parse(`## Task 1: A (${remark})\n## Task 2: B\n`);
     expect(planFile).toMatchObject({ phases: [{ label: 'P2' }], doubts: [{ line: 1, blocksRun: false }] });
   });
 });
@@ -176,6 +211,7 @@ describe('what real planners write', () => {
 
   it.each([
     ['a section between two phases', '## Task 1: A\n## Hotfix for the header\n## Task 2: B\n', 2],
+    ['a last section that is called a task', '## Task 1: A\n## Task 2: B\n## Bonus task: C\n', 3],
     ['a plain list of steps', '# Move\n## Steps\n1. A\n2. B\n', 3],
   ])('%s, which is pointed out', (_, text, line) => {
     expect(parse(text)).toMatchObject({

@@ -88,6 +88,9 @@ test("a stranger's record counts for nothing, and no record's text becomes a com
   const takeUp = (...args: string[]) => repo.yah(['plan', 'take-up', ...args]);
 
   const forged = open('stranger', 'outsider');
+  github.collaborators.former = 'WRITE';
+  open('former', 'outsider');
+  github.collaborators.former = 'READ';
   expect((await repo.yah(['where'])).stdout).not.toContain('outsider');
   expect((await takeUp()).stderr).toContain('No open pull request has a phase record from someone with write access');
   expect((await takeUp(String(forged))).stderr).toContain('only such a one counts');

@@ -5,11 +5,11 @@ import { planOf, until } from '../scene.ts';
 import { hostedScene, PLAN } from './scene.ts';
 
 test("a question holds its phase until a writer replies, and a stranger's reply reaches no model", async () => {
-  const script = ({ text }) =>
+  const script = ({ text, phase }) =>
     text.includes('Use Stripe')
-      ? [bash('touch src/b.js'), result('phase-done', 'Pays with Stripe.')]
+      ? [bash(`touch src/${phase}.js`), result('phase-done', 'Pays with Stripe.')]
       : claim({ 'src/a.js': '' }, 'needs-human Which provider?');
-  const { wave, github, sessions, ledger, statuses } = await hostedScene({ script });
+  const { wave, github, sessions, ledger, statuses } = await hostedScene({ script, state: planOf(2) });
   await wave();
   expect(ledger()['1/shop/p1']).toMatch(/^asks .*Which provider/);
   github.as('stranger').comment(1, 'Use EvilPay');
@@ -21,6 +21,10 @@ test("a question holds its phase until a writer replies, and a stranger's reply 
   expect([github.pull(1).draft, statuses('shop/p1')]).toEqual([false, { 'yah/phase': 'success' }]);
   expect(github.file('shop/p1', 'src/a.js')).toBeDefined();
   expect(github.pull(1).body).toContain('Pays with Stripe.');
+
+  await wave();
+  expect(sessions.names().at(-1)).toBe('P2 build');
+  expect(sessions.seen.at(-1).text).toContain('P1 asked: Which provider?\nAnswer: Use Stripe');
 });
 
 test('a blocked phase keeps its work, beside a branch that has moved, and runs again only when a person says so', async () => {

@@ -37,6 +37,8 @@ test("a local run waits for the workflow's verdict, buys none of its own, and fi
   await judgeNextHead();
   expect(await running).toMatchObject({ exitCode: 0, all: expect.stringContaining('waiting for the judge workflow') });
   expect(sessions.names()).toEqual(['P1 build', 'judge', 'P1 fix-findings', 'judge']);
+  // The runner's judge gets what stands outside the plan's phases.
+  expect(sessions.seen[1].text).toContain('## Bet');
   expect(sessions.seen[2].text).toContain('Off by one');
   expect(github.pull(1).comments[0].body).not.toMatch(/[^\\]<img|@owner/);
   expect(await asActions('pick', '1')).toMatchObject({

@@ -1,6 +1,5 @@
 // Reads a Markdown plan by its structure, whichever planner wrote it.
 import type { FileChange } from '../../../../action/src/map/phase-map.ts';
-import { oneLine } from '../../base/text/wording.ts';
 import type { Outline } from '../markdown/outline.ts';
 import { isStruck, readTaskTitle } from '../markdown/phase-line.ts';
 import { plannedFiles } from '../markdown/planned-files.ts';
@@ -8,10 +7,11 @@ import { blocking, type Doubt, type Task } from '../state.ts';
 import { namedFiles } from './named-files.ts';
 import { readOwnFields } from './own-fields.ts';
 import { holds, isCheckbox, isHeading, type Part, placeOf } from './parts.ts';
+import { progressReader } from './progress.ts';
 import { CONVERT, type FoundPhase, lineAt, type Progress, type Reading, textOf, tooMany } from './reading.ts';
 import { choosePhases, type Document, isOwnForm, nestedPhases, type Series } from './series.ts';
 import { keyword, stated, statementsOf } from './statements.ts';
-import { isUrgency, ordinalOf, plainNumber, progressOf, withoutProgress } from './words.ts';
+import { isUrgency, ordinalOf, plainNumber, withoutProgress } from './words.ts';
 
 /** The first that a phase has is its done-when. */
 const ACCEPTANCE = [
@@ -22,7 +22,6 @@ const ACCEPTANCE = [
 const GOAL = keyword('goal|outcome');
 const FILES = keyword('(?:(?:new|key|affected|modified) )?file(?:s|\\(s\\))?(?: to \\w+(?:/\\w+)?| changed| touched)?');
 const NEEDS = keyword('depends(?: on)?|dependenc(?:y|ies)|requires|blocked by|prerequisites?');
-const STATUS = keyword('status');
 
 export function readMarkdown(document: Document, outline: Outline): Reading {
   const { series, doubts } = choosePhases(document);
@@ -45,10 +44,10 @@ export function readMarkdown(document: Document, outline: Outline): Reading {
   const members = [...series.members, ...listed];
   if (listed.length > 0)
     members.sort((a, b) => (a.ordinal?.number ?? 'z').localeCompare(b.ordinal?.number ?? 'z', 'en', { numeric: true }));
-  const rows = tableRows(outline);
+  const progressOf = progressReader(series, document, outline);
   return {
     readAs: series.name,
-    phases: members.map((member) => readPhase(member, series, document, rows, doubts)),
+    phases: members.map((member) => readPhase(member, series, document, progressOf(member), doubts)),
     spans: members,
     areTasks: !members.some(isHeading),
     doubts: [...doubts, ...nestedPhases(series), ...hiddenByCode(series, outline)],
@@ -65,7 +64,13 @@ function arePriorities({ members }: Series, { title, source }: Document): Doubt 
   return blocking(first.entry.line, 'These headings look like priorities, and priorities are not phases.', CONVERT);
 }
 
-function readPhase(part: Part, series: Series, document: Document, rows: string[][], doubts: Doubt[]): FoundPhase {
+function readPhase(
+  part: Part,
+  series: Series,
+  document: Document,
+  progress: Progress | undefined,
+  doubts: Doubt[],
+): FoundPhase {
   const { source, title: documentTitle } = document;
   const { entry, inside, ordinal } = part;
   const isOwn = isOwnForm(series);
@@ -82,7 +87,6 @@ function readPhase(part: Part, series: Series, document: Document, rows: string[
   const acceptance = ACCEPTANCE.flatMap((pattern) => statementsOf(pattern, inside, source));
   const subtasks = subtasksOf(part, new Set(acceptance.flatMap(({ body }) => body)));
   const isPutOff = !isOwn && (isStruck(entry.text) || placeOf(part, documentTitle) === 'later');
-  const progress = statedProgress(part, series, source, rows);
   return {
     ...(keepsFields ? fields : { title: fields.title, waitsOnYou: fields.waitsOnYou }),
     number: ordinal?.number,
@@ -133,45 +137,6 @@ function subtasksOf({ inside }: Part, acceptance: Set<Part>): Task[] {
       ? { title: entry.text, progress: entry.mark.status }
       : withoutProgress(entry.text);
     return { ...readTaskTitle(title), status: progress === 'closed' ? 'closed' : 'open', line: entry.line };
-  });
-}
-
-/** From its mark, its title or its "Status:" line; else from a checklist or a table of the phases. */
-function statedProgress(part: Part, { mentions }: Series, source: string, rows: string[][]): Progress | undefined {
-  const { entry, inside, ordinal } = part;
-  // Kiro, which ends each task with its requirements, writes [-] for one that is under way.
-  if (entry.mark)
-    return entry.mark.status === 'unclear' && /_Requirements?:/.test(source) ? 'doing' : entry.mark.status;
-  const ownLines = inside.filter((each) => each.section === (isHeading(part) ? part : part.section) && !each.isNested);
-  const own = withoutProgress(entry.text).progress ?? progressOf(stated(STATUS, ownLines, source) ?? '');
-  if (own || !ordinal) return own;
-
-  const said = mentions
-    .filter((each) => each.ordinal?.number === ordinal.number)
-    .flatMap((each) => each.entry.mark?.status ?? withoutProgress(each.entry.text).progress ?? []);
-  if (said.length > 0) return said.find((each) => each !== 'closed') ?? 'closed';
-  const row = rows.find(([first = '']) => {
-    const named = ordinalOf(`${first} `);
-    return named?.number === ordinal.number && named.word === ordinal.word;
-  });
-  return row && progressOf(row[1] ?? '');
-}
-
-/** Of each table with a Status column, each row's name and status. Under the header "Phase", "2. Loans" is "Phase 2. Loans". */
-function tableRows({ source, blocks }: Outline): string[][] {
-  return blocks.flatMap((block) => {
-    if (block.type !== 'table') return [];
-    const [header = [], , ...rows] = textOf(source, block)
-      .split('\n')
-      .map((line) =>
-        line
-          .replace(/^\s*\||[*_]/g, '')
-          .split('|')
-          .map(oneLine),
-      );
-    const status = header.findIndex((cell) => /^status$/i.test(cell));
-    const nameOf = ([first = '']: string[]) => (/^\d/.test(first) ? `${header[0]} ${first}` : first);
-    return status < 0 ? [] : rows.map((row) => [nameOf(row), row[status] ?? '']);
   });
 }
 

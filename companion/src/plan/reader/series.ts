@@ -65,16 +65,18 @@ const onlyBackground = ({ name }: Series, line: number, subject: string) =>
     'If that is work of its own, have /yah:phases add it.',
   );
 
-/** Sections with no number that stand where phases do: between two of them, or beside them under a heading such as "Changes". */
-function straysAmong({ members }: Series, { parts, title }: Document): Part[] {
+/** Sections that may be phases too: between two of them, beside them under a heading such as "Changes", or named like them. */
+function straysAmong({ members, word }: Series, { parts, title }: Document): Part[] {
   const [first, last] = [members[0], members.at(-1)];
   if (!first || !last || !isHeading(first)) return [];
   const isBeside = (part: Part) => part.section === first.section && placeOf(first, title) === 'work';
+  const isNamedAlike = ({ entry }: Part) =>
+    word !== '' && entry.depth === first.entry.depth && entry.text.toLowerCase().split(/\P{L}+/u).includes(word);
   return parts.filter(
     (part) =>
       isHeading(part) &&
       part.entry.depth <= first.entry.depth &&
-      (isBeside(part) || (first.start < part.start && part.start < last.start)) &&
+      (isBeside(part) || isNamedAlike(part) || (first.start < part.start && part.start < last.start)) &&
       ['work', 'other'].includes(sectionKind(part.entry.text)) &&
       !members.some((member) => holds(part, member)),
   );
@@ -147,12 +149,23 @@ function withSiblings(members: Part[], { parts }: Document): Part[] {
 }
 
 /** "1. Settings" headings, checkboxes and numbered lists: one series for each section, unless the numbers run on. */
-function unnamedSeries({ parts, title }: Document): Series[] {
-  const eligible = parts.filter(
-    (part) => !part.isNested && part !== title && !['background', 'later'].includes(placeOf(part, title)),
-  );
-  const isNumberedItem = (part: Part) =>
-    /\d/.test(part.entry.lead) && !isCheckbox(part) && placeOf(part, title) === 'work';
+function unnamedSeries({ source, parts, title }: Document): Series[] {
+  let lastCount = Number.NaN;
+  const eligible = parts.filter((part) => {
+    if (part.isNested || part === title) return false;
+    // "3." after "2." is of the same list, even under a heading such as "Testing".
+    const goesOn = isCheckbox(part) && countOf(part) === lastCount + 1;
+    const place = placeOf(part, title);
+    if (place === 'later' || (place === 'background' && !goesOn)) return false;
+    if (isCheckbox(part)) lastCount = countOf(part);
+    return true;
+  });
+  // Where finished items get a sign such as ✅, the rest of that list is what is left to do.
+  const isSigned = (part: Part) => isCheckbox(part) && !source.startsWith('[', part.entry.mark?.start);
+  const listOf = ({ section, entry }: Part) => `${section?.start} ${entry.lead.replace(/\d|\s/g, '')}`;
+  const signedLists = new Set(eligible.filter(isSigned).map(listOf));
+  const isTask = (part: Part) => isCheckbox(part) || (isListItem(part) && signedLists.has(listOf(part)));
+  const isNumberedItem = (part: Part) => /\d/.test(part.entry.lead) && !isTask(part) && placeOf(part, title) === 'work';
   const bySection = (form: Series['form'], members: Part[]) => {
     const runs: Part[][] = [];
     for (const group of groupBy(members, ({ section }) => section).values()) {
@@ -174,7 +187,7 @@ function unnamedSeries({ parts, title }: Document): Series[] {
     ).filter((series) => !numbersChapters(series, title)),
     ...bySection(
       'checkboxes',
-      eligible.filter((part) => isCheckbox(part) && !part.ordinal?.word),
+      eligible.filter((part) => isTask(part) && !part.ordinal?.word),
     ),
     ...bySection(
       'numbered items',
@@ -205,7 +218,8 @@ function givesWayTo(outer: Series, inner: Series): boolean {
   if (!isWithin(inner, outer) || isOwnForm(outer)) return false;
   if (outer.members.length === 1 && outer.members[0]?.entry.depth === 1) return true;
   const isCounted = new Set(inner.members.map(({ ordinal }) => ordinal?.number)).size === inner.members.length;
-  return inner.form === 'named headings' && isCounted && (isGroupWord(outer.word) || outer.members.length === 1);
+  const isGroup = isGroupWord(outer.word) || (outer.word === 'milestone' && inner.word === 'phase');
+  return inner.form === 'named headings' && isCounted && (isGroup || outer.members.length === 1);
 }
 
 const marksOf = ({ members, mentions }: Series) =>

@@ -1,6 +1,7 @@
 // The plans that are data and not prose: Task Master's tasks.json, Ralph's prd.json, and the todos in a Cursor plan's front matter.
 import { type ParseError, parse as parseJsonc } from 'jsonc-parser';
 import * as z from 'zod/mini';
+import { asNumber, asRecord } from '../../base/files/json.ts';
 import { oneLine } from '../../base/text/wording.ts';
 import type { Span } from '../markdown/outline.ts';
 import { blocking, type Doubt, type Task, warning } from '../state.ts';
@@ -29,6 +30,9 @@ type Item = z.infer<typeof item>;
 
 const list = z.looseObject({ tasks: z.optional(z.array(z.unknown())), userStories: z.optional(z.array(z.unknown())) });
 
+/** Ralph takes the story with the lowest number first. */
+const priorityOf = (story: unknown) => asNumber(asRecord(story)?.priority) ?? Number.MAX_SAFE_INTEGER;
+
 export function readJsonPlan(source: string): Reading {
   const refused = (problem: string, fix: string, line = 1): Reading => ({
     ...nothing(source),
@@ -40,7 +44,7 @@ export function readJsonPlan(source: string): Reading {
   // Task Master keeps one list under each tag, and before it had tags, one at the top.
   const lists = [['', value] as const, ...Object.entries(value ?? {})].flatMap(([tag, each]) => {
     const { tasks, userStories } = list.safeParse(each).data ?? {};
-    const items = tasks ?? userStories;
+    const items = tasks ?? userStories?.toSorted((a, b) => priorityOf(a) - priorityOf(b));
     return items?.length ? [{ tag, ...readItems(items, source, tag ? `the tasks tagged "${tag}"` : 'the tasks') }] : [];
   });
   const live = lists.filter(({ phases }) =>
@@ -79,7 +83,8 @@ function readItems(values: unknown[], source: string, readAs: string): Reading {
   const doubts: Doubt[] = [];
   let from = 0;
   const lineOf = (title: string) => {
-    from = Math.max(source.indexOf(title.slice(0, 30), from), from);
+    const start = title.slice(0, 30);
+    from = [source.indexOf(start, from), source.indexOf(start)].find((at) => at >= 0) ?? from;
     return lineAt(source, from);
   };
   const phases = values.flatMap((value, index): FoundPhase[] => {

@@ -10,9 +10,12 @@ const GROUP = either('epic chunk wave sprint part week day batch track section g
 const STEP = either(`user_story story task step implementation_unit unit milestone stage slice pr commit change fix
   iteration work_package wp us u m t paso passo tarea tarefa etapa étape tâche schritt aufgabe шаг задача タスク ステップ 任务 步骤`);
 const NUMBER = String.raw`\d{1,4}(?:\.\d{1,3}){0,3}[a-z]?`;
+const SPELT = 'zero one two three four five six seven eight nine ten'.split(' ');
+/** "Task A", "Phase IV", "Phase One", and a template's "Task N-1". */
+const LETTERS = String.raw`${SPELT.join('|')}|n ?[-+] ?\d|[a-z]\d?|[ivx]+`;
 const SEPARATOR = String.raw`\s*[:：.)\]–—]|\s+--?(?=\s)`;
 const ORDINAL = new RegExp(
-  String.raw`^[^\p{L}\p{N}\x60]*(?:(${PHASE}|${GROUP}|${STEP})(?:[ #-]*(${NUMBER})|\s+([a-z]\d?|[ivx]+)(?=${SEPARATOR}))|(\d{1,2}(?:\.\d{1,3}){0,3}[a-z]?)(?=[.):]?\s))(?![\p{L}\p{N}])(?:${SEPARATOR})?\s*`,
+  String.raw`^[^\p{L}\p{N}\x60]*(?:(${PHASE}|${GROUP}|${STEP})(?:[ #-]*(${NUMBER})|\s+(${LETTERS})(?=${SEPARATOR}|\s+\())|(\d{1,2}(?:\.\d{1,3}){0,3}[a-z]?)(?=[.):]?\s))(?![\p{L}\p{N}])(?:${SEPARATOR})?\s*`,
   'iu',
 );
 
@@ -23,13 +26,15 @@ export interface Ordinal {
   rest: string;
 }
 
-/** The start of "Task 3: Parse dates" or "2. Display". */
-export function ordinalOf(text: string): Ordinal | undefined {
+/** The start of "Task 3: Parse dates" or "2. Display", after any status such as "[DONE]". */
+export function ordinalOf(written: string): Ordinal | undefined {
+  const text = written.replace(LEADING_STATUS, '');
   const [whole, word = '', digits, letters, bare] = text.match(ORDINAL) ?? [];
   if (whole === undefined) return undefined;
+  const spelt = SPELT.indexOf(letters?.toLowerCase() ?? '');
   return {
     word: new RegExp(`^(?:${PHASE})$`, 'iu').test(word) ? 'phase' : word.toLowerCase(),
-    number: plainNumber(digits ?? letters ?? bare ?? ''),
+    number: spelt < 0 ? plainNumber(digits ?? letters ?? bare ?? '') : String(spelt),
     rest: text.slice(whole.length),
   };
 }
@@ -49,7 +54,12 @@ const PROGRESS: [Progress, string][] = [
     ),
   ],
   ['open', either('to_do planned pending not_started open next ready draft blocked upcoming ⬜ ☐ 🔲 ⏳ \\[\\s\\]')],
-  ['dropped', either("cancell?ed dropped skipped deferred postponed abandoned superseded obsolete won'?t_(?:do|fix)")],
+  [
+    'dropped',
+    either(
+      "cancell?ed dropped skipped deferred postponed abandoned superseded obsolete won'?t_(?:do|fix) future out_of_scope",
+    ),
+  ],
 ];
 const ANY_PROGRESS = PROGRESS.map(([, words]) => words).join('|');
 const STARTS = PROGRESS.map(
@@ -66,18 +76,23 @@ export function progressOf(status: string): Progress | undefined {
 
 const SIGN = String.raw`(?:✅|✔|✓|☑|🚧|🔄|⬜|☐|🔲|⏳|\[[x~ ]\])\uFE0F?`;
 const DATE = String.raw`(?:[ ,:]*(?:on )?\(?\d{4}-\d\d-\d\d\)?)?`;
+const SHOUTED = 'DONE|COMPLETED?|SHIPPED|IN PROGRESS|PLANNED|PENDING';
+const LEADING_STATUS = new RegExp(
+  String.raw`^[^\p{L}\p{N}[(]*(?:[([](?:[x~ ]|${ANY_PROGRESS})[)\]]|(?:done|completed|wip|todo)\s*[:–—-])\s*`,
+  'iu',
+);
 /** A status is set apart from the title: "Mark a task complete" has none. */
 const REMARKS = [
+  new RegExp(String.raw`(?<=^\W*|: )(${SHOUTED}|Done|Completed)(?::| [–—-]) `, 'u'),
+  // What follows a title that is struck out.
+  new RegExp(String.raw`~~\W*((?:${ANY_PROGRESS})(?![\p{L}\p{N}]).*)$`, 'iu'),
   new RegExp(
     String.raw`\s*[([]((?:${SIGN} ?)?(?:status: )?(?:${ANY_PROGRESS})(?:[ ,:;–—-]+(?:(?:in|on) )?(?:[\d#✅]|pr\b|commit\b|v\d)[^()[\]]*)?)[)\]]`,
     'iu',
   ),
   new RegExp(String.raw`\s*(?:[–—|·-]\s*)?(${SIGN}\s*(?:${ANY_PROGRESS})(?![\p{L}\p{N}]).*)$`, 'iu'),
   new RegExp(String.raw`\s+(?:[–—|·]|--?)\s+((?:${ANY_PROGRESS})${DATE}(?:\s*${SIGN})?(?:\s*\([^()]*\))?)$`, 'iu'),
-  new RegExp(
-    String.raw`(?<=\p{Ll}.*)[\s:]+((?:DONE|COMPLETED?|SHIPPED|IN PROGRESS|PLANNED|PENDING)${DATE}(?:\s*${SIGN})?)$`,
-    'u',
-  ),
+  new RegExp(String.raw`(?<=\p{Ll}.*)[\s:]+((?:${SHOUTED})${DATE}(?:\s*${SIGN})?)$`, 'u'),
   /\s+(?:[–—|·]|--?)\s+((?:DONE|COMPLETED?|SHIPPED|MERGED)\b.*)$/,
   new RegExp(String.raw`\s*(?:[–—-]\s*)?(${SIGN})`, 'iu'),
 ];
@@ -93,8 +108,15 @@ export function withoutProgress(written: string): { title: string; progress?: Pr
     progress ??= progressOf(found[1]?.replace(/status: /i, '') ?? '');
     title = title.replace(remark, '').trim();
   }
-  return { title, progress };
+  return { title: title.replace(/^[:\s]+|~~/g, ''), progress };
 }
+
+/** "Completed", "Finished phases", or "Epic 1 (done)": all that stands under it is finished. */
+export const headsFinishedWork = (heading: string) =>
+  withoutProgress(heading).progress === 'closed' ||
+  /^\W*(?:already )?(?:done|completed?|finished|shipped)(?: (?:phases|tasks|steps|work|milestones))?\W*$/i.test(
+    heading,
+  );
 
 const WORK = new RegExp(
   `(?:^| )(?:${either(`tasks? sub_?tasks steps phases changes implementation plan work to_?dos? progress units milestones stories
@@ -117,7 +139,18 @@ export function sectionKind(heading: string): 'work' | 'background' | 'later' | 
     .replace(/\(.*?\)|[:–—].*/g, '')
     .replace(/[^\p{L}-]+/gu, ' ')
     .trim();
-  if (LATER.test(name)) return 'later';
+  // "Chunk 2: Follow-up emails" is a numbered part of the work, whatever words its title has.
+  if (
+    LATER.test(name) &&
+    !(
+      ordinalOf(heading)?.word &&
+      name
+        .replace(LATER, '')
+        .replace(/work|tasks|ideas/, '')
+        .trim()
+    )
+  )
+    return 'later';
   if (NOT_WORK.test(name.replace(/^(?:implementation|task|execution) checklist$/, ''))) return 'background';
   return WORK.test(name) ? 'work' : 'other';
 }
