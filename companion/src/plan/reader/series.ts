@@ -71,7 +71,12 @@ function straysAmong({ members, word }: Series, { parts, title }: Document): Par
   if (!first || !last || !isHeading(first)) return [];
   const isBeside = (part: Part) => part.section === first.section && placeOf(first, title) === 'work';
   const isNamedAlike = ({ entry }: Part) =>
-    word !== '' && entry.depth === first.entry.depth && entry.text.toLowerCase().split(/\P{L}+/u).includes(word);
+    word !== '' &&
+    entry.depth === first.entry.depth &&
+    entry.text
+      .toLowerCase()
+      .split(/\P{L}+/u)
+      .includes(word);
   return parts.filter(
     (part) =>
       isHeading(part) &&
