@@ -59,7 +59,7 @@ test('Claude judges what Codex built, and the sessions count toward the appetite
     github: false,
     phases: 2,
     policy: JUDGED,
-    plan: '# Shop\n\n### P1 Part 1\nDone when: it exists.\n\n## Bet\nappetite: $1\n',
+    plan: '# Shop\n\n### P1 Part 1\nDone when: it exists.\n\n## Bet\nappetite: $3\n',
     // Each of the scripted model's replies is 100 tokens in and 20 out.
     config: { codex: true, codex_prices: { input: 5_000, output: 25_000 } },
     script: buildingAndPassing,
@@ -67,7 +67,7 @@ test('Claude judges what Codex built, and the sessions count toward the appetite
   const { all } = await run('--plan', '--agent', 'codex');
   expect(all).toContain('iteration 1: $2.00, 2 turns, codex, phase-done');
   expect(all).toContain('appetite reached');
-  expect(who()).toEqual(['codex build', 'claude judge']);
+  expect(who()).toEqual(['codex build', 'claude judge', 'codex build']);
 });
 
 test('without Claude on the machine, Codex builds and a fresh Codex session judges', async () => {
