@@ -7,14 +7,14 @@ import type { Project } from './project.ts';
 import type { PhaseView } from './view.ts';
 
 /** A phase and those that it stands on in the plan, nearest first. */
-export function withThoseBelow(phase: StackedPhase, phases: StackedPhase[]): StackedPhase[] {
+function withThoseBelow(phase: StackedPhase, phases: StackedPhase[]): StackedPhase[] {
   const chain = new Set([phase]);
   for (const { parent } of chain) for (const each of phases) if (each.label === parent) chain.add(each);
   return [...chain];
 }
 
 /** The commits of a phase's branch, here and on origin, that the branch on which the stack lands does not have. */
-export function commitsHeld({ history }: Project, view: PhaseView): Promise<string[]> {
+function commitsHeld({ history }: Project, view: PhaseView): Promise<string[]> {
   const tips = [view.head, view.local, view.pushed].flatMap((tip) => tip ?? []);
   return history.between(tips, view.floor);
 }
