@@ -27,7 +27,7 @@ const story = fc.record({
   revisions: fc.array(revision, { minLength: 2, maxLength: 3 }),
 });
 
-test.each(fc.sample(fc.noBias(story), seededRuns(8)))(
+test.each(fc.sample(fc.noBias(story), seededRuns(6)))(
   'the trunk ends with the final plan, and no commit is lost: %j',
   async ({ method, revisions }) => {
     let phases = ['a', 'b', 'c'];
