@@ -54,7 +54,8 @@ export const adopt = reportingCommand(
               `${SIGNS[change]} ${label} ${title}${details.length > 0 ? `: ${details.join(', ')}` : ''}`,
           ),
           ...touches.map(describeOutcome),
-          touches.some(({ fate }) => fate !== 'landed') && 'A run that is going or waiting makes it so. Otherwise: yah run --plan',
+          touches.some(({ fate }) => fate !== 'landed') &&
+            'A run that is going or waiting makes it so. Otherwise: yah run --plan',
           problem &&
             `! These pull requests cannot be held from here, so they can still merge until a run has been there. ${problem}`,
           ...(changes ? [] : readingAsText(planFile)),
