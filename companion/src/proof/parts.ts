@@ -4,10 +4,13 @@ import { isDeepStrictEqual } from 'node:util';
 import { parse as parseToml, stringify as printToml } from 'smol-toml';
 import { asRecord, type JsonObject } from '../base/files/json.ts';
 import { readBlobs } from '../base/git/files.ts';
+import { gitRecords } from '../base/git/git.ts';
 import { quietly } from '../base/quietly.ts';
 import { isTestCase } from '../repo/areas.ts';
-import { folderOf, nameOf, upwardFrom } from '../repo/paths.ts';
+import { kindOf } from '../repo/context/index/kind.ts';
+import { folderOf, nameOf, stemOf, upwardFrom, within } from '../repo/paths.ts';
 import type { ChangedFile } from './changes.ts';
+import { codeLines } from './code-lines.ts';
 import type { Overlay } from './trials.ts';
 
 type Part = 'product' | 'test' | 'settings';
@@ -26,12 +29,17 @@ export interface Piece {
   asNow: Overlay;
 }
 
-const TEST_SUPPORT =
-  /(^|\/)(_*(fixtures?|snapshots?|goldens?|mocks)_*|test[-_]?(data|utils?|helpers?|support))(\/|\.\w+$)|\.snap$/i;
+const TEST_SUPPORT = [
+  /(^|\/)(_*(fixtures?|snapshots?|goldens?|mocks)_*|test[-_]?(data|utils?|helpers?|support))(\/|\.\w+$)/i,
+  /(^|\/)([\w.-]+[-_](tests|snapshots)|cypress|step_definitions)\/|\.(snap|golden|expected|approved)(\.\w+)?$/,
+];
+/** Runners take these for tests, but a command-line program may have a `commands/test.js` of its own. */
+const LIKE_A_TEST = /(^|\/)test(-[^/]+)?\.[cm]?[jt]s$|[._-]tests\.([cm]?[jt]sx?|rs)$|^t\/.*\.t$/;
+/** Tools take these for settings, but a product may have a `db.config.js` or a `load-config.js` of its own. */
+const LIKE_SETTINGS = /^(?!(.*\/)?(src|lib|app)\/).*[.-](config|conf|workspace|preset)(\.[\w-]+)*\.\w+$/;
 /** Files that a runner, a linter or a compiler loads without being told to. */
 const SETTINGS = [
   /(^|\/)\.(?!env|git|ds_store|dockerignore|vscode|idea|claude|changeset|worktreeinclude)[^/]+(\/|$)/i,
-  /^(?!(.*\/)?(src|lib|app)\/).*[.-](config|conf|workspace|preset)(\.[\w-]+)*\.\w+$/,
   /(^|\/)((jest|vitest|mocha|tests?)[.-]setup|setup[.-]?(tests?|jest|vitest)|(site|user)customize|noxfile)\.\w+$/i,
   /(^|\/)([tj]sconfig[^/]*|biome|knip|deno|nx|turbo|lerna|pyrightconfig|typedoc)\.jsonc?$/,
   /(^|\/)((pytest|tox|mypy|ruff|clippy|rustfmt|bunfig|nextest)\.(ini|toml)|setup\.cfg|phpunit\.xml(\.dist)?)$/,
@@ -39,6 +47,7 @@ const SETTINGS = [
 ];
 /** Such as the `accept/p2.sh` of a `Check:` line, unlike the `src/checkout.js` that one may also name. */
 const CHECK_SCRIPT = /^(?!src\/|lib\/)(.*[/_.-])?(checks?|verify|accept(ance)?|smoke|e2e)[/_.-]/;
+const RELATIVE_IMPORT = /\b(?:from|import|require)\s*\(?\s*['"](\.\.?\/[^'"\n]+)['"]/g;
 
 export interface Checking {
   /** The files that say what the trunk's checks do. */
@@ -50,6 +59,7 @@ export interface Checking {
 /** `files` pair no renames, so that a file in the plan excuses no other that happens to look like it. */
 export async function readPieces(
   root: string,
+  commit: string,
   files: ChangedFile[],
   basePaths: string[],
   checking: Checking,
@@ -58,7 +68,9 @@ export async function readPieces(
   const pieces: Piece[] = [];
   for (const file of files) {
     const { path, base, head } = file;
-    const part = partOf(file, checking);
+    const named = partOf(file, checking);
+    const isDoubtful = named !== partOf(file, checking, true);
+    const part = isDoubtful && (await isImported(root, commit, path, checking)) ? 'product' : named;
     // The settings of a new package govern nothing that was there before. A hidden folder is a tool's, and no package.
     if (part === 'settings' && !base && !oldFolders.has(folderOf(path).replace(/(^|\/)\..*/, '') || '.')) continue;
     const isStarted = checking.definedBy.includes(path) || checking.commands.some((command) => command.includes(path));
@@ -93,14 +105,37 @@ export async function readPieces(
   return pieces;
 }
 
-export function partOf({ path, role }: Pick<ChangedFile, 'path' | 'role'>, { definedBy, checkLines }: Checking): Part {
-  if (role === 'doc') return 'product';
+export function partOf(
+  { path, role }: Pick<ChangedFile, 'path' | 'role'>,
+  { definedBy, checkLines }: Checking,
+  isImportedByProduct = false,
+): Part {
+  if (role === 'doc' || /^\.github\/.*\.ya?ml$/.test(path)) return 'product';
   const isRunByALine = CHECK_SCRIPT.test(path) && checkLines.some((line) => line.includes(path));
-  if (role === 'test' || TEST_SUPPORT.test(path) || isRunByALine) return 'test';
+  if (role === 'test' || TEST_SUPPORT.some((names) => names.test(path)) || isRunByALine) return 'test';
   if (isMixedManifest(path) || SETTINGS.some((names) => names.test(path))) return 'settings';
-  if (!definedBy.includes(path) || path.startsWith('.github/')) return 'product';
+  if (!isImportedByProduct && LIKE_SETTINGS.test(path)) return 'settings';
   // A script that a check runs may hold the tests themselves.
-  return role === 'source' && !path.endsWith('.sh') ? 'test' : 'settings';
+  if (definedBy.includes(path)) return role === 'source' && !path.endsWith('.sh') ? 'test' : 'settings';
+  return !isImportedByProduct && LIKE_A_TEST.test(path) ? 'test' : 'product';
+}
+
+/** Whether the commit's JavaScript or TypeScript product imports the file by a relative path. */
+async function isImported(root: string, commit: string, path: string, checking: Checking): Promise<boolean> {
+  const search = ['grep', '-z', '-l', '-I', '-F', '--no-color', '-e', `/${stemOf(path)}`, commit, '--'];
+  const importers = (await gitRecords(root, search, { accept: [1] }))
+    .map((found) => found.slice(commit.length + 1))
+    .filter((each) => kindOf(each) === 'source' && partOf({ path: each, role: 'source' }, checking) === 'product');
+  const texts = await readBlobs(
+    root,
+    importers.map((each) => `${commit}:${each}`),
+  );
+  const bare = (name: string) => name.replace(/\.([cm]?[jt]sx?|json)$/, '');
+  return importers.some((importer, index) =>
+    [...codeLines(importer, `${texts[index]}`).join('\n').matchAll(RELATIVE_IMPORT)].some(
+      ([, target = '']) => bare(within(folderOf(importer), target)) === bare(path),
+    ),
+  );
 }
 
 const PRODUCT_KEYS =

@@ -63,7 +63,8 @@ function lackOfWork({ label, kind, files: planned }: Claim, { files, brainDir }:
       ({ path }) => /\.(?!mdx?$|rst$|txt$|adoc$)\w+$/.test(path) && !/^docs?\//.test(path),
     );
     if (work.length === 0) return [{ reason: 'It changes none of the files that the plan lists.' }];
-    if (!plansCode || files.some(({ role }) => role !== 'doc')) return [];
+    if (!plansCode || files.some((file) => file.role !== 'doc' && (work.includes(file) || !NOTE.test(file.path))))
+      return [];
     return [{ reason: 'It changes only documents, and the plan lists code.' }];
   }
   const isNote = ({ path, role }: ChangedFile) =>

@@ -5,7 +5,8 @@ import type { Policy } from '../../../action/src/rails/policy.ts';
 import { readConfig } from '../base/config/config.ts';
 import { withScratchFolder } from '../base/files/scratch.ts';
 import type { Checkout } from '../base/git/checkout.ts';
-import { isSameCommand } from '../repo/checks/check.ts';
+import { isTestCase } from '../repo/areas.ts';
+import { type Check, isSameCommand } from '../repo/checks/check.ts';
 import { isLockfile, isManifest } from '../repo/map/manifest-names.ts';
 import { type ProofClone, withProofClone } from '../workspace/clones.ts';
 import { isPublished } from '../workspace/submodules.ts';
@@ -94,8 +95,8 @@ async function ask(
   const results = await tryOut({ name: '', commit: head, checks: isLocal ? 'all' : 'none', lines });
   const ofTrunk = results.filter(({ isLine }) => !isLine);
   const passed = ofTrunk.filter(({ status }) => status === 'passed');
-  const ranTests = passed.some(({ runsTests, foundNoTests }) => runsTests && !foundNoTests);
-  const counting = passed.filter(({ foundNoTests }) => !foundNoTests);
+  const counting = passed.filter((each) => !each.foundNoTests && !list.hollow.some((it) => isSameCommand(it, each)));
+  const ranTests = counting.some(({ runsTests }) => runsTests);
   const skipped = list.checks.filter((check) => !check.isBackup && !ofTrunk.some((each) => isSameCommand(each, check)));
   const notRun = [...skipped.map(({ command }) => command), ...list.notRun.map(({ step }) => step)];
   const checked = {
@@ -105,10 +106,9 @@ async function ask(
     ranNoTest: (isLocal && !ranTests) || undefined,
     notRun: isLocal && notRun.length > 0 ? firstOf(notRun) : undefined,
   };
-  // A test command that fails for lack of tests leaves the phase unverified, which the old promises still look into.
-  const failures = failuresIn(results).filter(
-    ({ foundNoTests, isLine }) => isLine || !foundNoTests || newTestsOf({ pieces }).length > 0,
-  );
+  // A test command may fail for lack of tests, unless it is the phase that hid them or took them away.
+  const mayLackTests = paths.base.some(isTestCase) ? pieces.length === 0 : pieces.every(({ part }) => part !== 'test');
+  const failures = failuresIn(results).filter(({ foundNoTests, isLine }) => isLine || !foundNoTests || !mayLackTests);
   if (failures.length > 0)
     return {
       objections: failedChecks(
@@ -131,7 +131,7 @@ async function ask(
   if (!isLocal) return { objections: [], facts: ofLines };
   const { newTests, objections: ofFix } = await newTestsOnBase(about);
   const { oldTests, objections: ofOld } = await oldPromises(about, newTests?.failBefore === true);
-  const objections = [...ofOld, ...ofFix];
+  const objections = [...ofOld, ...list.emptied.map(unableToFail), ...ofFix];
 
   // Where to read first matters only once there is a pull request to read.
   const goesBack = [...objections, ...read].some((each) => each.outcome === 'failed' || isNews(checkout, claim, each));
@@ -150,7 +150,7 @@ async function piecesOf(
     ? await readChangedFiles(root, claim, policy, { renames: false })
     : files;
   const commands = checks.map(({ command }) => command);
-  return readPieces(root, unpaired, paths.base, {
+  return readPieces(root, claim.head, unpaired, paths.base, {
     definedBy,
     commands,
     checkLines: [...claim.checkLinesBelow, ...claim.checkLines],
@@ -165,6 +165,16 @@ async function unpublishedSubmodules({ checkout, files }: Reading, clone: ProofC
     objections.push({ outcome: 'failed', reason, advice: 'Point it at a commit that has been pushed.' });
   }
   return objections;
+}
+
+/** The old version may well pass on this commit. It is the later ones that would go unchecked. */
+function unableToFail({ command, cwd }: Check): Objection {
+  return {
+    outcome: 'once',
+    reason: `It makes the check \`${command}\` unable to fail.`,
+    advice: 'Restore what that check ran.',
+    about: [`${command} in ${cwd}`],
+  };
 }
 
 function setupFailed(problem: string, files: ChangedFile[]): Objection {

@@ -4,7 +4,7 @@ import { asData } from '../../agents/data.ts';
 import type { Checkout } from '../../base/git/checkout.ts';
 import { readBlobs } from '../../base/git/files.ts';
 import { findTrunk } from '../../base/git/trunk.ts';
-import { folderOf, upwardFrom, within } from '../../repo/paths.ts';
+import { folderOf, isInside, nameOf, upwardFrom, within } from '../../repo/paths.ts';
 
 const LONGEST_FILE = 16_000;
 const MOST_FILES = 8;
@@ -15,19 +15,19 @@ export async function teamRules(checkout: Checkout, changed: string[]): Promise<
   if (!trunk) return [];
   const folders = [...new Set(['.', ...changed.flatMap((path) => upwardFrom(folderOf(path)).reverse())])];
   const paths = folders
-    .flatMap((folder) => ['REVIEW.md', 'CLAUDE.md', '.claude/CLAUDE.md'].map((name) => within(folder, name)))
+    .flatMap((folder) =>
+      ['REVIEW.md', 'CLAUDE.md', '.claude/CLAUDE.md', 'AGENTS.md'].map((name) => within(folder, name)),
+    )
     .filter((path) => !path.includes('\n'));
-  const read = async (some: string[]) => {
-    const blobs = await readBlobs(
-      checkout.root,
-      some.map((path) => `${trunk.ref}:${path}`),
-    );
-    return some.map((path, index) => ({ path, text: `${blobs[index]}`.trim() })).filter(({ text }) => text !== '');
-  };
-  const found = await read(paths);
-  const pointedAt = found.filter(({ text }) => /^@?(\.\/)?AGENTS\.md\s*$/m.test(text));
-  const all = [...found, ...(await read(pointedAt.map(({ path }) => within(folderOf(path), 'AGENTS.md'))))];
-  return all
+  const blobs = await readBlobs(
+    checkout.root,
+    paths.map((path) => `${trunk.ref}:${path}`),
+  );
+  const found = paths.map((path, index) => ({ path, text: `${blobs[index]}`.trim() }));
+  const isPointedAt = (path: string) =>
+    found.some((each) => each.text.includes('AGENTS.md') && each.path !== path && isInside(each.path, folderOf(path)));
+  return found
+    .filter(({ path, text }) => text !== '' && (nameOf(path) !== 'AGENTS.md' || isPointedAt(path)))
     .slice(0, MOST_FILES)
     .map(({ path, text }) => asData("the team's rules", `${path}:\n${clip(text, LONGEST_FILE)}`));
 }

@@ -27,6 +27,10 @@ export interface CheckList {
   definedBy: string[];
   /** The steps of CI that none of the checks stands for. */
   notRun: NotRun[];
+  /** The project's scripts among the checks that exit 0 whatever the code does, and so show nothing. */
+  hollow: Check[];
+  /** The checks that can fail on the trunk, and cannot in the clone. */
+  emptied: Check[];
   /** Adds what this repository's checks need to an environment. */
   environment(env?: NodeJS.ProcessEnv): NodeJS.ProcessEnv;
 }
@@ -53,10 +57,13 @@ export async function listTrunkChecks(clone: Checkout, trunk: string): Promise<C
   const place = (check: Check) => (check.isBackup ? 2 : Number(check.kind !== 'build' || isAmong(kept)(check)));
   const checks = [...kept, ...added].sort((a, b) => place(a) - place(b)).map((check) => asCheck(check, trunk));
   const barred = barredCheck({ withheld: now.withheld, checks });
+  const hollow = now.checks.filter(({ isHollow }) => isHollow);
   return {
     checks: barred ? [barred] : checks,
     definedBy: [...new Set([...old.definedBy, ...now.definedBy])],
     notRun: old.notRun,
+    hollow: hollow.filter(({ source }) => source),
+    emptied: kept.filter((check) => !check.isHollow && isAmong(hollow)(check)),
     environment: (env) => environmentFor(clone.root, map, env),
   };
 }

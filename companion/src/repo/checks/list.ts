@@ -20,7 +20,7 @@ import {
 import { CHECK_KINDS, type Check, isSameCommand, type NotRun } from './check.ts';
 import { type Ci, readCi } from './ci/commands.ts';
 import { destructiveStep, hazardOf, publishingStep } from './hazards.ts';
-import { type Repository, startsAllMembers } from './shell/callees.ts';
+import { filesSteering, type Repository, startsAllMembers } from './shell/callees.ts';
 import { type Call, Coverage, everyCall, readScript } from './shell/script.ts';
 import { taskFileOf } from './shell/task-files.ts';
 
@@ -88,7 +88,10 @@ export function listChecks(tree: Tree, map: RepoMap, commands: Policy['commands'
     ...found.refused.filter(isOpen).map(({ command, reason }) => ({ step: command, reason })),
     ...(isConfirmed ? [] : otherTestScripts(repository, map, covered)),
   ];
-  const scripts = everyCall(calls).flatMap((call) => call.scripts.flatMap(({ file }) => file ?? []));
+  const scripts = everyCall(calls).flatMap((call) => [
+    ...call.scripts.flatMap(({ file }) => file ?? []),
+    ...filesSteering(tree, call.words, call.cwd),
+  ]);
   return {
     checks: run.map((each) => listed(repository, map, each)),
     withheld,

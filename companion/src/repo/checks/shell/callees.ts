@@ -33,6 +33,11 @@ const NAMES_FOLDER = /^(-C|--prefix|--dir|--cwd|--directory)$/;
 const WRAPPER = /^(c8|nyc|timeout|nice|nohup|xargs|dotenv|(uv|poetry|pdm|pipenv) run|(bundle|pnpm) exec) /;
 const WRAPPED = /^(npm|pnpm|yarn|make|just|sh|bash|sudo|rm|sed|git|docker)$/;
 const INTERPRETER = /^(node|tsx|ts-node|zx|bun|ruby|(ba|z)?sh|source|\.)$/;
+const LOADS_A_FILE = /^--(config[\w-]*|rcfile|opts|options|project|require|import|ignore-path)$/;
+/** To these `-c` and `-r` mean the same, whereas to a compiler `-c` names the product. */
+const HAS_SHORT_OPTIONS = /^(mocha|jest|vitest|pytest|eslint|playwright|phpunit)$/;
+/** Unlike a `bin/cli.js`, which a check may start in order to test it. */
+const NAMED_FOR_CHECKING = /(^|[/_.-])(run|ci|(run)?tests?|specs?|checks?|lint|verify)([/_.-]|$)/;
 const STARTS_A_PROGRAM =
   /^(?!\s*(\/\/|#)).*?(?:\b(?:exec\w*|spawn\w*|system|run|(?:check_)?call|Popen|sh)\(|\$(?=`))(.*)/gm;
 
@@ -115,11 +120,24 @@ function packageScriptsOf({ tree, packages }: Repository, words: string[], cwd: 
   );
 }
 
+const onlyParses = (words: string[]) => words.some((word) => /^(--check|-c|-n)$/.test(word));
+
+/** The files that steer a command without being read here: a script that is given arguments, and a tool's settings. */
+export function filesSteering(tree: Tree, words: string[], cwd: string): string[] {
+  const started = words.find((word) => !INTERPRETER.test(word) && !word.startsWith('-')) ?? '';
+  const parts = words.flatMap((word) => (word.startsWith('--') ? word.split('=') : word));
+  const loads = (option = '') =>
+    LOADS_A_FILE.test(option) || (/^-[cr]$/.test(option) && words.some((word) => HAS_SHORT_OPTIONS.test(word)));
+  const loaded = parts.filter((_, at) => loads(parts[at - 1]));
+  return [...(NAMED_FOR_CHECKING.test(started) && !onlyParses(words) ? [started] : []), ...loaded].flatMap(
+    (name) => tree.find(cwd, name) ?? [],
+  );
+}
+
 /** A file that is given arguments is not read, since they may pick just one of the things that it can do. */
 function scriptFileOf(tree: Tree, words: string[], cwd: string): Callee[] {
   const [name = '', ...rest] = words.slice(words.findIndex((word) => !INTERPRETER.test(word) && !word.startsWith('-')));
-  const onlyParses = words.some((word) => /^(--check|-c|-n)$/.test(word));
-  const file = rest.length === 0 && !onlyParses && /[./]/.test(name) ? tree.find(cwd, name) : undefined;
+  const file = rest.length === 0 && !onlyParses(words) && /[./]/.test(name) ? tree.find(cwd, name) : undefined;
   if (!file) return [];
   const text = tree.script(file).replaceAll('\r\n', '\n');
   const isEmpty = text.replace(/^\s*(#|\/\/).*|^process\.exit\(0?\);?/gm, '').trim() === '';
