@@ -2,9 +2,10 @@
 import { expect, test } from 'vitest';
 import { teamRules } from '../../companion/src/proof/judge/team-rules.ts';
 import { partOf } from '../../companion/src/proof/parts.ts';
+import { testsTurnedOff } from '../../companion/src/proof/skips.ts';
 import { listChecks } from '../../companion/src/repo/checks/list.ts';
 import { json, repositoryOf, repoWith } from '../repo/rig.ts';
-import { BROKEN_MONEY, CART, SHOP, shopWith } from './rig.ts';
+import { BROKEN_MONEY, CART, PLAN, SHOP, shopWith } from './rig.ts';
 
 const outcomeWith = (outcome: string, words: string) => ({ outcome, text: expect.stringContaining(words) });
 const policy = (commands: object) => ({ '.github/yah.yml': json({ commands }) });
@@ -85,4 +86,29 @@ test('a page and a text file of notes do not stand for the code that the plan li
 test('the judge gets an AGENTS.md that CLAUDE.md points at in the middle of a sentence', async () => {
   const { checkout } = await repoWith({ 'CLAUDE.md': 'Follow @AGENTS.md here.\n', 'AGENTS.md': 'No floats.\n' });
   expect((await teamRules(checkout, ['a.js'])).join()).toContain('No floats.');
+});
+
+test('a test that the plan only changes may not be deleted', async () => {
+  const shop = await shopWith();
+  await shop.commit({ ...CART, ...BROKEN_MONEY, 'test/money.test.js': null });
+  expect(await shop.prove(`${PLAN}\n~ test/money.test.js`)).toMatchObject(outcomeWith('failed', '101 == 100'));
+  expect((await shop.prove(`${PLAN}\n- test/money.test.js`)).outcome).toBe('proven');
+});
+
+test('a plan that lists a Rust source file does not approve a change to the tests in it', async () => {
+  const source = (value: number, expected: number) =>
+    `const CENTS: u8 = ${value};\n\n#[cfg(test)]\nmod tests {\n    const EXPECTED: u8 = ${expected};\n}\n`;
+  const shop = await shopWith({
+    ...policy({ test: 'test "$(grep -o "= .*" src/money.rs | uniq | wc -l)" -eq 1' }),
+    'src/money.rs': source(100, 100),
+  });
+  await shop.commit({ 'src/money.rs': source(101, 101) });
+  expect(await shop.prove('Files:\n~ src/money.rs')).toMatchObject(outcomeWith('failed', 'its change to src/money.rs'));
+});
+
+test('a conftest.py that starts to ignore a file turns tests off', () => {
+  const code = { before: ['import pytest'], after: ['import pytest', 'collect_ignore = ["test_money.py"]'] };
+  expect(testsTurnedOff([{ path: 'tests/conftest.py', added: [], code }])).toMatchObject([
+    { reason: 'It turns tests off in 1 place: tests/conftest.py.' },
+  ]);
 });

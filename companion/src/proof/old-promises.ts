@@ -2,7 +2,7 @@
 import { firstOf, type ProofFacts } from '../../../action/src/map/proof.ts';
 import { isTest } from '../repo/areas.ts';
 import { nameOf } from '../repo/paths.ts';
-import { type Case, newTestsOf, otherTests, patienceFor } from './case.ts';
+import { type Case, isRunByItself, newTestsOf, otherTests, patienceFor } from './case.ts';
 import { type Claim, isListed, type Objection } from './claim.ts';
 import { named } from './kinds/rules.ts';
 import type { Piece } from './parts.ts';
@@ -103,8 +103,14 @@ function broken({ paths, pieces }: Case, results: Result[]): Result[] {
 }
 
 function mayChange({ files: planned }: Claim, pieces: Piece[]): (piece: Piece) => boolean {
-  const changing = planned.filter(({ change }) => change !== '+');
-  const listed = pieces.filter((piece) => isTests(piece) && piece.existed && isListed(changing, piece.file));
+  const isApproved = ({ file }: Piece) => {
+    // A plan lists a Rust source file for its code, which says nothing of the tests at its end.
+    if (file.role === 'source' && file.path.endsWith('.rs')) return false;
+    const marks = file.deleted && isRunByItself(file.path) ? '->' : '~->';
+    const lines = planned.filter(({ change }) => marks.includes(change));
+    return isListed(lines, file);
+  };
+  const listed = pieces.filter((piece) => isTests(piece) && piece.existed && isApproved(piece));
   const isSnapshotOfListed = ({ file }: Piece) =>
     listed.some((test) => nameOf(file.path) === `${nameOf(test.file.path)}.snap`);
   return (piece) => listed.includes(piece) || isSnapshotOfListed(piece);

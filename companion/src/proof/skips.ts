@@ -12,6 +12,7 @@ const TURNS_OFF = new RegExp(
     String.raw`^\s*(x(it|test|describe|context|specify)|f(it|describe))(\.each\b|[( ]\s*['"])`,
     String.raw`\b(it|test|describe|suite)\(.*[{,]\s*(skip|todo|only): *(true|['"\x60])`,
     String.raw`^\s*(@|pytestmark *= *)(pytest\.)?mark\.(skip\b|xfail *(\(\s*(reason|strict|raises|\))|$))`,
+    '^(collect_ignore|def pytest_ignore_collect)',
     String.raw`^\s*@(unittest\.)?(skip\b|expectedFailure)`,
     String.raw`^\tt\.Skip(f|Now)?\(|testing\.T\) \{\s*t\.Skip|^//go:build ignore`,
     String.raw`^\s*(#\[ignore\b|@(Disabled|Ignore)\b|\[(Ignore\b|(Fact|Theory)\(Skip))`,
