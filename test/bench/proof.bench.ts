@@ -67,7 +67,7 @@ export default async function measure(sandbox) {
   return [
     ...rows,
     {
-      name: 'A commit that has been proved, over the same',
+      name: 'That last commit proved again, which repeats only the run that failed',
       value: clock(sandbox, proof) / clock(sandbox, checks),
       unit: 'x',
     },

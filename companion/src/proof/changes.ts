@@ -9,13 +9,13 @@ import { isLockfile } from '../repo/map/manifest-names.ts';
 import { codeLines } from './code-lines.ts';
 
 /** A file as a tree holds it. */
-export interface Entry {
+interface Entry {
   mode: string;
   id: string;
 }
 
 /** Where a hunk is on one side: how many lines come before it, and how many it has. */
-export interface Lines {
+interface Lines {
   after: number;
   count: number;
 }

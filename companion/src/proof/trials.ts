@@ -19,7 +19,7 @@ export interface Overlay {
   text?: string | Buffer;
 }
 
-export interface Trial {
+interface Trial {
   /** For the progress lines. */
   name: string;
   commit: string;

@@ -5,9 +5,8 @@ import type { Kind } from '../../plan/state.ts';
 import { nameOf, subjectOf } from '../../repo/context/index/kind.ts';
 import { type ChangedFile, changesCode } from '../changes.ts';
 
-/** `refuse` is something that more work can cure. `unknown` needs a person. */
 export interface Ruling {
-  kind: 'pass' | 'refuse' | 'unknown';
+  kind: 'pass' | 'refuse';
   reason: string;
 }
 
@@ -20,7 +19,6 @@ export interface Work {
 
 export const pass = (reason: string): Ruling => ({ kind: 'pass', reason });
 export const refuse = (reason: string): Ruling => ({ kind: 'refuse', reason });
-export const unknown = (reason: string): Ruling => ({ kind: 'unknown', reason });
 
 const SIZE_LIMITS = { quick: { files: 3, lines: 60 }, hotfix: { files: 5, lines: 150 } };
 
@@ -42,7 +40,7 @@ export const DIFF_RULES: Record<Exclude<Kind, 'fix' | 'spike'>, (work: Work) => 
 };
 
 /** Rust keeps unit tests in the file that they test. */
-export const addsInlineTest = ({ path, added }: ChangedFile) =>
+const addsInlineTest = ({ path, added }: ChangedFile) =>
   path.endsWith('.rs') && added.some((line) => INLINE_TEST.test(line));
 
 function testsComeWithBehaviour({ files }: Work): Ruling {
@@ -99,7 +97,7 @@ function losesNoAssertion({ files }: Work): Ruling {
   return pass('the tests keep their assertions');
 }
 
-export function gainsCode({ code: { before, after } }: ChangedFile): boolean {
+function gainsCode({ code: { before, after } }: ChangedFile): boolean {
   const known = new Set(before);
   return after.length > before.length || after.some((line) => !known.has(line));
 }

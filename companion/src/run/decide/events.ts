@@ -9,7 +9,7 @@ import type { LastSlice } from './resume.ts';
 import type { SliceResult } from './slice-result.ts';
 
 export type SessionKind = SliceKind | 'critique' | 'judge';
-export type Cause = Pick<Setback, 'source' | 'subject' | 'detail'>;
+type Cause = Pick<Setback, 'source' | 'subject' | 'detail'>;
 
 export interface SliceEnded {
   type: 'slice-ended';
