@@ -17,6 +17,7 @@ test("a day after the run, the author's notes are fixed and answered, and the st
   github.protect('main', { approvals: 1 });
   const watching = run('--plan', '--watch');
   const whileWatching = (condition) => Promise.race([until(condition), watching.then(({ all }) => expect.fail(all))]);
+  await whileWatching(() => sessions.seen.length > 0);
   await whileWatching(() => Object.values(logs()).join().includes('Waiting for reviews and merges'));
 
   agoMs = 60_000;

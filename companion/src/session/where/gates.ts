@@ -1,6 +1,7 @@
 // What holds a pull request besides its checks and reviews, read from the statuses and labels that the rails read.
 import type { TrackedPull } from '../../../../action/src/github/pulls.ts';
 import { AUTO_MERGE_LABEL, HOLD_LABEL } from '../../../../action/src/rails/names.ts';
+import { requestsOf } from '../../../../action/src/rails/requests.ts';
 import { PLAN_REVISED } from './pull-cache.ts';
 
 const VERDICTS = { pending: 'judge pending', failure: 'judge blocked', error: 'judge did not run', success: undefined };
@@ -12,7 +13,11 @@ export function holdsOf(pull: TrackedPull): string[] {
   const earlier = commits.findLast((commit) => commit.judge)?.judge;
   const verdict = judge ?? (isRestacked ? earlier : undefined);
   const lacksProof = phase ? phase.state !== 'success' : !isRestacked;
+  // Without the policy's review bots, since reading the policy would cost a YAML parser.
+  const { open, declined } = requestsOf(pull, [], pull.access);
   return [
+    open.length > 0 && 'a review awaits its answer',
+    declined.length > 0 && 'a request was declined',
     verdict ? VERDICTS[verdict.state] : earlier?.state === 'failure' && 'not judged since a block',
     record &&
       !pull.draft &&
