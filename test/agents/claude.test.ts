@@ -17,7 +17,7 @@ async function machine(settings = {}, steps = [{ text: 'Done.' }]) {
   sandbox.at(sandbox.home).write({ '.claude/settings.json': JSON.stringify(settings) });
   const call = { cwd: sandbox.root, args: ['-p', 'Go', '--permission-mode', 'auto'], needs: { mode: 'auto' } };
   const terms = { id: randomUUID(), budgetUsd: 1, timeoutMs: 60_000, idleMs: 60_000 };
-  return { ...sandbox, model, terms, session: (tier = 'max5') => runClaude(call, terms, { tier }) };
+  return { ...sandbox, model, call, terms, session: (tier = 'max5') => runClaude(call, terms, { tier }) };
 }
 
 test.each([
@@ -68,4 +68,23 @@ test('a claude that is too old, or missing, is named', async () => {
   await expect(checkClaude(root, { tier: 'pro' })).rejects.toThrow('claude is not on PATH');
   writeFileSync(join(bin, 'claude'), '#!/bin/sh\necho "2.1.80 (Claude Code)"\n', { mode: 0o755 });
   await expect(checkClaude(root, { tier: 'pro' })).rejects.toThrow("is 2.1.80, and a run's guard needs 2.1.295");
+});
+
+test('a resumed session that is killed is charged for its own turns alone', async () => {
+  const stopping = new AbortController();
+  const spending = (output_tokens: number) => ({ usage: { input_tokens: 1, output_tokens } });
+  const { call, terms } = await machine({}, [
+    { text: 'Done.', ...spending(50_000) },
+    { tool: 'Bash', input: { command: 'true' }, ...spending(10_000) },
+    () => {
+      stopping.abort();
+      return new Promise(() => {});
+    },
+  ]);
+  const billing = { tier: 'max5' };
+  const first = await runClaude({ ...call, prompt: ['Build'] }, terms, billing);
+  const again = { ...call, prompt: ['Fix'], resumes: first.conversation };
+  const second = await runClaude(again, { ...terms, id: randomUUID(), signal: stopping.signal }, billing);
+  expect([second.ending.kind, second.tokens.output]).toEqual(['aborted', 10_000]);
+  expect(second.usd / first.usd).toBeCloseTo(0.2, 2);
 });

@@ -49,16 +49,18 @@ function forCodex(step) {
 const repliesIn = ({ messages, input }) =>
   (messages ?? input).filter(({ role, type }) => role === 'assistant' || type === 'custom_tool_call').length;
 
+const sinceLastReply = ({ messages }) => messages.slice(messages.findLastIndex(({ role }) => role === 'assistant') + 1);
+
 export function scriptSessions(script) {
   const byId = new Map();
   /**
-   * `{ phase, kind, agent, text, body, isResumed }` for each session. `text` is all that its first request said, which
-   * for a resumed one includes the earlier conversation.
+   * `{ phase, kind, agent, text, body, isResumed }` for each session. `text` is all that its first request said, less
+   * the earlier conversation of one that is resumed.
    */
   const seen = [];
   const begin = async (body) => {
-    const text = textOf(body.messages ? [body.system, body.messages] : body.input);
-    const [, phase, slice] = [...text.matchAll(/(?:<command-args>|# Your slice: )(\S+) ([\w-]+)/g)].at(-1) ?? [];
+    const text = textOf(body.messages ? [body.system, sinceLastReply(body)] : body.input);
+    const [, phase, slice] = text.match(/(?:<command-args>|# Your slice: )(\S+) ([\w-]+)/) ?? [];
     const isJudge = body.text?.format || body.tools?.some(({ name }) => name === 'StructuredOutput');
     const agent = body.messages ? 'claude' : 'codex';
     const session = {

@@ -96,7 +96,7 @@ test('a failed proof goes back to its session, which is paid for once, and slice
   const fronts = sessions.seen.map(({ body }) => JSON.stringify([body.tools, body.system.slice(1)]));
   expect(new Set(fronts).size).toBe(1);
   expect(fronts[0]).toContain('No coupons.');
-  const fix = sessions.seen[1].text;
+  const fix = textOf(sessions.seen[1].body.messages);
   expect(fix).toMatch(/Bearings for this fix-verify slice[\s\S]*test ! -e broken/);
   expect(fix.match(/## This phase in the plan/g)).toHaveLength(1);
 
