@@ -1,7 +1,7 @@
 // A stack that moves while the driver works on it.
 import { expect, test } from 'vitest';
 import { bash, claim, result, textOf, verdict } from '../rig/slices.ts';
-import { building, scene } from './scene.ts';
+import { building, planOf, scene } from './scene.ts';
 
 const AUTO_MERGE = 'auto_merge: true\nauthors: [owner]\n';
 
@@ -53,7 +53,7 @@ test('a review fix to P1, made once P3 is open, travels up, and is verified and 
 
 test('a conflict with the parent becomes a slice', async () => {
   const script = ({ phase, kind }) => claim({ 'shared.txt': kind === 'resolve-conflict' ? 'both' : phase });
-  const { run, github, sessions, statuses } = await scene({ script, phases: 2 });
+  const { run, github, sessions, statuses } = await scene({ script, state: planOf(2, ' | kind chore') });
   await run('--plan');
   expect(github.pulls.map(({ base }) => base)).toEqual(['main', 'shop/p1']);
   github.as('writer').commit('shop/p1', { 'shared.txt': 'a fix by hand\n' });
@@ -61,6 +61,7 @@ test('a conflict with the parent becomes a slice', async () => {
   expect(exitCode, all).toBe(0);
   expect(sessions.names()).toEqual(['P1 build', 'P2 build', 'P2 resolve-conflict']);
   expect(sessions.seen[2].text).toContain('<data source="conflicted files">\nshared.txt');
+  expect(sessions.seen.map(({ text }) => text.includes('# A chore'))).toEqual([true, true, false]);
   expect(github.contains('shop/p2', 'shop/p1')).toBe(true);
   expect(github.file('shop/p2', 'shared.txt')).toBe('both\n');
   expect([statuses('shop/p1'), statuses('shop/p2')]).toEqual(Array(2).fill({ 'yah/phase': 'success' }));
