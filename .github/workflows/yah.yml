@@ -76,7 +76,7 @@ jobs:
       checks: read # read check runs
       contents: write # merge, and delete the merged branch
       pull-requests: write # draw the map, comment and retarget
-      statuses: read # read yah/phase, yah/judge and outside CI
+      statuses: write # read them, and repeat yah's own after a restack if they are required
     steps:
       - uses: actions/checkout@de0fac2e4500dabe0009e67214ff5f5447ce83dd # v6.0.2
         with:

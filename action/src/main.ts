@@ -38,11 +38,12 @@ async function main(): Promise<void> {
   const options = { dryRun, railsJob, retryRefused: isByHand, objects, patience };
   const report = await reconcile(client, options).finally(() => objects?.remove());
   await publish(report, dryRun);
+  // Each pull request of a stack, and each new head, may have a wait of its own.
+  const hasMovedOn = report.merged.length + report.restacked.length > 0;
   // What has kept a pull request waiting for a day will not end in the next minutes.
-  const looks = context.eventName === 'schedule' ? 0 : report.looks;
+  const looks = context.eventName === 'schedule' && !hasMovedOn ? 0 : report.looks;
   const mostWakeUps = Math.max(looks, report.unsettled ? MOST_RETRIES : 0);
-  // Each pull request of a stack may have a wait of its own, so a merge starts the count again.
-  const spent = report.merged.length > 0 ? 0 : wakeUps;
+  const spent = hasMovedOn ? 0 : wakeUps;
   if (!dryRun && !report.readOnly && spent >= 0 && spent < mostWakeUps) {
     await wakeUp(client, railsJob, report.defaultBranch, spent + 1);
   }

@@ -12,13 +12,15 @@ const squashOnly = { mergeMethods: ['squash'] };
 const eachHead = (act) => (github) => BRANCHES.map((branch) => act(github, github.tip(branch)));
 const codeQl = { workflow: 'CodeQL', event: 'dynamic' };
 
-/** It ends only once the Action has had to start itself again. */
+/** Each ends after the one below has landed, and only once the Action has had to start itself again. */
 function slowCodeQl(github) {
   const heads = BRANCHES.map(github.tip);
   for (const head of heads) github.check(head, 'Analyze', 'pending', codeQl);
+  let ended = 0;
   github.before(() => {
-    const isLate = github.runs.some(({ inputs }) => inputs.attempt === '2');
-    for (const head of isLate ? heads.splice(0) : []) github.check(head, 'Analyze', 'success', codeQl);
+    const isLate = github.runs.filter(({ inputs }) => inputs.attempt === '2').length > ended;
+    const isNext = ended < heads.length && (ended === 0 || github.pull(ended).state === 'MERGED');
+    if (isLate && isNext) github.check(heads[ended++], 'Analyze', 'success', codeQl);
   });
 }
 
@@ -30,6 +32,7 @@ const KINDS = {
   'merge commits': {},
   'squash only': squashOnly,
   'squash only, with signed commits': { ...squashOnly, rules: { signed: true } },
+  "squash only, with yah's statuses required": { ...squashOnly, rules: { checks: ['yah/phase', 'yah/judge'] } },
   'slow CodeQL': { ...squashOnly, arrange: slowCodeQl },
   'Copilot with claude.yml': {
     ...squashOnly,

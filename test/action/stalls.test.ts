@@ -2,7 +2,7 @@
 import { describe, expect, test } from 'vitest';
 import { readPulls } from '../../action/src/github/pulls.ts';
 import { checksVerdict } from '../../action/src/rails/checks.ts';
-import { numbersOf, scene, workflow } from './scene.ts';
+import { lines, numbersOf, scene, workflow } from './scene.ts';
 
 const onPull = { event: 'pull_request' };
 const CI = workflow('CI', ['push', 'pull_request']);
@@ -85,6 +85,34 @@ test.each([
   expect(numbersOf((await run({ token })).merged)).toEqual([1]);
 });
 
+describe.each([
+  ['as a check', { checks: ['CodeQL'] }],
+  ['by a rule for code scanning', { scanning: true }],
+])('CodeQL that runs only for the trunk, and is required %s', (_, rule) => {
+  const scan = (github, branch) => github.check(branch, 'CodeQL', 'success', { workflow: 'CodeQL', event: 'dynamic' });
+  async function scanned() {
+    const given = await scene({ files: CI });
+    given.github.ruleset('main', rule);
+    given.stack(['cart', 'pay']);
+    scan(given.github, 'cart');
+    return given;
+  }
+
+  test("is started for the child by one restack with an App's token", async () => {
+    const { github, run } = await scanned();
+    expect(await run({ token: 'app' })).toMatchObject({ merged: [{ number: 1 }], restacked: [2] });
+    github.check('pay', 'test');
+    expect(await run({ token: 'app' })).toMatchObject({ merged: [], restacked: [], looks: 4 });
+    scan(github, 'pay');
+    expect(numbersOf((await run({ token: 'app' })).merged)).toEqual([2]);
+  });
+
+  test('has a person told how to start it with GITHUB_TOKEN', async () => {
+    const { run } = await scanned();
+    expect((await run()).held).toMatchObject([{ number: 2, clears: expect.stringContaining('close and reopen') }]);
+  });
+});
+
 describe('looking again', () => {
   const files = {
     ...CI,
@@ -118,6 +146,30 @@ describe('looking again', () => {
     phase('cart');
     arrange(github);
     expect(await run()).toMatchObject({ merged: [], looks });
+  });
+
+  test.each([
+    ['a squash', { mergeMethods: ['squash'] }, {}],
+    ['a squash, whose conflict would silence the approval to come', { mergeMethods: ['squash'] }, { approvals: 1 }],
+    ['strict checks', {}, { strict: true, checks: ['test'] }],
+  ])('CodeQL that outlasts the parent is looked at until the restack for %s is made', async (_, options, rule) => {
+    const { github, stack, run } = await scene({ files, ...options });
+    github.ruleset('main', rule);
+    const changeOf = (name) => ({ change: { 'shop.js': lines({ 2: name }) } });
+    stack(['base', 'cart'], { base: changeOf('base'), cart: changeOf('cart') });
+    github.as('writer').review(1, 'APPROVED');
+    codeQl(github, 'pending');
+    expect(await run({ token: 'app' })).toMatchObject({ merged: [{ number: 1 }], restacked: [], looks: 7 });
+    codeQl(github, 'success');
+    expect((await run({ token: 'app' })).restacked).toEqual([2]);
+  });
+
+  test('a real conflict is not looked at again, whatever is running', async () => {
+    const { github, stack, run } = await scene({ files, mergeMethods: ['squash'] });
+    stack(['base', 'cart']);
+    github.commit('main', { 'cart.js': 'other\n' });
+    codeQl(github, 'pending');
+    expect(await run()).toMatchObject({ merged: [{ number: 1 }], looks: 0 });
   });
 
   test.each([

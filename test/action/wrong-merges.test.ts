@@ -54,6 +54,25 @@ describe("CI that did not run, beside a bot's tick", () => {
     expect(numbersOf((await run()).merged)).toEqual([1]);
   });
 
+  const many = Object.fromEntries(Array.from({ length: 300 }, (_, at) => [`docs/${at}.md`, '']));
+  test.each([
+    [
+      'has a line that only GitHub takes for YAML',
+      { '.github/workflows/ci.yml': 'name: CI\non: pull_request\njobs:\n  test:\n    if: "true &&\n    true"\n' },
+      { 'cart.js': '' },
+    ],
+    [
+      'wants a file that comes after 300 others',
+      workflow('CI', { pull_request: { paths: ['src/**'] } }),
+      { ...many, 'src/cart.js': '' },
+    ],
+  ])('a workflow that %s has to have run too', async (_, files, change) => {
+    const { github, phase, run } = await scene({ files });
+    phase('cart', { change, finished: false });
+    tick(github, 'cart');
+    expect(await run()).toMatchObject({ merged: [], held: [held(1, 'checks', '`CI` tests what goes into')] });
+  });
+
   test('nor has one that was skipped for its base branch', async () => {
     const jobs = { lint: {}, test: { if: "github.base_ref == 'main'" } };
     const { github, stack, run } = await scene({ files: workflow('CI', 'pull_request', jobs) });

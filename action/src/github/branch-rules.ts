@@ -53,6 +53,8 @@ export function isKept(ref: RuledRef | undefined): boolean {
   return ref?.refUpdateRule !== undefined || ref?.rules.nodes.some(keeps) === true;
 }
 
+const RESULTS_BY_RULE = { CODE_SCANNING: 'code scanning', WORKFLOWS: 'required workflows' };
+
 export function branchRulesOf(ref: RuledRef | undefined, mergeQueue: boolean): BranchRules {
   const classic = ref?.refUpdateRule;
   const rules = ref?.rules.nodes ?? [];
@@ -67,6 +69,7 @@ export function branchRulesOf(ref: RuledRef | undefined, mergeQueue: boolean): B
         .flatMap(({ parameters }) => parameters?.requiredStatusChecks ?? [])
         .map(({ context, integrationId }) => ({ name: context, appId: integrationId })),
     ],
+    requiredResults: Object.entries(RESULTS_BY_RULE).flatMap(([type, name]) => (has(type) ? name : [])),
     forbiddenMethods: (['merge', 'squash', 'rebase'] as const).filter(isForbidden),
     resolvedThreads:
       classic?.requiresConversationResolution === true ||

@@ -69,8 +69,6 @@ const trunkSchema = z.object({
   }),
 });
 
-const RESULTS_BY_RULE = { CODE_SCANNING: 'code scanning', WORKFLOWS: 'required workflows' };
-
 const isForAdmins = ({ path }: GraphError) => path?.includes('branchProtectionRule') === true;
 
 /** Undefined when GitHub has no such branch. */
@@ -92,10 +90,7 @@ export async function readTrunkSettings(client: GitHub, trunk: string): Promise<
     ),
     isProtected: isProtected(repository.ref),
     mergeQueue: rules.mergeQueue,
-    requiredChecks: [
-      ...new Set(rules.requiredChecks.map(({ name }) => name)),
-      ...Object.entries(RESULTS_BY_RULE).flatMap(([type, name]) => (hasRule(type) ? name : [])),
-    ],
+    requiredChecks: [...new Set(rules.requiredChecks.map(({ name }) => name)), ...rules.requiredResults],
     // GitHub ignores the setting until a check is required.
     strict: isSet('requiresStrictStatusChecks') && rules.requiredChecks.length > 0,
     needsApproval: isSet('requiredApprovingReviewCount') || isSet('requiresCodeOwnerReviews'),

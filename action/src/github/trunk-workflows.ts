@@ -26,10 +26,10 @@ export function workflowsIn(repository: Record<string, unknown>, branches: strin
   });
 }
 
-/** GitHub starts no job of a file that does not parse. */
+/** GitHub takes some YAML that the standard does not, so only a file whose events cannot be read is left out. */
 function runnable({ name, object }: z.infer<typeof fileSchema>): WorkflowFile[] {
   try {
-    return [parseWorkflow(workflowPath(name), object?.text ?? '')];
+    return [parseWorkflow(workflowPath(name), object?.text ?? '', { isLenient: true })];
   } catch {
     return [];
   }

@@ -3,10 +3,9 @@ import { type Check, checksVerdict } from './checks.ts';
 import { type Answer, LOOKS, listOf, type Objection, pass, refuse, shortSha, unknown, wait } from './gate.ts';
 import { standInsFor, standingStatus } from './lineage.ts';
 import { workflowPath } from './names.ts';
-import { eventsOf } from './pull-request.ts';
 import type { InspectedPull, Snapshot } from './snapshot.ts';
 import { isYahContext } from './statuses.ts';
-import { workflowsNotRun } from './trunk-ci.ts';
+import { happenedSincePush, howToStart, workflowsNotRun } from './trunk-ci.ts';
 import { isActionsBot } from './trust.ts';
 import { wakes } from './workflows.ts';
 
@@ -69,19 +68,18 @@ function whyUntested(
   }
   const notRun = workflowsNotRun(pull, snapshot).map(({ name }) => name);
   if (notRun.length > 0) {
-    // Neither a retarget nor the end of a draft starts a workflow that has the usual events. A new commit does.
-    const changes = [...eventsOf(pull, 'retargeted'), ...eventsOf(pull, 'readied')];
-    // A restack has had its chance to start them, unless such a change came after it.
-    const since = pull.restackedFrom.length > 0 ? (pull.pushedAt ?? Infinity) + 1 : (pull.pushedAt ?? 0);
-    const needsRestack = changes.some(({ at }) => at >= since);
-    const hint = isActionsBot(snapshot.repository.viewer) ? ' A GitHub App (`yah init --app`) spares you that.' : '';
-    const clears = `Its result. If it does not start, close and reopen the pull request, or push to it.${hint}`;
+    const needsRestack = happenedSincePush(pull, 'retargeted') || happenedSincePush(pull, 'readied');
     const reason = `${listOf(notRun)} tests what goes into \`${pull.base.name}\`, and has not run on this commit.`;
-    return { ...wait(reason, clears), needsRestack, mayBeDisabled: true };
+    return { ...wait(reason, howToStart(snapshot)), needsRestack, mayBeDisabled: true };
   }
   if (absent.length === 0) return undefined;
+  // It may run only for the trunk, as CodeQL's default setup does.
+  const wasStacked = happenedSincePush(pull, 'retargeted');
+  const clears = wasStacked ? howToStart(snapshot) : 'Its result. If none comes, see `yah doctor`.';
   return {
-    ...wait(`${listOf(absent)} has not reported.`, 'Its result. If none comes, see `yah doctor`.'),
+    ...wait(`${listOf(absent)} has not reported.`, clears),
+    // It may also be merely late, and a commit by GITHUB_TOKEN would then leave the rest of CI waiting for a person.
+    needsRestack: wasStacked && !isActionsBot(snapshot.repository.viewer),
     looks: LOOKS.rule,
   };
 }

@@ -4,6 +4,7 @@ import { type Answer, LOOKS, listOf, MERGE_BY_HAND, pass, readAgain, refuse, res
 import { memoOf } from './memo.ts';
 import { eventsOf, type MergeMethod } from './pull-request.ts';
 import type { InspectedPull, Snapshot } from './snapshot.ts';
+import { happenedSincePush, howToStart } from './trunk-ci.ts';
 import { isActionsBot, isSameActor } from './trust.ts';
 
 /** A page that was not read may hold the review, label or verdict that says no. */
@@ -72,7 +73,8 @@ export function branchObjection(pull: InspectedPull): Answer | undefined {
 }
 
 /** GitHub's own word, which means something only once every other gate has passed. */
-export function mergeabilityGate(pull: InspectedPull, { rules }: Snapshot): Answer {
+export function mergeabilityGate(pull: InspectedPull, snapshot: Snapshot): Answer {
+  const { rules } = snapshot;
   if (pull.queued) return wait('It is in the merge queue.', "The queue's checks.");
   if (pull.mergeable === 'unknown' || pull.mergeState === 'UNKNOWN') {
     return readAgain('GitHub is still working out whether it can merge.');
@@ -92,7 +94,14 @@ export function mergeabilityGate(pull: InspectedPull, { rules }: Snapshot): Answ
       'Take it off the required checks.',
     );
   }
-  const clears = pull.baseRules.resolvedThreads
+  const { requiredResults, resolvedThreads } = pull.baseRules;
+  if (requiredResults.length > 0 && eventsOf(pull, 'retargeted').length > 0) {
+    const reason = `A rule of \`${pull.base.name}\` blocks the merge. It wants the results of ${requiredResults.join(' and ')}, which a stacked pull request may not get.`;
+    const needsRestack = happenedSincePush(pull, 'retargeted');
+    const clears = `${howToStart(snapshot)} The merge box names any other rule.`;
+    return { ...wait(reason, clears), isUntested: true, needsRestack, looks: LOOKS.rule };
+  }
+  const clears = resolvedThreads
     ? 'Resolve its conversations, and see the merge box for anything else.'
     : 'The merge box names the rule.';
   return { ...wait(`A rule of \`${pull.base.name}\` blocks the merge.`, clears), looks: LOOKS.rule };

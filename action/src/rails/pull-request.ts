@@ -132,6 +132,8 @@ export interface Discussion {
 /** Classic protection and rulesets together. */
 export interface BranchRules {
   requiredChecks: { name: string; appId?: number }[];
+  /** What a ruleset requires without naming a check: code scanning, or an organisation's workflows. */
+  requiredResults: string[];
   forbiddenMethods: MergeMethod[];
   resolvedThreads: boolean;
   /** Known only of rulesets. */

@@ -34,9 +34,9 @@ export function wantsRestack(
   if (content?.objection) return false;
   const gate = (wanted: string) => objections.find(({ name }) => name === wanted);
   const [stack, checks] = [gate('stack'), gate('checks')];
-  if ((stack && !stack.needsRestack) || (checks?.kind === 'wait' && !checks.isUntested)) return false;
+  if ((stack && !stack.needsRestack) || (checks && isForRunningCheck(checks))) return false;
 
-  const startsChecks = checks?.needsRestack === true;
+  const startsChecks = objections.some(({ isUntested, needsRestack }) => isUntested && needsRestack);
   // Each move of the trunk would cost a run of CI, so strict checks get their update last.
   const isBehind = pull.mergeState === 'BEHIND' && objections.length === 1;
   const conflicts = pull.mergeState !== 'BEHIND' && gate('mergeable')?.needsRestack;
@@ -46,6 +46,17 @@ export function wantsRestack(
 
   const needsNewChecks = startsChecks || requiresChecks(pull) || content?.outdated !== undefined;
   return !needsNewChecks || canStartChecks(pull, snapshot);
+}
+
+const isForRunningCheck = ({ name, kind, isUntested }: Gate & Objection) =>
+  name === 'checks' && kind === 'wait' && !isUntested;
+
+/** The wait for a running check, if that is all that puts off a restack. */
+export function waitBeforeRestack(pull: InspectedPull, objections: Objections, snapshot: Snapshot) {
+  const running = objections.find(isForRunningCheck);
+  if (!running) return undefined;
+  const [others, content] = [objections.filter((other) => other !== running), contentOf(pull, snapshot)];
+  return isFinished(others, content) && wantsRestack(pull, others, snapshot, content) ? running : undefined;
 }
 
 /** A push by GITHUB_TOKEN makes `pull_request` runs that a person can approve, and no `push` run at all. */

@@ -4,10 +4,9 @@ import { matchesFilter } from './filter-pattern.ts';
 import { BUILD_WORKFLOW_FILE, JUDGE_WORKFLOW_FILE, workflowPath } from './names.ts';
 import { type CheckSuite, eventsOf } from './pull-request.ts';
 import type { InspectedPull, Snapshot } from './snapshot.ts';
+import { isActionsBot } from './trust.ts';
 import { runsFor, type Trigger, type WorkflowFile } from './workflows.ts';
 
-/** GitHub looks at no more files than this for a path filter. */
-const MOST_FILTERED_FILES = 300;
 const ONLY_WHEN_READY = /![\s(]*[\w.]*\.draft|\.draft\s*(==\s*false|!=\s*true)/i;
 
 /** The workflows that each commit of the pull request would start, had it always targeted its present base. */
@@ -32,10 +31,24 @@ function runsOnPush({ on: { push } }: WorkflowFile, { head }: InspectedPull): bo
   return runsFor(push, head.name) && !push?.paths && !push?.['paths-ignore'];
 }
 
+/** Every file counts. Where a diff is too long for GitHub's filter, the workflow has not run, and should have. */
 function passesPaths({ paths, 'paths-ignore': ignored }: Trigger, { files }: InspectedPull): boolean {
-  const changed = files.slice(0, MOST_FILTERED_FILES).map(({ path }) => path);
+  const changed = files.map(({ path }) => path);
   if (paths) return changed.some((path) => matchesFilter(paths, path));
   return !ignored || changed.some((path) => !matchesFilter(ignored, path));
+}
+
+/** Neither a retarget nor the end of a draft starts a workflow that has the usual events. A new commit does. */
+export function happenedSincePush(pull: InspectedPull, kind: 'retargeted' | 'readied'): boolean {
+  // A restack has had its chance to start them, unless such a change came after it.
+  const since = pull.restackedFrom.length > 0 ? (pull.pushedAt ?? Infinity) + 1 : (pull.pushedAt ?? 0);
+  return eventsOf(pull, kind).some(({ at }) => at >= since);
+}
+
+/** What a person does for a check that has not started, and may never. */
+export function howToStart({ repository }: Snapshot): string {
+  const hint = isActionsBot(repository.viewer) ? ' A GitHub App (`yah init --app`) spares you that.' : '';
+  return `Its result. If it does not start, close and reopen the pull request, or push to it.${hint}`;
 }
 
 export function workflowsNotRun(pull: InspectedPull, snapshot: Snapshot): { name: string }[] {

@@ -1,5 +1,5 @@
 // A workflow file, read for the little that yah needs: its name, triggers, jobs and permissions.
-import { parse } from 'yaml';
+import { parse, parseDocument } from 'yaml';
 import * as z from 'zod';
 import { matchesFilter } from './filter-pattern.ts';
 
@@ -52,10 +52,11 @@ const workflowSchema = z.object({
 export type Trigger = z.infer<typeof triggerSchema>;
 export type WorkflowFile = z.infer<typeof workflowSchema> & { path: string; name: string };
 
-/** Throws if GitHub could not run it either. */
-export function parseWorkflow(path: string, text: string): WorkflowFile {
+/** Throws if it is not a workflow. With `isLenient` it is read in spite of faults in its YAML, as far as that goes. */
+export function parseWorkflow(path: string, text: string, { isLenient = false } = {}): WorkflowFile {
   if (text.length > MAX_WORKFLOW_CHARACTERS) throw new Error(`it is over ${MAX_WORKFLOW_CHARACTERS} characters`);
-  const { data } = workflowSchema.safeParse(parse(text, { logLevel: 'error' }));
+  const options = { logLevel: 'error' } as const;
+  const { data } = workflowSchema.safeParse(isLenient ? parseDocument(text, options).toJS() : parse(text, options));
   if (!data) throw new Error('it has no `on:` that names its events');
   // GitHub names a workflow after its path when the file gives no name.
   return { ...data, path, name: data.name || path };

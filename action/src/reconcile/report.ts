@@ -1,5 +1,6 @@
 import type { Gate, Objection } from '../rails/gate.ts';
 import { objectionsIn } from '../rails/merge-rules.ts';
+import { waitBeforeRestack } from '../rails/restacking.ts';
 import type { Snapshot } from '../rails/snapshot.ts';
 import type { Step } from '../rails/steps.ts';
 import { isSupervised } from '../rails/supervision.ts';
@@ -92,8 +93,11 @@ export function heldIn(snapshot: Snapshot, attempts: Attempts): Held[] {
 }
 
 /** How many runs in a row may look at it again. None if an event or a person has to come first. */
-export function looksFor({ gates }: Held): number {
-  const waits = objectionsIn(gates).flatMap(({ looks = 0, next }) => (next ? [] : looks));
+export function looksFor({ number, gates }: Held, snapshot: Snapshot): number {
+  const [pull, objections] = [snapshot.pulls.get(number), objectionsIn(gates)];
+  // The restack does not wait for the other gates, and until it is made a conflict may silence their events.
+  const first = pull && waitBeforeRestack(pull, objections, snapshot);
+  const waits = (first ? [first] : objections).flatMap(({ looks = 0, next }) => (next ? [] : looks));
   return waits.length > 0 ? Math.min(...waits) : 0;
 }
 

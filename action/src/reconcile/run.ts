@@ -86,7 +86,8 @@ export class Run {
     }
     const drawn = [...this.painter.painted].sort((a, b) => a - b);
     const held = heldIn(this.snapshot, this.attempts);
-    return { ...this.report, drawn, held, looks: Math.max(0, ...held.map(looksFor)) };
+    const looks = Math.max(0, ...held.map((each) => looksFor(each, this.snapshot)));
+    return { ...this.report, drawn, held, looks };
   }
 
   private async paint(): Promise<boolean> {
@@ -97,7 +98,7 @@ export class Run {
   /** False when there is nothing to wait for, or no time left. */
   private async lookAgain(): Promise<boolean> {
     if (this.secondsLeft <= 0) return false;
-    const awaited = heldIn(this.snapshot, this.attempts).filter((held) => looksFor(held) > 0);
+    const awaited = heldIn(this.snapshot, this.attempts).filter((held) => looksFor(held, this.snapshot) > 0);
     if (awaited.length === 0) return false;
     const seconds = Math.min(LONGEST_PAUSE, this.settings.patience / 3);
     this.secondsLeft -= seconds;

@@ -15,7 +15,7 @@ const recordOf = (phase, ...phases) => ({
   phase,
   phases: phases.map((each, at) => ({ label: `P${at + 1}`, ...each })),
 });
-const NO_RULES = { requiredChecks: [], forbiddenMethods: [] };
+const NO_RULES = { requiredChecks: [], requiredResults: [], forbiddenMethods: [] };
 
 /** A finished phase that would merge. Its head commit is named as its branch is. */
 const pullOf = (number, branch, changes = {}) => ({

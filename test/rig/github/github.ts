@@ -130,7 +130,7 @@ export async function startGitHub(sandbox, { listen: listening = true, workflows
       return workflowRuns(hub);
     },
 
-    /** Both take `{ checks, strict, approvals, linear, signed, resolvedThreads, dismissStale }`; a ruleset also `methods` and `queue`. */
+    /** Both take `{ checks, strict, approvals, linear, signed, resolvedThreads, dismissStale }`; a ruleset also `methods`, `queue` and `scanning`. */
     protect: (pattern: string, rule = {}) => addRule(hub, pattern, { ...rule, classic: true }),
     ruleset: (pattern: string, rule = {}) => addRule(hub, pattern, rule),
     disableWorkflow: (file: string) => hub.disabledWorkflows.add(findWorkflow(hub, file).path),

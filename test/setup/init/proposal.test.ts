@@ -164,6 +164,7 @@ test('this project’s own workflow is what init writes for it', () => {
 const firstRelease = readFileSync(projectPath('test/fixtures/workflows/first-release.yml'), 'utf8');
 const newApp = { slug: 'yah-acme-shop', client_id: 'Iv23abc' };
 const withApp = renderWorkflow({ action, wakeOn: ['CI'], app: 'Iv23abc' });
+const writingStatuses = (text) => text.replace(/statuses: read.*/, /statuses: write.*/.exec(written())[0]);
 const ownCondition = firstRelease.replace(
   '    runs-on',
   "    if: github.actor != 'x'\n    concurrency: mine\n    runs-on",
@@ -172,7 +173,7 @@ const ownCondition = firstRelease.replace(
 test.each([
   ['of the first release gains the condition', firstRelease, {}, written()],
   ['of the first release keeps its edits and CRLF', crlf(edited(firstRelease)), {}, crlf(edited(written()))],
-  ['with a condition and a group of its own keeps them', ownCondition, {}, ownCondition],
+  ['with a condition and a group of its own keeps them', ownCondition, {}, writingStatuses(ownCondition)],
   ['gains the App', firstRelease, { newApp }, withApp],
   ['gains the App beside its edits', crlf(`${written()}# mine\n`), { newApp }, crlf(`${withApp}# mine\n`)],
   ['changes to another App', `${withApp.replace('abc', 'old')}# mine\n`, { newApp }, `${withApp}# mine\n`],

@@ -7,9 +7,12 @@ import { adviceOf, outlookOf } from '../../../companion/src/setup/landing/outloo
 const MERGING = 'auto_merge: true\nauthors: [owner]\n';
 const STARTER = '{push: {branches: [main]}, pull_request: {branches: [main]}}';
 
-function outlook({ policy = MERGING, ci = 'pull_request', more, app, isInstalled, ...settings }) {
+function outlook({ policy = MERGING, ci = 'pull_request', more, app, isInstalled, statuses = 'write', ...settings }) {
   const files = {
-    'yah.yml': renderWorkflow({ action: 'acme/yah@v1', wakeOn: ['CI'], app }),
+    'yah.yml': renderWorkflow({ action: 'acme/yah@v1', wakeOn: ['CI'], app }).replace(
+      ' statuses: write',
+      ` statuses: ${statuses}`,
+    ),
     'ci.yml': `name: CI\non: ${ci}\n`,
     'more.yml': `name: More\non: ${more ?? 'workflow_dispatch'}\n`,
   };
@@ -43,6 +46,15 @@ test.each([
   ['squash with required checks', { ...squash, ...required }, [APP, APPROVE_RUN], LANDS],
   ['linear history with required checks', { methods: ['squash', 'rebase'], ...required }, [APP, APPROVE_RUN], LANDS],
   ['squash with required code scanning', { ...squash, requiredChecks: ['code scanning'] }, [APP, APPROVE_RUN], LANDS],
+  ["CodeQL's default setup, required", { requiredChecks: ['CodeQL'] }, [APP, /^close and reopen/], LANDS],
+  ["an organisation's workflows", { requiredChecks: ['required workflows'] }, [APP, /^close and reopen/], LANDS],
+  ["squash, with only yah's statuses required", { ...squash, requiredChecks: ['yah/judge'] }, LANDS, LANDS],
+  [
+    'the same, in a workflow that may only read them',
+    { ...squash, requiredChecks: ['yah/judge'], statuses: 'read' },
+    [/`statuses: write`/, MERGE],
+    LANDS,
+  ],
   ['strict checks', { ...required, strict: true }, [APP, APPROVE_RUN], LANDS],
   ['a merge queue', { mergeQueue: true }, [APP, /^add each .* merge queue/], LANDS],
   ['the starter workflow', { ci: STARTER }, [/branches: \["\*\*"\].*ci\.yml/, APPROVE_RUN], LANDS],

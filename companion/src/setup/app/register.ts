@@ -15,7 +15,7 @@ import { clientOfApp, loadAppCrypto } from '../../base/github/app.ts';
 import { clientFor } from '../../base/github/client.ts';
 import { messageOf, Refusal } from '../../base/refusal.ts';
 import { APP_KEY } from '../../run/hosted/names.ts';
-import { APP_PERMISSIONS } from '../init/workflow.ts';
+import { PERMISSIONS } from '../init/workflow.ts';
 import { serveManifest } from './manifest-page.ts';
 
 /** GitHub ends the manifest flow after an hour. */
@@ -33,7 +33,7 @@ export const installUrl = (app: RegisteredApp) => `${app.html_url}/installations
 
 /** It may not change workflows, so its key opens no more than a job's own token does. */
 function manifestFor({ owner, repo }: Connection, url: string) {
-  const permissions = APP_PERMISSIONS.map(({ scope, level }) => [scope.replace('-', '_'), level]);
+  const permissions = PERMISSIONS.map(({ scope, level }) => [scope.replace('-', '_'), level]);
   return {
     name: `yah-${owner}-${repo}`.slice(0, LONGEST_NAME),
     description: `Lands the stacked pull requests of ${owner}/${repo}.`,

@@ -2,7 +2,7 @@
 import { RAILS_JOB, WORKFLOW_PATH } from '../../../../action/src/rails/names.ts';
 import { type WorkflowFile, wakes } from '../../../../action/src/rails/workflows.ts';
 import { DISPATCH_GROUP, PERMISSIONS } from '../init/workflow.ts';
-import { actionStepOf, checksPulls, hasOwnToken } from '../init/workflow-files.ts';
+import { actionStepOf, checksPulls, hasOwnToken, hasPermission } from '../init/workflow-files.ts';
 import { orElse, problem, warning } from './check.ts';
 import { repositoryCheck } from './repository.ts';
 
@@ -57,9 +57,9 @@ export const workflowCheck = repositoryCheck('workflow', ({ workflows: { own, ot
 });
 
 function scopesMissingFrom(own: WorkflowFile): string[] {
-  const given = own.jobs[RAILS_JOB]?.permissions ?? own.permissions ?? {};
   if (hasOwnToken(own)) return [];
-  const levelOf = (scope: string) => (typeof given === 'string' ? given.replace('-all', '') : given[scope]);
-  const missing = PERMISSIONS.filter(({ scope, level }) => levelOf(scope) !== 'write' && levelOf(scope) !== level);
+  // Only some branch rules call for writing statuses, and the check of the settings knows which.
+  const needed = PERMISSIONS.map(({ scope, level }) => ({ scope, level: scope === 'statuses' ? 'read' : level }));
+  const missing = needed.filter(({ scope, level }) => !hasPermission(own, scope, level));
   return missing.map(({ scope, level }) => `${scope}: ${level}`);
 }

@@ -61,3 +61,9 @@ export function hasOwnToken(own: WorkflowFile): boolean {
   const token = actionStepOf(own)?.with?.token;
   return typeof token === 'string' && !/^\$\{\{\s*(github\.token|secrets\.GITHUB_TOKEN)\s*\}\}$/i.test(token);
 }
+
+/** Whether the job's own token has a permission at this level, or a higher one. */
+export function hasPermission({ jobs, permissions }: WorkflowFile, scope: string, level: 'read' | 'write'): boolean {
+  const given = jobs[RAILS_JOB]?.permissions ?? permissions ?? {};
+  return ['write', level].includes((typeof given === 'string' ? given.replace('-all', '') : given[scope]) ?? '');
+}

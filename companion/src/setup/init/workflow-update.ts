@@ -9,13 +9,17 @@ import {
   APP_TOKEN,
   DISPATCH_GROUP,
   GROUP_HEADING,
+  permissionLine,
   renderWorkflow,
   runsOn,
+  STATUSES,
   tokenStep,
   type WorkflowSettings,
 } from './workflow.ts';
 import { actionStepOf } from './workflow-files.ts';
 import { flowList, withEntry, withItem } from './yaml-edit.ts';
+
+const FIRST_RELEASE_STATUSES = 'statuses: read # read yah/phase, yah/judge and outside CI';
 
 /** What an existing workflow was written with. `step` is the place of the Action among the job's steps. */
 export function settingsOf(own: WorkflowFile): WorkflowSettings & { step: number } {
@@ -47,7 +51,7 @@ export function appStepOf({ jobs }: WorkflowFile): { index: number; clientId: st
 export function updateWorkflow(text: string, own: WorkflowFile, now: WorkflowSettings): string {
   const was = settingsOf(own);
   const job = ['jobs', RAILS_JOB];
-  let edited = withCostLimits(text, own);
+  let edited = withCostLimits(text.replace(FIRST_RELEASE_STATUSES, permissionLine(STATUSES)), own);
   const newline = newlineOf(text);
   if (edited.replaceAll(newline, '\n') === renderWorkflow(was)) return renderWorkflow(now).replaceAll('\n', newline);
 

@@ -18,19 +18,22 @@ export interface WorkflowSettings {
 
 const DEFAULT_RUNNER = ['ubuntu-latest'];
 
+export const STATUSES = {
+  scope: 'statuses',
+  level: 'write',
+  use: "read them, and repeat yah's own after a restack if they are required",
+} as const;
+
+/** Those of the job, and of an App. */
 export const PERMISSIONS = [
   { scope: 'actions', level: 'write', use: 'read workflow runs; dispatch itself and `after_merge`' },
   { scope: 'checks', level: 'read', use: 'read check runs' },
   { scope: 'contents', level: 'write', use: 'merge, and delete the merged branch' },
   { scope: 'pull-requests', level: 'write', use: 'draw the map, comment and retarget' },
-  { scope: 'statuses', level: 'read', use: 'read yah/phase, yah/judge and outside CI' },
+  STATUSES,
 ] as const;
 
-/** An App also posts statuses: those of a hosted build, and yah's own on a restacked head where GitHub requires them. */
-export const APP_PERMISSIONS = PERMISSIONS.map(({ scope, level }) => ({
-  scope,
-  level: scope === 'statuses' ? 'write' : level,
-}));
+export const permissionLine = ({ scope, level, use }: (typeof PERMISSIONS)[number]) => `${scope}: ${level} # ${use}`;
 
 export const CHECKOUT = 'actions/checkout@de0fac2e4500dabe0009e67214ff5f5447ce83dd # v6.0.2';
 
@@ -50,7 +53,7 @@ uses: actions/create-github-app-token@bcd2ba49218906704ab6c1aa796996da409d3eb1 #
 with:
   client-id: ${JSON.stringify(clientId)}
   private-key: \${{ secrets.${APP_KEY} }} # zizmor: ignore[secrets-outside-env]
-${APP_PERMISSIONS.map(({ scope, level }) => `  permission-${scope}: ${level}`).join('\n')}`;
+${PERMISSIONS.map(({ scope, level }) => `  permission-${scope}: ${level}`).join('\n')}`;
 
 export const APP_TOKEN = `\${{ steps.yah-app.outputs.token || github.token }}`;
 
@@ -101,7 +104,7 @@ jobs:
     runs-on: ${runsOn(runner)}
     timeout-minutes: 20
     permissions:
-${PERMISSIONS.map(({ scope, level, use }) => `      ${scope}: ${level} # ${use}`).join('\n')}
+${PERMISSIONS.map((permission) => `      ${permissionLine(permission)}`).join('\n')}
     steps:${firstSteps.filter(Boolean).join('')}
       - uses: ${usesOf(action)}${app ? `\n        with:\n          token: ${APP_TOKEN}` : ''}
 `;

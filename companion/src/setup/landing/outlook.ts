@@ -2,9 +2,10 @@
 import type { TrunkSettings } from '../../../../action/src/github/trunk-settings.ts';
 import { AUTO_MERGE_LABEL, POLICY_PATH, RAILS_JOB, WORKFLOW_PATH } from '../../../../action/src/rails/names.ts';
 import type { Policy } from '../../../../action/src/rails/policy.ts';
+import { isYahContext } from '../../../../action/src/rails/statuses.ts';
 import { someOf } from '../../base/text/wording.ts';
 import { isFilteredToTrunk, triggersFor } from '../init/ci-triggers.ts';
-import { hasOwnToken, type WorkflowFiles } from '../init/workflow-files.ts';
+import { hasOwnToken, hasPermission, type WorkflowFiles } from '../init/workflow-files.ts';
 
 export interface Situation {
   trunk: string;
@@ -135,9 +136,19 @@ function inFiles({ trunk, policy, workflows, isInstalled }: Situation): (Obstacl
   ];
 }
 
+/** A ruleset's own workflows do, and so does CodeQL's default setup, which has no file. */
+function runsOnlyForTrunk(check: string, { others }: WorkflowFiles): boolean {
+  const steps = others.flatMap(({ jobs }) => Object.values(jobs)).flatMap((job) => job.steps);
+  const hasScanFile = steps.some(({ uses }) => uses?.startsWith('github/codeql-action/'));
+  return check === 'required workflows' || (!hasScanFile && /^(code scanning|CodeQL|Analyze \(.+\))$/.test(check));
+}
+
 function inSettings(situation: Situation, settings: TrunkSettings): (Obstacle | false)[] {
-  const { trunk, policy } = situation;
-  const { methods, mergeQueue, requiredChecks } = settings;
+  const { trunk, policy, workflows } = situation;
+  const { methods, mergeQueue } = settings;
+  const requiredChecks = settings.requiredChecks.filter((name) => !isYahContext(name));
+  const ownStatuses = settings.requiredChecks.filter(isYahContext);
+  const forTrunkOnly = requiredChecks.filter((name) => runsOnlyForTrunk(name, workflows));
   const method = methodOf(policy, settings);
   const canMerge = mergeQueue || (method !== undefined && methods.includes(method));
   // Either gives each child a new head once its parent has landed.
@@ -177,6 +188,21 @@ function inSettings(situation: Situation, settings: TrunkSettings): (Obstacle | 
         why: `After a ${method} the next pull request gets a new head, on which ${trunk} requires ${someOf(requiredChecks)}. A push by GITHUB_TOKEN starts no CI.`,
         change: methods.includes('merge') ? FREE_THE_METHOD : undefined,
         byHand: APPROVE_RUN,
+        appRemovesIt: true,
+      },
+    !isRestacked &&
+      forTrunkOnly.length > 0 && {
+        why: `${trunk} requires ${someOf(forTrunkOnly)}, which GitHub does not run on a stacked pull request, or after a retarget.`,
+        byHand: `close and reopen each pull request once it targets ${trunk}`,
+        appRemovesIt: true,
+      },
+    isRestacked &&
+      ownStatuses.length > 0 &&
+      workflows.own !== undefined &&
+      !hasPermission(workflows.own, 'statuses', 'write') && {
+        why: `${trunk} requires ${someOf(ownStatuses)}, which the ${RAILS_JOB} job may not repeat after a restack.`,
+        change: `give that job \`statuses: write\` in ${WORKFLOW_PATH}`,
+        byHand: MERGE,
         appRemovesIt: true,
       },
     canMerge &&

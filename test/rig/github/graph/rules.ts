@@ -8,6 +8,7 @@ export function rulesIn(ruleset) {
     DELETION: null,
     NON_FAST_FORWARD: null,
     REQUIRED_LINEAR_HISTORY: linear && null,
+    CODE_SCANNING: ruleset.scanning && null,
     REQUIRED_SIGNATURES: signed && null,
     REQUIRED_STATUS_CHECKS: (checks.length > 0 || strict) && {
       __typename: 'RequiredStatusChecksParameters',

@@ -46,6 +46,9 @@ function isSatisfied(hub, pull, { name, app }) {
 export function blockingRule(hub, pull) {
   const missing = requiredChecks(hub, pull).find((check) => !isSatisfied(hub, pull, check));
   if (missing) return `Required status check "${missing.name}" is expected.`;
+  if (rulesFor(hub, pull).some((rule) => rule.scanning) && !isSatisfied(hub, pull, { name: 'CodeQL' })) {
+    return 'Code scanning is waiting for results from CodeQL.';
+  }
   if (![null, 'APPROVED'].includes(reviewDecision(hub, pull))) {
     return 'An approving review is required by reviewers with write access.';
   }

@@ -12,6 +12,7 @@ export function addRule(hub, pattern: string, { checks = [], ...settings }) {
     strict: false,
     linear: false,
     signed: false,
+    scanning: false,
     resolvedThreads: false,
     dismissStale: false,
     ...settings,
