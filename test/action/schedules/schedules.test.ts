@@ -5,7 +5,7 @@ import { seededRuns } from '../../rig/seeded.ts';
 import { play } from './play.ts';
 import { schedules } from './schedule.ts';
 
-const { numRuns, seed } = seededRuns(100);
+const { numRuns, seed } = seededRuns(200);
 /** Octokit sleeps for a moment several times in each request, so schedules are played side by side. */
 const lanes = 4;
 
