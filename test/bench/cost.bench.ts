@@ -3,7 +3,7 @@
 import { parseConfig } from '../../companion/src/base/config/config.ts';
 import { startModel } from '../rig/model.ts';
 import { createSandbox } from '../rig/sandbox.ts';
-import { bash, result, scriptSessions, verdict } from '../rig/slices.ts';
+import { bash, result, scriptSessions, textOf, verdict } from '../rig/slices.ts';
 import { blocksOf, promptCache, tokensIn } from './cost/prompt-cache.ts';
 import { building, FILES, fixing, PHASES, reading } from './cost/shop.ts';
 
@@ -32,8 +32,8 @@ async function onOneSide(script, drive) {
 }
 
 function throughYah() {
-  const script = ({ phase: label, kind, text }) => {
-    const [, root] = text.match(/Primary working directory: (.+)/);
+  const script = ({ phase: label, kind, text, body }) => {
+    const [, root] = textOf(body.messages).match(/Primary working directory: (.+)/);
     const phase = PHASES.find(
       (each) => each.label === label || (!label && text.includes(`Done when: ${each.doneWhen}`)),
     );
