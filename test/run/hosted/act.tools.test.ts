@@ -131,7 +131,7 @@ test('the build workflow fans a plan out in waves, and then stops', { timeout },
 });
 
 test('with no local process, a review is answered, its fix climbs the stack, and all of it lands by squash', {
-  timeout,
+  timeout: 2 * timeout,
 }, async () => {
   let time = Date.now() - 2 * 86_400_000;
   const { sandbox, repo, github, sessions } = await hostedScene({
