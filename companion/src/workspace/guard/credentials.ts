@@ -7,6 +7,12 @@ const TOKEN_SHAPE = /\bgh[pousr]_[A-Za-z0-9]{30,}|\bgithub_pat_\w{40,}/;
 
 export const CREDENTIAL_FILES = ['~/.config/gh/**', '~/.git-credentials', '~/.config/git/credentials'];
 
+/** The paths that no command may read. The sandbox hides more, at the cost of private packages. */
+export const hiddenPaths = (isSandboxed = false) => [
+  ...CREDENTIAL_FILES.map((path) => path.replace('/**', '')),
+  ...(isSandboxed ? ['~/.ssh', '~/.npmrc', '~/.netrc'] : []),
+];
+
 /** An empty value clears each of these lists. */
 export const NO_CREDENTIALS_CONFIG = `[credential]
 helper =
@@ -36,7 +42,7 @@ export function sandboxSettings() {
     enabled: true,
     failIfUnavailable: true,
     allowUnsandboxedCommands: false,
-    filesystem: { denyRead: [...CREDENTIAL_FILES.map((path) => path.replace('/**', '')), '~/.npmrc', '~/.netrc'] },
+    filesystem: { denyRead: hiddenPaths(true) },
     credentials: { envVars: [...TOKEN_NAMES, ...MODEL_SECRETS].map((name) => ({ name, mode: 'deny' })) },
     network: { allowedDomains: [], strictAllowlist: true },
   };

@@ -11,7 +11,13 @@ import type { Checkout } from '../../base/git/checkout.ts';
 import { askGit, recordsIn } from '../../base/git/git.ts';
 import { quietly } from '../../base/quietly.ts';
 import { isWithin } from './checkout-writes.ts';
-import { CREDENTIAL_FILES, NO_CREDENTIALS_CONFIG, sandboxSettings, withoutCredentials } from './credentials.ts';
+import {
+  CREDENTIAL_FILES,
+  hiddenPaths,
+  NO_CREDENTIALS_CONFIG,
+  sandboxSettings,
+  withoutCredentials,
+} from './credentials.ts';
 import { ghWrapperScript, gitWrapperScript, remoteHelperScript } from './scripts.ts';
 
 const GUARD_FOLDER = 'yah-guard';
@@ -122,7 +128,7 @@ export function describeGuard(root: string, request: GuardRequest, folder = join
     ...(request.sandbox && { sandbox: sandboxSettings() }),
   };
   /** The same limits, for an agent that takes them as paths. */
-  const offLimits = { readOnly: folders, unreadable: CREDENTIAL_FILES.map((path) => path.replace('/**', '')) };
+  const offLimits = { readOnly: folders, unreadable: hiddenPaths(request.sandbox) };
   return { env, settings, offLimits };
 }
 
