@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { afterApproval } from '../../../companion/src/session/auto/approval.ts';
-import { issueNamedBy } from '../../../companion/src/session/auto/issue.ts';
+import { describeIssue, issueNamedBy } from '../../../companion/src/session/auto/issue.ts';
 import { sandboxForTest } from '../../rig/for-test.ts';
 import { scene } from '../../run/scene.ts';
 
@@ -48,6 +48,13 @@ test("an issue and its writers' comments arrive as data, and nothing of a strang
 
   expect((await auto('#99')).stderr).toContain('no issue #99');
   expect((await auto('https://github.com/other/project/issues/1')).stderr).toContain("not an issue of this project's");
+});
+
+test('an issue about markup keeps its code, and one that is cut says so', () => {
+  const told = (body: string) => describeIssue({ number: 1, url: '', title: 'Markup', body, comments: [] });
+  const body = 'A `<!--` breaks the page.\n\n```html\n<!-- sample -->\n```\n\nEscape it.';
+  expect(told(`${body}<!-- UNSEEN -->`)).toContain(`${body}\n</data>`);
+  expect([body, 'long '.repeat(2_000)].map((each) => told(each).includes('cut for length'))).toEqual([false, true]);
 });
 
 test('only a plan with an appetite starts a run without another question', () => {

@@ -175,6 +175,16 @@ function parseOutline(original: string): Outline {
   return result;
 }
 
+/** Where a text has code, in blocks or within a line. */
+export function codeSpans(text: string): Span[] {
+  const within = (node: Nodes): Span[] => {
+    if ('children' in node) return node.children.flatMap(within);
+    const { start, end } = node.position ?? {};
+    return ['code', 'inlineCode'].includes(node.type) ? [{ start: start?.offset ?? 0, end: end?.offset ?? 0 }] : [];
+  };
+  return within(parser.parse(text));
+}
+
 export function isUnclosed(block: string): boolean {
   const fence = block.match(/^(`{3,}(?=[^`\r\n]*$)|~{3,})/my)?.[1];
   if (fence) return !new RegExp(String.raw`[\r\n][ \t]*${fence}+$`).test(block.trimEnd());
