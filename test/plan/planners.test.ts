@@ -59,6 +59,9 @@ it('takes files, dependencies and acceptance text from each planner', () => {
     { dependsOn: ['P1'] },
     { dependsOn: ['P2'] },
   ]);
+  expect(parse('## Phase 1: A\n### Success Criteria\n#### Manual:\n- It loads\n').phases[0].doneWhen).toBe(
+    'Manual: It loads',
+  );
   expect(phases('bmad.md')[0].doneWhen).toBe('Given three tools When I open the list Then I see three');
 });
 
@@ -78,6 +81,11 @@ describe('what is finished', () => {
     'Loans\n**Owner:** desk | **Status:** Done',
     'Loans\n**Status:** 100% complete',
     'Loans\n**Completed:** 2026-03-02',
+    'Loans\nStatus: Verified',
+    'Loans\n**DONE**',
+    'Loans\n_Completed on 2026-03-02._',
+    'Loans\n✅ Done in PR #12',
+    'Loans\n### Success Criteria:\n#### Automated Verification:\n- [x] Tests pass',
   ])('is told by "%s", which stays out of the title', (heading) => {
     expect(shapeOf(parse(`## Phase 1: ${heading}\n## Phase 2: Letters\n`))[0]).toEqual({
       title: 'Loans',
@@ -92,8 +100,24 @@ describe('what is finished', () => {
     'Loans (done by hand today)',
     'Done button',
     'Complete the form',
+    'Mark a loan as DONE',
+    'Orders (closed)',
   ])('is not told by "%s"', (title) => {
     expect(shapeOf(parse(`## Phase 1: ${title}\n`))).toEqual([{ title, done: false, tasks: 0 }]);
+  });
+
+  it.each([
+    'Loans - NOT DONE',
+    'Loans NOT YET COMPLETE',
+    'Loans (not done)',
+    'Loans - ALMOST DONE',
+    'Loans 80% COMPLETE',
+    'Loans - DONE except for fines',
+    'Loans\nStatus: Done, but the tests fail',
+    'Loans\nComplete 3 forms.',
+    'Loans\n### Success Criteria\n- [x] Tests pass\n- [ ] It looks right',
+  ])('leaves "%s" to be built', (heading) => {
+    expect(shapeOf(parse(`## Phase 1: ${heading}\n`))).toEqual([{ title: 'Loans', done: false, tasks: 0 }]);
   });
 
   const phases = '## Phase 1: Loans\n## Phase 2: Letters\n';
@@ -139,6 +163,7 @@ describe('what is finished', () => {
 describe('a file that can be read two ways', () => {
   it.each([
     ['priorities', sample('backlog-priorities.md'), 3, 'priorities'],
+    ['priorities with any names', '# Q3\n## P0: Crashes\n- [ ] a\n## P1: Polish\n- [ ] b\n', 2, 'priorities'],
     ['unordered lists', '# Shop\n## Server\n- [ ] a\n- [ ] b\n## Client\n- [ ] c\n', 6, 'two ways'],
     ['two series', '## Step 1: a\n## Step 2: b\n## Milestone 1: c\n## Milestone 2: d\n', 3, 'two ways'],
     ['a finished plan with open tasks', '---\nstatus: completed\n---\n# A\n- [ ] a\n', 1, 'two ways'],
@@ -212,6 +237,9 @@ describe('what real planners write', () => {
   it.each([
     ['a section between two phases', '## Task 1: A\n## Hotfix for the header\n## Task 2: B\n', 2],
     ['a last section that is called a task', '## Task 1: A\n## Task 2: B\n## Bonus task: C\n', 3],
+    ['open tasks under "Backlog"', '# TODO\n## Done\n- [x] A\n- [x] B\n## Backlog\n- [ ] C\n- [ ] D\n', 5],
+    ['an item without a box', '- [ ] A\n- C\n- [ ] B\n', 2],
+    ['progress that is told in a sentence', '# Desk\nStatus: Phase 1 is done\n## Phase 1: A\n## Phase 2: B\n', 1],
     ['a plain list of steps', '# Move\n## Steps\n1. A\n2. B\n', 3],
   ])('%s, which is pointed out', (_, text, line) => {
     expect(parse(text)).toMatchObject({

@@ -51,6 +51,15 @@ const isFinished = (phase: FoundPhase) => (phase.progress ? phase.progress === '
 /** A plan that calls itself finished is so, unless its phases keep a tally that says otherwise. */
 function withPlanStatus({ phases, status = '' }: Reading, doubts: Doubt[]): FoundPhase[] {
   const open = phases.filter((phase) => !isFinished(phase) && phase.progress !== 'dropped');
+  // "Phases 1 and 2 are done" is prose, and is not read.
+  const tellsOfSome =
+    progressOf(status) !== 'closed' &&
+    /\d/.test(status) &&
+    /\b(?:done|completed?|finished|shipped|merged)\b|✅/i.test(status);
+  if (tellsOfSome && !phases.some(isFinished)) {
+    const problem = `The file's status is "${clip(status, 80)}", but no phase is marked as finished, so all will be built.`;
+    doubts.push(warning(1, problem, 'Put DONE in the heading of each one that is finished.'));
+  }
   if (progressOf(status) !== 'closed' || open.length === 0) return phases;
   if (open.some(({ progress, subtasks }) => progress || subtasks?.length) || phases.some(isFinished)) {
     const problem = `This file can be read two ways: its status is "${status}", and not all its phases are marked as finished.`;

@@ -6,7 +6,7 @@ import { plannedFiles } from '../markdown/planned-files.ts';
 import { blocking, type Doubt, type Task } from '../state.ts';
 import { namedFiles } from './named-files.ts';
 import { readOwnFields } from './own-fields.ts';
-import { holds, isCheckbox, isHeading, type Part, placeOf } from './parts.ts';
+import { holds, isCheckbox, isHeading, isListItem, type Part, placeOf } from './parts.ts';
 import { progressReader } from './progress.ts';
 import { CONVERT, type FoundPhase, lineAt, type Progress, type Reading, textOf, tooMany } from './reading.ts';
 import { choosePhases, type Document, isOwnForm, nestedPhases, type Series } from './series.ts';
@@ -60,7 +60,13 @@ function arePriorities({ members }: Series, { title, source }: Document): Doubt 
   if (members.some(({ inside }) => stated(keyword('done[ -]when|branch|check'), inside, source))) return undefined;
   const isBacklog = /^\W*(?:\w+ )?(?:backlog|priorities|to-?do)\W*$/i.test(title?.entry.text ?? '');
   const urgent = members.filter(({ ordinal }) => isUrgency(ordinal?.rest ?? ''));
-  if (!isBacklog && urgent.length * 2 <= members.length) return undefined;
+  // Priorities start at P0. Phases seldom do, and then in a file that calls itself a plan.
+  const areRanks =
+    /^\W*p0/i.test(first.entry.text) &&
+    !/\bplan\b/i.test(title?.entry.text ?? '') &&
+    members.length > 1 &&
+    members.every(({ inside }) => inside.some(isListItem));
+  if (!isBacklog && !areRanks && urgent.length * 2 <= members.length) return undefined;
   return blocking(first.entry.line, 'These headings look like priorities, and priorities are not phases.', CONVERT);
 }
 
@@ -68,7 +74,7 @@ function readPhase(
   part: Part,
   series: Series,
   document: Document,
-  progress: Progress | undefined,
+  said: Progress | undefined,
   doubts: Doubt[],
 ): FoundPhase {
   const { source, title: documentTitle } = document;
@@ -85,7 +91,13 @@ function readPhase(
   );
 
   const acceptance = ACCEPTANCE.flatMap((pattern) => statementsOf(pattern, inside, source));
-  const subtasks = subtasksOf(part, new Set(acceptance.flatMap(({ body }) => body)));
+  const criteria = acceptance.flatMap(({ body }) => body);
+  const subtasks = subtasksOf(part, new Set(criteria));
+  // Some planners tick nothing but a phase's criteria.
+  const boxes = criteria.filter(isCheckbox);
+  const isAccepted =
+    subtasks.length === 0 && boxes.length > 0 && boxes.every(({ entry }) => entry.mark?.status === 'closed');
+  const progress = said ?? (isAccepted && !isOwn ? 'closed' : undefined);
   const isPutOff = !isOwn && (isStruck(entry.text) || placeOf(part, documentTitle) === 'later');
   return {
     ...(keepsFields ? fields : { title: fields.title, waitsOnYou: fields.waitsOnYou }),

@@ -1,11 +1,11 @@
 // How far a phase has come, from wherever its file says so. The nearest statement counts.
 import { oneLine } from '../../base/text/wording.ts';
 import type { Outline, Span } from '../markdown/outline.ts';
-import { holds, isHeading, type Part } from './parts.ts';
+import { holds, isHeading, isListItem, type Part } from './parts.ts';
 import { type Progress, textOf } from './reading.ts';
 import type { Document, Series } from './series.ts';
 import { keyword, stated } from './statements.ts';
-import { headsFinishedWork, ordinalOf, progressOf, withoutProgress } from './words.ts';
+import { headsFinishedWork, ordinalOf, progressOf, saysFinished, withoutProgress } from './words.ts';
 
 const STATUS = keyword('status');
 const FINISHED_ON = keyword('(?:completed|finished|shipped|merged)(?: on| at)?');
@@ -24,7 +24,7 @@ export function progressReader({ mentions }: Series, { source, title }: Document
     (isUnderFinished(part) || folded.some((fold) => holds(fold, part)) ? 'closed' : undefined);
 }
 
-/** From its mark, its title, or a "Status:" or "Completed:" line. */
+/** From its mark, its title, a "Status:" or "Completed:" line, or a first line such as "Done". */
 function ownProgress(part: Part, source: string): Progress | undefined {
   const { entry, inside } = part;
   // Kiro, which ends each task with its requirements, writes [-] for one that is under way.
@@ -33,10 +33,12 @@ function ownProgress(part: Part, source: string): Progress | undefined {
   const ownLines = inside.filter((each) => each.section === (isHeading(part) ? part : part.section) && !each.isNested);
   const [opening = ''] = source.slice(entry.end, part.end).split(/^ *(?:#|```|~~~|[-*+] \[)/m, 1);
   const status = stated(STATUS, ownLines, source) ?? opening.match(STATUS_AMONG_OTHERS)?.[1] ?? '';
+  const [first] = ownLines;
+  const isSignedOff = first && !isHeading(first) && !isListItem(first) && saysFinished(first.entry.text);
   return (
     withoutProgress(entry.text).progress ??
     progressOf(status.replace(/^100 ?%/, 'done')) ??
-    (/^\d{4}-\d\d-\d\d/.test(stated(FINISHED_ON, ownLines, source) ?? '') ? 'closed' : undefined)
+    (isSignedOff || /^\d{4}-\d\d-\d\d/.test(stated(FINISHED_ON, ownLines, source) ?? '') ? 'closed' : undefined)
   );
 }
 

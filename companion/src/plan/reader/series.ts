@@ -53,7 +53,9 @@ export function choosePhases(document: Document): { series?: Series; doubts: Dou
     doubts: [
       ...(series.form === 'numbered items' ? [guessed] : []),
       ...doubts,
-      ...strays.map(({ entry }) => onlyBackground(series, entry.line, `"${entry.text}" is`)),
+      ...[...strays, ...itemsLeftOut(series, document).filter((part) => !isNamed(part))].map(({ entry }) =>
+        onlyBackground(series, entry.line, `"${entry.text}" is`),
+      ),
     ],
   };
 }
@@ -85,6 +87,21 @@ function straysAmong({ members, word }: Series, { parts, title }: Document): Par
       ['work', 'other'].includes(sectionKind(part.entry.text)) &&
       !members.some((member) => holds(part, member)),
   );
+}
+
+/** Of a to-do list: an item without a box among the tasks, and each section of open tasks that are put off or are tests. */
+function itemsLeftOut({ form, members }: Series, { parts, title }: Document): Part[] {
+  const [first, last] = [members[0], members.at(-1)];
+  if (form !== 'checkboxes' || !first || !last) return [];
+  const left = parts.filter(
+    (part) => isListItem(part) && !part.isNested && !members.some((member) => member === part || holds(member, part)),
+  );
+  const unboxed = left.filter((part) => !isCheckbox(part) && first.start < part.start && part.start < last.start);
+  const sections = left.flatMap((part) => {
+    const isWork = placeOf(part, title) === 'later' || /\btest/i.test(part.section?.entry.text ?? '');
+    return isWork && part.entry.mark?.status === 'open' ? (part.section ?? []) : [];
+  });
+  return [...unboxed, ...new Set(sections)];
 }
 
 const OWN_LINE = /^(?:done[ -]when|after it merges|(?:branch|kind)\s*:|check\s*:\s*`)/i;

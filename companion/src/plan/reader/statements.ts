@@ -35,7 +35,12 @@ export function statementsOf(pattern: RegExp, parts: Part[], source: string): St
 /** The text after the first such keyword, or else of all that stands under it. */
 export function stated(pattern: RegExp, parts: Part[], source: string): string | undefined {
   const texts = statementsOf(pattern, parts, source).map(
-    ({ inline, body }) => inline || body.map(({ entry }) => oneLine(entry.text)).join('; '),
+    ({ inline, body }) =>
+      inline ||
+      body
+        .map(({ entry }) => oneLine(entry.text))
+        .join('; ')
+        .replaceAll(':; ', ': '),
   );
   return texts.find(Boolean);
 }

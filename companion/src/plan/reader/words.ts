@@ -42,7 +42,11 @@ export function ordinalOf(written: string): Ordinal | undefined {
 export const plainNumber = (number: string) => number.toLowerCase().replace(/^0+(?=\d)/, '');
 export const isGroupWord = (word: string) => new RegExp(`^(?:${GROUP})$`).test(word);
 
+const FINISHED = '(?:done|completed?|finished|implemented)';
+const PARTLY = '(?:almost|mostly|nearly|largely|partly|half|[0-9]{1,2} ?%)';
 const PROGRESS: [Progress, string][] = [
+  ['open', `not (?:yet )?${FINISHED}|incomplete`],
+  ['doing', `${PARTLY}[ -]${FINISHED}`],
   [
     'closed',
     either('done completed? finished shipped merged implemented landed delivered 完了 已完成 ✅ ✔ ✓ ☑ \\[x\\]'),
@@ -67,11 +71,16 @@ const STARTS = PROGRESS.map(
     [progress, new RegExp(String.raw`^[^\p{L}\p{N}]*?(?:${words})(?![\p{L}\p{N}])`, 'iu')] as const,
 );
 
+/** These mean finished only as a status. In a title they may be the subject: "Orders (closed)". */
+const SETTLED = /^\W*(?:verified|resolved|closed|fixed|deployed|released)\b/i;
+const RESERVATION = /\b(?:except|apart from|but|through \w+ \d|up to|partial(?:ly)?)\b|\?/i;
+
 /** What a status field says, by its first word or sign. */
 export function progressOf(status: string): Progress | undefined {
   const read = (text: string) => STARTS.find(([, pattern]) => pattern.test(text.replaceAll('_', ' ')))?.[0];
   // "✅ Planned" is planned: a word counts before a sign.
-  return read(status.replace(/^[^\p{L}\p{N}[]+/u, '')) ?? read(status);
+  const said = SETTLED.test(status) ? 'closed' : (read(status.replace(/^[^\p{L}\p{N}[]+/u, '')) ?? read(status));
+  return said === 'closed' && RESERVATION.test(status) ? 'doing' : said;
 }
 
 const SIGN = String.raw`(?:✅|✔|✓|☑|🚧|🔄|⬜|☐|🔲|⏳|\[[x~ ]\])\uFE0F?`;
@@ -92,7 +101,11 @@ const REMARKS = [
   ),
   new RegExp(String.raw`\s*(?:[–—|·-]\s*)?(${SIGN}\s*(?:${ANY_PROGRESS})(?![\p{L}\p{N}]).*)$`, 'iu'),
   new RegExp(String.raw`\s+(?:[–—|·]|--?)\s+((?:${ANY_PROGRESS})${DATE}(?:\s*${SIGN})?(?:\s*\([^()]*\))?)$`, 'iu'),
-  new RegExp(String.raw`(?<=\p{Ll}.*)[\s:]+((?:${SHOUTED})${DATE}(?:\s*${SIGN})?)$`, 'u'),
+  new RegExp(String.raw`\s+((?:NOT(?: YET)?|PARTIALLY|${PARTLY.toUpperCase()}) (?:DONE|COMPLETED?))$`, 'u'),
+  new RegExp(
+    String.raw`(?<=\p{Ll}.*)(?<!\b(?:as|to|is|are|when|until|not|and|or))[\s:]+((?:${SHOUTED})${DATE}(?:\s*${SIGN})?)$`,
+    'u',
+  ),
   /\s+(?:[–—|·]|--?)\s+((?:DONE|COMPLETED?|SHIPPED|MERGED)\b.*)$/,
   new RegExp(String.raw`\s*(?:[–—-]\s*)?(${SIGN})`, 'iu'),
 ];
@@ -110,6 +123,14 @@ export function withoutProgress(written: string): { title: string; progress?: Pr
   }
   return { title: title.replace(/^[:\s]+|~~/g, ''), progress };
 }
+
+const FINISHED_LINE = new RegExp(
+  String.raw`^(?:${SIGN} ?)?(?:done|completed?|finished|shipped|merged)(?:[ ,:(–—-]+(?:on |in )?(?:\d{4}-\d\d-\d\d|(?:pr )?#\d|commit\b).*)?[.! ]*(?:${SIGN})?$`,
+  'iu',
+);
+
+/** A line that is a status and nothing else, such as "Done in PR #12". */
+export const saysFinished = (line: string) => FINISHED_LINE.test(line) && !RESERVATION.test(line);
 
 /** "Completed", "Finished phases", or "Epic 1 (done)": all that stands under it is finished. */
 export const headsFinishedWork = (heading: string) =>
