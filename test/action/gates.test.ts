@@ -80,6 +80,11 @@ describe('consent', () => {
     ],
     ['the label with auto-merge off', vouch, 'policy refuse', { policy: { auto_merge: false } }],
     ['the label beside a hold', (github) => [vouch(github), github.label(1, 'yah:hold')], 'hold refuse'],
+    [
+      'the label on a phase that a revision holds',
+      (github) => [github.status('cart', 'yah/phase', 'pending'), vouch(github)],
+      'phase wait',
+    ],
     ['the label with no checks', vouch, 'checks wait', unfinished],
     ['the label on a draft', (github) => [vouch(github), github.draft(1)], 'draft wait'],
     ['the label without a required verdict', vouch, 'judge wait', { policy: { judge: 'required' } }],
@@ -213,7 +218,7 @@ describe('checks', () => {
       (github) => [
         github.label(1, 'yah:auto-merge'),
         github.check('cart', 'rails', 'pending', RAILS_RUN),
-        github.status('cart', 'yah/phase', 'pending'),
+        github.status('cart', 'yah/other', 'pending'),
       ],
       'mergeable wait',
     ],

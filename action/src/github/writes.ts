@@ -54,6 +54,15 @@ export async function markReady(client: GitHub, pull: { id: string }): Promise<v
   await mutateOne(client, { name: 'markPullRequestReadyForReview', input: { pullRequestId: pull.id } }, 'always');
 }
 
+export async function removeLabel(client: GitHub, pull: { id: string }, name: string): Promise<void> {
+  const { repository } = await client.query(
+    `label(name: ${literal(name)}) { id }`,
+    z.object({ repository: z.object({ label: z.object({ id: z.string() }) }) }),
+  );
+  const input = { labelableId: pull.id, labelIds: [repository.label.id] };
+  await mutateOne(client, { name: 'removeLabelsFromLabelable', input }, 'always');
+}
+
 /** The description is cut to what GitHub takes, which includes no emoji. */
 export async function postStatus(
   client: GitHub,

@@ -42,6 +42,9 @@ function vouchedFor(pull: InspectedPull, { access }: Snapshot): Answer | undefin
 }
 
 export function phaseGate(pull: InspectedPull, snapshot: Snapshot): Answer {
+  // The label stands in for a proof that is missing, and not for one that a revision of the plan has taken back.
+  if (standingStatus(pull, snapshot, PHASE_CONTEXT)?.status.state === 'pending')
+    return wait(`\`${PHASE_CONTEXT}\` is pending.`, 'Run `yah run --plan`, or `yah pr --ready`.');
   return vouchedFor(pull, snapshot) ?? (pull.record ? closedPhase(pull, snapshot) : noPhase(pull, snapshot));
 }
 
@@ -76,7 +79,7 @@ function closedPhase(pull: InspectedPull, snapshot: Snapshot): Answer {
   if (counts === undefined) return unknown(`GitHub did not say if ${who}, who closed the phase, may write.`, clears);
   if (!counts) return refuse(`\`${PHASE_CONTEXT}\` is from ${who}, who has no write access.`, clears);
   if (status.state === 'success') return pass('The phase is closed, and this commit is proven.');
-  return (status.state === 'pending' ? wait : refuse)(`\`${PHASE_CONTEXT}\` is ${status.state}.`, clears);
+  return refuse(`\`${PHASE_CONTEXT}\` is ${status.state}.`, clears);
 }
 
 export function authorGate(pull: InspectedPull, snapshot: Snapshot): Answer {

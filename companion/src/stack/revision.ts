@@ -1,5 +1,7 @@
 // What a revision of the plan means for its branches and pull requests. `yah plan adopt` shows it, and a run does it.
-import { postStatus } from '../../../action/src/github/writes.ts';
+import { postStatus, removeLabel } from '../../../action/src/github/writes.ts';
+import { AUTO_MERGE_LABEL } from '../../../action/src/rails/names.ts';
+import { hasLabel } from '../../../action/src/rails/pull-request.ts';
 import { PHASE_CONTEXT } from '../../../action/src/rails/statuses.ts';
 import type { Checkout } from '../base/git/checkout.ts';
 import { messageOf } from '../base/refusal.ts';
@@ -23,6 +25,8 @@ export interface Outcome {
   change: PhaseChange['change'];
   fate: 'dropped' | 'replaced' | 'reopened' | 'moved' | 'renamed' | 'landed';
   text: string;
+  /** A person's `yah:auto-merge` was about work that the plan no longer wants as it is. */
+  losesLabel?: boolean;
 }
 
 export interface Revision {
@@ -68,7 +72,9 @@ async function revisionIn(project: Project, old: Plan, adoption: Adoption, probl
       phases = phases.map((each) => (each === now ? { ...each, branch: '' } : each));
     const { label } = now ?? view.phase;
     const number = view.pull?.number ?? view.phase.pr;
-    outcomes.push({ label, branch, number, change: change?.change ?? 'changed', ...outcome });
+    const isLabelled = view.pull?.state === 'open' && hasLabel(view.pull, AUTO_MERGE_LABEL);
+    const losesLabel = (isLabelled && ['dropped', 'replaced', 'reopened'].includes(outcome.fate)) || undefined;
+    outcomes.push({ label, branch, number, change: change?.change ?? 'changed', ...outcome, losesLabel });
   }
   return { project, old, adoption, views, outcomes, problem };
 }
@@ -95,10 +101,11 @@ function outcomeOf(
   return change && { fate: 'renamed', text: 'keeps its commits, and its description is brought up to date' };
 }
 
-export function describeOutcome({ label, number, fate, text }: Outcome): string {
+export function describeOutcome({ label, number, fate, text, losesLabel }: Outcome): string {
   if (!number) return `${label} ${text}.`;
   const ending = { dropped: ' The pull request is closed.', replaced: ' A new pull request replaces this one.' };
-  return `Touches PR #${number}: ${label} ${text}.${fate === 'dropped' || fate === 'replaced' ? ending[fate] : ''}`;
+  const unlabelled = losesLabel ? ` The label ${AUTO_MERGE_LABEL} is taken off.` : '';
+  return `Touches PR #${number}: ${label} ${text}.${unlabelled}${fate === 'dropped' || fate === 'replaced' ? ending[fate] : ''}`;
 }
 
 /** Before the plan changes, while its order still says whose each commit is. None of it has an effect until then. */
@@ -120,10 +127,12 @@ export function recordRevision({ project, old, adoption, views, outcomes }: Revi
 /** Takes back the proof of each pull request that must not merge as it is, since the Action may look before a run does. */
 export async function holdRevisedPulls({ project: { github }, views, outcomes }: Revision): Promise<void> {
   for (const { phase, pull, mergeBase } of views) {
-    const fate = outcomes.find(({ branch }) => branch === phase.branch)?.fate;
+    const { fate, losesLabel } = outcomes.find(({ branch }) => branch === phase.branch) ?? {};
     if (!github || pull?.state !== 'open' || !fate || fate === 'renamed') continue;
     const description = 'The plan was revised. The next run brings this pull request in line with it';
     await postStatus(github, pull.head.sha, { context: PHASE_CONTEXT, state: 'pending', description });
+    // The status holds only this commit, and the label would count again after the next push.
+    if (losesLabel) await removeLabel(github, pull, AUTO_MERGE_LABEL);
     // Its verdict was about the old done-when.
     if (fate === 'reopened' && pull.judge && mergeBase) await announceJudge(github, pull.head.sha, mergeBase);
   }

@@ -1,13 +1,14 @@
 // What holds a pull request besides its checks and reviews, read from the statuses and labels that the rails read.
 import type { TrackedPull } from '../../../../action/src/github/pulls.ts';
 import { AUTO_MERGE_LABEL, HOLD_LABEL } from '../../../../action/src/rails/names.ts';
+import { hasLabel } from '../../../../action/src/rails/pull-request.ts';
 import { requestsOf } from '../../../../action/src/rails/requests.ts';
 import { PLAN_REVISED } from './pull-cache.ts';
 
 const VERDICTS = { pending: 'judge pending', failure: 'judge blocked', error: 'judge did not run', success: undefined };
 
 export function holdsOf(pull: TrackedPull): string[] {
-  const { judge, phase, record, labels, commits, restackedFrom } = pull;
+  const { judge, phase, record, commits, restackedFrom } = pull;
   // After the Action's own restack, the statuses of the head before it still count.
   const isRestacked = (restackedFrom?.length ?? 0) > 0;
   const earlier = commits.findLast((commit) => commit.judge)?.judge;
@@ -19,12 +20,10 @@ export function holdsOf(pull: TrackedPull): string[] {
     open.length > 0 && 'a review awaits its answer',
     declined.length > 0 && 'a request was declined',
     verdict ? VERDICTS[verdict.state] : earlier?.state === 'failure' && 'not judged since a block',
-    record &&
-      !pull.draft &&
-      lacksProof &&
-      !labels.includes(AUTO_MERGE_LABEL) &&
-      (phase?.state === 'pending' ? PLAN_REVISED : 'not proven'),
-    labels.includes(HOLD_LABEL) && 'on hold',
+    phase?.state === 'pending'
+      ? PLAN_REVISED
+      : record && !pull.draft && lacksProof && !hasLabel(pull, AUTO_MERGE_LABEL) && 'not proven',
+    hasLabel(pull, HOLD_LABEL) && 'on hold',
     pull.reviewRequired && 'needs approval',
   ].filter((hold) => typeof hold === 'string');
 }
