@@ -79,3 +79,12 @@ export function branchRulesOf(ref: RuledRef | undefined, mergeQueue: boolean): B
     mergeQueue,
   };
 }
+
+/** Fields of a repository, each under its method's name. */
+export const ALLOWED_METHODS = 'merge: mergeCommitAllowed squash: squashMergeAllowed rebase: rebaseMergeAllowed';
+
+/** Those that both the repository and a branch's rules allow, a merge commit first. */
+export function methodsAllowed(repository: Record<string, unknown>, { forbiddenMethods }: BranchRules) {
+  const methods = ['merge', 'squash', 'rebase'] as const;
+  return methods.filter((method) => repository[method] && !forbiddenMethods.includes(method));
+}

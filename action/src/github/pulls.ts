@@ -1,9 +1,10 @@
 import * as z from 'zod';
-import type { CommitStatus, PullRequest } from '../rails/pull-request.ts';
+import type { CommitStatus, MergeMethod, PullRequest } from '../rails/pull-request.ts';
 import { speakersIn } from '../rails/requests.ts';
 import { isYahContext, JUDGE_CONTEXT, PHASE_CONTEXT, statusOf } from '../rails/statuses.ts';
 import { type Access, creatorsAmong, isWriterOrActions } from '../rails/trust.ts';
 import { aliasedReplySchema, readAccess } from './access.ts';
+import { ALLOWED_METHODS, methodsAllowed } from './branch-rules.ts';
 import { type GitHub, literal, parseReply } from './client.ts';
 import { collectRefusals, type GraphError, isFailure } from './errors.ts';
 import { maybe, nodesOf } from './fields.ts';
@@ -20,6 +21,8 @@ export interface TrackedPull extends PullRequest {
   judge?: CommitStatus;
   /** Of those who posted these statuses, and of those whose comments may be requests or replies. */
   access: Access;
+  /** The ways of merging it that the repository and the rules of its base allow, a merge commit first. */
+  methods: MergeMethod[];
   /** The issues that merging it closes. */
   issues: { number: number; title: string; url: string }[];
 }
@@ -91,7 +94,7 @@ async function readSome(client: GitHub, asked: (string | number)[]): Promise<Tra
       : `pull${index}: pullRequests(headRefName: ${literal(key)}, last: ${PULLS_OF_A_BRANCH}) { nodes { ${TRACKED} } }`,
   );
   const refusals = collectRefusals();
-  const reply = await client.query(`viewerPermission ${fields.join(' ')}`, aliasedReplySchema, {
+  const reply = await client.query(`viewerPermission ${ALLOWED_METHODS} ${fields.join(' ')}`, aliasedReplySchema, {
     fragments: WHOLE_PULL_FRAGMENTS,
     expected: (error) => isMissingPull(error) || refusals.accept(error),
   });
@@ -104,7 +107,7 @@ async function readSome(client: GitHub, asked: (string | number)[]): Promise<Tra
     return raws.map((raw) => ({ raw, refused: refusals.of(`pull${index}`) }));
   });
 
-  const pulls: Omit<TrackedPull, 'access'>[] = [];
+  const pulls: Omit<TrackedPull, 'access' | 'methods'>[] = [];
   for (const { raw, refused } of found) {
     const issues = raw.closingIssuesReferences?.filter((issue) => issue !== undefined) ?? [];
     pulls.push({ ...(await completePull(client, raw, refused)), issues });
@@ -120,6 +123,7 @@ async function readSome(client: GitHub, asked: (string | number)[]): Promise<Tra
   return pulls.map((pull) => ({
     ...pull,
     access,
+    methods: methodsAllowed(reply.repository, pull.baseRules),
     phase: trusted(statusOf(pull, PHASE_CONTEXT)),
     judge: trusted(statusOf(pull, JUDGE_CONTEXT)),
   }));

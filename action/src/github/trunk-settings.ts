@@ -1,7 +1,14 @@
 // How a trunk takes merges, as far as that decides whether a stack can land with nobody there.
 import * as z from 'zod';
 import type { MergeMethod } from '../rails/pull-request.ts';
-import { branchRulesOf, isProtected, RULED_REF, ruledRefSchema } from './branch-rules.ts';
+import {
+  ALLOWED_METHODS,
+  branchRulesOf,
+  isProtected,
+  methodsAllowed,
+  RULED_REF,
+  ruledRefSchema,
+} from './branch-rules.ts';
 import { type GitHub, literal } from './client.ts';
 import type { GraphError } from './errors.ts';
 import { maybe, nodesOf } from './fields.ts';
@@ -74,7 +81,7 @@ const isForAdmins = ({ path }: GraphError) => path?.includes('branchProtectionRu
 /** Undefined when GitHub has no such branch. */
 export async function readTrunkSettings(client: GitHub, trunk: string): Promise<TrunkSettings | undefined> {
   const ref = `ref(qualifiedName: ${literal(`refs/heads/${trunk}`)})`;
-  const fields = `merge: mergeCommitAllowed squash: squashMergeAllowed rebase: rebaseMergeAllowed
+  const fields = `${ALLOWED_METHODS}
     mergeQueue(branch: ${literal(trunk)}) { id } ${ref} ${RULED_REF} finer: ${ref} ${FINER_RULES}`;
   const { repository } = await client.query(fields, trunkSchema, { expected: isForAdmins });
   if (!repository.ref) return undefined;
@@ -85,9 +92,7 @@ export async function readTrunkSettings(client: GitHub, trunk: string): Promise<
   const isSet = (flag: keyof z.infer<typeof flagsSchema>) => sources.some((source) => source?.[flag]);
   const hasRule = (type: string) => rulesets.some((rule) => rule.type === type);
   return {
-    methods: (['merge', 'squash', 'rebase'] as const).filter(
-      (method) => repository[method] && !rules.forbiddenMethods.includes(method),
-    ),
+    methods: methodsAllowed(repository, rules),
     isProtected: isProtected(repository.ref),
     mergeQueue: rules.mergeQueue,
     requiredChecks: [...new Set(rules.requiredChecks.map(({ name }) => name)), ...rules.requiredResults],

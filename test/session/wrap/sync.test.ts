@@ -61,3 +61,13 @@ test('yah where names a block by the judge, and offers no merge', async () => {
   expect(await succeed('auto', '--no-gh')).toContain('STEP fix-pull');
   expect(await succeed('auto', 'change of mind: drop P1')).toMatch(/^STEP revise[\s\S]*# Revising a plan/);
 });
+
+test('yah where offers a way of merging that the repository allows', async () => {
+  const { github, succeed } = await builtStack(['a'], {
+    policy: '',
+    github: { workflows: false, mergeMethods: ['squash'] },
+  });
+  github.check('shop/a', 'test');
+  await succeed('where', '--refresh');
+  expect(await succeed('where', '--no-gh')).toContain('merge: you (gh pr merge 1 --squash)');
+});

@@ -82,6 +82,7 @@ function summaryOf(pull: TrackedPull): CachedPull {
     review: reviews.includes('changes-requested') ? 'changes-requested' : reviews[0],
     conflicts: pull.mergeable === 'conflicting',
     holds: holdsOf(pull),
+    method: pull.methods[0],
     issues: pull.issues.map(({ number, title }) => ({ number, title })),
   };
 }

@@ -109,7 +109,7 @@ function mergeText(pull: CachedPull, { github, stack }: Where, autoMerge: boolea
   const below = github?.pulls.find(({ head }) => head === pull.base);
   if (below && (below.state === 'open' || phase?.parent))
     return below.state === 'open' ? `after #${below.number}` : undefined;
-  return phase && autoMerge ? 'auto-merge: on' : `merge: you (gh pr merge ${pull.number} --merge)`;
+  return phase && autoMerge ? 'auto-merge: on' : `merge: you (gh pr merge ${pull.number} --${pull.method ?? 'merge'})`;
 }
 
 export function fullAsJson({ where, map, uncommitted, autoMerge }: FullView) {

@@ -18,6 +18,8 @@ export interface CachedPull {
   conflicts: boolean;
   /** What else keeps it from merging, such as `judge blocked`. */
   holds?: string[];
+  /** The first way of merging it that the repository and its rules allow. */
+  method?: 'merge' | 'squash' | 'rebase';
   issues: { number: number; title: string }[];
 }
 
