@@ -58,6 +58,19 @@ test.each([
   expect(await wait(400)).toBeUndefined();
 });
 
+test("it hears when the token's owner sends a review that they had begun, and when its thread is resolved", async () => {
+  const { github, wait } = await watched();
+  github.review(2, 'COMMENTED', { comments: [{ path: 'two', line: 1, body: 'Rename it.' }] });
+  const { reviews, threads } = github.pull(2);
+  reviews[0].state = 'PENDING';
+  await wait(320);
+  expect(await wait(320)).toBeUndefined();
+  reviews[0].state = 'COMMENTED';
+  expect(await wait(320)).toBeDefined();
+  threads[0].isResolved = true;
+  expect(await wait(320)).toBeDefined();
+});
+
 test('an outage neither ends the wait nor hides a remark', async () => {
   const { github, wait } = await watched();
   github.comment(1, '/yah why?');

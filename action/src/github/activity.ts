@@ -11,18 +11,22 @@ const activitySchema = z.object({
   baseRefName: z.string(),
   reviewDecision: maybe(z.string()),
   mergeStateStatus: z.string(),
-  comments: count,
+  comments: count.extend({ nodes: z.unknown() }),
+  reviewThreads: z.unknown(),
   reviews: count,
-  labels: maybe(count),
+  labels: z.unknown(),
   commits: nodesOf(z.object({ commit: z.object({ statusCheckRollup: maybe(z.object({ state: z.string() })) }) })),
 });
-// A reply in a thread is a review too.
+// A reply in a thread is a review too. One that the token's owner is still writing is left out, or sending it would
+// change no count.
 const ACTIVITY = `state isDraft headRefOid baseRefName reviewDecision mergeStateStatus
-  comments(first: 1) { totalCount } reviews(first: 1) { totalCount } labels(first: 1) { totalCount }
+  reviews(first: 1, states: [COMMENTED, CHANGES_REQUESTED, APPROVED]) { totalCount }
+  comments(last: 30) { totalCount nodes { id lastEditedAt isMinimized } }
+  reviewThreads(last: 100) { nodes { isResolved } } labels(first: 100) { nodes { name } }
   commits(last: 1) { nodes { commit { statusCheckRollup { state } } } }`;
 
 export interface Activity {
-  /** Changes with each remark, push, label, merge and result of the checks. */
+  /** Changes with each remark, resolved thread, push, label, merge and result of the checks. */
   summary: string;
   /** Absent while GitHub is still working it out. */
   mergeState?: string;
