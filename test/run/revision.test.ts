@@ -1,7 +1,10 @@
 // A plan that changes while its pull requests are open.
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { bash, result } from '../rig/slices.ts';
+import { bash, claim, result } from '../rig/slices.ts';
 import { buildingToPlan, builtStack, planText } from './revised-stack.ts';
+import { until } from './scene.ts';
 
 test('a dropped phase never lands: its branch is kept, and the phase above it gets a new pull request', async () => {
   const { github, repo, revise, succeed, land, pulls, contentOf, sessions, statuses } = await builtStack([
@@ -42,14 +45,43 @@ test('a dropped phase never lands: its branch is kept, and the phase above it ge
   expect(sessions.seen).toEqual([]);
 });
 
+test('a labelled phase is dropped while a run waits, and a note on a replaced pull request is still fixed', async () => {
+  const script = () => [...claim({ 'src/b.js': '// 2' }).slice(0, -1), result('phase-done', 'R1 fixed: It is 2.')];
+  const { github, sandbox, run, revise, logs, pulls, sessions, contentOf } = await builtStack(['a', 'b'], { script });
+  github.label(1, 'yah:auto-merge');
+  const watching = run('--plan', '--watch');
+  const whileWatching = (condition) => Promise.race([until(condition), watching.then(({ all }) => expect.fail(all))]);
+  const log = () => Object.values(logs()).join();
+  await whileWatching(() => existsSync(join(sandbox.data.path, 'runs')) && log().includes('Waiting for reviews'));
+  expect(await revise(['b'])).toContain('The label yah:auto-merge is taken off');
+  expect(github.pull(1).labels).toEqual([]);
+  await whileWatching(() => log().includes('closed #2'));
+
+  github.as('writer').review(2, 'COMMENTED', { comments: [{ path: 'src/b.js', line: 1, body: 'Make it 2' }] });
+  const [thread] = github.pull(2).threads;
+  await whileWatching(() => thread.isResolved);
+  expect(sessions.names()).toEqual(['P1 address-review']);
+  expect(sessions.seen[0].text).toContain('> 1 // 1');
+  expect(thread.comments[1].body).toContain(`Fixed in ${github.tip('shop/b-2')}`);
+
+  github.merge(3);
+  const { exitCode, all } = await watching;
+  expect(exitCode, all).toBe(0);
+  expect(pulls()).toEqual(['#1 CLOSED shop/a on main', '#2 CLOSED shop/b on shop/a', '#3 MERGED shop/b-2 on main']);
+  expect(await contentOf('main')).toEqual(['b:2']);
+});
+
 test('two phases swap places, and a request for changes is not lost with the old pull request', async () => {
-  const { github, revise, succeed, pulls, contentOf } = await builtStack(['a', 'b']);
+  const { github, revise, succeed, pulls, contentOf } = await builtStack(['a', 'b'], {
+    script: () => [result('phase-done', 'R1 declined: It is ready.')],
+  });
   github.as('writer').review(2, 'CHANGES_REQUESTED', { body: 'Not yet' });
   expect(await revise(['b', 'a'])).toContain('Touches PR #1: P2 keeps its branch, and will stand on shop/b');
   await succeed('run', '--plan');
   expect(pulls()).toEqual(['#1 OPEN shop/a on shop/b-2', '#2 CLOSED shop/b on shop/a', '#3 OPEN shop/b-2 on main']);
   expect([await contentOf('shop/b-2'), await contentOf('shop/a')]).toEqual([['b'], ['a', 'b']]);
   expect([github.pull(1).title, github.pull(3).draft]).toEqual(['P2 a', true]);
+  expect(github.pull(2).comments.map(({ body }) => body)).toContainEqual(expect.stringContaining('It is ready.'));
 });
 
 test('a closed phase with a new done-when is built again, and an inserted phase starts from a true NEXT', async () => {

@@ -63,6 +63,21 @@ test('while it waits a second plan can run, and --stop ends the wait', async () 
   expect((await ended).exitCode).toBe(130);
 });
 
+test('fixes of a check that fails after each wait add up to the cap on iterations', async () => {
+  const script = (session) => claim({ 'src/P1.js': `// ${session.kind} ${Math.random()}` });
+  const { github, sessions, ended, log } = await watching({ script, config: { run_iterations: 1 } });
+  function failCheck() {
+    github.status('shop/p1', 'lint', 'failure');
+    // A status alone is seen only after minutes.
+    github.comment(1, 'Hm.');
+  }
+  failCheck();
+  await until(() => log().split('stop, exit 0').length === 3);
+  failCheck();
+  expect(await ended).toMatchObject({ exitCode: 4, all: expect.stringContaining('reached the cap of 1') });
+  expect(sessions.names()).toEqual(['P1 build', 'P1 fix-checks']);
+});
+
 test('it gives up after run_watch_days, and does not wait behind a stop that would cost a session again', async () => {
   const patient = await scene({ config: { run_watch_days: 0.00002 } });
   expect(await patient.run('--watch')).toMatchObject({ exitCode: 4, all: expect.stringContaining('run_watch_days') });

@@ -49,6 +49,10 @@ export const isByYah = ({ body }: { body: string }) => findMarkers(body).length 
 const isCommand = ({ body }: Remark) => STARTS_WITH_COMMAND.test(body);
 const replyMarkerOf = ({ body }: Remark) => findMarkers(body).find(({ name }) => name === 'reply');
 
+export function remarksIn({ submitted, comments, threads }: Discussion): Remark[] {
+  return [...submitted, ...comments, ...threads.flatMap(({ remarks }) => remarks)];
+}
+
 /** Undefined when GitHub has not said. */
 export function isFromWriter({ author, canPush }: Remark, access: Access): boolean | undefined {
   return author && !author.bot && canPush !== undefined ? canPush : isWriterOrActions(author, access);

@@ -13,6 +13,7 @@ import { listClones } from '../workspace/cleaning.ts';
 import { claimRepository } from './claim.ts';
 import type { Run, Survey } from './context.ts';
 import { closingReport } from './decide/conclusion.ts';
+import { type RunState, withCountsOf } from './decide/state.ts';
 import { stopAfter } from './decide/stops.ts';
 import { drive, type Outcome } from './drive.ts';
 import { runHookInCheckout } from './lifecycle.ts';
@@ -44,6 +45,7 @@ export interface Host {
 
 export interface Ended extends Stop {
   run: Run;
+  state: RunState;
   /** Absent if an error cut the run short. */
   survey?: Survey;
 }
@@ -92,7 +94,9 @@ async function runOnePlan(checkout: Checkout, options: RunOptions, id: string, h
     beforeSlice: host.beforeSlice,
     isResumed: host.after !== undefined,
   };
-  const steps = new StepRunner(run, state);
+  const built = survey.views.flatMap(({ phase }) => (phase.status === 'closed' ? phase.branch : []));
+  // The slices of the first run built the plan, and leave the wait its whole cap.
+  const steps = new StepRunner(run, host.after?.run.isResumed ? withCountsOf(host.after.state, state, built) : state);
   return carryOut(run, steps, survey, host);
 }
 
@@ -120,7 +124,7 @@ async function carryOut(run: Run, steps: StepRunner, first: Survey, host: Host):
   try {
     recordSpend({ ...entry, ms: workedMs(run, steps.state), exit: stop.exit, closed: steps.state.closed });
     const notHandedBack = await handBack(run);
-    if (host.after && !isNews(host.after, stop, last, steps)) return { ...stop, run, survey: last };
+    if (host.after && !isNews(host.after, stop, last, steps)) return { ...stop, run, state: steps.state, survey: last };
     for (const line of notHandedBack) reporter.say(line);
     const env = { YAH_EXIT: String(stop.exit), YAH_REASON: run.secrets.mask(stop.reason) };
     const failed = await atMoment({ ...run, signal: undefined }, first, 'on_stop', env);
@@ -133,7 +137,7 @@ async function carryOut(run: Run, steps: StepRunner, first: Survey, host: Host):
     reporter.say(`${describeTotal(steps.state)}. Log: ${run.stem}.log`);
     if (report) reporter.say(report.next);
     if (stop.exit !== EXIT.interrupted) await notifyOfStop(run, stop);
-    return { ...stop, run, survey: last };
+    return { ...stop, run, state: steps.state, survey: last };
   } finally {
     reporter.end(stop);
   }

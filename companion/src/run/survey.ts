@@ -13,7 +13,7 @@ import { readTrunkPolicy } from '../repo/policy.ts';
 import { requireSound, stackOfPlan } from '../stack/find.ts';
 import type { Project } from '../stack/project.ts';
 import { needsJudge } from '../stack/publish.ts';
-import { type PhaseView, readStack } from '../stack/view.ts';
+import { discussionsOf, type PhaseView, readStack } from '../stack/view.ts';
 import type { RunInputs, Survey } from './context.ts';
 import { withinAllowance } from './decide/allowance.ts';
 import { isVouchedFor, nextStep, type Rules } from './decide/next-step.ts';
@@ -135,7 +135,11 @@ async function expectsChecks({ checkout }: Project, views: PhaseView[]): Promise
   return (await gitLine(checkout.root, ['ls-files', '--', ...CI_FILES, ':!.github/workflows/yah*'])) !== '';
 }
 
-function openRequests({ pull }: PhaseView, { reviewers }: Policy, { answered = [] }: Memory): Request[] {
-  const open = pull?.state === 'open' ? requestsOf(pull, reviewers, pull.access).open : [];
+function openRequests(view: PhaseView, { reviewers }: Policy, { answered = [] }: Memory): Request[] {
+  if (view.pull?.state !== 'open') return [];
+  // A bot reviews the replacement afresh.
+  const open = discussionsOf(view).flatMap(
+    (pull) => requestsOf(pull, pull === view.pull ? reviewers : [], pull.access).open,
+  );
   return open.filter(({ remarks }) => remarks.some(({ id }) => !answered.includes(id)));
 }

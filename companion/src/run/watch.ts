@@ -8,10 +8,11 @@ import { counted } from '../base/text/wording.ts';
 import { arrivalOf } from '../plan/arrival.ts';
 import { approvedPlansPath, stampOf, stateSources } from '../plan/places.ts';
 import { readPlanFile } from '../plan/plan-file.ts';
-import { nextFor, planOf } from '../plan/state.ts';
+import { nextFor, planOf, type State } from '../plan/state.ts';
 import { hasWorkflow } from '../stack/project.ts';
+import { discussionsOf } from '../stack/view.ts';
 import { liveClaim } from './claim.ts';
-import type { Run } from './context.ts';
+import type { Run, Survey } from './context.ts';
 import type { RunOptions } from './options.ts';
 import { PullWatcher } from './pull-watcher.ts';
 import { appendLine } from './records/log.ts';
@@ -48,7 +49,7 @@ export async function watchUntilLanded(checkout: Checkout, options: RunOptions, 
   async function untilChanged(): Promise<Stop | undefined> {
     const status = readRunStatus(checkout);
     if (status?.id === last.run.id) saveRunStatus(checkout, { ...status, watcher: process.pid });
-    await plan.hasChanged();
+    await plan.startFrom(last.survey);
     for (let isDue = false; ; await sleep(LOOK_MS, undefined, { signal: host.signal })) {
       if (watcher.isReplaced()) return last;
       if (Date.now() > deadline) {
@@ -71,7 +72,7 @@ export async function watchUntilLanded(checkout: Checkout, options: RunOptions, 
         host.signal.throwIfAborted();
         const stop = stopFor(error);
         if (stop.reason !== last.reason) say(stop.reason);
-        return { ...stop, run: last.run };
+        return { ...stop, run: last.run, state: last.state };
       });
       open = openPulls(last) ?? open;
       if (!last.survey) pulls.tryAgainLater();
@@ -84,8 +85,9 @@ export async function watchUntilLanded(checkout: Checkout, options: RunOptions, 
   }
 }
 
+/** With those that they replaced, where a reviewer may still write. */
 const openPulls = ({ survey }: Ended) =>
-  survey?.views.flatMap(({ pull }) => (pull?.state === 'open' ? pull.number : []));
+  survey?.views.flatMap((view) => (view.pull?.state === 'open' ? discussionsOf(view).map(({ number }) => number) : []));
 
 /** After any other stop, such as a stall or a cap, each new try would pay for the same failure. */
 function canWait({ exit, isBuilt, canWait, survey }: Ended): boolean {
@@ -98,17 +100,26 @@ function watchPlan({ project: { checkout }, scope, plan: source }: Run) {
   const title = scope.plan?.title;
   let stamp: string | undefined;
   let summary: string | undefined = '';
+  function summaryOf(state: State, planText: string | undefined) {
+    const plan = title === undefined ? undefined : planOf(state, title);
+    const phases = plan?.phases.map((phase) => [phase.branch, phase.status, nextFor(state, phase)?.text]);
+    return plan && JSON.stringify([phases, planText]);
+  }
+  async function hasChanged(): Promise<boolean> {
+    const now = stampOf([...stateSources(checkout), approvedPlansPath(checkout)]);
+    if (title === undefined || now === stamp) return false;
+    stamp = now;
+    const [before, state] = [summary, await source.read()];
+    summary = summaryOf(state, readPlanFile(checkout, planOf(state, title))?.text);
+    return summary !== before;
+  }
   return {
     isGone: () => summary === undefined,
-    async hasChanged(): Promise<boolean> {
-      const now = stampOf([...stateSources(checkout), approvedPlansPath(checkout)]);
-      if (title === undefined || now === stamp) return false;
-      stamp = now;
-      const state = await source.read();
-      const [before, plan] = [summary, planOf(state, title)];
-      const phases = plan?.phases.map((phase) => [phase.branch, phase.status, nextFor(state, phase)?.text]);
-      summary = plan && JSON.stringify([phases, readPlanFile(checkout, plan)?.text]);
-      return summary !== before;
+    hasChanged,
+    /** From what the last run saw, since the plan may have been revised while that run was ending. */
+    async startFrom(survey?: Survey): Promise<void> {
+      if (!survey) await hasChanged();
+      else if (title !== undefined) [stamp, summary] = [undefined, summaryOf(survey.state, survey.planFile?.text)];
     },
   };
 }

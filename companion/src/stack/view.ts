@@ -3,7 +3,7 @@ import { pullOfBranch, readPulls, type TrackedPull } from '../../../action/src/g
 import { readRecord } from '../../../action/src/map/record.ts';
 import { Refusal } from '../base/refusal.ts';
 import { someOf } from '../base/text/wording.ts';
-import { type BranchRecord, readBranchRecords, recordsOfPlan } from '../plan/branch-records.ts';
+import { type BranchRecord, readBranchRecords, recordsOfPlan, successionOf } from '../plan/branch-records.ts';
 import type { StackedPhase } from '../plan/stack.ts';
 import { type Incoming, incomingMerges, strandedTip } from './incoming.ts';
 import { strangersIn, workToTakeOver } from './ownership.ts';
@@ -18,6 +18,8 @@ export interface Stack {
 export interface PhaseView {
   phase: StackedPhase;
   pull?: TrackedPull;
+  /** Its earlier pull requests, which a revision of the plan replaced before they merged. */
+  replaced?: TrackedPull[];
   /** Nothing of it is left to land: it has merged, or it was closed with no change of its own. */
   landed: boolean;
   /** The branch it stands on now, which is lower than the plan's once its parent has landed. */
@@ -45,17 +47,22 @@ export interface PhaseView {
   isOutdated?: boolean;
 }
 
+/** The pull requests on which a phase's reviewers are heard. */
+export const discussionsOf = ({ pull, replaced = [] }: PhaseView) => (pull ? [pull, ...replaced] : []);
+
 export async function readStack(project: Project, stack: Stack): Promise<PhaseView[]> {
   const { phases } = stack;
   const branches = phases.map(({ branch }) => branch);
-  const numbers = phases.flatMap(({ pr }) => pr ?? []);
+  const records = recordsOfPlan(readBranchRecords(project.checkout), stack.planTitle);
+  const replacedBy = (branch: string) =>
+    records.flatMap((each) => (successionOf(records, each.branch).includes(branch, 1) ? (each.pr ?? []) : []));
+  const numbers = [...phases.flatMap(({ pr }) => pr ?? []), ...branches.flatMap(replacedBy)];
   const unnumbered = phases.flatMap(({ pr, branch }) => (pr ? [] : branch));
   // GitHub first, so that the fetch brings every commit that it named.
   const pulls = project.github ? await readPulls(project.github, { branches: unnumbered, numbers }) : [];
   const bases = [...phases.map(({ base }) => base), ...pulls.map(({ base }) => base.name)];
   await fetchBranches(project, [...branches, ...bases, ...(project.trunk ? [project.trunk] : [])]);
   const tips = await readTips(project);
-  const records = recordsOfPlan(readBranchRecords(project.checkout), stack.planTitle);
   const floor = [
     ...new Set([...phases.flatMap(({ base, parent }) => (parent ? [] : base)), project.trunk ?? '']),
   ].flatMap((name) => tips.pushed(name) ?? tips.local(name) ?? []);
@@ -78,6 +85,8 @@ export async function readStack(project: Project, stack: Stack): Promise<PhaseVi
   }
   for (const view of all) {
     view.displaced = whyDisplaced(view, await strangersIn(project, view, { phases, views: all, records }));
+    const earlier = replacedBy(view.phase.branch);
+    view.replaced = pulls.filter(({ number, state }) => earlier.includes(number) && state !== 'merged');
     view.isOutdated = records.length > 0 && describesOtherPhases(view, phases);
     // It gets a new one, so it does not matter that this one was closed, as when the branch below was deleted.
     if (view.displaced && view.pull?.state === 'closed') view.pull = undefined;

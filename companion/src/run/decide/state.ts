@@ -93,6 +93,18 @@ export function initialState(progress: Record<string, Progress> = {}): RunState 
   };
 }
 
+/**
+ * `--watch` goes on in a new run each time that it wakes, and slow checks would give every fix a run of its own. So
+ * what counts toward a built phase's caps is carried over, until a reviewer has had an answer.
+ */
+export function withCountsOf(earlier: RunState, state: RunState, built: string[]): RunState {
+  const carried = built.map((branch) => {
+    const { slices, stalls, blocked, answered } = phaseState(earlier, branch).memory;
+    return [branch, { ...phaseState(state, branch), memory: answered ? FRESH : { slices, stalls, blocked } }];
+  });
+  return { ...state, phases: { ...state.phases, ...Object.fromEntries(carried) } };
+}
+
 export const phaseState = ({ phases }: RunState, branch: string): PhaseState =>
   Object.hasOwn(phases, branch) ? (phases[branch] as PhaseState) : { progress: {}, memory: FRESH };
 

@@ -4,8 +4,9 @@ import { isFailure } from '../../../../action/src/github/errors.ts';
 import { addComment } from '../../../../action/src/github/writes.ts';
 import { blockText } from '../../../../action/src/map/escape.ts';
 import type { Remark } from '../../../../action/src/rails/pull-request.ts';
-import { printReply, repliesIn } from '../../../../action/src/rails/requests.ts';
+import { printReply, remarksIn, repliesIn } from '../../../../action/src/rails/requests.ts';
 import { messageOf } from '../../base/refusal.ts';
+import { discussionsOf } from '../../stack/view.ts';
 import type { StepContext } from '../context.ts';
 import type { Answer } from '../decide/answers.ts';
 import type { Events } from '../decide/events.ts';
@@ -14,8 +15,6 @@ export async function* replyToReviewers({ run, view, progress }: StepContext): E
   const { github, history } = run.project;
   const { pull, phase } = view;
   if (!github || !pull) return;
-  const replies = repliesIn(pull, pull.access);
-  const everything = [...pull.submitted, ...pull.comments, ...pull.threads.flatMap(({ remarks }) => remarks)];
   // The reply is what counts, so the run goes on where the token may do no more than that.
   const ifAllowed = (what: string, write: Promise<void>) =>
     write.catch((error: unknown) => {
@@ -26,16 +25,17 @@ export async function* replyToReviewers({ run, view, progress }: StepContext): E
   const reviewers = new Set<string>();
   for (const answer of progress.answers ?? []) {
     const isAnswered = ({ id }: Remark) => answer.to.includes(id);
-    const remarks = everything.filter(isAnswered);
+    const askedOn = discussionsOf(view).find((each) => remarksIn(each).some(isAnswered)) ?? pull;
+    const remarks = remarksIn(askedOn).filter(isAnswered);
     const [first] = remarks;
-    const posted = replies.find(({ to }) => answer.to.every((id) => to.includes(id)));
+    const posted = repliesIn(askedOn, askedOn.access).find(({ to }) => answer.to.every((id) => to.includes(id)));
     // It has been deleted meanwhile, or a run on another machine got there first.
     if (!first || (posted && posted.round !== answer.round)) continue;
-    const thread = pull.threads.find((each) => each.remarks.some(isAnswered));
+    const thread = askedOn.threads.find((each) => each.remarks.some(isAnswered));
     if (!posted) {
       const isKept = (await history.has(answer.commit)) && (await history.contains(pull.head.sha, answer.commit));
       const body = replyText(answer, isKept ? answer.commit : pull.head.sha, thread ? undefined : first);
-      await (thread ? replyInThread(github, thread, body) : addComment(github, pull, body));
+      await (thread ? replyInThread(github, thread, body) : addComment(github, askedOn, body));
       run.reporter.say(`${phase.label}: ${answer.outcome}: ${first.url}`);
     }
     if (answer.outcome === 'answered') continue;

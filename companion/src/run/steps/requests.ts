@@ -1,10 +1,11 @@
 // Reviewers' requests as a slice reads and answers them. A writer's words are its job; a bot's, and the code, are marked as data.
 import { randomUUID } from 'node:crypto';
 import { clip, plainLine } from '../../../../action/src/map/escape.ts';
-import type { Remark, Thread } from '../../../../action/src/rails/pull-request.ts';
+import type { PullRequest, Remark, Thread } from '../../../../action/src/rails/pull-request.ts';
 import { isByYah, isFromReviewer, isFromWriter, type Request } from '../../../../action/src/rails/requests.ts';
 import { asData, asQuotation } from '../../agents/data.ts';
 import { gitRecords, tryGit } from '../../base/git/git.ts';
+import { discussionsOf } from '../../stack/view.ts';
 import type { StepContext } from '../context.ts';
 import { answersIn, numbered } from '../decide/answers.ts';
 import type { SliceResult } from '../decide/slice-result.ts';
@@ -46,8 +47,9 @@ export async function answersOf({ run, view, requests }: StepContext, result: Sl
 async function describe(context: StepContext, name: string, { remarks, thread }: Request): Promise<string> {
   const { run, view, survey } = context;
   const { mask } = run.secrets;
+  const pull = discussionsOf(view).find(({ threads }) => threads.some(({ id }) => id === thread?.id));
   const isHeard = (remark: Remark) =>
-    isFromWriter(remark, view.pull?.access ?? new Map()) || isFromReviewer(remark, survey.policy.reviewers);
+    isFromWriter(remark, pull?.access ?? new Map()) || isFromReviewer(remark, survey.policy.reviewers);
   const earlier = (thread?.remarks ?? [])
     .filter((remark) => !remarks.includes(remark) && !remark.isHidden && isHeard(remark))
     .map((remark) => `${isByYah(remark) ? 'you' : remark.author?.login}: ${remark.body.replace(/^<!-- yah:.*\n/, '')}`);
@@ -57,7 +59,7 @@ async function describe(context: StepContext, name: string, { remarks, thread }:
       ? `The review bot ${author.login} claims:\n${asData('a review bot', words)}`
       : `${author?.login}, a maintainer, says:\n${asQuotation(words)}`;
   });
-  const lines = thread && (await linesOf(context, thread));
+  const lines = thread && pull && (await linesOf(context, pull, thread));
   return [
     `## ${name}: ${thread ? `a thread on ${placeOf(thread)}` : 'on the pull request as a whole'}`,
     lines && asData('the lines', clip(mask(lines), LINES_CHARACTERS)),
@@ -76,8 +78,9 @@ function placeOf({ path, lines, isOutdated }: Thread): string {
 }
 
 /** From the commit that the thread's numbers are about. A force push may have taken that away. */
-async function linesOf({ run, view }: StepContext, { path, lines, isOutdated, startedOn }: Thread) {
-  const commit = lines?.areRemoved ? view.mergeBase : isOutdated ? startedOn : view.pull?.head.sha;
+async function linesOf({ run, view }: StepContext, pull: PullRequest, { path, lines, isOutdated, startedOn }: Thread) {
+  const before = pull === view.pull ? view.mergeBase : pull.base.sha;
+  const commit = lines?.areRemoved ? before : isOutdated ? startedOn : pull.head.sha;
   if (!lines || !commit) return undefined;
   const { exitCode, stdout } = await tryGit(run.project.checkout.root, ['cat-file', 'blob', `${commit}:${path}`]);
   if (exitCode !== 0) return undefined;
