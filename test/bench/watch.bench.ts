@@ -22,8 +22,7 @@ export default function measure() {
     await repo.yah(['run', '--watch', '--detach'], { reject: true });
     try {
       const watcher = async () => JSON.parse((await repo.yah(['where', '--json', '--no-gh'])).stdout).run?.watcher;
-      while (!(await watcher())) await sleep(2_000);
-      await sleep(30_000);
+      while (!github.requests.some(({ status }) => status === 304)) await sleep(1_000);
       const pid = await watcher();
       const [requests, seconds] = [github.requests.length, processorSeconds(pid)];
       await sleep(IDLE_SECONDS * 1000);

@@ -10,11 +10,10 @@ async function watching(options) {
     Object.entries(world.logs())
       .flatMap(([name, text]) => (name.endsWith('.log') ? text : []))
       .join('');
-  const where = async () => JSON.parse((await world.repo.yah(['where', '--json', '--no-gh'])).stdout);
   const ended = world.run('--watch');
   await until(() => world.sessions.seen.length > 0);
   await Promise.race([until(() => log().includes(WAITING)), ended.then(({ all }) => expect.fail(all))]);
-  return { ...world, log, where, ended };
+  return { ...world, log, ended };
 }
 
 test('it answers a late review, takes none of the commits made by hand meanwhile, and ends when the stack lands', async () => {
@@ -45,6 +44,8 @@ test('it answers a late review, takes none of the commits made by hand meanwhile
 
 test('while it waits a second plan can run, and --stop ends the wait', async () => {
   const { repo, run, sessions, ended, github } = await watching({});
+  // It looks at everything once more before it settles.
+  await until(() => github.requests.some(({ status }) => status === 304));
   expect((await repo.yah(['where', '--no-gh'])).stdout).toContain('waits for reviews and merges');
   expect((await repo.yah(['auto', 'add a footer'])).stdout).toContain('STEP task');
 

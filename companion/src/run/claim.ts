@@ -22,10 +22,13 @@ export interface Claim {
   driver: ProcessId;
   watchdog?: ProcessId;
   pidSpace: string;
+  /** `--watch` has woken, most often only to look. */
+  isResumed?: boolean;
 }
 
 const HEARTBEAT_MS = 1_000;
 const LONGEST_SILENCE_MS = 30_000;
+const RESUMED_PATIENCE_MS = 30_000;
 const GIT_PATIENCE_MS = 20_000;
 
 const claimPath = (checkout: Checkout) => repoData(checkout, 'run.json');
@@ -46,7 +49,12 @@ export async function liveClaim(checkout: Checkout): Promise<Claim | undefined> 
 export const isOutOfSight = (claim: Claim) => claim.pidSpace !== pidSpace();
 
 /** Takes the repository for this process, after clearing up behind a run that died. */
-export function claimRepository(checkout: Checkout): Promise<{ id: string; release(): Promise<void> }> {
+export async function claimRepository(
+  checkout: Checkout,
+  { isResumed = false } = {},
+): Promise<{ id: string; release(): Promise<void> }> {
+  const deadline = Date.now() + RESUMED_PATIENCE_MS;
+  while (Date.now() < deadline && (await liveClaim(checkout))?.isResumed) await sleep(250);
   return withLock(claimPath(checkout), async () => {
     const other = await liveClaim(checkout);
     if (other) {
@@ -67,7 +75,14 @@ export function claimRepository(checkout: Checkout): Promise<{ id: string; relea
     // Or a run that cannot write its claim would wait for its watchdog, which waits for the run.
     watchdog.unref();
     const [driver, watching] = await Promise.all([identify(process.pid), identify(watchdog.pid)]);
-    writeCache(claimPath(checkout), { id, root: checkout.root, driver, watchdog: watching, pidSpace: pidSpace() });
+    writeCache(claimPath(checkout), {
+      id,
+      root: checkout.root,
+      driver,
+      watchdog: watching,
+      pidSpace: pidSpace(),
+      isResumed,
+    });
     process.env.YAH_DRIVER = id;
     const heartbeat = setInterval(() => touch(claimPath(checkout)), HEARTBEAT_MS);
     return {

@@ -51,7 +51,7 @@ export interface Ended extends Stop {
 }
 
 export async function runToItsStop(checkout: Checkout, options: RunOptions, host: Host): Promise<Ended> {
-  const claim = await claimRepository(checkout);
+  const claim = await claimRepository(checkout, { isResumed: host.after !== undefined });
   const letSleep = keepAwake();
   try {
     await takeLeftCommits(checkout);
@@ -78,7 +78,14 @@ async function runOnePlan(checkout: Checkout, options: RunOptions, id: string, h
   const secrets = await readSecrets(checkout);
   const reporter = startReporter(
     checkout,
-    { pid: process.pid, id, target: name, log: `${stem}.log`, options },
+    {
+      pid: process.pid,
+      id,
+      target: name,
+      log: `${stem}.log`,
+      options,
+      watcher: options.watch ? process.pid : undefined,
+    },
     host.screen,
     {
       mask: (text) => secrets.mask(text),

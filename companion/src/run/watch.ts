@@ -17,7 +17,6 @@ import type { RunOptions } from './options.ts';
 import { PullWatcher } from './pull-watcher.ts';
 import { appendLine } from './records/log.ts';
 import { type Ended, type Host, runToItsStop } from './run.ts';
-import { readRunStatus, saveRunStatus } from './status.ts';
 import { type Stop, stopFor } from './stop.ts';
 import { registerWatcher } from './watchers.ts';
 
@@ -47,8 +46,6 @@ export async function watchUntilLanded(checkout: Checkout, options: RunOptions, 
 
   /** Answers with a stop if the wait ends some other way. */
   async function untilChanged(): Promise<Stop | undefined> {
-    const status = readRunStatus(checkout);
-    if (status?.id === last.run.id) saveRunStatus(checkout, { ...status, watcher: process.pid });
     await plan.startFrom(last.survey);
     for (let isDue = false; ; await sleep(LOOK_MS, undefined, { signal: host.signal })) {
       if (watcher.isReplaced()) return last;

@@ -103,10 +103,11 @@ export async function gatherBearings(
 }
 
 /** Writes the bearings in parts that each fit one hook, and answers with the files. */
-export function writeBearings(checkout: Checkout, sections: string[]): string[] {
+export function writeBearings(checkout: Checkout, sections: string[], slice: number): string[] {
   return packed(sections).map((part, index) => {
     const path = join(checkout.gitDir, 'yah', `bearings-${index + 1}.txt`);
-    writeCache(path, part);
+    // Claude Code leaves out what a hook has already said in a conversation, word for word.
+    writeCache(path, `${part}\n(slice ${slice})`);
     return path;
   });
 }

@@ -35,7 +35,7 @@ export async function briefSlice(context: StepContext, kind: SliceKind, clone: C
   const given = resumes ? resumes.given : undefined;
   const bearings = await gatherBearings(context, kind, clone, given);
   return {
-    told: { frontFile, bearingFiles: writeBearings(clone, bearings), resumes: resumes || undefined },
+    told: { frontFile, bearingFiles: writeBearings(clone, bearings, memory.slices + 1), resumes: resumes || undefined },
     /** The event that lets a later fix go back to this session. */
     remember: ({ ending, conversation }: Session): RunEvent => ({
       type: 'session-kept',
