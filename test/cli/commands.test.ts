@@ -56,7 +56,7 @@ test.each([
   ],
   [['help', 'wher'], ['where']],
   [['where', '--cwd', ''], []],
-  [['run', '--watch'], []],
+  [['run', '--watch'], ['--watch']],
 ])('after %j comes %j', async (words, expected) => {
   expect((await suggested(...words)).sort()).toEqual(expected.toSorted());
 });
@@ -116,7 +116,7 @@ test('a folder that was removed under the shell is named as the cause', async ()
 
 test('a reader that has gone, from either stream, changes no exit code', async () => {
   const repo = await sandboxForTest().repo({ 'package.json': '{ "scripts": { "test": "node cart.js" } }' });
-  repo.write({ 'cart.js': '' });
+  repo.write({ 'cart.js': "console.log('checked');" });
   const verify = repo.yah(['verify'], { all: false, buffer: false });
   verify.stdout.destroy();
   verify.stderr.destroy();

@@ -128,6 +128,7 @@ describe('the next step', () => {
     ['a push that GitHub does not show yet', { pull: { head: { sha: OLD } }, progress: passed }, 'wait'],
     ['a change request', { requests: [{}], pull: ci('failure') }, 'slice address-review'],
     ['failed checks', { pull: ci('failure') }, 'triage'],
+    ['a merge that GitHub does not show yet', { needsJudge: true, view: { mergeBase: HEAD } }, 'nothing ready'],
     ['pending checks', { pull: ci('pending') }, 'wait'],
     ['checks that never finish', { pull: ci('pending'), memory: waited }, /^stop 2 .*did not finish/],
     ['a named check that has not reported', { rules: { namedChecks: ['e2e'] } }, 'wait'],

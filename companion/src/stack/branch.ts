@@ -57,8 +57,10 @@ async function updateSubmodules({ root }: Checkout): Promise<void> {
 export async function takeIn(checkout: Checkout, incoming: Incoming[]): Promise<boolean> {
   return withPlanFilesAside(checkout, await planPaths(checkout), async () => {
     for (const each of incoming) {
-      await refuseToOverwriteIgnored(checkout, each);
-      const isMerged = await mergeIn(checkout, each);
+      const commit = await commitToMerge(checkout.root, each);
+      const merge: Incoming = each.kind === 'squashed' ? { kind: 'merge', commit, name: each.name } : each;
+      await refuseToOverwriteIgnored(checkout, merge);
+      const isMerged = await mergeIn(checkout, merge);
       await updateSubmodules(checkout);
       if (!isMerged) return false;
     }

@@ -255,7 +255,8 @@ function checking(
 
 function judging(situation: Situation): Step | undefined {
   const { view, memory, needsJudge } = situation;
-  if (!needsJudge) return undefined;
+  // It may have merged between the read of GitHub and the fetch, which leaves nothing to judge.
+  if (!needsJudge || view.mergeBase === view.head) return undefined;
   const verdict = standingVerdict(situation);
   if (verdict === 'pass') return undefined;
   if (isDisputed(situation)) return { do: 'judge' };
