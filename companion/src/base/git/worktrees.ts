@@ -3,7 +3,7 @@ import { type Checkout, findCheckout } from './checkout.ts';
 import { gitLine } from './git.ts';
 
 /** Git's record of each working tree, whether or not its folder is still there. */
-export async function worktreeRecords({ root }: Checkout): Promise<{ path: string; lockReason?: string }[]> {
+async function worktreeRecords({ root }: Checkout): Promise<{ path: string; lockReason?: string }[]> {
   // -z needs git 2.36.
   const records = (await gitLine(root, ['worktree', 'list', '--porcelain'])).split('\n\n');
   return records.flatMap((record) => {
