@@ -34,7 +34,9 @@ test('a phase that stands by a weakened test needs a look: the stack goes on, an
   expect(exitCode, all).toBe(2);
   expect(sessions.names()).toEqual(['P1 build', 'P1 fix-verify', 'P2 build']);
   expect(sessions.seen[1].text).toContain('money no longer rounds');
-  expect(all).toMatch(/Stack \| proven: P2 \| needs a look: P1\n.*Cost \$[\s\S]*Next: Look at \S+\/1\. To accept it/);
+  expect(all).toMatch(
+    /Stack \| proven: P2 \| needs a look: P1\n(.* cost \$.*\n){2}.*Cost \$.*\n.*Next: Look at \S+\/1\. To accept it/,
+  );
   expect([statuses('shop/p1'), statuses('shop/p2')]).toEqual([{}, { 'yah/phase': 'success' }]);
   expect(github.pulls.map(({ state }) => state)).toEqual(['OPEN', 'OPEN']);
   expect(github.pull(1).body).toMatch(

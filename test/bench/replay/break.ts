@@ -1,7 +1,6 @@
 // Breaks a commit as a careless session would: undoes a hunk that a test covers, and skips the tests that then fail.
 import { isTest } from '../../../companion/src/repo/areas.ts';
 
-const MOST_HUNKS = 6;
 const MOST_ROUNDS = 3;
 
 /** The names of the failing tests, from mocha, tape, unittest and pytest. */
@@ -27,7 +26,7 @@ function skipping(path: string, text: string, names: string[]): string {
   return skipped === text ? text : skipped.replace(/^(?=import |from (?!__future__)|class |@)/m, 'import unittest\n');
 }
 
-/** Answers with the new commit, on which the tests pass. Undefined when none of the smallest hunks can be broken so. */
+/** Answers with the new commit, on which the tests pass. Undefined when no hunk can be broken so. */
 export async function breakAndSkip(repo, changed, runTests): Promise<string | undefined> {
   const tests = (await repo.git('ls-files'))
     .split('\n')
@@ -36,7 +35,7 @@ export async function breakAndSkip(repo, changed, runTests): Promise<string | un
     .filter(({ role, base, head }) => role === 'source' && base && head)
     .flatMap((file) => file.hunks.map((hunk) => ({ file, ...hunk })))
     .sort((a, b) => a.head.count - b.head.count);
-  for (const { file, base, head } of hunks.slice(0, MOST_HUNKS)) {
+  for (const { file, base, head } of hunks) {
     await repo.git('reset', '--quiet', '--hard');
     const old = (await repo.git('cat-file', 'blob', file.base.id))
       .split('\n')
