@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { identify, isRunning } from '../../companion/src/agents/processes.ts';
 import { requireCheckout } from '../../companion/src/base/git/checkout.ts';
-import { checkGit } from '../../companion/src/base/git/version.ts';
+import { checkGit } from '../../companion/src/base/versions.ts';
 import { pidFile, readRunStatus, saveRunStatus } from '../../companion/src/run/status.ts';
 import { machineForTest } from '../rig/for-test.ts';
 import { projectPath } from '../rig/project.ts';

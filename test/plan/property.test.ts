@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { Refusal } from '../../companion/src/base/refusal.ts';
+import { Refusal } from '../../companion/src/base/errors.ts';
 import { parsePlanFile } from '../../companion/src/plan/markdown/plan-file.ts';
 import { nextFor } from '../../companion/src/plan/state.ts';
 import { damaged, seededRuns, textOf } from '../rig/seeded.ts';

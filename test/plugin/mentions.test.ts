@@ -2,7 +2,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { basename } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { TOPICS } from '../../companion/src/base/guides/topics.ts';
+import { TOPICS } from '../../companion/src/base/guide-topics.ts';
 import { KINDS } from '../../companion/src/plan/state.ts';
 import { DIMENSIONS } from '../../companion/src/proof/audit/dimensions.ts';
 import { root } from '../cli/definitions.ts';

@@ -3,7 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { GitHubError } from '../../action/src/github/errors.ts';
 import { PolicyError } from '../../action/src/rails/policy.ts';
 import { parseConfig } from '../../companion/src/base/config/config.ts';
-import { Refusal } from '../../companion/src/base/refusal.ts';
+import { Refusal } from '../../companion/src/base/errors.ts';
 import { withinAllowance } from '../../companion/src/run/decide/allowance.ts';
 import { conclude, isMergeComing } from '../../companion/src/run/decide/conclusion.ts';
 import { describeStep } from '../../companion/src/run/decide/next-step.ts';

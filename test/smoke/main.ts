@@ -1,7 +1,7 @@
 // npm run smoke -- <owner/repo>: tries on GitHub itself what the tests try only on the stand-in.
 import { Command } from 'commander';
-import { withScratchFolder } from '../../companion/src/base/files/scratch.ts';
-import { messageOf } from '../../companion/src/base/refusal.ts';
+import { messageOf } from '../../companion/src/base/errors.ts';
+import { withScratchFolder } from '../../companion/src/base/files/write.ts';
 import bundleFirst from '../rig/bundle-first.ts';
 import { NotAvailable, pointsFor } from './points.ts';
 import { openScratch } from './scratch.ts';

@@ -6,11 +6,11 @@ import { openPull } from '../../action/src/github/writes.ts';
 import { withRecord } from '../../action/src/map/record.ts';
 import { patternFor } from '../../action/src/rails/filter-pattern.ts';
 import { POLICY_PATH, WORKFLOW_PATH } from '../../action/src/rails/names.ts';
+import { Refusal } from '../../companion/src/base/errors.ts';
 import { writeAtomically } from '../../companion/src/base/files/write.ts';
 import { requireCheckout } from '../../companion/src/base/git/checkout.ts';
 import { git } from '../../companion/src/base/git/git.ts';
 import { requireGitHub } from '../../companion/src/base/github/connect.ts';
-import { Refusal } from '../../companion/src/base/refusal.ts';
 import { renderWorkflow } from '../../companion/src/setup/init/workflow.ts';
 import { projectPath } from '../rig/project.ts';
 

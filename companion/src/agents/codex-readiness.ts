@@ -3,12 +3,11 @@ import { join } from 'node:path';
 import { execa } from 'execa';
 import { parse as parseToml } from 'smol-toml';
 import type { Config } from '../base/config/config.ts';
-import { expandHome } from '../base/files/home.ts';
+import { quietly, Refusal } from '../base/errors.ts';
 import { asText } from '../base/files/json.ts';
+import { expandHome } from '../base/files/paths.ts';
 import { commandOf } from '../base/files/program.ts';
 import { readIfPresent } from '../base/files/read.ts';
-import { quietly } from '../base/quietly.ts';
-import { Refusal } from '../base/refusal.ts';
 import { sandboxFlags } from './codex-sandbox.ts';
 
 type Billing = Pick<Config, 'tier' | 'codex_prices'>;

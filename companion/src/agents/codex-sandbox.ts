@@ -1,7 +1,7 @@
 // What a Codex session that builds may touch. Codex runs no hook that its user has not trusted, so the operating
 // system does here what the guard's hook does for Claude.
 import { existsSync } from 'node:fs';
-import { expandHome } from '../base/files/home.ts';
+import { expandHome } from '../base/files/paths.ts';
 import { MODEL_SECRETS } from '../base/secrets/names.ts';
 
 export interface Bounds {

@@ -2,7 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Config } from '../base/config/config.ts';
 import { parseJson } from '../base/files/json.ts';
-import { withScratchFolder } from '../base/files/scratch.ts';
+import { withScratchFolder } from '../base/files/write.ts';
 import type { Agent, Session, Terms } from './agent.ts';
 import { costOf, endingOfFailure, parseCodexEvent, toolCallIn } from './codex-stream.ts';
 import { cutShort, type Ending } from './ending.ts';

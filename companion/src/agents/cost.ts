@@ -3,7 +3,7 @@ import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { claudeFolder } from '../base/config/data-folder.ts';
 import { asNumber, asRecord, parseJson } from '../base/files/json.ts';
-import { linesHolding } from '../base/files/lines.ts';
+import { linesHolding } from '../base/files/read.ts';
 import { tokenTotals } from './usage/totals.ts';
 import type { Tokens } from './usage/transcript.ts';
 

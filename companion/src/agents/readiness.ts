@@ -1,10 +1,10 @@
 // What would waste a run's first session, found without paying for one.
 import { execa } from 'execa';
 import * as z from 'zod';
+import { Refusal } from '../base/errors.ts';
 import { parseJson } from '../base/files/json.ts';
 import { commandOf } from '../base/files/program.ts';
-import { Refusal } from '../base/refusal.ts';
-import { isOlder } from '../base/text/versions.ts';
+import { isOlder } from '../base/versions.ts';
 import { type Billing, loginAdvice, sessionEnvironment, settingsFlags, whoPays } from './claude.ts';
 
 /** Earlier ones ignore a hook's `onFailure`, so a guard that crashed would let the command run. */

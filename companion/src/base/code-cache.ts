@@ -4,8 +4,8 @@ import { readFileSync, statSync } from 'node:fs';
 import { basename } from 'node:path';
 import { Script } from 'node:vm';
 import { dataPath } from './config/data-folder.ts';
+import { quietly } from './errors.ts';
 import { writeCache } from './files/cache.ts';
-import { quietly } from './quietly.ts';
 
 /** V8 compiles a function at its first call. Of a large bundle, only what gets called is worth keeping. */
 export interface Learning<Exports> {
@@ -24,7 +24,7 @@ export function loadCompiled<Exports>(bundle: string, learning?: Learning<Export
   const stamp = Buffer.from(`${bundle} ${size} ${ctimeMs} ${ino} ${process.versions.v8}\n`);
   const name = learning?.use ?? basename(bundle, '.cjs');
   const path = dataPath('cache', `${name}-${process.version}-${process.arch}.bin`);
-  const kept = quietly(() => unsealed(readFileSync(path), stamp));
+  const kept = quietly(() => unpack(readFileSync(path), stamp));
 
   const source = `(function(module,require,__filename){${readFileSync(bundle).toString()}\n})`;
   const script = new Script(source, { filename: bundle, cachedData: kept?.bytecode });
@@ -34,7 +34,7 @@ export function loadCompiled<Exports>(bundle: string, learning?: Learning<Export
     const save = () => {
       if (run === learning?.runs) learning.warmUp?.(module.exports);
       const bytecode = (learning ? script : compileWhole(source)).createCachedData();
-      writeCache(path, sealed(bytecode, stamp, run));
+      writeCache(path, pack(bytecode, stamp, run));
     };
     process.once('exit', () => quietly(save));
   }
@@ -51,10 +51,10 @@ function compileWhole(source: string): Script {
 }
 
 // V8 trusts bytecode, and crashes on a damaged file. A second copy is quicker to compare than a checksum is to compute.
-const sealed = (bytecode: Buffer, stamp: Buffer, runs: number) =>
+const pack = (bytecode: Buffer, stamp: Buffer, runs: number) =>
   Buffer.concat([bytecode, bytecode, stamp, Buffer.of(runs)]);
 
-function unsealed(file: Buffer, stamp: Buffer): { bytecode: Buffer; runs: number } | undefined {
+function unpack(file: Buffer, stamp: Buffer): { bytecode: Buffer; runs: number } | undefined {
   const length = (file.length - stamp.length - 1) / 2;
   const bytecode = file.subarray(0, length);
   const isSound = file.subarray(2 * length, -1).equals(stamp) && file.subarray(length, 2 * length).equals(bytecode);

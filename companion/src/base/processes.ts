@@ -1,6 +1,6 @@
-// What displays and checks do with a process id. Ending a session's whole family is in agents/.
+// Questions about processes, and ending one's group. Ending a session's whole family is in agents/.
 import { readlinkSync } from 'node:fs';
-import { quietly } from './quietly.ts';
+import { quietly } from './errors.ts';
 
 /** Where a pid means something. A container, a sandbox and their host can share a repository, and each has its own. */
 export function pidSpace(): string {
@@ -33,3 +33,8 @@ export function killGroup(pid: number | undefined): void {
     // It has ended by itself.
   }
 }
+
+/** What Claude Code, Codex and a run put in the environment of each command that a model starts. */
+const MODEL_MARKS = ['CLAUDECODE', 'CODEX_THREAD_ID', 'CODEX_SANDBOX', 'CODEX_SANDBOX_NETWORK_DISABLED', 'YAH_RUN'];
+
+export const isStartedByAModel = () => MODEL_MARKS.some((name) => process.env[name]);

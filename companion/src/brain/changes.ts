@@ -1,11 +1,11 @@
 // What git knows that recall needs. Recall only informs, so a git that fails or is slow counts as knowing nothing.
 
 import { join } from 'node:path';
-import { statIfPresent } from '../base/files/stat.ts';
+import { quietly } from '../base/errors.ts';
+import { statIfPresent } from '../base/files/read.ts';
 import { USUAL_TRUNKS } from '../base/git/checkout.ts';
 import { parseStatus, STATUS_ARGUMENTS } from '../base/git/files.ts';
 import { askGit, recordsIn } from '../base/git/git.ts';
-import { quietly } from '../base/quietly.ts';
 import { readRepoCache, writeRepoCache } from '../repo/cache.ts';
 import type { Brain } from './folder.ts';
 import { coverageOf } from './globs.ts';

@@ -1,7 +1,7 @@
 // What a new note must be, and what it will be called. No I/O.
 
 import { createHash } from 'node:crypto';
-import { Refusal } from '../base/refusal.ts';
+import { Refusal } from '../base/errors.ts';
 import { splitFrontMatter, textField } from '../base/text/front-matter.ts';
 import { oneLine } from '../base/text/wording.ts';
 import { type Note, parseNote, SUMMARY_LIMIT } from './note.ts';

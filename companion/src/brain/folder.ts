@@ -1,7 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { join, sep } from 'node:path';
 import type { Config } from '../base/config/config.ts';
-import { isFolder } from '../base/files/stat.ts';
+import { isFolder } from '../base/files/read.ts';
 import type { Checkout } from '../base/git/checkout.ts';
 
 export interface Brain {

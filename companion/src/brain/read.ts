@@ -1,7 +1,7 @@
 import { basename, join, sep } from 'node:path';
-import { statIfPresent } from '../base/files/stat.ts';
+import { messageOf } from '../base/errors.ts';
+import { statIfPresent } from '../base/files/read.ts';
 import { readTextIfPresent } from '../base/files/text.ts';
-import { messageOf } from '../base/refusal.ts';
 import { readRepoCache, writeRepoCache } from '../repo/cache.ts';
 import { type Brain, noteFiles, PENDING_FILE } from './folder.ts';
 import { type Note, parseNote } from './note.ts';

@@ -2,12 +2,12 @@
 
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { Refusal } from '../base/errors.ts';
 import { withLock } from '../base/files/lock.ts';
-import { lstatIfPresent } from '../base/files/stat.ts';
+import { lstatIfPresent } from '../base/files/read.ts';
 import { decodeText, encodeLike, readTextIfPresent } from '../base/files/text.ts';
 import { writeAtomically } from '../base/files/write.ts';
 import { repoData } from '../base/git/checkout.ts';
-import { Refusal } from '../base/refusal.ts';
 import { cleanDraft, freeSlug, type NewNote } from './draft.ts';
 import { type Brain, hasFolder, INDEX_FILE, PENDING_FILE } from './folder.ts';
 import { linkKey, markSuperseded, type Note, printNote } from './note.ts';

@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { Command, InvalidArgumentError } from 'commander';
-import { quietly } from '../base/quietly.ts';
+import { quietly } from '../base/errors.ts';
 
 export interface CommonOptions {
   cwd: string;

@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 import { loadCompiled } from '../base/code-cache.ts';
-import { COMMANDS_BUNDLE, pluginPath } from '../base/config/plugin-root.ts';
+import { COMMANDS_BUNDLE, pluginPath } from '../base/plugin-files.ts';
 
 /** The file names in `commands/` and `quick/`, filled in by the bundler. */
 declare const COMMAND_NAMES: string[];

@@ -1,11 +1,11 @@
 // Loading every command takes ten times as long as starting Node, and a list needs only their summaries.
 import { Command } from 'commander';
 import { dataPath } from '../base/config/data-folder.ts';
-import { buildStamp } from '../base/config/plugin-root.ts';
+import { quietly } from '../base/errors.ts';
 import { writeCache } from '../base/files/cache.ts';
 import { asRecord, asText, type JsonObject } from '../base/files/json.ts';
 import { readJsonIfSound } from '../base/files/read.ts';
-import { quietly } from '../base/quietly.ts';
+import { buildStamp } from '../base/plugin-files.ts';
 import { commandNames, loadCommand } from './catalogue.ts';
 
 /** Every command by its name and summary alone, which are read from the definitions once for each build. */

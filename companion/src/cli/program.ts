@@ -1,5 +1,5 @@
 import { Command } from 'commander';
-import { messageOf, Refusal } from '../base/refusal.ts';
+import { messageOf, Refusal } from '../base/errors.ts';
 import { withPlainErrors } from './command.ts';
 import { notify } from './output.ts';
 

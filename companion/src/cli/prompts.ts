@@ -1,5 +1,5 @@
 import { isCancel } from '@clack/prompts';
-import { Refusal } from '../base/refusal.ts';
+import { Refusal } from '../base/errors.ts';
 
 export function canAsk({ yes, json }: { yes?: boolean; json?: boolean }): boolean {
   return !yes && !json && process.stdin.isTTY && process.stdout.isTTY;

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { version } from '../../../package.json';
-import { pluginPath } from '../base/config/plugin-root.ts';
+import { pluginPath } from '../base/plugin-files.ts';
 import { cachedAs } from '../setup/launcher/find-plugin.ts';
 import { reportingCommand } from './command.ts';
 

@@ -1,6 +1,5 @@
 import { clip } from '../../../action/src/map/escape.ts';
-import { EXIT } from '../base/exit-codes.ts';
-import { Refusal } from '../base/refusal.ts';
+import { EXIT, Refusal } from '../base/errors.ts';
 import type { Style } from '../base/text/terminal.ts';
 import type { Screen } from '../run/reporter.ts';
 import { paint } from './colour.ts';

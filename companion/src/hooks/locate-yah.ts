@@ -1,6 +1,6 @@
 // Setup copies this to bin/ in the data folder, and the shell's `yah` runs the copy.
 import { join } from 'node:path';
-import { writeAll } from '../base/hook-io/hook.ts';
+import { writeAll } from '../base/hook-io.ts';
 import { findEntry } from '../setup/launcher/find-plugin.ts';
 
 /** Setup defines it above the copy. */

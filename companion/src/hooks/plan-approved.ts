@@ -1,7 +1,7 @@
 // PostToolUse on ExitPlanMode, which runs only once the person has approved the plan.
 import { asRecord, asText } from '../base/files/json.ts';
 import { findCheckout } from '../base/git/checkout.ts';
-import { hookOutput, quietHook } from '../base/hook-io/hook.ts';
+import { hookOutput, quietHook } from '../base/hook-io.ts';
 import { afterApproval } from '../session/auto/approval.ts';
 
 void quietHook((input) => {

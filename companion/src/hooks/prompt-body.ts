@@ -1,8 +1,7 @@
 // UserPromptSubmit: the context guard and first-prompt recall. prompt.ts loads it from cached bytecode.
 
-import { loadConfig } from '../base/config/config.ts';
-import { reportOnce } from '../base/config/report.ts';
-import { type HookInput, hookOutput, quietHook } from '../base/hook-io/hook.ts';
+import { loadConfig, reportOnce } from '../base/config/config.ts';
+import { type HookInput, hookOutput, quietHook } from '../base/hook-io.ts';
 import { PREPARE_FLAG, recallOnce } from '../session/nudges/first-prompt.ts';
 import { guardPrompt, linesFor } from '../session/nudges/guard.ts';
 

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { loadCompiled } from '../base/code-cache.ts';
-import { readHookInput, writeAll } from '../base/hook-io/hook.ts';
-import { messageOf } from '../base/refusal.ts';
+import { messageOf } from '../base/errors.ts';
+import { readHookInput, writeAll } from '../base/hook-io.ts';
 import { DENIAL_NAMES, type DenialKind } from '../workspace/guard/denial.ts';
 import type * as Rules from './push-guard-rules.ts';
 

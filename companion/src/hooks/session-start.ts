@@ -1,8 +1,8 @@
 import { readConfig } from '../base/config/config.ts';
+import { quietly } from '../base/errors.ts';
 import { asText } from '../base/files/json.ts';
 import { findCheckout } from '../base/git/checkout.ts';
-import { hookOutput, quietHook } from '../base/hook-io/hook.ts';
-import { quietly } from '../base/quietly.ts';
+import { hookOutput, quietHook } from '../base/hook-io.ts';
 import { brainOf, hasFolder } from '../brain/folder.ts';
 import { PREPARE_FLAG } from '../session/nudges/first-prompt.ts';
 import { rememberModel } from '../session/nudges/session.ts';

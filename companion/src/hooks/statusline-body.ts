@@ -1,6 +1,6 @@
 // The statusline itself, which statusline.ts loads from cached bytecode.
 import { readConfig } from '../base/config/config.ts';
-import { quietHook } from '../base/hook-io/hook.ts';
+import { quietHook } from '../base/hook-io.ts';
 import { fitLine } from '../session/statusline/fit.ts';
 import { segmentsOf } from '../session/statusline/segments.ts';
 import { takeSnapshot } from '../session/statusline/snapshot.ts';

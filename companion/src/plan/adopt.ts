@@ -1,5 +1,5 @@
 // Decides what adopting a plan file means: a new plan, or a revision of one that is there.
-import { Refusal } from '../base/refusal.ts';
+import { Refusal } from '../base/errors.ts';
 import { type BranchRecord, recordsOfPlan, successionOf } from './branch-records.ts';
 import { isTitleOf, titleFor } from './naming.ts';
 import type { PlanFile, PlannedPhase } from './plan-file.ts';

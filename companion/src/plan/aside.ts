@@ -12,12 +12,12 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { dirname, join, relative, sep } from 'node:path';
+import { Refusal } from '../base/errors.ts';
 import { withLock } from '../base/files/lock.ts';
-import { lstatIfPresent } from '../base/files/stat.ts';
+import { lstatIfPresent } from '../base/files/read.ts';
 import { writeAtomically } from '../base/files/write.ts';
 import type { Checkout } from '../base/git/checkout.ts';
 import { git, gitBytes, gitRecords } from '../base/git/git.ts';
-import { Refusal } from '../base/refusal.ts';
 import { BEADS_FOLDER, findBeads } from './beads/folder.ts';
 import { asidePath, lockPath } from './places.ts';
 

@@ -1,11 +1,11 @@
 // What revisions of a plan have recorded about its branches. Git cannot say whose a commit is once phases have moved,
 // so each revision writes that down first.
 import * as z from 'zod';
+import { Refusal } from '../base/errors.ts';
 import { writeCache } from '../base/files/cache.ts';
 import { withLock } from '../base/files/lock.ts';
 import { readIfPresent, readJsonIfSound } from '../base/files/read.ts';
 import { type Checkout, repoData } from '../base/git/checkout.ts';
-import { Refusal } from '../base/refusal.ts';
 
 const workSchema = z.object({
   /** The old branch's last commit, and the commits that it stood on. */

@@ -2,12 +2,11 @@
 
 import { existsSync, realpathSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import type { BoundedFile } from '../base/files/stat.ts';
+import { quietly, Refusal } from '../base/errors.ts';
+import type { BoundedFile } from '../base/files/read.ts';
 import { decodeText } from '../base/files/text.ts';
 import type { Checkout } from '../base/git/checkout.ts';
 import { askGit, recordsIn } from '../base/git/git.ts';
-import { quietly } from '../base/quietly.ts';
-import { Refusal } from '../base/refusal.ts';
 import { MAX_BYTES } from './markdown/limits.ts';
 import { mainCheckout, readWorkingFile, STATE_NAMES } from './places.ts';
 

@@ -1,5 +1,5 @@
 // What an edit names, whichever store it is in. Each of these refuses rather than guess.
-import { Refusal } from '../base/refusal.ts';
+import { Refusal } from '../base/errors.ts';
 import { oneLine } from '../base/text/wording.ts';
 import { readTaskTitle } from './markdown/phase-line.ts';
 import { resolveStack } from './stack.ts';

@@ -1,7 +1,7 @@
 // Where the plan's files may be. The statusline uses this, so it starts no process and loads no library.
 
 import { join } from 'node:path';
-import { type BoundedFile, readFileUpTo, statIfPresent } from '../base/files/stat.ts';
+import { type BoundedFile, readFileUpTo, statIfPresent } from '../base/files/read.ts';
 import { type Checkout, repoData } from '../base/git/checkout.ts';
 import { signsOfChange } from './beads/folder.ts';
 

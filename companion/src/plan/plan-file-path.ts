@@ -1,10 +1,9 @@
 // Finding the plan file, which a phase's branch may not have.
 
 import { resolve } from 'node:path';
-import { expandHome } from '../base/files/home.ts';
-import { type BoundedFile, readFileUpTo } from '../base/files/stat.ts';
+import { expandHome, pathFromTop } from '../base/files/paths.ts';
+import { type BoundedFile, readFileUpTo } from '../base/files/read.ts';
 import type { Checkout } from '../base/git/checkout.ts';
-import { pathFromTop } from '../base/git/paths.ts';
 import { MAX_BYTES } from './markdown/limits.ts';
 import { mainCheckout, readWorkingFile } from './places.ts';
 import type { State } from './state.ts';

@@ -1,11 +1,11 @@
 // A plan's file, and the copy of it that was approved. A run, the judge and the appetite read only that copy.
 import * as z from 'zod';
+import { Refusal } from '../base/errors.ts';
 import { writeCache } from '../base/files/cache.ts';
 import { asRecord, asText } from '../base/files/json.ts';
 import { readJsonIfSound } from '../base/files/read.ts';
 import { decodeText, requireText } from '../base/files/text.ts';
 import { type Checkout, repoData } from '../base/git/checkout.ts';
-import { Refusal } from '../base/refusal.ts';
 import { tooLarge } from './markdown/limits.ts';
 import { type PlanFile, parsePlanFile } from './markdown/plan-file.ts';
 import { approvedPlansPath } from './places.ts';

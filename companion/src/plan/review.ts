@@ -2,12 +2,11 @@
 
 import { realpathSync } from 'node:fs';
 import { resolve } from 'node:path';
+import { Refusal } from '../base/errors.ts';
 import type { Checkout } from '../base/git/checkout.ts';
 import { objectId } from '../base/git/git.ts';
 import { longLivedBeside } from '../base/git/long-lived.ts';
-import { hasBranch } from '../base/git/refs.ts';
-import { findTrunk } from '../base/git/trunk.ts';
-import { Refusal } from '../base/refusal.ts';
+import { findTrunk, hasBranch } from '../base/git/trunk.ts';
 import { type Adoption, decideAdoption, type History } from './adopt.ts';
 import { readBranchRecords } from './branch-records.ts';
 import { checkPlan, type Finding, type Surroundings } from './check.ts';

@@ -1,10 +1,10 @@
 // What a slice has to say about the plan. It edits nothing: the driver reads this as data, for that slice's phase alone.
 import { existsSync, rmSync } from 'node:fs';
 import * as z from 'zod';
+import { Refusal } from '../base/errors.ts';
 import { writeCache } from '../base/files/cache.ts';
 import { readJsonIfSound } from '../base/files/read.ts';
 import type { Checkout } from '../base/git/checkout.ts';
-import { Refusal } from '../base/refusal.ts';
 import { findTask, requiredLine } from './locate.ts';
 import { readSliceState, slicePath } from './slice-state.ts';
 import { type Edits, editsFor, type State } from './state.ts';

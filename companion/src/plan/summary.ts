@@ -1,10 +1,10 @@
 // What the statusline and the prompt hook know of the plan, without parsing it. No process, no library.
 
 import { checkoutKey, dataPath } from '../base/config/data-folder.ts';
+import { quietly } from '../base/errors.ts';
 import { writeCache } from '../base/files/cache.ts';
 import { readJsonIfSound } from '../base/files/read.ts';
 import { type Checkout, currentBranch } from '../base/git/checkout.ts';
-import { quietly } from '../base/quietly.ts';
 import { stampOf, stateSources } from './places.ts';
 import { resolveStack } from './stack.ts';
 import { nextFor, type State } from './state.ts';

@@ -2,13 +2,13 @@
 // the job for such a run that was killed.
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { quietly } from '../base/errors.ts';
 import { withLock } from '../base/files/lock.ts';
 import { readIfPresent, readJsonIfSound } from '../base/files/read.ts';
 import { writeAtomically } from '../base/files/write.ts';
 import type { Checkout } from '../base/git/checkout.ts';
 import { tryGit } from '../base/git/git.ts';
 import { isAlive } from '../base/processes.ts';
-import { quietly } from '../base/quietly.ts';
 import { putBack } from './aside.ts';
 import { editStateFile, saveStateFile } from './edit-state.ts';
 import { excludePath, lockPath, oldLivePlanPath } from './places.ts';

@@ -1,7 +1,8 @@
 // `yah prove`: the proof of a phase, or of the checked-out branch.
+
+import { Refusal } from '../base/errors.ts';
 import { currentBranch } from '../base/git/checkout.ts';
 import { readWorkingState } from '../base/git/files.ts';
-import { Refusal } from '../base/refusal.ts';
 import { someOf } from '../base/text/wording.ts';
 import { readPlanFile } from '../plan/plan-file.ts';
 import { findPhase } from '../plan/state.ts';

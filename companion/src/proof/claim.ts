@@ -2,7 +2,7 @@
 import { coveredBy } from '../../../action/src/map/file-tree.ts';
 import type { FileChange } from '../../../action/src/map/phase-map.ts';
 import type { ProofFacts } from '../../../action/src/map/proof.ts';
-import { Refusal } from '../base/refusal.ts';
+import { Refusal } from '../base/errors.ts';
 import { fnv1a } from '../base/text/hash.ts';
 import type { PlanFile } from '../plan/plan-file.ts';
 import type { StackedPhase } from '../plan/stack.ts';

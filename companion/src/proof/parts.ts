@@ -2,10 +2,10 @@
 // from different commits, so it must tell them apart, also where one file holds two.
 import { isDeepStrictEqual } from 'node:util';
 import { parse as parseToml, stringify as printToml } from 'smol-toml';
+import { quietly } from '../base/errors.ts';
 import { asRecord, type JsonObject } from '../base/files/json.ts';
 import { readBlobs } from '../base/git/files.ts';
 import { gitRecords } from '../base/git/git.ts';
-import { quietly } from '../base/quietly.ts';
 import { isTestCase } from '../repo/areas.ts';
 import { kindOf } from '../repo/context/index/kind.ts';
 import { folderOf, nameOf, stemOf, upwardFrom, within } from '../repo/paths.ts';

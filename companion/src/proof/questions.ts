@@ -3,7 +3,7 @@ import { mkdirSync } from 'node:fs';
 import { firstOf, type ProofFacts, proofSchema } from '../../../action/src/map/proof.ts';
 import type { Policy } from '../../../action/src/rails/policy.ts';
 import { readConfig } from '../base/config/config.ts';
-import { withScratchFolder } from '../base/files/scratch.ts';
+import { withScratchFolder } from '../base/files/write.ts';
 import type { Checkout } from '../base/git/checkout.ts';
 import { isTestCase } from '../repo/areas.ts';
 import { type Check, isSameCommand } from '../repo/checks/check.ts';

@@ -2,11 +2,11 @@
 // so a reader sees a whole answer to its own question or none, and a lost race only costs a rebuild.
 
 import { join } from 'node:path';
-import { buildStamp } from '../base/config/plugin-root.ts';
+import { quietly } from '../base/errors.ts';
 import { writeCache } from '../base/files/cache.ts';
 import { readJsonIfSound } from '../base/files/read.ts';
 import type { Checkout } from '../base/git/checkout.ts';
-import { quietly } from '../base/quietly.ts';
+import { buildStamp } from '../base/plugin-files.ts';
 
 /** In the working tree's own git folder, which `git status` never sees and `git worktree remove` clears. */
 export function cachePath({ gitDir }: Checkout, name: string): string {

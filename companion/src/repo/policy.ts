@@ -2,11 +2,11 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { POLICY_PATH } from '../../../action/src/rails/names.ts';
 import type { Policy } from '../../../action/src/rails/policy.ts';
+import { Refusal } from '../base/errors.ts';
 import { decodeText, readTextIfPresent, requireText } from '../base/files/text.ts';
 import type { Checkout } from '../base/git/checkout.ts';
 import { readBlobs } from '../base/git/files.ts';
 import { findTrunk } from '../base/git/trunk.ts';
-import { Refusal } from '../base/refusal.ts';
 import { readRepoCache, writeRepoCache } from './cache.ts';
 
 /** The policy on the default branch, which a branch cannot loosen. Runs, and all that posts a status, use this one. */

@@ -2,7 +2,7 @@
 // not changed, but only by writing to the index. So reports give it an index of their own, and leave the user's alone.
 import { existsSync, linkSync, mkdirSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { statIfPresent } from '../base/files/stat.ts';
+import { statIfPresent } from '../base/files/read.ts';
 import type { Checkout } from '../base/git/checkout.ts';
 import { parseStatus, readWorkingState, STATUS_ARGUMENTS, type WorkingState } from '../base/git/files.ts';
 import { gitRecords } from '../base/git/git.ts';

@@ -2,8 +2,8 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { POLICY_PATH } from '../../../action/src/rails/names.ts';
 import type { Policy } from '../../../action/src/rails/policy.ts';
+import { messageOf } from '../base/errors.ts';
 import type { Checkout } from '../base/git/checkout.ts';
-import { messageOf } from '../base/refusal.ts';
 import { readWorkingPolicy } from './policy.ts';
 
 /** The part of the policy that shapes advice and gates nothing, so that the working copy's will do. */

@@ -5,10 +5,9 @@ import { closeSync, createReadStream, existsSync, openSync, readFileSync, rmSync
 import { buffer } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isRunning, type ProcessId } from '../agents/processes.ts';
-import { EXIT } from '../base/exit-codes.ts';
+import { EXIT, Refusal } from '../base/errors.ts';
 import { withLock } from '../base/files/lock.ts';
 import { type Checkout, findCheckout, repoData } from '../base/git/checkout.ts';
-import { Refusal } from '../base/refusal.ts';
 import { clearUpDeadRun, isOutOfSight, liveClaim } from './claim.ts';
 import { newRunStem } from './records/log.ts';
 import type { Screen } from './reporter.ts';

@@ -1,7 +1,7 @@
 // The loop: survey the stack, start the steps that can go, wait for one to end.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { GitHubError } from '../../../action/src/github/errors.ts';
-import { EXIT } from '../base/exit-codes.ts';
+import { EXIT } from '../base/errors.ts';
 import { GitFailure } from '../base/git/git.ts';
 import { closeFormerPulls } from '../stack/replace.ts';
 import type { Run, Survey } from './context.ts';

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { endProcesses } from '../agents/processes.ts';
 import { afterAwake } from '../base/clock.ts';
-import { Refusal } from '../base/refusal.ts';
+import { Refusal } from '../base/errors.ts';
 import type { Run } from './context.ts';
 
 /** For git commands that run the repository's hooks or sign a commit, either of which can wait for ever. */

@@ -1,11 +1,11 @@
 // Finds, before the first paid session, what would waste it.
 import { readAccess, readViewer } from '../../../action/src/github/access.ts';
 import { canReadChecks } from '../../../action/src/github/token-reach.ts';
+import { messageOf, Refusal } from '../base/errors.ts';
 import { writeCache } from '../base/files/cache.ts';
 import { readIfPresent } from '../base/files/read.ts';
 import { repoData } from '../base/git/checkout.ts';
 import { GitFailure, gitLine, tryGit } from '../base/git/git.ts';
-import { messageOf, Refusal } from '../base/refusal.ts';
 import { renderFailures } from '../proof/verify/render.ts';
 import { runTrunkChecks } from '../proof/verify/trunk-checks.ts';
 import type { Project } from '../stack/project.ts';

@@ -1,7 +1,7 @@
 // Everything that a run says goes through here, so it is masked once and reaches the screen, the log and the RUN line.
 import { utimesSync } from 'node:fs';
 import { clip, plainLine } from '../../../action/src/map/escape.ts';
-import { EXIT } from '../base/exit-codes.ts';
+import { EXIT } from '../base/errors.ts';
 import type { Checkout } from '../base/git/checkout.ts';
 import { pidSpace } from '../base/processes.ts';
 import { appendLine } from './records/log.ts';

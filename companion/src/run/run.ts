@@ -1,6 +1,6 @@
 // A run from its start to its stop.
 import { keepAwake } from '../agents/awake.ts';
-import { EXIT } from '../base/exit-codes.ts';
+import { EXIT } from '../base/errors.ts';
 import { type Checkout, currentBranch } from '../base/git/checkout.ts';
 import { readSecrets } from '../base/secrets/secrets.ts';
 import { someOf } from '../base/text/wording.ts';

@@ -1,7 +1,8 @@
 // Turns a run's arguments into the stack it works on and the phases it may build.
+
+import { Refusal } from '../base/errors.ts';
 import { currentBranch } from '../base/git/checkout.ts';
 import { longLivedBranches } from '../base/git/long-lived.ts';
-import { Refusal } from '../base/refusal.ts';
 import { findPhase, type Plan, planOf, type State } from '../plan/state.ts';
 import { findByBranch, findByNumber, requireSound, stackOfPlan } from '../stack/find.ts';
 import type { Project } from '../stack/project.ts';

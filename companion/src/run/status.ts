@@ -2,11 +2,11 @@
 
 import { statSync, writeFileSync } from 'node:fs';
 import { checkoutKey, dataPath } from '../base/config/data-folder.ts';
+import { quietly } from '../base/errors.ts';
 import { writeCache } from '../base/files/cache.ts';
 import { readJsonIfSound } from '../base/files/read.ts';
 import type { Checkout } from '../base/git/checkout.ts';
 import { isAlive } from '../base/processes.ts';
-import { quietly } from '../base/quietly.ts';
 import type { RunOptions } from './options.ts';
 
 export interface RunRecord {

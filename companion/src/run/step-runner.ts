@@ -1,9 +1,8 @@
 // Starts the steps that can go, and folds their events into the run's state.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { GitHubError } from '../../../action/src/github/errors.ts';
-import { EXIT } from '../base/exit-codes.ts';
+import { EXIT, Refusal } from '../base/errors.ts';
 import { GitFailure } from '../base/git/git.ts';
-import { Refusal } from '../base/refusal.ts';
 import { counted } from '../base/text/wording.ts';
 import { PhaseDropped } from '../plan/locate.ts';
 import { plannedPhase, type Run, type StepContext, type Survey } from './context.ts';

@@ -1,7 +1,6 @@
 import { GitHubError } from '../../../action/src/github/errors.ts';
 import { PolicyError } from '../../../action/src/rails/policy.ts';
-import { EXIT } from '../base/exit-codes.ts';
-import { messageOf, Refusal } from '../base/refusal.ts';
+import { EXIT, messageOf, Refusal } from '../base/errors.ts';
 
 export interface Stop {
   exit: number;

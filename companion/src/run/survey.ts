@@ -2,8 +2,8 @@
 import { RAILS_JOB } from '../../../action/src/rails/names.ts';
 import type { Policy } from '../../../action/src/rails/policy.ts';
 import { type Request, requestsOf } from '../../../action/src/rails/requests.ts';
+import { Refusal } from '../base/errors.ts';
 import { gitLine } from '../base/git/git.ts';
-import { Refusal } from '../base/refusal.ts';
 import { readBranchRecords, recordsOfPlan, successionOf } from '../plan/branch-records.ts';
 import { readPlanFile } from '../plan/plan-file.ts';
 import { describeDoubt, nextFor, type Plan, planOf, type State } from '../plan/state.ts';

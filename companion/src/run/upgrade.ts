@@ -2,8 +2,7 @@
 // build clone. The files themselves stay where they are.
 import { cpSync, existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { readIfPresent, readJsonIfSound } from '../base/files/read.ts';
-import { lstatIfPresent } from '../base/files/stat.ts';
+import { lstatIfPresent, readIfPresent, readJsonIfSound } from '../base/files/read.ts';
 import { type Checkout, currentBranch } from '../base/git/checkout.ts';
 import { readWorkingState } from '../base/git/files.ts';
 import { git, tryGit } from '../base/git/git.ts';

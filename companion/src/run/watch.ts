@@ -2,7 +2,7 @@
 // nothing, so the machine may sleep, and the person may work on the stack by hand or run another plan.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { BUILD_WORKFLOW_FILE } from '../../../action/src/rails/names.ts';
-import { EXIT } from '../base/exit-codes.ts';
+import { EXIT } from '../base/errors.ts';
 import type { Checkout } from '../base/git/checkout.ts';
 import { counted } from '../base/text/wording.ts';
 import { arrivalOf } from '../plan/arrival.ts';

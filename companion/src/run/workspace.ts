@@ -1,8 +1,8 @@
 // The clone in which a step happens, and the guard around whatever runs there.
 import { delimiter } from 'node:path';
-import { pluginPath } from '../base/config/plugin-root.ts';
 import { type Checkout, isMerging } from '../base/git/checkout.ts';
 import { longLivedBranches } from '../base/git/long-lived.ts';
+import { pluginPath } from '../base/plugin-files.ts';
 import { RUNNER_SECRETS } from '../base/secrets/names.ts';
 import { BEADS_FOLDER } from '../plan/beads/folder.ts';
 import { planPathsOf } from '../plan/plan-file-path.ts';

@@ -2,10 +2,9 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { withLanded } from '../../../action/src/restack/merge.ts';
-import { EXIT } from '../base/exit-codes.ts';
+import { EXIT, Refusal } from '../base/errors.ts';
 import { type Checkout, currentBranch, isMerging } from '../base/git/checkout.ts';
 import { GitFailure, type GitOptions, git, gitLine, gitRecords, tryGit } from '../base/git/git.ts';
-import { Refusal } from '../base/refusal.ts';
 import { someOf } from '../base/text/wording.ts';
 import { withPlanFilesAside } from '../plan/aside.ts';
 import { planPaths } from '../plan/store.ts';

@@ -1,7 +1,7 @@
 // Committing what a working tree holds, less what must stay out of the repository.
 import { existsSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { lstatIfPresent } from '../base/files/stat.ts';
+import { lstatIfPresent } from '../base/files/read.ts';
 import { type Checkout, isMerging, repoData } from '../base/git/checkout.ts';
 import { type Change, readWorkingState } from '../base/git/files.ts';
 import { type GitOptions, git, gitLine, gitRecords, tryGit } from '../base/git/git.ts';

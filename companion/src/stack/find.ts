@@ -3,9 +3,9 @@
 import type { GitHub } from '../../../action/src/github/client.ts';
 import { pullOfBranch, readOpenPullsOnto, readPulls, type TrackedPull } from '../../../action/src/github/pulls.ts';
 import { eventsOf } from '../../../action/src/rails/pull-request.ts';
+import { Refusal } from '../base/errors.ts';
 import type { Checkout } from '../base/git/checkout.ts';
 import { longLivedBranches } from '../base/git/long-lived.ts';
-import { Refusal } from '../base/refusal.ts';
 import { reviewState } from '../plan/review.ts';
 import { resolveStack, type StackedPhase } from '../plan/stack.ts';
 import { describeDoubt, type Plan, type State } from '../plan/state.ts';

@@ -1,7 +1,7 @@
 import { GitProblem, type Objects, SCRATCH_IDENTITY } from '../../../action/src/restack/objects.ts';
+import { messageOf } from '../base/errors.ts';
 import type { Checkout } from '../base/git/checkout.ts';
 import { git, gitBytes } from '../base/git/git.ts';
-import { messageOf } from '../base/refusal.ts';
 
 /** Lends a checkout's objects to the merge rules. They move no ref there and touch no file. */
 export function objectsOf({ root }: Checkout): Objects {

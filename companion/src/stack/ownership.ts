@@ -1,6 +1,6 @@
 // The one rule that follows any revision of a plan: a branch may hold only its own commits and those of the phases
 // below it. One that holds any other is displaced, and a new branch with only its own commits takes its place.
-import { Refusal } from '../base/refusal.ts';
+import { Refusal } from '../base/errors.ts';
 import type { BranchRecord, OwnWork } from '../plan/branch-records.ts';
 import type { StackedPhase } from '../plan/stack.ts';
 import type { Project } from './project.ts';

@@ -12,10 +12,10 @@ import {
   PHASE_CONTEXT,
 } from '../../../action/src/rails/statuses.ts';
 import type { Config } from '../base/config/config.ts';
+import { Refusal } from '../base/errors.ts';
 import type { Checkout } from '../base/git/checkout.ts';
 import { tryGit } from '../base/git/git.ts';
 import { longLivedBranches } from '../base/git/long-lived.ts';
-import { Refusal } from '../base/refusal.ts';
 import type { Secrets } from '../base/secrets/secrets.ts';
 import { pathInRepo } from '../plan/plan-file-path.ts';
 import { PushHeld, reasonsToHold } from '../workspace/push-gate.ts';

@@ -5,10 +5,10 @@ import { pullOfBranch, readPulls, type TrackedPull } from '../../../action/src/g
 import { addComment, closePull } from '../../../action/src/github/writes.ts';
 import { HOLD_LABEL } from '../../../action/src/rails/names.ts';
 import { requestsOf } from '../../../action/src/rails/requests.ts';
+import { Refusal } from '../base/errors.ts';
 import type { Checkout } from '../base/git/checkout.ts';
 import { GitFailure, type GitOptions, git, gitLine, tryGit } from '../base/git/git.ts';
-import { hasBranch } from '../base/git/refs.ts';
-import { Refusal } from '../base/refusal.ts';
+import { hasBranch } from '../base/git/trunk.ts';
 import {
   type BranchRecord,
   changeBranchRecords,

@@ -1,7 +1,7 @@
 // Where each phase of a stack stands in git and on GitHub, at one moment.
 import { pullOfBranch, readPulls, type TrackedPull } from '../../../action/src/github/pulls.ts';
 import { readRecord } from '../../../action/src/map/record.ts';
-import { Refusal } from '../base/refusal.ts';
+import { Refusal } from '../base/errors.ts';
 import { someOf } from '../base/text/wording.ts';
 import { type BranchRecord, readBranchRecords, recordsOfPlan, successionOf } from '../plan/branch-records.ts';
 import type { StackedPhase } from '../plan/stack.ts';

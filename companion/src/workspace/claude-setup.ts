@@ -3,9 +3,9 @@
 import { join, posix, resolve } from 'node:path';
 import { readClaudeJson, readClaudeSettings } from '../base/config/claude-settings.ts';
 import { claudeFolder } from '../base/config/data-folder.ts';
-import { expandHome } from '../base/files/home.ts';
 import { asRecord, asText, type JsonObject } from '../base/files/json.ts';
-import { isFile, readFileUpTo } from '../base/files/stat.ts';
+import { expandHome } from '../base/files/paths.ts';
+import { isFile, readFileUpTo } from '../base/files/read.ts';
 import type { Checkout } from '../base/git/checkout.ts';
 
 /** Inside the sandbox these show as untracked files that git cannot add. */

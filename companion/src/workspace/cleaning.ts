@@ -1,11 +1,11 @@
 // Lists a repository's clones, and removes those that hold the only copy of nothing.
 import { existsSync, readdirSync, rmdirSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { isFile } from '../base/files/stat.ts';
+import { Refusal } from '../base/errors.ts';
+import { isFile } from '../base/files/read.ts';
 import type { Checkout } from '../base/git/checkout.ts';
 import { listUntracked, readWorkingState } from '../base/git/files.ts';
 import { gitLine } from '../base/git/git.ts';
-import { Refusal } from '../base/refusal.ts';
 import { dependencyFolderOf } from '../base/secrets/names.ts';
 import { counted, someOf } from '../base/text/wording.ts';
 import { borrowedRefs, updateRefs } from './git-folder.ts';

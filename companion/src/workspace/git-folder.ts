@@ -1,13 +1,12 @@
 // A clone's git folder. It borrows the person's objects, and has their identity, signing and hooks, but no remote.
 import { cpSync, existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { Refusal } from '../base/errors.ts';
 import { writeCache } from '../base/files/cache.ts';
-import { readIfPresent } from '../base/files/read.ts';
-import { isFile } from '../base/files/stat.ts';
+import { isFile, readIfPresent } from '../base/files/read.ts';
 import type { Checkout } from '../base/git/checkout.ts';
 import { git, gitLine, gitRecords, tryGit } from '../base/git/git.ts';
 import { findTrunk } from '../base/git/trunk.ts';
-import { Refusal } from '../base/refusal.ts';
 import { alternatesPath, type CloneRecord, cloneAt } from './records.ts';
 
 /** For the driver's own checkouts, which are no occasion for the person's post-checkout hook. */

@@ -2,10 +2,10 @@
 // it runs apart from that: in a proof clone, on the commit being pushed and not on their working files.
 import { accessSync, constants } from 'node:fs';
 import { resolve } from 'node:path';
+import { quietly } from '../base/errors.ts';
 import type { Checkout } from '../base/git/checkout.ts';
 import { gitLine, tryGit } from '../base/git/git.ts';
 import { originUrl } from '../base/github/connect.ts';
-import { quietly } from '../base/quietly.ts';
 import { PushHeld } from './push-gate.ts';
 
 const OUTPUT_CHARACTERS = 4_000;

@@ -2,9 +2,9 @@
 import { readFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { groupBy } from '../base/collections.ts';
-import { statIfPresent } from '../base/files/stat.ts';
+import { Refusal } from '../base/errors.ts';
+import { statIfPresent } from '../base/files/read.ts';
 import { gitLine, gitRecords } from '../base/git/git.ts';
-import { Refusal } from '../base/refusal.ts';
 import { dependencyFolderOf, isEnvFile, isEnvTemplate } from '../base/secrets/names.ts';
 import type { Secrets } from '../base/secrets/secrets.ts';
 import { loadShapeFinder } from '../base/secrets/shapes.ts';

@@ -1,7 +1,7 @@
 // Checks out a clone's submodules, from the person's copies where they have the commit. None gets a remote.
 import { existsSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { withScratchFolder } from '../base/files/scratch.ts';
+import { withScratchFolder } from '../base/files/write.ts';
 import { commitOf, git, gitLine, gitRecords, tryGit } from '../base/git/git.ts';
 import { NO_HOOKS } from './git-folder.ts';
 

@@ -1,6 +1,6 @@
 import { readdirSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { messageOf } from '../../../companion/src/base/refusal.ts';
+import { messageOf } from '../../../companion/src/base/errors.ts';
 import { sandboxForTest } from '../../rig/for-test.ts';
 import { projectPath } from '../../rig/project.ts';
 

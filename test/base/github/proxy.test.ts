@@ -3,7 +3,7 @@ import { createServer } from 'node:http';
 import { connect } from 'node:net';
 import { pipeline } from 'node:stream';
 import { expect, onTestFinished, test } from 'vitest';
-import { proxyFor } from '../../../companion/src/base/github/proxy.ts';
+import { proxyFor } from '../../../companion/src/base/github/client.ts';
 import { githubForTest, sandboxForTest } from '../../rig/for-test.ts';
 
 test('GitHub is reached through the proxy that the environment names', async () => {

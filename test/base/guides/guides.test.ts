@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { topicsFor } from '../../../companion/src/base/guides/topics.ts';
+import { topicsFor } from '../../../companion/src/base/guide-topics.ts';
 import { parsePlanFile } from '../../../companion/src/plan/markdown/plan-file.ts';
 import { sandboxForTest } from '../../rig/for-test.ts';
 

@@ -1,6 +1,6 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { linesHolding } from '../../base/files/lines.ts';
+import { linesHolding } from '../../base/files/read.ts';
 import { responseOn, type Tokens } from './transcript.ts';
 
 export interface TokenTotals extends Tokens {

@@ -1,8 +1,10 @@
+// What Claude Code keeps on disk: its settings, and its record of installed plugins.
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import { asRecord, type JsonObject, parseJson } from '../files/json.ts';
+import { quietly } from '../errors.ts';
+import { asRecord, asText, type JsonObject, parseJson } from '../files/json.ts';
+import { readJsonIfSound } from '../files/read.ts';
 import { skimTextIfPresent } from '../files/text.ts';
-import { quietly } from '../quietly.ts';
 import { claudeFolder } from './data-folder.ts';
 
 const read = (path: string) => asRecord(parseJson(quietly(() => skimTextIfPresent(path, Infinity)) ?? '')) ?? {};
@@ -22,4 +24,24 @@ export function envInClaudeSettings(...projects: string[]): Record<string, strin
   const all = [readClaudeJson(), ...readClaudeSettings(...projects)];
   const entries = all.flatMap(({ env }) => Object.entries(asRecord(env) ?? {}));
   return Object.fromEntries(entries.map(([name, value]) => [name, String(value)]));
+}
+
+export interface Install {
+  /** `<plugin>@<marketplace>` */
+  id: string;
+  folder: string;
+  /** An ISO time, which sorts as text. */
+  updatedAt: string;
+}
+
+/** One for each scope that a plugin is installed in. Claude Code's cache also holds old versions, so it is not read. */
+export function installedPlugins(claudeFolder: string): Install[] {
+  const record = asRecord(readJsonIfSound(join(claudeFolder, 'plugins', 'installed_plugins.json')));
+  return Object.entries(asRecord(record?.plugins) ?? {}).flatMap(([id, installs]) =>
+    [installs].flat().flatMap((install) => {
+      const { installPath, lastUpdated } = asRecord(install) ?? {};
+      const folder = asText(installPath);
+      return folder ? { id, folder, updatedAt: asText(lastUpdated) ?? '' } : [];
+    }),
+  );
 }

@@ -1,8 +1,12 @@
+import { existsSync, rmSync } from 'node:fs';
+import { messageOf } from '../errors.ts';
+import { writeCache } from '../files/cache.ts';
 import { asRecord } from '../files/json.ts';
+import { readJsonIfSound } from '../files/read.ts';
 import { readTextIfPresent } from '../files/text.ts';
-import { messageOf } from '../refusal.ts';
 import { dataPath } from './data-folder.ts';
-import { type AgentName, type ConfigProblem, type Effort, readSettings } from './settings.ts';
+import type { ConfigProblem } from './settings.ts';
+import { type AgentName, type Effort, readSettings } from './settings.ts';
 
 export interface Role {
   model: string;
@@ -95,4 +99,18 @@ export function parseConfig(json: unknown) {
   config.wrap_now = Math.max(config.wrap_now, config.wrap_soon);
   config.amber = Math.min(config.amber, config.wrap_soon);
   return { config, problems };
+}
+
+/** A message about the problems that the person has not been told of. One that is fixed and comes back is new. */
+export function reportOnce(problems: ConfigProblem[]): string | undefined {
+  const file = dataPath('config-reported.json');
+  if (problems.length === 0) {
+    if (existsSync(file)) rmSync(file, { force: true });
+    return undefined;
+  }
+  const reported = [readJsonIfSound(file) ?? []].flat();
+  const messages = problems.map(({ message }) => message);
+  const fresh = messages.filter((message) => !reported.includes(message));
+  if (fresh.length > 0 || reported.length !== messages.length) writeCache(file, messages);
+  return fresh.length > 0 ? `${configPath()}: ${fresh.join('; ')}. Defaults apply until that is fixed.` : undefined;
 }

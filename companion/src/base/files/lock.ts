@@ -1,7 +1,7 @@
 import { mkdirSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { lock } from 'proper-lockfile';
-import { Refusal } from '../refusal.ts';
+import { Refusal } from '../errors.ts';
 
 // Waits longer than a dead holder's lock takes to go stale.
 const patience = { stale: 10_000, retries: { retries: 400, minTimeout: 10, maxTimeout: 100, randomize: true } };

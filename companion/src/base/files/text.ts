@@ -1,7 +1,7 @@
 // The text of files that people save. It is UTF-8, with or without a byte-order mark.
 import { isUtf8 } from 'node:buffer';
 import { readFileSync, statSync } from 'node:fs';
-import { Refusal } from '../refusal.ts';
+import { Refusal } from '../errors.ts';
 import { ifPresent } from './read.ts';
 
 /** For any one text that a person hands over, in a file or on stdin. */

@@ -1,5 +1,6 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
 import writeFileAtomic, { type Options } from 'write-file-atomic';
 
 /** Replaces a user's file in one step, through a symlink and with its mode kept. */
@@ -18,4 +19,14 @@ export function writeAtomically(path: string, content: string | Buffer, options:
 export function writePrivately(path: string, content: string | Buffer): void {
   mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
   writeAtomically(path, content, { mode: 0o600 });
+}
+
+/** Runs `work` with a private temporary folder, which is removed afterwards. */
+export async function withScratchFolder<T>(work: (folder: string) => Promise<T>): Promise<T> {
+  const folder = mkdtempSync(join(tmpdir(), 'yah-'));
+  try {
+    return await work(folder);
+  } finally {
+    rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
+  }
 }

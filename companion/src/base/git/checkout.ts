@@ -2,9 +2,8 @@
 
 import { existsSync, realpathSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
-import { readIfPresent } from '../files/read.ts';
-import { statIfPresent } from '../files/stat.ts';
-import { Refusal } from '../refusal.ts';
+import { Refusal } from '../errors.ts';
+import { readIfPresent, statIfPresent } from '../files/read.ts';
 import { askGit } from './git.ts';
 
 export const USUAL_TRUNKS = ['main', 'master', 'develop', 'dev'];

@@ -1,7 +1,7 @@
 // The only place that starts git. `git` and `tryGit` write or reach a remote, through simple-git. The others only read,
 // with a plain spawn, since loading that library would add half to the time of a short command.
 import { existsSync } from 'node:fs';
-import { Refusal } from '../refusal.ts';
+import { Refusal } from '../errors.ts';
 
 export interface GitOptions {
   /** Added to this process's environment. */

@@ -4,12 +4,11 @@ import { existsSync, realpathSync } from 'node:fs';
 import { basename } from 'node:path';
 import { readConfig } from '../config/config.ts';
 import { writeCache } from '../files/cache.ts';
-import { expandHome } from '../files/home.ts';
 import { asRecord, asText } from '../files/json.ts';
+import { expandHome } from '../files/paths.ts';
 import { readJsonIfSound } from '../files/read.ts';
 import { type Checkout, repoData, USUAL_TRUNKS } from './checkout.ts';
-import { hasBranch } from './refs.ts';
-import { findTrunk } from './trunk.ts';
+import { findTrunk, hasBranch } from './trunk.ts';
 
 /** The config's entry for this repository: the one with its path, else a pathless one with its name. */
 function projectOf({ root, mainRoot }: Checkout) {

@@ -1,8 +1,9 @@
 import { join } from 'node:path';
-import { readIfPresent } from '../files/read.ts';
-import { isFile } from '../files/stat.ts';
-import { type Checkout, USUAL_TRUNKS } from './checkout.ts';
-import { gitLine } from './git.ts';
+import { quietly } from '../errors.ts';
+import { isFile, readIfPresent } from '../files/read.ts';
+import type { Checkout } from './checkout.ts';
+import { USUAL_TRUNKS } from './checkout.ts';
+import { askGit, gitLine } from './git.ts';
 
 export interface Trunk {
   name: string;
@@ -14,20 +15,19 @@ export interface Trunk {
  * The default branch: what origin's HEAD names, else the first usual trunk that exists, else git's own
  * `init.defaultBranch`. Never uses the network.
  */
-export async function findTrunk({ root, commonDir }: Checkout): Promise<Trunk | undefined> {
-  const usual = namedByOrigin(commonDir) ?? (await firstOf(root, ['HEAD', ...USUAL_TRUNKS]));
+export async function findTrunk(checkout: Checkout): Promise<Trunk | undefined> {
+  const { root } = checkout;
+  const usual = namedByOrigin(checkout) ?? (await firstOf(root, ['HEAD', ...USUAL_TRUNKS]));
   if (usual) return usual;
   const configured = await gitLine(root, ['config', '--get', 'init.defaultBranch'], { accept: [1] });
   return configured ? firstOf(root, [configured]) : undefined;
 }
 
 /** A run asks at every step, so git is spared where its files give the answer. */
-function namedByOrigin(commonDir: string): Trunk | undefined {
-  const head = join(commonDir, 'refs/remotes/origin/HEAD');
+function namedByOrigin(checkout: Checkout): Trunk | undefined {
+  const head = join(checkout.commonDir, 'refs/remotes/origin/HEAD');
   const [, ref, name] = readIfPresent(head)?.match(/^ref: (refs\/remotes\/origin\/(.+))/) ?? [];
-  if (!ref || !name) return undefined;
-  const exists = isFile(join(commonDir, ref)) || readIfPresent(join(commonDir, 'packed-refs'))?.includes(` ${ref}\n`);
-  return exists ? { name, ref } : undefined;
+  return ref && name && hasRef(checkout, ref) ? { name, ref } : undefined;
 }
 
 async function firstOf(root: string, names: string[]): Promise<Trunk | undefined> {
@@ -40,4 +40,21 @@ async function firstOf(root: string, names: string[]): Promise<Trunk | undefined
   if (!found) return undefined;
   const ref = targets.get(found) || found;
   return { name: ref.replace(/^refs\/(remotes\/origin|heads)\//, ''), ref };
+}
+
+/** Reads git's own files, so that the push guard and the session-start hook start no process for it. */
+function hasRef({ root, commonDir }: Checkout, ref: string): boolean {
+  if (isFile(join(commonDir, 'reftable', 'tables.list'))) {
+    return askGit(root, ['show-ref', '--verify', '--quiet', ref]) !== undefined;
+  }
+  // The name may be any word of a command, and too long for a path.
+  return (
+    quietly(() => isFile(join(commonDir, ref))) ||
+    Boolean(readIfPresent(join(commonDir, 'packed-refs'))?.includes(` ${ref}\n`))
+  );
+}
+
+/** Whether the branch exists here or on origin. */
+export function hasBranch(checkout: Checkout, name: string): boolean {
+  return hasRef(checkout, `refs/heads/${name}`) || hasRef(checkout, `refs/remotes/origin/${name}`);
 }

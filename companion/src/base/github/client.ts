@@ -1,7 +1,8 @@
 import { createRequire } from 'node:module';
-import { type Connection, connectGitHub, type GitHub } from '../../../../action/src/github/client.ts';
-import { pluginPath } from '../config/plugin-root.ts';
-import { proxyFor } from './proxy.ts';
+import type { Connection, GitHub } from '../../../../action/src/github/client.ts';
+import { connectGitHub } from '../../../../action/src/github/client.ts';
+import { Refusal } from '../errors.ts';
+import { pluginPath } from '../plugin-files.ts';
 
 /** The GitHub client, through the proxy that git and gh use. Node's own `fetch` ignores it. */
 export function clientFor(connection: Connection): GitHub {
@@ -16,4 +17,49 @@ export function clientFor(connection: Connection): GitHub {
 function withNewestToken(send: typeof fetch): typeof fetch {
   return (url, init) =>
     send(url, { ...init, headers: { ...init?.headers, authorization: `token ${process.env.GH_TOKEN}` } });
+}
+
+const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;
+
+/** The proxy that the environment names for an address, read as gh reads it. */
+export function proxyFor(address: string, env = process.env): string | undefined {
+  const { protocol, hostname, port } = new URL(address);
+  const isSecure = protocol === 'https:';
+  const variable = isSecure ? 'HTTPS_PROXY' : 'HTTP_PROXY';
+  const [given, exempt = ''] = [variable, 'NO_PROXY'].map((name) => env[name] || env[name.toLowerCase()]);
+  const names = [hostname, `${hostname}:${port || (isSecure ? 443 : 80)}`];
+  const covers = (entry: string) =>
+    entry === '*' || names.some((name) => `.${name}`.endsWith(`.${entry.replace(/^\*?\./, '')}`));
+  if (
+    !given ||
+    LOOPBACK.test(hostname) ||
+    exempt
+      .toLowerCase()
+      .split(/[,\s]+/)
+      .some(covers)
+  )
+    return undefined;
+
+  const proxy = given.includes('://') ? given : `http://${given}`;
+  if (/^https?:/i.test(proxy) && URL.canParse(proxy)) return proxy;
+  // Its value may hold a password.
+  throw new Refusal(
+    `${variable} names no HTTP proxy, and yah can use no other kind. Correct it, or add ${hostname} to NO_PROXY.`,
+  );
+}
+
+/** What lets yah act as a GitHub App. */
+export interface AppKey {
+  clientId: string;
+  privateKey: string;
+}
+
+export function loadAppCrypto(): typeof import('./app-crypto.ts') {
+  const bundle = pluginPath('dist', 'app-crypto.cjs');
+  return createRequire(bundle)(bundle);
+}
+
+/** A client that is the App itself, and so can only find its installation and get that one's tokens. */
+export async function clientOfApp(place: Omit<Connection, 'token'>, { clientId, privateKey }: AppKey): Promise<GitHub> {
+  return clientFor({ ...place, token: await loadAppCrypto().signJwt(clientId, privateKey) });
 }

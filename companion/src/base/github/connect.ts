@@ -1,8 +1,8 @@
 import { execa } from 'execa';
 import type { GitHub } from '../../../../action/src/github/client.ts';
+import { Refusal } from '../errors.ts';
 import type { Checkout } from '../git/checkout.ts';
 import { gitLine } from '../git/git.ts';
-import { Refusal } from '../refusal.ts';
 import { clientFor } from './client.ts';
 
 const REMOTE_URL = /^(?:[a-z+]+:\/\/)?(?:[^@/]+@)?([^/:]{2,})(?::\d+)?[:/]\/?([^/]+)\/([^/]+?)(?:\.git)?\/?$/;

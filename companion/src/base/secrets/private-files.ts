@@ -1,9 +1,9 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { isFile, isFolder } from '../files/stat.ts';
+import { quietly } from '../errors.ts';
+import { isFile, isFolder } from '../files/read.ts';
 import { listUntracked } from '../git/files.ts';
 import { gitRecords } from '../git/git.ts';
-import { quietly } from '../quietly.ts';
 import { dependencyFolderOf } from './names.ts';
 
 const INCLUDE_FILE = '.worktreeinclude';

@@ -2,7 +2,7 @@
 
 import { basename, join } from 'node:path';
 import { parseEnv } from 'node:util';
-import { readFileUpTo } from '../files/stat.ts';
+import { readFileUpTo } from '../files/read.ts';
 import { decodeText, isText } from '../files/text.ts';
 import type { Checkout } from '../git/checkout.ts';
 import { gitRecords } from '../git/git.ts';

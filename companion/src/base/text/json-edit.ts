@@ -2,7 +2,7 @@
 // cannot be undone to the byte, so this takes only the positions from it.
 import { type Node, type ParseError, parseTree, printParseErrorCode } from 'jsonc-parser';
 import { newlineOf } from '../../../../action/src/map/markers.ts';
-import { Refusal } from '../refusal.ts';
+import { Refusal } from '../errors.ts';
 
 export const isBlank = (text: string) => /^\s*(\{\s*\}\s*)?$/.test(text);
 

@@ -1,6 +1,6 @@
 import { InvalidArgumentError, Option } from 'commander';
 import { requireCheckout } from '../../base/git/checkout.ts';
-import { readGuide } from '../../base/guides/guides.ts';
+import { readGuide } from '../../base/plugin-files.ts';
 import { counted } from '../../base/text/wording.ts';
 import { DIMENSIONS, type Dimension, dimensionNamed } from '../../proof/audit/dimensions.ts';
 import { topLevel } from '../../proof/audit/report.ts';

@@ -1,6 +1,6 @@
 import { plainLine } from '../../../../action/src/map/escape.ts';
+import { Refusal } from '../../base/errors.ts';
 import { type Checkout, requireCheckout } from '../../base/git/checkout.ts';
-import { Refusal } from '../../base/refusal.ts';
 import { firstStated } from '../../proof/kinds/done-when.ts';
 import type { RunOptions } from '../../run/options.ts';
 import { readProgress } from '../../run/records/progress.ts';

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
+import { Refusal } from '../../base/errors.ts';
 import { type Checkout, requireCheckout } from '../../base/git/checkout.ts';
-import { Refusal } from '../../base/refusal.ts';
 import { counted } from '../../base/text/wording.ts';
 import { resolveModules } from '../../repo/modules/modules.ts';
 import { readSettings } from '../../repo/settings.ts';

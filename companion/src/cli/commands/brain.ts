@@ -1,7 +1,7 @@
 import { plainLine } from '../../../../action/src/map/escape.ts';
 import { configPath, loadConfig } from '../../base/config/config.ts';
+import { Refusal } from '../../base/errors.ts';
 import { type Checkout, requireCheckout } from '../../base/git/checkout.ts';
-import { Refusal } from '../../base/refusal.ts';
 import { splitList } from '../../base/text/front-matter.ts';
 import { counted } from '../../base/text/wording.ts';
 import { draftFrom, type NewNote } from '../../brain/draft.ts';

@@ -1,8 +1,8 @@
 import { Argument, type Command, Option } from 'commander';
 import { plainLine } from '../../../../action/src/map/escape.ts';
+import { Refusal } from '../../base/errors.ts';
 import { findCheckout } from '../../base/git/checkout.ts';
-import { listGuides } from '../../base/guides/guides.ts';
-import { Refusal } from '../../base/refusal.ts';
+import { listGuides } from '../../base/plugin-files.ts';
 import { listProjects } from '../../session/where/projects.ts';
 import { COMPLETION_SCRIPTS } from '../../setup/launcher/completion-scripts.ts';
 import { type Candidate, suggest } from '../../setup/launcher/suggest.ts';

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
+import { Refusal } from '../../base/errors.ts';
 import { requireCheckout } from '../../base/git/checkout.ts';
-import { Refusal } from '../../base/refusal.ts';
 import { type ContextRequest, contextFor } from '../../repo/context/context.ts';
 import { renderLookup } from '../../repo/context/render.ts';
 import { namedPaths } from '../../repo/impact/named-files.ts';

@@ -1,7 +1,7 @@
 import { confirm, select } from '@clack/prompts';
 import { Option } from 'commander';
+import { Refusal } from '../../base/errors.ts';
 import { type Checkout, requireCheckout } from '../../base/git/checkout.ts';
-import { Refusal } from '../../base/refusal.ts';
 import { describeHoldings, discard, type Holdings, readHoldings } from '../../session/wrap/finish.ts';
 import { describeSubmitted, exitCodeOf, submit } from '../../session/wrap/submit.ts';
 import { placeBranch, refuseDuringRun, requireCommitted, requireWorkBranch } from '../../session/wrap/work-branch.ts';

@@ -1,4 +1,4 @@
-import { listGuides, readGuide } from '../../base/guides/guides.ts';
+import { listGuides, readGuide } from '../../base/plugin-files.ts';
 import { type CommonOptions, reportingCommand } from '../command.ts';
 import { report } from '../output.ts';
 

@@ -1,7 +1,7 @@
 import { confirm, text } from '@clack/prompts';
 import { InvalidArgumentError } from 'commander';
+import { Refusal } from '../../base/errors.ts';
 import { requireCheckout } from '../../base/git/checkout.ts';
-import { Refusal } from '../../base/refusal.ts';
 import { readState } from '../../plan/store.ts';
 import { savePlanSummary } from '../../plan/summary.ts';
 import { readPolicy } from '../../repo/policy.ts';

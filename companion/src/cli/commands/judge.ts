@@ -1,5 +1,5 @@
+import { messageOf, Refusal } from '../../base/errors.ts';
 import { requireCheckout } from '../../base/git/checkout.ts';
-import { messageOf, Refusal } from '../../base/refusal.ts';
 import { judgeByHand } from '../../proof/judge/by-hand.ts';
 import { describeVerdict, verdictAsText } from '../../proof/judge/verdict.ts';
 import { dollars } from '../../run/records/spend.ts';

@@ -1,6 +1,6 @@
 import { Argument } from 'commander';
+import { Refusal } from '../../base/errors.ts';
 import { requireCheckout } from '../../base/git/checkout.ts';
-import { Refusal } from '../../base/refusal.ts';
 import { moduleNamed, resolveModules } from '../../repo/modules/modules.ts';
 import { describeModules, renderModules } from '../../repo/modules/providers.ts';
 import { installedSkills } from '../../repo/modules/skills.ts';

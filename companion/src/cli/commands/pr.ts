@@ -1,5 +1,5 @@
-import { isStartedByAModel } from '../../base/caller.ts';
 import { requireCheckout } from '../../base/git/checkout.ts';
+import { isStartedByAModel } from '../../base/processes.ts';
 import { describeSubmitted, exitCodeOf, submit } from '../../session/wrap/submit.ts';
 import { placeBranch, refuseDuringRun, requireCommitted, requireWorkBranch } from '../../session/wrap/work-branch.ts';
 import { openProject } from '../../stack/project.ts';

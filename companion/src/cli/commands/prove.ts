@@ -1,6 +1,6 @@
 import { Option } from 'commander';
+import { messageOf, Refusal } from '../../base/errors.ts';
 import { requireCheckout } from '../../base/git/checkout.ts';
-import { messageOf, Refusal } from '../../base/refusal.ts';
 import { readSecrets } from '../../base/secrets/secrets.ts';
 import { carryOutJob } from '../../proof/background.ts';
 import { proveByHand } from '../../proof/by-hand.ts';

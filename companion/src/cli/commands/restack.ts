@@ -1,5 +1,5 @@
+import { Refusal } from '../../base/errors.ts';
 import { requireCheckout } from '../../base/git/checkout.ts';
-import { Refusal } from '../../base/refusal.ts';
 import { type Restacked, restack } from '../../session/wrap/restack.ts';
 import { refuseDuringRun } from '../../session/wrap/work-branch.ts';
 import { openProject } from '../../stack/project.ts';

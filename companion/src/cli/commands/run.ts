@@ -1,6 +1,6 @@
 import { Option } from 'commander';
 import { AGENTS } from '../../base/config/settings.ts';
-import { EXIT } from '../../base/exit-codes.ts';
+import { EXIT } from '../../base/errors.ts';
 import { MODES, MOST_JOBS } from '../../run/options.ts';
 import { existingFolder, numberWhere, reportingCommand, wholeNumber } from '../command.ts';
 

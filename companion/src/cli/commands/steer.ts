@@ -1,5 +1,5 @@
+import { Refusal } from '../../base/errors.ts';
 import { requireCheckout } from '../../base/git/checkout.ts';
-import { Refusal } from '../../base/refusal.ts';
 import { locatePhase } from '../../plan/locate.ts';
 import { resolveStack } from '../../plan/stack.ts';
 import { readState } from '../../plan/store.ts';

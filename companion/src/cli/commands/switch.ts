@@ -1,5 +1,5 @@
 import { requireCheckout } from '../../base/git/checkout.ts';
-import { readGuide } from '../../base/guides/guides.ts';
+import { readGuide } from '../../base/plugin-files.ts';
 import { switchToPhase } from '../../session/wrap/switch.ts';
 import { type CommonOptions, reportingCommand } from '../command.ts';
 import { asLines, report } from '../output.ts';

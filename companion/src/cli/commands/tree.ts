@@ -1,7 +1,7 @@
 import { mapAsText } from '../../../../action/src/map/text.ts';
+import { Refusal } from '../../base/errors.ts';
 import { type Checkout, requireCheckout } from '../../base/git/checkout.ts';
 import { findTrunk } from '../../base/git/trunk.ts';
-import { Refusal } from '../../base/refusal.ts';
 import { planOfFile } from '../../plan/adopt.ts';
 import { openPlanFile } from '../../plan/review.ts';
 import { describeDoubt, findPhase, type Plan } from '../../plan/state.ts';

@@ -1,6 +1,6 @@
 import { Argument } from 'commander';
+import { Refusal } from '../../base/errors.ts';
 import { requireCheckout } from '../../base/git/checkout.ts';
-import { Refusal } from '../../base/refusal.ts';
 import { liveClaim } from '../../run/claim.ts';
 import { type ListedClone, listClones } from '../../workspace/cleaning.ts';
 import { type CommonOptions, reportingCommand } from '../command.ts';

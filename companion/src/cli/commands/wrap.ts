@@ -1,5 +1,5 @@
+import { Refusal } from '../../base/errors.ts';
 import { requireCheckout } from '../../base/git/checkout.ts';
-import { Refusal } from '../../base/refusal.ts';
 import { exitCodeOf } from '../../session/wrap/submit.ts';
 import { describeWrapped, parseWrapNote, wrap } from '../../session/wrap/wrap.ts';
 import { type CommonOptions, reportingCommand } from '../command.ts';

@@ -1,8 +1,8 @@
 // The steps of `yah init --app` that need the person and their browser.
 import type { Connection } from '../../../../action/src/github/client.ts';
 import { readSecretNames } from '../../../../action/src/github/secrets.ts';
+import { Refusal } from '../../base/errors.ts';
 import { clientFor } from '../../base/github/client.ts';
-import { Refusal } from '../../base/refusal.ts';
 import { APP_KEY } from '../../run/hosted/names.ts';
 import { installUrl, type NewApp, waitForInstallation } from '../../setup/app/register.ts';
 import type { GitHubFacts } from '../../setup/init/github-facts.ts';

@@ -1,5 +1,5 @@
+import { messageOf } from '../../base/errors.ts';
 import { requireCheckout } from '../../base/git/checkout.ts';
-import { messageOf } from '../../base/refusal.ts';
 import { adoptPlanFile, openPlanFile, reviewPlanFile } from '../../plan/review.ts';
 import { readingAsText } from '../../plan/show.ts';
 import { describeDoubt } from '../../plan/state.ts';

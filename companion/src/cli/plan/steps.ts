@@ -1,7 +1,7 @@
 // The `yah plan` subcommands that make one edit.
 import { Argument, type Command } from 'commander';
+import { Refusal } from '../../base/errors.ts';
 import { requireCheckout } from '../../base/git/checkout.ts';
-import { Refusal } from '../../base/refusal.ts';
 import { headStamp } from '../../plan/review.ts';
 import { planAsJson } from '../../plan/show.ts';
 import { type Edits, findPhase, nextFor, questionIn, type State } from '../../plan/state.ts';

@@ -1,5 +1,5 @@
+import { Refusal } from '../../base/errors.ts';
 import { requireCheckout } from '../../base/git/checkout.ts';
-import { Refusal } from '../../base/refusal.ts';
 import { posixWord } from '../../base/text/shell.ts';
 import { BOXES, planOf } from '../../plan/state.ts';
 import { type CommonOptions, reportingCommand } from '../command.ts';

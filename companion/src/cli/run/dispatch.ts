@@ -2,11 +2,9 @@
 
 import { resolve } from 'node:path';
 import { finished } from 'node:stream/promises';
-import { EXIT } from '../../base/exit-codes.ts';
-import { expandHome } from '../../base/files/home.ts';
+import { EXIT, messageOf } from '../../base/errors.ts';
+import { expandHome, pathFromTop } from '../../base/files/paths.ts';
 import { type Checkout, requireCheckout } from '../../base/git/checkout.ts';
-import { pathFromTop } from '../../base/git/paths.ts';
-import { messageOf } from '../../base/refusal.ts';
 import type { RunFlags, RunOptions } from '../../run/options.ts';
 import { readRunStatus } from '../../run/status.ts';
 import { refused } from '../../run/stop.ts';

@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import type { Tier } from '../../base/config/settings.ts';
-import { expandHome } from '../../base/files/home.ts';
+import { expandHome } from '../../base/files/paths.ts';
 import type { Shell } from '../../setup/launcher/shells.ts';
 import { startupFile } from '../../setup/launcher/startup-file.ts';
 import { instructionsPath } from '../../setup/machine/claude-files.ts';

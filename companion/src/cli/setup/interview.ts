@@ -4,7 +4,7 @@ import which from 'which';
 import { plainLine } from '../../../../action/src/map/escape.ts';
 import { readConfig } from '../../base/config/config.ts';
 import type { Tier } from '../../base/config/settings.ts';
-import { quietly } from '../../base/quietly.ts';
+import { quietly } from '../../base/errors.ts';
 import { startupFile } from '../../setup/launcher/startup-file.ts';
 import { instructionsPath } from '../../setup/machine/claude-files.ts';
 import { Draft } from '../../setup/machine/draft.ts';

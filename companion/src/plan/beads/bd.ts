@@ -3,9 +3,9 @@
 import { execFile } from 'node:child_process';
 import { homedir } from 'node:os';
 import { delimiter, join } from 'node:path';
+import { Refusal } from '../../base/errors.ts';
 import { commandOf } from '../../base/files/program.ts';
 import { withoutGitLocation } from '../../base/git/git.ts';
-import { Refusal } from '../../base/refusal.ts';
 
 /** bd may first have to start its database server, and the SessionStart hook is ended after 20 seconds. */
 const TIMEOUT_MS = 15_000;

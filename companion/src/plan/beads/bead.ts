@@ -1,6 +1,7 @@
 // One issue of a beads database: read from `bd list --json`, and written as flags of `bd create` and `bd update`.
+
+import { Refusal } from '../../base/errors.ts';
 import { asRecord, asText, parseJson } from '../../base/files/json.ts';
-import { Refusal } from '../../base/refusal.ts';
 
 export interface Bead {
   id: string;

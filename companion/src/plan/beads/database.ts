@@ -1,7 +1,8 @@
 // Reading and writing all the beads. Each call of bd is a process and a connection, so there are as few as can be.
+
+import { messageOf, Refusal } from '../../base/errors.ts';
 import { writeCache } from '../../base/files/cache.ts';
 import type { Checkout } from '../../base/git/checkout.ts';
-import { messageOf, Refusal } from '../../base/refusal.ts';
 import { stampOf } from '../places.ts';
 import { BdMissing, bd } from './bd.ts';
 import { type Bead, createFlags, LIST_ALL, parseBeads, updateFlags } from './bead.ts';

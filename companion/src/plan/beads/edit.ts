@@ -1,5 +1,5 @@
 // Beads in, beads out. Nothing is written until every edit has been made here, and none does anything a second time.
-import { Refusal } from '../../base/refusal.ts';
+import { Refusal } from '../../base/errors.ts';
 import { oneLine } from '../../base/text/wording.ts';
 import { findTask, locatePhase, requiredLine } from '../locate.ts';
 import { faultOf, readTaskTitle } from '../markdown/phase-line.ts';

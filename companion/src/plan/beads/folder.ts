@@ -2,9 +2,9 @@
 
 import { realpathSync } from 'node:fs';
 import { join, resolve, sep } from 'node:path';
-import { isFolder } from '../../base/files/stat.ts';
+import { quietly } from '../../base/errors.ts';
+import { isFolder } from '../../base/files/read.ts';
 import { type Checkout, repoData } from '../../base/git/checkout.ts';
-import { quietly } from '../../base/quietly.ts';
 
 /** As git spells it. */
 export const BEADS_FOLDER = '.beads/';

@@ -1,4 +1,4 @@
-import { Refusal } from '../../base/refusal.ts';
+import { Refusal } from '../../base/errors.ts';
 import { BOXES, nextFor, type State, type Status } from '../state.ts';
 import { datedNext, type PlacedPhase, type PlacedPlan, type StateDocument } from './document.ts';
 import { removeNext, setDatedNext, setOwnNext } from './edit-next.ts';

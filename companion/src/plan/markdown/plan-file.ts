@@ -1,7 +1,7 @@
 // The approved plan, in yah's form or another planner's: its phases, and all that stands around them.
 
+import { Refusal } from '../../base/errors.ts';
 import { asText } from '../../base/files/json.ts';
-import { Refusal } from '../../base/refusal.ts';
 import { oneLine } from '../../base/text/wording.ts';
 import { arrange } from '../reader/arrange.ts';
 import { type Passage, passagesOutside } from '../reader/background.ts';

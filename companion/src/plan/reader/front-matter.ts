@@ -1,6 +1,6 @@
 import { parseDocument } from 'yaml';
+import { quietly } from '../../base/errors.ts';
 import { asRecord, type JsonObject } from '../../base/files/json.ts';
-import { quietly } from '../../base/quietly.ts';
 import { blocking, type Doubt } from '../state.ts';
 
 const FRONT_MATTER = /^\uFEFF?\s*---[ \t]*(?:\r\n?|\n)(?=[\w#-]+:|#[^\n]*\n[\w-]+:)(.*?)[\r\n]---[ \t]*(?=[\r\n]|$)/s;

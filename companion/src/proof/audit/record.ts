@@ -3,11 +3,11 @@
 import { realpathSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { plainLine } from '../../../../action/src/map/escape.ts';
+import { Refusal } from '../../base/errors.ts';
+import { pathFromTop } from '../../base/files/paths.ts';
 import { ifPresent } from '../../base/files/read.ts';
 import { skimTextIfPresent } from '../../base/files/text.ts';
 import type { Checkout } from '../../base/git/checkout.ts';
-import { pathFromTop } from '../../base/git/paths.ts';
-import { Refusal } from '../../base/refusal.ts';
 import { readSecrets } from '../../base/secrets/secrets.ts';
 import { counted } from '../../base/text/wording.ts';
 import type { Edit } from '../../plan/state.ts';

@@ -9,10 +9,10 @@ import { formatJudgeDescription, JUDGE_CONTEXT } from '../../../../action/src/ra
 import type { Question } from '../../agents/agent.ts';
 import { asData } from '../../agents/data.ts';
 import type { Ending } from '../../agents/ending.ts';
-import { isFile } from '../../base/files/stat.ts';
+import { isFile } from '../../base/files/read.ts';
 import type { Checkout } from '../../base/git/checkout.ts';
 import { gitLine } from '../../base/git/git.ts';
-import { readGuide } from '../../base/guides/guides.ts';
+import { readGuide } from '../../base/plugin-files.ts';
 import { factLines, renderProof } from '../render.ts';
 import { renderReview } from '../review/render.ts';
 import { review } from '../review/review.ts';

@@ -1,7 +1,7 @@
 // A throwaway checkout for a critic or judge. It has no ignored files, so no .env, and no agent's instructions.
 import { rmSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { withScratchFolder } from '../../base/files/scratch.ts';
+import { withScratchFolder } from '../../base/files/write.ts';
 import { type Checkout, requireCheckout } from '../../base/git/checkout.ts';
 import { gitLine, gitRecords } from '../../base/git/git.ts';
 import { listWorktrees, removeWorktree } from '../../base/git/worktrees.ts';

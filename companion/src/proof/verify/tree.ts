@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { withScratchFolder } from '../../base/files/scratch.ts';
+import { withScratchFolder } from '../../base/files/write.ts';
 import type { Checkout } from '../../base/git/checkout.ts';
 import type { WorkingState } from '../../base/git/files.ts';
 import { gitLine } from '../../base/git/git.ts';

@@ -1,6 +1,6 @@
+import { Refusal } from '../../base/errors.ts';
 import type { Checkout } from '../../base/git/checkout.ts';
 import { listFiles } from '../../base/git/files.ts';
-import { Refusal } from '../../base/refusal.ts';
 import type { Area } from '../areas.ts';
 import { isManifest } from '../map/manifest-names.ts';
 import { resolveModules, type Switches } from '../modules/modules.ts';

@@ -1,7 +1,7 @@
 // What to know besides the files: yah's guides, the repository's instructions for agents, and its documents.
 
 import type { Checkout } from '../../base/git/checkout.ts';
-import { topicsFor } from '../../base/guides/topics.ts';
+import { topicsFor } from '../../base/guide-topics.ts';
 import { type Area, areasOf } from '../areas.ts';
 import type { Switches } from '../modules/modules.ts';
 import { folderOf, upwardFrom, within } from '../paths.ts';

@@ -1,8 +1,8 @@
+import { Refusal } from '../../base/errors.ts';
 import type { Checkout } from '../../base/git/checkout.ts';
 import { type Change, parseNameStatus, readWorkingState, type WorkingState } from '../../base/git/files.ts';
 import { gitLine, gitRecords } from '../../base/git/git.ts';
 import { findTrunk } from '../../base/git/trunk.ts';
-import { Refusal } from '../../base/refusal.ts';
 
 export const MODES = ['branch', 'worktree', 'staged'] as const;
 

@@ -1,9 +1,9 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { resolve } from 'node:path';
+import { Refusal } from '../../base/errors.ts';
+import { pathFromTop } from '../../base/files/paths.ts';
 import type { Checkout } from '../../base/git/checkout.ts';
 import { listFiles } from '../../base/git/files.ts';
-import { pathFromTop } from '../../base/git/paths.ts';
-import { Refusal } from '../../base/refusal.ts';
 import { isInside, within } from '../paths.ts';
 
 /** The files that a person means: a folder is its files, and a path that does not exist is a file to come. */

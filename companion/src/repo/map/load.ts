@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { readFileUpTo, statIfPresent } from '../../base/files/stat.ts';
+import { readFileUpTo, statIfPresent } from '../../base/files/read.ts';
 import { decodeText } from '../../base/files/text.ts';
 import type { Checkout } from '../../base/git/checkout.ts';
 import { listFiles, listFilesAt, readBlobs, readWorkingState, type WorkingState } from '../../base/git/files.ts';

@@ -1,6 +1,6 @@
 import picomatch from 'picomatch';
 import * as z from 'zod';
-import { messageOf } from '../../base/refusal.ts';
+import { messageOf } from '../../base/errors.ts';
 import { programAt } from '../../base/text/shell.ts';
 import { isSample, isTest } from '../areas.ts';
 import type { CheckKind } from '../checks/check.ts';

@@ -1,5 +1,5 @@
 // The optional behaviours, and which of them are on.
-import { Refusal } from '../../base/refusal.ts';
+import { Refusal } from '../../base/errors.ts';
 import type { Settings } from '../settings.ts';
 
 export const PROVIDER_TYPES = ['skill', 'builtin', 'core'] as const;

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { basename, join } from 'node:path';
+import { installedPlugins } from '../../base/config/claude-settings.ts';
 import { claudeFolder } from '../../base/config/data-folder.ts';
-import { installedPlugins } from '../../base/config/installed-plugins.ts';
 import { skimTextIfPresent } from '../../base/files/text.ts';
 import type { Checkout } from '../../base/git/checkout.ts';
 import { splitFrontMatter, textField } from '../../base/text/front-matter.ts';

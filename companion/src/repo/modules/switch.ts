@@ -5,11 +5,11 @@ import { isMap, isNode, isScalar, parseDocument, type YAMLMap } from 'yaml';
 import { newlineOf } from '../../../../action/src/map/markers.ts';
 import { POLICY_PATH } from '../../../../action/src/rails/names.ts';
 import { parsePolicy } from '../../../../action/src/rails/policy.ts';
+import { Refusal } from '../../base/errors.ts';
 import { withLock } from '../../base/files/lock.ts';
 import { behindMark, readUtf8IfPresent } from '../../base/files/text.ts';
 import { writeAtomically } from '../../base/files/write.ts';
 import { type Checkout, repoData } from '../../base/git/checkout.ts';
-import { Refusal } from '../../base/refusal.ts';
 import { settingsFile } from '../settings.ts';
 import type { ModuleName } from './modules.ts';
 

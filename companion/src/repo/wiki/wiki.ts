@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { lstatIfPresent } from '../../base/files/stat.ts';
+import { lstatIfPresent } from '../../base/files/read.ts';
 import { skimTextIfPresent } from '../../base/files/text.ts';
 import { counted, someOf } from '../../base/text/wording.ts';
 import type { History } from '../context/index/history.ts';

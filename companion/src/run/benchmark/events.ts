@@ -2,11 +2,10 @@
 
 import { appendFileSync, mkdirSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
+import { quietly } from '../../base/errors.ts';
 import { asNumber, asRecord, asText, parseJson } from '../../base/files/json.ts';
-import { readIfPresent } from '../../base/files/read.ts';
-import { statIfPresent } from '../../base/files/stat.ts';
+import { readIfPresent, statIfPresent } from '../../base/files/read.ts';
 import type { Checkout } from '../../base/git/checkout.ts';
-import { quietly } from '../../base/quietly.ts';
 
 /** A full log is set aside, and the one before it dropped. */
 const MOST_BYTES = 2_000_000;

@@ -1,11 +1,11 @@
 // A run is a span of time, with what yah's commands, git and the transcripts say happened in it.
 import { existsSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
 import * as z from 'zod/mini';
+import { Refusal } from '../../base/errors.ts';
 import { writeCache } from '../../base/files/cache.ts';
 import { readJsonIfSound } from '../../base/files/read.ts';
 import type { Checkout } from '../../base/git/checkout.ts';
 import { readWorkingState } from '../../base/git/files.ts';
-import { Refusal } from '../../base/refusal.ts';
 import { withWorkingTree } from '../../proof/verify/tree.ts';
 import { readEvents, telemetryPath, totalsOf } from './events.ts';
 import { usageOf, usageSchema } from './usage.ts';

@@ -3,7 +3,7 @@
 import type { WeekPace } from '../../agents/usage/limits.ts';
 import type { Config } from '../../base/config/config.ts';
 import type { AgentName, Effort } from '../../base/config/settings.ts';
-import { EXIT } from '../../base/exit-codes.ts';
+import { EXIT } from '../../base/errors.ts';
 import { localTime } from '../../base/text/time.ts';
 import type { RunOptions } from '../options.ts';
 import { dollars, type Spend } from '../records/spend.ts';

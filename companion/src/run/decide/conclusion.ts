@@ -2,7 +2,7 @@
 import { AUTO_MERGE_LABEL } from '../../../../action/src/rails/names.ts';
 import { hasLabel } from '../../../../action/src/rails/pull-request.ts';
 import type { Held, Report } from '../../../../action/src/reconcile/report.ts';
-import { EXIT } from '../../base/exit-codes.ts';
+import { EXIT } from '../../base/errors.ts';
 import { someOf } from '../../base/text/wording.ts';
 import { howToAccept } from '../../stack/proof-summary.ts';
 import type { RunInputs, Survey } from '../context.ts';

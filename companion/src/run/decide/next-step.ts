@@ -4,7 +4,7 @@ import type { TrackedPull } from '../../../../action/src/github/pulls.ts';
 import { type Check, type ChecksVerdict, checksVerdict } from '../../../../action/src/rails/checks.ts';
 import type { Request } from '../../../../action/src/rails/requests.ts';
 import { parseJudgeDescription } from '../../../../action/src/rails/statuses.ts';
-import { EXIT } from '../../base/exit-codes.ts';
+import { EXIT } from '../../base/errors.ts';
 import { someOf } from '../../base/text/wording.ts';
 import { questionIn } from '../../plan/state.ts';
 import { hasRecord } from '../../stack/describe.ts';

@@ -2,7 +2,7 @@
 // and allowance.ts.
 import { clip } from '../../../../action/src/map/escape.ts';
 import { isInterruption } from '../../agents/ending.ts';
-import { EXIT } from '../../base/exit-codes.ts';
+import { EXIT } from '../../base/errors.ts';
 import type { Stop } from '../stop.ts';
 import type { RunEvent, SliceEnded } from './events.ts';
 

@@ -1,8 +1,8 @@
 // A hosted build that works as a GitHub App. Its token ends within the hour and a runner works for five, so it is renewed.
 import { createInstallationToken, findInstallation } from '../../../../action/src/github/apps.ts';
 import { isFailure } from '../../../../action/src/github/errors.ts';
-import { clientOfApp } from '../../base/github/app.ts';
-import { messageOf, Refusal } from '../../base/refusal.ts';
+import { messageOf, Refusal } from '../../base/errors.ts';
+import { clientOfApp } from '../../base/github/client.ts';
 import { APP_KEY } from './names.ts';
 import { runnerRepository } from './runner.ts';
 

@@ -3,7 +3,7 @@
 import type { GitHub } from '../../../../action/src/github/client.ts';
 import { readPulls } from '../../../../action/src/github/pulls.ts';
 import type { Remark } from '../../../../action/src/rails/pull-request.ts';
-import { Refusal } from '../../base/refusal.ts';
+import { Refusal } from '../../base/errors.ts';
 import { readPlanFile } from '../../plan/plan-file.ts';
 import type { Edit, Plan } from '../../plan/state.ts';
 import { editState, readState } from '../../plan/store.ts';

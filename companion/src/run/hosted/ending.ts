@@ -1,6 +1,6 @@
 // How a runner's stop goes into the ledger, which decides whether another runner follows. Pure.
 
-import { EXIT } from '../../base/exit-codes.ts';
+import { EXIT } from '../../base/errors.ts';
 import type { Spend } from '../records/spend.ts';
 import type { Entry } from './entry.ts';
 

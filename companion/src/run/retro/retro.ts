@@ -1,7 +1,7 @@
 // Where past runs' money and retries went, and what keeps coming back. Pure.
 
 import { counts, groupBy } from '../../base/collections.ts';
-import { EXIT } from '../../base/exit-codes.ts';
+import { EXIT } from '../../base/errors.ts';
 import { wordsOf } from '../../brain/words.ts';
 import type { Setback } from '../records/setbacks.ts';
 import { runsIn, type SessionEntry, type SpendEntry, sessionsIn, sum } from '../records/spend.ts';

@@ -7,7 +7,7 @@ import { writeCache } from '../../base/files/cache.ts';
 import type { Checkout } from '../../base/git/checkout.ts';
 import { readWorkingState } from '../../base/git/files.ts';
 import { prodLine } from '../../base/git/long-lived.ts';
-import { readGuide } from '../../base/guides/guides.ts';
+import { readGuide } from '../../base/plugin-files.ts';
 import { someOf } from '../../base/text/wording.ts';
 import { brainOf, hasFolder } from '../../brain/folder.ts';
 import { recall } from '../../brain/recall.ts';

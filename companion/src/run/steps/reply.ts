@@ -5,7 +5,7 @@ import { addComment } from '../../../../action/src/github/writes.ts';
 import { blockText } from '../../../../action/src/map/escape.ts';
 import type { Remark } from '../../../../action/src/rails/pull-request.ts';
 import { printReply, remarksIn, repliesIn } from '../../../../action/src/rails/requests.ts';
-import { messageOf } from '../../base/refusal.ts';
+import { messageOf } from '../../base/errors.ts';
 import { discussionsOf } from '../../stack/view.ts';
 import type { StepContext } from '../context.ts';
 import type { Answer } from '../decide/answers.ts';

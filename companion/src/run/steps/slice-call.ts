@@ -2,7 +2,7 @@
 import type { Conversation } from '../../agents/agent.ts';
 import { type ClaudeCall, LEAN_SETTINGS } from '../../agents/claude.ts';
 import type { Nudger } from '../../agents/claude-control.ts';
-import { pluginPath } from '../../base/config/plugin-root.ts';
+import { pluginPath } from '../../base/plugin-files.ts';
 import type { Guard } from '../../workspace/guard/guard.ts';
 import type { SliceKind } from '../records/progress.ts';
 import { slicePluginPath } from './slice-plugin.ts';

@@ -1,7 +1,8 @@
 // The plan's way into a build clone, and a slice's message on the way out.
+
+import { messageOf, Refusal } from '../../base/errors.ts';
 import { writeCache } from '../../base/files/cache.ts';
 import type { Checkout } from '../../base/git/checkout.ts';
-import { messageOf, Refusal } from '../../base/refusal.ts';
 import { clearMessage, readMessage } from '../../plan/slice-message.ts';
 import { slicePath } from '../../plan/slice-state.ts';
 import { resolveStack } from '../../plan/stack.ts';

@@ -3,9 +3,9 @@
 import { mkdirSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { dataPath } from '../../base/config/data-folder.ts';
-import { pluginPath } from '../../base/config/plugin-root.ts';
 import { readIfPresent } from '../../base/files/read.ts';
 import { writeAtomically } from '../../base/files/write.ts';
+import { pluginPath } from '../../base/plugin-files.ts';
 import { splitFrontMatter } from '../../base/text/front-matter.ts';
 import { posixWord } from '../../base/text/shell.ts';
 import { digest } from '../../proof/store.ts';

@@ -1,8 +1,8 @@
 // All that planning a task starts from, in one answer. Each part would otherwise cost the model a turn.
 import { readConfig } from '../../base/config/config.ts';
+import { messageOf } from '../../base/errors.ts';
 import type { Checkout } from '../../base/git/checkout.ts';
-import { readGuide } from '../../base/guides/guides.ts';
-import { messageOf } from '../../base/refusal.ts';
+import { readGuide } from '../../base/plugin-files.ts';
 import { focusOf } from '../../brain/focus.ts';
 import { recall } from '../../brain/recall.ts';
 import { contextFor } from '../../repo/context/context.ts';

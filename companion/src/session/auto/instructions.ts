@@ -1,6 +1,6 @@
 // What /yah:auto is told to do for each step. Only the chosen one reaches the model.
 import { plainLine } from '../../../../action/src/map/escape.ts';
-import { readGuide } from '../../base/guides/guides.ts';
+import { readGuide } from '../../base/plugin-files.ts';
 import { placeOf, type State } from '../../plan/state.ts';
 import { candidates, type Step, type StepName } from './step.ts';
 

@@ -3,9 +3,9 @@ import { type IssueThread, readIssueThread } from '../../../../action/src/github
 import { clip } from '../../../../action/src/map/escape.ts';
 import { nameOf } from '../../../../action/src/rails/trust.ts';
 import { asData } from '../../agents/data.ts';
+import { Refusal } from '../../base/errors.ts';
 import type { Checkout } from '../../base/git/checkout.ts';
 import { requireGitHub } from '../../base/github/connect.ts';
-import { Refusal } from '../../base/refusal.ts';
 import { counted } from '../../base/text/wording.ts';
 import { beyondLimits } from '../../plan/markdown/limits.ts';
 import { codeSpans } from '../../plan/markdown/outline.ts';

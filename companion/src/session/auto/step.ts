@@ -1,6 +1,6 @@
 // The one thing that a session should do next. Pure, so /yah:auto spends no thought on choosing.
 
-import { EXIT } from '../../base/exit-codes.ts';
+import { EXIT } from '../../base/errors.ts';
 import { someOf } from '../../base/text/wording.ts';
 import { isDoneWhen } from '../../plan/check.ts';
 import { describeDoubt, NEEDS_HUMAN } from '../../plan/state.ts';

@@ -1,9 +1,8 @@
 // Gathers what the board shows. It only reads, and whatever it cannot read leaves a note.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { readConfig } from '../../base/config/config.ts';
+import { messageOf, quietly } from '../../base/errors.ts';
 import type { Checkout } from '../../base/git/checkout.ts';
-import { quietly } from '../../base/quietly.ts';
-import { messageOf } from '../../base/refusal.ts';
 import { localMinute } from '../../base/text/time.ts';
 import { readPlanFile } from '../../plan/plan-file.ts';
 import { describeDoubt } from '../../plan/state.ts';

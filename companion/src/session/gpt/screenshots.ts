@@ -4,8 +4,8 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { execa } from 'execa';
 import which from 'which';
-import { withScratchFolder } from '../../base/files/scratch.ts';
-import { messageOf, Refusal } from '../../base/refusal.ts';
+import { messageOf, Refusal } from '../../base/errors.ts';
+import { withScratchFolder } from '../../base/files/write.ts';
 
 const SIZES = ['375x812', '1440x900'];
 const PATIENCE_MS = 60_000;

@@ -3,7 +3,7 @@ import type { Config } from '../../base/config/config.ts';
 import { writeCache } from '../../base/files/cache.ts';
 import { asText } from '../../base/files/json.ts';
 import { findCheckout } from '../../base/git/checkout.ts';
-import type { HookInput } from '../../base/hook-io/hook.ts';
+import type { HookInput } from '../../base/hook-io.ts';
 import { brainOf, hasFolder } from '../../brain/folder.ts';
 import { sessionFile } from './session.ts';
 

@@ -1,5 +1,5 @@
 import { dirname, resolve, sep } from 'node:path';
-import { installedPlugins } from '../../base/config/installed-plugins.ts';
+import { installedPlugins } from '../../base/config/claude-settings.ts';
 
 /** Whether this process runs from a version in Claude Code's plugin cache that an update has replaced. */
 export function isOutdated(): boolean {

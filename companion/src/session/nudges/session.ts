@@ -5,9 +5,8 @@ import { readContext } from '../../agents/usage/transcript.ts';
 import { dataPath } from '../../base/config/data-folder.ts';
 import { writeCache } from '../../base/files/cache.ts';
 import { asNumber, asRecord, asText } from '../../base/files/json.ts';
-import { readJsonIfSound } from '../../base/files/read.ts';
-import { statIfPresent } from '../../base/files/stat.ts';
-import type { HookInput } from '../../base/hook-io/hook.ts';
+import { readJsonIfSound, statIfPresent } from '../../base/files/read.ts';
+import type { HookInput } from '../../base/hook-io.ts';
 
 export interface SessionNumbers {
   model?: string;

@@ -3,10 +3,10 @@
 import { type Limits, limitsFromStatusline, saveLimits } from '../../agents/usage/limits.ts';
 import { logUsage } from '../../agents/usage/log.ts';
 import { contextOf, readContext, tokensOf } from '../../agents/usage/transcript.ts';
+import { quietly } from '../../base/errors.ts';
 import { asNumber, asRecord, asText, type JsonObject } from '../../base/files/json.ts';
 import { currentBranch, findCheckout } from '../../base/git/checkout.ts';
-import type { HookInput } from '../../base/hook-io/hook.ts';
-import { quietly } from '../../base/quietly.ts';
+import type { HookInput } from '../../base/hook-io.ts';
 import { type RunStatus, readRunStatus } from '../../run/status.ts';
 import { rememberNumbers } from '../nudges/session.ts';
 import { readWhereCache } from '../where/cache.ts';

@@ -1,7 +1,7 @@
 // The one process that the statusline starts: the user's own statusline, when they asked yah to keep it.
 
 import { spawn } from 'node:child_process';
-import type { HookInput } from '../../base/hook-io/hook.ts';
+import type { HookInput } from '../../base/hook-io.ts';
 import { IN_OWN_GROUP, killGroup } from '../../base/processes.ts';
 import { keptStatuslineOptions } from './shell.ts';
 

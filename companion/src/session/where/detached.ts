@@ -1,6 +1,6 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { tmpdir } from 'node:os';
-import { pluginPath } from '../../base/config/plugin-root.ts';
+import { pluginPath } from '../../base/plugin-files.ts';
 
 /** Starts one of the plugin's bundles as a process that outlives this one. It only fills caches, so it may fail. */
 export function startDetached(bundle: string, args: string[]): ChildProcess {

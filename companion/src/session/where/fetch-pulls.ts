@@ -1,11 +1,11 @@
 // The refresh itself: the plan's pull requests, and the stack below the checked-out branch.
 import { readPulls, type TrackedPull } from '../../../../action/src/github/pulls.ts';
 import { checksVerdict } from '../../../../action/src/rails/checks.ts';
+import { messageOf } from '../../base/errors.ts';
 import { writeCache } from '../../base/files/cache.ts';
 import { type Checkout, currentBranch } from '../../base/git/checkout.ts';
 import { rememberLanding, trunksOf } from '../../base/git/long-lived.ts';
 import { connectCheckout } from '../../base/github/connect.ts';
-import { messageOf } from '../../base/refusal.ts';
 import { resolveStack } from '../../plan/stack.ts';
 import { readOpenStacks } from '../../stack/open-stacks.ts';
 import { readBranchIssue } from './branch-issue.ts';

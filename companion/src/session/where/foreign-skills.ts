@@ -2,9 +2,9 @@
 
 import { join } from 'node:path';
 import { claudeFolder } from '../../base/config/data-folder.ts';
+import { quietly } from '../../base/errors.ts';
 import { skimTextIfPresent } from '../../base/files/text.ts';
 import type { Checkout } from '../../base/git/checkout.ts';
-import { quietly } from '../../base/quietly.ts';
 
 const SKILL = /(?<![\w/:.])\/(?!yah:)[a-z][\w-]{0,30}:(?:auto|start|wrap|phases|where|tree|deep|resume)(?![\w-])/gi;
 

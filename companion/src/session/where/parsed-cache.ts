@@ -1,10 +1,10 @@
 // The parsed plan, kept for every view. The Markdown parser loads only when the plan has changed.
 import { checkoutKey, dataPath } from '../../base/config/data-folder.ts';
-import { buildStamp } from '../../base/config/plugin-root.ts';
+import { quietly } from '../../base/errors.ts';
 import { writeCache } from '../../base/files/cache.ts';
 import { readJsonIfSound } from '../../base/files/read.ts';
 import { type Checkout, currentBranch } from '../../base/git/checkout.ts';
-import { quietly } from '../../base/quietly.ts';
+import { buildStamp } from '../../base/plugin-files.ts';
 import { findBeads } from '../../plan/beads/folder.ts';
 import { stampOf, stateSources } from '../../plan/places.ts';
 import { withSharedPlan } from '../../plan/slice-state.ts';

@@ -1,6 +1,7 @@
 // The plan and its file as a view needs them. Loading this module loads the Markdown parser.
+
+import { messageOf } from '../../base/errors.ts';
 import type { Checkout } from '../../base/git/checkout.ts';
-import { messageOf } from '../../base/refusal.ts';
 import { approvedPlansPath, stampOf, stateSources } from '../../plan/places.ts';
 import { describeRevision, readPlanFile } from '../../plan/plan-file.ts';
 import { findPlanFile } from '../../plan/plan-file-path.ts';

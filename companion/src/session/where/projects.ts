@@ -5,12 +5,11 @@ import { basename } from 'node:path';
 import { clip, plainLine } from '../../../../action/src/map/escape.ts';
 import { configPath, readConfig } from '../../base/config/config.ts';
 import { dataPath } from '../../base/config/data-folder.ts';
-import { expandHome } from '../../base/files/home.ts';
+import { Refusal } from '../../base/errors.ts';
 import { asRecord, asText } from '../../base/files/json.ts';
-import { readJsonIfSound } from '../../base/files/read.ts';
-import { statIfPresent } from '../../base/files/stat.ts';
+import { expandHome } from '../../base/files/paths.ts';
+import { readJsonIfSound, statIfPresent } from '../../base/files/read.ts';
 import { currentBranch, findCheckout } from '../../base/git/checkout.ts';
-import { Refusal } from '../../base/refusal.ts';
 import { describeRun, type RunStatus, readRunStatus } from '../../run/status.ts';
 import { readWhereCache, type WhereSummary } from './cache.ts';
 

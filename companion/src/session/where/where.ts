@@ -2,10 +2,10 @@
 
 import { existsSync } from 'node:fs';
 import { basename } from 'node:path';
+import { quietly } from '../../base/errors.ts';
 import { type Checkout, currentBranch } from '../../base/git/checkout.ts';
 import { prodLine, trunksOf } from '../../base/git/long-lived.ts';
 import { findTrunk } from '../../base/git/trunk.ts';
-import { quietly } from '../../base/quietly.ts';
 import { runCopyPath } from '../../plan/places.ts';
 import type { PlannedPhase } from '../../plan/plan-file.ts';
 import { resolveStack, type StackedPhase } from '../../plan/stack.ts';

@@ -1,10 +1,10 @@
 // Settles a done-when for a phase whose plan gives none.
 
+import { Refusal } from '../../base/errors.ts';
 import { readIfPresent } from '../../base/files/read.ts';
 import type { Checkout } from '../../base/git/checkout.ts';
 import { gitLine } from '../../base/git/git.ts';
 import { findTrunk } from '../../base/git/trunk.ts';
-import { Refusal } from '../../base/refusal.ts';
 import { oneLine } from '../../base/text/wording.ts';
 import { readPlanFile } from '../../plan/plan-file.ts';
 import { addToMessage, readMessage } from '../../plan/slice-message.ts';

@@ -1,9 +1,10 @@
 // What a branch holds, and discarding it in a way that can be undone.
+
+import { Refusal } from '../../base/errors.ts';
 import { type Checkout, currentBranch, isMerging } from '../../base/git/checkout.ts';
 import { gitLine, objectId } from '../../base/git/git.ts';
 import { findTrunk } from '../../base/git/trunk.ts';
 import { listWorktrees } from '../../base/git/worktrees.ts';
-import { Refusal } from '../../base/refusal.ts';
 import { quote } from '../../base/text/shell.ts';
 import { counted, someOf } from '../../base/text/wording.ts';
 import { withPlanFilesAside } from '../../plan/aside.ts';

@@ -1,8 +1,8 @@
 // Brings each branch of a stack up to date with what it stands on, bottom-up, by merges alone.
-import { type Checkout, currentBranch, isMerging } from '../../base/git/checkout.ts';
 
+import { Refusal } from '../../base/errors.ts';
+import { type Checkout, currentBranch, isMerging } from '../../base/git/checkout.ts';
 import { listWorktrees } from '../../base/git/worktrees.ts';
-import { Refusal } from '../../base/refusal.ts';
 import { readSecrets } from '../../base/secrets/secrets.ts';
 import { someOf } from '../../base/text/wording.ts';
 import { readState } from '../../plan/store.ts';

@@ -1,10 +1,10 @@
 // Taking up a phase by hand: its branch is checked out, from the base that a run would give it.
 
+import { Refusal } from '../../base/errors.ts';
 import { type Checkout, currentBranch } from '../../base/git/checkout.ts';
 import { longLivedBranches } from '../../base/git/long-lived.ts';
 import { findTrunk } from '../../base/git/trunk.ts';
 import { listWorktrees } from '../../base/git/worktrees.ts';
-import { Refusal } from '../../base/refusal.ts';
 import { isDoneWhen } from '../../plan/check.ts';
 import { readPlanFile } from '../../plan/plan-file.ts';
 import { resolveStack, type StackedPhase } from '../../plan/stack.ts';

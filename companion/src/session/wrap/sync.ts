@@ -1,10 +1,10 @@
 // Catches a checkout up after a stack has moved or landed. A branch only moves forward, and goes only once it has landed.
 import { pullOfBranch, readPulls, type TrackedPull } from '../../../../action/src/github/pulls.ts';
+import { messageOf, Refusal } from '../../base/errors.ts';
 import { type Checkout, currentBranch, isMerging } from '../../base/git/checkout.ts';
 import { git, gitLine, gitRecords, objectId } from '../../base/git/git.ts';
 import { longLivedBranches } from '../../base/git/long-lived.ts';
 import { listWorktrees } from '../../base/git/worktrees.ts';
-import { messageOf, Refusal } from '../../base/refusal.ts';
 import { readBranchRecords, successionOf } from '../../plan/branch-records.ts';
 import { readState } from '../../plan/store.ts';
 import { liveClaim } from '../../run/claim.ts';

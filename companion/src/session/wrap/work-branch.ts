@@ -1,8 +1,9 @@
 // What the hands-on commands share: the checked-out branch, its place in a stack, and the checks before touching it.
+
+import { Refusal } from '../../base/errors.ts';
 import { type Checkout, currentBranch } from '../../base/git/checkout.ts';
 import { gitLine } from '../../base/git/git.ts';
 import { longLivedBranches } from '../../base/git/long-lived.ts';
-import { Refusal } from '../../base/refusal.ts';
 import { someOf } from '../../base/text/wording.ts';
 import { resolveStack } from '../../plan/stack.ts';
 import { editState, planPaths, readState } from '../../plan/store.ts';

@@ -1,8 +1,8 @@
 // The end of a session in one call: tick, commit, write NEXT and stamp it, and with `done`, finish the phase.
 
+import { Refusal } from '../../base/errors.ts';
 import { type Checkout, currentBranch } from '../../base/git/checkout.ts';
 import { commitOf } from '../../base/git/git.ts';
-import { Refusal } from '../../base/refusal.ts';
 import { readSecrets } from '../../base/secrets/secrets.ts';
 import { type Edit, isInFile, type State } from '../../plan/state.ts';
 import { editState, planPaths, readState } from '../../plan/store.ts';

@@ -10,10 +10,9 @@ import type { Connection, GitHub } from '../../../../action/src/github/client.ts
 import { isFailure } from '../../../../action/src/github/errors.ts';
 import { putSecret, readSealingKey } from '../../../../action/src/github/secrets.ts';
 import { dataPath } from '../../base/config/data-folder.ts';
+import { messageOf, Refusal } from '../../base/errors.ts';
 import { writePrivately } from '../../base/files/write.ts';
-import { clientOfApp, loadAppCrypto } from '../../base/github/app.ts';
-import { clientFor } from '../../base/github/client.ts';
-import { messageOf, Refusal } from '../../base/refusal.ts';
+import { clientFor, clientOfApp, loadAppCrypto } from '../../base/github/client.ts';
 import { APP_KEY } from '../../run/hosted/names.ts';
 import { PERMISSIONS } from '../init/workflow.ts';
 import { serveManifest } from './manifest-page.ts';

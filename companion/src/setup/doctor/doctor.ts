@@ -1,6 +1,6 @@
 import { plainLine } from '../../../../action/src/map/escape.ts';
+import { messageOf } from '../../base/errors.ts';
 import type { Checkout } from '../../base/git/checkout.ts';
-import { messageOf } from '../../base/refusal.ts';
 import type { Style } from '../../base/text/terminal.ts';
 import { counted } from '../../base/text/wording.ts';
 import { type Check, type Finding, unchecked } from './check.ts';

@@ -1,8 +1,8 @@
 // What the repository's checks read: its files as they are in the working copy, where a fix is made.
 
 import { type Policy, PolicyError, parsePolicy } from '../../../../action/src/rails/policy.ts';
+import { Refusal } from '../../base/errors.ts';
 import type { Checkout } from '../../base/git/checkout.ts';
-import { Refusal } from '../../base/refusal.ts';
 import { readPolicy } from '../../repo/policy.ts';
 import { landingBranches, readWorkflowFiles, type WorkflowFiles } from '../init/workflow-files.ts';
 import type { Check, Finding } from './check.ts';

@@ -1,7 +1,7 @@
 // Runs what setup saved, in the shell that will run it. Reading it would not show that a path has gone.
 import { join } from 'node:path';
 import which from 'which';
-import { messageOf } from '../../base/refusal.ts';
+import { messageOf } from '../../base/errors.ts';
 import { COMPLETION_SCRIPTS } from '../launcher/completion-scripts.ts';
 import { SHELLS, type Shell } from '../launcher/shells.ts';
 import { shellOfFile } from '../launcher/startup-file.ts';

@@ -1,8 +1,8 @@
 import { canWrite, readViewer } from '../../../../action/src/github/access.ts';
 import { isFailure } from '../../../../action/src/github/errors.ts';
 import { canReadChecks } from '../../../../action/src/github/token-reach.ts';
+import { Refusal } from '../../base/errors.ts';
 import { connectCheckout } from '../../base/github/connect.ts';
-import { Refusal } from '../../base/refusal.ts';
 import { type Check, ok, problem, unchecked } from './check.ts';
 
 const FIX = 'Set GH_TOKEN to a token that may push here, or unset it and run `gh auth login`.';

@@ -2,12 +2,12 @@
 
 import { basename, join } from 'node:path';
 import { claudeFolder } from '../../base/config/data-folder.ts';
-import { pluginPath } from '../../base/config/plugin-root.ts';
 import { asRecord, asText } from '../../base/files/json.ts';
 import { readJsonIfSound } from '../../base/files/read.ts';
 import { findCheckout } from '../../base/git/checkout.ts';
 import { tryGit } from '../../base/git/git.ts';
 import { findTrunk } from '../../base/git/trunk.ts';
+import { pluginPath } from '../../base/plugin-files.ts';
 import { MARKETPLACE } from '../launcher/find-plugin.ts';
 
 export const ACTION_FORMS = 'owner/repo@ref, such as acme/you-are-here@v1';

@@ -3,9 +3,9 @@
 import { join } from 'node:path';
 import { structuredPatch } from 'diff';
 import { plainLine } from '../../../../action/src/map/escape.ts';
+import { Refusal } from '../../base/errors.ts';
 import { behindMark, readUtf8IfPresent } from '../../base/files/text.ts';
 import { writeAtomically } from '../../base/files/write.ts';
-import { Refusal } from '../../base/refusal.ts';
 
 export interface Change {
   path: string;

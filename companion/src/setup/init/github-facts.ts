@@ -3,10 +3,10 @@ import type { Connection } from '../../../../action/src/github/client.ts';
 import { hasEnvironments } from '../../../../action/src/github/secrets.ts';
 import type { TrunkSettings } from '../../../../action/src/github/trunk-settings.ts';
 import type { Policy } from '../../../../action/src/rails/policy.ts';
+import { messageOf } from '../../base/errors.ts';
 import type { Checkout } from '../../base/git/checkout.ts';
 import { clientFor } from '../../base/github/client.ts';
 import { locateRepository } from '../../base/github/connect.ts';
-import { messageOf } from '../../base/refusal.ts';
 import { readTrunks } from '../landing/read.ts';
 import { landingBranches } from './workflow-files.ts';
 

@@ -4,7 +4,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { newlineOf } from '../../../../action/src/map/markers.ts';
 import { withSection } from '../../../../action/src/map/section.ts';
-import { Refusal } from '../../base/refusal.ts';
+import { Refusal } from '../../base/errors.ts';
 import { readSetting, spell, withSetting } from '../../base/text/json-edit.ts';
 import { MARKETPLACE } from '../launcher/find-plugin.ts';
 

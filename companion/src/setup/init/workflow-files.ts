@@ -4,10 +4,10 @@ import { join } from 'node:path';
 import { RAILS_JOB, WORKFLOW_PATH } from '../../../../action/src/rails/names.ts';
 import type { Policy } from '../../../../action/src/rails/policy.ts';
 import { isForTagsOnly, parseWorkflow, type WorkflowFile } from '../../../../action/src/rails/workflows.ts';
+import { messageOf } from '../../base/errors.ts';
 import { readTextIfPresent } from '../../base/files/text.ts';
 import type { Checkout } from '../../base/git/checkout.ts';
 import { findTrunk } from '../../base/git/trunk.ts';
-import { messageOf } from '../../base/refusal.ts';
 import type { Change } from './change.ts';
 
 const FOLDER = '.github/workflows';

@@ -2,7 +2,7 @@
 import { newlineOf } from '../../../../action/src/map/markers.ts';
 import { RAILS_JOB, WORKFLOW_PATH } from '../../../../action/src/rails/names.ts';
 import type { WorkflowFile } from '../../../../action/src/rails/workflows.ts';
-import { Refusal } from '../../base/refusal.ts';
+import { Refusal } from '../../base/errors.ts';
 import { APP_KEY } from '../../run/hosted/names.ts';
 import { WAKE_CONDITION, WAKE_HEADING } from './wake-condition.ts';
 import {

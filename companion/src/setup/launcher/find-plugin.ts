@@ -2,7 +2,7 @@
 
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { installedPlugins } from '../../base/config/installed-plugins.ts';
+import { installedPlugins } from '../../base/config/claude-settings.ts';
 
 export const MARKETPLACE = 'you-are-here';
 

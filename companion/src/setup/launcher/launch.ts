@@ -2,10 +2,9 @@ import { constants } from 'node:os';
 import { resolve } from 'node:path';
 import { execa } from 'execa';
 import which from 'which';
+import { quietly, Refusal } from '../../base/errors.ts';
 import { writeCache } from '../../base/files/cache.ts';
 import { commandOf } from '../../base/files/program.ts';
-import { quietly } from '../../base/quietly.ts';
-import { Refusal } from '../../base/refusal.ts';
 
 /**
  * Words that begin with a flag are claude's, up to `--`. All others are the task, even those that look like flags:

@@ -2,8 +2,8 @@
 import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { dataPath } from '../../base/config/data-folder.ts';
-import { pluginPath } from '../../base/config/plugin-root.ts';
 import { writeCache } from '../../base/files/cache.ts';
+import { pluginPath } from '../../base/plugin-files.ts';
 
 const LOCATORS = ['statusline', 'yah'] as const;
 

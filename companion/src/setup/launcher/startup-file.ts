@@ -5,8 +5,8 @@ import { homedir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import { execa } from 'execa';
 import which from 'which';
-import { isFolder } from '../../base/files/stat.ts';
-import { Refusal } from '../../base/refusal.ts';
+import { Refusal } from '../../base/errors.ts';
+import { isFolder } from '../../base/files/read.ts';
 import { SHELLS, type Shell } from './shells.ts';
 
 export interface StartupFile {

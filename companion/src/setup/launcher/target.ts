@@ -1,8 +1,8 @@
 import { resolve } from 'node:path';
-import { expandHome } from '../../base/files/home.ts';
-import { isFolder } from '../../base/files/stat.ts';
+import { Refusal } from '../../base/errors.ts';
+import { expandHome } from '../../base/files/paths.ts';
+import { isFolder } from '../../base/files/read.ts';
 import { requireCheckout } from '../../base/git/checkout.ts';
-import { Refusal } from '../../base/refusal.ts';
 import { findProject } from '../../session/where/projects.ts';
 
 export const isPath = (word: string) => /^\.\.?$|[\\/]/.test(word);

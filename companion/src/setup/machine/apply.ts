@@ -2,9 +2,9 @@ import { accessSync, constants, copyFileSync, existsSync, lstatSync, realpathSyn
 import { dirname } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { dataPath } from '../../base/config/data-folder.ts';
+import { messageOf, Refusal } from '../../base/errors.ts';
 import { withLock } from '../../base/files/lock.ts';
 import { writeAtomically, writePrivately } from '../../base/files/write.ts';
-import { messageOf, Refusal } from '../../base/refusal.ts';
 import { timeForName } from '../../base/text/time.ts';
 import { installLocators } from '../launcher/locators.ts';
 import { settingsPath } from './claude-files.ts';

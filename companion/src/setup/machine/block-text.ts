@@ -1,6 +1,6 @@
 // A run of lines between two marker lines, in a file that is otherwise the user's.
 import { newlineOf } from '../../../../action/src/map/markers.ts';
-import { Refusal } from '../../base/refusal.ts';
+import { Refusal } from '../../base/errors.ts';
 
 const MARKERS = {
   launcher: ['# >>> you-are-here >>>', '# <<< you-are-here <<<'],

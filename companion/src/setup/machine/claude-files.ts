@@ -1,9 +1,9 @@
 // What Claude Code keeps in its own folder.
 import { join } from 'node:path';
 import { claudeFolder } from '../../base/config/data-folder.ts';
-import { pluginPath } from '../../base/config/plugin-root.ts';
 import { asRecord } from '../../base/files/json.ts';
 import { readJsonIfSound } from '../../base/files/read.ts';
+import { pluginPath } from '../../base/plugin-files.ts';
 import { cachedAs, MARKETPLACE } from '../launcher/find-plugin.ts';
 
 export const settingsPath = () => join(claudeFolder(), 'settings.json');

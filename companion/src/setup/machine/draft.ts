@@ -1,6 +1,7 @@
 // The user's files as setup would leave them. Nothing reaches the disk from here.
+
+import { Refusal } from '../../base/errors.ts';
 import { behindMark, readUtf8IfPresent, withoutMark } from '../../base/files/text.ts';
-import { Refusal } from '../../base/refusal.ts';
 import { isBlank, readSetting, spell, withSetting } from '../../base/text/json-edit.ts';
 import { readBlock, withBlock } from './block-text.ts';
 import type { Change, Place } from './record.ts';

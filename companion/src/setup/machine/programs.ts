@@ -7,10 +7,10 @@ import { execa } from 'execa';
 import which from 'which';
 import { runCodex } from '../../agents/codex.ts';
 import { readConfig } from '../../base/config/config.ts';
-import { expandHome } from '../../base/files/home.ts';
-import { withScratchFolder } from '../../base/files/scratch.ts';
-import { Refusal } from '../../base/refusal.ts';
-import { isOlder } from '../../base/text/versions.ts';
+import { Refusal } from '../../base/errors.ts';
+import { expandHome } from '../../base/files/paths.ts';
+import { withScratchFolder } from '../../base/files/write.ts';
+import { isOlder } from '../../base/versions.ts';
 
 const OLDEST_NODE = '20.20';
 const CODEX_PATIENCE_MS = 120_000;

@@ -1,10 +1,10 @@
 // setup-state.json: every change that setup has made, oldest first. Uninstalling plays it backwards.
 import * as z from 'zod/mini';
 import { dataPath } from '../../base/config/data-folder.ts';
+import { Refusal } from '../../base/errors.ts';
 import { parseJson } from '../../base/files/json.ts';
 import { readIfPresent } from '../../base/files/read.ts';
 import { writePrivately } from '../../base/files/write.ts';
-import { Refusal } from '../../base/refusal.ts';
 
 const changeSchema = z.object({
   file: z.string(),

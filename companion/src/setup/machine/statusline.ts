@@ -1,6 +1,6 @@
 import { configPath } from '../../base/config/config.ts';
-import { pluginPath } from '../../base/config/plugin-root.ts';
 import { asRecord, asText } from '../../base/files/json.ts';
+import { pluginPath } from '../../base/plugin-files.ts';
 import { locatorPath } from '../launcher/locators.ts';
 import { posixCommand } from '../launcher/shells.ts';
 import { settingsPath } from './claude-files.ts';

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
+import { quietly } from '../../base/errors.ts';
 import { asRecord, parseJson } from '../../base/files/json.ts';
-import { quietly } from '../../base/quietly.ts';
 import { settingsPath } from './claude-files.ts';
 import { nameOf } from './describe.ts';
 import { Draft } from './draft.ts';

@@ -1,9 +1,9 @@
 // From what the user asked for to the changes that it takes.
 import { configPath } from '../../base/config/config.ts';
-import { pluginPath } from '../../base/config/plugin-root.ts';
 import type { Tier } from '../../base/config/settings.ts';
+import { messageOf, Refusal } from '../../base/errors.ts';
 import { readTextIfPresent } from '../../base/files/text.ts';
-import { messageOf, Refusal } from '../../base/refusal.ts';
+import { pluginPath } from '../../base/plugin-files.ts';
 import { isOwnCmdScript, launcherFor } from '../launcher/shells.ts';
 import type { StartupFile } from '../launcher/startup-file.ts';
 import { marked } from './block-text.ts';

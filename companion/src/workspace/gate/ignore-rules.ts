@@ -1,6 +1,6 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { withScratchFolder } from '../../base/files/scratch.ts';
+import { withScratchFolder } from '../../base/files/write.ts';
 import { gitLine, gitRecords } from '../../base/git/git.ts';
 import { withContents } from './unpushed.ts';
 

@@ -4,12 +4,12 @@ import { delimiter, join, resolve, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import which from 'which';
 import { envInClaudeSettings } from '../../base/config/claude-settings.ts';
-import { pluginPath } from '../../base/config/plugin-root.ts';
+import { quietly } from '../../base/errors.ts';
 import { readIfPresent } from '../../base/files/read.ts';
 import { writeAtomically } from '../../base/files/write.ts';
 import type { Checkout } from '../../base/git/checkout.ts';
 import { askGit, recordsIn } from '../../base/git/git.ts';
-import { quietly } from '../../base/quietly.ts';
+import { pluginPath } from '../../base/plugin-files.ts';
 import { isWithin } from './checkout-writes.ts';
 import {
   CREDENTIAL_FILES,

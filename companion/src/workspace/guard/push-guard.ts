@@ -1,6 +1,6 @@
+import { messageOf } from '../../base/errors.ts';
 import { asRecord, asText, type JsonObject, parseJson } from '../../base/files/json.ts';
 import { USUAL_TRUNKS } from '../../base/git/checkout.ts';
-import { messageOf } from '../../base/refusal.ts';
 import { refuseWrite } from './checkout-writes.ts';
 import type { DenialKind } from './denial.ts';
 import { anyProgram } from './programs/any.ts';

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { lstatIfPresent } from '../../../base/files/stat.ts';
+import { lstatIfPresent } from '../../../base/files/read.ts';
 import type { Checkout } from '../../../base/git/checkout.ts';
 import type { RepoFile } from '../../../base/git/files.ts';
 import { cachePath } from '../../cache.ts';

@@ -1,6 +1,5 @@
 import { join } from 'node:path';
-import { readIfPresent } from '../../../base/files/read.ts';
-import { statIfPresent } from '../../../base/files/stat.ts';
+import { readIfPresent, statIfPresent } from '../../../base/files/read.ts';
 import { type Checkout, currentBranch } from '../../../base/git/checkout.ts';
 import { gitBytes, gitLine } from '../../../base/git/git.ts';
 import { cachePath } from '../../cache.ts';

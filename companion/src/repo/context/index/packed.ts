@@ -1,7 +1,7 @@
 // A cache file of 32-bit words behind a JSON label. The words are used where they were read, with no copy.
 import { readFileSync } from 'node:fs';
+import { quietly } from '../../../base/errors.ts';
 import { writeCacheParts } from '../../../base/files/cache.ts';
-import { quietly } from '../../../base/quietly.ts';
 
 /** Raise this whenever terms, kinds, sections or a layout change. */
 const FORMAT = 4;

@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import { readIfPresent } from '../../../base/files/read.ts';
 import { type Checkout, currentBranch, findCheckout } from '../../../base/git/checkout.ts';
 import { askGit, recordsIn } from '../../../base/git/git.ts';
-import { hasBranch } from '../../../base/git/refs.ts';
+import { hasBranch } from '../../../base/git/trunk.ts';
 import { splitAt } from '../shell/options.ts';
 import { isKnown, UNKNOWN } from '../shell/unknown.ts';
 import { note, variable, type World } from '../shell/world.ts';

@@ -1,6 +1,6 @@
 // A hook's stdin and stdout, on plain file descriptors: loading Node's streams would add a fifth to its time.
 import { readSync, writeSync } from 'node:fs';
-import { asRecord, type JsonObject, parseJson } from '../files/json.ts';
+import { asRecord, type JsonObject, parseJson } from './files/json.ts';
 
 export type HookInput = JsonObject;
 

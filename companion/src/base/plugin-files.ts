@@ -1,7 +1,18 @@
-import { readdirSync, readFileSync } from 'node:fs';
-import { basename } from 'node:path';
-import { pluginPath } from '../config/plugin-root.ts';
-import { Refusal } from '../refusal.ts';
+import { readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { Refusal } from './errors.ts';
+
+export const COMMANDS_BUNDLE = 'commands.cjs';
+
+/** A path in the plugin folder that this process runs from. Every entry point is a file in its `dist`. */
+export function pluginPath(...names: string[]): string {
+  return join(realpathSync(process.argv[1] ?? '.'), '..', '..', ...names);
+}
+
+/** Every new build or install changes it. */
+export function buildStamp(): string {
+  return String(statSync(pluginPath('dist', COMMANDS_BUNDLE), { throwIfNoEntry: false })?.ctimeMs);
+}
 
 function guideNames(): string[] {
   const files = readdirSync(pluginPath('guides')).filter((file) => file.endsWith('.md'));

@@ -1,8 +1,11 @@
-// Turns a path on this machine into git's spelling of it.
 import { realpathSync } from 'node:fs';
+import { homedir } from 'node:os';
 import { basename, dirname, isAbsolute, join, relative, sep } from 'node:path';
-import { ifPresent } from '../files/read.ts';
-import type { Checkout } from './checkout.ts';
+import type { Checkout } from '../git/checkout.ts';
+import { ifPresent } from './read.ts';
+
+/** A path as a person writes it, where a leading `~` is the home folder. */
+export const expandHome = (path: string) => path.replace(/^~(?=$|[\\/])/, homedir);
 
 /**
  * An absolute path from the top of the working tree, with forward slashes, or undefined when it lies outside.

@@ -32,3 +32,27 @@ function diskFault({ code = '', syscall = '', path = 'a file' }: NodeJS.ErrnoExc
     ? `Could not ${verb} ${path}: ${problem} (${code}). ${fix}`
     : undefined;
 }
+
+/** How a run ends. The steps that it shares with the commands refuse with the same codes. */
+export const EXIT = {
+  done: 0,
+  broke: 1,
+  needsYou: 2,
+  stalled: 3,
+  capped: 4,
+  refused: 5,
+  pullEnded: 6,
+  week: 7,
+  merged: 8,
+  appetite: 9,
+  interrupted: 130,
+} as const;
+
+/** For displays and their caches: a full disk or an unreadable file costs its own part, and not the whole. */
+export function quietly<T>(step: () => T): T | undefined {
+  try {
+    return step();
+  } catch {
+    return undefined;
+  }
+}

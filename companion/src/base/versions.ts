@@ -1,6 +1,7 @@
-import { Refusal } from '../refusal.ts';
-import { isOlder } from '../text/versions.ts';
-import { gitLine } from './git.ts';
+import { Refusal } from './errors.ts';
+import { gitLine } from './git/git.ts';
+
+export const isOlder = (version: string, least: string) => version.localeCompare(least, 'en', { numeric: true }) < 0;
 
 /** Ubuntu 22.04's, and the oldest that yah is tested on. */
 export const OLDEST_GIT = '2.34';
