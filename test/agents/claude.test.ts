@@ -2,8 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
-import { claudeAgent, runClaude } from '../../companion/src/agents/claude.ts';
-import { checkClaude } from '../../companion/src/agents/readiness.ts';
+import { checkClaude, claudeAgent, runClaude } from '../../companion/src/agents/claude.ts';
 import { machineForTest, modelForTest, sandboxForTest } from '../rig/for-test.ts';
 
 const KEY = 'made-up-api-key';

@@ -1,10 +1,16 @@
 import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { denialsOf, hear, nothingHeard, parseEvent, toolCallsIn } from '../../companion/src/agents/claude-stream.ts';
-import { asData } from '../../companion/src/agents/data.ts';
-import { endingOf } from '../../companion/src/agents/ending.ts';
-import { readSliceResult } from '../../companion/src/run/decide/slice-result.ts';
+import { asData } from '../../companion/src/agents/agent.ts';
+import {
+  denialsOf,
+  endingOf,
+  hear,
+  nothingHeard,
+  parseEvent,
+  toolCallsIn,
+} from '../../companion/src/agents/claude-stream.ts';
+import { readSliceResult } from '../../companion/src/run/decide/closing-message.ts';
 import { projectPath } from '../rig/project.ts';
 import { seededRuns, textOf } from '../rig/seeded.ts';
 

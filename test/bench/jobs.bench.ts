@@ -4,7 +4,7 @@ import assert from 'node:assert/strict';
 import { connectGitHub } from '../../action/src/github/client.ts';
 import { withRecord } from '../../action/src/map/record.ts';
 import { renderWorkflow } from '../../companion/src/setup/init/workflow.ts';
-import { vouch } from '../../companion/src/stack/publish.ts';
+import { postPhaseStatus } from '../../companion/src/stack/publish.ts';
 import { installApp } from '../rig/app.ts';
 import { startGitHub } from '../rig/github/github.ts';
 
@@ -46,7 +46,7 @@ async function* judgedStack(github) {
     const commit = github.commit(branch, { [`${branch}.js`]: `${branch}\n` }, { from: base });
     github.open({ head: branch, base, body: withRecord('', { v: 1, plan: 'Shop', phase: label, phases }) });
     yield github.check(branch, 'test', 'pending', ci);
-    yield vouch(client, commit, 'test', github.tip(base));
+    yield postPhaseStatus(client, commit, 'test', github.tip(base));
     yield github.check(branch, 'test', 'success', ci);
   }
   for (const { branch, base } of phases.toReversed())

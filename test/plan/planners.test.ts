@@ -4,7 +4,7 @@ import { decideAdoption } from '../../companion/src/plan/adopt.ts';
 import { parsePlanFile } from '../../companion/src/plan/markdown/plan-file.ts';
 import { planBackground } from '../../companion/src/plan/reader/background.ts';
 import { resolveStack } from '../../companion/src/plan/stack.ts';
-import { decidedSince } from '../../companion/src/stack/decided.ts';
+import { decidedSince } from '../../companion/src/stack/history.ts';
 import { sandboxForTest } from '../rig/for-test.ts';
 import { projectPath } from '../rig/project.ts';
 import { scene } from '../run/scene.ts';

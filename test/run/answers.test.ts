@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { answersIn, descriptionIn } from '../../companion/src/run/decide/answers.ts';
+import { answersIn, descriptionIn } from '../../companion/src/run/decide/closing-message.ts';
 
 const requests = [
   { remarks: [{ id: 'a' }, { id: 'b' }], thread: { path: 'cart.js' } },

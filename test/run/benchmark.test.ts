@@ -1,8 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { compareRuns } from '../../companion/src/run/benchmark/render.ts';
-import { listRuns, readRun, startRun, stopRun } from '../../companion/src/run/benchmark/runs.ts';
+import { compareRuns, listRuns, readRun, startRun, stopRun } from '../../companion/src/run/reports/benchmark.ts';
 import { contextRepo } from '../repo/context/rig.ts';
 import { modelForTest } from '../rig/for-test.ts';
 import { projectPath } from '../rig/project.ts';

@@ -5,7 +5,7 @@ import { expect, test } from 'vitest';
 import { parseConfig } from '../../companion/src/base/config/config.ts';
 import { isWorthResuming } from '../../companion/src/run/decide/resume.ts';
 import { HALFWAY } from '../../companion/src/run/spike.ts';
-import { sliceNudger } from '../../companion/src/run/steps/slice-nudges.ts';
+import { sliceNudger } from '../../companion/src/run/steps/briefing.ts';
 import { dataFolderForTest } from '../rig/for-test.ts';
 import { projectPath } from '../rig/project.ts';
 import { bash, finish, result, textOf } from '../rig/slices.ts';

@@ -2,7 +2,7 @@ import { readdirSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { pruneRuns } from '../../companion/src/run/records/log.ts';
 import { planSpend, readSpend, recordSpend } from '../../companion/src/run/records/spend.ts';
-import { appetiteHint, renderSpend, spendReport } from '../../companion/src/run/records/spend-report.ts';
+import { appetiteHint, renderSpend, spendReport } from '../../companion/src/run/reports/spend.ts';
 import { dataFolderForTest } from '../rig/for-test.ts';
 
 const HOUR = 3_600_000;

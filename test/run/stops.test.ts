@@ -8,7 +8,7 @@ import { withinAllowance } from '../../companion/src/run/decide/allowance.ts';
 import { conclude, isMergeComing } from '../../companion/src/run/decide/conclusion.ts';
 import { describeStep } from '../../companion/src/run/decide/next-step.ts';
 import { fold, initialState, phaseState } from '../../companion/src/run/decide/state.ts';
-import { stateAfter } from '../../companion/src/run/hosted/ending.ts';
+import { stateAfter } from '../../companion/src/run/hosted/ledger.ts';
 import { stopFor } from '../../companion/src/run/stop.ts';
 
 const { config } = parseConfig({});

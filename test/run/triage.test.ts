@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { looksFlaky } from '../../companion/src/run/ci-log.ts';
+import { looksFlaky } from '../../companion/src/run/steps/triage.ts';
 import { bash, result } from '../rig/slices.ts';
 import { building, scene } from './scene.ts';
 

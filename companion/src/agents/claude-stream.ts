@@ -1,7 +1,10 @@
 // What a headless session's event stream says. Only typed events count: text in a tool's output decides nothing.
+
 import * as z from 'zod';
 import { asRecord, asText, parseJson } from '../base/files/json.ts';
-import type { Conversation } from './agent.ts';
+import type { Conversation, Ending } from './agent.ts';
+import { cutShort } from './agent.ts';
+import type { Exit } from './supervise.ts';
 import { contextOf, tokensOf } from './usage/transcript.ts';
 
 const maybe = <Schema extends z.ZodType>(schema: Schema) => schema.optional().catch(undefined);
@@ -63,13 +66,13 @@ const eventSchema = z.discriminatedUnion('type', [
 ]);
 
 export type StreamEvent = z.infer<typeof eventSchema>;
-type Result = Extract<StreamEvent, { type: 'result' }>;
+type ResultEvent = Extract<StreamEvent, { type: 'result' }>;
 
 export function parseEvent(line: string): StreamEvent | undefined {
   return eventSchema.safeParse(parseJson(line)).data;
 }
 
-export interface Denial {
+export interface DeniedCall {
   tool: string;
   /** The command or path. */
   subject: string;
@@ -90,12 +93,12 @@ export interface Heard {
   signedOut?: boolean;
   limit?: { window: string; resetsAt?: number };
   /** Background work can add a second result. Cost is cumulative over them, and denials are not. */
-  results: Result[];
+  results: ResultEvent[];
   /** The last message that gave a result. A Stop hook or background work can add turns after it that give none. */
   closing?: { id?: string; text: string };
   /** Of the main thread. */
   context?: Pick<Conversation, 'openingTokens' | 'contextTokens' | 'cache'>;
-  refusals: Map<string, Pick<Denial, 'refusedBy' | 'reason'>>;
+  refusals: Map<string, Pick<DeniedCall, 'refusedBy' | 'reason'>>;
   finished: boolean;
 }
 
@@ -152,7 +155,7 @@ function unfitAtStart(init: Extract<StreamEvent, { type: 'system' }>, { mode, sk
   return `The session started in permission mode "${init.permissionMode}", not "${mode}". Check that your model and settings allow it.`;
 }
 
-export function denialsOf({ results, refusals }: Heard): Denial[] {
+export function denialsOf({ results, refusals }: Heard): DeniedCall[] {
   return results
     .flatMap((result) => result.permission_denials ?? [])
     .map(({ tool_name, tool_use_id, tool_input }) => ({
@@ -173,4 +176,43 @@ export function toolCallsIn(event: StreamEvent): string[] {
 function subjectOf(input: unknown): string {
   const { command, file_path, pattern, url, skill, description } = (input ?? {}) as Record<string, unknown>;
   return [command, file_path, pattern, url, skill, description].map(asText).find(Boolean) ?? '';
+}
+
+const MODEL_REFUSED = /\b(model|opus|fable)\b.*\b(not available|access)|\b(access|invalid)\b.*\bmodel\b/i;
+
+export function endingOf(heard: Heard, exit: Exit, loginAdvice: string): Ending {
+  if (heard.unfit) return { kind: 'cannot-start', reason: heard.unfit };
+  const cut = cutShort(exit);
+  if (cut && (cut.kind === 'aborted' || !heard.finished)) return cut;
+
+  const last = heard.results.at(-1);
+  if (!last) {
+    const said = exit.complaint ? ` It said: ${exit.complaint}` : '';
+    if (heard.model === undefined) return { kind: 'cannot-start', reason: `claude did not start.${said}` };
+    return { kind: 'failed', reason: `claude ended without a result.${said}` };
+  }
+  const said = last.result || last.errors?.join(' ') || last.terminal_reason || 'no reason given';
+  if (!last.is_error) {
+    if (last.num_turns === 0) return { kind: 'cannot-start', reason: `The prompt never reached the model: ${said}` };
+    const text = last.result?.includes('YAH-RESULT:') ? last.result : (heard.closing?.text ?? last.result);
+    return { kind: 'answered', text: text ?? '', structured: last.structured_output };
+  }
+  if (last.terminal_reason === 'budget_exhausted') {
+    return { kind: 'failed', reason: 'The session reached its budget. Raise --budget, or split the phase.' };
+  }
+  if (last.terminal_reason !== 'api_error') return { kind: 'failed', reason: `The session ended in an error: ${said}` };
+
+  const status = last.api_error_status;
+  // On extra usage the limit reads as rejected while requests go on being served.
+  if (heard.limit && status === 429) return { kind: 'limited', ...heard.limit, reason: said };
+  if (status === 404 || ((status === 400 || status === 403) && !heard.signedOut && MODEL_REFUSED.test(said)))
+    return { kind: 'failed', reason: `The API refused the request (${status}): ${said}`, lacksModel: true };
+  if (heard.signedOut || status === 401 || status === 403) {
+    return { kind: 'cannot-start', reason: `claude could not log in: ${said.replace(/\.?$/, '.')} ${loginAdvice}` };
+  }
+  // No status means that the server was never reached.
+  if (status === undefined || status === 408 || status === 429 || status >= 500) {
+    return { kind: 'overloaded', reason: said };
+  }
+  return { kind: 'failed', reason: `The API refused the request (${status}): ${said}` };
 }

@@ -4,7 +4,7 @@ import { existsSync } from 'node:fs';
 import { expandHome } from '../base/files/paths.ts';
 import { MODEL_SECRETS } from '../base/secrets/names.ts';
 
-export interface Bounds {
+export interface SandboxBounds {
   /** The clone and its git folder. Codex would otherwise keep the second read-only, and nothing could be committed. */
   writable: string[];
   /** Named even though all else is read-only too, since they may lie in a temporary folder, which is not. */
@@ -32,18 +32,18 @@ const CACHES = [
 
 const WITHHELD = [...MODEL_SECRETS, 'CODEX_API_KEY'];
 
-type Setting = string | boolean | string[] | { [key: string]: Setting };
+type TomlValue = string | boolean | string[] | { [key: string]: TomlValue };
 
 /** As TOML on one line. A JSON string is a TOML string too. */
-function inline(value: Setting): string {
+function inline(value: TomlValue): string {
   if (typeof value !== 'object' || Array.isArray(value)) return JSON.stringify(value);
   return `{${Object.entries(value).map(([key, each]) => `${JSON.stringify(key)}=${inline(each)}`)}}`;
 }
 
-const flagsFor = (settings: Record<string, Setting>) =>
+const flagsFor = (settings: Record<string, TomlValue>) =>
   Object.entries(settings).flatMap(([key, value]) => ['-c', `${key}=${inline(value)}`]);
 
-export function sandboxFlags({ writable, readOnly, unreadable, hasNetwork }: Bounds): string[] {
+export function sandboxFlags({ writable, readOnly, unreadable, hasNetwork }: SandboxBounds): string[] {
   const present = (paths: string[]) => paths.map(expandHome).filter((path) => existsSync(path));
   const granting = (access: string, paths: string[]) => Object.fromEntries(paths.map((path) => [path, access]));
   const filesystem = {

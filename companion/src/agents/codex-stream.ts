@@ -2,7 +2,7 @@
 import * as z from 'zod';
 import type { Config } from '../base/config/config.ts';
 import { parseJson } from '../base/files/json.ts';
-import type { Ending } from './ending.ts';
+import type { Ending } from './agent.ts';
 
 const itemSchema = z.object({
   type: z.string(),

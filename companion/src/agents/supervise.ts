@@ -4,13 +4,13 @@ import { afterAwake } from '../base/clock.ts';
 import { commandOf } from '../base/files/program.ts';
 import { followFamily } from './processes.ts';
 
-export interface Limits {
+export interface TimeLimits {
   timeoutMs: number;
   idleMs: number;
   signal?: AbortSignal;
 }
 
-export interface Launch extends Limits {
+export interface Launch extends TimeLimits {
   /** Unique. Everything the program starts inherits it, which is how its leftovers are found. */
   id: string;
   program: string;

@@ -3,7 +3,7 @@ import type { Command } from 'commander';
 import type { Checkout } from '../base/git/checkout.ts';
 import { resolveModules } from '../repo/modules/modules.ts';
 import type { Settings } from '../repo/settings.ts';
-import { type Counters, recordEvent } from '../run/benchmark/events.ts';
+import { type Counters, recordEvent } from '../run/reports/telemetry.ts';
 import { type CommonOptions, reportingCommand } from './command.ts';
 import { print, reportText } from './output.ts';
 

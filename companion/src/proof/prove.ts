@@ -7,7 +7,7 @@ import { findTrunk } from '../base/git/trunk.ts';
 import { planPaths } from '../plan/store.ts';
 import { assessRisk } from '../repo/impact/tier.ts';
 import { readPolicyAt } from '../repo/policy.ts';
-import { decidedSince } from '../stack/decided.ts';
+import { decidedSince } from '../stack/history.ts';
 import { onlyReverts, readChangedFiles } from './changes.ts';
 import type { Claim, Objection, Proof } from './claim.ts';
 import { hasDecided, readDecisions } from './kinds/decision.ts';

@@ -8,12 +8,11 @@ import { isRunning, type ProcessId } from '../agents/processes.ts';
 import { EXIT, Refusal } from '../base/errors.ts';
 import { withLock } from '../base/files/lock.ts';
 import { type Checkout, findCheckout, repoData } from '../base/git/checkout.ts';
-import { clearUpDeadRun, isOutOfSight, liveClaim } from './claim.ts';
+import { clearUpDeadRun, dismissWatchers, isOutOfSight, liveClaim } from './claim.ts';
 import { newRunStem } from './records/log.ts';
 import type { Screen } from './reporter.ts';
 import { describeRun, readRunStatus, saveRunStatus } from './status.ts';
 import { refused } from './stop.ts';
-import { dismissWatchers } from './watchers.ts';
 
 const FOLLOW_MS = 250;
 const STOP_PATIENCE_MS = 15_000;

@@ -1,22 +1,25 @@
-// One run at a time in a repository, since all its working trees share one plan and one set of branches.
-
+// Which processes have a repository. One run works at a time, since all its working trees share one plan and one set of
+// branches. Beside it, each plan may have one run that only waits for reviews.
 import { spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
-import { rmSync, statSync, utimesSync } from 'node:fs';
+import { readdirSync, rmSync, statSync, utimesSync } from 'node:fs';
+import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import * as z from 'zod';
 import { endProcesses, identify, isRunning, outwait, type ProcessId } from '../agents/processes.ts';
 import { writeCache } from '../base/files/cache.ts';
 import { withLock } from '../base/files/lock.ts';
-import { readJsonIfSound } from '../base/files/read.ts';
+import { ifPresent, readJsonIfSound } from '../base/files/read.ts';
 import { type Checkout, repoData } from '../base/git/checkout.ts';
 import { pluginPath } from '../base/plugin-files.ts';
 import { pidSpace } from '../base/processes.ts';
+import { fnv1a } from '../base/text/hash.ts';
 import { removeReviewCopies } from '../proof/judge/review-copy.ts';
 import { takeLeftCommits } from '../workspace/branches.ts';
 import { settleSpend } from './records/spend.ts';
 import { refused } from './stop.ts';
 
-export interface Claim {
+export interface RunClaim {
   id: string;
   root: string;
   driver: ProcessId;
@@ -32,11 +35,11 @@ const RESUMED_PATIENCE_MS = 30_000;
 const GIT_PATIENCE_MS = 20_000;
 
 const claimPath = (checkout: Checkout) => repoData(checkout, 'run.json');
-const readClaim = (checkout: Checkout) => readJsonIfSound(claimPath(checkout)) as Claim | undefined;
+const readClaim = (checkout: Checkout) => readJsonIfSound(claimPath(checkout)) as RunClaim | undefined;
 
 const lastHeartbeat = (checkout: Checkout) => statSync(claimPath(checkout), { throwIfNoEntry: false })?.mtimeMs ?? 0;
 
-export async function liveClaim(checkout: Checkout): Promise<Claim | undefined> {
+export async function liveClaim(checkout: Checkout): Promise<RunClaim | undefined> {
   const claim = readClaim(checkout);
   if (!claim) return undefined;
   const isLive = isOutOfSight(claim)
@@ -46,7 +49,7 @@ export async function liveClaim(checkout: Checkout): Promise<Claim | undefined> 
 }
 
 /** Its processes are in a container or outside this one, so only its heartbeat shows that it is alive. */
-export const isOutOfSight = (claim: Claim) => claim.pidSpace !== pidSpace();
+export const isOutOfSight = (claim: RunClaim) => claim.pidSpace !== pidSpace();
 
 /** Takes the repository for this process, after clearing up behind a run that died. */
 export async function claimRepository(
@@ -126,4 +129,25 @@ function touch(path: string): void {
   } catch {
     // Someone has removed it. The process itself still shows that the run is alive.
   }
+}
+
+const readWatcher = (path: string) =>
+  z.object({ pid: z.number(), started: z.string() }).safeParse(readJsonIfSound(path)).data;
+
+export async function registerWatcher(checkout: Checkout, plan: string) {
+  const path = repoData(checkout, 'watchers', `${fnv1a(plan) >>> 0}.json`);
+  writeCache(path, (await identify(process.pid)) ?? { pid: process.pid, started: '' });
+  const isReplaced = () => readWatcher(path)?.pid !== process.pid;
+  return { isReplaced, leave: () => isReplaced() || rmSync(path, { force: true }) };
+}
+
+/** Strikes them all off, which ends even one that no signal reaches, and answers with those that are alive. */
+export async function dismissWatchers(checkout: Checkout): Promise<ProcessId[]> {
+  const folder = repoData(checkout, 'watchers');
+  const watchers = (ifPresent(() => readdirSync(folder)) ?? []).flatMap(
+    (name) => readWatcher(join(folder, name)) ?? [],
+  );
+  rmSync(folder, { recursive: true, force: true });
+  const alive = await Promise.all(watchers.map(isRunning));
+  return watchers.filter((_, index) => alive[index]);
 }

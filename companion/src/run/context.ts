@@ -3,19 +3,18 @@ import type { Config } from '../base/config/config.ts';
 import type { Secrets } from '../base/secrets/secrets.ts';
 import type { PlanFile } from '../plan/plan-file.ts';
 import type { RunPlan } from '../plan/run-copy.ts';
-import type { State } from '../plan/state.ts';
+import type { Plan, State } from '../plan/state.ts';
 import { firstStated, impliedDoneWhen } from '../proof/kinds/done-when.ts';
 import { describeAnswers, gatherAnswers } from '../stack/answers.ts';
 import type { Project } from '../stack/project.ts';
-import type { PhaseView } from '../stack/view.ts';
+import type { PhaseView, Stack } from '../stack/view.ts';
 import type { RunBranches } from '../workspace/branches.ts';
-import type { Usage } from './decide/allowance.ts';
+import type { RunUsage } from './decide/allowance.ts';
 import type { Situation, Step } from './decide/next-step.ts';
 import type { RunState } from './decide/state.ts';
 import type { RunOptions } from './options.ts';
 import type { Spend } from './records/spend.ts';
 import type { Reporter } from './reporter.ts';
-import type { Scope } from './scope.ts';
 import type { Steering } from './steering.ts';
 
 /** What a run is given when it starts, which is all that a dry run has. None of it changes. */
@@ -25,7 +24,7 @@ export interface RunInputs {
   project: Project & { runBranches: RunBranches };
   config: Config;
   options: RunOptions;
-  scope: Scope;
+  scope: RunScope;
   plan: RunPlan;
   /** The names of the project and the plan in the spending records, and what earlier runs spent on the plan. */
   books: { project: string; plan?: string; before: Spend };
@@ -48,7 +47,7 @@ export interface Survey {
   planFile?: PlanFile;
   policy: Policy;
   views: PhaseView[];
-  usage: Usage;
+  usage: RunUsage;
   /** The phases in the run's scope, each with its next step. */
   phases: (Situation & { step: Step })[];
 }
@@ -84,4 +83,16 @@ export const statedDoneWhen = (context: StepContext) =>
 
 export function doneWhenOf(context: StepContext): string | undefined {
   return statedDoneWhen(context) ?? (context.rules.inPlan ? impliedDoneWhen(context.view.phase) : undefined);
+}
+
+export interface RunScope {
+  /** What the RUN line calls it. */
+  name: string;
+  /** As it was at the start. The run reads it again before each step. */
+  plan?: Plan;
+  stack: Stack;
+  /** The one phase asked for. Absent for a whole plan. */
+  target?: string;
+  /** The phases of a whole plan that the run leaves alone: those before its start, and after `--until`. */
+  skipped: string[];
 }

@@ -14,12 +14,12 @@ import { takeSurvey } from './survey.ts';
 const POLL_MS = { first: 500, longest: 30_000 };
 const SURVEY_RETRY_SECONDS = [1, 5, 20, 60, 180, 600];
 
-export interface Outcome {
+export interface Driven {
   stop: Stop;
   survey: Survey;
 }
 
-export async function drive(run: Run, steps: StepRunner): Promise<Outcome> {
+export async function drive(run: Run, steps: StepRunner): Promise<Driven> {
   const first = await surveyPatiently(run, steps);
   const merging = new Merging(run, first);
   let pollMs = POLL_MS.first;

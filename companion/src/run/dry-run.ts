@@ -9,13 +9,13 @@ import { describeRevision } from '../plan/plan-file.ts';
 import { chooseReviewer } from '../proof/judge/reviewer.ts';
 import { describeGuard } from '../workspace/guard/guard.ts';
 import { usualFolder } from '../workspace/records.ts';
+import type { SliceLaunch } from './builders.ts';
 import { builderNamed } from './builders.ts';
 import { liveClaim } from './claim.ts';
 import { agentOnDuty, buildTerms, isCatchingUp, isCodexStandingIn, iterationCap } from './decide/allowance.ts';
 import { describeStep } from './decide/next-step.ts';
 import type { RunOptions } from './options.ts';
 import { prepare } from './prepare.ts';
-import type { SliceLaunch } from './steps/slice-call.ts';
 import { protectedBranches } from './workspace.ts';
 
 export async function dryRun(checkout: Checkout, options: RunOptions) {

@@ -7,14 +7,14 @@ import type { Run } from './context.ts';
 import type { RunEvent } from './decide/events.ts';
 import { runEnvironment } from './workspace.ts';
 
-type Moment = keyof Policy['hooks'];
+type HookName = keyof Policy['hooks'];
 type Runner = Omit<Run, 'signal'> & { signal?: AbortSignal };
 
 /** Answers with an event if the command fails. */
 export async function runHook(
   run: Runner,
   policy: Policy,
-  name: Moment,
+  name: HookName,
   { root, env }: { root: string; env: NodeJS.ProcessEnv },
 ): Promise<RunEvent | undefined> {
   const command = policy.hooks[name];
@@ -29,6 +29,6 @@ export async function runHook(
 }
 
 /** For the moments that are about no one commit. */
-export function runHookInCheckout(run: Runner, policy: Policy, name: Moment, env?: NodeJS.ProcessEnv) {
+export function runHookInCheckout(run: Runner, policy: Policy, name: HookName, env?: NodeJS.ProcessEnv) {
   return runHook(run, policy, name, { root: run.project.checkout.root, env: { ...runEnvironment(run), ...env } });
 }

@@ -4,7 +4,10 @@ import { GitHubError } from '../../../action/src/github/errors.ts';
 import { isActionInstalled, wakeAction } from '../../../action/src/github/workflows.ts';
 import type { Report } from '../../../action/src/reconcile/report.ts';
 import { reconcile } from '../../../action/src/reconcile.ts';
-import { objectsOf } from '../stack/objects.ts';
+import { GitProblem, type Objects, SCRATCH_IDENTITY } from '../../../action/src/restack/objects.ts';
+import { messageOf } from '../base/errors.ts';
+import type { Checkout } from '../base/git/checkout.ts';
+import { git, gitBytes } from '../base/git/git.ts';
 import type { Run, Survey } from './context.ts';
 import { awaitedPhases, isMergeComing, type Merges } from './decide/conclusion.ts';
 
@@ -105,4 +108,15 @@ export class Merging {
     if (!this.announced.has(text)) this.run.reporter.say(text);
     this.announced.add(text);
   }
+}
+
+/** Lends a checkout's objects to the merge rules. They move no ref there and touch no file. */
+export function objectsOf({ root }: Checkout): Objects {
+  const explain = (error: unknown): never => {
+    throw new GitProblem(messageOf(error));
+  };
+  return {
+    git: (args) => gitBytes(root, args, { accept: [1], env: SCRATCH_IDENTITY }).catch(explain),
+    remote: (args) => git(root, args).catch(explain),
+  };
 }

@@ -1,26 +1,29 @@
 // Reads what a run starts from, as a dry run does too. Whatever fails here is a refusal: nothing has been spent.
+
 import { basename } from 'node:path';
 import which from 'which';
 import { hasRuns } from '../../../action/src/github/workflows.ts';
 import { BUILD_WORKFLOW_FILE } from '../../../action/src/rails/names.ts';
 import { type Config, configPath, loadConfig, stopsARun } from '../base/config/config.ts';
-import { messageOf } from '../base/errors.ts';
+import { messageOf, Refusal } from '../base/errors.ts';
 import type { Checkout } from '../base/git/checkout.ts';
+import { currentBranch } from '../base/git/checkout.ts';
 import { gitLine } from '../base/git/git.ts';
+import { longLivedBranches } from '../base/git/long-lived.ts';
 import { checkGit } from '../base/versions.ts';
 import { arrivalOf } from '../plan/arrival.ts';
 import { followPlan } from '../plan/run-copy.ts';
 import type { Plan } from '../plan/state.ts';
-import { requireRunnable } from '../stack/find.ts';
+import { findPhase, planOf, type State } from '../plan/state.ts';
+import { findByBranch, findByNumber, requireRunnable, requireSound, stackOfPlan } from '../stack/find.ts';
 import { hasWorkflow, openProject, type Project } from '../stack/project.ts';
 import { readRunBranches } from '../workspace/branches.ts';
-import type { RunInputs } from './context.ts';
+import type { RunInputs, RunScope } from './context.ts';
 import { chosenAgent } from './decide/allowance.ts';
 import { initialState, type RunState } from './decide/state.ts';
 import type { RunOptions } from './options.ts';
 import { readProgress } from './records/progress.ts';
 import { planKey, planSpend } from './records/spend.ts';
-import { renewScope, resolveScope } from './scope.ts';
 import { refused } from './stop.ts';
 import { takeSurvey } from './survey.ts';
 
@@ -95,4 +98,70 @@ async function refuseWhileRunnersBuild(project: Project, plan: Plan): Promise<vo
   );
   if (!going.includes(true) || !(await arrivalOf(project.checkout, trunk, plan))) return;
   throw new Error(`${BUILD_WORKFLOW_FILE} is building "${plan.title}". Wait for it, or cancel it on the Actions tab.`);
+}
+
+export async function resolveScope(project: Project, state: State, options: RunOptions): Promise<RunScope> {
+  const { target } = options;
+  const number = target?.match(/^#?(\d+)$/)?.[1];
+  if (target && !number && !/^p\d+[a-z]?(\.\d+)*$/i.test(target)) {
+    throw new Refusal(`"${target}" is not a target. Name a phase, such as P2, or a pull request, such as 12.`);
+  }
+  requireSound(state);
+  if (number && options.plan) throw new Refusal('--plan starts at a phase, such as P2, and not at a pull request.');
+  if (number) {
+    const { plan, phase, ...stack } = await findByNumber(project, state, Number(number));
+    return { name: `#${number}`, plan, stack, target: phase.label, skipped: [] };
+  }
+  if (options.plan) return scopeOfPlan(project, requirePlan(state), options);
+  if (target) return scopeOfPhase(project, requirePlan(state), target);
+
+  const branch = currentBranch(project.checkout);
+  if (!branch || (await longLivedBranches(project.checkout)).includes(branch)) {
+    const advice = state.plan
+      ? 'Name a phase, as in `yah run P1`, or use `yah run --plan`.'
+      : 'Add a plan with /yah:phases or `yah plan adopt <file>`, then use `yah run --plan`.';
+    throw new Refusal(`You are on ${branch ?? 'no branch'}, where a run never works. ${advice}`);
+  }
+  if (state.plan && state.current) return scopeOfPhase(project, state.plan, state.current.label);
+  const found = await findByBranch(project, state, branch);
+  if (!found) throw new Refusal(`${noPlan(state)} ${branch} has no open pull request to follow either.`);
+  const { plan, phase, ...stack } = found;
+  return { name: phase.label, plan, stack, target: phase.label, skipped: [] };
+}
+
+/** The same scope in the plan as it is now. */
+export function renewScope(project: Project, state: State, scope: RunScope): RunScope {
+  const plan = scope.plan && planOf(requireSound(state), scope.plan.title);
+  return plan ? { ...scope, plan, stack: stackOfPlan(project, plan) } : scope;
+}
+
+function scopeOfPlan(project: Project, plan: Plan, { target, until }: Pick<RunOptions, 'target' | 'until'>): RunScope {
+  const labels = plan.phases.map(({ label }) => label);
+  const from = target ? labels.indexOf(labelOf(plan, target)) : 0;
+  const through = until ? labels.indexOf(labelOf(plan, until)) : labels.length - 1;
+  if (through < from) throw new Refusal(`--until ${until} comes before ${target} in the plan.`);
+  const skipped = labels.filter((_, index) => index < from || index > through);
+  return { name: 'plan', plan, stack: stackOfPlan(project, plan), skipped };
+}
+
+function scopeOfPhase(project: Project, plan: Plan, asked: string): RunScope {
+  const target = labelOf(plan, asked);
+  return { name: target, plan, stack: stackOfPlan(project, plan), target, skipped: [] };
+}
+
+function labelOf(plan: Plan, asked: string): string {
+  const phase = findPhase(plan, asked);
+  if (phase) return phase.label;
+  throw new Refusal(
+    `"${plan.title}" has no phase ${asked}. It has ${plan.phases.map(({ label }) => label).join(', ')}.`,
+  );
+}
+
+function requirePlan(state: State): Plan {
+  if (!state.plan) throw new Refusal(noPlan(state));
+  return state.plan;
+}
+
+function noPlan({ name }: State): string {
+  return `${name} has no plan. Add one with \`yah plan adopt <file>\`, or /yah:phases.`;
 }

@@ -15,20 +15,18 @@ import type { Run, Survey } from './context.ts';
 import { closingReport } from './decide/conclusion.ts';
 import { type RunState, withCountsOf } from './decide/state.ts';
 import { stopAfter } from './decide/stops.ts';
-import { drive, type Outcome } from './drive.ts';
+import { type Driven, drive } from './drive.ts';
 import { runHookInCheckout } from './lifecycle.ts';
-import { notifyOfStop } from './notify.ts';
 import type { RunOptions } from './options.ts';
 import { checkBeforeSpending } from './preflight.ts';
 import { prepare } from './prepare.ts';
 import { newRunStem, pruneRuns } from './records/log.ts';
-import { describePhaseCosts } from './records/phase-costs.ts';
 import { dollars, readSpend, recordSpend, sessionsIn } from './records/spend.ts';
-import { type Screen, startReporter } from './reporter.ts';
+import { notifyOfStop, type Screen, startReporter } from './reporter.ts';
+import { describeCost, describePhaseCosts, describeTotal, workedMs } from './sessions.ts';
 import { StepRunner } from './step-runner.ts';
 import { type Stop, stopFor } from './stop.ts';
 import { takeOverOldRun } from './upgrade.ts';
-import { describeCost, describeTotal, workedMs } from './usage.ts';
 
 export interface Host {
   screen: Screen;
@@ -156,7 +154,7 @@ function isNews(before: Stop, now: Stop, survey: Survey | undefined, { state }: 
   return now.exit !== EXIT.done && now.reason !== before.reason;
 }
 
-async function work(run: Run, steps: StepRunner, first: Survey, host: Host): Promise<Outcome> {
+async function work(run: Run, steps: StepRunner, first: Survey, host: Host): Promise<Driven> {
   const isOpen = ({ views }: Survey) => views.some(({ phase }) => phase.status !== 'closed');
   // First, since it may start what the checks need.
   const early = run.options.plan && isOpen(first) && (await atMoment(run, first, 'before_plan'));

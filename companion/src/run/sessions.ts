@@ -1,19 +1,25 @@
-// What every session of a run shares: its limits, the spending records and the raw log.
+// Starts a run's sessions within their limits, and keeps count of the money and time that they use.
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Session, Terms } from '../agents/agent.ts';
+import { readLimits, weekPace } from '../agents/usage/limits.ts';
+import { formatTokens } from '../agents/usage/marks.ts';
+import { contextOf } from '../agents/usage/transcript.ts';
 import { sleptMs } from '../base/clock.ts';
+import { groupBy } from '../base/collections.ts';
 import type { Secrets } from '../base/secrets/secrets.ts';
 import { localTime } from '../base/text/time.ts';
-import type { StepContext } from './context.ts';
+import { counted } from '../base/text/wording.ts';
+import type { RunInputs, StepContext } from './context.ts';
+import type { Appetite, RunUsage } from './decide/allowance.ts';
 import { buildTerms, isCatchingUp, timeLeftMs } from './decide/allowance.ts';
 import { leftOf } from './decide/cap.ts';
 import type { Events, RunEvent, SessionKind } from './decide/events.ts';
+import type { RunState } from './decide/state.ts';
 import { withLineWriter } from './records/log.ts';
-import { dollars, recordSpend, type SessionEntry } from './records/spend.ts';
-import { elapsedMs } from './usage.ts';
+import { dollars, recordSpend, type SessionEntry, sum } from './records/spend.ts';
 
-export interface Booking {
+export interface SessionStart {
   kind: SessionKind;
   model: string;
   budgetUsd: number;
@@ -26,7 +32,7 @@ export interface Booking {
 
 export async function holdSession(
   context: StepContext,
-  { kind, model, budgetUsd, env, stream, usdBefore }: Booking,
+  { kind, model, budgetUsd, env, stream, usdBefore }: SessionStart,
   start: (terms: Terms) => Promise<Session>,
 ): Promise<{ session: Session; ended: RunEvent }> {
   const { run, survey, view, cap } = context;
@@ -110,4 +116,48 @@ export async function* waitOutLimitOrOutage({ run }: StepContext, until: number,
 /** `claude-opus-5-6` is `opus`. */
 export function familyOf(model: string): string {
   return model.match(/^claude-([a-z]+)/)?.[1] ?? model;
+}
+
+/** The time that the machine was asleep counts toward no limit. */
+export const elapsedMs = ({ startedAt }: RunInputs) => Math.max(0, Date.now() - startedAt - sleptMs());
+
+export const workedMs = (run: RunInputs, { slept }: RunState) => Math.max(0, elapsedMs(run) - slept.ms);
+
+export const usdOf = ({ slices, reviews }: RunState) => slices.usd + reviews.usd;
+
+export function usageOf(run: RunInputs, state: RunState, appetite?: Appetite): RunUsage {
+  const { before } = run.books;
+  return {
+    elapsedMs: elapsedMs(run),
+    slices: state.slices.count,
+    closed: state.closed,
+    planSpend: { usd: before.usd + usdOf(state), hours: before.hours + workedMs(run, state) / 3_600_000 },
+    appetite: run.options.mode === 'hosted' ? run.options.share : appetite,
+    week: weekPace(readLimits()),
+    isClaudeLimited: Date.now() < (state.claudeLimitedUntil ?? 0),
+    codexDown: state.codexDown,
+  };
+}
+
+export function describeCost({ books }: RunInputs, state: RunState, { dollars: limit }: Appetite = {}): string {
+  return limit === undefined
+    ? dollars(usdOf(state))
+    : `${dollars(books.before.usd + usdOf(state))} of ${dollars(limit)}`;
+}
+
+export function describeTotal({ slices, reviews }: RunState): string {
+  const built = `Cost ${dollars(slices.usd)} over ${counted(slices.count, 'iteration')}`;
+  return reviews.count > 0
+    ? `${built}, plus ${dollars(reviews.usd)} over ${counted(reviews.count, 'critic/judge session')}`
+    : built;
+}
+
+export function describePhaseCosts(sessions: SessionEntry[]): string[] {
+  return [...groupBy(sessions, ({ phase }) => phase)].map(([phase, own]) => {
+    const sent = sum(own.map(({ tokens }) => tokens && contextOf(tokens)));
+    const cached = sum(own.map(({ tokens }) => tokens?.cacheRead));
+    const share = `; ${Math.round((100 * cached) / sent)}% of ${formatTokens(sent)} input tokens came from the cache`;
+    const usd = dollars(sum(own.map((session) => session.usd)));
+    return `${phase} cost ${usd} in ${counted(own.length, 'session')}${sent > 0 ? share : ''}.`;
+  });
 }

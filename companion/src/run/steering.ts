@@ -9,13 +9,13 @@ import { type Checkout, repoData } from '../base/git/checkout.ts';
 import { readBranchRecords, successionOf } from '../plan/branch-records.ts';
 
 const noteSchema = z.object({ text: z.string(), plan: z.string().optional(), branch: z.string().optional() });
-type Note = z.infer<typeof noteSchema>;
-export type Steering = Note & { path: string };
+type SteeringNote = z.infer<typeof noteSchema>;
+export type Steering = SteeringNote & { path: string };
 
 const folderOf = (checkout: Checkout) => repoData(checkout, 'steering');
 
 /** One file each, so that a note written while a slice works is not cleared with those that the slice had. */
-export function leaveSteering(checkout: Checkout, note: Note): void {
+export function leaveSteering(checkout: Checkout, note: SteeringNote): void {
   writeCache(join(folderOf(checkout), `${Date.now()}-${randomUUID()}.json`), note);
 }
 

@@ -1,5 +1,6 @@
 // Reads everything that the next steps depend on, and decides them. It changes nothing of the run.
-import { RAILS_JOB } from '../../../action/src/rails/names.ts';
+import { isActionInstalled } from '../../../action/src/github/workflows.ts';
+import { JUDGE_WORKFLOW_FILE, RAILS_JOB } from '../../../action/src/rails/names.ts';
 import type { Policy } from '../../../action/src/rails/policy.ts';
 import { type Request, requestsOf } from '../../../action/src/rails/requests.ts';
 import { Refusal } from '../base/errors.ts';
@@ -12,15 +13,15 @@ import { heldBySpike } from '../proof/kinds/decision.ts';
 import { readTrunkPolicy } from '../repo/policy.ts';
 import { requireSound, stackOfPlan } from '../stack/find.ts';
 import type { Project } from '../stack/project.ts';
+import { hasWorkflow } from '../stack/project.ts';
 import { needsJudge } from '../stack/publish.ts';
 import { discussionsOf, type PhaseView, readStack } from '../stack/view.ts';
 import type { RunInputs, Survey } from './context.ts';
 import { withinAllowance } from './decide/allowance.ts';
-import { isVouchedFor, nextStep, type Rules } from './decide/next-step.ts';
+import { hasPhaseStatus, nextStep, type RunRules } from './decide/next-step.ts';
 import { type Memory, phaseState, type RunState } from './decide/state.ts';
-import { judgeWorkflowOf } from './judge-workflow.ts';
+import { usageOf } from './sessions.ts';
 import { readCap } from './spike.ts';
-import { usageOf } from './usage.ts';
 
 const CI_FILES = [
   '.github/workflows/',
@@ -64,7 +65,7 @@ export async function takeSurvey(run: RunInputs, runState: RunState): Promise<Su
         terms: termsOf(view.phase, planFile),
         needsJudge:
           needsJudge(config, policy, view.pull, { isPhaseOfRun: rules.inPlan }) ||
-          (rules.judgeWorkflow !== 'absent' && isVouchedFor(view)),
+          (rules.judgeWorkflow !== 'absent' && hasPhaseStatus(view)),
         cap: readCap(run, view.phase, planned),
         spikeHold: heldBySpike(state, stack, view.phase, labels),
         requests: openRequests(view, policy, memory),
@@ -107,7 +108,11 @@ function inScope({ scope: { target, skipped, plan }, options }: RunInputs, views
   return views.filter((view) => isAsked(view) || isKept(view));
 }
 
-async function rulesOf({ id, project, scope, config }: RunInputs, policy: Policy, views: PhaseView[]): Promise<Rules> {
+async function rulesOf(
+  { id, project, scope, config }: RunInputs,
+  policy: Policy,
+  views: PhaseView[],
+): Promise<RunRules> {
   const { github, hasOrigin } = project;
   if (policy.verify === 'ci' && !github) {
     throw new Refusal(
@@ -142,4 +147,18 @@ function openRequests(view: PhaseView, { reviewers }: Policy, { answered = [] }:
     (pull) => requestsOf(pull, pull === view.pull ? reviewers : [], pull.access).open,
   );
   return open.filter(({ remarks }) => remarks.some(({ id }) => !answered.includes(id)));
+}
+
+const judgeWorkflows = new WeakMap<Project, RunRules['judgeWorkflow']>();
+
+/** Read once in a run, after its first fetch. A disabled workflow still holds merges, so the run has to judge. */
+export async function judgeWorkflowOf(project: Project): Promise<RunRules['judgeWorkflow']> {
+  const state = judgeWorkflows.get(project) ?? (await readJudgeWorkflow(project));
+  judgeWorkflows.set(project, state);
+  return state;
+}
+
+async function readJudgeWorkflow(project: Project): Promise<RunRules['judgeWorkflow']> {
+  if (!project.github || !(await hasWorkflow(project, JUDGE_WORKFLOW_FILE))) return 'absent';
+  return (await isActionInstalled(project.github, JUDGE_WORKFLOW_FILE)) ? 'active' : 'disabled';
 }

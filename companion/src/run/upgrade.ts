@@ -9,7 +9,7 @@ import { git, tryGit } from '../base/git/git.ts';
 import { listWorktrees } from '../base/git/worktrees.ts';
 import { someOf } from '../base/text/wording.ts';
 import type { Run, Survey } from './context.ts';
-import { readPlanBooks, sessionsIn } from './records/spend.ts';
+import { readPlanEntries, sessionsIn } from './records/spend.ts';
 import { enterBuildClone, notWork } from './workspace.ts';
 
 /** `writing` is set where the run and its watchdog were both killed, and then only its time says which files were the run's. */
@@ -54,7 +54,7 @@ export async function takeOverOldRun(run: Run, survey: Survey): Promise<void> {
 
 /** When the plan's last session ended, or was last known to be alive. */
 function lastSeen({ books }: Run): number {
-  const sessions = sessionsIn(readPlanBooks(books.plan ?? ''));
+  const sessions = sessionsIn(readPlanEntries(books.plan ?? ''));
   return Math.max(0, ...sessions.map(({ at, ms = 0 }) => at + ms));
 }
 

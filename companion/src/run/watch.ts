@@ -11,14 +11,13 @@ import { readPlanFile } from '../plan/plan-file.ts';
 import { nextFor, planOf, type State } from '../plan/state.ts';
 import { hasWorkflow } from '../stack/project.ts';
 import { discussionsOf } from '../stack/view.ts';
-import { liveClaim } from './claim.ts';
+import { liveClaim, registerWatcher } from './claim.ts';
 import type { Run, Survey } from './context.ts';
 import type { RunOptions } from './options.ts';
 import { PullWatcher } from './pull-watcher.ts';
 import { appendLine } from './records/log.ts';
 import { type Ended, type Host, runToItsStop } from './run.ts';
 import { type Stop, stopFor } from './stop.ts';
-import { registerWatcher } from './watchers.ts';
 
 const DAY_MS = 24 * 3_600_000;
 const LOOK_MS = 2_000;

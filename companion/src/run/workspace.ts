@@ -1,5 +1,10 @@
 // The clone in which a step happens, and the guard around whatever runs there.
+
+import { randomUUID } from 'node:crypto';
 import { delimiter } from 'node:path';
+import { endProcesses } from '../agents/processes.ts';
+import { afterAwake } from '../base/clock.ts';
+import { Refusal } from '../base/errors.ts';
 import { type Checkout, isMerging } from '../base/git/checkout.ts';
 import { longLivedBranches } from '../base/git/long-lived.ts';
 import { pluginPath } from '../base/plugin-files.ts';
@@ -23,9 +28,8 @@ import {
 import { asPattern } from '../workspace/given.ts';
 import { type Guard, guardSession } from '../workspace/guard/guard.ts';
 import type { Run, RunInputs, Survey } from './context.ts';
-import { withHookLimit } from './hook-limit.ts';
 
-interface Place {
+interface PhaseInRun {
   run: Run;
   survey: Survey;
   view: PhaseView;
@@ -46,12 +50,12 @@ export async function protectedBranches({ checkout }: RunInputs['project'], { vi
 }
 
 /** The plan's files, and what the person's own Claude Code hooks write to. A change to these is not a phase's work. */
-export function notWork({ run, survey }: Pick<Place, 'run' | 'survey'>): string[] {
+export function notWork({ run, survey }: Pick<PhaseInRun, 'run' | 'survey'>): string[] {
   const { checkout } = run.project;
   return [...planPathsOf(checkout, survey.state), BEADS_FOLDER, ...readClaudeSetup(checkout).hookLogs];
 }
 
-async function requestFor(place: Place, commit: string) {
+async function requestFor(place: PhaseInRun, commit: string) {
   const { run, survey, view } = place;
   const { project, config, options } = run;
   const { checkout } = project;
@@ -89,7 +93,7 @@ async function requestFor(place: Place, commit: string) {
 }
 
 /** Gets the phase's branch checked out in a build clone. The caller releases it. */
-export async function enterBuildClone(place: Place): Promise<Guarded<BuildClone>> {
+export async function enterBuildClone(place: PhaseInRun): Promise<Guarded<BuildClone>> {
   const { run, view } = place;
   const { checkout, runBranches } = run.project;
   const { branch } = view.phase;
@@ -101,7 +105,11 @@ export async function enterBuildClone(place: Place): Promise<Guarded<BuildClone>
   return Object.assign(clone, { guard: guardOf(clone) });
 }
 
-export async function inProofClone<T>(place: Place, commit: string, work: (clone: Guarded<ProofClone>) => Promise<T>) {
+export async function inProofClone<T>(
+  place: PhaseInRun,
+  commit: string,
+  work: (clone: Guarded<ProofClone>) => Promise<T>,
+) {
   const { request, guardOf } = await requestFor(place, commit);
   return withProofClone(place.run.project.checkout, request, (clone) => {
     const guard = guardOf(clone);
@@ -114,7 +122,12 @@ export async function inProofClone<T>(place: Place, commit: string, work: (clone
  * Commits what is uncommitted in a build clone, and undoes any change to what is not work that was made after `since`.
  * The repository's hooks run, and may refuse.
  */
-export async function commitWork(place: Place, clone: BuildClone, subject: string, since = 'HEAD'): Promise<Committed> {
+export async function commitWork(
+  place: PhaseInRun,
+  clone: BuildClone,
+  subject: string,
+  since = 'HEAD',
+): Promise<Committed> {
   if (!isMerging(clone)) await undoChangesTo(clone, since, notWork(place), place.view.baseTip);
   return withHookLimit(place.run, clone.env, (env) => commitAll(clone, subject, [], { env, isYahs: true }));
 }
@@ -122,4 +135,24 @@ export async function commitWork(place: Place, clone: BuildClone, subject: strin
 /** Makes the clone's commits the phase's. Answers with the ref that keeps any earlier ones that it no longer has. */
 export function takeWork({ project }: Run, clone: BuildClone): Promise<string | undefined> {
   return takeCommits(project.checkout, project.runBranches, clone.record);
+}
+
+/** For git commands that run the repository's hooks or sign a commit, either of which can wait for ever. */
+export async function withHookLimit<T>(
+  { config }: Pick<Run, 'config'>,
+  env: NodeJS.ProcessEnv | undefined,
+  work: (env: NodeJS.ProcessEnv) => Promise<T>,
+): Promise<T> {
+  const id = randomUUID();
+  let ending: Promise<unknown> | undefined;
+  const end = () => {
+    ending = endProcesses({ mark: `YAH_GIT=${id}` });
+  };
+  const cancel = afterAwake(config.run_iteration_minutes * 60_000, end);
+  const outcome = work({ ...env, YAH_GIT: id });
+  await Promise.allSettled([outcome]);
+  cancel();
+  if (!ending) return outcome;
+  await ending;
+  throw new Refusal('git ran past run_iteration_minutes. See whether one of its hooks, or signing, waits for input.');
 }

@@ -17,8 +17,8 @@ const ALL_CHARACTERS = 6_000;
 
 /** One with no answer is a question that is still open. */
 const entrySchema = answerSchema.extend({ plan: z.string(), answer: z.string().optional() });
-type Entry = z.infer<typeof entrySchema>;
-type Asked = Pick<Entry, 'plan' | 'phase'>;
+type Exchange = z.infer<typeof entrySchema>;
+type Asked = Pick<Exchange, 'plan' | 'phase'>;
 
 const pathOf = (checkout: Checkout) => repoData(checkout, 'answers.json');
 const readEntries = (checkout: Checkout) =>
@@ -26,11 +26,14 @@ const readEntries = (checkout: Checkout) =>
     .array(entrySchema)
     .catch([])
     .parse(readJsonIfSound(pathOf(checkout)));
-const isOpenFor = (asked: Asked) => (entry: Entry) =>
+const isOpenFor = (asked: Asked) => (entry: Exchange) =>
   entry.answer === undefined && entry.plan === asked.plan && entry.phase === asked.phase;
 
 /** Takes the place of the phase's open question. An answer is known by its time, so the same one is kept once. */
-export function noteExchange(checkout: Checkout, { at = Date.now(), ...given }: Omit<Entry, 'at'> & { at?: number }) {
+export function noteExchange(
+  checkout: Checkout,
+  { at = Date.now(), ...given }: Omit<Exchange, 'at'> & { at?: number },
+) {
   const others = readEntries(checkout).filter(
     (entry) =>
       !isOpenFor(given)(entry) && !(entry.plan === given.plan && entry.phase === given.phase && entry.at === at),

@@ -1,6 +1,8 @@
+// What git's history says about commits.
 import { gitLine } from '../base/git/git.ts';
+import { oneLine } from '../base/text/wording.ts';
 
-export type History = ReturnType<typeof historyOf>;
+export type CommitGraph = ReturnType<typeof historyOf>;
 
 /** Questions about commits, by id. Their answers never change, so a run that asks again starts no process. */
 export function historyOf(root: string) {
@@ -43,4 +45,15 @@ export function historyOf(root: string) {
     /** Without those that another of them contains. */
     newestOf: async (commits: string[]) => (await ask('merge-base', '--independent', ...commits)).split('\n'),
   };
+}
+
+const MOST_DECISIONS = 30;
+/** A line that wraps goes on until a blank line, a list item or another `Key:` line. */
+const DECIDED = /^Decided: *(\S.*(?:\r?\n(?![\w-]+: |[-*] )[ \t]*\S.*)*)/gim;
+
+/** The choices that sessions made by themselves: the newest `Decided:` lines of the commits that `head` has and `base` lacks, oldest first. */
+export async function decidedSince(root: string, head: string, base: string): Promise<string[]> {
+  const messages = await gitLine(root, ['log', '--reverse', '--no-merges', '--format=%B', head, '--not', base, '--']);
+  const decided = [...messages.matchAll(DECIDED)].map(([, text = '']) => oneLine(text));
+  return [...new Set(decided)].filter((text) => !/^none\.?$/i.test(text)).slice(-MOST_DECISIONS);
 }

@@ -16,7 +16,7 @@ function withThoseBelow(phase: StackedPhase, phases: StackedPhase[]): StackedPha
 /** The commits of a phase's branch, here and on origin, that the branch on which the stack lands does not have. */
 function commitsHeld({ history }: Project, view: PhaseView): Promise<string[]> {
   const tips = [view.head, view.local, view.pushed].flatMap((tip) => tip ?? []);
-  return history.between(tips, view.floor);
+  return history.between(tips, view.trunkTips);
 }
 
 /** The records, with an owner for every commit of the stack. One that has none yet belongs to the lowest branch that holds it. */
@@ -42,7 +42,7 @@ export async function withOwners(
 }
 
 /** The branches whose commits a phase's branch holds and should not, if the phases stand as in `phases`. */
-export async function strangersIn(
+export async function foreignBranchesIn(
   project: Project,
   view: PhaseView,
   { phases, views, records }: { phases: StackedPhase[]; views: PhaseView[]; records: BranchRecord[] },
@@ -70,7 +70,7 @@ export async function ownWork(
   const { head, phase } = view;
   const own = new Set(records.find(({ branch }) => branch === phase.branch)?.commits);
   if (!head) return undefined;
-  const held = (await project.history.between([head], view.floor)).filter((commit) => own.has(commit));
+  const held = (await project.history.between([head], view.trunkTips)).filter((commit) => own.has(commit));
   const parents = await Promise.all(held.map(project.history.parentsOf));
   const commits = held.filter((_, index) => parents[index]?.length === 1).reverse();
   const bases = [...new Set(parents.flat())].filter((commit) => !held.includes(commit));

@@ -1,6 +1,10 @@
-// What a phase's description says in words, and how that is kept true as the phase changes.
-import { blockText, clip, inlineProse } from '../../../action/src/map/escape.ts';
-import { partsOf, printPart, rewritten } from './own-text.ts';
+// What a phase's description says in words, in named parts that people may edit too. Each part's marker has a digest
+// of every line that yah wrote there. So yah can replace its own lines, and keep any that a person added or changed.
+
+import { createHash } from 'node:crypto';
+import * as z from 'zod';
+import { blockText, clip, commentJson, inlineProse } from '../../../action/src/map/escape.ts';
+import { findMarkers, jsonOf, newlineOf } from '../../../action/src/map/markers.ts';
 import { type Heading, headingsOf, insertedAt, keyOf, mainHeadingOf } from './template.ts';
 
 export interface Prose {
@@ -83,4 +87,52 @@ function withPart(body: string, name: string, text: string): string {
   // The reasons for a look stay on top.
   const top = /^<!-- yah:look -->[\s\S]*?<!-- \/yah:look -->/.exec(body)?.[0].length ?? 0;
   return insertedAt(body, before?.end ?? main[0]?.start ?? heading?.end ?? top, printPart(name, text));
+}
+
+// Not `/yah:text`: a squash commit's message leaves out whatever stands in such a pair.
+const END = '<!-- yah:text-end -->';
+const openingSchema = z.object({ name: z.string(), lines: z.array(z.string()) });
+
+const digestOf = (line: string) => createHash('sha1').update(line.trim()).digest('hex').slice(0, 6);
+const linesOf = (text: string) => text.split(/\r?\n/);
+const digestsOf = (text: string) => linesOf(text).flatMap((line) => (line.trim() ? digestOf(line) : []));
+
+export interface ProsePart {
+  name: string;
+  /** The lines that are still as yah wrote them. */
+  own: string;
+  theirs: string;
+  /** Of all that yah last wrote. */
+  digests: string[];
+  start: number;
+  end: number;
+}
+
+export function partsOf(body: string): ProsePart[] {
+  return findMarkers(body).flatMap((opening, index, markers) => {
+    const closing = markers[index + 1];
+    const isPair = opening.name === 'text' && closing?.name === 'text-end';
+    const known = isPair ? openingSchema.safeParse(jsonOf(opening)).data : undefined;
+    if (!known || !closing) return [];
+    const lines = linesOf(body.slice(opening.end, closing.start));
+    const isOwn = (line: string) => known.lines.includes(digestOf(line));
+    const joined = (some: string[]) => some.join('\n').replace(/^\n+/, '').trimEnd();
+    const own = joined(lines.filter((line) => isOwn(line) || line.trim() === ''));
+    const theirs = joined(lines.filter((line) => !isOwn(line)));
+    return { name: known.name, own, theirs, digests: known.lines, start: opening.start, end: closing.end };
+  });
+}
+
+export function printPart(name: string, text: string, shown = text): string {
+  return [`<!-- yah:text ${commentJson({ name, lines: digestsOf(text) })} -->`, shown, END].filter(Boolean).join('\n');
+}
+
+/** A line that a person has changed or deleted does not come back. */
+export function rewritten(body: string, part: ProsePart, text: string): string {
+  if (digestsOf(text).join() === part.digests.join()) return body;
+  const isTakenOut = (digest: string) => part.digests.includes(digest) && !digestsOf(part.own).includes(digest);
+  const own = linesOf(text).filter((line) => !isTakenOut(digestOf(line)));
+  const shown = [own.join('\n').trim(), part.theirs].filter(Boolean).join('\n\n');
+  const printed = printPart(part.name, text, shown).replaceAll('\n', newlineOf(body));
+  return body.slice(0, part.start) + printed + body.slice(part.end);
 }

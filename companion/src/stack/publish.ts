@@ -20,8 +20,8 @@ import type { Secrets } from '../base/secrets/secrets.ts';
 import { pathInRepo } from '../plan/plan-file-path.ts';
 import { PushHeld, reasonsToHold } from '../workspace/push-gate.ts';
 import { gatherAnswers, newestAnswers } from './answers.ts';
-import { decidedSince } from './decided.ts';
 import { bodyOf, type Description, titleOf } from './describe.ts';
+import { decidedSince } from './history.ts';
 import { requireInPlace } from './ownership.ts';
 import type { Project } from './project.ts';
 import { replacementNote, revisedFields } from './replace.ts';
@@ -118,7 +118,12 @@ export function needsJudge(config: Config, policy: Policy, pull?: TrackedPull, {
 }
 
 /** Vouches for a commit. The judge's status goes pending first, or the merge could get in ahead of it. */
-export async function vouch(github: GitHub, commit: string, proof: string, judgeFrom?: string): Promise<void> {
+export async function postPhaseStatus(
+  github: GitHub,
+  commit: string,
+  proof: string,
+  judgeFrom?: string,
+): Promise<void> {
   if (judgeFrom) await announceJudge(github, commit, judgeFrom);
   const description = formatPhaseDescription(proof, judgeFrom !== undefined);
   await postStatus(github, commit, { context: PHASE_CONTEXT, state: 'success', description });

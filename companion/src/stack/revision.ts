@@ -12,13 +12,13 @@ import type { StackedPhase } from '../plan/stack.ts';
 import type { Plan } from '../plan/state.ts';
 import { readRunBranches } from '../workspace/branches.ts';
 import { stackOfPlan } from './find.ts';
-import { strangersIn, withOwners } from './ownership.ts';
+import { foreignBranchesIn, withOwners } from './ownership.ts';
 import { localProject, openProject, type Project } from './project.ts';
 import { announceJudge } from './publish.ts';
 import { type PhaseView, readStack } from './view.ts';
 
 /** What becomes of the work that a phase has so far. */
-export interface Outcome {
+export interface RevisionEffect {
   label: string;
   branch: string;
   number?: number;
@@ -35,7 +35,7 @@ export interface Revision {
   adoption: Adoption;
   /** The stack as it stood before. */
   views: PhaseView[];
-  outcomes: Outcome[];
+  outcomes: RevisionEffect[];
   /** Why origin could not be asked. */
   problem?: string;
 }
@@ -58,15 +58,15 @@ async function revisionIn(project: Project, old: Plan, adoption: Adoption, probl
   const records = await withOwners(project, old.title, views, known);
   const planned = stackOfPlan(project, adoption.plan).phases;
 
-  const outcomes: Outcome[] = [];
+  const outcomes: RevisionEffect[] = [];
   // The stack as it will be. A branch that gets replaced leaves it, which displaces those that hold its commits.
   let phases = planned;
   for (const view of views.filter(({ head, phase }) => head ?? phase.pr)) {
     const { branch } = view.phase;
     const now = planned.find((each) => each.branch === branch);
-    const strangers = await strangersIn(project, view, { phases, views, records });
+    const foreign = await foreignBranchesIn(project, view, { phases, views, records });
     const change = adoption.changes?.find((each) => each.branch === branch && each.change !== 'added');
-    const outcome = outcomeOf(view, now, strangers, change);
+    const outcome = outcomeOf(view, now, foreign, change);
     if (!outcome) continue;
     if (outcome.fate === 'replaced' || (outcome.fate === 'reopened' && view.pull?.state === 'merged'))
       phases = phases.map((each) => (each === now ? { ...each, branch: '' } : each));
@@ -82,9 +82,9 @@ async function revisionIn(project: Project, old: Plan, adoption: Adoption, probl
 function outcomeOf(
   { phase: was, landed, pull }: PhaseView,
   now: StackedPhase | undefined,
-  strangers: string[],
+  foreign: string[],
   change: PhaseChange | undefined,
-): Pick<Outcome, 'fate' | 'text'> | undefined {
+): Pick<RevisionEffect, 'fate' | 'text'> | undefined {
   const hasMerged = pull?.state === 'merged';
   if (!now && hasMerged) return { fate: 'landed', text: 'has merged, so its code stays. To take it out, add a phase' };
   if (!now)
@@ -94,14 +94,14 @@ function outcomeOf(
     return { fate: 'reopened', text: 'has merged, so what is now asked of it gets a new branch and pull request' };
   if (landed && !isReopened) return undefined;
   const again = isReopened ? ', and is built again to its new terms' : '';
-  if (strangers.length > 0)
-    return { fate: 'replaced', text: `moves to a new branch without the commits of ${someOf(strangers)}${again}` };
+  if (foreign.length > 0)
+    return { fate: 'replaced', text: `moves to a new branch without the commits of ${someOf(foreign)}${again}` };
   if (isReopened) return { fate: 'reopened', text: 'is open again, and is built to its new terms on the same branch' };
   if (now.base !== was.base) return { fate: 'moved', text: `keeps its branch, and will stand on ${now.base}` };
   return change && { fate: 'renamed', text: 'keeps its commits, and its description is brought up to date' };
 }
 
-export function describeOutcome({ label, number, fate, text, losesLabel }: Outcome): string {
+export function describeOutcome({ label, number, fate, text, losesLabel }: RevisionEffect): string {
   if (!number) return `${label} ${text}.`;
   const ending = { dropped: ' The pull request is closed.', replaced: ' A new pull request replaces this one.' };
   const unlabelled = losesLabel ? ` The label ${AUTO_MERGE_LABEL} is taken off.` : '';

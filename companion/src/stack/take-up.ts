@@ -20,7 +20,7 @@ import { editState } from '../plan/store.ts';
 import { readOpenStacks } from './open-stacks.ts';
 
 /** A phase as the newest record has it, with what only its own pull request knows. */
-type Recorded = RecordPhase & { pull?: TrackedPull };
+type RecordedPhase = RecordPhase & { pull?: TrackedPull };
 
 export interface TakenUp {
   state: State;
@@ -87,7 +87,7 @@ async function readRecordedPlan(
   github: GitHub,
   start: PhaseRecord,
   since = 0,
-): Promise<{ record: PhaseRecord; phases: Recorded[] }> {
+): Promise<{ record: PhaseRecord; phases: RecordedPhase[] }> {
   const pulls = await readPulls(github, { branches: start.phases.flatMap(({ branch }) => branch ?? []) });
   const recorded = (await recordsOfWriters(github, pulls)).filter(({ record }) => record.plan === start.plan);
   const [newest] = recorded;
@@ -104,12 +104,12 @@ async function readRecordedPlan(
 }
 
 /** A record's word closes only a phase that never had a pull request. For the others, GitHub is asked. */
-function statusOf({ pull, closed, pr }: Recorded): 'open' | 'doing' | 'closed' {
+function statusOf({ pull, closed, pr }: RecordedPhase): 'open' | 'doing' | 'closed' {
   if (!pull) return closed && !pr ? 'closed' : 'open';
   return pull.state === 'merged' || pull.phase?.state === 'success' ? 'closed' : 'doing';
 }
 
-function draftOf(phase: Recorded): DraftedPhase {
+function draftOf(phase: RecordedPhase): DraftedPhase {
   const { label, title, branch, base, kind, waitsOnYou = false } = phase;
   const fault =
     (branch && faultOf('branch', branch)) ||
@@ -128,7 +128,7 @@ function draftOf(phase: Recorded): DraftedPhase {
 }
 
 /** Only forward: a phase that was closed here stays closed. */
-function progressOf(plan: Plan, phases: Recorded[]): Edit[] {
+function progressOf(plan: Plan, phases: RecordedPhase[]): Edit[] {
   return resolveStack(plan, '').flatMap(({ label, branch, pr, status }): Edit[] => {
     const recorded = phases.find((each) => each.branch === branch);
     if (!recorded?.pull) return [];
@@ -155,7 +155,7 @@ function fileInRepository(checkout: Checkout, { file, phases }: PhaseRecord): Pl
 }
 
 /** Outside the repository, so that it is in nobody's commits. One that is there already may have been edited, and stays. */
-function writePlanFile(checkout: Checkout, title: string, phases: Recorded[]): PlanFile {
+function writePlanFile(checkout: Checkout, title: string, phases: RecordedPhase[]): PlanFile {
   const newest = Math.max(0, ...phases.map(({ pull }) => pull?.number ?? 0));
   const path = dataPath('plans', `${checkoutKey(checkout)}-${slug(title)}-${newest}.md`);
   const text = [`# ${title}`, ...phases.map(sectionOf)].join('\n\n');
@@ -171,7 +171,7 @@ function writePlanFile(checkout: Checkout, title: string, phases: Recorded[]): P
   return readUnapprovedFile(checkout, path) as PlanFile;
 }
 
-function sectionOf(phase: Recorded): string {
+function sectionOf(phase: RecordedPhase): string {
   const { doneWhen, after, files = [] } = phase;
   const quoted = (path: string) => `\`${plainLine(path).replaceAll('`', '')}\``;
   const fileLines = files.map(

@@ -6,7 +6,7 @@ import { someOf } from '../base/text/wording.ts';
 import { type BranchRecord, readBranchRecords, recordsOfPlan, successionOf } from '../plan/branch-records.ts';
 import type { StackedPhase } from '../plan/stack.ts';
 import { type Incoming, incomingMerges, strandedTip } from './incoming.ts';
-import { strangersIn, workToTakeOver } from './ownership.ts';
+import { foreignBranchesIn, workToTakeOver } from './ownership.ts';
 import { fetchBranches, fetchHeadOf, type Project, readTips, type Tips } from './project.ts';
 
 export interface Stack {
@@ -38,7 +38,7 @@ export interface PhaseView {
   /** For a merged phase: a tip with commits that came too late, and that no later phase has taken up. */
   stranded?: string;
   /** The tips of the branches on which the stack lands. What they have belongs to no phase. */
-  floor: string[];
+  trunkTips: string[];
   /** What revisions of the plan have recorded about its branch. */
   record?: BranchRecord;
   /** Why a revision of the plan means that it has to move to a new branch. */
@@ -63,7 +63,7 @@ export async function readStack(project: Project, stack: Stack): Promise<PhaseVi
   const bases = [...phases.map(({ base }) => base), ...pulls.map(({ base }) => base.name)];
   await fetchBranches(project, [...branches, ...bases, ...(project.trunk ? [project.trunk] : [])]);
   const tips = await readTips(project);
-  const floor = [
+  const trunkTips = [
     ...new Set([...phases.flatMap(({ base, parent }) => (parent ? [] : base)), project.trunk ?? '']),
   ].flatMap((name) => tips.pushed(name) ?? tips.local(name) ?? []);
 
@@ -71,7 +71,7 @@ export async function readStack(project: Project, stack: Stack): Promise<PhaseVi
   const viewOf = (branch: string): Promise<PhaseView> | undefined => {
     const phase = phases.find((each) => each.branch === branch);
     if (phase && !views.has(branch)) {
-      views.set(branch, readPhase(project, { tips, records, floor }, phase, pullOf(stack, phase, pulls), viewOf));
+      views.set(branch, readPhase(project, { tips, records, trunkTips }, phase, pullOf(stack, phase, pulls), viewOf));
     }
     return views.get(branch);
   };
@@ -84,7 +84,7 @@ export async function readStack(project: Project, stack: Stack): Promise<PhaseVi
     }
   }
   for (const view of all) {
-    view.displaced = whyDisplaced(view, await strangersIn(project, view, { phases, views: all, records }));
+    view.displaced = whyDisplaced(view, await foreignBranchesIn(project, view, { phases, views: all, records }));
     const earlier = replacedBy(view.phase.branch);
     view.replaced = pulls.filter(({ number, state }) => earlier.includes(number) && state !== 'merged');
     view.isOutdated = records.length > 0 && describesOtherPhases(view, phases);
@@ -95,8 +95,8 @@ export async function readStack(project: Project, stack: Stack): Promise<PhaseVi
   return all;
 }
 
-function whyDisplaced({ phase, pull, record }: PhaseView, strangers: string[]): string | undefined {
-  if (strangers.length > 0) return `${phase.branch} holds commits of ${someOf(strangers)}`;
+function whyDisplaced({ phase, pull, record }: PhaseView, foreign: string[]): string | undefined {
+  if (foreign.length > 0) return `${phase.branch} holds commits of ${someOf(foreign)}`;
   const isBuiltAgain = record?.isReopened && phase.status !== 'closed' && pull?.state === 'merged';
   return isBuiltAgain ? `#${pull.number} has merged` : undefined;
 }
@@ -132,7 +132,7 @@ function namedPull({ label, pr, branch }: StackedPhase, pulls: TrackedPull[]): T
 
 async function readPhase(
   project: Project,
-  { tips, records, floor }: { tips: Tips; records: BranchRecord[]; floor: string[] },
+  { tips, records, trunkTips }: { tips: Tips; records: BranchRecord[]; trunkTips: string[] },
   phase: StackedPhase,
   pull: TrackedPull | undefined,
   viewOf: (branch: string) => Promise<PhaseView> | undefined,
@@ -149,7 +149,7 @@ async function readPhase(
   const local = project.runBranches ? project.runBranches.tip(phase.branch) : tips.local(phase.branch);
   const pushed = tips.pushed(phase.branch);
   const record = recordOf(phase.branch);
-  const view = { phase, pull, base, parent, local, pushed, floor, record, incoming: [], hasChanges: false };
+  const view = { phase, pull, base, parent, local, pushed, trunkTips, record, incoming: [], hasChanges: false };
   // Origin's copy, so that a person's unpushed commits are not pushed with the phase.
   const baseTip = parent ? parent.head : (tips.pushed(base) ?? tips.local(base));
   if (merged) {
@@ -169,7 +169,7 @@ async function readPhase(
   const mergeBase = head && baseTip && (await project.history.mergeBase(head, baseTip));
   const hasChanges = head !== undefined && (!baseTip || (await project.history.changes(head, baseTip)));
   // After a swap, its commits are in the branch that is now below it, until that one is replaced.
-  const below = record && baseTip ? await project.history.between([baseTip], floor) : [];
+  const below = record && baseTip ? await project.history.between([baseTip], trunkTips) : [];
   const isHeldBelow = below.some((commit) => record?.commits.includes(commit));
   const isEmpty = !hasChanges && !pull && !isHeldBelow && !workToTakeOver({ record, head });
   return { ...view, baseTip, head, mergeBase, hasChanges, landed: phase.status === 'closed' && isEmpty };

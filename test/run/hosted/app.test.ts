@@ -1,8 +1,7 @@
 // A hosted build that works as a GitHub App, in place of a personal token.
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { readViewer } from '../../../action/src/github/access.ts';
-import { workAsApp } from '../../../companion/src/run/hosted/app-token.ts';
-import { connectRunner } from '../../../companion/src/run/hosted/runner.ts';
+import { connectRunner, workAsApp } from '../../../companion/src/run/hosted/runner.ts';
 import { installApp } from '../../rig/app.ts';
 import { githubForTest, sandboxForTest } from '../../rig/for-test.ts';
 import { projectPath } from '../../rig/project.ts';

@@ -1,8 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { stateAfter } from '../../../companion/src/run/hosted/ending.ts';
-import { formatEntry, parseEntry } from '../../../companion/src/run/hosted/entry.ts';
-import { fitForOutput, hasVerdict, readHearing, refuseHearing } from '../../../companion/src/run/hosted/judge-rules.ts';
+import { fitForOutput, hasVerdict, readHearing, refuseHearing } from '../../../companion/src/run/hosted/judge-steps.ts';
+import { formatEntry, parseEntry, stateAfter } from '../../../companion/src/run/hosted/ledger.ts';
 import { decideWave, spentBy } from '../../../companion/src/run/hosted/wave.ts';
 
 const [A, B] = ['a', 'b'].map((digit) => digit.repeat(40));

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { retroOf } from '../../../companion/src/run/retro/retro.ts';
+import { retroOf } from '../../../companion/src/run/reports/retro.ts';
 import { sandboxForTest } from '../../rig/for-test.ts';
 
 const at = Date.now();

@@ -2,7 +2,7 @@
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { renderWorkflow } from '../../../companion/src/setup/init/workflow.ts';
-import { vouch } from '../../../companion/src/stack/publish.ts';
+import { postPhaseStatus } from '../../../companion/src/stack/publish.ts';
 import { scene } from '../../action/scene.ts';
 import { holds } from '../../rig/github/actions/expressions.ts';
 
@@ -12,7 +12,7 @@ const [PHASE, PLAIN] = [1, 2];
 const vouching =
   (proof, judged) =>
   ({ github, client }) =>
-    vouch(client('owner'), github.tip('cart'), proof, judged ? github.tip('main') : undefined);
+    postPhaseStatus(client('owner'), github.tip('cart'), proof, judged ? github.tip('main') : undefined);
 
 test.each([
   ['a phase opens', 1, ({ github }) => github.open({ head: 'spare', body: github.pull(PHASE).body })],

@@ -4,7 +4,7 @@ import { writeCache } from '../../base/files/cache.ts';
 import { asNumber, asRecord } from '../../base/files/json.ts';
 import { readJsonIfSound } from '../../base/files/read.ts';
 
-export interface Reading {
+export interface WindowReading {
   /** From 0 to 100. */
   usedPct: number;
   /** Times are epoch milliseconds. */
@@ -16,7 +16,7 @@ export interface Reading {
 }
 
 /** By the API's names: `five_hour`, `seven_day`, and any other pool that it reports. */
-export type Limits = Partial<Record<string, Reading>>;
+export type Limits = Partial<Record<string, WindowReading>>;
 
 export interface WeekPace {
   usedPct: number;
@@ -77,12 +77,12 @@ export function weekPace({ seven_day: week }: Limits, now = Date.now()): WeekPac
 }
 
 /** A model's own weekly pool where the API reports one, else the week. */
-export function weeklyBarOf(model: string, limits: Limits): Reading | undefined {
+export function weeklyBarOf(model: string, limits: Limits): WindowReading | undefined {
   const pool = Object.keys(limits).find((name) => name.startsWith('seven_day_') && name.includes(model.toLowerCase()));
   return limits[pool ?? 'seven_day'];
 }
 
-function supersedes(reading: Reading, saved: Reading | undefined): boolean {
+function supersedes(reading: WindowReading, saved: WindowReading | undefined): boolean {
   if (!saved) return true;
   const resetsLater = reading.resetsAt - saved.resetsAt;
   if (Math.abs(resetsLater) > MINUTE_MS) return resetsLater > 0;
@@ -114,7 +114,7 @@ function toFile(limits: Limits) {
   return { five_hour, seven_day, pools };
 }
 
-function readWindows(windows: unknown, read: (window: Record<string, unknown>) => Partial<Reading>): Limits {
+function readWindows(windows: unknown, read: (window: Record<string, unknown>) => Partial<WindowReading>): Limits {
   const limits: Limits = {};
   for (const [name, window] of Object.entries(asRecord(windows) ?? {})) {
     const { usedPct, resetsAt, ...times } = read(asRecord(window) ?? {});
@@ -123,7 +123,7 @@ function readWindows(windows: unknown, read: (window: Record<string, unknown>) =
   return limits;
 }
 
-function where(limits: Limits, keep: (reading: Reading) => boolean): Limits {
+function where(limits: Limits, keep: (reading: WindowReading) => boolean): Limits {
   return Object.fromEntries(Object.entries(limits).filter(([, reading]) => reading && keep(reading)));
 }
 

@@ -4,18 +4,22 @@ import { type Checkout, requireCheckout } from '../../base/git/checkout.ts';
 import { counted } from '../../base/text/wording.ts';
 import { resolveModules } from '../../repo/modules/modules.ts';
 import { readSettings } from '../../repo/settings.ts';
-import { readEvents, totalsOf } from '../../run/benchmark/events.ts';
-import { compareRuns, counterLines, renderComparison, renderRun, runLine } from '../../run/benchmark/render.ts';
 import {
+  compareRuns,
+  counterLines,
   findOpenRun,
   KEPT_RUNS,
   listRuns,
   measureRun,
   pruneRuns,
   readRun,
+  renderComparison,
+  renderRun,
+  runLine,
   startRun,
   stopRun,
-} from '../../run/benchmark/runs.ts';
+} from '../../run/reports/benchmark.ts';
+import { readEvents, totalsOf } from '../../run/reports/telemetry.ts';
 import { type CommonOptions, reportingCommand, wholeNumber } from '../command.ts';
 import { report } from '../output.ts';
 

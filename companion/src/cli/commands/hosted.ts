@@ -3,10 +3,9 @@ import { Argument } from 'commander';
 import { inlineProse } from '../../../../action/src/map/escape.ts';
 import type { Config } from '../../base/config/config.ts';
 import { requireCheckout } from '../../base/git/checkout.ts';
-import { workAsApp } from '../../run/hosted/app-token.ts';
 import { buildPhase, keepPhase } from '../../run/hosted/build-steps.ts';
 import { hear, pick, post } from '../../run/hosted/judge-steps.ts';
-import { type Outcome, settleOnRunner } from '../../run/hosted/runner.ts';
+import { type StepOutput, settleOnRunner, workAsApp } from '../../run/hosted/runner.ts';
 import { planWave, startNextWave } from '../../run/hosted/wave-steps.ts';
 import { type CommonOptions, command } from '../command.ts';
 import { notify, printLines } from '../output.ts';
@@ -27,7 +26,7 @@ const STEPS = {
     buildPhase(requireCheckout(cwd), subject, { signal: interruption(), screen: terminalScreen() }),
   keep: ({ cwd }) => keepPhase(requireCheckout(cwd)),
   next: () => startNextWave(),
-} satisfies Record<string, (given: Given) => Promise<Outcome>>;
+} satisfies Record<string, (given: Given) => Promise<StepOutput>>;
 
 export default command('hosted', 'Run one step of the judge or build workflow, on a GitHub runner.', 'yah hosted plan')
   .addArgument(new Argument('<step>', 'which one').choices(Object.keys(STEPS)))

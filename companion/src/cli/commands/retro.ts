@@ -3,9 +3,7 @@ import { plainLine } from '../../../../action/src/map/escape.ts';
 import { type Checkout, requireCheckout } from '../../base/git/checkout.ts';
 import { readSetbacks } from '../../run/records/setbacks.ts';
 import { planKey, readSpend, type SpendEntry } from '../../run/records/spend.ts';
-import { propose } from '../../run/retro/propose.ts';
-import { retroLines } from '../../run/retro/render.ts';
-import { retroOf } from '../../run/retro/retro.ts';
+import { propose, retroLines, retroOf } from '../../run/reports/retro.ts';
 import { type CommonOptions, reportingCommand, wholeNumber } from '../command.ts';
 import { report } from '../output.ts';
 

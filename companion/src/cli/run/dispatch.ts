@@ -83,7 +83,7 @@ async function clearUpAfter(checkout: Checkout, id: string): Promise<number> {
 async function showBooks(flags: Flags): Promise<number> {
   const [{ readSpend }, { appetiteHint, renderSpend, spendReport }, { readUsageLog }] = await Promise.all([
     import('../../run/records/spend.ts'),
-    import('../../run/records/spend-report.ts'),
+    import('../../run/reports/spend.ts'),
     import('../../agents/usage/log.ts'),
   ]);
   if (flags.spend) report(flags, spendReport(readSpend(), readUsageLog(), flags.spend), renderSpend);

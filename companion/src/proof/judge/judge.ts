@@ -6,9 +6,8 @@ import { addComment, postStatus } from '../../../../action/src/github/writes.ts'
 import type { ProofRecord } from '../../../../action/src/map/proof.ts';
 import type { Policy } from '../../../../action/src/rails/policy.ts';
 import { formatJudgeDescription, JUDGE_CONTEXT } from '../../../../action/src/rails/statuses.ts';
-import type { Question } from '../../agents/agent.ts';
-import { asData } from '../../agents/data.ts';
-import type { Ending } from '../../agents/ending.ts';
+import type { Ending, Question } from '../../agents/agent.ts';
+import { asData } from '../../agents/agent.ts';
 import { isFile } from '../../base/files/read.ts';
 import type { Checkout } from '../../base/git/checkout.ts';
 import { gitLine } from '../../base/git/git.ts';

@@ -1,6 +1,6 @@
 // The team's rules for the judge. They come from the trunk, so that a branch cannot rewrite what it is held to.
 import { clip } from '../../../../action/src/map/escape.ts';
-import { asData } from '../../agents/data.ts';
+import { asData } from '../../agents/agent.ts';
 import type { Checkout } from '../../base/git/checkout.ts';
 import { readBlobs } from '../../base/git/files.ts';
 import { findTrunk } from '../../base/git/trunk.ts';

@@ -17,7 +17,7 @@ export interface Appetite {
   hours?: number;
 }
 
-export interface Usage {
+export interface RunUsage {
   elapsedMs: number;
   slices: number;
   /** The phases that this run has closed. */
@@ -31,13 +31,13 @@ export interface Usage {
   codexDown?: boolean;
 }
 
-interface Request {
+interface SessionRequest {
   label: string;
   kind: SessionKind;
   memory: Memory;
 }
 
-interface Settings {
+interface RunSettings {
   config: Config;
   options: RunOptions;
 }
@@ -49,25 +49,26 @@ const AFTER_RESET_MS = 2_000;
 const CATCH_UP_BUDGET = 1.5;
 const HIGHER: Record<Effort, Effort> = { low: 'medium', medium: 'high', high: 'xhigh', xhigh: 'xhigh' };
 
-export const iterationCap = ({ config, options }: Settings) => options.iterations ?? config.run_iterations;
-export const sessionBudget = ({ config, options }: Settings) => options.budget ?? config.run_budget_usd;
+export const iterationCap = ({ config, options }: RunSettings) => options.iterations ?? config.run_iterations;
+export const sessionBudget = ({ config, options }: RunSettings) => options.budget ?? config.run_budget_usd;
 /** A review gets no more than the appetite has left. */
-export const reviewBudget = (settings: Settings, { appetite, planSpend }: Usage) =>
+export const reviewBudget = (settings: RunSettings, { appetite, planSpend }: RunUsage) =>
   Math.min(sessionBudget(settings), (appetite?.dollars ?? Number.POSITIVE_INFINITY) - planSpend.usd);
-export const timeLeftMs = ({ config }: Settings, elapsedMs: number) => config.run_total_hours * 3_600_000 - elapsedMs;
+export const timeLeftMs = ({ config }: RunSettings, elapsedMs: number) =>
+  config.run_total_hours * 3_600_000 - elapsedMs;
 
-export const chosenAgent = ({ config, options }: Settings) => options.agent ?? config.agent;
+export const chosenAgent = ({ config, options }: RunSettings) => options.agent ?? config.agent;
 
 /** Whether Codex stands in, where the run would otherwise sleep or stop for Claude's usage. */
-export function isCodexStandingIn({ config }: Settings, { isClaudeLimited, codexDown, week }: Usage): boolean {
+export function isCodexStandingIn({ config }: RunSettings, { isClaudeLimited, codexDown, week }: RunUsage): boolean {
   return config.codex_takes_over && !codexDown && Boolean(isClaudeLimited || overWeek(config, week));
 }
 
-export const agentOnDuty = (settings: Settings, usage: Usage): AgentName =>
+export const agentOnDuty = (settings: RunSettings, usage: RunUsage): AgentName =>
   isCodexStandingIn(settings, usage) ? 'codex' : chosenAgent(settings);
 
 /** The step itself, or the stop or the sleep that has to come in its place. */
-export function withinAllowance(settings: Settings, usage: Usage, situation: Situation, step: Step): Step {
+export function withinAllowance(settings: RunSettings, usage: RunUsage, situation: Situation, step: Step): Step {
   const { view, memory } = situation;
   const kind = step.do === 'judge' && isJudgedByWorkflow(situation) ? undefined : sessionKindOf(step);
   const stop = kind
@@ -79,11 +80,11 @@ export function withinAllowance(settings: Settings, usage: Usage, situation: Sit
 }
 
 /** One agent's limit does not hold the other, when that one's turn has come. */
-function isHeldBy(settings: Settings, usage: Usage, interrupted?: AgentName): boolean {
+function isHeldBy(settings: RunSettings, usage: RunUsage, interrupted?: AgentName): boolean {
   return interrupted === 'codex' ? agentOnDuty(settings, usage) === 'codex' : !isCodexStandingIn(settings, usage);
 }
 
-function afterInterruption(settings: Settings, usage: Usage, met: NonNullable<Memory['interruption']>): Step {
+function afterInterruption(settings: RunSettings, usage: RunUsage, met: NonNullable<Memory['interruption']>): Step {
   const { ending, at, outagesBefore } = met;
   const stop = (exit: number, reason: string, endsRun?: boolean): Step => ({
     do: 'stop',
@@ -103,7 +104,11 @@ function afterInterruption(settings: Settings, usage: Usage, met: NonNullable<Me
 }
 
 /** Why the session must not start. The first rule that matches wins. */
-export function refuseSession(settings: Settings, usage: Usage, { label, kind, memory }: Request): Stop | undefined {
+export function refuseSession(
+  settings: RunSettings,
+  usage: RunUsage,
+  { label, kind, memory }: SessionRequest,
+): Stop | undefined {
   const isSlice = kind !== 'critique' && kind !== 'judge';
   if (isSlice && memory.stalls >= STALL_LIMIT) {
     const reason = `${label} stalled: ${STALL_LIMIT} slices in a row changed no file and ticked no sub-task. Give it a more concrete NEXT, or a spike if the way is unknown.`;
@@ -123,7 +128,7 @@ export function refuseSession(settings: Settings, usage: Usage, { label, kind, m
   );
 }
 
-export function outOfTime(settings: Settings, { elapsedMs }: Pick<Usage, 'elapsedMs'>): Stop | undefined {
+export function outOfTime(settings: RunSettings, { elapsedMs }: Pick<RunUsage, 'elapsedMs'>): Stop | undefined {
   if (timeLeftMs(settings, elapsedMs) > 0) return undefined;
   return { exit: EXIT.capped, reason: `The run reached run_total_hours (${settings.config.run_total_hours}).` };
 }
@@ -138,7 +143,7 @@ function overWeek({ run_week_stop_pct, pace_slack }: Config, week?: WeekPace): S
   return { exit: EXIT.week, reason: `${used}, ${week.ahead} points ahead of pace; pace_slack is ${pace_slack}.` };
 }
 
-function overAppetite({ appetite = {}, planSpend }: Usage): Stop | undefined {
+function overAppetite({ appetite = {}, planSpend }: RunUsage): Stop | undefined {
   const reached = (amounts: string) => ({
     exit: EXIT.appetite,
     reason: `appetite reached: ${amounts}. To go on, raise it under ## Bet in the plan file, and run \`yah plan adopt\` on that.`,
@@ -150,7 +155,7 @@ function overAppetite({ appetite = {}, planSpend }: Usage): Stop | undefined {
   return reached(`${planSpend.hours.toFixed(2)}h of ${appetite.hours}h`);
 }
 
-function paused({ mode }: RunOptions, { slices, closed }: Usage, memory: Memory): Stop | undefined {
+function paused({ mode }: RunOptions, { slices, closed }: RunUsage, memory: Memory): Stop | undefined {
   const after = (what: string) => ({
     exit: EXIT.needsYou,
     reason: `Paused after ${what} (--mode ${mode}). Go on with \`yah run --continue\`.`,
@@ -163,7 +168,7 @@ function paused({ mode }: RunOptions, { slices, closed }: Usage, memory: Memory)
  * How many sessions may run at once. Each may spend its whole budget, so together they overshoot the appetite by no
  * more than a single one could.
  */
-export function jobsAllowed(settings: Settings, usage: Usage, troubled: number): number {
+export function jobsAllowed(settings: RunSettings, usage: RunUsage, troubled: number): number {
   const { jobs } = settings.options;
   const wanted = jobs === 'auto' ? Math.max(2, Math.min(4, 2 + usage.closed.length - 2 * troubled)) : jobs;
   const left = (usage.appetite?.dollars ?? Number.POSITIVE_INFINITY) - usage.planSpend.usd;
@@ -176,7 +181,7 @@ export function isCatchingUp({ ultracode, catch_up_pct }: Config, week?: WeekPac
 }
 
 export function buildTerms(
-  settings: Settings,
+  settings: RunSettings,
   week?: WeekPace,
   agent = chosenAgent(settings),
 ): { model?: string; effort?: Effort; budgetUsd: number } {

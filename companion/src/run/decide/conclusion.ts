@@ -5,11 +5,10 @@ import type { Held, Report } from '../../../../action/src/reconcile/report.ts';
 import { EXIT } from '../../base/errors.ts';
 import { someOf } from '../../base/text/wording.ts';
 import { howToAccept } from '../../stack/proof-summary.ts';
-import type { RunInputs, Survey } from '../context.ts';
-import type { Scope } from '../scope.ts';
+import type { RunInputs, RunScope, Survey } from '../context.ts';
 import type { Stop } from '../stop.ts';
 import { outOfTime } from './allowance.ts';
-import { isVouchedFor, type Situation } from './next-step.ts';
+import { hasPhaseStatus, type Situation } from './next-step.ts';
 
 export interface Merges {
   /** Whether auto-merge is on, for the Action or for the driver in its place. */
@@ -25,9 +24,9 @@ export interface Merges {
 /** How long `--watch` holds the repository only to wait. After that it waits holding nothing. */
 export const WATCHING_PATIENCE_MS = 90_000;
 
-type Run = Pick<RunInputs, 'config' | 'options' | 'scope'>;
+type RunRequest = Pick<RunInputs, 'config' | 'options' | 'scope'>;
 
-export function awaitedPhases({ options, scope }: Run, { phases }: Survey, { isOn }: Merges): Situation[] {
+export function awaitedPhases({ options, scope }: RunRequest, { phases }: Survey, { isOn }: Merges): Situation[] {
   // A runner that waited would hold up the next wave.
   if (options.mode === 'hosted' || !isOn) return [];
   return phases.filter(
@@ -36,7 +35,12 @@ export function awaitedPhases({ options, scope }: Run, { phases }: Survey, { isO
 }
 
 /** `report` is absent when GitHub was out of reach. */
-export function isMergeComing(run: Run, survey: Survey, merges: Merges, look: { report?: Report; waitedMs: number }) {
+export function isMergeComing(
+  run: RunRequest,
+  survey: Survey,
+  merges: Merges,
+  look: { report?: Report; waitedMs: number },
+) {
   const { report, waitedMs } = look;
   const isComing = (situation: Situation): boolean => {
     const { view } = situation;
@@ -61,9 +65,9 @@ function outcomeOf({ view, progress: { proved } }: Pick<Situation, 'view' | 'pro
   // A proof also holds for the Action's clean restack of its commit.
   const heads = [head, ...(pull && pull.head.sha === head ? pull.restackedFrom : [])];
   const record = [proved?.record, pull?.record?.proof].find((each) => each && heads.includes(each.commit));
-  const isAccepted = isVouchedFor(view) || view.landed || (pull && hasLabel(pull, AUTO_MERGE_LABEL));
+  const isAccepted = hasPhaseStatus(view) || view.landed || (pull && hasLabel(pull, AUTO_MERGE_LABEL));
   if (record?.outcome === 'needs-look' && isAccepted) return 'accepted';
-  return record?.outcome ?? (isVouchedFor(view) ? 'proven' : undefined);
+  return record?.outcome ?? (hasPhaseStatus(view) ? 'proven' : undefined);
 }
 
 const needsALook = (situation: Situation) => situation.rules.inPlan && outcomeOf(situation) === 'needs-look';
@@ -71,11 +75,11 @@ const needsALook = (situation: Situation) => situation.rules.inPlan && outcomeOf
 function getsNoStatus(situation: Situation): boolean {
   return (
     needsALook(situation) ||
-    (situation.rules.inPlan && outcomeOf(situation) === 'unverified' && !isVouchedFor(situation.view))
+    (situation.rules.inPlan && outcomeOf(situation) === 'unverified' && !hasPhaseStatus(situation.view))
   );
 }
 
-export function conclude(scope: Scope, { views, phases }: Pick<Survey, 'views' | 'phases'>, merges: Merges): Stop {
+export function conclude(scope: RunScope, { views, phases }: Pick<Survey, 'views' | 'phases'>, merges: Merges): Stop {
   const late = phases.find(({ view }) => view.stranded && !views.some(({ phase }) => phase.status !== 'closed'))?.view;
   if (late) {
     const { phase, pull, stranded } = late;

@@ -1,12 +1,11 @@
 // What a step reports. An event states what happened; `state.ts` and `stops.ts` decide what follows from it.
-import type { Ending } from '../../agents/ending.ts';
+import type { Ending } from '../../agents/agent.ts';
 import type { AgentName } from '../../base/config/settings.ts';
 import type { Progress, SliceKind } from '../records/progress.ts';
 import type { Setback } from '../records/setbacks.ts';
 import type { Stop } from '../stop.ts';
-import type { Answer } from './answers.ts';
+import type { ReviewAnswer, SliceResult } from './closing-message.ts';
 import type { LastSlice } from './resume.ts';
-import type { SliceResult } from './slice-result.ts';
 
 export type SessionKind = SliceKind | 'critique' | 'judge';
 type Cause = Pick<Setback, 'source' | 'subject' | 'detail'>;
@@ -32,7 +31,7 @@ export interface SliceEnded {
   /** An earlier slice had said that the phase was done. */
   wasClaimed: boolean;
   /** To the requests that it was given. */
-  answers?: Answer[];
+  answers?: ReviewAnswer[];
   /** The run's time ran out while it worked. */
   lateStop?: Stop;
   /** It is a spike's, and was cut off at the cap. The spike's gate decides what that means. */

@@ -17,7 +17,7 @@ import { type Cap, isUsedUp } from './cap.ts';
 import type { SessionKind } from './events.ts';
 import type { Memory } from './state.ts';
 
-export interface Rules {
+export interface RunRules {
   runId: string;
   /** False for a pull request that is no phase: it gets no record and no `yah/phase`. */
   inPlan: boolean;
@@ -36,7 +36,7 @@ export interface Situation {
   view: PhaseView;
   progress: Progress;
   memory: Memory;
-  rules: Rules;
+  rules: RunRules;
   next?: string;
   /** For a spike. */
   cap?: Cap;
@@ -137,7 +137,8 @@ function building({ view, progress, memory, rules }: Situation): Step | undefine
   const { phase, head, pull } = view;
   const { unfinished } = progress;
   const isOpen = phase.status !== 'closed';
-  const finishedByHand = !isOpen && (unfinished?.kind === 'build' || (isVouchedFor(view) && unfinished?.from !== head));
+  const finishedByHand =
+    !isOpen && (unfinished?.kind === 'build' || (hasPhaseStatus(view) && unfinished?.from !== head));
   if (unfinished && !finishedByHand) return slice(unfinished.kind);
   if (view.incoming.length > 0 || view.displaced || workToTakeOver(view)) return { do: 'update' };
   if (memory.failure && memory.failure.commit === head) return slice('fix-verify');
@@ -148,7 +149,7 @@ function building({ view, progress, memory, rules }: Situation): Step | undefine
 
 function proving({ view, progress: { proved }, rules, terms }: Situation): Step | undefined {
   if (proved && proved.record.commit === view.head && proved.terms === terms) return undefined;
-  if (view.phase.status === 'closed' && isVouchedFor(view)) return undefined;
+  if (view.phase.status === 'closed' && hasPhaseStatus(view)) return undefined;
   // Nothing is claimed of a pull request that is no phase, so only commits that the run would push need checking.
   return !rules.inPlan && view.head === view.pushed ? undefined : { do: 'prove' };
 }
@@ -179,7 +180,7 @@ function publishing(situation: Situation): Step | undefined {
 /** Once a run is enough, since a description may have no room for it. */
 function lacksProof({ view, progress: { proved }, memory }: Situation): boolean {
   const shown = view.pull?.record?.proof;
-  if (!proved || proved.record.commit !== view.head || memory.isProofShown || isVouchedFor(view)) return false;
+  if (!proved || proved.record.commit !== view.head || memory.isProofShown || hasPhaseStatus(view)) return false;
   return shown?.commit !== view.head || shown?.outcome !== proved.record.outcome;
 }
 
@@ -188,7 +189,7 @@ function closing({ view, progress, memory, rules }: Situation): Step | undefined
   const earnsStatus = progress.proved && earnsPhaseStatus(progress.proved);
   // A revision of the plan sets it to pending, and may then be taken back.
   const isPosted = memory.statusPostedOn === view.head && view.pull?.phase?.state !== 'pending';
-  const statusIsDue = view.pull && earnsStatus && !isVouchedFor(view) && !isPosted;
+  const statusIsDue = view.pull && earnsStatus && !hasPhaseStatus(view) && !isPosted;
   return view.phase.status !== 'closed' || statusIsDue ? { do: 'close' } : undefined;
 }
 
@@ -281,7 +282,7 @@ const isDisputed = ({ view, progress }: Situation) => view.head !== undefined &&
 /** The workflow never judges a commit twice, so a dispute is heard here. */
 export function isJudgedByWorkflow(situation: Situation): boolean {
   const { view, rules } = situation;
-  return rules.judgeWorkflow === 'active' && rules.inPlan && isVouchedFor(view) && !isDisputed(situation);
+  return rules.judgeWorkflow === 'active' && rules.inPlan && hasPhaseStatus(view) && !isDisputed(situation);
 }
 
 /** A verdict holds for one commit on one merge base. */
@@ -301,7 +302,7 @@ function standingVerdict({ view, progress: { judged }, rules }: Situation): stri
 export const sessionKindOf = (step: Step): SessionKind | undefined =>
   step.do === 'slice' ? step.kind : step.do === 'critique' || step.do === 'judge' ? step.do : undefined;
 
-export function isVouchedFor({ pull, head }: PhaseView): boolean {
+export function hasPhaseStatus({ pull, head }: PhaseView): boolean {
   return pull?.phase?.state === 'success' && pull.head.sha === head;
 }
 

@@ -2,7 +2,7 @@
 import picomatch from 'picomatch';
 import type { Step } from './next-step.ts';
 
-export interface Candidate {
+export interface PhaseToSchedule {
   label: string;
   step: Step;
   /** The unlanded phase that it stands on. */
@@ -20,7 +20,7 @@ interface Capacity {
 }
 
 /** Bottom-up, so that a fix below is made before more is built above it. A waiting phase keeps its place. */
-export function schedule<Each extends Candidate>(candidates: Each[], { busy, stuck, jobs }: Capacity): Each[] {
+export function schedule<Each extends PhaseToSchedule>(candidates: Each[], { busy, stuck, jobs }: Capacity): Each[] {
   const byLabel = new Map(candidates.map((candidate) => [candidate.label, candidate]));
   const isSettled = (candidate: Each) => !busy.has(candidate.label) && candidate.step.do === 'nothing';
   const standsFirm = ({ parent }: Each): boolean => {

@@ -1,9 +1,9 @@
 // All that a run remembers, and the one function that changes it. Pure.
-import { type Ending, type Interruption, isInterruption } from '../../agents/ending.ts';
+import { type Ending, type Interruption, isInterruption } from '../../agents/agent.ts';
 import type { AgentName } from '../../base/config/settings.ts';
 import type { Progress } from '../records/progress.ts';
 import type { Stop } from '../stop.ts';
-import { descriptionIn } from './answers.ts';
+import { descriptionIn } from './closing-message.ts';
 import type { RunEvent, SliceEnded, Triage } from './events.ts';
 import type { LastSlice } from './resume.ts';
 import { stopAfter } from './stops.ts';
@@ -67,7 +67,7 @@ export interface RunState {
 }
 
 /** The phase that an event is about. */
-export interface Subject {
+export interface EventPhase {
   label: string;
   branch: string;
   /** Of its pull request. */
@@ -108,7 +108,7 @@ export function withCountsOf(earlier: RunState, state: RunState, built: string[]
 export const phaseState = ({ phases }: RunState, branch: string): PhaseState =>
   Object.hasOwn(phases, branch) ? (phases[branch] as PhaseState) : { progress: {}, memory: FRESH };
 
-export function fold(state: RunState, subject: Subject, event: RunEvent): RunState {
+export function fold(state: RunState, subject: EventPhase, event: RunEvent): RunState {
   const before = phaseState(state, subject.branch);
   const { progress, memory } = changesToPhase(before, event, state);
   const stop = stopAfter(subject.label, event);
@@ -126,13 +126,13 @@ export function fold(state: RunState, subject: Subject, event: RunEvent): RunSta
   };
 }
 
-function withStop(stops: RunState['stops'], { label, url }: Subject, stop: Stop): RunState['stops'] {
+function withStop(stops: RunState['stops'], { label, url }: EventPhase, stop: Stop): RunState['stops'] {
   if (stop.endsRun) return [{ ...stop, label }, ...stops];
   const reason = url && !stop.reason.includes(url) ? `${stop.reason}\n${label}: ${url}` : stop.reason;
   return [...stops, { ...stop, reason, label }];
 }
 
-function changesToRun(state: RunState, { label, branch }: Subject, event: RunEvent): Partial<RunState> {
+function changesToRun(state: RunState, { label, branch }: EventPhase, event: RunEvent): Partial<RunState> {
   switch (event.type) {
     case 'slice-started':
       return { iterations: state.iterations + (phaseState(state, branch).memory.iteration ? 0 : 1) };
@@ -174,9 +174,9 @@ function afterLimit({ agent, ending, at }: Extract<RunEvent, { type: 'session-en
 const hasReset = ({ ending, at }: { ending: Ending; at: number }) =>
   ending.kind === 'limited' && (ending.resetsAt ?? 0) * 1000 > at;
 
-type Changes = { progress?: Progress; memory?: Partial<Memory> };
+type PhaseChanges = { progress?: Progress; memory?: Partial<Memory> };
 
-function changesToPhase({ progress, memory }: PhaseState, event: RunEvent, state: RunState): Changes {
+function changesToPhase({ progress, memory }: PhaseState, event: RunEvent, state: RunState): PhaseChanges {
   switch (event.type) {
     case 'step-started':
       return { memory: { waiting: undefined }, progress: progress.stopped ? { stopped: undefined } : undefined };
@@ -258,7 +258,7 @@ function changesToPhase({ progress, memory }: PhaseState, event: RunEvent, state
 }
 
 /** A slice stays unfinished until it gives a result that stands, so that one of the same kind takes it up again. */
-function afterSlice({ progress, memory }: PhaseState, slice: SliceEnded): Changes {
+function afterSlice({ progress, memory }: PhaseState, slice: SliceEnded): PhaseChanges {
   const { kind, result, head, answers = [] } = slice;
   if (isInterruption(slice.ending)) return {};
   const counted = {

@@ -1,7 +1,7 @@
 // Which events stop a phase or the whole run, and with what words. Pure. Stops that come before a step are in next-step.ts
 // and allowance.ts.
 import { clip } from '../../../../action/src/map/escape.ts';
-import { isInterruption } from '../../agents/ending.ts';
+import { isInterruption } from '../../agents/agent.ts';
 import { EXIT } from '../../base/errors.ts';
 import type { Stop } from '../stop.ts';
 import type { RunEvent, SliceEnded } from './events.ts';

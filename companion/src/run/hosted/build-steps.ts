@@ -2,7 +2,7 @@
 
 import { trustAmong } from '../../../../action/src/github/access.ts';
 import { clip, plainLine } from '../../../../action/src/map/escape.ts';
-import { asQuotation } from '../../agents/data.ts';
+import { asQuotation } from '../../agents/agent.ts';
 import { dataPath } from '../../base/config/data-folder.ts';
 import { EXIT, messageOf, Refusal } from '../../base/errors.ts';
 import { writeCache } from '../../base/files/cache.ts';
@@ -19,35 +19,33 @@ import { type PhaseView, readStack } from '../../stack/view.ts';
 import { clearUpDeadRun } from '../claim.ts';
 import { updateProgress } from '../records/progress.ts';
 import { readSpend, runsIn, sessionsIn, sum } from '../records/spend.ts';
-import { questionOf } from '../remarks.ts';
 import { type Host, runToItsStop } from '../run.ts';
+import { questionOf } from '../steps/ask.ts';
 import type { Stop } from '../stop.ts';
 import { catchUpWithPlan, entriesOf, exchangeOn } from './committed-plan.ts';
-import { stateAfter } from './ending.ts';
-import { type Entry, formatEntry } from './entry.ts';
-import { writeEntry } from './ledger.ts';
+import { formatEntry, type LedgerEntry, stateAfter, writeEntry } from './ledger.ts';
 import {
   type HostedProject,
   hideModelSecretsFromCommands,
-  type Outcome,
   openTrunk,
   requireModel,
   requirePersonsToken,
+  type StepOutput,
 } from './runner.ts';
 import { keepUnfinished, pushSoFar } from './unfinished.ts';
 
 /** What the first step leaves for the second. It has no `stop` if the first was killed. */
-interface Shift {
+interface RunnerRecord {
   ledger: string;
   planTitle: string;
   phase: StackedPhase;
-  entry: Entry;
+  entry: LedgerEntry;
   stop?: Stop;
 }
 
 const shiftPath = () => dataPath('shift.json');
 
-export async function buildPhase(checkout: Checkout, label: string, host: Host): Promise<Outcome> {
+export async function buildPhase(checkout: Checkout, label: string, host: Host): Promise<StepOutput> {
   const login = await requirePersonsToken();
   requireModel();
   const project = await openTrunk(checkout, host.signal);
@@ -65,7 +63,7 @@ export async function buildPhase(checkout: Checkout, label: string, host: Host):
   await commitAs(checkout, login);
   await handOver(project, plan, view);
 
-  const shift: Shift = { ledger: ledger.commit, planTitle: plan.title, phase, entry };
+  const shift: RunnerRecord = { ledger: ledger.commit, planTitle: plan.title, phase, entry };
   writeCache(shiftPath(), shift);
   await writeEntry(project.github, ledger.commit, { ...entry, state: 'building' });
   const share = { dollars: entry.share.usd, hours: entry.share.hours };
@@ -78,8 +76,8 @@ export async function buildPhase(checkout: Checkout, label: string, host: Host):
   return { lines: [] };
 }
 
-export async function keepPhase(checkout: Checkout): Promise<Outcome> {
-  const shift = readJsonIfSound(shiftPath()) as Shift | undefined;
+export async function keepPhase(checkout: Checkout): Promise<StepOutput> {
+  const shift = readJsonIfSound(shiftPath()) as RunnerRecord | undefined;
   if (!shift) return { lines: ['Nothing was built, so there is nothing to keep.'] };
   const { planTitle, phase, entry, stop } = shift;
   await clearUpDeadRun(checkout);

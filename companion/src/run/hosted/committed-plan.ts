@@ -9,16 +9,16 @@ import type { Edit, Plan } from '../../plan/state.ts';
 import { editState, readState } from '../../plan/store.ts';
 import { requireRunnable, requireSound, stackOfPlan } from '../../stack/find.ts';
 import { type PhaseView, readStack } from '../../stack/view.ts';
-import { isVouchedFor } from '../decide/next-step.ts';
-import { readExchange } from '../remarks.ts';
-import type { Entry } from './entry.ts';
+import { hasPhaseStatus } from '../decide/next-step.ts';
+import { readExchange } from '../steps/ask.ts';
+import type { LedgerEntry } from './ledger.ts';
 import { type Ledger, readLedger } from './ledger.ts';
 import type { HostedProject } from './runner.ts';
-import type { Books } from './wave.ts';
+import type { PlanBudget } from './wave.ts';
 
 interface CommittedPlan {
   plan: Plan;
-  appetite: Books['appetite'];
+  appetite: PlanBudget['appetite'];
   ledger: Ledger;
   /** As the plan was committed. */
   views: PhaseView[];
@@ -61,8 +61,8 @@ export async function isAnyInCommittedPlan(project: HostedProject, numbers: numb
 }
 
 /** The ledger speaks for a repository with no check, whose phases get no `yah/phase`. */
-function isFinished(view: PhaseView, entries: Entry[]): boolean {
-  return isVouchedFor(view) || entries.findLast(({ state }) => state !== 'offered')?.state === 'done';
+function isFinished(view: PhaseView, entries: LedgerEntry[]): boolean {
+  return hasPhaseStatus(view) || entries.findLast(({ state }) => state !== 'offered')?.state === 'done';
 }
 
 /** A question counts only while its pull request is open. */

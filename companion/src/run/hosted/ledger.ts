@@ -1,19 +1,19 @@
 // What each runner of a plan did and spent. A phase may have no pull request yet and no branch any more, so the entries
 // are commit statuses on the one commit that stays put: the one that brought the plan file to the trunk.
-
 import { trustAmong } from '../../../../action/src/github/access.ts';
 import type { GitHub } from '../../../../action/src/github/client.ts';
 import { readStatusHistory } from '../../../../action/src/github/statuses.ts';
 import { postStatus } from '../../../../action/src/github/writes.ts';
+import { EXIT } from '../../base/errors.ts';
 import type { Checkout } from '../../base/git/checkout.ts';
 import { arrivalOf } from '../../plan/arrival.ts';
 import type { Plan } from '../../plan/state.ts';
-import { type Entry, formatEntry, parseEntry } from './entry.ts';
+import { dollars, type Spend } from '../records/spend.ts';
 
 export interface Ledger {
   commit: string;
   /** The last word on each runner, oldest wave first. */
-  entries: Entry[];
+  entries: LedgerEntry[];
 }
 
 /** Undefined for a plan whose file is not on the trunk. */
@@ -40,8 +40,70 @@ export async function readLedger(
 }
 
 /** Always as a success: it is a record and no check, and a deployment refuses a commit with any other state. */
-export function writeEntry(github: GitHub, commit: string, entry: Entry): Promise<void> {
+export function writeEntry(github: GitHub, commit: string, entry: LedgerEntry): Promise<void> {
   const { GITHUB_SERVER_URL, GITHUB_REPOSITORY, GITHUB_RUN_ID } = process.env;
   const url = `${GITHUB_SERVER_URL}/${GITHUB_REPOSITORY}/actions/runs/${GITHUB_RUN_ID}`;
   return postStatus(github, commit, { ...formatEntry(entry), state: 'success', url });
+}
+
+/**
+ * `offered`: its runner has not begun. `building`: it has, and in an earlier wave that means it was lost.
+ * `cut`: it was cancelled or used up its share. `asks`: its question is on the pull request.
+ */
+const STATES = ['offered', 'building', 'done', 'cut', 'asks', 'stuck'] as const;
+
+export interface LedgerEntry {
+  wave: number;
+  branch: string;
+  state: (typeof STATES)[number];
+  spent: Spend;
+  share: Spend;
+  /** The first seven digits of the branch's tip on GitHub, once there is one. */
+  head?: string;
+  /** A person asked for this runner, which starts the count of tries afresh. */
+  byHand: boolean;
+  note: string;
+}
+
+const AMOUNT = String.raw`(\d+\.\d\d)`;
+const DESCRIPTION = new RegExp(
+  String.raw`^(\w+) \$${AMOUNT}/${AMOUNT} ${AMOUNT}/${AMOUNT}h(?: at ([0-9a-f]{7}))?( by hand)?(?:: ?(.*))?$`,
+  's',
+);
+
+export function formatEntry({ wave, branch, state, spent, share, head, byHand, note }: LedgerEntry) {
+  const amounts = `${dollars(spent.usd)}/${share.usd.toFixed(2)} ${spent.hours.toFixed(2)}/${share.hours.toFixed(2)}h`;
+  const description = `${state} ${amounts}${head ? ` at ${head}` : ''}${byHand ? ' by hand' : ''}${note ? `: ${note}` : ''}`;
+  return { context: `yah/build/${wave}/${branch}`, description };
+}
+
+export function parseEntry(context: string, description: string): LedgerEntry | undefined {
+  const [, wave, branch] = context.match(/^yah\/build\/(\d{1,9})\/(.+)$/) ?? [];
+  const [, word, usd, shareUsd, hours, shareHours, head, byHand, note = ''] = description.match(DESCRIPTION) ?? [];
+  const state = STATES.find((each) => each === word);
+  if (!branch || !state) return undefined;
+  const spent = { usd: Number(usd), hours: Number(hours) };
+  const share = { usd: Number(shareUsd), hours: Number(shareHours) };
+  return { wave: Number(wave), branch, state, spent, share, head, byHand: byHand !== undefined, note };
+}
+
+export interface RunnerEnding {
+  /** Absent when the driver was killed. */
+  exit?: number;
+  spent: Spend;
+  share: Spend;
+  /** Its question is on its pull request. */
+  asks: boolean;
+  hasMerged: boolean;
+  /** What the next runner could not know, and so must not pass over. */
+  trouble?: string;
+}
+
+/** How a runner's stop goes into the ledger, which decides whether another runner follows. */
+export function stateAfter({ exit, spent, share, asks, hasMerged, trouble }: RunnerEnding): LedgerEntry['state'] {
+  if (trouble) return 'stuck';
+  if (exit === EXIT.done || exit === EXIT.merged || (exit === EXIT.pullEnded && hasMerged)) return 'done';
+  if (asks && exit === EXIT.needsYou) return 'asks';
+  const isUsedUp = spent.usd >= share.usd || spent.hours >= share.hours;
+  return exit === undefined || exit === EXIT.interrupted || exit === EXIT.appetite || isUsedUp ? 'cut' : 'stuck';
 }

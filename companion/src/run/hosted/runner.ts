@@ -1,26 +1,26 @@
 // Makes a runner fit for the companion, and refuses one that lacks a token.
-
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { readAccess, readViewer } from '../../../../action/src/github/access.ts';
+import { createInstallationToken, findInstallation } from '../../../../action/src/github/apps.ts';
 import type { GitHub } from '../../../../action/src/github/client.ts';
 import { isFailure } from '../../../../action/src/github/errors.ts';
 import { type Config, configPath, parseConfig } from '../../base/config/config.ts';
 import { dataPath } from '../../base/config/data-folder.ts';
-import { Refusal } from '../../base/errors.ts';
+import { messageOf, Refusal } from '../../base/errors.ts';
 import { writeCache } from '../../base/files/cache.ts';
 import { asRecord, parseJson } from '../../base/files/json.ts';
 import { type Checkout, currentBranch } from '../../base/git/checkout.ts';
 import { gitLine } from '../../base/git/git.ts';
-import { clientFor } from '../../base/github/client.ts';
+import { clientFor, clientOfApp } from '../../base/github/client.ts';
 import { MODEL_SECRETS } from '../../base/secrets/names.ts';
 import { openProject, type Project } from '../../stack/project.ts';
-import { BUILD_TOKEN, ENVIRONMENT, RUNNER_HOURS } from './names.ts';
+import { APP_KEY, BUILD_TOKEN, ENVIRONMENT, RUNNER_HOURS } from './names.ts';
 
 export type HostedProject = Project & { github: GitHub; trunk: string };
 
 /** What a step hands back. `result` becomes its output, as JSON. */
-export interface Outcome {
+export interface StepOutput {
   lines: string[];
   result?: unknown;
   failed?: boolean;
@@ -108,4 +108,32 @@ export async function requirePersonsToken(): Promise<string> {
   const { login } = reply.viewer;
   if (process.env.YAH_APP_CLIENT_ID || (await readAccess(github, [], reply)).get(login)) return login;
   throw lacking(`The token is that of ${login}, who is not a person with write access.`);
+}
+
+/** An App's token ends within the hour, and a runner works for five. This is often enough that several renewals in a row may fail. */
+const RENEW_MS = 15 * 60_000;
+
+/** If the step was given an App, keeps a live token of it in GH_TOKEN. `onToken` hears each before it is used. */
+export async function workAsApp(onToken: (token: string) => void): Promise<void> {
+  const { YAH_APP_CLIENT_ID: clientId, [APP_KEY]: privateKey } = process.env;
+  // No process that the driver starts inherits it.
+  delete process.env[APP_KEY];
+  if (!clientId) return;
+  if (!privateKey) throw new Refusal(`The secret ${APP_KEY} is missing. \`yah init --app\` stores it.`);
+  const place = runnerRepository();
+
+  const renew = async () => {
+    const app = await clientOfApp(place, { clientId, privateKey });
+    const installation = await findInstallation(app);
+    if (!installation) throw new Refusal(`The App is not installed on ${place.owner}/${place.repo}. Install it there.`);
+    const token = await createInstallationToken(app, installation, place.repo);
+    onToken(token);
+    process.env.GH_TOKEN = token;
+  };
+  await renew().catch((error: unknown) => {
+    if (error instanceof Refusal || isFailure(error, 'unavailable', 'rate-limited')) throw error;
+    throw new Refusal(`The secret ${APP_KEY} is not a key of the App ${clientId}: ${messageOf(error)}`);
+  });
+  // If the token does end, the request that needs it says so.
+  setInterval(() => renew().catch(() => {}), RENEW_MS).unref();
 }

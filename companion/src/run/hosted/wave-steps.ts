@@ -1,4 +1,5 @@
 // The first and last jobs of the build workflow. Its concurrency group lets one wave go at a time.
+
 import { trustAmong } from '../../../../action/src/github/access.ts';
 import type { GitHub } from '../../../../action/src/github/client.ts';
 import { defaultBranchOf, dispatchWorkflow, hasRuns } from '../../../../action/src/github/workflows.ts';
@@ -17,13 +18,14 @@ import { dollars, sum } from '../records/spend.ts';
 import { takeSurvey } from '../survey.ts';
 import { catchUpWithPlan, entriesOf, exchangeOn, isAnyInCommittedPlan } from './committed-plan.ts';
 import { type Ledger, writeEntry } from './ledger.ts';
-import { connectRunner, type Outcome, openTrunk, requireModel, requirePersonsToken } from './runner.ts';
-import { type Contender, decideWave, spentBy } from './wave.ts';
+import { connectRunner, openTrunk, requireModel, requirePersonsToken, type StepOutput } from './runner.ts';
+import type { WavePhase } from './wave.ts';
+import { decideWave, spentBy } from './wave.ts';
 
 const PULL_NUMBERS = /#\d+/g;
 
 /** `retry` names the phases that a person wants tried again or, as `#12`, the pull requests that the Action wants seen to. */
-export async function planWave(checkout: Checkout, config: Config, retry: string): Promise<Outcome> {
+export async function planWave(checkout: Checkout, config: Config, retry: string): Promise<StepOutput> {
   await requirePersonsToken();
   requireModel();
   const project = await openTrunk(checkout);
@@ -67,7 +69,7 @@ export async function planWave(checkout: Checkout, config: Config, retry: string
   return { lines, result: labels.length > 0 ? labels : undefined };
 }
 
-export async function startNextWave(): Promise<Outcome> {
+export async function startNextWave(): Promise<StepOutput> {
   const github = connectRunner();
   // A new run would take the waiting one's place in the concurrency group, and with it a person's `retry`.
   if (await hasRuns(github, BUILD_WORKFLOW_FILE, 'pending')) return { lines: ['The next wave is waiting already.'] };
@@ -83,7 +85,7 @@ function labelsIn(text: string, plan: Plan): string[] {
   });
 }
 
-async function readContenders(github: GitHub, survey: Survey, ledger: Ledger, retried: string[]): Promise<Contender[]> {
+async function readContenders(github: GitHub, survey: Survey, ledger: Ledger, retried: string[]): Promise<WavePhase[]> {
   const isTrusted = await trustAmong(
     github,
     survey.views.map(({ pull }) => pull?.author),

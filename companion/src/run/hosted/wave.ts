@@ -1,15 +1,15 @@
 // Which phases get a runner now, and with how much. Pure.
-import { type Candidate, schedule } from '../decide/schedule.ts';
+import { type PhaseToSchedule, schedule } from '../decide/schedule.ts';
 import { MOST_JOBS } from '../options.ts';
 import { dollars, type Spend, sum } from '../records/spend.ts';
-import type { Entry } from './entry.ts';
+import type { LedgerEntry } from './ledger.ts';
 import { RUNNER_HOURS } from './names.ts';
 
-export interface Contender extends Candidate {
+export interface WavePhase extends PhaseToSchedule {
   isOpen: boolean;
   head?: string;
   /** Its own, oldest first. */
-  entries: Entry[];
+  entries: LedgerEntry[];
   /** Someone with write access has replied to its last question. */
   isAnswered: boolean;
   /** Its open pull request, if someone without write access opened it. */
@@ -17,7 +17,7 @@ export interface Contender extends Candidate {
   byHand: boolean;
 }
 
-export interface Books {
+export interface PlanBudget {
   appetite: { dollars: number; hours?: number };
   spent: Spend;
 }
@@ -33,9 +33,9 @@ const MOST_TRIES = 3;
 /** Less would not pay for a session's first requests. */
 const LEAST_SHARE = { usd: 0.25, hours: 0.05 };
 
-export function decideWave(contenders: Contender[], { appetite, spent }: Books): Wave {
+export function decideWave(contenders: WavePhase[], { appetite, spent }: PlanBudget): Wave {
   const candidates = contenders.map(
-    (each): Contender => (isAtRest(each) ? { ...each, step: { do: 'nothing', state: 'ready' } } : each),
+    (each): WavePhase => (isAtRest(each) ? { ...each, step: { do: 'nothing', state: 'ready' } } : each),
   );
   const due = candidates.filter(({ step }) => step.do !== 'nothing');
   const holds = new Map(due.map((each) => [each.label, holdOn(each)]));
@@ -49,7 +49,7 @@ export function decideWave(contenders: Contender[], { appetite, spent }: Books):
   const usd = Math.max(LEAST_SHARE.usd, Math.floor((100 * left.usd) / Math.max(1, claimants) + 1e-6) / 100);
 
   const used = `${dollars(spent.usd)} of ${dollars(appetite.dollars)} and ${spent.hours.toFixed(2)}h are spent`;
-  const whyNot = ({ label, step }: Contender) => {
+  const whyNot = ({ label, step }: WavePhase) => {
     if (step.do === 'nothing') return step.state === 'landed' ? 'It has landed.' : 'It is built.';
     if (affordable < 1) return `The appetite is reached: ${used}. To go on, raise it under ## Bet in the plan file.`;
     return holds.get(label) ?? 'It waits for a phase below it, or one that changes the same files.';
@@ -62,23 +62,23 @@ export function decideWave(contenders: Contender[], { appetite, spent }: Books):
 }
 
 /** A lost runner is charged its whole share. Those of one wave go side by side, so only the longest counts in hours. */
-export function spentBy(entries: Entry[]): Spend {
-  const charged = ({ state, spent, share }: Entry) => (state === 'building' ? share : spent);
+export function spentBy(entries: LedgerEntry[]): Spend {
+  const charged = ({ state, spent, share }: LedgerEntry) => (state === 'building' ? share : spent);
   const longest = new Map<number, number>();
   for (const entry of entries) longest.set(entry.wave, Math.max(longest.get(entry.wave) ?? 0, charged(entry).hours));
   return { usd: sum(entries.map((entry) => charged(entry).usd)), hours: sum([...longest.values()]) };
 }
 
-const endedAt = (entry: Entry | undefined, head: string | undefined) => entry?.head === head?.slice(0, 7);
-const finishedAt = (entry: Entry | undefined, head: string | undefined) =>
+const endedAt = (entry: LedgerEntry | undefined, head: string | undefined) => entry?.head === head?.slice(0, 7);
+const finishedAt = (entry: LedgerEntry | undefined, head: string | undefined) =>
   entry?.state === 'done' && endedAt(entry, head);
 
 /** A runner finished this very commit. The next would know less than that one did, and only repeat its last steps. */
-function isAtRest({ entries, head, step, byHand }: Contender): boolean {
+function isAtRest({ entries, head, step, byHand }: WavePhase): boolean {
   return !byHand && finishedAt(entries.at(-1), head) && !['update', 'slice', 'stop', 'nothing'].includes(step.do);
 }
 
-function holdOn({ label, step, head, entries, isAnswered, strangersPull, byHand }: Contender): string | undefined {
+function holdOn({ label, step, head, entries, isAnswered, strangersPull, byHand }: WavePhase): string | undefined {
   if (strangersPull) return `Someone without write access opened #${strangersPull} on its branch. Close that.`;
   if (step.do === 'stop') return step.stop.reason;
   const last = entries.at(-1);

@@ -9,7 +9,7 @@ import { type Checkout, repoData } from '../../base/git/checkout.ts';
 import type { StackedPhase } from '../../plan/stack.ts';
 import { findingSchema } from '../../proof/judge/verdict.ts';
 import { proofSummarySchema } from '../../stack/proof-summary.ts';
-import { answerSchema } from '../decide/answers.ts';
+import { answerSchema } from '../decide/closing-message.ts';
 
 const SLICE_KINDS = [
   'build',

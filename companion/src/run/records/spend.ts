@@ -2,7 +2,7 @@
 // so a plan's appetite counts every run, also one that was killed.
 import { mkdirSync } from 'node:fs';
 import * as z from 'zod';
-import { costOnRecord } from '../../agents/cost.ts';
+import { costOnRecord } from '../../agents/usage/totals.ts';
 import { dataPath } from '../../base/config/data-folder.ts';
 import { parseJson } from '../../base/files/json.ts';
 import { readIfPresent } from '../../base/files/read.ts';
@@ -78,8 +78,8 @@ export function planKey({ mainRoot }: Checkout, { file, title }: Pick<Plan, 'fil
   return `${mainRoot}: ${file ?? title}`;
 }
 
-export const readPlanBooks = (plan: string) => readSpend(plan).filter((entry) => entry.plan === plan);
-export const planSpend = (plan: string) => spendOf(readPlanBooks(plan));
+export const readPlanEntries = (plan: string) => readSpend(plan).filter((entry) => entry.plan === plan);
+export const planSpend = (plan: string) => spendOf(readPlanEntries(plan));
 
 export function spendOf(entries: SpendEntry[]): Spend {
   return {

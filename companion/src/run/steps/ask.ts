@@ -1,13 +1,15 @@
 // A slice's question goes on the pull request, where a writer's reply lets the next run go on.
 
+import type { GitHub } from '../../../../action/src/github/client.ts';
+import { readComments } from '../../../../action/src/github/feedback.ts';
 import { addComment } from '../../../../action/src/github/writes.ts';
 import { blockText, clip } from '../../../../action/src/map/escape.ts';
 import type { Remark } from '../../../../action/src/rails/pull-request.ts';
-import { asQuotation } from '../../agents/data.ts';
+import { isByYah } from '../../../../action/src/rails/requests.ts';
+import { asQuotation } from '../../agents/agent.ts';
 import { noteExchange } from '../../stack/answers.ts';
 import { phaseRef, type StepContext } from '../context.ts';
 import type { Events } from '../decide/events.ts';
-import { QUESTION_MARKER, readExchange } from '../remarks.ts';
 import { publishPhase } from './publish.ts';
 
 export async function* askOnPull(context: StepContext, question: string): Events {
@@ -49,4 +51,16 @@ async function* takeAnswer(context: StepContext, question: string, replies: Rema
   if (view.phase.status === 'closed') return;
   const to = `Go on with the answer to "${clip(question, 200)}": ${clip(reply, 300)}`;
   await run.plan.edit({ set: 'next', to, ...phaseRef(context) });
+}
+
+export const QUESTION_MARKER = '<!-- yah:question -->';
+
+/** The question in a run's comment, which stands between its heading and the paragraph on how to reply. */
+export const questionOf = ({ body }: Remark) => body.trim().split('\n\n').slice(1, -1).join('\n');
+
+/** The last question that a run asked on a pull request, then the replies to it. Only writers are heard. */
+export async function readExchange(github: GitHub, number: number): Promise<Remark[]> {
+  const remarks = (await readComments(github, number)).filter(({ fromWriter }) => fromWriter);
+  const asked = remarks.findLastIndex(({ body }) => body.startsWith(QUESTION_MARKER));
+  return asked < 0 ? [] : remarks.slice(asked).filter((remark, index) => index === 0 || !isByYah(remark));
 }

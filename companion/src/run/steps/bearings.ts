@@ -2,7 +2,7 @@
 
 import { join } from 'node:path';
 import { clip } from '../../../../action/src/map/escape.ts';
-import { asData } from '../../agents/data.ts';
+import { asData } from '../../agents/agent.ts';
 import { writeCache } from '../../base/files/cache.ts';
 import type { Checkout } from '../../base/git/checkout.ts';
 import { readWorkingState } from '../../base/git/files.ts';
@@ -14,7 +14,7 @@ import { recall } from '../../brain/recall.ts';
 import { contextFor } from '../../repo/context/context.ts';
 import { renderContext } from '../../repo/context/render.ts';
 import { answerOpenQuestion } from '../../stack/answers.ts';
-import { decidedSince } from '../../stack/decided.ts';
+import { decidedSince } from '../../stack/history.ts';
 import { workToTakeOver } from '../../stack/ownership.ts';
 import { summaryIn } from '../../stack/prose.ts';
 import { headingsOf, readTemplate } from '../../stack/template.ts';

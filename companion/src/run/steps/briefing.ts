@@ -1,7 +1,9 @@
 // All that one slice is told, in the order that the prompt cache rewards: first what every slice of the plan shares,
 // then the conversation that it resumes, if any, and last what is new.
 import type { Session } from '../../agents/agent.ts';
-import { transcriptOf } from '../../agents/cost.ts';
+import type { Nudger } from '../../agents/claude-control.ts';
+import { contextMark, wrapAdvice } from '../../agents/usage/marks.ts';
+import { costOnRecord, transcriptOf } from '../../agents/usage/totals.ts';
 import type { Config } from '../../base/config/config.ts';
 import { writeCache } from '../../base/files/cache.ts';
 import { planBackground } from '../../plan/plan-file.ts';
@@ -12,16 +14,13 @@ import type { StepContext } from '../context.ts';
 import type { RunEvent } from '../decide/events.ts';
 import { isWorthResuming } from '../decide/resume.ts';
 import type { SliceKind } from '../records/progress.ts';
+import { HALFWAY, type HalfwayMark } from '../spike.ts';
 import { gatherBearings, writeBearings } from './bearings.ts';
 import { writeSlicePlugin } from './slice-plugin.ts';
 
-interface Builder {
-  agent: string;
-  model?: string;
-  effort?: string;
-}
+type BuiltBy = { agent: string; model?: string; effort?: string };
 
-export async function briefSlice(context: StepContext, kind: SliceKind, clone: Clone, builder: Builder) {
+export async function briefSlice(context: StepContext, kind: SliceKind, clone: Clone, builder: BuiltBy) {
   const { run, memory, cap } = context;
   const front = frontOf(context, builder);
   const frontFile = slicePath(clone, 'front.md');
@@ -48,7 +47,7 @@ export async function briefSlice(context: StepContext, kind: SliceKind, clone: C
 }
 
 /** Nothing here may differ from one slice to the next, or each would pay to cache the system prompt again. */
-function frontOf({ run, survey: { planFile } }: StepContext, { agent }: Builder): string {
+function frontOf({ run, survey: { planFile } }: StepContext, { agent }: BuiltBy): string {
   const background = planFile && planBackground(planFile);
   const parts = [
     `# Your slice\n${writeSlicePlugin(run.options.pluginDir).trim()}`,
@@ -65,4 +64,27 @@ function helpersIn({ ultracode, codex, roles }: Config): (string | false)[] {
     codex &&
       'GPT is on. Send web research with several sources to `yah gpt research`, as a self-contained question. For UI work: `yah gpt mockup`, build, then `yah gpt critique --url`. Allow each ten minutes, and prove a GPT finding before you fix it.',
   ];
+}
+
+const WRAP = 'run `yah wrap` with what comes next, and end with your YAH-RESULT line';
+
+/** What a slice is told between tool calls: to wrap, and that half of a spike's cap is used. Each is said once. */
+export function sliceNudger(config: Config, halfway?: HalfwayMark): Nudger {
+  let nudgedAt: 'wrap' | 'wrap now' | undefined;
+  let half = halfway;
+  return async ({ id, contextTokens }) => {
+    const lines: string[] = [];
+    const mark = contextMark(contextTokens, config);
+    // After a compaction the marks count again.
+    if (mark === 'green') nudgedAt = undefined;
+    else if (mark !== 'amber' && nudgedAt !== mark && nudgedAt !== 'wrap now') {
+      nudgedAt = mark;
+      lines.push(`[yah] ${wrapAdvice(mark, contextTokens, WRAP)}`);
+    }
+    if (half && (Date.now() >= half.at || (await costOnRecord(id)) >= half.usd)) {
+      half = undefined;
+      lines.push(HALFWAY);
+    }
+    return lines.join('\n') || undefined;
+  };
 }

@@ -8,8 +8,7 @@ import type { StepContext } from '../context.ts';
 import { describeCap, isUsedUp } from '../decide/cap.ts';
 import type { Events } from '../decide/events.ts';
 import { commitWork, enterBuildClone, inProofClone, takeWork } from '../workspace.ts';
-import { closePhase } from './close.ts';
-import { pushing } from './publish.ts';
+import { closePhase, pushing } from './publish.ts';
 
 /** Proves the phase's head in a proof clone, under the same guard as a slice. A failure becomes the next slice. */
 export async function* provePhase(context: StepContext): Events {

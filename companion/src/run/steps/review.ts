@@ -1,6 +1,8 @@
 // The critic and the judge, as steps of a run.
+
 import { basename } from 'node:path';
-import { isInterruption } from '../../agents/ending.ts';
+import { postStatus } from '../../../../action/src/github/writes.ts';
+import { isInterruption } from '../../agents/agent.ts';
 import { writeCache } from '../../base/files/cache.ts';
 import { planBackground } from '../../plan/plan-file.ts';
 import { consulting } from '../../proof/judge/consult.ts';
@@ -13,7 +15,6 @@ import { answersFor, doneWhenOf, plannedPhase, type StepContext } from '../conte
 import { chosenAgent, isCatchingUp, isCodexStandingIn, reviewBudget, sessionBudget } from '../decide/allowance.ts';
 import type { Events, RunEvent } from '../decide/events.ts';
 import { isJudgedByWorkflow } from '../decide/next-step.ts';
-import { askJudgeWorkflow } from '../judge-workflow.ts';
 import { dollars } from '../records/spend.ts';
 import { holdSession } from '../sessions.ts';
 
@@ -44,7 +45,9 @@ export async function* judgePhase(context: StepContext): Events {
       reason: `${phase.label} shares no history with ${view.base}, so it has no diff to judge.`,
     };
   if (github && pull?.phase && isJudgedByWorkflow(context)) {
-    await askJudgeWorkflow(github, pull.phase, commit, mergeBase);
+    await announceJudge(github, commit, mergeBase);
+    // Posting `yah/phase` again starts the workflow, and takes no permission that a run does not have already.
+    await postStatus(github, commit, pull.phase);
     return yield { type: 'status-posted', commit };
   }
   if (github && pull && pull.judge?.state !== 'pending') await announceJudge(github, commit, mergeBase);

@@ -1,7 +1,7 @@
 // One headless session on a phase, in a build clone.
 import { clip } from '../../../../action/src/map/escape.ts';
 import type { Session } from '../../agents/agent.ts';
-import { isInterruption } from '../../agents/ending.ts';
+import { isInterruption } from '../../agents/agent.ts';
 import { writeCache } from '../../base/files/cache.ts';
 import { currentBranch } from '../../base/git/checkout.ts';
 import { readSecrets } from '../../base/secrets/secrets.ts';
@@ -17,25 +17,23 @@ import { guardRefusal } from '../../workspace/guard/denial.ts';
 import { builderNamed } from '../builders.ts';
 import { phaseRef, plannedPhase, type StepContext } from '../context.ts';
 import { agentOnDuty, buildTerms, chosenAgent, outOfTime } from '../decide/allowance.ts';
+import { readSliceResult } from '../decide/closing-message.ts';
 import type { Events, SliceEnded } from '../decide/events.ts';
-import { readSliceResult } from '../decide/slice-result.ts';
 import { phaseState } from '../decide/state.ts';
 import { runHook } from '../lifecycle.ts';
 import type { SliceKind } from '../records/progress.ts';
 import { dollars } from '../records/spend.ts';
-import { familyOf, holdSession } from '../sessions.ts';
+import { elapsedMs, familyOf, holdSession, usdOf } from '../sessions.ts';
 import { carryDecisions, halfwayMark, hasReachedCap } from '../spike.ts';
 import { clearSteering, readSteering } from '../steering.ts';
-import { elapsedMs, usdOf } from '../usage.ts';
 import { commitWork, enterBuildClone, type Guarded, takeWork } from '../workspace.ts';
-import { briefSlice } from './briefing.ts';
+import { briefSlice, sliceNudger } from './briefing.ts';
 import { failedChecks } from './evidence.ts';
 import { answersOf } from './requests.ts';
-import { sliceNudger } from './slice-nudges.ts';
 import { givePlan, readStanding, takeMessage } from './slice-plan.ts';
 import { rejoinPushed } from './update.ts';
 
-type Clone = Guarded<BuildClone>;
+type SliceClone = Guarded<BuildClone>;
 
 export async function* runSlice(surveyed: StepContext, kind: SliceKind): Events {
   const { run, view } = surveyed;
@@ -99,7 +97,7 @@ export async function* runSlice(surveyed: StepContext, kind: SliceKind): Events 
   }
 }
 
-async function* begin(context: StepContext, clone: Clone): Events {
+async function* begin(context: StepContext, clone: SliceClone): Events {
   const { run, view, memory } = context;
   if (memory.started || view.phase.status === 'closed') return;
   yield* hook(context, clone, 'before_phase');
@@ -123,7 +121,7 @@ async function* noteFailedChecks(context: StepContext): Events {
 
 async function* hook(
   { run, survey }: StepContext,
-  clone: Clone,
+  clone: SliceClone,
   name: 'before_phase' | 'before_slice' | 'after_slice',
   env?: NodeJS.ProcessEnv,
 ): Events {
@@ -133,7 +131,7 @@ async function* hook(
   if (failed) yield failed;
 }
 
-async function attend(context: StepContext, kind: SliceKind, clone: Clone) {
+async function attend(context: StepContext, kind: SliceKind, clone: SliceClone) {
   const { run, view, survey, memory } = context;
   const { options } = run;
   const { label } = view.phase;
@@ -181,7 +179,7 @@ async function attend(context: StepContext, kind: SliceKind, clone: Clone) {
 async function collectWork(
   context: StepContext,
   slice: { kind: SliceKind; session: Session; from: string },
-  clone: Clone,
+  clone: SliceClone,
 ) {
   const { run, view } = context;
   const { kind, session, from } = slice;
@@ -220,7 +218,11 @@ function report({ run, view, survey, memory }: StepContext, session: Session, sl
 }
 
 /** What a result that stands asks for: a question is put, and the policy's command runs. */
-async function* followUp(context: StepContext, { kind, result, head, uncommitted }: SliceEnded, clone: Clone): Events {
+async function* followUp(
+  context: StepContext,
+  { kind, result, head, uncommitted }: SliceEnded,
+  clone: SliceClone,
+): Events {
   const { run, view, survey } = context;
   if (!result) return;
   if (result.kind === 'needs-human') {

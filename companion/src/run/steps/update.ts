@@ -6,8 +6,7 @@ import { recordReplacement, replay } from '../../stack/replace.ts';
 import type { BuildClone } from '../../workspace/clones.ts';
 import type { StepContext } from '../context.ts';
 import type { Events } from '../decide/events.ts';
-import { withHookLimit } from '../hook-limit.ts';
-import { enterBuildClone, takeWork } from '../workspace.ts';
+import { enterBuildClone, takeWork, withHookLimit } from '../workspace.ts';
 
 /** Brings the phase's branch in line with what it stands on. A conflict becomes the next slice. */
 export async function* updatePhase(context: StepContext): Events {

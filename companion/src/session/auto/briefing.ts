@@ -10,7 +10,7 @@ import { renderLookup } from '../../repo/context/render.ts';
 import { resolveModules } from '../../repo/modules/modules.ts';
 import { readSettings } from '../../repo/settings.ts';
 import { readSpend } from '../../run/records/spend.ts';
-import { appetiteHint } from '../../run/records/spend-report.ts';
+import { appetiteHint } from '../../run/reports/spend.ts';
 
 export async function briefingFor(checkout: Checkout, task: string): Promise<string> {
   // These only inform, so a failure is told and planning goes on.

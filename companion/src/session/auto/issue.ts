@@ -2,7 +2,7 @@
 import { type IssueThread, readIssueThread } from '../../../../action/src/github/issue-thread.ts';
 import { clip } from '../../../../action/src/map/escape.ts';
 import { nameOf } from '../../../../action/src/rails/trust.ts';
-import { asData } from '../../agents/data.ts';
+import { asData } from '../../agents/agent.ts';
 import { Refusal } from '../../base/errors.ts';
 import type { Checkout } from '../../base/git/checkout.ts';
 import { requireGitHub } from '../../base/github/connect.ts';

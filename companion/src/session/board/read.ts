@@ -7,7 +7,7 @@ import { localMinute } from '../../base/text/time.ts';
 import { readPlanFile } from '../../plan/plan-file.ts';
 import { describeDoubt } from '../../plan/state.ts';
 import { readProgress } from '../../run/records/progress.ts';
-import { planKey, readPlanBooks, sessionsIn, spendOf } from '../../run/records/spend.ts';
+import { planKey, readPlanEntries, sessionsIn, spendOf } from '../../run/records/spend.ts';
 import { describeRun } from '../../run/status.ts';
 import { withDistances } from '../where/distances.ts';
 import type { PullCache } from '../where/pull-cache.ts';
@@ -36,7 +36,7 @@ export async function readBoard(checkout: Checkout, { offline = false } = {}): P
     hasGates ? Promise.race([readStanding(checkout, notes), impatience()]).catch(unread) : NO_GATES,
   ]);
   const key = state.plan && planKey(checkout, state.plan);
-  const books = key ? readPlanBooks(key) : [];
+  const books = key ? readPlanEntries(key) : [];
   const sessions = sessionsIn(books);
   const bet = quietly(() => readPlanFile(checkout, state.plan))?.bet;
   const stopped = new Map(stack.map((each) => [each.label, readProgress(checkout, state.plan?.title, each).stopped]));
@@ -66,7 +66,7 @@ async function readStanding(checkout: Checkout, notes: string[]): Promise<Standi
     import('../../base/github/connect.ts'),
     import('../../../../action/src/github/workflows.ts'),
     import('../../../../action/src/reconcile.ts'),
-    import('../../stack/objects.ts'),
+    import('../../run/merging.ts'),
   ]);
   const github = await requireGitHub(checkout);
   const user = (await isActionInstalled(github)) ? undefined : { autoMerge: readConfig().auto_merge };

@@ -22,7 +22,7 @@ import type { Found } from '../../stack/find.ts';
 import { requireInPlace } from '../../stack/ownership.ts';
 import type { Project } from '../../stack/project.ts';
 import { earnsPhaseStatus, howToAccept, type ProofSummary } from '../../stack/proof-summary.ts';
-import { needsJudge, publish, push, vouch } from '../../stack/publish.ts';
+import { needsJudge, postPhaseStatus, publish, push } from '../../stack/publish.ts';
 import { type PhaseView, readStack } from '../../stack/view.ts';
 import { isTracked } from './work-branch.ts';
 
@@ -107,7 +107,7 @@ export async function submit(project: Project, found: Found, submission: Submiss
   if (github && verified && found.plan) {
     const hasVerdict = view.pull?.head.sha === commit && view.pull.judge !== undefined;
     const judged = needsJudge(readConfig(), policy, view.pull) && !hasVerdict;
-    await vouch(github, commit, verified, judged ? view.mergeBase : undefined);
+    await postPhaseStatus(github, commit, verified, judged ? view.mergeBase : undefined);
     if (judged) notes.push('It waits for the judge: run `yah judge`, or `yah run --plan`.');
   }
   if (project.hasOrigin && !github) notes.push('The remote "origin" is not on GitHub, so there is no pull request.');

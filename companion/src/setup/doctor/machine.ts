@@ -1,7 +1,7 @@
 // The config, and the programs that yah works through.
 import which from 'which';
 import * as z from 'zod';
-import { OLDEST_CLAUDE } from '../../agents/readiness.ts';
+import { OLDEST_CLAUDE } from '../../agents/claude.ts';
 import { configPath, loadConfig, readConfig } from '../../base/config/config.ts';
 import { parseJson } from '../../base/files/json.ts';
 import { isOlder, OLDEST_GIT } from '../../base/versions.ts';

@@ -1,7 +1,7 @@
 // `yah run --spend` and `--appetite-hint`: what past runs cost.
 import { counts, groupBy } from '../../base/collections.ts';
 import { localDate } from '../../base/text/time.ts';
-import { dollars, runsIn, type SessionEntry, type Spend, type SpendEntry, sessionsIn, sum } from './spend.ts';
+import { dollars, runsIn, type SessionEntry, type Spend, type SpendEntry, sessionsIn, sum } from '../records/spend.ts';
 
 interface Share {
   usd: number;

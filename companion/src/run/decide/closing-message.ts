@@ -1,7 +1,33 @@
-// What a slice's closing message says to reviewers, and of the pull request's description. Pure.
+// Reads a slice's closing message: how it says the work went, its answers to reviewers, and a new description for the
+// pull request. All of that is a claim, which the driver goes on to check. Pure.
 import * as z from 'zod';
 import { clip } from '../../../../action/src/map/escape.ts';
 import { OUTCOMES, type Outcome, type Request } from '../../../../action/src/rails/requests.ts';
+
+export type SliceResult = { summary: string } & (
+  | { kind: 'progress' | 'phase-done' }
+  | { kind: 'needs-human' | 'blocked'; detail: string }
+);
+
+const RESULT_LINE = /^YAH-RESULT:[\s*`]*(?:(progress|phase-done)\.?|(needs-human|blocked)\b[\s:*`—-]*(.*))$/;
+
+/** Only the very last line counts, so a result that the session quotes or reads somewhere is not its own. */
+export function readSliceResult(finalMessage: string): SliceResult | undefined {
+  // The skill shows the line in a code fence, and a model may copy that too.
+  const lines = finalMessage
+    .trim()
+    .replace(/```\w*\s+(\S(?:.*\S)?)\s+```$/, '$1')
+    .split(/\r?\n/);
+  const last = (lines.pop() ?? '')
+    .trim()
+    .replace(/^([*`]{1,6})(.*?)\1$/, '$2')
+    .replace(/^\*\*(?=YAH)/, '');
+  const [, plain, explained, detail] = last.match(RESULT_LINE) ?? [];
+  const summary = lines.join('\n').trim();
+  if (plain === 'progress' || plain === 'phase-done') return { kind: plain, summary };
+  if (explained !== 'needs-human' && explained !== 'blocked') return undefined;
+  return { kind: explained, detail: detail?.trim() || summary || 'It gave no reason.', summary };
+}
 
 const ANSWER_CHARACTERS = 4_000;
 /** The rest go to the next slice. */
@@ -15,7 +41,7 @@ export const answerSchema = z.object({
   /** Where the slice left the branch. */
   commit: z.string(),
 });
-export type Answer = z.infer<typeof answerSchema>;
+export type ReviewAnswer = z.infer<typeof answerSchema>;
 
 /** The requests that one slice is given, each under the name that its answer must use. */
 export function numbered(requests: Request[]): [string, Request][] {
@@ -40,7 +66,7 @@ export function descriptionIn(message: string): string | undefined {
   return labelledParts(message).findLast(({ name }) => name === 'description')?.text || undefined;
 }
 
-export interface Work {
+export interface SliceWork {
   round: string;
   commit: string;
   /** The files that differ from the pull request as its reviewers saw it. */
@@ -49,7 +75,11 @@ export interface Work {
 }
 
 /** A request that the message passes over gets no answer, and so stays open for the next slice. */
-export function answersIn(message: string, requests: Request[], { round, commit, changed, isDone }: Work): Answer[] {
+export function answersIn(
+  message: string,
+  requests: Request[],
+  { round, commit, changed, isDone }: SliceWork,
+): ReviewAnswer[] {
   const parts = labelledParts(message);
   const isOneAnswerToAll = isDone && !parts.some(({ outcome }) => outcome);
   return numbered(requests).flatMap(([name, { remarks, thread }]) => {

@@ -1,5 +1,4 @@
 // The telemetry module's record: one line of JSON for each command. It never leaves the working tree's git folder.
-
 import { appendFileSync, mkdirSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { quietly } from '../../base/errors.ts';

@@ -1,0 +1,251 @@
+// `yah benchmark`: a span of time, with what yah's commands, git and Claude Code's transcripts say happened in it.
+import { existsSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import * as z from 'zod/mini';
+import { plainLine } from '../../../../action/src/map/escape.ts';
+import { subagentTranscripts, type TokenTotals, tokenTotals } from '../../agents/usage/totals.ts';
+import { claudeFolder } from '../../base/config/data-folder.ts';
+import { Refusal } from '../../base/errors.ts';
+import { writeCache } from '../../base/files/cache.ts';
+import { readJsonIfSound } from '../../base/files/read.ts';
+import type { Checkout } from '../../base/git/checkout.ts';
+import { readWorkingState } from '../../base/git/files.ts';
+import { withWorkingTree } from '../../proof/verify/tree.ts';
+import type { Counters } from './telemetry.ts';
+import { readEvents, telemetryPath, totalsOf } from './telemetry.ts';
+
+const count = z.number();
+
+/** Read from Claude Code's transcripts or not given at all: it is never worked out from bytes or time. */
+export const usageSchema = z.union([
+  z.object({
+    kind: z.literal('measured'),
+    input: count,
+    cacheWrite: count,
+    cacheRead: count,
+    output: count,
+    requests: count,
+    subagents: count,
+  }),
+  z.object({ kind: z.literal('unavailable'), reason: z.string() }),
+]);
+type Usage = z.infer<typeof usageSchema>;
+
+export async function usageOf(sessions: string[], span: { since: number; until: number }): Promise<Usage> {
+  const unavailable = (reason: string): Usage => ({ kind: 'unavailable', reason });
+  if (sessions.length === 0) return unavailable('no command ran inside a Claude Code session');
+
+  const usage = { input: 0, cacheWrite: 0, cacheRead: 0, output: 0, requests: 0 };
+  let subagents = 0;
+  for (const session of sessions) {
+    const transcript = transcriptOf(session);
+    // A sum that lacks one session would be a wrong figure.
+    if (!transcript) return unavailable(`session ${session} has no transcript in ${claudeFolder()}`);
+    const totals = await tokenTotals(transcript, span);
+    for (const key of Object.keys(usage) as (keyof TokenTotals)[]) usage[key] += totals[key];
+    for (const each of subagentTranscripts(transcript)) if ((await tokenTotals(each, span)).requests > 0) subagents++;
+  }
+  if (usage.requests === 0)
+    return unavailable('the transcript has no response in this span yet; report again after this turn');
+  return { kind: 'measured', ...usage, subagents };
+}
+
+function transcriptOf(session: string): string | undefined {
+  const projects = join(claudeFolder(), 'projects');
+  if (!/^[\w-]+$/.test(session) || !existsSync(projects)) return undefined;
+  return readdirSync(projects)
+    .map((project) => join(projects, project, `${session}.jsonl`))
+    .find(existsSync);
+}
+
+export const KEPT_RUNS = 20;
+
+const opening = { id: z.string(), label: z.string(), startedAt: z.number(), sessions: z.array(z.string()) };
+const openSchema = z.object({ ...opening, tree: z.string() });
+const runSchema = z.object({
+  ...opening,
+  isOpen: z.boolean(),
+  durationMs: z.number(),
+  counters: z.record(z.string(), z.number()),
+  usage: usageSchema,
+});
+
+type OpenMeasurement = z.infer<typeof openSchema>;
+export type Measurement = z.infer<typeof runSchema>;
+
+export interface Moment {
+  now: number;
+  /** The Claude Code session that asks. */
+  session?: string;
+}
+
+const openFolder = (checkout: Checkout, ...names: string[]) => telemetryPath(checkout, 'open', ...names);
+const runFile = (checkout: Checkout, id: string) => telemetryPath(checkout, 'runs', `${id}.json`);
+
+export function findOpenRun(checkout: Checkout): OpenMeasurement | undefined {
+  return openSchema.safeParse(readJsonIfSound(openFolder(checkout, 'run.json'))).data;
+}
+
+/** Replaces any open run. */
+export async function startRun(checkout: Checkout, label: string, { now, session }: Moment): Promise<OpenMeasurement> {
+  rmSync(openFolder(checkout), { recursive: true, force: true });
+  const objects = openFolder(checkout, 'objects');
+  mkdirSync(objects, { recursive: true, mode: 0o700 });
+  const tree = await withWorkingTree(checkout, await readWorkingState(checkout), (id) => id, objects);
+  const id = new Date(now).toISOString().replace(/[-:Z]/g, '').replace(/[T.]/g, '-');
+  const run = { id, label, startedAt: now, sessions: session ? [session] : [], tree };
+  writeCache(openFolder(checkout, 'run.json'), run);
+  return run;
+}
+
+export async function measureRun(
+  checkout: Checkout,
+  { tree, ...open }: OpenMeasurement,
+  { now, session }: Moment,
+): Promise<Measurement> {
+  const events = readEvents(checkout).filter(({ at }) => at >= open.startedAt);
+  const sessions = [
+    ...new Set([...open.sessions, ...events.flatMap((event) => event.session ?? []), ...(session ? [session] : [])]),
+  ];
+  return {
+    ...open,
+    sessions,
+    isOpen: true,
+    durationMs: now - open.startedAt,
+    counters: { ...totalsOf(events), ...(await changesSince(checkout, tree)) },
+    usage: await usageOf(sessions, { since: open.startedAt, until: now }),
+  };
+}
+
+async function changesSince(checkout: Checkout, start: string) {
+  const diff = await withWorkingTree(
+    checkout,
+    await readWorkingState(checkout),
+    (tree, git) => git(['diff-tree', '-r', '-M', '--numstat', start, tree]),
+    openFolder(checkout, 'objects'),
+  );
+  const rows = diff
+    .split('\n')
+    .filter(Boolean)
+    .map((line) => line.split('\t'));
+  // A binary file has a dash for each count.
+  const sum = (column: number) => rows.reduce((total, row) => total + (Number(row[column]) || 0), 0);
+  return { 'files changed': rows.length, 'lines added': sum(0), 'lines deleted': sum(1) };
+}
+
+export async function stopRun(checkout: Checkout, moment: Moment): Promise<Measurement> {
+  const open = findOpenRun(checkout);
+  if (!open) throw new Refusal('No run is open. Open one with: yah benchmark start');
+  const run = { ...(await measureRun(checkout, open, moment)), isOpen: false };
+  writeCache(runFile(checkout, run.id), run);
+  rmSync(openFolder(checkout), { recursive: true, force: true });
+  pruneRuns(checkout, KEPT_RUNS);
+  return run;
+}
+
+/** Newest first. */
+export function listRuns(checkout: Checkout): Measurement[] {
+  const folder = telemetryPath(checkout, 'runs');
+  return (existsSync(folder) ? readdirSync(folder) : [])
+    .filter((name) => name.endsWith('.json'))
+    .flatMap((name) => runSchema.safeParse(readJsonIfSound(telemetryPath(checkout, 'runs', name))).data ?? [])
+    .sort((a, b) => b.startedAt - a.startedAt);
+}
+
+/** By id or label, or else the newest. The turn that stopped a run reaches the transcript later, so usage is read again. */
+export async function readRun(checkout: Checkout, name?: string): Promise<Measurement> {
+  const run = listRuns(checkout).find(({ id, label }) => name === undefined || id === name || label === name);
+  if (!run) throw new Refusal(`There is no ${name ? `run "${name}"` : 'finished run'}. See: yah benchmark list`);
+  const usage = await usageOf(run.sessions, { since: run.startedAt, until: run.startedAt + run.durationMs });
+  const requests = run.usage.kind === 'measured' ? run.usage.requests : 0;
+  if (usage.kind !== 'measured' || usage.requests <= requests) return run;
+  writeCache(runFile(checkout, run.id), { ...run, usage });
+  return { ...run, usage };
+}
+
+/** Returns the ids of the runs it removed. */
+export function pruneRuns(checkout: Checkout, keep: number): string[] {
+  const old = listRuns(checkout)
+    .slice(keep)
+    .map(({ id }) => id);
+  for (const id of old) rmSync(runFile(checkout, id), { force: true });
+  return old;
+}
+
+const NAME_WIDTH = 28;
+const FIGURE_WIDTH = 13;
+
+export interface Comparison {
+  runs: [string, string];
+  /** `null` where a run has no measurement. */
+  figures: { name: string; a: number | null; b: number | null; change: number | null }[];
+}
+
+const row = (name: string, ...cells: (string | number)[]) =>
+  `${name.padEnd(NAME_WIDTH)}${cells.map((cell) => String(cell).padStart(FIGURE_WIDTH)).join('')}`;
+
+export const counterLines = (counters: Counters) => Object.entries(counters).map(([name, count]) => row(name, count));
+
+function usageFigures({ usage }: Measurement): Counters {
+  if (usage.kind !== 'measured') return {};
+  const { input, output, cacheRead, cacheWrite, requests, subagents } = usage;
+  return {
+    'input tokens': input,
+    'output tokens': output,
+    'cache read tokens': cacheRead,
+    'cache write tokens': cacheWrite,
+    'total tokens': input + output + cacheRead + cacheWrite,
+    requests,
+    subagents,
+  };
+}
+
+function duration({ durationMs }: Measurement): string {
+  const seconds = Math.round(durationMs / 1000);
+  return seconds < 60 ? `${seconds}s` : `${Math.floor(seconds / 60)}m ${seconds % 60}s`;
+}
+
+export function runLine(run: Measurement): string {
+  return plainLine([run.id, duration(run), run.label, run.isOpen && '(open)'].filter(Boolean).join('  '));
+}
+
+export function renderRun(run: Measurement): string {
+  const usage =
+    run.usage.kind === 'measured'
+      ? ['Claude usage, from the session transcript:', ...counterLines(usageFigures(run))]
+      : [`Claude usage: unavailable (${run.usage.reason})`];
+  return [runLine(run), '', ...counterLines(run.counters), '', ...usage].join('\n');
+}
+
+export function compareRuns(a: Measurement, b: Measurement): Comparison {
+  const own = (run: Measurement): Counters => ({ seconds: Math.round(run.durationMs / 1000), ...run.counters });
+  // A counter that a run lacks is 0, since all its commands were recorded. Usage that it lacks is unknown.
+  const paired = (first: Counters, second: Counters, absent: 0 | null) =>
+    Object.keys({ ...first, ...second }).map((name) => {
+      const [before, after] = [first[name] ?? absent, second[name] ?? absent];
+      return { name, a: before, b: after, change: before === null || after === null ? null : after - before };
+    });
+  return {
+    runs: [a.id, b.id],
+    figures: [...paired(own(a), own(b), 0), ...paired(usageFigures(a), usageFigures(b), null)],
+  };
+}
+
+export function renderComparison({ runs, figures }: Comparison): string {
+  const lines = figures.map(({ name, a, b, change }) =>
+    row(
+      name,
+      a ?? 'unavailable',
+      b ?? 'unavailable',
+      change === null ? '' : `${change > 0 ? '+' : ''}${change}`,
+    ).trimEnd(),
+  );
+  const hasUsage = figures.some(({ name }) => name === 'total tokens');
+  return [
+    `a: ${runs[0]}`,
+    `b: ${runs[1]}`,
+    row('', 'a', 'b', 'change'),
+    ...lines,
+    ...(hasUsage ? [] : ['Claude usage: unavailable for both']),
+  ].join('\n');
+}
