@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { GROUPS } from '../../companion/src/cli/groups.ts';
+import { COMMAND_NAMES } from '../../companion/src/cli/catalogue.ts';
 import { suggest } from '../../companion/src/setup/launcher/suggest.ts';
 import { sandboxForTest } from '../rig/for-test.ts';
 import { projectPath } from '../rig/project.ts';
@@ -88,20 +88,23 @@ test('each command, run from elsewhere with --cwd, prints no escape code into a 
   }
 });
 
-test('the help groups name only commands that exist', () => {
-  expect(root.commands.map((command) => command.name())).toEqual(expect.arrayContaining(Object.values(GROUPS).flat()));
+test('the catalogue lists exactly the commands that exist', () => {
+  expect(COMMAND_NAMES.toSorted()).toEqual(root.commands.map((command) => command.name()));
 });
 
-test('a slip is named, with the way on', async () => {
+test('a typing mistake is named, with a command that works', async () => {
   const { shop } = await deskForTest();
-  const slips = [
+  const mistakes = [
     [['status'], 1, /^yah: unknown command 'status'\n.*yah where/],
+    [['adopt', 'plan.md'], 1, /Did you mean yah plan adopt <file>/],
     [['help', 'wher'], 1, /Did you mean where/],
+    [['wrap', '--don'], 1, /Did you mean --done\?\)\nFor example: yah wrap --message/],
+    [['plan', 'set', 'P1'], 1, /missing required argument 'field'\nFor example: yah plan set P2 pr 12/],
     [['map', '--cwd', 'STATE.md'], 1, /^yah: .*no such folder/],
     [['run', '--follow', '--stop'], 5, /cannot be used with/],
     [['run', 'P9', '--detach'], 5, /^yah: .*no phase P9/],
   ];
-  for (const [args, exit, message] of slips) {
+  for (const [args, exit, message] of mistakes) {
     const { exitCode, stdout, stderr } = await shop.yah(args);
     expect([exitCode, stdout, stderr]).toEqual([exit, '', expect.stringMatching(message)]);
   }
@@ -123,13 +126,17 @@ test('a reader that has gone, from either stream, changes no exit code', async (
   expect((await verify).exitCode).toBe(0);
 });
 
-test('help lists every command, and a shared option may come first', async () => {
-  const { home, shop } = await deskForTest({ isNew: true });
-  for (const source of ['the definitions', 'the cache']) {
-    const { stdout } = await home.yah(['--help'], { env: { NO_COLOR: '1' } });
-    const words = stdout.replace(/\s+/g, ' ');
-    for (const command of root.commands) expect(words, source).toContain(` ${command.name()} ${command.description()}`);
-  }
+test('--help shows the commands of a normal day, and `help all` shows the rest', async () => {
+  const { home } = await deskForTest({ isNew: true });
+  const listedIn = (text: string) => COMMAND_NAMES.filter((name) => new RegExp(`^  ${name}  `, 'm').test(text));
+  const [front, all] = [(await home.yah(['--help'])).stdout, (await home.yah(['help', 'all'])).stdout];
+  expect(listedIn(front)).toEqual(['open', 'where', 'plan', 'run', 'steer', 'prove', 'wrap', 'sync']);
+  expect(front).toContain('yah help all');
+  expect(listedIn(all)).toEqual(COMMAND_NAMES);
   expect((await home.yah(['help', 'plan', 'close'])).stdout).toContain('Usage: yah plan close');
+});
+
+test('a shared option may come before the name of the command', async () => {
+  const { home, shop } = await deskForTest();
   expect((await home.yah(['--cwd', shop.path, 'plan', 'show'])).stdout).toContain('Checkout');
 });

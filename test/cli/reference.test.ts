@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { GROUPS } from '../../companion/src/cli/catalogue.ts';
 import { projectPath } from '../rig/project.ts';
 import { everyCommand, exampleOf } from './definitions.ts';
 
@@ -6,6 +7,7 @@ const INTRODUCTION = `# Commands
 
 <!-- Generated from the commands' definitions: npx vitest run test/cli/reference -u -->
 
+\`yah --help\` shows the first group below, and \`yah help all\` shows them all.
 Every command takes \`--cwd <folder>\` to work in another folder, and \`--help\`. Those that report take \`--json\`.
 Results go to stdout, and progress and errors to stderr. [Setup](setup.md) covers the launcher and shell completion.`;
 
@@ -32,9 +34,12 @@ function section({ name, path, command }): string[] {
 }
 
 test('docs/commands.md is what the commands define', async () => {
-  const index = everyCommand
-    .filter(({ path }) => path.length <= 1)
-    .map(({ name, command }) => [`[${name}](#${name.replaceAll(' ', '-')})`, prose(command.description())]);
-  const page = [INTRODUCTION, table('Command', index), ...everyCommand.flatMap(section)].filter(Boolean).join('\n\n');
+  const index = Object.entries(GROUPS).map(([heading, summaries]) =>
+    table(
+      heading.slice(0, -1),
+      Object.entries(summaries).map(([name, summary]) => [`[yah ${name}](#yah-${name})`, prose(summary)]),
+    ),
+  );
+  const page = [INTRODUCTION, ...index, ...everyCommand.flatMap(section)].filter(Boolean).join('\n\n');
   await expect(`${page}\n`).toMatchFileSnapshot(projectPath('docs/commands.md'));
 });

@@ -16,12 +16,13 @@ export function command(name: string, summary: string, example: string): Command
       subcommandTerm: (member) =>
         `${member.name()} ${member.usage().replace('[options]', '')}`.replace(/ +/g, ' ').trim(),
     })
+    .helpOption('-h, --help', 'show this help')
     .option('--cwd <folder>', 'work in this folder', existingFolder, '.')
     .addHelpText('after', `\nExample:\n  ${example}`)
-    .showHelpAfterError('Add --help to see the options.');
+    .showHelpAfterError(`For example: ${example}\nAdd --help to see the options.`);
 }
 
-/** Commander's errors then start as yah's own do, which tells a script's reader whose they are. */
+/** Commander's errors then start as yah's own do, so that a script's log shows where they came from. */
 export function withPlainErrors(target: Command): Command {
   return target.configureOutput({ outputError: (text, write) => write(text.replace(/^error:/, 'yah:')) });
 }

@@ -8,7 +8,8 @@ import { reportingCommand } from './command.ts';
 export function rootCommand(): Command {
   // Claude Code installs every commit as a version, so the commit is what tells two installs apart.
   const commit = cachedAs(pluginPath())?.version;
-  const summary = 'You are here: from an approved plan to a stack of pull requests. Alone, it lists your projects.';
+  const summary =
+    'yah ("you are here") builds a plan that you approved as a stack of small, proven pull requests. With no arguments, it lists your projects.';
   return reportingCommand('yah', summary, 'yah shop add Apple Pay to the payment form')
     .usage('[command | project [task...]]')
     .argument('[project]', 'start Claude Code in this project, as yah open does')

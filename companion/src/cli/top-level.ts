@@ -1,55 +1,77 @@
-// Everything that does not begin with a command's name: the home view, help, a project, or a slip.
+// Everything that does not begin with a command's name: the list of projects, help, a project's name, or a typing mistake.
 import { basename } from 'node:path';
 import { Command } from 'commander';
 import { findCheckout } from '../base/git/checkout.ts';
 import { homeView, listProjects, lostProjects } from '../session/where/projects.ts';
 import { isPath } from '../setup/launcher/target.ts';
-import { commandNames, loadCommand } from './catalogue.ts';
+import { COMMAND_NAMES, GROUPS, listedCommands, loadCommand } from './catalogue.ts';
 import { type CommonOptions, withPlainErrors } from './command.ts';
-import { grouped } from './groups.ts';
-import { outlineCommands } from './outline.ts';
 import { report } from './output.ts';
 import { runProgram } from './program.ts';
 import { rootCommand } from './root.ts';
 
-/** What other tools call these. The nearest spelling would be the wrong guess. */
-const KNOWN_AS = new Map([
-  ['status', 'yah where'],
-  ['version', 'yah --version'],
-  ['stop', 'yah run --stop'],
-  ['install', 'yah setup'],
-  ['uninstall', 'yah setup --uninstall'],
-]);
+/** Words that people know from other tools, or type without their command. The nearest spelling would be a wrong guess. */
+const MEANT_BY: Record<string, string[]> = {
+  'yah where': ['status', 'next', 'info'],
+  'yah tree': ['stack', 'phases', 'graph'],
+  'yah --version': ['version'],
+  'yah run --plan': ['start', 'build'],
+  'yah run --continue': ['continue', 'resume'],
+  'yah run --follow': ['follow', 'log', 'logs', 'watch'],
+  'yah run --stop': ['stop', 'cancel'],
+  'yah run --spend': ['spend', 'cost'],
+  'yah plan adopt <file>': ['adopt'],
+  'yah plan close <phase>': ['close'],
+  'yah pr': ['submit', 'push'],
+  'yah restack': ['rebase'],
+  'yah verify': ['test', 'check'],
+  'yah brain recall': ['recall'],
+  'yah setup': ['install', 'config'],
+  'yah setup --uninstall': ['uninstall'],
+};
+
+const FIRST_STEPS = `
+The first time:
+  yah setup       once on a machine
+  yah init        once in a repository
+  yah doctor      checks both
+
+\`yah help all\` lists every command, and \`yah help <command>\` explains one.`;
 
 export async function runTopLevel(word: string, leading: string[], rest: string[]): Promise<void> {
   const [topic] = rest;
+  if (word === 'help' && topic === 'all') return showHelp(listedCommands(), '\n`yah help <command>` explains one.');
   if (word === 'help' && topic !== undefined && !topic.startsWith('-')) {
-    return commandNames().includes(topic) ? runProgram([loadCommand(topic)], [...rest, '--help']) : refuse(topic);
+    return COMMAND_NAMES.includes(topic) ? runProgram([loadCommand(topic)], [...rest, '--help']) : refuse(topic);
   }
   if (word === 'help' || leading.some((flag) => flag === '--help' || flag === '-h')) {
-    return runProgram(grouped(await outlineCommands()), ['--help'], rootCommand().helpCommand(false));
+    return showHelp(listedCommands(Object.entries(GROUPS).slice(0, 1)), FIRST_STEPS);
   }
-  if (word === '') return runProgram([], leading, rootCommand().action(showHome));
+  if (word === '') return runProgram([], leading, rootCommand().action(showProjects));
 
   const open = (project: string) => runProgram([loadCommand('open')], ['open', ...leading, project, ...rest]);
   const projects = [...listProjects(), ...lostProjects()].map(({ name }) => name);
   if (projects.includes(word) || isPath(word)) return open(word);
-  // The repository that you are in has its name before yah has ever seen it.
+  // The current repository can be opened by its name even if yah has never seen it.
   const here = findCheckout('.')?.root;
   return here && basename(here) === word ? open(here) : refuse(word, projects);
 }
 
+function showHelp(commands: Command[], footer: string): Promise<void> {
+  return runProgram(commands, ['--help'], rootCommand().helpCommand(false).addHelpText('after', footer));
+}
+
 function refuse(word: string, projects: string[] = []): Promise<void> {
-  const meant = KNOWN_AS.get(word);
+  const meant = Object.keys(MEANT_BY).find((line) => MEANT_BY[line]?.includes(word));
   // Commander suggests the nearest of the names that it knows.
-  const known = [...new Set([...commandNames(), ...projects])].map((name) => new Command(name));
+  const known = [...new Set([...COMMAND_NAMES, ...projects])].map((name) => new Command(name));
   const advice = meant
     ? `(Did you mean ${meant}?)`
-    : 'No project has that name either. `yah --help` lists the commands, and `yah` the projects.\nFor a new project, give its path, as in `yah .`';
+    : '`yah help all` lists the commands, and `yah` lists the projects. Open a new project by its path, as in `yah .`';
   const program = withPlainErrors(new Command('yah')).showSuggestionAfterError(!meant).showHelpAfterError(advice);
   return runProgram(known, [word], program);
 }
 
-function showHome(_project: undefined, options: CommonOptions): void {
+function showProjects(_project: undefined, options: CommonOptions): void {
   report(options, { projects: listProjects() }, ({ projects }) => homeView(projects));
 }

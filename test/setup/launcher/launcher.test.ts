@@ -56,7 +56,7 @@ test('a slip gets a suggestion and no launch, and a run cannot launch or set up'
   for (const [words, message] of [
     [['wher'], 'Did you mean where?'],
     [['shpo', 'add', 'it'], 'Did you mean shop?'],
-    [['add', 'Apple', 'Pay'], 'No project has that name'],
+    [['add', 'Apple', 'Pay'], 'Open a new project by its path'],
     [['./STATE.md'], 'is not a folder'],
     [['open', 'nothing'], 'There is no project'],
   ]) {

@@ -15,10 +15,14 @@ import { report } from '../output.ts';
 
 type Options = CommonOptions & { handOver?: boolean; vouched?: boolean; gh: boolean };
 
-export default reportingCommand('auto', 'Name the step that the project needs next, for /yah:auto.', 'yah auto here')
+export default reportingCommand(
+  'auto',
+  'Name the step that a session should take next, with instructions for the model. /yah:auto runs this; for yourself, use `yah where`.',
+  'yah auto here',
+)
   .argument('[words...]', '"here" to work hands-on, a task, or an issue as #123 or its URL (default: stdin)')
   .option('--hand-over', 'start a detached run of the plan, unless something has to happen first')
-  .option('--vouched', 'the user has read this issue, which someone without write access opened')
+  .option('--vouched', 'use an issue from someone without write access, now that the user has read it')
   .option('--no-gh', 'use the cached PRs, and do not ask GitHub')
   .action(async (words: string[], options: Options) => {
     if (process.env.YAH_RUN) throw new Refusal('Inside a run, the driver chooses. End your slice with `yah wrap`.');

@@ -56,7 +56,11 @@ function reportWritten(options: CommonOptions, written: Written): void {
   );
 }
 
-const recallCommand = reportingCommand('recall', 'Show the notes that bear on a task', 'yah brain recall apple pay')
+const recallCommand = reportingCommand(
+  'recall',
+  'Show the notes that are relevant to a task.',
+  'yah brain recall apple pay',
+)
   .argument('[words...]', 'the task; the phase and the changed files count too')
   .option('--stdin', 'read the words from stdin')
   .action(async (words: string[], options: Options) => {
@@ -70,7 +74,7 @@ const recallCommand = reportingCommand('recall', 'Show the notes that bear on a 
     );
   });
 
-const find = reportingCommand('find', 'Search all notes, superseded ones too', 'yah brain find refunds')
+const find = reportingCommand('find', 'Search all notes, superseded ones too.', 'yah brain find refunds')
   .argument('[words...]', 'what to look for')
   .option('--stdin', 'read the words from stdin')
   .action(async (words: string[], options: Options) => {
@@ -92,7 +96,7 @@ const find = reportingCommand('find', 'Search all notes, superseded ones too', '
 
 const newCommand = reportingCommand(
   'new',
-  'Write a note; one without a source waits in _pending.md',
+  'Write a note. One that has no source waits in _pending.md.',
   `yah brain new --title 'Refunds settle overnight' --tldr 'They stay pending until the batch.' --source 'PR #27'`,
 )
   .option('--title <text>', 'the fact in a few words')
@@ -111,16 +115,18 @@ const newCommand = reportingCommand(
     reportWritten({ cwd, json }, await addNote(brainAt({ cwd }), draft));
   });
 
-const index = reportingCommand('index', `Rewrite ${INDEX_FILE} and warn of rot`, 'yah brain index').action(
-  async (options: CommonOptions) => {
-    const brain = brainAt(options);
-    const written = await writeIndex(brain);
-    warn(written.warnings);
-    report(options, written, ({ notes }) => `${brain.dir}/${INDEX_FILE} lists ${counted(notes, 'note')}`);
-  },
-);
+const index = reportingCommand(
+  'index',
+  `Rewrite ${INDEX_FILE} and warn of notes that are out of date.`,
+  'yah brain index',
+).action(async (options: CommonOptions) => {
+  const brain = brainAt(options);
+  const written = await writeIndex(brain);
+  warn(written.warnings);
+  report(options, written, ({ notes }) => `${brain.dir}/${INDEX_FILE} lists ${counted(notes, 'note')}`);
+});
 
-const init = reportingCommand('init', 'Create the brain folder', 'yah brain init').action(
+const init = reportingCommand('init', 'Create the folder for notes.', 'yah brain init').action(
   async (options: CommonOptions) => {
     const brain = brainAt(options);
     report(options, { created: await initBrain(brain) }, ({ created }) =>
@@ -131,7 +137,7 @@ const init = reportingCommand('init', 'Create the brain folder', 'yah brain init
 
 const pending = reportingCommand(
   'pending',
-  'List, accept or drop the notes that wait for a source',
+  'List, accept or drop the notes that wait for a source.',
   `yah brain pending --accept 1 --source 'PR #27'`,
 )
   .option('--accept <number>', 'make a note of this one', wholeNumber(1))
@@ -153,11 +159,9 @@ const pending = reportingCommand(
     report(options, { notes }, () => asLines(lines) || 'No note is pending.');
   });
 
-export default commandGroup('brain', "The repository's durable facts, one a note.", 'yah brain recall apple pay', [
-  recallCommand,
-  find,
-  newCommand,
-  index,
-  init,
-  pending,
-]);
+export default commandGroup(
+  'brain',
+  'Find and write notes: lasting facts about this repository, which later sessions are shown.',
+  'yah brain recall apple pay',
+  [recallCommand, find, newCommand, index, init, pending],
+);

@@ -6,9 +6,8 @@ import { listGuides } from '../../base/plugin-files.ts';
 import { listProjects } from '../../session/where/projects.ts';
 import { COMPLETION_SCRIPTS } from '../../setup/launcher/completion-scripts.ts';
 import { type Candidate, suggest } from '../../setup/launcher/suggest.ts';
-import { commandNames, loadCommand } from '../catalogue.ts';
+import { COMMAND_NAMES, listedCommands, loadCommand } from '../catalogue.ts';
 import { type CommonOptions, command } from '../command.ts';
-import { outlineCommands } from '../outline.ts';
 import { print } from '../output.ts';
 import { rootCommand } from '../root.ts';
 
@@ -28,8 +27,8 @@ export default command('completion', "Print a shell's completion script.", 'eval
 const asLine = ({ word, about = '' }: Candidate) => [word, about].map(plainLine).join('\t');
 
 async function candidates(words: string[], cwd: string): Promise<Candidate[]> {
-  const typed = commandNames().filter((name) => words.slice(0, -1).includes(name));
-  const commands = await (typed.length > 0 ? Promise.all(typed.map(loadCommand)) : outlineCommands());
+  const typed = COMMAND_NAMES.filter((name) => words.slice(0, -1).includes(name));
+  const commands = typed.length > 0 ? await Promise.all(typed.map(loadCommand)) : listedCommands();
   const root = rootCommand().enablePositionalOptions().helpCommand(true);
   for (const each of commands) root.addCommand(each);
   return suggest(root, words, async (command, name) => {

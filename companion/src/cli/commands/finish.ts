@@ -11,9 +11,9 @@ import { asLines, notify, printLines, report } from '../output.ts';
 import { answer, canAsk } from '../prompts.ts';
 
 const CHOICES = {
-  pr: 'verify it, close its phase and open its pull request',
+  pr: 'prove it, close its phase and open its pull request',
   keep: 'leave it as it is',
-  discard: 'delete the local branch and its uncommitted work, with a way back',
+  discard: 'delete the local branch and its uncommitted work, and print how to undo that',
 };
 type Choice = keyof typeof CHOICES;
 type Options = CommonOptions & Partial<Record<Choice | 'yes', boolean>>;
@@ -21,7 +21,7 @@ const NAMES = Object.keys(CHOICES) as Choice[];
 
 const finish = reportingCommand(
   'finish',
-  'Finish this branch: open its pull request, keep it, or discard it.',
+  'Show what this branch holds, then submit it, keep it or discard it.',
   'yah finish --discard',
 );
 for (const name of NAMES) {

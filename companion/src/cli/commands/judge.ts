@@ -14,7 +14,7 @@ const EXIT_CODES = { pass: 0, block: 1, 'did-not-run': 2 };
 
 export default reportingCommand(
   'judge',
-  'Have a read-only model judge a pull request, and post yah/judge.',
+  'Have a read-only model review a pull request against its phase, and post the verdict as the status yah/judge.',
   'yah judge 12',
 )
   .argument('[target]', "a pull request's number, or a phase (default: this branch)")

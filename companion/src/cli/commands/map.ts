@@ -6,7 +6,7 @@ import { type RepoOptions, repoCommand, repoOutput } from '../repo-command.ts';
 
 export default repoCommand(
   'map',
-  "Show the repository's packages, their graph, its checks and its CI.",
+  "Show the repository's packages, how they depend on each other, its checks and its CI. This is not the phase map, which `yah tree` draws.",
   'yah map',
 ).action(async (options: RepoOptions) => {
   const checkout = requireCheckout(options.cwd);

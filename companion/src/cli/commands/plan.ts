@@ -21,7 +21,7 @@ const show = reportingCommand('show', 'Print the plan as yah reads it.', 'yah pl
 
 const check = reportingCommand(
   'check',
-  'Check that the plan can run: unique labels, real bases, no cycles, no doubtful line.',
+  'Check that the plan can run: labels are unique, bases exist and form no cycle, and no line is ambiguous.',
   'yah plan check --strict docs/plans/checkout.md',
 )
   .argument('[file]', 'a plan file that is not adopted yet; by default the plan in STATE.md')
@@ -87,7 +87,7 @@ const recover = reportingCommand(
   report({ json }, { notes }, () => asLines(notes) || 'Nothing that a stopped run held is left to put back.');
 });
 
-export default commandGroup('plan', 'Read and edit the plan in STATE.md.', 'yah plan close P2', [
+export default commandGroup('plan', 'Read and edit the plan in STATE.md.', 'yah plan adopt docs/plans/checkout.md', [
   show,
   check,
   notInRun(adopt),

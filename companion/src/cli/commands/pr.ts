@@ -13,7 +13,7 @@ export default reportingCommand(
 )
   .option(
     '--ready',
-    'also prove it, close the phase and post yah/phase; from a person, this accepts one that needs a look',
+    'first prove it, then close the phase and post the status yah/phase. Run by a person, this also accepts a proof that needs a look',
   )
   .action(async (options: CommonOptions & { ready?: boolean }) => {
     const checkout = requireCheckout(options.cwd);

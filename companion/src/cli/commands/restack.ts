@@ -8,7 +8,7 @@ import { asLines, notify, report } from '../output.ts';
 
 export default reportingCommand(
   'restack',
-  'Bring each branch of a stack up to date, with no force push.',
+  'Merge each branch of a stack into those above it, and push them, with no force push. Use it after you change a lower phase. To update only your own copies, use `yah sync`.',
   'yah restack',
 )
   .argument('[pr]', "a pull request of the stack (default: this branch's stack, else the plan's)")

@@ -7,7 +7,7 @@ import { type RepoOptions, repoCommand, repoOutput } from '../repo-command.ts';
 
 export default repoCommand(
   'review',
-  'Show a bounded diff, what to ask of it, and how its checks stand.',
+  'Show a diff of limited size, what a reviewer should check in it, and the results of its checks.',
   'yah review --base main',
 )
   .option('--base <ref>', 'compare with this branch or commit (default: the trunk)')

@@ -13,7 +13,7 @@ const jobs = numberWhere(
 
 export default reportingCommand(
   'run',
-  'Build phases in headless sessions, each to a verified pull request.',
+  'Build phases unattended, each into a proven pull request. The run works in a clone of its own, in short model sessions called slices.',
   'yah run --plan --detach',
 )
   .argument('[target]', 'a phase such as P2, or a pull request such as 12 (default: the current phase)')
@@ -42,7 +42,7 @@ export default reportingCommand(
     new Option('--stop', 'end the run that is going, and keep its work').conflicts(['dryRun', 'detach', 'follow']),
   )
   .addOption(new Option('--spend [days]', 'show what runs have cost').preset('7').argParser(count))
-  .option('--appetite-hint <phases>', 'suggest an appetite from past runs', count)
+  .option('--appetite-hint <phases>', 'suggest a limit of money and time for this many phases, from past runs', count)
   .addOption(new Option('--detached-as <stem>').hideHelp())
   .addOption(new Option('--watchdog <id>').hideHelp())
   .exitOverride(({ exitCode }) => process.exit(exitCode === 0 ? 0 : EXIT.refused))

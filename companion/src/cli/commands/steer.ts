@@ -13,7 +13,7 @@ const MOST_CHARACTERS = 4_000;
 
 export default reportingCommand(
   'steer',
-  "Tell a run's next slice something, without stopping the run.",
+  "Send a note to a run's next slice (its next model session), without stopping the run.",
   "yah steer 'Use the existing Money class'",
 )
   .argument('[text...]', 'read from stdin when left out')

@@ -8,7 +8,7 @@ import { asLines, report } from '../output.ts';
 
 export default reportingCommand(
   'sync',
-  'Catch up after a stack has moved or landed, and remove the branches that have landed.',
+  'Update your local branches to what a run or GitHub has, and remove those that have merged. It pushes nothing. To carry a change up a stack, use `yah restack`.',
   'yah sync',
 )
   .option('--dry-run', 'fetch and show what would change, and move no branch')

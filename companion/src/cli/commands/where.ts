@@ -9,10 +9,10 @@ type Options = CommonOptions & { brief?: boolean; gh: boolean; refresh?: boolean
 
 export default reportingCommand(
   'where',
-  'Show the branch, plan, phase, NEXT and PRs, and where they disagree.',
+  'Show the branch, the plan, the next step and the pull requests, and warn where they disagree.',
   'yah where',
 )
-  .option('--brief', 'print the block that a session starts with')
+  .option('--brief', 'print only the summary that a session starts with')
   .option('--no-gh', 'use the cached PRs, and do not ask GitHub')
   .addOption(new Option('--refresh', 'only fetch the PRs into the cache').hideHelp())
   .action(async (options: Options) => {

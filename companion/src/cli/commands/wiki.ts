@@ -7,16 +7,18 @@ import { renderWiki } from '../../repo/wiki/render.ts';
 import { readEntries } from '../../repo/wiki/wiki.ts';
 import { type RepoOptions, repoCommand, repoOutput } from '../repo-command.ts';
 
-export default repoCommand('wiki', 'List the documents that say why, and those that look stale.', 'yah wiki').action(
-  async (options: RepoOptions) => {
-    const checkout = requireCheckout(options.cwd);
-    const output = repoOutput('wiki', checkout, options, await readSettings(checkout));
-    const enabled = output.switches.knowledge.isOn;
-    const [files, history] = await Promise.all([listFiles(checkout), loadHistory(checkout)]);
-    const paths = files.map(({ path }) => path).sort();
-    output.report(
-      { enabled, documents: enabled ? readEntries(checkout.root, paths.filter(isKnowledge), paths, history) : [] },
-      renderWiki,
-    );
-  },
-);
+export default repoCommand(
+  'wiki',
+  'List the design documents and decision records, and those that look stale.',
+  'yah wiki',
+).action(async (options: RepoOptions) => {
+  const checkout = requireCheckout(options.cwd);
+  const output = repoOutput('wiki', checkout, options, await readSettings(checkout));
+  const enabled = output.switches.knowledge.isOn;
+  const [files, history] = await Promise.all([listFiles(checkout), loadHistory(checkout)]);
+  const paths = files.map(({ path }) => path).sort();
+  output.report(
+    { enabled, documents: enabled ? readEntries(checkout.root, paths.filter(isKnowledge), paths, history) : [] },
+    renderWiki,
+  );
+});

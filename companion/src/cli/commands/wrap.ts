@@ -16,7 +16,7 @@ interface Options extends CommonOptions {
 
 export default reportingCommand(
   'wrap',
-  'End a session: commit, and write down the next step.',
+  'End a session: commit the work, and write down the next step for whoever carries on.',
   'yah wrap --message "Add the card form" --next "Wire up Apple Pay"',
 )
   .option('-m, --message <text>', 'the commit message')

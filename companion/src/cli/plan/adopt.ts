@@ -15,7 +15,7 @@ const SIGNS = { added: '+', removed: '-', changed: '~' };
 
 export const adopt = reportingCommand(
   'adopt',
-  'Track an approved plan file, from any planner, in STATE.md, or revise its plan there.',
+  'Make an approved plan file, from any planner, the plan in STATE.md. Run it again after you edit the file.',
   'yah plan adopt docs/plans/checkout.md',
 )
   .argument('<file>', 'the plan file')

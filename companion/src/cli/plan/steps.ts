@@ -63,8 +63,8 @@ const claim = reportingCommand(
 
 const set = reportingCommand('set', "Set one of a phase's fields.", 'yah plan set P2 pr 12')
   .argument('<phase>', 'its label')
-  .addArgument(new Argument('<field>').choices(['branch', 'base', 'pr', 'kind']))
-  .argument('<value>')
+  .addArgument(new Argument('<field>', 'the field to set').choices(['branch', 'base', 'pr', 'kind']))
+  .argument('<value>', 'its new value')
   .action(
     async (phase: string, field: 'branch' | 'base' | 'pr' | 'kind', value: string, { cwd, json }: CommonOptions) => {
       if (field === 'pr' && !/^#?\d+$/.test(value)) throw new Refusal(`"${value}" is not a pull request number.`);
@@ -78,7 +78,7 @@ const set = reportingCommand('set', "Set one of a phase's fields.", 'yah plan se
 
 const park = reportingCommand(
   'park',
-  'Reopen the phase in progress, and keep its NEXT under it.',
+  'Set the phase in progress aside, and keep its NEXT for later.',
   'yah plan park',
 ).action(async ({ cwd, json }: CommonOptions) => {
   const state = await edit(cwd, { set: 'parked' });
@@ -88,7 +88,7 @@ const park = reportingCommand(
 
 const next = reportingCommand(
   'next',
-  'Write NEXT, stamped with the commit that is checked out.',
+  'Write NEXT, the step that the next session starts with.',
   "yah plan next 'Wire the form, then run the tests.'",
 )
   .argument('[text...]', ON_STDIN)
@@ -139,7 +139,7 @@ const followUp = reportingCommand(
 
 const doneWhen = reportingCommand(
   'done-when',
-  'Settle when a phase is done, where its plan does not say.',
+  'Say what must be true for a phase to be done, if its plan does not.',
   "yah plan done-when 'A declined card shows its reason'",
 )
   .argument('[text...]', ON_STDIN)
