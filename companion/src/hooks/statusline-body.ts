@@ -1,9 +1,9 @@
 // The statusline itself, which statusline.ts loads from cached bytecode.
 import { readConfig } from '../base/config/config.ts';
 import { quietHook } from '../base/hook-io.ts';
+import { takeSnapshot } from '../session/statusline/files.ts';
 import { fitLine } from '../session/statusline/fit.ts';
 import { segmentsOf } from '../session/statusline/segments.ts';
-import { takeSnapshot } from '../session/statusline/snapshot.ts';
 
 // Claude Code indents the line, and cuts one that reaches the edge.
 const MARGIN_COLUMNS = 4;

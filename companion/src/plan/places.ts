@@ -37,11 +37,16 @@ export function stateSources(checkout: Checkout): string[] {
   return [oldLivePlanPath(checkout), ...files, ...signsOfChange(checkout)];
 }
 
+interface FileStats {
+  ino?: number;
+  size: number;
+  mtimeMs: number;
+}
+
 /** Changes when any of the files does. */
-export function stampOf(paths: string[]): string {
-  const stamps = paths.map((path) => {
-    const stats = statIfPresent(path);
-    return stats ? `${stats.ino}:${stats.size}:${stats.mtimeMs}` : '';
-  });
-  return stamps.join();
+export const stampOf = (paths: string[]) => stampFrom(paths.map(statIfPresent));
+
+/** Pure, for the mod too. */
+export function stampFrom(files: (FileStats | undefined)[]): string {
+  return files.map((stats) => (stats ? `${stats.ino ?? 0}:${stats.size}:${stats.mtimeMs}` : '')).join();
 }

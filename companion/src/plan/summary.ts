@@ -39,15 +39,19 @@ interface SavedSummary extends Omit<PlanSummary, 'stale' | 'phase'> {
   phases: PhaseSummary[];
 }
 
-const cachePath = (checkout: Checkout) => dataPath(`where-${checkoutKey(checkout)}.json`);
+export const summaryPath = (checkout: Checkout) => dataPath(`where-${checkoutKey(checkout)}.json`);
 
 export function readPlanSummary(checkout: Checkout): PlanSummary | undefined {
-  const saved = readJsonIfSound(cachePath(checkout)) as SavedSummary | undefined;
+  return summaryFrom(readJsonIfSound(summaryPath(checkout)), currentBranch(checkout), stampOf(stateSources(checkout)));
+}
+
+/** Pure, for the mod too. `stamp` is that of the plan's files as they are now. */
+export function summaryFrom(json: unknown, branch: string | undefined, stamp: string): PlanSummary | undefined {
+  const saved = json as SavedSummary | undefined;
   if (saved?.v !== 1) return undefined;
-  const branch = currentBranch(checkout);
   const phase = saved.phases.find((each) => each.branch === branch) ?? saved.phases[0];
   return {
-    stale: saved.stamp !== stampOf(stateSources(checkout)),
+    stale: withoutInodes(saved.stamp) !== withoutInodes(stamp),
     kind: saved.kind,
     plan: saved.plan,
     phase,
@@ -55,6 +59,9 @@ export function readPlanSummary(checkout: Checkout): PlanSummary | undefined {
     waitingOnYou: saved.waitingOnYou,
   };
 }
+
+/** Claude Code does not tell a mod a file's inode. */
+const withoutInodes = (stamp: string) => stamp.replace(/(?<=^|,)\d+:/g, '');
 
 /** Take `stamp` before reading the state, unless you hold the plan's lock. */
 export function savePlanSummary(checkout: Checkout, state: State, stamp = stampOf(stateSources(checkout))): void {
@@ -84,5 +91,5 @@ export function savePlanSummary(checkout: Checkout, state: State, stamp = stampO
     waitingOnYou: state.waitingOnYou.length,
   };
   // A data folder that cannot be written must not fail an edit that is already made.
-  quietly(() => writeCache(cachePath(checkout), saved));
+  quietly(() => writeCache(summaryPath(checkout), saved));
 }

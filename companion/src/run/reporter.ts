@@ -7,7 +7,7 @@ import type { Checkout } from '../base/git/checkout.ts';
 import { pidSpace } from '../base/processes.ts';
 import { runShell } from '../base/shell.ts';
 import type { Run } from './context.ts';
-import { appendLine } from './records/log.ts';
+import { appendLine, appendToTrace } from './records/log.ts';
 import { HEARTBEAT_MS, pidFile, type RunRecord, saveRunStatus } from './status.ts';
 import type { Stop } from './stop.ts';
 
@@ -47,13 +47,18 @@ export function startReporter(
   return {
     /** For the screen and the log. */
     say(text: string): void {
+      appendToTrace(record.log, { at: Date.now(), text: sources.mask(text) });
       for (const line of sources.mask(text).split('\n')) {
         screen.line(`[yah] ${plainLine(line)}`);
         appendLine(record.log, `[yah] ${plainLine(line)}`);
       }
     },
-    /** For the screen alone. */
-    show: (text: string) => screen.line(`      ${clip(clean(text), 160)}`),
+    /** A detail, such as a tool call, which the log leaves out. */
+    show(text: string): void {
+      const line = clip(clean(text), 160);
+      appendToTrace(record.log, { at: Date.now(), text: line, isDetail: true });
+      screen.line(`      ${line}`);
+    },
     /** What a phase, or the run as a whole, is doing or waiting for. Answers whether that is news. */
     doing(who: string, activity?: string): boolean {
       if (activities.get(who) === activity) return false;
@@ -61,7 +66,7 @@ export function startReporter(
       else activities.delete(who);
       const all = clean([...activities].map((entry) => entry.join(' ').trim()).join('; '));
       if (all === '') return true;
-      save({ activity: `${all}, ${sources.cost()}` });
+      save({ activity: `${all}, ${sources.cost()}`, steps: Object.fromEntries(activities) });
       screen.status(`${all} | ${sources.cost()}`);
       return true;
     },

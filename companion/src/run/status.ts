@@ -18,6 +18,8 @@ export interface RunRecord {
   log: string;
   /** What the run is doing or waiting for. */
   activity: string;
+  /** The same for each phase, by label. */
+  steps?: Record<string, string>;
   /** Its arguments, for `yah run --continue`. */
   options?: RunOptions;
   exit?: number;
@@ -48,15 +50,23 @@ export function saveRunStatus(checkout: Checkout, record: RunRecord): void {
 
 export function readRunStatus(checkout: Checkout, now = Date.now()): RunStatus | undefined {
   const path = pidFile(checkout);
-  const touched = statSync(path, { throwIfNoEntry: false })?.mtimeMs;
-  if (touched === undefined || now - touched > SHOWN_FOR_MS) return undefined;
-  const record = readJsonIfSound(path) as RunRecord | undefined;
-  if (typeof record?.pid !== 'number') return undefined;
-  const watcher = record.watcher && isAlive(record.watcher, record.pidSpace) ? record.watcher : undefined;
+  return statusFrom(readJsonIfSound(path), statSync(path, { throwIfNoEntry: false })?.mtimeMs, now, isAlive);
+}
+
+/** Pure, for the mod too. `touched` is when the pid file last changed. */
+export function statusFrom(
+  json: unknown,
+  touched: number | undefined,
+  now: number,
+  lives: typeof isAlive,
+): RunStatus | undefined {
+  const record = json as RunRecord | undefined;
+  if (touched === undefined || now - touched > SHOWN_FOR_MS || typeof record?.pid !== 'number') return undefined;
+  const watcher = record.watcher && lives(record.watcher, record.pidSpace) ? record.watcher : undefined;
   if (record.exit !== undefined) return { ...record, watcher, state: 'ended' };
   return {
     ...record,
-    state: now - touched < 12 * HEARTBEAT_MS && isAlive(record.pid, record.pidSpace) ? 'running' : 'died',
+    state: now - touched < 12 * HEARTBEAT_MS && lives(record.pid, record.pidSpace) ? 'running' : 'died',
   };
 }
 

@@ -8,7 +8,7 @@ import {
   weeklyBarOf,
   weekPace,
 } from '../../../companion/src/agents/usage/limits.ts';
-import { logUsage, readUsageLog } from '../../../companion/src/agents/usage/log.ts';
+import { readUsageLog, withUsageRow } from '../../../companion/src/agents/usage/log.ts';
 import { localTime } from '../../../companion/src/base/text/time.ts';
 import { dataFolderForTest } from '../../rig/for-test.ts';
 
@@ -88,10 +88,10 @@ test('pace is the share of the week that has gone', () => {
 });
 
 test("the log keeps each day's last reading", () => {
-  dataFolderForTest();
-  logUsage(week(40), 'opus', now);
-  logUsage(week(41), 'opus', now + 1);
-  logUsage(week(55), 'a,b', now + 24 * HOUR);
+  let log = withUsageRow(undefined, week(40), 'opus', now);
+  log = withUsageRow(log, week(41), 'opus', now + 1);
+  log = withUsageRow(log, week(55), 'a,b', now + 24 * HOUR);
+  dataFolderForTest().write({ 'usage-log.csv': log });
   expect(readUsageLog()).toMatchObject([
     { date: localTime(now).slice(0, 10), weekPct: 41, pacePct: 50, model: 'opus' },
     { weekPct: 55, pacePct: 64, model: 'ab' },

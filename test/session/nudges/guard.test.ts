@@ -5,7 +5,7 @@ import { saveLimits } from '../../../companion/src/agents/usage/limits.ts';
 import { parseConfig } from '../../../companion/src/base/config/config.ts';
 import { guardPrompt, linesFor } from '../../../companion/src/session/nudges/guard.ts';
 import { rememberModel } from '../../../companion/src/session/nudges/session.ts';
-import { takeSnapshot } from '../../../companion/src/session/statusline/snapshot.ts';
+import { takeSnapshot } from '../../../companion/src/session/statusline/files.ts';
 import { dataFolderForTest, sandboxForTest } from '../../rig/for-test.ts';
 import { projectPath } from '../../rig/project.ts';
 import { responseLine, statuslineInput } from '../../rig/session.ts';

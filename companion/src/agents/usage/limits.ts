@@ -33,6 +33,8 @@ const LONGEST_WINDOW_MS = 5 * WEEK_MS;
 const TRUSTED_FOR_MS = 6 * 60 * MINUTE_MS;
 const RESAVED_AFTER_MS = 10 * MINUTE_MS;
 
+export const limitsPath = () => dataPath('limits.json');
+
 /** From the statusline's `rate_limits`. */
 export function limitsFromStatusline(rateLimits: unknown, seenAt?: number): Limits {
   return readWindows(rateLimits, (window) => ({
@@ -53,20 +55,29 @@ export function limitsFromEvent(info: unknown, now: number): Limits {
 
 /** The saved readings that can still be acted on: before their reset, and under six hours old. */
 export function readLimits(now = Date.now()): Limits {
-  return where(readSaved(now), ({ seenAt, savedAt }) => now - (seenAt ?? savedAt ?? 0) < TRUSTED_FOR_MS);
+  return where(
+    fromFile(readJsonIfSound(limitsPath()), now),
+    ({ seenAt, savedAt }) => now - (seenAt ?? savedAt ?? 0) < TRUSTED_FOR_MS,
+  );
 }
 
 /** Saves the readings that are newer than those on file. Answers the newest of each window, and whether any was. */
 export function saveLimits(incoming: Limits, now = Date.now()): { limits: Limits; changed: boolean } {
-  const limits = readSaved(now);
+  const { limits, toSave } = mergeLimits(readJsonIfSound(limitsPath()), incoming, now);
+  if (toSave) writeCache(limitsPath(), toSave);
+  return { limits, changed: toSave !== undefined };
+}
+
+/** Pure, for the mod too. `file` is what limits.json holds, and `toSave` its new text if any reading was newer. */
+export function mergeLimits(file: unknown, incoming: Limits, now: number): { limits: Limits; toSave?: string } {
+  const limits = fromFile(file, now);
   let changed = false;
   for (const [name, reading] of Object.entries(incoming)) {
     if (!reading || reading.resetsAt <= now || !supersedes(reading, limits[name])) continue;
     limits[name] = { ...reading, savedAt: now };
     changed = true;
   }
-  if (changed) writeCache(dataPath('limits.json'), toFile(limits));
-  return { limits, changed };
+  return { limits, toSave: changed ? JSON.stringify(toFile(limits)) : undefined };
 }
 
 export function weekPace({ seven_day: week }: Limits, now = Date.now()): WeekPace | undefined {
@@ -93,8 +104,8 @@ function supersedes(reading: WindowReading, saved: WindowReading | undefined): b
   return seenLater > (reading.usedPct < saved.usedPct ? MINUTE_MS : RESAVED_AFTER_MS);
 }
 
-function readSaved(now: number): Limits {
-  const file = asRecord(readJsonIfSound(dataPath('limits.json')));
+function fromFile(json: unknown, now: number): Limits {
+  const file = asRecord(json);
   const saved = limitsFromStatusline({ ...asRecord(file?.pools), ...file });
   // A reset that no window could have, from a wrong clock or unit, would shut out every true reading until then.
   return where(saved, ({ resetsAt }) => resetsAt > now && resetsAt < now + LONGEST_WINDOW_MS);

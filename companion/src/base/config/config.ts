@@ -32,6 +32,8 @@ const DEFAULTS = {
   auto_merge: false,
   ultracode: false,
   sandbox: false,
+  statusline: true,
+  clear_and_continue: false,
   critic_week_skip_pct: 50,
   agent: 'claude' as AgentName,
   codex: false,
@@ -74,7 +76,8 @@ export function loadConfig(): { config: Config; problems: ConfigProblem[] } {
 }
 
 /** A mistyped cap must not quietly become the default. An opt-in that stays off, or a role's default, is safe. */
-export const stopsARun = ({ key }: ConfigProblem) => !/^(auto_merge|ultracode|codex|catch_up_pct|roles\..*)$/.test(key);
+export const stopsARun = ({ key }: ConfigProblem) =>
+  !/^(auto_merge|ultracode|codex|statusline|clear_and_continue|catch_up_pct|roles\..*)$/.test(key);
 
 export function parseConfig(json: unknown) {
   const problems: ConfigProblem[] = asRecord(json) ? [] : [{ key: '', message: 'the file must hold one JSON object' }];

@@ -131,6 +131,8 @@ export const readSettings = table({
   run_watch_days: notNegative,
   run_week_stop_pct: positive,
   notify_command: text,
+  statusline: optIn,
   statusline_command: text,
+  clear_and_continue: optIn,
   projects: entries(() => project),
 });

@@ -43,9 +43,12 @@ export function requireCheckout(cwd: string): Checkout {
   return checkout;
 }
 
+/** `head` is the text of a HEAD file. */
+export const branchNamedIn = (head?: string) => head?.match(/^ref: refs\/heads\/(.+)/)?.[1];
+
 /** The checked-out branch, or undefined on a detached HEAD. */
 export function currentBranch({ root, gitDir }: Checkout): string | undefined {
-  const branch = readIfPresent(join(gitDir, 'HEAD'))?.match(/^ref: refs\/heads\/(.+)/)?.[1];
+  const branch = branchNamedIn(readIfPresent(join(gitDir, 'HEAD')));
   if (branch !== REFTABLE_PLACEHOLDER) return branch;
   return askGit(root, [`--git-dir=${gitDir}`, 'branch', '--show-current'])?.trim() || undefined;
 }

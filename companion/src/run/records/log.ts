@@ -2,6 +2,7 @@
 import { appendFileSync, chmodSync, closeSync, existsSync, mkdirSync, openSync, readdirSync, rmSync } from 'node:fs';
 import { basename } from 'node:path';
 import { dataPath } from '../../base/config/data-folder.ts';
+import { quietly } from '../../base/errors.ts';
 import type { Checkout } from '../../base/git/checkout.ts';
 import { timeForName } from '../../base/text/time.ts';
 
@@ -20,6 +21,20 @@ export function newRunStem({ mainRoot }: Pick<Checkout, 'mainRoot'>, now = Date.
 
 export function appendLine(path: string, line: string): void {
   appendFileSync(path, `${line}\n`, { mode: 0o600 });
+}
+
+/** One thing that a run said or showed. */
+export interface TraceEntry {
+  at?: number;
+  text: string;
+  isDetail?: boolean;
+}
+
+/** Beside a run's log: all that its screen showed, as one JSON entry a line, for `yah board --live`. */
+export const tracePath = (log: string) => log.replace(/\.log$/, '.trace');
+
+export function appendToTrace(log: string, entry: TraceEntry): void {
+  quietly(() => appendLine(tracePath(log), JSON.stringify(entry)));
 }
 
 /** Gives `work` a function that appends lines to a file, for streams too long to reopen it each time. */

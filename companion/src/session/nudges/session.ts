@@ -21,26 +21,29 @@ export function sessionFile(kind: 'state' | 'guard' | 'recall', input: HookInput
   return session && dataPath(`${kind}-${session.slice(0, 128)}.${kind === 'recall' ? 'flag' : 'json'}`);
 }
 
-/** Leaves what the statusline sees for the guard, whose own input has neither the model nor the context's size. */
-export function rememberNumbers(input: HookInput, { model, tokens }: SessionNumbers): void {
-  const file = sessionFile('state', input);
-  const saved = readRemembered(input);
+/**
+ * The prompt hook's input has neither the model nor the context's size, so the statusline saves them for it. This is the
+ * file's new text, or undefined when what it holds is close enough. Pure, for the mod too.
+ */
+export function numbersToSave(file: unknown, { model, tokens }: SessionNumbers, now: number): string | undefined {
+  const saved = numbersIn(file);
   // The size only stands in for a missing transcript, so small changes are not worth a write.
   const roughly = (size = -1) => Math.floor(size / 10_000);
   const unchanged = saved.model === model && roughly(saved.tokens) === roughly(tokens);
-  if (file && !unchanged) writeCache(file, { model, tokens, at: Date.now() });
+  return unchanged ? undefined : JSON.stringify({ model, tokens, at: now });
 }
 
 /** For SessionStart, so that the first prompt knows the model without yah's statusline. */
 export function rememberModel(input: HookInput): void {
-  const model = asText(input.model);
-  if (model) rememberNumbers(input, { model });
+  const [file, model] = [sessionFile('state', input), asText(input.model)];
+  const text = file && model && numbersToSave(readJsonIfSound(file), { model }, Date.now());
+  if (text) writeCache(file, text);
 }
 
 /** From the transcript, which needs no statusline. What was remembered fills its gaps and shows a switch of model. */
 export function readNumbers(input: HookInput): SessionNumbers {
   const context = readContext(asText(input.transcript_path) ?? '');
-  const remembered = readRemembered(input);
+  const remembered = numbersIn(readJsonIfSound(sessionFile('state', input) ?? ''));
   const switchedTo = remembered.at > (context?.at ?? 0) ? remembered.model : undefined;
   return { model: switchedTo ?? context?.model, tokens: context?.tokens ?? remembered.tokens };
 }
@@ -53,7 +56,7 @@ export function pruneSessionFiles(now: number): void {
   }
 }
 
-function readRemembered(input: HookInput): SessionNumbers & { at: number } {
-  const saved = asRecord(readJsonIfSound(sessionFile('state', input) ?? ''));
+function numbersIn(file: unknown): SessionNumbers & { at: number } {
+  const saved = asRecord(file);
   return { model: asText(saved?.model), tokens: asNumber(saved?.tokens), at: asNumber(saved?.at) ?? 0 };
 }

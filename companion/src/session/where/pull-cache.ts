@@ -54,7 +54,10 @@ export interface PullCache {
 
 export const pullCachePath = (checkout: Checkout) => dataPath(`pulls-${checkoutKey(checkout)}.json`);
 
-export function readPullCache(checkout: Checkout): PullCache | undefined {
-  const cache = readJsonIfSound(pullCachePath(checkout)) as PullCache | undefined;
+export const readPullCache = (checkout: Checkout) => pullCacheFrom(readJsonIfSound(pullCachePath(checkout)));
+
+/** Pure, for the mod too. */
+export function pullCacheFrom(json: unknown): PullCache | undefined {
+  const cache = json as PullCache | undefined;
   return cache?.v === 1 ? cache : undefined;
 }
