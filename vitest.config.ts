@@ -2,10 +2,13 @@ import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
 import { LongestFirst } from './test/rig/longest-first.ts';
 
+const slow = 'test/**/*.slow.test.ts';
 const needsAnotherProgram = 'test/**/*.tools.test.ts';
 
 // Tests drive real programs, so the limits only catch a hang; speed is the benchmark's job.
 const limits = { testTimeout: 300_000, hookTimeout: 300_000 };
+// Loading the source and GitHub's schema afresh would take longer than most files do.
+const sharedWorkers = { isolate: false, setupFiles: 'test/rig/around-file.ts', ...limits };
 
 export default defineConfig({
   test: {
@@ -18,13 +21,11 @@ export default defineConfig({
         test: {
           name: 'core',
           include: ['test/**/*.test.ts'],
-          exclude: [needsAnotherProgram, 'test/fixtures/**'],
-          // Loading the source and GitHub's schema afresh would take longer than most files do.
-          isolate: false,
-          setupFiles: 'test/rig/around-file.ts',
-          ...limits,
+          exclude: [slow, needsAnotherProgram, 'test/fixtures/**'],
+          ...sharedWorkers,
         },
       },
+      { test: { name: 'slow', include: [slow], ...sharedWorkers } },
       { test: { name: 'tools', include: [needsAnotherProgram], ...limits } },
     ],
   },
