@@ -1,6 +1,6 @@
 // Every command, as commander defines it.
 import { readdirSync } from 'node:fs';
-import { rootCommand } from '../../companion/src/cli/root.ts';
+import { rootCommand } from '../../companion/src/cli/top-level.ts';
 import { projectPath } from '../rig/project.ts';
 
 const folder = projectPath('companion/src/cli/commands');

@@ -4,7 +4,7 @@ import { basename } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { TOPICS } from '../../companion/src/base/guide-topics.ts';
 import { KINDS } from '../../companion/src/plan/state.ts';
-import { DIMENSIONS } from '../../companion/src/proof/audit/dimensions.ts';
+import { DIMENSIONS } from '../../companion/src/proof/audit/report.ts';
 import { root } from '../cli/definitions.ts';
 import { projectPath } from '../rig/project.ts';
 import { skills } from './install.ts';

@@ -1,6 +1,7 @@
 // Questions about processes, and ending one's group. Ending a session's whole family is in agents/.
+
 import { readlinkSync } from 'node:fs';
-import { quietly } from './errors.ts';
+import { quietly, Refusal } from './errors.ts';
 
 /** Where a pid means something. A container, a sandbox and their host can share a repository, and each has its own. */
 export function pidSpace(): string {
@@ -38,3 +39,9 @@ export function killGroup(pid: number | undefined): void {
 const MODEL_MARKS = ['CLAUDECODE', 'CODEX_THREAD_ID', 'CODEX_SANDBOX', 'CODEX_SANDBOX_NETWORK_DISABLED', 'YAH_RUN'];
 
 export const isStartedByAModel = () => MODEL_MARKS.some((name) => process.env[name]);
+
+/** For what only a run's driver, or a person, may do. */
+export function refuseInSlice(what: string, exitCode?: number): void {
+  if (!process.env.YAH_RUN) return;
+  throw new Refusal(`Inside a run, ${what} is the driver's job. End your slice with \`yah wrap\`.`, exitCode);
+}

@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { Command, InvalidArgumentError } from 'commander';
-import { quietly } from '../base/errors.ts';
+import { messageOf, quietly, Refusal } from '../base/errors.ts';
 
 export interface CommonOptions {
   cwd: string;
@@ -59,3 +59,18 @@ export function wholeNumber(least: number): (text: string) => number {
   const expected = `a whole number${least > 0 ? ` above ${least - 1}` : ''}`;
   return numberWhere(expected, (value) => Number.isSafeInteger(value) && value >= least);
 }
+
+/** Parses `12` or `#12`. */
+export function pullNumber(text: string): number {
+  const number = Number(text.match(/^#?(\d{1,9})$/)?.[1]);
+  if (number > 0) return number;
+  throw new Refusal(`"${text}" is not a pull request's number. Give one such as 12.`);
+}
+
+/** Parses an option that may be given several times. */
+export const repeated = (value: string, earlier: string[] = []) => [...earlier, value];
+
+/** For a command whose exit code 1 is an answer, such as "failed": any error exits with `exitCode` instead. */
+export const exitingWith = (exitCode: number) => (error: unknown) => {
+  throw new Refusal(messageOf(error), exitCode);
+};

@@ -1,7 +1,7 @@
 // Shows a draft of the policy's `commands` with the results of its trial, and writes it on a yes.
+
 import { join } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
-import { confirm } from '@clack/prompts';
 import { plainLine } from '../../../action/src/map/escape.ts';
 import { POLICY_PATH } from '../../../action/src/rails/names.ts';
 import { readTextIfPresent } from '../base/files/text.ts';
@@ -16,7 +16,7 @@ import { type Draft, draftCommands } from '../setup/commands/draft.ts';
 import { keptCommands, withDraft } from '../setup/commands/policy-text.ts';
 import { applyChanges, changeTo } from '../setup/init/change.ts';
 import { notify, print } from './output.ts';
-import { answer, canAsk } from './prompts.ts';
+import { canAsk, confirmed } from './prompts.ts';
 
 type Options = { yes?: boolean; json?: boolean };
 
@@ -48,7 +48,7 @@ export async function offerDraft(checkout: Checkout, options: Options): Promise<
   const change = draft.commands.length > 0 && changeTo(checkout.root, POLICY_PATH, (text) => withDraft(text, draft));
   if (!change) return { ...draft, written: false };
   const message = `Write these commands to ${POLICY_PATH}?`;
-  const written = Boolean(options.yes || (canAsk(options) && answer(await confirm({ message }))));
+  const written = Boolean(options.yes || (canAsk(options) && (await confirmed(message))));
   if (written) applyChanges(checkout.root, [change]);
   show(
     written

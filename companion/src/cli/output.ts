@@ -1,4 +1,5 @@
 import { plainLine } from '../../../action/src/map/escape.ts';
+import { type Style, styled } from '../base/text/terminal.ts';
 
 export function print(text: string): void {
   if (text !== '') process.stdout.write(`${text}\n`);
@@ -24,4 +25,13 @@ export function asLines(lines: (string | false | undefined)[]): string {
 
 export function printLines(lines: (string | false | undefined)[]): void {
   print(asLines(lines));
+}
+
+export function hasColour(): boolean {
+  return process.stdout.isTTY === true && !process.env.NO_COLOR && process.env.TERM !== 'dumb';
+}
+
+/** For stdout. The words must say it all without the colour. */
+export function paint(style: Style, text: string): string {
+  return hasColour() ? styled(style, text) : text;
 }

@@ -2,7 +2,7 @@ import { clip } from '../../../action/src/map/escape.ts';
 import { EXIT, Refusal } from '../base/errors.ts';
 import type { Style } from '../base/text/terminal.ts';
 import type { Screen } from '../run/reporter.ts';
-import { paint } from './colour.ts';
+import { paint } from './output.ts';
 
 const CLEAR_LINE = '\r\x1b[K';
 

@@ -1,14 +1,15 @@
 // Everything that does not begin with a command's name: the list of projects, help, a project's name, or a typing mistake.
 import { basename } from 'node:path';
 import { Command } from 'commander';
+import { version } from '../../../package.json';
 import { findCheckout } from '../base/git/checkout.ts';
-import { homeView, listProjects, lostProjects } from '../session/where/projects.ts';
-import { isPath } from '../setup/launcher/target.ts';
+import { pluginPath } from '../base/plugin-files.ts';
+import { homeView, isPath, listProjects, lostProjects } from '../session/where/projects.ts';
+import { cachedAs } from '../setup/launcher/find-plugin.ts';
 import { COMMAND_NAMES, GROUPS, listedCommands, loadCommand } from './catalogue.ts';
-import { type CommonOptions, withPlainErrors } from './command.ts';
+import { type CommonOptions, reportingCommand, withPlainErrors } from './command.ts';
 import { report } from './output.ts';
 import { runProgram } from './program.ts';
-import { rootCommand } from './root.ts';
 
 /** Words that people know from other tools, or type without their command. The nearest spelling would be a wrong guess. */
 const MEANT_BY: Record<string, string[]> = {
@@ -74,4 +75,16 @@ function refuse(word: string, projects: string[] = []): Promise<void> {
 
 function showProjects(_project: undefined, options: CommonOptions): void {
   report(options, { projects: listProjects() }, ({ projects }) => homeView(projects));
+}
+
+/** `yah` itself, without its commands. */
+export function rootCommand(): Command {
+  // Claude Code installs every commit as a version, so the commit is what tells two installs apart.
+  const commit = cachedAs(pluginPath())?.version;
+  const summary =
+    'yah ("you are here") builds a plan that you approved as a stack of small, proven pull requests. With no arguments, it lists your projects.';
+  return reportingCommand('yah', summary, 'yah shop add Apple Pay to the payment form')
+    .usage('[command | project [task...]]')
+    .argument('[project]', 'start Claude Code in this project, as yah open does')
+    .version(commit ? `${version}+${commit}` : version, '-v, --version', 'print the version');
 }

@@ -6,8 +6,8 @@ import { hookOutput, quietHook } from '../base/hook-io.ts';
 import { brainOf, hasFolder } from '../brain/folder.ts';
 import { PREPARE_FLAG } from '../session/nudges/first-prompt.ts';
 import { rememberModel } from '../session/nudges/session.ts';
-import { startDetached } from '../session/where/detached.ts';
-import { sessionBlock } from '../session/where/session-block.ts';
+import { sessionBlock } from '../session/where/brief.ts';
+import { startDetached } from '../session/where/refresh.ts';
 
 void quietHook(async (input) => {
   // A data folder that cannot be written must not cost the session its bearings.

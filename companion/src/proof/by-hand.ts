@@ -3,8 +3,11 @@
 import { Refusal } from '../base/errors.ts';
 import { currentBranch } from '../base/git/checkout.ts';
 import { readWorkingState } from '../base/git/files.ts';
+import { gitLine } from '../base/git/git.ts';
+import { refuseUnknownTrunk } from '../base/git/trunk.ts';
 import { someOf } from '../base/text/wording.ts';
 import { readPlanFile } from '../plan/plan-file.ts';
+import type { State } from '../plan/state.ts';
 import { findPhase } from '../plan/state.ts';
 import { planPaths, readState } from '../plan/store.ts';
 import { asPhase, type Found, findByBranch, findInPlans, requireSound } from '../stack/find.ts';
@@ -48,18 +51,24 @@ async function findSubject(project: Project, label: string | undefined): Promise
   }
   if (!branch || !trunk || branch === trunk)
     throw new Refusal('Name a phase, or check out the branch that you want proved.');
+  return placeBranch(project, state, branch);
+}
+
+/**
+ * The branch as a phase. If the plan names no branch for the phase in progress, this is that phase's branch.
+ * Any other branch that no plan or pull request knows is a stack of one on the trunk.
+ */
+export async function placeBranch(project: Project, state: State, branch: string, mayBeCurrent = true): Promise<Found> {
   const found = await findByBranch(project, state, branch);
-  if (found) return found;
-  // The plan left the name open, and the person has chosen it.
-  const { current } = state;
-  const unnamed =
-    current?.status === 'doing' &&
-    !current.branch &&
-    findInPlans(project, state, ({ label }) => label === current.label);
-  if (unnamed) {
-    const phase = { ...unnamed.phase, branch };
-    return { ...unnamed, phase, phases: unnamed.phases.map((each) => (each === unnamed.phase ? phase : each)) };
+  if (found?.plan) return found;
+  const { plan, current } = state;
+  if (mayBeCurrent && plan && current?.status === 'doing' && !current.branch) {
+    const phases = plan.phases.map((each) => (each.label === current.label ? { ...each, branch } : each));
+    return placeBranch(project, { ...state, plan: { ...plan, phases } }, branch, false);
   }
-  const phase = { ...asPhase(branch, trunk, { title: branch }), status: 'doing' as const };
+  if (found) return found;
+  const title = await gitLine(project.checkout.root, ['log', '-1', '--no-show-signature', '--format=%s']);
+  // In progress, so that a pull request which once had this branch's name is not taken for its own.
+  const phase = { ...asPhase(branch, project.trunk ?? refuseUnknownTrunk(), { title }), status: 'doing' as const };
   return { phases: [phase], phase };
 }

@@ -4,8 +4,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { requireCheckout } from '../../../companion/src/base/git/checkout.ts';
 import { readState } from '../../../companion/src/plan/store.ts';
-import { DIMENSIONS, SCALES } from '../../../companion/src/proof/audit/dimensions.ts';
-import { parseReport } from '../../../companion/src/proof/audit/report.ts';
+import { DIMENSIONS, parseReport, SCALES } from '../../../companion/src/proof/audit/report.ts';
 import { dataFolderForTest, sandboxForTest } from '../../rig/for-test.ts';
 
 const FILES = { 'src/cart.ts': 'a\nb\nc\n', 'app/[id]/café menu/__init__.py': 'a\r\nb', '.gitignore': '.env\n' };

@@ -1,6 +1,6 @@
 // What `yah where` adds from GitHub that no line of the plan says.
 import { expect, test } from 'vitest';
-import { issueNumberIn } from '../../../companion/src/session/where/branch-issue.ts';
+import { issueNumberIn } from '../../../companion/src/session/where/fetch-pulls.ts';
 import { githubForTest, sandboxForTest } from '../../rig/for-test.ts';
 
 test.each([

@@ -4,7 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { parsePolicy } from '../../../action/src/rails/policy.ts';
 import { draftCommands } from '../../../companion/src/setup/commands/draft.ts';
 import { keptCommands, withDraft } from '../../../companion/src/setup/commands/policy-text.ts';
-import { verifyCheck } from '../../../companion/src/setup/doctor/verify.ts';
+import { verifyCheck } from '../../../companion/src/setup/doctor/policy.ts';
 import { ciWith, json, repoWith } from '../../repo/rig.ts';
 import { INIT, testCases } from './cases.ts';
 

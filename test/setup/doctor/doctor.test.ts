@@ -1,11 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { findCheckout } from '../../../companion/src/base/git/checkout.ts';
-import { ciCheck } from '../../../companion/src/setup/doctor/ci.ts';
 import { githubCheck } from '../../../companion/src/setup/doctor/github.ts';
-import { policyCheck } from '../../../companion/src/setup/doctor/policy.ts';
-import { verifyCheck } from '../../../companion/src/setup/doctor/verify.ts';
-import { workflowCheck } from '../../../companion/src/setup/doctor/workflow.ts';
+import { policyCheck, verifyCheck } from '../../../companion/src/setup/doctor/policy.ts';
+import { ciCheck, workflowCheck } from '../../../companion/src/setup/doctor/workflow.ts';
 import { renderWorkflow } from '../../../companion/src/setup/init/workflow.ts';
 import { githubForTest, sandboxForTest } from '../../rig/for-test.ts';
 import { projectPath } from '../../rig/project.ts';

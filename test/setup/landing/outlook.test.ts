@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { parsePolicy } from '../../../action/src/rails/policy.ts';
 import { renderWorkflow } from '../../../companion/src/setup/init/workflow.ts';
 import { readWorkflowFiles } from '../../../companion/src/setup/init/workflow-files.ts';
-import { adviceOf, outlookOf } from '../../../companion/src/setup/landing/outlook.ts';
+import { adviceOf, outlookOf } from '../../../companion/src/setup/landing.ts';
 
 const MERGING = 'auto_merge: true\nauthors: [owner]\n';
 const STARTER = '{push: {branches: [main]}, pull_request: {branches: [main]}}';

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { quietly } from '../errors.ts';
+import { quietly, Refusal } from '../errors.ts';
 import { isFile, readIfPresent } from '../files/read.ts';
 import type { Checkout } from './checkout.ts';
 import { USUAL_TRUNKS } from './checkout.ts';
@@ -57,4 +57,8 @@ function hasRef({ root, commonDir }: Checkout, ref: string): boolean {
 /** Whether the branch exists here or on origin. */
 export function hasBranch(checkout: Checkout, name: string): boolean {
   return hasRef(checkout, `refs/heads/${name}`) || hasRef(checkout, `refs/remotes/origin/${name}`);
+}
+
+export function refuseUnknownTrunk(): never {
+  throw new Refusal('There is no way to tell the default branch. Run `git remote set-head origin <branch>`.');
 }

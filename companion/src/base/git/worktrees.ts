@@ -1,5 +1,5 @@
 import { realpathSync } from 'node:fs';
-import { type Checkout, findCheckout } from './checkout.ts';
+import { type Checkout, currentBranch, findCheckout } from './checkout.ts';
 import { gitLine } from './git.ts';
 
 /** Git's record of each working tree, whether or not its folder is still there. */
@@ -27,4 +27,9 @@ export async function listWorktrees(checkout: Checkout): Promise<Checkout[]> {
 /** Whatever it holds, and past any lock. */
 export async function removeWorktree({ root }: Checkout, path: string): Promise<void> {
   await gitLine(root, ['worktree', 'remove', '--force', '--force', path]);
+}
+
+/** The working tree that has the branch checked out, if any does. */
+export async function worktreeOf(checkout: Checkout, branch: string): Promise<Checkout | undefined> {
+  return (await listWorktrees(checkout)).find((each) => currentBranch(each) === branch);
 }

@@ -1,6 +1,6 @@
 import { plainLine } from '../../../../action/src/map/escape.ts';
-import { Refusal } from '../../base/errors.ts';
 import { type Checkout, requireCheckout } from '../../base/git/checkout.ts';
+import { refuseInSlice } from '../../base/processes.ts';
 import { firstStated } from '../../proof/kinds/done-when.ts';
 import type { RunOptions } from '../../run/options.ts';
 import { readProgress } from '../../run/records/progress.ts';
@@ -25,7 +25,7 @@ export default reportingCommand(
   .option('--vouched', 'use an issue from someone without write access, now that the user has read it')
   .option('--no-gh', 'use the cached PRs, and do not ask GitHub')
   .action(async (words: string[], options: Options) => {
-    if (process.env.YAH_RUN) throw new Refusal('Inside a run, the driver chooses. End your slice with `yah wrap`.');
+    refuseInSlice('choosing the next step');
     const checkout = requireCheckout(options.cwd);
     const typed = options.handOver ? '' : (await textFrom(words)).trim();
     const wish = options.handOver ? 'hand-over' : wishOf(typed);

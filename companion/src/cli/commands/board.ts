@@ -4,9 +4,8 @@ import { requireCheckout } from '../../base/git/checkout.ts';
 import { boardAsPage } from '../../session/board/page.ts';
 import { readBoard } from '../../session/board/read.ts';
 import { boardAsText } from '../../session/board/terminal.ts';
-import { hasColour } from '../colour.ts';
 import { type CommonOptions, reportingCommand } from '../command.ts';
-import { notify, print, report } from '../output.ts';
+import { hasColour, notify, print, report } from '../output.ts';
 
 interface Options extends CommonOptions {
   html?: string | true;

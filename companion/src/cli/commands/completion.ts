@@ -9,7 +9,7 @@ import { type Candidate, suggest } from '../../setup/launcher/suggest.ts';
 import { COMMAND_NAMES, listedCommands, loadCommand } from '../catalogue.ts';
 import { type CommonOptions, command } from '../command.ts';
 import { print } from '../output.ts';
-import { rootCommand } from '../root.ts';
+import { rootCommand } from '../top-level.ts';
 
 const SHELLS = Object.keys(COMPLETION_SCRIPTS);
 

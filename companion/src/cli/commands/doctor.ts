@@ -1,8 +1,7 @@
 import { findCheckout } from '../../base/git/checkout.ts';
 import { diagnose, renderDiagnosis } from '../../setup/doctor/doctor.ts';
-import { paint } from '../colour.ts';
 import { type CommonOptions, reportingCommand } from '../command.ts';
-import { report } from '../output.ts';
+import { paint, report } from '../output.ts';
 
 export default reportingCommand(
   'doctor',

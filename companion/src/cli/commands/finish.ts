@@ -1,14 +1,13 @@
-import { confirm, select } from '@clack/prompts';
+import { select } from '@clack/prompts';
 import { Option } from 'commander';
 import { Refusal } from '../../base/errors.ts';
 import { type Checkout, requireCheckout } from '../../base/git/checkout.ts';
 import { describeHoldings, discard, type Holdings, readHoldings } from '../../session/wrap/finish.ts';
-import { describeSubmitted, exitCodeOf, submit } from '../../session/wrap/submit.ts';
-import { placeBranch, refuseDuringRun, requireCommitted, requireWorkBranch } from '../../session/wrap/work-branch.ts';
-import { openProject } from '../../stack/project.ts';
+import { describeSubmitted, exitCodeOf, submitCheckedOut } from '../../session/wrap/submit.ts';
+import { refuseDuringRun, requireCommitted, requireWorkBranch } from '../../session/wrap/work-branch.ts';
 import { type CommonOptions, reportingCommand } from '../command.ts';
 import { asLines, notify, printLines, report } from '../output.ts';
-import { answer, canAsk } from '../prompts.ts';
+import { answer, canAsk, confirmed } from '../prompts.ts';
 
 const CHOICES = {
   pr: 'prove it, close its phase and open its pull request',
@@ -48,9 +47,7 @@ async function choose(): Promise<Choice> {
 
 async function openPull(checkout: Checkout, { branch }: Holdings, options: Options): Promise<void> {
   await requireCommitted(checkout);
-  const project = await openProject(checkout);
-  const submission = { ready: true, from: checkout, onProgress: notify };
-  const submitted = await submit(project, await placeBranch(project, branch), submission);
+  const submitted = await submitCheckedOut(checkout, { ready: true, onProgress: notify });
   report(options, { branch, choice: 'pr', ...submitted }, () => asLines(describeSubmitted(submitted)));
   process.exitCode = exitCodeOf(submitted);
 }
@@ -58,7 +55,7 @@ async function openPull(checkout: Checkout, { branch }: Holdings, options: Optio
 async function discardIfSure(checkout: Checkout, holdings: Holdings, options: Options): Promise<void> {
   const { branch, base, phase } = holdings;
   const message = `Discard ${branch}?`;
-  const isSure = options.yes || (canAsk(options) && answer(await confirm({ message, initialValue: false })));
+  const isSure = options.yes || (canAsk(options) && (await confirmed(message, false)));
   if (!isSure) {
     report(options, holdings, () => '');
     throw new Refusal(`Nothing was discarded. To discard ${branch}, run \`yah finish --discard --yes\`.`);

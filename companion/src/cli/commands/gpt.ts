@@ -1,9 +1,8 @@
 import { resolve } from 'node:path';
 import { Argument } from 'commander';
 import { plainLine } from '../../../../action/src/map/escape.ts';
-import { askGpt, IMAGE_NAME } from '../../session/gpt/ask.ts';
-import { JOBS, type JobName } from '../../session/gpt/jobs.ts';
-import { type CommonOptions, reportingCommand, wholeNumber } from '../command.ts';
+import { askGpt, IMAGE_NAME, JOBS, type JobName } from '../../session/gpt/ask.ts';
+import { type CommonOptions, repeated, reportingCommand, wholeNumber } from '../command.ts';
 import { textFrom } from '../input.ts';
 import { report } from '../output.ts';
 import { interruption } from '../screen.ts';
@@ -18,7 +17,7 @@ export default reportingCommand(
   .addArgument(new Argument('<job>', 'what to ask for').choices(Object.keys(JOBS)))
   .argument('[brief...]', 'the question or brief, which must stand alone (default: stdin)')
   .option('--url <page>', 'attach screenshots of this page at 375x812 and 1440x900')
-  .option('--image <file>', 'attach this image; repeat it for more', (file, files: string[] = []) => [...files, file])
+  .option('--image <file>', 'attach this image; repeat it for more', repeated)
   .option('--timeout <seconds>', 'give up after this long (default: codex_timeout_minutes)', wholeNumber(1))
   .action(async (job: JobName, words: string[], options: Options) => {
     const { cwd, url, timeout } = options;

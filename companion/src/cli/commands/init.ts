@@ -1,23 +1,22 @@
-import { confirm, text } from '@clack/prompts';
+import { text } from '@clack/prompts';
 import { InvalidArgumentError } from 'commander';
 import { Refusal } from '../../base/errors.ts';
 import { requireCheckout } from '../../base/git/checkout.ts';
 import { readState } from '../../plan/store.ts';
 import { savePlanSummary } from '../../plan/summary.ts';
 import { readPolicy } from '../../repo/policy.ts';
-import { registerApp } from '../../setup/app/register.ts';
+import { FUTURE_APP, finishApp, placeForNewApp, registerApp } from '../../setup/app/register.ts';
 import { ACTION_FORMS, installedAction, isAction } from '../../setup/init/action-source.ts';
 import { applyChanges, type Change, diffOf } from '../../setup/init/change.ts';
 import { readGitHubFacts } from '../../setup/init/github-facts.ts';
 import { describeSecrets, HOSTED_WORKFLOWS } from '../../setup/init/hosted-workflows.ts';
 import { proposeInit } from '../../setup/init/proposal.ts';
 import { readWorkflowFiles } from '../../setup/init/workflow-files.ts';
-import { adviceOf, type Outlook, outlookOf } from '../../setup/landing/outlook.ts';
+import { adviceOf, type Outlook, outlookOf } from '../../setup/landing.ts';
 import { type CommonOptions, reportingCommand } from '../command.ts';
 import { offerFirstDraft } from '../draft-commands.ts';
-import { FUTURE_APP, finishApp, placeForNewApp } from '../init/app.ts';
 import { asLines, notify, print, report } from '../output.ts';
-import { answer, canAsk } from '../prompts.ts';
+import { answer, canAsk, confirmed, requireTerminal } from '../prompts.ts';
 
 interface Options extends CommonOptions {
   yes?: boolean;
@@ -83,7 +82,7 @@ export default reportingCommand(
     const isDeclined = changes.length > 0 && accepted.length === 0;
     const commands = options.dryRun || isDeclined ? undefined : await offerFirstDraft(checkout, options);
 
-    const leftToDo = appPlace && newApp ? await finishApp(appPlace, newApp) : [];
+    const leftToDo = appPlace && newApp ? await finishApp(appPlace, newApp, notify) : [];
     if (leftToDo.length > 0) process.exitCode = 1;
     notes.push(...leftToDo, ...secretsNeededBy(accepted, proposal.app));
     if (github.unread) notes.push(`The repository's settings were not read. ${github.unread}`);
@@ -126,14 +125,14 @@ async function askForAction(options: Options): Promise<string> {
 
 async function accept(changes: Change[], options: Options): Promise<Change[]> {
   if (options.yes || changes.length === 0) return changes;
-  if (!canAsk(options)) throw new Refusal('Nothing was written, since there is no terminal to ask on. Pass --yes.');
+  requireTerminal(options);
   const needed = changes.filter(({ question }) => !question);
   const message = `Write ${needed.map(({ path }) => path).join(' and ')}?`;
-  if (needed.length > 0 && !answer(await confirm({ message }))) return [];
+  if (needed.length > 0 && !(await confirmed(message))) return [];
   const accepted = [...needed];
   for (const change of changes) {
     const { question: message, costsMoney } = change;
-    if (message && answer(await confirm({ message, initialValue: !costsMoney }))) accepted.push(change);
+    if (message && (await confirmed(message, !costsMoney))) accepted.push(change);
   }
   return accepted;
 }

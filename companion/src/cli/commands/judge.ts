@@ -1,10 +1,10 @@
-import { messageOf, Refusal } from '../../base/errors.ts';
 import { requireCheckout } from '../../base/git/checkout.ts';
+import { refuseInSlice } from '../../base/processes.ts';
 import { judgeByHand } from '../../proof/judge/by-hand.ts';
 import { describeVerdict, verdictAsText } from '../../proof/judge/verdict.ts';
 import { dollars } from '../../run/records/spend.ts';
 import { openProject } from '../../stack/project.ts';
-import { type CommonOptions, reportingCommand } from '../command.ts';
+import { type CommonOptions, exitingWith, reportingCommand } from '../command.ts';
 import { asLines, notify, report } from '../output.ts';
 import { interruption } from '../screen.ts';
 
@@ -21,10 +21,7 @@ export default reportingCommand(
   .option('--no-post', 'only print the verdict')
   .addHelpText('after', '\nExits 0 on a pass, 1 on a block, and 2 when the judge did not run.')
   .action(async (target: string | undefined, options: Options) => {
-    const judged = await judgeTarget(target, options).catch((error) => {
-      // Exit 1 would read as a block.
-      throw new Refusal(messageOf(error), EXIT_CODES['did-not-run']);
-    });
+    const judged = await judgeTarget(target, options).catch(exitingWith(EXIT_CODES['did-not-run']));
     const { verdict, commit, usd, posted } = judged;
     const headline = `${describeVerdict(verdict)} at ${commit.slice(0, 7)}, ${dollars(usd)}${posted ? ', posted as yah/judge' : ''}`;
     report(options, judged, () =>
@@ -34,8 +31,7 @@ export default reportingCommand(
   });
 
 async function judgeTarget(target: string | undefined, { cwd, post }: Options) {
-  if (process.env.YAH_RUN)
-    throw new Refusal("Inside a run, judging is the driver's job. End your slice with `yah wrap`.");
+  refuseInSlice('judging');
   const signal = interruption();
   const project = await openProject(requireCheckout(cwd), signal);
   return judgeByHand(project, { target, post, signal, onProgress: notify });

@@ -1,4 +1,4 @@
-import { folderOf } from '../../setup/launcher/target.ts';
+import { folderOf } from '../../session/where/projects.ts';
 import { type CommonOptions, command } from '../command.ts';
 
 export default command(

@@ -7,9 +7,8 @@ import { finishedPlans } from '../../session/where/finished.ts';
 import { freshPulls } from '../../session/where/refresh.ts';
 import { type CommonOptions, commandGroup, reportingCommand } from '../command.ts';
 import { asLines, report } from '../output.ts';
-import { adopt } from '../plan/adopt.ts';
+import { adopt, takeUp } from '../plan/adopt.ts';
 import { notInRun, steps } from '../plan/steps.ts';
-import { takeUp } from '../plan/take-up.ts';
 
 const show = reportingCommand('show', 'Print the plan as yah reads it.', 'yah plan show --json').action(
   async (options: CommonOptions) => {

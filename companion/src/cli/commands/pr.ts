@@ -1,8 +1,7 @@
 import { requireCheckout } from '../../base/git/checkout.ts';
 import { isStartedByAModel } from '../../base/processes.ts';
-import { describeSubmitted, exitCodeOf, submit } from '../../session/wrap/submit.ts';
-import { placeBranch, refuseDuringRun, requireCommitted, requireWorkBranch } from '../../session/wrap/work-branch.ts';
-import { openProject } from '../../stack/project.ts';
+import { describeSubmitted, exitCodeOf, submitCheckedOut } from '../../session/wrap/submit.ts';
+import { refuseDuringRun, requireCommitted, requireWorkBranch } from '../../session/wrap/work-branch.ts';
 import { type CommonOptions, reportingCommand } from '../command.ts';
 import { asLines, notify, report } from '../output.ts';
 
@@ -18,17 +17,11 @@ export default reportingCommand(
   .action(async (options: CommonOptions & { ready?: boolean }) => {
     const checkout = requireCheckout(options.cwd);
     await refuseDuringRun(checkout, 'the pull request');
-    const branch = await requireWorkBranch(checkout);
+    await requireWorkBranch(checkout);
     const ready = options.ready === true;
     // The status is about a commit, so the checks must not see anything else.
     if (ready) await requireCommitted(checkout);
-    const project = await openProject(checkout);
-    const submitted = await submit(project, await placeBranch(project, branch), {
-      ready,
-      accepts: !isStartedByAModel(),
-      from: checkout,
-      onProgress: notify,
-    });
+    const submitted = await submitCheckedOut(checkout, { ready, accepts: !isStartedByAModel(), onProgress: notify });
     report(options, submitted, () => asLines(describeSubmitted(submitted)));
     process.exitCode = exitCodeOf(submitted);
   });

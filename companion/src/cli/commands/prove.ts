@@ -1,13 +1,13 @@
 import { Option } from 'commander';
-import { messageOf, Refusal } from '../../base/errors.ts';
 import { requireCheckout } from '../../base/git/checkout.ts';
+import { refuseInSlice } from '../../base/processes.ts';
 import { readSecrets } from '../../base/secrets/secrets.ts';
 import { carryOutJob } from '../../proof/background.ts';
 import { proveByHand } from '../../proof/by-hand.ts';
 import type { Proof } from '../../proof/claim.ts';
 import { renderProof } from '../../proof/render.ts';
 import { openProject } from '../../stack/project.ts';
-import { type CommonOptions, reportingCommand } from '../command.ts';
+import { type CommonOptions, exitingWith, reportingCommand } from '../command.ts';
 import { asLines, notify, report } from '../output.ts';
 import { interruption } from '../screen.ts';
 
@@ -32,19 +32,13 @@ export default reportingCommand(
   )
   .action(async (phase: string | undefined, options: CommonOptions & { job?: string }) => {
     if (options.job) return carryOutJob(requireCheckout(options.cwd), options.job, interruption());
-    const proof = await proveTarget(phase, options).catch((error) => {
-      // Exit 1 would read as a proof that failed.
-      throw new Refusal(messageOf(error), EXIT_CODES['cannot-run']);
-    });
+    const proof = await proveTarget(phase, options).catch(exitingWith(EXIT_CODES['cannot-run']));
     report(options, proof, () => asLines(renderProof(proof).split('\n')));
     process.exitCode = EXIT_CODES[proof.outcome];
   });
 
 async function proveTarget(phase: string | undefined, { cwd }: CommonOptions): Promise<Proof> {
-  if (process.env.YAH_RUN)
-    throw new Refusal(
-      "Inside a run, the proof is the driver's job. Check your work with `yah verify`, and end your slice with `yah wrap`.",
-    );
+  refuseInSlice('the proof');
   const signal = interruption();
   const checkout = requireCheckout(cwd);
   const proof = await proveByHand(await openProject(checkout, signal), phase, { signal, onProgress: notify });

@@ -1,9 +1,8 @@
-import { Refusal } from '../../base/errors.ts';
 import { requireCheckout } from '../../base/git/checkout.ts';
 import { type Restacked, restack } from '../../session/wrap/restack.ts';
 import { refuseDuringRun } from '../../session/wrap/work-branch.ts';
 import { openProject } from '../../stack/project.ts';
-import { type CommonOptions, reportingCommand } from '../command.ts';
+import { type CommonOptions, pullNumber, reportingCommand } from '../command.ts';
 import { asLines, notify, report } from '../output.ts';
 
 export default reportingCommand(
@@ -11,12 +10,10 @@ export default reportingCommand(
   'Merge each branch of a stack into those above it, and push them, with no force push. Use it after you change a lower phase. To update only your own copies, use `yah sync`.',
   'yah restack',
 )
-  .argument('[pr]', "a pull request of the stack (default: this branch's stack, else the plan's)")
+  .argument('[pr]', "a pull request of the stack (default: this branch's stack, else the plan's)", pullNumber)
   .option('--with-trunk', 'merge the trunk into the bottom branch even where nothing requires it')
   .option('--dry-run', 'show what is due now, and change nothing')
-  .action(async (pr: string | undefined, options: CommonOptions & { withTrunk?: boolean; dryRun?: boolean }) => {
-    const number = pr === undefined ? undefined : Number(pr.match(/^#?(\d+)$/)?.[1]);
-    if (Number.isNaN(number)) throw new Refusal(`"${pr}" is not a pull request's number.`);
+  .action(async (number: number | undefined, options: CommonOptions & { withTrunk?: boolean; dryRun?: boolean }) => {
     const checkout = requireCheckout(options.cwd);
     if (!options.dryRun) await refuseDuringRun(checkout, 'restacking', '');
     const branches = await restack(await openProject(checkout), { ...options, number, onProgress: notify });

@@ -1,10 +1,10 @@
 import { Refusal } from '../../base/errors.ts';
 import { requireCheckout } from '../../base/git/checkout.ts';
+import { refuseInSlice } from '../../base/processes.ts';
 import { locatePhase } from '../../plan/locate.ts';
 import { resolveStack } from '../../plan/stack.ts';
 import { readState } from '../../plan/store.ts';
 import { leaveSteering } from '../../run/steering.ts';
-import { refuseInSlice } from '../../session/wrap/work-branch.ts';
 import { type CommonOptions, reportingCommand } from '../command.ts';
 import { textFrom } from '../input.ts';
 import { report } from '../output.ts';

@@ -1,7 +1,7 @@
 import { requireCheckout } from '../../base/git/checkout.ts';
+import { refuseInSlice } from '../../base/processes.ts';
 import { freshPulls } from '../../session/where/refresh.ts';
 import { type Change, sync } from '../../session/wrap/sync.ts';
-import { refuseInSlice } from '../../session/wrap/work-branch.ts';
 import { openProject } from '../../stack/project.ts';
 import { type CommonOptions, reportingCommand } from '../command.ts';
 import { asLines, report } from '../output.ts';

@@ -26,7 +26,7 @@ export default reportingCommand(
       process.exit(0);
     }
     if (options.brief) {
-      const { sessionBlock } = await import('../../session/where/session-block.ts');
+      const { sessionBlock } = await import('../../session/where/brief.ts');
       return report(options, { block: await sessionBlock(checkout, options.gh) }, ({ block }) => block);
     }
     const { fullAsJson, fullAsText } = await import('../../session/where/full.ts');

@@ -2,7 +2,7 @@ import { Refusal } from '../../base/errors.ts';
 import { requireCheckout } from '../../base/git/checkout.ts';
 import { exitCodeOf } from '../../session/wrap/submit.ts';
 import { describeWrapped, parseWrapNote, wrap } from '../../session/wrap/wrap.ts';
-import { type CommonOptions, reportingCommand } from '../command.ts';
+import { type CommonOptions, repeated, reportingCommand } from '../command.ts';
 import { readStdin } from '../input.ts';
 import { asLines, notify, report } from '../output.ts';
 
@@ -21,10 +21,7 @@ export default reportingCommand(
 )
   .option('-m, --message <text>', 'the commit message')
   .option('--next <text>', 'the first step of the next session')
-  .option('--tick <task>', 'a sub-task that is finished; repeat it for more', (task, tasks: string[] = []) => [
-    ...tasks,
-    task,
-  ])
+  .option('--tick <task>', 'a sub-task that is finished; repeat it for more', repeated)
   .option('--stdin', 'read these from stdin: "Next:", "Tick:" and "Follow-up:" lines, and the message in the others')
   .option('--done', 'also prove it, close the phase, push and open its pull request')
   .action(async (options: Options) => {

@@ -1,4 +1,5 @@
 // The `yah plan` subcommands that make one edit.
+
 import { Argument, type Command } from 'commander';
 import { Refusal } from '../../base/errors.ts';
 import { requireCheckout } from '../../base/git/checkout.ts';
@@ -6,7 +7,7 @@ import { headStamp } from '../../plan/review.ts';
 import { planAsJson } from '../../plan/show.ts';
 import { type Edits, findPhase, nextFor, questionIn, type State } from '../../plan/state.ts';
 import { editState, readState } from '../../plan/store.ts';
-import { type CommonOptions, reportingCommand } from '../command.ts';
+import { type CommonOptions, pullNumber, reportingCommand } from '../command.ts';
 import { textFrom } from '../input.ts';
 import { asLines, report } from '../output.ts';
 
@@ -67,10 +68,9 @@ const set = reportingCommand('set', "Set one of a phase's fields.", 'yah plan se
   .argument('<value>', 'its new value')
   .action(
     async (phase: string, field: 'branch' | 'base' | 'pr' | 'kind', value: string, { cwd, json }: CommonOptions) => {
-      if (field === 'pr' && !/^#?\d+$/.test(value)) throw new Refusal(`"${value}" is not a pull request number.`);
       const state = await edit(
         cwd,
-        field === 'pr' ? { set: field, phase, to: Number(value.replace('#', '')) } : { set: field, phase, to: value },
+        field === 'pr' ? { set: field, phase, to: pullNumber(value) } : { set: field, phase, to: value },
       );
       reportEdit(json, state, `${phase.toUpperCase()} has ${field} ${value}.`);
     },

@@ -1,25 +1,21 @@
 import { existsSync } from 'node:fs';
 import { basename } from 'node:path';
-import { confirm } from '@clack/prompts';
 import { configPath } from '../../base/config/config.ts';
 import { claudeFolder, dataPath } from '../../base/config/data-folder.ts';
 import { Refusal } from '../../base/errors.ts';
 import { pluginPath } from '../../base/plugin-files.ts';
 import { cachedAs, installed } from '../../setup/launcher/find-plugin.ts';
-import { installLocators } from '../../setup/launcher/locators.ts';
-import { launcherFor } from '../../setup/launcher/shells.ts';
+import { installLocators, launcherFor } from '../../setup/launcher/shells.ts';
 import { applySetup, applyUndo } from '../../setup/machine/apply.ts';
 import { marked } from '../../setup/machine/block-text.ts';
-import { describeChanges } from '../../setup/machine/describe.ts';
 import type { Draft } from '../../setup/machine/draft.ts';
 import { faultOfNode, faultOfSandbox, lacksGitBash, tryCodex } from '../../setup/machine/programs.ts';
-import { readRecord } from '../../setup/machine/record.ts';
+import { describeChanges, readRecord } from '../../setup/machine/record.ts';
 import { draftUndo } from '../../setup/machine/undo.ts';
 import { draftSetup, needsLocators } from '../../setup/machine/wishes.ts';
 import { asLines, notify, print, report } from '../output.ts';
-import { answer, canAsk } from '../prompts.ts';
-import { type Flags, isGuided, wishesFrom } from './flags.ts';
-import { interview } from './interview.ts';
+import { canAsk, confirmed, requireTerminal } from '../prompts.ts';
+import { type Flags, interview, isGuided, wishesFrom } from './wishes.ts';
 
 export async function dispatch(flags: Flags): Promise<void> {
   if (process.env.YAH_RUN) throw new Refusal("A run's session may not change this machine's setup. Ask the user.");
@@ -89,8 +85,8 @@ async function isAccepted({ changes }: Draft, flags: Flags): Promise<boolean> {
   if (!flags.json) print(describeChanges(changes));
   if (flags.dryRun) return false;
   if (flags.yes || changes.length === 0) return true;
-  if (!canAsk(flags)) throw new Refusal('Nothing was written, since there is no terminal to ask on. Pass --yes.');
-  return answer<boolean>(await confirm({ message: 'Make these changes?' }));
+  requireTerminal(flags);
+  return confirmed('Make these changes?');
 }
 
 function finish(flags: Flags, { changes, notes }: Draft, accepted: boolean, more: (string | false | undefined)[]) {

@@ -15,8 +15,8 @@ import { findInPlans } from '../../stack/find.ts';
 import { fetchBranches, fetchHeadOf, type Project, readTips } from '../../stack/project.ts';
 import { announceJudge } from '../../stack/publish.ts';
 import { readStack } from '../../stack/view.ts';
-import { consulting } from './consult.ts';
 import { type Case, judge, postVerdict } from './judge.ts';
+import { consulting } from './reviewer.ts';
 import { postedFindings } from './rounds.ts';
 import type { Verdict } from './verdict.ts';
 

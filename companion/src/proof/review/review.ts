@@ -5,7 +5,7 @@ import { readChanges } from '../../repo/impact/changes.ts';
 import { type Impact, type ImpactOptions, impactOf } from '../../repo/impact/impact.ts';
 import { assessRisk } from '../../repo/impact/tier.ts';
 import type { CheckResult } from '../verify/check.ts';
-import { resultsOn } from '../verify/results.ts';
+import { resultsOn } from '../verify/tree.ts';
 import { type ChecklistItem, checklistFor } from './checklist.ts';
 import { type Bounds, type FileDiff, readDiff } from './diff.ts';
 

@@ -15,10 +15,6 @@ export interface TrunkChecksOptions {
   /** Ends the running check with all that it started, and rejects. */
   signal?: AbortSignal;
   onProgress?: (line: string) => void;
-  /** For each check. */
-  timeoutSeconds?: number;
-  /** Stops at the first check that does not pass. */
-  bail?: boolean;
 }
 
 export interface CheckList {
@@ -71,7 +67,7 @@ export async function listTrunkChecks(clone: Checkout, trunk: string): Promise<C
 /** Runs every check of the trunk on the clone's working files. The clone's setup must have been run. */
 export async function runTrunkChecks(clone: Checkout, options: TrunkChecksOptions): Promise<TrunkChecks> {
   const { checks, definedBy, notRun, environment } = await listTrunkChecks(clone, options.trunk);
-  const timeoutMs = (options.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS) * 1000;
+  const timeoutMs = DEFAULT_TIMEOUT_SECONDS * 1000;
   const { results, skipped } = await runChecks(checks, {
     ...options,
     cwd: clone.root,

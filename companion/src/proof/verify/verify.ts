@@ -12,8 +12,7 @@ import { barredCheck, type CheckResult, DEFAULT_TIMEOUT_SECONDS } from './check.
 import { environmentFor } from './environment.ts';
 import { runInstalling } from './install.ts';
 import { findWeakening } from './lost-checks.ts';
-import { resultsOn, storeResults } from './results.ts';
-import { workingTree } from './tree.ts';
+import { resultsOn, storeResults, workingTree } from './tree.ts';
 
 const BY_PRODUCT =
   /(^|\/)(__pycache__|\.(pytest|mypy|ruff)_cache|\.nyc_output|htmlcov|test-results)\/|^coverage\/|(^|\/)(\.coverage|\.eslintcache|junit\.xml)$|\.(tsbuildinfo|log)$/;

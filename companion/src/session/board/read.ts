@@ -9,9 +9,8 @@ import { describeDoubt } from '../../plan/state.ts';
 import { readProgress } from '../../run/records/progress.ts';
 import { planKey, readPlanEntries, sessionsIn, spendOf } from '../../run/records/spend.ts';
 import { describeRun } from '../../run/status.ts';
-import { withDistances } from '../where/distances.ts';
 import type { PullCache } from '../where/pull-cache.ts';
-import { readWhereNow } from '../where/read-full.ts';
+import { readWhereNow, withDistances } from '../where/read-full.ts';
 import { type Board, columnsFor, type Standing } from './board.ts';
 
 const GATES_PATIENCE_MS = 15_000;

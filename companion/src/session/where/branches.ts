@@ -2,11 +2,12 @@
 import type { FileChange } from '../../../../action/src/map/phase-map.ts';
 import type { Checkout } from '../../base/git/checkout.ts';
 import { gitLine } from '../../base/git/git.ts';
+import type { Next } from '../../plan/state.ts';
 
 const TIMEOUT_MS = 3_000;
 
 export const ask = ({ root }: Checkout, args: string[]) =>
-  gitLine(root, args, { timeout: TIMEOUT_MS }).catch(() => undefined);
+  gitLine(root, args, { timeout: TIMEOUT_MS, env: { LC_ALL: 'C' } }).catch(() => undefined);
 
 export interface Branches {
   /** A branch's refs, the local one first and then origin's. Empty when it has neither. */
@@ -24,10 +25,7 @@ export async function readBranches(
   const candidates = (name: string) => [`refs/heads/${name}`, `refs/remotes/origin/${name}`];
   const format = '--format=%(refname)%00%(objectname)%00%(if)%(HEAD)%(then)%(upstream:short)%00%(upstream:track)%(end)';
   const patterns = [...new Set([...names, current ?? 'HEAD'])].flatMap(candidates);
-  const listed = await gitLine(checkout.root, ['for-each-ref', format, ...patterns], {
-    timeout: TIMEOUT_MS,
-    env: { LC_ALL: 'C' },
-  }).catch(() => undefined);
+  const listed = await ask(checkout, ['for-each-ref', format, ...patterns]);
   if (listed === undefined) return undefined;
   const rows = listed.split('\n').map((row) => row.split('\0'));
   const commits = new Map(rows.map(([ref, commit]) => [ref, commit]));
@@ -59,4 +57,39 @@ export async function changedFiles(checkout: Checkout, tip: string, bases: strin
       ...(from && { from }),
     }),
   );
+}
+
+interface Work {
+  /** The state file's name. */
+  name: string;
+  branch: string;
+  /** Undefined on a trunk. */
+  base?: string;
+  trunk?: string;
+}
+
+/** Whether the state file is tracked and has no uncommitted change, so that its last commit dates it. */
+export async function isCommitted(checkout: Checkout, name: string): Promise<boolean> {
+  return (await ask(checkout, ['ls-files', '-t', '--cached', '--modified', '--', name])) === `H ${name}`;
+}
+
+/** The branch's own commits that are newer than NEXT. 0 where nothing dates it. */
+export async function commitsSince(
+  checkout: Checkout,
+  next: Next,
+  { name, branch, base, trunk }: Work,
+  { refsOf }: Branches,
+  committed: boolean,
+): Promise<number> {
+  const [tip] = refsOf(branch);
+  if (!tip || !(committed || next.at)) return 0;
+  const everyOther = [`--exclude=${branch}`, '--branches', `--exclude=*/${branch}`, '--remotes'];
+  const bases = base === undefined ? [] : refsOf(base);
+  const notItsOwn = base === undefined ? [] : bases.length === 0 ? everyOther : [...bases, ...refsOf(trunk ?? base)];
+  const stamps = next.at ? [next.at] : [];
+  if (committed) {
+    const last = await ask(checkout, ['rev-list', '-1', '--no-merges', tip, '--not', ...notItsOwn, '--', name]);
+    if (last) stamps.push(last);
+  }
+  return (await commitsBeyond(checkout, tip, [...stamps, ...notItsOwn])) ?? 0;
 }

@@ -2,8 +2,10 @@
 import { clip, plainLine } from '../../../../action/src/map/escape.ts';
 import { around } from '../../../../action/src/map/phase-map.ts';
 import { stackLines } from '../../../../action/src/map/text.ts';
+import type { Checkout } from '../../base/git/checkout.ts';
 import { describeRun } from '../../run/status.ts';
 import { warnings } from './disagreements.ts';
+import { foreignSkillsInInstructions } from './foreign-skills.ts';
 import {
   ageNote,
   aimText,
@@ -17,8 +19,11 @@ import {
   stackText,
   untrackedStacks,
 } from './lines.ts';
+import { readParsed } from './parsed-cache.ts';
+import { refreshInBackground } from './refresh.ts';
 import { mapOf } from './tree.ts';
 import type { Where } from './where.ts';
+import { readWhere } from './where.ts';
 
 /** The stack's lines give way, down to their narrowest, to keep the block within this. */
 const AIMED_LENGTH = 600;
@@ -58,4 +63,12 @@ export function briefOf(where: Where, foreignSkills: string[], now: number): str
   const room = AIMED_LENGTH - [...head, ...foot].join('\n').length - 1;
   const width = Math.min(STACK.widest, Math.max(STACK.narrowest, Math.floor(room / shown.length) - 1));
   return [...head, ...stackLines(mapOf(shown), width), ...foot].map(plainLine).join('\n');
+}
+
+export async function sessionBlock(checkout: Checkout, askGitHub = true): Promise<string> {
+  const now = Date.now();
+  const parsed = await readParsed(checkout);
+  const where = await readWhere(checkout, parsed);
+  if (askGitHub) refreshInBackground(checkout, now);
+  return briefOf(where, [...parsed.foreignSkills, ...foreignSkillsInInstructions(checkout)], now);
 }

@@ -1,6 +1,12 @@
 // The refresh itself: the plan's pull requests, and the stack below the checked-out branch.
+
+import type { GitHub } from '../../../../action/src/github/client.ts';
+import { readIssue } from '../../../../action/src/github/issue.ts';
 import { readPulls, type TrackedPull } from '../../../../action/src/github/pulls.ts';
 import { checksVerdict } from '../../../../action/src/rails/checks.ts';
+import { AUTO_MERGE_LABEL, HOLD_LABEL } from '../../../../action/src/rails/names.ts';
+import { hasLabel } from '../../../../action/src/rails/pull-request.ts';
+import { requestsOf } from '../../../../action/src/rails/requests.ts';
 import { messageOf } from '../../base/errors.ts';
 import { writeCache } from '../../base/files/cache.ts';
 import { type Checkout, currentBranch } from '../../base/git/checkout.ts';
@@ -8,10 +14,9 @@ import { rememberLanding, trunksOf } from '../../base/git/long-lived.ts';
 import { connectCheckout } from '../../base/github/connect.ts';
 import { resolveStack } from '../../plan/stack.ts';
 import { readOpenStacks } from '../../stack/open-stacks.ts';
-import { readBranchIssue } from './branch-issue.ts';
-import { holdsOf } from './gates.ts';
 import { readParsed } from './parsed-cache.ts';
-import { type CachedPull, type PullCache, pullCachePath, readPullCache } from './pull-cache.ts';
+import type { BranchIssue } from './pull-cache.ts';
+import { type CachedPull, PLAN_REVISED, type PullCache, pullCachePath, readPullCache } from './pull-cache.ts';
 
 const MAX_STACK_DEPTH = 10;
 const DEADLINE_MS = 20_000;
@@ -85,4 +90,41 @@ function summaryOf(pull: TrackedPull): CachedPull {
     method: pull.methods[0],
     issues: pull.issues.map(({ number, title }) => ({ number, title })),
   };
+}
+
+const VERDICTS = { pending: 'judge pending', failure: 'judge blocked', error: 'judge did not run', success: undefined };
+
+/** What holds a pull request besides its checks and reviews, from the statuses and labels that the Action reads. */
+export function holdsOf(pull: TrackedPull): string[] {
+  const { judge, phase, record, commits, restackedFrom } = pull;
+  // After the Action's own restack, the statuses of the head before it still count.
+  const isRestacked = (restackedFrom?.length ?? 0) > 0;
+  const earlier = commits.findLast((commit) => commit.judge)?.judge;
+  const verdict = judge ?? (isRestacked ? earlier : undefined);
+  const lacksProof = phase ? phase.state !== 'success' : !isRestacked;
+  // Without the policy's review bots, since reading the policy would cost a YAML parser.
+  const { open, declined } = requestsOf(pull, [], pull.access);
+  return [
+    open.length > 0 && 'a review awaits its answer',
+    declined.length > 0 && 'a request was declined',
+    verdict ? VERDICTS[verdict.state] : earlier?.state === 'failure' && 'not judged since a block',
+    phase?.state === 'pending'
+      ? PLAN_REVISED
+      : record && !pull.draft && lacksProof && !hasLabel(pull, AUTO_MERGE_LABEL) && 'not proven',
+    hasLabel(pull, HOLD_LABEL) && 'on hold',
+    pull.reviewRequired && 'needs approval',
+  ].filter((hold) => typeof hold === 'string');
+}
+
+/** The issue that a branch is named for, as in `fix/142-lost-carts`. No pull request links to it yet. */
+export function issueNumberIn(branch: string): number | undefined {
+  const [, spelt, leading] = branch.match(/(?:^|\/)(?:issue[-_]?(\d{1,7})(?![\d.])|([1-9]\d{0,6})[-_]\p{L})/iu) ?? [];
+  return Number(spelt ?? leading) || undefined;
+}
+
+export async function readBranchIssue(client: GitHub, branch: string): Promise<BranchIssue | undefined> {
+  const number = issueNumberIn(branch);
+  if (!number) return undefined;
+  const issue = await readIssue(client, number);
+  return issue && { branch, number, ...issue };
 }

@@ -1,17 +1,16 @@
 // The home view: the projects in the config, and every repository that yah has seen lately.
-
 import { existsSync, readdirSync } from 'node:fs';
-import { basename } from 'node:path';
+import { basename, resolve } from 'node:path';
 import { clip, plainLine } from '../../../../action/src/map/escape.ts';
 import { configPath, readConfig } from '../../base/config/config.ts';
 import { dataPath } from '../../base/config/data-folder.ts';
 import { Refusal } from '../../base/errors.ts';
 import { asRecord, asText } from '../../base/files/json.ts';
 import { expandHome } from '../../base/files/paths.ts';
-import { readJsonIfSound, statIfPresent } from '../../base/files/read.ts';
-import { currentBranch, findCheckout } from '../../base/git/checkout.ts';
+import { isFolder, readJsonIfSound, statIfPresent } from '../../base/files/read.ts';
+import { currentBranch, findCheckout, requireCheckout } from '../../base/git/checkout.ts';
 import { describeRun, type RunStatus, readRunStatus } from '../../run/status.ts';
-import { readWhereCache, type WhereSummary } from './cache.ts';
+import { readWhereCache, type WhereSummary } from './pull-cache.ts';
 
 export interface Project {
   /** Its key in the config, or else its folder's name, which two may share. */
@@ -102,4 +101,15 @@ export function homeView(projects: Project[]): string {
     ];
   });
   return lines.map(plainLine).join('\n');
+}
+
+export const isPath = (word: string) => /^\.\.?$|[\\/]/.test(word);
+
+/** The folder for a project's name, or for a path inside its repository. */
+export function folderOf(project: string, cwd: string): string {
+  if (!isPath(project)) return findProject(project).path;
+  const path = resolve(cwd, expandHome(project));
+  // `yah docs/plan.md` is a command left out, and no wish for a session.
+  if (isFolder(path)) return requireCheckout(path).root;
+  throw new Refusal(`${path} is not a folder. \`yah --help\` lists the commands, and \`yah\` the projects.`);
 }

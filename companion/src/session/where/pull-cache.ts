@@ -2,6 +2,8 @@
 import { checkoutKey, dataPath } from '../../base/config/data-folder.ts';
 import { readJsonIfSound } from '../../base/files/read.ts';
 import type { Checkout } from '../../base/git/checkout.ts';
+import { currentBranch } from '../../base/git/checkout.ts';
+import { type PlanSummary, readPlanSummary } from '../../plan/summary.ts';
 
 export interface CachedPull {
   number: number;
@@ -60,4 +62,18 @@ export const readPullCache = (checkout: Checkout) => pullCacheFrom(readJsonIfSou
 export function pullCacheFrom(json: unknown): PullCache | undefined {
   const cache = json as PullCache | undefined;
   return cache?.v === 1 ? cache : undefined;
+}
+
+export interface WhereSummary extends PlanSummary {
+  /** The newest PR of the checked-out branch, and when GitHub said so. */
+  pull?: CachedPull;
+  fetchedAt?: number;
+}
+
+export function readWhereCache(checkout: Checkout): WhereSummary | undefined {
+  const summary = readPlanSummary(checkout);
+  if (!summary) return undefined;
+  const branch = currentBranch(checkout);
+  const { pulls = [], fetchedAt } = readPullCache(checkout) ?? {};
+  return { ...summary, pull: pulls.find(({ head }) => head === branch), fetchedAt };
 }

@@ -1,10 +1,12 @@
 // GitHub is asked by a process of its own, which outlives whoever started it. So nobody has to wait for the answer.
 import type { ChildProcess } from 'node:child_process';
+import { spawn } from 'node:child_process';
+import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { writeCache } from '../../base/files/cache.ts';
 import { readIfPresent, readJsonIfSound } from '../../base/files/read.ts';
 import { type Checkout, currentBranch } from '../../base/git/checkout.ts';
-import { startDetached } from './detached.ts';
+import { pluginPath } from '../../base/plugin-files.ts';
 import { type PullCache, pullCachePath, readPullCache } from './pull-cache.ts';
 
 const AT_MOST_EVERY_MS = 60_000;
@@ -50,4 +52,11 @@ function startRefresh(checkout: Checkout, now: number): ChildProcess | undefined
     return undefined;
   }
   return startDetached('yah.cjs', ['where', '--refresh', '--cwd', checkout.root]);
+}
+
+/** Starts one of the plugin's bundles as a process that outlives this one. It only fills caches, so it may fail. */
+export function startDetached(bundle: string, args: string[]): ChildProcess {
+  // Not in the checkout, since Windows will not remove a folder that a process is in.
+  const options = { cwd: tmpdir(), detached: true, stdio: 'ignore', windowsHide: true } as const;
+  return spawn(process.execPath, [pluginPath('dist', bundle), ...args], options).on('error', () => {});
 }

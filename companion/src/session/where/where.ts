@@ -11,9 +11,8 @@ import type { PlannedPhase } from '../../plan/plan-file.ts';
 import { resolveStack, type StackedPhase } from '../../plan/stack.ts';
 import { isInFile, type Next, nextFor, type Plan, type State } from '../../plan/state.ts';
 import { type RunStatus, readRunStatus } from '../../run/status.ts';
-import { type Branches, commitsBeyond, readBranches } from './branches.ts';
+import { type Branches, commitsBeyond, commitsSince, isCommitted, readBranches } from './branches.ts';
 import { type CachedPull, type PullCache, readPullCache, waitsForARun } from './pull-cache.ts';
-import { commitsSince, isCommitted } from './stale.ts';
 
 type Planned = Pick<PlannedPhase, 'label' | 'after' | 'doneWhen' | 'files'>;
 

@@ -1,10 +1,9 @@
 // What a branch holds, and discarding it in a way that can be undone.
 
-import { Refusal } from '../../base/errors.ts';
-import { type Checkout, currentBranch, isMerging } from '../../base/git/checkout.ts';
+import type { Checkout } from '../../base/git/checkout.ts';
 import { gitLine, objectId } from '../../base/git/git.ts';
-import { findTrunk } from '../../base/git/trunk.ts';
-import { listWorktrees } from '../../base/git/worktrees.ts';
+import { findTrunk, refuseUnknownTrunk } from '../../base/git/trunk.ts';
+import { worktreeOf } from '../../base/git/worktrees.ts';
 import { quote } from '../../base/text/shell.ts';
 import { counted, someOf } from '../../base/text/wording.ts';
 import { withPlanFilesAside } from '../../plan/aside.ts';
@@ -13,7 +12,7 @@ import { editState, planPaths, readState } from '../../plan/store.ts';
 import { forgetProgress } from '../../run/records/progress.ts';
 import { headOf, switchWith } from '../../stack/branch.ts';
 import { keepStaged, stageAll } from '../../stack/commit.ts';
-import { uncommittedWork } from './work-branch.ts';
+import { refuseDuringMerge, uncommittedWork } from './work-branch.ts';
 
 export interface Holdings {
   branch: string;
@@ -35,8 +34,7 @@ const SHOWN = 20;
 export async function readHoldings(checkout: Checkout, branch: string): Promise<Holdings> {
   const { root } = checkout;
   const [state, trunk] = await Promise.all([readState(checkout), findTrunk(checkout)]);
-  if (!trunk)
-    throw new Refusal('There is no way to tell the default branch. Run `git remote set-head origin <branch>`.');
+  if (!trunk) refuseUnknownTrunk();
   const phases = [...(state.plan ? [state.plan] : []), ...state.plans].flatMap((plan) =>
     resolveStack(plan, trunk.name).map((each) => ({ ...each, plan: plan.title })),
   );
@@ -87,8 +85,8 @@ export async function discard(
   { branch, base, phase, pushed, commits }: Holdings,
 ): Promise<Discarded> {
   const { root } = checkout;
-  if (isMerging(checkout)) throw new Refusal('A merge is under way. Commit or abort it, and run `yah finish` again.');
-  const isBaseTaken = (await listWorktrees(checkout)).some((each) => currentBranch(each) === base);
+  refuseDuringMerge(checkout, 'finish');
+  const isBaseTaken = (await worktreeOf(checkout, base)) !== undefined;
   const neverCommit = await planPaths(checkout);
   const keptAs = await withPlanFilesAside(checkout, neverCommit, async () => {
     // The index first, since it may hold a version of a file that the working tree no longer has.

@@ -2,7 +2,7 @@
 
 import { Refusal } from '../../base/errors.ts';
 import { type Checkout, currentBranch, isMerging } from '../../base/git/checkout.ts';
-import { listWorktrees } from '../../base/git/worktrees.ts';
+import { worktreeOf } from '../../base/git/worktrees.ts';
 import { readSecrets } from '../../base/secrets/secrets.ts';
 import { someOf } from '../../base/text/wording.ts';
 import { readState } from '../../plan/store.ts';
@@ -15,7 +15,7 @@ import type { Project } from '../../stack/project.ts';
 import { push, refuseLongLived } from '../../stack/publish.ts';
 import { type PhaseView, readStack } from '../../stack/view.ts';
 import { submit } from './submit.ts';
-import { requireCommitted } from './work-branch.ts';
+import { refuseDuringMerge, requireCommitted } from './work-branch.ts';
 
 export interface RestackOptions {
   /** A pull request of the stack. Default: the checked-out branch's stack, else the plan's. */
@@ -110,9 +110,8 @@ async function dueFor({ history }: Project, view: PhaseView, { withTrunk }: Rest
 
 async function workingTreeOf(checkout: Checkout, view: PhaseView): Promise<Checkout> {
   await refuseLongLived(checkout, view.phase.branch);
-  const holder = (await listWorktrees(checkout)).find((each) => currentBranch(each) === view.phase.branch) ?? checkout;
-  if (isMerging(holder))
-    throw new Refusal(`A merge is under way in ${holder.root}. Commit or abort it, and run \`yah restack\` again.`);
+  const holder = (await worktreeOf(checkout, view.phase.branch)) ?? checkout;
+  refuseDuringMerge(holder, 'restack');
   await requireCommitted(holder);
   await switchTo(holder, view);
   return holder;

@@ -9,22 +9,25 @@ import type { Checkout } from '../../base/git/checkout.ts';
 import { gitLine } from '../../base/git/git.ts';
 import { readSecrets, type Secrets } from '../../base/secrets/secrets.ts';
 import { readPlanFile } from '../../plan/plan-file.ts';
-import { editState } from '../../plan/store.ts';
+import { editState, readState } from '../../plan/store.ts';
 import { proveOutsideTheTool } from '../../proof/background.ts';
-import { claimAbout } from '../../proof/by-hand.ts';
+import { claimAbout, placeBranch } from '../../proof/by-hand.ts';
 import { termsOf } from '../../proof/claim.ts';
 import { holdAfter } from '../../proof/kinds/decision.ts';
 import { factLines, renderProof, summaryOf } from '../../proof/render.ts';
 import { readTrunkPolicy } from '../../repo/policy.ts';
+import { liveClaim } from '../../run/claim.ts';
 import { readProgress, updateProgress } from '../../run/records/progress.ts';
 import { headOf } from '../../stack/branch.ts';
 import type { Found } from '../../stack/find.ts';
+import { findInPlans, requireSound } from '../../stack/find.ts';
 import { requireInPlace } from '../../stack/ownership.ts';
 import type { Project } from '../../stack/project.ts';
+import { openProject } from '../../stack/project.ts';
 import { earnsPhaseStatus, howToAccept, type ProofSummary } from '../../stack/proof-summary.ts';
 import { needsJudge, postPhaseStatus, publish, push } from '../../stack/publish.ts';
 import { type PhaseView, readStack } from '../../stack/view.ts';
-import { isTracked } from './work-branch.ts';
+import { isTracked, requireWorkBranch } from './work-branch.ts';
 
 export interface Submission {
   /** Prove it, close its phase and post its status. */
@@ -48,6 +51,18 @@ export interface Submitted {
   verified?: string;
   proof?: ProofSummary;
   notes: string[];
+}
+
+/** What `yah pr`, `yah finish --pr` and `yah wrap --done` all do with the branch that is checked out. */
+export async function submitCheckedOut(checkout: Checkout, submission: Omit<Submission, 'from'>): Promise<Submitted> {
+  const branch = await requireWorkBranch(checkout);
+  const project = await openProject(checkout);
+  const state = requireSound(await readState(checkout));
+  const found = await placeBranch(project, state, branch, !(await liveClaim(checkout)));
+  // The plan left the name of this phase's branch open, and the person has now chosen it.
+  if (found.plan && !findInPlans(project, state, (phase) => phase.branch === branch))
+    await editState(checkout, { set: 'branch', phase: found.phase.label, to: branch });
+  return submit(project, found, { ...submission, from: checkout });
 }
 
 export async function submit(project: Project, found: Found, submission: Submission): Promise<Submitted> {

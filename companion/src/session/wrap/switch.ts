@@ -4,7 +4,8 @@ import { Refusal } from '../../base/errors.ts';
 import { type Checkout, currentBranch } from '../../base/git/checkout.ts';
 import { longLivedBranches } from '../../base/git/long-lived.ts';
 import { findTrunk } from '../../base/git/trunk.ts';
-import { listWorktrees } from '../../base/git/worktrees.ts';
+import { worktreeOf } from '../../base/git/worktrees.ts';
+import { refuseInSlice } from '../../base/processes.ts';
 import { isDoneWhen } from '../../plan/check.ts';
 import { readPlanFile } from '../../plan/plan-file.ts';
 import { resolveStack, type StackedPhase } from '../../plan/stack.ts';
@@ -15,7 +16,7 @@ import { switchTo } from '../../stack/branch.ts';
 import { requireSound, stackOfPlan } from '../../stack/find.ts';
 import { openProject } from '../../stack/project.ts';
 import { readStack } from '../../stack/view.ts';
-import { refuseInSlice, requireCommitted } from './work-branch.ts';
+import { requireCommitted } from './work-branch.ts';
 
 export async function switchToPhase(checkout: Checkout, label?: string) {
   refuseInSlice('switching branches');
@@ -50,7 +51,7 @@ export async function switchToPhase(checkout: Checkout, label?: string) {
 
 /** Answers with the branch that it stands on now, which is lower than the plan's once its parent has merged. */
 async function checkOut(checkout: Checkout, plan: Plan, { label, branch }: StackedPhase): Promise<string> {
-  const holder = (await listWorktrees(checkout)).find((each) => currentBranch(each) === branch);
+  const holder = await worktreeOf(checkout, branch);
   if (holder) throw new Refusal(`${label}'s branch is checked out in ${holder.root}. Work on it there.`);
   await requireCommitted(checkout);
   const project = await openProject(checkout);

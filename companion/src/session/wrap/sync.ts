@@ -1,10 +1,12 @@
 // Catches a checkout up after a stack has moved or landed. A branch only moves forward, and goes only once it has landed.
+
 import { pullOfBranch, readPulls, type TrackedPull } from '../../../../action/src/github/pulls.ts';
 import { messageOf, Refusal } from '../../base/errors.ts';
-import { type Checkout, currentBranch, isMerging } from '../../base/git/checkout.ts';
+import { type Checkout, currentBranch } from '../../base/git/checkout.ts';
 import { git, gitLine, gitRecords, objectId } from '../../base/git/git.ts';
 import { longLivedBranches } from '../../base/git/long-lived.ts';
-import { listWorktrees } from '../../base/git/worktrees.ts';
+import { refuseUnknownTrunk } from '../../base/git/trunk.ts';
+import { worktreeOf } from '../../base/git/worktrees.ts';
 import { readBranchRecords, successionOf } from '../../plan/branch-records.ts';
 import { readState } from '../../plan/store.ts';
 import { liveClaim } from '../../run/claim.ts';
@@ -12,7 +14,7 @@ import { switchWith, takeIn } from '../../stack/branch.ts';
 import { stackOfPlan } from '../../stack/find.ts';
 import { fetchBranches, fetchHeadOf, type Project, readTips, type Tips } from '../../stack/project.ts';
 import { readRunBranches, runsRefOf } from '../../workspace/branches.ts';
-import { requireCommitted } from './work-branch.ts';
+import { refuseDuringMerge, requireCommitted } from './work-branch.ts';
 
 export interface Change {
   branch: string;
@@ -27,9 +29,8 @@ const MOST_SEARCHED = 200;
 
 export async function sync(project: Project, { dryRun = false } = {}): Promise<Change[]> {
   const { checkout, trunk } = project;
-  if (!trunk)
-    throw new Refusal('There is no way to tell the default branch. Run `git remote set-head origin <branch>`.');
-  if (isMerging(checkout)) throw new Refusal('A merge is under way. Commit or abort it, and run `yah sync` again.');
+  if (!trunk) refuseUnknownTrunk();
+  refuseDuringMerge(checkout, 'sync');
   const due = await findChanges(project, trunk);
   if (dryRun) return due;
   const done: Change[] = [];
@@ -142,7 +143,7 @@ async function apply(checkout: Checkout, { branch, action, commit = '' }: Change
     await requireCommitted(checkout);
     return switchWith(checkout, [branch]);
   }
-  const holder = (await listWorktrees(checkout)).find((each) => currentBranch(each) === branch);
+  const holder = await worktreeOf(checkout, branch);
   if (holder && (action === 'removed' || holder.root !== checkout.root))
     throw new Refusal(`It is checked out in ${holder.root}.`);
   if (holder) {

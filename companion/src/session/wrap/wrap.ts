@@ -8,18 +8,10 @@ import { type Edit, isInFile, type State } from '../../plan/state.ts';
 import { editState, planPaths, readState } from '../../plan/store.ts';
 import { liveClaim } from '../../run/claim.ts';
 import { type Committed, commitAll } from '../../stack/commit.ts';
-import { openProject } from '../../stack/project.ts';
 import { finishedPlans } from '../where/finished.ts';
 import { freshPulls, VIEW_PATIENCE_MS } from '../where/refresh.ts';
-import { describeSubmitted, type Submitted, submit } from './submit.ts';
-import {
-  isTracked,
-  placeBranch,
-  refuseDuringRun,
-  requireWorkBranch,
-  uncommittedWork,
-  workBranch,
-} from './work-branch.ts';
+import { describeSubmitted, type Submitted, submitCheckedOut } from './submit.ts';
+import { isTracked, refuseDuringRun, requireWorkBranch, uncommittedWork, workBranch } from './work-branch.ts';
 
 export interface WrapRequest {
   message: string;
@@ -110,10 +102,7 @@ async function wrapByHand(checkout: Checkout, asked: WrapRequest, onProgress: Pr
 
   // Before the proof too, which may be interrupted. A tracked plan would then be an uncommitted change.
   if (!tracked) await stampNext();
-  const project = await openProject(checkout);
-  const found = await placeBranch(project, branch);
-  const submission = { ready: true, from: checkout, onClosed: stampNext, onProgress };
-  const submitted = await submit(project, found, submission);
+  const submitted = await submitCheckedOut(checkout, { ready: true, onClosed: stampNext, onProgress });
   await stampNext();
   return { ...committed, next: request.next, submitted, advice: 'Safe to /clear.' };
 }

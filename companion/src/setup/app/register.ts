@@ -8,13 +8,16 @@ import {
 } from '../../../../action/src/github/apps.ts';
 import type { Connection, GitHub } from '../../../../action/src/github/client.ts';
 import { isFailure } from '../../../../action/src/github/errors.ts';
-import { putSecret, readSealingKey } from '../../../../action/src/github/secrets.ts';
+import { putSecret, readSealingKey, readSecretNames } from '../../../../action/src/github/secrets.ts';
 import { dataPath } from '../../base/config/data-folder.ts';
 import { messageOf, Refusal } from '../../base/errors.ts';
 import { writePrivately } from '../../base/files/write.ts';
 import { clientFor, clientOfApp, loadAppCrypto } from '../../base/github/client.ts';
 import { APP_KEY } from '../../run/hosted/names.ts';
+import type { GitHubFacts } from '../init/github-facts.ts';
 import { PERMISSIONS } from '../init/workflow.ts';
+import { readWorkflowFiles } from '../init/workflow-files.ts';
+import { appStepOf } from '../init/workflow-update.ts';
 import { serveManifest } from './manifest-page.ts';
 
 /** GitHub ends the manifest flow after an hour. */
@@ -28,7 +31,7 @@ export interface NewApp extends RegisteredApp {
   unstored?: string;
 }
 
-export const installUrl = (app: RegisteredApp) => `${app.html_url}/installations/new`;
+const installUrl = (app: RegisteredApp) => `${app.html_url}/installations/new`;
 
 /** It may not change workflows, so its key opens no more than a job's own token does. */
 function manifestFor({ owner, repo }: Connection, url: string) {
@@ -88,10 +91,34 @@ async function storeKey(client: GitHub, { slug, pem }: RegisteredApp): Promise<s
 }
 
 /** False if the App is not on the repository in good time, as when an owner of the organisation has to agree first. */
-export async function waitForInstallation(connection: Connection, app: RegisteredApp): Promise<boolean> {
+async function waitForInstallation(connection: Connection, app: RegisteredApp): Promise<boolean> {
   const key = { clientId: app.client_id, privateKey: app.pem };
   for (const end = Date.now() + INSTALL_MINUTES * 60_000; Date.now() < end; await sleep(POLL_MS)) {
     if (await findInstallation(await clientOfApp(connection, key))) return true;
   }
   return false;
+}
+
+/** Stands for the App in the changes that are shown before it exists. */
+export const FUTURE_APP = { slug: "<the App's name>", client_id: "<the App's client id>" };
+
+/** The repository to make an App for, or undefined when its workflow has one and the key is there. */
+export async function placeForNewApp(
+  root: string,
+  { connection, unread }: GitHubFacts,
+): Promise<Connection | undefined> {
+  if (!connection || unread) throw new Refusal(`--app needs GitHub, so nothing was written. ${unread}`);
+  const { own } = readWorkflowFiles(root);
+  if (!own || !appStepOf(own)) return connection;
+  const secrets = await readSecretNames(clientFor(connection));
+  return secrets?.includes(APP_KEY) === false ? connection : undefined;
+}
+
+/** Answers with what is left for the person to do. The files are written by now, so giving up here loses nothing. */
+export async function finishApp(connection: Connection, app: NewApp, tell: (line: string) => void): Promise<string[]> {
+  const install = `Install the App on ${connection.owner}/${connection.repo}: ${installUrl(app)}`;
+  if (app.unstored) return [app.unstored, install];
+  tell(`The App ${app.slug} is made, its key is in the secret ${APP_KEY}, and the files are written.\n${install}`);
+  const isInstalled = await waitForInstallation(connection, app).catch(() => false);
+  return isInstalled ? [] : [`The workflow fails until the App is installed. ${install}`];
 }

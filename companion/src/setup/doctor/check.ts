@@ -1,4 +1,10 @@
+// What doctor's checks share: the form of a finding, and one reading of the repository's working copy.
+
+import { type Policy, PolicyError, parsePolicy } from '../../../../action/src/rails/policy.ts';
+import { Refusal } from '../../base/errors.ts';
 import type { Checkout } from '../../base/git/checkout.ts';
+import { readPolicy } from '../../repo/policy.ts';
+import { landingBranches, readWorkflowFiles, type WorkflowFiles } from '../init/workflow-files.ts';
 
 /** A `problem` will stall a stack or break yah; a `warning` may. `unchecked` is never shown as healthy. */
 export interface Finding {
@@ -24,4 +30,42 @@ export const unchecked = (message: string, fix?: string): Finding => ({ level: '
 export function orElse(suspected: (Finding | false | undefined)[], allWell: string): Finding[] {
   const found = suspected.flatMap((finding) => finding || []);
   return found.length > 0 ? found : [ok(allWell)];
+}
+
+export interface Repository {
+  checkout: Checkout;
+  /** The defaults, where the file is missing or wrong. */
+  policy: Policy;
+  policyError?: Error;
+  trunks: string[];
+  workflows: WorkflowFiles;
+}
+
+const read = new WeakMap<Checkout, Promise<Repository>>();
+
+/** A check that applies only inside a repository. All of them share one reading of it. */
+export function repositoryCheck(
+  name: string,
+  decide: (repository: Repository) => Finding[] | Promise<Finding[]>,
+): Check {
+  return {
+    name,
+    async run(checkout) {
+      if (!checkout) return [];
+      const repository = read.get(checkout) ?? readRepository(checkout);
+      read.set(checkout, repository);
+      return decide(await repository);
+    },
+  };
+}
+
+async function readRepository(checkout: Checkout): Promise<Repository> {
+  let policyError: Error | undefined;
+  const policy = await readPolicy(checkout).catch((error: unknown) => {
+    if (!(error instanceof PolicyError || error instanceof Refusal)) throw error;
+    policyError = error;
+    return parsePolicy('');
+  });
+  const trunks = await landingBranches(checkout, policy);
+  return { checkout, policy, policyError, trunks, workflows: readWorkflowFiles(checkout.root) };
 }

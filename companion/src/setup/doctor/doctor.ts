@@ -4,15 +4,12 @@ import type { Checkout } from '../../base/git/checkout.ts';
 import type { Style } from '../../base/text/terminal.ts';
 import { counted } from '../../base/text/wording.ts';
 import { type Check, type Finding, unchecked } from './check.ts';
-import { ciCheck } from './ci.ts';
-import { githubCheck } from './github.ts';
+import { githubCheck, tokenCheck } from './github.ts';
 import { hostedCheck } from './hosted.ts';
 import { claudeCheck, codexCheck, configCheck, gitCheck, pluginCheck, sandboxCheck } from './machine.ts';
-import { policyCheck } from './policy.ts';
+import { policyCheck, verifyCheck } from './policy.ts';
 import { launcherCheck, statuslineCheck } from './saved-commands.ts';
-import { tokenCheck } from './token.ts';
-import { verifyCheck } from './verify.ts';
-import { workflowCheck } from './workflow.ts';
+import { ciCheck, workflowCheck } from './workflow.ts';
 
 const inRepository: Check = {
   name: 'repository',

@@ -1,16 +1,28 @@
-// The repository's settings on GitHub, which no file shows, and whether a stack lands under them.
+// What only GitHub can tell: what the token may do, the repository's settings, and whether a stack lands under them.
+
+import { canWrite, readViewer } from '../../../../action/src/github/access.ts';
 import type { GitHub } from '../../../../action/src/github/client.ts';
+import { isFailure } from '../../../../action/src/github/errors.ts';
 import { readSecretNames } from '../../../../action/src/github/secrets.ts';
+import { canReadChecks } from '../../../../action/src/github/token-reach.ts';
 import { isActionInstalled } from '../../../../action/src/github/workflows.ts';
 import { POLICY_PATH, WORKFLOW_PATH } from '../../../../action/src/rails/names.ts';
 import { messageOf, Refusal } from '../../base/errors.ts';
 import { connectCheckout } from '../../base/github/connect.ts';
 import { APP_KEY } from '../../run/hosted/names.ts';
+import { readTrunks } from '../init/github-facts.ts';
 import { appStepOf } from '../init/workflow-update.ts';
-import { adviceOf, type Obstacle, outlookOf, type Situation, USE_AN_APP } from '../landing/outlook.ts';
-import { readTrunks } from '../landing/read.ts';
-import { type Finding, ok, problem, unchecked, warning } from './check.ts';
-import { type Repository, repositoryCheck } from './repository.ts';
+import { adviceOf, type Obstacle, outlookOf, type Situation, USE_AN_APP } from '../landing.ts';
+import {
+  type Check,
+  type Finding,
+  ok,
+  problem,
+  type Repository,
+  repositoryCheck,
+  unchecked,
+  warning,
+} from './check.ts';
 
 export const githubCheck = repositoryCheck('github', async (repository) => {
   // What the files alone show is still said.
@@ -88,3 +100,32 @@ function findingOf({ check, why, change = USE_AN_APP, isReview }: Obstacle, { po
   const isProblem = check === 'ci' || (policy.auto_merge && !isReview);
   return { check, ...(isProblem ? problem : warning)(why, `${change.charAt(0).toUpperCase()}${change.slice(1)}.`) };
 }
+
+const FIX = 'Set GH_TOKEN to a token that may push here, or unset it and run `gh auth login`.';
+
+export const tokenCheck: Check = {
+  name: 'token',
+  async run(checkout) {
+    try {
+      const client = checkout && (await connectCheckout(checkout));
+      if (!client) return [];
+      const { viewer, repository } = await readViewer(client);
+      if (!(await canReadChecks(client))) {
+        return [
+          problem(
+            `It is ${viewer.login}'s, and cannot read check runs, so a run could not tell whether CI passed.`,
+            'A fine-grained token cannot be given that. Run `gh auth login`, or use a classic token with the repo scope.',
+          ),
+        ];
+      }
+      const permission = repository.viewerPermission;
+      if (!permission) return [unchecked(`GitHub does not say what ${viewer.login} may do here.`)];
+      if (canWrite(permission)) return [ok(`It is ${viewer.login}'s, who may push.`)];
+      return [problem(`It is ${viewer.login}'s, who may not push here.`, FIX)];
+    } catch (error) {
+      if (error instanceof Refusal) return [problem(error.message, 'Until then, no run can start.')];
+      if (isFailure(error, 'unauthorized', 'forbidden', 'not-found')) return [problem(error.message, FIX)];
+      throw error;
+    }
+  },
+};

@@ -16,8 +16,7 @@ import {
   type HostedWorkflow,
   usesEnvironment,
 } from '../init/hosted-workflows.ts';
-import { type Finding, orElse, problem, unchecked, warning } from './check.ts';
-import { type Repository, repositoryCheck } from './repository.ts';
+import { type Finding, orElse, problem, type Repository, repositoryCheck, unchecked, warning } from './check.ts';
 
 /** Only someone with write access, or time, can cause these. */
 const WRITERS_EVENTS = ['workflow_dispatch', 'status', 'schedule', 'push'];

@@ -1,10 +1,10 @@
-// Whether yah's own workflow can hear of every change and act on it.
+// Whether yah's own workflow hears of every change and can act on it, and whether CI runs on a phase's pull request.
 import { RAILS_JOB, WORKFLOW_PATH } from '../../../../action/src/rails/names.ts';
 import { type WorkflowFile, wakes } from '../../../../action/src/rails/workflows.ts';
+import { isFilteredToTrunk, triggersFor } from '../init/ci-triggers.ts';
 import { DISPATCH_GROUP, PERMISSIONS } from '../init/workflow.ts';
 import { actionStepOf, checksPulls, hasOwnToken, hasPermission } from '../init/workflow-files.ts';
-import { orElse, problem, warning } from './check.ts';
-import { repositoryCheck } from './repository.ts';
+import { ok, orElse, problem, repositoryCheck, warning } from './check.ts';
 
 const EVENTS = ['pull_request', 'pull_request_review', 'status', 'check_suite', 'workflow_dispatch', 'schedule'];
 const REWRITE = 'delete the file and run `yah init`';
@@ -63,3 +63,19 @@ function scopesMissingFrom(own: WorkflowFile): string[] {
   const missing = needed.filter(({ scope, level }) => !hasPermission(own, scope, level));
   return missing.map(({ scope, level }) => `${scope}: ${level}`);
 }
+
+export const ciCheck = repositoryCheck('ci', ({ workflows: { others }, trunks }) => {
+  if (others.some((workflow) => isFilteredToTrunk(workflow, trunks))) return [];
+  const forStacks = others.filter((workflow) => triggersFor(workflow).length > 0);
+  if (forStacks.length === 0) {
+    const message = 'No workflow here checks pull requests, and one with no check never merges.';
+    return [warning(message, 'Add CI that runs on every pull request, unless an outside service already does.')];
+  }
+  const byPathOnly = (workflow: WorkflowFile) =>
+    triggersFor(workflow).every((trigger) => trigger.paths ?? trigger['paths-ignore']);
+  if (forStacks.every(byPathOnly)) {
+    const message = 'All CI is filtered by path, so a phase that touches other paths gets no check and never merges.';
+    return [warning(message, 'Let one workflow run on every pull request.')];
+  }
+  return [ok(`Stacked pull requests are checked by ${forStacks.map(({ name }) => `"${name}"`).join(', ')}.`)];
+});

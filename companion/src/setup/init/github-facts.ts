@@ -1,13 +1,14 @@
 // What init asks GitHub. It can write its files without, so a failure here only leaves a note.
-import type { Connection } from '../../../../action/src/github/client.ts';
+import type { Connection, GitHub } from '../../../../action/src/github/client.ts';
 import { hasEnvironments } from '../../../../action/src/github/secrets.ts';
 import type { TrunkSettings } from '../../../../action/src/github/trunk-settings.ts';
+import { readTrunkSettings } from '../../../../action/src/github/trunk-settings.ts';
+import { defaultBranchOf } from '../../../../action/src/github/workflows.ts';
 import type { Policy } from '../../../../action/src/rails/policy.ts';
 import { messageOf } from '../../base/errors.ts';
 import type { Checkout } from '../../base/git/checkout.ts';
 import { clientFor } from '../../base/github/client.ts';
 import { locateRepository } from '../../base/github/connect.ts';
-import { readTrunks } from '../landing/read.ts';
 import { landingBranches } from './workflow-files.ts';
 
 export interface GitHubFacts {
@@ -36,4 +37,10 @@ export async function readGitHubFacts(checkout: Checkout, policy: Policy): Promi
   } catch (error) {
     return { ...facts, unread: messageOf(error) };
   }
+}
+
+/** Each trunk with its settings, which it lacks if GitHub has no such branch. */
+export async function readTrunks(client: GitHub, policy: Policy) {
+  const trunks = policy.trunks ?? [await defaultBranchOf(client)];
+  return Promise.all(trunks.map(async (trunk) => ({ trunk, settings: await readTrunkSettings(client, trunk) })));
 }

@@ -1,5 +1,4 @@
 // Works out what `yah init` would write. It writes nothing itself.
-
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { patternFor } from '../../../../action/src/rails/filter-pattern.ts';
@@ -13,7 +12,6 @@ import { type Change, changeTo } from './change.ts';
 import { isFilteredToTrunk, unfilteredCi } from './ci-triggers.ts';
 import type { GitHubFacts } from './github-facts.ts';
 import { companionOf, HOSTED_WORKFLOWS, updateHosted, withoutEnvironment } from './hosted-workflows.ts';
-import { renderPolicy } from './policy-file.ts';
 import { instructionsFile, SETTINGS_PATH, withInstructions, withPluginEnabled } from './teammates.ts';
 import { isPinned, renderWorkflow, type WorkflowSettings } from './workflow.ts';
 import { checksPulls, landingBranches, readWorkflowFiles, type WorkflowFiles } from './workflow-files.ts';
@@ -151,4 +149,24 @@ async function hostedChanges(
 
 function offer(question: string, change: Change | undefined): Change | undefined {
   return change && { ...change, question };
+}
+
+/** A policy that merges nothing, with the keys that most repositories go on to set. */
+function renderPolicy(action: string): string {
+  const source = parseAction(action);
+  const home = source ? `https://raw.githubusercontent.com/${source.repository}/${source.ref}` : '..';
+  return `# yaml-language-server: $schema=${home}/docs/yah.schema.json
+# yah's rules for this repository. They are read from the default branch, so a branch cannot loosen them.
+
+# Merge a pull request once every gate passes. While this is false, yah only draws maps and retargets.
+auto_merge: false
+# The logins whose phase pull requests may merge.
+authors: []
+
+# judge: required            # hold a pull request that was never judged
+# checks: [test]             # checks that must have reported, besides those that GitHub requires
+# sensitive: [migrations/**] # paths whose changes wait for a person
+# after_merge: [deploy.yml]  # workflows to dispatch, since a merge by GITHUB_TOKEN starts none
+# map: both                  # or body, comment, off
+`;
 }

@@ -1,12 +1,26 @@
 // The `yah` that each shell gets. A program cannot change its parent's folder, so `yah open` leaves the project's
 // path in the file that YAH_FOLDER_FILE names, and the function goes there afterwards.
 
+import { readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { isAbsolute, relative, resolve } from 'node:path';
 import { dataPath } from '../../base/config/data-folder.ts';
+import { writeCache } from '../../base/files/cache.ts';
+import { pluginPath } from '../../base/plugin-files.ts';
 import { singleQuoted } from '../../base/text/shell.ts';
 import { COMPLETION_SCRIPTS } from './completion-scripts.ts';
-import { locatorPath } from './locators.ts';
+
+/** The settings and the shell name these two small scripts, whose paths never change. Each finds yah and runs it. */
+const LOCATORS = ['statusline', 'yah'] as const;
+
+export const locatorPath = (name: (typeof LOCATORS)[number]) => resolve(dataPath('bin', `${name}.cjs`));
+
+export function installLocators(): void {
+  for (const name of LOCATORS) {
+    const script = readFileSync(pluginPath('dist', `locate-${name}.cjs`), 'utf8');
+    writeCache(locatorPath(name), `const SET_UP_FROM = ${JSON.stringify(pluginPath())};\n${script}`);
+  }
+}
 
 export const SHELLS = ['bash', 'zsh', 'fish', 'powershell', 'cmd'] as const;
 export type Shell = (typeof SHELLS)[number];

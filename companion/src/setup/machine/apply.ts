@@ -6,7 +6,7 @@ import { messageOf, Refusal } from '../../base/errors.ts';
 import { withLock } from '../../base/files/lock.ts';
 import { writeAtomically, writePrivately } from '../../base/files/write.ts';
 import { timeForName } from '../../base/text/time.ts';
-import { installLocators } from '../launcher/locators.ts';
+import { installLocators } from '../launcher/shells.ts';
 import { settingsPath } from './claude-files.ts';
 import type { Draft } from './draft.ts';
 import { readRecord, recordPath, writeRecord } from './record.ts';

@@ -1,8 +1,7 @@
 import { configPath } from '../../base/config/config.ts';
 import { asRecord, asText } from '../../base/files/json.ts';
 import { pluginPath } from '../../base/plugin-files.ts';
-import { locatorPath } from '../launcher/locators.ts';
-import { posixCommand } from '../launcher/shells.ts';
+import { locatorPath, posixCommand } from '../launcher/shells.ts';
 import { settingsPath } from './claude-files.ts';
 import type { Draft } from './draft.ts';
 import { readRecord } from './record.ts';

@@ -2,9 +2,9 @@ import { isDeepStrictEqual } from 'node:util';
 import { quietly } from '../../base/errors.ts';
 import { asRecord, parseJson } from '../../base/files/json.ts';
 import { settingsPath } from './claude-files.ts';
-import { nameOf } from './describe.ts';
 import { Draft } from './draft.ts';
 import type { Change } from './record.ts';
+import { nameOf } from './record.ts';
 import { callsOwnStatusline, savedStatusline } from './statusline.ts';
 
 /** Takes back each recorded change, newest first, unless the user has edited that part since. */

@@ -1,17 +1,59 @@
-// The questions of a guided setup. They only fill in wishes: nothing is written until the changes have been shown.
-import { confirm, select } from '@clack/prompts';
+// What the user wants set up, from their flags and their answers. Nothing is written until the changes have been shown.
+
+import { resolve } from 'node:path';
+import { select } from '@clack/prompts';
 import which from 'which';
 import { plainLine } from '../../../../action/src/map/escape.ts';
 import { readConfig } from '../../base/config/config.ts';
 import type { Tier } from '../../base/config/settings.ts';
 import { quietly } from '../../base/errors.ts';
+import { expandHome } from '../../base/files/paths.ts';
+import type { Shell } from '../../setup/launcher/shells.ts';
 import { startupFile } from '../../setup/launcher/startup-file.ts';
 import { instructionsPath } from '../../setup/machine/claude-files.ts';
 import { Draft } from '../../setup/machine/draft.ts';
-import { foreignStatusline, type StatuslineChoice } from '../../setup/machine/statusline.ts';
-import { draftSetup, type Wishes } from '../../setup/machine/wishes.ts';
-import { answer } from '../prompts.ts';
-import type { Flags } from './flags.ts';
+import { nodeCommand } from '../../setup/machine/programs.ts';
+import { readRecord } from '../../setup/machine/record.ts';
+import type { StatuslineChoice } from '../../setup/machine/statusline.ts';
+import { foreignStatusline } from '../../setup/machine/statusline.ts';
+import type { Wishes } from '../../setup/machine/wishes.ts';
+import { draftSetup } from '../../setup/machine/wishes.ts';
+import type { CommonOptions } from '../command.ts';
+import { answer, confirmed } from '../prompts.ts';
+
+export interface Flags
+  extends CommonOptions,
+    Pick<Wishes, 'ultracode' | 'autoUpdate' | 'autoMerge' | 'sandbox' | 'codex'> {
+  tier?: Tier;
+  statusline?: StatuslineChoice;
+  node?: string;
+  launcher?: Shell;
+  installLauncher?: string | true;
+  installRules?: string | true;
+  uninstall?: boolean;
+  dryRun?: boolean;
+  yes?: boolean;
+}
+
+/** Whether the flags leave it to setup what to do. An opt-in by itself changes its own thing and no other. */
+export function isGuided(flags: Flags): boolean {
+  const { ultracode, autoUpdate, autoMerge, sandbox, codex, launcher, installLauncher, installRules } = flags;
+  return ![ultracode, autoUpdate, autoMerge, sandbox, codex, launcher, installLauncher, installRules].some(Boolean);
+}
+
+export async function wishesFrom(flags: Flags): Promise<Wishes> {
+  const { tier, ultracode, autoUpdate, autoMerge, sandbox, codex, launcher, installLauncher, installRules, cwd } =
+    flags;
+  // No shell expands the ~ in --flag=~/file, nor does PowerShell anywhere.
+  const pathOf = (given: string | true) => (given === true ? undefined : resolve(cwd, expandHome(given)));
+  return {
+    ...{ tier, ultracode, autoUpdate, autoMerge, sandbox, codex },
+    node: flags.node === undefined ? (readRecord().node ?? ['node']) : nodeCommand(flags.node, cwd),
+    statusline: flags.statusline ?? (isGuided(flags) || tier ? 'keep' : 'skip'),
+    launcher: installLauncher ? await startupFile({ path: pathOf(installLauncher), shell: launcher }) : undefined,
+    rules: installRules ? (pathOf(installRules) ?? instructionsPath()) : undefined,
+  };
+}
 
 export async function interview(given: Wishes, flags: Flags): Promise<Wishes> {
   const foreign = foreignStatusline(new Draft());
@@ -22,7 +64,7 @@ export async function interview(given: Wishes, flags: Flags): Promise<Wishes> {
   const offer = async (more: Partial<Wishes>, message: string, initialValue = false) => {
     // What is set up already, or cannot be, is not worth a question.
     const changes = quietly(() => draftSetup({ node: given.node, statusline: 'skip', ...more }).changes);
-    if (changes?.length && answer(await confirm({ message, initialValue }))) Object.assign(wishes, more);
+    if (changes?.length && (await confirmed(message, initialValue))) Object.assign(wishes, more);
   };
   if (tier === 'max20') {
     await offer(

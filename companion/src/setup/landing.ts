@@ -1,11 +1,11 @@
-// Whether a green stack lands on a trunk with nobody there, and if not, the smallest change that would do it.
-import type { TrunkSettings } from '../../../../action/src/github/trunk-settings.ts';
-import { AUTO_MERGE_LABEL, POLICY_PATH, RAILS_JOB, WORKFLOW_PATH } from '../../../../action/src/rails/names.ts';
-import type { Policy } from '../../../../action/src/rails/policy.ts';
-import { isYahContext } from '../../../../action/src/rails/statuses.ts';
-import { someOf } from '../../base/text/wording.ts';
-import { isFilteredToTrunk, triggersFor } from '../init/ci-triggers.ts';
-import { hasOwnToken, hasPermission, type WorkflowFiles } from '../init/workflow-files.ts';
+// Whether a green stack lands on a trunk unattended, and if not, the smallest change that would let it.
+import type { TrunkSettings } from '../../../action/src/github/trunk-settings.ts';
+import { AUTO_MERGE_LABEL, POLICY_PATH, RAILS_JOB, WORKFLOW_PATH } from '../../../action/src/rails/names.ts';
+import type { Policy } from '../../../action/src/rails/policy.ts';
+import { isYahContext } from '../../../action/src/rails/statuses.ts';
+import { someOf } from '../base/text/wording.ts';
+import { isFilteredToTrunk, triggersFor } from './init/ci-triggers.ts';
+import { hasOwnToken, hasPermission, type WorkflowFiles } from './init/workflow-files.ts';
 
 export interface Situation {
   trunk: string;
