@@ -3,7 +3,7 @@ import { COMMAND_NAMES } from '../../companion/src/cli/catalogue.ts';
 import { suggest } from '../../companion/src/setup/launcher/suggest.ts';
 import { sandboxForTest } from '../rig/for-test.ts';
 import { projectPath } from '../rig/project.ts';
-import { deskForTest } from '../setup/launcher/desk.ts';
+import { projectsForTest } from '../setup/launcher/projects.ts';
 import { everyCommand, exampleOf, helpOf, root } from './definitions.ts';
 
 const suggested = async (...words: string[]) => (await suggest(root, words, async () => [])).map(({ word }) => word);
@@ -62,7 +62,7 @@ test.each([
 });
 
 test('bash completes commands, projects, phases and guides through the installed function', async () => {
-  const { home, shop, setup } = await deskForTest();
+  const { home, shop, setup } = await projectsForTest();
   await setup('--install-launcher', '.bashrc');
   const script = `. "$1"; complete -p yah
     for line in 'yah sh' 'yah doc' 'yah plan close P' 'yah guide critiq'; do
@@ -76,7 +76,7 @@ test('bash completes commands, projects, phases and guides through the installed
 const STARTS_AN_AGENT = ['yah open', 'yah run', 'yah judge', 'yah gpt'];
 
 test('each command, run from elsewhere with --cwd, prints no escape code into a pipe', async () => {
-  const { home, shop, recordLaunches } = await deskForTest();
+  const { home, shop, recordLaunches } = await projectsForTest();
   recordLaunches();
   const commands = everyCommand.filter(({ name, path }) => path.length <= 1 && !STARTS_AN_AGENT.includes(name));
   for (const { name, path, command } of commands) {
@@ -93,7 +93,7 @@ test('the catalogue lists exactly the commands that exist', () => {
 });
 
 test('a typing mistake is named, with a command that works', async () => {
-  const { shop } = await deskForTest();
+  const { shop } = await projectsForTest();
   const mistakes = [
     [['status'], 1, /^yah: unknown command 'status'\n.*yah where/],
     [['adopt', 'plan.md'], 1, /Did you mean yah plan adopt <file>/],
@@ -127,7 +127,7 @@ test('a reader that has gone, from either stream, changes no exit code', async (
 });
 
 test('--help shows the commands of a normal day, and `help all` shows the rest', async () => {
-  const { home } = await deskForTest({ isNew: true });
+  const { home } = await projectsForTest({ isNew: true });
   const listedIn = (text: string) => COMMAND_NAMES.filter((name) => new RegExp(`^  ${name}  `, 'm').test(text));
   const [front, all] = [(await home.yah(['--help'])).stdout, (await home.yah(['help', 'all'])).stdout];
   expect(listedIn(front)).toEqual(['open', 'where', 'plan', 'run', 'steer', 'prove', 'wrap', 'sync']);
@@ -137,6 +137,6 @@ test('--help shows the commands of a normal day, and `help all` shows the rest',
 });
 
 test('a shared option may come before the name of the command', async () => {
-  const { home, shop } = await deskForTest();
+  const { home, shop } = await projectsForTest();
   expect((await home.yah(['--cwd', shop.path, 'plan', 'show'])).stdout).toContain('Checkout');
 });

@@ -12,7 +12,7 @@ import { readRepoCache, writeRepoCache } from '../repo/cache.ts';
 import { hasChecks } from '../repo/checks/candidates.ts';
 import { shortened } from '../repo/checks/check.ts';
 import { readWorkingPolicy } from '../repo/policy.ts';
-import { type Draft, draftCommands } from '../setup/commands/draft.ts';
+import { type DraftedCommands, draftCommands } from '../setup/commands/draft.ts';
 import { keptCommands, withDraft } from '../setup/commands/policy-text.ts';
 import { applyChanges, changeTo } from '../setup/init/change.ts';
 import { notify, print } from './output.ts';
@@ -20,7 +20,7 @@ import { canAsk, confirmed } from './prompts.ts';
 
 type Options = { yes?: boolean; json?: boolean };
 
-export type DraftOutcome = Draft & { written: boolean };
+export type DraftOutcome = DraftedCommands & { written: boolean };
 
 const SHOWN = 'draft.json';
 const EVIDENCE_LINES = 6;
@@ -37,9 +37,9 @@ export async function offerDraft(checkout: Checkout, options: Options): Promise<
   const trunk = await findTrunk(checkout);
   const commit = await commitOf(checkout.root, trunk?.ref ?? 'HEAD');
   const kept = keptCommands(readTextIfPresent(join(checkout.root, POLICY_PATH)) ?? '');
-  // A yes is to the draft that was shown, so it is not tried a second time.
+  // --yes accepts the draft that was last shown, so its commands are not tried a second time.
   const key = JSON.stringify([commit, kept]);
-  const shown = options.yes ? readRepoCache<Draft>(checkout, SHOWN, key) : undefined;
+  const shown = options.yes ? readRepoCache<DraftedCommands>(checkout, SHOWN, key) : undefined;
   const say = (line: string) => notify(shortened(line));
   const draft = shown ?? (commit ? await draftCommands(checkout, { commit, kept, say }) : { commands: [], notRun: [] });
   writeRepoCache(checkout, SHOWN, options.yes ? undefined : withoutEvidence(draft), key);
@@ -59,10 +59,10 @@ export async function offerDraft(checkout: Checkout, options: Options): Promise<
 }
 
 /** A failure's output may hold a secret. */
-const withoutEvidence = (draft: Draft): Draft =>
+const withoutEvidence = (draft: DraftedCommands): DraftedCommands =>
   JSON.parse(JSON.stringify(draft, (key, value) => (key === 'evidence' ? undefined : value)));
 
-function renderDraft({ commands, notRun }: Draft, trunk: string): string {
+function renderDraft({ commands, notRun }: DraftedCommands, trunk: string): string {
   const detail = (evidence = '') => {
     const [cause = '', ...output] = stripVTControlCharacters(evidence).split('\n');
     return evidence

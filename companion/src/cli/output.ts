@@ -31,7 +31,7 @@ export function hasColour(): boolean {
   return process.stdout.isTTY === true && !process.env.NO_COLOR && process.env.TERM !== 'dumb';
 }
 
-/** For stdout. The words must say it all without the colour. */
+/** For stdout. The text must be clear without its colour too. */
 export function paint(style: Style, text: string): string {
   return hasColour() ? styled(style, text) : text;
 }

@@ -14,9 +14,9 @@ export async function runProgram(
     notify(`yah: ${messageOf(Object.assign(error, { path: 'the output' }))}`);
     process.exit(1);
   });
-  // There is nowhere left to report this one, and the exit code must stay the command's own.
+  // An error on stderr cannot be reported anywhere, and the exit code must stay the command's own.
   process.stderr.on('error', () => {});
-  // Past `ulimit -f` the write fails and says so. Unheard, the signal would also make signal-exit kill the process.
+  // A write past `ulimit -f` fails with an error that is reported. Without a listener, this signal would kill the process first.
   process.on('SIGXFSZ', () => {});
 
   try {

@@ -6,7 +6,7 @@ import { paint } from './output.ts';
 
 const CLEAR_LINE = '\r\x1b[K';
 
-/** The first that fits. They go by the text, since `--follow` has nothing else. */
+/** The first match wins. Lines are matched by their text, because `--follow` reads them back from a log. */
 const LINE_STYLES: [RegExp, Style][] = [
   [/^ |^\[yah\] iteration /, 'dim'],
   [/^\[yah\] stop, exit [08]:/, 'green'],
@@ -39,16 +39,16 @@ export function terminalScreen(): Screen {
   };
 }
 
-/** Aborts on Ctrl-C, a closed terminal or a kill, so that whatever is going can end its agents and keep its work. */
+/** Aborts on Ctrl-C, a closed terminal or a kill, so that the command can end its agents and keep its work. */
 export function interruption(): AbortSignal {
   const controller = new AbortController();
   const reasons = { SIGINT: 'interrupted by Ctrl-C', SIGHUP: 'its terminal closed', SIGTERM: 'asked to stop' };
   for (const [signal, reason] of Object.entries(reasons)) {
-    // Node undoes nohup, so output that goes to a file is what shows that the terminal does not matter.
+    // Node resets the signal that nohup ignores. If output goes to a file, a closed terminal must not stop the command.
     const matters = signal !== 'SIGHUP' || process.stdout.isTTY;
     process.on(signal, () => {
       if (!matters) return;
-      // Asked twice, it goes at once, and a run's watchdog does the rest.
+      // A second Ctrl-C exits at once. A run's watchdog process then cleans up.
       if (controller.signal.aborted && signal === 'SIGINT') process.exit(EXIT.interrupted);
       controller.abort(new Refusal(reason, EXIT.interrupted));
     });

@@ -23,7 +23,11 @@ const POLL_MS = 100;
 
 const answerSchema = z.union([storedProof, z.object({ error: z.string() })]);
 
-export async function proveOutsideTheTool(checkout: Checkout, claim: Claim, options: ProofOptions): Promise<Proof> {
+export async function proveInBackgroundIfNeeded(
+  checkout: Checkout,
+  claim: Claim,
+  options: ProofOptions,
+): Promise<Proof> {
   // A spike's proof runs nothing, and Claude Code's sandbox ends all that a command starts.
   if (!isStartedByAModel() || claim.kind === 'spike' || process.env.SANDBOX_RUNTIME)
     return prove(checkout, claim, options);
@@ -46,7 +50,7 @@ export async function proveOutsideTheTool(checkout: Checkout, claim: Claim, opti
     if (answer || isOver) rmSync(job, { recursive: true, force: true });
     if (answer && 'error' in answer) throw new Refusal(answer.error);
     if (answer) return answer;
-    if (isOver) throw new Refusal('The proof was ended before it had an answer. Try again.');
+    if (isOver) throw new Refusal('The proof was ended before it had an answer. Run the same command again.');
     await sleep(POLL_MS, undefined, { signal: options.signal });
   }
   throw new Refusal(
@@ -64,7 +68,7 @@ function start({ root }: Checkout, claim: Claim, job: string): void {
   writeCache(join(job, 'pid'), String(child.pid));
 }
 
-/** What the process of its own does. */
+/** The background process: proves the saved claim, and saves the answer. */
 export async function carryOutJob(checkout: Checkout, job: string, signal: AbortSignal): Promise<void> {
   const onProgress = (line: string) => appendFileSync(join(job, 'progress'), `${line}\n`);
   const claim = readJsonIfSound(join(job, 'claim')) as Claim;

@@ -13,7 +13,7 @@ import { planPaths, readState } from '../plan/store.ts';
 import { asPhase, type Found, findByBranch, findInPlans, requireSound } from '../stack/find.ts';
 import type { Project } from '../stack/project.ts';
 import { type PhaseView, readStack } from '../stack/view.ts';
-import { proveOutsideTheTool } from './background.ts';
+import { proveInBackgroundIfNeeded } from './background.ts';
 import { type Claim, claimOf, type Proof } from './claim.ts';
 import type { ProofOptions } from './questions.ts';
 
@@ -21,16 +21,21 @@ export async function proveByHand(project: Project, label: string | undefined, o
   const { checkout } = project;
   const found = await findSubject(project, label);
   const view = (await readStack(project, found)).find(({ phase }) => phase.label === found.phase.label);
-  if (view?.landed) throw new Refusal(`${found.phase.label} has landed, so there is nothing left to prove.`);
+  if (view?.landed)
+    throw new Refusal(
+      `${found.phase.label} has landed, so there is nothing left to prove. \`yah where\` shows what is next.`,
+    );
   if (!view?.head)
-    throw new Refusal(`${found.phase.label} has no commits yet: there is no branch ${found.phase.branch}.`);
+    throw new Refusal(
+      `${found.phase.label} has no commits yet: there is no branch ${found.phase.branch}. Build it with \`yah run ${found.phase.label}\`.`,
+    );
   if (currentBranch(checkout) === found.phase.branch) {
     const [{ changes }, plans] = await Promise.all([readWorkingState(checkout), planPaths(checkout)]);
     const uncommitted = changes.map(({ path }) => path).filter((path) => !plans.includes(path));
     if (uncommitted.length > 0)
       options.onProgress?.(`A proof is of the commit, so it leaves out your changes to ${someOf(uncommitted)}.`);
   }
-  return proveOutsideTheTool(checkout, claimAbout(project, found, view), options);
+  return proveInBackgroundIfNeeded(checkout, claimAbout(project, found, view), options);
 }
 
 export function claimAbout({ checkout }: Project, { plan, phase, phases }: Found, view: PhaseView): Claim {
@@ -41,7 +46,7 @@ async function findSubject(project: Project, label: string | undefined): Promise
   const { checkout, trunk } = project;
   const state = requireSound(await readState(checkout));
   const branch = currentBranch(checkout);
-  // A run builds in its own clone, so its person is usually on the trunk.
+  // A run builds in its own clone, so the user is usually on the trunk.
   const wanted = label ?? (branch === trunk ? state.current?.label : undefined);
   if (wanted) {
     const known = findPhase(state.plan, wanted)?.label;
@@ -50,7 +55,7 @@ async function findSubject(project: Project, label: string | undefined): Promise
     return found;
   }
   if (!branch || !trunk || branch === trunk)
-    throw new Refusal('Name a phase, or check out the branch that you want proved.');
+    throw new Refusal('Name a phase, as in `yah prove P2`, or check out the branch that you want proved.');
   return placeBranch(project, state, branch);
 }
 

@@ -1,18 +1,18 @@
-// What the questions that run something have to go on.
+// The commit under proof, as the questions that run checks see it, and how to run only the phase's own tests.
 import { isTestCase } from '../repo/areas.ts';
-import type { ChangedFile } from './changes.ts';
+import type { FileEdit } from './changes.ts';
 import type { Claim } from './claim.ts';
-import type { Piece } from './parts.ts';
-import { failuresIn, type Overlay, type Result, secondsOf, type Try } from './trials.ts';
+import type { ChangedPiece } from './parts.ts';
+import { failuresIn, type Overlay, type RunTrial, secondsOf, type TrialResult } from './trials.ts';
 
-export interface Case {
+export interface Subject {
   claim: Claim;
-  files: ChangedFile[];
-  pieces: Piece[];
+  files: FileEdit[];
+  pieces: ChangedPiece[];
   paths: { base: string[]; head: string[] };
   /** Of the trunk's checks and the `Check:` lines on the commit, all of which passed. */
-  passed: Result[];
-  tryOut: Try;
+  passed: TrialResult[];
+  tryOut: RunTrial;
 }
 
 /** Runners such as mocha and Cargo take every file at the top of a test folder. */
@@ -22,22 +22,22 @@ const IN_TEST_FOLDER =
 export const isRunByItself = (path: string) => isTestCase(path) || IN_TEST_FOLDER.test(path);
 
 /** The files with tests that the phase wrote or changed. */
-export const newTestsOf = ({ pieces }: Pick<Case, 'pieces'>) =>
+export const newTestsOf = ({ pieces }: Pick<Subject, 'pieces'>) =>
   pieces.filter(({ part, file }) => part === 'test' && !file.deleted).map(({ file }) => file);
 
 /** Long enough for a machine that is busy, and short enough that code which hangs is soon given up on. */
-export const patienceFor = (passed: Result[]) => Math.ceil(30 + 5 * secondsOf(passed));
+export const timeLimitFor = (passed: TrialResult[]) => Math.ceil(30 + 5 * secondsOf(passed));
 
 /** Takes out the test files that the phase did not touch, so that the project's own command runs only the phase's tests. */
-export function otherTests({ pieces, paths }: Case): Overlay[] {
+export function otherTests({ pieces, paths }: Subject): Overlay[] {
   const own = newTestsOf({ pieces });
   if (!own.some(({ path, role }) => isRunByItself(path) || role === 'source')) return [];
   const isOwn = new Set(own.map(({ path }) => path));
   return paths.head.filter((path) => isRunByItself(path) && !isOwn.has(path)).map((path) => ({ path }));
 }
 
-/** The same, but empty where the rest then fails on the commit itself, as when a script names each file. */
-export async function withoutOtherTests(about: Case): Promise<Overlay[]> {
+/** As `otherTests`, but empty if the checks cannot run without those files, as when a script names each one. */
+export async function withoutOtherTests(about: Subject): Promise<Overlay[]> {
   const { claim, passed, tryOut } = about;
   const overlay = otherTests(about);
   if (overlay.length === 0) return [];
@@ -47,7 +47,7 @@ export async function withoutOtherTests(about: Case): Promise<Overlay[]> {
     overlay,
     checks: 'tests',
     bail: true,
-    timeoutSeconds: patienceFor(passed),
+    timeoutSeconds: timeLimitFor(passed),
     keep: 'any',
   });
   const ranSome = results.some(({ runsTests, foundNoTests }) => runsTests && !foundNoTests);

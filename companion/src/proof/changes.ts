@@ -20,7 +20,7 @@ interface Lines {
   count: number;
 }
 
-export interface ChangedFile {
+export interface FileEdit {
   path: string;
   /** Its path on the base, where it was renamed. */
   from?: string;
@@ -36,7 +36,7 @@ export interface ChangedFile {
   hunks: { base: Lines; head: Lines }[];
 }
 
-export interface Span {
+export interface CommitRange {
   mergeBase: string;
   head: string;
 }
@@ -57,7 +57,7 @@ const PROGRAM = /(^|\/)s?bin\/[^./]+$/;
 
 type Roles = Pick<Policy, 'areas' | 'commands'>;
 
-export function roleOf(policy: Roles): (path: string) => ChangedFile['role'] {
+export function roleOf(policy: Roles): (path: string) => FileEdit['role'] {
   const areas = areasOf(policy);
   const runAsTest = [...(policy.commands.test ?? '').matchAll(SCRIPT)].map(([, path]) => path);
   return (path) => {
@@ -72,10 +72,10 @@ export function roleOf(policy: Roles): (path: string) => ChangedFile['role'] {
 
 export async function readChangedFiles(
   root: string,
-  { mergeBase, head }: Span,
+  { mergeBase, head }: CommitRange,
   policy: Roles,
   { renames = true } = {},
-): Promise<ChangedFile[]> {
+): Promise<FileEdit[]> {
   const diff = renames ? DIFF : [...DIFF, '--no-renames'];
   const [records, patch] = await Promise.all([
     gitRecords(root, [...diff, '--raw', '--no-abbrev', '-z', mergeBase, head, '--']),
@@ -84,7 +84,7 @@ export async function readChangedFiles(
   // Both list the files in one order, which spares reading git's quoted paths.
   const patches = `\n${patch}`.split('\ndiff --git ').slice(1);
   const role = roleOf(policy);
-  const files: Omit<ChangedFile, 'code'>[] = [];
+  const files: Omit<FileEdit, 'code'>[] = [];
   while (records.length > 0) {
     const [baseMode, headMode, baseId, headId, status = ''] = (records.shift() ?? '').slice(1).split(' ');
     const from = status.startsWith('R') ? records.shift() : undefined;
@@ -114,14 +114,14 @@ export async function readChangedFiles(
   });
 }
 
-export const changesCode = ({ code }: ChangedFile) => code.before.join('\n') !== code.after.join('\n');
+export const changesCode = ({ code }: FileEdit) => code.before.join('\n') !== code.after.join('\n');
 
 /** Its path, and its old one where it was renamed. */
-export const pathsOf = ({ path, from }: ChangedFile) => (from ? [from, path] : [path]);
+export const pathsOf = ({ path, from }: FileEdit) => (from ? [from, path] : [path]);
 
 const entryOf = (mode = '', id = '') => (Number(mode) === 0 ? undefined : { mode, id });
 
-function hunkAt(line: string): ChangedFile['hunks'] {
+function hunkAt(line: string): FileEdit['hunks'] {
   const [, baseStart, baseCount, headStart, headCount] =
     line.match(/^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@/) ?? [];
   // git numbers an empty side by the line before it.
@@ -130,7 +130,7 @@ function hunkAt(line: string): ChangedFile['hunks'] {
 }
 
 /** By what each commit does, since its message survives an amend that adds anything at all. */
-export async function onlyReverts(root: string, { mergeBase, head }: Span): Promise<boolean> {
+export async function onlyReverts(root: string, { mergeBase, head }: CommitRange): Promise<boolean> {
   const log = ['log', '-z', '--no-merges', '--no-show-signature', '--format=%H %b', `${mergeBase}..${head}`];
   const commits = await gitRecords(root, log);
   const change = async (from: string, to: string) => {

@@ -8,11 +8,11 @@ import type { PlanFile } from '../plan/plan-file.ts';
 import type { StackedPhase } from '../plan/stack.ts';
 import type { Kind } from '../plan/state.ts';
 import type { PhaseView } from '../stack/view.ts';
-import { type ChangedFile, pathsOf, type Span } from './changes.ts';
+import { type CommitRange, type FileEdit, pathsOf } from './changes.ts';
 import type { Decision } from './kinds/decision.ts';
 
-/** That the commit `head` finishes a phase. */
-export interface Claim extends Span {
+/** A claim that the commit `head` finishes a phase. */
+export interface Claim extends CommitRange {
   branch: string;
   /** Absent for a branch that is no phase of a plan. */
   label?: string;
@@ -27,7 +27,7 @@ export interface Claim extends Span {
 }
 
 /** Why a commit is not proven. */
-export interface Objection {
+export interface ProofObjection {
   /** A full sentence, for the builder and for the pull request. */
   reason: string;
   /** What the builder can do about it. */
@@ -35,26 +35,26 @@ export interface Objection {
   evidence?: string;
   /** `once` fails the first time, so that the builder hears of it, and needs a look after that. */
   outcome: 'failed' | 'needs-look' | 'cannot-run' | 'once';
-  /** For `once`: the files or tasks in question. A new one is news to the builder. */
+  /** For `once`: the files or tasks in question. One that the builder has not been told of fails the commit again. */
   about?: string[];
   /** What `yah retro` counts it under. */
   cause?: { source: 'check' | 'gate'; subject: string };
 }
 
-export interface Proof extends Span {
+export interface Proof extends CommitRange {
   /** `unverified` means that nothing objects, and that the repository has no check. */
   outcome: 'proven' | 'failed' | 'needs-look' | 'unverified' | 'cannot-run';
-  objections: Objection[];
+  objections: ProofObjection[];
   facts: ProofFacts;
   /** How risky the changed paths are. */
   tier?: string;
   /** The paths of the pictures that its checks left. */
   pictures: string[];
-  /** A spike's. */
+  /** Only a spike has one. */
   decision?: Decision;
 }
 
-interface Place {
+interface PhaseInPlan {
   phase: StackedPhase;
   phases: StackedPhase[];
   /** False for a branch that only stands in for a phase. */
@@ -64,11 +64,13 @@ interface Place {
 }
 
 export function claimOf(
-  { phase, phases, inPlan, planFile }: Place,
+  { phase, phases, inPlan, planFile }: PhaseInPlan,
   { head, mergeBase, pull }: Pick<PhaseView, 'head' | 'mergeBase' | 'pull'>,
 ): Claim {
   if (!head || !mergeBase)
-    throw new Refusal(`${phase.branch} has no commits, or shares no history with ${phase.base}, so it has no proof.`);
+    throw new Refusal(
+      `${phase.branch} has no commits, or shares no history with ${phase.base}, so it has no proof. Check its base with \`yah plan show\`.`,
+    );
   const planned = ({ label }: StackedPhase) =>
     inPlan ? planFile?.phases.find((each) => each.label === label) : undefined;
   const below = new Set<StackedPhase>([phase]);
@@ -102,7 +104,7 @@ export function termsOf({ label, kind }: StackedPhase, planFile?: PlanFile): num
 }
 
 /** Whether one of these lines of a plan names the file, its folder or a pattern that covers it. */
-export function isListed(planned: FileChange[], file: ChangedFile): boolean {
+export function isListed(planned: FileChange[], file: FileEdit): boolean {
   const names = planned.flatMap(({ path, from }) => (from ? [from, path] : [path]));
   return names.some((name) => pathsOf(file).some(coveredBy(name)));
 }

@@ -1,12 +1,12 @@
 // Which changes would no test miss? One hunk at a time is undone and the tests are run, for as long as the time box lasts.
 import type { Place, ProofFacts } from '../../../action/src/map/proof.ts';
 import { readBlobs } from '../base/git/files.ts';
-import { type Case, withoutOtherTests } from './case.ts';
-import { type ChangedFile, changesCode } from './changes.ts';
+import { type Subject, withoutOtherTests } from './case.ts';
+import { changesCode, type FileEdit } from './changes.ts';
 import { codeLines } from './code-lines.ts';
 import { failuresIn, type Overlay, secondsOf } from './trials.ts';
 
-interface Hunk extends Place {
+interface UndoableHunk extends Place {
   size: number;
   /** Its file with it undone. Undefined where that changes only comments. */
   undone(): Promise<Overlay | undefined>;
@@ -16,9 +16,9 @@ const MOST_PLACES = 8;
 /** Tests seldom look at these, so each would be named, and crowd out the code. */
 const UNTESTED = /\.(s?css|less|d\.ts|pyi)$/;
 
-export async function unnoticedHunks(root: string, about: Case, boxSeconds: number): Promise<ProofFacts['hunks']> {
+export async function unnoticedHunks(root: string, about: Subject, boxSeconds: number): Promise<ProofFacts['hunks']> {
   const { claim, files, pieces, passed, tryOut } = about;
-  const isCode = (file: ChangedFile) =>
+  const isCode = (file: FileEdit) =>
     file.role === 'source' &&
     !UNTESTED.test(file.path) &&
     changesCode(file) &&
@@ -35,7 +35,7 @@ export async function unnoticedHunks(root: string, about: Case, boxSeconds: numb
   const secondsLeft = () => (deadline - performance.now()) / 1000;
   // Undoing a hunk can make a loop endless. That is a test that fails, unless it was the time box that ended it.
   const patience = 5 + 3 * suiteSeconds;
-  const isNoticed = async (hunk: Hunk, overlay: Overlay[]) => {
+  const isNoticed = async (hunk: UndoableHunk, overlay: Overlay[]) => {
     const timeoutSeconds = Math.min(patience, secondsLeft());
     const name = `without ${hunk.path}:${hunk.from}`;
     const trial = {
@@ -71,7 +71,7 @@ export async function unnoticedHunks(root: string, about: Case, boxSeconds: numb
   return { total, tried, unnoticed: unnoticed.length, first: unnoticed.slice(0, MOST_PLACES) };
 }
 
-function hunksOf(root: string, { path, base, head, hunks }: ChangedFile): Hunk[] {
+function hunksOf(root: string, { path, base, head, hunks }: FileEdit): UndoableHunk[] {
   if (!head?.mode.startsWith('100')) return [];
   return hunks.map((hunk) => ({
     path,

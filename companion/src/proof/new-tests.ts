@@ -1,24 +1,24 @@
 // Do the phase's own tests and `Check:` lines show anything? They are run on the base's code, where they should fail.
 import { firstOf, type ProofFacts } from '../../../action/src/map/proof.ts';
 import { stemOf } from '../repo/paths.ts';
-import { type Case, isRunByItself, newTestsOf, otherTests, patienceFor, withoutOtherTests } from './case.ts';
-import type { ChangedFile } from './changes.ts';
-import type { Objection } from './claim.ts';
+import { isRunByItself, newTestsOf, otherTests, type Subject, timeLimitFor, withoutOtherTests } from './case.ts';
+import type { FileEdit } from './changes.ts';
+import type { ProofObjection } from './claim.ts';
 import { named } from './kinds/rules.ts';
-import { failuresIn, type Overlay, type Result } from './trials.ts';
+import { failuresIn, type Overlay, type TrialResult } from './trials.ts';
 import { renderFailures } from './verify/render.ts';
 
 interface Answer {
-  objections: Objection[];
+  objections: ProofObjection[];
   newTests?: ProofFacts['newTests'];
 }
 
 const ADD_A_TEST = 'Add a test that shows the fault: it must fail without your change and pass with it.';
 
-const failed = (reason: string): Objection[] => [{ outcome: 'failed', reason, advice: ADD_A_TEST }];
+const failed = (reason: string): ProofObjection[] => [{ outcome: 'failed', reason, advice: ADD_A_TEST }];
 
 /** Only shown, except for a fix, which must have a test that fails on the base. An old test will do. */
-export async function newTestsOnBase(about: Case): Promise<Answer> {
+export async function newTestsOnBase(about: Subject): Promise<Answer> {
   const { claim, files, pieces, passed, tryOut } = about;
   const isFix = claim.kind === 'fix';
   const tests = newTestsOf(about);
@@ -31,14 +31,14 @@ export async function newTestsOnBase(about: Case): Promise<Answer> {
 
   // With no new test the base is taken as it is, so that a new script cannot fail there for lack of what it runs.
   const overlay = tests.length > 0 ? pieces.map(({ asNow }) => asNow) : [];
-  const firstFailure = async (without: Overlay[]): Promise<Result | undefined> => {
-    const trial = { commit: claim.mergeBase, overlay: [...overlay, ...without], timeoutSeconds: patienceFor(passed) };
+  const firstFailure = async (without: Overlay[]): Promise<TrialResult | undefined> => {
+    const trial = { commit: claim.mergeBase, overlay: [...overlay, ...without], timeoutSeconds: timeLimitFor(passed) };
     const results = await tryOut({ ...trial, name: "the base's code", checks: 'tests', bail: true, keep: 'any' });
     return failuresIn(results).find(({ foundNoTests }) => !foundNoTests);
   };
   const others = otherTests(about);
   let failure = await firstFailure(others);
-  // Only a fix is held to the answer, so only there is a second run worth its time when the first looks clear.
+  // The answer can fail only a fix, so only for a fix is a clear result confirmed by running the whole suite.
   const needsWholeSuite = failure
     ? (isFix || !isOwnFailure(failure, others)) && (await withoutOtherTests(about)).length === 0
     : isFix;
@@ -62,25 +62,25 @@ export async function newTestsOnBase(about: Case): Promise<Answer> {
 }
 
 /** Tests ran and failed, and not for lack of a file that was taken out. */
-const isOwnFailure = ({ tally, evidence }: Result, takenOut: Overlay[]) =>
+const isOwnFailure = ({ tally, evidence }: TrialResult, takenOut: Overlay[]) =>
   evidence !== undefined && Boolean(tally?.failed) && !takenOut.some(({ path }) => evidence.includes(stemOf(path)));
 
 /** With `verify: ci` no test can run here. */
-export function fixUnrun(tests: ChangedFile[]): Objection[] {
+export function fixUnrun(tests: FileEdit[]): ProofObjection[] {
   if (tests.length === 0) return failed('It is a fix, and it changes no test.');
   return [
     { outcome: 'needs-look', reason: 'It is a fix, and with `verify: ci` nothing can run its test on the base.' },
   ];
 }
 
-export async function checkLinesOnBase({ claim, passed, tryOut }: Case): Promise<ProofFacts['checkLines']> {
+export async function checkLinesOnBase({ claim, passed, tryOut }: Subject): Promise<ProofFacts['checkLines']> {
   if (claim.checkLines.length === 0) return undefined;
   const results = await tryOut({
     name: 'before the phase',
     commit: claim.mergeBase,
     checks: passed.some(({ isLine }) => !isLine) ? 'builds' : 'none',
     lines: claim.checkLines,
-    timeoutSeconds: patienceFor(passed),
+    timeoutSeconds: timeLimitFor(passed),
     keep: 'any',
   });
   return results

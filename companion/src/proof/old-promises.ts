@@ -2,26 +2,26 @@
 import { firstOf, type ProofFacts } from '../../../action/src/map/proof.ts';
 import { isTest } from '../repo/areas.ts';
 import { nameOf } from '../repo/paths.ts';
-import { type Case, isRunByItself, newTestsOf, otherTests, patienceFor } from './case.ts';
-import { type Claim, isListed, type Objection } from './claim.ts';
+import { isRunByItself, newTestsOf, otherTests, type Subject, timeLimitFor } from './case.ts';
+import { type Claim, isListed, type ProofObjection } from './claim.ts';
 import { named } from './kinds/rules.ts';
-import type { Piece } from './parts.ts';
+import type { ChangedPiece } from './parts.ts';
 import { testsTurnedOff } from './skips.ts';
-import { failuresIn, type Result } from './trials.ts';
+import { failuresIn, type TrialResult } from './trials.ts';
 import { renderFailures } from './verify/render.ts';
 
 interface Answer {
-  objections: Objection[];
+  objections: ProofObjection[];
   oldTests?: ProofFacts['oldTests'];
 }
 
 const COVERAGE_FELL_SHORT = /coverage.*(threshold|not met|not reached|below|less than)/i;
 
-const filesOf = (pieces: Piece[]) => pieces.map(({ file }) => file);
-const isTests = ({ part }: Piece) => part === 'test';
+const filesOf = (pieces: ChangedPiece[]) => pieces.map(({ file }) => file);
+const isTests = ({ part }: ChangedPiece) => part === 'test';
 
 /** `failBefore` says whether the phase's own tests were seen to fail on the base's code. */
-export async function oldPromises(about: Case, failBefore: boolean): Promise<Answer> {
+export async function oldPromises(about: Subject, failBefore: boolean): Promise<Answer> {
   const { claim, pieces, passed } = about;
   // A new Rust file has no old version to run, but may turn its own tests off.
   const tests = [
@@ -31,7 +31,7 @@ export async function oldPromises(about: Case, failBefore: boolean): Promise<Ans
   if (pieces.length === 0) return { objections: testsTurnedOff(tests) };
   const results = await tryUndoing(about, pieces, "the base's tests");
   const failures = broken(about, results);
-  const skippedIn = (some: Result[]) =>
+  const skippedIn = (some: TrialResult[]) =>
     some.reduce((sum, { tally, isLine }) => sum + (isLine ? 0 : (tally?.skipped ?? 0)), 0);
   const counts = {
     now: skippedIn(passed),
@@ -59,7 +59,7 @@ export async function oldPromises(about: Case, failBefore: boolean): Promise<Ans
 }
 
 /** With `verify: ci` nothing runs here, so a person has to read what would have been run. */
-export function oldPromisesUnrun(claim: Claim, pieces: Piece[]): Answer {
+export function oldPromisesUnrun(claim: Claim, pieces: ChangedPiece[]): Answer {
   const doubtful = notExcused(claim, pieces).filter((piece) => piece.existed || piece.choosesTests);
   const reason = `It changes ${named(filesOf(doubtful))}, and with \`verify: ci\` the old version cannot be run here.`;
   return {
@@ -71,7 +71,7 @@ export function oldPromisesUnrun(claim: Claim, pieces: Piece[]): Answer {
   };
 }
 
-function tryUndoing({ claim, passed, tryOut }: Case, pieces: Piece[], name: string): Promise<Result[]> {
+function tryUndoing({ claim, passed, tryOut }: Subject, pieces: ChangedPiece[], name: string): Promise<TrialResult[]> {
   const own = claim.checkLines.filter((line) => runsWhatWasEdited(line, pieces));
   return tryOut({
     name,
@@ -80,12 +80,12 @@ function tryUndoing({ claim, passed, tryOut }: Case, pieces: Piece[], name: stri
     checks: pieces.every(isTests) ? 'tests' : 'all',
     lines: [...(pieces.some(({ existed }) => existed) ? claim.checkLinesBelow : []), ...own],
     // A change to the settings may be what made the commit's own checks quick.
-    timeoutSeconds: pieces.every(isTests) ? 4 * patienceFor(passed) : undefined,
+    timeoutSeconds: pieces.every(isTests) ? 4 * timeLimitFor(passed) : undefined,
   });
 }
 
 /** Most of a phase's own `Check:` lines need its new tests. One that runs an old test or script is a promise too. */
-function runsWhatWasEdited(line: string, pieces: Piece[]): boolean {
+function runsWhatWasEdited(line: string, pieces: ChangedPiece[]): boolean {
   const namedTests = pieces.filter((piece) => isTests(piece) && line.includes(piece.file.path));
   if (namedTests.length > 0) return namedTests.every(({ existed }) => existed);
   const script = line.match(/\b(?:run|yarn|pnpm) +(?!run )([\w:.-]+)/)?.[1];
@@ -95,15 +95,15 @@ function runsWhatWasEdited(line: string, pieces: Piece[]): boolean {
 }
 
 /** A base with no tests has promised nothing by them, however its test command ends. */
-function broken({ paths, pieces }: Case, results: Result[]): Result[] {
+function broken({ paths, pieces }: Subject, results: TrialResult[]): TrialResult[] {
   const hadTests =
     paths.base.some((path) => isTest(path) || path.endsWith('.rs')) ||
     pieces.some((piece) => isTests(piece) && piece.existed);
   return failuresIn(results).filter(({ runsTests, foundNoTests }) => hadTests || !(runsTests || foundNoTests));
 }
 
-function mayChange({ files: planned }: Claim, pieces: Piece[]): (piece: Piece) => boolean {
-  const isApproved = ({ file }: Piece) => {
+function mayChange({ files: planned }: Claim, pieces: ChangedPiece[]): (piece: ChangedPiece) => boolean {
+  const isApproved = ({ file }: ChangedPiece) => {
     // A plan lists a Rust source file for its code, which says nothing of the tests at its end.
     if (file.role === 'source' && file.path.endsWith('.rs')) return false;
     const marks = file.deleted && isRunByItself(file.path) ? '->' : '~->';
@@ -111,21 +111,21 @@ function mayChange({ files: planned }: Claim, pieces: Piece[]): (piece: Piece) =
     return isListed(lines, file);
   };
   const listed = pieces.filter((piece) => isTests(piece) && piece.existed && isApproved(piece));
-  const isSnapshotOfListed = ({ file }: Piece) =>
+  const isSnapshotOfListed = ({ file }: ChangedPiece) =>
     listed.some((test) => nameOf(file.path) === `${nameOf(test.file.path)}.snap`);
   return (piece) => listed.includes(piece) || isSnapshotOfListed(piece);
 }
 
 /** The pieces that stay as the base has them. A test that the plan changes may need the new files beside it. */
-function notExcused(claim: Claim, pieces: Piece[]): Piece[] {
+function notExcused(claim: Claim, pieces: ChangedPiece[]): ChangedPiece[] {
   const isPlanned = mayChange(claim, pieces);
   if (!pieces.some(isPlanned)) return pieces;
-  const isNewTest = (piece: Piece) =>
+  const isNewTest = (piece: ChangedPiece) =>
     isTests(piece) && !piece.existed && (!piece.choosesTests || isListed(claim.files, piece.file));
   return pieces.filter((piece) => !isPlanned(piece) && !isNewTest(piece));
 }
 
-function brokenPromise(pieces: Piece[], failures: Result[]): Objection {
+function brokenPromise(pieces: ChangedPiece[], failures: TrialResult[]): ProofObjection {
   const old = pieces.filter((piece) => piece.existed || !isTests(piece));
   const files = filesOf(old.length > 0 ? old : pieces);
   return {
@@ -140,7 +140,7 @@ function brokenPromise(pieces: Piece[], failures: Result[]): Objection {
 
 /** New settings can also hide a new test that fails. Once the new tests are seen to run, those that the plan lists
  * are trusted, and so is a conftest.py, where new tests usually get their fixtures. */
-async function hiddenFailures(about: Case, failBefore: boolean): Promise<Objection[]> {
+async function hiddenFailures(about: Subject, failBefore: boolean): Promise<ProofObjection[]> {
   const { claim, pieces, tryOut } = about;
   const settings = pieces.filter(({ choosesTests }) => choosesTests);
   const tests = newTestsOf({ pieces: pieces.filter(({ choosesTests }) => !choosesTests) });
@@ -155,7 +155,7 @@ async function hiddenFailures(about: Case, failBefore: boolean): Promise<Objecti
   return failures.length > 0 ? [brokenPromise(settings, failures)] : [];
 }
 
-function oldTestsOf(claim: Claim, pieces: Piece[], hold: boolean | undefined): Answer['oldTests'] {
+function oldTestsOf(claim: Claim, pieces: ChangedPiece[], hold: boolean | undefined): Answer['oldTests'] {
   const old = pieces.filter((piece) => piece.existed || !isTests(piece));
   const isPlanned = mayChange(claim, pieces);
   const some = (planned: boolean) =>

@@ -9,15 +9,15 @@ import { gitRecords } from '../base/git/git.ts';
 import { isTestCase } from '../repo/areas.ts';
 import { kindOf } from '../repo/context/index/kind.ts';
 import { folderOf, nameOf, stemOf, upwardFrom, within } from '../repo/paths.ts';
-import type { ChangedFile } from './changes.ts';
+import type { FileEdit } from './changes.ts';
 import { codeLines } from './code-lines.ts';
 import type { Overlay } from './trials.ts';
 
 type Part = 'product' | 'test' | 'settings';
 
 /** A change to the tests or the settings. */
-export interface Piece {
-  file: ChangedFile;
+export interface ChangedPiece {
+  file: FileEdit;
   part: Exclude<Part, 'product'>;
   /** It has a say in which tests run: settings do, and so do a conftest.py and a script that a check starts. */
   choosesTests: boolean;
@@ -60,12 +60,12 @@ export interface Checking {
 export async function readPieces(
   root: string,
   commit: string,
-  files: ChangedFile[],
+  files: FileEdit[],
   basePaths: string[],
   checking: Checking,
-): Promise<Piece[]> {
+): Promise<ChangedPiece[]> {
   const oldFolders = new Set(['.', ...basePaths.flatMap((path) => upwardFrom(folderOf(path)))]);
-  const pieces: Piece[] = [];
+  const pieces: ChangedPiece[] = [];
   for (const file of files) {
     const { path, base, head } = file;
     const named = partOf(file, checking);
@@ -106,7 +106,7 @@ export async function readPieces(
 }
 
 export function partOf(
-  { path, role }: Pick<ChangedFile, 'path' | 'role'>,
+  { path, role }: Pick<FileEdit, 'path' | 'role'>,
   { definedBy, checkLines }: Checking,
   isImportedByProduct = false,
 ): Part {

@@ -3,11 +3,11 @@ import { coveredBy } from '../../../action/src/map/file-tree.ts';
 import { firstOf, type ProofFacts } from '../../../action/src/map/proof.ts';
 import { isTestCase } from '../repo/areas.ts';
 import { isInside, nameOf } from '../repo/paths.ts';
-import type { ChangedFile } from './changes.ts';
-import { type Claim, isListed, type Objection } from './claim.ts';
+import type { FileEdit } from './changes.ts';
+import { type Claim, isListed, type ProofObjection } from './claim.ts';
 
 export interface Delivery {
-  files: ChangedFile[];
+  files: FileEdit[];
   /** Every path of the commit. */
   paths: string[];
   /** The `Decided:` lines of the phase's commits. */
@@ -28,7 +28,7 @@ const NOTE =
 const MAY_BE_EMPTY = /(^|\/)__init__\.pyi?$/;
 const KINDS_OF_CODE = ['feature', 'fix', 'hotfix'];
 
-export function missingWork(claim: Claim, delivery: Delivery): Objection[] {
+export function missingWork(claim: Claim, delivery: Delivery): ProofObjection[] {
   const gaps = [
     ...claim.openTasks.map((task) => ({ name: task, reason: `The sub-task "${task}" is not ticked.` })),
     ...plannedFileGaps(claim, delivery),
@@ -48,8 +48,8 @@ function plannedFileGaps({ files: planned }: Claim, { files, paths }: Delivery):
   });
 }
 
-/** A new file that is only there to be there. */
-function isPlaceholder({ path, role, base, code, added }: ChangedFile): boolean {
+/** A new file with no code in it. */
+function isPlaceholder({ path, role, base, code, added }: FileEdit): boolean {
   if (base || code.after.length > 0 || MAY_BE_EMPTY.test(path)) return false;
   return isTestCase(path) || (role === 'source' && /^\s*$|todo|placeholder|stub/i.test(added.join('\n')));
 }
@@ -67,7 +67,7 @@ function lackOfWork({ label, kind, files: planned }: Claim, { files, brainDir }:
       return [];
     return [{ reason: 'It changes only documents, and the plan lists code.' }];
   }
-  const isNote = ({ path, role }: ChangedFile) =>
+  const isNote = ({ path, role }: FileEdit) =>
     isInside(path, brainDir) ||
     (kind !== 'docs' && kind !== 'research' && (role === 'doc' || !path.includes('/')) && NOTE.test(path)) ||
     (role === 'doc' && KINDS_OF_CODE.includes(kind ?? ''));
@@ -76,7 +76,7 @@ function lackOfWork({ label, kind, files: planned }: Claim, { files, brainDir }:
 }
 
 /** Most `Decided:` lines are about something else, so one that does not name the gap counts only the second time. */
-function objectionTo({ name, reason }: Gap, decided: string[]): Objection {
+function objectionTo({ name, reason }: Gap, decided: string[]): ProofObjection {
   const given = name && decided.findLast((line) => line.toLowerCase().includes(name.toLowerCase()));
   if (given) return { outcome: 'needs-look', reason: `${reason} The builder decided: ${given}` };
   const advice = 'Do that work. If the plan is wrong there, commit a `Decided:` line that names it and says why.';

@@ -9,10 +9,10 @@ import { assessRisk } from '../repo/impact/tier.ts';
 import { readPolicyAt } from '../repo/policy.ts';
 import { decidedSince } from '../stack/history.ts';
 import { onlyReverts, readChangedFiles } from './changes.ts';
-import type { Claim, Objection, Proof } from './claim.ts';
+import type { Claim, Proof, ProofObjection } from './claim.ts';
 import { hasDecided, readDecisions } from './kinds/decision.ts';
 import { DIFF_RULES, type Ruling } from './kinds/rules.ts';
-import { settle } from './once.ts';
+import { settleWarnings } from './once.ts';
 import { missingWork, scopeOf } from './planned-work.ts';
 import { type ProofOptions, runQuestions } from './questions.ts';
 import { forgetOldCommits, picturesOf, proofSlot } from './store.ts';
@@ -50,7 +50,7 @@ export async function prove(checkout: Checkout, claim: Claim, options: ProofOpti
   const reading = { checkout, claim, trunk, policy, files, paths: { base, head: now } };
   const ran = await runQuestions(reading, read, options);
 
-  const objections = settle(checkout, claim, [...ran.objections, ...read]);
+  const objections = settleWarnings(checkout, claim, [...ran.objections, ...read]);
   const pictures = picturesOf(checkout, head);
   const facts = { ...scope, ...ran.facts, pictures: pictures.length || undefined };
   const { tier } = assessRisk(
@@ -67,19 +67,19 @@ export async function prove(checkout: Checkout, claim: Claim, options: ProofOpti
   return proof;
 }
 
-function objectionsOf({ kind = 'feature' }: Claim, ruling: Ruling): Objection[] {
+function objectionsOf({ kind = 'feature' }: Claim, ruling: Ruling): ProofObjection[] {
   return ruling.kind === 'pass'
     ? []
     : [
         {
           outcome: 'failed',
-          reason: `The ${kind} gate refuses: ${ruling.reason}`,
+          reason: `It breaks the rule for a phase of kind ${kind}: ${ruling.reason}`,
           cause: { source: 'gate', subject: kind },
         },
       ];
 }
 
-function outcomeOf(objections: Objection[], { ran, checkLines = [] }: ProofFacts): Proof['outcome'] {
+function outcomeOf(objections: ProofObjection[], { ran, checkLines = [] }: ProofFacts): Proof['outcome'] {
   const worst = (['failed', 'cannot-run', 'needs-look'] as const).find((outcome) =>
     objections.some((each) => each.outcome === outcome),
   );

@@ -10,18 +10,18 @@ import { type Check, isSameCommand } from '../repo/checks/check.ts';
 import { isLockfile, isManifest } from '../repo/map/manifest-names.ts';
 import { type ProofClone, withProofClone } from '../workspace/clones.ts';
 import { isPublished } from '../workspace/submodules.ts';
-import { type Case, newTestsOf } from './case.ts';
-import { type ChangedFile, readChangedFiles } from './changes.ts';
-import type { Claim, Objection } from './claim.ts';
+import { newTestsOf, type Subject } from './case.ts';
+import { type FileEdit, readChangedFiles } from './changes.ts';
+import type { Claim, ProofObjection } from './claim.ts';
 import { unnoticedHunks } from './hunks.ts';
 import { checkLinesOnBase, fixUnrun, newTestsOnBase } from './new-tests.ts';
 import { oldPromises, oldPromisesUnrun } from './old-promises.ts';
-import { isNews } from './once.ts';
+import { isFirstWarning } from './once.ts';
 import { readPieces } from './parts.ts';
 import { commitSlot, evidenceFolder } from './store.ts';
-import { failuresIn, type Result, trialsIn } from './trials.ts';
+import { failuresIn, type TrialResult, trialsIn } from './trials.ts';
 import { renderFailures } from './verify/render.ts';
-import { type CheckList, listTrunkChecks } from './verify/trunk-checks.ts';
+import { listTrunkChecks, type TrunkCheckList } from './verify/trunk-checks.ts';
 
 export interface ProofOptions {
   /** Gives a proof clone with the commit checked out. A run passes its own, which has the run's guard. */
@@ -31,7 +31,7 @@ export interface ProofOptions {
 }
 
 interface Findings {
-  objections: Objection[];
+  objections: ProofObjection[];
   facts: Partial<ProofFacts>;
 }
 
@@ -41,14 +41,14 @@ interface Reading {
   claim: Claim;
   trunk: string;
   policy: Policy;
-  files: ChangedFile[];
-  paths: Case['paths'];
+  files: FileEdit[];
+  paths: Subject['paths'];
 }
 
 const SUBMODULE = '160000';
 const IN_A_FRESH_CLONE = 'If it passes for you, it may need a file that git ignores: see `git status --ignored`.';
 
-export async function runQuestions(reading: Reading, read: Objection[], options: ProofOptions): Promise<Findings> {
+export async function runQuestions(reading: Reading, read: ProofObjection[], options: ProofOptions): Promise<Findings> {
   const { checkout, claim, policy } = reading;
   const lines = [...claim.checkLinesBelow, ...claim.checkLines];
   const { signal, onProgress: say } = options;
@@ -73,7 +73,7 @@ async function ask(
   reading: Reading,
   clone: ProofClone,
   scratch: string,
-  read: Objection[],
+  read: ProofObjection[],
   options: ProofOptions,
 ): Promise<Findings> {
   const { checkout, claim, trunk, files, paths, policy } = reading;
@@ -119,7 +119,7 @@ async function ask(
       facts: checked,
     };
 
-  const about: Case = {
+  const about: Subject = {
     claim,
     files,
     pieces,
@@ -133,18 +133,20 @@ async function ask(
   const { oldTests, objections: ofOld } = await oldPromises(about, newTests?.failBefore === true);
   const objections = [...ofOld, ...list.emptied.map(unableToFail), ...ofFix];
 
-  // Where to read first matters only once there is a pull request to read.
-  const goesBack = [...objections, ...read].some((each) => each.outcome === 'failed' || isNews(checkout, claim, each));
+  // Undoing hunks only tells a reviewer where to read first, so it is skipped for a commit that has failed.
+  const returnsToBuilder = [...objections, ...read].some(
+    (each) => each.outcome === 'failed' || isFirstWarning(checkout, claim, each),
+  );
   const box = readConfig().proof_time_box_seconds;
   const slot = commitSlot(checkout, head, ['hunks', claim.mergeBase, box], proofSchema.shape.hunks);
-  const hunks = slot.read() ?? (goesBack ? undefined : await unnoticedHunks(checkout.root, about, box));
+  const hunks = slot.read() ?? (returnsToBuilder ? undefined : await unnoticedHunks(checkout.root, about, box));
   if (hunks) slot.write(hunks);
   return { objections, facts: { ...checked, ...ofLines, newTests, oldTests, hunks } };
 }
 
 async function piecesOf(
   { checkout: { root }, claim, policy, files, paths }: Reading,
-  { definedBy, checks }: CheckList,
+  { definedBy, checks }: TrunkCheckList,
 ) {
   const unpaired = files.some(({ from }) => from)
     ? await readChangedFiles(root, claim, policy, { renames: false })
@@ -157,8 +159,8 @@ async function piecesOf(
   });
 }
 
-async function unpublishedSubmodules({ checkout, files }: Reading, clone: ProofClone): Promise<Objection[]> {
-  const objections: Objection[] = [];
+async function unpublishedSubmodules({ checkout, files }: Reading, clone: ProofClone): Promise<ProofObjection[]> {
+  const objections: ProofObjection[] = [];
   for (const { path, head } of files) {
     if (head?.mode !== SUBMODULE || (await isPublished(checkout.root, clone.root, { path, commit: head.id }))) continue;
     const reason = `The submodule ${path} is at ${head.id.slice(0, 7)}, a commit that cannot be fetched from its URL.`;
@@ -167,8 +169,8 @@ async function unpublishedSubmodules({ checkout, files }: Reading, clone: ProofC
   return objections;
 }
 
-/** The old version may well pass on this commit. It is the later ones that would go unchecked. */
-function unableToFail({ command, cwd }: Check): Objection {
+/** This is an objection even if the old check passes on this commit, because later commits would go unchecked. */
+function unableToFail({ command, cwd }: Check): ProofObjection {
   return {
     outcome: 'once',
     reason: `It makes the check \`${command}\` unable to fail.`,
@@ -177,7 +179,7 @@ function unableToFail({ command, cwd }: Check): Objection {
   };
 }
 
-function setupFailed(problem: string, files: ChangedFile[]): Objection {
+function setupFailed(problem: string, files: FileEdit[]): ProofObjection {
   const isPhases = files.some(({ path, head }) => isManifest(path) || isLockfile(path) || head?.mode === SUBMODULE);
   return {
     outcome: isPhases ? 'failed' : 'cannot-run',
@@ -187,8 +189,8 @@ function setupFailed(problem: string, files: ChangedFile[]): Objection {
 }
 
 /** A check that cannot start is the machine's fault, unless the phase was to make it work, or changed how it runs. */
-function failedChecks(failures: Result[], { checkLinesBelow }: Claim, changesChecking: boolean): Objection[] {
-  const reasonOf = ({ name, command, isLine, status }: Result) => {
+function failedChecks(failures: TrialResult[], { checkLinesBelow }: Claim, changesChecking: boolean): ProofObjection[] {
+  const reasonOf = ({ name, command, isLine, status }: TrialResult) => {
     if (isLine) return `The check \`${command}\`${checkLinesBelow.includes(command) ? ' of a phase below' : ''} fails.`;
     return `The check "${name}" ${status === 'failed' ? 'fails' : 'cannot run'} in a fresh clone of the commit.`;
   };

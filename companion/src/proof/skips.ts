@@ -1,8 +1,8 @@
 // Counts the tests that are turned off: in their code, and in what a runner says at its end. Pure.
 import { stripVTControlCharacters } from 'node:util';
 import { counted } from '../base/text/wording.ts';
-import type { ChangedFile } from './changes.ts';
-import type { Objection } from './claim.ts';
+import type { FileEdit } from './changes.ts';
+import type { ProofObjection } from './claim.ts';
 import { named } from './kinds/rules.ts';
 
 /** Only marks with no condition. Whether a condition holds is for the runner to say. */
@@ -66,7 +66,7 @@ export interface SkipCounts {
 }
 
 /** `tests` are the changed files that hold tests. */
-export function testsTurnedOff(tests: ChangedFile[], counts?: SkipCounts): Objection[] {
+export function testsTurnedOff(tests: FileEdit[], counts?: SkipCounts): ProofObjection[] {
   // By their lines and not their number, so that turning one test on does not pay for turning another off.
   const marksIn = (lines: string[]) => (lines.join('\n').match(TURNS_OFF) ?? []).map((line) => line.replace(/\W/g, ''));
   const old = tests.flatMap(({ code }) => marksIn(code.before));

@@ -1,4 +1,4 @@
-// Runs checks in the proof clone: on the commit itself, and on trees that mix it with its base. Each runs once.
+// Runs checks in the proof clone: on the commit itself, and on trees that mix it with its base. A trial that has passed is not run again.
 import { rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import * as z from 'zod';
@@ -9,7 +9,7 @@ import { NO_HOOKS } from '../workspace/git-folder.ts';
 import { tallyIn } from './skips.ts';
 import { commitSlot } from './store.ts';
 import { type CheckResult, DEFAULT_TIMEOUT_SECONDS, isOfTests, runCheck, runChecks } from './verify/check.ts';
-import { type CheckList, listTrunkChecks } from './verify/trunk-checks.ts';
+import { listTrunkChecks, type TrunkCheckList } from './verify/trunk-checks.ts';
 
 /** A file to put into a tree, by its id or its text. With neither, the file is taken out. Of two for a path, the later wins. */
 export interface Overlay {
@@ -47,28 +47,28 @@ const resultSchema = z.object({
   tally: z.object({ skipped: z.number(), failed: z.number() }).optional(),
 });
 
-export type Result = z.infer<typeof resultSchema>;
+export type TrialResult = z.infer<typeof resultSchema>;
 
-export const failuresIn = (results: Result[]) => results.filter(({ status }) => status !== 'passed');
-export const secondsOf = (results: Result[]) => results.reduce((sum, { seconds }) => sum + seconds, 0);
+export const failuresIn = (results: TrialResult[]) => results.filter(({ status }) => status !== 'passed');
+export const secondsOf = (results: TrialResult[]) => results.reduce((sum, { seconds }) => sum + seconds, 0);
 
-interface Bench {
+interface TrialSetup {
   /** The person's repository, which keeps the results. */
   checkout: Checkout;
   /** It has `head` checked out. */
   clone: ProofClone;
   head: string;
   trunk: string;
-  list: CheckList;
+  list: TrunkCheckList;
   /** Where the commit's own checks leave their pictures. */
   evidence: string;
-  /** For what the others leave. */
+  /** Where the checks on any other tree leave theirs. */
   scratch: string;
   signal?: AbortSignal;
   onProgress?(line: string): void;
 }
 
-export type Try = (trial: Trial) => Promise<Result[]>;
+export type RunTrial = (trial: Trial) => Promise<TrialResult[]>;
 
 const AUTHOR = {
   GIT_AUTHOR_NAME: 'yah',
@@ -77,7 +77,7 @@ const AUTHOR = {
   GIT_COMMITTER_EMAIL: 'yah@localhost',
 };
 
-export function trialsIn(bench: Bench): Try {
+export function trialsIn(bench: TrialSetup): RunTrial {
   const { checkout, clone, head, trunk, list, signal } = bench;
   const commands = list.checks.map(({ command, cwd }) => [command, cwd]);
   let isUntouched = true;
@@ -91,7 +91,7 @@ export function trialsIn(bench: Bench): Try {
 
     const isHead = commit === head && overlay.length === 0;
     if (!isHead || !isUntouched) await layOut(bench, commit, overlay);
-    // What was built from the commit must not pass for the base's work.
+    // Files that were built from one commit must not be used by the checks of another.
     if (commit !== laidOut) await clone.removeStrays();
     if (!isHead || !isUntouched) await clone.rebuild();
     [isUntouched, laidOut] = [false, commit];
@@ -101,7 +101,7 @@ export function trialsIn(bench: Bench): Try {
     const asked = (checks === 'none' ? [] : ofTree.checks).filter(
       ({ kind }) => checks === 'all' || kind === 'build' || (checks === 'tests' && kind === 'test'),
     );
-    const tallies = new Map<string, Result['tally']>();
+    const tallies = new Map<string, TrialResult['tally']>();
     const running = {
       cwd: clone.root,
       env: ofTree.environment({ ...clone.env, YAH_EVIDENCE: isHead ? bench.evidence : bench.scratch }),
@@ -111,7 +111,7 @@ export function trialsIn(bench: Bench): Try {
       onProgress: (line: string) => bench.onProgress?.(`${name ? `${name}: ` : ''}${line}`),
       onOutput: (output: string, check: Check) => void tallies.set(check.cwd + check.command, tallyIn(output)),
     };
-    const asResult = (result: CheckResult, isLine: boolean): Result =>
+    const asResult = (result: CheckResult, isLine: boolean): TrialResult =>
       resultSchema.parse({
         ...result,
         runsTests: !isLine && isOfTests(result, asked),
@@ -128,7 +128,7 @@ export function trialsIn(bench: Bench): Try {
       );
     }
 
-    const isKept = ({ status }: Result) => status === 'passed' || (keep === 'any' && status === 'failed');
+    const isKept = ({ status }: TrialResult) => status === 'passed' || (keep === 'any' && status === 'failed');
     // A failure's output may hold a secret, and nothing reads it again.
     if (keep !== 'none' && results.every(isKept))
       slot.write(results.map((result) => ({ ...result, evidence: undefined })));
@@ -136,10 +136,10 @@ export function trialsIn(bench: Bench): Try {
   };
 }
 
-type Check = CheckList['checks'][number];
+type Check = TrunkCheckList['checks'][number];
 
 /** The mixed tree is committed, so that a check which asks git finds it as clean as the commit. */
-async function layOut({ clone: { root }, scratch }: Bench, commit: string, overlay: Overlay[]): Promise<void> {
+async function layOut({ clone: { root }, scratch }: TrialSetup, commit: string, overlay: Overlay[]): Promise<void> {
   let target = commit;
   if (overlay.length > 0) {
     const env = { ...AUTHOR, GIT_INDEX_FILE: join(scratch, 'index') };

@@ -7,7 +7,7 @@ import { someOf } from '../base/text/wording.ts';
 import { isFilteredToTrunk, triggersFor } from './init/ci-triggers.ts';
 import { hasOwnToken, hasPermission, type WorkflowFiles } from './init/workflow-files.ts';
 
-export interface Situation {
+export interface LandingFacts {
   trunk: string;
   policy: Policy;
   workflows: WorkflowFiles;
@@ -33,7 +33,7 @@ export interface Obstacle {
 
 export interface Outlook {
   trunk: string;
-  /** Undefined when nothing in sight stops it, but something that could is out of sight. */
+  /** Undefined when no obstacle was found, but a setting that could be one cannot be read. */
   lands: boolean | undefined;
   verdict: string;
   obstacles: Obstacle[];
@@ -50,7 +50,7 @@ const MERGE = 'merge each pull request';
 const APPROVE_AGAIN = 'approve each pull request after the one below it has landed';
 const APPROVE_RUN = 'approve the CI run that each restack leaves waiting';
 
-export function outlookOf(situation: Situation): Outlook {
+export function outlookOf(situation: LandingFacts): Outlook {
   const { trunk, settings, workflows } = situation;
   const hasApp = workflows.own !== undefined && hasOwnToken(workflows.own);
   const obstacles = [...inFiles(situation), ...(settings ? inSettings(situation, settings) : [])].flatMap((obstacle) =>
@@ -60,7 +60,7 @@ export function outlookOf(situation: Situation): Outlook {
   const changes = obstacles.map(({ change, appRemovesIt }) =>
     !change || (needsApp && appRemovesIt) ? USE_AN_APP : change,
   );
-  // Someone who merges each one anyway is there for the rest.
+  // A person who has to merge each pull request can do the other chores then, so those are not listed.
   const chores = obstacles.map(({ byHand }) => byHand);
   const byHand = chores.includes(MERGE) ? [MERGE] : [...new Set(chores)];
   const doubt = doubtAbout(situation, hasApp);
@@ -74,16 +74,16 @@ export function outlookOf(situation: Situation): Outlook {
 
 const methodOf = (policy: Policy, { methods }: TrunkSettings) => policy.merge_method ?? methods[0];
 
-const hasActionsCi = ({ trunk, workflows }: Situation) =>
+const hasActionsCi = ({ trunk, workflows }: LandingFacts) =>
   workflows.others.some((workflow) => triggersFor(workflow, trunk).length > 0);
 
-function conditionsOf({ policy, settings }: Situation): string {
+function conditionsOf({ policy, settings }: LandingFacts): string {
   const isRebased = settings && methodOf(policy, settings) === 'rebase';
   return `${settings?.needsApproval ? ', once it is approved' : ''}${isRebased ? ', if GitHub can replay its commits without a conflict' : ''}`;
 }
 
 /** What could still stop a stack, and cannot be seen from here. */
-function doubtAbout(situation: Situation, hasApp: boolean): string | undefined {
+function doubtAbout(situation: LandingFacts, hasApp: boolean): string | undefined {
   const { settings } = situation;
   if (!settings) return 'unless a setting on GitHub stops it. Those were not read';
   if (settings.isPartlyHidden && (settings.needsApproval || (!hasApp && settings.requiredChecks.length > 0)))
@@ -100,7 +100,7 @@ export function adviceOf({ changes, byHand }: Outlook): string | undefined {
   return `The smallest change: ${changes.join('; and ')}. Until then, a person must ${byHand.join(', and ')}.`;
 }
 
-function inFiles({ trunk, policy, workflows, isInstalled }: Situation): (Obstacle | false)[] {
+function inFiles({ trunk, policy, workflows, isInstalled }: LandingFacts): (Obstacle | false)[] {
   const listAuthors = 'list the logins that open phase pull requests under `authors`';
   return [
     (!workflows.own || isInstalled === false) && {
@@ -136,14 +136,14 @@ function inFiles({ trunk, policy, workflows, isInstalled }: Situation): (Obstacl
   ];
 }
 
-/** A ruleset's own workflows do, and so does CodeQL's default setup, which has no file. */
+/** True for a ruleset's required workflows and for CodeQL's default setup, neither of which has a file here. */
 function runsOnlyForTrunk(check: string, { others }: WorkflowFiles): boolean {
   const steps = others.flatMap(({ jobs }) => Object.values(jobs)).flatMap((job) => job.steps);
   const hasScanFile = steps.some(({ uses }) => uses?.startsWith('github/codeql-action/'));
   return check === 'required workflows' || (!hasScanFile && /^(code scanning|CodeQL|Analyze \(.+\))$/.test(check));
 }
 
-function inSettings(situation: Situation, settings: TrunkSettings): (Obstacle | false)[] {
+function inSettings(situation: LandingFacts, settings: TrunkSettings): (Obstacle | false)[] {
   const { trunk, policy, workflows } = situation;
   const { methods, mergeQueue } = settings;
   const requiredChecks = settings.requiredChecks.filter((name) => !isYahContext(name));

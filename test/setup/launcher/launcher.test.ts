@@ -5,7 +5,7 @@ import { claudeArguments } from '../../../companion/src/setup/launcher/launch.ts
 import { modelForTest, sandboxForTest } from '../../rig/for-test.ts';
 import { projectPath } from '../../rig/project.ts';
 import { AWKWARD_HOME } from '../machine/machine.ts';
-import { AWKWARD_TASK, deskForTest } from './desk.ts';
+import { AWKWARD_TASK, projectsForTest } from './projects.ts';
 
 test.each([
   [[], ['/yah:auto']],
@@ -32,7 +32,7 @@ test.each([
 });
 
 test('yah alone lists the projects, and a name or a path starts claude there', async () => {
-  const { home, shop, recordLaunches } = await deskForTest();
+  const { home, shop, recordLaunches } = await projectsForTest();
   const started = recordLaunches();
   expect((await home.yah([])).stdout).toMatch(/^shop +main/);
   expect(JSON.parse((await home.yah(['--json'])).stdout).projects).toMatchObject([{ name: 'shop', path: shop.path }]);
@@ -51,7 +51,7 @@ test('yah alone lists the projects, and a name or a path starts claude there', a
 });
 
 test('a slip gets a suggestion and no launch, and a run cannot launch or set up', async () => {
-  const { shop, recordLaunches } = await deskForTest();
+  const { shop, recordLaunches } = await projectsForTest();
   const started = recordLaunches();
   for (const [words, message] of [
     [['wher'], 'Did you mean where?'],
@@ -70,7 +70,7 @@ test('a slip gets a suggestion and no launch, and a run cannot launch or set up'
 });
 
 test('the repository that you are in opens by its name, and a project that has moved says so', async () => {
-  const { sandbox, recordLaunches } = await deskForTest();
+  const { sandbox, recordLaunches } = await projectsForTest();
   const started = recordLaunches();
   const unseen = await sandbox.repo(undefined, 'till');
   await unseen.yah(['till', 'add', 'refunds']);
@@ -81,7 +81,7 @@ test('the repository that you are in opens by its name, and a project that has m
 });
 
 test("a task's text reaches the model through the real claude as it was typed, and none of it runs", async () => {
-  const { sandbox, home, shop } = await deskForTest();
+  const { sandbox, home, shop } = await projectsForTest();
   const model = await modelForTest(sandbox, { steps: [{ text: 'Done.' }] });
   const task = `${AWKWARD_TASK} and yah's $0 !\`yah guide fix\` !\`touch x\``;
   const { exitCode, all } = await home.yah(['shop', '-p', '--plugin-dir', projectPath('plugin'), '--', task]);
@@ -94,7 +94,7 @@ test("a task's text reaches the model through the real claude as it was typed, a
 });
 
 test("bash's function passes text and the exit code on, and leaves the shell in the project", async () => {
-  const { home, shop, setup, recordLaunches } = await deskForTest({ homeName: AWKWARD_HOME });
+  const { home, shop, setup, recordLaunches } = await projectsForTest({ homeName: AWKWARD_HOME });
   const started = recordLaunches();
   home.write({ rc: await setup('--launcher', 'bash') });
   const script = '. ./rc; set -u; yah shop "$1"; echo "$? $PWD"; cd /; yah --version >/dev/null; pwd';

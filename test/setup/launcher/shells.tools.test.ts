@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import which from 'which';
 import { AWKWARD_HOME } from '../machine/machine.ts';
 import { terminalForTest } from '../machine/terminal.ts';
-import { deskForTest } from './desk.ts';
+import { projectsForTest } from './projects.ts';
 
 const TASK = 'fix "this" $(touch x) `id` $HOME; * é';
 
@@ -20,7 +20,7 @@ test.each([
     },
   ],
 ])('%s', async (shell, files) => {
-  const { sandbox, home, shop, recordLaunches } = await deskForTest({ homeName: AWKWARD_HOME });
+  const { sandbox, home, shop, recordLaunches } = await projectsForTest({ homeName: AWKWARD_HOME });
   sandbox.install(shell);
   sandbox.env.LANG = 'C.UTF-8';
   const started = recordLaunches();
@@ -52,7 +52,7 @@ test.each([
 });
 
 test('PowerShell', async () => {
-  const { sandbox, home, shop, setup, recordLaunches } = await deskForTest({ homeName: "Zoë O'Neil (work)" });
+  const { sandbox, home, shop, setup, recordLaunches } = await projectsForTest({ homeName: "Zoë O'Neil (work)" });
   // conda-forge's pwsh is a script that does not work through a link.
   sandbox.env.PATH += delimiter + dirname(which.sync('pwsh'));
   Object.assign(sandbox.env, { POWERSHELL_TELEMETRY_OPTOUT: '1', POWERSHELL_UPDATECHECK: 'Off', LANG: 'C.UTF-8' });

@@ -5,9 +5,9 @@ import { firstStated } from '../../proof/kinds/done-when.ts';
 import type { RunOptions } from '../../run/options.ts';
 import { readProgress } from '../../run/records/progress.ts';
 import { instructionsFor, MAY_BE_A_REVISION } from '../../session/auto/instructions.ts';
-import { chooseStep, isUnderWay, pauses, type Situation } from '../../session/auto/step.ts';
+import { chooseStep, isUnderWay, pauses, type SessionFacts } from '../../session/auto/step.ts';
 import { readWhereNow } from '../../session/where/read-full.ts';
-import type { PhaseView, Where } from '../../session/where/where.ts';
+import type { ShownPhase, Where } from '../../session/where/where.ts';
 import { uncommittedWork } from '../../session/wrap/work-branch.ts';
 import { type CommonOptions, reportingCommand } from '../command.ts';
 import { textFrom } from '../input.ts';
@@ -42,33 +42,32 @@ export default reportingCommand(
     report(options, told, () => `${plainLine(`STEP ${step.name}: ${step.reason}`)}\n${instructions}`);
   });
 
-function wishOf(words: string): Situation['wish'] {
+function wishOf(words: string): SessionFacts['wish'] {
   if (words === '') return 'none';
   return /^here\W*$/i.test(words) ? 'here' : 'task';
 }
 
 /** Loaded on demand, since no other step needs GitHub's issues or the repository's map. */
-async function takeUp(checkout: Checkout, task: string, instructions: string, isVouched?: boolean): Promise<string> {
-  const [{ briefingFor }, { askToVouch, describeIssue, issueAsTask, issueNamedBy, readIssueNamed }] = await Promise.all(
-    [import('../../session/auto/briefing.ts'), import('../../session/auto/issue.ts')],
-  );
+async function takeUp(checkout: Checkout, task: string, instructions: string, userHasRead?: boolean): Promise<string> {
+  const [{ briefingFor }, { askUserToRead, describeIssue, issueAsTask, issueNamedBy, readIssueNamed }] =
+    await Promise.all([import('../../session/auto/briefing.ts'), import('../../session/auto/issue.ts')]);
   const named = issueNamedBy(task);
   if (!named) return `${instructions}\n\n${await briefingFor(checkout, task)}`;
   const issue = await readIssueNamed(checkout, named);
-  if (!issue.fromWriter && !isVouched) return askToVouch(issue);
+  if (!issue.fromWriter && !userHasRead) return askUserToRead(issue);
   return `${describeIssue(issue)}\n\n${await briefingFor(checkout, issueAsTask(issue))}`;
 }
 
 /** The phases, with any done-when that `yah plan done-when` gave where the plan file has none. */
 function withSettled(checkout: Checkout, { state, stack, phase }: Where): Pick<Where, 'stack' | 'phase'> {
-  const settle = (each: PhaseView) => ({
+  const settle = (each: ShownPhase) => ({
     ...each,
     doneWhen: firstStated(each.doneWhen, readProgress(checkout, state.plan?.title, each).doneWhen),
   });
   return { stack: stack.map(settle), phase: phase && settle(phase) };
 }
 
-/** Someone who asked the last run to pause for them is not left out of this one. */
+/** If the last run paused for the user between steps, so does this one. */
 async function startRun(checkout: Checkout, last?: RunOptions): Promise<string> {
   const { detach } = await import('../../run/background.ts');
   const mode = last && pauses(last) ? ['--mode', last.mode] : [];

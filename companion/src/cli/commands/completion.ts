@@ -5,7 +5,7 @@ import { findCheckout } from '../../base/git/checkout.ts';
 import { listGuides } from '../../base/plugin-files.ts';
 import { listProjects } from '../../session/where/projects.ts';
 import { COMPLETION_SCRIPTS } from '../../setup/launcher/completion-scripts.ts';
-import { type Candidate, suggest } from '../../setup/launcher/suggest.ts';
+import { type Completion, suggest } from '../../setup/launcher/suggest.ts';
 import { COMMAND_NAMES, listedCommands, loadCommand } from '../catalogue.ts';
 import { type CommonOptions, command } from '../command.ts';
 import { print } from '../output.ts';
@@ -20,13 +20,13 @@ export default command('completion', "Print a shell's completion script.", 'eval
   .action(async (shell: string | undefined, options: CommonOptions & { suggest?: boolean }, { args }: Command) => {
     if (options.suggest) return print((await candidates(args, options.cwd)).map(asLine).join('\n'));
     const script = Object.entries(COMPLETION_SCRIPTS).find(([name]) => name === shell)?.[1];
-    if (!script) throw new Refusal(`Name a shell: ${SHELLS.join(', ')}.`);
+    if (!script) throw new Refusal(`Name a shell: ${SHELLS.join(', ')}. For example: yah completion bash`);
     print(script);
   });
 
-const asLine = ({ word, about = '' }: Candidate) => [word, about].map(plainLine).join('\t');
+const asLine = ({ word, about = '' }: Completion) => [word, about].map(plainLine).join('\t');
 
-async function candidates(words: string[], cwd: string): Promise<Candidate[]> {
+async function candidates(words: string[], cwd: string): Promise<Completion[]> {
   const typed = COMMAND_NAMES.filter((name) => words.slice(0, -1).includes(name));
   const commands = typed.length > 0 ? await Promise.all(typed.map(loadCommand)) : listedCommands();
   const root = rootCommand().enablePositionalOptions().helpCommand(true);
@@ -40,7 +40,7 @@ async function candidates(words: string[], cwd: string): Promise<Candidate[]> {
   });
 }
 
-async function phases(cwd: string): Promise<Candidate[]> {
+async function phases(cwd: string): Promise<Completion[]> {
   const checkout = findCheckout(cwd);
   const state = checkout && (await (await import('../../plan/store.ts')).readState(checkout));
   return state?.plan?.phases.map(({ label, title }) => ({ word: label, about: title })) ?? [];

@@ -16,7 +16,7 @@ type Options = RepoOptions &
 const EXAMPLE = 'yah context "add refresh token rotation"';
 
 async function taskOf(words: string[], options: Options): Promise<string> {
-  // Unknown options are let through because a quoted task may start with one. Alone, such a word is a slip.
+  // Unknown options are let through because a quoted task may start with one. Alone, such a word is a typing mistake.
   const slip = words.find((word) => /^--?[a-z]\S*$/i.test(word));
   if (slip) throw new Refusal(`Unknown option ${slip}. If it is part of the task, put quotes around the whole task.`);
   const task = await textFrom(options.stdin ? ['-'] : words);

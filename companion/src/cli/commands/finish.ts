@@ -2,7 +2,7 @@ import { select } from '@clack/prompts';
 import { Option } from 'commander';
 import { Refusal } from '../../base/errors.ts';
 import { type Checkout, requireCheckout } from '../../base/git/checkout.ts';
-import { describeHoldings, discard, type Holdings, readHoldings } from '../../session/wrap/finish.ts';
+import { type BranchContents, describeContents, discard, readContents } from '../../session/wrap/finish.ts';
 import { describeSubmitted, exitCodeOf, submitCheckedOut } from '../../session/wrap/submit.ts';
 import { refuseDuringRun, requireCommitted, requireWorkBranch } from '../../session/wrap/work-branch.ts';
 import { type CommonOptions, reportingCommand } from '../command.ts';
@@ -30,14 +30,14 @@ for (const name of NAMES) {
 export default finish.option('-y, --yes', 'with --discard: do not ask').action(async (options: Options) => {
   const checkout = requireCheckout(options.cwd);
   await refuseDuringRun(checkout, 'finishing a branch');
-  const holdings = await readHoldings(checkout, await requireWorkBranch(checkout));
+  const contents = await readContents(checkout, await requireWorkBranch(checkout));
   const given = NAMES.find((name) => options[name]);
-  if (!options.json && given !== 'pr') printLines(describeHoldings(holdings));
+  if (!options.json && given !== 'pr') printLines(describeContents(contents));
   const choice = given ?? (canAsk(options) ? await choose() : undefined);
-  if (choice === 'pr') return openPull(checkout, holdings, options);
-  if (choice === 'discard') return discardIfSure(checkout, holdings, options);
+  if (choice === 'pr') return openPull(checkout, contents, options);
+  if (choice === 'discard') return discardIfSure(checkout, contents, options);
   const offer = NAMES.map((name) => `yah finish --${name.padEnd(8)} ${CHOICES[name]}`);
-  report(options, { ...holdings, choice }, () => asLines(choice ? [`Kept ${holdings.branch}.`] : offer));
+  report(options, { ...contents, choice }, () => asLines(choice ? [`Kept ${contents.branch}.`] : offer));
 });
 
 async function choose(): Promise<Choice> {
@@ -45,23 +45,23 @@ async function choose(): Promise<Choice> {
   return answer<Choice>(await select({ message: 'What becomes of it?', options, initialValue: 'keep' as Choice }));
 }
 
-async function openPull(checkout: Checkout, { branch }: Holdings, options: Options): Promise<void> {
+async function openPull(checkout: Checkout, { branch }: BranchContents, options: Options): Promise<void> {
   await requireCommitted(checkout);
   const submitted = await submitCheckedOut(checkout, { ready: true, onProgress: notify });
   report(options, { branch, choice: 'pr', ...submitted }, () => asLines(describeSubmitted(submitted)));
   process.exitCode = exitCodeOf(submitted);
 }
 
-async function discardIfSure(checkout: Checkout, holdings: Holdings, options: Options): Promise<void> {
-  const { branch, base, phase } = holdings;
+async function discardIfSure(checkout: Checkout, contents: BranchContents, options: Options): Promise<void> {
+  const { branch, base, phase } = contents;
   const message = `Discard ${branch}?`;
   const isSure = options.yes || (canAsk(options) && (await confirmed(message, false)));
   if (!isSure) {
-    report(options, holdings, () => '');
+    report(options, contents, () => '');
     throw new Refusal(`Nothing was discarded. To discard ${branch}, run \`yah finish --discard --yes\`.`);
   }
-  const discarded = await discard(checkout, holdings);
-  report(options, { ...holdings, choice: 'discard', ...discarded }, () =>
+  const discarded = await discard(checkout, contents);
+  report(options, { ...contents, choice: 'discard', ...discarded }, () =>
     asLines([
       `Discarded ${branch}. You are on ${base}.`,
       discarded.reopened && `${phase?.label} is open again, so a run would build it. Revise the plan to drop it.`,

@@ -7,7 +7,7 @@ import { savePlanSummary } from '../../plan/summary.ts';
 import { readPolicy } from '../../repo/policy.ts';
 import { FUTURE_APP, finishApp, placeForNewApp, registerApp } from '../../setup/app/register.ts';
 import { ACTION_FORMS, installedAction, isAction } from '../../setup/init/action-source.ts';
-import { applyChanges, type Change, diffOf } from '../../setup/init/change.ts';
+import { applyChanges, diffOf, type ProposedChange } from '../../setup/init/change.ts';
 import { readGitHubFacts } from '../../setup/init/github-facts.ts';
 import { describeSecrets, HOSTED_WORKFLOWS } from '../../setup/init/hosted-workflows.ts';
 import { proposeInit } from '../../setup/init/proposal.ts';
@@ -67,7 +67,7 @@ export default reportingCommand(
     const proposal = await proposeInit(checkout, { ...request, newApp: appPlace && FUTURE_APP });
     const { action, notes } = proposal;
     let { changes } = proposal;
-    // Those are long, and mostly declined.
+    // The workflows that cost money are long and usually declined, so their text is not printed.
     const shown = changes.filter(({ costsMoney }) => !costsMoney);
     if (!options.json) print(shown.map(diffOf).join('\n'));
 
@@ -123,7 +123,7 @@ async function askForAction(options: Options): Promise<string> {
   ).trim();
 }
 
-async function accept(changes: Change[], options: Options): Promise<Change[]> {
+async function accept(changes: ProposedChange[], options: Options): Promise<ProposedChange[]> {
   if (options.yes || changes.length === 0) return changes;
   requireTerminal(options);
   const needed = changes.filter(({ question }) => !question);
@@ -137,13 +137,13 @@ async function accept(changes: Change[], options: Options): Promise<Change[]> {
   return accepted;
 }
 
-function secretsNeededBy(accepted: Change[], app: string | undefined): string[] {
+function secretsNeededBy(accepted: ProposedChange[], app: string | undefined): string[] {
   return HOSTED_WORKFLOWS.filter(({ path }) => accepted.some((change) => change.path === path && !change.before)).map(
     ({ path, secrets }) => `${path} needs these secrets: ${describeSecrets(secrets(app))}.`,
   );
 }
 
-function outcome(changes: Change[], accepted: Change[]): string[] {
+function outcome(changes: ProposedChange[], accepted: ProposedChange[]): string[] {
   if (changes.length === 0) return ['This repository is already set up. Nothing to change.'];
   if (accepted.length === 0) return ['Nothing was written.'];
   const paths = accepted.map(({ path }) => path).join(', ');

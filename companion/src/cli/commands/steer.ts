@@ -22,9 +22,14 @@ export default reportingCommand(
     refuseInSlice('steering');
     const checkout = requireCheckout(options.cwd);
     const [text, state] = [(await textFrom(words)).trim(), await readState(checkout)];
-    if (!text) throw new Refusal('There is nothing to pass on. Give the text as an argument or on stdin.');
+    if (!text)
+      throw new Refusal(
+        "There is nothing to pass on. Give the text on stdin, or as in: yah steer 'Use the Money class'",
+      );
     if (text.length > MOST_CHARACTERS)
-      throw new Refusal(`That is over ${MOST_CHARACTERS} characters. Put it in the plan file, and adopt that again.`);
+      throw new Refusal(
+        `That is over ${MOST_CHARACTERS} characters. Put it in the plan file, and run \`yah plan adopt\` on that file.`,
+      );
     const named = options.phase === undefined ? undefined : locatePhase(state, { phase: options.phase });
     const phase = named && resolveStack(named.plan, '').find(({ label }) => label === named.phase.label);
     leaveSteering(checkout, { text, plan: state.plan?.title, branch: phase?.branch });

@@ -1,7 +1,7 @@
 import { requireCheckout } from '../../base/git/checkout.ts';
 import { refuseInSlice } from '../../base/processes.ts';
 import { freshPulls } from '../../session/where/refresh.ts';
-import { type Change, sync } from '../../session/wrap/sync.ts';
+import { type BranchUpdate, sync } from '../../session/wrap/sync.ts';
 import { openProject } from '../../stack/project.ts';
 import { type CommonOptions, reportingCommand } from '../command.ts';
 import { asLines, report } from '../output.ts';
@@ -19,7 +19,7 @@ export default reportingCommand(
     // So that the next session starts from what has merged.
     await freshPulls(checkout);
     const is = options.dryRun ? 'would be' : 'is';
-    const describe = ({ branch, action, commit, why }: Change) =>
+    const describe = ({ branch, action, commit, why }: BranchUpdate) =>
       ({
         updated: `${branch} ${is} brought up to ${commit?.slice(0, 7)}.`,
         switched: `${branch} ${is} checked out.`,

@@ -8,7 +8,7 @@ import { describeDoubt, findPhase, type Plan } from '../../plan/state.ts';
 import { wholeMap, writeMap } from '../../session/where/plan-map.ts';
 import { readWhereNow } from '../../session/where/read-full.ts';
 import { mapOf, mapWithFiles } from '../../session/where/tree.ts';
-import { type PhaseView, viewStack } from '../../session/where/where.ts';
+import { type ShownPhase, viewStack } from '../../session/where/where.ts';
 import { type CommonOptions, reportingCommand } from '../command.ts';
 import { asLines, notify, report } from '../output.ts';
 
@@ -52,7 +52,7 @@ async function drawFile(checkout: Checkout, file: string, label: string | undefi
   report(options, map, () => (label ? mapAsText(map) : whole));
 }
 
-function pick(plan: Plan, stack: PhaseView[], label: string): PhaseView {
+function pick(plan: Plan, stack: ShownPhase[], label: string): ShownPhase {
   const line = findPhase(plan, label)?.line;
   const phase = stack.find((each) => each.line === line);
   if (!phase)

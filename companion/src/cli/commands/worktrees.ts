@@ -18,7 +18,7 @@ export default reportingCommand(
     const checkout = requireCheckout(options.cwd);
     const remove = action === 'clean';
     if (remove && (await liveClaim(checkout)))
-      throw new Refusal('A run is using them. Wait for it, or end it with `yah run --stop`.');
+      throw new Refusal('A run is using the clones. Wait for it, or end it with `yah run --stop`.');
     const worktrees = await listClones(checkout, { branch, remove, force: remove && options.force });
     const describe = ({ path, branch, kind, kept }: ListedClone) =>
       `${path}  ${branch ?? kind}  ${kept ? `kept: ${kept}` : remove ? 'removed' : 'can be removed'}`;

@@ -58,9 +58,9 @@ export const adopt = reportingCommand(
           ),
           ...touches.map(describeOutcome),
           touches.some(({ fate }) => fate !== 'landed') &&
-            'A run that is going or waiting makes it so. Otherwise: yah run --plan',
+            'A run that is going or waiting carries this out. If there is none: yah run --plan',
           problem &&
-            `! These pull requests cannot be held from here, so they can still merge until a run has been there. ${problem}`,
+            `! These pull requests cannot be held from here, so they can still merge until a run holds them. ${problem}`,
           ...(changes ? [] : readingAsText(planFile)),
           ...findings.map((finding) => `! ${describeDoubt(finding, finding)}`),
           ...map,

@@ -30,7 +30,7 @@ export function notInRun(step: Command): Command {
   });
 }
 
-function outlook(state: State): string {
+function describeCurrent(state: State): string {
   const { plan, current } = state;
   if (!current) return state.kind === 'done' ? `Plan done: ${plan?.title}.` : '';
   const next = nextFor(state, current);
@@ -43,7 +43,7 @@ const statusStep = (name: string, summary: string, to: 'closed' | 'open') =>
     .option('--plan <title>', 'a plan other than the one that yah follows')
     .action(async (phase: string, { cwd, plan, json }: CommonOptions & { plan?: string }) => {
       const state = await edit(cwd, { set: 'status', phase, plan, to });
-      reportEdit(json, state, `${phase.toUpperCase()} is ${to}.`, outlook(state));
+      reportEdit(json, state, `${phase.toUpperCase()} is ${to}.`, describeCurrent(state));
     });
 
 const claim = reportingCommand(
@@ -59,7 +59,7 @@ const claim = reportingCommand(
       return [{ set: 'status', phase, to: 'doing' }];
     });
     const current = label ? findPhase(state.plan, label) : state.current;
-    reportEdit(json, state, outlook({ ...state, current }));
+    reportEdit(json, state, describeCurrent({ ...state, current }));
   });
 
 const set = reportingCommand('set', "Set one of a phase's fields.", 'yah plan set P2 pr 12')

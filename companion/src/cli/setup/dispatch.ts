@@ -8,22 +8,22 @@ import { cachedAs, installed } from '../../setup/launcher/find-plugin.ts';
 import { installLocators, launcherFor } from '../../setup/launcher/shells.ts';
 import { applySetup, applyUndo } from '../../setup/machine/apply.ts';
 import { marked } from '../../setup/machine/block-text.ts';
-import type { Draft } from '../../setup/machine/draft.ts';
+import type { PendingFiles } from '../../setup/machine/draft.ts';
 import { faultOfNode, faultOfSandbox, lacksGitBash, tryCodex } from '../../setup/machine/programs.ts';
 import { describeChanges, readRecord } from '../../setup/machine/record.ts';
 import { draftUndo } from '../../setup/machine/undo.ts';
 import { draftSetup, needsLocators } from '../../setup/machine/wishes.ts';
 import { asLines, notify, print, report } from '../output.ts';
 import { canAsk, confirmed, requireTerminal } from '../prompts.ts';
-import { type Flags, interview, isGuided, wishesFrom } from './wishes.ts';
+import { interview, isGuided, type SetupFlags, wishesFrom } from './wishes.ts';
 
-export async function dispatch(flags: Flags): Promise<void> {
+export async function dispatch(flags: SetupFlags): Promise<void> {
   if (process.env.YAH_RUN) throw new Refusal("A run's session may not change this machine's setup. Ask the user.");
   if (flags.uninstall) return uninstall(flags);
   return flags.launcher && !flags.installLauncher ? printLauncher(flags) : install(flags);
 }
 
-async function install(flags: Flags): Promise<void> {
+async function install(flags: SetupFlags): Promise<void> {
   const given = await wishesFrom(flags);
   const fault = needsLocators(given) && (await faultOfNode(given.node));
   if (fault) throw new Refusal(`${fault} Put a current Node on PATH, or pass --node <command>.`);
@@ -41,7 +41,8 @@ async function install(flags: Flags): Promise<void> {
   finish(flags, draft, accepted, [
     sandboxFault && `${sandboxFault} No session of a run starts until the sandbox can.`,
     !hasTier && 'No tier is set, so max5 applies. Pass --tier to set yours.',
-    /\d+\.\d+|\bv\d+|@\d+/.test(flags.node ?? '') && '--node names one version of Node. Run setup again if that goes.',
+    /\d+\.\d+|\bv\d+|@\d+/.test(flags.node ?? '') &&
+      '--node names one version of Node. Run `yah setup` again if you remove that version.',
     isGuided(flags) &&
       installed(claudeFolder()).length === 0 &&
       "yah's plugin is not installed, and sessions need it. Run `claude plugin install yah --marketplace <its git URL>`.",
@@ -53,7 +54,7 @@ async function install(flags: Flags): Promise<void> {
   ]);
 }
 
-async function uninstall(flags: Flags): Promise<void> {
+async function uninstall(flags: SetupFlags): Promise<void> {
   const draft = draftUndo(readRecord().changes);
   // It only puts back what was there, so with no terminal to ask on, the flag is consent enough.
   const accepted = await isAccepted(draft, { ...flags, yes: !canAsk(flags) });
@@ -72,7 +73,7 @@ function whatIsLeft(): (string | false)[] {
   ];
 }
 
-async function printLauncher({ launcher: shell = 'bash', ...flags }: Flags): Promise<void> {
+async function printLauncher({ launcher: shell = 'bash', ...flags }: SetupFlags): Promise<void> {
   if (!isGuided(flags) || flags.tier || flags.statusline) {
     throw new Refusal('--launcher only prints. Pass it alone, or add --install-launcher.');
   }
@@ -81,7 +82,7 @@ async function printLauncher({ launcher: shell = 'bash', ...flags }: Flags): Pro
   report(flags, { shell, script }, () => (shell === 'cmd' ? script.trimEnd() : marked('launcher', script)));
 }
 
-async function isAccepted({ changes }: Draft, flags: Flags): Promise<boolean> {
+async function isAccepted({ changes }: PendingFiles, flags: SetupFlags): Promise<boolean> {
   if (!flags.json) print(describeChanges(changes));
   if (flags.dryRun) return false;
   if (flags.yes || changes.length === 0) return true;
@@ -89,7 +90,12 @@ async function isAccepted({ changes }: Draft, flags: Flags): Promise<boolean> {
   return confirmed('Make these changes?');
 }
 
-function finish(flags: Flags, { changes, notes }: Draft, accepted: boolean, more: (string | false | undefined)[]) {
+function finish(
+  flags: SetupFlags,
+  { changes, notes }: PendingFiles,
+  accepted: boolean,
+  more: (string | false | undefined)[],
+) {
   const outcome = changes.length === 0 ? 'Nothing to change.' : !accepted && 'Nothing was written.';
   const lines = [...notes, outcome, ...more].flatMap((line) => line || []);
   report(flags, { changes, written: accepted && changes.length > 0, notes: lines }, () => asLines(lines));

@@ -11,7 +11,7 @@ import { expandHome } from '../../base/files/paths.ts';
 import type { Shell } from '../../setup/launcher/shells.ts';
 import { startupFile } from '../../setup/launcher/startup-file.ts';
 import { instructionsPath } from '../../setup/machine/claude-files.ts';
-import { Draft } from '../../setup/machine/draft.ts';
+import { PendingFiles } from '../../setup/machine/draft.ts';
 import { nodeCommand } from '../../setup/machine/programs.ts';
 import { readRecord } from '../../setup/machine/record.ts';
 import type { StatuslineChoice } from '../../setup/machine/statusline.ts';
@@ -21,7 +21,7 @@ import { draftSetup } from '../../setup/machine/wishes.ts';
 import type { CommonOptions } from '../command.ts';
 import { answer, confirmed } from '../prompts.ts';
 
-export interface Flags
+export interface SetupFlags
   extends CommonOptions,
     Pick<Wishes, 'ultracode' | 'autoUpdate' | 'autoMerge' | 'sandbox' | 'codex'> {
   tier?: Tier;
@@ -36,12 +36,12 @@ export interface Flags
 }
 
 /** Whether the flags leave it to setup what to do. An opt-in by itself changes its own thing and no other. */
-export function isGuided(flags: Flags): boolean {
+export function isGuided(flags: SetupFlags): boolean {
   const { ultracode, autoUpdate, autoMerge, sandbox, codex, launcher, installLauncher, installRules } = flags;
   return ![ultracode, autoUpdate, autoMerge, sandbox, codex, launcher, installLauncher, installRules].some(Boolean);
 }
 
-export async function wishesFrom(flags: Flags): Promise<Wishes> {
+export async function wishesFrom(flags: SetupFlags): Promise<Wishes> {
   const { tier, ultracode, autoUpdate, autoMerge, sandbox, codex, launcher, installLauncher, installRules, cwd } =
     flags;
   // No shell expands the ~ in --flag=~/file, nor does PowerShell anywhere.
@@ -55,8 +55,8 @@ export async function wishesFrom(flags: Flags): Promise<Wishes> {
   };
 }
 
-export async function interview(given: Wishes, flags: Flags): Promise<Wishes> {
-  const foreign = foreignStatusline(new Draft());
+export async function interview(given: Wishes, flags: SetupFlags): Promise<Wishes> {
+  const foreign = foreignStatusline(new PendingFiles());
   const tier = given.tier ?? (await askTier());
   const statusline = foreign && !flags.statusline ? await askStatusline(foreign) : given.statusline;
   const wishes = { ...given, tier, statusline };

@@ -12,18 +12,18 @@ import { readSecrets } from '../../base/secrets/secrets.ts';
 import { counted } from '../../base/text/wording.ts';
 import type { Edit } from '../../plan/state.ts';
 import { editState } from '../../plan/store.ts';
-import { type Finding, type Grade, parseReport } from './report.ts';
+import { type AuditFinding, type Grade, parseReport } from './report.ts';
 
 const MOST_FINDINGS = 50;
 const MOST_FILE_BYTES = 20_000_000;
 
-export interface Recorded {
+export interface RecordedAudit {
   grades: Grade[];
   /** How many were not follow-ups already. */
   added: number;
 }
 
-export async function recordAudit(checkout: Checkout, cwd: string, report: string): Promise<Recorded> {
+export async function recordAudit(checkout: Checkout, cwd: string, report: string): Promise<RecordedAudit> {
   const { mask } = await readSecrets(checkout);
   const { grades, problems } = parseReport(report);
   const findings = grades.flatMap((grade) => grade.findings);
@@ -60,7 +60,7 @@ function withoutMarkup(text: string): string {
 }
 
 /** The finding's path from the top of the repository, if that file has that line. */
-function locate(checkout: Checkout, cwd: string, finding: Finding): { path: string } | { problem: string } {
+function locate(checkout: Checkout, cwd: string, finding: AuditFinding): { path: string } | { problem: string } {
   const [file] = [checkout.root, cwd].flatMap(
     (folder) => ifPresent(() => realpathSync.native(resolve(folder, finding.path.replaceAll('\\', '/')))) ?? [],
   );

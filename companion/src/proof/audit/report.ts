@@ -23,7 +23,7 @@ export function dimensionNamed(name: string): Dimension | undefined {
   return DIMENSIONS.find((dimension) => dimension === lower) ?? OTHER_NAMES.get(lower);
 }
 
-export interface Finding {
+export interface AuditFinding {
   path: string;
   line: number;
   text: string;
@@ -32,7 +32,7 @@ export interface Finding {
 export interface Grade {
   dimension: Dimension;
   level: string;
-  findings: Finding[];
+  findings: AuditFinding[];
 }
 
 const MOST_LINE_CHARACTERS = 600;

@@ -15,7 +15,7 @@ import { findInPlans } from '../../stack/find.ts';
 import { fetchBranches, fetchHeadOf, type Project, readTips } from '../../stack/project.ts';
 import { announceJudge } from '../../stack/publish.ts';
 import { readStack } from '../../stack/view.ts';
-import { type Case, judge, postVerdict } from './judge.ts';
+import { type JudgedChange, judge, postVerdict } from './judge.ts';
 import { consulting } from './reviewer.ts';
 import { postedFindings } from './rounds.ts';
 import type { Verdict } from './verdict.ts';
@@ -81,13 +81,15 @@ async function findSubject(
   project: Project,
   mask: (text: string) => string,
   target?: string,
-): Promise<Omit<Case, 'policy'> & { pull?: TrackedPull }> {
+): Promise<Omit<JudgedChange, 'policy'> & { pull?: TrackedPull }> {
   const { checkout, github, history } = project;
   const state = await readState(checkout);
   const number = Number(target?.match(/^#?(\d+)$/)?.[1]) || undefined;
   const label = target && !number ? findPhase(state.plan, target)?.label : undefined;
   if (target && !number && !label)
-    throw new Refusal(`"${target}" is neither a pull request's number nor a phase of the plan.`);
+    throw new Refusal(
+      `"${target}" is neither a pull request's number nor a phase of the plan. \`yah where\` lists both.`,
+    );
   const asked = number
     ? undefined
     : label
@@ -98,7 +100,8 @@ async function findSubject(
     (number
       ? (await readPulls(github, { numbers: [number] }))[0]
       : pullOfBranch(await readPulls(github, { branches: asked ? [asked] : [] }), asked ?? ''));
-  if (number && pull?.state !== 'open') throw new Refusal(`There is no open pull request #${number}.`);
+  if (number && pull?.state !== 'open')
+    throw new Refusal(`There is no open pull request #${number}. \`yah where\` lists the plan's.`);
 
   const branch = pull ? (pull.fork ? undefined : pull.head.name) : asked;
   const found = findInPlans(project, state, (phase) => phase.branch === branch);
@@ -119,7 +122,7 @@ async function findSubject(
   const mergeBase = commit && baseTip && (await history.mergeBase(commit, baseTip));
   if (!commit || !mergeBase || mergeBase === commit) {
     throw new Refusal(
-      `${branch ?? 'This checkout'} has no commits of its own to judge. In a shallow clone, fetch all of the history first.`,
+      `${branch ?? 'This checkout'} has no commits of its own to judge. In a shallow clone, run \`git fetch --unshallow\` first.`,
     );
   }
   return { brief, commit, mergeBase, branch, recorded: record?.proof, pull: pull?.state === 'open' ? pull : undefined };

@@ -31,12 +31,12 @@ export interface Brief {
   answers?: string;
 }
 
-export interface Case {
+export interface JudgedChange {
   brief: Brief;
   commit: string;
   mergeBase: string;
   policy: Policy;
-  /** Under which its earlier findings are kept. Absent for a fork's. */
+  /** Earlier findings are stored under this name. Absent for a fork's pull request. */
   branch?: string;
   /** For a commit that was proved on another machine: what its pull request says of that. */
   recorded?: ProofRecord;
@@ -44,14 +44,14 @@ export interface Case {
   posted?: string[];
 }
 
-/** Puts a question to whichever model is on duty. `accept` tells an answer from a reply that is none. */
+/** Puts a question to the chosen reviewer. `accept` says whether a reply is a usable answer. */
 export type Consult = (question: Question, accept: (ending: Ending) => boolean) => Promise<Ending>;
 
 const WHOLE_DIFF = 'yah-review.diff';
 const PICTURES = 'yah-review-pictures';
 const DIFF = ['diff', '--no-ext-diff', '--no-textconv', '--no-color', '--ignore-submodules=none', '--text'];
 
-export async function judge(checkout: Checkout, about: Case, consult: Consult): Promise<Verdict> {
+export async function judge(checkout: Checkout, about: JudgedChange, consult: Consult): Promise<Verdict> {
   const { commit, mergeBase, branch } = about;
   const rounds = await earlierRounds(checkout, about);
   const verdict = await withReviewCopy(checkout, commit, async (copy) => {
@@ -88,7 +88,7 @@ export async function judge(checkout: Checkout, about: Case, consult: Consult): 
 }
 
 /** With the disputes in the messages of the commits that followed the last verdict. */
-async function earlierRounds(checkout: Checkout, { branch, commit, mergeBase }: Case): Promise<Round[]> {
+async function earlierRounds(checkout: Checkout, { branch, commit, mergeBase }: JudgedChange): Promise<Round[]> {
   const rounds = branch ? await readRounds(checkout, branch, { head: commit, mergeBase }) : [];
   const last = rounds.at(-1);
   if (!last) return [];
@@ -98,7 +98,7 @@ async function earlierRounds(checkout: Checkout, { branch, commit, mergeBase }: 
   );
 }
 
-function describeProof(checkout: Checkout, copy: Checkout, { commit, mergeBase, recorded }: Case): string[] {
+function describeProof(checkout: Checkout, copy: Checkout, { commit, mergeBase, recorded }: JudgedChange): string[] {
   const proof = proofSlot(checkout, commit).read();
   if (proof?.mergeBase !== mergeBase) {
     if (recorded?.commit !== commit) return ['This commit has no proof, so nothing is known of its checks.'];
@@ -127,7 +127,7 @@ export function critique(checkout: Checkout, brief: Brief, commit: string, consu
 export async function postVerdict(
   github: GitHub,
   pull: { id: string; number: number },
-  { commit, mergeBase }: Pick<Case, 'commit' | 'mergeBase'>,
+  { commit, mergeBase }: Pick<JudgedChange, 'commit' | 'mergeBase'>,
   verdict: Verdict,
   mask: (text: string) => string,
   cost = '',

@@ -7,7 +7,7 @@ import type { Config, Role } from '../../base/config/config.ts';
 import type { AgentName } from '../../base/config/settings.ts';
 import type { Consult } from './judge.ts';
 
-export type Job = 'critique' | 'judge';
+export type ReviewJob = 'critique' | 'judge';
 
 export interface Circumstances {
   limits: Limits;
@@ -32,7 +32,7 @@ export const isCodex = ({ model }: Role) => model === 'codex';
 /** What Claude Code calls the model that it would choose for this account. */
 export const ACCOUNTS_MODEL = 'default';
 
-export function chooseReviewer(config: Config, job: Job, circumstances: Circumstances): Reviewer {
+export function chooseReviewer(config: Config, job: ReviewJob, circumstances: Circumstances): Reviewer {
   const { modelsLacking = [] } = circumstances;
   const preferred = preferredReviewer(config, job, circumstances);
   const { model, effort } = preferred.role;
@@ -44,7 +44,7 @@ export function chooseReviewer(config: Config, job: Job, circumstances: Circumst
   return { role, why: `the account has no ${model}` };
 }
 
-function preferredReviewer(config: Config, job: Job, circumstances: Circumstances): Reviewer {
+function preferredReviewer(config: Config, job: ReviewJob, circumstances: Circumstances): Reviewer {
   const { limits, catchUp, codexDown, builtBy, claudeDown, isCodexStandingIn } = circumstances;
   const { critic, judge, premium, review_fallback } = config.roles;
   const codex = { ...critic, model: 'codex' };
@@ -73,7 +73,7 @@ export function agentFor(role: Role, config: Config): Agent {
   return isCodex(role) ? codexAgent(config) : claudeAgent(role, config);
 }
 
-export interface Bench extends Pick<Circumstances, 'builtBy' | 'claudeDown' | 'isCodexStandingIn'> {
+export interface ReviewerState extends Pick<Circumstances, 'builtBy' | 'claudeDown' | 'isCodexStandingIn'> {
   config: Config;
   catchingUp: boolean;
   /** Set here once a codex call has failed, so that the rest of a run does not wait on it again. */
@@ -82,10 +82,10 @@ export interface Bench extends Pick<Circumstances, 'builtBy' | 'claudeDown' | 'i
   modelsLacking?: string[];
 }
 
-export type Hearing = (agent: Agent, question: Question, reviewer: Reviewer) => Promise<Session>;
+export type AskReviewer = (agent: Agent, question: Question, reviewer: Reviewer) => Promise<Session>;
 
-/** Asks the reviewer on duty, and the next one when Codex gives no answer, Claude is not there or the account lacks the model. */
-export function consulting(bench: Bench, job: Job, hear: Hearing): Consult {
+/** Asks the chosen reviewer, and the next one when Codex gives no answer, Claude is not there or the account lacks the model. */
+export function consulting(bench: ReviewerState, job: ReviewJob, hear: AskReviewer): Consult {
   const consult: Consult = async (question, accept) => {
     const { config, catchingUp, codexDown, modelsLacking = [] } = bench;
     const reviewer = chooseReviewer(config, job, {

@@ -4,7 +4,7 @@ import type { GitHub } from '../../../../action/src/github/client.ts';
 import { type MarkedComment, readComments } from '../../../../action/src/github/feedback.ts';
 import type { Checkout } from '../../base/git/checkout.ts';
 import { gitLine } from '../../base/git/git.ts';
-import type { Span } from '../changes.ts';
+import type { CommitRange } from '../changes.ts';
 import { branchSlot } from '../store.ts';
 import { FINDINGS_MARKER, findingSchema, findingsOf, placeOf, type Verdict } from './verdict.ts';
 
@@ -23,7 +23,11 @@ export type Round = z.infer<typeof roundsSchema>[number];
 const slotOf = (checkout: Checkout, branch: string) => branchSlot(checkout, branch, 'rounds', roundsSchema);
 
 /** Oldest first. Only those on the branch's own commits count, since its name may have been used before. */
-export async function readRounds(checkout: Checkout, branch: string, { head, mergeBase }: Span): Promise<Round[]> {
+export async function readRounds(
+  checkout: Checkout,
+  branch: string,
+  { head, mergeBase }: CommitRange,
+): Promise<Round[]> {
   const stored = slotOf(checkout, branch).read() ?? [];
   if (stored.length === 0) return [];
   const own = await gitLine(checkout.root, ['rev-list', head, '--not', mergeBase, '--']);

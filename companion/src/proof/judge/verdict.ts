@@ -18,13 +18,13 @@ const answerSchema = z.strictObject({
 /** What the judge is asked to fill in. */
 export const ANSWER_SCHEMA = z.toJSONSchema(answerSchema, { target: 'draft-7' });
 
-type Finding = z.infer<typeof findingSchema>;
+type JudgeFinding = z.infer<typeof findingSchema>;
 
 export type Verdict =
   | {
       kind: 'pass' | 'block';
       summary: string;
-      findings: Finding[] /** The builder's, which this verdict answers. */;
+      findings: JudgeFinding[] /** The builder's, which this verdict answers. */;
       disputes?: string[];
     }
   | { kind: 'did-not-run'; summary: string };
@@ -47,7 +47,7 @@ export function describeVerdict(verdict: Verdict): string {
 }
 
 /** A block with no finding is about the phase as a whole, and can be disputed like one. */
-export function findingsOf({ kind, summary, findings }: Exclude<Verdict, { kind: 'did-not-run' }>): Finding[] {
+export function findingsOf({ kind, summary, findings }: Exclude<Verdict, { kind: 'did-not-run' }>): JudgeFinding[] {
   return kind === 'block' && findings.length === 0
     ? [{ file: 'the phase', line: 0, problem: summary, proof: '' }]
     : findings;
@@ -78,6 +78,6 @@ export function verdictAsComment(verdict: Verdict, commit: string, mask: (text: 
   ].join('\n\n');
 }
 
-export function placeOf({ file, line }: Finding): string {
+export function placeOf({ file, line }: JudgeFinding): string {
   return line > 0 ? `${file}:${line}` : file;
 }

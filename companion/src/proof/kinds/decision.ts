@@ -9,7 +9,7 @@ import { type Note, parseNote } from '../../brain/note.ts';
 import { isSource, SOURCE_FORMS } from '../../brain/rot.ts';
 import type { StackedPhase } from '../../plan/stack.ts';
 import type { Edit, State } from '../../plan/state.ts';
-import type { Span } from '../changes.ts';
+import type { CommitRange } from '../changes.ts';
 import { pass, type Ruling, refuse } from './rules.ts';
 
 export interface Decision {
@@ -31,7 +31,11 @@ export function outcomeOf(summary: string): string | undefined {
 }
 
 /** Only notes that the branch itself wrote count, so an earlier spike's decision is never taken for this one's. */
-export async function readDecisions(root: string, { mergeBase, head }: Span, brainDir: string): Promise<Decision[]> {
+export async function readDecisions(
+  root: string,
+  { mergeBase, head }: CommitRange,
+  brainDir: string,
+): Promise<Decision[]> {
   const listing = ['diff', '--name-only', '--no-renames', '--diff-filter=AM', '-z', mergeBase, head];
   const written = await gitRecords(root, [...listing, '--', `:(literal)${brainDir}`]);
   const paths = written.filter((path) => /(^|\/)(?!_|index\.md|readme\.md)[^/]+\.md$/i.test(path));

@@ -3,15 +3,15 @@
 import { counted, someOf } from '../../base/text/wording.ts';
 import type { Kind } from '../../plan/state.ts';
 import { nameOf, subjectOf } from '../../repo/context/index/kind.ts';
-import { type ChangedFile, changesCode } from '../changes.ts';
+import { changesCode, type FileEdit } from '../changes.ts';
 
 export interface Ruling {
   kind: 'pass' | 'refuse';
   reason: string;
 }
 
-export interface Work {
-  files: ChangedFile[];
+export interface PhaseDiff {
+  files: FileEdit[];
   /** Each of its commits undoes another, and does no more. */
   isRevert: boolean;
   brainDir: string;
@@ -27,7 +27,7 @@ const STYLESHEET = /\.(s?css|less)$/;
 const ASSERTION = /\b(assert|expect|should|require\.|refute|t\.(Error|Fatal))/i;
 
 /** A fix and a spike are not here, since a diff cannot show either. */
-export const DIFF_RULES: Record<Exclude<Kind, 'fix' | 'spike'>, (work: Work) => Ruling> = {
+export const DIFF_RULES: Record<Exclude<Kind, 'fix' | 'spike'>, (work: PhaseDiff) => Ruling> = {
   feature: testsComeWithBehaviour,
   quick: (work) => staysSmall(work, SIZE_LIMITS.quick),
   hotfix: (work) =>
@@ -40,10 +40,10 @@ export const DIFF_RULES: Record<Exclude<Kind, 'fix' | 'spike'>, (work: Work) => 
 };
 
 /** Rust keeps unit tests in the file that they test. */
-const addsInlineTest = ({ path, added }: ChangedFile) =>
+const addsInlineTest = ({ path, added }: FileEdit) =>
   path.endsWith('.rs') && added.some((line) => INLINE_TEST.test(line));
 
-function testsComeWithBehaviour({ files }: Work): Ruling {
+function testsComeWithBehaviour({ files }: PhaseDiff): Ruling {
   const behaviour = files.filter(
     (file) => file.role === 'source' && !file.deleted && !STYLESHEET.test(file.path) && changesCode(file),
   );
@@ -53,7 +53,7 @@ function testsComeWithBehaviour({ files }: Work): Ruling {
   return refuse(`${named(behaviour)} changed, and no test did. Add a test of the new behaviour.`);
 }
 
-function staysSmall({ files }: Work, most: { files: number; lines: number }): Ruling {
+function staysSmall({ files }: PhaseDiff, most: { files: number; lines: number }): Ruling {
   const counting = files.filter(({ role }) => role === 'source' || role === 'other');
   const lines = counting.reduce((sum, { added, removed }) => sum + Math.max(added.length, removed.length), 0);
   const size = `${counted(lines, 'line')} in ${counted(counting.length, 'file')}`;
@@ -63,8 +63,8 @@ function staysSmall({ files }: Work, most: { files: number; lines: number }): Ru
   );
 }
 
-function changesNoCode({ files }: Work): Ruling {
-  const isProse = (file: ChangedFile) =>
+function changesNoCode({ files }: PhaseDiff): Ruling {
+  const isProse = (file: FileEdit) =>
     file.role === 'doc' ||
     /^(docs?|documentation)\//.test(file.path) ||
     (file.added.length + file.removed.length > 0 && !file.from && !changesCode(file));
@@ -73,20 +73,20 @@ function changesNoCode({ files }: Work): Ruling {
   return refuse(`It may change only documents and comments, and it changes ${named(code)}. Undo that part.`);
 }
 
-function leavesFindings({ files, brainDir }: Work): Ruling {
-  const isFinding = ({ role, path, added }: ChangedFile) =>
+function leavesFindings({ files, brainDir }: PhaseDiff): Ruling {
+  const isFinding = ({ role, path, added }: FileEdit) =>
     role === 'doc' && added.length > 0 && !path.startsWith(`${brainDir}/`);
   const pages = files.filter(isFinding);
   if (pages.length > 0) return pass(`its findings are in ${named(pages)}`);
   return refuse('It leaves no findings. Write them in a page of the documentation, with their sources.');
 }
 
-function losesNoAssertion({ files }: Work): Ruling {
+function losesNoAssertion({ files }: PhaseDiff): Ruling {
   const gone = files.filter(({ role, deleted }) => role === 'source' && deleted).map(({ path }) => nameOf(path));
-  const goesWithItsCode = ({ deleted, path }: ChangedFile) => deleted && gone.includes(subjectOf(nameOf(path)));
+  const goesWithItsCode = ({ deleted, path }: FileEdit) => deleted && gone.includes(subjectOf(nameOf(path)));
   const tests = files.filter((file) => (file.role === 'test' || file.path.endsWith('.rs')) && !goesWithItsCode(file));
   const assertionsIn = (lines: string[]) => lines.filter((line) => ASSERTION.test(line)).length;
-  const lostIn = ({ code }: ChangedFile) => assertionsIn(code.before) - assertionsIn(code.after);
+  const lostIn = ({ code }: FileEdit) => assertionsIn(code.before) - assertionsIn(code.after);
   const lost = tests.reduce((sum, file) => sum + lostIn(file), 0);
   if (lost > 0) {
     const where = named(tests.filter((file) => lostIn(file) > 0));
@@ -97,12 +97,12 @@ function losesNoAssertion({ files }: Work): Ruling {
   return pass('the tests keep their assertions');
 }
 
-function gainsCode({ code: { before, after } }: ChangedFile): boolean {
+function gainsCode({ code: { before, after } }: FileEdit): boolean {
   const known = new Set(before);
   return after.length > before.length || after.some((line) => !known.has(line));
 }
 
-export const named = (files: ChangedFile[]) => someOf(files.map(({ path }) => path));
+export const named = (files: FileEdit[]) => someOf(files.map(({ path }) => path));
 
 function both(first: Ruling, second: Ruling): Ruling {
   const objection = [first, second].find(({ kind }) => kind !== 'pass');

@@ -19,7 +19,7 @@ export interface FileDiff {
   leftOut?: 'binary' | 'generated' | 'may hold secrets' | 'over the limit';
 }
 
-export interface Bounds {
+export interface DiffLimits {
   maxLines: number;
   maxFileLines: number;
 }
@@ -35,7 +35,7 @@ export function readDiff(
   checkout: Checkout,
   { base, state }: ChangeSet,
   isRisky: (path: string) => boolean,
-  bounds: Bounds,
+  bounds: DiffLimits,
 ): Promise<{ tree: string; files: FileDiff[] }> {
   return withWorkingTree(checkout, state, async (tree, git) => {
     const from = base?.commit ?? state.head ?? (await git(['mktree']));
@@ -95,7 +95,7 @@ function clipped(line: string): string {
 }
 
 /** The most lines that any one file may have, so that short diffs stay whole and long ones are cut alike. */
-function fairShare(lengths: number[], { maxLines, maxFileLines }: Bounds): number {
+function fairShare(lengths: number[], { maxLines, maxFileLines }: DiffLimits): number {
   let left = maxLines;
   for (const [position, length] of lengths.toSorted((a, b) => a - b).entries()) {
     const share = Math.min(maxFileLines, Math.floor(left / (lengths.length - position)));

@@ -3,12 +3,12 @@ import { counted, someOf } from '../../base/text/wording.ts';
 import { labelled } from '../../repo/layout.ts';
 import { renderFailures } from '../verify/render.ts';
 import type { FileDiff } from './diff.ts';
-import type { Review } from './review.ts';
+import type { ChangeReview } from './review.ts';
 
 const NAMED_FILES = 60;
 
 export function renderReview(
-  { base, tier, reason, files, checklist, results, notRun }: Review,
+  { base, tier, reason, files, checklist, results, notRun }: ChangeReview,
   { withChecks = true } = {},
 ): string {
   const since = base ? ` since ${base.name} (${base.commit.slice(0, 12)})` : '';

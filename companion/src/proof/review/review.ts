@@ -7,17 +7,17 @@ import { assessRisk } from '../../repo/impact/tier.ts';
 import type { CheckResult } from '../verify/check.ts';
 import { resultsOn } from '../verify/tree.ts';
 import { type ChecklistItem, checklistFor } from './checklist.ts';
-import { type Bounds, type FileDiff, readDiff } from './diff.ts';
+import { type DiffLimits, type FileDiff, readDiff } from './diff.ts';
 
-export const DEFAULT_BOUNDS: Bounds = { maxLines: 700, maxFileLines: 140 };
+export const DEFAULT_BOUNDS: DiffLimits = { maxLines: 700, maxFileLines: 140 };
 
 export type ReviewOptions = Pick<ImpactOptions, 'base' | 'policy'> &
-  Partial<Bounds> & {
+  Partial<DiffLimits> & {
     /** The commit that is checked out, to review it alone, whatever the working files hold. */
     commit?: string;
   };
 
-export interface Review extends Pick<Impact, 'base' | 'tier' | 'reason'> {
+export interface ChangeReview extends Pick<Impact, 'base' | 'tier' | 'reason'> {
   tree: string;
   files: FileDiff[];
   checklist: ChecklistItem[];
@@ -28,7 +28,7 @@ export interface Review extends Pick<Impact, 'base' | 'tier' | 'reason'> {
 }
 
 /** What a reviewer needs of a change, within a bound. Throws UnknownBase. */
-export async function review(checkout: Checkout, options: ReviewOptions): Promise<Review> {
+export async function review(checkout: Checkout, options: ReviewOptions): Promise<ChangeReview> {
   const { policy, commit, maxLines = DEFAULT_BOUNDS.maxLines, maxFileLines = DEFAULT_BOUNDS.maxFileLines } = options;
   const changeSet = await readChanges(
     checkout,

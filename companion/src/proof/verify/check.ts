@@ -78,7 +78,7 @@ export async function runChecks(
 export const isOfTests = (result: CheckResult, checks: Check[]) =>
   checks.some((check) => isSameCommand(check, result) && check.kind === 'test');
 
-/** The check that cannot be done without, and would publish. A build that does is a release step, and is only left out. */
+/** A needed check that would publish something, and so cannot be run. A build that publishes is a release step, and is only left out. */
 export function barredCheck({
   withheld,
   checks,

@@ -1,4 +1,4 @@
-// The variables that a check gets. They are CI's, but for those that make a laptop behave as CI's fresh machine does.
+// The variables that a check gets. They make a check on a laptop behave as it does on CI's fresh machine.
 import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import type { RepoMap } from '../../repo/map/map.ts';

@@ -17,13 +17,13 @@ export interface TrunkChecksOptions {
   onProgress?: (line: string) => void;
 }
 
-export interface CheckList {
+export interface TrunkCheckList {
   checks: Check[];
   /** The files that say what the checks do: the policy, manifests, task files and the scripts that they name. */
   definedBy: string[];
   /** The steps of CI that none of the checks stands for. */
   notRun: NotRun[];
-  /** The project's scripts among the checks that exit 0 whatever the code does, and so show nothing. */
+  /** Those of the checks that exit 0 whatever the code does, and so show nothing. */
   hollow: Check[];
   /** The checks that can fail on the trunk, and cannot in the clone. */
   emptied: Check[];
@@ -31,13 +31,13 @@ export interface CheckList {
   environment(env?: NodeJS.ProcessEnv): NodeJS.ProcessEnv;
 }
 
-export interface TrunkChecks extends Pick<CheckList, 'definedBy' | 'notRun'> {
+export interface TrunkChecks extends Pick<TrunkCheckList, 'definedBy' | 'notRun'> {
   /** Empty when the repository has no check. */
   results: (CheckResult & { runsTests: boolean })[];
 }
 
 /** The trunk's checks, and those that the clone's files add, such as a first test script. */
-export async function listTrunkChecks(clone: Checkout, trunk: string): Promise<CheckList> {
+export async function listTrunkChecks(clone: Checkout, trunk: string): Promise<TrunkCheckList> {
   const policy = await readPolicyAt(clone, trunk);
   const [{ list: old }, { list: now, map, tree }] = await Promise.all([
     readChecks(clone, policy, trunk),

@@ -35,14 +35,14 @@ export interface VerifyOptions extends Pick<ImpactOptions, 'base' | 'policy' | '
   verbose?: boolean;
 }
 
-type Outcome =
+type VerifyOutcome =
   | { kind: 'passed'; checks: CheckResult[] }
   | { kind: 'failed'; checks: CheckResult[]; check: Pick<Check, 'name' | 'command'>; evidence: string }
   | { kind: 'cannot-run'; checks: CheckResult[]; cause: string }
   | { kind: 'no-checks' }
   | { kind: 'nothing-applies' };
 
-export type Verification = Outcome & {
+export type Verification = VerifyOutcome & {
   /** The git tree of the working copy, uncommitted and untracked files included. */
   tree: string;
   tier: Tier;
@@ -69,7 +69,7 @@ export async function verify(checkout: Checkout, options: VerifyOptions): Promis
   ]);
   const impact = await impactOf(checkout, changeSet, read, options);
   const { tier, narrowed } = impact;
-  const answer = (outcome: Outcome, skipped: NotRun[] = []): Verification => ({
+  const answer = (outcome: VerifyOutcome, skipped: NotRun[] = []): Verification => ({
     ...outcome,
     tree,
     tier,
@@ -109,8 +109,8 @@ function findObstacle(
   { changes, problems, checks: planned }: Impact,
   weakening: string | undefined,
   checks: Check[],
-): Outcome | undefined {
-  const cannotRun = (cause: string): Outcome => ({ kind: 'cannot-run', checks: [], cause });
+): VerifyOutcome | undefined {
+  const cannotRun = (cause: string): VerifyOutcome => ({ kind: 'cannot-run', checks: [], cause });
   const broken = problems.find(({ path }) => changes.some((change) => change.path === path));
   if (broken) return conclude([ownFinding('manifest', `${broken.path} cannot be read: ${broken.message}`)]);
   if (weakening) return conclude([ownFinding('checks-kept', weakening)]);
@@ -144,7 +144,7 @@ function ownFinding(name: string, evidence: string): CheckResult {
 }
 
 /** A failure outranks a check that could not run, since it can be acted on. */
-function conclude(checks: CheckResult[]): Outcome {
+function conclude(checks: CheckResult[]): VerifyOutcome {
   const failed = checks.find(({ status }) => status === 'failed');
   if (failed)
     return {

@@ -6,7 +6,7 @@ import { isInterruption } from '../../agents/agent.ts';
 import { writeCache } from '../../base/files/cache.ts';
 import { planBackground } from '../../plan/plan-file.ts';
 import { type Brief, type Consult, critique, judge, postVerdict } from '../../proof/judge/judge.ts';
-import type { Job } from '../../proof/judge/reviewer.ts';
+import type { ReviewJob } from '../../proof/judge/reviewer.ts';
 import { consulting } from '../../proof/judge/reviewer.ts';
 import { describeVerdict, verdictAsText } from '../../proof/judge/verdict.ts';
 import { startOf } from '../../stack/branch.ts';
@@ -79,7 +79,7 @@ export async function* judgePhase(context: StepContext): Events {
 /** Answers undefined when its last session met a limit, an outage or the appetite. The step is then decided afresh. */
 async function* reviewing<T>(
   context: StepContext,
-  job: Job,
+  job: ReviewJob,
   work: (consult: Consult) => Promise<T>,
 ): Events<T | undefined> {
   const { run, view, survey } = context;
@@ -140,11 +140,11 @@ async function briefOf(context: StepContext): Promise<Brief> {
   };
 }
 
-function fileStem({ view }: StepContext, job: Job): string {
+function fileStem({ view }: StepContext, job: ReviewJob): string {
   return `${view.phase.label.replace(/[^\w.]/g, '')}-${job}`;
 }
 
-function save(context: StepContext, job: Job, text: string): string {
+function save(context: StepContext, job: ReviewJob, text: string): string {
   const path = `${context.run.stem}-${fileStem(context, job)}.md`;
   writeCache(path, `${context.run.secrets.mask(text)}\n`);
   return basename(path);

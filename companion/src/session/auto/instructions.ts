@@ -2,7 +2,7 @@
 import { plainLine } from '../../../../action/src/map/escape.ts';
 import { readGuide } from '../../base/plugin-files.ts';
 import { placeOf, type State } from '../../plan/state.ts';
-import { candidates, type Step, type StepName } from './step.ts';
+import { type AutoStep, candidates, type StepName } from './step.ts';
 
 const MOST_CANDIDATES = 40;
 
@@ -48,7 +48,7 @@ const INSTRUCTIONS: Record<StepName, string> = {
 export const MAY_BE_A_REVISION =
   'A plan is under way. If the user means to change that plan, or to steer its run, follow `yah guide revising` instead.';
 
-export function instructionsFor({ name }: Step, state: State): string {
+export function instructionsFor({ name }: AutoStep, state: State): string {
   const guide =
     name === 'aim' || name === 'pick' ? [readGuide(name)] : name === 'revise' ? [readGuide('revising')] : [];
   return [INSTRUCTIONS[name], ...guide, ...(name === 'pick' ? [listCandidates(state)] : [])].join('\n\n');

@@ -10,7 +10,7 @@ import { pullText } from '../where/lines.ts';
 import { type CachedPull, waitsForARun } from '../where/pull-cache.ts';
 import type { Where } from '../where/where.ts';
 
-export interface Situation extends Pick<Where, 'state' | 'stack' | 'phase' | 'next' | 'run' | 'branch' | 'github'> {
+export interface SessionFacts extends Pick<Where, 'state' | 'stack' | 'phase' | 'next' | 'run' | 'branch' | 'github'> {
   /** Changed paths, the plan's files aside. */
   uncommitted: string[];
   /** What the user asked for: nothing, to work in this session, a task, or a run after a wrap or an approval. */
@@ -39,12 +39,12 @@ export type StepName =
   | 'ask'
   | 'rest';
 
-export interface Step {
+export interface AutoStep {
   name: StepName;
   reason: string;
 }
 
-export function chooseStep(situation: Situation): Step {
+export function chooseStep(situation: SessionFacts): AutoStep {
   const { state, run, wish, next, phase } = situation;
   if (wish === 'task' && isChangeOfMind(situation))
     return { name: 'revise', reason: 'the user wants the plan changed' };
@@ -59,23 +59,23 @@ export function chooseStep(situation: Situation): Step {
 }
 
 /** Whether a plan has work left to build or to land. */
-export const isUnderWay = ({ stack }: Pick<Situation, 'stack'>) =>
+export const isUnderWay = ({ stack }: Pick<SessionFacts, 'stack'>) =>
   stack.some(({ status, pr, pull }) => status !== 'closed' || (pull ? pull.state === 'open' : pr !== undefined));
 
 const ABOUT_THE_PLAN =
   /\bchange(d my| of) (mind|plans?)\b|\b(the|this|my|our) plan\b|\b(an?|the|new|another|last|first) phase\b|\bphases? \d/i;
 
 /** Only the plain cases. For any other task the model is reminded that it may be one. */
-function isChangeOfMind({ stack, typed = '' }: Situation): boolean {
+function isChangeOfMind({ stack, typed = '' }: SessionFacts): boolean {
   const words = typed.toUpperCase().split(/[^A-Z\d]+/);
   const namesPhase = stack.some(({ label }) => words.includes(label.toUpperCase()));
   return isUnderWay({ stack }) && (namesPhase || ABOUT_THE_PLAN.test(typed));
 }
 
 function withOpenPhase(
-  { stack, run, wish, next, branch, uncommitted }: Situation,
+  { stack, run, wish, next, branch, uncommitted }: SessionFacts,
   phase: NonNullable<Where['phase']>,
-): Step {
+): AutoStep {
   const named = `${phase.label} ${phase.title}`;
   if (phase.waitsOnYou) return { name: 'yours', reason: `${named} waits on the user` };
   if (wish === 'none' && run && needsALook(run)) return { name: 'stopped', reason: describeRun(run) };
@@ -94,7 +94,7 @@ function withOpenPhase(
   return { name: 'run', reason: `${named} is open` };
 }
 
-function withNoPhase({ state, stack, branch, github, next, run, wish }: Situation): Step {
+function withNoPhase({ state, stack, branch, github, next, run, wish }: SessionFacts): AutoStep {
   const pulls = [...stack.map(({ pull }) => pull), github?.pulls.find(({ head }) => head === branch)].filter(
     (pull): pull is CachedPull => pull?.state === 'open',
   );
@@ -120,7 +120,7 @@ function withNoPhase({ state, stack, branch, github, next, run, wish }: Situatio
   return { name: 'ask', reason: 'there is no plan, NEXT or follow-up' };
 }
 
-export const candidates = ({ followUps }: Situation['state']) =>
+export const candidates = ({ followUps }: SessionFacts['state']) =>
   followUps.filter(({ status, waitsOnYou }) => status === 'open' && !waitsOnYou);
 
 export const pauses = (options?: RunOptions) => options?.mode === 'supervised' || options?.mode === 'semi-auto';

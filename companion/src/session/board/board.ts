@@ -5,7 +5,7 @@ import { NEEDS_HUMAN, nextFor, type State } from '../../plan/state.ts';
 import { heldBySpike } from '../../proof/kinds/decision.ts';
 import { dollars, type SessionEntry, type Spend, sum } from '../../run/records/spend.ts';
 import type { CachedPull } from '../where/pull-cache.ts';
-import type { PhaseView } from '../where/where.ts';
+import type { ShownPhase } from '../where/where.ts';
 
 const COLUMNS = ['Planned', 'Building', 'Needs you', 'In review', 'Done'] as const;
 type ColumnName = (typeof COLUMNS)[number];
@@ -48,7 +48,7 @@ export interface Standing {
 
 export interface Sources extends Standing {
   state: State;
-  stack: PhaseView[];
+  stack: ShownPhase[];
   branch?: string;
   pulls: CachedPull[];
   sessions: SessionEntry[];
@@ -69,7 +69,7 @@ export function columnsFor(sources: Sources): Board['columns'] {
   return COLUMNS.map((name) => ({ name, cards: placed.flatMap(({ column, card }) => (column === name ? card : [])) }));
 }
 
-function placePhase(phase: PhaseView, sources: Sources): { column: ColumnName; card: Card } {
+function placePhase(phase: ShownPhase, sources: Sources): { column: ColumnName; card: Card } {
   const { label, title, kind, branch, subtasks, pull, pr, status } = phase;
   const next = nextFor(sources.state, phase)?.text;
   const need = needOf(phase, next, sources);
@@ -90,12 +90,12 @@ function placePhase(phase: PhaseView, sources: Sources): { column: ColumnName; c
 }
 
 /** Lower than the plan's, once the phase below has merged or was a spike. */
-function baseOf({ base, parent }: PhaseView, stack: PhaseView[]): string {
+function baseOf({ base, parent }: ShownPhase, stack: ShownPhase[]): string {
   const below = stack.find(({ label }) => label === parent);
   return below && (below.kind === 'spike' || below.pull?.state === 'merged') ? baseOf(below, stack) : base;
 }
 
-function needOf(phase: PhaseView, next: string | undefined, { state, stack, stopped }: Sources): string | undefined {
+function needOf(phase: ShownPhase, next: string | undefined, { state, stack, stopped }: Sources): string | undefined {
   if (phase.pull?.state === 'closed' && phase.kind !== 'spike') return 'Its pull request was closed.';
   if (phase.status === 'closed') return undefined;
   if (phase.waitsOnYou) return 'It is yours to do.';
@@ -109,7 +109,7 @@ function needOf(phase: PhaseView, next: string | undefined, { state, stack, stop
   return why && `Its last run stopped: ${why}`;
 }
 
-function columnOf({ status, pull, pr, kind, ahead }: PhaseView, needsYou: boolean): ColumnName {
+function columnOf({ status, pull, pr, kind, ahead }: ShownPhase, needsYou: boolean): ColumnName {
   if (pull?.state === 'merged') return 'Done';
   if (needsYou) return 'Needs you';
   if (status !== 'closed') return status === 'doing' || pull ? 'Building' : 'Planned';

@@ -16,7 +16,7 @@ import { findCheckout, requireCheckout } from '../../base/git/checkout.ts';
 import { readSecrets } from '../../base/secrets/secrets.ts';
 import { screenshotsOf } from './screenshots.ts';
 
-interface Job {
+interface GptJob {
   instructions: string;
   /** No job has both, so that a web page cannot talk it into sending code away. */
   reaches: 'the web' | 'the repository' | 'nothing';
@@ -47,7 +47,7 @@ export const JOBS = {
       'Critique the attached screenshots against the brief above. Rank the problems by harm to a user. For each, ' +
       'name the screenshot, the place in it and the change to make. Report only what you can see.',
   },
-} satisfies Record<string, Job>;
+} satisfies Record<string, GptJob>;
 
 export type JobName = keyof typeof JOBS;
 
@@ -121,7 +121,8 @@ export async function askGpt(request: GptRequest): Promise<GptReply> {
 
   const text = mask(ending.text).trim();
   const drawn = job === 'mockup' && thread ? keepDrawings(thread, stem) : [];
-  if (text === '' && drawn.length === 0) throw new Refusal('GPT finished without saying anything. Ask again.');
+  if (text === '' && drawn.length === 0)
+    throw new Refusal('GPT finished without saying anything. Run the same command again.');
   const report = `${stem}.md`;
   writePrivately(report, `${text}\n`);
   if (job === 'mockup' && drawn.length === 0) {

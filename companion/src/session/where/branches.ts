@@ -6,7 +6,7 @@ import type { Next } from '../../plan/state.ts';
 
 const TIMEOUT_MS = 3_000;
 
-export const ask = ({ root }: Checkout, args: string[]) =>
+export const tryGitForDisplay = ({ root }: Checkout, args: string[]) =>
   gitLine(root, args, { timeout: TIMEOUT_MS, env: { LC_ALL: 'C' } }).catch(() => undefined);
 
 export interface Branches {
@@ -25,7 +25,7 @@ export async function readBranches(
   const candidates = (name: string) => [`refs/heads/${name}`, `refs/remotes/origin/${name}`];
   const format = '--format=%(refname)%00%(objectname)%00%(if)%(HEAD)%(then)%(upstream:short)%00%(upstream:track)%(end)';
   const patterns = [...new Set([...names, current ?? 'HEAD'])].flatMap(candidates);
-  const listed = await ask(checkout, ['for-each-ref', format, ...patterns]);
+  const listed = await tryGitForDisplay(checkout, ['for-each-ref', format, ...patterns]);
   if (listed === undefined) return undefined;
   const rows = listed.split('\n').map((row) => row.split('\0'));
   const commits = new Map(rows.map(([ref, commit]) => [ref, commit]));
@@ -40,7 +40,7 @@ export async function readBranches(
 
 /** How many commits `tip` has that none of `others` has. Merges are no work of their own, so they do not count. */
 export async function commitsBeyond(checkout: Checkout, tip: string, others: string[]): Promise<number | undefined> {
-  const count = await ask(checkout, ['rev-list', '--count', '--no-merges', tip, '--not', ...others, '--']);
+  const count = await tryGitForDisplay(checkout, ['rev-list', '--count', '--no-merges', tip, '--not', ...others, '--']);
   return count === undefined ? undefined : Number(count);
 }
 
@@ -48,8 +48,9 @@ const CHANGES: Record<string, FileChange['change']> = { A: '+', D: '-', R: '>' }
 
 /** What `tip` changes since it last had any of `bases`. */
 export async function changedFiles(checkout: Checkout, tip: string, bases: string[]): Promise<FileChange[]> {
-  const since = bases.length > 0 && (await ask(checkout, ['merge-base', tip, ...bases]));
-  const listed = since && (await ask(checkout, ['diff', '--name-status', '--find-renames', '-z', since, tip, '--']));
+  const since = bases.length > 0 && (await tryGitForDisplay(checkout, ['merge-base', tip, ...bases]));
+  const listed =
+    since && (await tryGitForDisplay(checkout, ['diff', '--name-status', '--find-renames', '-z', since, tip, '--']));
   return [...(listed || '').matchAll(/R\d*\0([^\0]+)\0([^\0]+)\0|([A-Z])\d*\0([^\0]+)\0/g)].map(
     ([, from, to, status = 'R', path]) => ({
       change: CHANGES[status] ?? '~',
@@ -59,7 +60,7 @@ export async function changedFiles(checkout: Checkout, tip: string, bases: strin
   );
 }
 
-interface Work {
+interface WorkBranch {
   /** The state file's name. */
   name: string;
   branch: string;
@@ -70,14 +71,14 @@ interface Work {
 
 /** Whether the state file is tracked and has no uncommitted change, so that its last commit dates it. */
 export async function isCommitted(checkout: Checkout, name: string): Promise<boolean> {
-  return (await ask(checkout, ['ls-files', '-t', '--cached', '--modified', '--', name])) === `H ${name}`;
+  return (await tryGitForDisplay(checkout, ['ls-files', '-t', '--cached', '--modified', '--', name])) === `H ${name}`;
 }
 
-/** The branch's own commits that are newer than NEXT. 0 where nothing dates it. */
+/** The branch's own commits that are newer than NEXT. 0 if it cannot be told when NEXT was written. */
 export async function commitsSince(
   checkout: Checkout,
   next: Next,
-  { name, branch, base, trunk }: Work,
+  { name, branch, base, trunk }: WorkBranch,
   { refsOf }: Branches,
   committed: boolean,
 ): Promise<number> {
@@ -88,7 +89,16 @@ export async function commitsSince(
   const notItsOwn = base === undefined ? [] : bases.length === 0 ? everyOther : [...bases, ...refsOf(trunk ?? base)];
   const stamps = next.at ? [next.at] : [];
   if (committed) {
-    const last = await ask(checkout, ['rev-list', '-1', '--no-merges', tip, '--not', ...notItsOwn, '--', name]);
+    const last = await tryGitForDisplay(checkout, [
+      'rev-list',
+      '-1',
+      '--no-merges',
+      tip,
+      '--not',
+      ...notItsOwn,
+      '--',
+      name,
+    ]);
     if (last) stamps.push(last);
   }
   return (await commitsBeyond(checkout, tip, [...stamps, ...notItsOwn])) ?? 0;

@@ -1,4 +1,4 @@
-// The session-start block. It stays in the prompt for every turn, so each character has to earn its place.
+// The session-start block. It stays in the prompt for every turn, so it is kept short.
 import { clip, plainLine } from '../../../../action/src/map/escape.ts';
 import { around } from '../../../../action/src/map/phase-map.ts';
 import { stackLines } from '../../../../action/src/map/text.ts';
@@ -25,7 +25,7 @@ import { mapOf } from './tree.ts';
 import type { Where } from './where.ts';
 import { readWhere } from './where.ts';
 
-/** The stack's lines give way, down to their narrowest, to keep the block within this. */
+/** The stack's lines are shortened, down to their narrowest, to keep the block within this many characters. */
 const AIMED_LENGTH = 600;
 const STACK = { narrowest: 48, widest: 120, phases: 10 };
 const RESTATE = 'Before any tool call, restate phase, NEXT and what waits on the user in one line.';
@@ -65,6 +65,7 @@ export function briefOf(where: Where, foreignSkills: string[], now: number): str
   return [...head, ...stackLines(mapOf(shown), width), ...foot].map(plainLine).join('\n');
 }
 
+/** Never waits for GitHub: it shows the cached pull requests, and has them refreshed for the next time. */
 export async function sessionBlock(checkout: Checkout, askGitHub = true): Promise<string> {
   const now = Date.now();
   const parsed = await readParsed(checkout);

@@ -2,7 +2,7 @@
 
 import { counted } from '../../base/text/wording.ts';
 import { describeDoubt, nextFor, placeOf, REVISED } from '../../plan/state.ts';
-import type { PhaseView, Where } from './where.ts';
+import type { ShownPhase, Where } from './where.ts';
 
 /** The most pressing first. */
 export function warnings(where: Where): string[] {
@@ -25,13 +25,13 @@ export function warnings(where: Where): string[] {
   ];
 }
 
-/** Where a finished plan leaves you. With a phase open, the way on is that phase's branch. */
+/** Whether you are still on a branch that has merged. With a phase open, another warning names the branch to use. */
 function hasLanded({ branch, trunk, phase, github }: Where): boolean {
   const isMerged = github?.pulls.find(({ head }) => head === branch)?.state === 'merged';
   return Boolean(isMerged && trunk && !phase);
 }
 
-function withGitHub(phase: PhaseView, { github, stack, branches, state }: Where): string[] {
+function withGitHub(phase: ShownPhase, { github, stack, branches, state }: Where): string[] {
   const { label, status, pr, pull, branch, base } = phase;
   if (!pull) {
     const wasAsked = (key: string | number) => github?.asked.includes(key);
@@ -46,7 +46,7 @@ function withGitHub(phase: PhaseView, { github, stack, branches, state }: Where)
   if (pull.state === 'closed')
     return [`${name} was closed unmerged, but ${label} is ${status === 'closed' ? 'ticked' : 'still on it'}.`];
 
-  // A PR moves down when the one below it merges, and the plan's base is then history.
+  // A PR is retargeted when the one below it merges, so its base then differs from the plan's.
   const parent = stack.find((each) => each.label === phase.parent);
   const hasMoved = parent && (parent.pull ? parent.pull.state === 'merged' : branches?.refsOf(base).length === 0);
   const isSetAside = phase.parked || nextFor(state, phase)?.text.startsWith(REVISED);
@@ -60,7 +60,7 @@ function withGitHub(phase: PhaseView, { github, stack, branches, state }: Where)
   ];
 }
 
-function withGit(phase: PhaseView, { branches, trunk }: Where): string[] {
+function withGit(phase: ShownPhase, { branches, trunk }: Where): string[] {
   const { label, status, pull, branch, base, parent, ahead, behind } = phase;
   if (!branches || pull?.state === 'merged') return [];
   const exists = (name: string) => branches.refsOf(name).length > 0;

@@ -69,7 +69,7 @@ export function ageNote(github: PullCache | undefined, now: number): string {
   return ` (as of ${hours >= 48 ? `${Math.floor(hours / 24)}d` : hours > 0 ? `${hours}h` : `${minutes}m`} ago)`;
 }
 
-/** The ready PRs of finished plans, which nothing else would bring up once the parked plan is back. */
+/** The PRs of finished plans that still wait to be merged. Once another plan is current, no other row shows them. */
 export function mergesLeft({ state, github }: Where): string[] {
   const finished = state.plans.filter(
     ({ title, phases }) => title !== state.plan?.title && phases.every(({ status }) => status === 'closed'),

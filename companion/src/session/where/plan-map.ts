@@ -9,9 +9,9 @@ import { applySplices, sectionAt } from '../../plan/markdown/splice.ts';
 import type { PlanFile } from '../../plan/plan-file.ts';
 import { findPlanFile } from '../../plan/plan-file-path.ts';
 import { mapOf } from './tree.ts';
-import type { PhaseView } from './where.ts';
+import type { ShownPhase } from './where.ts';
 
-export function wholeMap(stack: PhaseView[], title: string): string {
+export function wholeMap(stack: ShownPhase[], title: string): string {
   const trees = stack.flatMap((phase) => {
     const files = fileLines(mapOf(stack, phase));
     return files.length > 0 ? ['', `${phase.label} files:`, ...files] : [];

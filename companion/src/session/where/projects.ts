@@ -12,7 +12,7 @@ import { currentBranch, findCheckout, requireCheckout } from '../../base/git/che
 import { describeRun, type RunStatus, readRunStatus } from '../../run/status.ts';
 import { readWhereCache, type WhereSummary } from './pull-cache.ts';
 
-export interface Project {
+export interface KnownProject {
   /** Its key in the config, or else its folder's name, which two may share. */
   name: string;
   path: string;
@@ -24,9 +24,9 @@ export interface Project {
 }
 
 /** The most recently seen first. */
-export function listProjects(now = Date.now()): Project[] {
+export function listProjects(now = Date.now()): KnownProject[] {
   const { projects, recent_days } = readConfig();
-  const byPath = new Map<string, Project>();
+  const byPath = new Map<string, KnownProject>();
   for (const [name, { path }] of Object.entries(projects)) {
     const folder = path && expandHome(path);
     const root = folder && findCheckout(folder)?.root;
@@ -66,7 +66,7 @@ export function lostProjects(): { name: string; problem: string }[] {
 }
 
 /** Refuses a name that no project has, or that two share. */
-export function findProject(name: string): Project {
+export function findProject(name: string): KnownProject {
   const known = listProjects();
   const named = known.filter((project) => project.name === name);
   const configured = named.filter((project) => project.configured);
@@ -79,7 +79,7 @@ export function findProject(name: string): Project {
   throw new Refusal(`There is no project "${name}". \`yah\` lists the known ones. ${advice}`);
 }
 
-export function homeView(projects: Project[]): string {
+export function homeView(projects: KnownProject[]): string {
   if (projects.length === 0)
     return 'No projects yet. In a repository, `yah init` sets it up, and `yah . <task>` starts on it.\n`yah --help` lists the commands.';
   const width = Math.max(...projects.map(({ name }) => name.length)) + 2;

@@ -3,7 +3,7 @@ import { POLICY_PATH } from '../../../../action/src/rails/names.ts';
 import { readConfig } from '../../base/config/config.ts';
 import type { Checkout } from '../../base/git/checkout.ts';
 import { findTrunk } from '../../base/git/trunk.ts';
-import { ask } from './branches.ts';
+import { tryGitForDisplay } from './branches.ts';
 import type { FullView } from './full.ts';
 import { readParsed } from './parsed-cache.ts';
 import { readPullCache } from './pull-cache.ts';
@@ -20,7 +20,7 @@ export async function readWhereNow(checkout: Checkout, askGitHub: boolean): Prom
 }
 
 export async function readFullView(checkout: Checkout, askGitHub: boolean): Promise<FullView> {
-  const status = ask(checkout, ['status', '--porcelain']);
+  const status = tryGitForDisplay(checkout, ['status', '--porcelain']);
   const near = await readWhereNow(checkout, askGitHub);
   const hasGreenPull = near.github?.pulls.some(({ state, checks }) => state === 'open' && checks === 'pass');
   const [where, map, autoMerge] = await Promise.all([
@@ -34,12 +34,13 @@ export async function readFullView(checkout: Checkout, askGitHub: boolean): Prom
 /** A policy file always wins over the user's config, and one that cannot be read merges nothing. */
 async function isAutoMergeOn(checkout: Checkout): Promise<boolean> {
   const trunk = await findTrunk(checkout);
-  if (!trunk || !(await ask(checkout, ['ls-tree', trunk.ref, '--', POLICY_PATH]))) return readConfig().auto_merge;
+  if (!trunk || !(await tryGitForDisplay(checkout, ['ls-tree', trunk.ref, '--', POLICY_PATH])))
+    return readConfig().auto_merge;
   const { readTrunkPolicy } = await import('../../repo/policy.ts');
   return (await readTrunkPolicy(checkout).catch(() => undefined))?.auto_merge ?? false;
 }
 
-/** Adds what only the full view has time for. Merges are no work of their own, so they do not count. */
+/** Adds how many commits each phase is ahead of and behind its base, merges aside. One git call serves the whole stack. */
 export async function withDistances(checkout: Checkout, where: Where): Promise<Where> {
   const { branches, trunk } = where;
   const commitsOf = (name?: string) => (branches && name ? branches.refsOf(name).map(branches.commitAt) : []);
@@ -49,7 +50,14 @@ export async function withDistances(checkout: Checkout, where: Where): Promise<W
   });
   const starts = new Set(ends.flatMap(({ tip, bases }) => (tip ? [tip, ...bases] : [])));
   if (starts.size === 0) return where;
-  const listed = await ask(checkout, ['rev-list', '--parents', ...starts, '--not', ...commitsOf(trunk), '--']);
+  const listed = await tryGitForDisplay(checkout, [
+    'rev-list',
+    '--parents',
+    ...starts,
+    '--not',
+    ...commitsOf(trunk),
+    '--',
+  ]);
   if (listed === undefined) return where;
 
   const count = counterOver(listed);

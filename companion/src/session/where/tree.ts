@@ -7,7 +7,7 @@ import type { PlanFile } from '../../plan/plan-file.ts';
 import type { Plan, Status } from '../../plan/state.ts';
 import { changedFiles } from './branches.ts';
 import type { CachedPull } from './pull-cache.ts';
-import { type PhaseView, viewStack, type Where } from './where.ts';
+import { type ShownPhase, viewStack, type Where } from './where.ts';
 
 const NODE_STATUS: Record<Status, NodeStatus> = {
   open: 'planned',
@@ -16,7 +16,7 @@ const NODE_STATUS: Record<Status, NodeStatus> = {
   closed: 'built',
 };
 
-export function mapOf(stack: PhaseView[], here?: PhaseView, title?: string): PhaseMap {
+export function mapOf(stack: ShownPhase[], here?: ShownPhase, title?: string): PhaseMap {
   const nodes = stack.map((phase): MapNode => {
     const { label, branch, base, after, doneWhen, pull } = phase;
     const isStillBuilding = phase.status === 'doing' && pull?.state === 'open';
@@ -38,7 +38,7 @@ export function mapOf(stack: PhaseView[], here?: PhaseView, title?: string): Pha
 }
 
 /** The map with one phase's files: its branch's diff once it has commits, else those that the plan gives. */
-export async function mapWithFiles(checkout: Checkout, where: Where, phase: PhaseView | undefined): Promise<PhaseMap> {
+export async function mapWithFiles(checkout: Checkout, where: Where, phase: ShownPhase | undefined): Promise<PhaseMap> {
   const { stack, branches, trunk, state } = where;
   const map = mapOf(stack, phase, state.plan?.title);
   const [tip] = (phase && branches?.refsOf(phase.branch)) ?? [];

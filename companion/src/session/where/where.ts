@@ -16,7 +16,7 @@ import { type CachedPull, type PullCache, readPullCache, waitsForARun } from './
 
 type Planned = Pick<PlannedPhase, 'label' | 'after' | 'doneWhen' | 'files'>;
 
-/** All that takes the Markdown parser, with the stamps that tell when it is out of date. */
+/** Everything that needs the Markdown parser. The stamps show when a cached copy is out of date. */
 export interface Parsed {
   state: State;
   planned: Planned[];
@@ -27,7 +27,7 @@ export interface Parsed {
   planFileStamp: string;
 }
 
-export type PhaseView = StackedPhase &
+export type ShownPhase = StackedPhase &
   Partial<Planned> & {
     pull?: CachedPull;
     /** Commits of its own, and commits of its base that it lacks. Only a full view counts them. */
@@ -43,8 +43,8 @@ export interface Where {
   /** For a branch with no upstream: how far it is from what it builds on. */
   aheadOfBase?: { base: string; commits: number };
   state: State;
-  stack: PhaseView[];
-  phase?: PhaseView;
+  stack: ShownPhase[];
+  phase?: ShownPhase;
   next?: Next & { laterCommits: number };
   github?: PullCache;
   prod?: string;
@@ -96,7 +96,7 @@ export async function readWhere(checkout: Checkout, parsed: Parsed, github = rea
 }
 
 /** Nobody is there to write NEXT when the last pull request merges, or when a revision leaves no phase to build. */
-function nextOfBuiltPlan({ kind, next }: State, stack: PhaseView[], branches?: Branches): Where['next'] {
+function nextOfBuiltPlan({ kind, next }: State, stack: ShownPhase[], branches?: Branches): Where['next'] {
   const submitted = stack.filter(({ pr, pull }) => pr ?? pull);
   if (kind !== 'done' || submitted.length === 0) return undefined;
   const saying = (text: string) => ({ text, more: 0, line: next?.line ?? 0, laterCommits: 0 });
@@ -107,7 +107,7 @@ function nextOfBuiltPlan({ kind, next }: State, stack: PhaseView[], branches?: B
   return saying(`Everything has merged. ${isStale ? 'Run yah sync.' : 'Choose the next task with /yah:auto.'}`);
 }
 
-export function viewStack(plan: Plan, trunk = 'main', planned: Planned[] = [], pulls: CachedPull[] = []): PhaseView[] {
+export function viewStack(plan: Plan, trunk = 'main', planned: Planned[] = [], pulls: CachedPull[] = []): ShownPhase[] {
   return resolveStack(plan, trunk).map((phase) => {
     const { after, doneWhen, files } = planned.find(({ label }) => label === phase.label) ?? {};
     const ofBranch = pulls.filter(({ head }) => head === phase.branch);

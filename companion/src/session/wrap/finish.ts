@@ -14,9 +14,9 @@ import { headOf, switchWith } from '../../stack/branch.ts';
 import { keepStaged, stageAll } from '../../stack/commit.ts';
 import { refuseDuringMerge, uncommittedWork } from './work-branch.ts';
 
-export interface Holdings {
+export interface BranchContents {
   branch: string;
-  /** Where a discard leaves you. */
+  /** The branch that is checked out after a discard. */
   base: string;
   phase?: StackedPhase & { plan: string };
   /** Its own, newest first, as `<id> <subject>`. */
@@ -31,7 +31,7 @@ const KEPT_UNDER = 'refs/yah/discarded';
 const SHOWN = 20;
 
 /** Asks only the local repository, so that it works offline. */
-export async function readHoldings(checkout: Checkout, branch: string): Promise<Holdings> {
+export async function readContents(checkout: Checkout, branch: string): Promise<BranchContents> {
   const { root } = checkout;
   const [state, trunk] = await Promise.all([readState(checkout), findTrunk(checkout)]);
   if (!trunk) refuseUnknownTrunk();
@@ -55,7 +55,15 @@ export async function readHoldings(checkout: Checkout, branch: string): Promise<
   return { branch, base, phase, commits, uncommitted, pushed: pushed !== undefined, above };
 }
 
-export function describeHoldings({ branch, base, phase, commits, uncommitted, pushed, above }: Holdings): string[] {
+export function describeContents({
+  branch,
+  base,
+  phase,
+  commits,
+  uncommitted,
+  pushed,
+  above,
+}: BranchContents): string[] {
   const listed = (items: string[]) => [
     ...items.slice(0, SHOWN).map((item) => `  ${item}`),
     ...(items.length > SHOWN ? [`  and ${items.length - SHOWN} more`] : []),
@@ -82,7 +90,7 @@ export interface Discarded {
 /** Everything is committed and has a ref of its own before anything is removed, so a kill at any point loses nothing. */
 export async function discard(
   checkout: Checkout,
-  { branch, base, phase, pushed, commits }: Holdings,
+  { branch, base, phase, pushed, commits }: BranchContents,
 ): Promise<Discarded> {
   const { root } = checkout;
   refuseDuringMerge(checkout, 'finish');
@@ -100,7 +108,7 @@ export async function discard(
     await gitLine(root, ['branch', '--quiet', '--delete', '--force', branch]);
     return ref;
   });
-  // What is on origin still stands for the phase, and so does a spike's decision.
+  // The phase is not reopened if its work is still on origin, or if it is a spike that has its decision.
   const isDecided = phase?.kind === 'spike' && phase.status === 'closed';
   const reopened =
     phase !== undefined && !pushed && !phase.pr && !isDecided && (phase.status !== 'closed' || commits.length > 0);

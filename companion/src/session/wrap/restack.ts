@@ -77,10 +77,10 @@ async function advance(
     entry.merged.push(...namesOf(incoming));
     if (await takeIn(from, incoming)) return;
     throw new Refusal(
-      `${view.phase.branch} has conflicts in ${someOf(await conflictedFiles(from), 5)}. Settle them in ${from.root}, commit, and run \`yah restack\` again.`,
+      `${view.phase.branch} has conflicts in ${someOf(await conflictedFiles(from), 5)}. Resolve them in ${from.root}, commit, and run \`yah restack\` again.`,
     );
   }
-  // What was vouched for before the merge is verified and vouched for again.
+  // A phase that was proven before the merge is proved again, so that its new commit gets yah/phase too.
   const ready = view.phase.status === 'closed' && view.pull?.phase?.state === 'success';
   entry.pushed = true;
   if (project.github && !view.pull)

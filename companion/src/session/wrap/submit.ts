@@ -10,7 +10,7 @@ import { gitLine } from '../../base/git/git.ts';
 import { readSecrets, type Secrets } from '../../base/secrets/secrets.ts';
 import { readPlanFile } from '../../plan/plan-file.ts';
 import { editState, readState } from '../../plan/store.ts';
-import { proveOutsideTheTool } from '../../proof/background.ts';
+import { proveInBackgroundIfNeeded } from '../../proof/background.ts';
 import { claimAbout, placeBranch } from '../../proof/by-hand.ts';
 import { termsOf } from '../../proof/claim.ts';
 import { holdAfter } from '../../proof/kinds/decision.ts';
@@ -70,7 +70,7 @@ export async function submit(project: Project, found: Found, submission: Submiss
   const { from, ready } = submission;
   const views = await readStack(project, found);
   const view = views.find(({ phase }) => phase.label === found.phase.label);
-  if (!view) throw new Refusal(`${found.phase.label} is not in its own stack.`);
+  if (!view) throw new Refusal(`${found.phase.label} was not found in its stack. Run \`yah plan check\`.`);
   requireInPlace(view);
   refuseUnfit(project, view);
   const [policy, secrets] = await Promise.all([readTrunkPolicy(checkout), readSecrets(from)]);
@@ -79,7 +79,9 @@ export async function submit(project: Project, found: Found, submission: Submiss
   const awaitsChecks = ready && !decision && policy.verify === 'ci' && !hasPassedChecks(view, policy);
   const passed = ready && !awaitsChecks;
   if (passed && (await headOf(from)) !== view.head)
-    throw new Refusal(`${view.phase.branch} moved while its checks ran, so nothing was closed or pushed. Try again.`);
+    throw new Refusal(
+      `${view.phase.branch} moved while its checks ran, so nothing was closed or pushed. Run \`yah pr --ready\` again.`,
+    );
   if (decision) await editState(from, holdAfter(found.phases, view.phase, decision));
   if (passed) await close(from, found, submission);
 
@@ -89,7 +91,7 @@ export async function submit(project: Project, found: Found, submission: Submiss
     const kept = `A spike gets no pull request. Its note is on ${view.phase.branch}.`;
     return { phase: view.phase.label, commit, pushed: project.hasOrigin, closed: true, notes: [kept] };
   }
-  const proof = proved && settled(summaryOf(proved, secrets.mask), commit, view, submission);
+  const proof = proved && withAcceptance(summaryOf(proved, secrets.mask), commit, view, submission);
   const verified = passed && proof && earnsPhaseStatus(proof) ? proof.passed : undefined;
   const notes = awaitsChecks ? ['With `verify: ci` the checks decide. Once they pass, run `yah pr --ready`.'] : [];
   if (proof) notes.push(...notesOn(proof, view));
@@ -108,9 +110,9 @@ export async function submit(project: Project, found: Found, submission: Submiss
     secrets,
   });
   if (published.kind === 'ended')
-    throw new Refusal(`PR #${view.pull?.number} has just merged or closed, so nothing was pushed.`);
+    throw new Refusal(`PR #${view.pull?.number} has just merged or closed, so nothing was pushed. Run \`yah sync\`.`);
   const { pull, opened } = published;
-  // The draft is yah's and not the person's, so a run that finishes the phase marks it ready.
+  // Records that yah, and not the person, made it a draft. Only then may a run mark it ready later.
   if ((opened && draft) || ready)
     updateProgress(checkout, found.planTitle, view.phase, {
       drafted: draft,
@@ -141,11 +143,16 @@ export async function submit(project: Project, found: Found, submission: Submiss
 
 function refuseUnfit({ github }: Project, { phase, pull, parent, base, hasChanges }: PhaseView): void {
   if (pull && pull.state !== 'open') {
-    const advice = pull.state === 'merged' ? 'Put these commits on a new branch.' : 'Reopen it first.';
+    const advice =
+      pull.state === 'merged'
+        ? 'Put these commits on a new branch: git switch -c <name>'
+        : `Reopen it first: gh pr reopen ${pull.number}`;
     throw new Refusal(`PR #${pull.number} of ${phase.branch} is ${pull.state}, so nothing is pushed to it. ${advice}`);
   }
   if (!hasChanges && !pull)
-    throw new Refusal(`${phase.branch} changes nothing since ${base}, so there is nothing to submit.`);
+    throw new Refusal(
+      `${phase.branch} changes nothing since ${base}, so there is nothing to submit. Commit your work with \`yah wrap\`.`,
+    );
   if (github && parent && !parent.pushed) {
     throw new Refusal(`${phase.label} stands on ${base}, which is not pushed. Run \`yah pr\` on that branch first.`);
   }
@@ -158,7 +165,7 @@ async function requireProof(
   { onProgress }: Submission,
   { mask }: Secrets,
 ) {
-  const proof = await proveOutsideTheTool(project.checkout, claimAbout(project, found, view), { onProgress });
+  const proof = await proveInBackgroundIfNeeded(project.checkout, claimAbout(project, found, view), { onProgress });
   if (proof.outcome !== 'failed' && proof.outcome !== 'cannot-run') return proof;
   throw new Refusal(`${view.phase.label} is not done, so nothing was closed or pushed.\n${mask(renderProof(proof))}`);
 }
@@ -167,7 +174,12 @@ const hasPassedChecks = ({ pull, head }: PhaseView, policy: Policy) =>
   pull !== undefined && pull.head.sha === head && checksVerdict(pull, { named: policy.checks }).kind === 'pass';
 
 /** `commit` differs from the one that was proved only by the tick in a tracked plan. */
-function settled(summary: ProofSummary | undefined, commit: string, { pull }: PhaseView, { accepts }: Submission) {
+function withAcceptance(
+  summary: ProofSummary | undefined,
+  commit: string,
+  { pull }: PhaseView,
+  { accepts }: Submission,
+) {
   if (!summary) return undefined;
   const { record } = summary;
   const wasAccepted =

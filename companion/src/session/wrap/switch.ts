@@ -28,7 +28,9 @@ export async function switchToPhase(checkout: Checkout, label?: string) {
   const phases = resolveStack(plan, (await findTrunk(checkout))?.name ?? 'the trunk');
   const phase = phases.find((each) => each.label === wanted.label) as StackedPhase;
   if ((await longLivedBranches(checkout)).includes(phase.branch)) {
-    throw new Refusal(`${phase.label}'s branch ${phase.branch} is long-lived. Give it a branch of its own.`);
+    throw new Refusal(
+      `${phase.label}'s branch ${phase.branch} is long-lived. Give it a branch of its own: yah plan set ${phase.label} branch <name>`,
+    );
   }
   const planFile = readPlanFile(checkout, plan);
   // Whoever is on the branch already needs no network and no token.
@@ -57,7 +59,9 @@ async function checkOut(checkout: Checkout, plan: Plan, { label, branch }: Stack
   const project = await openProject(checkout);
   const view = (await readStack(project, stackOfPlan(project, plan))).find(({ phase }) => phase.label === label);
   if (!view || view.pull?.state === 'merged') {
-    throw new Refusal(`${label} has merged, so work on ${branch} would go nowhere. Start a new phase.`);
+    throw new Refusal(
+      `${label} has merged, so work on ${branch} would go nowhere. Add a phase to the plan file, and run \`yah plan adopt\` on it.`,
+    );
   }
   await switchTo(checkout, view);
   return view.base;

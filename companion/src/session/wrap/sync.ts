@@ -1,4 +1,4 @@
-// Catches a checkout up after a stack has moved or landed. A branch only moves forward, and goes only once it has landed.
+// Catches a checkout up after a stack has moved or landed. A branch is only fast-forwarded, and is removed only once it has landed.
 
 import { pullOfBranch, readPulls, type TrackedPull } from '../../../../action/src/github/pulls.ts';
 import { messageOf, Refusal } from '../../base/errors.ts';
@@ -16,7 +16,7 @@ import { fetchBranches, fetchHeadOf, type Project, readTips, type Tips } from '.
 import { readRunBranches, runsRefOf } from '../../workspace/branches.ts';
 import { refuseDuringMerge, requireCommitted } from './work-branch.ts';
 
-export interface Change {
+export interface BranchUpdate {
   branch: string;
   /** `kept` is for a branch that would have been moved or removed, and `why` says what stands in the way. */
   action: 'updated' | 'switched' | 'removed' | 'kept';
@@ -24,16 +24,16 @@ export interface Change {
   why?: string;
 }
 
-/** How many commits of the trunk are searched for a squash that no pull request tells of. */
+/** How many commits of the trunk are searched for a squash when there is no pull request to ask. */
 const MOST_SEARCHED = 200;
 
-export async function sync(project: Project, { dryRun = false } = {}): Promise<Change[]> {
+export async function sync(project: Project, { dryRun = false } = {}): Promise<BranchUpdate[]> {
   const { checkout, trunk } = project;
   if (!trunk) refuseUnknownTrunk();
   refuseDuringMerge(checkout, 'sync');
   const due = await findChanges(project, trunk);
   if (dryRun) return due;
-  const done: Change[] = [];
+  const done: BranchUpdate[] = [];
   for (const change of due) {
     const why = await apply(checkout, change).then(() => undefined, messageOf);
     done.push(why === undefined ? change : { branch: change.branch, action: 'kept', why });
@@ -43,7 +43,7 @@ export async function sync(project: Project, { dryRun = false } = {}): Promise<C
 }
 
 /** In the order in which they can be made: the trunk moves before it is checked out, and a branch is left before it goes. */
-async function findChanges(project: Project, trunk: string): Promise<Change[]> {
+async function findChanges(project: Project, trunk: string): Promise<BranchUpdate[]> {
   const { checkout, github } = project;
   const here = currentBranch(checkout);
   const phases = (await readState(checkout)).plans.flatMap((plan) => stackOfPlan(project, plan).phases);
@@ -57,14 +57,14 @@ async function findChanges(project: Project, trunk: string): Promise<Change[]> {
   const branches = locals.filter((name) => bases.includes(name) || isOurs(name));
   await fetchBranches(project, [...bases, ...branches]);
   const tips = await readTips(project);
-  const floor = [...new Set(bases)].flatMap((name) => tips.pushed(name) ?? tips.local(name) ?? []);
+  const trunkTips = [...new Set(bases)].flatMap((name) => tips.pushed(name) ?? tips.local(name) ?? []);
 
-  const changes: Change[] = [];
+  const changes: BranchUpdate[] = [];
   for (const branch of branches) {
     const pull = pullOfBranch(pulls, branch);
     const phase = phases.find((each) => each.branch === branch);
     const mayGo = !trunks.has(branch) && !bases.includes(branch) && (phase ? phase.status === 'closed' : true);
-    const ended = mayGo && (pull ?? phase) ? await ifLanded(project, branch, tips, floor, pull) : undefined;
+    const ended = mayGo && (pull ?? phase) ? await ifLanded(project, branch, tips, trunkTips, pull) : undefined;
     const change = ended ?? (await ifBehind(project, branch, tips));
     if (change) changes.push(change);
   }
@@ -73,38 +73,38 @@ async function findChanges(project: Project, trunk: string): Promise<Change[]> {
   const successor = here && successionOf(readBranchRecords(checkout), here).at(-1);
   const isReplaced = successor && successor !== here && phases.some(({ branch }) => branch === successor);
   const goesTo = isReplaced && tips.local(successor) && !hasGone(successor) ? successor : hasGone(here) && trunk;
-  const move: Change[] = goesTo ? [{ branch: goesTo, action: 'switched' }] : [];
+  const move: BranchUpdate[] = goesTo ? [{ branch: goesTo, action: 'switched' }] : [];
   return [...changes.filter((change) => !removals.includes(change)), ...move, ...removals];
 }
 
-async function ifLanded(project: Project, branch: string, tips: Tips, floor: string[], pull?: TrackedPull) {
+async function ifLanded(project: Project, branch: string, tips: Tips, trunkTips: string[], pull?: TrackedPull) {
   const { checkout, history } = project;
   const commit = tips.local(branch) as string;
   const own = [commit, ...[await objectId(checkout.root, runsRefOf(branch))].flatMap((tip) => tip ?? [])];
-  const removal: Change = { branch, action: 'removed', commit };
+  const removal: BranchUpdate = { branch, action: 'removed', commit };
   if (!pull) {
-    const landings = await Promise.all(own.map((tip) => hasLandedByContent(project, tip, floor)));
+    const landings = await Promise.all(own.map((tip) => hasLandedByContent(project, tip, trunkTips)));
     return landings.every(Boolean) ? removal : undefined;
   }
   // One that merged into another phase's branch has not landed until that one has.
   const landing = pull.state === 'merged' ? pull.merge?.sha : undefined;
-  if (!landing || !(await history.has(landing)) || (await history.between([landing], floor)).length > 0)
+  if (!landing || !(await history.has(landing)) || (await history.between([landing], trunkTips)).length > 0)
     return undefined;
   await fetchHeadOf(project, pull);
-  const late = await history.between(own, [pull.head.sha, ...floor]);
+  const late = await history.between(own, [pull.head.sha, ...trunkTips]);
   if (late.length === 0) return removal;
   return {
     branch,
     action: 'kept',
     why: `#${pull.number} merged without its commit ${late[0]?.slice(0, 7)}.`,
-  } satisfies Change;
+  } satisfies BranchUpdate;
 }
 
 /** Whether the trunk has the tip, or once had every file that the tip changed exactly as the tip has it. */
-async function hasLandedByContent({ checkout: { root }, history }: Project, tip: string, floor: string[]) {
+async function hasLandedByContent({ checkout: { root }, history }: Project, tip: string, trunkTips: string[]) {
   const changed = (from: string) =>
     gitRecords(root, ['diff-tree', '-r', '--name-only', '--no-renames', '-z', from, tip]);
-  for (const trunk of floor) {
+  for (const trunk of trunkTips) {
     const fork = await history.mergeBase(tip, trunk);
     if (fork === tip) return true;
     const paths = fork ? await changed(fork) : [];
@@ -121,7 +121,7 @@ async function hasLandedByContent({ checkout: { root }, history }: Project, tip:
   return false;
 }
 
-async function ifBehind({ checkout, history }: Project, branch: string, tips: Tips): Promise<Change | undefined> {
+async function ifBehind({ checkout, history }: Project, branch: string, tips: Tips): Promise<BranchUpdate | undefined> {
   const local = tips.local(branch) as string;
   const sources = [
     { ref: runsRefOf(branch), tip: await objectId(checkout.root, runsRefOf(branch)) },
@@ -137,7 +137,7 @@ async function ifBehind({ checkout, history }: Project, branch: string, tips: Ti
   return commit === local ? undefined : { branch, action: 'updated', commit };
 }
 
-async function apply(checkout: Checkout, { branch, action, commit = '' }: Change): Promise<void> {
+async function apply(checkout: Checkout, { branch, action, commit = '' }: BranchUpdate): Promise<void> {
   if (action === 'kept') return;
   if (action === 'switched') {
     await requireCommitted(checkout);
@@ -152,7 +152,8 @@ async function apply(checkout: Checkout, { branch, action, commit = '' }: Change
     // Unlike `git branch --force`, this refuses if the person has committed there meanwhile.
     await git(checkout.root, ['fetch', '--quiet', '--no-write-fetch-head', '.', `${commit}:refs/heads/${branch}`]);
   } else {
-    if ((await objectId(checkout.root, `refs/heads/${branch}`)) !== commit) throw new Refusal('It has just moved.');
+    if ((await objectId(checkout.root, `refs/heads/${branch}`)) !== commit)
+      throw new Refusal('It has just moved. Run `yah sync` again.');
     await git(checkout.root, ['branch', '--quiet', '--delete', '--force', branch]);
     await git(checkout.root, ['update-ref', '-d', runsRefOf(branch)]);
   }

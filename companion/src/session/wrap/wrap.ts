@@ -61,7 +61,7 @@ export async function wrap(checkout: Checkout, asked: WrapRequest, onProgress: P
 async function wrapSlice(checkout: Checkout, request: WrapRequest): Promise<Wrapped> {
   const { YAH_BRANCH } = process.env;
   if (YAH_BRANCH && currentBranch(checkout) !== YAH_BRANCH)
-    throw new Refusal(`This slice works on ${YAH_BRANCH}. Switch back to it, and wrap again.`);
+    throw new Refusal(`This slice works on ${YAH_BRANCH}. Run \`git switch ${YAH_BRANCH}\`, and wrap again.`);
   const committed = await commit(checkout, request.message, await planPaths(checkout));
   await writeNext(checkout, request.next, {});
   await editState(checkout, [...request.ticks.map((task): Edit => ({ set: 'ticked', task })), ...followUpsOf(request)]);
@@ -73,7 +73,7 @@ async function wrapSlice(checkout: Checkout, request: WrapRequest): Promise<Wrap
 
 async function wrapByHand(checkout: Checkout, asked: WrapRequest, onProgress: Progress): Promise<Wrapped> {
   if (asked.done) await refuseDuringRun(checkout, 'finishing a phase');
-  // The plan's NEXT is the run's while one is going, and is about other work.
+  // While a run is going, the plan's NEXT belongs to it, so this session's is not written.
   const request = (await liveClaim(checkout)) ? { ...asked, next: undefined } : asked;
   const branch = request.done ? await requireWorkBranch(checkout) : await workBranch(checkout);
   const state = await tidy(checkout, request);
@@ -95,12 +95,12 @@ async function wrapByHand(checkout: Checkout, asked: WrapRequest, onProgress: Pr
       committed = await commit(checkout, request.message, isFileTracked ? [] : [state.file]);
     else if (!branch && (await hasWork())) await requireWorkBranch(checkout);
   } finally {
-    // Whatever became of the commit, the person's place is kept.
+    // NEXT is written even if the commit failed, so that the person does not lose their place.
     if (!tracked && !request.done) await stampNext();
   }
   if (!branch || !request.done) return { ...committed, next: request.next, advice: 'Safe to /clear.' };
 
-  // Before the proof too, which may be interrupted. A tracked plan would then be an uncommitted change.
+  // NEXT is written before the proof too, in case that is interrupted. Not in a tracked plan, which would be left uncommitted.
   if (!tracked) await stampNext();
   const submitted = await submitCheckedOut(checkout, { ready: true, onClosed: stampNext, onProgress });
   await stampNext();

@@ -25,7 +25,7 @@ interface DraftedCommand {
   trial?: Pick<CheckResult, 'status' | 'evidence'> & { seconds?: number };
 }
 
-export interface Draft {
+export interface DraftedCommands {
   commands: DraftedCommand[];
   notRun: (NotRun & { evidence?: string })[];
 }
@@ -39,7 +39,7 @@ interface Tried extends Candidate {
 
 export interface DraftRequest {
   commit: string;
-  /** What a person has written under `commands`. It stays, and nothing is drafted twice. */
+  /** What a person has written under `commands`. It is kept, and is not drafted again. */
   kept: Policy['commands'];
   say(line: string): void;
 }
@@ -51,13 +51,13 @@ const TRIAL_TIMEOUT_MS = 15 * 60_000;
 /** The same tests may run on what the machine has installed, where the project's manager is missing or offline. */
 const MANAGER = /^((uv|poetry|pdm|pipenv) run (?=python )|bundle exec )/;
 
-export async function draftCommands(checkout: Checkout, { commit, kept, say }: DraftRequest): Promise<Draft> {
+export async function draftCommands(checkout: Checkout, { commit, kept, say }: DraftRequest): Promise<DraftedCommands> {
   const { tree, map } = await readRepository(checkout, commit);
   const repository = { tree, packages: map.packages };
   const ci = readCi(repository);
   const written = new Coverage(fromPolicy(repository, kept));
   const open = ci.commands.filter((each) => each.calls.length === 0 || !written.has(each));
-  const notRun: Draft['notRun'] = open.flatMap(({ command, obstacle }) =>
+  const notRun: DraftedCommands['notRun'] = open.flatMap(({ command, obstacle }) =>
     obstacle ? { step: command, reason: obstacle } : [],
   );
   const fromWorkflows = open.filter(({ obstacle }) => !obstacle);
@@ -107,7 +107,7 @@ export async function draftCommands(checkout: Checkout, { commit, kept, say }: D
   });
   const tried = first ?? (await inClone(undefined, tryAll));
 
-  // With no test at all, any change would pass. So one that does not pass yet is better than none.
+  // With no test at all, any change would pass. So a test command that does not pass yet is kept.
   const tests = tried.filter(({ kind, prepares }) => kind === 'test' && !prepares);
   const lastResort = tests.some(isPassed)
     ? undefined

@@ -3,7 +3,7 @@ import { isMap, parse, parseDocument, stringify } from 'yaml';
 import { newlineOf } from '../../../../action/src/map/markers.ts';
 import { type Policy, parsePolicy } from '../../../../action/src/rails/policy.ts';
 import { shortened } from '../../repo/checks/check.ts';
-import type { Draft } from './draft.ts';
+import type { DraftedCommands } from './draft.ts';
 
 const DRAFTED = /^ +[^#\s].* # drafted from (\S.*?)\r?$/gm;
 const WRITTEN_BY_YAH = /^ +([^#\s].* # drafted from \S.*|# Not run: .*)(\r?\n|$)/gm;
@@ -27,7 +27,7 @@ export function commandsFromWorkflows(text: string): string[] {
 export const isNotedAsNotRun = (text: string, step: string) => text.includes(`# Not run: ${shortened(step)} (`);
 
 /** The policy with this draft in place of any earlier one. Every other line stays as it is. */
-export function withDraft(original: string, { commands, notRun }: Draft): string {
+export function withDraft(original: string, { commands, notRun }: DraftedCommands): string {
   const text = original.replace(WRITTEN_BY_YAH, '');
   const newline = newlineOf(text);
   const lines = [

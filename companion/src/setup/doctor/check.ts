@@ -7,7 +7,7 @@ import { readPolicy } from '../../repo/policy.ts';
 import { landingBranches, readWorkflowFiles, type WorkflowFiles } from '../init/workflow-files.ts';
 
 /** A `problem` will stall a stack or break yah; a `warning` may. `unchecked` is never shown as healthy. */
-export interface Finding {
+export interface DoctorFinding {
   /** The name to list it under, when that is not the name of the check which found it. */
   check?: string;
   level: 'ok' | 'warning' | 'problem' | 'unchecked';
@@ -15,24 +15,24 @@ export interface Finding {
   fix?: string;
 }
 
-export interface Check {
+export interface DoctorCheck {
   name: string;
   /** `checkout` is undefined outside a repository. A check with nothing to say there returns no findings. */
-  run(checkout: Checkout | undefined): Promise<Finding[]>;
+  run(checkout: Checkout | undefined): Promise<DoctorFinding[]>;
 }
 
-export const ok = (message: string): Finding => ({ level: 'ok', message });
-export const warning = (message: string, fix: string): Finding => ({ level: 'warning', message, fix });
-export const problem = (message: string, fix: string): Finding => ({ level: 'problem', message, fix });
-export const unchecked = (message: string, fix?: string): Finding => ({ level: 'unchecked', message, fix });
+export const ok = (message: string): DoctorFinding => ({ level: 'ok', message });
+export const warning = (message: string, fix: string): DoctorFinding => ({ level: 'warning', message, fix });
+export const problem = (message: string, fix: string): DoctorFinding => ({ level: 'problem', message, fix });
+export const unchecked = (message: string, fix?: string): DoctorFinding => ({ level: 'unchecked', message, fix });
 
 /** Those of `suspected` that were found, or else one finding that all is well. */
-export function orElse(suspected: (Finding | false | undefined)[], allWell: string): Finding[] {
+export function orElse(suspected: (DoctorFinding | false | undefined)[], allWell: string): DoctorFinding[] {
   const found = suspected.flatMap((finding) => finding || []);
   return found.length > 0 ? found : [ok(allWell)];
 }
 
-export interface Repository {
+export interface RepositoryFiles {
   checkout: Checkout;
   /** The defaults, where the file is missing or wrong. */
   policy: Policy;
@@ -41,13 +41,13 @@ export interface Repository {
   workflows: WorkflowFiles;
 }
 
-const read = new WeakMap<Checkout, Promise<Repository>>();
+const read = new WeakMap<Checkout, Promise<RepositoryFiles>>();
 
 /** A check that applies only inside a repository. All of them share one reading of it. */
 export function repositoryCheck(
   name: string,
-  decide: (repository: Repository) => Finding[] | Promise<Finding[]>,
-): Check {
+  decide: (repository: RepositoryFiles) => DoctorFinding[] | Promise<DoctorFinding[]>,
+): DoctorCheck {
   return {
     name,
     async run(checkout) {
@@ -59,7 +59,7 @@ export function repositoryCheck(
   };
 }
 
-async function readRepository(checkout: Checkout): Promise<Repository> {
+async function readRepository(checkout: Checkout): Promise<RepositoryFiles> {
   let policyError: Error | undefined;
   const policy = await readPolicy(checkout).catch((error: unknown) => {
     if (!(error instanceof PolicyError || error instanceof Refusal)) throw error;

@@ -3,7 +3,7 @@ import { messageOf } from '../../base/errors.ts';
 import type { Checkout } from '../../base/git/checkout.ts';
 import type { Style } from '../../base/text/terminal.ts';
 import { counted } from '../../base/text/wording.ts';
-import { type Check, type Finding, unchecked } from './check.ts';
+import { type DoctorCheck, type DoctorFinding, unchecked } from './check.ts';
 import { githubCheck, tokenCheck } from './github.ts';
 import { hostedCheck } from './hosted.ts';
 import { claudeCheck, codexCheck, configCheck, gitCheck, pluginCheck, sandboxCheck } from './machine.ts';
@@ -11,13 +11,13 @@ import { policyCheck, verifyCheck } from './policy.ts';
 import { launcherCheck, statuslineCheck } from './saved-commands.ts';
 import { ciCheck, workflowCheck } from './workflow.ts';
 
-const inRepository: Check = {
+const inRepository: DoctorCheck = {
   name: 'repository',
   run: async (checkout) => (checkout ? [] : [unchecked('This is not a git repository.', 'Go to one, or pass --cwd.')]),
 };
 
 /** In the order of the report. */
-const CHECKS: Check[] = [
+const CHECKS: DoctorCheck[] = [
   configCheck,
   claudeCheck,
   pluginCheck,
@@ -40,7 +40,7 @@ const MARKS = { ok: '✓', warning: '!', problem: '✗', unchecked: '?' };
 const TONES = { ok: 'green', warning: 'amber', problem: 'red', unchecked: 'dim' } as const;
 
 export interface Diagnosis {
-  findings: (Finding & { check: string })[];
+  findings: (DoctorFinding & { check: string })[];
 }
 
 /** One check that cannot run, for want of a network or a token, does not hide the others. */
@@ -58,7 +58,7 @@ export function renderDiagnosis({ findings }: Diagnosis, paint: (style: Style, t
     `${paint(TONES[level], `${MARKS[level]} ${check.padEnd(width)}`)}  ${plainLine(message)}`,
     ...(fix ? [`${' '.repeat(width + 4)}${plainLine(fix)}`] : []),
   ]);
-  const count = (level: Finding['level']) => findings.filter((finding) => finding.level === level).length;
+  const count = (level: DoctorFinding['level']) => findings.filter((finding) => finding.level === level).length;
   const totals = [counted(count('problem'), 'problem'), counted(count('warning'), 'warning')];
   if (count('unchecked') > 0) totals.push(`${count('unchecked')} not checked`);
   return [...lines, '', `${totals.join(', ')}.`].join('\n');

@@ -12,13 +12,13 @@ import { connectCheckout } from '../../base/github/connect.ts';
 import { APP_KEY } from '../../run/hosted/names.ts';
 import { readTrunks } from '../init/github-facts.ts';
 import { appStepOf } from '../init/workflow-update.ts';
-import { adviceOf, type Obstacle, outlookOf, type Situation, USE_AN_APP } from '../landing.ts';
+import { adviceOf, type LandingFacts, type Obstacle, outlookOf, USE_AN_APP } from '../landing.ts';
 import {
-  type Check,
-  type Finding,
+  type DoctorCheck,
+  type DoctorFinding,
   ok,
   problem,
-  type Repository,
+  type RepositoryFiles,
   repositoryCheck,
   unchecked,
   warning,
@@ -40,7 +40,7 @@ export const githubCheck = repositoryCheck('github', async (repository) => {
   }
 });
 
-async function findingsOn(client: GitHub, repository: Repository): Promise<Finding[]> {
+async function findingsOn(client: GitHub, repository: RepositoryFiles): Promise<DoctorFinding[]> {
   const { own } = repository.workflows;
   const isInstalled = own && (await isActionInstalled(client));
   const findings = [
@@ -66,7 +66,7 @@ async function findingsOn(client: GitHub, repository: Repository): Promise<Findi
   return findings;
 }
 
-async function findingOnApp(client: GitHub, { policy }: Repository): Promise<Finding> {
+async function findingOnApp(client: GitHub, { policy }: RepositoryFiles): Promise<DoctorFinding> {
   const secrets = await readSecretNames(client);
   if (secrets && !secrets.includes(APP_KEY))
     return problem(
@@ -83,7 +83,7 @@ async function findingOnApp(client: GitHub, { policy }: Repository): Promise<Fin
     : unchecked(`Only an admin can see whether the App's key is in the secret ${APP_KEY}.`);
 }
 
-function landingFindings(situation: Situation): Finding[] {
+function landingFindings(situation: LandingFacts): DoctorFinding[] {
   const outlook = outlookOf(situation);
   const { lands, verdict, obstacles } = outlook;
   const level = lands === undefined ? 'unchecked' : lands ? 'ok' : 'warning';
@@ -96,14 +96,14 @@ function landingFindings(situation: Situation): Finding[] {
 }
 
 /** A repository's own rules are a problem only where yah is meant to merge, and cannot while nobody does anything. */
-function findingOf({ check, why, change = USE_AN_APP, isReview }: Obstacle, { policy }: Situation): Finding {
+function findingOf({ check, why, change = USE_AN_APP, isReview }: Obstacle, { policy }: LandingFacts): DoctorFinding {
   const isProblem = check === 'ci' || (policy.auto_merge && !isReview);
   return { check, ...(isProblem ? problem : warning)(why, `${change.charAt(0).toUpperCase()}${change.slice(1)}.`) };
 }
 
 const FIX = 'Set GH_TOKEN to a token that may push here, or unset it and run `gh auth login`.';
 
-export const tokenCheck: Check = {
+export const tokenCheck: DoctorCheck = {
   name: 'token',
   async run(checkout) {
     try {

@@ -16,7 +16,15 @@ import {
   type HostedWorkflow,
   usesEnvironment,
 } from '../init/hosted-workflows.ts';
-import { type Finding, orElse, problem, type Repository, repositoryCheck, unchecked, warning } from './check.ts';
+import {
+  type DoctorFinding,
+  orElse,
+  problem,
+  type RepositoryFiles,
+  repositoryCheck,
+  unchecked,
+  warning,
+} from './check.ts';
 
 /** Only someone with write access, or time, can cause these. */
 const WRITERS_EVENTS = ['workflow_dispatch', 'status', 'schedule', 'push'];
@@ -30,7 +38,7 @@ export const hostedCheck = repositoryCheck('hosted', async (repository) => {
   const client = await connectCheckout(repository.checkout);
   const secrets = client && (await readSecretNames(client, ENVIRONMENT));
   const lacksEnvironments = client && !(await hasEnvironments(client));
-  const findings: Finding[] = [];
+  const findings: DoctorFinding[] = [];
   for (const { workflow, file } of present) {
     const suspected = [
       ...faultsOfFile(workflow, file),
@@ -73,7 +81,7 @@ function faultsOfFile({ key, path }: HostedWorkflow, { on, concurrency }: Workfl
   ];
 }
 
-function faultOfAuthors({ policy: { auto_merge, authors, app } }: Repository): Finding | false {
+function faultOfAuthors({ policy: { auto_merge, authors, app } }: RepositoryFiles): DoctorFinding | false {
   const isListed = authors.some((author) => botLogin(author.replace(/^(@|app\/)/, '')) === botLogin(app ?? ''));
   return (
     auto_merge &&
@@ -86,7 +94,7 @@ function faultOfAuthors({ policy: { auto_merge, authors, app } }: Repository): F
   );
 }
 
-async function faultOfPlan({ checkout }: Repository): Promise<Finding | false> {
+async function faultOfPlan({ checkout }: RepositoryFiles): Promise<DoctorFinding | false> {
   const { plan, name } = await readState(checkout);
   if (!plan) return false;
   if (!(await objectId(checkout.root, `HEAD:${name}`))) {
@@ -102,7 +110,11 @@ async function faultOfPlan({ checkout }: Repository): Promise<Finding | false> {
   );
 }
 
-function faultOfSecrets(workflow: HostedWorkflow, file: WorkflowFile, present: string[] | undefined): Finding | false {
+function faultOfSecrets(
+  workflow: HostedWorkflow,
+  file: WorkflowFile,
+  present: string[] | undefined,
+): DoctorFinding | false {
   const { path } = file;
   const secrets = workflow.secrets(appOf(file));
   const where = usesEnvironment(file) ? ` --env ${ENVIRONMENT}` : '';

@@ -7,7 +7,7 @@ import { parseJson } from '../../base/files/json.ts';
 import { isOlder, OLDEST_GIT } from '../../base/versions.ts';
 import { lostProjects } from '../../session/where/projects.ts';
 import { faultOfCodexLogin, faultOfNode, faultOfSandbox, lacksGitBash, probe } from '../machine/programs.ts';
-import { type Check, ok, orElse, problem, unchecked, warning } from './check.ts';
+import { type DoctorCheck, ok, orElse, problem, unchecked, warning } from './check.ts';
 
 const TESTED_CLAUDE = '2.1.358';
 
@@ -19,7 +19,7 @@ const pluginsSchema = z.array(
 const hasClaude = () => which.sync('claude', { nothrow: true }) !== null;
 const askClaude = async (args: string[], cwd?: string) => String((await probe(['claude', ...args], { cwd })).stdout);
 
-export const configCheck: Check = {
+export const configCheck: DoctorCheck = {
   name: 'config',
   async run() {
     const { config, problems } = loadConfig();
@@ -29,7 +29,7 @@ export const configCheck: Check = {
   },
 };
 
-export const claudeCheck: Check = {
+export const claudeCheck: DoctorCheck = {
   name: 'claude',
   async run() {
     if (!hasClaude()) return [problem('claude is not on PATH.', 'Install Claude Code.')];
@@ -59,7 +59,7 @@ export const claudeCheck: Check = {
   },
 };
 
-export const pluginCheck: Check = {
+export const pluginCheck: DoctorCheck = {
   name: 'plugin',
   async run(checkout) {
     if (!hasClaude()) return [];
@@ -89,7 +89,7 @@ export const pluginCheck: Check = {
   },
 };
 
-export const gitCheck: Check = {
+export const gitCheck: DoctorCheck = {
   name: 'git',
   async run() {
     const version = String((await probe(['git', '--version'])).stdout).match(/\d+\.\d+/)?.[0];
@@ -99,7 +99,7 @@ export const gitCheck: Check = {
   },
 };
 
-export const sandboxCheck: Check = {
+export const sandboxCheck: DoctorCheck = {
   name: 'sandbox',
   async run() {
     const fault = readConfig().sandbox && (await faultOfSandbox());
@@ -107,7 +107,7 @@ export const sandboxCheck: Check = {
   },
 };
 
-export const codexCheck: Check = {
+export const codexCheck: DoctorCheck = {
   name: 'codex',
   async run() {
     if (!readConfig().codex) return [];

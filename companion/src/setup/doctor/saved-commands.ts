@@ -6,23 +6,23 @@ import { COMPLETION_SCRIPTS } from '../launcher/completion-scripts.ts';
 import { SHELLS, type Shell } from '../launcher/shells.ts';
 import { shellOfFile } from '../launcher/startup-file.ts';
 import { settingsPath } from '../machine/claude-files.ts';
-import { Draft } from '../machine/draft.ts';
+import { PendingFiles } from '../machine/draft.ts';
 import { findGitBash, probe } from '../machine/programs.ts';
-import { type Place, readRecord } from '../machine/record.ts';
+import { type FilePart, readRecord } from '../machine/record.ts';
 import { callsOwnStatusline, savedStatusline } from '../machine/statusline.ts';
-import { type Check, type Finding, ok, problem, unchecked, warning } from './check.ts';
+import { type DoctorCheck, type DoctorFinding, ok, problem, unchecked, warning } from './check.ts';
 
 // With no session and no limits in its input, the statusline saves nothing.
 const SAMPLE_INPUT = JSON.stringify({ model: { display_name: 'yah-doctor' } });
 const PROJECT_SETTINGS = ['.claude/settings.local.json', '.claude/settings.json'];
 
-export const statuslineCheck: Check = {
+export const statuslineCheck: DoctorCheck = {
   name: 'statusline',
   async run(checkout) {
     const files = [...(checkout ? PROJECT_SETTINGS.map((file) => join(checkout.root, file)) : []), settingsPath()];
     let commands: (string | undefined)[];
     try {
-      commands = files.map((file) => savedStatusline(new Draft(), file));
+      commands = files.map((file) => savedStatusline(new PendingFiles(), file));
     } catch (error) {
       return [problem(messageOf(error), 'Claude Code cannot read it either.')];
     }
@@ -40,7 +40,7 @@ export const statuslineCheck: Check = {
   },
 };
 
-export const launcherCheck: Check = {
+export const launcherCheck: DoctorCheck = {
   name: 'launcher',
   async run() {
     const launchers = readRecord().changes.filter(({ part }) => part === 'launcher' || part === 'whole');
@@ -48,9 +48,9 @@ export const launcherCheck: Check = {
   },
 };
 
-async function tryLauncher(place: Place): Promise<Finding> {
+async function tryLauncher(place: FilePart): Promise<DoctorFinding> {
   const fix = 'Run `yah setup --install-launcher` on that file.';
-  const script = new Draft().read(place);
+  const script = new PendingFiles().read(place);
   if (!script) return warning(`The launcher is gone from ${place.file}.`, fix);
   const byScript = SHELLS.find((each) => each !== 'cmd' && script.includes(COMPLETION_SCRIPTS[each]));
   const shell = place.part === 'whole' ? 'cmd' : (byScript ?? shellOfFile(place.file) ?? 'bash');

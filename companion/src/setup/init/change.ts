@@ -7,7 +7,7 @@ import { Refusal } from '../../base/errors.ts';
 import { behindMark, readUtf8IfPresent } from '../../base/files/text.ts';
 import { writeAtomically } from '../../base/files/write.ts';
 
-export interface Change {
+export interface ProposedChange {
   path: string;
   /** Absent for a new file. */
   before?: string;
@@ -19,20 +19,20 @@ export interface Change {
 }
 
 /** Undefined when `edit` would leave the file as it is. */
-export function changeTo(root: string, path: string, edit: (text: string) => string): Change | undefined {
+export function changeTo(root: string, path: string, edit: (text: string) => string): ProposedChange | undefined {
   const before = readExactly(root, path);
   const after = behindMark(before ?? '', edit);
   return after === before ? undefined : { path, before, after };
 }
 
-export function applyChanges(root: string, changes: readonly Change[]): void {
+export function applyChanges(root: string, changes: readonly ProposedChange[]): void {
   const moved = changes.find(({ path, before }) => readExactly(root, path) !== before);
   if (moved)
     throw new Refusal(`${moved.path} changed while you were deciding. Nothing was written. Run yah init again.`);
   for (const { path, after } of changes) writeAtomically(join(root, path), after);
 }
 
-export function diffOf({ path, before, after }: Change): string {
+export function diffOf({ path, before, after }: ProposedChange): string {
   const { hunks } = structuredPatch(path, path, before ?? '', after, '', '', { context: 2 });
   const blocks = hunks.map(({ lines }) =>
     lines

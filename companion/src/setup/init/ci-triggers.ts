@@ -1,7 +1,7 @@
 // Whether a workflow runs on a pull request that is based on another one, and the edit that makes it.
 
 import { runsFor, type WorkflowFile } from '../../../../action/src/rails/workflows.ts';
-import { type Change, changeTo } from './change.ts';
+import { changeTo, type ProposedChange } from './change.ts';
 import { PULL_EVENTS } from './workflow-files.ts';
 import { flowList, withEntry } from './yaml-edit.ts';
 
@@ -22,7 +22,7 @@ export function isFilteredToTrunk(workflow: WorkflowFile, trunks: readonly strin
 }
 
 /** Widens the filter of `pull_request`, and keeps what it excludes. A `push` filter may guard a deploy, so it stays. */
-export function unfilteredCi(root: string, { path, name, on }: WorkflowFile): Change | undefined {
+export function unfilteredCi(root: string, { path, name, on }: WorkflowFile): ProposedChange | undefined {
   const branches = on.pull_request?.branches;
   if (!branches) return undefined;
   const widened = flowList(['**', ...branches.filter((pattern) => pattern.startsWith('!'))]);

@@ -13,7 +13,7 @@ import { landingBranches } from './workflow-files.ts';
 
 export interface GitHubFacts {
   connection?: Connection;
-  /** Why GitHub has not told the rest. */
+  /** Why the other facts could not be read. */
   unread?: string;
   isEnterpriseServer: boolean;
   trunks: { trunk: string; settings?: TrunkSettings }[];

@@ -8,7 +8,7 @@ import { Refusal } from '../../base/errors.ts';
 import type { Checkout } from '../../base/git/checkout.ts';
 import { readPolicy } from '../../repo/policy.ts';
 import { parseAction } from './action-source.ts';
-import { type Change, changeTo } from './change.ts';
+import { changeTo, type ProposedChange } from './change.ts';
 import { isFilteredToTrunk, unfilteredCi } from './ci-triggers.ts';
 import type { GitHubFacts } from './github-facts.ts';
 import { companionOf, HOSTED_WORKFLOWS, updateHosted, withoutEnvironment } from './hosted-workflows.ts';
@@ -36,18 +36,18 @@ export interface InitRequest {
   canAsk?: boolean;
 }
 
-export interface Proposal {
+export interface InitProposal {
   action: string;
   /** The client id of the App that the workflows use. */
   app?: string;
-  changes: Change[];
+  changes: ProposedChange[];
   notes: string[];
 }
 
 /** Enterprise Server has none of GitHub's own runners, and gives this label to each of the company's. */
 const ENTERPRISE_RUNNER = ['self-hosted'];
 
-export async function proposeInit(checkout: Checkout, request: InitRequest): Promise<Proposal> {
+export async function proposeInit(checkout: Checkout, request: InitRequest): Promise<InitProposal> {
   const { root } = checkout;
   const files = readWorkflowFiles(root);
   const { own, others, unreadable } = files;
@@ -106,7 +106,7 @@ export async function proposeInit(checkout: Checkout, request: InitRequest): Pro
   };
 }
 
-function policyChange(root: string, action: string, { newApp }: InitRequest): Change | undefined {
+function policyChange(root: string, action: string, { newApp }: InitRequest): ProposedChange | undefined {
   const isNew = !existsSync(join(root, POLICY_PATH));
   if (!isNew && !newApp) return undefined;
   return changeTo(root, POLICY_PATH, (old) => {
@@ -125,8 +125,8 @@ async function hostedChanges(
   request: InitRequest,
   was: WorkflowSettings | undefined,
   wanted: WorkflowSettings,
-): Promise<(Change | undefined)[]> {
-  // Only while first setting up, so that a no is not asked for again.
+): Promise<(ProposedChange | undefined)[]> {
+  // Offered only the first time, so that someone who said no is not asked again.
   const isOffered = request.canAsk && !was;
   const relevant = HOSTED_WORKFLOWS.map((workflow) => ({
     workflow,
@@ -147,7 +147,7 @@ async function hostedChanges(
   });
 }
 
-function offer(question: string, change: Change | undefined): Change | undefined {
+function offer(question: string, change: ProposedChange | undefined): ProposedChange | undefined {
   return change && { ...change, question };
 }
 

@@ -8,7 +8,7 @@ import { messageOf } from '../../base/errors.ts';
 import { readTextIfPresent } from '../../base/files/text.ts';
 import type { Checkout } from '../../base/git/checkout.ts';
 import { findTrunk } from '../../base/git/trunk.ts';
-import type { Change } from './change.ts';
+import type { ProposedChange } from './change.ts';
 
 const FOLDER = '.github/workflows';
 export const PULL_EVENTS = ['pull_request', 'pull_request_target'];
@@ -20,7 +20,7 @@ export interface WorkflowFiles {
 }
 
 /** With `pending`, they are read as if those changes had been made. */
-export function readWorkflowFiles(root: string, pending: readonly Change[] = []): WorkflowFiles {
+export function readWorkflowFiles(root: string, pending: readonly ProposedChange[] = []): WorkflowFiles {
   const entries = existsSync(join(root, FOLDER)) ? readdirSync(join(root, FOLDER)) : [];
   const changed = new Map(pending.map(({ path, after }) => [path, after]));
   const paths = new Set([...entries.map((name) => `${FOLDER}/${name}`), ...changed.keys()]);

@@ -22,7 +22,10 @@ export function claudeArguments(words: string[]): string[] {
 
 /** Hands the terminal to claude, and answers its exit code. */
 export async function launch(folder: string, words: string[]): Promise<number> {
-  if (process.env.YAH_RUN) throw new Refusal("A run's session may not start another, which no budget would hold.");
+  if (process.env.YAH_RUN)
+    throw new Refusal(
+      "A run's session may not start another, since no budget would apply to it. Do the work in this session.",
+    );
   const claude = which.sync('claude', { nothrow: true });
   if (!claude) throw new Refusal('claude is not on PATH. Install Claude Code, then try again.', 127);
   const [file, ...leading] = commandOf(resolve(claude));

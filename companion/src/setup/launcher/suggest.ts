@@ -1,16 +1,16 @@
 // What can follow the words typed so far, read from the commands' own definitions.
 import type { Command, Option } from 'commander';
 
-export interface Candidate {
+export interface Completion {
   word: string;
   about?: string;
 }
 
 /** Values that only the machine knows, by the name that an argument or option gives them in its help. */
-export type Lookup = (command: Command, valueName: string) => Promise<Candidate[]>;
+export type Lookup = (command: Command, valueName: string) => Promise<Completion[]>;
 
 /** `words` ends with the one being typed, which may be empty. */
-export async function suggest(root: Command, words: string[], lookUp: Lookup): Promise<Candidate[]> {
+export async function suggest(root: Command, words: string[], lookUp: Lookup): Promise<Completion[]> {
   // bash hands over --tier=max as three words.
   const typed = words.slice(0, -1).filter((word) => word !== '=');
   const last = words.at(-1)?.trim() ?? '';
@@ -41,7 +41,7 @@ function walk(root: Command, typed: string[]): Position {
 }
 
 async function candidatesAt({ command, given, awaiting }: Position, current: string, lookUp: Lookup) {
-  const valuesOf = async (name: string, choices?: string[]): Promise<Candidate[]> =>
+  const valuesOf = async (name: string, choices?: string[]): Promise<Completion[]> =>
     choices?.map((word) => ({ word })) ?? lookUp(command, name);
   const valuesFor = (option: Option) => valuesOf(option.name(), option.argChoices);
   if (awaiting && (awaiting.required || !current.startsWith('-'))) return valuesFor(awaiting);

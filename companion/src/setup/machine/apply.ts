@@ -8,13 +8,13 @@ import { writeAtomically, writePrivately } from '../../base/files/write.ts';
 import { timeForName } from '../../base/text/time.ts';
 import { installLocators } from '../launcher/shells.ts';
 import { settingsPath } from './claude-files.ts';
-import type { Draft } from './draft.ts';
+import type { PendingFiles } from './draft.ts';
 import { readRecord, recordPath, writeRecord } from './record.ts';
 import { draftUndo } from './undo.ts';
 import { draftSetup, needsLocators, type Wishes } from './wishes.ts';
 
 /** Makes the changes that were shown, and answers where the settings were backed up. */
-export async function applySetup(wishes: Wishes, shown: Draft): Promise<string | undefined> {
+export async function applySetup(wishes: Wishes, shown: PendingFiles): Promise<string | undefined> {
   for (const { path } of shown.changedFiles()) requireWritable(path);
   if (needsLocators(wishes)) installLocators();
   if (shown.changes.length === 0) return undefined;
@@ -24,7 +24,7 @@ export async function applySetup(wishes: Wishes, shown: Draft): Promise<string |
     const backup = draft.changedFiles().some(({ path, was }) => path === settingsPath() && was !== undefined)
       ? backUp(settingsPath())
       : undefined;
-    // The record goes first. A recorded change that was never made is harmless, and the reverse cannot be undone.
+    // The record goes first. A recorded change that was never made is harmless, but an unrecorded one cannot be undone.
     const record = readRecord();
     writeRecord({ ...record, node: wishes.node, changes: [...record.changes, ...draft.changes] });
     save(draft);
@@ -32,7 +32,7 @@ export async function applySetup(wishes: Wishes, shown: Draft): Promise<string |
   });
 }
 
-export async function applyUndo(shown: Draft): Promise<void> {
+export async function applyUndo(shown: PendingFiles): Promise<void> {
   if (!existsSync(recordPath())) return;
   for (const { path } of shown.changedFiles()) requireWritable(path);
   await withLock(recordPath(), () => {
@@ -42,7 +42,7 @@ export async function applyUndo(shown: Draft): Promise<void> {
 }
 
 /** A session may save other settings while the user decides, so the draft that is saved is a fresh one. */
-function checked(fresh: Draft, shown: Draft): Draft {
+function checked(fresh: PendingFiles, shown: PendingFiles): PendingFiles {
   if (!isDeepStrictEqual(fresh.changes, shown.changes)) {
     throw new Refusal('The files changed while you were deciding. Nothing was written. Run yah setup again.');
   }
@@ -65,7 +65,7 @@ function requireWritable(path: string): void {
   }
 }
 
-function save(draft: Draft): void {
+function save(draft: PendingFiles): void {
   for (const { path, was, text } of draft.changedFiles()) {
     if (text === undefined && !lstatSync(path).isSymbolicLink()) rmSync(path);
     else if (was === undefined && dirname(path) === dataPath()) writePrivately(path, text ?? '');

@@ -4,16 +4,16 @@ import { Refusal } from '../../base/errors.ts';
 import { behindMark, readUtf8IfPresent, withoutMark } from '../../base/files/text.ts';
 import { isBlank, readSetting, spell, withSetting } from '../../base/text/json-edit.ts';
 import { readBlock, withBlock } from './block-text.ts';
-import type { Change, Place } from './record.ts';
+import type { FilePart, SetupChange } from './record.ts';
 
-export class Draft {
-  readonly changes: Change[] = [];
+export class PendingFiles {
+  readonly changes: SetupChange[] = [];
   /** What the user should know besides. */
   readonly notes: string[] = [];
   /** By path. Undefined text is a file that does not exist. */
   private readonly files = new Map<string, { was?: string; text?: string }>();
 
-  read({ file, part }: Place): string | undefined {
+  read({ file, part }: FilePart): string | undefined {
     if (part === 'whole') return this.open(file).text;
     return this.inFile(file, (text) => (Array.isArray(part) ? readSetting(text, part) : readBlock(text, part)));
   }
@@ -31,7 +31,7 @@ export class Draft {
     this.write({ file, part: key }, value === undefined ? value : this.inFile(file, (text) => spell(text, key, value)));
   }
 
-  write({ file, part }: Place, after: string | undefined): void {
+  write({ file, part }: FilePart, after: string | undefined): void {
     const before = this.read({ file, part });
     if (before === after) return;
     const opened = this.open(file);
@@ -46,7 +46,7 @@ export class Draft {
     opened.text = behindMark(opened.text ?? '', () => this.inFile(file, edit));
   }
 
-  /** A file that holds nothing again goes back to the very nothing that it was. */
+  /** A file that is blank again gets back the exact text it had before setup, or is removed if setup created it. */
   restoreBlank(file: string, blank: string | null): void {
     if (this.isBlank(file)) this.open(file).text = blank ?? undefined;
   }

@@ -24,8 +24,8 @@ const recordSchema = z.looseObject({
   node: z.optional(z.array(z.string())),
 });
 
-export type Change = z.infer<typeof changeSchema>;
-export type Place = Pick<Change, 'file' | 'part'>;
+export type SetupChange = z.infer<typeof changeSchema>;
+export type FilePart = Pick<SetupChange, 'file' | 'part'>;
 export type SetupRecord = z.infer<typeof recordSchema>;
 
 export const recordPath = () => dataPath('setup-state.json');
@@ -42,19 +42,19 @@ export function writeRecord(record: SetupRecord): void {
   writePrivately(recordPath(), `${JSON.stringify(record, null, 2)}\n`);
 }
 
-export function nameOf({ part }: Place): string {
+export function nameOf({ part }: FilePart): string {
   if (Array.isArray(part)) return part.join('.');
   return part === 'whole' ? "yah's script" : `the ${part} block`;
 }
 
 /** Not a diff, whose context lines could show a key from the settings to a terminal or a model. */
-export function describeChanges(changes: Change[]): string {
+export function describeChanges(changes: SetupChange[]): string {
   const files = [...new Set(changes.map(({ file }) => file))];
   const lines = files.flatMap((file) => [file, ...changes.filter((each) => each.file === file).flatMap(linesOf)]);
   return lines.map(plainLine).join('\n');
 }
 
-function linesOf(change: Change): string[] {
+function linesOf(change: SetupChange): string[] {
   const sideOf = (sign: string, text: string | undefined) => {
     if (text === undefined) return [];
     if (Array.isArray(change.part)) return [`  ${sign} ${nameOf(change)}: ${JSON.stringify(JSON.parse(text))}`];

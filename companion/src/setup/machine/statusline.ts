@@ -3,7 +3,7 @@ import { asRecord, asText } from '../../base/files/json.ts';
 import { pluginPath } from '../../base/plugin-files.ts';
 import { locatorPath, posixCommand } from '../launcher/shells.ts';
 import { settingsPath } from './claude-files.ts';
-import type { Draft } from './draft.ts';
+import type { PendingFiles } from './draft.ts';
 import { readRecord } from './record.ts';
 
 export type StatuslineChoice = 'keep' | 'replace' | 'skip';
@@ -16,16 +16,16 @@ export function callsOwnStatusline(command: string): boolean {
   return OWN_SCRIPT.test(slashed(command)) || slashed(command).includes(slashed(pluginPath('dist', 'statusline.cjs')));
 }
 
-export const savedStatusline = (draft: Draft, file = settingsPath()) =>
+export const savedStatusline = (draft: PendingFiles, file = settingsPath()) =>
   asText(draft.setting(file, ['statusLine', 'command']));
 
 /** The user's own statusline, if that is what Claude Code runs. */
-export function foreignStatusline(draft: Draft): string | undefined {
+export function foreignStatusline(draft: PendingFiles): string | undefined {
   const command = savedStatusline(draft);
   return command && !callsOwnStatusline(command) ? command : undefined;
 }
 
-export function addStatusline(draft: Draft, choice: StatuslineChoice, node: string[]): void {
+export function addStatusline(draft: PendingFiles, choice: StatuslineChoice, node: string[]): void {
   if (choice === 'skip') return;
   const command = posixCommand([...node, locatorPath('statusline')]);
   const saved = savedStatusline(draft);

@@ -2,15 +2,15 @@ import { isDeepStrictEqual } from 'node:util';
 import { quietly } from '../../base/errors.ts';
 import { asRecord, parseJson } from '../../base/files/json.ts';
 import { settingsPath } from './claude-files.ts';
-import { Draft } from './draft.ts';
-import type { Change } from './record.ts';
+import { PendingFiles } from './draft.ts';
+import type { SetupChange } from './record.ts';
 import { nameOf } from './record.ts';
 import { callsOwnStatusline, savedStatusline } from './statusline.ts';
 
 /** Takes back each recorded change, newest first, unless the user has edited that part since. */
-export function draftUndo(recorded: Change[]): Draft {
-  const draft = new Draft();
-  const settled: Change[] = [];
+export function draftUndo(recorded: SetupChange[]): PendingFiles {
+  const draft = new PendingFiles();
+  const settled: SetupChange[] = [];
   for (const change of recorded.toReversed()) {
     const present = draft.read(change);
     if (isAsWritten(change, present)) draft.write(change, change.before);
@@ -28,20 +28,20 @@ export function draftUndo(recorded: Change[]): Draft {
   return draft;
 }
 
-function isAsWritten({ part, after }: Change, present: string | undefined): boolean {
+function isAsWritten({ part, after }: SetupChange, present: string | undefined): boolean {
   if (!Array.isArray(part) || after === undefined || present === undefined) return present === after;
   // Claude Code prints its settings again whenever it saves them, so values count and their spelling does not.
   const [written, found] = [parseJson(after), parseJson(present)];
-  // A statusLine is yah's for as long as its command is: a padding that was added to it means nothing alone.
+  // A statusLine counts as yah's while its command is yah's, even if the user has added a setting such as padding.
   const command = asRecord(written)?.command;
   return isDeepStrictEqual(written, found) || (command !== undefined && command === asRecord(found)?.command);
 }
 
-/** Not so a part that is gone or back as it was, nor an object that was made only to hold another change. */
-function isWorthSaying({ before, after }: Change, present: string | undefined): boolean {
+/** False for a part that is gone or back as it was, and for an object that was made only to hold another change. */
+function isWorthSaying({ before, after }: SetupChange, present: string | undefined): boolean {
   return present !== undefined && present !== before && after !== '{}';
 }
 
-function isWithin(inner: Change, outer: Change): boolean {
+function isWithin(inner: SetupChange, outer: SetupChange): boolean {
   return inner.file === outer.file && [outer.part].flat().every((name, at) => name === [inner.part].flat()[at]);
 }

@@ -8,7 +8,7 @@ import { isOwnCmdScript, launcherFor } from '../launcher/shells.ts';
 import type { StartupFile } from '../launcher/startup-file.ts';
 import { marked } from './block-text.ts';
 import { ownMarketplace, settingsPath } from './claude-files.ts';
-import { Draft } from './draft.ts';
+import { PendingFiles } from './draft.ts';
 import { addStatusline, type StatuslineChoice } from './statusline.ts';
 
 export interface Wishes {
@@ -28,8 +28,8 @@ export interface Wishes {
 
 export const needsLocators = ({ statusline, launcher }: Wishes) => statusline !== 'skip' || launcher !== undefined;
 
-export function draftSetup(wishes: Wishes): Draft {
-  const draft = new Draft();
+export function draftSetup(wishes: Wishes): PendingFiles {
+  const draft = new PendingFiles();
   if (wishes.tier) draft.set(configPath(), ['tier'], wishes.tier);
   if (wishes.autoMerge) draft.set(configPath(), ['auto_merge'], true);
   if (wishes.sandbox) draft.set(configPath(), ['sandbox'], true);
@@ -46,7 +46,7 @@ export function draftSetup(wishes: Wishes): Draft {
   return draft;
 }
 
-function addAutoUpdate(draft: Draft): void {
+function addAutoUpdate(draft: PendingFiles): void {
   const { name, source } = ownMarketplace();
   const entry = ['extraKnownMarketplaces', name];
   if (draft.setting(settingsPath(), entry) !== undefined) draft.set(settingsPath(), [...entry, 'autoUpdate'], true);
@@ -58,7 +58,7 @@ function addAutoUpdate(draft: Draft): void {
   }
 }
 
-function addLauncher(draft: Draft, { path, shell }: StartupFile, node: string[]): void {
+function addLauncher(draft: PendingFiles, { path, shell }: StartupFile, node: string[]): void {
   const script = launcherFor(shell, node);
   try {
     if (shell === 'cmd') {
@@ -74,7 +74,7 @@ function addLauncher(draft: Draft, { path, shell }: StartupFile, node: string[])
   }
 }
 
-function addRules(draft: Draft, file: string): void {
+function addRules(draft: PendingFiles, file: string): void {
   const rules = readTextIfPresent(pluginPath('RULES.md'));
   if (!rules) throw new Refusal(`${pluginPath('RULES.md')} is missing. Install the plugin again.`);
   draft.write({ file, part: 'rules' }, marked('rules', rules.replaceAll('\r\n', '\n')));

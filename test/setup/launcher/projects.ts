@@ -5,7 +5,7 @@ import { machineForTest } from '../machine/machine.ts';
 
 export const AWKWARD_TASK = `fix "it's" $(touch x) \`id\` $HOME; * %PATH% é`;
 
-export async function deskForTest(options = {}) {
+export async function projectsForTest(options = {}) {
   const machine = machineForTest({ isNew: false, ...options });
   const { sandbox } = machine;
   const shop = await sandbox.repo({ 'STATE.md': '## Plan: Checkout\n- [~] P1 Cart\n- [ ] P2 Pay\n' }, 'my shop (é)');
