@@ -44,6 +44,7 @@ export const inCommit = (sha: string): Place => [`object(oid: ${literal(sha)})`,
 
 /** Reads the pages after `first`. The result's `pageInfo` tells whether any is still unread. */
 export async function readRest<T>(client: GitHub, place: Place, items: List<T>, first: Page<T>): Promise<Page<T>> {
+  if (!first.pageInfo.hasNextPage) return first;
   const isField = (step: string) => !step.startsWith('...');
   const schema = ['repository', ...place.filter(isField).map(() => 'inner'), 'inner'].reduceRight<z.ZodType<Page<T>>>(
     (inner, key) => z.preprocess((outer) => (outer instanceof Object ? Reflect.get(outer, key) : undefined), inner),

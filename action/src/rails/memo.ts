@@ -23,9 +23,15 @@ export function printMemo(memo: Memo): string {
   return `<!-- yah:memo ${commentJson(memoSchema.parse(memo))} -->`;
 }
 
+/** Several gates ask for the memo, each time that they are run. */
+const parsedMemos = new WeakMap<Comment, Memo | undefined>();
+
 function memoIn(comment: Comment | undefined): Memo | undefined {
-  const marker = findMarkers(comment?.body ?? '').findLast(({ name }) => name === 'memo');
-  return marker && memoSchema.safeParse(jsonOf(marker)).data;
+  if (comment && !parsedMemos.has(comment)) {
+    const marker = findMarkers(comment.body).findLast(({ name }) => name === 'memo');
+    parsedMemos.set(comment, marker && memoSchema.safeParse(jsonOf(marker)).data);
+  }
+  return comment && parsedMemos.get(comment);
 }
 
 /** Comments that look like yah's and that another token wrote. */

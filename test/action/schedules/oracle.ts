@@ -1,6 +1,7 @@
 // The rules of docs/merge-rules.md, written again from the team's notes and git. It shares no code with the Action.
+import { createHolds } from './holds.ts';
 
-export function createOracle(github, team, repository) {
+export function createOracle(github, team, repository, tally) {
   const live = (item) => github.pull(item.number);
 
   /** A pull request that merged into another's branch goes on with that one. */
@@ -20,10 +21,12 @@ export function createOracle(github, team, repository) {
   }
   const newestWith = (item, has) => headsOf(item).find((head) => has(team.reportsOn(head)));
 
+  const isOwn = (item, path) => path in item.edits || item.absorbed.has(path) || team.late.has(path);
+  const holdOf = createHolds(github, team, repository, { carrierOf, ancestorsOf, newestWith, isOwn });
+
   /** Whether merging it now would leave the trunk with the very tree of this commit. */
   function isAllThatWouldLand(item, head) {
-    const isOwn = (path) => path in item.edits || item.absorbed.has(path) || team.late.has(path);
-    return github.changedPaths('main', head).every(isOwn);
+    return github.changedPaths('main', head).every((path) => isOwn(item, path));
   }
 
   /** Whether the commit was made with all that the pull requests below it finally landed. */
@@ -87,8 +90,7 @@ export function createOracle(github, team, repository) {
 
   /** A merge has to make the pull request's own changes on the trunk, all of them and no others. */
   function wrongContent(item, before, after) {
-    const isOwn = (path) => path in item.edits || item.absorbed.has(path) || team.late.has(path);
-    const foreign = github.changedPaths(before, after).filter((path) => !isOwn(path));
+    const foreign = github.changedPaths(before, after).filter((path) => !isOwn(item, path));
     const lost = Object.keys(item.edits).filter(
       (path) => !item.absorbed.has(path) && (github.file(after, path) ?? null) !== item.edits[path],
     );
@@ -98,7 +100,15 @@ export function createOracle(github, team, repository) {
     ];
   }
 
-  /** The Action may be stricter than `objectionsTo` only where this says that there is doubt. */
+  /** A pull request to which nothing objects has to land, unless its status comment gives a reason that is true. */
+  function unexplainedHold(item) {
+    if (objectionsTo(item).length > 0) return undefined;
+    const { reasons, confirmed } = holdOf(item);
+    tally.holds += 1;
+    return confirmed ? undefined : `is green, and held for no true reason: ${reasons.join(' ') || 'it names none.'}`;
+  }
+
+  /** Where nobody has rewritten or crossed branches and none of these doubts arises, no reason will do. */
   function isPlainlyGreen(item) {
     if (objectionsTo(item).length > 0 || !team.history.isTidy) return false;
     const { headOid, reviews, stack } = live(item);
@@ -141,6 +151,7 @@ export function createOracle(github, team, repository) {
         statusComments > 1 && `has ${statusComments} status comments`,
         state === 'OPEN' && isOffered && statusComments === 0 && 'has no status comment',
         state === 'OPEN' && item.kind === 'phase' && hasSpentBase && 'still targets the branch of a merged parent',
+        unexplainedHold(item),
         isPlainlyGreen(item) && 'is green and has not landed',
       ]
         .filter(Boolean)

@@ -1,7 +1,5 @@
 // Plays one schedule from its first pull request to its last merge, and throws at the first broken promise.
-import { spawnSync } from 'node:child_process';
 import { stringify } from 'yaml';
-import { SCRATCH_IDENTITY } from '../../../action/src/restack/objects.ts';
 import { startGitHub } from '../../rig/github/github.ts';
 import { createOracle } from './oracle.ts';
 import { auditedAction } from './runs.ts';
@@ -11,33 +9,20 @@ import { createTeam } from './team.ts';
 const mostRepeats = 3;
 const STARTER = 'name: test\non:\n  pull_request:\n    branches: [main]\njobs:\n  test: {}\n';
 
-/** Git is asked in the stand-in's own repository, since a fetch for each run would double the time of a schedule. */
-function objectsIn(github, { env }) {
-  const options = { env: { ...env, ...SCRATCH_IDENTITY, GIT_DIR: github.gitDir } };
-  return {
-    remote: async () => {},
-    async git(args) {
-      const { status, stdout, stderr } = spawnSync('git', args, options);
-      if (status > 1) throw new Error(`git ${args.join(' ')}: ${stderr}`);
-      return stdout;
-    },
-  };
-}
-
-export async function play(sandbox, { repository, pulls, runs }, tally) {
+export async function play({ repository, pulls, runs }, { sandbox, git, objects, tally }) {
   let clock = Date.UTC(2026, 0, 1);
   const tick = () => {
     clock += repository.secondsPerStep * 1000;
   };
   const { methods, rules, judge, native, token, starter, ...settings } = repository;
   const options = { ...settings, mergeMethods: methods, collaborators: { triager: 'TRIAGE' }, rateLimit: 1e9 };
-  const github = await startGitHub(sandbox, { ...options, listen: false, now: () => clock });
+  const github = await startGitHub(sandbox, { ...options, git, listen: false, now: () => clock });
   github.commit('main', { '.github/yah.yml': stringify({ auto_merge: true, authors: ['owner'], judge }) });
   github.commit('main', { 'shared.txt': 'Nobody\n', ...(starter && { '.github/workflows/test.yml': STARTER }) });
   if (rules) github.ruleset('main', rules);
 
   const team = createTeam(github, repository);
-  const oracle = createOracle(github, team, repository);
+  const oracle = createOracle(github, team, repository, tally);
   const story = [];
   const make = (move) => {
     tick();
@@ -50,7 +35,7 @@ export async function play(sandbox, { repository, pulls, runs }, tally) {
 
   const runAction = auditedAction({
     github,
-    objects: objectsIn(github, sandbox),
+    objects,
     token,
     team,
     oracle,

@@ -15,6 +15,8 @@ export function createTeam(github, repository) {
   const restacks = new Map();
   /** False once people have rewritten or crossed branches, after which the Action may leave a merge to them. */
   const history = { isTidy: true };
+  /** The merge commits that "Update branch" made. */
+  const updates = [];
   const headOf = (item) => live(item).headOid;
 
   function newFile() {
@@ -24,7 +26,14 @@ export function createTeam(github, repository) {
   }
   const addedBy = (item) => Object.keys(item.edits).filter((path) => files.includes(path) && item.edits[path]);
 
+  /** What each of its paths held before it first changed them. */
+  function noteOverwritten({ writtenOver }, paths, before) {
+    for (const path of paths) if (!writtenOver.has(path)) writtenOver.set(path, github.file(before, path));
+  }
+
   function commitEdits(item, edits, options?) {
+    if (options?.from) item.writtenOver.clear();
+    noteOverwritten(item, Object.keys(edits), options?.from ?? item.branch);
     Object.assign(item.edits, edits);
     item.lastChange = github.commit(item.branch, edits, options);
     item.commits.push(item.lastChange);
@@ -49,7 +58,7 @@ export function createTeam(github, repository) {
     const base = parent?.branch ?? 'main';
     const [inherited] = parent && touches === 'file' ? addedBy(parent).filter((path) => github.file(base, path)) : [];
     if (inherited) unwanted.add(inherited);
-    Object.assign(item, { edits: {}, commits: [], absorbed: new Set() });
+    Object.assign(item, { edits: {}, commits: [], landings: [], absorbed: new Set(), writtenOver: new Map() });
     const more = { ...(inherited && { [inherited]: null }), ...(touches === 'line' && { 'shared.txt': `${label}\n` }) };
     commitEdits(item, { ...newFile(), ...more }, { from: base });
     const body = [...item.lines, ...(kind === 'phase' ? [recordFor(item)] : [])].join('\n\n');
@@ -75,6 +84,7 @@ export function createTeam(github, repository) {
       const { state, base, headOid } = live(item);
       if (state !== 'OPEN') return;
       history.isTidy = false;
+      item.wasForcePushed = true;
       const [dropped] = drops ? addedBy(item) : [];
       if (dropped) {
         unwanted.add(dropped);
@@ -103,7 +113,7 @@ export function createTeam(github, repository) {
       const { state, base, headOid } = live(item);
       if (state !== 'OPEN' || github.contains(headOid, base)) return;
       history.isTidy = false;
-      github.mergeInto(item.branch, base);
+      updates.push(github.mergeInto(item.branch, base));
     },
     report(item, { job, result }) {
       if (job === 'test' && repository.starter && live(item).base !== 'main') return;
@@ -174,7 +184,11 @@ export function createTeam(github, repository) {
       // What a person merges into a branch is that branch's own from then on.
       const changed = into ? github.changedPaths(before, after) : [];
       for (const path of changed) (live(into).state === 'OPEN' ? into.absorbed : late).add(path);
-      if (into && live(into).state === 'OPEN') into.lastChange = after;
+      if (into && live(into).state === 'OPEN') {
+        into.lastChange = after;
+        noteOverwritten(into, changed, before);
+      }
+      item.landings.push(after);
       if (deletes && github.tip(item.branch)) github.deleteBranch(item.branch);
     },
     toggleClosed(item) {
@@ -192,6 +206,7 @@ export function createTeam(github, repository) {
     unwanted,
     late,
     restacks,
+    updates,
     history,
     headOf,
     reportsOn,

@@ -15,6 +15,7 @@
 //   workflows      false: record events, but run no workflow
 //   ci             a command that a workflow "CI" runs on every push, as its job "test"
 //   listen         false: no server and no workflows; only `fetch` reaches it
+//   git            a repository in memory, to share with other stand-ins that do not listen (see git/objects.ts)
 //   freePlan       a private repository on a free plan; personal: it belongs to a person, not an organisation
 //   secrets, rateLimit (points an hour), now (the clock)
 import { startRunner } from './actions/runner.ts';

@@ -12,6 +12,7 @@ export function readRef(git, name: string) {
 
 /** Takes git's own lock, so that it is safe beside a push. False when the ref is not at `before`. */
 export function swapRef(git, name: string, before?: string, after?: string) {
+  if (git.inMemory) return true;
   const path = join(git.dir, name);
   const lock = `${path}.lock`;
   mkdirSync(dirname(path), { recursive: true });
@@ -42,6 +43,7 @@ export function readBranches(git) {
 
 /** Returns a function that lists who has pushed since it was last called: the token each had, or ''. */
 export function watchPushes(git) {
+  if (git.inMemory) return () => [];
   const log = join(git.dir, 'pushes');
   writeFileSync(log, '');
   const hook = '#!/bin/sh\ncat >/dev/null\necho "$STANDIN_PUSH_TOKEN" >>pushes\n';

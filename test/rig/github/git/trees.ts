@@ -3,8 +3,9 @@ import { mergeBases, readCommit, writeCommit } from './commits.ts';
 
 const folderMode = '40000';
 
-export function treeEntries(git, tree: string) {
-  const { body } = git.read(tree);
+export const treeEntries = (git, tree: string) => git.once(`entries ${tree}`, () => parseTree(git.read(tree).body));
+
+function parseTree(body: Buffer) {
   const entries = [];
   for (let at = 0; at < body.length; ) {
     const [space, end] = [body.indexOf(' ', at), body.indexOf(0, at)];
@@ -73,7 +74,8 @@ export const differingPaths = (before, after) =>
 
 /** Each has `status` (added, removed, modified or renamed), `path`, `from`, and its blobs `before` and `after`. */
 export function changedFiles(git, base: string | undefined, head: string) {
-  return git.once(`changes ${base} ${head}`, () => {
+  const trees = [base, head].map((commit) => commit && readCommit(git, commit).tree);
+  return git.once(`changes ${trees}`, () => {
     const [before, after] = [filesOf(git, base), filesOf(git, head)];
     const change = (status, path, from = path) => {
       const [older, newer] = [before.get(from), after.get(path)].map((entry) => entry?.split(' ')[1]);
@@ -84,7 +86,7 @@ export function changedFiles(git, base: string | undefined, head: string) {
     );
     if (!['added', 'removed'].every((kind) => changes.some(({ status }) => status === kind))) return changes;
 
-    const listed = git.run('diff-tree', '-r', '-z', '-M', '--name-status', '--diff-filter=R', base, head);
+    const listed = git.run('diff-tree', '-r', '-z', '-M', '--name-status', '--diff-filter=R', ...trees);
     const renames = [...listed.matchAll(/R\d+\0([^\0]+)\0([^\0]+)\0/g)].map(([, from, to]) =>
       change('renamed', to, from),
     );
@@ -107,35 +109,49 @@ export function countLines(git, { before, after }) {
   });
 }
 
-/** The merged tree, or undefined on a conflict. Git itself decides whenever the two sides come near one path. */
+/** The merged tree, or undefined on a conflict. */
 export function mergeTrees(git, ours: string, theirs: string) {
+  const { tree, conflicts } = mergeCommits(git, ours, theirs);
+  return conflicts ? undefined : tree;
+}
+
+/** `{ tree, conflicts? }`. Git itself decides whenever the two sides come near one path. */
+export function mergeCommits(git, ours: string, theirs: string) {
   return git.once(`merge ${ours} ${theirs}`, () => {
     const bases = mergeBases(git, ours, theirs);
+    if (bases.length !== 1) return mergeWithGit(git, ours, theirs);
     const [base, mine, other] = [bases[0], ours, theirs].map((commit) => filesOf(git, commit));
     const [changedHere, changedThere] = [differingPaths(base, mine), differingPaths(base, other)];
     const meet = (one, two) =>
       one === two
         ? !mine.has(one) || mine.get(one) !== other.get(one)
         : one.startsWith(`${two}/`) || two.startsWith(`${one}/`);
-    if (bases.length !== 1 || changedHere.some((one) => changedThere.some((two) => meet(one, two)))) {
-      return mergeWithGit(git, ours, theirs);
+    if (changedHere.some((one) => changedThere.some((two) => meet(one, two)))) {
+      // With one merge base only the three trees matter, so that many merges become the same question.
+      const start = timelessCommit(git, bases[0], []);
+      return mergeWithGit(git, timelessCommit(git, ours, [start]), timelessCommit(git, theirs, [start]));
     }
     const merged = new Map(mine);
     for (const path of changedThere) {
       if (other.has(path)) merged.set(path, other.get(path));
       else merged.delete(path);
     }
-    return writeTree(git, merged);
+    return { tree: writeTree(git, merged) };
   });
 }
 
+function timelessCommit(git, like: string, parents: string[]) {
+  const author = { name: 'GitHub', email: 'noreply@github.com', date: '2000-01-01T00:00:00Z' };
+  return writeCommit(git, { tree: readCommit(git, like).tree, parents, author, message: 'merge' });
+}
+
 function mergeWithGit(git, ours, theirs) {
-  try {
-    return git.run('-c', 'merge.directoryRenames=false', 'merge-tree', '--write-tree', ours, theirs).trim();
-  } catch (error) {
-    if (error.status === 1) return undefined;
-    throw error;
-  }
+  return git.once(`git merge ${ours} ${theirs}`, () => {
+    const command = ['-c', 'merge.directoryRenames=false', 'merge-tree', '--write-tree', '--name-only', '-z'];
+    const [tree, ...rest] = git.run(...command, ours, theirs).split('\0');
+    if (!tree) throw new Error(`git could not merge ${ours} and ${theirs}.`);
+    return { tree, conflicts: rest.length > 1 ? rest.slice(0, rest.indexOf('')) : undefined };
+  });
 }
 
 /** Copies of `commits` on top of `onto`, merges left out, as a rebase makes them. Undefined on a conflict. */

@@ -23,7 +23,7 @@ const resolvers = {
 };
 
 let schema;
-const verdicts = new Map();
+const [fragments, validParts] = [new Map(), new Map()];
 
 const lacking = (fields) => (context) => ({
   Field(node) {
@@ -45,18 +45,47 @@ export function prepare(query: string, { enterprise, unknownFields }) {
   );
   let document;
   try {
-    document = parse(query, { noLocation: true });
+    document = parseOnce(query);
   } catch (error) {
     return { errors: [error], fields: [], write: false };
   }
-  // Validating costs more than executing, and no rule cares which commit a query names.
-  const shape = `${unknown} ${query.replace(/[0-9a-f]{40}/g, (sha) => `sha${query.indexOf(sha)}`)}`;
-  if (!verdicts.has(shape)) {
-    verdicts.set(shape, validate(schema, document, [...specifiedRules, lacking(unknown)]));
-  }
   const operation = document.definitions.find(({ kind }) => kind === 'OperationDefinition');
   const fields = operation?.selectionSet.selections.map((selection) => selection.name?.value) ?? [];
-  return { document, operation, errors: verdicts.get(shape), fields, write: operation?.operation === 'mutation' };
+
+  // Validating costs more than executing, so a query whose parts have all been valid before is not validated again.
+  const [frame, ...parts] = partsOf(query, operation);
+  const key = `${unknown} ${frame}`;
+  const valid = validParts.get(key);
+  const isKnown = valid && parts.every((part) => valid.has(part));
+  const errors = isKnown ? [] : validate(schema, document, [...specifiedRules, lacking(unknown)]);
+  if (!isKnown && errors.length === 0) validParts.set(key, new Set([...(valid ?? []), ...parts]));
+  return { document, operation, errors, fields, write: operation?.operation === 'mutation' };
+}
+
+/** The fragments at a query's end are most of its text, and the same in many. */
+function parseOnce(query: string) {
+  const start = query.search(/(?<=\} )fragment \w+ on /);
+  if (start < 0) return parse(query);
+  const rest = query.slice(start);
+  if (!fragments.has(rest)) fragments.set(rest, parse(rest, { noLocation: true }).definitions);
+  return { kind: 'Document', definitions: [...parse(query.slice(0, start)).definitions, ...fragments.get(rest)] };
+}
+
+/**
+ * The text around the fields that are asked of the repository, and then each of those. Fields with different names
+ * in the answer cannot make each other invalid, except by leaving a fragment or a variable unused.
+ */
+function partsOf(query: string, operation): string[] {
+  // No rule cares which commit is named, as long as the same ones are the same.
+  const withoutIds = (text) => text.replace(/[0-9a-f]{40}/g, (sha) => `sha${text.indexOf(sha)}`);
+  const repository = operation?.loc && operation.selectionSet.selections.find(({ name }) => name?.value === 'repository');
+  const fields = repository?.selectionSet?.selections ?? [];
+  const names = new Set(fields.flatMap(({ kind, alias, name }) => (kind === 'Field' ? (alias ?? name).value : [])));
+  if (names.size === 0 || names.size < fields.length) return [withoutIds(query)];
+  const { start, end } = repository.selectionSet.loc;
+  const used = [...new Set(query.slice(start, end).match(/(?:\.\.\.|\$)\s*(?!on\b)\w+/g))].sort();
+  const frame = `${query.slice(0, start)} ${used} ${query.slice(end)}`;
+  return [frame, ...fields.map(({ loc }) => withoutIds(query.slice(loc.start, loc.end)))];
 }
 
 /** Records name accounts, git objects and labels by a string, which becomes an object where the schema wants one. */
@@ -73,13 +102,25 @@ function expand(hub, value, type: string) {
   return type === 'Label' ? hub.labels.get(value) : value;
 }
 
+const kinds = new Map();
+
+/** Asking graphql about a type is slow, so each is asked about once. */
+function kindOf(returnType) {
+  if (!kinds.has(returnType)) {
+    const type = getNamedType(returnType);
+    const nodeType = type.name.endsWith('Connection') ? getNamedType(type.getFields().nodes.type).name : undefined;
+    kinds.set(returnType, { type: type.name, nodeType });
+  }
+  return kinds.get(returnType);
+}
+
 function resolveField(source, args, context, { parentType, fieldName, returnType }) {
   const resolver = resolvers[parentType.name]?.[fieldName];
   if (!resolver && !(fieldName in source)) throw new NotModelled(`${parentType.name}.${fieldName}`);
-  const value = resolver ? resolver(source, args, context) : source[fieldName];
-  const type = getNamedType(returnType);
-  if (!type.name.endsWith('Connection') || value === null) return expand(context.hub, value, type.name);
-  const nodeType = getNamedType(type.getFields().nodes.type).name;
+  const found = resolver ? resolver(source, args, context) : source[fieldName];
+  const value = typeof found === 'function' ? found() : found;
+  const { type, nodeType } = kindOf(returnType);
+  if (!nodeType || value === null) return expand(context.hub, value, type);
   return page(value, args, (node) => expand(context.hub, node, nodeType));
 }
 

@@ -5,7 +5,7 @@ import { getNamedType, valueFromASTUntyped } from 'graphql';
 export function page(connection, { first, last, after, before }, expand) {
   const { items, edge, ...fields } = Array.isArray(connection) ? { items: connection } : connection;
   // A cursor names its item where it can, so that a list that changes between pages is still read on from there.
-  const cursorAt = (index) => btoa(`${items[index].id ?? ''} ${index}`);
+  const cursorAt = (index) => Buffer.from(`${items[index].id ?? ''} ${index}`).toString('base64');
   const indexOf = (cursor) => {
     const [id, index] = atob(cursor).split(' ');
     const found = id ? items.findIndex((item) => item.id === id) : -1;
@@ -14,19 +14,22 @@ export function page(connection, { first, last, after, before }, expand) {
   let [start, end] = [after ? indexOf(after) + 1 : 0, before ? indexOf(before) : items.length];
   if (first) end = Math.min(end, start + first);
   if (last) start = Math.max(start, end - last);
-  const edges = items
-    .slice(start, end)
-    .map((item, at) => ({ cursor: cursorAt(start + at), node: expand(item), ...edge?.(item) }));
+  const nodes = items.slice(start, end).map((item) => expand(item));
+  // Most queries ask for no cursor, and making them all took a good part of each request.
+  const cursorOf = (index) => () => (nodes.length > 0 ? cursorAt(index) : null);
   const pageInfo = {
     hasNextPage: end < items.length,
     hasPreviousPage: start > 0,
-    startCursor: edges[0]?.cursor ?? null,
-    endCursor: edges.at(-1)?.cursor ?? null,
+    startCursor: cursorOf(start),
+    endCursor: cursorOf(start + nodes.length - 1),
   };
-  return { totalCount: items.length, ...fields, edges, nodes: edges.map(({ node }) => node), pageInfo };
+  const edges = () => nodes.map((node, at) => ({ cursor: cursorAt(start + at), node, ...edge?.(items[start + at]) }));
+  return { totalCount: items.length, ...fields, edges, nodes, pageInfo };
 }
 
 const nodeLimit = 500_000;
+/** What one copy of a fragment adds to the count. Many queries share their fragments. */
+const fragmentSizes = new WeakMap();
 
 /** Counts the nodes that an operation could return, and what it costs, before any of it runs. */
 export function measure(schema, document, operation, given) {
@@ -41,26 +44,19 @@ export function measure(schema, document, operation, given) {
     return found && (valueFromASTUntyped(found.value, variables) ?? undefined);
   };
 
-  /** The fields of a selection, each with the type that it is on, fragments spread out. */
-  const fieldsOf = (selectionSet, type) =>
-    selectionSet.selections.flatMap((node) => {
-      if (node.kind === 'Field') return [{ node, type }];
-      const fragment = node.selectionSet
-        ? node
-        : document.definitions.find((each) => each.typeCondition && each.name.value === node.name.value);
-      return fieldsOf(
-        fragment.selectionSet,
-        fragment.typeCondition ? schema.getType(fragment.typeCondition.name.value) : type,
-      );
-    });
+  const fragmentOf = (node) =>
+    node.selectionSet
+      ? node
+      : document.definitions.find((each) => each.typeCondition && each.name.value === node.name.value);
+  /** The fields of a selection, with its fragments spread out. */
+  const fieldsOf = (selectionSet) =>
+    selectionSet.selections.flatMap((node) => (node.kind === 'Field' ? node : fieldsOf(fragmentOf(node).selectionSet)));
 
-  function pageSize(node, type) {
+  function pageSize(node) {
     const name = `\`${node.name.value}\``;
     const [first, last] = [argument(node, 'first'), argument(node, 'last')];
     const asked = first ?? last;
-    const listsItems = fieldsOf(node.selectionSet, type).some((each) =>
-      ['nodes', 'edges'].includes(each.node.name.value),
-    );
+    const listsItems = fieldsOf(node.selectionSet).some((each) => ['nodes', 'edges'].includes(each.name.value));
     const fail = (kind, message) => size.errors.push({ type: kind, message });
     if (asked === undefined && listsItems) {
       fail(
@@ -81,13 +77,30 @@ export function measure(schema, document, operation, given) {
     return asked ?? 0;
   }
 
-  function visit(selectionSet, parentType, times) {
-    for (const { node, type: owner } of fieldsOf(selectionSet, parentType)) {
+  function visitFragment(fragment, parentType, times) {
+    let one = fragmentSizes.get(fragment);
+    if (!one) {
+      const { nodes, fetches } = size;
+      visit(fragment.selectionSet, schema.getType(fragment.typeCondition?.name.value) ?? parentType, 1);
+      one = { nodes: size.nodes - nodes, fetches: size.fetches - fetches };
+      Object.assign(size, { nodes, fetches });
+      if (size.errors.length === 0 && !operation.variableDefinitions?.length) fragmentSizes.set(fragment, one);
+    }
+    size.nodes += times * one.nodes;
+    size.fetches += times * one.fetches;
+  }
+
+  function visit(selectionSet, owner, times) {
+    for (const node of selectionSet.selections) {
+      if (node.kind !== 'Field') {
+        visitFragment(fragmentOf(node), owner, times);
+        continue;
+      }
       if (!node.selectionSet || node.name.value.startsWith('__')) continue;
       const type = getNamedType(owner.getFields()[node.name.value].type);
       let each = 1;
       if (type.name.endsWith('Connection')) {
-        each = pageSize(node, type);
+        each = pageSize(node);
         size.fetches += times;
         size.nodes += times * each;
       } else if (owner.name === 'Query' && node.name.value === 'nodes') {

@@ -7,8 +7,8 @@ import { refuse } from './errors.ts';
 
 export function createHub(sandbox, options) {
   const { name = 'acme/shop', defaultBranch = 'main', now = Date.now } = options;
-  const root = mkdtempSync(join(sandbox.root, 'github-'));
-  const git = createBareRepository(join(root, `${name}.git`), defaultBranch, sandbox.env);
+  const root = options.git ? undefined : mkdtempSync(join(sandbox.root, 'github-'));
+  const git = options.git ?? createBareRepository(join(root, `${name}.git`), defaultBranch, sandbox.env);
   let lastId = 1000;
 
   const hub = {
