@@ -11,8 +11,11 @@ import { openBareRepository } from './restack/bare-repository.ts';
 
 /** How many runs in a row may ask again after GitHub failed to answer. */
 const MOST_RETRIES = 3;
-/** For how many seconds each run in a row keeps looking. The first was woken by an event, and may be a check itself. */
-const PATIENCE = [0, 15, 30, 60, 120, 240, 480, 900];
+/**
+ * How long each run in a row keeps checking. The first does not wait, since it may be a check on the pull request
+ * itself.
+ */
+const WAIT_SECONDS = [0, 15, 30, 60, 120, 240, 480, 900];
 
 const messageOf = (error: unknown) => plainLine(error instanceof Error ? error.message : String(error));
 
@@ -33,16 +36,16 @@ async function main(): Promise<void> {
 
   const { GITHUB_SERVER_URL: server, GITHUB_REPOSITORY: repository } = process.env;
   const objects = server ? openBareRepository({ url: `${server}/${repository}.git`, token }) : undefined;
-  const patience = dryRun ? 0 : PATIENCE[wakeUps];
+  const waitSeconds = dryRun ? 0 : WAIT_SECONDS[wakeUps];
 
-  const options = { dryRun, railsJob, retryRefused: isByHand, objects, patience };
+  const options = { dryRun, railsJob, retryRefused: isByHand, objects, waitSeconds };
   const report = await reconcile(client, options).finally(() => objects?.remove());
   await publish(report, dryRun);
-  // Each pull request of a stack, and each new head, may have a wait of its own.
+  // After a merge or a restack the count of runs starts again, since the next pull request or head has its own wait.
   const hasMovedOn = report.merged.length + report.restacked.length > 0;
   // What has kept a pull request waiting for a day will not end in the next minutes.
-  const looks = context.eventName === 'schedule' && !hasMovedOn ? 0 : report.looks;
-  const mostWakeUps = Math.max(looks, report.unsettled ? MOST_RETRIES : 0);
+  const rechecks = context.eventName === 'schedule' && !hasMovedOn ? 0 : report.rechecks;
+  const mostWakeUps = Math.max(rechecks, report.unsettled ? MOST_RETRIES : 0);
   const spent = hasMovedOn ? 0 : wakeUps;
   if (!dryRun && !report.readOnly && spent >= 0 && spent < mostWakeUps) {
     await wakeUp(client, railsJob, report.defaultBranch, spent + 1);
@@ -70,7 +73,10 @@ async function publish(report: Report, dryRun: boolean): Promise<void> {
   if (process.env.GITHUB_STEP_SUMMARY) await core.summary.addRaw(jobSummary(report, dryRun)).write();
 }
 
-/** No event tells when GitHub has worked out mergeability, CodeQL has ended or a thread is resolved, so the workflow starts itself. */
+/**
+ * No event tells when GitHub has worked out mergeability, CodeQL has ended or a thread is resolved, so the workflow
+ * starts itself.
+ */
 async function wakeUp(client: GitHub, { workflowFile }: RailsJob, branch: string, attempt: number): Promise<void> {
   try {
     await dispatchWorkflow(client, workflowFile, branch, { attempt: String(attempt) });

@@ -1,20 +1,20 @@
 import type { GitHub } from './github/client.ts';
 import type { RuleOptions } from './rails/rules.ts';
 import { isActionsBot } from './rails/trust.ts';
-import { Reader } from './reconcile/reader.ts';
+import { SnapshotReader } from './reconcile/reader.ts';
+import { Reconciler, type ReconcileSettings } from './reconcile/reconciler.ts';
 import type { Report } from './reconcile/report.ts';
-import { Run, type RunSettings } from './reconcile/run.ts';
 
-export interface ReconcileOptions extends RuleOptions, Partial<RunSettings> {}
+export interface ReconcileOptions extends RuleOptions, Partial<ReconcileSettings> {}
 
 /**
  * Brings every supervised pull request to where the rules want it. It is safe to call at any moment, twice at
  * once, and after a call that died. It throws only if GitHub cannot be read at all.
  */
 export async function reconcile(client: GitHub, options: ReconcileOptions = {}): Promise<Report> {
-  const { dryRun = false, clock = Date.now, objects, patience = 0, ...ruleOptions } = options;
-  const reader = await Reader.open(client, ruleOptions, clock());
-  const report = await new Run(client, reader, { dryRun, clock, objects, patience }).finish();
+  const { dryRun = false, clock = Date.now, objects, waitSeconds = 0, ...ruleOptions } = options;
+  const reader = await SnapshotReader.open(client, ruleOptions, clock());
+  const report = await new Reconciler(client, reader, { dryRun, clock, objects, waitSeconds }).finish();
 
   const { rules, repository } = reader.snapshot;
   if (rules.policyError) report.problems.unshift(rules.policyError.message);

@@ -102,7 +102,7 @@ describe.each([
     const { github, run } = await scanned();
     expect(await run({ token: 'app' })).toMatchObject({ merged: [{ number: 1 }], restacked: [2] });
     github.check('pay', 'test');
-    expect(await run({ token: 'app' })).toMatchObject({ merged: [], restacked: [], looks: 4 });
+    expect(await run({ token: 'app' })).toMatchObject({ merged: [], restacked: [], rechecks: 4 });
     scan(github, 'pay');
     expect(numbersOf((await run({ token: 'app' })).merged)).toEqual([2]);
   });
@@ -141,11 +141,11 @@ describe('looking again', () => {
     ['listed CI, whose end is an event', (github) => github.check('cart', 'slow', 'pending'), 0],
     ['a pending status', (github) => github.status('cart', 'ci/other', 'pending'), 0],
     ['CodeQL and a judge', (github) => [codeQl(github, 'pending'), github.status('cart', 'yah/judge', 'pending')], 0],
-  ])('a wait for %s is worth a bounded number of looks, or none', async (_, arrange, looks) => {
+  ])('a wait for %s is worth a bounded number of runs, or none', async (_, arrange, rechecks) => {
     const { github, phase, run } = await scene({ files });
     phase('cart');
     arrange(github);
-    expect(await run()).toMatchObject({ merged: [], looks });
+    expect(await run()).toMatchObject({ merged: [], rechecks });
   });
 
   test.each([
@@ -159,7 +159,7 @@ describe('looking again', () => {
     stack(['base', 'cart'], { base: changeOf('base'), cart: changeOf('cart') });
     github.as('writer').review(1, 'APPROVED');
     codeQl(github, 'pending');
-    expect(await run({ token: 'app' })).toMatchObject({ merged: [{ number: 1 }], restacked: [], looks: 7 });
+    expect(await run({ token: 'app' })).toMatchObject({ merged: [{ number: 1 }], restacked: [], rechecks: 7 });
     codeQl(github, 'success');
     expect((await run({ token: 'app' })).restacked).toEqual([2]);
   });
@@ -169,19 +169,19 @@ describe('looking again', () => {
     stack(['base', 'cart']);
     github.commit('main', { 'cart.js': 'other\n' });
     codeQl(github, 'pending');
-    expect(await run()).toMatchObject({ merged: [{ number: 1 }], looks: 0 });
+    expect(await run()).toMatchObject({ merged: [{ number: 1 }], rechecks: 0 });
   });
 
   test.each([
     ['CodeQL ends', (github) => codeQl(github, 'pending'), (github) => codeQl(github, 'success')],
     ['the last thread is resolved', thread, (github) => github.resolveThreads(1)],
-  ])('a run with patience merges when %s', async (_, arrange, clear) => {
+  ])('a run with waitSeconds merges when %s', async (_, arrange, clear) => {
     const { github, phase, run } = await scene({ files });
     phase('cart');
     arrange(github);
-    expect((await run({ patience: 30 })).merged).toEqual([]);
+    expect((await run({ waitSeconds: 30 })).merged).toEqual([]);
     const later = github.requests.length + 4;
     github.before(({ number }) => number === later && clear(github));
-    expect(await run({ patience: 30 })).toMatchObject({ merged: [{ number: 1 }], looks: 0 });
+    expect(await run({ waitSeconds: 30 })).toMatchObject({ merged: [{ number: 1 }], rechecks: 0 });
   });
 });

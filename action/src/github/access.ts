@@ -1,3 +1,4 @@
+// Who has write access to the repository, and what the token itself may do there.
 import * as z from 'zod';
 import { POLICY_PATH } from '../rails/names.ts';
 import type { Actor } from '../rails/pull-request.ts';
@@ -67,7 +68,10 @@ export async function readAccess(client: GitHub, logins: string[], reply: z.infe
   return new Map([...known, ...(await accessIn(client, repository, others))]);
 }
 
-/** Tells who among these is the Actions bot, yah's App or a person with write access. Where GitHub will not say, nobody is. */
+/**
+ * Tells who among these is the Actions bot, yah's App or a person with write access. Where GitHub will not say, nobody
+ * is.
+ */
 export async function trustAmong(github: GitHub, actors: (Actor | undefined)[]): Promise<(actor?: Actor) => boolean> {
   const people = creatorsAmong(actors);
   const access = people.length
@@ -88,5 +92,21 @@ async function readAccessOfApps(client: GitHub): Promise<Access> {
     return accessOfApps(viewer, parsePolicy(repository.policy?.text ?? '').app);
   } catch {
     return accessOfApps(viewer, undefined);
+  }
+}
+
+/**
+ * A fine-grained personal access token cannot be allowed to read checks on a private repository. REST is asked because it refuses
+ * even a commit that has no check runs, where GraphQL would answer with an empty list.
+ */
+export async function canReadChecks(client: GitHub): Promise<boolean> {
+  try {
+    await client.rest('GET /repos/{owner}/{repo}/commits/HEAD/check-runs', { per_page: 1 }, z.unknown());
+    return true;
+  } catch (error) {
+    if (isFailure(error, 'forbidden')) return false;
+    // The repository has no commit yet.
+    if (isFailure(error, 'not-found', 'rejected')) return true;
+    throw error;
   }
 }

@@ -2,9 +2,9 @@
 import * as z from 'zod';
 import { descriptionOf } from '../map/description.ts';
 import type { Comment } from '../rails/pull-request.ts';
-import type { Repository } from '../rails/rules.ts';
+import type { RepositoryFacts } from '../rails/rules.ts';
 import type { InspectedPull } from '../rails/snapshot.ts';
-import type { Step } from '../rails/steps.ts';
+import type { PullStep } from '../rails/steps.ts';
 import { type GitHub, type Mutation, parseReply } from './client.ts';
 import { COMMENT, commentSchema } from './discussion.ts';
 import { GitHubError, isFailure } from './errors.ts';
@@ -15,11 +15,15 @@ import { postStatus } from './writes.ts';
 const NO_COMMIT = '0'.repeat(40);
 const POLL_SECONDS = [1, 1, 2, 4, 8, 15];
 
-/** Nothing pins the base of a merge, so its outcome says where it went. */
-export type Outcome = { mergeSha?: string; into?: string } | GitHubError;
+/** GitHub cannot be told which base a merge expects, so the outcome names the branch that it went into. */
+export type StepOutcome = { mergeSha?: string; into?: string } | GitHubError;
 
 /** Takes steps of one kind, in one request where GitHub allows. Gives each its outcome. */
-export async function applySteps(client: GitHub, steps: Step[], repository: Repository): Promise<Outcome[]> {
+export async function applySteps(
+  client: GitHub,
+  steps: PullStep[],
+  repository: RepositoryFacts,
+): Promise<StepOutcome[]> {
   const [first] = steps;
   if (first?.kind === 'dispatch') {
     await dispatchWorkflow(client, first.workflow, first.pull.base.name);
@@ -51,7 +55,7 @@ export async function applySteps(client: GitHub, steps: Step[], repository: Repo
   });
 }
 
-function mutationsOf(step: Step, { id: repositoryId }: Repository): Mutation[] {
+function mutationsOf(step: PullStep, { id: repositoryId }: RepositoryFacts): Mutation[] {
   const { id: pullRequestId, head, base } = step.pull;
   switch (step.kind) {
     case 'merge': {
@@ -103,7 +107,7 @@ const asyncMergeSchema = z.object({
 });
 
 /** The members of GitHub's own stacks take no other call. Its "accepted" is not yet a merge. */
-async function mergeStackMember(client: GitHub, pull: InspectedPull, method?: string): Promise<Outcome> {
+async function mergeStackMember(client: GitHub, pull: InspectedPull, method?: string): Promise<StepOutcome> {
   const { number, head } = pull;
   const { commitHeadline, commitBody } = messageOf(pull, method) ?? {};
   const route = '/repos/{owner}/{repo}/pulls/{number}/merge-async';

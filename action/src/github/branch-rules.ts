@@ -47,8 +47,8 @@ export function isProtected(ref: RuledRef | undefined): boolean {
   return ref?.refUpdateRule !== undefined || (ref?.rules.nodes.length ?? 0) > 0;
 }
 
-/** A rule for every branch, such as one for signed commits, does not set this one apart as a branch to keep. */
-export function isKept(ref: RuledRef | undefined): boolean {
+/** Whether a rule marks it as a branch to keep. A rule that every branch may have, such as signed commits, does not. */
+export function isProtectedByName(ref: RuledRef | undefined): boolean {
   const keeps = ({ type }: { type: string }) => ['DELETION', 'PULL_REQUEST', 'UPDATE'].includes(type);
   return ref?.refUpdateRule !== undefined || ref?.rules.nodes.some(keeps) === true;
 }

@@ -65,7 +65,7 @@ export const checkSuites = list<CheckSuite>(
       createdAt: suite.createdAt,
       outcome: run && suite.conclusion === 'ACTION_REQUIRED' ? 'unapproved' : outcomeOf(suite),
       workflow: run && {
-        // A workflow's address need not name a file. That of the rails is named as its file is.
+        // A workflow's address need not name a file. The workflow's name is used then, which is right for `yah.yml`.
         file: /\/workflows\/([^/]+\.ya?ml)$/.exec(run.workflow.resourcePath)?.[1] ?? `${run.workflow.name}.yml`,
         name: run.workflow.name,
         event: run.event,

@@ -22,7 +22,7 @@ interface QueryOptions {
   expected?: (error: GraphError) => boolean;
 }
 
-export interface GitHub extends Pick<Transport, 'pause' | 'moment' | 'etag'> {
+export interface GitHub extends Pick<Transport, 'pause' | 'activityCount' | 'etag'> {
   /** GitHub Enterprise Server, whose schema trails github.com's. */
   enterprise: boolean;
   /** Reads fields of the repository. The schema is given `{ viewer, repository }`. */
@@ -62,13 +62,13 @@ export function parseReply<T>(schema: z.ZodType<T>, reply: unknown): T {
 
 export function connectGitHub({ owner, repo, ...options }: Connection): GitHub {
   const apiUrl = options.apiUrl.replace(/\/+$/, '');
-  const { send, graph, etag, pause, moment } = openTransport({ ...options, apiUrl });
+  const { send, graph, etag, pause, activityCount } = openTransport({ ...options, apiUrl });
   const enterprise = apiUrl.endsWith('/api/v3');
   const unknownFields = new Set(enterprise ? ['stack'] : []);
 
   return {
     pause,
-    moment,
+    activityCount,
     enterprise,
     etag: (route, parameters, known) => etag(route, { owner, repo, ...parameters }, known),
 

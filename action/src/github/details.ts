@@ -1,8 +1,8 @@
 // The second read of a run, and each later one: whole pull requests, with all that the gates ask about them.
 import * as z from 'zod';
-import type { PullOutline, Results } from '../rails/pull-request.ts';
+import type { CommitResults, PullOutline } from '../rails/pull-request.ts';
 import type { PullQuestions, Questions } from '../rails/questions.ts';
-import type { Repository } from '../rails/rules.ts';
+import type { RepositoryFacts } from '../rails/rules.ts';
 import type { InspectedPull } from '../rails/snapshot.ts';
 import type { Access } from '../rails/trust.ts';
 import type { WorkflowFile } from '../rails/workflows.ts';
@@ -13,8 +13,8 @@ import { collectRefusals, unreadFor } from './errors.ts';
 import { maybe, nodesOf, time } from './fields.ts';
 import { historyFields, historyIn, isFailedComparison } from './history.ts';
 import { OUTLINE_FRAGMENT, outlineSchema } from './outline.ts';
+import { REPOSITORY, repositorySchema } from './overview.ts';
 import { isMissingPull } from './pulls.ts';
-import { REPOSITORY, repositorySchema } from './survey.ts';
 import { workflowFields, workflowsIn } from './trunk-workflows.ts';
 import {
   checkedCommitSchema,
@@ -25,23 +25,23 @@ import {
   WHOLE_PULL_FRAGMENTS,
 } from './whole-pull.ts';
 
-export interface Answers {
-  repository: Repository;
+export interface Details {
+  repository: RepositoryFacts;
   pulls: InspectedPull[];
   found: PullOutline[];
   access: Access;
   workflows: [string, WorkflowFile[]][];
-  /** The client's moment when the main request came back. Later pages move it on. */
+  /** The client's `activityCount` when the main request came back. Later pages move it on. */
   readAt: number;
 }
 
-type Fields = Record<string, unknown>;
+type ReplyFields = Record<string, unknown>;
 
 export async function readDetails(
   client: GitHub,
   { pulls, logins, searches, workflows }: Questions,
   earlier: ReadonlyMap<number, InspectedPull>,
-): Promise<Answers> {
+): Promise<Details> {
   const fields = [
     REPOSITORY,
     accessFields(logins),
@@ -56,7 +56,7 @@ export async function readDetails(
     fragments,
     expected: (error) => [isMissingPull, isFailedComparison, isAccessRefusal, refusals.accept].some((is) => is(error)),
   });
-  const readAt = client.moment();
+  const readAt = client.activityCount();
   const { repository } = reply;
 
   const inspected: InspectedPull[] = [];
@@ -70,7 +70,7 @@ export async function readDetails(
       before,
     );
     const unread = new Set(pull.unread);
-    const results: Results[] = [];
+    const results: CommitResults[] = [];
     for (const index of questions.earlier.keys()) {
       const alias = earlierAlias(questions, index);
       const commit = parseReply(maybe(checkedCommitSchema), repository[alias]);
@@ -83,7 +83,7 @@ export async function readDetails(
       unread: [...unread],
       earlier: results,
       ...(await historyIn(client, fields, pull, questions)),
-      aftermath: questions.aftermath === undefined ? undefined : aftermathIn(repository, fields, questions),
+      afterMerge: questions.afterMerge === undefined ? undefined : afterMergeIn(repository, fields, questions),
       oldNames: isSameDiff ? before.oldNames : undefined,
       mergeBase: isSameDiff ? before.mergeBase : undefined,
       content: before?.content,
@@ -112,8 +112,8 @@ function searchField(key: string | number, index: number): string {
 const earlierAlias = ({ number }: PullQuestions, index: number) => `pull${number}was${index}`;
 
 function pullFields(questions: PullQuestions): string {
-  const { number, aftermath } = questions;
-  if (aftermath === undefined) {
+  const { number, afterMerge } = questions;
+  if (afterMerge === undefined) {
     const earlier = questions.earlier.map(
       (sha, index) =>
         `${earlierAlias(questions, index)}: object(oid: ${literal(sha)}) { ... on Commit { ${RESULTS} } }`,
@@ -122,7 +122,7 @@ function pullFields(questions: PullQuestions): string {
   }
 
   const using = (side: string, state: string, page = 'last: 100') =>
-    `pullRequests(${side}: ${literal(aftermath)}, states: ${state}, ${page}) { nodes { number isCrossRepository closedAt } }`;
+    `pullRequests(${side}: ${literal(afterMerge)}, states: ${state}, ${page}) { nodes { number isCrossRepository closedAt } }`;
   return `pull${number}: pullRequest(number: ${number}) {
       ...Whole trunk: baseRef { target { ... on Commit { ${checkSuites.select()} } } }
     }
@@ -135,7 +135,11 @@ function pullFields(questions: PullQuestions): string {
 const usersSchema = nodesOf(z.object({ number: z.number(), isCrossRepository: z.boolean(), closedAt: maybe(time) }));
 const trunkSchema = maybe(z.object({ target: maybe(z.object({ checkSuites: checkSuites.schema })) }));
 
-function aftermathIn(repository: Fields, fields: Fields, { number }: PullQuestions): InspectedPull['aftermath'] {
+function afterMergeIn(
+  repository: ReplyFields,
+  fields: ReplyFields,
+  { number }: PullQuestions,
+): InspectedPull['afterMerge'] {
   const users = (alias: string) => parseReply(usersSchema, repository[`${alias}${number}`]);
   const mergedAt = parseReply(maybe(time), fields.closedAt ?? fields.mergedAt) ?? 0;
   const open = [...users('onto'), ...users('from').filter(({ isCrossRepository }) => !isCrossRepository)];

@@ -1,6 +1,6 @@
 // The comments, reviews and threads of a pull request: how each is read, and how one is answered.
 import * as z from 'zod';
-import type { Comment, Remark, Review, Thread } from '../rails/pull-request.ts';
+import type { Comment, PullReview, Remark, Thread } from '../rails/pull-request.ts';
 import { type GitHub, ifKnown, mutateOne } from './client.ts';
 import { ACTOR, actor, commitId, maybe, nodesOf, time } from './fields.ts';
 import { list } from './pages.ts';
@@ -30,7 +30,7 @@ export const commentSchema = saidSchema
   .transform((raw): Comment => ({ ...remarkOf(raw), own: raw.viewerDidAuthor }));
 export const comments = list('comments', COMMENT, commentSchema);
 
-export const submitted = list<Review>(
+export const submitted = list<PullReview>(
   'reviews',
   `${SAID} ${ifKnown('isMinimized')} state submittedAt authorCanPushToRepository`,
   saidSchema

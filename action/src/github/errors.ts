@@ -78,7 +78,10 @@ export function failureOfRequest(error: unknown): GitHubError {
 /** The token may not read one field of a pull request or a commit. The rest of the answer stands. */
 export const isRefusedField = ({ type, path }: GraphError) => type === 'FORBIDDEN' && (path?.length ?? 0) > 2;
 
-/** GitHub enforces its rules and stacks whether or not they can be read, and the others only add detail. */
+/**
+ * Fields that no gate needs: GitHub enforces its rules and stacks even if yah cannot read them, and the rest only add
+ * detail.
+ */
 const DISPENSABLE = ['app', 'rules', 'refUpdateRule', 'stack', 'compare', 'closingIssuesReferences', 'trunk'];
 const OF_CHECKS = ['checkSuites', 'statusCheckRollup', 'status'];
 

@@ -7,14 +7,14 @@ import { maybe, nodesOf } from './fields.ts';
 
 const COMMITS_READ = 10;
 
-export interface CheckResult {
+export interface PastCheckResult {
   commit: string;
   name: string;
   hasFailed: boolean;
 }
 
 /** The checks that passed or failed on a commit and on the few before it, newest first. */
-export async function readRecentResults(client: GitHub, tip: string): Promise<CheckResult[]> {
+export async function readRecentResults(client: GitHub, tip: string): Promise<PastCheckResult[]> {
   const commit = z.object({ oid: z.string(), statusCheckRollup: maybe(z.object({ contexts: rollup.schema })) });
   const { repository } = await client.query(
     `object(oid: ${literal(tip)}) { ... on Commit {
@@ -32,7 +32,9 @@ export async function readRecentResults(client: GitHub, tip: string): Promise<Ch
   });
 }
 
-/** Runs the failed jobs of these jobs' workflow runs again. False if one has had its second try, or the token may not. */
+/**
+ * Runs the failed jobs of these jobs' workflow runs again. False if one has had its second try, or the token may not.
+ */
 export async function rerunOnce(client: GitHub, jobIds: number[]): Promise<boolean> {
   const jobSchema = z.object({ run_id: z.number(), run_attempt: z.number() });
   try {

@@ -13,12 +13,12 @@ export interface Page<T> {
 }
 
 /** A GraphQL connection: how to ask for a page of it, and how to read one. */
-export interface List<T> {
+export interface PagedList<T> {
   select(after?: string, size?: number): string;
   schema: z.ZodType<Page<T>>;
 }
 
-export function list<T>(field: string, fields: string, node: z.ZodType<T>, filter = ''): List<T> {
+export function list<T>(field: string, fields: string, node: z.ZodType<T>, filter = ''): PagedList<T> {
   const pageInfo = z.object({ hasNextPage: z.boolean(), endCursor: z.string().nullish() });
   return {
     select: (after, size = 100) =>
@@ -37,13 +37,18 @@ export function list<T>(field: string, fields: string, node: z.ZodType<T>, filte
 }
 
 /** Where a list sits in the repository: each step is a field, or a type to narrow to. */
-export type Place = string[];
+export type ListPath = string[];
 
-export const inPull = (number: number): Place => [`pullRequest(number: ${number})`];
-export const inCommit = (sha: string): Place => [`object(oid: ${literal(sha)})`, '... on Commit'];
+export const inPull = (number: number): ListPath => [`pullRequest(number: ${number})`];
+export const inCommit = (sha: string): ListPath => [`object(oid: ${literal(sha)})`, '... on Commit'];
 
 /** Reads the pages after `first`. The result's `pageInfo` tells whether any is still unread. */
-export async function readRest<T>(client: GitHub, place: Place, items: List<T>, first: Page<T>): Promise<Page<T>> {
+export async function readRest<T>(
+  client: GitHub,
+  place: ListPath,
+  items: PagedList<T>,
+  first: Page<T>,
+): Promise<Page<T>> {
   if (!first.pageInfo.hasNextPage) return first;
   const isField = (step: string) => !step.startsWith('...');
   const schema = ['repository', ...place.filter(isField).map(() => 'inner'), 'inner'].reduceRight<z.ZodType<Page<T>>>(

@@ -35,7 +35,9 @@ export function isMissingPull({ type, path }: GraphError): boolean {
   return type === 'NOT_FOUND' && path?.length === 2 && String(path[1]).startsWith('pull');
 }
 
-/** The pull requests with these head branches or numbers, in any state, newest first. A fork's is found only by number. */
+/**
+ * The pull requests with these head branches or numbers, in any state, newest first. A fork's is found only by number.
+ */
 export async function readPulls(
   client: GitHub,
   { branches = [], numbers = [] }: { branches?: string[]; numbers?: number[] },

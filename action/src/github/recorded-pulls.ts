@@ -5,10 +5,10 @@ import { trustAmong } from './access.ts';
 import type { GitHub } from './client.ts';
 import { ACTOR, actor, nodesOf } from './fields.ts';
 
-type Carrier = Pick<PullRequest, 'number' | 'body' | 'author' | 'fork'>;
+type DescribedPull = Pick<PullRequest, 'number' | 'body' | 'author' | 'fork'>;
 
 /** The phase records that count: anyone may open a pull request, even from a branch of this repository. */
-export async function recordsOfWriters<Pull extends Carrier>(
+export async function recordsOfWriters<Pull extends DescribedPull>(
   client: GitHub,
   pulls: Pull[],
 ): Promise<{ pull: Pull; record: PhaseRecord }[]> {
@@ -24,7 +24,7 @@ export async function recordsOfWriters<Pull extends Carrier>(
 }
 
 /** The 100 that changed last. */
-export async function readOpenDescriptions(client: GitHub): Promise<Carrier[]> {
+export async function readOpenDescriptions(client: GitHub): Promise<DescribedPull[]> {
   const pull = z.object({ number: z.number(), body: z.string(), fork: z.boolean(), author: actor });
   const filter = 'states: OPEN, first: 100, orderBy: { field: UPDATED_AT, direction: DESC }';
   const { repository } = await client.query(

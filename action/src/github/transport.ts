@@ -39,12 +39,12 @@ export interface Transport {
   /** A read's ETag, if the server gives one. GitHub does not count a request whose tag is still `known`. */
   etag(route: string, parameters: object, known?: string): Promise<string | undefined>;
   pause(seconds: number): Promise<void>;
-  /** Grows with each request and each pause, so an unchanged value means that nothing happened since a read. */
-  moment(): number;
+  /** Counts requests and pauses. While it is unchanged, the last read is as fresh as a read can be. */
+  activityCount(): number;
 }
 
 export function openTransport({ token, apiUrl, fetch: given, secondMs = 1000 }: TransportOptions): Transport {
-  let moment = 0;
+  let activityCount = 0;
   let secondsOwed = 0;
   let burst = 0;
 
@@ -76,7 +76,7 @@ export function openTransport({ token, apiUrl, fetch: given, secondMs = 1000 }: 
   });
 
   async function pause(seconds: number) {
-    moment++;
+    activityCount++;
     burst = Math.max(0, burst - seconds);
     if (secondMs > 0) await sleep(seconds * secondMs);
   }
@@ -88,7 +88,7 @@ export function openTransport({ token, apiUrl, fetch: given, secondMs = 1000 }: 
       secondsOwed = 0;
       await pause(owed);
     }
-    moment++;
+    activityCount++;
     burst += writes;
     try {
       // Any other count given here would make the retry plugin repeat refusals too.
@@ -102,7 +102,7 @@ export function openTransport({ token, apiUrl, fetch: given, secondMs = 1000 }: 
   const graphql = withCustomRequest(octokit.request.defaults({ baseUrl: apiUrl.replace(/\/api\/v3$/, '/api') }));
   return {
     pause,
-    moment: () => moment,
+    activityCount: () => activityCount,
     send: (route, parameters, options) =>
       paced(options, async (request) => (await octokit.request(route, { ...parameters, request })).data),
     graph: (query, variables, options) =>

@@ -1,8 +1,8 @@
 // All that the gates need of one pull request. It is about 1,750 nodes, of the 500,000 that a query may have.
 import * as z from 'zod';
-import type { ChangedFile, PullRequest, Results } from '../rails/pull-request.ts';
+import type { CommitResults, PullFile, PullRequest } from '../rails/pull-request.ts';
 import { JUDGE_CONTEXT, statusOf } from '../rails/statuses.ts';
-import { branchRulesOf, isKept, RULED_REF, ruledRefSchema } from './branch-rules.ts';
+import { branchRulesOf, isProtectedByName, RULED_REF, ruledRefSchema } from './branch-rules.ts';
 import { checkSuites, rollup } from './check-lists.ts';
 import { type GitHub, ifKnown } from './client.ts';
 import { comments, DISCUSSION, submitted, threads } from './discussion.ts';
@@ -18,15 +18,15 @@ import {
   rawOutlineSchema,
   STATUS,
 } from './outline.ts';
-import { inCommit, inPull, type List, list, type Page, type Place, readRest } from './pages.ts';
+import { inCommit, inPull, type ListPath, list, type Page, type PagedList, readRest } from './pages.ts';
 
-const changes: Record<string, ChangedFile['change']> = {
+const changes: Record<string, PullFile['change']> = {
   ADDED: 'added',
   COPIED: 'added',
   DELETED: 'removed',
   RENAMED: 'renamed',
 };
-const files = list<ChangedFile>(
+const files = list<PullFile>(
   'files',
   'path changeType',
   z
@@ -100,7 +100,7 @@ export type RawPull = z.infer<typeof rawPullSchema>;
 
 /** Reads the later pages of lists, and notes in `unread` each one that GitHub does not give in full. */
 function pager(client: GitHub, unread: Set<string>) {
-  return async <T>(name: string, place: Place, items: List<T>, first: Page<T> | undefined): Promise<T[]> => {
+  return async <T>(name: string, place: ListPath, items: PagedList<T>, first: Page<T> | undefined): Promise<T[]> => {
     if (!first) return [];
     const { nodes, pageInfo, hasGaps } = await readRest(client, place, items, first);
     if (pageInfo.hasNextPage || hasGaps) unread.add(name);
@@ -112,7 +112,7 @@ export async function completeResults(
   client: GitHub,
   commit: z.infer<typeof checkedCommitSchema>,
   unread: Set<string>,
-): Promise<Results> {
+): Promise<CommitResults> {
   const [whole, place] = [pager(client, unread), inCommit(commit.oid)];
   const reports = await whole('checks', [...place, 'statusCheckRollup'], rollup, commit.statusCheckRollup?.contexts);
   const statuses = commit.status?.contexts ?? [];
@@ -190,7 +190,7 @@ export async function completePull(
       })),
     reviewRequired: raw.reviewDecision !== undefined && raw.reviewDecision !== 'APPROVED',
     baseRules: branchRulesOf(raw.baseRef, raw.isMergeQueueEnabled),
-    headProtected: isKept(raw.headRef),
+    headProtected: isProtectedByName(raw.headRef),
     queued: raw.mergeQueueEntry && { by: raw.mergeQueueEntry.enqueuer },
     nativeStack: raw.stack && {
       number: raw.stack.number,

@@ -18,7 +18,7 @@ export async function isActionInstalled(client: GitHub, file = WORKFLOW_FILE): P
     return (await client.rest(route, { file }, z.object({ state: z.string() }))).state === 'active';
   } catch (error) {
     if (isFailure(error, 'not-found')) return false;
-    // A token that may not read Actions cannot tell, and two mergers are worse than a wait for one.
+    // A token that may not read Actions cannot tell, and it is safer to wait for the Action than to merge beside it.
     if (isFailure(error, 'forbidden')) return true;
     throw error;
   }

@@ -60,14 +60,14 @@ function treeLines(files: FileChange[], maxFiles: number, unlisted = 0): string[
   return hidden > 0 ? [...lines, `  … and ${counted(hidden, 'more file')}`] : lines;
 }
 
-interface Entry {
+interface TreeEntry {
   file: FileChange;
   /** Its path from the folder being drawn. */
   rest: string;
 }
 
-function folderRows(entries: Entry[], indent: string | undefined): { text: string; file?: FileChange }[] {
-  const groups = new Map<string, Entry[]>();
+function folderRows(entries: TreeEntry[], indent: string | undefined): { text: string; file?: FileChange }[] {
+  const groups = new Map<string, TreeEntry[]>();
   for (const entry of entries.toSorted((a, b) => (a.rest < b.rest ? -1 : 1))) {
     const name = firstFolder(entry.rest) || entry.rest;
     const group = groups.get(name) ?? [];
@@ -86,7 +86,7 @@ function folderRows(entries: Entry[], indent: string | undefined): { text: strin
   });
 }
 
-function sharedFolder(sorted: Entry[]): string {
+function sharedFolder(sorted: TreeEntry[]): string {
   const [first, last] = [sorted[0]?.rest ?? '', sorted.at(-1)?.rest ?? ''];
   let length = 0;
   while (length < first.length && first[length] === last[length]) length++;

@@ -10,7 +10,7 @@ export interface Marker {
   end: number;
 }
 
-interface Span {
+interface TextSpan {
   start: number;
   end: number;
 }
@@ -63,7 +63,7 @@ export function addBlock(text: string, block: string): string {
 }
 
 /** Replaces spans, which must be in order and apart. */
-export function replaceSpans(text: string, spans: Span[], replacement: (index: number) => string): string {
+export function replaceSpans(text: string, spans: TextSpan[], replacement: (index: number) => string): string {
   const pieces = spans.map(({ start }, index) => text.slice(spans[index - 1]?.end ?? 0, start) + replacement(index));
   return pieces.join('') + text.slice(spans.at(-1)?.end ?? 0);
 }

@@ -1,5 +1,5 @@
 // A merged pull request leaves the list of open ones, and a retargeted child forgets its base.
-// So each drawn map carries a note of its own nodes, and the next drawing starts from that.
+// So each map stores its own nodes in a hidden comment, and the next drawing starts from those.
 import * as z from 'zod';
 import { clip, commentJson } from './escape.ts';
 import { findMarkers, jsonOf } from './markers.ts';

@@ -54,8 +54,8 @@ export interface StackRow {
   /** Absent when the node stands on a trunk. */
   parent?: MapNode;
   /** Tree lines for the node's first line, and for its further lines. A plain chain has none. */
-  rail: string;
-  railBelow: string;
+  indent: string;
+  indentBelow: string;
 }
 
 /** Every node once, bottom-up, each followed by what is stacked on it. */
@@ -72,7 +72,7 @@ export function stackRows(nodes: MapNode[]): StackRow[] {
     for (const [index, node] of siblings.entries()) {
       if (rows.has(node)) continue;
       const [fork, below] = siblings.length === 1 ? ['', ''] : branchLines(index === siblings.length - 1);
-      rows.set(node, { node, parent, rail: indent + fork, railBelow: indent + below });
+      rows.set(node, { node, parent, indent: indent + fork, indentBelow: indent + below });
       place(children.get(node) ?? [], node, indent + below);
     }
   };

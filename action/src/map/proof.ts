@@ -1,4 +1,5 @@
-// A commit's proof as the phase record carries it, and the few lines that say it: on the pull request and in a terminal.
+// A commit's proof as the phase record carries it, and the few lines that say it: on the pull request and in a
+// terminal.
 import * as z from 'zod';
 import { clip, inlineCode, inlineProse } from './escape.ts';
 import { counted } from './phase-map.ts';
@@ -44,16 +45,16 @@ export const proofSchema = z.object({
 export type ProofRecord = z.infer<typeof proofSchema>;
 export type ProofFacts = Omit<ProofRecord, 'commit' | 'outcome'>;
 type Some = z.infer<typeof some>;
-export type Place = NonNullable<ProofFacts['hunks']>['first'][number];
+export type CodePlace = NonNullable<ProofFacts['hunks']>['first'][number];
 
 export function firstOf(all: string[]): Some {
   return { first: all.slice(0, MOST_KEPT).map((text) => clip(text, LONGEST_KEPT)), count: all.length };
 }
 
 /** How to write a command or path, and a place in a file. */
-interface Style {
+interface ProofStyle {
   code(text: string): string;
-  place(place: Place): string;
+  place(place: CodePlace): string;
 }
 
 const HEADINGS = {
@@ -67,7 +68,7 @@ const HEADINGS = {
 export function proofAsMarkdown(proof: ProofRecord, head?: string): string {
   const code = (text: string) => inlineCode(clip(text, LONGEST_KEPT));
   // Relative to /owner/repo/pull/<number>, so that it holds on any host.
-  const place = (at: Place) =>
+  const place = (at: CodePlace) =>
     `[${code(placeName(at))}](../blob/${proof.commit}/${urlPath(at.path)}#L${at.from}-L${at.to})`;
   const commit = code(proof.commit.slice(0, 7));
   const isOld = head !== undefined && !head.startsWith(proof.commit);
@@ -78,10 +79,10 @@ export function proofAsMarkdown(proof: ProofRecord, head?: string): string {
   return `${heading}\n\n${lines.join('\n')}`;
 }
 
-export const placeName = ({ path, from, to }: Place) => `${path}:${from}${to > from ? `-${to}` : ''}`;
+export const placeName = ({ path, from, to }: CodePlace) => `${path}:${from}${to > from ? `-${to}` : ''}`;
 
 /** Each line's name and text. A question that had no answer gets no line. */
-export function proofLines(facts: ProofFacts, style: Style): [name: string, text: string][] {
+export function proofLines(facts: ProofFacts, style: ProofStyle): [name: string, text: string][] {
   const list = ({ first, count }: Some, shown = 4) => {
     const named = first.slice(0, shown).map(style.code);
     return `${named.join(', ')}${count > named.length ? ` and ${count - named.length} more` : ''}`;
@@ -106,9 +107,9 @@ export function proofLines(facts: ProofFacts, style: Style): [name: string, text
   return Object.entries(lines).filter(([, text]) => text !== '');
 }
 
-type List = (some: Some, shown?: number) => string;
+type ShortList = (some: Some, shown?: number) => string;
 
-function passed({ ran, ranNoTest, checkLinesBelow, pictures }: ProofFacts, list: List): string {
+function passed({ ran, ranNoTest, checkLinesBelow, pictures }: ProofFacts, list: ShortList): string {
   return [
     !ran && "the pull request's own checks",
     ran?.count && `${list(ran, MOST_KEPT)}${ranNoTest ? ' (no test ran)' : ''}`,
@@ -119,7 +120,7 @@ function passed({ ran, ranNoTest, checkLinesBelow, pictures }: ProofFacts, list:
     .join(' · ');
 }
 
-function oldTests({ oldTests }: ProofFacts, list: List): string {
+function oldTests({ oldTests }: ProofFacts, list: ShortList): string {
   if (!oldTests) return 'none changed';
   const { planned, unplanned, hold } = oldTests;
   const changes = [
@@ -130,13 +131,13 @@ function oldTests({ oldTests }: ProofFacts, list: List): string {
   return `${changes.filter(Boolean).join('; ') || 'none changed'}. The old versions ${result}`;
 }
 
-function scope({ size: { files, added, removed }, unplanned }: ProofFacts, list: List): string {
+function scope({ size: { files, added, removed }, unplanned }: ProofFacts, list: ShortList): string {
   const size = `+${added} −${removed} in ${counted(files, 'file')}${added + removed > LARGE ? ', which is large' : ''}`;
   if (!unplanned) return size;
   return `${size} · ${unplanned.count > 0 ? `not in the plan: ${list(unplanned)}` : 'all in the plan'}`;
 }
 
-function readFirst({ hunks }: ProofFacts, { place }: Style): string {
+function readFirst({ hunks }: ProofFacts, { place }: ProofStyle): string {
   if (!hunks?.tried) return '';
   const { total, tried, unnoticed, first } = hunks;
   const undone = tried < total ? `${tried} of ${counted(total, 'hunk')}` : counted(total, 'hunk');

@@ -53,7 +53,7 @@ const recordSchema = z
   });
 
 export type PhaseRecord = z.infer<typeof recordSchema>;
-export type Answer = z.infer<typeof answerSchema>;
+export type RecordedAnswer = z.infer<typeof answerSchema>;
 export type RecordPhase = z.infer<typeof phaseSchema>;
 
 /** A body's record, or why the one it has cannot be used. Neither when it has none. */

@@ -17,7 +17,7 @@ export function withSection(text: string, name: string, content: string | undefi
   const section = content === undefined ? undefined : marked('', content.trim(), '');
   if (sections.length === 0) return section === undefined ? text : addBlock(text, section);
 
-  // Taking a pair out from between two orphans would make them a pair, with the author's text inside it.
+  // Two markers that lost their partners could pair up once this section is gone, and would enclose the author's text.
   const removed = hasOrphans ? marked() : '';
   const spans = sections.map(({ opening, closing }) => ({ start: opening.start, end: closing.end }));
   return replaceSpans(text, spans, (index) => (index === 0 ? (section ?? removed) : removed));

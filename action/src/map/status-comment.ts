@@ -16,7 +16,7 @@ export interface GateStatus {
   clears?: string;
 }
 
-export interface Status {
+export interface StatusContent {
   headline: string;
   gates: readonly GateStatus[];
   map?: PullMap;
@@ -37,7 +37,7 @@ export function isStatusComment(text: string): boolean {
 }
 
 /** Holds no time or run id, so an unchanged status is an unchanged comment and costs no write. */
-export function statusComment({ headline, gates, map, mapIsInBody, head, notes = [] }: Status): string {
+export function statusComment({ headline, gates, map, mapIsInBody, head, notes = [] }: StatusContent): string {
   const holding = worstFirst(gates).filter(({ kind }) => kind !== 'pass');
   const passing = gates.filter(({ kind }) => kind === 'pass');
   const icon = gates.length > 0 ? `${ICONS[holding[0]?.kind ?? 'pass']} ` : '';

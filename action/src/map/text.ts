@@ -18,16 +18,19 @@ const MARKS: Record<NodeStatus, string> = {
 
 /** One line for each phase, cut to `width`. What it changes once merged comes last, so that is what gets cut. */
 export function stackLines({ nodes }: PhaseMap, width = 120): string[] {
-  return stackRows(nodes).map(({ node, rail }) =>
-    clip(plainLine(`${rail}${summaryOf(node)}${outcomeOf(node) ? ` · ${outcomeOf(node)}` : ''}`), width),
+  return stackRows(nodes).map(({ node, indent }) =>
+    clip(plainLine(`${indent}${summaryOf(node)}${outcomeOf(node) ? ` · ${outcomeOf(node)}` : ''}`), width),
   );
 }
 
 export function mapAsText(map: PhaseMap): string {
-  const stack = stackRows(map.nodes).flatMap(({ node, parent, rail, railBelow }) => {
+  const stack = stackRows(map.nodes).flatMap(({ node, parent, indent, indentBelow }) => {
     const onTrunk = !parent && node.base ? ` on ${node.base}` : '';
     const details = [outcomeOf(node), node.tier && `risk: ${node.tier}`, node.verified && `verified: ${node.verified}`];
-    return [rail + summaryOf(node, onTrunk), ...details.filter(Boolean).map((detail) => `${railBelow}    ${detail}`)];
+    return [
+      indent + summaryOf(node, onTrunk),
+      ...details.filter(Boolean).map((detail) => `${indentBelow}    ${detail}`),
+    ];
   });
   const files = fileLines(map);
   const here = map.nodes.find((node) => node.here);

@@ -7,7 +7,9 @@ import type { InspectedPull, Snapshot } from './snapshot.ts';
 import { JUDGE_CONTEXT, statusOf } from './statuses.ts';
 import { isWriterOrActions } from './trust.ts';
 
-/** Each in words that stay the same for as long as the need does. */
+/**
+ * Each need is a key that stays the same while the need lasts, so that a later run can tell a new one from an old one.
+ */
 export function buildNeedsOf(pull: InspectedPull, snapshot: Snapshot): string[] {
   const { rules, repository, access } = snapshot;
   if (!repository.hasBuildWorkflow || rules.user || rules.policyError) return [];

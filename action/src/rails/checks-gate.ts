@@ -1,18 +1,28 @@
 // The gate that asks whether this content has really been tested.
-import { type Check, checksVerdict } from './checks.ts';
-import { type Answer, LOOKS, listOf, type Objection, pass, refuse, shortSha, unknown, wait } from './gate.ts';
-import { standInsFor, standingStatus } from './lineage.ts';
+import { checksVerdict, type PullCheck } from './checks.ts';
+import {
+  type GateAnswer,
+  type GateObjection,
+  listOf,
+  MOST_RECHECKS,
+  pass,
+  refuse,
+  shortSha,
+  unknown,
+  wait,
+} from './gate.ts';
 import { workflowPath } from './names.ts';
 import type { InspectedPull, Snapshot } from './snapshot.ts';
+import { earlierResultsFor, effectiveStatus } from './stack-gate.ts';
 import { isYahContext } from './statuses.ts';
 import { happenedSincePush, howToStart, workflowsNotRun } from './trunk-ci.ts';
 import { isActionsBot } from './trust.ts';
 import { wakes } from './workflows.ts';
 
-export function checksGate(pull: InspectedPull, snapshot: Snapshot): Answer {
+export function checksGate(pull: InspectedPull, snapshot: Snapshot): GateAnswer {
   const answer = answerOnHead(pull, snapshot);
   if (answer.kind === 'pass' || !answer.isUntested || requiresChecks(pull)) return answer;
-  for (const { hasFinalParents, sha, ...results } of standInsFor(pull, snapshot)) {
+  for (const { hasFinalParents, sha, ...results } of earlierResultsFor(pull, snapshot)) {
     const earlier = hasFinalParents ? answerOnHead({ ...pull, ...results }, snapshot) : answer;
     if (earlier.kind === 'pass')
       return pass(`Every check passed on \`${shortSha(sha)}\`, and only a restack followed.`);
@@ -21,12 +31,12 @@ export function checksGate(pull: InspectedPull, snapshot: Snapshot): Answer {
   return answer;
 }
 
-/** GitHub wants results on the head itself, and yah never writes one in CI's name. */
+/** Whether the branch rules require CI's results on the head itself. Then those of an earlier head cannot count. */
 export function requiresChecks({ baseRules }: InspectedPull): boolean {
   return baseRules.requiredChecks.some(({ name }) => !isYahContext(name));
 }
 
-function answerOnHead(pull: InspectedPull, snapshot: Snapshot): Answer {
+function answerOnHead(pull: InspectedPull, snapshot: Snapshot): GateAnswer {
   const { policy, railsJob } = snapshot.rules;
   if (pull.refused && pull.unread.includes('checks')) {
     return unknown('The token may not read all of its checks.', 'Let it read checks, statuses and actions.');
@@ -41,7 +51,7 @@ function answerOnHead(pull: InspectedPull, snapshot: Snapshot): Answer {
     const running = verdict.waiting.filter((name) => !verdict.absent.includes(name));
     return {
       ...wait(`${listOf(running)} has not finished.`, 'Its result.'),
-      looks: isSilent ? LOOKS.check : undefined,
+      rechecks: isSilent ? MOST_RECHECKS.check : undefined,
     };
   }
 
@@ -52,7 +62,7 @@ function answerOnHead(pull: InspectedPull, snapshot: Snapshot): Answer {
     return { ...wait('No check has passed on this commit.', clears), isUntested: true };
   }
   // The verdict leaves out yah's own statuses, but a policy that names one means it.
-  const stateOf = (name: string) => standingStatus(pull, snapshot, name.toLowerCase())?.status.state;
+  const stateOf = (name: string) => effectiveStatus(pull, snapshot, name.toLowerCase())?.status.state;
   const missing = policy.checks.filter((name) => isYahContext(name) && stateOf(name) !== 'success');
   return missing.length > 0 ? wait(`${listOf(missing)} has not passed.`, 'Its result.') : pass('Every check passed.');
 }
@@ -61,7 +71,7 @@ function whyUntested(
   pull: InspectedPull,
   snapshot: Snapshot,
   { absent, unapproved }: { absent: string[]; unapproved: string[] } = { absent: [], unapproved: [] },
-): Objection | undefined {
+): GateObjection | undefined {
   if (unapproved.length > 0) {
     const clears = 'Approve it in the merge box. With a GitHub App (`yah init --app`) it would start by itself.';
     return wait(`${listOf(unapproved)} waits for approval before it runs.`, clears);
@@ -80,13 +90,13 @@ function whyUntested(
     ...wait(`${listOf(absent)} has not reported.`, clears),
     // It may also be merely late, and a commit by GITHUB_TOKEN would then leave the rest of CI waiting for a person.
     needsRestack: wasStacked && !isActionsBot(snapshot.repository.viewer),
-    looks: LOOKS.rule,
+    rechecks: MOST_RECHECKS.rule,
   };
 }
 
 /** A status raises an event, and so does a workflow that yah's own lists. An app's check run may not. */
 function announcesItsEnd(
-  { workflow, isStatus }: Check,
+  { workflow, isStatus }: PullCheck,
   pull: InspectedPull,
   { workflows, rules, repository }: Snapshot,
 ): boolean {

@@ -2,7 +2,7 @@ import { BUILD_WORKFLOW_FILE, DEFAULT_RAILS_JOB, JUDGE_WORKFLOW_FILE, type Rails
 import type { CheckOutcome, CheckRun, CheckSuite, CommitStatus, PullRequest } from './pull-request.ts';
 import { isYahContext } from './statuses.ts';
 
-export interface Check {
+export interface PullCheck {
   name: string;
   outcome: CheckOutcome;
   url?: string;
@@ -11,23 +11,25 @@ export interface Check {
   appId?: number;
   workflow?: CheckSuite['workflow'];
   isStatus?: boolean;
-  /** It failed, in a run that succeeded all the same. */
+  /** The job failed and its workflow run still succeeded, as with `continue-on-error`. */
   isTolerated?: boolean;
 }
 
 export type ChecksVerdict =
   | { kind: 'pass'; passed: number }
-  /** Of all that is `waiting`, some is `running`, some is `absent` though expected, and some needs a person to start it. */
-  | { kind: 'pending'; waiting: string[]; running: Check[]; absent: string[]; unapproved: string[] }
+  /**
+   * Of all that is `waiting`, some is `running`, some is `absent` though expected, and some needs a person to start it.
+   */
+  | { kind: 'pending'; waiting: string[]; running: PullCheck[]; absent: string[]; unapproved: string[] }
   /** A change to the code cannot mend a run that was cancelled, or that a review or a comment started. */
-  | { kind: 'failed'; failed: (Check & { fixable: boolean })[] }
+  | { kind: 'failed'; failed: (PullCheck & { fixable: boolean })[] }
   | { kind: 'none' };
 
 export interface ChecksOptions {
   /** The policy's `checks`. */
   named?: string[];
   railsJob?: RailsJob;
-  /** Failures to look past, by name. Never for a merge. */
+  /** The names of failed checks to ignore. The merge gate never sets this. */
   excused?: string[];
 }
 
@@ -35,7 +37,7 @@ type Checked = Pick<PullRequest, 'checkRuns' | 'checkSuites' | 'statuses' | 'bas
 
 /** The events on which a workflow gets the pull request's code. On any other it labels, reviews or replies. */
 const CODE_EVENTS = ['push', 'pull_request', 'merge_group', 'workflow_dispatch'];
-const runsTheCode = ({ workflow }: Pick<Check, 'workflow'>) => !workflow || CODE_EVENTS.includes(workflow.event);
+const runsTheCode = ({ workflow }: Pick<PullCheck, 'workflow'>) => !workflow || CODE_EVENTS.includes(workflow.event);
 
 const isBad = ({ outcome }: { outcome: CheckOutcome }) => outcome === 'failed' || outcome === 'cancelled';
 const isPending = ({ outcome }: { outcome: CheckOutcome }) => outcome === 'pending';
@@ -43,13 +45,13 @@ const isPending = ({ outcome }: { outcome: CheckOutcome }) => outcome === 'pendi
 /** What the head's checks add up to, leaving out yah's own statuses and the job that runs the Action. */
 export function checksVerdict(pull: Checked, options: ChecksOptions = {}): ChecksVerdict {
   const railsJob = options.railsJob ?? DEFAULT_RAILS_JOB;
-  const checks = standingChecks(pull, railsJob);
+  const checks = latestChecks(pull, railsJob);
   const railsRan = pull.checkRuns.some((run) => isRailsRun(run, pull, railsJob));
   const expected: { name: string; appId?: number }[] = [
     ...pull.baseRules.requiredChecks,
     ...(options.named ?? []).map((name) => ({ name })),
   ];
-  const isExpected = (check: Check) => expected.some(({ name }) => name.toLowerCase() === check.name.toLowerCase());
+  const isExpected = (check: PullCheck) => expected.some(({ name }) => name.toLowerCase() === check.name.toLowerCase());
   const failed = checks
     .filter((check) => isBad(check) && (!check.isTolerated || isExpected(check)))
     .filter(({ name }) => !options.excused?.includes(name))
@@ -69,7 +71,7 @@ export function checksVerdict(pull: Checked, options: ChecksOptions = {}): Check
   const waiting = [...new Set([...running.map(({ name }) => name), ...absent, ...unapproved, ...unread])].sort();
   if (waiting.length > 0) return { kind: 'pending', waiting, running, absent, unapproved };
 
-  const counts = (check: Check) => (runsTheCode(check) || isExpected(check)) && !isYahContext(check.name);
+  const counts = (check: PullCheck) => (runsTheCode(check) || isExpected(check)) && !isYahContext(check.name);
   const passed = checks.filter((check) => check.outcome === 'passed' && counts(check)).length;
   return passed > 0 ? { kind: 'pass', passed } : { kind: 'none' };
 }
@@ -96,7 +98,7 @@ export function isInstabilityExplained(pull: Checked): boolean {
 }
 
 /** A status does not say which app wrote it, so GitHub's own merge state has to settle that. */
-function isFromApp(check: Check, appId: number | undefined): boolean {
+function isFromApp(check: PullCheck, appId: number | undefined): boolean {
   return appId === undefined || check.appId === undefined || check.appId === appId;
 }
 
@@ -105,11 +107,11 @@ function isRailsRun(run: CheckRun, pull: Checked, railsJob: RailsJob): boolean {
   return pull.checkSuites.find((suite) => suite.id === run.suiteId)?.workflow?.file === railsJob.workflowFile;
 }
 
-function standingChecks(pull: Checked, railsJob: RailsJob): Check[] {
+function latestChecks(pull: Checked, railsJob: RailsJob): PullCheck[] {
   // Each workflow stands alone, so that a pass in one never hides a failure of the same name in another.
   const series = new Map<string, CheckSuite[]>();
   for (const suite of pull.checkSuites) {
-    // These test nothing, and speak only through yah's statuses.
+    // yah's judge and build workflows test nothing. Their results arrive as yah's statuses.
     if (suite.workflow && [JUDGE_WORKFLOW_FILE, BUILD_WORKFLOW_FILE].includes(suite.workflow.file)) continue;
     if (suite.outcome === 'unapproved' && runsOf(suite, pull).length === 0) continue;
     if (wasCancelledByTwin(suite, pull)) continue;
@@ -144,9 +146,9 @@ function wasCancelledByTwin(suite: CheckSuite, pull: Checked): boolean {
 }
 
 /** Folds the runs of one workflow, oldest first, into the results that still stand. */
-function checksOfSeries(suites: CheckSuite[], pull: Checked, railsJob: RailsJob): Check[] {
-  const standing = new Map<string, Check>();
-  const unfinished: Check[] = [];
+function checksOfSeries(suites: CheckSuite[], pull: Checked, railsJob: RailsJob): PullCheck[] {
+  const standing = new Map<string, PullCheck>();
+  const unfinished: PullCheck[] = [];
   const hasOtherJobs = suites.some((suite) => runsOf(suite, pull).some((run) => !isRailsRun(run, pull, railsJob)));
 
   for (const suite of suites.toSorted((a, b) => (a.workflow?.runNumber ?? 0) - (b.workflow?.runNumber ?? 0))) {
@@ -159,7 +161,7 @@ function checksOfSeries(suites: CheckSuite[], pull: Checked, railsJob: RailsJob)
     const suiteCounts = suite.workflow ? !railsExplainsSuite : jobs.length > 0 && isPending(suite);
     const name = suite.workflow ? `${suite.workflow.name} workflow` : `the suite of ${jobs[0]?.name}`;
     const outcome = suite.outcome === 'unapproved' ? 'failed' : suite.outcome;
-    const whole: Check | undefined = suiteCounts
+    const whole: PullCheck | undefined = suiteCounts
       ? { name, outcome, url: suite.url, workflow: suite.workflow }
       : undefined;
 
@@ -194,13 +196,13 @@ function runsOf(suite: CheckSuite, pull: Checked): CheckRun[] {
   return [...new Map(runs.map((run) => [run.name, run])).values()];
 }
 
-function checkOfRun({ id, name, outcome, url }: CheckRun, suite: CheckSuite): Check {
+function checkOfRun({ id, name, outcome, url }: CheckRun, suite: CheckSuite): PullCheck {
   const { appId, workflow } = suite;
   const isTolerated = workflow && suite.outcome === 'passed' && outcome === 'failed';
   return { name, outcome, url, appId, workflow, isTolerated, jobId: workflow ? id : undefined };
 }
 
-function checkOfStatus({ context, state, url }: CommitStatus): Check {
+function checkOfStatus({ context, state, url }: CommitStatus): PullCheck {
   const outcomes = { pending: 'pending', success: 'passed', failure: 'failed', error: 'failed' } as const;
   return { name: context, outcome: outcomes[state], url, isStatus: true };
 }

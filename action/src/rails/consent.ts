@@ -1,15 +1,15 @@
 // The gates that ask whether people want this merge: the policy, the labels, the phase, the author and the reviewers.
-import { type Answer, MERGE_BY_HAND, pass, refuse, unknown, wait } from './gate.ts';
-import { standingStatus } from './lineage.ts';
+import { type GateAnswer, MERGE_BY_HAND, pass, refuse, unknown, wait } from './gate.ts';
 import { AUTO_MERGE_LABEL, HOLD_LABEL, POLICY_PATH } from './names.ts';
 import { type Actor, eventsOf, hasLabel, type PullOutline } from './pull-request.ts';
 import type { InspectedPull, Snapshot } from './snapshot.ts';
+import { effectiveStatus } from './stack-gate.ts';
 import { PHASE_CONTEXT } from './statuses.ts';
 import { isSameActor, isWriter, isWriterOrActions, nameOf } from './trust.ts';
 
 const OR_LABEL = `someone with write access adds the label \`${AUTO_MERGE_LABEL}\``;
 
-export function policyGate(_: InspectedPull, { rules, repository }: Snapshot): Answer {
+export function policyGate(_: InspectedPull, { rules, repository }: Snapshot): GateAnswer {
   if (rules.policyError) return refuse(rules.policyError.message, 'Correct the policy on the default branch.');
   const isUsersChoice = rules.user && !rules.user.autoMerge && (rules.policy.auto_merge || !repository.policyFile);
   if (isUsersChoice) return refuse('Auto-merge is off.', 'Merge it yourself, or run `yah setup --auto-merge`.');
@@ -17,16 +17,16 @@ export function policyGate(_: InspectedPull, { rules, repository }: Snapshot): A
   return refuse('Auto-merge is off.', `Merge it yourself, or set \`auto_merge: true\` in \`${POLICY_PATH}\`.`);
 }
 
-export function originGate(pull: InspectedPull): Answer {
+export function originGate(pull: InspectedPull): GateAnswer {
   return pull.fork ? refuse('It comes from a fork.', MERGE_BY_HAND) : pass('Its branch is in this repository.');
 }
 
-export function holdGate(pull: InspectedPull): Answer {
+export function holdGate(pull: InspectedPull): GateAnswer {
   if (hasLabel(pull, HOLD_LABEL)) return refuse(`It has the label \`${HOLD_LABEL}\`.`, 'Remove the label.');
   return pass('Nobody has put it on hold.');
 }
 
-export function draftGate(pull: InspectedPull): Answer {
+export function draftGate(pull: InspectedPull): GateAnswer {
   return pull.draft ? wait('It is a draft.', 'Mark it ready for review.') : pass('It is ready for review.');
 }
 
@@ -36,19 +36,19 @@ export function labellerOf(pull: PullOutline): Actor | undefined {
   return eventsOf(pull, 'labeled').findLast(({ label }) => label === AUTO_MERGE_LABEL)?.actor;
 }
 
-function vouchedFor(pull: InspectedPull, { access }: Snapshot): Answer | undefined {
+function passByLabel(pull: InspectedPull, { access }: Snapshot): GateAnswer | undefined {
   const labeller = labellerOf(pull);
   return isWriter(labeller, access) ? pass(`${nameOf(labeller)} added \`${AUTO_MERGE_LABEL}\`.`) : undefined;
 }
 
-export function phaseGate(pull: InspectedPull, snapshot: Snapshot): Answer {
-  // The label stands in for a proof that is missing, and not for one that a revision of the plan has taken back.
-  if (standingStatus(pull, snapshot, PHASE_CONTEXT)?.status.state === 'pending')
+export function phaseGate(pull: InspectedPull, snapshot: Snapshot): GateAnswer {
+  // The label can replace a missing proof. It cannot replace one that a revision of the plan has set back to pending.
+  if (effectiveStatus(pull, snapshot, PHASE_CONTEXT)?.status.state === 'pending')
     return wait(`\`${PHASE_CONTEXT}\` is pending.`, 'Run `yah run --plan`, or `yah pr --ready`.');
-  return vouchedFor(pull, snapshot) ?? (pull.record ? closedPhase(pull, snapshot) : noPhase(pull, snapshot));
+  return passByLabel(pull, snapshot) ?? (pull.record ? closedPhase(pull, snapshot) : noPhase(pull, snapshot));
 }
 
-function noPhase(pull: InspectedPull, { access }: Snapshot): Answer {
+function noPhase(pull: InspectedPull, { access }: Snapshot): GateAnswer {
   if (hasLabel(pull, AUTO_MERGE_LABEL)) {
     const labeller = labellerOf(pull);
     const clears = 'Someone with write access removes the label and adds it again.';
@@ -62,13 +62,13 @@ function noPhase(pull: InspectedPull, { access }: Snapshot): Answer {
   return refuse('It is not a phase of a plan.', `You merge it, or ${OR_LABEL}.`);
 }
 
-function closedPhase(pull: InspectedPull, snapshot: Snapshot): Answer {
+function closedPhase(pull: InspectedPull, snapshot: Snapshot): GateAnswer {
   const { access } = snapshot;
   const branch = pull.record?.phases.find(({ label }) => label === pull.record?.phase)?.branch ?? pull.head.name;
   if (branch !== pull.head.name) {
     return refuse(`Its phase record is that of the branch \`${branch}\`.`, `Run \`yah pr\`, or ${OR_LABEL}.`);
   }
-  const status = standingStatus(pull, snapshot, PHASE_CONTEXT)?.status;
+  const status = effectiveStatus(pull, snapshot, PHASE_CONTEXT)?.status;
   const clears = `Run \`yah pr --ready\`, or ${OR_LABEL}.`;
   const proof = pull.record?.proof;
   if (!status && proof?.outcome === 'needs-look' && proof.commit === pull.head.sha)
@@ -82,7 +82,7 @@ function closedPhase(pull: InspectedPull, snapshot: Snapshot): Answer {
   return refuse(`\`${PHASE_CONTEXT}\` is ${status.state}.`, clears);
 }
 
-export function authorGate(pull: InspectedPull, snapshot: Snapshot): Answer {
+export function authorGate(pull: InspectedPull, snapshot: Snapshot): GateAnswer {
   const { rules, repository } = snapshot;
   const who = nameOf(pull.author);
   if (rules.user && !isSameActor(pull.author, repository.viewer)) {
@@ -94,12 +94,12 @@ export function authorGate(pull: InspectedPull, snapshot: Snapshot): Answer {
     return pass(`${who} is one of the policy's authors.`);
   }
   return (
-    vouchedFor(pull, snapshot) ??
+    passByLabel(pull, snapshot) ??
     refuse(`${who} is not in the policy's \`authors\`.`, `Add the login there, or ${OR_LABEL}.`)
   );
 }
 
-export function reviewsGate(pull: InspectedPull): Answer {
+export function reviewsGate(pull: InspectedPull): GateAnswer {
   const objectors = pull.reviews
     .filter(({ state }) => state === 'changes-requested')
     .map(({ author }) => nameOf(author));

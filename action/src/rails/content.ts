@@ -5,7 +5,7 @@ import { shortChain } from './restack-message.ts';
 import type { Snapshot } from './snapshot.ts';
 
 export const contentSchema = z.object({
-  /** What it was worked out from. */
+  /** Names the head, the trunk and the pull requests below. The rest is valid only while those are unchanged. */
   key: z.string(),
   /** The head, and each earlier head that would put the same content on the trunk. */
   heads: z.array(
@@ -54,7 +54,7 @@ export const plainContent = ({ head }: PullOutline): Omit<Content, 'key'> => ({
   hasTrunk: false,
 });
 
-/** The heads whose proof, verdict and checks may stand for this one's, newest first. */
+/** The heads from before a restack, whose proof, verdict and checks may count for the present head. Newest first. */
 export function earlierHeadsOf(pull: PullOutline, { rules, pulls }: Snapshot): string[] {
   // GitHub itself rebases the members of a stack that yah asked it to make.
   const isRebasedForYah = rules.policy.native_stacks && pulls.get(pull.number)?.nativeStack;

@@ -2,17 +2,17 @@
 
 import { requiresChecks } from './checks-gate.ts';
 import { type Content, plainContent } from './content.ts';
-import { contentKeyOf } from './lineage.ts';
 import type { InspectedPull, Snapshot } from './snapshot.ts';
 import { formerParentOf, parentOf } from './stack.ts';
+import { contentKeyOf } from './stack-gate.ts';
 import { isYahContext } from './statuses.ts';
-import type { Step } from './steps.ts';
+import type { PullStep } from './steps.ts';
 import { isSameActor } from './trust.ts';
 
-const FORESEEN_COMMIT = '0'.repeat(40);
+const PREDICTED_COMMIT = '0'.repeat(40);
 
 /** The pull request as the step leaves it. */
-export function afterStep(step: Step, snapshot: Snapshot, mergeSha = FORESEEN_COMMIT): InspectedPull {
+export function afterStep(step: PullStep, snapshot: Snapshot, mergeSha = PREDICTED_COMMIT): InspectedPull {
   const { pull } = step;
   const { viewer } = snapshot.repository;
   switch (step.kind) {
@@ -57,7 +57,7 @@ function retargeted(pull: InspectedPull, to: string, snapshot: Snapshot): Inspec
 }
 
 /** For a dry run: git cannot be asked about a merge that never happened, so only the commits are compared. */
-export function foreseenContent(pull: InspectedPull, snapshot: Snapshot): Content {
+export function predictedContent(pull: InspectedPull, snapshot: Snapshot): Content {
   const parent = formerParentOf(pull, snapshot);
   const isOutdated = parent && pull.ancestry.get(parent.head.sha)?.inHead === false;
   const heads = [{ sha: pull.head.sha, bases: parent ? [parent.head.sha] : [], hasFinalParents: !isOutdated }];
@@ -70,7 +70,7 @@ export function foreseenContent(pull: InspectedPull, snapshot: Snapshot): Conten
 }
 
 /** For a dry run: the pull request as if its head were the restack, which keeps the checks only where those hold. */
-export function foreseenRestack(pull: InspectedPull): InspectedPull {
+export function predictedRestack(pull: InspectedPull): InspectedPull {
   const { content, statuses } = pull;
   const restacked: InspectedPull = {
     ...pull,
@@ -89,16 +89,16 @@ export function foreseenRestack(pull: InspectedPull): InspectedPull {
 }
 
 /** For a dry run, which cannot read what stands on a branch after a merge that never happened. */
-export function foreseenAftermath(pull: InspectedPull, { outlines }: Snapshot): InspectedPull['aftermath'] {
+export function predictedAfterMerge(pull: InspectedPull, { outlines }: Snapshot): InspectedPull['afterMerge'] {
   const usesBranch = [...outlines.values()].filter(
     ({ state, base, head, fork }) => state === 'open' && [base.name, !fork && head.name].includes(pull.head.name),
   );
-  const dispatched = pull.aftermath?.dispatched ?? [];
+  const dispatched = pull.afterMerge?.dispatched ?? [];
   return { openOnBranch: usesBranch.map(({ number }) => number), closedOnBranch: [], dispatched };
 }
 
 /** Whether a step whose reply was lost took effect. */
-export function hasHappened(step: Step, { pulls, repository }: Snapshot): boolean {
+export function hasHappened(step: PullStep, { pulls, repository }: Snapshot): boolean {
   const now = pulls.get(step.pull.number) ?? step.pull;
   switch (step.kind) {
     case 'merge':
@@ -114,7 +114,7 @@ export function hasHappened(step: Step, { pulls, repository }: Snapshot): boolea
     case 'enqueue':
       return now.queued !== undefined;
     case 'dispatch':
-      return now.aftermath?.dispatched.includes(step.workflow) === true;
+      return now.afterMerge?.dispatched.includes(step.workflow) === true;
     default:
       return false;
   }

@@ -1,38 +1,38 @@
 /** "Not yet", "no" and "could not tell" are three answers, and each of them holds the merge. */
-export interface Objection {
+export interface GateObjection {
   kind: 'wait' | 'refuse' | 'unknown';
   reason: string;
   clears: string;
   /** Bringing the base into the branch is what clears it. */
   needsRestack?: boolean;
-  /** Nothing that tests this commit has run on it. */
+  /** No workflow that tests the code has run on this commit. */
   isUntested?: boolean;
   /** The workflow that has not run may be switched off, which takes a request to find out. */
   mayBeDisabled?: boolean;
-  /** No event will say when this has cleared. It is how many runs in a row may look again. */
-  looks?: number;
+  /** Set when no event will announce that this has cleared: how many runs in a row may check it again. */
+  rechecks?: number;
   /** What the Action itself can do to get an answer. */
   next?: 'read-again' | 'read-renames' | 'read-merge-base' | 'read-content';
 }
 
-/** A check that is running will end. Whether anybody will meet a rule is less sure, so it gets fewer. */
-export const LOOKS = { check: 7, rule: 4 };
+/** A running check is sure to end, while a branch rule may never be met, so a rule is checked again fewer times. */
+export const MOST_RECHECKS = { check: 7, rule: 4 };
 
-export type Answer = { kind: 'pass'; reason: string } | Objection;
-export type Gate = Answer & { name: string };
+export type GateAnswer = { kind: 'pass'; reason: string } | GateObjection;
+export type Gate = GateAnswer & { name: string };
 
-export const pass = (reason: string): Answer => ({ kind: 'pass', reason });
-export const wait = (reason: string, clears: string): Objection => ({ kind: 'wait', reason, clears });
-export const refuse = (reason: string, clears: string): Objection => ({ kind: 'refuse', reason, clears });
-export const unknown = (reason: string, clears: string): Objection => ({ kind: 'unknown', reason, clears });
+export const pass = (reason: string): GateAnswer => ({ kind: 'pass', reason });
+export const wait = (reason: string, clears: string): GateObjection => ({ kind: 'wait', reason, clears });
+export const refuse = (reason: string, clears: string): GateObjection => ({ kind: 'refuse', reason, clears });
+export const unknown = (reason: string, clears: string): GateObjection => ({ kind: 'unknown', reason, clears });
 
 export const MERGE_BY_HAND = 'Review it and merge it yourself.';
 
-export function readAgain(reason: string): Objection {
+export function readAgain(reason: string): GateObjection {
   return { ...unknown(reason, 'Nothing: yah asks again.'), next: 'read-again' };
 }
 
-export function restack(reason: string): Objection {
+export function restack(reason: string): GateObjection {
   return { ...refuse(reason, 'Run `yah restack`.'), needsRestack: true };
 }
 

@@ -1,15 +1,15 @@
-import { type Answer, MERGE_BY_HAND, pass, readAgain, refuse, shortSha, unknown, wait } from './gate.ts';
-import { contentOf, needsContent, standingStatus } from './lineage.ts';
+import { type GateAnswer, MERGE_BY_HAND, pass, readAgain, refuse, shortSha, unknown, wait } from './gate.ts';
 import { type CommitStatus, eventsOf } from './pull-request.ts';
 import { knownCommitsOf, sharingWith } from './relatives.ts';
 import type { InspectedPull, Snapshot } from './snapshot.ts';
+import { contentOf, effectiveStatus, needsContent } from './stack-gate.ts';
 import { JUDGE_CONTEXT, parseJudgeDescription } from './statuses.ts';
 import { isWriterOrActions, nameOf } from './trust.ts';
 
 const JUDGE_AGAIN = 'Run `yah judge` on this commit.';
 
-export function judgeGate(pull: InspectedPull, snapshot: Snapshot): Answer {
-  const verdict = standingStatus(pull, snapshot, JUDGE_CONTEXT);
+export function judgeGate(pull: InspectedPull, snapshot: Snapshot): GateAnswer {
+  const verdict = effectiveStatus(pull, snapshot, JUDGE_CONTEXT);
   if (!verdict) return withoutVerdict(pull, snapshot);
   const { status } = verdict;
 
@@ -35,7 +35,7 @@ function onPass(
   pull: InspectedPull,
   snapshot: Snapshot,
   { status, sha }: { status: CommitStatus; sha: string },
-): Answer {
+): GateAnswer {
   const judged = parseJudgeDescription(status.description)?.mergeBase;
   if (!judged) return refuse('The verdict does not say which merge base was judged.', JUDGE_AGAIN);
   // After a squash, GitHub's merge base is no longer where the pull request's own changes start.
@@ -53,7 +53,7 @@ function onPass(
   if (!pull.ancestry.has(judged)) return readAgain('Its merge base has not been read.');
 
   if (ancestry?.inHead && ancestry.inBase) {
-    // A common ancestor that leaves the head the same commits as the base does is the one merge base.
+    // A common ancestor is the only merge base if the head is as many commits ahead of it as it is of the base.
     const isMergeBase = ancestry.behindHead === pull.aheadOfBase || pull.mergeBase === judged;
     if (isMergeBase) return pass(`The judge passed this commit against \`${shortSha(judged)}\`.`);
     if (!pull.mergeBase) {
@@ -66,9 +66,9 @@ function onPass(
   return refuse(elsewhere, clears);
 }
 
-function withoutVerdict(pull: InspectedPull, snapshot: Snapshot): Answer {
+function withoutVerdict(pull: InspectedPull, snapshot: Snapshot): GateAnswer {
   if (snapshot.rules.policy.judge === 'required') return wait('This commit has not been judged.', JUDGE_AGAIN);
-  // The status that starts that workflow wakes the rails too, and they may get here first.
+  // The status that starts the judge workflow also starts the Action, which may run before the judge has posted.
   if (pull.record && snapshot.repository.hasJudgeWorkflow && snapshot.rules.policy.judge !== 'off') {
     return wait(
       'The judge workflow has not seen this commit.',

@@ -1,4 +1,5 @@
-// What a run leaves in the status comment for the next. It can stop a write or spare a fetch, and never allows a merge.
+// The memo is what a run stores in the status comment for the next run. It can save a write or a fetch, and it never
+// allows a merge.
 import * as z from 'zod';
 import { commentJson } from '../map/escape.ts';
 import { findMarkers, jsonOf } from '../map/markers.ts';

@@ -1,6 +1,17 @@
 // The gates that ask whether GitHub can and will merge it.
 import { isInstabilityExplained } from './checks.ts';
-import { type Answer, LOOKS, listOf, MERGE_BY_HAND, pass, readAgain, refuse, restack, unknown, wait } from './gate.ts';
+import {
+  type GateAnswer,
+  listOf,
+  MERGE_BY_HAND,
+  MOST_RECHECKS,
+  pass,
+  readAgain,
+  refuse,
+  restack,
+  unknown,
+  wait,
+} from './gate.ts';
 import { memoOf } from './memo.ts';
 import { eventsOf, type MergeMethod } from './pull-request.ts';
 import type { InspectedPull, Snapshot } from './snapshot.ts';
@@ -8,7 +19,7 @@ import { happenedSincePush, howToStart } from './trunk-ci.ts';
 import { isActionsBot, isSameActor } from './trust.ts';
 
 /** A page that was not read may hold the review, label or verdict that says no. */
-export function completenessGate(pull: InspectedPull): Answer {
+export function completenessGate(pull: InspectedPull): GateAnswer {
   const unread = pull.unread.filter((name) => name !== 'files');
   if (unread.length > 0) return unknown(`GitHub did not list all of its ${unread.join(' and ')}.`, MERGE_BY_HAND);
   if (pull.fork) return pass('Nothing more is read of a fork.');
@@ -25,9 +36,9 @@ export function methodFor(pull: InspectedPull, { rules, repository }: Snapshot):
   );
 }
 
-export function methodGate(pull: InspectedPull, snapshot: Snapshot): Answer {
+export function methodGate(pull: InspectedPull, snapshot: Snapshot): GateAnswer {
   const { viewer } = snapshot.repository;
-  const refused = standingRefusal(pull, snapshot);
+  const refused = rememberedRefusal(pull, snapshot);
   if (refused) return deniedMerge(refused.reason);
   if (pull.baseRules.mergeQueue) {
     if (isActionsBot(viewer)) {
@@ -50,21 +61,21 @@ export function methodGate(pull: InspectedPull, snapshot: Snapshot): Answer {
   );
 }
 
-export function standingRefusal(pull: InspectedPull, { access, repository, rules }: Snapshot) {
+export function rememberedRefusal(pull: InspectedPull, { access, repository, rules }: Snapshot) {
   const { refused } = memoOf(pull, access);
   const stands = refused?.head === pull.head.sha && refused.by === repository.viewer.login && !rules.retryRefused;
   return stands ? refused : undefined;
 }
 
-export function deniedMerge(reason: string): Answer {
+export function deniedMerge(reason: string): GateAnswer {
   return refuse(
     `GitHub refused the merge: ${reason}`,
     "Merge it yourself. Or remove the cause, then push or run yah's workflow by hand.",
   );
 }
 
-/** What stands in the way whatever the other gates say. */
-export function branchObjection(pull: InspectedPull): Answer | undefined {
+/** A conflict, or a branch that strict checks want updated. These are shown even while other gates object. */
+export function branchObjection(pull: InspectedPull): GateAnswer | undefined {
   if (pull.mergeable === 'conflicting' || pull.mergeState === 'DIRTY') {
     return restack(`It conflicts with \`${pull.base.name}\`.`);
   }
@@ -72,8 +83,8 @@ export function branchObjection(pull: InspectedPull): Answer | undefined {
   return undefined;
 }
 
-/** GitHub's own word, which means something only once every other gate has passed. */
-export function mergeabilityGate(pull: InspectedPull, snapshot: Snapshot): Answer {
+/** GitHub's merge state. It is asked last, because whatever holds another gate shows in it too. */
+export function mergeabilityGate(pull: InspectedPull, snapshot: Snapshot): GateAnswer {
   const { rules } = snapshot;
   if (pull.queued) return wait('It is in the merge queue.', "The queue's checks.");
   if (pull.mergeable === 'unknown' || pull.mergeState === 'UNKNOWN') {
@@ -99,10 +110,10 @@ export function mergeabilityGate(pull: InspectedPull, snapshot: Snapshot): Answe
     const reason = `A rule of \`${pull.base.name}\` blocks the merge. It wants the results of ${requiredResults.join(' and ')}, which a stacked pull request may not get.`;
     const needsRestack = happenedSincePush(pull, 'retargeted');
     const clears = `${howToStart(snapshot)} The merge box names any other rule.`;
-    return { ...wait(reason, clears), isUntested: true, needsRestack, looks: LOOKS.rule };
+    return { ...wait(reason, clears), isUntested: true, needsRestack, rechecks: MOST_RECHECKS.rule };
   }
   const clears = resolvedThreads
     ? 'Resolve its conversations, and see the merge box for anything else.'
     : 'The merge box names the rule.';
-  return { ...wait(`A rule of \`${pull.base.name}\` blocks the merge.`, clears), looks: LOOKS.rule };
+  return { ...wait(`A rule of \`${pull.base.name}\` blocks the merge.`, clears), rechecks: MOST_RECHECKS.rule };
 }

@@ -1,5 +1,5 @@
 import picomatch from 'picomatch';
-import { type Answer, listOf, MERGE_BY_HAND, pass, refuse, unknown, wait } from './gate.ts';
+import { type GateAnswer, listOf, MERGE_BY_HAND, pass, refuse, unknown, wait } from './gate.ts';
 import type { PullRequest } from './pull-request.ts';
 
 const WORKFLOWS = '.github/workflows/**';
@@ -24,7 +24,7 @@ function readingsOf(glob: string): string[] {
 export function pathsGate(
   pull: Pick<PullRequest, 'files' | 'fileCount' | 'unread'> & { oldNames?: string[] },
   isHeld: (path: string) => boolean,
-): Answer {
+): GateAnswer {
   const held = [...pull.files.map(({ path }) => path), ...(pull.oldNames ?? [])].filter(isHeld);
   if (held.length > 0) return refuse(`It touches ${listOf(held)}, which only a person may merge.`, MERGE_BY_HAND);
   if (pull.unread.includes('files')) {

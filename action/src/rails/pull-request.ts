@@ -82,7 +82,7 @@ export interface PullOutline {
   pushedAt?: number;
 }
 
-export interface ChangedFile {
+export interface PullFile {
   path: string;
   change: 'added' | 'changed' | 'removed' | 'renamed';
 }
@@ -104,7 +104,7 @@ export interface Comment extends Remark {
   own: boolean;
 }
 
-export interface Review extends Remark {
+export interface PullReview extends Remark {
   /** GitHub's, such as `CHANGES_REQUESTED`. */
   state: string;
 }
@@ -125,7 +125,7 @@ export interface Thread {
 export interface Discussion {
   comments: Comment[];
   /** Every review that has been sent and not dismissed, whoever wrote it. */
-  submitted: Review[];
+  submitted: PullReview[];
   threads: Thread[];
 }
 
@@ -152,7 +152,7 @@ export interface PullRequest extends PullOutline, Discussion {
   reviewRequired: boolean;
   checkRuns: CheckRun[];
   checkSuites: CheckSuite[];
-  files: ChangedFile[];
+  files: PullFile[];
   fileCount: number;
   commits: { sha: string; judge?: CommitStatus }[];
   /** The parent of its first commit. */
@@ -172,7 +172,7 @@ export interface PullRequest extends PullOutline, Discussion {
 }
 
 /** What has been reported on one commit. */
-export type Results = { sha: string } & Pick<PullRequest, 'statuses' | 'checkRuns' | 'checkSuites'>;
+export type CommitResults = { sha: string } & Pick<PullRequest, 'statuses' | 'checkRuns' | 'checkSuites'>;
 
 export function hasLabel(pull: PullOutline, label: string): boolean {
   return pull.labels.some((name) => name.toLowerCase() === label);

@@ -21,7 +21,7 @@ export interface PullQuestions {
   /** The heads before a restack, whose results are needed. */
   earlier: string[];
   /** Set for a merged one: its branch. */
-  aftermath?: string;
+  afterMerge?: string;
 }
 
 export interface Questions {
@@ -53,12 +53,12 @@ export function questionsAbout(numbers: number[], snapshot: Snapshot): Questions
 export function covers(answered: Questions, questions: Questions): boolean {
   const keysOf = ({ pulls, logins }: Questions) => [
     ...logins,
-    ...pulls.flatMap(({ number, head, ancestry, discarded, earlier, aftermath }) => [
+    ...pulls.flatMap(({ number, head, ancestry, discarded, earlier, afterMerge }) => [
       `#${number}`,
       ...ancestry.map((sha) => `#${number} ${head} has ${sha}`),
       ...discarded.map((sha) => `#${number} had ${sha}`),
       ...earlier.map((sha) => `#${number} ${head} was ${sha}`),
-      ...(aftermath ? [`#${number} merged`] : []),
+      ...(afterMerge ? [`#${number} merged`] : []),
     ]),
   ];
   const known = new Set(keysOf(answered));
@@ -70,7 +70,7 @@ export function covers(answered: Questions, questions: Questions): boolean {
 function questionsOn(pull: PullOutline, snapshot: Snapshot): PullQuestions {
   const none = { number: pull.number, head: pull.head.sha, ancestry: [], discarded: [], earlier: [] };
   if (pull.fork) return none;
-  if (pull.state !== 'open') return { ...none, aftermath: pull.state === 'merged' ? pull.head.name : undefined };
+  if (pull.state !== 'open') return { ...none, afterMerge: pull.state === 'merged' ? pull.head.name : undefined };
 
   const verdict = statusOf(pull, JUDGE_CONTEXT);
   const parent = formerParentOf(pull, snapshot);
@@ -111,7 +111,7 @@ function searchesFor(pulls: PullOutline[], snapshot: Snapshot): (string | number
   const released = pulls.filter(({ state, record, fork, head }) => state === 'merged' && !record && !fork && head.tip);
   const numbers = pulls
     .flatMap(({ number, record, fork }) => {
-      const { openOnBranch = [], closedOnBranch = [], firstOnBranch } = snapshot.pulls.get(number)?.aftermath ?? {};
+      const { openOnBranch = [], closedOnBranch = [], firstOnBranch } = snapshot.pulls.get(number)?.afterMerge ?? {};
       const others = record?.phases.map(({ pr }) => pr) ?? [firstOnBranch];
       return [...openOnBranch, ...closedOnBranch, ...(fork ? [] : others)];
     })

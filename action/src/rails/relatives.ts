@@ -4,7 +4,7 @@ import { eventsOf, hasLabel, type PullOutline } from './pull-request.ts';
 import type { InspectedPull, Snapshot } from './snapshot.ts';
 import { carrierOf, namedParentsOf } from './stack.ts';
 
-/** A pull request below, as git needs to know it. */
+/** A pull request that this one was built on, with the commits that git needs to look at. */
 export interface Relative {
   number: number;
   state: PullOutline['state'];
@@ -31,7 +31,9 @@ export function openParentOf(pull: InspectedPull, snapshot: Snapshot): PullOutli
     .findLast(({ state }) => state === 'open');
 }
 
-/** Those whose fate only git can square with this one's commits, newest first. */
+/**
+ * The pull requests below it that have ended or were amended, newest first. Only git can tell what that means for it.
+ */
 export function relativesOf(pull: InspectedPull, snapshot: Snapshot): Relative[] {
   // Once a merge commit has landed a parent, the child lists none of its commits, and only starts from one.
   const starts = [...snapshot.outlines.values()].filter(
@@ -46,7 +48,7 @@ export function relativesOf(pull: InspectedPull, snapshot: Snapshot): Relative[]
   for (const number of family) {
     const member = snapshot.outlines.get(number) ?? pull;
     for (const next of [carrierOf(member, snapshot), ...namedParentsOf(member, snapshot)]) family.add(next.number);
-    // What a force push took out of an open parent can be in the child, and in no list.
+    // The child may have commits that a force push removed from its open parent, which GitHub no longer lists there.
     const isAmended = member.state === 'open' && discardedBy(member).length > 0;
     if (number !== pull.number && (isAmended || carrierOf(member, snapshot).state !== 'open')) members.push(member);
   }
@@ -88,7 +90,7 @@ function ownCommitsOf(pull: PullOutline, others: PullOutline[], snapshot: Snapsh
   return knownCommitsOf(pull).filter((sha) => !inherited.has(sha));
 }
 
-/** Of two pull requests with commits in common, whether those are `other`'s. */
+/** Two pull requests have commits in common. True if the commits belong to `other`, so that `pull` is built on it. */
 function isBelow(other: PullOutline, pull: PullOutline, snapshot: Snapshot): boolean {
   // What targets its branch, or was merged into it, is above it.
   const carrier = carrierOf(other, snapshot);

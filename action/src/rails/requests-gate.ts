@@ -1,33 +1,33 @@
-import { type Answer, LOOKS, MERGE_BY_HAND, pass, refuse, unknown, wait } from './gate.ts';
+import { type GateAnswer, MERGE_BY_HAND, MOST_RECHECKS, pass, refuse, unknown, wait } from './gate.ts';
 import type { Actor } from './pull-request.ts';
-import { BOT_ROUNDS, type Request, requestsOf } from './requests.ts';
+import { BOT_ROUNDS, type ReviewRequest, requestsOf } from './requests.ts';
 import type { InspectedPull, Snapshot } from './snapshot.ts';
 import { nameOf } from './trust.ts';
 
 const namesOf = (actors: (Actor | undefined)[]) => [...new Set(actors.map(nameOf))].slice(0, 5).join(', ');
 
-function describe(requests: Request[]): string {
+function describe(requests: ReviewRequest[]): string {
   const authors = requests.flatMap(({ remarks }) => remarks.map(({ author }) => author));
   return `${requests.length === 1 ? 'a request' : `${requests.length} requests`} from ${namesOf(authors)}`;
 }
 
-export function requestsGate(pull: InspectedPull, { rules, access }: Snapshot): Answer {
+export function requestsGate(pull: InspectedPull, { rules, access }: Snapshot): GateAnswer {
   const { open, declined, doubtful, capped } = requestsOf(pull, rules.policy.reviewers, access);
   // Resolving a thread raises no event, and where the rules ask for that, it is how most of these end.
-  const looks = pull.baseRules.resolvedThreads ? LOOKS.rule : undefined;
+  const rechecks = pull.baseRules.resolvedThreads ? MOST_RECHECKS.rule : undefined;
   if (open.length > 0) {
     const objection = wait(
       `There is no answer yet to ${describe(open)}.`,
       '`yah run` answers. To withdraw one, resolve its thread or hide the comment.',
     );
-    return { ...objection, looks };
+    return { ...objection, rechecks };
   }
   if (declined.length > 0) {
     const objection = refuse(
       `yah changed nothing for ${describe(declined)}.`,
       'To accept that, approve, resolve the thread or hide the comment. To insist, reply in the thread.',
     );
-    return { ...objection, looks };
+    return { ...objection, rechecks };
   }
   if (doubtful.length > 0) {
     const who = namesOf(doubtful.map(({ author }) => author));

@@ -3,7 +3,7 @@
 import * as z from 'zod';
 import { commentJson } from '../map/escape.ts';
 import { findMarkers, jsonOf } from '../map/markers.ts';
-import type { Actor, Discussion, Remark, Review, Thread } from './pull-request.ts';
+import type { Actor, Discussion, PullReview, Remark, Thread } from './pull-request.ts';
 import { type Access, botLogin, isSameActor, isWriterOrActions } from './trust.ts';
 
 export const BOT_ROUNDS = 3;
@@ -12,7 +12,7 @@ export const REPLY_OPENING = '<!-- yah:reply';
 const STARTS_WITH_COMMAND = /^\s*\/yah(?![\w/-])/i;
 
 export const OUTCOMES = ['fixed', 'declined', 'answered'] as const;
-export type Outcome = (typeof OUTCOMES)[number];
+export type ReplyOutcome = (typeof OUTCOMES)[number];
 
 const replySchema = z.object({
   /** The ids of the remarks that it answers. */
@@ -24,26 +24,28 @@ const replySchema = z.object({
 export type Reply = z.infer<typeof replySchema>;
 
 /** One thread, review or comment, which gets one answer. */
-export interface Request {
+export interface ReviewRequest {
   /** Oldest first, and never empty. */
   remarks: Remark[];
   thread?: Thread;
 }
 
-export interface Requests {
+export interface ReviewRequests {
   /** Not answered yet. */
-  open: Request[];
+  open: ReviewRequest[];
   /** A person asked, yah changed nothing, and nobody has accepted that. */
-  declined: Request[];
+  declined: ReviewRequest[];
   /** GitHub did not say if their authors may write. They hold a merge, and reach no model. */
   doubtful: Remark[];
-  /** Bots that have had their rounds, and have said more since. */
+  /** Review bots that yah has answered `BOT_ROUNDS` times, and that have commented again. */
   capped: Actor[];
 }
 
 export const printReply = (reply: Reply) => `${REPLY_OPENING} ${commentJson(reply)} -->`;
 
-/** yah posts with a person's token, so only a marker tells its words from theirs. A marker that is quoted is not one. */
+/**
+ * yah posts with a person's token, so only a marker tells its words from theirs. A marker that is quoted is not one.
+ */
 export const isByYah = ({ body }: { body: string }) => findMarkers(body).length > 0;
 
 const isCommand = ({ body }: Remark) => STARTS_WITH_COMMAND.test(body);
@@ -87,7 +89,7 @@ export function repliesIn({ comments, threads, submitted }: Discussion, access: 
   return replies.sort((a, b) => a.at - b.at);
 }
 
-export function requestsOf(pull: Discussion, reviewers: string[], access: Access): Requests {
+export function requestsOf(pull: Discussion, reviewers: string[], access: Access): ReviewRequests {
   const replies = repliesIn(pull, access);
   const answers = new Map(replies.flatMap((reply) => reply.to.map((id) => [id, reply] as const)));
   const lastAnswerTo = (remarks: Remark[]) => replies.findLast(({ to }) => remarks.some(({ id }) => to.includes(id)));
@@ -96,18 +98,18 @@ export function requestsOf(pull: Discussion, reviewers: string[], access: Access
   const approvals = reviews.filter((review) => review.state === 'APPROVED' && isFromWriter(review, access));
   const isPersons = (remark: Remark) => remark.author?.bot === false;
 
-  const isMeant = (review: Review, index: number) =>
+  const isMeant = (review: PullReview, index: number) =>
     isCommand(review) ||
     (['COMMENTED', 'CHANGES_REQUESTED'].includes(review.state) &&
       !reviews
         .slice(index)
         .some(({ author, state }) => state === 'APPROVED' && author && isSameActor(review.author, author)));
-  const everything: Request[] = [
+  const everything: ReviewRequest[] = [
     ...reviews.filter(isMeant).map((review) => ({ remarks: [review] })),
     ...pull.threads.map((thread) => ({ thread, remarks: thread.remarks })),
     ...pull.comments.filter(isCommand).map((comment) => ({ remarks: [comment] })),
   ];
-  const keep = (requests: Request[], test: (remark: Remark, request: Request) => boolean) =>
+  const keep = (requests: ReviewRequest[], test: (remark: Remark, request: ReviewRequest) => boolean) =>
     requests
       .map((request) => ({ ...request, remarks: request.remarks.filter((remark) => test(remark, request)) }))
       .filter(({ remarks }) => remarks.length > 0);

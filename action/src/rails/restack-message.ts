@@ -4,7 +4,7 @@ import type { PullOutline } from './pull-request.ts';
 const TRAILER = 'Restacked-From';
 const MOST_EARLIER_HEADS = 4;
 
-/** A long chain keeps its newest heads, and its first, which has the proof. */
+/** Shortens a long list of earlier heads to the newest few and the very first, which is the one that was proven. */
 export function shortChain(heads: string[]): string[] {
   return heads.filter((_, index) => index < MOST_EARLIER_HEADS - 1 || index === heads.length - 1);
 }

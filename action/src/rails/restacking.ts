@@ -1,20 +1,26 @@
 // When the Action itself adds a commit to a pull request's branch.
 import { requiresChecks } from './checks-gate.ts';
 import type { Content } from './content.ts';
-import { type Gate, type Objection, shortSha } from './gate.ts';
-import { contentOf, standingStatus } from './lineage.ts';
+import { type Gate, type GateObjection, shortSha } from './gate.ts';
 import type { CommitStatus } from './pull-request.ts';
 import type { InspectedPull, Snapshot } from './snapshot.ts';
 import { isLongLived } from './stack.ts';
+import { contentOf, effectiveStatus } from './stack-gate.ts';
 import { formatJudgeDescription, JUDGE_CONTEXT, PHASE_CONTEXT } from './statuses.ts';
 import { runsOnPull, trunkWorkflowsOf } from './trunk-ci.ts';
 import { isActionsBot, isWriterOrActions } from './trust.ts';
 
-type Objections = (Gate & Objection)[];
+type Objections = (Gate & GateObjection)[];
 
-/** A branch is left alone while somebody works on it or judges it. A review is not waited for: a push can dismiss it. */
+/**
+ * These gates must pass before a restack, so that a branch is left alone while it is worked on or judged. The restack
+ * does not wait for an approval, because its push could dismiss that.
+ */
 const PASSED_FIRST = ['policy', 'origin', 'phase', 'author', 'judge', 'reading'];
-/** A pull request that conflicts raises no event when one of these is lifted, so its restack cannot wait for that. */
+/**
+ * So must these, unless GitHub shows a conflict: lifting them would then raise no event, and the restack would never
+ * come.
+ */
 const PASSED_UNLESS_IT_CONFLICTS = ['hold', 'draft'];
 
 export function isFinished(objections: Objections, content?: Content): boolean {
@@ -22,7 +28,10 @@ export function isFinished(objections: Objections, content?: Content): boolean {
   return !objections.some(({ name, next }) => gates.includes(name) && !next);
 }
 
-/** Whether a restack would clear a gate of a finished pull request, and is the Action's to make. `content` may not be known yet. */
+/**
+ * Whether a restack would clear a gate of a finished pull request, and is the Action's to make. `content` may not be
+ * known yet.
+ */
 export function wantsRestack(
   pull: InspectedPull,
   objections: Objections,
@@ -48,7 +57,7 @@ export function wantsRestack(
   return !needsNewChecks || canStartChecks(pull, snapshot);
 }
 
-const isForRunningCheck = ({ name, kind, isUntested }: Gate & Objection) =>
+const isForRunningCheck = ({ name, kind, isUntested }: Gate & GateObjection) =>
   name === 'checks' && kind === 'wait' && !isUntested;
 
 /** The wait for a running check, if that is all that puts off a restack. */
@@ -70,7 +79,7 @@ export function statusesToCarry(pull: InspectedPull, snapshot: Snapshot): Commit
   const required = pull.baseRules.requiredChecks.map(({ name }) => name.toLowerCase());
   const [base = ''] = contentOf(pull, snapshot)?.heads[0]?.bases ?? [];
   return [JUDGE_CONTEXT, PHASE_CONTEXT].flatMap((context) => {
-    const found = required.includes(context) ? standingStatus(pull, snapshot, context) : undefined;
+    const found = required.includes(context) ? effectiveStatus(pull, snapshot, context) : undefined;
     if (found?.status.state !== 'success' || found.sha === pull.head.sha) return [];
     if (!isWriterOrActions(found.status.creator, snapshot.access)) return [];
     const note = `Holds from ${shortSha(found.sha)}, after a restack.`;

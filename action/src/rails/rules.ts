@@ -7,7 +7,7 @@ import type { Actor, MergeMethod } from './pull-request.ts';
 /** Work is based on these for years, whatever pull request they are the head of today. */
 const LONG_LIVED = ['main', 'master', 'develop', 'dev'];
 
-export interface Repository {
+export interface RepositoryFacts {
   id: string;
   defaultBranch: string;
   methods: MergeMethod[];
@@ -38,7 +38,7 @@ export interface Rules extends RuleOptions {
   isHeldPath(path: string): boolean;
 }
 
-export function rulesOf({ policyFile, defaultBranch, viewer }: Repository, options: RuleOptions): Rules {
+export function rulesOf({ policyFile, defaultBranch, viewer }: RepositoryFacts, options: RuleOptions): Rules {
   let policy = parsePolicy('');
   let policyError: PolicyError | undefined;
   try {

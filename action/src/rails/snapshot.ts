@@ -1,7 +1,7 @@
 import type { Content } from './content.ts';
 import { AUTO_MERGE_LABEL } from './names.ts';
-import { hasLabel, type PullOutline, type PullRequest, type Results } from './pull-request.ts';
-import type { Repository, Rules } from './rules.ts';
+import { type CommitResults, hasLabel, type PullOutline, type PullRequest } from './pull-request.ts';
+import type { RepositoryFacts, Rules } from './rules.ts';
 import type { Access } from './trust.ts';
 import type { WorkflowFile } from './workflows.ts';
 
@@ -18,13 +18,13 @@ export interface InspectedPull extends PullRequest {
   /** A commit that GitHub was asked about and cannot compare is there as undefined. */
   ancestry: ReadonlyMap<string, Ancestry | undefined>;
   /** The results of the heads before a restack, newest first. */
-  earlier: Results[];
+  earlier: CommitResults[];
   /** How many commits the head has that the base lacks. */
   aheadOfBase?: number;
   /** For each head that a force push replaced: whether any commit of it had a verdict. */
   discarded: ReadonlyMap<string, boolean>;
-  /** For a merged one: the numbers of the pull requests that use its branch, and what runs on the trunk's tip. */
-  aftermath?: { openOnBranch: number[]; closedOnBranch: number[]; firstOnBranch?: number; dispatched: string[] };
+  /** For a merged one: the pull requests that use its branch, and the workflows dispatched on the trunk's tip. */
+  afterMerge?: { openOnBranch: number[]; closedOnBranch: number[]; firstOnBranch?: number; dispatched: string[] };
   /** These take a request each, so they are read only when nothing else holds the merge. */
   oldNames?: string[];
   mergeBase?: string;
@@ -35,7 +35,7 @@ export interface InspectedPull extends PullRequest {
 export interface Snapshot {
   /** Epoch milliseconds. */
   now: number;
-  repository: Repository;
+  repository: RepositoryFacts;
   rules: Rules;
   /** Every open pull request, and the ended ones that were read. Holds the inspected ones too. */
   outlines: Map<number, PullOutline>;
@@ -53,7 +53,7 @@ export interface Snapshot {
 }
 
 /** Whether anyone has asked yah to merge it. */
-export function isOffered(pull: PullOutline): boolean {
+export function isMergeRequested(pull: PullOutline): boolean {
   const hasRecord = pull.record !== undefined || pull.recordProblem !== undefined;
   return (hasRecord && !pull.fork) || hasLabel(pull, AUTO_MERGE_LABEL);
 }

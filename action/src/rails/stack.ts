@@ -1,11 +1,11 @@
 // Which pull request stands on which, by the branches that they target and once targeted.
 import { eventsOf, type PullOutline } from './pull-request.ts';
-import { isOffered, type Snapshot } from './snapshot.ts';
+import { isMergeRequested, type Snapshot } from './snapshot.ts';
 
 const USUALLY_LONG_LIVED =
   /^(staging|stage|preprod|prod|production|qa|uat|next|beta|canary|stable|trunk|development|integration|releases?([/-].*)?)$/i;
 
-/** Newest first. A fork can use any name, so it has none. */
+/** The pull requests with this head branch, newest first. Forks are left out, since a fork can use any branch name. */
 function pullsFrom(branch: string, { outlines }: Snapshot): PullOutline[] {
   const found: PullOutline[] = [];
   for (const pull of outlines.values()) if (pull.head.name === branch && !pull.fork) found.push(pull);
@@ -38,7 +38,7 @@ export function isLongLived(branch: string, snapshot: Snapshot): boolean {
   );
 }
 
-/** Those from a branch that can carry a stack, other than `pull`. */
+/** The other pull requests with this head branch, unless it is a long-lived branch. */
 function possibleParents(branch: string, pull: PullOutline, snapshot: Snapshot): PullOutline[] {
   if (isLongLived(branch, snapshot)) return [];
   return pullsFrom(branch, snapshot).filter(({ number }) => number !== pull.number);
@@ -51,10 +51,10 @@ export function parentOf(pull: PullOutline, snapshot: Snapshot): PullOutline | u
   const candidates = possibleParents(pull.base.name, pull, snapshot);
   const parent = candidates.find(isOpen) ?? candidates[0];
   if (!parent || pull.createdAt <= (parent.closedAt ?? Number.POSITIVE_INFINITY)) return parent;
-  // Opened on the branch of an ended pull request: a phase that came just too late, or a branch with a new life.
+  // It was opened after that pull request ended. Either it is the next phase, or the branch now serves other work.
   const isUnchanged = (pull.base.tip ?? parent.head.sha) === parent.head.sha;
   const isPlanned = pull.record?.phases.some(({ branch }) => branch === parent.head.name) === true;
-  return isPlanned || (isUnchanged && (isOffered(pull) || isOffered(parent))) ? parent : undefined;
+  return isPlanned || (isUnchanged && (isMergeRequested(pull) || isMergeRequested(parent))) ? parent : undefined;
 }
 
 export function openChildrenOf(parent: PullOutline, snapshot: Snapshot): PullOutline[] {
@@ -68,7 +68,10 @@ export function wasSetBack(pull: PullOutline, parent: PullOutline): boolean {
   return eventsOf(pull, 'retargeted').some(({ from, at }) => from === pull.base.name && at >= (parent.closedAt ?? 0));
 }
 
-/** The branches that it was stacked on before it had its present base: by its timeline, newest first, then by its record. */
+/**
+ * The branches that it was stacked on before it had its present base: by its timeline, newest first, then by its
+ * record.
+ */
 export function formerBasesOf(pull: PullOutline, { rules }: Snapshot): { branch: string; until: number }[] {
   const phases = pull.record?.phases ?? [];
   const index = phases.findIndex(({ label }) => label === pull.record?.phase);
@@ -97,7 +100,7 @@ export function formerParentOf(pull: PullOutline, snapshot: Snapshot): PullOutli
   return parent && carrierOf(parent, snapshot);
 }
 
-/** A pull request that merged into the branch of another travels on with that one. */
+/** The pull request that now holds its commits: itself, or the one into whose branch it was merged, and so on. */
 export function carrierOf(pull: PullOutline, snapshot: Snapshot): PullOutline {
   const seen = new Set<number>();
   let carrier = pull;
@@ -109,7 +112,7 @@ export function carrierOf(pull: PullOutline, snapshot: Snapshot): PullOutline {
 }
 
 /** Where the children of a merged pull request belong. */
-export function landingOf(parent: PullOutline, snapshot: Snapshot): string {
+export function newBaseAfter(parent: PullOutline, snapshot: Snapshot): string {
   const carrier = carrierOf(parent, snapshot);
   return carrier.state === 'merged' ? carrier.base.name : carrier.head.name;
 }

@@ -12,7 +12,9 @@ export function statusOf(pull: Pick<PullOutline, 'statuses'>, context: string): 
   return pull.statuses.find((status) => status.context.toLowerCase() === context);
 }
 
-/** Ends a `yah/phase` that a verdict will follow. yah's workflow starts no job for that, since nothing can merge yet. */
+/**
+ * Ends a `yah/phase` that a verdict will follow. yah's workflow starts no job for that, since nothing can merge yet.
+ */
 export const JUDGE_IS_NEXT = 'The judge is next.';
 
 export function formatPhaseDescription(proof: string, isJudgeNext: boolean): string {

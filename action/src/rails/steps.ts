@@ -1,22 +1,22 @@
 // What is to be done, worked out afresh from each snapshot. Nothing here remembers an earlier step, which is why
 // a run can finish what another left half done.
 import type { Content } from './content.ts';
-import type { Gate, Objection } from './gate.ts';
-import { contentOf, freshContentOf, needsContent } from './lineage.ts';
+import type { Gate, GateObjection } from './gate.ts';
 import { memoOf } from './memo.ts';
 import { gatesOf, objectionsIn } from './merge-rules.ts';
 import { methodFor } from './mergeability.ts';
 import type { CommitStatus, MergeMethod, PullOutline } from './pull-request.ts';
 import { isFinished, statusesToCarry, wantsRestack } from './restacking.ts';
-import { endedWithin, type InspectedPull, isOffered, type Snapshot } from './snapshot.ts';
-import { landingOf, parentOf } from './stack.ts';
-import { hasSpentBranch, isInScope, isStranded, isSupervised, mergedParentOf } from './supervision.ts';
+import { endedWithin, type InspectedPull, isMergeRequested, type Snapshot } from './snapshot.ts';
+import { newBaseAfter, parentOf } from './stack.ts';
+import { contentOf, freshContentOf, needsContent } from './stack-gate.ts';
+import { hasBranchToDelete, isClosedByBaseDeletion, isInScope, isSupervised, mergedParentOf } from './supervision.ts';
 import { isActionsBot, isSameActor } from './trust.ts';
 
 /** Long enough for the daily run to make up for one that died between a merge and its dispatch. */
 const DAYS_TO_DISPATCH = 2;
 
-export type Step = { pull: InspectedPull } & (
+export type PullStep = { pull: InspectedPull } & (
   | { kind: 'restore'; baseSha: string }
   | { kind: 'retarget'; to: string }
   | { kind: 'merge'; method: MergeMethod }
@@ -30,15 +30,15 @@ export type Step = { pull: InspectedPull } & (
   | { kind: 'dispatch'; workflow: string }
 );
 
-/** Most urgent first. Only the first can be taken without another read. */
-export function* dueSteps(snapshot: Snapshot, mergedNow: ReadonlySet<number>): Generator<Step> {
+/** Most urgent first. Taking one changes the repository, so the others need a new read. */
+export function* dueSteps(snapshot: Snapshot, mergedNow: ReadonlySet<number>): Generator<PullStep> {
   if (snapshot.rules.policyError) return;
   const pulls = [...snapshot.pulls.values()].sort((a, b) => a.number - b.number);
   for (const pull of pulls) yield* repairOf(pull, snapshot);
 
-  const undecided: Step[] = [];
+  const undecided: PullStep[] = [];
   for (const pull of pulls) {
-    const step = landingStepOf(pull, snapshot);
+    const step = nextStepToMerge(pull, snapshot);
     if (step?.kind === 'read-again') undecided.push(step);
     else if (step) yield step;
   }
@@ -49,26 +49,26 @@ export function* dueSteps(snapshot: Snapshot, mergedNow: ReadonlySet<number>): G
   for (const pull of pulls) if (isDeletable(pull, snapshot)) yield { kind: 'delete', pull };
 }
 
-function repairOf(pull: InspectedPull, snapshot: Snapshot): Step[] {
+function repairOf(pull: InspectedPull, snapshot: Snapshot): PullStep[] {
   // GitHub moves the members of its own stacks, and refuses anyone else.
   if (pull.nativeStack || pull.state === 'merged') return [];
   const parent = mergedParentOf(pull, snapshot);
   if (!parent) return [];
   if (pull.state === 'closed') {
-    return isStranded(pull, snapshot) ? [{ kind: 'restore', pull, baseSha: parent.head.sha }] : [];
+    return isClosedByBaseDeletion(pull, snapshot) ? [{ kind: 'restore', pull, baseSha: parent.head.sha }] : [];
   }
-  const to = landingOf(parent, snapshot);
+  const to = newBaseAfter(parent, snapshot);
   const isCircular = to === pull.base.name || (!pull.fork && to === pull.head.name);
   return isCircular ? [] : [{ kind: 'retarget', pull, to }];
 }
 
-function landingStepOf(pull: InspectedPull, snapshot: Snapshot): Step | undefined {
+function nextStepToMerge(pull: InspectedPull, snapshot: Snapshot): PullStep | undefined {
   const { rules, repository } = snapshot;
   if (pull.state !== 'open' || !isInScope(pull, snapshot)) return undefined;
   const isOurs = !rules.user && isSameActor(pull.queued?.by, repository.viewer);
   // The status comment of a plain stack tells its content too, and keeps the answer for the next run.
   const isShown = ['both', 'comment'].includes(rules.policy.map) && isSupervised(pull, snapshot);
-  if (!isOurs && !((isOffered(pull) || isShown) && rules.trunks.includes(pull.base.name))) return undefined;
+  if (!isOurs && !((isMergeRequested(pull) || isShown) && rules.trunks.includes(pull.base.name))) return undefined;
 
   const objections = objectionsIn(gatesOf(pull, snapshot));
   if (objections.some(({ next }) => next === 'read-content')) return { kind: 'read-content', pull, needsGit: false };
@@ -92,13 +92,17 @@ function landingStepOf(pull: InspectedPull, snapshot: Snapshot): Step | undefine
 }
 
 /** What the Action can do itself for a finished pull request that a gate holds. */
-function preparationOf(pull: InspectedPull, objections: (Gate & Objection)[], snapshot: Snapshot): Step | undefined {
+function preparationOf(
+  pull: InspectedPull,
+  objections: (Gate & GateObjection)[],
+  snapshot: Snapshot,
+): PullStep | undefined {
   if (objections.some(({ name }) => name === 'reading')) return { kind: 'read-again', pull };
   if (objections.some(({ mayBeDisabled }) => mayBeDisabled) && !snapshot.disabledWorkflows) {
     return { kind: 'read-workflows', pull };
   }
   const fresh = freshContentOf(pull, snapshot);
-  const askGit: Step = { kind: 'read-content', pull, needsGit: true };
+  const askGit: PullStep = { kind: 'read-content', pull, needsGit: true };
   if (wantsRestack(pull, objections, snapshot, contentOf(pull, snapshot))) {
     return fresh?.result ? { kind: 'restack', pull, result: fresh.result } : askGit;
   }
@@ -107,30 +111,32 @@ function preparationOf(pull: InspectedPull, objections: (Gate & Objection)[], sn
   return fresh ? { kind: 'carry', pull, statuses } : askGit;
 }
 
-function linkOf(pull: InspectedPull, snapshot: Snapshot): Step[] {
+function linkOf(pull: InspectedPull, snapshot: Snapshot): PullStep[] {
   if (!snapshot.rules.policy.native_stacks || pull.nativeStack || !isInScope(pull, snapshot)) return [];
   const parent = snapshot.pulls.get(parentOf(pull, snapshot)?.number ?? 0);
-  if (!parent || ![pull, parent].every((each) => each.state === 'open' && !each.fork && isOffered(each))) return [];
+  if (!parent || ![pull, parent].every((each) => each.state === 'open' && !each.fork && isMergeRequested(each)))
+    return [];
   const isRoomOnTop = parent.nativeStack ? parent.nativeStack.isTop : snapshot.rules.trunks.includes(parent.base.name);
   return isRoomOnTop ? [{ kind: 'link', pull, parent: parent.number, stack: parent.nativeStack?.number }] : [];
 }
 
-function dispatchesOf(pull: InspectedPull, snapshot: Snapshot, mergedNow: ReadonlySet<number>): Step[] {
+function dispatchesOf(pull: InspectedPull, snapshot: Snapshot, mergedNow: ReadonlySet<number>): PullStep[] {
   const { rules, repository, access } = snapshot;
-  const { aftermath, merge } = pull;
-  if (!aftermath || rules.policy.after_merge.length === 0 || !rules.trunks.includes(pull.base.name)) return [];
+  const { afterMerge, merge } = pull;
+  if (!afterMerge || rules.policy.after_merge.length === 0 || !rules.trunks.includes(pull.base.name)) return [];
   const wasOurs =
-    !rules.user && isOffered(pull) && (isActionsBot(merge?.by) || isSameActor(merge?.by, repository.viewer));
+    !rules.user && isMergeRequested(pull) && (isActionsBot(merge?.by) || isSameActor(merge?.by, repository.viewer));
   const isLeftOver = wasOurs && endedWithin(DAYS_TO_DISPATCH, pull, snapshot) && !memoOf(pull, access).ended;
   if (!mergedNow.has(pull.number) && !isLeftOver) return [];
   return rules.policy.after_merge
     .map((path) => path.replace(/^.*\//, ''))
-    .filter((workflow) => !aftermath.dispatched.includes(workflow))
+    .filter((workflow) => !afterMerge.dispatched.includes(workflow))
     .map((workflow) => ({ kind: 'dispatch', pull, workflow }));
 }
 
 function isDeletable(pull: InspectedPull, snapshot: Snapshot): boolean {
-  if (!hasSpentBranch(pull, snapshot) || pull.headProtected || pull.aftermath?.openOnBranch.length !== 0) return false;
-  const needsIt = (other: PullOutline) => other.base.name === pull.head.name && isStranded(other, snapshot);
-  return snapshot.rules.trunks.includes(landingOf(pull, snapshot)) && ![...snapshot.outlines.values()].some(needsIt);
+  if (!hasBranchToDelete(pull, snapshot) || pull.headProtected || pull.afterMerge?.openOnBranch.length !== 0)
+    return false;
+  const needsIt = (other: PullOutline) => other.base.name === pull.head.name && isClosedByBaseDeletion(other, snapshot);
+  return snapshot.rules.trunks.includes(newBaseAfter(pull, snapshot)) && ![...snapshot.outlines.values()].some(needsIt);
 }

@@ -31,7 +31,10 @@ function runsOnPush({ on: { push } }: WorkflowFile, { head }: InspectedPull): bo
   return runsFor(push, head.name) && !push?.paths && !push?.['paths-ignore'];
 }
 
-/** Every file counts. Where a diff is too long for GitHub's filter, the workflow has not run, and should have. */
+/**
+ * GitHub's path filter sees only the first files of a long diff. This looks at all, so a workflow that it missed is
+ * required.
+ */
 function passesPaths({ paths, 'paths-ignore': ignored }: Trigger, { files }: InspectedPull): boolean {
   const changed = files.map(({ path }) => path);
   if (paths) return changed.some((path) => matchesFilter(paths, path));
@@ -90,7 +93,7 @@ function hasOutdatedSkip(pull: InspectedPull, suites: CheckSuite[], file?: Workf
     const job = Object.entries(file?.jobs ?? {}).find(([id, job]) => isNamedAfter(name, job.name ?? id))?.[1];
     const condition = job?.if ?? '';
     if (ONLY_WHEN_READY.test(condition) && !condition.includes('&&') && !job?.needs) return !pull.draft;
-    // The conditions of a workflow that is kept elsewhere are out of sight.
+    // yah cannot read the conditions of a called or an organisation's workflow, so they may test for a draft.
     const mayAskForDraft = !file || job?.uses !== undefined || /\.draft\b/.test(condition);
     return (
       (mayAskForDraft && happenedSince('readied')) || (/base[._]ref/.test(condition) && happenedSince('retargeted'))

@@ -1,14 +1,14 @@
 import { GitHubError } from '../github/errors.ts';
 import type { InspectedPull } from '../rails/snapshot.ts';
-import type { Step } from '../rails/steps.ts';
+import type { PullStep } from '../rails/steps.ts';
 
 const MOST_ATTEMPTS = 4;
 export const MOST_IN_ONE_WRITE = 10;
 
-export type Task = Step | { kind: 'draw'; pull: InspectedPull };
+export type PullTask = PullStep | { kind: 'draw'; pull: InspectedPull };
 
-/** The task of landing it. The method is no part of what tells tasks apart. */
-export function mergeTask(pull: InspectedPull): Task {
+/** The task of merging or queueing it. Any method will do here, since attempts are not counted by method. */
+export function mergeTask(pull: InspectedPull): PullTask {
   return pull.baseRules.mergeQueue ? { kind: 'enqueue', pull } : { kind: 'merge', pull, method: 'merge' };
 }
 
@@ -21,7 +21,7 @@ export function lacksPermission(error: GitHubError): boolean {
   return error.kind === 'forbidden' && /not accessible by/i.test(error.message);
 }
 
-export const lacksNativeStacks = (task: Task, error?: GitHubError) =>
+export const lacksNativeStacks = (task: PullTask, error?: GitHubError) =>
   task.kind === 'link' && error?.kind === 'not-found';
 
 /** Counts how often a run has tried each thing, so that it ends however GitHub or people behave. */
@@ -29,41 +29,41 @@ export class Attempts {
   private readonly counts = new Map<string, number>();
   private readonly failures = new Map<string, GitHubError>();
   /** A permission that the token lacks for one pull request, it lacks for all. */
-  private readonly deniedKinds = new Map<Task['kind'], GitHubError>();
+  private readonly deniedKinds = new Map<PullTask['kind'], GitHubError>();
 
   /** Gives the number of this attempt. */
-  begin(task: Task): number {
+  begin(task: PullTask): number {
     const count = (this.counts.get(keyOf(task)) ?? 0) + 1;
     this.counts.set(keyOf(task), count);
     this.failures.delete(keyOf(task));
     return count;
   }
 
-  fail(task: Task, error: GitHubError): void {
+  fail(task: PullTask, error: GitHubError): void {
     this.failures.set(keyOf(task), error);
     if (lacksPermission(error) || lacksNativeStacks(task, error)) this.deniedKinds.set(task.kind, error);
     const isHopeless = isDenial(error) || (task.kind === 'dispatch' && !error.passesWithTime);
     if (isHopeless) this.close(task);
   }
 
-  close(task: Task): void {
+  close(task: PullTask): void {
     this.counts.set(keyOf(task), MOST_ATTEMPTS);
   }
 
-  isNew(task: Task): boolean {
+  isNew(task: PullTask): boolean {
     return !this.counts.has(keyOf(task));
   }
 
-  mayTry(task: Task): boolean {
+  mayTry(task: PullTask): boolean {
     return !this.deniedKinds.has(task.kind) && (this.counts.get(keyOf(task)) ?? 0) < MOST_ATTEMPTS;
   }
 
-  failureOf(task: Task): GitHubError | undefined {
+  failureOf(task: PullTask): GitHubError | undefined {
     return this.failures.get(keyOf(task)) ?? this.deniedKinds.get(task.kind);
   }
 }
 
-function keyOf(task: Task): string {
+function keyOf(task: PullTask): string {
   const { number, head, base, nativeStack } = task.pull;
   if (task.kind === 'dispatch') return `dispatch ${task.workflow} ${base.name} ${base.tip}`;
   // What these read is good for one tip of the base.

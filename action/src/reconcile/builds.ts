@@ -7,7 +7,10 @@ import { BUILD_WORKFLOW_FILE } from '../rails/names.ts';
 import type { Snapshot } from '../rails/snapshot.ts';
 import type { Report } from './report.ts';
 
-/** At most once a run. It comes after the Action's own steps, which may have met a need, and before the drawings, which keep the memo. */
+/**
+ * At most once a run. It comes after the Action's own steps, which may have met a need, and before the drawings, which
+ * keep the memo.
+ */
 export async function startBuild(client: GitHub, snapshot: Snapshot, report: Report, dryRun: boolean): Promise<void> {
   if (snapshot.buildsStarted) return;
   const due = [...snapshot.pulls.values()].filter((pull) => hasNewBuildNeed(pull, snapshot));

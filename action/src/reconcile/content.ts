@@ -4,19 +4,19 @@ import type { GitHubError } from '../github/errors.ts';
 import { readChangedPaths } from '../github/history.ts';
 import { type Content, earlierHeadsOf, plainContent } from '../rails/content.ts';
 import { MERGE_BY_HAND, restack, unknown } from '../rails/gate.ts';
-import { contentKeyOf } from '../rails/lineage.ts';
 import { methodFor } from '../rails/mergeability.ts';
 import { type Relative, relativesOf, sharingWith } from '../rails/relatives.ts';
 import type { InspectedPull } from '../rails/snapshot.ts';
 import { formerParentOf } from '../rails/stack.ts';
+import { contentKeyOf } from '../rails/stack-gate.ts';
 import { inspect } from '../restack/inspect.ts';
 import { fetchBranch, GitProblem, type Objects } from '../restack/objects.ts';
 import { lacksPermission } from './attempts.ts';
-import type { Reader } from './reader.ts';
+import type { SnapshotReader } from './reader.ts';
 
 export async function readContent(
   client: GitHub,
-  reader: Reader,
+  reader: SnapshotReader,
   objects: Objects | undefined,
   { pull, needsGit }: { pull: InspectedPull; needsGit: boolean },
 ): Promise<Content> {
@@ -47,8 +47,16 @@ export async function readContent(
   }
 }
 
-/** After merge commits, while the trunk has left the stack's files alone, there is nothing to fetch for. */
-async function isPlain(client: GitHub, reader: Reader, pull: InspectedPull, relatives: Relative[]): Promise<boolean> {
+/**
+ * True if all below it landed by merge commits, and the trunk has not changed their files since. Then git is not
+ * needed.
+ */
+async function isPlain(
+  client: GitHub,
+  reader: SnapshotReader,
+  pull: InspectedPull,
+  relatives: Relative[],
+): Promise<boolean> {
   const { snapshot } = reader;
   const parent = formerParentOf(pull, snapshot);
   const lastHead = parent && pull.ancestry.get(parent.head.sha);
@@ -69,7 +77,7 @@ async function isPlain(client: GitHub, reader: Reader, pull: InspectedPull, rela
 /** A token that may only read is no reason to give up, and a branch that moved meanwhile is simply read again. */
 export const isFinalRefusal = (error: GitHubError) => !error.passesWithTime && !lacksPermission(error);
 
-/** The refusal is noted with the content, so it stands until the head or the trunk moves. */
+/** The refusal is stored with the content, so the restack is not tried again until the head or the trunk moves. */
 export function withRefusedRestack(pull: InspectedPull, { message }: GitHubError): InspectedPull {
   const objection = restack(`GitHub refused yah's restack: ${message.slice(0, 200)}`);
   return { ...pull, content: pull.content && { ...pull.content, objection } };

@@ -3,17 +3,17 @@ import type { Drawing } from '../github/apply.ts';
 import { bodyWithMap } from '../map/markdown.ts';
 import { type MapPull, mapOfPull, type PullMap } from '../map/pulls.ts';
 import { readSection } from '../map/section.ts';
-import { type Status, statusComment } from '../map/status-comment.ts';
+import { type StatusContent, statusComment } from '../map/status-comment.ts';
 import { buildsStartedFor } from '../rails/build-needs.ts';
-import { contentOf } from '../rails/lineage.ts';
 import { memoOf, printMemo, statusCommentsOf } from '../rails/memo.ts';
 import { objectionsIn } from '../rails/merge-rules.ts';
 import type { PullOutline } from '../rails/pull-request.ts';
-import { endedWithin, type InspectedPull, isOffered, type Snapshot } from '../rails/snapshot.ts';
+import { endedWithin, type InspectedPull, isMergeRequested, type Snapshot } from '../rails/snapshot.ts';
 import { isLongLived } from '../rails/stack.ts';
-import { DAYS_OF_AFTERCARE, isInScope, isSupervised } from '../rails/supervision.ts';
+import { contentOf } from '../rails/stack-gate.ts';
+import { DAYS_TO_REVISIT, isInScope, isSupervised } from '../rails/supervision.ts';
 import type { Attempts } from './attempts.ts';
-import { type Standing, standingOf } from './standing.ts';
+import { type Readiness, readinessOf } from './readiness.ts';
 
 const MARKS = { added: '+', changed: '~', removed: '-', renamed: '>' } as const;
 /** For a stack that yah only keeps in order, the other gates are beside the point. */
@@ -27,9 +27,10 @@ export function drawingOf(pull: InspectedPull, snapshot: Snapshot, attempts: Att
   const drawing: Drawing = { pull, duplicates: duplicates.map(({ id }) => id) };
 
   const isOpen = pull.state === 'open';
-  const isJustLanded = pull.state === 'merged' && isOffered(pull) && endedWithin(DAYS_OF_AFTERCARE, pull, snapshot);
-  const needsLastWord = existing ? !memoOf(pull, snapshot.access).ended : isJustLanded;
-  if (isOpen || needsLastWord) {
+  const isJustLanded =
+    pull.state === 'merged' && isMergeRequested(pull) && endedWithin(DAYS_TO_REVISIT, pull, snapshot);
+  const needsFinalStatus = existing ? !memoOf(pull, snapshot.access).ended : isJustLanded;
+  if (isOpen || needsFinalStatus) {
     const map = pull.fork ? undefined : mapOf(pull, `${pull.body}\n${existing?.body ?? ''}`, snapshot);
     // A policy that cannot be read may be one that keeps yah out of the body.
     if (!policyError && !pull.fork) {
@@ -40,7 +41,7 @@ export function drawingOf(pull: InspectedPull, snapshot: Snapshot, attempts: Att
     const shown = policy.map === 'both' || policy.map === 'comment' ? map : undefined;
     // A description with no room left for the map goes without it.
     const mapIsInBody = readSection(drawing.body ?? pull.body, 'map') !== undefined;
-    const standing = isOpen ? standingOf(pull, snapshot, attempts) : undefined;
+    const standing = isOpen ? readinessOf(pull, snapshot, attempts) : undefined;
     const status = standing ? statusWhileOpen(pull, standing, snapshot) : statusAtTheEnd(pull);
     const content = contentOf(pull, snapshot);
     const built = buildsStartedFor(pull, snapshot);
@@ -52,14 +53,14 @@ export function drawingOf(pull: InspectedPull, snapshot: Snapshot, attempts: Att
     const notes = [...(status.notes ?? []), ...(isOpen ? approvalWarning(pull, snapshot) : [])];
     const body = `${statusComment({ ...status, notes, map: shown, mapIsInBody })}\n\n${memo}`;
     // With some comments unread, yah's own may be among them.
-    const isWanted = existing || ((isOffered(pull) || shown) && !pull.unread.includes('comments'));
+    const isWanted = existing || ((isMergeRequested(pull) || shown) && !pull.unread.includes('comments'));
     if (isWanted && body !== existing?.body.replaceAll('\r\n', '\n')) drawing.comment = { id: existing?.id, body };
   }
   return drawing.body !== undefined || drawing.comment || duplicates.length > 0 ? drawing : undefined;
 }
 
-function statusWhileOpen(pull: InspectedPull, { gates }: Standing, snapshot: Snapshot): Status {
-  if (!isOffered(pull)) {
+function statusWhileOpen(pull: InspectedPull, { gates }: Readiness, snapshot: Snapshot): StatusContent {
+  if (!isMergeRequested(pull)) {
     if (!isSupervised(pull, snapshot)) return { headline: 'yah is leaving this pull request to you', gates: [] };
     return {
       headline: 'Part of a stack',
@@ -89,7 +90,7 @@ function approvalWarning(pull: InspectedPull, { pulls, rules }: Snapshot): strin
   return [`The rules of ${trunk} dismiss an approval when the base changes. Approve this once it targets ${trunk}.`];
 }
 
-function statusAtTheEnd({ state, base }: InspectedPull): Status {
+function statusAtTheEnd({ state, base }: InspectedPull): StatusContent {
   return { headline: state === 'merged' ? `Merged into \`${base.name}\`` : 'Closed without merging', gates: [] };
 }
 

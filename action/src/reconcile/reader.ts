@@ -1,7 +1,7 @@
 import type { GitHub } from '../github/client.ts';
 import { readDetails } from '../github/details.ts';
 import { isFailure } from '../github/errors.ts';
-import { readSurvey } from '../github/survey.ts';
+import { readOverview } from '../github/overview.ts';
 import { covers, type Questions, questionsAbout } from '../rails/questions.ts';
 import { type RuleOptions, rulesOf } from '../rails/rules.ts';
 import type { InspectedPull, Snapshot } from '../rails/snapshot.ts';
@@ -13,8 +13,8 @@ import { accessOfApps, isBotLogin } from '../rails/trust.ts';
 const BATCH = 25;
 const MOST_ROUNDS = 5;
 
-/** Keeps a snapshot, and knows which part of it is as new as can be. */
-export class Reader {
+/** Keeps the snapshot, and knows which pull requests were read by the very last request. */
+export class SnapshotReader {
   private readonly readAt = new Map<number, number>();
   private batch = BATCH;
 
@@ -24,9 +24,9 @@ export class Reader {
     readonly snapshot: Snapshot,
   ) {}
 
-  static async open(client: GitHub, options: RuleOptions, now: number): Promise<Reader> {
-    const { repository, outlines } = await readSurvey(client);
-    return new Reader(client, options, {
+  static async open(client: GitHub, options: RuleOptions, now: number): Promise<SnapshotReader> {
+    const { repository, outlines } = await readOverview(client);
+    return new SnapshotReader(client, options, {
       now,
       repository,
       rules: rulesOf(repository, options),
@@ -41,7 +41,7 @@ export class Reader {
 
   /** Whether nothing has been sent or waited for since it was read. */
   isFresh({ number }: { number: number }): boolean {
-    return this.readAt.get(number) === this.client.moment();
+    return this.readAt.get(number) === this.client.activityCount();
   }
 
   keep(pull: InspectedPull): void {
@@ -77,7 +77,7 @@ export class Reader {
   async readJust(pulls: { number: number }[]): Promise<void> {
     await this.read(pulls.map(({ number }) => number));
     // Their later pages are part of the same read.
-    for (const { number } of pulls) this.readAt.set(number, this.client.moment());
+    for (const { number } of pulls) this.readAt.set(number, this.client.activityCount());
   }
 
   private firstBatchOf(numbers: number[]): number[] {
@@ -89,7 +89,9 @@ export class Reader {
     return end < 0 ? numbers : numbers.slice(0, end);
   }
 
-  /** A reply can raise new questions, such as the access of whoever has just posted a verdict. Then all is read again. */
+  /**
+   * A reply can raise new questions, such as the access of whoever has just posted a verdict. Then all is read again.
+   */
   private async read(numbers: number[]): Promise<void> {
     let answered: Questions | undefined;
     for (let round = 0; round < MOST_ROUNDS; round++) {

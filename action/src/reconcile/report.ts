@@ -1,18 +1,18 @@
-import type { Gate, Objection } from '../rails/gate.ts';
+import type { Gate, GateObjection } from '../rails/gate.ts';
 import { objectionsIn } from '../rails/merge-rules.ts';
 import { waitBeforeRestack } from '../rails/restacking.ts';
 import type { Snapshot } from '../rails/snapshot.ts';
-import type { Step } from '../rails/steps.ts';
+import type { PullStep } from '../rails/steps.ts';
 import { isSupervised } from '../rails/supervision.ts';
-import type { Attempts, Task } from './attempts.ts';
-import { standingOf } from './standing.ts';
+import type { Attempts, PullTask } from './attempts.ts';
+import { readinessOf } from './readiness.ts';
 
 export interface Held {
   number: number;
   url: string;
   /** The first gate that objects, with its answer. */
   gate: string;
-  kind: Objection['kind'];
+  kind: GateObjection['kind'];
   reason: string;
   clears: string;
   /** By any gate: its parent was squashed or moved on, it conflicts, or strict checks want an update. */
@@ -43,8 +43,8 @@ export interface Report {
   notes: string[];
   /** GitHub could not answer yet, and no event will say when it can. */
   unsettled: boolean;
-  /** How many runs in a row may look again, for a pull request that waits only for what raises no event. */
-  looks: number;
+  /** How many runs in a row may check again, when a pull request waits only for something that raises no event. */
+  rechecks: number;
   /** The token may not write. */
   readOnly: boolean;
   defaultBranch: string;
@@ -62,10 +62,10 @@ export function emptyReport(defaultBranch: string): Report {
     dispatched: [],
     drawn: [],
   };
-  return { ...lists, held: [], problems: [], notes: [], unsettled: false, looks: 0, readOnly: false, defaultBranch };
+  return { ...lists, held: [], problems: [], notes: [], unsettled: false, rechecks: 0, readOnly: false, defaultBranch };
 }
 
-export function recordStep(report: Report, step: Step): void {
+export function recordStep(report: Report, step: PullStep): void {
   const { number, url, head, base } = step.pull;
   if (step.kind === 'merge') report.merged.push({ number, url, head: head.name, into: base.name, sha: head.sha });
   if (step.kind === 'enqueue') report.enqueued.push(number);
@@ -82,7 +82,7 @@ export function heldIn(snapshot: Snapshot, attempts: Attempts): Held[] {
     .filter((pull) => pull.state === 'open' && isSupervised(pull, snapshot))
     .sort((a, b) => a.number - b.number)
     .flatMap((pull) => {
-      const { gates } = standingOf(pull, snapshot, attempts);
+      const { gates } = readinessOf(pull, snapshot, attempts);
       const objections = objectionsIn(gates);
       const first = objections.find(({ next }) => !next) ?? objections[0];
       if (!first) return [];
@@ -93,16 +93,16 @@ export function heldIn(snapshot: Snapshot, attempts: Attempts): Held[] {
 }
 
 /** How many runs in a row may look at it again. None if an event or a person has to come first. */
-export function looksFor({ number, gates }: Held, snapshot: Snapshot): number {
+export function rechecksFor({ number, gates }: Held, snapshot: Snapshot): number {
   const [pull, objections] = [snapshot.pulls.get(number), objectionsIn(gates)];
-  // The restack does not wait for the other gates, and until it is made a conflict may silence their events.
+  // A restack does not wait for the other gates. Until it is made, the pull request may conflict and so raise no event.
   const first = pull && waitBeforeRestack(pull, objections, snapshot);
-  const waits = (first ? [first] : objections).flatMap(({ looks = 0, next }) => (next ? [] : looks));
+  const waits = (first ? [first] : objections).flatMap(({ rechecks = 0, next }) => (next ? [] : rechecks));
   return waits.length > 0 ? Math.min(...waits) : 0;
 }
 
 /** Completes "Could not …". */
-export function describeTask(task: Task): string {
+export function describeTask(task: PullTask): string {
   const { number, head } = task.pull;
   switch (task.kind) {
     case 'retarget':

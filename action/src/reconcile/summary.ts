@@ -7,7 +7,7 @@ import type { Report } from './report.ts';
 const MOST_ROWS = 300;
 
 /** One plain sentence for each thing done. */
-function deedsOf(report: Report, dryRun: boolean): string[] {
+function changesOf(report: Report, dryRun: boolean): string[] {
   const verb = (done: string, foreseen: string) => (dryRun ? `Would ${foreseen}` : done);
   return [
     ...report.restored.map((number) => `${verb('Reopened', 'reopen')} #${number}, which had lost its base`),
@@ -26,7 +26,7 @@ function deedsOf(report: Report, dryRun: boolean): string[] {
 
 export function logLines(report: Report, dryRun: boolean): string[] {
   const held = report.held.map(({ number, reason, clears }) => `Held #${number}: ${reason} To clear it: ${clears}`);
-  const lines = [...deedsOf(report, dryRun), ...held];
+  const lines = [...changesOf(report, dryRun), ...held];
   return (lines.length > 0 ? lines : ['Nothing to do.']).map(plainLine);
 }
 
@@ -36,7 +36,7 @@ export function jobSummary(report: Report, dryRun: boolean): string {
       .slice(0, MOST_ROWS)
       .map((line) => `- ${inlineProse(line)}`)
       .join('\n');
-  const deeds = deedsOf(report, dryRun);
+  const deeds = changesOf(report, dryRun);
   const held = report.held
     .slice(0, MOST_ROWS)
     .map(({ number, url, gate, reason, clears }) => [

@@ -41,7 +41,10 @@ export function openBareRepository({ url, token, env = process.env }: Origin): O
   };
 }
 
-/** The token goes in a private file, where no list of processes shows it. Files are fetched only when a merge needs them. */
+/**
+ * The token goes in a private file, where no list of processes shows it. Files are fetched only when a merge needs
+ * them.
+ */
 function create(url: string, token: string, parent: string): string {
   const folder = mkdtempSync(join(parent, 'yah-objects-'));
   const login = Buffer.from(`x-access-token:${token}`).toString('base64');

@@ -1,6 +1,6 @@
 // The ways in which a merge can be clean and still wrong. Each is found by content, so mending the content clears it.
-import { listOf, MERGE_BY_HAND, type Objection, refuse } from '../rails/gate.ts';
-import { waitFor } from '../rails/lineage.ts';
+import { type GateObjection, listOf, MERGE_BY_HAND, refuse } from '../rails/gate.ts';
+import { waitFor } from '../rails/stack-gate.ts';
 import { headsOf, type Landed, type Lineage } from './lineage.ts';
 import { applyChange, differingPaths, merge } from './merge.ts';
 import { linesOf } from './objects.ts';
@@ -9,7 +9,7 @@ import { linesOf } from './objects.ts';
 const MOST_SEARCHED = 20;
 
 /** The branch still has the changes of a pull request that has not reached the trunk. */
-export async function abandonedWork(lineage: Lineage, head: string): Promise<Objection | undefined> {
+export async function abandonedWork(lineage: Lineage, head: string): Promise<GateObjection | undefined> {
   const { history, trunk } = lineage;
   for (const relative of lineage.unlanded) {
     const theirs = headsOf(relative).flatMap((each) => history.only(each, [trunk, ...lineage.landedHeads]));
@@ -38,7 +38,11 @@ async function wasTakenOut(lineage: Lineage, last: string, head: string): Promis
 }
 
 /** The trunk has taken back a change that the branch was built on and tested with. */
-export async function revertedParent(lineage: Lineage, head: string, result: string): Promise<Objection | undefined> {
+export async function revertedParent(
+  lineage: Lineage,
+  head: string,
+  result: string,
+): Promise<GateObjection | undefined> {
   const { git, trunk, landed } = lineage;
   const arriving = new Set(landed.length > 0 ? await differingPaths(git, head, result) : []);
   if (arriving.size === 0) return undefined;
@@ -62,7 +66,7 @@ export async function revertedParent(lineage: Lineage, head: string, result: str
   return undefined;
 }
 
-/** Those of the paths in which undoing the pull request would change nothing. */
+/** Those of the paths in which `commit` lacks the pull request's change: undoing it there would change nothing. */
 async function withoutItsChange({ git }: Lineage, { before, after }: Landed, commit: string, paths: string[]) {
   if (paths.length === 0) return [];
   const undone = await applyChange(git, after, before, commit);
@@ -74,7 +78,7 @@ async function withoutItsChange({ git }: Lineage, { before, after }: Landed, com
  * A plain merge, such as GitHub's "Update branch", takes a parent's replaced commits for the branch's own. It keeps
  * what the parent has since dropped, and puts back what the branch took out.
  */
-export async function blindMerge(lineage: Lineage, head: string): Promise<Objection | undefined> {
+export async function wrongPlainMerge(lineage: Lineage, head: string): Promise<GateObjection | undefined> {
   const { history, trunk } = lineage;
   for (const commit of history.only(head, [trunk, ...lineage.landedHeads])) {
     const [one, other] = history.parentsOf(commit);
@@ -95,7 +99,7 @@ async function wrongIn(lineage: Lineage, commit: string, [one, other]: [string, 
   const right = await lineage.rightMerge(ours, theirs);
   if (right.isClean && right.tree === history.commits.get(commit)?.tree) return [];
 
-  // Where the merge differs from git's own, a person has decided.
+  // Where the merge commit differs from what git would make, a person resolved it, and that is accepted.
   const plain = await merge(git, ours, theirs);
   const decided = [...plain.conflicts, ...(await differingPaths(git, plain.tree, commit))];
   const wrong = [...new Set([...right.conflicts, ...(await differingPaths(git, right.tree, commit))])];
@@ -118,7 +122,7 @@ export async function wrongReplay(
   { git, trunk }: Lineage,
   head: string,
   right: string,
-): Promise<Objection | undefined> {
+): Promise<GateObjection | undefined> {
   const results: string[] = [];
   for (const choice of [[], ['--cherry-pick']]) {
     const list = ['rev-list', '--reverse', '--topo-order', '--no-merges', '--right-only', ...choice];

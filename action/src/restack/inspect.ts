@@ -1,14 +1,14 @@
 // What merging a pull request should put on the trunk, and whether GitHub's own merge would.
 import type { Content } from '../rails/content.ts';
-import { listOf, MERGE_BY_HAND, type Objection, refuse, restack, unknown } from '../rails/gate.ts';
+import { type GateObjection, listOf, MERGE_BY_HAND, refuse, restack, unknown } from '../rails/gate.ts';
 import type { Relative } from '../rails/relatives.ts';
-import { abandonedWork, blindMerge, revertedParent, wrongReplay } from './hazards.ts';
-import { History } from './history.ts';
+import { CommitGraph } from './commit-graph.ts';
+import { abandonedWork, revertedParent, wrongPlainMerge, wrongReplay } from './hazards.ts';
 import { headsOf, Lineage } from './lineage.ts';
 import { type Merged, merge } from './merge.ts';
 import { fetchCommits, GitProblem, lineOf, linesOf, type Objects } from './objects.ts';
 
-export interface Subject {
+export interface PullToInspect {
   head: string;
   trunk: string;
   /** The heads from which this one is said to differ only by a restack, newest first. */
@@ -19,7 +19,7 @@ export interface Subject {
   isReplayed: boolean;
 }
 
-export async function inspect(objects: Objects, subject: Subject): Promise<Omit<Content, 'key'>> {
+export async function inspect(objects: Objects, subject: PullToInspect): Promise<Omit<Content, 'key'>> {
   const { git } = objects;
   const { head, trunk } = subject;
   const { history, earlierHeads, relatives } = await gather(objects, subject);
@@ -46,10 +46,10 @@ export async function inspect(objects: Objects, subject: Subject): Promise<Omit<
 
   const objection =
     (await abandonedWork(lineage, head)) ??
-    doubt(lineage, subject, isPlainRight) ??
+    unclearOwnership(lineage, subject, isPlainRight) ??
     (await revertedParent(lineage, head, right.tree)) ??
     conflict(right) ??
-    (await blindMerge(lineage, head)) ??
+    (await wrongPlainMerge(lineage, head)) ??
     (subject.isReplayed && lineage.landed.length > 0 ? await wrongReplay(lineage, head, right.tree) : undefined);
   const outdated = heads[0]?.hasFinalParents ? undefined : lineage.changedSince(head)[0]?.number;
   return {
@@ -64,14 +64,16 @@ export async function inspect(objects: Objects, subject: Subject): Promise<Omit<
   };
 }
 
-async function gather(objects: Objects, { head, trunk, ...subject }: Subject) {
+async function gather(objects: Objects, { head, trunk, ...subject }: PullToInspect) {
   const needed = [trunk, head, ...subject.relatives.flatMap((relative) => [relative.head, ...relative.landings])];
   const wanted = [...needed, ...subject.earlierHeads, ...subject.relatives.flatMap(headsOf)];
   const missing = await fetchCommits(objects, wanted);
   const lost = needed.find((commit) => missing.includes(commit));
   if (lost) throw new GitProblem(`The commit ${lost.slice(0, 7)} could not be fetched.`);
 
-  const history = await History.read(objects.git, [...new Set(wanted.filter((commit) => !missing.includes(commit)))]);
+  const history = await CommitGraph.read(objects.git, [
+    ...new Set(wanted.filter((commit) => !missing.includes(commit))),
+  ]);
   const earlierHeads = subject.earlierHeads.filter((commit) => !missing.includes(commit));
   const original = earlierHeads.at(-1) ?? head;
   const relatives = subject.relatives.map((relative) => ({
@@ -85,7 +87,11 @@ async function gather(objects: Objects, { head, trunk, ...subject }: Subject) {
 }
 
 /** A force push below it leaves open whether some of its commits are its own, or ones that the parent dropped. */
-function doubt(lineage: Lineage, { head, openedAt }: Subject, isPlainRight: boolean): Objection | undefined {
+function unclearOwnership(
+  lineage: Lineage,
+  { head, openedAt }: PullToInspect,
+  isPlainRight: boolean,
+): GateObjection | undefined {
   const { history, trunk } = lineage;
   const clears = `Rebase it onto the trunk, with only the commits that it should have. Or: ${MERGE_BY_HAND}`;
   const isPlainMerge = (commit: string) =>
@@ -105,7 +111,7 @@ function doubt(lineage: Lineage, { head, openedAt }: Subject, isPlainRight: bool
   return undefined;
 }
 
-function conflict({ isClean, conflicts }: Merged): Objection | undefined {
+function conflict({ isClean, conflicts }: Merged): GateObjection | undefined {
   if (isClean) return undefined;
   const clears = 'Run `yah restack` and resolve the conflict, or let `yah run` do it.';
   return {

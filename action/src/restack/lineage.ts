@@ -1,6 +1,6 @@
 // Which of a branch's commits belong to the pull requests below it, and what has become of those.
 import type { Relative } from '../rails/relatives.ts';
-import type { History } from './history.ts';
+import type { CommitGraph } from './commit-graph.ts';
 import { type Merged, merge, withLanded } from './merge.ts';
 import type { Git } from './objects.ts';
 
@@ -17,7 +17,7 @@ export class Lineage {
 
   constructor(
     readonly git: Git,
-    readonly history: History,
+    readonly history: CommitGraph,
     readonly trunk: string,
     relatives: Relative[],
   ) {
@@ -46,7 +46,7 @@ export class Lineage {
     return history.newest(replaced.filter((commit) => history.contains(ours, commit)));
   }
 
-  /** `theirs`, joined to the commits of `ours` that it replaces. */
+  /** A commit with the tree of `theirs`, whose parents also include the commits of `ours` that it replaced. */
   joined(ours: string, theirs: string): Promise<string> {
     return withLanded(this.git, theirs, this.replacedIn(ours, theirs));
   }
@@ -73,7 +73,9 @@ export class Lineage {
     return [...relative.landings, relative.after, ...newer].some((each) => history.contains(commit, each));
   }
 
-  /** A rebase lands several commits, which are known by their likeness to the originals. */
+  /**
+   * The trunk just before it landed. A rebase lands several commits, which are recognised by author time and subject.
+   */
   private trunkBefore({ head, baseSha }: Relative, after: string): string {
     const { history } = this;
     if (after === head) return baseSha;

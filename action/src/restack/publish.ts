@@ -8,7 +8,7 @@ import type { InspectedPull } from '../rails/snapshot.ts';
 import { commitTree } from './merge.ts';
 import { type Git, lineOf, type Objects, recordsOf } from './objects.ts';
 
-type Result = NonNullable<Content['result']>;
+type RestackResult = NonNullable<Content['result']>;
 
 const GIT_DATA = 'POST /repos/{owner}/{repo}/git';
 const createdSchema = z.object({ sha: z.string() });
@@ -19,7 +19,7 @@ export async function publishRestack(
   objects: Objects,
   repositoryId: string,
   pull: InspectedPull,
-  result: Result,
+  result: RestackResult,
 ): Promise<void> {
   const { head } = pull;
   const hasTrunk = pull.content?.hasTrunk === true;
@@ -44,7 +44,7 @@ export async function publishRestack(
 }
 
 /** Sends the files in which the result differs from the trunk. Only those that both sides changed are new to GitHub. */
-async function uploadTree(client: GitHub, git: Git, head: string, { tree, trunk }: Result): Promise<void> {
+async function uploadTree(client: GitHub, git: Git, head: string, { tree, trunk }: RestackResult): Promise<void> {
   const [entries, notInHead] = [await changesFrom(git, trunk, tree), await changesFrom(git, head, tree)];
   if (entries.length === 0 || notInHead.length === 0) return;
   for (const { path, type, sha } of entries) {

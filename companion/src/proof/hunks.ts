@@ -1,12 +1,12 @@
 // Which changes would no test miss? One hunk at a time is undone and the tests are run, for as long as the time box lasts.
-import type { Place, ProofFacts } from '../../../action/src/map/proof.ts';
+import type { CodePlace, ProofFacts } from '../../../action/src/map/proof.ts';
 import { readBlobs } from '../base/git/files.ts';
 import { type Subject, withoutOtherTests } from './case.ts';
 import { changesCode, type FileEdit } from './changes.ts';
 import { codeLines } from './code-lines.ts';
 import { failuresIn, type Overlay, secondsOf } from './trials.ts';
 
-interface UndoableHunk extends Place {
+interface UndoableHunk extends CodePlace {
   size: number;
   /** Its file with it undone. Undefined where that changes only comments. */
   undone(): Promise<Overlay | undefined>;
@@ -52,7 +52,7 @@ export async function unnoticedHunks(root: string, about: Subject, boxSeconds: n
   };
 
   let [total, tried] = [hunks.length, 0];
-  const unnoticed: Place[] = [];
+  const unnoticed: CodePlace[] = [];
   for (const hunk of hunks) {
     if (secondsLeft() <= (others.length > 0 ? 0 : suiteSeconds)) break;
     const undone = await hunk.undone();

@@ -1,6 +1,6 @@
 // A proof in words: for a terminal, the builder and the judge, and as the phase record carries it.
 import { plainLine } from '../../../action/src/map/escape.ts';
-import { type Place, type ProofFacts, placeName, proofLines } from '../../../action/src/map/proof.ts';
+import { type CodePlace, type ProofFacts, placeName, proofLines } from '../../../action/src/map/proof.ts';
 import { someOf } from '../base/text/wording.ts';
 import { type ProofSummary, proofSummarySchema } from '../stack/proof-summary.ts';
 import type { Proof } from './claim.ts';
@@ -42,7 +42,10 @@ export function renderProof(proof: Proof): string {
 }
 
 export function factLines(facts: ProofFacts): string[] {
-  const style = { code: (text: string) => `\`${plainLine(text)}\``, place: (at: Place) => plainLine(placeName(at)) };
+  const style = {
+    code: (text: string) => `\`${plainLine(text)}\``,
+    place: (at: CodePlace) => plainLine(placeName(at)),
+  };
   return proofLines(facts, style).map(([name, text]) => `${name}: ${text}`);
 }
 

@@ -1,6 +1,5 @@
 // Finds, before the first paid session, what would waste it.
-import { readAccess, readViewer } from '../../../action/src/github/access.ts';
-import { canReadChecks } from '../../../action/src/github/token-reach.ts';
+import { canReadChecks, readAccess, readViewer } from '../../../action/src/github/access.ts';
 import { messageOf, Refusal } from '../base/errors.ts';
 import { writeCache } from '../base/files/cache.ts';
 import { readIfPresent } from '../base/files/read.ts';

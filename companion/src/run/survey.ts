@@ -2,7 +2,7 @@
 import { isActionInstalled } from '../../../action/src/github/workflows.ts';
 import { JUDGE_WORKFLOW_FILE, RAILS_JOB } from '../../../action/src/rails/names.ts';
 import type { Policy } from '../../../action/src/rails/policy.ts';
-import { type Request, requestsOf } from '../../../action/src/rails/requests.ts';
+import { type ReviewRequest, requestsOf } from '../../../action/src/rails/requests.ts';
 import { Refusal } from '../base/errors.ts';
 import { gitLine } from '../base/git/git.ts';
 import { readBranchRecords, recordsOfPlan, successionOf } from '../plan/branch-records.ts';
@@ -140,7 +140,7 @@ async function expectsChecks({ checkout }: Project, views: PhaseView[]): Promise
   return (await gitLine(checkout.root, ['ls-files', '--', ...CI_FILES, ':!.github/workflows/yah*'])) !== '';
 }
 
-function openRequests(view: PhaseView, { reviewers }: Policy, { answered = [] }: Memory): Request[] {
+function openRequests(view: PhaseView, { reviewers }: Policy, { answered = [] }: Memory): ReviewRequest[] {
   if (view.pull?.state !== 'open') return [];
   // A bot reviews the replacement afresh.
   const open = discussionsOf(view).flatMap(

@@ -4,7 +4,7 @@ import * as z from 'zod';
 import type { TrackedPull } from '../../../action/src/github/pulls.ts';
 import { recordsOfWriters } from '../../../action/src/github/recorded-pulls.ts';
 import { clip } from '../../../action/src/map/escape.ts';
-import { type Answer, answerSchema, readRecord } from '../../../action/src/map/record.ts';
+import { answerSchema, type RecordedAnswer, readRecord } from '../../../action/src/map/record.ts';
 import { writeCache } from '../base/files/cache.ts';
 import { readJsonIfSound } from '../base/files/read.ts';
 import { type Checkout, repoData } from '../base/git/checkout.ts';
@@ -52,14 +52,14 @@ export async function gatherAnswers(
   { checkout, github }: Project,
   plan: string | undefined,
   pulls: (TrackedPull | undefined)[],
-): Promise<Answer[]> {
+): Promise<RecordedAnswer[]> {
   if (plan === undefined) return [];
   const known = () =>
     readEntries(checkout)
       .flatMap(({ plan: title, answer, ...entry }) => (title === plan && answer ? { ...entry, answer } : []))
       .sort((a, b) => a.at - b.at);
   const before = known();
-  const isNew = ({ phase, at }: Answer) => !before.some((each) => each.phase === phase && each.at === at);
+  const isNew = ({ phase, at }: RecordedAnswer) => !before.some((each) => each.phase === phase && each.at === at);
   // Who wrote a record costs a request, so it is asked only of one that adds something.
   const adding = pulls.flatMap((pull) => {
     const { record } = readRecord(pull?.body ?? '');
@@ -72,8 +72,8 @@ export async function gatherAnswers(
 }
 
 /** The newest that fit, since they overrule the rest. Masked first, since half a secret is not recognised. */
-export function newestAnswers(answers: Answer[], mask: (text: string) => string): Answer[] {
-  const kept: Answer[] = [];
+export function newestAnswers(answers: RecordedAnswer[], mask: (text: string) => string): RecordedAnswer[] {
+  const kept: RecordedAnswer[] = [];
   let room = ALL_CHARACTERS;
   for (const { question, answer, ...rest } of answers.toReversed()) {
     const short = {
@@ -88,9 +88,9 @@ export function newestAnswers(answers: Answer[], mask: (text: string) => string)
   return kept;
 }
 
-const asText = ({ phase, question, answer }: Answer) => `${phase} asked: ${question}\nAnswer: ${answer}\n`;
+const asText = ({ phase, question, answer }: RecordedAnswer) => `${phase} asked: ${question}\nAnswer: ${answer}\n`;
 
-export function describeAnswers(checkout: Checkout, answers: Answer[], mask: (text: string) => string): string {
+export function describeAnswers(checkout: Checkout, answers: RecordedAnswer[], mask: (text: string) => string): string {
   const kept = newestAnswers(answers, mask);
   const older = answers.length - kept.length;
   const isCut = older > 0 || answers.some(({ answer }) => answer.length > ANSWER_CHARACTERS);

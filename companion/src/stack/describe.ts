@@ -1,8 +1,8 @@
 // The title and body of a phase's pull request.
 import { clip, plainLine } from '../../../action/src/map/escape.ts';
 import {
-  type Answer,
   type PhaseRecord,
+  type RecordedAnswer,
   type RecordPhase,
   readRecord,
   withRecord,
@@ -19,7 +19,7 @@ export interface Description extends Prose {
   planFile?: PlanFile;
   views: PhaseView[];
   view: PhaseView;
-  answers?: Answer[];
+  answers?: RecordedAnswer[];
   /** The plan file's path, if it is in the repository. */
   file?: string;
   /** For a pull request that is about to be opened. */

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
+import { readComments } from '../../../action/src/github/comments.ts';
 import { GitHubError } from '../../../action/src/github/errors.ts';
-import { readComments } from '../../../action/src/github/feedback.ts';
 import { pullOfBranch, readPulls } from '../../../action/src/github/pulls.ts';
 import { isActionInstalled, readJobLog } from '../../../action/src/github/workflows.ts';
 import { addComment, editPull, markReady, openPull, postStatus } from '../../../action/src/github/writes.ts';

@@ -9,8 +9,8 @@ const mapOf = (number: number, pulls, drawn = '') =>
   mapOfPull({ ...pulls.find((other) => other.number === number), drawn }, pulls, ['main', 'develop']);
 const draw = (number: number, pulls, drawn = '') => bodyWithMap(drawn, mapOf(number, pulls, drawn));
 const outline = (number: number, pulls, drawn = '') =>
-  stackRows(mapOf(number, pulls, drawn).nodes).map(({ node, rail }) =>
-    [rail + (node.label ?? node.branch), node.pr, node.status, node.here && 'here'].filter(Boolean).join(' '),
+  stackRows(mapOf(number, pulls, drawn).nodes).map(({ node, indent }) =>
+    [indent + (node.label ?? node.branch), node.pr, node.status, node.here && 'here'].filter(Boolean).join(' '),
   );
 
 const chain = [pull(1, 'a', 'main'), pull(2, 'b', 'a'), pull(3, 'c', 'b', { draft: true })];

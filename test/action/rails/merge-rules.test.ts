@@ -125,8 +125,8 @@ test('mergeability, which changes with each move of the trunk, is not shown on a
   expect(gatesOf(snapshot.pulls.get(5), snapshot).at(-1).name).toBe('reading');
 });
 
-const aftermath = { openOnBranch: [], closedOnBranch: [], dispatched: [] };
-const spent = (changes = {}) => ({ others: [merged({ aftermath, ...changes })] });
+const afterMerge = { openOnBranch: [], closedOnBranch: [], dispatched: [] };
+const spent = (changes = {}) => ({ others: [merged({ afterMerge, ...changes })] });
 const draft = { draft: true };
 const closed = (kind) => ({ ...onCart, state: 'closed', closedAt: 50, events: [{ kind, at: 50 }] });
 const deploys = (by, more) => ({
@@ -140,7 +140,7 @@ test.each([
   ['a finished phase', {}, {}, ['merge']],
   ['a spent branch', draft, spent(), ['delete']],
   ['a spent branch that is long-lived', draft, spent({ head: { name: 'dev', sha: 'dev', tip: 'dev' } }), []],
-  ['a spent branch that an open pull request uses', draft, spent({ aftermath: { ...aftermath, openOnBranch: [9] } }), []],
+  ['a spent branch that an open pull request uses', draft, spent({ afterMerge: { ...afterMerge, openOnBranch: [9] } }), []],
   ['a merged branch that has moved', draft, spent({ head: { name: 'cart', sha: 'cart', tip: 'later' } }), []],
   ['a merged branch that nobody offered', draft, spent({ record: undefined }), []],
   ['a closed phase that is green', { state: 'closed' }, {}, []],

@@ -33,7 +33,10 @@ function answersFrom(git) {
     const left = new Set(commits);
     const isReady = (oid) => left.has(oid) && !parentsIn([...left]).has(oid);
     const time = (oid) => Date.parse(commit(oid).committer.date);
-    const stack = tips.filter(isReady).sort((a, b) => time(b) - time(a)).reverse();
+    const stack = tips
+      .filter(isReady)
+      .sort((a, b) => time(b) - time(a))
+      .reverse();
     const ordered = [];
     while (stack.length > 0) {
       ordered.push(stack.pop());

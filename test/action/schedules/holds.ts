@@ -53,7 +53,8 @@ export function createHolds(github, team, repository, { carrierOf, ancestorsOf, 
     ],
     [
       /^It carries commits of #(\d+), which merged only into `(.*)`/,
-      (item, number, base) => base !== 'main' && live(numbered(number)).base === base && carries(item, numbered(number)),
+      (item, number, base) =>
+        base !== 'main' && live(numbered(number)).base === base && carries(item, numbered(number)),
     ],
     [/^It conflicts with the trunk in (.*)/, (item, paths) => quotedIn(paths).some((path) => conflictsIn(item, path))],
     [

@@ -20,7 +20,12 @@ const IN_ONE_REPOSITORY = 1000;
 const newTally = () => ({ schedules: 0, requests: 0, merges: 0, restacks: 0, holds: 0, faults: 0, crashes: 0 });
 
 function newRepository(sandbox, name, checkEvery) {
-  const git = createBareRepository(join(sandbox.root, name), 'main', { ...sandbox.env, ...SCRATCH_ENV }, { inMemory: true });
+  const git = createBareRepository(
+    join(sandbox.root, name),
+    'main',
+    { ...sandbox.env, ...SCRATCH_ENV },
+    { inMemory: true },
+  );
   return { sandbox, git, objects: objectsIn(git, { checkEvery }) };
 }
 

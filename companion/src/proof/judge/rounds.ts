@@ -1,7 +1,7 @@
 // What the judge has found on a branch so far, and what the builder has said against it.
 import * as z from 'zod';
 import type { GitHub } from '../../../../action/src/github/client.ts';
-import { type MarkedComment, readComments } from '../../../../action/src/github/feedback.ts';
+import { type MarkedComment, readComments } from '../../../../action/src/github/comments.ts';
 import type { Checkout } from '../../base/git/checkout.ts';
 import { gitLine } from '../../base/git/git.ts';
 import type { CommitRange } from '../changes.ts';

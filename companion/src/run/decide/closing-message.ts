@@ -2,7 +2,7 @@
 // pull request. All of that is a claim, which the driver goes on to check. Pure.
 import * as z from 'zod';
 import { clip } from '../../../../action/src/map/escape.ts';
-import { OUTCOMES, type Outcome, type Request } from '../../../../action/src/rails/requests.ts';
+import { OUTCOMES, type ReplyOutcome, type ReviewRequest } from '../../../../action/src/rails/requests.ts';
 
 export type SliceResult = { summary: string } & (
   | { kind: 'progress' | 'phase-done' }
@@ -44,7 +44,7 @@ export const answerSchema = z.object({
 export type ReviewAnswer = z.infer<typeof answerSchema>;
 
 /** The requests that one slice is given, each under the name that its answer must use. */
-export function numbered(requests: Request[]): [string, Request][] {
+export function numbered(requests: ReviewRequest[]): [string, ReviewRequest][] {
   return requests.slice(0, REQUESTS_OF_A_SLICE).map((request, index) => [`R${index + 1}`, request]);
 }
 
@@ -57,7 +57,7 @@ function labelledParts(message: string) {
   const labels = [...message.matchAll(LABEL)];
   return labels.map(({ 0: label, 1: name, 2: outcome, index }, place) => ({
     name: name?.toUpperCase() ?? 'description',
-    outcome: outcome?.toLowerCase() as Outcome | undefined,
+    outcome: outcome?.toLowerCase() as ReplyOutcome | undefined,
     text: message.slice(index + label.length, labels[place + 1]?.index).trim(),
   }));
 }
@@ -77,7 +77,7 @@ export interface SliceWork {
 /** A request that the message passes over gets no answer, and so stays open for the next slice. */
 export function answersIn(
   message: string,
-  requests: Request[],
+  requests: ReviewRequest[],
   { round, commit, changed, isDone }: SliceWork,
 ): ReviewAnswer[] {
   const parts = labelledParts(message);

@@ -1,8 +1,8 @@
 // The one thing to do next for a phase. Pure, so a dry run prints what a real run would do.
 
 import type { TrackedPull } from '../../../../action/src/github/pulls.ts';
-import { type Check, type ChecksVerdict, checksVerdict } from '../../../../action/src/rails/checks.ts';
-import type { Request } from '../../../../action/src/rails/requests.ts';
+import { type ChecksVerdict, checksVerdict, type PullCheck } from '../../../../action/src/rails/checks.ts';
+import type { ReviewRequest } from '../../../../action/src/rails/requests.ts';
 import { parseJudgeDescription } from '../../../../action/src/rails/statuses.ts';
 import { EXIT } from '../../base/errors.ts';
 import { someOf } from '../../base/text/wording.ts';
@@ -46,7 +46,7 @@ export interface Situation {
   terms: number;
   needsJudge: boolean;
   /** What reviewers have asked, and yah has not answered on the pull request. */
-  requests: Request[];
+  requests: ReviewRequest[];
   now: number;
 }
 
@@ -211,9 +211,9 @@ export function ownChecks(pull: TrackedPull, { view, memory: { triage }, rules }
 }
 
 /** A job that runs again gets a new id. */
-export const failureId = ({ head }: PhaseView, { name, jobId }: Check) => `${head} ${name} ${jobId}`;
+export const failureId = ({ head }: PhaseView, { name, jobId }: PullCheck) => `${head} ${name} ${jobId}`;
 
-function fixingChecks(situation: Situation, failed: Check[]): Step {
+function fixingChecks(situation: Situation, failed: PullCheck[]): Step {
   const { view, memory, rules } = situation;
   const { triage } = memory;
   if (!triage || !failed.every((check) => triage.seen.includes(failureId(view, check)))) return { do: 'triage' };

@@ -1,7 +1,7 @@
 // A slice's question goes on the pull request, where a writer's reply lets the next run go on.
 
 import type { GitHub } from '../../../../action/src/github/client.ts';
-import { readComments } from '../../../../action/src/github/feedback.ts';
+import { readComments } from '../../../../action/src/github/comments.ts';
 import { addComment } from '../../../../action/src/github/writes.ts';
 import { blockText, clip } from '../../../../action/src/map/escape.ts';
 import type { Remark } from '../../../../action/src/rails/pull-request.ts';

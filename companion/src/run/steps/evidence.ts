@@ -3,7 +3,7 @@
 import type { GitHub } from '../../../../action/src/github/client.ts';
 import { readJobLog } from '../../../../action/src/github/workflows.ts';
 import { clip } from '../../../../action/src/map/escape.ts';
-import type { Check } from '../../../../action/src/rails/checks.ts';
+import type { PullCheck } from '../../../../action/src/rails/checks.ts';
 import { asData } from '../../agents/agent.ts';
 import type { Checkout } from '../../base/git/checkout.ts';
 import { postedFindings } from '../../proof/judge/rounds.ts';
@@ -21,7 +21,7 @@ import { failingStep } from './triage.ts';
 const MOST_LOGS = 3;
 const PIECE_CHARACTERS = 9_000;
 
-export function failedChecks(context: StepContext): Check[] {
+export function failedChecks(context: StepContext): PullCheck[] {
   const checks = context.view.pull && ownChecks(context.view.pull, context);
   return checks?.kind === 'failed' ? checks.failed.filter(({ outcome }) => outcome === 'failed') : [];
 }
@@ -66,7 +66,7 @@ export async function evidenceFor(context: StepContext, kind: SliceKind, checkou
 
 async function failingPart(
   github: GitHub,
-  { name, url, jobId }: Check,
+  { name, url, jobId }: PullCheck,
   mask: (text: string) => string,
 ): Promise<string> {
   const log = jobId === undefined ? undefined : await readJobLog(github, jobId);

@@ -10,7 +10,7 @@ import {
   isFromReviewer,
   isFromWriter,
   printReply,
-  type Request,
+  type ReviewRequest,
   remarksIn,
   repliesIn,
 } from '../../../../action/src/rails/requests.ts';
@@ -57,7 +57,7 @@ export async function answersOf({ run, view, requests }: StepContext, result: Sl
   return answersIn(run.secrets.mask(result.summary), requests, work);
 }
 
-async function describe(context: StepContext, name: string, { remarks, thread }: Request): Promise<string> {
+async function describe(context: StepContext, name: string, { remarks, thread }: ReviewRequest): Promise<string> {
   const { run, view, survey } = context;
   const { mask } = run.secrets;
   const pull = discussionsOf(view).find(({ threads }) => threads.some(({ id }) => id === thread?.id));

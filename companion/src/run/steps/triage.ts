@@ -1,5 +1,5 @@
 // Before a slice is paid for, finds out whether a failed check is the phase's fault.
-import { type CheckResult, readRecentResults, rerunOnce } from '../../../../action/src/github/failed-checks.ts';
+import { type PastCheckResult, readRecentResults, rerunOnce } from '../../../../action/src/github/failed-checks.ts';
 import { readJobLog } from '../../../../action/src/github/workflows.ts';
 import { checksVerdict } from '../../../../action/src/rails/checks.ts';
 import { someOf } from '../../base/text/wording.ts';
@@ -60,7 +60,7 @@ export async function* triageChecks(context: StepContext): Events {
 const lowestOf = (view: PhaseView): PhaseView => (view.parent ? lowestOf(view.parent) : view);
 
 /** It failed on the trunk as the phase has it or later, and passes on a commit that the phase lacks. */
-async function wasMendedSince({ run, view }: StepContext, [newest, ...older]: CheckResult[]): Promise<boolean> {
+async function wasMendedSince({ run, view }: StepContext, [newest, ...older]: PastCheckResult[]): Promise<boolean> {
   const { head, mergeBase } = view;
   const { contains } = run.project.history;
   if (!head || !newest || (await contains(head, newest.commit))) return false;

@@ -1,5 +1,5 @@
 // A task that is an issue. Only what people with write access wrote reaches the model, unless the user has read the rest and agreed.
-import { type IssueThread, readIssueThread } from '../../../../action/src/github/issue-thread.ts';
+import { type IssueThread, readIssueThread } from '../../../../action/src/github/issue.ts';
 import { clip } from '../../../../action/src/map/escape.ts';
 import { nameOf } from '../../../../action/src/rails/trust.ts';
 import { asData } from '../../agents/agent.ts';

@@ -78,7 +78,8 @@ function parseOnce(query: string) {
 function partsOf(query: string, operation): string[] {
   // No rule cares which commit is named, as long as the same ones are the same.
   const withoutIds = (text) => text.replace(/[0-9a-f]{40}/g, (sha) => `sha${text.indexOf(sha)}`);
-  const repository = operation?.loc && operation.selectionSet.selections.find(({ name }) => name?.value === 'repository');
+  const repository =
+    operation?.loc && operation.selectionSet.selections.find(({ name }) => name?.value === 'repository');
   const fields = repository?.selectionSet?.selections ?? [];
   const names = new Set(fields.flatMap(({ kind, alias, name }) => (kind === 'Field' ? (alias ?? name).value : [])));
   if (names.size === 0 || names.size < fields.length) return [withoutIds(query)];

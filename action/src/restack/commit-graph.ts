@@ -2,7 +2,7 @@
 import { earlierHeadsIn } from '../rails/restack-message.ts';
 import { type Git, linesOf, recordsOf } from './objects.ts';
 
-interface Commit {
+interface GraphCommit {
   tree: string;
   parents: string[];
   /** The author's time and the subject, which a rebase keeps. */
@@ -10,20 +10,20 @@ interface Commit {
   restackedFrom: string[];
 }
 
-export class History {
+export class CommitGraph {
   private readonly ancestries = new Map<string, Set<string>>();
 
   /** Newest first. What all the tips have in common is left out. */
-  private constructor(readonly commits: ReadonlyMap<string, Commit>) {}
+  private constructor(readonly commits: ReadonlyMap<string, GraphCommit>) {}
 
-  static async read(git: Git, tips: string[]): Promise<History> {
+  static async read(git: Git, tips: string[]): Promise<CommitGraph> {
     const common = await linesOf(git, ['merge-base', '--octopus', '--all', ...tips]);
     const log = ['log', '-z', '--topo-order', '--no-show-signature', '--format=%H%n%T%n%P%n%at %B'];
     const entries = (await recordsOf(git, [...log, ...tips, '--not', ...common, '--'])).map((record) => {
       const [id = '', tree = '', parents = '', stamp = ''] = record.split('\n');
       return [id, { tree, parents: parents.split(' ').filter(Boolean), stamp, restackedFrom: earlierHeadsIn(record) }];
     });
-    return new History(new Map(entries as [string, Commit][]));
+    return new CommitGraph(new Map(entries as [string, GraphCommit][]));
   }
 
   /** The commit and its ancestors. */

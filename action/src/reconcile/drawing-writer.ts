@@ -4,21 +4,21 @@ import { GitHubError } from '../github/errors.ts';
 import { statusCommentsOf } from '../rails/memo.ts';
 import type { Comment } from '../rails/pull-request.ts';
 import type { InspectedPull } from '../rails/snapshot.ts';
-import { type Attempts, MOST_IN_ONE_WRITE, outcomesOf, type Task } from './attempts.ts';
+import { type Attempts, MOST_IN_ONE_WRITE, outcomesOf, type PullTask } from './attempts.ts';
 import { drawingOf } from './drawing.ts';
-import type { Reader } from './reader.ts';
+import type { SnapshotReader } from './reader.ts';
 
-const drawTask = (pull: InspectedPull): Task => ({ kind: 'draw', pull });
+const drawTask = (pull: InspectedPull): PullTask => ({ kind: 'draw', pull });
 
 /** Writes the maps and status comments that differ from what they should be. */
-export class Painter {
+export class DrawingWriter {
   /** The pull requests that were written to or, in a dry run, would be. */
-  readonly painted = new Set<number>();
+  readonly written = new Set<number>();
   private readonly upToDate = new Set<number>();
 
   constructor(
     private readonly client: GitHub,
-    private readonly reader: Reader,
+    private readonly reader: SnapshotReader,
     private readonly attempts: Attempts,
     private readonly dryRun: boolean,
   ) {}
@@ -28,8 +28,8 @@ export class Painter {
     this.upToDate.clear();
   }
 
-  /** Does one request's worth. False when there is nothing left that it can do. */
-  async paintSome(): Promise<boolean> {
+  /** Writes as many as fit in one request. False when none is left that may be tried. */
+  async writeSome(): Promise<boolean> {
     const drawings: Drawing[] = [];
     for (const drawing of this.due()) {
       if (this.attempts.mayTry(drawTask(drawing.pull))) drawings.push(drawing);
@@ -37,7 +37,7 @@ export class Painter {
     }
     if (drawings.length === 0) return false;
 
-    // The last writer of a body wins, so it is read just before.
+    // Writing a body replaces all of it, so it is read just before, or an author's edit could be lost.
     const edits = drawings.filter(({ body, comment }) => body !== undefined || comment);
     if (this.dryRun) for (const { pull } of drawings) this.note(pull);
     else if (edits.every(({ pull }) => this.reader.isFresh(pull))) await this.write(drawings);
@@ -45,7 +45,7 @@ export class Painter {
     return true;
   }
 
-  left(): Task[] {
+  left(): PullTask[] {
     return [...this.due()].map(({ pull }) => drawTask(pull));
   }
 
@@ -80,7 +80,7 @@ export class Painter {
 
   private note({ number }: InspectedPull): void {
     this.upToDate.add(number);
-    this.painted.add(number);
+    this.written.add(number);
   }
 }
 

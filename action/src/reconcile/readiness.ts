@@ -2,20 +2,20 @@ import type { GitHubError } from '../github/errors.ts';
 import { type Gate, refuse, wait } from '../rails/gate.ts';
 import type { Memo } from '../rails/memo.ts';
 import { gatesOf, objectionsIn } from '../rails/merge-rules.ts';
-import { deniedMerge, standingRefusal } from '../rails/mergeability.ts';
+import { deniedMerge, rememberedRefusal } from '../rails/mergeability.ts';
 import type { InspectedPull, Snapshot } from '../rails/snapshot.ts';
 import { type Attempts, isDenial, mergeTask } from './attempts.ts';
 
-export interface Standing {
+export interface Readiness {
   gates: Gate[];
   refused?: Memo['refused'];
 }
 
 /** An open pull request's gates, together with what GitHub said if this run asked it to merge. */
-export function standingOf(pull: InspectedPull, snapshot: Snapshot, attempts: Attempts): Standing {
+export function readinessOf(pull: InspectedPull, snapshot: Snapshot, attempts: Attempts): Readiness {
   const gates = gatesOf(pull, snapshot);
   const failure = attempts.failureOf(mergeTask(pull));
-  if (!failure || objectionsIn(gates).length > 0) return { gates, refused: standingRefusal(pull, snapshot) };
+  if (!failure || objectionsIn(gates).length > 0) return { gates, refused: rememberedRefusal(pull, snapshot) };
   if (!isDenial(failure)) return { gates: gates.with(-1, { name: 'mergeable', ...failedMerge(failure) }) };
 
   // This is what the next run will work out from the memo, so it will have nothing to write.

@@ -2,7 +2,7 @@
 import * as z from 'zod';
 import { BUILD_WORKFLOW_FILE, JUDGE_WORKFLOW_FILE, workflowPath } from '../rails/names.ts';
 import type { PullOutline } from '../rails/pull-request.ts';
-import type { Repository } from '../rails/rules.ts';
+import type { RepositoryFacts } from '../rails/rules.ts';
 import { POLICY_FILE } from './access.ts';
 import { type GitHub, literal, parseReply } from './client.ts';
 import { isFailure, isRefusedField } from './errors.ts';
@@ -31,7 +31,7 @@ export const repositorySchema = z
       buildWorkflow: maybe(z.object({})),
     }),
   })
-  .transform(({ viewer, repository: raw }): Repository => {
+  .transform(({ viewer, repository: raw }): RepositoryFacts => {
     const allowed = { merge: raw.mergeCommitAllowed, squash: raw.squashMergeAllowed, rebase: raw.rebaseMergeAllowed };
     return {
       id: raw.id,
@@ -49,7 +49,7 @@ const pageSchema = z.object({
   repository: z.object({ pullRequests: open.schema, ended: nodesOf(outlineSchema) }),
 });
 
-export async function readSurvey(client: GitHub): Promise<{ repository: Repository; outlines: PullOutline[] }> {
+export async function readOverview(client: GitHub): Promise<{ repository: RepositoryFacts; outlines: PullOutline[] }> {
   try {
     return await readPages(client, 100);
   } catch (error) {

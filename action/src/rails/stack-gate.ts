@@ -1,13 +1,13 @@
 // The gate that keeps a stack in order: into a trunk only, and with nothing but the pull request's own changes.
 import { type Content, earlierHeadsOf } from './content.ts';
-import { type Answer, listOf, type Objection, pass, readAgain, refuse, restack, wait } from './gate.ts';
+import { type GateAnswer, type GateObjection, listOf, pass, readAgain, refuse, restack, wait } from './gate.ts';
 import { memoOf } from './memo.ts';
 import { openParentOf, relativesOf } from './relatives.ts';
 import type { InspectedPull, Snapshot } from './snapshot.ts';
 import { formerBasesOf, parentOf, wasSetBack } from './stack.ts';
 import { statusOf } from './statuses.ts';
 
-export function stackGate(pull: InspectedPull, snapshot: Snapshot): Answer {
+export function stackGate(pull: InspectedPull, snapshot: Snapshot): GateAnswer {
   const [below] = pull.nativeStack?.openBelow.slice(-1) ?? [];
   // Merging a member of GitHub's own stacks would land all below it, with no gate read and no head pinned.
   if (below) return waitFor(below);
@@ -29,7 +29,7 @@ export function stackGate(pull: InspectedPull, snapshot: Snapshot): Answer {
   return pass('Its merge adds its own changes, and nothing else.');
 }
 
-export function waitFor(number: number): Objection {
+export function waitFor(number: number): GateObjection {
   return wait(`It is stacked on #${number}, which lands first.`, `Merging #${number}.`);
 }
 
@@ -37,23 +37,25 @@ function isUnsearched(branch: string, { searched, outlines }: Snapshot): boolean
   return !searched.has(branch) && ![...outlines.values()].some(({ head, fork }) => head.name === branch && !fork);
 }
 
-/** Whether it stands on other pull requests, or on the results of an earlier head. */
+/**
+ * Whether its content has to be checked: it was built on other pull requests, or relies on an earlier head's results.
+ */
 export function needsContent(pull: InspectedPull, snapshot: Snapshot): boolean {
   return !pull.fork && (earlierHeadsOf(pull, snapshot).length > 0 || relativesOf(pull, snapshot).length > 0);
 }
 
-/** All that its content depends on. */
+/** A key made of everything that the content of its merge depends on. */
 export function contentKeyOf(pull: InspectedPull, snapshot: Snapshot): string {
   const below = relativesOf(pull, snapshot).map(({ number, state, head }) => `${number}:${state}:${head.slice(0, 7)}`);
   return [pull.head.sha, pull.base.tip ?? pull.base.sha, ...below].join(' ');
 }
 
-/** What this run has found out. Nothing is merged or pushed on anything else. */
+/** The content as this run found it. A merge or a push relies only on this, never on the memo. */
 export function freshContentOf(pull: InspectedPull, snapshot: Snapshot): Content | undefined {
   return pull.content?.key === contentKeyOf(pull, snapshot) ? pull.content : undefined;
 }
 
-/** Or else what an earlier run found, which spares a fetch while the pull request waits for something else. */
+/** The content as this run found it, or else from the memo, which saves a fetch while another gate holds the merge. */
 export function contentOf(pull: InspectedPull, snapshot: Snapshot): Content | undefined {
   const noted = snapshot.rules.retryRefused ? undefined : memoOf(pull, snapshot.access).content;
   const candidates = [pull.content, noted].filter((content) => content !== undefined);
@@ -61,8 +63,10 @@ export function contentOf(pull: InspectedPull, snapshot: Snapshot): Content | un
   return candidates.find((content) => content.key === key);
 }
 
-/** The earlier heads whose results stand for this one's. Until git has spoken, the stack gate holds the merge. */
-export function standInsFor(pull: InspectedPull, snapshot: Snapshot) {
+/**
+ * The results of earlier heads that count for this one. Until git has confirmed them, the stack gate holds the merge.
+ */
+export function earlierResultsFor(pull: InspectedPull, snapshot: Snapshot) {
   const content = pull.earlier.length > 0 ? contentOf(pull, snapshot) : undefined;
   return pull.earlier.flatMap((earlier) => {
     const found = content?.heads.find(({ sha }) => sha === earlier.sha);
@@ -71,15 +75,15 @@ export function standInsFor(pull: InspectedPull, snapshot: Snapshot) {
 }
 
 /** The newest status of a context on the head or, failing that, on a head from before a restack. */
-export function standingStatus(pull: InspectedPull, snapshot: Snapshot, context: string) {
-  for (const { sha, statuses } of [{ ...pull, sha: pull.head.sha }, ...standInsFor(pull, snapshot)]) {
+export function effectiveStatus(pull: InspectedPull, snapshot: Snapshot, context: string) {
+  for (const { sha, statuses } of [{ ...pull, sha: pull.head.sha }, ...earlierResultsFor(pull, snapshot)]) {
     const status = statusOf({ statuses }, context);
     if (status) return { status, sha };
   }
   return undefined;
 }
 
-function offTrunk(pull: InspectedPull, snapshot: Snapshot): Objection {
+function offTrunk(pull: InspectedPull, snapshot: Snapshot): GateObjection {
   const parent = parentOf(pull, snapshot);
   if (parent?.state === 'open') return waitFor(parent.number);
   if (parent?.state === 'merged' && !wasSetBack(pull, parent)) {
