@@ -175,7 +175,7 @@ describe('looking again', () => {
   test.each([
     ['CodeQL ends', (github) => codeQl(github, 'pending'), (github) => codeQl(github, 'success')],
     ['the last thread is resolved', thread, (github) => github.resolveThreads(1)],
-  ])('a run with waitSeconds merges when %s', async (_, arrange, clear) => {
+  ])('a run that may wait merges when %s', async (_, arrange, clear) => {
     const { github, phase, run } = await scene({ files });
     phase('cart');
     arrange(github);

@@ -30,6 +30,18 @@ export function createHolds(github, team, repository, { carrierOf, ancestorsOf, 
   /** The Action pushes to no member of GitHub's own stacks. */
   const isNative = (item) => Boolean(live(item).stack);
 
+  /** The commit that CI last ran on lacks what a pull request below it, even one that it was moved off, finally landed. */
+  function wasTestedTooEarly(item) {
+    const tested = newestWith(item, ({ jobs }) => 'test' in jobs);
+    const hasFinalForm = ({ lastChange, number }) =>
+      [lastChange, github.pull(number).headOid, github.pull(number).mergeCommit].some((commit) =>
+        github.contains(tested, commit),
+      );
+    return ancestorsOf(item).some((below) => live(carrierOf(below)).state === 'MERGED' && !hasFinalForm(below));
+  }
+  const awaitsNewChecks = (item) =>
+    team.restacks.has(team.headOf(item)) && lacksJob(item, 'test') && wasTestedTooEarly(item);
+
   /** The trunk and the pull request have each replaced the same content by another. */
   const conflictsIn = (item, path) =>
     item.writtenOver.has(path) &&
@@ -95,8 +107,10 @@ export function createHolds(github, team, repository, { carrierOf, ancestorsOf, 
     ],
     [
       /^`(\w+)` (?:has not reported|tests what goes into `main`, and has not run on this commit)/,
-      (item, name) => checks.includes(name) && lacksJob(item, name),
+      (item, name) => (checks.includes(name) && lacksJob(item, name)) || awaitsNewChecks(item),
     ],
+    [/^No check has passed on this commit/, awaitsNewChecks],
+    [/^It lacks the last changes of/, (item) => isNative(item) && wasTestedTooEarly(item)],
     [
       /^The judge (?:blocked|was asked about) `(\w+)`, and has not seen this commit/,
       (item, judged) =>

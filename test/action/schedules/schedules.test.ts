@@ -30,7 +30,7 @@ function newRepository(sandbox, name, checkEvery) {
 }
 
 test.skipIf(only)(`no promise is broken in ${numRuns} random schedules`, { timeout: numRuns * 10_000 }, async () => {
-  const [sandbox, tally, failures] = [sandboxForTest(), newTally(), []];
+  const [sandbox, tally, failures, usedBefore] = [sandboxForTest(), newTally(), [], process.cpuUsage()];
   const waiting = fc.sample(schedules, { seed, numRuns, unbiased: true }).entries();
   let repository;
   async function playInLane() {
@@ -46,7 +46,9 @@ test.skipIf(only)(`no promise is broken in ${numRuns} random schedules`, { timeo
   }
   await Promise.all(Array.from({ length: LANES }, playInLane));
 
-  process.stderr.write(`Seed ${seed}: ${JSON.stringify({ ...tally, failed: failures.length })}\n`);
+  const { user, system } = process.cpuUsage(usedBefore);
+  const totals = { ...tally, failed: failures.length, processorSeconds: Math.round((user + system) / 1e6) };
+  process.stderr.write(`Seed ${seed}: ${JSON.stringify(totals)}\n`);
   expect(failures).toEqual([]);
   // Schedules in which nothing happens would keep every promise too.
   expect(tally.merges).toBeGreaterThan(numRuns);

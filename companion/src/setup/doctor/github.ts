@@ -1,10 +1,9 @@
 // What only GitHub can tell: what the token may do, the repository's settings, and whether a stack lands under them.
 
-import { canWrite, readViewer } from '../../../../action/src/github/access.ts';
+import { canReadChecks, canWrite, readViewer } from '../../../../action/src/github/access.ts';
 import type { GitHub } from '../../../../action/src/github/client.ts';
 import { isFailure } from '../../../../action/src/github/errors.ts';
 import { readSecretNames } from '../../../../action/src/github/secrets.ts';
-import { canReadChecks } from '../../../../action/src/github/access.ts';
 import { isActionInstalled } from '../../../../action/src/github/workflows.ts';
 import { POLICY_PATH, WORKFLOW_PATH } from '../../../../action/src/rails/names.ts';
 import { messageOf, Refusal } from '../../base/errors.ts';

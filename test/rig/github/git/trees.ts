@@ -86,7 +86,11 @@ export function changedFiles(git, base: string | undefined, head: string) {
     );
     if (!['added', 'removed'].every((kind) => changes.some(({ status }) => status === kind))) return changes;
 
-    const listed = git.run('diff-tree', '-r', '-z', '-M', '--name-status', '--diff-filter=R', ...trees);
+    const candidates = changes.flatMap(({ status, path }) => (status === 'modified' ? [] : path));
+    const sides = [before, after].map((files) => treeWith(git, files, candidates));
+    const listed = git.once(`renames ${sides}`, () =>
+      git.run('diff-tree', '-r', '-z', '-M', '--name-status', '--diff-filter=R', ...sides),
+    );
     const renames = [...listed.matchAll(/R\d+\0([^\0]+)\0([^\0]+)\0/g)].map(([, from, to]) =>
       change('renamed', to, from),
     );
@@ -126,23 +130,38 @@ export function mergeCommits(git, ours: string, theirs: string) {
       one === two
         ? !mine.has(one) || mine.get(one) !== other.get(one)
         : one.startsWith(`${two}/`) || two.startsWith(`${one}/`);
-    if (changedHere.some((one) => changedThere.some((two) => meet(one, two)))) {
-      // With one merge base only the three trees matter, so that many merges become the same question.
-      const start = timelessCommit(git, bases[0], []);
-      return mergeWithGit(git, timelessCommit(git, ours, [start]), timelessCommit(git, theirs, [start]));
-    }
+    const isShared = (path) => changedHere.some((one) => meet(one, path));
     const merged = new Map(mine);
-    for (const path of changedThere) {
-      if (other.has(path)) merged.set(path, other.get(path));
-      else merged.delete(path);
-    }
-    return { tree: writeTree(git, merged) };
+    const take = (paths, files) => {
+      for (const path of paths) {
+        if (files.has(path)) merged.set(path, files.get(path));
+        else merged.delete(path);
+      }
+    };
+    take(changedThere, other);
+    if (!changedThere.some(isShared)) return { tree: writeTree(git, merged) };
+
+    // Git is shown only the paths that can matter, so that many merges become the same question. A file that is
+    // gone may have been renamed, and then any change can matter.
+    const changed = [...changedHere, ...changedThere];
+    const isEdited = (path) => [base, mine, other].every((files) => files.has(path));
+    const isAddedApart = (path) => !base.has(path) && !changed.some((near) => near !== path && meet(near, path));
+    const isPlain = changed.every((path) => isEdited(path) || isAddedApart(path));
+    const asked = isPlain ? changedThere.filter(isShared) : changed;
+    const start = timelessCommit(git, treeWith(git, base, asked), []);
+    const sides = [mine, other].map((files) => timelessCommit(git, treeWith(git, files, asked), [start]));
+    const { tree, conflicts } = mergeWithGit(git, ...sides);
+    take([...asked, ...flatten(git, tree).keys()], flatten(git, tree));
+    return { tree: writeTree(git, merged), conflicts };
   });
 }
 
-function timelessCommit(git, like: string, parents: string[]) {
+const treeWith = (git, files, paths: string[]) =>
+  writeTree(git, new Map(paths.flatMap((path) => (files.has(path) ? [[path, files.get(path)]] : []))));
+
+function timelessCommit(git, tree: string, parents: string[]) {
   const author = { name: 'GitHub', email: 'noreply@github.com', date: '2000-01-01T00:00:00Z' };
-  return writeCommit(git, { tree: readCommit(git, like).tree, parents, author, message: 'merge' });
+  return writeCommit(git, { tree, parents, author, message: 'merge' });
 }
 
 function mergeWithGit(git, ours, theirs) {
