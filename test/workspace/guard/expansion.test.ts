@@ -12,7 +12,7 @@ e=; b=x; show "§{e:+y}" §{b:+y} §{e:-y} "$e" §{e:=z} $e §{b:?}
 a=(x 'y z'); show "§{a[@]}" "§{a[*]}" §{a[1]} "§{a[5]}"
 b='x  y'; show $b "$b" a\ b ""
 b=~/x; show ~ ~/y $b "~"
-b={x,y}; c={x,$b}; show $b {a,"b,c"} {3..5} {x} "$c"
+b={x,y}; c={x,$b}; show $b x{a,b}{c,d} {3..4} {x} "$c"
 b=x; b=y true; show $b
 b=x; { b=y; } | cat; true | b=z; show $b
 export b=x; show $b "$(b=1)"`
@@ -36,11 +36,7 @@ function shown(script: string): string[] {
     return anyProgram(call);
   };
   const shell = new Map(Object.entries({ $PWD: sandbox.root, $HOME: sandbox.home }));
-  new Interpreter(program, { protectedBranches: [], checkout: [] }).runCode(
-    script,
-    { shell, disk: new Map() },
-    UNKNOWN,
-  );
+  new Interpreter(program, { protectedBranches: [], checkout: [] }).runCode(script, shell, UNKNOWN);
   return calls;
 }
 
@@ -54,6 +50,8 @@ test.each([
   'set -- a b; shift $N; show $1',
   'shift; show $1',
   'b=x; read b; show $b',
+  'show {a,"b,c"}',
+  'show {a,b{c,d}}',
   'b=x; printf -v b y; show $b',
   'echo x > f; show "$(<f)"',
   'show "$(printf "a\\x62")"',
@@ -70,7 +68,7 @@ test.each([
   `for b in ${'x '.repeat(60)}; do :; done; show $b`,
   'show "$(if test -f x; then echo a; else echo b; fi)"',
   `b=x; show "$(test -f x || b=y; echo $b)"`,
-  `b=x; ${Array.from({ length: 9 }, (_, n) => `test -f x && b=${n};`).join(' ')} show $b`,
+  `b=x; ${Array.from({ length: 13 }, (_, n) => `test -f x && b=${n};`).join(' ')} show $b`,
 ])('does not claim to know %j', (script) => {
   expect(shown(script).map(isKnown)).toContain(false);
 });

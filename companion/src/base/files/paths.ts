@@ -1,8 +1,7 @@
-import { realpathSync } from 'node:fs';
+import { existsSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, isAbsolute, join, relative, sep } from 'node:path';
 import type { Checkout } from '../git/checkout.ts';
-import { ifPresent } from './read.ts';
 
 /** A path as a person writes it, where a leading `~` is the home folder. */
 export const expandHome = (path: string) => path.replace(/^~(?=$|[\\/])/, homedir);
@@ -21,7 +20,11 @@ function below(folder: string, path: string): string | undefined {
   return isAbsolute(inner) || inner.split(sep)[0] === '..' ? undefined : inner.replaceAll(sep, '/') || '.';
 }
 
-function realPathOf(path: string): string {
-  const real = ifPresent(() => realpathSync.native(path));
+/** Whether an absolute path is the folder, or lies below it. */
+export const isWithin = (folder: string, path: string) => `${path}${sep}`.startsWith(join(folder, sep));
+
+/** With every link followed, as far as the path exists. */
+export function realPathOf(path: string): string {
+  const real = existsSync(path) ? realpathSync.native(path) : undefined;
   return real ?? (dirname(path) === path ? path : join(realPathOf(dirname(path)), basename(path)));
 }

@@ -1,9 +1,7 @@
 // Whether a command would change the person's checkout. A program that is not known to only read is taken to write.
-import { existsSync, realpathSync } from 'node:fs';
-import { basename, dirname, join, sep } from 'node:path';
-import { CHECKOUT_ADVICE } from './denial.ts';
-import { type Call, Denial, type Limits, wordSet } from './shell/call.ts';
-import { readOptions } from './shell/options.ts';
+import { isWithin, realPathOf } from '../../base/files/paths.ts';
+import { CHECKOUT_ADVICE, Denial } from './denial.ts';
+import { type Call, type GuardLimits, readOptions, wordSet } from './shell/call.ts';
 import { isKnown, knownStart } from './shell/unknown.ts';
 import { pathIn, type World } from './shell/world.ts';
 
@@ -26,15 +24,27 @@ const RECURSIVE = wordSet('rm mv chmod chown trash find');
 const INTERPRETERS = /^(python[\d.]*|node|ruby|perl|php|bun|deno)$/;
 const CODE_WRITES = /write|append|unlink|remove|\brm|rename|replace|move|copy|mkdir|truncate|chdir|cwd|,\s*["'][wa>]/i;
 
-export const isWithin = (folder: string, path: string) => `${path}${sep}`.startsWith(join(folder, sep));
+/** The git commands that change nothing in their repository. The hook and the `git` wrapper go by the same lists. */
+export const GIT_ALWAYS_READS = `archive blame cat-file check-attr check-ignore cherry clone count-objects describe diff
+  diff-files diff-index diff-tree for-each-ref grep help log ls-files ls-remote ls-tree merge-base name-rev range-diff
+  rev-list rev-parse shortlog show show-branch show-ref status var version`.split(/\s+/);
+
+/** Matches a command with its arguments. `grep -E` must read it as JavaScript does. */
+export const GIT_READS = `^(${[
+  `(${GIT_ALWAYS_READS.join('|')}|stash (list|show)|worktree list|reflog show|remote get-url|submodule status)( .*)?`,
+  '(branch|tag|remote|reflog)( -[arv]+| -[0-9]+| --(all|remotes|verbose|show-current)| --(format|sort)=[^ ]+)*',
+  '(branch|tag) (.* )?(-l|--list|--contains|--merged|--no-merged|--points-at)( .*)?',
+  'config( -[^ ]+)* (get|list|-l|--list|--get[a-z-]*)( .*)?',
+  '(config|symbolic-ref)( -q| --(local|global|bool|short|quiet))* [^ -][^ ]*',
+].join('|')})$`;
 
 /** Denies a write to `path`. With `andBelow`, also a write to a folder above the checkout. */
-export function refuseWrite({ checkout, clone }: Limits, world: World, path: string, andBelow = false): void {
+export function refuseWrite({ checkout, clone }: GuardLimits, world: World, path: string, andBelow = false): void {
   if (checkout.length === 0) return;
   const [start = '', pattern] = knownStart(path).split(/[*?[]/);
   // A name with brackets is more often meant as it is.
   const absolute = [knownStart(path), start].flatMap((each) => (each && each.length < 4096 ? pathIn(world, each) : []));
-  for (const real of [...new Set(absolute)].filter(isKnown).map(throughLinks)) {
+  for (const real of [...new Set(absolute)].filter(isKnown).map(realPathOf)) {
     if (clone && isWithin(clone, real)) continue;
     const reaches = (folder: string) =>
       pattern === undefined || start.endsWith('/') ? isWithin(real, folder) : folder.startsWith(real);
@@ -50,14 +60,9 @@ export function refuseWritingProgram(call: Call): void {
   let paths = ['.', ...args, ...args.flatMap((arg) => arg.match(/^(?:-\w(?=[./])|[\w-]+=)(.+)/)?.[1] ?? [])];
   if (COPIERS.has(name)) {
     const options = readOptions(args, { valued: name === 'rsync' ? '' : '-t --target-directory' });
-    paths = [...options.operands, ...options.values('-t', '--target-directory')].slice(-1);
+    paths = [...options.operands, ...options.values('-t --target-directory')].slice(-1);
   }
   const code = INTERPRETERS.test(name) ? [...args, stdin].join('\n') : '';
   if (CODE_WRITES.test(code)) paths.push(...(code.match(/(?<=["'`])(\/|\.\.\/)[^"'`\n]*/g) ?? []));
   for (const [index, path] of paths.entries()) refuseWrite(call, world, path, index > 0 && RECURSIVE.has(name));
-}
-
-function throughLinks(path: string): string {
-  if (existsSync(path)) return realpathSync.native(path);
-  return dirname(path) === path ? path : join(throughLinks(dirname(path)), basename(path));
 }

@@ -5,12 +5,12 @@ import { fileURLToPath } from 'node:url';
 import which from 'which';
 import { envInClaudeSettings } from '../../base/config/claude-settings.ts';
 import { quietly } from '../../base/errors.ts';
+import { isWithin } from '../../base/files/paths.ts';
 import { readIfPresent } from '../../base/files/read.ts';
 import { writeAtomically } from '../../base/files/write.ts';
 import type { Checkout } from '../../base/git/checkout.ts';
 import { askGit, recordsIn } from '../../base/git/git.ts';
 import { pluginPath } from '../../base/plugin-files.ts';
-import { isWithin } from './checkout-writes.ts';
 import {
   CREDENTIAL_FILES,
   hiddenPaths,

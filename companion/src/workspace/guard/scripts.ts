@@ -1,8 +1,8 @@
 // The programs that stand first on a session's PATH. They are sh, which git brings to Windows too, because Node would
 // add 40 ms to every git call.
 import { singleQuoted as quote } from '../../base/text/shell.ts';
+import { GIT_ALWAYS_READS, GIT_READS } from './checkout-writes.ts';
 import { CHECKOUT_ADVICE, DENIAL_NAMES } from './denial.ts';
-import { ALWAYS_READS, READS } from './git-reads.ts';
 
 export interface ScriptFacts {
   /** The git that the wrapper stands in front of. */
@@ -89,7 +89,7 @@ done
 case $command in
 # Otherwise it would write the index of whatever repository it reads.
 status) GIT_OPTIONAL_LOCKS=0 exec "$git" "$@" ;;
-'' | ${ALWAYS_READS.join(' | ')}) exec "$git" "$@" ;;
+'' | ${GIT_ALWAYS_READS.join(' | ')}) exec "$git" "$@" ;;
 send-pack | http-push)
   echo "git $command would get past the guard" | tee -a ${quote(refusals)} | sed 's/^/${DENIAL_NAMES.push}: /' >&2
   exit 1
@@ -106,7 +106,7 @@ locate() {
   done
   "$git" "$@" rev-parse --path-format=absolute --git-common-dir --show-toplevel 2>/dev/null
 }
-only_reads() { shift $before; printf '%s\\n' "$*" | head -n 1 | grep -Eq ${quote(READS)}; }
+only_reads() { shift $before; printf '%s\\n' "$*" | head -n 1 | grep -Eq ${quote(GIT_READS)}; }
 places=$(locate "$@")
 newline='
 '

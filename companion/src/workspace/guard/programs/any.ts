@@ -1,16 +1,47 @@
+// Finds out which program a call names, through any wrappers, and follows it.
+
 import { refuseWritingProgram } from '../checkout-writes.ts';
-import { type Call, deny, type Program, programName, runsUnseen, wordSet } from '../shell/call.ts';
-import { splitAt } from '../shell/options.ts';
-import { isKnown, SUSPECT, soundsRisky, startsUnknown } from '../shell/unknown.ts';
-import { assign, leaveSubshell, noteWrite, type Outcome, worldsOf } from '../shell/world.ts';
-import { builtins } from './builtins.ts';
-import { gh } from './gh.ts';
+import { deny } from '../denial.ts';
+import {
+  type Call,
+  each,
+  type Program,
+  programName,
+  readOptions,
+  runsUnseen,
+  splitAt,
+  wordSet,
+} from '../shell/call.ts';
+import { isKnown, SUSPECT, soundsRisky, startsUnknown, UNKNOWN } from '../shell/unknown.ts';
+import { assign, enter, failed, leaveSubshell, noteWrite, succeeded, variable, type World } from '../shell/world.ts';
 import { git } from './git.ts';
-import { httpClients } from './http.ts';
+import { githubClients } from './github-clients.ts';
 import { judgeArgumentsAsCode, launchers } from './launchers.ts';
 
-const watched = new Map(Object.entries({ git, hub: git, gh, ...httpClients, ...launchers }));
-const followed = new Map([...Object.entries(builtins), ...watched]);
+const cd: Program = ({ name, args, world }) => {
+  const [folder = (name === 'cd' && variable(world, 'HOME')) || UNKNOWN] = readOptions(args).operands;
+  return [succeeded(enter(world, folder === '-' ? (variable(world, 'OLDPWD') ?? UNKNOWN) : folder))];
+};
+
+/** `export NAME=value` is an assignment like any other. A variable that is only named may now hold anything. */
+const setsVariables: Program = (call) => {
+  const isPlain = !call.args.some((arg) => arg.startsWith('-'));
+  const world = call.args.reduce((before, arg) => {
+    const [name, value] = splitAt(arg, '=');
+    return /^\w+$/.test(name) ? assign(before, name, isPlain ? (value ?? UNKNOWN) : UNKNOWN) : before;
+  }, call.world);
+  return runsUnseen({ ...call, world });
+};
+
+const watched = new Map([...each('git hub', git), ...githubClients, ...launchers]);
+
+/** Of the shell's own commands only `cd` is followed. Of the others, it is enough to know what they make unknown. */
+const builtins = new Map<string, Program>([
+  ...each('cd pushd popd', cd),
+  ...each('export declare typeset local readonly unset read mapfile readarray getopts', setsVariables),
+  ...each('set shift', ({ world }: Call) => [assign(world, '@', UNKNOWN)]),
+  ['printf', (call) => (call.args[0] === '-v' ? setsVariables(call) : runsUnseen(call))],
+]);
 
 /** Their arguments are never a command. Any program that is not listed may be a wrapper. */
 const TAKES_ONLY_DATA = wordSet(`echo printf cat which grep egrep fgrep rg ag ack sed jq yq ls cp mv rm mkdir touch diff
@@ -20,10 +51,9 @@ const TAKES_CODE_OPTION = wordSet('su runuser script flock npx npm pnpm nix-shel
 const ONLY_IN_A_SHELL = wordSet('exec command builtin source . eval');
 const SURE_WRAPPERS = wordSet('sudo doas timeout gtimeout nice ionice nohup setsid stdbuf time caffeinate chronic rtk');
 
-/** Follows whichever program a call names. */
 export const anyProgram: Program = (call) => {
   const { name, args, world } = call;
-  const program = followed.get(name);
+  const program = builtins.get(name) ?? watched.get(name);
   if (program) return program(call);
   if (!isKnown(name)) return unknownProgram(call);
   if (/^git-(push|send-pack|http-push|subtree)$/.test(name))
@@ -39,7 +69,7 @@ export const anyProgram: Program = (call) => {
 };
 
 /** A program that starts no other that the guard follows. */
-function lastProgram(call: Call): Outcome {
+function lastProgram(call: Call): World[] {
   const [name = call.name, ...args] = SURE_WRAPPERS.has(call.name)
     ? call.args.slice(call.args.findIndex((arg) => !/^(-|\d)/.test(arg)))
     : [call.name, ...call.args];
@@ -49,7 +79,7 @@ function lastProgram(call: Call): Outcome {
 }
 
 /** `$GIT push` and `$SUDO git push`: judged as each thing that it may be. */
-function unknownProgram(call: Call): Outcome {
+function unknownProgram(call: Call): World[] {
   const { name, args, world } = call;
   if (name.includes(SUSPECT)) deny('It runs generated text that may push or merge. Run those commands directly');
   if (args.includes('push')) call.runProgram(['git', ...args], world);
@@ -61,7 +91,7 @@ function unknownProgram(call: Call): Outcome {
 }
 
 /** `timeout 60 git push`, `direnv exec . git push`: there is no end to wrappers, so the command is found by its name. */
-function wrapper(call: Call): Outcome {
+function wrapper(call: Call): World[] {
   const { args, world } = call;
   const start = args.findIndex((arg, index) => {
     if (/^(-u|-g|--user)$/.test(args[index - 1] ?? '') || ONLY_IN_A_SHELL.has(arg)) return false;
@@ -77,8 +107,7 @@ function wrapper(call: Call): Outcome {
     .slice(0, start)
     .map((arg) => splitAt(arg, '='))
     .reduce((before, [name, value]) => (value === undefined ? before : assign(before, name, value)), world);
-  const outcome = leaveSubshell(call.runProgram(args.slice(start), inner), world);
-  if (isSure) return outcome;
-  const worlds = [...worldsOf(outcome), ...worldsOf(lastProgram(call))];
-  return { ok: worldsOf(outcome), failed: worlds };
+  const worlds = leaveSubshell(call.runProgram(args.slice(start), inner), world);
+  // It may not be a wrapper after all.
+  return isSure ? worlds : [...worlds, ...lastProgram(call).map(failed)];
 }

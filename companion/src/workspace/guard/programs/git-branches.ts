@@ -1,146 +1,150 @@
-// The git commands that change, or print, which branch a later push would send.
+// Which branch a later push would send: the one on disk, as changed by the command's earlier steps.
 import { existsSync } from 'node:fs';
-import { basename } from 'node:path';
-import { type Call, runsUnseen } from '../shell/call.ts';
-import { readOptions } from '../shell/options.ts';
+import { basename, dirname, join } from 'node:path';
+import { readIfPresent } from '../../../base/files/read.ts';
+import { type Checkout, currentBranch, findCheckout } from '../../../base/git/checkout.ts';
+import { hasBranch } from '../../../base/git/trunk.ts';
+import { type Call, type Program, readOptions, runsUnseen } from '../shell/call.ts';
 import { isKnown, OPAQUE, UNKNOWN } from '../shell/unknown.ts';
-import { mayFail, type Outcome, pathIn, print, succeeds, type World } from '../shell/world.ts';
-import {
-  addBranch,
-  addRepository,
-  configure,
-  DETACHED,
-  headOf,
-  knowsBranch,
-  moveHead,
-  previousHeadOf,
-  type Repository,
-} from './repository.ts';
+import { failed, note, pathIn, print, succeeded, variable, type World } from '../shell/world.ts';
 
-/** `call.args` are the arguments after the command's name. */
-export type GitCommand = (call: Call, repository: Repository) => Outcome;
+const DETACHED = '';
 
-const withoutRemote = (ref: string) => ref.replace(/^(refs\/)?(remotes\/)?[^/]+\//, '');
-const says = (world: World, line: string) => succeeds(print(world, `${line}\n`));
-const succeedsUnseen = (world: World) => succeeds(print(world, UNKNOWN));
-
-function track(world: World, branch: string, upstream: string | undefined): World {
-  if (!upstream || (isKnown(upstream) && !/^(origin|upstream)\//.test(upstream))) return world;
-  return configure(world, `branch.${branch}.merge`, withoutRemote(upstream));
+/** The working tree that git would use. It has no `checkout` if this command has yet to make it. */
+export function repositoryIn(
+  world: World,
+  start = pathIn(world, variable(world, 'GIT_DIR') || '.'),
+): { root: string; checkout?: Checkout } {
+  if (!isKnown(start)) return { root: UNKNOWN };
+  // The git folder of a linked working tree says where that is.
+  if (existsSync(join(start, 'commondir')))
+    return repositoryIn(world, dirname(readIfPresent(join(start, 'gitdir'))?.trim() ?? UNKNOWN));
+  const checkout = findCheckout(start);
+  if (world.get(`head ${start}`) !== undefined) return { root: start, checkout };
+  if (existsSync(start) || dirname(start) === start) return { root: checkout?.root ?? UNKNOWN, checkout };
+  return repositoryIn(world, dirname(start));
 }
 
+/** The checked-out branch, DETACHED or UNKNOWN. */
+export function headOf(world: World): string {
+  const { root, checkout } = repositoryIn(world);
+  return world.get(`head ${root}`) ?? (checkout ? (currentBranch(checkout) ?? DETACHED) : UNKNOWN);
+}
+
+/** The branch that `git switch -` goes to. */
+function previousHeadOf(world: World): string {
+  const { root, checkout } = repositoryIn(world);
+  const reflog = (checkout && readIfPresent(join(checkout.gitDir, 'logs', 'HEAD'))) ?? '';
+  return (
+    world.get(`previous ${root}`) ?? [...reflog.matchAll(/\tcheckout: moving from (\S+) to /g)].at(-1)?.[1] ?? UNKNOWN
+  );
+}
+
+export function moveHead(world: World, branch: string): World {
+  const { root } = repositoryIn(world);
+  return addBranch(note(note(world, `previous ${root}`, headOf(world)), `head ${root}`, branch), branch);
+}
+
+const withoutRemote = (ref: string) => ref.replace(/^(refs\/)?(remotes\/)?[^/]+\//, '');
+
+/** A branch that starts from a remote's gets that as its upstream. */
+function addBranch(world: World, branch: string, start = ''): World {
+  const added = note(world, `branch ${branch}`, 'yes');
+  const tracks = !isKnown(start) || /^(origin|upstream)\//.test(start);
+  return tracks ? note(added, `config branch.${branch}.merge`, withoutRemote(start)) : added;
+}
+
+function knowsBranch(world: World, branch: string): boolean {
+  const { checkout } = repositoryIn(world);
+  return world.get(`branch ${branch}`) === 'yes' || Boolean(checkout && hasBranch(checkout, branch));
+}
+
+const CREATES = '-b -B -c -C --create --force-create --orphan';
+
 /** Only a switch that can be seen to work is counted on; after any other, HEAD may be on either branch. */
-const switchBranch =
-  (mayNamePaths: boolean): GitCommand =>
-  (call, repository) => {
-    const { world } = call;
-    const creates = '-b -B -c -C --create --force-create --orphan';
-    const options = readOptions(call.args, {
-      valued: creates,
-      abbreviated: '--create --force-create --orphan --detach --track',
-    });
-    const moveTo = (branch: string, isSure: boolean, from = world): Outcome => ({
-      ok: [print(moveHead(from, repository, branch), UNKNOWN)],
-      failed: isSure ? [] : [world],
-    });
-    const [target, ...more] = options.operands;
-    const [created] = options.values(...creates.split(' '));
-    if (created !== undefined) {
-      const isSure = options.has('-B', '-C', '--force-create') || !knowsBranch(world, repository, created);
-      return moveTo(created, isSure, options.has('--no-track') ? world : track(world, created, target));
-    }
-    if (options.has('--detach', '-d')) return moveTo(DETACHED, true);
-    const namesPaths = more.length > 0 || options.dashesAt === 0 || options.has('-p', '--patch', '--ours', '--theirs');
-    if (target === undefined || /^(HEAD|@)$/.test(target) || (mayNamePaths && namesPaths)) return runsUnseen(call);
-    if (options.has('-t', '--track')) return moveTo(withoutRemote(target), false);
-    if (target === '-' || target === '@{-1}') return moveTo(previousHeadOf(world, repository), true);
-    if (target.includes('@{')) return moveTo(UNKNOWN, false);
-    if (knowsBranch(world, repository, target) || call.protectedBranches.includes(target)) return moveTo(target, true);
-    const isPath = /[*?]|^:|\.[a-z]+$/.test(target) || existsSync(pathIn(world, target, repository.cwd));
-    return mayNamePaths && isPath ? runsUnseen(call) : moveTo(target, false);
-  };
-
-const branch: GitCommand = (call, repository) => {
-  const { world } = call;
-  const options = readOptions(call.args, {
-    valued: '-u --set-upstream-to',
-    abbreviated: '--move --show-current --set-upstream-to',
-  });
-  const [first, second] = options.operands;
-  if (options.has('--show-current')) return says(world, headOf(world, repository));
-  const [upstream] = options.values('-u', '--set-upstream-to');
-  if (upstream) return succeedsUnseen(track(world, first ?? headOf(world, repository), upstream));
-  if (first === undefined) return runsUnseen(call);
-  if (options.has('-m', '-M', '--move')) {
-    const renamesHead = second === undefined || first === headOf(world, repository);
-    if (renamesHead) return succeedsUnseen(moveHead(world, repository, second ?? first));
-    return succeedsUnseen(addBranch(world, second));
+const switchBranch: Program = ({ name, args, world, protectedBranches }) => {
+  const { operands, has, values } = readOptions(args, { valued: CREATES, abbreviated: `${CREATES} --detach --track` });
+  const moveTo = (branch: string, isSure: boolean, from = world) => [
+    succeeded(moveHead(from, branch)),
+    ...(isSure ? [] : [failed(world)]),
+  ];
+  const [[target, ...more], [created]] = [operands, values(CREATES)];
+  if (created !== undefined) {
+    const isSure = has('-B -C --force-create') || !knowsBranch(world, created);
+    return moveTo(created, isSure, has('--no-track') ? world : addBranch(world, created, target));
   }
-  return options.given.length > 0 ? runsUnseen(call) : succeedsUnseen(track(addBranch(world, first), first, second));
+  if (has('--detach -d')) return moveTo(DETACHED, true);
+  const namesPaths =
+    more.length > 0 || args[args.indexOf(target ?? '') - 1] === '--' || has('-p --patch --ours --theirs');
+  if (target === undefined || /^(HEAD|@)$/.test(target) || (name === 'checkout' && namesPaths)) return [world];
+  if (has('-t --track')) return moveTo(withoutRemote(target), false);
+  if (target === '-' || target === '@{-1}') return moveTo(previousHeadOf(world), true);
+  if (target.includes('@{')) return moveTo(UNKNOWN, false);
+  if (knowsBranch(world, target) || protectedBranches.includes(target)) return moveTo(target, true);
+  const isPath = /[*?]|^:|\.[a-z]+$/.test(target) || existsSync(pathIn(world, target));
+  return name === 'checkout' && isPath ? [world] : moveTo(target, false);
 };
 
-const revParse: GitCommand = (call, repository) => {
-  const { world } = call;
-  const options = readOptions(call.args);
-  if (options.has('--show-toplevel')) return says(world, repository.key);
-  if (options.operands.length !== 1) return runsUnseen(call);
-  if (!options.has('--abbrev-ref', '--symbolic-full-name', '--symbolic')) return printsCommit(call, repository);
-  if (!/^(HEAD|@)$/.test(options.operands[0] ?? '') || options.has('--symbolic')) return runsUnseen(call);
-  const head = headOf(world, repository);
-  return says(world, head === DETACHED ? 'HEAD' : options.has('--abbrev-ref') ? head : `refs/heads/${head}`);
+const branch: Program = ({ args, world }) => {
+  const options = readOptions(args, { valued: '-u --set-upstream-to', abbreviated: '--move --set-upstream-to' });
+  const [[first, second], [upstream]] = [options.operands, options.values('-u --set-upstream-to')];
+  if (upstream) return [addBranch(world, first ?? headOf(world), upstream)];
+  if (first === undefined) return [world];
+  if (!options.has('-m -M --move'))
+    return [options.given.length > 0 ? world : succeeded(addBranch(world, first, second))];
+  const renamesHead = second === undefined || first === headOf(world);
+  return [succeeded(renamesHead ? moveHead(world, second ?? first) : addBranch(world, second))];
 };
 
-const printsCommit: GitCommand = ({ world }) => mayFail(print(world, `${OPAQUE}\n`));
-
-const log: GitCommand = (call, repository) =>
-  call.args.some((arg) => /^--(format|pretty)=(t?format:)?%[Hh]$/.test(arg))
-    ? printsCommit(call, repository)
-    : runsUnseen(call);
-
-const symbolicRef: GitCommand = (call, repository) => {
-  const { world } = call;
-  const options = readOptions(call.args, { valued: '-m' });
-  const [name, target] = options.operands;
-  if (name !== 'HEAD') return runsUnseen(call);
-  if (target) return succeeds(moveHead(world, repository, target.replace(/^refs\/heads\//, '')));
-  const head = headOf(world, repository);
-  if (head === DETACHED) return mayFail(world);
-  return says(world, options.has('--short') ? head : `refs/heads/${head}`);
+const symbolicRef: Program = ({ args, world }) => {
+  const [name, target] = readOptions(args, { valued: '-m' }).operands;
+  return [name === 'HEAD' && target ? moveHead(world, target.replace(/^refs\/heads\//, '')) : world];
 };
 
-const worktree: GitCommand = (call, repository) => {
-  const options = readOptions(call.args, { valued: '-b -B --reason' });
-  const [action, path, start] = options.operands;
-  if (action !== 'add' || path === undefined) return runsUnseen(call);
-  const [head = options.has('-d', '--detach') ? DETACHED : (start ?? basename(path))] = options.values('-b', '-B');
-  return succeedsUnseen(addRepository(call.world, pathIn(call.world, path, repository.cwd), head));
+const worktree: Program = ({ args, world }) => {
+  const { operands, has, values } = readOptions(args, { valued: '-b -B --reason' });
+  const [action, path = '', start = basename(path)] = operands;
+  const [head = has('-d --detach') ? DETACHED : start] = values('-b -B');
+  return [action === 'add' ? succeeded(note(world, `head ${pathIn(world, path)}`, head)) : world];
 };
 
-const clone: GitCommand = (call, repository) => {
-  const options = readOptions(call.args, {
-    valued: '-b --branch -o --origin -c --config --depth --filter --reference -j',
-  });
+const clone: Program = ({ args, world }) => {
+  const options = readOptions(args, { valued: '-b --branch -o --origin -c --config --depth --filter --reference -j' });
   const [url = '', path = basename(url, '.git')] = options.operands;
-  const [head = UNKNOWN] = options.values('-b', '--branch');
-  return succeedsUnseen(addRepository(call.world, pathIn(call.world, path, repository.cwd), head));
+  return [note(world, `head ${pathIn(world, path)}`, options.values('-b --branch')[0] ?? UNKNOWN)];
 };
 
-const stash: GitCommand = (call, repository) => {
-  const [action, name] = call.args;
-  return action === 'branch' && name ? succeedsUnseen(moveHead(call.world, repository, name)) : runsUnseen(call);
-};
+const stash: Program = ({ args: [action, name], world }) => [
+  action === 'branch' && name ? moveHead(world, name) : world,
+];
 
-export const branchCommands: Record<string, GitCommand> = {
-  checkout: switchBranch(true),
-  switch: switchBranch(false),
-  branch,
-  'rev-parse': revParse,
+export const branchCommands = {
+  checkout: switchBranch,
+  switch: switchBranch,
   'symbolic-ref': symbolicRef,
-  'commit-tree': printsCommit,
-  'merge-base': printsCommit,
-  'rev-list': printsCommit,
-  log,
+  branch,
   worktree,
   clone,
   stash,
 };
+
+/** The world after a git command has printed. Its output is known if it is the branch, the top folder or a commit's id. */
+export function afterPrinting(call: Call): World {
+  const { name, args, world } = call;
+  if (world.get('output') === undefined) return world;
+  const line = [name, ...args.filter((arg) => !/^(-q|--quiet|--verify)$/.test(arg)).sort()].join(' ');
+  const says = (text: string) => succeeded(print(world, `${text}\n`));
+  if (
+    /^(branch --show-current|(rev-parse --abbrev-ref( --symbolic-full-name)?|symbolic-ref --short) (HEAD|@))$/.test(
+      line,
+    )
+  )
+    return says(headOf(world));
+  if (/^(rev-parse --symbolic-full-name|symbolic-ref) (HEAD|@)$/.test(line)) return says(`refs/heads/${headOf(world)}`);
+  if (line === 'rev-parse --show-toplevel') return says(repositoryIn(world).root);
+  const printsCommit =
+    /^(rev-parse (--short\S* )?[^-\s]\S*$|(commit-tree|merge-base|rev-list) |log .*--(format|pretty)=(t?format:)?%[Hh]( |$))/;
+  return printsCommit.test(line)
+    ? print(world, `${OPAQUE}\n`)
+    : (runsUnseen({ ...call, name: `git ${name}` })[0] ?? world);
+}

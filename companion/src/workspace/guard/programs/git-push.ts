@@ -1,18 +1,16 @@
-import { deny } from '../shell/call.ts';
-import { type Options, readOptions } from '../shell/options.ts';
+import { deny } from '../denial.ts';
+import { readOptions } from '../shell/call.ts';
 import { isKnown, startsUnknown } from '../shell/unknown.ts';
-import type { Setting } from './repository.ts';
 
-export interface PushSetting {
+export type GitSetting = [key: string, value: string];
+
+interface PushFacts {
   protectedBranches: string[];
-  /** The checked-out branch, DETACHED or UNKNOWN. */
+  /** The checked-out branch. It is empty on a detached HEAD, and may be UNKNOWN. */
   head: string;
   /** git's config, the weakest first. */
-  settings: Setting[];
+  settings: GitSetting[];
 }
-
-/** Config that sends a push somewhere other than its words say, in a config file or as `key=value`. */
-export const REDIRECTS_PUSHES = /upstream|tracking|matching|mirror|\bpush\s*=|\[include/i;
 
 const FORCE = 'A force push overwrites commits on the remote. Add a new commit instead';
 const DELETE = 'It deletes a branch or tag on the remote';
@@ -35,36 +33,48 @@ const GRAMMAR = {
 };
 
 /** Denies a `git push` with these arguments unless it can only add commits to branches that are not protected. */
-export function judgePush(args: string[], setting: PushSetting): void {
+export function judgePush(args: string[], facts: PushFacts): void {
   const options = readOptions(args, GRAMMAR);
-  if (options.given.some(({ name }) => !isKnown(name))) denyUnknown('which options it has');
-  const [named, ...refspecs] = options.operands;
-  const isAllKnown = options.operands.every(isKnown);
-  if (options.has('-h', '--help') || (isOn(options, '--dry-run') && isAllKnown)) return;
-  for (const [flag, reason] of Object.entries(FORBIDDEN_FLAGS)) if (isOn(options, flag)) deny(reason);
+  const flags = options.given.map(({ name }) => LONG_NAMES[name] ?? name);
+  if (!flags.every(isKnown)) denyUnknown('which options it has');
+  // A flag counts unless a later `--no-` form takes it back.
+  const opposite = (flag: string) => (flag.startsWith('--no-') ? flag.replace('no-', '') : flag.replace('--', '--no-'));
+  const isOn = (flag: string) => flags.lastIndexOf(flag) > flags.lastIndexOf(opposite(flag));
+  if (options.has('-h --help') || (isOn('--dry-run') && options.operands.every(isKnown))) return;
+  for (const [flag, reason] of Object.entries(FORBIDDEN_FLAGS)) if (isOn(flag)) deny(reason);
 
+  const [remote, ...written] = options.operands;
   // An unknown first word is taken for the remote only where what follows cannot be one.
-  if (named && startsUnknown(named) && /^(origin|upstream|)$/.test(refspecs[0] ?? '')) denyUnknown('where it goes');
-  const config = new PushConfig(setting, named ?? options.values('--repo').at(-1));
-  if (config.mirrors()) deny(EVERY_BRANCH);
-  if (refspecs.length === 0 && isOn(options, '--tags')) return;
+  if (remote && startsUnknown(remote) && /^(origin|upstream|)$/.test(written[0] ?? '')) denyUnknown('where it goes');
+  const valuesOf = (isWanted: (key: string) => boolean) =>
+    facts.settings.flatMap(([key, value]) => (isWanted(key) ? value : []));
+  const lastOf = (wanted: string) => valuesOf((key) => key === wanted).at(-1);
+  // With no remote named, the settings of any may apply.
+  const ofRemote = (name: string) =>
+    valuesOf((key) =>
+      remote ? key === `remote.${remote}.${name}` : key.startsWith('remote.') && key.endsWith(`.${name}`),
+    );
+  if (ofRemote('mirror').some((value) => !/^(false|no|off|0|)$/i.test(value))) deny(EVERY_BRANCH);
+  if (written.length === 0 && isOn('--tags')) return;
 
-  for (const [index, refspec] of refspecs.entries()) {
-    // `tag v1` is short for refs/tags/v1.
-    const isTag = refspecs[index - 1] === 'tag';
-    judgeRefspec(isTag ? `refs/tags/${refspec}` : config.mapped(refspec), setting);
-  }
-  if (refspecs.length === 0) for (const refspec of config.defaults()) judgeRefspec(refspec, setting);
+  const mode = lastOf('push.default') ?? 'simple';
+  if (written.length === 0 && mode === 'nothing' && ofRemote('push').length === 0) return;
+  if (written.length === 0 && (mode === 'matching' || !isKnown(mode))) deny(EVERY_BRANCH);
+  // `tag v1` is short for refs/tags/v1.
+  const refspecs = written.map((refspec, index) => (written[index - 1] === 'tag' ? `refs/tags/${refspec}` : refspec));
+  // Where the push does not spell out its destination, every place that the config could send it is judged too.
+  const sources = written.length === 0 ? [facts.head] : refspecs.filter((refspec) => !refspec.includes(':'));
+  const upstreams = /^(upstream|tracking)$/.test(mode)
+    ? sources.flatMap((each) => lastOf(`branch.${branchName(each)}.merge`) ?? [])
+    : [];
+  const byRules = ofRemote('push').flatMap((rule) =>
+    written.length === 0 ? rule : sources.flatMap((each) => applyRule(rule, each)),
+  );
+  for (const refspec of [...(written.length === 0 ? ['HEAD'] : refspecs), ...byRules, ...upstreams])
+    judgeRefspec(refspec, facts);
 }
 
-/** Whether a flag is given and not taken back by a later `--no-` form. */
-function isOn({ given }: Options, flag: string): boolean {
-  const opposite = flag.startsWith('--no-') ? flag.replace('no-', '') : flag.replace('--', '--no-');
-  const names = given.map(({ name }) => LONG_NAMES[name] ?? name);
-  return names.lastIndexOf(flag) > names.lastIndexOf(opposite);
-}
-
-export function judgeRefspec(refspec: string, { head, protectedBranches }: Omit<PushSetting, 'settings'>): void {
+export function judgeRefspec(refspec: string, { head, protectedBranches }: Omit<PushFacts, 'settings'>): void {
   if (refspec.startsWith('+')) deny(FORCE);
   if (refspec === ':' || refspec.includes('*')) deny(EVERY_BRANCH);
   if (refspec.startsWith(':')) deny(DELETE);
@@ -79,63 +89,19 @@ export function judgeRefspec(refspec: string, { head, protectedBranches }: Omit<
   if (protectedBranches.includes(branch)) deny(`${branch} is a protected branch. Push the work's own branch instead`);
 }
 
+/** The refspec that a `remote.*.push` rule makes of a branch, if it applies to that branch. */
+function applyRule(rule: string, branch: string): string[] {
+  const [, force, from = '', to] = rule.match(/^(\+?)(.*):(.+)$/) ?? [];
+  const [start = '', end] = from.split('*');
+  const ref = `refs/heads/${branchName(branch)}`;
+  const fits = end === undefined ? branchName(from) === branchName(branch) : ref.startsWith(start) && ref.endsWith(end);
+  return to && fits
+    ? [`${force}${ref}:${to.replace('*', ref.slice(start.length, ref.length - (end?.length ?? 0)))}`]
+    : [];
+}
+
 const branchName = (ref: string) => ref.replace(/^(refs\/)?heads\//, '');
 
 function denyUnknown(what: string): never {
   deny(`The guard cannot tell ${what} before this push runs. Write the push out, as in git push origin <branch>`);
-}
-
-/** Where git's config sends a push that does not spell out its destination. */
-class PushConfig {
-  private readonly remote: string;
-
-  constructor(
-    private readonly setting: PushSetting,
-    named: string | undefined,
-  ) {
-    const keys = [`branch.${setting.head}.pushremote`, 'remote.pushdefault', `branch.${setting.head}.remote`];
-    this.remote = named ?? keys.map((key) => this.all(key).at(-1)).find(Boolean) ?? 'origin';
-  }
-
-  mirrors(): boolean {
-    return !/^(false|no|off|0|)$/i.test(this.all(`remote.${this.remote}.mirror`).at(-1) ?? '');
-  }
-
-  /** The refspecs of a push that names none. */
-  defaults(): string[] {
-    const configured = this.all(`remote.${this.remote}.push`);
-    if (configured.length > 0) return configured;
-    const mode = this.mode();
-    if (mode === 'nothing') return [];
-    if (mode === 'matching' || !isKnown(mode)) return [':'];
-    return [this.toUpstream(this.setting.head) ?? 'HEAD'];
-  }
-
-  /** A branch named alone also goes where the config says. */
-  mapped(refspec: string): string {
-    if (refspec.includes(':') || refspec.startsWith('+')) return refspec;
-    const ref = `refs/heads/${branchName(refspec)}`;
-    for (const rule of this.all(`remote.${this.remote}.push`)) {
-      const [, force, from = '', to = ''] = rule.match(/^(\+?)(.*):(.+)$/) ?? [];
-      const [start = '', end] = from.split('*');
-      const fits =
-        end === undefined ? `refs/heads/${branchName(from)}` === ref : ref.startsWith(start) && ref.endsWith(end);
-      const middle = ref.slice(start.length, ref.length - (end?.length ?? 0));
-      if (to && fits) return `${force}${ref}:${to.split('*').join(middle)}`;
-    }
-    return this.toUpstream(branchName(refspec)) ?? refspec;
-  }
-
-  private toUpstream(branch: string): string | undefined {
-    const upstream = /^(upstream|tracking)$/.test(this.mode()) && this.all(`branch.${branch}.merge`).at(-1);
-    return upstream ? `${branch}:${upstream}` : undefined;
-  }
-
-  private mode(): string {
-    return this.all('push.default').at(-1) ?? 'simple';
-  }
-
-  private all(wanted: string): string[] {
-    return this.setting.settings.filter(([key]) => key === wanted).map(([, value]) => value);
-  }
 }

@@ -1,182 +1,155 @@
-import { refuseWrite } from '../checkout-writes.ts';
-import { READS } from '../git-reads.ts';
-import { type Call, deny, type Program, runsUnseen, wordSet } from '../shell/call.ts';
-import { readOptions, splitAt } from '../shell/options.ts';
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { readIfPresent } from '../../../base/files/read.ts';
+import { askGit, recordsIn } from '../../../base/git/git.ts';
+import { GIT_READS, refuseWrite } from '../checkout-writes.ts';
+import { deny } from '../denial.ts';
+import { type Call, each, type Program, readOptions, runsUnseen, splitAt, wordSet } from '../shell/call.ts';
 import { isKnown, UNKNOWN } from '../shell/unknown.ts';
-import { assign, mayFail, type Outcome, pathIn, print, restoring, variable, type World } from '../shell/world.ts';
-import { enter } from './builtins.ts';
-import { branchCommands, type GitCommand } from './git-branches.ts';
-import { judgePush, judgeRefspec, REDIRECTS_PUSHES } from './git-push.ts';
+import { assign, enter, leaveSubshell, note, variable, type World } from '../shell/world.ts';
+import { afterPrinting, branchCommands, headOf, moveHead, repositoryIn } from './git-branches.ts';
+import { type GitSetting, judgePush, judgeRefspec } from './git-push.ts';
 import { judgeArgumentsAsCode, runInNewShell } from './launchers.ts';
-import {
-  configMayMatch,
-  configure,
-  configuredSettings,
-  headOf,
-  moveHead,
-  type Repository,
-  repositoryAt,
-  type Setting,
-  settingKey,
-  storedSettings,
-} from './repository.ts';
 
-const GLOBAL_OPTIONS = {
-  valued: '-c -C --git-dir --work-tree --namespace --config-env --attr-source --super-prefix',
-  stopsAtOperand: true,
-};
+const GLOBAL_OPTIONS = '-c -C --git-dir --work-tree --namespace --config-env --attr-source --super-prefix';
 
 /** Common commands that cannot push. An alias cannot take their names, so they need no look at the config. */
-const HARMLESS = wordSet(`add am apply archive blame cat-file check-ignore cherry cherry-pick clean commit describe diff
-  diff-files diff-index diff-tree fetch for-each-ref format-patch gc grep hash-object help init ls-files ls-remote
-  ls-tree merge mv notes pull range-diff reflog reset restore revert rm shortlog show show-ref status tag update-index
-  update-ref version`);
+const HARMLESS =
+  wordSet(`add am apply archive blame cat-file check-ignore cherry cherry-pick clean commit commit-tree describe
+  diff diff-files diff-index diff-tree fetch for-each-ref format-patch gc grep hash-object help init log ls-files ls-remote
+  ls-tree merge merge-base mv notes pull range-diff reflog reset restore rev-list rev-parse revert rm shortlog show
+  show-ref status tag update-index update-ref version`);
 
-const ONLY_READS = new RegExp(READS, 's');
-
-// Holds the `-c` options of the git call under way, which git hands on to aliases and to the commands that they run.
-const PASSED_SETTINGS = 'git -c';
+/** Config that sends a push somewhere other than its words say, in a config file or as `key=value`. */
+const REDIRECTS_PUSHES = /upstream|tracking|matching|mirror|\bpush\s*=|\[include/i;
 
 export const git: Program = (call) => {
-  const options = readOptions(call.args, GLOBAL_OPTIONS);
-  const [name, ...args] = options.operands;
-  if (name === undefined || options.has('-h', '--help', '--version')) return runsUnseen(call);
+  const { operands, has, values } = readOptions(call.args, { valued: GLOBAL_OPTIONS, stopsAtOperand: true });
+  const [name, ...args] = operands;
+  if (name === undefined || has('-h --help --version')) return runsUnseen(call);
   if (!isKnown(name)) deny('The guard cannot tell which git command this runs. Write the command out');
 
-  const fromVariables = options.values('--config-env').map((each) => {
-    const [key, source = ''] = splitAt(each, '=');
-    return `${key}=${variable(call.world, source) ?? UNKNOWN}`;
-  });
-  const passed = [...options.values('-c'), ...fromVariables].map((each) => `${each}\0`).join('');
-  const world = passed
-    ? assign(call.world, PASSED_SETTINGS, (variable(call.world, PASSED_SETTINGS) ?? '') + passed)
-    : call.world;
-  const cwd = options.values('-C').reduce((from, folder) => pathIn(world, folder, from), pathIn(world, '.'));
-  const gitDir = options.values('--git-dir').at(-1) ?? variable(world, 'GIT_DIR');
-  const outcome = HARMLESS.has(name)
-    ? runsUnseen(call)
-    : (commands.get(name) ?? aliasCommand(name))(
-        { ...call, args, world },
-        repositoryAt(world, cwd, gitDir ? pathIn(world, gitDir, cwd) : undefined),
-      );
+  // Git hands its global options on to aliases and to the commands that it runs, so they are kept as variables.
+  let world = values('-C').reduce(enter, call.world);
+  for (const folder of values('--git-dir')) world = assign(world, 'GIT_DIR', folder);
+  for (const [key, value = 'true'] of values('-c').map((each) => splitAt(each, '=')))
+    world = assign(world, `config ${settingKey(key)}`, value);
+  for (const [key, source = ''] of values('--config-env').map((each) => splitAt(each, '=')))
+    world = assign(world, `config ${settingKey(key)}`, variable(world, source) ?? UNKNOWN);
+
+  const inner = { ...call, name, args, world: afterPrinting({ ...call, name, args, world }) };
+  const ends = HARMLESS.has(name) ? [inner.world] : (commands.get(name) ?? alias)(inner);
   // Last, since a forbidden push is the graver fault.
-  if (call.checkout.length > 0 && !ONLY_READS.test(options.operands.join(' '))) {
-    const workTree = options.values('--work-tree').at(-1) ?? variable(world, 'GIT_WORK_TREE');
-    for (const place of new Set([gitDir || '.', workTree || '.'])) refuseWrite(call, enter(world, cwd), place);
+  if (call.checkout.length > 0 && !new RegExp(GIT_READS, 's').test(operands.join(' '))) {
+    const workTree = values('--work-tree').at(-1) ?? variable(world, 'GIT_WORK_TREE');
+    for (const place of new Set([variable(world, 'GIT_DIR') || '.', workTree || '.'])) refuseWrite(call, world, place);
   }
-  return passed ? restoring(outcome, [PASSED_SETTINGS], call.world) : outcome;
+  return leaveSubshell(ends, call.world);
 };
 
-/** The config that this command itself has set, by `git config`, variables or `-c`. */
-function ownSettings(world: World): Setting[] {
-  const fromVariables = [...world.shell].flatMap(([fact, key]): Setting[] => {
-    const index = fact.match(/^\$GIT_CONFIG_KEY_(\d+)$/)?.[1];
-    return index ? [[settingKey(key), variable(world, `GIT_CONFIG_VALUE_${index}`) ?? UNKNOWN]] : [];
-  });
-  const passed = (variable(world, PASSED_SETTINGS) ?? '')
-    .split('\0')
-    .filter(Boolean)
-    .map((each) => splitAt(each, '='));
-  return [
-    ...configuredSettings(world),
-    ...fromVariables,
-    ...passed.map(([key, value = 'true']): Setting => [settingKey(key), value]),
-  ];
+/** Section and name are not case-sensitive, and the part between them is. */
+const settingKey = (key: string) => key.replace(/^[^.]*|[^.]*$/g, (part) => part.toLowerCase());
+
+/** The config that this command itself has set, by `git config`, variables or `-c`. The weakest is first. */
+function ownSettings(world: World): GitSetting[] {
+  const under = (prefix: string) =>
+    [...world].flatMap(([fact, value]): GitSetting[] =>
+      fact.startsWith(prefix) && value !== undefined ? [[fact.slice(prefix.length), value]] : [],
+    );
+  const fromVariables = under('$GIT_CONFIG_KEY_').map(
+    ([index, key]): GitSetting => [settingKey(key), variable(world, `GIT_CONFIG_VALUE_${index}`) ?? UNKNOWN],
+  );
+  return [...under('config '), ...fromVariables, ...under('$config ')];
 }
 
-const push: GitCommand = (call, repository) => {
-  const { args, world, protectedBranches } = call;
+function allSettings(world: World): GitSetting[] {
+  const records = recordsIn(askGit(repositoryIn(world).checkout?.root ?? '.', ['config', '--list', '-z']));
+  const stored = records
+    .map((record) => splitAt(record, '\n'))
+    .map(([key, value = 'true']): GitSetting => [key, value]);
+  return [...stored, ...ownSettings(world)];
+}
+
+/** A look at the usual config files, to spare most pushes the process that `allSettings` starts. */
+function filesMayRedirect(world: World): boolean {
+  const [home = '', { checkout }] = [variable(world, 'HOME'), repositoryIn(world)];
+  const { GIT_CONFIG_GLOBAL, GIT_CONFIG_SYSTEM, XDG_CONFIG_HOME } = process.env;
+  // Apple's, Homebrew's and Windows' builds of git each keep the system's file in a place of their own.
+  if (!GIT_CONFIG_SYSTEM && process.platform !== 'linux') return true;
+  const files = [
+    GIT_CONFIG_SYSTEM ?? '/etc/gitconfig',
+    GIT_CONFIG_GLOBAL ?? join(home, '.gitconfig'),
+    join(XDG_CONFIG_HOME ?? join(home, '.config'), 'git', 'config'),
+    ...(checkout ? [join(checkout.commonDir, 'config'), join(checkout.gitDir, 'config.worktree')] : []),
+  ];
+  return files.some((file) => existsSync(file) && REDIRECTS_PUSHES.test(readIfPresent(file) ?? ''));
+}
+
+const push: Program = ({ args, world, protectedBranches }) => {
   const own = ownSettings(world);
-  const isRedirected =
-    REDIRECTS_PUSHES.test(own.map((each) => each.join('=')).join('\n')) ||
-    configMayMatch(world, repository, REDIRECTS_PUSHES);
-  const settings = isRedirected ? [...storedSettings(repository), ...own] : own;
-  judgePush(args, { protectedBranches, head: headOf(world, repository), settings });
+  const mayBeRedirected = own.some((each) => REDIRECTS_PUSHES.test(each.join('='))) || filesMayRedirect(world);
+  judgePush(args, { protectedBranches, head: headOf(world), settings: mayBeRedirected ? allSettings(world) : own });
 
-  const replacesConfig = [...world.shell.keys()].some((fact) =>
-    /^\$GIT_CONFIG_(COUNT|PARAMETERS|KEY_|VALUE_)/.test(fact),
+  const replacesConfig = [...world].some(
+    ([fact, value]) => value !== undefined && /^\$GIT_CONFIG_(COUNT|PARAMETERS|KEY_|VALUE_)/.test(fact),
   );
-  if (
-    replacesConfig ||
-    own.some(([key]) => /^(core\.hookspath|include\.path)$/.test(key) || !isKnown(splitAt(key, '.')[0]))
-  ) {
+  const movesHooks = own.some(
+    ([key]) => /^(core\.hookspath|include\.path)$/.test(key) || !isKnown(splitAt(key, '.')[0]),
+  );
+  if (replacesConfig || movesHooks)
     deny("A push may not change where git finds its hooks. Push with git's config as it is");
-  }
-  return mayFail(print(world, UNKNOWN));
+  return [world];
 };
 
-const subtree: GitCommand = (call, repository) => {
-  const [action, , refspec = UNKNOWN] = readOptions(call.args, {
-    valued: '-P --prefix -m --message -b --branch --annotate --onto',
-  }).operands;
-  if (action === 'push') judgeRefspec(refspec, { ...call, head: headOf(call.world, repository) });
-  return runsUnseen(call);
+const subtree: Program = ({ args, world, protectedBranches }) => {
+  const valued = '-P --prefix -m --message -b --branch --annotate --onto';
+  const [action, , refspec = UNKNOWN] = readOptions(args, { valued }).operands;
+  if (action === 'push') judgeRefspec(refspec, { protectedBranches, head: headOf(world) });
+  return [world];
 };
 
-const config: GitCommand = (call) => {
-  const options = readOptions(call.args, { valued: '-f --file -t --type --default --comment' });
-  const [key, value] = options.operands.slice(options.operands[0] === 'set' ? 1 : 0);
-  const onlyReads = options.given.some(({ name }) => /^--(get|unset|list)/.test(name)) || !key?.includes('.');
-  return key === undefined || value === undefined || onlyReads
-    ? runsUnseen(call)
-    : mayFail(configure(call.world, key, value));
+const config: Program = ({ args, world }) => {
+  const { operands, given } = readOptions(args, { valued: '-f --file -t --type --default --comment' });
+  const [key = '', value] = operands.slice(operands[0] === 'set' ? 1 : 0);
+  const onlyReads =
+    value === undefined || !key.includes('.') || given.some(({ name }) => /^--(get|unset|list)/.test(name));
+  return [onlyReads ? world : note(world, `config ${settingKey(key)}`, value)];
 };
 
-const remote: GitCommand = (call) => {
-  const options = readOptions(call.args, { valued: '-t -m' });
-  const [action, name] = options.operands;
-  const mirrors = action === 'add' && options.has('--mirror') && !options.values('--mirror').includes('fetch');
-  return mirrors ? mayFail(configure(call.world, `remote.${name}.mirror`, 'true')) : runsUnseen(call);
+const remote: Program = ({ args, world }) => {
+  const { operands, has, values } = readOptions(args, { valued: '-t -m' });
+  const mirrors = operands[0] === 'add' && has('--mirror') && !values('--mirror').includes('fetch');
+  return [mirrors ? note(world, `config remote.${operands[1]}.mirror`, 'true') : world];
 };
 
-const rebase: GitCommand = (call, repository) => {
-  const options = readOptions(call.args, {
-    valued: '-x --exec --onto -s --strategy -X --strategy-option',
-    abbreviated: '--exec --onto',
-  });
-  for (const code of options.values('-x', '--exec')) runInNewShell(call, code);
-  const branch = options.operands[options.has('--root') ? 0 : 1];
-  return branch ? mayFail(moveHead(print(call.world, UNKNOWN), repository, branch)) : runsUnseen(call);
+const rebase: Program = (call) => {
+  const valued = '-x --exec --onto -s --strategy -X --strategy-option';
+  const { operands, has, values } = readOptions(call.args, { valued, abbreviated: '--exec --onto' });
+  for (const code of values('-x --exec')) runInNewShell(call, code);
+  const branch = operands[has('--root') ? 0 : 1];
+  return [branch ? moveHead(call.world, branch) : call.world];
 };
 
 /** `submodule foreach`, `bisect run` and `for-each-repo`, whose command runs where the branch is not known. */
-const runsElsewhere =
-  (keyword: string, ...prefix: string[]): GitCommand =>
-  (call) => {
-    const start = call.args.findIndex((arg) => arg.startsWith(keyword));
-    if (start < 0) return runsUnseen(call);
-    const { operands } = readOptions(call.args.slice(start + 1), { stopsAtOperand: true });
-    const world = enter(call.world, UNKNOWN);
-    judgeArgumentsAsCode({ ...call, world });
-    call.runProgram([...prefix, ...operands], world);
-    return runsUnseen(call);
-  };
+const runsElsewhere: Program = (call) => {
+  const start = call.args.findIndex((arg) => /^(foreach|run|--config)/.test(arg));
+  if (start < 0) return [call.world];
+  const { operands } = readOptions(call.args.slice(start + 1), { stopsAtOperand: true });
+  const world = enter(call.world, UNKNOWN);
+  judgeArgumentsAsCode({ ...call, world });
+  call.runProgram(call.name === 'for-each-repo' ? ['git', ...operands] : operands, world);
+  return [call.world];
+};
 
-const lowLevelPush: GitCommand = () => deny('It pushes past the guard. Use git push');
-
-const commands = new Map<string, GitCommand>(
-  Object.entries({
-    ...branchCommands,
-    push,
-    'send-pack': lowLevelPush,
-    'http-push': lowLevelPush,
-    subtree,
-    config,
-    remote,
-    rebase,
-    submodule: runsElsewhere('foreach'),
-    bisect: runsElsewhere('run'),
-    'for-each-repo': runsElsewhere('--config', 'git'),
-  }),
-);
-
-function aliasCommand(name: string) {
-  return (call: Call, repository: Repository): Outcome => {
-    const settings = [...storedSettings(repository), ...ownSettings(call.world)];
-    const expansion = settings.findLast(([key]) => key === `alias.${name.toLowerCase()}`)?.[1];
-    if (expansion === undefined) return runsUnseen(call);
-    const code = expansion.startsWith('!') ? expansion.slice(1) : `git ${expansion}`;
-    const world = enter(call.world, repository.cwd);
-    return runInNewShell(call, call.args.length > 0 ? `${code} "$@"` : code, call.args, world);
-  };
+function alias(call: Call): World[] {
+  const expansion = allSettings(call.world).findLast(([key]) => key === `alias.${call.name.toLowerCase()}`)?.[1];
+  if (expansion === undefined) return [call.world];
+  const code = expansion.startsWith('!') ? expansion.slice(1) : `git ${expansion}`;
+  return runInNewShell(call, call.args.length > 0 ? `${code} "$@"` : code, call.args);
 }
+
+const commands = new Map<string, Program>([
+  ...Object.entries({ ...branchCommands, push, subtree, config, remote, rebase }),
+  ...each('send-pack http-push', () => deny('It pushes past the guard. Use git push')),
+  ...each('submodule bisect for-each-repo', runsElsewhere),
+]);

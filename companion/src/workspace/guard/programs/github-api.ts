@@ -1,15 +1,15 @@
 // Which requests to GitHub's API a slice may not make, whatever client sends them.
-import { deny } from '../shell/call.ts';
+import { deny } from '../denial.ts';
 import { isKnown, startsUnknown, UNKNOWN } from '../shell/unknown.ts';
 
-export interface Request {
+interface ApiRequest {
   method: string;
   url: string;
   /** The body's fields as `name=value`, or its raw text. */
   body: string[];
 }
 
-export const MERGE = 'A session never merges. Push the branch, and yah merges it when its rules are met';
+export const MERGE = 'A session never merges. Commit the work, and yah merges it when its rules are met';
 export const APPROVAL = 'A session may not approve a pull request or dismiss a review';
 export const LABEL = "yah's labels are for people to set";
 export const REMOVAL = 'It deletes or renames a repository, branch or tag on GitHub';
@@ -28,18 +28,15 @@ const MUTATIONS: [RegExp, string][] = [
   [/\b(update|delete)(BranchProtectionRule|RepositoryRuleset)\s*\(/, PROTECTION],
 ];
 
-export function judgeRequest(request: Request, protectedBranches: string[]): void {
+export function judgeRequest(request: ApiRequest, protectedBranches: string[]): void {
   const [address = '', query = ''] = request.url.split('?');
   const path = address.replace(/%([0-7][0-9a-f])/gi, (_, code) => String.fromCharCode(Number.parseInt(code, 16)));
   const body = [...request.body, ...query.split('&').filter(Boolean)];
   const method = request.method.toUpperCase();
   if (method === 'GET' || method === 'HEAD') return;
-  if (/(^|\/)graphql\/?$/.test(path)) {
-    judgeGraphql(body);
-    return;
-  }
   const route = routeInRepository(path);
-  if (route !== undefined) judgeRest(method, route, body, protectedBranches);
+  if (/(^|\/)graphql\/?$/.test(path)) judgeGraphql(body);
+  else if (route !== undefined) judgeRest(method, route, body, protectedBranches);
 }
 
 /** What follows `repos/<owner>/<name>`, where unknown text may stand for any of those. */
@@ -100,12 +97,8 @@ function judgeGraphql(body: string[]): void {
   const documents = body.flatMap((text) => {
     if (text.startsWith('query=')) return text.slice('query='.length);
     if (/^[\w[\]]+=/.test(text)) return [];
-    return (
-      text
-        .match(/"query"\s*:\s*"((?:[^"\\]|\\.)*)"/)?.[1]
-        ?.replace(/\\[ntr]/g, '\n')
-        .replace(/\\(.)/g, '$1') ?? text
-    );
+    const inJson = text.match(/"query"\s*:\s*"((?:[^"\\]|\\.)*)"/)?.[1];
+    return inJson?.replace(/\\[ntr]/g, '\n').replace(/\\(.)/g, '$1') ?? text;
   });
   for (const document of documents) {
     if (startsUnknown(document)) deny(UNREADABLE);

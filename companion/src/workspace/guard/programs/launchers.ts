@@ -1,26 +1,22 @@
 // Programs that run other programs, or code.
+
 import { refuseWritingProgram } from '../checkout-writes.ts';
-import { type Call, type Program, runsUnseen, wordSet } from '../shell/call.ts';
-import { readOptions, splitAt } from '../shell/options.ts';
-import { isKnown, soundsRisky, UNKNOWN } from '../shell/unknown.ts';
+import { type Call, each, type Program, readOptions, runsUnseen, splitAt, wordSet } from '../shell/call.ts';
+import { computed, isKnown, soundsRisky, UNKNOWN } from '../shell/unknown.ts';
 import { asList } from '../shell/words.ts';
 import {
   assign,
-  computed,
-  joinOutcomes,
+  distinct,
+  enter,
   leaveSubshell,
-  mapOutcome,
-  type Outcome,
   print,
-  succeeds,
   type World,
-  worldsOf,
+  withoutStatus,
   writtenFile,
 } from '../shell/world.ts';
-import { each, enter } from './builtins.ts';
 
 /** Follows code in a shell of its own, with `args` as `$1` and on. */
-export function runInNewShell(call: Call, code: string, args: string[] = [], world = call.world): Outcome {
+export function runInNewShell(call: Call, code: string, args: string[] = [], world = call.world): World[] {
   return leaveSubshell(call.runCode(code, assign(world, '@', asList(args))), call.world);
 }
 
@@ -40,9 +36,9 @@ const shell: Program = (call) => {
     return runInNewShell(call, first ?? '', rest.slice(1), assign(call.world, '0', rest[0] ?? call.name));
   }
   if (options.has('-s') || first === undefined) return runInNewShell(call, call.stdin, options.operands);
-  const outcome = runInNewShell(call, scriptAt(call, first), rest);
+  const worlds = runInNewShell(call, scriptAt(call, first), rest);
   refuseWritingProgram(call);
-  return outcome;
+  return worlds;
 };
 
 /** PowerShell and cmd. Their simple commands read the same as bash's. */
@@ -54,15 +50,15 @@ const windowsShell: Program = (call) => {
 const env: Program = (call) => {
   const options = readOptions(call.args, { valued: '-u --unset -C --chdir -S --split-string', stopsAtOperand: true });
   const words = [...options.operands];
-  const isCleared = options.has('-i', '--ignore-environment') || (words[0] === '-' && Boolean(words.shift()));
-  const unset = [...options.values('-u', '--unset'), ...(isCleared ? ['GIT_CONFIG_COUNT'] : [])];
+  const isCleared = options.has('-i --ignore-environment') || (words[0] === '-' && Boolean(words.shift()));
+  const unset = [...options.values('-u --unset'), ...(isCleared ? ['GIT_CONFIG_COUNT'] : [])];
   let world = unset.reduce((before, name) => assign(before, name, ''), call.world);
-  world = options.values('-C', '--chdir').reduce(enter, world);
+  world = options.values('-C --chdir').reduce(enter, world);
   while (words[0]?.includes('=')) {
     const [name, value = ''] = splitAt(words.shift() ?? '', '=');
     world = assign(world, name, value);
   }
-  const [code] = options.values('-S', '--split-string');
+  const [code] = options.values('-S --split-string');
   if (code !== undefined) return runInNewShell(call, `env ${code} "$@"`, words, world);
   return words.length > 0 ? leaveSubshell(call.runProgram(words, world), call.world) : runsUnseen(call);
 };
@@ -73,10 +69,10 @@ const xargs: Program = (call) => {
   const valued = '-I -J -n -L -P -s -d -E -a --max-args --max-procs --max-chars --delimiter --arg-file';
   const options = readOptions(call.args, { valued, stopsAtOperand: true });
   const words = options.operands.length > 0 ? options.operands : ['echo'];
-  const isPlain = isKnown(call.stdin) && !options.has('-0', '--null', '-d', '--delimiter', '-a', '--arg-file');
+  const isPlain = isKnown(call.stdin) && !options.has('-0 --null -d --delimiter -a --arg-file');
   const lines = call.stdin.split('\n').filter(Boolean);
   const items = isPlain && lines.length <= MAX_XARGS_LINES ? lines : [UNKNOWN];
-  const [placeholder = options.has('-i', '--replace') ? '{}' : undefined] = options.values('-I', '-J', '--replace');
+  const [placeholder = options.has('-i --replace') ? '{}' : undefined] = options.values('-I -J --replace');
   const commands = placeholder
     ? items.map((item) => words.map((word) => word.split(placeholder).join(item)))
     : [[...words, ...items.flatMap((item) => item.replace(/["']/g, '').split(/\s+/).filter(Boolean))]];
@@ -91,23 +87,20 @@ const find: Program = (call) => {
     const end = rest.findIndex((word) => word === ';' || word === '+');
     return [end < 0 ? rest : rest.slice(0, end)];
   });
-  return mapOutcome(runEach(call, commands), (world) => print(world, UNKNOWN));
+  return runEach(call, commands).map((world) => print(world, UNKNOWN));
 };
 
-function runEach(call: Call, commands: string[][]): Outcome {
+function runEach(call: Call, commands: string[][]): World[] {
   const runNext = (worlds: World[], words: string[]) =>
-    worldsOf(joinOutcomes(worlds.map((world) => call.runProgram(words, world, UNKNOWN))));
-  const worlds = commands.reduce(runNext, [call.world]);
-  return leaveSubshell({ ok: worlds, failed: worlds }, call.world);
+    distinct(worlds.flatMap((world) => call.runProgram(words, world, UNKNOWN)).map(withoutStatus));
+  return leaveSubshell(commands.reduce(runNext, [call.world]), call.world);
 }
 
 const command: Program = (call) => {
   const options = readOptions(call.args, { valued: '-a', stopsAtOperand: true });
-  if (options.operands.length === 0) return succeeds(call.world);
-  return call.runProgram(options.has('-v', '-V') ? ['which', ...options.operands] : options.operands, call.world);
+  if (options.operands.length === 0) return [call.world];
+  return call.runProgram(options.has('-v -V') ? ['which', ...options.operands] : options.operands, call.world);
 };
-
-const source: Program = (call) => call.runCode(scriptAt(call, call.args[0] ?? ''), call.world);
 
 /** Judges each argument that may be a line of shell, for programs such as `watch`, `ssh` and `trap`. */
 export function judgeArgumentsAsCode(call: Call): void {
@@ -136,14 +129,12 @@ const interpreter: Program = (call) => {
   return runsUnseen(call);
 };
 
-export const launchers: Record<string, Program> = {
+export const launchers = new Map<string, Program>([
   ...each('sh bash zsh dash ash ksh mksh fish', shell),
   ...each('pwsh powershell cmd', windowsShell),
   ...each('python python3 node ruby perl php awk', interpreter),
   ...each('command builtin exec', command),
-  ...each('source .', source),
-  eval: (call) => call.runCode(call.args.join(' '), call.world),
-  env,
-  xargs,
-  find,
-};
+  ...each('source .', (call: Call) => call.runCode(scriptAt(call, call.args[0] ?? ''), call.world)),
+  ['eval', (call) => call.runCode(call.args.join(' '), call.world)],
+  ...Object.entries({ env, xargs, find }),
+]);

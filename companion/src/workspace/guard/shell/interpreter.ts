@@ -1,37 +1,24 @@
 // Follows a shell script down every path that it could take, without running anything.
-import {
-  type AndOr,
-  type Assignment,
-  type Command,
-  type CompoundList,
-  type If,
-  type ParsedScript,
-  type Pipeline,
-  parse,
-  type Redirection,
-  type Statement,
-  type SyntaxNode,
-} from 'unbash';
+import type * as Syntax from 'unbash';
+import { parse } from 'unbash';
 import { refuseWrite } from '../checkout-writes.ts';
-import { type Call, type Limits, type Program, programName } from './call.ts';
+import { type Call, type GuardLimits, type Program, programName } from './call.ts';
 import { SUSPECT, UNKNOWN } from './unknown.ts';
 import { asList, Expander, itemsOf } from './words.ts';
 import {
   assign,
-  blur,
+  combined,
   distinct,
-  joinOutcomes,
+  endingIn,
   leaveSubshell,
-  mapOutcome,
-  mayFail,
+  note,
   noteWrite,
-  type Outcome,
+  pathIn,
   readFile,
-  restoring,
-  succeeds,
+  restore,
   variable,
   type World,
-  worldsOf,
+  withoutStatus,
   writtenFile,
 } from './world.ts';
 
@@ -44,198 +31,162 @@ export class TooComplex extends Error {}
 export class Interpreter {
   /** Code that did not parse cleanly, so that some of it may not have been followed. */
   readonly unparsed: string[] = [];
-  private readonly functions = new Map<string, SyntaxNode>();
+  private readonly functions = new Map<string, Syntax.SyntaxNode>();
   private code = '';
   private steps = 0;
   private depth = 0;
 
   constructor(
     private readonly program: Program,
-    private readonly limits: Limits,
+    private readonly limits: GuardLimits,
   ) {}
 
-  runCode(code: string, world: World, stdin: string): Outcome {
+  runCode(code: string, world: World, stdin: string): World[] {
     const outer = this.code;
     this.code = code;
-    const outcome = this.run(parse(code), world, stdin);
+    const worlds = this.run(parse(code), [world], stdin);
     this.code = outer;
-    return outcome;
+    return worlds;
   }
 
-  private run(node: SyntaxNode, world: World, stdin: string): Outcome {
-    return this.step(() => this.follow(node, world, stdin));
+  private run(node: Syntax.SyntaxNode, worlds: World[], stdin: string): World[] {
+    const starts = distinct(worlds.map(withoutStatus));
+    return distinct(starts.flatMap((world) => this.step(() => this.follow(node, world, stdin))));
   }
 
-  private step(work: () => Outcome): Outcome {
+  private step(work: () => World[]): World[] {
     if (++this.steps > MAX_STEPS || ++this.depth > MAX_DEPTH)
       throw new TooComplex('it is too long or too deeply nested');
-    const outcome = work();
+    const worlds = work();
     this.depth--;
-    return outcome;
+    return worlds;
   }
 
-  private runAll(node: SyntaxNode, worlds: World[], stdin: string): Outcome {
-    return joinOutcomes(worlds.map((world) => this.run(node, world, stdin)));
-  }
-
-  /** A branch that is not expected to run is judged all the same, but leaves no trace. */
-  private runBranch(node: SyntaxNode, taken: World[], before: World[], stdin: string): Outcome {
-    if (taken.length === 0) this.runAll(node, before, stdin);
-    return this.runAll(node, taken, stdin);
-  }
-
-  private follow(node: SyntaxNode, world: World, stdin: string): Outcome {
+  private follow(node: Syntax.SyntaxNode, world: World, stdin: string): World[] {
+    const run = (inner: Syntax.SyntaxNode, worlds = [world]) => this.run(inner, worlds, stdin);
+    // A branch that is not expected to run is judged all the same, but leaves no trace.
+    const branch = (inner: Syntax.SyntaxNode, taken: World[], before = [world]) => {
+      if (taken.length === 0) run(inner, before);
+      return run(inner, taken);
+    };
+    const words = this.expander(world, stdin);
     switch (node.type) {
       case 'Script':
-        if (node.errors?.length) this.unparsed.push(this.code);
-        return this.sequence(node.commands, world, stdin);
       case 'CompoundList':
-        return this.sequence(node.commands, world, stdin);
-      case 'Statement': {
-        const outcome = this.run(node.command, world, stdin);
+        if ('errors' in node && node.errors?.length) this.unparsed.push(this.code);
+        return node.commands.reduce((worlds, command) => run(command, worlds), [world]);
+      case 'Statement':
         // What follows a background job may run before it or after it.
-        return node.background ? joinOutcomes([succeeds(world), leaveSubshell(outcome, world)]) : outcome;
-      }
+        return node.background ? [world, ...leaveSubshell(run(node.command), world)] : run(node.command);
       case 'Command':
-        return this.command(node, world, stdin);
+        return this.command(node, words, stdin);
       case 'Pipeline':
         return this.pipeline(node, world, stdin);
       case 'AndOr':
-        return this.andOr(node, world, stdin);
-      case 'If':
-        return this.conditional(node, world, stdin);
+        return node.commands.reduce((worlds: World[], command, index) => {
+          if (index === 0) return run(command);
+          const [runsAfter, skipsAfter] = node.operators[index - 1] === '||' ? ['failed', 'ok'] : ['ok', 'failed'];
+          return [...endingIn(skipsAfter, worlds), ...branch(command, endingIn(runsAfter, worlds), worlds)];
+        }, []);
+      case 'If': {
+        let left = [world];
+        const ends = [node, ...node.elif].flatMap(({ clause, then }) => {
+          const tested = branch(clause, left);
+          left = endingIn('failed', tested);
+          return branch(then, endingIn('ok', tested));
+        });
+        return [...ends, ...(node.else ? branch(node.else, left) : left.map(withoutStatus))];
+      }
       case 'BraceGroup':
-        return this.run(node.body, world, stdin);
+        return run(node.body);
       case 'Subshell':
       case 'Coproc':
-        return leaveSubshell(this.run(node.body, world, stdin), world);
+        return leaveSubshell(run(node.body), world);
       case 'Redirected':
-        return this.redirected(node.redirects, this.expander(world), stdin, (...at) => this.run(node.command, ...at));
+        return this.redirected(node.redirects, words, stdin, (inner, input) => this.run(node.command, [inner], input));
       case 'Function':
         this.functions.set(node.name.value, node.body);
-        return succeeds(world);
+        return [world];
       case 'For':
       case 'Select': {
-        const words = this.expander(world);
         const values = node.wordlist?.flatMap((word) => words.fields(word)) ?? itemsOf(variable(world, '@') ?? UNKNOWN);
         const followed = values.length > MAX_ROUNDS ? [...values.slice(0, MAX_ROUNDS), UNKNOWN] : values;
-        const rounds = followed.map((value) => (before: World) => assign(before, node.name.value, value));
-        return this.loop([node.body], rounds, words.world, stdin);
+        return this.loop([node.body], words.world, stdin, node.name.value, followed);
       }
       case 'While':
-        return this.loop([node.clause, node.body], TWO_ROUNDS, world, stdin);
-      case 'ArithmeticFor': {
-        const after = this.substituteIn([node.initialize, node.test, node.update], world);
-        return this.loop([node.body], TWO_ROUNDS, after, stdin);
-      }
-      case 'Case': {
-        const after = this.substituteIn([node.word, ...node.items.flatMap(({ pattern }) => pattern)], world);
-        return joinOutcomes([succeeds(after), ...node.items.map(({ body }) => this.run(body, after, stdin))]);
-      }
+        return this.loop([node.clause, node.body], world, stdin);
+      case 'ArithmeticFor':
+        for (const part of [node.initialize, node.test, node.update]) if (part) words.visit(part);
+        return this.loop([node.body], words.world, stdin);
+      case 'Case':
+        for (const word of [node.word, ...node.items.flatMap(({ pattern }) => pattern)]) words.visit(word);
+        return [words.world, ...node.items.flatMap(({ body }) => run(body, [words.world]))];
       default:
-        return mayFail(this.substituteIn([node], world));
+        words.visit(node);
+        return [words.world];
     }
   }
 
-  private sequence(statements: readonly Statement[], world: World, stdin: string): Outcome {
-    return statements.reduce((before, next) => this.runAll(next, worldsOf(before), stdin), succeeds(world));
-  }
-
-  private andOr({ commands, operators }: AndOr, world: World, stdin: string): Outcome {
-    return commands.reduce((before: Outcome, command, index) => {
-      const isOr = operators[index - 1] === '||';
-      const after = this.runBranch(command, isOr ? before.failed : before.ok, worldsOf(before), stdin);
-      return joinOutcomes([after, isOr ? { ok: before.ok, failed: [] } : { ok: [], failed: before.failed }]);
-    }, succeeds(world));
-  }
-
-  private conditional(node: If, world: World, stdin: string): Outcome {
-    const outcomes: Outcome[] = [];
-    let remaining = [world];
-    for (const branch of [node, ...node.elif]) {
-      const { ok, failed } = this.runBranch(branch.clause, remaining, [world], stdin);
-      outcomes.push(this.runBranch(branch.then, ok, [world], stdin));
-      remaining = failed;
-    }
-    const otherwise = node.else ? this.runBranch(node.else, remaining, [world], stdin) : { ok: remaining, failed: [] };
-    return joinOutcomes([...outcomes, otherwise]);
-  }
-
-  /** Any round may be the last, since `break` and the loop's test are not evaluated. */
-  private loop(bodies: CompoundList[], rounds: ((world: World) => World)[], world: World, stdin: string): Outcome {
+  /**
+   * Follows a round for each value of the variable `name`, or else two, so that one sees what another changed.
+   * Any round may be the last, since `break` and the loop's test are not evaluated.
+   */
+  private loop(bodies: Syntax.CompoundList[], world: World, stdin: string, name = '', values = ['', '']): World[] {
     let worlds = [world];
-    const ends = rounds.flatMap((begin) => {
-      worlds = worlds.map(begin);
+    const ends = values.flatMap((value) => {
+      worlds = worlds.map((each) => assign(each, name, value));
       return bodies.flatMap((body) => {
-        worlds = worldsOf(this.runAll(body, worlds, stdin));
+        worlds = this.run(body, worlds, stdin);
         return worlds;
       });
     });
-    // Ends that differ in variables alone count as one, or a long list would blur everything.
-    const last = blur(worlds);
-    const all = distinct([...worlds, ...ends.map((end) => ({ ...last, disk: end.disk }))]);
-    return { ok: all, failed: all };
+    // Ends that differ in variables alone count as one, or a long list would make everything unknown.
+    return [...worlds, ...leaveSubshell(ends, combined(worlds))].map(withoutStatus);
   }
 
-  private pipeline({ commands, prefixes }: Pipeline, world: World, stdin: string): Outcome {
+  private pipeline({ commands, prefixes }: Syntax.Pipeline, world: World, stdin: string): World[] {
     let piped = { world, output: stdin };
     for (const command of commands.slice(0, -1)) piped = this.capture(command, piped.world, piped.output);
     const last = commands.at(-1);
-    const outcome = last ? this.run(last, piped.world, piped.output) : succeeds(world);
-    const { ok, failed } = commands.length > 1 ? leaveSubshell(outcome, world) : outcome;
-    const isNegated = prefixes.filter(({ type }) => type === 'Negation').length % 2 === 1;
-    return isNegated ? { ok: failed, failed: ok } : { ok, failed };
+    const ends = last ? this.run(last, [piped.world], piped.output) : [world];
+    const worlds = commands.length > 1 ? leaveSubshell(ends, world) : ends;
+    return prefixes.some(({ type }) => type === 'Negation') ? worlds.map(withoutStatus) : worlds;
   }
 
-  private capture(node: SyntaxNode, world: World, stdin: string): { world: World; output: string } {
-    const end = blur(worldsOf(this.run(node, { ...world, output: '' }, stdin)));
-    return { world: { ...world, disk: end.disk }, output: end.output ?? UNKNOWN };
+  private capture(node: Syntax.SyntaxNode, world: World, stdin: string): { world: World; output: string } {
+    const end = combined(this.run(node, [note(world, 'output', '')], stdin));
+    return { world: restore(end, world, /^(\$|output$|status$)/), output: end.get('output') ?? UNKNOWN };
   }
 
-  private expander(world: World, stdin = UNKNOWN): Expander {
-    return new Expander(world, (script: ParsedScript | undefined, before) => {
+  private expander(world: World, stdin: string): Expander {
+    return new Expander(world, (script, before) => {
       if (!script) throw new Error('it is too deeply nested');
       return this.capture(script, before, stdin);
     });
   }
 
-  private substituteIn(nodes: (SyntaxNode | undefined)[], world: World): World {
-    const words = this.expander(world);
-    for (const node of nodes) if (node) words.visit(node);
-    return words.world;
-  }
-
-  private command({ name, prefix, args, redirects }: Command, world: World, stdin: string): Outcome {
-    const words = this.expander(world, stdin);
+  private command({ name, prefix, args, redirects }: Syntax.Command, words: Expander, stdin: string): World[] {
     const argv = [...(name ? [name] : []), ...args].flatMap((word) =>
       word.type === 'Word' ? words.fields(word) : [`${word.name}=${assignedValue(word, words)}`],
     );
+    const before = words.world;
     const assignments = prefix.filter((each) => each.type === 'Assignment');
     for (const assignment of assignments) {
       const value = assignedValue(assignment, words);
       words.world = assign(words.world, assignment.name, value);
     }
-    const outcome = this.redirected(redirects, words, stdin, (inner, input) => {
-      if (argv.length > 0) return this.invoke(argv, inner, input);
+    const worlds = this.redirected(redirects, words, stdin, (inner, input) => {
+      const body = this.functions.get(argv[0] ?? '');
+      if (body) return restoring(this.run(body, [assign(inner, '@', asList(argv.slice(1)))], input), ['@'], inner);
+      if (argv.length > 0) return this.runProgram(argv, inner, input);
       // `$(<file)` is the file's text.
-      return redirects.length > 0 ? this.runProgram(['cat'], inner, input) : mayFail(inner);
+      return redirects.length > 0 ? this.runProgram(['cat'], inner, input) : [inner];
     });
-    if (argv.length === 0) return outcome;
-    return restoring(
-      outcome,
-      assignments.map((assignment) => assignment.name),
-      world,
-    );
+    const temporary = argv.length > 0 ? assignments.map((assignment) => assignment.name) : [];
+    return restoring(worlds, temporary, before);
   }
 
-  private invoke(argv: string[], world: World, stdin: string): Outcome {
-    const [name = '', ...args] = argv;
-    const body = this.functions.get(name);
-    if (!body) return this.runProgram(argv, world, stdin);
-    return restoring(this.run(body, assign(world, '@', asList(args)), stdin), ['@'], world);
-  }
-
-  private runProgram([path = '', ...args]: string[], world: World, stdin: string): Outcome {
+  private runProgram([path = '', ...args]: string[], world: World, stdin: string): World[] {
     const isOwnScript = path.includes('/') && writtenFile(world, path) === SUSPECT;
     const call: Call = {
       name: isOwnScript ? 'sh' : programName(path),
@@ -250,13 +201,13 @@ export class Interpreter {
   }
 
   private redirected(
-    redirects: readonly Redirection[],
+    redirects: readonly Syntax.Redirection[],
     words: Expander,
     stdin: string,
-    work: (world: World, stdin: string) => Outcome,
-  ): Outcome {
+    work: (world: World, stdin: string) => World[],
+  ): World[] {
     let input = stdin;
-    let sink: string | undefined;
+    let sink = '';
     for (const redirect of redirects) {
       if (redirect.type === 'HereDoc') {
         const { parts, text } = redirect.body;
@@ -275,19 +226,18 @@ export class Interpreter {
     }
     const { world } = words;
     if (!sink) return work(world, input);
-    const path = sink;
-    return mapOutcome(work({ ...world, output: '' }, input), (end) => ({
-      ...noteWrite({ ...end, shell: world.shell }, path, end.output ?? UNKNOWN),
-      shell: end.shell,
-      output: world.output,
-    }));
+    const file = pathIn(world, sink);
+    return work(note(world, 'output', ''), input).map((end) =>
+      noteWrite(restore(end, world, /^output$/), file, end.get('output') ?? UNKNOWN),
+    );
   }
 }
 
-// The second round sees what the first one changed.
-const TWO_ROUNDS = [(world: World) => world, (world: World) => world];
+/** Gives variables that were set for one command their earlier values back. */
+const restoring = (worlds: World[], names: string[], before: World) =>
+  worlds.map((world) => names.reduce((each, name) => assign(each, name, variable(before, name)), world));
 
-function assignedValue({ name, value, append, index }: Assignment, words: Expander): string {
+function assignedValue({ name, value, append, index }: Syntax.Assignment, words: Expander): string {
   const earlier = append ? (variable(words.world, name) ?? UNKNOWN) : '';
   if (value.type === 'ArrayValue') {
     return asList([...itemsOf(earlier), ...value.elements.flatMap((element) => words.fields(element))]);

@@ -26,3 +26,11 @@ export function soundsRisky(text: string): boolean {
     (/\bgh\b|github/i.test(bare) && /merge|delete|approve|\bapi\b|yah:/i.test(bare))
   );
 }
+
+/** What stands for text that the command computes. Only whether it mentions a push is kept. */
+export const computed = (text: string) => (soundsRisky(text) ? SUSPECT : UNKNOWN);
+
+// Past this, text is treated as unknown, so that a loop that doubles a string cannot exhaust memory.
+export const MAX_TEXT = 1_000_000;
+
+export const bounded = (text: string) => (text.length > MAX_TEXT ? text.slice(0, MAX_TEXT) + UNKNOWN : text);

@@ -1,27 +1,17 @@
 // Turns a command's words into the arguments that the program would get.
-import {
-  forEachChild,
-  type ParameterExpansionPart,
-  type ParsedScript,
-  type SyntaxNode,
-  type Word,
-  type WordPart,
-} from 'unbash';
-import { isKnown, OPAQUE, UNKNOWN } from './unknown.ts';
-import { assign, bounded, computed, variable, type World } from './world.ts';
+import type * as Syntax from 'unbash';
+import { forEachChild } from 'unbash';
+import { bounded, computed, isKnown, OPAQUE, UNKNOWN } from './unknown.ts';
+import { assign, variable, type World } from './world.ts';
 
 // More characters that Unicode never assigns. All but ITEM are gone once a word is expanded.
 /** Ends each item of an array or of the positional parameters. */
 const ITEM = '\uFDD2';
 const SPLIT = '\uFDD3';
 const QUOTED = '\uFDD4';
-const BRACE = { '{': '\uFDD5', ',': '\uFDD6', '}': '\uFDD7' } as const;
-const INNERMOST_BRACES = /\uFDD5([^\uFDD5\uFDD7]*)\uFDD7/;
 const MAX_ALTERNATIVES = 64;
-// The later numbers of a range behave as the first ones do.
-const MAX_RANGE = 8;
 
-export const withoutMarks = (text: string) => text.replace(/[\uFDD0-\uFDD7]/g, '\uFFFD');
+export const withoutMarks = (text: string) => text.replace(/[\uFDD0-\uFDD4]/g, '\uFFFD');
 export const asList = (items: string[]) => items.map((item) => item + ITEM).join('');
 export const itemsOf = (value: string) => (value.endsWith(ITEM) || !value ? value.split(ITEM).slice(0, -1) : [value]);
 
@@ -29,46 +19,53 @@ export const itemsOf = (value: string) => (value.endsWith(ITEM) || !value ? valu
 export class Expander {
   constructor(
     public world: World,
-    private readonly capture: (script: ParsedScript | undefined, world: World) => { world: World; output: string },
+    private readonly capture: (
+      script: Syntax.ParsedScript | undefined,
+      world: World,
+    ) => { world: World; output: string },
   ) {}
 
   /** The arguments that one word becomes, after braces and splitting. */
-  fields(word: Word): string[] {
-    return alternatives(this.marked(word))
-      .flatMap((text) => text.split(SPLIT))
-      .filter(Boolean)
-      .map((field) => field.replaceAll(QUOTED, ''));
+  fields(word: Syntax.Word): string[] {
+    let texts = [word.parts ? '' : word.value];
+    for (const part of word.parts ?? []) {
+      const choices = part.type === 'BraceExpansion' ? this.choicesIn(part) : [this.part(part, false)];
+      texts = texts.flatMap((text) => choices.map((choice) => text + choice));
+      if (texts.length > MAX_ALTERNATIVES) texts = [...texts.slice(0, MAX_ALTERNATIVES), UNKNOWN];
+    }
+    const fields = texts.flatMap((text) => this.withHome(word, text).split(SPLIT));
+    return fields.filter(Boolean).map((field) => field.replaceAll(QUOTED, ''));
   }
 
   /** A word that is not split: the value of an assignment, or the target of a redirection. */
-  text(word: Word): string {
-    return word.parts ? this.join(word.parts, word) : this.withHome(word, word.value);
+  text(word: Syntax.Word): string {
+    return this.withHome(word, word.parts ? this.join(word.parts) : word.value);
   }
 
-  join(parts: readonly WordPart[], word?: Word): string {
-    const text = parts.map((part) =>
-      part.type === 'BraceExpansion' && !part.parts ? part.text : this.part(part, true),
-    );
-    const plain = text.join('').replaceAll(QUOTED, '').replaceAll(SPLIT, ' ');
-    const unmarked = plain.replace(/[\uFDD5-\uFDD7]/g, (mark) => '{,}'.charAt(mark.charCodeAt(0) - 0xfdd5));
-    return bounded(word ? this.withHome(word, unmarked) : unmarked);
+  join(parts: readonly Syntax.WordPart[]): string {
+    const text = parts.map((part) => this.part(part, true)).join('');
+    return bounded(text.replaceAll(QUOTED, '').replaceAll(SPLIT, ' '));
   }
 
   /** Runs the substitutions in syntax whose value does not matter, such as a test or arithmetic. */
-  visit(node: SyntaxNode): void {
+  visit(node: Syntax.SyntaxNode): void {
     if ('script' in node) this.substitute(node.script);
     else forEachChild(node, (child) => this.visit(child));
   }
 
-  private marked(word: Word): string {
-    return this.withHome(word, word.parts?.map((part) => this.part(part, false)).join('') ?? word.value);
+  /** Of `{a,b}`. With quotes, variables or more braces inside, the list may be wrong, so one more choice is unknown. */
+  private choicesIn(part: Syntax.BraceExpansionPart): string[] {
+    // Of a range of numbers the two ends are enough, since the rest behave as these do.
+    if (/^\{\d+\.\.\d+\}$/.test(part.text)) return part.text.slice(1, -1).split('..');
+    const choices = this.part(part, false).split(/[{,}]/).slice(1, -1);
+    return /[{"'`$\\]|\.\./.test(part.text.slice(1)) ? [...choices, computed(choices.join(' '))] : choices;
   }
 
-  private withHome(word: Word, value: string): string {
+  private withHome(word: Syntax.Word, value: string): string {
     return /^~(\/|$)/.test(word.text) ? (variable(this.world, 'HOME') ?? UNKNOWN) + value.slice(1) : value;
   }
 
-  private part(part: WordPart, quoted: boolean): string {
+  private part(part: Syntax.WordPart, quoted: boolean): string {
     const split = (value: string) => (quoted ? value : this.splitAtSeparators(value));
     switch (part.type) {
       case 'Literal':
@@ -87,15 +84,11 @@ export class Expander {
       case 'ParameterExpansion':
         return split(this.parameter(part));
       case 'CommandExpansion':
-        return split(withoutFinalNewlines(this.substitute(part.script)));
+        return split(this.substitute(part.script).replace(/(?<!\n)\n+$/, ''));
       case 'ProcessSubstitution':
         return computed(this.substitute(part.script));
-      case 'BraceExpansion': {
-        const mark = (text: string) => text.replace(/[{,}]/g, (sign) => BRACE[sign as keyof typeof BRACE]);
-        if (!part.parts) return mark(part.text).replaceAll('\\', '');
-        const inner = part.parts.map((each) => (each.type === 'Literal' ? mark(each.value) : this.part(each, quoted)));
-        return BRACE['{'] + inner.join('') + BRACE['}'];
-      }
+      case 'BraceExpansion':
+        return part.parts ? `{${this.join(part.parts)}}` : part.text;
       default:
         this.visit(part);
         return part.type === 'ArithmeticExpansion' ? OPAQUE : part.text;
@@ -107,7 +100,7 @@ export class Expander {
     return [...separators].reduce((text, each) => text.replaceAll(each, SPLIT), value.replace(/[ \t\n]+/g, SPLIT));
   }
 
-  private substitute(script: ParsedScript | undefined): string {
+  private substitute(script: Syntax.ParsedScript | undefined): string {
     const { world, output } = this.capture(script, this.world);
     this.world = world;
     return output;
@@ -126,7 +119,7 @@ export class Expander {
     return items[Number(index)] ?? (isKnown(value) ? '' : UNKNOWN);
   }
 
-  private parameter(part: ParameterExpansionPart): string {
+  private parameter(part: Syntax.ParameterExpansionPart): string {
     const { parameter, index, operation, prefix } = part;
     if (prefix || (operation && operation.type !== 'Default' && operation.type !== 'Remove')) {
       this.visit(part);
@@ -146,12 +139,6 @@ export class Expander {
   }
 }
 
-function withoutFinalNewlines(text: string): string {
-  let end = text.length;
-  while (text[end - 1] === '\n') end--;
-  return text.slice(0, end);
-}
-
 /** `${value#pattern}` and its kin, for a literal pattern with at most a star on its outer side. */
 function trimmed(value: string, operator: string, pattern: string): string {
   const fromStart = operator.startsWith('#');
@@ -162,33 +149,4 @@ function trimmed(value: string, operator: string, pattern: string): string {
   if (literal !== pattern) at = fromStart === isLongest ? value.lastIndexOf(literal) : value.indexOf(literal);
   if (at < 0 || !value.startsWith(literal, at)) return value;
   return fromStart ? value.slice(at + literal.length) : value.slice(0, at);
-}
-
-function alternatives(word: string): string[] {
-  const done: string[] = [];
-  const pending = [word];
-  for (let text = pending.pop(); text !== undefined; text = pending.pop()) {
-    if (done.length + pending.length > MAX_ALTERNATIVES) return [...done, UNKNOWN];
-    const match = INNERMOST_BRACES.exec(text);
-    if (!match) {
-      done.push(text);
-      continue;
-    }
-    const [before, after] = [text.slice(0, match.index), text.slice(match.index + match[0].length)];
-    pending.push(
-      ...choicesIn(match[1] ?? '')
-        .map((choice) => before + choice + after)
-        .reverse(),
-    );
-  }
-  return done;
-}
-
-function choicesIn(inner: string): string[] {
-  if (inner.includes(BRACE[','])) return inner.split(BRACE[',']);
-  const range = inner.match(/^(\d+)\.\.(\d+)$/);
-  if (!range) return [inner.includes('..') ? UNKNOWN : `{${inner}}`];
-  const [from, to] = [Number(range[1]), Number(range[2])];
-  const length = Math.min(Math.abs(to - from) + 1, MAX_RANGE);
-  return Array.from({ length }, (_, step) => String(Math.min(from, to) + step));
 }

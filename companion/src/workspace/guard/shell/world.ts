@@ -1,132 +1,87 @@
-// One way that things may stand partway through a command. A branch in the script yields several.
-import { readFileSync, statSync } from 'node:fs';
+// A world is one way that things may stand partway through a command. A branch in the script yields several.
 import { isAbsolute, resolve } from 'node:path';
-import { isKnown, SUSPECT, soundsRisky, UNKNOWN } from './unknown.ts';
+import { quietly } from '../../../base/errors.ts';
+import { readFileUpTo } from '../../../base/files/read.ts';
+import { bounded, computed, isKnown, MAX_TEXT, UNKNOWN } from './unknown.ts';
 
-type Facts = ReadonlyMap<string, string>;
+/**
+ * Facts by name. `$NAME` is a variable, and `$PWD` the folder; these end with their subshell. `output` is what has been
+ * printed where a pipe or a substitution reads it, and `status` how the last command ended, where that is certain.
+ * The rest are changes to the disk, such as `wrote PATH` and `head REPOSITORY`.
+ */
+export type World = ReadonlyMap<string, string | undefined>;
 
-export interface World {
-  /** What a subshell takes with it: `$NAME`. The folder is `$PWD`. */
-  shell: Facts;
-  /** What outlives one: `wrote PATH`, and what the git programs note about heads, branches and config. */
-  disk: Facts;
-  /** What was printed so far, where a pipe or a substitution reads it. */
-  output?: string;
+export const note = (world: World, fact: string, value: string | undefined): World =>
+  world.get(fact) === value ? world : new Map(world).set(fact, value);
+
+export const variable = (world: World, name: string) => world.get(`$${name}`);
+export const assign = (world: World, name: string, value: string | undefined) => note(world, `$${name}`, value);
+
+export const succeeded = (world: World) => note(world, 'status', 'ok');
+export const failed = (world: World) => note(world, 'status', 'failed');
+export const withoutStatus = (world: World) => note(world, 'status', undefined);
+
+/** The worlds in which the last command may have ended this way. */
+export const endingIn = (status: string, worlds: World[]) =>
+  worlds.flatMap((world) => ((world.get('status') ?? status) === status ? [note(world, 'status', status)] : []));
+
+/** Gives the facts that `pattern` matches the values that they had `before`. */
+export function restore(world: World, before: World, pattern: RegExp): World {
+  const facts = [...world.keys(), ...before.keys()].filter((fact) => pattern.test(fact));
+  return facts.reduce((each, fact) => note(each, fact, before.get(fact)), world);
 }
 
-export interface Outcome {
-  ok: World[];
-  failed: World[];
-}
-
-export const succeeds = (world: World): Outcome => ({ ok: [world], failed: [] });
-export const mayFail = (world: World): Outcome => ({ ok: [world], failed: [world] });
-export const worldsOf = ({ ok, failed }: Outcome): World[] => distinct([...ok, ...failed]);
-
-export function mapOutcome({ ok, failed }: Outcome, change: (world: World) => World): Outcome {
-  const changed = new Map([...ok, ...failed].map((world) => [world, change(world)]));
-  const lookUp = (world: World) => changed.get(world) ?? world;
-  return { ok: ok.map(lookUp), failed: failed.map(lookUp) };
-}
-
-export function joinOutcomes(outcomes: Outcome[]): Outcome {
-  return { ok: distinct(outcomes.flatMap(({ ok }) => ok)), failed: distinct(outcomes.flatMap(({ failed }) => failed)) };
-}
-
-export function note(world: World, scope: 'shell' | 'disk', key: string, value: string): World {
-  return world[scope].get(key) === value ? world : { ...world, [scope]: new Map(world[scope]).set(key, value) };
-}
-
-export const variable = (world: World, name: string) => world.shell.get(`$${name}`);
-export const assign = (world: World, name: string, value: string) => note(world, 'shell', `$${name}`, value);
-
-export function leaveSubshell(outcome: Outcome, outer: World): Outcome {
-  return mapOutcome(outcome, (world) => ({ ...world, shell: outer.shell }));
-}
-
-/** Gives variables that were set for one command their earlier values back. */
-export function restoring(outcome: Outcome, names: string[], before: World): Outcome {
-  if (names.length === 0) return outcome;
-  return mapOutcome(outcome, (world) => {
-    const shell = new Map(world.shell);
-    for (const name of names) {
-      const earlier = variable(before, name);
-      if (earlier === undefined) shell.delete(`$${name}`);
-      else shell.set(`$${name}`, earlier);
-    }
-    return { ...world, shell };
-  });
-}
-
-// Past this, text is treated as unknown, so that a loop that doubles a string cannot exhaust memory.
-const MAX_TEXT = 1_000_000;
-
-export const bounded = (text: string) => (text.length > MAX_TEXT ? text.slice(0, MAX_TEXT) + UNKNOWN : text);
+export const leaveSubshell = (worlds: World[], outer: World) => worlds.map((world) => restore(world, outer, /^\$/));
 
 export function print(world: World, text: string): World {
-  return world.output === undefined ? world : { ...world, output: bounded(world.output + text) };
+  const output = world.get('output');
+  return output === undefined ? world : note(world, 'output', bounded(output + text));
 }
 
 /** An absolute path, or UNKNOWN. */
-export function pathIn(world: World, path: string, from = variable(world, 'PWD') ?? UNKNOWN): string {
+export function pathIn(world: World, path: string): string {
   if (!isKnown(path)) return UNKNOWN;
   // Git Bash spells C:\src as /c/src.
   const native = process.platform === 'win32' ? path.replace(/^\/([a-z])(\/|$)/i, '$1:/') : path;
   if (isAbsolute(native)) return resolve(native);
+  const from = variable(world, 'PWD') ?? UNKNOWN;
   return isKnown(from) ? resolve(from, native) : UNKNOWN;
 }
 
-/** What stands for text that the command computes. Only whether it mentions a push is kept. */
-export const computed = (text: string) => (soundsRisky(text) ? SUSPECT : UNKNOWN);
+export function enter(world: World, folder: string): World {
+  return assign(assign(world, 'OLDPWD', variable(world, 'PWD')), 'PWD', pathIn(world, folder));
+}
 
 /** What stands for a file that this same command wrote, if it did. */
-export const writtenFile = (world: World, path: string) => world.disk.get(`wrote ${pathIn(world, path)}`);
+export const writtenFile = (world: World, path: string) => world.get(`wrote ${pathIn(world, path)}`);
 
 export function noteWrite(world: World, path: string, text: string): World {
   if (path === '/dev/null' || !isKnown(pathIn(world, path))) return world;
-  return note(world, 'disk', `wrote ${pathIn(world, path)}`, computed(text + (writtenFile(world, path) ?? '')));
+  return note(world, `wrote ${pathIn(world, path)}`, computed(text + (writtenFile(world, path) ?? '')));
 }
 
 /** A file's text. One from the disk ends in UNKNOWN, since an earlier step may yet change it. */
 export function readFile(world: World, path: string, stdin: string): string {
   if (path === '-' || path === '/dev/stdin') return stdin;
-  const written = writtenFile(world, path);
-  if (written !== undefined) return written;
-  try {
-    const stats = statSync(pathIn(world, path));
-    return stats.isFile() && stats.size < MAX_TEXT ? readFileSync(pathIn(world, path), 'utf8') + UNKNOWN : UNKNOWN;
-  } catch {
-    return UNKNOWN;
-  }
+  return (
+    writtenFile(world, path) ?? `${quietly(() => readFileUpTo(pathIn(world, path), MAX_TEXT)?.bytes) ?? ''}${UNKNOWN}`
+  );
 }
 
-const MAX_WORLDS = 8;
+const MAX_WORLDS = 12;
+
+const differences = (a: World, b: World) => [...a.keys(), ...b.keys()].filter((fact) => a.get(fact) !== b.get(fact));
 
 /** Without repeats. Too many become one, so that a long script costs no more than a short one for each line. */
 export function distinct(worlds: World[]): World[] {
   const kept: World[] = [];
-  for (const world of worlds) if (!kept.some((other) => isSame(world, other))) kept.push(world);
-  return kept.length > MAX_WORLDS ? [blur(kept)] : kept;
+  for (const world of worlds) if (kept.every((other) => differences(world, other).length > 0)) kept.push(world);
+  return kept.length > MAX_WORLDS ? [combined(kept)] : kept;
 }
 
 /** One world that stands for all of these: whatever they disagree on is unknown. */
-export function blur(worlds: World[]): World {
-  return worlds.reduce((a, b) => ({
-    shell: blurFacts(a.shell, b.shell),
-    disk: blurFacts(a.disk, b.disk),
-    output: a.output === b.output ? a.output : `${UNKNOWN}\n${a.output}\n${b.output}`,
-  }));
-}
-
-function blurFacts(a: Facts, b: Facts): Facts {
-  if (a === b) return a;
-  return new Map([...a, ...b].map(([key, value]) => [key, a.get(key) === b.get(key) ? value : UNKNOWN]));
-}
-
-function isSame(a: World, b: World): boolean {
-  return a.output === b.output && sameFacts(a.shell, b.shell) && sameFacts(a.disk, b.disk);
-}
-
-function sameFacts(a: Facts, b: Facts): boolean {
-  return a === b || (a.size === b.size && [...a].every(([key, value]) => b.get(key) === value));
+export function combined(worlds: World[]): World {
+  return worlds.reduce((a, b) =>
+    differences(a, b).reduce((world, fact) => note(world, fact, computed(`${a.get(fact)}\n${b.get(fact)}`)), a),
+  );
 }
