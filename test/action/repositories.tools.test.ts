@@ -1,4 +1,4 @@
-// The table in docs/action.md: three green phases that edit one line, in each kind of repository. The built Action runs
+// The table in docs/setup.md: three green phases that edit one line, in each kind of repository. The built Action runs
 // in the workflow that `yah init` writes, and only the stand-in's events wake it. In the second suite for its length.
 import { expect, test } from 'vitest';
 import { renderWorkflow } from '../../companion/src/setup/init/workflow.ts';

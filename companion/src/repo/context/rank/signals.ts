@@ -6,7 +6,7 @@ import type { Query } from './query.ts';
 import { highestOf, rarity, relative } from './scales.ts';
 import type { Match, TextScores } from './text-scores.ts';
 
-/** In log odds. Fitted by replaying the history of eight repositories; docs/context.md has the method. */
+/** In log odds. Fitted by replaying the history of eight repositories; docs/performance.md has the method. */
 export const WEIGHTS = {
   words: { source: 3.05, test: 2.2 }, // BM25F over content, declared names and path
   passage: { source: 1.45, test: 1.35 }, // the best single section
