@@ -6,6 +6,7 @@ import { GIT_READS, refuseWrite } from '../checkout-writes.ts';
 import { deny } from '../denial.ts';
 import { type Call, each, type Program, readOptions, runsUnseen, splitAt, wordSet } from '../shell/call.ts';
 import { isKnown, UNKNOWN } from '../shell/unknown.ts';
+import { asList, itemsOf } from '../shell/words.ts';
 import { assign, enter, leaveSubshell, note, variable, type World } from '../shell/world.ts';
 import { afterPrinting, branchCommands, headOf, moveHead, repositoryIn } from './git-branches.ts';
 import { type GitSetting, judgePush, judgeRefspec } from './git-push.ts';
@@ -32,10 +33,11 @@ export const git: Program = (call) => {
   // Git hands its global options on to aliases and to the commands that it runs, so they are kept as variables.
   let world = values('-C').reduce(enter, call.world);
   for (const folder of values('--git-dir')) world = assign(world, 'GIT_DIR', folder);
-  for (const [key, value = 'true'] of values('-c').map((each) => splitAt(each, '=')))
-    world = assign(world, `config ${settingKey(key)}`, value);
-  for (const [key, source = ''] of values('--config-env').map((each) => splitAt(each, '=')))
-    world = assign(world, `config ${settingKey(key)}`, variable(world, source) ?? UNKNOWN);
+  const fromVariables = values('--config-env').map((each) =>
+    each.replace(/(?<==).*/, (source) => variable(world, source) ?? UNKNOWN),
+  );
+  for (const setting of [...values('-c'), ...fromVariables])
+    world = assign(world, 'git -c', (variable(world, 'git -c') ?? '') + asList([setting]));
 
   const inner = { ...call, name, args, world: afterPrinting({ ...call, name, args, world }) };
   const ends = HARMLESS.has(name) ? [inner.world] : (commands.get(name) ?? alias)(inner);
@@ -50,24 +52,24 @@ export const git: Program = (call) => {
 /** Section and name are not case-sensitive, and the part between them is. */
 const settingKey = (key: string) => key.replace(/^[^.]*|[^.]*$/g, (part) => part.toLowerCase());
 
+const asSetting = ([key, value = 'true']: [string, string | undefined]): GitSetting => [settingKey(key), value];
+
 /** The config that this command itself has set, by `git config`, variables or `-c`. The weakest is first. */
 function ownSettings(world: World): GitSetting[] {
   const under = (prefix: string) =>
     [...world].flatMap(([fact, value]): GitSetting[] =>
       fact.startsWith(prefix) && value !== undefined ? [[fact.slice(prefix.length), value]] : [],
     );
-  const fromVariables = under('$GIT_CONFIG_KEY_').map(
-    ([index, key]): GitSetting => [settingKey(key), variable(world, `GIT_CONFIG_VALUE_${index}`) ?? UNKNOWN],
+  const fromVariables = under('$GIT_CONFIG_KEY_').map(([index, key]) =>
+    asSetting([key, variable(world, `GIT_CONFIG_VALUE_${index}`) ?? UNKNOWN]),
   );
-  return [...under('config '), ...fromVariables, ...under('$config ')];
+  const passed = itemsOf(variable(world, 'git -c') ?? '').map((each) => asSetting(splitAt(each, '=')));
+  return [...under('config '), ...fromVariables, ...passed];
 }
 
 function allSettings(world: World): GitSetting[] {
   const records = recordsIn(askGit(repositoryIn(world).checkout?.root ?? '.', ['config', '--list', '-z']));
-  const stored = records
-    .map((record) => splitAt(record, '\n'))
-    .map(([key, value = 'true']): GitSetting => [key, value]);
-  return [...stored, ...ownSettings(world)];
+  return [...records.map((record) => asSetting(splitAt(record, '\n'))), ...ownSettings(world)];
 }
 
 /** A look at the usual config files, to spare most pushes the process that `allSettings` starts. */
