@@ -1,29 +1,12 @@
 // Follows docs/tutorial.md as a reader would. The commands and the expected output are read from the page.
 import { readFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
-import { toString as textOf } from 'mdast-util-to-string';
-import remarkParse from 'remark-parse';
-import { unified } from 'unified';
 import { expect, test } from 'vitest';
 import { snapshotProject } from '../plugin/install.ts';
 import { githubForTest, modelForTest, sandboxForTest } from '../rig/for-test.ts';
-import { projectPath } from '../rig/project.ts';
 import { claim, result, scriptSessions } from '../rig/slices.ts';
+import { blocksOf, firstMissingLine } from './pages.ts';
 import { buildReceipts } from './receipts.ts';
-
-const page = unified()
-  .use(remarkParse)
-  .parse(readFileSync(projectPath('docs/tutorial.md'), 'utf8')).children;
-
-/** The first line of the page's excerpt that the output does not have in that order. `…` stands for any text. */
-function firstMissingLine(excerpt: string, output: string) {
-  const printed = output.split('\n').values();
-  return excerpt.split('\n').find((line) => {
-    const pattern = new RegExp(`^${line.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&').replaceAll('…', '.*')}$`);
-    for (const each of printed) if (pattern.test(each)) return false;
-    return true;
-  });
-}
 
 const STRICT_TOTAL = `export function total(lines) {
   if (lines.some(({ count }) => count < 0)) throw new RangeError('A count is negative.');
@@ -41,7 +24,7 @@ function openTerminal(sandbox) {
   const lastFolder = join(sandbox.root, 'last-folder');
   let cwd = sandbox.home;
   return async (commands: string) => {
-    // `set -e` would overlook a failure before an `&&`, so the shell stops for that too.
+    // `set -e` would overlook a failure before an `&&`, so those commands are run one by one.
     const script = `set -e\n${commands.replaceAll(' && ', '; ')}\npwd > '${lastFolder}'`;
     const { exitCode, all } = await sandbox.run('bash', ['-c', script], { cwd });
     expect(exitCode, `${commands}\n\n${all}`).toBe(0);
@@ -49,12 +32,6 @@ function openTerminal(sandbox) {
     return all;
   };
 }
-
-test('an excerpt is missing if a line differs or is out of order', () => {
-  expect(firstMissingLine('P1 at …\nP2 (done)', 'P1 at 1fe574b\nmore\nP2 (done)')).toBeUndefined();
-  expect(firstMissingLine('P1\nP2', 'P2\nP1')).toBe('P2');
-  expect(firstMissingLine('P1', 'P1 failed')).toBe('P1');
-});
 
 test("the tutorial's commands take a new machine to a merged stack, and print what the page shows", async () => {
   const sandbox = sandboxForTest({ isNew: true });
@@ -72,15 +49,14 @@ test("the tutorial's commands take a new machine to a merged stack, and print wh
   await serve(reader.YAH, await snapshotProject(sandbox));
   await serve('https://github.com/owner/receipts.git', github.gitDir);
 
-  const type = openTerminal(sandbox);
+  const enter = openTerminal(sandbox);
   let output = '';
-  for (const node of page) {
-    const text = textOf(node);
+  for (const { type, lang, text } of blocksOf('docs/tutorial.md')) {
     // The reader's own values are in the environment, in place of the page's examples.
-    if (node.lang === 'sh' && !text.startsWith('YOU=')) output = await type(text);
-    if (node.lang === 'text') expect.soft(firstMissingLine(text, output), output).toBeUndefined();
+    if (lang === 'sh' && !text.startsWith('YOU=')) output = await enter(text);
+    if (lang === 'text') expect(firstMissingLine(text, output), output).toBeUndefined();
     // The page asks for these two things in a browser.
-    if (node.type === 'blockquote') github.comment(1, text);
+    if (type === 'blockquote') github.comment(1, text);
     if (text.includes('Run workflow')) github.dispatch('yah.yml');
     await github.settled();
   }
@@ -89,4 +65,4 @@ test("the tutorial's commands take a new machine to a merged stack, and print wh
   expect(github.file('main', 'src/total.js')).toContain('A count is negative.');
   expect(github.pull(1).comments.map(({ body }) => body)).toContainEqual(expect.stringContaining('It now throws.'));
   expect(github.branches()).toEqual(['main']);
-}, 900_000);
+});

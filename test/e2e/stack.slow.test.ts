@@ -1,6 +1,7 @@
 // The main job: real git, the real claude, the built CLI, and the built Action woken only by the stand-in's events.
 import { expect, test } from 'vitest';
 import { readRecord } from '../../action/src/map/record.ts';
+import { blocksOf, firstMissingLine } from '../demo/pages.ts';
 import { approveOnceBuilt, buildReceipts, checkTrunk, setUpReceipts } from '../demo/receipts.ts';
 import { pointCodexAt } from '../rig/codex.ts';
 import { githubForTest, modelForTest, sandboxForTest } from '../rig/for-test.ts';
@@ -41,7 +42,11 @@ test('a plan in an untracked STATE.md becomes a stack, which the Action lands bo
       expect(comments.filter((comment) => comment.body.includes('<!-- yah:status -->'))).toHaveLength(1);
     }
   });
-  await expectLanded(world, await running);
+  const run = await running;
+  await expectLanded(world, run);
+  // This is the demo's run, of which the README shows a few lines.
+  const shown = blocksOf('README.md').find(({ lang }) => lang === 'text').text;
+  expect(firstMissingLine(shown, run.all), run.all).toBeUndefined();
   const merges = github.history('main').flatMap(({ message }) => message.match(/^Merge pull request #(\d)/)?.[1] ?? []);
   expect(merges).toEqual(['3', '2', '1']);
   expect(github.file('main', 'STATE.md')).toBeUndefined();

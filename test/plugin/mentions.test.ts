@@ -37,6 +37,7 @@ function faultsOf(mention: string): string[] {
   const flags = words.flatMap((word) => word.match(/(?<![\w-])--?[a-z][\w-]*/g) ?? []);
   const choicesIn = (word = '') => (/^[a-z][\w|\\-]*$/.test(word) ? word.split(/\\?\|/) : []);
   if (words[0] === EXAMPLE_PROJECT) return [];
+  if (words[0] === 'help') return words[1] === 'all' ? [] : faultsOf(words.slice(1).join(' '));
 
   let [found, depth] = [[{ commands: root.commands }], 0];
   for (; choicesIn(words[depth]).length > 0 && found[0].commands.length > 0; depth++) {
