@@ -4,6 +4,9 @@ import type { Policy } from '../../../action/src/rails/policy.ts';
 export type Area = keyof Policy['areas'];
 
 const TEST_FOLDER = /(^|\/)(tests?|testing|specs?|__tests?__|e2e|testdata|__mocks__|[\w.]+\.Tests?|src\/\w+Test)\//;
+/** Where folders are the names of modules, `lib/rack/test/` and `src/main/java/acme/test/` hold code that ships. */
+const SHIPPED_MODULE =
+  /(?<=(^|\/)src\/main\/(java|kotlin|scala|groovy)\/).*|(?<=(^|\/)(lib|src)\/([^/]+\/)+)(test|testing|spec)\/(?=.*\.(rb|ex|dart|lua|pm|py|php)$)/;
 const TEST_FILE =
   /[._-](test|spec)\.\w+$|(^|\/)(test_[^/]*|tests?|conftest)\.py$|(Tests?|IT|Spec)\.(java|kt|groovy|scala|cs|fs|php)$/;
 /** Such as a `test.js` or `test-cart.sh` at the top, and the names of runners that take no file by its path. */
@@ -20,7 +23,7 @@ const BUILT_IN = /(^|\/)(src|templates?|prompts?)\//;
 
 /** Tests, and what only they use. */
 export function isTest(path: string): boolean {
-  return TEST_FILE.test(path) || TEST_FOLDER.test(path) || OTHER_TEST.test(path);
+  return TEST_FILE.test(path) || OTHER_TEST.test(path) || (TEST_FOLDER.test(path) && TEST_FOLDER.test(path.replace(SHIPPED_MODULE, '')));
 }
 
 /** Named as a runner would find it, unlike the support files beside it. */

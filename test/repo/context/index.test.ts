@@ -3,7 +3,7 @@ import { describe, expect, it } from 'vitest';
 import { extractText } from '../../../companion/src/repo/context/index/extract.ts';
 import { History } from '../../../companion/src/repo/context/index/history.ts';
 import { kindOf } from '../../../companion/src/repo/context/index/kind.ts';
-import { outlineOf } from '../../../companion/src/repo/context/index/outline.ts';
+import { sectionsOf } from '../../../companion/src/repo/context/index/outline.ts';
 import { contentCount } from '../../../companion/src/repo/context/index/record.ts';
 import { termOf } from '../../../companion/src/repo/context/index/terms.ts';
 import { emptyTermList } from '../../../companion/src/repo/context/index/words.ts';
@@ -54,14 +54,16 @@ describe('outlines', () => {
     '    def self.total',
     '    public function total(): int',
     'int total(void) {',
+    'static struct money *total(struct cart *cart,',
+    'Money Cart::total() const',
   ])('finds the name in %s', (line) => {
-    expect(outlineOf(`${line}\r\n  if (empty) {\n`).symbols).toEqual(['total']);
+    expect(sectionsOf(`${line}\r\n  if (empty) {\n`)[0].symbols).toEqual(['total']);
   });
 
   it('cuts any text into sections that cover each line once', () => {
     fc.assert(
       fc.property(code, (text) => {
-        const { sections } = outlineOf(text);
+        const sections = sectionsOf(text);
         expect(sections.map((section) => section.text).join('')).toBe(text);
         expect(sections.at(-1)?.lastLine ?? 0).toBe(text.match(/[^\n]*\n|[^\n]+/g)?.length ?? 0);
       }),
@@ -75,7 +77,7 @@ describe('records', () => {
     fc.assert(
       fc.property(code, (text) => {
         const list = emptyTermList();
-        for (const section of outlineOf(text).sections) list.add(section.text);
+        for (const section of sectionsOf(text)) list.add(section.text);
         const counts = new Map();
         for (const term of list.terms) counts.set(term, (counts.get(term) ?? 0) + 1);
         const record = extractText('src/a.ts', text);
@@ -105,6 +107,18 @@ describe('records', () => {
     ['db/migrations/001.sql', 'source'],
     ['pkg/list/list_test.go', 'test'],
     ['spec/cart_spec.rb', 'test'],
+    ['spec/support/helpers.rb', 'test'],
+    ['testing/helpers.py', 'test'],
+    ['src/shop/tests/helpers.py', 'test'],
+    ['lib/shop/test/cart_test.rb', 'test'],
+    ['lib/rack/test/cookie_jar.rb', 'source'],
+    ['lib/phoenix/test/conn.ex', 'source'],
+    ['src/shop/testing/client.py', 'source'],
+    ['django/test/client.py', 'source'],
+    ['.prettierrc.js', 'config'],
+    ['packages/web/vite.config.ts', 'config'],
+    ['noxfile.py', 'config'],
+    ['src/app/app.config.ts', 'source'],
     ['examples/cart.rs', 'aside'],
     ['docs/guide.rst', 'doc'],
     ['Dockerfile', 'config'],

@@ -2,9 +2,15 @@ import { lstatSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { withoutMark } from '../../../base/files/text.ts';
 import { kindOf, nameOf, subjectOf } from './kind.ts';
-import { outlineOf } from './outline.ts';
+import { sectionsOf } from './outline.ts';
 import {
+  CONTINUES,
+  declaredTerm,
   FileRecord,
+  HAS_IMPORTS,
+  INDENT_UNIT,
+  MOST_CODE_LINES,
+  SECTION_WORDS,
   HEADER_WORDS,
   IN_NAME,
   IN_PATH,
@@ -45,7 +51,7 @@ export function extractText(path: string, text: string, kind = kindOf(path)): Fi
 }
 
 function recordOf(path: string, text: string, kind: Kind): FileRecord {
-  const { symbols, sections } = outlineOf(text, kind !== 'doc' && kind !== 'config');
+  const sections = sectionsOf(text, kind !== 'doc' && kind !== 'config');
   const name = nameOf(path);
   const list = emptyTermList();
   const ends: number[] = [];
@@ -56,37 +62,53 @@ function recordOf(path: string, text: string, kind: Kind): FileRecord {
   };
   const named = wordOf(name);
   const nameParts = named.terms.slice(0, named.spellings.length);
-  const lengths = [
-    sections.reduce((sum, section) => sum + add(section.text), 0),
-    add(symbols.join(', ')),
-    add(path.replace(/\.\w+$/, '')),
-    nameParts.length,
-  ];
+  const contentLength = sections.reduce((sum, section) => sum + add(section.text), 0);
+  const contentEnd = list.count;
+  let symbolLength = 0;
+  for (const { symbols } of sections) for (const symbol of symbols) symbolLength += add(symbol);
+  const symbolsEnd = list.count;
+  const lengths = [contentLength, symbolLength, add(path.replace(/\.\w+$/, '')), nameParts.length];
   add(name);
 
   const rows = list.terms;
   const terms = numberTerms(rows);
   const width = maskWords(sections.length);
-  const words = new Int32Array(HEADER_WORDS + terms.length * (2 + width) + 2 * sections.length + nameParts.length);
+  const declaredCount = symbolsEnd - contentEnd;
+  const words = new Int32Array(
+    HEADER_WORDS + terms.length * (2 + width) + SECTION_WORDS * sections.length + declaredCount + nameParts.length,
+  );
   const names = [named.whole, wordOf(subjectOf(name)).whole, hash(path)];
-  words.set([KINDS.indexOf(kind), terms.length, sections.length, ...lengths, ...names]);
+  words.set([KINDS.indexOf(kind), terms.length, sections.length, ...lengths, ...names, declaredCount]);
   words.set(terms, HEADER_WORDS);
   words.set(nameParts, words.length - nameParts.length);
   const tallies = words.subarray(HEADER_WORDS + terms.length);
   const masks = tallies.subarray(terms.length);
   const spans = masks.subarray(terms.length * width);
+  const declared = spans.subarray(SECTION_WORDS * sections.length);
   const rowsOf = (piece: number) => rows.subarray(piece === 0 ? 0 : ends[piece - 1], ends[piece]);
 
+  let piece = sections.length;
+  let at = contentEnd;
   sections.forEach((section, index) => {
     const held = rowsOf(index);
     count(tallies, held, 1, MOST_IN_CONTENT);
     flag(masks, held, 1 << (index & 31), width, index >> 5);
-    spans[2 * index] = section.lastLine;
-    spans[2 * index + 1] = Buffer.byteLength(section.text);
+    spans[SECTION_WORDS * index] = section.lastLine;
+    spans[SECTION_WORDS * index + 1] = Buffer.byteLength(section.text);
+    spans[SECTION_WORDS * index + 2] =
+      Math.min(section.codeLines, MOST_CODE_LINES) |
+      (section.indent * INDENT_UNIT) |
+      (section.hasImports ? HAS_IMPORTS : 0) |
+      (section.continues ? CONTINUES : 0);
+    for (const last = piece + section.symbols.length; piece < last; piece++) {
+      // The last term of a word is the whole of it.
+      for (const end = ends[piece] ?? 0; at < end; at++)
+        declared[at - contentEnd] = declaredTerm(rows[at] ?? 0, index, at === end - 1);
+    }
   });
-  count(tallies, rowsOf(sections.length), IN_SYMBOL, MOST_IN_SYMBOLS * IN_SYMBOL);
-  flag(tallies, rowsOf(sections.length + 1), IN_PATH, 1, 0);
-  flag(tallies, rowsOf(sections.length + 2), IN_NAME, 1, 0);
+  count(tallies, rows.subarray(contentEnd, symbolsEnd), IN_SYMBOL, MOST_IN_SYMBOLS * IN_SYMBOL);
+  flag(tallies, rowsOf(piece), IN_PATH, 1, 0);
+  flag(tallies, rowsOf(piece + 1), IN_NAME, 1, 0);
   return new FileRecord(path, words);
 }
 

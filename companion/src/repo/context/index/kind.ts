@@ -11,6 +11,11 @@ const CODE = new RegExp(
 const SETTINGS =
   /\.(jsonc?|ya?ml|toml|ini|cfg|conf|xml|html|properties|gradle|kts|\w+proj|cmake|mk|mod|txt|hbs|j2|twig)$/;
 const BARE_NAME = /(^|\/)[^./]+$|(^|\/)\.\w+(rc|ignore|config)$/;
+/** Settings that are written as programs, such as `.prettierrc.js`, `vite.config.ts` and `noxfile.py`. */
+const SETTINGS_IN_CODE =
+  /(^|\/)\.[^/]+$|^(?!(.*\/)?(src|lib|app)\/).*\.conf(ig)?\.[cm]?[jt]s$|(^|\/)(gulp|grunt|nox|danger)file\.\w+$/i;
+/** A Python package's own tools for testing, such as `django/test/client.py`, which no runner collects. */
+const PYTHON_TEST_TOOLS = /^(?!tests?\/|testing\/)\w+\/test(ing)?\/(?!conftest)\w+\.py$/;
 const LOCKFILE = /[-.]lock\.(json|yaml)$/;
 const BUILT = /(^|\/)dist\/|\.min\.\w+$|\.pb\.go$|[._]gen\.\w+$/;
 const BESIDE_THE_PRODUCT =
@@ -22,11 +27,12 @@ export function kindOf(path: string): Kind {
   // Below src/main/java the folders are package names: `test` or `build` there proves nothing.
   const place = JVM_SOURCES.exec(path)?.[1] ?? path;
   if (isSample(place) || BUILT.test(place) || LOCKFILE.test(path)) return 'asset';
-  const isAmongTests = isTest(place) || TEST_PROJECT.test(place);
+  const isAmongTests = (isTest(place) && !PYTHON_TEST_TOOLS.test(place)) || TEST_PROJECT.test(place);
   if (CODE.test(path)) {
     if (isTestCase(place)) return 'test';
     if (BESIDE_THE_PRODUCT.test(place)) return 'aside';
-    return isAmongTests ? 'test' : 'source';
+    if (isAmongTests) return 'test';
+    return SETTINGS_IN_CODE.test(path) ? 'config' : 'source';
   }
   if (isAmongTests) return 'asset';
   if (isDoc(path) || path.endsWith('.md')) return 'doc';

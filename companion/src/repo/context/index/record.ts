@@ -1,12 +1,14 @@
 // One file's terms, as a run of 32-bit words that is searched where it lies, with no parsing.
 //
-//   header | terms, ascending | a tally for each term | a section mask for each term | each section's end | name's parts
+//   header | terms, ascending | a tally for each term | a section mask for each term | sections | declared terms | name's parts
 
 /** An `aside` is code that is not the product, such as an example. An `asset` is known by its path alone. */
 export const KINDS = ['source', 'test', 'aside', 'doc', 'config', 'asset'] as const;
 export type Kind = (typeof KINDS)[number];
 
-export const HEADER_WORDS = 10;
+export const HEADER_WORDS = 11;
+/** Its last line, its bytes, and its shape. */
+export const SECTION_WORDS = 3;
 
 // A tally is the count in the content, then the count in declared names, then two flags.
 export const MOST_IN_CONTENT = 0xffff;
@@ -22,10 +24,28 @@ export const isInName = (tally: number) => (tally & IN_NAME) !== 0;
 
 export const maskWords = (sections: number) => (sections + 31) >> 5;
 
+// A section's shape is its count of code lines, then its indent, then two flags.
+export const MOST_CODE_LINES = 0xffff;
+export const INDENT_UNIT = 1 << 16;
+export const HAS_IMPORTS = 1 << 24;
+export const CONTINUES = 1 << 25;
+
+// A declared term is its row, then its section, then whether it is the whole of the declared name.
+export const declaredTerm = (row: number, section: number, isWhole: boolean) =>
+  (row << 10) | (section << 1) | Number(isWhole);
+export const declaredRow = (declared: number) => declared >>> 10;
+export const declaredSection = (declared: number) => (declared >> 1) & 0x1ff;
+export const isWholeName = (declared: number) => (declared & 1) === 1;
+
+/** A section as the index keeps it. `Section` in outline.ts explains the fields. */
 export interface Span {
   firstLine: number;
   lastLine: number;
   bytes: number;
+  indent: number;
+  codeLines: number;
+  hasImports: boolean;
+  continues: boolean;
 }
 
 export class FileRecord {
@@ -92,6 +112,10 @@ export class FileRecord {
     return false;
   }
 
+  termAt(row: number): number {
+    return this.words[this.start + HEADER_WORDS + row] ?? 0;
+  }
+
   tallyAt(row: number): number {
     return this.words[this.start + HEADER_WORDS + this.termCount + row] ?? 0;
   }
@@ -128,12 +152,26 @@ export class FileRecord {
     const { words, spansStart } = this;
     const spans: Span[] = [];
     let lastLine = 0;
-    for (let at = spansStart; at < spansStart + 2 * this.sectionCount; at += 2) {
+    for (let at = spansStart; at < spansStart + SECTION_WORDS * this.sectionCount; at += SECTION_WORDS) {
       const firstLine = lastLine + 1;
       lastLine = words[at] ?? 0;
-      spans.push({ firstLine, lastLine, bytes: words[at + 1] ?? 0 });
+      const shape = words[at + 2] ?? 0;
+      spans.push({
+        firstLine,
+        lastLine,
+        bytes: words[at + 1] ?? 0,
+        indent: (shape >> 16) & 0xff,
+        codeLines: shape & MOST_CODE_LINES,
+        hasImports: (shape & HAS_IMPORTS) !== 0,
+        continues: (shape & CONTINUES) !== 0,
+      });
     }
     return spans;
+  }
+
+  /** The terms of the names that the file declares, each as `declaredTerm` packs it. */
+  get declared(): Int32Array {
+    return this.words.subarray(this.declaredStart, this.nameStart);
   }
 
   get packed(): Int32Array {
@@ -145,7 +183,11 @@ export class FileRecord {
   }
 
   private get nameStart(): number {
-    return this.spansStart + 2 * this.sectionCount;
+    return this.declaredStart + (this.words[this.start + 10] ?? 0);
+  }
+
+  private get declaredStart(): number {
+    return this.spansStart + SECTION_WORDS * this.sectionCount;
   }
 
   private get spansStart(): number {
