@@ -10,6 +10,8 @@ const project = {
   'package.json': json({ scripts: { test: 'rimraf coverage && mocha', ship: 'npm publish', wipe: 'rm -rf src' } }),
   'src/cart.js': '',
   'test/cart.test.js': '',
+  'ci/do.sh': 'case $1 in\n  test) npm test ;;\n  prod) npm publish ;;\nesac\n',
+  'ci/outer.sh': 'sh ci/do.sh "$1"\n',
   'ci/root.sh': 'sudo make test\n',
   'ci/tools.sh': '$as_root apt-get install -y jq\nnpm test\n',
 };
@@ -197,6 +199,8 @@ describe('a step is never run', () => {
     ['sudo make test', 'sudo'],
     ['sudo apt-get install -y jq && npm test', 'sudo'],
     ['sh ci/root.sh', 'sudo'],
+    ['sh ci/do.sh prod', 'with some arguments ci/do.sh runs `npm publish`'],
+    ['sh ci/outer.sh prod', 'with some arguments ci/do.sh runs `npm publish`'],
     ['sh ci/tools.sh', 'changes the machine'],
     ["sed -i 's/it(/it.skip(/' test/cart.test.js", 'rewrites'],
     ['mocha > src/cart.js', 'rewrites'],

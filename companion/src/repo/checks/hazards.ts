@@ -1,7 +1,9 @@
 // What a command must not do if yah is to run it on a person's machine, judged by its words.
 import type { Tree } from '../map/tree.ts';
 import { nameOf, within } from '../paths.ts';
-import { type Call, everyCall } from './shell/script.ts';
+import { shortened } from './check.ts';
+import { scriptGivenArguments } from './shell/callees.ts';
+import { type Call, everyCall, readScript } from './shell/script.ts';
 
 const NEVER_PUBLISHES =
   /^(echo|printf|rm|rimraf|cp|mv|cd|mkdir|test|vitest|jest|mocha|ava|pytest|eslint|biome|prettier|tsc|ruff|mypy|shellcheck|black|flake8|pylint|pyright|stylelint|oxlint|gofmt|golangci-lint|unittest|pip3?)$/;
@@ -29,7 +31,10 @@ const REACHES_OUT =
 const CHANGES_DATA = /(^|[\s:_-])(db|migrate|seed|reset|drop)([\s:_-]|$)/;
 const NEEDS_CLEAN_TREE = /^git (--\S+ )*(diff|diff-index|diff-files|status)\b/;
 
+const USES_SUDO = /^(sudo|doas|su)( |$)/;
+
 const lineOf = ({ words }: Call) => words.join(' ');
+const any = (calls: Call[], pattern: RegExp) => calls.some((call) => pattern.test(lineOf(call)));
 
 /** The first command, however deep in the project's scripts, that would publish or deploy. */
 export function publishingStep(calls: Call[]): string | undefined {
@@ -46,8 +51,7 @@ export function destructiveStep(calls: Call[], tree: Tree): string | undefined {
 /** Why yah will not run a command that it found in CI. The project's scripts may clear their own output. */
 export function hazardOf(calls: Call[], tree: Tree): string | undefined {
   const all = everyCall(calls);
-  const any = (among: Call[], pattern: RegExp) => among.some((call) => pattern.test(lineOf(call)));
-  if (any(all, /^(sudo|doas|su)( |$)/)) return 'it uses sudo';
+  if (any(all, USES_SUDO)) return 'it uses sudo';
   if (publishingStep(calls)) return 'it publishes or deploys';
   if (any(spelledOut(calls), DELETES) || all.some((call) => deletesWhatIsKept(call, tree))) return 'it deletes files';
   if (all.some((call) => rewrites(call, tree))) return 'it rewrites files';
@@ -56,6 +60,29 @@ export function hazardOf(calls: Call[], tree: Tree): string | undefined {
   if (calls.some(({ words }) => CHANGES_DATA.test(words.filter((word) => !word.startsWith('-')).join(' '))))
     return 'it may change a database';
   if (any(all, NEEDS_CLEAN_TREE)) return 'it fails on any uncommitted change';
+  return hazardBehindArguments(all, tree);
+}
+
+/** Which part of a script its arguments pick cannot be told, so it counts as harmful if any part is. */
+function hazardBehindArguments(calls: Call[], tree: Tree): string | undefined {
+  const reached = new Set(calls);
+  const seen = new Set<string | undefined>();
+  for (const { words, cwd } of reached) {
+    for (const { file, text } of scriptGivenArguments(tree, words, cwd)) {
+      if (seen.has(file)) continue;
+      seen.add(file);
+      const inner = everyCall(readScript({ tree, packages: [] }, text, cwd).calls);
+      const harmful = inner.find(
+        (call) =>
+          isPublishing(call.words) ||
+          rewrites(call, tree) ||
+          deletesWhatIsKept(call, tree) ||
+          [USES_SUDO, CHANGES_MACHINE, REACHES_OUT].some((pattern) => pattern.test(lineOf(call))),
+      );
+      if (harmful) return `with some arguments ${file} runs \`${shortened(lineOf(harmful))}\``;
+      for (const call of inner) reached.add(call);
+    }
+  }
   return undefined;
 }
 

@@ -134,9 +134,19 @@ export function filesSteering(tree: Tree, words: string[], cwd: string): string[
   );
 }
 
-/** A file that is given arguments is not read, since they may pick just one of the things that it can do. */
+const placeOfScript = (words: string[]) => words.findIndex((word) => !INTERPRETER.test(word) && !word.startsWith('-'));
+
+/** The script file that a command starts with arguments, read as if it had none: all that it may do. */
+export function scriptGivenArguments(tree: Tree, words: string[], cwd: string): Callee[] {
+  const start = words.slice(0, placeOfScript(words) + 1);
+  // A build tool's launcher runs the tasks that it is given, and its own text says nothing about them.
+  const isLauncher = /(^|\/)(gradlew|mvnw)$/.test(start.at(-1) ?? '');
+  return start.length < words.length && !isLauncher ? scriptFileOf(tree, start, cwd) : [];
+}
+
+/** A file that is given arguments is left out, since they may pick just one of the things that it can do. */
 function scriptFileOf(tree: Tree, words: string[], cwd: string): Callee[] {
-  const [name = '', ...rest] = words.slice(words.findIndex((word) => !INTERPRETER.test(word) && !word.startsWith('-')));
+  const [name = '', ...rest] = words.slice(placeOfScript(words));
   const file = rest.length === 0 && !onlyParses(words) && /[./]/.test(name) ? tree.find(cwd, name) : undefined;
   if (!file) return [];
   const text = tree.script(file).replaceAll('\r\n', '\n');
