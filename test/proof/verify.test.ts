@@ -287,6 +287,17 @@ describe('what runs', () => {
     expect(repo.read('runs.out')).toBe('xxx');
   });
 
+  it('does not reuse a pass after an edit inside a submodule', async () => {
+    const repo = await repoWith(shop());
+    const library = await repo.sandbox.repo({ 'value.js': 'process.exit(0);\n' }, 'library');
+    await repo.git('-c', 'protocol.file.allow=always', 'submodule', 'add', '--quiet', library.path, 'library');
+    await repo.git('commit', '--message', 'Add the library');
+    const options = { policy: json({ commands: { test: 'node library/value.js --run' } }) };
+    expect((await repo.verify(options)).kind).toBe('passed');
+    repo.write({ 'library/value.js': 'process.exit(1);\n' });
+    expect((await repo.verify(options)).kind).toBe('failed');
+  });
+
   it('sets no variable that CI would not', async () => {
     const print = "console.log('FAIL', JSON.stringify(process.env)); process.exit(1);";
     const repo = await repoWith({ ...shop(), 'check.js': print });

@@ -1,3 +1,5 @@
+import { join } from 'node:path';
+import { isFolder } from '../../base/files/read.ts';
 import type { Checkout } from '../../base/git/checkout.ts';
 import { readWorkingState, type WorkingState } from '../../base/git/files.ts';
 import { someOf } from '../../base/text/wording.ts';
@@ -90,7 +92,9 @@ export async function verify(checkout: Checkout, options: VerifyOptions): Promis
   const env = environmentFor(checkout.root, read.map, options.env);
   const running = { ...options, cwd: checkout.root, env, timeoutMs: timeoutSeconds * 1000 };
   const before = await trackedCode(checkout, changeSet.state, tree);
-  const stored = options.rerun ? [] : resultsOn(checkout, tree);
+  // The tree names only a submodule's commit, so it does not stand for code that was edited inside one.
+  const hasChangedSubmodule = changeSet.state.changes.some(({ path }) => isFolder(join(checkout.root, path)));
+  const stored = options.rerun || hasChangedSubmodule ? [] : resultsOn(checkout, tree);
   const { results, skipped } = await runInstalling(checks, read.map, options.policy, { ...running, stored });
   const after = await trackedCode(checkout, await readWorkingState(checkout));
   if (after.tree !== before.tree) {
@@ -99,7 +103,7 @@ export async function verify(checkout: Checkout, options: VerifyOptions): Promis
     const evidence = `Files changed while the checks ran${where}, so the results hold for no one tree. If a check rewrites them, commit its output or have git ignore it.`;
     return answer(conclude([...results, ownFinding('unchanged-tree', evidence)]), skipped);
   }
-  storeResults(checkout, tree, results);
+  if (!hasChangedSubmodule) storeResults(checkout, tree, results);
   const outcome = conclude(results);
   return answer(outcome.kind === 'passed' && testedNothing(checks, results) ? { kind: 'no-checks' } : outcome, skipped);
 }
