@@ -266,6 +266,18 @@ describe('yah map', () => {
     expect(await names()).toEqual(['root', 'app', 'core']);
   });
 
+  it.each([0, 800])('notices an edit to a script that a check starts, among %i other files', async (count) => {
+    const data = Array.from({ length: count }, (_, index) => [`data/${'long-name-'.repeat(7)}${index}`, '']);
+    const scripts = { 'package.json': json({ scripts: { test: 'sh check.sh' } }), 'check.sh': 'mocha\n' };
+    const repo = await repoWith({ ...scripts, ...Object.fromEntries(data) });
+    const later = vi.spyOn(Date, 'now').mockReturnValue(Date.now() + 3_600_000);
+    onTestFinished(() => later.mockRestore());
+    const kinds = async () => (await describeRepo(repo.checkout, { commands: {} })).checks.map(({ kind }) => kind);
+    expect(await kinds()).toEqual(['test']);
+    writeFileSync(join(repo.path, 'check.sh'), 'npm publish\n');
+    expect(await kinds()).toEqual([]);
+  });
+
   it('lists the packages that others use before a crowd of fixtures', async () => {
     const demos = Array.from({ length: 20 }, (_, index) => [
       `a/${index}/package.json`,

@@ -17,7 +17,7 @@ export interface Trunk {
  */
 export async function findTrunk(checkout: Checkout): Promise<Trunk | undefined> {
   const { root } = checkout;
-  const usual = namedByOrigin(checkout) ?? (await firstOf(root, ['HEAD', ...USUAL_TRUNKS]));
+  const usual = namedByOrigin(checkout) ?? usualInFiles(checkout) ?? (await firstOf(root, ['HEAD', ...USUAL_TRUNKS]));
   if (usual) return usual;
   const configured = await gitLine(root, ['config', '--get', 'init.defaultBranch'], { accept: [1] });
   return configured ? firstOf(root, [configured]) : undefined;
@@ -30,16 +30,24 @@ function namedByOrigin(checkout: Checkout): Trunk | undefined {
   return ref && name && hasRef(checkout, ref) ? { name, ref } : undefined;
 }
 
+/** The first usual trunk that exists, unless it is a symbolic ref or in a reftable, which only git can follow. */
+function usualInFiles(checkout: Checkout): Trunk | undefined {
+  if (isFile(join(checkout.commonDir, 'reftable', 'tables.list'))) return undefined;
+  const ref = refsNamed(USUAL_TRUNKS).find((each) => hasRef(checkout, each));
+  return ref && !readIfPresent(join(checkout.commonDir, ref))?.startsWith('ref:') ? trunkAt(ref) : undefined;
+}
+
+const refsNamed = (names: readonly string[]) =>
+  ['refs/remotes/origin', 'refs/heads'].flatMap((folder) => names.map((name) => `${folder}/${name}`));
+
+const trunkAt = (ref: string): Trunk => ({ name: ref.replace(/^refs\/(remotes\/origin|heads)\//, ''), ref });
+
 async function firstOf(root: string, names: string[]): Promise<Trunk | undefined> {
-  const candidates = ['refs/remotes/origin', 'refs/heads'].flatMap((folder) =>
-    names.map((name) => `${folder}/${name}`),
-  );
+  const candidates = refsNamed(names);
   const listed = await gitLine(root, ['for-each-ref', '--format=%(refname) %(symref)', ...candidates]);
   const targets = new Map(listed.split('\n').map((line) => line.split(' ') as [string, string]));
   const found = candidates.find((candidate) => targets.has(candidate));
-  if (!found) return undefined;
-  const ref = targets.get(found) || found;
-  return { name: ref.replace(/^refs\/(remotes\/origin|heads)\//, ''), ref };
+  return found ? trunkAt(targets.get(found) || found) : undefined;
 }
 
 /** Reads git's own files, so that the push guard and the session-start hook start no process for it. */

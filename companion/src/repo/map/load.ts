@@ -20,15 +20,20 @@ export async function loadMap(checkout: Checkout, state?: WorkingState): Promise
 }
 
 /** The map follows from which paths exist and what the manifests say, so an edit to any other file leaves it standing. */
-export function keyOf({ root }: Checkout, { head, changes }: WorkingState): string {
+export function keyOf(checkout: Checkout, { head, changes }: WorkingState): string {
   return JSON.stringify([
     head,
     changes.flatMap(({ path, status }) => {
       if (!shapesMap(path) && !isCi(path)) return status === 'modified' ? [] : [status, path];
-      const stats = statIfPresent(join(root, path));
-      return [path, stats?.size, stats?.ctimeMs];
+      return [path, stampOf(checkout, path)];
     }),
   ]);
+}
+
+/** A text that changes whenever the file does. */
+export function stampOf({ root }: Checkout, path: string): string {
+  const stats = statIfPresent(join(root, path));
+  return `${stats?.size} ${stats?.ctimeMs}`;
 }
 
 /** The files of a commit, or without one of the working tree, and their map. Nothing stored is used. */

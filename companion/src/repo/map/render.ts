@@ -1,7 +1,7 @@
 import { counted, someOf } from '../../base/text/wording.ts';
 import type { Check } from '../checks/check.ts';
 import { labelled } from '../layout.ts';
-import { declarersOf, labelOf, membersOf, type Package, type RepoMap } from './map.ts';
+import { labelOf, membersOf, type Package, type RepoMap } from './map.ts';
 
 export interface MapReport extends RepoMap {
   name: string;
@@ -13,15 +13,17 @@ export interface MapReport extends RepoMap {
 }
 
 export function renderMap(map: MapReport, shown = 12): string {
-  const declaring = declarersOf(map);
-  const usersOf = (used: Package) => declaring(used).length;
-  const names = new Map(map.packages.map((each) => [`${each.stack} ${each.path}`, labelOf(each)]));
-  const packageLine = (each: Package) => {
-    const uses = each.dependsOn.flatMap((path) => names.get(`${each.stack} ${path}`) ?? []);
+  const users = new Map<string, number>();
+  for (const { stack, dependsOn } of map.packages) {
+    for (const path of dependsOn) users.set(`${stack} ${path}`, (users.get(`${stack} ${path}`) ?? 0) + 1);
+  }
+  const byKey = new Map(map.packages.map((each) => [`${each.stack} ${each.path}`, each]));
+  const packageLine = (each: Package, usedBy: number) => {
+    const uses = each.dependsOn.flatMap((path) => byKey.get(`${each.stack} ${path}`) ?? []).map(labelOf);
     const checks = new Set(each.commands.map(({ kind }) => kind));
     return [
       labelOf(each) === each.path ? each.path : `${each.name} (${each.path})`,
-      ...(usersOf(each) > 0 ? [`used by ${usersOf(each)}`] : []),
+      ...(usedBy > 0 ? [`used by ${usedBy}`] : []),
       ...(uses.length > 0 ? [`uses ${someOf(uses, shown / 6)}`] : []),
       ...(checks.size > 0 ? [`has ${[...checks].join(', ')}`] : []),
     ].join('; ');
@@ -31,9 +33,13 @@ export function renderMap(map: MapReport, shown = 12): string {
     return `${project.stack}${where} (${project.tools.join(', ')}), ${counted(membersOf(map, project).length, 'package')}`;
   });
   // The most used say most about a repository, and then those nearest its top.
-  const ranked = map.packages.toSorted(
-    (a, b) => usersOf(b) - usersOf(a) || a.path.split('/').length - b.path.split('/').length,
-  );
+  const ranked = Array.from(byKey, ([key, each]) => ({
+    each,
+    usedBy: users.get(key) ?? 0,
+    depth: each.path.split('/').length,
+  })).sort((a, b) => b.usedBy - a.usedBy || a.depth - b.depth);
+  // Lines past those that are shown are only counted.
+  const packageLines = ranked.map(({ each, usedBy }, place) => (place < shown ? packageLine(each, usedBy) : ''));
   return [
     ...labelled('repo', [
       `${map.name}, on ${map.branch ?? 'a detached HEAD'}${map.trunk ? ` (trunk ${map.trunk})` : ''}`,
@@ -43,7 +49,7 @@ export function renderMap(map: MapReport, shown = 12): string {
       stacks.length > 0 ? stacks : ['none known; name the checks under commands in .github/yah.yml'],
       shown / 3,
     ),
-    ...labelled('packages', ranked.map(packageLine), shown),
+    ...labelled('packages', packageLines, shown),
     ...labelled(
       'checks',
       map.checks.map(({ kind, command, cwd }) => `${kind}: ${command}${cwd === '.' ? '' : `  (in ${cwd})`}`),

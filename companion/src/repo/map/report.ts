@@ -14,11 +14,11 @@ import { whileUnchanged } from './stamps.ts';
 export async function describeRepo(checkout: Checkout, policy: Pick<Policy, 'commands'>): Promise<MapReport> {
   const read = async () => {
     const state = await readWorkingStateQuickly(checkout);
-    const value = await loadChecks(checkout, state, policy);
-    const hasGo = value.map.projects.some(({ stack }) => stack === 'go');
-    if (state.head && hasGo) await addGoEdges(checkout, state.head, value.map);
+    const { map, list, scripts } = await loadChecks(checkout, state, policy);
+    const hasGo = map.projects.some(({ stack }) => stack === 'go');
+    if (state.head && hasGo) await addGoEdges(checkout, state.head, map);
     // Go's edges are imports, which any source file can change.
-    return { value, isLasting: !hasGo };
+    return { value: { map, list }, isLasting: !hasGo, alsoRestsOn: scripts };
   };
   const [{ map, list }, trunk] = await Promise.all([
     whileUnchanged(checkout, JSON.stringify(policy.commands), read),

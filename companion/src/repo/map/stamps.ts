@@ -21,11 +21,14 @@ const JVM_SOURCES = /(?<=(^|\/)src\/)(\w+\/(java|kotlin|groovy|scala|resources)|
 /** The coarsest clock of a common file system. A later write within it would leave the same time. */
 const CLOCK_TICK_MS = 2000;
 
-/** The stored value while nothing that shapes the map has changed, and else a new one. `compute` says whether that may be stored. */
+/**
+ * The stored value while nothing that shapes the map has changed, and else a new one.
+ * `compute` says whether its value may be stored, and which other files it read.
+ */
 export async function whileUnchanged<T>(
   checkout: Checkout,
   key: string,
-  compute: () => Promise<{ value: T; isLasting: boolean }>,
+  compute: () => Promise<{ value: T; isLasting: boolean; alsoRestsOn: string[] }>,
 ): Promise<T> {
   const timeOf = (path: string) => {
     try {
@@ -38,11 +41,12 @@ export async function whileUnchanged<T>(
   if (stored?.paths.every((path, index) => timeOf(path) === stored.times[index])) return stored.value;
 
   const started = Date.now();
-  const [{ value, isLasting }, paths] = await Promise.all([
+  const [{ value, isLasting, alsoRestsOn }, watched] = await Promise.all([
     compute(),
     isLarge(checkout) && watchedPaths(checkout).catch(() => undefined),
   ]);
-  if (!isLasting || !paths) return value;
+  if (!isLasting || !watched) return value;
+  const paths = [...watched, ...alsoRestsOn];
   const times = paths.map(timeOf);
   if (times.every((time) => time < started - CLOCK_TICK_MS))
     writeRepoCache(checkout, FILE, { paths, times, value }, key);

@@ -57,6 +57,11 @@ export class Tree {
     return text;
   }
 
+  /** The files besides manifests whose text has been asked for. */
+  get scriptsRead(): string[] {
+    return [...this.others.keys()].filter((path) => this.files.has(path) && !this.texts.has(path));
+  }
+
   named(name: string | RegExp): string[] {
     return this.manifests.filter((path) =>
       typeof name === 'string' ? nameOf(path) === name : name.test(nameOf(path)),
