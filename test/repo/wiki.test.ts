@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { History } from '../../companion/src/repo/context/index/history.ts';
 import { hash } from '../../companion/src/repo/context/index/terms.ts';
-import { parseDocument, treeOf } from '../../companion/src/repo/wiki/knowledge.ts';
+import { knownPathsOf, parseDocument } from '../../companion/src/repo/wiki/knowledge.ts';
 import { readEntries } from '../../companion/src/repo/wiki/wiki.ts';
 import { projectPath } from '../rig/project.ts';
 import { contextRepo } from './context/rig.ts';
@@ -42,7 +42,7 @@ describe('yah wiki', () => {
   });
 
   it('never takes a file that exists for missing', () => {
-    const tree = treeOf(Object.keys(FILES));
+    const tree = knownPathsOf(Object.keys(FILES));
     const text = fc.array(fc.constantFrom('`', '```', '\n', '](', ')', '../', 'src/', 'cart.ts', 'gone.ts', '# '), {
       size: 'medium',
     });

@@ -2,7 +2,7 @@
 import type { Command } from 'commander';
 import type { Checkout } from '../base/git/checkout.ts';
 import { resolveModules } from '../repo/modules/modules.ts';
-import type { Settings } from '../repo/settings.ts';
+import type { AdviceSettings } from '../repo/settings.ts';
 import { type Counters, recordEvent } from '../run/reports/telemetry.ts';
 import { type CommonOptions, reportingCommand } from './command.ts';
 import { print, reportText } from './output.ts';
@@ -26,7 +26,7 @@ export function repoOutput(
   command: string,
   checkout: Checkout,
   options: RepoOptions,
-  { modules }: Pick<Settings, 'modules'>,
+  { modules }: Pick<AdviceSettings, 'modules'>,
 ) {
   const switches = resolveModules(
     modules,

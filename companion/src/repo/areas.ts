@@ -23,7 +23,11 @@ const BUILT_IN = /(^|\/)(src|templates?|prompts?)\//;
 
 /** Tests, and what only they use. */
 export function isTest(path: string): boolean {
-  return TEST_FILE.test(path) || OTHER_TEST.test(path) || (TEST_FOLDER.test(path) && TEST_FOLDER.test(path.replace(SHIPPED_MODULE, '')));
+  return (
+    TEST_FILE.test(path) ||
+    OTHER_TEST.test(path) ||
+    (TEST_FOLDER.test(path) && TEST_FOLDER.test(path.replace(SHIPPED_MODULE, '')))
+  );
 }
 
 /** Named as a runner would find it, unlike the support files beside it. */

@@ -8,7 +8,7 @@ import { parseStatus, readWorkingState, STATUS_ARGUMENTS, type WorkingState } fr
 import { gitRecords } from '../base/git/git.ts';
 import { cachePath } from './cache.ts';
 
-/** About a thousand files. */
+/** The size of git's index for about a thousand files. */
 const LARGE_INDEX_BYTES = 100_000;
 const SETTINGS = ['core.untrackedCache=true', 'status.showUntrackedFiles=all', 'core.splitIndex=false'];
 

@@ -7,16 +7,16 @@ import type { Checkout } from '../base/git/checkout.ts';
 import { readWorkingPolicy } from './policy.ts';
 
 /** The part of the policy that shapes advice and gates nothing, so that the working copy's will do. */
-export interface Settings extends Pick<Policy, 'areas' | 'context' | 'modules'> {
+export interface AdviceSettings extends Pick<Policy, 'areas' | 'context' | 'modules'> {
   /** Why the file was passed over. A broken policy must not keep anyone from finding the way to repair it. */
   problem?: string;
 }
 
-const DEFAULTS: Settings = { areas: {}, context: {}, modules: {} };
+const DEFAULTS: AdviceSettings = { areas: {}, context: {}, modules: {} };
 
 export const settingsFile = ({ root }: Checkout) => join(root, POLICY_PATH);
 
-export async function readSettings(checkout: Checkout): Promise<Settings> {
+export async function readSettings(checkout: Checkout): Promise<AdviceSettings> {
   // With no file, even a first run need not load the policy's parsers.
   if (!existsSync(settingsFile(checkout))) return DEFAULTS;
   return readWorkingPolicy(checkout).catch((error) => ({

@@ -67,7 +67,7 @@ describe('a script', () => {
     '# jest',
     'jest &',
     'jest | tee log',
-  ])('cannot fail: %s', (text) => expect(read(text).isHollow).toBe(true));
+  ])('cannot fail: %s', (text) => expect(read(text).alwaysPasses).toBe(true));
 
   it.each([
     'jest',
@@ -80,7 +80,7 @@ describe('a script', () => {
     'false',
     'set -o pipefail; jest | tee log',
     '(lint || true) && jest',
-  ])('can fail: %s', (text) => expect(read(text).isHollow).toBe(false));
+  ])('can fail: %s', (text) => expect(read(text).alwaysPasses).toBe(false));
 });
 
 describe('evidence', () => {

@@ -3,8 +3,7 @@ import { listFiles } from '../../base/git/files.ts';
 import { loadHistory } from '../../repo/context/index/load-history.ts';
 import { readSettings } from '../../repo/settings.ts';
 import { isKnowledge } from '../../repo/wiki/knowledge.ts';
-import { renderWiki } from '../../repo/wiki/render.ts';
-import { readEntries } from '../../repo/wiki/wiki.ts';
+import { readEntries, renderWiki } from '../../repo/wiki/wiki.ts';
 import { type RepoOptions, repoCommand, repoOutput } from '../repo-command.ts';
 
 export default repoCommand(

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import { runShell, type ShellOptions } from '../../base/shell.ts';
 import { type Check, isSameCommand, type NotRun, shortened } from '../../repo/checks/check.ts';
-import type { CheckList } from '../../repo/checks/list.ts';
+import type { RepoChecks } from '../../repo/checks/list.ts';
 import { AS_IN_CI, virtualEnvironment } from './environment.ts';
 import { evidenceFrom } from './evidence.ts';
 
@@ -82,7 +82,7 @@ export const isOfTests = (result: CheckResult, checks: Check[]) =>
 export function barredCheck({
   withheld,
   checks,
-}: Pick<CheckList, 'withheld'> & { checks: Check[] }): Check | undefined {
+}: Pick<RepoChecks, 'withheld'> & { checks: Check[] }): Check | undefined {
   return withheld.find(({ kind }) => kind !== 'build' || checks.length === 0);
 }
 

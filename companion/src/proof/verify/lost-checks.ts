@@ -29,13 +29,13 @@ export async function findWeakening(
   const earlier = policyChanged ? await readPolicyAt(checkout, base.commit).catch(() => ({ commands: {} })) : policy;
   const before = await readChecks(checkout, earlier, base.commit);
 
-  const real = ({ list }: ReadChecks) => list.checks.filter(({ isHollow, isBackup }) => !isHollow && !isBackup);
+  const real = ({ list }: ReadChecks) => list.checks.filter(({ alwaysPasses, isBackup }) => !alwaysPasses && !isBackup);
   // Linters such as ruff and Biome take over from formatters.
   const standsFor = (old: ListedCheck) => (each: ListedCheck) =>
     (each.kind === old.kind || (old.kind === 'format' && each.kind === 'lint')) &&
     (isInside(old.folder, each.folder) || isInside(each.folder, old.folder));
   const isEmptied = ({ command, cwd }: ListedCheck) =>
-    after.list.checks.some((each) => each.isHollow && each.command === command && each.cwd === cwd);
+    after.list.checks.some((each) => each.alwaysPasses && each.command === command && each.cwd === cwd);
   // Commands that are being confirmed are the person's choice of kinds, but for the tests.
   const mustStay = ({ kind, folder, isOptional }: ListedCheck) =>
     after.tree.hasFolder('.', folder) && (kind === 'test' || (!isOptional && policy.commands[kind] !== 'off'));
@@ -43,7 +43,7 @@ export async function findWeakening(
   const scriptOf = ({ command, cwd }: ListedCheck) =>
     readScript({ tree: after.tree, packages: after.map.packages }, command, cwd);
   const stillRun = new Coverage(real(after).map(scriptOf));
-  const isStillRun = (script: Script) => !script.isHollow && stillRun.has(script);
+  const isStillRun = (script: Script) => !script.alwaysPasses && stillRun.has(script);
   const isGone = (old: ListedCheck) => mustStay(old) && !real(after).some(standsFor(old)) && !isStillRun(scriptOf(old));
   const lost = [
     ...real(before)

@@ -48,18 +48,18 @@ export async function listTrunkChecks(clone: Checkout, trunk: string): Promise<T
   const kept = old.checks.filter(
     (check) => (check.cwd === '.' || tree.hasFolder('.', check.cwd)) && !isAmong(now.withheld)(check),
   );
-  const added = now.checks.filter((check) => !isAmong(kept)(check) && !check.isHollow && !check.isOptional);
+  const added = now.checks.filter((check) => !isAmong(kept)(check) && !check.alwaysPasses && !check.isOptional);
   // The trunk's tests may load what a new build writes.
   const place = (check: Check) => (check.isBackup ? 2 : Number(check.kind !== 'build' || isAmong(kept)(check)));
   const checks = [...kept, ...added].sort((a, b) => place(a) - place(b)).map((check) => asCheck(check, trunk));
   const barred = barredCheck({ withheld: now.withheld, checks });
-  const hollow = now.checks.filter(({ isHollow }) => isHollow);
+  const hollow = now.checks.filter(({ alwaysPasses }) => alwaysPasses);
   return {
     checks: barred ? [barred] : checks,
     definedBy: [...new Set([...old.definedBy, ...now.definedBy])],
     notRun: old.notRun,
     hollow: hollow.filter(({ source }) => source),
-    emptied: kept.filter((check) => !check.isHollow && isAmong(hollow)(check)),
+    emptied: kept.filter((check) => !check.alwaysPasses && isAmong(hollow)(check)),
     environment: (env) => environmentFor(clone.root, map, env),
   };
 }

@@ -8,7 +8,7 @@ import { type Check, exercisesCode, isSameCommand, type NotRun } from '../../rep
 import { readChecks } from '../../repo/checks/load.ts';
 import { type ChangeSet, readChanges, UnknownBase } from '../../repo/impact/changes.ts';
 import { type Impact, type ImpactOptions, impactOf } from '../../repo/impact/impact.ts';
-import type { Tier } from '../../repo/impact/tier.ts';
+import type { RiskTier } from '../../repo/impact/tier.ts';
 import { folderOf, isInside } from '../../repo/paths.ts';
 import { barredCheck, type CheckResult, DEFAULT_TIMEOUT_SECONDS } from './check.ts';
 import { environmentFor } from './environment.ts';
@@ -47,7 +47,7 @@ type VerifyOutcome =
 export type Verification = VerifyOutcome & {
   /** The git tree of the working copy, uncommitted and untracked files included. */
   tree: string;
-  tier: Tier;
+  tier: RiskTier;
   /** The steps of CI that no check stands for. */
   notRun?: NotRun[];
   /** The commands that a proof runs, and that were left out or cut down for this change. */

@@ -1,40 +1,40 @@
-// The commands that could be a repository's checks, from each place that may say so.
+// The commands that could be a repository's checks, from the policy, CI, task runners and manifests.
 import type { Policy } from '../../../../action/src/rails/policy.ts';
 import { quote } from '../../base/text/shell.ts';
-import { labelOf, type Package, type RepoCommand, type RepoMap, type Stack } from '../map/map.ts';
-import { checksAmong } from '../map/stacks/scripts.ts';
+import { checksAmong } from '../map/ecosystems/scripts.ts';
+import { type Ecosystem, labelOf, type Package, type RepoCommand, type RepoMap } from '../map/map.ts';
 import { CHECK_KINDS, type Check, type CheckKind } from './check.ts';
 import type { CiCommand } from './ci/commands.ts';
-import type { Repository } from './shell/callees.ts';
+import type { RepoContents } from './shell/callees.ts';
 import { readScript, type Script } from './shell/script.ts';
 
-export interface Candidate extends Check, Script {
-  /** The file that shows it. */
+export interface CheckCandidate extends Check, Script {
+  /** The file in which it was found. */
   source?: string;
-  /** The stack whose manifest shows it. */
-  stack?: Stack;
+  /** The ecosystem of the manifest in which it was found. */
+  stack?: Ecosystem;
   isInferred?: boolean;
 }
 
-export interface PolicyCheck extends Candidate {
+export interface PolicyCheck extends CheckCandidate {
   /** The same check for each package alone, where the policy says how. */
   parts?: PolicyCheck[];
   /** The package that it is for. */
   folder?: string;
 }
 
-type Commands = Policy['commands'];
+type CommandTable = Policy['commands'];
 
 const NOT_A_CHECK =
   /^(setup|install|start|dev|serve|watch|clean|fix|fmt|migrate|seed|release|publish|deploy)(?![a-z])|[:_-](fix|watch)$/;
 
-export const hasChecks = (commands: Commands) => Object.keys(commands).some((name) => !NOT_A_CHECK.test(name));
+export const hasChecks = (commands: CommandTable) => Object.keys(commands).some((name) => !NOT_A_CHECK.test(name));
 
 /** Whether the policy names a command for this kind, or turns it off. */
-export const isReplaced = (kind: CheckKind, commands: Commands) => kind in commands || `${kind}Pkg` in commands;
+export const isReplaced = (kind: CheckKind, commands: CommandTable) => kind in commands || `${kind}Pkg` in commands;
 
 /** `testPkg` runs for each affected package, and `test` takes its place when everything is checked. */
-export function fromPolicy(repository: Repository, commands: Commands): PolicyCheck[] {
+export function fromPolicy(repository: RepoContents, commands: CommandTable): PolicyCheck[] {
   const packages = repository.packages.length > 0 ? repository.packages : [{ name: '.', path: '.' }];
   const named = new Map(Object.entries(commands).filter(([name, text]) => !NOT_A_CHECK.test(name) && text !== 'off'));
   return [...new Set([...named.keys()].map((name) => name.replace(/Pkg$/, '')))].flatMap((name): PolicyCheck[] => {
@@ -64,13 +64,13 @@ function forPackage(text: string, { name, path }: Pick<Package, 'name' | 'path'>
   return text.replace(/(?<!\$)(["']?)\{(pkg|path)\}\1/g, (_, _quotes, key) => quote(key === 'pkg' ? name : path));
 }
 
-export function fromCi(repository: Repository, { command, kind = 'test', workflow }: CiCommand): Candidate {
+export function fromCi(repository: RepoContents, { command, kind = 'test', workflow }: CiCommand): CheckCandidate {
   return { name: kind, kind, command, cwd: '.', source: workflow, ...readScript(repository, command) };
 }
 
 /** The targets of a Makefile, justfile or Taskfile at the top. */
-export function fromTaskRunner(repository: Repository, map: RepoMap): Candidate[] {
-  // Where there is a stack, `build` mostly packs a release.
+export function fromTaskRunner(repository: RepoContents, map: RepoMap): CheckCandidate[] {
+  // Beside a manifest, a task runner's `build` usually packs a release and checks nothing.
   const hasStack = map.projects.some(({ path }) => path === '.');
   return (['make', 'just', 'task'] as const)
     .flatMap((runner) => checksAmong(repository.tree, '.', runner, runner))
@@ -78,8 +78,8 @@ export function fromTaskRunner(repository: Repository, map: RepoMap): Candidate[
     .map((command) => asCandidate(repository, command));
 }
 
-/** The scripts of each manifest, and where there are none the usual commands of its stack. */
-export function fromManifests(repository: Repository, map: RepoMap): Candidate[] {
+/** The scripts of each manifest, and where there are none the usual commands of its ecosystem. */
+export function fromManifests(repository: RepoContents, map: RepoMap): CheckCandidate[] {
   const ofProjects = map.projects.flatMap(({ path, stack, commands }) => {
     const label = map.projects.length > 1 ? (path === '.' ? stack : path) : undefined;
     return commands.map((command) => ({ ...asCandidate(repository, command, label), stack }));
@@ -91,10 +91,10 @@ export function fromManifests(repository: Repository, map: RepoMap): Candidate[]
 }
 
 function asCandidate(
-  repository: Repository,
+  repository: RepoContents,
   { kind, run, cwd, source, isInferred }: RepoCommand,
   label?: string,
-): Candidate {
+): CheckCandidate {
   const name = label ? `${kind}:${label}` : kind;
   return { name, kind, command: run, cwd, source, isInferred, ...readScript(repository, run, cwd) };
 }
@@ -112,7 +112,7 @@ export function inBuildOrder(packages: Package[]): Package[] {
 }
 
 /** A name for each check that no other has, which adds the script or program to the kind where it must. */
-export function withOwnNames<T extends Candidate>(checks: T[], taken = new Set<string>()): T[] {
+export function withOwnNames<T extends CheckCandidate>(checks: T[], taken = new Set<string>()): T[] {
   return checks.map((check) => {
     const subject = subjectOf(check);
     const numbered = Array.from({ length: taken.size + 1 }, (_, index) => index + 2);
@@ -124,7 +124,7 @@ export function withOwnNames<T extends Candidate>(checks: T[], taken = new Set<s
   });
 }
 
-function subjectOf({ calls, kind }: Candidate): string {
+function subjectOf({ calls, kind }: CheckCandidate): string {
   const { words = [], scripts = [] } = calls.at(-1) ?? {};
   const [program = '', verb = ''] = words.filter((word) => !/^(uv|poetry|bundle|run|exec|[-+].*)$/.test(word));
   const subject = scripts.find(({ isHook }) => !isHook)?.name ?? (/^(go|cargo)$/.test(program) ? verb : program);

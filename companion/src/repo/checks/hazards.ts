@@ -3,7 +3,7 @@ import type { Tree } from '../map/tree.ts';
 import { nameOf, within } from '../paths.ts';
 import { shortened } from './check.ts';
 import { scriptGivenArguments } from './shell/callees.ts';
-import { type Call, everyCall, readScript } from './shell/script.ts';
+import { everyCall, readScript, type ShellCall } from './shell/script.ts';
 
 const NEVER_PUBLISHES =
   /^(echo|printf|rm|rimraf|cp|mv|cd|mkdir|test|vitest|jest|mocha|ava|pytest|eslint|biome|prettier|tsc|ruff|mypy|shellcheck|black|flake8|pylint|pyright|stylelint|oxlint|gofmt|golangci-lint|unittest|pip3?)$/;
@@ -33,23 +33,23 @@ const NEEDS_CLEAN_TREE = /^git (--\S+ )*(diff|diff-index|diff-files|status)\b/;
 
 const USES_SUDO = /^(sudo|doas|su)( |$)/;
 
-const lineOf = ({ words }: Call) => words.join(' ');
-const any = (calls: Call[], pattern: RegExp) => calls.some((call) => pattern.test(lineOf(call)));
+const lineOf = ({ words }: ShellCall) => words.join(' ');
+const any = (calls: ShellCall[], pattern: RegExp) => calls.some((call) => pattern.test(lineOf(call)));
 
 /** The first command, however deep in the project's scripts, that would publish or deploy. */
-export function publishingStep(calls: Call[]): string | undefined {
+export function publishingStep(calls: ShellCall[]): string | undefined {
   const found = everyCall(calls).find(({ words }) => isPublishing(words));
   return found && lineOf(found);
 }
 
 /** The first command that would rewrite or delete the project's own files, or delete any outside it. */
-export function destructiveStep(calls: Call[], tree: Tree): string | undefined {
+export function destructiveStep(calls: ShellCall[], tree: Tree): string | undefined {
   const found = everyCall(calls).find((call) => rewrites(call, tree) || deletesWhatIsKept(call, tree));
   return found && lineOf(found);
 }
 
 /** Why yah will not run a command that it found in CI. The project's scripts may clear their own output. */
-export function hazardOf(calls: Call[], tree: Tree): string | undefined {
+export function hazardOf(calls: ShellCall[], tree: Tree): string | undefined {
   const all = everyCall(calls);
   if (any(all, USES_SUDO)) return 'it uses sudo';
   if (publishingStep(calls)) return 'it publishes or deploys';
@@ -64,7 +64,7 @@ export function hazardOf(calls: Call[], tree: Tree): string | undefined {
 }
 
 /** Which part of a script its arguments pick cannot be told, so it counts as harmful if any part is. */
-function hazardBehindArguments(calls: Call[], tree: Tree): string | undefined {
+function hazardBehindArguments(calls: ShellCall[], tree: Tree): string | undefined {
   const reached = new Set(calls);
   const seen = new Set<string | undefined>();
   for (const { words, cwd } of reached) {
@@ -87,20 +87,20 @@ function hazardBehindArguments(calls: Call[], tree: Tree): string | undefined {
 }
 
 /** Whether it installs or configures a tool, or swaps a dependency for another version. Neither checks the code. */
-export function preparesMachine(call: Call): boolean {
+export function preparesMachine(call: ShellCall): boolean {
   const line = lineOf(call).replace(/^sudo (-\S+ |\w+=\S* )*/, '');
   return CHANGES_MACHINE.test(line) || CHANGES_DEPENDENCIES.test(line);
 }
 
 /** The calls that the command itself has, behind `xargs` or `sh -c` too, without those in the project's scripts. */
-function spelledOut(calls: Call[]): Call[] {
+function spelledOut(calls: ShellCall[]): ShellCall[] {
   return calls.flatMap((call) => [
     call,
     ...call.scripts.flatMap((script) => (script.file ? [] : spelledOut(script.calls))),
   ]);
 }
 
-function rewrites(call: Call, tree: Tree): boolean {
+function rewrites(call: ShellCall, tree: Tree): boolean {
   const line = lineOf(call);
   const overwritten = /^(cp|tee)$/.test(call.words[0] ?? '') ? call.words.at(-1) : call.output;
   return (
@@ -112,7 +112,7 @@ function rewrites(call: Call, tree: Tree): boolean {
   );
 }
 
-function deletesWhatIsKept(call: Call, tree: Tree): boolean {
+function deletesWhatIsKept(call: ShellCall, tree: Tree): boolean {
   if (!DELETES.test(lineOf(call)) || call.words[0] === 'find') return false;
   return call.words.slice(1).some((word) => {
     const path = within(call.cwd, word.replace(/(^|\/)\*$/, '$1'));

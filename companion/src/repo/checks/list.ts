@@ -2,11 +2,11 @@
 import { POLICY_PATH } from '../../../../action/src/rails/names.ts';
 import type { Policy } from '../../../../action/src/rails/policy.ts';
 import { quote } from '../../base/text/shell.ts';
-import type { RepoMap, Stack } from '../map/map.ts';
-import { isTestScript } from '../map/stacks/scripts.ts';
+import { isTestScript } from '../map/ecosystems/scripts.ts';
+import type { Ecosystem, RepoMap } from '../map/map.ts';
 import type { Tree } from '../map/tree.ts';
 import {
-  type Candidate,
+  type CheckCandidate,
   fromCi,
   fromManifests,
   fromPolicy,
@@ -20,8 +20,8 @@ import {
 import { CHECK_KINDS, type Check, isSameCommand, type NotRun } from './check.ts';
 import { type Ci, readCi } from './ci/commands.ts';
 import { destructiveStep, hazardOf, publishingStep } from './hazards.ts';
-import { filesSteering, type Repository, startsAllMembers } from './shell/callees.ts';
-import { type Call, Coverage, everyCall, readScript } from './shell/script.ts';
+import { filesSteering, type RepoContents, startsAllMembers } from './shell/callees.ts';
+import { Coverage, everyCall, readScript, type ShellCall } from './shell/script.ts';
 import { taskFileOf } from './shell/task-files.ts';
 
 /** A check, with what is needed to run only a part of it. */
@@ -30,18 +30,18 @@ export interface ListedCheck extends Check {
   folder: string;
   /** It is for the package in that folder, and not for those below it. */
   isForPackage?: boolean;
-  /** The file that shows it. Absent for a command of the policy. */
+  /** The file in which it was found. Absent for a command of the policy. */
   source?: string;
-  stack?: Stack;
+  stack?: Ecosystem;
   /** It exits 0 whatever the code does. */
-  isHollow?: boolean;
-  /** The one program that it comes down to, with its arguments, if more can be put at the end. */
+  alwaysPasses?: boolean;
+  /** The single program that it starts, with its arguments. Absent if no more arguments can be appended. */
   runner?: string;
-  /** Does the same, one package at a time. */
+  /** The same check, split into one command for each package. */
   parts?: ListedCheck[];
 }
 
-export interface CheckList {
+export interface RepoChecks {
   checks: ListedCheck[];
   /** Checks that are never run, as they would publish or deploy. */
   withheld: Check[];
@@ -52,13 +52,13 @@ export interface CheckList {
   definedBy: string[];
 }
 
-export function listChecks(tree: Tree, map: RepoMap, commands: Policy['commands']): CheckList {
+export function listChecks(tree: Tree, map: RepoMap, commands: Policy['commands']): RepoChecks {
   const repository = { tree, packages: map.packages };
   const ci = readCi(repository);
   const isConfirmed = hasChecks(commands);
   const confirmed = fromPolicy(repository, commands);
   const found = findChecks(repository, map, ci, confirmed, isConfirmed);
-  const isOpen = ({ kind }: Candidate) => !isReplaced(kind, commands);
+  const isOpen = ({ kind }: CheckCandidate) => !isReplaced(kind, commands);
   const chosen = withOwnNames<PolicyCheck>([...confirmed, ...found.checks.filter(isOpen)]);
 
   const withheld = chosen.flatMap((each) => {
@@ -67,7 +67,7 @@ export function listChecks(tree: Tree, map: RepoMap, commands: Policy['commands'
     return publishes ? { name, kind, command, cwd, publishes } : [];
   });
   // A command of the policy with a name of its own runs among the tests, in the order written.
-  const rank = ({ name, kind, source, isBackup }: Candidate) =>
+  const rank = ({ name, kind, source, isBackup }: CheckCandidate) =>
     isBackup
       ? CHECK_KINDS.length
       : CHECK_KINDS.indexOf(source || name === kind || `${kind}Pkg` in commands ? kind : 'test');
@@ -79,7 +79,7 @@ export function listChecks(tree: Tree, map: RepoMap, commands: Policy['commands'
   const notRun = [
     ...ci.commands
       .filter((each) => each.calls.length === 0 || !covered.has(each))
-      // Where only a few can be shown, those that are surely checks come first.
+      // Reports show only the first few, so the steps that are known to be checks come first.
       .sort((a, b) => Number(!a.kind) - Number(!b.kind))
       .map(({ command, obstacle }) => ({
         step: command,
@@ -101,15 +101,17 @@ export function listChecks(tree: Tree, map: RepoMap, commands: Policy['commands'
   };
 }
 
-/** What may run unconfirmed: CI's plain checks first, then the project's scripts, and only then a stack's usual commands. */
-function findChecks(repository: Repository, map: RepoMap, ci: Ci, confirmed: Candidate[], isConfirmed: boolean) {
-  const checks: Candidate[] = [];
-  const refused: (Candidate & { reason: string })[] = [];
+/** What may run unconfirmed: CI's plain checks first, then the project's scripts, and only then an ecosystem's usual commands. */
+function findChecks(repository: RepoContents, map: RepoMap, ci: Ci, confirmed: CheckCandidate[], isConfirmed: boolean) {
+  const checks: CheckCandidate[] = [];
+  const refused: (CheckCandidate & { reason: string })[] = [];
   const covered = new Coverage(confirmed);
-  const add = (candidate: Candidate, reason?: string) => {
-    const { isBackup, isHollow } = candidate;
+  const add = (candidate: CheckCandidate, reason?: string) => {
+    const { isBackup, alwaysPasses } = candidate;
     if (reason) refused.push({ ...candidate, reason });
-    else if (isBackup ? !checks.some((each) => isSameCommand(each, candidate)) : isHollow || !covered.has(candidate)) {
+    else if (
+      isBackup ? !checks.some((each) => isSameCommand(each, candidate)) : alwaysPasses || !covered.has(candidate)
+    ) {
       checks.push(candidate);
       if (!isBackup) covered.add(candidate);
     }
@@ -133,7 +135,7 @@ function findChecks(repository: Repository, map: RepoMap, ci: Ci, confirmed: Can
     add({ ...each, isOptional: true }, hazardOf(each.calls, repository.tree));
 
   // Where the project has a command of its own, the usual one would drop that command's flags.
-  const own = checks.filter(({ stack, isHollow }) => !stack && !isHollow);
+  const own = checks.filter(({ stack, alwaysPasses }) => !stack && !alwaysPasses);
   const hasCi = ci.commands.some(({ kind }) => kind);
   for (const each of manifests.filter(({ isInferred }) => isInferred)) {
     const isSaid = own.some(
@@ -148,7 +150,7 @@ function findChecks(repository: Repository, map: RepoMap, ci: Ci, confirmed: Can
 }
 
 /** Scripts such as `test:e2e`, which `test` does not start. */
-function otherTestScripts(repository: Repository, map: RepoMap, covered: Coverage): NotRun[] {
+function otherTestScripts(repository: RepoContents, map: RepoMap, covered: Coverage): NotRun[] {
   const [manager] = map.projects.find(({ path, stack }) => path === '.' && stack === 'node')?.tools ?? [];
   return [...(taskFileOf(repository.tree, '.', 'npm')?.tasks ?? [])]
     .filter(([name, text]) => manager && isTestScript(name, text))
@@ -157,12 +159,12 @@ function otherTestScripts(repository: Repository, map: RepoMap, covered: Coverag
     .map((step) => ({ step, reason: 'no check starts this script' }));
 }
 
-function listed(repository: Repository, map: RepoMap, candidate: PolicyCheck): ListedCheck {
-  const { name, kind, command, cwd, source, stack, calls, isHollow, isOptional, isBackup } = candidate;
+function listed(repository: RepoContents, map: RepoMap, candidate: PolicyCheck): ListedCheck {
+  const { name, kind, command, cwd, source, stack, calls, alwaysPasses, isOptional, isBackup } = candidate;
   const [only] = calls.length === 1 ? calls : [];
   const parts = candidate.parts ?? (only && membersStartedBy(repository, map, candidate, only));
   return {
-    ...{ name, kind, command, cwd, source, stack, isOptional, isBackup, isHollow: isHollow || undefined },
+    ...{ name, kind, command, cwd, source, stack, isOptional, isBackup, alwaysPasses: alwaysPasses || undefined },
     isForPackage: candidate.folder === undefined ? undefined : true,
     folder: candidate.folder ?? only?.cwd ?? cwd,
     runner: only && /[\w.]$/.test(command) ? runnerOf(only)?.words.join(' ') : undefined,
@@ -171,7 +173,7 @@ function listed(repository: Repository, map: RepoMap, candidate: PolicyCheck): L
 }
 
 /** The call that would be given any further arguments: this one, or the only one of its package script. */
-function runnerOf(call: Call): Call | undefined {
+function runnerOf(call: ShellCall): ShellCall | undefined {
   const [script, ...others] = call.scripts.filter(({ isHook }) => !isHook);
   if (!script || startsAllMembers(call.words)) return call;
   const [inner, ...more] = script.calls;
@@ -181,11 +183,11 @@ function runnerOf(call: Call): Call | undefined {
 
 /** The members' scripts that a command such as `pnpm -r test` starts, if that is all that it does. */
 function membersStartedBy(
-  repository: Repository,
+  repository: RepoContents,
   map: RepoMap,
-  { kind }: Candidate,
-  call: Call,
-): Candidate[] | undefined {
+  { kind }: CheckCandidate,
+  call: ShellCall,
+): CheckCandidate[] | undefined {
   const { words = [], scripts = [] } = runnerOf(call) ?? {};
   // These first run the tasks that a member's task needs, so they are told which members to take.
   if (!startsAllMembers(words) || words.some((word) => word === 'turbo' || word === 'nx')) return undefined;

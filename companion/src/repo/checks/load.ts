@@ -5,11 +5,11 @@ import { readRepoCache, writeRepoCache } from '../cache.ts';
 import { keyOf, readRepository, stampOf } from '../map/load.ts';
 import type { RepoMap } from '../map/map.ts';
 import type { Tree } from '../map/tree.ts';
-import type { CheckList } from './list.ts';
+import type { RepoChecks } from './list.ts';
 
 export interface MappedChecks {
   map: RepoMap;
-  list: CheckList;
+  list: RepoChecks;
 }
 
 export type ReadChecks = MappedChecks & { tree: Tree };

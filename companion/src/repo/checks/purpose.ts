@@ -1,7 +1,7 @@
 // What a command is for, by the names of its scripts and programs.
 import { nameOf } from '../paths.ts';
 import type { CheckKind } from './check.ts';
-import { type Call, everyCall } from './shell/script.ts';
+import { everyCall, type ShellCall } from './shell/script.ts';
 
 const INSTALLS =
   /^((npm (ci|clean-install|install|i)|(pnpm|bun) (install|i|ci)|yarn( install)?|bundle( install)?)( -\S+( (?!-)\S+)?)*$|(uv )?pip3? install|uv (sync|venv)|(poetry|pdm|pipenv|composer|deno) (install|sync)|go mod (download|verify)|cargo fetch|dotnet restore|mix deps\.get|(dart|flutter) pub get)/;
@@ -41,24 +41,24 @@ const KINDS: { kind: CheckKind; names: RegExp; programs: RegExp }[] = [
   },
 ];
 
-const lineOf = ({ words: all }: Call) => all.join(' ');
-const leavesOf = (calls: Call[]) =>
+const lineOf = ({ words: all }: ShellCall) => all.join(' ');
+const leavesOf = (calls: ShellCall[]) =>
   everyCall(calls, { exactOnly: true }).filter(({ scripts }) => scripts.every(({ isInexact }) => isInexact));
 
 /** Whether it prints something about the machine, or does nothing. */
-export const onlyReports = (calls: Call[]) => leavesOf(calls).every((call) => ONLY_REPORTS.test(lineOf(call)));
+export const onlyReports = (calls: ShellCall[]) => leavesOf(calls).every((call) => ONLY_REPORTS.test(lineOf(call)));
 
 /** Whether it installs the project's dependencies, and checks nothing. */
-export function onlyInstalls(calls: Call[]): boolean {
+export function onlyInstalls(calls: ShellCall[]): boolean {
   const leaves = leavesOf(calls).filter((call) => !ONLY_REPORTS.test(lineOf(call)));
   return leaves.length > 0 && leaves.every((call) => INSTALLS.test(lineOf(call)));
 }
 
 /** pip installs into whichever Python is active, so it needs an environment of the project's own. */
-export const usesPip = (calls: Call[]) => everyCall(calls).some((call) => PIP.test(lineOf(call)));
+export const usesPip = (calls: ShellCall[]) => everyCall(calls).some((call) => PIP.test(lineOf(call)));
 
 /** Undefined when neither a program nor a script's name tells. */
-export function kindOf(calls: Call[]): CheckKind | undefined {
+export function kindOf(calls: ShellCall[]): CheckKind | undefined {
   const programs = leavesOf(calls).map(({ words: all }) =>
     all
       .filter((word) => !/^[-+]/.test(word) || word === '--test' || word === '--noEmit')

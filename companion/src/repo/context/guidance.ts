@@ -5,7 +5,7 @@ import { topicsFor } from '../../base/guide-topics.ts';
 import { type Area, areasOf } from '../areas.ts';
 import type { Switches } from '../modules/modules.ts';
 import { folderOf, upwardFrom, within } from '../paths.ts';
-import type { Settings } from '../settings.ts';
+import type { AdviceSettings } from '../settings.ts';
 import { isKnowledge } from '../wiki/knowledge.ts';
 import type { Ranking } from './rank/rank.ts';
 import type { Choice } from './slots.ts';
@@ -17,7 +17,7 @@ const MOST_DOCUMENTS = 2;
 const DOCUMENT_BAR = 0.75;
 const INSTRUCTION_FILES = ['AGENTS.md', 'CLAUDE.md', '.claude/CLAUDE.md'];
 
-export function areasOfFiles(paths: string[], settings: Settings): Area[] {
+export function areasOfFiles(paths: string[], settings: AdviceSettings): Area[] {
   return [...new Set(paths.flatMap(areasOf(settings)))];
 }
 
@@ -52,7 +52,7 @@ export function documentsFor({ others, sources }: Ranking, chosen: Choice[]): st
 /** The providers of the modules that are on and bear on the work. */
 export async function moduleAdvice(
   checkout: Checkout,
-  settings: Settings,
+  settings: AdviceSettings,
   switches: Switches,
   areas: Area[],
 ): Promise<string[]> {
@@ -64,10 +64,7 @@ export async function moduleAdvice(
     ? ['concise-output: keep answers short, with no preamble or recap']
     : [];
   if (wanted.length === 0) return concise;
-  const [{ describeModules, howToUse }, { installedSkills }] = await Promise.all([
-    import('../modules/providers.ts'),
-    import('../modules/skills.ts'),
-  ]);
+  const { describeModules, howToUse, installedSkills } = await import('../modules/providers.ts');
   const advice = describeModules(switches, settings, installedSkills(checkout))
     .modules.filter(({ name }) => wanted.some((each) => each === name))
     .map(({ name, provider }) => `${name}: ${howToUse(provider)}`);

@@ -1,4 +1,4 @@
-// A broad task is answered with an order of work, each step a narrow lookup, and never with a wider search.
+// Splits a broad task into parts in a workable order, so that each part can be looked up by itself.
 import { groupBy } from '../../base/collections.ts';
 import { someOf } from '../../base/text/wording.ts';
 import { type Package, packagesOf, type RepoMap } from '../map/map.ts';

@@ -19,7 +19,7 @@ export function isPlainSource(path: string, { stack }: Package): boolean {
 export function findAffected(map: RepoMap, code: string[], reach: Reach): Affected {
   const ownersOf = packagesOf(map);
   const declaring = declarersOf(map);
-  // A crate that shares its folder with another stack's package is that package's native module.
+  // A crate that shares its folder with another ecosystem's package is that package's native module.
   const hostsOf = ({ stack, path }: Package) =>
     stack === 'rust' ? map.packages.filter((each) => each.path === path && /node|python|ruby/.test(each.stack)) : [];
   const usersOf = (used: Package) => [...declaring(used), ...hostsOf(used)];

@@ -42,7 +42,7 @@ export async function readChanges(
   return { base, changes: mode === 'staged' ? await diff(checkout, ['--cached']) : combine([], state.changes), state };
 }
 
-/** Python leaves these after every run. Where git does not ignore them, each result would outdate itself. */
+/** Python leaves these after every run. If they counted as changes, no stored result could be reused. */
 function withoutBytecode({ head, changes }: WorkingState): WorkingState {
   const isLeft = ({ path, status }: Change) => status === 'added' && /(^|\/)__pycache__\/[^/]+\.pyc$/.test(path);
   return { head, changes: changes.filter((change) => !isLeft(change)) };

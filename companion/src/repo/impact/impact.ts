@@ -2,7 +2,7 @@ import type { Policy } from '../../../../action/src/rails/policy.ts';
 import type { Checkout } from '../../base/git/checkout.ts';
 import type { Change } from '../../base/git/files.ts';
 import { isDoc } from '../areas.ts';
-import type { CheckList } from '../checks/list.ts';
+import type { RepoChecks } from '../checks/list.ts';
 import { loadChecks, type MappedChecks } from '../checks/load.ts';
 import { loadImportGraph } from '../imports/graph.ts';
 import { isLockfile, isManifest } from '../map/manifest-names.ts';
@@ -10,19 +10,19 @@ import { labelOf, type Package, type Problem } from '../map/map.ts';
 import { readWorkingStateQuickly } from '../quick-state.ts';
 import { findAffected } from './affected.ts';
 import { type ChangeOptions, type ChangeSet, readChanges } from './changes.ts';
-import { type Plan, planChecks } from './plan.ts';
+import { type ChosenChecks, planChecks } from './plan.ts';
 import { reachOf } from './reach.ts';
-import { assessRisk, isSensitive, type Risk, type RiskPolicy, TIERS, type Tier } from './tier.ts';
+import { assessRisk, isSensitive, type Risk, type RiskPolicy, type RiskTier, TIERS } from './tier.ts';
 
 export interface ImpactOptions extends ChangeOptions {
   policy: RiskPolicy & Pick<Policy, 'commands'>;
   /** Raises the tier to this one. It never lowers it. */
-  tier?: Tier;
+  tier?: RiskTier;
   /** Plans every check, whatever changed. */
   all?: boolean;
 }
 
-export interface Impact extends Risk, Plan, Pick<CheckList, 'withheld' | 'notRun'> {
+export interface Impact extends Risk, ChosenChecks, Pick<RepoChecks, 'withheld' | 'notRun'> {
   base?: ChangeSet['base'];
   changes: Change[];
   /** The packages that hold the changed code. */
@@ -57,7 +57,7 @@ export async function impactOf(
   const reach = reachOf(code, graph);
   const affected = findAffected(map, paths, reach);
 
-  // With no difference to go by, the tree itself is in question.
+  // With no change to narrow them by, all checks apply.
   const unscoped = !base || changes.length === 0;
   const assessed = assessRisk(
     paths,

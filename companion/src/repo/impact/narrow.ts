@@ -2,16 +2,16 @@
 import { quote } from '../../base/text/shell.ts';
 import { isSample, isTestCase } from '../areas.ts';
 import type { ListedCheck } from '../checks/list.ts';
-import { type Package, packagesOf, type Stack } from '../map/map.ts';
+import { type Ecosystem, type Package, packagesOf } from '../map/map.ts';
 import { isInside, seenFrom } from '../paths.ts';
 import { isPlainSource } from './affected.ts';
-import type { Findings } from './scope.ts';
+import type { ChangeFacts } from './scope.ts';
 
 // Below the limit of cmd.exe, the tightest shell.
 const MAX_COMMAND_CHARACTERS = 7000;
 
 /** The words of a build tool's command that mean every package, and so give way to the packages' own names. */
-const EVERY_PACKAGE: Partial<Record<Stack, RegExp>> = {
+const EVERY_PACKAGE: Partial<Record<Ecosystem, RegExp>> = {
   go: /(?<=\b(go (test|vet|build)|golangci-lint run) [^&|;]*?)\.\/\.\.\.(?= |$)/,
   rust: /(?<=\bcargo (test|clippy|check|build) [^&|;]*?)(--workspace|--all)(?= |$)(?!.*--exclude)/,
   gradle: /(?<=gradlew? )(allTests test|allTests|test)$/,
@@ -25,7 +25,7 @@ const LOADED_BY_RUNNER =
   /(^|\/)(conftest\.py|tests?\/(.*\/)?__init__\.py|__mocks__\/.*|[^/]*(setup|\.config\.)[^/]*)$/i;
 
 /** The command for these packages, or for the tests that the change reaches. */
-export function narrow(check: ListedCheck, packages: Package[], findings: Findings): string | undefined {
+export function narrow(check: ListedCheck, packages: Package[], findings: ChangeFacts): string | undefined {
   const command =
     forPackages(check, packages) ?? (findings.tier === 'standard' ? forTests(check, findings) : undefined);
   return command && command.length < MAX_COMMAND_CHARACTERS ? command : undefined;
@@ -33,7 +33,7 @@ export function narrow(check: ListedCheck, packages: Package[], findings: Findin
 
 function forPackages(check: ListedCheck, all: Package[]): string | undefined {
   const { command, folder, runner = '' } = check;
-  const members = (stack: Stack) => all.filter((each) => each.stack === stack && each.project === folder);
+  const members = (stack: Ecosystem) => all.filter((each) => each.stack === stack && each.project === folder);
   const names = members('node').flatMap(({ name, path }) => (path === folder ? [] : name));
   if (/^turbo (run )?[\w:-]+$/.test(runner) && names.length > 0)
     return withArguments(
@@ -43,7 +43,7 @@ function forPackages(check: ListedCheck, all: Package[]): string | undefined {
   if (/^nx run-many (-t |--target=)[\w:-]+$/.test(runner) && names.length > 0)
     return withArguments(check, ['-p', ...names]);
   for (const [stack, everyPackage] of Object.entries(EVERY_PACKAGE)) {
-    const targets = members(stack as Stack).flatMap(({ target }) => target ?? []);
+    const targets = members(stack as Ecosystem).flatMap(({ target }) => target ?? []);
     // Without `-am` Maven would take a sibling module from the local repository, stale or missing.
     const words = stack === 'maven' ? ['', ...targets, '-am'] : targets;
     if (targets.length > 0 && everyPackage.test(command)) return command.replace(everyPackage, () => words.join(' '));
@@ -51,7 +51,7 @@ function forPackages(check: ListedCheck, all: Package[]): string | undefined {
   return undefined;
 }
 
-function forTests(check: ListedCheck, { map, code, reach, base }: Findings): string | undefined {
+function forTests(check: ListedCheck, { map, code, reach, base }: ChangeFacts): string | undefined {
   const ownersOf = packagesOf(map);
   const runner = check.runner?.replace(SAME_TESTS, '').replace(/^\w+ run python -m |^(uv|poetry|pdm) run /, '');
   const isTraceable = code.every(

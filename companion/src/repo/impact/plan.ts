@@ -4,19 +4,20 @@ import { type Check, exercisesCode } from '../checks/check.ts';
 import type { ListedCheck } from '../checks/list.ts';
 import { isInside } from '../paths.ts';
 import { narrow } from './narrow.ts';
-import { type Findings, type Scope, scopeOf } from './scope.ts';
+import { type ChangeFacts, type Scope, scopeOf } from './scope.ts';
 
-export interface Plan {
+export interface ChosenChecks {
   checks: Check[];
   /** The commands that a proof runs and this plan does not, or only in part. */
   narrowed: string[];
 }
 
-export function planChecks(all: ListedCheck[], findings: Findings): Plan {
+export function planChecks(all: ListedCheck[], findings: ChangeFacts): ChosenChecks {
   const scope = scopeOf(findings);
   const planned = findings.tier === 'docs' ? [] : all.map((check) => partOf(check, scope, findings));
   // Changed code is never passed by a linter alone while the repository has more.
-  const isTooLittle = findings.tier !== 'docs' && !planned.flat().some((each) => exercisesCode(each) && !each.isHollow);
+  const isTooLittle =
+    findings.tier !== 'docs' && !planned.flat().some((each) => exercisesCode(each) && !each.alwaysPasses);
   const parts = isTooLittle ? all.map((check) => [check]) : planned;
   return {
     checks: parts.flat().map((check) => asCheck(check, findings.base)),
@@ -35,7 +36,7 @@ export function asCheck(
   return { name, kind, command: filled, cwd, fallback, isOptional, isBackup };
 }
 
-function partOf(check: ListedCheck, scope: Scope, findings: Findings): ListedCheck[] {
+function partOf(check: ListedCheck, scope: Scope, findings: ChangeFacts): ListedCheck[] {
   const { folder, stack, kind, parts } = check;
   const packages = (kind === 'build' ? scope.built : scope.packages).filter(
     (each) => isInside(each.path, folder) && (stack ?? each.stack) === each.stack,

@@ -5,16 +5,16 @@ import { type Package, packagesOf, type RepoMap } from '../map/map.ts';
 import { isInside } from '../paths.ts';
 import { type Affected, isPlainSource } from './affected.ts';
 import type { Reach } from './reach.ts';
-import type { Tier } from './tier.ts';
+import type { RiskTier } from './tier.ts';
 
 /** All that is known of a change before its checks are chosen. */
-export interface Findings {
+export interface ChangeFacts {
   map: RepoMap;
   /** The changes that are not documentation. With none, everything is checked. */
   code: Change[];
   /** The commit that they are changes to. */
   base: string;
-  tier: Tier;
+  tier: RiskTier;
   affected: Affected;
   reach: Reach;
 }
@@ -30,9 +30,9 @@ export interface Scope {
 
 const END_TO_END = /(^|[/_-])(tests?|e2e|integration|acceptance|smoke)([/_-]|$)/;
 
-export function scopeOf({ map, code, tier, affected, reach }: Findings): Scope {
+export function scopeOf({ map, code, tier, affected, reach }: ChangeFacts): Scope {
   const ownersOf = packagesOf(map);
-  // No import shows who reads data and settings, and a manifest can remove the edges that lead to its users.
+  // Imports do not show who reads data or settings, and an edited manifest may hide who used the package before.
   const wholeFor = ({ path, status }: Change) => {
     const owners = ownersOf(path);
     const bearsOnProject = (owner: Package) =>

@@ -6,10 +6,10 @@ import { isCi, isLockfile, isManifest } from '../map/manifest-names.ts';
 import type { Package } from '../map/map.ts';
 
 export const TIERS = ['docs', 'standard', 'broad', 'critical'] as const;
-export type Tier = (typeof TIERS)[number];
+export type RiskTier = (typeof TIERS)[number];
 
 export interface Risk {
-  tier: Tier;
+  tier: RiskTier;
   reason: string;
 }
 

@@ -2,7 +2,7 @@
 // so a document is known by its name, or by its folder's where the name is computed.
 import { isAboutFile, isDoc, isTest } from '../areas.ts';
 import { folderOf, nameOf, upwardFrom, within } from '../paths.ts';
-import { captures, type Setting } from './language.ts';
+import { captures, type ImportEnvironment } from './language.ts';
 
 const PREFIX = 'reads:';
 const PROSE_LITERAL = /\.(mdx?|markdown|rst|adoc|txt|png|jpe?g|gif|svg|webp|pdf)['"`]/;
@@ -21,7 +21,7 @@ export const isDocumentKey = (key: string) => key.startsWith(PREFIX);
 
 export function documentsReadBy(text: string): string[] {
   if (!PROSE_LITERAL.test(text) || !READS.test(text)) return [];
-  // Many a test writes a README of its own.
+  // Tests often write a README of their own, which is not this repository's.
   const names = text
     .split('\n')
     .flatMap((line) =>
@@ -40,11 +40,11 @@ export function documentsReadBy(text: string): string[] {
 }
 
 /** Of the documents that a file reads, those whose content can fail a check. */
-export function documentsWantedBy(path: string, keys: string[], setting: Setting): string[] {
+export function documentsWantedBy(path: string, keys: string[], setting: ImportEnvironment): string[] {
   if (!isTest(path) && HOUSEKEEPING.test(path)) return [];
   return keys.flatMap((key) => {
     const name = key.slice(PREFIX.length);
-    // Much code names such a folder, and means another repository's.
+    // Code that names a documentation folder often means another repository's.
     if (name === 'docs/') return isTest(path) ? key : [];
     if (!isAboutFile(name)) return key;
     if (!isTest(path)) return [];

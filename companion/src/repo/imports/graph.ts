@@ -10,7 +10,7 @@ import { documentKeysOf, documentsReadBy, documentsWantedBy, isDocumentKey } fro
 import { go } from './go.ts';
 import { javascript } from './javascript.ts';
 import { jvm } from './jvm.ts';
-import { ANYTHING, fileKey, type Language, loose, type Setting } from './language.ts';
+import { ANYTHING, fileKey, type ImportEnvironment, type Language, loose } from './language.ts';
 import { python } from './python.ts';
 import { rust } from './rust.ts';
 
@@ -38,7 +38,7 @@ interface Index {
  */
 export class ImportGraph {
   private readonly entries = new Map<string, number>();
-  private readonly setting: Setting;
+  private readonly setting: ImportEnvironment;
 
   constructor(
     private readonly index: Index,
@@ -94,7 +94,7 @@ export class ImportGraph {
   }
 }
 
-function keysOf(path: string, setting: Setting): string[] {
+function keysOf(path: string, setting: ImportEnvironment): string[] {
   const own = BY_EXTENSION.get(extensionOf(path));
   return [
     fileKey(path),

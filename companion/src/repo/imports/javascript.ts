@@ -78,7 +78,7 @@ export const javascript: Language = {
         if (/^\.\.?(\/|$)/.test(specifier)) {
           const target = within(folderOf(path), specifier);
           const keys = keysOf(target);
-          // What is not in the repository is built, from sources that the path does not tell.
+          // A path that is not in the repository is build output, and does not show which sources it was built from.
           if (keys.some(isProvided)) return keys;
           return [...keys, ANYTHING, ...packageAt(target)];
         }

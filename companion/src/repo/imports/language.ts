@@ -2,14 +2,14 @@
 // What a file provides follows from its path, so a file that was deleted or is new finds its importers too.
 import type { Package, RepoMap } from '../map/map.ts';
 
-export interface Setting {
+export interface ImportEnvironment {
   map: RepoMap;
   ownersOf: (path: string) => Package[];
   /** The folders that have an `__init__.py`. */
   pythonPackages: Set<string>;
 }
 
-interface Resolving extends Setting {
+interface Resolving extends ImportEnvironment {
   paths: Set<string>;
   isProvided: (key: string) => boolean;
 }
@@ -21,7 +21,7 @@ export interface Language {
   /** Prepares to turn a file's imports into keys. */
   wants: (setting: Resolving) => (path: string, imports: string[]) => string[];
   /** The keys of any file, whatever its extension, besides its `fileKey`. */
-  provides?: (path: string, setting: Setting) => string[];
+  provides?: (path: string, setting: ImportEnvironment) => string[];
 }
 
 export const fileKey = (path: string) => `f:${path}`;

@@ -44,7 +44,7 @@ export const python: Language = {
       .map((folder) => `p:${module.slice(folder === '.' ? 0 : folder.length + 1).replaceAll('/', '.')}`);
   },
 
-  // Outside packages, two test files of one name pass apart and fail together.
+  // Outside packages, two test files of one name clash when they run together, so each depends on the other.
   wants: () => (path, imports) =>
     [...imports, ...(isTestCase(path) ? [loose(stemOf(path))] : [])].flatMap((written) => {
       if (written === ANYTHING) return written;

@@ -12,7 +12,7 @@ const settingsSchema = z.object({
 
 const manifestSchema = z.object({ imports: table });
 
-/** Each is for the files below the one that declares it. A broken file is the compiler's to report. */
+/** An alias applies below the file that declares it. A broken file is skipped, since the compiler will report it. */
 export function readAliases(tree: Tree): Alias[] {
   return [...compilerPaths(tree), ...packageImports(tree)];
 }

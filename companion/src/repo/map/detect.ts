@@ -1,14 +1,14 @@
 import { readAliases } from './aliases.ts';
+import { detectDotnet } from './ecosystems/dotnet.ts';
+import { detectGo } from './ecosystems/go.ts';
+import { detectGradle } from './ecosystems/gradle.ts';
+import { detectMaven } from './ecosystems/maven.ts';
+import { detectNode } from './ecosystems/node.ts';
+import { detectPython } from './ecosystems/python.ts';
+import { detectRust } from './ecosystems/rust.ts';
+import { detectDart, detectDeno, detectElixir, detectPhp, detectRuby } from './ecosystems/standalone.ts';
 import { isCi } from './manifest-names.ts';
 import type { RepoMap } from './map.ts';
-import { detectDotnet } from './stacks/dotnet.ts';
-import { detectGo } from './stacks/go.ts';
-import { detectGradle } from './stacks/gradle.ts';
-import { detectMaven } from './stacks/maven.ts';
-import { detectNode } from './stacks/node.ts';
-import { detectPython } from './stacks/python.ts';
-import { detectRust } from './stacks/rust.ts';
-import { detectDart, detectDeno, detectElixir, detectPhp, detectRuby } from './stacks/standalone.ts';
 import type { Tree } from './tree.ts';
 
 const DETECTORS = [

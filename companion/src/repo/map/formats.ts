@@ -15,7 +15,7 @@ export function json(text: string): unknown {
   throw new Error(`${printParseErrorCode(first.error)} on line ${text.slice(0, first.offset).split('\n').length}`);
 }
 
-// A field of an unexpected type is the build tool's to complain about, and reads as absent here.
+// A field of an unexpected type reads as absent. The build tool will report it.
 export const word = z.string().optional().catch(undefined);
 export const wordList = z.array(z.string()).catch([]);
 export const table = z.record(z.string(), z.unknown()).catch({});

@@ -2,7 +2,7 @@ import { groupBy } from '../../base/collections.ts';
 import type { CheckKind } from '../checks/check.ts';
 import { extensionOf, folderOf } from '../paths.ts';
 
-/** Each stack, and the extensions of its source files. */
+/** Each ecosystem, and the extensions of its source files. */
 const SOURCES = {
   node: 'js jsx mjs cjs ts tsx mts cts vue svelte astro',
   deno: 'js jsx mjs ts tsx mts',
@@ -18,26 +18,26 @@ const SOURCES = {
   dart: 'dart',
 };
 
-export type Stack = keyof typeof SOURCES;
+export type Ecosystem = keyof typeof SOURCES;
 
 /** A check that a manifest or a tool's settings show the repository to have. */
 export interface RepoCommand {
   kind: CheckKind;
   run: string;
   cwd: string;
-  /** The file that shows it. */
+  /** The file in which it was found. */
   source: string;
-  /** No script of the project says so: it is the usual command of the stack. */
+  /** It is the ecosystem's usual command, which no script of the project names. */
   isInferred?: boolean;
 }
 
 export interface Package {
   name: string;
   path: string;
-  stack: Stack;
-  /** The path of its project, which has the same stack. */
+  stack: Ecosystem;
+  /** The path of its project, which is of the same ecosystem. */
   project: string;
-  /** The paths of the packages it declares, which have the same stack. */
+  /** The paths of the packages it declares, which are of the same ecosystem. */
   dependsOn: string[];
   /** The folder from which a Python package is installed. */
   installs?: string;
@@ -47,9 +47,9 @@ export interface Package {
 }
 
 /** A workspace, or a package that stands alone. There is always a package at its path. */
-export interface Project {
+export interface BuildProject {
   path: string;
-  stack: Stack;
+  stack: Ecosystem;
   /** The package manager, then any workspace tools. */
   tools: string[];
   commands: RepoCommand[];
@@ -69,7 +69,7 @@ export interface Alias {
 }
 
 export interface RepoMap {
-  projects: Project[];
+  projects: BuildProject[];
   packages: Package[];
   aliases: Alias[];
   /** The packages that any package.json asks for. An import of another name is an alias. */
@@ -79,7 +79,7 @@ export interface RepoMap {
   problems: Problem[];
 }
 
-export function isSourceOf(stack: Stack, path: string): boolean {
+export function isSourceOf(stack: Ecosystem, path: string): boolean {
   const extension = extensionOf(path);
   return extension !== '' && SOURCES[stack].split(' ').includes(extension);
 }
@@ -120,6 +120,6 @@ export function labelOf({ name, path }: Pick<Package, 'name' | 'path'>): string 
   return !name.startsWith('@') && name.replaceAll(':', '/').endsWith(`/${path}`) ? path : name;
 }
 
-export function membersOf(map: Pick<RepoMap, 'packages'>, project: Project): Package[] {
+export function membersOf(map: Pick<RepoMap, 'packages'>, project: BuildProject): Package[] {
   return map.packages.filter((each) => each.stack === project.stack && each.project === project.path);
 }

@@ -5,17 +5,17 @@ import { programAt } from '../../base/text/shell.ts';
 import { isSample, isTest } from '../areas.ts';
 import type { CheckKind } from '../checks/check.ts';
 import { folderOf, nameOf, upwardFrom, within } from '../paths.ts';
-import type { Package, Problem, Project, RepoCommand } from './map.ts';
+import type { BuildProject, Package, Problem, RepoCommand } from './map.ts';
 
 export interface Detected {
-  projects: Project[];
+  projects: BuildProject[];
   packages: Package[];
   libraries?: string[];
 }
 
 const ILLUSTRATION = /(^|\/)(_?examples?|samples?|templates?|resources|fuzz|\.[^/]+)\//;
 
-/** A repository's files as the stacks read them: every path, and the text of the manifests. */
+/** A repository's files as the detectors read them: every path, and the text of the manifests. */
 export class Tree {
   readonly problems: Problem[] = [];
   private readonly files: Set<string>;
@@ -44,7 +44,7 @@ export class Tree {
 
   text(path: string): string {
     const text = this.texts.get(path) ?? '';
-    // A stray byte in a comment does no harm, but of UTF-16, which is half zeros, not a word is understood.
+    // Zero bytes mean UTF-16, which would be misread from the first word. Any other stray byte does no harm.
     if (!text.includes('\0')) return text;
     this.note(path, 'it is not saved as UTF-8');
     return '';
@@ -102,7 +102,7 @@ export class Tree {
   }
 }
 
-/** Of the usual commands that a folder could have, those that a file shows it has. */
+/** Keeps those of an ecosystem's usual commands for which the folder has the file that they need. */
 export function commandsOf(cwd: string, candidates: [CheckKind, string, string | undefined][]): RepoCommand[] {
   return candidates.flatMap(([kind, run, source]) => (source ? [{ kind, run, cwd, source, isInferred: true }] : []));
 }

@@ -1,6 +1,6 @@
 // The optional behaviours, and which of them are on.
 import { Refusal } from '../../base/errors.ts';
-import type { Settings } from '../settings.ts';
+import type { AdviceSettings } from '../settings.ts';
 
 export const PROVIDER_TYPES = ['skill', 'builtin', 'core'] as const;
 
@@ -8,7 +8,7 @@ export interface Provider {
   /** A skill's name, a guide's name, or what in yah does the work. */
   id: string;
   type: (typeof PROVIDER_TYPES)[number];
-  /** The highest that is present wins. */
+  /** Of the providers that are installed, the one with the highest priority is used. */
   priority: number;
   /** False for a skill that only the user may start. */
   invocable: boolean;
@@ -74,8 +74,8 @@ export function parseSwitches(text = ''): { name: string; isOn: boolean }[] {
   return (text.match(/[^\s,]+/g) ?? []).map((word) => ({ name: word.replace(/^[-+]/, ''), isOn: word[0] !== '-' }));
 }
 
-/** The last word wins: defaults, the policy, `YAH_MODULES`, flags. A module that is on turns on what it requires. */
-export function resolveModules(policy: Settings['modules'], environment?: string, flags?: string): Switches {
+/** Later settings override earlier ones, in this order: defaults, the policy, `YAH_MODULES`, flags. A module that is on turns on what it requires. */
+export function resolveModules(policy: AdviceSettings['modules'], environment?: string, flags?: string): Switches {
   const switches = Object.fromEntries(
     MODULE_NAMES.map((name) => [name, { isOn: MODULES[name].byDefault, source: 'default' }]),
   ) as Switches;

@@ -1,5 +1,12 @@
+import { existsSync, readdirSync } from 'node:fs';
+import { basename, join } from 'node:path';
 import * as z from 'zod/mini';
-import type { Settings } from '../settings.ts';
+import { installedPlugins } from '../../base/config/claude-settings.ts';
+import { claudeFolder } from '../../base/config/data-folder.ts';
+import { skimTextIfPresent } from '../../base/files/text.ts';
+import type { Checkout } from '../../base/git/checkout.ts';
+import { splitFrontMatter, textField } from '../../base/text/front-matter.ts';
+import type { AdviceSettings } from '../settings.ts';
 import {
   isModuleName,
   MODULE_NAMES,
@@ -35,7 +42,7 @@ export interface ModuleReport {
 /** `skills` maps each installed skill to whether a model may start it. */
 export function describeModules(
   switches: Switches,
-  settings: Settings,
+  settings: AdviceSettings,
   skills: Map<string, boolean>,
   environment?: string,
 ): ModuleReport {
@@ -80,4 +87,19 @@ export function renderModules({ modules, problems }: ModuleReport): string {
     ),
     ...problems.map((problem) => `problem: ${problem}`),
   ].join('\n');
+}
+
+/** The skills of the repository, the user and their plugins, and for each whether a model may start it. */
+export function installedSkills({ root }: Checkout): Map<string, boolean> {
+  const plugins = installedPlugins(claudeFolder()).map(({ folder }) => folder);
+  const homes = [...plugins, claudeFolder(), join(root, '.claude')].map((folder) => join(folder, 'skills'));
+  const folders = homes.filter(existsSync).flatMap((home) => readdirSync(home).map((name) => join(home, name)));
+  const skills = new Map<string, boolean>();
+  for (const folder of folders) {
+    const text = skimTextIfPresent(join(folder, 'SKILL.md'));
+    if (text === undefined) continue;
+    const { fields } = splitFrontMatter(text.replaceAll('\r\n', '\n'));
+    skills.set(textField(fields, 'name') || basename(folder), textField(fields, 'disable-model-invocation') !== 'true');
+  }
+  return skills;
 }

@@ -1,4 +1,4 @@
-// Documents say why; only code says what is. Nothing that sets a tier or a plan may import this folder.
+// Documents can be out of date, so the code that sets a risk tier or chooses checks must not import this folder.
 import { folderOf, within } from '../paths.ts';
 
 const PROSE = /\.(mdx?|rst|adoc)$/i;
@@ -32,7 +32,7 @@ export interface KnowledgeDocument {
   missing: string[];
 }
 
-export interface Tree {
+export interface KnownPaths {
   files: Set<string>;
   folders: Set<string>;
 }
@@ -41,11 +41,11 @@ export function isKnowledge(path: string): boolean {
   return PROSE.test(path) && (KNOWLEDGE_FOLDER.test(path) || KNOWLEDGE_FILE.test(path)) && !NEWS.test(path);
 }
 
-export function treeOf(paths: string[]): Tree {
+export function knownPathsOf(paths: string[]): KnownPaths {
   return { files: new Set(paths), folders: new Set(paths.map(folderOf)) };
 }
 
-export function parseDocument(path: string, text: string, { files, folders }: Tree): KnowledgeDocument {
+export function parseDocument(path: string, text: string, { files, folders }: KnownPaths): KnowledgeDocument {
   // Code samples are full of the reader's paths, not this repository's.
   const prose = text.replace(FENCED, '');
   const mentions = new Set<string>();
@@ -55,7 +55,7 @@ export function parseDocument(path: string, text: string, { files, folders }: Tr
     const readings = [within(folderOf(path), name), within('.', name)];
     const found = readings.find((each) => files.has(each));
     const meant = readings[quoted ? 1 : 0] ?? '';
-    // A bare name is as often an example, and a link to a page of a site is no file.
+    // A name without a folder is often only an example, and a link to a site's page is not a file.
     const isPath = quoted ? folderOf(meant) !== '.' : !/^\/|\.html$/.test(name);
     if (found) mentions.add(found);
     else if (isPath && folders.has(folderOf(meant)) && !NEWS.test(meant)) missing.add(meant);

@@ -6,11 +6,11 @@ import { posixWord } from '../../base/text/shell.ts';
 import { someOf } from '../../base/text/wording.ts';
 import { type CheckResult, runCheck } from '../../proof/verify/check.ts';
 import { environmentFor } from '../../proof/verify/environment.ts';
-import { type Candidate, fromCi, fromPolicy, withOwnNames } from '../../repo/checks/candidates.ts';
+import { type CheckCandidate, fromCi, fromPolicy, withOwnNames } from '../../repo/checks/candidates.ts';
 import { CHECK_KINDS, type NotRun } from '../../repo/checks/check.ts';
 import { readCi } from '../../repo/checks/ci/commands.ts';
 import { type ListedCheck, listChecks } from '../../repo/checks/list.ts';
-import type { Repository } from '../../repo/checks/shell/callees.ts';
+import type { RepoContents } from '../../repo/checks/shell/callees.ts';
 import { Coverage, readScript } from '../../repo/checks/shell/script.ts';
 import { readRepository } from '../../repo/map/load.ts';
 import type { RepoMap } from '../../repo/map/map.ts';
@@ -30,7 +30,7 @@ export interface DraftedCommands {
   notRun: (NotRun & { evidence?: string })[];
 }
 
-interface Tried extends Candidate {
+interface Tried extends CheckCandidate {
   /** It may write what the checks after it read. */
   prepares: boolean;
   followsBuild?: boolean;
@@ -67,7 +67,7 @@ export async function draftCommands(checkout: Checkout, { commit, kept, say }: D
   const tryAll = async (clone: ProofClone) => {
     const env = environmentFor(clone.root, map, clone.env);
     const tried: Tried[] = [];
-    const attempt = async (candidate: Candidate, prepares: boolean, followsBuild?: boolean) => {
+    const attempt = async (candidate: CheckCandidate, prepares: boolean, followsBuild?: boolean) => {
       say(`Trying ${candidate.command}`);
       tried.push({ ...candidate, prepares, followsBuild, trial: await tryInClone(clone, candidate, env) });
     };
@@ -136,7 +136,7 @@ const ranTests = (each: Tried) => isPassed(each) && each.kind === 'test' && !eac
 const isPassed = ({ trial }: Tried) => trial.status === 'passed';
 
 /** The project's scripts and its stacks' usual commands, each written to run from the top. */
-function ownCommands(repository: Repository, map: RepoMap, kept: Policy['commands']): Candidate[] {
+function ownCommands(repository: RepoContents, map: RepoMap, kept: Policy['commands']): CheckCandidate[] {
   const { checks } = listChecks(repository.tree, map, {});
   const withoutManager = checks
     .filter(({ kind, command }) => kind === 'test' && MANAGER.test(command))
@@ -153,7 +153,7 @@ function ownCommands(repository: Repository, map: RepoMap, kept: Policy['command
     ? [{ name: 'test', kind: 'test', command: CTEST, cwd: '.', folder: '.', source: 'CMakeLists.txt' }]
     : [];
   return [...ctest, ...checks, ...withoutManager]
-    .filter(({ kind, isHollow }) => !isHollow && !(kind in kept))
+    .filter(({ kind, alwaysPasses }) => !alwaysPasses && !(kind in kept))
     .map(({ kind, cwd, source, isBackup, command: own }) => {
       const command = cwd === '.' ? own : `cd ${posixWord(cwd)} && ${own}`;
       return { name: kind, kind, command, cwd: '.', source, isBackup, ...readScript(repository, command) };
@@ -161,7 +161,7 @@ function ownCommands(repository: Repository, map: RepoMap, kept: Policy['command
 }
 
 /** A command that changes tracked files is no check, whatever it exits with. */
-async function tryInClone({ root }: ProofClone, check: Candidate, env: NodeJS.ProcessEnv): Promise<CheckResult> {
+async function tryInClone({ root }: ProofClone, check: CheckCandidate, env: NodeJS.ProcessEnv): Promise<CheckResult> {
   const result = await runCheck(check, { cwd: root, env, timeoutMs: TRIAL_TIMEOUT_MS });
   const changed = await gitRecords(root, ['diff', '--name-only', '-z', 'HEAD']);
   if (changed.length === 0) return result;
@@ -187,7 +187,7 @@ function named(checks: Tried[], kept: Policy['commands']): Tried[] {
 
 /** The kinds for which yah would otherwise add checks that were not tried, or did not pass. */
 function turnedOff(
-  { tree }: Repository,
+  { tree }: RepoContents,
   map: RepoMap,
   kept: Policy['commands'],
   drafted: DraftedCommand[],

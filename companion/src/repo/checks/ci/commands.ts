@@ -4,19 +4,19 @@ import { posixWord, singleQuoted } from '../../../base/text/shell.ts';
 import type { CheckKind } from '../check.ts';
 import { hazardOf, preparesMachine } from '../hazards.ts';
 import { kindOf, onlyInstalls, onlyReports, usesPip } from '../purpose.ts';
-import type { Repository } from '../shell/callees.ts';
-import { type Call, everyCall, readScript } from '../shell/script.ts';
+import type { RepoContents } from '../shell/callees.ts';
+import { everyCall, readScript, type ShellCall } from '../shell/script.ts';
 import { WORKSPACE } from './expressions.ts';
-import { type Job, readJobs, type Step } from './workflows.ts';
+import { type CiJob, type CiStep, readJobs } from './workflows.ts';
 
 export interface CiCommand {
   command: string;
-  calls: Call[];
+  calls: ShellCall[];
   workflow: string;
   kind?: CheckKind;
   /** Why yah never runs it. */
   obstacle?: string;
-  /** It, or a step before it, is not known to be a plain check. So it runs only once a person has confirmed it. */
+  /** It runs only after a person confirms it, because it or an earlier step may do more than check the code. */
   needsTrial?: boolean;
   /** A step before it in its job may write what it reads. */
   followsBuild?: boolean;
@@ -29,10 +29,10 @@ export interface Ci {
   commands: CiCommand[];
 }
 
-type Sorted = Omit<CiCommand, 'workflow'> & { role: 'setup' | 'check' | 'prepares'; template: string };
+type CiStatement = Omit<CiCommand, 'workflow'> & { role: 'setup' | 'check' | 'prepares'; template: string };
 
-/** Statements that only set the scene for those after them in the same step. */
-const SCENE =
+/** Statements such as `cd` and `export`, which only set up the shell for the rest of their step. */
+const SETS_UP_SHELL =
   /^(cd|pushd|popd|export|unset|source|\.|mkdir|ulimit|shopt) |^\w+=("[^"]*"|'[^']*'|\$\(.*\)|\S*)$|^(function |\w+ *\(\))/s;
 const IS_CONDITION = /^(if|case) /;
 const PYTHON_ENVIRONMENT = /^((source|\.) \S*bin\/activate|\S+ -m venv |virtualenv )/;
@@ -41,15 +41,15 @@ const NEEDS_BASH = /\[\[|<\(|\{\w*,|&>|<<<| == |\$\{\w+[/^,]|\b(source|pushd|pop
 const RUNNER_VARIABLE = /\$\{?(GITHUB_(?!WORKSPACE)|RUNNER_)\w+/;
 /** `CI` is set for every check, and the other only colours the output. */
 const NEEDLESS_VARIABLE = /^(CI|CARGO_TERM_COLOR)$|\W/;
-/** These spoil a whole step, and the other hazards only their own line. */
-const SPOILS_STEP = /sudo|publishes|deletes/;
+/** These hazards rule out every line of their step. The others rule out only their own line. */
+const RULES_OUT_STEP = /sudo|publishes|deletes/;
 const MAX_VARIANTS = 8;
 const OWN_PYTHON = "python3 -m venv .venv && echo '*' > .venv/.gitignore && . .venv/bin/activate";
 
-export function readCi(repository: Repository): Ci {
+export function readCi(repository: RepoContents): Ci {
   const { jobs, unread } = readJobs(repository.tree);
-  const known = new Map<string, Sorted[]>();
-  const sort = (step: Step) => {
+  const known = new Map<string, CiStatement[]>();
+  const sort = (step: CiStep) => {
     const key = JSON.stringify(step);
     const sorted = known.get(key) ?? sortStep(repository, step);
     known.set(key, sorted);
@@ -76,8 +76,8 @@ export function readCi(repository: Repository): Ci {
   };
 }
 
-function readJob({ workflow, variants }: Job, sort: (step: Step) => Sorted[]) {
-  const commands: (CiCommand & Sorted)[] = [];
+function readJob({ workflow, variants }: CiJob, sort: (step: CiStep) => CiStatement[]) {
+  const commands: (CiCommand & CiStatement)[] = [];
   const all = variants.map((steps) => steps.flatMap(sort));
   const reasonsGiven = new Set<string>();
   let taken = 0;
@@ -92,7 +92,7 @@ function readJob({ workflow, variants }: Job, sort: (step: Step) => Sorted[]) {
     if (fresh.some(({ obstacle }) => !obstacle)) taken++;
     for (const each of fresh) {
       const obstacle = each.obstacle ?? (isSkipped ? 'it is one of the other entries of a matrix' : undefined);
-      // One line stands for all the versions and systems on which a step is not run.
+      // A step that is left out for several entries of a matrix is reported once.
       if (obstacle && seen.has(each.template) && !isOwnScript(each)) {
         if (reasonsGiven.has(obstacle)) continue;
         reasonsGiven.add(obstacle);
@@ -111,76 +111,79 @@ function readJob({ workflow, variants }: Job, sort: (step: Step) => Sorted[]) {
   return { commands, setup: all[0]?.filter(({ role, obstacle }) => role === 'setup' && !obstacle) ?? [] };
 }
 
-const arranges = (call: Call) =>
+const arranges = (call: ShellCall) =>
   preparesMachine(call) || [1, 2].some((count) => ARRANGES_FILES.test(call.words.slice(0, count).join(' ')));
 
-const isOwnScript = ({ calls }: Sorted) => calls.every(({ scripts }) => scripts.some(({ file }) => file));
+const isOwnScript = ({ calls }: CiStatement) => calls.every(({ scripts }) => scripts.some(({ file }) => file));
 
 /** A script of the project, or a tool that is known only to read the code. */
-function isFamiliar(step: Sorted): boolean {
+function isFamiliar(step: CiStatement): boolean {
   const { role, obstacle, kind } = step;
   if (role !== 'check') return role === 'setup';
   return !obstacle && (isOwnScript(step) || (kind !== undefined && kind !== 'build'));
 }
 
-function sortStep(repository: Repository, step: Step): Sorted[] {
-  const scene: string[] = [];
-  const sorted = statementsOf(step.text).flatMap((statement): Sorted[] => {
+function sortStep(repository: RepoContents, step: CiStep): CiStatement[] {
+  const shellSetup: string[] = [];
+  const sorted = statementsOf(step.text).flatMap((statement): CiStatement[] => {
     // Setup makes a Python environment of its own, and every check is run in it.
     if (PYTHON_ENVIRONMENT.test(statement) || /^set [-+]/.test(statement)) return [];
     const own = readScript(
       repository,
-      [...scene.filter((each) => each.startsWith('cd ')), statement].join('\n'),
+      [...shellSetup.filter((each) => each.startsWith('cd ')), statement].join('\n'),
       step.cwd,
     );
     const acts = own.calls.filter(({ words }) => !IS_CONDITION.test(statement) || !/^(\[|test)$/.test(words[0] ?? ''));
-    if (SCENE.test(statement) || (acts.length === 0 && IS_CONDITION.test(statement))) {
+    if (SETS_UP_SHELL.test(statement) || (acts.length === 0 && IS_CONDITION.test(statement))) {
       // A check is run again and again in one folder.
-      scene.push(statement.replace(/^mkdir (?!-p)/, 'mkdir -p '));
+      shellSetup.push(statement.replace(/^mkdir (?!-p)/, 'mkdir -p '));
       return [];
     }
-    const command = asOneLine(step, [...scene, statement]);
-    const hazard = hazardOf(readScript(repository, [...scene, statement].join('\n'), step.cwd).calls, repository.tree);
+    const command = asOneLine(step, [...shellSetup, statement]);
+    const hazard = hazardOf(
+      readScript(repository, [...shellSetup, statement].join('\n'), step.cwd).calls,
+      repository.tree,
+    );
     const runner = command.match(RUNNER_VARIABLE)?.[0].replace('{', '');
     const obstacle = step.obstacle ?? hazard ?? (runner && `only a run of CI knows ${runner}`);
     const read = { command, calls: readScript(repository, command).calls, obstacle, template: step.template };
 
-    const role = roleOf(acts, own.isHollow && !usesPipefail(step, [statement]), hazard);
+    const role = roleOf(acts, own.alwaysPasses && !usesPipefail(step, [statement]), hazard);
     if (role !== 'check') return role ? [{ ...read, role }] : [];
     return [{ ...read, role, kind: kindOf(acts), obstacle: obstacle ?? doubtAbout(acts, statement) }];
   });
-  const spoiled = sorted.find(({ obstacle }) => obstacle && SPOILS_STEP.test(obstacle))?.obstacle;
+  const stepHazard = sorted.find(({ obstacle }) => obstacle && RULES_OUT_STEP.test(obstacle))?.obstacle;
   return sorted.map((each) => ({
     ...each,
-    obstacle: each.obstacle ?? spoiled?.replace(/^it/, 'its step'),
+    obstacle: each.obstacle ?? stepHazard?.replace(/^it/, 'its step'),
   }));
 }
 
 /** Undefined for a statement that only prints. */
-function roleOf(calls: Call[], isHollow: boolean, hazard?: string): Sorted['role'] | undefined {
+function roleOf(calls: ShellCall[], alwaysPasses: boolean, hazard?: string): CiStatement['role'] | undefined {
   if (calls.length > 0 && onlyReports(calls) && !hazard)
     return calls.some(({ output }) => output) ? 'prepares' : undefined;
   if (calls.length > 0 && calls.every(arranges)) return 'prepares';
   if (onlyInstalls(calls)) return 'setup';
-  // A line whose failure is ignored rejects nothing.
-  if (isHollow) return 'prepares';
+  // A line whose failure is ignored cannot be a check.
+  if (alwaysPasses) return 'prepares';
   const isPlumbing = everyCall(calls).some((call) => preparesMachine(call) || RUNNER_VARIABLE.test(call.output ?? ''));
   return isPlumbing && !isRecognised(calls) ? 'prepares' : 'check';
 }
 
 /** It starts a known tool or one of the project's scripts. */
-const isRecognised = (calls: Call[]) =>
+const isRecognised = (calls: ShellCall[]) =>
   kindOf(calls) !== undefined || calls.some(({ scripts }) => scripts.some(({ file }) => file));
 
-/** One unknown program is worth a trial. A script of several, which never fails on purpose, could be for anything. */
-function doubtAbout(calls: Call[], statement: string): string | undefined {
+/** One unknown program may well be a check. Several, with no `test` or `exit` to make them fail, could do anything. */
+function doubtAbout(calls: ShellCall[], statement: string): string | undefined {
   // Outside setup, pip would install into whichever Python is active.
   if (usesPip(calls)) return 'it changes the machine';
   const isUnclear = calls.length > 1 && !isRecognised(calls) && !/^(!|test|\[+) |\bexit [1-9]/.test(statement);
   return isUnclear ? 'yah cannot tell what it does' : undefined;
 }
 
-const usesPipefail = ({ pipefail, text }: Step, statements: string[]) =>
+const usesPipefail = ({ pipefail, text }: CiStep, statements: string[]) =>
   (pipefail || text.includes('pipefail')) && statements.some((each) => /[^|]\|[^|]/.test(each));
 
 /** A script's lines, and the parts of `a && b`. A script that starts something in the background stays whole. */
@@ -195,7 +198,7 @@ function statementsOf(source: string): string[] {
   return commands.flatMap(partsOf).map(({ pos, end }) => script.slice(pos, end).trim());
 }
 
-function asOneLine(step: Step, statements: string[]): string {
+function asOneLine(step: CiStep, statements: string[]): string {
   const { cwd, env } = step;
   const assigned = Object.entries(env)
     .filter(([name]) => !NEEDLESS_VARIABLE.test(name))

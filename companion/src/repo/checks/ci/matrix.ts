@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import * as z from 'zod';
 
-type Entry = Record<string, unknown>;
+type MatrixEntry = Record<string, unknown>;
 
 /** GitHub's own limit. */
 const MAX_ENTRIES = 256;
@@ -9,22 +9,22 @@ const entries = z.array(z.record(z.string(), z.unknown())).default([]);
 const matrixSchema = z.object({ include: entries, exclude: entries }).catchall(z.array(z.unknown()));
 
 /** The entries of a job's matrix, by GitHub's rules. Undefined for one that a run computes. */
-export function entriesOf(matrix: unknown): Entry[] | undefined {
+export function entriesOf(matrix: unknown): MatrixEntry[] | undefined {
   const { data } = matrixSchema.safeParse(matrix ?? {});
   if (!data) return undefined;
   const { include, exclude, ...axes } = data;
-  const product = Object.entries(axes).reduce<Entry[]>(
+  const product = Object.entries(axes).reduce<MatrixEntry[]>(
     (all, [key, values]) =>
       all.flatMap((entry) => values.map((value) => ({ ...entry, [key]: value }))).slice(0, MAX_ENTRIES),
     [{}],
   );
-  const agrees = (entry: Entry, wanted: Entry, keys = Object.keys(wanted)) =>
+  const agrees = (entry: MatrixEntry, wanted: MatrixEntry, keys = Object.keys(wanted)) =>
     keys.every((key) => isDeepStrictEqual(entry[key], wanted[key]));
   const hasAxes = Object.keys(axes).length > 0;
   const kept = hasAxes ? product.filter((entry) => !exclude.some((unwanted) => agrees(entry, unwanted))) : [];
-  const added: Entry[] = [];
+  const added: MatrixEntry[] = [];
   for (const extra of include) {
-    // It is added to each entry whose own values it leaves alone, and stands by itself where there is none.
+    // An `include` extends every entry whose own values it would not overwrite. If there is none, it is a new entry.
     const shared = Object.keys(extra).filter((key) => key in axes);
     const fitting = kept.filter((entry) => agrees(entry, extra, shared));
     for (const entry of fitting) Object.assign(entry, extra);

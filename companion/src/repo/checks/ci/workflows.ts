@@ -8,7 +8,7 @@ import type { NotRun } from '../check.ts';
 import { type Contexts, fillIn, mayHold, Unknown } from './expressions.ts';
 import { entriesOf } from './matrix.ts';
 
-export interface Step {
+export interface CiStep {
   /** A shell script, or for an action its name. */
   text: string;
   /** The same before its expressions were filled in, and so for every entry of a matrix. */
@@ -21,10 +21,10 @@ export interface Step {
   obstacle?: string;
 }
 
-export interface Job {
+export interface CiJob {
   workflow: string;
   /** The steps of each entry of its matrix, those for Linux first. */
-  variants: Step[][];
+  variants: CiStep[][];
 }
 
 const WORKFLOW = /^\.github\/workflows\/(?!yah(-\w+)?\.yml$)/;
@@ -82,7 +82,7 @@ type Workflow = z.infer<typeof workflowSchema>;
 type JobFile = z.infer<typeof jobSchema>;
 
 /** What the steps of one job share. A step may add to `contexts.env`. */
-interface Setting {
+interface JobEnvironment {
   tree: Tree;
   contexts: Contexts;
   defaults?: z.infer<typeof defaults> & object;
@@ -90,14 +90,14 @@ interface Setting {
   depth: number;
 }
 
-export function readJobs(tree: Tree): { jobs: Job[]; unread: NotRun[] } {
+export function readJobs(tree: Tree): { jobs: CiJob[]; unread: NotRun[] } {
   const files = tree.paths.filter(isCi);
   const workflows = files
     .filter((path) => WORKFLOW.test(path))
     .map((path) => ({ path, data: parsed(tree, path, workflowSchema) }));
   const readable = workflows.flatMap(({ path, data }) => (data ? { path, data } : []));
   const forChanges = readable.filter(({ data }) => checksChanges(data));
-  // A project that works on its trunk alone checks there.
+  // A project without pull requests runs its checks on pushes to the trunk.
   const chosen = forChanges.length > 0 ? forChanges : readable.filter(({ data }) => data.on.push?.branches);
   return {
     jobs: chosen.flatMap(({ path, data }) => jobsOf(tree, path, data, {}, 0)),
@@ -123,9 +123,9 @@ function checksChanges({ on: { pull_request: pull, merge_group: queue, push } }:
   return push !== undefined && (push.branches ? String(push.branches).includes('*') : !push.tags);
 }
 
-function jobsOf(tree: Tree, path: string, workflow: Workflow, inputs: Contexts['inputs'], depth: number): Job[] {
+function jobsOf(tree: Tree, path: string, workflow: Workflow, inputs: Contexts['inputs'], depth: number): CiJob[] {
   return Object.values(workflow.jobs).flatMap((job) => {
-    const settings = (entriesOf(job.strategy.matrix) ?? [undefined]).flatMap((matrix): Setting[] => {
+    const settings = (entriesOf(job.strategy.matrix) ?? [undefined]).flatMap((matrix): JobEnvironment[] => {
       const start = { matrix, inputs, env: {}, os: 'Linux' };
       const machine = String(fillIn(JSON.stringify(job['runs-on'] ?? ''), start));
       const os = /windows/i.test(machine) ? 'Windows' : /macos/i.test(machine) ? 'macOS' : 'Linux';
@@ -165,7 +165,7 @@ function obstacleOf(job: JobFile, { os, env }: Contexts): string | undefined {
   return undefined;
 }
 
-function stepsOf(steps: JobFile['steps'], setting: Setting): Step[] {
+function stepsOf(steps: JobFile['steps'], setting: JobEnvironment): CiStep[] {
   return steps.flatMap((step) => {
     const contexts = withVariables(setting.contexts, step.env);
     if (!isGate(step, contexts)) return [];
@@ -212,7 +212,7 @@ function commandOfAction(uses: string, given: JobFile['with']): string | undefin
     : undefined;
 }
 
-function actionSteps(uses: string, given: JobFile['with'], setting: Setting): Step[] {
+function actionSteps(uses: string, given: JobFile['with'], setting: JobEnvironment): CiStep[] {
   const { tree, contexts, depth } = setting;
   const file =
     uses.startsWith('./') && depth < MAX_NESTING && tree.find(within('.', uses), 'action.yml', 'action.yaml');
@@ -227,7 +227,7 @@ function actionSteps(uses: string, given: JobFile['with'], setting: Setting): St
   });
 }
 
-function blocked(uses: string | undefined, obstacle: string): Step {
+function blocked(uses: string | undefined, obstacle: string): CiStep {
   return { text: uses?.replace(/@.*/, '') ?? '', template: uses ?? '', cwd: '.', env: {}, pipefail: false, obstacle };
 }
 

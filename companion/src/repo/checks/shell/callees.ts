@@ -6,7 +6,7 @@ import type { Tree } from '../../map/tree.ts';
 import { isInside, within } from '../../paths.ts';
 import { type TaskRunner, taskFileOf } from './task-files.ts';
 
-export interface Repository {
+export interface RepoContents {
   tree: Tree;
   packages: Package[];
 }
@@ -45,7 +45,7 @@ const STARTS_A_PROGRAM =
 export const startsAllMembers = (words: string[]) =>
   FANS_OUT.test(words.join(' ')) && !PICKS_MEMBERS.test(words.join(' '));
 
-export function calleesOf(repository: Repository, all: string[], start: string): Callee[] {
+export function calleesOf(repository: RepoContents, all: string[], start: string): Callee[] {
   const { tree } = repository;
   const place = all.findIndex((word) => NAMES_FOLDER.test(word));
   const cwd = place < 0 ? start : within(start, all[place + 1] ?? '');
@@ -75,7 +75,7 @@ export function calleesOf(repository: Repository, all: string[], start: string):
   return scripts.length > 0 ? scripts : scriptFileOf(tree, words, cwd);
 }
 
-function packageScriptsOf({ tree, packages }: Repository, words: string[], cwd: string): Callee[] {
+function packageScriptsOf({ tree, packages }: RepoContents, words: string[], cwd: string): Callee[] {
   const [program = '', ...operands] = words.filter((word) => !word.startsWith('-'));
   const line = words.join(' ');
   const withHooks = (folder: string, name: string, more: string[] = []): Callee[] => {

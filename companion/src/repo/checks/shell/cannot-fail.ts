@@ -1,11 +1,11 @@
 import type { Command, CompoundList, PipelineNode, Statement } from 'unbash';
 
 /** `succeeds` and `exits` both mean status 0 whatever the code does; after `exits` nothing more runs. */
-type Outcome = 'succeeds' | 'exits' | 'unknown';
+type ExitBehaviour = 'succeeds' | 'exits' | 'unknown';
 
 /** Whether a script exits 0 whatever its commands find, as `jest || true` does. When in doubt, it can fail. */
 export function cannotFail(script: readonly Statement[], alwaysSucceeds: (command: Command) => boolean): boolean {
-  const outcomeOf = (node: Statement['command'] | PipelineNode | CompoundList): Outcome => {
+  const outcomeOf = (node: Statement['command'] | PipelineNode | CompoundList): ExitBehaviour => {
     switch (node.type) {
       case 'Subshell':
         return outcomeOf(node.body) === 'unknown' ? 'unknown' : 'succeeds';
@@ -29,11 +29,11 @@ export function cannotFail(script: readonly Statement[], alwaysSucceeds: (comman
         return 'unknown';
     }
   };
-  const outcomeOfList = (statements: readonly Statement[]): Outcome => {
-    let last: Outcome = 'succeeds';
+  const outcomeOfList = (statements: readonly Statement[]): ExitBehaviour => {
+    let last: ExitBehaviour = 'succeeds';
     for (const { command, background } of statements) {
       last = background ? 'succeeds' : outcomeOf(command);
-      // `set -e` or an `exit` further in can end the script before its last word.
+      // `set -e` or an `exit` further in can end the script before its last command.
       if (last === 'exits' || /"text":"(set|exit)"/.test(JSON.stringify(command))) return last;
     }
     return last;

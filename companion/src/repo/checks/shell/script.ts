@@ -1,11 +1,11 @@
 // What a shell command would start, as far as its text and the project's own scripts show. Nothing is run.
 import { type Command, parse } from 'unbash';
 import { within } from '../../paths.ts';
-import { type Callee, calleesOf, type Repository } from './callees.ts';
+import { type Callee, calleesOf, type RepoContents } from './callees.ts';
 import { cannotFail } from './cannot-fail.ts';
 
 /** One simple command. */
-export interface Call {
+export interface ShellCall {
   /** Without what only launches it, such as `npx` or `python -m`. */
   words: string[];
   cwd: string;
@@ -18,12 +18,12 @@ export interface Call {
 }
 
 export interface Script {
-  calls: Call[];
+  calls: ShellCall[];
   /** It exits 0 whatever the code does. */
-  isHollow: boolean;
+  alwaysPasses: boolean;
 }
 
-interface Place {
+interface ShellState {
   cwd: string;
   variables: string[];
 }
@@ -33,17 +33,17 @@ const ASSIGNMENT = /^\w+=/;
 const DOES_NOTHING =
   /^(true|:|(echo|printf|sleep|ls|pwd|date|cat)( .*)?|node (-v|--version|(-e|--eval|-p) ?(\d*|(process\.exit\(0?\)|console\.log\([^()]*\));?)))$/s;
 
-export function readScript(repository: Repository, text: string, cwd = '.'): Script {
+export function readScript(repository: RepoContents, text: string, cwd = '.'): Script {
   // Each script is read once, however many call it. One that calls itself is cut short there.
   const known = new Map<string, Script>();
 
-  function read(source: string, start: Place): Script {
+  function read(source: string, start: ShellState): Script {
     const key = JSON.stringify([source, start.cwd, start.variables]);
     const earlier = known.get(key);
     if (earlier) return earlier;
-    known.set(key, { calls: [], isHollow: false });
+    known.set(key, { calls: [], alwaysPasses: false });
     const syntax = parse(source);
-    const calls = new Map<Command, Call>();
+    const calls = new Map<Command, ShellCall>();
     walk(syntax, { ...start }, (command, place) => {
       const call = callOf(command, place);
       const scripts = calleesOf(repository, call.words, call.cwd).map((callee) => ({
@@ -54,7 +54,7 @@ export function readScript(repository: Repository, text: string, cwd = '.'): Scr
     });
     const script = {
       calls: [...calls.values()].filter(({ words }) => !/^(cd|export|)$/.test(words[0] ?? '')),
-      isHollow: cannotFail(syntax.commands, (command) => alwaysSucceeds(calls.get(command))),
+      alwaysPasses: cannotFail(syntax.commands, (command) => alwaysSucceeds(calls.get(command))),
     };
     known.set(key, script);
     return script;
@@ -64,7 +64,7 @@ export function readScript(repository: Repository, text: string, cwd = '.'): Scr
 }
 
 /** These calls and all that they lead to. */
-export function everyCall(calls: Call[], { exactOnly = false } = {}): Call[] {
+export function everyCall(calls: ShellCall[], { exactOnly = false } = {}): ShellCall[] {
   const found = new Set(calls);
   for (const { scripts } of found)
     for (const script of scripts) if (!exactOnly || !script.isInexact) for (const call of script.calls) found.add(call);
@@ -93,17 +93,17 @@ export class Coverage {
   }
 }
 
-const keyOf = ({ cwd, words }: Call) => JSON.stringify([cwd, words]);
+const keyOf = ({ cwd, words }: ShellCall) => JSON.stringify([cwd, words]);
 
-function alwaysSucceeds(call?: Call): boolean {
+function alwaysSucceeds(call?: ShellCall): boolean {
   if (!call) return false;
   const main = call.scripts.filter(({ isHook }) => !isHook);
   if (main.length === 0) return DOES_NOTHING.test(call.words.join(' '));
-  return main.every(({ isHollow, isInexact }) => isHollow && !isInexact);
+  return main.every(({ alwaysPasses, isInexact }) => alwaysPasses && !isInexact);
 }
 
 /** Visits each command in the order written. A subshell keeps its `cd` and `export` to itself. */
-function walk(node: unknown, outer: Place, visit: (command: Command, place: Place) => void): void {
+function walk(node: unknown, outer: ShellState, visit: (command: Command, place: ShellState) => void): void {
   if (typeof node !== 'object' || node === null) return;
   const type = Reflect.get(node, 'type');
   const place = type === 'Subshell' || type === 'CommandExpansion' ? { ...outer } : outer;
@@ -114,7 +114,7 @@ function walk(node: unknown, outer: Place, visit: (command: Command, place: Plac
 }
 
 /** Also moves `place` on, after a `cd` or an `export`. */
-function callOf({ name, prefix, args, redirects }: Command, place: Place): Omit<Call, 'scripts'> {
+function callOf({ name, prefix, args, redirects }: Command, place: ShellState): Omit<ShellCall, 'scripts'> {
   const all = [name?.value ?? '', ...args.map((arg) => (arg.type === 'Word' ? arg.value : arg.text))];
   const start = Math.max(
     0,

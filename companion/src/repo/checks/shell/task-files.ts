@@ -98,7 +98,7 @@ function recipesIn(source: string, program: 'make' | 'just'): Tasks {
     const prerequisites = before.includes('=') ? [] : (expand(before).match(/[^\s|]+/g) ?? []);
     const lines = [...prerequisites.map((each) => `${program} ${each}`), inline.join(';'), ...body.split('\n')];
     const script = lines.map(asShell).filter(Boolean).join(' && ');
-    // After a recipe's name just takes parameters, and make more names.
+    // The words after a recipe's name are parameters in a justfile, and more targets in a Makefile.
     for (const name of (head.match(/\S+/g) ?? []).slice(0, program === 'just' ? 1 : undefined))
       tasks.set(name, [tasks.get(name), script].filter(Boolean).join(' && '));
   }

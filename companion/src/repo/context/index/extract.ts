@@ -8,18 +8,18 @@ import {
   declaredTerm,
   FileRecord,
   HAS_IMPORTS,
-  INDENT_UNIT,
-  MOST_CODE_LINES,
-  SECTION_WORDS,
   HEADER_WORDS,
   IN_NAME,
   IN_PATH,
   IN_SYMBOL,
+  INDENT_UNIT,
   KINDS,
   type Kind,
+  MOST_CODE_LINES,
   MOST_IN_CONTENT,
   MOST_IN_SYMBOLS,
   maskWords,
+  SECTION_WORDS,
 } from './record.ts';
 import { hash, wordOf } from './terms.ts';
 import { emptyTermList } from './words.ts';

@@ -77,7 +77,11 @@ export function sectionsOf(text: string, isProgram = true): Section[] {
       hasImports: (imports[nextImport] ?? lastLine) < lastLine,
       continues: indent > 0,
     };
-    for (let each = declarations[nextDeclaration]; each && each.line < lastLine; each = declarations[++nextDeclaration]) {
+    for (
+      let each = declarations[nextDeclaration];
+      each && each.line < lastLine;
+      each = declarations[++nextDeclaration]
+    ) {
       section.symbols.push(each.name);
       if (each.indent <= indent) section.continues = false;
     }

@@ -3,7 +3,7 @@
 import { groupBy } from '../../../base/collections.ts';
 import { quote } from '../../../base/text/shell.ts';
 import { folderOf, isInside, within } from '../../paths.ts';
-import type { Package, Project } from '../map.ts';
+import type { BuildProject, Package } from '../map.ts';
 import { commandsOf, type Detected, folderName, type Tree, wrapperOr } from '../tree.ts';
 
 const TOKEN =
@@ -17,7 +17,7 @@ const stringOf = (token = '') => (/^["']/.test(token) ? token.slice(1, -1) : und
 const absolute = (name: string) => (name.startsWith(':') ? name : `:${name}`);
 
 export function detectGradle(tree: Tree): Detected {
-  const projects: Project[] = [];
+  const projects: BuildProject[] = [];
   const packages: Package[] = [];
   const scripts = groupBy(tree.named(/\.gradle(\.kts)?$/), folderOf);
   const isSettings = (path: string) => /(^|\/)settings\.gradle(\.kts)?$/.test(path);

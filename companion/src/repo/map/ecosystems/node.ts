@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { folderOf, isInside, within } from '../../paths.ts';
 import { json, section, table, word, wordList, yaml } from '../formats.ts';
-import type { Package, Project } from '../map.ts';
+import type { BuildProject, Package } from '../map.ts';
 import { type Detected, folderName, type Tree } from '../tree.ts';
 import { checksAmong } from './scripts.ts';
 
@@ -15,7 +15,7 @@ const manifestSchema = z.object({
   optionalDependencies: table,
   nx: section({ implicitDependencies: wordList }),
 });
-type Manifest = z.infer<typeof manifestSchema>;
+type NodeManifest = z.infer<typeof manifestSchema>;
 const packageList = z.object({ packages: wordList });
 
 const LOCKFILES = {
@@ -27,8 +27,8 @@ const LOCKFILES = {
 const WORKSPACE_TOOLS = { turbo: ['turbo.json', 'turbo.jsonc'], nx: ['nx.json'], lerna: ['lerna.json'] };
 
 export function detectNode(tree: Tree): Detected {
-  const projects: Project[] = [];
-  const found = new Map<string, { manifest: Manifest; self: Package }>();
+  const projects: BuildProject[] = [];
+  const found = new Map<string, { manifest: NodeManifest; self: Package }>();
   const read = (folder: string) => tree.read(within(folder, 'package.json'), json, manifestSchema);
   const present = (folder: string, files: Record<string, string[]>) =>
     Object.entries(files).flatMap(([tool, names]) => (tree.find(folder, ...names) ? [tool] : []));
@@ -36,7 +36,7 @@ export function detectNode(tree: Tree): Detected {
   for (const path of new Set(tree.heads(/^(package\.json|pnpm-workspace\.yaml)$/).map(folderOf))) {
     if (found.has(path)) continue;
     const [locked] = present(path, LOCKFILES);
-    // Inside another project, a manifest that nothing installs or tests is a template or sets a module type.
+    // A nested manifest with no lockfile or checks is no project: it is a template, or only sets the module type.
     const isNested = projects.some((each) => isInside(path, each.path));
     if (isNested && !locked && !tree.text(within(path, 'package.json')).includes('"test"')) continue;
 
@@ -49,7 +49,7 @@ export function detectNode(tree: Tree): Detected {
     ];
     const members = tree.members(path, globs, 'package.json').map((folder) => ({ folder, manifest: read(folder) }));
     const checksIn = (folder: string) => checksAmong(tree, folder, 'npm', `${manager} run`);
-    const project: Project = {
+    const project: BuildProject = {
       path,
       stack: 'node',
       tools: [manager, ...present(path, WORKSPACE_TOOLS)],
@@ -78,7 +78,7 @@ export function detectNode(tree: Tree): Detected {
   return { projects, packages: [...found.values()].map(({ self }) => self), libraries: [...new Set(libraries)] };
 }
 
-function dependenciesOf(manifest: Manifest): [string, unknown][] {
+function dependenciesOf(manifest: NodeManifest): [string, unknown][] {
   const { dependencies, devDependencies, peerDependencies, optionalDependencies, nx } = manifest;
   return [
     ...Object.entries({ ...peerDependencies, ...optionalDependencies, ...devDependencies, ...dependencies }),

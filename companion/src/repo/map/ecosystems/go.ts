@@ -1,12 +1,12 @@
 import { quote } from '../../../base/text/shell.ts';
 import { folderOf, seenFrom, upwardFrom, within } from '../../paths.ts';
-import type { Package, Project } from '../map.ts';
+import type { BuildProject, Package } from '../map.ts';
 import { commandsOf, type Detected, folderName, type Tree } from '../tree.ts';
 
 /** Folders that the go command leaves out of `./...`. */
 const SKIPPED = /(^|\/)(testdata|vendor|[._][^/]+)(\/|$)/;
 
-/** Each module is a project. Its packages' edges are imports, which the map does not read. */
+/** Each module is a project. Its packages depend on each other only by imports, which are read elsewhere. */
 export function detectGo(tree: Tree): Detected {
   const listed = tree
     .heads('go.work')
@@ -18,7 +18,7 @@ export function detectGo(tree: Tree): Detected {
 
   const parents = new Set([...folders].flatMap((folder) => upwardFrom(folder).slice(1)));
 
-  const projects: Project[] = [];
+  const projects: BuildProject[] = [];
   const packages: Package[] = [];
   for (const root of roots) {
     const source = within(root, 'go.mod');

@@ -29,7 +29,7 @@ export function checksAmong(tree: Tree, cwd: string, runner: TaskRunner, start: 
   const watches = (name: string) => textOf(name).search(WATCHES) >= 0;
   const usable = [...tasks.keys()].filter((name) => !PLACEHOLDER.test(textOf(name)) && !watches(name));
   const chosen = new Map<string, CheckKind>();
-  // To make, `check` means the tests.
+  // In a Makefile, `check` means the tests.
   if (runner === 'make' && !usable.includes('test') && usable.includes('check')) chosen.set('check', 'test');
   for (const kind of CHECK_KINDS) {
     const names = NAMES[kind].split(' ').filter((name) => usable.includes(name) && !chosen.has(name));

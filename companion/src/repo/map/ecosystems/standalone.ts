@@ -1,4 +1,4 @@
-// The stacks in which every manifest is checked in its own folder.
+// The ecosystems in which every manifest is checked in its own folder.
 
 import * as z from 'zod';
 import { programAt } from '../../../base/text/shell.ts';
@@ -6,7 +6,7 @@ import { isTestCase } from '../../areas.ts';
 import { captures } from '../../imports/language.ts';
 import { folderOf, isInside, within } from '../../paths.ts';
 import { json, section, table, word, yaml } from '../formats.ts';
-import type { RepoCommand, Stack } from '../map.ts';
+import type { Ecosystem, RepoCommand } from '../map.ts';
 import { commandsOf, type Detected, folderName, type Tree } from '../tree.ts';
 import { checksAmong } from './scripts.ts';
 
@@ -19,7 +19,7 @@ interface Standalone {
   folders?: string[];
 }
 
-function standalone(stack: Stack, manifest: string | RegExp, read: (tree: Tree, folder: string) => Standalone) {
+function standalone(stack: Ecosystem, manifest: string | RegExp, read: (tree: Tree, folder: string) => Standalone) {
   return (tree: Tree): Detected => {
     const found = [...new Set(tree.heads(manifest).map(folderOf))].map((path) => ({ path, ...read(tree, path) }));
     return {

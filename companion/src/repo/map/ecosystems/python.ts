@@ -3,7 +3,7 @@ import { quote } from '../../../base/text/shell.ts';
 import { isSample } from '../../areas.ts';
 import { folderOf, isInside, seenFrom, upwardFrom, within } from '../../paths.ts';
 import { iniSection, section, table, toml, word, wordList } from '../formats.ts';
-import type { Package, Project, RepoCommand } from '../map.ts';
+import type { BuildProject, Package, RepoCommand } from '../map.ts';
 import { commandsOf, type Detected, folderName, type Tree } from '../tree.ts';
 
 const sources = z.record(z.string(), section({ path: word })).catch({});
@@ -28,15 +28,15 @@ const manifestSchema = z.object({
     black: table.optional(),
   }),
 });
-type Manifest = z.infer<typeof manifestSchema>;
+type PythonManifest = z.infer<typeof manifestSchema>;
 
 const MAX_TESTS_READ = 50;
 const PYTHON = process.platform === 'win32' ? 'python' : 'python3';
 const LOCKFILES = { uv: 'uv.lock', poetry: 'poetry.lock', pdm: 'pdm.lock', pipenv: 'Pipfile' };
 
 export function detectPython(tree: Tree): Detected {
-  const projects: Project[] = [];
-  const found: { manifest: Manifest; self: Package }[] = [];
+  const projects: BuildProject[] = [];
+  const found: { manifest: PythonManifest; self: Package }[] = [];
   const read = (folder: string) => tree.read(within(folder, 'pyproject.toml'), toml, manifestSchema);
   const code = tree.paths.filter((path) => path.endsWith('.py') && !isSample(path));
   const heads = new Set(
@@ -68,7 +68,7 @@ export function detectPython(tree: Tree): Detected {
         .named(/^requirements.*\.txt$/)
         .flatMap((path) => (folderOf(path) === root ? tree.text(path).split('\n').map(distributionName) : [])),
     ];
-    // Settings alone may be for an editor or a commit hook.
+    // A tool's settings do not show that the project runs it: they may be for an editor or a commit hook.
     const isDeclared = (run: string) => run.split(' ').some((word) => declared.includes(word));
     const checksIn = (folder: string) => {
       const inner = others.filter((other) => other !== folder && isInside(other, folder));
@@ -129,7 +129,10 @@ function distributionName(requirement: string): string {
   return (requirement.match(/^[\w.-]*/)?.[0] ?? '').toLowerCase().replace(/[-_.]+/g, '-');
 }
 
-function dependenciesOf({ project, tool, 'dependency-groups': dependencyGroups }: Manifest, requirements: string) {
+function dependenciesOf(
+  { project, tool, 'dependency-groups': dependencyGroups }: PythonManifest,
+  requirements: string,
+) {
   const poetry = [tool?.poetry, ...Object.values(tool?.poetry?.group ?? {})].map((each) => each?.dependencies ?? {});
   const grouped = [
     ...Object.values(project?.['optional-dependencies'] ?? {}),
@@ -171,7 +174,7 @@ function testCommands(tree: Tree, folder: string, root: string, manager: string,
     .slice(0, MAX_TESTS_READ)
     .find((path) => /^((async )?def test|class Test\w*(\(\))?:)/m.test(tree.script(path)) || path.endsWith('_test.py'));
   if (plain) return commandsOf(folder, [['test', `${python} -m pytest`, plain]]);
-  // Discovery enters only packages, so a plain folder of tests must be named.
+  // unittest searches only folders with an `__init__.py`, so any other folder of tests must be named.
   const isStart = (each: string) => each === folder || !tree.find(each, '__init__.py');
   const starts = new Set(tests.map((path) => upwardFrom(folderOf(path)).find(isStart) ?? folder));
   const from = (start: string) => (start === folder ? '' : ` -s ${quote(seenFrom(folder, start))}`);
@@ -180,7 +183,7 @@ function testCommands(tree: Tree, folder: string, root: string, manager: string,
   );
 }
 
-function staticChecks(tree: Tree, folder: string, { tool }: Manifest, manager: string): RepoCommand[] {
+function staticChecks(tree: Tree, folder: string, { tool }: PythonManifest, manager: string): RepoCommand[] {
   const inManifest = (settings: unknown) => (settings ? within(folder, 'pyproject.toml') : undefined);
   const inIni = (name: string) =>
     ['setup.cfg', 'tox.ini', 'mypy.ini', '.mypy.ini']

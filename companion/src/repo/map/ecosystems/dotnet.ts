@@ -1,7 +1,7 @@
 import { quote } from '../../../base/text/shell.ts';
 import { isSample } from '../../areas.ts';
 import { folderOf, seenFrom, stemOf, upwardFrom, within } from '../../paths.ts';
-import type { Package, Project } from '../map.ts';
+import type { BuildProject, Package } from '../map.ts';
 import { commandsOf, type Detected, type Tree } from '../tree.ts';
 import { descendantsOf, readXml } from '../xml.ts';
 
@@ -10,7 +10,7 @@ const REFERENCES = ['ProjectReference', 'Compile', 'Content', 'None', 'EmbeddedR
 const TEST_PACKAGE = /^(Microsoft\.NET\.Test\.Sdk|xunit(\.v3)?|NUnit|MSTest(\.TestFramework)?|TUnit)$/i;
 
 export function detectDotnet(tree: Tree): Detected {
-  const projects: Project[] = [];
+  const projects: BuildProject[] = [];
   const packages = new Map<string, Package>();
   const files = tree.named(PROJECT_FILE).filter((path) => !isSample(path));
 

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { quote } from '../../../base/text/shell.ts';
 import { folderOf, isInside, within } from '../../paths.ts';
 import { section, toml, word, wordList } from '../formats.ts';
-import type { Package, Project } from '../map.ts';
+import type { BuildProject, Package } from '../map.ts';
 import { commandsOf, type Detected, folderName, type Tree } from '../tree.ts';
 
 const dependencyTable = z.record(z.string(), section({ path: word, workspace: z.boolean().optional() })).catch({});
@@ -20,7 +20,7 @@ const manifestSchema = z.object({
 });
 
 export function detectRust(tree: Tree): Detected {
-  const projects: Project[] = [];
+  const projects: BuildProject[] = [];
   const packages: Package[] = [];
   const read = (folder: string) => tree.read(within(folder, 'Cargo.toml'), toml, manifestSchema);
 

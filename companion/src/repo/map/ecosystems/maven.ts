@@ -1,12 +1,12 @@
 import type { XmlElement } from '@rgrove/parse-xml';
 import { quote } from '../../../base/text/shell.ts';
 import { folderOf, seenFrom, within } from '../../paths.ts';
-import type { Package, Project } from '../map.ts';
+import type { BuildProject, Package } from '../map.ts';
 import { commandsOf, type Detected, folderName, type Tree, wrapperOr } from '../tree.ts';
 import { childrenOf, descendantsOf, readXml, textOf } from '../xml.ts';
 
 export function detectMaven(tree: Tree): Detected {
-  const projects: Project[] = [];
+  const projects: BuildProject[] = [];
   const found = new Map<string, { pom?: XmlElement; self: Package }>();
 
   for (const source of tree.heads('pom.xml')) {
