@@ -1,4 +1,4 @@
-import { mkdirSync, readdirSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
@@ -259,7 +259,7 @@ describe('yah map', () => {
     expect(await names()).toEqual(['root', 'core']);
     process.env.GIT_TRACE = join(repo.sandbox.root, 'trace');
     expect(await names()).toEqual(['root', 'core']);
-    expect(repo.read(process.env.GIT_TRACE)).not.toMatch(/status|ls-files/);
+    expect(existsSync(process.env.GIT_TRACE)).toBe(false);
     repo.write({ 'apps/web/package.json': json({ name: 'web' }) });
     expect(await names()).toEqual(['root', 'web', 'core']);
     repo.write({ 'apps/web/package.json': json({ name: 'app' }) });

@@ -9,7 +9,7 @@ const KEYWORD =
 const DECLARATION = new RegExp(
   [
     // class Cart, pub fn total, func (c *Cart) Total, def self.total
-    `(?:${MODIFIER}){0,5}${KEYWORD} (?:\\([^)\\n]{0,80}\\) |self\\.)?(\\w+)`,
+    `(?:${MODIFIER}){0,5}${KEYWORD} (?:\\([^)\\n]{0,80}\\) |self\\.)?(\\w+)\\b(?! \\**\\w+\\()`,
     // export const total, at the margin only
     '^(?:export |pub )?(?:const|let|var|val|static) (?![\\w *]{1,80}\\()(\\w+)',
     // public Money total(
