@@ -46,7 +46,7 @@ const quoted = (commands: string[]) => someOf(commands.map((each) => `\`${shorte
 /** Whether `yah verify` understands the repository, and still checks what CI does. It runs none of the checks. */
 export const verifyCheck = repositoryCheck('verify', async ({ checkout, policy }) => {
   const { tree, map, list } = await readChecks(checkout, policy);
-  const kinds = [...new Set(list.checks.filter(({ isHollow }) => !isHollow).map(({ kind }) => kind))];
+  const kinds = [...new Set(list.checks.filter(({ alwaysPasses }) => !alwaysPasses).map(({ kind }) => kind))];
   const publishing = list.withheld.find(({ kind }) => kind !== 'build');
   const isLocal = policy.verify !== 'ci';
   const missing = isLocal ? missingPrograms(checkout.root, list.checks) : [];
@@ -85,9 +85,9 @@ export const verifyCheck = repositoryCheck('verify', async ({ checkout, policy }
 
 /** Of the commands that yah worked out, which start with a program. A person's own may start with any shell syntax. */
 function missingPrograms(root: string, checks: ListedCheck[]): string[] {
-  const lookups = checks.flatMap(({ command, cwd, source, isHollow, isOptional, isBackup }) => {
+  const lookups = checks.flatMap(({ command, cwd, source, alwaysPasses, isOptional, isBackup }) => {
     const program = command.match(/^[\w-]+(?= |$)/)?.[0];
-    if (!program || !source || isHollow || isOptional || isBackup) return [];
+    if (!program || !source || alwaysPasses || isOptional || isBackup) return [];
     const { PATH: path } = virtualEnvironment(root, cwd);
     return [[`${program} ${path}`, { program, path }] as const];
   });
