@@ -42,3 +42,14 @@ test('250 open pull requests are read by pages, and the green ones land wherever
   expect(numbersOf((await run()).merged).sort((a, b) => a - b)).toEqual([first, ...last]);
   expect(kinds(await requestsOf(run))).toEqual(Array(3 + 2).fill('read'));
 });
+
+test("with 120 open pull requests, 100 events an hour stay within GITHUB_TOKEN's 1,000 points", async () => {
+  const { plain, stack, run, requestsOf } = await scene();
+  stack(names(3), { 'part-0': { draft: true } });
+  for (const branch of names(117, 'other')) plain(branch);
+  const pointsOf = (requests) => requests.reduce((sum, { cost }) => sum + cost, 0);
+  const first = await requestsOf(run);
+  const later = await requestsOf(async () => expect(numbersOf((await run()).held)).toEqual([1, 2, 3]));
+  expect(kinds(later)).toEqual(['read', 'read', 'read']);
+  expect(pointsOf(first) + 99 * pointsOf(later)).toBeLessThan(700);
+});

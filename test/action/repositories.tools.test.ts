@@ -66,11 +66,16 @@ async function offerStack({ files, rules, arrange, mergeMethods = ['merge', 'squ
     mergeMethods,
     policy: { judge: 'required' },
   });
-  const app = withApp ? installApp(github).clientId : undefined;
+  const app = withApp ? installApp(github) : undefined;
   github.commit('main', {
     'shop.js': lines(),
     ...(files ?? ci('pull_request')),
-    '.github/workflows/yah.yml': renderWorkflow({ action: 'acme/you-are-here@v1', wakeOn: ['CI'], app }),
+    '.github/workflows/yah.yml': renderWorkflow({
+      action: 'acme/you-are-here@v1',
+      wakeOn: ['CI'],
+      app: app?.clientId,
+      appName: app?.slug,
+    }),
   });
   if (rules) github.ruleset('main', rules);
   const phases = BRANCHES.map((name) => [name, { finished: false, change: { 'shop.js': lines({ 2: name }) } }]);

@@ -16,10 +16,15 @@ const ci = { event: 'pull_request' };
 async function jobsFor(sandbox, story, { withApp = false, ...options } = {}) {
   const github = await startGitHub(sandbox, { now: () => Date.now() - 600_000, ...options });
   try {
-    const app = withApp ? installApp(github).clientId : undefined;
+    const app = withApp ? installApp(github) : undefined;
     github.commit('main', {
       '.github/yah.yml': 'auto_merge: true\nauthors: [owner]\njudge: required\n',
-      [WORKFLOW]: renderWorkflow({ action: 'acme/you-are-here@v1', wakeOn: ['CI'], app }),
+      [WORKFLOW]: renderWorkflow({
+        action: 'acme/you-are-here@v1',
+        wakeOn: ['CI'],
+        app: app?.clientId,
+        appName: app?.slug,
+      }),
     });
     for await (const _ of story(github)) await github.settled();
     const jobs = github.runs.filter(({ path }) => path === WORKFLOW).flatMap((run) => run.jobs);
@@ -79,7 +84,7 @@ export default async function measure(sandbox) {
   return [
     await row('Three judged pull requests, from opening to merge', 9, judgedStack),
     await row('The same, squashed', 9, judgedStack, { mergeMethods: ['squash'] }),
-    await row('The same, with an App, whose own merges each start a job', undefined, judgedStack, { withApp: true }),
+    await row('The same, with an App', 9, judgedStack, { withApp: true }),
     await row('An unrelated pull request, from opening to merge', 2, unrelatedPull),
     await row('A pending status', 0, pendingStatus),
   ];

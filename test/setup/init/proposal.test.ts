@@ -164,6 +164,7 @@ test('this project’s own workflow is what init writes for it', () => {
 const firstRelease = readFileSync(projectPath('test/fixtures/workflows/first-release.yml'), 'utf8');
 const newApp = { slug: 'yah-acme-shop', client_id: 'Iv23abc' };
 const withApp = renderWorkflow({ action, wakeOn: ['CI'], app: 'Iv23abc' });
+const withNamedApp = renderWorkflow({ action, wakeOn: ['CI'], app: 'Iv23abc', appName: newApp.slug });
 const writingStatuses = (text) => text.replace(/statuses: read.*/, /statuses: write.*/.exec(written())[0]);
 const ownCondition = firstRelease.replace(
   '    runs-on',
@@ -174,10 +175,10 @@ test.each([
   ['of the first release gains the condition', firstRelease, {}, written()],
   ['of the first release keeps its edits and CRLF', crlf(edited(firstRelease)), {}, crlf(edited(written()))],
   ['with a condition and a group of its own keeps them', ownCondition, {}, writingStatuses(ownCondition)],
-  ['gains the App', firstRelease, { newApp }, withApp],
+  ['gains the App', firstRelease, { newApp }, withNamedApp],
   ['gains the App beside its edits', crlf(`${written()}# mine\n`), { newApp }, crlf(`${withApp}# mine\n`)],
   ['changes to another App', `${withApp.replace('abc', 'old')}# mine\n`, { newApp }, `${withApp}# mine\n`],
-  ['keeps its App', withApp, {}, withApp],
+  ['keeps its App', withNamedApp, {}, withNamedApp],
   ['takes a runner', edited(written()), { runner: ['big'] }, edited(written()).replace('self-hosted', 'big')],
   ['takes several labels', written(), { runner: ['a', 'b'] }, written().replace('ubuntu-latest', '["a", "b"]')],
   ['quotes a label that is a number', written(), { runner: ['24'] }, written().replace('ubuntu-latest', '["24"]')],

@@ -6,7 +6,9 @@ import { postPhaseStatus } from '../../../companion/src/stack/publish.ts';
 import { scene } from '../../action/scene.ts';
 import { holds } from '../../rig/github/actions/expressions.ts';
 
-const { on, jobs } = parse(renderWorkflow({ action: 'acme/yah@v1', wakeOn: ['CI'] }));
+const { on, jobs } = parse(
+  renderWorkflow({ action: 'acme/yah@v1', wakeOn: ['CI'], app: 'Iv23', appName: 'deploy-app' }),
+);
 const starts = (event) => holds(jobs.rails.if, { github: { event, repository: 'acme/shop' } });
 const [PHASE, PLAIN] = [1, 2];
 const vouching =
@@ -44,6 +46,17 @@ test.each([
       for (const base of ['cart', 'main']) github.edit(PLAIN, { base });
     },
   ],
+  ['another bot merges a phase', 1, ({ github }) => github.as('dependabot').merge(PHASE)],
+  ['the App closes a phase without merging it', 1, ({ github }) => github.as('deploy-app').closePull(PHASE)],
+  [
+    'the merge queue lands a phase that the App put there',
+    1,
+    async ({ github, run }) => {
+      github.ruleset('main', { queue: true });
+      expect((await run({ token: 'app' })).enqueued).toEqual([PHASE]);
+      github.runQueue();
+    },
+  ],
   ['the daily run is due', 1, ({ github }) => github.schedule()],
 
   ['a phase gets any other comment', 0, ({ github }) => github.comment(PHASE, 'Nice')],
@@ -56,6 +69,7 @@ test.each([
   ["the trunk's outside CI ends", 0, ({ github }) => github.check('main', 'build', 'success', { app: 'outside' })],
   ['CI ends on a branch with no pull request', 0, ({ github }) => github.check('spare', 'test')],
   ['a phase gets another label', 0, ({ github }) => github.label(PHASE, 'docs')],
+  ['the App merges a phase', 0, ({ github }) => github.as('deploy-app').merge(PHASE)],
   ["the App draws a phase's map", 0, ({ github }) => github.as('deploy-app').edit(PHASE, { body: '<!-- yah:map -->' })],
   [
     'a fork opens with a record',

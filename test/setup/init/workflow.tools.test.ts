@@ -7,7 +7,7 @@ import { githubForTest, sandboxForTest } from '../../rig/for-test.ts';
 import { projectPath } from '../../rig/project.ts';
 
 const WORKFLOW = '.github/workflows/yah.yml';
-const withApp = renderWorkflow({ action: 'acme/you-are-here@v1', wakeOn: ['CI'], app: 'Iv23abc' });
+const withApp = renderWorkflow({ action: 'acme/you-are-here@v1', wakeOn: ['CI'], app: 'Iv23abc', appName: 'shop-yah' });
 const ciNamed = (name: string) => ({
   '.github/workflows/ci.yml': `name: ${JSON.stringify(name)}\non: pull_request\njobs: {test: {runs-on: ubuntu-latest, steps: [{run: make}]}}\n`,
 });

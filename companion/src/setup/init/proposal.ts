@@ -71,6 +71,7 @@ export async function proposeInit(checkout: Checkout, request: InitRequest): Pro
     wakeOn: [...kept, ...new Set(unheard.map(({ name }) => patternFor(name)))],
     runner: request.runner ?? (existing ? existing.runner : isOnServer ? ENTERPRISE_RUNNER : undefined),
     app: request.newApp?.client_id ?? existing?.app,
+    appName: request.newApp?.slug ?? existing?.appName,
   };
 
   const repository = parseAction(action)?.repository;

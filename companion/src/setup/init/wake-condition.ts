@@ -63,11 +63,26 @@ const SKIPPED: [string, string[]][] = [
   ],
 ];
 
-export const WAKE_HEADING = `# Each job is billed a whole minute, so none starts for an event that cannot matter. In the order of the clauses:
-${SKIPPED.map(([kind]) => `# - ${kind}\n`).join('')}`;
+/** The run that merged goes on with the stack. Any other bot's merge still has to start one, so the App is named. */
+const ownMerge = (appName: string): [string, string[]] => [
+  "a merge by yah's App, whose run goes on by itself. A merge by the queue still starts a job, as `dequeued`",
+  [`${EVENT}.sender.login == '${appName}[bot]'`, `${EVENT}.action == 'closed'`, `${PULL}.merged`],
+];
+
+/** The App that a written condition names. */
+export function appNameIn(condition: string): string | undefined {
+  return /\.sender\.login == '([\w-]+)\[bot\]'/.exec(condition)?.[1];
+}
 
 // YAML keeps the line breaks around a line that is indented further, and an expression takes them for spaces.
 const clause = (facts: string[]) => `!(${facts.join(facts.length > 2 ? '\n    && ' : ' && ')})`;
 
-/** As YAML. */
-export const WAKE_CONDITION = `>-\n  ${SKIPPED.map(([, facts]) => clause(facts)).join('\n  && ')}`;
+/** The condition as YAML, and the comment that goes above it. */
+export function wakeCondition(appName?: string): { heading: string; condition: string } {
+  const skipped = appName ? [...SKIPPED, ownMerge(appName)] : SKIPPED;
+  return {
+    heading: `# Each job is billed a whole minute, so none starts for an event that cannot matter. In the order of the clauses:
+${skipped.map(([kind]) => `# - ${kind}\n`).join('')}`,
+    condition: `>-\n  ${skipped.map(([, facts]) => clause(facts)).join('\n  && ')}`,
+  };
+}

@@ -4,7 +4,7 @@ import { RAILS_JOB, WORKFLOW_PATH } from '../../../../action/src/rails/names.ts'
 import type { WorkflowFile } from '../../../../action/src/rails/workflows.ts';
 import { Refusal } from '../../base/errors.ts';
 import { APP_KEY } from '../../run/hosted/names.ts';
-import { WAKE_CONDITION, WAKE_HEADING } from './wake-condition.ts';
+import { appNameIn, wakeCondition } from './wake-condition.ts';
 import {
   APP_TOKEN,
   DISPATCH_GROUP,
@@ -35,6 +35,7 @@ export function settingsOf(own: WorkflowFile): WorkflowSettings & { step: number
     wakeOn: own.on.workflow_run?.workflows ?? [],
     runner: own.jobs[RAILS_JOB]?.['runs-on'],
     app: appStepOf(own)?.clientId,
+    appName: appNameIn(own.jobs[RAILS_JOB]?.if ?? ''),
     step: step.index,
   };
 }
@@ -84,7 +85,8 @@ function withCostLimits(text: string, { concurrency, jobs, on }: WorkflowFile): 
       ? add(text.replace(/^# It has no concurrency group.*\r?\n/m, ''), 'concurrency', DISPATCH_GROUP, GROUP_HEADING)
       : text;
   if (job?.if !== undefined) return grouped;
-  const limited = add(grouped, 'if', WAKE_CONDITION, WAKE_HEADING);
+  const { heading, condition } = wakeCondition();
+  const limited = add(grouped, 'if', condition, heading);
   // Only with that condition, or every comment in the repository would start a job.
   if (limited === grouped || 'issue_comment' in on) return limited;
   return withEntry(limited, ['on', 'issue_comment', 'types'], '[created]') ?? limited;

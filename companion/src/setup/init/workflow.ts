@@ -2,7 +2,7 @@
 import { parse } from 'yaml';
 import { RAILS_JOB } from '../../../../action/src/rails/names.ts';
 import { APP_KEY } from '../../run/hosted/names.ts';
-import { WAKE_CONDITION, WAKE_HEADING } from './wake-condition.ts';
+import { wakeCondition } from './wake-condition.ts';
 import { flowList } from './yaml-edit.ts';
 
 export interface WorkflowSettings {
@@ -14,6 +14,8 @@ export interface WorkflowSettings {
   runner?: readonly string[];
   /** The client id of the GitHub App that the Action works as. */
   app?: string;
+  /** That App's name, as in its address. */
+  appName?: string;
 }
 
 const DEFAULT_RUNNER = ['ubuntu-latest'];
@@ -64,7 +66,8 @@ export const GROUP_HEADING = `# Dispatched runs take turns, so that yah's reques
 
 const indented = (lines: string, column: number) => lines.replaceAll('\n', `\n${' '.repeat(column)}`);
 
-export function renderWorkflow({ action, wakeOn, runner, app }: WorkflowSettings): string {
+export function renderWorkflow({ action, wakeOn, runner, app, appName }: WorkflowSettings): string {
+  const { heading, condition } = wakeCondition(appName);
   const workflowRun = `
   workflow_run:
     workflows: ${flowList(wakeOn)}
@@ -77,7 +80,7 @@ name: yah
 # Each event is only a wake-up: the job runs no code from a pull request and reads everything afresh.
 on: # zizmor: ignore[dangerous-triggers]
   pull_request:
-    types: [opened, reopened, synchronize, edited, labeled, unlabeled, ready_for_review, converted_to_draft, closed]
+    types: [opened, reopened, synchronize, edited, labeled, unlabeled, ready_for_review, converted_to_draft, closed${appName ? ', dequeued' : ''}]
   pull_request_review:
     types: [submitted, dismissed]${wakeOn.length > 0 ? workflowRun : ''}
   status:
@@ -99,7 +102,7 @@ permissions: {}
 jobs:
   # The merge rules know this job by its name, so that they never wait for themselves.
   ${RAILS_JOB}:
-    ${indented(`${WAKE_HEADING}if: ${WAKE_CONDITION}`, 4)}
+    ${indented(`${heading}if: ${condition}`, 4)}
     ${indented(`${GROUP_HEADING}concurrency: ${DISPATCH_GROUP}`, 4)}
     runs-on: ${runsOn(runner)}
     timeout-minutes: 20

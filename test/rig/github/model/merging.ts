@@ -122,6 +122,7 @@ export function runQueue(hub) {
       emitForPull(hub, viewer, pull, 'dequeued');
     } else {
       land(hub, viewer, pull, { method: rulesFor(hub, pull).find((rule) => rule.queue).methods?.[0] ?? 'merge' });
+      emitForPull(hub, viewer, pull, 'dequeued', { reason: 'MERGE' });
     }
   }
 }
