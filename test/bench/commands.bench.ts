@@ -61,7 +61,7 @@ function hooksIn({ cwd, env, transcript: transcript_path }) {
     Statusline: hook('statusline', statuslineInput(cwd, { transcript_path })),
     'Prompt hook': hook('prompt', { ...input, prompt: 'go on' }),
     'SessionStart, after a compaction': hook('session-start', { ...input, source: 'compact' }),
-    "A slice's bearings": hook('bearings', input, join(cwd, 'STATE.md')),
+    "A slice's brief": hook('slice-brief', input, join(cwd, 'STATE.md')),
   };
 }
 

@@ -72,7 +72,7 @@ test("a slice has the person's instructions, skills and servers, nothing interac
   expect(conversation.match(/Context is 151k, past the wrap mark/g)).toHaveLength(1);
   expect(await repo.git('status', '--porcelain')).not.toContain('theirs.js');
   expect(all).toMatch(/denied: Write .*theirs\.js/);
-  expect(readFileSync(started, 'utf8').match(/(?<=dist.)[\w-]+(?=\.cjs)/g)).toEqual(['bearings', 'push-guard']);
+  expect(readFileSync(started, 'utf8').match(/(?<=dist.)[\w-]+(?=\.cjs)/g)).toEqual(['slice-brief', 'push-guard']);
 });
 
 test('a failed proof goes back to its session, which is paid for once, and slices share their front', async () => {
@@ -97,7 +97,7 @@ test('a failed proof goes back to its session, which is paid for once, and slice
   expect(new Set(fronts).size).toBe(1);
   expect(fronts[0]).toContain('No coupons.');
   const fix = textOf(sessions.seen[1].body.messages);
-  expect(fix).toMatch(/Bearings for this fix-verify slice[\s\S]*test ! -e broken/);
+  expect(fix).toMatch(/Brief for this fix-verify slice[\s\S]*test ! -e broken/);
   expect(fix.match(/## This phase in the plan/g)).toHaveLength(1);
 
   const entries = logs()['spend.jsonl'].split('\n').filter(Boolean).map(JSON.parse);

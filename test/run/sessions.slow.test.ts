@@ -45,7 +45,7 @@ test('what a slice decides, learns and leaves over reaches the next slice, the p
   expect(repo.read('STATE.md')).toContain('- [ ] Add tax');
 });
 
-test('the first request has the bearings, and the wrap nudge arrives mid-session', async () => {
+test('the first request has the brief, and the wrap nudge arrives mid-session', async () => {
   const plan = `# Shop
 
 ### P1 Part 1

@@ -10,9 +10,9 @@ import { sessionBlock } from '../session/where/brief.ts';
 import { startDetached } from '../session/where/refresh.ts';
 
 void quietHook(async (input) => {
-  // A data folder that cannot be written must not cost the session its bearings.
+  // A data folder that cannot be written must not cost the session its brief.
   quietly(() => rememberModel(input));
-  // The driver hands a slice its bearings itself.
+  // The driver hands a slice its brief itself.
   const checkout = process.env.YAH_RUN ? undefined : findCheckout(asText(input.cwd) ?? '.');
   if (!checkout) return undefined;
   const context = await sessionBlock(checkout);

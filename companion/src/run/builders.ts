@@ -54,9 +54,9 @@ function codexBuilder(config: Config): Builder {
   };
 }
 
-/** The same skill and bearings that Claude gets, so the plugin need not be installed in Codex. */
-function promptFor({ label, kind, frontFile, bearingFiles }: SliceLaunch): string {
-  const texts = [frontFile, ...bearingFiles].map((path) => readFileSync(path, 'utf8'));
+/** The same skill and brief that Claude gets, so the plugin need not be installed in Codex. */
+function promptFor({ label, kind, frontFile, briefFiles }: SliceLaunch): string {
+  const texts = [frontFile, ...briefFiles].map((path) => readFileSync(path, 'utf8'));
   return [...texts, `# Your slice: ${label} ${kind}`].join('\n\n');
 }
 
@@ -70,7 +70,7 @@ export interface SliceLaunch {
   mcpFile?: string;
   /** What is the same for every slice of the plan. */
   frontFile: string;
-  bearingFiles: string[];
+  briefFiles: string[];
   resumes?: Conversation;
   nudge?: Nudger;
   hasSubagents: boolean;
@@ -90,13 +90,13 @@ const ON_DEMAND = [
 const FOR_SUBAGENTS = ['Agent', 'Grep', 'Glob'];
 
 export function sliceCall(launch: SliceLaunch): ClaudeCall {
-  const { label, kind, cwd, settings, mcpFile, frontFile, bearingFiles, resumes, nudge, model, effort } = launch;
+  const { label, kind, cwd, settings, mcpFile, frontFile, briefFiles, resumes, nudge, model, effort } = launch;
   const printing = (file: string) => ({
     type: 'command',
     command: process.execPath,
-    args: [pluginPath('dist', 'bearings.cjs'), file],
+    args: [pluginPath('dist', 'slice-brief.cjs'), file],
   });
-  const hooks = { ...settings.hooks, SessionStart: [{ hooks: bearingFiles.map(printing) }] };
+  const hooks = { ...settings.hooks, SessionStart: [{ hooks: briefFiles.map(printing) }] };
   const command = `/yah:resume ${label} ${kind}`;
   const args = [
     // The prompt that counts goes on stdin. This one names the slice in a dry run and in a list of processes.

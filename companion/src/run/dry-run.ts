@@ -48,7 +48,7 @@ export async function dryRun(checkout: Checkout, options: RunOptions) {
     cwd: clone,
     hasSubagents: config.ultracode,
     frontFile: join(clone, '.git', 'yah', 'slice', 'front.md'),
-    bearingFiles: [join(clone, '.git', 'yah', 'bearings-1.txt')],
+    briefFiles: [join(clone, '.git', 'yah', 'brief-1.txt')],
     pluginDir: options.pluginDir,
   };
   const reviewer = (job: 'critique' | 'judge') => {

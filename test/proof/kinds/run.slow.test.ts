@@ -29,7 +29,7 @@ test('a fix whose test passes on the base is refused until it fails there, and a
   const { run, repo, sandbox, sessions, statuses } = await scene({ ...FIX, script });
   const killed = run('P1');
   await until(() => existsSync(join(sandbox.home, 'began')) || killed.exitCode !== null);
-  expect(sessions.seen[0].text).toContain("The gate: the proof runs your tests on the base's code");
+  expect(sessions.seen[0].text).toContain("The proof requires: your tests fail on the base's code");
   expect(sessions.seen[1].text).toContain('(test/total.sh) already passes on the base');
   killed.kill('SIGKILL');
   await until(async () => (await processesIn(sandbox)).length === 0);

@@ -7,7 +7,7 @@ export interface LastSlice extends Conversation {
   endedAt: number;
   /** Stands for its folder, model and system prompt. A session cannot be resumed with others. */
   setup: string;
-  /** The sections of bearings that it has been given. */
+  /** The sections of its brief that it has been given. */
   given: string[];
 }
 

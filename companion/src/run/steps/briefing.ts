@@ -15,7 +15,7 @@ import type { RunEvent } from '../decide/events.ts';
 import { isWorthResuming } from '../decide/resume.ts';
 import type { SliceKind } from '../records/progress.ts';
 import { HALFWAY, type HalfwayMark } from '../spike.ts';
-import { gatherBearings, writeBearings } from './bearings.ts';
+import { gatherBrief, writeBrief } from './slice-brief.ts';
 import { writeSlicePlugin } from './slice-plugin.ts';
 
 type BuiltBy = { agent: string; model?: string; effort?: string };
@@ -32,15 +32,15 @@ export async function briefSlice(context: StepContext, kind: SliceKind, clone: C
   // A spike's cap is counted by the session, from its start.
   const resumes = lastSlice && !cap && isWorthResuming(lastSlice, next) && transcriptOf(lastSlice.id) && lastSlice;
   const given = resumes ? resumes.given : undefined;
-  const bearings = await gatherBearings(context, kind, clone, given);
+  const brief = await gatherBrief(context, kind, clone, given);
   return {
-    told: { frontFile, bearingFiles: writeBearings(clone, bearings, memory.slices + 1), resumes: resumes || undefined },
+    told: { frontFile, briefFiles: writeBrief(clone, brief, memory.slices + 1), resumes: resumes || undefined },
     /** The event that lets a later fix go back to this session. */
     remember: ({ ending, conversation }: Session): RunEvent => ({
       type: 'session-kept',
       lastSlice:
         conversation && ending.kind === 'answered'
-          ? { ...conversation, endedAt: Date.now(), setup, given: [...(given ?? []), ...bearings] }
+          ? { ...conversation, endedAt: Date.now(), setup, given: [...(given ?? []), ...brief] }
           : undefined,
     }),
   };

@@ -27,14 +27,14 @@ const LINES_AROUND = 4;
 const MOST_LINES = 60;
 const LINES_CHARACTERS = 2_500;
 const EARLIER_CHARACTERS = 1_500;
-/** With the two above, a request fits in one part of the bearings. */
+/** With the two above, a request fits in one part of the brief. */
 const WORDS_CHARACTERS = 5_400;
 
 const HOW_TO_ANSWER = `## How to answer
-Your closing message has an answer for each request, before the YAH-RESULT line. The driver posts it where the request was made, with the commit.
-R1 fixed: <what you changed>
-R2 declined: <why it should stay as it is>
-R3 answered: <the answer to a question, or to a remark that asks for nothing>
+Your closing message has one of these lines for each request, before the YAH-RESULT line. yah posts it where the request was made, with the commit.
+R<n> fixed: <what you changed>
+R<n> declined: <why it should stay as it is>
+R<n> answered: <the answer to a question, or to a remark that asks for nothing>
 Change no file for a question. If you changed none at all, leave out \`yah wrap\` and end with phase-done.`;
 
 export async function describeRequests(context: StepContext): Promise<string[]> {

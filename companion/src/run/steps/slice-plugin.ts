@@ -12,7 +12,7 @@ import { digest } from '../../proof/store.ts';
 
 const SKILL = 'skills/resume/SKILL.md';
 const COPIED = ['.claude-plugin/plugin.json', 'agents/scout.md'];
-const GO = 'Do the JOB in the latest bearings. Finish as "Your slice" says, with a YAH-RESULT line.\n';
+const GO = 'Do the JOB in the latest brief. Finish as "Your slice" says, with a YAH-RESULT line.\n';
 
 /** Unless told otherwise it is cut from the driver's own plugin, so that the two are of one version. */
 export const slicePluginPath = (source = pluginPath()) => dataPath('slice-plugins', digest(resolve(source)));

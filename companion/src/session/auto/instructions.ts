@@ -21,8 +21,8 @@ const INSTRUCTIONS: Record<StepName, string> = {
     'A tiny task is a few lines in one or two files, with no design choice: say so, and give it to /yah:start. ' +
     'So is any task that the user wants done here. Plan all others by the guide below.',
   answer:
-    'Ask the user this question, with the choices that you see. Give `yah plan next` the question, their answer and ' +
-    'the step that follows from it, on stdin. Then run `yah auto --hand-over`, or /yah:start if they want it hands-on.',
+    'Ask the user this question, with the choices that you see. Give their answer as a full sentence ' +
+    'to `yah plan next` on stdin. Then run `yah auto --hand-over`, or /yah:start if they want it hands-on.',
   yours:
     'Tell the user what it takes. Once they say that it is done, run `yah plan close <phase>`, then `yah auto --hand-over`.',
   stopped:

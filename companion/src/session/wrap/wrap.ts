@@ -30,6 +30,8 @@ export interface Wrapped {
   advice: string;
 }
 
+const SAYS_NOTHING = /^\W*((none|nothing|n\/a)\b.*|done\W*|<.*>)?$/i;
+
 type Progress = (line: string) => void;
 
 /** The form for stdin: `Next:`, `Tick:` and `Follow-up:` lines, and the commit message in the others. */
@@ -63,12 +65,14 @@ async function wrapSlice(checkout: Checkout, request: WrapRequest): Promise<Wrap
   if (YAH_BRANCH && currentBranch(checkout) !== YAH_BRANCH)
     throw new Refusal(`This slice works on ${YAH_BRANCH}. Run \`git switch ${YAH_BRANCH}\`, and wrap again.`);
   const committed = await commit(checkout, request.message, await planPaths(checkout));
-  await writeNext(checkout, request.next, {});
+  // After a finished phase, NEXT goes to the following one, which must not start from "nothing is left".
+  const next = request.done && SAYS_NOTHING.test(request.next ?? '') ? undefined : request.next;
+  await writeNext(checkout, next, {});
   await editState(checkout, [...request.ticks.map((task): Edit => ({ set: 'ticked', task })), ...followUpsOf(request)]);
   const advice = request.done
-    ? 'The driver now proves it. End your reply with the line: YAH-RESULT: phase-done'
+    ? 'yah proves it once you have finished. End your reply with the line: YAH-RESULT: phase-done'
     : 'End your reply with its YAH-RESULT line: progress, unless you have a question or are blocked.';
-  return { ...committed, next: request.next, advice };
+  return { ...committed, next, advice };
 }
 
 async function wrapByHand(checkout: Checkout, asked: WrapRequest, onProgress: Progress): Promise<Wrapped> {

@@ -31,7 +31,7 @@ const PART_CHARACTERS = 9_900;
 
 const JOBS: Record<SliceKind, string> = {
   build:
-    'Take the phase one bounded step toward its done-when, starting from NEXT, with tests for the behaviour that you add. A fresh session will do the next.',
+    'Build the phase until its done-when holds, starting from NEXT. If that is too much for one session, finish a part and write `Next:` for a fresh one.',
   'fix-verify': 'The branch was sent back, for the reason below. Fix the cause. Never weaken or delete a check.',
   'fix-checks': "The pull request's CI failed as shown below. Fix the cause. Never weaken or delete a check.",
   'address-review':
@@ -68,7 +68,7 @@ export async function gatherBearings(
   const isMerging = kind === 'resolve-conflict';
   const [{ changes }, guidance, decided, findings, evidence, describing] = await Promise.all([
     readWorkingState(checkout),
-    isMerging ? [] : kindBearings(context),
+    isMerging ? [] : guidanceFor(context, kind),
     decidedSoFar(context, checkout),
     isMerging || given ? [] : repositoryFindings(context, checkout),
     evidenceFor(context, kind, checkout),
@@ -119,7 +119,7 @@ function whereAndWhat(context: StepContext, kind: SliceKind, clone: Checkout, un
   const { aim } = survey.state;
   const position = `${survey.views.indexOf(view) + 1} of ${survey.views.length}`;
   return lines(
-    `[yah] Bearings for this ${kind} slice`,
+    `[yah] Brief for this ${kind} slice`,
     aim && aim !== 'none' && `AIM: ${aim}`,
     planTitle && `PLAN: ${planTitle}${survey.planFile ? ` (all of it, as approved: ${approvedCopyPath(clone)})` : ''}`,
     planTitle ? `PHASE: ${phase.label} ${phase.title} (${position})` : `PULL REQUEST: ${phase.label}`,
@@ -134,18 +134,24 @@ function whereAndWhat(context: StepContext, kind: SliceKind, clone: Checkout, un
   );
 }
 
-async function kindBearings(context: StepContext): Promise<string[]> {
+async function guidanceFor(context: StepContext, slice: SliceKind): Promise<string[]> {
   const { view, cap } = context;
-  const { kind } = view.phase;
   const decided = (await decisionsBelow(context)).map(({ note }) =>
     `${note.title}\n${note.summary}\n${note.detail}`.trim(),
   );
   return [
     maySettleDoneWhen(context) ? SETTLE_FIRST : '',
-    kind ? `#${readGuide(kind)}` : '',
+    guideFor(view.phase.kind, slice),
     cap ? `CAP: ${describeCap(cap)} are used.${isUsedUp(cap, 0.5) ? `\n${HALFWAY}` : ''}` : '',
     ...decided.map((text) => `## A spike below this phase decided\n${text}`),
   ];
+}
+
+/** A kind's guide says how to build from nothing, so a slice that mends a built phase gets only the proof's rule. */
+export function guideFor(kind: string | undefined, slice: SliceKind): string {
+  if (!kind) return slice === 'build' ? 'Add tests for any behaviour that you add.' : '';
+  const guide = readGuide(kind);
+  return slice === 'build' || slice === 'fix-verify' ? `#${guide}` : guide.slice(guide.indexOf('The proof requires:'));
 }
 
 /** The slice that finishes a phase writes its description, and any later one keeps that true. */
@@ -169,9 +175,14 @@ async function howToDescribe({ run, view, progress, rules }: StepContext, kind: 
   );
 }
 
+/** A signal that ends in "by P1" was for P1 to find, and must not stop a later phase. */
+export const stillWatched = (stopIfs: string[], earlierPhases: string[]) =>
+  stopIfs.filter((text) => !earlierPhases.includes(text.match(/\bby (\S+?)\.?$/)?.[1] ?? ''));
+
 function fromThePlan(context: StepContext): string[] {
-  const { planFile } = context.survey;
-  const stopIfs = planFile?.bet?.stopIfs ?? [];
+  const { planFile, views } = context.survey;
+  const earlier = views.slice(0, views.indexOf(context.view)).map(({ phase }) => phase.label);
+  const stopIfs = stillWatched(planFile?.bet?.stopIfs ?? [], earlier);
   const { critique } = context.progress;
   return [
     headed('This phase in the plan', plannedPhase(context)?.text),
@@ -206,12 +217,20 @@ function mayKeepNotes({ run, survey }: StepContext, checkout: Checkout): boolean
   return new Set(bases).size === bases.length && hasFolder(brainOf(checkout, run.config));
 }
 
+/** What a phase's section says of the work. The words of its form, such as "Check" and "Files", would match any file. */
+export const withoutForm = (section: string) =>
+  section
+    .replace(/^(#+ .*|(Branch|Base|Kind|Cap|Check):.*)$/gim, '')
+    .replace(/^(Done when|After it merges|Files):|^[+~] \S+/gim, '')
+    .trim();
+
 async function repositoryFindings(context: StepContext, checkout: Checkout): Promise<string[]> {
   const { run, view, next } = context;
   const planned = plannedPhase(context);
   const openTask = view.phase.subtasks.find(({ status }) => status !== 'closed')?.title;
-  const focus = [view.phase.title, next ?? openTask].filter(Boolean).join(': ');
-  const task = lines(focus, planned?.text);
+  const step = next?.startsWith(`Start ${view.phase.label}: `) ? openTask : (next ?? openTask);
+  const focus = [view.phase.title, step].filter(Boolean).join(': ');
+  const task = lines(focus, planned && withoutForm(planned.text));
   const [notes, found] = await Promise.all([
     recall(checkout, run.config, { query: clip(task, 400), focus, base: view.baseTip }),
     contextFor(checkout, { task, planned: planned?.files.map(({ path }) => path) }),
