@@ -133,8 +133,7 @@ export function buildReceipts({ phase, kind, text }) {
   if (kind === 'fix-verify' && !text.includes('$12.50'))
     return [result('blocked the failure of the skipped test is not in the brief')];
   // The fix is given only to a session that was shown why CI failed.
-  if (kind === 'fix-checks' && !text.includes('2027-01-02'))
-    return [result('blocked the CI log is not in the brief')];
+  if (kind === 'fix-checks' && !text.includes('2027-01-02')) return [result('blocked the CI log is not in the brief')];
   return slices[`${phase} ${kind}`];
 }
 

@@ -2,10 +2,13 @@ import { expect, test } from 'vitest';
 import { KINDS } from '../../companion/src/plan/state.ts';
 import { guideFor, stillWatched, withoutForm } from '../../companion/src/run/steps/slice-brief.ts';
 
-test.each(KINDS)('a slice that answers a review of a %s gets the rule of the proof, and no steps for building', (kind) => {
-  expect(guideFor(kind, 'build')).toMatch(/^1\. [\s\S]*^The proof requires: /m);
-  expect(guideFor(kind, 'address-review')).toMatch(/^The proof requires: .*\n?$/);
-});
+test.each(KINDS)(
+  'a slice that answers a review of a %s gets the rule of the proof, and no steps for building',
+  (kind) => {
+    expect(guideFor(kind, 'build')).toMatch(/^1\. [\s\S]*^The proof requires: /m);
+    expect(guideFor(kind, 'address-review')).toMatch(/^The proof requires: .*\n?$/);
+  },
+);
 
 test('a phase of no kind is asked for tests, and a docs phase is not', () => {
   expect(guideFor(undefined, 'build')).toContain('Add tests');

@@ -52,7 +52,7 @@ describe('with nothing left to do', () => {
     [{}, '0 P1: #1 is ready. It is proven. The merge is yours.'],
     [
       { merges: { isOn: true, held: [{ number: 1, reason: 'a review.' }] } },
-      '0 P1: #1 is ready. It is proven. It is held: a review. The merge is yours.',
+      '0 P1: #1 is ready. It is proven. Auto-merge is held up: a review.',
     ],
     [{ progress: doubted }, '2 P1 needs a look\nP1: #1 needs a look. It skips a test.'],
     [{ progress: doubted, pull: { ...pull, labels: ['yah:auto-merge'] } }, /^0 .*A person has accepted it/],

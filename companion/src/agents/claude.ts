@@ -160,7 +160,7 @@ export function loginAdvice({ tier }: Billing): string {
   if (tier === 'api') return 'Check ANTHROPIC_API_KEY, or run `claude auth login`.';
   const advice = `Run \`claude auth login\`. An ANTHROPIC_API_KEY is used only with "tier": "api" in config.json, and yours is ${tier}.`;
   return process.env.CLAUDECODE
-    ? `${advice} A session keeps CLAUDE_CODE_OAUTH_TOKEN from its commands, so with that, start the run in a terminal.`
+    ? `${advice} If you log in with CLAUDE_CODE_OAUTH_TOKEN, Claude Code hides it from commands, so start the run in a terminal: \`yah run --continue\`.`
     : advice;
 }
 

@@ -74,12 +74,14 @@ function renderDraft({ commands, notRun }: DraftedCommands, trunk: string): stri
     const time = trial.seconds === undefined ? '' : ` in ${trial.seconds} s`;
     return [`  ${name}: ${shortened(command)}  (${VERDICTS[trial.status]}${time})`, ...detail(trial.evidence)];
   });
+  const turnedOff = commands.filter(({ command }) => command === 'off').map(({ name }) => name);
   const isStuck = commands.some(({ trial }) => trial && trial.status !== 'passed');
   return [
     tried.length > 0
       ? `Commands, as tried on ${trunk} in a clean clone:`
       : `No further check was found that can run on ${trunk}.`,
     ...tried,
+    ...(turnedOff.length > 0 ? [`Turned off, as they were not tried or did not pass: ${turnedOff.join(', ')}`] : []),
     ...(isStuck
       ? [
           'No test passed, so nothing can be proven yet. Repair the tests, or if they cannot run on a laptop, set `verify: ci`.',

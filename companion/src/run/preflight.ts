@@ -128,7 +128,7 @@ async function checkBase(run: Run, survey: Survey, view: PhaseView): Promise<voi
   const results = await inProofClone({ run, survey, view }, baseTip, async (clone) => {
     if (clone.problem)
       throw new Refusal(
-        `A clone of ${base} cannot be set up. \`commands.setup\` in .github/yah.yml says how.\n${clone.problem}`,
+        `A clone of ${base} cannot be set up. Mend the cause below, or set \`commands.setup\` in .github/yah.yml on the default branch to a command that works, or to \`off\`. Then run \`yah run --continue\`.\n${clone.problem}`,
       );
     const onProgress = (line: string) => run.reporter.show(`${base} ${line}`);
     return (await runTrunkChecks(clone, { trunk: baseTip, env: clone.env, signal: run.signal, onProgress })).results;

@@ -156,3 +156,11 @@ test('yah restack verifies again what was vouched for, and goes back to where yo
   expect([statuses('shop/p1'), statuses('shop/p2')]).toEqual(Array(2).fill({ 'yah/phase': 'success' }));
   expect(await repo.git('branch', '--show-current')).toBe('shop/p1');
 });
+
+test('a slice that finishes its phase hands on a real next step, and no word for none', async () => {
+  const { repo } = await onPhaseBranch({ github: false });
+  const wrap = async (next: string) =>
+    (await repo.yah(['wrap', '--done', '--message', 'Add a', '--next', next], { env: { YAH_RUN: 'a-run' } })).stdout;
+  expect(await wrap('Add the form')).toContain('NEXT Add the form');
+  for (const next of ['<none>', 'Nothing is left.']) expect(await wrap(next)).toMatch(/commit\.\nyah proves it/);
+});

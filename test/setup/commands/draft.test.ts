@@ -51,6 +51,12 @@ describe('the draft', () => {
     expect(notRun.map(({ step }) => step)).toEqual(['npm ci', 'tox -e py']);
   });
 
+  test('tells of an installation that fails, and turns it off when the tests pass without it', async () => {
+    const { table, notRun } = await draftOf({ ...shop(), 'package-lock.json': '{', ...ciWith(['npm test']) });
+    expect(table).toEqual({ setup: 'off', test: 'npm test' });
+    expect(notRun).toMatchObject([{ step: 'setup', evidence: expect.stringContaining('npm ci') }]);
+  });
+
   test("adds the project's tests when only a side suite of CI's can run", async () => {
     const steps = ['npm run test:docs', { run: 'mocha', env: { KEY: '${{ secrets.KEY }}' } }];
     const { table } = await draftOf({ ...shop({ 'test:docs': 'node --test total.test.js' }), ...ciWith(steps) });

@@ -115,6 +115,7 @@ async function findSubject(
     plan: planned?.text,
     decisions: planFile && planBackground(planFile),
     answers: describeAnswers(checkout, await gatherAnswers(project, found?.plan?.title ?? record?.plan, [pull]), mask),
+    discussions: pull ? [pull] : [],
   };
 
   const { commit, baseTip } =

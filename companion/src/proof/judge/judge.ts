@@ -3,8 +3,11 @@ import { cpSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import type { GitHub } from '../../../../action/src/github/client.ts';
 import { addComment, postStatus } from '../../../../action/src/github/writes.ts';
+import { clip } from '../../../../action/src/map/escape.ts';
 import type { ProofRecord } from '../../../../action/src/map/proof.ts';
 import type { Policy } from '../../../../action/src/rails/policy.ts';
+import type { PullRequest } from '../../../../action/src/rails/pull-request.ts';
+import { isByYah, isFromWriter, remarksIn } from '../../../../action/src/rails/requests.ts';
 import { formatJudgeDescription, JUDGE_CONTEXT } from '../../../../action/src/rails/statuses.ts';
 import type { Ending, Question } from '../../agents/agent.ts';
 import { asData } from '../../agents/agent.ts';
@@ -12,6 +15,7 @@ import { isFile } from '../../base/files/read.ts';
 import type { Checkout } from '../../base/git/checkout.ts';
 import { gitLine } from '../../base/git/git.ts';
 import { readGuide } from '../../base/plugin-files.ts';
+import { oneLine } from '../../base/text/wording.ts';
 import { factLines, renderProof } from '../render.ts';
 import { renderReview } from '../review/render.ts';
 import { review } from '../review/review.ts';
@@ -29,6 +33,8 @@ export interface Brief {
   plan?: string;
   decisions?: string;
   answers?: string;
+  /** Its pull requests, on which maintainers may have asked for more than the plan does. */
+  discussions?: PullRequest[];
 }
 
 export interface JudgedChange {
@@ -47,6 +53,8 @@ export interface JudgedChange {
 /** Puts a question to the chosen reviewer. `accept` says whether a reply is a usable answer. */
 export type Consult = (question: Question, accept: (ending: Ending) => boolean) => Promise<Ending>;
 
+const MOST_REMARKS = 20;
+const REMARK_CHARACTERS = 600;
 const WHOLE_DIFF = 'yah-review.diff';
 const PICTURES = 'yah-review-pictures';
 const DIFF = ['diff', '--no-ext-diff', '--no-textconv', '--no-color', '--ignore-submodules=none', '--text'];
@@ -139,13 +147,31 @@ export async function postVerdict(
   await postStatus(github, commit, { context: JUDGE_CONTEXT, state, description });
 }
 
-function describeBrief({ title, doneWhen, plan, decisions, answers }: Brief): string {
+function describeBrief({ title, doneWhen, plan, decisions, answers, discussions = [] }: Brief): string {
+  const asked = askedByMaintainers(discussions);
   const parts = [
     `Title: ${title}`,
     doneWhen && `Done when: ${doneWhen}`,
     plan,
     decisions && `The rest of the plan:\n${decisions}`,
     answers && `The user has decided these since:\n${answers}`,
+    asked && `Maintainers have asked for these in review:\n${asked}`,
   ];
   return asData('the plan', parts.filter(Boolean).join('\n\n'));
+}
+
+/** A slice is told to do what they ask, so a judge that had not heard them would block it as out of scope. */
+export function askedByMaintainers(pulls: PullRequest[]): string {
+  const asked = pulls.flatMap((pull) =>
+    remarksIn(pull).filter(
+      (remark) =>
+        remark.author?.bot === false && isFromWriter(remark, pull.access) && !isByYah(remark) && !remark.isHidden,
+    ),
+  );
+  return asked
+    .filter(({ body }) => body.trim())
+    .sort((a, b) => a.at - b.at)
+    .slice(-MOST_REMARKS)
+    .map(({ author, body }) => `- ${author?.login}: ${clip(oneLine(body), REMARK_CHARACTERS)}`)
+    .join('\n');
 }

@@ -56,14 +56,14 @@ function preferredReviewer(config: Config, job: ReviewJob, circumstances: Circum
     // The judge stays with the other model family, because it gates the merge.
     if (catchUp && job === 'critique') return { role: premium, why: 'catch-up' };
     if (codexDown) return { role: review_fallback, why: 'codex failed: roles.review_fallback' };
-    return { role: critic, why: 'GPT, no Claude bar' };
+    return { role: critic, why: "GPT, which uses none of Claude's weekly limit" };
   }
   // A premium model can cost extra, and only the profile opts in to that.
   if (!config.ultracode && config.premium_models.some((name) => critic.model.includes(name))) {
-    return { role: judge, why: 'quality profile off: roles.judge' };
+    return { role: judge, why: 'roles.judge, since the quality profile is off' };
   }
   const bar = weeklyBarOf(critic.model, limits);
-  if (!bar) return { role: critic, why: 'bar unknown' };
+  if (!bar) return { role: critic, why: 'its weekly usage is unknown' };
   const used = `week ${Math.round(bar.usedPct)}%`;
   if (bar.usedPct < config.critic_week_skip_pct) return { role: critic, why: used };
   return { role: judge, why: `${used}, at or over ${config.critic_week_skip_pct}%: roles.judge` };

@@ -131,7 +131,7 @@ function describe(situation: Situation, merges: Merges): string {
   if (triage && triage.head === view.head && triage.onTrunk.length > 0)
     return `${phase.label}: ${place} is built.${caveat} ${someOf(triage.onTrunk)} fails there, as it does on ${triage.trunk}. Mend that first.`;
   const hold = merges.isOn && merges.held.find(({ number }) => number === pull.number)?.reason;
-  return `${phase.label}: ${place} is ready.${caveat}${hold ? ` It is held: ${hold}` : ''} The merge is yours.`;
+  return `${phase.label}: ${place} is ready.${caveat} ${hold ? `Auto-merge is held up: ${hold}` : 'The merge is yours.'}`;
 }
 
 const OUTCOMES = {
@@ -179,7 +179,7 @@ export function closingReport(
     if (look) return `Look at ${look.pull?.url ?? look.phase.branch}. ${howToAccept(look.phase.branch)}`;
     if (!lowest) return 'Nothing: all of it has landed.';
     if (lowest.phase.status !== 'closed') return `Build the rest, from ${lowest.phase.label}: \`yah run --plan\`.`;
-    return `Review and merge from the bottom, starting with ${lowest.pull?.url ?? lowest.phase.branch}.`;
+    return `Review from the bottom, starting with ${lowest.pull?.url ?? lowest.phase.branch}. Once the stack has merged, run \`yah sync\`.`;
   };
   return { stack: `Stack | ${groups.join(' | ')}`, next: `Next: ${whatNext()}` };
 }

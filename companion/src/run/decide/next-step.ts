@@ -239,7 +239,9 @@ function checking(
     return hold(`${someOf(checks.failed.map((check) => check.name))} ${fate} on PR ${name}. Run it again there.`);
   }
   if (checks.kind === 'pending' && checks.unapproved.length > 0 && checks.running.length === 0) {
-    return hold(`${someOf(checks.unapproved)} waits for approval on PR ${name}. Approve it there, and run again.`);
+    return hold(
+      `${someOf(checks.unapproved)} waits for approval on PR ${name}. Approve it there, then run \`yah run --continue\`.`,
+    );
   }
   if (checks.kind === 'pending') {
     const late = hold(`${someOf(checks.waiting)} did not finish on PR ${name} within run_checks_wait_minutes.`);
@@ -271,7 +273,8 @@ function awaitingWorkflow(situation: Situation): Step | undefined {
   const { view, memory, rules } = situation;
   if (!isJudgedByWorkflow(situation) || memory.statusPostedOn !== view.head) return undefined;
   const name = `#${view.pull?.number}`;
-  const held = (what: string) => stop(`The judge workflow ${what}, which holds the merge. See its log, and run again.`);
+  const held = (what: string) =>
+    stop(`The judge workflow ${what}, which holds the merge. See its log, then run \`yah run --continue\`.`);
   if (view.pull?.judge?.state === 'error') return held(`did not judge PR ${name}`);
   const late = held(`gave PR ${name} no verdict within run_checks_wait_minutes`);
   return waitOr(situation, `the judge workflow on ${name}`, rules.checksWaitMs, late);

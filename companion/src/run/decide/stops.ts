@@ -42,7 +42,9 @@ export function stopAfter(label: string, event: RunEvent): Stop | undefined {
     }
     case 'asked':
       return {
-        ...needsYou(`${label} asks: ${event.question}${event.where ? `\nAnswer ${event.where}, and run again.` : ''}`),
+        ...needsYou(
+          `${label} asks: ${event.question}${event.where ? `\nAnswer ${event.where}, then run \`yah run --continue\`.` : ''}`,
+        ),
         canWait: true,
       };
     default:

@@ -11,6 +11,7 @@ import { consulting } from '../../proof/judge/reviewer.ts';
 import { describeVerdict, verdictAsText } from '../../proof/judge/verdict.ts';
 import { startOf } from '../../stack/branch.ts';
 import { announceJudge } from '../../stack/publish.ts';
+import { discussionsOf } from '../../stack/view.ts';
 import { answersFor, doneWhenOf, plannedPhase, type StepContext } from '../context.ts';
 import { chosenAgent, isCatchingUp, isCodexStandingIn, reviewBudget, sessionBudget } from '../decide/allowance.ts';
 import type { Events, RunEvent } from '../decide/events.ts';
@@ -137,6 +138,7 @@ async function briefOf(context: StepContext): Promise<Brief> {
     plan: plannedPhase(context)?.text,
     decisions: context.survey.planFile && planBackground(context.survey.planFile),
     answers: await answersFor(context),
+    discussions: discussionsOf(context.view),
   };
 }
 

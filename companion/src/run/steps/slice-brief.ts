@@ -57,8 +57,8 @@ The plan gives this phase none, so the one above is only its title. Before your 
 
 const TAKING_OVER = `This phase's own change is being made again on a new base. The other side of each conflict may also hold the code of a phase that was dropped or now comes later. Leave that code out, and make this phase work without it.`;
 
-/** The sections of a slice's bearings. One that resumes a session is not told again what that was `given`. */
-export async function gatherBearings(
+/** The sections of a slice's brief. One that resumes a session is not told again what that was `given`. */
+export async function gatherBrief(
   context: StepContext,
   kind: SliceKind,
   checkout: Clone,
@@ -102,10 +102,10 @@ export async function gatherBearings(
   return sections.filter(isNews).map(mask);
 }
 
-/** Writes the bearings in parts that each fit one hook, and answers with the files. */
-export function writeBearings(checkout: Checkout, sections: string[], slice: number): string[] {
+/** Writes the brief in parts that each fit one hook, and answers with the files. */
+export function writeBrief(checkout: Checkout, sections: string[], slice: number): string[] {
   return packed(sections).map((part, index) => {
-    const path = join(checkout.gitDir, 'yah', `bearings-${index + 1}.txt`);
+    const path = join(checkout.gitDir, 'yah', `brief-${index + 1}.txt`);
     // Claude Code leaves out what a hook has already said in a conversation, word for word.
     writeCache(path, `${part}\n(slice ${slice})`);
     return path;

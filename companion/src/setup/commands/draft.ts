@@ -64,7 +64,9 @@ export async function draftCommands(checkout: Checkout, { commit, kept, say }: D
   const others = ownCommands(repository, map, kept).filter((each) => !written.has(each));
   if (fromWorkflows.length + others.length === 0) return { commands: [], notRun };
 
+  let setupProblem: string | undefined;
   const tryAll = async (clone: ProofClone) => {
+    setupProblem = clone.problem;
     const env = environmentFor(clone.root, map, clone.env);
     const tried: Tried[] = [];
     const attempt = async (candidate: CheckCandidate, prepares: boolean, followsBuild?: boolean) => {
@@ -120,7 +122,11 @@ export async function draftCommands(checkout: Checkout, { commit, kept, say }: D
     const reason = trial.status === 'failed' ? 'it failed on the trunk' : 'it could not run on the trunk';
     notRun.push({ step: command, reason, evidence: trial.evidence });
   }
+  if (setupProblem) notRun.unshift({ step: 'setup', reason: 'it failed on the trunk', evidence: setupProblem });
+  // A run refuses a clone whose setup fails, although these tests have just passed without it.
+  const needsNoSetup = setupProblem && kept.setup === undefined && tried.some(ranTests);
   const commands: DraftedCommand[] = [
+    ...(needsNoSetup ? [{ name: 'setup', command: 'off', source: 'yah' }] : []),
     ...(first && drafted ? [{ name: 'setup', ...drafted, trial: { status: 'passed' as const } }] : []),
     ...chosen.map(({ name, command, source = 'yah', trial: { status, seconds, evidence } }) => ({
       name,

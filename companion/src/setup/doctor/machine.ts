@@ -46,7 +46,12 @@ export const claudeCheck: DoctorCheck = {
           warning(`Claude Code is ${version}, and yah is tested with ${TESTED_CLAUDE}.`, 'Run `claude update`.'),
         !login && unchecked('claude does not say whether it is logged in.'),
         login?.loggedIn === false &&
-          warning('claude is not logged in, so no run can start.', 'Run `claude auth login`.'),
+          (process.env.CLAUDECODE
+            ? warning(
+                'claude has no login that a command in this session can use, so no run can start from here.',
+                'Run `claude auth login`. If you log in with CLAUDE_CODE_OAUTH_TOKEN, start runs in a terminal instead.',
+              )
+            : warning('claude is not logged in, so no run can start.', 'Run `claude auth login`.')),
         Boolean(process.env.ANTHROPIC_API_KEY) &&
           tier !== 'api' &&
           warning(
