@@ -1,18 +1,22 @@
+import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { KINDS } from '../../companion/src/plan/state.ts';
 import { guideFor, stillWatched, withoutForm } from '../../companion/src/run/steps/slice-brief.ts';
+import { projectPath } from '../rig/project.ts';
+
+const guideOf = (kind: string) => readFileSync(projectPath(`plugin/guides/${kind}.md`), 'utf8');
 
 test.each(KINDS)(
   'a slice that answers a review of a %s gets the rule of the proof, and no steps for building',
   (kind) => {
-    expect(guideFor(kind, 'build')).toMatch(/^1\. [\s\S]*^The proof requires: /m);
-    expect(guideFor(kind, 'address-review')).toMatch(/^The proof requires: .*\n?$/);
+    expect(guideFor(guideOf(kind), 'build')).toMatch(/^1\. [\s\S]*^The proof requires: /m);
+    expect(guideFor(guideOf(kind), 'address-review')).toMatch(/^The proof requires: .*\n?$/);
   },
 );
 
 test('a phase of no kind is asked for tests, and a docs phase is not', () => {
   expect(guideFor(undefined, 'build')).toContain('Add tests');
-  expect(guideFor('docs', 'build')).not.toMatch(/\btests?\b/i);
+  expect(guideFor(guideOf('docs'), 'build')).not.toMatch(/\btests?\b/i);
 });
 
 test('a signal to stop on lapses once its phase is past', () => {

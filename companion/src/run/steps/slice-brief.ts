@@ -141,16 +141,15 @@ async function guidanceFor(context: StepContext, slice: SliceKind): Promise<stri
   );
   return [
     maySettleDoneWhen(context) ? SETTLE_FIRST : '',
-    guideFor(view.phase.kind, slice),
+    guideFor(view.phase.kind && readGuide(view.phase.kind), slice),
     cap ? `CAP: ${describeCap(cap)} are used.${isUsedUp(cap, 0.5) ? `\n${HALFWAY}` : ''}` : '',
     ...decided.map((text) => `## A spike below this phase decided\n${text}`),
   ];
 }
 
 /** A kind's guide says how to build from nothing, so a slice that mends a built phase gets only the proof's rule. */
-export function guideFor(kind: string | undefined, slice: SliceKind): string {
-  if (!kind) return slice === 'build' ? 'Add tests for any behaviour that you add.' : '';
-  const guide = readGuide(kind);
+export function guideFor(guide: string | undefined, slice: SliceKind): string {
+  if (!guide) return slice === 'build' ? 'Add tests for any behaviour that you add.' : '';
   return slice === 'build' || slice === 'fix-verify' ? `#${guide}` : guide.slice(guide.indexOf('The proof requires:'));
 }
 
