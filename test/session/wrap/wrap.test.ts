@@ -3,6 +3,7 @@ import { chmodSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { readRecord } from '../../../action/src/map/record.ts';
+import { nextToKeep } from '../../../companion/src/session/wrap/wrap.ts';
 import { scene } from '../../run/scene.ts';
 
 const STATE =
@@ -157,10 +158,9 @@ test('yah restack verifies again what was vouched for, and goes back to where yo
   expect(await repo.git('branch', '--show-current')).toBe('shop/p1');
 });
 
-test('a slice that finishes its phase hands on a real next step, and no word for none', async () => {
-  const { repo } = await onPhaseBranch({ github: false });
-  const wrap = async (next: string) =>
-    (await repo.yah(['wrap', '--done', '--message', 'Add a', '--next', next], { env: { YAH_RUN: 'a-run' } })).stdout;
-  expect(await wrap('Add the form')).toContain('NEXT Add the form');
-  for (const next of ['<none>', 'Nothing is left.']) expect(await wrap(next)).toMatch(/commit\.\nyah proves it/);
+test('a slice that finishes its phase hands on a real next step, and no word for none', () => {
+  expect(nextToKeep({ done: true, next: 'Add the form' })).toBe('Add the form');
+  for (const next of ['<none>', 'Nothing is left.', 'Done.', 'n/a'])
+    expect(nextToKeep({ done: true, next })).toBeUndefined();
+  expect(nextToKeep({ done: false, next: 'None of the tests pass yet' })).toBe('None of the tests pass yet');
 });

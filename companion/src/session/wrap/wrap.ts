@@ -59,14 +59,16 @@ export async function wrap(checkout: Checkout, asked: WrapRequest, onProgress: P
   return process.env.YAH_RUN ? wrapSlice(checkout, request) : wrapByHand(checkout, request, onProgress);
 }
 
+/** After a finished phase, NEXT goes to the following one, which must not start from "nothing is left". */
+export const nextToKeep = ({ done, next }: WrapRequest) => (done && SAYS_NOTHING.test(next ?? '') ? undefined : next);
+
 /** A slice commits, and leaves a message. The checks, closing the phase and pushing are the driver's. */
 async function wrapSlice(checkout: Checkout, request: WrapRequest): Promise<Wrapped> {
   const { YAH_BRANCH } = process.env;
   if (YAH_BRANCH && currentBranch(checkout) !== YAH_BRANCH)
     throw new Refusal(`This slice works on ${YAH_BRANCH}. Run \`git switch ${YAH_BRANCH}\`, and wrap again.`);
   const committed = await commit(checkout, request.message, await planPaths(checkout));
-  // After a finished phase, NEXT goes to the following one, which must not start from "nothing is left".
-  const next = request.done && SAYS_NOTHING.test(request.next ?? '') ? undefined : request.next;
+  const next = nextToKeep(request);
   await writeNext(checkout, next, {});
   await editState(checkout, [...request.ticks.map((task): Edit => ({ set: 'ticked', task })), ...followUpsOf(request)]);
   const advice = request.done
