@@ -110,3 +110,14 @@ test('each kind of work, domain and dimension has a short guide with a title', (
     expect(text.match(/[a-z]\S*/gi).length, name).toBeLessThanOrEqual(160);
   }
 });
+
+test('no prompt uses a word that only the source explains', () => {
+  expect(
+    prompts.filter((path) => /\b(bearings|driver|the gate)\b/i.test(read(path).replace(/^\s*\/[/*].*/gm, ''))),
+  ).toEqual([]);
+});
+
+test('a forked skill answers in the turn that asked, so that no turn is spent on waiting', () => {
+  const forked = skills.filter(({ head }) => head.context === 'fork');
+  expect(forked.map(({ name, head }) => [name, head.background])).toEqual([['deep', false]]);
+});

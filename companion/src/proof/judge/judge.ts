@@ -2,11 +2,11 @@
 import { cpSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import type { GitHub } from '../../../../action/src/github/client.ts';
+import type { TrackedPull } from '../../../../action/src/github/pulls.ts';
 import { addComment, postStatus } from '../../../../action/src/github/writes.ts';
 import { clip } from '../../../../action/src/map/escape.ts';
 import type { ProofRecord } from '../../../../action/src/map/proof.ts';
 import type { Policy } from '../../../../action/src/rails/policy.ts';
-import type { PullRequest } from '../../../../action/src/rails/pull-request.ts';
 import { isByYah, isFromWriter, remarksIn } from '../../../../action/src/rails/requests.ts';
 import { formatJudgeDescription, JUDGE_CONTEXT } from '../../../../action/src/rails/statuses.ts';
 import type { Ending, Question } from '../../agents/agent.ts';
@@ -34,7 +34,7 @@ export interface Brief {
   decisions?: string;
   answers?: string;
   /** Its pull requests, on which maintainers may have asked for more than the plan does. */
-  discussions?: PullRequest[];
+  discussions?: TrackedPull[];
 }
 
 export interface JudgedChange {
@@ -161,7 +161,7 @@ function describeBrief({ title, doneWhen, plan, decisions, answers, discussions 
 }
 
 /** A slice is told to do what they ask, so a judge that had not heard them would block it as out of scope. */
-export function askedByMaintainers(pulls: PullRequest[]): string {
+export function askedByMaintainers(pulls: TrackedPull[]): string {
   const asked = pulls.flatMap((pull) =>
     remarksIn(pull).filter(
       (remark) =>
