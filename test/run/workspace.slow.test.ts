@@ -192,7 +192,7 @@ describe('the approved plan', () => {
     await repo.commit({ 'STATE.md': repo.read('STATE.md') });
     expect(await run('--plan')).toMatchObject(said(0, 'plan done'));
     expect(sessions.seen[1].text).toContain('DONE WHEN: it pays.');
-    expect(textOf(model.requests)).toContain('only the driver may close');
+    expect(textOf(model.requests)).toContain('only yah itself may close');
     expect(await repo.git('diff', '--name-only', 'main', 'shop/p2')).toBe('src/P1.js\nsrc/P2.js');
   });
 

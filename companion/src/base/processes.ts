@@ -43,5 +43,5 @@ export const isStartedByAModel = () => MODEL_MARKS.some((name) => process.env[na
 /** For what only a run's driver, or a person, may do. */
 export function refuseInSlice(what: string, exitCode?: number): void {
   if (!process.env.YAH_RUN) return;
-  throw new Refusal(`Inside a run, ${what} is the driver's job. End your slice with \`yah wrap\`.`, exitCode);
+  throw new Refusal(`Inside a run, ${what} is yah's job, not a slice's. End your slice with \`yah wrap\`.`, exitCode);
 }

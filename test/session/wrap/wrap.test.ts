@@ -93,7 +93,7 @@ test('yah pr opens a draft, keeps a person’s words, and vouches only with --re
   repo.write({ 'b.js': '// b' });
   expect((await repo.yah(['pr', '--ready'])).stderr).toContain('uncommitted changes: b.js');
   await repo.commit({ 'b.js': '// b' });
-  expect((await repo.yah(['pr', '--ready'], { env: { YAH_RUN: 'a-run' } })).stderr).toContain("the driver's job");
+  expect((await repo.yah(['pr', '--ready'], { env: { YAH_RUN: 'a-run' } })).stderr).toContain("yah's job");
   expect((await repo.yah(['pr', '--ready'])).stdout).toContain('It waits for the judge');
   expect(github.pulls).toMatchObject([{ draft: false, body: expect.stringMatching(/^My words\.\r\n/) }]);
   expect(statuses('shop/p1')).toEqual({ 'yah/judge': 'pending', 'yah/phase': 'success' });

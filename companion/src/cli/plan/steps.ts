@@ -25,7 +25,7 @@ export function notInRun(step: Command): Command {
   return step.hook('preAction', () => {
     if (!process.env.YAH_RUN) return;
     throw new Refusal(
-      `Inside yah run only the driver may ${step.name()}. When the phase is done, end with YAH-RESULT: phase-done.`,
+      `Inside a run, only yah itself may ${step.name()}. When the phase is done, end with YAH-RESULT: phase-done.`,
     );
   });
 }
