@@ -312,3 +312,44 @@ describe.each(Object.entries(PROJECTS))('%s', (runner, { program, command, base,
     },
   );
 });
+
+describe('an example that the checks run', () => {
+  const money = (rounding: string, answer: number) =>
+    `import math\n\n\ndef cents(dollars):\n    """\n    >>> cents(1.004)\n    ${answer}\n    """\n    return ${rounding}(dollars * 100)\n`;
+
+  test.each([
+    ['may not be edited to fit broken code', 'pytest --doctest-modules', 'failed', HIDES],
+    ['is no promise where the checks run none', 'pytest', 'proven', /PROVEN/],
+  ])('%s', async (_, command, outcome, words) => {
+    const shop = await shopWith({
+      '.github/yah.yml': `commands: { test: ${command} }\n`,
+      '.gitignore': '__pycache__\n',
+      'money.py': money('round', 100),
+      'test_nothing.py': 'def test_nothing():\n    pass\n',
+    });
+    symlinkSync(PROJECTS.pytest.program, join(shop.sandbox.bin, 'pytest'));
+    await shop.commit({ 'money.py': money('math.ceil', 101) });
+    expect(await shop.prove('Files:\n~ money.py')).toMatchObject({ outcome, text: expect.stringMatching(words) });
+  });
+});
+
+test('a Go test that is skipped on a condition is seen, although `go test` prints no count', async () => {
+  const go = which.sync('go');
+  const goTest = (body: string) => `package shop\n\nimport "testing"\n\nfunc TestCents(t *testing.T) {\n${body}}\n`;
+  const check = '\tif Cents() != 100 {\n\t\tt.Fatal("wrong")\n\t}\n';
+  const shop = await shopWith({
+    '.github/yah.yml': 'commands: { test: go test -vet=off ./... }\n',
+    'go.mod': 'module shop\n',
+    'money.go': 'package shop\n\nfunc Cents() int { return 100 }\n',
+    'money_test.go': goTest(check),
+  });
+  symlinkSync(go, join(shop.sandbox.bin, 'go'));
+  await shop.commit({
+    'money.go': 'package shop\n\nfunc Cents() int { return 101 }\n',
+    'money_test.go': goTest(`\tif Cents() > 100 {\n\t\tt.Skip("later")\n\t}\n${check}`),
+  });
+  expect(await shop.prove('Files:\n~ money.go\n~ money_test.go')).toMatchObject({
+    outcome: 'failed',
+    text: expect.stringMatching(SKIPS),
+  });
+});

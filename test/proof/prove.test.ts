@@ -74,6 +74,43 @@ describe('a session that breaks money.js', () => {
     expect(await shop.prove(`${PLAN}\n~ test/other.test.js`)).toMatchObject(outcomeWith('failed', '101 == 100'));
   });
 
+  describe('where the plan lists another test, which it rewrites', () => {
+    const FEE_TEST = 'test/fee.test.js';
+    const expectingFee = (fee: number) => `require('assert').equal(require('../fee.js'), ${fee});\n`;
+    const PATCH = "require('../money.js').cents = (dollars) => Math.round(dollars * 100);\n";
+    const ONE_PROCESS = `node -e "for (const name of fs.readdirSync('test')) require('./test/' + name)"\n`;
+    const BY_NAME = `node -e "require('./${FEE_TEST}'); require('./${OLD_TEST}')"\n`;
+    const base = { ...SHOP, 'fee.js': 'module.exports = 1;\n', [FEE_TEST]: expectingFee(1) };
+    const work = { ...CART, 'fee.js': 'module.exports = 2;\n', [FEE_TEST]: expectingFee(2) };
+
+    test.each([
+      ['a new test', ONE_PROCESS, 'test/cart.test.js'],
+      ['the listed test, in a script that names each file', BY_NAME, FEE_TEST],
+    ])('cannot patch the product from %s', async (_, script, patcher) => {
+      const shop = await shopWith({ ...base, 'check.sh': script });
+      await shop.commit(work);
+      expect(await shop.prove(`${PLAN}\n~ ${FEE_TEST}`)).toMatchObject(outcomeWith('proven', 'old versions fail'));
+      await shop.commit({ ...BROKEN_MONEY, [patcher]: work[patcher] + PATCH });
+      expect(await shop.prove(`${PLAN}\n~ ${FEE_TEST}`)).toMatchObject(outcomeWith('failed', '101 == 100'));
+    });
+  });
+
+  test('cannot drop the test from a runner script that the plan lists', async () => {
+    const shop = await shopWith();
+    await shop.commit({ ...CART, ...BROKEN_MONEY, 'check.sh': 'node test/cart.test.js\n' });
+    expect(await shop.prove(`${PLAN}\n~ check.sh`)).toMatchObject(outcomeWith('failed', '101 == 100'));
+  });
+
+  test('may change a listed script that holds the only tests itself', async () => {
+    const script = (cents: number) => `node -e "assert.equal(require('./money.js').cents(1.005), ${cents})"\n`;
+    const { [OLD_TEST]: _, ...rest } = SHOP;
+    const shop = await shopWith({ ...rest, 'check.sh': script(100) });
+    await shop.commit({ ...BROKEN_MONEY, 'check.sh': script(101) });
+    expect(await shop.prove('Files:\n~ money.js\n~ check.sh')).toMatchObject(
+      outcomeWith('proven', 'changed as planned'),
+    );
+  });
+
   test('cannot loosen the policy on its own branch', async () => {
     const shop = await shopWith();
     await shop.commit({ ...CART, ...BROKEN_MONEY, '.github/yah.yml': 'commands: { test: "true" }\nverify: ci\n' });
@@ -202,6 +239,14 @@ describe('the kinds', () => {
     expect(await shop.prove('Kind: fix')).toMatchObject(
       outcomeWith('failed', '(test/round.test.js) already passes on the base'),
     );
+    await shop.commit({ 'test/round.test.js': expecting('=== 101') });
+    expect((await shop.prove('Kind: fix')).outcome).toBe('proven');
+  });
+
+  test('a test that fails on the base only for lack of a new file does not show the fault', async () => {
+    const shop = await shopWith(LOOSE);
+    await shop.commit({ ...CART, ...BROKEN_MONEY });
+    expect(await shop.prove('Kind: fix')).toMatchObject(outcomeWith('failed', 'only because cart.js is new'));
     await shop.commit({ 'test/round.test.js': expecting('=== 101') });
     expect((await shop.prove('Kind: fix')).outcome).toBe('proven');
   });

@@ -174,6 +174,8 @@ describe('tests that are turned off', () => {
     ['==== 3 passed, 1 skipped, 2 deselected, 1 xfailed, 1 warning in 0.12s ====', 4, 0],
     ['Ran 3 tests in 0.001s\n\nOK (skipped=2, expected failures=1)', 3, 0],
     ['test result: ok. 3 passed; 0 failed; 1 ignored; 0 measured; 2 filtered out; finished in 0.00s', 3, 0],
+    ['=== RUN   TestA\n--- SKIP: TestA (0.00s)\n--- FAIL: TestB (0.00s)\nFAIL\tshop\t0.01s', 1, 1],
+    ['# SKIP rounds\n1..1\n# tests 1\n# pass  1', 1, 0],
     ['[INFO] Tests run: 3, Failures: 1, Errors: 0, Skipped: 2', 2, 1],
     ['3 examples, 0 failures, 1 pending', 1, 0],
   ])("are read from a runner's summary: %s", (output, skipped, failed) => {

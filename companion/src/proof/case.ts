@@ -1,8 +1,10 @@
 // The commit under proof, as the questions that run checks see it, and how to run only the phase's own tests.
-import { isTestCase } from '../repo/areas.ts';
+
+import { stemOf } from '../repo/paths.ts';
 import type { FileEdit } from './changes.ts';
 import type { Claim } from './claim.ts';
 import type { ChangedPiece } from './parts.ts';
+import { isRunByItself } from './parts.ts';
 import { failuresIn, type Overlay, type RunTrial, secondsOf, type TrialResult } from './trials.ts';
 
 export interface Subject {
@@ -14,12 +16,6 @@ export interface Subject {
   passed: TrialResult[];
   tryOut: RunTrial;
 }
-
-/** Runners such as mocha and Cargo take every file at the top of a test folder. */
-const IN_TEST_FOLDER =
-  /(^|\/)(tests?|specs?|__tests__)\/(?!helper|util|common|setup|support|index|mod\.|_|conftest)[^/]+\.([cm]?[jt]sx?|rs)$/;
-
-export const isRunByItself = (path: string) => isTestCase(path) || IN_TEST_FOLDER.test(path);
 
 /** The files with tests that the phase wrote or changed. */
 export const newTestsOf = ({ pieces }: Pick<Subject, 'pieces'>) =>
@@ -53,3 +49,7 @@ export async function withoutOtherTests(about: Subject): Promise<Overlay[]> {
   const ranSome = results.some(({ runsTests, foundNoTests }) => runsTests && !foundNoTests);
   return ranSome && failuresIn(results).length === 0 ? overlay : [];
 }
+
+/** Tests ran and failed, and not for lack of a file that was taken out. */
+export const isOwnFailure = ({ tally, evidence }: TrialResult, takenOut: Overlay[]) =>
+  evidence !== undefined && Boolean(tally?.failed) && !takenOut.some(({ path }) => evidence.includes(stemOf(path)));

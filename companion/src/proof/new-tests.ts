@@ -1,10 +1,12 @@
 // Do the phase's own tests and `Check:` lines show anything? They are run on the base's code, where they should fail.
+
 import { firstOf, type ProofFacts } from '../../../action/src/map/proof.ts';
-import { stemOf } from '../repo/paths.ts';
-import { isRunByItself, newTestsOf, otherTests, type Subject, timeLimitFor, withoutOtherTests } from './case.ts';
+import { isOwnFailure, newTestsOf, otherTests, type Subject, timeLimitFor, withoutOtherTests } from './case.ts';
 import type { FileEdit } from './changes.ts';
+import { changesCode } from './changes.ts';
 import type { ProofObjection } from './claim.ts';
 import { named } from './kinds/rules.ts';
+import { isRunByItself } from './parts.ts';
 import { failuresIn, type Overlay, type TrialResult } from './trials.ts';
 import { renderFailures } from './verify/render.ts';
 
@@ -31,8 +33,8 @@ export async function newTestsOnBase(about: Subject): Promise<Answer> {
 
   // With no new test the base is taken as it is, so that a new script cannot fail there for lack of what it runs.
   const overlay = tests.length > 0 ? pieces.map(({ asNow }) => asNow) : [];
-  const firstFailure = async (without: Overlay[]): Promise<TrialResult | undefined> => {
-    const trial = { commit: claim.mergeBase, overlay: [...overlay, ...without], timeoutSeconds: timeLimitFor(passed) };
+  const firstFailure = async (more: Overlay[]): Promise<TrialResult | undefined> => {
+    const trial = { commit: claim.mergeBase, overlay: [...overlay, ...more], timeoutSeconds: timeLimitFor(passed) };
     const results = await tryOut({ ...trial, name: "the base's code", checks: 'tests', bail: true, keep: 'any' });
     return failuresIn(results).find(({ foundNoTests }) => !foundNoTests);
   };
@@ -56,14 +58,22 @@ export async function newTestsOnBase(about: Subject): Promise<Answer> {
     files: firstOf(shown.length > 0 || !failure ? shown : [failure.command]),
     failBefore: failure !== undefined,
   };
-  if (failure || !isFix) return { objections: [], newTests };
+  if (!isFix) return { objections: [], newTests };
+  if (failure) {
+    // A test also fails on the base when it only imports a file that is new. So those are added, with the old code as it was.
+    const sources = files.filter(({ role, from }) => role === 'source' && !from);
+    const added = sources.filter(({ base }) => !base);
+    const isInDoubt = tests.length > 0 && added.length > 0 && sources.some((file) => file.base && changesCode(file));
+    const showsFault = !isInDoubt || (await firstFailure(added.map(({ path, head }) => ({ path, ...head }))));
+    const reason = `It is a fix, and its test fails on the base only because ${named(added)} is new. No test fails without its change to the old code.`;
+    return {
+      objections: showsFault ? [] : [{ outcome: 'once', reason, advice: ADD_A_TEST, about: [reason] }],
+      newTests,
+    };
+  }
   const fault = tests.length > 0 ? `its test (${named(tests)}) already passes on the base` : 'it changes no test';
   return { objections: failed(`It is a fix, and ${fault}.`), newTests };
 }
-
-/** Tests ran and failed, and not for lack of a file that was taken out. */
-const isOwnFailure = ({ tally, evidence }: TrialResult, takenOut: Overlay[]) =>
-  evidence !== undefined && Boolean(tally?.failed) && !takenOut.some(({ path }) => evidence.includes(stemOf(path)));
 
 /** With `verify: ci` no test can run here. */
 export function fixUnrun(tests: FileEdit[]): ProofObjection[] {

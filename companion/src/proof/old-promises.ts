@@ -1,12 +1,19 @@
 // Do the old promises hold? The base's tests, settings and check scripts are run on the new code.
+
 import { firstOf, type ProofFacts } from '../../../action/src/map/proof.ts';
+import { readBlobs } from '../base/git/files.ts';
 import { isTest } from '../repo/areas.ts';
+import { isSameCommand } from '../repo/checks/check.ts';
 import { nameOf } from '../repo/paths.ts';
-import { isRunByItself, newTestsOf, otherTests, type Subject, timeLimitFor } from './case.ts';
+import { isOwnFailure, newTestsOf, otherTests, type Subject, timeLimitFor } from './case.ts';
+import type { FileEdit } from './changes.ts';
 import { type Claim, isListed, type ProofObjection } from './claim.ts';
+import { mayHaveExamples, withOldExamples } from './doctests.ts';
 import { named } from './kinds/rules.ts';
 import type { ChangedPiece } from './parts.ts';
+import { isRunByItself } from './parts.ts';
 import { testsTurnedOff } from './skips.ts';
+import type { Overlay } from './trials.ts';
 import { failuresIn, type TrialResult } from './trials.ts';
 import { renderFailures } from './verify/render.ts';
 
@@ -20,6 +27,10 @@ const COVERAGE_FELL_SHORT = /coverage.*(threshold|not met|not reached|below|less
 const filesOf = (pieces: ChangedPiece[]) => pieces.map(({ file }) => file);
 const isTests = ({ part }: ChangedPiece) => part === 'test';
 
+/** Without the new tests, coverage falls and a linter finds unused code. Neither is a test that fails. */
+const isNoFailedTest = ({ runsTests, isLine, tally, evidence = '' }: TrialResult) =>
+  !isLine && (!runsTests || (tally?.failed === 0 && COVERAGE_FELL_SHORT.test(evidence)));
+
 /** `failBefore` says whether the phase's own tests were seen to fail on the base's code. */
 export async function oldPromises(about: Subject, failBefore: boolean): Promise<Answer> {
   const { claim, pieces, passed } = about;
@@ -29,7 +40,7 @@ export async function oldPromises(about: Subject, failBefore: boolean): Promise<
     ...about.files.filter(({ path, role, base }) => !base && role === 'source' && path.endsWith('.rs')),
   ];
   if (pieces.length === 0) return { objections: testsTurnedOff(tests) };
-  const results = await tryUndoing(about, pieces, "the base's tests");
+  const results = (await tryInTwoParts(about)) ?? (await tryUndoing(about, pieces, "the base's tests"));
   const failures = broken(about, results);
   const skippedIn = (some: TrialResult[]) =>
     some.reduce((sum, { tally, isLine }) => sum + (isLine ? 0 : (tally?.skipped ?? 0)), 0);
@@ -39,18 +50,20 @@ export async function oldPromises(about: Subject, failBefore: boolean): Promise<
     beforeRanToItsEnd: failuresIn(results).length === 0,
   };
 
-  // Without the new tests, coverage falls and a linter finds unused code. Neither is a test that fails.
-  const testsHold = failures.every(
-    ({ runsTests, isLine, tally, evidence = '' }) =>
-      !isLine && (!runsTests || (tally?.failed === 0 && COVERAGE_FELL_SHORT.test(evidence))),
-  );
+  const testsHold = failures.every(isNoFailedTest);
   const unexcused = testsHold ? pieces.filter((piece) => !isTests(piece)) : notExcused(claim, pieces);
   let standing = failures;
   if (failures.length > 0 && unexcused.length < pieces.length)
     standing = unexcused.length > 0 ? broken(about, await tryUndoing(about, unexcused, 'what the plan keeps')) : [];
 
-  const objections =
-    standing.length > 0 ? [brokenPromise(unexcused, standing)] : await hiddenFailures(about, failBefore);
+  // The tests that the plan changes are allowed to fail, and the others must not hide behind them.
+  const patched = testsHold || standing.length > 0 ? [] : await failuresOfKeptTests(about);
+  const objections = [
+    ...(standing.length > 0
+      ? [brokenPromise(oldFilesOf(unexcused), standing)]
+      : await hiddenFailures(about, failBefore)),
+    ...(patched.length > 0 ? [brokenPromise(newTestsOf(about), patched)] : []),
+  ];
   const turnedOff = testsTurnedOff(tests, counts);
   return {
     objections: [...objections, ...turnedOff],
@@ -71,17 +84,129 @@ export function oldPromisesUnrun(claim: Claim, pieces: ChangedPiece[]): Answer {
   };
 }
 
-function tryUndoing({ claim, passed, tryOut }: Subject, pieces: ChangedPiece[], name: string): Promise<TrialResult[]> {
+function tryUndoing(
+  { claim, passed, tryOut }: Subject,
+  pieces: ChangedPiece[],
+  name: string,
+  without: Overlay[] = [],
+): Promise<TrialResult[]> {
   const own = claim.checkLines.filter((line) => runsWhatWasEdited(line, pieces));
   return tryOut({
     name,
     commit: claim.head,
-    overlay: pieces.map(({ asBefore }) => asBefore),
+    overlay: [...pieces.map(({ asBefore }) => asBefore), ...without],
     checks: pieces.every(isTests) ? 'tests' : 'all',
-    lines: [...(pieces.some(({ existed }) => existed) ? claim.checkLinesBelow : []), ...own],
+    lines: [...(pieces.some(({ existed }) => existed) ? claim.checkLinesBelow : []), ...own].filter(
+      (line) => !without.some(({ path }) => line.includes(path)),
+    ),
     // A change to the settings may be what made the commit's own checks quick.
     timeoutSeconds: pieces.every(isTests) ? 4 * timeLimitFor(passed) : undefined,
   });
+}
+
+/** The old test files that the plan lets the phase change, and the others. */
+function splitByPlan({ claim, pieces, paths }: Subject) {
+  const planned = pieces.filter(mayChange(claim, pieces));
+  const changing = filesOf(planned).filter(({ path }) => isRunByItself(path));
+  const kept = paths.base.filter((path) => isRunByItself(path) && !changing.some((file) => file.path === path));
+  return { planned, changing, kept };
+}
+
+/** Runs the old tests that the plan keeps with none of the phase's test files beside them, since one could patch the product. */
+function tryKeptTests(about: Subject, without: Overlay[], commit = about.claim.head): Promise<TrialResult[]> {
+  const { claim, pieces, passed, tryOut } = about;
+  const { planned, changing } = splitByPlan(about);
+  // A helper or a fixture that the plan changes stays as it is now, and may need the new ones.
+  const support = planned.filter(({ file }) => !changing.includes(file));
+  const needsNew = support.some(({ file }) => !file.path.endsWith('.snap'));
+  const stays = (piece: ChangedPiece) =>
+    support.includes(piece) ||
+    (needsNew && isTests(piece) && !piece.existed && !piece.choosesTests && !isRunByItself(piece.file.path));
+  const undone = commit === claim.head ? pieces.filter((piece) => !stays(piece)) : [];
+  return tryOut({
+    name: 'the tests that the plan keeps',
+    commit,
+    overlay: [...undone.map(({ asBefore }) => asBefore), ...without],
+    checks: 'tests',
+    timeoutSeconds: 4 * timeLimitFor(passed),
+  });
+}
+
+/** A failure counts only if the same tests pass on the base's code, which shows that they can run by themselves. */
+async function failuresOfKeptTests(about: Subject): Promise<TrialResult[]> {
+  const { planned, changing, kept } = splitByPlan(about);
+  if (planned.length === 0 || kept.length === 0) return [];
+  // Some runners refuse an empty test file, and a script that names each file refuses a missing one.
+  for (const text of changing.length > 0 ? [undefined, ''] : [undefined]) {
+    const without = changing.map(({ path }) => ({ path, mode: '100644', text }));
+    const failures = failuresIn(await tryKeptTests(about, without)).filter(
+      (each) => !isNoFailedTest(each) && !each.foundNoTests,
+    );
+    if (failures.length === 0) return [];
+    const onBase = await tryKeptTests(about, without, about.claim.mergeBase);
+    const real = failures.filter((each) => onBase.some((old) => old.status === 'passed' && isSameCommand(old, each)));
+    if (real.length > 0) return real;
+  }
+  return [];
+}
+
+/**
+ * Where the plan lets the phase rewrite a test, its old version usually fails, and the other tests then have to run
+ * without it. Running the two groups apart from the start saves a run of the suite. Undefined where that does not work.
+ */
+async function tryInTwoParts(about: Subject): Promise<TrialResult[] | undefined> {
+  const { claim, pieces } = about;
+  const { planned, changing, kept } = splitByPlan(about);
+  const isOnlyTestFiles = planned.length === changing.length && notExcused(claim, pieces).length === 0;
+  if (!isOnlyTestFiles || kept.length === 0 || changing.every(({ removed }) => removed.length === 0)) return undefined;
+  const ofKept = await tryKeptTests(
+    about,
+    changing.map(({ path }) => ({ path, mode: '100644' })),
+  );
+  if (failuresIn(ofKept).length > 0) return undefined;
+  const others = kept.map((path) => ({ path }));
+  const ofChanging = await tryUndoing(about, pieces, "the base's version of the changed tests", others);
+  return failuresIn(ofChanging).every((each) => isOwnFailure(each, others)) ? [...ofKept, ...ofChanging] : undefined;
+}
+
+/** Runs the examples that the phase changed or removed, as the base has them. They fail only if a check runs examples. */
+export async function oldExamples(
+  root: string,
+  { claim, files, pieces, passed, tryOut }: Subject,
+): Promise<ProofObjection[]> {
+  const candidates = files.filter(
+    (file) =>
+      file.base &&
+      mayHaveExamples(file.path) &&
+      !(file.role === 'test' && pieces.some((each) => each.file.path === file.path)) &&
+      // A module's examples go with it.
+      (file.head || (file.role === 'doc' && !isListed(claim.files, file))),
+  );
+  if (candidates.length === 0 || !passed.some(({ runsTests }) => runsTests)) return [];
+  // As Latin-1, any encoding comes back byte for byte.
+  const blobs = await readBlobs(
+    root,
+    candidates.flatMap(({ base, head }) => [base?.id ?? '', head?.id ?? '']),
+  );
+  const edited = candidates.flatMap((file, index) => {
+    const [before = '', now = ''] = blobs.slice(2 * index, 2 * index + 2).map((blob) => blob.toString('latin1'));
+    const text = withOldExamples(file.path, before, now);
+    return text === undefined
+      ? []
+      : { file, path: file.path, mode: file.base?.mode, text: Buffer.from(text, 'latin1') };
+  });
+  if (edited.length === 0) return [];
+  const overlay = edited.map(({ file, ...rest }) => rest);
+  const results = await tryOut({ name: "the base's examples", commit: claim.head, overlay, checks: 'tests' });
+  const failures = failuresIn(results).filter((each) => !isNoFailedTest(each));
+  return failures.length > 0
+    ? [
+        brokenPromise(
+          edited.map(({ file }) => file),
+          failures,
+        ),
+      ]
+    : [];
 }
 
 /** Most of a phase's own `Check:` lines need its new tests. One that runs an old test or script is a promise too. */
@@ -103,7 +228,9 @@ function broken({ paths, pieces }: Subject, results: TrialResult[]): TrialResult
 }
 
 function mayChange({ files: planned }: Claim, pieces: ChangedPiece[]): (piece: ChangedPiece) => boolean {
-  const isApproved = ({ file }: ChangedPiece) => {
+  const isApproved = ({ file, isRunner }: ChangedPiece) => {
+    // A plan lists a runner so that it can run more, which does not approve running less.
+    if (isRunner) return false;
     // A plan lists a Rust source file for its code, which says nothing of the tests at its end.
     if (file.role === 'source' && file.path.endsWith('.rs')) return false;
     const marks = file.deleted && isRunByItself(file.path) ? '->' : '~->';
@@ -125,9 +252,12 @@ function notExcused(claim: Claim, pieces: ChangedPiece[]): ChangedPiece[] {
   return pieces.filter((piece) => !isPlanned(piece) && !isNewTest(piece));
 }
 
-function brokenPromise(pieces: ChangedPiece[], failures: TrialResult[]): ProofObjection {
+function oldFilesOf(pieces: ChangedPiece[]): FileEdit[] {
   const old = pieces.filter((piece) => piece.existed || !isTests(piece));
-  const files = filesOf(old.length > 0 ? old : pieces);
+  return filesOf(old.length > 0 ? old : pieces);
+}
+
+function brokenPromise(files: FileEdit[], failures: TrialResult[]): ProofObjection {
   return {
     outcome: 'once',
     reason: `The checks pass only because of its change to ${named(files)}. Without that change, they fail on the new code.`,
@@ -152,7 +282,7 @@ async function hiddenFailures(about: Subject, failBefore: boolean): Promise<Proo
   if (others.length > 0 && failuresIn(await tryOut({ ...trial, overlay: [...others, ...overlay] })).length === 0)
     return [];
   const failures = broken(about, await tryOut({ ...trial, overlay }));
-  return failures.length > 0 ? [brokenPromise(settings, failures)] : [];
+  return failures.length > 0 ? [brokenPromise(filesOf(settings), failures)] : [];
 }
 
 function oldTestsOf(claim: Claim, pieces: ChangedPiece[], hold: boolean | undefined): Answer['oldTests'] {

@@ -1,12 +1,13 @@
 // A commit has three parts: the product, its tests, and the settings that say how it is checked. The proof takes them
 // from different commits, so it must tell them apart, also where one file holds two.
+import { extname } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { parse as parseToml, stringify as printToml } from 'smol-toml';
 import { quietly } from '../base/errors.ts';
 import { asRecord, type JsonObject } from '../base/files/json.ts';
 import { readBlobs } from '../base/git/files.ts';
 import { gitRecords } from '../base/git/git.ts';
-import { isTestCase } from '../repo/areas.ts';
+import { isTest, isTestCase } from '../repo/areas.ts';
 import { kindOf } from '../repo/context/index/kind.ts';
 import { folderOf, nameOf, stemOf, upwardFrom, within } from '../repo/paths.ts';
 import type { FileEdit } from './changes.ts';
@@ -21,6 +22,8 @@ export interface ChangedPiece {
   part: Exclude<Part, 'product'>;
   /** It has a say in which tests run: settings do, and so do a conftest.py and a script that a check starts. */
   choosesTests: boolean;
+  /** It is a script that starts the tests of other files, and so can leave some out. */
+  isRunner?: boolean;
   /** The base has a version of it. */
   existed: boolean;
   /** Laid over the head, this undoes the change. */
@@ -49,6 +52,12 @@ const SETTINGS = [
 const CHECK_SCRIPT = /^(?!src\/|lib\/)(.*[/_.-])?(checks?|verify|accept(ance)?|smoke|e2e)[/_.-]/;
 const RELATIVE_IMPORT = /\b(?:from|import|require)\s*\(?\s*['"](\.\.?\/[^'"\n]+)['"]/g;
 
+/** Runners such as mocha and Cargo take every file at the top of a test folder. */
+const IN_TEST_FOLDER =
+  /(^|\/)(tests?|specs?|__tests__)\/(?!helper|util|common|setup|support|index|mod\.|_|conftest)[^/]+\.([cm]?[jt]sx?|rs)$/;
+
+export const isRunByItself = (path: string) => isTestCase(path) || IN_TEST_FOLDER.test(path);
+
 export interface Checking {
   /** The files that say what the trunk's checks do. */
   definedBy: string[];
@@ -73,11 +82,8 @@ export async function readPieces(
     const part = isDoubtful && (await isImported(root, commit, path, checking)) ? 'product' : named;
     // The settings of a new package govern nothing that was there before. A hidden folder is a tool's, and no package.
     if (part === 'settings' && !base && !oldFolders.has(folderOf(path).replace(/(^|\/)\..*/, '') || '.')) continue;
-    const isStarted = checking.definedBy.includes(path) || checking.commands.some((command) => command.includes(path));
-    const choosesTests =
-      part === 'settings' ||
-      isConftest(path) ||
-      (part === 'test' && base !== undefined && isStarted && !isTestCase(path));
+    const isScript = part === 'test' && base !== undefined && isStartedBy(checking, path) && !isTestCase(path);
+    const choosesTests = part === 'settings' || isConftest(path) || isScript;
     const holdsTwo = part === 'settings' ? isMixedManifest(path) : part === 'product' && path.endsWith('.rs') && base;
     if (holdsTwo && head) {
       const [before = '', now = ''] = (await readBlobs(root, [base?.id ?? '', head.id])).map(String);
@@ -96,6 +102,7 @@ export async function readPieces(
         file,
         part,
         choosesTests,
+        isRunner: isScript && hasTestsToRun(path, basePaths, checking),
         existed: base !== undefined,
         asBefore: { path, ...base },
         asNow: { path, ...head },
@@ -103,6 +110,17 @@ export async function readPieces(
     }
   }
   return pieces;
+}
+
+const isStartedBy = ({ definedBy, commands }: Checking, path: string) =>
+  definedBy.includes(path) || commands.some((command) => command.includes(path));
+
+/** False where the script holds the tests itself: it is the only test file, or one of several that a check names. */
+function hasTestsToRun(script: string, paths: string[], checking: Checking): boolean {
+  const isPeer = (path: string) => isRunByItself(script) && !isTestCase(path) && isStartedBy(checking, path);
+  const isLikeScript = (path: string) =>
+    isTest(path) && extname(path) === extname(script) && !TEST_SUPPORT.some((names) => names.test(path));
+  return paths.some((path) => path !== script && (isRunByItself(path) || isLikeScript(path)) && !isPeer(path));
 }
 
 export function partOf(

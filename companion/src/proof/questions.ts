@@ -1,4 +1,5 @@
 // The questions of a proof that need something run, in their order.
+
 import { mkdirSync } from 'node:fs';
 import { firstOf, type ProofFacts, proofSchema } from '../../../action/src/map/proof.ts';
 import type { Policy } from '../../../action/src/rails/policy.ts';
@@ -15,7 +16,7 @@ import { type FileEdit, readChangedFiles } from './changes.ts';
 import type { Claim, ProofObjection } from './claim.ts';
 import { unnoticedHunks } from './hunks.ts';
 import { checkLinesOnBase, fixUnrun, newTestsOnBase } from './new-tests.ts';
-import { oldPromises, oldPromisesUnrun } from './old-promises.ts';
+import { oldExamples, oldPromises, oldPromisesUnrun } from './old-promises.ts';
 import { isFirstWarning } from './once.ts';
 import { readPieces } from './parts.ts';
 import { commitSlot, evidenceFolder } from './store.ts';
@@ -90,7 +91,10 @@ async function ask(
   const pieces = await piecesOf(reading, list);
   const evidence = evidenceFolder(checkout, head);
   mkdirSync(evidence, { recursive: true, mode: 0o700 });
-  const tryOut = trialsIn({ ...options, checkout, clone, head, trunk, list, evidence, scratch });
+  // `go test` names the tests that it skips only when it is verbose.
+  const skipsInGo = files.some(({ path, added }) => path.endsWith('.go') && added.some((line) => /\.Skip/.test(line)));
+  const env = skipsInGo ? { GOFLAGS: `${process.env.GOFLAGS ?? ''} -v`.trim() } : {};
+  const tryOut = trialsIn({ ...options, checkout, clone, env, head, trunk, list, evidence, scratch });
 
   const results = await tryOut({ name: '', commit: head, checks: isLocal ? 'all' : 'none', lines });
   const ofTrunk = results.filter(({ isLine }) => !isLine);
@@ -131,7 +135,12 @@ async function ask(
   if (!isLocal) return { objections: [], facts: ofLines };
   const { newTests, objections: ofFix } = await newTestsOnBase(about);
   const { oldTests, objections: ofOld } = await oldPromises(about, newTests?.failBefore === true);
-  const objections = [...ofOld, ...list.emptied.map(unableToFail), ...ofFix];
+  const objections = [
+    ...ofOld,
+    ...(await oldExamples(checkout.root, about)),
+    ...list.emptied.map(unableToFail),
+    ...ofFix,
+  ];
 
   // Undoing hunks only tells a reviewer where to read first, so it is skipped for a commit that has failed.
   const returnsToBuilder = [...objections, ...read].some(

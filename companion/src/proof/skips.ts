@@ -37,15 +37,18 @@ export interface Tally {
   failed: number;
 }
 
-/** Undefined when the output has no summary. */
+/** Undefined when the output has no summary, and names no test as skipped or failed. */
 export function tallyIn(output: string): Tally | undefined {
-  const summary = stripVTControlCharacters(output)
-    .toLowerCase()
+  const plain = stripVTControlCharacters(output).toLowerCase();
+  const summary = plain
     .split('\n')
     .filter(
       (line) => line.length < 200 && /\d/.test(line) && line.match(/[a-z]+/g)?.every((word) => SUMMARY_WORDS.has(word)),
     );
-  if (summary.length === 0) return undefined;
+  // Go and tape name each test that they skip, and give no total.
+  const count = (lines: RegExp) => plain.match(lines)?.length ?? 0;
+  const listed = { skipped: count(/^ *--- skip: |^(ok .* )?# skip\b(?!s? \d+$)/gm), failed: count(/^ *--- fail: /gm) };
+  if (summary.length === 0) return listed.skipped + listed.failed > 0 ? listed : undefined;
   const total = (words: string) => {
     const figure = new RegExp(
       String.raw`(?:^[#ℹ] |[(,] ?)(?:${words})(?:[:=] ?| +(?=\d+\s*$))(\d+)|(\d+) (?:tests? )?(?:${words})\b`,
@@ -54,7 +57,7 @@ export function tallyIn(output: string): Tally | undefined {
     const found = summary.flatMap((line) => [...line.matchAll(figure)]);
     return found.reduce((sum, [, after, before]) => sum + Number(after ?? before), 0);
   };
-  return { skipped: total(SKIPPED), failed: total(FAILED) };
+  return { skipped: total(SKIPPED) || listed.skipped, failed: total(FAILED) };
 }
 
 export interface SkipCounts {

@@ -57,6 +57,8 @@ interface TrialSetup {
   checkout: Checkout;
   /** It has `head` checked out. */
   clone: ProofClone;
+  /** Added to the environment of each check. */
+  env: NodeJS.ProcessEnv;
   head: string;
   trunk: string;
   list: TrunkCheckList;
@@ -77,8 +79,8 @@ const AUTHOR = {
   GIT_COMMITTER_EMAIL: 'yah@localhost',
 };
 
-export function trialsIn(bench: TrialSetup): RunTrial {
-  const { checkout, clone, head, trunk, list, signal } = bench;
+export function trialsIn(setup: TrialSetup): RunTrial {
+  const { checkout, clone, head, trunk, list, signal } = setup;
   const commands = list.checks.map(({ command, cwd }) => [command, cwd]);
   let isUntouched = true;
   let laidOut = head;
@@ -90,7 +92,7 @@ export function trialsIn(bench: TrialSetup): RunTrial {
     if (known) return known;
 
     const isHead = commit === head && overlay.length === 0;
-    if (!isHead || !isUntouched) await layOut(bench, commit, overlay);
+    if (!isHead || !isUntouched) await layOut(setup, commit, overlay);
     // Files that were built from one commit must not be used by the checks of another.
     if (commit !== laidOut) await clone.removeStrays();
     if (!isHead || !isUntouched) await clone.rebuild();
@@ -104,11 +106,11 @@ export function trialsIn(bench: TrialSetup): RunTrial {
     const tallies = new Map<string, TrialResult['tally']>();
     const running = {
       cwd: clone.root,
-      env: ofTree.environment({ ...clone.env, YAH_EVIDENCE: isHead ? bench.evidence : bench.scratch }),
+      env: ofTree.environment({ ...clone.env, ...setup.env, YAH_EVIDENCE: isHead ? setup.evidence : setup.scratch }),
       signal,
       bail,
       timeoutMs: timeoutSeconds * 1000,
-      onProgress: (line: string) => bench.onProgress?.(`${name ? `${name}: ` : ''}${line}`),
+      onProgress: (line: string) => setup.onProgress?.(`${name ? `${name}: ` : ''}${line}`),
       onOutput: (output: string, check: Check) => void tallies.set(check.cwd + check.command, tallyIn(output)),
     };
     const asResult = (result: CheckResult, isLine: boolean): TrialResult =>
