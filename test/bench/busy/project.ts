@@ -4,6 +4,8 @@ import { once } from 'node:events';
 import { appendFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { printRecord } from '../../../action/src/map/record.ts';
+import { requireCheckout } from '../../../companion/src/base/git/checkout.ts';
+import { openBuildClone } from '../../../companion/src/workspace/clones.ts';
 import { createTeam } from '../../action/schedules/team.ts';
 import { startGitHub } from '../../rig/github/github.ts';
 import { createSandbox } from '../../rig/sandbox.ts';
@@ -49,7 +51,7 @@ const repo = await sandbox.repo({
 await github.adopt(repo);
 
 for (const { label, branch, base } of begun) {
-  github.commit(branch, { [`src/${label}.js`]: '' }, { from: base });
+  github.commit(branch, { [`src/${label}.js`]: 'export {};\n' }, { from: base });
   github.open({ head: branch, base, body: printRecord({ v: 1, plan: 'Shop', phase: label, phases }) });
   github.check(branch, 'test');
   if (branch !== current.branch) github.status(branch, 'yah/phase', 'success');
@@ -58,6 +60,15 @@ const team = createTeam(github, {});
 for (let index = 0; index < size.pulls - begun.length; index++) {
   team.moves.report(team.open(index % 5 ? team.work.at(-1) : undefined, 'phase'), { job: 'test', result: 'success' });
 }
+/** The branches of an earlier plan, each squashed into the trunk, for `yah sync` to remove. */
+const landed = Array.from({ length: 3 * scale }, (_, index) => {
+  const phase = { label: 'P1', title: 'Earlier work', branch: `earlier/part-${index}`, base: 'main' };
+  github.commit(phase.branch, { [`earlier/${index}.js`]: '' }, { from: 'main' });
+  const body = printRecord({ v: 1, plan: 'Earlier', phase: 'P1', phases: [phase] });
+  const commit = github.tip(phase.branch);
+  github.merge(github.open({ head: phase.branch, base: 'main', body }), 'squash');
+  return `update refs/heads/${phase.branch} ${commit}\n`;
+});
 await repo.git(
   'fetch',
   '--quiet',
@@ -71,11 +82,18 @@ repo.write({ 'STATE.md': state, '.git/info/exclude': '/STATE.md\n' });
 appendFileSync(join(repo.path, 'src/payment/f0.js'), '\n');
 await settle(repo);
 
+Object.assign(process.env, sandbox.env);
+const clones = [];
+for (const { branch } of begun.slice(0, scale))
+  clones.push(await openBuildClone(requireCheckout(repo.path), branch, { commit: github.tip(branch) }));
+for (const clone of clones) clone.release();
+
 writeRunLogs(sandbox, repo, PLAN_FILE, size.days);
 const env = { ...sandbox.env, ...github.env, CLAUDE_CODE_SESSION_ID: SESSION };
 await repo.yah(['benchmark', 'start'], { env: { ...env, YAH_MODULES: 'benchmark' }, reject: true });
 const transcript = writeTranscript(sandbox, SESSION, size.megabytes);
-console.log(JSON.stringify({ cwd: repo.path, env, transcript, planFile: PLAN_FILE, phase: current.label }));
+const facts = { planFile: PLAN_FILE, phase: current.label, lastBuilt: begun.at(-2).label, landed, scale };
+console.log(JSON.stringify({ cwd: repo.path, env, transcript, ...facts }));
 
 await once(process.stdin.resume(), 'end');
 await github.close().finally(sandbox.remove);
