@@ -2,7 +2,7 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join, relative } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { type BuildOptions, build } from 'esbuild';
+import { type BuildOptions, build, type Plugin } from 'esbuild';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
 const outputFolders = ['action/dist', 'plugin/dist'];
@@ -42,6 +42,20 @@ const define = {
   QUICK_NAMES: namesIn('companion/src/cli/quick'),
 };
 
+// The mod has no Node, yet it imports pure functions from files that use Node elsewhere. Calling every import free of side
+// effects drops what only those other functions need. `claude plugin validate` refuses a mod in which any is left.
+const withoutUnusedImports: Plugin = {
+  name: 'without-unused-imports',
+  setup({ onResolve }) {
+    onResolve({ filter: /./ }, ({ path, resolveDir }) =>
+      path.startsWith('.')
+        ? { path: join(resolveDir, path), sideEffects: false }
+        : { path, external: true, sideEffects: false },
+    );
+  },
+};
+const mod = './companion/src/hooks/mod.ts';
+
 const builds = await Promise.all([
   build({ ...modules, entryPoints: { main: 'action/src/main.ts' }, outdir: 'action/dist' }),
   build({ ...scripts, entryPoints: { yah: 'companion/src/cli/main.ts' }, define }),
@@ -51,7 +65,23 @@ const builds = await Promise.all([
   build({ ...scripts, entryPoints: ['companion/src/base/github/proxy-fetch.ts'] }),
   build({ ...scripts, entryPoints: ['companion/src/base/github/app-crypto.ts'] }),
   // Hooks run on every prompt or tool call, and one CommonJS file each is what Node starts fastest.
-  build({ ...scripts, entryPoints: filesIn('companion/src/hooks') }),
+  build({ ...scripts, entryPoints: filesIn('companion/src/hooks').filter((file) => file !== join(root, mod)) }),
+  build({
+    ...shared,
+    platform: 'browser',
+    target: 'es2022',
+    entryPoints: { 'board-page': 'companion/src/session/board/browser/follow.ts' },
+    outdir: 'plugin/dist',
+  }),
+  // Not minified, since Claude Code reads its source, and so may a person who is asked to trust it.
+  build({
+    ...shared,
+    format: 'esm',
+    minify: false,
+    entryPoints: [mod],
+    outfile: 'plugin/dist/mod.mjs',
+    plugins: [withoutUnusedImports],
+  }),
 ]);
 
 // One wider character makes V8 hold a whole bundle at twice the size. esbuild leaves them only in patterns, where an

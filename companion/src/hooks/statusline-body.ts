@@ -2,11 +2,8 @@
 import { readConfig } from '../base/config/config.ts';
 import { quietHook } from '../base/hook-io.ts';
 import { takeSnapshot } from '../session/statusline/files.ts';
-import { fitLine } from '../session/statusline/fit.ts';
+import { fitLine, MARGIN_COLUMNS } from '../session/statusline/fit.ts';
 import { segmentsOf } from '../session/statusline/segments.ts';
-
-// Claude Code indents the line, and cuts one that reaches the edge.
-const MARGIN_COLUMNS = 4;
 
 void quietHook(async (input) => {
   const config = readConfig();

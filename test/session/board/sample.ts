@@ -38,7 +38,7 @@ export function sampleBoard(title = 'Refunds'): Board {
     state: { ...emptyState('STATE.md'), waitingOnYou: [{ title: 'Approve the copy', line: 9 }] },
     stack,
     branch: 'shop/p5',
-    stopped: new Map(),
+    records: new Map(),
     pulls: [pull(20, 'open', { title: 'Upgrade Node' })],
     held: [{ number: 12, url: 'https://github.example/acme/shop/pull/12', gates }],
     mergeable: [{ number: 20, url: 'javascript:alert(1)' }],

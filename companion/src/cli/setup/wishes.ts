@@ -15,7 +15,7 @@ import { PendingFiles } from '../../setup/machine/draft.ts';
 import { nodeCommand } from '../../setup/machine/programs.ts';
 import { readRecord } from '../../setup/machine/record.ts';
 import type { StatuslineChoice } from '../../setup/machine/statusline.ts';
-import { foreignStatusline } from '../../setup/machine/statusline.ts';
+import { foreignStatusline, hasMod } from '../../setup/machine/statusline.ts';
 import type { Wishes } from '../../setup/machine/wishes.ts';
 import { draftSetup } from '../../setup/machine/wishes.ts';
 import type { CommonOptions } from '../command.ts';
@@ -50,6 +50,7 @@ export async function wishesFrom(flags: SetupFlags): Promise<Wishes> {
     ...{ tier, ultracode, autoUpdate, autoMerge, sandbox, codex },
     node: flags.node === undefined ? (readRecord().node ?? ['node']) : nodeCommand(flags.node, cwd),
     statusline: flags.statusline ?? (isGuided(flags) || tier ? 'keep' : 'skip'),
+    mod: (flags.statusline || isGuided(flags) || tier) && (await hasMod()) ? { chosen: flags.statusline } : undefined,
     launcher: installLauncher ? await startupFile({ path: pathOf(installLauncher), shell: launcher }) : undefined,
     rules: installRules ? (pathOf(installRules) ?? instructionsPath()) : undefined,
   };
@@ -59,7 +60,7 @@ export async function interview(given: Wishes, flags: SetupFlags): Promise<Wishe
   const foreign = foreignStatusline(new PendingFiles());
   const tier = given.tier ?? (await askTier());
   const statusline = foreign && !flags.statusline ? await askStatusline(foreign) : given.statusline;
-  const wishes = { ...given, tier, statusline };
+  const wishes = { ...given, tier, statusline, mod: given.mod && (foreign ? { chosen: statusline } : given.mod) };
 
   const offer = async (more: Partial<Wishes>, message: string, initialValue = false) => {
     // What is set up already, or cannot be, is not worth a question.

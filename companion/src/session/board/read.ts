@@ -1,55 +1,80 @@
 // Gathers what the board shows. It only reads, and whatever it cannot read leaves a note.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { readConfig } from '../../base/config/config.ts';
-import { messageOf, quietly } from '../../base/errors.ts';
+import { EXIT, messageOf, quietly } from '../../base/errors.ts';
 import type { Checkout } from '../../base/git/checkout.ts';
 import { localMinute } from '../../base/text/time.ts';
 import { readPlanFile } from '../../plan/plan-file.ts';
 import { describeDoubt } from '../../plan/state.ts';
-import { readProgress } from '../../run/records/progress.ts';
-import { planKey, readPlanEntries, sessionsIn, spendOf } from '../../run/records/spend.ts';
-import { describeRun } from '../../run/status.ts';
+
+
+import { planKey, readPlanEntries, runsIn, sessionsIn, spendOf } from '../../run/records/spend.ts';
+import { describeRun, type RunStatus } from '../../run/status.ts';
 import type { PullCache } from '../where/pull-cache.ts';
 import { readWhereNow, withDistances } from '../where/read-full.ts';
-import { type Board, columnsFor, type Standing } from './board.ts';
+import { type Board, columnsFor, type GateResults, type Tone } from './board.ts';
+import { readPhaseRecords } from './records.ts';
+
 
 const GATES_PATIENCE_MS = 15_000;
-const NO_GATES: Standing = { held: [], mergeable: [] };
+export const NO_GATES: Gates = { held: [], mergeable: [], problems: [] };
 
-export async function readBoard(checkout: Checkout, { offline = false } = {}): Promise<Board> {
-  const near = await readWhereNow(checkout, !offline);
+export interface Gates extends GateResults {
+  problems: string[];
+}
+
+interface Options {
+  offline?: boolean;
+  /** What GitHub said a moment ago. With it, GitHub is not asked. */
+  gates?: Gates;
+}
+
+export async function readBoard(checkout: Checkout, { offline = false, gates: known }: Options = {}): Promise<Board> {
+  const near = await readWhereNow(checkout, !offline && !known);
   const { state, github, run } = near;
-  const notes = [
-    ...(run ? [`Run: ${describeRun(run)}`] : []),
-    ...state.doubts.filter(({ blocksRun }) => blocksRun).map((doubt) => describeDoubt(state, doubt)),
-    ...(state.kind === 'no-plan' ? [`${state.name} has no plan. Add one with yah plan adopt <file>.`] : []),
-    ...(github && (offline || github.problem) ? [staleness(github, offline)] : []),
-  ];
-  const hasGates = !offline && !github?.problem && github?.pulls.some((pull) => pull.state === 'open');
-  const unread = (error: unknown) => {
-    notes.push(`The gates could not be read: ${messageOf(error)}`);
-    return NO_GATES;
-  };
-  const [{ stack, branch, project }, standing] = await Promise.all([
+  const [where, gates] = await Promise.all([
     withDistances(checkout, near),
-    hasGates ? Promise.race([readStanding(checkout, notes), impatience()]).catch(unread) : NO_GATES,
+    known ?? (offline ? NO_GATES : readGates(checkout, github)),
   ]);
+  const { stack, branch, project } = where;
+  const runLine = run && { text: `Run: ${describeRun(run)}`, tone: toneOfRun(run) };
   const key = state.plan && planKey(checkout, state.plan);
-  const books = key ? readPlanEntries(key) : [];
-  const sessions = sessionsIn(books);
+  const entries = key ? readPlanEntries(key) : [];
+  const sessions = sessionsIn(entries);
   const bet = quietly(() => readPlanFile(checkout, state.plan))?.bet;
-  const stopped = new Map(stack.map((each) => [each.label, readProgress(checkout, state.plan?.title, each).stopped]));
+  const records = new Map(stack.map((phase) => [phase.label, readPhaseRecords(checkout, where, phase)]));
+  // A run's id in the spending records ends with the path that its files share.
+  const logs = key ? runsIn(entries).map(({ id }) => `${id.slice(id.indexOf(' ') + 1)}.log`) : [run?.log ?? []].flat();
   return {
     project,
     plan: state.plan?.title,
-    columns: columnsFor({ ...standing, state, stack, branch, sessions, stopped, pulls: github?.pulls ?? [] }),
-    spend: {
-      ...spendOf(books),
-      appetite: bet && { dollars: bet.dollars, hours: bet.hours },
-    },
-    notes,
+    columns: columnsFor({ ...gates, state, stack, branch, sessions, records, run, pulls: github?.pulls ?? [] }),
+    spend: { ...spendOf(entries), appetite: bet && { dollars: bet.dollars, hours: bet.hours } },
+    run: runLine,
+    logs: [...new Set(logs)],
+    notes: [
+      ...(runLine ? [runLine.text] : []),
+      ...state.doubts.filter(({ blocksRun }) => blocksRun).map((doubt) => describeDoubt(state, doubt)),
+      ...(state.kind === 'no-plan' ? [`${state.name} has no plan. Add one with yah plan adopt <file>.`] : []),
+      ...(github && (offline || github.problem) ? [staleness(github, offline)] : []),
+      ...gates.problems,
+    ],
     at: Date.now(),
   };
+}
+
+function toneOfRun(run: RunStatus): Tone {
+  if (run.state === 'died') return 'bad';
+  return run.state === 'running' || run.exit === EXIT.done || run.exit === EXIT.merged ? 'good' : 'waiting';
+}
+
+/** Never rejects. GitHub is asked only if `pulls` has an open one. */
+export async function readGates(checkout: Checkout, pulls: PullCache | undefined): Promise<Gates> {
+  if (pulls?.problem || !pulls?.pulls.some(({ state }) => state === 'open')) return NO_GATES;
+  return Promise.race([tryMergeRules(checkout), timeOut()]).catch((error) => ({
+    ...NO_GATES,
+    problems: [`The gates could not be read: ${messageOf(error)}`],
+  }));
 }
 
 function staleness({ fetchedAt, problem }: PullCache, offline: boolean): string {
@@ -58,8 +83,8 @@ function staleness({ fetchedAt, problem }: PullCache, offline: boolean): string 
   return `${why}. So ${age}, and gates are left out.`;
 }
 
-/** By the rules of whoever would merge: the Action where it is installed, else a run of this user's. */
-async function readStanding(checkout: Checkout, notes: string[]): Promise<Standing> {
+/** A dry run, by the rules of whoever would merge: the Action where it is installed, else a run of this user's. */
+async function tryMergeRules(checkout: Checkout): Promise<Gates> {
   // Loaded here, so that a board with no GitHub does not pay for its client.
   const [{ requireGitHub }, { isActionInstalled }, { reconcile }, { objectsOf }] = await Promise.all([
     import('../../base/github/connect.ts'),
@@ -70,11 +95,10 @@ async function readStanding(checkout: Checkout, notes: string[]): Promise<Standi
   const github = await requireGitHub(checkout);
   const user = (await isActionInstalled(github)) ? undefined : { autoMerge: readConfig().auto_merge };
   const { held, merged, problems } = await reconcile(github, { dryRun: true, user, objects: objectsOf(checkout) });
-  notes.push(...problems);
-  return { held, mergeable: merged };
+  return { held, mergeable: merged, problems };
 }
 
-async function impatience(): Promise<never> {
+async function timeOut(): Promise<never> {
   await sleep(GATES_PATIENCE_MS, undefined, { ref: false });
   throw new Error('GitHub took too long.');
 }

@@ -2,7 +2,7 @@
 
 import { plainLine } from '../../../../action/src/map/escape.ts';
 import { columnsOf, styled } from '../../base/text/terminal.ts';
-import { type Board, type Card, costOf, describeSpend, pullOf, type Tone } from './board.ts';
+import { type Board, type Card, costOf, describeSpend, MARKS, pullOf, type Tone } from './board.ts';
 
 interface Line {
   text: string;
@@ -13,8 +13,6 @@ const NARROWEST_COLUMN = 22;
 const WIDEST_COLUMN = 60;
 const GAP = ' | ';
 const STYLES = { good: 'green', waiting: 'amber', bad: 'red', plain: 'dim', strong: 'bold' } as const;
-/** So that a tone does not rest on colour alone. */
-const MARKS = { good: '+ ', waiting: '~ ', bad: '! ', plain: '' };
 
 export function boardAsText(board: Board, { width, colour }: { width: number; colour: boolean }): string {
   const paint = ({ text, style }: Line) => (colour && style && text ? styled(STYLES[style], text) : text);

@@ -11,6 +11,8 @@ export interface Segment {
 }
 
 const SEPARATOR = ' | ';
+/** Claude Code indents the line, and cuts one that reaches the edge. */
+export const MARGIN_COLUMNS = 4;
 
 /** One line of at most `width` columns. Segments first shorten and then leave, the least needed first. */
 export function fitLine(segments: Segment[], { width, colour }: { width: number; colour: boolean }): string {

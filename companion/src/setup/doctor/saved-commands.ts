@@ -1,6 +1,7 @@
 // Runs what setup saved, in the shell that will run it. Reading it would not show that a path has gone.
 import { join } from 'node:path';
 import which from 'which';
+import { readConfig } from '../../base/config/config.ts';
 import { messageOf } from '../../base/errors.ts';
 import { COMPLETION_SCRIPTS } from '../launcher/completion-scripts.ts';
 import { SHELLS, type Shell } from '../launcher/shells.ts';
@@ -9,7 +10,7 @@ import { settingsPath } from '../machine/claude-files.ts';
 import { PendingFiles } from '../machine/draft.ts';
 import { findGitBash, probe } from '../machine/programs.ts';
 import { type FilePart, readRecord } from '../machine/record.ts';
-import { callsOwnStatusline, savedStatusline } from '../machine/statusline.ts';
+import { callsOwnStatusline, hasMod, savedStatusline } from '../machine/statusline.ts';
 import { type DoctorCheck, type DoctorFinding, ok, problem, unchecked, warning } from './check.ts';
 
 // With no session and no limits in its input, the statusline saves nothing.
@@ -27,7 +28,10 @@ export const statuslineCheck: DoctorCheck = {
       return [problem(messageOf(error), 'Claude Code cannot read it either.')];
     }
     const saved = commands.at(-1);
-    if (!saved || !callsOwnStatusline(saved)) return [warning("yah's statusline is not set up.", 'Run `yah setup`.')];
+    if (!saved || !callsOwnStatusline(saved)) {
+      if (!(await hasMod())) return [warning("yah's statusline is not set up.", 'Run `yah setup`.')];
+      return [ok(readConfig().statusline ? "The plugin's mod draws it." : 'It is turned off in the config.')];
+    }
 
     // A repository's own command is only named: running it would trust whoever wrote it.
     const overriding = files.find((_, index) => commands[index] && !callsOwnStatusline(commands[index]));

@@ -1,3 +1,10 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { claudeFolder } from '../../base/config/data-folder.ts';
+import { isOlder } from '../../base/versions.ts';
+import { callsStatuslineOf } from '../../session/statusline/own-command.ts';
+import { installed } from '../launcher/find-plugin.ts';
+import { probe } from './programs.ts';
 import { configPath } from '../../base/config/config.ts';
 import { asRecord, asText } from '../../base/files/json.ts';
 import { pluginPath } from '../../base/plugin-files.ts';
@@ -6,14 +13,21 @@ import { settingsPath } from './claude-files.ts';
 import type { PendingFiles } from './draft.ts';
 import { readRecord } from './record.ts';
 
-export type StatuslineChoice = 'keep' | 'replace' | 'skip';
+/** `command` keeps the user's own too, and installs yah's command even where the mod could draw the line. */
+export const STATUSLINE_CHOICES = ['keep', 'replace', 'skip', 'command'] as const;
+export type StatuslineChoice = (typeof STATUSLINE_CHOICES)[number];
 
-/** In the data folder, the plugin cache or the marketplace's clone, where the first yah kept a Python script. */
-const OWN_SCRIPT = /you-are-here\/(?:bin|scripts|plugin\/dist|yah\/[^/]+\/(?:dist|scripts))\/statusline\.(?:cjs|py)/;
+/** The oldest Claude Code that the mod has been seen to work in. */
+const OLDEST_WITH_MOD = '2.1.358';
 
-export function callsOwnStatusline(command: string): boolean {
-  const slashed = (text: string) => text.replaceAll('\\', '/');
-  return OWN_SCRIPT.test(slashed(command)) || slashed(command).includes(slashed(pluginPath('dist', 'statusline.cjs')));
+export const callsOwnStatusline = (command: string) => callsStatuslineOf(pluginPath(), command);
+
+/** Whether the installed plugin has the mod, and the installed Claude Code can run it. */
+export async function hasMod(): Promise<boolean> {
+  const [plugin] = installed(claudeFolder());
+  if (!plugin || !existsSync(join(plugin, 'dist', 'mod.mjs'))) return false;
+  const version = String((await probe(['claude', '--version'])).stdout).match(/\d+\.\d+\.\d+/)?.[0];
+  return version !== undefined && !isOlder(version, OLDEST_WITH_MOD);
 }
 
 export const savedStatusline = (draft: PendingFiles, file = settingsPath()) =>
@@ -23,6 +37,25 @@ export const savedStatusline = (draft: PendingFiles, file = settingsPath()) =>
 export function foreignStatusline(draft: PendingFiles): string | undefined {
   const command = savedStatusline(draft);
   return command && !callsOwnStatusline(command) ? command : undefined;
+}
+
+/** Where the mod can draw the line. `chosen` is absent when the user has said nothing of the statusline this time. */
+export function useMod(draft: PendingFiles, chosen: StatuslineChoice | undefined, node: string[]): void {
+  const saved = savedStatusline(draft);
+  const isOwn = saved !== undefined && callsOwnStatusline(saved);
+  // An earlier choice of no line, or of the command, stands.
+  const wasOff = draft.setting(configPath(), ['statusline']) === false;
+  const choice = chosen ?? (!wasOff ? 'keep' : isOwn ? 'command' : 'skip');
+  draft.set(configPath(), ['statusline'], choice === 'skip' || choice === 'command' ? false : undefined);
+  if (choice === 'command' || (isOwn && isBuiltOn(saved))) {
+    addStatusline(draft, choice, node);
+    return;
+  }
+  const kept = isOwn ? asText(draft.setting(configPath(), ['statusline_command'])) : saved;
+  if (kept && choice !== 'replace') draft.set(settingsPath(), ['statusLine', 'command'], kept);
+  else if (saved) draft.set(settingsPath(), ['statusLine'], undefined);
+  if (isOwn) draft.set(configPath(), ['statusline_command'], undefined);
+  if (choice !== 'skip') draft.notes.push("The plugin draws yah's statusline itself, under any of your own.");
 }
 
 export function addStatusline(draft: PendingFiles, choice: StatuslineChoice, node: string[]): void {
@@ -38,7 +71,7 @@ export function addStatusline(draft: PendingFiles, choice: StatuslineChoice, nod
   const foreign = foreignStatusline(draft);
   if (choice === 'replace') draft.set(configPath(), ['statusline_command'], undefined);
   else if (foreign) draft.set(configPath(), ['statusline_command'], foreign);
-  if (foreign && choice === 'keep') draft.notes.push("Your statusline stays, and yah's line goes under it.");
+  if (foreign && choice !== 'replace') draft.notes.push("Your statusline stays, and yah's line goes under it.");
 
   if (asRecord(draft.setting(settingsPath(), ['statusLine']))?.type === 'command' && saved) {
     draft.set(settingsPath(), ['statusLine', 'command'], command);

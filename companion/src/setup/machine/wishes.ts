@@ -9,12 +9,14 @@ import type { StartupFile } from '../launcher/startup-file.ts';
 import { marked } from './block-text.ts';
 import { ownMarketplace, settingsPath } from './claude-files.ts';
 import { PendingFiles } from './draft.ts';
-import { addStatusline, type StatuslineChoice } from './statusline.ts';
+import { addStatusline, type StatuslineChoice, useMod } from './statusline.ts';
 
 export interface Wishes {
   /** The command that starts Node. */
   node: string[];
   statusline: StatuslineChoice;
+  /** Set when the statusline is to be set up and the mod can draw it. `chosen` is the user's own word, if any. */
+  mod?: { chosen?: StatuslineChoice };
   tier?: Tier;
   launcher?: StartupFile;
   /** The file to add RULES.md to. */
@@ -34,7 +36,8 @@ export function draftSetup(wishes: Wishes): PendingFiles {
   if (wishes.autoMerge) draft.set(configPath(), ['auto_merge'], true);
   if (wishes.sandbox) draft.set(configPath(), ['sandbox'], true);
   if (wishes.codex) draft.set(configPath(), ['codex'], true);
-  addStatusline(draft, wishes.statusline, wishes.node);
+  if (wishes.mod) useMod(draft, wishes.mod.chosen, wishes.node);
+  else addStatusline(draft, wishes.statusline, wishes.node);
   if (wishes.ultracode) {
     draft.set(configPath(), ['ultracode'], true);
     draft.set(settingsPath(), ['ultracode'], true);
