@@ -15,7 +15,16 @@ test('what setup saved follows a real install from git through an update by the 
   await claude('install', 'yah', '--marketplace', url);
   const first = await installed();
   const before = home.read('.claude/settings.json');
-  const flags = ['--yes', '--tier', 'max5', '--statusline', 'command', '--auto-update', '--install-launcher', '.bashrc'];
+  const flags = [
+    '--yes',
+    '--tier',
+    'max5',
+    '--statusline',
+    'command',
+    '--auto-update',
+    '--install-launcher',
+    '.bashrc',
+  ];
   await home.run(join(first.installPath, 'bin/yah'), ['setup', ...flags], { reject: true });
 
   await source.git('update-ref', 'HEAD', await source.git('commit-tree', '-p', 'HEAD', '-m', 'Newer', 'HEAD^{tree}'));

@@ -8,10 +8,8 @@ import { paneLines } from '../../session/board/pane.ts';
 import { readBoard } from '../../session/board/read.ts';
 import { boardAsText } from '../../session/board/terminal.ts';
 
-
 import { type CommonOptions, numberWhere, reportingCommand } from '../command.ts';
 import { hasColour, notify, print, report } from '../output.ts';
-
 
 interface Options extends CommonOptions {
   html?: string | true;

@@ -1,7 +1,7 @@
-import { STATUSLINE_CHOICES } from '../../setup/machine/statusline.ts';
 import { Option } from 'commander';
 import { TIERS } from '../../base/config/settings.ts';
 import { SHELLS } from '../../setup/launcher/shells.ts';
+import { STATUSLINE_CHOICES } from '../../setup/machine/statusline.ts';
 import { reportingCommand } from '../command.ts';
 
 const setup = reportingCommand(
@@ -11,7 +11,10 @@ const setup = reportingCommand(
 )
   .addOption(new Option('--tier <tier>', 'your Claude plan, which sets the context marks and budget').choices(TIERS))
   .addOption(
-    new Option('--statusline <choice>', "keep yours above yah's (the default), replace it, show none of yah's, or use a command where mods are blocked").choices(STATUSLINE_CHOICES),
+    new Option(
+      '--statusline <choice>',
+      "keep yours above yah's (the default), replace it, show none of yah's, or use a command where mods are blocked",
+    ).choices(STATUSLINE_CHOICES),
   )
   .option('--node <command>', 'how the statusline and the launcher start Node (default: node)')
   .addOption(new Option('--launcher <shell>', "print this shell's yah function and completion").choices(SHELLS))

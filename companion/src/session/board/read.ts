@@ -7,14 +7,12 @@ import { localMinute } from '../../base/text/time.ts';
 import { readPlanFile } from '../../plan/plan-file.ts';
 import { describeDoubt } from '../../plan/state.ts';
 
-
 import { planKey, readPlanEntries, runsIn, sessionsIn, spendOf } from '../../run/records/spend.ts';
 import { describeRun, type RunStatus } from '../../run/status.ts';
 import type { PullCache } from '../where/pull-cache.ts';
 import { readWhereNow, withDistances } from '../where/read-full.ts';
 import { type Board, columnsFor, type GateResults, type Tone } from './board.ts';
 import { readPhaseRecords } from './records.ts';
-
 
 const GATES_PATIENCE_MS = 15_000;
 export const NO_GATES: Gates = { held: [], mergeable: [], problems: [] };

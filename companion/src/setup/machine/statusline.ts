@@ -1,16 +1,16 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { configPath } from '../../base/config/config.ts';
 import { claudeFolder } from '../../base/config/data-folder.ts';
+import { asRecord, asText } from '../../base/files/json.ts';
+import { pluginPath } from '../../base/plugin-files.ts';
 import { isOlder } from '../../base/versions.ts';
 import { callsStatuslineOf } from '../../session/statusline/own-command.ts';
 import { installed } from '../launcher/find-plugin.ts';
-import { probe } from './programs.ts';
-import { configPath } from '../../base/config/config.ts';
-import { asRecord, asText } from '../../base/files/json.ts';
-import { pluginPath } from '../../base/plugin-files.ts';
 import { locatorPath, posixCommand } from '../launcher/shells.ts';
 import { settingsPath } from './claude-files.ts';
 import type { PendingFiles } from './draft.ts';
+import { probe } from './programs.ts';
 import { readRecord } from './record.ts';
 
 /** `command` keeps the user's own too, and installs yah's command even where the mod could draw the line. */
