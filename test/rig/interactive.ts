@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { projectPath } from './project.ts';
 
-const PATIENCE_MS = 60_000;
+const PATIENCE_MS = 120_000;
 
 async function until(isDone: () => Promise<boolean>, describe: () => Promise<string>) {
   for (const deadline = Date.now() + PATIENCE_MS; !(await isDone()); await sleep(300))

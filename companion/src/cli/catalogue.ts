@@ -21,7 +21,7 @@ export const GROUPS: Record<string, Record<string, string>> = {
   },
   'Following a plan:': {
     tree: "Draw the phase map: the stack, and one phase's files.",
-    board: 'Show the phases as a kanban board.',
+    board: 'Show the phases as a board, or live in a browser.',
     retro: 'Show where past runs spent money and had to retry.',
     worktrees: 'List or remove the clones that runs build in.',
   },

@@ -9,7 +9,7 @@ import { rateLimitHeaders } from '../../rig/model.ts';
 import { projectPath } from '../../rig/project.ts';
 import { rateLimits } from '../../rig/session.ts';
 import { bash, claim, result, textOf } from '../../rig/slices.ts';
-import { scene } from '../../run/scene.ts';
+import { scene, until } from '../../run/scene.ts';
 
 const WHOLE_LINE =
   'Opus 5.6 high | 152k wrap | 5h 31% | wk 48% (pace 52%) | checkout/payment | PR#12 | CHECKOUT P2/3 | 1 waiting on you';
@@ -77,9 +77,9 @@ test('where setup installed the statusline command, the line is there once', asy
 });
 
 test('the pane follows a run to its question, and costs no model turn', async () => {
-  const held = { P1: withRelease(), P2: withRelease() };
+  const released = new Set();
   const script = async ({ phase }) => {
-    await held[phase].released;
+    await until(() => released.has(phase));
     return phase === 'P1' ? claim({ 'a.js': '' }) : [result('needs-human Which currency?')];
   };
   const { sandbox, repo, model, sessions, run } = await scene({ github: false, phases: 2, script });
@@ -91,25 +91,16 @@ test('the pane follows a run to its question, and costs no model turn', async ()
 
   const running = run('--plan');
   await claude.shows(/● P1 Part 1[\s\S]*Now: build slice 1/);
-  held.P1.release();
+  released.add('P1');
   await claude.shows(/P1 Part 1 · \$\d[\s\S]*Proven at \w{7}[\s\S]*● P2 Part 2[\s\S]*Now: build slice 1/);
-  held.P2.release();
+  released.add('P2');
   expect((await running).exitCode).toBe(2);
   await claude.shows(/! P2 Part 2[\s\S]*! Which currency\?/);
   await claude.shows('RUN plan exit 2');
-  if (process.env.YAH_PICTURE) console.log(await claude.screen());
   expect(sessions.names()).toEqual(['P1 build', 'P2 build']);
   await claude.say('/yah-run');
   await claude.hides('P1 Part 1 ·');
 });
-
-function withRelease() {
-  let release: () => void;
-  const released = new Promise<void>((resolve) => {
-    release = resolve;
-  });
-  return { released, release };
-}
 
 async function wrapping(config) {
   const sandbox = sandboxForTest();

@@ -17,7 +17,7 @@ test('a machine that is set up is healthy, and a saved command that has broken i
   expect((await diagnosis(home)).text).toMatch(/plugin warning: .*not installed.*\nstatusline warning: .*not set up/);
 
   await home.run('claude', ['plugin', 'install', 'yah', '--marketplace', projectPath()]);
-  await setup('--tier', 'pro', '--auto-update', '--install-launcher', '.bashrc');
+  await setup('--statusline', 'command', '--auto-update', '--install-launcher', '.bashrc');
   expect(settings().extraKnownMarketplaces['you-are-here'].autoUpdate).toBe(true);
   const healthy = await diagnosis(home);
   expect(healthy.text).toMatch(
