@@ -10,6 +10,7 @@ import { createSandbox } from '../rig/sandbox.ts';
 /** In the table's order. The shortest processes go first, while this one is small and forks quickly. */
 const HEADINGS = {
   hooks: 'Statusline and prompt hook',
+  mod: 'Processes in the real `claude`',
   session: 'Session start',
   guard: 'The guard',
   setup: 'As setup installs them',
@@ -18,6 +19,7 @@ const HEADINGS = {
   workspace: 'The workspace',
   proof: 'The proof',
   run: 'The driver',
+  board: 'The live board and the pane',
   watch: 'A run that waits',
   cost: 'Tokens, with a scripted model',
   requests: "The Action's requests",

@@ -82,3 +82,13 @@ export function peakOf(sandbox, subject) {
 export function memoryRatio(sandbox, subject) {
   return median([1, 2, 3].map(() => peakOf(sandbox, subject) / peakOf(sandbox, emptyProcess(sandbox))));
 }
+
+const TICKS_A_SECOND = 100;
+
+/** The processor time that a running process and its ended children have used. It needs Linux. */
+export function processorSeconds(pid: number) {
+  const [user, system, ofChildren, ofChildrensSystem] = readFileSync(`/proc/${pid}/stat`, 'utf8')
+    .split(' ')
+    .slice(13, 17);
+  return (Number(user) + Number(system) + Number(ofChildren) + Number(ofChildrensSystem)) / TICKS_A_SECOND;
+}

@@ -2,18 +2,11 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { processorSeconds } from './measure.ts';
 import { inProject, instantClaude } from './run.bench.ts';
 
 /** A little more than the time between two full reads, so that the count errs on the high side. */
 const IDLE_SECONDS = 320;
-const TICKS_A_SECOND = 100;
-
-function processorSeconds(pid: number) {
-  const [user, system, ofChildren, ofChildrensSystem] = readFileSync(`/proc/${pid}/stat`, 'utf8')
-    .split(' ')
-    .slice(13, 17);
-  return (Number(user) + Number(system) + Number(ofChildren) + Number(ofChildrensSystem)) / TICKS_A_SECOND;
-}
 
 export default function measure() {
   return inProject({ phases: 3 }, async ({ sandbox, github, repo }) => {

@@ -22,10 +22,17 @@ test('each card is in the column that says what it waits for', () => {
 test('the pane lists the phases in the order of the plan, and folds only those that need nothing', () => {
   const board = sampleBoard(HOSTILE);
   const [planned] = board.columns;
-  planned.cards = Array.from({ length: 50 }, (_, at) => ({ ...planned.cards[0], label: `P${at + 7}`, position: at + 7 }));
-  const text = paneLines(board).map((line) => line.text).join('\n');
+  planned.cards = Array.from({ length: 50 }, (_, at) => ({
+    ...planned.cards[0],
+    label: `P${at + 7}`,
+    position: at + 7,
+  }));
+  const text = paneLines(board)
+    .map((line) => line.text)
+    .join('\n');
   expect(text.match(/^. P\d+/gm).join()).toBe('✓ P1,✓ P2,◐ P3,◐ P4,● P5,! P6,○ P7,○ P8,○ P9,○ P10');
-  for (const part of ['46 more phases planned', '! Which merchant id?', '#12 open · $4.25']) expect(text).toContain(part);
+  for (const part of ['46 more phases planned', '! Which merchant id?', '#12 open · $4.25'])
+    expect(text).toContain(part);
   expect(text).not.toContain('\x1b');
 });
 

@@ -29,7 +29,11 @@ test('the page follows a run, keeps its reader in place, and fits a phone', asyn
     github: false,
     state: STATE,
     plan: '# Checkout rewrite\n\n## Bet\nappetite: $20\n',
-    files: { 'cart.png': await page.screenshot(), '.github/yah.yml': 'commands:\n  test: cp cart.png "$YAH_EVIDENCE"\n' },
+    files: {
+      'cart.png': await page.screenshot(),
+      '.github/yah.yml': 'commands: { test: sh test.sh }\n',
+      'test.sh': 'test -z "$YAH_EVIDENCE" || cp cart.png "$YAH_EVIDENCE"\n',
+    },
     script: ({ phase }) => scripts[phase],
   });
   const live = await serveLive(repo);
@@ -40,7 +44,10 @@ test('the page follows a run, keeps its reader in place, and fits a phone', asyn
   const shows = (selector: string, text: string) =>
     page.locator(selector, { hasText: text }).first().waitFor({ timeout: 120_000 });
   async function fits(name: string) {
-    const widths = () => ['html', '#head', '#scroller'].map((css) => document.querySelector(css)).map((box) => box.scrollWidth - box.clientWidth);
+    const widths = () =>
+      ['html', '#head', '#scroller']
+        .map((css) => document.querySelector(css))
+        .map((box) => box.scrollWidth - box.clientWidth);
     expect(await page.evaluate(widths), name).toEqual([0, 0, 0]);
     if (process.env.YAH_PICTURE) await page.screenshot({ path: `${process.env.YAH_PICTURE}-${name}.png` });
   }
@@ -49,7 +56,7 @@ test('the page follows a run, keeps its reader in place, and fits a phone', asyn
   await page.goto(live.url);
   await page.evaluate(() => getSelection().selectAllChildren(document.querySelector('#phase-P4 h3')));
   const running = run('--plan');
-  await shows('#building #phase-P1', 'Now: build slice 1');
+  await Promise.race([shows('#building #phase-P1', 'Now: build slice 1'), running.then(({ all }) => expect.fail(all))]);
   released.add('P1');
   await shows('#building #phase-P2', 'Now: build slice 1');
   await shows('#in-review #phase-P1', 'Proven at');
@@ -58,8 +65,10 @@ test('the page follows a run, keeps its reader in place, and fits a phone', asyn
 
   await page.locator('#phase-P1').click();
   await shows('#log', 'P1 is built');
-  await shows('#head', 'Passed: cp cart.png');
-  await expect.poll(() => page.locator('#head img').evaluate((image) => image.naturalWidth), { timeout: 60_000 }).toBe(480);
+  await shows('#head', 'Passed: sh test.sh');
+  await expect
+    .poll(() => page.locator('#head img').evaluate((image) => image.naturalWidth), { timeout: 60_000 })
+    .toBe(480);
   await fits('phase');
   await page.setViewportSize({ width: 360, height: 700 });
   await fits('phone-phase');

@@ -63,7 +63,14 @@ test('the saved commands outlive an upgrade of the plugin and of Node, and the r
   const { home, claude } = machine;
   claude.write({ 'settings.json': OWN_LINE });
   const first = machine.installVersion('aaaa1111');
-  await home.run(join(first, 'bin/yah'), ['setup', '--yes', '--statusline', 'command', '--install-launcher', '.bashrc']);
+  await home.run(join(first, 'bin/yah'), [
+    'setup',
+    '--yes',
+    '--statusline',
+    'command',
+    '--install-launcher',
+    '.bashrc',
+  ]);
   for (const saved of [claude.read('settings.json'), home.read('.bashrc')]) {
     expect(saved).not.toContain('aaaa1111');
     expect(saved).not.toContain(process.execPath);
