@@ -1,7 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { pruneRuns } from '../../companion/src/run/records/log.ts';
-import { planSpend, readSpend, recordSpend } from '../../companion/src/run/records/spend.ts';
+import { readPlanEntries, readSpend, recordSpend, spendOf } from '../../companion/src/run/records/spend.ts';
 import { appetiteHint, renderSpend, spendReport } from '../../companion/src/run/reports/spend.ts';
 import { dataFolderForTest } from '../rig/for-test.ts';
 
@@ -43,7 +43,7 @@ test('the books count each session once, for its own plan, past a torn line', ()
   data.write({ 'runs/spend.jsonl': `${data.read('runs/spend.jsonl')}{"type":"sess` });
   for (const entry of [session(1, 'P1', 3), session(1, 'P1', 50, { plan: 'ab' }), run(1, { ms: HOUR })])
     recordSpend(entry);
-  expect(planSpend('a')).toEqual({ usd: 5, hours: 1 });
+  expect(spendOf(readPlanEntries('a'))).toEqual({ usd: 5, hours: 1 });
   expect(readSpend()).toHaveLength(4);
 });
 

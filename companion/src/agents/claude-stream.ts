@@ -1,9 +1,7 @@
 // What a headless session's event stream says. Only typed events count: text in a tool's output decides nothing.
-
 import * as z from 'zod';
 import { asRecord, asText, parseJson } from '../base/files/json.ts';
-import type { Conversation, Ending } from './agent.ts';
-import { cutShort } from './agent.ts';
+import { type Conversation, cutShort, type Ending } from './agent.ts';
 import type { Exit } from './supervise.ts';
 import { contextOf, tokensOf } from './usage/transcript.ts';
 

@@ -63,7 +63,7 @@ export function claudeArgs(
 }
 
 /** A key under `env` in the person's settings would come back after the environment lost it. An empty one outranks it. */
-export function settingsFlags(settings: { env?: object }, { tier }: Billing): string[] {
+function settingsFlags(settings: { env?: object }, { tier }: Billing): string[] {
   const env = { ...settings.env, ...(tier !== 'api' && { ANTHROPIC_API_KEY: '' }) };
   return ['--settings', JSON.stringify({ ...settings, env })];
 }
@@ -120,7 +120,7 @@ export async function runClaude(call: ClaudeCall, terms: Terms, billing: Billing
 
 export function claudeAgent({ model, effort }: Role, billing: Billing): Agent {
   // Safe mode and the user's settings alone: nothing in the folder under review can instruct or configure it.
-  const sealedOff = ['--safe-mode', '--setting-sources', 'user', '--strict-mcp-config'];
+  const isolated = ['--safe-mode', '--setting-sources', 'user', '--strict-mcp-config'];
   const readOnly = ['--tools', 'Read,Grep,Glob', '--permission-mode', 'dontAsk'];
   return {
     name: `${model} ${effort}`,
@@ -129,22 +129,13 @@ export function claudeAgent({ model, effort }: Role, billing: Billing): Agent {
       const prompt = [material, instructions];
       const args = ['-p', '--model', model, '--effort', effort];
       if (schema) args.push('--json-schema', JSON.stringify(schema));
-      return runClaude(
-        {
-          cwd,
-          prompt,
-          settings: LEAN_SETTINGS,
-          args: [...args, ...sealedOff, ...readOnly],
-          needs: { mode: 'dontAsk' },
-        },
-        terms,
-        billing,
-      );
+      const call = { cwd, prompt, settings: LEAN_SETTINGS, args: [...args, ...isolated, ...readOnly] };
+      return runClaude({ ...call, needs: { mode: 'dontAsk' } }, terms, billing);
     },
   };
 }
 
-export function sessionEnvironment({ tier }: Billing): NodeJS.ProcessEnv {
+function sessionEnvironment({ tier }: Billing): NodeJS.ProcessEnv {
   const withheld = Object.keys(process.env).filter((name) => PARENT_SESSION.test(name));
   // An exported key would silently move a subscriber's whole run to metered billing.
   if (tier !== 'api') withheld.push('ANTHROPIC_API_KEY');
@@ -156,7 +147,7 @@ export function sessionEnvironment({ tier }: Billing): NodeJS.ProcessEnv {
   };
 }
 
-export function loginAdvice({ tier }: Billing): string {
+function loginAdvice({ tier }: Billing): string {
   if (tier === 'api') return 'Check ANTHROPIC_API_KEY, or run `claude auth login`.';
   const advice = `Run \`claude auth login\`. An ANTHROPIC_API_KEY is used only with "tier": "api" in config.json, and yours is ${tier}.`;
   return process.env.CLAUDECODE

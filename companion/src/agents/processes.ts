@@ -1,8 +1,8 @@
 // Finds and ends the processes that yah started. A pid alone proves nothing, since the system hands it out again.
-
 import { readdirSync, readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { execa } from 'execa';
+import { quietly } from '../base/errors.ts';
 import { isAlive } from '../base/processes.ts';
 
 export interface ProcessId {
@@ -109,13 +109,8 @@ export async function findFamily({ mark, roots = [], groups = new Set() }: Famil
   return [...family];
 }
 
-function signal(pid: number, name: NodeJS.Signals): void {
-  try {
-    process.kill(pid, name);
-  } catch {
-    // It ended by itself in the meantime.
-  }
-}
+/** It may have ended by itself in the meantime. */
+const signal = (pid: number, name: NodeJS.Signals) => quietly(() => process.kill(pid, name));
 
 /** Where the system refuses a list, as macOS does inside Claude Code's sandbox, it has only those of `pids` that live. */
 async function listProcesses(pids: number[]): Promise<LiveProcess[]> {
@@ -152,11 +147,5 @@ function linuxProcess(name: string): LiveProcess[] {
   return [{ pid: Number(name), parent: Number(parent), group: Number(group), started, environment }];
 }
 
-function readProcFile(pid: string, file: string): string {
-  try {
-    return readFileSync(`/proc/${pid}/${file}`, 'latin1');
-  } catch {
-    // It has ended, or is another user's.
-    return '';
-  }
-}
+/** Empty if the process has ended, or is another user's. */
+const readProcFile = (pid: string, file: string) => quietly(() => readFileSync(`/proc/${pid}/${file}`, 'latin1')) ?? '';

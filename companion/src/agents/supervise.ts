@@ -51,7 +51,10 @@ export async function supervise(launch: Launch): Promise<Exit> {
   const endAll = followFamily(`YAH_SESSION=${launch.id}`, child.pid);
 
   const exit: Exit = { complaint: '' };
-  const { promise: over, resolve: finish } = deferred();
+  let finish = () => {};
+  const over = new Promise<void>((resolve) => {
+    finish = () => resolve();
+  });
   const cut = (reason: Exit['cutOff']) => () => {
     exit.cutOff ??= reason;
     finish();
@@ -96,12 +99,4 @@ export async function supervise(launch: Launch): Promise<Exit> {
   cancelSilence();
   if (fault) throw fault;
   return { ...exit, complaint: exit.complaint.trim() || (originalMessage ?? '') };
-}
-
-function deferred() {
-  let resolve = () => {};
-  const promise = new Promise<void>((settle) => {
-    resolve = () => settle();
-  });
-  return { promise, resolve };
 }

@@ -101,11 +101,7 @@ export async function stopRun(here: Checkout): Promise<boolean> {
   const checkout = claim && findCheckout(claim.root);
   const run = checkout && readRunStatus(checkout);
   if (checkout && run && run.id === claim.id && (run.exit ?? EXIT.interrupted) === EXIT.interrupted) {
-    saveRunStatus(checkout, {
-      ...run,
-      exit: EXIT.interrupted,
-      reason: 'ended by yah run --stop',
-    });
+    saveRunStatus(checkout, { ...run, exit: EXIT.interrupted, reason: 'ended by yah run --stop' });
   }
   return claim !== undefined || watchers.length > 0;
 }

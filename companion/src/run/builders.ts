@@ -15,44 +15,38 @@ import { slicePluginPath } from './steps/slice-plugin.ts';
 
 interface Builder {
   /** Refuses unless a session could start. It costs nothing. */
-  check(cwd: string): Promise<{ payer: string }>;
+  check(cwd: string, config: Config): Promise<{ payer: string }>;
   /** Starts no process. */
-  whoPays(cwd: string): string;
-  argv(launch: SliceLaunch, terms: Pick<Terms, 'id' | 'budgetUsd'>): string[];
-  build(launch: SliceLaunch, terms: Terms): Promise<Session>;
+  whoPays(config: Config, cwd: string): string;
+  argv(launch: SliceLaunch, terms: Pick<Terms, 'id' | 'budgetUsd'>, config: Config): string[];
+  build(launch: SliceLaunch, terms: Terms, config: Config): Promise<Session>;
 }
 
-export const builderNamed = (agent: AgentName, config: Config): Builder =>
-  agent === 'codex' ? codexBuilder(config) : claudeBuilder(config);
+export const BUILDERS: Record<AgentName, Builder> = {
+  claude: {
+    check: checkClaude,
+    whoPays,
+    argv: (launch, terms, config) => ['claude', ...claudeArgs(claudeCall(launch, config), terms, config)],
+    build: (launch, terms, config) => runClaude(claudeCall(launch, config), terms, config),
+  },
+  codex: {
+    check: checkCodex,
+    whoPays: whoPaysForCodex,
+    argv: (launch, _terms, config) => ['codex', ...codexArgs(codexFlags(launch, config), withModel(launch, config))],
+    build(launch, terms, config) {
+      const call = { cwd: launch.cwd, args: codexFlags(launch, config), prompt: promptFor(launch) };
+      const env = { ...terms.env, ...codexEnvironment(config) };
+      return holdCodexSession(call, { ...terms, env }, withModel(launch, config));
+    },
+  },
+};
 
-function claudeBuilder(config: Config): Builder {
-  return {
-    check: (cwd) => checkClaude(cwd, config),
-    whoPays: (cwd) => whoPays(config, cwd),
-    argv: (launch, terms) => ['claude', ...claudeArgs(sliceCall(launch), terms, config)],
-    build: (launch, terms) => runClaude(sliceCall(launch), terms, config),
-  };
-}
-
-function codexBuilder(config: Config): Builder {
-  const settingsFor = ({ model }: SliceLaunch) => ({ ...config, codex_model: model ?? config.codex_model });
-  const flagsFor = ({ cwd, offLimits }: SliceLaunch) => [
-    ...sandboxFlags({ ...offLimits, writable: [cwd, join(cwd, '.git')], hasNetwork: !config.sandbox }),
-    ...guardFlags(),
-    ...['-c', 'project_doc_fallback_filenames=["CLAUDE.md"]'],
-  ];
-  return {
-    check: (cwd) => checkCodex(cwd, config),
-    whoPays: () => whoPaysForCodex(config),
-    argv: (launch) => ['codex', ...codexArgs(flagsFor(launch), settingsFor(launch))],
-    build: (launch, terms) =>
-      holdCodexSession(
-        { cwd: launch.cwd, args: flagsFor(launch), prompt: promptFor(launch) },
-        { ...terms, env: { ...terms.env, ...codexEnvironment(config) } },
-        settingsFor(launch),
-      ),
-  };
-}
+const withModel = ({ model }: SliceLaunch, config: Config) => ({ ...config, codex_model: model ?? config.codex_model });
+const codexFlags = ({ cwd, offLimits }: SliceLaunch, config: Config) => [
+  ...sandboxFlags({ ...offLimits, writable: [cwd, join(cwd, '.git')], hasNetwork: !config.sandbox }),
+  ...guardFlags(),
+  ...['-c', 'project_doc_fallback_filenames=["CLAUDE.md"]'],
+];
 
 /** The same skill and brief that Claude gets, so the plugin need not be installed in Codex. */
 function promptFor({ label, kind, frontFile, briefFiles }: SliceLaunch): string {
@@ -73,7 +67,6 @@ export interface SliceLaunch {
   briefFiles: string[];
   resumes?: Conversation;
   nudge?: Nudger;
-  hasSubagents: boolean;
   model?: string;
   effort?: string;
   pluginDir?: string;
@@ -89,7 +82,7 @@ const ON_DEMAND = [
 /** The scout has no shell, so it searches with tools. */
 const FOR_SUBAGENTS = ['Agent', 'Grep', 'Glob'];
 
-export function sliceCall(launch: SliceLaunch): ClaudeCall {
+function claudeCall(launch: SliceLaunch, { ultracode }: Config): ClaudeCall {
   const { label, kind, cwd, settings, mcpFile, frontFile, briefFiles, resumes, nudge, model, effort } = launch;
   const printing = (file: string) => ({
     type: 'command',
@@ -102,7 +95,7 @@ export function sliceCall(launch: SliceLaunch): ClaudeCall {
     // The prompt that counts goes on stdin. This one names the slice in a dry run and in a list of processes.
     ...['-p', command],
     ...(mcpFile ? ['--mcp-config', mcpFile] : []),
-    ...['--tools', [...TOOLS, ...ON_DEMAND, ...(launch.hasSubagents ? FOR_SUBAGENTS : [])].join(',')],
+    ...['--tools', [...TOOLS, ...ON_DEMAND, ...(ultracode ? FOR_SUBAGENTS : [])].join(',')],
     ...['--permission-mode', 'auto'],
     ...['--plugin-dir', slicePluginPath(launch.pluginDir)],
     // With the folder's paths out of the system prompt, slices in different clones share it too.

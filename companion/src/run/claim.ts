@@ -2,7 +2,7 @@
 // branches. Beside it, each plan may have one run that only waits for reviews.
 import { spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
-import { readdirSync, rmSync, statSync, utimesSync } from 'node:fs';
+import { readdirSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod';
@@ -17,6 +17,7 @@ import { fnv1a } from '../base/text/hash.ts';
 import { removeReviewCopies } from '../proof/judge/review-copy.ts';
 import { takeLeftCommits } from '../workspace/branches.ts';
 import { settleSpend } from './records/spend.ts';
+import { startHeartbeat } from './status.ts';
 import { refused } from './stop.ts';
 
 export interface RunClaim {
@@ -78,16 +79,10 @@ export async function claimRepository(
     // Or a run that cannot write its claim would wait for its watchdog, which waits for the run.
     watchdog.unref();
     const [driver, watching] = await Promise.all([identify(process.pid), identify(watchdog.pid)]);
-    writeCache(claimPath(checkout), {
-      id,
-      root: checkout.root,
-      driver,
-      watchdog: watching,
-      pidSpace: pidSpace(),
-      isResumed,
-    });
+    const processes = { driver, watchdog: watching, pidSpace: pidSpace() };
+    writeCache(claimPath(checkout), { id, root: checkout.root, ...processes, isResumed });
     process.env.YAH_DRIVER = id;
-    const heartbeat = setInterval(() => touch(claimPath(checkout)), HEARTBEAT_MS);
+    const heartbeat = startHeartbeat(claimPath(checkout), HEARTBEAT_MS);
     return {
       id,
       async release() {
@@ -121,14 +116,6 @@ export async function recover(checkout: Checkout, id: string, lastSeen: number):
   await settleSpend(id, until);
   await takeLeftCommits(checkout);
   rmSync(claimPath(checkout), { force: true });
-}
-
-function touch(path: string): void {
-  try {
-    utimesSync(path, new Date(), new Date());
-  } catch {
-    // Someone has removed it. The process itself still shows that the run is alive.
-  }
 }
 
 const readWatcher = (path: string) =>

@@ -27,7 +27,7 @@ export interface RunInputs {
   scope: RunScope;
   plan: RunPlan;
   /** The names of the project and the plan in the spending records, and what earlier runs spent on the plan. */
-  books: { project: string; plan?: string; before: Spend };
+  spending: { project: string; plan?: string; before: Spend };
 }
 
 export interface Run extends RunInputs {

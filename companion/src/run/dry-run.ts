@@ -1,5 +1,4 @@
 // What a run would do now, from the same survey and the same decisions. It starts no session.
-
 import { join } from 'node:path';
 import which from 'which';
 import { readLimits } from '../agents/usage/limits.ts';
@@ -9,18 +8,18 @@ import { describeRevision } from '../plan/plan-file.ts';
 import { chooseReviewer } from '../proof/judge/reviewer.ts';
 import { describeGuard } from '../workspace/guard/guard.ts';
 import { usualFolder } from '../workspace/records.ts';
-import type { SliceLaunch } from './builders.ts';
-import { builderNamed } from './builders.ts';
+import { BUILDERS, type SliceLaunch } from './builders.ts';
 import { liveClaim } from './claim.ts';
-import { agentOnDuty, buildTerms, isCatchingUp, isCodexStandingIn, iterationCap } from './decide/allowance.ts';
+import { agentOnDuty, buildTerms, iterationCap } from './decide/allowance.ts';
 import { describeStep } from './decide/next-step.ts';
 import type { RunOptions } from './options.ts';
 import { prepare } from './prepare.ts';
-import { protectedBranches } from './workspace.ts';
+import { reviewersFor } from './steps/review.ts';
+import { guardingOf } from './workspace.ts';
 
 export async function dryRun(checkout: Checkout, options: RunOptions) {
   const { inputs, survey } = await prepare(checkout, options, 'dry run');
-  const { config, books, scope } = inputs;
+  const { config, spending, scope } = inputs;
   const { usage } = survey;
   const running = await liveClaim(checkout);
   const phases = survey.phases.map(({ view: { phase, base, parent }, step }) => {
@@ -32,13 +31,9 @@ export async function dryRun(checkout: Checkout, options: RunOptions) {
   const first = survey.phases.find(({ step }) => step.do !== 'nothing') ?? survey.phases[0];
   const workspace = typeof options.worktree === 'string' ? options.worktree : usualFolder(checkout);
   const clone = join(workspace, 'build-1');
-  const guarding = {
-    checkout,
-    protectedBranches: await protectedBranches(inputs.project, survey, first?.view),
-    sandbox: config.sandbox,
-  };
+  const guarding = await guardingOf(inputs, survey, first?.view);
   const agent = agentOnDuty(inputs, usage);
-  const builder = builderNamed(agent, config);
+  const builder = BUILDERS[agent];
   const terms = buildTerms(inputs, usage.week, agent);
   const launch: SliceLaunch = {
     ...terms,
@@ -46,21 +41,18 @@ export async function dryRun(checkout: Checkout, options: RunOptions) {
     label: first?.view.phase.label ?? scope.name,
     kind: first?.step.do === 'slice' ? first.step.kind : 'build',
     cwd: clone,
-    hasSubagents: config.ultracode,
     frontFile: join(clone, '.git', 'yah', 'slice', 'front.md'),
     briefFiles: [join(clone, '.git', 'yah', 'brief-1.txt')],
     pluginDir: options.pluginDir,
   };
+  const reviewers = reviewersFor(inputs, usage, agent);
+  const here = {
+    limits: readLimits(),
+    catchUp: reviewers.catchingUp,
+    claudeDown: !which.sync('claude', { nothrow: true }),
+  };
   const reviewer = (job: 'critique' | 'judge') => {
-    const circumstances = {
-      limits: readLimits(),
-      catchUp: isCatchingUp(config, usage.week),
-      codexDown: false,
-      builtBy: agent,
-      isCodexStandingIn: isCodexStandingIn(inputs, usage),
-      claudeDown: !which.sync('claude', { nothrow: true }),
-    };
-    const { role, why } = chooseReviewer(config, job, circumstances);
+    const { role, why } = chooseReviewer(config, job, { ...reviewers, ...here });
     return `${job} on ${role.model} ${role.effort} (${why})`;
   };
   return {
@@ -70,9 +62,9 @@ export async function dryRun(checkout: Checkout, options: RunOptions) {
     workspace,
     revision: describeRevision(checkout, survey.planFile),
     agent,
-    argv: builder.argv(launch, { id: '<new id>', budgetUsd: terms.budgetUsd }),
+    argv: builder.argv(launch, { id: '<new id>', budgetUsd: terms.budgetUsd }, config),
     protectedBranches: guarding.protectedBranches,
-    pays: builder.whoPays(checkout.root),
+    pays: builder.whoPays(config, checkout.root),
     hooks: survey.policy.hooks,
     reviews: [
       ...(config.ultracode ? [reviewer('critique')] : []),
@@ -87,7 +79,11 @@ export async function dryRun(checkout: Checkout, options: RunOptions) {
       checksWaitMinutes: config.run_checks_wait_minutes,
       weekStopPct: config.run_week_stop_pct,
     },
-    appetite: usage.appetite && { dollars: usage.appetite.dollars, hours: usage.appetite.hours, spent: books.before },
+    appetite: usage.appetite && {
+      dollars: usage.appetite.dollars,
+      hours: usage.appetite.hours,
+      spent: spending.before,
+    },
   };
 }
 

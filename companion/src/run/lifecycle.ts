@@ -3,8 +3,9 @@
 import type { Policy } from '../../../action/src/rails/policy.ts';
 import { runShell } from '../base/shell.ts';
 import { evidenceFrom } from '../proof/verify/evidence.ts';
-import type { Run } from './context.ts';
+import type { Run, Survey } from './context.ts';
 import type { RunEvent } from './decide/events.ts';
+import { stopAfter } from './decide/stops.ts';
 import { runEnvironment } from './workspace.ts';
 
 type HookName = keyof Policy['hooks'];
@@ -28,7 +29,9 @@ export async function runHook(
   return { type: 'command-failed', reason: `hooks.${name} ${how}: ${command}\n${evidenceFrom(output)}`.trim() };
 }
 
-/** For the moments that are about no one commit. */
-export function runHookInCheckout(run: Runner, policy: Policy, name: HookName, env?: NodeJS.ProcessEnv) {
-  return runHook(run, policy, name, { root: run.project.checkout.root, env: { ...runEnvironment(run), ...env } });
+/** For the moments that are about no one commit. Answers with a stop if the command fails. */
+export async function runHookInCheckout(run: Runner, { policy }: Survey, name: HookName, env?: NodeJS.ProcessEnv) {
+  const place = { root: run.project.checkout.root, env: { ...runEnvironment(run), ...env } };
+  const failed = await runHook(run, policy, name, place);
+  return failed && stopAfter('', failed);
 }

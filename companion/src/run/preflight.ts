@@ -10,7 +10,7 @@ import { runTrunkChecks } from '../proof/verify/trunk-checks.ts';
 import type { Project } from '../stack/project.ts';
 import type { PhaseView } from '../stack/view.ts';
 import { forgetSetup } from '../workspace/records.ts';
-import { builderNamed } from './builders.ts';
+import { BUILDERS } from './builders.ts';
 import type { Run, Survey } from './context.ts';
 import { chosenAgent } from './decide/allowance.ts';
 import { sessionKindOf } from './decide/next-step.ts';
@@ -26,8 +26,8 @@ export async function checkBeforeSpending(run: Run, survey: Survey): Promise<voi
   reporter.doing('', 'checking that it can start');
   try {
     const [{ payer }] = await Promise.all([
-      builderNamed(chosenAgent(run), config).check(project.checkout.root),
-      config.codex_takes_over && builderNamed('codex', config).check(project.checkout.root),
+      BUILDERS[chosenAgent(run)].check(project.checkout.root, config),
+      config.codex_takes_over && BUILDERS.codex.check(project.checkout.root, config),
       checkBranchNames(project, due),
       checkToken(run),
     ]);

@@ -1,29 +1,26 @@
 // Reads what a run starts from, as a dry run does too. Whatever fails here is a refusal: nothing has been spent.
-
 import { basename } from 'node:path';
 import which from 'which';
 import { hasRuns } from '../../../action/src/github/workflows.ts';
 import { BUILD_WORKFLOW_FILE } from '../../../action/src/rails/names.ts';
 import { type Config, configPath, loadConfig, stopsARun } from '../base/config/config.ts';
 import { messageOf, Refusal } from '../base/errors.ts';
-import type { Checkout } from '../base/git/checkout.ts';
-import { currentBranch } from '../base/git/checkout.ts';
+import { type Checkout, currentBranch } from '../base/git/checkout.ts';
 import { gitLine } from '../base/git/git.ts';
 import { longLivedBranches } from '../base/git/long-lived.ts';
 import { checkGit } from '../base/versions.ts';
 import { arrivalOf } from '../plan/arrival.ts';
 import { followPlan } from '../plan/run-copy.ts';
-import type { Plan } from '../plan/state.ts';
-import { findPhase, planOf, type State } from '../plan/state.ts';
-import { findByBranch, findByNumber, requireRunnable, requireSound, stackOfPlan } from '../stack/find.ts';
+import { findPhase, type Plan, planOf, type State } from '../plan/state.ts';
+import { type Found, findByBranch, findByNumber, requireRunnable, requireSound, stackOfPlan } from '../stack/find.ts';
 import { hasWorkflow, openProject, type Project } from '../stack/project.ts';
 import { readRunBranches } from '../workspace/branches.ts';
 import type { RunInputs, RunScope } from './context.ts';
 import { chosenAgent } from './decide/allowance.ts';
-import { initialState, type RunState } from './decide/state.ts';
+import { initialState } from './decide/state.ts';
 import type { RunOptions } from './options.ts';
 import { readProgress } from './records/progress.ts';
-import { planKey, planSpend } from './records/spend.ts';
+import { planKey, readPlanEntries, spendOf } from './records/spend.ts';
 import { refused } from './stop.ts';
 import { takeSurvey } from './survey.ts';
 
@@ -75,18 +72,15 @@ export async function readInputs(
   const current = await plan.read();
   const scope = earlier ? renewScope(project, current, earlier.scope) : await resolveScope(project, current, options);
   const key = scope.plan && planKey(checkout, scope.plan);
-  const books = {
+  const spending = {
     project: basename(checkout.mainRoot),
     plan: key,
-    before: key ? planSpend(key) : { usd: 0, hours: 0 },
+    before: spendOf(key ? readPlanEntries(key) : []),
   };
-  const inputs: RunInputs = { id, startedAt: Date.now(), project, config, options, scope, plan, books };
-  const stored = scope.stack.phases.map((phase) => [
-    phase.branch,
-    readProgress(checkout, scope.stack.planTitle, phase),
-  ]);
-  const state: RunState = initialState(Object.fromEntries(stored));
-  return { inputs, state };
+  const inputs: RunInputs = { id, startedAt: Date.now(), project, config, options, scope, plan, spending };
+  const { phases, planTitle } = scope.stack;
+  const stored = phases.map((phase) => [phase.branch, readProgress(checkout, planTitle, phase)]);
+  return { inputs, state: initialState(Object.fromEntries(stored)) };
 }
 
 /** Runners go from wave to wave by themselves, so any phase of the plan that they are on may be theirs next. */
@@ -100,7 +94,7 @@ async function refuseWhileRunnersBuild(project: Project, plan: Plan): Promise<vo
   throw new Error(`${BUILD_WORKFLOW_FILE} is building "${plan.title}". Wait for it, or cancel it on the Actions tab.`);
 }
 
-export async function resolveScope(project: Project, state: State, options: RunOptions): Promise<RunScope> {
+async function resolveScope(project: Project, state: State, options: RunOptions): Promise<RunScope> {
   const { target } = options;
   const number = target?.match(/^#?(\d+)$/)?.[1];
   if (target && !number && !/^p\d+[a-z]?(\.\d+)*$/i.test(target)) {
@@ -108,10 +102,7 @@ export async function resolveScope(project: Project, state: State, options: RunO
   }
   requireSound(state);
   if (number && options.plan) throw new Refusal('--plan starts at a phase, such as P2, and not at a pull request.');
-  if (number) {
-    const { plan, phase, ...stack } = await findByNumber(project, state, Number(number));
-    return { name: `#${number}`, plan, stack, target: phase.label, skipped: [] };
-  }
+  if (number) return { ...scopeOfFound(await findByNumber(project, state, Number(number))), name: `#${number}` };
   if (options.plan) return scopeOfPlan(project, requirePlan(state), options);
   if (target) return scopeOfPhase(project, requirePlan(state), target);
 
@@ -125,12 +116,15 @@ export async function resolveScope(project: Project, state: State, options: RunO
   if (state.plan && state.current) return scopeOfPhase(project, state.plan, state.current.label);
   const found = await findByBranch(project, state, branch);
   if (!found) throw new Refusal(`${noPlan(state)} ${branch} has no open pull request to follow either.`);
-  const { plan, phase, ...stack } = found;
+  return scopeOfFound(found);
+}
+
+function scopeOfFound({ plan, phase, ...stack }: Found): RunScope {
   return { name: phase.label, plan, stack, target: phase.label, skipped: [] };
 }
 
 /** The same scope in the plan as it is now. */
-export function renewScope(project: Project, state: State, scope: RunScope): RunScope {
+function renewScope(project: Project, state: State, scope: RunScope): RunScope {
   const plan = scope.plan && planOf(requireSound(state), scope.plan.title);
   return plan ? { ...scope, plan, stack: stackOfPlan(project, plan) } : scope;
 }

@@ -1,5 +1,3 @@
-// Everything that a run says goes through here, so it is masked once and reaches the screen, the log and the RUN line.
-import { utimesSync } from 'node:fs';
 import { execa } from 'execa';
 import { clip, plainLine } from '../../../action/src/map/escape.ts';
 import { EXIT } from '../base/errors.ts';
@@ -8,7 +6,7 @@ import { pidSpace } from '../base/processes.ts';
 import { runShell } from '../base/shell.ts';
 import type { Run } from './context.ts';
 import { appendLine, appendToTrace } from './records/log.ts';
-import { HEARTBEAT_MS, pidFile, type RunRecord, saveRunStatus } from './status.ts';
+import { HEARTBEAT_MS, pidFile, type RunRecord, saveRunStatus, startHeartbeat } from './status.ts';
 import type { Stop } from './stop.ts';
 
 export interface Screen {
@@ -17,32 +15,21 @@ export interface Screen {
   status(text: string): void;
 }
 
-export interface ReporterSources {
-  mask(text: string): string;
-  /** The cost so far, against the appetite. */
-  cost(): string;
-}
-
 export type Reporter = ReturnType<typeof startReporter>;
 
+/** `sources.cost` gives the cost so far, against the appetite. */
 export function startReporter(
   checkout: Checkout,
   record: Omit<RunRecord, 'activity'>,
   screen: Screen,
-  sources: ReporterSources,
+  sources: { mask(text: string): string; cost(): string },
 ) {
   const activities = new Map<string, string>();
   const clean = (text: string) => plainLine(sources.mask(text));
   const save = (more: Partial<RunRecord>) =>
     saveRunStatus(checkout, { ...record, pidSpace: pidSpace(), activity: '', ...more });
   save({ activity: 'starting' });
-  const heartbeat = setInterval(() => {
-    try {
-      utimesSync(pidFile(checkout), new Date(), new Date());
-    } catch {
-      // Someone cleared the data folder. The next change of activity writes the file again.
-    }
-  }, HEARTBEAT_MS);
+  const heartbeat = startHeartbeat(pidFile(checkout), HEARTBEAT_MS);
 
   return {
     /** For the screen and the log. */
@@ -59,16 +46,15 @@ export function startReporter(
       appendToTrace(record.log, { at: Date.now(), text: line, isDetail: true });
       screen.line(`      ${line}`);
     },
-    /** What a phase, or the run as a whole, is doing or waiting for. Answers whether that is news. */
-    doing(who: string, activity?: string): boolean {
-      if (activities.get(who) === activity) return false;
+    /** What a phase, or the run as a whole, is doing or waiting for. */
+    doing(who: string, activity?: string): void {
+      if (activities.get(who) === activity) return;
       if (activity) activities.set(who, activity);
       else activities.delete(who);
       const all = clean([...activities].map((entry) => entry.join(' ').trim()).join('; '));
-      if (all === '') return true;
+      if (all === '') return;
       save({ activity: `${all}, ${sources.cost()}`, steps: Object.fromEntries(activities) });
       screen.status(`${all} | ${sources.cost()}`);
-      return true;
     },
     end({ exit, reason }: Stop): void {
       clearInterval(heartbeat);
@@ -84,17 +70,17 @@ const TIMEOUT_MS = 30_000;
 
 /** Tells a person who has walked away. The text travels in the environment, so no shell or script reads it as code. */
 export async function notifyOfStop(
-  { config, books, project, reporter, secrets, stem }: Run,
+  { config, spending, project, reporter, secrets, stem }: Run,
   stop: Stop,
 ): Promise<void> {
   const env = {
-    YAH_TITLE: `yah: ${books.project} stopped with exit ${stop.exit}`,
+    YAH_TITLE: `yah: ${spending.project} stopped with exit ${stop.exit}`,
     YAH_MESSAGE: clip(secrets.mask(stop.reason), 1_000),
     YAH_EXIT: String(stop.exit),
-    YAH_PROJECT: books.project,
+    YAH_PROJECT: spending.project,
     YAH_LOG: `${stem}.log`,
   };
-  const [program, ...args] = desktopCommand(env);
+  const [program, ...args] = desktopCommand(env.YAH_TITLE, env.YAH_MESSAGE);
   // Many machines have no desktop, and that is no fault of the run.
   const desktop = execa(program, args, { env, reject: false, stdio: 'ignore', timeout: TIMEOUT_MS });
   if (config.notify_command) {
@@ -108,15 +94,12 @@ export async function notifyOfStop(
   await desktop;
 }
 
-function desktopCommand({
-  YAH_TITLE,
-  YAH_MESSAGE,
-}: Record<'YAH_TITLE' | 'YAH_MESSAGE', string>): [string, ...string[]] {
+function desktopCommand(title: string, message: string): [string, ...string[]] {
   if (process.platform === 'darwin') {
     const script = ['on run argv', 'display notification (item 2 of argv) with title (item 1 of argv)', 'end run'];
-    return ['osascript', ...script.flatMap((line) => ['-e', line]), YAH_TITLE, YAH_MESSAGE];
+    return ['osascript', ...script.flatMap((line) => ['-e', line]), title, message];
   }
-  if (process.platform !== 'win32') return ['notify-send', '--', YAH_TITLE, YAH_MESSAGE];
+  if (process.platform !== 'win32') return ['notify-send', '--', title, message];
   const balloon = `Add-Type -AssemblyName System.Windows.Forms, System.Drawing
     $tip = New-Object Windows.Forms.NotifyIcon -Property @{ Icon = [Drawing.SystemIcons]::Information; Visible = $true }
     $tip.ShowBalloonTip(5000, $env:YAH_TITLE, $env:YAH_MESSAGE, 'Info'); Start-Sleep 2`;

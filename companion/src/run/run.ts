@@ -14,7 +14,6 @@ import { claimRepository } from './claim.ts';
 import type { Run, Survey } from './context.ts';
 import { closingReport } from './decide/conclusion.ts';
 import { type RunState, withCountsOf } from './decide/state.ts';
-import { stopAfter } from './decide/stops.ts';
 import { type Driven, drive } from './drive.ts';
 import { runHookInCheckout } from './lifecycle.ts';
 import type { RunOptions } from './options.ts';
@@ -74,46 +73,24 @@ async function runOnePlan(checkout: Checkout, options: RunOptions, id: string, h
   if (plan && survey.planFile && !host.after) approvePlanFile(checkout, plan.title, survey.planFile);
   const stem = host.stem ?? newRunStem(checkout);
   const secrets = await readSecrets(checkout);
-  const reporter = startReporter(
-    checkout,
-    {
-      pid: process.pid,
-      id,
-      target: name,
-      log: `${stem}.log`,
-      options,
-      watcher: options.watch ? process.pid : undefined,
-    },
-    host.screen,
-    {
-      mask: (text) => secrets.mask(text),
-      cost: (): string => describeCost(inputs, steps.state, survey.usage.appetite),
-    },
-  );
-  const run: Run = {
-    ...inputs,
-    stem,
-    secrets,
-    reporter,
-    signal: host.signal,
-    beforeSlice: host.beforeSlice,
-    isResumed: host.after !== undefined,
-  };
+  const watcher = options.watch ? process.pid : undefined;
+  const record = { pid: process.pid, id, target: name, log: `${stem}.log`, options, watcher };
+  const reporter = startReporter(checkout, record, host.screen, {
+    mask: (text) => secrets.mask(text),
+    cost: (): string => describeCost(inputs, steps.state, survey.usage.appetite),
+  });
+  const { signal, beforeSlice, after } = host;
+  const run: Run = { ...inputs, stem, secrets, reporter, signal, beforeSlice, isResumed: after !== undefined };
   const built = survey.views.flatMap(({ phase }) => (phase.status === 'closed' ? phase.branch : []));
   // The slices of the first run built the plan, and leave the wait its whole cap.
-  const steps = new StepRunner(run, host.after?.run.isResumed ? withCountsOf(host.after.state, state, built) : state);
+  const steps = new StepRunner(run, after?.run.isResumed ? withCountsOf(after.state, state, built) : state);
   return carryOut(run, steps, survey, host);
 }
 
 async function carryOut(run: Run, steps: StepRunner, first: Survey, host: Host): Promise<Ended> {
-  const { books, reporter } = run;
-  const entry = {
-    type: 'run' as const,
-    id: `${run.id} ${run.stem}`,
-    at: run.startedAt,
-    project: books.project,
-    plan: books.plan,
-  };
+  const { reporter } = run;
+  const { project, plan } = run.spending;
+  const entry = { type: 'run', id: `${run.id} ${run.stem}`, at: run.startedAt, project, plan } as const;
   let stop: Stop;
   let last: Survey | undefined;
   try {
@@ -132,7 +109,7 @@ async function carryOut(run: Run, steps: StepRunner, first: Survey, host: Host):
     if (host.after && !isNews(host.after, stop, last, steps)) return { ...stop, run, state: steps.state, survey: last };
     for (const line of notHandedBack) reporter.say(line);
     const env = { YAH_EXIT: String(stop.exit), YAH_REASON: run.secrets.mask(stop.reason) };
-    const failed = await atMoment({ ...run, signal: undefined }, first, 'on_stop', env);
+    const failed = await runHookInCheckout({ ...run, signal: undefined }, first, 'on_stop', env);
     if (failed)
       stop = { exit: stop.exit === EXIT.done ? failed.exit : stop.exit, reason: `${stop.reason}\n${failed.reason}` };
     reporter.say(`stop, exit ${stop.exit}: ${stop.reason}`);
@@ -157,28 +134,17 @@ function isNews(before: Stop, now: Stop, survey: Survey | undefined, { state }: 
 async function work(run: Run, steps: StepRunner, first: Survey, host: Host): Promise<Driven> {
   const isOpen = ({ views }: Survey) => views.some(({ phase }) => phase.status !== 'closed');
   // First, since it may start what the checks need.
-  const early = run.options.plan && isOpen(first) && (await atMoment(run, first, 'before_plan'));
+  const early = run.options.plan && isOpen(first) && (await runHookInCheckout(run, first, 'before_plan'));
   if (early) return { stop: early, survey: first };
   await checkBeforeSpending(run, first);
   host.onStarted?.();
   const { stop, survey } = await drive(run, steps);
   const hasFinishedPlan = stop.exit === EXIT.done && isOpen(first) && !isOpen(survey);
-  return { stop: (hasFinishedPlan && (await atMoment(run, survey, 'after_plan'))) || stop, survey };
+  return { stop: (hasFinishedPlan && (await runHookInCheckout(run, survey, 'after_plan'))) || stop, survey };
 }
 
-/** Answers with a stop if the policy's command fails. */
-async function atMoment(
-  run: Omit<Run, 'signal'> & { signal?: AbortSignal },
-  { policy }: Survey,
-  moment: 'before_plan' | 'after_plan' | 'on_stop',
-  env?: NodeJS.ProcessEnv,
-): Promise<Stop | undefined> {
-  const failed = await runHookInCheckout(run, policy, moment, env);
-  return failed && stopAfter('', failed);
-}
-
-async function openingLines({ project, scope, books }: Run, { views, planFile, usage }: Survey): Promise<string[]> {
-  const before = `before ${dollars(books.before.usd)} and ${books.before.hours.toFixed(2)}h`;
+async function openingLines({ project, scope, spending }: Run, { views, planFile, usage }: Survey): Promise<string[]> {
+  const before = `before ${dollars(spending.before.usd)} and ${spending.before.hours.toFixed(2)}h`;
   const lines = new Set([
     scope.plan ? `plan ${scope.plan.file ?? scope.plan.title} | ${before}` : `pull request ${scope.name}`,
     describeRevision(project.checkout, planFile),

@@ -11,13 +11,12 @@ import type { Secrets } from '../base/secrets/secrets.ts';
 import { localTime } from '../base/text/time.ts';
 import { counted } from '../base/text/wording.ts';
 import type { RunInputs, StepContext } from './context.ts';
-import type { Appetite, RunUsage } from './decide/allowance.ts';
-import { buildTerms, isCatchingUp, timeLeftMs } from './decide/allowance.ts';
+import { type Appetite, buildTerms, isCatchingUp, type RunUsage, timeLeftMs } from './decide/allowance.ts';
 import { leftOf } from './decide/cap.ts';
 import type { Events, RunEvent, SessionKind } from './decide/events.ts';
 import type { RunState } from './decide/state.ts';
 import { withLineWriter } from './records/log.ts';
-import { dollars, recordSpend, type SessionEntry, sum } from './records/spend.ts';
+import { dollars, recordSpend, type SessionEntry, sum, usdOf } from './records/spend.ts';
 
 export interface SessionStart {
   kind: SessionKind;
@@ -36,26 +35,14 @@ export async function holdSession(
   start: (terms: Terms) => Promise<Session>,
 ): Promise<{ session: Session; ended: RunEvent }> {
   const { run, survey, view, cap } = context;
-  const { books, config, reporter } = run;
+  const { spending, config, reporter } = run;
   const { label } = view.phase;
   const catchUp = isCatchingUp(config, survey.usage.week);
   if (catchUp !== context.current().catchingUp) reporter.say(describeCatchUp(context, catchUp));
   const left = cap ? leftOf(cap) : { usd: Infinity, ms: Infinity };
   const [id, at, sleptBefore] = [randomUUID(), Date.now(), sleptMs()];
-  const { project, plan } = books;
-  const entry: SessionEntry = {
-    type: 'session',
-    id,
-    at,
-    run: run.id,
-    project,
-    plan,
-    phase: label,
-    kind,
-    model,
-    catchUp,
-    usdBefore,
-  };
+  const whose = { run: run.id, project: spending.project, plan: spending.plan, phase: label };
+  const entry: SessionEntry = { type: 'session', id, at, ...whose, kind, model, catchUp, usdBefore };
   recordSpend(entry);
 
   const session = await withLineWriter(`${run.stem}-${stream}.jsonl`, (write) =>
@@ -72,14 +59,8 @@ export async function holdSession(
   );
   const { usd, ending, tokens } = session;
   const ms = Math.max(0, Date.now() - at - (sleptMs() - sleptBefore));
-  recordSpend({
-    ...entry,
-    usd,
-    ms,
-    tokens,
-    result: ending.kind,
-    model: model === '?' ? familyOf(session.model) : model,
-  });
+  const family = model === '?' ? familyOf(session.model) : model;
+  recordSpend({ ...entry, usd, ms, tokens, result: ending.kind, model: family });
   const agent = session.model === 'codex' ? 'codex' : 'claude';
   const ended: RunEvent = { type: 'session-ended', kind, agent, usd, ending, at: Date.now(), isCatchingUp: catchUp };
   return { session: masked(session, run.secrets), ended };
@@ -123,15 +104,15 @@ export const elapsedMs = ({ startedAt }: RunInputs) => Math.max(0, Date.now() - 
 
 export const workedMs = (run: RunInputs, { slept }: RunState) => Math.max(0, elapsedMs(run) - slept.ms);
 
-export const usdOf = ({ slices, reviews }: RunState) => slices.usd + reviews.usd;
+export const spentInRun = ({ slices, reviews }: RunState) => slices.usd + reviews.usd;
 
 export function usageOf(run: RunInputs, state: RunState, appetite?: Appetite): RunUsage {
-  const { before } = run.books;
+  const { before } = run.spending;
   return {
     elapsedMs: elapsedMs(run),
     slices: state.slices.count,
     closed: state.closed,
-    planSpend: { usd: before.usd + usdOf(state), hours: before.hours + workedMs(run, state) / 3_600_000 },
+    planSpend: { usd: before.usd + spentInRun(state), hours: before.hours + workedMs(run, state) / 3_600_000 },
     appetite: run.options.mode === 'hosted' ? run.options.share : appetite,
     week: weekPace(readLimits()),
     isClaudeLimited: Date.now() < (state.claudeLimitedUntil ?? 0),
@@ -139,10 +120,10 @@ export function usageOf(run: RunInputs, state: RunState, appetite?: Appetite): R
   };
 }
 
-export function describeCost({ books }: RunInputs, state: RunState, { dollars: limit }: Appetite = {}): string {
+export function describeCost({ spending }: RunInputs, state: RunState, { dollars: limit }: Appetite = {}): string {
   return limit === undefined
-    ? dollars(usdOf(state))
-    : `${dollars(books.before.usd + usdOf(state))} of ${dollars(limit)}`;
+    ? dollars(spentInRun(state))
+    : `${dollars(spending.before.usd + spentInRun(state))} of ${dollars(limit)}`;
 }
 
 export function describeTotal({ slices, reviews }: RunState): string {
@@ -157,7 +138,6 @@ export function describePhaseCosts(sessions: SessionEntry[]): string[] {
     const sent = sum(own.map(({ tokens }) => tokens && contextOf(tokens)));
     const cached = sum(own.map(({ tokens }) => tokens?.cacheRead));
     const share = `; ${Math.round((100 * cached) / sent)}% of ${formatTokens(sent)} input tokens came from the cache`;
-    const usd = dollars(sum(own.map((session) => session.usd)));
-    return `${phase} cost ${usd} in ${counted(own.length, 'session')}${sent > 0 ? share : ''}.`;
+    return `${phase} cost ${dollars(usdOf(own))} in ${counted(own.length, 'session')}${sent > 0 ? share : ''}.`;
   });
 }

@@ -11,7 +11,7 @@ import { headOf } from '../stack/branch.ts';
 import type { BuildClone } from '../workspace/clones.ts';
 import { plannedPhase, type RunInputs, type StepContext } from './context.ts';
 import { type Cap, capOf, isUsedUp, leftOf } from './decide/cap.ts';
-import { readSpend, sessionsIn } from './records/spend.ts';
+import { readPlanEntries, sessionsIn } from './records/spend.ts';
 import { commitWork } from './workspace.ts';
 
 export const HALFWAY =
@@ -24,11 +24,9 @@ export interface HalfwayMark {
 }
 
 /** Undefined for a phase that is no spike. */
-export function readCap({ books }: RunInputs, phase: Phase, planned?: PlannedPhase): Cap | undefined {
-  if (phase.kind !== 'spike' || !books.plan) return undefined;
-  const own = sessionsIn(readSpend(books.plan)).filter(
-    (each) => each.plan === books.plan && each.phase === phase.label,
-  );
+export function readCap({ spending }: RunInputs, phase: Phase, planned?: PlannedPhase): Cap | undefined {
+  if (phase.kind !== 'spike' || !spending.plan) return undefined;
+  const own = sessionsIn(readPlanEntries(spending.plan)).filter((each) => each.phase === phase.label);
   return capOf(planned?.cap, own);
 }
 

@@ -1,6 +1,5 @@
 // The pid file of a checkout's run. The statusline reads it, so this module starts no process and loads no library.
-
-import { statSync, writeFileSync } from 'node:fs';
+import { statSync, utimesSync, writeFileSync } from 'node:fs';
 import { checkoutKey, dataPath } from '../base/config/data-folder.ts';
 import { quietly } from '../base/errors.ts';
 import { writeCache } from '../base/files/cache.ts';
@@ -76,3 +75,7 @@ export function describeRun(run: RunStatus): string {
   if (run.watcher) return `${run.target} waits for reviews and merges: ${run.reason}`;
   return run.state === 'ended' ? `${run.target} ended, exit ${run.exit}: ${run.reason}` : `${run.target} died`;
 }
+
+/** Touches a file until the timer is cleared. If someone has removed the file, that is no fault of the run. */
+export const startHeartbeat = (path: string, everyMs: number) =>
+  setInterval(() => quietly(() => utimesSync(path, new Date(), new Date())), everyMs);

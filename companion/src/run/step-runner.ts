@@ -118,10 +118,8 @@ export class StepRunner {
       .then(() => this.reportBlocker(context))
       // A full disk, say. The state has the stop even if it could not be saved.
       .catch((error) => {
-        this.state = fold(this.state, context.view.phase, {
-          type: 'stopped',
-          stop: { ...stopFor(error), endsRun: true },
-        });
+        const stop = { ...stopFor(error), endsRun: true };
+        this.state = fold(this.state, context.view.phase, { type: 'stopped', stop });
       })
       .then(() => {
         work.isOver = true;
@@ -152,8 +150,8 @@ export class StepRunner {
     const stop = this.state.stops.find((each) => each.label === label);
     if (!stop || stop.endsRun || (stop.exit !== EXIT.needsYou && stop.exit !== EXIT.stalled)) return;
     const env = { YAH_PHASE: label, YAH_REASON: this.run.secrets.mask(stop.reason) };
-    const failed = await runHookInCheckout(this.run, context.survey.policy, 'on_blocker', env);
-    if (failed) this.apply(context, failed);
+    const failed = await runHookInCheckout(this.run, context.survey, 'on_blocker', env);
+    if (failed) this.apply(context, { type: 'stopped', stop: failed });
   }
 }
 

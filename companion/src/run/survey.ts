@@ -12,8 +12,7 @@ import { termsOf } from '../proof/claim.ts';
 import { heldBySpike } from '../proof/kinds/decision.ts';
 import { readTrunkPolicy } from '../repo/policy.ts';
 import { requireSound, stackOfPlan } from '../stack/find.ts';
-import type { Project } from '../stack/project.ts';
-import { hasWorkflow } from '../stack/project.ts';
+import { hasWorkflow, type Project } from '../stack/project.ts';
 import { needsJudge } from '../stack/publish.ts';
 import { discussionsOf, type PhaseView, readStack } from '../stack/view.ts';
 import type { RunInputs, Survey } from './context.ts';
@@ -152,7 +151,7 @@ function openRequests(view: PhaseView, { reviewers }: Policy, { answered = [] }:
 const judgeWorkflows = new WeakMap<Project, RunRules['judgeWorkflow']>();
 
 /** Read once in a run, after its first fetch. A disabled workflow still holds merges, so the run has to judge. */
-export async function judgeWorkflowOf(project: Project): Promise<RunRules['judgeWorkflow']> {
+async function judgeWorkflowOf(project: Project): Promise<RunRules['judgeWorkflow']> {
   const state = judgeWorkflows.get(project) ?? (await readJudgeWorkflow(project));
   judgeWorkflows.set(project, state);
   return state;

@@ -53,8 +53,8 @@ export async function takeOverOldRun(run: Run, survey: Survey): Promise<void> {
 }
 
 /** When the plan's last session ended, or was last known to be alive. */
-function lastSeen({ books }: Run): number {
-  const sessions = sessionsIn(readPlanEntries(books.plan ?? ''));
+function lastSeen({ spending }: Run): number {
+  const sessions = sessionsIn(readPlanEntries(spending.plan ?? ''));
   return Math.max(0, ...sessions.map(({ at, ms = 0 }) => at + ms));
 }
 

@@ -1,5 +1,4 @@
 // The clone in which a step happens, and the guard around whatever runs there.
-
 import { randomUUID } from 'node:crypto';
 import { delimiter } from 'node:path';
 import { endProcesses } from '../agents/processes.ts';
@@ -27,13 +26,9 @@ import {
 } from '../workspace/clones.ts';
 import { asPattern } from '../workspace/given.ts';
 import { type Guard, guardSession } from '../workspace/guard/guard.ts';
-import type { Run, RunInputs, Survey } from './context.ts';
+import type { Run, RunInputs, StepContext, Survey } from './context.ts';
 
-interface PhaseInRun {
-  run: Run;
-  survey: Survey;
-  view: PhaseView;
-}
+type PhaseInRun = Pick<StepContext, 'run' | 'survey' | 'view'>;
 
 export type Guarded<Clone> = Clone & { guard: Guard };
 
@@ -43,10 +38,11 @@ export function runEnvironment({ id, scope, options }: RunInputs): NodeJS.Proces
   return { ...Object.fromEntries(withheld), YAH_RUN: id, YAH_PLAN: scope.stack.planTitle };
 }
 
-/** The long-lived branches, and those of the stack but the phase's own. */
-export async function protectedBranches({ checkout }: RunInputs['project'], { views }: Survey, own?: PhaseView) {
+/** The guard protects the long-lived branches, and those of the stack but the phase's own. */
+export async function guardingOf({ project: { checkout }, config }: RunInputs, { views }: Survey, own?: PhaseView) {
   const others = views.flatMap(({ phase, base }) => [phase.branch, base]).filter((name) => name !== own?.phase.branch);
-  return [...new Set([...(await longLivedBranches(checkout)), ...others])];
+  const protectedBranches = [...new Set([...(await longLivedBranches(checkout)), ...others])];
+  return { checkout, protectedBranches, sandbox: config.sandbox };
 }
 
 /** The plan's files, and what the person's own Claude Code hooks write to. A change to these is not a phase's work. */
@@ -59,11 +55,7 @@ async function requestFor(place: PhaseInRun, commit: string) {
   const { run, survey, view } = place;
   const { project, config, options } = run;
   const { checkout } = project;
-  const guarding = {
-    checkout,
-    protectedBranches: await protectedBranches(project, survey, view),
-    sandbox: config.sandbox,
-  };
+  const guarding = await guardingOf(run, survey, view);
   let guard: Guard | undefined;
   const guardOf = (clone: Checkout) => {
     guard ??= guardSession(clone, guarding);

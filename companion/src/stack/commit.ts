@@ -141,13 +141,13 @@ async function hasSomethingToCommit(checkout: Checkout): Promise<boolean> {
 }
 
 /** `neverCommit` has paths, and folders that end in a slash. Taking an `.env` out of the repository leaks nothing. */
-export function staysUncommitted({ path, status }: Change, neverCommit: string[]): boolean {
+function staysUncommitted({ path, status }: Change, neverCommit: string[]): boolean {
   if (neverCommit.some((each) => (each.endsWith('/') ? path.startsWith(each) : path === each))) return true;
   return isEnvFile(path) && !isEnvTemplate(path) && status !== 'deleted';
 }
 
 /** Takes what must stay uncommitted out of the index, and returns those paths. The working copy is not touched. */
-export async function unstageForbidden(root: string, neverCommit: string[]): Promise<string[]> {
+async function unstageForbidden(root: string, neverCommit: string[]): Promise<string[]> {
   const forbiddenIn = async (range: string) =>
     parseNameStatus(
       await gitRecords(root, ['diff', '--name-status', '--no-renames', '--no-relative', '-z', range, '--']),

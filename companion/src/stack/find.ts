@@ -1,5 +1,4 @@
 // Which stack a branch or a pull request belongs to: a plan's, else the one that its pull requests form.
-
 import type { GitHub } from '../../../action/src/github/client.ts';
 import { pullOfBranch, readOpenPullsOnto, readPulls, type TrackedPull } from '../../../action/src/github/pulls.ts';
 import { eventsOf } from '../../../action/src/rails/pull-request.ts';

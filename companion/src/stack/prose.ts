@@ -1,6 +1,5 @@
 // What a phase's description says in words, in named parts that people may edit too. Each part's marker has a digest
 // of every line that yah wrote there. So yah can replace its own lines, and keep any that a person added or changed.
-
 import { createHash } from 'node:crypto';
 import * as z from 'zod';
 import { blockText, clip, commentJson, inlineProse } from '../../../action/src/map/escape.ts';
@@ -108,7 +107,7 @@ export interface ProsePart {
   end: number;
 }
 
-export function partsOf(body: string): ProsePart[] {
+function partsOf(body: string): ProsePart[] {
   return findMarkers(body).flatMap((opening, index, markers) => {
     const closing = markers[index + 1];
     const isPair = opening.name === 'text' && closing?.name === 'text-end';
@@ -123,12 +122,12 @@ export function partsOf(body: string): ProsePart[] {
   });
 }
 
-export function printPart(name: string, text: string, shown = text): string {
+function printPart(name: string, text: string, shown = text): string {
   return [`<!-- yah:text ${commentJson({ name, lines: digestsOf(text) })} -->`, shown, END].filter(Boolean).join('\n');
 }
 
 /** A line that a person has changed or deleted does not come back. */
-export function rewritten(body: string, part: ProsePart, text: string): string {
+function rewritten(body: string, part: ProsePart, text: string): string {
   if (digestsOf(text).join() === part.digests.join()) return body;
   const isTakenOut = (digest: string) => part.digests.includes(digest) && !digestsOf(part.own).includes(digest);
   const own = linesOf(text).filter((line) => !isTakenOut(digestOf(line)));

@@ -75,31 +75,26 @@ export async function publish(project: Project, publication: Publication): Promi
   return { kind: 'published', pull: await openPull(github, { ...fresh, draft: draft || note?.isHeld }), opened: true };
 }
 
-export async function push(project: Project, { view, from, commit, secrets, prePush }: Push): Promise<void> {
+export async function push(project: Project, { view, ...how }: Push): Promise<void> {
   const { branch } = view.phase;
-  if (!project.hasOrigin || view.pushed === commit) return;
-  await refuseLongLived(from, branch);
-  const reasons = await reasonsToHold(from.root, commit, view.baseTip ?? commit, secrets);
-  if (reasons.length > 0) throw new PushHeld(branch, reasons);
-  await prePush?.();
-  await pushCommit(project, commit, branch, { from, skipsHook: prePush !== undefined });
+  if (!project.hasOrigin || view.pushed === how.commit) return;
+  await pushThroughGate(project, branch, view.baseTip ?? how.commit, how);
   // A convenience for the person, which a single-branch clone refuses.
-  if (!view.pushed) await tryGit(from.root, ['branch', `--set-upstream-to=origin/${branch}`, branch]);
+  if (!view.pushed) await tryGit(how.from.root, ['branch', `--set-upstream-to=origin/${branch}`, branch]);
 }
 
-/** Only for a commit that has passed the push gate. */
-export async function pushCommit(
-  project: Project,
-  commit: string,
-  branch: string,
-  how: { from: Checkout; skipsHook: boolean },
-) {
-  const options = { cwd: how.from.root };
+/** The only place where the companion pushes a branch. The gate reads the commits that `base` lacks. */
+export async function pushThroughGate(project: Project, branch: string, base: string, how: Omit<Push, 'view'>) {
+  const { from, commit, secrets, prePush } = how;
+  await refuseLongLived(from, branch);
+  const reasons = await reasonsToHold(from.root, commit, base, secrets);
+  if (reasons.length > 0) throw new PushHeld(branch, reasons);
+  await prePush?.();
   // It is the hook that would send the large files.
-  if (how.skipsHook && existsSync(join(how.from.commonDir, 'lfs', 'objects')))
-    await project.overNetwork(['lfs', 'push', 'origin', commit], options);
-  const flags = [...(how.skipsHook ? ['--no-verify'] : []), '--no-follow-tags', '--no-recurse-submodules'];
-  await project.overNetwork(['push', ...flags, 'origin', `${commit}:refs/heads/${branch}`], options);
+  if (prePush && existsSync(join(from.commonDir, 'lfs', 'objects')))
+    await project.overNetwork(['lfs', 'push', 'origin', commit], { cwd: from.root });
+  const flags = [...(prePush ? ['--no-verify'] : []), '--no-follow-tags', '--no-recurse-submodules'];
+  await project.overNetwork(['push', ...flags, 'origin', `${commit}:refs/heads/${branch}`], { cwd: from.root });
 }
 
 export async function refuseLongLived(checkout: Checkout, branch: string): Promise<void> {
@@ -117,7 +112,7 @@ export function needsJudge(config: Config, policy: Policy, pull?: TrackedPull, {
   return wasJudged || (isWanted && policy.judge !== 'off');
 }
 
-/** Vouches for a commit. The judge's status goes pending first, or the merge could get in ahead of it. */
+/** Says that a commit is proven. The judge's status goes pending first, or the merge could get in ahead of it. */
 export async function postPhaseStatus(
   github: GitHub,
   commit: string,

@@ -1,5 +1,4 @@
 // usage-log.csv: each day's last usage reading.
-
 import { dataPath } from '../../base/config/data-folder.ts';
 import { readIfPresent } from '../../base/files/read.ts';
 import { localMinute } from '../../base/text/time.ts';

@@ -10,14 +10,8 @@ export interface TokenTotals extends Tokens {
   requests: number;
 }
 
-export interface TotalsOptions {
-  /** Count only responses in this span, in epoch milliseconds. */
-  since?: number;
-  until?: number;
-}
-
-/** What a session and its subagents used, each response counted once. */
-export async function tokenTotals(transcript: string, span: TotalsOptions = {}): Promise<TokenTotals> {
+/** What a session and its subagents used, each response counted once. `span` is in epoch milliseconds. */
+export async function tokenTotals(transcript: string, span: { since?: number; until?: number } = {}) {
   const { since = -Infinity, until = Infinity } = span;
   const responses = new Map<string | symbol, Tokens>();
   for (const path of [transcript, ...subagentTranscripts(transcript)]) {
@@ -47,7 +41,7 @@ export function subagentTranscripts(transcript: string): string[] {
 
 export function transcriptOf(sessionId: string): string | undefined {
   const projects = join(claudeFolder(), 'projects');
-  return (existsSync(projects) ? readdirSync(projects) : [])
+  return (/^[\w-]+$/.test(sessionId) && existsSync(projects) ? readdirSync(projects) : [])
     .map((project) => join(projects, project, `${sessionId}.jsonl`))
     .find((path) => existsSync(path));
 }

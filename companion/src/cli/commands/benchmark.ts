@@ -12,14 +12,15 @@ import {
   listRuns,
   measureRun,
   pruneRuns,
+  readEvents,
   readRun,
   renderComparison,
   renderRun,
   runLine,
   startRun,
   stopRun,
+  totalsOf,
 } from '../../run/reports/benchmark.ts';
-import { readEvents, totalsOf } from '../../run/reports/telemetry.ts';
 import { type CommonOptions, reportingCommand, wholeNumber } from '../command.ts';
 import { report } from '../output.ts';
 

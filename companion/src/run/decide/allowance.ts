@@ -1,5 +1,4 @@
 // Whether another session may start, and on what terms. Pure.
-
 import type { WeekPace } from '../../agents/usage/limits.ts';
 import type { Config } from '../../base/config/config.ts';
 import type { AgentName, Effort } from '../../base/config/settings.ts';

@@ -1,5 +1,5 @@
 // A spike's cap, and how much of it is used. Pure.
-import { dollars, type SessionEntry, sum } from '../records/spend.ts';
+import { dollars, msOf, type SessionEntry, sum } from '../records/spend.ts';
 
 export interface Cap {
   usd: number;
@@ -14,7 +14,7 @@ export function capOf(stated: Partial<typeof DEFAULT_CAP> | undefined, sessions:
   return {
     usd: stated?.dollars ?? DEFAULT_CAP.dollars,
     ms: (stated?.hours ?? DEFAULT_CAP.hours) * 3_600_000,
-    spent: { usd: sum(sessions.map(({ usd }) => usd)), ms: sum(sessions.map(({ ms }) => ms)) },
+    spent: { usd: sum(sessions.map(({ usd }) => usd)), ms: msOf(sessions) },
   };
 }
 

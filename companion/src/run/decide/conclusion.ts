@@ -140,16 +140,7 @@ const OUTCOMES = {
   unverified: 'It is unverified: the repository has no check.',
 };
 
-const STANDINGS = [
-  'closed',
-  'merged',
-  'proven',
-  'accepted',
-  'needs a look',
-  'unverified',
-  'under way',
-  'not started',
-] as const;
+const STANDINGS = ['closed', 'merged', 'proven', 'accepted', 'needs a look', 'unverified', 'under way', 'not started'];
 
 /** The last lines of every run, however it stopped: where each phase of the stack stands, and what to do next. */
 export function closingReport(

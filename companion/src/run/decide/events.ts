@@ -2,13 +2,12 @@
 import type { Ending } from '../../agents/agent.ts';
 import type { AgentName } from '../../base/config/settings.ts';
 import type { Progress, SliceKind } from '../records/progress.ts';
-import type { Setback } from '../records/setbacks.ts';
+import type { Cause } from '../records/setbacks.ts';
 import type { Stop } from '../stop.ts';
 import type { ReviewAnswer, SliceResult } from './closing-message.ts';
 import type { LastSlice } from './resume.ts';
 
 export type SessionKind = SliceKind | 'critique' | 'judge';
-type Cause = Pick<Setback, 'source' | 'subject' | 'detail'>;
 
 export interface SliceEnded {
   type: 'slice-ended';
@@ -69,11 +68,10 @@ export type RunEvent =
   | { type: 'session-kept'; lastSlice?: LastSlice }
   | SliceEnded
   | { type: 'slept'; from: number; until: number }
-  | { type: 'done-when-settled'; text: string }
   /** The driver made a commit of its own, such as a merge. */
   | { type: 'moved'; from?: string; head: string }
-  /** The phase is on a new branch, and this is what was known of it on the old one. */
-  | { type: 'taken-over'; notes?: Pick<Progress, 'summary' | 'doneWhen'> }
+  /** What a slice has settled about the phase, or what was known of it on the branch that this one replaces. */
+  | { type: 'described'; notes?: Pick<Progress, 'summary' | 'doneWhen'> }
   | { type: 'conflicted'; from?: string }
   /** The commit goes back to a slice. */
   | { type: 'failed'; commit: string; evidence: string; cause?: Cause }
@@ -87,11 +85,8 @@ export type RunEvent =
   | { type: 'push-denied'; by: string; reason: string }
   | { type: 'command-failed'; reason: string }
   | { type: 'drafted'; isDraft: boolean }
-  | { type: 'published'; at: number }
-  /** The pull request was given the latest proof. */
-  | { type: 'proof-shown' }
-  /** The pull request was given the latest summary. */
-  | { type: 'described' }
+  /** `at` is given if a commit was pushed or a pull request opened. The rest says what the description now has. */
+  | { type: 'published'; at?: number; hasProof: boolean; hasSummary: boolean }
   /** The answers to reviewers are posted. */
   | { type: 'replied' }
   | { type: 'closed' }
@@ -99,8 +94,8 @@ export type RunEvent =
   | { type: 'triaged'; triage: Triage }
   | { type: 'critiqued'; text?: string }
   | { type: 'judged'; judged: NonNullable<Progress['judged']> }
-  | { type: 'codex-failed' }
-  | { type: 'models-lacking'; models: string[] }
+  /** Which reviewers turned out not to be there. */
+  | { type: 'reviewed'; codexDown: boolean; modelsLacking?: string[] }
   | { type: 'question-kept'; question: string; commit: string }
   | { type: 'answered'; answer: string; url?: string }
   /** `where` is how to answer it. */

@@ -1,5 +1,4 @@
 // The one thing to do next for a phase. Pure, so a dry run prints what a real run would do.
-
 import type { TrackedPull } from '../../../../action/src/github/pulls.ts';
 import { type ChecksVerdict, checksVerdict, type PullCheck } from '../../../../action/src/rails/checks.ts';
 import type { ReviewRequest } from '../../../../action/src/rails/requests.ts';
@@ -67,19 +66,11 @@ const stop = (reason: string, exit: number = EXIT.needsYou): Step => ({ do: 'sto
 /** For what a person can put right on GitHub or in the plan, where `--watch` sees it. */
 const hold = (reason: string): Step => ({ do: 'stop', stop: { exit: EXIT.needsYou, reason, canWait: true } });
 
+/** In the order in which a phase passes them. The first that has something to do decides. */
+const STAGES = [ended, heldForAPerson, spiking, building, restacked, proving, publishing, following, judging];
+
 export function nextStep(situation: Situation): Step {
-  const stages = [
-    ended,
-    heldForAPerson,
-    spiking,
-    building,
-    restackedByTheAction,
-    proving,
-    publishing,
-    following,
-    judging,
-  ];
-  for (const stage of stages) {
+  for (const stage of STAGES) {
     const step = stage(situation);
     if (step) return step;
   }
@@ -126,7 +117,7 @@ function spiking({ view, progress, memory, cap, spikeHold }: Situation): Step | 
 }
 
 /** The proof and verdict of the head before hold for the Action's restack, and its gates decide on the checks. */
-function restackedByTheAction({ view: { phase, pull, head }, requests, progress }: Situation): Step | undefined {
+function restacked({ view: { phase, pull, head }, requests, progress }: Situation): Step | undefined {
   if (!pull || pull.head.sha !== head || pull.restackedFrom.length === 0 || phase.status !== 'closed') return undefined;
   const isInReview = requests.length > 0 || progress.answers !== undefined;
   const needsWork = isInReview || checksVerdict(pull).kind === 'failed' || pull.judge?.state === 'failure';

@@ -2,6 +2,7 @@
 import { type Ending, type Interruption, isInterruption } from '../../agents/agent.ts';
 import type { AgentName } from '../../base/config/settings.ts';
 import type { Progress } from '../records/progress.ts';
+import { isReview } from '../records/spend.ts';
 import type { Stop } from '../stop.ts';
 import { descriptionIn } from './closing-message.ts';
 import type { RunEvent, SliceEnded, Triage } from './events.ts';
@@ -38,18 +39,13 @@ export interface PhaseState {
   memory: Memory;
 }
 
-interface Sessions {
-  count: number;
-  usd: number;
-}
-
 export interface RunState {
   /** By branch, since a revision of the plan may change the labels. */
   phases: Record<string, PhaseState>;
   /** The highest number that a slice has been given. */
   iterations: number;
-  slices: Sessions;
-  reviews: Sessions;
+  slices: { count: number; usd: number };
+  reviews: RunState['slices'];
   /** The labels of the phases that this run has closed. */
   closed: string[];
   /** Sessions in a row that met an outage. */
@@ -137,10 +133,10 @@ function changesToRun(state: RunState, { label, branch }: EventPhase, event: Run
     case 'slice-started':
       return { iterations: state.iterations + (phaseState(state, branch).memory.iteration ? 0 : 1) };
     case 'session-ended': {
-      const books = event.kind === 'critique' || event.kind === 'judge' ? 'reviews' : 'slices';
+      const tally = isReview(event) ? 'reviews' : 'slices';
       const counts = !isInterruption(event.ending);
       return {
-        [books]: { count: state[books].count + (counts ? 1 : 0), usd: state[books].usd + event.usd },
+        [tally]: { count: state[tally].count + (counts ? 1 : 0), usd: state[tally].usd + event.usd },
         outages: counts ? 0 : state.outages + (hasReset(event) ? 0 : 1),
         catchingUp: event.isCatchingUp,
         ...afterLimit(event),
@@ -153,10 +149,11 @@ function changesToRun(state: RunState, { label, branch }: EventPhase, event: Run
       };
     case 'closed':
       return { closed: [...state.closed, label] };
-    case 'models-lacking':
-      return { modelsLacking: event.models };
-    case 'codex-failed':
-      return { codexDown: true };
+    case 'reviewed':
+      return {
+        codexDown: state.codexDown || event.codexDown,
+        modelsLacking: event.modelsLacking ?? state.modelsLacking,
+      };
     default:
       return {};
   }
@@ -208,11 +205,9 @@ function changesToPhase({ progress, memory }: PhaseState, event: RunEvent, state
       return afterSlice({ progress, memory }, event);
     case 'slept':
       return { memory: { interruption: undefined } };
-    case 'done-when-settled':
-      return { progress: { doneWhen: event.text } };
     case 'moved':
       return progress.claimed && progress.claimed === event.from ? { progress: { claimed: event.head } } : {};
-    case 'taken-over':
+    case 'described':
       return { progress: event.notes };
     case 'conflicted':
       return { progress: { unfinished: { kind: 'resolve-conflict', from: event.from } } };
@@ -223,10 +218,6 @@ function changesToPhase({ progress, memory }: PhaseState, event: RunEvent, state
     case 'proved':
       // A spike is proved at its cap, also when its last slice was cut off.
       return { progress: { proved: event.proved, unfinished: undefined }, memory: { isProofShown: false } };
-    case 'proof-shown':
-      return { memory: { isProofShown: true } };
-    case 'described':
-      return { progress: { isSummaryNew: undefined } };
     case 'replied':
       return {
         progress: { answers: undefined },
@@ -235,7 +226,10 @@ function changesToPhase({ progress, memory }: PhaseState, event: RunEvent, state
     case 'drafted':
       return { progress: { drafted: event.isDraft || undefined } };
     case 'published':
-      return { memory: { publishedAt: event.at } };
+      return {
+        memory: { publishedAt: event.at ?? memory.publishedAt, isProofShown: event.hasProof || memory.isProofShown },
+        progress: event.hasSummary ? { isSummaryNew: undefined } : undefined,
+      };
     case 'closed':
       return { progress: { claimed: undefined } };
     case 'status-posted':

@@ -3,6 +3,7 @@
 import { clip } from '../../../../action/src/map/escape.ts';
 import { isInterruption } from '../../agents/agent.ts';
 import { EXIT } from '../../base/errors.ts';
+import { isReview } from '../records/spend.ts';
 import type { Stop } from '../stop.ts';
 import type { RunEvent, SliceEnded } from './events.ts';
 
@@ -15,11 +16,9 @@ export function stopAfter(label: string, event: RunEvent): Stop | undefined {
       return event.stop;
     case 'slice-ended':
       return stopAfterSlice(label, event);
-    case 'session-ended': {
-      const isReview = event.kind === 'critique' || event.kind === 'judge';
+    case 'session-ended':
       // A review that cannot start has a fallback, or is a verdict of its own.
-      return event.ending.kind === 'cannot-start' && !isReview ? endsRun(event.ending.reason) : undefined;
-    }
+      return event.ending.kind === 'cannot-start' && !isReview(event) ? endsRun(event.ending.reason) : undefined;
     case 'push-denied':
       return endsRun(`The push guard denied ${event.by} of ${label}: ${clip(event.reason, 500)}`);
     case 'command-failed':

@@ -1,5 +1,4 @@
 // A runner's two steps: the driver on one phase, and then, however that ended, keeping its work and its account.
-
 import { trustAmong } from '../../../../action/src/github/access.ts';
 import { clip, plainLine } from '../../../../action/src/map/escape.ts';
 import { asQuotation } from '../../agents/agent.ts';
@@ -18,7 +17,7 @@ import { noteExchange } from '../../stack/answers.ts';
 import { type PhaseView, readStack } from '../../stack/view.ts';
 import { clearUpDeadRun } from '../claim.ts';
 import { updateProgress } from '../records/progress.ts';
-import { readSpend, runsIn, sessionsIn, sum } from '../records/spend.ts';
+import { readSpend, spendOf } from '../records/spend.ts';
 import { type Host, runToItsStop } from '../run.ts';
 import { questionOf } from '../steps/ask.ts';
 import type { Stop } from '../stop.ts';
@@ -85,9 +84,7 @@ export async function keepPhase(checkout: Checkout): Promise<StepOutput> {
   const astray = await keepUnfinished(project, phase, entry.wave).catch(messageOf);
   const [view] = await readStack(project, { planTitle, phases: [{ ...phase, status: 'closed', parent: undefined }] });
 
-  const books = readSpend();
-  const hours = sum(runsIn(books).map(({ ms }) => ms)) / 3_600_000;
-  const spent = { usd: sum(sessionsIn(books).map(({ usd }) => usd)), hours };
+  const spent = spendOf(readSpend());
   const asks = view !== undefined && (await exchangeOn(project.github, view)).length === 1;
   // A spike that ends with anything but a go leaves its hold in this runner's copy of the plan.
   const hold = (await readState(checkout)).waitingOnYou.find(({ title }) => title.startsWith(holdOpening(phase)));

@@ -1,34 +1,23 @@
 // No run commits the plan, so a runner works out from GitHub how far it has come, and edits its own copy to match.
-
 import type { GitHub } from '../../../../action/src/github/client.ts';
 import { readPulls } from '../../../../action/src/github/pulls.ts';
 import type { Remark } from '../../../../action/src/rails/pull-request.ts';
 import { Refusal } from '../../base/errors.ts';
 import { readPlanFile } from '../../plan/plan-file.ts';
-import type { Edit, Plan } from '../../plan/state.ts';
+import type { Edit } from '../../plan/state.ts';
 import { editState, readState } from '../../plan/store.ts';
 import { requireRunnable, requireSound, stackOfPlan } from '../../stack/find.ts';
 import { type PhaseView, readStack } from '../../stack/view.ts';
 import { hasPhaseStatus } from '../decide/next-step.ts';
 import { readExchange } from '../steps/ask.ts';
-import type { LedgerEntry } from './ledger.ts';
-import { type Ledger, readLedger } from './ledger.ts';
+import { type Ledger, type LedgerEntry, readLedger } from './ledger.ts';
 import type { HostedProject } from './runner.ts';
-import type { PlanBudget } from './wave.ts';
-
-interface CommittedPlan {
-  plan: Plan;
-  appetite: PlanBudget['appetite'];
-  ledger: Ledger;
-  /** As the plan was committed. */
-  views: PhaseView[];
-}
 
 export const entriesOf = ({ entries }: Ledger, { phase }: PhaseView) =>
   entries.filter(({ branch }) => branch === phase.branch);
 
-/** Reads the plan, and closes each phase that is finished. */
-export async function catchUpWithPlan(project: HostedProject): Promise<CommittedPlan> {
+/** Reads the plan, and closes each phase that is finished. `views` show the plan as it was committed. */
+export async function catchUpWithPlan(project: HostedProject) {
   const { checkout } = project;
   const state = requireSound(await readState(checkout));
   const { plan } = state;

@@ -1,5 +1,4 @@
 // The judge workflow's three jobs: pick a pull request, judge it with no right to write, and post the verdict.
-
 import * as z from 'zod';
 import { trustAmong } from '../../../../action/src/github/access.ts';
 import type { GitHub } from '../../../../action/src/github/client.ts';
@@ -103,7 +102,7 @@ async function pullNumbered(github: GitHub, asked: string): Promise<TrackedPull[
 
 const commitId = z.string().regex(/^([0-9a-f]{40}|[0-9a-f]{64})$/);
 
-export const subjectSchema = z.object({ pull: z.int().positive(), commit: commitId, mergeBase: commitId });
+const subjectSchema = z.object({ pull: z.int().positive(), commit: commitId, mergeBase: commitId });
 export type CommitToJudge = z.infer<typeof subjectSchema>;
 
 const hearingSchema = z.object({
@@ -117,12 +116,7 @@ const hearingSchema = z.object({
   ]),
 });
 
-export interface JudgeOutput {
-  commit: string;
-  mergeBase: string;
-  usd: number;
-  verdict: Verdict;
-}
+type JudgeOutput = Omit<z.infer<typeof hearingSchema>, 'verdict'> & { verdict: Verdict };
 
 export interface JudgeCandidate {
   pull: Pick<TrackedPull, 'state' | 'fork' | 'record' | 'phase'>;

@@ -63,7 +63,7 @@ export function requireModel(): void {
   );
 }
 
-export function runnerRepository() {
+function runnerRepository() {
   const { GITHUB_API_URL: apiUrl, GITHUB_REPOSITORY = '' } = process.env;
   const [owner, repo] = GITHUB_REPOSITORY.split('/');
   if (!apiUrl || !owner || !repo) throw new Refusal('The runner did not set GITHUB_API_URL and GITHUB_REPOSITORY.');

@@ -8,10 +8,9 @@ import { readSecrets } from '../../base/secrets/secrets.ts';
 import type { StackedPhase } from '../../plan/stack.ts';
 import { planPaths } from '../../plan/store.ts';
 import { undoChangesTo } from '../../stack/commit.ts';
-import { pushCommit, refuseLongLived } from '../../stack/publish.ts';
+import { pushThroughGate } from '../../stack/publish.ts';
 import { fetchFromClone } from '../../workspace/git-folder.ts';
 import { commitSnapshot } from '../../workspace/kept.ts';
-import { PushHeld, reasonsToHold } from '../../workspace/push-gate.ts';
 import { cloneAt, isWhole, readRecords } from '../../workspace/records.ts';
 import type { HostedProject } from './runner.ts';
 
@@ -66,10 +65,9 @@ async function takesUnfinishedWork({ github }: HostedProject, branch: string): P
 
 async function push(project: HostedProject, commit: string, branch: string): Promise<void> {
   const { checkout, trunk } = project;
-  await refuseLongLived(checkout, branch);
   let secrets = await readSecrets(checkout);
   for (const clone of buildClones(project)) secrets = await readSecrets(clone, secrets);
-  const reasons = await reasonsToHold(checkout.root, commit, `refs/remotes/origin/${trunk}`, secrets);
-  if (reasons.length > 0) throw new PushHeld(branch, reasons);
-  await pushCommit(project, commit, branch, { from: checkout, skipsHook: true });
+  // Unfinished work would pass no pre-push hook.
+  const how = { from: checkout, commit, secrets, prePush: async () => {} };
+  await pushThroughGate(project, branch, `refs/remotes/origin/${trunk}`, how);
 }

@@ -1,5 +1,4 @@
 // The first and last jobs of the build workflow. Its concurrency group lets one wave go at a time.
-
 import { trustAmong } from '../../../../action/src/github/access.ts';
 import type { GitHub } from '../../../../action/src/github/client.ts';
 import { defaultBranchOf, dispatchWorkflow, hasRuns } from '../../../../action/src/github/workflows.ts';
@@ -14,13 +13,12 @@ import type { PhaseView } from '../../stack/view.ts';
 import { plannedPhase, type Survey } from '../context.ts';
 import { nextStep } from '../decide/next-step.ts';
 import { readInputs } from '../prepare.ts';
-import { dollars, sum } from '../records/spend.ts';
+import { dollars, spendOf, sum } from '../records/spend.ts';
 import { takeSurvey } from '../survey.ts';
 import { catchUpWithPlan, entriesOf, exchangeOn, isAnyInCommittedPlan } from './committed-plan.ts';
 import { type Ledger, writeEntry } from './ledger.ts';
 import { connectRunner, openTrunk, requireModel, requirePersonsToken, type StepOutput } from './runner.ts';
-import type { WavePhase } from './wave.ts';
-import { decideWave, spentBy } from './wave.ts';
+import { decideWave, spentBy, type WavePhase } from './wave.ts';
 
 const PULL_NUMBERS = /#\d+/g;
 
@@ -55,7 +53,7 @@ export async function planWave(checkout: Checkout, config: Config, retry: string
     await writeEntry(project.github, ledger.commit, {
       ...offer,
       state: 'offered',
-      spent: { usd: 0, hours: 0 },
+      spent: spendOf([]),
       share,
       note: '',
     });

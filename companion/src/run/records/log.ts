@@ -1,8 +1,10 @@
-// A run's files in the data folder: its summary log, and each session's raw stream.
+// The files that runs append to: a run's summary log, each session's raw stream, and records of one JSON object a line.
 import { appendFileSync, chmodSync, closeSync, existsSync, mkdirSync, openSync, readdirSync, rmSync } from 'node:fs';
-import { basename } from 'node:path';
+import { basename, dirname } from 'node:path';
 import { dataPath } from '../../base/config/data-folder.ts';
 import { quietly } from '../../base/errors.ts';
+import { parseJson } from '../../base/files/json.ts';
+import { readIfPresent } from '../../base/files/read.ts';
 import type { Checkout } from '../../base/git/checkout.ts';
 import { timeForName } from '../../base/text/time.ts';
 
@@ -15,7 +17,7 @@ export function newRunStem({ mainRoot }: Pick<Checkout, 'mainRoot'>, now = Date.
   mkdirSync(dataPath('runs'), { recursive: true, mode: 0o700 });
   // The folder may be older than yah's rule that it is private.
   chmodSync(dataPath(), 0o700);
-  const stem = dataPath('runs', `${basename(mainRoot)}-${stampOf(now)}`);
+  const stem = dataPath('runs', `${basename(mainRoot)}-${timeForName(now)}`);
   return existsSync(`${stem}.log`) || existsSync(`${stem}.out`) ? newRunStem({ mainRoot }, now + 1000) : stem;
 }
 
@@ -31,10 +33,23 @@ export interface TraceEntry {
 }
 
 /** Beside a run's log: all that its screen showed, as one JSON entry a line, for `yah board --live`. */
-export const tracePath = (log: string) => log.replace(/\.log$/, '.trace');
+const tracePath = (log: string) => log.replace(/\.log$/, '.trace');
 
 export function appendToTrace(log: string, entry: TraceEntry): void {
   quietly(() => appendLine(tracePath(log), JSON.stringify(entry)));
+}
+
+/** It starts on a new line, in case a full disk tore the last one. */
+export function appendJsonLine(path: string, value: object): void {
+  mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+  appendLine(path, `\n${JSON.stringify(value)}`);
+}
+
+/** The lines that fit the schema. With `containing`, only those that hold that text are parsed. */
+export function readJsonLines<T>(path: string, schema: { safeParse(value: unknown): { data?: T } }, containing = '') {
+  const needle = JSON.stringify(containing).slice(1, -1);
+  const lines = (readIfPresent(path) ?? '').split('\n').filter((line) => line !== '' && line.includes(needle));
+  return lines.map((line) => schema.safeParse(parseJson(line)).data).filter((each) => each !== undefined);
 }
 
 /** Gives `work` a function that appends lines to a file, for streams too long to reopen it each time. */
@@ -55,13 +70,9 @@ export function pruneRuns(now = Date.now()): void {
   });
   const newestFirst = files.toSorted((a, b) => (a.stamp < b.stamp ? 1 : -1)).map((file) => file.run);
   const whole = new Set([...new Set(newestFirst)].slice(0, RUNS_KEPT_WHOLE));
-  const oldestKept = stampOf(now - LOG_KEPT_MS);
+  const oldestKept = timeForName(now - LOG_KEPT_MS);
   for (const { name, run, stamp } of files) {
     const kept = whole.has(run) || (name === `${run}.log` && stamp >= oldestKept);
     if (!kept) rmSync(dataPath('runs', name), { force: true });
   }
-}
-
-function stampOf(time: number): string {
-  return timeForName(time);
 }

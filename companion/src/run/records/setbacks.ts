@@ -1,12 +1,8 @@
-// What sent a phase back for another slice, one line each in the repository's own data, for `yah retro` to read.
-import { mkdirSync } from 'node:fs';
 import * as z from 'zod';
 import { clip } from '../../../../action/src/map/escape.ts';
-import { parseJson } from '../../base/files/json.ts';
-import { readIfPresent } from '../../base/files/read.ts';
 import { type Checkout, repoData } from '../../base/git/checkout.ts';
 import type { Run } from '../context.ts';
-import { appendLine } from './log.ts';
+import { appendJsonLine, readJsonLines } from './log.ts';
 
 const setbackSchema = z.object({
   at: z.number(),
@@ -19,21 +15,13 @@ const setbackSchema = z.object({
 });
 
 export type Setback = z.infer<typeof setbackSchema>;
+export type Cause = Pick<Setback, 'source' | 'subject' | 'detail'>;
 
-const FILE = 'setbacks.jsonl';
+const pathOf = (checkout: Checkout) => repoData(checkout, 'setbacks.jsonl');
 
-export function recordSetback(
-  run: Run,
-  branch: string,
-  { source, subject, detail }: Omit<Setback, 'at' | 'branch'>,
-): void {
-  const kept = (text: string) => clip(run.secrets.mask(text), 400);
-  const setback = { at: Date.now(), branch, source, subject: kept(subject), detail: kept(detail) };
-  mkdirSync(repoData(run.project.checkout), { recursive: true });
-  appendLine(repoData(run.project.checkout, FILE), JSON.stringify(setback));
+export function recordSetback({ project, secrets }: Run, branch: string, cause: Cause): void {
+  const [subject, detail] = [cause.subject, cause.detail].map((text) => clip(secrets.mask(text), 400));
+  appendJsonLine(pathOf(project.checkout), { at: Date.now(), branch, source: cause.source, subject, detail });
 }
 
-export function readSetbacks(checkout: Checkout): Setback[] {
-  const lines = (readIfPresent(repoData(checkout, FILE)) ?? '').split('\n');
-  return lines.flatMap((line) => setbackSchema.safeParse(parseJson(line)).data ?? []);
-}
+export const readSetbacks = (checkout: Checkout) => readJsonLines(pathOf(checkout), setbackSchema);

@@ -1,14 +1,9 @@
-// runs/spend.jsonl: a line when a run or a session starts, and one with the same id when it ends. It is never pruned,
-// so a plan's appetite counts every run, also one that was killed.
-import { mkdirSync } from 'node:fs';
 import * as z from 'zod';
 import { costOnRecord } from '../../agents/usage/totals.ts';
 import { dataPath } from '../../base/config/data-folder.ts';
-import { parseJson } from '../../base/files/json.ts';
-import { readIfPresent } from '../../base/files/read.ts';
 import type { Checkout } from '../../base/git/checkout.ts';
 import type { Plan } from '../../plan/state.ts';
-import { appendLine } from './log.ts';
+import { appendJsonLine, readJsonLines } from './log.ts';
 
 const common = { id: z.string(), at: z.number(), project: z.string(), plan: z.string().optional() };
 
@@ -53,18 +48,11 @@ export interface Spend {
 
 const spendPath = () => dataPath('runs', 'spend.jsonl');
 
-export function recordSpend(entry: SpendEntry): void {
-  mkdirSync(dataPath('runs'), { recursive: true, mode: 0o700 });
-  // Starts on a new line, in case a full disk tore the last one.
-  appendLine(spendPath(), `\n${JSON.stringify(entry)}`);
-}
+export const recordSpend = (entry: SpendEntry) => appendJsonLine(spendPath(), entry);
 
 /** The last word on each run and session, oldest first. With `containing`, only lines that hold that text. */
 export function readSpend(containing = ''): SpendEntry[] {
-  const needle = JSON.stringify(containing).slice(1, -1);
-  const entries = (readIfPresent(spendPath()) ?? '')
-    .split('\n')
-    .flatMap((line) => (line !== '' && line.includes(needle) && entrySchema.safeParse(parseJson(line)).data) || []);
+  const entries = readJsonLines(spendPath(), entrySchema, containing);
   return [...new Map(entries.map((entry) => [entry.id, entry])).values()];
 }
 
@@ -73,20 +61,20 @@ export const runsIn = (entries: SpendEntry[]) => entries.filter((entry) => entry
 export const sum = (values: (number | undefined)[]) => values.reduce((total: number, value) => total + (value ?? 0), 0);
 export const dollars = (usd: number) => `$${usd.toFixed(2)}`;
 
-/** Names a plan in the books. */
+/** Names a plan in these records. */
 export function planKey({ mainRoot }: Checkout, { file, title }: Pick<Plan, 'file' | 'title'>): string {
   return `${mainRoot}: ${file ?? title}`;
 }
 
 export const readPlanEntries = (plan: string) => readSpend(plan).filter((entry) => entry.plan === plan);
-export const planSpend = (plan: string) => spendOf(readPlanEntries(plan));
 
-export function spendOf(entries: SpendEntry[]): Spend {
-  return {
-    usd: sum(sessionsIn(entries).map((session) => session.usd)),
-    hours: sum(runsIn(entries).map((run) => run.ms)) / 3_600_000,
-  };
-}
+export const usdOf = (entries: SpendEntry[]) => sum(sessionsIn(entries).map(({ usd }) => usd));
+export const msOf = (entries: SpendEntry[]) => sum(entries.map(({ ms }) => ms));
+export const spendOf = (entries: SpendEntry[]): Spend => ({
+  usd: usdOf(entries),
+  hours: msOf(runsIn(entries)) / 3_600_000,
+});
+export const isReview = ({ kind }: { kind: string }) => kind === 'critique' || kind === 'judge';
 
 /** Closes the entries that a killed run left open. */
 export async function settleSpend(run: string, endedAt: number): Promise<void> {

@@ -1,38 +1,47 @@
 // `yah benchmark`: a span of time, with what yah's commands, git and Claude Code's transcripts say happened in it.
-import { existsSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
+import { mkdirSync, readdirSync, rmSync } from 'node:fs';
 import * as z from 'zod/mini';
 import { plainLine } from '../../../../action/src/map/escape.ts';
-import { subagentTranscripts, type TokenTotals, tokenTotals } from '../../agents/usage/totals.ts';
+import { subagentTranscripts, type TokenTotals, tokenTotals, transcriptOf } from '../../agents/usage/totals.ts';
 import { claudeFolder } from '../../base/config/data-folder.ts';
 import { Refusal } from '../../base/errors.ts';
 import { writeCache } from '../../base/files/cache.ts';
-import { readJsonIfSound } from '../../base/files/read.ts';
+import { ifPresent, readJsonIfSound } from '../../base/files/read.ts';
 import type { Checkout } from '../../base/git/checkout.ts';
 import { readWorkingState } from '../../base/git/files.ts';
 import { withWorkingTree } from '../../proof/verify/tree.ts';
-import type { Counters } from './telemetry.ts';
-import { readEvents, telemetryPath, totalsOf } from './telemetry.ts';
+import { readJsonLines } from '../records/log.ts';
+import { type CommandEvent, type Counters, telemetryPath } from './telemetry.ts';
 
 const count = z.number();
+const counters = z.record(z.string(), count);
+const eventSchema = z.object({ command: z.string(), at: count, session: z.optional(z.string()), counters });
 
+export function readEvents(checkout: Checkout): CommandEvent[] {
+  return ['events.jsonl.old', 'events.jsonl'].flatMap((name) =>
+    readJsonLines(telemetryPath(checkout, name), eventSchema),
+  );
+}
+
+export function totalsOf(events: CommandEvent[]): Counters {
+  const totals: Counters = {};
+  for (const { command, counters } of events) {
+    for (const [name, count] of Object.entries({ [`${command} runs`]: 1, ...counters }))
+      totals[name] = (totals[name] ?? 0) + count;
+  }
+  return totals;
+}
+
+const tokens = { input: count, cacheWrite: count, cacheRead: count, output: count };
 /** Read from Claude Code's transcripts or not given at all: it is never worked out from bytes or time. */
-export const usageSchema = z.union([
-  z.object({
-    kind: z.literal('measured'),
-    input: count,
-    cacheWrite: count,
-    cacheRead: count,
-    output: count,
-    requests: count,
-    subagents: count,
-  }),
+const usageSchema = z.union([
+  z.object({ kind: z.literal('measured'), ...tokens, requests: count, subagents: count }),
   z.object({ kind: z.literal('unavailable'), reason: z.string() }),
 ]);
-type Usage = z.infer<typeof usageSchema>;
+type TokenUsage = z.infer<typeof usageSchema>;
 
-export async function usageOf(sessions: string[], span: { since: number; until: number }): Promise<Usage> {
-  const unavailable = (reason: string): Usage => ({ kind: 'unavailable', reason });
+async function usageOf(sessions: string[], span: { since: number; until: number }): Promise<TokenUsage> {
+  const unavailable = (reason: string): TokenUsage => ({ kind: 'unavailable', reason });
   if (sessions.length === 0) return unavailable('no command ran inside a Claude Code session');
 
   const usage = { input: 0, cacheWrite: 0, cacheRead: 0, output: 0, requests: 0 };
@@ -50,14 +59,6 @@ export async function usageOf(sessions: string[], span: { since: number; until: 
   return { kind: 'measured', ...usage, subagents };
 }
 
-function transcriptOf(session: string): string | undefined {
-  const projects = join(claudeFolder(), 'projects');
-  if (!/^[\w-]+$/.test(session) || !existsSync(projects)) return undefined;
-  return readdirSync(projects)
-    .map((project) => join(projects, project, `${session}.jsonl`))
-    .find(existsSync);
-}
-
 export const KEPT_RUNS = 20;
 
 const opening = { id: z.string(), label: z.string(), startedAt: z.number(), sessions: z.array(z.string()) };
@@ -66,14 +67,14 @@ const runSchema = z.object({
   ...opening,
   isOpen: z.boolean(),
   durationMs: z.number(),
-  counters: z.record(z.string(), z.number()),
+  counters,
   usage: usageSchema,
 });
 
 type OpenMeasurement = z.infer<typeof openSchema>;
 export type Measurement = z.infer<typeof runSchema>;
 
-export interface Moment {
+export interface Caller {
   now: number;
   /** The Claude Code session that asks. */
   session?: string;
@@ -87,7 +88,7 @@ export function findOpenRun(checkout: Checkout): OpenMeasurement | undefined {
 }
 
 /** Replaces any open run. */
-export async function startRun(checkout: Checkout, label: string, { now, session }: Moment): Promise<OpenMeasurement> {
+export async function startRun(checkout: Checkout, label: string, { now, session }: Caller): Promise<OpenMeasurement> {
   rmSync(openFolder(checkout), { recursive: true, force: true });
   const objects = openFolder(checkout, 'objects');
   mkdirSync(objects, { recursive: true, mode: 0o700 });
@@ -101,12 +102,11 @@ export async function startRun(checkout: Checkout, label: string, { now, session
 export async function measureRun(
   checkout: Checkout,
   { tree, ...open }: OpenMeasurement,
-  { now, session }: Moment,
+  { now, session }: Caller,
 ): Promise<Measurement> {
   const events = readEvents(checkout).filter(({ at }) => at >= open.startedAt);
-  const sessions = [
-    ...new Set([...open.sessions, ...events.flatMap((event) => event.session ?? []), ...(session ? [session] : [])]),
-  ];
+  const seen = [...open.sessions, ...events.map((event) => event.session), session];
+  const sessions = [...new Set(seen)].filter((each) => each !== undefined);
   return {
     ...open,
     sessions,
@@ -118,22 +118,16 @@ export async function measureRun(
 }
 
 async function changesSince(checkout: Checkout, start: string) {
-  const diff = await withWorkingTree(
-    checkout,
-    await readWorkingState(checkout),
-    (tree, git) => git(['diff-tree', '-r', '-M', '--numstat', start, tree]),
-    openFolder(checkout, 'objects'),
-  );
-  const rows = diff
-    .split('\n')
-    .filter(Boolean)
-    .map((line) => line.split('\t'));
+  const compare = ['diff-tree', '-r', '-M', '--numstat', start];
+  const [state, objects] = [await readWorkingState(checkout), openFolder(checkout, 'objects')];
+  const diff = await withWorkingTree(checkout, state, (tree, git) => git([...compare, tree]), objects);
+  const rows = diff.split('\n').flatMap((line) => (line ? [line.split('\t')] : []));
   // A binary file has a dash for each count.
   const sum = (column: number) => rows.reduce((total, row) => total + (Number(row[column]) || 0), 0);
   return { 'files changed': rows.length, 'lines added': sum(0), 'lines deleted': sum(1) };
 }
 
-export async function stopRun(checkout: Checkout, moment: Moment): Promise<Measurement> {
+export async function stopRun(checkout: Checkout, moment: Caller): Promise<Measurement> {
   const open = findOpenRun(checkout);
   if (!open) throw new Refusal('No run is open. Open one with: yah benchmark start');
   const run = { ...(await measureRun(checkout, open, moment)), isOpen: false };
@@ -145,8 +139,7 @@ export async function stopRun(checkout: Checkout, moment: Moment): Promise<Measu
 
 /** Newest first. */
 export function listRuns(checkout: Checkout): Measurement[] {
-  const folder = telemetryPath(checkout, 'runs');
-  return (existsSync(folder) ? readdirSync(folder) : [])
+  return (ifPresent(() => readdirSync(telemetryPath(checkout, 'runs'))) ?? [])
     .filter((name) => name.endsWith('.json'))
     .flatMap((name) => runSchema.safeParse(readJsonIfSound(telemetryPath(checkout, 'runs', name))).data ?? [])
     .sort((a, b) => b.startedAt - a.startedAt);
@@ -174,12 +167,6 @@ export function pruneRuns(checkout: Checkout, keep: number): string[] {
 
 const NAME_WIDTH = 28;
 const FIGURE_WIDTH = 13;
-
-export interface Comparison {
-  runs: [string, string];
-  /** `null` where a run has no measurement. */
-  figures: { name: string; a: number | null; b: number | null; change: number | null }[];
-}
 
 const row = (name: string, ...cells: (string | number)[]) =>
   `${name.padEnd(NAME_WIDTH)}${cells.map((cell) => String(cell).padStart(FIGURE_WIDTH)).join('')}`;
@@ -217,9 +204,9 @@ export function renderRun(run: Measurement): string {
   return [runLine(run), '', ...counterLines(run.counters), '', ...usage].join('\n');
 }
 
-export function compareRuns(a: Measurement, b: Measurement): Comparison {
+export function compareRuns(a: Measurement, b: Measurement) {
   const own = (run: Measurement): Counters => ({ seconds: Math.round(run.durationMs / 1000), ...run.counters });
-  // A counter that a run lacks is 0, since all its commands were recorded. Usage that it lacks is unknown.
+  // A counter that a run lacks is 0, since all its commands were recorded. TokenUsage that it lacks is unknown.
   const paired = (first: Counters, second: Counters, absent: 0 | null) =>
     Object.keys({ ...first, ...second }).map((name) => {
       const [before, after] = [first[name] ?? absent, second[name] ?? absent];
@@ -231,14 +218,10 @@ export function compareRuns(a: Measurement, b: Measurement): Comparison {
   };
 }
 
-export function renderComparison({ runs, figures }: Comparison): string {
+export function renderComparison({ runs, figures }: ReturnType<typeof compareRuns>): string {
+  const signed = (change: number | null) => (change === null ? '' : `${change > 0 ? '+' : ''}${change}`);
   const lines = figures.map(({ name, a, b, change }) =>
-    row(
-      name,
-      a ?? 'unavailable',
-      b ?? 'unavailable',
-      change === null ? '' : `${change > 0 ? '+' : ''}${change}`,
-    ).trimEnd(),
+    row(name, a ?? 'unavailable', b ?? 'unavailable', signed(change)).trimEnd(),
   );
   const hasUsage = figures.some(({ name }) => name === 'total tokens');
   return [

@@ -1,5 +1,4 @@
 // `yah retro`: where past runs' money and retries went, and what keeps coming back.
-
 import { clip } from '../../../../action/src/map/escape.ts';
 import { counts, groupBy } from '../../base/collections.ts';
 import { readConfig } from '../../base/config/config.ts';
@@ -13,52 +12,31 @@ import { SUMMARY_LIMIT } from '../../brain/note.ts';
 import type { PendingNote } from '../../brain/pending.ts';
 import { wordsOf } from '../../brain/words.ts';
 import { addPendingNote } from '../../brain/write.ts';
-import { liveClaim } from '../claim.ts';
 import type { Setback } from '../records/setbacks.ts';
-import { dollars, runsIn, type SessionEntry, type SpendEntry, sessionsIn, sum } from '../records/spend.ts';
-import { isReview } from './spend.ts';
+import {
+  dollars,
+  isReview,
+  runsIn,
+  type SessionEntry,
+  type SpendEntry,
+  sessionsIn,
+  spendOf,
+  usdOf,
+} from '../records/spend.ts';
 
-export interface Share {
-  name: string;
-  usd: number;
-  sessions: number;
-}
-
-export interface Recurrence extends Pick<Setback, 'source' | 'subject' | 'detail'> {
-  /** It stays the same as more of its kind are recorded. */
-  id: string;
-  times: number;
-  subjects: string[];
-  branches: string[];
-  lastAt: number;
-}
-
-export interface Retro {
-  runs: number;
-  usd: number;
-  hours: number;
-  /** Slices that repaired or reworked what another had called done. */
-  retries: Omit<Share, 'name'>;
-  /** By a slice's kind, `critique` or `judge`, and by phase. The costliest come first. */
-  jobs: Share[];
-  phases: (Share & { retries: number })[];
-  /** Sessions that ended with no answer. */
-  unanswered: Share[];
-  stops: Record<string, number>;
-  /** How often each check, gate or file sent a phase back. */
-  causes: Record<string, number>;
-  recurring: Recurrence[];
-}
+type Retro = ReturnType<typeof retroOf>;
+type Recurrence = Retro['recurring'][number];
 
 /** It must come up this often, and on more than one branch: one stubborn bug is no pattern. */
 const RECURS = { times: 3, branches: 2 };
 const SHARED_WORDS = 0.5;
 
+/** A slice that repaired or reworked what another had called done. */
 const isRetry = (session: SessionEntry) => session.kind !== 'build' && !isReview(session);
-const costOf = (sessions: SessionEntry[]) => ({ usd: sum(sessions.map(({ usd }) => usd)), sessions: sessions.length });
+const costOf = (sessions: SessionEntry[]) => ({ usd: usdOf(sessions), sessions: sessions.length });
 
-export function retroOf(books: SpendEntry[], setbacks: Setback[], since: number): Retro {
-  const entries = books.filter(({ at }) => at >= since);
+export function retroOf(all: SpendEntry[], setbacks: Setback[], since: number) {
+  const entries = all.filter(({ at }) => at >= since);
   const [runs, sessions] = [runsIn(entries), sessionsIn(entries)];
   const by = (some: SessionEntry[], nameOf: (session: SessionEntry) => string) =>
     [...groupBy(some, nameOf)].sort(([, a], [, b]) => costOf(b).usd - costOf(a).usd);
@@ -66,8 +44,7 @@ export function retroOf(books: SpendEntry[], setbacks: Setback[], since: number)
   const silent = sessions.filter(({ result }) => result !== undefined && result !== 'answered');
   return {
     runs: runs.length,
-    usd: costOf(sessions).usd,
-    hours: sum(runs.map(({ ms }) => ms)) / 3_600_000,
+    ...spendOf(entries),
     retries: costOf(sessions.filter(isRetry)),
     jobs: by(sessions, ({ kind }) => kind).map(share),
     phases: by(sessions, ({ plan, phase }) => (plan ? `${phase} of ${plan}` : phase)).map((group) => ({
@@ -87,7 +64,7 @@ function stopName(exit?: number): string {
 }
 
 /** A check or a gate is known by its name, and a finding by its words, whatever file it is in. */
-function recurrences(setbacks: Setback[]): Recurrence[] {
+function recurrences(setbacks: Setback[]) {
   const clusters: { first: Setback; words: Set<string>; members: Setback[] }[] = [];
   for (const setback of setbacks) {
     const { source, subject, detail } = setback;
@@ -98,19 +75,12 @@ function recurrences(setbacks: Setback[]): Recurrence[] {
   }
   return clusters
     .map(({ first, members }) => {
-      const { source, subject, detail, at } = members.at(-1) ?? first;
-      const distinct = (key: 'subject' | 'branch') => [...new Set(members.map((member) => member[key]))];
+      const { source, subject, detail, at: lastAt } = members.at(-1) ?? first;
+      const subjects = [...new Set(members.map((member) => member.subject))];
+      const branches = [...new Set(members.map((member) => member.branch))];
+      // It stays the same as more of its kind are recorded.
       const id = `${source} ${first.subject} ${first.at} ${first.detail.slice(0, 40)}`;
-      return {
-        id,
-        source,
-        subject,
-        detail,
-        times: members.length,
-        subjects: distinct('subject'),
-        branches: distinct('branch'),
-        lastAt: at,
-      };
+      return { id, source, subject, detail, times: members.length, subjects, branches, lastAt };
     })
     .filter(({ times, branches }) => times >= RECURS.times && branches.length >= RECURS.branches)
     .sort((a, b) => b.times - a.times);
@@ -122,7 +92,7 @@ function overlap(some: Set<string>, others: Set<string>): number {
   return shared / Math.max(some.size, others.size, 1);
 }
 
-export function describeRecurrence({ source, subject, detail, times, branches }: Recurrence): string {
+function describeRecurrence({ source, subject, detail, times, branches }: Recurrence): string {
   const often = `${times} times on ${branches.length} branches`;
   if (source === 'judge') return `The judge found this ${often}: ${detail}`;
   if (source === 'gate') return `The ${subject} gate refused ${often}. Last: ${detail}`;
@@ -135,44 +105,27 @@ export function retroLines(retro: Retro, days: number): string[] {
   const { runs, usd, hours, retries, jobs, phases, unanswered, stops, causes, recurring } = retro;
   if (runs === 0 && jobs.length === 0) return [`No run in the last ${counted(days, 'day')}.`];
   const percent = (part: number) => `${Math.round((100 * part) / (usd || 1))}%`;
-  const row = (each: Share, more = '') =>
-    `${dollars(each.usd).padStart(9)} ${percent(each.usd).padStart(4)}  ${each.name}, ${counted(each.sessions, 'session')}${more}`;
+  const row = (each: Retro['jobs'][number] & { retries?: number }) =>
+    `${dollars(each.usd).padStart(9)} ${percent(each.usd).padStart(4)}  ${each.name}, ${counted(each.sessions, 'session')}${each.retries ? `, ${each.retries} of them retries` : ''}`;
   const tally = (counts: Record<string, number>) =>
     Object.entries(counts)
       .sort(([, a], [, b]) => b - a)
       .map(([name, count]) => `${String(count).padStart(9)}  ${name}`);
+  const indented = (each: Recurrence) => `  ${describeRecurrence(each)}`;
   const part = (heading: string, rows: string[]) => (rows.length > 0 ? ['', heading, ...rows.slice(0, SHOWN)] : []);
   return [
     `${counted(runs, 'run')} in the last ${counted(days, 'day')}: ${dollars(usd)} and ${hours.toFixed(1)}h. Retries took ${dollars(retries.usd)} (${percent(retries.usd)}) in ${counted(retries.sessions, 'session')}.`,
-    ...part(
-      'By job',
-      jobs.map((each) => row(each)),
-    ),
-    ...part(
-      'Costliest phases',
-      phases.map((each) => row(each, each.retries > 0 ? `, ${each.retries} of them retries` : '')),
-    ),
-    ...part(
-      'Sessions that gave no answer',
-      unanswered.map((each) => row(each)),
-    ),
+    ...part('By job', jobs.map(row)),
+    ...part('Costliest phases', phases.map(row)),
+    ...part('Sessions that gave no answer', unanswered.map(row)),
     ...part('What sent phases back', tally(causes)),
     ...part('How runs stopped', tally(stops)),
-    ...part(
-      'What keeps coming back',
-      recurring.map((each) => `  ${describeRecurrence(each)}`),
-    ),
+    ...part('What keeps coming back', recurring.map(indented)),
   ];
 }
 
-export interface ProposedNotes {
-  /** The titles of the notes that were written. */
-  proposed: string[];
-  advice?: string;
-}
-
 /** Turns what keeps coming back into pending brain notes, each only once, even if a person drops it. */
-export async function propose(checkout: Checkout, recurring: Recurrence[], { dryRun = false }): Promise<ProposedNotes> {
+export async function propose(checkout: Checkout, recurring: Recurrence[], { dryRun = false }) {
   const path = repoData(checkout, 'proposed.json');
   const known = (readJsonIfSound(path) ?? []) as string[];
   const fresh = recurring.filter(({ id }) => !known.includes(id));
@@ -182,8 +135,6 @@ export async function propose(checkout: Checkout, recurring: Recurrence[], { dry
   const later = (when: string) => ({ proposed: [], advice: `${notes} will be proposed ${when}.` });
   if (dryRun) return later('without --dry-run');
   if (!hasFolder(brain)) return later('once there is a brain: run `yah brain init`');
-  // A run stops at a change that it did not make.
-  if ((await liveClaim(checkout))?.root === checkout.root) return later('when no run is working in this checkout');
   for (const recurrence of fresh) {
     await addPendingNote(brain, noteOf(recurrence));
     known.push(recurrence.id);

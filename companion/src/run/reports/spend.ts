@@ -1,42 +1,25 @@
 // `yah run --spend` and `--appetite-hint`: what past runs cost.
+import type { UsageDay } from '../../agents/usage/log.ts';
 import { counts, groupBy } from '../../base/collections.ts';
 import { localDate } from '../../base/text/time.ts';
-import { dollars, runsIn, type SessionEntry, type Spend, type SpendEntry, sessionsIn, sum } from '../records/spend.ts';
+import {
+  dollars,
+  isReview,
+  msOf,
+  runsIn,
+  type SessionEntry,
+  type Spend,
+  type SpendEntry,
+  sessionsIn,
+  usdOf,
+} from '../records/spend.ts';
 
-interface Share {
-  usd: number;
-  sessionsByModel: Record<string, number>;
-}
-
-interface Totals {
-  builds: Share;
-  reviews: Share;
-  catchUpSessions: number;
-  /** By exit code. */
-  stops: Record<string, number>;
-  /** Runs that are still going, or were killed. */
-  withoutStop: number;
-}
-
-interface WeekReading {
-  date: string;
-  weekPct?: number;
-  pacePct?: number;
-}
-
-export interface SpendReport {
-  since: string;
-  days: (Totals & { date: string })[];
-  total: Totals;
-  week: WeekReading[];
-}
+type Totals = ReturnType<typeof totalsOf>;
 
 const BAR_WIDTH = 20;
 const USUAL_PHASE: Spend = { usd: 7, hours: 0.6 };
 
-export const isReview = ({ kind }: SessionEntry) => kind === 'critique' || kind === 'judge';
-
-export function spendReport(all: SpendEntry[], usage: WeekReading[], days: number, now = Date.now()): SpendReport {
+export function spendReport(all: SpendEntry[], usage: UsageDay[], days: number, now = Date.now()) {
   const first = new Date(now);
   first.setDate(first.getDate() - days + 1);
   const since = localDate(first.getTime());
@@ -50,14 +33,14 @@ export function spendReport(all: SpendEntry[], usage: WeekReading[], days: numbe
   };
 }
 
-export function renderSpend({ since, days, total, week }: SpendReport): string {
+export function renderSpend({ since, days, total, week }: ReturnType<typeof spendReport>): string {
   if (days.length === 0) return `No runs since ${since}.`;
-  const usdOf = (totals: Totals) => totals.builds.usd + totals.reviews.usd;
-  const highest = Math.max(...days.map(usdOf), 0.01);
+  const bothOf = (totals: Totals) => totals.builds.usd + totals.reviews.usd;
+  const highest = Math.max(...days.map(bothOf), 0.01);
   const cells = (usd: number) => Math.round((usd / highest) * BAR_WIDTH);
-  const bar = (day: Totals) => '█'.repeat(cells(day.builds.usd)).padEnd(cells(usdOf(day)), '░');
+  const bar = (day: Totals) => '█'.repeat(cells(day.builds.usd)).padEnd(cells(bothOf(day)), '░');
   const row = (name: string, chart: string, totals: Totals) =>
-    `${name.padEnd(10)} ${chart.padEnd(BAR_WIDTH)} ${dollars(usdOf(totals)).padStart(8)}  ${describe(totals)}`;
+    `${name.padEnd(10)} ${chart.padEnd(BAR_WIDTH)} ${dollars(bothOf(totals)).padStart(8)}  ${describe(totals)}`;
   return [
     ...days.map((day) => row(day.date, bar(day), day)),
     row('total', '█ builds ░ reviews', total),
@@ -68,46 +51,42 @@ export function renderSpend({ since, days, total, week }: SpendReport): string {
 
 /** A default appetite: the median finished phase of past runs, times the number of phases. */
 export function appetiteHint(entries: SpendEntry[], phases: number): Spend & { finishedPhases: number } {
-  const closed = new Set(
-    runsIn(entries).flatMap(({ plan, closed = [] }) => closed.map((phase) => phaseKey({ plan, phase }))),
-  );
-  const finished = [...groupBy(sessionsIn(entries), phaseKey)].filter(([key]) => closed.has(key));
-  const median = (measure: (session: SessionEntry) => number | undefined) =>
-    finished.map(([, sessions]) => sum(sessions.map(measure))).sort((a, b) => a - b)[Math.floor(finished.length / 2)];
+  const keyOf = (plan: string | undefined, phase: string) => `${plan}\n${phase}`;
+  const [runs, sessions] = [runsIn(entries), sessionsIn(entries)];
+  const closed = new Set(runs.flatMap(({ plan, closed = [] }) => closed.map((phase) => keyOf(plan, phase))));
+  const finished = [...groupBy(sessions, ({ plan, phase }) => keyOf(plan, phase))].filter(([key]) => closed.has(key));
+  const median = (measure: typeof msOf) =>
+    finished.map(([, own]) => measure(own)).sort((a, b) => a - b)[Math.floor(finished.length / 2)];
   // Sessions are only part of a run's wall clock; the rest is verifying and waiting for checks.
-  const sessionMs = sum(sessionsIn(entries).map((session) => session.ms));
-  const overhead = sessionMs > 0 ? Math.max(1, sum(runsIn(entries).map((run) => run.ms)) / sessionMs) : 1;
-  const ms = median((session) => session.ms);
+  const overhead = msOf(sessions) > 0 ? Math.max(1, msOf(runs) / msOf(sessions)) : 1;
+  const ms = median(msOf);
   const hours = ms === undefined ? USUAL_PHASE.hours : (ms * overhead) / 3_600_000;
   return {
-    usd: Math.max(1, Math.ceil((median((session) => session.usd) ?? USUAL_PHASE.usd) * phases)),
+    usd: Math.max(1, Math.ceil((median(usdOf) ?? USUAL_PHASE.usd) * phases)),
     hours: Math.max(0.1, Math.round(hours * phases * 10) / 10),
     finishedPhases: finished.length,
   };
 }
 
-function phaseKey({ plan, phase }: { plan?: string; phase: string }): string {
-  return `${plan}\n${phase}`;
-}
-
-function totalsOf(entries: SpendEntry[]): Totals {
+function totalsOf(entries: SpendEntry[]) {
   const sessions = sessionsIn(entries);
   const exits = runsIn(entries).map((run) => run.exit);
   const share = (part: SessionEntry[]) => ({
-    usd: sum(part.map((session) => session.usd)),
-    sessionsByModel: counts(part.map((session) => session.model)),
+    usd: usdOf(part),
+    sessionsByModel: counts(part.map(({ model }) => model)),
   });
   return {
     builds: share(sessions.filter((session) => !isReview(session))),
     reviews: share(sessions.filter(isReview)),
     catchUpSessions: sessions.filter((session) => session.catchUp).length,
     stops: counts(exits.flatMap((exit) => (exit === undefined ? [] : [String(exit)]))),
+    /** Runs that are still going, or were killed. */
     withoutStop: exits.filter((exit) => exit === undefined).length,
   };
 }
 
 function describe({ builds, reviews, catchUpSessions, stops, withoutStop }: Totals): string {
-  const share = (name: string, { usd, sessionsByModel }: Share) =>
+  const share = (name: string, { usd, sessionsByModel }: Totals['builds']) =>
     Object.keys(sessionsByModel).length > 0 && `${name} ${dollars(usd)} (${listed(sessionsByModel, ' ×')})`;
   return [
     share('builds', builds),

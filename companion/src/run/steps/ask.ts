@@ -1,5 +1,4 @@
 // A slice's question goes on the pull request, where a writer's reply lets the next run go on.
-
 import type { GitHub } from '../../../../action/src/github/client.ts';
 import { readComments } from '../../../../action/src/github/comments.ts';
 import { addComment } from '../../../../action/src/github/writes.ts';
@@ -53,7 +52,7 @@ async function* takeAnswer(context: StepContext, question: string, replies: Rema
   await run.plan.edit({ set: 'next', to, ...phaseRef(context) });
 }
 
-export const QUESTION_MARKER = '<!-- yah:question -->';
+const QUESTION_MARKER = '<!-- yah:question -->';
 
 /** The question in a run's comment, which stands between its heading and the paragraph on how to reply. */
 export const questionOf = ({ body }: Remark) => body.trim().split('\n\n').slice(1, -1).join('\n');

@@ -1,5 +1,4 @@
 // What went wrong, for the slice that fixes it. It is marked as data.
-
 import type { GitHub } from '../../../../action/src/github/client.ts';
 import { readJobLog } from '../../../../action/src/github/workflows.ts';
 import { clip } from '../../../../action/src/map/escape.ts';

@@ -17,12 +17,8 @@ export async function* provePhase(context: StepContext): Events {
   const commit = cap ? await commitSpike(context) : view.head;
   if (!commit || (!cap && !view.hasChanges && !pull)) return yield { type: 'changed-nothing' };
 
-  const place = {
-    phase,
-    phases: survey.views.map((each) => each.phase),
-    inPlan: rules.inPlan,
-    planFile: survey.planFile,
-  };
+  const phases = survey.views.map((each) => each.phase);
+  const place = { phase, phases, inPlan: rules.inPlan, planFile: survey.planFile };
   // Of a pull request that is no phase, the run answers only for the commits that it would add.
   const mergeBase = rules.inPlan ? view.mergeBase : (view.pushed ?? view.mergeBase);
   const claim = claimOf(place, { head: commit, mergeBase: mergeBase ?? startOf({ ...view, pushed: undefined }), pull });

@@ -34,9 +34,8 @@ export async function* publishPhase(context: StepContext, { draft = false } = {}
 
   const { pull, opened } = published;
   if (project.hasOrigin && view.pushed !== commit) reporter.say(`${label}: pushed ${branch} at ${commit.slice(0, 7)}`);
-  if (opened || view.pushed !== commit) yield { type: 'published', at: Date.now() };
-  if (proof) yield { type: 'proof-shown' };
-  if (pull && progress.isSummaryNew) yield { type: 'described' };
+  const at = opened || view.pushed !== commit ? Date.now() : undefined;
+  yield { type: 'published', at, hasProof: proof !== undefined, hasSummary: Boolean(pull && progress.isSummaryNew) };
   if (opened) reporter.say(`${label}: opened ${pull?.url} on ${view.base}`);
   if (pull && context.rules.inPlan) await run.plan.edit({ set: 'pr', to: pull.number, ...phaseRef(context) });
   if (project.github && progress.drafted && !draft) {

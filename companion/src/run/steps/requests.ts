@@ -19,8 +19,7 @@ import { messageOf } from '../../base/errors.ts';
 import { gitRecords, tryGit } from '../../base/git/git.ts';
 import { discussionsOf } from '../../stack/view.ts';
 import type { StepContext } from '../context.ts';
-import type { ReviewAnswer, SliceResult } from '../decide/closing-message.ts';
-import { answersIn, numbered } from '../decide/closing-message.ts';
+import { answersIn, numbered, type ReviewAnswer, type SliceResult } from '../decide/closing-message.ts';
 import type { Events } from '../decide/events.ts';
 
 const LINES_AROUND = 4;

@@ -1,8 +1,8 @@
 // The critic and the judge, as steps of a run.
-
 import { basename } from 'node:path';
 import { postStatus } from '../../../../action/src/github/writes.ts';
 import { isInterruption } from '../../agents/agent.ts';
+import type { AgentName } from '../../base/config/settings.ts';
 import { writeCache } from '../../base/files/cache.ts';
 import { planBackground } from '../../plan/plan-file.ts';
 import { type Brief, type Consult, critique, judge, postVerdict } from '../../proof/judge/judge.ts';
@@ -12,8 +12,15 @@ import { describeVerdict, verdictAsText } from '../../proof/judge/verdict.ts';
 import { startOf } from '../../stack/branch.ts';
 import { announceJudge } from '../../stack/publish.ts';
 import { discussionsOf } from '../../stack/view.ts';
-import { answersFor, doneWhenOf, plannedPhase, type StepContext } from '../context.ts';
-import { chosenAgent, isCatchingUp, isCodexStandingIn, reviewBudget, sessionBudget } from '../decide/allowance.ts';
+import { answersFor, doneWhenOf, plannedPhase, type RunInputs, type StepContext } from '../context.ts';
+import {
+  chosenAgent,
+  isCatchingUp,
+  isCodexStandingIn,
+  type RunUsage,
+  reviewBudget,
+  sessionBudget,
+} from '../decide/allowance.ts';
 import type { Events, RunEvent } from '../decide/events.ts';
 import { isJudgedByWorkflow } from '../decide/next-step.ts';
 import { dollars } from '../records/spend.ts';
@@ -40,11 +47,8 @@ export async function* judgePhase(context: StepContext): Events {
   const { run, survey, view } = context;
   const { github, checkout } = run.project;
   const { head: commit, mergeBase, pull, phase } = view;
-  if (!commit || !mergeBase)
-    return yield {
-      type: 'undecided',
-      reason: `${phase.label} shares no history with ${view.base}, so it has no diff to judge.`,
-    };
+  const reason = `${phase.label} shares no history with ${view.base}, so it has no diff to judge. Correct its base in the plan.`;
+  if (!commit || !mergeBase) return yield { type: 'undecided', reason };
   if (github && pull?.phase && isJudgedByWorkflow(context)) {
     await announceJudge(github, commit, mergeBase);
     // Posting `yah/phase` again starts the workflow, and takes no permission that a run does not have already.
@@ -53,20 +57,9 @@ export async function* judgePhase(context: StepContext): Events {
   }
   if (github && pull && pull.judge?.state !== 'pending') await announceJudge(github, commit, mergeBase);
 
-  const verdict = yield* reviewing(context, 'judge', async (consult) =>
-    judge(
-      checkout,
-      {
-        brief: await briefOf(context),
-        commit,
-        mergeBase,
-        policy: survey.policy,
-        branch: phase.branch,
-        recorded: pull?.record?.proof,
-      },
-      consult,
-    ),
-  );
+  const subject = { commit, mergeBase, policy: survey.policy, branch: phase.branch, recorded: pull?.record?.proof };
+  const brief = await briefOf(context);
+  const verdict = yield* reviewing(context, 'judge', (consult) => judge(checkout, { ...subject, brief }, consult));
   if (!verdict) return;
   if (github && pull) await postVerdict(github, pull, { commit, mergeBase }, verdict, run.secrets.mask);
   yield { type: 'judged', judged: { commit, mergeBase, run: run.id, verdict } };
@@ -75,6 +68,19 @@ export async function* judgePhase(context: StepContext): Events {
   run.reporter.say(
     `judge ${phase.label}: ${describeVerdict(verdict)}, ${save(context, 'judge', verdictAsText(verdict))}`,
   );
+}
+
+/** What the choice of a reviewer goes by. */
+export function reviewersFor(run: RunInputs, usage: RunUsage, builtBy: AgentName) {
+  const { config } = run;
+  const catchingUp = isCatchingUp(config, usage.week);
+  return {
+    config,
+    catchingUp,
+    builtBy,
+    codexDown: usage.codexDown === true,
+    isCodexStandingIn: isCodexStandingIn(run, usage),
+  };
 }
 
 /** Answers undefined when its last session met a limit, an outage or the appetite. The step is then decided afresh. */
@@ -86,27 +92,15 @@ async function* reviewing<T>(
   const { run, view, survey } = context;
   const name = `${job} ${view.phase.label}`;
   const budgetUsd = reviewBudget(run, survey.usage);
-  const booking = {
-    kind: job,
-    budgetUsd,
-    stream: fileStem(context, job),
-    env: { YAH_RUN: run.id },
-  };
-  const { codexDown, modelsLacking } = context.current();
-  const bench = {
-    config: run.config,
-    catchingUp: isCatchingUp(run.config, survey.usage.week),
-    codexDown,
-    modelsLacking,
-    builtBy: context.progress.builtBy ?? chosenAgent(run),
-    isCodexStandingIn: isCodexStandingIn(run, survey.usage),
-  };
+  const start = { kind: job, budgetUsd, stream: fileStem(context, job), env: { YAH_RUN: run.id } };
+  const reviewers = reviewersFor(run, survey.usage, context.progress.builtBy ?? chosenAgent(run));
+  const bench = { ...reviewers, modelsLacking: context.current().modelsLacking };
   const events: RunEvent[] = [];
   let wasInterrupted = false;
   const consult = consulting(bench, job, async (agent, question, { role, why }) => {
     run.reporter.say(`${name}: on ${agent.name} (${why})`);
     const masked = { ...question, material: run.secrets.mask(question.material) };
-    const { session, ended } = await holdSession(context, { ...booking, model: role.model }, (terms) =>
+    const { session, ended } = await holdSession(context, { ...start, model: role.model }, (terms) =>
       agent.ask(masked, terms),
     );
     const { ending, usd } = session;
@@ -124,9 +118,7 @@ async function* reviewing<T>(
     return wasInterrupted ? undefined : result;
   } finally {
     yield* events;
-    if (bench.codexDown && !codexDown) yield { type: 'codex-failed' };
-    if (bench.modelsLacking && bench.modelsLacking !== modelsLacking)
-      yield { type: 'models-lacking', models: bench.modelsLacking };
+    yield { type: 'reviewed', codexDown: bench.codexDown, modelsLacking: bench.modelsLacking };
   }
 }
 

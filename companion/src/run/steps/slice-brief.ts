@@ -1,5 +1,4 @@
 // All that a slice needs to start work, so that it spends no tool call finding out.
-
 import { join } from 'node:path';
 import { clip } from '../../../../action/src/map/escape.ts';
 import { asData } from '../../agents/agent.ts';

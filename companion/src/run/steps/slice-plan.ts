@@ -1,5 +1,4 @@
 // The plan's way into a build clone, and a slice's message on the way out.
-
 import { messageOf, Refusal } from '../../base/errors.ts';
 import { writeCache } from '../../base/files/cache.ts';
 import type { Checkout } from '../../base/git/checkout.ts';
@@ -53,6 +52,6 @@ export async function* takeMessage(context: StepContext, clone: BuildClone): Eve
       run.reporter.say(`${view.phase.label}: a part of the slice's message was not taken. ${messageOf(error)}`);
     });
   }
-  if (doneWhen && maySettleDoneWhen(context)) yield { type: 'done-when-settled', text: mask(doneWhen) };
+  if (doneWhen && maySettleDoneWhen(context)) yield { type: 'described', notes: { doneWhen: mask(doneWhen) } };
   clearMessage(clone);
 }

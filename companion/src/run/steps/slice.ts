@@ -1,7 +1,6 @@
 // One headless session on a phase, in a build clone.
 import { clip } from '../../../../action/src/map/escape.ts';
-import type { Session } from '../../agents/agent.ts';
-import { isInterruption } from '../../agents/agent.ts';
+import { isInterruption, type Session } from '../../agents/agent.ts';
 import { writeCache } from '../../base/files/cache.ts';
 import { currentBranch } from '../../base/git/checkout.ts';
 import { readSecrets } from '../../base/secrets/secrets.ts';
@@ -14,7 +13,7 @@ import { headOf } from '../../stack/branch.ts';
 import { readClaudeSetup } from '../../workspace/claude-setup.ts';
 import type { BuildClone } from '../../workspace/clones.ts';
 import { guardRefusal } from '../../workspace/guard/denial.ts';
-import { builderNamed } from '../builders.ts';
+import { BUILDERS } from '../builders.ts';
 import { phaseRef, plannedPhase, type StepContext } from '../context.ts';
 import { agentOnDuty, buildTerms, chosenAgent, outOfTime } from '../decide/allowance.ts';
 import { readSliceResult } from '../decide/closing-message.ts';
@@ -23,7 +22,7 @@ import { phaseState } from '../decide/state.ts';
 import { runHook } from '../lifecycle.ts';
 import type { SliceKind } from '../records/progress.ts';
 import { dollars } from '../records/spend.ts';
-import { elapsedMs, familyOf, holdSession, usdOf } from '../sessions.ts';
+import { elapsedMs, familyOf, holdSession, spentInRun } from '../sessions.ts';
 import { carryDecisions, halfwayMark, hasReachedCap } from '../spike.ts';
 import { clearSteering, readSteering } from '../steering.ts';
 import { commitWork, enterBuildClone, type Guarded, takeWork } from '../workspace.ts';
@@ -52,7 +51,7 @@ export async function* runSlice(surveyed: StepContext, kind: SliceKind): Events 
     const context = { ...surveyed, progress, memory, next: before.next, steering };
     givePlan(context, clone, before.state);
 
-    const { session, ended, kept } = await attend(context, kind, clone);
+    const { session, ended, kept } = await runSession(context, kind, clone);
     yield ended;
     if (session.ending.kind === 'answered') clearSteering(steering);
     yield kept;
@@ -131,14 +130,14 @@ async function* hook(
   if (failed) yield failed;
 }
 
-async function attend(context: StepContext, kind: SliceKind, clone: SliceClone) {
+async function runSession(context: StepContext, kind: SliceKind, clone: SliceClone) {
   const { run, view, survey, memory } = context;
   const { options } = run;
   const { label } = view.phase;
   const agent = agentOnDuty(run, survey.usage);
   const { model, effort, budgetUsd: usual } = buildTerms(run, survey.usage.week, agent);
   const budgetUsd =
-    options.mode === 'hosted' ? Math.min(usual, options.share.dollars - usdOf(context.current())) : usual;
+    options.mode === 'hosted' ? Math.min(usual, options.share.dollars - spentInRun(context.current())) : usual;
   const theirs = readClaudeSetup(run.project.checkout);
   const mcpServers = theirs.mcpServers();
   // In a file, since a server's settings may hold a key.
@@ -154,7 +153,6 @@ async function attend(context: StepContext, kind: SliceKind, clone: SliceClone) 
     mcpFile: mcpServers && slicePath(clone, 'mcp.json'),
     ...told,
     nudge: sliceNudger(run.config, halfwayMark(context)),
-    hasSubagents: run.config.ultracode,
     model,
     effort,
     pluginDir: options.pluginDir,
@@ -163,7 +161,7 @@ async function attend(context: StepContext, kind: SliceKind, clone: SliceClone) 
   clone.guard.takeRefusedPushes();
   if (agent !== chosenAgent(run)) run.reporter.say(`${label}: Codex takes over while Claude's limit lasts.`);
   run.reporter.say(`${label}: /yah:resume ${label} ${kind}${told.resumes ? ', in the session that built it' : ''}`);
-  const booking = {
+  const start = {
     kind,
     model: agent === 'codex' ? agent : (model ?? '?'),
     budgetUsd,
@@ -171,7 +169,7 @@ async function attend(context: StepContext, kind: SliceKind, clone: SliceClone) 
     stream: String(memory.iteration),
     usdBefore: told.resumes?.totalUsd,
   };
-  const held = await holdSession(context, booking, (terms) => builderNamed(agent, run.config).build(launch, terms));
+  const held = await holdSession(context, start, (terms) => BUILDERS[agent].build(launch, terms, run.config));
   return { ...held, kept: remember(held.session) };
 }
 

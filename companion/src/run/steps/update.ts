@@ -1,10 +1,11 @@
+import type { GitOptions } from '../../base/git/git.ts';
 import { movedToBranch } from '../../plan/adopt.ts';
 import { changeBranchRecords, type OwnWork, withChange } from '../../plan/branch-records.ts';
 import { headOf, mergeIn } from '../../stack/branch.ts';
 import { requireInPlace, workToTakeOver } from '../../stack/ownership.ts';
 import { recordReplacement, replay } from '../../stack/replace.ts';
 import type { BuildClone } from '../../workspace/clones.ts';
-import type { StepContext } from '../context.ts';
+import type { Run, StepContext } from '../context.ts';
 import type { Events } from '../decide/events.ts';
 import { enterBuildClone, takeWork, withHookLimit } from '../workspace.ts';
 
@@ -14,9 +15,21 @@ export async function* updatePhase(context: StepContext): Events {
   const plan = run.scope.stack.planTitle ?? '';
   const work = workToTakeOver(view);
   requireInPlace(view.parent);
-  if (view.incoming.length > 0) yield* mergeIncoming(context);
-  else if (view.displaced) await moveToNewBranch(context, plan);
-  else if (work) yield* takeOver(context, plan, work);
+  if (view.incoming.length === 0 && view.displaced) return moveToNewBranch(context, plan);
+  const clone = await enterBuildClone(context);
+  try {
+    if (view.incoming.length > 0) yield* mergeIncoming(context, clone);
+    else if (work) yield* takeOver(context, clone, plan, work);
+  } finally {
+    clone.release();
+  }
+}
+
+/** Runs git commands that make commits in the clone, and takes those as the phase's. Answers false at a conflict. */
+async function committing(run: Run, clone: BuildClone, work: (options: GitOptions) => Promise<boolean>) {
+  const isClean = await withHookLimit(run, clone.env, (env) => work({ env }));
+  await takeWork(run, clone);
+  return isClean;
 }
 
 async function moveToNewBranch({ run, view, survey, progress }: StepContext, plan: string): Promise<void> {
@@ -27,45 +40,28 @@ async function moveToNewBranch({ run, view, survey, progress }: StepContext, pla
   run.reporter.say(`${label}: moves to ${name}, since ${view.displaced}`);
 }
 
-async function* takeOver(context: StepContext, plan: string, work: OwnWork): Events {
-  const { run, view } = context;
+async function* takeOver({ run, view }: StepContext, clone: BuildClone, plan: string, work: OwnWork): Events {
   const { label, branch } = view.phase;
-  const clone = await enterBuildClone(context);
-  try {
-    const start = await headOf(clone);
-    await changeBranchRecords(run.project.checkout, plan, (records) => withChange(records, branch, { start }));
-    yield { type: 'taken-over', notes: view.record?.notes };
-    const isClean = await withHookLimit(run, clone.env, (env) => replay(clone, work, { env }));
-    await takeWork(run, clone);
-    await clone.refresh();
-    run.reporter.say(`${label}: ${isClean ? 'has its own commits' : 'its own commits conflict'} on ${view.base}`);
-    if (!isClean) yield { type: 'conflicted', from: start };
-  } finally {
-    clone.release();
-  }
+  const start = await headOf(clone);
+  await changeBranchRecords(run.project.checkout, plan, (records) => withChange(records, branch, { start }));
+  yield { type: 'described', notes: view.record?.notes };
+  const isClean = await committing(run, clone, (options) => replay(clone, work, options));
+  await clone.refresh();
+  run.reporter.say(`${label}: ${isClean ? 'has its own commits' : 'its own commits conflict'} on ${view.base}`);
+  if (!isClean) yield { type: 'conflicted', from: start };
 }
 
-async function* mergeIncoming(context: StepContext): Events {
-  const { run, view } = context;
+async function* mergeIncoming({ run, view }: StepContext, clone: BuildClone): Events {
   const names = [...new Set(view.incoming.map(({ name }) => name))].join(' and ');
-  const clone = await enterBuildClone(context);
-  try {
-    let isMerged = true;
-    for (const incoming of view.incoming) {
-      isMerged = await withHookLimit(run, clone.env, (env) => mergeIn(clone, incoming, { env }));
-      await takeWork(run, clone);
-      await clone.refresh();
-      if (!isMerged) break;
-    }
-    run.reporter.say(
-      `${view.phase.label}: ${isMerged ? `merged ${names} in` : `merging ${names} in stopped at a conflict`}`,
-    );
-    yield isMerged
-      ? { type: 'moved', from: view.head, head: await headOf(clone) }
-      : { type: 'conflicted', from: view.head };
-  } finally {
-    clone.release();
+  for (const incoming of view.incoming) {
+    const isMerged = await committing(run, clone, (options) => mergeIn(clone, incoming, options));
+    await clone.refresh();
+    if (isMerged) continue;
+    run.reporter.say(`${view.phase.label}: merging ${names} in stopped at a conflict`);
+    return yield { type: 'conflicted', from: view.head };
   }
+  run.reporter.say(`${view.phase.label}: merged ${names} in`);
+  yield { type: 'moved', from: view.head, head: await headOf(clone) };
 }
 
 /** A slice may amend or rebase what is pushed. A plain merge of origin's branch would bring back what it took out. */
@@ -74,6 +70,5 @@ export async function rejoinPushed({ run, view }: StepContext, clone: BuildClone
   const { contains } = run.project.history;
   if (!pushed || !(await contains(before, pushed)) || (await contains(await headOf(clone), pushed))) return;
   const incoming = { kind: 'superseded', commit: pushed, name: `origin/${phase.branch}` } as const;
-  await withHookLimit(run, clone.env, (env) => mergeIn(clone, incoming, { env }));
-  await takeWork(run, clone);
+  await committing(run, clone, (options) => mergeIn(clone, incoming, options));
 }
