@@ -13,7 +13,7 @@ const NOW = 10_000_000;
 const ci = (state: string) => ({ statuses: [{ context: 'ci', state }] });
 const judged = (state: string, base = BASE) => ({ judge: { state, description: `base:${base}` } });
 
-/** A closed phase whose pull request is green and vouched for, with these changes. */
+/** A closed phase whose pull request is green and proven, with these changes. */
 function step({ phase = {}, pull = {}, view = {}, progress = {}, memory = {}, rules = {}, ...rest }) {
   const body = printRecord({ v: 1, plan: 'Shop', phase: 'P1', phases: [{ label: 'P1', title: '' }] });
   const green = {
@@ -65,7 +65,7 @@ function step({ phase = {}, pull = {}, view = {}, progress = {}, memory = {}, ru
 }
 
 const open = { phase: { status: 'doing' }, pull: null };
-const unvouched = { phase: undefined };
+const unproven = { phase: undefined };
 const provedAs = (outcome: string, commit = HEAD) => ({ proved: { record: { commit, outcome } } });
 const passed = provedAs('proven');
 const waited = { waiting: { head: HEAD, since: 0 } };
@@ -73,7 +73,7 @@ const claimPassed = { claimed: HEAD, ...passed };
 const local = { pull: null, rules: { hasGitHub: false, hasOrigin: false } };
 const mergedOpen = { phase: open.phase, pull: { state: 'merged' }, view: { landed: true } };
 const unstarted = { ...open, view: { pushed: undefined, hasChanges: false }, rules: { critique: true } };
-const unpushed = { pull: { ...unvouched, head: { sha: OLD } }, view: { pushed: OLD } };
+const unpushed = { pull: { ...unproven, head: { sha: OLD } }, view: { pushed: OLD } };
 const byWorkflow = { needsJudge: true, memory: { statusPostedOn: HEAD }, rules: { judgeWorkflow: 'active' } };
 const cancelled = { id: 1, name: 'test', outcome: 'cancelled' };
 const spent = (usd: number) => ({ cap: { usd: 5, ms: 1, spent: { usd, ms: 0 } } });
@@ -85,7 +85,7 @@ const judgePassed = (more = {}) => ({
 
 describe('the next step', () => {
   test.each([
-    ['a green, vouched-for phase', {}, 'nothing ready'],
+    ['a green, proven phase', {}, 'nothing ready'],
     ['an open phase', open, 'slice build'],
     [
       'an open phase that waits on you',
@@ -107,7 +107,7 @@ describe('the next step', () => {
       { ...open, view: { parent: { phase: {} } }, progress: { claimed: HEAD, ...passed } },
       /^stop 2 .*which is not pushed/,
     ],
-    ['the same, published', { phase: open.phase, pull: unvouched, progress: { claimed: HEAD, ...passed } }, 'close'],
+    ['the same, published', { phase: open.phase, pull: unproven, progress: { claimed: HEAD, ...passed } }, 'close'],
     [
       'a new phase under the profile',
       { ...open, view: { pushed: undefined, hasChanges: false }, rules: { critique: true } },
@@ -121,10 +121,10 @@ describe('the next step', () => {
       'nothing ready',
     ],
     ['a parent that moved', { view: { incoming: [{}] } }, 'update'],
-    ["a person's push", { pull: unvouched }, 'prove'],
-    ['the same, verified', { pull: unvouched, progress: passed }, 'close'],
-    ['the same, where it needs a look', { pull: unvouched, progress: provedAs('needs-look') }, 'nothing ready'],
-    ['the same, with no check', { pull: unvouched, progress: provedAs('unverified') }, 'nothing ready'],
+    ["a person's push", { pull: unproven }, 'prove'],
+    ['the same, verified', { pull: unproven, progress: passed }, 'close'],
+    ['the same, where it needs a look', { pull: unproven, progress: provedAs('needs-look') }, 'nothing ready'],
+    ['the same, with no check', { pull: unproven, progress: provedAs('unverified') }, 'nothing ready'],
     ['a push that GitHub does not show yet', { pull: { head: { sha: OLD } }, progress: passed }, 'wait'],
     ['a change request', { requests: [{}], pull: ci('failure') }, 'slice address-review'],
     ['failed checks', { pull: ci('failure') }, 'triage'],
@@ -138,7 +138,7 @@ describe('the next step', () => {
       'verify: ci, pending',
       {
         phase: open.phase,
-        pull: { ...unvouched, ...ci('pending') },
+        pull: { ...unproven, ...ci('pending') },
         progress: claimPassed,
         rules: { verifyInCi: true },
       },
@@ -146,7 +146,7 @@ describe('the next step', () => {
     ],
     [
       'verify: ci, passed',
-      { phase: open.phase, pull: unvouched, progress: claimPassed, rules: { verifyInCi: true } },
+      { phase: open.phase, pull: unproven, progress: claimPassed, rules: { verifyInCi: true } },
       'close',
     ],
     [
@@ -220,16 +220,16 @@ describe('the next step', () => {
       { ...open, progress: { ...claimPassed, ...cutOff('build') } },
       'slice build',
     ],
-    ['a closed one, not yet vouched for', { pull: unvouched, progress: cutOff('build') }, 'prove'],
+    ['a closed one, not yet proven', { pull: unproven, progress: cutOff('build') }, 'prove'],
     ['a fix that was finished by hand', { progress: cutOff('fix-checks') }, 'nothing ready'],
-    ['the same, not vouched for', { pull: unvouched, progress: cutOff('fix-checks') }, 'slice fix-checks'],
+    ['the same, not proven', { pull: unproven, progress: cutOff('fix-checks') }, 'slice fix-checks'],
     ['a new phase without the profile', { ...unstarted, rules: {} }, 'slice build'],
     ['one that was critiqued in this run', { ...unstarted, memory: { critiqued: true } }, 'slice build'],
     ['or in another', { ...unstarted, progress: { critique: 'Fine.' } }, 'slice build'],
     ['one with commits', { ...unstarted, view: { pushed: undefined } }, 'slice build'],
     ['one that is pushed empty', { ...unstarted, view: { hasChanges: false } }, 'slice build'],
     ['one with a pull request', { ...unstarted, pull: {} }, 'slice build'],
-    ['an open phase that is vouched for', { phase: open.phase, progress: { claimed: HEAD } }, 'prove'],
+    ['an open phase that is proven', { phase: open.phase, progress: { claimed: HEAD } }, 'prove'],
     ['the same, verified', { phase: open.phase, progress: claimPassed }, 'close'],
     ['a status on an older commit', { pull: { head: { sha: OLD } } }, 'prove'],
     [
@@ -237,31 +237,23 @@ describe('the next step', () => {
       { ...open, view: { hasChanges: false }, progress: { claimed: HEAD }, rules: { verifyInCi: true } },
       'prove',
     ],
-    [
-      'verify: ci, closed and not vouched for',
-      { pull: unvouched, progress: passed, rules: { verifyInCi: true } },
-      'close',
-    ],
-    [
-      'a pull request that is no phase',
-      { pull: { ...unvouched, body: '' }, rules: { inPlan: false } },
-      'nothing ready',
-    ],
+    ['verify: ci, closed and not proven', { pull: unproven, progress: passed, rules: { verifyInCi: true } }, 'close'],
+    ['a pull request that is no phase', { pull: { ...unproven, body: '' }, rules: { inPlan: false } }, 'nothing ready'],
     ['the same, with a commit to push', { ...unpushed, rules: { inPlan: false } }, 'prove'],
-    ['the same, verified', { pull: unvouched, progress: passed, rules: { inPlan: false } }, 'nothing ready'],
+    ['the same, verified', { pull: unproven, progress: passed, rules: { inPlan: false } }, 'nothing ready'],
     ['a proof from before the plan was revised', { phase: open.phase, progress: claimPassed, terms: 1 }, 'prove'],
-    ['the same, closed and vouched for', { progress: passed, terms: 1 }, 'nothing ready'],
+    ['the same, closed and proven', { progress: passed, terms: 1 }, 'nothing ready'],
     [
       'a proof that its pull request does not show',
-      { pull: unvouched, progress: passed, memory: { isProofShown: false } },
+      { pull: unproven, progress: passed, memory: { isProofShown: false } },
       'publish',
     ],
     [
       'a claim that needs a look',
-      { phase: open.phase, pull: unvouched, progress: { claimed: HEAD, ...provedAs('needs-look') } },
+      { phase: open.phase, pull: unproven, progress: { claimed: HEAD, ...provedAs('needs-look') } },
       'close',
     ],
-    ['one that a person accepted offline', { pull: unvouched, progress: provedAs('accepted') }, 'close'],
+    ['one that a person accepted offline', { pull: unproven, progress: provedAs('accepted') }, 'close'],
     ['a block that is disputed', { needsJudge: true, pull: judged('failure'), progress: { disputed: HEAD } }, 'judge'],
     [
       'the same, on an older commit',
@@ -290,15 +282,15 @@ describe('the next step', () => {
     ],
     ['a draft of yah’s own', { progress: { drafted: true } }, 'publish'],
     ['a pull request that lost its record', { pull: { body: '' } }, 'publish'],
-    ['a pass that is vouched for', { progress: passed }, 'nothing ready'],
+    ['a pass that is proven', { progress: passed }, 'nothing ready'],
     [
       'a status that was just posted',
-      { pull: unvouched, progress: passed, memory: { statusPostedOn: HEAD } },
+      { pull: unproven, progress: passed, memory: { statusPostedOn: HEAD } },
       'nothing ready',
     ],
     [
       'a head that the Action restacked',
-      { pull: { ...unvouched, restackedFrom: [OLD] }, needsJudge: true },
+      { pull: { ...unproven, restackedFrom: [OLD] }, needsJudge: true },
       'nothing ready',
     ],
     [
@@ -321,7 +313,7 @@ describe('the next step', () => {
     ['one that has not', { ...byWorkflow, memory: {} }, 'judge'],
     ['one that is off', { ...byWorkflow, rules: { judgeWorkflow: 'disabled' } }, 'judge'],
     ['one that judges no such pull request', { ...byWorkflow, rules: { ...byWorkflow.rules, inPlan: false } }, 'judge'],
-    ['one that no status starts', { ...byWorkflow, pull: unvouched, progress: passed }, 'judge'],
+    ['one that no status starts', { ...byWorkflow, pull: unproven, progress: passed }, 'judge'],
     ['one that failed', { ...byWorkflow, pull: judged('error') }, /^stop 2 .*did not judge/],
     ['one that never answers', { ...byWorkflow, memory: { statusPostedOn: HEAD, ...waited } }, /^stop 2 .*no verdict/],
     ["this run's pass that GitHub does not show yet", judgePassed(), 'nothing ready'],
@@ -337,6 +329,7 @@ const settings = (options = {}, config = {}) => ({
   config: parseConfig(config).config,
   options: { mode: 'auto', jobs: 1, ...options },
 });
+const inWords = (stop) => stop && `${stop.exit} ${stop.reason}`;
 const usage = (more = {}) => ({ elapsedMs: 0, slices: 0, closed: [], planSpend: { usd: 10, hours: 1 }, ...more });
 
 test.each([
@@ -347,35 +340,48 @@ test.each([
     { week: { usedPct: 79, ahead: 15 }, appetite: { dollars: 10.01, hours: 1.01 } },
     undefined,
   ],
-  ['a stall, ahead of the cap', 'build', { slices: 8, stalls: 2 }, {}, 3],
-  ['the iteration cap', 'fix-checks', { slices: 8 }, {}, 4],
+  ['a stall, ahead of the cap', 'build', { slices: 8, stalls: 2 }, {}, '3 P1 stalled'],
+  ['the iteration cap', 'fix-checks', { slices: 8 }, {}, '4 P1 reached the cap of 8'],
   ['findings, at that cap', 'fix-findings', { slices: 8 }, {}, undefined],
-  ['the clock, ahead of the week', 'build', {}, { elapsedMs: 6 * 3_600_000, week: { usedPct: 90 } }, 4],
-  ['the week, ahead of the appetite', 'critique', {}, { week: { usedPct: 80, ahead: 0 }, appetite: { dollars: 1 } }, 7],
-  ['the pace', 'build', {}, { week: { usedPct: 30, ahead: 16 } }, 7],
-  ['the dollars', 'fix-findings', {}, { appetite: { dollars: 10 } }, 9],
-  ['the hours', 'critique', {}, { appetite: { hours: 1 } }, 9],
+  [
+    'the clock, ahead of the week',
+    'build',
+    {},
+    { elapsedMs: 6 * 3_600_000, week: { usedPct: 90 } },
+    '4 The run reached run_total_hours',
+  ],
+  [
+    'the week, ahead of the appetite',
+    'critique',
+    {},
+    { week: { usedPct: 80, ahead: 0 }, appetite: { dollars: 1 } },
+    '7 Weekly usage is 80%, at or over',
+  ],
+  ['the pace', 'build', {}, { week: { usedPct: 30, ahead: 16 } }, '7 Weekly usage is 30%, 16 points ahead'],
+  ['the dollars', 'fix-findings', {}, { appetite: { dollars: 10 } }, '9 appetite reached: $10.00 of $10.00'],
+  ['the hours', 'critique', {}, { appetite: { hours: 1 } }, '9 appetite reached: 1.00h of 1h'],
   ['a judge, past the week', 'judge', {}, { week: { usedPct: 90 } }, undefined],
-  ['a judge, past the appetite', 'judge', {}, { appetite: { dollars: 1 } }, 9],
+  ['a judge, past the appetite', 'judge', {}, { appetite: { dollars: 1 } }, '9 appetite reached: $10.00 of $1.00'],
   ['a critique, past the caps on slices', 'critique', { slices: 8, stalls: 2 }, {}, undefined],
   ['a judge, past them', 'judge', { slices: 8, stalls: 2 }, {}, undefined],
-  ['a judge, past the clock', 'judge', {}, { elapsedMs: 6 * 3_600_000 }, 4],
-])('a session and %s', (_, kind, memory, used, exit) => {
-  expect(
-    refuseSession(settings(), usage(used), { label: 'P1', kind, memory: { slices: 0, stalls: 0, ...memory } })?.exit,
-  ).toBe(exit);
+  ['a judge, past the clock', 'judge', {}, { elapsedMs: 6 * 3_600_000 }, '4 The run reached run_total_hours'],
+])('a session and %s', (_, kind, memory, used, expected) => {
+  const request = { label: 'P1', kind, memory: { slices: 0, stalls: 0, ...memory } };
+  expect(inWords(refuseSession(settings(), usage(used), request))).toEqual(
+    expected && expect.stringContaining(expected),
+  );
 });
 
 test.each([
   ['supervised', { slices: 0 }, {}, undefined],
-  ['supervised', { slices: 1 }, {}, 2],
+  ['supervised', { slices: 1 }, {}, '2 Paused after a slice (--mode supervised).'],
   ['semi-auto', { slices: 1 }, {}, undefined],
-  ['semi-auto', { closed: ['P1'] }, {}, 2],
+  ['semi-auto', { closed: ['P1'] }, {}, '2 Paused after P1 (--mode semi-auto).'],
   ['semi-auto', { closed: ['P1'] }, { started: true }, undefined],
   ['auto', { slices: 1, closed: ['P1'] }, {}, undefined],
-])('--mode %s after %j, for a phase with %j, pauses with %s', (mode, used, memory, exit) => {
+])('--mode %s after %j, for a phase with %j, pauses with %s', (mode, used, memory, expected) => {
   const request = { label: 'P2', kind: 'build', memory: { slices: 0, stalls: 0, ...memory } };
-  expect(refuseSession(settings({ mode }), usage(used), request)?.exit).toBe(exit);
+  expect(inWords(refuseSession(settings({ mode }), usage(used), request))).toBe(expected);
 });
 
 test.each([
@@ -451,8 +457,8 @@ describe('the schedule', () => {
       {},
       'P1 P3',
     ],
-  ])('%s', (_, phases, floor, expected) => {
-    const chosen = schedule(phases, { busy: new Set(), stuck: new Set(), jobs: 4, ...floor });
+  ])('%s', (_, phases, capacity, expected) => {
+    const chosen = schedule(phases, { busy: new Set(), stuck: new Set(), jobs: 4, ...capacity });
     expect(chosen.map(({ label }) => label).join(' ')).toBe(expected);
   });
 });

@@ -1,7 +1,7 @@
 // A small project with a plan, a scripted model and, unless told otherwise, a GitHub stand-in.
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { vi } from 'vitest';
+import { expect, vi } from 'vitest';
 import { findFamily } from '../../companion/src/agents/processes.ts';
 import { githubForTest, modelForTest, sandboxForTest } from '../rig/for-test.ts';
 import { claim, scriptSessions } from '../rig/slices.ts';
@@ -65,13 +65,25 @@ export async function scene({
     model,
     github,
     sessions,
-    run: (...args: string[]) => repo.yah(['run', ...args]),
+    run: (...args: string[]) => withItsWayOn(repo.yah(['run', ...args]), args),
     phases: async () => JSON.parse((await repo.yah(['plan', 'show', '--json'])).stdout).phases,
     /** The state of each status on a branch or commit, by context. */
     statuses: (ref: string) => Object.fromEntries(github.statuses(ref).map(({ context, state }) => [context, state])),
     /** Every file that runs have written in the data folder, by name. */
     logs: () => Object.fromEntries(readdirSync(runs).map((name) => [name, readFileSync(join(runs, name), 'utf8')])),
   };
+}
+
+/** Every run of every test is held to this: a stop or a refusal is followed by a command that goes on. */
+function withItsWayOn(running, args: string[]) {
+  const checked = running.then((ended) => {
+    const said = ended.all.slice(Math.max(0, ended.all.lastIndexOf('stop, exit ')));
+    if (args.includes('--json')) return ended;
+    if (said.startsWith('stop, exit ')) expect(said).toMatch(/^\[yah\] Next: .*`yah [^`]+`/m);
+    else if (ended.exitCode === 5 && !said.startsWith('error:')) expect(said).toMatch(/`yah [^`]+`/);
+    return ended;
+  });
+  return Object.assign(checked, { pid: running.pid, stdout: running.stdout, kill: (signal) => running.kill(signal) });
 }
 
 /** The limit only ends a hang, and is within the test's own so that the failure names this line. */

@@ -3,13 +3,13 @@ import { describe, expect, test } from 'vitest';
 import { GitHubError } from '../../action/src/github/errors.ts';
 import { PolicyError } from '../../action/src/rails/policy.ts';
 import { parseConfig } from '../../companion/src/base/config/config.ts';
-import { Refusal } from '../../companion/src/base/errors.ts';
+import { EXIT, Refusal } from '../../companion/src/base/errors.ts';
 import { withinAllowance } from '../../companion/src/run/decide/allowance.ts';
 import { conclude, isMergeComing } from '../../companion/src/run/decide/conclusion.ts';
 import { describeStep } from '../../companion/src/run/decide/next-step.ts';
 import { fold, initialState, phaseState } from '../../companion/src/run/decide/state.ts';
 import { stateAfter } from '../../companion/src/run/hosted/ledger.ts';
-import { stopFor } from '../../companion/src/run/stop.ts';
+import { nextLine, stopFor } from '../../companion/src/run/stop.ts';
 
 const { config } = parseConfig({});
 const NO_MERGES = { isOn: false, before: [], byDriver: [], held: [], problems: [] };
@@ -42,11 +42,22 @@ describe('with nothing left to do', () => {
       pull,
       ...more,
     };
-    const phases = [{ view, progress, memory: {}, rules: { inPlan: true, ...rules } }];
-    const survey = { views: [view, { phase: { label: 'P2', status: later } }], phases };
-    const { exit, reason } = conclude({ target }, survey, { ...NO_MERGES, ...merges });
-    return `${exit} ${reason}`;
+    const phases = [{ view, progress, step: { do: 'nothing' }, memory: {}, rules: { inPlan: true, ...rules } }];
+    const survey = { views: [view, { phase: { label: 'P2', status: later }, landed: later === 'closed' }], phases };
+    return conclude({ target }, survey, { ...NO_MERGES, ...merges });
   }
+
+  test.each([
+    [{}, 'Review from the bottom, starting with #1. Once the stack has merged, run `yah sync`.'],
+    [{ later: 'open' }, 'Build the rest, from P2: `yah run --plan`.'],
+    [{ progress: doubted }, 'Look at #1. To accept it, run `yah pr --ready`'],
+    [merged, 'All of it has landed. Catch your checkout up with `yah sync`.'],
+    [{ ...merged, later: 'open' }, 'Build the rest, from P2: `yah run --plan`.'],
+    [{ ...merged, stranded: 'abc1234' }, 'open its pull request with `yah pr`.'],
+    [{ merges: { problems: ['The merge was refused.'] } }, 'Put that right, then go on with `yah run --continue`.'],
+  ])('%j goes on with: %s', (situation, words) => {
+    expect(nextLine(conclusion(situation))).toContain(words);
+  });
 
   test.each([
     [{}, '0 P1: #1 is ready. It is proven. The merge is yours.'],
@@ -70,7 +81,8 @@ describe('with nothing left to do', () => {
     [{ ...merged, stranded: 'abc1234', later: 'open' }, '6 P1: #1 was merged'],
     [{ merges: { problems: ['The merge was refused.'] } }, '2 The merge was refused.'],
   ])('%j ends with %s', (situation, expected) => {
-    expect(conclusion(situation)).toEqual(typeof expected === 'string' ? expected : expect.stringMatching(expected));
+    const { exit, reason } = conclusion(situation);
+    expect(`${exit} ${reason}`).toEqual(typeof expected === 'string' ? expected : expect.stringMatching(expected));
   });
 
   test.each([
@@ -83,6 +95,12 @@ describe('with nothing left to do', () => {
     const run = { config, options: {}, scope: {} };
     expect(isMergeComing(run, { phases, usage: { elapsedMs: 0 } }, merges, { report: {}, waitedMs: 0 })).toBe(isComing);
   });
+});
+
+test.each(Object.entries(EXIT))('a run that ends as %s names one command that goes on', (_, exit) => {
+  expect(nextLine({ exit, reason: '' }).match(/`[^`]+`/g)).toEqual([
+    exit === 0 ? '`yah where`' : '`yah run --continue`',
+  ]);
 });
 
 test.each([
@@ -125,7 +143,9 @@ describe('as events come in', () => {
     const situation = { view: { phase: subject }, ...phaseState(state, 'cart') };
     const step = withinAllowance({ config, options: {} }, usage, situation, { do: 'slice', kind: 'build' });
     const stop = state.stops[0] ?? step.stop;
-    return stop ? `${stop.endsRun ? 'run' : 'phase'} ${stop.exit} ${stop.reason}` : describeStep(step);
+    return stop
+      ? `${stop.endsRun ? 'run' : 'phase'} ${stop.exit} ${stop.reason} ${nextLine(stop)}`
+      : describeStep(step);
   }
 
   const ended = (ending) => ({ type: 'session-ended', kind: 'build', usd: 1, ending, at: 0 });
@@ -152,7 +172,11 @@ describe('as events come in', () => {
     ['the seventh', Array(7).fill(outage), /^run 2 The API is still down/],
     ['the same, with an answer between', [...Array(6).fill(outage), ended({ kind: 'answered' }), outage], /^sleep/],
     ['no result line', [slice({ result: undefined })], /^phase 2 .*without a YAH-RESULT/],
-    ['a session that is cut off', [slice(cutOff)], /^phase 2 P1: It went silent/],
+    [
+      'a session that is cut off',
+      [slice(cutOff)],
+      /^phase 2 P1: It went silent.* Next: Go on with `yah run --continue`/,
+    ],
     ["the same, by the run's time", [slice({ ...cutOff, lateStop: { exit: 4, reason: 'Late.' } })], /^phase 4 Late/],
     ["the same, at a spike's cap", [slice({ ...cutOff, isAtCap: true })], /^a build slice/],
     [
@@ -161,12 +185,12 @@ describe('as events come in', () => {
       /^run 2 The push guard denied a check/,
     ],
     ['one slice with no change', [idle], /^a build slice/],
-    ['two', [idle, idle], /^phase 3 P1 stalled/],
+    ['two', [idle, idle], /^phase 3 P1 stalled.*`yah steer --phase P1/],
     ['two, with a change between', [idle, slice(), idle], /^a build slice/],
     ['a denial and no change', [slice({ moved: false, denial: 'rm' })], /^phase 2 .*got nowhere: rm/],
     ['a denial and a change', [slice({ denial: 'rm' })], /^a build slice/],
     ['a block', [slice({ result: { kind: 'blocked', detail: 'No key.' } })], /^phase 2 P1 is blocked: No key/],
-    ['a question', [{ type: 'asked', question: 'Which?' }], /^phase 2 P1 asks: Which/],
+    ['a question', [{ type: 'asked', question: 'Which?' }], /^phase 2 P1 asks: Which.* Next: Once you have answered/],
   ])('%s', (_, events, expected) => {
     expect(outcomeOf(events)).toMatch(expected);
   });

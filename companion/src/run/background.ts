@@ -12,7 +12,7 @@ import { clearUpDeadRun, dismissWatchers, isOutOfSight, liveClaim } from './clai
 import { newRunStem } from './records/log.ts';
 import type { Screen } from './reporter.ts';
 import { describeRun, readRunStatus, saveRunStatus } from './status.ts';
-import { refused } from './stop.ts';
+import { GO_ON, refused } from './stop.ts';
 
 const FOLLOW_MS = 250;
 const STOP_PATIENCE_MS = 15_000;
@@ -76,7 +76,7 @@ export async function follow(here: Checkout, screen: Screen): Promise<number> {
     shown += whole.length;
     for (const line of whole.toString().split('\n').slice(0, -1)) screen.line(line);
     screen.status(run.state === 'running' ? run.activity : '');
-    if (run.state === 'died') screen.line(`[yah] ${describeRun(run)}. Run it again to carry on.`);
+    if (run.state === 'died') screen.line(`[yah] ${describeRun(run)}. ${GO_ON}`);
     if (run.state !== 'running') break;
     await sleep(FOLLOW_MS);
   }
@@ -88,7 +88,7 @@ export async function stopRun(here: Checkout): Promise<boolean> {
   const claim = await liveClaim(here);
   if (claim && isOutOfSight(claim)) {
     throw new Refusal(
-      'The run was started in another container or sandbox, where no signal from here reaches. Stop it there.',
+      'The run was started in another container or sandbox, where no signal from here reaches. Run `yah run --stop` there.',
     );
   }
   if (claim && !(await endDriver(claim.driver, 'SIGTERM'))) await endDriver(claim.driver, 'SIGKILL');

@@ -73,6 +73,7 @@ function joined(stops: Stop[]): Stop {
   return {
     exit: stops[0]?.exit ?? EXIT.broke,
     reason: [...new Set(stops.map(({ reason }) => reason))].join('\n'),
+    next: stops.every(({ next }) => next === stops[0]?.next) ? stops[0]?.next : undefined,
     canWait: stops.every(({ canWait }) => canWait),
   };
 }

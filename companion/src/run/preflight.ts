@@ -114,9 +114,7 @@ async function checkSigning({ project, signal }: Run, due: PhaseView[]): Promise
     return { exitCode: 1, stderr: 'The signing program gave no answer.' };
   });
   if (exitCode !== 0)
-    throw new Refusal(
-      `Commits here must be signed, and signing fails. Unlock your key, and run again.\n${stderr.trim()}`,
-    );
+    throw new Refusal(`Commits here must be signed, and signing fails. Unlock your key.\n${stderr.trim()}`);
 }
 
 /** A slice cannot mend what was broken before its phase, unless that is what the phase is for. */

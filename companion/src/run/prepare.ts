@@ -38,9 +38,7 @@ export async function prepare(
       throw new Error(`${configPath()}: ${problems.map(({ message }) => message).join('; ')}`);
     const agent = chosenAgent({ config, options });
     if (!which.sync(agent, { nothrow: true }))
-      throw new Error(
-        `${agent} is not on PATH. Install ${agent === 'codex' ? 'Codex' : 'Claude Code'}, and run again.`,
-      );
+      throw new Error(`${agent} is not on PATH. Install ${agent === 'codex' ? 'Codex' : 'Claude Code'}.`);
     await checkGit(checkout.root);
     if ((await gitLine(checkout.root, ['var', 'GIT_COMMITTER_IDENT'], { accept: [128] })) === '') {
       throw new Error('git does not know who you are, so nothing could be committed. Set user.name and user.email.');
@@ -54,7 +52,9 @@ export async function prepare(
     return { inputs, state, survey };
   } catch (error) {
     signal?.throwIfAborted();
-    throw refused(messageOf(error));
+    const reason = messageOf(error);
+    // No run is on record yet, so there is none for `--continue` to go on from.
+    throw refused(reason.includes('`yah ') ? reason : `${reason}\nNext: Put that right, then start \`yah run\` again.`);
   }
 }
 

@@ -7,7 +7,7 @@ import { runShell } from '../base/shell.ts';
 import type { Run } from './context.ts';
 import { appendLine, appendToTrace } from './records/log.ts';
 import { HEARTBEAT_MS, pidFile, type RunRecord, saveRunStatus, startHeartbeat } from './status.ts';
-import type { Stop } from './stop.ts';
+import { nextLine, type Stop } from './stop.ts';
 
 export interface Screen {
   line(text: string): void;
@@ -75,7 +75,7 @@ export async function notifyOfStop(
 ): Promise<void> {
   const env = {
     YAH_TITLE: `yah: ${spending.project} stopped with exit ${stop.exit}`,
-    YAH_MESSAGE: clip(secrets.mask(stop.reason), 1_000),
+    YAH_MESSAGE: `${clip(secrets.mask(stop.reason), 1_000)}\n${nextLine(stop)}`,
     YAH_EXIT: String(stop.exit),
     YAH_PROJECT: spending.project,
     YAH_LOG: `${stem}.log`,

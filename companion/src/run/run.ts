@@ -12,7 +12,7 @@ import { takeLeftCommits } from '../workspace/branches.ts';
 import { listClones } from '../workspace/cleaning.ts';
 import { claimRepository } from './claim.ts';
 import type { Run, Survey } from './context.ts';
-import { closingReport } from './decide/conclusion.ts';
+import { describeStack } from './decide/conclusion.ts';
 import { type RunState, withCountsOf } from './decide/state.ts';
 import { type Driven, drive } from './drive.ts';
 import { runHookInCheckout } from './lifecycle.ts';
@@ -24,7 +24,7 @@ import { dollars, readSpend, recordSpend, sessionsIn } from './records/spend.ts'
 import { notifyOfStop, type Screen, startReporter } from './reporter.ts';
 import { describeCost, describePhaseCosts, describeTotal, workedMs } from './sessions.ts';
 import { StepRunner } from './step-runner.ts';
-import { type Stop, stopFor } from './stop.ts';
+import { nextLine, type Stop, stopFor } from './stop.ts';
 import { takeOverOldRun } from './upgrade.ts';
 
 export interface Host {
@@ -113,11 +113,11 @@ async function carryOut(run: Run, steps: StepRunner, first: Survey, host: Host):
     if (failed)
       stop = { exit: stop.exit === EXIT.done ? failed.exit : stop.exit, reason: `${stop.reason}\n${failed.reason}` };
     reporter.say(`stop, exit ${stop.exit}: ${stop.reason}`);
-    const report = last && run.scope.plan && closingReport(last, stop);
-    if (report) reporter.say(report.stack);
+    if (last && run.scope.plan) reporter.say(describeStack(last));
     for (const line of describePhaseCosts(sessionsIn(readSpend(run.id)))) reporter.say(line);
     reporter.say(`${describeTotal(steps.state)}. Log: ${run.stem}.log`);
-    if (report) reporter.say(report.next);
+    // On a runner, the next wave's summary says how the phase goes on.
+    if (run.options.mode !== 'hosted') reporter.say(nextLine(stop));
     if (stop.exit !== EXIT.interrupted) await notifyOfStop(run, stop);
     return { ...stop, run, state: steps.state, survey: last };
   } finally {

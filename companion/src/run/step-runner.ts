@@ -133,7 +133,10 @@ export class StepRunner {
     const key = [phase.branch, step.do, head, pushed, pull?.number, context.memory.slices].join(' ');
     const tries = (this.tries.get(key) ?? 0) + 1;
     this.tries.set(key, tries);
-    if (tries > TRIES_OF_A_STEP) throw new Refusal(`${phase.label}: the ${step.do} step keeps changing nothing.`);
+    if (tries > TRIES_OF_A_STEP)
+      throw new Refusal(
+        `${phase.label}: the ${step.do} step was tried ${TRIES_OF_A_STEP} times and keeps changing nothing.`,
+      );
     try {
       for await (const event of perform(context, step)) if (this.apply(context, event)) break;
       if (step.do === 'sleep') this.tries.clear();

@@ -90,7 +90,9 @@ function refuseMovedLabels({ project, scope: { stack, target, skipped } }: RunIn
     return (label === target || skipped.includes(label)) && records.length > 0 && now?.phase.label !== label;
   });
   if (moved)
-    throw new Refusal(`The plan was revised, and ${moved.label} is no longer "${moved.title}". Start the run again.`);
+    throw new Refusal(
+      `The plan was revised, and ${moved.label} is no longer "${moved.title}". Check that the run's phases are still those that you mean.`,
+    );
 }
 
 /** What the run may build, and the finished phases that it keeps sound meanwhile. */

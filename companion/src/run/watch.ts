@@ -17,10 +17,11 @@ import type { RunOptions } from './options.ts';
 import { PullWatcher } from './pull-watcher.ts';
 import { appendLine } from './records/log.ts';
 import { type Ended, type Host, runToItsStop } from './run.ts';
-import { type Stop, stopFor } from './stop.ts';
+import { nextLine, type Stop, stopFor } from './stop.ts';
 
 const DAY_MS = 24 * 3_600_000;
 const LOOK_MS = 2_000;
+const PLAN_GONE = { exit: EXIT.needsYou, reason: 'The plan is no longer in the state file.' };
 
 export async function watchUntilLanded(checkout: Checkout, options: RunOptions, host: Host): Promise<Stop> {
   let last = await runToItsStop(checkout, options, host);
@@ -31,6 +32,11 @@ export async function watchUntilLanded(checkout: Checkout, options: RunOptions, 
   const say = (text: string) => {
     host.screen.line(`[yah] ${text}`);
     appendLine(`${run.stem}.log`, `[yah] ${text}`);
+  };
+  const announced = (stop: Stop) => {
+    say(`stop, exit ${stop.exit}: ${stop.reason}`);
+    say(nextLine(stop));
+    return stop;
   };
   if (await isLeftToRunners(run)) {
     say(`${BUILD_WORKFLOW_FILE} answers reviews of this plan from here on, so this run does not wait.`);
@@ -49,11 +55,11 @@ export async function watchUntilLanded(checkout: Checkout, options: RunOptions, 
     for (let isDue = false; ; await sleep(LOOK_MS, undefined, { signal: host.signal })) {
       if (watcher.isReplaced()) return last;
       if (Date.now() > deadline) {
-        const reason = `The stack has not landed within run_watch_days (${days}). Go on with \`yah run --continue\`.`;
+        const reason = `The stack has not landed within run_watch_days (${days}).`;
         return { exit: EXIT.capped, reason };
       }
       isDue ||= (await plan.hasChanged()) || (await pulls.hasChanged(open));
-      if (plan.isGone()) return { exit: EXIT.needsYou, reason: 'The plan is no longer in the state file.' };
+      if (plan.isGone()) return PLAN_GONE;
       if (isDue && !(await liveClaim(checkout))) return undefined;
     }
   }
@@ -61,8 +67,7 @@ export async function watchUntilLanded(checkout: Checkout, options: RunOptions, 
   try {
     while (open.length > 0 && canWait(last)) {
       const stop = await untilChanged();
-      if (stop && stop !== last) say(stop.reason);
-      if (stop) return stop;
+      if (stop) return stop === last ? stop : announced(stop);
       last = await runToItsStop(checkout, options, { ...host, stem: run.stem, after: last }).catch((error) => {
         // Another run got in first, or GitHub is out of reach.
         host.signal.throwIfAborted();
@@ -75,7 +80,7 @@ export async function watchUntilLanded(checkout: Checkout, options: RunOptions, 
     }
     return last;
   } catch (error) {
-    return stopFor(host.signal.reason ?? error);
+    return announced(stopFor(host.signal.reason ?? error));
   } finally {
     watcher.leave();
   }

@@ -7,7 +7,7 @@ import { expandHome, pathFromTop } from '../../base/files/paths.ts';
 import { type Checkout, requireCheckout } from '../../base/git/checkout.ts';
 import type { RunFlags, RunOptions } from '../../run/options.ts';
 import { readRunStatus } from '../../run/status.ts';
-import { refused } from '../../run/stop.ts';
+import { nextLine, refused } from '../../run/stop.ts';
 import { findProject } from '../../session/where/projects.ts';
 import type { CommonOptions } from '../command.ts';
 import { notify, report } from '../output.ts';
@@ -43,7 +43,9 @@ export async function dispatch(target: string | undefined, flags: Flags): Promis
   if (flags.stop) {
     const stopped = await (await import('../../run/background.ts')).stopRun(checkout);
     report(flags, { stopped }, () =>
-      stopped ? 'The run has ended. Its unfinished work is kept for the next one.' : 'No run is going here.',
+      stopped
+        ? 'The run has ended. Its unfinished work is kept: go on with `yah run --continue`.'
+        : 'No run is going here.',
     );
     return EXIT.done;
   }
@@ -67,10 +69,10 @@ async function start(checkout: Checkout, options: RunOptions, { json, detachedAs
     : terminalScreen();
   // Whoever detached it is waiting to hear this, and may have gone.
   const onStarted = () => process.connected && process.send?.('started', () => process.channel?.unref());
-  const { exit, reason } = await run(checkout, options, { screen, signal, stem: detachedAs, onStarted });
-  if (json) report({ json }, { exit, reason }, () => '');
+  const stop = await run(checkout, options, { screen, signal, stem: detachedAs, onStarted });
+  if (json) report({ json }, { exit: stop.exit, reason: stop.reason, next: nextLine(stop) }, () => '');
   else if (process.stdout.isTTY) process.stdout.write('\x07');
-  return exit;
+  return stop.exit;
 }
 
 async function clearUpAfter(checkout: Checkout, id: string): Promise<number> {

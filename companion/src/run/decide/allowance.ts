@@ -6,7 +6,7 @@ import { EXIT } from '../../base/errors.ts';
 import { localTime } from '../../base/text/time.ts';
 import type { RunOptions } from '../options.ts';
 import { dollars, type Spend } from '../records/spend.ts';
-import type { Stop } from '../stop.ts';
+import { GO_ON, type Stop } from '../stop.ts';
 import type { SessionKind } from './events.ts';
 import { isJudgedByWorkflow, type Situation, type Step, sessionKindOf } from './next-step.ts';
 import type { Memory } from './state.ts';
@@ -110,12 +110,15 @@ export function refuseSession(
 ): Stop | undefined {
   const isSlice = kind !== 'critique' && kind !== 'judge';
   if (isSlice && memory.stalls >= STALL_LIMIT) {
-    const reason = `${label} stalled: ${STALL_LIMIT} slices in a row changed no file and ticked no sub-task. Give it a more concrete NEXT, or a spike if the way is unknown.`;
+    const reason = `${label} stalled: ${STALL_LIMIT} slices in a row changed no file and ticked no sub-task. Tell it what to try with \`yah steer --phase ${label} "<advice>"\`, or plan a spike if the way is unknown.`;
     return { exit: EXIT.stalled, reason };
   }
   // The judge's rounds are the cap on fixing its findings.
   if (isSlice && kind !== 'fix-findings' && memory.slices >= iterationCap(settings)) {
-    return { exit: EXIT.capped, reason: `${label} reached the cap of ${iterationCap(settings)} iterations.` };
+    return {
+      exit: EXIT.capped,
+      reason: `${label} reached the cap of ${iterationCap(settings)} iterations. Its work is kept.`,
+    };
   }
   // Past the week's pace or a pause, a green pull request is still judged: it is the last step of work already paid for.
   if (kind === 'judge') return outOfTime(settings, usage) ?? overAppetite(usage);
@@ -157,7 +160,8 @@ function overAppetite({ appetite = {}, planSpend }: RunUsage): Stop | undefined 
 function paused({ mode }: RunOptions, { slices, closed }: RunUsage, memory: Memory): Stop | undefined {
   const after = (what: string) => ({
     exit: EXIT.needsYou,
-    reason: `Paused after ${what} (--mode ${mode}). Go on with \`yah run --continue\`.`,
+    reason: `Paused after ${what} (--mode ${mode}).`,
+    next: GO_ON,
   });
   if (mode === 'supervised' && slices > 0) return after('a slice');
   return mode === 'semi-auto' && closed.length > 0 && !memory.started ? after(closed.join(', ')) : undefined;

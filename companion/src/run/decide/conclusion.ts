@@ -2,6 +2,7 @@
 import { AUTO_MERGE_LABEL } from '../../../../action/src/rails/names.ts';
 import { hasLabel } from '../../../../action/src/rails/pull-request.ts';
 import type { Held, Report } from '../../../../action/src/reconcile/report.ts';
+import { groupBy } from '../../base/collections.ts';
 import { EXIT } from '../../base/errors.ts';
 import { someOf } from '../../base/text/wording.ts';
 import { howToAccept } from '../../stack/proof-summary.ts';
@@ -83,10 +84,11 @@ export function conclude(scope: RunScope, { views, phases }: Pick<Survey, 'views
   const late = phases.find(({ view }) => view.stranded && !views.some(({ phase }) => phase.status !== 'closed'))?.view;
   if (late) {
     const { phase, pull, stranded } = late;
-    const reason = `PR #${pull?.number} merged without the last commits of ${phase.branch} (${stranded?.slice(0, 7)}), and no later phase can carry them. Open a pull request for them.`;
-    return { exit: EXIT.needsYou, reason };
+    const reason = `PR #${pull?.number} merged without the last commits of ${phase.branch} (${stranded?.slice(0, 7)}), and no later phase can carry them.`;
+    return { exit: EXIT.needsYou, reason, next: 'Put them on a new branch, and open its pull request with `yah pr`.' };
   }
   if (merges.problems.length > 0) return { exit: EXIT.needsYou, reason: merges.problems.join('\n') };
+  const next = nextAfterBuilding({ views, phases });
   const target = phases.find(({ view }) => view.phase.label === scope.target);
   const looks = phases.filter(needsALook);
   if (looks.length > 0) {
@@ -94,17 +96,18 @@ export function conclude(scope: RunScope, { views, phases }: Pick<Survey, 'views
     return {
       exit: EXIT.needsYou,
       isBuilt: true,
+      next,
       reason: [reason, ...phases.map((each) => describe(each, merges))].join('\n'),
     };
   }
   if (target) {
     const merged = target.view.pull?.state === 'merged';
     const exit = merged ? (isMergedByYah(target, merges) ? EXIT.merged : EXIT.pullEnded) : EXIT.done;
-    return { exit, reason: describe(target, merges) };
+    return { exit, next, reason: describe(target, merges) };
   }
   const left = views.filter(({ phase }) => phase.status !== 'closed').map(({ phase }) => phase.label);
   const headline = left.length > 0 ? `done as far as asked; still open: ${left.join(', ')}` : 'plan done';
-  return { exit: EXIT.done, reason: [headline, ...phases.map((each) => describe(each, merges))].join('\n') };
+  return { exit: EXIT.done, next, reason: [headline, ...phases.map((each) => describe(each, merges))].join('\n') };
 }
 
 /** During this run, by the Action or by the driver. */
@@ -142,12 +145,8 @@ const OUTCOMES = {
 
 const STANDINGS = ['closed', 'merged', 'proven', 'accepted', 'needs a look', 'unverified', 'under way', 'not started'];
 
-/** The last lines of every run, however it stopped: where each phase of the stack stands, and what to do next. */
-export function closingReport(
-  { views, phases }: Pick<Survey, 'views' | 'phases'>,
-  stop: Stop,
-): { stack: string; next: string } {
-  const standings = views.map((view) => {
+function standingsOf({ views, phases }: Pick<Survey, 'views' | 'phases'>) {
+  return views.map((view) => {
     const situation = phases.find((each) => each.view === view);
     const outcome = outcomeOf(situation ?? { view, progress: {} });
     const isReady = view.phase.status === 'closed' && (situation?.step.do ?? 'nothing') === 'nothing';
@@ -156,21 +155,25 @@ export function closingReport(
     const standing = view.landed ? (view.pull ? 'merged' : 'closed') : isReady ? finished : unfinished;
     return { ...view, standing };
   });
-  const labelsOf = (wanted: string) =>
-    standings.filter(({ standing }) => standing === wanted).map(({ phase }) => phase.label);
-  const groups = STANDINGS.flatMap((each) =>
-    labelsOf(each).length > 0 ? `${each}: ${labelsOf(each).join(', ')}` : [],
-  );
+}
 
+/** Where each phase stands, in one line of a run's closing report. */
+export function describeStack(survey: Survey): string {
+  const byStanding = groupBy(standingsOf(survey), ({ standing }) => standing);
+  const groups = STANDINGS.flatMap((standing) => {
+    const labels = byStanding.get(standing)?.map(({ phase }) => phase.label);
+    return labels ? `${standing}: ${labels.join(', ')}` : [];
+  });
+  return `Stack | ${groups.join(' | ')}`;
+}
+
+function nextAfterBuilding(survey: Pick<Survey, 'views' | 'phases'>): string {
+  const standings = standingsOf(survey);
   const look = standings.find(({ standing }) => standing === 'needs a look');
+  if (look) return `Look at ${look.pull?.url ?? look.phase.branch}. ${howToAccept(look.phase.branch)}`;
+  const open = standings.find(({ phase }) => phase.status !== 'closed');
+  if (open) return `Build the rest, from ${open.phase.label}: \`yah run --plan\`.`;
   const lowest = standings.find(({ landed }) => !landed);
-  const whatNext = () => {
-    if (stop.exit !== EXIT.done && stop.exit !== EXIT.merged && !stop.isBuilt)
-      return 'Deal with the stop above, then `yah run --continue`.';
-    if (look) return `Look at ${look.pull?.url ?? look.phase.branch}. ${howToAccept(look.phase.branch)}`;
-    if (!lowest) return 'Nothing: all of it has landed.';
-    if (lowest.phase.status !== 'closed') return `Build the rest, from ${lowest.phase.label}: \`yah run --plan\`.`;
-    return `Review from the bottom, starting with ${lowest.pull?.url ?? lowest.phase.branch}. Once the stack has merged, run \`yah sync\`.`;
-  };
-  return { stack: `Stack | ${groups.join(' | ')}`, next: `Next: ${whatNext()}` };
+  if (!lowest) return 'All of it has landed. Catch your checkout up with `yah sync`.';
+  return `Review from the bottom, starting with ${lowest.pull?.url ?? lowest.phase.branch}. Once the stack has merged, run \`yah sync\`.`;
 }

@@ -103,7 +103,8 @@ function heldForAPerson({ view: { phase, pull, head }, progress, next }: Situati
     const { question } = progress;
     return question && pull && question.commit === head ? { do: 'ask', question: question.text } : undefined;
   }
-  if (phase.waitsOnYou) return hold(`${phase.label} ${phase.title} waits on you. Close it once it is done.`);
+  if (phase.waitsOnYou)
+    return hold(`${phase.label} ${phase.title} waits on you. Once it is done, run \`yah plan close ${phase.label}\`.`);
   const asked = questionIn(next);
   return asked === undefined ? undefined : { do: 'ask', question: asked };
 }
@@ -150,7 +151,9 @@ function publishing(situation: Situation): Step | undefined {
   const { pull, head } = view;
   if (!view.hasChanges && !pull) return { do: 'close' };
   if (pull && head === view.pushed && pull.head.sha !== head) {
-    const lost = stop(`PR #${pull.number} does not show ${head?.slice(0, 7)}, the tip of ${view.phase.branch}.`);
+    const lost = stop(
+      `PR #${pull.number} does not show ${head?.slice(0, 7)}, the tip of ${view.phase.branch}, though it was pushed. See whether GitHub has an outage.`,
+    );
     return waitOr(situation, `GitHub to show the push to #${pull.number}`, rules.checksWaitMs, lost);
   }
   if (rules.hasGitHub && !pull && view.parent && !view.parent.pushed) {
@@ -210,7 +213,9 @@ function fixingChecks(situation: Situation, failed: PullCheck[]): Step {
   if (!triage || !failed.every((check) => triage.seen.includes(failureId(view, check)))) return { do: 'triage' };
   const names = someOf(failed.map(({ name }) => name));
   if (failed.every(({ name }) => triage.onTrunk.includes(name)))
-    return hold(`${names} fails on ${triage.trunk} too, and with \`verify: ci\` only the checks can close a phase.`);
+    return hold(
+      `${names} fails on ${triage.trunk} too, and with \`verify: ci\` only the checks can close a phase. Mend it there.`,
+    );
   return waitOr(situation, `${names} to run again`, triage.isRerun ? rules.checksStartMs : 0, slice('fix-checks'));
 }
 
@@ -230,16 +235,18 @@ function checking(
     return hold(`${someOf(checks.failed.map((check) => check.name))} ${fate} on PR ${name}. Run it again there.`);
   }
   if (checks.kind === 'pending' && checks.unapproved.length > 0 && checks.running.length === 0) {
-    return hold(
-      `${someOf(checks.unapproved)} waits for approval on PR ${name}. Approve it there, then run \`yah run --continue\`.`,
-    );
+    return hold(`${someOf(checks.unapproved)} waits for approval on PR ${name}. Approve it there.`);
   }
   if (checks.kind === 'pending') {
-    const late = hold(`${someOf(checks.waiting)} did not finish on PR ${name} within run_checks_wait_minutes.`);
+    const late = hold(
+      `${someOf(checks.waiting)} did not finish on PR ${name} within run_checks_wait_minutes. See there what it waits for.`,
+    );
     return waitOr(situation, `${someOf(checks.waiting)} on ${name}`, rules.checksWaitMs, late);
   }
   if (rules.verifyInCi) {
-    const silent = stop(`No check ran on PR ${name}, and with \`verify: ci\` only a check can close a phase.`);
+    const silent = stop(
+      `No check ran on PR ${name}, and with \`verify: ci\` only a check can close a phase. Have CI run on pull requests into ${situation.view.base}.`,
+    );
     return waitOr(situation, `checks to start on ${name}`, rules.checksWaitMs, silent);
   }
   const mayStillStart =
@@ -256,7 +263,9 @@ function judging(situation: Situation): Step | undefined {
   if (isDisputed(situation)) return { do: 'judge' };
   if (verdict !== 'block') return awaitingWorkflow(situation) ?? { do: 'judge' };
   if (new Set([...memory.blocked, view.head]).size < JUDGE_ROUNDS) return slice('fix-findings');
-  return stop(`The judge has blocked ${view.phase.label} ${JUDGE_ROUNDS} times. Read its findings, and decide.`);
+  return stop(
+    `The judge has blocked ${view.phase.label} ${JUDGE_ROUNDS} times. Read its findings, and fix them yourself or tell the next slice what to do with \`yah steer\`.`,
+  );
 }
 
 /** `yah/phase` starts the judge workflow, so once this run has posted it there is only the verdict to wait for. */
@@ -265,7 +274,7 @@ function awaitingWorkflow(situation: Situation): Step | undefined {
   if (!isJudgedByWorkflow(situation) || memory.statusPostedOn !== view.head) return undefined;
   const name = `#${view.pull?.number}`;
   const held = (what: string) =>
-    stop(`The judge workflow ${what}, which holds the merge. See its log, then run \`yah run --continue\`.`);
+    stop(`The judge workflow ${what}, which holds the merge. See its log on the Actions tab.`);
   if (view.pull?.judge?.state === 'error') return held(`did not judge PR ${name}`);
   const late = held(`gave PR ${name} no verdict within run_checks_wait_minutes`);
   return waitOr(situation, `the judge workflow on ${name}`, rules.checksWaitMs, late);

@@ -4,10 +4,12 @@ import { clip } from '../../../../action/src/map/escape.ts';
 import { isInterruption } from '../../agents/agent.ts';
 import { EXIT } from '../../base/errors.ts';
 import { isReview } from '../records/spend.ts';
-import type { Stop } from '../stop.ts';
+import { GO_ON, type Stop } from '../stop.ts';
 import type { RunEvent, SliceEnded } from './events.ts';
 
 const needsYou = (reason: string): Stop => ({ exit: EXIT.needsYou, reason });
+/** Nothing has to be put right, but another session would cost money, so a person decides. */
+const cutOff = (reason: string): Stop => ({ ...needsYou(reason), next: GO_ON });
 const endsRun = (reason: string): Stop => ({ ...needsYou(reason), endsRun: true });
 
 export function stopAfter(label: string, event: RunEvent): Stop | undefined {
@@ -32,6 +34,7 @@ export function stopAfter(label: string, event: RunEvent): Stop | undefined {
     case 'spike-undecided':
       return {
         exit: EXIT.capped,
+        next: 'Once you have done either, go on with `yah run --continue`.',
         reason: `The spike ${label} reached its cap with no decision: ${event.cap}. Raise \`Cap:\` in its section of the plan file and run \`yah plan adopt\` on that, or decide it yourself (\`yah guide spike\`).`,
       };
     case 'judged': {
@@ -41,9 +44,8 @@ export function stopAfter(label: string, event: RunEvent): Stop | undefined {
     }
     case 'asked':
       return {
-        ...needsYou(
-          `${label} asks: ${event.question}${event.where ? `\nAnswer ${event.where}, then run \`yah run --continue\`.` : ''}`,
-        ),
+        ...needsYou(`${label} asks: ${event.question}${event.where ? `\nAnswer ${event.where}.` : ''}`),
+        next: 'Once you have answered, go on with `yah run --continue`.',
         canWait: true,
       };
     default:
@@ -55,13 +57,13 @@ function stopAfterSlice(label: string, slice: SliceEnded): Stop | undefined {
   const { ending, result, denial } = slice;
   if (isInterruption(ending)) return undefined;
   if (slice.leftBranch)
-    return needsYou(`The session left ${slice.leftBranch}. The next run keeps what it did on a ref, and goes back.`);
+    return cutOff(`The session left ${slice.leftBranch}. The next run keeps what it did on a ref, and goes back.`);
   if (ending.kind !== 'answered') {
     if (slice.isAtCap) return undefined;
-    return slice.lateStop ?? needsYou(`${label}: ${ending.reason} Its work is kept for the next run.`);
+    return slice.lateStop ?? cutOff(`${label}: ${ending.reason} Its work is kept for the next run.`);
   }
   if (!result) {
-    return needsYou(
+    return cutOff(
       `${label}: the session ended without a YAH-RESULT line, so its slice is unfinished. It said: ${clip(ending.text, 300)}`,
     );
   }
