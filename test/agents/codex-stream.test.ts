@@ -21,5 +21,9 @@ test.each([
 test('cached tokens have their own price, and are not paid for twice', () => {
   const usage = { input_tokens: 3_000_000, cached_input_tokens: 2_000_000, output_tokens: 100_000 };
   expect(costOf(usage, { input: 2, cached_input: 0.25, output: 10 })).toBe(3.5);
-  expect(costOf(usage, undefined)).toBe(0);
+});
+
+test('with no prices in the config a session still costs something, so a cap in dollars holds', () => {
+  expect(costOf({ input_tokens: 3_000_000, cached_input_tokens: 2_000_000, output_tokens: 100_000 })).toBe(3.4);
+  expect(costOf({ input_tokens: 100, cached_input_tokens: 0, output_tokens: 20 })).toBe(0.01);
 });

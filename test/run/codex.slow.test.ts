@@ -70,6 +70,14 @@ test('Claude judges what Codex built, and the sessions count toward the appetite
   expect(who()).toEqual(['codex build', 'claude judge', 'codex build']);
 });
 
+test('with no prices given, an appetite in dollars still stops Codex', async () => {
+  const plan = '# Shop\n\n### P1 Part 1\nDone when: it exists.\n\n## Bet\nappetite: $0.01\n';
+  const { run, who } = await withCodex({ github: false, phases: 2, plan, script: buildingAndPassing });
+  const { exitCode, all } = await run('--plan', '--agent', 'codex');
+  expect([exitCode, who()]).toEqual([9, ['codex build']]);
+  expect(all).toMatch(/their cost is estimated at[\s\S]*appetite reached: \$0.01 of \$0.01/);
+});
+
 test('without Claude on the machine, Codex builds and a fresh Codex session judges', async () => {
   const { run, who, sandbox } = await withCodex({ github: false, policy: JUDGED, script: buildingAndPassing });
   rmSync(join(sandbox.bin, 'claude'));

@@ -26,13 +26,22 @@ export function toolCallIn({ command, changes }: z.infer<typeof itemSchema>): st
   return command ?? (changes.length > 0 ? `Edit ${changes.map(({ path }) => path).join(' ')}` : undefined);
 }
 
-/** Codex reports tokens and no price, so a session costs nothing unless the config gives prices. */
-export function costOf(usage: z.infer<typeof usageSchema> | undefined, prices: Config['codex_prices'] = {}): number {
-  if (!usage) return 0;
-  const { input = 0, cached_input = input, output = 0 } = prices;
+/** Dollars for a million tokens, where the config gives no prices. An estimate, so that a cap in dollars always holds. */
+export const ASSUMED_PRICES = { input: 2, cached_input: 0.2, output: 10 };
+/** What one request is taken to have used, in a session that ended without reporting its tokens. */
+const ASSUMED_REQUEST = { input_tokens: 50_000, cached_input_tokens: 45_000, output_tokens: 1_000 };
+
+/** Codex reports tokens and no price. The cost is rounded up to a cent. */
+export function costOf(usage: z.infer<typeof usageSchema>, prices: Config['codex_prices'] = {}): number {
+  const { input = ASSUMED_PRICES.input, output = ASSUMED_PRICES.output } = prices;
+  const cached_input = prices.cached_input ?? prices.input ?? ASSUMED_PRICES.cached_input;
   const fresh = usage.input_tokens - usage.cached_input_tokens;
-  return (fresh * input + usage.cached_input_tokens * cached_input + usage.output_tokens * output) / 1_000_000;
+  const millionths = fresh * input + usage.cached_input_tokens * cached_input + usage.output_tokens * output;
+  return Math.ceil(millionths / 10_000) / 100;
 }
+
+export const assumedCostOf = (requests: number, prices: Config['codex_prices']) =>
+  requests * costOf(ASSUMED_REQUEST, prices);
 
 const OUTAGE =
   /high demand|at capacity|status:? (408|429|5\d\d)\b|stream disconnected|error sending request|timed out/i;

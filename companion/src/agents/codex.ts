@@ -10,9 +10,9 @@ import { expandHome } from '../base/files/paths.ts';
 import { commandOf } from '../base/files/program.ts';
 import { readIfPresent } from '../base/files/read.ts';
 import { withScratchFolder } from '../base/files/write.ts';
-import { type Agent, cutShort, type Ending, type Session, type Terms } from './agent.ts';
+import { type Agent, cutShort, type Ending, isInterruption, type Session, type Terms } from './agent.ts';
 import { sandboxFlags } from './codex-sandbox.ts';
-import { costOf, endingOfFailure, parseCodexEvent, toolCallIn } from './codex-stream.ts';
+import { ASSUMED_PRICES, assumedCostOf, costOf, endingOfFailure, parseCodexEvent, toolCallIn } from './codex-stream.ts';
 import { supervise } from './supervise.ts';
 
 export type CodexSettings = Pick<Config, 'codex_model' | 'codex_effort' | 'codex_timeout_minutes' | 'codex_prices'>;
@@ -40,7 +40,7 @@ export function runCodex(call: CodexCall, terms: Terms, settings: CodexSettings)
 /** Runs `codex exec` to its end. The call's flags say what it may touch. */
 export async function holdCodexSession(call: CodexCall, terms: Terms, settings: CodexSettings): Promise<Session> {
   let text = '';
-  let usd = 0;
+  let usd: number | undefined;
   let turns = 1;
   let hasStarted = false;
   let ending: Ending | undefined;
@@ -58,7 +58,7 @@ export async function holdCodexSession(call: CodexCall, terms: Terms, settings: 
       if (event?.type === 'turn.failed') ending = endingOfFailure(event.error.message, Date.now());
       if (event?.type === 'turn.completed') {
         ending = { kind: 'answered', text, structured: parseJson(text) };
-        usd = costOf(event.usage, settings.codex_prices);
+        usd = event.usage && costOf(event.usage, settings.codex_prices);
       }
       if (event?.type === 'item.completed') {
         const toolCall = toolCallIn(event.item);
@@ -76,6 +76,11 @@ export async function holdCodexSession(call: CodexCall, terms: Terms, settings: 
     (hasStarted
       ? { kind: 'failed', reason: `codex ended without an answer. ${exit.complaint}`.trim() }
       : { kind: 'cannot-start', reason: `codex did not start. ${exit.complaint}`.trim() });
+  // After a limit, an outage or a failed start, the last request was not served.
+  usd ??= assumedCostOf(
+    isInterruption(ending) || ending.kind === 'cannot-start' ? turns - 1 : turns,
+    settings.codex_prices,
+  );
   return { ending, usd, turns, model: 'codex', denials: [] };
 }
 
@@ -112,7 +117,8 @@ function payerWithoutLogin({ tier }: CodexBilling): string | undefined {
 
 export function whoPaysForCodex(billing: CodexBilling): string {
   const payer = payerWithoutLogin(billing) ?? 'the account that `codex` is logged in to';
-  return billing.codex_prices ? payer : `${payer}; without codex_prices they count as $0 toward an appetite`;
+  if (billing.codex_prices) return payer;
+  return `${payer}; their cost is estimated at $${ASSUMED_PRICES.input} and $${ASSUMED_PRICES.output} for a million tokens in and out, unless you set codex_prices`;
 }
 
 /** Refuses unless a session could log in, and run a command in the kind of sandbox that a run gives it. */
