@@ -1,23 +1,21 @@
 // Reads what a run starts from, as a dry run does too. Whatever fails here is a refusal: nothing has been spent.
 import { basename } from 'node:path';
 import which from 'which';
-import { hasRuns } from '../../../action/src/github/workflows.ts';
-import { BUILD_WORKFLOW_FILE } from '../../../action/src/rails/names.ts';
 import { type Config, configPath, loadConfig, stopsARun } from '../base/config/config.ts';
 import { messageOf, Refusal } from '../base/errors.ts';
 import { type Checkout, currentBranch } from '../base/git/checkout.ts';
 import { gitLine } from '../base/git/git.ts';
 import { longLivedBranches } from '../base/git/long-lived.ts';
 import { checkGit } from '../base/versions.ts';
-import { arrivalOf } from '../plan/arrival.ts';
 import { followPlan } from '../plan/run-copy.ts';
 import { findPhase, type Plan, planOf, type State } from '../plan/state.ts';
 import { type Found, findByBranch, findByNumber, requireRunnable, requireSound, stackOfPlan } from '../stack/find.ts';
-import { hasWorkflow, openProject, type Project } from '../stack/project.ts';
+import { openProject, type Project } from '../stack/project.ts';
 import { readRunBranches } from '../workspace/branches.ts';
 import type { RunInputs, RunScope } from './context.ts';
 import { chosenAgent } from './decide/allowance.ts';
 import { initialState } from './decide/state.ts';
+import { refuseWhileRunnersBuild } from './hosted/turns.ts';
 import type { RunOptions } from './options.ts';
 import { readProgress } from './records/progress.ts';
 import { planKey, readPlanEntries, spendOf } from './records/spend.ts';
@@ -48,7 +46,7 @@ export async function prepare(
     const { plan } = inputs.scope;
     // After the survey, whose fetch may bring a base that the plan names.
     if (plan && (!earlier || plan.title === survey.state.plan?.title)) await requireRunnable(checkout, survey.state);
-    if (plan && options.mode !== 'hosted') await refuseWhileRunnersBuild(inputs.project, plan);
+    await refuseWhileRunnersBuild(inputs);
     return { inputs, state, survey };
   } catch (error) {
     signal?.throwIfAborted();
@@ -81,17 +79,6 @@ export async function readInputs(
   const { phases, planTitle } = scope.stack;
   const stored = phases.map((phase) => [phase.branch, readProgress(checkout, planTitle, phase)]);
   return { inputs, state: initialState(Object.fromEntries(stored)) };
-}
-
-/** Runners go from wave to wave by themselves, so any phase of the plan that they are on may be theirs next. */
-async function refuseWhileRunnersBuild(project: Project, plan: Plan): Promise<void> {
-  const { github, trunk } = project;
-  if (!github || !trunk || !(await hasWorkflow(project, BUILD_WORKFLOW_FILE))) return;
-  const going = await Promise.all(
-    (['in_progress', 'queued'] as const).map((status) => hasRuns(github, BUILD_WORKFLOW_FILE, status)),
-  );
-  if (!going.includes(true) || !(await arrivalOf(project.checkout, trunk, plan))) return;
-  throw new Error(`${BUILD_WORKFLOW_FILE} is building "${plan.title}". Wait for it, or cancel it on the Actions tab.`);
 }
 
 async function resolveScope(project: Project, state: State, options: RunOptions): Promise<RunScope> {

@@ -5,14 +5,13 @@ import { BUILD_WORKFLOW_FILE } from '../../../action/src/rails/names.ts';
 import { EXIT } from '../base/errors.ts';
 import type { Checkout } from '../base/git/checkout.ts';
 import { counted } from '../base/text/wording.ts';
-import { arrivalOf } from '../plan/arrival.ts';
 import { approvedPlansPath, stampOf, stateSources } from '../plan/places.ts';
 import { readPlanFile } from '../plan/plan-file.ts';
 import { nextFor, planOf, type State } from '../plan/state.ts';
-import { hasWorkflow } from '../stack/project.ts';
 import { discussionsOf } from '../stack/view.ts';
 import { liveClaim, registerWatcher } from './claim.ts';
 import type { Run, Survey } from './context.ts';
+import { sharedLedgerOf } from './hosted/turns.ts';
 import type { RunOptions } from './options.ts';
 import { PullWatcher } from './pull-watcher.ts';
 import { appendLine } from './records/log.ts';
@@ -38,7 +37,8 @@ export async function watchUntilLanded(checkout: Checkout, options: RunOptions, 
     say(nextLine(stop));
     return stop;
   };
-  if (await isLeftToRunners(run)) {
+  // The Action starts runners for the same events.
+  if (await sharedLedgerOf(run)) {
     say(`${BUILD_WORKFLOW_FILE} answers reviews of this plan from here on, so this run does not wait.`);
     return last;
   }
@@ -123,10 +123,4 @@ function watchPlan({ project: { checkout }, scope, plan: source }: Run) {
       else if (title !== undefined) [stamp, summary] = [undefined, summaryOf(survey.state, survey.planFile?.text)];
     },
   };
-}
-
-/** The Action starts runners for the same events, and the two must never work on one phase at once. */
-async function isLeftToRunners({ project, scope }: Run): Promise<boolean> {
-  if (!project.trunk || !scope.plan || !(await hasWorkflow(project, BUILD_WORKFLOW_FILE))) return false;
-  return (await arrivalOf(project.checkout, project.trunk, scope.plan)) !== undefined;
 }

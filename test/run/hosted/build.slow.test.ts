@@ -115,6 +115,18 @@ test('says what is missing before it offers any runner, and keeps a local run ou
   expect([ledger(), sessions.names()]).toEqual([{}, []]);
 });
 
+test('no runner starts while a run on a laptop builds the plan, and one does once that has ended', async () => {
+  let meanwhile: object;
+  const script = async (session) => {
+    meanwhile ??= await (await runner()).step('plan');
+    return building(session);
+  };
+  const { run, runner } = await hostedScene({ state: planOf(2), script, config: { run_checks_wait_minutes: 0 } });
+  expect(await run('P1')).toMatchObject({ exitCode: 0, all: expect.stringContaining('P1 is built') });
+  expect(meanwhile).toMatchObject({ result: '', all: expect.stringContaining("A run on a person's machine") });
+  expect((await (await runner()).step('plan')).result).toBe('["P2"]');
+});
+
 test('takes up a stack that was built on a laptop, and restacks it after a squash with no model', async () => {
   const { repo, wave, github, sessions, statuses } = await hostedScene({ state: planOf(2) });
   for (const part of ['p1', 'p2']) {

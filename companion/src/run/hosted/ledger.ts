@@ -14,7 +14,11 @@ export interface Ledger {
   commit: string;
   /** The last word on each runner, oldest wave first. */
   entries: LedgerEntry[];
+  /** Until when a run on a person's machine keeps the runners off the plan, in epoch milliseconds. */
+  heldUntil: number;
 }
+
+const HOLD = { context: 'yah/local-run/', description: 'No runner starts before ' };
 
 /** Undefined for a plan whose file is not on the trunk. */
 export async function readLedger(
@@ -25,18 +29,22 @@ export async function readLedger(
   if (!commit) return undefined;
 
   // Every status and not only each context's newest, so that one which does not count hides nothing.
-  const written = (await readStatusHistory(github, commit)).flatMap(({ context, description, creator }) => {
-    const entry = parseEntry(context, description ?? '');
-    return entry ? { context, entry, creator } : [];
-  });
-  const isTrusted = await trustAmong(
-    github,
-    written.map(({ creator }) => creator),
+  const written = (await readStatusHistory(github, commit)).filter(({ context }) =>
+    /^yah\/(build|local-run)\//.test(context),
   );
-  const newest = new Map(
-    written.filter(({ creator }) => isTrusted(creator)).map(({ context, entry }) => [context, entry]),
-  );
-  return { commit, entries: [...newest.values()].sort((a, b) => a.wave - b.wave) };
+  const creators = written.map(({ creator }) => creator);
+  const isTrusted = await trustAmong(github, creators);
+  const trusted = written.filter(({ creator }) => isTrusted(creator));
+  const newest = [...new Map(trusted.map(({ context, description }) => [context, description ?? '']))];
+  const entries = newest.flatMap(([context, description]) => parseEntry(context, description) ?? []);
+  const holds = newest.filter(([context]) => context.startsWith(HOLD.context));
+  const heldUntil = Math.max(0, ...holds.map(([, text]) => Date.parse(text.slice(HOLD.description.length)) || 0));
+  return { commit, entries: entries.sort((a, b) => a.wave - b.wave), heldUntil };
+}
+
+export function writeHold(github: GitHub, commit: string, machine: string, until: number): Promise<void> {
+  const description = HOLD.description + new Date(until).toISOString();
+  return postStatus(github, commit, { context: HOLD.context + machine, description, state: 'success' });
 }
 
 /** Always as a success: it is a record and no check, and a deployment refuses a commit with any other state. */

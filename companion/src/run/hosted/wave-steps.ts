@@ -32,6 +32,14 @@ export async function planWave(checkout: Checkout, config: Config, retry: string
   if (woken.length > 0 && !(await isAnyInCommittedPlan(project, woken)))
     return { lines: [`No committed plan has #${woken.join(' or #')}. Run \`yah run\` where its plan is.`] };
   const { plan, appetite, ledger } = await catchUpWithPlan(project);
+  if (ledger.heldUntil > Date.now()) {
+    const until = new Date(ledger.heldUntil).toISOString();
+    return {
+      lines: [
+        `A run on a person's machine is building "${plan.title}". Run this workflow again once that has ended, or after ${until} if it was killed.`,
+      ],
+    };
+  }
   const retried = labelsIn(retry.replace(PULL_NUMBERS, ''), plan);
   const options = { plan: true, mode: 'auto', jobs: 1 } as const;
   const { inputs, state } = await readInputs(project, config, options, '');

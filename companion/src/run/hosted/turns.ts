@@ -1,0 +1,52 @@
+// A person's machine and the runners never build one plan at the same time. Each side first shows on GitHub that it is
+// at work, and only then looks for the other: a wave as a run of its workflow, and a machine as a status in the ledger.
+import { hostname } from 'node:os';
+import { hasRuns } from '../../../../action/src/github/workflows.ts';
+import { BUILD_WORKFLOW_FILE } from '../../../../action/src/rails/names.ts';
+import { fnv1a } from '../../base/text/hash.ts';
+import { arrivalOf } from '../../plan/arrival.ts';
+import { hasWorkflow } from '../../stack/project.ts';
+import type { RunInputs } from '../context.ts';
+import { refused } from '../stop.ts';
+import { writeHold } from './ledger.ts';
+
+const HELD_FOR_MS = 60 * 60_000;
+const RENEW_MS = HELD_FOR_MS / 4;
+
+/** For a run on a person's machine: the commit that has the plan's ledger, if runners can build that plan too. */
+export async function sharedLedgerOf({ project, scope: { plan }, options }: RunInputs): Promise<string | undefined> {
+  const { checkout, github, trunk } = project;
+  if (options.mode === 'hosted' || !plan || !github || !trunk) return undefined;
+  return (await hasWorkflow(project, BUILD_WORKFLOW_FILE)) ? arrivalOf(checkout, trunk, plan) : undefined;
+}
+
+/** Runners go from wave to wave by themselves, so any phase of the plan that they are on may be theirs next. */
+export async function refuseWhileRunnersBuild(run: RunInputs): Promise<void> {
+  const { github } = run.project;
+  if (!github || !(await sharedLedgerOf(run))) return;
+  for (const status of ['in_progress', 'queued'] as const) {
+    if (!(await hasRuns(github, BUILD_WORKFLOW_FILE, status))) continue;
+    throw refused(
+      `${BUILD_WORKFLOW_FILE} is building "${run.scope.plan?.title}". Wait for it, or cancel it on the Actions tab.`,
+    );
+  }
+}
+
+/** No runner starts while `work` goes on. If this process is killed, that lasts for at most another hour. */
+export async function withRunnersHeldOff<T>(run: RunInputs, work: () => Promise<T>): Promise<T> {
+  const { github, checkout } = run.project;
+  const commit = await sharedLedgerOf(run);
+  if (!github || !commit) return work();
+  const machine = String(fnv1a(`${hostname()} ${checkout.mainRoot}`) >>> 0);
+  const holdFor = (ms: number) => writeHold(github, commit, machine, Date.now() + ms);
+  await holdFor(HELD_FOR_MS);
+  // One that GitHub misses is made up for by the next, or runs out by itself.
+  const renewal = setInterval(() => holdFor(HELD_FOR_MS).catch(() => {}), RENEW_MS);
+  try {
+    await refuseWhileRunnersBuild(run);
+    return await work();
+  } finally {
+    clearInterval(renewal);
+    await holdFor(-HELD_FOR_MS).catch(() => {});
+  }
+}
