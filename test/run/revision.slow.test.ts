@@ -33,7 +33,7 @@ test('a dropped phase never lands: its branch is kept, and the phase above it ge
     '#3 CLOSED shop/c on shop/b',
     '#4 OPEN shop/c-2 on shop/a',
   ]);
-  expect(github.pull(4).body).toContain('Replaces #3');
+  expect(github.pull(4).body).toMatch(/Replaces #3[\s\S]*"replaces":\[3\]/);
   expect(github.pull(3).comments.map(({ body }) => body)).toContainEqual(expect.stringContaining('Replaced by #4'));
   expect(await repo.git('log', '--format=%s', 'shop/a..shop/c-2')).toBe('Finish c\nBegin c');
   // The plan file still names the old branch.
@@ -126,6 +126,24 @@ test('a revision made while a slice works reaches the right phase, and so does a
   expect(seen.map(({ text }) => text.includes('Use tabs'))).toEqual([false, true, false]);
   expect(await stack.contentOf('shop/d')).toEqual(['c:2', 'd']);
   expect(stack.github.file('shop/d', 'early.txt')).toBe('x\n');
+});
+
+test('a clone that has not adopted a revision leaves the dropped phase held, and goes on once it has', async () => {
+  const { repo, sandbox, github, revise, statuses, pulls } = await builtStack(['a', 'b']);
+  const other = sandbox.at(join(sandbox.root, 'other'));
+  await repo.git('clone', '--quiet', github.gitDir, other.path);
+  other.write({ 'STATE.md': repo.read('STATE.md') });
+  await revise(['b']);
+  expect(await other.yah(['run', '--plan'])).toMatchObject({
+    exitCode: 2,
+    all: expect.stringContaining('revised in another clone, which holds PR #1'),
+  });
+  expect(statuses('shop/a')).toEqual({ 'yah/phase': 'pending' });
+
+  other.write({ 'plan.md': planText(['b']) });
+  await other.yah(['plan', 'adopt', 'plan.md'], { reject: true });
+  await other.yah(['run', '--plan'], { reject: true });
+  expect(pulls()).toEqual(['#1 CLOSED shop/a on main', '#2 CLOSED shop/b on shop/a', '#3 OPEN shop/b-2 on main']);
 });
 
 test('with no GitHub, a swap loses neither phase', async () => {

@@ -25,6 +25,8 @@ const recordSchema = z.object({
   isDropped: z.boolean().optional(),
   /** Its phase was closed, and a revision then asked something else of it. */
   isReopened: z.boolean().optional(),
+  /** The ids of the revisions that this clone has adopted since the branch was made. */
+  revisions: z.array(z.string()).optional(),
   replacedBy: z.string().optional(),
   /** It has left the plan, and nothing remains to be done about its pull request. */
   isRetired: z.boolean().optional(),

@@ -5,6 +5,7 @@ import { hasLabel } from '../../../action/src/rails/pull-request.ts';
 import { PHASE_CONTEXT } from '../../../action/src/rails/statuses.ts';
 import { messageOf } from '../base/errors.ts';
 import type { Checkout } from '../base/git/checkout.ts';
+import { fnv1a } from '../base/text/hash.ts';
 import { someOf } from '../base/text/wording.ts';
 import type { Adoption, PhaseChange } from '../plan/adopt.ts';
 import { changeBranchRecords, readBranchRecords, recordsOfPlan } from '../plan/branch-records.ts';
@@ -108,11 +109,15 @@ export function describeOutcome({ label, number, fate, text, losesLabel }: Revis
   return `Touches PR #${number}: ${label} ${text}.${unlabelled}${fate === 'dropped' || fate === 'replaced' ? ending[fate] : ''}`;
 }
 
+/** The same in every clone that adopts the same change. */
+const idOf = ({ changes }: Adoption) => (fnv1a(JSON.stringify(changes)) >>> 0).toString(16);
+
 /** Before the plan changes, while its order still says whose each commit is. None of it has an effect until then. */
 export function recordRevision({ project, old, adoption, views, outcomes }: Revision): Promise<void> {
   const { phases } = stackOfPlan(project, adoption.plan);
   return changeBranchRecords(project.checkout, old.title, async (known) =>
-    (await withOwners(project, old.title, views, known)).map((record) => {
+    (await withOwners(project, old.title, views, known)).map((before) => {
+      const record = { ...before, revisions: [...(before.revisions ?? []), idOf(adoption)] };
       const { branch } = record;
       const plans = [...new Set([...record.plans, adoption.plan.title])];
       const isReopened =
@@ -125,11 +130,11 @@ export function recordRevision({ project, old, adoption, views, outcomes }: Revi
 }
 
 /** Takes back the proof of each pull request that must not merge as it is, since the Action may look before a run does. */
-export async function holdRevisedPulls({ project: { github }, views, outcomes }: Revision): Promise<void> {
+export async function holdRevisedPulls({ project: { github }, adoption, views, outcomes }: Revision): Promise<void> {
   for (const { phase, pull, mergeBase } of views) {
     const { fate, losesLabel } = outcomes.find(({ branch }) => branch === phase.branch) ?? {};
     if (!github || pull?.state !== 'open' || !fate || fate === 'renamed') continue;
-    const description = 'The plan was revised. The next run brings this pull request in line with it';
+    const description = `The plan was revised (${idOf(adoption)}). The next run brings this pull request in line with it`;
     await postStatus(github, pull.head.sha, { context: PHASE_CONTEXT, state: 'pending', description });
     // The status holds only this commit, and the label would count again after the next push.
     if (losesLabel) await removeLabel(github, pull, AUTO_MERGE_LABEL);

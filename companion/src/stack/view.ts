@@ -45,7 +45,12 @@ export interface PhaseView {
   displaced?: string;
   /** Its pull request still describes the plan as it was before a revision. */
   isOutdated?: boolean;
+  /** A revision holds its pull request, and only the clone that adopted it knows which commits have to go. */
+  isRevisedElsewhere?: boolean;
 }
+
+/** How the `yah/phase` status begins with which `yah plan adopt` holds a pull request. */
+const REVISION_HOLD = /^The plan was revised \((\w+)\)/;
 
 /** The pull requests on which a phase's reviewers are heard. */
 export const discussionsOf = ({ pull, replaced = [] }: PhaseView) => (pull ? [pull, ...replaced] : []);
@@ -88,6 +93,8 @@ export async function readStack(project: Project, stack: Stack): Promise<PhaseVi
     const earlier = replacedBy(view.phase.branch);
     view.replaced = pulls.filter(({ number, state }) => earlier.includes(number) && state !== 'merged');
     view.isOutdated = records.length > 0 && describesOtherPhases(view, phases);
+    const revision = view.pull?.state === 'open' && view.pull.phase?.description.match(REVISION_HOLD)?.[1];
+    view.isRevisedElsewhere = revision ? !view.record?.revisions?.includes(revision) : false;
     // It gets a new one, so it does not matter that this one was closed, as when the branch below was deleted.
     if (view.displaced && view.pull?.state === 'closed') view.pull = undefined;
     view.incoming = await incomingMerges(project, view, landedBelow(view, all));

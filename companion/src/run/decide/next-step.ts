@@ -98,7 +98,13 @@ function ended(situation: Situation): Step | undefined {
   );
 }
 
-function heldForAPerson({ view: { phase, pull, head }, progress, next }: Situation): Step | undefined {
+function heldForAPerson({ view, progress, next }: Situation): Step | undefined {
+  const { phase, pull, head } = view;
+  if (view.isRevisedElsewhere) {
+    return hold(
+      `The plan was revised in another clone, which holds PR #${pull?.number} of ${phase.label}. Run the plan there, or adopt the same plan file here with \`yah plan adopt\`.`,
+    );
+  }
   if (phase.status === 'closed') {
     const { question } = progress;
     return question && pull && question.commit === head ? { do: 'ask', question: question.text } : undefined;
