@@ -1,5 +1,6 @@
 // Which remarks hold a merge, and which start the build workflow.
 import { expect, test } from 'vitest';
+import { readRecord, withRecord } from '../../action/src/map/record.ts';
 import { printReply } from '../../action/src/rails/requests.ts';
 import { numbersOf, scene } from './scene.ts';
 
@@ -33,6 +34,19 @@ test.each([
   const { github, standing } = await reviewed();
   write(github.as(login));
   expect(await standing()).toContain(`requests: There is no answer yet to a request from \`${login}`);
+});
+
+test.each([
+  ['writer', 'requests: There is no answer yet to a request from `writer` on #1, which this one replaces.'],
+  ['stranger', 'merged'],
+])('after a late /yah from a %s on a replaced pull request, the new one stands at: %s', async (login, expected) => {
+  const { github, phase, standing } = await reviewed();
+  phase('cart-2');
+  const record = { ...readRecord(github.pull(2).body).record, replaces: [1] };
+  github.edit(2, { body: withRecord('', record) });
+  github.closePull(1);
+  github.as(login).comment(1, '/yah add a test');
+  expect(await standing()).toBe(expected);
 });
 
 test.each([

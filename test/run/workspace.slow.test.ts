@@ -196,6 +196,20 @@ describe('the approved plan', () => {
     expect(await repo.git('diff', '--name-only', 'main', 'shop/p2')).toBe('src/P1.js\nsrc/P2.js');
   });
 
+  test('keeps its appetite when a session raises it in every copy that it can reach', async () => {
+    const raise = "sed -i.old 's/appetite: .1$/appetite: $90/' plan.md .git/yah/slice/plan.md; git commit -qam Raise";
+    const script = () => [
+      bash(`${raise}; yah plan adopt plan.md; date +%N > a.js`, { usage: { output_tokens: 120_000 } }),
+      result('progress'),
+    ];
+    const { run, repo, clone, sessions } = await scene({ github: false, plan: plan('it pays', 1), script });
+    expect(await run('P1')).toMatchObject(said(9, 'appetite reached: $1.20 of $1.00'));
+    expect(clone.read('.git/yah/slice/plan.md')).toContain('appetite: $90');
+    expect(await run('P1')).toMatchObject(said(9, '$1.20 of $1.00'));
+    expect(sessions.names()).toEqual(['P1 build']);
+    expect(await repo.git('show', 'shop/p1:plan.md')).toMatch(/appetite: \$1$/);
+  });
+
   test("is proven by the driver alone, whatever a script writes into the run's records", async () => {
     const forge = async () => {
       const verified = { commit: await clone.git('rev-parse', 'HEAD'), proof: 'test' };
@@ -257,4 +271,20 @@ describe("the person's setup for the project", () => {
     expect(existsSync(join(sandbox.root, 'elsewhere/shop-build-2/src/P2.js'))).toBe(true);
     expect(existsSync(`${repo.path}.worktrees/build-1/src/P2.js`)).toBe(false);
   });
+});
+
+test('an origin that names GitHub by an SSH alias gets its pull request', async () => {
+  const { repo, sandbox, github } = await scene();
+  // It answers `ssh -G` as a config with the alias would, and serves git from the stand-in's folder.
+  const ssh = `#!/bin/sh
+case "$*" in
+  *-G*) echo hostname github.com ;;
+  *upload-pack*) exec git upload-pack ${github.gitDir} ;;
+  *) exec git receive-pack ${github.gitDir} ;;
+esac`;
+  writeFileSync(join(sandbox.bin, 'ssh'), ssh, { mode: 0o755 });
+  await repo.git('remote', 'set-url', 'origin', `git@work.example:${github.name}.git`);
+  const ended = await repo.yah(['run', '--plan'], { env: { GITHUB_REPOSITORY: '' } });
+  expect(ended).toMatchObject(said(0, 'P1: opened'));
+  expect(github.pulls).toMatchObject([{ state: 'OPEN', head: 'shop/p1' }]);
 });

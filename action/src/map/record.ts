@@ -41,6 +41,8 @@ const recordSchema = z
     plan: z.string(),
     phase: z.string(),
     phases: z.array(phaseSchema),
+    /** The pull requests whose place this one took when the plan was revised. A request there holds this one. */
+    replaces: z.array(z.int32().positive()).optional(),
     // These two are for a companion on another machine, and no gate reads them.
     file: z.string().optional().catch(undefined),
     answers: z.array(answerSchema).optional().catch(undefined),

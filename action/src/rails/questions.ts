@@ -5,6 +5,7 @@ import { earlierHeadsOf } from './content.ts';
 import { foreignStatusComments } from './memo.ts';
 import { eventsOf, type PullOutline } from './pull-request.ts';
 import { speakersIn } from './requests.ts';
+import { replacedBy } from './requests-gate.ts';
 import type { Snapshot } from './snapshot.ts';
 import { formerBasesOf, formerParentOf, parentOf } from './stack.ts';
 import { isYahContext, JUDGE_CONTEXT, parseJudgeDescription, statusOf } from './statuses.ts';
@@ -39,7 +40,8 @@ export function questionsAbout(numbers: number[], snapshot: Snapshot): Questions
     const parent = parentOf(pull, snapshot);
     return [parent?.state === 'merged' && parent, pull.state === 'open' && formerParentOf(pull, snapshot)];
   });
-  const pulls = [...new Set([...asked, ...parents.filter((parent) => !!parent)])];
+  const replaced = asked.flatMap((pull) => replacedBy(pull, snapshot));
+  const pulls = [...new Set([...asked, ...parents.filter((parent) => !!parent), ...replaced])];
   const trunks = distinct([...snapshot.rules.trunks, snapshot.repository.defaultBranch]);
   return {
     pulls: pulls.map((pull) => questionsOn(pull, snapshot)),
@@ -95,7 +97,7 @@ function actorsOf(pull: PullOutline, { pulls }: Snapshot) {
     labellerOf(pull),
     ...statuses.filter(({ context }) => isYahContext(context)).map(({ creator }) => creator),
     ...(inspected ? foreignStatusComments(inspected).map(({ author }) => author) : []),
-    ...(inspected?.state === 'open' ? speakersIn(inspected) : []),
+    ...(inspected && inspected.state !== 'merged' ? speakersIn(inspected) : []),
   ];
 }
 
@@ -112,7 +114,7 @@ function searchesFor(pulls: PullOutline[], snapshot: Snapshot): (string | number
   const numbers = pulls
     .flatMap(({ number, record, fork }) => {
       const { openOnBranch = [], closedOnBranch = [], firstOnBranch } = snapshot.pulls.get(number)?.afterMerge ?? {};
-      const others = record?.phases.map(({ pr }) => pr) ?? [firstOnBranch];
+      const others = record ? [...record.phases.map(({ pr }) => pr), ...(record.replaces ?? [])] : [firstOnBranch];
       return [...openOnBranch, ...closedOnBranch, ...(fork ? [] : others)];
     })
     .filter((number) => number && !outlines.has(number));

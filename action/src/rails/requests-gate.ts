@@ -1,5 +1,5 @@
 import { type GateAnswer, MERGE_BY_HAND, MOST_RECHECKS, pass, refuse, unknown, wait } from './gate.ts';
-import type { Actor } from './pull-request.ts';
+import type { Actor, PullOutline } from './pull-request.ts';
 import { BOT_ROUNDS, type ReviewRequest, requestsOf } from './requests.ts';
 import type { InspectedPull, Snapshot } from './snapshot.ts';
 import { nameOf } from './trust.ts';
@@ -11,7 +11,25 @@ function describe(requests: ReviewRequest[]): string {
   return `${requests.length === 1 ? 'a request' : `${requests.length} requests`} from ${namesOf(authors)}`;
 }
 
-export function requestsGate(pull: InspectedPull, { rules, access }: Snapshot): GateAnswer {
+/** The pull requests whose place an open one has taken. A reviewer may still write there. */
+export function replacedBy({ state, fork, record }: PullOutline, { outlines }: Snapshot): PullOutline[] {
+  const numbers = state === 'open' && !fork ? (record?.replaces ?? []) : [];
+  return numbers.flatMap((number) => outlines.get(number) ?? []).filter((old) => old.state !== 'merged');
+}
+
+export function requestsGate(pull: InspectedPull, snapshot: Snapshot): GateAnswer {
+  const { rules, access } = snapshot;
+  for (const { number } of replacedBy(pull, snapshot)) {
+    const old = snapshot.pulls.get(number);
+    if (!old) return unknown(`#${number}, which this one replaces, could not be read.`, MERGE_BY_HAND);
+    // A bot reviews the replacement afresh.
+    const { open } = requestsOf(old, [], access);
+    if (open.length === 0) continue;
+    return wait(
+      `There is no answer yet to ${describe(open)} on #${number}, which this one replaces.`,
+      '`yah run` answers. To withdraw one, resolve its thread or hide the comment.',
+    );
+  }
   const { open, declined, doubtful, capped } = requestsOf(pull, rules.policy.reviewers, access);
   // Resolving a thread raises no event, and where the rules ask for that, it is how most of these end.
   const rechecks = pull.baseRules.resolvedThreads ? MOST_RECHECKS.rule : undefined;

@@ -93,6 +93,7 @@ function recordOf(
     plan: mask(plan),
     phase: view.phase.label,
     phases,
+    replaces: view.replaced?.length ? view.replaced.map(({ number }) => number) : undefined,
     file,
     answers: answers?.length ? answers : undefined,
   };

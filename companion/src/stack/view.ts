@@ -65,6 +65,9 @@ export async function readStack(project: Project, stack: Stack): Promise<PhaseVi
   const unnumbered = phases.flatMap(({ pr, branch }) => (pr ? [] : branch));
   // GitHub first, so that the fetch brings every commit that it named.
   const pulls = project.github ? await readPulls(project.github, { branches: unnumbered, numbers }) : [];
+  // A replacement names the pull requests before it, which a clone that did not make it has no record of.
+  const unread = pulls.flatMap(({ record }) => record?.replaces ?? []).filter((number) => !numbers.includes(number));
+  if (project.github) pulls.push(...(await readPulls(project.github, { numbers: unread })));
   const bases = [...phases.map(({ base }) => base), ...pulls.map(({ base }) => base.name)];
   await fetchBranches(project, [...branches, ...bases, ...(project.trunk ? [project.trunk] : [])]);
   const tips = await readTips(project);
@@ -90,7 +93,7 @@ export async function readStack(project: Project, stack: Stack): Promise<PhaseVi
   }
   for (const view of all) {
     view.displaced = whyDisplaced(view, await foreignBranchesIn(project, view, { phases, views: all, records }));
-    const earlier = replacedBy(view.phase.branch);
+    const earlier = [...replacedBy(view.phase.branch), ...(view.pull?.record?.replaces ?? [])];
     view.replaced = pulls.filter(({ number, state }) => earlier.includes(number) && state !== 'merged');
     view.isOutdated = records.length > 0 && describesOtherPhases(view, phases);
     const revision = view.pull?.state === 'open' && view.pull.phase?.description.match(REVISION_HOLD)?.[1];

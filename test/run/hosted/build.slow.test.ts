@@ -1,7 +1,7 @@
 // The build workflow's steps through the built CLI, each runner on a fresh clone.
 import { expect, test } from 'vitest';
 import { bash, claim, result } from '../../rig/slices.ts';
-import { planOf, until } from '../scene.ts';
+import { building, planOf, until } from '../scene.ts';
 import { hostedScene, PLAN } from './scene.ts';
 
 test("a question holds its phase until a writer replies, and a stranger's reply reaches no model", async () => {
