@@ -3,10 +3,10 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { asData } from '../../companion/src/agents/agent.ts';
 import {
+  addEvent,
   denialsOf,
+  emptySummary,
   endingOf,
-  hear,
-  nothingHeard,
   parseEvent,
   toolCallsIn,
 } from '../../companion/src/agents/claude-stream.ts';
@@ -20,13 +20,13 @@ const captured = (name: string) =>
     .split('\n');
 
 function read(lines: string[], needs = {}, exit = {}) {
-  const heard = nothingHeard();
+  const summary = emptySummary();
   const events = lines.flatMap((line) => parseEvent(line) ?? []);
   const mode = events.find((event) => event.subtype === 'init')?.permissionMode;
-  for (const event of events) hear(heard, event, { mode, ...needs });
+  for (const event of events) addEvent(summary, event, { mode, ...needs });
   return {
-    ...endingOf(heard, { complaint: '', ...exit }, ''),
-    denials: denialsOf(heard).map(({ refusedBy }) => refusedBy),
+    ...endingOf(summary, { complaint: '', ...exit }, ''),
+    denials: denialsOf(summary).map(({ refusedBy }) => refusedBy),
   };
 }
 

@@ -1,4 +1,6 @@
-// What a headless session's event stream says. Only typed events count: text in a tool's output decides nothing.
+// A headless session's stream, in both directions. Of what comes out only typed events count: text in a tool's output
+// decides nothing. What goes in follows the protocol of Claude Code's Agent SDK, where a hook needs no process of its own.
+import type { Writable } from 'node:stream';
 import * as z from 'zod';
 import { asRecord, asText, parseJson } from '../base/files/json.ts';
 import { type Conversation, cutShort, type Ending } from './agent.ts';
@@ -84,7 +86,7 @@ export interface Needs {
   skill?: string;
 }
 
-export interface Heard {
+export interface StreamSummary {
   model?: string;
   /** Why this session must not go on. */
   unfit?: string;
@@ -100,49 +102,49 @@ export interface Heard {
   finished: boolean;
 }
 
-export const nothingHeard = (): Heard => ({ results: [], refusals: new Map(), finished: false });
+export const emptySummary = (): StreamSummary => ({ results: [], refusals: new Map(), finished: false });
 
 /** Adds one event to what is known. Keeps no tool output, so memory does not grow with the stream. */
-export function hear(heard: Heard, event: StreamEvent, needs: Needs): void {
+export function addEvent(summary: StreamSummary, event: StreamEvent, needs: Needs): void {
   if (event.type === 'result') {
-    heard.results.push(event);
-    heard.finished = true;
+    summary.results.push(event);
+    summary.finished = true;
   } else if (event.type === 'rate_limit_event') {
     const { status, rateLimitType, resetsAt } = event.rate_limit_info;
-    heard.limit = status === 'rejected' ? { window: rateLimitType ?? 'five_hour', resetsAt } : undefined;
+    summary.limit = status === 'rejected' ? { window: rateLimitType ?? 'five_hour', resetsAt } : undefined;
   } else if (event.type === 'assistant') {
-    heard.signedOut = event.error === 'authentication_failed' || event.error === 'billing_error';
+    summary.signedOut = event.error === 'authentication_failed' || event.error === 'billing_error';
     const { id, content, usage } = event.message;
-    if (!event.parent_tool_use_id) hearUsage(heard, usage);
+    if (!event.parent_tool_use_id) addUsage(summary, usage);
     for (const { type, text } of event.parent_tool_use_id ? [] : content) {
-      if (text?.includes('YAH-RESULT:')) heard.closing = { id, text };
+      if (text?.includes('YAH-RESULT:')) summary.closing = { id, text };
       // A message that goes on to call a tool did not end the work.
-      if (type === 'tool_use' && heard.closing?.id === id) heard.closing = undefined;
+      if (type === 'tool_use' && summary.closing?.id === id) summary.closing = undefined;
     }
   } else if (event.type === 'user') {
     for (const { id, refused_by: refusedBy } of event.tool_result_meta ?? []) {
       const content = event.message.content.find((each) => each.tool_use_id === id)?.content;
-      if (refusedBy) heard.refusals.set(id, { refusedBy, reason: typeof content === 'string' ? content : '' });
+      if (refusedBy) summary.refusals.set(id, { refusedBy, reason: typeof content === 'string' ? content : '' });
     }
   } else if (event.type === 'system' && event.subtype === 'init') {
-    heard.model = event.model;
-    heard.finished = false;
-    heard.unfit ??= unfitAtStart(event, needs);
+    summary.model = event.model;
+    summary.finished = false;
+    summary.unfit ??= unfitAtStart(event, needs);
   } else if (event.type === 'system' && event.tag === 'auto_mode_no_server_check') {
-    heard.unfit ??=
+    summary.unfit ??=
       'Auto mode cannot check actions through this endpoint. Check ANTHROPIC_BASE_URL and any gateway in between.';
   }
 }
 
-function hearUsage(heard: Heard, usage: unknown): void {
+function addUsage(summary: StreamSummary, usage: unknown): void {
   const tokens = tokensOf(usage);
   const contextTokens = contextOf(tokens);
   // An API error comes as a message with no usage.
   if (contextTokens === 0) return;
-  const { openingTokens = contextTokens, cache = 'none' } = heard.context ?? {};
+  const { openingTokens = contextTokens, cache = 'none' } = summary.context ?? {};
   const isForAnHour = Boolean(asRecord(asRecord(usage)?.cache_creation)?.ephemeral_1h_input_tokens);
   const written = isForAnHour ? '1h' : '5m';
-  heard.context = { openingTokens, contextTokens, cache: tokens.cacheWrite > 0 ? written : cache };
+  summary.context = { openingTokens, contextTokens, cache: tokens.cacheWrite > 0 ? written : cache };
 }
 
 function unfitAtStart(init: Extract<StreamEvent, { type: 'system' }>, { mode, skill }: Needs): string | undefined {
@@ -153,7 +155,7 @@ function unfitAtStart(init: Extract<StreamEvent, { type: 'system' }>, { mode, sk
   return `The session started in permission mode "${init.permissionMode}", not "${mode}". Check that your model and settings allow it.`;
 }
 
-export function denialsOf({ results, refusals }: Heard): DeniedCall[] {
+export function denialsOf({ results, refusals }: StreamSummary): DeniedCall[] {
   return results
     .flatMap((result) => result.permission_denials ?? [])
     .map(({ tool_name, tool_use_id, tool_input }) => ({
@@ -178,21 +180,21 @@ function subjectOf(input: unknown): string {
 
 const MODEL_REFUSED = /\b(model|opus|fable)\b.*\b(not available|access)|\b(access|invalid)\b.*\bmodel\b/i;
 
-export function endingOf(heard: Heard, exit: Exit, loginAdvice: string): Ending {
-  if (heard.unfit) return { kind: 'cannot-start', reason: heard.unfit };
+export function endingOf(summary: StreamSummary, exit: Exit, loginAdvice: string): Ending {
+  if (summary.unfit) return { kind: 'cannot-start', reason: summary.unfit };
   const cut = cutShort(exit);
-  if (cut && (cut.kind === 'aborted' || !heard.finished)) return cut;
+  if (cut && (cut.kind === 'aborted' || !summary.finished)) return cut;
 
-  const last = heard.results.at(-1);
+  const last = summary.results.at(-1);
   if (!last) {
     const said = exit.complaint ? ` It said: ${exit.complaint}` : '';
-    if (heard.model === undefined) return { kind: 'cannot-start', reason: `claude did not start.${said}` };
+    if (summary.model === undefined) return { kind: 'cannot-start', reason: `claude did not start.${said}` };
     return { kind: 'failed', reason: `claude ended without a result.${said}` };
   }
   const said = last.result || last.errors?.join(' ') || last.terminal_reason || 'no reason given';
   if (!last.is_error) {
     if (last.num_turns === 0) return { kind: 'cannot-start', reason: `The prompt never reached the model: ${said}` };
-    const text = last.result?.includes('YAH-RESULT:') ? last.result : (heard.closing?.text ?? last.result);
+    const text = last.result?.includes('YAH-RESULT:') ? last.result : (summary.closing?.text ?? last.result);
     return { kind: 'answered', text: text ?? '', structured: last.structured_output };
   }
   if (last.terminal_reason === 'budget_exhausted') {
@@ -202,10 +204,10 @@ export function endingOf(heard: Heard, exit: Exit, loginAdvice: string): Ending 
 
   const status = last.api_error_status;
   // On extra usage the limit reads as rejected while requests go on being served.
-  if (heard.limit && status === 429) return { kind: 'limited', ...heard.limit, reason: said };
-  if (status === 404 || ((status === 400 || status === 403) && !heard.signedOut && MODEL_REFUSED.test(said)))
+  if (summary.limit && status === 429) return { kind: 'limited', ...summary.limit, reason: said };
+  if (status === 404 || ((status === 400 || status === 403) && !summary.signedOut && MODEL_REFUSED.test(said)))
     return { kind: 'failed', reason: `The API refused the request (${status}): ${said}`, lacksModel: true };
-  if (heard.signedOut || status === 401 || status === 403) {
+  if (summary.signedOut || status === 401 || status === 403) {
     return { kind: 'cannot-start', reason: `claude could not log in: ${said.replace(/\.?$/, '.')} ${loginAdvice}` };
   }
   // No status means that the server was never reached.
@@ -213,4 +215,37 @@ export function endingOf(heard: Heard, exit: Exit, loginAdvice: string): Ending 
     return { kind: 'overloaded', reason: said };
   }
   return { kind: 'failed', reason: `The API refused the request (${status}): ${said}` };
+}
+
+type ControlRequest = Extract<StreamEvent, { type: 'control_request' }>;
+
+/** What to tell the model before its next turn, given the size of its context. */
+export type Nudger = (session: { id: string; contextTokens: number }) => Promise<string | undefined>;
+
+const HOOK = 'PostToolBatch';
+
+export function controlSession(stdin: Writable) {
+  const send = (message: object) => stdin.writable && stdin.write(`${JSON.stringify(message)}\n`);
+  return {
+    askBetweenTools() {
+      const hooks = { [HOOK]: [{ hookCallbackIds: ['nudge'] }] };
+      send({ type: 'control_request', request_id: 'hooks', request: { subtype: 'initialize', hooks } });
+    },
+    /** Only the last block is searched for commands and @file mentions. */
+    prompt(blocks: string[]) {
+      send({ type: 'user', message: { role: 'user', content: blocks.map((text) => ({ type: 'text', text })) } });
+    },
+    /** Every request gets an answer, since the session waits for one. */
+    async answer({ request_id, request }: ControlRequest, nudge: () => Promise<string | undefined> | undefined) {
+      const respond = (response: object) => send({ type: 'control_response', response: { request_id, ...response } });
+      if (request.subtype !== 'hook_callback')
+        return respond({ subtype: 'error', error: 'Nobody is there to answer.' });
+      // A subagent must not use up the main thread's nudge.
+      const additionalContext = asText(request.input?.agent_id) ? undefined : await nudge()?.catch(() => undefined);
+      const response = additionalContext ? { hookSpecificOutput: { hookEventName: HOOK, additionalContext } } : {};
+      return respond({ subtype: 'success', response });
+    },
+    /** The program exits once its stdin has ended and its work is done. */
+    close: () => void stdin.end(),
+  };
 }

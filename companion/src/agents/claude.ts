@@ -10,8 +10,17 @@ import { commandOf } from '../base/files/program.ts';
 import { MODEL_SECRETS } from '../base/secrets/names.ts';
 import { isOlder } from '../base/versions.ts';
 import type { Agent, Conversation, Session, Terms } from './agent.ts';
-import { controlSession, type Nudger } from './claude-control.ts';
-import { denialsOf, endingOf, hear, type Needs, nothingHeard, parseEvent, toolCallsIn } from './claude-stream.ts';
+import {
+  addEvent,
+  controlSession,
+  denialsOf,
+  emptySummary,
+  endingOf,
+  type Needs,
+  type Nudger,
+  parseEvent,
+  toolCallsIn,
+} from './claude-stream.ts';
 import { supervise } from './supervise.ts';
 import { limitsFromEvent, saveLimits } from './usage/limits.ts';
 import { costOnRecord, tokensOnRecord } from './usage/totals.ts';
@@ -71,7 +80,7 @@ function settingsFlags(settings: { env?: object }, { tier }: Billing): string[] 
 /** Runs one headless session to its end. */
 export async function runClaude(call: ClaudeCall, terms: Terms, billing: Billing): Promise<Session> {
   const { prompt, nudge, resumes } = call;
-  const [heard, startedAt] = [nothingHeard(), Date.now()];
+  const [summary, startedAt] = [emptySummary(), Date.now()];
   let control: ReturnType<typeof controlSession> | undefined;
   const converse = (stdin: Writable) => {
     control = controlSession(stdin);
@@ -90,31 +99,33 @@ export async function runClaude(call: ClaudeCall, terms: Terms, billing: Billing
       // These repeat every tool's output, and name the account.
       if (!event?.type.startsWith('control_')) terms.record?.(line);
       if (event) {
-        hear(heard, event, call.needs);
+        addEvent(summary, event, call.needs);
         for (const toolCall of toolCallsIn(event)) terms.onToolCall?.(toolCall);
         if (event.type === 'rate_limit_event') saveLimits(limitsFromEvent(event.rate_limit_info, Date.now()));
         if (event.type === 'control_request')
           void control?.answer(event, () =>
-            nudge?.({ id: terms.id, contextTokens: heard.context?.contextTokens ?? 0 }),
+            nudge?.({ id: terms.id, contextTokens: summary.context?.contextTokens ?? 0 }),
           );
         if (event.type === 'result') control?.close();
       }
-      if (heard.unfit) return 'unfit';
-      return heard.finished ? 'finished' : 'working';
+      if (summary.unfit) return 'unfit';
+      return summary.finished ? 'finished' : 'working';
     },
   });
   const usdBefore = resumes?.totalUsd ?? 0;
-  const totalUsd = heard.finished ? heard.results.at(-1)?.total_cost_usd : undefined;
+  const totalUsd = summary.finished ? summary.results.at(-1)?.total_cost_usd : undefined;
   const opening = resumes && { openingTokens: resumes.openingTokens };
   return {
-    ending: endingOf(heard, exit, loginAdvice(billing)),
+    ending: endingOf(summary, exit, loginAdvice(billing)),
     usd: totalUsd === undefined ? await costOnRecord(terms.id, usdBefore) : Math.max(0, totalUsd - usdBefore),
-    turns: heard.results.reduce((turns, result) => turns + (result.num_turns ?? 0), 0),
-    model: heard.model ?? '?',
-    denials: denialsOf(heard),
+    turns: summary.results.reduce((turns, result) => turns + (result.num_turns ?? 0), 0),
+    model: summary.model ?? '?',
+    denials: denialsOf(summary),
     tokens: await tokensOnRecord(terms.id, startedAt),
     conversation:
-      totalUsd === undefined ? undefined : heard.context && { id: terms.id, totalUsd, ...heard.context, ...opening },
+      totalUsd === undefined
+        ? undefined
+        : summary.context && { id: terms.id, totalUsd, ...summary.context, ...opening },
   };
 }
 

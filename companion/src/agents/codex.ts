@@ -34,11 +34,11 @@ export function codexArgs(args: string[], { codex_model, codex_effort }: CodexSe
 /** Asks Codex one thing, in its read-only sandbox. */
 export function runCodex(call: CodexCall, terms: Terms, settings: CodexSettings): Promise<Session> {
   const timeoutMs = Math.min(terms.timeoutMs, settings.codex_timeout_minutes * 60_000);
-  return holdCodexSession({ ...call, args: ['-s', 'read-only', ...call.args] }, { ...terms, timeoutMs }, settings);
+  return runCodexSession({ ...call, args: ['-s', 'read-only', ...call.args] }, { ...terms, timeoutMs }, settings);
 }
 
 /** Runs `codex exec` to its end. The call's flags say what it may touch. */
-export async function holdCodexSession(call: CodexCall, terms: Terms, settings: CodexSettings): Promise<Session> {
+export async function runCodexSession(call: CodexCall, terms: Terms, settings: CodexSettings): Promise<Session> {
   let text = '';
   let usd: number | undefined;
   let turns = 1;

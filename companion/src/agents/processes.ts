@@ -22,7 +22,7 @@ interface LiveProcess extends ProcessId {
 const TERM_GRACE_MS = 3_000;
 const LOOK_EVERY_MS = 1_000;
 
-/** Each look reads the whole process table, so they grow rarer. */
+/** Each look reads the whole process table, so the pauses between looks grow longer. */
 const beforeLook = (look: number) => sleep(Math.min(10 * 2 ** look, 200));
 
 export async function identify(pid: number | undefined): Promise<ProcessId | undefined> {
@@ -60,7 +60,7 @@ export function followFamily(mark: string, pid: number | undefined): () => Promi
   };
 }
 
-/** Asks first, since `claude` then records its cost and ends its own tool shells. Answers whether any was alive. */
+/** Sends TERM before KILL, since `claude` then records its cost and ends its own tool shells. Answers whether any was alive. */
 export async function endProcesses(family: Family): Promise<boolean> {
   const deadline = Date.now() + TERM_GRACE_MS;
   const known = [...(family.roots ?? [])];
@@ -82,7 +82,7 @@ export async function endProcesses(family: Family): Promise<boolean> {
 }
 
 /** Waits for a family to finish by itself, and ends it after `patienceMs`. Answers whether any was alive. */
-export async function outwait(family: Family, patienceMs: number): Promise<boolean> {
+export async function waitThenEnd(family: Family, patienceMs: number): Promise<boolean> {
   const deadline = Date.now() + patienceMs;
   if ((await findFamily(family)).length === 0) return false;
   for (let look = 0; Date.now() < deadline && (await findFamily(family)).length > 0; look++) await beforeLook(look);

@@ -49,7 +49,7 @@ export async function detach(
   const exit = await Promise.race([exited, started, sleep(START_PATIENCE_MS, undefined, { ref: false })]);
   if (exit !== undefined) {
     const text = readFileSync(`${stem}.out`, 'utf8').trim();
-    // A refusal is no run, and would push a real one out of those that are kept.
+    // Only the newest runs keep their files, so a refusal must not count as one.
     if (!existsSync(`${stem}.log`)) rmSync(`${stem}.out`);
     return { exit, text, isGoing: false };
   }

@@ -3,8 +3,8 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Conversation, Session, Terms } from '../agents/agent.ts';
 import { type ClaudeCall, checkClaude, claudeArgs, LEAN_SETTINGS, runClaude, whoPays } from '../agents/claude.ts';
-import type { Nudger } from '../agents/claude-control.ts';
-import { checkCodex, codexArgs, codexEnvironment, holdCodexSession, whoPaysForCodex } from '../agents/codex.ts';
+import type { Nudger } from '../agents/claude-stream.ts';
+import { checkCodex, codexArgs, codexEnvironment, runCodexSession, whoPaysForCodex } from '../agents/codex.ts';
 import { guardFlags, sandboxFlags } from '../agents/codex-sandbox.ts';
 import type { Config } from '../base/config/config.ts';
 import type { AgentName } from '../base/config/settings.ts';
@@ -36,7 +36,7 @@ export const BUILDERS: Record<AgentName, Builder> = {
     build(launch, terms, config) {
       const call = { cwd: launch.cwd, args: codexFlags(launch, config), prompt: promptFor(launch) };
       const env = { ...terms.env, ...codexEnvironment(config) };
-      return holdCodexSession(call, { ...terms, env }, withModel(launch, config));
+      return runCodexSession(call, { ...terms, env }, withModel(launch, config));
     },
   },
 };

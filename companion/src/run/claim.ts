@@ -6,7 +6,7 @@ import { readdirSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod';
-import { endProcesses, identify, isRunning, outwait, type ProcessId } from '../agents/processes.ts';
+import { endProcesses, identify, isRunning, type ProcessId, waitThenEnd } from '../agents/processes.ts';
 import { writeCache } from '../base/files/cache.ts';
 import { withLock } from '../base/files/lock.ts';
 import { ifPresent, readJsonIfSound } from '../base/files/read.ts';
@@ -26,7 +26,7 @@ export interface RunClaim {
   driver: ProcessId;
   watchdog?: ProcessId;
   pidSpace: string;
-  /** `--watch` has woken, most often only to look. */
+  /** `--watch` started it. Such a run is usually short, so another run waits for it before refusing. */
   isResumed?: boolean;
 }
 
@@ -76,7 +76,7 @@ export async function claimRepository(
       stdio: ['pipe', 'ignore', 'ignore'],
       windowsHide: true,
     });
-    // Or a run that cannot write its claim would wait for its watchdog, which waits for the run.
+    // Without this, a run that fails to write its claim could not exit: it and its watchdog would wait for each other.
     watchdog.unref();
     const [driver, watching] = await Promise.all([identify(process.pid), identify(watchdog.pid)]);
     const processes = { driver, watchdog: watching, pidSpace: pidSpace() };
@@ -108,8 +108,8 @@ export async function clearUpDeadRun(checkout: Checkout): Promise<void> {
 /** Ends a dead run's agents, takes what they committed, and counts what they spent. */
 export async function recover(checkout: Checkout, id: string, lastSeen: number): Promise<void> {
   const hadAgents = await endProcesses({ mark: `YAH_RUN=${id}` });
-  // The driver's own git commands are left to finish: half a checkout is worse than a whole one.
-  const hadCommands = await outwait({ mark: `YAH_DRIVER=${id}` }, GIT_PATIENCE_MS);
+  // The driver's own git commands are left to finish, since a killed one could leave a clone half checked out.
+  const hadCommands = await waitThenEnd({ mark: `YAH_DRIVER=${id}` }, GIT_PATIENCE_MS);
   if (readClaim(checkout)?.id !== id) return;
   const until = hadAgents || hadCommands ? Date.now() : lastSeen;
   await removeReviewCopies(checkout);
@@ -128,7 +128,7 @@ export async function registerWatcher(checkout: Checkout, plan: string) {
   return { isReplaced, leave: () => isReplaced() || rmSync(path, { force: true }) };
 }
 
-/** Strikes them all off, which ends even one that no signal reaches, and answers with those that are alive. */
+/** Removes the record of every waiting run, which ends even one that no signal reaches. Answers with those still alive. */
 export async function dismissWatchers(checkout: Checkout): Promise<ProcessId[]> {
   const folder = repoData(checkout, 'watchers');
   const watchers = (ifPresent(() => readdirSync(folder)) ?? []).flatMap(

@@ -47,7 +47,7 @@ export async function drive(run: Run, steps: StepRunner): Promise<Driven> {
   }
 }
 
-/** A night's run outlasts a dropped connection. */
+/** Tries again for about a quarter of an hour, so that a dropped connection does not end a run. */
 async function surveyPatiently(run: Run, steps: StepRunner): Promise<Survey> {
   for (const seconds of SURVEY_RETRY_SECONDS) {
     try {

@@ -4,7 +4,7 @@ import type { GitHub } from '../../../action/src/github/client.ts';
 import { GitHubError } from '../../../action/src/github/errors.ts';
 
 const ASK_EVERY_MS = 20_000;
-/** The results of checks change no tag, so everything is read this often anyway. */
+/** The results of checks do not change a pull request's ETag, so everything is read this often anyway. */
 const READ_EVERY_MS = { idle: 5 * 60_000, expecting: 61_000 };
 const RETRY_MS = 10 * 60_000;
 
@@ -20,7 +20,7 @@ export class PullWatcher {
     private readonly now = Date.now,
   ) {}
 
-  /** Since the last call. True for a pull request that it has not seen before, since nobody knows what it missed. */
+  /** Whether any has changed since the last call. One that is read for the first time counts as changed. */
   async hasChanged(numbers: number[]): Promise<boolean> {
     if (this.now() - this.askedAt < ASK_EVERY_MS) return false;
     this.askedAt = this.now();
@@ -51,7 +51,7 @@ export class PullWatcher {
     let hasChanged = false;
     for (const number of numbers) {
       const known = this.tags.get(number);
-      // A server that gives no tags would count every request.
+      // Without an ETag each request would count against the rate limit, so such a server is not asked again.
       if (this.tags.has(number) && !known) continue;
       this.tags.set(number, await readTag(this.github, number, known));
       if (this.tags.get(number) !== known) hasChanged = true;

@@ -83,7 +83,7 @@ async function runOnePlan(checkout: Checkout, options: RunOptions, id: string, h
   const { signal, beforeSlice, after } = host;
   const run: Run = { ...inputs, stem, secrets, reporter, signal, beforeSlice, isResumed: after !== undefined };
   const built = survey.views.flatMap(({ phase }) => (phase.status === 'closed' ? phase.branch : []));
-  // The slices of the first run built the plan, and leave the wait its whole cap.
+  // The slices that built the plan do not count toward the caps of the wait. Those of each later wake-up do.
   const steps = new StepRunner(run, after?.run.isResumed ? withCountsOf(after.state, state, built) : state);
   return carryOut(run, steps, survey, host);
 }
@@ -134,7 +134,7 @@ function isNews(before: Stop, now: Stop, survey: Survey | undefined, { state }: 
 
 async function work(run: Run, steps: StepRunner, first: Survey, host: Host): Promise<Driven> {
   const isOpen = ({ views }: Survey) => views.some(({ phase }) => phase.status !== 'closed');
-  // First, since it may start what the checks need.
+  // The policy's command runs before the trunk's checks, since it may start a service that they need.
   const early = run.options.plan && isOpen(first) && (await runHookInCheckout(run, first, 'before_plan'));
   if (early) return { stop: early, survey: first };
   await checkBeforeSpending(run, first);

@@ -29,7 +29,7 @@ export interface SessionStart {
   usdBefore?: number;
 }
 
-export async function holdSession(
+export async function runCountedSession(
   context: StepContext,
   { kind, model, budgetUsd, env, stream, usdBefore }: SessionStart,
   start: (terms: Terms) => Promise<Session>,
@@ -75,7 +75,7 @@ function describeCatchUp({ run, survey }: StepContext, isOn: boolean): string {
   return `catch-up on: ${-week.ahead} pts under pace (${reading}): builds at ${effort} with a ${dollars(budgetUsd)} budget`;
 }
 
-/** At once, since half a secret is not recognised after a message has been cut to length. */
+/** Secrets are masked before any text is cut to length, since half a secret would not be recognised. */
 function masked({ ending, denials, ...session }: Session, { mask }: Secrets): Session {
   return {
     ...session,

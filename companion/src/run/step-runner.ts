@@ -76,7 +76,7 @@ export class StepRunner {
     return { started: chosen.length - waiting, waiting };
   }
 
-  /** Until a step ends, or for at most `ms`. */
+  /** Waits until a step ends, or for at most `ms`. */
   async pause(ms: number | undefined): Promise<void> {
     const over = new AbortController();
     const signal = AbortSignal.any([over.signal, this.run.signal]);
@@ -85,7 +85,7 @@ export class StepRunner {
     over.abort();
   }
 
-  /** Only before a survey: one that began while a step was going may not show what the step did. */
+  /** Forgets the steps that have ended. Call it just before a survey, since an earlier survey may not show their work. */
   collect(): void {
     for (const [label, { isOver }] of this.busy) if (isOver) this.busy.delete(label);
   }
@@ -116,7 +116,7 @@ export class StepRunner {
     work.ended = this.attempt(context, step)
       .catch((error) => this.apply(context, { type: 'stopped', stop: stopFor(this.run.signal.reason ?? error) }))
       .then(() => this.reportBlocker(context))
-      // A full disk, say. The state has the stop even if it could not be saved.
+      // Saving the stop can fail too, as on a full disk. It is then kept in memory alone, and ends the run.
       .catch((error) => {
         const stop = { ...stopFor(error), endsRun: true };
         this.state = fold(this.state, context.view.phase, { type: 'stopped', stop });

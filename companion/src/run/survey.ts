@@ -53,7 +53,7 @@ export async function takeSurvey(run: RunInputs, runState: RunState): Promise<Su
       const { progress, memory } = phaseState(runState, branch);
       const phase = plan?.phases.find((each) => each.label === label);
       const planned = planFile?.phases.find((each) => each.label === label);
-      // A slice's "done" is about the done-when that it was given.
+      // If the done-when was rewritten after a slice called the phase done, that claim no longer counts.
       const isReworded = progress.builtToward !== undefined && progress.builtToward !== planned?.doneWhen;
       const situation = {
         view,
@@ -82,7 +82,7 @@ function currentVersionOf({ title }: Plan, state: State): Plan {
   return plan;
 }
 
-/** A run of a part of the plan was given labels, which a revision may since have given to other phases. */
+/** `yah run P2` and `--until P2` name phases by label, and a revision may since have given that label to another phase. */
 function refuseMovedLabels({ project, scope: { stack, target, skipped } }: RunInputs, views: PhaseView[]): void {
   const records = recordsOfPlan(readBranchRecords(project.checkout), stack.planTitle);
   const moved = stack.phases.find(({ label, branch }) => {

@@ -38,7 +38,7 @@ async function commitStaged({ root }: Checkout, message: string, options?: GitOp
   return result.exitCode === 0 ? undefined : `git commit failed:\n${`${result.stdout}\n${result.stderr}`.trim()}`;
 }
 
-/** In the form that the commonest commit-msg hooks want, or else in that of the branch's last commit, which they let through. */
+/** Tries a `chore:` subject first. If a commit-msg hook refuses that, it copies the style of the branch's last commit. */
 export async function commitAsYah(
   checkout: Checkout,
   subject: string,

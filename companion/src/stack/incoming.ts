@@ -29,7 +29,7 @@ export async function incomingMerges(project: Project, view: PhaseView, landed: 
     if (!(await contains(local, pushed))) return [{ kind: 'merge', ...origin }];
   }
 
-  // What is below it comes in on its new branch.
+  // A phase that is moving to a new branch gets the work below it there, so nothing is merged into the old one.
   if (view.displaced || workToTakeOver(view)) return [];
 
   const wanted: Incoming[] = [];

@@ -90,7 +90,7 @@ export async function pushThroughGate(project: Project, branch: string, base: st
   const reasons = await reasonsToHold(from.root, commit, base, secrets);
   if (reasons.length > 0) throw new PushHeld(branch, reasons);
   await prePush?.();
-  // It is the hook that would send the large files.
+  // Git LFS uploads its files from the pre-push hook, which this push skips.
   if (prePush && existsSync(join(from.commonDir, 'lfs', 'objects')))
     await project.overNetwork(['lfs', 'push', 'origin', commit], { cwd: from.root });
   const flags = [...(prePush ? ['--no-verify'] : []), '--no-follow-tags', '--no-recurse-submodules'];

@@ -112,7 +112,7 @@ export function describeOutcome({ label, number, fate, text, losesLabel }: Revis
 /** The same in every clone that adopts the same change. */
 const idOf = ({ changes }: Adoption) => (fnv1a(JSON.stringify(changes)) >>> 0).toString(16);
 
-/** Before the plan changes, while its order still says whose each commit is. None of it has an effect until then. */
+/** Records whose each commit is. Call it before the plan changes, while the old order of phases still shows that. */
 export function recordRevision({ project, old, adoption, views, outcomes }: Revision): Promise<void> {
   const { phases } = stackOfPlan(project, adoption.plan);
   return changeBranchRecords(project.checkout, old.title, async (known) =>

@@ -98,7 +98,7 @@ export async function readStack(project: Project, stack: Stack): Promise<PhaseVi
     view.isOutdated = records.length > 0 && describesOtherPhases(view, phases);
     const revision = view.pull?.state === 'open' && view.pull.phase?.description.match(REVISION_HOLD)?.[1];
     view.isRevisedElsewhere = revision ? !view.record?.revisions?.includes(revision) : false;
-    // It gets a new one, so it does not matter that this one was closed, as when the branch below was deleted.
+    // A displaced phase gets a new pull request, so its old one being closed must not stop the run.
     if (view.displaced && view.pull?.state === 'closed') view.pull = undefined;
     view.incoming = await incomingMerges(project, view, landedBelow(view, all));
   }
@@ -178,7 +178,7 @@ async function readPhase(
     return { ...view, pull: undefined, baseTip, head, landed: true };
   const mergeBase = head && baseTip && (await project.history.mergeBase(head, baseTip));
   const hasChanges = head !== undefined && (!baseTip || (await project.history.changes(head, baseTip)));
-  // After a swap, its commits are in the branch that is now below it, until that one is replaced.
+  // After two phases swap places, the lower branch still has the upper one's commits, which then only looks empty.
   const below = record && baseTip ? await project.history.between([baseTip], trunkTips) : [];
   const isHeldBelow = below.some((commit) => record?.commits.includes(commit));
   const isEmpty = !hasChanges && !pull && !isHeldBelow && !workToTakeOver({ record, head });

@@ -1,6 +1,11 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { fitForOutput, hasVerdict, readHearing, refuseHearing } from '../../../companion/src/run/hosted/judge-steps.ts';
+import {
+  fitForOutput,
+  hasVerdict,
+  readJudgeOutput,
+  whyNotJudged,
+} from '../../../companion/src/run/hosted/judge-steps.ts';
 import { formatEntry, parseEntry, stateAfter } from '../../../companion/src/run/hosted/ledger.ts';
 import { decideWave, spentBy } from '../../../companion/src/run/hosted/wave.ts';
 
@@ -179,7 +184,7 @@ describe('the judge workflow', () => {
     ['any of a writer, by hand', { record: undefined, phase: undefined }, { byHand: true }, undefined],
   ])('and %s', (_, facts, more, why) => {
     const pull = { state: 'open', fork: false, record: {}, phase: { state: 'success' }, ...facts };
-    expect(refuseHearing({ pull, isAuthorTrusted: true, byHand: false, ...more })).toEqual(
+    expect(whyNotJudged({ pull, isAuthorTrusted: true, byHand: false, ...more })).toEqual(
       why && expect.stringContaining(why),
     );
   });
@@ -208,7 +213,7 @@ describe('the judge workflow', () => {
     ['a pass on another merge base', output({ mergeBase: A }), 'did-not-run'],
     ['a refund', output({ usd: -5 }), 'did-not-run'],
   ])('reads %s', (_, text, kind) => {
-    expect(readHearing(text, { pull: 1, commit: A, mergeBase: B }).verdict.kind).toBe(kind);
+    expect(readJudgeOutput(text, { pull: 1, commit: A, mergeBase: B }).verdict.kind).toBe(kind);
   });
 
   test("masks a verdict before it cuts it to fit a job's output", () => {

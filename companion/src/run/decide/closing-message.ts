@@ -85,7 +85,7 @@ export function answersIn(
   return numbered(requests).flatMap(([name, { remarks, thread }]) => {
     const part = parts.findLast((each) => each.name === name);
     if (!part && !isOneAnswerToAll) return [];
-    // "Fixed" is a claim. With no change to show for it, it is a person's to accept, as a refusal is.
+    // "Fixed" with no changed file counts as declined, so that a person has to accept it.
     const isShown = part
       ? changed.length > 0 || thread?.isOutdated
       : changed.some((path) => path === (thread?.path ?? path));

@@ -148,7 +148,7 @@ function building({ view, progress, memory, rules }: Situation): Step | undefine
 function proving({ view, progress: { proved }, rules, terms }: Situation): Step | undefined {
   if (proved && proved.record.commit === view.head && proved.terms === terms) return undefined;
   if (view.phase.status === 'closed' && hasPhaseStatus(view)) return undefined;
-  // Nothing is claimed of a pull request that is no phase, so only commits that the run would push need checking.
+  // A pull request outside a plan gets no `yah/phase`, so only commits that the run would push need checking.
   return !rules.inPlan && view.head === view.pushed ? undefined : { do: 'prove' };
 }
 
@@ -177,7 +177,7 @@ function publishing(situation: Situation): Step | undefined {
   return rules.verifyInCi ? undefined : closing(situation);
 }
 
-/** Once a run is enough, since a description may have no room for it. */
+/** Whether the pull request lacks the latest proof. It is written only once in a run, since it may not fit there. */
 function lacksProof({ view, progress: { proved }, memory }: Situation): boolean {
   const shown = view.pull?.record?.proof;
   if (!proved || proved.record.commit !== view.head || memory.isProofShown || hasPhaseStatus(view)) return false;
@@ -187,7 +187,7 @@ function lacksProof({ view, progress: { proved }, memory }: Situation): boolean 
 function closing({ view, progress, memory, rules }: Situation): Step | undefined {
   if (!rules.inPlan) return undefined;
   const earnsStatus = progress.proved && earnsPhaseStatus(progress.proved);
-  // A revision of the plan sets it to pending, and may then be taken back.
+  // A revision of the plan sets a posted status back to pending. If the revision is undone, it is due again.
   const isPosted = memory.statusPostedOn === view.head && view.pull?.phase?.state !== 'pending';
   const statusIsDue = view.pull && earnsStatus && !hasPhaseStatus(view) && !isPosted;
   return view.phase.status !== 'closed' || statusIsDue ? { do: 'close' } : undefined;

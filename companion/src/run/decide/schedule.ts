@@ -23,13 +23,13 @@ interface Capacity {
 export function schedule<Each extends PhaseToSchedule>(candidates: Each[], { busy, stuck, jobs }: Capacity): Each[] {
   const byLabel = new Map(candidates.map((candidate) => [candidate.label, candidate]));
   const isSettled = (candidate: Each) => !busy.has(candidate.label) && candidate.step.do === 'nothing';
-  const standsFirm = ({ parent }: Each): boolean => {
+  const isReadyBelow = ({ parent }: Each): boolean => {
     const below = parent === undefined ? undefined : byLabel.get(parent);
-    return !below || (isSettled(below) && standsFirm(below));
+    return !below || (isSettled(below) && isReadyBelow(below));
   };
 
   const free = candidates.filter(
-    (each) => !busy.has(each.label) && !stuck.has(each.label) && !isSettled(each) && standsFirm(each),
+    (each) => !busy.has(each.label) && !stuck.has(each.label) && !isSettled(each) && isReadyBelow(each),
   );
   const underWay = [...candidates.filter(({ label }) => busy.has(label)), ...free.filter(({ isNew }) => !isNew)];
   const chosen: Each[] = [];

@@ -267,13 +267,13 @@ function afterSlice({ progress, memory }: PhaseState, slice: SliceEnded): PhaseC
   const isDone = result.kind === 'phase-done';
   const summary = kind === 'build' ? isDone && result.summary : descriptionIn(result.summary);
   return {
-    // The failure goes even on the same tree: the slice may have installed what was missing.
+    // The failure is forgotten even if no file changed, since the slice may have installed what was missing.
     memory: { ...counted, failure: undefined },
     progress: {
       unfinished: undefined,
       answer: undefined,
       ...(slice.disputes && { disputed: head }),
-      // A merge that is settled says nothing of the rest of a phase that was not finished before it.
+      // Settling a conflict finishes a phase only if the phase was finished before the conflict.
       claimed: isDone && (kind !== 'resolve-conflict' || slice.wasClaimed) ? head : undefined,
       ...(summary && { summary, isSummaryNew: true }),
       ...(answers.length > 0 && { answers: [...(progress.answers ?? []), ...answers] }),

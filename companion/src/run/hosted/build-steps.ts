@@ -42,7 +42,7 @@ interface RunnerRecord {
   stop?: Stop;
 }
 
-const shiftPath = () => dataPath('shift.json');
+const recordPath = () => dataPath('runner.json');
 
 export async function buildPhase(checkout: Checkout, label: string, host: Host): Promise<StepOutput> {
   const login = await requirePersonsToken();
@@ -62,8 +62,8 @@ export async function buildPhase(checkout: Checkout, label: string, host: Host):
   await commitAs(checkout, login);
   await handOver(project, plan, view);
 
-  const shift: RunnerRecord = { ledger: ledger.commit, planTitle: plan.title, phase, entry };
-  writeCache(shiftPath(), shift);
+  const record: RunnerRecord = { ledger: ledger.commit, planTitle: plan.title, phase, entry };
+  writeCache(recordPath(), record);
   await writeEntry(project.github, ledger.commit, { ...entry, state: 'building' });
   const share = { dollars: entry.share.usd, hours: entry.share.hours };
   const options = { target: label, plan: false, mode: 'hosted', jobs: 1, share } as const;
@@ -71,17 +71,17 @@ export async function buildPhase(checkout: Checkout, label: string, host: Host):
   const { exit, reason, isBuilt } = await runToItsStop(checkout, options, { ...host, beforeSlice }).catch(
     (error): Stop => ({ exit: EXIT.broke, reason: messageOf(error) }),
   );
-  writeCache(shiftPath(), { ...shift, stop: { exit, reason, isBuilt } });
+  writeCache(recordPath(), { ...record, stop: { exit, reason, isBuilt } });
   return { lines: [] };
 }
 
 export async function keepPhase(checkout: Checkout): Promise<StepOutput> {
-  const shift = readJsonIfSound(shiftPath()) as RunnerRecord | undefined;
-  if (!shift) return { lines: ['Nothing was built, so there is nothing to keep.'] };
-  const { planTitle, phase, entry, stop } = shift;
+  const record = readJsonIfSound(recordPath()) as RunnerRecord | undefined;
+  if (!record) return { lines: ['Nothing was built, so there is nothing to keep.'] };
+  const { planTitle, phase, entry, stop } = record;
   await clearUpDeadRun(checkout);
   const project = await openTrunk(checkout);
-  const astray = await keepUnfinished(project, phase, entry.wave).catch(messageOf);
+  const keptElsewhere = await keepUnfinished(project, phase, entry.wave).catch(messageOf);
   const [view] = await readStack(project, { planTitle, phases: [{ ...phase, status: 'closed', parent: undefined }] });
 
   const spent = spendOf(readSpend());
@@ -89,7 +89,7 @@ export async function keepPhase(checkout: Checkout): Promise<StepOutput> {
   // A spike that ends with anything but a go leaves its hold in this runner's copy of the plan.
   const hold = (await readState(checkout)).waitingOnYou.find(({ title }) => title.startsWith(holdOpening(phase)));
   const undecided = hold && `Close it in the committed plan to go on. ${hold.title}.`;
-  const trouble = astray ?? undecided;
+  const trouble = keptElsewhere ?? undecided;
   const state = stateAfter({
     // A phase that needs a look lets the stack go on.
     exit: stop?.isBuilt ? EXIT.done : stop?.exit,
@@ -109,7 +109,7 @@ export async function keepPhase(checkout: Checkout): Promise<StepOutput> {
     head: view?.pushed?.slice(0, 7),
     note: state === 'done' && !stop?.isBuilt ? '' : (lines[0] ?? ''),
   };
-  await writeEntry(project.github, shift.ledger, ended);
+  await writeEntry(project.github, record.ledger, ended);
   return {
     lines: [`${phase.label}: ${formatEntry({ ...ended, note: '' }).description}`, ...lines],
     failed: state !== 'done',

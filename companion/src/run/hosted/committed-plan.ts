@@ -49,7 +49,7 @@ export async function isAnyInCommittedPlan(project: HostedProject, numbers: numb
   return (await readPulls(project.github, { numbers })).some(({ head, fork }) => !fork && branches.includes(head.name));
 }
 
-/** The ledger speaks for a repository with no check, whose phases get no `yah/phase`. */
+/** In a repository with no check no phase gets `yah/phase`, so a runner's `done` in the ledger counts too. */
 function isFinished(view: PhaseView, entries: LedgerEntry[]): boolean {
   return hasPhaseStatus(view) || entries.findLast(({ state }) => state !== 'offered')?.state === 'done';
 }

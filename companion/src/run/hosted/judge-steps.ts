@@ -30,7 +30,7 @@ export async function pick(asked: string): Promise<StepOutput> {
   );
   const lines: string[] = [];
   for (const pull of pulls) {
-    const refusal = refuseHearing({ pull, byHand, isAuthorTrusted: isTrusted(pull.author) });
+    const refusal = whyNotJudged({ pull, byHand, isAuthorTrusted: isTrusted(pull.author) });
     if (refusal) {
       lines.push(`#${pull.number} is not judged: ${refusal}.`);
       continue;
@@ -69,7 +69,7 @@ export async function hear(
 export async function post(asked: string, output: string): Promise<StepOutput> {
   const github = connectRunner();
   const subject = readSubject(asked);
-  const { verdict, usd } = readHearing(output, subject);
+  const { verdict, usd } = readJudgeOutput(output, subject);
   const [pull] = await readPulls(github, { numbers: [subject.pull] });
   if (!pull) throw new Refusal(`There is no pull request #${subject.pull}.`);
   if (verdict.kind !== 'block' && pull.head.sha === subject.commit && hasVerdict(pull, subject.mergeBase)) {
@@ -77,7 +77,7 @@ export async function post(asked: string, output: string): Promise<StepOutput> {
   }
   // Masked already, in the job that holds the secrets.
   await postVerdict(github, pull, subject, verdict, (text) => text, dollars(usd));
-  // A status by GITHUB_TOKEN wakes nothing. The attempt tells the rails that no person is asking.
+  // A status by GITHUB_TOKEN wakes nothing. The `attempt` input tells the Action that no person started it.
   if (await isActionInstalled(github))
     await dispatchWorkflow(github, WORKFLOW_FILE, await defaultBranchOf(github), { attempt: '1' });
   return {
@@ -105,7 +105,7 @@ const commitId = z.string().regex(/^([0-9a-f]{40}|[0-9a-f]{64})$/);
 const subjectSchema = z.object({ pull: z.int().positive(), commit: commitId, mergeBase: commitId });
 export type CommitToJudge = z.infer<typeof subjectSchema>;
 
-const hearingSchema = z.object({
+const judgeOutputSchema = z.object({
   commit: commitId,
   mergeBase: commitId,
   usd: z.number().nonnegative(),
@@ -116,7 +116,7 @@ const hearingSchema = z.object({
   ]),
 });
 
-type JudgeOutput = Omit<z.infer<typeof hearingSchema>, 'verdict'> & { verdict: Verdict };
+type JudgeOutput = Omit<z.infer<typeof judgeOutputSchema>, 'verdict'> & { verdict: Verdict };
 
 export interface JudgeCandidate {
   pull: Pick<TrackedPull, 'state' | 'fork' | 'record' | 'phase'>;
@@ -126,7 +126,7 @@ export interface JudgeCandidate {
 }
 
 /** Why no model may see it. Anyone can open a pull request between two branches, and write its title and record. */
-export function refuseHearing({ pull, isAuthorTrusted, byHand }: JudgeCandidate): string | undefined {
+export function whyNotJudged({ pull, isAuthorTrusted, byHand }: JudgeCandidate): string | undefined {
   if (pull.state !== 'open') return 'it is not open';
   if (pull.fork) return 'it comes from a fork';
   if (!isAuthorTrusted) return 'its author has no write access';
@@ -156,12 +156,12 @@ export function fitForOutput(verdict: Verdict, mask: (text: string) => string): 
 }
 
 /** The judging job read untrusted text, so its output counts only if it is sound and about what was asked. */
-export function readHearing(output: string, subject: CommitToJudge): Pick<JudgeOutput, 'usd' | 'verdict'> {
+export function readJudgeOutput(output: string, subject: CommitToJudge): Pick<JudgeOutput, 'usd' | 'verdict'> {
   const none = (summary: string, usd = 0) => ({ usd, verdict: { kind: 'did-not-run' as const, summary } });
   if (output.trim() === '') return none('Its job failed, was cancelled or said nothing.');
-  const hearing = hearingSchema.safeParse(parseJson(output)).data;
-  if (!hearing) return none('Its job answered with something that is no verdict.');
-  const { commit, mergeBase, usd, verdict } = hearing;
+  const given = judgeOutputSchema.safeParse(parseJson(output)).data;
+  if (!given) return none('Its job answered with something that is no verdict.');
+  const { commit, mergeBase, usd, verdict } = given;
   if (commit === subject.commit && mergeBase === subject.mergeBase) return { usd, verdict };
   return none('It judged another commit or merge base than it was asked to.', usd);
 }

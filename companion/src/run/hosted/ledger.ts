@@ -47,7 +47,7 @@ export function writeHold(github: GitHub, commit: string, machine: string, until
   return postStatus(github, commit, { context: HOLD.context + machine, description, state: 'success' });
 }
 
-/** Always as a success: it is a record and no check, and a deployment refuses a commit with any other state. */
+/** Its state is always `success`, since GitHub refuses to deploy a commit that has a status in any other state. */
 export function writeEntry(github: GitHub, commit: string, entry: LedgerEntry): Promise<void> {
   const { GITHUB_SERVER_URL, GITHUB_REPOSITORY, GITHUB_RUN_ID } = process.env;
   const url = `${GITHUB_SERVER_URL}/${GITHUB_REPOSITORY}/actions/runs/${GITHUB_RUN_ID}`;

@@ -26,8 +26,8 @@ export async function pushSoFar(project: HostedProject, { branch }: StackedPhase
 export async function keepUnfinished(project: HostedProject, { branch, label }: StackedPhase, wave: number) {
   const { checkout } = project;
   const clone = buildClones(project)[0];
-  const isAstray = clone !== undefined && (isMerging(clone) || currentBranch(clone) !== branch);
-  if (clone && !isAstray) await undoChangesTo(clone, 'HEAD', await planPaths(checkout));
+  const isOffItsBranch = clone !== undefined && (isMerging(clone) || currentBranch(clone) !== branch);
+  if (clone && !isOffItsBranch) await undoChangesTo(clone, 'HEAD', await planPaths(checkout));
   const head = clone && (await commitSnapshot(clone, `${label}: keep what its runner left unfinished`));
   if (clone && head) await fetchFromClone(checkout, clone, head);
   const tip = await commitOf(checkout.root, `refs/heads/${branch}`);
@@ -35,7 +35,7 @@ export async function keepUnfinished(project: HostedProject, { branch, label }: 
   const commit = head && (await isUnpushed(project, head)) ? head : tip;
   if (!commit || !(await isUnpushed(project, commit))) return undefined;
 
-  if (!isAstray && (await takesUnfinishedWork(project, branch))) {
+  if (!isOffItsBranch && (await takesUnfinishedWork(project, branch))) {
     try {
       await push(project, commit, branch);
       return undefined;

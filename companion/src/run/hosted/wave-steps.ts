@@ -28,7 +28,7 @@ export async function planWave(checkout: Checkout, config: Config, retry: string
   requireModel();
   const project = await openTrunk(checkout);
   const woken = (retry.match(PULL_NUMBERS) ?? []).map((word) => Number(word.slice(1)));
-  // The workflow builds the committed plan, which nobody has asked for by reviewing the pull request of another.
+  // A review of another plan's pull request must not start a build of the committed plan.
   if (woken.length > 0 && !(await isAnyInCommittedPlan(project, woken)))
     return { lines: [`No committed plan has #${woken.join(' or #')}. Run \`yah run\` where its plan is.`] };
   const { plan, appetite, ledger } = await catchUpWithPlan(project);
@@ -99,7 +99,7 @@ async function readContenders(github: GitHub, survey: Survey, ledger: Ledger, re
   return Promise.all(
     survey.phases.map(async (situation) => {
       const { view } = situation;
-      // What may be spent is the ledger's to say.
+      // The survey's own step also applies this machine's caps. On runners the ledger decides what may be spent.
       const step = nextStep(situation);
       const { phase, parent, pull, head, hasChanges } = view;
       const entries = entriesOf(ledger, view);

@@ -44,7 +44,7 @@ export function decideWave(contenders: WavePhase[], { appetite, spent }: PlanBud
   const left = { usd: appetite.dollars - spent.usd, hours: (appetite.hours ?? Number.POSITIVE_INFINITY) - spent.hours };
   const affordable = left.hours < LEAST_SHARE.hours ? 0 : Math.floor(left.usd / LEAST_SHARE.usd);
   const chosen = schedule(candidates, { busy: new Set(), stuck, jobs: Math.min(MOST_JOBS, affordable) });
-  // Phases of later waves count too, so that one which runs away cannot starve them.
+  // What is left is shared with the phases of later waves, so that one costly phase cannot use up their money.
   const claimants = due.filter((each) => chosen.includes(each) || (each.isOpen && each.step.do !== 'stop')).length;
   const usd = Math.max(LEAST_SHARE.usd, Math.floor((100 * left.usd) / Math.max(1, claimants) + 1e-6) / 100);
 
@@ -92,7 +92,7 @@ function holdOn({ label, step, head, entries, isAnswered, strangersPull, byHand 
   if (step.do === 'slice' && finishedAt(last, head) && finishedAt(entries.at(-2), head)) {
     return `Its last runner changed nothing, and it still needs a ${step.kind} slice. ${retry}`;
   }
-  // Such runners spend nothing, so the appetite would never end the chain.
+  // Runners that only repeat the last steps spend nothing, so the appetite would never end the chain of waves.
   const idle = entries.slice(-MOST_TRIES).filter((entry) => finishedAt(entry, head) && entry.spent.usd === 0);
   if (idle.length === MOST_TRIES) return `${MOST_TRIES} runners in a row left it on the same commit. ${retry}`;
   const lastByHand = entries.findLastIndex((entry) => entry.byHand);

@@ -1,7 +1,7 @@
 // All that one slice is told, in the order that the prompt cache rewards: first what every slice of the plan shares,
 // then the conversation that it resumes, if any, and last what is new.
 import type { Session } from '../../agents/agent.ts';
-import type { Nudger } from '../../agents/claude-control.ts';
+import type { Nudger } from '../../agents/claude-stream.ts';
 import { contextMark, wrapAdvice } from '../../agents/usage/marks.ts';
 import { costOnRecord, transcriptOf } from '../../agents/usage/totals.ts';
 import type { Config } from '../../base/config/config.ts';

@@ -23,7 +23,7 @@ export async function* publishPhase(context: StepContext, { draft = false } = {}
     ...survey,
     planTitle: run.scope.stack.planTitle,
     draft,
-    // Another machine may have written a newer one since this one was posted.
+    // A summary is posted once, since another machine may have written a newer one afterwards.
     summary: !view.pull || progress.isSummaryNew ? progress.summary : undefined,
     reviewed: progress.answers?.flatMap(({ outcome, text }) => (outcome === 'fixed' && text) || []),
     doneWhen: progress.doneWhen,

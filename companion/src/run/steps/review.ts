@@ -23,7 +23,7 @@ import {
 import type { Events, RunEvent } from '../decide/events.ts';
 import { isJudgedByWorkflow } from '../decide/next-step.ts';
 import { dollars } from '../records/spend.ts';
-import { holdSession } from '../sessions.ts';
+import { runCountedSession } from '../sessions.ts';
 
 /** A critique is advice, so the build goes ahead without one that fails. */
 export async function* critiquePhase(context: StepContext): Events {
@@ -99,7 +99,7 @@ async function* reviewing<T>(
   const consult = consulting(bench, job, async (agent, question, { role, why }) => {
     run.reporter.say(`${name}: on ${agent.name} (${why})`);
     const masked = { ...question, material: run.secrets.mask(question.material) };
-    const { session, ended } = await holdSession(context, { ...start, model: role.model }, (terms) =>
+    const { session, ended } = await runCountedSession(context, { ...start, model: role.model }, (terms) =>
       agent.ask(masked, terms),
     );
     const { ending, usd } = session;

@@ -1,4 +1,4 @@
-// The plan's way into a build clone, and a slice's message on the way out.
+// Gives a build clone its copy of the plan, and applies the message that a slice's `yah wrap` leaves there.
 import { messageOf, Refusal } from '../../base/errors.ts';
 import { writeCache } from '../../base/files/cache.ts';
 import type { Checkout } from '../../base/git/checkout.ts';
@@ -31,7 +31,7 @@ export function givePlan(context: StepContext, clone: Checkout, state: State): v
   writeCache(slicePath(clone, 'may-settle-done-when'), String(maySettleDoneWhen(context)));
 }
 
-/** A done-when that is set after the work would be set where the work ended. */
+/** Only before the first commit. Later, a slice could word the done-when to fit whatever it had built. */
 export const maySettleDoneWhen = (context: StepContext) =>
   context.rules.inPlan && !context.view.hasChanges && context.view.phase.kind !== 'spike' && !statedDoneWhen(context);
 

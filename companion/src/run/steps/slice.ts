@@ -22,7 +22,7 @@ import { phaseState } from '../decide/state.ts';
 import { runHook } from '../lifecycle.ts';
 import type { SliceKind } from '../records/progress.ts';
 import { dollars } from '../records/spend.ts';
-import { elapsedMs, familyOf, holdSession, spentInRun } from '../sessions.ts';
+import { elapsedMs, familyOf, runCountedSession, spentInRun } from '../sessions.ts';
 import { carryDecisions, halfwayMark, hasReachedCap } from '../spike.ts';
 import { clearSteering, readSteering } from '../steering.ts';
 import { commitWork, enterBuildClone, type Guarded, takeWork } from '../workspace.ts';
@@ -39,7 +39,7 @@ export async function* runSlice(surveyed: StepContext, kind: SliceKind): Events 
   await run.beforeSlice?.();
   const clone = await enterBuildClone(surveyed);
   try {
-    // A slice whose run was killed left it. It changes the plan, so the next step is decided afresh.
+    // A killed run can leave a slice's message unread. It changes the plan, so the next step is decided afresh.
     if (hasMessage(clone)) return yield* takeMessage(surveyed, clone);
     yield* begin(surveyed, clone);
     yield* hook(surveyed, clone, 'before_slice', { YAH_SLICE: kind });
@@ -169,7 +169,7 @@ async function runSession(context: StepContext, kind: SliceKind, clone: SliceClo
     stream: String(memory.iteration),
     usdBefore: told.resumes?.totalUsd,
   };
-  const held = await holdSession(context, start, (terms) => BUILDERS[agent].build(launch, terms, run.config));
+  const held = await runCountedSession(context, start, (terms) => BUILDERS[agent].build(launch, terms, run.config));
   return { ...held, kept: remember(held.session) };
 }
 
@@ -190,7 +190,7 @@ async function collectWork(
   await take();
   // A session that was cut off leaves its edits as they are, for the next one to carry on from.
   if (session.ending.kind !== 'answered' || currentBranch(clone) !== branch) return undefined;
-  // What a merge brought in is the other side's.
+  // Changes to the plan's files that a merge brought in are not this slice's, so they are not undone.
   const since = kind === 'resolve-conflict' ? 'HEAD' : from;
   const committed = await commitWork(context, clone, `keep what the ${kind} slice of ${label} left uncommitted`, since);
   if (committed.kind === 'refused') return committed.why;
@@ -215,7 +215,7 @@ function report({ run, view, survey, memory }: StepContext, session: Session, sl
   if (slice.uncommitted) run.reporter.say(`${label}: its edits could not be committed. ${slice.uncommitted}`);
 }
 
-/** What a result that stands asks for: a question is put, and the policy's command runs. */
+/** After a slice that gave a result: records its question, if any, and runs the policy's `after_slice` command. */
 async function* followUp(
   context: StepContext,
   { kind, result, head, uncommitted }: SliceEnded,
