@@ -33,7 +33,7 @@ export interface TraceEntry {
 }
 
 /** Beside a run's log: all that its screen showed, as one JSON entry a line, for `yah board --live`. */
-const tracePath = (log: string) => log.replace(/\.log$/, '.trace');
+export const tracePath = (log: string) => log.replace(/\.log$/, '.trace');
 
 export function appendToTrace(log: string, entry: TraceEntry): void {
   quietly(() => appendLine(tracePath(log), JSON.stringify(entry)));
