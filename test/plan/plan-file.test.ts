@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { decideAdoption } from '../../companion/src/plan/adopt.ts';
-import { parsePlanFile } from '../../companion/src/plan/markdown/plan-file.ts';
+import { parsePlanFile } from '../../companion/src/plan/reader/parse.ts';
 import { clean, edit, PLAN_FILE, read } from './cases.ts';
 
 const PATH = 'docs/plans/checkout.md';

@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { decideAdoption } from '../../companion/src/plan/adopt.ts';
-import { parsePlanFile } from '../../companion/src/plan/markdown/plan-file.ts';
 import { planBackground } from '../../companion/src/plan/reader/background.ts';
+import { parsePlanFile } from '../../companion/src/plan/reader/parse.ts';
 import { resolveStack } from '../../companion/src/plan/stack.ts';
 import { decidedSince } from '../../companion/src/stack/history.ts';
 import { sandboxForTest } from '../rig/for-test.ts';

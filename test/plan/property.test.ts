@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { Refusal } from '../../companion/src/base/errors.ts';
-import { parsePlanFile } from '../../companion/src/plan/markdown/plan-file.ts';
+import { parsePlanFile } from '../../companion/src/plan/reader/parse.ts';
 import { nextFor } from '../../companion/src/plan/state.ts';
 import { damaged, seededRuns, textOf } from '../rig/seeded.ts';
 import { caseNames, caseText, edit, PLAN_FILE, read } from './cases.ts';

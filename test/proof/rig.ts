@@ -1,5 +1,5 @@
 // A small shop with one old test, and the proof of what a session commits there, called in this process.
-import { parsePlanFile } from '../../companion/src/plan/markdown/plan-file.ts';
+import { parsePlanFile } from '../../companion/src/plan/reader/parse.ts';
 import { claimOf } from '../../companion/src/proof/claim.ts';
 import { prove } from '../../companion/src/proof/prove.ts';
 import { renderProof } from '../../companion/src/proof/render.ts';

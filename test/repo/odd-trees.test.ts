@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { findCheckout } from '../../companion/src/base/git/checkout.ts';
 import { readSecrets } from '../../companion/src/base/secrets/secrets.ts';
 import { brainOf, hasFolder } from '../../companion/src/brain/folder.ts';
-import { stampOf, stateSources } from '../../companion/src/plan/places.ts';
+import { stampOf, stateSources } from '../../companion/src/plan/paths.ts';
 import { openPlanFile } from '../../companion/src/plan/review.ts';
 import { planPaths } from '../../companion/src/plan/store.ts';
 import { contextFor } from '../../companion/src/repo/context/context.ts';

@@ -11,7 +11,7 @@ import type { Brain } from './folder.ts';
 import { coverageOf } from './globs.ts';
 import type { Note } from './note.ts';
 
-export interface Changes {
+export interface BranchChanges {
   /** Undefined before the first commit, and when git did not answer. */
   head?: string;
   uncommitted: string[];
@@ -21,7 +21,7 @@ export interface Changes {
 
 type Watching = Pick<Note, 'slug' | 'paths'>;
 
-interface Commit {
+interface LoggedCommit {
   header: string;
   files: string[];
 }
@@ -35,7 +35,7 @@ const BRANCH_CACHE = 'brain-branch.json';
 /** A file for each note, so that a recall reads only its own few. */
 const noteCache = ({ slug }: Watching) => `brain-changes/${slug}.json`;
 
-export function readChanges({ checkout }: Brain, base = ''): Changes {
+export function readChanges({ checkout }: Brain, base = ''): BranchChanges {
   const status = ask(checkout.root, [...STATUS_ARGUMENTS, '--ignore-submodules']);
   const { head, changes } = parseStatus(status ?? []);
   const uncommitted = changes.map(({ path }) => path);
@@ -48,7 +48,7 @@ export function readChanges({ checkout }: Brain, base = ''): Changes {
 }
 
 /** By slug, the files under each note's `paths` that changed after it was written. */
-export function changedSinceWritten(brain: Brain, notes: Watching[], changes: Changes) {
+export function changedSinceWritten(brain: Brain, notes: Watching[], changes: BranchChanges) {
   const { head, uncommitted } = changes;
   const watching = head ? notes.filter(({ paths }) => paths.length > 0) : [];
   const inHistory = committedSince(brain, watching, changes);
@@ -77,7 +77,7 @@ function filesOfBranch(root: string, base: string): string[] | undefined {
 }
 
 /** For each note that is committed as it stands, what of its `paths` differs between its last commit and `head`. */
-export function committedSince(brain: Brain, notes: Watching[], { head, uncommitted }: Changes) {
+export function committedSince(brain: Brain, notes: Watching[], { head, uncommitted }: BranchChanges) {
   const { checkout } = brain;
   const settled = head ? notes.filter((note) => !uncommitted.includes(fileOf(brain, note))) : [];
   // False for a note that git ignores.
@@ -112,8 +112,8 @@ function filesSavedAfter(root: string, note: string, uncommitted: string[]): str
   return files.filter((file) => (savedAt(file) ?? 0) > written);
 }
 
-function commitsIn(records: string[]): Commit[] {
-  const commits: Commit[] = [];
+function commitsIn(records: string[]): LoggedCommit[] {
+  const commits: LoggedCommit[] = [];
   for (const record of records) {
     if (record[0] === '/') commits.push({ header: record.slice(1), files: [] });
     else commits.at(-1)?.files.push(record.replace(/^\n/, ''));

@@ -1,6 +1,6 @@
 // One note: its reader, its writer, and the one edit that yah makes to it.
 import {
-  type Fields,
+  type FrontMatterFields,
   listField,
   looksCommented,
   printValue,
@@ -122,7 +122,7 @@ function linksIn(body: string): string[] {
   return links.map((link) => linkKey(link.slice(2)));
 }
 
-function commentDoubts(fields: Fields): string[] {
+function commentDoubts(fields: FrontMatterFields): string[] {
   const keys = ['title', 'paths', 'path'].filter((key) => looksCommented(fields, key));
   return keys.map((key) => `the # in its ${key} is read as text, though YAML starts a comment there; add quotes`);
 }

@@ -2,9 +2,9 @@
 import { readConfig } from '../base/config/config.ts';
 import { requireCheckout } from '../base/git/checkout.ts';
 import { committedSince, readChanges } from './changes.ts';
-import { focusOf } from './focus.ts';
 import { brainOf } from './folder.ts';
 import { readSearchable } from './read.ts';
+import { focusOf } from './recall.ts';
 
 const NOTES_AT_ONCE = 100;
 /** In a long history each note costs a diff. Those that are left are looked at if a prompt recalls them. */

@@ -8,7 +8,7 @@ export interface Searchable extends Omit<Note, 'detail'> {
   weights: number[];
 }
 
-export interface Question {
+export interface NoteQuery {
   query: string;
   /** The current phase's title and NEXT. */
   focus?: string;
@@ -16,7 +16,7 @@ export interface Question {
   coverChanges?: (paths: string[]) => boolean;
 }
 
-export interface Match {
+export interface NoteMatch {
   note: Searchable;
   score: number;
 }
@@ -40,10 +40,10 @@ export function searchable({ detail: _, ...note }: Note, prose = note.summary): 
 }
 
 /** The notes that match, best first. */
-export function rank(notes: Searchable[], { query, focus = '', coverChanges }: Question): Match[] {
+export function rank(notes: Searchable[], { query, focus = '', coverChanges }: NoteQuery): NoteMatch[] {
   const asked = new Set(wordsOf(query.slice(0, QUERY_LIMIT), 'query'));
   const focused = new Set(wordsOf(focus, 'query'));
-  const matches: Match[] = [];
+  const matches: NoteMatch[] = [];
   for (const note of notes) {
     const byWords = wordScore(note, asked, focused);
     const byPath = byWords > 0 ? WEIGHT.pathAndWord : WEIGHT.pathAlone;
@@ -66,12 +66,12 @@ function wordScore({ stems, weights }: Searchable, asked: Set<string>, focused: 
   return score;
 }
 
-function linkedTo(top: Match[]): (note: Searchable) => boolean {
+function linkedTo(top: NoteMatch[]): (note: Searchable) => boolean {
   const keys = top.map(({ note }) => linkKey(note.slug));
   const named = top.flatMap(({ note }) => note.links);
   return ({ slug, links }) => links.some((link) => keys.includes(link)) || named.includes(linkKey(slug));
 }
 
-function bestFirst(a: Match, b: Match): number {
+function bestFirst(a: NoteMatch, b: NoteMatch): number {
   return b.score - a.score || (a.note.slug < b.note.slug ? -1 : 1);
 }

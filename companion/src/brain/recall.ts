@@ -2,10 +2,11 @@ import { clip, plainLine } from '../../../action/src/map/escape.ts';
 import type { Config } from '../base/config/config.ts';
 import type { Checkout } from '../base/git/checkout.ts';
 import { counted } from '../base/text/wording.ts';
+import { readPlanSummary } from '../plan/summary.ts';
 import { type Brain, brainOf, hasFolder, INDEX_FILE, PENDING_FILE } from './folder.ts';
 import { coverageOf } from './globs.ts';
 import { type Note, SUMMARY_LIMIT } from './note.ts';
-import { type Match, rank, type Searchable, TOP_NOTES } from './rank.ts';
+import { type NoteMatch, rank, type Searchable, TOP_NOTES } from './rank.ts';
 import { readPending, readSearchable } from './read.ts';
 
 export interface RecallRequest {
@@ -72,7 +73,7 @@ async function findMatches(
   brain: Brain,
   notes: Searchable[],
   request: RecallRequest,
-): Promise<{ matches: Match[]; changed?: Map<string, string[]> }> {
+): Promise<{ matches: NoteMatch[]; changed?: Map<string, string[]> }> {
   if (notes.every(({ paths }) => paths.length === 0)) return { matches: rank(notes, request) };
   // Loaded late, since being able to start git costs more than reading a hundred notes.
   const { changedSinceWritten, readChanges } = await import('./changes.ts');
@@ -102,4 +103,10 @@ function staleFlag([first, ...others]: string[]): string {
   if (first === undefined) return '';
   const files = others.length > 0 ? `${first} and ${others.length} more` : first;
   return ` [may be stale: ${plainLine(files)} changed since it was written]`;
+}
+
+/** What the plan adds to a recall, from its saved summary: parsing STATE.md would cost more than the recall. */
+export function focusOf(checkout: Checkout): Omit<RecallRequest, 'query'> {
+  const summary = readPlanSummary(checkout);
+  return { focus: `${summary?.phase?.title ?? ''} ${summary?.next ?? ''}`, base: summary?.phase?.base };
 }

@@ -1,9 +1,11 @@
 // Decides what adopting a plan file means: a new plan, or a revision of one that is there.
+
 import { Refusal } from '../base/errors.ts';
 import { type BranchRecord, recordsOfPlan, successionOf } from './branch-records.ts';
 import { isTitleOf, titleFor } from './naming.ts';
 import type { PlanFile, PlannedPhase } from './plan-file.ts';
 import { resolveStack, type StackedPhase } from './stack.ts';
+import type { EditOf } from './state.ts';
 import {
   describeDoubt,
   type Edit,
@@ -30,7 +32,7 @@ export interface PhaseChange {
 }
 
 export interface Adoption {
-  edit: Extract<Edit, { set: 'plan' }>;
+  edit: EditOf<'plan'>;
   /** The plan as it will be. Its lines are the plan file's. */
   plan: Plan;
   /** The plans that stand beside it. */
@@ -45,7 +47,7 @@ export interface Adoption {
 }
 
 /** What adoption needs to know besides the state. */
-export interface History {
+export interface AdoptionHistory {
   /** The title that each file was ever given here. Its branches and pull requests outlast its place in STATE.md. */
   adopted?: { file: string; title: string }[];
   hasBranch?(name: string): boolean;
@@ -76,7 +78,12 @@ export function planOfFile({ path, title, phases, doubts }: PlanFile): Plan {
   };
 }
 
-export function decideAdoption(state: State, planFile: PlanFile, trunk: string, history: History = {}): Adoption {
+export function decideAdoption(
+  state: State,
+  planFile: PlanFile,
+  trunk: string,
+  history: AdoptionHistory = {},
+): Adoption {
   const drafted = planOfFile(planFile);
   const old = revisedPlan(state, planFile, history.replaces);
   const others = state.plans.filter((plan) => plan !== old);

@@ -1,5 +1,5 @@
-// For the commands that switch and merge in a person's checkout. Git will not do either over a changed file, so plan
-// files step aside. Readers and writers follow them there, which is why a process killed half-way loses nothing.
+// Git will not switch or merge over a changed file, so the commands that do either in a person's checkout first move the
+// plan's changed files into the git folder. yah reads and edits them there, so a process killed half-way loses nothing.
 
 import {
   copyFileSync,
@@ -19,7 +19,7 @@ import { writeAtomically } from '../base/files/write.ts';
 import type { Checkout } from '../base/git/checkout.ts';
 import { git, gitBytes, gitRecords } from '../base/git/git.ts';
 import { BEADS_FOLDER, findBeads } from './beads/folder.ts';
-import { asidePath, lockPath } from './places.ts';
+import { asidePath, lockPath } from './paths.ts';
 
 const UNMERGED = /U|AA|DD/;
 const busy = new Set<string>();
@@ -105,16 +105,8 @@ async function absorbEdits(checkout: Checkout, path: string): Promise<void> {
 
 /** Git's two status letters for each path that is changed, untracked or ignored. */
 async function changesOf(checkout: Checkout, paths: string[]): Promise<Map<string, string>> {
-  const args = [
-    'status',
-    '--porcelain',
-    '-z',
-    '--branch',
-    '--no-renames',
-    '--ignored=traditional',
-    '--untracked-files=all',
-  ];
-  const records = (await gitOn(checkout, args, paths)).split('\0');
+  const status = ['status', '--porcelain', '-z', '--no-renames', '--ignored=traditional', '-uall'];
+  const records = (await gitOn(checkout, status, paths)).split('\0');
   return new Map(
     records.map((record) => [record.slice(3), record.slice(0, 2)] as const).filter(([path]) => paths.includes(path)),
   );

@@ -3,7 +3,7 @@ import type { PlanFile } from './plan-file.ts';
 import { resolveStack } from './stack.ts';
 import type { Doubt, Plan } from './state.ts';
 
-export interface Finding extends Doubt {
+export interface PlanFinding extends Doubt {
   /** The file that `line` counts in. */
   name: string;
 }
@@ -25,8 +25,8 @@ export const isDoneWhen = (text?: string) => Boolean(text && !/^(?:tbd|todo|\?+|
 export function checkPlan(
   plan: Plan,
   { name, planFile, trunk, longLived, hasBranch, strict = false }: Surroundings,
-): Finding[] {
-  const findings: Finding[] = planFile?.doubts.map((doubt) => ({ ...doubt, name: planFile.path })) ?? [];
+): PlanFinding[] {
+  const findings: PlanFinding[] = planFile?.doubts.map((doubt) => ({ ...doubt, name: planFile.path })) ?? [];
   const add = (line: number, problem: string, fix: string, blocksRun = true) =>
     findings.push({ name, line, problem, fix, blocksRun });
   if (plan.file && !planFile)

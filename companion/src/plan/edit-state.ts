@@ -1,4 +1,4 @@
-// Lock, read again, and hand each edit to the store that it is for.
+// Makes edits under the plan's lock: it reads the plan again, then changes the state file or the beads.
 
 import { join } from 'node:path';
 import { withLock } from '../base/files/lock.ts';
@@ -10,20 +10,19 @@ import { listBeads, saveBeads } from './beads/database.ts';
 import { editBeads } from './beads/edit.ts';
 import { type BeadsHome, findBeads } from './beads/folder.ts';
 import { fileWins, joinStates } from './beads/join.ts';
-import { findHome } from './home.ts';
 import { unreadableRefusal } from './locate.ts';
 import { applyEdit } from './markdown/edit.ts';
 import { beyondLimits } from './markdown/limits.ts';
-import { excludePath, lockPath, mainCheckout } from './places.ts';
+import { excludePath, lockPath, mainCheckout } from './paths.ts';
 import { type Edit, type Edits, editsFor, type State } from './state.ts';
-import { type Opened, openStateFile, readStateFile, stateOf } from './state-file.ts';
+import { findStateFile, type OpenedStateFile, openStateFile, readStateFile, stateOf } from './state-file.ts';
 import { savePlanSummary } from './summary.ts';
 
 export function editUnderLock(checkout: Checkout, edits: Edits): Promise<State> {
   return withLock(lockPath(checkout), async () => {
     const beads = findBeads(checkout);
     const state = beads ? await editWithBeads(checkout, beads, edits) : editStateFile(checkout, edits);
-    const isShared = findHome(checkout).owner.root === checkout.mainRoot;
+    const isShared = findStateFile(checkout).owner.root === checkout.mainRoot;
     for (const each of new Set([checkout, ...(isShared ? [mainCheckout(checkout)] : [])])) savePlanSummary(each, state);
     return state;
   });
@@ -37,15 +36,15 @@ export function editStateFile(checkout: Checkout, edits: Edits): State {
   return stateOf({ ...opened, text });
 }
 
-export function editedText(opened: Opened, edits: Edits): string {
+export function editedText(opened: OpenedStateFile, edits: Edits): string {
   if (opened.text === undefined) throw unreadableRefusal(stateOf(opened));
-  const wanted = typeof edits === 'function' ? edits(stateOf(opened)) : [edits].flat();
+  const wanted = editsFor(edits, stateOf(opened));
   const text = wanted.reduce((edited, edit) => applyEdit(edited, edit, opened.reader), opened.text);
   if (beyondLimits(text)) throw unreadableRefusal(stateOf({ ...opened, text }));
   return text;
 }
 
-export function saveStateFile({ owner, name, file }: Opened, text: string): void {
+export function saveStateFile({ owner, name, file }: OpenedStateFile, text: string): void {
   const excludes = readIfPresent(excludePath(owner)) ?? '';
   // A state file that yah creates stays untracked.
   if (!file && !excludes.split(/\r?\n/).includes(`/${name}`))
@@ -54,7 +53,7 @@ export function saveStateFile({ owner, name, file }: Opened, text: string): void
 }
 
 async function editWithBeads(checkout: Checkout, home: BeadsHome, edits: Edits): Promise<State> {
-  const [file, branch] = [await readStateFile(checkout), currentBranch(checkout)];
+  const [file, branch] = [readStateFile(checkout), currentBranch(checkout)];
   const mayWriteBeads = !fileWins(file) && !(Array.isArray(edits) && edits.length === 0);
   const listing = await listBeads(checkout, home, { fresh: mayWriteBeads });
   const before = joinStates(file, listing, branch);

@@ -1,11 +1,12 @@
 // What an edit names, whichever store it is in. Each of these refuses rather than guess.
+
 import { Refusal } from '../base/errors.ts';
 import { oneLine } from '../base/text/wording.ts';
 import { readTaskTitle } from './markdown/phase-line.ts';
 import { resolveStack } from './stack.ts';
+import type { EditOf } from './state.ts';
 import {
   describeDoubt,
-  type Edit,
   findPhase,
   isWhollyUnreadable,
   type Phase,
@@ -51,7 +52,7 @@ export function locatePhase(state: State, ref: PhaseRef): { plan: Plan; phase: P
   return { plan, phase };
 }
 
-export function findTask(state: State, tasks: Task[], edit: Extract<Edit, { set: 'ticked' }>): Task {
+export function findTask(state: State, tasks: Task[], edit: EditOf<'ticked'>): Task {
   const within = edit.phase ? locatePhase(state, { ...edit, phase: edit.phase }).phase : undefined;
   const isUnder = (phase: Phase | undefined, { line }: Task) => phase?.subtasks.some((task) => task.line === line);
   const pool = tasks.filter((task) => !within || isUnder(within, task));

@@ -6,17 +6,15 @@ import { asRecord, asText } from '../base/files/json.ts';
 import { readJsonIfSound } from '../base/files/read.ts';
 import { decodeText, requireText } from '../base/files/text.ts';
 import { type Checkout, repoData } from '../base/git/checkout.ts';
+import { gitLine } from '../base/git/git.ts';
 import { tooLarge } from './markdown/limits.ts';
-import { type PlanFile, parsePlanFile } from './markdown/plan-file.ts';
-import { approvedPlansPath } from './places.ts';
-import { findPlanFile } from './plan-file-path.ts';
+import { approvedPlansPath, findPlanFile, pathInRepo } from './paths.ts';
+import { type PlanFile, parsePlanFile } from './reader/parse.ts';
 import { describeDoubt, type Plan } from './state.ts';
 
-export type { PlanFile } from './markdown/plan-file.ts';
 export { planBackground } from './reader/background.ts';
+export type { PlanFile } from './reader/parse.ts';
 export type { PlannedPhase } from './reader/reading.ts';
-
-type Named = Pick<Plan, 'file' | 'title'>;
 
 /** The newest is last. One file can have two, since plan mode writes every plan of a session to the same file. */
 export function readApproved(checkout: Checkout) {
@@ -32,7 +30,7 @@ export function readUnapprovedFile(checkout: Checkout, path: string): PlanFile |
 }
 
 /** The approved copy. A plan that was written into STATE.md by hand has none until its first run, and is read from its file. */
-export function readPlanFile(checkout: Checkout, plan: Named | undefined): PlanFile | undefined {
+export function readPlanFile(checkout: Checkout, plan: Pick<Plan, 'file' | 'title'> | undefined): PlanFile | undefined {
   const path = plan?.file;
   if (!path) return undefined;
   const copies = readApproved(checkout).filter(({ file }) => file === path);
@@ -60,4 +58,15 @@ export function describeRevision(checkout: Checkout, approved: PlanFile | undefi
       .trim();
   if (!bytes || wording(decodeText(bytes)) === wording(approved.text)) return undefined;
   return `${approved.path} has a revision that is not adopted yet, so runs follow the approved plan. To adopt it: yah plan adopt ${approved.path}`;
+}
+
+/** The commit that brought the plan's file to origin's trunk, if one has. */
+export async function arrivalOf(checkout: Checkout, trunk: string, plan: Plan): Promise<string | undefined> {
+  const path = plan.file && pathInRepo(checkout, plan.file);
+  if (!path) return undefined;
+  const lastAdded = ['log', '-1', '--first-parent', '--no-renames', '--diff-filter=A', '--format=%H', '--no-patch'];
+  return (
+    (await gitLine(checkout.root, [...lastAdded, `refs/remotes/origin/${trunk}`, '--', `:(literal)${path}`])) ||
+    undefined
+  );
 }

@@ -7,9 +7,10 @@ import type { Checkout } from '../base/git/checkout.ts';
 import { objectId } from '../base/git/git.ts';
 import { longLivedBeside } from '../base/git/long-lived.ts';
 import { findTrunk, hasBranch } from '../base/git/trunk.ts';
-import { type Adoption, decideAdoption, type History } from './adopt.ts';
+import { type Adoption, type AdoptionHistory, decideAdoption } from './adopt.ts';
 import { readBranchRecords } from './branch-records.ts';
-import { checkPlan, type Finding, type Surroundings } from './check.ts';
+import { checkPlan, type PlanFinding, type Surroundings } from './check.ts';
+import { findPlanFile, pathInRepo } from './paths.ts';
 import {
   approvePlanFile,
   describeRevision,
@@ -18,14 +19,13 @@ import {
   readPlanFile,
   readUnapprovedFile,
 } from './plan-file.ts';
-import { findPlanFile, pathInRepo } from './plan-file-path.ts';
 import { resolveStack, sharedBranches, stackDoubts } from './stack.ts';
 import { blocking, type Doubt, describeDoubt, NO_LINE, type State } from './state.ts';
 import { editState, readState } from './store.ts';
 
-type Repository = Pick<Surroundings, 'trunk' | 'longLived' | 'hasBranch'> & History;
+type RepositoryFacts = Pick<Surroundings, 'trunk' | 'longLived' | 'hasBranch'> & AdoptionHistory;
 
-async function readRepository(checkout: Checkout): Promise<Repository> {
+async function readRepository(checkout: Checkout): Promise<RepositoryFacts> {
   const trunk = (await findTrunk(checkout))?.name ?? 'main';
   return {
     trunk,
@@ -50,7 +50,7 @@ export function openPlanFile(checkout: Checkout, cwd: string, given: string): Pl
 }
 
 /** All that is doubtful about the plan that yah follows. A run should not start while any finding blocks. */
-export async function reviewState(checkout: Checkout, state: State, strict?: boolean): Promise<Finding[]> {
+export async function reviewState(checkout: Checkout, state: State, strict?: boolean): Promise<PlanFinding[]> {
   const { file: name, plan, places } = state;
   const doubts = state.doubts.map((doubt) => ({ ...doubt, name }));
   const planFile = readPlanFile(checkout, plan);
@@ -61,7 +61,7 @@ export async function reviewState(checkout: Checkout, state: State, strict?: boo
 }
 
 export interface Reviewed extends Adoption {
-  findings: Finding[];
+  findings: PlanFinding[];
 }
 
 /** What adopting the file would do, and what is wrong with it. */
@@ -90,7 +90,7 @@ export async function adoptPlanFile(checkout: Checkout, planFile: PlanFile, repl
   return reviewed as Reviewed;
 }
 
-function reviewAdoption(state: State, planFile: PlanFile, repository: Repository, strict?: boolean): Reviewed {
+function reviewAdoption(state: State, planFile: PlanFile, repository: RepositoryFacts, strict?: boolean): Reviewed {
   const adoption = decideAdoption(state, planFile, repository.trunk, repository);
   const name = planFile.path;
   const doubts = [
@@ -102,7 +102,7 @@ function reviewAdoption(state: State, planFile: PlanFile, repository: Repository
 }
 
 /** A phase that still stood on a dropped one would take that code with it. */
-function droppedBases({ plan, changes = [] }: Adoption, { trunk, branchRecords = [] }: Repository): Doubt[] {
+function droppedBases({ plan, changes = [] }: Adoption, { trunk, branchRecords = [] }: RepositoryFacts): Doubt[] {
   const dropped = [
     ...changes.filter(({ change }) => change === 'removed'),
     ...branchRecords.filter(({ isDropped }) => isDropped),

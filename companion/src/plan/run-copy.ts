@@ -10,9 +10,9 @@ import { gitLine } from '../base/git/git.ts';
 import { fnv1a } from '../base/text/hash.ts';
 import { findBeads } from './beads/folder.ts';
 import { editedText, saveStateFile } from './edit-state.ts';
-import { lockPath, runCopyPath } from './places.ts';
+import { lockPath, runCopyPath } from './paths.ts';
 import type { Edits, State } from './state.ts';
-import { type Opened, openStateFile, stateOf } from './state-file.ts';
+import { type OpenedStateFile, openStateFile, stateOf } from './state-file.ts';
 import { editState, readState } from './store.ts';
 import { savePlanSummary } from './summary.ts';
 
@@ -39,7 +39,7 @@ export function followPlan(checkout: Checkout): RunPlan {
   let copy = copySchema.safeParse(readJsonIfSound(runCopyPath(checkout))).data;
 
   /** `isOutOfReach` is for a file that git has put in place or taken away. A write there would keep a stash from coming back. */
-  async function look(): Promise<{ opened: Opened; current?: Copy; isOutOfReach: boolean }> {
+  async function look(): Promise<{ opened: OpenedStateFile; current?: Copy; isOutOfReach: boolean }> {
     const opened = openStateFile(checkout);
     const { text, file } = opened;
     if (text === undefined) return { opened, isOutOfReach: false };
@@ -82,7 +82,7 @@ export function followPlan(checkout: Checkout): RunPlan {
   };
 }
 
-async function isOldCommitsVersion({ owner: { root }, name }: Opened, since: number): Promise<boolean> {
+async function isOldCommitsVersion({ owner: { root }, name }: OpenedStateFile, since: number): Promise<boolean> {
   const [changed, committedAt] = await Promise.all([
     gitLine(root, ['status', '--porcelain', '--ignored', '--untracked-files=all', '--', name]),
     gitLine(root, ['log', '-1', '--no-show-signature', '--format=%ct', '--', name], { accept: [128] }),

@@ -1,3 +1,4 @@
+// How a plan's phases stand on each other, and which plan and phase yah follows, whichever store they are in.
 import type { Doubt, Phase, Plan } from './state.ts';
 import { blocking, findPhase } from './state.ts';
 
@@ -37,44 +38,27 @@ export function stackDoubts(plan: Plan, nameLine = (line: number) => `line ${lin
   const byBranch = new Map<string, StackedPhase>();
   for (const phase of stack) {
     const [namesake, sharer] = [byLabel.get(phase.label), byBranch.get(phase.branch)];
-    if (namesake) {
-      add(
-        phase,
-        `The label ${phase.label} is also on ${nameLine(namesake.line)}.`,
-        'Labels are not priorities: number each phase once.',
-      );
-    } else if (sharer) {
+    const repeated = `The label ${phase.label} is also on ${nameLine(namesake?.line ?? 0)}.`;
+    if (namesake) add(phase, repeated, 'Labels are not priorities: number each phase once.');
+    else if (sharer)
       add(phase, `${phase.label} shares the branch ${phase.branch} with ${sharer.label}.`, 'Give each phase its own.');
-    }
     byLabel.set(phase.label, phase);
     byBranch.set(phase.branch, phase);
   }
   if (doubts.length > 0) return doubts;
 
-  const seen = new Set<StackedPhase>();
-  for (const start of stack) {
-    const path: StackedPhase[] = [];
-    let phase: StackedPhase | undefined = start;
-    for (; phase && !seen.has(phase); phase = byBranch.get(phase.base)) {
-      seen.add(phase);
-      path.push(phase);
-    }
-    if (!phase || !path.includes(phase)) continue;
-    const cycle = [...path.slice(path.indexOf(phase)), phase].map(({ label }) => label).join(' on ');
-    add(phase, `The bases form a cycle: ${cycle}.`, 'Base one of them on the trunk.');
-  }
-  if (doubts.length > 0) return doubts;
-
-  for (const phase of stack) {
+  for (const [index, phase] of stack.entries()) {
     const parent = byBranch.get(phase.base);
-    if (
-      !parent ||
-      stack.indexOf(parent) < stack.indexOf(phase) ||
-      parent.status !== 'open' ||
-      phase.status === 'closed'
-    )
-      continue;
-    add(phase, `${phase.label} builds on ${parent.label}, which comes after it.`, `Move ${parent.label} above it.`);
+    // Every cycle has a phase whose base does not come before it.
+    if (!parent || stack.indexOf(parent) < index) continue;
+    const below = new Set([parent]);
+    for (const { base } of below) below.add(byBranch.get(base) ?? parent);
+    if (below.has(phase)) {
+      const cycle = [phase, ...below].map(({ label }) => label).join(' on ');
+      return [blocking(phase.line, `The bases form a cycle: ${cycle}.`, 'Base one of them on the trunk.')];
+    }
+    if (parent.status === 'open' && phase.status !== 'closed')
+      add(phase, `${phase.label} builds on ${parent.label}, which comes after it.`, `Move ${parent.label} above it.`);
   }
   return doubts;
 }
@@ -93,11 +77,8 @@ export function sharedBranches(plan: Plan, others: Plan[], isInUse = (_branch: s
     const fix = isNamesake
       ? 'Give one of the two plans another title.'
       : 'Give it a branch of its own or, if this file takes the place of that plan, adopt it with --replaces.';
-    return blocking(
-      line,
-      `${label}'s branch ${branch} is also in the plan "${other.title}"${other.file ? ` (${other.file})` : ''}.`,
-      fix,
-    );
+    const named = `"${other.title}"${other.file ? ` (${other.file})` : ''}`;
+    return blocking(line, `${label}'s branch ${branch} is also in the plan ${named}.`, fix);
   });
 }
 
@@ -108,4 +89,20 @@ export function slug(text: string): string {
     .normalize('NFC');
   const words = unaccented.toLowerCase().match(/[\p{L}\p{N}\p{M}]+/gu) ?? [];
   return [...words.join('-')].slice(0, 48).join('').replace(/-$/, '');
+}
+
+/** The plan under way. With none started, the topmost that has work left. */
+export function followedPlan(plans: Plan[]): Plan | undefined {
+  const having = (test: (phase: Phase) => boolean) => plans.find(({ phases }) => phases.some(test));
+  return having(({ status }) => status === 'doing') ?? having(({ status }) => status !== 'closed') ?? plans[0];
+}
+
+/** `here` is the one whose branch is checked out, of several in progress. */
+export function currentOf(plan: Plan, branch: string | undefined): { current?: Phase; doing: Phase[]; here?: Phase } {
+  const doing = plan.phases.filter(({ status }) => status === 'doing');
+  const open = plan.phases.filter(({ status }) => status === 'open');
+  if (doing.length < 2) return { doing, current: doing[0] ?? open.find(({ parked }) => parked) ?? open[0] };
+  const hereLine = resolveStack(plan, '').find((phase) => phase.branch === branch)?.line;
+  const here = doing.find(({ line }) => line === hereLine);
+  return { doing, here, current: here ?? doing[0] };
 }

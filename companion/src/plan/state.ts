@@ -67,19 +67,9 @@ export interface Doubt {
   blocksRun: boolean;
 }
 
-export const blocking = (line: number, problem: string, fix: string): Doubt => ({
-  line,
-  problem,
-  fix,
-  blocksRun: true,
-});
-
-export const warning = (line: number, problem: string, fix: string): Doubt => ({
-  line,
-  problem,
-  fix,
-  blocksRun: false,
-});
+type MakeDoubt = (line: number, problem: string, fix: string) => Doubt;
+export const blocking: MakeDoubt = (line, problem, fix) => ({ line, problem, fix, blocksRun: true });
+export const warning: MakeDoubt = (line, problem, fix) => ({ line, problem, fix, blocksRun: false });
 
 export interface State {
   /** `open` and `done` have a `plan`. `unreadable` has a doubt that says why. */
@@ -177,23 +167,16 @@ export type Edit =
   /** Removes finished follow-ups, and the finished plans named. */
   | { set: 'tidy'; plans: string[] };
 
+export type EditOf<Name> = Extract<Edit, { set: Name }>;
+
 /** A function decides on them from the state as it is under the lock. */
 export type Edits = Edit | Edit[] | ((state: State) => Edit[]);
 
 export const editsFor = (edits: Edits, state: State) => (typeof edits === 'function' ? edits(state) : [edits].flat());
 
 export function emptyState(name: string): State {
-  return {
-    kind: 'no-plan',
-    name,
-    file: name,
-    plans: [],
-    followUps: [],
-    waitingOnYou: [],
-    doing: [],
-    openTasks: [],
-    doubts: [],
-  };
+  const lists = { plans: [], followUps: [], waitingOnYou: [], doing: [], openTasks: [], doubts: [] };
+  return { kind: 'no-plan', name, file: name, ...lists };
 }
 
 /** Unreadable, and with no plan in it that could still be edited. */
@@ -221,15 +204,15 @@ export function findPhase(plan: Plan | undefined, label: string): Phase | undefi
   return plan?.phases.find((phase) => phase.label.toLowerCase() === wanted);
 }
 
-type Places = Pick<State, 'name'> & Partial<Pick<State, 'file' | 'places'>>;
+type StoreNames = Pick<State, 'name'> & Partial<Pick<State, 'file' | 'places'>>;
 
 /** How a person names an item: `STATE.md:5`, or a bead's id. */
-export const placeOf = ({ name, file = name, places }: Places, line: number) => places?.[line] ?? `${file}:${line}`;
+export const placeOf = ({ name, file = name, places }: StoreNames, line: number) => places?.[line] ?? `${file}:${line}`;
 
 /** Whether the plan and its NEXT are the state file's, so that a commit of that file dates them. */
 export const isInFile = ({ name, file }: State) => name === file;
 
-export function describeDoubt(store: Places, { line, id, problem, fix }: Doubt): string {
+export function describeDoubt(store: StoreNames, { line, id, problem, fix }: Doubt): string {
   const place = line === NO_LINE ? '' : `${id ?? placeOf(store, line)}: `;
   return `${place}${problem} ${fix}`.trimEnd();
 }

@@ -4,8 +4,7 @@ import { type Checkout, currentBranch } from '../base/git/checkout.ts';
 import { listBeads } from './beads/database.ts';
 import { BEADS_FOLDER, findBeads } from './beads/folder.ts';
 import { joinStates } from './beads/join.ts';
-import { oldLivePlanPath } from './places.ts';
-import { planPathsOf } from './plan-file-path.ts';
+import { oldLivePlanPath, planPathsOf } from './paths.ts';
 import { readSliceState } from './slice-state.ts';
 import type { Edits, State } from './state.ts';
 import { readStateFile } from './state-file.ts';
@@ -15,8 +14,8 @@ export async function readState(checkout: Checkout): Promise<State> {
   if (given) return given;
   await upgrade(checkout);
   const beads = findBeads(checkout);
-  const [listing, file] = await Promise.all([beads && listBeads(checkout, beads), readStateFile(checkout)]);
-  return listing ? joinStates(file, listing, currentBranch(checkout)) : file;
+  const file = readStateFile(checkout);
+  return beads ? joinStates(file, await listBeads(checkout, beads), currentBranch(checkout)) : file;
 }
 
 /** Makes all the edits, or none if one is refused, and answers with the new state. */

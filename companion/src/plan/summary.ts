@@ -5,7 +5,7 @@ import { quietly } from '../base/errors.ts';
 import { writeCache } from '../base/files/cache.ts';
 import { readJsonIfSound } from '../base/files/read.ts';
 import { type Checkout, currentBranch } from '../base/git/checkout.ts';
-import { stampOf, stateSources } from './places.ts';
+import { stampOf, stateSources } from './paths.ts';
 import { resolveStack } from './stack.ts';
 import { nextFor, type State } from './state.ts';
 

@@ -11,7 +11,7 @@ import { tryGit } from '../base/git/git.ts';
 import { isAlive } from '../base/processes.ts';
 import { putBack } from './aside.ts';
 import { editStateFile, saveStateFile } from './edit-state.ts';
-import { excludePath, lockPath, oldLivePlanPath } from './places.ts';
+import { excludePath, lockPath, oldLivePlanPath } from './paths.ts';
 import { type Edit, isWhollyUnreadable } from './state.ts';
 import { openStateFile, stateOf } from './state-file.ts';
 

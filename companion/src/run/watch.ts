@@ -5,7 +5,7 @@ import { BUILD_WORKFLOW_FILE } from '../../../action/src/rails/names.ts';
 import { EXIT } from '../base/errors.ts';
 import type { Checkout } from '../base/git/checkout.ts';
 import { counted } from '../base/text/wording.ts';
-import { approvedPlansPath, stampOf, stateSources } from '../plan/places.ts';
+import { approvedPlansPath, stampOf, stateSources } from '../plan/paths.ts';
 import { readPlanFile } from '../plan/plan-file.ts';
 import { nextFor, planOf, type State } from '../plan/state.ts';
 import { discussionsOf } from '../stack/view.ts';

@@ -9,7 +9,7 @@ import { longLivedBranches } from '../base/git/long-lived.ts';
 import { pluginPath } from '../base/plugin-files.ts';
 import { RUNNER_SECRETS } from '../base/secrets/names.ts';
 import { BEADS_FOLDER } from '../plan/beads/folder.ts';
-import { planPathsOf } from '../plan/plan-file-path.ts';
+import { planPathsOf } from '../plan/paths.ts';
 import { hasMessage } from '../plan/slice-message.ts';
 import { startOf } from '../stack/branch.ts';
 import { type Committed, commitAll, undoChangesTo } from '../stack/commit.ts';

@@ -17,7 +17,7 @@ import type { Checkout } from '../base/git/checkout.ts';
 import { tryGit } from '../base/git/git.ts';
 import { longLivedBranches } from '../base/git/long-lived.ts';
 import type { Secrets } from '../base/secrets/secrets.ts';
-import { pathInRepo } from '../plan/plan-file-path.ts';
+import { pathInRepo } from '../plan/paths.ts';
 import { PushHeld, reasonsToHold } from '../workspace/push-gate.ts';
 import { gatherAnswers, newestAnswers } from './answers.ts';
 import { bodyOf, type Description, titleOf } from './describe.ts';

@@ -21,14 +21,8 @@ export type RunBranches = Awaited<ReturnType<typeof readRunBranches>>;
 
 /** A run that goes on after waiting gives the refs that it had `before`. Of the person's work since, it takes what they pushed. */
 export async function readRunBranches(checkout: Checkout, before?: ReadonlyMap<string, string | undefined>) {
-  const listed = await gitLine(checkout.root, [
-    'for-each-ref',
-    '--format=%(refname) %(objectname)',
-    THEIRS,
-    RUNS,
-    KNOWN,
-    ...(before ? [ORIGINS] : []),
-  ]);
+  const folders = [THEIRS, RUNS, KNOWN, ...(before ? [ORIGINS] : [])];
+  const listed = await gitLine(checkout.root, ['for-each-ref', '--format=%(refname) %(objectname)', ...folders]);
   const refs = new Map(listed.split('\n').map((line) => line.split(' ') as [string, string | undefined]));
   for (const [ref, commit] of refs) {
     if (before && ref.startsWith(THEIRS) && commit !== refs.get(ORIGINS + ref.slice(THEIRS.length)))
@@ -43,10 +37,7 @@ export async function readRunBranches(checkout: Checkout, before?: ReadonlyMap<s
     (await gitLine(checkout.root, ['merge-base', head, other], { accept: [1] })) === other;
   const write = async (changes: Record<string, string | undefined>) => {
     const entries = Object.entries(changes);
-    await updateRefs(
-      checkout,
-      entries.map(([ref, commit]) => (commit ? `update ${ref} ${commit}` : `delete ${ref}`)),
-    );
+    await updateRefs(checkout, entries);
     for (const [ref, commit] of entries) refs.set(ref, commit);
   };
 

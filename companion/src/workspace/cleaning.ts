@@ -1,4 +1,5 @@
 // Lists a repository's clones, and removes those that hold the only copy of nothing.
+
 import { existsSync, readdirSync, rmdirSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { Refusal } from '../base/errors.ts';
@@ -6,9 +7,9 @@ import { isFile } from '../base/files/read.ts';
 import type { Checkout } from '../base/git/checkout.ts';
 import { listUntracked, readWorkingState } from '../base/git/files.ts';
 import { gitLine } from '../base/git/git.ts';
-import { dependencyFolderOf } from '../base/secrets/names.ts';
+import { dependencyFolderOf, isEnvFile } from '../base/secrets/names.ts';
 import { counted, someOf } from '../base/text/wording.ts';
-import { borrowedRefs, updateRefs } from './git-folder.ts';
+import { borrowedRefs, deleteRefs } from './git-folder.ts';
 import { hashOf } from './given.ts';
 import { type CloneRecord, cloneAt, forgetRecord, isInUse, isWhole, readRecords, usualFolder } from './records.ts';
 import { countOwnCommits, listSubmodules } from './submodules.ts';
@@ -59,11 +60,7 @@ async function findOnlyCopies(record: CloneRecord): Promise<string[]> {
   );
   const named = (what: string, paths: string[]) => (paths.length > 0 ? [`${what}: ${someOf(paths, 5)}`] : []);
   // The rest of a proof clone is what checks wrote.
-  if (record.kind === 'proof')
-    return named(
-      'ignored by git',
-      ignored.filter((path) => /(^|\/)\.env/.test(path)),
-    );
+  if (record.kind === 'proof') return named('ignored by git', ignored.filter(isEnvFile));
 
   const ownRefs = ['HEAD', '--branches', '--glob=refs/stash*', '--not', '--remotes', record.commit ?? 'HEAD'];
   const commits = Number(await gitLine(clone.root, ['rev-list', '--count', '--ignore-missing', ...ownRefs]));
@@ -82,8 +79,8 @@ async function findOnlyCopies(record: CloneRecord): Promise<string[]> {
 
 async function removeClone(checkout: Checkout, record: CloneRecord): Promise<void> {
   rmSync(record.path, { recursive: true, force: true, maxRetries: 3 });
-  const deletions = await gitLine(checkout.root, ['for-each-ref', '--format=delete %(refname)', borrowedRefs(record)]);
-  await updateRefs(checkout, deletions.split('\n').filter(Boolean));
+  const borrowed = await gitLine(checkout.root, ['for-each-ref', '--format=%(refname)', borrowedRefs(record)]);
+  await deleteRefs(checkout, borrowed.split('\n').filter(Boolean));
   forgetRecord(checkout, record);
   const folder = dirname(record.path);
   if (folder === usualFolder(checkout) && existsSync(folder) && readdirSync(folder).length === 0) rmdirSync(folder);

@@ -1,5 +1,6 @@
 // A run's workspace: build clones, where sessions write, and proof clones, where the driver checks one commit.
 // Both are kept between phases and runs, so that setup is paid for again only when a lockfile changes.
+
 import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { writeCache } from '../base/files/cache.ts';
@@ -8,7 +9,15 @@ import { listUntracked, readWorkingState } from '../base/git/files.ts';
 import { git, gitRecords, tryGit } from '../base/git/git.ts';
 import { asInstalled, installDependencies, pathsInClone, removeBuildOutput } from './dependencies.ts';
 import { editableFolders } from './editable.ts';
-import { copyGitSettings, createGitFolder, downloadContent, NO_HOOKS, updateRefs, writeRefs } from './git-folder.ts';
+import {
+  copyGitSettings,
+  createGitFolder,
+  deleteRefs,
+  downloadContent,
+  NO_HOOKS,
+  updateRefs,
+  writeRefs,
+} from './git-folder.ts';
 import { asPattern, findFilesToGive, giveFiles, writeExcludes } from './given.ts';
 import { keepEverything, keepStashes } from './kept.ts';
 import { type CloneRecord, cloneAt, isWhole, release, reserve, saveRecord } from './records.ts';
@@ -169,12 +178,8 @@ async function switchBuildClone(checkout: Checkout, record: CloneRecord, branch:
 async function clearForAnotherBranch(checkout: Checkout, record: CloneRecord, { say }: CloneRequest) {
   const clone = cloneAt(record);
   for (const ref of await keepStashes(checkout, clone)) say?.(`A stash from ${record.branch} is kept on ${ref}.`);
-  await updateRefs(clone, [`update HEAD ${record.commit}`]);
-  const refs = [...record.refs, `refs/heads/${record.branch}`, 'refs/stash'];
-  await updateRefs(
-    clone,
-    refs.map((ref) => `delete ${ref}`),
-  );
+  await updateRefs(clone, [['HEAD', record.commit]]);
+  await deleteRefs(clone, [...record.refs, `refs/heads/${record.branch}`, 'refs/stash']);
   record.refs = [];
 }
 
@@ -246,12 +251,6 @@ async function removeStrays(record: CloneRecord): Promise<void> {
   const spared = [...[...Object.keys(record.given), ...record.installed].map(asPattern), '.env*', ...cargo];
   const list = join(clone.gitDir, 'info', 'spared');
   writeCache(list, spared.join('\n'));
-  for (const path of await gitRecords(clone.root, [
-    'ls-files',
-    '-z',
-    '--others',
-    '--directory',
-    `--exclude-from=${list}`,
-  ]))
+  for (const path of await gitRecords(clone.root, ['ls-files', '-z', '-o', '--directory', `--exclude-from=${list}`]))
     rmSync(join(clone.root, path), { recursive: true, force: true });
 }

@@ -1,9 +1,11 @@
 // Gets a clone's dependencies in place: by the policy's command, else as a copy of the person's, else by the lockfile.
+
 import { constants, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { cp, lstat, mkdir, readlink, rm, symlink } from 'node:fs/promises';
-import { delimiter, dirname, isAbsolute, join, posix, sep } from 'node:path';
+import { delimiter, dirname, join, posix, sep } from 'node:path';
 import which from 'which';
 import { asRecord } from '../base/files/json.ts';
+import { isWithin } from '../base/files/paths.ts';
 import { isFile, readJsonIfSound } from '../base/files/read.ts';
 import type { Checkout } from '../base/git/checkout.ts';
 import { listUntracked } from '../base/git/files.ts';
@@ -74,11 +76,8 @@ export async function installDependencies(checkout: Checkout, record: CloneRecor
 
   const run = async (command: string, folder = '.') => {
     asked.say(`setup in ${record.name}: ${command}`);
-    const { exitCode, timedOut, output } = await runShell(command, {
-      ...asked,
-      env: asked.env(),
-      cwd: join(clone.root, folder),
-    });
+    const cwd = join(clone.root, folder);
+    const { exitCode, timedOut, output } = await runShell(command, { ...asked, env: asked.env(), cwd });
     const how = timedOut ? 'ran out of time' : `failed with exit ${exitCode}`;
     return exitCode === 0 ? undefined : `\`${command}\` ${how}:\n${output.trim().slice(-OUTPUT_CHARACTERS)}`;
   };
@@ -95,10 +94,8 @@ export async function installDependencies(checkout: Checkout, record: CloneRecor
       const command = copy ? usual.replace(VENV, `./${posix.basename(copy.path)}/`) : usual;
       const [program = ''] = command.split(' ');
       // A check that needs the missing program will say so itself.
-      const isFound = which.sync(program.includes('/') ? join(clone.root, folder, program) : program, {
-        nothrow: true,
-      });
-      const failure = isFound && (await run(command, folder));
+      const executable = program.includes('/') ? join(clone.root, folder, program) : program;
+      const failure = which.sync(executable, { nothrow: true }) && (await run(command, folder));
       if (failure) return failure;
     }
     return undefined;
@@ -188,21 +185,16 @@ async function copyInstalled(checkout: Checkout, clone: Checkout, { path, makes 
   for (const entry of readdirSync(to, { recursive: true, withFileTypes: true })) {
     const file = join(entry.parentPath, entry.name);
     if (!entry.isFile() || !/[\\/](bin[\\/][^\\/]+|__editable__[^\\/]*|[^\\/]*\.(pth|egg-link))$/.test(file)) continue;
+    // As latin1, any bytes come back as they were.
     const text = readFileSync(file, 'latin1');
-    const [theirs, ours] = [checkout.root, clone.root].map((root) => Buffer.from(root).toString('latin1'));
-    if (!text.includes('\0'))
-      writeFileSync(
-        file,
-        text.replaceAll(theirs ?? '', () => ours ?? ''),
-        'latin1',
-      );
+    const asBytes = ({ root }: Checkout) => Buffer.from(root).toString('latin1');
+    if (!text.includes('\0')) writeFileSync(file, text.split(asBytes(checkout)).join(asBytes(clone)), 'latin1');
   }
   return true;
 }
 
 function movedInto({ root }: Checkout, clone: Checkout, path: string): string {
-  const isInside = isAbsolute(path) && `${path}${sep}`.startsWith(`${root}${sep}`);
-  return isInside ? clone.root + path.slice(root.length) : path;
+  return isWithin(root, path) ? clone.root + path.slice(root.length) : path;
 }
 
 /** An active virtual environment, or a search path into the checkout, means the clone's copy of it. */
@@ -219,10 +211,8 @@ export function pathsInClone(
     return value ? [[name, value.split(delimiter).map(moved).join(delimiter)]] : [];
   });
   const inClone: NodeJS.ProcessEnv = { ...env, ...Object.fromEntries(entries) };
-  if (editable.length > 0)
-    inClone.PYTHONPATH = [...editable.map((folder) => join(clone.root, folder)), inClone.PYTHONPATH ?? []]
-      .flat()
-      .join(delimiter);
+  const sources = editable.map((folder) => join(clone.root, folder));
+  if (sources.length > 0) inClone.PYTHONPATH = sources.concat(inClone.PYTHONPATH ?? []).join(delimiter);
   // Poetry and Pipenv install into an active environment, and would point the person's own at the clone.
   const isElsewhere = ![checkout, clone].some(({ root }) => inClone.VIRTUAL_ENV?.startsWith(root + sep));
   return isElsewhere ? { ...inClone, VIRTUAL_ENV: undefined } : inClone;

@@ -1,8 +1,10 @@
 // `pip install -e .` into an environment outside the checkout makes Python load the person's code from any folder.
+
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
-import { dirname, join, relative, sep } from 'node:path';
+import { dirname, join, relative } from 'node:path';
 import { execa } from 'execa';
 import which from 'which';
+import { isWithin } from '../base/files/paths.ts';
 import { ifPresent } from '../base/files/read.ts';
 import type { Checkout } from '../base/git/checkout.ts';
 
@@ -14,7 +16,7 @@ export async function editableFolders({ root }: Checkout): Promise<string[]> {
   const python = which.sync('python', { nothrow: true }) ?? which.sync('python3', { nothrow: true });
   if (!python) return [];
   const { stdout } = await execa(python, ['-E', '-c', LIST_SITE_FOLDERS], { cwd: dirname(root), reject: false });
-  const isInside = (path: string) => `${path}${sep}`.startsWith(`${root}${sep}`);
+  const isInside = (path: string) => isWithin(root, path);
   const sites = (stdout ?? '').split(/\r?\n/).filter((site) => site !== '' && !isInside(site));
   return [...new Set(sites.flatMap(importFolders))].filter(isInside).map((folder) => relative(root, folder));
 }

@@ -1,4 +1,5 @@
 // A clone's git folder. It borrows the person's objects, and has their identity, signing and hooks, but no remote.
+
 import { cpSync, existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { Refusal } from '../base/errors.ts';
@@ -7,6 +8,7 @@ import { isFile, readIfPresent } from '../base/files/read.ts';
 import type { Checkout } from '../base/git/checkout.ts';
 import { git, gitLine, gitRecords, tryGit } from '../base/git/git.ts';
 import { findTrunk } from '../base/git/trunk.ts';
+import { configText } from '../base/text/shell.ts';
 import { alternatesPath, type CloneRecord, cloneAt } from './records.ts';
 
 /** For the driver's own checkouts, which are no occasion for the person's post-checkout hook. */
@@ -67,10 +69,9 @@ export async function copyGitSettings(checkout: Checkout, clone: Checkout): Prom
 }
 
 function asSetting(key: string, value: string): string {
-  const quoted = (text: string) => `"${text.replace(/["\\]/g, '\\$&').replaceAll('\n', '\\n')}"`;
   const [section, ...rest] = key.split('.');
   const name = rest.pop();
-  return `[${section}${rest.length > 0 ? ` ${quoted(rest.join('.'))}` : ''}]\n\t${name} = ${quoted(value)}\n`;
+  return `[${section}${rest.length > 0 ? ` ${configText(rest.join('.'))}` : ''}]\n\t${name} = ${configText(value)}\n`;
 }
 
 /** The person's repository may have left large files, or a partial clone's blobs, on origin, which a clone cannot reach. */
@@ -107,36 +108,36 @@ export async function writeRefs(
   const trunk = await findTrunk(checkout);
   const tips = { ...(trunk && { [trunk.name]: await gitLine(checkout.root, ['rev-parse', trunk.ref]) }), ...bases };
   const refs = Object.entries(tips).flatMap(([name, tip]) =>
-    ['refs/heads', 'refs/remotes/origin'].map((folder) => [`${folder}/${name}`, tip] as const),
+    ['refs/heads', 'refs/remotes/origin'].map((folder): RefChange => [`${folder}/${name}`, tip]),
   );
-  const held = [...new Set([commit, ...Object.values(tips)])].map(
-    (tip, index) => `update ${borrowedRefs(record)}/${index} ${tip}`,
-  );
-  const outdated = record.refs.filter((ref) => !refs.some(([name]) => name === ref));
+  const borrowed = [...new Set([commit, ...Object.values(tips)])];
+  const held = borrowed.map((tip, index): RefChange => [`${borrowedRefs(record)}/${index}`, tip]);
+  const names = refs.map(([name]) => name);
+  const outdated = record.refs.filter((ref) => !names.includes(ref));
   // First, since git cannot delete `shop` and make `shop/cart` in one step.
-  await updateRefs(
-    clone,
-    outdated.map((ref) => `delete ${ref}`),
-  );
-  await Promise.all([
-    updateRefs(checkout, held),
-    updateRefs(
-      clone,
-      refs.map((ref) => `update ${ref.join(' ')}`),
-    ),
-  ]);
+  await deleteRefs(clone, outdated);
+  await Promise.all([updateRefs(checkout, held), updateRefs(clone, refs)]);
   if (trunk) writeCache(join(clone.gitDir, 'refs/remotes/origin/HEAD'), `ref: refs/remotes/origin/${trunk.name}\n`);
-  record.refs = refs.map(([name]) => name);
+  record.refs = names;
 }
 
 export const borrowedRefs = ({ name }: CloneRecord) => `refs/yah/borrowed/${name}`;
 
-/** Makes all of `git update-ref`'s instructions, or none. */
-export async function updateRefs({ root }: Checkout, instructions: string[]): Promise<void> {
-  if (instructions.length === 0) return;
+/** With no commit, the ref is deleted. */
+type RefChange = [ref: string, commit?: string];
+
+/** Makes all of the changes, or none. */
+export async function updateRefs({ root }: Checkout, changes: RefChange[]): Promise<void> {
+  const input = changes.map(([ref, commit]) => (commit ? `update ${ref} ${commit}\n` : `delete ${ref}\n`)).join('');
   const args = [...NO_HOOKS, 'update-ref', '--create-reflog', '--no-deref', '-m', 'yah run', '--stdin'];
-  await git(root, args, { input: `${instructions.join('\n')}\n` });
+  if (input) await git(root, args, { input });
 }
+
+export const deleteRefs = (checkout: Checkout, refs: string[]) =>
+  updateRefs(
+    checkout,
+    refs.map((ref) => [ref]),
+  );
 
 /** Copies a commit that was made in a clone to the person's repository, with its large files. */
 export async function fetchFromClone(checkout: Checkout, clone: Checkout, commit: string): Promise<void> {

@@ -9,7 +9,7 @@ import { type CloneRecord, cloneAt } from './records.ts';
 /** Answers with the ref. */
 export async function keepCommit(checkout: Checkout, commit: string): Promise<string> {
   const ref = `refs/yah/kept/${commit.slice(0, 12)}`;
-  await updateRefs(checkout, [`update ${ref} ${commit}`]);
+  await updateRefs(checkout, [[ref, commit]]);
   return ref;
 }
 

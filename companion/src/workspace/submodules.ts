@@ -74,24 +74,16 @@ async function fetchSubmodule(theirs: string, root: string, submodule: Submodule
   return fetchFromItsUrl(theirs, root, submodule, into, flags);
 }
 
-async function fetchFromItsUrl(
-  theirs: string,
-  root: string,
-  { path, commit }: Submodule,
-  into: string,
-  flags: string[],
-) {
+async function fetchFromItsUrl(theirs: string, root: string, submodule: Submodule, into: string, flags: string[]) {
+  const { path, commit } = submodule;
   // `submodule init` resolves a relative URL against origin's, which the clone does not have.
   const origin = existsSync(theirs) ? await gitLine(theirs, ['config', 'remote.origin.url'], { accept: [1] }) : '';
   await tryGit(root, ['-c', `remote.origin.url=${origin || theirs}`, 'submodule', 'init', '--', path]);
-  const names = await gitRecords(root, ['config', '-z', '-f', '.gitmodules', '--get-regexp', '\\.path$'], {
-    accept: [1],
-  });
+  const listPaths = ['config', '-z', '-f', '.gitmodules', '--get-regexp', '\\.path$'];
+  const names = await gitRecords(root, listPaths, { accept: [1] });
   const key = names.find((entry) => entry.endsWith(`\n${path}`))?.replace(/path\n.*$/s, 'url');
   const url = key && (await gitLine(root, ['config', '--get', key], { accept: [1] }));
   // A session may have written the URL, so it gets no more trust than git gives any submodule's.
-  return (
-    Boolean(url) &&
-    fetchCommit(into, url ?? '', commit, flags, { GIT_TERMINAL_PROMPT: '0', GIT_PROTOCOL_FROM_USER: '0' })
-  );
+  const env = { GIT_TERMINAL_PROMPT: '0', GIT_PROTOCOL_FROM_USER: '0' };
+  return url ? fetchCommit(into, url, commit, flags, env) : false;
 }

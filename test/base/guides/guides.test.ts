@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { topicsFor } from '../../../companion/src/base/guide-topics.ts';
-import { parsePlanFile } from '../../../companion/src/plan/markdown/plan-file.ts';
+import { parsePlanFile } from '../../../companion/src/plan/reader/parse.ts';
 import { sandboxForTest } from '../../rig/for-test.ts';
 
 test.each([

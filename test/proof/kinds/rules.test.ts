@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { parsePolicy } from '../../../action/src/rails/policy.ts';
-import { parsePlanFile } from '../../../companion/src/plan/markdown/plan-file.ts';
+import { parsePlanFile } from '../../../companion/src/plan/reader/parse.ts';
 import { roleOf } from '../../../companion/src/proof/changes.ts';
 import { codeLines } from '../../../companion/src/proof/code-lines.ts';
 import { outcomeOf } from '../../../companion/src/proof/kinds/decision.ts';

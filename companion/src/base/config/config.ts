@@ -6,7 +6,7 @@ import { readJsonIfSound } from '../files/read.ts';
 import { readTextIfPresent } from '../files/text.ts';
 import { dataPath } from './data-folder.ts';
 import type { ConfigProblem } from './settings.ts';
-import { type AgentName, type Effort, readSettings } from './settings.ts';
+import { DEFAULTS, type Effort, readSettings } from './settings.ts';
 
 export interface Role {
   model: string;
@@ -20,35 +20,6 @@ const TIER_PRESETS = {
   max5: { amber: 120_000, wrap_soon: 150_000, wrap_now: 200_000, run_budget_usd: 10 },
   max20: { amber: 150_000, wrap_soon: 200_000, wrap_now: 260_000, run_budget_usd: 15 },
   api: { amber: 80_000, wrap_soon: 100_000, wrap_now: 150_000, run_budget_usd: 5 },
-};
-
-const DEFAULTS = {
-  pace_slack: 15,
-  catch_up_pct: 20,
-  premium_models: ['fable', 'mythos'],
-  recent_days: 14,
-  brain_dir: 'docs/brain',
-  recall_max_chars: 10_000,
-  auto_merge: false,
-  ultracode: false,
-  sandbox: false,
-  statusline: true,
-  clear_and_continue: false,
-  critic_week_skip_pct: 50,
-  agent: 'claude' as AgentName,
-  codex: false,
-  codex_takes_over: false,
-  codex_model: 'gpt-6.1-sol',
-  codex_effort: 'high',
-  codex_timeout_minutes: 15,
-  proof_time_box_seconds: 30,
-  run_iterations: 8,
-  run_iteration_minutes: 45,
-  run_idle_minutes: 15,
-  run_total_hours: 6,
-  run_checks_wait_minutes: 30,
-  run_watch_days: 7,
-  run_week_stop_pct: 80,
 };
 
 export function configPath(): string {

@@ -8,10 +8,10 @@ export interface ConfigProblem {
 }
 
 /** Reads one value. What it cannot accept it adds to `problems`, and answers undefined. */
-type Reader<T> = (value: unknown, key: string, problems: ConfigProblem[]) => T | undefined;
-type Values<Table> = { [Key in keyof Table]?: Table[Key] extends Reader<infer T> ? T : never };
+type ValueReader<T> = (value: unknown, key: string, problems: ConfigProblem[]) => T | undefined;
+type Values<Table> = { [Key in keyof Table]?: Table[Key] extends ValueReader<infer T> ? T : never };
 
-function expecting<T>(expected: string, accept: (value: unknown) => T | undefined): Reader<T> {
+function expecting<T>(expected: string, accept: (value: unknown) => T | undefined): ValueReader<T> {
   return (value, key, problems) => {
     const accepted = accept(value);
     if (accepted === undefined) {
@@ -21,14 +21,14 @@ function expecting<T>(expected: string, accept: (value: unknown) => T | undefine
   };
 }
 
-function numberWhere(expected: string, holds: (value: number) => boolean): Reader<number> {
+function numberWhere(expected: string, holds: (value: number) => boolean): ValueReader<number> {
   return expecting(expected, (value) => {
     const number = asNumber(value);
     return number !== undefined && holds(number) ? number : undefined;
   });
 }
 
-function oneOf<T extends string>(choices: readonly T[]): Reader<T> {
+function oneOf<T extends string>(choices: readonly T[]): ValueReader<T> {
   return expecting(`one of ${choices.join(', ')}`, (value) =>
     choices.find((choice) => choice === asText(value)?.trim().toLowerCase()),
   );
@@ -37,7 +37,7 @@ function oneOf<T extends string>(choices: readonly T[]): Reader<T> {
 const anObject = expecting('an object', asRecord);
 
 /** An object whose keys `readerOf` knows. Keys such as `//` are comments. */
-function entries<T>(readerOf: (name: string) => Reader<T> | undefined): Reader<Record<string, T>> {
+function entries<T>(readerOf: (name: string) => ValueReader<T> | undefined): ValueReader<Record<string, T>> {
   return (value, key, problems) => {
     const given = Object.entries(anObject(value, key, problems) ?? {});
     const read = given.flatMap(([name, each]) => {
@@ -51,8 +51,8 @@ function entries<T>(readerOf: (name: string) => Reader<T> | undefined): Reader<R
   };
 }
 
-function table<Table extends Record<string, Reader<unknown>>>(readers: Table) {
-  return entries((name) => (Object.hasOwn(readers, name) ? readers[name] : undefined)) as Reader<Values<Table>>;
+function table<Table extends Record<string, ValueReader<unknown>>>(readers: Table) {
+  return entries((name) => (Object.hasOwn(readers, name) ? readers[name] : undefined)) as ValueReader<Values<Table>>;
 }
 
 const positive = numberWhere('a number above 0', (value) => value > 0);
@@ -78,7 +78,7 @@ const EFFORTS = ['low', 'medium', 'high', 'xhigh'] as const;
 export type Effort = (typeof EFFORTS)[number];
 
 /** "model effort". A bad effort leaves the model standing. */
-const role: Reader<{ model: string; effort?: Effort }> = (value, key, problems) => {
+const role: ValueReader<{ model: string; effort?: Effort }> = (value, key, problems) => {
   const [model, ...rest] = name(value, key, problems)?.split(/\s+/) ?? [];
   if (!model) return undefined;
   if (rest.length === 0) return { model };
@@ -90,20 +90,24 @@ const role: Reader<{ model: string; effort?: Effort }> = (value, key, problems) 
 
 const project = table({ path: name, prod: text, trunks: names });
 
-export const readSettings = table({
+function withDefault<T>(reader: ValueReader<T>, usual: NoInfer<T>): ValueReader<T> & { usual: T } {
+  return Object.assign(reader.bind(undefined), { usual });
+}
+
+const SETTINGS = {
   tier: oneOf(TIERS),
   amber: positive,
   wrap_soon: positive,
   wrap_now: positive,
-  pace_slack: notNegative,
-  catch_up_pct: positive,
-  premium_models: names,
-  recent_days: notNegative,
-  brain_dir: folderInRepo,
-  recall_max_chars: count,
-  auto_merge: optIn,
-  ultracode: optIn,
-  sandbox: optIn,
+  pace_slack: withDefault(notNegative, 15),
+  catch_up_pct: withDefault(positive, 20),
+  premium_models: withDefault(names, ['fable', 'mythos']),
+  recent_days: withDefault(notNegative, 14),
+  brain_dir: withDefault(folderInRepo, 'docs/brain'),
+  recall_max_chars: withDefault(count, 10_000),
+  auto_merge: withDefault(optIn, false),
+  ultracode: withDefault(optIn, false),
+  sandbox: withDefault(optIn, false),
   roles: table({
     main: role,
     scout: role,
@@ -113,26 +117,36 @@ export const readSettings = table({
     review_fallback: role,
     premium: role,
   }),
-  critic_week_skip_pct: notNegative,
-  agent: oneOf(AGENTS),
-  codex: optIn,
-  codex_takes_over: optIn,
+  critic_week_skip_pct: withDefault(notNegative, 50),
+  agent: withDefault(oneOf(AGENTS), 'claude'),
+  codex: withDefault(optIn, false),
+  codex_takes_over: withDefault(optIn, false),
   codex_prices: table({ input: notNegative, cached_input: notNegative, output: notNegative }),
-  codex_model: name,
-  codex_effort: name,
-  codex_timeout_minutes: positive,
-  proof_time_box_seconds: notNegative,
-  run_iterations: count,
+  codex_model: withDefault(name, 'gpt-6.1-sol'),
+  codex_effort: withDefault(name, 'high'),
+  codex_timeout_minutes: withDefault(positive, 15),
+  proof_time_box_seconds: withDefault(notNegative, 30),
+  run_iterations: withDefault(count, 8),
   run_budget_usd: positive,
-  run_iteration_minutes: positive,
-  run_idle_minutes: positive,
-  run_total_hours: positive,
-  run_checks_wait_minutes: notNegative,
-  run_watch_days: notNegative,
-  run_week_stop_pct: positive,
+  run_iteration_minutes: withDefault(positive, 45),
+  run_idle_minutes: withDefault(positive, 15),
+  run_total_hours: withDefault(positive, 6),
+  run_checks_wait_minutes: withDefault(notNegative, 30),
+  run_watch_days: withDefault(notNegative, 7),
+  run_week_stop_pct: withDefault(positive, 80),
   notify_command: text,
-  statusline: optIn,
+  statusline: withDefault(optIn, true),
   statusline_command: text,
-  clear_and_continue: optIn,
+  clear_and_continue: withDefault(optIn, false),
   projects: entries(() => project),
-});
+};
+
+export const readSettings = table(SETTINGS);
+
+type Defaults<Table> = Required<
+  Values<{ [Key in keyof Table as 'usual' extends keyof Table[Key] ? Key : never]: Table[Key] }>
+>;
+
+export const DEFAULTS = Object.fromEntries(
+  Object.entries(SETTINGS).flatMap(([key, reader]) => ('usual' in reader ? [[key, reader.usual]] : [])),
+) as Defaults<typeof SETTINGS>;

@@ -30,15 +30,8 @@ export function proxyFor(address: string, env = process.env): string | undefined
   const names = [hostname, `${hostname}:${port || (isSecure ? 443 : 80)}`];
   const covers = (entry: string) =>
     entry === '*' || names.some((name) => `.${name}`.endsWith(`.${entry.replace(/^\*?\./, '')}`));
-  if (
-    !given ||
-    LOOPBACK.test(hostname) ||
-    exempt
-      .toLowerCase()
-      .split(/[,\s]+/)
-      .some(covers)
-  )
-    return undefined;
+  const exemptions = exempt.toLowerCase().split(/[,\s]+/);
+  if (!given || LOOPBACK.test(hostname) || exemptions.some(covers)) return undefined;
 
   const proxy = given.includes('://') ? given : `http://${given}`;
   if (/^https?:/i.test(proxy) && URL.canParse(proxy)) return proxy;

@@ -20,7 +20,7 @@ export interface Secrets {
   mask(text: string): string;
 }
 
-type Entry = [name: string, value: string];
+type NamedValue = [name: string, value: string];
 
 const MASK = '[masked]';
 const LARGEST_SETTINGS_BYTES = 1 << 20;
@@ -48,7 +48,7 @@ export async function readSecrets(checkout: Checkout, earlier?: Secrets): Promis
   }
 
   const inTemplates = new Set(files.filter(isEnvTemplate).flatMap((path) => entriesOf(path).map(([, value]) => value)));
-  const inherited = Object.entries(process.env).flatMap(([name, value = '']): Entry[] =>
+  const inherited = Object.entries(process.env).flatMap(([name, value = '']): NamedValue[] =>
     SECRET_NAME.test(name) && !name.startsWith('GIT_') && value.length >= 8 ? [[name, value]] : [],
   );
   for (const [name, value] of [...files.filter((path) => !isEnvTemplate(path)).flatMap(entriesOf), ...inherited]) {
@@ -63,19 +63,19 @@ export async function readSecrets(checkout: Checkout, earlier?: Secrets): Promis
   return { known, masked, given, mask: await maskerOf(masked) };
 }
 
-function entriesOf(path: string): Entry[] {
+function entriesOf(path: string): NamedValue[] {
   const { bytes } = readFileUpTo(path, LARGEST_SETTINGS_BYTES) ?? {};
   const file = basename(path);
   if (!bytes) return [];
   // Without its zero bytes, a file that PowerShell wrote still gives up its secrets.
-  if (file.startsWith('.env')) return Object.entries(parseEnv(decodeText(bytes).replaceAll('\0', ''))) as Entry[];
+  if (file.startsWith('.env')) return Object.entries(parseEnv(decodeText(bytes).replaceAll('\0', ''))) as NamedValue[];
   if (!isText(bytes)) return [];
   // JSON, YAML, TOML and ini files all pair a name with a value. A key file is lines of one word each.
   const text = decodeText(bytes);
   const pairs = text.matchAll(/\b([\w-]{1,80})["']? *[:=] *(?:"([^"\n]*)"|'([^'\n]*)'|([^\s,"'{[]+))/g);
   return [
-    ...[...pairs].map(([, name, ...value]): Entry => [`${name} in ${file}`, value.join('')]),
-    ...(text.match(/^[\w+/=-]{16,}$/gm) ?? []).map((line): Entry => [`a line in ${file}`, line]),
+    ...[...pairs].map(([, name, ...value]): NamedValue => [`${name} in ${file}`, value.join('')]),
+    ...(text.match(/^[\w+/=-]{16,}$/gm) ?? []).map((line): NamedValue => [`a line in ${file}`, line]),
   ].filter(([name, value]) => secretParts(name, value).length > 0);
 }
 

@@ -1,5 +1,7 @@
 // Secrets that are known by their shape: secretlint's recommended rules, and a few that it lacks or leaves off.
+
 import { extname } from 'node:path';
+import { GITHUB_TOKEN_SHAPE } from './names.ts';
 
 interface ShapedSecret {
   value: string;
@@ -11,7 +13,7 @@ export type ShapeFinder = (text: string, path?: string) => ShapedSecret[];
 
 const MORE_SHAPES: [kind: string, shape: RegExp][] = [
   ['an AWS access key', /\b(?:AKIA|ASIA)[A-Z0-9]{16}\b(?<!EXAMPLE)/g],
-  ['a GitHub token', /\bgh[pousr]_[A-Za-z0-9]{30,}|\bgithub_pat_\w{40,}/g],
+  ['a GitHub token', new RegExp(GITHUB_TOKEN_SHAPE, 'g')],
   ["a model provider's key", /\bsk-(?:ant|proj)-[\w-]{20,}/g],
   ['a Stripe key', /\b[sr]k_live_[A-Za-z0-9]{16,}/g],
   ['a Google key', /\bAIza[\w-]{35}/g],

@@ -3,7 +3,7 @@
 import { asText, parseJson } from '../files/json.ts';
 
 /** Each key's lines: what follows its colon, then those that continue it. */
-export type Fields = Map<string, string[]>;
+export type FrontMatterFields = Map<string, string[]>;
 
 const FRONT_MATTER = /^\s*---[ \t]*\n(|[\s\S]*?\n)(?:---|\.\.\.)[ \t]*(?:\n|$)/;
 const KEY = /^["']?([A-Za-z_][\w-]*(?: [\w-]+)*)["']?[ \t]*:[ \t]*(.*)/;
@@ -11,8 +11,8 @@ const QUOTED = /^(?:"((?:[^"\\]|\\.)*)"|'((?:[^']|'')*)'|\u201c([^\u201d]*)\u201
 const LIST_ITEM = /\s*("(?:[^"\\]|\\.)*"|'(?:[^']|'')*'|(?:\{[^{}]*\}|[^,])+)/g;
 
 /** Takes text with `\n` line endings. */
-export function splitFrontMatter(text: string): { fields: Fields; body: string } {
-  const fields: Fields = new Map();
+export function splitFrontMatter(text: string): { fields: FrontMatterFields; body: string } {
+  const fields: FrontMatterFields = new Map();
   const found = FRONT_MATTER.exec(text);
   let lines: string[] = [];
   const written = found?.[1]?.split('\n') ?? [];
@@ -34,7 +34,7 @@ export function wholeField(key: string): RegExp {
   return new RegExp(String.raw`^${key}[ \t]*:.*${eol}(?:${continuation})*`, 'im');
 }
 
-export function textField(fields: Fields, key: string): string {
+export function textField(fields: FrontMatterFields, key: string): string {
   const lines = fields.get(key);
   if (!lines) return '';
   const first = lines[0] ?? '';
@@ -43,7 +43,7 @@ export function textField(fields: Fields, key: string): string {
   return isBlockList(lines) ? listField(fields, key).join(', ') : unquote(lines.join(' ').trim());
 }
 
-export function listField(fields: Fields, key: string): string[] {
+export function listField(fields: FrontMatterFields, key: string): string[] {
   const lines = fields.get(key);
   if (!lines) return [];
   if (!isBlockList(lines)) return splitList(lines.join(' ').trim());
@@ -59,7 +59,7 @@ export function splitList(text: string): string[] {
 }
 
 /** Whether YAML, and so Obsidian, would take part of the value for a comment. */
-export function looksCommented(fields: Fields, key: string): boolean {
+export function looksCommented(fields: FrontMatterFields, key: string): boolean {
   const lines = fields.get(key) ?? [];
   return !/^["'[>|]/.test(lines[0] ?? '') && lines.some((line) => /^(?:- +)?[^"' -].*\s#/.test(line));
 }

@@ -1,4 +1,4 @@
-// Words as a shell must be given them.
+// Quotes text for a shell, or for git's config.
 const PLAIN_WORD = /^[\w@+=:,./-]+$/;
 
 export const singleQuoted = (text: string) => `'${text.replaceAll("'", "'\\''")}'`;
@@ -14,3 +14,6 @@ export function quote(word: string): string {
 
 /** A program's relative path for that shell. cmd.exe takes a slash in it for the start of an option. */
 export const programAt = (path: string) => (process.platform === 'win32' ? path.replaceAll('/', '\\') : path);
+
+/** A value, or a section's name, in a git config file. */
+export const configText = (text: string) => `"${text.replace(/["\\]/g, '\\$&').replaceAll('\n', '\\n')}"`;

@@ -1,10 +1,14 @@
 // Reading and writing all the beads. Each call of bd is a process and a connection, so there are as few as can be.
 
+import { execFile } from 'node:child_process';
+import { homedir } from 'node:os';
+import { delimiter, join } from 'node:path';
 import { messageOf, Refusal } from '../../base/errors.ts';
 import { writeCache } from '../../base/files/cache.ts';
+import { commandOf } from '../../base/files/program.ts';
 import type { Checkout } from '../../base/git/checkout.ts';
-import { stampOf } from '../places.ts';
-import { BdMissing, bd } from './bd.ts';
+import { withoutGitLocation } from '../../base/git/git.ts';
+import { stampOf } from '../paths.ts';
 import { type Bead, createFlags, LIST_ALL, parseBeads, updateFlags } from './bead.ts';
 import { type BeadsHome, editMarkPath, signsOfChange } from './folder.ts';
 
@@ -78,4 +82,39 @@ export async function saveBeads(checkout: Checkout, home: BeadsHome, before: Bea
   const listing: Listing = { kind: 'listed', beads: after.map(withIds) };
   last = { key: keyOf(checkout, home), until: Date.now() + TRUSTED_MS, listing: Promise.resolve(listing) };
   return listing;
+}
+
+/** bd may first have to start its database server, and the SessionStart hook is ended after 20 seconds. */
+const TIMEOUT_MS = 15_000;
+
+class BdMissing extends Refusal {}
+
+/** Where bd's installers put it. A hook's PATH may lack them. */
+function installFolders(): string[] {
+  const { LOCALAPPDATA } = process.env;
+  const system = LOCALAPPDATA ? [join(LOCALAPPDATA, 'Programs', 'bd')] : ['/opt/homebrew/bin', '/usr/local/bin'];
+  return [join(homedir(), '.local', 'bin'), ...system];
+}
+
+/** Runs bd with no shell, and answers with its output. Pass text as `--flag=text`, so that it is never a flag. */
+function bd(cwd: string, args: string[]): Promise<string> {
+  const PATH = [process.env.PATH, ...installFolders()].filter(Boolean).join(delimiter);
+  const env = { ...withoutGitLocation(), PATH };
+  const [file, ...leading] = commandOf('bd');
+  return new Promise((resolve, reject) => {
+    const options = { cwd, env, timeout: TIMEOUT_MS, maxBuffer: Infinity, windowsHide: true };
+    execFile(file, [...leading, ...args], options, (error, out, err) => {
+      if (!error) return resolve(out);
+      if (error.code === 'ENOENT') return reject(new BdMissing('This repository has .beads/, and bd is not on PATH.'));
+      const why = error.killed ? `no answer in ${TIMEOUT_MS / 1000} s` : reasonIn(err || out) || `exit ${error.code}`;
+      reject(new Refusal(`bd ${args[0]} failed: ${why}.`));
+    }).stdin?.end();
+  });
+}
+
+/** bd prints warnings before its error, and advice after it. */
+function reasonIn(output: string): string {
+  const lines = output.split('\n').filter((line) => /\w/.test(line));
+  const reason = lines.find((line) => /error/i.test(line)) ?? lines[0] ?? '';
+  return reason.trim().slice(0, 300).replace(/\.$/, '');
 }

@@ -2,9 +2,8 @@
 
 import { groupBy } from '../../base/collections.ts';
 import { oneLine } from '../../base/text/wording.ts';
-import { currentOf, followedPlan } from '../follow.ts';
 import { type FieldName, faultOf, labelOf, withoutLabel } from '../markdown/phase-line.ts';
-import { stackDoubts } from '../stack.ts';
+import { currentOf, followedPlan, stackDoubts } from '../stack.ts';
 import { blocking, type Doubt, KINDS, type Next, type Phase, type Plan, type Status, type Task } from '../state.ts';
 import { type Bead, LABELS } from './bead.ts';
 
@@ -18,7 +17,7 @@ const STATUSES = new Map<string, Status>([
   ['closed', 'closed'],
 ]);
 
-export interface Reading {
+export interface BeadsReading {
   /** The newest first. */
   plans: Plan[];
   plan?: Plan;
@@ -35,7 +34,7 @@ export interface Reading {
 const naturally = (a: string, b: string) => a.localeCompare(b, 'en', { numeric: true });
 export const firstNote = ({ notes }: Bead) => oneLine(notes.trimStart().split(/[\r\n]/, 1)[0] ?? '');
 
-export function readBeads(beads: Bead[], branch: string | undefined): Reading {
+export function readBeads(beads: Bead[], branch: string | undefined): BeadsReading {
   const kept = beads.filter(({ metadata }) => !metadata.dropped);
   const children = groupBy(kept, ({ parent }) => parent);
   const childrenOf = ({ id }: Bead) => children.get(id)?.sort((a, b) => naturally(a.id, b.id)) ?? [];
@@ -139,16 +138,14 @@ function nextOf(bead: Bead, line: number): Next | undefined {
 
 function phaseDoubts({ label, status, line }: Phase, bead: Bead | undefined): Doubt[] {
   if (!bead) return [];
-  const unclear = {
-    problem: `${label} is ${bead.status}, which is neither open nor closed.`,
-    fix: `Run yah plan reopen ${label} or yah plan close ${label}.`,
-  };
   const faults = FIELDS.flatMap((name) => {
     const value = fieldOf(bead, name);
     const problem = value && faultOf(name, value);
-    return problem ? [{ problem, fix: `Run yah plan set ${label} ${name} <value>.` }] : [];
+    return problem ? blocking(line, problem, `Run yah plan set ${label} ${name} <value>.`) : [];
   });
-  return [...(status === 'unclear' ? [unclear] : []), ...faults].map((each) => ({ ...each, line, blocksRun: true }));
+  if (status !== 'unclear') return faults;
+  const fix = `Run yah plan reopen ${label} or yah plan close ${label}.`;
+  return [blocking(line, `${label} is ${bead.status}, which is neither open nor closed.`, fix), ...faults];
 }
 
 function halfWritten({ title, file, line }: Plan): Doubt {

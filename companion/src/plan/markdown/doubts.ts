@@ -68,13 +68,8 @@ export function planDoubts({ plan, phases }: PlacedPlan, source: string): Doubt[
 
 export function nextDoubts(document: StateDocument): Doubt[] {
   const undated = document.dated.length > 1 ? document.dated.filter((entry) => !entry.date && entry.next) : [];
-  const doubts = undated.map(({ heading }) =>
-    warning(
-      heading.line,
-      'Only year-first dates order entries, so NEXT may not be the newest.',
-      'Write it as YYYY-MM-DD.',
-    ),
-  );
+  const unordered = 'Only year-first dates order entries, so NEXT may not be the newest.';
+  const doubts = undated.map(({ heading }) => warning(heading.line, unordered, 'Write it as YYYY-MM-DD.'));
   const next = datedNext(document)?.next;
   const { undatedNext, plans, dated } = document;
   if (!next && undatedNext && plans.length + dated.length > 0) {
@@ -89,48 +84,34 @@ export function nextDoubts(document: StateDocument): Doubt[] {
   return doubts;
 }
 
+const HEDGE = /(?:\(|[-–—,] )((?:partial(?:ly)?|partly|mostly|incomplete|wip|in progress|not done)\b[^()]*)\)?$/i;
+
 function phaseDoubts({ phase, entry, syntax, body }: PlacedPhase, source: string): Doubt[] {
   const { label, line, status, title } = phase;
   const doubts: Doubt[] = [];
-  if (status === 'unclear') {
-    const mark = source.slice(entry.mark?.start, entry.mark?.end);
-    doubts.push(
-      blocking(
-        line,
-        `The mark ${mark} leaves ${label} neither open nor closed.`,
-        'Use [ ], [~] or [x], or remove the line.',
-      ),
+  const refuse = (problem: string, fix: string) => doubts.push(blocking(line, problem, fix));
+  const warn = (problem: string, fix: string) => doubts.push(warning(line, problem, fix));
+  const mark = source.slice(entry.mark?.start, entry.mark?.end);
+  if (status === 'unclear')
+    refuse(`The mark ${mark} leaves ${label} neither open nor closed.`, 'Use [ ], [~] or [x], or remove the line.');
+  if (status !== 'closed' && isStruck(entry.text))
+    refuse(`${label} is struck out but not ticked.`, 'Tick it, or remove the line or the ~~.');
+  const hedge = status === 'closed' && title.match(HEDGE)?.[1];
+  if (hedge)
+    warn(
+      `${label} is ticked but says "${hedge}"; the mark wins.`,
+      'Compare with its PR, then reopen it or drop the words.',
     );
-  }
-  if (status !== 'closed' && isStruck(entry.text)) {
-    doubts.push(blocking(line, `${label} is struck out but not ticked.`, 'Tick it, or remove the line or the ~~.'));
-  }
-  const hedge = title.match(
-    /(?:\(|[-–—,] )((?:partial(?:ly)?|partly|mostly|incomplete|wip|in progress|not done)\b[^()]*)\)?$/i,
-  )?.[1];
-  if (status === 'closed' && hedge) {
-    doubts.push(
-      warning(
-        line,
-        `${label} is ticked but says "${hedge}"; the mark wins.`,
-        'Compare with its PR, then reopen it or drop the words.',
-      ),
-    );
-  }
-  doubts.push(...faultsOf(entry.text, syntax).map((fault) => blocking(line, fault, 'Correct the field.')));
+  for (const fault of faultsOf(entry.text, syntax)) refuse(fault, 'Correct the field.');
   for (const stray of strayParts(entry.text, syntax)) {
-    if (phase.pr === undefined && /#\d|^(?:pr|pull request)\b/i.test(stray)) {
-      const fix = `If it is its pull request, write "PR #${stray.match(/\d+/)?.[0] ?? 12}".`;
-      doubts.push(warning(line, `"${stray}" is not read as ${label}'s pull request.`, fix));
-    } else if (status !== 'closed') {
-      doubts.push(
-        warning(line, `"${stray}" is not a field, and is ignored.`, 'The fields are branch, base, kind and PR.'),
-      );
-    }
+    const asPull = `If it is its pull request, write "PR #${stray.match(/\d+/)?.[0] ?? 12}".`;
+    if (phase.pr === undefined && /#\d|^(?:pr|pull request)\b/i.test(stray))
+      warn(`"${stray}" is not read as ${label}'s pull request.`, asPull);
+    else if (status !== 'closed')
+      warn(`"${stray}" is not a field, and is ignored.`, 'The fields are branch, base, kind and PR.');
   }
-  for (const below of body.filter(({ text, mark }) => !mark && /^(?:branch|base|kind)\s*:\s*\S+\s*$/i.test(text))) {
+  for (const below of body.filter(({ text, mark }) => !mark && /^(?:branch|base|kind)\s*:\s*\S+\s*$/i.test(text)))
     doubts.push(blocking(below.line, `This field is not on ${label}'s line.`, 'Move it there, after a "|".'));
-  }
   return doubts;
 }
 

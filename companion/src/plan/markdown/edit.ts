@@ -1,6 +1,8 @@
 // Old text in, new text out. An edit touches only its own span, and does nothing the second time.
+
 import { localDate } from '../../base/text/time.ts';
 import { findTask, locatePhase, requiredLine, unreadableRefusal } from '../locate.ts';
+import type { EditOf } from '../state.ts';
 import { type Edit, isPlan, type PhaseRef, type State, started } from '../state.ts';
 import type { PlacedPhase, PlacedPlan, StateDocument } from './document.ts';
 import { removeNext, setDatedNext, setOwnNext } from './edit-next.ts';
@@ -8,12 +10,10 @@ import { claim, park, setField, setMark } from './edit-phase.ts';
 import { addPlan, revisePlan, tidy } from './edit-plan.ts';
 import { outline } from './outline.ts';
 import { readTaskTitle } from './phase-line.ts';
-import { parseWithPlaces, type Reader } from './read.ts';
+import { type ParseOptions, parseWithPlaces } from './read.ts';
 import { applySplices, linesAfter, type Splice, sectionAt } from './splice.ts';
 
-type EditOf<Name> = Extract<Edit, { set: Name }>;
-
-export function applyEdit(source: string, edit: Edit, reader: Reader): string {
+export function applyEdit(source: string, edit: Edit, reader: ParseOptions): string {
   const { state, document } = parseWithPlaces(source, reader);
   if (!document) throw unreadableRefusal(state);
   if (edit.set === 'plan' && edit.revises === undefined && !state.plans.some(({ title }) => title === edit.to.title)) {
@@ -21,11 +21,8 @@ export function applyEdit(source: string, edit: Edit, reader: Reader): string {
     if (!first) return applySplices(source, addPlan(document, edit.to));
     const parked = applySplices(source, park(document, state));
     const added = applySplices(parked, addPlan(parseWithPlaces(parked, reader).document ?? document, edit.to));
-    return applyEdit(
-      added,
-      { set: 'next', to: `Start ${first.label}: ${first.title}`, at: edit.at, date: edit.date },
-      reader,
-    );
+    const { at, date } = edit;
+    return applyEdit(added, { set: 'next', to: `Start ${first.label}: ${first.title}`, at, date }, reader);
   }
   return applySplices(source, splicesFor(document, state, edit, localDate(Date.now())));
 }
@@ -78,7 +75,7 @@ function setNext(document: StateDocument, state: State, edit: EditOf<'next'>, to
     ? locate(document, state, { ...edit, phase: edit.phase }).phase
     : document.plans.flatMap(({ phases }) => phases).find(({ phase }) => phase === state.current);
   const doing = state.plan?.phases.filter(({ status }) => status === 'doing') ?? [];
-  // A closed phase's last word is for whatever comes after it.
+  // The NEXT that a closed phase is given is meant for whatever comes after it.
   if (!placed || placed.phase.status === 'closed') return setDatedNext(document, next, edit.date ?? today);
   if (doing.length > 1 || placed.phase !== state.current) return setOwnNext(document.source, placed, next);
   return [...removeNext(document.source, placed.next), ...setDatedNext(document, next, edit.date ?? today)];
@@ -88,12 +85,8 @@ function setAim({ source, aim, entries, plans, followUps, dated }: StateDocument
   if (aim) return { ...aim, text: `${/\s/.test(source.charAt(aim.start - 1)) ? '' : ' '}${text}` };
   const [first] = entries;
   const isTitle = first?.depth === 1 && ![...plans, ...followUps, ...dated].some(({ heading }) => heading === first);
-  if (isTitle)
-    return linesAfter(source, first.end, [
-      '',
-      `AIM: ${text}`,
-      ...(/^.*\r?\n.*\S/.test(source.slice(first.end)) ? [''] : []),
-    ]);
+  const gap = /^.*\r?\n.*\S/.test(source.slice(first?.end)) ? [''] : [];
+  if (isTitle) return linesAfter(source, first.end, ['', `AIM: ${text}`, ...gap]);
   const top = source.match(/^\uFEFF?(?:---\r?\n[\s\S]*?\r?\n---\r?\n)?/)?.[0].length ?? 0;
   return sectionAt(source, top, [`AIM: ${text}`]);
 }
@@ -104,11 +97,8 @@ function tick({ source, tasks }: StateDocument, state: State, edit: EditOf<'tick
   return tasks.flatMap(({ task, entry }) => (task === found ? setMark(source, entry, 'closed') : []));
 }
 
-function addFollowUp(
-  { source, end, followUps, dated }: StateDocument,
-  state: State,
-  edit: EditOf<'follow-up'>,
-): Splice[] {
+function addFollowUp(document: StateDocument, state: State, edit: EditOf<'follow-up'>): Splice[] {
+  const { source, end, followUps, dated } = document;
   const typed = readTaskTitle(requiredLine(edit.text, 'A follow-up'));
   const item = `[ ] ${typed.title}${edit.waitsOnYou || typed.waitsOnYou ? ' (you)' : ''}`;
   const { title } = readTaskTitle(outline(`- ${item}`).entries[0]?.text ?? '');

@@ -16,8 +16,9 @@ const NESTING = /^(?:[ \t]*(?:>|(?:[-*+]|\d{1,9}[.)])(?=[ \t])))*/;
 const RULE = /^[ \t]*([-*])(?:[ \t]*\1)+[ \t]*$/;
 const FENCE = /^ {0,3}(`{3,}(?=[^`]*$)|~{3,})/;
 
-export const tooLarge = () =>
-  blocking(1, `The file is larger than ${MAX_BYTES / 1024} KB.`, 'Move old entries to another file.');
+const SHORTEN = 'Move old entries to another file.';
+
+export const tooLarge = () => blocking(1, `The file is larger than ${MAX_BYTES / 1024} KB.`, SHORTEN);
 
 export const notText = (line: number) => blocking(line, 'The file is not UTF-8.', 'Save it as UTF-8.');
 
@@ -27,8 +28,8 @@ export function beyondLimits(source: string): Doubt | undefined {
   let [lines, bars, punctuation, spent] = [0, 0, 0, 0];
   let fence: string | undefined;
   for (const [index, line] of source.split(/\r\n?|\n/).entries()) {
-    if (index > MAX_LINES_IN_ALL)
-      return blocking(index, `The file has more than ${MAX_LINES_IN_ALL} lines.`, 'Shorten it.');
+    const refuse = (problem: string, fix: string) => blocking(index + 1, problem, fix);
+    if (index > MAX_LINES_IN_ALL) return refuse(`The file has more than ${MAX_LINES_IN_ALL} lines.`, 'Shorten it.');
     if (line.includes('\0')) return notText(index + 1);
     const fenceHere = line.match(FENCE)?.[1];
     if (fence) {
@@ -36,33 +37,24 @@ export function beyondLimits(source: string): Doubt | undefined {
       continue;
     }
     fence = fenceHere;
-    if (line.includes('\u001b')) return blocking(index + 1, 'This line has terminal colour codes.', 'Remove them.');
+    if (line.includes('\u001b')) return refuse('This line has terminal colour codes.', 'Remove them.');
     const markers = RULE.test(line) ? 0 : (line.match(NESTING)?.[0].match(/>|[-*+]|\d+/g)?.length ?? 0);
     if (markers > 0) {
       const indent = line.search(/\S/);
       while ((indents.at(-1) ?? -1) >= indent) indents.pop();
-      if (indents.push(indent) + markers - 1 > MAX_DEPTH) {
-        return blocking(index + 1, `Lists or quotes are nested more than ${MAX_DEPTH} deep.`, 'Flatten them.');
-      }
+      if (indents.push(indent) + markers - 1 > MAX_DEPTH)
+        return refuse(`Lists or quotes are nested more than ${MAX_DEPTH} deep.`, 'Flatten them.');
     }
     lines += line.trim() === '' ? 0 : Math.max(markers, 1);
-    if (lines > MAX_LINES) {
-      return blocking(
-        index + 1,
-        `The file has more than ${MAX_LINES} lines of text.`,
-        'Move old entries to another file.',
-      );
-    }
+    if (lines > MAX_LINES) return refuse(`The file has more than ${MAX_LINES} lines of text.`, SHORTEN);
     bars += line.split('|').length - 1;
     if (bars > MAX_BARS)
-      return blocking(index + 1, `The file has more than ${MAX_BARS} table cells.`, 'Put the table in a code fence.');
+      return refuse(`The file has more than ${MAX_BARS} table cells.`, 'Put the table in a code fence.');
     if (line.trim() === '' || /^\s*(?:[-*+]|\d+[.)])\s/.test(line))
       [spent, punctuation] = [spent + punctuation ** 2, 0];
     punctuation += line.match(/[[\]*_~`<]/g)?.length ?? 0;
-    if (spent + punctuation ** 2 > MAX_PUNCTUATION ** 2) {
-      const problem = 'This paragraph has too many brackets and emphasis marks.';
-      return blocking(index + 1, problem, 'Put it in a code fence.');
-    }
+    if (spent + punctuation ** 2 > MAX_PUNCTUATION ** 2)
+      return refuse('This paragraph has too many brackets and emphasis marks.', 'Put it in a code fence.');
   }
   return undefined;
 }

@@ -129,15 +129,8 @@ function parseOutline(original: string): Outline {
       const marked = matchAt(MARKED, source, start);
       const prefix = (marked ?? matchAt(UNMARKED, source, start))?.[0] ?? '';
       const lead = marked?.[1] ?? prefix;
-      const entry: Entry = {
-        depth: 0,
-        line,
-        start,
-        end,
-        lead,
-        indent: indentOf(lead),
-        ...textOf(range(start + prefix.length, end).filter((offset) => shown.has(offset))),
-      };
+      const text = textOf(range(start + prefix.length, end).filter((offset) => shown.has(offset)));
+      const entry: Entry = { depth: 0, line, start, end, lead, indent: indentOf(lead), ...text };
       if (marked?.[2]) {
         const markStart = start + lead.length;
         entry.mark = { start: markStart, end: markStart + marked[2].length, status: statusOf(marked[2]) };
@@ -152,17 +145,8 @@ function parseOutline(original: string): Outline {
     if (node.type === 'paragraph') addParagraph(node, line);
     else if (node.type === 'heading') {
       const link = node.children.find((child) => child.type === 'link')?.url;
-      const text = textOf(visible(node));
-      result.entries.push({
-        depth: node.depth,
-        line,
-        start: lineStart(start),
-        end,
-        lead: '',
-        indent: 0,
-        link,
-        ...text,
-      });
+      const place = { line, start: lineStart(start), end, lead: '', indent: 0 };
+      result.entries.push({ depth: node.depth, ...place, link, ...textOf(visible(node)) });
     } else if (node.type === 'code' || node.type === 'html' || node.type === 'blockquote' || node.type === 'table') {
       result.blocks.push({ type: node.type, line, start, end });
     } else if ('children' in node) node.children.forEach(visit);

@@ -1,30 +1,30 @@
-import { currentOf, followedPlan } from '../follow.ts';
-import { sharedBranches } from '../stack.ts';
+import { currentOf, followedPlan, sharedBranches } from '../stack.ts';
 import { type Doubt, emptyState, type Phase, type Plan, type State } from '../state.ts';
 import { datedNext, readDocument, type StateDocument } from './document.ts';
 import { hiddenPhases, mergeConflict, nearPlans, nextDoubts, planDoubts } from './doubts.ts';
 import { beyondLimits } from './limits.ts';
 import type { Section } from './outline.ts';
 
-export interface Reader {
+export interface ParseOptions {
   /** The file's name, for messages. */
   name: string;
   /** The checked-out branch, which picks among several phases in progress. */
   branch?: string;
 }
 
-export function parseState(source: string, reader: Reader): State {
+export function parseState(source: string, reader: ParseOptions): State {
   return parseWithPlaces(source, reader).state;
 }
 
-export const unreadable = (name: string, doubt: Doubt): State => ({
-  ...emptyState(name),
-  kind: 'unreadable',
-  doubts: [doubt],
-});
+export function unreadable(name: string, doubt: Doubt): State {
+  return { ...emptyState(name), kind: 'unreadable', doubts: [doubt] };
+}
 
 /** There is no document when the text is not safe to parse or to edit. */
-export function parseWithPlaces(source: string, { name, branch }: Reader): { state: State; document?: StateDocument } {
+export function parseWithPlaces(
+  source: string,
+  { name, branch }: ParseOptions,
+): { state: State; document?: StateDocument } {
   const refused = beyondLimits(source) ?? mergeConflict(source);
   if (refused) return { state: unreadable(name, refused) };
   const document = readDocument(source);

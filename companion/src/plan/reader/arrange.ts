@@ -2,7 +2,7 @@
 import { clip } from '../../../../action/src/map/escape.ts';
 import { groupBy } from '../../base/collections.ts';
 import { blocking, type Doubt, warning } from '../state.ts';
-import { CONVERT, type FoundPhase, type PlannedPhase, type Reading } from './reading.ts';
+import { CONVERT, type FoundPhase, type PlannedPhase, type PlanReading } from './reading.ts';
 import { progressOf } from './words.ts';
 
 /** Past this many one-line tasks, a pull request for each would be more to review and not less. */
@@ -11,7 +11,7 @@ const TASKS_IN_A_GROUP = 5;
 const SMALL_TASK_CHARACTERS = 200;
 const TITLE_CHARACTERS = 160;
 
-export function arrange(reading: Reading): { phases: PlannedPhase[]; readAs: string; doubts: Doubt[] } {
+export function arrange(reading: PlanReading): { phases: PlannedPhase[]; readAs: string; doubts: Doubt[] } {
   const doubts: Doubt[] = [];
   const wanted = withPlanStatus(reading, doubts).filter((phase) => {
     doubts.push(...doubtsAbout(phase));
@@ -49,7 +49,7 @@ const areTicked = ({ subtasks = [] }: FoundPhase) =>
 const isFinished = (phase: FoundPhase) => (phase.progress ? phase.progress === 'closed' : areTicked(phase));
 
 /** A plan that calls itself finished is so, unless its phases keep a tally that says otherwise. */
-function withPlanStatus({ phases, status = '' }: Reading, doubts: Doubt[]): FoundPhase[] {
+function withPlanStatus({ phases, status = '' }: PlanReading, doubts: Doubt[]): FoundPhase[] {
   const open = phases.filter((phase) => !isFinished(phase) && phase.progress !== 'dropped');
   // "Phases 1 and 2 are done" is prose, and is not read.
   const tellsOfSome =
@@ -66,38 +66,28 @@ function withPlanStatus({ phases, status = '' }: Reading, doubts: Doubt[]): Foun
     doubts.push(blocking(1, problem, `If there is work left, change the status. ${CONVERT}`));
     return phases;
   }
-  doubts.push(
-    warning(
-      1,
-      `The file's status is "${status}", so every phase counts as finished.`,
-      'If there is work left, change it.',
-    ),
-  );
+  const problem = `The file's status is "${status}", so every phase counts as finished.`;
+  doubts.push(warning(1, problem, 'If there is work left, change it.'));
   return phases.map((phase) => ({ ...phase, progress: phase.progress ?? 'closed' }));
 }
 
 function doubtsAbout(phase: FoundPhase): Doubt[] {
   const { line, progress, subtasks = [] } = phase;
   const named = `"${clip(phase.title, 60)}"`;
-  if (progress === 'dropped') return [warning(line, `${named} is cancelled or put off, and is left out.`, '')];
+  const warn = (problem: string, fix = '') => [warning(line, `${named} ${problem}`, fix)];
+  if (progress === 'dropped') return warn('is cancelled or put off, and is left out.');
   if (progress === 'unclear')
     return [blocking(line, `${named} is marked as neither open nor finished.`, `Mark it as one of them. ${CONVERT}`)];
   if (progress === 'closed' && subtasks.length > 0 && !areTicked(phase))
-    return [
-      warning(
-        line,
-        `${named} is marked as finished, so its unticked tasks will not be built.`,
-        'If they should be, take the mark off.',
-      ),
-    ];
+    return warn(
+      'is marked as finished, so its unticked tasks will not be built.',
+      'If they should be, take the mark off.',
+    );
   if (progress && progress !== 'closed' && areTicked(phase))
-    return [
-      warning(
-        line,
-        `${named} is marked as unfinished, so it will be built, though all its tasks are ticked.`,
-        'If it is finished, mark it so.',
-      ),
-    ];
+    return warn(
+      'is marked as unfinished, so it will be built, though all its tasks are ticked.',
+      'If it is finished, mark it so.',
+    );
   return [];
 }
 

@@ -1,6 +1,6 @@
 // What a plan may cost, and when to stop.
 import { blocking, type Doubt } from '../state.ts';
-import { bodyOf, holds, type Part } from './parts.ts';
+import { bodyOf, holds, type PlanPart } from './parts.ts';
 
 export interface Amounts {
   dollars?: number;
@@ -20,19 +20,19 @@ const MINUTES = new RegExp(String.raw`${AMOUNT}\s*(?:m|mins?|minutes?)\b`, 'i');
 
 const APPETITE = /\bappetite\s*[:=–—]/i;
 
-interface Places {
+interface BetSources {
   source: string;
-  parts: Part[];
+  parts: PlanPart[];
   /** The heading "Bet". */
-  section?: Part;
-  isInPhase(part: Part): boolean;
+  section?: PlanPart;
+  isInPhase(part: PlanPart): boolean;
 }
 
-const linesOf = (parts: Part[]) =>
+const linesOf = (parts: PlanPart[]) =>
   parts.flatMap(({ entry }) => entry.text.split(/\r\n?|\n/).map((text, index) => ({ text, line: entry.line + index })));
 
 /** A limit counts under any heading, since one that is overlooked would pass for no limit. */
-export function readBet({ source, parts, section, isInPhase }: Places, doubts: Doubt[]): Bet | undefined {
+export function readBet({ source, parts, section, isInPhase }: BetSources, doubts: Doubt[]): Bet | undefined {
   const others = parts.filter((part) => !section || !holds(section, part));
   const [inPhases, elsewhere] = [others.filter(isInPhase), others.filter((part) => !isInPhase(part))];
   const opens = ({ text }: { text: string }) => /^\s*(?:appetite\s*[:=–—]|stop[ -]if\b)/i.test(text);

@@ -1,15 +1,24 @@
 // Reads a Markdown plan by its structure, whichever planner wrote it.
+
 import type { FileChange } from '../../../../action/src/map/phase-map.ts';
 import type { Outline } from '../markdown/outline.ts';
 import { isStruck, readTaskTitle } from '../markdown/phase-line.ts';
-import { plannedFiles } from '../markdown/planned-files.ts';
-import { blocking, type Doubt, type Task } from '../state.ts';
-import { namedFiles } from './named-files.ts';
+import { blocking, type Doubt, type Task, warning } from '../state.ts';
+import { namedFiles, plannedFiles } from './files.ts';
 import { readOwnFields } from './own-fields.ts';
-import { holds, isCheckbox, isHeading, isListItem, type Part, placeOf } from './parts.ts';
+import { holds, isCheckbox, isHeading, isListItem, type PlanPart, placeOf } from './parts.ts';
 import { progressReader } from './progress.ts';
-import { CONVERT, type FoundPhase, lineAt, type Progress, type Reading, textOf, tooMany } from './reading.ts';
-import { choosePhases, type Document, isOwnForm, nestedPhases, type Series } from './series.ts';
+import {
+  CONVERT,
+  type FoundPhase,
+  lineAt,
+  noPhases,
+  type PhaseProgress,
+  type PlanReading,
+  textOf,
+  tooMany,
+} from './reading.ts';
+import { choosePhases, isOwnForm, nestedPhases, type PlanDocument, type Series } from './series.ts';
 import { keyword, stated, statementsOf } from './statements.ts';
 import { isUrgency, ordinalOf, plainNumber, withoutProgress } from './words.ts';
 
@@ -23,13 +32,13 @@ const GOAL = keyword('goal|outcome');
 const FILES = keyword('(?:(?:new|key|affected|modified) )?file(?:s|\\(s\\))?(?: to \\w+(?:/\\w+)?| changed| touched)?');
 const NEEDS = keyword('depends(?: on)?|dependenc(?:y|ies)|requires|blocked by|prerequisites?');
 
-export function readMarkdown(document: Document, outline: Outline): Reading {
+export function readMarkdown(document: PlanDocument, outline: Outline): PlanReading {
   const { series, doubts } = choosePhases(document);
-  if (!series) return { readAs: 'nothing', phases: [], spans: [], doubts };
+  if (!series) return noPhases(...doubts);
   const refused = tooMany(series.members.length);
   if (refused) return refused;
   const priorities = arePriorities(series, document);
-  if (priorities) return { readAs: 'nothing', phases: [], spans: [], doubts: [priorities] };
+  if (priorities) return noPhases(priorities);
 
   // A roadmap keeps the sections of the phases to come, and only a ticked line for each old one.
   const numbers = new Set(series.members.map(({ ordinal }) => ordinal?.number));
@@ -54,7 +63,7 @@ export function readMarkdown(document: Document, outline: Outline): Reading {
   };
 }
 
-function arePriorities({ members }: Series, { title, source }: Document): Doubt | undefined {
+function arePriorities({ members }: Series, { title, source }: PlanDocument): Doubt | undefined {
   const [first] = members;
   if (!first || !members.every(({ entry }) => /^\W*p\d/i.test(entry.text))) return undefined;
   if (members.some(({ inside }) => stated(keyword('done[ -]when|branch|check'), inside, source))) return undefined;
@@ -71,10 +80,10 @@ function arePriorities({ members }: Series, { title, source }: Document): Doubt 
 }
 
 function readPhase(
-  part: Part,
+  part: PlanPart,
   series: Series,
-  document: Document,
-  said: Progress | undefined,
+  document: PlanDocument,
+  said: PhaseProgress | undefined,
   doubts: Doubt[],
 ): FoundPhase {
   const { source, title: documentTitle } = document;
@@ -84,11 +93,8 @@ function readPhase(
   const { fields, doubts: faults } = readOwnFields(part, withoutProgress(written).title, source);
   // Another planner's "Base:" or "Check:" may be prose, and is then no field at all.
   const keepsFields = isOwn || faults.length === 0;
-  doubts.push(
-    ...faults.map((fault) =>
-      isOwn ? fault : { ...fault, problem: `${fault.problem} It is read as prose.`, blocksRun: false },
-    ),
-  );
+  for (const fault of faults)
+    doubts.push(isOwn ? fault : warning(fault.line, `${fault.problem} It is read as prose.`, fault.fix));
 
   const acceptance = ACCEPTANCE.flatMap((pattern) => statementsOf(pattern, inside, source));
   const criteria = acceptance.flatMap(({ body }) => body);
@@ -113,7 +119,7 @@ function readPhase(
 }
 
 /** yah's signs where the phase has them; else its list of files; else, for another planner, the paths in its tasks. */
-function filesOf({ entry, inside, end }: Part, source: string, isOwn: boolean, subtasks: Task[]): FileChange[] {
+function filesOf({ entry, inside, end }: PlanPart, source: string, isOwn: boolean, subtasks: Task[]): FileChange[] {
   const body = source.slice(entry.end, end);
   const signed = plannedFiles(body);
   if (signed.length > 0 && (isOwn || /^\W*files\W*^[+~] /im.test(body))) return signed;
@@ -125,7 +131,7 @@ function filesOf({ entry, inside, end }: Part, source: string, isOwn: boolean, s
 }
 
 /** An item may go on to describe itself: "**Harbour list** - names and positions". Its bold start is then the title. */
-function titleOf(part: Part, source: string): string {
+function titleOf(part: PlanPart, source: string): string {
   const { entry, ordinal } = part;
   const all = ordinal?.rest ?? entry.text.replace(/^\(\d{4}-[^()]*\)\s*/, '');
   if (isHeading(part) || !source.slice(entry.start + entry.lead.length, entry.offsets[0]).includes('**')) return all;
@@ -136,8 +142,8 @@ function titleOf(part: Part, source: string): string {
 }
 
 /** Its outermost checkboxes, less those that say when it is done. With none, its headings such as "Task 2.1". */
-function subtasksOf({ inside }: Part, acceptance: Set<Part>): Task[] {
-  const outermost = (parts: Part[]) =>
+function subtasksOf({ inside }: PlanPart, acceptance: Set<PlanPart>): Task[] {
+  const outermost = (parts: PlanPart[]) =>
     parts.filter(
       (part) =>
         !parts.some((outer) => holds(outer, part) && (isHeading(outer) || part.entry.indent > outer.entry.indent)),

@@ -3,7 +3,7 @@ import { valueAfter } from '../markdown/outline.ts';
 import { faultsOf, readPhaseLine, valuesOf } from '../markdown/phase-line.ts';
 import { blocking, type Doubt } from '../state.ts';
 import { readAmounts } from './bet.ts';
-import type { Part } from './parts.ts';
+import type { PlanPart } from './parts.ts';
 import type { PlannedPhase } from './reading.ts';
 import { keyword, stated } from './statements.ts';
 
@@ -15,7 +15,7 @@ const ONE_COMMAND = /^(`+)(?!`)((?:(?!\1).)+)\1\.?$/s;
 
 /** `title` is the phase's heading, less its number. */
 export function readOwnFields(
-  { entry, inside }: Part,
+  { entry, inside }: PlanPart,
   title: string,
   source: string,
 ): { fields: OwnFields; doubts: Doubt[] } {
@@ -42,7 +42,7 @@ export function readOwnFields(
   };
 }
 
-function readChecks(parts: Part[], source: string, doubts: Doubt[]): string[] {
+function readChecks(parts: PlanPart[], source: string, doubts: Doubt[]): string[] {
   return parts.flatMap(({ entry }) => {
     const value = valueAfter(CHECK, entry, source);
     if (!value) return [];

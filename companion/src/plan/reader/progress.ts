@@ -1,9 +1,9 @@
 // How far a phase has come, from wherever its file says so. The nearest statement counts.
 import { oneLine } from '../../base/text/wording.ts';
 import type { Outline, Span } from '../markdown/outline.ts';
-import { holds, isHeading, isListItem, type Part } from './parts.ts';
-import { type Progress, textOf } from './reading.ts';
-import type { Document, Series } from './series.ts';
+import { holds, isHeading, isListItem, type PlanPart } from './parts.ts';
+import { type PhaseProgress, textOf } from './reading.ts';
+import type { PlanDocument, Series } from './series.ts';
 import { keyword, stated } from './statements.ts';
 import { headsFinishedWork, ordinalOf, progressOf, saysFinished, withoutProgress } from './words.ts';
 
@@ -13,19 +13,19 @@ const FINISHED_ON = keyword('(?:completed|finished|shipped|merged)(?: on| at)?')
 const STATUS_AMONG_OTHERS = /(?:^>|[|·])[ *_]*status[ *_]*[:|][ *_]*([^|·\r\n]+)/im;
 const STATUS_COLUMN = /^(?:status|state|progress|done\??|completed?)$/i;
 
-export function progressReader({ mentions }: Series, { source, title }: Document, outline: Outline) {
+export function progressReader({ mentions }: Series, { source, title }: PlanDocument, outline: Outline) {
   const rows = tableRows(outline);
   const folded = finishedFolds(outline);
-  const isUnderFinished = ({ section }: Part): boolean =>
+  const isUnderFinished = ({ section }: PlanPart): boolean =>
     section !== undefined && section !== title && (headsFinishedWork(section.entry.text) || isUnderFinished(section));
-  return (part: Part): Progress | undefined =>
+  return (part: PlanPart): PhaseProgress | undefined =>
     ownProgress(part, source) ??
     listedProgress(part, mentions, rows) ??
     (isUnderFinished(part) || folded.some((fold) => holds(fold, part)) ? 'closed' : undefined);
 }
 
 /** From its mark, its title, a "Status:" or "Completed:" line, or a first line such as "Done". */
-function ownProgress(part: Part, source: string): Progress | undefined {
+function ownProgress(part: PlanPart, source: string): PhaseProgress | undefined {
   const { entry, inside } = part;
   // Kiro, which ends each task with its requirements, writes [-] for one that is under way.
   if (entry.mark)
@@ -43,7 +43,7 @@ function ownProgress(part: Part, source: string): Progress | undefined {
 }
 
 /** From a checklist or a table of the phases. */
-function listedProgress({ ordinal }: Part, mentions: Part[], rows: string[][]): Progress | undefined {
+function listedProgress({ ordinal }: PlanPart, mentions: PlanPart[], rows: string[][]): PhaseProgress | undefined {
   if (!ordinal) return undefined;
   const said = mentions
     .filter((each) => each.ordinal?.number === ordinal.number)

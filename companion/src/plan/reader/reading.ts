@@ -23,7 +23,7 @@ export interface PlannedPhase extends PhaseDraft {
 }
 
 /** `dropped` is work that the file calls cancelled or put off. */
-export type Progress = Status | 'dropped';
+export type PhaseProgress = Status | 'dropped';
 
 /** A phase as its file has it, before it has a label and a place in the order. */
 export interface FoundPhase extends Partial<Omit<PlannedPhase, 'label' | 'status' | 'dependsOn'>> {
@@ -33,12 +33,12 @@ export interface FoundPhase extends Partial<Omit<PlannedPhase, 'label' | 'status
   /** What the file calls it: the 3 of "Task 3". */
   number?: string;
   /** What the file says of the phase itself. Where it says nothing, the sub-tasks tell. */
-  progress?: Progress;
+  progress?: PhaseProgress;
   /** The numbers of the phases that it needs. */
   needs?: string[];
 }
 
-export interface Reading {
+export interface PlanReading {
   /** What was taken for the phases, such as `the "Task" headings`. */
   readAs: string;
   title?: string;
@@ -52,13 +52,16 @@ export interface Reading {
   doubts: Doubt[];
 }
 
+export const noPhases = (...doubts: Doubt[]): PlanReading => ({ readAs: 'nothing', phases: [], spans: [], doubts });
+
 const MOST_PHASES = 500;
 
 /** Asked before the phases are read, since each is compared with every other. */
-export function tooMany(count: number): Reading | undefined {
+export function tooMany(count: number): PlanReading | undefined {
   if (count <= MOST_PHASES) return undefined;
-  const doubt = blocking(1, `The file has ${count} phases or tasks, and a plan may have ${MOST_PHASES}.`, 'Split it.');
-  return { readAs: 'nothing', phases: [], spans: [], doubts: [doubt] };
+  return noPhases(
+    blocking(1, `The file has ${count} phases or tasks, and a plan may have ${MOST_PHASES}.`, 'Split it.'),
+  );
 }
 
 export const CONVERT = 'Have /yah:phases settle it with you.';

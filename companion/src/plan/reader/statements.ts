@@ -1,7 +1,7 @@
 // What a phase says under a keyword such as "Done when:" or "Depends on:".
 import { oneLine } from '../../base/text/wording.ts';
 import { valueAfter } from '../markdown/outline.ts';
-import { isHeading, isListItem, type Part } from './parts.ts';
+import { isHeading, isListItem, type PlanPart } from './parts.ts';
 
 /** Matches a keyword as a line's label or as a heading, with any remark in brackets before its colon. */
 export const keyword = (words: string) =>
@@ -9,23 +9,23 @@ export const keyword = (words: string) =>
 
 export interface Statement {
   /** The part that has the keyword. */
-  opener: Part;
+  opener: PlanPart;
   /** The parts after it that belong to it. */
-  body: Part[];
+  body: PlanPart[];
   /** What follows the keyword on its own line, as it was typed. */
   inline: string;
 }
 
 const LABEL = /^[\p{L} /&-]{2,30}(?:\([^()]*\))?[:：]/u;
 
-export function statementsOf(pattern: RegExp, parts: Part[], source: string): Statement[] {
+export function statementsOf(pattern: RegExp, parts: PlanPart[], source: string): Statement[] {
   return parts.flatMap((opener, index) => {
     if (!pattern.test(opener.entry.text)) return [];
     const inline = valueAfter(pattern, { ...opener.entry, depth: 0 }, source)?.text ?? '';
     if (isHeading(opener) || isListItem(opener)) return { opener, inline, body: opener.inside };
     const following = inline ? [] : parts.slice(index + 1);
     const isList = following[0] && isListItem(following[0]);
-    const belongs = (part: Part) =>
+    const belongs = (part: PlanPart) =>
       !isHeading(part) && (isList ? isListItem(part) || part.isNested : !LABEL.test(part.entry.text));
     const count = following.findIndex((part) => !belongs(part));
     return { opener, inline, body: following.slice(0, count < 0 ? undefined : count) };
@@ -33,7 +33,7 @@ export function statementsOf(pattern: RegExp, parts: Part[], source: string): St
 }
 
 /** The text after the first such keyword, or else of all that stands under it. */
-export function stated(pattern: RegExp, parts: Part[], source: string): string | undefined {
+export function stated(pattern: RegExp, parts: PlanPart[], source: string): string | undefined {
   const texts = statementsOf(pattern, parts, source).map(
     ({ inline, body }) =>
       inline ||

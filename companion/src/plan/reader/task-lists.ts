@@ -1,11 +1,20 @@
 // The plans that are data and not prose: Task Master's tasks.json, Ralph's prd.json, and the todos in a Cursor plan's front matter.
+
 import { type ParseError, parse as parseJsonc } from 'jsonc-parser';
 import * as z from 'zod/mini';
 import { asNumber, asRecord } from '../../base/files/json.ts';
 import { oneLine } from '../../base/text/wording.ts';
 import type { Span } from '../markdown/outline.ts';
 import { blocking, type Doubt, type Task, warning } from '../state.ts';
-import { CONVERT, type FoundPhase, lineAt, type Progress, type Reading, tooMany } from './reading.ts';
+import {
+  CONVERT,
+  type FoundPhase,
+  lineAt,
+  noPhases,
+  type PhaseProgress,
+  type PlanReading,
+  tooMany,
+} from './reading.ts';
 import { progressOf } from './words.ts';
 
 const id = z.union([z.string(), z.number()]);
@@ -33,11 +42,8 @@ const list = z.looseObject({ tasks: z.optional(z.array(z.unknown())), userStorie
 /** Ralph takes the story with the lowest number first. */
 const priorityOf = (story: unknown) => asNumber(asRecord(story)?.priority) ?? Number.MAX_SAFE_INTEGER;
 
-export function readJsonPlan(source: string): Reading {
-  const refused = (problem: string, fix: string, line = 1): Reading => ({
-    ...nothing(source),
-    doubts: [blocking(line, problem, fix)],
-  });
+export function readJsonPlan(source: string): PlanReading {
+  const refused = (problem: string, fix: string, line = 1) => noPhases(blocking(line, problem, fix));
   const errors: ParseError[] = [];
   const value: unknown = parseJsonc(source.replace(/^\uFEFF/, ' '), errors, { allowTrailingComma: true });
   if (errors[0]) return refused('The file is not valid JSON here.', 'Correct it.', lineAt(source, errors[0].offset));
@@ -52,32 +58,20 @@ export function readJsonPlan(source: string): Reading {
   );
   const taken = live[0] ?? lists[0];
   if (!taken) return refused('The file has no list of tasks.', CONVERT);
-  const others = lists
-    .filter((each) => each !== taken)
-    .map(({ tag }) => `"${tag}"`)
-    .join(', ');
+  const tagsOf = (some: typeof lists) => some.map(({ tag }) => `"${tag}"`).join(', ');
   if (live.length > 1)
-    return refused(
-      `This file can be read several ways: it has open tasks under the tags ${live.map(({ tag }) => `"${tag}"`).join(', ')}.`,
-      CONVERT,
-    );
+    return refused(`This file can be read several ways: it has open tasks under the tags ${tagsOf(live)}.`, CONVERT);
+  const others = tagsOf(lists.filter((each) => each !== taken));
   if (others) taken.doubts.push(warning(1, `The tasks tagged ${others} are all finished, and are left out.`, ''));
   return { ...taken, title: taken.tag === 'master' ? undefined : taken.tag || undefined };
 }
 
 /** `span` is where the front matter stands. */
-export function readTodos(todos: unknown[], source: string, span: Span): Reading {
+export function readTodos(todos: unknown[], source: string, span: Span): PlanReading {
   return { ...readItems(todos, source, 'the todos in the front matter'), spans: [span] };
 }
 
-const nothing = (source: string): Reading => ({
-  readAs: 'nothing',
-  phases: [],
-  spans: [{ start: 0, end: source.length }],
-  doubts: [],
-});
-
-function readItems(values: unknown[], source: string, readAs: string): Reading {
+function readItems(values: unknown[], source: string, readAs: string): PlanReading {
   const refused = tooMany(values.length);
   if (refused) return refused;
   const doubts: Doubt[] = [];
@@ -91,58 +85,37 @@ function readItems(values: unknown[], source: string, readAs: string): Reading {
     const task = item.safeParse(value).data;
     const title = task && titleOf(task);
     if (!task || !title) {
-      doubts.push(
-        blocking(
-          lineAt(source, from),
-          `Task ${index + 1} of the list has no title, or a field of the wrong type.`,
-          'Correct it.',
-        ),
-      );
+      const problem = `Task ${index + 1} of the list has no title, or a field of the wrong type.`;
+      doubts.push(blocking(lineAt(source, from), problem, 'Correct it.'));
       return [];
     }
     const line = lineOf(title);
     const steps = (task.subtasks ?? []).filter((each) => titleOf(each) && progressIn(each) !== 'dropped');
-    const subtasks = steps.map(
-      (each): Task => ({
-        title: titleOf(each),
-        status: progressIn(each) === 'closed' ? 'closed' : 'open',
-        waitsOnYou: false,
-        line,
-      }),
-    );
+    const subtasks = steps.map((each): Task => {
+      const status = progressIn(each) === 'closed' ? 'closed' : 'open';
+      return { title: titleOf(each), status, waitsOnYou: false, line };
+    });
     const doneWhen = [task.acceptanceCriteria ?? task.testStrategy ?? []].flat().map(oneLine).join('; ') || undefined;
-    const text = [
+    const texts = [
       title,
       task.description,
       task.details,
       ...steps.map(describeStep),
       doneWhen && `Done when: ${doneWhen}`,
     ];
-    const [number, needs] = [
-      task.id?.toString().toLowerCase(),
-      task.dependencies?.map((each) => String(each).toLowerCase()),
-    ];
-    return [
-      {
-        title,
-        line,
-        number,
-        needs,
-        subtasks,
-        doneWhen,
-        progress: progressIn(task),
-        text: text.filter(Boolean).join('\n\n'),
-      },
-    ];
+    const text = texts.filter(Boolean).join('\n\n');
+    const number = task.id?.toString().toLowerCase();
+    const needs = task.dependencies?.map((each) => String(each).toLowerCase());
+    return [{ title, line, number, needs, subtasks, doneWhen, progress: progressIn(task), text }];
   });
-  return { ...nothing(source), readAs, phases, doubts, areTasks: true };
+  return { readAs, phases, spans: [], doubts, areTasks: true };
 }
 
 const titleOf = ({ title, content }: Item) => oneLine(title ?? content ?? '');
 const describeStep = (step: Item) =>
   [`- ${titleOf(step)}`, step.description, step.details].filter(Boolean).join('\n  ');
 
-function progressIn({ status, passes }: Item): Progress | undefined {
+function progressIn({ status, passes }: Item): PhaseProgress | undefined {
   if (passes !== undefined) return passes ? 'closed' : 'open';
   return status ? (progressOf(status) ?? 'unclear') : undefined;
 }

@@ -2,8 +2,8 @@
 import { oneLine } from '../../base/text/wording.ts';
 import type { Outline } from '../markdown/outline.ts';
 import { blocking } from '../state.ts';
-import { pathsIn } from './named-files.ts';
-import { type FoundPhase, lineAt, type Reading, textOf } from './reading.ts';
+import { pathsIn } from './files.ts';
+import { type FoundPhase, lineAt, type PlanReading, textOf } from './reading.ts';
 import { ordinalOf, withoutProgress } from './words.ts';
 
 const inner = (tag: string, text: string) => text.match(new RegExp(`<${tag}>(.*?)</${tag}>`, 's'))?.[1]?.trim();
@@ -14,12 +14,12 @@ const listed = (text?: string) =>
     .join('; ');
 
 /** Undefined unless the file has a `<tasks>` tag, or the `<feature>` of a test-first plan, outside its code samples. */
-export function readTaskTags({ source, blocks }: Outline): Reading | undefined {
+export function readTaskTags({ source, blocks }: Outline): PlanReading | undefined {
   const opening = /^<(?:tasks|feature)>/m.exec(source);
   const isSample = (at: number) => blocks.some(({ type, start, end }) => type === 'code' && start < at && at < end);
   if (!opening || isSample(opening.index)) return undefined;
 
-  const reading: Reading = { readAs: 'the <task> tags', phases: [], spans: [], doubts: [] };
+  const reading: PlanReading = { readAs: 'the <task> tags', phases: [], spans: [], doubts: [] };
   const starts = [...source.matchAll(/^[ \t]*<(?:task|feature)[ >]/gm)].map(({ index }) => index);
   for (const [index, start] of starts.entries()) {
     const line = lineAt(source, start);

@@ -1,6 +1,6 @@
 // The words with which plans number their parts, name their sections and say what is finished.
 import { oneLine } from '../../base/text/wording.ts';
-import type { Progress } from './reading.ts';
+import type { PhaseProgress } from './reading.ts';
 
 const either = (words: string) => words.trim().split(/\s+/).join('|').replaceAll('_', '[ -]?');
 
@@ -44,7 +44,7 @@ export const isGroupWord = (word: string) => new RegExp(`^(?:${GROUP})$`).test(w
 
 const FINISHED = '(?:done|completed?|finished|implemented)';
 const PARTLY = '(?:almost|mostly|nearly|largely|partly|half|[0-9]{1,2} ?%)';
-const PROGRESS: [Progress, string][] = [
+const PROGRESS: [PhaseProgress, string][] = [
   ['open', `not (?:yet )?${FINISHED}|incomplete`],
   ['doing', `${PARTLY}[ -]${FINISHED}`],
   [
@@ -76,7 +76,7 @@ const SETTLED = /^\W*(?:verified|resolved|closed|fixed|deployed|released)\b/i;
 const RESERVATION = /\b(?:except|apart from|but|through \w+ \d|up to|partial(?:ly)?)\b|\?/i;
 
 /** What a status field says, by its first word or sign. */
-export function progressOf(status: string): Progress | undefined {
+export function progressOf(status: string): PhaseProgress | undefined {
   const read = (text: string) => STARTS.find(([, pattern]) => pattern.test(text.replaceAll('_', ' ')))?.[0];
   // "✅ Planned" is planned: a word counts before a sign.
   const said = SETTLED.test(status) ? 'closed' : (read(status.replace(/^[^\p{L}\p{N}[]+/u, '')) ?? read(status));
@@ -111,10 +111,10 @@ const REMARKS = [
 ];
 
 /** Parts "Loans - DONE" into its title and what it says of its progress. */
-export function withoutProgress(written: string): { title: string; progress?: Progress } {
+export function withoutProgress(written: string): { title: string; progress?: PhaseProgress } {
   // A status stands in a title, and not at the end of a page. The patterns would take seconds on one.
   let title = oneLine(written).slice(0, 500);
-  let progress: Progress | undefined;
+  let progress: PhaseProgress | undefined;
   for (const remark of REMARKS) {
     const found = title.match(remark);
     if (!found) continue;
@@ -161,17 +161,8 @@ export function sectionKind(heading: string): 'work' | 'background' | 'later' | 
     .replace(/[^\p{L}-]+/gu, ' ')
     .trim();
   // "Chunk 2: Follow-up emails" is a numbered part of the work, whatever words its title has.
-  if (
-    LATER.test(name) &&
-    !(
-      ordinalOf(heading)?.word &&
-      name
-        .replace(LATER, '')
-        .replace(/work|tasks|ideas/, '')
-        .trim()
-    )
-  )
-    return 'later';
+  const hasOwnSubject = /\S/.test(name.replace(LATER, '').replace(/work|tasks|ideas/, ''));
+  if (LATER.test(name) && !(ordinalOf(heading)?.word && hasOwnSubject)) return 'later';
   if (NOT_WORK.test(name.replace(/^(?:implementation|task|execution) checklist$/, ''))) return 'background';
   return WORK.test(name) ? 'work' : 'other';
 }

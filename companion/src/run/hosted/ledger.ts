@@ -6,7 +6,7 @@ import { readStatusHistory } from '../../../../action/src/github/statuses.ts';
 import { postStatus } from '../../../../action/src/github/writes.ts';
 import { EXIT } from '../../base/errors.ts';
 import type { Checkout } from '../../base/git/checkout.ts';
-import { arrivalOf } from '../../plan/arrival.ts';
+import { arrivalOf } from '../../plan/plan-file.ts';
 import type { Plan } from '../../plan/state.ts';
 import { dollars, type Spend } from '../records/spend.ts';
 

@@ -4,7 +4,7 @@ import { hostname } from 'node:os';
 import { hasRuns } from '../../../../action/src/github/workflows.ts';
 import { BUILD_WORKFLOW_FILE } from '../../../../action/src/rails/names.ts';
 import { fnv1a } from '../../base/text/hash.ts';
-import { arrivalOf } from '../../plan/arrival.ts';
+import { arrivalOf } from '../../plan/plan-file.ts';
 import { hasWorkflow } from '../../stack/project.ts';
 import type { RunInputs } from '../context.ts';
 import { refused } from '../stop.ts';

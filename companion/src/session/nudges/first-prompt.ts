@@ -23,7 +23,7 @@ export async function recallOnce(input: HookInput, config: Config, room: number)
   writeCache(flag, '');
   // Loaded late, so that every other prompt is spared them.
   const { recall } = await import('../../brain/recall.ts');
-  const { focusOf } = await import('../../brain/focus.ts');
+  const { focusOf } = await import('../../brain/recall.ts');
   const capped = { ...config, recall_max_chars: Math.min(config.recall_max_chars, room) };
   return (await recall(checkout, capped, { query, ...focusOf(checkout) }))?.text;
 }

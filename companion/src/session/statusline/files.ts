@@ -11,7 +11,7 @@ import { readIfPresent, statIfPresent } from '../../base/files/read.ts';
 import { type Checkout, currentBranch, findCheckout } from '../../base/git/checkout.ts';
 import type { HookInput } from '../../base/hook-io.ts';
 import { isAlive } from '../../base/processes.ts';
-import { stateSources } from '../../plan/places.ts';
+import { stateSources } from '../../plan/paths.ts';
 import { summaryPath } from '../../plan/summary.ts';
 import { pidFile } from '../../run/status.ts';
 import { sessionFile } from '../nudges/session.ts';

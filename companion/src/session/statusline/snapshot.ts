@@ -8,7 +8,7 @@ import { quietly } from '../../base/errors.ts';
 import { asNumber, asRecord, asText, type JsonObject, parseJson } from '../../base/files/json.ts';
 import { branchNamedIn } from '../../base/git/checkout.ts';
 import type { HookInput } from '../../base/hook-io.ts';
-import { stampFrom } from '../../plan/places.ts';
+import { stampFrom } from '../../plan/paths.ts';
 import { type PlanSummary, summaryFrom } from '../../plan/summary.ts';
 import { type RunStatus, statusFrom } from '../../run/status.ts';
 import { numbersToSave } from '../nudges/session.ts';

@@ -6,7 +6,7 @@ import { readJsonIfSound } from '../../base/files/read.ts';
 import { type Checkout, currentBranch } from '../../base/git/checkout.ts';
 import { buildStamp } from '../../base/plugin-files.ts';
 import { findBeads } from '../../plan/beads/folder.ts';
-import { stampOf, stateSources } from '../../plan/places.ts';
+import { stampOf, stateSources } from '../../plan/paths.ts';
 import { withSharedPlan } from '../../plan/slice-state.ts';
 import { savePlanSummary } from '../../plan/summary.ts';
 import type { Parsed } from './where.ts';

@@ -2,9 +2,8 @@
 
 import { messageOf } from '../../base/errors.ts';
 import type { Checkout } from '../../base/git/checkout.ts';
-import { approvedPlansPath, stampOf, stateSources } from '../../plan/places.ts';
+import { approvedPlansPath, findPlanFile, stampOf, stateSources } from '../../plan/paths.ts';
 import { describeRevision, readPlanFile } from '../../plan/plan-file.ts';
-import { findPlanFile } from '../../plan/plan-file-path.ts';
 import { readState } from '../../plan/store.ts';
 import { savePlanSummary } from '../../plan/summary.ts';
 import { foreignSkills } from './foreign-skills.ts';

@@ -6,8 +6,8 @@ import { writeAtomically } from '../../base/files/write.ts';
 import type { Checkout } from '../../base/git/checkout.ts';
 import { outline } from '../../plan/markdown/outline.ts';
 import { applySplices, sectionAt } from '../../plan/markdown/splice.ts';
+import { findPlanFile } from '../../plan/paths.ts';
 import type { PlanFile } from '../../plan/plan-file.ts';
-import { findPlanFile } from '../../plan/plan-file-path.ts';
 import { mapOf } from './tree.ts';
 import type { ShownPhase } from './where.ts';
 

@@ -6,7 +6,7 @@ import { quietly } from '../../base/errors.ts';
 import { type Checkout, currentBranch } from '../../base/git/checkout.ts';
 import { prodLine, trunksOf } from '../../base/git/long-lived.ts';
 import { findTrunk } from '../../base/git/trunk.ts';
-import { runCopyPath } from '../../plan/places.ts';
+import { runCopyPath } from '../../plan/paths.ts';
 import type { PlannedPhase } from '../../plan/plan-file.ts';
 import { resolveStack, type StackedPhase } from '../../plan/stack.ts';
 import { isInFile, type Next, nextFor, type Plan, type State } from '../../plan/state.ts';

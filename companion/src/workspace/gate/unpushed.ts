@@ -1,5 +1,6 @@
 // What a push would publish. Every commit counts, and no setting or attribute of the repository can hide a file.
-import { gitBytes, gitLine, gitRecords } from '../../base/git/git.ts';
+import { readBlobs } from '../../base/git/files.ts';
+import { gitLine, gitRecords } from '../../base/git/git.ts';
 
 /** One version of a file, and the commit that brought it. */
 export interface FileVersion {
@@ -56,12 +57,7 @@ export async function* withContents<File extends Pick<FileVersion, 'blob' | 'byt
     const first = next;
     for (let bytes = 0; next < files.length && bytes < BATCH_BYTES; next++) bytes += files[next]?.bytes ?? 0;
     const batch = files.slice(first, next);
-    const output = await gitBytes(root, ['cat-file', '--batch'], { input: batch.map(({ blob }) => blob).join('\n') });
-    let end = -1;
-    for (const file of batch) {
-      const start = output.indexOf('\n', end + 1) + 1;
-      end = start + file.bytes;
-      yield { ...file, content: output.subarray(start, end) };
-    }
+    const blobs = batch.map(({ blob }) => blob);
+    yield* (await readBlobs(root, blobs)).map((content, at) => ({ ...(batch[at] as File), content }));
   }
 }

@@ -1,7 +1,7 @@
 // Whether a command would change the person's checkout. A program that is not known to only read is taken to write.
 import { isWithin, realPathOf } from '../../base/files/paths.ts';
 import { CHECKOUT_ADVICE, Denial } from './denial.ts';
-import { type Call, type GuardLimits, readOptions, wordSet } from './shell/call.ts';
+import { type GuardLimits, type ProgramCall, readOptions, wordSet } from './shell/call.ts';
 import { isKnown, knownStart } from './shell/unknown.ts';
 import { pathIn, type World } from './shell/world.ts';
 
@@ -54,7 +54,7 @@ export function refuseWrite({ checkout, clone }: GuardLimits, world: World, path
 }
 
 /** Denies a program that may write, if it runs in the checkout or is pointed at it. */
-export function refuseWritingProgram(call: Call): void {
+export function refuseWritingProgram(call: ProgramCall): void {
   const { name, args, world, stdin } = call;
   if (call.checkout.length === 0 || (READERS.has(name) && !args.some((arg) => WRITING_OPTION[name]?.test(arg)))) return;
   let paths = ['.', ...args, ...args.flatMap((arg) => arg.match(/^(?:-\w(?=[./])|[\w-]+=)(.+)/)?.[1] ?? [])];

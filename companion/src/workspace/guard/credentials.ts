@@ -1,9 +1,9 @@
 // Keeps the person's GitHub login from a session. The SSH and GPG agents stay, since commits are signed through them.
+
 import { join } from 'node:path';
-import { MODEL_SECRETS } from '../../base/secrets/names.ts';
+import { GITHUB_TOKEN_SHAPE, MODEL_SECRETS } from '../../base/secrets/names.ts';
 
 const TOKEN_NAMES = ['GH_TOKEN', 'GITHUB_TOKEN', 'GH_ENTERPRISE_TOKEN', 'GITHUB_ENTERPRISE_TOKEN'];
-const TOKEN_SHAPE = /\bgh[pousr]_[A-Za-z0-9]{30,}|\bgithub_pat_\w{40,}/;
 
 export const CREDENTIAL_FILES = ['~/.config/gh/**', '~/.git-credentials', '~/.config/git/credentials'];
 
@@ -26,7 +26,7 @@ extraHeader =
 export function withoutCredentials(sources: NodeJS.ProcessEnv[], guardFolder: string): NodeJS.ProcessEnv {
   const variables = sources.flatMap((source) => Object.entries(source));
   const tokens = variables.flatMap(([name, value]) => (TOKEN_NAMES.includes(name) && value) || []);
-  const others = variables.filter(([, value = '']) => TOKEN_SHAPE.test(value) || tokens.includes(value));
+  const others = variables.filter(([, value = '']) => GITHUB_TOKEN_SHAPE.test(value) || tokens.includes(value));
   return {
     ...Object.fromEntries([...TOKEN_NAMES, ...others.map(([name]) => name)].map((name) => [name, undefined])),
     GH_CONFIG_DIR: join(guardFolder, 'gh'),

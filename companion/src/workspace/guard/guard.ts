@@ -1,4 +1,5 @@
 // What limits a session. All of it is in the session's environment and settings, so the person's own are unchanged.
+
 import { realpathSync, rmSync } from 'node:fs';
 import { delimiter, join, resolve, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -11,6 +12,7 @@ import { writeAtomically } from '../../base/files/write.ts';
 import type { Checkout } from '../../base/git/checkout.ts';
 import { askGit, recordsIn } from '../../base/git/git.ts';
 import { pluginPath } from '../../base/plugin-files.ts';
+import { configText } from '../../base/text/shell.ts';
 import {
   CREDENTIAL_FILES,
   hiddenPaths,
@@ -166,4 +168,3 @@ const withoutGuards = (path: string) =>
     .filter((entry) => !entry.endsWith(join(GUARD_FOLDER, 'bin')))
     .join(delimiter);
 const forGit = (path: string) => path.replaceAll(sep, '/');
-const configText = (text: string) => `"${text.replace(/["\\]/g, '\\$&')}"`;

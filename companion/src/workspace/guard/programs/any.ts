@@ -3,9 +3,9 @@
 import { refuseWritingProgram } from '../checkout-writes.ts';
 import { deny } from '../denial.ts';
 import {
-  type Call,
   each,
   type Program,
+  type ProgramCall,
   programName,
   readOptions,
   runsUnseen,
@@ -39,7 +39,7 @@ const watched = new Map([...each('git hub', git), ...githubClients, ...launchers
 const builtins = new Map<string, Program>([
   ...each('cd pushd popd', cd),
   ...each('export declare typeset local readonly unset read mapfile readarray getopts', setsVariables),
-  ...each('set shift', ({ world }: Call) => [assign(world, '@', UNKNOWN)]),
+  ...each('set shift', ({ world }: ProgramCall) => [assign(world, '@', UNKNOWN)]),
   ['printf', (call) => (call.args[0] === '-v' ? setsVariables(call) : runsUnseen(call))],
 ]);
 
@@ -69,7 +69,7 @@ export const anyProgram: Program = (call) => {
 };
 
 /** A program that starts no other that the guard follows. */
-function lastProgram(call: Call): World[] {
+function lastProgram(call: ProgramCall): World[] {
   const [name = call.name, ...args] = SURE_WRAPPERS.has(call.name)
     ? call.args.slice(call.args.findIndex((arg) => !/^(-|\d)/.test(arg)))
     : [call.name, ...call.args];
@@ -79,7 +79,7 @@ function lastProgram(call: Call): World[] {
 }
 
 /** `$GIT push` and `$SUDO git push`: judged as each thing that it may be. */
-function unknownProgram(call: Call): World[] {
+function unknownProgram(call: ProgramCall): World[] {
   const { name, args, world } = call;
   if (name.includes(SUSPECT)) deny('It runs generated text that may push or merge. Run those commands directly');
   if (args.includes('push')) call.runProgram(['git', ...args], world);
@@ -91,7 +91,7 @@ function unknownProgram(call: Call): World[] {
 }
 
 /** `timeout 60 git push`, `direnv exec . git push`: there is no end to wrappers, so the command is found by its name. */
-function wrapper(call: Call): World[] {
+function wrapper(call: ProgramCall): World[] {
   const { args, world } = call;
   const start = args.findIndex((arg, index) => {
     if (/^(-u|-g|--user)$/.test(args[index - 1] ?? '') || ONLY_IN_A_SHELL.has(arg)) return false;

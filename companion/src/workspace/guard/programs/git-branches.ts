@@ -4,7 +4,7 @@ import { basename, dirname, join } from 'node:path';
 import { readIfPresent } from '../../../base/files/read.ts';
 import { type Checkout, currentBranch, findCheckout } from '../../../base/git/checkout.ts';
 import { hasBranch } from '../../../base/git/trunk.ts';
-import { type Call, type Program, readOptions, runsUnseen } from '../shell/call.ts';
+import { type Program, type ProgramCall, readOptions, runsUnseen } from '../shell/call.ts';
 import { isKnown, OPAQUE, UNKNOWN } from '../shell/unknown.ts';
 import { failed, note, pathIn, print, succeeded, variable, type World } from '../shell/world.ts';
 
@@ -129,7 +129,7 @@ export const branchCommands = {
 };
 
 /** The world after a git command has printed. Its output is known if it is the branch, the top folder or a commit's id. */
-export function afterPrinting(call: Call): World {
+export function afterPrinting(call: ProgramCall): World {
   const { name, args, world } = call;
   if (world.get('output') === undefined) return world;
   const line = [name, ...args.filter((arg) => !/^(-q|--quiet|--verify)$/.test(arg)).sort()].join(' ');

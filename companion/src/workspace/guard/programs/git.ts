@@ -4,7 +4,7 @@ import { readIfPresent } from '../../../base/files/read.ts';
 import { askGit, recordsIn } from '../../../base/git/git.ts';
 import { GIT_READS, refuseWrite } from '../checkout-writes.ts';
 import { deny } from '../denial.ts';
-import { type Call, each, type Program, readOptions, runsUnseen, splitAt, wordSet } from '../shell/call.ts';
+import { each, type Program, type ProgramCall, readOptions, runsUnseen, splitAt, wordSet } from '../shell/call.ts';
 import { isKnown, UNKNOWN } from '../shell/unknown.ts';
 import { asList, itemsOf } from '../shell/words.ts';
 import { assign, enter, leaveSubshell, note, variable, type World } from '../shell/world.ts';
@@ -143,7 +143,7 @@ const runsElsewhere: Program = (call) => {
   return [call.world];
 };
 
-function alias(call: Call): World[] {
+function alias(call: ProgramCall): World[] {
   const expansion = allSettings(call.world).findLast(([key]) => key === `alias.${call.name.toLowerCase()}`)?.[1];
   if (expansion === undefined) return [call.world];
   const code = expansion.startsWith('!') ? expansion.slice(1) : `git ${expansion}`;

@@ -1,6 +1,6 @@
 // gh, and the HTTP clients as far as is needed to see a request to GitHub's API.
 import { deny } from '../denial.ts';
-import { type Call, each, type Program, readOptions, runsUnseen } from '../shell/call.ts';
+import { each, type Program, type ProgramCall, readOptions, runsUnseen } from '../shell/call.ts';
 import { isKnown, startsUnknown, UNKNOWN } from '../shell/unknown.ts';
 import { print, readFile, type World } from '../shell/world.ts';
 import { moveHead } from './git-branches.ts';
@@ -67,7 +67,7 @@ const METHOD = '-X --request --method';
 
 const httpClient =
   ([data, files, others]: ClientOptions) =>
-  (call: Call) => {
+  (call: ProgramCall) => {
     const { operands, has, values } = readOptions(call.args, {
       valued: `${data} ${files} ${others} ${METHOD} -H --header`,
     });
@@ -85,7 +85,7 @@ const httpie: Program = (call) => {
   return send(call, method ?? (body.length > 0 ? 'POST' : 'GET'), operands.slice(0, 1), body);
 };
 
-function send(call: Call, method: string, urls: string[], body: string[]): World[] {
+function send(call: ProgramCall, method: string, urls: string[], body: string[]): World[] {
   for (const url of urls) {
     if (call.name === 'gh' && !/^get$/i.test(method) && url && ![...url].some(isKnown))
       deny('The guard cannot tell where this GitHub request goes. Write its path out');

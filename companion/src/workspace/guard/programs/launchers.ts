@@ -1,7 +1,7 @@
 // Programs that run other programs, or code.
 
 import { refuseWritingProgram } from '../checkout-writes.ts';
-import { type Call, each, type Program, readOptions, runsUnseen, splitAt, wordSet } from '../shell/call.ts';
+import { each, type Program, type ProgramCall, readOptions, runsUnseen, splitAt, wordSet } from '../shell/call.ts';
 import { computed, isKnown, soundsRisky, UNKNOWN } from '../shell/unknown.ts';
 import { asList } from '../shell/words.ts';
 import {
@@ -16,12 +16,12 @@ import {
 } from '../shell/world.ts';
 
 /** Follows code in a shell of its own, with `args` as `$1` and on. */
-export function runInNewShell(call: Call, code: string, args: string[] = [], world = call.world): World[] {
+export function runInNewShell(call: ProgramCall, code: string, args: string[] = [], world = call.world): World[] {
   return leaveSubshell(call.runCode(code, assign(world, '@', asList(args))), call.world);
 }
 
 /** A script from the disk is not read. The remote helper sees what it really does. */
-function scriptAt({ world, stdin }: Call, path: string): string {
+function scriptAt({ world, stdin }: ProgramCall, path: string): string {
   return path === '-' || path === '/dev/stdin'
     ? stdin
     : (writtenFile(world, path) ?? (isKnown(path) ? UNKNOWN : computed(path)));
@@ -90,7 +90,7 @@ const find: Program = (call) => {
   return runEach(call, commands).map((world) => print(world, UNKNOWN));
 };
 
-function runEach(call: Call, commands: string[][]): World[] {
+function runEach(call: ProgramCall, commands: string[][]): World[] {
   const runNext = (worlds: World[], words: string[]) =>
     distinct(worlds.flatMap((world) => call.runProgram(words, world, UNKNOWN)).map(withoutStatus));
   return leaveSubshell(commands.reduce(runNext, [call.world]), call.world);
@@ -103,7 +103,7 @@ const command: Program = (call) => {
 };
 
 /** Judges each argument that may be a line of shell, for programs such as `watch`, `ssh` and `trap`. */
-export function judgeArgumentsAsCode(call: Call): void {
+export function judgeArgumentsAsCode(call: ProgramCall): void {
   for (const arg of call.args)
     if (/\s/.test(arg) && soundsRisky(arg)) runInNewShell(call, arg.replace(/^--?[\w-]+=/, ''));
 }
@@ -134,7 +134,7 @@ export const launchers = new Map<string, Program>([
   ...each('pwsh powershell cmd', windowsShell),
   ...each('python python3 node ruby perl php awk', interpreter),
   ...each('command builtin exec', command),
-  ...each('source .', (call: Call) => call.runCode(scriptAt(call, call.args[0] ?? ''), call.world)),
+  ...each('source .', (call: ProgramCall) => call.runCode(scriptAt(call, call.args[0] ?? ''), call.world)),
   ['eval', (call) => call.runCode(call.args.join(' '), call.world)],
   ...Object.entries({ env, xargs, find }),
 ]);

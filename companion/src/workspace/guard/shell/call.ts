@@ -11,7 +11,7 @@ export interface GuardLimits {
   clone?: string;
 }
 
-export interface Call extends GuardLimits {
+export interface ProgramCall extends GuardLimits {
   /** Without its folder or `.exe`. */
   name: string;
   args: string[];
@@ -24,10 +24,10 @@ export interface Call extends GuardLimits {
 }
 
 /** Follows one program: throws Denial, or answers with each way that it may leave things. */
-export type Program = (call: Call) => World[];
+export type Program = (call: ProgramCall) => World[];
 
 /** For a program that changes nothing that the guard follows, and whose output is not known. */
-export function runsUnseen({ name, args, stdin, world }: Call): World[] {
+export function runsUnseen({ name, args, stdin, world }: ProgramCall): World[] {
   if (world.get('output') === undefined) return [world];
   const files = args.map((arg) => writtenFile(world, arg));
   return [print(world, computed([name, ...args, ...files, stdin].join(' ')))];

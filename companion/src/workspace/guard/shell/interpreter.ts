@@ -2,7 +2,7 @@
 import type * as Syntax from 'unbash';
 import { parse } from 'unbash';
 import { refuseWrite } from '../checkout-writes.ts';
-import { type Call, type GuardLimits, type Program, programName } from './call.ts';
+import { type GuardLimits, type Program, type ProgramCall, programName } from './call.ts';
 import { SUSPECT, UNKNOWN } from './unknown.ts';
 import { asList, Expander, itemsOf } from './words.ts';
 import {
@@ -188,7 +188,7 @@ export class Interpreter {
 
   private runProgram([path = '', ...args]: string[], world: World, stdin: string): World[] {
     const isOwnScript = path.includes('/') && writtenFile(world, path) === SUSPECT;
-    const call: Call = {
+    const call: ProgramCall = {
       name: isOwnScript ? 'sh' : programName(path),
       args: isOwnScript ? [path, ...args] : args,
       stdin,

@@ -3,21 +3,20 @@
 import { Refusal } from '../../base/errors.ts';
 import { asText } from '../../base/files/json.ts';
 import { oneLine } from '../../base/text/wording.ts';
-import { arrange } from '../reader/arrange.ts';
-import { type Passage, passagesOutside } from '../reader/background.ts';
-import { type Bet, readBet } from '../reader/bet.ts';
-import { withoutInnerFences } from '../reader/fences.ts';
-import { readFrontMatter } from '../reader/front-matter.ts';
-import { readMarkdown } from '../reader/markdown.ts';
-import { bodyOf, holds, isHeading, type Part, partsOf } from '../reader/parts.ts';
-import type { PlannedPhase, Reading } from '../reader/reading.ts';
-import { keyword, stated } from '../reader/statements.ts';
-import { readJsonPlan, readTodos } from '../reader/task-lists.ts';
-import { readTaskTags } from '../reader/task-tags.ts';
+import { mergeConflict } from '../markdown/doubts.ts';
+import { beyondLimits, MAX_BYTES, tooLarge } from '../markdown/limits.ts';
+import { outline, withPlainSpaces } from '../markdown/outline.ts';
 import { type Doubt, describeDoubt } from '../state.ts';
-import { mergeConflict } from './doubts.ts';
-import { beyondLimits, MAX_BYTES, tooLarge } from './limits.ts';
-import { outline, withPlainSpaces } from './outline.ts';
+import { arrange } from './arrange.ts';
+import { type Passage, passagesOutside } from './background.ts';
+import { type Bet, readBet } from './bet.ts';
+import { readMarkdown } from './markdown.ts';
+import { bodyOf, isAmong, isHeading, type PlanPart, partsOf } from './parts.ts';
+import { readFrontMatter, withoutInnerFences } from './preprocess.ts';
+import type { PlannedPhase, PlanReading } from './reading.ts';
+import { keyword, stated } from './statements.ts';
+import { readJsonPlan, readTodos } from './task-lists.ts';
+import { readTaskTags } from './task-tags.ts';
 
 export interface PlanFile {
   path: string;
@@ -48,7 +47,7 @@ export function parsePlanFile(text: string, path: string): PlanFile {
   return { path, text, ...(isJson ? { ...phasesOf(readJsonPlan(source)), background: [] } : readProse(source)) };
 }
 
-function phasesOf(reading: Reading): Pick<PlanFile, 'title' | 'phases' | 'readAs' | 'doubts'> {
+function phasesOf(reading: PlanReading): Pick<PlanFile, 'title' | 'phases' | 'readAs' | 'doubts'> {
   const arranged = arrange(reading);
   return {
     ...arranged,
@@ -69,7 +68,7 @@ function readProse(source: string): Omit<PlanFile, 'path' | 'text'> {
       ? readTodos(fields.todos, source, { start: 0, end })
       : (readTaskTags(parsed) ?? readMarkdown({ source, parts, title: top }, parsed));
 
-  const isInPhase = (part: Part) => reading.spans.some((span) => span === part || holds(span, part));
+  const isInPhase = (part: PlanPart) => isAmong(reading.spans, part);
   const outside = parts.filter((part) => !isInPhase(part));
   const opening = outside.filter(({ section }) => !section || section === top);
   const status = asText(fields.status) ?? stated(keyword('status'), opening, source);

@@ -1,9 +1,11 @@
 // Where the plan's files may be. The statusline uses this, so it starts no process and loads no library.
-
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
+import { expandHome, pathFromTop } from '../base/files/paths.ts';
 import { type BoundedFile, readFileUpTo, statIfPresent } from '../base/files/read.ts';
 import { type Checkout, repoData } from '../base/git/checkout.ts';
 import { signsOfChange } from './beads/folder.ts';
+import { MAX_BYTES } from './markdown/limits.ts';
+import type { State } from './state.ts';
 
 export const STATE_NAMES = ['STATE.md', 'NOW.md'] as const;
 
@@ -49,4 +51,27 @@ export const stampOf = (paths: string[]) => stampFrom(paths.map(statIfPresent));
 /** Pure, for the mod too. */
 export function stampFrom(files: (FileStats | undefined)[]): string {
   return files.map((stats) => (stats ? `${stats.ino ?? 0}:${stats.size}:${stats.mtimeMs}` : '')).join();
+}
+
+const absolute = ({ root }: Checkout, file: string) => resolve(root, expandHome(file.replaceAll('\\', '/')));
+
+/** As git spells it, or undefined for a file outside the working tree. */
+export function pathInRepo(checkout: Checkout, file: string): string | undefined {
+  return pathFromTop(checkout, absolute(checkout, file));
+}
+
+export function planPathsOf(checkout: Checkout, { file: name, plan }: State): string[] {
+  const file = plan?.file && pathInRepo(checkout, plan.file);
+  return file && file !== name ? [name, file] : [name];
+}
+
+/** This checkout's copy, else the main one's. */
+export function findPlanFile(checkout: Checkout, file: string): BoundedFile | undefined {
+  const path = pathInRepo(checkout, file);
+  if (path === undefined) return readFileUpTo(absolute(checkout, file), MAX_BYTES);
+  for (const each of [checkout, mainCheckout(checkout)]) {
+    const found = readWorkingFile(each, path, MAX_BYTES);
+    if (found) return found;
+  }
+  return undefined;
 }
