@@ -239,6 +239,41 @@ test("what one phase's session stashed is kept on a ref, where the next phase's 
   expect(await repo.git('show', `${repo.said[0].match(/kept on (\S+)\.$/)[1]}:a.js`)).toBe('stashed');
 });
 
+test.each([
+  ["the clone's main", 'git switch main'],
+  ['a branch of its own', 'git switch --create try'],
+  ['a detached HEAD', 'git switch --detach'],
+])('a commit that a session made on %s, and then left, is kept on a ref and named once', async (_, leave) => {
+  const repo = await project({ 'a.js': 'a' });
+  const script = `${leave}; echo one > a.js; git commit -am One; echo two > a.js; git commit -am Two; git switch shop/p1`;
+  await (await repo.build()).run('sh', ['-ec', script], { reject: true });
+  expect(await repo.whyKept()).toBe('1 commit on no branch of yours');
+  await repo.build();
+  await repo.build({ branch: 'shop/p2' });
+  expect(repo.said).toEqual([expect.stringContaining('outside shop/p1')]);
+  expect(await repo.whyKept()).toBeUndefined();
+  await repo.git('gc', '--quiet', '--prune=now');
+  expect(await repo.git('show', `${repo.said[0].match(/kept on (\S+)\.$/)[1]}:a.js`)).toBe('two');
+});
+
+test("a clone has the person's tags as they are now, and keeps branches that a session packed", async () => {
+  const repo = await project({ 'a.js': 'a' });
+  await repo.git('tag', '--annotate', '--message', 'Old', 'v1');
+  await (await repo.build()).run('sh', ['-ec', 'git pack-refs --all; git tag mine'], { reject: true });
+  await repo.git('tag', '--delete', 'v1');
+  await repo.git('gc', '--quiet', '--prune=now');
+  await repo.git('tag', '--annotate', '--message', 'New', 'v2');
+  const clone = await repo.build();
+  expect([await clone.git('tag'), await clone.git('describe', 'shop/p1'), repo.said]).toEqual(['v2', 'v2', []]);
+});
+
+test('a log that is a test fixture is work, and any other is not', async () => {
+  const clone = await (await project({ 'a.js': 'a' })).build();
+  clone.write({ 'test/fixtures/access.log': '', 'parser/testdata/a/b.log': '', 'test/run.log': '' });
+  const listed = await clone.git('ls-files', '--others', '--exclude-standard');
+  expect(listed).toBe('parser/testdata/a/b.log\ntest/fixtures/access.log');
+});
+
 test("an earlier plan's branch is not in the way of a later one's name", async () => {
   const repo = await project({ 'a.js': '' });
   await repo.build({ branch: 'shop' });

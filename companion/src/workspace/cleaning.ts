@@ -11,6 +11,7 @@ import { dependencyFolderOf, isEnvFile } from '../base/secrets/names.ts';
 import { counted, someOf } from '../base/text/wording.ts';
 import { borrowedRefs, deleteRefs } from './git-folder.ts';
 import { hashOf } from './given.ts';
+import { findOwnCommits } from './kept.ts';
 import { type CloneRecord, cloneAt, forgetRecord, isInUse, isWhole, readRecords, usualFolder } from './records.ts';
 import { countOwnCommits, listSubmodules } from './submodules.ts';
 
@@ -33,7 +34,7 @@ export async function listClones(
   if (branch && records.length === 0) throw new Refusal(`No clone holds ${branch}. \`yah worktrees\` lists them.`);
   const listed: ListedClone[] = [];
   for (const record of records) {
-    const onlyCopies = force ? [] : await findOnlyCopies(record);
+    const onlyCopies = force ? [] : await findOnlyCopies(checkout, record);
     const kept = isInUse(record) ? 'it is in use' : onlyCopies.join('; ') || undefined;
     if (existsSync(record.path)) listed.push({ path: record.path, kind: record.kind, branch: record.branch, kept });
     if (remove && !kept) await removeClone(checkout, record);
@@ -42,7 +43,7 @@ export async function listClones(
 }
 
 /** What would be lost with the clone. */
-async function findOnlyCopies(record: CloneRecord): Promise<string[]> {
+async function findOnlyCopies(checkout: Checkout, record: CloneRecord): Promise<string[]> {
   if (!isWhole(record)) return [];
   const clone = cloneAt(record);
   const filesUnder = (path: string): string[] =>
@@ -62,8 +63,7 @@ async function findOnlyCopies(record: CloneRecord): Promise<string[]> {
   // The rest of a proof clone is what checks wrote.
   if (record.kind === 'proof') return named('ignored by git', ignored.filter(isEnvFile));
 
-  const ownRefs = ['HEAD', '--branches', '--glob=refs/stash*', '--not', '--remotes', record.commit ?? 'HEAD'];
-  const commits = Number(await gitLine(clone.root, ['rev-list', '--count', '--ignore-missing', ...ownRefs]));
+  const commits = (await findOwnCommits(checkout, clone)).length;
   const uncommitted = (await readWorkingState(clone)).changes.map(({ path }) => path);
   const folders = (await listUntracked(clone, '--exclude-standard')).filter((path) => path.endsWith('/'));
   const repositories: string[] = [];

@@ -11,6 +11,7 @@ import { asInstalled, installDependencies, pathsInClone, removeBuildOutput } fro
 import { editableFolders } from './editable.ts';
 import {
   copyGitSettings,
+  copyTags,
   createGitFolder,
   deleteRefs,
   downloadContent,
@@ -19,7 +20,7 @@ import {
   writeRefs,
 } from './git-folder.ts';
 import { asPattern, findFilesToGive, giveFiles, writeExcludes } from './given.ts';
-import { keepEverything, keepStashes } from './kept.ts';
+import { keepEverything, keepStrayCommits } from './kept.ts';
 import { type CloneRecord, cloneAt, isWhole, release, reserve, saveRecord } from './records.ts';
 import { updateSubmodules } from './submodules.ts';
 
@@ -163,7 +164,7 @@ async function switchBuildClone(checkout: Checkout, record: CloneRecord, branch:
   if (isOnBranch && record.commit === request.commit) return;
   const args = [...CHECKOUT, '--no-track', '-B', branch, request.commit];
   const wasLeft = record.branch === branch && !isOnBranch;
-  if (record.branch && record.branch !== branch) await clearForAnotherBranch(checkout, record, request);
+  if (record.branch && record.branch !== branch) await clearForAnotherBranch(record);
   // Git carries uncommitted files along, and refuses where they would be overwritten.
   if (wasLeft || isMerging(clone) || (await tryGit(clone.root, args)).exitCode !== 0) {
     if (record.commit) request.say?.(await keepEverything(checkout, record));
@@ -174,10 +175,9 @@ async function switchBuildClone(checkout: Checkout, record: CloneRecord, branch:
   record.branch = branch;
 }
 
-/** The driver has the earlier phase's commits. Its branches could be in the way of a name, and its stash could be popped. */
-async function clearForAnotherBranch(checkout: Checkout, record: CloneRecord, { say }: CloneRequest) {
+/** The earlier phase's work is in the person's repository. Its branch could block a new name, and its stash be popped. */
+async function clearForAnotherBranch(record: CloneRecord) {
   const clone = cloneAt(record);
-  for (const ref of await keepStashes(checkout, clone)) say?.(`A stash from ${record.branch} is kept on ${ref}.`);
   await updateRefs(clone, [['HEAD', record.commit]]);
   await deleteRefs(clone, [...record.refs, `refs/heads/${record.branch}`, 'refs/stash']);
   record.refs = [];
@@ -200,10 +200,13 @@ async function prepare(
   if (record.gitConfig) writeCache(configPath, record.gitConfig);
   // A session's git may have been killed, and nothing else works here.
   for (const name of ['index.lock', 'HEAD.lock']) rmSync(join(clone.gitDir, name), { force: true });
+  // Before the trunk, the tags and HEAD are set again.
+  if (record.kind === 'build' && record.commit) for (const note of await keepStrayCommits(checkout, record)) say(note);
   const [settings, theirs, editable] = await Promise.all([
     copyGitSettings(checkout, clone),
     listUntracked(checkout),
     editableFolders(checkout),
+    copyTags(checkout, clone),
   ]);
   if (record.commit !== commit || toMerge.length > 0)
     await downloadContent(checkout, commit, [...Object.values(bases), ...toMerge], settings);

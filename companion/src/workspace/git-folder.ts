@@ -24,10 +24,7 @@ const IDENTITY = /^(user|author|committer|gpg|commit|tag)\./;
 const COPIED = ['hooks', 'info/attributes', 'shallow', 'git-crypt'];
 
 export async function createGitFolder(checkout: Checkout, clone: Checkout): Promise<void> {
-  const [format, tags] = await Promise.all([
-    gitLine(checkout.root, ['rev-parse', '--show-object-format']),
-    gitLine(checkout.root, ['for-each-ref', '--format=%(objectname) %(refname)', 'refs/tags']),
-  ]);
+  const format = await gitLine(checkout.root, ['rev-parse', '--show-object-format']);
   try {
     rmSync(clone.root, { recursive: true, force: true });
     // It will hold copies of the person's secrets.
@@ -42,8 +39,16 @@ export async function createGitFolder(checkout: Checkout, clone: Checkout): Prom
   await git(clone.root, init, { env: { GIT_DEFAULT_REF_FORMAT: 'files' } });
   const own = readIfPresent(join(clone.gitDir, 'config'));
   writeFileSync(join(clone.gitDir, 'config'), `${own}[gc]\n\tauto = 0\n[include]\n\tpath = ${SETTINGS_FILE}\n`);
-  // Builds read their version from the tags. One file is far quicker to write than a ref for each.
-  if (tags) writeFileSync(join(clone.gitDir, 'packed-refs'), `${tags}\n`);
+}
+
+/** Builds read their version from the tags, so a clone has the person's, as they are now, and no others. */
+export async function copyTags(checkout: Checkout, clone: Checkout): Promise<void> {
+  const tags = await gitLine(checkout.root, ['for-each-ref', '--format=%(objectname) %(refname)', 'refs/tags']);
+  // One file is far quicker to write than a ref for each. A session's `git gc` moves its branches there too.
+  const packed = join(clone.gitDir, 'packed-refs');
+  const others = readIfPresent(packed)?.match(/^\w+ refs\/(?!tags\/).*\n/gm) ?? [];
+  writeCache(packed, others.join('') + (tags && `${tags}\n`));
+  rmSync(join(clone.gitDir, 'refs', 'tags'), { recursive: true, force: true });
 }
 
 /** Done each time that a clone is used, so that it follows the person's settings. */

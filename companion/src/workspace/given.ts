@@ -22,6 +22,8 @@ const NEVER_WORK = [
   '!.env*template',
   '!.env*dist',
   '*.log',
+  '!**/*fixtures*/**/*.log',
+  '!**/test*data/**/*.log',
 ];
 
 export const asPattern = (path: string) => `/${path.replace(/[\\*?[\] ]/g, '\\$&').replaceAll('\n', '?')}`;

@@ -1,8 +1,10 @@
 // Work that is on no branch any more is kept on a ref in the person's repository.
+
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { readIfPresent } from '../base/files/read.ts';
 import type { Checkout } from '../base/git/checkout.ts';
-import { commitOf, git, gitRecords } from '../base/git/git.ts';
+import { commitOf, git, gitLine } from '../base/git/git.ts';
 import { fetchFromClone, updateRefs } from './git-folder.ts';
 import { type CloneRecord, cloneAt } from './records.ts';
 
@@ -13,14 +15,45 @@ export async function keepCommit(checkout: Checkout, commit: string): Promise<st
   return ref;
 }
 
-/** Answers with a ref for each entry of the clone's stash. */
-export async function keepStashes(checkout: Checkout, clone: Checkout): Promise<string[]> {
-  const refs: string[] = [];
-  for (const commit of await gitRecords(clone.root, ['stash', 'list', '-z', '--format=%H'])) {
-    await fetchFromClone(checkout, clone, commit);
-    refs.push(await keepCommit(checkout, commit));
+/**
+ * The commits in a build clone that the person's repository lacks: the tips of its branches, tags and stashes, and each
+ * commit that HEAD was switched away from. Those that the branch `except` holds are left out.
+ */
+export async function findOwnCommits(checkout: Checkout, clone: Checkout, except?: string): Promise<string[]> {
+  const inFile = (name: string, pattern: RegExp) => readIfPresent(join(clone.gitDir, name))?.match(pattern) ?? [];
+  const tips = new Set([
+    ...(await gitLine(clone.root, ['for-each-ref', '--format=%(objectname)'])).split('\n'),
+    ...inFile('HEAD', /^\w{40,}/),
+    ...inFile('logs/HEAD', /^\w+(?= .*\tcheckout: moving)/gm),
+    ...inFile('logs/refs/stash', /(?<=^\w+ )\w+/gm),
+  ]);
+  const lookUp = (root: string, names: string[]) =>
+    gitLine(root, ['cat-file', '--batch-check'], { input: names.join('\n'), env: { GIT_NO_LAZY_FETCH: '1' } });
+  const ids = [...tips].filter((id) => /[^0]/.test(id));
+  const lacking = (await lookUp(checkout.root, ids)).match(/^\w+(?= missing)/gm);
+  if (!lacking) return [];
+  // A tag stands for its commit, and a tag that the person has since deleted for nothing.
+  const peeled = await lookUp(
+    clone.root,
+    lacking.map((id) => `${id}^{commit}`),
+  );
+  const commits = peeled.match(/^\w+(?= commit)/gm) ?? [];
+  const taken = except && (await commitOf(clone.root, `refs/heads/${except}`));
+  if (commits.length === 0) return [];
+  const newest = await gitLine(clone.root, ['merge-base', '--independent', ...commits, ...(taken ? [taken] : [])]);
+  return newest.split('\n').filter((commit) => commit !== taken);
+}
+
+/** Keeps what a session committed or stashed outside its phase's branch. Answers with a sentence for each commit. */
+export async function keepStrayCommits(checkout: Checkout, record: CloneRecord): Promise<string[]> {
+  const notes: string[] = [];
+  for (const commit of await findOwnCommits(checkout, cloneAt(record), record.branch)) {
+    await fetchFromClone(checkout, cloneAt(record), commit);
+    notes.push(
+      `A session committed or stashed work outside ${record.branch}. That is kept on ${await keepCommit(checkout, commit)}.`,
+    );
   }
-  return refs;
+  return notes;
 }
 
 /** A commit of all that the clone's working tree holds, on top of its HEAD. No hook runs, and no branch moves. */

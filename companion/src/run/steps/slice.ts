@@ -1,4 +1,5 @@
 // One headless session on a phase, in a build clone.
+
 import { clip } from '../../../../action/src/map/escape.ts';
 import { isInterruption, type Session } from '../../agents/agent.ts';
 import { writeCache } from '../../base/files/cache.ts';
@@ -13,6 +14,7 @@ import { headOf } from '../../stack/branch.ts';
 import { readClaudeSetup } from '../../workspace/claude-setup.ts';
 import type { BuildClone } from '../../workspace/clones.ts';
 import { guardRefusal } from '../../workspace/guard/denial.ts';
+import { keepStrayCommits } from '../../workspace/kept.ts';
 import { BUILDERS } from '../builders.ts';
 import { phaseRef, plannedPhase, type StepContext } from '../context.ts';
 import { agentOnDuty, buildTerms, chosenAgent, outOfTime } from '../decide/allowance.ts';
@@ -186,6 +188,8 @@ async function collectWork(
     const keptOn = await takeWork(run, clone);
     if (keptOn)
       run.reporter.say(`${label}: the session dropped or rewrote earlier commits. They are kept on ${keptOn}.`);
+    for (const note of await keepStrayCommits(run.project.checkout, clone.record))
+      run.reporter.say(`${label}: ${note}`);
   };
   await take();
   // A session that was cut off leaves its edits as they are, for the next one to carry on from.
