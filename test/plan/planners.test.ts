@@ -412,3 +412,34 @@ it('keeps a Decided line whole when it wraps', async () => {
     'no fines.',
   ]);
 });
+
+it.each([
+  'Show a ✓ beside paid orders',
+  'Add ✓ marks to the list',
+  '✓ marks in the list',
+  'Show ✓ Paid on the receipt',
+  'Replace the cross with ✔',
+  'Add ✓ done badges',
+  'Parse `[x]` boxes',
+])('the sign in "%s" is a part of the title, and closes nothing', (title) => {
+  const { phases } = parse(`### P1 ${title}\n\nDone when: it shows.\n`);
+  expect(phases).toMatchObject([{ title, status: 'open' }]);
+});
+
+it('a ✅ that is read as a word of the title is named, since it may have been a status', () => {
+  expect(parse('## Phase 1: Loans ✅ finally\n').doubts).toMatchObject([
+    { problem: expect.stringContaining('a part of its title') },
+  ]);
+});
+
+it("spec-kit's plan.md is refused, and its tasks.md is named", () => {
+  const sections = ['Summary', 'Constitution Check', 'Phase 0: Outline & Research', 'Phase 1: Design & Contracts'];
+  const text = `# Implementation Plan: Choir rota\n\n${sections.map((name) => `## ${name}\n\nText.\n`).join('\n')}`;
+  expect(() => adopt('', text, 'specs/004/plan.md')).toThrow(/plan.md:7: .*steps of planning.*Adopt the tasks.md/);
+});
+
+it('a Files block of bullets alone says how it is read', () => {
+  const { phases, doubts } = parse('### P1 Tidy\n\nFiles:\n- a.js\n- b.js\n');
+  expect(phases[0].files.map(({ change }) => change)).toEqual(['~', '~']);
+  expect(doubts).toMatchObject([{ line: 1, problem: expect.stringContaining('not as removed') }]);
+});

@@ -88,6 +88,11 @@ function doubtsAbout(phase: FoundPhase): Doubt[] {
       'is marked as unfinished, so it will be built, though all its tasks are ticked.',
       'If it is finished, mark it so.',
     );
+  if (!progress && !areTicked(phase) && /✅/.test(phase.title))
+    return warn(
+      'will be built, since its ✅ is read as a part of its title.',
+      'If it is finished, end its heading with DONE.',
+    );
   return [];
 }
 

@@ -8,10 +8,10 @@ const CHANGE = new RegExp(
 );
 
 /** The block is read by line, since Markdown takes its `+`, `-` and `>` for bullets and quotes. */
-export function plannedFiles(section: string): FileChange[] {
+export function plannedFiles(section: string): { changes: FileChange[]; isPlainList?: boolean } {
   const lines = section.split(/\r\n?|\n/);
   const opening = lines.findIndex((line) => OPENS.test(line));
-  if (opening < 0) return boldPaths(lines);
+  if (opening < 0) return { changes: boldPaths(lines) };
   const inline = (lines[opening]?.match(OPENS)?.[1] ?? '').split(/[,;]\s+/).map((item) => item.trim());
   const changes = inline.flatMap((item) => (item ? (changeOf(/^[-+~>] /.test(item) ? item : `~ ${item}`) ?? []) : []));
   const block: FileChange[] = [];
@@ -23,11 +23,10 @@ export function plannedFiles(section: string): FileChange[] {
     block.push(change);
   }
   // A list that has only `-` is an ordinary bullet list, unless it says that its files go.
-  const isPlainList = block.every(({ change, note }) => change === '-' && !/remov|delet|unused|drop/i.test(note ?? ''));
-  return [
-    ...changes,
-    ...block.map((each) => (isPlainList && block.length > 1 ? { ...each, change: '~' as const } : each)),
-  ];
+  const isBullet = ({ change, note }: FileChange) => change === '-' && !/remov|delet|unused|drop/i.test(note ?? '');
+  const isPlainList = block.length > 1 && block.every(isBullet);
+  const listed = block.map((each): FileChange => (isPlainList ? { ...each, change: '~' } : each));
+  return { changes: [...changes, ...listed], isPlainList };
 }
 
 function changeOf(line: string): FileChange | undefined {

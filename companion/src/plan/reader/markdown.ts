@@ -37,8 +37,8 @@ export function readMarkdown(document: PlanDocument, outline: Outline): PlanRead
   if (!series) return noPhases(...doubts);
   const refused = tooMany(series.members.length);
   if (refused) return refused;
-  const priorities = arePriorities(series, document);
-  if (priorities) return noPhases(priorities);
+  const notWork = arePriorities(series, document) ?? areStepsOfPlanning(series, document);
+  if (notWork) return noPhases(notWork);
 
   // A roadmap keeps the sections of the phases to come, and only a ticked line for each old one.
   const numbers = new Set(series.members.map(({ ordinal }) => ordinal?.number));
@@ -79,6 +79,14 @@ function arePriorities({ members }: Series, { title, source }: PlanDocument): Do
   return blocking(first.entry.line, 'These headings look like priorities, and priorities are not phases.', CONVERT);
 }
 
+/** spec-kit's plan.md has phases too, which are research and design. It is known by a section that its template always has. */
+function areStepsOfPlanning(series: Series, { parts }: PlanDocument): Doubt | undefined {
+  const section = parts.find((part) => isHeading(part) && /^\P{L}*constitution check\b/iu.test(part.entry.text));
+  if (!section || isOwnForm(series)) return undefined;
+  const problem = "This is spec-kit's design document, and its phases are steps of planning, not work to build.";
+  return blocking(section.entry.line, problem, 'Adopt the tasks.md beside it, which /speckit.tasks writes.');
+}
+
 function readPhase(
   part: PlanPart,
   series: Series,
@@ -114,14 +122,25 @@ function readPhase(
     subtasks,
     needs: numbersIn(stated(NEEDS, inside, source) ?? ''),
     doneWhen: [...ACCEPTANCE, ...(isOwn ? [] : [GOAL])].map((pattern) => stated(pattern, inside, source)).find(Boolean),
-    files: filesOf(part, source, isOwn, subtasks),
+    files: filesOf(part, source, isOwn, subtasks, doubts),
   };
 }
 
 /** yah's signs where the phase has them; else its list of files; else, for another planner, the paths in its tasks. */
-function filesOf({ entry, inside, end }: PlanPart, source: string, isOwn: boolean, subtasks: Task[]): FileChange[] {
+function filesOf(
+  { entry, inside, end }: PlanPart,
+  source: string,
+  isOwn: boolean,
+  subtasks: Task[],
+  doubts: Doubt[],
+): FileChange[] {
   const body = source.slice(entry.end, end);
-  const signed = plannedFiles(body);
+  const { changes: signed, isPlainList } = plannedFiles(body);
+  if (isOwn && isPlainList) {
+    const problem =
+      'Every line under "Files:" starts with "-", so these files are read as changed, and not as removed.';
+    doubts.push(warning(entry.line, problem, 'Start each line with ~, or end it with "removed".'));
+  }
   if (signed.length > 0 && (isOwn || /^\W*files\W*^[+~] /im.test(body))) return signed;
   const listed = statementsOf(FILES, inside, source).flatMap(({ inline, body: lines }) => [
     inline,

@@ -83,12 +83,23 @@ export function progressOf(status: string): PhaseProgress | undefined {
   return said === 'closed' && RESERVATION.test(status) ? 'doing' : said;
 }
 
-const SIGN = String.raw`(?:✅|✔|✓|☑|🚧|🔄|⬜|☐|🔲|⏳|\[[x~ ]\])\uFE0F?`;
+/** Stands before a sign that is one of a title's words, while the title's status is looked for. */
+const IN_TITLE = '\uFDD0';
+const SIGN = String.raw`(?<!${IN_TITLE})(?:✅|✔|✓|☑|🚧|🔄|⬜|☐|🔲|⏳|\[[x~ ]\])\uFE0F?`;
 const DATE = String.raw`(?:[ ,:]*(?:on )?\(?\d{4}-\d\d-\d\d\)?)?`;
 const SHOUTED = 'DONE|COMPLETED?|SHIPPED|IN PROGRESS|PLANNED|PENDING';
 const LEADING_STATUS = new RegExp(
   String.raw`^[^\p{L}\p{N}[(]*(?:[([](?:[x~ ]|${ANY_PROGRESS})[)\]]|(?:done|completed|wip|todo)\s*[:–—-])\s*`,
   'iu',
+);
+/** "Show a ✓ beside paid orders": a sign that is quoted, follows a word such as "a", or is followed by more of the sentence. */
+const SIGN_AS_WORD = new RegExp(
+  [
+    String.raw`(?<=\b(?:an?|the|with|as|to|of|for|and|or|green) |["'“\x60])${SIGN}`,
+    String.raw`${SIGN}(?= ?(?!(?:${ANY_PROGRESS})(?!\p{L})(?! (?!(?:in|on|via|by|at|but|except) )\p{Ll})|v\d|commit )\p{Ll})`,
+    String.raw`(?<=\p{Ll}{2} )${SIGN}(?= (?!PR\b|Done|Complete|Finished|Shipped|Merged|Implemented|In |Not |Planned)\p{Lu}\p{Ll})`,
+  ].join('|'),
+  'gu',
 );
 /** A status is set apart from the title: "Mark a task complete" has none. */
 const REMARKS = [
@@ -113,7 +124,7 @@ const REMARKS = [
 /** Parts "Loans - DONE" into its title and what it says of its progress. */
 export function withoutProgress(written: string): { title: string; progress?: PhaseProgress } {
   // A status stands in a title, and not at the end of a page. The patterns would take seconds on one.
-  let title = oneLine(written).slice(0, 500);
+  let title = oneLine(written).slice(0, 500).replace(SIGN_AS_WORD, `${IN_TITLE}$&`);
   let progress: PhaseProgress | undefined;
   for (const remark of REMARKS) {
     const found = title.match(remark);
@@ -121,7 +132,7 @@ export function withoutProgress(written: string): { title: string; progress?: Ph
     progress ??= progressOf(found[1]?.replace(/status: /i, '') ?? '');
     title = title.replace(remark, '').trim();
   }
-  return { title: title.replace(/^[:\s]+|~~/g, ''), progress };
+  return { title: title.replace(/^[:\s]+|~~/g, '').replaceAll(IN_TITLE, ''), progress };
 }
 
 const FINISHED_LINE = new RegExp(
