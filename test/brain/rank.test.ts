@@ -113,3 +113,13 @@ test('globs mean what picomatch takes them to mean', () => {
   });
   fc.assert(property, { seed: 4, numRuns: 300 });
 });
+
+test.each([`${'*a'.repeat(30)}b`, `${'**/a/'.repeat(30)}b`, `${'{a,a}'.repeat(40)}b`, `${'*'.repeat(30)}b`])(
+  'the glob %s, which can almost match in countless ways, gets its answer',
+  (glob) => {
+    const [name, folders] = ['a'.repeat(40), 'a/'.repeat(60)];
+    const covered = coverageOf([name, `${folders}c`, `${name}b`, `${folders}b`])([glob]);
+    expect(covered.length).toBeGreaterThan(0);
+    expect(covered.filter((file) => !file.endsWith('b'))).toEqual([]);
+  },
+);

@@ -21,9 +21,8 @@ export async function recallOnce(input: HookInput, config: Config, room: number)
   const checkout = findCheckout(asText(input.cwd) ?? '.');
   if (!checkout || !hasFolder(brainOf(checkout, config))) return undefined;
   writeCache(flag, '');
-  // Loaded late, so that every other prompt is spared them.
-  const { recall } = await import('../../brain/recall.ts');
-  const { focusOf } = await import('../../brain/recall.ts');
+  // Loaded late, so that every other prompt is spared it.
+  const { focusOf, recall } = await import('../../brain/recall.ts');
   const capped = { ...config, recall_max_chars: Math.min(config.recall_max_chars, room) };
   return (await recall(checkout, capped, { query, ...focusOf(checkout) }))?.text;
 }
