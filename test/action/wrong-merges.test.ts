@@ -160,6 +160,39 @@ describe('a branch that was cut from another', () => {
     expect(await run()).toMatchObject({ merged: [], held: [{ number: 1 }, held(2, 'stack', '#1')] });
   });
 
+  test.each([
+    ['on hold', (github) => github.label(1, 'yah:hold'), 'stacked on #1'],
+    ['closed', (github) => github.closePull(1), '#1, which was closed'],
+  ])('is held when a rebase onto the trunk copied the commits of a parent that is %s', async (_, stop, reason) => {
+    const { github, stack, finish, run } = await scene({ now: () => Date.UTC(2026, 0, 1) });
+    stack(['cart', 'pay']);
+    stop(github);
+    github.commit('main', { 'news.js': '' });
+    github.edit(2, { base: 'main' });
+    github.commit('pay', { 'cart.js': 'cart\n' }, { from: 'main' });
+    github.commit('pay', { 'pay.js': 'pay\n' });
+    finish('pay');
+    const { merged, held: holds } = await run();
+    expect([merged, holds.at(-1)]).toMatchObject([[], held(2, 'stack', reason)]);
+
+    // Its own commit may well have the time and the subject of the parent's.
+    github.commit('pay', { 'pay.js': 'pay\n' }, { from: 'main', message: 'Change cart.js' });
+    finish('pay');
+    expect(numbersOf((await run()).merged)).toEqual([2]);
+    expect(github.file('main', 'cart.js')).toBeUndefined();
+  });
+
+  test('lands, and then its parent does, when a person has swapped the two', async () => {
+    const { github, stack, finish, run } = await scene();
+    stack(['cart', 'pay']);
+    github.edit(2, { base: 'main' });
+    github.commit('pay', { 'pay.js': 'pay\n' }, { from: 'main' });
+    github.commit('cart', { 'cart.js': 'cart\n' }, { from: 'pay' });
+    github.edit(1, { base: 'pay' });
+    for (const branch of ['cart', 'pay']) finish(branch);
+    expect(numbersOf((await run()).merged)).toEqual([2, 1]);
+  });
+
   test('does not wait for its sibling, which has the same squashed parent', async () => {
     const { phase, run } = await scene({ mergeMethods: ['squash'] });
     phase('cart');

@@ -48,9 +48,13 @@ export function relativesOf(pull: InspectedPull, snapshot: Snapshot): Relative[]
   for (const number of family) {
     const member = snapshot.outlines.get(number) ?? pull;
     for (const next of [carrierOf(member, snapshot), ...namedParentsOf(member, snapshot)]) family.add(next.number);
-    // The child may have commits that a force push removed from its open parent, which GitHub no longer lists there.
-    const isAmended = member.state === 'open' && discardedBy(member).length > 0;
-    if (number !== pull.number && (isAmended || carrierOf(member, snapshot).state !== 'open')) members.push(member);
+    // After a force push to an open parent, the child may have commits that GitHub no longer lists there. After one to
+    // the child, it may have copies of the parent's. A parent that was moved on top of its child is none any more.
+    const isRewritten =
+      member.state === 'open' &&
+      member.base.name !== pull.head.name &&
+      [member, pull].some((each) => discardedBy(each).length > 0);
+    if (number !== pull.number && (isRewritten || carrierOf(member, snapshot).state !== 'open')) members.push(member);
   }
   return members
     .sort((a, b) => b.number - a.number)

@@ -13,7 +13,8 @@ export async function abandonedWork(lineage: Lineage, head: string): Promise<Gat
   const { history, trunk } = lineage;
   for (const relative of lineage.unlanded) {
     const theirs = headsOf(relative).flatMap((each) => history.only(each, [trunk, ...lineage.landedHeads]));
-    for (const last of history.newest(theirs.filter((commit) => history.contains(head, commit)))) {
+    const carried = theirs.filter((commit) => history.contains(head, commit));
+    for (const last of history.newest([...carried, ...(await copiesOf(lineage, theirs, head))])) {
       if (await wasTakenOut(lineage, last, head)) continue;
       if (relative.state === 'open') return waitFor(relative.number);
       const fate = relative.state === 'closed' ? 'was closed without merging' : `merged only into \`${relative.into}\``;
@@ -22,6 +23,21 @@ export async function abandonedWork(lineage: Lineage, head: string): Promise<Gat
     }
   }
   return undefined;
+}
+
+/** The branch's commits that a rebase or a cherry-pick made of these: they have the same stamp and make the same change. */
+async function copiesOf({ git, history, trunk, landedHeads }: Lineage, originals: string[], head: string) {
+  const isPlain = (commit: string) => history.parentsOf(commit).length === 1;
+  const elsewhere = [...new Set(originals)].filter((commit) => isPlain(commit) && !history.contains(head, commit));
+  const copies: string[] = [];
+  for (const commit of history.only(head, [trunk, ...landedHeads]).filter(isPlain)) {
+    const { stamp, tree } = history.commits.get(commit) ?? {};
+    for (const original of elsewhere.filter((other) => history.commits.get(other)?.stamp === stamp)) {
+      const picked = await applyChange(git, `${original}^`, original, `${commit}^`);
+      if (picked.isClean && picked.tree === tree) copies.push(commit);
+    }
+  }
+  return copies;
 }
 
 async function wasTakenOut(lineage: Lineage, last: string, head: string): Promise<boolean> {

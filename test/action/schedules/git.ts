@@ -20,6 +20,7 @@ const ended = (items: string[], end: string) => items.map((item) => item + end).
 function answersFrom(git) {
   const commit = (oid) => readCommit(git, oid);
   const treeOf = (oid) => (git.read(oid).type === 'tree' ? oid : commit(oid).tree);
+  const resolve = (name) => (name.endsWith('^') ? commit(name.slice(0, -1)).parents[0] : name);
   const parentsIn = (commits) => new Set(commits.flatMap((oid) => commit(oid).parents));
 
   function commonAncestors(tips) {
@@ -65,8 +66,8 @@ function answersFrom(git) {
     'rev-parse': ([name]) => (name.endsWith('^{tree}') ? `${treeOf(name.slice(0, 40))}\n` : undefined),
     'commit-tree'(args) {
       const named = args.filter((_, at) => args[at - 1] === '-p');
-      const parents = new Set(named.map((name) => (name.endsWith('^') ? commit(name.slice(0, 40)).parents[0] : name)));
-      const [message, tree] = [args.at(-2), treeOf(args.at(-1).slice(0, 40))];
+      const parents = new Set(named.map(resolve));
+      const [message, tree] = [args.at(-2), treeOf(resolve(args.at(-1).replace('^{tree}', '')))];
       return `${writeCommit(git, { tree, parents: [...parents], author: SCRATCH, message: message.trimEnd() })}\n`;
     },
     'merge-base'(args) {
