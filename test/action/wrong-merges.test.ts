@@ -193,6 +193,22 @@ describe('a branch that was cut from another', () => {
     expect(numbersOf((await run()).merged)).toEqual([2, 1]);
   });
 
+  test.each([
+    ['does not wait for a sibling that has an early commit of their amended parent', 'cart', [1, 3]],
+    ['still waits for one that it was cut from, beside such a commit', 'pay', [1]],
+  ])('%s', async (_, cutFrom, landed) => {
+    const { github, phase, finish, run } = await scene();
+    phase('cart');
+    phase('pay', { base: 'cart', draft: true });
+    github.commit('cart', { 'more.js': '' });
+    phase('mail', { base: cutFrom });
+    github.edit(3, { base: 'cart' });
+    github.commit('cart', { 'cart.js': 'cart\n', 'more.js': '' }, { from: 'main' });
+    finish('cart');
+    expect(numbersOf((await run()).merged)).toEqual(landed);
+    expect(github.file('main', 'pay.js')).toBeUndefined();
+  });
+
   test('does not wait for its sibling, which has the same squashed parent', async () => {
     const { phase, run } = await scene({ mergeMethods: ['squash'] });
     phase('cart');

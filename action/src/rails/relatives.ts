@@ -26,37 +26,34 @@ export const knownCommitsOf = (pull: PullOutline) => [pull.head.sha, ...pull.fir
 
 /** An open pull request that has to land first, because this one has commits of it. */
 export function openParentOf(pull: InspectedPull, snapshot: Snapshot): PullOutline | undefined {
-  return sharingWith(pull, snapshot)
-    .map((other) => carrierOf(other, snapshot))
-    .findLast(({ state }) => state === 'open');
+  const carried = sharingWith(pull, snapshot).filter((other) => carrierOf(other, snapshot).state === 'open');
+  const isLeftToGit = carried.length > 0 && hasUnlistedCommits(familyOf(pull, snapshot));
+  const parent = carried.findLast(({ state }) => !isLeftToGit || state !== 'open');
+  return parent && carrierOf(parent, snapshot);
 }
 
 /**
- * The pull requests below it that have ended or were amended, newest first. Only git can tell what that means for it.
+ * GitHub names only the last of the commits that a force push removed. Once such a pull request has ended, two of its
+ * children can share the earlier ones, and only git can tell that neither is built on the other.
  */
+const hasUnlistedCommits = (family: PullOutline[]) =>
+  family.some((member) => member.state !== 'open' && discardedBy(member).length > 0);
+
+/** The pull requests below it that have ended or were rewritten, newest first. Only git can tell what it has of them. */
 export function relativesOf(pull: InspectedPull, snapshot: Snapshot): Relative[] {
-  // Once a merge commit has landed a parent, the child lists none of its commits, and only starts from one.
-  const starts = [...snapshot.outlines.values()].filter(
-    (other) =>
-      other.state === 'merged' &&
-      other.base.name === pull.base.name &&
-      knownCommitsOf(other).includes(pull.startsFrom ?? ''),
-  );
-  const cutFrom = starts.filter((other) => ownCommitsOf(other, starts, snapshot).includes(pull.startsFrom ?? ''));
-  const family = new Set([pull, ...cutFrom, ...sharingWith(pull, snapshot)].map(({ number }) => number));
-  const members: PullOutline[] = [];
-  for (const number of family) {
-    const member = snapshot.outlines.get(number) ?? pull;
-    for (const next of [carrierOf(member, snapshot), ...namedParentsOf(member, snapshot)]) family.add(next.number);
-    // After a force push to an open parent, the child may have commits that GitHub no longer lists there. After one to
-    // the child, it may have copies of the parent's. A parent that was moved on top of its child is none any more.
-    const isRewritten =
-      member.state === 'open' &&
-      member.base.name !== pull.head.name &&
-      [member, pull].some((each) => discardedBy(each).length > 0);
-    if (number !== pull.number && (isRewritten || carrierOf(member, snapshot).state !== 'open')) members.push(member);
-  }
-  return members
+  const family = familyOf(pull, snapshot);
+  const isUnclear = hasUnlistedCommits(family);
+  const mayShare = isUnclear ? possiblyBelow(pull, snapshot).filter(({ state }) => state === 'open') : [];
+  const needsGit = (member: PullOutline) => {
+    if (member.state !== 'open') return carrierOf(member, snapshot).state !== 'open';
+    // A parent that was moved on top of its child is none any more.
+    if (member.base.name === pull.head.name) return false;
+    // After a force push to an open parent, the child may have commits that GitHub no longer lists there. After one
+    // to the child, it may have copies of the parent's.
+    return isUnclear || [member, pull].some((each) => discardedBy(each).length > 0);
+  };
+  return [...new Set([...family, ...mayShare])]
+    .filter(needsGit)
     .sort((a, b) => b.number - a.number)
     .map((member) => ({
       number: member.number,
@@ -69,10 +66,37 @@ export function relativesOf(pull: InspectedPull, snapshot: Snapshot): Relative[]
     }));
 }
 
+/** Every pull request that it was built on, directly or through others. */
+function familyOf(pull: InspectedPull, snapshot: Snapshot): PullOutline[] {
+  // Once a merge commit has landed a parent, the child lists none of its commits, and only starts from one.
+  const starts = [...snapshot.outlines.values()].filter(
+    (other) =>
+      other.state === 'merged' &&
+      other.base.name === pull.base.name &&
+      knownCommitsOf(other).includes(pull.startsFrom ?? ''),
+  );
+  const cutFrom = starts.filter((other) => ownCommitsOf(other, starts, snapshot).includes(pull.startsFrom ?? ''));
+  const numbers = new Set([pull, ...cutFrom, ...sharingWith(pull, snapshot)].map(({ number }) => number));
+  const family: PullOutline[] = [];
+  for (const number of numbers) {
+    const member = snapshot.outlines.get(number) ?? pull;
+    for (const next of [carrierOf(member, snapshot), ...namedParentsOf(member, snapshot)]) numbers.add(next.number);
+    if (number !== pull.number) family.push(member);
+  }
+  return family;
+}
+
 /** The pull requests below it whose own commits, present or past, it has. */
 export function sharingWith(pull: InspectedPull, snapshot: Snapshot): PullOutline[] {
   const ours = new Set(pull.commits.map(({ sha }) => sha));
-  const candidates = [...snapshot.outlines.values()].filter(
+  const candidates = possiblyBelow(pull, snapshot);
+  return candidates.filter((other) => ownCommitsOf(other, candidates, snapshot).some((sha) => ours.has(sha)));
+}
+
+/** Those that list a commit of it and are not above it. The commit may still be a third one's. */
+function possiblyBelow(pull: InspectedPull, snapshot: Snapshot): PullOutline[] {
+  const ours = new Set(pull.commits.map(({ sha }) => sha));
+  return [...snapshot.outlines.values()].filter(
     (other) =>
       other.number !== pull.number &&
       knownCommitsOf(other).some((sha) => ours.has(sha)) &&
@@ -81,7 +105,6 @@ export function sharingWith(pull: InspectedPull, snapshot: Snapshot): PullOutlin
       !snapshot.rules.longLived.includes(other.head.name) &&
       isBelow(other, pull, snapshot),
   );
-  return candidates.filter((other) => ownCommitsOf(other, candidates, snapshot).some((sha) => ours.has(sha)));
 }
 
 /** Two children of a squashed parent both list its commits, and neither stands on the other for that. */

@@ -11,7 +11,9 @@ const MOST_SEARCHED = 20;
 /** The branch still has the changes of a pull request that has not reached the trunk. */
 export async function abandonedWork(lineage: Lineage, head: string): Promise<GateObjection | undefined> {
   const { history, trunk } = lineage;
-  for (const relative of lineage.unlanded) {
+  // Those that have ended come first, since an open sibling may merely have the same commits of one.
+  const endedFirst = lineage.unlanded.toSorted((a, b) => Number(a.state === 'open') - Number(b.state === 'open'));
+  for (const relative of endedFirst) {
     const theirs = headsOf(relative).flatMap((each) => history.only(each, [trunk, ...lineage.landedHeads]));
     const carried = theirs.filter((commit) => history.contains(head, commit));
     for (const last of history.newest([...carried, ...(await copiesOf(lineage, theirs, head))])) {
