@@ -28,12 +28,8 @@ export function countNodeProcesses(sandbox): () => string[] {
   return () => readFileSync(record, 'utf8').split('\n').filter(Boolean);
 }
 
-/** Call `end()` when done. */
-export async function startInteractive(
-  sandbox,
-  repo,
-  { settings = {}, plugin = copyOfPlugin(sandbox), args = [] } = {},
-) {
+/** With `plugin: null` it uses the installed one, which `settings` must enable. Call `end()` when done. */
+export async function startInteractive(sandbox, repo, { settings = {}, plugin = copyOfPlugin(sandbox) } = {}) {
   sandbox.install('tmux');
   sandbox.at(sandbox.env.CLAUDE_CONFIG_DIR).write({
     'settings.json': JSON.stringify(settings),
@@ -43,7 +39,7 @@ export async function startInteractive(
     }),
   });
   const tmux = (...words: string[]) => repo.run('tmux', ['-u', '-S', join(sandbox.root, 'tmux'), ...words]);
-  const claude = ['claude', '--plugin-dir', plugin, '--model', 'opus', '--effort', 'high', ...args];
+  const claude = ['claude', ...(plugin ? ['--plugin-dir', plugin] : []), '--model', 'opus', '--effort', 'high'];
   await tmux('new-session', '-d', '-x', '150', '-y', '50', ...claude);
   const pid = Number((await tmux('display-message', '-p', '#{pane_pid}')).stdout);
   const screen = async (): Promise<string> => (await tmux('capture-pane', '-p')).stdout;

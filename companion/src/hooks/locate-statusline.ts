@@ -3,7 +3,7 @@
 import { join } from 'node:path';
 import { asRecord, asText } from '../base/files/json.ts';
 import { readJsonIfSound } from '../base/files/read.ts';
-import { keptStatuslineOptions } from '../session/statusline/shell.ts';
+import { keptStatuslineOptions } from '../session/statusline/commands.ts';
 import { findEntry } from '../setup/launcher/find-plugin.ts';
 
 /** Setup defines it above the copy. */

@@ -8,8 +8,8 @@ import type { PaneLine } from '../session/board/pane.ts';
 import { hasMovedOn, isWorkToTakeUp, type WrapSeen, wrapIn } from '../session/mod/after-wrap.ts';
 import { asStatuslineInput, type Engine, type FileAccess, type On } from '../session/mod/engine.ts';
 import { FileCopies } from '../session/mod/file-copies.ts';
+import { callsStatuslineOf } from '../session/statusline/commands.ts';
 import { fitLine, MARGIN_COLUMNS, type Segment } from '../session/statusline/fit.ts';
-import { callsStatuslineOf } from '../session/statusline/own-command.ts';
 import { segmentsOf } from '../session/statusline/segments.ts';
 import { changeMark, type StatusPaths, snapshotOf } from '../session/statusline/snapshot.ts';
 
@@ -113,7 +113,7 @@ function refresh($: Engine): Promise<void> {
 
 async function refreshNow($: Engine): Promise<void> {
   const paths = await locate($);
-  if (!paths) return;
+  if (!paths) return showSegments($, []);
   const [usage, model, isOpen] = await Promise.all([$.session.usage(), $.session.model(), isPaneOpen($)]);
   const input = asStatuslineInput(usage, model, effort?.model === model ? effort.level : undefined);
   const files: FileAccess = {
@@ -129,12 +129,14 @@ async function refreshNow($: Engine): Promise<void> {
     mark: isOpen && (paths.project ? changeMark(paths.project, disk, now) : 'no repository'),
   }));
   config = read.config;
-  const shown = config.statusline ? segmentsOf(read.snapshot, config) : [];
-  if (JSON.stringify(shown) !== JSON.stringify(segments)) {
-    segments = shown;
-    $.ui.invalidate('ui.render');
-  }
+  showSegments($, config.statusline ? segmentsOf(read.snapshot, config) : []);
   if (read.mark) void followRun($, read.mark);
+}
+
+function showSegments($: Engine, shown: Segment[]): void {
+  if (JSON.stringify(shown) === JSON.stringify(segments)) return;
+  segments = shown;
+  $.ui.invalidate('ui.render');
 }
 
 /** yah's own code finds the files, in one short process for each session and folder. */

@@ -2,7 +2,7 @@
 import { readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, onTestFinished, test } from 'vitest';
-import { checkoutRewrite } from '../../plugin/install.ts';
+import { checkoutRewrite, machineWithSource } from '../../plugin/install.ts';
 import { modelForTest, sandboxForTest } from '../../rig/for-test.ts';
 import { copyOfPlugin, countNodeProcesses, startInteractive } from '../../rig/interactive.ts';
 import { rateLimitHeaders } from '../../rig/model.ts';
@@ -20,8 +20,7 @@ async function claudeIn(sandbox, repo, options = {}) {
   return claude;
 }
 
-async function shop() {
-  const sandbox = sandboxForTest();
+async function shop(sandbox = sandboxForTest()) {
   const repo = await sandbox.repo({ 'STATE.md': readFileSync(projectPath('test/fixtures/state-cases/00-clean.md')) });
   await repo.git('switch', '--create', 'checkout/payment');
   const { five_hour, seven_day } = rateLimits();
@@ -35,11 +34,15 @@ async function shop() {
 
 const turnsOf = (model) => model.requests.filter(({ kind }) => kind === 'turn');
 
-test("with no setup the mod draws yah's line under the user's own, and a refresh starts no process", async () => {
-  const { sandbox, repo } = await shop();
+test("installed from git and with no setup, the mod draws yah's line under the user's own, and a refresh starts no process", async () => {
+  const { sandbox, url, remove } = await machineWithSource();
+  onTestFinished(remove);
+  await sandbox.run('claude', ['plugin', 'install', 'yah', '--marketplace', url], { reject: true });
+  const installed = JSON.parse(sandbox.at(sandbox.env.CLAUDE_CONFIG_DIR).read('settings.json'));
+  const { repo } = await shop(sandbox);
   const started = countNodeProcesses(sandbox);
   const statusLine = { type: 'command', command: 'echo my own line' };
-  const claude = await claudeIn(sandbox, repo, { settings: { statusLine } });
+  const claude = await claudeIn(sandbox, repo, { plugin: null, settings: { ...installed, statusLine } });
   await claude.shows(/my own line.*\n *Opus 5.6 \| checkout\/payment \| PR#12 \| CHECKOUT P2\/3 \|/);
   await claude.say('add Apple Pay');
   await claude.shows(WHOLE_LINE);

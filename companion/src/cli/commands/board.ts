@@ -11,7 +11,7 @@ import { boardAsText } from '../../session/board/terminal.ts';
 import { type CommonOptions, numberWhere, reportingCommand } from '../command.ts';
 import { hasColour, notify, print, report } from '../output.ts';
 
-interface Options extends CommonOptions {
+interface BoardFlags extends CommonOptions {
   html?: string | true;
   offline?: boolean;
   live?: boolean;
@@ -41,7 +41,7 @@ export default reportingCommand(
   .addOption(new Option('--pane', "the lines of the mod's pane").hideHelp())
   .option('--html [file]', 'one self-contained page, written to the file or to stdout')
   .option('--offline', 'do not ask GitHub')
-  .action(async (options: Options) => {
+  .action(async (options: BoardFlags) => {
     const { html, json, cwd } = options;
     const checkout = requireCheckout(cwd);
     if (options.live) {

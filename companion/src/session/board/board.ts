@@ -127,8 +127,8 @@ function placePhase(phase: ShownPhase, position: number, sources: Sources): { co
   const facts = [
     ...fact('plain', column !== 'Done' && `${branch} on ${pull?.base ?? baseOf(phase, sources.stack)}`),
     ...fact('plain', subtasks.length > 0 && status !== 'closed' && `${ticked} of ${counted(subtasks.length, 'task')}`),
-    ...fact('plain', column === 'Building' && next && `Next: ${next}`),
     ...fact('waiting', step && `Now: ${STEP_NAMES[step] ?? step}`),
+    ...fact('plain', column === 'Building' && next && `Next: ${next}`),
     ...fact('bad', need),
     ...(proof && column !== 'Done' ? [proof.headline] : []),
     ...ofPull.facts,
@@ -231,13 +231,19 @@ export function describeSpend({ usd, hours, appetite }: Board['spend']): string 
 
 export const cardsOf = ({ columns }: Board) => columns.flatMap(({ cards }) => cards);
 
-/** The board with secrets masked in all that it shows. */
-export function withMask(board: Board, mask: (text: string) => string): Board {
-  const SHOWN = /^(project|plan|title|branch|text|reason|clears|\d+)$/;
-  const masked = JSON.stringify(board, (key, value) =>
-    typeof value === 'string' && SHOWN.test(key) ? mask(value) : value,
-  );
-  return { ...JSON.parse(masked), logs: board.logs };
+/** The keys of a board that hold text to show, and the places in a list of such text. */
+const SHOWN_KEYS = /^(project|plan|title|branch|text|reason|clears|\d+)$/;
+
+/** `value` with secrets masked in all that it shows. Most values have none, and one look at all of the text tells. */
+export function withMask<T>(value: T, mask: (text: string) => string): T {
+  const mapText = (change: (text: string) => string) =>
+    JSON.stringify(value, (key, each) => (typeof each === 'string' && SHOWN_KEYS.test(key) ? change(each) : each));
+  let all = '';
+  mapText((text) => {
+    all += `${text}\n`;
+    return '';
+  });
+  return mask(all) === all ? value : JSON.parse(mapText(mask));
 }
 
 /** The notes besides the RUN line. */

@@ -18,15 +18,15 @@ const READ_AT_LEAST_EVERY_MS = 15_000;
 const ASK_GITHUB_MS = 60_000;
 const MOST_ENTRIES_AT_ONCE = 1_000;
 
-interface Reading {
+interface BoardReading {
   board: Board;
   /** The same for two readings that show the same. */
   version: string;
 }
 
 export class LiveBoard {
-  private latest?: Reading & { shown: string };
-  private reading?: Promise<Reading>;
+  private latest?: BoardReading & { shown: string };
+  private reading?: Promise<BoardReading>;
   private mark = '';
   private readAt = 0;
   private gates: Gates = NO_GATES;
@@ -41,7 +41,7 @@ export class LiveBoard {
   ) {}
 
   /** Requests that arrive while it reads share that reading. */
-  current(): Promise<Reading> {
+  current(): Promise<BoardReading> {
     this.reading ??= this.readIfChanged().finally(() => {
       this.reading = undefined;
     });
@@ -60,7 +60,7 @@ export class LiveBoard {
     const [id, count] = cursor.split(' ');
     const had = id === this.logs.id ? Number(count) || 0 : 0;
     const from = Math.max(had, all.length - MOST_ENTRIES_AT_ONCE);
-    const entries = all.slice(from).map((entry) => ({ ...entry, text: this.secrets?.mask(entry.text) ?? '' }));
+    const entries = withMask(all.slice(from), (await this.freshSecrets(Date.now())).mask);
     return {
       head: phaseAsMarkup(board, label),
       log: logAsMarkup(entries, from - had),
@@ -76,7 +76,7 @@ export class LiveBoard {
     return proof && picturesOf(this.checkout, proof.commit)[index];
   }
 
-  private async readIfChanged(): Promise<Reading> {
+  private async readIfChanged(): Promise<BoardReading> {
     const { checkout, offline, latest } = this;
     const now = Date.now();
     if (!offline && now - this.askedGitHubAt > ASK_GITHUB_MS) void this.askGitHub();
@@ -93,7 +93,9 @@ export class LiveBoard {
       this.freshSecrets(now),
     ]);
     const shown = JSON.stringify([{ ...read, at: 0 }, this.secrets?.masked.size]);
-    this.latest = shown === latest?.shown ? latest : { board: withMask(read, mask), version: randomUUID(), shown };
+    // The logs' paths are not shown, and must still lead to the files.
+    const board = { ...withMask(read, mask), logs: read.logs };
+    this.latest = shown === latest?.shown ? latest : { board, version: randomUUID(), shown };
     return this.latest;
   }
 

@@ -14,8 +14,12 @@ export class RunLogs {
   /** By label. The empty label has every entry. */
   private readonly entries = new Map<string, TraceEntry[]>([['', []]]);
   private readonly files = new Map<string, { path: string; offset: number }>();
+  private readonly firstLabel?: RegExp;
 
   constructor(labels: string[]) {
+    const anyLabel = labels.map((label) => label.replace(/\W/g, '\\$&')).join('|');
+    // Not inside a path or a longer word.
+    if (anyLabel) this.firstLabel = RegExp(`^.*?(?<![\\w./-])(${anyLabel})(?![./-]*\\w)`);
     for (const label of labels) this.entries.set(label, []);
   }
 
@@ -37,8 +41,8 @@ export class RunLogs {
   private add(entry: TraceEntry | undefined): void {
     if (!entry) return;
     this.of('').push(entry);
-    for (const [word] of (entry.text.split('\n', 1)[0] ?? '').matchAll(/[\w./-]*\w/g))
-      if (this.entries.has(word)) return void this.of(word).push(entry);
+    const label = this.firstLabel?.exec(entry.text)?.[1];
+    if (label) this.of(label).push(entry);
   }
 }
 

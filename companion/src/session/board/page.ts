@@ -60,7 +60,6 @@ export function livePage(board: Board, version: string): string {
     titleOf(board),
     html`<script src="follow.js" defer></script>`,
     html`<div id="board" data-version="${version}">${boardOf(board, true)}</div>
-<footer>${board.project}. Choose a phase for its log, proof and pictures, or read <a href="#log=">the whole log</a>.</footer>
 <p id="offline" role="alert" hidden>This page no longer follows the run. Start yah board --live again, and open its new address.</p>
 <dialog id="sheet" aria-labelledby="head"><div><button id="close" aria-label="Close">×</button><div id="head"></div>
 <h4>Log</h4><div id="scroller" tabindex="0"><ol id="log"></ol></div></div></dialog>`,
@@ -92,6 +91,8 @@ function boardOf(board: Board, isLive: boolean): Markup {
     plan && html`<div class="progress" aria-hidden="true">${progress}</div><p>${meter}${describeSpend(spend)}</p>`,
     run && html`<p class="${run.tone}">${prose(run.text)}</p>`,
     otherNotes(board).map((note) => html`<p>${prose(note)}</p>`),
+    isLive &&
+      html`<p id="hint">Choose a phase for its log, proof and pictures, or read <a href="#log=">the whole log</a>.</p>`,
   ];
   const lanes = columns.map(
     ({ name, cards }) =>

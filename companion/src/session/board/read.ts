@@ -21,13 +21,16 @@ export interface Gates extends GateResults {
   problems: string[];
 }
 
-interface Options {
+interface BoardOptions {
   offline?: boolean;
   /** What GitHub said a moment ago. With it, GitHub is not asked. */
   gates?: Gates;
 }
 
-export async function readBoard(checkout: Checkout, { offline = false, gates: known }: Options = {}): Promise<Board> {
+export async function readBoard(
+  checkout: Checkout,
+  { offline = false, gates: known }: BoardOptions = {},
+): Promise<Board> {
   const near = await readWhereNow(checkout, !offline && !known);
   const { state, github, run } = near;
   const [where, gates] = await Promise.all([

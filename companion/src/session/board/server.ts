@@ -11,7 +11,7 @@ import type { LiveBoard } from './live.ts';
 import { boardAsMarkup, livePage, titleOf } from './page.ts';
 import type { BoardUpdate } from './updates.ts';
 
-interface Reply {
+interface HttpReply {
   status?: number;
   type: string;
   body: string | Buffer;
@@ -28,8 +28,8 @@ const HEADERS = {
   'cache-control': 'no-store',
 };
 
-const refusal = (status: number, body: string): Reply => ({ status, type: 'text/plain; charset=utf-8', body });
-const json = (value: object): Reply => ({ type: 'application/json', body: JSON.stringify(value) });
+const refusal = (status: number, body: string): HttpReply => ({ status, type: 'text/plain; charset=utf-8', body });
+const json = (value: object): HttpReply => ({ type: 'application/json', body: JSON.stringify(value) });
 const NOT_FOUND = refusal(404, 'There is no such page. Open the whole address that `yah board --live` printed.');
 
 /** Answers with the page's address. Its random part keeps the machine's other users out, as the logs' own mode does. */
@@ -40,7 +40,7 @@ export async function serveBoard(live: LiveBoard, port = 0): Promise<string> {
   // Read now, since an update of the plugin deletes this version's folder.
   const script = await readFile(pluginPath('dist', 'board-page.js'));
 
-  async function answer({ method, headers, url = '' }: IncomingMessage): Promise<Reply> {
+  async function answer({ method, headers, url = '' }: IncomingMessage): Promise<HttpReply> {
     if (!LOOPBACK_HOST.test(headers.host ?? ''))
       return refusal(403, 'The board is served only as 127.0.0.1 or localhost.');
     if (method !== 'GET') return refusal(405, 'The board can only be read.');

@@ -62,6 +62,8 @@ dialog > div > h4 { margin: 0; padding: 10px 20px 4px; border-top: 1px solid var
 #log .detail { color: var(--quiet) }
 @media (max-width: 600px) {
   body { padding: 16px }
+  meter { width: 56px }
+  .pictures img { width: 120px; height: 75px }
   main { grid-template-columns: 1fr }
   main section:not(:has(article)) { display: none }
   #needs-you { order: -3 } #building { order: -2 } #in-review { order: -1 }

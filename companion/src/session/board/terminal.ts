@@ -53,7 +53,7 @@ function linesOf(card: Card): Line[] {
   ];
 }
 
-/** Breaks between words, and inside one that is wider than the column. An empty line gives none. */
+/** Breaks between words, and inside a word that is wider than the column. Empty text gives no lines. */
 function wrapped({ text, style }: Line, width: number): Line[] {
   const lines: string[] = [];
   for (const word of plainLine(text).split(/\s+/).filter(Boolean)) {

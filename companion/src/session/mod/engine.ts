@@ -43,7 +43,7 @@ export interface Engine {
   };
 }
 
-interface Events {
+interface ModEvents {
   'session.start': { isInteractive: boolean };
   'session.measure': object;
   'command.run': object;
@@ -57,8 +57,8 @@ interface Events {
 type Hook<Event> = ($: Engine, event: Event, next: (event: Event) => Promise<unknown>) => unknown;
 
 export interface On {
-  <Name extends keyof Events>(name: Name, hook: Hook<Events[Name]>): void;
-  <Name extends keyof Events>(name: Name, matching: object, hook: Hook<Events[Name]>): void;
+  <Name extends keyof ModEvents>(name: Name, hook: Hook<ModEvents[Name]>): void;
+  <Name extends keyof ModEvents>(name: Name, matching: object, hook: Hook<ModEvents[Name]>): void;
 }
 
 /** What Claude Code would have given a statusline command, so that one reader serves both. */

@@ -2,14 +2,14 @@
 import type { Disk } from '../statusline/snapshot.ts';
 import type { FileAccess } from './engine.ts';
 
-interface Copy {
+interface FileCopy {
   stats?: { size: number; mtimeMs: number };
   /** Only of a file whose text has been asked for. */
   text?: string;
 }
 
 export class FileCopies {
-  private copies = new Map<string, Copy>();
+  private copies = new Map<string, FileCopy>();
   /** The files that the last work used, and whether it read their text. */
   private used = new Map<string, boolean>();
 

@@ -5,7 +5,7 @@ import { contextMark, formatTokens, isPremium, paceMark, wrapAdvice } from '../.
 import type { Config, Role } from '../../base/config/config.ts';
 import type { SessionNumbers } from './session.ts';
 
-export interface Situation extends SessionNumbers {
+export interface NudgeFacts extends SessionNumbers {
   config: Config;
   week?: WeekPace;
   /** A newer yah is installed than this session loaded. */
@@ -23,7 +23,7 @@ export interface Nudge {
 
 export const WRAP_NUDGES = ['wrap', 'wrap now'];
 
-function wrapNudges({ tokens = 0, config }: Situation): Nudge[] {
+function wrapNudges({ tokens = 0, config }: NudgeFacts): Nudge[] {
   const mark = contextMark(tokens, config);
   if (mark === 'green' || mark === 'amber') return [];
   const size = `Context is ${formatTokens(tokens)}`;
@@ -37,14 +37,14 @@ function wrapNudges({ tokens = 0, config }: Situation): Nudge[] {
   ];
 }
 
-export function promptNudges(situation: Situation): Nudge[] {
+export function promptNudges(situation: NudgeFacts): Nudge[] {
   const others = [premiumNudge, paceNudge, outdatedNudge, workflowNudge, codexNudge].flatMap(
     (nudge) => nudge(situation) ?? [],
   );
   return [...wrapNudges(situation), ...others];
 }
 
-function premiumNudge({ model, config }: Situation): Nudge | undefined {
+function premiumNudge({ model, config }: NudgeFacts): Nudge | undefined {
   if (!model || !isPremium(model, config)) return undefined;
   const advice = 'a premium model, and each turn pays for the whole context';
   return {
@@ -55,7 +55,7 @@ function premiumNudge({ model, config }: Situation): Nudge | undefined {
   };
 }
 
-function paceNudge({ week, config }: Situation): Nudge | undefined {
+function paceNudge({ week, config }: NudgeFacts): Nudge | undefined {
   const mark = week && paceMark(week, config);
   if (!week || mark === 'on pace') return undefined;
   const message = `Weekly use is ${week.usedPct}% with ${week.pacePct}% of the week gone, ${mark === 'ahead' ? 'ahead of' : 'behind'} pace.`;
@@ -79,14 +79,14 @@ function catchUp({ tier, ultracode }: Config): string {
   return `What is unspent at the reset is lost, so today ${ways.filter(Boolean).join('; ')}.`;
 }
 
-function outdatedNudge({ outdated }: Situation): Nudge | undefined {
+function outdatedNudge({ outdated }: NudgeFacts): Nudge | undefined {
   if (!outdated) return undefined;
   const text =
     'A newer yah is installed than this session runs. /reload-plugins or a new session loads it; /clear does not.';
   return { id: 'outdated', once: 'a session', context: text, message: text };
 }
 
-function workflowNudge({ config: { ultracode, roles } }: Situation): Nudge | undefined {
+function workflowNudge({ config: { ultracode, roles } }: NudgeFacts): Nudge | undefined {
   if (!ultracode) return undefined;
   const inWorkflows = [roles.scout, roles.mechanical, roles.judge].map(({ model }) => model);
   const reserved = [...new Set([roles.premium.model, roles.critic.model])];
@@ -104,7 +104,7 @@ function workflowNudge({ config: { ultracode, roles } }: Situation): Nudge | und
   return { id: 'workflows', once: 'a session', context: rules.join(' ') };
 }
 
-function codexNudge({ config: { codex, ultracode, roles } }: Situation): Nudge | undefined {
+function codexNudge({ config: { codex, ultracode, roles } }: NudgeFacts): Nudge | undefined {
   if (!codex) return undefined;
   const rules = [
     'GPT is on. Send web research with several sources to `yah gpt research`, as a self-contained question;',

@@ -16,7 +16,7 @@ import { summaryPath } from '../../plan/summary.ts';
 import { pidFile } from '../../run/status.ts';
 import { sessionFile } from '../nudges/session.ts';
 import { pullCachePath } from '../where/pull-cache.ts';
-import { type Disk, type ProjectPaths, type Snapshot, type StatusPaths, snapshotOf } from './snapshot.ts';
+import { type Disk, type ProjectPaths, type StatusPaths, type StatusSnapshot, snapshotOf } from './snapshot.ts';
 
 export const nodeDisk: Disk = {
   text: (path) => quietly(() => readIfPresent(path)),
@@ -26,7 +26,7 @@ export const nodeDisk: Disk = {
   readTranscript: readContext,
 };
 
-export const takeSnapshot = (input: HookInput, now: number): Snapshot =>
+export const takeSnapshot = (input: HookInput, now: number): StatusSnapshot =>
   snapshotOf(input, statusPathsFor(input), nodeDisk, now);
 
 export function statusPathsFor(input: HookInput): StatusPaths {

@@ -45,7 +45,7 @@ export interface Disk {
   readTranscript?(path: string): ContextSize | undefined;
 }
 
-export interface Snapshot {
+export interface StatusSnapshot {
   now: number;
   model: { id?: string; name?: string; effort?: string };
   /** Unknown before the first response, and after a clear or a compaction. */
@@ -65,7 +65,7 @@ const CACHE_LIFE_MS: Record<string, number> = { '5m': 300_000, '1h': HOUR_MS };
 
 const jsonAt = (disk: Disk, path: string) => parseJson(disk.text(path) ?? '');
 
-export function snapshotOf(input: HookInput, paths: StatusPaths, disk: Disk, now: number): Snapshot {
+export function snapshotOf(input: HookInput, paths: StatusPaths, disk: Disk, now: number): StatusSnapshot {
   const given = asRecord(input.model);
   const model = {
     id: asText(given?.id ?? input.model),
@@ -92,7 +92,7 @@ function undatedUse(window: unknown): number | undefined {
   return used >= 0 && asNumber(resets_at) === undefined ? used : undefined;
 }
 
-function contextNow(input: HookInput, disk: Disk, now: number): Pick<Snapshot, 'tokens' | 'cacheCold'> {
+function contextNow(input: HookInput, disk: Disk, now: number): Pick<StatusSnapshot, 'tokens' | 'cacheCold'> {
   // Never total_input_tokens: some versions of Claude Code put the whole session's sum there.
   const usage = asRecord(input.context_window)?.current_usage;
   const cache = asRecord(input.prompt_cache);
@@ -123,7 +123,11 @@ function lastResponseAt(cache: JsonObject | undefined, now: number): number | un
   return Math.min(now, expiry - life);
 }
 
-function projectOf(paths: ProjectPaths, disk: Disk, now: number): Pick<Snapshot, 'branch' | 'pr' | 'where' | 'run'> {
+function projectOf(
+  paths: ProjectPaths,
+  disk: Disk,
+  now: number,
+): Pick<StatusSnapshot, 'branch' | 'pr' | 'where' | 'run'> {
   const branch = paths.reftable ? paths.reftable.branch : branchNamedIn(disk.text(paths.head));
   const where = quietly(() =>
     summaryFrom(jsonAt(disk, paths.summary), branch, stampFrom(paths.planSources.map(disk.stat))),

@@ -1,9 +1,9 @@
-// The one process that the statusline starts: the user's own statusline, when they asked yah to keep it.
+// The only process that the statusline command starts: the user's own statusline, when they asked yah to keep it.
 
 import { spawn } from 'node:child_process';
 import type { HookInput } from '../../base/hook-io.ts';
 import { IN_OWN_GROUP, killGroup } from '../../base/processes.ts';
-import { keptStatuslineOptions } from './shell.ts';
+import { keptStatuslineOptions } from './commands.ts';
 
 const PATIENCE_MS = 5_000;
 const OUTPUT_LIMIT = 64 * 1024;
@@ -24,7 +24,7 @@ export function runWrapped(command: string, input: HookInput): Promise<string> {
       if (output.length > OUTPUT_LIMIT) giveUp();
     });
     child.on('error', finish).on('close', finish);
-    // What it left in the background, to refresh a cache perhaps, may hold the pipe open and is its own affair.
+    // A process that it left in the background, to refresh a cache perhaps, may hold the pipe open. That one is not waited for.
     child.on('exit', () => setTimeout(finish, 100));
     setTimeout(giveUp, PATIENCE_MS);
     // Claude Code cancels a statusline when the next refresh is due.

@@ -5,7 +5,7 @@ import { claudeFolder } from '../../base/config/data-folder.ts';
 import { asRecord, asText } from '../../base/files/json.ts';
 import { pluginPath } from '../../base/plugin-files.ts';
 import { isOlder } from '../../base/versions.ts';
-import { callsStatuslineOf } from '../../session/statusline/own-command.ts';
+import { callsStatuslineOf } from '../../session/statusline/commands.ts';
 import { installed } from '../launcher/find-plugin.ts';
 import { locatorPath, posixCommand } from '../launcher/shells.ts';
 import { settingsPath } from './claude-files.ts';

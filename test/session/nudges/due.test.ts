@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { saveLimits } from '../../../companion/src/agents/usage/limits.ts';
 import { parseConfig } from '../../../companion/src/base/config/config.ts';
-import { guardPrompt, linesFor } from '../../../companion/src/session/nudges/guard.ts';
+import { linesFor, nudgesDue } from '../../../companion/src/session/nudges/due.ts';
 import { rememberModel } from '../../../companion/src/session/nudges/session.ts';
 import { takeSnapshot } from '../../../companion/src/session/statusline/files.ts';
 import { dataFolderForTest, sandboxForTest } from '../../rig/for-test.ts';
@@ -20,7 +20,7 @@ function session(settings = {}) {
     data,
     input,
     reach: (tokens, more = {}) => data.write({ 'one.jsonl': responseLine(tokens, more) }),
-    prompt: (changes = {}, now = Date.now()) => linesFor('context', guardPrompt({ ...input, ...changes }, config, now)),
+    prompt: (changes = {}, now = Date.now()) => linesFor('context', nudgesDue({ ...input, ...changes }, config, now)),
   };
 }
 

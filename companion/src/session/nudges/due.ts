@@ -1,7 +1,9 @@
-// The context guard: reads a session's situation, and lets each nudge through once.
+// Which nudges a prompt gets: those that apply, less those that were given already in this session or today.
 
+import { dirname, resolve, sep } from 'node:path';
 import { readLimits, weekPace } from '../../agents/usage/limits.ts';
 import { contextMark } from '../../agents/usage/marks.ts';
+import { installedPlugins } from '../../base/config/claude-settings.ts';
 import type { Config } from '../../base/config/config.ts';
 import { dataPath } from '../../base/config/data-folder.ts';
 import { quietly } from '../../base/errors.ts';
@@ -10,11 +12,10 @@ import { asRecord, type JsonObject } from '../../base/files/json.ts';
 import { readJsonIfSound } from '../../base/files/read.ts';
 import type { HookInput } from '../../base/hook-io.ts';
 import { localDate } from '../../base/text/time.ts';
-import { isOutdated } from './installed.ts';
-import { type Nudge, promptNudges, type Situation, WRAP_NUDGES } from './nudges.ts';
+import { type Nudge, type NudgeFacts, promptNudges, WRAP_NUDGES } from './nudges.ts';
 import { pruneSessionFiles, readNumbers, sessionFile } from './session.ts';
 
-export function guardPrompt(input: HookInput, config: Config, now: number): Nudge[] {
+export function nudgesDue(input: HookInput, config: Config, now: number): Nudge[] {
   const week = weekPace(readLimits(now), now);
   const situation = { ...readNumbers(input), config, week, outdated: isOutdated() };
   return firstTimeOnly(promptNudges(situation), situation, input, now);
@@ -25,12 +26,13 @@ export function linesFor(reader: 'context' | 'message', nudges: Pick<Nudge, 'con
   return nudges.flatMap((nudge) => (nudge[reader] ? `[yah] ${nudge[reader]}` : [])).join('\n');
 }
 
-function firstTimeOnly(nudges: Nudge[], { tokens, config }: Situation, input: HookInput, now: number): Nudge[] {
+function firstTimeOnly(nudges: Nudge[], { tokens, config }: NudgeFacts, input: HookInput, now: number): Nudge[] {
   const file = sessionFile('guard', input);
   if (!file) return [];
   const saved = asRecord(readJsonIfSound(file));
-  const rearmed = tokens !== undefined && contextMark(tokens, config) === 'green' ? WRAP_NUDGES : [];
-  const fired = { ...saved, ...flags(rearmed, undefined) };
+  // Once the context is small again, after a compaction, the wrap nudges may be given again.
+  const dueAgain = tokens !== undefined && contextMark(tokens, config) === 'green' ? WRAP_NUDGES : [];
+  const fired = { ...saved, ...flags(dueAgain, undefined) };
   const fresh = nudges.filter(({ id, once }) => once === 'a session' && !fired[id]);
   const after = { ...fired, ...flags(idsOf(fresh), true) };
   if (JSON.stringify(after) !== JSON.stringify(saved)) writeCache(file, after);
@@ -54,4 +56,14 @@ function idsOf(nudges: Nudge[]): string[] {
 
 function flags(ids: string[], value: unknown): JsonObject {
   return Object.fromEntries(ids.map((id) => [id, value]));
+}
+
+/** Whether this process runs from a version in Claude Code's plugin cache that an update has replaced. */
+function isOutdated(): boolean {
+  // The path as Claude Code spelt it, links and all, which is how its record spells it too.
+  const running = resolve(process.argv[1] ?? '.', '..', '..');
+  const cacheAt = running.lastIndexOf(`${sep}plugins${sep}cache${sep}`);
+  if (cacheAt < 0) return false;
+  const folders = installedPlugins(running.slice(0, cacheAt)).map(({ folder }) => resolve(folder));
+  return !folders.includes(running) && folders.some((folder) => dirname(folder) === dirname(running));
 }
