@@ -73,7 +73,9 @@ export function createHolds(github, team, repository, { carrierOf, ancestorsOf, 
       /^It was built on #(\d+), whose changes to (.*) have since been taken back/,
       (item, number, paths) =>
         ancestorsOf(item).includes(numbered(number)) &&
-        quotedIn(paths).some((path) => github.file(team.headOf(item), path) !== github.file('main', path)),
+        quotedIn(paths).some(
+          (path) => team.unwanted.has(path) && github.file(team.headOf(item), path) && !github.file('main', path),
+        ),
     ],
     [
       /^A plain merge, `(\w+)`, brought back changes to (.*) that had been taken out/,
