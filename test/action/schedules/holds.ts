@@ -13,7 +13,7 @@ const quotedIn = (text: string) => [...text.matchAll(/`([^`]+)`/g)].map(([, name
 export function createHolds(github, team, repository, { carrierOf, ancestorsOf, newestWith, isOwn }) {
   const live = (item) => github.pull(item.number);
   const numbered = (number) => team.work.find((item) => item.number === Number(number));
-  const { checks = [], strict, approvals } = repository.rules ?? {};
+  const { checks = [], strict, approvals, signed } = repository.rules ?? {};
 
   /** The commits of its head that the trunk lacks. */
   const pending = (item) =>
@@ -111,6 +111,7 @@ export function createHolds(github, team, repository, { carrierOf, ancestorsOf, 
       /^`(\w+)` (?:has not reported|tests what goes into `main`, and has not run on this commit)/,
       (item, name) => (checks.includes(name) && lacksJob(item, name)) || awaitsNewChecks(item),
     ],
+    [/^A rule of `main` blocks the merge/, (item) => signed && !pending(item).every(github.isSigned)],
     [/^No check has passed on this commit/, awaitsNewChecks],
     [/^It lacks the last changes of/, (item) => isNative(item) && wasTestedTooEarly(item)],
     [

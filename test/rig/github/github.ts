@@ -65,6 +65,7 @@ function views(hub) {
     mergeBase: (ref: string, other: string) => mergeBases(hub.git, hub.commit(ref), hub.commit(other))[0],
     /** There are several after two branches have each merged the same commits. */
     mergeBases: (ref: string, other: string) => mergeBases(hub.git, hub.commit(ref), hub.commit(other)),
+    isSigned: (ref: string) => hub.signed.has(hub.commit(ref)),
     /** Newest first: `{ oid, message, parents, author }`. */
     history: (ref: string) => [...ancestry(hub.git, hub.commit(ref))].reverse().map((oid) => readCommit(hub.git, oid)),
     /** The newest of each context: `{ context, state, description, creator }`. */

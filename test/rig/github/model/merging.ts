@@ -52,6 +52,8 @@ function writeMerge(hub, viewer, pull, { method, headline, body }) {
 function land(hub, viewer, pull, how) {
   const before = baseTip(hub, pull);
   const after = writeMerge(hub, viewer, pull, how);
+  // GitHub signs its merge and squash commits, and not those of a rebase.
+  if (how.method !== 'rebase') hub.signed.add(after);
   const workflow = changedFiles(hub.git, before, after).find(({ path }) => path.startsWith('.github/workflows/'));
   if (workflow && viewer.permissions && viewer.permissions.workflows !== 'write') {
     const file = `\`${workflow.path}\``;
