@@ -38,16 +38,8 @@ export async function unnoticedHunks(root: string, about: Subject, boxSeconds: n
   const isNoticed = async (hunk: UndoableHunk, overlay: Overlay[]) => {
     const timeoutSeconds = Math.min(patience, secondsLeft());
     const name = `without ${hunk.path}:${hunk.from}`;
-    const trial = {
-      name,
-      commit: claim.head,
-      overlay,
-      timeoutSeconds,
-      checks: 'tests',
-      bail: true,
-      keep: 'none',
-    } as const;
-    const [failure] = failuresIn(await tryOut(trial));
+    const trial = { name, commit: claim.head, overlay, timeoutSeconds, bail: true };
+    const [failure] = failuresIn(await tryOut({ ...trial, checks: 'tests', keep: 'none' }));
     return failure?.status === 'cannot-run' && timeoutSeconds < patience ? undefined : failure !== undefined;
   };
 

@@ -68,15 +68,9 @@ export async function prove(checkout: Checkout, claim: Claim, options: ProofOpti
 }
 
 function objectionsOf({ kind = 'feature' }: Claim, ruling: Ruling): ProofObjection[] {
-  return ruling.kind === 'pass'
-    ? []
-    : [
-        {
-          outcome: 'failed',
-          reason: `It breaks the rule for a phase of kind ${kind}: ${ruling.reason}`,
-          cause: { source: 'gate', subject: kind },
-        },
-      ];
+  if (ruling.kind === 'pass') return [];
+  const reason = `It breaks the rule for a phase of kind ${kind}: ${ruling.reason}`;
+  return [{ outcome: 'failed', reason, cause: { source: 'gate', subject: kind } }];
 }
 
 function outcomeOf(objections: ProofObjection[], { ran, checkLines = [] }: ProofFacts): Proof['outcome'] {

@@ -113,15 +113,8 @@ async function ask(
   // A test command may fail for lack of tests, unless it is the phase that hid them or took them away.
   const mayLackTests = paths.base.some(isTestCase) ? pieces.length === 0 : pieces.every(({ part }) => part !== 'test');
   const failures = failuresIn(results).filter(({ foundNoTests, isLine }) => isLine || !foundNoTests || !mayLackTests);
-  if (failures.length > 0)
-    return {
-      objections: failedChecks(
-        failures,
-        claim,
-        pieces.some(({ choosesTests }) => choosesTests),
-      ),
-      facts: checked,
-    };
+  const changesChecking = pieces.some(({ choosesTests }) => choosesTests);
+  if (failures.length > 0) return { objections: failedChecks(failures, claim, changesChecking), facts: checked };
 
   const about: Subject = {
     claim,

@@ -91,7 +91,7 @@ test('yah doctor notices when CI has moved on, and a new draft follows it', asyn
   const repo = await repoWith({ ...shop(), ...ciWith(['node --check total.js', 'nosuchlint', 'npm test']) });
   await repo.git('switch', 'main');
   const troubles = async () =>
-    (await verifyCheck.run({ ...repo.checkout })).flatMap(({ level, message }) => (level === 'ok' ? [] : message));
+    (await verifyCheck({ ...repo.checkout })).flatMap(({ level, message }) => (level === 'ok' ? [] : message));
   expect(await troubles()).toEqual([expect.stringMatching(/^No commands are confirmed, and CI runs `node --check/)]);
   expect((await repo.yah(['verify', '--draft'])).stdout).toMatch(/test: npm test {2}\(passed.*were not written/s);
   expect(existsSync(join(repo.path, POLICY))).toBe(false);

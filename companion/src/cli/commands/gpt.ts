@@ -27,15 +27,8 @@ export default reportingCommand(
         ? ''
         : await textFrom(words.filter((word) => !named.includes(word)));
     const images = [...named, ...(options.image ?? [])].map((file) => resolve(cwd, file));
-    const reply = await askGpt({
-      job,
-      brief: brief.trim(),
-      cwd,
-      url,
-      images,
-      timeoutSeconds: timeout,
-      signal: interruption(),
-    });
+    const request = { job, brief: brief.trim(), cwd, url, images, timeoutSeconds: timeout };
+    const reply = await askGpt({ ...request, signal: interruption() });
     report(options, reply, ({ answer, images }) =>
       [...answer.split(/\r?\n/), '', `Full report: ${reply.report}`, ...images.map((path) => `Image: ${path}`)]
         .map(plainLine)

@@ -33,9 +33,6 @@ export default reportingCommand(
     const named = options.phase === undefined ? undefined : locatePhase(state, { phase: options.phase });
     const phase = named && resolveStack(named.plan, '').find(({ label }) => label === named.phase.label);
     leaveSteering(checkout, { text, plan: state.plan?.title, branch: phase?.branch });
-    report(
-      options,
-      { text, phase: phase?.label },
-      () => `The next slice${phase ? ` of ${phase.label}` : ''} will get it.`,
-    );
+    const told = `The next slice${phase ? ` of ${phase.label}` : ''} will get it.`;
+    report(options, { text, phase: phase?.label }, () => told);
   });

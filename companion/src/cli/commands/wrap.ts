@@ -32,13 +32,8 @@ export default reportingCommand(
     if (!message) throw new Refusal('Say what you did with --message <text>.');
     if (!next && !options.done)
       throw new Refusal('Say what comes next with --next <text>. The next session starts from it.');
-    const request = {
-      ...note,
-      message,
-      next,
-      ticks: [...(options.tick ?? []), ...note.ticks],
-      done: options.done === true,
-    };
+    const ticks = [...(options.tick ?? []), ...note.ticks];
+    const request = { ...note, message, next, ticks, done: options.done === true };
     const wrapped = await wrap(checkout, request, notify);
     report(options, wrapped, () => asLines(describeWrapped(wrapped)));
     process.exitCode = exitCodeOf(wrapped.submitted);

@@ -46,6 +46,10 @@ const statusStep = (name: string, summary: string, to: 'closed' | 'open') =>
       reportEdit(json, state, `${phase.toUpperCase()} is ${to}.`, describeCurrent(state));
     });
 
+/** A command that takes free text, as words or on stdin. */
+const textCommand = (name: string, summary: string, example: string) =>
+  reportingCommand(name, summary, `yah plan ${name} ${example}`).argument('[text...]', ON_STDIN);
+
 const claim = reportingCommand(
   'claim',
   'Mark a phase in progress. A parked one gets its NEXT back.',
@@ -86,12 +90,11 @@ const park = reportingCommand(
   reportEdit(json, state, state.kind === 'open' ? parked : 'No plan is under way.');
 });
 
-const next = reportingCommand(
+const next = textCommand(
   'next',
   'Write NEXT, the step that the next session starts with.',
-  "yah plan next 'Wire the form, then run the tests.'",
+  "'Wire the form, then run the tests.'",
 )
-  .argument('[text...]', ON_STDIN)
   .option('--phase <label>', 'the phase it is for; by default the current one')
   .action(async (words: string[], { cwd, phase, json }: PhaseOptions) => {
     const [to, at] = await Promise.all([textFrom(words), headStamp(requireCheckout(cwd))]);
@@ -106,16 +109,14 @@ const next = reportingCommand(
     reportEdit(json, state, 'NEXT is written. Later phases get your answer too, and their pull requests record it.');
   });
 
-const aim = reportingCommand(
+const aim = textCommand(
   'aim',
   'Write the AIM: who the project is for, and what for. "none" declines.',
-  "yah plan aim 'Help shoppers pay in one step'",
-)
-  .argument('[text...]', ON_STDIN)
-  .action(async (words: string[], { cwd, json }: CommonOptions) => {
-    const state = await edit(cwd, { set: 'aim', to: await textFrom(words) });
-    reportEdit(json, state, `AIM: ${state.aim}`);
-  });
+  "'Help shoppers pay in one step'",
+).action(async (words: string[], { cwd, json }: CommonOptions) => {
+  const state = await edit(cwd, { set: 'aim', to: await textFrom(words) });
+  reportEdit(json, state, `AIM: ${state.aim}`);
+});
 
 const tick = reportingCommand('tick', 'Tick a sub-task or follow-up.', "yah plan tick 'Apple Pay'")
   .argument('[task...]', `its title, a part of it, or its place such as STATE.md:5; ${ON_STDIN}`)
@@ -125,24 +126,18 @@ const tick = reportingCommand('tick', 'Tick a sub-task or follow-up.', "yah plan
     reportEdit(json, state, 'Ticked.');
   });
 
-const followUp = reportingCommand(
-  'follow-up',
-  'Add a follow-up, unless it is there already.',
-  "yah plan follow-up --you 'Approve the copy'",
-)
-  .argument('[text...]', ON_STDIN)
+const followUp = textCommand('follow-up', 'Add a follow-up, unless it is there already.', "--you 'Approve the copy'")
   .option('--you', 'it waits on you')
   .action(async (words: string[], { cwd, you, json }: CommonOptions & { you?: boolean }) => {
     const state = await edit(cwd, { set: 'follow-up', text: await textFrom(words), waitsOnYou: you });
     reportEdit(json, state, `It is under Follow-ups in ${state.name}.`);
   });
 
-const doneWhen = reportingCommand(
+const doneWhen = textCommand(
   'done-when',
   'Say what must be true for a phase to be done, if its plan does not.',
-  "yah plan done-when 'A declined card shows its reason'",
+  "'A declined card shows its reason'",
 )
-  .argument('[text...]', ON_STDIN)
   .option('--phase <label>', 'the phase it is for; by default the current one')
   .action(async (words: string[], { cwd, phase, json }: PhaseOptions) => {
     const { settleDoneWhen } = await import('../../session/wrap/done-when.ts');

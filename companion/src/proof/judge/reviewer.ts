@@ -37,10 +37,9 @@ export function chooseReviewer(config: Config, job: ReviewJob, circumstances: Ci
   const preferred = preferredReviewer(config, job, circumstances);
   const { model, effort } = preferred.role;
   if (!modelsLacking.includes(model)) return preferred;
-  const role = [config.roles.judge].find((each) => !modelsLacking.includes(each.model)) ?? {
-    model: ACCOUNTS_MODEL,
-    effort,
-  };
+  const role = modelsLacking.includes(config.roles.judge.model)
+    ? { model: ACCOUNTS_MODEL, effort }
+    : config.roles.judge;
   return { role, why: `the account has no ${model}` };
 }
 
@@ -85,27 +84,23 @@ export interface ReviewerState extends Pick<Circumstances, 'builtBy' | 'claudeDo
 export type AskReviewer = (agent: Agent, question: Question, reviewer: Reviewer) => Promise<Session>;
 
 /** Asks the chosen reviewer, and the next one when Codex gives no answer, Claude is not there or the account lacks the model. */
-export function consulting(bench: ReviewerState, job: ReviewJob, hear: AskReviewer): Consult {
+export function consulting(state: ReviewerState, job: ReviewJob, hear: AskReviewer): Consult {
   const consult: Consult = async (question, accept) => {
-    const { config, catchingUp, codexDown, modelsLacking = [] } = bench;
-    const reviewer = chooseReviewer(config, job, {
-      ...bench,
-      limits: readLimits(),
-      catchUp: catchingUp,
-    });
+    const { config, catchingUp, codexDown, modelsLacking = [] } = state;
+    const reviewer = chooseReviewer(config, job, { ...state, limits: readLimits(), catchUp: catchingUp });
     const { ending } = await hear(agentFor(reviewer.role, config), question, reviewer);
     const { model } = reviewer.role;
     if (ending.kind === 'failed' && ending.lacksModel && !modelsLacking.includes(model) && model !== ACCOUNTS_MODEL) {
-      bench.modelsLacking = [...modelsLacking, model];
+      state.modelsLacking = [...modelsLacking, model];
       return consult(question, accept);
     }
-    if (accept(ending) || ending.kind === 'aborted' || bench.claudeDown) return ending;
-    if (ending.kind === 'cannot-start' && !isCodex(reviewer.role) && bench.builtBy === 'codex') {
-      bench.claudeDown = true;
+    if (accept(ending) || ending.kind === 'aborted' || state.claudeDown) return ending;
+    if (ending.kind === 'cannot-start' && !isCodex(reviewer.role) && state.builtBy === 'codex') {
+      state.claudeDown = true;
       return consult(question, accept);
     }
     if (!isCodex(reviewer.role) || codexDown) return ending;
-    bench.codexDown = true;
+    state.codexDown = true;
     return consult(question, accept);
   };
   return consult;

@@ -94,12 +94,9 @@ export async function runCheck(check: Check, options: CheckOptions): Promise<Che
   }
   const started = performance.now();
   const env = { ...AS_IN_CI, ...options.env, ...virtualEnvironment(options.cwd, cwd, options.env) };
-  const {
-    exitCode,
-    timedOut,
-    output: printed,
-  } = await runShell(command, { ...options, cwd: join(options.cwd, cwd), env });
-  const output = stripVTControlCharacters(printed);
+  const ending = await runShell(command, { ...options, cwd: join(options.cwd, cwd), env });
+  const { exitCode, timedOut } = ending;
+  const output = stripVTControlCharacters(ending.output);
   options.onOutput?.(output, check);
   // The launcher and the runner each repeat the command.
   const isShort = output.length < SHORT_OUTPUT + 2 * command.length;
@@ -111,14 +108,7 @@ export async function runCheck(check: Check, options: CheckOptions): Promise<Che
     return { ...(await runCheck({ ...check, command: fallback, fallback: undefined }, options)), command };
 
   const seconds = Math.round((performance.now() - started) / 100) / 10;
-  const ran = {
-    name,
-    command,
-    cwd,
-    seconds,
-
-    ...(foundNoTests && { foundNoTests }),
-  };
+  const ran = { name, command, cwd, seconds, ...(foundNoTests && { foundNoTests }) };
   const ended = (status: CheckResult['status'], cause: string): CheckResult => ({
     ...ran,
     status,

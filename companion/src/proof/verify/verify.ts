@@ -22,8 +22,6 @@ const BY_PRODUCT =
 export interface VerifyOptions extends Pick<ImpactOptions, 'base' | 'policy' | 'tier' | 'all'> {
   /** Added to the checks' environment. */
   env?: NodeJS.ProcessEnv;
-  /** Ends the running check with all that it started, and rejects. */
-  signal?: AbortSignal;
   onProgress?: (line: string) => void;
   /** Runs a check even when it has passed on this tree. */
   rerun?: boolean;
@@ -125,13 +123,8 @@ function findObstacle(
   if (unread)
     return cannotRun(`${unread.path} cannot be read (${unread.message}), so its checks are unknown. Repair it.`);
   if (planned.length === 0) return { kind: 'no-checks' };
-  if (checks.length === 0)
-    return cannotRun(
-      `--only matches none of the planned checks: ${someOf(
-        planned.map(({ name }) => name),
-        10,
-      )}.`,
-    );
+  const names = planned.map(({ name }) => name);
+  if (checks.length === 0) return cannotRun(`--only matches none of the planned checks: ${someOf(names, 10)}.`);
   return undefined;
 }
 
@@ -150,13 +143,10 @@ function ownFinding(name: string, evidence: string): CheckResult {
 /** A failure outranks a check that could not run, since it can be acted on. */
 function conclude(checks: CheckResult[]): VerifyOutcome {
   const failed = checks.find(({ status }) => status === 'failed');
-  if (failed)
-    return {
-      kind: 'failed',
-      checks,
-      check: { name: failed.name, command: failed.command },
-      evidence: failed.evidence ?? '',
-    };
+  if (failed) {
+    const { name, command, evidence = '' } = failed;
+    return { kind: 'failed', checks, check: { name, command }, evidence };
+  }
   const stuck = checks.find(({ status }) => status === 'cannot-run');
   if (stuck) return { kind: 'cannot-run', checks, cause: stuck.evidence ?? '' };
   return { kind: 'passed', checks };

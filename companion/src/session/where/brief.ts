@@ -6,19 +6,7 @@ import type { Checkout } from '../../base/git/checkout.ts';
 import { describeRun } from '../../run/status.ts';
 import { warnings } from './disagreements.ts';
 import { foreignSkillsInInstructions } from './foreign-skills.ts';
-import {
-  ageNote,
-  aimText,
-  branchText,
-  mergesLeft,
-  nextNote,
-  phaseText,
-  planText,
-  pullStack,
-  pullText,
-  stackText,
-  untrackedStacks,
-} from './lines.ts';
+import * as lines from './lines.ts';
 import { readParsed } from './parsed-cache.ts';
 import { refreshInBackground } from './refresh.ts';
 import { mapOf } from './tree.ts';
@@ -37,19 +25,19 @@ export function briefOf(where: Where, foreignSkills: string[], now: number): str
   const few = (texts: string[]) =>
     texts.length > 0 &&
     `${clip(texts.slice(0, 2).join('; '), 120)}${texts.length > 2 ? ` (+${texts.length - 2})` : ''}`;
-  const [pull] = pullStack(where);
+  const [pull] = lines.pullStack(where);
   const problems = warnings(where);
   const skills = [...new Set(foreignSkills)].slice(0, 4);
   const head = [
-    `[yah] ${clip(branchText(where), 160)}${state.kind === 'no-plan' ? ', no plan' : ''}`,
-    ...row('AIM', aimText(state)),
-    ...row('PLAN', planText(state)),
-    ...row('STACK', untrackedStacks(where).map(stackText)[0]),
-    ...row('PHASE', phaseText(where)),
-    ...row('NEXT', next?.text, 400, nextNote(where)),
+    `[yah] ${clip(lines.branchText(where), 160)}${state.kind === 'no-plan' ? ', no plan' : ''}`,
+    ...row('AIM', lines.aimText(state)),
+    ...row('PLAN', lines.planText(state)),
+    ...row('STACK', lines.untrackedStacks(where).map(lines.stackText)[0]),
+    ...row('PHASE', lines.phaseText(where)),
+    ...row('NEXT', next?.text, 400, lines.nextNote(where)),
     ...row('DOING', !state.plan && few(state.doing.map(({ title }) => title))),
-    ...row('YOU', few([...state.waitingOnYou.map(({ title }) => title), ...mergesLeft(where)])),
-    ...row('PR', pull && pullText(pull), 100, ageNote(where.github, now)),
+    ...row('YOU', few([...state.waitingOnYou.map(({ title }) => title), ...lines.mergesLeft(where)])),
+    ...row('PR', pull && lines.pullText(pull), 100, lines.ageNote(where.github, now)),
     ...row('PROD', where.prod),
     ...row('RUN', run && describeRun(run)),
     ...row('!', problems[0], 220, problems.length > 1 ? ` (+${problems.length - 1}: yah where)` : ''),

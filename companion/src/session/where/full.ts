@@ -5,19 +5,7 @@ import { fileLines, stackLines } from '../../../../action/src/map/text.ts';
 import { placeOf } from '../../plan/state.ts';
 import { describeRun } from '../../run/status.ts';
 import { warnings } from './disagreements.ts';
-import {
-  ageNote,
-  aimText,
-  branchText,
-  mergesLeft,
-  nextNote,
-  phaseText,
-  planText,
-  pullStack,
-  pullText,
-  stackText,
-  untrackedStacks,
-} from './lines.ts';
+import * as lines from './lines.ts';
 import type { CachedPull } from './pull-cache.ts';
 import type { Where } from './where.ts';
 
@@ -41,7 +29,7 @@ export function fullAsText({ where, map, uncommitted, autoMerge }: FullView, now
       .map((text, index) => `${(index === 0 ? label : '').padEnd(7)}${text}${index === max - 1 ? more : ''}`);
   };
   const placed = ({ line, title }: { line: number; title: string }) => `${placeOf(state, line)} ${title}`;
-  const pulls = pullStack(where);
+  const pulls = lines.pullStack(where);
   const open = state.openTasks.length;
   const noPlan =
     state.kind === 'unreadable'
@@ -49,21 +37,21 @@ export function fullAsText({ where, map, uncommitted, autoMerge }: FullView, now
       : open === 0 && 'no plan (/yah:phases after a plan is approved)';
   const files = map ? fileLines(map, SHOWN_FILES) : [];
   return [
-    ...rows('BRANCH', [`${branchText(where)}${uncommitted > 0 ? `, ${uncommitted} uncommitted` : ''}`]),
-    ...rows('AIM', [aimText(state)]),
-    ...rows('PLAN', [planText(state) ?? noPlan]),
-    ...rows('STACK', untrackedStacks(where).map(stackText)),
-    ...rows('PHASE', [phaseText(where)]),
+    ...rows('BRANCH', [`${lines.branchText(where)}${uncommitted > 0 ? `, ${uncommitted} uncommitted` : ''}`]),
+    ...rows('AIM', [lines.aimText(state)]),
+    ...rows('PLAN', [lines.planText(state) ?? noPlan]),
+    ...rows('STACK', lines.untrackedStacks(where).map(lines.stackText)),
+    ...rows('PHASE', [lines.phaseText(where)]),
     ...rows('STATE', [!state.plan && state.date && `${state.file}, ${state.date}`]),
-    ...rows('NEXT', [next && next.text + nextNote(where)]),
+    ...rows('NEXT', [next && next.text + lines.nextNote(where)]),
     ...rows('DOING', state.plan ? [] : state.doing.map(placed), 2),
     ...rows('TASKS', [
       state.kind === 'no-plan' && open > 0 && `${open} open, no plan (/yah:phases after a plan is approved)`,
     ]),
-    ...rows('YOU', [...state.waitingOnYou.map(placed), ...mergesLeft(where)]),
+    ...rows('YOU', [...state.waitingOnYou.map(placed), ...lines.mergesLeft(where)]),
     ...rows(
       'PR',
-      pulls.map((pull, index) => pullRow(pull, where, autoMerge) + (index === 0 ? ageNote(github, now) : '')),
+      pulls.map((pull, index) => pullRow(pull, where, autoMerge) + (index === 0 ? lines.ageNote(github, now) : '')),
     ),
     ...rows('ISSUE', issueRows(where), 1),
     ...rows('GITHUB', [github?.problem]),
@@ -80,11 +68,13 @@ const issueOf = ({ github, branch }: Where) => (github?.issue?.branch === branch
 
 function issueRows(where: Where): string[] {
   const own = issueOf(where);
-  const linked = pullStack(where).flatMap((pull) =>
-    pull.issues.flatMap(({ number, title }) =>
-      number === own?.number ? [] : `#${number} ${title} (PR #${pull.number})`,
-    ),
-  );
+  const linked = lines
+    .pullStack(where)
+    .flatMap((pull) =>
+      pull.issues.flatMap(({ number, title }) =>
+        number === own?.number ? [] : `#${number} ${title} (PR #${pull.number})`,
+      ),
+    );
   if (!own) return linked;
   const milestone = own.milestone ? `, milestone ${own.milestone}` : '';
   return [`#${own.number} ${own.title} (${own.closed ? 'closed' : 'open'}${milestone})`, ...linked];
@@ -92,7 +82,7 @@ function issueRows(where: Where): string[] {
 
 function pullRow(pull: CachedPull, where: Where, autoMerge: boolean): string {
   const merge = mergeText(pull, where, autoMerge);
-  return `${pullText(pull)} · ${clip(pull.title, 50)} → ${pull.base}${merge ? ` · ${merge}` : ''}`;
+  return `${lines.pullText(pull)} · ${clip(pull.title, 50)} → ${pull.base}${merge ? ` · ${merge}` : ''}`;
 }
 
 /** Who merges a green PR. */
@@ -132,8 +122,8 @@ export function fullAsJson({ where, map, uncommitted, autoMerge }: FullView) {
     openTasks: tasks(state.openTasks),
     stack,
     files: map?.changed ?? map?.planned,
-    pulls: pullStack(where),
-    untrackedStacks: untrackedStacks(where),
+    pulls: lines.pullStack(where),
+    untrackedStacks: lines.untrackedStacks(where),
     issue: issueOf(where),
     pullsFetchedAt: github?.fetchedAt,
     pullsProblem: github?.problem,

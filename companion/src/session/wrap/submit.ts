@@ -216,16 +216,8 @@ async function close(from: Checkout, { plan, phase }: Found, { onClosed }: Submi
   }
 }
 
-export function describeSubmitted({
-  phase,
-  commit,
-  pushed,
-  pull,
-  closed,
-  verified,
-  proof,
-  notes,
-}: Submitted): string[] {
+export function describeSubmitted(submitted: Submitted): string[] {
+  const { phase, commit, pushed, pull, closed, verified, proof, notes } = submitted;
   return [
     ...(verified ? [`Verified: ${verified}`] : []),
     ...(proof ? factLines(proof.record).filter((line) => !line.startsWith('Passed:')) : []),

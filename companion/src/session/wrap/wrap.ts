@@ -70,7 +70,7 @@ async function wrapSlice(checkout: Checkout, request: WrapRequest): Promise<Wrap
   const committed = await commit(checkout, request.message, await planPaths(checkout));
   const next = nextToKeep(request);
   await writeNext(checkout, next, {});
-  await editState(checkout, [...request.ticks.map((task): Edit => ({ set: 'ticked', task })), ...followUpsOf(request)]);
+  await editState(checkout, taskEdits(request));
   const advice = request.done
     ? 'yah proves it once you have finished. End your reply with the line: YAH-RESULT: phase-done'
     : 'End your reply with its YAH-RESULT line: progress, unless you have a question or are blocked.';
@@ -113,13 +113,16 @@ async function wrapByHand(checkout: Checkout, asked: WrapRequest, onProgress: Pr
   return { ...committed, next: request.next, submitted, advice: 'Safe to /clear.' };
 }
 
-const followUpsOf = ({ followUps }: WrapRequest) => followUps.map((text): Edit => ({ set: 'follow-up', text }));
+const taskEdits = ({ ticks, followUps }: WrapRequest): Edit[] => [
+  ...ticks.map((task): Edit => ({ set: 'ticked', task })),
+  ...followUps.map((text): Edit => ({ set: 'follow-up', text })),
+];
 
 async function tidy(checkout: Checkout, request: WrapRequest): Promise<State> {
   const state = await readState(checkout);
   const hasFinished = state.plans.some(({ phases }) => phases.every(({ status }) => status === 'closed'));
   const plans = hasFinished ? await finishedPlans(checkout, state, await freshPulls(checkout, VIEW_PATIENCE_MS)) : [];
-  const edits = [...request.ticks.map((task): Edit => ({ set: 'ticked', task })), ...followUpsOf(request)];
+  const edits = taskEdits(request);
   if (plans.length > 0 || state.followUps.length > 0) edits.push({ set: 'tidy', plans });
   return edits.length > 0 ? editState(checkout, edits) : state;
 }

@@ -15,11 +15,8 @@ export interface DoctorFinding {
   fix?: string;
 }
 
-export interface DoctorCheck {
-  name: string;
-  /** `checkout` is undefined outside a repository. A check with nothing to say there returns no findings. */
-  run(checkout: Checkout | undefined): Promise<DoctorFinding[]>;
-}
+/** `checkout` is undefined outside a repository. A check with nothing to say there returns no findings. */
+export type DoctorCheck = (checkout: Checkout | undefined) => Promise<DoctorFinding[]>;
 
 export const ok = (message: string): DoctorFinding => ({ level: 'ok', message });
 export const warning = (message: string, fix: string): DoctorFinding => ({ level: 'warning', message, fix });
@@ -45,17 +42,13 @@ const read = new WeakMap<Checkout, Promise<RepositoryFiles>>();
 
 /** A check that applies only inside a repository. All of them share one reading of it. */
 export function repositoryCheck(
-  name: string,
   decide: (repository: RepositoryFiles) => DoctorFinding[] | Promise<DoctorFinding[]>,
 ): DoctorCheck {
-  return {
-    name,
-    async run(checkout) {
-      if (!checkout) return [];
-      const repository = read.get(checkout) ?? readRepository(checkout);
-      read.set(checkout, repository);
-      return decide(await repository);
-    },
+  return async (checkout) => {
+    if (!checkout) return [];
+    const repository = read.get(checkout) ?? readRepository(checkout);
+    read.set(checkout, repository);
+    return decide(await repository);
   };
 }
 

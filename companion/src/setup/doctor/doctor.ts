@@ -11,30 +11,26 @@ import { policyCheck, verifyCheck } from './policy.ts';
 import { launcherCheck, statuslineCheck } from './saved-commands.ts';
 import { ciCheck, workflowCheck } from './workflow.ts';
 
-const inRepository: DoctorCheck = {
-  name: 'repository',
-  run: async (checkout) => (checkout ? [] : [unchecked('This is not a git repository.', 'Go to one, or pass --cwd.')]),
-};
-
 /** In the order of the report. */
-const CHECKS: DoctorCheck[] = [
-  configCheck,
-  claudeCheck,
-  pluginCheck,
-  statuslineCheck,
-  launcherCheck,
-  gitCheck,
-  sandboxCheck,
-  codexCheck,
-  inRepository,
-  policyCheck,
-  verifyCheck,
-  workflowCheck,
-  ciCheck,
-  tokenCheck,
-  hostedCheck,
-  githubCheck,
-];
+const CHECKS: Record<string, DoctorCheck> = {
+  config: configCheck,
+  claude: claudeCheck,
+  plugin: pluginCheck,
+  statusline: statuslineCheck,
+  launcher: launcherCheck,
+  git: gitCheck,
+  sandbox: sandboxCheck,
+  codex: codexCheck,
+  repository: async (checkout) =>
+    checkout ? [] : [unchecked('This is not a git repository.', 'Go to one, or pass --cwd.')],
+  policy: policyCheck,
+  verify: verifyCheck,
+  workflow: workflowCheck,
+  ci: ciCheck,
+  token: tokenCheck,
+  hosted: hostedCheck,
+  github: githubCheck,
+};
 
 const MARKS = { ok: '✓', warning: '!', problem: '✗', unchecked: '?' };
 const TONES = { ok: 'green', warning: 'amber', problem: 'red', unchecked: 'dim' } as const;
@@ -45,7 +41,7 @@ export interface Diagnosis {
 
 /** One check that cannot run, for want of a network or a token, does not hide the others. */
 export async function diagnose(checkout: Checkout | undefined): Promise<Diagnosis> {
-  const results = CHECKS.map(async ({ name, run }) => {
+  const results = Object.entries(CHECKS).map(async ([name, run]) => {
     const findings = await run(checkout).catch((error: unknown) => [unchecked(messageOf(error))]);
     return findings.map((finding) => ({ ...finding, check: finding.check ?? name }));
   });

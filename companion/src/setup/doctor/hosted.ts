@@ -29,7 +29,7 @@ import {
 /** Only someone with write access, or time, can cause these. */
 const WRITERS_EVENTS = ['workflow_dispatch', 'status', 'schedule', 'push'];
 
-export const hostedCheck = repositoryCheck('hosted', async (repository) => {
+export const hostedCheck = repositoryCheck(async (repository) => {
   const present = HOSTED_WORKFLOWS.flatMap((workflow) => {
     const file = repository.workflows.others.find(({ path }) => path === workflow.path);
     return file ? { workflow, file } : [];

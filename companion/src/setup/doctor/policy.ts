@@ -13,7 +13,7 @@ import { readChecks } from '../../repo/checks/load.ts';
 import { commandsFromWorkflows, isNotedAsNotRun } from '../commands/policy-text.ts';
 import { orElse, problem, repositoryCheck, warning } from './check.ts';
 
-export const policyCheck = repositoryCheck('policy', ({ policy, policyError, workflows }) => {
+export const policyCheck = repositoryCheck(({ policy, policyError, workflows }) => {
   if (policyError) return [problem(policyError.message, 'Correct the file. Until then nothing merges.')];
   const canDispatch = (file: string) =>
     workflows.others.some(({ path, on }) => posix.basename(path) === posix.basename(file) && on.workflow_dispatch);
@@ -44,7 +44,7 @@ const DRAFT = 'Run `yah verify --draft` to try what CI runs now, and confirm it.
 const quoted = (commands: string[]) => someOf(commands.map((each) => `\`${shortened(each)}\``));
 
 /** Whether `yah verify` understands the repository, and still checks what CI does. It runs none of the checks. */
-export const verifyCheck = repositoryCheck('verify', async ({ checkout, policy }) => {
+export const verifyCheck = repositoryCheck(async ({ checkout, policy }) => {
   const { tree, map, list } = await readChecks(checkout, policy);
   const kinds = [...new Set(list.checks.filter(({ alwaysPasses }) => !alwaysPasses).map(({ kind }) => kind))];
   const publishing = list.withheld.find(({ kind }) => kind !== 'build');

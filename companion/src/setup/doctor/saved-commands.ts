@@ -17,39 +17,31 @@ import { type DoctorCheck, type DoctorFinding, ok, problem, unchecked, warning }
 const SAMPLE_INPUT = JSON.stringify({ model: { display_name: 'yah-doctor' } });
 const PROJECT_SETTINGS = ['.claude/settings.local.json', '.claude/settings.json'];
 
-export const statuslineCheck: DoctorCheck = {
-  name: 'statusline',
-  async run(checkout) {
-    const files = [...(checkout ? PROJECT_SETTINGS.map((file) => join(checkout.root, file)) : []), settingsPath()];
-    let commands: (string | undefined)[];
-    try {
-      commands = files.map((file) => savedStatusline(new PendingFiles(), file));
-    } catch (error) {
-      return [problem(messageOf(error), 'Claude Code cannot read it either.')];
-    }
-    const saved = commands.at(-1);
-    if (!saved || !callsOwnStatusline(saved)) {
-      if (!(await hasMod())) return [warning("yah's statusline is not set up.", 'Run `yah setup`.')];
-      return [ok(readConfig().statusline ? "The plugin's mod draws it." : 'It is turned off in the config.')];
-    }
+export const statuslineCheck: DoctorCheck = async (checkout) => {
+  const files = [...(checkout ? PROJECT_SETTINGS.map((file) => join(checkout.root, file)) : []), settingsPath()];
+  let commands: (string | undefined)[];
+  try {
+    commands = files.map((file) => savedStatusline(new PendingFiles(), file));
+  } catch (error) {
+    return [problem(messageOf(error), 'Claude Code cannot read it either.')];
+  }
+  const saved = commands.at(-1);
+  if (!saved || !callsOwnStatusline(saved)) {
+    if (!(await hasMod())) return [warning("yah's statusline is not set up.", 'Run `yah setup`.')];
+    return [ok(readConfig().statusline ? "The plugin's mod draws it." : 'It is turned off in the config.')];
+  }
 
-    // A repository's own command is only named: running it would trust whoever wrote it.
-    const overriding = files.find((_, index) => commands[index] && !callsOwnStatusline(commands[index]));
-    const hidden = overriding
-      ? [warning(`${overriding} sets another statusline here.`, "Remove it to see yah's.")]
-      : [];
-    const ran = await probe([...statuslineShell(), saved], { input: SAMPLE_INPUT });
-    if (String(ran.stdout).includes('yah-doctor')) return [ok('The saved command runs.'), ...hidden];
-    return [problem(`The saved command does not print yah's line: ${saved}${complaintOf(ran)}`, 'Run `yah setup`.')];
-  },
+  // A repository's own command is only named: running it would trust whoever wrote it.
+  const overriding = files.find((_, index) => commands[index] && !callsOwnStatusline(commands[index]));
+  const hidden = overriding ? [warning(`${overriding} sets another statusline here.`, "Remove it to see yah's.")] : [];
+  const ran = await probe([...statuslineShell(), saved], { input: SAMPLE_INPUT });
+  if (String(ran.stdout).includes('yah-doctor')) return [ok('The saved command runs.'), ...hidden];
+  return [problem(`The saved command does not print yah's line: ${saved}${complaintOf(ran)}`, 'Run `yah setup`.')];
 };
 
-export const launcherCheck: DoctorCheck = {
-  name: 'launcher',
-  async run() {
-    const launchers = readRecord().changes.filter(({ part }) => part === 'launcher' || part === 'whole');
-    return Promise.all([...new Map(launchers.map((place) => [place.file, place])).values()].map(tryLauncher));
-  },
+export const launcherCheck: DoctorCheck = async () => {
+  const launchers = readRecord().changes.filter(({ part }) => part === 'launcher' || part === 'whole');
+  return Promise.all([...new Map(launchers.map((place) => [place.file, place])).values()].map(tryLauncher));
 };
 
 async function tryLauncher(place: FilePart): Promise<DoctorFinding> {

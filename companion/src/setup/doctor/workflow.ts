@@ -9,7 +9,7 @@ import { ok, orElse, problem, repositoryCheck, warning } from './check.ts';
 const EVENTS = ['pull_request', 'pull_request_review', 'status', 'check_suite', 'workflow_dispatch', 'schedule'];
 const REWRITE = 'delete the file and run `yah init`';
 
-export const workflowCheck = repositoryCheck('workflow', ({ workflows: { own, others, unreadable }, trunks }) => {
+export const workflowCheck = repositoryCheck(({ workflows: { own, others, unreadable }, trunks }) => {
   const broken = unreadable.map(({ path, problem: why }) => problem(`${path} cannot be read: ${why}.`, 'Correct it.'));
   if (unreadable.some(({ path }) => path === WORKFLOW_PATH)) return broken;
   if (!own) {
@@ -64,7 +64,7 @@ function scopesMissingFrom(own: WorkflowFile): string[] {
   return missing.map(({ scope, level }) => `${scope}: ${level}`);
 }
 
-export const ciCheck = repositoryCheck('ci', ({ workflows: { others }, trunks }) => {
+export const ciCheck = repositoryCheck(({ workflows: { others }, trunks }) => {
   if (others.some((workflow) => isFilteredToTrunk(workflow, trunks))) return [];
   const forStacks = others.filter((workflow) => triggersFor(workflow).length > 0);
   if (forStacks.length === 0) {
