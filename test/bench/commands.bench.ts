@@ -1,10 +1,12 @@
 // Every command, the hooks and the Action, in a project of the usual size and in one of ten times that.
 // YAH_BENCH_ROWS, a pattern, keeps to the rows whose names match it.
+
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { appendFileSync, mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { createInterface } from 'node:readline';
+import { actionProcess } from '../rig/action-process.ts';
 import { projectPath } from '../rig/project.ts';
 import { statuslineInput } from '../rig/session.ts';
 import { atTwoSizes, cpuTimeOf, hook, timeOf, yah } from './measure.ts';
@@ -128,23 +130,8 @@ function hooksIn({ cwd, env, transcript: transcript_path }) {
   };
 }
 
-function actionIn(sandbox, { env }) {
-  const [event, output, summary] = ['event.json', 'output', 'summary'].map((name) => join(sandbox.root, name));
-  for (const file of [event, output, summary]) writeFileSync(file, file === event ? '{}' : '');
-  return {
-    args: [projectPath('action/dist/main.mjs')],
-    env: {
-      INPUT_TOKEN: env.GH_TOKEN,
-      'INPUT_DRY-RUN': 'true',
-      GITHUB_EVENT_NAME: 'schedule',
-      GITHUB_EVENT_PATH: event,
-      GITHUB_OUTPUT: output,
-      GITHUB_STEP_SUMMARY: summary,
-      GITHUB_JOB: 'rails',
-      GITHUB_WORKFLOW_REF: `${env.GITHUB_REPOSITORY}/.github/workflows/yah.yml@refs/heads/main`,
-    },
-  };
-}
+const actionIn = (sandbox, { env }) =>
+  actionProcess(sandbox, { token: env.GH_TOKEN, repository: env.GITHUB_REPOSITORY, dryRun: true });
 
 /** So that warming up on the usual project serves the large one too. */
 function shareBytecode(sandbox, projects) {

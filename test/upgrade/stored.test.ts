@@ -1,8 +1,10 @@
 // What version 0.1.0 stored opens whole. The fixture is what its own bundles wrote: see record.ts.
-import { readFileSync, writeFileSync } from 'node:fs';
+
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { checkoutKey } from '../../companion/src/base/config/data-folder.ts';
+import { actionProcess } from '../rig/action-process.ts';
 import { githubForTest, sandboxForTest } from '../rig/for-test.ts';
 import { projectPath } from '../rig/project.ts';
 
@@ -108,20 +110,8 @@ test('the Action merges a pull request by its old record and statuses', async ()
   const { sandbox, repo, github } = await upgraded({ withGitHub: true });
   const policy = repo.read('.github/yah.yml').replace('auto_merge: false', 'auto_merge: true');
   github.commit('main', { '.github/yah.yml': policy });
-  const [event, output, summary] = ['event.json', 'output', 'summary'].map((name) => join(sandbox.root, name));
-  for (const file of [event, output, summary]) writeFileSync(file, file === event ? '{}' : '');
-  const { all } = await sandbox.run(process.execPath, [projectPath('action/dist/main.mjs')], {
-    env: {
-      INPUT_TOKEN: github.tokens.actions,
-      'INPUT_DRY-RUN': 'false',
-      GITHUB_EVENT_NAME: 'schedule',
-      GITHUB_EVENT_PATH: event,
-      GITHUB_OUTPUT: output,
-      GITHUB_STEP_SUMMARY: summary,
-      GITHUB_JOB: 'rails',
-      GITHUB_WORKFLOW_REF: `${github.name}/.github/workflows/yah.yml@refs/heads/main`,
-    },
-  });
+  const { args, env } = actionProcess(sandbox, { token: github.tokens.actions, repository: github.name });
+  const { all } = await sandbox.run(process.execPath, args, { env });
   expect(github.pull(1).state, all).toBe('MERGED');
   expect(github.pull(2).body).toMatch(/<!-- yah:map -->.*Cart.*Payment.*Receipts/s);
 });

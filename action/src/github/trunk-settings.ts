@@ -26,6 +26,7 @@ export interface TrunkSettings {
   dismissesStaleReviews: boolean;
   needsApprovalOfLastPush: boolean;
   needsSignatures: boolean;
+  needsDeployment: boolean;
   /** Only those on a list may update it. */
   restrictsUpdates: boolean;
   /** It has classic protection, of which only an admin may read `strict` and what follows an approval. */
@@ -34,7 +35,7 @@ export interface TrunkSettings {
 
 const FINER_RULES = `{
   refUpdateRule { requiredApprovingReviewCount requiresCodeOwnerReviews requiresSignatures }
-  branchProtectionRule { requiresStrictStatusChecks dismissesStaleReviews requireLastPushApproval restrictsPushes lockBranch }
+  branchProtectionRule { requiresStrictStatusChecks dismissesStaleReviews requireLastPushApproval restrictsPushes lockBranch requiresDeployments }
   rules(first: 100) { nodes { type parameters {
     ... on RequiredStatusChecksParameters { requiresStrictStatusChecks: strictRequiredStatusChecksPolicy }
     ... on PullRequestParameters {
@@ -55,6 +56,7 @@ const flagsSchema = z.partialRecord(
     'requireLastPushApproval',
     'restrictsPushes',
     'lockBranch',
+    'requiresDeployments',
   ]),
   z.coerce.boolean(),
 );
@@ -102,6 +104,7 @@ export async function readTrunkSettings(client: GitHub, trunk: string): Promise<
     dismissesStaleReviews: isSet('dismissesStaleReviews'),
     needsApprovalOfLastPush: isSet('requireLastPushApproval'),
     needsSignatures: isSet('requiresSignatures') || hasRule('REQUIRED_SIGNATURES'),
+    needsDeployment: isSet('requiresDeployments') || hasRule('REQUIRED_DEPLOYMENTS'),
     restrictsUpdates: isSet('restrictsPushes') || isSet('lockBranch') || hasRule('UPDATE'),
     isPartlyHidden: refUpdateRule !== undefined && branchProtectionRule === undefined,
   };

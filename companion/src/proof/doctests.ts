@@ -1,5 +1,11 @@
-// Examples in documentation that a runner may run as tests: Python's doctests and Rust's. Pure.
+// Examples in documentation that a runner may run as tests: Python's doctests and Rust's. They are old promises too.
 // An example runs the same wherever in its file it stands, so an old one is put back without finding its old place.
+
+import { readBlobs } from '../base/git/files.ts';
+import type { Subject } from './case.ts';
+import { isListed, type ProofObjection } from './claim.ts';
+import { brokenPromise, isNoFailedTest } from './old-promises.ts';
+import { failuresIn } from './trials.ts';
 
 interface Syntax {
   path: RegExp;
@@ -44,7 +50,7 @@ const SYNTAXES: Syntax[] = [
   },
 ];
 
-export const mayHaveExamples = (path: string) => SYNTAXES.some((syntax) => syntax.path.test(path));
+const mayHaveExamples = (path: string) => SYNTAXES.some((syntax) => syntax.path.test(path));
 
 /** `now`, with the examples of `before` that it has changed or removed. Undefined if it still has them all. */
 export function withOldExamples(path: string, before: string, now: string): string | undefined {
@@ -60,4 +66,44 @@ export function withOldExamples(path: string, before: string, now: string): stri
   const lost = commentsIn(before).filter((comment) => examplesIn(comment) && !kept.has(examplesIn(comment)));
   if (lost.length === 0) return undefined;
   return syntax.restore?.(now, lost) ?? before;
+}
+
+/** Runs the examples that the phase changed or removed, as the base has them. They fail only if a check runs examples. */
+export async function oldExamples(
+  root: string,
+  { claim, files, pieces, passed, tryOut }: Subject,
+): Promise<ProofObjection[]> {
+  const candidates = files.filter(
+    (file) =>
+      file.base &&
+      mayHaveExamples(file.path) &&
+      !(file.role === 'test' && pieces.some((each) => each.file.path === file.path)) &&
+      // A module's examples go with it.
+      (file.head || (file.role === 'doc' && !isListed(claim.files, file))),
+  );
+  if (candidates.length === 0 || !passed.some(({ runsTests }) => runsTests)) return [];
+  // As Latin-1, any encoding comes back byte for byte.
+  const blobs = await readBlobs(
+    root,
+    candidates.flatMap(({ base, head }) => [base?.id ?? '', head?.id ?? '']),
+  );
+  const edited = candidates.flatMap((file, index) => {
+    const [before = '', now = ''] = blobs.slice(2 * index, 2 * index + 2).map((blob) => blob.toString('latin1'));
+    const text = withOldExamples(file.path, before, now);
+    return text === undefined
+      ? []
+      : { file, path: file.path, mode: file.base?.mode, text: Buffer.from(text, 'latin1') };
+  });
+  if (edited.length === 0) return [];
+  const overlay = edited.map(({ file, ...rest }) => rest);
+  const results = await tryOut({ name: "the base's examples", commit: claim.head, overlay, checks: 'tests' });
+  const failures = failuresIn(results).filter((each) => !isNoFailedTest(each));
+  return failures.length > 0
+    ? [
+        brokenPromise(
+          edited.map(({ file }) => file),
+          failures,
+        ),
+      ]
+    : [];
 }

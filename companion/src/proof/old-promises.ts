@@ -1,14 +1,12 @@
 // Do the old promises hold? The base's tests, settings and check scripts are run on the new code.
 
 import { firstOf, type ProofFacts } from '../../../action/src/map/proof.ts';
-import { readBlobs } from '../base/git/files.ts';
 import { isTest } from '../repo/areas.ts';
 import { isSameCommand } from '../repo/checks/check.ts';
 import { nameOf } from '../repo/paths.ts';
 import { isOwnFailure, newTestsOf, otherTests, type Subject, timeLimitFor } from './case.ts';
 import type { FileEdit } from './changes.ts';
 import { type Claim, isListed, type ProofObjection } from './claim.ts';
-import { mayHaveExamples, withOldExamples } from './doctests.ts';
 import { named } from './kinds/rules.ts';
 import type { ChangedPiece } from './parts.ts';
 import { isRunByItself } from './parts.ts';
@@ -28,7 +26,7 @@ const filesOf = (pieces: ChangedPiece[]) => pieces.map(({ file }) => file);
 const isTests = ({ part }: ChangedPiece) => part === 'test';
 
 /** Without the new tests, coverage falls and a linter finds unused code. Neither is a test that fails. */
-const isNoFailedTest = ({ runsTests, isLine, tally, evidence = '' }: TrialResult) =>
+export const isNoFailedTest = ({ runsTests, isLine, tally, evidence = '' }: TrialResult) =>
   !isLine && (!runsTests || (tally?.failed === 0 && COVERAGE_FELL_SHORT.test(evidence)));
 
 /** `failBefore` says whether the phase's own tests were seen to fail on the base's code. */
@@ -169,46 +167,6 @@ async function tryInTwoParts(about: Subject): Promise<TrialResult[] | undefined>
   return failuresIn(ofChanging).every((each) => isOwnFailure(each, others)) ? [...ofKept, ...ofChanging] : undefined;
 }
 
-/** Runs the examples that the phase changed or removed, as the base has them. They fail only if a check runs examples. */
-export async function oldExamples(
-  root: string,
-  { claim, files, pieces, passed, tryOut }: Subject,
-): Promise<ProofObjection[]> {
-  const candidates = files.filter(
-    (file) =>
-      file.base &&
-      mayHaveExamples(file.path) &&
-      !(file.role === 'test' && pieces.some((each) => each.file.path === file.path)) &&
-      // A module's examples go with it.
-      (file.head || (file.role === 'doc' && !isListed(claim.files, file))),
-  );
-  if (candidates.length === 0 || !passed.some(({ runsTests }) => runsTests)) return [];
-  // As Latin-1, any encoding comes back byte for byte.
-  const blobs = await readBlobs(
-    root,
-    candidates.flatMap(({ base, head }) => [base?.id ?? '', head?.id ?? '']),
-  );
-  const edited = candidates.flatMap((file, index) => {
-    const [before = '', now = ''] = blobs.slice(2 * index, 2 * index + 2).map((blob) => blob.toString('latin1'));
-    const text = withOldExamples(file.path, before, now);
-    return text === undefined
-      ? []
-      : { file, path: file.path, mode: file.base?.mode, text: Buffer.from(text, 'latin1') };
-  });
-  if (edited.length === 0) return [];
-  const overlay = edited.map(({ file, ...rest }) => rest);
-  const results = await tryOut({ name: "the base's examples", commit: claim.head, overlay, checks: 'tests' });
-  const failures = failuresIn(results).filter((each) => !isNoFailedTest(each));
-  return failures.length > 0
-    ? [
-        brokenPromise(
-          edited.map(({ file }) => file),
-          failures,
-        ),
-      ]
-    : [];
-}
-
 /** Most of a phase's own `Check:` lines need its new tests. One that runs an old test or script is a promise too. */
 function runsWhatWasEdited(line: string, pieces: ChangedPiece[]): boolean {
   const namedTests = pieces.filter((piece) => isTests(piece) && line.includes(piece.file.path));
@@ -257,7 +215,7 @@ function oldFilesOf(pieces: ChangedPiece[]): FileEdit[] {
   return filesOf(old.length > 0 ? old : pieces);
 }
 
-function brokenPromise(files: FileEdit[], failures: TrialResult[]): ProofObjection {
+export function brokenPromise(files: FileEdit[], failures: TrialResult[]): ProofObjection {
   return {
     outcome: 'once',
     reason: `The checks pass only because of its change to ${named(files)}. Without that change, they fail on the new code.`,

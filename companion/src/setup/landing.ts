@@ -89,6 +89,14 @@ function doubtAbout(situation: LandingFacts, hasApp: boolean): string | undefine
   if (settings.isPartlyHidden && (settings.needsApproval || (!hasApp && settings.requiredChecks.length > 0)))
     return 'unless its branch protection has strict checks or dismisses stale reviews. Only an admin can see that';
   if (settings.restrictsUpdates) return 'if the App is on the list of who may update it';
+  if (settings.needsDeployment) return 'if something deploys each pull request, as its rules require';
+  const filtering = situation.workflows.others.find(
+    (workflow) =>
+      triggersFor(workflow).length > 0 &&
+      Object.values(workflow.jobs).some((job) => /\bbase[._]ref\b/.test(String(job.if))),
+  );
+  if (filtering)
+    return `unless the \`if:\` of a job in ${filtering.path}, which looks at the base branch, skips stacked pull requests`;
   if (!hasActionsCi(situation) && settings.requiredChecks.length === 0)
     return 'if an outside service checks it. No workflow here does, and nothing merges without a check';
   return undefined;

@@ -115,3 +115,13 @@ test.each([
 ])('the verdict names its conditions, and claims nothing of rules that it cannot see: %j', (kind, lands, verdict) => {
   expect(outlook(kind)).toMatchObject({ lands, verdict: expect.stringMatching(verdict) });
 });
+
+test.each([
+  [{ needsDeployment: true }, 'if something deploys each pull request'],
+  [
+    { ci: "pull_request\njobs: { test: { if: github.base_ref == 'main' } }" },
+    'the `if:` of a job in .github/workflows/ci.yml',
+  ],
+])('with %j, landing is not promised', (given, doubt) => {
+  expect(outlook(given)).toMatchObject({ lands: undefined, verdict: expect.stringContaining(doubt) });
+});

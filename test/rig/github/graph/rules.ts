@@ -59,6 +59,7 @@ export const ruleResolvers = {
     lockBranch: () => false,
     requireLastPushApproval: () => false,
     restrictsPushes: () => false,
+    requiresDeployments: () => false,
     requiresApprovingReviews: ({ approvals }) => approvals > 0,
     requiresStatusChecks: ({ checks }) => checks.length > 0,
     requiresStrictStatusChecks: ({ strict }) => strict,
