@@ -33,8 +33,10 @@ export async function listClones(
   const records = readRecords(checkout).filter((record) => !branch || record.branch === branch);
   if (branch && records.length === 0) throw new Refusal(`No clone holds ${branch}. \`yah worktrees\` lists them.`);
   const listed: ListedClone[] = [];
-  for (const record of records) {
-    const onlyCopies = force ? [] : await findOnlyCopies(checkout, record);
+  // A listing looks at all clones at once. A removal looks at each just before it goes.
+  const found = remove ? [] : await Promise.all(records.map((record) => findOnlyCopies(checkout, record)));
+  for (const [index, record] of records.entries()) {
+    const onlyCopies = force ? [] : (found[index] ?? (await findOnlyCopies(checkout, record)));
     const kept = isInUse(record) ? 'it is in use' : onlyCopies.join('; ') || undefined;
     if (existsSync(record.path)) listed.push({ path: record.path, kind: record.kind, branch: record.branch, kept });
     if (remove && !kept) await removeClone(checkout, record);

@@ -6,7 +6,7 @@ import { type Checkout, currentBranch } from '../../base/git/checkout.ts';
 import { git, gitLine, gitRecords, objectId } from '../../base/git/git.ts';
 import { longLivedBranches } from '../../base/git/long-lived.ts';
 import { refuseUnknownTrunk } from '../../base/git/trunk.ts';
-import { worktreeOf } from '../../base/git/worktrees.ts';
+import { listWorktrees } from '../../base/git/worktrees.ts';
 import { readBranchRecords, successionOf } from '../../plan/branch-records.ts';
 import { readState } from '../../plan/store.ts';
 import { liveClaim } from '../../run/claim.ts';
@@ -24,6 +24,11 @@ export interface BranchUpdate {
   why?: string;
 }
 
+interface AllTips extends Tips {
+  /** Where a run has left the branch, if the person's copy has not caught up with that. */
+  runs(branch: string): string | undefined;
+}
+
 /** How many commits of the trunk are searched for a squash when there is no pull request to ask. */
 const MOST_SEARCHED = 200;
 
@@ -31,11 +36,13 @@ export async function sync(project: Project, { dryRun = false } = {}): Promise<B
   const { checkout, trunk } = project;
   if (!trunk) refuseUnknownTrunk();
   refuseDuringMerge(checkout, 'sync');
-  const due = await findChanges(project, trunk);
+  const [{ refs }, worktrees] = await Promise.all([readRunBranches(checkout), listWorktrees(checkout)]);
+  const runsTipOf = (branch: string) => refs.get(runsRefOf(branch));
+  const due = await findChanges(project, trunk, runsTipOf);
   if (dryRun) return due;
   const done: BranchUpdate[] = [];
   for (const change of due) {
-    const why = await apply(checkout, change).then(() => undefined, messageOf);
+    const why = await apply(checkout, worktrees, change, runsTipOf(change.branch)).then(() => undefined, messageOf);
     done.push(why === undefined ? change : { branch: change.branch, action: 'kept', why });
   }
   if (!(await liveClaim(checkout))) await (await readRunBranches(checkout)).handBack();
@@ -43,7 +50,7 @@ export async function sync(project: Project, { dryRun = false } = {}): Promise<B
 }
 
 /** In the order in which they can be made: the trunk moves before it is checked out, and a branch is left before it goes. */
-async function findChanges(project: Project, trunk: string): Promise<BranchUpdate[]> {
+async function findChanges(project: Project, trunk: string, runsTipOf: AllTips['runs']): Promise<BranchUpdate[]> {
   const { checkout, github } = project;
   const here = currentBranch(checkout);
   const phases = (await readState(checkout)).plans.flatMap((plan) => stackOfPlan(project, plan).phases);
@@ -56,7 +63,7 @@ async function findChanges(project: Project, trunk: string): Promise<BranchUpdat
     name === here || phases.some(({ branch }) => branch === name) || pullOfBranch(pulls, name)?.record !== undefined;
   const branches = locals.filter((name) => bases.includes(name) || isOurs(name));
   await fetchBranches(project, [...bases, ...branches]);
-  const tips = await readTips(project);
+  const tips = { ...(await readTips(project)), runs: runsTipOf };
   const trunkTips = [...new Set(bases)].flatMap((name) => tips.pushed(name) ?? tips.local(name) ?? []);
 
   const changes: BranchUpdate[] = [];
@@ -77,10 +84,10 @@ async function findChanges(project: Project, trunk: string): Promise<BranchUpdat
   return [...changes.filter((change) => !removals.includes(change)), ...move, ...removals];
 }
 
-async function ifLanded(project: Project, branch: string, tips: Tips, trunkTips: string[], pull?: TrackedPull) {
-  const { checkout, history } = project;
+async function ifLanded(project: Project, branch: string, tips: AllTips, trunkTips: string[], pull?: TrackedPull) {
+  const { history } = project;
   const commit = tips.local(branch) as string;
-  const own = [commit, ...[await objectId(checkout.root, runsRefOf(branch))].flatMap((tip) => tip ?? [])];
+  const own = [...new Set([commit, tips.runs(branch) ?? commit])];
   const removal: BranchUpdate = { branch, action: 'removed', commit };
   if (!pull) {
     const landings = await Promise.all(own.map((tip) => hasLandedByContent(project, tip, trunkTips)));
@@ -88,10 +95,11 @@ async function ifLanded(project: Project, branch: string, tips: Tips, trunkTips:
   }
   // One that merged into another phase's branch has not landed until that one has.
   const landing = pull.state === 'merged' ? pull.merge?.sha : undefined;
-  if (!landing || !(await history.has(landing)) || (await history.between([landing], trunkTips)).length > 0)
-    return undefined;
-  await fetchHeadOf(project, pull);
-  const late = await history.between(own, [pull.head.sha, ...trunkTips]);
+  if (!landing || !(await history.has(landing))) return undefined;
+  if (!(await Promise.all(trunkTips.map((tip) => history.contains(tip, landing)))).includes(true)) return undefined;
+  if (commit !== pull.head.sha) await fetchHeadOf(project, pull);
+  const unmerged = own.filter((tip) => tip !== pull.head.sha);
+  const late = await history.between(unmerged, [pull.head.sha, ...trunkTips]);
   if (late.length === 0) return removal;
   return {
     branch,
@@ -121,10 +129,10 @@ async function hasLandedByContent({ checkout: { root }, history }: Project, tip:
   return false;
 }
 
-async function ifBehind({ checkout, history }: Project, branch: string, tips: Tips): Promise<BranchUpdate | undefined> {
+async function ifBehind({ history }: Project, branch: string, tips: AllTips): Promise<BranchUpdate | undefined> {
   const local = tips.local(branch) as string;
   const sources = [
-    { ref: runsRefOf(branch), tip: await objectId(checkout.root, runsRefOf(branch)) },
+    { ref: runsRefOf(branch), tip: tips.runs(branch) },
     { ref: `origin/${branch}`, tip: tips.pushed(branch) },
   ];
   let commit = local;
@@ -137,13 +145,18 @@ async function ifBehind({ checkout, history }: Project, branch: string, tips: Ti
   return commit === local ? undefined : { branch, action: 'updated', commit };
 }
 
-async function apply(checkout: Checkout, { branch, action, commit = '' }: BranchUpdate): Promise<void> {
+async function apply(
+  checkout: Checkout,
+  worktrees: Checkout[],
+  { branch, action, commit = '' }: BranchUpdate,
+  runsTip?: string,
+): Promise<void> {
   if (action === 'kept') return;
   if (action === 'switched') {
     await requireCommitted(checkout);
     return switchWith(checkout, [branch]);
   }
-  const holder = await worktreeOf(checkout, branch);
+  const holder = worktrees.find((each) => currentBranch(each) === branch);
   if (holder && (action === 'removed' || holder.root !== checkout.root))
     throw new Refusal(`It is checked out in ${holder.root}.`);
   if (holder) {
@@ -155,6 +168,6 @@ async function apply(checkout: Checkout, { branch, action, commit = '' }: Branch
     if ((await objectId(checkout.root, `refs/heads/${branch}`)) !== commit)
       throw new Refusal('It has just moved. Run `yah sync` again.');
     await git(checkout.root, ['branch', '--quiet', '--delete', '--force', branch]);
-    await git(checkout.root, ['update-ref', '-d', runsRefOf(branch)]);
+    if (runsTip) await git(checkout.root, ['update-ref', '-d', runsRefOf(branch), runsTip]);
   }
 }
