@@ -65,7 +65,7 @@ test.each([
   onTestFinished(() => void vi.unstubAllEnvs());
   const checkout = findCheckout(repo.path);
   const findings = await Promise.all(
-    [policyCheck, verifyCheck, workflowCheck, ciCheck, githubCheck].map(({ run }) => run(checkout)),
+    [policyCheck, verifyCheck, workflowCheck, ciCheck, githubCheck].map((check) => check(checkout)),
   );
   const found = findings.flat().filter(({ check, level }) => check !== 'landing' && level !== 'unchecked');
   expect(troubles(found)).toEqual(matching(expected));
