@@ -443,3 +443,16 @@ it('a Files block of bullets alone says how it is read', () => {
   expect(phases[0].files.map(({ change }) => change)).toEqual(['~', '~']);
   expect(doubts).toMatchObject([{ line: 1, problem: expect.stringContaining('not as removed') }]);
 });
+
+it('a plan that another editor saved with its own accents, quotes and dashes revises nothing, and keeps its ticks', () => {
+  const text =
+    "# Café - menu\n\n### P1 Crème isn't free\n\nDone when: it's priced - in €, à la carte.\n\n- [ ] Price the éclair\n";
+  const saved = text.normalize('NFD').replaceAll("'", '’').replaceAll(' - ', ' – ');
+  const tick = { set: 'ticked', task: 'éclair'.normalize('NFD') };
+  const state = edit(adopt('', text, 'plan.md'), tick, { set: 'status', phase: 'P1', to: 'closed' });
+  const { plan } = read(adopt(state, saved, 'plan.md', { approvedFile: () => parse(text) }));
+  expect(plan).toMatchObject({
+    title: 'Café - menu',
+    phases: [{ status: 'closed', subtasks: [{ status: 'closed' }] }],
+  });
+});

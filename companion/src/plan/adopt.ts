@@ -1,6 +1,7 @@
 // Decides what adopting a plan file means: a new plan, or a revision of one that is there.
 
 import { Refusal } from '../base/errors.ts';
+import { asTyped } from '../base/text/wording.ts';
 import { type BranchRecord, recordsOfPlan, successionOf } from './branch-records.ts';
 import { isTitleOf, titleFor } from './naming.ts';
 import type { PlanFile, PlannedPhase } from './plan-file.ts';
@@ -166,11 +167,7 @@ interface Pair {
 
 function rewordings(before: PlannedPhase | undefined, now: PlannedPhase | undefined): string[] {
   if (!before || !now) return [];
-  const words = (text = '') =>
-    text
-      .replace(/\s+/g, ' ')
-      .replace(/[. ]+$/, '')
-      .trim();
+  const words = (text = '') => asTyped(text).replace(/[. ]+$/, '');
   const added = now.checks.filter((check) => !before.checks.includes(check));
   return [
     // One that is written down for the first time asks nothing new.
@@ -257,7 +254,7 @@ function draftOf({ title, file = '', phases }: Omit<Plan, 'phases'> & Pick<PlanD
 }
 
 const sameBranch = (a: PhaseDraft, b: PhaseDraft) => a.branch !== undefined && a.branch === b.branch;
-const sameTitle = (a: PhaseDraft, b: PhaseDraft) => a.title.toLowerCase() === b.title.toLowerCase();
+const sameTitle = (a: PhaseDraft, b: PhaseDraft) => asTyped(a.title).toLowerCase() === asTyped(b.title).toLowerCase();
 const isSameWork = (a: PhaseDraft, b: PhaseDraft) => sameBranch(a, b) || sameTitle(a, b);
 
 /** Labels come last, since inserting a phase renumbers the rest. A label alone never passes a tick or commits on to new work. */

@@ -1,7 +1,7 @@
 // What an edit names, whichever store it is in. Each of these refuses rather than guess.
 
 import { Refusal } from '../base/errors.ts';
-import { oneLine } from '../base/text/wording.ts';
+import { asTyped, oneLine } from '../base/text/wording.ts';
 import { readTaskTitle } from './markdown/phase-line.ts';
 import { resolveStack } from './stack.ts';
 import type { EditOf } from './state.ts';
@@ -56,9 +56,10 @@ export function findTask(state: State, tasks: Task[], edit: EditOf<'ticked'>): T
   const within = edit.phase ? locatePhase(state, { ...edit, phase: edit.phase }).phase : undefined;
   const isUnder = (phase: Phase | undefined, { line }: Task) => phase?.subtasks.some((task) => task.line === line);
   const pool = tasks.filter((task) => !within || isUnder(within, task));
-  const wanted = readTaskTitle(requiredLine(edit.task, 'A task')).title.toLowerCase();
-  const exact = pool.filter(({ title, line }) => title.toLowerCase() === wanted || placeOf(state, line) === edit.task);
-  const found = exact.length > 0 ? exact : pool.filter(({ title }) => title.toLowerCase().includes(wanted));
+  const wordsOf = ({ title }: Pick<Task, 'title'>) => asTyped(title).toLowerCase();
+  const wanted = wordsOf(readTaskTitle(requiredLine(edit.task, 'A task')));
+  const exact = pool.filter((task) => wordsOf(task) === wanted || placeOf(state, task.line) === edit.task);
+  const found = exact.length > 0 ? exact : pool.filter((task) => wordsOf(task).includes(wanted));
   // "Write the tests" may stand under every phase, and then it means the current one's.
   const current = exact.filter((task) => isUnder(state.current ?? within, task));
   const [only, another] = current.length > 0 ? current : found;

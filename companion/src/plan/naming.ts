@@ -1,5 +1,7 @@
 // A plan is known by its file. Branches, progress and pull requests go by its title, so no two files may get the same one.
+
 import { basename, dirname, extname } from 'node:path/posix';
+import { asTyped } from '../base/text/wording.ts';
 import { slug } from './stack.ts';
 
 /** What planners call every plan, and every plan's file. */
@@ -30,4 +32,4 @@ export function titleFor(file: string, written: string | undefined, taken: strin
 
 /** Whether `titleFor` could have made `title` of this one. */
 export const isTitleOf = (title: string, written: string | undefined) =>
-  written === undefined || title === written || title.endsWith(`: ${written}`);
+  written === undefined || `: ${asTyped(title)}`.endsWith(`: ${asTyped(written)}`);

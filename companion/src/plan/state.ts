@@ -136,7 +136,11 @@ export function started<Drafted extends DraftedPhase>(phases: Drafted[]) {
 
 /** What a plan file's sub-tasks change. A tick is never taken back, and an open task leaves with the file's line for it. */
 export function subtaskChanges<Old extends Task>(old: Old[], listed: DraftedPhase['subtasks'] = []) {
-  const wordsOf = ({ title }: { title: string }) => title.replace(/[^\p{L}\p{N}]/gu, '').toLowerCase();
+  const wordsOf = ({ title }: { title: string }) =>
+    title
+      .normalize()
+      .replace(/[^\p{L}\p{N}]/gu, '')
+      .toLowerCase();
   const unmatched = new Set(old);
   const ticked: Old[] = [];
   const added = listed.filter((task) => {

@@ -62,7 +62,7 @@ const optIn = expecting('true or false', (value) => (typeof value === 'boolean' 
 const text = expecting('text', (value) => (value === null ? '' : typeof value === 'string' ? value.trim() : undefined));
 const name = expecting('a name', (value) => asText(asText(value)?.trim()));
 const names = expecting('a list of names', (value) =>
-  Array.isArray(value) && value.every(asText) ? (value as string[]) : undefined,
+  Array.isArray(value) && value.every(asText) ? value.map((each: string) => each.trim()) : undefined,
 );
 const folderInRepo = expecting('a folder inside the repository', (value) => {
   const path = asText(value)?.trim().replaceAll('\\', '/') ?? '';

@@ -7,3 +7,7 @@ export function someOf(items: string[], shown = 3): string {
 }
 
 export const oneLine = (text: string) => text.replace(/\s+/g, ' ').trim();
+
+/** For comparing texts that are the same but for how an editor stores accents, spaces, quotes and dashes. */
+export const asTyped = (text: string) =>
+  oneLine(text.normalize('NFKC')).replace(/[‘’]/g, "'").replace(/[“”]/g, '"').replace(/[–—]/g, '-');

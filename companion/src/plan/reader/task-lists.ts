@@ -117,5 +117,5 @@ const describeStep = (step: Item) =>
 
 function progressIn({ status, passes }: Item): PhaseProgress | undefined {
   if (passes !== undefined) return passes ? 'closed' : 'open';
-  return status ? (progressOf(status) ?? 'unclear') : undefined;
+  return status ? (progressOf(status.normalize('NFKC')) ?? 'unclear') : undefined;
 }
