@@ -39,8 +39,20 @@ export const GIT_READS = `^(${[
 ].join('|')})$`;
 
 /** Denies a write to `path`. With `andBelow`, also a write to a folder above the checkout. */
-export function refuseWrite({ checkout, clone }: GuardLimits, world: World, path: string, andBelow = false): void {
-  if (checkout.length === 0) return;
+export function refuseWrite(limits: GuardLimits, world: World, path: string, andBelow = false): void {
+  const touched = partOfCheckout(limits, world, path, andBelow);
+  if (touched) throw new Denial(`${touched} ${CHECKOUT_ADVICE}`, 'checkout');
+}
+
+/** Denies a git command whose git folder or working tree is the person's, unless it only reads. */
+export function refuseWritingGit(limits: GuardLimits, world: World, places: string[], command: string): void {
+  // The pattern takes long to compile, so the places are looked at first.
+  const place = places.find((each) => partOfCheckout(limits, world, each, false));
+  if (place && !new RegExp(GIT_READS, 's').test(command)) refuseWrite(limits, world, place);
+}
+
+function partOfCheckout({ checkout, clone }: GuardLimits, world: World, path: string, andBelow: boolean) {
+  if (checkout.length === 0) return undefined;
   const [start = '', pattern] = knownStart(path).split(/[*?[]/);
   // A name with brackets is more often meant as it is.
   const absolute = [knownStart(path), start].flatMap((each) => (each && each.length < 4096 ? pathIn(world, each) : []));
@@ -49,8 +61,9 @@ export function refuseWrite({ checkout, clone }: GuardLimits, world: World, path
     const reaches = (folder: string) =>
       pattern === undefined || start.endsWith('/') ? isWithin(real, folder) : folder.startsWith(real);
     const hit = checkout.find((folder) => isWithin(folder, real) || (andBelow && isKnown(path) && reaches(folder)));
-    if (hit) throw new Denial(`${isWithin(hit, real) ? real : hit} ${CHECKOUT_ADVICE}`, 'checkout');
+    if (hit) return isWithin(hit, real) ? real : hit;
   }
+  return undefined;
 }
 
 /** Denies a program that may write, if it runs in the checkout or is pointed at it. */

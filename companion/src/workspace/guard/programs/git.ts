@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { readIfPresent } from '../../../base/files/read.ts';
 import { askGit, recordsIn } from '../../../base/git/git.ts';
-import { GIT_READS, refuseWrite } from '../checkout-writes.ts';
+import { refuseWritingGit } from '../checkout-writes.ts';
 import { deny } from '../denial.ts';
 import { each, type Program, type ProgramCall, readOptions, runsUnseen, splitAt, wordSet } from '../shell/call.ts';
 import { isKnown, UNKNOWN } from '../shell/unknown.ts';
@@ -42,10 +42,8 @@ export const git: Program = (call) => {
   const inner = { ...call, name, args, world: afterPrinting({ ...call, name, args, world }) };
   const ends = HARMLESS.has(name) ? [inner.world] : (commands.get(name) ?? alias)(inner);
   // Last, since a forbidden push is the graver fault.
-  if (call.checkout.length > 0 && !new RegExp(GIT_READS, 's').test(operands.join(' '))) {
-    const workTree = values('--work-tree').at(-1) ?? variable(world, 'GIT_WORK_TREE');
-    for (const place of new Set([variable(world, 'GIT_DIR') || '.', workTree || '.'])) refuseWrite(call, world, place);
-  }
+  const workTree = values('--work-tree').at(-1) ?? variable(world, 'GIT_WORK_TREE');
+  refuseWritingGit(call, world, [...new Set([variable(world, 'GIT_DIR') || '.', workTree || '.'])], operands.join(' '));
   return leaveSubshell(ends, call.world);
 };
 

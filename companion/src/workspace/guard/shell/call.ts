@@ -55,8 +55,8 @@ interface Grammar {
 
 /** Reads arguments as getopt does: `-uf`, `-ovalue`, `--name=value`, and options after operands. */
 export function readOptions(args: string[], grammar: Grammar = {}) {
-  const valued = wordSet(grammar.valued ?? '');
-  const longNames = grammar.abbreviated?.split(/\s+/) ?? [];
+  const valued = new Set(grammar.valued?.split(' '));
+  const longNames = grammar.abbreviated?.split(' ') ?? [];
   const given: { name: string; value?: string }[] = [];
   let operands: string[] = [];
 
@@ -81,7 +81,7 @@ export function readOptions(args: string[], grammar: Grammar = {}) {
       }
     }
   }
-  const named = (names: string) => given.filter(({ name }) => wordSet(names).has(name));
+  const named = (names: string) => given.filter(({ name }) => names.split(' ').includes(name));
   return {
     given,
     operands,

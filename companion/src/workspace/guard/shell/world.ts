@@ -27,7 +27,7 @@ export const endingIn = (status: string, worlds: World[]) =>
 
 /** Gives the facts that `pattern` matches the values that they had `before`. */
 export function restore(world: World, before: World, pattern: RegExp): World {
-  const facts = [...world.keys(), ...before.keys()].filter((fact) => pattern.test(fact));
+  const facts = differences(world, before).filter((fact) => pattern.test(fact));
   return facts.reduce((each, fact) => note(each, fact, before.get(fact)), world);
 }
 
