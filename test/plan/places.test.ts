@@ -103,3 +103,12 @@ it('a switch by hand moves only changed files, and keeps what was saved in the m
   expect(repo.read('STATE.md')).toBe(`${closed}- Saved meanwhile.\n`);
   expect(existsSync(join(repo.path, PLAN))).toBe(false);
 });
+
+it('a dated entry that a new one pushes out of an untracked file is kept in the git folder', async () => {
+  const { repo, checkout } = await shop({ tracked: false });
+  repo.write({ 'STATE.md': `${clean}- The bank's contact is on holiday.\n` });
+  const nexts = [24, 25, 26, 27, 28].map((day) => ({ set: 'next', to: 'Go on.', date: `2026-09-${day}` }));
+  await followPlan(checkout).edit(nexts);
+  expect(repo.read('STATE.md')).not.toContain('on holiday');
+  expect(repo.read('.git/yah/kept/old-entries.md')).toMatch(/^## 2026-09-23\n.*on holiday/s);
+});

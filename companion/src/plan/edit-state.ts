@@ -1,17 +1,19 @@
 // Makes edits under the plan's lock: it reads the plan again, then changes the state file or the beads.
 
 import { join } from 'node:path';
+import { writeCache } from '../base/files/cache.ts';
 import { withLock } from '../base/files/lock.ts';
 import { readIfPresent } from '../base/files/read.ts';
 import { encodeLike } from '../base/files/text.ts';
 import { writeAtomically } from '../base/files/write.ts';
-import { type Checkout, currentBranch } from '../base/git/checkout.ts';
+import { type Checkout, currentBranch, repoData } from '../base/git/checkout.ts';
 import { listBeads, saveBeads } from './beads/database.ts';
 import { editBeads } from './beads/edit.ts';
 import { type BeadsHome, findBeads } from './beads/folder.ts';
 import { fileWins, joinStates } from './beads/join.ts';
 import { unreadableRefusal } from './locate.ts';
 import { applyEdit } from './markdown/edit.ts';
+import { droppedEntries } from './markdown/edit-next.ts';
 import { beyondLimits } from './markdown/limits.ts';
 import { excludePath, lockPath, mainCheckout } from './paths.ts';
 import { type Edit, type Edits, editsFor, type State } from './state.ts';
@@ -44,7 +46,10 @@ export function editedText(opened: OpenedStateFile, edits: Edits): string {
   return text;
 }
 
-export function saveStateFile({ owner, name, file }: OpenedStateFile, text: string): void {
+export function saveStateFile({ owner, name, file, text: before = '' }: OpenedStateFile, text: string): void {
+  // A new dated entry pushes out the oldest, which may hold a person's notes and be in no commit.
+  const [dropped, history] = [droppedEntries(before, text), repoData(owner, 'kept', 'old-entries.md')];
+  if (dropped) writeCache(history, (readIfPresent(history) ?? '') + dropped);
   const excludes = readIfPresent(excludePath(owner)) ?? '';
   // A state file that yah creates stays untracked.
   if (!file && !excludes.split(/\r?\n/).includes(`/${name}`))

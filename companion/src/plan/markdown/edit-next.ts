@@ -1,7 +1,7 @@
 // NEXT has two homes: the newest dated entry, and under its phase while several phases are under way.
 
 import { oneLine } from '../../base/text/wording.ts';
-import { datedNext, type PlacedNext, type PlacedPhase, type StateDocument } from './document.ts';
+import { datedNext, type PlacedNext, type PlacedPhase, readDocument, type StateDocument } from './document.ts';
 import { linesAfter, nestedLead, removeLines, type Splice, sectionAt } from './splice.ts';
 
 const KEPT_ENTRIES = 5;
@@ -33,6 +33,15 @@ export function setDatedNext(document: StateDocument, next: NextText, today: str
     return old && !hasOpenTask ? [{ start, end, text: '' }] : [];
   });
   return [sectionAt(source, offset, [heading, ...nextLines('- ', next)]), ...dropped];
+}
+
+/** The dated entries of `before` that `after` no longer has, as they were written. */
+export function droppedEntries(before: string, after: string): string {
+  const [document, { dated }] = [readDocument(before), readDocument(after)];
+  const dropped = document.dated.filter(({ heading }) => !dated.some((each) => each.heading.text === heading.text));
+  return dropped
+    .map(({ heading: { start } }) => `${before.slice(start, endOfEntry(document, start)).trimEnd()}\n\n`)
+    .join('');
 }
 
 export function setOwnNext(source: string, { entry, next: present }: PlacedPhase, next: NextText): Splice[] {
