@@ -6,7 +6,7 @@ import { decodeText } from '../../companion/src/base/files/text.ts';
 import { cleanDraft, freeSlug } from '../../companion/src/brain/draft.ts';
 import { markSuperseded, parseNote, printNote } from '../../companion/src/brain/note.ts';
 import { EMPTY_PENDING, parsePending, withoutPending, withPending } from '../../companion/src/brain/pending.ts';
-import { isSource } from '../../companion/src/brain/rot.ts';
+import { isSource } from '../../companion/src/brain/upkeep.ts';
 import { projectPath } from '../rig/project.ts';
 import { damaged, seededRuns, textOf } from '../rig/seeded.ts';
 

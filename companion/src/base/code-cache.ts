@@ -9,11 +9,11 @@ import { writeCache } from './files/cache.ts';
 
 /** V8 compiles a function at its first call. Of a large bundle, only what gets called is worth keeping. */
 export interface Learning<Exports> {
-  /** How many processes add what they called: a first one takes other paths than the rest. */
+  /** How many processes add the functions that they called to the cache. The first often calls others than the rest. */
   runs: number;
-  /** Each use of a bundle calls other functions, and keeps its own. */
+  /** Names the cache, where a bundle has several uses that call different functions. */
   use?: string;
-  /** Calls the other usual functions, at the end of the last of them. */
+  /** Called as the last of those processes ends, to run the usual functions that none of them needed. */
   warmUp?(exports: Exports): void;
 }
 

@@ -24,7 +24,7 @@ export interface NoteMatch {
 export const TOP_NOTES = 5;
 
 const WEIGHT = { title: 3, tags: 2, summary: 1, focus: 1.5, pathAndWord: 4, pathAlone: 2, link: 1 };
-// A pasted log says what it is about long before this.
+// A prompt may hold a pasted log, whose start is enough to tell what it is about.
 const QUERY_LIMIT = 20_000;
 
 /** `prose` is what counts as its TL;DR. */

@@ -94,7 +94,7 @@ function renderBlock(found: Omit<Recall, 'text'>, dir: string, query: string, ma
     ...(more.length > 0 ? [plainLine(`Also: ${more.join(', ')}`)] : []),
     ...(pending > 0 ? [`${counted(pending, 'unreviewed note')} in ${dir}/${PENDING_FILE}`] : []),
   ];
-  // Whole lines only: half a fact can say the opposite.
+  // Only whole lines are dropped, since a fact that is cut short can say the opposite.
   while (lines.join('\n').length > maxChars) lines.pop();
   return lines.join('\n');
 }

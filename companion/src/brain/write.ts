@@ -1,4 +1,4 @@
-// Every change to a brain. Each holds one lock, stays inside the brain folder, and leaves INDEX.md true.
+// Every change to a brain. Each holds one lock, stays inside the brain folder, and brings INDEX.md up to date.
 
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -13,7 +13,7 @@ import { type Brain, hasFolder, INDEX_FILE, PENDING_FILE } from './folder.ts';
 import { linkKey, markSuperseded, type Note, printNote } from './note.ts';
 import { EMPTY_PENDING, type PendingNote, withoutPending, withPending } from './pending.ts';
 import { readNotes, readPending } from './read.ts';
-import { isSource, printIndex, rotWarnings } from './rot.ts';
+import { isSource, printIndex, rotWarnings } from './upkeep.ts';
 
 export interface Written {
   kind: 'added' | 'updated' | 'pending';

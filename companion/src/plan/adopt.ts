@@ -38,12 +38,12 @@ export interface Adoption {
   plan: Plan;
   /** The plans that stand beside it. */
   others: Plan[];
-  /** The title of the plan that makes way for a new one. */
+  /** The title of the plan that is parked because this one is new. */
   parks?: string;
   /** Present for a revision. */
   changes?: PhaseChange[];
   revises?: Plan;
-  /** What a revision does besides: it reopens phases, and sees to it that each starts from a true NEXT. */
+  /** The further edits of a revision, which reopen phases and correct their NEXT. */
   followingEdits?: Edit[];
 }
 
@@ -134,7 +134,7 @@ export function decideAdoption(
     const status = isReopened ? 'open' : was.status;
     return {
       ...phase,
-      // A tick in the file tells of work done elsewhere. What is being built here is closed by its proof.
+      // A tick in the file means that the work was done elsewhere. A phase with a branch here closes only by its proof.
       status: phase.status === 'closed' && !isBuiltHere(was) ? phase.status : status,
       pr: was.pr,
       base: phase.base ?? keptBase,
@@ -170,7 +170,7 @@ function rewordings(before: PlannedPhase | undefined, now: PlannedPhase | undefi
   const words = (text = '') => asTyped(text).replace(/[. ]+$/, '');
   const added = now.checks.filter((check) => !before.checks.includes(check));
   return [
-    // One that is written down for the first time asks nothing new.
+    // A done-when that is written down for the first time is not a change.
     ...(before.doneWhen && words(before.doneWhen) !== words(now.doneWhen)
       ? [`done-when "${words(before.doneWhen)}" → "${words(now.doneWhen)}"`]
       : []),
@@ -224,7 +224,7 @@ export function movedToBranch(state: State, title: string, from: string, to: str
   return [{ set: 'plan', to: { title, file: plan.file ?? '', phases }, revises: { title, file: plan.file } }];
 }
 
-/** Never another file's plan, whatever its title, unless the person says so. */
+/** The plan that this file revises. It is never another file's, unless the person names that with `--replaces`. */
 function revisedPlan({ plans, name }: State, { path, title, phases }: PlanFile, replaces?: string): Plan | undefined {
   if (replaces !== undefined) {
     const named = plans.find(({ file }) => file === replaces) ?? plans.find((plan) => plan.title === replaces);
@@ -257,7 +257,7 @@ const sameBranch = (a: PhaseDraft, b: PhaseDraft) => a.branch !== undefined && a
 const sameTitle = (a: PhaseDraft, b: PhaseDraft) => asTyped(a.title).toLowerCase() === asTyped(b.title).toLowerCase();
 const isSameWork = (a: PhaseDraft, b: PhaseDraft) => sameBranch(a, b) || sameTitle(a, b);
 
-/** Labels come last, since inserting a phase renumbers the rest. A label alone never passes a tick or commits on to new work. */
+/** Finds the old phase that each new one continues. Labels are tried last, since inserting a phase renumbers the rest. */
 function pairUp(
   before: StackedPhase[],
   after: Phase[],

@@ -4,7 +4,7 @@ import { basename, dirname, extname } from 'node:path/posix';
 import { asTyped } from '../base/text/wording.ts';
 import { slug } from './stack.ts';
 
-/** What planners call every plan, and every plan's file. */
+/** Titles and file names that planners give to every plan, and so tell none apart. */
 const COMMON =
   /^(?:(?:implementation|execution|project) )?(?:plan|tasks?|task list|to-?dos?|roadmap|epics|prd|readme|index)$/i;
 const COMMON_FOLDER = /^(?:\.|~|[_.].*|docs?|specs?|plans?|planning.*|tasks?|)$/i;

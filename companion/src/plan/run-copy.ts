@@ -38,7 +38,7 @@ export function followPlan(checkout: Checkout): RunPlan {
   const since = Date.now();
   let copy = copySchema.safeParse(readJsonIfSound(runCopyPath(checkout))).data;
 
-  /** `isOutOfReach` is for a file that git has put in place or taken away. A write there would keep a stash from coming back. */
+  /** `isOutOfReach` means that git replaced or removed the file. Writing it then could make `git stash pop` fail. */
   async function look(): Promise<{ opened: OpenedStateFile; current?: Copy; isOutOfReach: boolean }> {
     const opened = openStateFile(checkout);
     const { text, file } = opened;

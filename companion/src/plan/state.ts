@@ -39,7 +39,7 @@ export interface Phase extends Task {
   subtasks: Task[];
   /** Its own NEXT, which it has while several phases are under way. `nextFor` gives the one that applies. */
   next?: Next;
-  /** What NEXT was when another plan went first. */
+  /** What NEXT was when the phase was parked for another plan. */
   parked?: string;
 }
 
@@ -57,9 +57,10 @@ export const REVISED = 'The plan was revised.';
 /** The line of a doubt that is about the whole store. */
 export const NO_LINE = 0;
 
+/** Something in a plan that is wrong or could mean two things. */
 export interface Doubt {
   line: number;
-  /** Its bead, where a doubt travels without its state. */
+  /** The id of the bead that it is about, for a caller that has no `places`. */
   id?: string;
   problem: string;
   fix: string;
@@ -213,7 +214,7 @@ type StoreNames = Pick<State, 'name'> & Partial<Pick<State, 'file' | 'places'>>;
 /** How a person names an item: `STATE.md:5`, or a bead's id. */
 export const placeOf = ({ name, file = name, places }: StoreNames, line: number) => places?.[line] ?? `${file}:${line}`;
 
-/** Whether the plan and its NEXT are the state file's, so that a commit of that file dates them. */
+/** Whether the plan and its NEXT are the state file's, so that its last commit says when NEXT was written. */
 export const isInFile = ({ name, file }: State) => name === file;
 
 export function describeDoubt(store: StoreNames, { line, id, problem, fix }: Doubt): string {

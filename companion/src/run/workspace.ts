@@ -24,7 +24,7 @@ import {
   type ProofClone,
   withProofClone,
 } from '../workspace/clones.ts';
-import { asPattern } from '../workspace/given.ts';
+import { asPattern } from '../workspace/copied-files.ts';
 import { type Guard, guardSession } from '../workspace/guard/guard.ts';
 import type { Run, RunInputs, StepContext, Survey } from './context.ts';
 

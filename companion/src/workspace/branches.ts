@@ -6,10 +6,10 @@ import { type Checkout, currentBranch } from '../base/git/checkout.ts';
 import { gitLine, objectId, tryGit } from '../base/git/git.ts';
 import { listWorktrees } from '../base/git/worktrees.ts';
 import { fetchFromClone, NO_HOOKS, updateRefs } from './git-folder.ts';
-import { keepCommit } from './kept.ts';
+import { keepCommit } from './kept-commits.ts';
 import { type CloneRecord, cloneAt, isInUse, isWhole, readRecords, saveRecord } from './records.ts';
 
-/** The run's tip, and the person's as a run last knew it. Both are removed once the two branches are the same. */
+/** RUNS has the run's tip of each branch, and KNOWN the person's tip when a run last saw it. Both go once the two agree. */
 const RUNS = 'refs/yah/heads/';
 const KNOWN = 'refs/yah/known/';
 const THEIRS = 'refs/heads/';
@@ -19,7 +19,7 @@ export const runsRefOf = (branch: string) => RUNS + branch;
 
 export type RunBranches = Awaited<ReturnType<typeof readRunBranches>>;
 
-/** A run that goes on after waiting gives the refs that it had `before`. Of the person's work since, it takes what they pushed. */
+/** A run that goes on after waiting passes the refs that it had `before`, and then takes only new commits that were pushed. */
 export async function readRunBranches(checkout: Checkout, before?: ReadonlyMap<string, string | undefined>) {
   const folders = [THEIRS, RUNS, KNOWN, ...(before ? [ORIGINS] : [])];
   const listed = await gitLine(checkout.root, ['for-each-ref', '--format=%(refname) %(objectname)', ...folders]);
@@ -102,7 +102,7 @@ export async function takeCommits(checkout: Checkout, branches: RunBranches, rec
   return keptOn;
 }
 
-/** For what sessions committed before their run was killed. */
+/** Takes what sessions committed before their run was killed. */
 export async function takeLeftCommits(checkout: Checkout): Promise<void> {
   const branches = await readRunBranches(checkout);
   for (const record of readRecords(checkout))

@@ -12,7 +12,7 @@ import type { Checkout } from '../base/git/checkout.ts';
 const SANDBOX_PLACEHOLDERS =
   '.bash_profile .bashrc .claude .gitconfig .gitmodules .idea .mcp.json .profile .ripgreprc .vscode .zprofile .zshrc';
 const PROJECT_FOLDER = /["']?\$\{?CLAUDE_PROJECT_DIR\}?["']?\//g;
-/** A session's changes to these are undone, so a word after an arrow in a message, or a folder, must not match. */
+/** The files that a hook writes to. A session's changes to them are undone, so `a -> b.js` in a message must not match. */
 const WRITTEN_TO = /(?:(?<![-=>])>>?|\btee +(?:-a +)?) *["']?([\w./-]*\.\w[\w./-]*)/g;
 const LOG_NAME = /(?<![\w.-])(?:logs(?=["'/])|[\w.-]+\.(?:jsonl|ndjson)\b)/g;
 const SCRIPT_BYTES = 200_000;

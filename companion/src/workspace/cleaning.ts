@@ -1,4 +1,4 @@
-// Lists a repository's clones, and removes those that hold the only copy of nothing.
+// Lists a repository's clones, and removes those in which no work would be lost.
 
 import { existsSync, readdirSync, rmdirSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
@@ -9,9 +9,9 @@ import { listUntracked, readWorkingState } from '../base/git/files.ts';
 import { gitLine } from '../base/git/git.ts';
 import { dependencyFolderOf, isEnvFile } from '../base/secrets/names.ts';
 import { counted, someOf } from '../base/text/wording.ts';
+import { hashOf } from './copied-files.ts';
 import { borrowedRefs, deleteRefs } from './git-folder.ts';
-import { hashOf } from './given.ts';
-import { findOwnCommits } from './kept.ts';
+import { findOwnCommits } from './kept-commits.ts';
 import { type CloneRecord, cloneAt, forgetRecord, isInUse, isWhole, readRecords, usualFolder } from './records.ts';
 import { countOwnCommits, listSubmodules } from './submodules.ts';
 

@@ -7,6 +7,7 @@ import { writeCache } from '../base/files/cache.ts';
 import { type Checkout, currentBranch, isMerging } from '../base/git/checkout.ts';
 import { listUntracked, readWorkingState } from '../base/git/files.ts';
 import { git, gitRecords, tryGit } from '../base/git/git.ts';
+import { asPattern, findFilesToGive, giveFiles, writeExcludes } from './copied-files.ts';
 import { asInstalled, installDependencies, pathsInClone, removeBuildOutput } from './dependencies.ts';
 import { editableFolders } from './editable.ts';
 import {
@@ -19,8 +20,7 @@ import {
   updateRefs,
   writeRefs,
 } from './git-folder.ts';
-import { asPattern, findFilesToGive, giveFiles, writeExcludes } from './given.ts';
-import { keepEverything, keepStrayCommits } from './kept.ts';
+import { keepEverything, keepStrayCommits } from './kept-commits.ts';
 import { type CloneRecord, cloneAt, isWhole, release, reserve, saveRecord } from './records.ts';
 import { updateSubmodules } from './submodules.ts';
 
@@ -57,13 +57,13 @@ export interface ProofClone extends Clone {
   moveTo(commit: string): Promise<void>;
   /** Removes what checks have written, ignored files included. */
   removeStrays(): Promise<void>;
-  /** After the caller has checked out other files: if setup builds the project, it builds those. */
+  /** Runs setup again if it builds the project. For a caller that has checked out other files. */
   rebuild(): Promise<void>;
 }
 
 export interface BuildClone extends Clone {
   record: CloneRecord;
-  /** After a merge, which may have moved submodules and changed lockfiles. */
+  /** Updates submodules and dependencies, which a merge may have changed. */
   refresh(): Promise<void>;
   /** Keeps the files that `work` creates out of commits. */
   ignoringNewFiles<T>(work: () => Promise<T>): Promise<T>;
@@ -246,7 +246,7 @@ async function prepare(
   return { env: env(), install, problem: [...lacking, failure].filter(Boolean).join('\n') || undefined };
 }
 
-/** Removes what earlier checks wrote, so that a pass is the commit's own. */
+/** Removes what earlier checks wrote, so that no check passes because of it. */
 async function removeStrays(record: CloneRecord): Promise<void> {
   const clone = cloneAt(record);
   // Cargo tracks what its folder was built from, and building every dependency again would take minutes.

@@ -11,7 +11,7 @@ import type { Checkout } from '../base/git/checkout.ts';
 import { listUntracked } from '../base/git/files.ts';
 import { git, gitRecords } from '../base/git/git.ts';
 import { runShell, type ShellOptions } from '../base/shell.ts';
-import { hashOf } from './given.ts';
+import { hashOf } from './copied-files.ts';
 import { type CloneRecord, cloneAt } from './records.ts';
 
 const NPM_FLAGS = '--no-audit --no-fund';
@@ -48,7 +48,7 @@ export const installerFor = (has: (file: string) => boolean) =>
   INSTALLERS.find(({ file, makes }) => makes === NODE && has(file))?.command;
 
 export interface Installation extends Omit<ShellOptions, 'cwd' | 'env'> {
-  /** Asked for each command, since its paths lead into what has been copied by then. */
+  /** Called before each command, since PATH can only lead to a copied folder once that exists. */
   env(): NodeJS.ProcessEnv;
   /** The policy's `commands.setup`. */
   setup?: string;
@@ -133,7 +133,7 @@ export function asInstalled({ root }: Checkout, path: string): Installed | undef
   return undefined;
 }
 
-/** For the top folder, and for any other with a lockfile that the person has installed from. The rest are fixtures or examples. */
+/** Installs in the top folder, and in any other where the person has. Other lockfiles belong to fixtures or examples. */
 function chooseInstallers({ root }: Checkout, tracked: Set<string>, theirs: Installed[]) {
   const { dependencies, devDependencies } = asRecord(readJsonIfSound(join(root, 'package.json'))) ?? {};
   const needsPackages = Object.keys({ ...asRecord(dependencies), ...asRecord(devDependencies) }).length > 0;

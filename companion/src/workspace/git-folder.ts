@@ -11,11 +11,11 @@ import { findTrunk } from '../base/git/trunk.ts';
 import { configText } from '../base/text/shell.ts';
 import { alternatesPath, type CloneRecord, cloneAt } from './records.ts';
 
-/** For the driver's own checkouts, which are no occasion for the person's post-checkout hook. */
+/** For the driver's own checkouts, which should not start the person's post-checkout hook. */
 export const NO_HOOKS = ['-c', 'core.hooksPath=/dev/null'];
 
 const SETTINGS_FILE = 'from-checkout.gitconfig';
-/** What reaches a remote, holds a credential, or describes the person's own folder. */
+/** The settings that a clone does not get: any that reaches a remote, holds a credential, or describes the person's own folder. */
 const STAYS_BEHIND =
   /^(remote|branch|url|credential|http|github|sendemail|include|includeif|extensions|submodule|maintenance|gc|index|lfs)\.|^core\.(bare|worktree|repositoryformatversion|filemode|ignorecase|sparsecheckout.*|fsmonitor|sshcommand|askpass)$/;
 /** Copied from any file, since an `includeIf` that chose them for the checkout may not match the clone's path. */

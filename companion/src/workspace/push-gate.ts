@@ -81,7 +81,7 @@ async function unwantedFiles(root: string, commit: string, base: string, { versi
     if (now.unignores(path)) return undefined;
     const packages = dependencyFolderOf(path) ?? withFoldersAbove(path).find((folder) => marked.has(folder));
     if (packages && !inBase.has(packages)) return `${packages} holds installed packages. Add it to .gitignore.`;
-    // A .gitignore that was overwritten lets everything in, so without a `!` rule only source is taken as meant.
+    // A session may have overwritten .gitignore by accident, so without a `!` rule only source files are let through.
     const isSource = SOURCE_FILE.test(path) && !BUILD_OUTPUT.test(path);
     if (!rule || (isSource && !now.ignoring(path)) || isEnvTemplate(path)) return undefined;
     return `The base ignores this (${rule}). Leave it out. If it is source, name it in a \`!\` rule in .gitignore.`;
@@ -114,7 +114,7 @@ async function secretsIn(root: string, { messages, versions, published }: Unpush
     }
   };
 
-  // An .env file often starts as a copy of its template, so those are told by their values alone.
+  // An .env file often starts as a copy of its template, so only its values are looked for.
   const privateFiles = groupBy(
     [...given].filter(([path]) => !isEnvFile(path)),
     ([, onDisk]) => statIfPresent(onDisk)?.size,

@@ -16,7 +16,7 @@ const recordSchema = z.object({
   /** The process that is using it. */
   holder: z.number().optional(),
   heldSince: z.number().optional(),
-  /** The commit that the driver last checked out there or took from there. Absent until the clone is whole. */
+  /** The commit that the driver last checked out there or took from there. Absent until the first checkout has finished. */
   commit: z.string().optional(),
   /** The phase's branch, in a build clone. */
   branch: z.string().optional(),
@@ -56,7 +56,7 @@ export function readRecords(checkout: Checkout): CloneRecord[] {
     .filter((record) => claimClone(checkout, record));
 }
 
-/** A copy of a repository has the original's records, which are not its own. One that was only moved keeps its clones. */
+/** Whether the clone is this repository's. A copied repository has the original's records; a moved one keeps its clones. */
 function claimClone({ commonDir }: Checkout, record: CloneRecord): boolean {
   const [path, objects] = [alternatesPath(cloneAt(record)), join(commonDir, 'objects')];
   const lender = readIfPresent(path)?.trim() ?? objects;
@@ -68,7 +68,7 @@ function claimClone({ commonDir }: Checkout, record: CloneRecord): boolean {
 
 export const isWhole = (record: CloneRecord) => record.commit !== undefined && existsSync(cloneAt(record).gitDir);
 
-/** After a restart the holder's id may be another process's. */
+/** A hold from before the machine last started does not count, since another process may have that id by now. */
 export function isInUse({ holder, heldSince = Date.now() }: CloneRecord): boolean {
   return holder !== undefined && heldSince > Date.now() - uptime() * 1000 && isAlive(holder);
 }

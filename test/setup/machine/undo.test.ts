@@ -2,7 +2,7 @@ import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { readSetting, spell, withSetting } from '../../../companion/src/base/text/json-edit.ts';
+import { printSetting, readSetting, withSetting } from '../../../companion/src/base/text/json-edit.ts';
 import { applySetup, applyUndo } from '../../../companion/src/setup/machine/apply.ts';
 import { marked, readBlock, withBlock } from '../../../companion/src/setup/machine/block-text.ts';
 import { readRecord, recordPath } from '../../../companion/src/setup/machine/record.ts';
@@ -163,7 +163,7 @@ test('a setting changes only its own value, and undoing it restores any layout',
     fc.jsonValue(),
     (object, [indent, newline, end], key, value) => {
       const text = (JSON.stringify(object, null, indent) + end).replaceAll('\n', newline);
-      const edited = withSetting(text, [key], spell(text, [key], value));
+      const edited = withSetting(text, [key], printSetting(text, [key], value));
       expect(JSON.parse(edited)).toEqual(JSON.parse(JSON.stringify({ ...object, [key]: value })));
       expect(withSetting(edited, [key], readSetting(text, [key]))).toBe(text);
       expect(Object.keys(JSON.parse(withSetting(text, [key], undefined)))).toEqual(

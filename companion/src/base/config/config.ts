@@ -26,7 +26,7 @@ export function configPath(): string {
   return dataPath('config.json');
 }
 
-/** The config with a default in place of each bad value. Whoever spends money on it uses `loadConfig`. */
+/** The config with a default in place of each bad value. Code that spends money uses `loadConfig`, which also gives the problems. */
 export function readConfig(): Config {
   return loadConfig().config;
 }
@@ -68,7 +68,7 @@ export function parseConfig(json: unknown) {
     premium: role('premium', 'fable', 'high'),
   };
   const config = { ...DEFAULTS, ...TIER_PRESETS[tier], ...given, tier, roles, projects: given.projects ?? {} };
-  // Lowering one mark lowers those before it, or the guard would re-arm while it is still over the mark.
+  // The three thresholds must stay in order, or the nudge to wrap would repeat on every prompt.
   config.wrap_soon = Math.min(config.wrap_soon, given.wrap_now ?? Infinity);
   config.wrap_now = Math.max(config.wrap_now, config.wrap_soon);
   config.amber = Math.min(config.amber, config.wrap_soon);

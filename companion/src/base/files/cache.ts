@@ -10,7 +10,7 @@ export function writeCache(path: string, value: unknown): void {
   replaceWith(path, (draft) => writeFileSync(draft, content, { mode: 0o600 }));
 }
 
-/** The same for a large file, whose parts are written from where they lie. */
+/** The same for a large file, whose parts are written without first being copied into one buffer. */
 export function writeCacheParts(path: string, parts: NodeJS.ArrayBufferView[]): void {
   replaceWith(path, (draft) => {
     const file = openSync(draft, 'w', 0o600);

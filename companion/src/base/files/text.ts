@@ -9,7 +9,7 @@ const MOST_TEXT_BYTES = 4 * 1024 * 1024;
 
 export const decodeText = (bytes: Buffer) => new TextDecoder().decode(bytes);
 
-/** UTF-16 with no mark is valid UTF-8, but for its zero bytes. */
+/** UTF-16 with no byte-order mark would pass for UTF-8, so zero bytes are refused too. */
 export const isText = (bytes: Buffer) => isUtf8(bytes) && !bytes.includes(0);
 
 export function requireText(bytes: Buffer, name: string): Buffer {
@@ -28,7 +28,7 @@ export function readTextIfPresent(path: string, mostBytes?: number): string | un
   return ifPresent(() => decodeText(requireText(readWithin(path, mostBytes), path)));
 }
 
-/** The same with its mark, for a file that must be written back byte for byte. */
+/** The same, but keeps the byte-order mark, for a file that must be written back byte for byte. */
 export function readUtf8IfPresent(path: string, name = path): string | undefined {
   return ifPresent(() => requireText(readWithin(path), name).toString());
 }
@@ -38,7 +38,7 @@ export function skimTextIfPresent(path: string, mostBytes?: number): string | un
   return ifPresent(() => decodeText(readWithin(path, mostBytes)));
 }
 
-/** `text` with the mark that `original` has, so that what an edit did not touch keeps its bytes. */
+/** `text` with the byte-order mark that `original` has, so that what an edit did not touch keeps its bytes. */
 export function encodeLike(original: Buffer | undefined, text: string, name: string): Buffer {
   return Buffer.from(behindMark(original ? requireText(original, name).toString() : '', () => text));
 }

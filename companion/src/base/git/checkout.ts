@@ -8,7 +8,7 @@ import { askGit } from './git.ts';
 
 export const USUAL_TRUNKS = ['main', 'master', 'develop', 'dev'];
 
-/** What the HEAD file names for good where refs are kept in reftable format. */
+/** Where refs are kept in reftable format, the HEAD file always names this branch. */
 const REFTABLE_PLACEHOLDER = '.invalid';
 
 export interface Checkout {

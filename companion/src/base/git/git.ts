@@ -125,7 +125,7 @@ export async function gitRecords(cwd: string, args: string[], options?: ReadOpti
   return recordsIn((await gitBytes(cwd, args, options)).toString());
 }
 
-/** Reads without the cost of streams, for a hook. Undefined when git exits 1, which is its "no". */
+/** Reads without the cost of streams, for a hook. Undefined when git exits 1, as it does when it finds nothing. */
 export function askGit(cwd: string, args: string[], options: Omit<ReadOptions, 'accept'> = {}): string | undefined {
   const settings = { ...SPAWNING, ...options, cwd, env: environment(options.env), encoding: 'utf8' } as const;
   const { status, stdout, stderr, error } = childProcess().spawnSync('git', args, settings);

@@ -24,7 +24,7 @@ export async function listWorktrees(checkout: Checkout): Promise<Checkout[]> {
   return [...new Map([...found, checkout].map((each) => [each.root, each])).values()];
 }
 
-/** Whatever it holds, and past any lock. */
+/** Removes it even if it is locked or holds changes. */
 export async function removeWorktree({ root }: Checkout, path: string): Promise<void> {
   await gitLine(root, ['worktree', 'remove', '--force', '--force', path]);
 }

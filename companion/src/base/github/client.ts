@@ -13,7 +13,7 @@ export function clientFor(connection: Connection): GitHub {
   return connectGitHub({ ...connection, fetch: isRenewed ? withNewestToken(send) : send });
 }
 
-/** A runner that works as an App replaces GH_TOKEN before it ends, and its clients live longer than that. */
+/** A runner that works as an App renews GH_TOKEN before it expires, so each request reads the variable again. */
 function withNewestToken(send: typeof fetch): typeof fetch {
   return (url, init) =>
     send(url, { ...init, headers: { ...init?.headers, authorization: `token ${process.env.GH_TOKEN}` } });

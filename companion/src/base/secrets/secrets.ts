@@ -53,7 +53,7 @@ export async function readSecrets(checkout: Checkout, earlier?: Secrets): Promis
   );
   for (const [name, value] of [...files.filter((path) => !isEnvTemplate(path)).flatMap(entriesOf), ...inherited]) {
     if (NAMES_A_PLACE.test(value) && !/^\/[\w+=]{16,}/.test(value)) continue;
-    // A template does not clear a value for pushing, since it may be a new copy of the private file.
+    // A value that is also in a template still may not be pushed, since the template may be a copy of the private file.
     const parts = secretParts(name, value);
     for (const part of parts) known.set(part, name);
     if (inTemplates.has(value)) continue;
@@ -67,7 +67,7 @@ function entriesOf(path: string): NamedValue[] {
   const { bytes } = readFileUpTo(path, LARGEST_SETTINGS_BYTES) ?? {};
   const file = basename(path);
   if (!bytes) return [];
-  // Without its zero bytes, a file that PowerShell wrote still gives up its secrets.
+  // Without its zero bytes, a file that PowerShell wrote can still be read.
   if (file.startsWith('.env')) return Object.entries(parseEnv(decodeText(bytes).replaceAll('\0', ''))) as NamedValue[];
   if (!isText(bytes)) return [];
   // JSON, YAML, TOML and ini files all pair a name with a value. A key file is lines of one word each.

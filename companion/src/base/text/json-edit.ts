@@ -12,7 +12,7 @@ export function readSetting(text: string, key: string[]): string | undefined {
   return node && text.slice(node.offset, endOf(node));
 }
 
-/** Puts `source` at `key`, whose parent must exist, or takes the key out. Each undoes the other. */
+/** Puts `source` at `key`, whose parent must exist, or takes the key out. Adding a key and taking it out again gives back the same text. */
 export function withSetting(given: string, key: string[], source: string | undefined): string {
   const { text, parent, name } = locate(given, key);
   const properties = parent.children ?? [];
@@ -36,7 +36,7 @@ export function withSetting(given: string, key: string[], source: string | undef
 }
 
 /** `value` as it should be spelt at `key`, in the file's own indentation and line endings. */
-export function spell(given: string, key: string[], value: unknown): string {
+export function printSetting(given: string, key: string[], value: unknown): string {
   const { text, parent } = locate(given, key);
   const { lead, step } = layoutOf(text, parent, key.length);
   return JSON.stringify(value, null, step).replaceAll('\n', lead);

@@ -9,7 +9,7 @@ import { brainOf, hasFolder, INDEX_FILE } from '../../brain/folder.ts';
 import { rank, searchable } from '../../brain/rank.ts';
 import { readNotes, readPending } from '../../brain/read.ts';
 import { focusOf, noteLine, recall } from '../../brain/recall.ts';
-import { SOURCE_FORMS } from '../../brain/rot.ts';
+import { SOURCE_FORMS } from '../../brain/upkeep.ts';
 import { acceptPending, addNote, dropPending, initBrain, type Written, writeIndex } from '../../brain/write.ts';
 import { readPlanSummary } from '../../plan/summary.ts';
 import { type CommonOptions, commandGroup, reportingCommand, wholeNumber } from '../command.ts';

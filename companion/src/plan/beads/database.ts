@@ -15,7 +15,7 @@ import { type BeadsHome, editMarkPath, signsOfChange } from './folder.ts';
 export type Listing =
   { kind: 'listed'; beads: Bead[] } | { kind: 'missing' | 'failed'; problem: string } | { kind: 'turned-off' };
 
-/** How long a process, in effect the driver, may miss a change that left no sign. */
+/** How long a listing is reused while the files of `signsOfChange` stay the same. */
 const TRUSTED_MS = 10_000;
 
 let last: { key: string; until: number; listing: Promise<Listing> } | undefined;

@@ -29,7 +29,7 @@ export function findBeads({ root, mainRoot }: Checkout): BeadsHome | undefined {
 /** yah rewrites it after each edit, for the other yah processes. */
 export const editMarkPath = (checkout: Checkout) => repoData(checkout, 'beads-edited');
 
-/** The data is in a server, so these tell of most changes and not of all: a pull touches none of them. */
+/** Files that change with most edits of the beads. The data is in a server, and a pull touches neither. */
 export function signsOfChange(checkout: Checkout): string[] {
   return [editMarkPath(checkout), join(checkout.mainRoot, BEADS_FOLDER, 'last-touched')];
 }

@@ -131,7 +131,7 @@ function phaseOf(bead: Bead, index: number, line: number): Omit<Phase, 'subtasks
 function nextOf(bead: Bead, line: number): Next | undefined {
   const text = firstNote(bead);
   const { next, next_at: at } = bead.metadata;
-  // The stamp dates the line that yah wrote, and no other.
+  // The stamp does not apply once a person has changed the line.
   const isStamped = next === text && typeof at === 'string' && /^[\da-f]{4,64}$/.test(at);
   return text ? { text, at: isStamped ? at : undefined, more: 0, line } : undefined;
 }

@@ -1,4 +1,4 @@
-// STATE.md as sections with a meaning, each still tied to its place in the text. Reading and editing both start here.
+// Finds the plans, tasks and dated entries of STATE.md, each with its place in the text. Reading and editing both start here.
 
 import { unescape as percentDecoded } from 'node:querystring';
 import { oneLine } from '../../base/text/wording.ts';

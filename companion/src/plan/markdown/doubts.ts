@@ -44,7 +44,7 @@ export function hiddenPhases(document: StateDocument, { heading, phases, section
   return blocking(heading.line, 'This plan has no phases that yah can read.', CONVERT);
 }
 
-/** With no plan: whatever looks like one, and that yah will not run until someone says so. */
+/** For a file with no plan: the tables and lists that look like one, and that yah will not run. */
 export function nearPlans(document: StateDocument): Doubt[] {
   const tables = document.plans.flatMap(({ sections }) => tableIn(document, sections) ?? []);
   const roadmaps = document.sections.filter(({ entries }) =>

@@ -1,4 +1,4 @@
-// NEXT has two homes: the newest dated entry, and under its phase while several phases are under way.
+// NEXT is written in the newest dated entry or, while several phases are under way, under each of them.
 
 import { oneLine } from '../../base/text/wording.ts';
 import { datedNext, type PlacedNext, type PlacedPhase, readDocument, type StateDocument } from './document.ts';

@@ -64,7 +64,7 @@ export function revisePlan({ source }: StateDocument, placed: PlacedPlan, draft:
   return isSame ? splices : [{ ...heading, text: headingOf(draft, heading.depth) }, ...splices];
 }
 
-/** Finished work leaves, unless a line under it is still open. */
+/** Removes finished follow-ups and the finished plans named, unless a line under one is still open. */
 export function tidy(document: StateDocument, state: State, titles: string[]): Splice[] {
   const { source, tasks } = document;
   const holdsWork = (start: number, end: number) =>

@@ -77,7 +77,7 @@ const hasList = ({ entries }: Section) => entries.some(({ lead }) => lead.trim()
 function pickCurrent(plan: Plan, branch: string | undefined): { current?: Phase; doubts: Doubt[] } {
   const { current, doing, here } = currentOf(plan, branch);
   const [, second] = doing;
-  // Claiming a second phase gives each its own NEXT, and that tells parallel work from a slip.
+  // Claiming a second phase gives each its own NEXT. Without that, the second mark may be a mistake.
   if (!second || doing.every(({ next }) => next)) return { current, doubts: [] };
   const doubt = {
     line: second.line,

@@ -48,7 +48,7 @@ const areTicked = ({ subtasks = [] }: FoundPhase) =>
   subtasks.length > 0 && subtasks.every(({ status }) => status === 'closed');
 const isFinished = (phase: FoundPhase) => (phase.progress ? phase.progress === 'closed' : areTicked(phase));
 
-/** A plan that calls itself finished is so, unless its phases keep a tally that says otherwise. */
+/** A plan that calls itself finished is so, unless its phases or tasks are marked otherwise. */
 function withPlanStatus({ phases, status = '' }: PlanReading, doubts: Doubt[]): FoundPhase[] {
   const open = phases.filter((phase) => !isFinished(phase) && phase.progress !== 'dropped');
   // "Phases 1 and 2 are done" is prose, and is not read.

@@ -7,7 +7,7 @@ export interface Passage {
   text: string;
 }
 
-/** What limits the work gets three times the room of what explains it. */
+/** Sections that limit the work get three times as much room as those that only explain it. */
 const BINDING = /^.*\b(?:decisions?|decided|non-?goals?|scope|constraints?|verif\w+|validation|acceptance|bet)\b/i;
 const BINDING_SHARE = 3;
 /** Less than this of a passage says nothing. */

@@ -1,5 +1,5 @@
 // Which parts of a Markdown plan are its phases. Every series of like parts is a candidate, and the likeliest is taken.
-// One that is as likely makes the file ambiguous, and one that is less likely is still named.
+// Another that is as likely makes the file ambiguous. A less likely one draws a warning.
 
 import { groupBy } from '../../base/collections.ts';
 import { labelOf } from '../markdown/phase-line.ts';
@@ -258,7 +258,7 @@ function doubtBetween(taken: Series, other: Series, line: number, document: Plan
   return [onlyBackground(taken, line, `${other.name} are`)];
 }
 
-/** "#### P2" under "### P1" is a slip, where "#### P1.2" is a step of P1. */
+/** "#### P2" under "### P1" is a mistake, whereas "#### P1.2" is a step of P1. */
 export function nestedPhases({ members }: Series): Doubt[] {
   const labels = members.map(({ entry }) => labelOf(entry.text));
   const wholeNumber = (label: string) => Number.parseInt(label.slice(1), 10);

@@ -6,7 +6,7 @@ import { decodeText } from '../../base/files/text.ts';
 import { readBlobs } from '../../base/git/files.ts';
 import { gitRecords } from '../../base/git/git.ts';
 import { type Note, parseNote } from '../../brain/note.ts';
-import { isSource, SOURCE_FORMS } from '../../brain/rot.ts';
+import { isSource, SOURCE_FORMS } from '../../brain/upkeep.ts';
 import type { StackedPhase } from '../../plan/stack.ts';
 import type { Edit, State } from '../../plan/state.ts';
 import type { CommitRange } from '../changes.ts';

@@ -10,7 +10,7 @@ import { planPaths } from '../../plan/store.ts';
 import { undoChangesTo } from '../../stack/commit.ts';
 import { pushThroughGate } from '../../stack/publish.ts';
 import { fetchFromClone } from '../../workspace/git-folder.ts';
-import { commitSnapshot } from '../../workspace/kept.ts';
+import { commitSnapshot } from '../../workspace/kept-commits.ts';
 import { cloneAt, isWhole, readRecords } from '../../workspace/records.ts';
 import type { HostedProject } from './runner.ts';
 

@@ -14,7 +14,7 @@ import { headOf } from '../../stack/branch.ts';
 import { readClaudeSetup } from '../../workspace/claude-setup.ts';
 import type { BuildClone } from '../../workspace/clones.ts';
 import { guardRefusal } from '../../workspace/guard/denial.ts';
-import { keepStrayCommits } from '../../workspace/kept.ts';
+import { keepStrayCommits } from '../../workspace/kept-commits.ts';
 import { BUILDERS } from '../builders.ts';
 import { phaseRef, plannedPhase, type StepContext } from '../context.ts';
 import { agentOnDuty, buildTerms, chosenAgent, outOfTime } from '../decide/allowance.ts';

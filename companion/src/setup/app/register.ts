@@ -81,7 +81,7 @@ export async function registerApp(connection: Connection, tell: (line: string) =
 async function storeKey(client: GitHub, { slug, pem }: RegisteredApp): Promise<string | undefined> {
   try {
     const { key, key_id } = await readSealingKey(client);
-    await putSecret(client, APP_KEY, await loadAppCrypto().seal(pem, key), key_id);
+    await putSecret(client, APP_KEY, await loadAppCrypto().encryptSecret(pem, key), key_id);
     return undefined;
   } catch (error) {
     const path = dataPath(`${encodeURIComponent(slug)}.pem`);

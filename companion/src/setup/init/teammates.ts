@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { newlineOf } from '../../../../action/src/map/markers.ts';
 import { withSection } from '../../../../action/src/map/section.ts';
 import { Refusal } from '../../base/errors.ts';
-import { readSetting, spell, withSetting } from '../../base/text/json-edit.ts';
+import { printSetting, readSetting, withSetting } from '../../base/text/json-edit.ts';
 import { MARKETPLACE } from '../launcher/find-plugin.ts';
 
 export const SETTINGS_PATH = '.claude/settings.json';
@@ -46,5 +46,5 @@ export function withPluginEnabled(text: string, repository: string): string {
 }
 
 function withDefault(text: string, key: string[], value: unknown): string {
-  return readSetting(text, key) === undefined ? withSetting(text, key, spell(text, key, value)) : text;
+  return readSetting(text, key) === undefined ? withSetting(text, key, printSetting(text, key, value)) : text;
 }

@@ -2,7 +2,7 @@
 
 import { Refusal } from '../../base/errors.ts';
 import { behindMark, readUtf8IfPresent, withoutMark } from '../../base/files/text.ts';
-import { isBlank, readSetting, spell, withSetting } from '../../base/text/json-edit.ts';
+import { isBlank, printSetting, readSetting, withSetting } from '../../base/text/json-edit.ts';
 import { readBlock, withBlock } from './block-text.ts';
 import type { FilePart, SetupChange } from './record.ts';
 
@@ -28,7 +28,10 @@ export class PendingFiles {
     if (JSON.stringify(this.setting(file, key)) === JSON.stringify(value)) return;
     const parent = key.slice(0, -1);
     if (parent.length > 0 && this.setting(file, parent) === undefined) this.set(file, parent, {});
-    this.write({ file, part: key }, value === undefined ? value : this.inFile(file, (text) => spell(text, key, value)));
+    this.write(
+      { file, part: key },
+      value === undefined ? value : this.inFile(file, (text) => printSetting(text, key, value)),
+    );
   }
 
   write({ file, part }: FilePart, after: string | undefined): void {

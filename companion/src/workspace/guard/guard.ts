@@ -57,7 +57,7 @@ export function guardSession(clone: Checkout, request: GuardRequest) {
   };
   const gh = find('gh');
   const files = {
-    // The longest prefix wins, so the whole of each known address outranks any pushInsteadOf of the person's.
+    // Git takes the longest match, so each remote's whole URL is listed to outrank any pushInsteadOf of the person's.
     'pushes.gitconfig': ['', ...urls]
       .map((url) => `[url ${configText(`yah::${url}`)}]\npushInsteadOf = ${configText(url)}\n`)
       .join(''),

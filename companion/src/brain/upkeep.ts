@@ -1,4 +1,4 @@
-// The rules that keep a brain from rotting, and the index that lists it. No I/O.
+// Warnings about notes, such as a missing source or a broken link, and the index that lists the notes. No I/O.
 import { clip, plainLine } from '../../../action/src/map/escape.ts';
 import { linkKey, type Note, SUMMARY_LIMIT } from './note.ts';
 
