@@ -243,14 +243,9 @@ function revisedPlan({ plans, name }: State, { path, title, phases }: PlanFile, 
   );
 }
 
-function draftOf({ title, file = '', phases }: Omit<Plan, 'phases'> & Pick<PlanDraft, 'phases'>): PlanDraft {
-  return {
-    title,
-    file,
-    phases: phases.map(({ label, title, branch, base, kind, waitsOnYou, was, status, subtasks }) => {
-      return { label, title, branch, base, kind, waitsOnYou, was, status, subtasks };
-    }),
-  };
+/** A draft names no line and no pull request, since the store keeps those. */
+function draftOf({ title, file = '', phases }: Plan): PlanDraft {
+  return { title, file, phases: phases.map(({ line, pr, ...phase }) => phase) };
 }
 
 const sameBranch = (a: PhaseDraft, b: PhaseDraft) => a.branch !== undefined && a.branch === b.branch;

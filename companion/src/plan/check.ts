@@ -8,7 +8,7 @@ export interface PlanFinding extends Doubt {
   name: string;
 }
 
-export interface Surroundings {
+export interface CheckFacts {
   /** The file that the plan's lines count in. */
   name: string;
   planFile?: PlanFile;
@@ -24,7 +24,7 @@ export const isDoneWhen = (text?: string) => Boolean(text && !/^(?:tbd|todo|\?+|
 /** What the plan's own text cannot show: that its bases exist, and that its plan file backs it. */
 export function checkPlan(
   plan: Plan,
-  { name, planFile, trunk, longLived, hasBranch, strict = false }: Surroundings,
+  { name, planFile, trunk, longLived, hasBranch, strict = false }: CheckFacts,
 ): PlanFinding[] {
   const findings: PlanFinding[] = planFile?.doubts.map((doubt) => ({ ...doubt, name: planFile.path })) ?? [];
   const add = (line: number, problem: string, fix: string, blocksRun = true) =>

@@ -9,7 +9,7 @@ import { longLivedBeside } from '../base/git/long-lived.ts';
 import { findTrunk, hasBranch } from '../base/git/trunk.ts';
 import { type Adoption, type AdoptionHistory, decideAdoption } from './adopt.ts';
 import { readBranchRecords } from './branch-records.ts';
-import { checkPlan, type PlanFinding, type Surroundings } from './check.ts';
+import { type CheckFacts, checkPlan, type PlanFinding } from './check.ts';
 import { findPlanFile, pathInRepo } from './paths.ts';
 import {
   approvePlanFile,
@@ -23,9 +23,9 @@ import { resolveStack, sharedBranches, stackDoubts } from './stack.ts';
 import { blocking, type Doubt, describeDoubt, NO_LINE, type State } from './state.ts';
 import { editState, readState } from './store.ts';
 
-type RepositoryFacts = Pick<Surroundings, 'trunk' | 'longLived' | 'hasBranch'> & AdoptionHistory;
+type PlanRepository = Pick<CheckFacts, 'trunk' | 'longLived' | 'hasBranch'> & AdoptionHistory;
 
-async function readRepository(checkout: Checkout): Promise<RepositoryFacts> {
+async function readRepository(checkout: Checkout): Promise<PlanRepository> {
   const trunk = (await findTrunk(checkout))?.name ?? 'main';
   return {
     trunk,
@@ -90,7 +90,7 @@ export async function adoptPlanFile(checkout: Checkout, planFile: PlanFile, repl
   return reviewed as Reviewed;
 }
 
-function reviewAdoption(state: State, planFile: PlanFile, repository: RepositoryFacts, strict?: boolean): Reviewed {
+function reviewAdoption(state: State, planFile: PlanFile, repository: PlanRepository, strict?: boolean): Reviewed {
   const adoption = decideAdoption(state, planFile, repository.trunk, repository);
   const name = planFile.path;
   const doubts = [
@@ -102,7 +102,7 @@ function reviewAdoption(state: State, planFile: PlanFile, repository: Repository
 }
 
 /** A phase that still stood on a dropped one would take that code with it. */
-function droppedBases({ plan, changes = [] }: Adoption, { trunk, branchRecords = [] }: RepositoryFacts): Doubt[] {
+function droppedBases({ plan, changes = [] }: Adoption, { trunk, branchRecords = [] }: PlanRepository): Doubt[] {
   const dropped = [
     ...changes.filter(({ change }) => change === 'removed'),
     ...branchRecords.filter(({ isDropped }) => isDropped),

@@ -23,7 +23,7 @@ const copySchema = z.object({
   /** When the run started, in milliseconds. */
   since: z.number(),
 });
-type Copy = z.infer<typeof copySchema>;
+type RunCopy = z.infer<typeof copySchema>;
 
 export interface RunPlan {
   read(): Promise<State>;
@@ -39,7 +39,7 @@ export function followPlan(checkout: Checkout): RunPlan {
   let copy = copySchema.safeParse(readJsonIfSound(runCopyPath(checkout))).data;
 
   /** `isOutOfReach` means that git replaced or removed the file. Writing it then could make `git stash pop` fail. */
-  async function look(): Promise<{ opened: OpenedStateFile; current?: Copy; isOutOfReach: boolean }> {
+  async function look(): Promise<{ opened: OpenedStateFile; current?: RunCopy; isOutOfReach: boolean }> {
     const opened = openStateFile(checkout);
     const { text, file } = opened;
     if (text === undefined) return { opened, isOutOfReach: false };

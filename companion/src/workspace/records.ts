@@ -89,7 +89,7 @@ export function forgetSetup(checkout: Checkout): Promise<void> {
   });
 }
 
-interface Wanted {
+interface WantedClone {
   kind: CloneRecord['kind'];
   folder?: string;
   /** Picks among the clones of that kind that nobody is using. With none picked, a new one is named. */
@@ -97,16 +97,13 @@ interface Wanted {
 }
 
 /** Marks a clone as this process's, until `release`. */
-export function reserve(checkout: Checkout, { kind, folder, choose }: Wanted): Promise<CloneRecord> {
+export function reserve(checkout: Checkout, { kind, folder, choose }: WantedClone): Promise<CloneRecord> {
   return withLock(recordsFolder(checkout), async () => {
     // One whose folder is gone may name a place that is no longer beside the repository, or cannot be made.
     const all = readRecords(checkout).filter((record) => isInUse(record) || existsSync(record.path));
     const chosen = await choose(all.filter((record) => record.kind === kind && !isInUse(record)));
-    const record = {
-      ...(chosen ?? newRecord(checkout, kind, all, folder)),
-      holder: process.pid,
-      heldSince: Date.now(),
-    };
+    const hold = { holder: process.pid, heldSince: Date.now() };
+    const record = { ...(chosen ?? newRecord(checkout, kind, all, folder)), ...hold };
     saveRecord(checkout, record);
     return record;
   });

@@ -3,7 +3,7 @@ import sodium from 'libsodium-wrappers';
 import githubAppJwt from 'universal-github-app-jwt';
 
 /** Encrypts a secret as GitHub takes it: in a sealed box for the repository's key. Both are in base64. */
-export async function seal(secret: string, key: string): Promise<string> {
+export async function encryptSecret(secret: string, key: string): Promise<string> {
   await sodium.ready;
   const { ORIGINAL } = sodium.base64_variants;
   return sodium.to_base64(sodium.crypto_box_seal(secret, sodium.from_base64(key, ORIGINAL)), ORIGINAL);

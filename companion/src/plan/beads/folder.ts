@@ -1,8 +1,7 @@
 // Whether a checkout uses beads, and which files are bd's. No process and no library.
 
-import { realpathSync } from 'node:fs';
-import { join, resolve, sep } from 'node:path';
-import { quietly } from '../../base/errors.ts';
+import { join, resolve } from 'node:path';
+import { isWithin, realPathOf } from '../../base/files/paths.ts';
 import { isFolder } from '../../base/files/read.ts';
 import { type Checkout, repoData } from '../../base/git/checkout.ts';
 
@@ -21,8 +20,8 @@ export function findBeads({ root, mainRoot }: Checkout): BeadsHome | undefined {
   const found = roots.find((each) => isFolder(join(each, '.beads')));
   if (!found) return undefined;
   const named = process.env.BEADS_DIR;
-  const real = (path: string) => `${quietly(() => realpathSync.native(path)) ?? path}${sep}`;
-  const isOutside = (path: string) => !roots.some((each) => real(resolve(found, path)).startsWith(real(each)));
+  const isOutside = (path: string) =>
+    !roots.some((each) => isWithin(realPathOf(each), realPathOf(resolve(found, path))));
   return { root: found, turnedOff: Boolean(named && isOutside(named)) };
 }
 
