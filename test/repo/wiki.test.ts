@@ -1,7 +1,7 @@
 import { build } from 'esbuild';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { History } from '../../companion/src/repo/context/index/history.ts';
+import { CommitIndex } from '../../companion/src/repo/context/index/history.ts';
 import { hash } from '../../companion/src/repo/context/index/terms.ts';
 import { knownPathsOf, parseDocument } from '../../companion/src/repo/wiki/knowledge.ts';
 import { readEntries } from '../../companion/src/repo/wiki/wiki.ts';
@@ -35,7 +35,7 @@ describe('yah wiki', () => {
     const repo = await contextRepo(FILES);
     const touching = (path: string) => ({ terms: [], files: [hash(path)] });
     const staleAfter = (commits: number) => {
-      const history = History.of([...Array(commits).fill(touching('src/cart.ts')), touching('ARCHITECTURE.md')]);
+      const history = CommitIndex.of([...Array(commits).fill(touching('src/cart.ts')), touching('ARCHITECTURE.md')]);
       return readEntries(repo.path, ['ARCHITECTURE.md'], Object.keys(FILES), history)[0].stale;
     };
     expect([staleAfter(9), staleAfter(10)]).toEqual([undefined, 'src/cart.ts has had 10 commits since']);

@@ -1,4 +1,6 @@
 const LIMIT = 12;
+/** An answer was enough, and `explore none` right, if it named every changed file and held this share of the lines. */
+const ENOUGH_LINES = 0.9;
 
 const share = (items, holds) => (items.length > 0 ? items.filter(holds).length / items.length : undefined);
 
@@ -10,16 +12,18 @@ export function scoreOf({ gold, tests, named, lines, answer }) {
   const recall = share(gold, (path) => paths.includes(path));
   const isInRange = ([file, line]) =>
     files.some(({ path, ranges }) => path === file && ranges.some(({ start, end }) => start <= line && line <= end));
+  const held = share(
+    gold.flatMap((file) => lines[file].map((line) => [file, line])),
+    isInRange,
+  );
   return {
     'R@12': recall,
     MRR: rank > 0 ? 1 / rank : 0,
     'hit@1': Number(rank === 1),
     unnamed: named ? undefined : recall,
     tests: share(tests, (path) => paths.includes(path)),
-    lines: share(
-      gold.flatMap((file) => lines[file].map((line) => [file, line])),
-      isInRange,
-    ),
+    lines: held,
+    enough: Number(recall === 1 && (held ?? 1) >= ENOUGH_LINES),
     KB: files.reduce((sum, { bytes }) => sum + bytes, 0) / 1000,
   };
 }

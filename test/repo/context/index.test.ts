@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { extractText } from '../../../companion/src/repo/context/index/extract.ts';
-import { History } from '../../../companion/src/repo/context/index/history.ts';
+import { CommitIndex } from '../../../companion/src/repo/context/index/history.ts';
 import { kindOf } from '../../../companion/src/repo/context/index/kind.ts';
 import { sectionsOf } from '../../../companion/src/repo/context/index/outline.ts';
 import { contentCount } from '../../../companion/src/repo/context/index/record.ts';
@@ -91,7 +91,7 @@ describe('records', () => {
     const list = fc.uniqueArray(fc.nat(9));
     fc.assert(
       fc.property(fc.array(fc.record({ terms: list, files: list })), fc.nat(9), (commits, value) => {
-        const history = History.of(commits);
+        const history = CommitIndex.of(commits);
         for (const field of ['terms', 'files']) {
           expect(history[field].holding(value)).toEqual(
             [...commits.keys()].filter((at) => commits[at][field].includes(value)),
@@ -135,5 +135,12 @@ it('scores an answer against what a commit changed', () => {
     { path: 'a', ranges: [{ start: 3, end: 4 }], bytes: 1000 },
   ];
   const task = { gold: ['a', 'b'], tests: [], named: true, lines: { a: [2, 4, 5], b: [3] } };
-  expect(scoreOf({ ...task, answer: { files } })).toEqual({ 'R@12': 0.5, MRR: 0.5, 'hit@1': 0, lines: 0.25, KB: 1.5 });
+  expect(scoreOf({ ...task, answer: { files } })).toEqual({
+    'R@12': 0.5,
+    MRR: 0.5,
+    'hit@1': 0,
+    lines: 0.25,
+    enough: 0,
+    KB: 1.5,
+  });
 });

@@ -30,14 +30,39 @@ describe('choosing files', () => {
     expect((await repo.paths(`${common} of gzip`))[0]).toBe('src/zz.js');
   });
 
-  it('keeps ten slots for source and two for tests, however well tests and documents match', async () => {
+  it('keeps most slots for source and at least one for a test, however well tests and documents match', async () => {
     const repo = await contextRepo({
       ...many(20, (index) => [`src/m${index}.py`, `def f${index}():\n    return coupon\n`]),
       ...many(20, (index) => [`tests/test_coupon${index}.py`, 'def test_coupon_expiry():\n    coupon.expiry\n']),
       ...many(20, (index) => [`docs/coupon${index}.md`, '# Coupon expiry\n']),
     });
     const { files } = await repo.context('coupon expiry');
+    expect(files.map(({ kind }) => kind)).toEqual([...Array(11).fill('source'), 'test']);
+  });
+
+  it('gives a second test the slot of a source file that is unlikely to change', async () => {
+    const repo = await contextRepo({
+      ...many(20, (index) => [`src/m${index}.py`, 'total = 1\n']),
+      'src/coupon.py': 'def coupon_expiry():\n    return total\n',
+      ...many(2, (index) => [`tests/test_coupon${index}.py`, 'def test_coupon_expiry():\n    pass\n']),
+    });
+    const { files } = await repo.context('coupon_expiry ignores the total');
     expect(files.map(({ kind }) => kind)).toEqual([...Array(10).fill('source'), 'test', 'test']);
+  });
+
+  it('leaves out settings that are written as code, unless the task is about them', async () => {
+    const repo = await contextRepo({ ...SHOP, '.prettierrc.js': 'module.exports = { coupon: true, total: 1 };\n' });
+    expect(await repo.paths('the total ignores a coupon')).not.toContain('.prettierrc.js');
+    expect(await repo.paths('use tabs in .prettierrc.js')).toContain('.prettierrc.js');
+  });
+
+  it('adds only a test to the files of a plan, and defers weak matches', async () => {
+    const repo = await contextRepo();
+    const { files, deferred } = await repo.context('rotate the refresh token on each tick', {
+      planned: ['src/auth/session.ts'],
+    });
+    expect(files.map(({ path }) => path)).toEqual(['src/auth/session.ts', 'src/auth/session.test.ts']);
+    expect(deferred).toContain('src/parts/part0.ts');
   });
 
   it('takes a folder called build or test among packages for source', async () => {
@@ -45,6 +70,7 @@ describe('choosing files', () => {
       'tools/src/main/java/org/acme/build/Bom.java',
       'kit/src/main/java/org/acme/test/Bom.java',
       'src/build/bom.js',
+      'lib/rack/test/bom.rb',
     ];
     const repo = await contextRepo(Object.fromEntries(paths.map((path) => [path, 'class Bom {}\n'])));
     const { files } = await repo.context('check the bom');
@@ -140,7 +166,32 @@ describe('ranges', () => {
     expect(files[0].path).toBe('src/ledger.ts');
     expect(files[0].ranges.some(({ start, end }) => start <= line && line <= end)).toBe(true);
     expect(files.map(({ ranges }) => ranges.length > 0)).toEqual(Array(6).fill(true));
-    expect(budget.bytes).toBeLessThanOrEqual(48_000);
+    expect(budget.bytes).toBeLessThanOrEqual(32_000);
+  });
+
+  it('never start or end inside a function of ordinary length', async () => {
+    const step = (name: string) => `${`    ${name}();\n`.repeat(9)}\n`;
+    const method = (index: number) =>
+      `  /** Step ${index}. */\n  run${index}() {\n${step('tick').repeat(3)}${step(index === 20 ? 'refund' : 'tick')}${step('tick').repeat(2)}  }\n\n`;
+    const text = `class Ledger {\n${Array.from({ length: 40 }, (_, index) => method(index)).join('')}}\n`;
+    const { files } = await (await contextRepo({ 'src/ledger.js': text })).context('refund', { maxBytes: 1000 });
+    const lines = text.split(/^/m);
+    expect(files[0].ranges.map(({ start, end }) => lines.slice(start - 1, end).join(''))).toEqual([method(20)]);
+  });
+
+  it('hold all of a class that the task names, though its methods have none of the words', async () => {
+    const pythonClass = (name: string, call: string) =>
+      `class ${name}:\n${Array.from({ length: 8 }, (_, index) => `    def step${index}(self):\n${`        ${call}()\n`.repeat(12)}\n`).join('')}`;
+    const others = Array.from({ length: 30 }, (_, index) => pythonClass(`Item${index}`, 'keep_comment'));
+    const wanted = pythonClass('Table', 'tick');
+    const text = others.toSpliced(3, 0, wanted).join('');
+    const { files } = await (await contextRepo({ 'toml/items.py': text })).context('keep the comment of a Table', {
+      maxBytes: 9000,
+    });
+    const lines = text.split(/^/m);
+    expect(files[0].ranges.map(({ start, end }) => lines.slice(start - 1, end).join(''))).toContainEqual(
+      expect.stringContaining(wanted),
+    );
   });
 
   it("hold as many bytes as they say, within the policy's budget", async () => {
@@ -171,5 +222,15 @@ describe('the explore level', () => {
     expect(await level('the tick of the lunar zodiac calendar drifts')).toBe('semantic');
     expect(await level('why does rotateRefreshToken run twice')).toBe('semantic');
     expect(await level('zodiac')).toBe('semantic');
+  });
+
+  it('is none for a plan only when the ranges are likely to hold the change', async () => {
+    const repo = await contextRepo({ ...SHOP, 'src/ledger.ts': filler('post', 900) });
+    const explore = async (file: string) => (await repo.context('skip a tick', { planned: [file] })).explore;
+    expect(await explore('src/parts/part1.ts')).toMatchObject({ level: 'none' });
+    expect(await explore('src/ledger.ts')).toMatchObject({
+      level: 'targeted',
+      reason: expect.stringContaining('search inside them'),
+    });
   });
 });

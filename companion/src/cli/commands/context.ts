@@ -32,7 +32,7 @@ export default repoCommand('context', 'Name the files and lines that a task need
   .option('--phase <number>', 'keep to one phase of a broad task', wholeNumber(1))
   .option('--batch <number>', 'show the next best files', wholeNumber(1))
   .option('--max-files <count>', 'files in a batch (default: 12, at most 200)', wholeNumber(1))
-  .option('--max-bytes <count>', 'bytes in all the ranges of a batch (default: 48000)', wholeNumber(1))
+  .option('--max-bytes <count>', 'bytes in all the ranges of a batch (default: 32000)', wholeNumber(1))
   .allowUnknownOption()
   .action(async (words: string[], options: Options) => {
     const checkout = requireCheckout(options.cwd);

@@ -12,23 +12,23 @@ import { type Explore, exploreFor } from './explore.ts';
 import { areasOfFiles, documentsFor, instructionsFor, moduleAdvice, packageFolders, rulesFor } from './guidance.ts';
 import { indexCache, loadFileIndex } from './index/file-index.ts';
 import { loadHistory } from './index/load-history.ts';
-import type { FileRecord, Kind } from './index/record.ts';
-import type { Phase } from './phases.ts';
-import { chooseRanges, type Reading } from './ranges.ts';
+import type { FileKind, FileRecord } from './index/record.ts';
+import type { TaskPart } from './phases.ts';
+import { chooseRanges, type LinesToRead } from './ranges.ts';
 import { parseTask } from './rank/query.ts';
 import { type Ranking, rank } from './rank/rank.ts';
 import { compareWith, type Reference } from './reference.ts';
 import { batchesOf } from './slots.ts';
 import { whyOf } from './why.ts';
 
-const DEFAULT_BUDGET = { maxFiles: 12, maxBytes: 48_000 };
+const DEFAULT_BUDGET = { maxFiles: 12, maxBytes: 32_000 };
 const MOST_FILES = 200;
 /** Areas and instructions come from the likeliest files, since the last few are often wrong. */
 const LIKELY = 0.1;
 
 export interface ContextRequest {
   task: string;
-  /** Files that the work is known to touch. They come first; those that do not exist yet lend their words. */
+  /** Files that the work is known to touch. They come first, and few others are added. The names of new ones count as words of the task. */
   planned?: string[];
   /** Files and folders to keep within, from the top of the checkout. */
   paths?: string[];
@@ -43,9 +43,9 @@ export interface ContextRequest {
   switches?: Switches;
 }
 
-export interface ContextFile extends Reading {
+export interface ContextFile extends LinesToRead {
   path: string;
-  kind: Kind;
+  kind: FileKind;
   why: string;
 }
 
@@ -65,7 +65,7 @@ export interface Context {
   documents: WikiEntry[];
   explore: Explore;
   /** Only for a broad task. */
-  phases: Phase[];
+  phases: TaskPart[];
   reference?: Reference;
   budget: { maxFiles: number; maxBytes: number; bytes: number; batch: number; batches: number };
   notes: string[];
@@ -100,10 +100,10 @@ export async function contextFor(checkout: Checkout, request: ContextRequest): P
   const batches = batchesOf(ranking, task, maxFiles, given.length > 0);
   const chosen = batch === 1 ? (batches[0] ?? []) : nth(batches, batch, 'batch');
 
-  const readings = chooseRanges(chosen, ranking.evidence.text.worth, maxBytes);
+  const { readings, expectedShare } = chooseRanges(chosen, ranking.evidence, maxBytes);
   const files = chosen.map((choice, index) => {
     const { path, kind } = choice.match.record;
-    return { path, kind, why: whyOf(choice, ranking.evidence), ...(readings[index] as Reading) };
+    return { path, kind, why: whyOf(choice, ranking.evidence), ...(readings[index] as LinesToRead) };
   });
   const likely = files
     .filter(({ kind }, index) => index === 0 || (kind !== 'test' && (chosen[index]?.chance ?? 0) >= LIKELY))
@@ -124,7 +124,7 @@ export async function contextFor(checkout: Checkout, request: ContextRequest): P
     instructions: instructionsFor(likely, (path) => known.has(path)),
     modules: await moduleAdvice(checkout, settings, switches, areas),
     documents: switches.knowledge.isOn ? readEntries(checkout.root, documentsFor(ranking, chosen), all, history) : [],
-    explore: exploreFor(task, ranking, chosen),
+    explore: exploreFor(task, ranking, chosen, expectedShare),
     phases,
     reference,
     budget: { maxFiles, maxBytes, bytes, batch, batches: batches.length },
@@ -149,7 +149,7 @@ async function splitIntoPhases(
   task: string,
   records: FileRecord[],
   ranking: Ranking,
-): Promise<Phase[]> {
+): Promise<TaskPart[]> {
   const breadth = breadthOf(task);
   if (breadth === 'narrow') return [];
   const [{ loadMap }, { phasesOf }] = await Promise.all([import('../map/load.ts'), import('./phases.ts')]);

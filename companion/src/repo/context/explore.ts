@@ -1,7 +1,7 @@
 // How much searching is still worth doing. Naming files proves nothing, so the level follows from the evidence.
 import { folderOf } from '../paths.ts';
 import type { Ranking } from './rank/rank.ts';
-import type { Choice } from './slots.ts';
+import { type ChosenFile, isPlannedSource } from './slots.ts';
 
 export interface Explore {
   level: 'none' | 'targeted' | 'semantic';
@@ -14,11 +14,19 @@ export interface Explore {
 
 const ASKS_FOR_MEANING =
   /^\s*(why|how|where|who)\b|\b(investigate|root cause|dead code|all (usages|callers|call sites)|find (all|out))\b/i;
-/** The chance that the named source files must hold between them, and that the first must hold alone. */
-const SURE_OF_ALL = 0.88;
+/** The share of the change that the ranges must be expected to hold. docs/performance.md says how often they then do. */
+const SURE_SHARE = 0.88;
+/** The chance that the named source files must hold between them, and the first alone, to be called right. */
+const SURE_OF_FILES = 0.95;
 const SURE_OF_FIRST = 0.3;
+const SEARCH_INSIDE: Explore = {
+  level: 'targeted',
+  reason: 'the files are likely right, but the ranges hold only part of them; search inside them',
+  scope: [],
+  agents: 0,
+};
 
-export function exploreFor(task: string, ranking: Ranking, chosen: Choice[]): Explore {
+export function exploreFor(task: string, ranking: Ranking, chosen: ChosenFile[], expectedShare: number): Explore {
   const scope = [...new Set(chosen.slice(0, 5).map(({ match }) => folderOf(match.record.path)))].slice(0, 3);
   const search = (level: Explore['level'], reason: string) => ({ level, reason, scope, agents: 1 });
   const enough = (why: string): Explore => ({
@@ -30,7 +38,11 @@ export function exploreFor(task: string, ranking: Ranking, chosen: Choice[]): Ex
   const [first] = chosen;
   if (!first) return search('semantic', 'no file has the words of the task; reword it or pass --paths');
   if (ASKS_FOR_MEANING.test(task)) return search('semantic', 'the task asks about meaning, which words cannot settle');
-  if (first.pin === 'planned') return enough('the plan names the files');
+  if (chosen.some(isPlannedSource)) {
+    return expectedShare >= SURE_SHARE
+      ? enough('the plan names the files, and these are their likeliest lines')
+      : SEARCH_INSIDE;
+  }
 
   const { terms } = ranking.evidence.query;
   const parts = terms.flatMap(({ shape, weight }, index) => (shape === 'part' ? [{ index, weight }] : []));
@@ -44,8 +56,9 @@ export function exploreFor(task: string, ranking: Ranking, chosen: Choice[]): Ex
   if (shareOf((index) => inFirst.has(index)) < 0.6)
     return search('targeted', 'the best file has only part of the task');
 
+  if (expectedShare >= SURE_SHARE) return enough('a few places stand out');
   const held = chosen.reduce((sum, { match, chance }) => (match.record.kind === 'source' ? sum + chance : sum), 0);
-  return held >= SURE_OF_ALL && first.chance >= SURE_OF_FIRST
-    ? enough('a few files stand out')
+  return held >= SURE_OF_FILES && first.chance >= SURE_OF_FIRST
+    ? SEARCH_INSIDE
     : search('targeted', 'many files match about equally');
 }

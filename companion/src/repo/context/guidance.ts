@@ -8,7 +8,7 @@ import { folderOf, upwardFrom, within } from '../paths.ts';
 import type { AdviceSettings } from '../settings.ts';
 import { isKnowledge } from '../wiki/knowledge.ts';
 import type { Ranking } from './rank/rank.ts';
-import type { Choice } from './slots.ts';
+import type { ChosenFile } from './slots.ts';
 
 const AREAS_WITH_RULES: Area[] = ['security', 'database', 'backend', 'frontend'];
 const MOST_RULES = 2;
@@ -40,7 +40,7 @@ export function packageFolders(paths: string[], manifests: string[]): string[] {
 }
 
 /** The documents that are about the task by their names, and not only in passing. */
-export function documentsFor({ others, sources }: Ranking, chosen: Choice[]): string[] {
+export function documentsFor({ others, sources }: Ranking, chosen: ChosenFile[]): string[] {
   const bar = DOCUMENT_BAR * (sources[0]?.match.words ?? 0);
   return others
     .filter((match) => match.path > 0 && match.words >= bar && isKnowledge(match.record.path))

@@ -6,7 +6,7 @@ import { folderOf, isInside, seenFrom, within } from '../paths.ts';
 
 const MOST_PHASES = 8;
 
-export interface Phase {
+export interface TaskPart {
   title: string;
   paths: string[];
   /** How many source files they hold. */
@@ -17,7 +17,7 @@ export interface Phase {
  * Foundations first: the packages of the `matching` files and those they depend on, by depth.
  * Within one package, its folders of source. `sources` holds every source file that the task may touch.
  */
-export function phasesOf(map: Pick<RepoMap, 'packages'>, sources: string[], matching: string[]): Phase[] {
+export function phasesOf(map: Pick<RepoMap, 'packages'>, sources: string[], matching: string[]): TaskPart[] {
   const owners = packagesOf(map);
   const sizes = new Map<Package, number>();
   for (const each of sources.flatMap(owners)) sizes.set(each, (sizes.get(each) ?? 0) + 1);
@@ -48,9 +48,9 @@ export function phasesOf(map: Pick<RepoMap, 'packages'>, sources: string[], matc
 }
 
 /** Joins the smallest neighbours, which keeps the order, until there are few enough. */
-function merged(phases: Phase[]): Phase[] {
+function merged(phases: TaskPart[]): TaskPart[] {
   const groups = phases.map((phase) => [phase]);
-  const size = (group: Phase[] = []) => group.reduce((sum, { files }) => sum + files, 0);
+  const size = (group: TaskPart[] = []) => group.reduce((sum, { files }) => sum + files, 0);
   while (groups.length > MOST_PHASES) {
     const pairs = groups.slice(1).map((group, before) => size(groups[before]) + size(group));
     const at = pairs.indexOf(Math.min(...pairs));
@@ -74,7 +74,7 @@ function pathsOf(folder: string, sources: string[], belongs: (path: string) => b
 const childOf = (folder: string, path: string) => within(folder, seenFrom(folder, path).split('/')[0] ?? '');
 
 /** Splits below the deepest folder that holds most of the files. The loose files beside the folders come last. */
-function byFolder(files: string[], folder = '.'): Phase[] {
+function byFolder(files: string[], folder = '.'): TaskPart[] {
   const isLoose = (path: string) => folderOf(path) === folder;
   const loose = files.filter(isLoose);
   const inFolders = files.filter((path) => !isLoose(path));

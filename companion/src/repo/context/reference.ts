@@ -6,7 +6,7 @@ import { listFiles } from '../../base/git/files.ts';
 import { cachePath } from '../cache.ts';
 import { isInside, within } from '../paths.ts';
 import { loadFileIndex } from './index/file-index.ts';
-import { History } from './index/history.ts';
+import { CommitIndex } from './index/history.ts';
 import type { FileRecord } from './index/record.ts';
 import { hash } from './index/terms.ts';
 import type { Query } from './rank/query.ts';
@@ -45,7 +45,7 @@ export async function compareWith(
     return closest.map(({ path }) => ({ reference: path, here: here.path }));
   });
   const names = new Set(all.filter(({ kind }) => kind === 'source').map(({ nameTerm }) => nameTerm));
-  const unpaired = rank(records, History.of([]), query).sources.filter(
+  const unpaired = rank(records, CommitIndex.of([]), query).sources.filter(
     ({ match }) => !names.has(match.record.nameTerm),
   );
   return {

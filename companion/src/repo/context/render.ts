@@ -19,9 +19,13 @@ function referenceLines({ root, pairs, referenceOnly }: Reference): string[] {
 export function renderContext(context: Context): string {
   const { files, rules, instructions, documents, explore, notes } = context;
   const scope = explore.scope.length > 0 ? `; search ${explore.scope.join(', ')} first, with one agent at most` : '';
+  // A file with no lines worth reading is only a place to look next, so it gets no line of its own.
+  const weaker = files.filter(({ ranges }, place) => place > 0 && ranges.length === 0);
+  const toRead = files.filter((file) => !weaker.includes(file));
   return [
-    ...labelled('files', files.filter(({ kind }) => kind !== 'test').map(fileLine)),
-    ...labelled('tests', files.filter(({ kind }) => kind === 'test').map(fileLine)),
+    ...labelled('files', toRead.filter(({ kind }) => kind !== 'test').map(fileLine)),
+    ...labelled('tests', toRead.filter(({ kind }) => kind === 'test').map(fileLine)),
+    ...labelled('also', weaker.length > 0 ? [weaker.map(({ path }) => path).join(', ')] : []),
     ...labelled('rules', [...instructions, ...rules.map((name) => `yah guide ${name}`)]),
     ...labelled('docs', documents.map(entryLine)),
     ...labelled('explore', [`${explore.level}: ${explore.reason}${scope}`]),

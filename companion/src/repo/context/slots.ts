@@ -1,62 +1,99 @@
 // Deals ranked files into batches, so that tests never crowd out source, nor source tests.
-import { isInName, isInPath, type Kind } from './index/record.ts';
+import { type FileKind, isInName, isInPath } from './index/record.ts';
 import type { Ranking } from './rank/rank.ts';
 import type { Signals } from './rank/signals.ts';
-import type { Match } from './rank/text-scores.ts';
+import type { FileMatch } from './rank/text-scores.ts';
 
 const TEST_SHARE = 1 / 6;
-/** A test is read for its style and its fixtures, which takes less than the code to be changed. */
-const TEST_ATTENTION = 0.3;
+/** A test is read for its style and its fixtures, so its chance counts for this much against a source file's. */
+const TEST_WORTH = 0.08;
 /** Chances for files that the ranking did not weigh, by how they got their slot. */
 const CHANCE = { leading: 0.3, joining: 0.08, filling: 0.03 };
+/** How much of a change is taken to lie in the source files that its plan names. */
+const PLANNED_SHARE = 0.95;
+/** Beside a plan's files, a source file is named only if the ranking gives it one chance in ten. */
+const BESIDE_PLAN = { mostFiles: 2, leastChance: 0.1 * (1 - PLANNED_SHARE) };
 
 const MOST_OTHERS = 2;
 /** How well a file that is not code must match, against the best source file, to get a slot and to get the first. */
 const OTHER_JOINS = 1.1;
 const OTHER_LEADS = 1.6;
 /** Prose and examples always match well, so they need to be asked for as well. */
-const ASKS_FOR: Partial<Record<Kind, RegExp>> = {
+const ASKS_FOR: Partial<Record<FileKind, RegExp>> = {
   doc: /\b(docs?|document\w*|readme|guide|changelog|tutorial|manual)\b/i,
   aside: /\b(examples?|samples?|playground|bench(marks?)?|website|docs)\b/i,
   config: /./,
 };
 
-export interface Choice {
-  match: Match;
+export interface ChosenFile {
+  match: FileMatch;
+  /** That the task changes this file. A test's is discounted. */
   chance: number;
   signals?: Signals;
   pin?: 'planned' | 'named in the task';
 }
 
 /** With `isScoped`, every file of the ranking gets a slot, since each was asked for. */
-export function batchesOf(ranking: Ranking, task: string, maxFiles: number, isScoped: boolean): Choice[][] {
+export function batchesOf(ranking: Ranking, task: string, maxFiles: number, isScoped: boolean): ChosenFile[][] {
   const { main, tests } = queuesOf(ranking, task, isScoped);
-  const batches: Choice[][] = [];
-  while (main.length + tests.length > 0) {
-    const pinnedTests = Math.min(maxFiles >> 1, tests.filter(({ pin }) => pin).length);
-    const testSlots = Math.min(tests.length, Math.max(Math.round(maxFiles * TEST_SHARE), pinnedTests));
-    const batch = main.splice(0, maxFiles - testSlots);
-    batches.push([...batch, ...tests.splice(0, maxFiles - batch.length)]);
-  }
+  const batches = !isScoped && main.some(isPlannedSource) ? [takePlanned(main, tests, maxFiles)] : [];
+  while (main.length + tests.length > 0) batches.push(takeBatch(main, tests, maxFiles));
   return batches;
 }
 
-function queuesOf(ranking: Ranking, task: string, isScoped: boolean): { main: Choice[]; tests: Choice[] } {
+export const isPlannedSource = ({ pin, match }: ChosenFile) => pin === 'planned' && match.record.kind === 'source';
+
+/** The first test always has a slot. A later one has to be worth more than the source file that it pushes out. */
+function takeBatch(main: ChosenFile[], tests: ChosenFile[], maxFiles: number): ChosenFile[] {
+  const most = Math.min(tests.length, Math.round(maxFiles * TEST_SHARE));
+  const pinned = Math.min(maxFiles >> 1, tests.filter(({ pin }) => pin).length);
+  let slots = Math.max(pinned, Math.min(1, most));
+  while (slots < most && (tests[slots]?.chance ?? 0) >= (main[maxFiles - slots - 1]?.chance ?? 0)) slots++;
+  const batch = main.splice(0, maxFiles - slots);
+  return [...batch, ...tests.splice(0, maxFiles - batch.length)];
+}
+
+/** A plan has already chosen the files, so few are added: a likely source file or two, and one test if it names none. */
+function takePlanned(main: ChosenFile[], tests: ChosenFile[], maxFiles: number): ChosenFile[] {
+  const likely = main.filter(
+    ({ pin, chance, match }) => !pin && match.record.kind === 'source' && chance >= BESIDE_PLAN.leastChance,
+  );
+  const batch = takeBatch(
+    [...main.filter(({ pin }) => pin), ...likely.slice(0, BESIDE_PLAN.mostFiles)],
+    tests.filter(({ pin }, place) => pin || place === 0),
+    maxFiles,
+  );
+  for (const choice of batch) {
+    const queue = choice.match.record.kind === 'test' ? tests : main;
+    queue.splice(queue.indexOf(choice), 1);
+  }
+  return batch;
+}
+
+function queuesOf(ranking: Ranking, task: string, isScoped: boolean): { main: ChosenFile[]; tests: ChosenFile[] } {
   const { planned, named, sources } = ranking;
   const weighed = new Map([...sources, ...ranking.tests].map((each) => [each.match, each]));
-  const choices = (matches: Match[], least: number): Choice[] =>
+  const plannedSources = planned.filter(({ record }) => record.kind === 'source');
+  const plannedChance = plannedSources.reduce((sum, match) => sum + (weighed.get(match)?.chance ?? 0), 0);
+  // Every planned file is to be changed, so half of the plan's share is dealt evenly and half by the ranking.
+  const evenShare = 1 / plannedSources.length;
+  const shareOfPlan = (chance: number) =>
+    (PLANNED_SHARE * (evenShare + (plannedChance > 0 ? chance / plannedChance : evenShare))) / 2;
+  const unplannedShare = plannedSources.length > 0 ? 1 - PLANNED_SHARE : 1;
+  const choices = (matches: FileMatch[], least: number): ChosenFile[] =>
     matches.map((match) => {
       const { signals, chance = 0 } = weighed.get(match) ?? {};
       const pin = planned.includes(match) ? 'planned' : named.includes(match) ? 'named in the task' : undefined;
-      const attention = match.record.kind === 'test' ? TEST_ATTENTION : 1;
-      return { match, signals, pin, chance: Math.max(least, chance * attention) };
+      const { kind } = match.record;
+      if (pin === 'planned' && kind === 'source') return { match, signals, pin, chance: shareOfPlan(chance) };
+      return { match, signals, pin, chance: Math.max(least, chance) * (kind === 'test' ? TEST_WORTH : unplannedShare) };
     });
 
-  const bar = Math.max(0, ...sources.map(({ match }) => match.words));
-  const others = othersWorthNaming(ranking, task, bar);
+  const bestSourceWords = Math.max(0, ...sources.map(({ match }) => match.words));
+  const others = othersWorthNaming(ranking, task, bestSourceWords);
   // A task often names the settings file that some code reads, and it is the code that changes.
   const namedFirst = named.filter(
-    ({ record, words }) => record.kind === 'source' || record.kind === 'test' || words >= bar,
+    ({ record, words }) => record.kind === 'source' || record.kind === 'test' || words >= bestSourceWords,
   );
   const ranked = choices([...weighed.keys()], 0);
   const queue = [
@@ -66,7 +103,7 @@ function queuesOf(ranking: Ranking, task: string, isScoped: boolean): { main: Ch
     ...ranked,
     ...choices(isScoped || sources.length === 0 ? ranking.others : [], CHANCE.filling),
   ];
-  const seen = new Set<Match>();
+  const seen = new Set<FileMatch>();
   const distinct = queue.filter(({ match }) => !seen.has(match) && seen.add(match));
   return {
     main: distinct.filter(({ match }) => match.record.kind !== 'test'),
@@ -75,16 +112,16 @@ function queuesOf(ranking: Ranking, task: string, isScoped: boolean): { main: Ch
 }
 
 /** A file that is not code takes a slot only when the first line has its name, and it outscores all source. */
-function othersWorthNaming({ others, evidence }: Ranking, task: string, bar: number) {
+function othersWorthNaming({ others, evidence }: Ranking, task: string, bestSourceWords: number) {
   const [subject = ''] = task.trim().split('\n', 1);
   const said = evidence.query.terms.filter(({ shape, weight }) => shape === 'part' && weight >= 1);
   const joining = others
-    .filter(({ record, words }) => words > OTHER_JOINS * bar && ASKS_FOR[record.kind]?.test(subject))
+    .filter(({ record, words }) => words > OTHER_JOINS * bestSourceWords && ASKS_FOR[record.kind]?.test(subject))
     .filter(({ record }) => said.some(({ term }) => isInName(record.tallyOf(term))))
     .slice(0, MOST_OTHERS);
   const leading = joining.filter(
     ({ record, words }) =>
-      words > OTHER_LEADS * bar || said.filter(({ term }) => isInPath(record.tallyOf(term))).length > 1,
+      words > OTHER_LEADS * bestSourceWords || said.filter(({ term }) => isInPath(record.tallyOf(term))).length > 1,
   );
   return { leading, joining };
 }

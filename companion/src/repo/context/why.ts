@@ -1,13 +1,13 @@
 import { nameOf } from '../paths.ts';
 import { contentCount, type FileRecord, isInPath, symbolCount } from './index/record.ts';
 import type { Evidence } from './rank/signals.ts';
-import type { Choice } from './slots.ts';
+import type { ChosenFile } from './slots.ts';
 
 const MOST_REASONS = 3;
 const MOST_WORDS = 3;
 
 /** Says in a few words why a file was chosen, strongest reason first. */
-export function whyOf({ match, signals, pin }: Choice, evidence: Evidence): string {
+export function whyOf({ match, signals, pin }: ChosenFile, evidence: Evidence): string {
   const { record, hits } = match;
   const { query, text, leaders } = evidence;
   const found = [];

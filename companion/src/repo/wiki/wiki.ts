@@ -3,7 +3,7 @@ import { plainLine } from '../../../../action/src/map/escape.ts';
 import { lstatIfPresent } from '../../base/files/read.ts';
 import { skimTextIfPresent } from '../../base/files/text.ts';
 import { counted, someOf } from '../../base/text/wording.ts';
-import type { History } from '../context/index/history.ts';
+import type { CommitIndex } from '../context/index/history.ts';
 import { hash } from '../context/index/terms.ts';
 import { labelled } from '../layout.ts';
 import { DOCUMENT_KINDS, type DocumentKind, isKnowledge, knownPathsOf, parseDocument } from './knowledge.ts';
@@ -20,7 +20,7 @@ export interface WikiEntry {
   stale?: string;
 }
 
-export function readEntries(root: string, documents: string[], all: string[], history: History): WikiEntry[] {
+export function readEntries(root: string, documents: string[], all: string[], history: CommitIndex): WikiEntry[] {
   if (documents.length === 0) return [];
   const tree = knownPathsOf(all);
   return documents.map((path) => {
@@ -32,7 +32,7 @@ export function readEntries(root: string, documents: string[], all: string[], hi
   });
 }
 
-function driftOf(path: string, mentions: string[], history: History): string | undefined {
+function driftOf(path: string, mentions: string[], history: CommitIndex): string | undefined {
   const [edited] = history.files.holding(hash(path));
   if (edited === undefined) return undefined;
   for (const file of mentions.filter((each) => each.includes('/') && !isKnowledge(each))) {

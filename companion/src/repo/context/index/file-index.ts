@@ -6,7 +6,7 @@ import { cachePath } from '../../cache.ts';
 import { readPacked, writePacked } from './packed.ts';
 import { FileRecord } from './record.ts';
 
-interface Label {
+interface IndexLabel {
   paths: string[];
   /** The blob that each record was made from. For a file that is edited or was not there, its state on disk. */
   versions: string[];
@@ -35,7 +35,8 @@ export function indexCache(checkout: Checkout): IndexCache {
 
 /** The records of the files as they are on disk. Only those that the cache lacks are read. */
 export async function loadFileIndex(root: string, files: RepoFile[], cache?: IndexCache): Promise<FileIndex> {
-  const stored = cache && (readPacked<Label>(cache.own) ?? (cache.seed ? readPacked<Label>(cache.seed) : undefined));
+  const stored =
+    cache && (readPacked<IndexLabel>(cache.own) ?? (cache.seed ? readPacked<IndexLabel>(cache.seed) : undefined));
   const places = new Map<string, number>();
   stored?.label.paths.forEach((path, place) => void places.set(path, place));
 
@@ -63,7 +64,8 @@ export async function loadFileIndex(root: string, files: RepoFile[], cache?: Ind
   const runs = records.map((record) => record.packed);
   const starts = [0];
   for (const run of runs) starts.push((starts.at(-1) ?? 0) + run.length);
-  if (cache) writePacked(cache.own, { paths: files.map(({ path }) => path), versions, starts } satisfies Label, runs);
+  if (cache)
+    writePacked(cache.own, { paths: files.map(({ path }) => path), versions, starts } satisfies IndexLabel, runs);
   return { records, read: known.filter((record) => !record).length, uncommitted };
 }
 

@@ -2,7 +2,7 @@
 import { hash } from './terms.ts';
 import { emptyTermList } from './words.ts';
 
-export interface Commit {
+export interface IndexedCommit {
   terms: ArrayLike<number>;
   /** Hashes of paths. */
   files: ArrayLike<number>;
@@ -12,7 +12,7 @@ const MOST_MESSAGE_CHARACTERS = 400;
 /** A sweep across many files says nothing about any of them. */
 const MOST_FILES = 30;
 
-export function commitOf(message: string, paths: string[]): Commit {
+export function commitOf(message: string, paths: string[]): IndexedCommit {
   if (paths.length > MOST_FILES) return { terms: [], files: [] };
   const said = message.replace(/^[\w-]+-by: .*/gim, '').slice(0, MOST_MESSAGE_CHARACTERS);
   const list = emptyTermList();
@@ -52,7 +52,7 @@ class Lists {
 }
 
 /** Laid out as: count | where each commit's terms end | where its files end | terms | files. */
-export class History {
+export class CommitIndex {
   readonly count: number;
   readonly terms: Lists;
   readonly files: Lists;
@@ -66,7 +66,7 @@ export class History {
     this.files = new Lists(words.subarray(1 + count, termsStart), words.subarray(filesStart));
   }
 
-  static of(commits: Commit[]): History {
+  static of(commits: IndexedCommit[]): CommitIndex {
     const count = commits.length;
     const lists = [...commits.map(({ terms }) => terms), ...commits.map(({ files }) => files)];
     const words = new Int32Array(lists.reduce((length, each) => length + each.length, 1 + 2 * count));
@@ -79,6 +79,6 @@ export class History {
       words.set(each, at);
       at += each.length;
     }
-    return new History(words);
+    return new CommitIndex(words);
   }
 }

@@ -1,5 +1,5 @@
 import { isDoc, isSample, isTest, isTestCase } from '../../areas.ts';
-import type { Kind } from './record.ts';
+import type { FileKind } from './record.ts';
 
 const CODE = new RegExp(
   `\\.(${`[cm]?[jt]sx? vue svelte astro py[ix]? go rs java kt scala groovy clj[sc]? rb rake erb php cs razor fs vb swift
@@ -23,7 +23,7 @@ const BESIDE_THE_PRODUCT =
 const TEST_PROJECT = /(^|\/)(tests?-[\w-]+|[\w-]+-tests?|__tests?[\w-]+__)\/|(^|\/)tests?\.rs$|\.test-d\.ts$/;
 const JVM_SOURCES = /^(.*?src\/main\/)(java|kotlin|scala|groovy)\//;
 
-export function kindOf(path: string): Kind {
+export function kindOf(path: string): FileKind {
   // Below src/main/java the folders are package names: `test` or `build` there proves nothing.
   const place = JVM_SOURCES.exec(path)?.[1] ?? path;
   if (isSample(place) || BUILT.test(place) || LOCKFILE.test(path)) return 'asset';

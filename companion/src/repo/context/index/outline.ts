@@ -39,7 +39,7 @@ const MOST_SECTIONS = 250;
 const DEEPEST_CUT = 100;
 const NO_CUT = 0xff;
 
-export interface Section {
+export interface FileSection {
   text: string;
   lastLine: number;
   /** The names that it declares. */
@@ -53,7 +53,7 @@ export interface Section {
   continues: boolean;
 }
 
-interface Lines {
+interface LineFacts {
   /** The offset of each line, and last the text's length. */
   starts: number[];
   /** For a line that a section may start with, its indent. For any other, `NO_CUT`. */
@@ -63,12 +63,12 @@ interface Lines {
   imports: number[];
 }
 
-export function sectionsOf(text: string, isProgram = true): Section[] {
+export function sectionsOf(text: string, isProgram = true): FileSection[] {
   const { starts, cuts, isCode, declarations, imports } = readLines(text, isProgram);
   let [first, nextDeclaration, nextImport] = [0, 0, 0];
   return sectionEnds(cuts).map((lastLine) => {
     const indent = first === 0 ? 0 : Math.min(cuts[first] ?? 0, DEEPEST_CUT);
-    const section: Section = {
+    const section: FileSection = {
       text: text.slice(starts[first], starts[lastLine]),
       lastLine,
       symbols: [],
@@ -127,13 +127,13 @@ function sectionEnds(cuts: Uint8Array): number[] {
   return ends;
 }
 
-function readLines(text: string, isProgram: boolean): Lines {
+function readLines(text: string, isProgram: boolean): LineFacts {
   const starts = [0];
   for (let end = text.indexOf('\n'); end !== -1; end = text.indexOf('\n', end + 1)) starts.push(end + 1);
   if (starts.at(-1) !== text.length) starts.push(text.length);
   const count = starts.length - 1;
   const cuts = new Uint8Array(count).fill(NO_CUT);
-  const lines: Lines = { starts, cuts, isCode: new Uint8Array(count), declarations: [], imports: [] };
+  const lines: LineFacts = { starts, cuts, isCode: new Uint8Array(count), declarations: [], imports: [] };
 
   let isAfterBlank = false;
   let preambleStart = -1;

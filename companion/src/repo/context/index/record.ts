@@ -4,7 +4,7 @@
 
 /** An `aside` is code that is not the product, such as an example. An `asset` is known by its path alone. */
 export const KINDS = ['source', 'test', 'aside', 'doc', 'config', 'asset'] as const;
-export type Kind = (typeof KINDS)[number];
+export type FileKind = (typeof KINDS)[number];
 
 export const HEADER_WORDS = 11;
 /** Its last line, its bytes, and its shape. */
@@ -37,8 +37,8 @@ export const declaredRow = (declared: number) => declared >>> 10;
 export const declaredSection = (declared: number) => (declared >> 1) & 0x1ff;
 export const isWholeName = (declared: number) => (declared & 1) === 1;
 
-/** A section as the index keeps it. `Section` in outline.ts explains the fields. */
-export interface Span {
+/** A section as the index keeps it. `FileSection` in outline.ts explains the fields. */
+export interface IndexedSection {
   firstLine: number;
   lastLine: number;
   bytes: number;
@@ -49,7 +49,7 @@ export interface Span {
 }
 
 export class FileRecord {
-  readonly kind: Kind;
+  readonly kind: FileKind;
   readonly termCount: number;
   readonly sectionCount: number;
   /** Lengths, in parts of words. */
@@ -138,6 +138,11 @@ export class FileRecord {
     }
   }
 
+  isInSection(row: number, section: number): boolean {
+    const mask = this.words[this.masksStart + row * maskWords(this.sectionCount) + (section >> 5)] ?? 0;
+    return (mask & (1 << (section & 31))) !== 0;
+  }
+
   /** In how many sections a row's term occurs. */
   spreadOf(row: number): number {
     const width = maskWords(this.sectionCount);
@@ -148,9 +153,17 @@ export class FileRecord {
     return sections;
   }
 
-  get spans(): Span[] {
+  /** How many of its lines are neither blank nor comments. */
+  get codeLines(): number {
+    let lines = 0;
+    for (let at = this.spansStart + 2, end = this.declaredStart; at < end; at += SECTION_WORDS)
+      lines += (this.words[at] ?? 0) & MOST_CODE_LINES;
+    return lines;
+  }
+
+  get spans(): IndexedSection[] {
     const { words, spansStart } = this;
-    const spans: Span[] = [];
+    const spans: IndexedSection[] = [];
     let lastLine = 0;
     for (let at = spansStart; at < spansStart + SECTION_WORDS * this.sectionCount; at += SECTION_WORDS) {
       const firstLine = lastLine + 1;

@@ -1,20 +1,20 @@
 import { nameOf } from '../../paths.ts';
-import type { History } from '../index/history.ts';
+import type { CommitIndex } from '../index/history.ts';
 import type { FileRecord } from '../index/record.ts';
 import { changedWith, type Past, scorePast } from './past.ts';
 import type { Query } from './query.ts';
 import { best, chances, relative } from './scales.ts';
 import { type Evidence, type Leader, type Signal, type Signals, signalsOf, WEIGHTS } from './signals.ts';
-import { type Match, scoreText, type TextScores } from './text-scores.ts';
+import { type FileMatch, scoreText, type TextScores } from './text-scores.ts';
 
 /** How many files of each group are weighed closely. */
-const SHORTLIST = { sources: 50, tests: 20, others: 10 };
+const SHORTLIST = { sources: 60, tests: 20, others: 10 };
 const OTHER_KINDS = ['config', 'doc', 'aside'] as const;
 const LEADERS = 5;
 const SIGNALS = Object.keys(WEIGHTS) as Signal[];
 
-interface Candidate {
-  match: Match;
+interface RankedFile {
+  match: FileMatch;
   signals: Signals;
   /** That the task changes this file, if it changes one of its group. */
   chance: number;
@@ -22,13 +22,13 @@ interface Candidate {
 
 export interface Ranking {
   evidence: Evidence;
-  sources: Candidate[];
-  tests: Candidate[];
+  sources: RankedFile[];
+  tests: RankedFile[];
   /** Settings, documents and examples. They are ranked by their words alone. */
-  others: Match[];
-  planned: Match[];
+  others: FileMatch[];
+  planned: FileMatch[];
   /** The other files that the task names by their paths. */
-  named: Match[];
+  named: FileMatch[];
 }
 
 export interface RankOptions {
@@ -40,7 +40,7 @@ export interface RankOptions {
 }
 
 /** Tests and prose repeat a task's words more than the code does, so each is ranked among its own kind. */
-export function rank(records: FileRecord[], history: History, query: Query, options: RankOptions = {}): Ranking {
+export function rank(records: FileRecord[], history: CommitIndex, query: Query, options: RankOptions = {}): Ranking {
   const { planned = [], inScope, wanted = 0 } = options;
   const text = scoreLikelyFiles(records, query, (path) => planned.includes(path) || inScope?.(path) === true);
   const past = scorePast(history, query);
@@ -90,22 +90,22 @@ function scoreLikelyFiles(records: FileRecord[], query: Query, isRequested: (pat
   return isInSource ? text : scoreText(records, query, () => true);
 }
 
-function shortlist(matches: Match[], count: number, past: Past) {
+function shortlist(matches: FileMatch[], count: number, past: Past) {
   const words = relative(matches, (match) => match.words);
   const path = relative(matches, (match) => match.path);
   const similar = relative(matches, ({ record }) => past.similar.get(record.pathHash) ?? 0);
-  const score = (match: Match) =>
+  const score = (match: FileMatch) =>
     5.5 * words(match) + 1.5 * path(match) + similar(match) + 0.15 * Math.log1p(match.record.contentLength);
   return { matches: best(matches, count, score), score };
 }
 
-function leadersOf(matches: Match[], score: (match: Match) => number): Leader[] {
+function leadersOf(matches: FileMatch[], score: (match: FileMatch) => number): Leader[] {
   const leading = matches.slice(0, LEADERS);
   const shares = chances(leading.map(score));
   return leading.map(({ record }, index) => ({ record, share: shares[index] ?? 0 }));
 }
 
-function weigh(matches: Match[], evidence: Evidence, kind: 'source' | 'test'): Candidate[] {
+function weigh(matches: FileMatch[], evidence: Evidence, kind: 'source' | 'test'): RankedFile[] {
   const signals = signalsOf(matches, evidence);
   const odds = chances(signals.map((each) => SIGNALS.reduce((sum, name) => sum + WEIGHTS[name][kind] * each[name], 0)));
   return matches
@@ -114,7 +114,7 @@ function weigh(matches: Match[], evidence: Evidence, kind: 'source' | 'test'): C
 }
 
 /** The files that the task names beyond doubt: by a path that ends in theirs, or by an ending that only one has. */
-function namedBy(query: Query, matches: Match[]): Match[] {
+function namedBy(query: Query, matches: FileMatch[]): FileMatch[] {
   return query.paths.flatMap((name) => {
     const [ending, last] = [`/${name}`, nameOf(name)];
     const namesakes = matches.filter(({ record }) => record.path.endsWith(last));

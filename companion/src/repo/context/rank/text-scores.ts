@@ -8,22 +8,25 @@ const IN_SYMBOL = 3;
 const IN_FOLDER = 4;
 const IN_NAME = 10;
 /** BM25's k1: how soon more of the same term stops counting. */
-const SATURATION = { words: 6, symbols: 1.2 };
+const SATURATION = { words: 6, pairs: 1, symbols: 1.2 };
 /** BM25's b: how much a long field is discounted. */
 const LENGTH_DISCOUNT = { content: 0.6, symbols: 0.4, path: 0.1 };
 
-export interface Match {
+export interface FileMatch {
   record: FileRecord;
   /** Pairs of a query term's index and its row in the record. */
   hits: number[];
   /** Content, declared names and path together (BM25F). */
   words: number;
+  /** The parts of `words` that come from the task's first line, and from its pairs of adjacent words. */
+  firstLine: number;
+  pairs: number;
   path: number;
   symbols: number;
 }
 
 export interface TextScores {
-  matches: Match[];
+  matches: FileMatch[];
   /** For each query term, its weight times its rarity. */
   worth: number[];
   /** For each query term, how many source files hold it, and how many declare it. */
@@ -35,7 +38,15 @@ export interface TextScores {
 export function scoreText(records: FileRecord[], query: Query, isWanted: (record: FileRecord) => boolean): TextScores {
   const terms = query.terms.map(({ term }) => term);
   const matches = records.map(
-    (record): Match => ({ record, hits: isWanted(record) ? record.hitsOf(terms) : [], words: 0, path: 0, symbols: 0 }),
+    (record): FileMatch => ({
+      record,
+      hits: isWanted(record) ? record.hitsOf(terms) : [],
+      words: 0,
+      firstLine: 0,
+      pairs: 0,
+      path: 0,
+      symbols: 0,
+    }),
   );
   // Rarity is measured on source, where a word of the prose around it may be rare and telling.
   const sources = matches.filter(({ record }) => record.kind === 'source');
@@ -59,7 +70,11 @@ export function scoreText(records: FileRecord[], query: Query, isWanted: (record
       const declared = symbolCount(tally) / symbolNorm;
       const inPath = isInPath(tally) ? (isInName(tally) ? IN_NAME : IN_FOLDER) : 0;
       const count = contentCount(tally) / contentNorm + IN_SYMBOL * declared + inPath;
-      match.words += ((worth[index] ?? 0) * count) / (count + SATURATION.words);
+      const weighted = (worth[index] ?? 0) * count;
+      const score = weighted / (count + SATURATION.words);
+      match.words += score;
+      if (query.terms[index]?.isInFirstLine) match.firstLine += score;
+      if (query.terms[index]?.shape === 'pair') match.pairs += weighted / (count + SATURATION.pairs);
       if (declared > 0) match.symbols += ((symbolWorth[index] ?? 0) * declared) / (declared + SATURATION.symbols);
       if (inPath > 0) match.path += (pathWorth[index] ?? 0) / pathNorm;
     }
@@ -68,7 +83,7 @@ export function scoreText(records: FileRecord[], query: Query, isWanted: (record
 }
 
 /** The total length of each field, and for each term how many files have it where. */
-function census(matches: Match[], terms: number) {
+function census(matches: FileMatch[], terms: number) {
   const [holders, declarers, inPaths] = [new Int32Array(terms), new Int32Array(terms), new Int32Array(terms)];
   const total = { files: matches.length, content: 1, symbols: 1, path: 1, holders, declarers, inPaths };
   for (const { record, hits } of matches) {
