@@ -53,7 +53,7 @@ describe('yah context', () => {
                yah guide rules-security
                yah guide rules-backend
       docs     docs/adr/001-token-rotation.md  Rotate each token  (stale? names api/auth/old.js, which is gone)
-      explore  none: a few files stand out; search only if they prove wrong
+      explore  none: a few places stand out; search only if they prove wrong
       modules  concise-output: keep answers short, with no preamble or recap
       budget   1 file, 1 of 32 KB in ranges"
     `);
