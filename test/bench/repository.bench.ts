@@ -70,7 +70,7 @@ function againstYindee(sandbox, folder: string, pytest, spring) {
     row(false, 'context', spring, 7, 0.5),
     row(false, 'impact', spring, 9, 0.5),
     row(false, 'map', pytest, 15),
-    row(false, 'map', spring, 15),
+    row(false, 'map', spring, 31, 1),
   ];
 }
 

@@ -1,8 +1,8 @@
 // The chance that a task changes one section of a file rather than another.
-import { declaredRow, declaredSection, isWholeName, type Span } from '../index/record.ts';
+import { declaredRow, declaredSection, type IndexedSection, isWholeName } from '../index/record.ts';
 import { best, chances, highestOf } from './scales.ts';
 import { sectionScores } from './signals.ts';
-import type { Match } from './text-scores.ts';
+import type { FileMatch } from './text-scores.ts';
 
 /** In log odds. Fitted on the lines that the commits of 18 repositories changed; docs/performance.md has the method. */
 const WEIGHTS = {
@@ -20,14 +20,14 @@ const NEARBY_SECTIONS = 5;
 const CALLING_SECTIONS = 6;
 
 export interface LikelyFile {
-  match: Match;
+  match: FileMatch;
   /** That the task changes this file. */
   chance: number;
 }
 
 /** A file with one number for each of its sections in each list. */
 interface ScoredFile extends LikelyFile {
-  spans: Span[];
+  spans: IndexedSection[];
   words: Int32Array;
   names: Int32Array;
   declarations: Int32Array;
@@ -35,7 +35,7 @@ interface ScoredFile extends LikelyFile {
 }
 
 /** For each file, its sections and their chances, which add up to 1. */
-export function weighSections(files: LikelyFile[], worth: number[]): { spans: Span[]; odds: number[] }[] {
+export function weighSections(files: LikelyFile[], worth: number[]): { spans: IndexedSection[]; odds: number[] }[] {
   const scored = files.map((file) => scoreFile(file, worth));
   markCalled(scored);
   const bestWords = Math.max(1, ...scored.map(({ words }) => highestOf(words)));
