@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { requireCheckout } from '../../companion/src/base/git/checkout.ts';
 import { addToMessage, hasMessage } from '../../companion/src/plan/slice-message.ts';
+import { takeLeftCommits } from '../../companion/src/workspace/branches.ts';
 import { readClaudeSetup } from '../../companion/src/workspace/claude-setup.ts';
 import { listClones } from '../../companion/src/workspace/cleaning.ts';
 import { openBuildClone, withProofClone } from '../../companion/src/workspace/clones.ts';
@@ -254,6 +255,18 @@ test.each([
   expect(await repo.whyKept()).toBeUndefined();
   await repo.git('gc', '--quiet', '--prune=now');
   expect(await repo.git('show', `${repo.said[0].match(/kept on (\S+)\.$/)[1]}:a.js`)).toBe('two');
+});
+
+test("a landed phase's commits are not taken for stray work once the person's git has pruned them", async () => {
+  const repo = await project({ 'a.js': 'a' });
+  const clone = await repo.build();
+  await clone.commit({ 'a.js': 'built' });
+  await takeLeftCommits(repo.checkout);
+  await repo.build({ branch: 'shop/p2' });
+  await repo.git('branch', '--delete', '--force', 'shop/p1');
+  await repo.git('-c', 'gc.reflogExpire=now', '-c', 'gc.reflogExpireUnreachable=now', 'gc', '--quiet', '--prune=now');
+  await repo.build({ branch: 'shop/p3' });
+  expect([repo.said, await repo.whyKept()]).toEqual([[], undefined]);
 });
 
 test("a clone has the person's tags as they are now, and keeps branches that a session packed", async () => {

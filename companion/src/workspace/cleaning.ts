@@ -65,7 +65,7 @@ async function findOnlyCopies(checkout: Checkout, record: CloneRecord): Promise<
   // The rest of a proof clone is what checks wrote.
   if (record.kind === 'proof') return named('ignored by git', ignored.filter(isEnvFile));
 
-  const commits = (await findOwnCommits(checkout, clone)).length;
+  const commits = (await findOwnCommits(checkout, record)).length;
   const uncommitted = (await readWorkingState(clone)).changes.map(({ path }) => path);
   const folders = (await listUntracked(clone, '--exclude-standard')).filter((path) => path.endsWith('/'));
   const repositories: string[] = [];

@@ -4,6 +4,7 @@
 import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { writeCache } from '../base/files/cache.ts';
+import { readIfPresent } from '../base/files/read.ts';
 import { type Checkout, currentBranch, isMerging } from '../base/git/checkout.ts';
 import { listUntracked, readWorkingState } from '../base/git/files.ts';
 import { git, gitRecords, tryGit } from '../base/git/git.ts';
@@ -213,6 +214,7 @@ async function prepare(
   await checkOut();
   const hasMoved = record.commit !== commit;
   record.commit = commit;
+  record.reflogLength = readIfPresent(join(clone.gitDir, 'logs', 'HEAD'))?.length;
   saveRecord(checkout, record);
 
   const [listed, paths, missing] = await Promise.all([

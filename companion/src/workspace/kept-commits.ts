@@ -17,14 +17,16 @@ export async function keepCommit(checkout: Checkout, commit: string): Promise<st
 
 /**
  * The commits in a build clone that the person's repository lacks: the tips of its branches, tags and stashes, and each
- * commit that HEAD was switched away from. Those that the branch `except` holds are left out.
+ * commit that a session switched away from. Those that the driver has taken, or that the branch `except` holds, are left out.
  */
-export async function findOwnCommits(checkout: Checkout, clone: Checkout, except?: string): Promise<string[]> {
-  const inFile = (name: string, pattern: RegExp) => readIfPresent(join(clone.gitDir, name))?.match(pattern) ?? [];
+export async function findOwnCommits(checkout: Checkout, record: CloneRecord, except?: string): Promise<string[]> {
+  const clone = cloneAt(record);
+  const inFile = (name: string, pattern: RegExp, from = 0) =>
+    readIfPresent(join(clone.gitDir, name))?.slice(from).match(pattern) ?? [];
   const tips = new Set([
     ...(await gitLine(clone.root, ['for-each-ref', '--format=%(objectname)'])).split('\n'),
     ...inFile('HEAD', /^\w{40,}/),
-    ...inFile('logs/HEAD', /^\w+(?= .*\tcheckout: moving)/gm),
+    ...inFile('logs/HEAD', /^\w+(?= .*\tcheckout: moving)/gm, record.reflogLength),
     ...inFile('logs/refs/stash', /(?<=^\w+ )\w+/gm),
   ]);
   const lookUp = (root: string, names: string[]) =>
@@ -37,17 +39,19 @@ export async function findOwnCommits(checkout: Checkout, clone: Checkout, except
     clone.root,
     lacking.map((id) => `${id}^{commit}`),
   );
-  const commits = peeled.match(/^\w+(?= commit)/gm) ?? [];
-  const taken = except && (await commitOf(clone.root, `refs/heads/${except}`));
+  const taken = [record.commit, except && (await commitOf(clone.root, `refs/heads/${except}`))].flatMap(
+    (id) => id || [],
+  );
+  const isOwn = (commit: string) => !taken.includes(commit);
+  const commits = peeled.match(/^\w+(?= commit)/gm)?.filter(isOwn) ?? [];
   if (commits.length === 0) return [];
-  const newest = await gitLine(clone.root, ['merge-base', '--independent', ...commits, ...(taken ? [taken] : [])]);
-  return newest.split('\n').filter((commit) => commit !== taken);
+  return (await gitLine(clone.root, ['merge-base', '--independent', ...commits, ...taken])).split('\n').filter(isOwn);
 }
 
 /** Keeps what a session committed or stashed outside its phase's branch. Answers with a sentence for each commit. */
 export async function keepStrayCommits(checkout: Checkout, record: CloneRecord): Promise<string[]> {
   const notes: string[] = [];
-  for (const commit of await findOwnCommits(checkout, cloneAt(record), record.branch)) {
+  for (const commit of await findOwnCommits(checkout, record, record.branch)) {
     await fetchFromClone(checkout, cloneAt(record), commit);
     notes.push(
       `A session committed or stashed work outside ${record.branch}. That is kept on ${await keepCommit(checkout, commit)}.`,

@@ -20,6 +20,8 @@ const recordSchema = z.object({
   commit: z.string().optional(),
   /** The phase's branch, in a build clone. */
   branch: z.string().optional(),
+  /** How long its HEAD's reflog was after the driver's last checkout. What follows is a session's doing. */
+  reflogLength: z.number().optional(),
   /** The refs that the driver wrote there. */
   refs: z.array(z.string()).default([]),
   /** The hash of each file that was copied from the person's checkout. */
