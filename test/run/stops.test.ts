@@ -51,7 +51,7 @@ describe('with nothing left to do', () => {
     [{}, 'Review from the bottom, starting with #1. Once the stack has merged, run `yah sync`.'],
     [{ later: 'open' }, 'Build the rest, from P2: `yah run --plan`.'],
     [{ progress: doubted }, 'Look at #1. To accept it, run `yah pr --ready`'],
-    [merged, 'All of it has landed. Catch your checkout up with `yah sync`.'],
+    [merged, 'Run `yah sync` to catch your checkout up: all of it has landed.'],
     [{ ...merged, later: 'open' }, 'Build the rest, from P2: `yah run --plan`.'],
     [{ ...merged, stranded: 'abc1234' }, 'open its pull request with `yah pr`.'],
     [{ merges: { problems: ['The merge was refused.'] } }, 'Put that right, then go on with `yah run --continue`.'],

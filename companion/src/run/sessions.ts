@@ -13,7 +13,7 @@ import { counted } from '../base/text/wording.ts';
 import type { RunInputs, StepContext } from './context.ts';
 import { type Appetite, buildTerms, isCatchingUp, type RunUsage, timeLeftMs } from './decide/allowance.ts';
 import { leftOf } from './decide/cap.ts';
-import type { Events, RunEvent, SessionKind } from './decide/events.ts';
+import type { RunEvent, SessionKind, StepEvents } from './decide/events.ts';
 import type { RunState } from './decide/state.ts';
 import { withLineWriter } from './records/log.ts';
 import { dollars, recordSpend, type SessionEntry, sum, usdOf } from './records/spend.ts';
@@ -84,7 +84,7 @@ function masked({ ending, denials, ...session }: Session, { mask }: Secrets): Se
   };
 }
 
-export async function* waitOutLimitOrOutage({ run }: StepContext, until: number, cause: string): Events {
+export async function* waitOutLimitOrOutage({ run }: StepContext, until: number, cause: string): StepEvents {
   const [from, sleptBefore, wake] = [Date.now(), sleptMs(), localTime(until).slice(11, 16)];
   run.reporter.say(`Sleeping through ${cause} until ${wake}.`);
   run.reporter.doing('', `asleep until ${wake}`);

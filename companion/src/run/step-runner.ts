@@ -7,7 +7,7 @@ import { counted } from '../base/text/wording.ts';
 import { PhaseDropped } from '../plan/locate.ts';
 import { plannedPhase, type Run, type StepContext, type Survey } from './context.ts';
 import { jobsAllowed } from './decide/allowance.ts';
-import type { Events, RunEvent } from './decide/events.ts';
+import type { RunEvent, StepEvents } from './decide/events.ts';
 import type { Step } from './decide/next-step.ts';
 import { schedule } from './decide/schedule.ts';
 import { fold, phaseState, type RunState } from './decide/state.ts';
@@ -158,7 +158,7 @@ export class StepRunner {
   }
 }
 
-async function* perform(context: StepContext, step: Step): Events {
+async function* perform(context: StepContext, step: Step): StepEvents {
   switch (step.do) {
     case 'stop':
       return yield { type: 'stopped', stop: step.stop, isShownInPlan: step.stop.exit === EXIT.needsYou };

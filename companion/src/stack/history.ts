@@ -2,7 +2,7 @@
 import { gitLine } from '../base/git/git.ts';
 import { oneLine } from '../base/text/wording.ts';
 
-export type CommitGraph = ReturnType<typeof historyOf>;
+export type GitHistory = ReturnType<typeof historyOf>;
 
 /** Questions about commits, by id. Their answers never change, so a run that asks again starts no process. */
 export function historyOf(root: string) {

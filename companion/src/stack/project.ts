@@ -5,7 +5,7 @@ import { commitOf, GitFailure, type GitOptions, git, gitLine, objectId, tryGit }
 import { findTrunk } from '../base/git/trunk.ts';
 import { connectCheckout, originUrl } from '../base/github/connect.ts';
 import type { RunBranches } from '../workspace/branches.ts';
-import { type CommitGraph, historyOf } from './history.ts';
+import { type GitHistory, historyOf } from './history.ts';
 
 /** A checkout and what lies behind it: GitHub, some other remote, or nothing. */
 export interface Project {
@@ -14,7 +14,7 @@ export interface Project {
   hasOrigin: boolean;
   /** The default branch, where git can name one. */
   trunk?: string;
-  history: CommitGraph;
+  history: GitHistory;
   /** In a run, the phases' branches as it has them, which stand in for the person's own. */
   runBranches?: RunBranches;
   /** Runs a git command that talks to origin. They take turns, since each writes the remote-tracking refs. */

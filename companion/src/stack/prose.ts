@@ -96,7 +96,7 @@ const digestOf = (line: string) => createHash('sha1').update(line.trim()).digest
 const linesOf = (text: string) => text.split(/\r?\n/);
 const digestsOf = (text: string) => linesOf(text).flatMap((line) => (line.trim() ? digestOf(line) : []));
 
-export interface ProsePart {
+interface ProsePart {
   name: string;
   /** The lines that are still as yah wrote them. */
   own: string;

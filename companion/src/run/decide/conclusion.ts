@@ -174,6 +174,6 @@ function nextAfterBuilding(survey: Pick<Survey, 'views' | 'phases'>): string {
   const open = standings.find(({ phase }) => phase.status !== 'closed');
   if (open) return `Build the rest, from ${open.phase.label}: \`yah run --plan\`.`;
   const lowest = standings.find(({ landed }) => !landed);
-  if (!lowest) return 'All of it has landed. Catch your checkout up with `yah sync`.';
+  if (!lowest) return 'Run `yah sync` to catch your checkout up: all of it has landed.';
   return `Review from the bottom, starting with ${lowest.pull?.url ?? lowest.phase.branch}. Once the stack has merged, run \`yah sync\`.`;
 }

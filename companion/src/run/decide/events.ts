@@ -104,4 +104,4 @@ export type RunEvent =
   | { type: 'stopped'; stop: Stop; isShownInPlan?: boolean };
 
 /** A step yields each event when it happens, so that a kill loses none. It is ended at one that stops its phase. */
-export type Events<Result = void> = AsyncGenerator<RunEvent, Result>;
+export type StepEvents<Result = void> = AsyncGenerator<RunEvent, Result>;

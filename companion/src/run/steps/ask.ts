@@ -8,10 +8,10 @@ import { isByYah } from '../../../../action/src/rails/requests.ts';
 import { asQuotation } from '../../agents/agent.ts';
 import { noteExchange } from '../../stack/answers.ts';
 import { phaseRef, type StepContext } from '../context.ts';
-import type { Events } from '../decide/events.ts';
+import type { StepEvents } from '../decide/events.ts';
 import { publishPhase } from './publish.ts';
 
-export async function* askOnPull(context: StepContext, question: string): Events {
+export async function* askOnPull(context: StepContext, question: string): StepEvents {
   const { run, view } = context;
   const { github } = run.project;
   const { label, status } = view.phase;
@@ -40,7 +40,7 @@ function note({ run, view }: StepContext, exchange: { question: string; answer?:
   if (plan) noteExchange(run.project.checkout, { ...exchange, plan, phase: view.phase.label });
 }
 
-async function* takeAnswer(context: StepContext, question: string, replies: Remark[]): Events {
+async function* takeAnswer(context: StepContext, question: string, replies: Remark[]): StepEvents {
   const { run, view } = context;
   const reply = clip(run.secrets.mask(replies.map(({ body }) => body).join('\n')), 4_000);
   const answer = `You asked "${question}". A maintainer replied:\n${asQuotation(reply)}`;

@@ -6,12 +6,12 @@ import { headOf, startOf } from '../../stack/branch.ts';
 import { push } from '../../stack/publish.ts';
 import type { StepContext } from '../context.ts';
 import { describeCap, isUsedUp } from '../decide/cap.ts';
-import type { Events } from '../decide/events.ts';
+import type { StepEvents } from '../decide/events.ts';
 import { commitWork, enterBuildClone, inProofClone, takeWork } from '../workspace.ts';
 import { closePhase, pushing } from './publish.ts';
 
 /** Proves the phase's head in a proof clone, under the same guard as a slice. A failure becomes the next slice. */
-export async function* provePhase(context: StepContext): Events {
+export async function* provePhase(context: StepContext): StepEvents {
   const { run, survey, view, cap, rules, terms } = context;
   const { phase, pull } = view;
   const commit = cap ? await commitSpike(context) : view.head;
@@ -66,7 +66,7 @@ async function commitSpike(context: StepContext): Promise<string> {
 }
 
 /** Its branch is pushed, to be kept, and gets no pull request. */
-async function* closeSpike(context: StepContext, commit: string, decision: Decision): Events {
+async function* closeSpike(context: StepContext, commit: string, decision: Decision): StepEvents {
   const { run, survey, view } = context;
   if (!(yield* pushing(context, commit, (how) => push(run.project, how).then(() => true)))) return;
   const phases = survey.views.map(({ phase }) => phase);

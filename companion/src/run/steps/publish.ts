@@ -6,12 +6,12 @@ import { type Push, postPhaseStatus, publish } from '../../stack/publish.ts';
 import { hasPrePushHook, runPrePushHook } from '../../workspace/pre-push.ts';
 import { PushHeld } from '../../workspace/push-gate.ts';
 import { phaseRef, type StepContext } from '../context.ts';
-import type { Events } from '../decide/events.ts';
+import type { StepEvents } from '../decide/events.ts';
 import { runHook } from '../lifecycle.ts';
 import { inProofClone, withHookLimit } from '../workspace.ts';
 
 /** Pushes the commit that was surveyed, and opens or updates its pull request. */
-export async function* publishPhase(context: StepContext, { draft = false } = {}): Events<PullHandle | undefined> {
+export async function* publishPhase(context: StepContext, { draft = false } = {}): StepEvents<PullHandle | undefined> {
   const { run, survey, view, progress } = context;
   const { project, reporter } = run;
   const { label, branch } = view.phase;
@@ -50,7 +50,7 @@ export async function* pushing<T>(
   context: StepContext,
   commit: string,
   work: (how: Push) => Promise<T>,
-): Events<T | undefined> {
+): StepEvents<T | undefined> {
   const { run, view } = context;
   const { checkout } = run.project;
   const prePush = async () => {
@@ -71,7 +71,7 @@ export async function* pushing<T>(
 }
 
 /** Closes a phase whose head has passed, and tells the Action so. Nothing else in a run does either. */
-export async function* closeAndPostStatus(context: StepContext): Events {
+export async function* closeAndPostStatus(context: StepContext): StepEvents {
   const { run, view, rules } = context;
   const { github } = run.project;
   const { phase, head, pull, mergeBase } = view;
@@ -87,7 +87,7 @@ export async function* closeAndPostStatus(context: StepContext): Events {
   yield { type: 'status-posted', commit: head };
 }
 
-export async function* closePhase(context: StepContext, commit: string | undefined): Events {
+export async function* closePhase(context: StepContext, commit: string | undefined): StepEvents {
   const { run, survey, view } = context;
   // Before the status, so that a failing smoke test holds its merge.
   if (survey.policy.hooks.after_phase && commit && !view.landed) {

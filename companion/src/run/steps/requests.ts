@@ -20,7 +20,7 @@ import { gitRecords, tryGit } from '../../base/git/git.ts';
 import { discussionsOf } from '../../stack/view.ts';
 import type { StepContext } from '../context.ts';
 import { answersIn, numbered, type ReviewAnswer, type SliceResult } from '../decide/closing-message.ts';
-import type { Events } from '../decide/events.ts';
+import type { StepEvents } from '../decide/events.ts';
 
 const LINES_AROUND = 4;
 const MOST_LINES = 60;
@@ -108,7 +108,7 @@ async function linesOf({ run, view }: StepContext, pull: PullRequest, { path, li
 }
 
 /** Posts a slice's answers, once the commit that they speak of is pushed. It can be repeated from any point. */
-export async function* replyToReviewers({ run, view, progress }: StepContext): Events {
+export async function* replyToReviewers({ run, view, progress }: StepContext): StepEvents {
   const { github, history } = run.project;
   const { pull, phase } = view;
   if (!github || !pull) return;

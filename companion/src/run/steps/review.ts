@@ -20,13 +20,13 @@ import {
   reviewBudget,
   sessionBudget,
 } from '../decide/allowance.ts';
-import type { Events, RunEvent } from '../decide/events.ts';
+import type { RunEvent, StepEvents } from '../decide/events.ts';
 import { isJudgedByWorkflow } from '../decide/next-step.ts';
 import { dollars } from '../records/spend.ts';
 import { runCountedSession } from '../sessions.ts';
 
 /** A critique is advice, so the build goes ahead without one that fails. */
-export async function* critiquePhase(context: StepContext): Events {
+export async function* critiquePhase(context: StepContext): StepEvents {
   const { run, view } = context;
   const { label } = view.phase;
   const ending = yield* reviewing(context, 'critique', async (consult) =>
@@ -42,7 +42,7 @@ export async function* critiquePhase(context: StepContext): Events {
   run.reporter.say(`critique ${label}: ${outcome}`);
 }
 
-export async function* judgePhase(context: StepContext): Events {
+export async function* judgePhase(context: StepContext): StepEvents {
   const { run, survey, view } = context;
   const { github, checkout } = run.project;
   const { head: commit, mergeBase, pull, phase } = view;
@@ -87,7 +87,7 @@ async function* reviewing<T>(
   context: StepContext,
   job: ReviewJob,
   work: (consult: Consult) => Promise<T>,
-): Events<T | undefined> {
+): StepEvents<T | undefined> {
   const { run, view, survey } = context;
   const name = `${job} ${view.phase.label}`;
   const budgetUsd = reviewBudget(run, survey.usage);

@@ -8,7 +8,7 @@ import { resolveStack } from '../../plan/stack.ts';
 import { type Edit, findPhase, nextFor, planOf, type State } from '../../plan/state.ts';
 import type { BuildClone } from '../../workspace/clones.ts';
 import { phaseRef, type StepContext, statedDoneWhen } from '../context.ts';
-import type { Events } from '../decide/events.ts';
+import type { StepEvents } from '../decide/events.ts';
 
 /** The phase's NEXT, and how many of its sub-tasks are ticked. */
 export async function readStanding({ run, view }: StepContext) {
@@ -36,7 +36,7 @@ export const maySettleDoneWhen = (context: StepContext) =>
   context.rules.inPlan && !context.view.hasChanges && context.view.phase.kind !== 'spike' && !statedDoneWhen(context);
 
 /** Whatever the message says, it changes only this phase's NEXT and sub-tasks, and the follow-ups. */
-export async function* takeMessage(context: StepContext, clone: BuildClone): Events {
+export async function* takeMessage(context: StepContext, clone: BuildClone): StepEvents {
   const { run, view } = context;
   const { mask } = run.secrets;
   const { next, ticks, followUps, doneWhen } = readMessage(clone);

@@ -19,7 +19,7 @@ import { BUILDERS } from '../builders.ts';
 import { phaseRef, plannedPhase, type StepContext } from '../context.ts';
 import { agentOnDuty, buildTerms, chosenAgent, outOfTime } from '../decide/allowance.ts';
 import { readSliceResult } from '../decide/closing-message.ts';
-import type { Events, SliceEnded } from '../decide/events.ts';
+import type { SliceEnded, StepEvents } from '../decide/events.ts';
 import { phaseState } from '../decide/state.ts';
 import { runHook } from '../lifecycle.ts';
 import type { SliceKind } from '../records/progress.ts';
@@ -36,7 +36,7 @@ import { rejoinPushed } from './update.ts';
 
 type SliceClone = Guarded<BuildClone>;
 
-export async function* runSlice(surveyed: StepContext, kind: SliceKind): Events {
+export async function* runSlice(surveyed: StepContext, kind: SliceKind): StepEvents {
   const { run, view } = surveyed;
   await run.beforeSlice?.();
   const clone = await enterBuildClone(surveyed);
@@ -98,7 +98,7 @@ export async function* runSlice(surveyed: StepContext, kind: SliceKind): Events 
   }
 }
 
-async function* begin(context: StepContext, clone: SliceClone): Events {
+async function* begin(context: StepContext, clone: SliceClone): StepEvents {
   const { run, view, memory } = context;
   if (memory.started || view.phase.status === 'closed') return;
   yield* hook(context, clone, 'before_phase');
@@ -110,7 +110,7 @@ async function* begin(context: StepContext, clone: SliceClone): Events {
   ]);
 }
 
-async function* noteFailedChecks(context: StepContext): Events {
+async function* noteFailedChecks(context: StepContext): StepEvents {
   const { phase, pull } = context.view;
   const failed = failedChecks(context);
   context.run.reporter.say(
@@ -125,7 +125,7 @@ async function* hook(
   clone: SliceClone,
   name: 'before_phase' | 'before_slice' | 'after_slice',
   env?: NodeJS.ProcessEnv,
-): Events {
+): StepEvents {
   if (!survey.policy.hooks[name]) return;
   const place = { root: clone.root, env: { ...clone.env, ...env } };
   const failed = await clone.ignoringNewFiles(() => runHook(run, survey.policy, name, place));
@@ -224,7 +224,7 @@ async function* followUp(
   context: StepContext,
   { kind, result, head, uncommitted }: SliceEnded,
   clone: SliceClone,
-): Events {
+): StepEvents {
   const { run, view, survey } = context;
   if (!result) return;
   if (result.kind === 'needs-human') {

@@ -6,11 +6,11 @@ import { someOf } from '../../base/text/wording.ts';
 import { evidenceFrom } from '../../proof/verify/evidence.ts';
 import type { PhaseView } from '../../stack/view.ts';
 import type { StepContext } from '../context.ts';
-import type { Events } from '../decide/events.ts';
+import type { StepEvents } from '../decide/events.ts';
 import { failureId } from '../decide/next-step.ts';
 import { updatePhase } from './update.ts';
 
-export async function* triageChecks(context: StepContext): Events {
+export async function* triageChecks(context: StepContext): StepEvents {
   const { run, view, rules } = context;
   const { github } = run.project;
   const verdict = view.pull && checksVerdict(view.pull, { named: rules.namedChecks });

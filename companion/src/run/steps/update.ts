@@ -6,11 +6,11 @@ import { requireInPlace, workToTakeOver } from '../../stack/ownership.ts';
 import { recordReplacement, replay } from '../../stack/replace.ts';
 import type { BuildClone } from '../../workspace/clones.ts';
 import type { Run, StepContext } from '../context.ts';
-import type { Events } from '../decide/events.ts';
+import type { StepEvents } from '../decide/events.ts';
 import { enterBuildClone, takeWork, withHookLimit } from '../workspace.ts';
 
 /** Brings the phase's branch in line with what it stands on. A conflict becomes the next slice. */
-export async function* updatePhase(context: StepContext): Events {
+export async function* updatePhase(context: StepContext): StepEvents {
   const { run, view } = context;
   const plan = run.scope.stack.planTitle ?? '';
   const work = workToTakeOver(view);
@@ -40,7 +40,7 @@ async function moveToNewBranch({ run, view, survey, progress }: StepContext, pla
   run.reporter.say(`${label}: moves to ${name}, since ${view.displaced}`);
 }
 
-async function* takeOver({ run, view }: StepContext, clone: BuildClone, plan: string, work: OwnWork): Events {
+async function* takeOver({ run, view }: StepContext, clone: BuildClone, plan: string, work: OwnWork): StepEvents {
   const { label, branch } = view.phase;
   const start = await headOf(clone);
   await changeBranchRecords(run.project.checkout, plan, (records) => withChange(records, branch, { start }));
@@ -51,7 +51,7 @@ async function* takeOver({ run, view }: StepContext, clone: BuildClone, plan: st
   if (!isClean) yield { type: 'conflicted', from: start };
 }
 
-async function* mergeIncoming({ run, view }: StepContext, clone: BuildClone): Events {
+async function* mergeIncoming({ run, view }: StepContext, clone: BuildClone): StepEvents {
   const names = [...new Set(view.incoming.map(({ name }) => name))].join(' and ');
   for (const incoming of view.incoming) {
     const isMerged = await committing(run, clone, (options) => mergeIn(clone, incoming, options));

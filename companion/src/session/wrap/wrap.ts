@@ -32,7 +32,7 @@ export interface Wrapped {
 
 const SAYS_NOTHING = /^\W*((none|nothing|n\/a)\b.*|done\W*|<.*>)?$/i;
 
-type Progress = (line: string) => void;
+type WrapProgress = (line: string) => void;
 
 /** The form for stdin: `Next:`, `Tick:` and `Follow-up:` lines, and the commit message in the others. */
 export function parseWrapNote(text: string): Omit<WrapRequest, 'done'> {
@@ -48,7 +48,7 @@ export function parseWrapNote(text: string): Omit<WrapRequest, 'done'> {
   };
 }
 
-export async function wrap(checkout: Checkout, asked: WrapRequest, onProgress: Progress): Promise<Wrapped> {
+export async function wrap(checkout: Checkout, asked: WrapRequest, onProgress: WrapProgress): Promise<Wrapped> {
   const { mask } = await readSecrets(checkout);
   const request = {
     ...asked,
@@ -77,7 +77,7 @@ async function wrapSlice(checkout: Checkout, request: WrapRequest): Promise<Wrap
   return { ...committed, next, advice };
 }
 
-async function wrapByHand(checkout: Checkout, asked: WrapRequest, onProgress: Progress): Promise<Wrapped> {
+async function wrapByHand(checkout: Checkout, asked: WrapRequest, onProgress: WrapProgress): Promise<Wrapped> {
   if (asked.done) await refuseDuringRun(checkout, 'finishing a phase');
   // While a run is going, the plan's NEXT belongs to it, so this session's is not written.
   const request = (await liveClaim(checkout)) ? { ...asked, next: undefined } : asked;
