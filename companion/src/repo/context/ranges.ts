@@ -1,5 +1,5 @@
 // Spends a budget of bytes on the declarations that are likeliest to change for what they cost to read.
-import { declaredRow, declaredSection, type FileRecord, type IndexedSection, isWholeName } from './index/record.ts';
+import type { IndexedSection } from './index/record.ts';
 import { weighSections } from './rank/sections.ts';
 import type { Evidence } from './rank/signals.ts';
 import type { ChosenFile } from './slots.ts';
@@ -22,9 +22,17 @@ export interface ChosenRanges {
   expectedShare: number;
 }
 
+/** A file whose sections have been weighed. */
+interface WeighedFile {
+  chosen: ChosenFile;
+  spans: IndexedSection[];
+  odds: number[];
+  isTaken: Uint8Array;
+}
+
 /** Sections of one file that are taken together or not at all, from `first` up to but not including `end`. */
 interface Offer {
-  file: number;
+  file: WeighedFile;
   first: number;
   end: number;
   bytes: number;
@@ -37,79 +45,97 @@ const WHOLE_BYTES = { any: 4000, named: 10_000 };
 const NAMED_SHARE = 1 / 3;
 /** A kilobyte with less than one chance in two thousand is not worth reading, whatever is left of the budget. */
 const LEAST_CHANCE_PER_BYTE = 5e-7;
+/** The sections of a less likely file are not even weighed, which saves time. */
+const LEAST_FILE_CHANCE = 0.003;
 
-export function chooseRanges(files: ChosenFile[], { text, query }: Evidence, maxBytes: number): ChosenRanges {
-  const sections = weighSections(files, text.worth);
-  const offerOf = (file: number, first: number, end: number): Offer => {
-    const offer = { file, first, end, bytes: 0, chance: 0 };
-    for (let section = first; section < end; section++) {
-      offer.bytes += sections[file]?.spans[section]?.bytes ?? 0;
-      offer.chance += (sections[file]?.odds[section] ?? 0) * (files[file]?.chance ?? 0);
-    }
-    return offer;
-  };
-  const offers = sections.map(({ spans }, file) =>
-    declarationsOf(spans).flatMap(([first, end]) => {
-      const whole = offerOf(file, first, end);
-      if (whole.bytes <= Math.min(WHOLE_BYTES.any, maxBytes)) return whole;
-      return spans.slice(first, end).map((_, part) => offerOf(file, first + part, first + part + 1));
+export function chooseRanges(all: ChosenFile[], { text, query }: Evidence, maxBytes: number): ChosenRanges {
+  // These files need a place to start reading. The others get lines only where those are worth their bytes.
+  const firstTest = all.find(isTest);
+  const isLeading = (file: ChosenFile) => file.pin !== undefined || file === all[0] || file === firstTest;
+  const likely = all.filter((chosen) => isLeading(chosen) || chosen.chance >= LEAST_FILE_CHANCE);
+  const files = weighSections(
+    likely.map(({ match }) => match),
+    text.worth,
+  ).map(
+    ({ spans, odds }, index): WeighedFile => ({
+      chosen: likely[index] as ChosenFile,
+      spans,
+      odds,
+      isTaken: new Uint8Array(spans.length),
     }),
   );
 
-  const isTaken = sections.map(({ spans }) => new Uint8Array(spans.length));
   let spent = 0;
+  let expectedShare = 0;
   const take = ({ file, first, end }: Offer, limit = maxBytes) => {
-    let cost = 0;
-    for (let at = first; at < end; at++) if (!isTaken[file]?.[at]) cost += sections[file]?.spans[at]?.bytes ?? 0;
-    if (spent + cost > limit) return;
-    spent += cost;
-    isTaken[file]?.fill(1, first, end);
+    const added = offerOf(file, first, end);
+    if (spent + added.bytes > limit) return;
+    spent += added.bytes;
+    if (!isTest(file.chosen)) expectedShare += added.chance;
+    file.isTaken.fill(1, first, end);
   };
 
-  // These files need a place to start reading. The others get lines only where those are worth their bytes.
-  const firstTest = files.findIndex(({ match }) => match.record.kind === 'test');
-  const leading = [...files.entries()].filter(([file, { pin }]) => pin || file === 0 || file === firstTest);
-  for (const [file] of leading) {
-    const [likeliest] = offers[file]?.toSorted((a, b) => b.chance - a.chance) ?? [];
-    if (likeliest) take(likeliest);
+  const worthReading: Offer[] = [];
+  const named: Offer[] = [];
+  for (const file of files) {
+    let likeliest: Offer | undefined;
+    for (const offer of declarationsOf(file, Math.min(WHOLE_BYTES.any, maxBytes))) {
+      if (offer.chance >= LEAST_CHANCE_PER_BYTE * offer.bytes) worthReading.push(offer);
+      if (!likeliest || offer.chance > likeliest.chance) likeliest = offer;
+    }
+    if (!likeliest || !isLeading(file.chosen)) continue;
+    if (!isTest(file.chosen)) named.push(...declarationsNamed(file, query.names));
+    take(likeliest);
   }
   const limit = Math.min(maxBytes, spent + NAMED_SHARE * maxBytes);
-  const named = leading
-    .filter(([, { match }]) => match.record.kind !== 'test')
-    .flatMap(([file, { match }]) =>
-      declarationsNamed(match.record, sections[file]?.spans ?? [], query.names).map((each) => offerOf(file, ...each)),
-    );
   for (const offer of byValue(named)) if (offer.bytes <= WHOLE_BYTES.named) take(offer, limit);
-  for (const offer of byValue(offers.flat())) if (offer.chance / offer.bytes >= LEAST_CHANCE_PER_BYTE) take(offer);
+  for (const offer of byValue(worthReading)) take(offer);
 
-  const held = offers
-    .flat()
-    .filter(({ file, first }) => isTaken[file]?.[first] && files[file]?.match.record.kind !== 'test');
-  return {
-    readings: sections.map(({ spans }, file) => joined(spans.filter((_, section) => isTaken[file]?.[section]))),
-    expectedShare: held.reduce((sum, { chance }) => sum + chance, 0),
-  };
+  const readings = all.map((chosen) => {
+    const file = files.find((each) => each.chosen === chosen);
+    return joined(file?.spans.filter((_, section) => file.isTaken[section]) ?? []);
+  });
+  return { readings, expectedShare };
 }
 
+const isTest = ({ match }: ChosenFile) => match.record.kind === 'test';
 const byValue = (offers: Offer[]) => offers.sort((a, b) => b.chance / b.bytes - a.chance / a.bytes);
 
-/** The first section of each declaration, and the one after its last. */
-function declarationsOf(spans: IndexedSection[]): [number, number][] {
-  const starts = [...spans.keys()].filter((section) => !spans[section]?.continues);
-  return starts.map((first, index) => [first, starts[index + 1] ?? spans.length]);
+/** Its bytes and its chance leave out the sections that are taken already. */
+function offerOf(file: WeighedFile, first: number, end: number): Offer {
+  let bytes = 0;
+  let odds = 0;
+  for (let section = first; section < end; section++) {
+    if (file.isTaken[section]) continue;
+    bytes += file.spans[section]?.bytes ?? 0;
+    odds += file.odds[section] ?? 0;
+  }
+  return { file, first, end, bytes, chance: odds * file.chosen.chance };
 }
 
-/** The same for the declarations with one of these names, each with all that is nested in it. */
-function declarationsNamed(record: FileRecord, spans: IndexedSection[], names: number[]): [number, number][] {
-  const rows = new Set(names.map((name) => record.rowOf(name)));
-  const declared = record.declared.filter((term) => isWholeName(term) && rows.has(declaredRow(term)));
-  return Array.from(declared, (term) => {
-    const first = declaredSection(term);
-    const indent = spans[first]?.indent ?? 0;
-    let end = first + 1;
-    while ((spans[end]?.indent ?? 0) > indent) end++;
-    return [first, end];
-  });
+/** Each declaration whole, or section by section if it has more than `mostBytes`. */
+function declarationsOf(file: WeighedFile, mostBytes: number): Offer[] {
+  const { spans } = file;
+  const offers: Offer[] = [];
+  for (let first = 0, end = 1; first < spans.length; first = end++) {
+    while (end < spans.length && spans[end]?.continues) end++;
+    const whole = offerOf(file, first, end);
+    if (whole.bytes <= mostBytes) offers.push(whole);
+    else for (let part = first; part < end; part++) offers.push(offerOf(file, part, part + 1));
+  }
+  return offers;
+}
+
+/** The declarations with one of these names, each with all that is nested in it. */
+function declarationsNamed(file: WeighedFile, names: number[]): Offer[] {
+  return names
+    .flatMap((name) => file.chosen.match.record.sectionsDeclaring(name))
+    .map((first) => {
+      const indent = file.spans[first]?.indent ?? 0;
+      let end = first + 1;
+      while ((file.spans[end]?.indent ?? 0) > indent) end++;
+      return offerOf(file, first, end);
+    });
 }
 
 function joined(spans: IndexedSection[]): LinesToRead {

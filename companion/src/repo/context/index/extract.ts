@@ -8,7 +8,6 @@ import {
   declaredTerm,
   type FileKind,
   FileRecord,
-  HAS_IMPORTS,
   HEADER_WORDS,
   IN_NAME,
   IN_PATH,
@@ -77,8 +76,9 @@ function recordOf(path: string, text: string, kind: FileKind): FileRecord {
   const words = new Int32Array(
     HEADER_WORDS + terms.length * (2 + width) + SECTION_WORDS * sections.length + declaredCount + nameParts.length,
   );
+  const codeLines = sections.reduce((sum, section) => sum + section.codeLines, 0);
   const names = [named.whole, wordOf(subjectOf(name)).whole, hash(path)];
-  words.set([KINDS.indexOf(kind), terms.length, sections.length, ...lengths, ...names, declaredCount]);
+  words.set([KINDS.indexOf(kind), terms.length, sections.length, ...lengths, ...names, declaredCount, codeLines]);
   words.set(terms, HEADER_WORDS);
   words.set(nameParts, words.length - nameParts.length);
   const tallies = words.subarray(HEADER_WORDS + terms.length);
@@ -98,7 +98,6 @@ function recordOf(path: string, text: string, kind: FileKind): FileRecord {
     spans[SECTION_WORDS * index + 2] =
       Math.min(section.codeLines, MOST_CODE_LINES) |
       (section.indent * INDENT_UNIT) |
-      (section.hasImports ? HAS_IMPORTS : 0) |
       (section.continues ? CONTINUES : 0);
     for (const last = piece + section.symbols.length; piece < last; piece++) {
       // The last term of a word is the whole of it.

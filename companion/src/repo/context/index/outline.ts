@@ -24,7 +24,6 @@ const DECLARATION = new RegExp(
 // total(items) {, int total(void) {
 const BARE_FUNCTION =
   /(?!(?:if|for|while|switch|catch|return|function|else|new|await|throw|using|foreach|match)\b)(?:[\w.<>[\]]{1,60} \*?){0,2}(\w+)\([^()\n]{0,160}\)[^()\n;=]{0,80}\{\r?$/my;
-const IMPORT = /(?:import|from|use|using|require|require_relative|#include)[ (]|const .{1,80} = require\(/y;
 const DEEPEST_INDENT = { declaration: 12, bareFunction: 4 };
 const TAB_WIDTH = 4;
 const [TAB, SPACE, OPENING_BRACE] = [0x09, 0x20, 0x7b];
@@ -48,7 +47,6 @@ export interface FileSection {
   indent: number;
   /** How many of its lines are neither blank nor comments. */
   codeLines: number;
-  hasImports: boolean;
   /** Whether it is a later part of the declaration that the section above began. */
   continues: boolean;
 }
@@ -60,12 +58,11 @@ interface LineFacts {
   cuts: Uint8Array;
   isCode: Uint8Array;
   declarations: { line: number; indent: number; name: string }[];
-  imports: number[];
 }
 
 export function sectionsOf(text: string, isProgram = true): FileSection[] {
-  const { starts, cuts, isCode, declarations, imports } = readLines(text, isProgram);
-  let [first, nextDeclaration, nextImport] = [0, 0, 0];
+  const { starts, cuts, isCode, declarations } = readLines(text, isProgram);
+  let [first, nextDeclaration] = [0, 0];
   return sectionEnds(cuts).map((lastLine) => {
     const indent = first === 0 ? 0 : Math.min(cuts[first] ?? 0, DEEPEST_CUT);
     const section: FileSection = {
@@ -74,7 +71,6 @@ export function sectionsOf(text: string, isProgram = true): FileSection[] {
       symbols: [],
       indent,
       codeLines: 0,
-      hasImports: (imports[nextImport] ?? lastLine) < lastLine,
       continues: indent > 0,
     };
     for (
@@ -85,7 +81,6 @@ export function sectionsOf(text: string, isProgram = true): FileSection[] {
       section.symbols.push(each.name);
       if (each.indent <= indent) section.continues = false;
     }
-    while ((imports[nextImport] ?? lastLine) < lastLine) nextImport++;
     for (; first < lastLine; first++) section.codeLines += isCode[first] ?? 0;
     return section;
   });
@@ -133,7 +128,7 @@ function readLines(text: string, isProgram: boolean): LineFacts {
   if (starts.at(-1) !== text.length) starts.push(text.length);
   const count = starts.length - 1;
   const cuts = new Uint8Array(count).fill(NO_CUT);
-  const lines: LineFacts = { starts, cuts, isCode: new Uint8Array(count), declarations: [], imports: [] };
+  const lines: LineFacts = { starts, cuts, isCode: new Uint8Array(count), declarations: [] };
 
   let isAfterBlank = false;
   let preambleStart = -1;
@@ -162,8 +157,6 @@ function readLines(text: string, isProgram: boolean): LineFacts {
       preambleStart = -1;
     }
     lines.isCode[line] = 1;
-    IMPORT.lastIndex = at;
-    if (indent === 0 && IMPORT.test(text)) lines.imports.push(line);
   }
   return lines;
 }

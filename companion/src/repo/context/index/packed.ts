@@ -4,7 +4,7 @@ import { quietly } from '../../../base/errors.ts';
 import { writeCacheParts } from '../../../base/files/cache.ts';
 
 /** Raise this whenever terms, kinds, sections or a layout change. */
-const FORMAT = 5;
+const FORMAT = 6;
 const PREFIX_WORDS = 3;
 
 export interface Packed<Label> {

@@ -6,7 +6,7 @@
 export const KINDS = ['source', 'test', 'aside', 'doc', 'config', 'asset'] as const;
 export type FileKind = (typeof KINDS)[number];
 
-export const HEADER_WORDS = 11;
+export const HEADER_WORDS = 12;
 /** Its last line, its bytes, and its shape. */
 export const SECTION_WORDS = 3;
 
@@ -24,18 +24,15 @@ export const isInName = (tally: number) => (tally & IN_NAME) !== 0;
 
 export const maskWords = (sections: number) => (sections + 31) >> 5;
 
-// A section's shape is its count of code lines, then its indent, then two flags.
+// A section's shape is its count of code lines, then its indent, then whether it continues a declaration.
 export const MOST_CODE_LINES = 0xffff;
 export const INDENT_UNIT = 1 << 16;
-export const HAS_IMPORTS = 1 << 24;
-export const CONTINUES = 1 << 25;
+export const CONTINUES = 1 << 24;
 
 // A declared term is its row, then its section, then whether it is the whole of the declared name.
+const [ROW_SHIFT, SECTION_BITS, WHOLE_NAME] = [10, 0x1ff, 1];
 export const declaredTerm = (row: number, section: number, isWhole: boolean) =>
-  (row << 10) | (section << 1) | Number(isWhole);
-export const declaredRow = (declared: number) => declared >>> 10;
-export const declaredSection = (declared: number) => (declared >> 1) & 0x1ff;
-export const isWholeName = (declared: number) => (declared & 1) === 1;
+  (row << ROW_SHIFT) | (section << 1) | (isWhole ? WHOLE_NAME : 0);
 
 /** A section as the index keeps it. `FileSection` in outline.ts explains the fields. */
 export interface IndexedSection {
@@ -44,7 +41,6 @@ export interface IndexedSection {
   bytes: number;
   indent: number;
   codeLines: number;
-  hasImports: boolean;
   continues: boolean;
 }
 
@@ -112,10 +108,6 @@ export class FileRecord {
     return false;
   }
 
-  termAt(row: number): number {
-    return this.words[this.start + HEADER_WORDS + row] ?? 0;
-  }
-
   tallyAt(row: number): number {
     return this.words[this.start + HEADER_WORDS + this.termCount + row] ?? 0;
   }
@@ -138,11 +130,6 @@ export class FileRecord {
     }
   }
 
-  isInSection(row: number, section: number): boolean {
-    const mask = this.words[this.masksStart + row * maskWords(this.sectionCount) + (section >> 5)] ?? 0;
-    return (mask & (1 << (section & 31))) !== 0;
-  }
-
   /** In how many sections a row's term occurs. */
   spreadOf(row: number): number {
     const width = maskWords(this.sectionCount);
@@ -155,10 +142,7 @@ export class FileRecord {
 
   /** How many of its lines are neither blank nor comments. */
   get codeLines(): number {
-    let lines = 0;
-    for (let at = this.spansStart + 2, end = this.declaredStart; at < end; at += SECTION_WORDS)
-      lines += (this.words[at] ?? 0) & MOST_CODE_LINES;
-    return lines;
+    return this.words[this.start + 11] ?? 0;
   }
 
   get spans(): IndexedSection[] {
@@ -175,16 +159,37 @@ export class FileRecord {
         bytes: words[at + 1] ?? 0,
         indent: (shape >> 16) & 0xff,
         codeLines: shape & MOST_CODE_LINES,
-        hasImports: (shape & HAS_IMPORTS) !== 0,
         continues: (shape & CONTINUES) !== 0,
       });
     }
     return spans;
   }
 
-  /** The terms of the names that the file declares, each as `declaredTerm` packs it. */
-  get declared(): Int32Array {
-    return this.words.subarray(this.declaredStart, this.nameStart);
+  /** For each section, how many names it declares, and what their terms are worth by `worthOfRow`. */
+  tallyDeclared(worthOfRow: Int32Array): { declarations: Int32Array; names: Int32Array } {
+    const { words, sectionCount } = this;
+    const [declarations, names] = [new Int32Array(sectionCount), new Int32Array(sectionCount)];
+    // A term counts once in a section, however many of its names have it.
+    const countedIn = new Int16Array(this.termCount).fill(-1);
+    for (let at = this.declaredStart, end = this.nameStart; at < end; at++) {
+      const term = words[at] ?? 0;
+      const row = term >>> ROW_SHIFT;
+      const section = (term >> 1) & SECTION_BITS;
+      if (term & WHOLE_NAME) declarations[section] = (declarations[section] ?? 0) + 1;
+      if (worthOfRow[row] === 0 || countedIn[row] === section) continue;
+      countedIn[row] = section;
+      names[section] = (names[section] ?? 0) + (worthOfRow[row] ?? 0);
+    }
+    return { declarations, names };
+  }
+
+  /** The sections that declare a name whose whole is this term. */
+  sectionsDeclaring(term: number): number[] {
+    const row = this.rowOf(term);
+    if (row < 0 || symbolCount(this.tallyAt(row)) === 0) return [];
+    const declared = this.words.subarray(this.declaredStart, this.nameStart);
+    const found = declared.filter((each) => each >>> ROW_SHIFT === row && (each & WHOLE_NAME) !== 0);
+    return Array.from(found, (each) => (each >> 1) & SECTION_BITS);
   }
 
   get packed(): Int32Array {

@@ -8,7 +8,7 @@ import { type Evidence, type Leader, type Signal, type Signals, signalsOf, WEIGH
 import { type FileMatch, scoreText, type TextScores } from './text-scores.ts';
 
 /** How many files of each group are weighed closely. */
-const SHORTLIST = { sources: 60, tests: 20, others: 10 };
+const SHORTLIST = { sources: 50, tests: 20, others: 10 };
 const OTHER_KINDS = ['config', 'doc', 'aside'] as const;
 const LEADERS = 5;
 const SIGNALS = Object.keys(WEIGHTS) as Signal[];

@@ -31,7 +31,13 @@ export function relative<T>(items: T[], score: (item: T) => number): (item: T) =
 /** Turns scores into chances that add up to 1. */
 export function chances(scores: number[]): number[] {
   const highest = Math.max(...scores);
-  const odds = scores.map((score) => Math.exp(score - highest));
-  const total = odds.reduce((sum, each) => sum + each, 0);
-  return odds.map((each) => each / total);
+  let total = 0;
+  const odds = scores.slice();
+  for (let index = 0; index < odds.length; index++) {
+    const each = Math.exp((scores[index] ?? 0) - highest);
+    odds[index] = each;
+    total += each;
+  }
+  for (let index = 0; index < odds.length; index++) odds[index] = (odds[index] ?? 0) / total;
+  return odds;
 }

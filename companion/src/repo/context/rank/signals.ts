@@ -95,7 +95,7 @@ export function signalsOf(candidates: FileMatch[], { query, text, past, leaders,
     let wholeName = 0;
     for (let hit = 0; hit < hits.length; hit += 2) {
       const index = hits[hit] ?? 0;
-      const { term, shape, weight = 0 } = query.terms[index] ?? {};
+      const { term, shape, weight } = query.terms[index] as Query['terms'][number];
       const tally = record.tallyAt(hits[hit + 1] ?? 0);
       if (shape === 'part' && isInName(tally)) nameParts += Math.min(1, weight);
       covered += ofSubject[index] ?? 0;
