@@ -159,12 +159,12 @@ describe('ranges', () => {
     const huge = `${filler('before', 1500)}\nexport function settleRefund() {}\n\n${filler('after', 1500)}`;
     const repo = await contextRepo({
       'src/ledger.ts': huge,
-      ...many(5, (index) => [`src/r${index}.ts`, 'refund();\n']),
+      ...many(5, (index) => [`src/r${index}.ts`, 'settleRefund();\n']),
     });
     const { files, budget } = await repo.context('settleRefund rounds down');
     const line = huge.split('\n').findIndex((text) => text.includes('settleRefund')) + 1;
-    expect(files[0].path).toBe('src/ledger.ts');
-    expect(files[0].ranges.some(({ start, end }) => start <= line && line <= end)).toBe(true);
+    const ledger = files.find(({ path }) => path === 'src/ledger.ts');
+    expect(ledger.ranges.some(({ start, end }) => start <= line && line <= end)).toBe(true);
     expect(files.map(({ ranges }) => ranges.length > 0)).toEqual(Array(6).fill(true));
     expect(budget.bytes).toBeLessThanOrEqual(32_000);
   });

@@ -83,9 +83,10 @@ export function chooseRanges(all: ChosenFile[], { text, query }: Evidence, maxBy
       if (offer.chance >= LEAST_CHANCE_PER_BYTE * offer.bytes) worthReading.push(offer);
       if (!likeliest || offer.chance > likeliest.chance) likeliest = offer;
     }
-    if (!likeliest || !isLeading(file.chosen)) continue;
-    if (!isTest(file.chosen)) named.push(...declarationsNamed(file, query.names));
-    take(likeliest);
+    const isNamesake = query.names.includes(file.chosen.match.record.nameTerm);
+    if (!isTest(file.chosen) && (isLeading(file.chosen) || isNamesake))
+      named.push(...declarationsNamed(file, query.names));
+    if (likeliest && isLeading(file.chosen)) take(likeliest);
   }
   const limit = Math.min(maxBytes, spent + NAMED_SHARE * maxBytes);
   for (const offer of byValue(named)) if (offer.bytes <= WHOLE_BYTES.named) take(offer, limit);
