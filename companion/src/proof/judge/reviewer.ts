@@ -27,10 +27,10 @@ export interface Reviewer {
   why: string;
 }
 
-export const isCodex = ({ model }: Role) => model === 'codex';
+const isCodex = ({ model }: Role) => model === 'codex';
 
 /** What Claude Code calls the model that it would choose for this account. */
-export const ACCOUNTS_MODEL = 'default';
+const ACCOUNTS_MODEL = 'default';
 
 export function chooseReviewer(config: Config, job: ReviewJob, circumstances: Circumstances): Reviewer {
   const { modelsLacking = [] } = circumstances;
@@ -68,7 +68,7 @@ function preferredReviewer(config: Config, job: ReviewJob, circumstances: Circum
   return { role: judge, why: `${used}, at or over ${config.critic_week_skip_pct}%: roles.judge` };
 }
 
-export function agentFor(role: Role, config: Config): Agent {
+function agentFor(role: Role, config: Config): Agent {
   return isCodex(role) ? codexAgent(config) : claudeAgent(role, config);
 }
 

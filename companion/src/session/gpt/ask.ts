@@ -51,7 +51,7 @@ export const JOBS = {
 
 export type JobName = keyof typeof JOBS;
 
-export function promptFor(job: JobName, brief: string, imageNames: string[]): string {
+function promptFor(job: JobName, brief: string, imageNames: string[]): string {
   const attached = imageNames.length > 0 ? [`The attached images, in order: ${imageNames.join(', ')}.`] : [];
   const form = 'Begin with the answer in at most 150 words. Then write a line of three hyphens, and then the detail.';
   return [brief, ...attached, JOBS[job].instructions, form].join('\n\n');

@@ -18,7 +18,7 @@ const AIMED_LENGTH = 600;
 const STACK = { narrowest: 48, widest: 120, phases: 10 };
 const RESTATE = 'Before any tool call, restate phase, NEXT and what waits on the user in one line.';
 
-export function briefOf(where: Where, foreignSkills: string[], now: number): string {
+function briefOf(where: Where, foreignSkills: string[], now: number): string {
   const { state, next, run } = where;
   const row = (label: string, text: string | undefined | false, max = 160, note = '') =>
     text ? [`${label} ${clip(text, max)}${note}`] : [];

@@ -95,7 +95,7 @@ function summaryOf(pull: TrackedPull): CachedPull {
 const VERDICTS = { pending: 'judge pending', failure: 'judge blocked', error: 'judge did not run', success: undefined };
 
 /** What holds a pull request besides its checks and reviews, from the statuses and labels that the Action reads. */
-export function holdsOf(pull: TrackedPull): string[] {
+function holdsOf(pull: TrackedPull): string[] {
   const { judge, phase, record, commits, restackedFrom } = pull;
   // After the Action's own restack, the statuses of the head before it still count.
   const isRestacked = (restackedFrom?.length ?? 0) > 0;
@@ -122,7 +122,7 @@ export function issueNumberIn(branch: string): number | undefined {
   return Number(spelt ?? leading) || undefined;
 }
 
-export async function readBranchIssue(client: GitHub, branch: string): Promise<BranchIssue | undefined> {
+async function readBranchIssue(client: GitHub, branch: string): Promise<BranchIssue | undefined> {
   const number = issueNumberIn(branch);
   if (!number) return undefined;
   const issue = await readIssue(client, number);
