@@ -65,7 +65,7 @@ test('Claude judges what Codex built, and the sessions count toward the appetite
     script: buildingAndPassing,
   });
   const { all } = await run('--plan', '--agent', 'codex');
-  expect(all).toContain('iteration 1: $2.00, 2 turns, codex, phase-done');
+  expect(all).toContain('slice 1: $2.00, 2 turns, codex, phase-done');
   expect(all).toContain('appetite reached');
   expect(who()).toEqual(['codex build', 'claude judge', 'codex build']);
 });

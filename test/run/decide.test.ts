@@ -341,7 +341,7 @@ test.each([
     undefined,
   ],
   ['a stall, ahead of the cap', 'build', { slices: 8, stalls: 2 }, {}, '3 P1 stalled'],
-  ['the iteration cap', 'fix-checks', { slices: 8 }, {}, '4 P1 reached the cap of 8'],
+  ['the cap on slices', 'fix-checks', { slices: 8 }, {}, '4 P1 reached the cap of 8'],
   ['findings, at that cap', 'fix-findings', { slices: 8 }, {}, undefined],
   [
     'the clock, ahead of the week',

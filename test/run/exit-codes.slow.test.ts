@@ -120,7 +120,7 @@ test('3: a reworded NEXT is no progress, though committed work and a ticked sub-
   expect(sessions.seen[3].text).toContain('- [x] First\nNEXT: three');
 });
 
-test('4: the iteration cap', async () => {
+test('4: the cap on slices', async () => {
   const { run, sessions } = await scene({ github: false, script: () => claim({ 'a.js': '// a' }, 'progress') });
   const { exitCode, all } = await run('P1', '--iterations', '1');
   expect(exitCode, all).toBe(4);

@@ -45,7 +45,7 @@ test('the profile adds a critique and a judge, and a block is fixed and judged a
   );
   const comment = github.pull(1).comments.find(({ body }) => body.includes('It drops cents')).body;
   expect(comment).not.toContain('@owner');
-  expect(all).toMatch(/over 2 iterations, plus \S+ over 3 critic\/judge sessions/);
+  expect(all).toMatch(/over 2 slices, plus \S+ over 3 critic\/judge sessions/);
   expect(Object.keys(logs()).filter((name) => name.endsWith('.md'))).toHaveLength(2);
 });
 

@@ -47,7 +47,7 @@ test('four independent phases run at once, and a kill half-way loses nothing', a
   expect(exitCode, all).toBe(0);
   expect(github.pulls.map(({ state, base }) => `${state} ${base}`)).toEqual(Array(4).fill('MERGED main'));
   expect(labels.map((label) => github.file('main', `src/${label}.js`))).toEqual(labels.map((label) => `${label}\n`));
-  expect(all.match(/(?<=iteration )\d/g).sort()).toEqual(['1', '2', '3', '4']);
+  expect(all.match(/(?<=\] slice )\d/g).sort()).toEqual(['1', '2', '3', '4']);
   expect(github.file('main', 'STATE.md')).toBe(independent(4));
   expect(repo.read('STATE.md').match(/\[x\] P\d .*PR #\d/g)).toHaveLength(4);
   expect(await repo.git('branch', '--show-current')).toBe('main');

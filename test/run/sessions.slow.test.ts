@@ -131,7 +131,7 @@ test('it sleeps through the 5-hour limit and backs off from an overload, and cou
   expect(exitCode, all).toBe(0);
   expect(all).toMatch(/Sleeping through the 5-hour limit until \d\d:\d\d|Sleeping through an outage \(You've hit/);
   expect(all).toMatch(/Sleeping through an outage \(.*529/);
-  expect(all).toContain('over 1 iteration.');
+  expect(all).toContain('over 1 slice.');
   expect(sessions.seen).toHaveLength(3);
 });
 

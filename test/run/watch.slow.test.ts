@@ -64,7 +64,7 @@ test('while it waits a second plan can run, and --stop ends the wait', async () 
   expect((await ended).exitCode).toBe(130);
 });
 
-test('fixes of a check that fails after each wait add up to the cap on iterations', async () => {
+test('fixes of a check that fails after each wait add up to the cap on slices', async () => {
   const script = (session) => claim({ 'src/P1.js': `// ${session.kind} ${Math.random()}` });
   const { github, sessions, ended, log } = await watching({ script, config: { run_iterations: 1 } });
   function failCheck() {

@@ -8,7 +8,7 @@ const CLEAR_LINE = '\r\x1b[K';
 
 /** The first match wins. Lines are matched by their text, because `--follow` reads them back from a log. */
 const LINE_STYLES: [RegExp, Style][] = [
-  [/^ |^\[yah\] iteration /, 'dim'],
+  [/^ |^\[yah\] slice \d/, 'dim'],
   [/^\[yah\] stop, exit [08]:/, 'green'],
   [/^\[yah\] stop, /, 'amber'],
   [/^\[yah\] \S+: (PASS|#\d+ merged)/, 'green'],

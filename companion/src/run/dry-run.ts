@@ -10,7 +10,7 @@ import { describeGuard } from '../workspace/guard/guard.ts';
 import { usualFolder } from '../workspace/records.ts';
 import { BUILDERS, type SliceLaunch } from './builders.ts';
 import { liveClaim } from './claim.ts';
-import { agentOnDuty, buildTerms, iterationCap } from './decide/allowance.ts';
+import { agentOnDuty, buildTerms, sliceCap } from './decide/allowance.ts';
 import { describeStep } from './decide/next-step.ts';
 import type { RunOptions } from './options.ts';
 import { prepare } from './prepare.ts';
@@ -71,7 +71,7 @@ export async function dryRun(checkout: Checkout, options: RunOptions) {
       ...(survey.phases.some(({ needsJudge }) => needsJudge) ? [reviewer('judge')] : []),
     ],
     caps: {
-      iterations: iterationCap(inputs),
+      iterations: sliceCap(inputs),
       budgetUsd: terms.budgetUsd,
       iterationMinutes: config.run_iteration_minutes,
       idleMinutes: config.run_idle_minutes,
@@ -101,7 +101,7 @@ export function renderDryRun(report: Awaited<ReturnType<typeof dryRun>>): string
     ['PAYS', report.pays],
     [
       'CAPS',
-      `${caps.iterations} iterations a phase; $${caps.budgetUsd} and ${caps.iterationMinutes} min a session, ${caps.idleMinutes} min idle; ${caps.totalHours} h in all; ${caps.checksWaitMinutes} min for checks; stop at ${caps.weekStopPct}% of the week`,
+      `${caps.iterations} slices a phase; $${caps.budgetUsd} and ${caps.iterationMinutes} min a slice, ${caps.idleMinutes} min idle; ${caps.totalHours} h in all; ${caps.checksWaitMinutes} min for checks; stop at ${caps.weekStopPct}% of the week`,
     ],
     [
       'APPETITE',

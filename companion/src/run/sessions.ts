@@ -127,7 +127,7 @@ export function describeCost({ spending }: RunInputs, state: RunState, { dollars
 }
 
 export function describeTotal({ slices, reviews }: RunState): string {
-  const built = `Cost ${dollars(slices.usd)} over ${counted(slices.count, 'iteration')}`;
+  const built = `Cost ${dollars(slices.usd)} over ${counted(slices.count, 'slice')}`;
   return reviews.count > 0
     ? `${built}, plus ${dollars(reviews.usd)} over ${counted(reviews.count, 'critic/judge session')}`
     : built;

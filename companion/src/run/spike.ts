@@ -15,7 +15,7 @@ import { readPlanEntries, sessionsIn } from './records/spend.ts';
 import { commitWork } from './workspace.ts';
 
 export const HALFWAY =
-  "[yah] Half of this spike's cap is used. Stop widening, and save your decision now, even if it is more-info: at the cap the session is cut off.";
+  "[yah] Half of this spike's cap is used. Stop widening, and save your decision now, even if it is more-info: at the cap the slice is cut off.";
 
 /** When the session passes the half: at this time, or having spent this much. */
 export interface HalfwayMark {

@@ -48,7 +48,7 @@ const AFTER_RESET_MS = 2_000;
 const CATCH_UP_BUDGET = 1.5;
 const HIGHER: Record<Effort, Effort> = { low: 'medium', medium: 'high', high: 'xhigh', xhigh: 'xhigh' };
 
-export const iterationCap = ({ config, options }: RunSettings) => options.iterations ?? config.run_iterations;
+export const sliceCap = ({ config, options }: RunSettings) => options.iterations ?? config.run_iterations;
 export const sessionBudget = ({ config, options }: RunSettings) => options.budget ?? config.run_budget_usd;
 /** A review gets no more than the appetite has left. */
 export const reviewBudget = (settings: RunSettings, { appetite, planSpend }: RunUsage) =>
@@ -114,10 +114,10 @@ export function refuseSession(
     return { exit: EXIT.stalled, reason };
   }
   // The judge's rounds are the cap on fixing its findings.
-  if (isSlice && kind !== 'fix-findings' && memory.slices >= iterationCap(settings)) {
+  if (isSlice && kind !== 'fix-findings' && memory.slices >= sliceCap(settings)) {
     return {
       exit: EXIT.capped,
-      reason: `${label} reached the cap of ${iterationCap(settings)} iterations. Its work is kept.`,
+      reason: `${label} reached the cap of ${sliceCap(settings)} slices. Its work is kept.`,
     };
   }
   // Past the week's pace or a pause, a green pull request is still judged: it is the last step of work already paid for.

@@ -13,7 +13,7 @@ import { stopAfter } from './stops.ts';
 export interface Memory {
   slices: number;
   /** The number of the slice under way, which one that meets a limit or an outage keeps for its next try. */
-  iteration?: number;
+  sliceNumber?: number;
   stalls: number;
   /** The commits that the judge blocked, and that a slice then worked on. */
   blocked: string[];
@@ -43,7 +43,7 @@ export interface RunState {
   /** By branch, since a revision of the plan may change the labels. */
   phases: Record<string, PhaseState>;
   /** The highest number that a slice has been given. */
-  iterations: number;
+  slicesStarted: number;
   slices: { count: number; usd: number };
   reviews: RunState['slices'];
   /** The labels of the phases that this run has closed. */
@@ -77,7 +77,7 @@ export function initialState(progress: Record<string, Progress> = {}): RunState 
   const none = { count: 0, usd: 0 };
   return {
     phases: Object.fromEntries(phases),
-    iterations: 0,
+    slicesStarted: 0,
     slices: none,
     reviews: none,
     closed: [],
@@ -131,7 +131,7 @@ function withStop(stops: RunState['stops'], { label, url }: EventPhase, stop: St
 function changesToRun(state: RunState, { label, branch }: EventPhase, event: RunEvent): Partial<RunState> {
   switch (event.type) {
     case 'slice-started':
-      return { iterations: state.iterations + (phaseState(state, branch).memory.iteration ? 0 : 1) };
+      return { slicesStarted: state.slicesStarted + (phaseState(state, branch).memory.sliceNumber ? 0 : 1) };
     case 'session-ended': {
       const tally = isReview(event) ? 'reviews' : 'slices';
       const counts = !isInterruption(event.ending);
@@ -190,7 +190,7 @@ function changesToPhase({ progress, memory }: PhaseState, event: RunEvent, state
       const blocked = kind === 'fix-findings' ? [...new Set([...memory.blocked, from])] : memory.blocked;
       return {
         progress: { unfinished: { kind, from }, builtToward: event.doneWhen, claimed: undefined },
-        memory: { iteration: memory.iteration ?? state.iterations + 1, blocked },
+        memory: { sliceNumber: memory.sliceNumber ?? state.slicesStarted + 1, blocked },
       };
     }
     case 'session-ended': {
@@ -257,7 +257,7 @@ function afterSlice({ progress, memory }: PhaseState, slice: SliceEnded): PhaseC
   if (isInterruption(slice.ending)) return {};
   const counted = {
     slices: memory.slices + 1,
-    iteration: undefined,
+    sliceNumber: undefined,
     stalls: slice.moved || slice.disputes || answers.length > 0 ? 0 : memory.stalls + 1,
     wroteNext: slice.wroteNext,
   };

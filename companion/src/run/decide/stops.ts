@@ -57,14 +57,14 @@ function stopAfterSlice(label: string, slice: SliceEnded): Stop | undefined {
   const { ending, result, denial } = slice;
   if (isInterruption(ending)) return undefined;
   if (slice.leftBranch)
-    return cutOff(`The session left ${slice.leftBranch}. The next run keeps what it did on a ref, and goes back.`);
+    return cutOff(`The slice left ${slice.leftBranch}. The next run keeps what it did on a ref, and goes back.`);
   if (ending.kind !== 'answered') {
     if (slice.isAtCap) return undefined;
     return slice.lateStop ?? cutOff(`${label}: ${ending.reason} Its work is kept for the next run.`);
   }
   if (!result) {
     return cutOff(
-      `${label}: the session ended without a YAH-RESULT line, so its slice is unfinished. It said: ${clip(ending.text, 300)}`,
+      `${label}: the slice ended without a YAH-RESULT line, so it is unfinished. It said: ${clip(ending.text, 300)}`,
     );
   }
   if (denial && !slice.moved && !slice.answers?.length)

@@ -30,7 +30,7 @@ const PART_CHARACTERS = 9_900;
 
 const JOBS: Record<SliceKind, string> = {
   build:
-    'Build the phase until its done-when holds, starting from NEXT. If that is too much for one session, finish a part and write `Next:` for a fresh one.',
+    'Build the phase until its done-when holds, starting from NEXT. If that is too much for one slice, finish a part and write `Next:` for a fresh one.',
   'fix-verify': 'The branch was sent back, for the reason below. Fix the cause. Never weaken or delete a check.',
   'fix-checks': "The pull request's CI failed as shown below. Fix the cause. Never weaken or delete a check.",
   'address-review':
@@ -206,7 +206,7 @@ async function decidedSoFar({ view }: StepContext, checkout: Checkout): Promise<
   while (lowest.parent) lowest = lowest.parent;
   const decided = await decidedSince(checkout.root, 'HEAD', lowest.baseTip ?? 'HEAD');
   const listed = decided.map((text) => `- ${clip(text, 250)}`).join('\n');
-  return headed('Decided by earlier sessions', listed && asData('commit messages', listed));
+  return headed('Decided by earlier slices', listed && asData('commit messages', listed));
 }
 
 /** Every note rewrites the brain's index, on which phases that are side by side would conflict. */

@@ -90,7 +90,7 @@ export async function* runSlice(surveyed: StepContext, kind: SliceKind): StepEve
       .filter((each) => guardRefusal(each) === 'push')
       .map((each) => `${each.subject} (${each.reason})`);
     for (const reason of [...denied, ...clone.guard.takeRefusedPushes()])
-      yield { type: 'push-denied', by: 'a session', reason };
+      yield { type: 'push-denied', by: 'a slice', reason };
     yield slice;
     yield* followUp(context, slice, clone);
   } finally {
@@ -168,7 +168,7 @@ async function runSession(context: StepContext, kind: SliceKind, clone: SliceClo
     model: agent === 'codex' ? agent : (model ?? '?'),
     budgetUsd,
     env,
-    stream: String(memory.iteration),
+    stream: String(memory.sliceNumber),
     usdBefore: told.resumes?.totalUsd,
   };
   const held = await runCountedSession(context, start, (terms) => BUILDERS[agent].build(launch, terms, run.config));
@@ -186,8 +186,7 @@ async function collectWork(
   const { label, branch } = view.phase;
   const take = async () => {
     const keptOn = await takeWork(run, clone);
-    if (keptOn)
-      run.reporter.say(`${label}: the session dropped or rewrote earlier commits. They are kept on ${keptOn}.`);
+    if (keptOn) run.reporter.say(`${label}: the slice dropped or rewrote earlier commits. They are kept on ${keptOn}.`);
     for (const note of await keepStrayCommits(run.project.checkout, clone.record))
       run.reporter.say(`${label}: ${note}`);
   };
@@ -213,7 +212,7 @@ function report({ run, view, survey, memory }: StepContext, session: Session, sl
   const model = [familyOf(session.model), effort].filter(Boolean).join(' ');
   const following = next ? `, NEXT ${label}: ${clip(run.secrets.mask(next), 160)}` : '';
   run.reporter.say(
-    `iteration ${memory.iteration}: ${dollars(usd)}, ${counted(turns, 'turn')}, ${model}, ${result}, HEAD ${slice.head.slice(0, 7)}${following}`,
+    `slice ${memory.sliceNumber}: ${dollars(usd)}, ${counted(turns, 'turn')}, ${model}, ${result}, HEAD ${slice.head.slice(0, 7)}${following}`,
   );
   for (const { tool, subject } of denials) run.reporter.say(`${label}: denied: ${tool} ${clip(subject, 200)}`);
   if (slice.uncommitted) run.reporter.say(`${label}: its edits could not be committed. ${slice.uncommitted}`);
