@@ -1,5 +1,6 @@
 import { expect, it } from 'vitest';
 import { warnings } from '../../../companion/src/session/where/disagreements.ts';
+import { ageNote } from '../../../companion/src/session/where/lines.ts';
 import { viewStack } from '../../../companion/src/session/where/where.ts';
 import { read } from '../../plan/cases.ts';
 
@@ -12,6 +13,8 @@ function warningsFor({
   pulls = [first, second],
   refs = ['main', 'a', 'b'],
   counts = {},
+  branch = 'b',
+  run = undefined,
 }) {
   const state = read(`## Plan: Shop\n- ${p1}\n- ${p2}\n`);
   const stack = viewStack(state.plan, 'main', [], pulls).map((phase) => ({ ...phase, ...counts[phase.label] }));
@@ -20,7 +23,8 @@ function warningsFor({
     state,
     stack,
     phase: stack[1],
-    branch: 'b',
+    branch,
+    run,
     trunk: 'main',
     branches,
     github: { pulls, asked: [1, 2, 'a', 'b'] },
@@ -69,4 +73,16 @@ it.each([
   ['P2 lacks 1 commit of P1', { counts: { P2: { ahead: 1, behind: 1 } } }],
 ])('says: %s', (warning, facts) => {
   expect(warningsFor(facts)).toEqual([expect.stringContaining(warning)]);
+});
+
+it('points to the branch of a phase that is built by hand, and not of one that a run builds elsewhere', () => {
+  expect(warningsFor({ branch: 'main' })).toEqual([
+    'phase branch is b, you are on main. To work on it here: yah switch',
+  ]);
+  for (const state of ['running', 'ended', 'died']) expect(warningsFor({ branch: 'main', run: { state } })).toEqual([]);
+});
+
+it('dates even a recent copy of the pull requests when GitHub gave no answer', () => {
+  expect(ageNote({ fetchedAt: 1_000 }, 41_000)).toBe('');
+  expect(ageNote({ fetchedAt: 1_000, problem: 'no answer' }, 41_000)).toBe(' (as of 40s ago)');
 });

@@ -8,14 +8,17 @@ import type { ShownPhase, Where } from './where.ts';
 export function warnings(where: Where): string[] {
   const { state, phase, branch, trunk, run } = where;
   const doubts = state.doubts.toSorted((a, b) => Number(b.blocksRun) - Number(a.blocksRun));
-  const isElsewhere = phase?.status === 'doing' && phase.branch !== branch && run?.state !== 'running';
+  // A run builds in a clone of its own, so after one the checkout is not expected on the phase's branch.
+  const isElsewhere = phase?.status === 'doing' && phase.branch !== branch && !run;
   return [
     ...doubts.map((doubt) => describeDoubt(state, doubt)),
     ...(where.leftByRun
       ? [`${state.file} lacks a run's progress, since it was stashed or on another branch. Run yah plan recover.`]
       : []),
     ...(where.planFileProblem ? [where.planFileProblem] : []),
-    ...(isElsewhere ? [`phase branch is ${phase.branch}, you are on ${branch ?? 'a detached HEAD'}`] : []),
+    ...(isElsewhere
+      ? [`phase branch is ${phase.branch}, you are on ${branch ?? 'a detached HEAD'}. To work on it here: yah switch`]
+      : []),
     ...(hasLanded(where)
       ? [`${branch} has merged. Start new work from ${trunk}: yah sync, or git switch ${trunk} && git pull`]
       : []),

@@ -61,10 +61,11 @@ export function pullText(pull: CachedPull): string {
   return `#${number} ${[...facts, ...(pull.holds ?? [])].filter(Boolean).join(', ')}`;
 }
 
-/** Empty while the PR data is fresh. */
+/** Empty while the PR data is fresh. If GitHub was asked and gave no answer, even a recent copy may be wrong. */
 export function ageNote(github: PullCache | undefined, now: number): string {
   const age = now - (github?.fetchedAt ?? now);
-  if (age < OLD_AFTER_MS) return '';
+  if (age < OLD_AFTER_MS && !(github?.problem && github.fetchedAt)) return '';
+  if (age < 60_000) return ` (as of ${Math.floor(age / 1000)}s ago)`;
   const [minutes, hours] = [Math.floor(age / 60_000), Math.floor(age / 3_600_000)];
   return ` (as of ${hours >= 48 ? `${Math.floor(hours / 24)}d` : hours > 0 ? `${hours}h` : `${minutes}m`} ago)`;
 }

@@ -14,6 +14,8 @@ const AT_MOST_EVERY_MS = 60_000;
 export const VIEW_PATIENCE_MS = 3_000;
 const FULL_PATIENCE_MS = 30_000;
 
+const STILL_WAITING = 'GitHub has not answered yet, so pull requests may have changed. Run yah where again.';
+
 const lastTryPath = (checkout: Checkout) => `${pullCachePath(checkout)}.tried`;
 
 /** Starts a refresh, unless one was started for this branch within the last minute. */
@@ -34,7 +36,7 @@ export async function freshPulls(checkout: Checkout, patienceMs = FULL_PATIENCE_
   });
   child.unref();
   const cache = readPullCache(checkout);
-  return answered ? cache : { v: 1, pulls: [], asked: [], ...cache, problem: 'GitHub has not answered yet' };
+  return answered ? cache : { v: 1, pulls: [], asked: [], ...cache, problem: STILL_WAITING };
 }
 
 function startRefresh(checkout: Checkout, now: number): ChildProcess | undefined {
