@@ -1,9 +1,10 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { readRecord } from '../../action/src/map/record.ts';
 import { codexRequests, pointCodexAt } from '../rig/codex.ts';
 import { rateLimitHeaders } from '../rig/model.ts';
-import { claim, result, textOf, verdict } from '../rig/slices.ts';
+import { bash, claim, result, textOf, verdict } from '../rig/slices.ts';
 import { building, scene } from './scene.ts';
 
 const PROFILE = { ultracode: true };
@@ -16,6 +17,28 @@ const DOT = Buffer.from(
 );
 const postedStatuses = (github) =>
   github.requests.filter(({ path }) => path.includes('/statuses/')).map(({ body }) => `${body.context} ${body.state}`);
+
+test("the judge hears the user's steering and the builder's choices, and no later slice is steered again", async () => {
+  const verdicts = [verdict([finding]), verdict()];
+  const script = (session) => {
+    if (session.kind === 'critique') return [{ text: 'Fine.' }];
+    if (session.kind === 'judge') return verdicts.shift();
+    const message = `Add it\n\nDecided: round half up, as invoices do`;
+    return [
+      bash(`mkdir -p src; echo '// ${session.kind}' > src/P1.js; yah wrap --done --message '${message}'`),
+      result('phase-done'),
+    ];
+  };
+  const { run, repo, sessions, github } = await scene({ script, config: PROFILE });
+  await repo.yah(['steer', 'Also log each total']);
+  const { exitCode, all } = await run('P1');
+  expect(exitCode, all).toBe(0);
+  const [, , judge, fix] = sessions.seen;
+  expect(judge.text).toContain('The user told a slice of P1: Also log each total');
+  expect(judge.text).toMatch(/the builder's own choices">\n- round half up, as invoices do\n/);
+  expect(fix.text).not.toContain('Also log each total');
+  expect(readRecord(github.pull(1).body).record.answers).toMatchObject([{ answer: 'Also log each total' }]);
+});
 
 test('the profile adds a critique and a judge, and a block is fixed and judged again', async () => {
   const verdicts = [verdict([finding]), verdict()];

@@ -5,7 +5,7 @@ import type { PlanFile } from '../plan/plan-file.ts';
 import type { RunPlan } from '../plan/run-copy.ts';
 import type { Plan, State } from '../plan/state.ts';
 import { firstStated, impliedDoneWhen } from '../proof/kinds/done-when.ts';
-import { describeAnswers, gatherAnswers } from '../stack/answers.ts';
+import { describeAnswers, gatherAnswers, isSteering } from '../stack/answers.ts';
 import type { Project } from '../stack/project.ts';
 import type { PhaseView, Stack } from '../stack/view.ts';
 import type { RunBranches } from '../workspace/branches.ts';
@@ -71,11 +71,12 @@ export function plannedPhase({ survey, view }: Pick<StepContext, 'survey' | 'vie
   return survey.planFile?.phases.find(({ label }) => label === view.phase.label);
 }
 
-/** What the person has answered so far in this plan, as a builder or a judge gets it. */
-export async function answersFor({ run, survey }: StepContext): Promise<string> {
+/** What the person has said so far in this plan. Steering was meant for one slice, so no later slice gets it. */
+export async function answersFor({ run, survey }: StepContext, reader: 'slice' | 'judge'): Promise<string> {
   const pulls = survey.views.map(({ pull }) => pull);
   const answers = await gatherAnswers(run.project, run.scope.stack.planTitle, pulls);
-  return describeAnswers(run.project.checkout, answers, run.secrets.mask);
+  const given = answers.filter((answer) => reader === 'judge' || !isSteering(answer));
+  return describeAnswers(run.project.checkout, given, run.secrets.mask);
 }
 
 export const statedDoneWhen = (context: StepContext) =>

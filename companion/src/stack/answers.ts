@@ -41,6 +41,15 @@ export function noteExchange(
   writeCache(pathOf(checkout), [...others, { ...given, at }]);
 }
 
+/** What a slice was told with `yah steer` is kept as an answer to no question, so that a judge on any machine gets it. */
+export function noteSteering(checkout: Checkout, asked: Asked, texts: string[]): void {
+  if (texts.length === 0) return;
+  const entry = { ...asked, question: '', answer: texts.join('\n\n'), at: Date.now() };
+  writeCache(pathOf(checkout), [...readEntries(checkout), entry]);
+}
+
+export const isSteering = ({ question }: RecordedAnswer) => question === '';
+
 /** For a question that was answered by editing NEXT in the state file. */
 export function answerOpenQuestion(checkout: Checkout, asked: Asked, answer: string): void {
   const open = readEntries(checkout).find(isOpenFor(asked));
@@ -88,7 +97,8 @@ export function newestAnswers(answers: RecordedAnswer[], mask: (text: string) =>
   return kept;
 }
 
-const asText = ({ phase, question, answer }: RecordedAnswer) => `${phase} asked: ${question}\nAnswer: ${answer}\n`;
+const asText = ({ phase, question, answer }: RecordedAnswer) =>
+  question ? `${phase} asked: ${question}\nAnswer: ${answer}\n` : `The user told a slice of ${phase}: ${answer}\n`;
 
 export function describeAnswers(checkout: Checkout, answers: RecordedAnswer[], mask: (text: string) => string): string {
   const kept = newestAnswers(answers, mask);

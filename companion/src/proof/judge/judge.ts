@@ -16,6 +16,7 @@ import type { Checkout } from '../../base/git/checkout.ts';
 import { gitLine } from '../../base/git/git.ts';
 import { readGuide } from '../../base/plugin-files.ts';
 import { oneLine } from '../../base/text/wording.ts';
+import { decidedSince } from '../../stack/history.ts';
 import { factLines, renderProof } from '../render.ts';
 import { renderReview } from '../review/render.ts';
 import { review } from '../review/review.ts';
@@ -68,6 +69,7 @@ export async function judge(checkout: Checkout, about: JudgedChange, consult: Co
     writeFileSync(join(copy.root, WHOLE_DIFF), await gitLine(copy.root, [...DIFF, mergeBase, commit, '--']));
     const material = [
       describeBrief(about.brief),
+      ...describeChoices(await decidedSince(checkout.root, commit, mergeBase)),
       ...(await teamRules(
         checkout,
         reviewed.files.map(({ path }) => path),
@@ -158,6 +160,12 @@ function describeBrief({ title, doneWhen, plan, decisions, answers, discussions 
     asked && `Maintainers have asked for these in review:\n${asked}`,
   ];
   return asData('the plan', parts.filter(Boolean).join('\n\n'));
+}
+
+/** Apart from the plan, since the builder wrote them and nobody has approved them. */
+function describeChoices(decided: string[]): string[] {
+  const listed = decided.map((text) => `- ${clip(text, REMARK_CHARACTERS)}`).join('\n');
+  return listed ? [asData("the builder's own choices", listed)] : [];
 }
 
 /** A slice is told to do what they ask, so a judge that had not heard them would block it as out of scope. */

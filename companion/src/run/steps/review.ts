@@ -128,7 +128,7 @@ async function briefOf(context: StepContext): Promise<Brief> {
     doneWhen: doneWhenOf(context),
     plan: plannedPhase(context)?.text,
     decisions: context.survey.planFile && planBackground(context.survey.planFile),
-    answers: await answersFor(context),
+    answers: await answersFor(context, 'judge'),
     discussions: discussionsOf(context.view),
   };
 }

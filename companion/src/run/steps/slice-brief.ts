@@ -196,7 +196,7 @@ async function answered(context: StepContext): Promise<string> {
   const { run, view, next } = context;
   const plan = run.scope.stack.planTitle;
   if (plan && next) answerOpenQuestion(run.project.checkout, { plan, phase: view.phase.label }, next);
-  const answers = await answersFor(context);
+  const answers = await answersFor(context, 'slice');
   return headed('The user has decided these. Do not ask again', answers && asData('answers', answers));
 }
 

@@ -26,6 +26,7 @@ import type { SliceKind } from '../records/progress.ts';
 import { dollars } from '../records/spend.ts';
 import { elapsedMs, familyOf, runCountedSession, spentInRun } from '../sessions.ts';
 import { carryDecisions, halfwayMark, hasReachedCap } from '../spike.ts';
+import { noteSteering } from '../../stack/answers.ts';
 import { clearSteering, readSteering } from '../steering.ts';
 import { commitWork, enterBuildClone, type Guarded, takeWork } from '../workspace.ts';
 import { briefSlice, sliceNudger } from './briefing.ts';
@@ -55,7 +56,7 @@ export async function* runSlice(surveyed: StepContext, kind: SliceKind): StepEve
 
     const { session, ended, kept } = await runSession(context, kind, clone);
     yield ended;
-    if (session.ending.kind === 'answered') clearSteering(steering);
+    if (session.ending.kind === 'answered') passSteeringToJudge(context);
     yield kept;
     // The session may have written an .env of its own.
     Object.assign(run.secrets, await readSecrets(clone, run.secrets));
@@ -201,6 +202,13 @@ async function collectWork(
   await take();
   await rejoinPushed(context, clone, from);
   return undefined;
+}
+
+function passSteeringToJudge({ run, view, steering = [] }: StepContext): void {
+  const plan = run.scope.stack.planTitle;
+  const texts = steering.map(({ text }) => text);
+  if (plan) noteSteering(run.project.checkout, { plan, phase: view.phase.label }, texts);
+  clearSteering(steering);
 }
 
 function report({ run, view, survey, memory }: StepContext, session: Session, slice: SliceEnded, next?: string): void {
