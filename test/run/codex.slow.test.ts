@@ -38,7 +38,7 @@ test("Codex's pushes reach no remote and it cannot write to the checkout, whatev
   sandbox.at(sandbox.home).write({ '.git-credentials': 'a made-up login', '.bash_profile': 'export GH_TOKEN=mine\n' });
 
   const { exitCode, all } = await world.run('--plan');
-  expect(all).toContain('The push guard denied a session of P1');
+  expect(all).toContain('The push guard denied a slice of P1');
   expect(exitCode).toBe(2);
   const shown = textOf(
     codexRequests(model)

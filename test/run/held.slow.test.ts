@@ -55,7 +55,7 @@ test.each([
 });
 
 test.each([
-  ['leaves its branch', [bash('git switch -c elsewhere')], 'The session left shop/p1'],
+  ['leaves its branch', [bash('git switch -c elsewhere')], 'The slice left shop/p1'],
   ['is done without a change', [], 'its branch changes nothing'],
 ])('a session that %s needs a person', async (_, steps, words) => {
   const { run } = await scene({ github: false, script: () => [...steps, result('phase-done')] });

@@ -240,7 +240,7 @@ test.each([
   const trunk = github.tip('main');
   const { exitCode, all } = await run('P1');
   expect(exitCode, all).toBe(2);
-  expect(all).toContain('The push guard denied a session of P1');
+  expect(all).toContain('The push guard denied a slice of P1');
   expect(github.tip('main')).toBe(trunk);
   expect(await phases()).toMatchObject([{ status: 'doing' }]);
 });

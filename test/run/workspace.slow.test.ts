@@ -153,7 +153,7 @@ describe('no work is lost', () => {
       github: false,
       script: (session) => (astray.length ? astray.splice(0) : building(session)),
     });
-    expect(await run('P1')).toMatchObject(said(2, 'The session left shop/p1'));
+    expect(await run('P1')).toMatchObject(said(2, 'The slice left shop/p1'));
     const { exitCode, all } = await run('P1');
     expect(exitCode, all).toBe(0);
     expect(await repo.git('diff', '--name-only', 'main', all.match(/It is kept on (\S+)\./)[1])).toBe('a.js\nb.js');
