@@ -71,7 +71,7 @@ function slowDown({ ultracode }: Config): string {
 
 function catchUp({ tier, ultracode }: Config): string {
   const ways = [
-    // On Pro, /yah:deep is paid for with extra credits and not from the week.
+    // On Pro, /yah:deep on Fable is paid for with extra credits and not from the week.
     tier !== 'pro' && 'use /yah:deep for any hard question',
     'suggest /effort xhigh for work that is not parallel',
     ultracode && 'let workflows reach the size guideline',
