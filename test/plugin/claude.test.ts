@@ -97,10 +97,53 @@ test('every skill loads whole, with what the user typed and no shell reading it'
     expect(promptOf(request ?? {}), name).toContain(body.replace(/^!.*\n/, '').trim());
     if (name === 'where') expect(promptOf(request)).toContain('◐ P2 Payment form ← you are here');
     if (name !== 'deep') continue;
-    expect(request.model).toContain('fable');
     expect(request.tools.map((tool) => tool.name)).toEqual(['Read', 'Grep', 'Glob']);
   }
   expect(await repo.git('status', '--porcelain')).toBe('');
+});
+
+test('what a typed skill needs is in its first request, each time that it is typed', async () => {
+  const fresh = await sandbox.repo({ 'src/cart.js': 'export function cartTotal() {}\n' }, 'fresh');
+  const model = await modelForTest(sandbox);
+  await converse([`/yah:auto --hand-over round the cart total ${HOSTILE}`], { where: fresh });
+  const typed = [
+    'auto drop P3',
+    'auto here',
+    'tree P3',
+    'tree P3',
+    'audit cart --dimension testing',
+    'phases no emails',
+  ];
+  await converse(typed.map((words) => `/yah:${words}`));
+  const outputs = turnsOf(model).map((turn) => promptOf(turn).split('[yah] Output of ').slice(1));
+  expect(outputs.map((each) => each.length)).toEqual([1, 1, 2, 3, 4, 5, 6]);
+  expect(outputs.map((each) => each.at(-1))).toEqual([
+    expect.stringMatching(/STEP task.*src\/cart\.js.*# Planning.*# The form of a plan file/s),
+    expect.stringMatching(/STEP revise.*# Revising a plan/s),
+    expect.stringMatching(/STEP start.*Get on its branch/s),
+    expect.stringMatching(/^`yah tree P3`.*P3 Emails/s),
+    expect.stringMatching(/^`yah tree P3`.*P3 Emails/s),
+    expect.stringContaining('T0: No test runs it.'),
+    expect.stringContaining('# Revising a plan'),
+  ]);
+  expect(await fresh.git('status', '--porcelain')).toBe('');
+});
+
+test('when the lookup fails, nothing comes with the prompt and the skill says what to run', async () => {
+  const model = await modelForTest(sandbox);
+  await converse(['/yah:tree P9']);
+  const prompt = promptOf(turnsOf(model)[0]);
+  expect(prompt).not.toContain('[yah] Output of');
+  expect(prompt).toContain('Unless its output came with this prompt, run `yah tree`');
+});
+
+test('/yah:deep answers on an account that cannot use Fable, with the strongest model that it can', async () => {
+  const refusal = { status: 404, error: { type: 'not_found_error', message: 'model: fable' } };
+  const answer = ({ model }) => (model.includes('fable') ? refusal : { text: 'Because of rounding.' });
+  const model = await modelForTest(sandbox, { steps: [answer, answer] });
+  const { stdout } = await repo.run('claude', ['-p', '/yah:deep why?', '--model', 'sonnet']);
+  expect(stdout).toContain('Because of rounding.');
+  expect(turnsOf(model).at(-1).model).toContain('opus');
 });
 
 test('the scout runs on Sonnet at low effort, and can only read', async () => {

@@ -24,6 +24,12 @@ export function readGuide(name: string): string {
   return readFileSync(pluginPath('guides', `${name}.md`), 'utf8').trim();
 }
 
+/** A skill's steps, for a prompt that would otherwise spend a turn calling the skill. */
+export function readSkill(name: string): string {
+  const text = readFileSync(pluginPath('skills', name, 'SKILL.md'), 'utf8');
+  return text.replace(/^---.*?\n---|Where `yah` is not on PATH.*/gs, '').trim();
+}
+
 /** A guide with no heading is the prompt of one of the driver's reviewers. */
 export function listGuides(): { name: string; title: string }[] {
   return guideNames().map((name) => ({

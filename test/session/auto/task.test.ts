@@ -63,3 +63,7 @@ test('only a plan with an appetite starts a run without another question', () =>
   );
   expect(afterApproval('# Rename a flag', '/a.md')).toContain("`yah plan adopt '/a.md'`, then ask");
 });
+
+test('a tiny task that was approved in plan mode is done, and not tracked as a plan', () => {
+  expect(afterApproval('# Hands-on: fix the typo in README.md', 'plan.md')).toMatch(/needs no phases.*\/yah:start/);
+});

@@ -21,7 +21,7 @@ test("Codex gets the same plugin and hooks, less Claude Code's own", () => {
   const json = (path: string) => JSON.parse(readFileSync(projectPath('plugin', path), 'utf8'));
   const { hooks: file, ...manifest } = json('.codex-plugin/plugin.json');
   expect(manifest).toEqual(json('.claude-plugin/plugin.json'));
-  const { PostToolUse: _, ...hooks } = json('hooks/hooks.json').hooks;
+  const { PostToolUse: _, UserPromptExpansion: __, ...hooks } = json('hooks/hooks.json').hooks;
   expect(json(file)).toEqual({ hooks });
 });
 

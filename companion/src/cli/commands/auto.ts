@@ -4,8 +4,8 @@ import { refuseInSlice } from '../../base/processes.ts';
 import { firstStated } from '../../proof/kinds/done-when.ts';
 import type { RunOptions } from '../../run/options.ts';
 import { readProgress } from '../../run/records/progress.ts';
-import { instructionsFor, MAY_BE_A_REVISION } from '../../session/auto/instructions.ts';
-import { chooseStep, isUnderWay, pauses, type SessionFacts } from '../../session/auto/step.ts';
+import { ifItIsARevision, instructionsFor } from '../../session/auto/instructions.ts';
+import { chooseStep, isUnderWay, pauses, wishOf } from '../../session/auto/step.ts';
 import { readWhereNow } from '../../session/where/read-full.ts';
 import type { ShownPhase, Where } from '../../session/where/where.ts';
 import { uncommittedWork } from '../../session/wrap/work-branch.ts';
@@ -35,17 +35,12 @@ export default reportingCommand(
     ]);
     const step = chooseStep({ ...where, ...withSettled(checkout, where), uncommitted, wish, typed });
     let instructions = instructionsFor(step, where.state);
-    if (wish === 'task' && step.name !== 'revise' && isUnderWay(where)) instructions += ` ${MAY_BE_A_REVISION}`;
     if (options.handOver && step.name === 'run') instructions = await startRun(checkout, where.run?.options);
     if (step.name === 'task') instructions = await takeUp(checkout, typed, instructions, options.vouched);
+    if (wish === 'task' && step.name !== 'revise' && isUnderWay(where)) instructions += `\n\n${ifItIsARevision()}`;
     const told = { step: step.name, reason: step.reason, instructions };
     report(options, told, () => `${plainLine(`STEP ${step.name}: ${step.reason}`)}\n${instructions}`);
   });
-
-function wishOf(words: string): SessionFacts['wish'] {
-  if (words === '') return 'none';
-  return /^here\W*$/i.test(words) ? 'here' : 'task';
-}
 
 /** Loaded on demand, since no other step needs GitHub's issues or the repository's map. */
 async function takeUp(checkout: Checkout, task: string, instructions: string, userHasRead?: boolean): Promise<string> {

@@ -3,6 +3,7 @@ import { singleQuoted } from '../../base/text/shell.ts';
 
 /** A plan with an appetite went through yah's planning, which says that approving starts a run. No other plan starts one unasked. */
 export function afterApproval(plan: string, file: string | undefined): string {
+  if (/^\W*hands-on\W*:/i.test(plan)) return '[yah] That is approved, and needs no phases. Do it with /yah:start.';
   const adopt = `yah plan adopt ${file ? singleQuoted(file) : '<the plan file>'}`;
   const steps = /^\W*appetite\W*:/im.test(plan)
     ? `Run \`${adopt} && yah auto --hand-over\` as one command, and pass on what it says. If the user wanted it hands-on, adopt it and use /yah:start.`

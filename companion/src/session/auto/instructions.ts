@@ -1,6 +1,6 @@
 // What /yah:auto is told to do for each step. Only the chosen one reaches the model.
 import { plainLine } from '../../../../action/src/map/escape.ts';
-import { readGuide } from '../../base/plugin-files.ts';
+import { readGuide, readSkill } from '../../base/plugin-files.ts';
 import { placeOf, type State } from '../../plan/state.ts';
 import { type AutoStep, candidates, type StepName } from './step.ts';
 
@@ -19,7 +19,8 @@ const INSTRUCTIONS: Record<StepName, string> = {
     'Follow the guide below. If their words turn out to be a task of its own, follow `yah guide planning` instead.',
   task:
     'A tiny task is a few lines in one or two files, with no design choice: say so, and give it to /yah:start. ' +
-    'So is any task that the user wants done here. Plan all others by the guide below.',
+    'So is any task that the user wants done here. If you are in plan mode, first leave it with a plan of one line ' +
+    'that starts "Hands-on:". Plan all other tasks by the guide below.',
   answer:
     'Ask the user this question, with the choices that you see. Give their answer as a full sentence ' +
     'to `yah plan next` on stdin. Then run `yah auto --hand-over`, or /yah:start if they want it hands-on.',
@@ -28,8 +29,8 @@ const INSTRUCTIONS: Record<StepName, string> = {
   stopped:
     'Say why the run stopped, and ask which they want: go on (`yah run --continue --detach`), ' +
     '/yah:deep on the cause, or hands-on work with /yah:start. A cap or an appetite is theirs to raise.',
-  settle: 'Follow `yah guide done-when`. Then run `yah auto --hand-over`, or /yah:start if they want it hands-on.',
-  start: 'Take it up with /yah:start.',
+  settle: 'Follow the guide below. Then run `yah auto --hand-over`, or /yah:start if they want it hands-on.',
+  start: 'Take it up by the steps below.',
   wrap: 'Look at what changed, and run /yah:wrap. Ask first about any change that does not belong to the phase.',
   run: 'Run `yah auto --hand-over`, and pass on what it says.',
   'fix-pull':
@@ -37,7 +38,7 @@ const INSTRUCTIONS: Record<StepName, string> = {
     'If the user wants it hands-on, fix it on its branch, and after /yah:wrap run `yah pr --ready` and `yah restack`.',
   merge: `Show \`yah where\`, and say what the pull request waits for. Never merge it. Then ask if there is a new task. ${NEW_TASK}`,
   continue:
-    'Take it up with /yah:start. If it is done already, clear it (`yah plan next none`, or `yah plan tick` for a task) ' +
+    'Take it up by the steps below. If it is done already, clear it (`yah plan next none`, or `yah plan tick` for a task) ' +
     'and run `yah auto` again.',
   aim: 'Follow the guide below, then run `yah auto` again.',
   pick: `Follow the guide below. ${NEW_TASK}`,
@@ -45,13 +46,20 @@ const INSTRUCTIONS: Record<StepName, string> = {
   rest: 'No run was started.',
 };
 
-export const MAY_BE_A_REVISION =
-  'A plan is under way. If the user means to change that plan, or to steer its run, follow `yah guide revising` instead.';
+const GUIDES: Partial<Record<StepName, string>> = { aim: 'aim', pick: 'pick', revise: 'revising', settle: 'done-when' };
+
+export const ifItIsARevision = () =>
+  `A plan is under way. If the user means to change that plan, or to steer its run, follow this guide instead.\n\n${readGuide('revising')}`;
 
 export function instructionsFor({ name }: AutoStep, state: State): string {
-  const guide =
-    name === 'aim' || name === 'pick' ? [readGuide(name)] : name === 'revise' ? [readGuide('revising')] : [];
-  return [INSTRUCTIONS[name], ...guide, ...(name === 'pick' ? [listCandidates(state)] : [])].join('\n\n');
+  const guide = GUIDES[name];
+  const parts = [
+    INSTRUCTIONS[name],
+    guide && readGuide(guide),
+    (name === 'start' || name === 'continue') && readSkill('start'),
+    name === 'pick' && listCandidates(state),
+  ];
+  return parts.filter(Boolean).join('\n\n');
 }
 
 function listCandidates(state: State): string {

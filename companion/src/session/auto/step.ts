@@ -44,6 +44,11 @@ export interface AutoStep {
   reason: string;
 }
 
+export function wishOf(words: string): SessionFacts['wish'] {
+  if (words === '') return 'none';
+  return /^here\W*$/i.test(words) ? 'here' : 'task';
+}
+
 export function chooseStep(situation: SessionFacts): AutoStep {
   const { state, run, wish, next, phase } = situation;
   if (wish === 'task' && isChangeOfMind(situation))
