@@ -32,13 +32,18 @@ export class WordCursor {
   check = 0;
   private text = '';
   private codes = new Uint16Array(0);
+  /** The same memory as `codes`, for writing a text into. */
+  private bytes = Buffer.alloc(0);
   private length = 0;
   private start = 0;
   private end = 0;
 
   open(text: string): this {
-    if (this.codes.length <= text.length) this.codes = new Uint16Array(2 * text.length + 1);
-    Buffer.from(this.codes.buffer).write(text, 'utf16le');
+    if (this.codes.length <= text.length) {
+      this.codes = new Uint16Array(2 * text.length + 1);
+      this.bytes = Buffer.from(this.codes.buffer);
+    }
+    this.bytes.write(text, 'utf16le');
     // A separator at the end lets the loops look ahead.
     this.codes[text.length] = 0;
     this.text = text;
