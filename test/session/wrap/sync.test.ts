@@ -25,6 +25,25 @@ test('once everything has merged, NEXT says so, and sync leaves only the trunk a
   expect(await repo.git('rev-parse', 'HEAD')).toBe(github.tip('main'));
 });
 
+test('a merge of the trunk that was never pushed keeps a landed branch only if it changed something itself', async () => {
+  const { repo, github, succeed } = await builtStack(['a', 'b', 'c'], { github: { workflows: false } });
+  github.commit('main', { 'other.txt': '' });
+  await repo.git('fetch', '--quiet', 'origin');
+  for (const branch of ['shop/a', 'shop/b']) {
+    await repo.git('switch', '--quiet', branch);
+    await repo.git('merge', '--quiet', '--no-commit', 'origin/main');
+    if (branch === 'shop/b') await repo.commit({ 'only-in-the-merge.txt': '' });
+    else await repo.git('commit', '--quiet', '--no-edit');
+  }
+  await repo.git('switch', '--quiet', 'main');
+  for (const number of [1, 2, 3]) {
+    github.edit(number, { base: 'main' });
+    github.merge(number, 'squash');
+  }
+  expect(await succeed('sync')).toContain('shop/b is left as it is. #2 merged without its commit');
+  expect(await branchesOf(repo)).toEqual(['main', 'shop/b']);
+});
+
 test("it follows origin and the run, and keeps a person's edits and commits", async () => {
   const { repo, github, succeed } = await builtStack(['a', 'b', 'c'], { github: { workflows: false } });
   const fixed = github.commit('shop/a', { 'fix.txt': '' });

@@ -89,10 +89,9 @@ async function ifLanded(project: Project, branch: string, tips: AllTips, trunkTi
   const commit = tips.local(branch) as string;
   const own = [...new Set([commit, tips.runs(branch) ?? commit])];
   const removal: BranchUpdate = { branch, action: 'removed', commit };
-  if (!pull) {
-    const landings = await Promise.all(own.map((tip) => hasLandedByContent(project, tip, trunkTips)));
-    return landings.every(Boolean) ? removal : undefined;
-  }
+  const haveLanded = async (some: string[]) =>
+    (await Promise.all(some.map((tip) => hasLandedByContent(project, tip, trunkTips)))).every(Boolean);
+  if (!pull) return (await haveLanded(own)) ? removal : undefined;
   // One that merged into another phase's branch has not landed until that one has.
   const landing = pull.state === 'merged' ? pull.merge?.sha : undefined;
   if (!landing || !(await history.has(landing))) return undefined;
@@ -101,6 +100,9 @@ async function ifLanded(project: Project, branch: string, tips: AllTips, trunkTi
   const unmerged = own.filter((tip) => tip !== pull.head.sha);
   const late = await history.between(unmerged, [pull.head.sha, ...trunkTips]);
   if (late.length === 0) return removal;
+  // A run and the Action may restack a branch at the same moment. The merge that was never pushed is no lost work.
+  const areMerges = (await Promise.all(late.map(history.parentsOf))).every((parents) => parents.length > 1);
+  if (areMerges && (await haveLanded(unmerged))) return removal;
   return {
     branch,
     action: 'kept',
