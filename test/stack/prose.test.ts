@@ -35,6 +35,14 @@ test('each text goes under its heading of the template, and the rest of the temp
   expect(summaryIn(body)).toBe('Adds a cart.\n\nIt sums prices.\n\n## How was it tested?\nWith cart.test.js.');
 });
 
+test.each([
+  'Adds peek to __init__.py, for #12 and @ann.',
+  '- Takes *args: a < b && c > d, or &amp; at C:\\temp [sic]\n1. See https://example.com',
+  'Keeps `a\\_b &lt;` and `x | y` as code, and a lone ` too.',
+])('a slice is shown the summary as it was written, so that repeating it changes nothing: %j', (summary) => {
+  expect(summaryIn(withProse('', { summary }, true))).toBe(summary);
+});
+
 test.each(['\n', '\r\n'])(
   "a new summary replaces yah's lines and keeps a person's, with %j line endings",
   (newline) => {

@@ -1,4 +1,5 @@
 // The title and body of a phase's pull request.
+
 import { clip, plainLine } from '../../../action/src/map/escape.ts';
 import {
   type PhaseRecord,
@@ -8,6 +9,7 @@ import {
   withRecord,
 } from '../../../action/src/map/record.ts';
 import type { PlanFile } from '../plan/plan-file.ts';
+import { isSteering } from './answers.ts';
 import { earnsPhaseStatus, type ProofSummary, withReasonsOnTop } from './proof-summary.ts';
 import { type Prose, withProse } from './prose.ts';
 import { insertedAt } from './template.ts';
@@ -41,6 +43,9 @@ export function bodyOf(description: Description, current?: string): string {
   const prose = {
     summary: summary && mask(summary),
     doneWhen: doneWhen && mask(doneWhen),
+    answered: description.answers
+      ?.filter((each) => each.phase === view.phase.label && !isSteering(each))
+      .map(({ question, answer }) => `${clip(question, 200)} → ${answer}`),
     decided: decided?.map(mask),
     reviewed: reviewed?.map(mask),
   };

@@ -12,6 +12,8 @@ export interface Prose {
   doneWhen?: string;
   /** What its sessions chose by themselves. */
   decided?: string[];
+  /** Its sessions' questions, each with a person's answer. */
+  answered?: string[];
   /** What a slice has just changed at a reviewer's request. */
   reviewed?: string[];
 }
@@ -20,7 +22,7 @@ const SUMMARY_CHARACTERS = 3_000;
 const ITEM_CHARACTERS = 400;
 const SUMMARY = 'summary';
 /** These stand together, in this order. */
-const MAIN_PARTS = [SUMMARY, 'done-when', 'decided', 'reviewed'];
+const MAIN_PARTS = [SUMMARY, 'done-when', 'answered', 'decided', 'reviewed'];
 
 const isSummary = ({ name }: { name: string }) => name.startsWith(SUMMARY);
 const nameUnder = (heading: Heading) => `${SUMMARY} ${keyOf(heading)}`;
@@ -30,7 +32,7 @@ const listed = (title: string, items: string[]) => (items.length > 0 ? `**${titl
 /** `body` is the template, or nothing, while the pull request `isNew`. */
 export function withProse(
   body: string,
-  { summary, doneWhen, decided = [], reviewed = [] }: Prose,
+  { summary, doneWhen, answered = [], decided = [], reviewed = [] }: Prose,
   isNew: boolean,
 ): string {
   const parts = partsOf(body);
@@ -43,6 +45,7 @@ export function withProse(
       : []),
   ]);
   if (isOurs && doneWhen) texts.set('done-when', `**Done when:** ${inlineProse(clip(doneWhen, SUMMARY_CHARACTERS))}`);
+  if (isOurs && answered.length > 0) texts.set('answered', listed('Asked and answered', answered.map(item)));
   if (isOurs && decided.length > 0) texts.set('decided', listed('Decided on the way', decided.map(item)));
   if (reviewed.length > 0)
     texts.set('reviewed', listed('Changed in review', [...new Set([...earlier, ...reviewed.map(item)])]));
@@ -56,8 +59,16 @@ export function summaryIn(body: string): string {
     const heading = headings.find((each) => nameUnder(each) === part.name);
     return isSummary(part) && part.own ? `${heading ? `## ${heading.title}\n` : ''}${part.own}` : [];
   });
-  return texts.join('\n\n');
+  return asWritten(texts.join('\n\n'));
 }
+
+const ENTITIES: Record<string, string> = { '&amp;': '&', '&lt;': '<', '&gt;': '>', '<code>': '`', '</code>': '`' };
+
+/** Undoes `blockText`. A model that is shown the escapes copies them, and they would then be escaped again. */
+export const asWritten = (markdown: string) =>
+  markdown
+    .replace(/\\(.)|`[^`\n]+`|&(?:amp|lt|gt);|<\/?code>/g, (found, escaped) => escaped ?? ENTITIES[found] ?? found)
+    .replaceAll('\u200b', '');
 
 /** Text under a heading that the description has goes there, and the rest under its main heading. */
 function sectionsOf(summary: string, body: string): [string, string][] {
