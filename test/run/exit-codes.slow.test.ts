@@ -65,6 +65,9 @@ test('2: a question goes on the pull request, and only a writer’s reply lets t
   expect(answered.exitCode, answered.all).toBe(0);
   expect(sessions.names()).toEqual(['P1 build', 'P1 build']);
   expect(sessions.seen[1].text).not.toContain('says a stranger');
+  expect(sessions.seen[0].text).not.toContain('Already committed');
+  expect(sessions.seen[1].text).toMatch(/Already committed in this phase[^#]*A\s+a\.js/);
+  expect(github.pull(1).body).toMatch(/Asked and answered:\*\*\n\n- Which provider.* → Use Stripe/);
   expect(github.pulls).toMatchObject([{ draft: false }]);
   expect(statuses('shop/p1')).toEqual({ 'yah/phase': 'success' });
 });

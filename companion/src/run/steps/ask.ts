@@ -7,6 +7,7 @@ import type { Remark } from '../../../../action/src/rails/pull-request.ts';
 import { isByYah } from '../../../../action/src/rails/requests.ts';
 import { asQuotation } from '../../agents/agent.ts';
 import { noteExchange } from '../../stack/answers.ts';
+import { asWritten } from '../../stack/prose.ts';
 import { phaseRef, type StepContext } from '../context.ts';
 import type { StepEvents } from '../decide/events.ts';
 import { publishPhase } from './publish.ts';
@@ -18,18 +19,19 @@ export async function* askOnPull(context: StepContext, question: string): StepEv
   const inPlan = status === 'closed' ? '' : `with \`yah plan next --phase ${label} "<your answer>"\``;
   note(context, { question });
   // An answer given in the plan takes the question's place there, and a bare "yes" would tell a new session nothing.
-  if (inPlan) yield { type: 'answered', answer: `You asked "${question}". The user has written NEXT since.` };
+  if (inPlan) yield { type: 'answered', answer: `You asked "${question}". NEXT is the user's reply.` };
   const pull = view.pull ?? (github && view.hasChanges ? yield* publishPhase(context, { draft: true }) : undefined);
   if (!github || !pull) return yield { type: 'asked', question, where: inPlan };
 
   const body = [
     `${QUESTION_MARKER}\n**This phase needs a decision.**`,
     blockText(run.secrets.mask(question)),
-    'Reply here, then start `yah run` again. Only replies from people with write access are read.',
+    'Reply here. A run that is waiting then goes on by itself; if none is, start one with `yah run --continue`. Only replies from people with write access are read.',
   ].join('\n\n');
   const [asked, ...replies] = await readExchange(github, pull.number);
   // The same question may come up again after its answer was taken, and is then a new one.
-  const isPosted = asked?.body.trim() === body && replies.at(-1)?.url !== (context.progress.answeredBy ?? '');
+  const isSame = asked !== undefined && questionOf(asked) === questionOf({ body });
+  const isPosted = isSame && replies.at(-1)?.url !== (context.progress.answeredBy ?? '');
   if (isPosted && replies.length > 0) return yield* takeAnswer(context, question, replies);
   if (!isPosted) await addComment(github, pull, body);
   yield { type: 'asked', question, where: `on ${[pull.url, inPlan].filter(Boolean).join(' or ')}` };
@@ -55,7 +57,8 @@ async function* takeAnswer(context: StepContext, question: string, replies: Rema
 const QUESTION_MARKER = '<!-- yah:question -->';
 
 /** The question in a run's comment, which stands between its heading and the paragraph on how to reply. */
-export const questionOf = ({ body }: Remark) => body.trim().split('\n\n').slice(1, -1).join('\n');
+export const questionOf = ({ body }: Pick<Remark, 'body'>) =>
+  asWritten(body.trim().split('\n\n').slice(1, -1).join('\n'));
 
 /** The last question that a run asked on a pull request, then the replies to it. Only writers are heard. */
 export async function readExchange(github: GitHub, number: number): Promise<Remark[]> {

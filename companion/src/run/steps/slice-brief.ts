@@ -5,6 +5,7 @@ import { asData } from '../../agents/agent.ts';
 import { writeCache } from '../../base/files/cache.ts';
 import type { Checkout } from '../../base/git/checkout.ts';
 import { readWorkingState } from '../../base/git/files.ts';
+import { gitLine } from '../../base/git/git.ts';
 import { prodLine } from '../../base/git/long-lived.ts';
 import { readGuide } from '../../base/plugin-files.ts';
 import { someOf } from '../../base/text/wording.ts';
@@ -65,9 +66,10 @@ export async function gatherBrief(
 ): Promise<string[]> {
   // A conflict is settled in its own files, and is no occasion to build.
   const isMerging = kind === 'resolve-conflict';
-  const [{ changes }, guidance, decided, findings, evidence, describing] = await Promise.all([
+  const [{ changes }, guidance, built, decided, findings, evidence, describing] = await Promise.all([
     readWorkingState(checkout),
     isMerging ? [] : guidanceFor(context, kind),
+    kind === 'build' && !given ? builtSoFar(context, checkout) : '',
     decidedSoFar(context, checkout),
     isMerging || given ? [] : repositoryFindings(context, checkout),
     evidenceFor(context, kind, checkout),
@@ -89,6 +91,7 @@ export async function gatherBrief(
     ...guidance,
     ...fromThePlan(context),
     await answered(context),
+    built,
     decided,
     ...findings,
     ...evidence,
@@ -198,6 +201,14 @@ async function answered(context: StepContext): Promise<string> {
   if (plan && next) answerOpenQuestion(run.project.checkout, { plan, phase: view.phase.label }, next);
   const answers = await answersFor(context, 'slice');
   return headed('The user has decided these. Do not ask again', answers && asData('answers', answers));
+}
+
+/** A session that takes over a phase would otherwise start it again, or spend a turn on finding what is there. */
+async function builtSoFar({ view }: StepContext, { root }: Checkout): Promise<string> {
+  if (!view.hasChanges || !view.baseTip) return '';
+  const log = ['log', '--reverse', '--no-merges', '--format=%h %s', '--name-status', 'HEAD', '--not', view.baseTip];
+  const commits = (await gitLine(root, [...log, '--'])).replaceAll('\n\n', '\n');
+  return headed('Already committed in this phase', commits && asData('git log', clip(commits, 2_000)));
 }
 
 /** In this phase and the unmerged ones below it. */
