@@ -40,6 +40,8 @@ test('it answers a late review, takes none of the commits made by hand meanwhile
   const { exitCode, all } = await ended;
   expect(exitCode, all).toBe(0);
   expect(all).toContain('all of it has landed');
+  expect(all.match(/Sessions are paid for/g)).toHaveLength(1);
+  expect(all).toMatch(/The plan has cost \$[\d.]+ in all/);
 });
 
 test('while it waits a second plan can run, and --stop ends the wait', async () => {

@@ -18,6 +18,8 @@ import { refused } from './stop.ts';
 import { inProofClone } from './workspace.ts';
 
 const SIGNING_PATIENCE_MS = 30_000;
+/** A waiting run checks again each time it wakes, and names the payer again only if that has changed. */
+const payerByLog = new Map<string, string>();
 
 export async function checkBeforeSpending(run: Run, survey: Survey): Promise<void> {
   const { project, config, reporter } = run;
@@ -33,7 +35,8 @@ export async function checkBeforeSpending(run: Run, survey: Survey): Promise<voi
     ]);
     await checkPush(project, due);
     await checkSigning(run, due);
-    reporter.say(`Sessions are paid for by ${payer}.`);
+    if (payer !== payerByLog.get(run.stem)) reporter.say(`Sessions are paid for by ${payer}.`);
+    payerByLog.set(run.stem, payer);
     // With `verify: ci` the checks do not run on this machine.
     for (const view of survey.policy.verify === 'ci' ? [] : due) await checkBase(run, survey, view);
   } catch (error) {

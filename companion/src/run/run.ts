@@ -23,7 +23,7 @@ import { prepare } from './prepare.ts';
 import { newRunStem, pruneRuns } from './records/log.ts';
 import { dollars, readSpend, recordSpend, sessionsIn } from './records/spend.ts';
 import { notifyOfStop, type Screen, startReporter } from './reporter.ts';
-import { describeCost, describePhaseCosts, describeTotal, workedMs } from './sessions.ts';
+import { describeCost, describePhaseCosts, describeTotal, spentInRun, workedMs } from './sessions.ts';
 import { StepRunner } from './step-runner.ts';
 import { nextLine, type Stop, stopFor } from './stop.ts';
 import { takeOverOldRun } from './upgrade.ts';
@@ -116,6 +116,9 @@ async function carryOut(run: Run, steps: StepRunner, first: Survey, host: Host):
     reporter.say(`stop, exit ${stop.exit}: ${stop.reason}`);
     if (last && run.scope.plan) reporter.say(describeStack(last));
     for (const line of describePhaseCosts(sessionsIn(readSpend(run.id)))) reporter.say(line);
+    // The figures around this line are those of one wake-up, which may have cost nothing.
+    if (run.isResumed && run.scope.plan)
+      reporter.say(`The plan has cost ${dollars(run.spending.before.usd + spentInRun(steps.state))} in all.`);
     reporter.say(`${describeTotal(steps.state)}. Log: ${run.stem}.log`);
     // On a runner, the next wave's summary says how the phase goes on.
     if (run.options.mode !== 'hosted') reporter.say(nextLine(stop));

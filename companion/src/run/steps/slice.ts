@@ -218,7 +218,7 @@ function report({ run, view, survey, memory }: StepContext, session: Session, sl
   const result = slice.result?.kind ?? (ending.kind === 'answered' ? 'no result' : ending.kind);
   const { effort } = buildTerms(run, survey.usage.week, agentOnDuty(run, survey.usage));
   const model = [familyOf(session.model), effort].filter(Boolean).join(' ');
-  const following = next ? `, NEXT ${label}: ${clip(run.secrets.mask(next), 160)}` : '';
+  const following = next && result !== 'phase-done' ? `, NEXT ${label}: ${clip(run.secrets.mask(next), 160)}` : '';
   run.reporter.say(
     `slice ${memory.sliceNumber}: ${dollars(usd)}, ${counted(turns, 'turn')}, ${model}, ${result}, HEAD ${slice.head.slice(0, 7)}${following}`,
   );
