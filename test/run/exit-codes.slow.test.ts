@@ -41,6 +41,20 @@ test('2: an answer given in the plan reaches the next slice with its question', 
   expect(sessions.seen[1].text).toContain('You asked "Keep the fee?"');
 });
 
+test('2: the slice after an answer builds on what the phase below has gained meanwhile', async () => {
+  const script = (session) =>
+    session.text.includes('PHASE: P2') && !session.text.includes('NEXT: Yes')
+      ? claim({ 'b.js': '// b' }, 'needs-human Keep the fee?')
+      : building(session);
+  const { run, github, repo } = await scene({ script, phases: 2 });
+  expect((await run('--plan')).stdout).toContain('P2 asks: Keep the fee?');
+  github.commit('shop/p1', { 'fix.txt': '' });
+  await repo.yah(['plan', 'next', '--phase', 'P2', 'Yes']);
+  const { exitCode, all } = await run('--plan');
+  expect(exitCode, all).toBe(0);
+  expect(all).toMatch(/P2: merged shop\/p1 in[\s\S]*resume P2 build/);
+});
+
 test('2: a question goes on the pull request, and only a writer’s reply lets the next run go on', async () => {
   const script = (session) =>
     session.text.includes('Use Stripe')

@@ -261,6 +261,9 @@ function afterSlice({ progress, memory }: PhaseState, slice: SliceEnded): PhaseC
     stalls: slice.moved || slice.disputes || answers.length > 0 ? 0 : memory.stalls + 1,
     wroteNext: slice.wroteNext,
   };
+  // An answer may take days. With its work committed, the phase can take in what has changed below before it goes on.
+  if (kind === 'build' && result?.kind === 'needs-human' && !slice.uncommitted && !slice.leftBranch)
+    return { memory: counted, progress: { unfinished: undefined } };
   if (!result || result.kind === 'needs-human' || stopAfter('', slice)) return { memory: counted };
   if (slice.uncommitted) return { memory: { ...counted, failure: { commit: head, evidence: slice.uncommitted } } };
 
