@@ -36,7 +36,10 @@ const MCP_SERVER = `require('node:readline').createInterface(process.stdin).on('
 test("a slice has the person's instructions, skills and servers, nothing interactive, and one hook for a command", async () => {
   const { run, sandbox, repo, clone, sessions, model } = await scene({
     github: false,
-    files: { 'CLAUDE.md': 'Prices are in cents.', '.claude/skills/deploy/SKILL.md': skill('deploy') },
+    files: {
+      'CLAUDE.md': 'Prices are in cents. See @~/mine.md and @STATE.md',
+      '.claude/skills/deploy/SKILL.md': skill('deploy'),
+    },
     script: () => [
       { tool: 'Read', input: { file_path: join(clone.path, 'plan.md') }, ...cached(150_000) },
       { tool: 'Write', input: { file_path: join(clone.path, 'a.js'), content: '' } },
@@ -48,10 +51,21 @@ test("a slice has the person's instructions, skills and servers, nothing interac
     ],
   });
   const started = join(sandbox.root, 'started.txt');
+  const server = { command: 'node', args: ['-e', MCP_SERVER] };
+  sandbox.at(sandbox.home).write({ 'mine.md': 'Write in British English.' });
   sandbox.at(sandbox.env.CLAUDE_CONFIG_DIR).write({
     'CLAUDE.md': 'I like short names.',
     'skills/tidy/SKILL.md': skill('tidy'),
-    '.claude.json': JSON.stringify({ mcpServers: { stock: { command: 'node', args: ['-e', MCP_SERVER] } } }),
+    '.claude.json': JSON.stringify({
+      mcpServers: { stock: server, production: server },
+      projects: {
+        [repo.path]: {
+          mcpServers: { orders: server, billing: server },
+          disabledMcpServers: ['production', 'billing', 'claude.ai Gmail', 'plugin:crm:people'],
+          hasClaudeMdExternalIncludesApproved: true,
+        },
+      },
+    }),
     'count.cjs': `if (process.env.YAH_SESSION && process.argv[1]) require('fs').appendFileSync(${JSON.stringify(started)}, process.argv[1] + '\\n');`,
   });
   for (const args of [
@@ -66,9 +80,12 @@ test("a slice has the person's instructions, skills and servers, nothing interac
   const [{ text, body }] = sessions.seen;
   for (const kept of ['Prices are in cents.', 'I like short names.']) expect(text).toContain(kept);
   expect(text.match(/^- [\w:-]+(?=: .* skill\.$)|^- yah:\w+/gm).sort()).toEqual(['- deploy', '- tidy']);
+  expect(textOf(body.system)).toContain('Write in British English.');
+  expect(textOf(body.system)).not.toContain('branch shop/p1');
   expect(toolsOf(body).join()).not.toMatch(/Agent|Workflow|Schedule/);
   const conversation = textOf(model.requests.findLast(({ kind }) => kind === 'turn').body.messages);
   expect(conversation).toContain('Seven in stock.');
+  expect(new Set(conversation.match(/(?<=mcp__)[a-z]+(?=__count)/g))).toEqual(new Set(['orders', 'stock']));
   expect(conversation.match(/Context is 151k, past the wrap mark/g)).toHaveLength(1);
   expect(await repo.git('status', '--porcelain')).not.toContain('theirs.js');
   expect(all).toMatch(/denied: Write .*theirs\.js/);
@@ -108,7 +125,7 @@ test('a failed proof goes back to its session, which is paid for once, and slice
   expect(all).toMatch(/P2 cost \$0\.01 in 1 session; 90% of 30k/);
 });
 
-test("with the quality profile a slice has the scout, whose tokens are the phase's too", async () => {
+test("with the quality profile a slice has the project's subagents and the scout, whose tokens are the phase's too", async () => {
   const isScout = (body) => textOf(body.system).includes('Find what you were asked for');
   const steps = [
     [
@@ -122,14 +139,16 @@ test("with the quality profile a slice has the scout, whose tokens are the phase
       (body) =>
         isScout(body) ? scout : main,
   );
-  const { run, model } = await scene({
+  const { run, model, sessions } = await scene({
     github: false,
     config: { ultracode: true },
+    files: { '.claude/agents/auditor.md': skill('auditor') },
     isJudged: false,
     script: ({ kind }) => (kind === 'build' ? steps : [{ text: 'The plan holds.' }]),
   });
   const { exitCode, all } = await run('P1');
   expect(exitCode, all).toBe(0);
+  expect(JSON.stringify(sessions.seen.find(({ kind }) => kind === 'build').body)).toContain('The auditor skill.');
   expect(toolsOf(model.requests.find(({ body }) => isScout(body)).body)).toContain('Grep');
   expect(all).toMatch(/P1 cost .* in 2 sessions; 98% of 71k input tokens/);
 });

@@ -17,7 +17,14 @@ const WRITTEN_TO = /(?:(?<![-=>])>>?|\btee +(?:-a +)?) *["']?([\w./-]*\.\w[\w./-
 const LOG_NAME = /(?<![\w.-])(?:logs(?=["'/])|[\w.-]+\.(?:jsonl|ndjson)\b)/g;
 const SCRIPT_BYTES = 200_000;
 
-export function readClaudeSetup({ root, mainRoot }: Checkout) {
+/** What `.claude.json` holds for this project. */
+export function claudeRecordOf({ root, mainRoot }: Checkout): JsonObject {
+  const projects = asRecord(readClaudeJson().projects);
+  return { ...asRecord(projects?.[mainRoot]), ...asRecord(projects?.[root]) };
+}
+
+export function readClaudeSetup(checkout: Checkout) {
+  const { root, mainRoot } = checkout;
   const settings = readClaudeSettings(root);
   const commands = settings.flatMap(hookCommandsIn).map((command) => command.replace(PROJECT_FOLDER, ''));
   const scripts = commands
@@ -41,9 +48,14 @@ export function readClaudeSetup({ root, mainRoot }: Checkout) {
     memory: settings.some(({ autoMemoryDirectory }) => autoMemoryDirectory) ? {} : memorySettings(memory),
     /** The servers that were added for this project alone, with `claude mcp add`. */
     mcpServers(): JsonObject | undefined {
-      const projects = asRecord(readClaudeJson().projects);
-      const servers = asRecord(asRecord(projects?.[root] ?? projects?.[mainRoot])?.mcpServers);
+      const servers = asRecord(claudeRecordOf(checkout).mcpServers);
       return servers && Object.keys(servers).length > 0 ? servers : undefined;
+    },
+    /** For a session's settings: the servers that were switched off for this project, in `/mcp`. */
+    deniedMcpServers(): { serverName: string }[] {
+      const { disabledMcpServers, disabledMcpjsonServers } = claudeRecordOf(checkout);
+      const names = [disabledMcpServers, disabledMcpjsonServers].flat().flatMap((name) => asText(name)?.trim() || []);
+      return names.map((serverName) => ({ serverName }));
     },
   };
 }

@@ -9,12 +9,14 @@ import { writeCache } from '../../base/files/cache.ts';
 import { planBackground } from '../../plan/plan-file.ts';
 import { slicePath } from '../../plan/slice-state.ts';
 import { digest } from '../../proof/store.ts';
+import { importsMissingFrom } from '../../workspace/claude-imports.ts';
 import type { Clone } from '../../workspace/clones.ts';
 import type { StepContext } from '../context.ts';
 import type { RunEvent } from '../decide/events.ts';
 import { isWorthResuming } from '../decide/resume.ts';
 import type { SliceKind } from '../records/progress.ts';
 import { HALFWAY, type HalfwayMark } from '../spike.ts';
+import { notWork } from '../workspace.ts';
 import { gatherBrief, writeBrief } from './slice-brief.ts';
 import { writeSlicePlugin } from './slice-plugin.ts';
 
@@ -22,7 +24,7 @@ type BuiltBy = { agent: string; model?: string; effort?: string };
 
 export async function briefSlice(context: StepContext, kind: SliceKind, clone: Clone, builder: BuiltBy) {
   const { run, memory, cap } = context;
-  const front = frontOf(context, builder);
+  const front = frontOf(context, clone, builder);
   const frontFile = slicePath(clone, 'front.md');
   writeCache(frontFile, front);
 
@@ -47,14 +49,22 @@ export async function briefSlice(context: StepContext, kind: SliceKind, clone: C
 }
 
 /** Nothing here may differ from one slice to the next, or each would pay to cache the system prompt again. */
-function frontOf({ run, survey: { planFile } }: StepContext, { agent }: BuiltBy): string {
-  const background = planFile && planBackground(planFile);
+function frontOf(context: StepContext, clone: Clone, { agent }: BuiltBy): string {
+  const { run, survey } = context;
+  const background = survey.planFile && planBackground(survey.planFile);
   const parts = [
     `# Your slice\n${writeSlicePlugin(run.options.pluginDir).trim()}`,
-    ...(agent === 'claude' ? helpersIn(run.config) : []),
+    ...(agent === 'claude' ? [...helpersIn(run.config), ...importedInstructions(context, clone)] : []),
     background && `## The plan, apart from its phases. Its decisions are made\n${background}`,
   ];
   return run.secrets.mask(parts.filter(Boolean).join('\n\n'));
+}
+
+/** The plan's files are left out even if they are imported, since they change and the brief has what matters of them. */
+function importedInstructions(context: StepContext, clone: Clone): string[] {
+  return importsMissingFrom(clone.root, context.run.project.checkout, notWork(context)).map(
+    ({ path, text }) => `## The user's instructions, imported from ${path}\n${text.trim()}`,
+  );
 }
 
 function helpersIn({ ultracode, codex, roles }: Config): (string | false)[] {

@@ -151,7 +151,7 @@ async function runSession(context: StepContext, kind: SliceKind, clone: SliceClo
     label,
     kind,
     cwd: clone.root,
-    settings: { ...theirs.memory, ...clone.guard.settings },
+    settings: { ...theirs.memory, deniedMcpServers: theirs.deniedMcpServers(), ...clone.guard.settings },
     offLimits: clone.guard.offLimits,
     mcpFile: mcpServers && slicePath(clone, 'mcp.json'),
     ...told,
