@@ -60,6 +60,7 @@ export async function startInteractive(sandbox, repo, { settings = {}, plugin = 
         async () => `The screen still shows ${text}:\n${await screen()}`,
       ),
     resize: (columns: number) => tmux('resize-window', '-x', String(columns)),
+    press: (...keys: string[]) => tmux('send-keys', ...keys),
     async say(text: string) {
       await tmux('send-keys', '-l', text);
       await shows(text);

@@ -5,7 +5,7 @@ import { type Config, parseConfig } from '../base/config/config.ts';
 import { asRecord, asText, parseJson } from '../base/files/json.ts';
 import { withoutMark } from '../base/files/text.ts';
 import type { PaneLine } from '../session/board/pane.ts';
-import { hasMovedOn, isWorkToTakeUp, type WrapSeen, wrapIn } from '../session/mod/after-wrap.ts';
+import { asksAQuestion, hasMovedOn, taskAfterClear, type WrapSeen, wrapAfterCall } from '../session/mod/after-wrap.ts';
 import { asStatuslineInput, type Engine, type FileAccess, type On } from '../session/mod/engine.ts';
 import { FileCopies } from '../session/mod/file-copies.ts';
 import { callsStatuslineOf } from '../session/statusline/commands.ts';
@@ -18,6 +18,8 @@ declare function h(element: unknown, props: object, ...children: unknown[]): unk
 const REFRESH_MS = 2_000;
 const ASK_GITHUB_MS = 60_000;
 const PANE = 'yah-run';
+/** The terminal, and Remote Control. */
+const FROM_A_PERSON = ['composer', 'bridge'];
 const COLOURS = { good: 'success', waiting: 'warning', bad: 'error', plain: undefined };
 
 const copies = new FileCopies();
@@ -34,6 +36,8 @@ let segments: Segment[] = [];
 let commandWithLine: string | undefined;
 const pane = { lines: [] as PaneLine[], mark: '', isReading: false, askedGitHubAt: 0 };
 let turnsStarted = 0;
+/** Whether the person has sent a message since the last turn began. It does not always start a turn of its own. */
+let hasSpoken = false;
 const wraps: { inThisTurn?: WrapSeen; continuedFrom?: WrapSeen } = {};
 
 export function register(on: On): void {
@@ -84,15 +88,22 @@ export function register(on: On): void {
     return h(Box, { flexDirection: 'column' }, ...rows);
   });
 
-  on('tool.call', { tool: 'Bash' }, async (_, event, next) => {
+  on('tool.call', async (_, event, next) => {
     const result = await next(event);
     if (config?.clear_and_continue && !event.agentId)
-      wraps.inThisTurn = wrapIn(event.command ?? '', result) ?? wraps.inThisTurn;
+      wraps.inThisTurn = wrapAfterCall(wraps.inThisTurn, asText(event.command) ?? '', result);
     return result;
   });
 
+  on('prompt.submit', (_, event, next) => {
+    if (FROM_A_PERSON.includes(event.origin.kind)) hasSpoken = true;
+    return next(event);
+  });
+
   on('turn.start', (_, event, next) => {
-    if (!event.agentId) turnsStarted++;
+    if (event.agentId) return next(event);
+    turnsStarted++;
+    hasSpoken = false;
     return next(event);
   });
 
@@ -100,7 +111,8 @@ export function register(on: On): void {
     if (event.agentId) return next(event);
     const [wrap, turn] = [wraps.inThisTurn, turnsStarted];
     wraps.inThisTurn = undefined;
-    if (wrap && event.reason === 'answer') $.clock.after(0, () => clearAndContinue($, wrap, turn));
+    const isOver = event.reason === 'answer' && !asksAQuestion(event.answer ?? '');
+    if (wrap && isOver) $.clock.after(0, () => clearAndContinue($, wrap, turn));
     return next(event);
   });
 }
@@ -195,10 +207,11 @@ async function followRun($: Engine, mark: string): Promise<void> {
 async function clearAndContinue($: Engine, wrap: WrapSeen, turn: number): Promise<void> {
   if (!hasMovedOn(wrap, wraps.continuedFrom)) return;
   const { answer } = await askYah($, ['auto', 'here', '--no-gh']);
-  // Someone who has typed or sent something since the wrap wants this session's context.
-  const isWanted = (await $.prompt.read()).text !== '' || turnsStarted !== turn;
-  if (isWanted || !isWorkToTakeUp(asRecord(answer)?.step)) return;
+  const task = taskAfterClear(asRecord(answer)?.step);
+  // Someone who is typing, or who has sent a message, wants this session's context.
+  const isWanted = (await $.prompt.read()).text !== '' || hasSpoken || turnsStarted !== turn;
+  if (isWanted || task === undefined) return;
   wraps.continuedFrom = wrap;
   await $.command.run({ command: 'clear' });
-  await $.command.run({ command: 'yah:start' });
+  await $.command.run({ command: 'yah:start', args: task });
 }

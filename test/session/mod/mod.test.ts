@@ -2,7 +2,12 @@ import { readFileSync, renameSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { parseConfig } from '../../../companion/src/base/config/config.ts';
-import { wrapIn } from '../../../companion/src/session/mod/after-wrap.ts';
+import {
+  asksAQuestion,
+  hasMovedOn,
+  taskAfterClear,
+  wrapAfterCall,
+} from '../../../companion/src/session/mod/after-wrap.ts';
 import { asStatuslineInput } from '../../../companion/src/session/mod/engine.ts';
 import { FileCopies } from '../../../companion/src/session/mod/file-copies.ts';
 import { takeSnapshot } from '../../../companion/src/session/statusline/files.ts';
@@ -60,8 +65,38 @@ test('a real wrap is recognised, but not one that failed, nor text that only spe
   const repo = await checkoutRewrite(sandboxForTest());
   repo.write({ 'a.txt': 'a' });
   const { stdout } = await repo.yah(['wrap', '--message', 'Add a', '--next', 'Add b']);
+  const wrapIn = (command, result) => wrapAfterCall(undefined, command, result);
   expect(wrapIn('yah wrap --stdin', { result: { stdout } })).toEqual({ hasCommitted: true, next: 'Add b' });
   expect(wrapIn('yah wrap --done', { isError: true, result: { stdout } })).toBeUndefined();
   expect(wrapIn('cat notes.txt', { result: { stdout } })).toBeUndefined();
   expect(wrapIn('cat wrap.md', { result: { stdout: 'End with "Safe to /clear."' } })).toBeUndefined();
+});
+
+test.each([
+  ['the hand-over', 'yah auto --hand-over', {}, true],
+  ['a hand-over that failed', 'yah auto --hand-over', { isError: true }, false],
+  ['a second wrap whose proof needs a look', 'yah wrap --done', { isError: true }, false],
+  ['another command', 'npm run migrate', {}, false],
+  ['an edit', '', {}, false],
+])('whether a wrap still ends the turn after %s', (_, command, result, stands) => {
+  const wrap = { hasCommitted: true };
+  expect(wrapAfterCall(wrap, command, result)).toBe(stands ? wrap : undefined);
+});
+
+test.each([
+  ['Committed. **Should refunds be partial?**\n\nSafe to /clear.', true],
+  ['Shall I go on? Safe to /clear.', true],
+  ['It reads `cart?.total` from https://shop.test/?page=2. Safe to /clear.', false],
+])('whether %j asks a question', (answer, asks) => expect(asksAQuestion(answer)).toBe(asks));
+
+test('sessions that only reword NEXT do not go on for ever', () => {
+  const [built, studied] = [true, false].map((hasCommitted) => ({ hasCommitted, next: 'Style the button' }));
+  const reworded = { hasCommitted: false, next: 'Give the button a style' };
+  expect([hasMovedOn(built, built), hasMovedOn(reworded, built)]).toEqual([true, true]);
+  expect([hasMovedOn(studied, built), hasMovedOn(reworded, studied)]).toEqual([false, false]);
+});
+
+test('only an open phase or a NEXT is taken up after a clear', () => {
+  const steps = ['start', 'continue', 'watch', 'answer', 'yours', 'merge', 'ask', undefined];
+  expect(steps.filter((step) => taskAfterClear(step) !== undefined)).toEqual(['start', 'continue']);
 });

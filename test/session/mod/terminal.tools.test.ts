@@ -2,6 +2,8 @@
 import { readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, onTestFinished, test } from 'vitest';
+import { checkoutKey } from '../../../companion/src/base/config/data-folder.ts';
+import { findCheckout } from '../../../companion/src/base/git/checkout.ts';
 import { checkoutRewrite, machineWithSource } from '../../plugin/install.ts';
 import { modelForTest, sandboxForTest } from '../../rig/for-test.ts';
 import { copyOfPlugin, countNodeProcesses, startInteractive } from '../../rig/interactive.ts';
@@ -125,8 +127,50 @@ test('after a wrap it clears and takes up NEXT, and stops when a session has got
   expect(textOf(continued.messages)).not.toContain('zebra');
   expect(textOf(continued.messages)).toContain('/yah:start');
   expect(textOf(continued.messages)).toContain('Style the button');
+  expect(textOf(continued.messages)).toContain('The user wants no run');
   await sleep(5_000);
   expect(turnsOf(model)).toHaveLength(5);
+});
+
+test('a session is kept for a question, for typing, for a message and for a run, and is cleared once none holds', async () => {
+  const sandbox = sandboxForTest();
+  const repo = await checkoutRewrite(sandbox);
+  sandbox.data.write({ 'config.json': '{"clear_and_continue": true}' });
+  const steps = [];
+  const model = await modelForTest(sandbox, { steps: [Object.assign(() => steps.shift()(), { repeat: true })] });
+  const claude = await claudeIn(sandbox, repo);
+  await claude.shows('CHECKOUT P2/3');
+  async function wraps(name: string, { next = 'Style it', answer = 'Wrapped', meanwhile = async () => {} } = {}) {
+    const wrap = bash(`echo ${name} > ${name}.txt; yah wrap --message 'Add ${name}' --next '${next}'`);
+    steps.push(
+      () => meanwhile().then(() => wrap),
+      () => ({ text: `${answer} (${name})` }),
+    );
+    await claude.say(`case ${name}`);
+  }
+  async function isKept(name: string, how = {}) {
+    await wraps(name, how);
+    await claude.shows(`(${name})`);
+    await sleep(4_000);
+    expect(await repo.git('log', '-1', '--format=%s')).toBe(`Add ${name}`);
+    expect(textOf(turnsOf(model).at(-1).body.messages), name).toContain(`case ${name}`);
+  }
+
+  await isKept('asked', { answer: 'Should it be blue?' });
+  await isKept('question', { next: 'NEEDS-HUMAN: Which colour' });
+  await isKept('message', { meanwhile: () => claude.say('use the old palette').then(() => sleep(1_000)) });
+  await isKept('typing', { meanwhile: () => claude.press('-l', 'one more thing') });
+  await claude.press('C-u');
+  const pidFile = `runs/${checkoutKey(findCheckout(repo.path))}.pid`;
+  const run = { pid: process.pid, id: 'one', target: 'plan', log: '', activity: 'P2 build' };
+  sandbox.data.write({ [pidFile]: JSON.stringify(run) });
+  await isKept('running');
+  sandbox.data.write({ [pidFile]: JSON.stringify({ ...run, exit: 0, reason: 'It is built.' }) });
+
+  await wraps('free');
+  steps.push(() => ({ text: 'A new session.' }));
+  await claude.shows('A new session.');
+  expect(textOf(turnsOf(model).at(-1).body.messages)).not.toContain('case free');
 });
 
 test('without the opt-in a wrap clears nothing', async () => {

@@ -6,17 +6,31 @@ export interface WrapSeen {
   next?: string;
 }
 
-/** What a Bash call's result says of a wrap. Undefined unless the call was a wrap that succeeded. */
-export function wrapIn(command: string, result: unknown): WrapSeen | undefined {
+/**
+ * The wrap that still ends the turn after one more tool call. Only the hand-over may follow it: a new session would know
+ * nothing of any other work, and nobody would see a failure.
+ */
+export function wrapAfterCall(before: WrapSeen | undefined, command: string, result: unknown): WrapSeen | undefined {
   const { isError, result: output } = asRecord(result) ?? {};
+  if (isError) return undefined;
   const printed = asText(asRecord(output)?.stdout) ?? '';
-  if (isError || !/\bwrap\b/.test(command) || !/^Safe to \/clear\.$/m.test(printed)) return undefined;
-  return { hasCommitted: /^Committed /m.test(printed), next: printed.match(/^NEXT (.+)/m)?.[1] };
+  if (/\bwrap\b/.test(command) && /^Safe to \/clear\.$/m.test(printed))
+    return { hasCommitted: /^Committed /m.test(printed), next: printed.match(/^NEXT (.+)/m)?.[1] };
+  return command.includes('auto --hand-over') ? before : undefined;
 }
 
-/** A session that would start where the last one started could go round for ever. */
-export const hasMovedOn = (wrap: WrapSeen, before: WrapSeen | undefined) =>
-  !before || wrap.hasCommitted || wrap.next !== before.next;
+/** Whether the model's last words ask the person something, which clearing would take off the screen. */
+export const asksAQuestion = (answer: string) => /[?？][*_)"”]*(\s|$)/.test(answer);
 
-/** Whether a step of `yah auto here` is work for a new session. A question, a run that is going, and the rest are not. */
-export const isWorkToTakeUp = (step: unknown) => step === 'start' || step === 'continue';
+/** A model can reword NEXT for ever, so a new NEXT excuses only one session in a row that commits nothing. */
+export const hasMovedOn = (wrap: WrapSeen, before: WrapSeen | undefined) =>
+  !before || wrap.hasCommitted || (before.hasCommitted && wrap.next !== before.next);
+
+/**
+ * The task for `/yah:start`, by the step that `yah auto here` names. A question, a run that is going, and the rest have
+ * none. A phase that no run has taken over was kept on purpose, and the new session has not heard the person say so.
+ */
+export function taskAfterClear(step: unknown): string | undefined {
+  if (step === 'start') return 'Take up NEXT. The user wants no run, so skip the hand-over when you wrap.';
+  return step === 'continue' ? '' : undefined;
+}

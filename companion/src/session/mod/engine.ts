@@ -32,7 +32,7 @@ export interface Engine {
   };
   command: {
     register(command: { name: string; description: string; immediate: true }): Promise<unknown>;
-    run(command: { command: string }): Promise<unknown>;
+    run(command: { command: string; args?: string }): Promise<unknown>;
   };
   ui: {
     invalidate(event: 'ui.render'): void;
@@ -48,8 +48,9 @@ interface ModEvents {
   'session.measure': object;
   'command.run': object;
   'tool.call': { agentId?: string; command?: string };
+  'prompt.submit': { origin: { kind: string } };
   'turn.start': { agentId?: string };
-  'turn.complete': { agentId?: string; reason: string };
+  'turn.complete': { agentId?: string; reason: string; answer?: string };
   'classic.Stop': { effort?: { level?: string } };
   'ui.render': { props: { text?: string | null; columns?: number } };
 }
