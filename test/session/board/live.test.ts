@@ -4,6 +4,7 @@ import { appendFileSync, symlinkSync } from 'node:fs';
 import { get } from 'node:http';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
+import { checkoutKey } from '../../../companion/src/base/config/data-folder.ts';
 import { findCheckout } from '../../../companion/src/base/git/checkout.ts';
 import { evidenceFolder } from '../../../companion/src/proof/store.ts';
 import { planKey, recordSpend } from '../../../companion/src/run/records/spend.ts';
@@ -98,4 +99,10 @@ test('the board is sent again only when it has changed', async () => {
   expect(await live.ask('board', { version })).toEqual({ version });
   repo.write({ 'STATE.md': '## Plan: Shop\n- [ ] P1 Cart (you)\n' });
   await expect.poll(async () => (await live.ask('board', { version })).title, { timeout: 30_000 }).toBe('(1) Shop');
+});
+
+test('the board of a run that was killed says how to go on', async () => {
+  const { data, repo, checkout } = await served();
+  data.write({ [`runs/${checkoutKey(checkout)}.pid`]: JSON.stringify({ pid: 2 ** 30, target: 'plan' }) });
+  expect((await repo.yah(['board', '--offline'])).stdout).toContain('Run: plan died. Go on with `yah run --continue`.');
 });

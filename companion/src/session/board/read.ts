@@ -9,6 +9,7 @@ import { describeDoubt } from '../../plan/state.ts';
 
 import { planKey, readPlanEntries, runsIn, sessionsIn, spendOf } from '../../run/records/spend.ts';
 import { describeRun, type RunStatus } from '../../run/status.ts';
+import { GO_ON } from '../../run/stop.ts';
 import type { PullCache } from '../where/pull-cache.ts';
 import { readWhereNow, withDistances } from '../where/read-full.ts';
 import { type Board, columnsFor, type GateResults, type Tone } from './board.ts';
@@ -38,7 +39,10 @@ export async function readBoard(
     known ?? (offline ? NO_GATES : readGates(checkout, github)),
   ]);
   const { stack, branch, project } = where;
-  const runLine = run && { text: `Run: ${describeRun(run)}`, tone: toneOfRun(run) };
+  const runLine = run && {
+    text: `Run: ${describeRun(run)}${run.state === 'died' ? `. ${GO_ON}` : ''}`,
+    tone: toneOfRun(run),
+  };
   const key = state.plan && planKey(checkout, state.plan);
   const entries = key ? readPlanEntries(key) : [];
   const sessions = sessionsIn(entries);
