@@ -155,7 +155,8 @@ test("with the quality profile a slice has the project's subagents and the scout
 
 test.each([
   ['a small session that is still cached', {}, {}, true],
-  ['one so long that carrying it costs more than catching up', { contextTokens: 90_000 }, {}, false],
+  ['a long one, which is cheap to read from the cache', { contextTokens: 90_000 }, {}, true],
+  ['one so long that carrying it costs more than catching up', { contextTokens: 118_000 }, {}, false],
   ['one whose hour in the cache is over', {}, { at: 60 * 60_000 }, false],
   ['one cached for five minutes, after ten', { cache: '5m' }, { at: 10 * 60_000 }, false],
   [

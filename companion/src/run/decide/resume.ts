@@ -13,8 +13,8 @@ export interface LastSlice extends Conversation {
 
 const FIXES: SliceKind[] = ['fix-verify', 'fix-checks', 'fix-findings'];
 
-/** The API's prices for a token, as multiples of one that is sent with no cache. */
-const CACHE_READ = 0.1;
+/** The API's prices for a token, as multiples of one that is sent with no cache, for Sonnet and Opus 5.6. */
+const CACHE_READ = 0.05;
 const CACHES = {
   none: { write: 1, read: 1, lastsMs: 0 },
   '5m': { write: 1.25, read: CACHE_READ, lastsMs: 5 * 60_000 },
