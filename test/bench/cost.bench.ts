@@ -4,24 +4,30 @@ import { parseConfig } from '../../companion/src/base/config/config.ts';
 import { startModel } from '../rig/model.ts';
 import { createSandbox } from '../rig/sandbox.ts';
 import { bash, result, scriptSessions, textOf, verdict } from '../rig/slices.ts';
-import { blocksOf, promptCache, tokensIn } from './cost/prompt-cache.ts';
+import { blocksOf, priceOf, promptCache, tokensIn } from './cost/prompt-cache.ts';
 import { building, FILES, fixing, PHASES, reading } from './cost/shop.ts';
 
 const JUDGE = parseConfig({}).config.roles.judge;
 const summaryOf = ({ name, doneWhen }) => `Added ${name}, with tests. Now ${doneWhen}`;
 const sum = (values: number[]) => values.reduce((total, value) => total + value, 0);
 
-/** Runs one side in a project of its own. Each reply carries the usage that the API would report; `claude` prices it. */
+/** Runs one side in a project of its own. Its requests are priced here, so a side cannot gain by counting too little. */
 async function onOneSide(script, drive) {
   const sandbox = createSandbox();
   const repo = await sandbox.repo({ ...FILES, '.github/yah.yml': 'commands: { test: npm test }\n' });
   const [sessions, usageOf] = [scriptSessions((session) => script(session, repo)), promptCache()];
-  const priced = (body, step) => ({ ...step, usage: { ...usageOf(body), output_tokens: tokensIn(step) } });
+  let usd = 0;
+  const priced = (body, step) => {
+    const usage = { ...usageOf(body), output_tokens: tokensIn(step) };
+    usd += priceOf(body.model, usage);
+    return { ...step, usage };
+  };
   const step = Object.assign(async (body) => priced(body, await sessions.step(body)), { repeat: true });
   const model = await startModel({ steps: [step], side: (body) => priced(body, { text: 'ok' }) });
   Object.assign(sandbox.env, model.env);
   try {
-    const { usd, branch } = await drive(repo, sandbox, sessions);
+    const { usd: reported, branch } = await drive(repo, sandbox, sessions);
+    if (!(Math.abs(reported / usd - 1) < 0.01)) throw new Error(`A side reported $${reported}, and used $${usd}.`);
     const work = await repo.git('ls-tree', '-r', branch, 'src', 'test');
     const turns = model.requests.filter(({ kind }) => kind === 'turn');
     return { usd, work, requests: turns.length, sessions: sessions.seen };

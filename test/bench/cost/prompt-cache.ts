@@ -7,6 +7,17 @@ export const tokensIn = (value: unknown) => Math.ceil(JSON.stringify(value).leng
 const SHORTEST_CACHED = 1024;
 const LOOK_BACK = 20;
 
+/** Dollars for a million tokens, by family. The benchmark stops if the pinned `claude` prices a side differently. */
+const PRICES = { sonnet: { input: 2, cached: 0.1, output: 10 }, opus: { input: 4, cached: 0.2, output: 20 } };
+
+/** What the API would charge for one response. */
+export function priceOf(model: string, usage): number {
+  const { input, cached, output } = PRICES[model.split('-')[1]];
+  const { ephemeral_5m_input_tokens: brief, ephemeral_1h_input_tokens: long } = usage.cache_creation;
+  const sent = usage.input_tokens + 1.25 * brief + 2 * long;
+  return (sent * input + usage.cache_read_input_tokens * cached + usage.output_tokens * output) / 1e6;
+}
+
 /** A request's prompt in the order in which it is cached: tools, system prompt, messages. */
 export function blocksOf({ tools = [], system = [], messages }) {
   const asBlocks = (content) => (typeof content === 'string' ? [{ type: 'text', text: content }] : content);
