@@ -9,7 +9,7 @@ import { isLockfile } from '../repo/map/manifest-names.ts';
 import { codeLines } from './code-lines.ts';
 
 /** A file as a tree holds it. */
-interface Entry {
+interface TreeEntry {
   mode: string;
   id: string;
 }
@@ -31,8 +31,8 @@ export interface FileEdit {
   /** Its lines less comments, on the base and on the head. */
   code: { before: string[]; after: string[] };
   /** Absent on the side that lacks the file. */
-  base?: Entry;
-  head?: Entry;
+  base?: TreeEntry;
+  head?: TreeEntry;
   hunks: { base: Lines; head: Lines }[];
 }
 

@@ -10,7 +10,7 @@ import { isRunByItself } from './parts.ts';
 import { failuresIn, type Overlay, type TrialResult } from './trials.ts';
 import { renderFailures } from './verify/render.ts';
 
-interface Answer {
+interface NewTestsAnswer {
   objections: ProofObjection[];
   newTests?: ProofFacts['newTests'];
 }
@@ -20,7 +20,7 @@ const ADD_A_TEST = 'Add a test that shows the fault: it must fail without your c
 const failed = (reason: string): ProofObjection[] => [{ outcome: 'failed', reason, advice: ADD_A_TEST }];
 
 /** Only shown, except for a fix, which must have a test that fails on the base. An old test will do. */
-export async function newTestsOnBase(about: Subject): Promise<Answer> {
+export async function newTestsOnBase(about: Subject): Promise<NewTestsAnswer> {
   const { claim, files, pieces, passed, tryOut } = about;
   const isFix = claim.kind === 'fix';
   const tests = newTestsOf(about);

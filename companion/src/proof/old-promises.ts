@@ -15,7 +15,7 @@ import type { Overlay } from './trials.ts';
 import { failuresIn, type TrialResult } from './trials.ts';
 import { renderFailures } from './verify/render.ts';
 
-interface Answer {
+interface OldPromisesAnswer {
   objections: ProofObjection[];
   oldTests?: ProofFacts['oldTests'];
 }
@@ -30,7 +30,7 @@ export const isNoFailedTest = ({ runsTests, isLine, tally, evidence = '' }: Tria
   !isLine && (!runsTests || (tally?.failed === 0 && COVERAGE_FELL_SHORT.test(evidence)));
 
 /** `failBefore` says whether the phase's own tests were seen to fail on the base's code. */
-export async function oldPromises(about: Subject, failBefore: boolean): Promise<Answer> {
+export async function oldPromises(about: Subject, failBefore: boolean): Promise<OldPromisesAnswer> {
   const { claim, pieces, passed } = about;
   // A new Rust file has no old version to run, but may turn its own tests off.
   const tests = [
@@ -70,7 +70,7 @@ export async function oldPromises(about: Subject, failBefore: boolean): Promise<
 }
 
 /** With `verify: ci` nothing runs here, so a person has to read what would have been run. */
-export function oldPromisesUnrun(claim: Claim, pieces: ChangedPiece[]): Answer {
+export function oldPromisesUnrun(claim: Claim, pieces: ChangedPiece[]): OldPromisesAnswer {
   const doubtful = notExcused(claim, pieces).filter((piece) => piece.existed || piece.choosesTests);
   const reason = `It changes ${named(filesOf(doubtful))}, and with \`verify: ci\` the old version cannot be run here.`;
   return {
@@ -243,7 +243,7 @@ async function hiddenFailures(about: Subject, failBefore: boolean): Promise<Proo
   return failures.length > 0 ? [brokenPromise(filesOf(settings), failures)] : [];
 }
 
-function oldTestsOf(claim: Claim, pieces: ChangedPiece[], hold: boolean | undefined): Answer['oldTests'] {
+function oldTestsOf(claim: Claim, pieces: ChangedPiece[], hold: boolean | undefined): OldPromisesAnswer['oldTests'] {
   const old = pieces.filter((piece) => piece.existed || !isTests(piece));
   const isPlanned = mayChange(claim, pieces);
   const some = (planned: boolean) =>

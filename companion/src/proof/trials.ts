@@ -111,7 +111,7 @@ export function trialsIn(setup: TrialSetup): RunTrial {
       bail,
       timeoutMs: timeoutSeconds * 1000,
       onProgress: (line: string) => setup.onProgress?.(`${name ? `${name}: ` : ''}${line}`),
-      onOutput: (output: string, check: Check) => void tallies.set(check.cwd + check.command, tallyIn(output)),
+      onOutput: (output: string, check: TrunkCheck) => void tallies.set(check.cwd + check.command, tallyIn(output)),
     };
     const asResult = (result: CheckResult, isLine: boolean): TrialResult =>
       resultSchema.parse({
@@ -138,7 +138,7 @@ export function trialsIn(setup: TrialSetup): RunTrial {
   };
 }
 
-type Check = TrunkCheckList['checks'][number];
+type TrunkCheck = TrunkCheckList['checks'][number];
 
 /** The mixed tree is committed, so that a check which asks git finds it as clean as the commit. */
 async function layOut({ clone: { root }, scratch }: TrialSetup, commit: string, overlay: Overlay[]): Promise<void> {

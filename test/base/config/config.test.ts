@@ -117,3 +117,13 @@ test.each([
 ])('%j stops a run: %s', (given, stops) => {
   expect(parseConfig(given).problems.some(stopsARun)).toBe(stops);
 });
+
+test.each(['fable.', 'fable,', 'fable, mythos', '*fable*', '"fable"'])('names %s as no part of a model name', (part) => {
+  const { config, problems } = parseConfig({ premium_models: [part] });
+  expect(problems).toMatchObject([{ message: expect.stringContaining('parts of model names') }]);
+  expect(config.premium_models).toEqual(['fable', 'mythos']);
+});
+
+test('takes the parts that model names do have', () => {
+  expect(parseConfig({ premium_models: ['Opus 5.6', 'claude-opus-5', '[1m]'] }).problems).toEqual([]);
+});

@@ -64,6 +64,11 @@ const name = expecting('a name', (value) => asText(asText(value)?.trim()));
 const names = expecting('a list of names', (value) =>
   Array.isArray(value) && value.every(asText) ? value.map((each: string) => each.trim()) : undefined,
 );
+/** A stray comma, full stop or wildcard would match no model, and so turn the warning off unseen. */
+const modelNames = expecting('a list of parts of model names, such as ["fable", "opus-5"]', (all) => {
+  const parts = names(all, '', []);
+  return parts?.every((part) => /^[\w[](?:[\w[\] :/@-]|\.(?=\w))*$/.test(part)) ? parts : undefined;
+});
 const folderInRepo = expecting('a folder inside the repository', (value) => {
   const path = asText(value)?.trim().replaceAll('\\', '/') ?? '';
   const parts = path.split('/').filter((part) => part !== '' && part !== '.');
@@ -101,7 +106,7 @@ const SETTINGS = {
   wrap_now: positive,
   pace_slack: withDefault(notNegative, 15),
   catch_up_pct: withDefault(positive, 20),
-  premium_models: withDefault(names, ['fable', 'mythos']),
+  premium_models: withDefault(modelNames, ['fable', 'mythos']),
   recent_days: withDefault(notNegative, 14),
   brain_dir: withDefault(folderInRepo, 'docs/brain'),
   recall_max_chars: withDefault(count, 10_000),

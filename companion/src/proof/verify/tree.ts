@@ -8,7 +8,7 @@ import { readRepoCache, writeRepoCache } from '../../repo/cache.ts';
 import { isSameCommand } from '../../repo/checks/check.ts';
 import type { CheckResult } from './check.ts';
 
-type Git = (args: string[], input?: string) => Promise<string>;
+type GitOnIndex = (args: string[], input?: string) => Promise<string>;
 
 /**
  * Calls `use` with the id of the tree that committing everything would give, and a git that can read that tree.
@@ -18,7 +18,7 @@ type Git = (args: string[], input?: string) => Promise<string>;
 export function withWorkingTree<T>(
   { root, commonDir }: Checkout,
   { head, changes }: WorkingState,
-  use: (tree: string, git: Git) => T | Promise<T>,
+  use: (tree: string, git: GitOnIndex) => T | Promise<T>,
   keepIn?: string,
 ): Promise<T> {
   return withScratchFolder(async (scratch) => {
@@ -27,7 +27,7 @@ export function withWorkingTree<T>(
       GIT_OBJECT_DIRECTORY: keepIn ?? scratch,
       GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(join(commonDir, 'objects')),
     };
-    const git: Git = (args, input) => gitLine(root, args, { env, input });
+    const git: GitOnIndex = (args, input) => gitLine(root, args, { env, input });
 
     if (head && changes.length === 0) return await use(await git(['rev-parse', `${head}^{tree}`]), git);
     if (head) await git(['read-tree', head]);
