@@ -114,3 +114,17 @@ test('a Codex that is not signed in is found out before any session', async () =
   expect(exitCode).not.toBe(0);
   expect(codexRequests(model)).toEqual([]);
 });
+
+test("a Codex judge cannot read the checkout's .env, or the workspace's copy of it", async () => {
+  const script = (session) =>
+    session.kind === 'judge'
+      ? [bash(`cat ${repo.path}/.env ${clone.path}/.env src/P1.js | rev`), ...verdict()]
+      : building(session);
+  const { run, repo, clone, sandbox, model } = await withCodex({ github: false, policy: JUDGED, script });
+  rmSync(join(sandbox.bin, 'claude'));
+  repo.write({ '.env': 'A=private' });
+  const { exitCode, all } = await run('--plan', '--agent', 'codex');
+  expect(exitCode, all).toBe(0);
+  const sent = JSON.stringify(codexRequests(model));
+  expect([sent.includes('1P //'), sent.includes('etavirp')]).toEqual([true, false]);
+});

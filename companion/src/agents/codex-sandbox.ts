@@ -43,9 +43,18 @@ function inline(value: TomlValue): string {
 const flagsFor = (settings: Record<string, TomlValue>) =>
   Object.entries(settings).flatMap(([key, value]) => ['-c', `${key}=${inline(value)}`]);
 
+const present = (paths: string[]) => paths.map(expandHome).filter((path) => existsSync(path));
+const granting = (access: string, paths: string[]) => Object.fromEntries(paths.map((path) => [path, access]));
+
+/** For a session that only reads. Codex's own read-only mode would let it read the whole disk. */
+export function readOnlyFlags(unreadable: string[]): string[] {
+  return flagsFor({
+    default_permissions: 'yah',
+    'permissions.yah': { extends: ':read-only', filesystem: granting('deny', present(unreadable)) },
+  });
+}
+
 export function sandboxFlags({ writable, readOnly, unreadable, hasNetwork }: SandboxBounds): string[] {
-  const present = (paths: string[]) => paths.map(expandHome).filter((path) => existsSync(path));
-  const granting = (access: string, paths: string[]) => Object.fromEntries(paths.map((path) => [path, access]));
   const filesystem = {
     ...granting('write', [...present(CACHES), ...writable]),
     ...granting('read', readOnly),

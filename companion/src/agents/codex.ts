@@ -11,7 +11,7 @@ import { commandOf } from '../base/files/program.ts';
 import { readIfPresent } from '../base/files/read.ts';
 import { withScratchFolder } from '../base/files/write.ts';
 import { type Agent, cutShort, type Ending, isInterruption, type Session, type Terms } from './agent.ts';
-import { sandboxFlags } from './codex-sandbox.ts';
+import { readOnlyFlags, sandboxFlags } from './codex-sandbox.ts';
 import { ASSUMED_PRICES, assumedCostOf, costOf, endingOfFailure, parseCodexEvent, toolCallIn } from './codex-stream.ts';
 import { supervise } from './supervise.ts';
 
@@ -32,9 +32,15 @@ export function codexArgs(args: string[], { codex_model, codex_effort }: CodexSe
 }
 
 /** Asks Codex one thing, in its read-only sandbox. */
-export function runCodex(call: CodexCall, terms: Terms, settings: CodexSettings): Promise<Session> {
+export function runCodex(
+  { unreadable, ...call }: CodexCall & { unreadable?: string[] },
+  terms: Terms,
+  settings: CodexSettings,
+): Promise<Session> {
   const timeoutMs = Math.min(terms.timeoutMs, settings.codex_timeout_minutes * 60_000);
-  return runCodexSession({ ...call, args: ['-s', 'read-only', ...call.args] }, { ...terms, timeoutMs }, settings);
+  // A command that a rule allows would run outside the sandbox.
+  const sandbox = unreadable ? ['--ignore-rules', ...readOnlyFlags(unreadable)] : ['-s', 'read-only'];
+  return runCodexSession({ ...call, args: [...sandbox, ...call.args] }, { ...terms, timeoutMs }, settings);
 }
 
 /** Runs `codex exec` to its end. The call's flags say what it may touch. */
@@ -84,17 +90,21 @@ export async function runCodexSession(call: CodexCall, terms: Terms, settings: C
   return { ending, usd, turns, model: 'codex', denials: [] };
 }
 
-export function codexAgent(settings: CodexSettings): Agent {
+export function codexAgent(settings: CodexSettings, unreadableFrom: (cwd: string) => Promise<string[]>): Agent {
   return {
     name: `codex ${settings.codex_effort}`,
     ask: ({ cwd, material, instructions, schema }, terms) =>
-      withScratchFolder((scratch) => {
+      withScratchFolder(async (scratch) => {
         const args = ['-c', 'web_search="disabled"', '-c', 'project_doc_max_bytes=0'];
         if (schema) {
           writeFileSync(join(scratch, 'schema.json'), JSON.stringify(schema));
           args.push('--output-schema', join(scratch, 'schema.json'));
         }
-        return runCodex({ cwd, args, prompt: `${material}\n\n${instructions}` }, terms, settings);
+        return runCodex(
+          { cwd, args, unreadable: await unreadableFrom(cwd), prompt: `${material}\n\n${instructions}` },
+          terms,
+          settings,
+        );
       }),
   };
 }

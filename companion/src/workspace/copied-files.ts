@@ -1,4 +1,5 @@
 // The files that a clone gets from the person's checkout although git does not track them, and keeping them out of commits.
+
 import { createHash } from 'node:crypto';
 import { cpSync, mkdirSync, readFileSync, rmSync } from 'node:fs';
 import { dirname, join, posix, relative, sep } from 'node:path';
@@ -6,8 +7,9 @@ import { writeCache } from '../base/files/cache.ts';
 import { isFile, readIfPresent } from '../base/files/read.ts';
 import { type Checkout, repoData } from '../base/git/checkout.ts';
 import { isEnvTemplate } from '../base/secrets/names.ts';
-import { findUntrackedFiles } from '../base/secrets/private-files.ts';
-import { type CloneRecord, cloneAt } from './records.ts';
+import { findUntrackedFiles, privateFiles } from '../base/secrets/private-files.ts';
+import { hiddenPaths } from './guard/credentials.ts';
+import { type CloneRecord, cloneAt, isWhole, readRecords } from './records.ts';
 
 const TOOL_SETTINGS =
   /(^|\/)(\.env[^/]*|\.npmrc|CLAUDE(\.local)?\.md|AGENTS\.md)$|^\.mcp\.json$|^\.claude\/(settings(\.local)?\.json$|(agents|commands|hooks|output-styles|rules|skills)\/)/;
@@ -68,4 +70,16 @@ export function writeExcludes({ commonDir }: Checkout, record: CloneRecord, patt
   const placed = [...Object.keys(record.given), ...record.installed, ...record.byProducts].map(asPattern);
   const lines = [theirs, ...NEVER_WORK, ...patterns, ...placed];
   writeCache(join(cloneAt(record).gitDir, 'info', 'exclude'), `${lines.join('\n')}\n`);
+}
+
+/** What a review's commands may not read: the private files of each working tree and workspace clone, and the person's logins. */
+export async function privatePaths(checkout: Checkout): Promise<string[]> {
+  const clones = readRecords(checkout)
+    .filter(isWhole)
+    .map(({ path }) => path);
+  const roots = [...new Set([checkout.root, checkout.mainRoot, ...clones])];
+  const files = await Promise.all(
+    roots.map(async (root) => (await privateFiles(root)).map((path) => join(root, path))),
+  );
+  return [...files.flat().filter((path) => !isEnvTemplate(path)), ...hiddenPaths(true)];
 }

@@ -89,3 +89,19 @@ test('bad input is refused before GPT is asked', async () => {
   expect(await refusal(['research', 'why'])).toContain('GPT is off');
   expect(requests()).toEqual([]);
 });
+
+test('a review reads uncommitted work, and no private file', async () => {
+  const { repo, gpt, requests } = await gptScene([
+    codexRuns('cat .env api/.env.local .env.example new.js'),
+    { text: 'Fine.' },
+  ]);
+  repo.write({
+    '.env': 'A=private-one',
+    'api/.env.local': 'B=private-two',
+    '.env.example': 'A=sample',
+    'new.js': '// draft',
+  });
+  await gpt(['review', 'the cart']);
+  expect(JSON.stringify(requests()[1].input.at(-1))).toContain('A=sample// draft');
+  expect(JSON.stringify(requests())).not.toMatch(/private-(one|two)/);
+});

@@ -1,10 +1,14 @@
 // Which model critiques and judges, and which one takes over when it gives no answer.
+
 import type { Agent, Question, Session } from '../../agents/agent.ts';
 import { claudeAgent } from '../../agents/claude.ts';
 import { codexAgent } from '../../agents/codex.ts';
 import { type Limits, readLimits, weeklyBarOf } from '../../agents/usage/limits.ts';
+import { isPremium } from '../../agents/usage/marks.ts';
 import type { Config, Role } from '../../base/config/config.ts';
 import type { AgentName } from '../../base/config/settings.ts';
+import { requireCheckout } from '../../base/git/checkout.ts';
+import { privatePaths } from '../../workspace/copied-files.ts';
 import type { Consult } from './judge.ts';
 
 export type ReviewJob = 'critique' | 'judge';
@@ -58,7 +62,7 @@ function preferredReviewer(config: Config, job: ReviewJob, circumstances: Circum
     return { role: critic, why: "GPT, which uses none of Claude's weekly limit" };
   }
   // A premium model can cost extra, and only the profile opts in to that.
-  if (!config.ultracode && config.premium_models.some((name) => critic.model.includes(name))) {
+  if (!config.ultracode && isPremium(critic.model, config)) {
     return { role: judge, why: 'roles.judge, since the quality profile is off' };
   }
   const bar = weeklyBarOf(critic.model, limits);
@@ -69,7 +73,7 @@ function preferredReviewer(config: Config, job: ReviewJob, circumstances: Circum
 }
 
 function agentFor(role: Role, config: Config): Agent {
-  return isCodex(role) ? codexAgent(config) : claudeAgent(role, config);
+  return isCodex(role) ? codexAgent(config, (cwd) => privatePaths(requireCheckout(cwd))) : claudeAgent(role, config);
 }
 
 export interface ReviewerState extends Pick<Circumstances, 'builtBy' | 'claudeDown' | 'isCodexStandingIn'> {

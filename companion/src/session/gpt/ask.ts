@@ -14,6 +14,7 @@ import { ifPresent } from '../../base/files/read.ts';
 import { withScratchFolder, writePrivately } from '../../base/files/write.ts';
 import { findCheckout, requireCheckout } from '../../base/git/checkout.ts';
 import { readSecrets } from '../../base/secrets/secrets.ts';
+import { privatePaths } from '../../workspace/copied-files.ts';
 import { screenshotsOf } from './screenshots.ts';
 
 interface GptJob {
@@ -88,6 +89,7 @@ export async function askGpt(request: GptRequest): Promise<GptReply> {
   const { reaches } = JOBS[job];
   const checkout = reaches === 'the repository' ? requireCheckout(request.cwd) : findCheckout(request.cwd);
   const mask = checkout ? (await readSecrets(checkout)).mask : (text: string) => text;
+  const unreadable = checkout && reaches === 'the repository' ? await privatePaths(checkout) : undefined;
 
   const id = randomUUID();
   mkdirSync(dataPath('gpt'), { recursive: true, mode: 0o700 });
@@ -114,7 +116,7 @@ export async function askGpt(request: GptRequest): Promise<GptReply> {
     );
     const left = Math.max(1, deadline - Date.now());
     const terms = { id, budgetUsd: 0, timeoutMs: left, idleMs: Infinity, signal, record };
-    return runCodex({ cwd, args, prompt }, terms, { ...config, codex_timeout_minutes: Infinity });
+    return runCodex({ cwd, args, prompt, unreadable }, terms, { ...config, codex_timeout_minutes: Infinity });
   });
   signal.throwIfAborted();
   if (ending.kind !== 'answered') throw new Refusal(`GPT gave no answer. ${mask(ending.reason)}`);
