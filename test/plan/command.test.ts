@@ -101,3 +101,35 @@ it('loses no edit when twenty writers in two worktrees start at once', async () 
   ).toEqual(titles.sort());
   expect(repo.read('STATE.md').replace(/- \[ \] Task \d+\n/g, '')).toBe(clean);
 });
+
+it('lets the repository decide whether a Files block of dashes removes files, and refuses it where both readings fit', async () => {
+  const repo = await sandboxForTest().repo({ 'a.js': '', 'b.js': '' });
+  const adopt = (files: string) => {
+    repo.write({ 'plan.md': `### P1 Tidy\nFiles:\n${files}\n` });
+    return repo.yah(['plan', 'adopt', 'plan.md', '--json']);
+  };
+  const changesIn = async (files: string) =>
+    JSON.parse((await adopt(files)).stdout).phases[0].files.map(({ change }) => change);
+  expect(await adopt('- a.js\n- b.js')).toMatchObject({
+    exitCode: 1,
+    all: expect.stringContaining('can be a bullet or mean that the file is removed'),
+  });
+  expect(await changesIn('- a.js\n- new.js')).toEqual(['~', '~']);
+  expect(await changesIn('- a.js removed\n- b.js removed')).toEqual(['-', '-']);
+});
+
+it('adopts a finished phase only once its files are on the trunk', async () => {
+  const plan = '# Desk\n## Task 1: Parse\n- [x] Write `src/parse.js`\n## Task 2: Round\n- [ ] Write `src/round.js`\n';
+  const repo = await sandboxForTest().repo({ 'plan.md': plan });
+  await repo.git('switch', '--quiet', '--create', 'mine');
+  await repo.commit({ 'src/parse.js': '' });
+  expect(await repo.yah(['plan', 'adopt', 'plan.md'])).toMatchObject({
+    exitCode: 1,
+    all: expect.stringContaining('P1 is marked as finished, but main lacks src/parse.js'),
+  });
+  repo.write({ 'plan.md': plan.replace('Parse\n', 'Parse\nBranch: mine\n') });
+  expect(await repo.yah(['plan', 'adopt', 'plan.md', '--dry-run'])).toMatchObject({ exitCode: 0 });
+  repo.write({ 'plan.md': plan });
+  await repo.git('branch', '--force', 'main');
+  expect(await repo.yah(['plan', 'adopt', 'plan.md'])).toMatchObject({ exitCode: 0 });
+});

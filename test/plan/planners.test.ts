@@ -438,12 +438,6 @@ it("spec-kit's plan.md is refused, and its tasks.md is named", () => {
   expect(() => adopt('', text, 'specs/004/plan.md')).toThrow(/plan.md:7: .*steps of planning.*Adopt the tasks.md/);
 });
 
-it('a Files block of bullets alone says how it is read', () => {
-  const { phases, doubts } = parse('### P1 Tidy\n\nFiles:\n- a.js\n- b.js\n');
-  expect(phases[0].files.map(({ change }) => change)).toEqual(['~', '~']);
-  expect(doubts).toMatchObject([{ line: 1, problem: expect.stringContaining('not as removed') }]);
-});
-
 it('a plan that another editor saved with its own accents, quotes and dashes revises nothing, and keeps its ticks', () => {
   const text =
     "# Café - menu\n\n### P1 Crème isn't free\n\nDone when: it's priced - in €, à la carte.\n\n- [ ] Price the éclair\n";

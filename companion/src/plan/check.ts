@@ -1,4 +1,5 @@
 // Whether a plan is sound enough to run.
+import { fileDoubts, type RepositoryFiles } from './file-doubts.ts';
 import type { PlanFile } from './plan-file.ts';
 import { resolveStack } from './stack.ts';
 import type { Doubt, Plan } from './state.ts';
@@ -15,6 +16,8 @@ export interface CheckFacts {
   trunk: string;
   longLived: string[];
   hasBranch(name: string): boolean;
+  /** Given while the plan file is not approved yet. */
+  files?: RepositoryFiles;
   strict?: boolean;
 }
 
@@ -24,9 +27,12 @@ export const isDoneWhen = (text?: string) => Boolean(text && !/^(?:tbd|todo|\?+|
 /** What the plan's own text cannot show: that its bases exist, and that its plan file backs it. */
 export function checkPlan(
   plan: Plan,
-  { name, planFile, trunk, longLived, hasBranch, strict = false }: CheckFacts,
+  { name, planFile, trunk, longLived, hasBranch, files, strict = false }: CheckFacts,
 ): PlanFinding[] {
-  const findings: PlanFinding[] = planFile?.doubts.map((doubt) => ({ ...doubt, name: planFile.path })) ?? [];
+  const aboutFiles = planFile && files ? fileDoubts(plan, planFile, files, { trunk, hasBranch }) : [];
+  const findings: PlanFinding[] = planFile
+    ? [...planFile.doubts, ...aboutFiles].map((doubt) => ({ ...doubt, name: planFile.path }))
+    : [];
   const add = (line: number, problem: string, fix: string, blocksRun = true) =>
     findings.push({ name, line, problem, fix, blocksRun });
   if (plan.file && !planFile)

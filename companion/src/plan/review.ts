@@ -10,6 +10,7 @@ import { findTrunk, hasBranch } from '../base/git/trunk.ts';
 import { type Adoption, type AdoptionHistory, decideAdoption } from './adopt.ts';
 import { readBranchRecords } from './branch-records.ts';
 import { type CheckFacts, checkPlan, type PlanFinding } from './check.ts';
+import { readRepositoryFiles } from './file-doubts.ts';
 import { findPlanFile, pathInRepo } from './paths.ts';
 import {
   approvePlanFile,
@@ -23,9 +24,9 @@ import { resolveStack, sharedBranches, stackDoubts } from './stack.ts';
 import { blocking, type Doubt, describeDoubt, NO_LINE, type State } from './state.ts';
 import { editState, readState } from './store.ts';
 
-type PlanRepository = Pick<CheckFacts, 'trunk' | 'longLived' | 'hasBranch'> & AdoptionHistory;
+type PlanRepository = Pick<CheckFacts, 'trunk' | 'longLived' | 'hasBranch' | 'files'> & AdoptionHistory;
 
-async function readRepository(checkout: Checkout): Promise<PlanRepository> {
+async function readRepository(checkout: Checkout, toApprove?: PlanFile): Promise<PlanRepository> {
   const trunk = (await findTrunk(checkout))?.name ?? 'main';
   return {
     trunk,
@@ -34,6 +35,7 @@ async function readRepository(checkout: Checkout): Promise<PlanRepository> {
     hasBranch: (name) => hasBranch(checkout, name),
     approvedFile: (plan) => readPlanFile(checkout, plan),
     branchRecords: readBranchRecords(checkout),
+    files: toApprove && (await readRepositoryFiles(checkout, toApprove)),
   };
 }
 
@@ -56,7 +58,16 @@ export async function reviewState(checkout: Checkout, state: State, strict?: boo
   const planFile = readPlanFile(checkout, plan);
   const revision = describeRevision(checkout, planFile);
   if (revision) doubts.push({ line: NO_LINE, problem: revision, fix: '', blocksRun: false, name });
-  const faults = plan ? checkPlan(plan, { ...(await readRepository(checkout)), name, strict, planFile }) : [];
+  // A plan that was written into the state file by hand is approved by its first run.
+  const isApproved = readApproved(checkout).some(({ file }) => file === planFile?.path);
+  const faults = plan
+    ? checkPlan(plan, {
+        ...(await readRepository(checkout, isApproved ? undefined : planFile)),
+        name,
+        strict,
+        planFile,
+      })
+    : [];
   return [...doubts, ...faults].map((finding) => ({ ...finding, id: places?.[finding.line] }));
 }
 
@@ -70,12 +81,12 @@ export async function reviewPlanFile(
   planFile: PlanFile,
   { strict, replaces }: { strict?: boolean; replaces?: string } = {},
 ): Promise<Reviewed> {
-  const [state, repository] = await Promise.all([readState(checkout), readRepository(checkout)]);
+  const [state, repository] = await Promise.all([readState(checkout), readRepository(checkout, planFile)]);
   return reviewAdoption(state, planFile, { ...repository, replaces }, strict);
 }
 
 export async function adoptPlanFile(checkout: Checkout, planFile: PlanFile, replaces?: string): Promise<Reviewed> {
-  const [repository, at] = await Promise.all([readRepository(checkout), headStamp(checkout)]);
+  const [repository, at] = await Promise.all([readRepository(checkout, planFile), headStamp(checkout)]);
   let reviewed: Reviewed | undefined;
   await editState(checkout, (state) => {
     if (planFile.path === state.file)

@@ -1,6 +1,5 @@
 // Reads a Markdown plan by its structure, whichever planner wrote it.
 
-import type { FileChange } from '../../../../action/src/map/phase-map.ts';
 import type { Outline } from '../markdown/outline.ts';
 import { isStruck, readTaskTitle } from '../markdown/phase-line.ts';
 import { blocking, type Doubt, type Task, warning } from '../state.ts';
@@ -122,7 +121,7 @@ function readPhase(
     subtasks,
     needs: numbersIn(stated(NEEDS, inside, source) ?? ''),
     doneWhen: [...ACCEPTANCE, ...(isOwn ? [] : [GOAL])].map((pattern) => stated(pattern, inside, source)).find(Boolean),
-    files: filesOf(part, source, isOwn, subtasks, doubts),
+    ...filesOf(part, source, isOwn, subtasks),
   };
 }
 
@@ -132,21 +131,18 @@ function filesOf(
   source: string,
   isOwn: boolean,
   subtasks: Task[],
-  doubts: Doubt[],
-): FileChange[] {
+): Pick<FoundPhase, 'files' | 'mayRemoveFiles'> {
   const body = source.slice(entry.end, end);
   const { changes: signed, isPlainList } = plannedFiles(body);
-  if (isOwn && isPlainList) {
-    const problem =
-      'Every line under "Files:" starts with "-", so these files are read as changed, and not as removed.';
-    doubts.push(warning(entry.line, problem, 'Start each line with ~, or end it with "removed".'));
-  }
-  if (signed.length > 0 && (isOwn || /^\W*files\W*^[+~] /im.test(body))) return signed;
+  if (signed.length > 0 && (isOwn || /^\W*files\W*^[+~] /im.test(body)))
+    return { files: signed, ...(isOwn && isPlainList && { mayRemoveFiles: true }) };
   const listed = statementsOf(FILES, inside, source).flatMap(({ inline, body: lines }) => [
     inline,
     ...lines.map((each) => each.entry.text),
   ]);
-  return namedFiles(listed.length > 0 || isOwn ? listed : [entry.text, ...subtasks.map(({ title }) => title)]);
+  return {
+    files: namedFiles(listed.length > 0 || isOwn ? listed : [entry.text, ...subtasks.map(({ title }) => title)]),
+  };
 }
 
 /** An item may go on to describe itself: "**Harbour list** - names and positions". Its bold start is then the title. */

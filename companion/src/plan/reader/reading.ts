@@ -19,6 +19,8 @@ export interface PlannedPhase extends PhaseDraft {
   /** For a spike. */
   cap?: Amounts;
   files: FileChange[];
+  /** Its `Files:` block has only `-` lines. They are read as bullets, and adoption refuses them if they could be removals. */
+  mayRemoveFiles?: boolean;
   line: number;
 }
 
