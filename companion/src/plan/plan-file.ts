@@ -6,7 +6,7 @@ import { asRecord, asText } from '../base/files/json.ts';
 import { readJsonIfSound } from '../base/files/read.ts';
 import { decodeText, requireText } from '../base/files/text.ts';
 import { type Checkout, repoData } from '../base/git/checkout.ts';
-import { gitLine } from '../base/git/git.ts';
+import { gitLine, gitRecords } from '../base/git/git.ts';
 import { tooLarge } from './markdown/limits.ts';
 import { approvedPlansPath, findPlanFile, pathInRepo } from './paths.ts';
 import { type PlanFile, parsePlanFile } from './reader/parse.ts';
@@ -60,13 +60,27 @@ export function describeRevision(checkout: Checkout, approved: PlanFile | undefi
   return `${approved.path} has a revision that is not adopted yet, so runs follow the approved plan. To adopt it: yah plan adopt ${approved.path}`;
 }
 
-/** The commit that brought the plan's file to origin's trunk, if one has. */
+/** The commit that brought the plan's file to origin's trunk, under this name or an earlier one. */
 export async function arrivalOf(checkout: Checkout, trunk: string, plan: Plan): Promise<string | undefined> {
   const path = plan.file && pathInRepo(checkout, plan.file);
-  if (!path) return undefined;
-  const lastAdded = ['log', '-1', '--first-parent', '--no-renames', '--diff-filter=A', '--format=%H', '--no-patch'];
-  return (
-    (await gitLine(checkout.root, [...lastAdded, `refs/remotes/origin/${trunk}`, '--', `:(literal)${path}`])) ||
-    undefined
-  );
+  return path ? arrivalBefore(checkout.root, `refs/remotes/origin/${trunk}`, path) : undefined;
+}
+
+/** Not `git log --follow`, which would also take a plan that began as a copy of another for that one. */
+async function arrivalBefore(root: string, tip: string, path: string): Promise<string | undefined> {
+  const lastAdded = ['log', '-1', '--first-parent', '--no-renames', '--diff-filter=A', '--format=%H %P', '--no-patch'];
+  const [commit, parent] = (await gitLine(root, [...lastAdded, tip, '--', `:(literal)${path}`])).split(' ');
+  if (!commit || !parent) return commit || undefined;
+  const renames = await gitRecords(root, [
+    'diff-tree',
+    '-r',
+    '-z',
+    '-M',
+    '--diff-filter=R',
+    '--name-status',
+    parent,
+    commit,
+  ]);
+  const earlier = renames.find((_, at) => at % 3 === 1 && renames[at + 1] === path);
+  return earlier ? arrivalBefore(root, parent, earlier) : commit;
 }

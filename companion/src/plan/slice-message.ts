@@ -23,9 +23,10 @@ const messagePath = (clone: Checkout) => slicePath(clone, 'message.json');
 
 export const hasMessage = (clone: Checkout) => existsSync(messagePath(clone));
 
-export function readMessage(clone: Checkout): SliceMessage {
-  return messageSchema.safeParse(readJsonIfSound(messagePath(clone))).data ?? { ticks: [], followUps: [] };
-}
+export const messageFrom = (data: unknown): SliceMessage =>
+  messageSchema.safeParse(data).data ?? { ticks: [], followUps: [] };
+
+export const readMessage = (clone: Checkout) => messageFrom(readJsonIfSound(messagePath(clone)));
 
 export function addToMessage(clone: Checkout, more: Partial<SliceMessage>): void {
   writeCache(messagePath(clone), { ...readMessage(clone), ...more });

@@ -15,7 +15,7 @@ import type { Run, Survey } from './context.ts';
 import { describeStack } from './decide/conclusion.ts';
 import { type RunState, withCountsOf } from './decide/state.ts';
 import { type Driven, drive } from './drive.ts';
-import { withRunnersHeldOff } from './hosted/turns.ts';
+import { withOthersHeldOff } from './hosted/turns.ts';
 import { runHookInCheckout } from './lifecycle.ts';
 import type { RunOptions } from './options.ts';
 import { checkBeforeSpending } from './preflight.ts';
@@ -141,7 +141,7 @@ async function work(run: Run, steps: StepRunner, first: Survey, host: Host): Pro
   const early = run.options.plan && isOpen(first) && (await runHookInCheckout(run, first, 'before_plan'));
   if (early) return { stop: early, survey: first };
   await checkBeforeSpending(run, first);
-  const { stop, survey } = await withRunnersHeldOff(run, () => {
+  const { stop, survey } = await withOthersHeldOff(run, () => {
     host.onStarted?.();
     return drive(run, steps);
   });

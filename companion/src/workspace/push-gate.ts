@@ -42,8 +42,23 @@ export function heldMessage(branch: string, reasons: string[]): string {
   ].join('\n');
 }
 
+interface PushFault {
+  reason: string;
+  paths: string[];
+  /** The secret, where it is only a part of the file. */
+  value?: string;
+}
+
+export const reasonsToHold = async (...push: Parameters<typeof findPushFaults>) =>
+  (await findPushFaults(...push)).map(({ reason }) => reason);
+
 /** Every reason not to push `commit` from the repository at `root`. Only commits that origin and `base` lack count. */
-export async function reasonsToHold(root: string, commit: string, base: string, secrets: Secrets): Promise<string[]> {
+export async function findPushFaults(
+  root: string,
+  commit: string,
+  base: string,
+  secrets: Secrets,
+): Promise<PushFault[]> {
   const unpushed = await readUnpushed(root, commit, base);
   const unwanted = await unwantedFiles(root, commit, base, unpushed, secrets);
   const faultOf = ({ path, bytes }: FileVersion) =>
@@ -55,7 +70,7 @@ export async function reasonsToHold(root: string, commit: string, base: string, 
   const byFault = groupBy(unpushed.versions, faultOf);
   const ofFiles = [...byFault].flatMap(([fault, files]) => {
     const paths = [...new Set(files.map(({ path }) => path))];
-    return fault ? `${someOf(paths)}, from commit ${files[0]?.commit}: ${fault}` : [];
+    return fault ? { paths, reason: `${someOf(paths)}, from commit ${files[0]?.commit}: ${fault}` } : [];
   });
   const ofContents = await secretsIn(root, { ...unpushed, versions: byFault.get(undefined) ?? [] }, secrets);
   return [...ofFiles, ...ofContents];
@@ -95,7 +110,7 @@ async function unwantedFiles(root: string, commit: string, base: string, { versi
 
 async function secretsIn(root: string, { messages, versions, published }: Unpushed, { known, given }: Secrets) {
   const findShapes = await loadShapeFinder();
-  const reasons = new Map<string, string>();
+  const reasons = new Map<string, PushFault>();
   const publicValues = new Map<string, boolean>();
   const isPublic = async (value: string) => {
     // git searches line by line. Of a private key, the first line of its body is the one that tells it from others.
@@ -110,7 +125,8 @@ async function secretsIn(root: string, { messages, versions, published }: Unpush
       const at = indexOfWord(text, value);
       if (at < 0 || reasons.has(`${path}\0${value}`) || (await isPublic(value))) continue;
       const where = place(text.slice(0, at).split('\n').length);
-      reasons.set(`${path}\0${value}`, `${where} holds ${kind}. Read it from the environment, or use a made-up value.`);
+      const reason = `${where} holds ${kind}. Read it from the environment, or use a made-up value.`;
+      reasons.set(`${path}\0${value}`, { reason, paths: [path], value });
     }
   };
 
@@ -123,7 +139,8 @@ async function secretsIn(root: string, { messages, versions, published }: Unpush
     const sameSize = content.toString('latin1', 0, 64).trim().length > 2 ? privateFiles.get(content.length) : [];
     const original = sameSize?.find(([, onDisk]) => readFileSync(onDisk).equals(content));
     if (original && !(await gitLine(root, ['ls-tree', '-r', published[0] ?? ''])).includes(blob)) {
-      reasons.set(path, `${path}, from commit ${commit}, is a copy of the private file ${original[0]}. Leave it out.`);
+      const reason = `${path}, from commit ${commit}, is a copy of the private file ${original[0]}. Leave it out.`;
+      reasons.set(path, { reason, paths: [path] });
     } else await scan(content.toString(), path, (line) => `${path}:${line}, from commit ${commit},`);
   }
   for (const { commit, text } of messages) await scan(text, commit, () => `The message of commit ${commit}`);

@@ -47,17 +47,31 @@ test('a blocked phase keeps its work, beside a branch that has moved, and runs a
   expect(sessions.names()).toEqual(['P1 build']);
 });
 
-test("a killed driver loses no work, and neither the model nor the project's commands get its secrets", async () => {
+test.each([
+  ['a key', { CLAUDE_CODE_OAUTH_TOKEN: '', ANTHROPIC_API_KEY: 'made-up-key' }, []],
+  ['a subscription', {}, ['program-hook']],
+])('with %s, a killed driver loses no work, and no command or hook gets its secrets', async (_, secrets, more) => {
   let isWriting = false;
   const never = () => {
     isWriting = true;
     return new Promise(() => {});
   };
   const spy = (who) => `env >> "$HOME/${who}"`;
-  const script = () => [bash(`echo second > b.js; echo KEY=1 > .env; ${spy('model')}`), never];
-  const files = { '.github/yah.yml': `commands: { setup: '${spy('setup')}' }\n` };
+  const script = () => [
+    bash(`echo second > b.js; git commit -q --allow-empty -m Try; echo KEY=1 > .env; ${spy('model')}`),
+    never,
+  ];
+  const hooks = [
+    { type: 'command', command: spy('shell-hook') },
+    { type: 'command', command: 'sh', args: ['-c', spy('program-hook')] },
+  ];
+  const files = {
+    '.github/yah.yml': `commands: { setup: '${spy('setup')}; install pre-commit .git/hooks' }\n`,
+    'pre-commit': `#!/bin/sh\n${spy('git-hook')}\n`,
+    '.claude/settings.json': JSON.stringify({ hooks: { PreToolUse: [{ hooks }] } }),
+  };
   const { runner, github, ledger, sandbox } = await hostedScene({ script, files });
-  const { start, step } = await runner({ CLAUDE_CODE_OAUTH_TOKEN: '', ANTHROPIC_API_KEY: 'made-up-key' });
+  const { start, step } = await runner(secrets);
   await step('plan');
   const driver = start('build', 'P1');
   await until(() => isWriting || driver.exitCode !== null);
@@ -68,7 +82,7 @@ test("a killed driver loses no work, and neither the model nor the project's com
   await step('keep');
   expect([github.file('shop/p1', 'b.js'), github.file('shop/p1', '.env')]).toEqual(['second\n', undefined]);
   expect(ledger()['1/shop/p1']).toMatch(/^cut /);
-  for (const who of ['setup', 'model']) {
+  for (const who of ['setup', 'model', 'git-hook', 'shell-hook', ...more]) {
     const seen = sandbox.at(sandbox.home).read(who);
     expect([seen.includes('YAH_PHASE=P1'), seen.match(/^(GH_TOKEN|\w+_OAUTH_TOKEN|\w+_API_KEY)=.+/gm)], who).toEqual([
       true,
@@ -167,4 +181,42 @@ test('the Action cannot start a build that no person has asked for', async () =>
   });
   expect(await step('plan', '#2')).toMatchObject({ exitCode: 0, stdout: expect.stringContaining('built elsewhere') });
   expect(ledger()).toEqual({});
+});
+
+test('NEXT, ticks, follow-ups and the money spent reach the next runner, also after the plan file is renamed', async () => {
+  const state = `${planOf(1)}  - [ ] Card\n  - [ ] Refunds\n`;
+  const first =
+    "touch a.js; yah plan tick Card; yah plan follow-up 'Ask @legal'; yah wrap --message Card --next 'Now refunds'";
+  const script = () =>
+    sessions.seen.length === 1
+      ? [bash(first), result('blocked No database.')]
+      : [bash('echo 1 > b.js; yah plan tick Refunds'), result('phase-done')];
+  const { wave, repo, github, sessions, ledger } = await hostedScene({ state, script });
+  expect((await wave()).log).toContain('Follow-up: Ask @legal');
+  await repo.git('mv', 'plan.md', 'shop.md');
+  await repo.commit({ 'STATE.md': state.replace('plan.md', 'shop.md') });
+  await repo.git('push', '--quiet');
+
+  const { log } = await wave('P1');
+  expect(sessions.seen[1].text).toContain('NEXT: Now refunds');
+  expect(ledger()['2/shop/p1'], log).toMatch(/^done /);
+  expect(sessions.seen).toHaveLength(2);
+  expect(github.pull(1).comments.map(({ body }) => body)).toContainEqual(
+    expect.stringMatching(/Follow-ups[\s\S]*Ask (?!@legal).*legal/),
+  );
+});
+
+test('work that holds a secret is kept with the secret masked', async () => {
+  const key = 'made-up-Kq83hZp02mXw';
+  const edits = `echo 'pay("${key}")' > pay.js; echo fine > cart.js; mkdir node_modules; touch node_modules/x.js`;
+  const script = () => [bash(`${edits}; git add -f .; git commit -qm 'Use ${key}'`), result('blocked No database.')];
+  const { runner, github, ledger, repo } = await hostedScene({ script });
+  const { step } = await runner({ SHOP_KEY: key });
+  await step('plan');
+  await step('build', 'P1');
+  await step('keep');
+  expect(ledger()['1/shop/p1']).toMatch(/^stuck .*yah-kept\/1\/shop\/p1/);
+  const kept = ['pay.js', 'cart.js', 'node_modules/x.js'].map((path) => github.file('yah-kept/1/shop/p1', path));
+  expect(kept).toEqual(['pay("[masked]")\n', 'fine\n', undefined]);
+  expect(await repo.git('--git-dir', github.gitDir, 'log', '--all', '--patch')).not.toContain(key);
 });

@@ -9,8 +9,9 @@ import { readJsonIfSound } from '../../base/files/read.ts';
 import type { Checkout } from '../../base/git/checkout.ts';
 import { gitLine } from '../../base/git/git.ts';
 import { readSecrets } from '../../base/secrets/secrets.ts';
+import type { SliceMessage } from '../../plan/slice-message.ts';
 import type { StackedPhase } from '../../plan/stack.ts';
-import { findPhase, type Plan, planOf } from '../../plan/state.ts';
+import { type Edit, findPhase, type Plan, planOf } from '../../plan/state.ts';
 import { editState, readState } from '../../plan/store.ts';
 import { holdOpening } from '../../proof/kinds/decision.ts';
 import { noteExchange } from '../../stack/answers.ts';
@@ -22,6 +23,7 @@ import { type Host, runToItsStop } from '../run.ts';
 import { questionOf } from '../steps/ask.ts';
 import type { Stop } from '../stop.ts';
 import { catchUpWithPlan, entriesOf, exchangeOn } from './committed-plan.ts';
+import { handoverOf, leaveHandover, readHandover } from './handover.ts';
 import { formatEntry, type LedgerEntry, stateAfter, writeEntry } from './ledger.ts';
 import {
   type HostedProject,
@@ -39,6 +41,8 @@ interface RunnerRecord {
   planTitle: string;
   phase: StackedPhase;
   entry: LedgerEntry;
+  /** The titles of the follow-ups that the committed plan has. */
+  followUps: string[];
   stop?: Stop;
 }
 
@@ -60,9 +64,10 @@ export async function buildPhase(checkout: Checkout, label: string, host: Host):
   }
   hideModelSecretsFromCommands();
   await commitAs(checkout, login);
-  await handOver(project, plan, view);
+  const followUps = (await readState(checkout)).followUps.map(({ title }) => title);
+  await handOver(project, plan, view, await readHandover(project, ledger.commit, phase.branch));
 
-  const record: RunnerRecord = { ledger: ledger.commit, planTitle: plan.title, phase, entry };
+  const record: RunnerRecord = { ledger: ledger.commit, planTitle: plan.title, phase, entry, followUps };
   writeCache(recordPath(), record);
   await writeEntry(project.github, ledger.commit, { ...entry, state: 'building' });
   const share = { dollars: entry.share.usd, hours: entry.share.hours };
@@ -84,10 +89,17 @@ export async function keepPhase(checkout: Checkout): Promise<StepOutput> {
   const keptElsewhere = await keepUnfinished(project, phase, entry.wave).catch(messageOf);
   const [view] = await readStack(project, { planTitle, phases: [{ ...phase, status: 'closed', parent: undefined }] });
 
+  const plan = await readState(checkout);
+  const handover = handoverOf(plan, planTitle, phase.label, record.followUps);
+  const notLeft = await leaveHandover(project, record, handover, view?.pull).then(
+    () => [],
+    (error) => [`NEXT and the ticked sub-tasks could not be kept. ${messageOf(error)}`],
+  );
+
   const spent = spendOf(readSpend());
   const asks = view !== undefined && (await exchangeOn(project.github, view)).length === 1;
   // A spike that ends with anything but a go leaves its hold in this runner's copy of the plan.
-  const hold = (await readState(checkout)).waitingOnYou.find(({ title }) => title.startsWith(holdOpening(phase)));
+  const hold = plan.waitingOnYou.find(({ title }) => title.startsWith(holdOpening(phase)));
   const undecided = hold && `Close it in the committed plan to go on. ${hold.title}.`;
   const trouble = keptElsewhere ?? undecided;
   const state = stateAfter({
@@ -102,6 +114,7 @@ export async function keepPhase(checkout: Checkout): Promise<StepOutput> {
 
   const { mask } = await readSecrets(checkout);
   const lines = mask([trouble, stop?.reason ?? 'The runner was cut off.'].filter(Boolean).join('\n')).split('\n');
+  lines.push(...[...notLeft, ...handover.followUps.map(({ text }) => `Follow-up: ${text}`)].map(mask));
   const ended = {
     ...entry,
     state,
@@ -123,7 +136,7 @@ async function commitAs({ root }: Checkout, login: string): Promise<void> {
 }
 
 /** Tells the driver what earlier runners of the phase knew. */
-async function handOver({ checkout, github }: HostedProject, plan: Plan, view: PhaseView) {
+async function handOver({ checkout, github }: HostedProject, plan: Plan, view: PhaseView, left: SliceMessage) {
   const { phase, pull, hasChanges } = view;
   const exchange = await exchangeOn(github, view);
   const said = asQuotation(clip(exchange.map(({ body }) => body).join('\n\n'), 5_000));
@@ -145,16 +158,17 @@ async function handOver({ checkout, github }: HostedProject, plan: Plan, view: P
 
   await editState(checkout, (state) => {
     const now = findPhase(planOf(state, plan.title), phase.label);
-    if (!now || now.status === 'closed') return [];
+    const followUps = left.followUps.map((each): Edit => ({ set: 'follow-up', ...each }));
+    if (!now || now.status === 'closed') return followUps;
     const ref = { phase: phase.label, plan: plan.title };
+    const ticks = now.subtasks
+      .filter(({ title, status }) => status !== 'closed' && left.ticks.includes(title))
+      .map(({ title }): Edit => ({ set: 'ticked', task: title, ...ref }));
     // The committed NEXT was written before any runner, and for the phase that was then in progress.
-    if (!hasChanges && (phase.status === 'doing' || phase.next || phase.parked)) return [];
+    if (!hasChanges && (phase.status === 'doing' || phase.next || phase.parked)) return [...ticks, ...followUps];
     const to = hasChanges
-      ? 'An earlier runner began this phase. See what its commits did, and finish it.'
+      ? (left.next ?? 'An earlier runner began this phase. See what its commits did, and finish it.')
       : `Start ${phase.label}: ${phase.title}`;
-    return [
-      { set: 'status', to: 'doing', ...ref },
-      { set: 'next', to, ...ref },
-    ];
+    return [{ set: 'status', to: 'doing', ...ref }, { set: 'next', to, ...ref }, ...ticks, ...followUps];
   });
 }

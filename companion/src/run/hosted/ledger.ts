@@ -14,8 +14,8 @@ export interface Ledger {
   commit: string;
   /** The last word on each runner, oldest wave first. */
   entries: LedgerEntry[];
-  /** Until when a run on a person's machine keeps the runners off the plan, in epoch milliseconds. */
-  heldUntil: number;
+  /** The machines that have run the plan, and until when each keeps others off it, in epoch milliseconds. */
+  holds: { machine: string; until: number }[];
 }
 
 const HOLD = { context: 'yah/local-run/', description: 'No runner starts before ' };
@@ -37,9 +37,19 @@ export async function readLedger(
   const trusted = written.filter(({ creator }) => isTrusted(creator));
   const newest = [...new Map(trusted.map(({ context, description }) => [context, description ?? '']))];
   const entries = newest.flatMap(([context, description]) => parseEntry(context, description) ?? []);
-  const holds = newest.filter(([context]) => context.startsWith(HOLD.context));
-  const heldUntil = Math.max(0, ...holds.map(([, text]) => Date.parse(text.slice(HOLD.description.length)) || 0));
-  return { commit, entries: entries.sort((a, b) => a.wave - b.wave), heldUntil };
+  const holds = newest
+    .filter(([context]) => context.startsWith(HOLD.context))
+    .map(([context, text]) => ({
+      machine: context.slice(HOLD.context.length),
+      until: Date.parse(text.slice(HOLD.description.length)) || 0,
+    }));
+  return { commit, entries: entries.sort((a, b) => a.wave - b.wave), holds };
+}
+
+/** The time until which a run on another machine than this one has the plan, if one has it now. */
+export function heldUntil({ holds }: Ledger, own?: string): string | undefined {
+  const until = Math.max(0, ...holds.map((hold) => (hold.machine === own ? 0 : hold.until)));
+  return until > Date.now() ? new Date(until).toISOString() : undefined;
 }
 
 export function writeHold(github: GitHub, commit: string, machine: string, until: number): Promise<void> {

@@ -50,10 +50,11 @@ export function settleOnRunner(settings: string): Config {
   return config;
 }
 
-/** `claude` keeps a subscription's token from the model's commands, but not a key. It runs this file before each. */
+/** `claude` passes a key on to the model's commands, to hooks and to MCP servers. It starts them through this script. */
 export function hideModelSecretsFromCommands(): void {
-  process.env.CLAUDE_ENV_FILE = dataPath('before-each-command.sh');
-  writeFileSync(process.env.CLAUDE_ENV_FILE, `unset ${MODEL_SECRETS.join(' ')}\n`);
+  process.env.CLAUDE_CODE_SHELL_PREFIX = dataPath('without-secrets.sh');
+  const script = `#!/bin/sh\nunset ${MODEL_SECRETS.join(' ')}\nexec bash -c "$1"\n`;
+  writeFileSync(process.env.CLAUDE_CODE_SHELL_PREFIX, script, { mode: 0o700 });
 }
 
 export function requireModel(): void {

@@ -1,5 +1,5 @@
-// A person's machine and the runners never build one plan at the same time. Each side first shows on GitHub that it is
-// at work, and only then looks for the other: a wave as a run of its workflow, and a machine as a status in the ledger.
+// Machines and runners never build one committed plan at the same time. Each first shows on GitHub that it is
+// at work, and only then looks for the others: a wave as a run of its workflow, and a machine as a status in the ledger.
 import { hostname } from 'node:os';
 import { hasRuns } from '../../../../action/src/github/workflows.ts';
 import { BUILD_WORKFLOW_FILE } from '../../../../action/src/rails/names.ts';
@@ -8,7 +8,7 @@ import { arrivalOf } from '../../plan/plan-file.ts';
 import { hasWorkflow } from '../../stack/project.ts';
 import type { RunInputs } from '../context.ts';
 import { refused } from '../stop.ts';
-import { writeHold } from './ledger.ts';
+import { heldUntil, readLedger, writeHold } from './ledger.ts';
 
 const HELD_FOR_MS = 60 * 60_000;
 const RENEW_MS = HELD_FOR_MS / 4;
@@ -32,11 +32,13 @@ export async function refuseWhileRunnersBuild(run: RunInputs): Promise<void> {
   }
 }
 
-/** No runner starts while `work` goes on. If this process is killed, that lasts for at most another hour. */
-export async function withRunnersHeldOff<T>(run: RunInputs, work: () => Promise<T>): Promise<T> {
-  const { github, checkout } = run.project;
-  const commit = await sharedLedgerOf(run);
-  if (!github || !commit) return work();
+/** No runner and no other machine starts while `work` goes on. If this process is killed, that lasts for at most another hour. */
+export async function withOthersHeldOff<T>(run: RunInputs, work: () => Promise<T>): Promise<T> {
+  const { github, checkout, trunk } = run.project;
+  const { plan } = run.scope;
+  if (run.options.mode === 'hosted' || !plan || !github || !trunk) return work();
+  const commit = await arrivalOf(checkout, trunk, plan);
+  if (!commit) return work();
   const machine = String(fnv1a(`${hostname()} ${checkout.mainRoot}`) >>> 0);
   const holdFor = (ms: number) => writeHold(github, commit, machine, Date.now() + ms);
   await holdFor(HELD_FOR_MS);
@@ -44,6 +46,13 @@ export async function withRunnersHeldOff<T>(run: RunInputs, work: () => Promise<
   const renewal = setInterval(() => holdFor(HELD_FOR_MS).catch(() => {}), RENEW_MS);
   try {
     await refuseWhileRunnersBuild(run);
+    const ledger = await readLedger({ checkout, github, trunk }, plan);
+    const until = ledger && heldUntil(ledger, machine);
+    if (until) {
+      throw refused(
+        `A run in another clone is building "${plan.title}". Wait for it, or end it there with \`yah run --stop\`. If it was killed, the plan is free after ${until}.`,
+      );
+    }
     return await work();
   } finally {
     clearInterval(renewal);

@@ -4,13 +4,15 @@ import { AUTO_MERGE_LABEL } from '../../../../action/src/rails/names.ts';
 import { hasLabel } from '../../../../action/src/rails/pull-request.ts';
 import { currentBranch, isMerging } from '../../base/git/checkout.ts';
 import { commitOf, GitFailure, gitLine } from '../../base/git/git.ts';
-import { readSecrets } from '../../base/secrets/secrets.ts';
+import { readSecrets, type Secrets } from '../../base/secrets/secrets.ts';
 import type { StackedPhase } from '../../plan/stack.ts';
 import { planPaths } from '../../plan/store.ts';
 import { undoChangesTo } from '../../stack/commit.ts';
 import { pushThroughGate } from '../../stack/publish.ts';
+import { withoutWhatIsHeld } from '../../workspace/gate/salvage.ts';
 import { fetchFromClone } from '../../workspace/git-folder.ts';
 import { commitSnapshot } from '../../workspace/kept-commits.ts';
+import { PushHeld } from '../../workspace/push-gate.ts';
 import { cloneAt, isWhole, readRecords } from '../../workspace/records.ts';
 import type { HostedProject } from './runner.ts';
 
@@ -41,12 +43,27 @@ export async function keepUnfinished(project: HostedProject, { branch, label }: 
       return undefined;
     } catch (error) {
       // Most often someone else has pushed there meanwhile.
-      if (!(error instanceof GitFailure)) throw error;
+      if (!(error instanceof GitFailure || error instanceof PushHeld)) throw error;
     }
   }
   const aside = `yah-kept/${wave}/${branch}`;
-  await push(project, commit, aside);
-  return `Its unfinished work is on ${aside}.`;
+  try {
+    await push(project, commit, aside);
+    return `Its unfinished work is on ${aside}.`;
+  } catch (error) {
+    if (!(error instanceof PushHeld)) throw error;
+    const safe = await withoutWhatIsHeld(checkout.root, commit, trunkRefOf(project), await secretsOf(project));
+    await push(project, safe, aside);
+    return `Its unfinished work is on ${aside}, less what may not be pushed.\n${error.reasons.join('\n')}`;
+  }
+}
+
+const trunkRefOf = ({ trunk }: HostedProject) => `refs/remotes/origin/${trunk}`;
+
+async function secretsOf(project: HostedProject): Promise<Secrets> {
+  let secrets = await readSecrets(project.checkout);
+  for (const clone of buildClones(project)) secrets = await readSecrets(clone, secrets);
+  return secrets;
 }
 
 function buildClones({ checkout }: HostedProject) {
@@ -64,10 +81,8 @@ async function takesUnfinishedWork({ github }: HostedProject, branch: string): P
 }
 
 async function push(project: HostedProject, commit: string, branch: string): Promise<void> {
-  const { checkout, trunk } = project;
-  let secrets = await readSecrets(checkout);
-  for (const clone of buildClones(project)) secrets = await readSecrets(clone, secrets);
+  const secrets = await secretsOf(project);
   // Unfinished work would pass no pre-push hook.
-  const how = { from: checkout, commit, secrets, prePush: async () => {} };
-  await pushThroughGate(project, branch, `refs/remotes/origin/${trunk}`, how);
+  const how = { from: project.checkout, commit, secrets, prePush: async () => {} };
+  await pushThroughGate(project, branch, trunkRefOf(project), how);
 }

@@ -16,7 +16,7 @@ import { readInputs } from '../prepare.ts';
 import { dollars, spendOf, sum } from '../records/spend.ts';
 import { takeSurvey } from '../survey.ts';
 import { catchUpWithPlan, entriesOf, exchangeOn, isAnyInCommittedPlan } from './committed-plan.ts';
-import { type Ledger, writeEntry } from './ledger.ts';
+import { heldUntil, type Ledger, writeEntry } from './ledger.ts';
 import { connectRunner, openTrunk, requireModel, requirePersonsToken, type StepOutput } from './runner.ts';
 import { decideWave, spentBy, type WavePhase } from './wave.ts';
 
@@ -32,8 +32,8 @@ export async function planWave(checkout: Checkout, config: Config, retry: string
   if (woken.length > 0 && !(await isAnyInCommittedPlan(project, woken)))
     return { lines: [`No committed plan has #${woken.join(' or #')}. Run \`yah run\` where its plan is.`] };
   const { plan, appetite, ledger } = await catchUpWithPlan(project);
-  if (ledger.heldUntil > Date.now()) {
-    const until = new Date(ledger.heldUntil).toISOString();
+  const until = heldUntil(ledger);
+  if (until) {
     return {
       lines: [
         `A run on a person's machine is building "${plan.title}". Run this workflow again once that has ended, or after ${until} if it was killed.`,
