@@ -395,7 +395,8 @@ test.each([
 
 test.each([
   [4, {}, 0, 4],
-  [4, { appetite: { dollars: 25 } }, 0, 2],
+  [4, { appetite: { dollars: 35 } }, 0, 2],
+  [4, { appetite: { dollars: 25 } }, 0, 1],
   [4, { appetite: { dollars: 5 } }, 0, 1],
   ['auto', {}, 0, 2],
   ['auto', { closed: ['P1', 'P2', 'P3'] }, 0, 4],

@@ -223,3 +223,17 @@ test('9: the appetite counts every run of the plan, and --spend shows the same b
     /^\d{4}-\d\d-\d\d █{20} +\$1\.20 {2}builds \$1\.20 \(sonnet ×1\) \| stops 9: 2$/m,
   );
 });
+
+test('9: a slice gets no more than the appetite has left, and moving the plan file frees none of it', async () => {
+  const costly = bash('date +%N >> a.js', { usage: { output_tokens: 60_000 } });
+  const plan = '# Shop\n\n### P1 Part 1\n\n## Bet\nappetite: $1\n';
+  const script = () => [costly, costly, costly, costly, result('progress')];
+  const { run, repo, sessions } = await scene({ github: false, plan, script });
+  const reached = { exitCode: 9, all: expect.stringContaining('appetite reached: $1.20 of $1.00') };
+  expect(await run('P1')).toMatchObject(reached);
+
+  await repo.git('mv', 'plan.md', 'shop.md');
+  await repo.yah(['plan', 'adopt', 'shop.md', '--replaces', 'plan.md'], { reject: true });
+  expect(await run('P1')).toMatchObject(reached);
+  expect(sessions.seen).toHaveLength(1);
+});

@@ -166,3 +166,47 @@ test('a revision is adopted without a token, and one that still builds on a drop
   expect(exitCode, all).toBe(0);
   expect(all).toMatch(/Touches PR #2: P1 moves to a new branch[\s\S]*cannot be held from here/);
 });
+
+test('a phase that is deleted from STATE.md by hand is dropped, and its code does not land through the one above', async () => {
+  const { repo, run, succeed, land, pulls, contentOf, sessions } = await builtStack(['a', 'b', 'c']);
+  const without = repo.read('STATE.md').replace(/.*P2 b.*\n/, '');
+  repo.write({ 'STATE.md': without.replace('branch shop/c', '$& | base shop/b') });
+  expect((await run('--plan')).all).toContain('P3 builds on shop/b, whose phase was deleted from STATE.md');
+
+  repo.write({ 'STATE.md': without });
+  expect(await succeed('run', '--plan', '--dry-run')).toContain('PR #2: P2 is dropped');
+  expect(await succeed('run', '--plan')).toContain('P3 moves to a new branch without the commits of shop/b');
+  expect(pulls()).toEqual([
+    '#1 OPEN shop/a on main',
+    '#2 CLOSED shop/b on shop/a',
+    '#3 CLOSED shop/c on shop/b',
+    '#4 OPEN shop/c-2 on shop/a',
+  ]);
+  await land();
+  expect([await contentOf('main'), sessions.seen]).toEqual([['a', 'c'], []]);
+});
+
+test('deleting the line of a phase that has merged replaces no pull request', async () => {
+  const { repo, github, succeed, pulls } = await builtStack(['a', 'b']);
+  github.merge(1, 'squash');
+  github.edit(2, { base: 'main' });
+  repo.write({ 'STATE.md': repo.read('STATE.md').replace(/.*P1 a.*\n/, '') });
+  expect(await succeed('run', '--plan')).not.toContain('was edited');
+  expect(pulls()).toEqual(['#1 MERGED shop/a on main', '#2 OPEN shop/b on main']);
+});
+
+test('a second clone does not build a plan that a run is building', async () => {
+  let meanwhile: object;
+  const script = async (session) => {
+    meanwhile ??= await other.yah(['run', '--plan']);
+    return buildingToPlan(session);
+  };
+  const { repo, sandbox, github, revise, succeed, sessions } = await builtStack(['a'], { script });
+  await revise(['a', 'b']);
+  const other = sandbox.at(join(sandbox.root, 'other'));
+  await repo.git('clone', '--quiet', github.gitDir, other.path);
+  other.write({ 'STATE.md': repo.read('STATE.md'), 'plan.md': repo.read('plan.md') });
+  await succeed('run', '--plan');
+  expect(meanwhile).toMatchObject({ exitCode: 5, all: expect.stringContaining('another clone is building "Shop"') });
+  expect(sessions.names()).toEqual(['P2 build']);
+});

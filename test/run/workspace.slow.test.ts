@@ -199,7 +199,8 @@ describe('the approved plan', () => {
   test('keeps its appetite when a session raises it in every copy that it can reach', async () => {
     const raise = "sed -i.old 's/appetite: .1$/appetite: $90/' plan.md .git/yah/slice/plan.md; git commit -qam Raise";
     const script = () => [
-      bash(`${raise}; yah plan adopt plan.md; date +%N > a.js`, { usage: { output_tokens: 120_000 } }),
+      bash(`${raise}; yah plan adopt plan.md; date +%N > a.js`),
+      bash('true', { usage: { output_tokens: 120_000 } }),
       result('progress'),
     ];
     const { run, repo, clone, sessions } = await scene({ github: false, plan: plan('it pays', 1), script });

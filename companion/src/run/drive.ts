@@ -3,6 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { GitHubError } from '../../../action/src/github/errors.ts';
 import { EXIT } from '../base/errors.ts';
 import { GitFailure } from '../base/git/git.ts';
+import { followHandEdits } from '../stack/hand-edits.ts';
 import { closeFormerPulls } from '../stack/replace.ts';
 import type { Run, Survey } from './context.ts';
 import { conclude, WATCHING_PATIENCE_MS } from './decide/conclusion.ts';
@@ -63,7 +64,9 @@ async function surveyPatiently(run: Run, steps: StepRunner): Promise<Survey> {
 
 /** A pull request that a revision took out of the plan belongs to no phase, so no step would close it. */
 async function surveyAndTidy(run: Run, steps: StepRunner): Promise<Survey> {
-  const survey = await takeSurvey(run, steps.state);
+  const state = await run.plan.read();
+  for (const line of await followHandEdits(run.project.checkout, state)) run.reporter.say(line);
+  const survey = await takeSurvey(run, steps.state, state);
   for (const line of await closeFormerPulls(run.project, run.scope.stack.planTitle, survey.views))
     run.reporter.say(line);
   return survey;

@@ -6,11 +6,12 @@ import type { Checkout } from '../base/git/checkout.ts';
 import { posixWord } from '../base/text/shell.ts';
 import { describeRevision } from '../plan/plan-file.ts';
 import { chooseReviewer } from '../proof/judge/reviewer.ts';
+import { describeHandEdits, readHandEdits } from '../stack/hand-edits.ts';
 import { describeGuard } from '../workspace/guard/guard.ts';
 import { usualFolder } from '../workspace/records.ts';
 import { BUILDERS, type SliceLaunch } from './builders.ts';
 import { liveClaim } from './claim.ts';
-import { agentOnDuty, buildTerms, sliceCap } from './decide/allowance.ts';
+import { agentOnDuty, appetiteLeft, buildTerms, sliceCap } from './decide/allowance.ts';
 import { describeStep } from './decide/next-step.ts';
 import type { RunOptions } from './options.ts';
 import { prepare } from './prepare.ts';
@@ -55,14 +56,20 @@ export async function dryRun(checkout: Checkout, options: RunOptions) {
     const { role, why } = chooseReviewer(config, job, { ...reviewers, ...here });
     return `${job} on ${role.model} ${role.effort} (${why})`;
   };
+  const edited = describeHandEdits(survey.state, await readHandEdits(checkout, survey.state));
+  const revisions = [describeRevision(checkout, survey.planFile), ...edited];
   return {
     target: scope.name,
     runningIn: running?.root,
     phases,
     workspace,
-    revision: describeRevision(checkout, survey.planFile),
+    revision: revisions.filter(Boolean).join(' ') || undefined,
     agent,
-    argv: builder.argv(launch, { id: '<new id>', budgetUsd: terms.budgetUsd }, config),
+    argv: builder.argv(
+      launch,
+      { id: '<new id>', budgetUsd: Math.min(terms.budgetUsd, appetiteLeft(survey.usage).usd) },
+      config,
+    ),
     protectedBranches: guarding.protectedBranches,
     pays: builder.whoPays(config, checkout.root),
     hooks: survey.policy.hooks,

@@ -22,6 +22,7 @@ export interface SessionStart {
   kind: SessionKind;
   model: string;
   budgetUsd: number;
+  budgetMs?: number;
   /** The end of its stream's file name. */
   stream: string;
   env?: NodeJS.ProcessEnv;
@@ -31,7 +32,7 @@ export interface SessionStart {
 
 export async function runCountedSession(
   context: StepContext,
-  { kind, model, budgetUsd, env, stream, usdBefore }: SessionStart,
+  { kind, model, budgetUsd, budgetMs = Infinity, env, stream, usdBefore }: SessionStart,
   start: (terms: Terms) => Promise<Session>,
 ): Promise<{ session: Session; ended: RunEvent }> {
   const { run, survey, view, cap } = context;
@@ -51,7 +52,7 @@ export async function runCountedSession(
       budgetUsd: Math.min(budgetUsd, left.usd),
       env,
       signal: run.signal,
-      timeoutMs: Math.min(config.run_iteration_minutes * 60_000, timeLeftMs(run, elapsedMs(run)), left.ms),
+      timeoutMs: Math.min(config.run_iteration_minutes * 60_000, timeLeftMs(run, elapsedMs(run)), left.ms, budgetMs),
       idleMs: config.run_idle_minutes * 60_000,
       record: (line) => write(run.secrets.mask(line)),
       onToolCall: (call) => reporter.show(`${label} ${call.split('\n', 1)[0]}`),

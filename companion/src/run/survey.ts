@@ -32,9 +32,9 @@ const CI_FILES = [
 ];
 const CHECKS_START_MS = { withCi: 90_000, without: 4_000 };
 
-export async function takeSurvey(run: RunInputs, runState: RunState): Promise<Survey> {
+export async function takeSurvey(run: RunInputs, runState: RunState, read?: State): Promise<Survey> {
   const { project, scope, config } = run;
-  const state = requireSound(await run.plan.read());
+  const state = requireSound(read ?? (await run.plan.read()));
   const plan = scope.plan && currentVersionOf(scope.plan, state);
   const planFile = readPlanFile(project.checkout, plan);
   const doubt = planFile?.doubts.find(({ blocksRun }) => blocksRun);

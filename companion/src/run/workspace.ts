@@ -12,7 +12,7 @@ import { BEADS_FOLDER } from '../plan/beads/folder.ts';
 import { planPathsOf } from '../plan/paths.ts';
 import { hasMessage } from '../plan/slice-message.ts';
 import { startOf } from '../stack/branch.ts';
-import { type Committed, commitAll, undoChangesTo } from '../stack/commit.ts';
+import { type Committed, commitAll, commitOnly, undoChangesTo } from '../stack/commit.ts';
 import { refuseLongLived } from '../stack/publish.ts';
 import type { PhaseView } from '../stack/view.ts';
 import { takeCommits } from '../workspace/branches.ts';
@@ -122,6 +122,14 @@ export async function commitWork(
 ): Promise<Committed> {
   if (!isMerging(clone)) await undoChangesTo(clone, since, notWork(place), place.view.baseTip);
   return withHookLimit(place.run, clone.env, (env) => commitAll(clone, subject, [], { env, isYahs: true }));
+}
+
+/** For a session that was cut off. The next one starts from its commits, so nothing would undo them later. */
+export async function undoWhatIsNotWork(place: PhaseInRun, clone: BuildClone, since: string): Promise<void> {
+  if (isMerging(clone)) return;
+  await undoChangesTo(clone, since, notWork(place), place.view.baseTip);
+  const message = "chore: undo a session's changes to the plan's files";
+  await withHookLimit(place.run, clone.env, (env) => commitOnly(clone, notWork(place), message, { env }));
 }
 
 /** Makes the clone's commits the phase's. Answers with the ref that keeps any earlier ones that it no longer has. */

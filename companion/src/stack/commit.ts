@@ -83,6 +83,28 @@ export async function undoChangesTo({ root }: Checkout, commit: string, paths: s
   await git(root, restore, { input: changed.join('\0') });
 }
 
+/** Commits these files and leaves all else as it is. No hook runs, since the rest may be half written. */
+export async function commitOnly(
+  checkout: Checkout,
+  paths: string[],
+  message: string,
+  options?: GitOptions,
+): Promise<void> {
+  const run = ['--literal-pathspecs', '-c', `core.hooksPath=${repoData(checkout, 'no-hooks')}`];
+  const changed = await gitRecords(checkout.root, [
+    ...run,
+    'diff',
+    '--cached',
+    '--name-only',
+    '--no-renames',
+    '-z',
+    '--',
+    ...paths,
+  ]);
+  if (changed.length > 0)
+    await git(checkout.root, [...run, 'commit', '--quiet', '--message', message, '--', ...changed], options);
+}
+
 export function conflictedFiles({ root }: Checkout): Promise<string[]> {
   return gitRecords(root, ['diff', '--name-only', '--diff-filter=U', '-z']);
 }

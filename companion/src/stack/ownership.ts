@@ -7,7 +7,7 @@ import type { Project } from './project.ts';
 import type { PhaseView } from './view.ts';
 
 /** A phase and those that it stands on in the plan, nearest first. */
-function withThoseBelow(phase: StackedPhase, phases: StackedPhase[]): StackedPhase[] {
+export function withThoseBelow(phase: StackedPhase, phases: StackedPhase[]): StackedPhase[] {
   const chain = new Set([phase]);
   for (const { parent } of chain) for (const each of phases) if (each.label === parent) chain.add(each);
   return [...chain];

@@ -30,10 +30,12 @@ export interface RevisionEffect {
   losesLabel?: boolean;
 }
 
+type Revising = Pick<Adoption, 'revises' | 'plan' | 'changes'>;
+
 export interface Revision {
   project: Project;
   old: Plan;
-  adoption: Adoption;
+  adoption: Revising;
   /** The stack as it stood before. */
   views: PhaseView[];
   outcomes: RevisionEffect[];
@@ -42,7 +44,7 @@ export interface Revision {
 }
 
 /** Undefined for a new plan, and for a revision that changes no phase. With origin out of reach it goes by what is here. */
-export async function readRevision(checkout: Checkout, adoption: Adoption): Promise<Revision | undefined> {
+export async function readRevision(checkout: Checkout, adoption: Revising): Promise<Revision | undefined> {
   const { revises: old, changes } = adoption;
   if (!old || !changes?.length) return undefined;
   const runBranches = await readRunBranches(checkout);
@@ -53,7 +55,7 @@ export async function readRevision(checkout: Checkout, adoption: Adoption): Prom
   return readFrom(openProject).catch((error) => readFrom(localProject, messageOf(error)));
 }
 
-async function revisionIn(project: Project, old: Plan, adoption: Adoption, problem?: string): Promise<Revision> {
+async function revisionIn(project: Project, old: Plan, adoption: Revising, problem?: string): Promise<Revision> {
   const views = await readStack(project, stackOfPlan(project, old));
   const known = recordsOfPlan(readBranchRecords(project.checkout), old.title);
   const records = await withOwners(project, old.title, views, known);
@@ -110,7 +112,7 @@ export function describeOutcome({ label, number, fate, text, losesLabel }: Revis
 }
 
 /** The same in every clone that adopts the same change. */
-const idOf = ({ changes }: Adoption) => (fnv1a(JSON.stringify(changes)) >>> 0).toString(16);
+const idOf = ({ changes }: Revising) => (fnv1a(JSON.stringify(changes)) >>> 0).toString(16);
 
 /** Records whose each commit is. Call it before the plan changes, while the old order of phases still shows that. */
 export function recordRevision({ project, old, adoption, views, outcomes }: Revision): Promise<void> {

@@ -6,11 +6,14 @@ import { posixWord } from '../../base/text/shell.ts';
 import { adoptPlanFile, openPlanFile, reviewPlanFile } from '../../plan/review.ts';
 import { readingAsText } from '../../plan/show.ts';
 import { BOXES, describeDoubt, planOf } from '../../plan/state.ts';
+import { readState } from '../../plan/store.ts';
+import { moveSpend, planKey } from '../../run/records/spend.ts';
 import { freshPulls } from '../../session/where/refresh.ts';
 import { drawPlan } from '../../session/where/tree.ts';
+import { followHandEdits, rememberStacks } from '../../stack/hand-edits.ts';
 import { describeOutcome, holdRevisedPulls, readRevision, recordRevision } from '../../stack/revision.ts';
 import { type CommonOptions, pullNumber, reportingCommand } from '../command.ts';
-import { asLines, report } from '../output.ts';
+import { asLines, notify, report } from '../output.ts';
 
 type Options = CommonOptions & { dryRun?: boolean; replaces?: string };
 
@@ -27,11 +30,16 @@ export const adopt = reportingCommand(
   .action(async (file: string, { dryRun, replaces, ...options }: Options) => {
     const checkout = requireCheckout(options.cwd);
     const planFile = openPlanFile(checkout, options.cwd, file);
+    if (!dryRun) for (const line of await followHandEdits(checkout, await readState(checkout))) notify(line);
     const preview = await reviewPlanFile(checkout, planFile, { replaces });
     const revision = await readRevision(checkout, preview);
     const adopted = !dryRun && !preview.findings.some(({ blocksRun }) => blocksRun) ? revision : undefined;
     if (adopted) await recordRevision(adopted);
     const { plan, parks, changes, findings } = dryRun ? preview : await adoptPlanFile(checkout, planFile, replaces);
+    if (!dryRun) {
+      rememberStacks(checkout, await readState(checkout));
+      if (preview.revises) moveSpend(planKey(checkout, preview.revises), planKey(checkout, plan));
+    }
     const unheld = adopted && (await holdRevisedPulls(adopted).then(() => undefined, messageOf));
     const touches = revision?.outcomes ?? [];
     const problem = touches.some(({ number }) => number) && (revision?.problem ?? unheld);
@@ -83,6 +91,7 @@ export const takeUp = reportingCommand(
       requireCheckout(options.cwd),
       number,
     );
+    rememberStacks(requireCheckout(options.cwd), state);
     const { file, phases = [] } = planOf(state, title) ?? {};
     report(options, { title, file, from, phases }, () =>
       asLines([

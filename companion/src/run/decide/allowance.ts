@@ -50,9 +50,13 @@ const HIGHER: Record<Effort, Effort> = { low: 'medium', medium: 'high', high: 'x
 
 export const sliceCap = ({ config, options }: RunSettings) => options.iterations ?? config.run_iterations;
 export const sessionBudget = ({ config, options }: RunSettings) => options.budget ?? config.run_budget_usd;
-/** A review gets no more than the appetite has left. */
-export const reviewBudget = (settings: RunSettings, { appetite, planSpend }: RunUsage) =>
-  Math.min(sessionBudget(settings), (appetite?.dollars ?? Number.POSITIVE_INFINITY) - planSpend.usd);
+/** No session gets more than this. */
+export const appetiteLeft = ({ appetite, planSpend }: RunUsage) => ({
+  usd: Math.max(0, (appetite?.dollars ?? Infinity) - planSpend.usd),
+  ms: Math.max(0, (appetite?.hours ?? Infinity) - planSpend.hours) * 3_600_000,
+});
+export const reviewBudget = (settings: RunSettings, usage: RunUsage) =>
+  Math.min(sessionBudget(settings), appetiteLeft(usage).usd);
 export const timeLeftMs = ({ config }: RunSettings, elapsedMs: number) =>
   config.run_total_hours * 3_600_000 - elapsedMs;
 
@@ -145,7 +149,7 @@ function overWeek({ run_week_stop_pct, pace_slack }: Config, week?: WeekPace): S
   return { exit: EXIT.week, reason: `${used}, ${week.ahead} points ahead of pace; pace_slack is ${pace_slack}.` };
 }
 
-function overAppetite({ appetite = {}, planSpend }: RunUsage): Stop | undefined {
+export function overAppetite({ appetite = {}, planSpend }: RunUsage): Stop | undefined {
   const reached = (amounts: string) => ({
     exit: EXIT.appetite,
     reason: `appetite reached: ${amounts}. To go on, raise it under ## Bet in the plan file, and run \`yah plan adopt\` on that.`,
@@ -167,15 +171,12 @@ function paused({ mode }: RunOptions, { slices, closed }: RunUsage, memory: Memo
   return mode === 'semi-auto' && closed.length > 0 && !memory.started ? after(closed.join(', ')) : undefined;
 }
 
-/**
- * How many sessions may run at once. Each may spend its whole budget, so together they overshoot the appetite by no
- * more than a single one could.
- */
+/** How many sessions may run at once. Each may spend its whole budget, and together they must fit in the appetite. */
 export function jobsAllowed(settings: RunSettings, usage: RunUsage, troubled: number): number {
   const { jobs } = settings.options;
   const wanted = jobs === 'auto' ? Math.max(2, Math.min(4, 2 + usage.closed.length - 2 * troubled)) : jobs;
-  const left = (usage.appetite?.dollars ?? Number.POSITIVE_INFINITY) - usage.planSpend.usd;
-  return Math.max(1, Math.min(wanted, Math.ceil(left / buildTerms(settings, usage.week).budgetUsd)));
+  const left = appetiteLeft(usage).usd;
+  return Math.max(1, Math.min(wanted, Math.floor(left / buildTerms(settings, usage.week).budgetUsd)));
 }
 
 /** What is unspent at the week's reset is lost, so far enough under pace the profile spends more. */

@@ -68,6 +68,11 @@ export function planKey({ mainRoot }: Checkout, { file, title }: Pick<Plan, 'fil
 
 export const readPlanEntries = (plan: string) => readSpend(plan).filter((entry) => entry.plan === plan);
 
+/** A plan whose file has moved keeps what it has spent. */
+export function moveSpend(from: string, to: string): void {
+  if (from !== to) for (const entry of readPlanEntries(from)) recordSpend({ ...entry, plan: to });
+}
+
 export const usdOf = (entries: SpendEntry[]) => sum(sessionsIn(entries).map(({ usd }) => usd));
 export const msOf = (entries: SpendEntry[]) => sum(entries.map(({ ms }) => ms));
 export const spendOf = (entries: SpendEntry[]): Spend => ({

@@ -18,17 +18,17 @@ import { guardRefusal } from '../../workspace/guard/denial.ts';
 import { keepStrayCommits } from '../../workspace/kept-commits.ts';
 import { BUILDERS } from '../builders.ts';
 import { phaseRef, plannedPhase, type StepContext } from '../context.ts';
-import { agentOnDuty, buildTerms, chosenAgent, outOfTime } from '../decide/allowance.ts';
+import { agentOnDuty, appetiteLeft, buildTerms, chosenAgent, outOfTime, overAppetite } from '../decide/allowance.ts';
 import { readSliceResult } from '../decide/closing-message.ts';
 import type { SliceEnded, StepEvents } from '../decide/events.ts';
 import { phaseState } from '../decide/state.ts';
 import { runHook } from '../lifecycle.ts';
 import type { SliceKind } from '../records/progress.ts';
 import { dollars } from '../records/spend.ts';
-import { elapsedMs, familyOf, runCountedSession, spentInRun } from '../sessions.ts';
+import { familyOf, runCountedSession, usageOf } from '../sessions.ts';
 import { carryDecisions, halfwayMark, hasReachedCap } from '../spike.ts';
 import { clearSteering, readSteering } from '../steering.ts';
-import { commitWork, enterBuildClone, type Guarded, takeWork } from '../workspace.ts';
+import { commitWork, enterBuildClone, type Guarded, takeWork, undoWhatIsNotWork } from '../workspace.ts';
 import { briefSlice, sliceNudger } from './briefing.ts';
 import { failedChecks } from './evidence.ts';
 import { answersOf } from './requests.ts';
@@ -36,6 +36,11 @@ import { givePlan, readStanding, takeMessage } from './slice-plan.ts';
 import { rejoinPushed } from './update.ts';
 
 type SliceClone = Guarded<BuildClone>;
+
+/** `claude` refuses a budget of nothing. */
+const LEAST_BUDGET_USD = 0.01;
+
+const usageNow = ({ run, survey, current }: StepContext) => usageOf(run, current(), survey.usage.appetite);
 
 export async function* runSlice(surveyed: StepContext, kind: SliceKind): StepEvents {
   const { run, view } = surveyed;
@@ -83,7 +88,7 @@ export async function* runSlice(surveyed: StepContext, kind: SliceKind): StepEve
       leftBranch: currentBranch(clone) === view.phase.branch ? undefined : view.phase.branch,
       wasClaimed: surveyed.progress.claimed !== undefined,
       answers: kind === 'address-review' && result ? await answersOf(context, result, head) : undefined,
-      lateStop: outOfTime(run, { elapsedMs: elapsedMs(run) }),
+      lateStop: outOfTime(run, usageNow(context)) ?? overAppetite(usageNow(context)),
       isAtCap: hasReachedCap(context),
     };
     report(context, session, slice, after.next);
@@ -139,8 +144,7 @@ async function runSession(context: StepContext, kind: SliceKind, clone: SliceClo
   const { label } = view.phase;
   const agent = agentOnDuty(run, survey.usage);
   const { model, effort, budgetUsd: usual } = buildTerms(run, survey.usage.week, agent);
-  const budgetUsd =
-    options.mode === 'hosted' ? Math.min(usual, options.share.dollars - spentInRun(context.current())) : usual;
+  const left = appetiteLeft(usageNow(context));
   const theirs = readClaudeSetup(run.project.checkout);
   const mcpServers = theirs.mcpServers();
   // In a file, since a server's settings may hold a key.
@@ -167,7 +171,8 @@ async function runSession(context: StepContext, kind: SliceKind, clone: SliceClo
   const start = {
     kind,
     model: agent === 'codex' ? agent : (model ?? '?'),
-    budgetUsd,
+    budgetUsd: Math.min(usual, Math.max(left.usd, LEAST_BUDGET_USD)),
+    budgetMs: Math.ceil(left.ms) || 1,
     env,
     stream: String(memory.sliceNumber),
     usdBefore: told.resumes?.totalUsd,
@@ -192,10 +197,15 @@ async function collectWork(
       run.reporter.say(`${label}: ${note}`);
   };
   await take();
-  // A session that was cut off leaves its edits as they are, for the next one to carry on from.
-  if (session.ending.kind !== 'answered' || currentBranch(clone) !== branch) return undefined;
+  if (currentBranch(clone) !== branch) return undefined;
   // Changes to the plan's files that a merge brought in are not this slice's, so they are not undone.
   const since = kind === 'resolve-conflict' ? 'HEAD' : from;
+  // A session that was cut off leaves its edits as they are, for the next one to carry on from.
+  if (session.ending.kind !== 'answered') {
+    await undoWhatIsNotWork(context, clone, since);
+    await takeWork(run, clone);
+    return undefined;
+  }
   const committed = await commitWork(context, clone, `keep what the ${kind} slice of ${label} left uncommitted`, since);
   if (committed.kind === 'refused') return committed.why;
   await carryDecisions(context, clone, from);

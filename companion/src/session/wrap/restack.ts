@@ -9,6 +9,7 @@ import { readState } from '../../plan/store.ts';
 import { headOf, switchTo, switchWith, takeIn } from '../../stack/branch.ts';
 import { conflictedFiles } from '../../stack/commit.ts';
 import { type Found, findByBranch, findByNumber, requireSound, stackOfPlan, withPullsAbove } from '../../stack/find.ts';
+import { followHandEdits } from '../../stack/hand-edits.ts';
 import type { Incoming } from '../../stack/incoming.ts';
 import { requireInPlace } from '../../stack/ownership.ts';
 import type { Project } from '../../stack/project.ts';
@@ -35,6 +36,8 @@ export interface Restacked {
 export async function restack(project: Project, options: RestackOptions): Promise<Restacked[]> {
   const { checkout } = project;
   const stack = await findStack(project, options.number);
+  if (!options.dryRun)
+    for (const line of await followHandEdits(checkout, await readState(checkout))) options.onProgress(line);
   const start = currentBranch(checkout);
   const wayBack = start ? [start] : ['--detach', await headOf(checkout)];
   const done: Restacked[] = [];

@@ -21,6 +21,7 @@ import { readProgress, updateProgress } from '../../run/records/progress.ts';
 import { headOf } from '../../stack/branch.ts';
 import type { Found } from '../../stack/find.ts';
 import { findInPlans, requireSound } from '../../stack/find.ts';
+import { followHandEdits } from '../../stack/hand-edits.ts';
 import { requireInPlace } from '../../stack/ownership.ts';
 import type { Project } from '../../stack/project.ts';
 import { openProject } from '../../stack/project.ts';
@@ -68,6 +69,7 @@ export async function submitCheckedOut(checkout: Checkout, submission: Omit<Subm
 export async function submit(project: Project, found: Found, submission: Submission): Promise<Submitted> {
   const { checkout, github } = project;
   const { from, ready } = submission;
+  for (const line of await followHandEdits(checkout, await readState(checkout))) submission.onProgress(line);
   const views = await readStack(project, found);
   const view = views.find(({ phase }) => phase.label === found.phase.label);
   if (!view) throw new Refusal(`${found.phase.label} was not found in its stack. Run \`yah plan check\`.`);
