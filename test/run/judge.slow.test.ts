@@ -16,7 +16,9 @@ const DOT = Buffer.from(
   'base64',
 );
 const postedStatuses = (github) =>
-  github.requests.filter(({ path }) => path.includes('/statuses/')).map(({ body }) => `${body.context} ${body.state}`);
+  github.requests
+    .filter(({ path, body }) => path.includes('/statuses/') && !body.context.startsWith('yah/local-run/'))
+    .map(({ body }) => `${body.context} ${body.state}`);
 
 test("the judge hears the user's steering and the builder's choices, and no later slice is steered again", async () => {
   const verdicts = [verdict([finding]), verdict()];

@@ -101,7 +101,7 @@ export function familyOf(model: string): string {
 }
 
 /** The time that the machine was asleep counts toward no limit. */
-export const elapsedMs = ({ startedAt }: RunInputs) => Math.max(0, Date.now() - startedAt - sleptMs());
+const elapsedMs = ({ startedAt }: RunInputs) => Math.max(0, Date.now() - startedAt - sleptMs());
 
 export const workedMs = (run: RunInputs, { slept }: RunState) => Math.max(0, elapsedMs(run) - slept.ms);
 

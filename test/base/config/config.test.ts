@@ -118,11 +118,14 @@ test.each([
   expect(parseConfig(given).problems.some(stopsARun)).toBe(stops);
 });
 
-test.each(['fable.', 'fable,', 'fable, mythos', '*fable*', '"fable"'])('names %s as no part of a model name', (part) => {
-  const { config, problems } = parseConfig({ premium_models: [part] });
-  expect(problems).toMatchObject([{ message: expect.stringContaining('parts of model names') }]);
-  expect(config.premium_models).toEqual(['fable', 'mythos']);
-});
+test.each(['fable.', 'fable,', 'fable, mythos', '*fable*', '"fable"'])(
+  'names %s as no part of a model name',
+  (part) => {
+    const { config, problems } = parseConfig({ premium_models: [part] });
+    expect(problems).toMatchObject([{ message: expect.stringContaining('parts of model names') }]);
+    expect(config.premium_models).toEqual(['fable', 'mythos']);
+  },
+);
 
 test('takes the parts that model names do have', () => {
   expect(parseConfig({ premium_models: ['Opus 5.6', 'claude-opus-5', '[1m]'] }).problems).toEqual([]);
