@@ -90,7 +90,11 @@ export function createHolds(github, team, repository, { carrierOf, ancestorsOf, 
       /^It has commits that were taken out of #(\d+) before it was opened/,
       (item, number) => numbered(number).wasForcePushed && carries(item, numbered(number)),
     ],
-    [/^A rebase would replay/, (item) => String(repository.methods) === 'rebase' && carriesLandedWork(item)],
+    [
+      // The Action says the first. Where it cannot tell how GitHub will replay the commits, it asks, and GitHub says the second.
+      /^A rebase would replay|^The merge failed: This branch can't be rebased/,
+      (item) => String(repository.methods) === 'rebase' && carriesLandedWork(item),
+    ],
     [/^It is still built on commits that landed in another form/, (item) => isNative(item) && carriesLandedWork(item)],
     [
       /^The branch rules want it up to date/,
