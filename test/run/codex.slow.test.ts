@@ -1,4 +1,4 @@
-// The real `codex` builds, on a scripted model. test/e2e/stack.test.ts has it land the demo's plan.
+// The real `codex` builds, on a scripted model. test/e2e/stack.slow.test.ts has it land the demo's plan.
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
