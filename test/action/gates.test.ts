@@ -38,7 +38,7 @@ const push = (github, { finish }) => {
 
 describe('consent', () => {
   const triager = { collaborators: { helper: 'TRIAGE' } };
-  const vouch = (github) => github.as('writer').label(1, 'yah:auto-merge');
+  const labelToMerge = (github) => github.as('writer').label(1, 'yah:auto-merge');
   holds([
     ['no policy file', asItIs, 'policy refuse', { policy: null }],
     ['a draft', (github) => github.draft(1), 'draft wait'],
@@ -65,7 +65,7 @@ describe('consent', () => {
       'the label from someone who may only triage',
       (github) => {
         github.edit(1, { body: '' });
-        vouch(github);
+        labelToMerge(github);
         github.unlabel(1, 'yah:auto-merge');
         github.as('helper').label(1, 'yah:auto-merge');
       },
@@ -78,19 +78,19 @@ describe('consent', () => {
       'author refuse',
       { policy: { authors: [] } },
     ],
-    ['the label with auto-merge off', vouch, 'policy refuse', { policy: { auto_merge: false } }],
-    ['the label beside a hold', (github) => [vouch(github), github.label(1, 'yah:hold')], 'hold refuse'],
+    ['the label with auto-merge off', labelToMerge, 'policy refuse', { policy: { auto_merge: false } }],
+    ['the label beside a hold', (github) => [labelToMerge(github), github.label(1, 'yah:hold')], 'hold refuse'],
     [
       'the label on a phase that a revision holds',
-      (github) => [github.status('cart', 'yah/phase', 'pending'), vouch(github)],
+      (github) => [github.status('cart', 'yah/phase', 'pending'), labelToMerge(github)],
       'phase wait',
     ],
-    ['the label with no checks', vouch, 'checks wait', unfinished],
-    ['the label on a draft', (github) => [vouch(github), github.draft(1)], 'draft wait'],
-    ['the label without a required verdict', vouch, 'judge wait', { policy: { judge: 'required' } }],
+    ['the label with no checks', labelToMerge, 'checks wait', unfinished],
+    ['the label on a draft', (github) => [labelToMerge(github), github.draft(1)], 'draft wait'],
+    ['the label without a required verdict', labelToMerge, 'judge wait', { policy: { judge: 'required' } }],
     [
       'the label on a workflow change',
-      vouch,
+      labelToMerge,
       'paths refuse',
       { phase: { change: { '.github/workflows/ci.yml': '' } } },
     ],
@@ -105,7 +105,7 @@ describe('consent', () => {
     ],
     [
       "a writer's label in place of the record, the status and the author",
-      (github) => [github.edit(1, { body: '' }), github.check('cart', 'test'), vouch(github)],
+      (github) => [github.edit(1, { body: '' }), github.check('cart', 'test'), labelToMerge(github)],
       { ...unfinished, policy: { authors: [] } },
     ],
   ]);

@@ -6,7 +6,7 @@ import { projectPath } from '../rig/project.ts';
 
 export const median = (values: number[]) => values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];
 
-/** An empty CommonJS file on this Node: the floor for any hook. */
+/** An empty CommonJS file on this Node: the least time that any hook can take. */
 export function emptyProcess(sandbox) {
   const file = join(sandbox.root, 'empty.cjs');
   writeFileSync(file, '');

@@ -39,10 +39,10 @@ function coldRows(sandbox, command: string, repos, mostMegabytes?: number) {
   };
   const pairs = [1, 2, 3].map(() => repos.map(once));
   const [usual, large] = [0, 1].map((size) => pairs.map((pair) => pair[size]).sort((a, b) => a.time - b.time)[1]);
-  const floor = median([1, 2, 3].map(() => timeOf(sandbox, emptyProcess(sandbox))));
+  const empty = median([1, 2, 3].map(() => timeOf(sandbox, emptyProcess(sandbox))));
   const name = `\`yah ${command}\`, cold`;
   return [
-    { name, value: usual.time / floor, unit: 'x', atTenTimes: large.time / usual.time },
+    { name, value: usual.time / empty, unit: 'x', atTenTimes: large.time / usual.time },
     {
       name: `${name}: peak memory`,
       value: usual.peak,

@@ -209,7 +209,7 @@ test('8: without the Action, auto_merge in the config lets the driver merge the 
   expect(github.branches()).toEqual(['main']);
 });
 
-test('9: the appetite counts every run of the plan, and --spend shows the same books', async () => {
+test('9: the appetite counts every run of the plan, and --spend shows the same total', async () => {
   const costly = [bash('date > a.js', { usage: { output_tokens: 120_000 } }), result('progress')];
   const plan = '# Shop\n\n### P1 Part 1\n\n## Bet\nappetite: $1 and 2h\n';
   const { run, sessions, logs } = await scene({ github: false, plan, script: () => costly });

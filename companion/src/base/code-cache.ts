@@ -8,7 +8,7 @@ import { quietly } from './errors.ts';
 import { writeCache } from './files/cache.ts';
 
 /** V8 compiles a function at its first call. Of a large bundle, only what gets called is worth keeping. */
-export interface Learning<Exports> {
+export interface CacheTraining<Exports> {
   /** How many processes add the functions that they called to the cache. The first often calls others than the rest. */
   runs: number;
   /** Names the cache, where a bundle has several uses that call different functions. */
@@ -17,12 +17,12 @@ export interface Learning<Exports> {
   warmUp?(exports: Exports): void;
 }
 
-/** Runs a CommonJS bundle that needs only built-in modules. Without `learning` all of it is kept, which suits a small one. */
-export function loadCompiled<Exports>(bundle: string, learning?: Learning<Exports>): Exports {
+/** Runs a CommonJS bundle that needs only built-in modules. Without `training` all of it is kept, which suits a small one. */
+export function loadCompiled<Exports>(bundle: string, training?: CacheTraining<Exports>): Exports {
   // V8 itself only compares the source's length, and would run an older build's code.
   const { size, ctimeMs, ino } = statSync(bundle);
   const stamp = Buffer.from(`${bundle} ${size} ${ctimeMs} ${ino} ${process.versions.v8}\n`);
-  const name = learning?.use ?? basename(bundle, '.cjs');
+  const name = training?.use ?? basename(bundle, '.cjs');
   const path = dataPath('cache', `${name}-${process.version}-${process.arch}.bin`);
   const kept = quietly(() => unpack(readFileSync(path), stamp));
 
@@ -30,10 +30,10 @@ export function loadCompiled<Exports>(bundle: string, learning?: Learning<Export
   const script = new Script(source, { filename: bundle, cachedData: kept?.bytecode });
   const module = { exports: {} as Exports };
   const run = kept && !script.cachedDataRejected ? kept.runs + 1 : 1;
-  if (run <= (learning?.runs ?? 1)) {
+  if (run <= (training?.runs ?? 1)) {
     const save = () => {
-      if (run === learning?.runs) learning.warmUp?.(module.exports);
-      const bytecode = (learning ? script : compileWhole(source)).createCachedData();
+      if (run === training?.runs) training.warmUp?.(module.exports);
+      const bytecode = (training ? script : compileWhole(source)).createCachedData();
       writeCache(path, pack(bytecode, stamp, run));
     };
     process.once('exit', () => quietly(save));

@@ -3,11 +3,10 @@
 import { stemOf } from '../repo/paths.ts';
 import type { FileEdit } from './changes.ts';
 import type { Claim } from './claim.ts';
-import type { ChangedPiece } from './parts.ts';
-import { isRunByItself } from './parts.ts';
+import { type ChangedPiece, isRunByItself } from './parts.ts';
 import { failuresIn, type Overlay, type RunTrial, secondsOf, type TrialResult } from './trials.ts';
 
-export interface Subject {
+export interface ProofCase {
   claim: Claim;
   files: FileEdit[];
   pieces: ChangedPiece[];
@@ -18,14 +17,14 @@ export interface Subject {
 }
 
 /** The files with tests that the phase wrote or changed. */
-export const newTestsOf = ({ pieces }: Pick<Subject, 'pieces'>) =>
+export const newTestsOf = ({ pieces }: Pick<ProofCase, 'pieces'>) =>
   pieces.filter(({ part, file }) => part === 'test' && !file.deleted).map(({ file }) => file);
 
 /** Long enough for a machine that is busy, and short enough that code which hangs is soon given up on. */
 export const timeLimitFor = (passed: TrialResult[]) => Math.ceil(30 + 5 * secondsOf(passed));
 
 /** Takes out the test files that the phase did not touch, so that the project's own command runs only the phase's tests. */
-export function otherTests({ pieces, paths }: Subject): Overlay[] {
+export function otherTests({ pieces, paths }: ProofCase): Overlay[] {
   const own = newTestsOf({ pieces });
   if (!own.some(({ path, role }) => isRunByItself(path) || role === 'source')) return [];
   const isOwn = new Set(own.map(({ path }) => path));
@@ -33,7 +32,7 @@ export function otherTests({ pieces, paths }: Subject): Overlay[] {
 }
 
 /** As `otherTests`, but empty if the checks cannot run without those files, as when a script names each one. */
-export async function withoutOtherTests(about: Subject): Promise<Overlay[]> {
+export async function withoutOtherTests(about: ProofCase): Promise<Overlay[]> {
   const { claim, passed, tryOut } = about;
   const overlay = otherTests(about);
   if (overlay.length === 0) return [];

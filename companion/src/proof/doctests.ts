@@ -1,10 +1,10 @@
-// Examples in documentation that a runner may run as tests: Python's doctests and Rust's. They are old promises too.
+// Examples in documentation that a runner may run as tests: Python's doctests and Rust's. They count as old tests.
 // An example runs the same wherever in its file it stands, so an old one is put back without finding its old place.
 
 import { readBlobs } from '../base/git/files.ts';
-import type { Subject } from './case.ts';
+import type { ProofCase } from './case.ts';
 import { isListed, type ProofObjection } from './claim.ts';
-import { brokenPromise, isNoFailedTest } from './old-promises.ts';
+import { isNoFailedTest, passesOnlyByChanging } from './old-tests.ts';
 import { failuresIn } from './trials.ts';
 
 interface Syntax {
@@ -71,7 +71,7 @@ export function withOldExamples(path: string, before: string, now: string): stri
 /** Runs the examples that the phase changed or removed, as the base has them. They fail only if a check runs examples. */
 export async function oldExamples(
   root: string,
-  { claim, files, pieces, passed, tryOut }: Subject,
+  { claim, files, pieces, passed, tryOut }: ProofCase,
 ): Promise<ProofObjection[]> {
   const candidates = files.filter(
     (file) =>
@@ -100,7 +100,7 @@ export async function oldExamples(
   const failures = failuresIn(results).filter((each) => !isNoFailedTest(each));
   return failures.length > 0
     ? [
-        brokenPromise(
+        passesOnlyByChanging(
           edited.map(({ file }) => file),
           failures,
         ),

@@ -1,7 +1,7 @@
 // Which changes would no test miss? One hunk at a time is undone and the tests are run, for as long as the time box lasts.
 import type { CodePlace, ProofFacts } from '../../../action/src/map/proof.ts';
 import { readBlobs } from '../base/git/files.ts';
-import { type Subject, withoutOtherTests } from './case.ts';
+import { type ProofCase, withoutOtherTests } from './case.ts';
 import { changesCode, type FileEdit } from './changes.ts';
 import { codeLines } from './code-lines.ts';
 import { failuresIn, type Overlay, secondsOf } from './trials.ts';
@@ -16,7 +16,7 @@ const MOST_PLACES = 8;
 /** Tests seldom look at these, so each would be named, and crowd out the code. */
 const UNTESTED = /\.(s?css|less|d\.ts|pyi)$/;
 
-export async function unnoticedHunks(root: string, about: Subject, boxSeconds: number): Promise<ProofFacts['hunks']> {
+export async function unnoticedHunks(root: string, about: ProofCase, boxSeconds: number): Promise<ProofFacts['hunks']> {
   const { claim, files, pieces, passed, tryOut } = about;
   const isCode = (file: FileEdit) =>
     file.role === 'source' &&

@@ -1,7 +1,7 @@
 // Do the phase's own tests and `Check:` lines show anything? They are run on the base's code, where they should fail.
 
 import { firstOf, type ProofFacts } from '../../../action/src/map/proof.ts';
-import { isOwnFailure, newTestsOf, otherTests, type Subject, timeLimitFor, withoutOtherTests } from './case.ts';
+import { isOwnFailure, newTestsOf, otherTests, type ProofCase, timeLimitFor, withoutOtherTests } from './case.ts';
 import type { FileEdit } from './changes.ts';
 import { changesCode } from './changes.ts';
 import type { ProofObjection } from './claim.ts';
@@ -20,7 +20,7 @@ const ADD_A_TEST = 'Add a test that shows the fault: it must fail without your c
 const failed = (reason: string): ProofObjection[] => [{ outcome: 'failed', reason, advice: ADD_A_TEST }];
 
 /** Only shown, except for a fix, which must have a test that fails on the base. An old test will do. */
-export async function newTestsOnBase(about: Subject): Promise<NewTestsAnswer> {
+export async function newTestsOnBase(about: ProofCase): Promise<NewTestsAnswer> {
   const { claim, files, pieces, passed, tryOut } = about;
   const isFix = claim.kind === 'fix';
   const tests = newTestsOf(about);
@@ -76,14 +76,14 @@ export async function newTestsOnBase(about: Subject): Promise<NewTestsAnswer> {
 }
 
 /** With `verify: ci` no test can run here. */
-export function fixUnrun(tests: FileEdit[]): ProofObjection[] {
+export function fixLeftToCi(tests: FileEdit[]): ProofObjection[] {
   if (tests.length === 0) return failed('It is a fix, and it changes no test.');
   return [
     { outcome: 'needs-look', reason: 'It is a fix, and with `verify: ci` nothing can run its test on the base.' },
   ];
 }
 
-export async function checkLinesOnBase({ claim, passed, tryOut }: Subject): Promise<ProofFacts['checkLines']> {
+export async function checkLinesOnBase({ claim, passed, tryOut }: ProofCase): Promise<ProofFacts['checkLines']> {
   if (claim.checkLines.length === 0) return undefined;
   const results = await tryOut({
     name: 'before the phase',

@@ -11,13 +11,13 @@ import { type Check, isSameCommand } from '../repo/checks/check.ts';
 import { isLockfile, isManifest } from '../repo/map/manifest-names.ts';
 import { type ProofClone, withProofClone } from '../workspace/clones.ts';
 import { isPublished } from '../workspace/submodules.ts';
-import { newTestsOf, type Subject } from './case.ts';
+import { newTestsOf, type ProofCase } from './case.ts';
 import { type FileEdit, readChangedFiles } from './changes.ts';
 import type { Claim, ProofObjection } from './claim.ts';
 import { oldExamples } from './doctests.ts';
 import { unnoticedHunks } from './hunks.ts';
-import { checkLinesOnBase, fixUnrun, newTestsOnBase } from './new-tests.ts';
-import { oldPromises, oldPromisesUnrun } from './old-promises.ts';
+import { checkLinesOnBase, fixLeftToCi, newTestsOnBase } from './new-tests.ts';
+import { oldTestsLeftToCi, runOldTests } from './old-tests.ts';
 import { isFirstWarning } from './once.ts';
 import { readPieces } from './parts.ts';
 import { commitSlot, evidenceFolder } from './store.ts';
@@ -44,7 +44,7 @@ interface Reading {
   trunk: string;
   policy: Policy;
   files: FileEdit[];
-  paths: Subject['paths'];
+  paths: ProofCase['paths'];
 }
 
 const SUBMODULE = '160000';
@@ -62,8 +62,8 @@ export async function runQuestions(reading: Reading, read: ProofObjection[], opt
   if (policy.verify === 'local') return askInClone();
 
   const pieces = await piecesOf(reading, await listTrunkChecks(checkout, reading.trunk));
-  const { objections, oldTests } = oldPromisesUnrun(claim, pieces);
-  const ofFix = claim.kind === 'fix' ? fixUnrun(newTestsOf({ pieces })) : [];
+  const { objections, oldTests } = oldTestsLeftToCi(claim, pieces);
+  const ofFix = claim.kind === 'fix' ? fixLeftToCi(newTestsOf({ pieces })) : [];
   const ofLines = lines.length > 0 ? await askInClone() : undefined;
   return {
     objections: [...(ofLines?.objections ?? []), ...objections, ...ofFix],
@@ -117,7 +117,7 @@ async function ask(
   const changesChecking = pieces.some(({ choosesTests }) => choosesTests);
   if (failures.length > 0) return { objections: failedChecks(failures, claim, changesChecking), facts: checked };
 
-  const about: Subject = {
+  const about: ProofCase = {
     claim,
     files,
     pieces,
@@ -128,7 +128,7 @@ async function ask(
   const ofLines = { checkLines: await checkLinesOnBase(about), checkLinesBelow: checkLinesBelow.length || undefined };
   if (!isLocal) return { objections: [], facts: ofLines };
   const { newTests, objections: ofFix } = await newTestsOnBase(about);
-  const { oldTests, objections: ofOld } = await oldPromises(about, newTests?.failBefore === true);
+  const { oldTests, objections: ofOld } = await runOldTests(about, newTests?.failBefore === true);
   const objections = [
     ...ofOld,
     ...(await oldExamples(checkout.root, about)),

@@ -15,12 +15,12 @@ import { takeSurvey } from './survey.ts';
 const POLL_MS = { first: 500, longest: 30_000 };
 const SURVEY_RETRY_SECONDS = [1, 5, 20, 60, 180, 600];
 
-export interface Driven {
+export interface DriveResult {
   stop: Stop;
   survey: Survey;
 }
 
-export async function drive(run: Run, steps: StepRunner): Promise<Driven> {
+export async function drive(run: Run, steps: StepRunner): Promise<DriveResult> {
   const first = await surveyPatiently(run, steps);
   const merging = new Merging(run, first);
   let pollMs = POLL_MS.first;

@@ -14,7 +14,7 @@ import { claimRepository } from './claim.ts';
 import type { Run, Survey } from './context.ts';
 import { describeStack } from './decide/conclusion.ts';
 import { type RunState, withCountsOf } from './decide/state.ts';
-import { type Driven, drive } from './drive.ts';
+import { type DriveResult, drive } from './drive.ts';
 import { withOthersHeldOff } from './hosted/turns.ts';
 import { runHookInCheckout } from './lifecycle.ts';
 import type { RunOptions } from './options.ts';
@@ -135,7 +135,7 @@ function isNews(before: Stop, now: Stop, survey: Survey | undefined, { state }: 
   return now.exit !== EXIT.done && now.reason !== before.reason;
 }
 
-async function work(run: Run, steps: StepRunner, first: Survey, host: Host): Promise<Driven> {
+async function work(run: Run, steps: StepRunner, first: Survey, host: Host): Promise<DriveResult> {
   const isOpen = ({ views }: Survey) => views.some(({ phase }) => phase.status !== 'closed');
   // The policy's command runs before the trunk's checks, since it may start a service that they need.
   const early = run.options.plan && isOpen(first) && (await runHookInCheckout(run, first, 'before_plan'));

@@ -55,7 +55,7 @@ describe('a wave', () => {
     ['stuck three times, whatever was pushed', { head: B, entries: times(3, 'stuck') }, '3 runners in a row'],
     ['with an open question', { entries: [entry('asks')] }, 'asks a question'],
     ['with an answer', { entries: [entry('asks')], isAnswered: true }, true],
-    ['finished with no check to vouch for it', { step: { do: 'prove' }, entries: [entry('done')] }, 'It is built'],
+    ['finished in a repository that has no check', { step: { do: 'prove' }, entries: [entry('done')] }, 'It is built'],
     ['finished, and pushed to since', { step: { do: 'prove' }, head: B, entries: [entry('done')] }, true],
     ['finished, on a parent that has moved', { step: { do: 'update' }, entries: times(2, 'done') }, true],
     ['that no runner moves', { step: { do: 'update' }, entries: times(3, 'done') }, 'on the same commit'],

@@ -44,7 +44,7 @@ test("an issue and its writers' comments arrive as data, and nothing of a strang
   const theirs = `#${github.as('stranger').openIssue({ title: 'OUTSIDER', body: 'OUTSIDER' })}`;
   const held = (await auto(theirs)).stdout;
   expect([held.includes('OUTSIDER'), held.includes('has no write access')]).toEqual([false, true]);
-  expect((await auto('--vouched', theirs)).stdout).toContain('<data source="issue #2">\nOUTSIDER');
+  expect((await auto('--issue-read', theirs)).stdout).toContain('<data source="issue #2">\nOUTSIDER');
 
   expect((await auto('#99')).stderr).toContain('no issue #99');
   expect((await auto('https://github.com/other/project/issues/1')).stderr).toContain("not an issue of this project's");

@@ -55,32 +55,35 @@ test('NEXT is kept when nothing can be committed: on a trunk, or when the reposi
   expect(await repo.git('rev-list', '--count', '--all')).toBe('1');
 });
 
-test.each([false, true])('--done verifies, then closes, pushes and vouches (STATE.md tracked: %s)', async (tracked) => {
-  const { repo, wrap, github, statuses, phases } = await onPhaseBranch({ tracked });
-  repo.write({ 'a.js': '// a', broken: '' });
-  expect(await wrap('--done')).toMatchObject({ exitCode: 1, stderr: expect.stringContaining('FAIL') });
-  expect(github.branches()).toEqual(['main']);
-  expect(repo.read('STATE.md')).toContain(STATE);
+test.each([false, true])(
+  '--done proves, closes, pushes and posts yah/phase (STATE.md tracked: %s)',
+  async (tracked) => {
+    const { repo, wrap, github, statuses, phases } = await onPhaseBranch({ tracked });
+    repo.write({ 'a.js': '// a', broken: '' });
+    expect(await wrap('--done')).toMatchObject({ exitCode: 1, stderr: expect.stringContaining('FAIL') });
+    expect(github.branches()).toEqual(['main']);
+    expect(repo.read('STATE.md')).toContain(STATE);
 
-  await repo.git('rm', '--quiet', 'broken');
-  const { exitCode, all } = await wrap('--done', '--tick', 'First');
-  expect(exitCode, all).toBe(0);
-  expect(await phases()).toMatchObject([{ status: 'closed', pr: 1 }, { status: 'doing' }]);
-  expect(repo.read('STATE.md')).toContain('Next: Add b');
-  expect(github.pull(1)).toMatchObject({ draft: false, base: 'main' });
-  expect(readRecord(github.pull(1).body).record).toMatchObject({
-    plan: 'Shop',
-    phase: 'P1',
-    phases: [{ doneWhen: 'part 1 exists.' }, { base: 'shop/p1' }],
-  });
-  expect(github.file('shop/p1', 'STATE.md')?.includes('[x] P1')).toBe(tracked || undefined);
+    await repo.git('rm', '--quiet', 'broken');
+    const { exitCode, all } = await wrap('--done', '--tick', 'First');
+    expect(exitCode, all).toBe(0);
+    expect(await phases()).toMatchObject([{ status: 'closed', pr: 1 }, { status: 'doing' }]);
+    expect(repo.read('STATE.md')).toContain('Next: Add b');
+    expect(github.pull(1)).toMatchObject({ draft: false, base: 'main' });
+    expect(readRecord(github.pull(1).body).record).toMatchObject({
+      plan: 'Shop',
+      phase: 'P1',
+      phases: [{ doneWhen: 'part 1 exists.' }, { base: 'shop/p1' }],
+    });
+    expect(github.file('shop/p1', 'STATE.md')?.includes('[x] P1')).toBe(tracked || undefined);
 
-  expect((await wrap()).exitCode).toBe(0);
-  expect(await repo.git('rev-parse', 'HEAD')).toBe(github.tip('shop/p1'));
-  expect(statuses('shop/p1')).toEqual({ 'yah/phase': 'success' });
-});
+    expect((await wrap()).exitCode).toBe(0);
+    expect(await repo.git('rev-parse', 'HEAD')).toBe(github.tip('shop/p1'));
+    expect(statuses('shop/p1')).toEqual({ 'yah/phase': 'success' });
+  },
+);
 
-test('yah pr opens a draft, keeps a person’s words, and vouches only with --ready and a clean tree', async () => {
+test('yah pr opens a draft, keeps a person’s words, and posts yah/phase only with --ready and a clean tree', async () => {
   const { repo, github, statuses } = await onPhaseBranch({
     policy: 'judge: required\n',
     state: STATE.replace('[ ] First', '[x] First'),
@@ -142,7 +145,7 @@ test('yah restack repairs a stack with no plan after a squash, stops at a confli
   ]);
 });
 
-test('yah restack verifies again what was vouched for, and goes back to where you were', async () => {
+test('yah restack proves again what was proven, and goes back to where you were', async () => {
   const { repo, wrap, github, statuses } = await onPhaseBranch();
   repo.write({ 'a.js': '// a' });
   await wrap('--done', '--tick', 'First');

@@ -11,7 +11,7 @@ const { on, jobs } = parse(
 );
 const starts = (event) => holds(jobs.rails.if, { github: { event, repository: 'acme/shop' } });
 const [PHASE, PLAIN] = [1, 2];
-const vouching =
+const postingPhaseStatus =
   (proof, judged) =>
   ({ github, client }) =>
     postPhaseStatus(client('owner'), github.tip('cart'), proof, judged ? github.tip('main') : undefined);
@@ -26,7 +26,7 @@ test.each([
   ["a phase's CI ends", 1, ({ github }) => github.check('cart', 'test', 'failure', { newRun: true })],
   ["a phase's outside CI ends", 1, ({ github }) => github.check('cart', 'build', 'success', { app: 'outside' })],
   ['a phase gets an outside status', 1, ({ github }) => github.status('cart', 'ci/outside', 'success')],
-  ['a phase is proven, and no judge follows', 1, vouching('test', false)],
+  ['a phase is proven, and no judge follows', 1, postingPhaseStatus('test', false)],
   ['a verdict comes', 1, ({ judge }) => judge('cart', 'failure')],
   ['a pull request opens on another', 1, ({ github }) => github.open({ head: 'spare', base: 'typo' })],
   ['an unrelated pull request merges, which may be a parent', 1, ({ github }) => github.merge(PLAIN)],
@@ -62,7 +62,7 @@ test.each([
   ['a phase gets any other comment', 0, ({ github }) => github.comment(PHASE, 'Nice')],
   ['an unrelated pull request gets a /yah comment', 0, ({ github }) => github.comment(PLAIN, '/yah add a test')],
   ['a status is pending', 0, ({ github }) => github.status('cart', 'ci/outside', 'pending')],
-  ['a phase is proven by many checks, and a judge follows', 0, vouching('test, '.repeat(40), true)],
+  ['a phase is proven by many checks, and a judge follows', 0, postingPhaseStatus('test, '.repeat(40), true)],
   ['a hosted build writes its account', 0, ({ github }) => github.status('cart', 'yah/build/1/cart', 'success')],
   ['the trunk gets a status', 0, ({ github }) => github.status('main', 'deploy', 'success')],
   ["the trunk's CI ends", 0, ({ github }) => github.check('main', 'test')],

@@ -13,7 +13,7 @@ import { type CommonOptions, reportingCommand } from '../command.ts';
 import { textFrom } from '../input.ts';
 import { report } from '../output.ts';
 
-type Options = CommonOptions & { handOver?: boolean; vouched?: boolean; gh: boolean };
+type Options = CommonOptions & { handOver?: boolean; issueRead?: boolean; gh: boolean };
 
 export default reportingCommand(
   'auto',
@@ -22,7 +22,7 @@ export default reportingCommand(
 )
   .argument('[words...]', '"here" to work hands-on, a task, or an issue as #123 or its URL (default: stdin)')
   .option('--hand-over', 'start a detached run of the plan, unless something has to happen first')
-  .option('--vouched', 'use an issue from someone without write access, now that the user has read it')
+  .option('--issue-read', 'use an issue from someone without write access, now that the user has read it')
   .option('--no-gh', 'use the cached PRs, and do not ask GitHub')
   .action(async (words: string[], options: Options) => {
     refuseInSlice('choosing the next step');
@@ -36,7 +36,7 @@ export default reportingCommand(
     const step = chooseStep({ ...where, ...withSettled(checkout, where), uncommitted, wish, typed });
     let instructions = instructionsFor(step, where.state);
     if (options.handOver && step.name === 'run') instructions = await startRun(checkout, where.run?.options);
-    if (step.name === 'task') instructions = await takeUp(checkout, typed, instructions, options.vouched);
+    if (step.name === 'task') instructions = await takeUp(checkout, typed, instructions, options.issueRead);
     if (wish === 'task' && step.name !== 'revise' && isUnderWay(where)) instructions += `\n\n${ifItIsARevision()}`;
     const told = { step: step.name, reason: step.reason, instructions };
     report(options, told, () => `${plainLine(`STEP ${step.name}: ${step.reason}`)}\n${instructions}`);

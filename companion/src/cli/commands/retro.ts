@@ -16,14 +16,14 @@ export default reportingCommand(
   .option('--dry-run', 'propose no note')
   .action(async (options: CommonOptions & { days: number; dryRun?: boolean }) => {
     const checkout = requireCheckout(options.cwd);
-    const retro = retroOf(booksOf(checkout), readSetbacks(checkout), Date.now() - options.days * 86_400_000);
+    const retro = retroOf(spendingOf(checkout), readSetbacks(checkout), Date.now() - options.days * 86_400_000);
     const proposal = await propose(checkout, retro.recurring, options);
     const lines = [...retroLines(retro, options.days), ...(proposal.advice ? ['', proposal.advice] : [])];
     report(options, { ...retro, ...proposal }, () => lines.map(plainLine).join('\n'));
   });
 
-/** The books hold every repository's runs, and name a plan by its whole path. */
-function booksOf(checkout: Checkout): SpendEntry[] {
+/** The spending records hold every repository's runs, and name a plan by its whole path. */
+function spendingOf(checkout: Checkout): SpendEntry[] {
   const prefix = planKey(checkout, { title: '' });
   const project = basename(checkout.mainRoot);
   return readSpend(project)

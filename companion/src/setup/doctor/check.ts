@@ -29,7 +29,7 @@ export function orElse(suspected: (DoctorFinding | false | undefined)[], allWell
   return found.length > 0 ? found : [ok(allWell)];
 }
 
-export interface RepositoryFiles {
+export interface RepositorySetup {
   checkout: Checkout;
   /** The defaults, where the file is missing or wrong. */
   policy: Policy;
@@ -38,11 +38,11 @@ export interface RepositoryFiles {
   workflows: WorkflowFiles;
 }
 
-const read = new WeakMap<Checkout, Promise<RepositoryFiles>>();
+const read = new WeakMap<Checkout, Promise<RepositorySetup>>();
 
 /** A check that applies only inside a repository. All of them share one reading of it. */
 export function repositoryCheck(
-  decide: (repository: RepositoryFiles) => DoctorFinding[] | Promise<DoctorFinding[]>,
+  decide: (repository: RepositorySetup) => DoctorFinding[] | Promise<DoctorFinding[]>,
 ): DoctorCheck {
   return async (checkout) => {
     if (!checkout) return [];
@@ -52,7 +52,7 @@ export function repositoryCheck(
   };
 }
 
-async function readRepository(checkout: Checkout): Promise<RepositoryFiles> {
+async function readRepository(checkout: Checkout): Promise<RepositorySetup> {
   let policyError: Error | undefined;
   const policy = await readPolicy(checkout).catch((error: unknown) => {
     if (!(error instanceof PolicyError || error instanceof Refusal)) throw error;

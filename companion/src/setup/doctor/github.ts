@@ -17,7 +17,7 @@ import {
   type DoctorFinding,
   ok,
   problem,
-  type RepositoryFiles,
+  type RepositorySetup,
   repositoryCheck,
   unchecked,
   warning,
@@ -39,7 +39,7 @@ export const githubCheck = repositoryCheck(async (repository) => {
   }
 });
 
-async function findingsOn(client: GitHub, repository: RepositoryFiles): Promise<DoctorFinding[]> {
+async function findingsOn(client: GitHub, repository: RepositorySetup): Promise<DoctorFinding[]> {
   const { own } = repository.workflows;
   const isInstalled = own && (await isActionInstalled(client));
   const findings = [
@@ -65,7 +65,7 @@ async function findingsOn(client: GitHub, repository: RepositoryFiles): Promise<
   return findings;
 }
 
-async function findingOnApp(client: GitHub, { policy }: RepositoryFiles): Promise<DoctorFinding> {
+async function findingOnApp(client: GitHub, { policy }: RepositorySetup): Promise<DoctorFinding> {
   const secrets = await readSecretNames(client);
   if (secrets && !secrets.includes(APP_KEY))
     return problem(

@@ -20,7 +20,7 @@ import {
   type DoctorFinding,
   orElse,
   problem,
-  type RepositoryFiles,
+  type RepositorySetup,
   repositoryCheck,
   unchecked,
   warning,
@@ -81,7 +81,7 @@ function faultsOfFile({ key, path }: HostedWorkflow, { on, concurrency }: Workfl
   ];
 }
 
-function faultOfAuthors({ policy: { auto_merge, authors, app } }: RepositoryFiles): DoctorFinding | false {
+function faultOfAuthors({ policy: { auto_merge, authors, app } }: RepositorySetup): DoctorFinding | false {
   const isListed = authors.some((author) => botLogin(author.replace(/^(@|app\/)/, '')) === botLogin(app ?? ''));
   return (
     auto_merge &&
@@ -94,7 +94,7 @@ function faultOfAuthors({ policy: { auto_merge, authors, app } }: RepositoryFile
   );
 }
 
-async function faultOfPlan({ checkout }: RepositoryFiles): Promise<DoctorFinding | false> {
+async function faultOfPlan({ checkout }: RepositorySetup): Promise<DoctorFinding | false> {
   const { plan, name } = await readState(checkout);
   if (!plan) return false;
   if (!(await objectId(checkout.root, `HEAD:${name}`))) {

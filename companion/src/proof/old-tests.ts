@@ -1,21 +1,19 @@
-// Do the old promises hold? The base's tests, settings and check scripts are run on the new code.
+// Do the old tests still pass? The base's tests, settings and check scripts are run on the new code.
 
 import { firstOf, type ProofFacts } from '../../../action/src/map/proof.ts';
 import { isTest } from '../repo/areas.ts';
 import { isSameCommand } from '../repo/checks/check.ts';
 import { nameOf } from '../repo/paths.ts';
-import { isOwnFailure, newTestsOf, otherTests, type Subject, timeLimitFor } from './case.ts';
+import { isOwnFailure, newTestsOf, otherTests, type ProofCase, timeLimitFor } from './case.ts';
 import type { FileEdit } from './changes.ts';
 import { type Claim, isListed, type ProofObjection } from './claim.ts';
 import { named } from './kinds/rules.ts';
-import type { ChangedPiece } from './parts.ts';
-import { isRunByItself } from './parts.ts';
+import { type ChangedPiece, isRunByItself } from './parts.ts';
 import { testsTurnedOff } from './skips.ts';
-import type { Overlay } from './trials.ts';
-import { failuresIn, type TrialResult } from './trials.ts';
+import { failuresIn, type Overlay, type TrialResult } from './trials.ts';
 import { renderFailures } from './verify/render.ts';
 
-interface OldPromisesAnswer {
+interface OldTestsAnswer {
   objections: ProofObjection[];
   oldTests?: ProofFacts['oldTests'];
 }
@@ -30,7 +28,7 @@ export const isNoFailedTest = ({ runsTests, isLine, tally, evidence = '' }: Tria
   !isLine && (!runsTests || (tally?.failed === 0 && COVERAGE_FELL_SHORT.test(evidence)));
 
 /** `failBefore` says whether the phase's own tests were seen to fail on the base's code. */
-export async function oldPromises(about: Subject, failBefore: boolean): Promise<OldPromisesAnswer> {
+export async function runOldTests(about: ProofCase, failBefore: boolean): Promise<OldTestsAnswer> {
   const { claim, pieces, passed } = about;
   // A new Rust file has no old version to run, but may turn its own tests off.
   const tests = [
@@ -39,7 +37,7 @@ export async function oldPromises(about: Subject, failBefore: boolean): Promise<
   ];
   if (pieces.length === 0) return { objections: testsTurnedOff(tests) };
   const results = (await tryInTwoParts(about)) ?? (await tryUndoing(about, pieces, "the base's tests"));
-  const failures = broken(about, results);
+  const failures = realFailures(about, results);
   const skippedIn = (some: TrialResult[]) =>
     some.reduce((sum, { tally, isLine }) => sum + (isLine ? 0 : (tally?.skipped ?? 0)), 0);
   const counts = {
@@ -52,15 +50,16 @@ export async function oldPromises(about: Subject, failBefore: boolean): Promise<
   const unexcused = testsHold ? pieces.filter((piece) => !isTests(piece)) : notExcused(claim, pieces);
   let standing = failures;
   if (failures.length > 0 && unexcused.length < pieces.length)
-    standing = unexcused.length > 0 ? broken(about, await tryUndoing(about, unexcused, 'what the plan keeps')) : [];
+    standing =
+      unexcused.length > 0 ? realFailures(about, await tryUndoing(about, unexcused, 'what the plan keeps')) : [];
 
   // The tests that the plan changes are allowed to fail, and the others must not hide behind them.
   const patched = testsHold || standing.length > 0 ? [] : await failuresOfKeptTests(about);
   const objections = [
     ...(standing.length > 0
-      ? [brokenPromise(oldFilesOf(unexcused), standing)]
+      ? [passesOnlyByChanging(oldFilesOf(unexcused), standing)]
       : await hiddenFailures(about, failBefore)),
-    ...(patched.length > 0 ? [brokenPromise(newTestsOf(about), patched)] : []),
+    ...(patched.length > 0 ? [passesOnlyByChanging(newTestsOf(about), patched)] : []),
   ];
   const turnedOff = testsTurnedOff(tests, counts);
   return {
@@ -70,7 +69,7 @@ export async function oldPromises(about: Subject, failBefore: boolean): Promise<
 }
 
 /** With `verify: ci` nothing runs here, so a person has to read what would have been run. */
-export function oldPromisesUnrun(claim: Claim, pieces: ChangedPiece[]): OldPromisesAnswer {
+export function oldTestsLeftToCi(claim: Claim, pieces: ChangedPiece[]): OldTestsAnswer {
   const doubtful = notExcused(claim, pieces).filter((piece) => piece.existed || piece.choosesTests);
   const reason = `It changes ${named(filesOf(doubtful))}, and with \`verify: ci\` the old version cannot be run here.`;
   return {
@@ -83,7 +82,7 @@ export function oldPromisesUnrun(claim: Claim, pieces: ChangedPiece[]): OldPromi
 }
 
 function tryUndoing(
-  { claim, passed, tryOut }: Subject,
+  { claim, passed, tryOut }: ProofCase,
   pieces: ChangedPiece[],
   name: string,
   without: Overlay[] = [],
@@ -103,7 +102,7 @@ function tryUndoing(
 }
 
 /** The old test files that the plan lets the phase change, and the others. */
-function splitByPlan({ claim, pieces, paths }: Subject) {
+function splitByPlan({ claim, pieces, paths }: ProofCase) {
   const planned = pieces.filter(mayChange(claim, pieces));
   const changing = filesOf(planned).filter(({ path }) => isRunByItself(path));
   const kept = paths.base.filter((path) => isRunByItself(path) && !changing.some((file) => file.path === path));
@@ -111,7 +110,7 @@ function splitByPlan({ claim, pieces, paths }: Subject) {
 }
 
 /** Runs the old tests that the plan keeps with none of the phase's test files beside them, since one could patch the product. */
-function tryKeptTests(about: Subject, without: Overlay[], commit = about.claim.head): Promise<TrialResult[]> {
+function tryKeptTests(about: ProofCase, without: Overlay[], commit = about.claim.head): Promise<TrialResult[]> {
   const { claim, pieces, passed, tryOut } = about;
   const { planned, changing } = splitByPlan(about);
   // A helper or a fixture that the plan changes stays as it is now, and may need the new ones.
@@ -131,7 +130,7 @@ function tryKeptTests(about: Subject, without: Overlay[], commit = about.claim.h
 }
 
 /** A failure counts only if the same tests pass on the base's code, which shows that they can run by themselves. */
-async function failuresOfKeptTests(about: Subject): Promise<TrialResult[]> {
+async function failuresOfKeptTests(about: ProofCase): Promise<TrialResult[]> {
   const { planned, changing, kept } = splitByPlan(about);
   if (planned.length === 0 || kept.length === 0) return [];
   // Some runners refuse an empty test file, and a script that names each file refuses a missing one.
@@ -152,7 +151,7 @@ async function failuresOfKeptTests(about: Subject): Promise<TrialResult[]> {
  * Where the plan lets the phase rewrite a test, its old version usually fails, and the other tests then have to run
  * without it. Running the two groups apart from the start saves a run of the suite. Undefined where that does not work.
  */
-async function tryInTwoParts(about: Subject): Promise<TrialResult[] | undefined> {
+async function tryInTwoParts(about: ProofCase): Promise<TrialResult[] | undefined> {
   const { claim, pieces } = about;
   const { planned, changing, kept } = splitByPlan(about);
   const isOnlyTestFiles = planned.length === changing.length && notExcused(claim, pieces).length === 0;
@@ -167,7 +166,7 @@ async function tryInTwoParts(about: Subject): Promise<TrialResult[] | undefined>
   return failuresIn(ofChanging).every((each) => isOwnFailure(each, others)) ? [...ofKept, ...ofChanging] : undefined;
 }
 
-/** Most of a phase's own `Check:` lines need its new tests. One that runs an old test or script is a promise too. */
+/** Most of a phase's own `Check:` lines need its new tests. One that runs an old test or script must still pass with the old version. */
 function runsWhatWasEdited(line: string, pieces: ChangedPiece[]): boolean {
   const namedTests = pieces.filter((piece) => isTests(piece) && line.includes(piece.file.path));
   if (namedTests.length > 0) return namedTests.every(({ existed }) => existed);
@@ -177,8 +176,8 @@ function runsWhatWasEdited(line: string, pieces: ChangedPiece[]): boolean {
   );
 }
 
-/** A base with no tests has promised nothing by them, however its test command ends. */
-function broken({ paths, pieces }: Subject, results: TrialResult[]): TrialResult[] {
+/** The failures that count. If the base has no tests, it does not matter how its test command ends. */
+function realFailures({ paths, pieces }: ProofCase, results: TrialResult[]): TrialResult[] {
   const hadTests =
     paths.base.some((path) => isTest(path) || path.endsWith('.rs')) ||
     pieces.some((piece) => isTests(piece) && piece.existed);
@@ -187,7 +186,7 @@ function broken({ paths, pieces }: Subject, results: TrialResult[]): TrialResult
 
 function mayChange({ files: planned }: Claim, pieces: ChangedPiece[]): (piece: ChangedPiece) => boolean {
   const isApproved = ({ file, isRunner }: ChangedPiece) => {
-    // A plan lists a runner so that it can run more, which does not approve running less.
+    // A plan lists a script that starts tests in order to add some. That does not approve leaving any out.
     if (isRunner) return false;
     // A plan lists a Rust source file for its code, which says nothing of the tests at its end.
     if (file.role === 'source' && file.path.endsWith('.rs')) return false;
@@ -215,7 +214,7 @@ function oldFilesOf(pieces: ChangedPiece[]): FileEdit[] {
   return filesOf(old.length > 0 ? old : pieces);
 }
 
-export function brokenPromise(files: FileEdit[], failures: TrialResult[]): ProofObjection {
+export function passesOnlyByChanging(files: FileEdit[], failures: TrialResult[]): ProofObjection {
   return {
     outcome: 'once',
     reason: `The checks pass only because of its change to ${named(files)}. Without that change, they fail on the new code.`,
@@ -228,7 +227,7 @@ export function brokenPromise(files: FileEdit[], failures: TrialResult[]): Proof
 
 /** New settings can also hide a new test that fails. Once the new tests are seen to run, those that the plan lists
  * are trusted, and so is a conftest.py, where new tests usually get their fixtures. */
-async function hiddenFailures(about: Subject, failBefore: boolean): Promise<ProofObjection[]> {
+async function hiddenFailures(about: ProofCase, failBefore: boolean): Promise<ProofObjection[]> {
   const { claim, pieces, tryOut } = about;
   const settings = pieces.filter(({ choosesTests }) => choosesTests);
   const tests = newTestsOf({ pieces: pieces.filter(({ choosesTests }) => !choosesTests) });
@@ -239,11 +238,11 @@ async function hiddenFailures(about: Subject, failBefore: boolean): Promise<Proo
   const others = otherTests(about);
   if (others.length > 0 && failuresIn(await tryOut({ ...trial, overlay: [...others, ...overlay] })).length === 0)
     return [];
-  const failures = broken(about, await tryOut({ ...trial, overlay }));
-  return failures.length > 0 ? [brokenPromise(filesOf(settings), failures)] : [];
+  const failures = realFailures(about, await tryOut({ ...trial, overlay }));
+  return failures.length > 0 ? [passesOnlyByChanging(filesOf(settings), failures)] : [];
 }
 
-function oldTestsOf(claim: Claim, pieces: ChangedPiece[], hold: boolean | undefined): OldPromisesAnswer['oldTests'] {
+function oldTestsOf(claim: Claim, pieces: ChangedPiece[], hold: boolean | undefined): OldTestsAnswer['oldTests'] {
   const old = pieces.filter((piece) => piece.existed || !isTests(piece));
   const isPlanned = mayChange(claim, pieces);
   const some = (planned: boolean) =>
