@@ -65,7 +65,7 @@ export type Ending =
   | { kind: 'failed'; reason: string; lacksModel?: boolean }
   | { kind: 'aborted'; reason: string };
 
-/** It says nothing about the work, so it does not count as a slice. */
+/** An ending that is no fault of the session's, so it does not count as a slice. */
 export type Interruption = Extract<Ending, { kind: 'limited' | 'overloaded' }>;
 
 export const isInterruption = (ending: Ending): ending is Interruption =>

@@ -151,7 +151,7 @@ function sessionEnvironment({ tier }: Billing): NodeJS.ProcessEnv {
   // An exported key would silently move a subscriber's whole run to metered billing.
   if (tier !== 'api') withheld.push('ANTHROPIC_API_KEY');
   return {
-    // Also where a runner keeps them from everything else.
+    // `claude` gets the model's secrets even on a runner, where every other process is denied them.
     ...Object.fromEntries(MODEL_SECRETS.map((name) => [name, process.env[name]])),
     ...Object.fromEntries(withheld.map((name) => [name, undefined])),
     CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: '1',

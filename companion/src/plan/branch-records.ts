@@ -1,4 +1,4 @@
-// What revisions of a plan have recorded about its branches. Git cannot say whose a commit is once phases have moved,
+// What revisions of a plan have recorded about its branches. Once phases have moved, git cannot say which one owns a commit,
 // so each revision writes that down first.
 import * as z from 'zod';
 import { Refusal } from '../base/errors.ts';

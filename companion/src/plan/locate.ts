@@ -1,4 +1,4 @@
-// What an edit names, whichever store it is in. Each of these refuses rather than guess.
+// Finds the plan, phase or task that an edit names, in STATE.md or in beads. An ambiguous name is refused.
 
 import { Refusal } from '../base/errors.ts';
 import { asTyped, oneLine } from '../base/text/wording.ts';

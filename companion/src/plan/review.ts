@@ -1,4 +1,4 @@
-// Reads what `yah plan check` and `yah plan adopt` decide on.
+// Gathers the facts that `yah plan check` and `yah plan adopt` need, and lists what is wrong with a plan.
 
 import { realpathSync } from 'node:fs';
 import { resolve } from 'node:path';

@@ -28,7 +28,7 @@ type RunCopy = z.infer<typeof copySchema>;
 export interface RunPlan {
   read(): Promise<State>;
   edit(edits: Edits): Promise<unknown>;
-  /** Writes the run's copy to the state file where that is in nobody's way. Answers whether the two are now the same. */
+  /** Writes the run's copy to the state file, unless that would disturb the person's work. Answers whether the two are now the same. */
   handBack(options?: { overGitsVersion: boolean }): Promise<boolean>;
 }
 

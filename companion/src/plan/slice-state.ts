@@ -1,4 +1,4 @@
-// A build clone has no STATE.md that counts. The driver leaves a copy of the plan there for its session to read.
+// A STATE.md in a build clone is ignored. The driver leaves a copy of the plan there for its session to read.
 import { join } from 'node:path';
 import { readJsonIfSound } from '../base/files/read.ts';
 import type { Checkout } from '../base/git/checkout.ts';
@@ -11,7 +11,7 @@ export function readSliceState(checkout: Checkout): State | undefined {
   return state && withSharedPlan(state);
 }
 
-/** JSON keeps no shared references. */
+/** Makes `plan` and `current` point into `plans` again, since JSON keeps no shared references. */
 export function withSharedPlan(state: State): State {
   const plan = state.plans.find(({ line }) => line === state.plan?.line);
   return { ...state, plan, current: plan?.phases.find(({ line }) => line === state.current?.line) };

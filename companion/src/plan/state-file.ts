@@ -29,7 +29,7 @@ export function findStateFile(checkout: Checkout): StateFile {
   return !shared.file || isItsOwn(own) ? own : shared;
 }
 
-/** A linked worktree's copy of a tracked file is only a copy, until someone changes it there. */
+/** A linked worktree uses the main worktree's file, unless someone has changed its own copy. */
 function isItsOwn({ owner, name }: StateFile): boolean {
   const ask = (...args: string[]) =>
     quietly(() => recordsIn(askGit(owner.root, [...args, '-z', '--', name], { timeout: GIT_TIMEOUT_MS })));

@@ -17,7 +17,7 @@ import type { ProofOptions } from './questions.ts';
 import { digest, folderOfCommit, storedProof } from './store.ts';
 
 const USUAL_LIMIT_MS = 120_000;
-/** The rest of the limit is for pushing and opening the pull request. */
+/** The share of the shell tool's time limit to spend waiting. The rest is for pushing and opening the pull request. */
 const SHARE_OF_LIMIT = 0.7;
 const POLL_MS = 100;
 

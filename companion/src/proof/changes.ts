@@ -129,7 +129,7 @@ function hunkAt(line: string): FileEdit['hunks'] {
   return baseStart ? [{ base: side(baseStart, baseCount), head: side(headStart, headCount) }] : [];
 }
 
-/** By what each commit does, since its message survives an amend that adds anything at all. */
+/** Whether the commits only revert others. It reads their changes, because an amended revert keeps its message. */
 export async function onlyReverts(root: string, { mergeBase, head }: CommitRange): Promise<boolean> {
   const log = ['log', '-z', '--no-merges', '--no-show-signature', '--format=%H %b', `${mergeBase}..${head}`];
   const commits = await gitRecords(root, log);

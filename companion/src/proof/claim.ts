@@ -20,7 +20,7 @@ export interface Claim extends CommitRange {
   openTasks: string[];
   files: FileChange[];
   checkLines: string[];
-  /** Those of the phases that it stands on. */
+  /** The `Check:` lines of the phases below it. */
   checkLinesBelow: string[];
   /** Its pull request already says that this commit needs a look, so the builder has been told, on whatever machine. */
   isShownForALook?: boolean;

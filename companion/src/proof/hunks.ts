@@ -13,7 +13,7 @@ interface UndoableHunk extends CodePlace {
 }
 
 const MOST_PLACES = 8;
-/** Tests seldom look at these, so each would be named, and crowd out the code. */
+/** Tests seldom cover these files, so their hunks would all be reported and crowd out those in real code. */
 const UNTESTED = /\.(s?css|less|d\.ts|pyi)$/;
 
 export async function unnoticedHunks(root: string, about: ProofCase, boxSeconds: number): Promise<ProofFacts['hunks']> {

@@ -28,7 +28,7 @@ export interface ChangedPiece {
   existed: boolean;
   /** Laid over the head, this undoes the change. */
   asBefore: Overlay;
-  /** Laid over the base, this makes it. */
+  /** Laid over the base, this makes the change. */
   asNow: Overlay;
 }
 

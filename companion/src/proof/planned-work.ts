@@ -21,7 +21,7 @@ interface Gap {
   reason: string;
 }
 
-/** What a session writes about its work, in place of the work. */
+/** Files in which a session only writes about its work. Changing these alone does not finish a phase. */
 const NOTE =
   /(^|\/|[-_.])(notes?|todos?|plan|progress|summary|status|state|now|scratch\w*|implementation|handoff|findings|analysis|report|log)([-_][^/]*)?\.(md|txt)$/i;
 /** Python marks a package with an empty file. */
@@ -75,7 +75,7 @@ function lackOfWork({ label, kind, files: planned }: Claim, { files, brainDir }:
   return [{ reason: files.length > 0 ? 'It changes only notes.' : 'It changes nothing.' }];
 }
 
-/** Most `Decided:` lines are about something else, so one that does not name the gap counts only the second time. */
+/** Most `Decided:` lines are about something else, so one that does not name the gap excuses it only after the builder has been told. */
 function objectionTo({ name, reason }: Gap, decided: string[]): ProofObjection {
   const given = name && decided.findLast((line) => line.toLowerCase().includes(name.toLowerCase()));
   if (given) return { outcome: 'needs-look', reason: `${reason} The builder decided: ${given}` };

@@ -70,7 +70,7 @@ export interface SkipCounts {
 
 /** `tests` are the changed files that hold tests. */
 export function testsTurnedOff(tests: FileEdit[], counts?: SkipCounts): ProofObjection[] {
-  // By their lines and not their number, so that turning one test on does not pay for turning another off.
+  // The marks are compared line by line and not counted, so that turning one test on cannot hide turning another off.
   const marksIn = (lines: string[]) => (lines.join('\n').match(TURNS_OFF) ?? []).map((line) => line.replace(/\W/g, ''));
   const old = tests.flatMap(({ code }) => marksIn(code.before));
   const isNew = (mark: string) => {

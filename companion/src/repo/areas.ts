@@ -15,7 +15,7 @@ const SAMPLE_FOLDER = /(^|\/)(_*fixtures?_*|testdata|test[-_]data|__snapshots__|
 const PROSE = /\.(md|mdx|markdown|rst|adoc|asciidoc)$/i;
 const ABOUT_FILE =
   /(^|\/)(readme|licen[cs]e(-\w+)?|copying|notice|authors|contributors|contributing|change(log|s)|agents|claude)(\.(md|rst|txt))?$/i;
-/** Such as `bin/changelog` or `prompts/agents.md`, which only share the name. */
+/** Files that are only named like a README or a changelog, such as `bin/changelog` or `prompts/agents.md`. */
 const NOT_ABOUT = /\/(?!readme|licen[cs]e)[a-z][^/]*$/;
 const DOC_ASSET =
   /(^|\/)(docs?|documentation)\/(?!.*(requirements|constraints|CMakeLists)).*\.(txt|png|jpe?g|gif|svg|webp|pdf)$/i;

@@ -13,7 +13,7 @@ export function cachePath({ gitDir }: Checkout, name: string): string {
   return join(gitDir, 'yah', 'cache', name);
 }
 
-/** The same checkout, for a gate that must not believe files which a session could have written. */
+/** The same checkout, for a decision that must not rest on files which a session could have written. */
 export function ignoringCaches(checkout: Checkout): Checkout & { ignoresCaches: true } {
   return { ...checkout, ignoresCaches: true };
 }

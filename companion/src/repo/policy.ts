@@ -34,7 +34,7 @@ export async function readWorkingPolicy(checkout: Checkout): Promise<Policy> {
   return policy;
 }
 
-/** The policy for a command: the working copy's in a person's hands, and the trunk's inside a run. */
+/** The policy for a command: the working copy's when a person runs it, and the trunk's inside a run. */
 export function readPolicy(checkout: Checkout): Promise<Policy> {
   return process.env.YAH_RUN ? readTrunkPolicy(checkout) : readWorkingPolicy(checkout);
 }

@@ -14,7 +14,7 @@ const SETTINGS = ['core.untrackedCache=true', 'status.showUntrackedFiles=all', '
 
 export const isLarge = ({ gitDir }: Checkout) => (statIfPresent(join(gitDir, 'index'))?.size ?? 0) >= LARGE_INDEX_BYTES;
 
-/** The same answer as `readWorkingState`. It rests on a cache, so it is for reports and not for gates. */
+/** The same answer as `readWorkingState`. It rests on a cache, so it is for reports and not for a proof. */
 export async function readWorkingStateQuickly(checkout: Checkout): Promise<WorkingState> {
   try {
     const index = ownIndex(checkout);

@@ -6,7 +6,7 @@ import { messageOf } from '../base/errors.ts';
 import type { Checkout } from '../base/git/checkout.ts';
 import { readWorkingPolicy } from './policy.ts';
 
-/** The part of the policy that shapes advice and gates nothing, so that the working copy's will do. */
+/** The part of the policy that only shapes advice. It allows nothing, so it may be read from the working copy. */
 export interface AdviceSettings extends Pick<Policy, 'areas' | 'context' | 'modules'> {
   /** Why the file was passed over. A broken policy must not keep anyone from finding the way to repair it. */
   problem?: string;

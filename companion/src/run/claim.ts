@@ -1,4 +1,4 @@
-// Which processes have a repository. One run works at a time, since all its working trees share one plan and one set of
+// Which processes are using a repository. One run works at a time, since all its working trees share one plan and one set of
 // branches. Beside it, each plan may have one run that only waits for reviews.
 import { spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';

@@ -44,7 +44,7 @@ export class StepRunner {
 
   start(survey: Survey): { started: number; waiting: number } {
     const { run } = this;
-    // Steps are known by label, so after a revision that moved the labels those under way end first.
+    // Steps are tracked by label. If a revision has moved the labels, nothing starts until the running steps end.
     const branchOf = (label: string) => survey.views.find(({ phase }) => phase.label === label)?.phase.branch;
     if ([...this.busy].some(([label, { branch }]) => branchOf(label) !== branch)) return { started: 0, waiting: 0 };
     const candidates = survey.phases.map((situation) => {

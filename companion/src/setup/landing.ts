@@ -18,14 +18,14 @@ export interface LandingFacts {
 }
 
 export interface Obstacle {
-  /** Where it lies, by the name of doctor's check. */
+  /** The check of `yah doctor` that reports it. */
   check: 'policy' | 'workflow' | 'ci' | 'github';
   why: string;
   /** The change that removes it. There is none when only a GitHub App does. */
   change?: string;
   /** What a person must do for as long as it stands. */
   byHand: string;
-  /** It stands because what GITHUB_TOKEN does starts no CI. */
+  /** Its cause is that GITHUB_TOKEN's pushes start no CI, so an App removes it. */
   appRemovesIt?: boolean;
   /** It is a team's choice about reviews, which slows a stack down and is no mistake. */
   isReview?: boolean;

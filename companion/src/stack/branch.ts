@@ -29,7 +29,7 @@ export async function switchTo(checkout: Checkout, view: PhaseView): Promise<voi
   await switchWith(checkout, view.local ? [branch] : ['--no-track', '--create', branch, startOf(view)]);
 }
 
-/** `git switch` with these arguments, and the plan's files and the submodules seen to. */
+/** Runs `git switch` with these arguments. It keeps the plan's files as they are, and updates the submodules. */
 export async function switchWith(checkout: Checkout, args: string[]): Promise<void> {
   // Git would otherwise replace an ignored file, such as a person's .env, with the branch's.
   await withPlanFilesAside(checkout, await planPaths(checkout), () =>
@@ -97,7 +97,7 @@ export async function mergeIn(checkout: Checkout, incoming: Incoming, options?: 
   );
 }
 
-/** Git takes an ignored file for one that can be made again, and a merge or a reset has no switch against that. */
+/** Git overwrites an ignored file without asking, and neither a merge nor a reset has a flag that prevents it. */
 async function refuseToOverwriteIgnored({ root }: Checkout, { kind, commit, name }: Incoming): Promise<void> {
   const range = `HEAD${kind === 'follow' ? '..' : '...'}${commit}`;
   const written = await gitRecords(root, [

@@ -64,7 +64,7 @@ export async function commitAsYah(
   return commitStaged(checkout, `${reworded}${ticket}\n\n${kept.join('\n')}`, options);
 }
 
-/** Makes these files what they were in `commit`, but for any that a merge has made what they are in `base`. */
+/** Restores these files from `commit`. A file that a merge has brought in from `base` is left as it is. */
 export async function undoChangesTo({ root }: Checkout, commit: string, paths: string[], base?: string): Promise<void> {
   const changedSince = (other: string, some: string[]) =>
     gitRecords(root, ['--literal-pathspecs', 'diff', '--name-only', '--no-renames', '-z', other, '--', ...some]);
@@ -112,12 +112,12 @@ export function conflictedFiles({ root }: Checkout): Promise<string[]> {
 async function whyUnsettled(checkout: Checkout, neverCommit: string[]): Promise<string | undefined> {
   const marked = await withConflictMarkers(checkout);
   if (marked.length > 0) return `Conflict markers remain in ${marked.join(', ')}.`;
-  // In a binary file, or one that a side deleted, git marks nothing. Adding it unseen would drop one side's change.
+  // In a binary file, or one that a side deleted, git marks nothing. Adding it unchecked would drop one side's change.
   const stoppedAt = statSync(join(checkout.gitDir, 'MERGE_HEAD')).ctimeMs;
   const isUntouched = (path: string) => (lstatIfPresent(join(checkout.root, path))?.ctimeMs ?? Infinity) <= stoppedAt;
-  const unseen = (await conflictedFiles(checkout)).filter((path) => !neverCommit.includes(path) && isUntouched(path));
-  if (unseen.length === 0) return undefined;
-  return `The conflict in ${unseen.join(', ')} has no markers, and is not settled. Choose what stays, with \`git add\` or \`git rm\`.`;
+  const unsettled = (await conflictedFiles(checkout)).filter((path) => !neverCommit.includes(path) && isUntouched(path));
+  if (unsettled.length === 0) return undefined;
+  return `The conflict in ${unsettled.join(', ')} has no markers, and is not settled. Choose what stays, with \`git add\` or \`git rm\`.`;
 }
 
 async function withConflictMarkers({ root }: Checkout): Promise<string[]> {

@@ -35,7 +35,7 @@ export function titleOf({ planTitle, view: { phase }, mask }: Description): stri
   return clip(plainLine(mask(planTitle ? `${phase.label} ${phase.title}` : phase.title)), 200);
 }
 
-/** A new body, or `current` with all that is yah's brought up to date and nothing else touched. */
+/** A new body, or `current` with yah's own parts brought up to date and nothing else touched. */
 export function bodyOf(description: Description, current?: string): string {
   const { planTitle, planFile, view, summary, decided, reviewed, template = '', proof, mask } = description;
   const doneWhen = description.doneWhen ?? planFile?.phases.find(({ label }) => label === view.phase.label)?.doneWhen;

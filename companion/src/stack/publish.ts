@@ -1,4 +1,4 @@
-// Everything that the companion writes to origin and GitHub for a phase: the push, the pull request, the statuses.
+// Everything that the command writes to origin and GitHub for a phase: the push, the pull request, the statuses.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { GitHub } from '../../../action/src/github/client.ts';
@@ -83,7 +83,7 @@ export async function push(project: Project, { view, ...how }: Push): Promise<vo
   if (!view.pushed) await tryGit(how.from.root, ['branch', `--set-upstream-to=origin/${branch}`, branch]);
 }
 
-/** The only place where the companion pushes a branch. The gate reads the commits that `base` lacks. */
+/** The only place where the command pushes a branch. The check before the push reads the commits that `base` lacks. */
 export async function pushThroughGate(project: Project, branch: string, base: string, how: Omit<Push, 'view'>) {
   const { from, commit, secrets, prePush } = how;
   await refuseLongLived(from, branch);

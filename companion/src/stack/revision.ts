@@ -114,7 +114,7 @@ export function describeOutcome({ label, number, fate, text, losesLabel }: Revis
 /** The same in every clone that adopts the same change. */
 const idOf = ({ changes }: Revising) => (fnv1a(JSON.stringify(changes)) >>> 0).toString(16);
 
-/** Records whose each commit is. Call it before the plan changes, while the old order of phases still shows that. */
+/** Records which phase each commit belongs to. Call it before the plan changes, while the old order of phases still shows that. */
 export function recordRevision({ project, old, adoption, views, outcomes }: Revision): Promise<void> {
   const { phases } = stackOfPlan(project, adoption.plan);
   return changeBranchRecords(project.checkout, old.title, async (known) =>

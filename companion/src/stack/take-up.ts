@@ -103,7 +103,7 @@ async function readRecordedPlan(
   return { record, phases };
 }
 
-/** A record's word closes only a phase that never had a pull request. For the others, GitHub is asked. */
+/** A record's `closed` is believed only for a phase that never had a pull request. For the others, GitHub is asked. */
 function statusOf({ pull, closed, pr }: RecordedPhase): 'open' | 'doing' | 'closed' {
   if (!pull) return closed && !pr ? 'closed' : 'open';
   return pull.state === 'merged' || pull.phase?.state === 'success' ? 'closed' : 'doing';

@@ -49,10 +49,10 @@ export interface PhaseView {
   isRevisedElsewhere?: boolean;
 }
 
-/** How the `yah/phase` status begins with which `yah plan adopt` holds a pull request. */
+/** `yah plan adopt` holds a pull request with a `yah/phase` status whose description starts like this. */
 const REVISION_HOLD = /^The plan was revised \((\w+)\)/;
 
-/** The pull requests on which a phase's reviewers are heard. */
+/** The pull requests whose reviews count for this phase: its own, and those that it replaced. */
 export const discussionsOf = ({ pull, replaced = [] }: PhaseView) => (pull ? [pull, ...replaced] : []);
 
 export async function readStack(project: Project, stack: Stack): Promise<PhaseView[]> {

@@ -35,7 +35,7 @@ export interface SetupFlags
   yes?: boolean;
 }
 
-/** Whether the flags leave it to setup what to do. An opt-in by itself changes its own thing and no other. */
+/** Whether the flags leave it to setup what to do. A flag that turns one option on changes nothing else. */
 export function isGuided(flags: SetupFlags): boolean {
   const { ultracode, autoUpdate, autoMerge, sandbox, codex, launcher, installLauncher, installRules } = flags;
   return ![ultracode, autoUpdate, autoMerge, sandbox, codex, launcher, installLauncher, installRules].some(Boolean);

@@ -1,4 +1,4 @@
-// How much searching is still worth doing. Naming files proves nothing, so the level follows from the evidence.
+// How much searching is still worth doing. Some files are always suggested, so the level depends on how well they match.
 import { folderOf } from '../paths.ts';
 import type { Ranking } from './rank/rank.ts';
 import { type ChosenFile, isPlannedSource } from './slots.ts';
@@ -16,7 +16,7 @@ const ASKS_FOR_MEANING =
   /^\s*(why|how|where|who)\b|\b(investigate|root cause|dead code|all (usages|callers|call sites)|find (all|out))\b/i;
 /** The share of the change that the ranges must be expected to hold. docs/performance.md says how often they then do. */
 const SURE_SHARE = 0.88;
-/** The chance that the named source files must hold between them, and the first alone, to be called right. */
+/** To be called right, the named source files must reach one chance together, and the first of them another alone. */
 const SURE_OF_FILES = 0.95;
 const SURE_OF_FIRST = 0.3;
 const SEARCH_INSIDE: Explore = {

@@ -1,4 +1,4 @@
-// Spends a budget of bytes on the declarations that are likeliest to change for what they cost to read.
+// Spends a budget of bytes on the declarations with the best chance of changing for each byte read.
 import type { IndexedSection } from './index/record.ts';
 import { weighSections } from './rank/sections.ts';
 import type { Evidence } from './rank/signals.ts';

@@ -1,4 +1,4 @@
-// Deals ranked files into batches, so that tests never crowd out source, nor source tests.
+// Deals ranked files into batches, so that each batch has room for both source files and tests.
 import { type FileKind, isInName, isInPath } from './index/record.ts';
 import type { Ranking } from './rank/rank.ts';
 import type { Signals } from './rank/signals.ts';
@@ -27,7 +27,7 @@ const ASKS_FOR: Partial<Record<FileKind, RegExp>> = {
 
 export interface ChosenFile {
   match: FileMatch;
-  /** That the task changes this file. A test's is discounted. */
+  /** The chance that the task changes this file. For a test it is scaled down. */
   chance: number;
   signals?: Signals;
   pin?: 'planned' | 'named in the task';

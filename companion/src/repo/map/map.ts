@@ -115,7 +115,7 @@ export function declarersOf({ packages }: Pick<RepoMap, 'packages'>): (used: Pac
   return ({ stack, path }) => byUsed.get(`${stack} ${path}`)?.map(({ user }) => user) ?? [];
 }
 
-/** The shortest way to tell a package. Go's and Gradle's names only repeat the path. */
+/** The shortest name that identifies a package. Go's and Gradle's names only repeat the path. */
 export function labelOf({ name, path }: Pick<Package, 'name' | 'path'>): string {
   return !name.startsWith('@') && name.replaceAll(':', '/').endsWith(`/${path}`) ? path : name;
 }

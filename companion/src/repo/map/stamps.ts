@@ -1,5 +1,5 @@
 // In a large repository, asking git what has changed is most of `yah map`'s time. The map rests only on the manifests
-// and on which files exist, so the times of those files and of the folders can tell that a stored one still holds.
+// and on which files exist, so the modification times of those files and of the folders show whether a stored map is current.
 import { readdirSync, statSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import type { Checkout } from '../../base/git/checkout.ts';

@@ -33,7 +33,7 @@ export interface SliceEnded {
   answers?: ReviewAnswer[];
   /** The run's time ran out while it worked. */
   lateStop?: Stop;
-  /** It is a spike's, and was cut off at the cap. The spike's gate decides what that means. */
+  /** It is a spike's, and was cut off at the cap. The spike's proof decides what that means. */
   isAtCap: boolean;
 }
 
@@ -79,7 +79,7 @@ export type RunEvent =
   | { type: 'set-back'; cause: Cause }
   | { type: 'changed-nothing' }
   | { type: 'proved'; proved: NonNullable<Progress['proved']> }
-  /** A check, a gate or git could give no answer, and another slice would not help. */
+  /** The proof or git could give no answer, and another slice would not help. */
   | { type: 'undecided'; reason: string }
   | { type: 'spike-undecided'; cap: string }
   | { type: 'push-denied'; by: string; reason: string }

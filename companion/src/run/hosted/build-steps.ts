@@ -1,4 +1,4 @@
-// A runner's two steps: the driver on one phase, and then, however that ended, keeping its work and its account.
+// A runner's two steps: the driver on one phase, and then, however that ended, saving its work and what it spent.
 import { trustAmong } from '../../../../action/src/github/access.ts';
 import { clip, plainLine } from '../../../../action/src/map/escape.ts';
 import { asQuotation } from '../../agents/agent.ts';

@@ -12,7 +12,7 @@ import { dollars, type Spend } from '../records/spend.ts';
 
 export interface Ledger {
   commit: string;
-  /** The last word on each runner, oldest wave first. */
+  /** The newest entry of each runner, oldest wave first. */
   entries: LedgerEntry[];
   /** The machines that have run the plan, and until when each keeps others off it, in epoch milliseconds. */
   holds: { machine: string; until: number }[];
@@ -28,7 +28,7 @@ export async function readLedger(
   const commit = await arrivalOf(checkout, trunk, plan);
   if (!commit) return undefined;
 
-  // Every status and not only each context's newest, so that one which does not count hides nothing.
+  // All statuses are read, because a context's newest may be from someone untrusted and would hide the real one.
   const written = (await readStatusHistory(github, commit)).filter(({ context }) =>
     /^yah\/(build|local-run)\//.test(context),
   );

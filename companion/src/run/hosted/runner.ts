@@ -1,4 +1,4 @@
-// Makes a runner fit for the companion, and refuses one that lacks a token.
+// Prepares a runner for yah, and refuses one that lacks a token.
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { readAccess, readViewer } from '../../../../action/src/github/access.ts';

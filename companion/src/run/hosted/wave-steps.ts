@@ -54,7 +54,7 @@ export async function planWave(checkout: Checkout, config: Config, retry: string
   const contenders = await readContenders(project.github, survey, ledger, retried);
   const { labels, share, passedOver } = decideWave(contenders, { appetite, spent });
 
-  // Before any runner starts, so that one which dies on its way up still counts as a try.
+  // Before any runner starts, so that one which dies while starting still counts as a try.
   const wave = (ledger.entries.at(-1)?.wave ?? 0) + 1;
   for (const { phase, pushed } of survey.views.filter(({ phase }) => labels.includes(phase.label))) {
     const offer = { wave, branch: phase.branch, head: pushed?.slice(0, 7), byHand: retried.includes(phase.label) };

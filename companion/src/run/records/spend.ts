@@ -50,7 +50,7 @@ const spendPath = () => dataPath('runs', 'spend.jsonl');
 
 export const recordSpend = (entry: SpendEntry) => appendJsonLine(spendPath(), entry);
 
-/** The last word on each run and session, oldest first. With `containing`, only lines that hold that text. */
+/** The newest entry of each run and session, oldest first. With `containing`, only lines that hold that text. */
 export function readSpend(containing = ''): SpendEntry[] {
   const entries = readJsonLines(spendPath(), entrySchema, containing);
   return [...new Map(entries.map((entry) => [entry.id, entry])).values()];

@@ -206,7 +206,7 @@ export function renderRun(run: Measurement): string {
 
 export function compareRuns(a: Measurement, b: Measurement) {
   const own = (run: Measurement): Counters => ({ seconds: Math.round(run.durationMs / 1000), ...run.counters });
-  // A counter that a run lacks is 0, since all its commands were recorded. TokenUsage that it lacks is unknown.
+  // A counter that a run lacks is 0, since all its commands were recorded. Token usage that it lacks is unknown.
   const paired = (first: Counters, second: Counters, absent: 0 | null) =>
     Object.keys({ ...first, ...second }).map((name) => {
       const [before, after] = [first[name] ?? absent, second[name] ?? absent];

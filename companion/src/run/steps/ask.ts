@@ -60,7 +60,7 @@ const QUESTION_MARKER = '<!-- yah:question -->';
 export const questionOf = ({ body }: Pick<Remark, 'body'>) =>
   asWritten(body.trim().split('\n\n').slice(1, -1).join('\n'));
 
-/** The last question that a run asked on a pull request, then the replies to it. Only writers are heard. */
+/** The last question that a run asked on a pull request, then the replies to it. Only people with write access count. */
 export async function readExchange(github: GitHub, number: number): Promise<Remark[]> {
   const remarks = (await readComments(github, number)).filter(({ fromWriter }) => fromWriter);
   const asked = remarks.findLastIndex(({ body }) => body.startsWith(QUESTION_MARKER));

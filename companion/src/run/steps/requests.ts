@@ -26,7 +26,7 @@ const LINES_AROUND = 4;
 const MOST_LINES = 60;
 const LINES_CHARACTERS = 2_500;
 const EARLIER_CHARACTERS = 1_500;
-/** With the two above, a request fits in one part of the brief. */
+/** Together with the two limits above, this lets a request fit in one part of the brief. */
 const WORDS_CHARACTERS = 5_400;
 
 const HOW_TO_ANSWER = `## How to answer

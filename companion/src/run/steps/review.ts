@@ -69,7 +69,7 @@ export async function* judgePhase(context: StepContext): StepEvents {
   );
 }
 
-/** What the choice of a reviewer goes by. */
+/** The facts that decide which model reviews. */
 export function reviewersFor(run: RunInputs, usage: RunUsage, builtBy: AgentName) {
   const { config } = run;
   const catchingUp = isCatchingUp(config, usage.week);

@@ -64,7 +64,7 @@ export async function gatherBrief(
   checkout: Clone,
   given?: string[],
 ): Promise<string[]> {
-  // A conflict is settled in its own files, and is no occasion to build.
+  // A slice that settles a conflict builds nothing, and needs only the conflicted files.
   const isMerging = kind === 'resolve-conflict';
   const [{ changes }, guidance, built, decided, findings, evidence, describing] = await Promise.all([
     readWorkingState(checkout),
@@ -176,7 +176,7 @@ async function howToDescribe({ run, view, progress, rules }: StepContext, kind: 
   );
 }
 
-/** A signal that ends in "by P1" was for P1 to find, and must not stop a later phase. */
+/** A `stop if` condition that ends in "by P1" applies to P1, and must not stop a later phase. */
 export const stillWatched = (stopIfs: string[], earlierPhases: string[]) =>
   stopIfs.filter((text) => !earlierPhases.includes(text.match(/\bby (\S+?)\.?$/)?.[1] ?? ''));
 

@@ -14,7 +14,7 @@ const SKILL = 'skills/resume/SKILL.md';
 const COPIED = ['.claude-plugin/plugin.json', 'agents/scout.md'];
 const GO = 'Do the JOB in the latest brief. Finish as "Your slice" says, with a YAH-RESULT line.\n';
 
-/** Unless told otherwise it is cut from the driver's own plugin, so that the two are of one version. */
+/** By default it is a copy of parts of the driver's own plugin, so that the two have the same version. */
 export const slicePluginPath = (source = pluginPath()) => dataPath('slice-plugins', digest(resolve(source)));
 
 /** Answers with the text of /yah:resume. That goes in the system prompt, where every slice reads it from the cache. */

@@ -1,4 +1,4 @@
-// All that planning a task starts from, in one answer. Each part would otherwise cost the model a turn.
+// Everything that the model needs to start planning a task, in one answer. Each part would otherwise cost the model a turn.
 import { readConfig } from '../../base/config/config.ts';
 import { messageOf } from '../../base/errors.ts';
 import type { Checkout } from '../../base/git/checkout.ts';
@@ -12,7 +12,7 @@ import { readSpend } from '../../run/records/spend.ts';
 import { appetiteHint } from '../../run/reports/spend.ts';
 
 export async function briefingFor(checkout: Checkout, task: string): Promise<string> {
-  // These only inform, so a failure is told and planning goes on.
+  // These only inform, so a failure is reported and planning goes on.
   const [files, notes] = await Promise.all(
     [filesFor(checkout, task), notesFor(checkout, task)].map((part) => part.catch(messageOf)),
   );

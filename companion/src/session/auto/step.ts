@@ -70,7 +70,7 @@ export const isUnderWay = ({ stack }: Pick<SessionFacts, 'stack'>) =>
 const ABOUT_THE_PLAN =
   /\bchange(d my| of) (mind|plans?)\b|\b(the|this|my|our) plan\b|\b(an?|the|new|another|last|first) phase\b|\bphases? \d/i;
 
-/** Only the plain cases. For any other task the model is reminded that it may be one. */
+/** Whether the task clearly asks to change the plan. For any other task, the model is reminded that it might. */
 function isChangeOfMind({ stack, typed = '' }: SessionFacts): boolean {
   const words = typed.toUpperCase().split(/[^A-Z\d]+/);
   const namesPhase = stack.some(({ label }) => words.includes(label.toUpperCase()));
@@ -85,7 +85,7 @@ function withOpenPhase(
   if (phase.waitsOnYou) return { name: 'yours', reason: `${named} waits on the user` };
   if (wish === 'none' && run && needsALook(run)) return { name: 'stopped', reason: describeRun(run) };
 
-  // A run goes through every phase with nobody to ask, so all of them are settled first.
+  // A run goes through every phase with nobody to ask, so every phase needs its done-when first.
   const vague = (wish === 'here' ? [phase] : stack).filter(
     ({ status, waitsOnYou, doneWhen }) => status !== 'closed' && !waitsOnYou && !isDoneWhen(doneWhen),
   );

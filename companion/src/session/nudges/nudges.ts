@@ -30,7 +30,7 @@ function wrapNudges({ tokens = 0, config }: NudgeFacts): Nudge[] {
   const context = wrapAdvice(mark, tokens, 'run /yah:wrap and tell the user it is safe to /clear');
   if (mark === 'wrap')
     return [{ id: 'wrap', once: 'a session', context, message: `${size}: time to /yah:wrap, then /clear.` }];
-  // Past both marks, the first has nothing to add, now or later.
+  // Once the context is past both marks, the milder nudge is never given.
   return [
     { id: 'wrap', once: 'a session' },
     { id: 'wrap now', once: 'a session', context, message: `${size}: wrap now, with /yah:wrap.` },

@@ -1,4 +1,4 @@
-// The refresh itself: the plan's pull requests, and the stack below the checked-out branch.
+// Refreshes the cache from GitHub: the plan's pull requests, and the stack below the checked-out branch.
 
 import type { GitHub } from '../../../../action/src/github/client.ts';
 import { readIssue } from '../../../../action/src/github/issue.ts';

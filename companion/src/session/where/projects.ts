@@ -109,7 +109,7 @@ export const isPath = (word: string) => /^\.\.?$|[\\/]/.test(word);
 export function folderOf(project: string, cwd: string): string {
   if (!isPath(project)) return findProject(project).path;
   const path = resolve(cwd, expandHome(project));
-  // `yah docs/plan.md` is a command left out, and no wish for a session.
+  // `yah docs/plan.md` names a file, so the user forgot a command and does not want a session.
   if (isFolder(path)) return requireCheckout(path).root;
   throw new Refusal(`${path} is not a folder. \`yah --help\` lists the commands, and \`yah\` the projects.`);
 }

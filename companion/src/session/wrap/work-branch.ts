@@ -27,7 +27,7 @@ export async function requireWorkBranch(checkout: Checkout): Promise<string> {
   throw new Refusal(`${problem} Start a branch with \`git switch -c <name>\`.`);
 }
 
-/** While a run is going, the pushes and statuses of the plan's phases are its own. Any other branch is the person's. */
+/** While a run is going, only it may push the plan's phases or post their statuses. Other branches are not affected. */
 export async function refuseDuringRun(
   checkout: Checkout,
   what: string,

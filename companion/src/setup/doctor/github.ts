@@ -24,7 +24,7 @@ import {
 } from './check.ts';
 
 export const githubCheck = repositoryCheck(async (repository) => {
-  // What the files alone show is still said.
+  // Without GitHub, doctor still reports what the files show.
   const withoutGitHub = (why: string) => [
     unchecked(why),
     ...repository.trunks.flatMap((trunk) => landingFindings({ ...repository, trunk })),
@@ -94,7 +94,7 @@ function landingFindings(situation: LandingFacts): DoctorFinding[] {
   ];
 }
 
-/** A repository's own rules are a problem only where yah is meant to merge, and cannot while nobody does anything. */
+/** A repository's rules count as a problem only if merging is on and they stop yah from merging unattended. */
 function findingOf({ check, why, change = USE_AN_APP, isReview }: Obstacle, { policy }: LandingFacts): DoctorFinding {
   const isProblem = check === 'ci' || (policy.auto_merge && !isReview);
   return { check, ...(isProblem ? problem : warning)(why, `${change.charAt(0).toUpperCase()}${change.slice(1)}.`) };

@@ -26,7 +26,7 @@ import {
   warning,
 } from './check.ts';
 
-/** Only someone with write access, or time, can cause these. */
+/** Only someone with write access, or a schedule, can cause these events. */
 const WRITERS_EVENTS = ['workflow_dispatch', 'status', 'schedule', 'push'];
 
 export const hostedCheck = repositoryCheck(async (repository) => {

@@ -1,4 +1,4 @@
-// Runs what setup saved, in the shell that will run it. Reading it would not show that a path has gone.
+// Runs what setup saved, in the shell that will run it. Only running it shows that a path in it has gone.
 import { join } from 'node:path';
 import which from 'which';
 import { readConfig } from '../../base/config/config.ts';

@@ -1,4 +1,4 @@
-// The two optional workflows that run the companion on GitHub's runners.
+// The two optional workflows that run yah on GitHub's runners.
 import { newlineOf } from '../../../../action/src/map/markers.ts';
 import { BUILD_WORKFLOW_FILE, JUDGE_WORKFLOW_FILE, workflowPath } from '../../../../action/src/rails/names.ts';
 import { PHASE_CONTEXT } from '../../../../action/src/rails/statuses.ts';
