@@ -23,7 +23,7 @@ test('the reference page is generated from that schema and from the Actions’ d
       code(usual),
       `${description.trim().replaceAll('|', '\\|')}${choices ? ` One of ${choices.map(code).join(', ')}.` : ''}`,
     ]);
-  const actions = { 'The Action': 'action.yml', 'The companion on a runner': 'companion/action.yml' };
+  const actions = { 'The Action': 'action.yml', 'The steps of the hosted workflows': 'companion/action.yml' };
   const page = [
     '# Policy and inputs',
     '<!-- Generated: npx vitest run test/setup/init/schema -u -->',
