@@ -67,7 +67,10 @@ test('a note without a source waits until it is accepted or dropped', async () =
   await yah(['pending', '--accept', '1', '--source', 'user, 2026-09-10']);
   expect(repo.read('docs/brain/refunds-settle.md')).toContain('source: user, 2026-09-10\n---\nOvernight.\nMore.\n');
   expect((await yah(['pending', '--drop', '1'])).stdout).toBe('Dropped: A guess');
-  expect(await yah(['pending', '--drop', '1'])).toMatchObject({ exitCode: 1 });
+  expect(await yah(['pending', '--drop', '1'])).toMatchObject({
+    exitCode: 1,
+    stderr: expect.stringContaining('No pending note has that number'),
+  });
 });
 
 test('the index warns of rot', async () => {

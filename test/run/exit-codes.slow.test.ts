@@ -35,7 +35,7 @@ test('1: the driver cannot write its own files', async () => {
 test('2: an answer given in the plan reaches the next slice with its question', async () => {
   const script = ({ text }) => claim({}, text.includes('NEXT: Yes') ? 'blocked enough' : 'needs-human Keep the fee?');
   const { run, sessions, repo } = await scene({ script, github: false });
-  expect((await run('--plan')).exitCode).toBe(2);
+  expect(await run('--plan')).toMatchObject({ exitCode: 2, stdout: expect.stringContaining('P1 asks: Keep the fee?') });
   await repo.yah(['plan', 'next', '--phase', 'P1', 'Yes']);
   expect((await run('--plan')).stdout).toContain('P1 is blocked: enough');
   expect(sessions.seen[1].text).toContain('You asked "Keep the fee?"');
@@ -113,7 +113,7 @@ test('what the checks write is not committed', async () => {
       : [bash('echo a > a.js; yah wrap -m More --next On'), result('blocked no idea')];
   const files = { '.github/yah.yml': 'commands: { test: touch report.xml; test ! -e broken }' };
   const { run, phases, repo } = await scene({ script, files, phases: 2, github: false });
-  expect((await run('--plan')).exitCode).toBe(2);
+  expect(await run('--plan')).toMatchObject({ exitCode: 2, stdout: expect.stringContaining('P1 is blocked: no idea') });
   expect(await phases()).toMatchObject([{ status: 'doing' }, { status: 'open' }]);
   expect(await repo.git('diff', '--name-only', 'main', 'shop/p1')).toBe('a.js\nbroken');
 });
@@ -175,7 +175,7 @@ describe('5: refused, before any session', () => {
     await repo.git('config', 'init.defaultBranch', 'stable');
     expect((await run('--plan', '--dry-run')).stdout).toContain('on stable: a build slice');
     rmSync(join(sandbox.bin, 'claude'), { force: true });
-    expect((await run('--plan')).exitCode).toBe(5);
+    expect(await refusal(['--plan'])).toContain('claude is not on PATH');
     expect(sessions.seen).toEqual([]);
   });
 });
@@ -216,7 +216,7 @@ test('9: the appetite counts every run of the plan, and --spend shows the same t
   const first = await run('P1');
   expect(first.exitCode, first.all).toBe(9);
   expect(first.stdout).toContain('appetite reached: $1.20 of $1.00');
-  expect((await run('P1')).exitCode).toBe(9);
+  expect(await run('P1')).toMatchObject({ exitCode: 9, all: expect.stringContaining('appetite reached') });
   expect(sessions.seen).toHaveLength(1);
   expect(Object.values(logs()).join('\n')).toContain('plan plan.md | before $1.20 and 0.0');
   expect((await run('--spend')).stdout).toMatch(

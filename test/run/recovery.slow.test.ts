@@ -48,7 +48,8 @@ test('a detached run can be followed, holds the plan in every worktree, and ends
   const { run, repo, sandbox } = world;
   expect((await world.running).exitCode).toBe(0);
   await repo.git('worktree', 'add', '--quiet', '--detach', '../other', 'main');
-  expect((await run('P1', '--detach', '--cwd', join(sandbox.root, 'other'))).exitCode).toBe(5);
+  const second = await run('P1', '--detach', '--cwd', join(sandbox.root, 'other'));
+  expect(second).toMatchObject({ exitCode: 5, all: expect.stringContaining('A run is already going') });
 
   const following = run('--follow');
   let shown = '';

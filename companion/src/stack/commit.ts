@@ -115,7 +115,9 @@ async function whyUnsettled(checkout: Checkout, neverCommit: string[]): Promise<
   // In a binary file, or one that a side deleted, git marks nothing. Adding it unchecked would drop one side's change.
   const stoppedAt = statSync(join(checkout.gitDir, 'MERGE_HEAD')).ctimeMs;
   const isUntouched = (path: string) => (lstatIfPresent(join(checkout.root, path))?.ctimeMs ?? Infinity) <= stoppedAt;
-  const unsettled = (await conflictedFiles(checkout)).filter((path) => !neverCommit.includes(path) && isUntouched(path));
+  const unsettled = (await conflictedFiles(checkout)).filter(
+    (path) => !neverCommit.includes(path) && isUntouched(path),
+  );
   if (unsettled.length === 0) return undefined;
   return `The conflict in ${unsettled.join(', ')} has no markers, and is not settled. Choose what stays, with \`git add\` or \`git rm\`.`;
 }

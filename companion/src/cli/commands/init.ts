@@ -115,7 +115,7 @@ function describeOutlook(outlook: Outlook) {
 async function askForAction(options: Options): Promise<string> {
   if (!canAsk(options))
     throw new Refusal(
-      `The workflow needs yah's own GitHub repository, and this copy cannot tell where it was installed from, which a global npm install never records. Pass --action ${ACTION_FORMS}.`,
+      `The workflow must name the GitHub repository that yah comes from, and this copy cannot tell where it was installed from. Pass --action ${ACTION_FORMS}.`,
     );
   const validate = (value = '') => (isAction(value.trim()) ? undefined : `Give ${ACTION_FORMS}.`);
   return answer<string>(
