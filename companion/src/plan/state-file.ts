@@ -29,7 +29,7 @@ export function findStateFile(checkout: Checkout): StateFile {
   return !shared.file || isItsOwn(own) ? own : shared;
 }
 
-/** A linked worktree uses the main worktree's file, unless someone has changed its own copy. */
+/** Whether a linked worktree's file is its own: it is untracked, or someone has changed it there. */
 function isItsOwn({ owner, name }: StateFile): boolean {
   const ask = (...args: string[]) =>
     quietly(() => recordsIn(askGit(owner.root, [...args, '-z', '--', name], { timeout: GIT_TIMEOUT_MS })));

@@ -16,7 +16,7 @@ const ASKS_FOR_MEANING =
   /^\s*(why|how|where|who)\b|\b(investigate|root cause|dead code|all (usages|callers|call sites)|find (all|out))\b/i;
 /** The share of the change that the ranges must be expected to hold. docs/performance.md says how often they then do. */
 const SURE_SHARE = 0.88;
-/** To be called right, the named source files must reach one chance together, and the first of them another alone. */
+/** The suggestions are trusted if the source files' chances add up to this, and the first file's reaches `SURE_OF_FIRST`. */
 const SURE_OF_FILES = 0.95;
 const SURE_OF_FIRST = 0.3;
 const SEARCH_INSIDE: Explore = {
