@@ -197,7 +197,7 @@ test('a missing program needs a person, and a repository with no check is unveri
   expect((await shop.prove('Check: `grep -q b a.js`')).outcome).toBe('proven');
 });
 
-test("a project's first tests break no promise", async () => {
+test("a project's first tests have no old tests to break", async () => {
   const manifest = (test: string) => json({ name: 'shop', scripts: { test } });
   const shop = await shopWith({
     '.github/yah.yml': 'commands: { test: npm test }',
