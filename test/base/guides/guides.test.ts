@@ -38,7 +38,7 @@ test('yah guide lists each guide on a line, and prints only guides', async () =>
 
 test('the plan file that the guide shows is sound', async () => {
   const repo = await sandboxForTest().repo();
-  const [, plan] = /```md\n(.*?)```/s.exec((await repo.yah(['guide', 'plan-file'])).stdout);
+  const [, plan] = /````md\n(.*?)````/s.exec((await repo.yah(['guide', 'plan-file'])).stdout);
   repo.write({ 'plan.md': plan });
   expect(await repo.yah(['plan', 'check', '--strict', 'plan.md'])).toMatchObject({
     exitCode: 0,
@@ -46,5 +46,7 @@ test('the plan file that the guide shows is sound', async () => {
   });
   const marks = parsePlanFile(plan, 'plan.md').phases.flatMap(({ files }) => files.map(({ change }) => change));
   expect(marks.join('')).toBe('++~++~-');
+  // Outside a code block, the approval screen draws a new file's `+` as `-`, and __init__.py as init.py.
+  expect(plan.replace(/```diff.*?```/gs, '')).not.toMatch(/^[+~>] /m);
   expect(parsePlanFile(plan, 'plan.md').phases.map(({ checks }) => checks.length)).toEqual([1, 1, 0]);
 });
