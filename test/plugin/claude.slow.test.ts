@@ -129,6 +129,13 @@ test('what a typed skill needs is in its first request, each time that it is typ
   expect(await fresh.git('status', '--porcelain')).toBe('');
 });
 
+test('the guide to revising comes with /yah:phases when the model calls it, too', async () => {
+  const call = { tool: 'Skill', input: { skill: 'yah:phases', args: 'drop the emails' } };
+  const model = await modelForTest(sandbox, { steps: [call] });
+  await repo.run('claude', ['-p', 'We need no emails.', '--allowedTools', 'Skill']);
+  expect(turnsOf(model).map((turn) => promptOf(turn).includes('# Revising a plan'))).toEqual([false, true]);
+});
+
 test('when the lookup fails, nothing comes with the prompt and the skill says what to run', async () => {
   const model = await modelForTest(sandbox);
   await converse(['/yah:tree P9']);

@@ -1,10 +1,13 @@
-// UserPromptExpansion, which runs only for the skills that hooks.json names, so no other prompt waits for it.
-import { asText } from '../base/files/json.ts';
+// UserPromptExpansion for a skill that the person types, and PostToolUse for one that the model calls. No other prompt waits for it.
+import { asRecord, asText } from '../base/files/json.ts';
 import { hookOutput, quietHook } from '../base/hook-io.ts';
 import { lookupFor, prefetch } from '../session/auto/prefetch.ts';
 
 void quietHook((input) => {
-  const lookup = lookupFor(asText(input.command_name) ?? '', asText(input.command_args) ?? '');
+  const called = asRecord(input.tool_input);
+  const [skill, words] = called ? [called.skill, called.args] : [input.command_name, input.command_args];
+  const lookup = lookupFor(asText(skill) ?? '', asText(words) ?? '');
   if (!lookup || process.env.YAH_RUN) return undefined;
-  return hookOutput('UserPromptExpansion', { context: prefetch(lookup, asText(input.cwd) ?? '.') });
+  const context = prefetch(lookup, asText(input.cwd) ?? '.');
+  return hookOutput(called ? 'PostToolUse' : 'UserPromptExpansion', { context });
 });

@@ -1,4 +1,4 @@
-// What a typed skill would spend its first model turn fetching. It arrives with the prompt instead.
+// What a skill would spend its first model turn fetching. It arrives with the prompt instead.
 import { spawnSync } from 'node:child_process';
 import { pluginPath } from '../../base/plugin-files.ts';
 
