@@ -115,11 +115,13 @@ async function carryOut(run: Run, steps: StepRunner, first: Survey, host: Host):
       stop = { exit: stop.exit === EXIT.done ? failed.exit : stop.exit, reason: `${stop.reason}\n${failed.reason}` };
     reporter.say(`stop, exit ${stop.exit}: ${stop.reason}`);
     if (last && run.scope.plan) reporter.say(describeStack(last));
-    for (const line of describePhaseCosts(sessionsIn(readSpend(run.id)))) reporter.say(line);
-    // The figures around this line are those of one wake-up, which may have cost nothing.
-    if (run.isResumed && run.scope.plan)
-      reporter.say(`The plan has cost ${dollars(run.spending.before.usd + spentInRun(steps.state))} in all.`);
-    reporter.say(`${describeTotal(steps.state)}. Log: ${run.stem}.log`);
+    // After a wait, this run's own figures are only those since it woke, and would read as the whole cost.
+    const isAfterWait = run.isResumed && run.scope.plan;
+    if (!isAfterWait) for (const line of describePhaseCosts(sessionsIn(readSpend(run.id)))) reporter.say(line);
+    const total = isAfterWait
+      ? `The plan has cost ${dollars(run.spending.before.usd + spentInRun(steps.state))} in all`
+      : describeTotal(steps.state);
+    reporter.say(`${total}. Log: ${run.stem}.log`);
     // On a runner, the next wave's summary says how the phase goes on.
     if (run.options.mode !== 'hosted') reporter.say(nextLine(stop));
     if (stop.exit !== EXIT.interrupted) await notifyOfStop(run, stop);

@@ -101,9 +101,11 @@ export function conclude(scope: RunScope, { views, phases }: Pick<Survey, 'views
     };
   }
   if (target) {
-    const merged = target.view.pull?.state === 'merged';
-    const exit = merged ? (isMergedByYah(target, merges) ? EXIT.merged : EXIT.pullEnded) : EXIT.done;
-    return { exit, next, reason: describe(target, merges) };
+    const reason = describe(target, merges);
+    if (target.view.pull?.state !== 'merged') return { exit: EXIT.done, next, reason };
+    return isMergedByYah(target, merges)
+      ? { exit: EXIT.merged, next, reason: `${reason} by yah` }
+      : { exit: EXIT.pullEnded, next, reason };
   }
   const left = views.filter(({ phase }) => phase.status !== 'closed').map(({ phase }) => phase.label);
   const headline = left.length > 0 ? `done as far as asked; still open: ${left.join(', ')}` : 'plan done';
@@ -120,8 +122,7 @@ function isMergedByYah({ view: { pull }, memory }: Situation, { isOn, before, by
 function describe(situation: Situation, merges: Merges): string {
   const { view, rules } = situation;
   const { phase, pull } = view;
-  if (pull?.state === 'merged')
-    return `${phase.label}: ${pull.url} ${isMergedByYah(situation, merges) ? 'merged by yah' : 'was merged'}`;
+  if (pull?.state === 'merged') return `${phase.label}: ${pull.url} was merged`;
   if (view.landed && phase.kind === 'spike') return `${phase.label}: decided; its note is on ${phase.branch}`;
   if (view.landed) return `${phase.label}: closed, with nothing left to land`;
   const outcome = outcomeOf(situation);

@@ -105,9 +105,7 @@ async function* reviewing<T>(
     const { ending, usd } = session;
     events.push(ended);
     run.signal.throwIfAborted();
-    run.reporter.say(
-      `${name}: ${agent.name} (${why}), ${dollars(usd)}${ending.kind === 'answered' ? '' : `, ${ending.reason}`}`,
-    );
+    run.reporter.say(`${name}: cost ${dollars(usd)}${ending.kind === 'answered' ? '' : `, ${ending.reason}`}`);
     const isOutOfAppetite = ending.kind === 'failed' && usd >= budgetUsd && budgetUsd < sessionBudget(run);
     wasInterrupted = isInterruption(ending) || isOutOfAppetite;
     return session;
