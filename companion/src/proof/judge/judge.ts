@@ -76,7 +76,7 @@ export async function judge(checkout: Checkout, about: JudgedChange, consult: Co
       )),
       ...describeProof(checkout, copy, about),
       asData('the change', renderReview(reviewed, { withChecks: false })),
-      `The whole diff is in ${WHOLE_DIFF}.`,
+      `Any part of the diff that is left out above is in ${WHOLE_DIFF}.`,
       ...(rounds.length > 0 ? [describeRounds(rounds)] : (about.posted ?? [])).map((text) =>
         asData('your earlier findings', text),
       ),
