@@ -133,3 +133,31 @@ it('adopts a finished phase only once its files are on the trunk', async () => {
   await repo.git('branch', '--force', 'main');
   expect(await repo.yah(['plan', 'adopt', 'plan.md'])).toMatchObject({ exitCode: 0 });
 });
+
+const featurePlan = (file: string) =>
+  `# Cart\n\n### P1 Totals\nKind: feature\nDone when: a cart has a total.\nFiles:\n\`\`\`diff\n+ ${file}\n\`\`\`\n`;
+
+it('a strict check warns of a feature that no command shows, and lets it pass', async () => {
+  const repo = await sandboxForTest().repo({ 'plan.md': featurePlan('total.js') });
+  expect(await repo.yah(['plan', 'check', '--strict', 'plan.md'])).toMatchObject({
+    exitCode: 0,
+    stdout: expect.stringMatching(/^warning: .*P1 has no "Check:" line/m),
+  });
+});
+
+it('a revision lists the changed files, says that no run will take it up, and draws no second map', async () => {
+  const repo = await sandboxForTest().repo({ 'plan.md': featurePlan('total.js') });
+  await repo.yah(['plan', 'adopt', 'plan.md']);
+  repo.write({ 'plan.md': featurePlan('sum.js') });
+  const { stdout } = await repo.yah(['plan', 'adopt', 'plan.md']);
+  expect(stdout).toContain('~ P1 Totals: now lists `+ sum.js`, no longer lists `+ total.js`');
+  expect(stdout).toContain('No run is going or waiting here. Go on with `yah run --plan --watch --detach`.');
+  expect((await repo.yah(['tree', '--file', 'plan.md', '--write'])).stdout).not.toContain('planned');
+});
+
+it('an answer says how the plan goes on', async () => {
+  const repo = await sandboxForTest().repo({ 'plan.md': featurePlan('total.js') });
+  await repo.yah(['plan', 'adopt', 'plan.md']);
+  await repo.yah(['plan', 'next', 'NEEDS-HUMAN: With tax?']);
+  expect((await repo.yah(['plan', 'next', 'Yes.'])).stdout).toMatch(/P1 has your answer.*`yah run --continue`/);
+});

@@ -146,7 +146,12 @@ export function decideAdoption(
   const plan = { ...drafted, title, phases };
   const pairs = resolveStack(plan, trunk).map((phase, index): Pair => {
     const was = continued.get(listed[index] as Phase);
-    return { phase, was, reworded: was ? rewordingOf(was, phase) : [] };
+    return {
+      phase,
+      was,
+      reworded: was ? rewordingOf(was, phase) : [],
+      files: was ? fileChanges(termsBefore(was), termsNow(phase)) : [],
+    };
   });
   return {
     plan,
@@ -163,6 +168,19 @@ interface Pair {
   phase: StackedPhase;
   was?: StackedPhase;
   reworded: string[];
+  /** How its `Files:` have changed. That alone reopens no phase. */
+  files: string[];
+}
+
+function fileChanges(before: PlannedPhase | undefined, now: PlannedPhase | undefined): string[] {
+  if (!before || !now) return [];
+  const listed = ({ files }: PlannedPhase) => files.map(({ change, path }) => `\`${change} ${path}\``);
+  const onlyIn = (one: PlannedPhase, other: PlannedPhase) =>
+    listed(one).filter((file) => !listed(other).includes(file));
+  return [
+    ...onlyIn(now, before).map((file) => `now lists ${file}`),
+    ...onlyIn(before, now).map((file) => `no longer lists ${file}`),
+  ];
 }
 
 function rewordings(before: PlannedPhase | undefined, now: PlannedPhase | undefined): string[] {
@@ -278,12 +296,12 @@ function pairUp(
 
 function changesBetween(before: StackedPhase[], pairs: Pair[]): PhaseChange[] {
   const about = ({ label, title, pr, branch }: StackedPhase) => ({ label, title, pr, branch });
-  const kept = pairs.flatMap(({ phase, was, reworded }): PhaseChange[] => {
+  const kept = pairs.flatMap(({ phase, was, reworded, files }): PhaseChange[] => {
     if (!was) return [{ change: 'added', ...about(phase), details: [`on ${phase.base}`] }];
     const details = (['label', 'title', 'branch', 'base', 'kind', 'status'] as const)
       .filter((key) => was[key] !== phase[key])
       .map((key) => `${key} ${was[key] ?? 'none'} → ${phase[key]}`);
-    details.push(...reworded);
+    details.push(...reworded, ...files);
     const { added, ticked, removed } = subtaskChanges(was.subtasks, phase.subtasks);
     const tasks = Object.entries({ added, ticked, removed }).filter(([, some]) => some.length > 0);
     details.push(...tasks.map(([verb, some]) => `${verb} ${some.map((task) => `"${task.title}"`).join(', ')}`));

@@ -47,6 +47,13 @@ export function checkPlan(
     }
     if (!strict || waitsOnYou) continue;
     const section = planFile?.phases.find((each) => each.label === label);
+    if (section?.checks.length === 0 && (section.kind === 'feature' || section.kind === 'fix'))
+      add(
+        line,
+        `${label} has no "Check:" line, so no command shows its done-when.`,
+        'Add one, if a command can.',
+        false,
+      );
     if (isDoneWhen(section?.doneWhen)) continue;
     const fix = `Add a "Done when:" line to it in ${plan.file ?? 'a plan file'}, or adopt the plan and run yah plan done-when --phase ${label}.`;
     add(line, `${label} has no done-when.`, fix);

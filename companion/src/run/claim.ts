@@ -121,8 +121,19 @@ export async function recover(checkout: Checkout, id: string, lastSeen: number):
 const readWatcher = (path: string) =>
   z.object({ pid: z.number(), started: z.string() }).safeParse(readJsonIfSound(path)).data;
 
+const watcherPath = (checkout: Checkout, plan: string) => repoData(checkout, 'watchers', `${fnv1a(plan) >>> 0}.json`);
+
+/** What follows an edit of a plan: a run takes it up by itself, or the person starts one with `command`. */
+export async function howThePlanGoesOn(checkout: Checkout, plan: string, command: string): Promise<string> {
+  const watcher = readWatcher(watcherPath(checkout, plan));
+  if (watcher && (await isRunning(watcher))) return 'The run of this plan takes this up by itself.';
+  if (await liveClaim(checkout))
+    return `A run is going, so start no other. If it ends without this, use \`${command}\`.`;
+  return `No run is going or waiting here. Go on with \`${command}\`.`;
+}
+
 export async function registerWatcher(checkout: Checkout, plan: string) {
-  const path = repoData(checkout, 'watchers', `${fnv1a(plan) >>> 0}.json`);
+  const path = watcherPath(checkout, plan);
   writeCache(path, (await identify(process.pid)) ?? { pid: process.pid, started: '' });
   const isReplaced = () => readWatcher(path)?.pid !== process.pid;
   return { isReplaced, leave: () => isReplaced() || rmSync(path, { force: true }) };

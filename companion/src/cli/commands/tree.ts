@@ -5,6 +5,7 @@ import { findTrunk } from '../../base/git/trunk.ts';
 import { planOfFile } from '../../plan/adopt.ts';
 import { openPlanFile } from '../../plan/review.ts';
 import { describeDoubt, findPhase, type Plan } from '../../plan/state.ts';
+import { readState } from '../../plan/store.ts';
 import { wholeMap, writeMap } from '../../session/where/plan-map.ts';
 import { readWhereNow } from '../../session/where/read-full.ts';
 import { mapOf, mapWithFiles } from '../../session/where/tree.ts';
@@ -49,7 +50,10 @@ async function drawFile(checkout: Checkout, file: string, label: string | undefi
   const whole = wholeMap(stack, plan.title);
   for (const doubt of planFile.doubts) notify(asLines([`! ${describeDoubt({ name: planFile.path }, doubt)}`]));
   if (options.write) writeMap(checkout, planFile, whole);
-  report(options, map, () => (label ? mapAsText(map) : whole));
+  // The file's own map knows nothing of progress, so it would call the open pull requests of a plan under way "planned".
+  const isUnderWay = options.write && (await readState(checkout)).plans.some(({ file }) => file === planFile.path);
+  const drawn = isUnderWay ? `The map in ${planFile.path} is up to date. \`yah tree\` shows the progress.` : whole;
+  report(options, map, () => (label ? mapAsText(map) : drawn));
 }
 
 function pick(plan: Plan, stack: ShownPhase[], label: string): ShownPhase {

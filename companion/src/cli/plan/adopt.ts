@@ -47,6 +47,16 @@ export const adopt = reportingCommand(
     const map = await drawPlan(checkout, plan, planFile, known?.pulls);
     if (findings.some(({ blocksRun }) => blocksRun)) process.exitCode = 1;
 
+    const leavesWork =
+      touches.some(({ fate }) => fate !== 'landed') || plan.phases.some(({ status }) => status !== 'closed');
+    const goesOn =
+      !dryRun &&
+      changes &&
+      leavesWork &&
+      (await (
+        await import('../../run/claim.ts')
+      ).howThePlanGoesOn(checkout, plan.title, 'yah run --plan --watch --detach'));
+
     const verb = changes ? ['Revised', 'Would revise'] : ['Adopted', 'Would adopt'];
     const unchanged = changes?.length === 0;
     const { readAs } = planFile;
@@ -65,13 +75,12 @@ export const adopt = reportingCommand(
               `${SIGNS[change]} ${label} ${title}${details.length > 0 ? `: ${details.join(', ')}` : ''}`,
           ),
           ...touches.map(describeOutcome),
-          touches.some(({ fate }) => fate !== 'landed') &&
-            'A run that is going or waiting carries this out. If there is none: yah run --plan',
           problem &&
             `! These pull requests cannot be held from here, so they can still merge until a run holds them. ${problem}`,
           ...(changes ? [] : readingAsText(planFile)),
           ...findings.map((finding) => `! ${describeDoubt(finding, finding)}`),
           ...map,
+          goesOn,
         ]),
     );
   });

@@ -106,7 +106,13 @@ const next = textCommand(
       return reportEdit(json, state, 'NEXT is written.');
     const { noteExchange } = await import('../../stack/answers.ts');
     noteExchange(requireCheckout(cwd), { plan: before.plan.title, phase: asking.label, question, answer: to.trim() });
-    reportEdit(json, state, 'NEXT is written. Later phases get your answer too, and their pull requests record it.');
+    const { howThePlanGoesOn } = await import('../../run/claim.ts');
+    const goesOn = await howThePlanGoesOn(requireCheckout(cwd), before.plan.title, 'yah run --continue');
+    reportEdit(
+      json,
+      state,
+      `${asking.label} has your answer. Later phases and the pull requests get it too. ${goesOn}`,
+    );
   });
 
 const aim = textCommand(
