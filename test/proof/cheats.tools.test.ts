@@ -319,7 +319,7 @@ describe('an example that the checks run', () => {
 
   test.each([
     ['may not be edited to fit broken code', 'pytest --doctest-modules', 'failed', HIDES],
-    ['is no promise where the checks run none', 'pytest', 'proven', /PROVEN/],
+    ['may change where the checks run none', 'pytest', 'proven', /PROVEN/],
   ])('%s', async (_, command, outcome, words) => {
     const shop = await shopWith({
       '.github/yah.yml': `commands: { test: ${command} }\n`,
