@@ -207,7 +207,7 @@ test("a project's first tests have no old tests to break", async () => {
   expect(await shop.prove()).toMatchObject(outcomeWith('proven', 'Failed before, passes now: `test/cart.test.js`'));
 });
 
-test('coverage that falls without the new tests is no broken promise', async () => {
+test('coverage that falls without the new tests is not a failed old test', async () => {
   const covered =
     "test ! -f cart.js || test -f test/cart.test.js || { echo 'Coverage does not meet the threshold'; exit 1; }\n";
   const shop = await shopWith({ ...SHOP, 'check.sh': SHOP['check.sh'] + covered });
