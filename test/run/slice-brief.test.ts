@@ -36,3 +36,7 @@ Files:
 Prices are in cents.`;
   expect(withoutForm(section).match(/\w+/g).join(' ')).toBe('an empty cart gets 422 rounding Prices are in cents');
 });
+
+test('the fence around the files of a phase is no word of the task', () => {
+  expect(withoutForm('Files:\n```diff\n+ src/cart.ts\n```')).toBe('');
+});

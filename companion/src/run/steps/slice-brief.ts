@@ -229,7 +229,7 @@ function mayKeepNotes({ run, survey }: StepContext, checkout: Checkout): boolean
 /** What a phase's section says of the work. The words of its form, such as "Check" and "Files", would match any file. */
 export const withoutForm = (section: string) =>
   section
-    .replace(/^(#+ .*|(Branch|Base|Kind|Cap|Check):.*)$/gim, '')
+    .replace(/^(#+ .*|```.*|(Branch|Base|Kind|Cap|Check):.*)$/gim, '')
     .replace(/^(Done when|After it merges|Files):|^[+~] \S+/gim, '')
     .trim();
 
