@@ -195,6 +195,46 @@ test('deleting the line of a phase that has merged replaces no pull request', as
   expect(pulls()).toEqual(['#1 MERGED shop/a on main', '#2 OPEN shop/b on main']);
 });
 
+test('a merged phase whose line is deleted is not taken for dropped while GitHub does not answer', async () => {
+  const { repo, github, succeed, pulls } = await builtStack(['a', 'b']);
+  github.merge(1, 'squash');
+  github.edit(2, { base: 'main' });
+  repo.write({ 'STATE.md': repo.read('STATE.md').replace(/.*P1 a.*\n/, '') });
+  repo.write({ 'plan.md': planText(['b']).replace('P1', 'P2') });
+  const { all } = await repo.yah(['plan', 'adopt', 'plan.md'], { env: { GH_TOKEN: '' } });
+  expect(all).toContain('depends on whether P1 has merged');
+  await succeed('plan', 'adopt', 'plan.md');
+  await succeed('run', '--plan');
+  expect(pulls()).toEqual(['#1 MERGED shop/a on main', '#2 OPEN shop/b on main']);
+});
+
+test('an older STATE.md that git puts in place drops no phase, even after it has been written to', async () => {
+  const { repo, run, succeed, pulls, statuses } = await builtStack(['a', 'b']);
+  const current = repo.read('STATE.md');
+  const older = current.replace(/.*P2 b.*\n/, '');
+  repo.write({ 'STATE.md': older });
+  await repo.git('add', '--force', 'STATE.md');
+  await repo.run('git', ['commit', '--quiet', '-m', 'Plan'], { env: { GIT_COMMITTER_DATE: '2020-01-01T00:00:00Z' } });
+  repo.write({ 'STATE.md': current });
+  await repo.git('stash', '--quiet');
+  repo.write({ 'STATE.md': older.replace('Review the stack', 'Mend the login') });
+
+  const refusal = 'STATE.md has the phases of an older commit';
+  expect((await run('--plan')).all).toContain(refusal);
+  expect((await repo.yah(['restack'])).all).toContain(refusal);
+  expect(pulls()).toEqual(['#1 OPEN shop/a on main', '#2 OPEN shop/b on shop/a']);
+  expect(statuses('shop/b')).toEqual({ 'yah/phase': 'success' });
+
+  repo.write({ 'STATE.md': older });
+  await repo.git('stash', 'pop', '--quiet');
+  expect(await succeed('run', '--plan')).not.toContain('was edited');
+
+  // A deletion that the history shows is meant.
+  await repo.git('commit', '--quiet', '--all', '-m', 'Add b');
+  await repo.commit({ 'STATE.md': older }, 'Drop b');
+  expect(await succeed('run', '--plan', '--dry-run')).toContain('PR #2: P2 is dropped');
+});
+
 test('a second clone does not build a plan that a run is building', async () => {
   let meanwhile: object;
   const script = async (session) => {

@@ -65,10 +65,10 @@ async function surveyPatiently(run: Run, steps: StepRunner): Promise<Survey> {
 /** A pull request that a revision took out of the plan belongs to no phase, so no step would close it. */
 async function surveyAndTidy(run: Run, steps: StepRunner): Promise<Survey> {
   const state = await run.plan.read();
-  for (const line of await followHandEdits(run.project.checkout, state)) run.reporter.say(line);
+  const { planTitle } = run.scope.stack;
+  for (const line of await followHandEdits(run.project.checkout, state, planTitle)) run.reporter.say(line);
   const survey = await takeSurvey(run, steps.state, state);
-  for (const line of await closeFormerPulls(run.project, run.scope.stack.planTitle, survey.views))
-    run.reporter.say(line);
+  for (const line of await closeFormerPulls(run.project, planTitle, survey.views)) run.reporter.say(line);
   return survey;
 }
 

@@ -56,7 +56,8 @@ export async function dryRun(checkout: Checkout, options: RunOptions) {
     const { role, why } = chooseReviewer(config, job, { ...reviewers, ...here });
     return `${job} on ${role.model} ${role.effort} (${why})`;
   };
-  const edited = describeHandEdits(survey.state, await readHandEdits(checkout, survey.state));
+  const byHand = await readHandEdits(checkout, survey.state, scope.stack.planTitle);
+  const edited = describeHandEdits(survey.state, byHand.revisions);
   const revisions = [describeRevision(checkout, survey.planFile), ...edited];
   return {
     target: scope.name,

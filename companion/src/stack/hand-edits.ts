@@ -4,12 +4,20 @@ import { isDeepStrictEqual } from 'node:util';
 import { Refusal } from '../base/errors.ts';
 import { writeCache } from '../base/files/cache.ts';
 import { readJsonIfSound } from '../base/files/read.ts';
+import { decodeText } from '../base/files/text.ts';
 import { type Checkout, repoData } from '../base/git/checkout.ts';
+import { readBlobs } from '../base/git/files.ts';
+import { gitLine } from '../base/git/git.ts';
+import { someOf } from '../base/text/wording.ts';
 import type { PhaseChange } from '../plan/adopt.ts';
 import { resolveStack, type StackedPhase } from '../plan/stack.ts';
 import { NO_LINE, type Plan, type State } from '../plan/state.ts';
+import { openStateFile, stateOf } from '../plan/state-file.ts';
 import { withThoseBelow } from './ownership.ts';
 import { describeOutcome, holdRevisedPulls, type Revision, readRevision, recordRevision } from './revision.ts';
+
+/** How many committed versions of the state file are searched for the remembered stack. */
+const MOST_VERSIONS = 50;
 
 const pathOf = (checkout: Checkout) => repoData(checkout, 'known-stacks.json');
 
@@ -19,6 +27,8 @@ function readKnown(checkout: Checkout): Plan[] {
 }
 
 const branchesOf = (plan: Plan) => resolveStack(plan, '').map(({ branch }) => branch);
+
+const shapeOf = (plan: Plan) => JSON.stringify(resolveStack(plan, '').map(({ branch, base }) => [branch, base]));
 
 /** A title or a file can be used again for other work, so the two must also have a branch in common. */
 const isSamePlan = (a: Plan, b: Plan) =>
@@ -39,26 +49,62 @@ export function rememberStacks(checkout: Checkout, { plans }: Pick<State, 'plans
   if (!isDeepStrictEqual(known, now)) writeCache(pathOf(checkout), now);
 }
 
-/** The revisions that edits by hand amount to. It changes nothing. */
-export async function readHandEdits(checkout: Checkout, state: State): Promise<Revision[]> {
+/**
+ * The revisions that edits by hand amount to, and the plans that are only out of date. It changes nothing, and refuses
+ * if the plan whose title is `workedOn` is so out of date that it misplaces unmerged work.
+ */
+export async function readHandEdits(checkout: Checkout, state: State, workedOn?: string) {
   const known = readKnown(checkout);
-  const revisions = state.plans.map((plan) => {
-    const old = known.find((each) => isSamePlan(each, plan));
-    return old && revisionBetween(checkout, state, withBranchesOf(plan, old), plan);
-  });
-  return (await Promise.all(revisions)).flatMap((revision) => revision ?? []);
+  const revisions: Revision[] = [];
+  const outOfDate: Plan[] = [];
+  for (const plan of state.plans) {
+    const remembered = known.find((each) => isSamePlan(each, plan));
+    const old = remembered && withBranchesOf(plan, remembered);
+    if (!old || shapeOf(old) === shapeOf(plan)) continue;
+    const isOlder = await isOlderVersion(checkout, old, plan);
+    if (isOlder) outOfDate.push(plan);
+    if (isOlder && plan.title !== workedOn) continue;
+    const revision = await revisionBetween(checkout, state, old, plan);
+    if (revision && isOlder) {
+      throw new Refusal(
+        `${state.name} has the phases of an older commit, and not those that "${plan.title}" was last built with. Bring the newer file back, with \`git stash pop\` or by switching branches. To drop or move a phase, put the lines back as they were and adopt a revised plan file.`,
+      );
+    }
+    if (revision) revisions.push(revision);
+  }
+  return { revisions, outOfDate };
 }
 
 /** Call it before anything is built on the plan or published. Answers with what becomes of each phase that an edit touched. */
-export async function followHandEdits(checkout: Checkout, state: State): Promise<string[]> {
+export async function followHandEdits(checkout: Checkout, state: State, workedOn?: string): Promise<string[]> {
   if (state.doubts.some(({ blocksRun }) => blocksRun)) return [];
-  const revisions = await readHandEdits(checkout, state);
+  const { revisions, outOfDate } = await readHandEdits(checkout, state, workedOn);
   for (const revision of revisions) {
     await recordRevision(revision);
     await holdRevisedPulls(revision);
   }
-  rememberStacks(checkout, state);
+  rememberStacks(checkout, { plans: state.plans.filter((plan) => !outOfDate.includes(plan)) });
   return describeHandEdits(state, revisions);
+}
+
+/**
+ * A stash, another branch or another worktree can show a committed file from before the plan changed. Its stack is then
+ * that of HEAD, and no commit that led to HEAD had the remembered one.
+ */
+async function isOlderVersion(checkout: Checkout, remembered: Plan, plan: Plan): Promise<boolean> {
+  const opened = openStateFile(checkout);
+  const { root } = opened.owner;
+  const lastChanges = ['rev-list', `--max-count=${MOST_VERSIONS}`, '--ignore-missing', 'HEAD', '--', opened.name];
+  const commits = (await gitLine(root, lastChanges)).split('\n').filter(Boolean);
+  const versions = await readBlobs(
+    root,
+    commits.map((commit) => `${commit}:${opened.name}`),
+  );
+  const shapes = versions.map((bytes) => {
+    const committed = stateOf({ ...opened, text: decodeText(bytes) }).plans.find((each) => isSamePlan(each, plan));
+    return committed && shapeOf(withBranchesOf(plan, stackOnly(committed)));
+  });
+  return shapes[0] === shapeOf(plan) && !shapes.includes(shapeOf(remembered));
 }
 
 export const describeHandEdits = ({ name }: State, revisions: Revision[]) =>
@@ -101,6 +147,13 @@ async function revisionBetween(checkout: Checkout, state: State, old: Plan, plan
   // Deleting the line of a phase that has landed, or that has no work yet, is only tidying.
   const unlanded = revision?.views.filter(({ phase, head, landed }) => gone.includes(phase.branch) && head && !landed);
   if (!unlanded?.length) return undefined;
+  // After a squash, only GitHub can tell that a phase has landed.
+  if (revision?.problem) {
+    const labels = someOf(unlanded.map(({ phase }) => phase.label));
+    throw new Refusal(
+      `${state.name} was edited, and what that means depends on whether ${labels} has merged. Origin could not be asked, so nothing was changed. ${revision.problem}`,
+    );
+  }
 
   const isDropped = (name: string) => !inAnyPlan.includes(name) && unlanded.some(({ phase }) => phase.branch === name);
   const stranded = now.find(({ base }) => isDropped(base));

@@ -37,7 +37,8 @@ export async function restack(project: Project, options: RestackOptions): Promis
   const { checkout } = project;
   const stack = await findStack(project, options.number);
   if (!options.dryRun)
-    for (const line of await followHandEdits(checkout, await readState(checkout))) options.onProgress(line);
+    for (const line of await followHandEdits(checkout, await readState(checkout), stack.planTitle))
+      options.onProgress(line);
   const start = currentBranch(checkout);
   const wayBack = start ? [start] : ['--detach', await headOf(checkout)];
   const done: Restacked[] = [];

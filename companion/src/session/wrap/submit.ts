@@ -69,7 +69,8 @@ export async function submitCheckedOut(checkout: Checkout, submission: Omit<Subm
 export async function submit(project: Project, found: Found, submission: Submission): Promise<Submitted> {
   const { checkout, github } = project;
   const { from, ready } = submission;
-  for (const line of await followHandEdits(checkout, await readState(checkout))) submission.onProgress(line);
+  for (const line of await followHandEdits(checkout, await readState(checkout), found.planTitle))
+    submission.onProgress(line);
   const views = await readStack(project, found);
   const view = views.find(({ phase }) => phase.label === found.phase.label);
   if (!view) throw new Refusal(`${found.phase.label} was not found in its stack. Run \`yah plan check\`.`);
