@@ -1,5 +1,5 @@
 // A plan that changes while its pull requests are open.
-import { existsSync } from 'node:fs';
+import { existsSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { bash, claim, result } from '../rig/slices.ts';
@@ -249,4 +249,22 @@ test('a second clone does not build a plan that a run is building', async () => 
   await succeed('run', '--plan');
   expect(meanwhile).toMatchObject({ exitCode: 5, all: expect.stringContaining('another clone is building "Shop"') });
   expect(sessions.names()).toEqual(['P2 build']);
+});
+
+test('the status that a killed run left does not block the same clone, even after its folder has moved', async () => {
+  const { repo, sandbox, github, succeed } = await builtStack(['a']);
+  await succeed('run', '--plan');
+  const { body } = github.requests.find((request) => request.body?.context?.startsWith('yah/local-run/'));
+  github.status('main', body.context, 'success', body.description);
+  const moved = sandbox.at(join(sandbox.root, 'moved'));
+  renameSync(repo.path, moved.path);
+  expect(await moved.yah(['run', '--plan'])).toMatchObject({ exitCode: 0, all: expect.stringContaining('plan done') });
+});
+
+test('a run whose token may not post statuses is refused with that reason', async () => {
+  const { repo, github } = await builtStack(['a']);
+  expect(await repo.yah(['run', '--plan'], { env: { GH_TOKEN: github.tokens.stranger } })).toMatchObject({
+    exitCode: 5,
+    all: expect.stringContaining('may not post commit statuses'),
+  });
 });

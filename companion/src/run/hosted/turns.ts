@@ -1,9 +1,12 @@
 // Machines and runners never build one committed plan at the same time. Each first shows on GitHub that it is
 // at work, and only then looks for the others: a wave as a run of its workflow, and a machine as a status in the ledger.
-import { hostname } from 'node:os';
+import { randomUUID } from 'node:crypto';
+import { isFailure } from '../../../../action/src/github/errors.ts';
 import { hasRuns } from '../../../../action/src/github/workflows.ts';
 import { BUILD_WORKFLOW_FILE } from '../../../../action/src/rails/names.ts';
-import { fnv1a } from '../../base/text/hash.ts';
+import { writeCache } from '../../base/files/cache.ts';
+import { readIfPresent } from '../../base/files/read.ts';
+import { type Checkout, repoData } from '../../base/git/checkout.ts';
 import { arrivalOf } from '../../plan/plan-file.ts';
 import { hasWorkflow } from '../../stack/project.ts';
 import type { RunInputs } from '../context.ts';
@@ -32,6 +35,14 @@ export async function refuseWhileRunnersBuild(run: RunInputs): Promise<void> {
   }
 }
 
+/** Stored, since a laptop's name changes with its network and a folder can move, and a run must know its own old status. */
+function cloneId(checkout: Checkout): string {
+  const path = repoData(checkout, 'clone-id');
+  const id = readIfPresent(path)?.match(/^\w{8}$/)?.[0] ?? randomUUID().slice(0, 8);
+  writeCache(path, id);
+  return id;
+}
+
 /** No runner and no other machine starts while `work` goes on. If this process is killed, that lasts for at most another hour. */
 export async function withOthersHeldOff<T>(run: RunInputs, work: () => Promise<T>): Promise<T> {
   const { github, checkout, trunk } = run.project;
@@ -39,9 +50,14 @@ export async function withOthersHeldOff<T>(run: RunInputs, work: () => Promise<T
   if (run.options.mode === 'hosted' || !plan || !github || !trunk) return work();
   const commit = await arrivalOf(checkout, trunk, plan);
   if (!commit) return work();
-  const machine = String(fnv1a(`${hostname()} ${checkout.mainRoot}`) >>> 0);
+  const machine = cloneId(checkout);
   const holdFor = (ms: number) => writeHold(github, commit, machine, Date.now() + ms);
-  await holdFor(HELD_FOR_MS);
+  await holdFor(HELD_FOR_MS).catch((error) => {
+    if (!isFailure(error, 'forbidden', 'not-found')) throw error;
+    throw refused(
+      `No session was started. The GitHub token may not post commit statuses, which a run needs to mark a phase as proven. Use \`gh auth login\`, or give the token write access to them. ${error.message}`,
+    );
+  });
   // One that GitHub misses is made up for by the next, or runs out by itself.
   const renewal = setInterval(() => holdFor(HELD_FOR_MS).catch(() => {}), RENEW_MS);
   try {
