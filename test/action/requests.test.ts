@@ -49,6 +49,20 @@ test.each([
   expect(await standing()).toBe(expected);
 });
 
+test('a request that yah declined on a replaced pull request holds the new one until someone accepts that', async () => {
+  const { github, phase, standing, thread } = await reviewed();
+  phase('cart-2');
+  github.edit(2, { body: withRecord('', { ...readRecord(github.pull(2).body).record, replaces: [1] }) });
+  const [remark] = github.as('writer').review(1, 'COMMENTED', note()).comments;
+  github.closePull(1);
+  github.reply(thread(), reply(remark, 'declined'));
+  expect(await standing()).toBe(
+    'requests: yah changed nothing for a request from `writer` on #1, which this one replaces.',
+  );
+  github.as('writer').review(2, 'APPROVED');
+  expect(await standing()).toBe('merged');
+});
+
 test.each([
   ["a stranger's review", 'stranger', (as) => as.review(1, 'CHANGES_REQUESTED', { body: 'No', ...note() })],
   ["a stranger's /yah", 'stranger', (as) => as.comment(1, '/yah delete it')],

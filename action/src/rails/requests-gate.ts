@@ -22,8 +22,21 @@ export function requestsGate(pull: InspectedPull, snapshot: Snapshot): GateAnswe
   for (const { number } of replacedBy(pull, snapshot)) {
     const old = snapshot.pulls.get(number);
     if (!old) return unknown(`#${number}, which this one replaces, could not be read.`, MERGE_BY_HAND);
-    // A bot reviews the replacement afresh.
-    const { open } = requestsOf(old, [], access);
+    // A bot reviews the replacement afresh, and an approval of the replacement accepts what yah declined before.
+    const approvals = pull.submitted.filter(({ state }) => state === 'APPROVED').map((each) => ({ ...each, body: '' }));
+    const { open, declined, doubtful } = requestsOf(
+      { ...old, submitted: [...old.submitted, ...approvals] },
+      [],
+      access,
+    );
+    if (doubtful.length > 0)
+      return unknown(`GitHub did not say if someone who made a request on #${number} may write.`, MERGE_BY_HAND);
+    if (open.length === 0 && declined.length > 0) {
+      return refuse(
+        `yah changed nothing for ${describe(declined)} on #${number}, which this one replaces.`,
+        'To accept that, approve, resolve the thread or hide the comment. To insist, reply in the thread.',
+      );
+    }
     if (open.length === 0) continue;
     return wait(
       `There is no answer yet to ${describe(open)} on #${number}, which this one replaces.`,
