@@ -118,6 +118,10 @@ export function createOracle(github, team, repository, tally) {
     const family = [item, ...ancestorsOf(item)];
     const editsLine = (each) => 'shared.txt' in each.edits;
     const mayConflict = editsLine(item) && team.work.some((other) => editsLine(other) && !family.includes(other));
+    // A sibling has deleted a file that it was tested with, which is no different from a revert.
+    const hasLostAFile = ancestorsOf(item)
+      .flatMap(({ edits }) => Object.keys(edits))
+      .some((path) => team.unwanted.has(path) && github.file(headOid, path) && !github.file('main', path));
     // No merge commit helps where GitHub replays the parent's commits, or does the restacking itself.
     const isLeftToGitHub = item.parent && (stack || repository.methods.every((method) => method === 'rebase'));
     return (
@@ -128,6 +132,7 @@ export function createOracle(github, team, repository, tally) {
       (!strict || github.contains(headOid, 'main')) &&
       isJudged &&
       !mayConflict &&
+      !hasLostAFile &&
       !isLeftToGitHub
     );
   }
@@ -152,7 +157,7 @@ export function createOracle(github, team, repository, tally) {
         state === 'OPEN' && isOffered && statusComments === 0 && 'has no status comment',
         state === 'OPEN' && item.kind === 'phase' && hasSpentBase && 'still targets the branch of a merged parent',
         unexplainedHold(item),
-        isPlainlyGreen(item) && 'is green and has not landed',
+        isPlainlyGreen(item) && `is green and has not landed: ${holdOf(item).reasons.join(' ')}`,
       ]
         .filter(Boolean)
         .map((fault) => `#${item.number} ${fault}`);

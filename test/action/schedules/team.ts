@@ -183,7 +183,11 @@ export function createTeam(github, repository) {
       if (into || item.parent) history.isTidy = false;
       // What a person merges into a branch is that branch's own from then on.
       const changed = into ? github.changedPaths(before, after) : [];
-      for (const path of changed) (live(into).state === 'OPEN' ? into.absorbed : late).add(path);
+      for (const path of changed) {
+        if (live(into).state !== 'OPEN') late.add(path);
+        // A closed one may be reopened, and whoever then rewrites its branch keeps this too.
+        if (live(into).state !== 'MERGED') into.absorbed.add(path);
+      }
       if (into && live(into).state === 'OPEN') {
         into.lastChange = after;
         noteOverwritten(into, changed, before);
