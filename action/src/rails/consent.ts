@@ -27,7 +27,9 @@ export function holdGate(pull: InspectedPull): GateAnswer {
 }
 
 export function draftGate(pull: InspectedPull): GateAnswer {
-  return pull.draft ? wait('It is a draft.', 'Mark it ready for review.') : pass('It is ready for review.');
+  return pull.draft
+    ? wait('It is a draft.', 'Mark it ready for review. A run does that itself when it finishes the phase.')
+    : pass('It is ready for review.');
 }
 
 /** Who last added the label, if it is there. */

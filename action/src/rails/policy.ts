@@ -50,7 +50,7 @@ export const policySchema = z.strictObject({
   verify: z
     .enum(['local', 'ci'])
     .default('local')
-    .describe("With `ci`, the pull request's checks stand in for `yah verify`."),
+    .describe("With `ci`, the pull request's checks stand in for running the checks in the proof."),
   commands: z
     .record(z.string(), z.string().min(1))
     .default({})
