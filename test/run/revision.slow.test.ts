@@ -186,6 +186,17 @@ test('a phase that is deleted from STATE.md by hand is dropped, and its code doe
   expect([await contentOf('main'), sessions.seen]).toEqual([['a', 'c'], []]);
 });
 
+test('clearing away the first ticked line closes nothing, until the person closes its pull request', async () => {
+  const { repo, github, run, succeed, pulls } = await builtStack(['a', 'b']);
+  repo.write({ 'STATE.md': repo.read('STATE.md').replace(/.*P1 a.*\n/, '') });
+  expect((await run('--plan')).all).toContain('P1 was deleted from STATE.md, but #1 has not merged');
+  expect(pulls()).toEqual(['#1 OPEN shop/a on main', '#2 OPEN shop/b on shop/a']);
+
+  github.closePull(1);
+  expect(await succeed('run', '--plan')).toContain('P2 moves to a new branch without the commits of shop/a');
+  expect(pulls().at(-1)).toBe('#3 OPEN shop/b-2 on main');
+});
+
 test('deleting the line of a phase that has merged replaces no pull request', async () => {
   const { repo, github, succeed, pulls } = await builtStack(['a', 'b']);
   github.merge(1, 'squash');

@@ -156,6 +156,13 @@ async function revisionBetween(checkout: Checkout, state: State, old: Plan, plan
   }
 
   const isDropped = (name: string) => !inAnyPlan.includes(name) && unlanded.some(({ phase }) => phase.branch === name);
+  // Someone who clears the ticked lines away deletes the first of them too, and does not mean to drop that work.
+  const first = revision?.views.find(({ landed }) => !landed);
+  if (first?.pull?.state === 'open' && isDropped(first.phase.branch)) {
+    throw new Refusal(
+      `${first.phase.label} was deleted from ${state.name}, but #${first.pull.number} has not merged. To keep its work, put the line back until it has. To drop it, close #${first.pull.number} and run this again.`,
+    );
+  }
   const stranded = now.find(({ base }) => isDropped(base));
   if (!stranded) return revision;
   throw new Refusal(
