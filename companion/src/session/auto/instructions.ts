@@ -23,7 +23,8 @@ const INSTRUCTIONS: Record<StepName, string> = {
     'that starts "Hands-on:". Plan all other tasks by the guide below.',
   answer:
     'Ask the user this question, with the choices that you see. Give their answer as a full sentence ' +
-    'to `yah plan next` on stdin. Then run `yah auto --hand-over`, or /yah:start if they want it hands-on.',
+    'to `yah plan next` on stdin. Then run `yah auto --hand-over`, or /yah:start if they want it hands-on. ' +
+    'If the answer also changes the plan, go on by the guide below instead of either.',
   yours:
     'Tell the user what it takes. Once they say that it is done, run `yah plan close <phase>`, then `yah auto --hand-over`.',
   stopped:
@@ -46,10 +47,13 @@ const INSTRUCTIONS: Record<StepName, string> = {
   rest: 'No run was started.',
 };
 
-const GUIDES: Partial<Record<StepName, string>> = { aim: 'aim', pick: 'pick', revise: 'revising', settle: 'done-when' };
-
-export const ifItIsARevision = () =>
-  `A plan is under way. If the user means to change that plan, or to steer its run, follow this guide instead.\n\n${readGuide('revising')}`;
+const GUIDES: Partial<Record<StepName, string>> = {
+  aim: 'aim',
+  pick: 'pick',
+  revise: 'revising',
+  answer: 'revising',
+  settle: 'done-when',
+};
 
 export function instructionsFor({ name }: AutoStep, state: State): string {
   const guide = GUIDES[name];

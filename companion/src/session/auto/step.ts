@@ -9,6 +9,7 @@ import { describeRun, type RunStatus } from '../../run/status.ts';
 import { pullText } from '../where/lines.ts';
 import { type CachedPull, waitsForARun } from '../where/pull-cache.ts';
 import type { Where } from '../where/where.ts';
+import { ABOUT_THE_PLAN } from './revising.ts';
 
 export interface SessionFacts extends Pick<Where, 'state' | 'stack' | 'phase' | 'next' | 'run' | 'branch' | 'github'> {
   /** Changed paths, the plan's files aside. */
@@ -66,9 +67,6 @@ export function chooseStep(situation: SessionFacts): AutoStep {
 /** Whether a plan has work left to build or to land. */
 export const isUnderWay = ({ stack }: Pick<SessionFacts, 'stack'>) =>
   stack.some(({ status, pr, pull }) => status !== 'closed' || (pull ? pull.state === 'open' : pr !== undefined));
-
-const ABOUT_THE_PLAN =
-  /\bchange(d my| of) (mind|plans?)\b|\b(the|this|my|our) plan\b|\b(an?|the|new|another|last|first) phase\b|\bphases? \d/i;
 
 /** Whether the task clearly asks to change the plan. For any other task, the model is reminded that it might. */
 function isChangeOfMind({ stack, typed = '' }: SessionFacts): boolean {

@@ -8,17 +8,33 @@ import type { Config } from '../../base/config/config.ts';
 import { dataPath } from '../../base/config/data-folder.ts';
 import { quietly } from '../../base/errors.ts';
 import { writeCache } from '../../base/files/cache.ts';
-import { asRecord, type JsonObject } from '../../base/files/json.ts';
+import { asRecord, asText, type JsonObject } from '../../base/files/json.ts';
 import { readJsonIfSound } from '../../base/files/read.ts';
+import { findCheckout } from '../../base/git/checkout.ts';
 import type { HookInput } from '../../base/hook-io.ts';
 import { localDate } from '../../base/text/time.ts';
+import { NEEDS_HUMAN } from '../../plan/state.ts';
+import { readPlanSummary } from '../../plan/summary.ts';
+import { ABOUT_THE_PLAN, ifItIsARevision } from '../auto/revising.ts';
+import { COMMAND } from './first-prompt.ts';
 import { type Nudge, type NudgeFacts, promptNudges, WRAP_NUDGES } from './nudges.ts';
 import { pruneSessionFiles, readNumbers, sessionFile } from './session.ts';
 
 export function nudgesDue(input: HookInput, config: Config, now: number): Nudge[] {
   const week = weekPace(readLimits(now), now);
   const situation = { ...readNumbers(input), config, week, outdated: isOutdated() };
-  return firstTimeOnly(promptNudges(situation), situation, input, now);
+  return firstTimeOnly([...promptNudges(situation), ...revisingGuide(input)], situation, input, now);
+}
+
+/** For a plain prompt that speaks of the plan, or may answer its open question. A skill brings its own guide. */
+function revisingGuide(input: HookInput): Nudge[] {
+  const prompt = asText(input.prompt);
+  if (!prompt || COMMAND.test(prompt)) return [];
+  const checkout = findCheckout(asText(input.cwd) ?? '.');
+  const summary = checkout && readPlanSummary(checkout);
+  if (!summary?.plan) return [];
+  const mayRevise = ABOUT_THE_PLAN.test(prompt) || /\bP\d+\b/i.test(prompt) || summary.next?.startsWith(NEEDS_HUMAN);
+  return mayRevise ? [{ id: 'revising', once: 'a session', context: ifItIsARevision() }] : [];
 }
 
 /** The lines for one reader, each marked as yah's. */

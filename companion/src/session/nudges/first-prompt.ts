@@ -11,7 +11,7 @@ import { sessionFile } from './session.ts';
 export const PREPARE_FLAG = '--prepare-recall';
 
 // `/usr/bin is missing` is no command. Codex spells a skill `$yah:start`.
-const COMMAND = /^\s*(?:\/|\$yah:)[\w:.-]+(?:\s|$)/;
+export const COMMAND = /^\s*(?:\/|\$yah:)[\w:.-]+(?:\s|$)/;
 
 /** The recall block for a session's first plain prompt in a repository with a brain, in at most `room` characters. */
 export async function recallOnce(input: HookInput, config: Config, room: number): Promise<string | undefined> {
