@@ -450,3 +450,17 @@ it('a plan that another editor saved with its own accents, quotes and dashes rev
     phases: [{ status: 'closed', subtasks: [{ status: 'closed' }] }],
   });
 });
+
+it('drops a Decided line that a later commit overturned, and no other', async () => {
+  const repo = await sandboxForTest().repo();
+  const base = await repo.git('rev-parse', 'HEAD');
+  for (const message of [
+    'Add\n\nDecided: Round down, as the till does.\nDecided: Round downloads to 1 MB.',
+    'Review\n\nOverturned: "round down"\nDecided: Round down only for cash.',
+  ])
+    await repo.git('commit', '--allow-empty', '-m', message);
+  expect(await decidedSince(repo.path, 'HEAD', base)).toEqual([
+    'Round downloads to 1 MB.',
+    'Round down only for cash.',
+  ]);
+});

@@ -92,3 +92,9 @@ test('what the first release wrote is not said twice', () => {
   for (const reviewed of [['Renamed it.'], []]) body = withProse(body, { doneWhen: 'a cart exists', reviewed }, false);
   expect(body.match(/Done when|Renamed it/g)).toHaveLength(2);
 });
+
+test('the list of decisions goes when its last one is overturned', () => {
+  const body = opened({ summary: 'Adds a cart.', decided: ['Cents'] });
+  expect(withProse(body, {}, false)).toBe(body);
+  expect(descriptionOf(withProse(body, { decided: [] }, false))).toBe('Adds a cart.');
+});

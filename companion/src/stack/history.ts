@@ -49,11 +49,27 @@ export function historyOf(root: string) {
 
 const MOST_DECISIONS = 30;
 /** A line that wraps goes on until a blank line, a list item or another `Key:` line. */
-const DECIDED = /^Decided: *(\S.*(?:\r?\n(?![\w-]+: |[-*] )[ \t]*\S.*)*)/gim;
+const DECIDED = /^(Decided|Overturned): *(\S.*(?:\r?\n(?![\w-]+: |[-*] )[ \t]*\S.*)*)/gim;
 
-/** The choices that sessions made by themselves: the newest `Decided:` lines of the commits that `head` has and `base` lacks, oldest first. */
+/** Without case or punctuation, which a quotation may not keep. */
+const wordsOf = (text: string) =>
+  `${
+    text
+      .toLowerCase()
+      .match(/[\p{L}\p{N}]+/gu)
+      ?.join(' ') ?? text
+  } `;
+
+/**
+ * The choices that sessions made by themselves: the newest `Decided:` lines of the commits that `head` has and `base`
+ * lacks, oldest first. An `Overturned:` line takes back the earlier ones that start with its words.
+ */
 export async function decidedSince(root: string, head: string, base: string): Promise<string[]> {
   const messages = await gitLine(root, ['log', '--reverse', '--no-merges', '--format=%B', head, '--not', base, '--']);
-  const decided = [...messages.matchAll(DECIDED)].map(([, text = '']) => oneLine(text));
+  let decided: string[] = [];
+  for (const [, key = '', text = ''] of messages.matchAll(DECIDED)) {
+    if (key.toLowerCase() === 'decided') decided.push(oneLine(text));
+    else decided = decided.filter((each) => !wordsOf(each).startsWith(wordsOf(text)));
+  }
   return [...new Set(decided)].filter((text) => !/^none\.?$/i.test(text)).slice(-MOST_DECISIONS);
 }

@@ -32,7 +32,7 @@ const listed = (title: string, items: string[]) => (items.length > 0 ? `**${titl
 /** `body` is the template, or nothing, while the pull request `isNew`. */
 export function withProse(
   body: string,
-  { summary, doneWhen, answered = [], decided = [], reviewed = [] }: Prose,
+  { summary, doneWhen, answered = [], decided, reviewed = [] }: Prose,
   isNew: boolean,
 ): string {
   const parts = partsOf(body);
@@ -46,7 +46,7 @@ export function withProse(
   ]);
   if (isOurs && doneWhen) texts.set('done-when', `**Done when:** ${inlineProse(clip(doneWhen, SUMMARY_CHARACTERS))}`);
   if (isOurs && answered.length > 0) texts.set('answered', listed('Asked and answered', answered.map(item)));
-  if (isOurs && decided.length > 0) texts.set('decided', listed('Decided on the way', decided.map(item)));
+  if (isOurs && decided) texts.set('decided', listed('Decided on the way', decided.map(item)));
   if (reviewed.length > 0)
     texts.set('reviewed', listed('Changed in review', [...new Set([...earlier, ...reviewed.map(item)])]));
   return [...texts].reduce((text, [name, part]) => withPart(text, name, part), body);

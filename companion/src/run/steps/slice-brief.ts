@@ -217,7 +217,9 @@ async function decidedSoFar({ view }: StepContext, checkout: Checkout): Promise<
   while (lowest.parent) lowest = lowest.parent;
   const decided = await decidedSince(checkout.root, 'HEAD', lowest.baseTip ?? 'HEAD');
   const listed = decided.map((text) => `- ${clip(text, 250)}`).join('\n');
-  return headed('Decided by earlier slices', listed && asData('commit messages', listed));
+  const how =
+    'If your work undoes one, add a line `Overturned: <its first ten words>` to your commit message, before any new `Decided:` line. The pull request then no longer lists it.';
+  return headed('Decided by earlier slices', listed && `${asData('commit messages', listed)}\n${how}`);
 }
 
 /** Every note rewrites the brain's index, on which phases that are side by side would conflict. */
