@@ -65,6 +65,7 @@ describe('yah review', () => {
       'a.test.js': lines(5),
       'b.test.js': 'it("b");\n',
       'api.js': "import './db/migrations/1.js';",
+      'db/migrations/1.js': '0;',
     });
     await repo.git('rm', 'a.test.js');
     repo.write({ 'b.test.js': 'it.skip("b");\n', 'db/migrations/1.js': '1;' });
@@ -76,5 +77,18 @@ describe('yah review', () => {
       'silenced checks': ['b.test.js'],
       importers: ['api.js'],
     });
+  });
+
+  it('asks about the importers of a package only when a file that it had has changed', async () => {
+    const repo = await repoWith({
+      'go.mod': 'module shop\n',
+      'cart/cart.go': 'package cart\n',
+      'main.go': 'package main\nimport "shop/cart"\n',
+    });
+    const importers = async () => (await reviewOf(repo)).checklist.find(({ topic }) => topic === 'importers')?.paths;
+    repo.write({ 'cart/tax.go': 'package cart\n' });
+    expect(await importers()).toBeUndefined();
+    repo.write({ 'cart/cart.go': 'package cart\nvar Total = 1\n' });
+    expect(await importers()).toEqual(['main.go']);
   });
 });

@@ -72,10 +72,15 @@ export function plannedPhase({ survey, view }: Pick<StepContext, 'survey' | 'vie
 }
 
 /** What the person has said so far in this plan. Steering was meant for one slice, so no later slice gets it. */
-export async function answersFor({ run, survey }: StepContext, reader: 'slice' | 'judge'): Promise<string> {
+export async function answersFor(context: StepContext, reader: 'slice' | 'judge'): Promise<string> {
+  const { run, survey, view, progress } = context;
   const pulls = survey.views.map(({ pull }) => pull);
   const answers = await gatherAnswers(run.project, run.scope.stack.planTitle, pulls);
-  const given = answers.filter((answer) => reader === 'judge' || !isSteering(answer));
+  // The slice after a question has that one at the top of its brief.
+  const onTop = answers.findLast(
+    ({ phase, question }) => phase === view.phase.label && progress.answer?.includes(`"${question}"`),
+  );
+  const given = answers.filter((answer) => reader === 'judge' || !(isSteering(answer) || answer === onTop));
   return describeAnswers(run.project.checkout, given, run.secrets.mask);
 }
 

@@ -1,5 +1,5 @@
 import type { Change } from '../../base/git/files.ts';
-import { type Area, areasOf, isTest, isTestCase } from '../../repo/areas.ts';
+import { type Area, areasOf, isDoc, isTest, isTestCase } from '../../repo/areas.ts';
 import { isSensitive, type RiskPolicy } from '../../repo/impact/tier.ts';
 import { isLockfile, isManifest } from '../../repo/map/manifest-names.ts';
 import type { FileDiff } from './diff.ts';
@@ -35,6 +35,8 @@ export function checklistFor(
   const moved = new Set(files.map(({ from }) => from));
   const inArea = (area: Area) =>
     paths.filter((path) => areas(path).includes(area) && (area === 'test' || !isTest(path)));
+  // Code that did not change cannot have relied on a file that is new.
+  const changesOldCode = changes.some(({ path, status }) => status !== 'added' && !isTest(path) && !isDoc(path));
   const items: ChecklistItem[] = [
     {
       topic: 'sensitive',
@@ -62,7 +64,7 @@ export function checklistFor(
     {
       topic: 'importers',
       ask: 'These import a changed file and did not change. Do they still hold?',
-      paths: dependents.filter((path) => !isTest(path)),
+      paths: changesOldCode ? dependents.filter((path) => !isTest(path)) : [],
     },
   ];
   return items.filter((item) => item.paths.length > 0);

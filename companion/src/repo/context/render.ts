@@ -16,9 +16,10 @@ function referenceLines({ root, pairs, referenceOnly }: Reference): string[] {
 }
 
 /** The compact form, which is all that a model's first request needs. */
-export function renderContext(context: Context): string {
+export function renderContext(context: Context, hasAgents = false): string {
   const { files, rules, instructions, documents, explore, notes } = context;
-  const scope = explore.scope.length > 0 ? `; search ${explore.scope.join(', ')} first, with one agent at most` : '';
+  const agents = hasAgents ? ', with one agent at most' : '';
+  const scope = explore.scope.length > 0 ? `; search ${explore.scope.join(', ')} first${agents}` : '';
   // A file with no lines worth reading is only a place to look next, so it gets no line of its own.
   const weaker = files.filter(({ ranges }, place) => place > 0 && ranges.length === 0);
   const toRead = files.filter((file) => !weaker.includes(file));
@@ -45,7 +46,7 @@ export function renderLookup(context: Context, shown = 0): string {
   const plain = (lines: string[]) => lines.map(plainLine);
   return [
     ...plain(labelled('scope', scope ? [scope] : [])),
-    renderContext(context),
+    renderContext(context, true),
     ...plain([
       ...labelled(
         'phases',
