@@ -15,7 +15,7 @@ const { config } = parseConfig({});
 const NO_MERGES = { isOn: false, before: [], byDriver: [], held: [], problems: [] };
 
 describe('with nothing left to do', () => {
-  const pull = { number: 1, url: '#1', state: 'open', labels: [], restackedFrom: [], head: { sha: 'a' } };
+  const pull = { number: 1, url: '#1', state: 'open', labels: [], reviews: [], restackedFrom: [], head: { sha: 'a' } };
   const merged = { pull: { ...pull, state: 'merged' }, landed: true };
   const provedAs = (outcome: string) => ({
     proved: { record: { commit: 'a', outcome }, reasons: ['It skips a test.'] },
@@ -62,9 +62,10 @@ describe('with nothing left to do', () => {
   test.each([
     [{}, '0 P1: #1 is ready. It is proven. The merge is yours.'],
     [
-      { merges: { isOn: true, held: [{ number: 1, reason: 'a review.' }] } },
-      '0 P1: #1 is ready. It is proven. Auto-merge is held up: a review.',
+      { merges: { isOn: true, held: [{ number: 1, reason: 'It is a draft.' }] } },
+      '0 P1: #1 is built, and has not merged yet. It is proven. It is a draft.',
     ],
+    [{ pull: { ...pull, reviews: [{ state: 'changes-requested' }] } }, /#1 is built\..* has asked for changes/],
     [{ progress: doubted }, '2 P1 needs a look\nP1: #1 needs a look. It skips a test.'],
     [{ progress: doubted, pull: { ...pull, labels: ['yah:auto-merge'] } }, /^0 .*A person has accepted it/],
     [{ progress: doubted, pull: { ...pull, phase: { state: 'success' } } }, /^0 .*A person has accepted it/],

@@ -77,6 +77,7 @@ function joined(stops: Stop[]): Stop {
     exit: stops[0]?.exit ?? EXIT.broke,
     reason: [...new Set(stops.map(({ reason }) => reason))].join('\n'),
     next: stops.every(({ next }) => next === stops[0]?.next) ? stops[0]?.next : undefined,
+    nextIfWaiting: stops.every(({ nextIfWaiting }) => nextIfWaiting) ? stops[0]?.nextIfWaiting : undefined,
     canWait: stops.every(({ canWait }) => canWait),
   };
 }

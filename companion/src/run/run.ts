@@ -15,7 +15,7 @@ import type { Run, Survey } from './context.ts';
 import { describeStack } from './decide/conclusion.ts';
 import { type RunState, withCountsOf } from './decide/state.ts';
 import { type DriveResult, drive } from './drive.ts';
-import { withOthersHeldOff } from './hosted/turns.ts';
+import { sharedLedgerOf, withOthersHeldOff } from './hosted/turns.ts';
 import { runHookInCheckout } from './lifecycle.ts';
 import type { RunOptions } from './options.ts';
 import { checkBeforeSpending } from './preflight.ts';
@@ -84,7 +84,9 @@ async function runOnePlan(checkout: Checkout, options: RunOptions, id: string, h
   const run: Run = { ...inputs, stem, secrets, reporter, signal, beforeSlice, isResumed: after !== undefined };
   const built = survey.views.flatMap(({ phase }) => (phase.status === 'closed' ? phase.branch : []));
   // The slices that built the plan do not count toward the caps of the wait. Those of each later wake-up do.
-  const steps = new StepRunner(run, after?.run.isResumed ? withCountsOf(after.state, state, built) : state);
+  const counted = after?.run.isResumed ? withCountsOf(after.state, state, built) : state;
+  // Wake-ups share one log, and a slice's number also names the file of its stream.
+  const steps = new StepRunner(run, { ...counted, slicesStarted: after?.state.slicesStarted ?? 0 });
   return carryOut(run, steps, survey, host);
 }
 
@@ -109,6 +111,8 @@ async function carryOut(run: Run, steps: StepRunner, first: Survey, host: Host):
     const notHandedBack = await handBack(run);
     if (host.after && !isNews(host.after, stop, last, steps)) return { ...stop, run, state: steps.state, survey: last };
     for (const line of notHandedBack) reporter.say(line);
+    if (stop.nextIfWaiting && hasPullsToWatch(run, last) && !(await sharedLedgerOf(run)))
+      stop = { ...stop, next: stop.nextIfWaiting };
     const env = { YAH_EXIT: String(stop.exit), YAH_REASON: run.secrets.mask(stop.reason) };
     const failed = await runHookInCheckout({ ...run, signal: undefined }, first, 'on_stop', env);
     if (failed)
@@ -130,6 +134,9 @@ async function carryOut(run: Run, steps: StepRunner, first: Survey, host: Host):
     reporter.end(stop);
   }
 }
+
+export const hasPullsToWatch = ({ options, config }: Run, survey?: Survey) =>
+  options.watch && config.run_watch_days !== 0 && survey?.views.some(({ pull }) => pull?.state === 'open');
 
 /** Most of what wakes `--watch` is not worth a notification. */
 function isNews(before: Stop, now: Stop, survey: Survey | undefined, { state }: StepRunner): boolean {

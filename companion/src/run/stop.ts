@@ -8,6 +8,8 @@ export interface Stop {
   reason: string;
   /** The sentence with the command that goes on, where the usual one for its exit code would mislead. */
   next?: string;
+  /** What takes its place when `--watch` stays. */
+  nextIfWaiting?: string;
   /** No further step starts. Otherwise only the phase is held up, with those that stand on it. */
   endsRun?: boolean;
   /** All that was asked is built, and only a person's look is missing. */

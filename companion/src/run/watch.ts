@@ -15,7 +15,7 @@ import { sharedLedgerOf } from './hosted/turns.ts';
 import type { RunOptions } from './options.ts';
 import { PullWatcher } from './pull-watcher.ts';
 import { appendLine } from './records/log.ts';
-import { type Ended, type Host, runToItsStop } from './run.ts';
+import { type Ended, type Host, hasPullsToWatch, runToItsStop } from './run.ts';
 import { nextLine, type Stop, stopFor } from './stop.ts';
 
 const DAY_MS = 24 * 3_600_000;
@@ -27,7 +27,7 @@ export async function watchUntilLanded(checkout: Checkout, options: RunOptions, 
   const { run } = last;
   const { github } = run.project;
   let open = openPulls(last) ?? [];
-  if (!github || open.length === 0 || !canWait(last) || run.config.run_watch_days === 0) return last;
+  if (!github || !hasPullsToWatch(run, last.survey) || !canWait(last)) return last;
   const say = (text: string) => {
     host.screen.line(`[yah] ${text}`);
     appendLine(`${run.stem}.log`, `[yah] ${text}`);

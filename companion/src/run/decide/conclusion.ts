@@ -135,7 +135,10 @@ function describe(situation: Situation, merges: Merges): string {
   if (triage && triage.head === view.head && triage.onTrunk.length > 0)
     return `${phase.label}: ${place} is built.${caveat} ${someOf(triage.onTrunk)} fails there, as it does on ${triage.trunk}. Mend that first.`;
   const hold = merges.isOn && merges.held.find(({ number }) => number === pull.number)?.reason;
-  return `${phase.label}: ${place} is ready.${caveat} ${hold ? `Auto-merge is held up: ${hold}` : 'The merge is yours.'}`;
+  if (hold) return `${phase.label}: ${place} is built, and has not merged yet.${caveat} ${hold}`;
+  if (pull.reviews.some(({ state }) => state === 'changes-requested'))
+    return `${phase.label}: ${place} is built.${caveat} A reviewer has asked for changes, and has not approved since.`;
+  return `${phase.label}: ${place} is ready.${caveat} The merge is yours.`;
 }
 
 const OUTCOMES = {

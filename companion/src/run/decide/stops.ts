@@ -45,7 +45,8 @@ export function stopAfter(label: string, event: RunEvent): Stop | undefined {
     case 'asked':
       return {
         ...needsYou(`${label} asks: ${event.question}${event.where ? `\nAnswer ${event.where}.` : ''}`),
-        next: 'Once you have answered, a run that is waiting goes on by itself. If none is, use `yah run --continue`.',
+        next: 'Once you have answered, go on with `yah run --continue`.',
+        nextIfWaiting: 'Once you have answered, this run goes on by itself.',
         canWait: true,
       };
     default:
