@@ -161,3 +161,25 @@ it('an answer says how the plan goes on', async () => {
   await repo.yah(['plan', 'next', 'NEEDS-HUMAN: With tax?']);
   expect((await repo.yah(['plan', 'next', 'Yes.'])).stdout).toMatch(/P1 has your answer.*`yah run --continue`/);
 });
+
+it('a first adoption lists each phase once, says how the plan starts, and leaves nothing to warn of', async () => {
+  const repo = await sandboxForTest().repo({ 'plan.md': featurePlan('total.js') });
+  const { stdout } = await repo.yah(['plan', 'adopt', 'plan.md']);
+  expect(stdout.match(/P1 Totals/g)).toHaveLength(1);
+  expect(stdout).toContain('`yah auto --hand-over` starts a run');
+  const where = (await repo.yah(['where', '--no-gh'])).stdout;
+  expect(where).toContain('Files planned in P1:');
+  expect(where).not.toContain('you are on main');
+});
+
+it('a prompt that speaks of the plan, or may answer its question, brings the guide to revising once', async () => {
+  const repo = await sandboxForTest().repo({ 'plan.md': featurePlan('total.js') });
+  const getsGuide = async (session_id, prompt) =>
+    (await repo.hook('prompt', { session_id, cwd: repo.path, prompt })).stdout.includes('# Revising a plan');
+  expect(await getsGuide('a', 'Drop P1')).toBe(false);
+  await repo.yah(['plan', 'adopt', 'plan.md']);
+  expect(await getsGuide('a', 'With tax')).toBe(false);
+  expect([await getsGuide('a', 'Drop P1'), await getsGuide('a', 'Drop P1')]).toEqual([true, false]);
+  await repo.yah(['plan', 'next', 'NEEDS-HUMAN: With tax?']);
+  expect(await getsGuide('b', 'With tax')).toBe(true);
+});

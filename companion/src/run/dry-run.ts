@@ -100,8 +100,6 @@ export function renderDryRun(report: Awaited<ReturnType<typeof dryRun>>): string
   const limits =
     appetite && [appetite.dollars && `$${appetite.dollars}`, appetite.hours && `${appetite.hours}h`].filter(Boolean);
   const rows: [string, string | undefined | false][] = [
-    // It fills a screen, so it goes where it scrolls away.
-    ['ARGV', report.argv.map(posixWord).join(' ')],
     ['PLAN', report.revision],
     ['RUN', report.runningIn && `one is going in ${report.runningIn}, so this one would be refused`],
     ...report.phases.map(({ label, branch, base, next }): [string, string] => [label, `${branch} on ${base}: ${next}`]),
@@ -120,6 +118,8 @@ export function renderDryRun(report: Awaited<ReturnType<typeof dryRun>>): string
     ['CRITIC', report.reviews.join('; ') || 'none'],
     ...Object.entries(report.hooks).map(([name, command]): [string, string] => ['HOOK', `${name}: ${command}`]),
     ['PROTECTS', report.protectedBranches.join(' ')],
+    // It is long, and few need it.
+    ['ARGV', report.argv.map(posixWord).join(' ')],
   ];
   return rows.flatMap(([label, text]) => (text ? `${label.padEnd(9)}${text}` : [])).join('\n');
 }

@@ -75,6 +75,7 @@ describe('yah where', () => {
       ◐ P2 Payment form ← you are here · in progress · PR #3 · checkout/payment · after: shoppers pay by card.
       ○ P3 Emails · planned · checkout-rewrite/emails · done when: a receipt is sent; it names the order
 
+      Files changed in P2:
         src/
       + ├─ Pay.tsx  the form
       > ├─ b.ts     was src/a.ts

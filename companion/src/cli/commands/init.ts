@@ -115,7 +115,7 @@ function describeOutlook(outlook: Outlook) {
 async function askForAction(options: Options): Promise<string> {
   if (!canAsk(options))
     throw new Refusal(
-      `The workflow must name the GitHub repository that yah comes from, and this copy cannot tell where it was installed from. Pass --action ${ACTION_FORMS}.`,
+      `The workflow must name the GitHub repository that yah comes from, and this copy cannot tell where it was installed from. Pass --action: run the same command with \`--action <owner>/<repo>@<commit>\`, naming the repository that you cloned yah from, or your own copy of it on GitHub. \`git remote -v\` and \`git rev-parse HEAD\` in that clone show both.`,
     );
   const validate = (value = '') => (isAction(value.trim()) ? undefined : `Give ${ACTION_FORMS}.`);
   return answer<string>(

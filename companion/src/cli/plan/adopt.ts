@@ -17,6 +17,10 @@ import { asLines, notify, report } from '../output.ts';
 
 type Options = CommonOptions & { dryRun?: boolean; replaces?: string };
 
+/** It gives no order, since a planning session has been told what comes next, often in the same command. */
+const HOW_IT_STARTS =
+  'Adopting builds nothing. `yah auto --hand-over` starts a run of the plan, and `yah switch` checks out its phase for work by hand.';
+
 const SIGNS = { added: '+', removed: '-', changed: '~' };
 
 export const adopt = reportingCommand(
@@ -44,7 +48,7 @@ export const adopt = reportingCommand(
     const touches = revision?.outcomes ?? [];
     const problem = touches.some(({ number }) => number) && (revision?.problem ?? unheld);
     const known = changes?.length ? await freshPulls(checkout) : undefined;
-    const map = await drawPlan(checkout, plan, planFile, known?.pulls);
+    const shown = changes ? await drawPlan(checkout, plan, planFile, known?.pulls) : readingAsText(planFile);
     if (findings.some(({ blocksRun }) => blocksRun)) process.exitCode = 1;
 
     const leavesWork =
@@ -77,9 +81,9 @@ export const adopt = reportingCommand(
           ...touches.map(describeOutcome),
           problem &&
             `! These pull requests cannot be held from here, so they can still merge until a run holds them. ${problem}`,
-          ...(changes ? [] : readingAsText(planFile)),
+          ...shown,
           ...findings.map((finding) => `! ${describeDoubt(finding, finding)}`),
-          ...map,
+          !changes && !dryRun && leavesWork && !process.exitCode && HOW_IT_STARTS,
           goesOn,
         ]),
     );

@@ -63,7 +63,7 @@ function stopName(exit?: number): string {
   return name.replace(/[A-Z]/, (letter) => ` ${letter.toLowerCase()}`);
 }
 
-/** A check or a gate is known by its name, and a finding by its words, whatever file it is in. */
+/** A check or a rule of the proof is known by its name, and a finding by its words, whatever file it is in. */
 function recurrences(setbacks: Setback[]) {
   const clusters: { first: Setback; words: Set<string>; members: Setback[] }[] = [];
   for (const setback of setbacks) {
@@ -92,10 +92,13 @@ function overlap(some: Set<string>, others: Set<string>): number {
   return shared / Math.max(some.size, others.size, 1);
 }
 
+/** Setbacks store a proof's refusal under the source `gate`, with the phase's kind where the rule was that kind's. */
+const nameOfProof = (subject: string) => (subject === 'proof' ? 'The proof' : `The proof for ${subject} phases`);
+
 function describeRecurrence({ source, subject, detail, times, branches }: Recurrence): string {
   const often = `${times} times on ${branches.length} branches`;
   if (source === 'judge') return `The judge found this ${often}: ${detail}`;
-  if (source === 'gate') return `The ${subject} gate refused ${often}. Last: ${detail}`;
+  if (source === 'gate') return `${nameOfProof(subject)} sent work back ${often}. Last: ${detail}`;
   return `The ${source === 'ci' ? 'CI ' : ''}check ${subject} failed ${often}, after a slice had called its work done.`;
 }
 
@@ -150,7 +153,7 @@ function noteOf(recurrence: Recurrence): PendingNote {
   const { source, subject, subjects, detail, branches } = recurrence;
   const titles = {
     judge: `Recurring finding: ${clip(detail, 80)}`,
-    gate: `The ${subject} gate keeps refusing`,
+    gate: `${nameOfProof(subject)} keeps sending work back`,
     check: `The check ${subject} keeps failing`,
     ci: `The CI check ${subject} keeps failing`,
   };

@@ -6,10 +6,11 @@ import type { ShownPhase, Where } from './where.ts';
 
 /** The most pressing first. */
 export function warnings(where: Where): string[] {
-  const { state, phase, branch, trunk, run } = where;
+  const { state, phase, branch, branches, trunk, run } = where;
   const doubts = state.doubts.toSorted((a, b) => Number(b.blocksRun) - Number(a.blocksRun));
+  const hasBegun = phase?.status === 'doing' && (phase.pr !== undefined || branches?.refsOf(phase.branch).length !== 0);
   // A run builds in a clone of its own, so after one the checkout is not expected on the phase's branch.
-  const isElsewhere = phase?.status === 'doing' && phase.branch !== branch && !run;
+  const isElsewhere = hasBegun && phase.branch !== branch && !run;
   return [
     ...doubts.map((doubt) => describeDoubt(state, doubt)),
     ...(where.leftByRun

@@ -36,6 +36,8 @@ export function fullAsText({ where, map, uncommitted, autoMerge }: FullView, now
       ? `${state.name} is unreadable`
       : open === 0 && 'no plan (/yah:phases after a plan is approved)';
   const files = map ? fileLines(map, SHOWN_FILES) : [];
+  const here = map?.nodes.find((node) => node.here)?.label;
+  const heading = `Files ${map?.changed ? 'changed' : 'planned'}${here ? ` in ${here}` : ''}:`;
   return [
     ...rows('BRANCH', [`${lines.branchText(where)}${uncommitted > 0 ? `, ${uncommitted} uncommitted` : ''}`]),
     ...rows('AIM', [lines.aimText(state)]),
@@ -58,7 +60,7 @@ export function fullAsText({ where, map, uncommitted, autoMerge }: FullView, now
     ...rows('PROD', [where.prod]),
     ...rows('RUN', [run && describeRun(run)]),
     ...warnings(where).map((warning) => `! ${warning}`),
-    ...(map ? ['', ...stackLines(map), ...(files.length > 0 ? ['', ...files] : [])] : []),
+    ...(map ? ['', ...stackLines(map), ...(files.length > 0 ? ['', heading, ...files] : [])] : []),
   ]
     .map(plainLine)
     .join('\n');
