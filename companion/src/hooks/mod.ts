@@ -5,7 +5,7 @@ import { type Config, parseConfig } from '../base/config/config.ts';
 import { asRecord, asText, parseJson } from '../base/files/json.ts';
 import { withoutMark } from '../base/files/text.ts';
 import type { PaneLine } from '../session/board/pane.ts';
-import { asksAQuestion, hasMovedOn, taskAfterClear, type WrapSeen, wrapAfterCall } from '../session/mod/after-wrap.ts';
+import { asksAQuestion, mayGoOn, taskAfterClear, type WrapSeen, wrapAfterCall } from '../session/mod/after-wrap.ts';
 import { asStatuslineInput, type Engine, type FileAccess, type On } from '../session/mod/engine.ts';
 import { FileCopies } from '../session/mod/file-copies.ts';
 import { callsStatuslineOf } from '../session/statusline/commands.ts';
@@ -38,7 +38,7 @@ const pane = { lines: [] as PaneLine[], mark: '', isReading: false, askedGitHubA
 let turnsStarted = 0;
 /** Whether the person has sent a message since the last turn began. It does not always start a turn of its own. */
 let hasSpoken = false;
-const wraps: { inThisTurn?: WrapSeen; continuedFrom?: WrapSeen } = {};
+const wraps: { inThisTurn?: WrapSeen; continuedFrom: WrapSeen[] } = { continuedFrom: [] };
 
 export function register(on: On): void {
   on('session.start', async ($, event, next) => {
@@ -96,7 +96,10 @@ export function register(on: On): void {
   });
 
   on('prompt.submit', (_, event, next) => {
-    if (FROM_A_PERSON.includes(event.origin.kind)) hasSpoken = true;
+    if (FROM_A_PERSON.includes(event.origin.kind)) {
+      hasSpoken = true;
+      wraps.continuedFrom = [];
+    }
     return next(event);
   });
 
@@ -205,13 +208,13 @@ async function followRun($: Engine, mark: string): Promise<void> {
 }
 
 async function clearAndContinue($: Engine, wrap: WrapSeen, turn: number): Promise<void> {
-  if (!hasMovedOn(wrap, wraps.continuedFrom)) return;
+  if (!mayGoOn(wrap, wraps.continuedFrom)) return;
   const { answer } = await askYah($, ['auto', 'here', '--no-gh']);
   const task = taskAfterClear(asRecord(answer)?.step);
   // Someone who is typing, or who has sent a message, wants this session's context.
   const isWanted = (await $.prompt.read()).text !== '' || hasSpoken || turnsStarted !== turn;
   if (isWanted || task === undefined) return;
-  wraps.continuedFrom = wrap;
+  wraps.continuedFrom.push(wrap);
   await $.command.run({ command: 'clear' });
   await $.command.run({ command: 'yah:start', args: task });
 }

@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { parseConfig } from '../../../companion/src/base/config/config.ts';
 import {
   asksAQuestion,
-  hasMovedOn,
+  mayGoOn,
   taskAfterClear,
   wrapAfterCall,
 } from '../../../companion/src/session/mod/after-wrap.ts';
@@ -92,8 +92,13 @@ test.each([
 test('sessions that only reword NEXT do not go on for ever', () => {
   const [built, studied] = [true, false].map((hasCommitted) => ({ hasCommitted, next: 'Style the button' }));
   const reworded = { hasCommitted: false, next: 'Give the button a style' };
-  expect([hasMovedOn(built, built), hasMovedOn(reworded, built)]).toEqual([true, true]);
-  expect([hasMovedOn(studied, built), hasMovedOn(reworded, studied)]).toEqual([false, false]);
+  expect([mayGoOn(built, [built]), mayGoOn(reworded, [built])]).toEqual([true, true]);
+  expect([mayGoOn(studied, [built]), mayGoOn(reworded, [studied])]).toEqual([false, false]);
+});
+
+test('sessions that commit stop after ten clears with no word from the person', () => {
+  const wrap = { hasCommitted: true, next: 'Style the button' };
+  expect([9, 10].map((count) => mayGoOn(wrap, Array(count).fill(wrap)))).toEqual([true, false]);
 });
 
 test('only an open phase or a NEXT is taken up after a clear', () => {

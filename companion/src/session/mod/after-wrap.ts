@@ -22,9 +22,18 @@ export function wrapAfterCall(before: WrapSeen | undefined, command: string, res
 /** Whether the model's last words ask the person something, which clearing would take off the screen. */
 export const asksAQuestion = (answer: string) => /[?？][*_)"”]*(\s|$)/.test(answer);
 
-/** A model can reword NEXT for ever, so a new NEXT excuses only one session in a row that commits nothing. */
-export const hasMovedOn = (wrap: WrapSeen, before: WrapSeen | undefined) =>
-  !before || wrap.hasCommitted || (before.hasCommitted && wrap.next !== before.next);
+/** Nothing else limits what these sessions spend, and where STATE.md is tracked even a reworded NEXT is a commit. */
+const MOST_CLEARS_IN_A_ROW = 10;
+
+/**
+ * `earlier` are the wraps that led to a clear since the person last spoke. A model can reword NEXT for ever, so a new NEXT
+ * excuses only one session in a row that commits nothing.
+ */
+export function mayGoOn(wrap: WrapSeen, earlier: WrapSeen[]): boolean {
+  const before = earlier.at(-1);
+  if (earlier.length >= MOST_CLEARS_IN_A_ROW) return false;
+  return !before || wrap.hasCommitted || (before.hasCommitted && wrap.next !== before.next);
+}
 
 /**
  * The task for `/yah:start`, by the step that `yah auto here` names. A question, a run that is going, and the rest have
