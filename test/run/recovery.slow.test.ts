@@ -101,7 +101,7 @@ test('a run in another container is alive for as long as its heartbeat is', asyn
   const beatAt = (time: number) => utimesSync(join(repo.path, '.git/yah/run.json'), new Date(time), new Date(time));
   beatAt(Date.now() + 3_600_000);
   expect((await run('P1')).stderr).toContain('A run is already going in /shop');
-  expect((await run('--stop')).stderr).toContain('Stop it there');
+  expect((await run('--stop')).stderr).toContain('Run `yah run --stop` there');
   beatAt(0);
   expect((await run('--stop')).stdout).toContain('No run is going');
 });

@@ -83,6 +83,7 @@ function withItsWayOn(running, args: string[]) {
     else if (ended.exitCode === 5 && !said.startsWith('error:')) expect(said).toMatch(/`yah [^`]+`/);
     return ended;
   });
+  Object.defineProperty(checked, 'exitCode', { get: () => running.exitCode });
   return Object.assign(checked, { pid: running.pid, stdout: running.stdout, kill: (signal) => running.kill(signal) });
 }
 
