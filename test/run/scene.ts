@@ -70,7 +70,13 @@ export async function scene({
     /** The state of each status on a branch or commit, by context. */
     statuses: (ref: string) => Object.fromEntries(github.statuses(ref).map(({ context, state }) => [context, state])),
     /** Every file that runs have written in the data folder, by name. */
-    logs: () => Object.fromEntries(readdirSync(runs).map((name) => [name, readFileSync(join(runs, name), 'utf8')])),
+    logs: () =>
+      Object.fromEntries(
+        readdirSync(runs)
+          // A running driver renames these away at any moment.
+          .filter((name) => !name.endsWith('.tmp'))
+          .map((name) => [name, readFileSync(join(runs, name), 'utf8')]),
+      ),
   };
 }
 
