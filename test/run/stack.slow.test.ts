@@ -94,6 +94,24 @@ test('in a squash-only repository the child is restacked, and a file that it del
   expect(sessions.seen).toHaveLength(2);
 });
 
+test('two phases that were squashed in a row give the one above them no conflict', async () => {
+  const lists = { P1: 'one\n', P2: 'one, two\n', P3: 'three\none, two\n' };
+  const script = ({ phase }) => claim({ 'list.txt': lists[phase].trim() });
+  const { run, github, sessions } = await scene({ script, state: planOf(3, ' | kind chore') });
+  await run('--plan');
+  github.merge(1, 'squash');
+  // As the Action restacks it: main becomes a parent, and no file changes.
+  github.mergeInto('shop/p2', 'main', {});
+  github.edit(2, { base: 'main' });
+  github.merge(2, 'squash');
+
+  const { exitCode, all } = await run('--plan');
+  expect(sessions.names(), all).toEqual(['P1 build', 'P2 build', 'P3 build']);
+  expect(exitCode, all).toBe(0);
+  expect(github.contains('shop/p3', 'main')).toBe(true);
+  expect(github.file('shop/p3', 'list.txt')).toBe(lists.P3);
+});
+
 test('a commit that misses its merge is carried upward, and the merged branch is never pushed again', async () => {
   const { run, github, repo } = await scene({ phases: 2 });
   await run('P1');

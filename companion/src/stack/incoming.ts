@@ -37,6 +37,8 @@ export async function incomingMerges(project: Project, view: PhaseView, landed: 
     const name = below.phase.branch;
     const [original, landedAs] = [below.pull?.head.sha, below.pull?.merge?.sha];
     if (original && !(landedAs && (await has(landedAs)) && (await contains(head, landedAs)))) {
+      // Merging lower phases a second way would leave git two merge bases, and it would see conflicts that are not real.
+      if (await bringsAll(project, original, wanted)) wanted.length = 0;
       wanted.push({ kind: 'merge', commit: original, name });
       if (landedAs && (await has(landedAs)) && !(await contains(landedAs, original))) {
         wanted.push({ kind: 'squashed', commit: landedAs, original, name: below.base });
@@ -49,6 +51,11 @@ export async function incomingMerges(project: Project, view: PhaseView, landed: 
 
   const present = await Promise.all(wanted.map(({ commit }) => contains(head, commit)));
   return wanted.filter((_, index) => !present[index]);
+}
+
+/** Whether `tip` has already taken in each of these, as a branch has that was restacked before it landed. */
+async function bringsAll({ history }: Project, tip: string, merges: Incoming[]): Promise<boolean> {
+  return (await Promise.all(merges.map(({ commit }) => history.contains(tip, commit)))).every(Boolean);
 }
 
 /** The tip of a merged pull request's branch, if it has commits that the merge did not take. */
