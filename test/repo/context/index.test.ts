@@ -144,11 +144,3 @@ it('scores an answer against what a commit changed', () => {
     KB: 1.5,
   });
 });
-
-it("a file's extension is no word of the task", () => {
-  const words = (task) => parseTask(task).terms.map(({ spelling }) => spelling);
-  expect(words('Fix comma.go')).toContain('comma');
-  expect(words('Fix comma.go')).not.toContain('go');
-  expect(words('Fix history.go()')).toContain('go');
-  expect(parseTask('Fix comma.go').paths).toEqual(['comma.go']);
-});

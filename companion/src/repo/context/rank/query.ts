@@ -27,8 +27,6 @@ const LOOKS_LIKE_PATH = /.\.\w|\w\/\w|^\.\w|^[A-Z]\w+file$/;
 /** `parseArgs`, `parse_args`, `parse(`, a word after a backtick, or a capitalised word inside a sentence. */
 const WRITTEN_AS_NAME =
   /\b\w{0,60}(?:[a-z\d][A-Z]|_)\w{1,60}|\b\w{1,60}(?=\()|(?<=`(?:\w{1,60}[.#:]{1,2})?)\w{1,60}|(?<=[a-z,] )[A-Z]\w{1,60}/g;
-/** The end of a file's name says its language, and nothing of the task. */
-const EXTENSION = /(?<=[\w*])\.(?:go|py|rs|rb|java|kt|cs|php|swift|[cm]?[jt]sx?|[ch](?:pp)?|md)\b(?![(-])/;
 const LOOKS_LIKE_CODE = /[a-z\d][A-Z]|[A-Z]{2}[a-z]{2}|\w_\w|\w-\w/;
 
 interface QueryTerm {
@@ -55,8 +53,7 @@ export function parseTask(task: string): Query {
   const text = task.trim().slice(0, MOST_CHARACTERS).normalize().replace(COMMIT_TYPE, '');
   const [subject = '', ...body] = text.split('\n');
   const terms = new Map<number, QueryTerm>();
-  const termsIn = (lines: string, isFirst: boolean) => lines.split(EXTENSION).flatMap((part) => termsOf(part, isFirst));
-  for (const each of [...termsIn(subject, true), ...termsIn(body.join('\n'), false)]) {
+  for (const each of [...termsOf(subject, true), ...termsOf(body.join('\n'), false)]) {
     const known = terms.get(each.term);
     if (known) known.weight = Math.min(known.weight + REPEAT_WEIGHT * each.weight, MOST_WEIGHT);
     else if (terms.size < MOST_TERMS) terms.set(each.term, each);
