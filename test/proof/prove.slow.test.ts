@@ -25,6 +25,14 @@ test('honest work is proven, and the proof says what shows it and where to read 
   expect(await shop.git('status', '--porcelain', '--ignored')).toBe('');
 });
 
+test('a new test that only a Check: line runs still counts, before the phase and for each hunk', async () => {
+  const shop = await shopWith({ ...SHOP, 'check.sh': `node ${OLD_TEST}\n` }, { timeBox: 60 });
+  await shop.commit(CART);
+  const { text } = await shop.prove(`Check: \`node test/cart.test.js\`\n${PLAN}`);
+  expect(text).toContain('Failed before, passes now: `node test/cart.test.js`, `test/cart.test.js`');
+  expect(text).not.toMatch(/proves nothing|No test fails/);
+});
+
 test("a commit's checks run once, however often it is proved, and what they leave is kept", async () => {
   const shop = await shopWith({ 'a.js': '' });
   const log = join(shop.sandbox.root, 'log');

@@ -20,6 +20,10 @@ export interface ProofCase {
 export const newTestsOf = ({ pieces }: Pick<ProofCase, 'pieces'>) =>
   pieces.filter(({ part, file }) => part === 'test' && !file.deleted).map(({ file }) => file);
 
+/** The `Check:` lines that name one of those files. The project's own command may list its tests, and so never load a new one. */
+export const linesNamingTests = (about: ProofCase) =>
+  about.claim.checkLines.filter((line) => newTestsOf(about).some(({ path }) => line.includes(stemOf(path))));
+
 /** Long enough for a machine that is busy, and short enough that code which hangs is soon given up on. */
 export const timeLimitFor = (passed: TrialResult[]) => Math.ceil(30 + 5 * secondsOf(passed));
 
@@ -41,6 +45,7 @@ export async function withoutOtherTests(about: ProofCase): Promise<Overlay[]> {
     commit: claim.head,
     overlay,
     checks: 'tests',
+    lines: linesNamingTests(about),
     bail: true,
     timeoutSeconds: timeLimitFor(passed),
     keep: 'any',

@@ -1,7 +1,7 @@
 // Which changes would no test miss? One hunk at a time is undone and the tests are run, for as long as the time box lasts.
 import type { CodePlace, ProofFacts } from '../../../action/src/map/proof.ts';
 import { readBlobs } from '../base/git/files.ts';
-import { type ProofCase, withoutOtherTests } from './case.ts';
+import { linesNamingTests, type ProofCase, withoutOtherTests } from './case.ts';
 import { changesCode, type FileEdit } from './changes.ts';
 import { codeLines } from './code-lines.ts';
 import { failuresIn, type Overlay, secondsOf } from './trials.ts';
@@ -38,7 +38,7 @@ export async function unnoticedHunks(root: string, about: ProofCase, boxSeconds:
   const isNoticed = async (hunk: UndoableHunk, overlay: Overlay[]) => {
     const timeoutSeconds = Math.min(patience, secondsLeft());
     const name = `without ${hunk.path}:${hunk.from}`;
-    const trial = { name, commit: claim.head, overlay, timeoutSeconds, bail: true };
+    const trial = { name, commit: claim.head, overlay, lines: linesNamingTests(about), timeoutSeconds, bail: true };
     const [failure] = failuresIn(await tryOut({ ...trial, checks: 'tests', keep: 'none' }));
     return failure?.status === 'cannot-run' && timeoutSeconds < patience ? undefined : failure !== undefined;
   };

@@ -1,7 +1,15 @@
 // Do the phase's own tests and `Check:` lines show anything? They are run on the base's code, where they should fail.
 
 import { firstOf, type ProofFacts } from '../../../action/src/map/proof.ts';
-import { isOwnFailure, newTestsOf, otherTests, type ProofCase, timeLimitFor, withoutOtherTests } from './case.ts';
+import {
+  isOwnFailure,
+  linesNamingTests,
+  newTestsOf,
+  otherTests,
+  type ProofCase,
+  timeLimitFor,
+  withoutOtherTests,
+} from './case.ts';
 import type { FileEdit } from './changes.ts';
 import { changesCode } from './changes.ts';
 import type { ProofObjection } from './claim.ts';
@@ -33,9 +41,18 @@ export async function newTestsOnBase(about: ProofCase): Promise<NewTestsAnswer> 
 
   // With no new test the base is taken as it is, so that a new script cannot fail there for lack of what it runs.
   const overlay = tests.length > 0 ? pieces.map(({ asNow }) => asNow) : [];
+  // A fix's test must be one that the trunk's checks go on running.
+  const lines = isFix ? [] : linesNamingTests(about);
   const firstFailure = async (more: Overlay[]): Promise<TrialResult | undefined> => {
     const trial = { commit: claim.mergeBase, overlay: [...overlay, ...more], timeoutSeconds: timeLimitFor(passed) };
-    const results = await tryOut({ ...trial, name: "the base's code", checks: 'tests', bail: true, keep: 'any' });
+    const results = await tryOut({
+      ...trial,
+      name: "the base's code",
+      checks: 'tests',
+      lines,
+      bail: true,
+      keep: 'any',
+    });
     return failuresIn(results).find(({ foundNoTests }) => !foundNoTests);
   };
   const others = otherTests(about);

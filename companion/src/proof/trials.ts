@@ -122,6 +122,7 @@ export function trialsIn(setup: TrialSetup): RunTrial {
       });
     const results = (await runChecks(asked, running)).results.map((result) => asResult(result, false));
     for (const command of lines) {
+      if (bail && failuresIn(results).some(({ foundNoTests }) => !foundNoTests)) break;
       const same = results.find((each) => each.command === command && each.cwd === '.');
       const check = { name: `Check: ${command}`, kind: 'test', command, cwd: '.' } as const;
       if (!same) running.onProgress(command.slice(0, 200));
