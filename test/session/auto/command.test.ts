@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { sandboxForTest } from '../../rig/for-test.ts';
-import { scene } from '../../run/scene.ts';
+import { building, scene } from '../../run/scene.ts';
 
 const section = (number, more = '') =>
   `### P${number} Part ${number}\nBranch: shop/p${number}\n${more}Done when: it exists.\n`;
@@ -26,10 +26,16 @@ test('a vague phase holds the run until it is settled, and an unreadable plan un
 });
 
 test('the hand-over starts a detached run of the plan, whatever is uncommitted', async () => {
-  const { repo, run, phases } = await scene({ github: false });
+  // The slice waits for the hand-over, which would otherwise report a run that had already ended.
+  const script = async (session) => {
+    await handedOver;
+    return building(session);
+  };
+  const { repo, run, phases } = await scene({ github: false, script });
   onTestFinished(async () => void (await run('--stop')));
   repo.write({ 'draft.js': '' });
-  expect((await repo.yah(['auto', '--hand-over'])).stdout).toContain('The run has started.');
+  const handedOver = repo.yah(['auto', '--hand-over']);
+  expect((await handedOver).stdout).toContain('The run has started.');
   expect(await run('--follow')).toMatchObject({ exitCode: 0 });
   expect(await phases()).toMatchObject([{ status: 'closed' }]);
   expect(await repo.git('show', 'shop/p1:src/P1.js')).toBe('// P1');
