@@ -1,12 +1,21 @@
 // What a clone has with no configuration, and what keeps one from being removed.
-import { existsSync, mkdirSync, readlinkSync, renameSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import {
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readlinkSync,
+  renameSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
+import { join, relative } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { requireCheckout } from '../../companion/src/base/git/checkout.ts';
 import { addToMessage, hasMessage } from '../../companion/src/plan/slice-message.ts';
 import { takeLeftCommits } from '../../companion/src/workspace/branches.ts';
 import { readClaudeSetup } from '../../companion/src/workspace/claude-setup.ts';
-import { listClones } from '../../companion/src/workspace/cleaning.ts';
+import { describeOnlyCopies, listClones } from '../../companion/src/workspace/cleaning.ts';
 import { openBuildClone, withProofClone } from '../../companion/src/workspace/clones.ts';
 import { json, repoWith } from '../repo/rig.ts';
 
@@ -44,6 +53,109 @@ test("installed packages are copied, and a link between them leads to the clone'
   expect([clone.read('node_modules/pad/index.js'), repo.said]).toEqual(['pad', []]);
   expect(readlinkSync(join(clone.path, 'node_modules/ui'))).toBe(join(clone.path, 'packages/ui'));
   expect(await clone.git('status', '--porcelain')).toBe('');
+});
+
+test("pnpm's launchers find the clone's packages, and not the person's", async () => {
+  const repo = await project({ 'packages/ui/index.js': 'console.log("committed")' });
+  const hoisted = join(repo.path, 'node_modules/.pnpm/node_modules');
+  for (const folder of [hoisted, join(repo.path, 'node_modules/.bin')]) mkdirSync(folder, { recursive: true });
+  symlinkSync('../../../packages/ui', join(hoisted, 'ui'));
+  const launcher = `#!/bin/sh\nNODE_PATH="${hoisted}:$NODE_PATH" exec node -e 'require("ui")'\n`;
+  writeFileSync(join(repo.path, 'node_modules/.bin/tool'), launcher, { mode: 0o755 });
+  repo.write({ 'packages/ui/index.js': 'console.log("half typed")' });
+  expect((await (await repo.build()).run('node_modules/.bin/tool', [])).all).toBe('committed');
+});
+
+test('a library that is installed from a folder beside the checkout is still found', async () => {
+  const repo = await project({ 'a.js': '' });
+  const library = repo.sandbox.at(`${repo.path}-lib`);
+  library.write({ 'index.js': 'library' });
+  repo.write({ 'node_modules/pad/index.js': '', '.venv/pyvenv.cfg': '', '.venv/lib/lib.pth': library.path });
+  symlinkSync(relative(join(repo.path, 'node_modules'), library.path), join(repo.path, 'node_modules/lib'));
+  const clone = await repo.build();
+  expect([clone.read('node_modules/lib/index.js'), clone.read('.venv/lib/lib.pth')]).toEqual(['library', library.path]);
+});
+
+test('from a sparse checkout, the packages outside it get their dependencies too', async () => {
+  const repo = await project({
+    'package.json': json({ workspaces: ['packages/*'] }),
+    'packages/ui/package.json': json({ name: 'ui', version: '1.0.0' }),
+    'packages/api/package.json': json({ name: 'api', version: '1.0.0' }),
+  });
+  await repo.run('npm', ['install', '--package-lock-only'], { reject: true });
+  await repo.commit({ 'package-lock.json': repo.read('package-lock.json') });
+  await repo.git('sparse-checkout', 'set', '--cone', 'packages/ui');
+  repo.write({ 'node_modules/ui/package.json': '{}' });
+  expect((await repo.build()).read('node_modules/api/package.json')).toContain('"api"');
+});
+
+test("a variable that leads into the checkout leads into the clone, unless it names the person's logins", async () => {
+  const repo = await project({ 'config/app.json': '{}', '.claude/settings.json': '{}' });
+  repo.write({ 'key.json': '' });
+  const paths = { APP_CONFIG: 'config/app.json', KEY_FILE: 'key.json', CLAUDE_CONFIG_DIR: '.claude' };
+  for (const [name, path] of Object.entries(paths)) vi.stubEnv(name, join(repo.path, path));
+  const clone = await repo.build();
+  expect({ ...process.env, ...clone.env }).toMatchObject({
+    APP_CONFIG: join(clone.path, 'config/app.json'),
+    KEY_FILE: join(repo.path, 'key.json'),
+    CLAUDE_CONFIG_DIR: join(repo.path, '.claude'),
+  });
+});
+
+test("hooks that the person's settings choose by the checkout's path run in a clone too", async () => {
+  const repo = await project({ 'a.js': '' });
+  const home = repo.sandbox.at(repo.sandbox.home);
+  home.write({ work: '[core]\nhooksPath = ~/hooks\n', 'hooks/README': '' });
+  writeFileSync(join(home.path, 'hooks/pre-commit'), '#!/bin/sh\necho work says no; exit 1\n', { mode: 0o755 });
+  await repo.git('config', '--global', `includeIf.gitdir:${repo.path}/.path`, '~/work');
+  expect((await (await repo.build()).run('git', ['commit', '--allow-empty', '-m', 'A'])).all).toBe('work says no');
+});
+
+test('a skill that is installed as a link to its folder is copied', async () => {
+  const repo = await project({ '.claude/skills/team/SKILL.md': '' });
+  repo.sandbox.at(repo.sandbox.home).write({ 'mine/SKILL.md': 'mine' });
+  symlinkSync(join(repo.sandbox.home, 'mine'), join(repo.path, '.claude/skills/mine'));
+  expect((await repo.build()).read('.claude/skills/mine/SKILL.md')).toBe('mine');
+});
+
+test('between two trials, a proof clone keeps a given file whose folder git does not track', async () => {
+  const repo = await project({ '.gitignore': 'certs/\n', '.worktreeinclude': 'certs/dev.pem\n' });
+  repo.write({ 'certs/dev.pem': 'key' });
+  await withProofClone(repo.checkout, { commit: await repo.head() }, async ({ root, removeStrays }) => {
+    repo.sandbox.at(root).write({ 'certs/made.pem': '' });
+    await removeStrays();
+    expect(readdirSync(join(root, 'certs'))).toEqual(['dev.pem']);
+  });
+});
+
+test('the end of a run names ignored source in a build clone, and not what the checks build too', async () => {
+  const repo = await project({ '.gitignore': 'dist/\nlib/\n' });
+  const clone = await repo.build();
+  clone.write({ 'dist/a.js': '', 'lib/cart.js': '' });
+  await withProofClone(repo.checkout, { commit: await repo.head() }, async ({ root }) =>
+    repo.sandbox.at(root).write({ 'dist/a.js': '' }),
+  );
+  expect(await describeOnlyCopies(repo.checkout)).toEqual([`Only ${clone.path} has these: ignored by git: lib/`]);
+});
+
+test('the files of a clone whose .git folder a session deleted are kept, and named', async () => {
+  const repo = await project({ 'a.js': 'a' });
+  const clone = await repo.build();
+  await clone.run('sh', ['-ec', 'echo work > a.js; rm -rf .git'], { reject: true });
+  expect((await repo.build()).read('a.js')).toBe('a');
+  expect([await repo.whyKept(), clone.read('a.js')]).toEqual(['files whose .git folder was deleted', 'work\n']);
+});
+
+test.each([
+  ['and its folder goes', 'true', false],
+  ['and an edit in it is kept', 'echo edit > library/index.js', true],
+])('a submodule that the trunk has dropped is not committed again, %s', async (_, command, isKept) => {
+  const repo = await withSubmodule();
+  await (await repo.build()).run('sh', ['-ec', command], { reject: true });
+  await repo.git('rm', '--quiet', 'library');
+  await repo.git('commit', '--quiet', '--message', 'Drop the library');
+  const clone = await repo.build();
+  expect([await clone.git('status', '--porcelain'), existsSync(join(clone.path, 'library'))]).toEqual(['', isKept]);
 });
 
 test('with nothing installed, the lockfile is', async () => {
@@ -195,11 +307,16 @@ test("setup installs into the clone's copy of an active virtual environment, and
   expect([repo, clone].map(({ path }) => existsSync(join(path, 'py312/installed')))).toEqual([false, true]);
 });
 
-test('an active virtual environment outside the checkout is not named to an installer', async () => {
-  const repo = await project({ 'shop.py': '' });
-  const env = () => ({ VIRTUAL_ENV: join(repo.sandbox.home, 'shop-env') });
-  expect((await repo.build({ env, setup: 'printf "[$VIRTUAL_ENV]" > seen' })).read('seen')).toBe('[]');
-});
+test.each(['home/shop-env', 'linked'])(
+  'a virtual environment with no copy is not named to an installer: %s',
+  async (name) => {
+    const repo = await project({ 'shop.py': '' });
+    repo.sandbox.at(repo.sandbox.home).write({ 'shop-env/pyvenv.cfg': '' });
+    symlinkSync(join(repo.sandbox.home, 'shop-env'), join(repo.path, 'linked'));
+    const env = () => ({ VIRTUAL_ENV: join(name === 'linked' ? repo.path : repo.sandbox.root, name) });
+    expect((await repo.build({ env, setup: 'printf "[$VIRTUAL_ENV]" > seen' })).read('seen')).toBe('[]');
+  },
+);
 
 test("a clone with a killed slice's message does not go to another phase, which would take it for its own", async () => {
   const repo = await project({ 'a.js': '' });
@@ -361,7 +478,7 @@ test.each([
   ['shop.pth', (root) => `${root}/src\n`],
   ['__editable___shop_finder.py', (root) => `MAPPING: dict[str, str] = {'shop': '${root}/src/shop'}\n`],
 ])("an editable install outside the checkout loads the clone's code: %s", async (name, textFor) => {
-  const repo = await project({ 'pyproject.toml': '', 'src/shop/__init__.py': '' });
+  const repo = await project({ 'api/pyproject.toml': '', 'src/shop/__init__.py': '' });
   const elsewhere = repo.sandbox.at(join(repo.sandbox.root, 'python'));
   elsewhere.write({ [`site/${name}`]: textFor(repo.path) });
   writeFileSync(join(elsewhere.path, 'python'), `#!/bin/sh\necho '${elsewhere.path}/site'\n`, { mode: 0o755 });

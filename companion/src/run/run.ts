@@ -9,7 +9,7 @@ import { planPaths, readState } from '../plan/store.ts';
 import { committableFiles } from '../stack/commit.ts';
 import { readTips } from '../stack/project.ts';
 import { takeLeftCommits } from '../workspace/branches.ts';
-import { listClones } from '../workspace/cleaning.ts';
+import { describeOnlyCopies } from '../workspace/cleaning.ts';
 import { claimRepository } from './claim.ts';
 import type { Run, Survey } from './context.ts';
 import { describeStack } from './decide/conclusion.ts';
@@ -183,7 +183,6 @@ async function openingLines({ project, scope, spending }: Run, { views, planFile
 async function handBack({ project, plan }: Run): Promise<string[]> {
   const isPlanBack = await plan.handBack().catch(() => false);
   const behind = await project.runBranches.handBack();
-  const holding = (await listClones(project.checkout)).filter(({ kind, kept }) => kind === 'build' && kept);
   return [
     ...(isPlanBack
       ? []
@@ -192,6 +191,6 @@ async function handBack({ project, plan }: Run): Promise<string[]> {
       ({ branch, ref }) =>
         `Your ${branch} was checked out or changed, so it was left as it is. To get the run's work there: yah sync, or if you have committed to it, git merge ${ref}`,
     ),
-    ...holding.map(({ path, kept }) => `Only ${path} has these: ${kept}`),
+    ...(await describeOnlyCopies(project.checkout)),
   ];
 }

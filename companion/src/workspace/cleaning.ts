@@ -3,7 +3,6 @@
 import { existsSync, readdirSync, rmdirSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { Refusal } from '../base/errors.ts';
-import { isFile } from '../base/files/read.ts';
 import type { Checkout } from '../base/git/checkout.ts';
 import { listUntracked, readWorkingState } from '../base/git/files.ts';
 import { gitLine } from '../base/git/git.ts';
@@ -12,7 +11,16 @@ import { counted, someOf } from '../base/text/wording.ts';
 import { hashOf } from './copied-files.ts';
 import { borrowedRefs, deleteRefs } from './git-folder.ts';
 import { findOwnCommits } from './kept-commits.ts';
-import { type CloneRecord, cloneAt, forgetRecord, isInUse, isWhole, readRecords, usualFolder } from './records.ts';
+import {
+  type CloneRecord,
+  cloneAt,
+  forgetRecord,
+  hasLostGitFolder,
+  isInUse,
+  isWhole,
+  readRecords,
+  usualFolder,
+} from './records.ts';
 import { countOwnCommits, listSubmodules } from './submodules.ts';
 
 export interface ListedClone {
@@ -23,7 +31,8 @@ export interface ListedClone {
   kept?: string;
 }
 
-const CACHE = /(^|\/)(\.(\w+_)?cache|\.turbo|\.nyc_output|\.gradle)\/$|^coverage\/$|\.(tsbuildinfo|log)$/;
+const CACHE =
+  /(^|\/)(\.(\w+[_-])?cache|\.(turbo|next|nuxt|svelte-kit|nyc_output|gradle)|[^/]+\.egg-info)\/$|^coverage\/$|\.(tsbuildinfo|log)$/;
 
 /** All of them, or the one that holds `branch`. With `remove`, those that can go are removed; with `force`, all. */
 export async function listClones(
@@ -44,9 +53,23 @@ export async function listClones(
   return listed;
 }
 
-/** What would be lost with the clone. */
-async function findOnlyCopies(checkout: Checkout, record: CloneRecord): Promise<string[]> {
-  if (!isWhole(record)) return [];
+/**
+ * For the end of a run: a sentence for each build clone that holds the only copy of something. Nothing is removed then,
+ * so ignored paths that the checks write too are taken for build output and go unmentioned.
+ */
+export async function describeOnlyCopies(checkout: Checkout): Promise<string[]> {
+  const records = readRecords(checkout);
+  const output = records.flatMap(({ checkOutput }) => checkOutput);
+  const describe = async (record: CloneRecord) => {
+    const found = await findOnlyCopies(checkout, record, output);
+    return found.length > 0 ? [`Only ${record.path} has these: ${found.join('; ')}`] : [];
+  };
+  return (await Promise.all(records.filter(({ kind }) => kind === 'build').map(describe))).flat();
+}
+
+/** What would be lost with the clone, apart from the ignored paths in `output`. */
+async function findOnlyCopies(checkout: Checkout, record: CloneRecord, output: string[] = []): Promise<string[]> {
+  if (!isWhole(record)) return hasLostGitFolder(record) ? ['files whose .git folder was deleted'] : [];
   const clone = cloneAt(record);
   const filesUnder = (path: string): string[] =>
     readdirSync(join(clone.root, path), { withFileTypes: true }).flatMap((entry) =>
@@ -55,9 +78,9 @@ async function findOnlyCopies(checkout: Checkout, record: CloneRecord): Promise<
   const isGiven = (path: string): boolean =>
     path.endsWith('/')
       ? filesUnder(path).every(isGiven)
-      : isFile(join(clone.root, path)) && record.given[path] === hashOf(join(clone.root, path));
+      : path in record.given && record.given[path] === hashOf(join(clone.root, path));
   const canBeMadeAgain = (path: string) =>
-    record.installed.includes(path) || dependencyFolderOf(path) || CACHE.test(path) || isGiven(path);
+    [...record.installed, ...output].includes(path) || dependencyFolderOf(path) || CACHE.test(path) || isGiven(path);
   const ignored = (await listUntracked(clone, '--ignored', '--exclude-standard')).filter(
     (path) => !canBeMadeAgain(path),
   );

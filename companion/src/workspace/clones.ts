@@ -1,16 +1,17 @@
 // A run's workspace: build clones, where sessions write, and proof clones, where the driver checks one commit.
 // Both are kept between phases and runs, so that setup is paid for again only when a lockfile changes.
 
-import { existsSync, readFileSync, rmSync } from 'node:fs';
+import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { writeCache } from '../base/files/cache.ts';
+import { isWithin } from '../base/files/paths.ts';
 import { readIfPresent } from '../base/files/read.ts';
 import { type Checkout, currentBranch, isMerging } from '../base/git/checkout.ts';
 import { listUntracked, readWorkingState } from '../base/git/files.ts';
 import { git, gitRecords, tryGit } from '../base/git/git.ts';
-import { asPattern, findFilesToGive, giveFiles, writeExcludes } from './copied-files.ts';
-import { asInstalled, installDependencies, pathsInClone, removeBuildOutput } from './dependencies.ts';
-import { editableFolders } from './editable.ts';
+import { findFilesToGive, giveFiles, writeExcludes } from './copied-files.ts';
+import { asInstalled, installDependencies, removeBuildOutput } from './dependencies.ts';
+import { editableFolders, environmentIn } from './environment.ts';
 import {
   copyGitSettings,
   copyTags,
@@ -22,8 +23,9 @@ import {
   writeRefs,
 } from './git-folder.ts';
 import { keepEverything, keepStrayCommits } from './kept-commits.ts';
-import { type CloneRecord, cloneAt, isWhole, release, reserve, saveRecord } from './records.ts';
-import { updateSubmodules } from './submodules.ts';
+import { type CloneRecord, cloneAt, hasLostGitFolder, isWhole, release, reserve, saveRecord } from './records.ts';
+import { noteCheckOutput, removeStrays } from './strays.ts';
+import { removeDroppedSubmodules, updateSubmodules } from './submodules.ts';
 
 export interface CloneRequest {
   commit: string;
@@ -74,7 +76,7 @@ export interface BuildClone extends Clone {
 const SETUP_TIMEOUT_MS = 30 * 60_000;
 const CHECKOUT = [...NO_HOOKS, '-c', 'checkout.workers=0', 'checkout', '--quiet', '--no-recurse-submodules'];
 
-const isIn = (folder: string | undefined, { path }: CloneRecord) => !folder || path.startsWith(folder);
+const isIn = (folder: string | undefined, { path }: CloneRecord) => !folder || isWithin(folder, path);
 
 /** Runs `work` in a clone that holds the commit, the person's `.env` files, what setup made, and nothing else. */
 export async function withProofClone<T>(
@@ -107,7 +109,9 @@ export async function withProofClone<T>(
   };
   try {
     await clone.moveTo(request.commit);
-    return await work(clone);
+    const result = await work(clone);
+    await noteCheckOutput(record);
+    return result;
   } finally {
     release(checkout, record);
   }
@@ -154,7 +158,7 @@ export async function openBuildClone(checkout: Checkout, branch: string, request
 }
 
 async function isUnfinished(record: CloneRecord): Promise<boolean> {
-  if (!isWhole(record)) return false;
+  if (!isWhole(record)) return hasLostGitFolder(record);
   const { head, changes } = await readWorkingState(cloneAt(record));
   return changes.length > 0 || head !== record.commit || isMerging(cloneAt(record));
 }
@@ -203,15 +207,15 @@ async function prepare(
   for (const name of ['index.lock', 'HEAD.lock']) rmSync(join(clone.gitDir, name), { force: true });
   // Before the trunk, the tags and HEAD are set again.
   if (record.kind === 'build' && record.commit) for (const note of await keepStrayCommits(checkout, record)) say(note);
-  const [settings, theirs, editable] = await Promise.all([
+  const [settings, theirs] = await Promise.all([
     copyGitSettings(checkout, clone),
     listUntracked(checkout),
-    editableFolders(checkout),
     copyTags(checkout, clone),
   ]);
   if (record.commit !== commit || toMerge.length > 0)
     await downloadContent(checkout, commit, [...Object.values(bases), ...toMerge], settings);
   await checkOut();
+  if (record.kind === 'build') await removeDroppedSubmodules(record);
   const hasMoved = record.commit !== commit;
   record.commit = commit;
   record.reflogLength = readIfPresent(join(clone.gitDir, 'logs', 'HEAD'))?.length;
@@ -232,9 +236,14 @@ async function prepare(
   for (const path of giveFiles(checkout, record, files, tracked))
     say(`A file was changed in ${clone.root} and is yours again there. The changed copy is ${path}.`);
   writeExcludes(checkout, record, request.ignored ?? []);
-  const env = () => pathsInClone(checkout, clone, request.env?.(clone) ?? {}, editable);
+  const editable = await editableFolders(checkout, listed);
+  const added = request.env?.(clone) ?? {};
+  const env = () => environmentIn(clone, checkout, added, editable);
+  const virtualEnv = added.VIRTUAL_ENV ?? process.env.VIRTUAL_ENV;
+  const isSparse = settings.get('core.sparsecheckout') === 'true';
+  const installation = { ...request, env, virtualEnv, isSparse, timeoutMs, tracked, theirs, say };
   const install = async () => {
-    const failure = await installDependencies(checkout, record, { ...request, env, timeoutMs, tracked, theirs, say });
+    const failure = await installDependencies(checkout, record, installation);
     writeExcludes(checkout, record, request.ignored ?? []);
     return failure;
   };
@@ -246,16 +255,4 @@ async function prepare(
       `The submodule ${each.path} is at ${each.commit.slice(0, 7)}, a commit that its repository does not have.`,
   );
   return { env: env(), install, problem: [...lacking, failure].filter(Boolean).join('\n') || undefined };
-}
-
-/** Removes what earlier checks wrote, so that no check passes because of it. */
-async function removeStrays(record: CloneRecord): Promise<void> {
-  const clone = cloneAt(record);
-  // Cargo tracks what its folder was built from, and building every dependency again would take minutes.
-  const cargo = existsSync(join(clone.root, 'Cargo.toml')) ? ['/target/'] : [];
-  const spared = [...[...Object.keys(record.given), ...record.installed].map(asPattern), '.env*', ...cargo];
-  const list = join(clone.gitDir, 'info', 'spared');
-  writeCache(list, spared.join('\n'));
-  for (const path of await gitRecords(clone.root, ['ls-files', '-z', '-o', '--directory', `--exclude-from=${list}`]))
-    rmSync(join(clone.root, path), { recursive: true, force: true });
 }

@@ -1,10 +1,10 @@
 // The files that a clone gets from the person's checkout although git does not track them, and keeping them out of commits.
 
 import { createHash } from 'node:crypto';
-import { cpSync, mkdirSync, readFileSync, rmSync } from 'node:fs';
-import { dirname, join, posix, relative, sep } from 'node:path';
+import { cpSync, readFileSync, rmSync } from 'node:fs';
+import { join, posix, relative, sep } from 'node:path';
 import { writeCache } from '../base/files/cache.ts';
-import { isFile, readIfPresent } from '../base/files/read.ts';
+import { ifPresent, isFile, readIfPresent } from '../base/files/read.ts';
 import { type Checkout, repoData } from '../base/git/checkout.ts';
 import { isEnvTemplate } from '../base/secrets/names.ts';
 import { findUntrackedFiles, privateFiles } from '../base/secrets/private-files.ts';
@@ -30,7 +30,9 @@ const NEVER_WORK = [
 
 export const asPattern = (path: string) => `/${path.replace(/[\\*?[\] ]/g, '\\$&').replaceAll('\n', '?')}`;
 
-export const hashOf = (path: string) => createHash('sha256').update(readFileSync(path)).digest('hex');
+/** Undefined for anything but a file. The person may delete one of theirs at any moment. */
+export const hashOf = (path: string) =>
+  isFile(path) ? ifPresent(() => createHash('sha256').update(readFileSync(path)).digest('hex')) : undefined;
 
 /** `hooksPath` is git's setting. husky generates the scripts there, and git ignores them. */
 export function findFilesToGive(checkout: Checkout, untracked: string[], hooksPath?: string): Promise<string[]> {
@@ -42,13 +44,15 @@ export function findFilesToGive(checkout: Checkout, untracked: string[], hooksPa
 
 /** Brings the clone's copies up to date. Answers with where it put those that had been changed there. */
 export function giveFiles(checkout: Checkout, record: CloneRecord, paths: string[], tracked: Set<string>): string[] {
-  const wanted = new Map(
-    paths.filter((path) => !tracked.has(path)).map((path) => [path, hashOf(join(checkout.root, path))]),
-  );
+  const wanted = new Map<string, string>();
+  for (const path of paths) {
+    const hash = !tracked.has(path) && hashOf(join(checkout.root, path));
+    if (hash) wanted.set(path, hash);
+  }
   const kept: string[] = [];
   for (const path of new Set([...wanted.keys(), ...Object.keys(record.given)])) {
     const copy = join(record.path, path);
-    const found = isFile(copy) ? hashOf(copy) : undefined;
+    const found = hashOf(copy);
     if (tracked.has(path) || found === wanted.get(path)) continue;
     if (found && found !== record.given[path]) {
       const aside = repoData(checkout, 'kept', found.slice(0, 12), path);
@@ -56,9 +60,7 @@ export function giveFiles(checkout: Checkout, record: CloneRecord, paths: string
       kept.push(relative(checkout.root, aside).replaceAll(sep, '/'));
     }
     rmSync(copy, { force: true });
-    if (!wanted.has(path)) continue;
-    mkdirSync(dirname(copy), { recursive: true });
-    cpSync(join(checkout.root, path), copy, { dereference: true });
+    if (wanted.has(path)) ifPresent(() => cpSync(join(checkout.root, path), copy, { dereference: true }));
   }
   record.given = Object.fromEntries(wanted);
   return kept;

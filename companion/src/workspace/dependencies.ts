@@ -1,17 +1,16 @@
 // Gets a clone's dependencies in place: by the policy's command, else as a copy of the person's, else by the lockfile.
 
-import { constants, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { cp, lstat, mkdir, readlink, rm, symlink } from 'node:fs/promises';
-import { delimiter, dirname, join, posix, sep } from 'node:path';
+import { existsSync, rmSync } from 'node:fs';
+import { join, posix, resolve } from 'node:path';
 import which from 'which';
 import { asRecord } from '../base/files/json.ts';
-import { isWithin } from '../base/files/paths.ts';
-import { isFile, readJsonIfSound } from '../base/files/read.ts';
+import { readJsonIfSound } from '../base/files/read.ts';
 import type { Checkout } from '../base/git/checkout.ts';
 import { listUntracked } from '../base/git/files.ts';
 import { git, gitRecords } from '../base/git/git.ts';
 import { runShell, type ShellOptions } from '../base/shell.ts';
 import { hashOf } from './copied-files.ts';
+import { copyInstalled } from './installed-copy.ts';
 import { type CloneRecord, cloneAt } from './records.ts';
 
 const NPM_FLAGS = '--no-audit --no-fund';
@@ -30,7 +29,8 @@ const INSTALLERS = [
   { file: 'package-lock.json', command: `npm ci ${NPM_FLAGS}`, makes: NODE },
   { file: 'npm-shrinkwrap.json', command: `npm ci ${NPM_FLAGS}`, makes: NODE },
   { file: 'package.json', command: `npm install --no-package-lock ${NPM_FLAGS}`, makes: NODE },
-  { file: 'uv.lock', command: 'uv sync --frozen', makes: PYTHON },
+  // Without `--inexact`, uv would remove the extras and groups that the person chose to install.
+  { file: 'uv.lock', command: 'uv sync --frozen --inexact', makes: PYTHON },
   { file: 'poetry.lock', command: 'poetry install --no-interaction', makes: PYTHON },
   { file: 'Pipfile.lock', command: 'pipenv sync --dev', makes: PYTHON },
   { file: 'requirements.txt', command: `${VENV}bin/pip install -r requirements.txt`, makes: PYTHON },
@@ -39,6 +39,7 @@ const INSTALLERS = [
   { file: 'mix.lock', command: 'mix deps.get', makes: /(^|\/)deps\/$/ },
 ];
 const OTHER_LOCKFILE = /(^|\/)(requirements[^/]*\.txt|go\.sum|Cargo\.lock|[^/]+\.lockfile|packages\.lock\.json)$/;
+const MANIFEST = /(^|\/)(package\.json|pyproject\.toml)$/;
 /** What installers leave besides packages, and that holds none of the project's code. */
 const NOT_BUILT = /(^|\/)(\.[^/]+|__pycache__|[^/]+\.egg-info)(\/|$)|\.(log|lock)$|-lock\.(json|yaml)$/;
 const OUTPUT_CHARACTERS = 4_000;
@@ -52,6 +53,10 @@ export interface Installation extends Omit<ShellOptions, 'cwd' | 'env'> {
   env(): NodeJS.ProcessEnv;
   /** The policy's `commands.setup`. */
   setup?: string;
+  /** The person's active virtual environment. */
+  virtualEnv?: string;
+  /** Whether the person's checkout is sparse. */
+  isSparse: boolean;
   tracked: Set<string>;
   /** What the person's checkout has that git does not track. */
   theirs: string[];
@@ -60,7 +65,7 @@ export interface Installation extends Omit<ShellOptions, 'cwd' | 'env'> {
 
 /** Does nothing while the lockfiles are as they were and all that it made is there. Answers with why it failed, if it did. */
 export async function installDependencies(checkout: Checkout, record: CloneRecord, asked: Installation) {
-  const { setup, tracked } = asked;
+  const { setup, tracked, virtualEnv } = asked;
   if (setup === 'off') return undefined;
   const clone = cloneAt(record);
   const theirs = asked.theirs
@@ -69,7 +74,7 @@ export async function installDependencies(checkout: Checkout, record: CloneRecor
     .filter(({ folder }) => folder === '.' || [...tracked].some((path) => path.startsWith(`${folder}/`)));
   const installers = chooseInstallers(clone, tracked, theirs);
   const pins = [...installers.map(({ path }) => path), ...[...tracked].filter((path) => OTHER_LOCKFILE.test(path))];
-  const hashIn = ({ root }: Checkout, path: string) => isFile(join(root, path)) && hashOf(join(root, path));
+  const hashIn = ({ root }: Checkout, path: string) => hashOf(join(root, path)) ?? false;
   const from = JSON.stringify([setup ?? theirs.map(({ path }) => path), pins.map((path) => hashIn(clone, path))]);
   const isThere = (path: string) => existsSync(join(clone.root, path));
   if (record.installedFrom === from && record.installed.every(isThere)) return undefined;
@@ -83,14 +88,17 @@ export async function installDependencies(checkout: Checkout, record: CloneRecor
   };
   const install = async () => {
     // The policy's command would otherwise install into the person's active environment, and point that at the clone.
-    const isActive = ({ path }: Installed) => join(checkout.root, path) === join(asked.env().VIRTUAL_ENV ?? '', sep);
+    const isActive = ({ path }: Installed) => virtualEnv && resolve(checkout.root, path) === resolve(virtualEnv);
     const copied: Installed[] = [];
     for (const each of setup ? theirs.filter(isActive) : theirs)
-      if (await copyInstalled(checkout, clone, each)) copied.push(each);
+      if (await copyInstalled(checkout, clone, each.path)) copied.push(each);
     if (setup) return run(setup);
+    // An install in a sparse checkout leaves out what the packages outside it need.
+    const isLeftOut = (path: string) => MANIFEST.test(path) && !existsSync(join(checkout.root, path));
+    const isPartial = asked.isSparse && [...tracked].some(isLeftOut);
     for (const { path, folder, command: usual, makes } of installers) {
       const copy = copied.find((each) => each.makes === makes && each.folder === folder);
-      if (copy && hashIn(checkout, path) === hashIn(clone, path)) continue;
+      if (copy && !isPartial && hashIn(checkout, path) === hashIn(clone, path)) continue;
       const command = copy ? usual.replace(VENV, `./${posix.basename(copy.path)}/`) : usual;
       const [program = ''] = command.split(' ');
       // A check that needs the missing program will say so itself.
@@ -157,63 +165,4 @@ async function noteWhatItMakes<T>(record: CloneRecord, install: () => Promise<T>
   const input = modifiedNow.flatMap((path) => (modified.includes(path) ? [] : `${path}\0`)).join('');
   if (input) await git(clone.root, ['checkout-index', '--force', '-z', '--stdin'], { input });
   return result;
-}
-
-/**
- * Whatever in the copy leads back to the person's checkout is pointed at the clone, or tests would load their code.
- * Answers false if files went away meanwhile, as they do when the person installs afresh.
- */
-async function copyInstalled(checkout: Checkout, clone: Checkout, { path, makes }: Installed): Promise<boolean> {
-  const [from, to] = [join(checkout.root, path), join(clone.root, path)];
-  const filter = async (source: string, copy: string) => {
-    const stats = await lstat(source);
-    if (!stats.isSymbolicLink()) return stats.isFile() || stats.isDirectory();
-    await mkdir(dirname(copy), { recursive: true });
-    await symlink(movedInto(checkout, clone, await readlink(source)), copy);
-    return false;
-  };
-  await rm(to, { recursive: true, force: true });
-  try {
-    await cp(from, to, { recursive: true, mode: constants.COPYFILE_FICLONE, filter });
-  } catch (error) {
-    if ((error as NodeJS.ErrnoException).code !== 'ENOENT') throw error;
-    await rm(to, { recursive: true, force: true });
-    return false;
-  }
-  if (makes !== PYTHON) return true;
-  // A virtual environment has its own path in its scripts, and the project's in an editable install.
-  for (const entry of readdirSync(to, { recursive: true, withFileTypes: true })) {
-    const file = join(entry.parentPath, entry.name);
-    if (!entry.isFile() || !/[\\/](bin[\\/][^\\/]+|__editable__[^\\/]*|[^\\/]*\.(pth|egg-link))$/.test(file)) continue;
-    // As latin1, any bytes come back as they were.
-    const text = readFileSync(file, 'latin1');
-    const asBytes = ({ root }: Checkout) => Buffer.from(root).toString('latin1');
-    if (!text.includes('\0')) writeFileSync(file, text.split(asBytes(checkout)).join(asBytes(clone)), 'latin1');
-  }
-  return true;
-}
-
-function movedInto({ root }: Checkout, clone: Checkout, path: string): string {
-  return isWithin(root, path) ? clone.root + path.slice(root.length) : path;
-}
-
-/** An active virtual environment, or a search path into the checkout, means the clone's copy of it. */
-export function pathsInClone(
-  checkout: Checkout,
-  clone: Checkout,
-  env: NodeJS.ProcessEnv,
-  editable: string[],
-): NodeJS.ProcessEnv {
-  const moved = (path: string) =>
-    existsSync(movedInto(checkout, clone, path)) ? movedInto(checkout, clone, path) : path;
-  const entries = ['PATH', 'VIRTUAL_ENV', 'PYTHONPATH', 'NODE_PATH'].flatMap((name) => {
-    const value = name in env ? env[name] : process.env[name];
-    return value ? [[name, value.split(delimiter).map(moved).join(delimiter)]] : [];
-  });
-  const inClone: NodeJS.ProcessEnv = { ...env, ...Object.fromEntries(entries) };
-  const sources = editable.map((folder) => join(clone.root, folder));
-  if (sources.length > 0) inClone.PYTHONPATH = sources.concat(inClone.PYTHONPATH ?? []).join(delimiter);
-  // Poetry and Pipenv install into an active environment, and would point the person's own at the clone.
-  const isElsewhere = ![checkout, clone].some(({ root }) => inClone.VIRTUAL_ENV?.startsWith(root + sep));
-  return isElsewhere ? { ...inClone, VIRTUAL_ENV: undefined } : inClone;
 }

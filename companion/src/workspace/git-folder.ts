@@ -18,8 +18,6 @@ const SETTINGS_FILE = 'from-checkout.gitconfig';
 /** The settings that a clone does not get: any that reaches a remote, holds a credential, or describes the person's own folder. */
 const STAYS_BEHIND =
   /^(remote|branch|url|credential|http|github|sendemail|include|includeif|extensions|submodule|maintenance|gc|index|lfs)\.|^core\.(bare|worktree|repositoryformatversion|filemode|ignorecase|sparsecheckout.*|fsmonitor|sshcommand|askpass)$/;
-/** Copied from any file, since an `includeIf` that chose them for the checkout may not match the clone's path. */
-const IDENTITY = /^(user|author|committer|gpg|commit|tag)\./;
 /** Git and its filters read these from the git folder. */
 const COPIED = ['hooks', 'info/attributes', 'shallow', 'git-crypt'];
 
@@ -51,17 +49,17 @@ export async function copyTags(checkout: Checkout, clone: Checkout): Promise<voi
   rmSync(join(clone.gitDir, 'refs', 'tags'), { recursive: true, force: true });
 }
 
-/** Done each time that a clone is used, so that it follows the person's settings. */
+/**
+ * Done each time that a clone is used, so that it follows the person's settings. Their global ones are copied too, since
+ * an `includeIf` that chose them for the checkout may not match a clone, which has another path and no remote.
+ */
 export async function copyGitSettings(checkout: Checkout, clone: Checkout): Promise<Map<string, string>> {
-  const listed = await gitRecords(checkout.root, ['config', '--list', '--show-scope', '-z']);
   const settings = new Map<string, string>();
-  const lines = listed.flatMap((entry, index) => {
-    if (index % 2 === 0) return [];
+  const lines = (await gitRecords(checkout.root, ['config', '--list', '-z'])).flatMap((entry) => {
     const [key = '', ...value] = entry.split('\n');
     const text = value.length > 0 ? value.join('\n') : 'true';
     settings.set(key, text);
-    const isOwn = ['local', 'worktree'].includes(listed[index - 1] ?? '') && !STAYS_BEHIND.test(key);
-    return isOwn || IDENTITY.test(key) ? asSetting(key, text) : [];
+    return STAYS_BEHIND.test(key) ? [] : asSetting(key, text);
   });
   writeCache(join(clone.gitDir, SETTINGS_FILE), lines.join(''));
   writeCache(alternatesPath(clone), `${join(checkout.commonDir, 'objects')}\n`);

@@ -31,8 +31,12 @@ const recordSchema = z.object({
   installedFrom: z.string().optional(),
   /** Its `.git/config` as the driver and setup left it. */
   gitConfig: z.string().optional(),
-  /** The new files that lifecycle commands wrote, such as reports. */
+  /** What is no phase's work: the new files that lifecycle commands wrote, and submodules that the project has dropped. */
   byProducts: z.array(z.string()).default([]),
+  /** The submodules that were checked out in a build clone. */
+  submodules: z.array(z.string()).default([]),
+  /** The files and folders that checks have written in a proof clone. */
+  checkOutput: z.array(z.string()).default([]),
 });
 
 export type CloneRecord = z.infer<typeof recordSchema>;
@@ -69,6 +73,10 @@ function claimClone({ commonDir }: Checkout, record: CloneRecord): boolean {
 }
 
 export const isWhole = (record: CloneRecord) => record.commit !== undefined && existsSync(cloneAt(record).gitDir);
+
+/** A session deleted the git folder, so nothing says which of the files there are its work. */
+export const hasLostGitFolder = (record: CloneRecord) =>
+  record.kind === 'build' && record.commit !== undefined && existsSync(record.path) && !isWhole(record);
 
 /** A hold from before the machine last started does not count, since another process may have that id by now. */
 export function isInUse({ holder, heldSince = Date.now() }: CloneRecord): boolean {

@@ -1,9 +1,10 @@
 // Checks out a clone's submodules, from the person's copies where they have the commit. None gets a remote.
-import { existsSync, mkdirSync } from 'node:fs';
+import { existsSync, mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { withScratchFolder } from '../base/files/write.ts';
 import { commitOf, git, gitLine, gitRecords, tryGit } from '../base/git/git.ts';
 import { NO_HOOKS } from './git-folder.ts';
+import type { CloneRecord } from './records.ts';
 
 export interface Submodule {
   path: string;
@@ -50,6 +51,23 @@ export async function updateSubmodules(theirs: string, root: string, discardsEdi
   return missing;
 }
 
+/** Git leaves the folder of a submodule that the project has dropped, and the next `git add` would bring it back. */
+export async function removeDroppedSubmodules(record: CloneRecord): Promise<void> {
+  const current = (await listSubmodules(record.path)).map(({ path }) => path);
+  for (const path of record.submodules.filter((each) => !current.includes(each))) {
+    const folder = join(record.path, path);
+    if (!isRepository(folder)) continue;
+    if ((await countOwnCommits(folder)) > 0 || (await gitLine(folder, ['status', '--porcelain']))) {
+      record.byProducts.push(`${path}/`);
+      continue;
+    }
+    rmSync(folder, { recursive: true });
+    // The project may have files of its own there now.
+    await tryGit(record.path, [...NO_HOOKS, '--literal-pathspecs', 'checkout', '--quiet', '--', path]);
+  }
+  record.submodules = current;
+}
+
 /** Whether anyone else could check the submodule out. The person's own copy may have a commit that they never pushed. */
 export async function isPublished(theirs: string, root: string, submodule: Submodule): Promise<boolean> {
   const copy = join(theirs, submodule.path);
@@ -58,7 +76,7 @@ export async function isPublished(theirs: string, root: string, submodule: Submo
   }
   // A repository that has the commit would not ask for it.
   return withScratchFolder(async (empty) => {
-    await git(empty, ['init', '--quiet', '--bare']);
+    await git(empty, ['init', '--quiet']);
     return fetchFromItsUrl(theirs, root, submodule, empty, ['--depth=1']);
   });
 }

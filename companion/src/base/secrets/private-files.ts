@@ -15,12 +15,13 @@ const MAY_HOLD_SECRETS = /(^|\/)(\.env[^/]*|\.npmrc|\.mcp\.json|CLAUDE\.local\.m
  */
 export async function findUntrackedFiles(root: string, untracked: string[], isWanted: (path: string) => boolean) {
   const filesIn = (folder: string): string[] =>
-    (quietly(() => readdirSync(join(root, folder))) ?? []).flatMap((name) => {
-      const path = folder + name;
-      return isWanted(`${path}/`) && isFolder(join(root, path)) ? filesIn(`${path}/`) : path;
-    });
+    (quietly(() => readdirSync(join(root, folder))) ?? []).flatMap((name) => filesAt(folder + name));
+  // Git lists a link to a folder as a file. Skills are often installed as such links.
+  const filesAt = (path: string) => (isWanted(`${path}/`) && isFolder(join(root, path)) ? filesIn(`${path}/`) : path);
   const isRepository = (path: string) => existsSync(join(root, path, '.git'));
-  const usual = untracked.flatMap((path) => (!path.endsWith('/') ? path : isRepository(path) ? [] : filesIn(path)));
+  const usual = untracked.flatMap((path) =>
+    !path.endsWith('/') ? filesAt(path) : isRepository(path) ? [] : filesIn(path),
+  );
   const included = isFile(join(root, INCLUDE_FILE))
     ? await gitRecords(root, ['ls-files', '-z', '--others', '--ignored', `--exclude-from=${INCLUDE_FILE}`])
     : [];
