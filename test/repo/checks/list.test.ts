@@ -81,6 +81,17 @@ describe('with no confirmed commands', () => {
       },
       ['a: npm run lint', 'npm run test'],
     ],
+    [
+      'the builds that a root script picks by name, once (clack)',
+      {
+        ...node({ build: 'pnpm --filter "@shop/*" run build' }),
+        'pnpm-lock.yaml': '',
+        'pnpm-workspace.yaml': 'packages: ["*"]',
+        'ui/package.json': json({ name: '@shop/ui', scripts: { build: 'unbuild' } }),
+        'demo/package.json': json({ name: 'demo', scripts: { build: 'vite build' } }),
+      },
+      ['pnpm run build', 'demo: pnpm run build'],
+    ],
   ])('yah runs %s', (_, files, expected) => expect(commandsOf(files)).toEqual(expected));
 
   it.each([

@@ -1,4 +1,5 @@
 // Which of the project's own scripts a command starts: package scripts, a task runner's targets and script files.
+import picomatch from 'picomatch';
 import { posixWord } from '../../../base/text/shell.ts';
 import { isTestCase } from '../../areas.ts';
 import type { Package } from '../../map/map.ts';
@@ -28,6 +29,8 @@ const FANS_OUT =
   /^((pnpm|yarn|bun) (exec )?)?(turbo|nx|lerna) |^(npm|pnpm|bun) (.* )?(-r|--recursive|--workspaces|-ws|--filter[= ]\*)( |$)|^yarn workspaces /;
 const PICKS_MEMBERS =
   / (--filter(?![= ]\*( |$))|-F|-w|--scope|--projects?|-p|--include|--since|(--)?affected|(--)?workspace)([= ]|$)/;
+/** One script, for one member or for those of a scope. Any other filter needs more than the members' names to follow. */
+const PICKS_BY_NAME = /^pnpm (?:-r )?(?:--filter|-F)[= ]((?:@[\w-]+\/)?[\w-]+|@[\w-]+\/[\w-]*\*) (?:run )?([\w:-]+)$/;
 const NAMES_FOLDER = /^(-C|--prefix|--dir|--cwd|--directory)$/;
 /** These run the command that follows their own options. */
 const WRAPPER = /^(c8|nyc|timeout|nice|nohup|xargs|dotenv|(uv|poetry|pdm|pipenv) run|(bundle|pnpm) exec) /;
@@ -99,8 +102,11 @@ function packageScriptsOf({ tree, packages }: RepoContents, words: string[], cwd
       .flatMap((name) => withHooks(cwd, name));
   }
   if (FANS_OUT.test(line) || (PACKAGE_MANAGER.test(program) && PICKS_MEMBERS.test(line.replace(/ -- .*/, '')))) {
-    return packages
-      .filter(({ stack, path }) => stack === 'node' && path !== cwd && isInside(path, cwd))
+    const members = packages.filter(({ stack, path }) => stack === 'node' && path !== cwd && isInside(path, cwd));
+    const [, filter, script = ''] = line.match(PICKS_BY_NAME) ?? [];
+    const named = filter ? members.filter(({ name }) => picomatch.isMatch(name, filter)) : [];
+    if (named.length > 0) return named.flatMap(({ path }) => withHooks(path, script));
+    return members
       .flatMap(({ path }) => line.split(/[ =,]/).flatMap((name) => withHooks(path, name)))
       .map((callee) => ({ ...callee, isInexact: !startsAllMembers(words) }));
   }
