@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { withProse } from '../../companion/src/stack/prose.ts';
 import { asks, lines, numbersOf, scene, workflow } from './scene.ts';
 
 const SAME_LINE = Object.fromEntries(
@@ -77,6 +78,14 @@ describe('after a squash', () => {
     github.ready(2);
     await run();
     expect(github.history('main')[0].message).toBe('Take payments (#2)\n\nBy card.\n\nCloses #9');
+  });
+
+  test('the commit has none of the escapes that yah wrote into the description', async () => {
+    const { github, phase, run } = await squashing();
+    const summary = 'Adds __init__.py, where a < b.';
+    phase('cart', { title: 'Read *args', text: withProse('', { summary }, true) });
+    await run();
+    expect(github.history('main')[0].message).toBe(`Read *args (#1)\n\n${summary}`);
   });
 
   test("a sensitive file of the parent's, which a person merged, does not hold the child", async () => {

@@ -1,6 +1,6 @@
 // The review that the tests of the review loop share: two notes and a question on P1, by its author.
 import { expect } from 'vitest';
-import { descriptionOf } from '../../action/src/map/description.ts';
+import { descriptionOf } from '../../action/src/description/commit-message.ts';
 import { claim, result } from '../rig/slices.ts';
 
 const FIXED = '// P1\nconst basket = [];\nconst cents = 0;\n';

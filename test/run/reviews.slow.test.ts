@@ -1,7 +1,7 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { descriptionOf } from '../../action/src/map/description.ts';
+import { descriptionOf } from '../../action/src/description/commit-message.ts';
 import { claim, result } from '../rig/slices.ts';
 import { scene } from './scene.ts';
 

@@ -1,6 +1,6 @@
 // A description follows the template, stays true as the change does, and keeps a person's words.
 import { expect, test } from 'vitest';
-import { descriptionOf } from '../../action/src/map/description.ts';
+import { descriptionOf } from '../../action/src/description/commit-message.ts';
 import { withRecord } from '../../action/src/map/record.ts';
 import { summaryIn, withProse } from '../../companion/src/stack/prose.ts';
 
@@ -41,6 +41,31 @@ test.each([
   'Keeps `a\\_b &lt;` and `x | y` as code, and a lone ` too.',
 ])('a slice is shown the summary as it was written, so that repeating it changes nothing: %j', (summary) => {
   expect(summaryIn(withProse('', { summary }, true))).toBe(summary);
+});
+
+test.each([
+  'Adds peek to __init__.py, for #12 and ann@example.com.',
+  '- Takes *args: a < b && c > d, or &amp; at C:\\temp [sic]\n1. See https://example.com',
+  'Keeps `a\\_b &lt;` and `x | y` as code, and a lone ` too.',
+])("a squash commit's message has yah's lines as they were written, and a person's as typed: %j", (text) => {
+  const theirs = 'Mine: \\d+ &amp; \\_';
+  const body = opened({ summary: `${text}\nEnd.`, decided: ['Costs $5'] }, theirs).replace('End.', theirs);
+  for (const saved of [body, body.replaceAll('\n', '\r\n')]) {
+    expect(descriptionOf(saved)).toBe(`${text}\n${theirs}\n\n**Decided on the way:**\n\n- Costs $5\n\n${theirs}`);
+  }
+});
+
+test.each([
+  ['Fixes #1, closes: acme/shop#2 and `resolves GH-3`', /(fixes|closes|resolves):? (#|acme|GH)/i],
+  ['It fixes https://github.com/acme/shop/issues/1', /fixes https:/],
+  ['It fixes\n#1', /fixes\s#1/],
+  ['Ask @ann', /@ann/],
+  ['Honours [skip ci] and `[CI skip]`\n\nskip-checks: true', /\[skip ci|\[ci skip|skip-checks/i],
+  ['Writes <!-- yah:status --> first', /<!--/],
+])("a summary gives GitHub no order from a squash commit's message: %j", (summary, order) => {
+  const message = descriptionOf(opened({ summary }));
+  expect(message).not.toMatch(order);
+  expect(message.replaceAll('\u200b', '')).toBe(summary);
 });
 
 test.each(['\n', '\r\n'])(

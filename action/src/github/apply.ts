@@ -1,6 +1,6 @@
 // The writes that carry out steps. None is ever sent twice: after a failure the caller reads and decides again.
 import * as z from 'zod';
-import { descriptionOf } from '../map/description.ts';
+import { descriptionOf } from '../description/commit-message.ts';
 import type { Comment } from '../rails/pull-request.ts';
 import type { RepositoryFacts } from '../rails/rules.ts';
 import type { InspectedPull } from '../rails/snapshot.ts';

@@ -6,6 +6,8 @@ const CONTROLS = /[\p{Cc}\u2028\u2029]/gu;
 const DIRECTION_OVERRIDES = /[\u202a-\u202e\u2066-\u2069]/g;
 const REFERENCE_STARTS = /@(?=\w)|#(?=\d)|(?<![a-z\d])GH-(?=\d)|:(?=\/\/)|(?<![a-z\d])www(?=\.)/gi;
 const CLOSING_KEYWORDS = /(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?)(?=:?\s*(?:[\w./-]{0,140}#\d|GH-\d|https?:))/gi;
+const ENDS_IN_KEYWORD = /(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):?\s*$/i;
+const COMMIT_COMMANDS = /(?<!\w)@(?=\w)|\[(?=(?:skip|no) (?:ci|actions)\]|(?:ci|actions) skip\])|^skip(?=-checks:)/gi;
 
 /** At most `max` characters, with an ellipsis where some were cut. */
 export function clip(text: string, max: number): string {
@@ -42,6 +44,24 @@ export function blockText(text: string): string {
     .join('\n')
     .replace(/\n{3,}/g, '\n\n')
     .trim();
+}
+
+const ENTITIES: Record<string, string> = { '&amp;': '&', '&lt;': '<', '&gt;': '>', '<code>': '`', '</code>': '`' };
+
+/** Undoes `blockText`. A model that is shown the escapes copies them, and they would then be escaped again. */
+export function asWritten(markdown: string): string {
+  return markdown
+    .replace(/\\(.)|`[^`\n]+`|&(?:amp|lt|gt);|<\/?code>/g, (found, escaped) => escaped ?? ENTITIES[found] ?? found)
+    .replaceAll(BREAK, '');
+}
+
+/**
+ * A line of `blockText` for a commit's message, where Markdown means nothing. It still cannot close an issue, mention
+ * anyone or skip CI, so a break stays where it would. The line `above` may end in a closing keyword.
+ */
+export function asCommitText(markdown: string, above = ''): string {
+  const text = defuseCode(asWritten(markdown)).replace(COMMIT_COMMANDS, `$&${BREAK}`);
+  return ENDS_IN_KEYWORD.test(above) ? text.replace(REFERENCE_STARTS, `$&${BREAK}`) : text;
 }
 
 export function inlineCode(text: string): string {

@@ -1,9 +1,8 @@
-// What a phase's description says in words, in named parts that people may edit too. Each part's marker has a digest
-// of every line that yah wrote there. So yah can replace its own lines, and keep any that a person added or changed.
-import { createHash } from 'node:crypto';
-import * as z from 'zod';
-import { blockText, clip, commentJson, inlineProse } from '../../../action/src/map/escape.ts';
-import { findMarkers, jsonOf, newlineOf } from '../../../action/src/map/markers.ts';
+// What a phase's description says in words, in named parts that people may edit too. yah replaces its own lines
+// there, and keeps any that a person added or changed.
+import { digestOf, digestsOf, type ProsePart, partsOf, printPart } from '../../../action/src/description/parts.ts';
+import { asWritten, blockText, clip, inlineProse } from '../../../action/src/map/escape.ts';
+import { newlineOf } from '../../../action/src/map/markers.ts';
 import { type Heading, headingsOf, insertedAt, keyOf, mainHeadingOf } from './template.ts';
 
 export interface Prose {
@@ -62,14 +61,6 @@ export function summaryIn(body: string): string {
   return asWritten(texts.join('\n\n'));
 }
 
-const ENTITIES: Record<string, string> = { '&amp;': '&', '&lt;': '<', '&gt;': '>', '<code>': '`', '</code>': '`' };
-
-/** Undoes `blockText`. A model that is shown the escapes copies them, and they would then be escaped again. */
-export const asWritten = (markdown: string) =>
-  markdown
-    .replace(/\\(.)|`[^`\n]+`|&(?:amp|lt|gt);|<\/?code>/g, (found, escaped) => escaped ?? ENTITIES[found] ?? found)
-    .replaceAll('\u200b', '');
-
 /** Text under a heading that the description has goes there, and the rest under its main heading. */
 function sectionsOf(summary: string, body: string): [string, string][] {
   const main = mainHeadingOf(body);
@@ -99,49 +90,11 @@ function withPart(body: string, name: string, text: string): string {
   return insertedAt(body, before?.end ?? main[0]?.start ?? heading?.end ?? top, printPart(name, text));
 }
 
-// Not `/yah:text`: a squash commit's message leaves out whatever stands in such a pair.
-const END = '<!-- yah:text-end -->';
-const openingSchema = z.object({ name: z.string(), lines: z.array(z.string()) });
-
-const digestOf = (line: string) => createHash('sha1').update(line.trim()).digest('hex').slice(0, 6);
-const linesOf = (text: string) => text.split(/\r?\n/);
-const digestsOf = (text: string) => linesOf(text).flatMap((line) => (line.trim() ? digestOf(line) : []));
-
-interface ProsePart {
-  name: string;
-  /** The lines that are still as yah wrote them. */
-  own: string;
-  theirs: string;
-  /** Of all that yah last wrote. */
-  digests: string[];
-  start: number;
-  end: number;
-}
-
-function partsOf(body: string): ProsePart[] {
-  return findMarkers(body).flatMap((opening, index, markers) => {
-    const closing = markers[index + 1];
-    const isPair = opening.name === 'text' && closing?.name === 'text-end';
-    const known = isPair ? openingSchema.safeParse(jsonOf(opening)).data : undefined;
-    if (!known || !closing) return [];
-    const lines = linesOf(body.slice(opening.end, closing.start));
-    const isOwn = (line: string) => known.lines.includes(digestOf(line));
-    const joined = (some: string[]) => some.join('\n').replace(/^\n+/, '').trimEnd();
-    const own = joined(lines.filter((line) => isOwn(line) || line.trim() === ''));
-    const theirs = joined(lines.filter((line) => !isOwn(line)));
-    return { name: known.name, own, theirs, digests: known.lines, start: opening.start, end: closing.end };
-  });
-}
-
-function printPart(name: string, text: string, shown = text): string {
-  return [`<!-- yah:text ${commentJson({ name, lines: digestsOf(text) })} -->`, shown, END].filter(Boolean).join('\n');
-}
-
 /** A line that a person has changed or deleted does not come back. */
 function rewritten(body: string, part: ProsePart, text: string): string {
   if (digestsOf(text).join() === part.digests.join()) return body;
   const isTakenOut = (digest: string) => part.digests.includes(digest) && !digestsOf(part.own).includes(digest);
-  const own = linesOf(text).filter((line) => !isTakenOut(digestOf(line)));
+  const own = text.split('\n').filter((line) => !isTakenOut(digestOf(line)));
   const shown = [own.join('\n').trim(), part.theirs].filter(Boolean).join('\n\n');
   const printed = printPart(part.name, text, shown).replaceAll('\n', newlineOf(body));
   return body.slice(0, part.start) + printed + body.slice(part.end);

@@ -2,12 +2,11 @@
 import type { GitHub } from '../../../../action/src/github/client.ts';
 import { readComments } from '../../../../action/src/github/comments.ts';
 import { addComment } from '../../../../action/src/github/writes.ts';
-import { blockText, clip } from '../../../../action/src/map/escape.ts';
+import { asWritten, blockText, clip } from '../../../../action/src/map/escape.ts';
 import type { Remark } from '../../../../action/src/rails/pull-request.ts';
 import { isByYah } from '../../../../action/src/rails/requests.ts';
 import { asQuotation } from '../../agents/agent.ts';
 import { noteExchange } from '../../stack/answers.ts';
-import { asWritten } from '../../stack/prose.ts';
 import { phaseRef, type StepContext } from '../context.ts';
 import type { StepEvents } from '../decide/events.ts';
 import { publishPhase } from './publish.ts';
