@@ -15,7 +15,7 @@ const MOST_RETRIES = 3;
  * How long each run in a row keeps checking. The first does not wait, since it may be a check on the pull request
  * itself.
  */
-const WAIT_SECONDS = [0, 15, 30, 60, 120, 240, 480, 900];
+const WAIT_SECONDS = [0, 15, 30, 60, 120, 240, 480, 900, 900];
 
 const messageOf = (error: unknown) => plainLine(error instanceof Error ? error.message : String(error));
 

@@ -140,6 +140,11 @@ describe('looking again', () => {
     ['an unresolved thread', thread, 4],
     ['listed CI, whose end is an event', (github) => github.check('cart', 'slow', 'pending'), 0],
     ['a pending status', (github) => github.status('cart', 'ci/other', 'pending'), 0],
+    [
+      'a status by GITHUB_TOKEN, whose end is no event',
+      (github) => github.as('github-actions').status('cart', 'e2e', 'pending'),
+      7,
+    ],
     ['CodeQL and a judge', (github) => [codeQl(github, 'pending'), github.status('cart', 'yah/judge', 'pending')], 0],
   ])('a wait for %s is worth a bounded number of runs, or none', async (_, arrange, rechecks) => {
     const { github, phase, run } = await scene({ files });

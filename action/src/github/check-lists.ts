@@ -19,7 +19,7 @@ function outcomeOf({ status, conclusion = '' }: { status: string; conclusion?: s
 
 export const rollup = list<CheckRun | CommitStatus>(
   'contexts',
-  `... on StatusContext ${STATUS} ... on CheckRun { databaseId name status conclusion detailsUrl checkSuite { id } }`,
+  `... on StatusContext ${STATUS} ... on CheckRun { databaseId name status conclusion completedAt detailsUrl checkSuite { id } }`,
   z.union([
     statusSchema,
     z
@@ -27,6 +27,7 @@ export const rollup = list<CheckRun | CommitStatus>(
         ...progress,
         databaseId: maybe(z.number()),
         name: z.string(),
+        completedAt: maybe(time),
         detailsUrl: maybe(z.string()),
         checkSuite: z.object({ id: z.string() }),
       })
@@ -35,6 +36,7 @@ export const rollup = list<CheckRun | CommitStatus>(
         name: run.name,
         outcome: outcomeOf(run),
         url: run.detailsUrl,
+        completedAt: run.completedAt,
         suiteId: run.checkSuite.id,
       })),
   ]),

@@ -37,6 +37,7 @@ const files = list<PullFile>(
 export const JUDGED_COMMIT = `oid status { contexts ${STATUS} }`;
 export const judgedCommitSchema = headCommitSchema.transform(({ oid, status }) => ({
   sha: oid,
+  statuses: status?.contexts ?? [],
   judge: statusOf({ statuses: status?.contexts ?? [] }, JUDGE_CONTEXT),
 }));
 const commits = list(
@@ -115,11 +116,20 @@ export async function completeResults(
 ): Promise<CommitResults> {
   const [whole, place] = [pager(client, unread), inCommit(commit.oid)];
   const reports = await whole('checks', [...place, 'statusCheckRollup'], rollup, commit.statusCheckRollup?.contexts);
+  return resultsOf(commit, await whole('checks', place, checkSuites, commit.checkSuites), reports);
+}
+
+/** From the first page of each list, unless it is given whole. */
+export function resultsOf(
+  commit: z.infer<typeof checkedCommitSchema>,
+  suites = commit.checkSuites.nodes,
+  reports = commit.statusCheckRollup?.contexts.nodes ?? [],
+): CommitResults {
   const statuses = commit.status?.contexts ?? [];
   const rolledUp = reports.filter((report) => 'context' in report);
   return {
     sha: commit.oid,
-    checkSuites: await whole('checks', place, checkSuites, commit.checkSuites),
+    checkSuites: suites,
     checkRuns: reports.filter((report) => 'suiteId' in report),
     statuses: [...statuses, ...rolledUp.filter(({ context }) => !statusOf({ statuses }, context.toLowerCase()))],
   };

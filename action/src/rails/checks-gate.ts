@@ -11,6 +11,7 @@ import {
   unknown,
   wait,
 } from './gate.ts';
+import { awaitLateChecks } from './late-checks.ts';
 import { workflowPath } from './names.ts';
 import type { InspectedPull, Snapshot } from './snapshot.ts';
 import { earlierResultsFor, effectiveStatus } from './stack-gate.ts';
@@ -20,6 +21,11 @@ import { isActionsBot } from './trust.ts';
 import { wakes } from './workflows.ts';
 
 export function checksGate(pull: InspectedPull, snapshot: Snapshot): GateAnswer {
+  const answer = answerOnReported(pull, snapshot);
+  return answer.kind === 'pass' ? awaitLateChecks(pull, snapshot, answer) : answer;
+}
+
+function answerOnReported(pull: InspectedPull, snapshot: Snapshot): GateAnswer {
   const answer = answerOnHead(pull, snapshot);
   if (answer.kind === 'pass' || !answer.isUntested || requiresChecks(pull)) return answer;
   for (const { hasFinalParents, sha, ...results } of earlierResultsFor(pull, snapshot)) {
@@ -94,13 +100,16 @@ function whyUntested(
   };
 }
 
-/** A status raises an event, and so does a workflow that yah's own lists. An app's check run may not. */
+/**
+ * A status raises an event unless GITHUB_TOKEN posts it, and so does a workflow that yah's own lists. An app's check run
+ * may not.
+ */
 function announcesItsEnd(
-  { workflow, isStatus }: PullCheck,
+  { workflow, status }: PullCheck,
   pull: InspectedPull,
   { workflows, rules, repository }: Snapshot,
 ): boolean {
-  if (!workflow) return isStatus === true;
+  if (!workflow) return status !== undefined && !isActionsBot(status.creator);
   // GitHub does not promise an event for the end of a run that a push by GITHUB_TOKEN led to.
   if (pull.restackedFrom.length > 0 && isActionsBot(repository.viewer)) return false;
   const files = workflows.get(pull.base.name) ?? [...workflows.values()].flat();

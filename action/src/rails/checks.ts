@@ -1,5 +1,5 @@
 import { BUILD_WORKFLOW_FILE, DEFAULT_RAILS_JOB, JUDGE_WORKFLOW_FILE, type RailsJob } from './names.ts';
-import type { CheckOutcome, CheckRun, CheckSuite, CommitStatus, PullRequest } from './pull-request.ts';
+import type { CheckOutcome, CheckResults, CheckRun, CheckSuite, CommitStatus, PullRequest } from './pull-request.ts';
 import { isYahContext } from './statuses.ts';
 
 export interface PullCheck {
@@ -10,7 +10,10 @@ export interface PullCheck {
   jobId?: number;
   appId?: number;
   workflow?: CheckSuite['workflow'];
-  isStatus?: boolean;
+  /** Present for a commit status. */
+  status?: CommitStatus;
+  /** When it last reported. */
+  at?: number;
   /** The job failed and its workflow run still succeeded, as with `continue-on-error`. */
   isTolerated?: boolean;
 }
@@ -33,7 +36,7 @@ export interface ChecksOptions {
   excused?: string[];
 }
 
-type Checked = Pick<PullRequest, 'checkRuns' | 'checkSuites' | 'statuses' | 'baseRules' | 'unread'>;
+type Checked = CheckResults & Pick<PullRequest, 'baseRules' | 'unread'>;
 
 /** The events on which a workflow gets the pull request's code. On any other it labels, reviews or replies. */
 const CODE_EVENTS = ['push', 'pull_request', 'merge_group', 'workflow_dispatch'];
@@ -102,12 +105,13 @@ function isFromApp(check: PullCheck, appId: number | undefined): boolean {
   return appId === undefined || check.appId === undefined || check.appId === appId;
 }
 
-function isRailsRun(run: CheckRun, pull: Checked, railsJob: RailsJob): boolean {
+function isRailsRun(run: CheckRun, pull: CheckResults, railsJob: RailsJob): boolean {
   if (run.name !== railsJob.name) return false;
   return pull.checkSuites.find((suite) => suite.id === run.suiteId)?.workflow?.file === railsJob.workflowFile;
 }
 
-function latestChecks(pull: Checked, railsJob: RailsJob): PullCheck[] {
+/** The results that still stand, one for each job and status. */
+export function latestChecks(pull: CheckResults, railsJob: RailsJob): PullCheck[] {
   // Each workflow stands alone, so that a pass in one never hides a failure of the same name in another.
   const series = new Map<string, CheckSuite[]>();
   for (const suite of pull.checkSuites) {
@@ -127,7 +131,7 @@ function latestChecks(pull: Checked, railsJob: RailsJob): PullCheck[] {
 }
 
 /** A workflow that runs on both `push` and `pull_request` often cancels one of the two, and the other does the work. */
-function wasCancelledByTwin(suite: CheckSuite, pull: Checked): boolean {
+function wasCancelledByTwin(suite: CheckSuite, pull: CheckResults): boolean {
   const { workflow } = suite;
   const jobs = runsOf(suite, pull);
   const wasCancelled = suite.outcome === 'cancelled' || jobs.some(({ outcome }) => outcome === 'cancelled');
@@ -146,7 +150,7 @@ function wasCancelledByTwin(suite: CheckSuite, pull: Checked): boolean {
 }
 
 /** Folds the runs of one workflow, oldest first, into the results that still stand. */
-function checksOfSeries(suites: CheckSuite[], pull: Checked, railsJob: RailsJob): PullCheck[] {
+function checksOfSeries(suites: CheckSuite[], pull: CheckResults, railsJob: RailsJob): PullCheck[] {
   const standing = new Map<string, PullCheck>();
   const unfinished: PullCheck[] = [];
   const hasOtherJobs = suites.some((suite) => runsOf(suite, pull).some((run) => !isRailsRun(run, pull, railsJob)));
@@ -191,18 +195,18 @@ function checksOfSeries(suites: CheckSuite[], pull: Checked, railsJob: RailsJob)
 }
 
 /** The newest attempt of each job. */
-function runsOf(suite: CheckSuite, pull: Checked): CheckRun[] {
+function runsOf(suite: CheckSuite, pull: CheckResults): CheckRun[] {
   const runs = pull.checkRuns.filter((run) => run.suiteId === suite.id).sort((a, b) => a.id - b.id);
   return [...new Map(runs.map((run) => [run.name, run])).values()];
 }
 
-function checkOfRun({ id, name, outcome, url }: CheckRun, suite: CheckSuite): PullCheck {
+function checkOfRun({ id, name, outcome, url, completedAt }: CheckRun, suite: CheckSuite): PullCheck {
   const { appId, workflow } = suite;
   const isTolerated = workflow && suite.outcome === 'passed' && outcome === 'failed';
-  return { name, outcome, url, appId, workflow, isTolerated, jobId: workflow ? id : undefined };
+  return { name, outcome, url, appId, workflow, isTolerated, at: completedAt, jobId: workflow ? id : undefined };
 }
 
-function checkOfStatus({ context, state, url }: CommitStatus): PullCheck {
+function checkOfStatus(status: CommitStatus): PullCheck {
   const outcomes = { pending: 'pending', success: 'passed', failure: 'failed', error: 'failed' } as const;
-  return { name: context, outcome: outcomes[state], url, isStatus: true };
+  return { name: status.context, outcome: outcomes[status.state], url: status.url, at: status.createdAt, status };
 }

@@ -11,12 +11,17 @@ export interface GateObjection {
   mayBeDisabled?: boolean;
   /** Set when no event will announce that this has cleared: how many runs in a row may check it again. */
   rechecks?: number;
+  /** It clears when enough time has passed, even if nothing changes on GitHub. */
+  endsByTheClock?: boolean;
   /** What the Action itself can do to get an answer. */
   next?: 'read-again' | 'read-renames' | 'read-merge-base' | 'read-content';
 }
 
-/** A running check is sure to end, while a branch rule may never be met, so a rule is checked again fewer times. */
-export const MOST_RECHECKS = { check: 7, rule: 4 };
+/**
+ * A running check is sure to end, while a branch rule may never be met, so a rule is checked again fewer times. The wait
+ * for a late check may begin in the last run of either, so it has one run more, which outlasts it.
+ */
+export const MOST_RECHECKS = { rule: 4, check: 7, lateCheck: 8 };
 
 export type GateAnswer = { kind: 'pass'; reason: string } | GateObjection;
 export type Gate = GateAnswer & { name: string };

@@ -26,6 +26,7 @@ export interface CheckRun {
   name: string;
   outcome: CheckOutcome;
   url?: string;
+  completedAt?: number;
   suiteId: string;
 }
 
@@ -154,7 +155,7 @@ export interface PullRequest extends PullOutline, Discussion {
   checkSuites: CheckSuite[];
   files: PullFile[];
   fileCount: number;
-  commits: { sha: string; judge?: CommitStatus }[];
+  commits: { sha: string; statuses: CommitStatus[]; judge?: CommitStatus }[];
   /** The parent of its first commit. */
   startsFrom?: string;
   baseRules: BranchRules;
@@ -172,7 +173,10 @@ export interface PullRequest extends PullOutline, Discussion {
 }
 
 /** What has been reported on one commit. */
-export type CommitResults = { sha: string } & Pick<PullRequest, 'statuses' | 'checkRuns' | 'checkSuites'>;
+export type CheckResults = Pick<PullRequest, 'statuses' | 'checkRuns' | 'checkSuites'>;
+export type CommitResults = { sha: string } & CheckResults;
+/** The same for the last commit of a merged pull request. */
+export type MergedResults = { author?: Actor; base: { name: string } } & CheckResults;
 
 export function hasLabel(pull: PullOutline, label: string): boolean {
   return pull.labels.some((name) => name.toLowerCase() === label);

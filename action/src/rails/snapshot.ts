@@ -1,6 +1,6 @@
 import type { Content } from './content.ts';
 import { AUTO_MERGE_LABEL } from './names.ts';
-import { type CommitResults, hasLabel, type PullOutline, type PullRequest } from './pull-request.ts';
+import { type CommitResults, hasLabel, type MergedResults, type PullOutline, type PullRequest } from './pull-request.ts';
 import type { RepositoryFacts, Rules } from './rules.ts';
 import type { Access } from './trust.ts';
 import type { WorkflowFile } from './workflows.ts';
@@ -40,6 +40,8 @@ export interface Snapshot {
   /** Every open pull request, and the ended ones that were read. Holds the inspected ones too. */
   outlines: Map<number, PullOutline>;
   pulls: Map<number, InspectedPull>;
+  /** What had reported on the last pull requests to merge, when this run began. */
+  lastMerged: MergedResults[];
   access: Access;
   /** Each trunk's workflows, and the paths of those that are switched off. */
   workflows: Map<string, WorkflowFile[]>;

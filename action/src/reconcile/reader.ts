@@ -25,13 +25,14 @@ export class SnapshotReader {
   ) {}
 
   static async open(client: GitHub, options: RuleOptions, now: number): Promise<SnapshotReader> {
-    const { repository, outlines } = await readOverview(client);
+    const { repository, outlines, lastMerged } = await readOverview(client);
     return new SnapshotReader(client, options, {
       now,
       repository,
       rules: rulesOf(repository, options),
       outlines: new Map(outlines.map((pull) => [pull.number, pull])),
       pulls: new Map(),
+      lastMerged,
       access: new Map(),
       workflows: new Map(),
       searched: new Set(),

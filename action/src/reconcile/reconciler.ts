@@ -103,6 +103,7 @@ export class Reconciler {
     const seconds = Math.min(LONGEST_PAUSE, this.settings.waitSeconds / 3);
     this.secondsLeft -= seconds;
     await this.client.pause(seconds);
+    this.snapshot.now = this.settings.clock();
     await this.reader.readAround(awaited.flatMap(({ number }) => this.snapshot.pulls.get(number) ?? []));
     this.drawings.forget();
     return true;

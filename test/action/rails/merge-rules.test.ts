@@ -15,12 +15,13 @@ const recordOf = (phase, ...phases) => ({
   phase,
   phases: phases.map((each, at) => ({ label: `P${at + 1}`, ...each })),
 });
+const commitsOf = (...shas) => shas.map((sha) => ({ sha, statuses: [] }));
 const NO_RULES = { requiredChecks: [], requiredResults: [], forbiddenMethods: [] };
 
 /** A finished phase that would merge. Its head commit is named as its branch is. */
 const pullOf = (number, branch, changes = {}) => ({
   ...{ number, state: 'open', author: owner, createdAt: 10, record: recordOf('P1', { branch, base: 'main' }) },
-  ...{ head: { name: branch, sha: branch, tip: branch }, base: { name: 'main' }, commits: [{ sha: branch }] },
+  ...{ head: { name: branch, sha: branch, tip: branch }, base: { name: 'main' }, commits: commitsOf(branch) },
   ...{ mergeable: 'yes', mergeState: 'CLEAN', statuses: [status('ci'), status('yah/phase')], baseRules: NO_RULES },
   ...{ labels: [], events: [], reviews: [], checkRuns: [], checkSuites: [], files: [], unread: [] },
   ...{ comments: [], submitted: [], threads: [] },
@@ -35,7 +36,7 @@ function snapshotOf(changes, { others = [], policy = '', user, searched = ['cart
   return {
     ...{ now: 100, repository, rules: rulesOf(repository, { user }), pulls, outlines: pulls },
     access: new Map(Object.entries({ owner: true, helper: false, 'deploy-app': true })),
-    ...{ searched: new Set(searched), closedBeforeDeletion: new Map(), workflows: new Map() },
+    ...{ searched: new Set(searched), closedBeforeDeletion: new Map(), workflows: new Map(), lastMerged: [] },
   };
 }
 
@@ -44,13 +45,13 @@ const merged = (changes = {}, number = 1) =>
 const compared = (entries) => ({ ancestry: new Map(Object.entries(entries)) });
 const [inBoth, inHead] = [{ inHead: true, inBase: true }, { inHead: true }];
 const retargeted = { events: [{ kind: 'retargeted', from: 'cart', at: 30 }] };
-const carrying = { commits: [{ sha: 'cart' }, { sha: 'pay' }] };
+const carrying = { commits: commitsOf('cart', 'pay') };
 const onCart = { base: { name: 'cart', tip: 'cart' } };
 const judged = (ancestry, more = {}) => ({
   statuses: [status('ci'), status('yah/phase'), status('yah/judge', `base:${BASE}`)],
   ...{ aheadOfBase: 1, ...compared({ [BASE]: { behindHead: 1, ...ancestry } }), ...more },
 });
-const afterVerdict = (state) => ({ commits: [{ sha: 'old', judge: { state } }, { sha: 'pay' }] });
+const afterVerdict = (state) => ({ commits: [{ sha: 'old', statuses: [], judge: { state } }, ...commitsOf('pay')] });
 const unfinished = { statuses: [status('ci')] };
 const queue = { baseRules: { ...NO_RULES, mergeQueue: true } };
 const evicted = { ...queue, events: [{ kind: 'dequeued', at: 50, reason: 'failed', actor: owner }] };
