@@ -4,7 +4,7 @@ import { POLICY_PATH } from '../rails/names.ts';
 import type { Actor } from '../rails/pull-request.ts';
 import { type Access, accessOfApps, creatorsAmong, isBotLogin, isWriterOrActions } from '../rails/trust.ts';
 import { type GitHub, literal, parseReply } from './client.ts';
-import { type GraphError, isFailure } from './errors.ts';
+import { answerTo, type GraphError } from './errors.ts';
 import { actorSchema, listed, maybe } from './fields.ts';
 
 export const canWrite = (permission: string) => ['ADMIN', 'MAINTAIN', 'WRITE'].includes(permission.toUpperCase());
@@ -39,13 +39,8 @@ export async function accessIn(client: GitHub, repository: Record<string, unknow
 /** Listing collaborators takes push access, which a read-only token lacks. Asking about one person does not. */
 async function readPermission(client: GitHub, username: string): Promise<string | undefined> {
   const route = 'GET /repos/{owner}/{repo}/collaborators/{username}/permission';
-  try {
-    return (await client.rest(route, { username }, z.object({ permission: z.string() }))).permission;
-  } catch (error) {
-    if (isFailure(error, 'not-found')) return 'none';
-    if (isFailure(error, 'forbidden')) return undefined;
-    throw error;
-  }
+  const permission = z.object({ permission: z.string() }).transform((reply) => reply.permission);
+  return client.rest(route, { username }, permission).catch(answerTo({ 'not-found': 'none', forbidden: undefined }));
 }
 
 /** A reply whose aliased fields are parsed one by one. Its query must select `viewerPermission`. */
@@ -100,13 +95,8 @@ async function readAccessOfApps(client: GitHub): Promise<Access> {
  * even a commit that has no check runs, where GraphQL would answer with an empty list.
  */
 export async function canReadChecks(client: GitHub): Promise<boolean> {
-  try {
-    await client.rest('GET /repos/{owner}/{repo}/commits/HEAD/check-runs', { per_page: 1 }, z.unknown());
-    return true;
-  } catch (error) {
-    if (isFailure(error, 'forbidden')) return false;
-    // The repository has no commit yet.
-    if (isFailure(error, 'not-found', 'rejected')) return true;
-    throw error;
-  }
+  // The other two failures mean that the repository has no commit yet.
+  return client
+    .rest('GET /repos/{owner}/{repo}/commits/HEAD/check-runs', { per_page: 1 }, z.unknown())
+    .then(() => true, answerTo({ forbidden: false, 'not-found': true, rejected: true }));
 }

@@ -3,18 +3,9 @@ import * as z from 'zod';
 import { type GitHub, parseReply } from './client.ts';
 import { maybe, nodesOf } from './fields.ts';
 
-const count = z.object({ totalCount: z.number() });
-const activitySchema = z.object({
-  state: z.string(),
-  isDraft: z.boolean(),
-  headRefOid: z.string(),
-  baseRefName: z.string(),
-  reviewDecision: maybe(z.string()),
+/** The other fields are only compared with their last values. */
+const activitySchema = z.looseObject({
   mergeStateStatus: z.string(),
-  comments: count.extend({ nodes: z.unknown() }),
-  reviewThreads: z.unknown(),
-  reviews: count,
-  labels: z.unknown(),
   commits: nodesOf(z.object({ commit: z.object({ statusCheckRollup: maybe(z.object({ state: z.string() })) }) })),
 });
 // A reply in a thread is a review too. One that the token's owner is still writing is left out, or sending it would

@@ -1,7 +1,7 @@
 // Registering a GitHub App, and getting its tokens.
 import * as z from 'zod';
 import type { GitHub } from './client.ts';
-import { isFailure } from './errors.ts';
+import { answerTo } from './errors.ts';
 
 // The client adds both to every call, and where the route has no place for them they would go into the body.
 const NO_REPOSITORY = { owner: undefined, repo: undefined };
@@ -23,12 +23,9 @@ export function redeemManifestCode(anonymous: GitHub, code: string): Promise<Reg
 
 /** Undefined until the App is installed on the repository. The client's token is the App's JWT. */
 export async function findInstallation(app: GitHub): Promise<number | undefined> {
-  try {
-    return (await app.rest('GET /repos/{owner}/{repo}/installation', {}, z.object({ id: z.number() }))).id;
-  } catch (error) {
-    if (isFailure(error, 'not-found')) return undefined;
-    throw error;
-  }
+  return app
+    .rest('GET /repos/{owner}/{repo}/installation', {}, z.object({ id: z.number() }))
+    .then(({ id }) => id, answerTo({ 'not-found': undefined }));
 }
 
 /** A token that lasts an hour, for this repository alone. */

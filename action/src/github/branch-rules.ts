@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import type { BranchRules, MergeMethod } from '../rails/pull-request.ts';
+import { type BranchRules, MERGE_METHODS, type MergeMethod } from '../rails/pull-request.ts';
 import { ifKnown } from './client.ts';
 import { listed, maybe } from './fields.ts';
 import { refShape } from './outline.ts';
@@ -70,7 +70,7 @@ export function branchRulesOf(ref: RuledRef | undefined, mergeQueue: boolean): B
         .map(({ context, integrationId }) => ({ name: context, appId: integrationId })),
     ],
     requiredResults: Object.entries(RESULTS_BY_RULE).flatMap(([type, name]) => (has(type) ? name : [])),
-    forbiddenMethods: (['merge', 'squash', 'rebase'] as const).filter(isForbidden),
+    forbiddenMethods: MERGE_METHODS.filter(isForbidden),
     resolvedThreads:
       classic?.requiresConversationResolution === true ||
       has('REQUIRED_REVIEW_THREAD_RESOLUTION') ||
@@ -85,6 +85,5 @@ export const ALLOWED_METHODS = 'merge: mergeCommitAllowed squash: squashMergeAll
 
 /** Those that both the repository and a branch's rules allow, a merge commit first. */
 export function methodsAllowed(repository: Record<string, unknown>, { forbiddenMethods }: BranchRules) {
-  const methods = ['merge', 'squash', 'rebase'] as const;
-  return methods.filter((method) => repository[method] && !forbiddenMethods.includes(method));
+  return MERGE_METHODS.filter((method) => repository[method] && !forbiddenMethods.includes(method));
 }

@@ -14,7 +14,7 @@ import { maybe, nodesOf, time } from './fields.ts';
 import { historyFields, historyIn, isFailedComparison } from './history.ts';
 import { OUTLINE_FRAGMENT, outlineSchema } from './outline.ts';
 import { REPOSITORY, repositorySchema } from './overview.ts';
-import { isMissingPull } from './pulls.ts';
+import { foundIn, isMissingPull, searchField } from './pulls.ts';
 import { workflowFields, workflowsIn } from './trunk-workflows.ts';
 import {
   checkedCommitSchema,
@@ -47,7 +47,7 @@ export async function readDetails(
     accessFields(logins),
     workflowFields(workflows),
     ...pulls.map(pullFields),
-    ...searches.map(searchField),
+    ...searches.map((key, index) => searchField(`pullFound${index}`, key, '...Outline', 10)),
   ];
   // GraphQL rejects a fragment that nothing uses.
   const fragments = pulls.length > 0 ? WHOLE_PULL_FRAGMENTS : searches.length > 0 ? OUTLINE_FRAGMENT : '';
@@ -93,20 +93,10 @@ export async function readDetails(
     readAt,
     repository: parseReply(repositorySchema, reply),
     pulls: inspected,
-    found: searches.flatMap((key, index) =>
-      typeof key === 'number'
-        ? (parseReply(maybe(outlineSchema), repository[`pullFound${index}`]) ?? [])
-        : parseReply(nodesOf(outlineSchema), repository[`pullFound${index}`]),
-    ),
+    found: searches.flatMap((key, index) => foundIn(repository[`pullFound${index}`], key, outlineSchema)),
     workflows: workflowsIn(repository, workflows),
     access: await accessIn(client, repository, logins),
   };
-}
-
-function searchField(key: string | number, index: number): string {
-  return typeof key === 'number'
-    ? `pullFound${index}: pullRequest(number: ${key}) { ...Outline }`
-    : `pullFound${index}: pullRequests(headRefName: ${literal(key)}, last: 10) { nodes { ...Outline } }`;
 }
 
 const earlierAlias = ({ number }: PullQuestions, index: number) => `pull${number}was${index}`;

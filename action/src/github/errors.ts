@@ -24,6 +24,14 @@ export function isFailure(error: unknown, ...kinds: FailureKind[]): error is Git
   return error instanceof GitHubError && kinds.includes(error.kind);
 }
 
+/** For a request's `catch`: each of these kinds of failure gives its answer, and any other is thrown again. */
+export function answerTo<T>(answers: Partial<Record<FailureKind, T>>): (error: unknown) => T {
+  return (error) => {
+    if (error instanceof GitHubError && error.kind in answers) return answers[error.kind] as T;
+    throw error;
+  };
+}
+
 /** `type` is GitHub's own addition to GraphQL, and no schema promises it. */
 function typeOfMessage(message: string): string | undefined {
   if (/^Could not resolve/i.test(message)) return 'NOT_FOUND';

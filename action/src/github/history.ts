@@ -4,7 +4,7 @@ import type { PullRequest } from '../rails/pull-request.ts';
 import type { PullQuestions } from '../rails/questions.ts';
 import type { Ancestry, InspectedPull } from '../rails/snapshot.ts';
 import { type GitHub, literal, parseReply } from './client.ts';
-import { type GraphError, isFailure } from './errors.ts';
+import { answerTo, type GraphError } from './errors.ts';
 import { commitId, maybe, nodesOf } from './fields.ts';
 import { JUDGED_COMMIT, judgedCommitSchema } from './whole-pull.ts';
 
@@ -12,6 +12,7 @@ const COMPARE = 'GET /repos/{owner}/{repo}/compare/{range}';
 /** GitHub ends a comparison's list of files here, and does not say so. */
 const MOST_COMPARED_FILES = 300;
 
+const ifUnknownCommit = answerTo({ 'not-found': undefined, rejected: undefined });
 export const isFailedComparison = ({ path }: GraphError) => path?.includes('compare') === true;
 
 /** Fields of the pull request, for a query that then goes to `historyIn`. */
@@ -82,13 +83,8 @@ export async function historyIn(
 /** Only this call is documented to take commit ids. Undefined if GitHub does not know both. */
 async function readDistance(client: GitHub, from: string, to: string) {
   const schema = z.object({ ahead_by: z.number(), behind_by: z.number() });
-  try {
-    const reply = await client.rest(COMPARE, { range: `${from}...${to}`, per_page: 1 }, schema);
-    return { aheadBy: reply.ahead_by, behindBy: reply.behind_by };
-  } catch (error) {
-    if (isFailure(error, 'not-found', 'rejected')) return undefined;
-    throw error;
-  }
+  const reply = await client.rest(COMPARE, { range: `${from}...${to}`, per_page: 1 }, schema).catch(ifUnknownCommit);
+  return reply && { aheadBy: reply.ahead_by, behindBy: reply.behind_by };
 }
 
 export async function readMergeBase(
@@ -103,13 +99,8 @@ export async function readMergeBase(
 /** The paths that `to` has changed since it parted from `from`. Undefined if GitHub does not list them all. */
 export async function readChangedPaths(client: GitHub, from: string, to: string): Promise<Set<string> | undefined> {
   const file = z.object({ filename: z.string(), previous_filename: maybe(z.string()) });
-  try {
-    const schema = z.object({ files: maybe(z.array(file)) });
-    const { files } = await client.rest(COMPARE, { range: `${from}...${to}` }, schema);
-    if (!files || files.length >= MOST_COMPARED_FILES) return undefined;
-    return new Set(files.flatMap(({ filename, previous_filename = filename }) => [filename, previous_filename]));
-  } catch (error) {
-    if (isFailure(error, 'not-found', 'rejected')) return undefined;
-    throw error;
-  }
+  const schema = z.object({ files: maybe(z.array(file)) });
+  const files = (await client.rest(COMPARE, { range: `${from}...${to}` }, schema).catch(ifUnknownCommit))?.files;
+  if (!files || files.length >= MOST_COMPARED_FILES) return undefined;
+  return new Set(files.flatMap(({ filename, previous_filename = filename }) => [filename, previous_filename]));
 }

@@ -29,21 +29,22 @@ export const statusSchema = z
     }),
   );
 
-const eventFields = {
-  LabeledEvent: 'label { name }',
-  BaseRefChangedEvent: 'previousRefName',
-  AutomaticBaseChangeSucceededEvent: 'oldBase',
-  BaseRefDeletedEvent: '',
-  ReadyForReviewEvent: '',
-  ReopenedEvent: '',
-  HeadRefForcePushedEvent: 'beforeCommit { oid }',
-  HeadRefRestoredEvent: '',
-  RemovedFromMergeQueueEvent: 'reason',
+/** Each type of event in the timeline: its kind, and the fields that tell what happened. */
+const EVENTS: Record<string, [PullEvent['kind'], fields?: string]> = {
+  LabeledEvent: ['labeled', 'label { name }'],
+  BaseRefChangedEvent: ['retargeted', 'previousRefName'],
+  AutomaticBaseChangeSucceededEvent: ['retargeted', 'oldBase'],
+  BaseRefDeletedEvent: ['base-deleted'],
+  ReadyForReviewEvent: ['readied'],
+  ReopenedEvent: ['reopened'],
+  HeadRefForcePushedEvent: ['force-pushed', 'beforeCommit { oid }'],
+  HeadRefRestoredEvent: ['branch-restored'],
+  RemovedFromMergeQueueEvent: ['dequeued', 'reason'],
 };
 
 const eventSchema = z
   .object({
-    __typename: z.enum(Object.keys(eventFields)),
+    __typename: z.string(),
     createdAt: time,
     actor,
     label: maybe(z.object({ name: z.string() })),
@@ -52,37 +53,24 @@ const eventSchema = z
     beforeCommit: maybe(commitId),
     reason: maybe(z.string()),
   })
-  .transform((event): PullEvent => {
-    const common = { at: event.createdAt, actor: event.actor };
-    switch (event.__typename) {
-      case 'LabeledEvent':
-        return { ...common, kind: 'labeled', label: event.label?.name.toLowerCase() ?? '' };
-      case 'HeadRefForcePushedEvent':
-        return { ...common, kind: 'force-pushed', before: event.beforeCommit };
-      case 'RemovedFromMergeQueueEvent':
-        return { ...common, kind: 'dequeued', reason: event.reason ?? 'no reason given' };
-      case 'BaseRefDeletedEvent':
-        return { ...common, kind: 'base-deleted' };
-      case 'ReadyForReviewEvent':
-        return { ...common, kind: 'readied' };
-      case 'ReopenedEvent':
-        return { ...common, kind: 'reopened' };
-      case 'HeadRefRestoredEvent':
-        return { ...common, kind: 'branch-restored' };
-      default:
-        return { ...common, kind: 'retargeted', from: event.previousRefName ?? event.oldBase ?? '' };
-    }
+  .transform(({ __typename, createdAt: at, actor, ...event }): PullEvent | undefined => {
+    const kind = EVENTS[__typename]?.[0];
+    if (kind === 'labeled') return { kind, at, actor, label: event.label?.name.toLowerCase() ?? '' };
+    if (kind === 'retargeted') return { kind, at, actor, from: event.previousRefName ?? event.oldBase ?? '' };
+    if (kind === 'force-pushed') return { kind, at, actor, before: event.beforeCommit };
+    if (kind === 'dequeued') return { kind, at, actor, reason: event.reason ?? 'no reason given' };
+    return kind && { kind, at, actor };
   });
 
-const itemTypes = Object.keys(eventFields).map((name) => name.replace(/\B[A-Z]/g, '_$&').toUpperCase());
+const itemTypes = Object.keys(EVENTS).map((name) => name.replace(/\B[A-Z]/g, '_$&').toUpperCase());
 export const events = list(
   'timelineItems',
-  `__typename ${Object.entries(eventFields)
-    .map(([type, fields]) => `... on ${type} { createdAt actor ${ACTOR} ${fields} }`)
+  `__typename ${Object.entries(EVENTS)
+    .map(([type, [, fields = '']]) => `... on ${type} { createdAt actor ${ACTOR} ${fields} }`)
     .join(' ')}`,
   z.union([
     eventSchema,
-    z.object({ __typename: z.string().refine((type) => !(type in eventFields)) }).transform(() => undefined),
+    z.object({ __typename: z.string().refine((type) => !(type in EVENTS)) }).transform(() => undefined),
   ]),
   `itemTypes: [${itemTypes.join(', ')}]`,
 );

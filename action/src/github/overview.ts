@@ -2,7 +2,7 @@
 // reported on the last to merge.
 import * as z from 'zod';
 import { BUILD_WORKFLOW_FILE, JUDGE_WORKFLOW_FILE, workflowPath } from '../rails/names.ts';
-import type { MergedResults, PullOutline } from '../rails/pull-request.ts';
+import { MERGE_METHODS, type MergedResults, type PullOutline } from '../rails/pull-request.ts';
 import type { RepositoryFacts } from '../rails/rules.ts';
 import { POLICY_FILE } from './access.ts';
 import { type GitHub, literal, parseReply } from './client.ts';
@@ -40,7 +40,7 @@ export const repositorySchema = z
       id: raw.id,
       viewer,
       defaultBranch: raw.defaultBranchRef?.name ?? 'main',
-      methods: (['merge', 'squash', 'rebase'] as const).filter((method) => allowed[method]),
+      methods: MERGE_METHODS.filter((method) => allowed[method]),
       policyFile: raw.policy && { text: raw.policy.isTruncated ? undefined : raw.policy.text },
       hasJudgeWorkflow: raw.judgeWorkflow !== undefined,
       hasBuildWorkflow: raw.buildWorkflow !== undefined,
@@ -56,7 +56,11 @@ const mergedResultsSchema = z
 
 const open = list('pullRequests', '...Outline', outlineSchema, 'states: OPEN');
 const pageSchema = z.object({
-  repository: z.object({ pullRequests: open.schema, ended: nodesOf(outlineSchema), lastMerged: nodesOf(mergedResultsSchema) }),
+  repository: z.object({
+    pullRequests: open.schema,
+    ended: nodesOf(outlineSchema),
+    lastMerged: nodesOf(mergedResultsSchema),
+  }),
 });
 
 interface Overview {

@@ -28,8 +28,19 @@ export interface TrackedPull extends PullRequest {
 }
 
 const issueSchema = z.object({ number: z.number(), title: z.string(), url: z.string() });
-const trackedSchema = rawPullSchema.extend({ closingIssuesReferences: maybe(nodesOf(maybe(issueSchema))) });
+const trackedSchema = rawPullSchema.extend({ closingIssuesReferences: nodesOf(issueSchema) });
 const TRACKED = '...Whole closingIssuesReferences(first: 20) { nodes { number title url } }';
+
+/** Asks for the pull request with this number, or for the `last` few from this branch. `foundIn` reads the answer. */
+export function searchField(alias: string, key: string | number, fields: string, last: number): string {
+  return typeof key === 'number'
+    ? `${alias}: pullRequest(number: ${key}) { ${fields} }`
+    : `${alias}: pullRequests(headRefName: ${literal(key)}, last: ${last}) { nodes { ${fields} } }`;
+}
+
+export function foundIn<T>(answer: unknown, key: string | number, pull: z.ZodType<T>): T[] {
+  return parseReply(nodesOf(pull), typeof key === 'number' ? { nodes: [answer ?? null] } : answer);
+}
 
 export function isMissingPull({ type, path }: GraphError): boolean {
   return type === 'NOT_FOUND' && path?.length === 2 && String(path[1]).startsWith('pull');
@@ -90,29 +101,19 @@ async function readInHalves(client: GitHub, asked: (string | number)[]): Promise
 }
 
 async function readSome(client: GitHub, asked: (string | number)[]): Promise<TrackedPull[]> {
-  const fields = asked.map((key, index) =>
-    typeof key === 'number'
-      ? `pull${index}: pullRequest(number: ${key}) { ${TRACKED} }`
-      : `pull${index}: pullRequests(headRefName: ${literal(key)}, last: ${PULLS_OF_A_BRANCH}) { nodes { ${TRACKED} } }`,
-  );
+  const fields = asked.map((key, index) => searchField(`pull${index}`, key, TRACKED, PULLS_OF_A_BRANCH));
   const refusals = collectRefusals();
   const reply = await client.query(`viewerPermission ${ALLOWED_METHODS} ${fields.join(' ')}`, aliasedReplySchema, {
     fragments: WHOLE_PULL_FRAGMENTS,
     expected: (error) => isMissingPull(error) || refusals.accept(error),
   });
-  const found = asked.flatMap((key, index) => {
-    const answer = reply.repository[`pull${index}`];
-    const raws =
-      typeof key === 'number'
-        ? [parseReply(maybe(trackedSchema), answer) ?? []].flat()
-        : parseReply(nodesOf(trackedSchema), answer).filter((raw) => !raw.isCrossRepository);
-    return raws.map((raw) => ({ raw, refused: refusals.of(`pull${index}`) }));
-  });
-
   const pulls: Omit<TrackedPull, 'access' | 'methods'>[] = [];
-  for (const { raw, refused } of found) {
-    const issues = raw.closingIssuesReferences?.filter((issue) => issue !== undefined) ?? [];
-    pulls.push({ ...(await completePull(client, raw, refused)), issues });
+  for (const [index, key] of asked.entries()) {
+    for (const raw of foundIn(reply.repository[`pull${index}`], key, trackedSchema)) {
+      if (raw.isCrossRepository && typeof key === 'string') continue;
+      const issues = raw.closingIssuesReferences;
+      pulls.push({ ...(await completePull(client, raw, refusals.of(`pull${index}`))), issues });
+    }
   }
   const statuses = pulls.flatMap((pull) => pull.statuses).filter(({ context }) => isYahContext(context));
   const speakers = pulls.filter(({ state }) => state !== 'merged').flatMap(speakersIn);

@@ -7,7 +7,7 @@ import { checkSuites, rollup } from './check-lists.ts';
 import { type GitHub, ifKnown } from './client.ts';
 import { comments, DISCUSSION, submitted, threads } from './discussion.ts';
 import { type GraphError, unreadFor } from './errors.ts';
-import { ACTOR, actor, commitId, listed, maybe, nodesOf, time } from './fields.ts';
+import { ACTOR, actor, commitId, listed, maybe, nodesOf } from './fields.ts';
 import {
   events,
   HEAD_COMMIT,
@@ -48,8 +48,8 @@ const commits = list(
 
 const reviews = list(
   'latestOpinionatedReviews',
-  `state submittedAt author ${ACTOR} commit { oid }`,
-  z.object({ state: z.string(), submittedAt: maybe(time), author: actor, commit: maybe(commitId) }),
+  `state author ${ACTOR}`,
+  z.object({ state: z.string(), author: actor }),
   'writersOnly: true',
 );
 
@@ -192,12 +192,7 @@ export async function completePull(
     mergeState: raw.mergeStateStatus,
     reviews: standing
       .filter(({ state }) => state === 'APPROVED' || state === 'CHANGES_REQUESTED')
-      .map(({ state, author, commit, submittedAt = 0 }) => ({
-        author,
-        state: state === 'APPROVED' ? 'approved' : 'changes-requested',
-        sha: commit,
-        at: submittedAt,
-      })),
+      .map(({ state, author }) => ({ author, state: state === 'APPROVED' ? 'approved' : 'changes-requested' })),
     reviewRequired: raw.reviewDecision !== undefined && raw.reviewDecision !== 'APPROVED',
     baseRules: branchRulesOf(raw.baseRef, raw.isMergeQueueEnabled),
     headProtected: isProtectedByName(raw.headRef),

@@ -1,8 +1,7 @@
 import * as z from 'zod';
 import { WORKFLOW_FILE, workflowPath } from '../rails/names.ts';
-import type { GitHub } from './client.ts';
-import { literal } from './client.ts';
-import { GitHubError, isFailure } from './errors.ts';
+import { type GitHub, literal } from './client.ts';
+import { answerTo, GitHubError } from './errors.ts';
 import { maybe } from './fields.ts';
 
 /** Whether one of yah's workflows is on the default branch and enabled. */
@@ -13,26 +12,19 @@ export async function isActionInstalled(client: GitHub, file = WORKFLOW_FILE): P
     z.object({ repository: z.object({ object: maybe(z.object({})) }) }),
   );
   if (!repository.object) return false;
-  try {
-    const route = 'GET /repos/{owner}/{repo}/actions/workflows/{file}';
-    return (await client.rest(route, { file }, z.object({ state: z.string() }))).state === 'active';
-  } catch (error) {
-    if (isFailure(error, 'not-found')) return false;
-    // A token that may not read Actions cannot tell, and it is safer to wait for the Action than to merge beside it.
-    if (isFailure(error, 'forbidden')) return true;
-    throw error;
-  }
+  const isActive = z.object({ state: z.string() }).transform(({ state }) => state === 'active');
+  // A token that may not read Actions cannot tell, and it is safer to wait for the Action than to merge beside it.
+  return client
+    .rest('GET /repos/{owner}/{repo}/actions/workflows/{file}', { file }, isActive)
+    .catch(answerTo({ 'not-found': false, forbidden: true }));
 }
 
 /** An Actions job's log, or undefined if it has expired or the token may not read it. */
 export async function readJobLog(client: GitHub, jobId: number): Promise<string | undefined> {
   const text = z.union([z.string(), z.instanceof(ArrayBuffer).transform((bytes) => new TextDecoder().decode(bytes))]);
-  try {
-    return await client.rest('GET /repos/{owner}/{repo}/actions/jobs/{jobId}/logs', { jobId }, text);
-  } catch (error) {
-    if (isFailure(error, 'not-found', 'forbidden')) return undefined;
-    throw error;
-  }
+  return client
+    .rest('GET /repos/{owner}/{repo}/actions/jobs/{jobId}/logs', { jobId }, text)
+    .catch(answerTo({ 'not-found': undefined, forbidden: undefined }));
 }
 
 export async function dispatchWorkflow(client: GitHub, file: string, ref: string, inputs?: Record<string, string>) {

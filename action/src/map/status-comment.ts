@@ -1,5 +1,5 @@
 // The one comment that says where a pull request stands: each gate, why it holds and what clears it, then the stack.
-import { clip, inlineCode, inlineProse } from './escape.ts';
+import { clip, inlineProse } from './escape.ts';
 import { fitMap, shortStack, table } from './markdown.ts';
 import { counted } from './phase-map.ts';
 import type { PullMap } from './pulls.ts';
@@ -22,8 +22,6 @@ export interface StatusContent {
   map?: PullMap;
   /** The description has the map, so the comment only names the stack. */
   mapIsInBody?: boolean;
-  /** The commit that the gates were read on. */
-  head?: string;
   notes?: readonly string[];
 }
 
@@ -37,7 +35,7 @@ export function isStatusComment(text: string): boolean {
 }
 
 /** Holds no time or run id, so an unchanged status is an unchanged comment and costs no write. */
-export function statusComment({ headline, gates, map, mapIsInBody, head, notes = [] }: StatusContent): string {
+export function statusComment({ headline, gates, map, mapIsInBody, notes = [] }: StatusContent): string {
   const holding = worstFirst(gates).filter(({ kind }) => kind !== 'pass');
   const passing = gates.filter(({ kind }) => kind === 'pass');
   const icon = gates.length > 0 ? `${ICONS[holding[0]?.kind ?? 'pass']} ` : '';
@@ -49,7 +47,6 @@ export function statusComment({ headline, gates, map, mapIsInBody, head, notes =
     passing.length > 0 && `<details><summary>${passed}</summary>\n\n${gateTable(passing)}\n\n</details>`,
     ...notes.slice(0, MOST_NOTES).map((note) => `> ${sentence(note)}`),
     map && mapIsInBody && map.nodes.length > 1 && shortStack(map),
-    head && `<sub>As of commit ${inlineCode(head.slice(0, 7))}. yah keeps this comment up to date.</sub>`,
   ]
     .filter(Boolean)
     .join('\n\n');

@@ -28,12 +28,9 @@ export function completenessGate(pull: InspectedPull): GateAnswer {
   return pass('All of it was read.');
 }
 
-/** A merge commit is preferred, since it leaves the children's heads, checks and verdicts standing. */
 export function methodFor(pull: InspectedPull, { rules, repository }: Snapshot): MergeMethod | undefined {
-  const wanted: MergeMethod[] = rules.policy.merge_method ? [rules.policy.merge_method] : ['merge', 'squash', 'rebase'];
-  return wanted.find(
-    (method) => repository.methods.includes(method) && !pull.baseRules.forbiddenMethods.includes(method),
-  );
+  const allowed = repository.methods.filter((method) => !pull.baseRules.forbiddenMethods.includes(method));
+  return allowed.find((method) => method === (rules.policy.merge_method ?? method));
 }
 
 export function methodGate(pull: InspectedPull, snapshot: Snapshot): GateAnswer {

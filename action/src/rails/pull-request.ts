@@ -1,6 +1,8 @@
 import type { PhaseRecord } from '../map/record.ts';
 
-export type MergeMethod = 'merge' | 'squash' | 'rebase';
+/** A merge commit is preferred, since it leaves the children's heads, checks and verdicts standing. */
+export const MERGE_METHODS = ['merge', 'squash', 'rebase'] as const;
+export type MergeMethod = (typeof MERGE_METHODS)[number];
 
 export interface Actor {
   /** Without the `[bot]` that GitHub adds in some places and not in others. */
@@ -149,7 +151,7 @@ export interface PullRequest extends PullOutline, Discussion {
   /** `BEHIND` means that strict checks want the branch updated. */
   mergeState: MergeState;
   /** The standing review of each person with write access. */
-  reviews: { author?: Actor; state: 'approved' | 'changes-requested'; sha?: string; at: number }[];
+  reviews: { author?: Actor; state: 'approved' | 'changes-requested' }[];
   reviewRequired: boolean;
   checkRuns: CheckRun[];
   checkSuites: CheckSuite[];

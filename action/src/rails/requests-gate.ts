@@ -1,6 +1,15 @@
-import { type GateAnswer, MERGE_BY_HAND, MOST_RECHECKS, pass, refuse, unknown, wait } from './gate.ts';
+import {
+  type GateAnswer,
+  type GateObjection,
+  MERGE_BY_HAND,
+  MOST_RECHECKS,
+  pass,
+  refuse,
+  unknown,
+  wait,
+} from './gate.ts';
 import type { Actor, PullOutline } from './pull-request.ts';
-import { BOT_ROUNDS, type ReviewRequest, requestsOf } from './requests.ts';
+import { BOT_ROUNDS, type ReviewRequest, type ReviewRequests, requestsOf } from './requests.ts';
 import type { InspectedPull, Snapshot } from './snapshot.ts';
 import { nameOf } from './trust.ts';
 
@@ -24,46 +33,28 @@ export function requestsGate(pull: InspectedPull, snapshot: Snapshot): GateAnswe
     if (!old) return unknown(`#${number}, which this one replaces, could not be read.`, MERGE_BY_HAND);
     // A bot reviews the replacement afresh, and an approval of the replacement accepts what yah declined before.
     const approvals = pull.submitted.filter(({ state }) => state === 'APPROVED').map((each) => ({ ...each, body: '' }));
-    const { open, declined, doubtful } = requestsOf(
-      { ...old, submitted: [...old.submitted, ...approvals] },
-      [],
-      access,
-    );
-    if (doubtful.length > 0)
-      return unknown(`GitHub did not say if someone who made a request on #${number} may write.`, MERGE_BY_HAND);
-    if (open.length === 0 && declined.length > 0) {
-      return refuse(
-        `yah changed nothing for ${describe(declined)} on #${number}, which this one replaces.`,
-        'To accept that, approve, resolve the thread or hide the comment. To insist, reply in the thread.',
-      );
-    }
-    if (open.length === 0) continue;
-    return wait(
-      `There is no answer yet to ${describe(open)} on #${number}, which this one replaces.`,
-      '`yah run` answers. To withdraw one, resolve its thread or hide the comment.',
-    );
+    const requests = requestsOf({ ...old, submitted: [...old.submitted, ...approvals] }, [], access);
+    const objection = objectionTo(requests, ` on #${number}, which this one replaces`);
+    if (objection) return objection;
   }
-  const { open, declined, doubtful, capped } = requestsOf(pull, rules.policy.reviewers, access);
+  const requests = requestsOf(pull, rules.policy.reviewers, access);
+  const objection = objectionTo(requests);
   // Resolving a thread raises no event, and where the rules ask for that, it is how most of these end.
-  const rechecks = pull.baseRules.resolvedThreads ? MOST_RECHECKS.rule : undefined;
+  if (objection) return { ...objection, rechecks: pull.baseRules.resolvedThreads ? MOST_RECHECKS.rule : undefined };
+  if (requests.capped.length === 0) return pass('No request is open.');
+  return pass(`yah has answered ${namesOf(requests.capped)} for ${BOT_ROUNDS} rounds, and leaves the rest to you.`);
+}
+
+function objectionTo({ open, declined, doubtful }: ReviewRequests, where = ''): GateObjection | undefined {
   if (open.length > 0) {
-    const objection = wait(
-      `There is no answer yet to ${describe(open)}.`,
-      '`yah run` answers. To withdraw one, resolve its thread or hide the comment.',
-    );
-    return { ...objection, rechecks };
+    const clears = '`yah run` answers. To withdraw one, resolve its thread or hide the comment.';
+    return wait(`There is no answer yet to ${describe(open)}${where}.`, clears);
   }
   if (declined.length > 0) {
-    const objection = refuse(
-      `yah changed nothing for ${describe(declined)}.`,
-      'To accept that, approve, resolve the thread or hide the comment. To insist, reply in the thread.',
-    );
-    return { ...objection, rechecks };
+    const clears = 'To accept that, approve, resolve the thread or hide the comment. To insist, reply in the thread.';
+    return refuse(`yah changed nothing for ${describe(declined)}${where}.`, clears);
   }
-  if (doubtful.length > 0) {
-    const who = namesOf(doubtful.map(({ author }) => author));
-    return unknown(`GitHub did not say if ${who}, who made a request, may write.`, MERGE_BY_HAND);
-  }
-  if (capped.length === 0) return pass('No request is open.');
-  return pass(`yah has answered ${namesOf(capped)} for ${BOT_ROUNDS} rounds, and leaves the rest to you.`);
+  if (doubtful.length === 0) return undefined;
+  const who = namesOf(doubtful.map(({ author }) => author));
+  return unknown(`GitHub did not say if ${who}, who made a request${where}, may write.`, MERGE_BY_HAND);
 }

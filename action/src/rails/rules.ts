@@ -10,6 +10,7 @@ const LONG_LIVED = ['main', 'master', 'develop', 'dev'];
 export interface RepositoryFacts {
   id: string;
   defaultBranch: string;
+  /** Those that it allows, in yah's order of preference. */
   methods: MergeMethod[];
   /** Whose token this is. */
   viewer: Actor;

@@ -1,6 +1,12 @@
 import type { Content } from './content.ts';
 import { AUTO_MERGE_LABEL } from './names.ts';
-import { type CommitResults, hasLabel, type MergedResults, type PullOutline, type PullRequest } from './pull-request.ts';
+import {
+  type CommitResults,
+  hasLabel,
+  type MergedResults,
+  type PullOutline,
+  type PullRequest,
+} from './pull-request.ts';
 import type { RepositoryFacts, Rules } from './rules.ts';
 import type { Access } from './trust.ts';
 import type { WorkflowFile } from './workflows.ts';

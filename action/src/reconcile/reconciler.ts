@@ -173,7 +173,7 @@ export class Reconciler {
   private async readMore(step: PullStep): Promise<void> {
     this.attempts.begin(step);
     try {
-      const found = await this.answerTo(step);
+      const found = await this.read(step);
       this.reader.keep({ ...(this.snapshot.pulls.get(step.pull.number) ?? step.pull), ...found });
     } catch (error) {
       // What cannot be read of one pull request holds that one, and no other.
@@ -183,7 +183,7 @@ export class Reconciler {
     }
   }
 
-  private async answerTo(step: PullStep): Promise<Partial<InspectedPull>> {
+  private async read(step: PullStep): Promise<Partial<InspectedPull>> {
     const { client, snapshot } = this;
     const { pull } = step;
     if (step.kind === 'read-renames') return { oldNames: await readOldNames(client, pull) };

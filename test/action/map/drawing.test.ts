@@ -22,7 +22,6 @@ test('the status comment leads with what holds the merge', async () => {
   const comment = statusComment({
     headline: 'Held by a review',
     gates: checkoutGates,
-    head: 'a1b2c3d4e5',
     notes: ['A note.'],
   });
   await expect(`${comment}\n`).toMatchFileSnapshot(golden('status.md'));
