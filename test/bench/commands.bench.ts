@@ -166,7 +166,7 @@ export default async function measure(sandbox) {
       ...ASKING_GITHUB.map((line) => command(line, ', processor time', byCpu)),
       row('The Action, a dry run, processor time', (project) => actionIn(sandbox, project), byCpu),
       ...Object.keys(hooksIn(projects[0])).map((name) =>
-        row(name, (project) => hooksIn(sandbox, project)[name], { rounds: 11 }),
+        row(name, (project) => hooksIn(project)[name], { rounds: 11 }),
       ),
       ...Object.keys(preparedIn(projects[0])).map((name) =>
         row(`${name}, processor time`, (project) => preparedIn(project)[name], byCpu),

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { Option } from 'commander';
 import { findCheckout, requireCheckout } from '../../base/git/checkout.ts';
+import { readParsed } from '../../session/where/parsed-cache.ts';
 import { homeView, listProjects } from '../../session/where/projects.ts';
 import { type CommonOptions, reportingCommand } from '../command.ts';
 import { report } from '../output.ts';
@@ -27,7 +28,8 @@ export default reportingCommand(
     }
     if (options.brief) {
       const { sessionBlock } = await import('../../session/where/brief.ts');
-      return report(options, { block: await sessionBlock(checkout, options.gh) }, ({ block }) => block);
+      const block = await sessionBlock(checkout, await readParsed(checkout), options.gh);
+      return report(options, { block }, () => block);
     }
     const { fullAsJson, fullAsText } = await import('../../session/where/full.ts');
     const view = await (await import('../../session/where/read-full.ts')).readFullView(checkout, options.gh);

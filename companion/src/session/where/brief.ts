@@ -7,11 +7,9 @@ import { describeRun } from '../../run/status.ts';
 import { warnings } from './disagreements.ts';
 import { foreignSkillsInInstructions } from './foreign-skills.ts';
 import * as lines from './lines.ts';
-import { readParsed } from './parsed-cache.ts';
 import { refreshInBackground } from './refresh.ts';
 import { mapOf } from './tree.ts';
-import type { Where } from './where.ts';
-import { readWhere } from './where.ts';
+import { type Parsed, readWhere, type Where } from './where.ts';
 
 /** The stack's lines are shortened, down to their narrowest, to keep the block within this many characters. */
 const AIMED_LENGTH = 600;
@@ -54,9 +52,8 @@ function briefOf(where: Where, foreignSkills: string[], now: number): string {
 }
 
 /** Never waits for GitHub: it shows the cached pull requests, and has them refreshed for the next time. */
-export async function sessionBlock(checkout: Checkout, askGitHub = true): Promise<string> {
+export async function sessionBlock(checkout: Checkout, parsed: Parsed, askGitHub = true): Promise<string> {
   const now = Date.now();
-  const parsed = await readParsed(checkout);
   const where = await readWhere(checkout, parsed);
   if (askGitHub) refreshInBackground(checkout, now);
   return briefOf(where, [...parsed.foreignSkills, ...foreignSkillsInInstructions(checkout)], now);

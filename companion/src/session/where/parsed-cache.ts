@@ -11,7 +11,11 @@ import { withSharedPlan } from '../../plan/slice-state.ts';
 import { savePlanSummary } from '../../plan/summary.ts';
 import type { Parsed } from './where.ts';
 
-export async function readParsed(checkout: Checkout): Promise<Parsed> {
+type Parser = typeof import('./parsed.ts');
+
+export const readParsed = (checkout: Checkout) => readParsedWith(() => import('./parsed.ts'), checkout);
+
+export async function readParsedWith(loadParser: () => Parser | Promise<Parser>, checkout: Checkout): Promise<Parsed> {
   const path = dataPath(`parsed-${checkoutKey(checkout)}.json`);
   // Another build of yah may read the same text differently.
   const key = `${buildStamp()} ${currentBranch(checkout)}`;
@@ -28,7 +32,7 @@ export async function readParsed(checkout: Checkout): Promise<Parsed> {
     savePlanSummary(checkout, state, saved.stamp);
     return { ...saved, state };
   }
-  const parsed = await (await import('./parsed.ts')).parsePlan(checkout);
+  const parsed = await (await loadParser()).parsePlan(checkout);
   // A view is right without a cache, only slower.
   quietly(() => writeCache(path, { ...parsed, key }));
   return parsed;
