@@ -31,6 +31,8 @@ const requireShim =
 const modules = { ...shared, format: 'esm', outExtension: { '.js': '.mjs' }, banner: { js: requireShim } } as const;
 // CommonJS, because Node's loader for ES modules adds a tenth to a short command.
 const scripts = { ...shared, format: 'cjs', outdir: 'plugin/dist', outExtension: { '.js': '.cjs' } } as const;
+// `loadCompiled` runs these from cached bytecode. Adding the wrapper there would copy the whole text at every start.
+const compiled = { ...scripts, banner: { js: '(function(module,require,__filename){' }, footer: { js: '})' } } as const;
 const namesIn = (folder: string) =>
   JSON.stringify(
     filesIn(folder)
@@ -54,18 +56,31 @@ const withoutUnusedImports: Plugin = {
     );
   },
 };
+// `@actions/core` imports this client for a function that yah never calls. It would add a fifth to every command's bundle.
+const withoutUnusedHttpClient: Plugin = {
+  name: 'without-unused-http-client',
+  setup({ onResolve }) {
+    onResolve({ filter: /^@actions\/http-client/ }, ({ path }) => ({
+      path: fileURLToPath(import.meta.resolve(path)),
+      sideEffects: false,
+    }));
+  },
+};
 const mod = './companion/src/hooks/mod.ts';
+const hooks = filesIn('companion/src/hooks');
+const isCompiled = (file: string) => basename(dirname(file)) === 'compiled';
 
 const builds = await Promise.all([
   build({ ...modules, entryPoints: { main: 'action/src/main.ts' }, outdir: 'action/dist' }),
   build({ ...scripts, entryPoints: { yah: 'companion/src/cli/main.ts' }, define }),
-  // That launcher runs these from cached bytecode. A module that is imported lazily is only run when it is asked for.
-  build({ ...scripts, entryPoints: ['companion/src/cli/commands.ts'], define }),
-  build({ ...scripts, entryPoints: filesIn('companion/src/cli/quick'), entryNames: 'quick-[name]' }),
+  // A module that is imported lazily is only run when it is asked for.
+  build({ ...compiled, entryPoints: ['companion/src/cli/commands.ts'], define, plugins: [withoutUnusedHttpClient] }),
+  build({ ...compiled, entryPoints: filesIn('companion/src/cli/quick'), entryNames: 'quick-[name]' }),
   build({ ...scripts, entryPoints: ['companion/src/base/github/proxy-fetch.ts'] }),
   build({ ...scripts, entryPoints: ['companion/src/base/github/app-crypto.ts'] }),
   // Hooks run on every prompt or tool call, and one CommonJS file each is what Node starts fastest.
-  build({ ...scripts, entryPoints: filesIn('companion/src/hooks').filter((file) => file !== join(root, mod)) }),
+  build({ ...scripts, entryPoints: hooks.filter((file) => file !== join(root, mod) && !isCompiled(file)) }),
+  build({ ...compiled, entryPoints: hooks.filter(isCompiled) }),
   build({
     ...shared,
     platform: 'browser',

@@ -17,7 +17,10 @@ export interface CacheTraining<Exports> {
   warmUp?(exports: Exports): void;
 }
 
-/** Runs a CommonJS bundle that needs only built-in modules. Without `training` all of it is kept, which suits a small one. */
+/**
+ * Runs a bundle that the bundler has wrapped in a function and kept to ASCII.
+ * Without `training` all of it is kept, which suits a small one.
+ */
 export function loadCompiled<Exports>(bundle: string, training?: CacheTraining<Exports>): Exports {
   // V8 itself only compares the source's length, and would run an older build's code.
   const { size, ctimeMs, ino } = statSync(bundle);
@@ -26,7 +29,7 @@ export function loadCompiled<Exports>(bundle: string, training?: CacheTraining<E
   const path = dataPath('cache', `${name}-${process.version}-${process.arch}.bin`);
   const kept = quietly(() => unpack(readFileSync(path), stamp));
 
-  const source = `(function(module,require,__filename){${readFileSync(bundle).toString()}\n})`;
+  const source = readFileSync(bundle, 'latin1');
   const script = new Script(source, { filename: bundle, cachedData: kept?.bytecode });
   const module = { exports: {} as Exports };
   const run = kept && !script.cachedDataRejected ? kept.runs + 1 : 1;

@@ -3,7 +3,7 @@ import { loadCompiled } from '../base/code-cache.ts';
 import { messageOf } from '../base/errors.ts';
 import { readHookInput, writeAll } from '../base/hook-io.ts';
 import { DENIAL_NAMES, type DenialKind } from '../workspace/guard/denial.ts';
-import type * as Rules from './push-guard-rules.ts';
+import type * as Rules from './compiled/push-guard-rules.ts';
 
 // Judged once, for the code that they make V8 compile.
 const USUAL_COMMANDS = [

@@ -2,11 +2,7 @@ import { mapAsText } from '../../../../action/src/map/text.ts';
 import { Refusal } from '../../base/errors.ts';
 import { type Checkout, requireCheckout } from '../../base/git/checkout.ts';
 import { findTrunk } from '../../base/git/trunk.ts';
-import { planOfFile } from '../../plan/adopt.ts';
-import { openPlanFile } from '../../plan/review.ts';
 import { describeDoubt, findPhase, type Plan } from '../../plan/state.ts';
-import { readState } from '../../plan/store.ts';
-import { wholeMap, writeMap } from '../../session/where/plan-map.ts';
 import { readWhereNow } from '../../session/where/read-full.ts';
 import { mapOf, mapWithFiles } from '../../session/where/tree.ts';
 import { type ShownPhase, viewStack } from '../../session/where/where.ts';
@@ -43,6 +39,13 @@ export default reportingCommand('tree', "Draw the phase map: the stack, and one 
   });
 
 async function drawFile(checkout: Checkout, file: string, label: string | undefined, options: Options): Promise<void> {
+  // These load the Markdown parser, which the adopted plan's map does without.
+  const [{ planOfFile }, { openPlanFile }, { readState }, { wholeMap, writeMap }] = await Promise.all([
+    import('../../plan/adopt.ts'),
+    import('../../plan/review.ts'),
+    import('../../plan/store.ts'),
+    import('../../session/where/plan-map.ts'),
+  ]);
   const planFile = openPlanFile(checkout, options.cwd, file);
   const plan = planOfFile(planFile);
   const stack = viewStack(plan, (await findTrunk(checkout))?.name, planFile.phases);

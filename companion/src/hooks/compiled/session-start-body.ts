@@ -1,17 +1,17 @@
 // SessionStart: the block that says where the work stands. session-start.ts loads it from cached bytecode.
-import { loadCompiled } from '../base/code-cache.ts';
-import { readConfig } from '../base/config/config.ts';
-import { quietly } from '../base/errors.ts';
-import { asText } from '../base/files/json.ts';
-import { findCheckout } from '../base/git/checkout.ts';
-import { hookOutput, quietHook } from '../base/hook-io.ts';
-import { pluginPath } from '../base/plugin-files.ts';
-import { brainOf, hasFolder } from '../brain/folder.ts';
-import { PREPARE_FLAG } from '../session/nudges/first-prompt.ts';
-import { rememberModel } from '../session/nudges/session.ts';
-import { sessionBlock } from '../session/where/brief.ts';
-import { readParsedWith } from '../session/where/parsed-cache.ts';
-import { startDetached } from '../session/where/refresh.ts';
+import { loadCompiled } from '../../base/code-cache.ts';
+import { readConfig } from '../../base/config/config.ts';
+import { quietly } from '../../base/errors.ts';
+import { asText } from '../../base/files/json.ts';
+import { findCheckout } from '../../base/git/checkout.ts';
+import { hookOutput, quietHook } from '../../base/hook-io.ts';
+import { pluginPath } from '../../base/plugin-files.ts';
+import { brainOf, hasFolder } from '../../brain/folder.ts';
+import { PREPARE_FLAG } from '../../session/nudges/first-prompt.ts';
+import { rememberModel } from '../../session/nudges/session.ts';
+import { sessionBlock } from '../../session/where/brief.ts';
+import { readParsedWith } from '../../session/where/parsed-cache.ts';
+import { startDetached } from '../../session/where/refresh.ts';
 import type * as Parser from './plan-parser.ts';
 
 const loadParser = () => loadCompiled<typeof Parser>(pluginPath('dist', 'plan-parser.cjs'), { runs: 3 });
