@@ -2,7 +2,7 @@
 import type { Policy } from '../../../../action/src/rails/policy.ts';
 import { quote } from '../../base/text/shell.ts';
 import { checksAmong } from '../map/ecosystems/scripts.ts';
-import { type Ecosystem, labelOf, type Package, type RepoCommand, type RepoMap } from '../map/map.ts';
+import { type Ecosystem, labelOf, linksOf, type Package, type RepoCommand, type RepoMap } from '../map/map.ts';
 import { CHECK_KINDS, type Check, type CheckKind } from './check.ts';
 import type { CiCommand } from './ci/commands.ts';
 import type { RepoContents } from './shell/callees.ts';
@@ -14,11 +14,8 @@ export interface CheckCandidate extends Check, Script {
   /** The ecosystem of the manifest in which it was found. */
   stack?: Ecosystem;
   isInferred?: boolean;
-}
-
-export interface PolicyCheck extends CheckCandidate {
   /** The same check for each package alone, where the policy says how. */
-  parts?: PolicyCheck[];
+  parts?: CheckCandidate[];
   /** The package that it is for. */
   folder?: string;
 }
@@ -34,10 +31,10 @@ export const hasChecks = (commands: CommandTable) => Object.keys(commands).some(
 export const isReplaced = (kind: CheckKind, commands: CommandTable) => kind in commands || `${kind}Pkg` in commands;
 
 /** `testPkg` runs for each affected package, and `test` takes its place when everything is checked. */
-export function fromPolicy(repository: RepoContents, commands: CommandTable): PolicyCheck[] {
+export function fromPolicy(repository: RepoContents, commands: CommandTable): CheckCandidate[] {
   const packages = repository.packages.length > 0 ? repository.packages : [{ name: '.', path: '.' }];
   const named = new Map(Object.entries(commands).filter(([name, text]) => !NOT_A_CHECK.test(name) && text !== 'off'));
-  return [...new Set([...named.keys()].map((name) => name.replace(/Pkg$/, '')))].flatMap((name): PolicyCheck[] => {
+  return [...new Set([...named.keys()].map((name) => name.replace(/Pkg$/, '')))].flatMap((name): CheckCandidate[] => {
     // A name that does not start with a kind is one more test.
     const kind = CHECK_KINDS.find((each) => each === name.split(':')[0]) ?? 'test';
     const candidate = (label: string, command: string) => ({
@@ -101,14 +98,11 @@ function asCandidate(
 
 /** Each package after those that it depends on. */
 export function inBuildOrder(packages: Package[]): Package[] {
-  const waiting = new Map(packages.map((each) => [`${each.stack} ${each.path}`, each]));
-  const visit = (key: string): Package[] => {
-    const each = waiting.get(key);
-    return each && waiting.delete(key)
-      ? [...each.dependsOn.flatMap((path) => visit(`${each.stack} ${path}`)), each]
-      : [];
-  };
-  return [...waiting.keys()].flatMap(visit);
+  const { dependenciesOf } = linksOf({ packages });
+  const waiting = new Set(packages);
+  const visit = (each: Package): Package[] =>
+    waiting.delete(each) ? [...dependenciesOf(each).flatMap(visit), each] : [];
+  return packages.flatMap(visit);
 }
 
 /** A name for each check that no other has, which adds the script or program to the kind where it must. */

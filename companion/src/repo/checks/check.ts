@@ -11,6 +11,8 @@ export interface Check {
   kind: CheckKind;
   command: string;
   cwd: string;
+  /** It is of another kind, and runs tests too, as a `check` script or `gradle build` does. */
+  alsoTests?: boolean;
   /** What runs instead when `command` turns out to run too few tests. */
   fallback?: string;
   /** Only CI asks for it and nobody has confirmed it, so a missing program skips it and does not stop the rest. */
@@ -38,5 +40,7 @@ export function shortened(command: string): string {
   const line = whole.length > MAX_SHOWN_CHARACTERS ? whole.replace(VARIABLES, '… ') : whole;
   return line.length > MAX_SHOWN_CHARACTERS ? `${line.slice(0, MAX_SHOWN_CHARACTERS)}…` : line;
 }
+
+export const runsTests = ({ kind, alsoTests }: Check) => kind === 'test' || alsoTests === true;
 
 export const exercisesCode = ({ kind }: Pick<Check, 'kind'>) => kind !== 'format' && kind !== 'lint';

@@ -14,12 +14,12 @@ import {
   hasChecks,
   inBuildOrder,
   isReplaced,
-  type PolicyCheck,
   withOwnNames,
 } from './candidates.ts';
 import { CHECK_KINDS, type Check, isSameCommand, type NotRun } from './check.ts';
 import { type Ci, readCi } from './ci/commands.ts';
 import { destructiveStep, hazardOf, publishingStep } from './hazards.ts';
+import { kindOf } from './purpose.ts';
 import { filesSteering, type RepoContents, startsAllMembers } from './shell/callees.ts';
 import { Coverage, everyCall, readScript, type ShellCall } from './shell/script.ts';
 import { taskFileOf } from './shell/task-files.ts';
@@ -59,7 +59,7 @@ export function listChecks(tree: Tree, map: RepoMap, commands: Policy['commands'
   const confirmed = fromPolicy(repository, commands);
   const found = findChecks(repository, map, ci, confirmed, isConfirmed);
   const isOpen = ({ kind }: CheckCandidate) => !isReplaced(kind, commands);
-  const chosen = withOwnNames<PolicyCheck>([...confirmed, ...found.checks.filter(isOpen)]);
+  const chosen = withOwnNames([...confirmed, ...found.checks.filter(isOpen)]);
 
   const withheld = chosen.flatMap((each) => {
     const publishes = publishingStep(each.calls);
@@ -159,12 +159,13 @@ function otherTestScripts(repository: RepoContents, map: RepoMap, covered: Cover
     .map((step) => ({ step, reason: 'no check starts this script' }));
 }
 
-function listed(repository: RepoContents, map: RepoMap, candidate: PolicyCheck): ListedCheck {
+function listed(repository: RepoContents, map: RepoMap, candidate: CheckCandidate): ListedCheck {
   const { name, kind, command, cwd, source, stack, calls, alwaysPasses, isOptional, isBackup } = candidate;
   const [only] = calls.length === 1 ? calls : [];
   const parts = candidate.parts ?? (only && membersStartedBy(repository, map, candidate, only));
   return {
     ...{ name, kind, command, cwd, source, stack, isOptional, isBackup, alwaysPasses: alwaysPasses || undefined },
+    alsoTests: (kind !== 'test' && everyCall(calls).some((call) => kindOf([call]) === 'test')) || undefined,
     isForPackage: candidate.folder === undefined ? undefined : true,
     folder: candidate.folder ?? only?.cwd ?? cwd,
     runner: only && /[\w.]$/.test(command) ? runnerOf(only)?.words.join(' ') : undefined,

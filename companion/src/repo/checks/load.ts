@@ -28,7 +28,7 @@ interface StoredChecks extends MappedChecks {
   stamps: string[];
 }
 
-/** The working tree's checks, for a report. They are stored until a manifest or a script that they start changes. */
+/** The working tree's checks, for anything but a proof. They are stored until a manifest or a script that they start changes. */
 export async function loadChecks(
   checkout: Checkout,
   state: WorkingState,

@@ -1,6 +1,6 @@
 import { isTestCase } from '../areas.ts';
 import { isManifest } from '../map/manifest-names.ts';
-import { declarersOf, isSourceOf, type Package, packagesOf, type RepoMap } from '../map/map.ts';
+import { isSourceOf, linksOf, type Package, packagesOf, type RepoMap } from '../map/map.ts';
 import type { Reach } from './reach.ts';
 
 export interface Affected {
@@ -18,11 +18,11 @@ export function isPlainSource(path: string, { stack }: Package): boolean {
 
 export function findAffected(map: RepoMap, code: string[], reach: Reach): Affected {
   const ownersOf = packagesOf(map);
-  const declaring = declarersOf(map);
+  const links = linksOf(map);
   // A crate that shares its folder with another ecosystem's package is that package's native module.
   const hostsOf = ({ stack, path }: Package) =>
     stack === 'rust' ? map.packages.filter((each) => each.path === path && /node|python|ruby/.test(each.stack)) : [];
-  const usersOf = (used: Package) => [...declaring(used), ...hostsOf(used)];
+  const usersOf = (used: Package) => [...links.usersOf(used), ...hostsOf(used)];
   const holdersOf = (paths: Iterable<string>) => {
     const all = new Set<Package>();
     const shipping = new Set<Package>();

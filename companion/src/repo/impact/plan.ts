@@ -29,11 +29,11 @@ export function planChecks(all: ListedCheck[], findings: ChangeFacts): ChosenChe
 
 /** The check as it is run, with the commit in place of the policy's `{base}`. */
 export function asCheck(
-  { name, kind, command, cwd, fallback, isOptional, isBackup }: ListedCheck,
+  { name, kind, command, cwd, alsoTests, fallback, isOptional, isBackup }: ListedCheck,
   base: string,
 ): Check {
   const filled = command.replace(/(?<!\$)(["']?)\{base\}\1/g, () => quote(base));
-  return { name, kind, command: filled, cwd, fallback, isOptional, isBackup };
+  return { name, kind, command: filled, cwd, alsoTests, fallback, isOptional, isBackup };
 }
 
 function partOf(check: ListedCheck, scope: Scope, findings: ChangeFacts): ListedCheck[] {

@@ -1,7 +1,7 @@
 import type { Change } from '../../base/git/files.ts';
 import { isTest } from '../areas.ts';
 import { isManifest } from '../map/manifest-names.ts';
-import { type Package, packagesOf, type RepoMap } from '../map/map.ts';
+import { linksOf, type Package, packagesOf, type RepoMap } from '../map/map.ts';
 import { isInside } from '../paths.ts';
 import { type Affected, isPlainSource } from './affected.ts';
 import type { Reach } from './reach.ts';
@@ -57,9 +57,8 @@ export function scopeOf({ map, code, tier, affected, reach }: ChangeFacts): Scop
     ...map.packages.filter(({ path }) => whole.some((folder) => isInside(path, folder))),
   ]);
 
-  const byPath = new Map(map.packages.map((each) => [`${each.stack} ${each.path}`, each]));
+  const { dependenciesOf } = linksOf(map);
   const built = new Set(packages);
-  for (const { stack, dependsOn } of built)
-    for (const used of dependsOn.flatMap((path) => byPath.get(`${stack} ${path}`) ?? [])) built.add(used);
+  for (const each of built) for (const used of dependenciesOf(each)) built.add(used);
   return { whole, packages: [...packages], built: [...built] };
 }

@@ -8,39 +8,43 @@ import { detectPython } from './ecosystems/python.ts';
 import { detectRust } from './ecosystems/rust.ts';
 import { detectDart, detectDeno, detectElixir, detectPhp, detectRuby } from './ecosystems/standalone.ts';
 import { isCi } from './manifest-names.ts';
-import type { RepoMap } from './map.ts';
-import type { Tree } from './tree.ts';
+import { type Ecosystem, keyOfPackage, type Package, type RepoMap } from './map.ts';
+import type { FoundProject, Tree } from './tree.ts';
 
-const DETECTORS = [
-  detectNode,
-  detectRust,
-  detectPython,
-  detectGo,
-  detectGradle,
-  detectMaven,
-  detectDotnet,
-  detectDeno,
-  detectRuby,
-  detectPhp,
-  detectElixir,
-  detectDart,
-];
+const DETECTORS: Record<Ecosystem, (tree: Tree) => FoundProject[]> = {
+  node: detectNode,
+  rust: detectRust,
+  python: detectPython,
+  go: detectGo,
+  gradle: detectGradle,
+  maven: detectMaven,
+  dotnet: detectDotnet,
+  deno: detectDeno,
+  ruby: detectRuby,
+  php: detectPhp,
+  elixir: detectElixir,
+  dart: detectDart,
+};
 
 /** Works out the map from a repository's paths and the text of its manifests. */
 export function detect(tree: Tree): RepoMap {
-  const found = DETECTORS.map((detector) => detector(tree));
-  const packages = found.flatMap((each) => each.packages);
-  const known = new Set(packages.map(({ stack, path }) => `${stack} ${path}`));
-  for (const each of packages) {
+  const found = (Object.keys(DETECTORS) as Ecosystem[]).flatMap((stack) =>
+    DETECTORS[stack](tree).map((project) => ({ ...project, stack })),
+  );
+  const packages = new Map<string, Package>();
+  for (const { path: project, stack, members } of found)
+    for (const { commands = [], ...member } of members)
+      packages.set(keyOfPackage(stack, member.path), { ...member, stack, project, commands });
+  for (const each of packages.values()) {
     each.dependsOn = [...new Set(each.dependsOn)]
-      .filter((path) => path !== each.path && known.has(`${each.stack} ${path}`))
+      .filter((path) => path !== each.path && packages.has(keyOfPackage(each.stack, path)))
       .sort();
   }
   return {
-    projects: found.flatMap((each) => each.projects),
-    packages,
+    projects: found.map(({ path, stack, tools, commands }) => ({ path, stack, tools, commands })),
+    packages: [...packages.values()],
     aliases: readAliases(tree),
-    libraries: found.flatMap(({ libraries = [] }) => libraries),
+    libraries: [...new Set(found.flatMap(({ libraries = [] }) => libraries))],
     ci: tree.paths.filter(isCi),
     problems: [...tree.problems],
   };

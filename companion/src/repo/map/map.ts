@@ -108,11 +108,17 @@ export function packagesOf({ packages }: Pick<RepoMap, 'packages'>): (path: stri
   };
 }
 
-/** Finds the packages whose manifests name a package. */
-export function declarersOf({ packages }: Pick<RepoMap, 'packages'>): (used: Package) => Package[] {
-  const edges = packages.flatMap((user) => user.dependsOn.map((path) => ({ user, used: `${user.stack} ${path}` })));
-  const byUsed = groupBy(edges, ({ used }) => used);
-  return ({ stack, path }) => byUsed.get(`${stack} ${path}`)?.map(({ user }) => user) ?? [];
+/** Two ecosystems can each have a package in one folder. */
+export const keyOfPackage = (stack: Ecosystem, path: string) => `${stack} ${path}`;
+
+/** Finds the packages that a package's manifest names, and those whose manifests name it. */
+export function linksOf({ packages }: Pick<RepoMap, 'packages'>) {
+  const byKey = new Map(packages.map((each) => [keyOfPackage(each.stack, each.path), each]));
+  const dependenciesOf = ({ stack, dependsOn }: Package) =>
+    dependsOn.flatMap((path) => byKey.get(keyOfPackage(stack, path)) ?? []);
+  const users = new Map(packages.map((each): [Package, Package[]] => [each, []]));
+  for (const user of packages) for (const used of dependenciesOf(user)) users.get(used)?.push(user);
+  return { dependenciesOf, usersOf: (used: Package) => users.get(used) ?? [] };
 }
 
 /** The shortest name that identifies a package. Go's and Gradle's names only repeat the path. */

@@ -7,11 +7,16 @@ import type { CheckKind } from '../checks/check.ts';
 import { folderOf, nameOf, upwardFrom, within } from '../paths.ts';
 import type { BuildProject, Package, Problem, RepoCommand } from './map.ts';
 
-export interface Detected {
-  projects: BuildProject[];
-  packages: Package[];
+/** A package as its ecosystem's reader gives it. `dependsOn` may repeat a folder, or name one that holds no package. */
+export type Member = Omit<Package, 'stack' | 'project' | 'commands'> & Partial<Pick<Package, 'commands'>>;
+
+export interface FoundProject extends Omit<BuildProject, 'stack'> {
+  members: Member[];
   libraries?: string[];
 }
+
+export const isMemberOf = (projects: FoundProject[], path: string) =>
+  projects.some(({ members }) => members.some((each) => each.path === path));
 
 const ILLUSTRATION = /(^|\/)(_?examples?|samples?|templates?|resources|fuzz|\.[^/]+)\//;
 

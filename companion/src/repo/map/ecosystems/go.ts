@@ -1,13 +1,12 @@
 import { quote } from '../../../base/text/shell.ts';
 import { folderOf, seenFrom, upwardFrom, within } from '../../paths.ts';
-import type { BuildProject, Package } from '../map.ts';
-import { commandsOf, type Detected, folderName, type Tree } from '../tree.ts';
+import { commandsOf, type FoundProject, folderName, type Tree } from '../tree.ts';
 
 /** Folders that the go command leaves out of `./...`. */
 const SKIPPED = /(^|\/)(testdata|vendor|[._][^/]+)(\/|$)/;
 
 /** Each module is a project. Its packages depend on each other only by imports, which are read elsewhere. */
-export function detectGo(tree: Tree): Detected {
+export function detectGo(tree: Tree): FoundProject[] {
   const listed = tree
     .heads('go.work')
     .flatMap((work) => directives(tree.text(work), 'use').map((use) => within(folderOf(work), use)));
@@ -18,38 +17,23 @@ export function detectGo(tree: Tree): Detected {
 
   const parents = new Set([...folders].flatMap((folder) => upwardFrom(folder).slice(1)));
 
-  const projects: BuildProject[] = [];
-  const packages: Package[] = [];
-  for (const root of roots) {
+  return roots.map((root) => {
     const source = within(root, 'go.mod');
     const own = [...folders].filter(
       (folder) =>
         upwardFrom(folder).find((each) => modules.has(each)) === root && !SKIPPED.test(seenFrom(root, folder)),
     );
-    projects.push({
-      path: root,
-      stack: 'go',
-      tools: listed.includes(root) ? ['go', 'go.work'] : ['go'],
-      commands: commandsOf(root, [['test', 'go test ./...', own.length > 0 ? source : undefined]]),
-    });
-
     const required = directives(tree.text(source), 'require');
-    for (const path of new Set([root, ...own])) {
+    const members = [...new Set([root, ...own])].map((path) => {
       const inner = seenFrom(root, path);
       // Named alone, a package that build tags exclude is an error, whereas a wildcard passes over it.
       const target = quote(`${path === root ? '.' : `./${inner}`}${parents.has(path) ? '' : '/...'}`);
-      packages.push({
-        name: within(nameOf(root), inner),
-        path,
-        stack: 'go',
-        project: root,
-        dependsOn: path === root ? roots.filter((other) => required.includes(nameOf(other))) : [],
-        target: folders.has(path) ? target : undefined,
-        commands: [],
-      });
-    }
-  }
-  return { projects, packages };
+      const dependsOn = path === root ? roots.filter((other) => required.includes(nameOf(other))) : [];
+      return { name: within(nameOf(root), inner), path, dependsOn, target: folders.has(path) ? target : undefined };
+    });
+    const commands = commandsOf(root, [['test', 'go test ./...', own.length > 0 ? source : undefined]]);
+    return { path: root, tools: listed.includes(root) ? ['go', 'go.work'] : ['go'], commands, members };
+  });
 }
 
 /** The first operand of each use of a directive in go.mod or go.work, on one line or in a block. */

@@ -3,8 +3,7 @@
 import { groupBy } from '../../../base/collections.ts';
 import { quote } from '../../../base/text/shell.ts';
 import { folderOf, isInside, within } from '../../paths.ts';
-import type { BuildProject, Package } from '../map.ts';
-import { commandsOf, type Detected, folderName, type Tree, wrapperOr } from '../tree.ts';
+import { commandsOf, type FoundProject, folderName, type Tree, wrapperOr } from '../tree.ts';
 
 const TOKEN =
   /\/\/.*|\/\*[\s\S]*?(?:\*\/|$)|"""[\s\S]*?"""|'''[\s\S]*?'''|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|[\w.$]+|\S/g;
@@ -16,9 +15,8 @@ const tokensOf = (text: string) => (text.match(TOKEN) ?? []).filter((token) => !
 const stringOf = (token = '') => (/^["']/.test(token) ? token.slice(1, -1) : undefined);
 const absolute = (name: string) => (name.startsWith(':') ? name : `:${name}`);
 
-export function detectGradle(tree: Tree): Detected {
-  const projects: BuildProject[] = [];
-  const packages: Package[] = [];
+export function detectGradle(tree: Tree): FoundProject[] {
+  const projects: FoundProject[] = [];
   const scripts = groupBy(tree.named(/\.gradle(\.kts)?$/), folderOf);
   const isSettings = (path: string) => /(^|\/)settings\.gradle(\.kts)?$/.test(path);
   const tokensIn = (folder: string, settings: boolean) =>
@@ -32,9 +30,8 @@ export function detectGradle(tree: Tree): Detected {
     if (projects.some(({ path }) => path === root || (isInside(root, path) && !tree.find(root, 'gradlew')))) continue;
     const gradle = wrapperOr(tree, root, 'gradlew', 'gradle');
     const settings = tokensIn(root, true);
-    const folders = new Map(
-      [[':', root], ...modulesOf(settings, root)].map(([name = '', folder = '']) => [name, folder]),
-    );
+    const rootName = stringOf(settings[settings.indexOf('rootProject.name') + 2]) ?? folderName(root);
+    const folders = new Map([[':', root], ...modulesOf(settings, root)]);
     const byAccessor = new Map([...folders.keys()].map((name) => [accessorOf(name), name]));
     const usedBy = (tokens: string[]) => referencesIn(tokens, byAccessor).flatMap((name) => folders.get(name) ?? []);
     const rootScript = tokensIn(root, false);
@@ -46,30 +43,21 @@ export function detectGradle(tree: Tree): Detected {
 
     const members = [...folders]
       .filter(([, path]) => tree.hasFolder(path, '.'))
-      .map(([name, path]): Package => {
+      .map(([name, path]) => {
         const task = tree.hasFolder(path, 'src/commonMain')
           ? 'allTests'
           : tree.hasFolder(path, ...SOURCE_SETS) && 'test';
-        const target = quote(`${name === ':' ? '' : name}:${task}`);
-        return {
-          name:
-            name === ':' ? (stringOf(settings[settings.indexOf('rootProject.name') + 2]) ?? folderName(root)) : name,
-          path,
-          stack: 'gradle',
-          project: root,
-          dependsOn: [...usedBy(tokensIn(path, false)), ...shared],
-          target: task ? target : undefined,
-          commands: [],
-        };
+        const target = task ? quote(`${name === ':' ? '' : name}:${task}`) : undefined;
+        const dependsOn = [...usedBy(tokensIn(path, false)), ...shared];
+        return { name: name === ':' ? rootName : name, path, dependsOn, target };
       });
     const tasks = new Set(members.flatMap(({ target }) => target?.match(/:(\w+)\W?$/)?.[1] ?? []));
     const hasCode = tree.paths.some((path) => /\.(java|kt|groovy|scala)$/.test(path) && isInside(path, root));
     const run = `${gradle} ${[...tasks].sort().join(' ') || 'test'}`;
     const commands = commandsOf(root, [['test', run, hasCode ? source : undefined]]);
-    projects.push({ path: root, stack: 'gradle', tools: ['gradle'], commands });
-    packages.push(...members);
+    projects.push({ path: root, tools: ['gradle'], commands, members });
   }
-  return { projects, packages };
+  return projects;
 }
 
 /** Each included module's name and folder. */

@@ -1,39 +1,33 @@
 import type { XmlElement } from '@rgrove/parse-xml';
 import { quote } from '../../../base/text/shell.ts';
 import { folderOf, seenFrom, within } from '../../paths.ts';
-import type { BuildProject, Package } from '../map.ts';
-import { commandsOf, type Detected, folderName, type Tree, wrapperOr } from '../tree.ts';
+import { commandsOf, type FoundProject, folderName, type Member, type Tree, wrapperOr } from '../tree.ts';
 import { childrenOf, descendantsOf, readXml, textOf } from '../xml.ts';
 
-export function detectMaven(tree: Tree): Detected {
-  const projects: BuildProject[] = [];
-  const found = new Map<string, { pom?: XmlElement; self: Package }>();
+export function detectMaven(tree: Tree): FoundProject[] {
+  const projects: FoundProject[] = [];
+  const found = new Map<string, { pom?: XmlElement; self: Member }>();
 
   for (const source of tree.heads('pom.xml')) {
     const root = folderOf(source);
     if (found.has(root)) continue;
     const maven = `${wrapperOr(tree, root, 'mvnw', 'mvn')} -B test`;
-    projects.push({
-      path: root,
-      stack: 'maven',
-      tools: ['maven'],
-      commands: commandsOf(root, [['test', maven, source]]),
-    });
+    const members: Member[] = [];
+    projects.push({ path: root, tools: ['maven'], commands: commandsOf(root, [['test', maven, source]]), members });
 
     // The modules of a profile are not in the default build, so they stand alone.
-    const members = new Set([root]);
-    for (const path of members) {
+    const folders = new Set([root]);
+    for (const path of folders) {
       const pom = readXml(tree, within(path, 'pom.xml'));
       for (const module of childrenOf(pom, 'modules').flatMap((modules) => childrenOf(modules))) {
         const folder = within(path, module.text.trim().replace(/\/?pom\.xml$/, ''));
-        if (tree.find(folder, 'pom.xml')) members.add(folder);
+        if (tree.find(folder, 'pom.xml')) folders.add(folder);
       }
       const name = textOf(pom, 'artifactId') ?? folderName(path);
       const target = `-pl ${quote(path.startsWith(root) || root === '.' ? seenFrom(root, path) : `:${name}`)}`;
-      found.set(path, {
-        pom,
-        self: { name, path, stack: 'maven', project: root, dependsOn: [], target, commands: [] },
-      });
+      const self = { name, path, dependsOn: [], target };
+      members.push(self);
+      found.set(path, { pom, self });
     }
   }
 
@@ -52,5 +46,5 @@ export function detectMaven(tree: Tree): Detected {
       return isSame && (!managed.has(reference) || textOf(reference, 'scope') === 'import') ? other.self.path : [];
     });
   }
-  return { projects, packages: [...found.values()].map(({ self }) => self) };
+  return projects;
 }

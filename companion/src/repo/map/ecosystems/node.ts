@@ -1,8 +1,7 @@
 import * as z from 'zod';
 import { folderOf, isInside, within } from '../../paths.ts';
 import { json, section, table, word, wordList, yaml } from '../formats.ts';
-import type { BuildProject, Package } from '../map.ts';
-import { type Detected, folderName, type Tree } from '../tree.ts';
+import { type FoundProject, folderName, isMemberOf, type Tree } from '../tree.ts';
 import { checksAmong } from './scripts.ts';
 
 const manifestSchema = z.object({
@@ -26,15 +25,14 @@ const LOCKFILES = {
 };
 const WORKSPACE_TOOLS = { turbo: ['turbo.json', 'turbo.jsonc'], nx: ['nx.json'], lerna: ['lerna.json'] };
 
-export function detectNode(tree: Tree): Detected {
-  const projects: BuildProject[] = [];
-  const found = new Map<string, { manifest: NodeManifest; self: Package }>();
+export function detectNode(tree: Tree): FoundProject[] {
+  const projects: FoundProject[] = [];
   const read = (folder: string) => tree.read(within(folder, 'package.json'), json, manifestSchema);
   const present = (folder: string, files: Record<string, string[]>) =>
     Object.entries(files).flatMap(([tool, names]) => (tree.find(folder, ...names) ? [tool] : []));
 
   for (const path of new Set(tree.heads(/^(package\.json|pnpm-workspace\.yaml)$/).map(folderOf))) {
-    if (found.has(path)) continue;
+    if (isMemberOf(projects, path)) continue;
     const [locked] = present(path, LOCKFILES);
     // A nested manifest with no lockfile or checks is no project: it is a template, or only sets the module type.
     const isNested = projects.some((each) => isInside(path, each.path));
@@ -47,35 +45,27 @@ export function detectNode(tree: Tree): Detected {
       ...tree.read(within(path, 'pnpm-workspace.yaml'), yaml, packageList).packages,
       ...tree.read(within(path, 'lerna.json'), json, packageList).packages,
     ];
-    const members = tree.members(path, globs, 'package.json').map((folder) => ({ folder, manifest: read(folder) }));
     const checksIn = (folder: string) => checksAmong(tree, folder, 'npm', `${manager} run`);
-    const project: BuildProject = {
-      path,
-      stack: 'node',
-      tools: [manager, ...present(path, WORKSPACE_TOOLS)],
-      commands: checksIn(path),
-    };
-    projects.push(project);
-    for (const { folder, manifest } of [{ folder: path, manifest: root }, ...members]) {
-      const name = manifest.name ?? folderName(folder);
-      const commands = folder === path ? [] : checksIn(folder);
-      found.set(folder, {
-        manifest,
-        self: { name, path: folder, stack: 'node', project: path, dependsOn: [], commands },
-      });
-    }
-  }
-
-  const byName = new Map([...found.values()].map(({ self }) => [`${self.project} ${self.name}`, self.path]));
-  for (const { manifest, self } of found.values()) {
-    self.dependsOn = dependenciesOf(manifest).flatMap(([name, range]) => {
-      const folder = String(range).match(/^(?:file:|link:|portal:|workspace:(?=\.))(.*)/)?.[1];
-      const alias = String(range).match(/^workspace:(@?[^@]+)@/)?.[1];
-      return folder === undefined ? (byName.get(`${self.project} ${alias ?? name}`) ?? []) : within(self.path, folder);
+    const found = [path, ...tree.members(path, globs, 'package.json')].map((folder) => {
+      const manifest = read(folder);
+      return { folder, name: manifest.name ?? folderName(folder), asked: dependenciesOf(manifest) };
     });
+    const byName = new Map(found.map(({ name, folder }) => [name, folder]));
+    const members = found.map(({ folder, name, asked }) => ({
+      name,
+      path: folder,
+      dependsOn: asked.flatMap(([used, range]) => {
+        const linked = String(range).match(/^(?:file:|link:|portal:|workspace:(?=\.))(.*)/)?.[1];
+        const alias = String(range).match(/^workspace:(@?[^@]+)@/)?.[1];
+        return linked === undefined ? (byName.get(alias ?? used) ?? []) : within(folder, linked);
+      }),
+      commands: folder === path ? [] : checksIn(folder),
+    }));
+    const tools = [manager, ...present(path, WORKSPACE_TOOLS)];
+    const libraries = found.flatMap(({ asked }) => asked.map(([name]) => name));
+    projects.push({ path, tools, commands: checksIn(path), members, libraries });
   }
-  const libraries = [...found.values()].flatMap(({ manifest }) => dependenciesOf(manifest).map(([name]) => name));
-  return { projects, packages: [...found.values()].map(({ self }) => self), libraries: [...new Set(libraries)] };
+  return projects;
 }
 
 function dependenciesOf(manifest: NodeManifest): [string, unknown][] {

@@ -3,8 +3,8 @@ import { quote } from '../../../base/text/shell.ts';
 import { isSample } from '../../areas.ts';
 import { folderOf, isInside, seenFrom, upwardFrom, within } from '../../paths.ts';
 import { iniSection, section, table, toml, word, wordList } from '../formats.ts';
-import type { BuildProject, Package, RepoCommand } from '../map.ts';
-import { commandsOf, type Detected, folderName, type Tree } from '../tree.ts';
+import type { RepoCommand } from '../map.ts';
+import { commandsOf, type FoundProject, folderName, isMemberOf, type Member, type Tree } from '../tree.ts';
 
 const sources = z.record(z.string(), section({ path: word })).catch({});
 const groups = z.record(z.string(), z.array(z.unknown())).catch({});
@@ -34,9 +34,8 @@ const MAX_TESTS_READ = 50;
 const PYTHON = process.platform === 'win32' ? 'python' : 'python3';
 const LOCKFILES = { uv: 'uv.lock', poetry: 'poetry.lock', pdm: 'pdm.lock', pipenv: 'Pipfile' };
 
-export function detectPython(tree: Tree): Detected {
-  const projects: BuildProject[] = [];
-  const found: { manifest: PythonManifest; self: Package }[] = [];
+export function detectPython(tree: Tree): FoundProject[] {
+  const projects: FoundProject[] = [];
   const read = (folder: string) => tree.read(within(folder, 'pyproject.toml'), toml, manifestSchema);
   const code = tree.paths.filter((path) => path.endsWith('.py') && !isSample(path));
   const heads = new Set(
@@ -50,18 +49,14 @@ export function detectPython(tree: Tree): Detected {
     const isBare =
       !tree.find(root, 'pyproject.toml', 'Pipfile') && (!tree.find(root, 'setup.py') || tree.find(root, '__init__.py'));
     const isAside = projects.some(({ path }) => isInside(root, path)) || /(^|\/)docs?(\/|$)/.test(root);
-    if (
-      found.some(({ self }) => self.path === root) ||
-      (isBare && (isAside || !code.some((path) => isInside(path, root))))
-    )
-      continue;
+    if (isMemberOf(projects, root) || (isBare && (isAside || !code.some((path) => isInside(path, root))))) continue;
 
     const { tool } = read(root);
     const locked = Object.entries(LOCKFILES).find(([, file]) => tree.find(root, file))?.[0];
     const manager = locked ?? (tool?.uv ? 'uv' : tool?.poetry ? 'poetry' : 'pip');
     const { members: included = [], exclude = [] } = tool?.uv?.workspace ?? {};
-    const members = tree.members(root, [...included, ...exclude.map((glob) => `!${glob}`)], 'pyproject.toml');
-    const others = [...members, ...heads].filter((folder) => folder !== root && tree.find(folder, 'pyproject.toml'));
+    const listed = tree.members(root, [...included, ...exclude.map((glob) => `!${glob}`)], 'pyproject.toml');
+    const others = [...listed, ...heads].filter((folder) => folder !== root && tree.find(folder, 'pyproject.toml'));
     const declared = [
       ...dependenciesOf(read(root), '').names,
       ...tree
@@ -78,34 +73,33 @@ export function detectPython(tree: Tree): Detected {
         ...testCommands(tree, folder, root, manager, files),
       ];
     };
-    projects.push({ path: root, stack: 'python', tools: [manager], commands: checksIn(root) });
-    for (const path of [root, ...members]) {
+    const members = [root, ...listed].map((path) => {
       const manifest = read(path);
       const inSettings = iniSection(tree.text(within(path, 'setup.cfg')), 'metadata')?.name;
       const name = manifest.project?.name ?? manifest.tool?.poetry?.name ?? inSettings ?? folderName(path);
-      const commands = path === root ? [] : checksIn(path);
-      found.push({ manifest, self: { name, path, stack: 'python', project: root, dependsOn: [], commands } });
-    }
+      return { name, path, dependsOn: [], commands: path === root ? [] : checksIn(path) };
+    });
+    projects.push({ path: root, tools: [manager], commands: checksIn(root), members });
   }
 
-  const byName = new Map(found.map(({ self }) => [distributionName(self.name), self.path]));
-  for (const { manifest, self } of found) {
-    const { names, folders } = dependenciesOf(manifest, tree.text(within(self.path, 'requirements.txt')));
-    self.dependsOn = [
+  const packages = projects.flatMap(({ members }) => members);
+  const byName = new Map(packages.map(({ name, path }) => [distributionName(name), path]));
+  for (const each of packages) {
+    const { names, folders } = dependenciesOf(read(each.path), tree.text(within(each.path, 'requirements.txt')));
+    each.dependsOn = [
       ...names.flatMap((name) => byName.get(name) ?? []),
-      ...folders.map((folder) => within(self.path, folder)),
+      ...folders.map((folder) => within(each.path, folder)),
     ];
   }
-  const packages = found.map(({ self }) => self);
   for (const each of packages) {
     const folder = importFolder(tree, each);
     const isUsed = packages.some(({ dependsOn }) => dependsOn.includes(each.path));
     if (folder !== each.path || isBuilt(tree, each.path) || isUsed) each.installs = folder;
   }
-  return { projects, packages };
+  return projects;
 }
 
-function importFolder(tree: Tree, { name, path }: Pick<Package, 'name' | 'path'>): string {
+function importFolder(tree: Tree, { name, path }: Member): string {
   // An application's `src` is often imported by that name, and its modules may share names with Python's own.
   const src = within(path, 'src');
   // pip installs a `[project]` that names no build system too.

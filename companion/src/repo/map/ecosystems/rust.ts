@@ -2,8 +2,7 @@ import * as z from 'zod';
 import { quote } from '../../../base/text/shell.ts';
 import { folderOf, isInside, within } from '../../paths.ts';
 import { section, toml, word, wordList } from '../formats.ts';
-import type { BuildProject, Package } from '../map.ts';
-import { commandsOf, type Detected, folderName, type Tree } from '../tree.ts';
+import { commandsOf, type FoundProject, folderName, isMemberOf, type Member, type Tree } from '../tree.ts';
 
 const dependencyTable = z.record(z.string(), section({ path: word, workspace: z.boolean().optional() })).catch({});
 const dependencyTables = {
@@ -19,29 +18,29 @@ const manifestSchema = z.object({
   patch: z.record(z.string(), dependencyTable).catch({}),
 });
 
-export function detectRust(tree: Tree): Detected {
-  const projects: BuildProject[] = [];
-  const packages: Package[] = [];
+export function detectRust(tree: Tree): FoundProject[] {
+  const projects: FoundProject[] = [];
   const read = (folder: string) => tree.read(within(folder, 'Cargo.toml'), toml, manifestSchema);
 
   for (const source of tree.heads('Cargo.toml')) {
     const root = folderOf(source);
-    if (packages.some(({ path }) => path === root)) continue;
+    if (isMemberOf(projects, root)) continue;
     const { workspace, patch } = read(root);
     // Cargo refuses a crate that lies in a workspace which neither lists nor excludes it.
     if (!workspace && projects.some(({ path }) => claims(read(path).workspace, path, root))) continue;
     const commands = commandsOf(root, [['test', 'cargo test --workspace', source]]);
-    projects.push({ path: root, stack: 'rust', tools: ['cargo'], commands });
+    const members: Member[] = [];
+    projects.push({ path: root, tools: ['cargo'], commands, members });
 
     const isMember = (folder: string) => claims(workspace, root, folder);
     const listed = (workspace?.members ?? []).map((each) => within(root, each));
-    const members = new Set([
+    const folders = new Set([
       root,
       ...tree
         .members(root, workspace?.members ?? [], 'Cargo.toml')
         .filter((each) => isMember(each) || listed.includes(each)),
     ]);
-    for (const path of members) {
+    for (const path of folders) {
       const manifest = read(path);
       const declared = [manifest, ...Object.values(manifest.target)].flatMap((tables) =>
         [tables.dependencies, tables['dev-dependencies'], tables['build-dependencies']].flatMap((each) =>
@@ -56,20 +55,12 @@ export function detectRust(tree: Tree): Detected {
         return patched.map((each) => within(root, each));
       });
       // A path dependency inside a workspace is a member without being listed.
-      for (const folder of dependsOn) if (isMember(folder) && tree.find(folder, 'Cargo.toml')) members.add(folder);
+      for (const folder of dependsOn) if (isMember(folder) && tree.find(folder, 'Cargo.toml')) folders.add(folder);
       const name = manifest.package?.name;
-      packages.push({
-        name: name ?? folderName(path),
-        path,
-        stack: 'rust',
-        project: root,
-        dependsOn,
-        target: name && `-p ${quote(name)}`,
-        commands: [],
-      });
+      members.push({ name: name ?? folderName(path), path, dependsOn, target: name && `-p ${quote(name)}` });
     }
   }
-  return { projects, packages };
+  return projects;
 }
 
 function claims(workspace: { exclude: string[] } | undefined, root: string, folder: string): boolean {

@@ -6,8 +6,8 @@ import { isTestCase } from '../../areas.ts';
 import { captures } from '../../imports/language.ts';
 import { folderOf, isInside, within } from '../../paths.ts';
 import { json, section, table, word, yaml } from '../formats.ts';
-import type { Ecosystem, RepoCommand } from '../map.ts';
-import { commandsOf, type Detected, folderName, type Tree } from '../tree.ts';
+import type { RepoCommand } from '../map.ts';
+import { commandsOf, type FoundProject, folderName, type Tree } from '../tree.ts';
 import { checksAmong } from './scripts.ts';
 
 interface Standalone {
@@ -19,23 +19,16 @@ interface Standalone {
   folders?: string[];
 }
 
-function standalone(stack: Ecosystem, manifest: string | RegExp, read: (tree: Tree, folder: string) => Standalone) {
-  return (tree: Tree): Detected => {
+function standalone(manifest: string | RegExp, read: (tree: Tree, folder: string) => Standalone) {
+  return (tree: Tree): FoundProject[] => {
     const found = [...new Set(tree.heads(manifest).map(folderOf))].map((path) => ({ path, ...read(tree, path) }));
-    return {
-      projects: found.map(({ path, tool, commands }) => ({ path, stack, tools: [tool], commands })),
-      packages: found.map(({ path, name = folderName(path), names = [], folders = [] }) => ({
-        name,
-        path,
-        stack,
-        project: path,
-        dependsOn: [
-          ...found.filter((other) => other.name && names.includes(other.name)).map((other) => other.path),
-          ...folders.map((folder) => within(path, folder)),
-        ],
-        commands: [],
-      })),
-    };
+    return found.map(({ path, tool, commands, name = folderName(path), names = [], folders = [] }) => {
+      const dependsOn = [
+        ...found.filter((other) => other.name && names.includes(other.name)).map((other) => other.path),
+        ...folders.map((folder) => within(path, folder)),
+      ];
+      return { path, tools: [tool], commands, members: [{ name, path, dependsOn }] };
+    });
   };
 }
 
@@ -49,7 +42,7 @@ const denoSchema = z.object({
   fmt: table.optional(),
 });
 
-export const detectDeno = standalone('deno', /^deno\.jsonc?$/, (tree, folder) => {
+export const detectDeno = standalone(/^deno\.jsonc?$/, (tree, folder) => {
   const source = tree.find(folder, 'deno.json', 'deno.jsonc') ?? '';
   const { name, lint, fmt } = tree.read(source, json, denoSchema);
   const own = checksAmong(tree, folder, 'deno', 'deno task');
@@ -64,7 +57,7 @@ export const detectDeno = standalone('deno', /^deno\.jsonc?$/, (tree, folder) =>
   return { name, tool: 'deno', commands: [...builtIn.filter(lacks(own)), ...own] };
 });
 
-export const detectRuby = standalone('ruby', /^Gemfile$|\.gemspec$/, (tree, folder) => {
+export const detectRuby = standalone(/^Gemfile$|\.gemspec$/, (tree, folder) => {
   const manifests = tree.named(/^Gemfile$|\.gemspec$/).filter((path) => folderOf(path) === folder);
   const text = withoutComments(manifests.map((path) => tree.text(path)).join('\n'));
   const rakefile = within(folder, 'Rakefile');
@@ -91,7 +84,7 @@ export const detectRuby = standalone('ruby', /^Gemfile$|\.gemspec$/, (tree, fold
 
 const composerSchema = z.object({ name: word, require: table, 'require-dev': table });
 
-export const detectPhp = standalone('php', 'composer.json', (tree, folder) => {
+export const detectPhp = standalone('composer.json', (tree, folder) => {
   const source = within(folder, 'composer.json');
   const manifest = tree.read(source, json, composerSchema);
   const names = Object.keys({ ...manifest.require, ...manifest['require-dev'] });
@@ -113,7 +106,7 @@ export const detectPhp = standalone('php', 'composer.json', (tree, folder) => {
   return { name: manifest.name, tool: 'composer', names, commands: [...configured.filter(lacks(own)), ...own] };
 });
 
-export const detectElixir = standalone('elixir', 'mix.exs', (tree, folder) => {
+export const detectElixir = standalone('mix.exs', (tree, folder) => {
   const source = within(folder, 'mix.exs');
   const text = withoutComments(tree.text(source));
   const hasTests = tree.hasFolder(folder, 'test') || text.includes('apps_path:');
@@ -138,7 +131,7 @@ const pubspecSchema = z.object({
   dependency_overrides: pubTable,
 });
 
-export const detectDart = standalone('dart', 'pubspec.yaml', (tree, folder) => {
+export const detectDart = standalone('pubspec.yaml', (tree, folder) => {
   const source = within(folder, 'pubspec.yaml');
   const manifest = tree.read(source, yaml, pubspecSchema);
   const dependencies = { ...manifest.dependencies, ...manifest.dev_dependencies, ...manifest.dependency_overrides };
