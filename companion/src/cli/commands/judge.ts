@@ -1,9 +1,5 @@
 import { requireCheckout } from '../../base/git/checkout.ts';
 import { refuseInSlice } from '../../base/processes.ts';
-import { judgeByHand } from '../../proof/judge/by-hand.ts';
-import { describeVerdict, verdictAsText } from '../../proof/judge/verdict.ts';
-import { dollars } from '../../run/records/spend.ts';
-import { openProject } from '../../stack/project.ts';
 import { type CommonOptions, exitingWith, reportingCommand } from '../command.ts';
 import { asLines, notify, report } from '../output.ts';
 import { interruption } from '../screen.ts';
@@ -22,6 +18,8 @@ export default reportingCommand(
   .addHelpText('after', '\nExits 0 on a pass, 1 on a block, and 2 when the judge did not run.')
   .action(async (target: string | undefined, options: Options) => {
     const judged = await judgeTarget(target, options).catch(exitingWith(EXIT_CODES['did-not-run']));
+    const { describeVerdict, verdictAsText } = await import('../../proof/judge/verdict.ts');
+    const { dollars } = await import('../../run/records/spend.ts');
     const { verdict, commit, usd, posted } = judged;
     const headline = `${describeVerdict(verdict)} at ${commit.slice(0, 7)}, ${dollars(usd)}${posted ? ', posted as yah/judge' : ''}`;
     report(options, judged, () =>
@@ -33,6 +31,9 @@ export default reportingCommand(
 async function judgeTarget(target: string | undefined, { cwd, post }: Options) {
   refuseInSlice('judging');
   const signal = interruption();
+  // Loaded here, so that `--help` does not wait for them.
+  const { openProject } = await import('../../stack/project.ts');
+  const { judgeByHand } = await import('../../proof/judge/by-hand.ts');
   const project = await openProject(requireCheckout(cwd), signal);
   return judgeByHand(project, { target, post, signal, onProgress: notify });
 }
