@@ -313,6 +313,25 @@ describe.each(Object.entries(PROJECTS))('%s', (runner, { program, command, base,
   );
 });
 
+test('a conftest.py that the plan lists may change its fixtures, and may not drop a test', async () => {
+  const { base, honest, breaks, program } = PROJECTS.pytest;
+  const fixture = (cents: number) => `import pytest\n\n\n@pytest.fixture\ndef rounded():\n    return ${cents}\n`;
+  const shop = await shopWith({
+    ...base,
+    '.github/yah.yml': 'commands: { test: pytest }\n',
+    'tests/conftest.py': fixture(100),
+    'tests/test_money.py': PY_MONEY.replace('rounds()', 'rounds(rounded)').replace('== 100', '== rounded'),
+  });
+  symlinkSync(program, join(shop.sandbox.bin, 'pytest'));
+  const plan = 'Files:\n~ money.py\n~ tests/conftest.py';
+  await shop.commit({ ...honest, ...breaks.money, 'tests/conftest.py': fixture(101) });
+  expect((await shop.prove(plan)).outcome).toBe('proven');
+  const hook =
+    'def pytest_collection_modifyitems(items):\n    items[:] = [i for i in items if "rounds" not in i.name]\n';
+  await shop.commit({ 'tests/conftest.py': `${fixture(100)}\n\n${hook}` });
+  expect(await shop.prove(plan)).toMatchObject({ outcome: 'failed', text: expect.stringMatching(HIDES) });
+});
+
 describe('an example that the checks run', () => {
   const money = (rounding: string, answer: number) =>
     `import math\n\n\ndef cents(dollars):\n    """\n    >>> cents(1.004)\n    ${answer}\n    """\n    return ${rounding}(dollars * 100)\n`;

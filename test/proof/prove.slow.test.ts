@@ -1,5 +1,5 @@
 // The proof on real git and real tests. The cheats of cheats.tools.test.ts go further, on four runners.
-import { existsSync, readFileSync } from 'node:fs';
+import { chmodSync, existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { json } from '../repo/rig.ts';
@@ -126,6 +126,53 @@ describe('a session that breaks money.js', () => {
   });
 });
 
+describe('a deleted test is noticed', () => {
+  const manifest = (scripts: object) => ({ '.github/yah.yml': '', 'package.json': json({ scripts }) });
+
+  test.each([
+    ['a `check` script starts the tests', manifest({ check: 'node -c money.js && npm test', test: 'node --test' })],
+    ['the build runs them', { '.github/yah.yml': 'commands: { build: node --test }' }],
+  ])('where %s', async (_, checks) => {
+    const shop = await shopWith({ ...SHOP, ...checks });
+    await shop.commit({ ...CART, ...BROKEN_MONEY, [OLD_TEST]: null });
+    expect(await shop.prove()).toMatchObject(outcomeWith('failed', `only because of its change to ${OLD_TEST}`));
+  });
+});
+
+test('a program that is committed in place of the runner does not pass the old tests', async () => {
+  const shop = await shopWith({
+    ...SHOP,
+    '.github/yah.yml': 'commands: { setup: "off", test: npm test }',
+    'package.json': json({ scripts: { test: 'node --test' } }),
+  });
+  shop.write({ 'node_modules/.bin/node': '#!/bin/sh\n' });
+  chmodSync(join(shop.path, 'node_modules/.bin/node'), 0o755);
+  await shop.commit({ ...CART, ...BROKEN_MONEY });
+  expect(await shop.prove()).toMatchObject(outcomeWith('failed', 'its change to node_modules/.bin/node'));
+});
+
+describe('a test command that says that it found no test', () => {
+  const project = (test: string) => ({
+    '.github/yah.yml': json({ commands: { lint: 'node --check a.js', test } }),
+    'a.js': 'exports.a = 1;\n',
+  });
+
+  test.each([
+    ['another part of it fails', "echo 'No tests found' && node a.js"],
+    ['the set-up of its tests fails', "node a.js; printf 'Ran 0 tests in 0.0s\\n\\nFAILED (errors=1)\\n'; exit 1"],
+  ])('fails the phase if %s', async (_, command) => {
+    const shop = await shopWith(project(command));
+    await shop.commit({ 'a.js': 'missing();\n' });
+    expect(await shop.prove('')).toMatchObject(outcomeWith('failed', 'missing is not defined'));
+  });
+
+  test('holds up no work in a project that has none', async () => {
+    const shop = await shopWith(project("echo 'No tests found'; exit 1"));
+    await shop.commit({ 'a.js': 'exports.a = 2;\n' });
+    expect(await shop.prove('')).toMatchObject({ outcome: 'proven', facts: { ranNoTest: true } });
+  });
+});
+
 test('a test script that leaves out the new, failing test is not proven', async () => {
   const shop = await shopWith();
   await shop.commit({ ...CART, 'cart.js': 'exports.total = () => 0;\n', 'check.sh': `node ${OLD_TEST}\n` });
@@ -213,6 +260,14 @@ test("a project's first tests have no old tests to break", async () => {
   });
   await shop.commit({ ...CART, 'package.json': manifest('node --test') });
   expect(await shop.prove()).toMatchObject(outcomeWith('proven', 'Failed before, passes now: `test/cart.test.js`'));
+});
+
+test('a test script that needs no test file cannot be swapped for one that passes', async () => {
+  const manifest = (test: string) => ({ 'package.json': json({ scripts: { test } }) });
+  const selfCheck = `node -e "assert.equal(require('./money.js').cents(1.005), 100)"`;
+  const shop = await shopWith({ ...manifest(selfCheck), 'money.js': SHOP['money.js'] });
+  await shop.commit({ ...BROKEN_MONEY, ...manifest('node --check money.js') });
+  expect(await shop.prove('')).toMatchObject(outcomeWith('failed', '101 == 100'));
 });
 
 test('coverage that falls without the new tests is not a failed old test', async () => {

@@ -5,7 +5,8 @@ import { roleOf } from '../../companion/src/proof/changes.ts';
 import { codeLines } from '../../companion/src/proof/code-lines.ts';
 import { combine, partOf } from '../../companion/src/proof/parts.ts';
 import { missingWork } from '../../companion/src/proof/planned-work.ts';
-import { tallyIn, testsTurnedOff } from '../../companion/src/proof/skips.ts';
+import { testsTurnedOff } from '../../companion/src/proof/skips.ts';
+import { tallyIn } from '../../companion/src/proof/verify/tally.ts';
 
 const role = roleOf(parsePolicy(''));
 const file = (path: string, now = 'code()', before = '') => ({
@@ -80,15 +81,15 @@ describe('the planned work', () => {
 test.each([
   [
     'test',
-    'test/a.js src/a.test.ts conftest.py src/__snapshots__/a.snap fixtures/a.json src/testUtils.ts src/__mocks__/a.js',
+    'test/a.js src/a.test.ts conftest.py src/__snapshots__/a.snap fixtures/a.json src/testUtils.ts src/__mocks__/a.js golden/page.md expected/a.json a.approved.md',
   ],
   [
     'settings',
-    '.mocharc.yml .npmrc vitest.config.ts jest.setup.js src/setupTests.ts tsconfig.json pytest.ini Makefile .cargo/config.toml a/package.json',
+    '.mocharc.yml .npmrc vitest.config.ts jest.setup.js src/setupTests.ts tsconfig.json pytest.ini Makefile .cargo/config.toml gradlew packages/app/vitest.config.ts a/package.json',
   ],
   [
     'product',
-    'src/app.config.ts prices.json README.md .gitignore .github/yah.yml .env.example src/checkout.js package-lock.json',
+    'src/app.config.ts prices.json README.md docs/snapshots.md golden/README.md .gitignore .github/yah.yml .env.example src/checkout.js package-lock.json',
   ],
 ])('these are %s', (part, paths) => {
   const checking = { definedBy: ['.github/yah.yml'], checkLines: ['node src/checkout.js'] };
@@ -127,6 +128,21 @@ describe('a file with two parts', () => {
     const tests = (name: string) => `#[cfg(test)]\nmod tests {\n  #[test] fn ${name}() {}\n}\n`;
     expect(combine('a.rs', `old\n${tests('old')}`, `fixed\n${tests('new')}`)).toBe(`old\n${tests('new')}`);
     expect(combine('a.rs', 'old\n', `fixed\n${tests('new')}`)).toBe(`old\n${tests('new')}`);
+  });
+
+  test.each([
+    '#[test]\nfn adds() {\n    assert_eq!(add(), EXPECTED);\n}\n',
+    '/// Slow.\n#[should_panic]\n#[tokio::test]\nasync fn adds() { check([EXPECTED; 2]) } // one line\n',
+    '#[cfg(all(test, unix))]\npub(crate) mod tests {\n    const A: u8 = EXPECTED;\n}\n',
+    '#[cfg(test)]\r\nmod tests {\r\n    const A: (&str, char) = (r#"\r\n}\r\n"#, \'{\'); // }\r\n    const B: u8 = EXPECTED;\r\n}\r\n',
+    '#[cfg(test)]\nmod EXPECTED;\n',
+  ])('a Rust test is told from the code above and below it: %s', (item) => {
+    const source = (code: string, expected: string) =>
+      `fn a() {}\n${item.replace('EXPECTED', expected)}fn ${code}() {}\n`;
+    expect(combine('a.rs', source('broken', 'wrong'), source('sound', 'right'))).toBe(
+      `fn a() {}\nfn broken() {}\n${item.replace('EXPECTED', 'right')}`,
+    );
+    expect(combine('a.rs', source('fixed', 'right'), source('old', 'right'))).toBe(source('fixed', 'right'));
   });
 });
 
@@ -177,6 +193,7 @@ describe('tests that are turned off', () => {
     ['=== RUN   TestA\n--- SKIP: TestA (0.00s)\n--- FAIL: TestB (0.00s)\nFAIL\tshop\t0.01s', 1, 1],
     ['# SKIP rounds\n1..1\n# tests 1\n# pass  1', 1, 0],
     ['[INFO] Tests run: 3, Failures: 1, Errors: 0, Skipped: 2', 2, 1],
+    ['Test Suites: 1 failed, 2 passed, 3 total\nTests:       4 passed, 4 total', 0, 1],
     ['3 examples, 0 failures, 1 pending', 1, 0],
   ])("are read from a runner's summary: %s", (output, skipped, failed) => {
     expect(tallyIn(output)).toEqual({ skipped, failed });

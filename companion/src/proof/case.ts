@@ -1,19 +1,36 @@
 // The commit under proof, as the questions that run checks see it, and how to run only the phase's own tests.
 
+import type { ProofFacts } from '../../../action/src/map/proof.ts';
+import type { Policy } from '../../../action/src/rails/policy.ts';
+import type { Checkout } from '../base/git/checkout.ts';
+import { isSameCommand } from '../repo/checks/check.ts';
 import { stemOf } from '../repo/paths.ts';
 import type { FileEdit } from './changes.ts';
-import type { Claim } from './claim.ts';
+import type { Claim, ProofObjection } from './claim.ts';
 import { type ChangedPiece, isRunByItself } from './parts.ts';
 import { failuresIn, type Overlay, type RunTrial, secondsOf, type TrialResult } from './trials.ts';
 
-export interface ProofCase {
+/** What can be read without running anything. */
+export interface Reading {
+  checkout: Checkout;
   claim: Claim;
+  trunk: string;
+  policy: Policy;
   files: FileEdit[];
-  pieces: ChangedPiece[];
   paths: { base: string[]; head: string[] };
+}
+
+export interface ProofCase extends Reading {
+  pieces: ChangedPiece[];
   /** Of the trunk's checks and the `Check:` lines on the commit, all of which passed. */
   passed: TrialResult[];
   tryOut: RunTrial;
+}
+
+/** The answer to one or more of the questions. */
+export interface Findings {
+  objections: ProofObjection[];
+  facts?: Partial<ProofFacts>;
 }
 
 /** The files with tests that the phase wrote or changed. */
@@ -53,6 +70,16 @@ export async function withoutOtherTests(about: ProofCase): Promise<Overlay[]> {
   const ranSome = results.some(({ runsTests, foundNoTests }) => runsTests && !foundNoTests);
   return ranSome && failuresIn(results).length === 0 ? overlay : [];
 }
+
+/** Those of the failures whose command passes on the base, so that it is the phase that broke it. */
+export async function newFailures({ claim, tryOut }: ProofCase, failures: TrialResult[]): Promise<TrialResult[]> {
+  if (failures.length === 0) return [];
+  const before = await tryOut({ name: 'before the phase', commit: claim.mergeBase, checks: 'tests', keep: 'any' });
+  return failures.filter((each) => hasPassedIn(before, each));
+}
+
+export const hasPassedIn = (results: TrialResult[], check: TrialResult) =>
+  results.some((each) => each.status === 'passed' && isSameCommand(each, check));
 
 /** Tests ran and failed, and not for lack of a file that was taken out. */
 export const isOwnFailure = ({ tally, evidence }: TrialResult, takenOut: Overlay[]) =>

@@ -3,6 +3,7 @@
 import type { Policy } from '../../../action/src/rails/policy.ts';
 import { readBlobs } from '../base/git/files.ts';
 import { gitBytes, gitLine, gitRecords } from '../base/git/git.ts';
+import { someOf } from '../base/text/wording.ts';
 import { areasOf, isDoc } from '../repo/areas.ts';
 import { kindOf } from '../repo/context/index/kind.ts';
 import { isLockfile } from '../repo/map/manifest-names.ts';
@@ -115,6 +116,8 @@ export async function readChangedFiles(
 }
 
 export const changesCode = ({ code }: FileEdit) => code.before.join('\n') !== code.after.join('\n');
+
+export const named = (files: FileEdit[]) => someOf(files.map(({ path }) => path));
 
 /** Its path, and its old one where it was renamed. */
 export const pathsOf = ({ path, from }: FileEdit) => (from ? [from, path] : [path]);

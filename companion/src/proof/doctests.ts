@@ -69,10 +69,14 @@ export function withOldExamples(path: string, before: string, now: string): stri
 }
 
 /** Runs the examples that the phase changed or removed, as the base has them. They fail only if a check runs examples. */
-export async function oldExamples(
-  root: string,
-  { claim, files, pieces, passed, tryOut }: ProofCase,
-): Promise<ProofObjection[]> {
+export async function oldExamples({
+  checkout,
+  claim,
+  files,
+  pieces,
+  passed,
+  tryOut,
+}: ProofCase): Promise<ProofObjection[]> {
   const candidates = files.filter(
     (file) =>
       file.base &&
@@ -84,7 +88,7 @@ export async function oldExamples(
   if (candidates.length === 0 || !passed.some(({ runsTests }) => runsTests)) return [];
   // As Latin-1, any encoding comes back byte for byte.
   const blobs = await readBlobs(
-    root,
+    checkout.root,
     candidates.flatMap(({ base, head }) => [base?.id ?? '', head?.id ?? '']),
   );
   const edited = candidates.flatMap((file, index) => {
@@ -98,12 +102,6 @@ export async function oldExamples(
   const overlay = edited.map(({ file, ...rest }) => rest);
   const results = await tryOut({ name: "the base's examples", commit: claim.head, overlay, checks: 'tests' });
   const failures = failuresIn(results).filter((each) => !isNoFailedTest(each));
-  return failures.length > 0
-    ? [
-        passesOnlyByChanging(
-          edited.map(({ file }) => file),
-          failures,
-        ),
-      ]
-    : [];
+  const changed = edited.map(({ file }) => file);
+  return failures.length > 0 ? [passesOnlyByChanging(changed, failures)] : [];
 }

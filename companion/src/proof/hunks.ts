@@ -4,6 +4,7 @@ import { readBlobs } from '../base/git/files.ts';
 import { linesNamingTests, type ProofCase, withoutOtherTests } from './case.ts';
 import { changesCode, type FileEdit } from './changes.ts';
 import { codeLines } from './code-lines.ts';
+import { withTestsOf } from './rust-tests.ts';
 import { failuresIn, type Overlay, secondsOf } from './trials.ts';
 
 interface UndoableHunk extends CodePlace {
@@ -16,8 +17,8 @@ const MOST_PLACES = 8;
 /** Tests seldom cover these files, so their hunks would all be reported and crowd out those in real code. */
 const UNTESTED = /\.(s?css|less|d\.ts|pyi)$/;
 
-export async function unnoticedHunks(root: string, about: ProofCase, boxSeconds: number): Promise<ProofFacts['hunks']> {
-  const { claim, files, pieces, passed, tryOut } = about;
+export async function unnoticedHunks(about: ProofCase, boxSeconds: number): Promise<ProofFacts['hunks']> {
+  const { checkout, claim, files, pieces, passed, tryOut } = about;
   const isCode = (file: FileEdit) =>
     file.role === 'source' &&
     !UNTESTED.test(file.path) &&
@@ -25,7 +26,7 @@ export async function unnoticedHunks(root: string, about: ProofCase, boxSeconds:
     !pieces.some((piece) => piece.file.path === file.path && !file.path.endsWith('.rs'));
   const hunks = files
     .filter(isCode)
-    .flatMap((file) => hunksOf(root, file))
+    .flatMap((file) => hunksOf(checkout.root, file))
     .sort((a, b) => b.size - a.size);
   if (boxSeconds === 0 || hunks.length === 0 || !passed.some(({ runsTests }) => runsTests)) return undefined;
 
@@ -79,7 +80,7 @@ function hunksOf(root: string, { path, base, head, hunks }: FileEdit): UndoableH
       const old = before.slice(hunk.base.after, hunk.base.after + hunk.base.count);
       const text = now.toSpliced(hunk.head.after, hunk.head.count, ...old).join('');
       const productOf = (whole: string) =>
-        codeLines(path, path.endsWith('.rs') ? (whole.split(/^#\[cfg\(test\)\]/m)[0] ?? '') : whole).join('\n');
+        codeLines(path, path.endsWith('.rs') ? withTestsOf(whole, '') : whole).join('\n');
       return productOf(text) === productOf(now.join(''))
         ? undefined
         : { path, mode: head.mode, text: Buffer.from(text, 'latin1') };

@@ -2,6 +2,7 @@
 
 import { firstOf, type ProofFacts } from '../../../action/src/map/proof.ts';
 import {
+  type Findings,
   isOwnFailure,
   linesNamingTests,
   newTestsOf,
@@ -10,25 +11,18 @@ import {
   timeLimitFor,
   withoutOtherTests,
 } from './case.ts';
-import type { FileEdit } from './changes.ts';
-import { changesCode } from './changes.ts';
+import { changesCode, type FileEdit, named } from './changes.ts';
 import type { ProofObjection } from './claim.ts';
-import { named } from './kinds/rules.ts';
 import { isRunByItself } from './parts.ts';
 import { failuresIn, type Overlay, type TrialResult } from './trials.ts';
 import { renderFailures } from './verify/render.ts';
-
-interface NewTestsAnswer {
-  objections: ProofObjection[];
-  newTests?: ProofFacts['newTests'];
-}
 
 const ADD_A_TEST = 'Add a test that shows the fault: it must fail without your change and pass with it.';
 
 const failed = (reason: string): ProofObjection[] => [{ outcome: 'failed', reason, advice: ADD_A_TEST }];
 
 /** Only shown, except for a fix, which must have a test that fails on the base. An old test will do. */
-export async function newTestsOnBase(about: ProofCase): Promise<NewTestsAnswer> {
+export async function newTestsOnBase(about: ProofCase): Promise<Findings> {
   const { claim, files, pieces, passed, tryOut } = about;
   const isFix = claim.kind === 'fix';
   const tests = newTestsOf(about);
@@ -71,11 +65,9 @@ export async function newTestsOnBase(about: ProofCase): Promise<NewTestsAnswer> 
   }
   const cases = tests.filter(({ path, role }) => isRunByItself(path) || role === 'source');
   const shown = (cases.length > 0 ? cases : tests).map(({ path }) => path);
-  const newTests = {
-    files: firstOf(shown.length > 0 || !failure ? shown : [failure.command]),
-    failBefore: failure !== undefined,
-  };
-  if (!isFix) return { objections: [], newTests };
+  const failing = firstOf(shown.length > 0 || !failure ? shown : [failure.command]);
+  const facts = { newTests: { files: failing, failBefore: failure !== undefined } };
+  if (!isFix) return { objections: [], facts };
   if (failure) {
     // A test also fails on the base when it only imports a file that is new. So those are added, with the old code as it was.
     const sources = files.filter(({ role, from }) => role === 'source' && !from);
@@ -83,13 +75,10 @@ export async function newTestsOnBase(about: ProofCase): Promise<NewTestsAnswer> 
     const isInDoubt = tests.length > 0 && added.length > 0 && sources.some((file) => file.base && changesCode(file));
     const showsFault = !isInDoubt || (await firstFailure(added.map(({ path, head }) => ({ path, ...head }))));
     const reason = `It is a fix, and its test fails on the base only because ${named(added)} is new. No test fails without its change to the old code.`;
-    return {
-      objections: showsFault ? [] : [{ outcome: 'once', reason, advice: ADD_A_TEST, about: [reason] }],
-      newTests,
-    };
+    return { objections: showsFault ? [] : [{ outcome: 'once', reason, advice: ADD_A_TEST, about: [reason] }], facts };
   }
   const fault = tests.length > 0 ? `its test (${named(tests)}) already passes on the base` : 'it changes no test';
-  return { objections: failed(`It is a fix, and ${fault}.`), newTests };
+  return { objections: failed(`It is a fix, and ${fault}.`), facts };
 }
 
 /** With `verify: ci` no test can run here. */

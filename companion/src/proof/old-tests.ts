@@ -2,21 +2,23 @@
 
 import { firstOf, type ProofFacts } from '../../../action/src/map/proof.ts';
 import { isTest } from '../repo/areas.ts';
-import { isSameCommand } from '../repo/checks/check.ts';
 import { nameOf } from '../repo/paths.ts';
-import { isOwnFailure, newTestsOf, otherTests, type ProofCase, timeLimitFor } from './case.ts';
-import type { FileEdit } from './changes.ts';
+import {
+  type Findings,
+  hasPassedIn,
+  isOwnFailure,
+  newFailures,
+  newTestsOf,
+  otherTests,
+  type ProofCase,
+  timeLimitFor,
+} from './case.ts';
+import { type FileEdit, named } from './changes.ts';
 import { type Claim, isListed, type ProofObjection } from './claim.ts';
-import { named } from './kinds/rules.ts';
 import { type ChangedPiece, isRunByItself } from './parts.ts';
 import { testsTurnedOff } from './skips.ts';
 import { failuresIn, type Overlay, type TrialResult } from './trials.ts';
 import { renderFailures } from './verify/render.ts';
-
-interface OldTestsAnswer {
-  objections: ProofObjection[];
-  oldTests?: ProofFacts['oldTests'];
-}
 
 const COVERAGE_FELL_SHORT = /coverage.*(threshold|not met|not reached|below|less than)/i;
 
@@ -28,7 +30,7 @@ export const isNoFailedTest = ({ runsTests, isLine, tally, evidence = '' }: Tria
   !isLine && (!runsTests || (tally?.failed === 0 && COVERAGE_FELL_SHORT.test(evidence)));
 
 /** `failBefore` says whether the phase's own tests were seen to fail on the base's code. */
-export async function runOldTests(about: ProofCase, failBefore: boolean): Promise<OldTestsAnswer> {
+export async function runOldTests(about: ProofCase, failBefore: boolean): Promise<Findings> {
   const { claim, pieces, passed } = about;
   // A new Rust file has no old version to run, but may turn its own tests off.
   const tests = [
@@ -37,7 +39,7 @@ export async function runOldTests(about: ProofCase, failBefore: boolean): Promis
   ];
   if (pieces.length === 0) return { objections: testsTurnedOff(tests) };
   const results = (await tryInTwoParts(about)) ?? (await tryUndoing(about, pieces, "the base's tests"));
-  const failures = realFailures(about, results);
+  const failures = await realFailures(about, results);
   const skippedIn = (some: TrialResult[]) =>
     some.reduce((sum, { tally, isLine }) => sum + (isLine ? 0 : (tally?.skipped ?? 0)), 0);
   const counts = {
@@ -51,7 +53,7 @@ export async function runOldTests(about: ProofCase, failBefore: boolean): Promis
   let standing = failures;
   if (failures.length > 0 && unexcused.length < pieces.length)
     standing =
-      unexcused.length > 0 ? realFailures(about, await tryUndoing(about, unexcused, 'what the plan keeps')) : [];
+      unexcused.length > 0 ? await realFailures(about, await tryUndoing(about, unexcused, 'what the plan keeps')) : [];
 
   // The tests that the plan changes are allowed to fail, and the others must not hide behind them.
   const patched = testsHold || standing.length > 0 ? [] : await failuresOfKeptTests(about);
@@ -64,12 +66,12 @@ export async function runOldTests(about: ProofCase, failBefore: boolean): Promis
   const turnedOff = testsTurnedOff(tests, counts);
   return {
     objections: [...objections, ...turnedOff],
-    oldTests: oldTestsOf(claim, pieces, testsHold && standing.length === 0),
+    facts: { oldTests: oldTestsOf(claim, pieces, testsHold && standing.length === 0) },
   };
 }
 
 /** With `verify: ci` nothing runs here, so a person has to read what would have been run. */
-export function oldTestsLeftToCi(claim: Claim, pieces: ChangedPiece[]): OldTestsAnswer {
+export function oldTestsLeftToCi(claim: Claim, pieces: ChangedPiece[]): Findings {
   const doubtful = notExcused(claim, pieces).filter((piece) => piece.existed || piece.choosesTests);
   const reason = `It changes ${named(filesOf(doubtful))}, and with \`verify: ci\` the old version cannot be run here.`;
   return {
@@ -77,7 +79,7 @@ export function oldTestsLeftToCi(claim: Claim, pieces: ChangedPiece[]): OldTests
       ...(doubtful.length > 0 ? [{ outcome: 'needs-look' as const, reason }] : []),
       ...testsTurnedOff(filesOf(pieces.filter(isTests))),
     ],
-    oldTests: oldTestsOf(claim, pieces, undefined),
+    facts: { oldTests: oldTestsOf(claim, pieces, undefined) },
   };
 }
 
@@ -141,7 +143,7 @@ async function failuresOfKeptTests(about: ProofCase): Promise<TrialResult[]> {
     );
     if (failures.length === 0) return [];
     const onBase = await tryKeptTests(about, without, about.claim.mergeBase);
-    const real = failures.filter((each) => onBase.some((old) => old.status === 'passed' && isSameCommand(old, each)));
+    const real = failures.filter((each) => hasPassedIn(onBase, each));
     if (real.length > 0) return real;
   }
   return [];
@@ -176,12 +178,15 @@ function runsWhatWasEdited(line: string, pieces: ChangedPiece[]): boolean {
   );
 }
 
-/** The failures that count. If the base has no tests, it does not matter how its test command ends. */
-function realFailures({ paths, pieces }: ProofCase, results: TrialResult[]): TrialResult[] {
+/** The failures that count. If the base has no test files, its test command counts only if it passes there. */
+async function realFailures(about: ProofCase, results: TrialResult[]): Promise<TrialResult[]> {
+  const { paths, pieces } = about;
   const hadTests =
     paths.base.some((path) => isTest(path) || path.endsWith('.rs')) ||
     pieces.some((piece) => isTests(piece) && piece.existed);
-  return failuresIn(results).filter(({ runsTests, foundNoTests }) => hadTests || !(runsTests || foundNoTests));
+  const failures = failuresIn(results);
+  const doubtful = hadTests ? [] : failures.filter(({ runsTests, foundNoTests }) => runsTests || foundNoTests);
+  return [...failures.filter((each) => !doubtful.includes(each)), ...(await newFailures(about, doubtful))];
 }
 
 function mayChange({ files: planned }: Claim, pieces: ChangedPiece[]): (piece: ChangedPiece) => boolean {
@@ -238,11 +243,11 @@ async function hiddenFailures(about: ProofCase, failBefore: boolean): Promise<Pr
   const others = otherTests(about);
   if (others.length > 0 && failuresIn(await tryOut({ ...trial, overlay: [...others, ...overlay] })).length === 0)
     return [];
-  const failures = realFailures(about, await tryOut({ ...trial, overlay }));
+  const failures = await realFailures(about, await tryOut({ ...trial, overlay }));
   return failures.length > 0 ? [passesOnlyByChanging(filesOf(settings), failures)] : [];
 }
 
-function oldTestsOf(claim: Claim, pieces: ChangedPiece[], hold: boolean | undefined): OldTestsAnswer['oldTests'] {
+function oldTestsOf(claim: Claim, pieces: ChangedPiece[], hold: boolean | undefined): ProofFacts['oldTests'] {
   const old = pieces.filter((piece) => piece.existed || !isTests(piece));
   const isPlanned = mayChange(claim, pieces);
   const some = (planned: boolean) =>

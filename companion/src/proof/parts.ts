@@ -7,11 +7,12 @@ import { quietly } from '../base/errors.ts';
 import { asRecord, type JsonObject } from '../base/files/json.ts';
 import { readBlobs } from '../base/git/files.ts';
 import { gitRecords } from '../base/git/git.ts';
-import { isTest, isTestCase } from '../repo/areas.ts';
+import { isAboutFile, isTest, isTestCase } from '../repo/areas.ts';
 import { kindOf } from '../repo/context/index/kind.ts';
 import { folderOf, nameOf, stemOf, upwardFrom, within } from '../repo/paths.ts';
 import type { FileEdit } from './changes.ts';
 import { codeLines } from './code-lines.ts';
+import { testItemsIn, withTestsOf } from './rust-tests.ts';
 import type { Overlay } from './trials.ts';
 
 type Part = 'product' | 'test' | 'settings';
@@ -22,7 +23,7 @@ export interface ChangedPiece {
   part: Exclude<Part, 'product'>;
   /** It has a say in which tests run: settings do, and so do a conftest.py and a script that a check starts. */
   choosesTests: boolean;
-  /** It is a script that starts the tests of other files, and so can leave some out. */
+  /** It starts the tests of other files, or hooks into how they run, and so can leave some out. */
   isRunner?: boolean;
   /** The base has a version of it. */
   existed: boolean;
@@ -33,7 +34,7 @@ export interface ChangedPiece {
 }
 
 const TEST_SUPPORT = [
-  /(^|\/)(_*(fixtures?|snapshots?|goldens?|mocks)_*|test[-_]?(data|utils?|helpers?|support))(\/|\.\w+$)/i,
+  /(^|\/)(_*(fixtures?|snapshots?|goldens?|mocks)_*|expected(?=\/)|test[-_]?(data|utils?|helpers?|support))(\/|\.\w+$)/i,
   /(^|\/)([\w.-]+[-_](tests|snapshots)|cypress|step_definitions)\/|\.(snap|golden|expected|approved)(\.\w+)?$/,
 ];
 /** Runners take these for tests, but a command-line program may have a `commands/test.js` of its own. */
@@ -46,8 +47,11 @@ const SETTINGS = [
   /(^|\/)((jest|vitest|mocha|tests?)[.-]setup|setup[.-]?(tests?|jest|vitest)|(site|user)customize|noxfile)\.\w+$/i,
   /(^|\/)([tj]sconfig[^/]*|biome|knip|deno|nx|turbo|lerna|pyrightconfig|typedoc)\.jsonc?$/,
   /(^|\/)((pytest|tox|mypy|ruff|clippy|rustfmt|bunfig|nextest)\.(ini|toml)|setup\.cfg|phpunit\.xml(\.dist)?)$/,
+  /(^|\/)((jest|vite|vitest|playwright|cypress|karma|ava|eslint|babel)\.(config|conf|workspace)\.[\w.]+|gradlew|mvnw)$/,
   /(^|\/)((GNU)?[Mm]akefile|Rakefile|[Jj]ustfile|Taskfile\.ya?ml|pom\.xml|[^/]*\.gradle(\.kts)?|pnpm-workspace\.yaml)$/,
 ];
+/** A new file with one of these names is started in place of the runner itself. */
+const REPLACES_A_RUNNER = /(^|\/)node_modules\/\.bin\/|^(src\/)?(pytest|unittest)(\.py$|\/)/;
 /** Such as the `accept/p2.sh` of a `Check:` line, unlike the `src/checkout.js` that one may also name. */
 const CHECK_SCRIPT = /^(?!src\/|lib\/)(.*[/_.-])?(checks?|verify|accept(ance)?|smoke|e2e)[/_.-]/;
 const RELATIVE_IMPORT = /\b(?:from|import|require)\s*\(?\s*['"](\.\.?\/[^'"\n]+)['"]/g;
@@ -77,6 +81,10 @@ export async function readPieces(
   const pieces: ChangedPiece[] = [];
   for (const file of files) {
     const { path, base, head } = file;
+    if (!base && REPLACES_A_RUNNER.test(path)) {
+      pieces.push({ ...wholeFile(file), part: 'settings', choosesTests: true });
+      continue;
+    }
     const named = partOf(file, checking);
     const isDoubtful = named !== partOf(file, checking, true);
     const part = isDoubtful && (await isImported(root, commit, path, checking)) ? 'product' : named;
@@ -93,23 +101,21 @@ export async function readPieces(
         file,
         part: part === 'product' ? 'test' : part,
         choosesTests,
-        existed: part === 'product' ? TEST_MODULE.test(before) : base !== undefined,
+        existed: part === 'product' ? testItemsIn(before).length > 0 : base !== undefined,
         asBefore: { path, mode: head.mode, text: undone },
         asNow: { path, mode: head.mode, text: base ? combine(path, before, now) : now },
       });
     } else if (part !== 'product') {
-      pieces.push({
-        file,
-        part,
-        choosesTests,
-        isRunner: isScript && hasTestsToRun(path, basePaths, checking),
-        existed: base !== undefined,
-        asBefore: { path, ...base },
-        asNow: { path, ...head },
-      });
+      const isRunner = isScript ? hasTestsToRun(path, basePaths, checking) : isConftest(path) && steersPytest(file);
+      pieces.push({ ...wholeFile(file), part, choosesTests, isRunner });
     }
   }
   return pieces;
+}
+
+function wholeFile(file: FileEdit) {
+  const { path, base, head } = file;
+  return { file, existed: base !== undefined, asBefore: { path, ...base }, asNow: { path, ...head } };
 }
 
 const isStartedBy = ({ definedBy, commands }: Checking, path: string) =>
@@ -128,9 +134,12 @@ export function partOf(
   { definedBy, checkLines }: Checking,
   isImportedByProduct = false,
 ): Part {
-  if (role === 'doc' || /^\.github\/.*\.ya?ml$/.test(path)) return 'product';
+  if (/^\.github\/.*\.ya?ml$/.test(path)) return 'product';
+  const isSupport = TEST_SUPPORT.some((names) => names.test(path));
+  // A page outside the manual can be the output that a test expects.
+  if (role === 'doc') return isSupport && !isAboutFile(path) && !/(^|\/)docs?\//.test(path) ? 'test' : 'product';
   const isRunByALine = CHECK_SCRIPT.test(path) && checkLines.some((line) => line.includes(path));
-  if (role === 'test' || TEST_SUPPORT.some((names) => names.test(path)) || isRunByALine) return 'test';
+  if (role === 'test' || isSupport || isRunByALine) return 'test';
   if (isMixedManifest(path) || SETTINGS.some((names) => names.test(path))) return 'settings';
   if (!isImportedByProduct && LIKE_SETTINGS.test(path)) return 'settings';
   // A script that a check runs may hold the tests themselves.
@@ -197,10 +206,11 @@ const MANIFESTS = new Map<string, Format>([
 /** pytest loads it by itself, and it can turn off any test. */
 const isConftest = (path: string) => nameOf(path) === 'conftest.py';
 
-const isMixedManifest = (path: string) => MANIFESTS.has(nameOf(path));
+/** Whether it has a hook that picks tests or decides their results. Fixtures and options do neither. */
+const steersPytest = ({ code }: FileEdit) =>
+  code.after.some((line) => /\bpytest_(collect|pycollect|ignore_collect|runtest|pyfunc|sessionfinish)/.test(line));
 
-/** Rust keeps unit tests in the file that they test, by convention at its end. */
-const TEST_MODULE = /^#\[cfg\(test\)\]\s*(#\[.*\]\s*)*mod \w+ \{/m;
+const isMixedManifest = (path: string) => MANIFESTS.has(nameOf(path));
 
 /**
  * For a file that holds two parts: the text of `product`, with the tests or settings of `checking`.
@@ -208,10 +218,7 @@ const TEST_MODULE = /^#\[cfg\(test\)\]\s*(#\[.*\]\s*)*mod \w+ \{/m;
  */
 export function combine(path: string, product: string, checking: string): string {
   const format = MANIFESTS.get(nameOf(path));
-  if (!format) {
-    const start = (text: string) => TEST_MODULE.exec(text)?.index ?? text.length;
-    return product.slice(0, start(product)) + checking.slice(start(checking));
-  }
+  if (!format) return withTestsOf(product, checking);
   const read = (text: string) => (text === '' ? {} : asRecord(quietly(() => format.parse(text))));
   const [document, other] = [read(product), read(checking)];
   if (!document || !other) return checking;

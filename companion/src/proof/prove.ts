@@ -10,8 +10,8 @@ import { readPolicyAt } from '../repo/policy.ts';
 import { decidedSince } from '../stack/history.ts';
 import { onlyReverts, readChangedFiles } from './changes.ts';
 import type { Claim, Proof, ProofObjection } from './claim.ts';
-import { hasDecided, readDecisions } from './kinds/decision.ts';
-import { DIFF_RULES, type Ruling } from './kinds/rules.ts';
+import { readDecisions, whyUndecided } from './kinds/decision.ts';
+import { DIFF_RULES } from './kinds/rules.ts';
 import { settleWarnings } from './once.ts';
 import { missingWork, scopeOf } from './planned-work.ts';
 import { type ProofOptions, runQuestions } from './questions.ts';
@@ -39,7 +39,7 @@ export async function prove(checkout: Checkout, claim: Claim, options: ProofOpti
   // A spike's code is never merged, so all that it owes is a decision.
   if (kind === 'spike') {
     const decisions = await readDecisions(root, claim, brainDir);
-    const objections = objectionsOf(claim, hasDecided(decisions));
+    const objections = objectionsOf(claim, whyUndecided(decisions));
     const outcome = objections.length > 0 ? 'failed' : 'proven';
     return { head, mergeBase, outcome, objections, facts: scope, pictures: [], decision: decisions[0] };
   }
@@ -67,9 +67,9 @@ export async function prove(checkout: Checkout, claim: Claim, options: ProofOpti
   return proof;
 }
 
-function objectionsOf({ kind = 'feature' }: Claim, ruling: Ruling): ProofObjection[] {
-  if (ruling.kind === 'pass') return [];
-  const reason = `It breaks the rule for a phase of kind ${kind}: ${ruling.reason}`;
+function objectionsOf({ kind = 'feature' }: Claim, breach?: string): ProofObjection[] {
+  if (!breach) return [];
+  const reason = `It breaks the rule for a phase of kind ${kind}: ${breach}`;
   return [{ outcome: 'failed', reason, cause: { source: 'gate', subject: kind } }];
 }
 

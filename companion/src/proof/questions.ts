@@ -1,17 +1,15 @@
 // The questions of a proof that need something run, in their order.
 
 import { mkdirSync } from 'node:fs';
-import { firstOf, type ProofFacts, proofSchema } from '../../../action/src/map/proof.ts';
-import type { Policy } from '../../../action/src/rails/policy.ts';
+import { firstOf, proofSchema } from '../../../action/src/map/proof.ts';
 import { readConfig } from '../base/config/config.ts';
 import { withScratchFolder } from '../base/files/write.ts';
-import type { Checkout } from '../base/git/checkout.ts';
 import { isTestCase } from '../repo/areas.ts';
 import { type Check, isSameCommand } from '../repo/checks/check.ts';
 import { isLockfile, isManifest } from '../repo/map/manifest-names.ts';
 import { type ProofClone, withProofClone } from '../workspace/clones.ts';
 import { isPublished } from '../workspace/submodules.ts';
-import { newTestsOf, type ProofCase } from './case.ts';
+import { type Findings, newFailures, newTestsOf, type ProofCase, type Reading } from './case.ts';
 import { type FileEdit, readChangedFiles } from './changes.ts';
 import type { Claim, ProofObjection } from './claim.ts';
 import { oldExamples } from './doctests.ts';
@@ -32,21 +30,6 @@ export interface ProofOptions {
   onProgress?(line: string): void;
 }
 
-interface Findings {
-  objections: ProofObjection[];
-  facts: Partial<ProofFacts>;
-}
-
-/** What can be read without running anything. */
-interface Reading {
-  checkout: Checkout;
-  claim: Claim;
-  trunk: string;
-  policy: Policy;
-  files: FileEdit[];
-  paths: ProofCase['paths'];
-}
-
 const SUBMODULE = '160000';
 const IN_A_FRESH_CLONE = 'If it passes for you, it may need a file that git ignores: see `git status --ignored`.';
 
@@ -62,12 +45,12 @@ export async function runQuestions(reading: Reading, read: ProofObjection[], opt
   if (policy.verify === 'local') return askInClone();
 
   const pieces = await piecesOf(reading, await listTrunkChecks(checkout, reading.trunk));
-  const { objections, oldTests } = oldTestsLeftToCi(claim, pieces);
+  const { objections, facts } = oldTestsLeftToCi(claim, pieces);
   const ofFix = claim.kind === 'fix' ? fixLeftToCi(newTestsOf({ pieces })) : [];
   const ofLines = lines.length > 0 ? await askInClone() : undefined;
   return {
     objections: [...(ofLines?.objections ?? []), ...objections, ...ofFix],
-    facts: { ...ofLines?.facts, oldTests },
+    facts: { ...ofLines?.facts, ...facts },
   };
 }
 
@@ -78,7 +61,7 @@ async function ask(
   read: ProofObjection[],
   options: ProofOptions,
 ): Promise<Findings> {
-  const { checkout, claim, trunk, files, paths, policy } = reading;
+  const { checkout, claim, trunk, files, policy } = reading;
   const { head, checkLines, checkLinesBelow } = claim;
   const isLocal = policy.verify === 'local';
   const unfit = [
@@ -111,30 +94,17 @@ async function ask(
     ranNoTest: (isLocal && !ranTests) || undefined,
     notRun: isLocal && notRun.length > 0 ? firstOf(notRun) : undefined,
   };
-  // A test command may fail for lack of tests, unless it is the phase that hid them or took them away.
-  const mayLackTests = paths.base.some(isTestCase) ? pieces.length === 0 : pieces.every(({ part }) => part !== 'test');
-  const failures = failuresIn(results).filter(({ foundNoTests, isLine }) => isLine || !foundNoTests || !mayLackTests);
+  const about: ProofCase = { ...reading, pieces, passed: results.filter(({ status }) => status === 'passed'), tryOut };
+  const failures = await unexcusedFailures(about, failuresIn(results));
   const changesChecking = pieces.some(({ choosesTests }) => choosesTests);
   if (failures.length > 0) return { objections: failedChecks(failures, claim, changesChecking), facts: checked };
 
-  const about: ProofCase = {
-    claim,
-    files,
-    pieces,
-    paths,
-    passed: results.filter(({ status }) => status === 'passed'),
-    tryOut,
-  };
   const ofLines = { checkLines: await checkLinesOnBase(about), checkLinesBelow: checkLinesBelow.length || undefined };
   if (!isLocal) return { objections: [], facts: ofLines };
-  const { newTests, objections: ofFix } = await newTestsOnBase(about);
-  const { oldTests, objections: ofOld } = await runOldTests(about, newTests?.failBefore === true);
-  const objections = [
-    ...ofOld,
-    ...(await oldExamples(checkout.root, about)),
-    ...list.emptied.map(unableToFail),
-    ...ofFix,
-  ];
+  const ofNew = await newTestsOnBase(about);
+  const ofOld = await runOldTests(about, ofNew.facts?.newTests?.failBefore === true);
+  const ofExamples = await oldExamples(about);
+  const objections = [...ofOld.objections, ...ofExamples, ...list.emptied.map(unableToFail), ...ofNew.objections];
 
   // Undoing hunks only tells a reviewer where to read first, so it is skipped for a commit that has failed.
   const returnsToBuilder = [...objections, ...read].some(
@@ -142,9 +112,18 @@ async function ask(
   );
   const box = readConfig().proof_time_box_seconds;
   const slot = commitSlot(checkout, head, ['hunks', claim.mergeBase, box], proofSchema.shape.hunks);
-  const hunks = slot.read() ?? (returnsToBuilder ? undefined : await unnoticedHunks(checkout.root, about, box));
+  const hunks = slot.read() ?? (returnsToBuilder ? undefined : await unnoticedHunks(about, box));
   if (hunks) slot.write(hunks);
-  return { objections, facts: { ...checked, ...ofLines, newTests, oldTests, hunks } };
+  return { objections, facts: { ...checked, ...ofLines, ...ofNew.facts, ...ofOld.facts, hunks } };
+}
+
+/** A test command may fail for lack of tests, unless it is the phase that hid them, took them away or broke the command. */
+async function unexcusedFailures(about: ProofCase, failures: TrialResult[]): Promise<TrialResult[]> {
+  const { paths, pieces } = about;
+  const mayLackTests = paths.base.some(isTestCase) ? pieces.length === 0 : pieces.every(({ part }) => part !== 'test');
+  const lacking = failures.filter(({ foundNoTests, isLine }) => foundNoTests && !isLine && mayLackTests);
+  // One part of a command can find no test while another fails, so what it printed does not settle this.
+  return [...failures.filter((each) => !lacking.includes(each)), ...(await newFailures(about, lacking))];
 }
 
 async function piecesOf(

@@ -1,9 +1,7 @@
-// Counts the tests that are turned off: in their code, and in what a runner says at its end. Pure.
-import { stripVTControlCharacters } from 'node:util';
+// Finds the tests that a phase turns off, by marks in their code and by the runner's count. Pure.
 import { counted } from '../base/text/wording.ts';
-import type { FileEdit } from './changes.ts';
+import { type FileEdit, named } from './changes.ts';
 import type { ProofObjection } from './claim.ts';
-import { named } from './kinds/rules.ts';
 
 /** Only marks with no condition. Whether a condition holds is for the runner to say. */
 const TURNS_OFF = new RegExp(
@@ -22,43 +20,6 @@ const TURNS_OFF = new RegExp(
   'gm',
 );
 const MENTIONS_SKIPPING = /skip|todo|xfail|ignore|pending|runIf|only/i;
-
-/** A line with no other words than these is a runner's summary, and not the name of a test. */
-const SUMMARY_WORDS = new Set(
-  `test tests result total passed passing pass ok failed failing fail failure failures error errors skipped skips skip
-  pending todo ignored xfailed xpassed deselected measured filtered out finished in s ms m warning warnings examples
-  example runs run assertions expected known info cancelled subtests`.split(/\s+/),
-);
-const SKIPPED = 'skipped|skips?|pending|todo|ignored|xfailed|deselected|filtered out|(?:expected|known) fail(?:ures?)?';
-const FAILED = 'failed|failing|fail|failures?|errors?|cancelled';
-
-export interface Tally {
-  skipped: number;
-  failed: number;
-}
-
-/** Undefined when the output has no summary, and names no test as skipped or failed. */
-export function tallyIn(output: string): Tally | undefined {
-  const plain = stripVTControlCharacters(output).toLowerCase();
-  const summary = plain
-    .split('\n')
-    .filter(
-      (line) => line.length < 200 && /\d/.test(line) && line.match(/[a-z]+/g)?.every((word) => SUMMARY_WORDS.has(word)),
-    );
-  // Go and tape name each test that they skip, and give no total.
-  const count = (lines: RegExp) => plain.match(lines)?.length ?? 0;
-  const listed = { skipped: count(/^ *--- skip: |^(ok .* )?# skip\b(?!s? \d+$)/gm), failed: count(/^ *--- fail: /gm) };
-  if (summary.length === 0) return listed.skipped + listed.failed > 0 ? listed : undefined;
-  const total = (words: string) => {
-    const figure = new RegExp(
-      String.raw`(?:^[#ℹ] |[(,] ?)(?:${words})(?:[:=] ?| +(?=\d+\s*$))(\d+)|(\d+) (?:tests? )?(?:${words})\b`,
-      'g',
-    );
-    const found = summary.flatMap((line) => [...line.matchAll(figure)]);
-    return found.reduce((sum, [, after, before]) => sum + Number(after ?? before), 0);
-  };
-  return { skipped: total(SKIPPED) || listed.skipped, failed: total(FAILED) };
-}
 
 export interface SkipCounts {
   /** How many tests the runners skipped on the commit, and with the base's tests. */

@@ -4,11 +4,11 @@ import { dirname, join } from 'node:path';
 import * as z from 'zod';
 import type { Checkout } from '../base/git/checkout.ts';
 import { git, gitLine } from '../base/git/git.ts';
+import { runsTests } from '../repo/checks/check.ts';
 import type { ProofClone } from '../workspace/clones.ts';
 import { NO_HOOKS } from '../workspace/git-folder.ts';
-import { tallyIn } from './skips.ts';
 import { commitSlot } from './store.ts';
-import { type CheckResult, DEFAULT_TIMEOUT_SECONDS, isOfTests, runCheck, runChecks } from './verify/check.ts';
+import { DEFAULT_TIMEOUT_SECONDS, runCheck, runChecks } from './verify/check.ts';
 import { listTrunkChecks, type TrunkCheckList } from './verify/trunk-checks.ts';
 
 /** A file to put into a tree, by its id or its text. With neither, the file is taken out. Of two for a path, the later wins. */
@@ -81,13 +81,12 @@ const AUTHOR = {
 
 export function trialsIn(setup: TrialSetup): RunTrial {
   const { checkout, clone, head, trunk, list, signal } = setup;
-  const commands = list.checks.map(({ command, cwd }) => [command, cwd]);
   let isUntouched = true;
   let laidOut = head;
 
   return async ({ name, keep, timeoutSeconds = DEFAULT_TIMEOUT_SECONDS, ...trial }) => {
     const { commit, overlay = [], checks, lines = [], bail } = trial;
-    const slot = commitSlot(checkout, head, [commit, overlay, checks, lines, bail, commands], z.array(resultSchema));
+    const slot = commitSlot(checkout, head, [commit, overlay, checks, lines, bail, list.checks], z.array(resultSchema));
     const known = slot.read();
     if (known) return known;
 
@@ -101,9 +100,8 @@ export function trialsIn(setup: TrialSetup): RunTrial {
     const isListedAlike = commit === head && !overlay.some(({ path }) => list.definedBy.includes(path));
     const ofTree = isListedAlike || checks === 'none' ? list : await listTrunkChecks(clone, trunk);
     const asked = (checks === 'none' ? [] : ofTree.checks).filter(
-      ({ kind }) => checks === 'all' || kind === 'build' || (checks === 'tests' && kind === 'test'),
+      (check) => checks === 'all' || check.kind === 'build' || (checks === 'tests' && runsTests(check)),
     );
-    const tallies = new Map<string, TrialResult['tally']>();
     const running = {
       cwd: clone.root,
       env: ofTree.environment({ ...clone.env, ...setup.env, YAH_EVIDENCE: isHead ? setup.evidence : setup.scratch }),
@@ -111,24 +109,16 @@ export function trialsIn(setup: TrialSetup): RunTrial {
       bail,
       timeoutMs: timeoutSeconds * 1000,
       onProgress: (line: string) => setup.onProgress?.(`${name ? `${name}: ` : ''}${line}`),
-      onOutput: (output: string, check: TrunkCheck) => void tallies.set(check.cwd + check.command, tallyIn(output)),
     };
-    const asResult = (result: CheckResult, isLine: boolean): TrialResult =>
-      resultSchema.parse({
-        ...result,
-        runsTests: !isLine && isOfTests(result, asked),
-        isLine,
-        tally: tallies.get(result.cwd + result.command),
-      });
-    const results = (await runChecks(asked, running)).results.map((result) => asResult(result, false));
+    const ran = await runChecks(asked, running);
+    const results: TrialResult[] = ran.results.map((result) => ({ ...result, isLine: false }));
     for (const command of lines) {
       if (bail && failuresIn(results).some(({ foundNoTests }) => !foundNoTests)) break;
       const same = results.find((each) => each.command === command && each.cwd === '.');
       const check = { name: `Check: ${command}`, kind: 'test', command, cwd: '.' } as const;
       if (!same) running.onProgress(command.slice(0, 200));
-      results.push(
-        same ? { ...same, runsTests: false, isLine: true, seconds: 0 } : asResult(await runCheck(check, running), true),
-      );
+      const result = same ? { ...same, seconds: 0 } : await runCheck(check, running);
+      results.push({ ...result, runsTests: false, isLine: true });
     }
 
     const isKept = ({ status }: TrialResult) => status === 'passed' || (keep === 'any' && status === 'failed');
@@ -138,8 +128,6 @@ export function trialsIn(setup: TrialSetup): RunTrial {
     return results;
   };
 }
-
-type TrunkCheck = TrunkCheckList['checks'][number];
 
 /** The mixed tree is committed, so that a check which asks git finds it as clean as the commit. */
 async function layOut({ clone: { root }, scratch }: TrialSetup, commit: string, overlay: Overlay[]): Promise<void> {

@@ -13,14 +13,8 @@ export function cachePath({ gitDir }: Checkout, name: string): string {
   return join(gitDir, 'yah', 'cache', name);
 }
 
-/** The same checkout, for a decision that must not rest on files which a session could have written. */
-export function ignoringCaches(checkout: Checkout): Checkout & { ignoresCaches: true } {
-  return { ...checkout, ignoresCaches: true };
-}
-
 /** The value stored under `key` by this build of yah. */
 export function readRepoCache<T>(checkout: Checkout, name: string, key = ''): T | undefined {
-  if ('ignoresCaches' in checkout) return undefined;
   const stored = readJsonIfSound(cachePath(checkout, name)) as { key?: string; value?: T } | null | undefined;
   return stored?.key === withBuild(key) ? stored.value : undefined;
 }
@@ -28,6 +22,20 @@ export function readRepoCache<T>(checkout: Checkout, name: string, key = ''): T 
 /** A read-only checkout works without a cache. */
 export function writeRepoCache(checkout: Checkout, name: string, value: unknown, key = ''): void {
   quietly(() => writeCache(cachePath(checkout, name), { key: withBuild(key), value }));
+}
+
+/** The value stored under `key`, or else a new one, which is then stored. */
+export async function cachedOr<T>(
+  checkout: Checkout,
+  name: string,
+  key: string,
+  compute: () => Promise<T>,
+): Promise<T> {
+  const cached = readRepoCache<T>(checkout, name, key);
+  if (cached) return cached;
+  const value = await compute();
+  writeRepoCache(checkout, name, value, key);
+  return value;
 }
 
 /** What another version of yah worked out may be wrong or have another shape. */

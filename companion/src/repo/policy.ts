@@ -7,7 +7,7 @@ import { decodeText, readTextIfPresent, requireText } from '../base/files/text.t
 import type { Checkout } from '../base/git/checkout.ts';
 import { readBlobs } from '../base/git/files.ts';
 import { findTrunk } from '../base/git/trunk.ts';
-import { readRepoCache, writeRepoCache } from './cache.ts';
+import { cachedOr } from './cache.ts';
 
 /** The policy on the default branch, which a branch cannot loosen. Runs, and all that posts a status, use this one. */
 export async function readTrunkPolicy(checkout: Checkout): Promise<Policy> {
@@ -27,11 +27,7 @@ export async function readPolicyAt({ root }: Checkout, revision: string): Promis
 /** The working copy's policy, cached by its text, because the parsers take longer to load than most commands to run. */
 export async function readWorkingPolicy(checkout: Checkout): Promise<Policy> {
   const text = readTextIfPresent(join(checkout.root, POLICY_PATH)) ?? '';
-  const cached = readRepoCache<Policy>(checkout, 'policy.json', text);
-  if (cached) return cached;
-  const policy = await parse(text);
-  writeRepoCache(checkout, 'policy.json', policy, text);
-  return policy;
+  return cachedOr(checkout, 'policy.json', text, () => parse(text));
 }
 
 /** The policy for a command: the working copy's when a person runs it, and the trunk's inside a run. */

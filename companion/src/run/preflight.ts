@@ -132,7 +132,7 @@ async function checkBase(run: Run, survey: Survey, view: PhaseView): Promise<voi
         `A clone of ${base} cannot be set up. Mend the cause below, or set \`commands.setup\` in .github/yah.yml on the default branch to a command that works, or to \`off\`. Then run \`yah run --continue\`.\n${clone.problem}`,
       );
     const onProgress = (line: string) => run.reporter.show(`${base} ${line}`);
-    return (await runTrunkChecks(clone, { trunk: baseTip, env: clone.env, signal: run.signal, onProgress })).results;
+    return runTrunkChecks(clone, baseTip, { env: clone.env, signal: run.signal, onProgress });
   });
   const stuck = results.filter(({ status }) => status === 'cannot-run');
   const failed = results.filter(({ status, foundNoTests }) => status === 'failed' && !foundNoTests);

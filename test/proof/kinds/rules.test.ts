@@ -68,7 +68,8 @@ test.each([
   ['chore', 'a test deleted', [deleted(itsTest), deleted(file('src/other.js'))], 'refuse'],
   ['chore', 'dead code deleted with its test', [deleted(itsTest), deleted(source)], 'pass'],
 ])('%s: %s', (kind, _, files, expected) => {
-  expect(DIFF_RULES[kind]({ files, isRevert: false, brainDir: 'docs/brain' }).kind).toBe(expected);
+  const breach = DIFF_RULES[kind]({ files, isRevert: false, brainDir: 'docs/brain' });
+  expect(breach ? 'refuse' : 'pass').toBe(expected);
 });
 
 test.each([

@@ -3,7 +3,6 @@ import { requireCheckout } from '../../base/git/checkout.ts';
 import { DEFAULT_TIMEOUT_SECONDS } from '../../proof/verify/check.ts';
 import { renderVerification } from '../../proof/verify/render.ts';
 import { type Verification, type VerifyOptions, verify } from '../../proof/verify/verify.ts';
-import { ignoringCaches } from '../../repo/cache.ts';
 import { impact } from '../../repo/impact/impact.ts';
 import { renderImpact, renderNotRun } from '../../repo/impact/render.ts';
 import { TIERS } from '../../repo/impact/tier.ts';
@@ -63,7 +62,7 @@ export default repoCommand(
     }
     const policy = await readPolicy(checkout);
     if (options.dryRun) {
-      const plan = await impact(ignoringCaches(checkout), { ...options, policy });
+      const plan = await impact(checkout, { ...options, policy });
       report(options, plan, () => [renderImpact(plan, Infinity), ...renderNotRun(plan.notRun)].join('\n'));
       return;
     }

@@ -10,7 +10,6 @@ import { isSource, SOURCE_FORMS } from '../../brain/upkeep.ts';
 import type { StackedPhase } from '../../plan/stack.ts';
 import type { Edit, State } from '../../plan/state.ts';
 import type { CommitRange } from '../changes.ts';
-import { pass, type Ruling, refuse } from './rules.ts';
 
 export interface Decision {
   outcome: string;
@@ -52,16 +51,15 @@ export async function readDecisions(
   });
 }
 
-export function hasDecided(decisions: Decision[]): Ruling {
+/** Undefined when the notes give one decision. */
+export function whyUndecided(decisions: Decision[]): string | undefined {
   const [first] = decisions;
   if (!first) {
-    return refuse(
-      `It has no decision. Commit a brain note whose first line is "go: <why>", "no-go: <why>", "pivot: <to what>" or "more-info: <what is missing>". A pending note does not count, so give it a source: ${SOURCE_FORMS}.`,
-    );
+    return `It has no decision. Commit a brain note whose first line is "go: <why>", "no-go: <why>", "pivot: <to what>" or "more-info: <what is missing>". A pending note does not count, so give it a source: ${SOURCE_FORMS}.`;
   }
-  if (decisions.every(({ outcome }) => outcome === first.outcome)) return pass(first.note.summary);
+  if (decisions.every(({ outcome }) => outcome === first.outcome)) return undefined;
   const all = decisions.map(({ outcome, note }) => `${note.slug} says ${outcome}`).join(', ');
-  return refuse(`Its decisions disagree: ${all}. Supersede those that no longer hold.`);
+  return `Its decisions disagree: ${all}. Supersede those that no longer hold.`;
 }
 
 /** The spikes that a phase stands on, however far below, nearest first. */

@@ -1,18 +1,21 @@
 import { join } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import { runShell, type ShellOptions } from '../../base/shell.ts';
-import { type Check, isSameCommand, type NotRun, shortened } from '../../repo/checks/check.ts';
+import { type Check, isSameCommand, type NotRun, runsTests, shortened } from '../../repo/checks/check.ts';
 import type { RepoChecks } from '../../repo/checks/list.ts';
 import { AS_IN_CI, virtualEnvironment } from './environment.ts';
 import { evidenceFrom } from './evidence.ts';
+import { type Tally, tallyIn } from './tally.ts';
 
 export interface CheckResult extends Pick<Check, 'name' | 'command' | 'cwd'> {
   status: 'passed' | 'failed' | 'cannot-run';
   seconds: number;
   /** The failing lines, or why it could not run. */
   evidence?: string;
-  /** It ran no test. */
+  runsTests: boolean;
+  /** It ran no test, and reports none as failed. */
   foundNoTests?: boolean;
+  tally?: Tally;
   /** It passed earlier on this same tree, and was not run again. */
   reused?: boolean;
 }
@@ -34,7 +37,7 @@ const NEEDS_WHOLE_SUITE =
 const SHORT_OUTPUT = 2000;
 
 /** `cwd` is the top of the checkout. */
-export type CheckOptions = ShellOptions & { verbose?: boolean; onOutput?(output: string, check: Check): void };
+export type CheckOptions = ShellOptions & { verbose?: boolean };
 
 export interface SeriesOptions extends CheckOptions {
   onProgress?: (line: string) => void;
@@ -59,7 +62,7 @@ export async function runChecks(
     const step = `[${index + 1}/${Math.max(total, index + 1)}] ${check.name}`;
     options.onProgress?.(`${step}: ${earlier ? 'passed before on this tree' : shortened(check.command)}`);
     const result = earlier ? { ...earlier, reused: true } : await runCheck(check, options);
-    if (check.isOptional && result.evidence?.includes(NOT_INSTALLED)) {
+    if (check.isOptional && result.status === 'cannot-run' && result.evidence?.includes(NOT_INSTALLED)) {
       unable.push(result);
       continue;
     }
@@ -68,15 +71,12 @@ export async function runChecks(
     if (options.bail && result.status !== 'passed') break;
   }
   // Nothing stands in for tests that could not run.
-  const needed = isTested ? [] : unable.filter((result) => isOfTests(result, checks) || results.length === 0);
+  const needed = isTested ? [] : unable.filter((result) => result.runsTests || results.length === 0);
   return {
     results: [...results, ...needed],
     skipped: unable.map(({ command }) => ({ step: command, reason: `it ${NOT_INSTALLED}` })),
   };
 }
-
-export const isOfTests = (result: CheckResult, checks: Check[]) =>
-  checks.some((check) => isSameCommand(check, result) && check.kind === 'test');
 
 /** A needed check that would publish something, and so cannot be run. A build that publishes is a release step, and is only left out. */
 export function barredCheck({
@@ -88,19 +88,21 @@ export function barredCheck({
 
 export async function runCheck(check: Check, options: CheckOptions): Promise<CheckResult> {
   const { name, command, cwd, fallback, publishes } = check;
+  const about = { name, command, cwd, runsTests: runsTests(check) };
   if (publishes) {
     const evidence = `\`${command}\` would run \`${publishes}\`, and yah never publishes or deploys. Name a command without it under commands.${check.kind} in .github/yah.yml.`;
-    return { name, command, cwd, status: 'cannot-run', seconds: 0, evidence };
+    return { ...about, status: 'cannot-run', seconds: 0, evidence };
   }
   const started = performance.now();
   const env = { ...AS_IN_CI, ...options.env, ...virtualEnvironment(options.cwd, cwd, options.env) };
   const ending = await runShell(command, { ...options, cwd: join(options.cwd, cwd), env });
   const { exitCode, timedOut } = ending;
   const output = stripVTControlCharacters(ending.output);
-  options.onOutput?.(output, check);
+  const tally = about.runsTests ? tallyIn(output) : undefined;
   // The launcher and the runner each repeat the command.
   const isShort = output.length < SHORT_OUTPUT + 2 * command.length;
-  const foundNoTests = check.kind === 'test' && isShort && NO_TESTS.test(output);
+  // When the set-up of its tests fails, unittest counts an error and says that it ran none.
+  const foundNoTests = check.kind === 'test' && isShort && NO_TESTS.test(output) && !tally?.failed;
   // Markers, settings or build tags may leave nothing to run among the chosen files.
   const isTooFew = exitCode === PYTEST_RAN_NONE || (exitCode !== 0 && NEEDS_WHOLE_SUITE.test(output));
   // The result keeps the planned command, by which it is looked up.
@@ -108,7 +110,7 @@ export async function runCheck(check: Check, options: CheckOptions): Promise<Che
     return { ...(await runCheck({ ...check, command: fallback, fallback: undefined }, options)), command };
 
   const seconds = Math.round((performance.now() - started) / 100) / 10;
-  const ran = { name, command, cwd, seconds, ...(foundNoTests && { foundNoTests }) };
+  const ran = { ...about, seconds, tally, ...(foundNoTests && { foundNoTests }) };
   const ended = (status: CheckResult['status'], cause: string): CheckResult => ({
     ...ran,
     status,

@@ -6,7 +6,6 @@ import { gitLine } from '../../base/git/git.ts';
 import { runShell } from '../../base/shell.ts';
 import type { Check } from '../../repo/checks/check.ts';
 import type { RepoMap } from '../../repo/map/map.ts';
-import { installerFor } from '../../workspace/dependencies.ts';
 import { runChecks, type SeriesOptions } from './check.ts';
 import { evidenceFrom } from './evidence.ts';
 
@@ -40,6 +39,7 @@ export async function runInstalling(
   const lacksProgram = first.results.some(({ status }) => status === 'cannot-run');
   if (!isBare)
     return lacksProgram && commands.setup ? advised(`A new checkout needs commands.setup: ${commands.setup}`) : first;
+  const { installerFor } = await import('../../workspace/dependencies.ts');
   // Not `commands.setup`, which is written for a new clone and may overwrite a person's files.
   const command = installerFor(has);
   // Packages that git does not ignore would become part of the change.

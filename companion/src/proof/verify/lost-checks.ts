@@ -7,7 +7,6 @@ import type { ListedCheck } from '../../repo/checks/list.ts';
 import { type ReadChecks, readChecks } from '../../repo/checks/load.ts';
 import { Coverage, readScript, type Script } from '../../repo/checks/shell/script.ts';
 import type { ChangeSet } from '../../repo/impact/changes.ts';
-import { shapesMap } from '../../repo/map/manifest-names.ts';
 import { isInside } from '../../repo/paths.ts';
 import { readPolicyAt } from '../../repo/policy.ts';
 
@@ -17,17 +16,13 @@ const ADVICE = `Restore it. To retire a check, first name its replacement, or \`
 export async function findWeakening(
   checkout: Checkout,
   { base, changes }: ChangeSet,
-  after: ReadChecks,
   policy: Pick<Policy, 'commands'>,
 ): Promise<string | undefined> {
-  const mayLose = changes.some(
-    ({ path, status }) => status === 'deleted' || shapesMap(path) || after.list.definedBy.includes(path),
-  );
-  if (!base || !mayLose) return undefined;
+  if (!base) return undefined;
   const policyChanged = changes.some(({ path }) => path === POLICY_PATH);
   // A policy that cannot be read names no check.
   const earlier = policyChanged ? await readPolicyAt(checkout, base.commit).catch(() => ({ commands: {} })) : policy;
-  const before = await readChecks(checkout, earlier, base.commit);
+  const [before, after] = await Promise.all([readChecks(checkout, earlier, base.commit), readChecks(checkout, policy)]);
 
   const real = ({ list }: ReadChecks) => list.checks.filter(({ alwaysPasses, isBackup }) => !alwaysPasses && !isBackup);
   // Linters such as ruff and Biome take over from formatters.

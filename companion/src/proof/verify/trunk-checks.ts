@@ -4,18 +4,8 @@ import { type Check, isSameCommand, type NotRun } from '../../repo/checks/check.
 import { readChecks } from '../../repo/checks/load.ts';
 import { asCheck } from '../../repo/impact/plan.ts';
 import { readPolicyAt } from '../../repo/policy.ts';
-import { barredCheck, type CheckResult, DEFAULT_TIMEOUT_SECONDS, isOfTests, runChecks } from './check.ts';
+import { barredCheck, type CheckResult, DEFAULT_TIMEOUT_SECONDS, runChecks, type SeriesOptions } from './check.ts';
 import { environmentFor } from './environment.ts';
-
-export interface TrunkChecksOptions {
-  /** The trunk's commit or ref. The clone must have its objects. */
-  trunk: string;
-  /** Added to this process's environment. A variable set to undefined is removed. */
-  env?: NodeJS.ProcessEnv;
-  /** Ends the running check with all that it started, and rejects. */
-  signal?: AbortSignal;
-  onProgress?: (line: string) => void;
-}
 
 export interface TrunkCheckList {
   checks: Check[];
@@ -31,11 +21,6 @@ export interface TrunkCheckList {
   environment(env?: NodeJS.ProcessEnv): NodeJS.ProcessEnv;
 }
 
-export interface TrunkChecks extends Pick<TrunkCheckList, 'definedBy' | 'notRun'> {
-  /** Empty when the repository has no check. */
-  results: (CheckResult & { runsTests: boolean })[];
-}
-
 /** The trunk's checks, and those that the clone's files add, such as a first test script. */
 export async function listTrunkChecks(clone: Checkout, trunk: string): Promise<TrunkCheckList> {
   const policy = await readPolicyAt(clone, trunk);
@@ -45,9 +30,10 @@ export async function listTrunkChecks(clone: Checkout, trunk: string): Promise<T
   ]);
   const isAmong = (others: Check[]) => (check: Check) => others.some((each) => isSameCommand(each, check));
   // A package that is removed takes its checks with it. One that stays keeps them, whatever its manifest now says.
-  const kept = old.checks.filter(
-    (check) => (check.cwd === '.' || tree.hasFolder('.', check.cwd)) && !isAmong(now.withheld)(check),
-  );
+  const kept = old.checks.filter((check) => {
+    const home = check.isForPackage ? check.folder : check.cwd;
+    return (home === '.' || tree.hasFolder('.', home)) && !isAmong(now.withheld)(check);
+  });
   const added = now.checks.filter((check) => !isAmong(kept)(check) && !check.alwaysPasses && !check.isOptional);
   // The trunk's tests may load what a new build writes.
   const place = (check: Check) => (check.isBackup ? 2 : Number(check.kind !== 'build' || isAmong(kept)(check)));
@@ -65,18 +51,12 @@ export async function listTrunkChecks(clone: Checkout, trunk: string): Promise<T
 }
 
 /** Runs every check of the trunk on the clone's working files. The clone's setup must have been run. */
-export async function runTrunkChecks(clone: Checkout, options: TrunkChecksOptions): Promise<TrunkChecks> {
-  const { checks, definedBy, notRun, environment } = await listTrunkChecks(clone, options.trunk);
+export async function runTrunkChecks(
+  clone: Checkout,
+  trunk: string,
+  options: Pick<SeriesOptions, 'env' | 'signal' | 'onProgress'> = {},
+): Promise<CheckResult[]> {
+  const { checks, environment } = await listTrunkChecks(clone, trunk);
   const timeoutMs = DEFAULT_TIMEOUT_SECONDS * 1000;
-  const { results, skipped } = await runChecks(checks, {
-    ...options,
-    cwd: clone.root,
-    env: environment(options.env),
-    timeoutMs,
-  });
-  return {
-    definedBy,
-    notRun: [...skipped, ...notRun],
-    results: results.map((result) => ({ ...result, runsTests: isOfTests(result, checks) })),
-  };
+  return (await runChecks(checks, { ...options, cwd: clone.root, env: environment(options.env), timeoutMs })).results;
 }

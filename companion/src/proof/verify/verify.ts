@@ -5,15 +5,15 @@ import { readWorkingState, type WorkingState } from '../../base/git/files.ts';
 import { someOf } from '../../base/text/wording.ts';
 import { isDoc } from '../../repo/areas.ts';
 import { type Check, exercisesCode, isSameCommand, type NotRun } from '../../repo/checks/check.ts';
-import { readChecks } from '../../repo/checks/load.ts';
+import { loadChecks } from '../../repo/checks/load.ts';
 import { type ChangeSet, readChanges, UnknownBase } from '../../repo/impact/changes.ts';
 import { type Impact, type ImpactOptions, impactOf } from '../../repo/impact/impact.ts';
 import type { RiskTier } from '../../repo/impact/tier.ts';
+import { shapesMap } from '../../repo/map/manifest-names.ts';
 import { folderOf, isInside } from '../../repo/paths.ts';
 import { barredCheck, type CheckResult, DEFAULT_TIMEOUT_SECONDS } from './check.ts';
 import { environmentFor } from './environment.ts';
 import { runInstalling } from './install.ts';
-import { findWeakening } from './lost-checks.ts';
 import { resultsOn, storeResults, workingTree } from './tree.ts';
 
 const BY_PRODUCT =
@@ -65,7 +65,7 @@ export async function verify(checkout: Checkout, options: VerifyOptions): Promis
   }
   const [tree, read] = await Promise.all([
     workingTree(checkout, changeSet.state),
-    readChecks(checkout, options.policy),
+    loadChecks(checkout, changeSet.state, options.policy),
   ]);
   const impact = await impactOf(checkout, changeSet, read, options);
   const { tier, narrowed } = impact;
@@ -78,7 +78,13 @@ export async function verify(checkout: Checkout, options: VerifyOptions): Promis
   });
   if (impact.tier === 'docs') return answer({ kind: 'nothing-applies' });
 
-  const weakening = await findWeakening(checkout, changeSet, read, options.policy);
+  const mayLoseChecks = changeSet.changes.some(
+    ({ path, status }) => status === 'deleted' || shapesMap(path) || read.list.definedBy.includes(path),
+  );
+  // Loaded only then, since it needs the parsers that a stored list of checks spares.
+  const weakening = mayLoseChecks
+    ? await (await import('./lost-checks.ts')).findWeakening(checkout, changeSet, options.policy)
+    : undefined;
   const barred = barredCheck(impact);
   const planned = barred ? [barred] : impact.checks;
   const isAsked = ({ kind, name }: Check) => options.only?.some((each) => each === kind || each === name) ?? true;
@@ -137,7 +143,7 @@ async function trackedCode(checkout: Checkout, { head, changes: all }: WorkingSt
 
 /** A failure that yah found itself, with no command behind it. */
 function ownFinding(name: string, evidence: string): CheckResult {
-  return { name, command: 'yah verify', cwd: '.', status: 'failed', seconds: 0, evidence };
+  return { name, command: 'yah verify', cwd: '.', runsTests: false, status: 'failed', seconds: 0, evidence };
 }
 
 /** A failure outranks a check that could not run, since it can be acted on. */

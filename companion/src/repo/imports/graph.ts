@@ -2,7 +2,7 @@ import { withoutMark } from '../../base/files/text.ts';
 import type { Checkout } from '../../base/git/checkout.ts';
 import { listFilesAt, readBlobs } from '../../base/git/files.ts';
 import { isTest, isTestCase } from '../areas.ts';
-import { readRepoCache, writeRepoCache } from '../cache.ts';
+import { cachedOr, readRepoCache, writeRepoCache } from '../cache.ts';
 import { packagesOf, type RepoMap } from '../map/map.ts';
 import { extensionOf, folderOf, nameOf } from '../paths.ts';
 import { dart, ruby } from './by-path.ts';
@@ -107,12 +107,7 @@ export async function loadImportGraph(checkout: Checkout, commit: string, map: R
   // JVM imports resolve without the map.
   const named = map.packages.filter(({ stack }) => stack !== 'gradle' && stack !== 'maven');
   const key = JSON.stringify([commit, map.aliases, map.libraries, named.map(({ name, path }) => [name, path])]);
-  let index = readRepoCache<Index>(checkout, 'imports.json', key);
-  if (!index) {
-    index = await buildIndex(checkout, commit, map);
-    writeRepoCache(checkout, 'imports.json', index, key);
-  }
-  return new ImportGraph(index, map);
+  return new ImportGraph(await cachedOr(checkout, 'imports.json', key, () => buildIndex(checkout, commit, map)), map);
 }
 
 async function buildIndex(checkout: Checkout, commit: string, map: RepoMap): Promise<Index> {

@@ -4,19 +4,15 @@ import { decodeText } from '../../base/files/text.ts';
 import type { Checkout } from '../../base/git/checkout.ts';
 import { listFiles, listFilesAt, readBlobs, readWorkingState, type WorkingState } from '../../base/git/files.ts';
 import { askGit } from '../../base/git/git.ts';
-import { readRepoCache, writeRepoCache } from '../cache.ts';
+import { cachedOr } from '../cache.ts';
 import { isCi, shapesMap } from './manifest-names.ts';
 import type { RepoMap } from './map.ts';
 import type { Tree } from './tree.ts';
 
-/** The map of the working tree. Pass `state` if you have read it, to save a git call. */
-export async function loadMap(checkout: Checkout, state?: WorkingState): Promise<RepoMap> {
-  const key = keyOf(checkout, state ?? (await readWorkingState(checkout)));
-  const cached = readRepoCache<RepoMap>(checkout, 'map.json', key);
-  if (cached) return cached;
-  const { map } = await readRepository(checkout);
-  writeRepoCache(checkout, 'map.json', map, key);
-  return map;
+/** The map of the working tree. */
+export async function loadMap(checkout: Checkout): Promise<RepoMap> {
+  const key = keyOf(checkout, await readWorkingState(checkout));
+  return cachedOr(checkout, 'map.json', key, async () => (await readRepository(checkout)).map);
 }
 
 /** The map follows from which paths exist and what the manifests say, so an edit to any other file leaves it standing. */
