@@ -486,3 +486,26 @@ test.each([
   const clone = await repo.build();
   expect(clone.env.PYTHONPATH).toBe(join(clone.path, 'src'));
 });
+
+test('a submodule that the person does not use, and that cannot be fetched, is left empty', async () => {
+  const repo = await withSubmodule();
+  await repo.git('submodule', 'deinit', '--quiet', 'library');
+  const clone = await repo.build();
+  clone.write({ 'b.js': '' });
+  await clone.git('add', '--all');
+  expect([clone.problem, await clone.git('status', '--porcelain')]).toEqual([undefined, 'A  b.js']);
+  expect(readdirSync(join(clone.path, 'library'))).toEqual([]);
+});
+
+test("from a linked worktree of a bare repository, a clone has that worktree's files and identity", async () => {
+  const origin = await project({ 'api/a.js': 'a' });
+  const [bare, theirs] = ['bare.git', 'their shop'].map((name) => origin.sandbox.at(join(origin.sandbox.root, name)));
+  await origin.git('clone', '--quiet', '--bare', '.', bare.path);
+  await bare.git('worktree', 'add', '--quiet', theirs.path, 'main');
+  await theirs.git('sparse-checkout', 'set', '--cone', 'docs');
+  await theirs.git('config', '--worktree', 'user.email', 'work@example.invalid');
+  theirs.write({ '.env': 'KEY=1' });
+  const clone = await origin.build({ checkout: requireCheckout(theirs.path) });
+  const found = [clone.read('api/a.js'), clone.read('.env'), await clone.git('config', 'user.email')];
+  expect(found).toEqual(['a', 'KEY=1', 'work@example.invalid']);
+});

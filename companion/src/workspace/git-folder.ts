@@ -1,7 +1,7 @@
 // A clone's git folder. It borrows the person's objects, and has their identity, signing and hooks, but no remote.
 
 import { cpSync, existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { Refusal } from '../base/errors.ts';
 import { writeCache } from '../base/files/cache.ts';
 import { isFile, readIfPresent } from '../base/files/read.ts';
@@ -17,7 +17,7 @@ export const NO_HOOKS = ['-c', 'core.hooksPath=/dev/null'];
 const SETTINGS_FILE = 'from-checkout.gitconfig';
 /** The settings that a clone does not get: any that reaches a remote, holds a credential, or describes the person's own folder. */
 const STAYS_BEHIND =
-  /^(remote|branch|url|credential|http|github|sendemail|include|includeif|extensions|submodule|maintenance|gc|index|lfs)\.|^core\.(bare|worktree|repositoryformatversion|filemode|ignorecase|sparsecheckout.*|fsmonitor|sshcommand|askpass)$/;
+  /^(remote|branch|url|credential|http|github|sendemail|include|includeif|extensions|submodule|maintenance|gc|index)\.|^lfs\.(?!fetch(in|ex)clude$|storage$)|^core\.(bare|worktree|repositoryformatversion|filemode|ignorecase|sparsecheckout.*|fsmonitor|sshcommand|askpass)$/;
 /** Git and its filters read these from the git folder. */
 const COPIED = ['hooks', 'info/attributes', 'shallow', 'git-crypt'];
 
@@ -59,7 +59,9 @@ export async function copyGitSettings(checkout: Checkout, clone: Checkout): Prom
     const [key = '', ...value] = entry.split('\n');
     const text = value.length > 0 ? value.join('\n') : 'true';
     settings.set(key, text);
-    return STAYS_BEHIND.test(key) ? [] : asSetting(key, text);
+    if (STAYS_BEHIND.test(key)) return [];
+    // Git LFS reads this path from the git folder.
+    return asSetting(key, key === 'lfs.storage' ? resolve(checkout.commonDir, text) : text);
   });
   writeCache(join(clone.gitDir, SETTINGS_FILE), lines.join(''));
   writeCache(alternatesPath(clone), `${join(checkout.commonDir, 'objects')}\n`);

@@ -36,8 +36,11 @@ export async function updateSubmodules(theirs: string, root: string, discardsEdi
   for (const { path, commit } of await listSubmodules(root)) {
     const [source, folder] = [join(theirs, path), join(root, path)];
     mkdirSync(folder, { recursive: true });
-    if (!isRepository(folder)) await git(folder, ['init', '--quiet']);
+    const isNew = !isRepository(folder);
+    if (isNew) await git(folder, ['init', '--quiet']);
     if (!(await commitOf(folder, commit)) && !(await fetchSubmodule(theirs, root, { path, commit }))) {
+      // An empty repository would pass for a submodule that is checked out.
+      if (isNew) rmSync(join(folder, '.git'), { recursive: true });
       if (isRepository(source)) missing.push({ path, commit });
       continue;
     }
