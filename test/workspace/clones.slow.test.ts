@@ -509,3 +509,10 @@ test("from a linked worktree of a bare repository, a clone has that worktree's f
   const found = [clone.read('api/a.js'), clone.read('.env'), await clone.git('config', 'user.email')];
   expect(found).toEqual(['a', 'KEY=1', 'work@example.invalid']);
 });
+
+test("the person's draft of a file that .gitignore lets through is not copied, since the next commit would take it", async () => {
+  const repo = await project({ '.gitignore': '.claude/*\n!.claude/settings.json\n' });
+  repo.write({ '.claude/settings.json': '{}', '.claude/settings.local.json': '{}' });
+  const clone = await repo.build();
+  expect([await clone.git('status', '--porcelain'), clone.read('.claude/settings.local.json')]).toEqual(['', '{}']);
+});

@@ -56,8 +56,6 @@ export interface Clone extends Checkout {
 }
 
 export interface ProofClone extends Clone {
-  /** Checks out another commit, as cleanly as the first. */
-  moveTo(commit: string): Promise<void>;
   /** Removes what checks have written, ignored files included. */
   removeStrays(): Promise<void>;
   /** Runs setup again if it builds the project. For a caller that has checked out other files. */
@@ -87,29 +85,18 @@ export async function withProofClone<T>(
   const { folder } = request;
   const choose = async (free: CloneRecord[]) => free.find((each) => isIn(folder, each));
   const record = await reserve(checkout, { kind: 'proof', folder, choose });
-  let setUp: (() => Promise<unknown>) | undefined;
-  const clone: ProofClone = {
-    ...cloneAt(record),
-    env: {},
-    removeStrays: () => removeStrays(record),
-    async rebuild() {
-      // A failure leaves nothing built, which the checks then report.
-      if (removeBuildOutput(record)) await setUp?.();
-    },
-    async moveTo(commit) {
-      const checkOut = async () => {
-        await git(clone.root, [...CHECKOUT, '--force', '--detach', commit]);
-        removeBuildOutput(record);
-        await removeStrays(record);
-      };
-      const { install, ...prepared } = await prepare(checkout, record, { ...request, commit }, checkOut);
-      setUp = install;
-      Object.assign(clone, prepared);
-    },
-  };
+  const clone = cloneAt(record);
   try {
-    await clone.moveTo(request.commit);
-    const result = await work(clone);
+    const { install, ...prepared } = await prepare(checkout, record, request, async () => {
+      await git(clone.root, [...CHECKOUT, '--force', '--detach', request.commit]);
+      removeBuildOutput(record);
+      await removeStrays(record);
+    });
+    const rebuild = async () => {
+      // A failure leaves nothing built, which the checks then report.
+      if (removeBuildOutput(record)) await install();
+    };
+    const result = await work({ ...clone, ...prepared, rebuild, removeStrays: () => removeStrays(record) });
     await noteCheckOutput(record);
     return result;
   } finally {
@@ -223,7 +210,7 @@ async function prepare(
 
   const [listed, paths, missing] = await Promise.all([
     gitRecords(clone.root, ['ls-files', '-z']),
-    findFilesToGive(checkout, theirs, settings.get('core.hookspath')),
+    findFilesToGive(checkout, clone, theirs, settings.get('core.hookspath')),
     hasMoved || record.kind === 'proof' || !(await isUnfinished(record))
       ? updateSubmodules(checkout.root, clone.root, record.kind === 'proof')
       : [],

@@ -6,7 +6,8 @@ import { join, posix, relative, sep } from 'node:path';
 import { writeCache } from '../base/files/cache.ts';
 import { ifPresent, isFile, readIfPresent } from '../base/files/read.ts';
 import { type Checkout, repoData } from '../base/git/checkout.ts';
-import { isEnvTemplate } from '../base/secrets/names.ts';
+import { matchIgnoreRules } from '../base/git/files.ts';
+import { isEnvFile, isEnvTemplate } from '../base/secrets/names.ts';
 import { findUntrackedFiles, privateFiles } from '../base/secrets/private-files.ts';
 import { hiddenPaths } from './guard/credentials.ts';
 import { type CloneRecord, cloneAt, isWhole, readRecords } from './records.ts';
@@ -35,11 +36,27 @@ export const hashOf = (path: string) =>
   isFile(path) ? ifPresent(() => createHash('sha256').update(readFileSync(path)).digest('hex')) : undefined;
 
 /** `hooksPath` is git's setting. husky generates the scripts there, and git ignores them. */
-export function findFilesToGive(checkout: Checkout, untracked: string[], hooksPath?: string): Promise<string[]> {
+export async function findFilesToGive(checkout: Checkout, clone: Checkout, untracked: string[], hooksPath?: string) {
   const hooks = hooksPath && `${posix.normalize(hooksPath)}/`.replace('//', '/');
   const isHook = (path: string) => Boolean(hooks && path.startsWith(hooks));
   const isWanted = (path: string) => isHook(path) || (TOOL_SETTINGS.test(path) && !isEnvTemplate(path));
-  return findUntrackedFiles(checkout.root, untracked, isWanted);
+  const found = await findUntrackedFiles(checkout.root, untracked, isWanted);
+  const drafts = await meantToBeCommitted(clone, found);
+  // An .env file is needed all the same, and neither a wrap nor a push takes one.
+  return found.filter((path) => isEnvFile(path) || !drafts.includes(path));
+}
+
+/**
+ * The paths that a `!` rule in a .gitignore names. No exclude of yah's outranks that rule, so a copy of such a file, which
+ * is the person's uncommitted work, would go into the phase's next commit.
+ */
+async function meantToBeCommitted({ root }: Checkout, paths: string[]): Promise<string[]> {
+  if (paths.length === 0) return [];
+  // Git refuses the question for a path that leads through a link.
+  const rules = await matchIgnoreRules(root, paths).catch(() => []);
+  return rules.flatMap(({ path, source, pattern }) =>
+    pattern.startsWith('!') && posix.basename(source) === '.gitignore' ? path : [],
+  );
 }
 
 /** Brings the clone's copies up to date. Answers with where it put those that had been changed there. */

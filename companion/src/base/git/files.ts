@@ -65,6 +65,17 @@ export async function readWorkingState(checkout: Checkout): Promise<WorkingState
 export const listUntracked = ({ root }: Pick<Checkout, 'root'>, ...flags: string[]) =>
   gitRecords(root, ['ls-files', '-z', '--others', '--directory', '--no-empty-directory', ...flags]);
 
+/** The ignore rule that decides each path, whether it exists or not. A path that no rule matches is left out. */
+export async function matchIgnoreRules(root: string, paths: string[], gitOptions: string[] = []) {
+  const input = paths.map((path) => `./${path}\0`).join('');
+  const check = ['check-ignore', '--no-index', '--verbose', '-z', '--stdin'];
+  const fields = await gitRecords(root, [...gitOptions, ...check], { input, accept: [1] });
+  return Array.from({ length: fields.length / 4 }, (_, at) => {
+    const [source = '', , pattern = '', path = ''] = fields.slice(4 * at, 4 * at + 4);
+    return { source, pattern, path: path.slice('./'.length) };
+  });
+}
+
 export function parseStatus(records: string[]): WorkingState {
   const changes = new Map<string, Change>();
   let head: string | undefined;

@@ -1,6 +1,7 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { withScratchFolder } from '../../base/files/write.ts';
+import { matchIgnoreRules } from '../../base/git/files.ts';
 import { gitLine, gitRecords } from '../../base/git/git.ts';
 import { withContents } from './unpushed.ts';
 
@@ -22,22 +23,20 @@ export async function ignoreRulesAt(root: string, commit: string, paths: string[
     return path && !path.split('/').includes('..') ? { blob, path, bytes: Number(bytes) } : [];
   });
   const gitDir = await gitLine(root, ['rev-parse', '--absolute-git-dir']);
-  const fields = await withScratchFolder(async (scratch) => {
+  const matches = await withScratchFolder(async (scratch) => {
     // A rule that ends in a slash only matches a folder that exists.
     for (const folder of new Set([...paths, ...ignoreFiles.map(({ path }) => path)].map(dirname))) {
       mkdirSync(join(scratch, folder), { recursive: true });
     }
     for await (const { path, content } of withContents(root, ignoreFiles)) writeFileSync(join(scratch, path), content);
-    const input = [...new Set(paths.flatMap(withFoldersAbove))].map((path) => `./${path}\0`).join('');
-    const check = ['check-ignore', '--no-index', '--verbose', '-z', '--stdin'];
-    return gitRecords(scratch, [`--git-dir=${gitDir}`, '--work-tree=.', ...check], { input, accept: [1] });
+    return matchIgnoreRules(
+      scratch,
+      [...new Set(paths.flatMap(withFoldersAbove))],
+      [`--git-dir=${gitDir}`, '--work-tree=.'],
+    );
   });
 
-  const rules = new Map<string, string>();
-  for (let at = 0; at < fields.length; at += 4) {
-    const [source, , pattern, path = ''] = fields.slice(at, at + 4);
-    rules.set(path.slice('./'.length), `\`${pattern}\` in ${source}`);
-  }
+  const rules = new Map(matches.map(({ path, pattern, source }) => [path, `\`${pattern}\` in ${source}`]));
   const isNegation = (path: string) => rules.get(path)?.startsWith('`!') ?? false;
   const ignoring = (path: string) => (isNegation(path) ? undefined : rules.get(path));
   return { ignoring, unignores: (path) => !ignoring(path) && withFoldersAbove(path).some(isNegation) };
