@@ -1,9 +1,9 @@
 // Whether a workflow runs on a pull request that is based on another one, and the edit that makes it.
 
 import { runsFor, type WorkflowFile } from '../../../../action/src/rails/workflows.ts';
+import { flowList, withEntry } from '../../base/text/yaml-edit.ts';
 import { changeTo, type ProposedChange } from './change.ts';
 import { PULL_EVENTS } from './workflow-files.ts';
-import { flowList, withEntry } from './yaml-edit.ts';
 
 /** Phase branches are named after their plan, so CI has to run for a name that nobody foresaw. */
 const PHASE_BRANCH = 'some-plan/some-phase';

@@ -4,9 +4,9 @@ import { BUILD_WORKFLOW_FILE, JUDGE_WORKFLOW_FILE, workflowPath } from '../../..
 import { PHASE_CONTEXT } from '../../../../action/src/rails/statuses.ts';
 import type { WorkflowFile } from '../../../../action/src/rails/workflows.ts';
 import { MODEL_SECRETS } from '../../base/secrets/names.ts';
+import { withEntry } from '../../base/text/yaml-edit.ts';
 import { APP_KEY, BUILD_TOKEN, ENVIRONMENT, RUNNER_HOURS } from '../../run/hosted/names.ts';
 import { CHECKOUT, runsOn, usesOf, type WorkflowSettings } from './workflow.ts';
-import { withEntry } from './yaml-edit.ts';
 
 type HostedSettings = Pick<WorkflowSettings, 'runner' | 'app'>;
 

@@ -6,6 +6,7 @@ import { POLICY_PATH, WORKFLOW_PATH } from '../../../../action/src/rails/names.t
 import { wakes } from '../../../../action/src/rails/workflows.ts';
 import { Refusal } from '../../base/errors.ts';
 import type { Checkout } from '../../base/git/checkout.ts';
+import { withEntry } from '../../base/text/yaml-edit.ts';
 import { readPolicy } from '../../repo/policy.ts';
 import { parseAction } from './action-source.ts';
 import { changeTo, type ProposedChange } from './change.ts';
@@ -16,7 +17,6 @@ import { instructionsFile, SETTINGS_PATH, withInstructions, withPluginEnabled } 
 import { isPinned, renderWorkflow, type WorkflowSettings } from './workflow.ts';
 import { checksPulls, landingBranches, readWorkflowFiles, type WorkflowFiles } from './workflow-files.ts';
 import { settingsOf, updateWorkflow } from './workflow-update.ts';
-import { withEntry } from './yaml-edit.ts';
 
 export interface InitRequest {
   action?: string;

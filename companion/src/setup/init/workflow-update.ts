@@ -3,6 +3,7 @@ import { newlineOf } from '../../../../action/src/map/markers.ts';
 import { RAILS_JOB, WORKFLOW_PATH } from '../../../../action/src/rails/names.ts';
 import type { WorkflowFile } from '../../../../action/src/rails/workflows.ts';
 import { Refusal } from '../../base/errors.ts';
+import { flowList, withEntry, withItem } from '../../base/text/yaml-edit.ts';
 import { APP_KEY } from '../../run/hosted/names.ts';
 import { appNameIn, wakeCondition } from './wake-condition.ts';
 import {
@@ -17,7 +18,6 @@ import {
   type WorkflowSettings,
 } from './workflow.ts';
 import { actionStepOf } from './workflow-files.ts';
-import { flowList, withEntry, withItem } from './yaml-edit.ts';
 
 const FIRST_RELEASE_STATUSES = 'statuses: read # read yah/phase, yah/judge and outside CI';
 

@@ -1,9 +1,9 @@
 // The workflow that runs the Action: its text, and the parts that init also adds to an existing one.
 import { parse } from 'yaml';
 import { RAILS_JOB } from '../../../../action/src/rails/names.ts';
+import { flowList } from '../../base/text/yaml-edit.ts';
 import { APP_KEY } from '../../run/hosted/names.ts';
 import { wakeCondition } from './wake-condition.ts';
-import { flowList } from './yaml-edit.ts';
 
 export interface WorkflowSettings {
   /** `owner/repo@ref`, or a path that starts with `./` for a copy of the Action in the repository itself. */

@@ -7,7 +7,7 @@ type Path = (string | number)[];
 
 /**
  * Sets the value at `path` to the YAML in `source`, and adds the keys that are missing. A new key goes last, or with
- * `heading` first, under those lines of comment.
+ * `heading` first, under those lines of comment. Between braces it goes first.
  */
 export function withEntry(text: string, path: Path, source: string, heading?: string): string | undefined {
   const edited = parseDocument(text).hasIn(path) ? replaced(text, path, source) : added(text, path, source, heading);
@@ -43,12 +43,16 @@ function added(text: string, path: Path, source: string, heading?: string): stri
   const keys = path.slice(depth).map((key, level) => `${'  '.repeat(level)}${key}:`);
   const entry = `${keys.join('\n')} ${indented('', source, 2 * keys.length - 2)}`;
   const newline = newlineOf(text);
-  if (depth === 0) return text + (/[^\n]$/.test(text) ? newline : '') + indented(text, entry, 0) + newline;
-
   const parent = path.slice(0, depth);
   const map = document.getIn(parent, true);
   const span = spanOf(text, parent);
-  if (!span || !isMap(map) || map.flow) return undefined;
+  if (span && isMap(map) && map.flow) {
+    const pair = path.slice(depth + 1).reduceRight((inner, key) => `{ ${key}: ${inner} }`, source);
+    const after = map.items.length > 0 ? ',' : ' ';
+    return `${text.slice(0, span.start + 1)} ${path[depth]}: ${pair}${after}${text.slice(span.start + 1)}`;
+  }
+  if (depth === 0) return text + (/[^\n]$/.test(text) ? newline : '') + indented(text, entry, 0) + newline;
+  if (!span || !isMap(map)) return undefined;
   const column = span.start - lineStart(text, span.start);
   if (heading !== undefined) {
     // The comments above the first key stay with that key.
