@@ -13,10 +13,22 @@ const LONGEST_WAIT_SECONDS = 120;
 /** GitHub allows 80 content writes a minute. */
 const WRITES_IN_A_BURST = 40;
 
+/** The part of `fetch` that is used here. */
+export type Fetch = (
+  url: string,
+  init: { method: string; headers: Record<string, string>; body?: string; signal?: AbortSignal },
+) => Promise<Reply>;
+
+export interface Reply {
+  status: number;
+  headers: Iterable<[string, string]>;
+  arrayBuffer(): Promise<ArrayBuffer>;
+}
+
 export interface TransportOptions {
   token: string;
   apiUrl: string;
-  fetch?: typeof fetch;
+  fetch?: Fetch;
   /** How long a second of waiting lasts. */
   secondMs?: number;
 }
@@ -60,7 +72,7 @@ export function openTransport({ token, apiUrl, fetch: given, secondMs = 1000 }: 
     auth: token,
     baseUrl: apiUrl,
     userAgent: 'yah',
-    request: { fetch: (url: string, init: RequestInit) => fetchWhole(given ?? fetch, url, init) },
+    request: { fetch: (...request: Parameters<Fetch>) => fetchWhole(given ?? fetch, ...request) },
     retry: {
       retries: RETRIES,
       retryAfterBaseValue: secondMs,
@@ -128,11 +140,12 @@ export function openTransport({ token, apiUrl, fetch: given, secondMs = 1000 }: 
 }
 
 /** Octokit takes a body that was cut off for an empty one, so it is read here, where a failure is a failure. */
-async function fetchWhole(send: typeof fetch, url: string, init: RequestInit): Promise<Response> {
+async function fetchWhole(send: Fetch, ...[url, init]: Parameters<Fetch>) {
   const response = await send(url, { ...init, signal: AbortSignal.timeout(TIMEOUT_MS) });
-  const body = Buffer.from(await response.arrayBuffer());
+  const [body, headers] = [await response.arrayBuffer(), new Map(response.headers)];
+  const text = async () => new TextDecoder().decode(body);
   // GitHub's newer word for a spent GraphQL allowance, which the throttling plugin would take for an answer.
-  const isSpent = response.headers.get('x-ratelimit-remaining') === '0' && body.includes('"type":"RATE_LIMIT"');
-  const status = isSpent ? 403 : response.status;
-  return new Response(body.length > 0 ? body : null, { status, headers: [...response.headers] });
+  const isSpent = headers.get('x-ratelimit-remaining') === '0' && (await text()).includes('"type":"RATE_LIMIT"');
+  // Not a Response, since the first use of that class loads all of Node's own `fetch`.
+  return { status: isSpent ? 403 : response.status, headers, text, arrayBuffer: async () => body };
 }

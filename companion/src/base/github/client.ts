@@ -1,22 +1,24 @@
 import { createRequire } from 'node:module';
 import type { Connection, GitHub } from '../../../../action/src/github/client.ts';
 import { connectGitHub } from '../../../../action/src/github/client.ts';
+import type { Fetch } from '../../../../action/src/github/transport.ts';
 import { Refusal } from '../errors.ts';
 import { pluginPath } from '../plugin-files.ts';
+import { httpFetch } from './http-fetch.ts';
 
-/** The GitHub client, through the proxy that git and gh use. Node's own `fetch` ignores it. */
+/** The GitHub client, through the proxy that git and gh use. Node itself ignores it. */
 export function clientFor(connection: Connection): GitHub {
   const proxy = proxyFor(connection.apiUrl);
   const bundle = pluginPath('dist', 'proxy-fetch.cjs');
-  const send: typeof fetch = proxy ? createRequire(bundle)(bundle).fetchThrough(proxy) : (connection.fetch ?? fetch);
+  const send: Fetch = proxy ? createRequire(bundle)(bundle).fetchThrough(proxy) : (connection.fetch ?? httpFetch);
   const isRenewed = process.env.YAH_APP_CLIENT_ID && connection.token === process.env.GH_TOKEN;
   return connectGitHub({ ...connection, fetch: isRenewed ? withNewestToken(send) : send });
 }
 
 /** A runner that works as an App renews GH_TOKEN before it expires, so each request reads the variable again. */
-function withNewestToken(send: typeof fetch): typeof fetch {
+function withNewestToken(send: Fetch): Fetch {
   return (url, init) =>
-    send(url, { ...init, headers: { ...init?.headers, authorization: `token ${process.env.GH_TOKEN}` } });
+    send(url, { ...init, headers: { ...init.headers, authorization: `token ${process.env.GH_TOKEN}` } });
 }
 
 const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;
