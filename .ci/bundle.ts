@@ -29,8 +29,30 @@ const shared = {
 const requireShim =
   "import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);";
 const modules = { ...shared, format: 'esm', outExtension: { '.js': '.mjs' }, banner: { js: requireShim } } as const;
+
+// Each takes milliseconds to start, and most commands that import one never call it. A default export cannot be called.
+const STARTED_AT_FIRST_USE = /^(execa|write-file-atomic|proper-lockfile|@clack\/prompts|which|yaml|jsonc-parser|diff)$/;
+const lazyLibraries: Plugin = {
+  name: 'lazy-libraries',
+  setup({ onResolve, onLoad }) {
+    onResolve({ filter: STARTED_AT_FIRST_USE }, ({ path, importer }) =>
+      importer.endsWith('.ts') ? { path, namespace: 'lazy' } : undefined,
+    );
+    // esbuild copies a module's own properties when it is imported, and keeps its prototype.
+    onLoad({ filter: /./, namespace: 'lazy' }, ({ path }) => ({
+      contents: `let library; module.exports = Object.create(new Proxy({}, { get: (_, name) => (library ??= require('${path}'))[name] }));`,
+      resolveDir: root,
+    }));
+  },
+};
 // CommonJS, because Node's loader for ES modules adds a tenth to a short command.
-const scripts = { ...shared, format: 'cjs', outdir: 'plugin/dist', outExtension: { '.js': '.cjs' } } as const;
+const scripts = {
+  ...shared,
+  format: 'cjs',
+  outdir: 'plugin/dist',
+  outExtension: { '.js': '.cjs' },
+  plugins: [lazyLibraries],
+} satisfies BuildOptions;
 // `loadCompiled` runs these from cached bytecode. Adding the wrapper there would copy the whole text at every start.
 const compiled = { ...scripts, banner: { js: '(function(module,require,__filename){' }, footer: { js: '})' } } as const;
 const namesIn = (folder: string) =>
