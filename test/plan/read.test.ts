@@ -223,3 +223,15 @@ it('names missing branches and stacks each phase on the one before', () => {
     ['shop/d', 'shop/große-maß', 'P1'],
   ]);
 });
+
+it.each(['"www.example.com"', '[https://example.com', 'lodash@4.x', 'help@example.com', 'a_b/help@example.com'])(
+  'a title that holds the address %s is read whole, and names no plan file',
+  (address) => {
+    const { plan } = read(`## Plan: Move ${address} (plan.md)\n- [ ] P1 Redirect ${address} | branch move\n`);
+    expect(plan).toMatchObject({
+      title: `Move ${address}`,
+      file: 'plan.md',
+      phases: [{ title: `Redirect ${address}`, branch: 'move' }],
+    });
+  },
+);

@@ -219,7 +219,8 @@ const FILE = /\s*\((?:`|\[\[)?((?:[^()`]|\([^()]*\))+\.(?:md|markdown|mdx|txt|js
 function planHeading({ text, link }: Entry): { title: string; file?: string } | undefined {
   const named = oneLine(text).match(PLAN)?.[1];
   if (named === undefined) return undefined;
-  const linked = link && !/^(?:[a-z]+:\/\/|#)/i.test(link) ? percentDecoded(link.replace(/#.*/, '')) : undefined;
+  const linked =
+    link && !/^(?:[a-z]+:\/\/|mailto:|#)/i.test(link) ? percentDecoded(link.replace(/#.*/, '')) : undefined;
   return { title: named.replace(FILE, ''), file: linked ?? named.match(FILE)?.[1]?.replace(/(?<!^\w:.*)\\/g, '/') };
 }
 

@@ -62,7 +62,10 @@ const STATUS_OF_MARK: [RegExp, Status][] = [
 const parser = unified()
   .data('micromarkExtensions', [{ disable: { null: ['tasklistCheck'] } }])
   .use(remarkParse)
-  .use(remarkGfm);
+  .use(remarkGfm)
+  .freeze();
+// After parsing, GFM looks for more addresses in the text, and makes nodes of them that have no position.
+for (const extension of parser.data('fromMarkdownExtensions')?.flat() ?? []) extension.transforms = [];
 
 /** The state before and after an edit, and the plan file: a command reads each several times, and a run at every turn. */
 const RECENT_TEXTS = 4;
