@@ -116,6 +116,19 @@ describe('a new plan', () => {
   });
 });
 
+it('a revision that renumbers a phase keeps what a person wrote beside and under its line', () => {
+  const [remarks, note] = [' | owner Sam <!-- not on Fridays -->', '\n  Ask legal about the wording first.\n'];
+  const plan = { title: 'Shop', file: 'plan.md' };
+  const phases = [
+    { label: 'P1', title: 'Tax' },
+    { label: 'P2', title: 'Cart', branch: 'cart', was: 'P1' },
+  ];
+  const revision = { set: 'plan', to: { ...plan, phases }, revises: plan };
+  expect(edit(`## Plan: Shop (plan.md)\n- [ ] P1 Cart | branch cart${remarks}${note}`, revision)).toBe(
+    `## Plan: Shop (plan.md)\n- [ ] P1 Tax\n- [ ] P2 Cart | branch cart${remarks}${note}`,
+  );
+});
+
 describe('tasks and the AIM', () => {
   it('ticks by title, by a part of it, or by place', () => {
     for (const task of ['Apple Pay button', 'apple', 'STATE.md:5']) {

@@ -5,7 +5,7 @@ import { BOXES, type DraftedPhase, type PlanDraft, type State, started, subtaskC
 import type { PlacedPhase, PlacedPlan, StateDocument } from './document.ts';
 import { setMark } from './edit-phase.ts';
 import type { Entry } from './outline.ts';
-import { printPhase } from './phase-line.ts';
+import { printPhase, strayParts } from './phase-line.ts';
 import { applySplices, nestedLead, removeLines, type Splice, sectionAt } from './splice.ts';
 
 const headingOf = ({ title, file }: PlanDraft, depth = 2) =>
@@ -31,12 +31,22 @@ function revisedBlock(source: string, old: PlacedPhase, phase: DraftedPhase): st
   const entryOf = (task: { line: number }) => body.find((each) => each.line === task.line) as Entry;
   const splices = [
     ...(phase.status === 'closed' ? setMark(source, entry, 'closed') : []),
-    ...(isSame ? [] : [{ start: entry.mark?.end ?? entry.start, end: entry.end, text: ` ${line}` }]),
+    ...(isSame ? [] : [rewrittenLine(source, old, line)]),
     ...ticked.flatMap((task) => setMark(source, entryOf(task), 'closed')),
     ...removed.map((task) => removeLines(source, entryOf(task))),
   ];
   const block = applySplices(source.slice(0, end), splices).slice(start).trimEnd();
   return [block, ...printTasks(added, nestedLead(entry))].join('\n');
+}
+
+/** What a person added after the fields stays: a remark after a `|`, a comment, and a note that wraps onto the next line. */
+function rewrittenLine(source: string, { entry, syntax }: PlacedPhase, line: string): Splice {
+  const [start, lastRead] = [entry.mark?.end ?? entry.start, entry.offsets[syntax.end - 1] ?? entry.end];
+  const end = Math.min(entry.end, lastRead + source.slice(lastRead).search(/[\r\n]|$/));
+  const shown = entry.text.slice(0, entry.offsets.filter((offset) => offset < end).length);
+  const remarks = strayParts(shown, syntax).flatMap((part) => (line.includes(part) ? [] : `| ${part}`));
+  const comments = source.slice(start, end).match(/<!--.*?-->/g) ?? [];
+  return { start, end, text: ['', line, ...remarks, ...comments].join(' ') };
 }
 
 /** A new plan goes above the others, since the first with an open phase is the one that yah follows. */
