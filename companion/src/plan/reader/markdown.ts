@@ -111,6 +111,7 @@ function readPhase(
   const isAccepted =
     subtasks.length === 0 && boxes.length > 0 && boxes.every(({ entry }) => entry.mark?.status === 'closed');
   const progress = said ?? (isAccepted && !isOwn ? 'closed' : undefined);
+  const needs = stated(NEEDS, inside, source);
   const isPutOff = !isOwn && (isStruck(entry.text) || placeOf(part, documentTitle) === 'later');
   return {
     ...(keepsFields ? fields : { title: fields.title, waitsOnYou: fields.waitsOnYou }),
@@ -119,7 +120,7 @@ function readPhase(
     text: textOf(source, part),
     progress: isPutOff && progress !== 'closed' ? 'dropped' : progress,
     subtasks,
-    needs: numbersIn(stated(NEEDS, inside, source) ?? ''),
+    needs: needs ? numbersIn(needs) : [],
     doneWhen: [...ACCEPTANCE, ...(isOwn ? [] : [GOAL])].map((pattern) => stated(pattern, inside, source)).find(Boolean),
     ...filesOf(part, source, isOwn, subtasks),
   };

@@ -8,7 +8,8 @@ const FRONT_MATTER = /^\uFEFF?\s*---[ \t]*(?:\r\n?|\n)(?=[\w#-]+:|#[^\n]*\n[\w-]
 
 /** `end` is where the Markdown starts. YAML that is not valid is a doubt only where the phases may be in it. */
 export function readFrontMatter(source: string): { end: number; fields: JsonObject; doubts: Doubt[] } {
-  const [whole = '', yaml = ''] = source.match(FRONT_MATTER) ?? [];
+  const [whole, yaml = ''] = source.match(FRONT_MATTER) ?? [];
+  if (!whole) return { end: 0, fields: {}, doubts: [] };
   const document = parseDocument(yaml.replace(/\r\n?/g, '\n'));
   const fields = document.errors.length === 0 ? asRecord(quietly(() => document.toJS())) : undefined;
   const problem = 'The front matter has todos, and is not valid YAML.';

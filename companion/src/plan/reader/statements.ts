@@ -2,10 +2,11 @@
 import { oneLine } from '../../base/text/wording.ts';
 import { valueAfter } from '../markdown/outline.ts';
 import { isHeading, isListItem, type PlanPart } from './parts.ts';
+import { ALNUM } from './words.ts';
 
 /** Matches a keyword as a line's label or as a heading, with any remark in brackets before its colon. */
 export const keyword = (words: string) =>
-  new RegExp(String.raw`^[^\p{L}\p{N}\x60]*(?:${words})(?:\s*\([^()]*\))?\s*(?:[:：]|$)`, 'iu');
+  new RegExp(String.raw`^[^${ALNUM}\x60]*(?:${words})(?:\s*\([^()]*\))?\s*(?:[:：]|$)`, 'i');
 
 export interface Statement {
   /** The part that has the keyword. */

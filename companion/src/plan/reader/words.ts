@@ -2,6 +2,12 @@
 import { oneLine } from '../../base/text/wording.ts';
 import type { PhaseProgress } from './reading.ts';
 
+/**
+ * Letters and digits of any script, for use between the brackets of a pattern that ignores case. `\p{L}` would need the
+ * `u` flag beside `i`, and V8 takes ten times as long to compile such a pattern: 90 ms for those of one plan.
+ */
+export const ALNUM = String.raw`a-z\d\xc0-\xd6\xd8-\xf6\xf8-\u1fff\u3005\u3041-\u30fa\u30fc-\u31ff\u3400-\ud7ff\uf900-\ufdcf\uff21-\uff3a\uff41-\uff5a\uff66-\uffdc\u2150-\u2189\u2460-\u249b\uff10-\uff19`;
+
 const either = (words: string) => words.trim().split(/\s+/).join('|').replaceAll('_', '[ -]?');
 
 const PHASE = either('phase p fase faza фаза этап フェーズ 阶段 階段');
@@ -15,8 +21,8 @@ const SPELT = 'zero one two three four five six seven eight nine ten'.split(' ')
 const LETTERS = String.raw`${SPELT.join('|')}|n ?[-+] ?\d|[a-z]\d?|[ivx]+`;
 const SEPARATOR = String.raw`\s*[:：.)\]–—]|\s+--?(?=\s)`;
 const ORDINAL = new RegExp(
-  String.raw`^[^\p{L}\p{N}\x60]*(?:(${PHASE}|${GROUP}|${STEP})(?:[ #-]*(${NUMBER})|\s+(${LETTERS})(?=${SEPARATOR}|\s+\())|(\d{1,2}(?:\.\d{1,3}){0,3}[a-z]?)(?=[.):]?\s))(?![\p{L}\p{N}])(?:${SEPARATOR})?\s*`,
-  'iu',
+  String.raw`^[^${ALNUM}\x60]*(?:(${PHASE}|${GROUP}|${STEP})(?:[ #-]*(${NUMBER})|\s+(${LETTERS})(?=${SEPARATOR}|\s+\())|(\d{1,2}(?:\.\d{1,3}){0,3}[a-z]?)(?=[.):]?\s))(?![${ALNUM}])(?:${SEPARATOR})?\s*`,
+  'i',
 );
 
 export interface Ordinal {
@@ -33,7 +39,7 @@ export function ordinalOf(written: string): Ordinal | undefined {
   if (whole === undefined) return undefined;
   const spelt = SPELT.indexOf(letters?.toLowerCase() ?? '');
   return {
-    word: new RegExp(`^(?:${PHASE})$`, 'iu').test(word) ? 'phase' : word.toLowerCase(),
+    word: new RegExp(`^(?:${PHASE})$`, 'i').test(word) ? 'phase' : word.toLowerCase(),
     number: spelt < 0 ? plainNumber(digits ?? letters ?? bare ?? '') : String(spelt),
     rest: text.slice(whole.length),
   };
@@ -66,9 +72,9 @@ const PROGRESS: [PhaseProgress, string][] = [
   ],
 ];
 const ANY_PROGRESS = PROGRESS.map(([, words]) => words).join('|');
+const NAMES_PROGRESS = new RegExp(ANY_PROGRESS, 'i');
 const STARTS = PROGRESS.map(
-  ([progress, words]) =>
-    [progress, new RegExp(String.raw`^[^\p{L}\p{N}]*?(?:${words})(?![\p{L}\p{N}])`, 'iu')] as const,
+  ([progress, words]) => [progress, new RegExp(`^[^${ALNUM}]*?(?:${words})(?![${ALNUM}])`, 'i')] as const,
 );
 
 /** These mean finished only as a status. In a title they may be the subject: "Orders (closed)". */
@@ -77,6 +83,7 @@ const RESERVATION = /\b(?:except|apart from|but|through \w+ \d|up to|partial(?:l
 
 /** What a status field says, by its first word or sign. */
 export function progressOf(status: string): PhaseProgress | undefined {
+  if (status === '') return undefined;
   const read = (text: string) => STARTS.find(([, pattern]) => pattern.test(text.replaceAll('_', ' ')))?.[0];
   // "✅ Planned" is planned: a word counts before a sign.
   const said = SETTLED.test(status) ? 'closed' : (read(status.replace(/^[^\p{L}\p{N}[]+/u, '')) ?? read(status));
@@ -89,8 +96,8 @@ const SIGN = String.raw`(?<!${IN_TITLE})(?:✅|✔|✓|☑|🚧|🔄|⬜|☐|�
 const DATE = String.raw`(?:[ ,:]*(?:on )?\(?\d{4}-\d\d-\d\d\)?)?`;
 const SHOUTED = 'DONE|COMPLETED?|SHIPPED|IN PROGRESS|PLANNED|PENDING';
 const LEADING_STATUS = new RegExp(
-  String.raw`^[^\p{L}\p{N}[(]*(?:[([](?:[x~ ]|${ANY_PROGRESS})[)\]]|(?:done|completed|wip|todo)\s*[:–—-])\s*`,
-  'iu',
+  String.raw`^[^${ALNUM}[(]*(?:[([](?:[x~ ]|${ANY_PROGRESS})[)\]]|(?:done|completed|wip|todo)\s*[:–—-])\s*`,
+  'i',
 );
 /** "Show a ✓ beside paid orders": a sign that is quoted, follows a word such as "a", or is followed by more of the sentence. */
 const SIGN_AS_WORD = new RegExp(
@@ -105,28 +112,31 @@ const SIGN_AS_WORD = new RegExp(
 const REMARKS = [
   new RegExp(String.raw`(?<=^\W*|: )(${SHOUTED}|Done|Completed)(?::| [–—-]) `, 'u'),
   // What follows a title that is struck out.
-  new RegExp(String.raw`~~\W*((?:${ANY_PROGRESS})(?![\p{L}\p{N}]).*)$`, 'iu'),
+  new RegExp(String.raw`~~\W*((?:${ANY_PROGRESS})(?![${ALNUM}]).*)$`, 'i'),
   new RegExp(
     String.raw`\s*[([]((?:${SIGN} ?)?(?:status: )?(?:${ANY_PROGRESS})(?:[ ,:;–—-]+(?:(?:in|on) )?(?:[\d#✅]|pr\b|commit\b|v\d)[^()[\]]*)?)[)\]]`,
-    'iu',
+    'i',
   ),
-  new RegExp(String.raw`\s*(?:[–—|·-]\s*)?(${SIGN}\s*(?:${ANY_PROGRESS})(?![\p{L}\p{N}]).*)$`, 'iu'),
-  new RegExp(String.raw`\s+(?:[–—|·]|--?)\s+((?:${ANY_PROGRESS})${DATE}(?:\s*${SIGN})?(?:\s*\([^()]*\))?)$`, 'iu'),
+  new RegExp(String.raw`\s*(?:[–—|·-]\s*)?(${SIGN}\s*(?:${ANY_PROGRESS})(?![${ALNUM}]).*)$`, 'i'),
+  new RegExp(String.raw`\s+(?:[–—|·]|--?)\s+((?:${ANY_PROGRESS})${DATE}(?:\s*${SIGN})?(?:\s*\([^()]*\))?)$`, 'i'),
   new RegExp(String.raw`\s+((?:NOT(?: YET)?|PARTIALLY|${PARTLY.toUpperCase()}) (?:DONE|COMPLETED?))$`, 'u'),
   new RegExp(
     String.raw`(?<=\p{Ll}.*)(?<!\b(?:as|to|is|are|when|until|not|and|or))[\s:]+((?:${SHOUTED})${DATE}(?:\s*${SIGN})?)$`,
     'u',
   ),
   /\s+(?:[–—|·]|--?)\s+((?:DONE|COMPLETED?|SHIPPED|MERGED)\b.*)$/,
-  new RegExp(String.raw`\s*(?:[–—-]\s*)?(${SIGN})`, 'iu'),
+  new RegExp(String.raw`\s*(?:[–—-]\s*)?(${SIGN})`, 'i'),
 ];
 
 /** Parts "Loans - DONE" into its title and what it says of its progress. */
 export function withoutProgress(written: string): { title: string; progress?: PhaseProgress } {
   // A status stands in a title, and not at the end of a page. The patterns would take seconds on one.
-  let title = oneLine(written).slice(0, 500).replace(SIGN_AS_WORD, `${IN_TITLE}$&`);
+  let title = oneLine(written).slice(0, 500);
   let progress: PhaseProgress | undefined;
-  for (const remark of REMARKS) {
+  // Most titles have no such word, and then the long patterns need not be compiled.
+  const remarks = NAMES_PROGRESS.test(title) ? REMARKS : [];
+  if (remarks.length > 0) title = title.replace(SIGN_AS_WORD, `${IN_TITLE}$&`);
+  for (const remark of remarks) {
     const found = title.match(remark);
     if (!found) continue;
     progress ??= progressOf(found[1]?.replace(/status: /i, '') ?? '');
@@ -137,7 +147,7 @@ export function withoutProgress(written: string): { title: string; progress?: Ph
 
 const FINISHED_LINE = new RegExp(
   String.raw`^(?:${SIGN} ?)?(?:done|completed?|finished|shipped|merged)(?:[ ,:(–—-]+(?:on |in )?(?:\d{4}-\d\d-\d\d|(?:pr )?#\d|commit\b).*)?[.! ]*(?:${SIGN})?$`,
-  'iu',
+  'i',
 );
 
 /** A line that is a status and nothing else, such as "Done in PR #12". */
