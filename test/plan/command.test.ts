@@ -183,3 +183,13 @@ it('a prompt that speaks of the plan, or may answer its question, brings the gui
   await repo.yah(['plan', 'next', 'NEEDS-HUMAN: With tax?']);
   expect(await getsGuide('b', 'With tax')).toBe(true);
 });
+
+it("a strict check accepts the done-when that it asked for, though another planner's file stays as it is", async () => {
+  const repo = await sandboxForTest().repo({ 'plan.md': '# Desk\n## Task 1: Parse\n- [ ] Write it\n' });
+  await repo.yah(['plan', 'adopt', 'plan.md']);
+  const check = (...file: string[]) => repo.yah(['plan', 'check', '--strict', ...file]);
+  expect(await check()).toMatchObject({ exitCode: 1, stdout: expect.stringContaining('plan done-when --phase P1') });
+  await repo.yah(['plan', 'done-when', '--phase', 'P1', 'A date is read.']);
+  for (const file of [[], ['plan.md']])
+    expect(await check(...file)).toMatchObject({ exitCode: 0, stdout: expect.stringContaining('is sound') });
+});

@@ -6,10 +6,11 @@ import { type BranchRecord, recordsOfPlan, successionOf } from './branch-records
 import { isTitleOf, titleFor } from './naming.ts';
 import type { PlanFile, PlannedPhase } from './plan-file.ts';
 import { resolveStack, type StackedPhase } from './stack.ts';
-import type { EditOf } from './state.ts';
 import {
   describeDoubt,
   type Edit,
+  type EditOf,
+  NEEDS_HUMAN,
   nextFor,
   type Phase,
   type PhaseDraft,
@@ -213,7 +214,7 @@ function editsAfterRevision(state: State, old: Plan, plan: string, pairs: Pair[]
     const had = old.phases.find(({ label }) => label === was?.label);
     const text = had && nextFor(state, had)?.text;
     const start = `Start ${phase.label}: ${phase.title}`;
-    if (reworded.length > 0 && (isReopened(pair) || was?.status === 'doing') && !text?.startsWith('NEEDS-HUMAN:'))
+    if (reworded.length > 0 && (isReopened(pair) || was?.status === 'doing') && !text?.startsWith(NEEDS_HUMAN))
       return `${REVISED} Bring the work of ${phase.label} in line with it: ${reworded.join(', ')}`;
     if (text === `Start ${was?.label}: ${was?.title}` && (pair === current || had?.next))
       return text === start && wasCurrent(pair) ? undefined : start;

@@ -18,7 +18,12 @@ export interface CheckFacts {
   hasBranch(name: string): boolean;
   /** Given while the plan file is not approved yet. */
   files?: RepositoryFiles;
-  strict?: boolean;
+  strict?: Strictness;
+}
+
+/** A strict check wants a done-when for each phase. One that was settled outside the plan file counts. */
+export interface Strictness {
+  settledDoneWhen(plan: Plan, phase: { branch: string }): string | undefined;
 }
 
 /** A placeholder such as "TBD" is no done-when. */
@@ -27,7 +32,7 @@ export const isDoneWhen = (text?: string) => Boolean(text && !/^(?:tbd|todo|\?+|
 /** What the plan's own text cannot show: that its bases exist, and that its plan file backs it. */
 export function checkPlan(
   plan: Plan,
-  { name, planFile, trunk, longLived, hasBranch, files, strict = false }: CheckFacts,
+  { name, planFile, trunk, longLived, hasBranch, files, strict }: CheckFacts,
 ): PlanFinding[] {
   const aboutFiles = planFile && files ? fileDoubts(plan, planFile, files, { trunk, hasBranch }) : [];
   const findings: PlanFinding[] = planFile
@@ -36,7 +41,7 @@ export function checkPlan(
   const add = (line: number, problem: string, fix: string, blocksRun = true) =>
     findings.push({ name, line, problem, fix, blocksRun });
   if (plan.file && !planFile)
-    add(plan.line, `The plan file ${plan.file} is missing.`, 'Restore it, or correct the heading.', strict);
+    add(plan.line, `The plan file ${plan.file} is missing.`, 'Restore it, or correct the heading.', Boolean(strict));
 
   for (const { label, line, branch, base, parent, status, waitsOnYou } of resolveStack(plan, trunk)) {
     if (status === 'closed') continue;
@@ -54,7 +59,7 @@ export function checkPlan(
         'Add one, if a command can.',
         false,
       );
-    if (isDoneWhen(section?.doneWhen)) continue;
+    if (isDoneWhen(section?.doneWhen) || strict.settledDoneWhen(plan, { branch })) continue;
     const fix = `Add a "Done when:" line to it in ${plan.file ?? 'a plan file'}, or adopt the plan and run yah plan done-when --phase ${label}.`;
     add(line, `${label} has no done-when.`, fix);
   }

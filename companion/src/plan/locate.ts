@@ -3,10 +3,10 @@
 import { Refusal } from '../base/errors.ts';
 import { asTyped, oneLine } from '../base/text/wording.ts';
 import { readTaskTitle } from './markdown/phase-line.ts';
-import { resolveStack } from './stack.ts';
-import type { EditOf } from './state.ts';
+import { resolveStack, type StackedPhase } from './stack.ts';
 import {
   describeDoubt,
+  type EditOf,
   findPhase,
   isWhollyUnreadable,
   type Phase,
@@ -23,6 +23,12 @@ export class PhaseDropped extends Refusal {}
 export function unreadableRefusal(state: State): Refusal {
   const blocking = state.doubts.filter(({ blocksRun }) => blocksRun);
   return new Refusal(blocking.map((doubt) => describeDoubt(state, doubt)).join('\n'));
+}
+
+/** Refuses a plan with a doubt about which phase is which. */
+export function requireSound(state: State): State {
+  if (state.doubts.some(({ blocksRun }) => blocksRun)) throw unreadableRefusal(state);
+  return state;
 }
 
 export function locatePhase(state: State, ref: PhaseRef): { plan: Plan; phase: Phase } {
@@ -50,6 +56,14 @@ export function locatePhase(state: State, ref: PhaseRef): { plan: Plan; phase: P
     );
   }
   return { plan, phase };
+}
+
+/** The phase that a person names, by default the current one. `stacked` is the same with its branch and base filled in. */
+export function choosePhase(state: State, label: string | undefined, trunk = '') {
+  const wanted = label ?? state.current?.label;
+  if (wanted === undefined) throw new Refusal(`${state.name} has no open phase. See \`yah plan show\`.`);
+  const { plan, phase } = locatePhase(state, { phase: wanted });
+  return { plan, phase, stacked: resolveStack(plan, trunk)[plan.phases.indexOf(phase)] as StackedPhase };
 }
 
 export function findTask(state: State, tasks: Task[], edit: EditOf<'ticked'>): Task {

@@ -1,5 +1,5 @@
 // A plan's file, and the copy of it that was approved. A run, the judge and the appetite read only that copy.
-import * as z from 'zod';
+import * as z from 'zod/mini';
 import { Refusal } from '../base/errors.ts';
 import { writeCache } from '../base/files/cache.ts';
 import { asRecord, asText } from '../base/files/json.ts';
@@ -18,8 +18,9 @@ export type { PlannedPhase } from './reader/reading.ts';
 
 /** The newest is last. One file can have two, since plan mode writes every plan of a session to the same file. */
 export function readApproved(checkout: Checkout) {
-  const schema = z.array(z.object({ file: z.string(), title: z.string(), text: z.string() }));
-  return schema.catch([]).parse(readJsonIfSound(approvedPlansPath(checkout)));
+  const saved = readJsonIfSound(approvedPlansPath(checkout));
+  if (!saved) return [];
+  return z.array(z.object({ file: z.string(), title: z.string(), text: z.string() })).safeParse(saved).data ?? [];
 }
 
 /** The file as it is now, whether or not anyone has approved that. */

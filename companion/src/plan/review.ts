@@ -4,12 +4,10 @@ import { realpathSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { Refusal } from '../base/errors.ts';
 import type { Checkout } from '../base/git/checkout.ts';
-import { objectId } from '../base/git/git.ts';
 import { longLivedBeside } from '../base/git/long-lived.ts';
 import { findTrunk, hasBranch } from '../base/git/trunk.ts';
 import { type Adoption, type AdoptionHistory, decideAdoption } from './adopt.ts';
-import { readBranchRecords } from './branch-records.ts';
-import { type CheckFacts, checkPlan, type PlanFinding } from './check.ts';
+import { type CheckFacts, checkPlan, type PlanFinding, type Strictness } from './check.ts';
 import { readRepositoryFiles } from './file-doubts.ts';
 import { findPlanFile, pathInRepo } from './paths.ts';
 import {
@@ -22,7 +20,7 @@ import {
 } from './plan-file.ts';
 import { resolveStack, sharedBranches, stackDoubts } from './stack.ts';
 import { blocking, type Doubt, describeDoubt, NO_LINE, type State } from './state.ts';
-import { editState, readState } from './store.ts';
+import { editState, headStamp, readState } from './store.ts';
 
 type PlanRepository = Pick<CheckFacts, 'trunk' | 'longLived' | 'hasBranch' | 'files'> & AdoptionHistory;
 
@@ -34,13 +32,10 @@ async function readRepository(checkout: Checkout, toApprove?: PlanFile): Promise
     adopted: readApproved(checkout),
     hasBranch: (name) => hasBranch(checkout, name),
     approvedFile: (plan) => readPlanFile(checkout, plan),
-    branchRecords: readBranchRecords(checkout),
+    branchRecords: toApprove && (await import('./branch-records.ts')).readBranchRecords(checkout),
     files: toApprove && (await readRepositoryFiles(checkout, toApprove)),
   };
 }
-
-/** What a NEXT written now is stamped with. */
-export const headStamp = async ({ root }: Checkout) => (await objectId(root, 'HEAD'))?.slice(0, 12);
 
 /** A plan file that a person names, from `cwd` or from the top of the repository. */
 export function openPlanFile(checkout: Checkout, cwd: string, given: string): PlanFile {
@@ -52,7 +47,7 @@ export function openPlanFile(checkout: Checkout, cwd: string, given: string): Pl
 }
 
 /** All that is doubtful about the plan that yah follows. A run should not start while any finding blocks. */
-export async function reviewState(checkout: Checkout, state: State, strict?: boolean): Promise<PlanFinding[]> {
+export async function reviewState(checkout: Checkout, state: State, strict?: Strictness): Promise<PlanFinding[]> {
   const { file: name, plan, places } = state;
   const doubts = state.doubts.map((doubt) => ({ ...doubt, name }));
   const planFile = readPlanFile(checkout, plan);
@@ -79,7 +74,7 @@ export interface Reviewed extends Adoption {
 export async function reviewPlanFile(
   checkout: Checkout,
   planFile: PlanFile,
-  { strict, replaces }: { strict?: boolean; replaces?: string } = {},
+  { strict, replaces }: { strict?: Strictness; replaces?: string } = {},
 ): Promise<Reviewed> {
   const [state, repository] = await Promise.all([readState(checkout), readRepository(checkout, planFile)]);
   return reviewAdoption(state, planFile, { ...repository, replaces }, strict);
@@ -101,7 +96,7 @@ export async function adoptPlanFile(checkout: Checkout, planFile: PlanFile, repl
   return reviewed as Reviewed;
 }
 
-function reviewAdoption(state: State, planFile: PlanFile, repository: PlanRepository, strict?: boolean): Reviewed {
+function reviewAdoption(state: State, planFile: PlanFile, repository: PlanRepository, strict?: Strictness): Reviewed {
   const adoption = decideAdoption(state, planFile, repository.trunk, repository);
   const name = planFile.path;
   const doubts = [

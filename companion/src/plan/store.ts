@@ -1,9 +1,8 @@
 // The way in to the plan for everything else, whether it is in the state file or in beads.
 import { existsSync } from 'node:fs';
 import { type Checkout, currentBranch } from '../base/git/checkout.ts';
-import { listBeads } from './beads/database.ts';
+import { objectId } from '../base/git/git.ts';
 import { BEADS_FOLDER, findBeads } from './beads/folder.ts';
-import { joinStates } from './beads/join.ts';
 import { oldLivePlanPath, planPathsOf } from './paths.ts';
 import { readSliceState } from './slice-state.ts';
 import type { Edits, State } from './state.ts';
@@ -15,7 +14,9 @@ export async function readState(checkout: Checkout): Promise<State> {
   await upgrade(checkout);
   const beads = findBeads(checkout);
   const file = readStateFile(checkout);
-  return beads ? joinStates(file, await listBeads(checkout, beads), currentBranch(checkout)) : file;
+  if (!beads) return file;
+  const [{ listBeads }, { joinStates }] = await Promise.all([import('./beads/database.ts'), import('./beads/join.ts')]);
+  return joinStates(file, await listBeads(checkout, beads), currentBranch(checkout));
 }
 
 /** Makes all the edits, or none if one is refused, and answers with the new state. */
@@ -34,3 +35,6 @@ async function upgrade(checkout: Checkout): Promise<void> {
 export async function planPaths(checkout: Checkout): Promise<string[]> {
   return [...planPathsOf(checkout, await readState(checkout)), ...(findBeads(checkout) ? [BEADS_FOLDER] : [])];
 }
+
+/** What a NEXT written now is stamped with. */
+export const headStamp = async ({ root }: Checkout) => (await objectId(root, 'HEAD'))?.slice(0, 12);

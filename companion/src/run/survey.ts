@@ -6,12 +6,13 @@ import { type ReviewRequest, requestsOf } from '../../../action/src/rails/reques
 import { Refusal } from '../base/errors.ts';
 import { gitLine } from '../base/git/git.ts';
 import { readBranchRecords, recordsOfPlan, successionOf } from '../plan/branch-records.ts';
+import { requireSound } from '../plan/locate.ts';
 import { readPlanFile } from '../plan/plan-file.ts';
 import { describeDoubt, nextFor, type Plan, planOf, type State } from '../plan/state.ts';
 import { termsOf } from '../proof/claim.ts';
 import { heldBySpike } from '../proof/kinds/decision.ts';
 import { readTrunkPolicy } from '../repo/policy.ts';
-import { requireSound, stackOfPlan } from '../stack/find.ts';
+import { stackOfPlan } from '../stack/find.ts';
 import { hasWorkflow, type Project } from '../stack/project.ts';
 import { needsJudge } from '../stack/publish.ts';
 import { discussionsOf, type PhaseView, readStack } from '../stack/view.ts';

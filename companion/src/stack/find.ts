@@ -26,13 +26,6 @@ export function stackOfPlan({ trunk }: Project, plan: Plan): Stack {
   return { planTitle: plan.title, phases: resolveStack(plan, bottom) };
 }
 
-/** Refuses a plan with a doubt about which phase is which. */
-export function requireSound(state: State): State {
-  const doubts = state.doubts.filter(({ blocksRun }) => blocksRun).map((doubt) => describeDoubt(state, doubt));
-  if (doubts.length > 0) throw new Refusal(doubts.join('\n'));
-  return state;
-}
-
 /** The fuller check before a run, which also looks at the plan's file and its branches. */
 export async function requireRunnable(checkout: Checkout, state: State): Promise<void> {
   const faults = (await reviewState(checkout, state)).filter(({ blocksRun }) => blocksRun);

@@ -70,7 +70,7 @@ test('yah switch stacks a phase on the one below, and carries no uncommitted wor
   const { stdout } = await repo.yah(['switch', 'P2']);
   expect(stdout).toMatch(/on shop\/p2, which builds on shop\/p1.*DONE WHEN it exists.*Cents, not floats.*# A fix/s);
   expect(await repo.git('rev-parse', 'HEAD')).toBe(first);
-  expect((await repo.yah(['switch', 'P9'])).stderr).toContain('has no P9');
+  expect((await repo.yah(['switch', 'P9'])).stderr).toContain('has no phase P9');
 });
 
 test('yah switch starts a phase from the trunk once the one below has merged, and refuses the merged one', async () => {

@@ -1,15 +1,13 @@
 import { plainLine } from '../../../../action/src/map/escape.ts';
 import { type Checkout, requireCheckout } from '../../base/git/checkout.ts';
 import { refuseInSlice } from '../../base/processes.ts';
-import { firstStated } from '../../proof/kinds/done-when.ts';
 import type { RunOptions } from '../../run/options.ts';
-import { readProgress } from '../../run/records/progress.ts';
 import { instructionsFor } from '../../session/auto/instructions.ts';
 import { ifItIsARevision } from '../../session/auto/revising.ts';
 import { chooseStep, isUnderWay, pauses, wishOf } from '../../session/auto/step.ts';
 import { readWhereNow } from '../../session/where/read-full.ts';
-import type { ShownPhase, Where } from '../../session/where/where.ts';
-import { uncommittedWork } from '../../session/wrap/work-branch.ts';
+import type { Where } from '../../session/where/where.ts';
+import { doneWhenOf } from '../../session/wrap/done-when.ts';
 import { type CommonOptions, reportingCommand } from '../command.ts';
 import { textFrom } from '../input.ts';
 import { report } from '../output.ts';
@@ -30,11 +28,11 @@ export default reportingCommand(
     const checkout = requireCheckout(options.cwd);
     const typed = options.handOver ? '' : (await textFrom(words)).trim();
     const wish = options.handOver ? 'hand-over' : wishOf(typed);
-    const [where, uncommitted] = await Promise.all([
-      readWhereNow(checkout, options.gh && (wish === 'none' || wish === 'here')),
-      uncommittedWork(checkout),
-    ]);
-    const step = chooseStep({ ...where, ...withSettled(checkout, where), uncommitted, wish, typed });
+    const where = await readWhereNow(checkout, options.gh && (wish === 'none' || wish === 'here'));
+    // Uncommitted work decides the step only for someone who has not said what they want.
+    const uncommitted =
+      wish === 'none' ? await (await import('../../session/wrap/work-branch.ts')).uncommittedWork(checkout) : [];
+    const step = chooseStep({ ...where, ...(await withSettled(checkout, where)), uncommitted, wish, typed });
     let instructions = instructionsFor(step, where.state);
     if (options.handOver && step.name === 'run') instructions = await startRun(checkout, where.run?.options);
     if (step.name === 'task') instructions = await takeUp(checkout, typed, instructions, options.issueRead);
@@ -55,12 +53,14 @@ async function takeUp(checkout: Checkout, task: string, instructions: string, us
 }
 
 /** The phases, with any done-when that `yah plan done-when` gave where the plan file has none. */
-function withSettled(checkout: Checkout, { state, stack, phase }: Where): Pick<Where, 'stack' | 'phase'> {
-  const settle = (each: ShownPhase) => ({
-    ...each,
-    doneWhen: firstStated(each.doneWhen, readProgress(checkout, state.plan?.title, each).doneWhen),
-  });
-  return { stack: stack.map(settle), phase: phase && settle(phase) };
+async function withSettled(
+  checkout: Checkout,
+  { state, stack, phase }: Where,
+): Promise<Pick<Where, 'stack' | 'phase'>> {
+  const settled = await Promise.all(
+    stack.map(async (each) => ({ ...each, doneWhen: await doneWhenOf(checkout, state.plan?.title, each) })),
+  );
+  return { stack: settled, phase: settled.find(({ line }) => line === phase?.line) };
 }
 
 /** If the last run paused for the user between steps, so does this one. */

@@ -3,7 +3,6 @@ import { Option } from 'commander';
 import { Refusal } from '../../base/errors.ts';
 import { type Checkout, requireCheckout } from '../../base/git/checkout.ts';
 import { type BranchContents, describeContents, discard, readContents } from '../../session/wrap/finish.ts';
-import { describeSubmitted, exitCodeOf, submitCheckedOut } from '../../session/wrap/submit.ts';
 import { refuseDuringRun, requireCommitted, requireWorkBranch } from '../../session/wrap/work-branch.ts';
 import { type CommonOptions, reportingCommand } from '../command.ts';
 import { asLines, notify, printLines, report } from '../output.ts';
@@ -47,9 +46,11 @@ async function choose(): Promise<Choice> {
 
 async function openPull(checkout: Checkout, { branch }: BranchContents, options: Options): Promise<void> {
   await requireCommitted(checkout);
+  const { outcomeOf, submitCheckedOut } = await import('../../session/wrap/submit.ts');
   const submitted = await submitCheckedOut(checkout, { ready: true, onProgress: notify });
-  report(options, { branch, choice: 'pr', ...submitted }, () => asLines(describeSubmitted(submitted)));
-  process.exitCode = exitCodeOf(submitted);
+  const { lines, exitCode } = outcomeOf(submitted);
+  report(options, { branch, choice: 'pr', ...submitted }, () => asLines(lines));
+  process.exitCode = exitCode;
 }
 
 async function discardIfSure(checkout: Checkout, contents: BranchContents, options: Options): Promise<void> {

@@ -2,8 +2,6 @@ import { text } from '@clack/prompts';
 import { InvalidArgumentError } from 'commander';
 import { Refusal } from '../../base/errors.ts';
 import { requireCheckout } from '../../base/git/checkout.ts';
-import { readState } from '../../plan/store.ts';
-import { savePlanSummary } from '../../plan/summary.ts';
 import { readPolicy } from '../../repo/policy.ts';
 import { FUTURE_APP, finishApp, placeForNewApp, registerApp } from '../../setup/app/register.ts';
 import { ACTION_FORMS, installedAction, isAction } from '../../setup/init/action-source.ts';
@@ -14,7 +12,6 @@ import { proposeInit } from '../../setup/init/proposal.ts';
 import { readWorkflowFiles } from '../../setup/init/workflow-files.ts';
 import { adviceOf, type Outlook, outlookOf } from '../../setup/landing.ts';
 import { type CommonOptions, reportingCommand } from '../command.ts';
-import { offerFirstDraft } from '../draft-commands.ts';
 import { asLines, notify, print, report } from '../output.ts';
 import { answer, canAsk, confirmed, requireTerminal } from '../prompts.ts';
 
@@ -77,10 +74,13 @@ export default reportingCommand(
     const accepted = changes.filter(({ path }) => paths.includes(path));
     applyChanges(checkout.root, accepted);
     // So that `yah` lists the project, and opens it by name.
-    if (!options.dryRun) savePlanSummary(checkout, await readState(checkout));
+    if (!options.dryRun) await (await import('../../session/where/parsed.ts')).parsePlan(checkout);
 
     const isDeclined = changes.length > 0 && accepted.length === 0;
-    const commands = options.dryRun || isDeclined ? undefined : await offerFirstDraft(checkout, options);
+    const commands =
+      options.dryRun || isDeclined
+        ? undefined
+        : await (await import('../draft-commands.ts')).offerFirstDraft(checkout, options);
 
     const leftToDo = appPlace && newApp ? await finishApp(appPlace, newApp, notify) : [];
     if (leftToDo.length > 0) process.exitCode = 1;

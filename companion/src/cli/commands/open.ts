@@ -1,4 +1,3 @@
-import { folderOf } from '../../session/where/projects.ts';
 import { type CommonOptions, command } from '../command.ts';
 
 export default command(
@@ -10,7 +9,7 @@ export default command(
   .argument('[task...]', 'the task; or flags for claude, then -- and a task if there is one')
   .passThroughOptions()
   .action(async (project = '.', words: string[], { cwd }: CommonOptions) => {
-    const folder = folderOf(project, cwd);
+    const folder = (await import('../../session/where/projects.ts')).folderOf(project, cwd);
     const { launch } = await import('../../setup/launcher/launch.ts');
     process.exitCode = await launch(folder, words);
   });

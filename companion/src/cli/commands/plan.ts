@@ -1,13 +1,10 @@
-import { requireCheckout } from '../../base/git/checkout.ts';
-import { openPlanFile, reviewPlanFile, reviewState } from '../../plan/review.ts';
+import { type Checkout, requireCheckout } from '../../base/git/checkout.ts';
+import type { Strictness } from '../../plan/check.ts';
 import { planAsJson, planAsText } from '../../plan/show.ts';
 import { describeDoubt } from '../../plan/state.ts';
 import { editState, readState } from '../../plan/store.ts';
-import { finishedPlans } from '../../session/where/finished.ts';
-import { freshPulls } from '../../session/where/refresh.ts';
-import { type CommonOptions, commandGroup, reportingCommand } from '../command.ts';
+import { type CommonOptions, commandGroup, pullNumber, reportingCommand } from '../command.ts';
 import { asLines, report } from '../output.ts';
-import { adopt, takeUp } from '../plan/adopt.ts';
 import { notInRun, steps } from '../plan/steps.ts';
 
 const show = reportingCommand('show', 'Print the plan as yah reads it.', 'yah plan show --json').action(
@@ -25,9 +22,11 @@ const check = reportingCommand(
 )
   .argument('[file]', 'a plan file that is not adopted yet; by default the plan in STATE.md')
   .option('--strict', 'also require a done-when for each phase that is not closed')
-  .action(async (file: string | undefined, { strict, ...options }: CommonOptions & { strict?: boolean }) => {
+  .action(async (file: string | undefined, options: CommonOptions & { strict?: boolean }) => {
+    const { openPlanFile, reviewPlanFile, reviewState } = await import('../../plan/review.ts');
     const checkout = requireCheckout(options.cwd);
     const state = await readState(checkout);
+    const strict = options.strict ? await strictnessIn(checkout) : undefined;
     const { plan, findings } =
       file && file !== state.name
         ? await reviewPlanFile(checkout, openPlanFile(checkout, options.cwd, file), { strict })
@@ -45,12 +44,43 @@ const check = reportingCommand(
     if (!ok) process.exitCode = 1;
   });
 
+async function strictnessIn(checkout: Checkout): Promise<Strictness> {
+  const { readProgress } = await import('../../run/records/progress.ts');
+  return { settledDoneWhen: ({ title }, phase) => readProgress(checkout, title, phase).doneWhen };
+}
+
+const adopt = reportingCommand(
+  'adopt',
+  'Make an approved plan file, from any planner, the plan in STATE.md. Run it again after you edit the file.',
+  'yah plan adopt docs/plans/checkout.md',
+)
+  .argument('<file>', 'the plan file')
+  .option('--dry-run', 'show what would change, and write nothing')
+  .option('--replaces <plan>', 'the old file, or the title, of a plan that has moved to this file')
+  .action(async (file, options) => (await import('../plan/adopt.ts')).adopt(file, options));
+
+const takeUp = reportingCommand(
+  'take-up',
+  'Track a plan that another machine or a teammate began, from its pull requests.',
+  'yah plan take-up 12',
+)
+  .argument(
+    '[pull-request]',
+    "any one of the plan's; by default the checked-out branch's plan, or the only open one",
+    pullNumber,
+  )
+  .action(async (number, options) => (await import('../plan/take-up.ts')).takeUpAndReport(number, options));
+
 const tidy = reportingCommand(
   'tidy',
   'Remove finished follow-ups, and finished plans that have no open PR.',
   'yah plan tidy',
 ).action(async ({ cwd, json }: CommonOptions) => {
   const checkout = requireCheckout(cwd);
+  const [{ finishedPlans }, { freshPulls }] = await Promise.all([
+    import('../../session/where/finished.ts'),
+    import('../../session/where/refresh.ts'),
+  ]);
   const before = await readState(checkout);
   const pulls = before.plans.length > 0 ? await freshPulls(checkout) : undefined;
   const after = await editState(checkout, { set: 'tidy', plans: await finishedPlans(checkout, before, pulls) });

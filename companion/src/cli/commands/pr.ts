@@ -1,6 +1,6 @@
 import { requireCheckout } from '../../base/git/checkout.ts';
 import { isStartedByAModel } from '../../base/processes.ts';
-import { describeSubmitted, exitCodeOf, submitCheckedOut } from '../../session/wrap/submit.ts';
+import { outcomeOf, submitCheckedOut } from '../../session/wrap/submit.ts';
 import { refuseDuringRun, requireCommitted, requireWorkBranch } from '../../session/wrap/work-branch.ts';
 import { type CommonOptions, reportingCommand } from '../command.ts';
 import { asLines, notify, report } from '../output.ts';
@@ -22,6 +22,7 @@ export default reportingCommand(
     // The status is about a commit, so the checks must not see anything else.
     if (ready) await requireCommitted(checkout);
     const submitted = await submitCheckedOut(checkout, { ready, accepts: !isStartedByAModel(), onProgress: notify });
-    report(options, submitted, () => asLines(describeSubmitted(submitted)));
-    process.exitCode = exitCodeOf(submitted);
+    const { lines, exitCode } = outcomeOf(submitted);
+    report(options, submitted, () => asLines(lines));
+    process.exitCode = exitCode;
   });

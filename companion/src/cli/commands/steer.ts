@@ -1,8 +1,7 @@
 import { Refusal } from '../../base/errors.ts';
 import { requireCheckout } from '../../base/git/checkout.ts';
 import { refuseInSlice } from '../../base/processes.ts';
-import { locatePhase } from '../../plan/locate.ts';
-import { resolveStack } from '../../plan/stack.ts';
+import { choosePhase } from '../../plan/locate.ts';
 import { readState } from '../../plan/store.ts';
 import { leaveSteering } from '../../run/steering.ts';
 import { type CommonOptions, reportingCommand } from '../command.ts';
@@ -30,8 +29,7 @@ export default reportingCommand(
       throw new Refusal(
         `That is over ${MOST_CHARACTERS} characters. Put it in the plan file, and run \`yah plan adopt\` on that file.`,
       );
-    const named = options.phase === undefined ? undefined : locatePhase(state, { phase: options.phase });
-    const phase = named && resolveStack(named.plan, '').find(({ label }) => label === named.phase.label);
+    const phase = options.phase === undefined ? undefined : choosePhase(state, options.phase).stacked;
     leaveSteering(checkout, { text, plan: state.plan?.title, branch: phase?.branch });
     const told = `The next slice${phase ? ` of ${phase.label}` : ''} will get it.`;
     report(options, { text, phase: phase?.label }, () => told);

@@ -1,6 +1,6 @@
 import { requireCheckout } from '../../base/git/checkout.ts';
 import { refuseInSlice } from '../../base/processes.ts';
-import { freshPulls } from '../../session/where/refresh.ts';
+import { refreshPullCache } from '../../session/where/fetch-pulls.ts';
 import { type BranchUpdate, sync } from '../../session/wrap/sync.ts';
 import { openProject } from '../../stack/project.ts';
 import { type CommonOptions, reportingCommand } from '../command.ts';
@@ -14,10 +14,10 @@ export default reportingCommand(
   .option('--dry-run', 'fetch and show what would change, and move no branch')
   .action(async (options: CommonOptions & { dryRun?: boolean }) => {
     refuseInSlice('syncing');
-    const checkout = requireCheckout(options.cwd);
-    const changes = await sync(await openProject(checkout), options);
+    const project = await openProject(requireCheckout(options.cwd));
+    const changes = await sync(project, options);
     // So that the next session starts from what has merged.
-    await freshPulls(checkout);
+    if (project.github) await refreshPullCache(project.checkout).catch(() => {});
     const is = options.dryRun ? 'would be' : 'is';
     const describe = ({ branch, action, commit, why }: BranchUpdate) =>
       ({

@@ -1,7 +1,6 @@
 import { Argument } from 'commander';
 import { Refusal } from '../../base/errors.ts';
 import { requireCheckout } from '../../base/git/checkout.ts';
-import { liveClaim } from '../../run/claim.ts';
 import { type ListedClone, listClones } from '../../workspace/cleaning.ts';
 import { type CommonOptions, reportingCommand } from '../command.ts';
 import { asLines, report } from '../output.ts';
@@ -17,7 +16,7 @@ export default reportingCommand(
   .action(async (action: string, branch: string | undefined, options: CommonOptions & { force?: boolean }) => {
     const checkout = requireCheckout(options.cwd);
     const remove = action === 'clean';
-    if (remove && (await liveClaim(checkout)))
+    if (remove && (await (await import('../../run/claim.ts')).liveClaim(checkout)))
       throw new Refusal('A run is using the clones. Wait for it, or end it with `yah run --stop`.');
     const worktrees = await listClones(checkout, { branch, remove, force: remove && options.force });
     const describe = ({ path, branch, kind, kept }: ListedClone) =>

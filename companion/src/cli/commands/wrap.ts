@@ -1,7 +1,6 @@
 import { Refusal } from '../../base/errors.ts';
 import { requireCheckout } from '../../base/git/checkout.ts';
-import { exitCodeOf } from '../../session/wrap/submit.ts';
-import { describeWrapped, parseWrapNote, wrap } from '../../session/wrap/wrap.ts';
+import { parseWrapNote, wrap } from '../../session/wrap/wrap.ts';
 import { type CommonOptions, repeated, reportingCommand } from '../command.ts';
 import { readStdin } from '../input.ts';
 import { asLines, notify, report } from '../output.ts';
@@ -35,6 +34,17 @@ export default reportingCommand(
     const ticks = [...(options.tick ?? []), ...note.ticks];
     const request = { ...note, message, next, ticks, done: options.done === true };
     const wrapped = await wrap(checkout, request, notify);
-    report(options, wrapped, () => asLines(describeWrapped(wrapped)));
-    process.exitCode = exitCodeOf(wrapped.submitted);
+    const { commit, leftOut, submitted, advice } = wrapped;
+    // Only a wrap with --done loads all that a pull request needs.
+    const ofPull = submitted && (await import('../../session/wrap/submit.ts')).outcomeOf(submitted);
+    report(options, wrapped, () =>
+      asLines([
+        commit ? `Committed ${commit.slice(0, 7)}.` : 'There was nothing to commit.',
+        leftOut.length > 0 && `Left uncommitted: ${leftOut.join(', ')}`,
+        ...(ofPull?.lines ?? []),
+        wrapped.next && `NEXT ${wrapped.next}`,
+        advice,
+      ]),
+    );
+    process.exitCode = ofPull?.exitCode;
   });

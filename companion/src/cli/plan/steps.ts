@@ -3,10 +3,10 @@
 import { Argument, type Command } from 'commander';
 import { Refusal } from '../../base/errors.ts';
 import { requireCheckout } from '../../base/git/checkout.ts';
-import { headStamp } from '../../plan/review.ts';
+import { choosePhase } from '../../plan/locate.ts';
 import { planAsJson } from '../../plan/show.ts';
 import { type Edits, findPhase, nextFor, questionIn, type State } from '../../plan/state.ts';
-import { editState, readState } from '../../plan/store.ts';
+import { editState, headStamp, readState } from '../../plan/store.ts';
 import { type CommonOptions, pullNumber, reportingCommand } from '../command.ts';
 import { textFrom } from '../input.ts';
 import { asLines, report } from '../output.ts';
@@ -57,11 +57,9 @@ const claim = reportingCommand(
 )
   .argument('[phase]', 'its label; by default the next open one')
   .action(async (label: string | undefined, { cwd, json }: CommonOptions) => {
-    const state = await edit(cwd, ({ current, name }) => {
-      const phase = label ?? current?.label;
-      if (!phase) throw new Refusal(`${name} has no open phase to claim. See yah plan show.`);
-      return [{ set: 'status', phase, to: 'doing' }];
-    });
+    const state = await edit(cwd, (now) => [
+      { set: 'status', phase: choosePhase(now, label).phase.label, to: 'doing' },
+    ]);
     const current = label ? findPhase(state.plan, label) : state.current;
     reportEdit(json, state, describeCurrent({ ...state, current }));
   });
@@ -97,22 +95,19 @@ const next = textCommand(
 )
   .option('--phase <label>', 'the phase it is for; by default the current one')
   .action(async (words: string[], { cwd, phase, json }: PhaseOptions) => {
-    const [to, at] = await Promise.all([textFrom(words), headStamp(requireCheckout(cwd))]);
-    const before = await readState(requireCheckout(cwd));
+    const checkout = requireCheckout(cwd);
+    const [at, to, before] = await Promise.all([headStamp(checkout), textFrom(words), readState(checkout)]);
     const asking = phase ? findPhase(before.plan, phase) : before.current;
     const question = questionIn(nextFor(before, asking)?.text);
     const state = await edit(cwd, { set: 'next', to, phase, at });
     if (!question || !before.plan || !asking || questionIn(to) || process.env.YAH_RUN)
       return reportEdit(json, state, 'NEXT is written.');
     const { noteExchange } = await import('../../stack/answers.ts');
-    noteExchange(requireCheckout(cwd), { plan: before.plan.title, phase: asking.label, question, answer: to.trim() });
+    noteExchange(checkout, { plan: before.plan.title, phase: asking.label, question, answer: to.trim() });
     const { howThePlanGoesOn } = await import('../../run/claim.ts');
-    const goesOn = await howThePlanGoesOn(requireCheckout(cwd), before.plan.title, 'yah run --continue');
-    reportEdit(
-      json,
-      state,
-      `${asking.label} has your answer. Later phases and the pull requests get it too. ${goesOn}`,
-    );
+    const goesOn = await howThePlanGoesOn(checkout, before.plan.title, 'yah run --continue');
+    const told = `${asking.label} has your answer. Later phases and the pull requests get it too. ${goesOn}`;
+    reportEdit(json, state, told);
   });
 
 const aim = textCommand(
@@ -146,7 +141,7 @@ const doneWhen = textCommand(
 )
   .option('--phase <label>', 'the phase it is for; by default the current one')
   .action(async (words: string[], { cwd, phase, json }: PhaseOptions) => {
-    const { settleDoneWhen } = await import('../../session/wrap/done-when.ts');
+    const { settleDoneWhen } = await import('../../session/wrap/settle.ts');
     const checkout = requireCheckout(cwd);
     const label = await settleDoneWhen(checkout, await textFrom(words), phase);
     reportEdit(json, await readState(checkout), `${label} has its done-when.`);

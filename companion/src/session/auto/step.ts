@@ -3,7 +3,7 @@
 import { EXIT } from '../../base/errors.ts';
 import { someOf } from '../../base/text/wording.ts';
 import { isDoneWhen } from '../../plan/check.ts';
-import { describeDoubt, NEEDS_HUMAN } from '../../plan/state.ts';
+import { describeDoubt, questionIn } from '../../plan/state.ts';
 import type { RunOptions } from '../../run/options.ts';
 import { describeRun, type RunStatus } from '../../run/status.ts';
 import { pullText } from '../where/lines.ts';
@@ -58,7 +58,8 @@ export function chooseStep(situation: SessionFacts): AutoStep {
   const doubts = state.doubts.filter(({ blocksRun }) => blocksRun).map((doubt) => describeDoubt(state, doubt));
   if (doubts.length > 0) return { name: 'repair', reason: someOf(doubts) };
   if (wish === 'task') return { name: 'task', reason: 'the user gave a task' };
-  if (next?.text.startsWith(NEEDS_HUMAN)) return { name: 'answer', reason: next.text.slice(NEEDS_HUMAN.length).trim() };
+  const question = questionIn(next?.text);
+  if (question !== undefined) return { name: 'answer', reason: question };
   if (phase) return withOpenPhase(situation, phase);
   if (situation.stack.some(({ pull }) => waitsForARun(pull))) return { name: 'run', reason: 'the plan was revised' };
   return wish === 'hand-over' ? { name: 'rest', reason: 'no phase is open' } : withNoPhase(situation);

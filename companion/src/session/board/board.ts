@@ -2,7 +2,7 @@
 // mod's pane all draw this one view. Pure.
 import type { Held } from '../../../../action/src/reconcile/report.ts';
 import { counted } from '../../base/text/wording.ts';
-import { NEEDS_HUMAN, nextFor, type State } from '../../plan/state.ts';
+import { nextFor, questionIn, type State } from '../../plan/state.ts';
 import { heldBySpike } from '../../proof/kinds/decision.ts';
 import { dollars, type SessionEntry, type Spend, sum } from '../../run/records/spend.ts';
 import type { RunStatus } from '../../run/status.ts';
@@ -155,7 +155,7 @@ function needOf(
   if (phase.pull?.state === 'closed' && phase.kind !== 'spike') return 'Its pull request was closed.';
   if (phase.status === 'closed') return question;
   if (phase.waitsOnYou) return 'It is yours to do.';
-  if (next?.startsWith(NEEDS_HUMAN)) return next.slice(NEEDS_HUMAN.length).trim();
+  if (questionIn(next) !== undefined) return questionIn(next);
   // Only the phase right on the spike, so that the column does not fill with all those above it.
   const isOnSpike = stack.some(
     ({ label, kind, status }) => label === phase.parent && kind === 'spike' && status === 'closed',

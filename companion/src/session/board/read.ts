@@ -1,15 +1,13 @@
 // Gathers what the board shows. It only reads, and whatever it cannot read leaves a note.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { readConfig } from '../../base/config/config.ts';
-import { EXIT, messageOf, quietly } from '../../base/errors.ts';
+import { EXIT, messageOf } from '../../base/errors.ts';
 import type { Checkout } from '../../base/git/checkout.ts';
 import { localMinute } from '../../base/text/time.ts';
-import { readPlanFile } from '../../plan/plan-file.ts';
 import { describeDoubt } from '../../plan/state.ts';
 
 import { planKey, readPlanEntries, runsIn, sessionsIn, spendOf } from '../../run/records/spend.ts';
 import { describeRun, type RunStatus } from '../../run/status.ts';
-import { GO_ON } from '../../run/stop.ts';
 import type { PullCache } from '../where/pull-cache.ts';
 import { readWhereNow, withDistances } from '../where/read-full.ts';
 import { type Board, columnsFor, type GateResults, type Tone } from './board.ts';
@@ -40,13 +38,12 @@ export async function readBoard(
   ]);
   const { stack, branch, project } = where;
   const runLine = run && {
-    text: `Run: ${describeRun(run)}${run.state === 'died' ? `. ${GO_ON}` : ''}`,
+    text: `Run: ${describeRun(run)}${run.state === 'died' ? `. ${(await import('../../run/stop.ts')).GO_ON}` : ''}`,
     tone: toneOfRun(run),
   };
   const key = state.plan && planKey(checkout, state.plan);
   const entries = key ? readPlanEntries(key) : [];
   const sessions = sessionsIn(entries);
-  const bet = quietly(() => readPlanFile(checkout, state.plan))?.bet;
   const records = new Map(stack.map((phase) => [phase.label, readPhaseRecords(checkout, where, phase)]));
   // A run's id in the spending records ends with the path that its files share.
   const logs = key ? runsIn(entries).map(({ id }) => `${id.slice(id.indexOf(' ') + 1)}.log`) : [run?.log ?? []].flat();
@@ -54,7 +51,7 @@ export async function readBoard(
     project,
     plan: state.plan?.title,
     columns: columnsFor({ ...gates, state, stack, branch, sessions, records, run, pulls: github?.pulls ?? [] }),
-    spend: { ...spendOf(entries), appetite: bet && { dollars: bet.dollars, hours: bet.hours } },
+    spend: { ...spendOf(entries), appetite: where.appetite },
     run: runLine,
     logs: [...new Set(logs)],
     notes: [

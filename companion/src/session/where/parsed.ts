@@ -26,7 +26,8 @@ export async function parsePlan(checkout: Checkout): Promise<Parsed> {
     const planned =
       planFile?.phases.map(({ label, after, doneWhen, files }) => ({ label, after, doneWhen, files })) ?? [];
     const planFileProblem = describeRevision(checkout, planFile);
-    return { state, planned, foreignSkills: foreignSkills(planFile?.text ?? ''), planFileProblem, ...stamps };
+    const appetite = planFile?.bet && { dollars: planFile.bet.dollars, hours: planFile.bet.hours };
+    return { state, planned, appetite, foreignSkills: foreignSkills(planFile?.text ?? ''), planFileProblem, ...stamps };
   } catch (error) {
     return { state, planned: [], foreignSkills: [], planFileProblem: messageOf(error), ...stamps };
   }

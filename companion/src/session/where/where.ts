@@ -8,6 +8,7 @@ import { prodLine, trunksOf } from '../../base/git/long-lived.ts';
 import { findTrunk } from '../../base/git/trunk.ts';
 import { runCopyPath } from '../../plan/paths.ts';
 import type { PlannedPhase } from '../../plan/plan-file.ts';
+import type { Amounts } from '../../plan/reader/bet.ts';
 import { resolveStack, type StackedPhase } from '../../plan/stack.ts';
 import { isInFile, type Next, nextFor, type Plan, type State } from '../../plan/state.ts';
 import { type RunStatus, readRunStatus } from '../../run/status.ts';
@@ -20,6 +21,7 @@ type Planned = Pick<PlannedPhase, 'label' | 'after' | 'doneWhen' | 'files'>;
 export interface Parsed {
   state: State;
   planned: Planned[];
+  appetite?: Amounts;
   foreignSkills: string[];
   planFileProblem?: string;
   stamp: string;
@@ -48,6 +50,7 @@ export interface Where {
   next?: Next & { laterCommits: number };
   github?: PullCache;
   prod?: string;
+  appetite?: Amounts;
   run?: RunStatus;
   /** The state file was stashed or on another branch, so a run's edits are not in it. */
   leftByRun: boolean;
@@ -55,7 +58,7 @@ export interface Where {
 }
 
 export async function readWhere(checkout: Checkout, parsed: Parsed, github = readPullCache(checkout)): Promise<Where> {
-  const { state, planned, planFileProblem } = parsed;
+  const { state, planned, appetite, planFileProblem } = parsed;
   const branch = currentBranch(checkout);
   const mentioned = (state.plan ? resolveStack(state.plan, 'HEAD') : []).flatMap((phase) => [phase.branch, phase.base]);
   const [found, committed] = await Promise.all([
@@ -88,6 +91,7 @@ export async function readWhere(checkout: Checkout, parsed: Parsed, github = rea
     phase,
     next: nextOfBuiltPlan(state, stack, branches) ?? (next && { ...next, laterCommits: laterCommits ?? 0 }),
     github,
+    appetite,
     prod: quietly(() => prodLine(checkout)),
     run: quietly(() => readRunStatus(checkout)),
     leftByRun: existsSync(runCopyPath(checkout)),

@@ -1,57 +1,12 @@
-// Settles a done-when for a phase whose plan gives none.
-
-import { Refusal } from '../../base/errors.ts';
-import { readIfPresent } from '../../base/files/read.ts';
 import type { Checkout } from '../../base/git/checkout.ts';
-import { gitLine } from '../../base/git/git.ts';
-import { findTrunk } from '../../base/git/trunk.ts';
-import { oneLine } from '../../base/text/wording.ts';
-import { readPlanFile } from '../../plan/plan-file.ts';
-import { addToMessage, readMessage } from '../../plan/slice-message.ts';
-import { slicePath } from '../../plan/slice-state.ts';
-import { resolveStack } from '../../plan/stack.ts';
-import { findPhase } from '../../plan/state.ts';
-import { readState } from '../../plan/store.ts';
-import { firstStated } from '../../proof/kinds/done-when.ts';
-import { liveClaim } from '../../run/claim.ts';
-import { updateProgress } from '../../run/records/progress.ts';
+import { isDoneWhen } from '../../plan/check.ts';
 
-const MOST_CHARACTERS = 1_000;
-
-/** Answers with the phase's label. */
-export async function settleDoneWhen(checkout: Checkout, typed: string, label?: string): Promise<string> {
-  const isSlice = Boolean(process.env.YAH_RUN);
-  const state = await readState(checkout);
-  const { plan } = state;
-  const asked = findPhase(plan, (isSlice ? undefined : label) ?? state.current?.label ?? '');
-  const stack = plan ? resolveStack(plan, (await findTrunk(checkout))?.name ?? '') : [];
-  const phase = stack.find((each) => each.label === asked?.label);
-  if (!phase) throw new Refusal(`${state.name} has no ${label ? `phase ${label}` : 'open phase'}. See yah plan show.`);
-
-  const doneWhen = oneLine(typed);
-  if (!firstStated(doneWhen) || doneWhen.length > MOST_CHARACTERS)
-    throw new Refusal(`Say what a test or a command will show, in at most ${MOST_CHARACTERS} characters.`);
-  if (isSlice) {
-    const hasBegun =
-      (await gitLine(checkout.root, ['diff', '--name-only', `${process.env.YAH_BASE_COMMIT}...HEAD`])) !== '';
-    if (
-      hasBegun ||
-      readMessage(checkout).doneWhen ||
-      readIfPresent(slicePath(checkout, 'may-settle-done-when')) !== 'true'
-    )
-      throw new Refusal(
-        `${phase.label}'s done-when is fixed: a slice may set it once, before the first commit, if the plan gives none.`,
-      );
-    addToMessage(checkout, { doneWhen });
-    return phase.label;
-  }
-  const planFile = readPlanFile(checkout, plan);
-  if (firstStated(planFile?.phases.find((each) => each.label === phase.label)?.doneWhen))
-    throw new Refusal(
-      `${phase.label} has its done-when in ${planFile?.path}. To change it, edit that file and run \`yah plan adopt\` on it.`,
-    );
-  if (await liveClaim(checkout))
-    throw new Refusal('A run is going. Write the done-when in the plan file, and run `yah plan adopt` on that.');
-  updateProgress(checkout, plan?.title, phase, { doneWhen });
-  return phase.label;
+/** The plan file's done-when, else the one that `yah plan done-when` gave. Most phases need no record read for it. */
+export async function doneWhenOf(
+  checkout: Checkout,
+  plan: string | undefined,
+  phase: { branch: string; doneWhen?: string },
+) {
+  if (isDoneWhen(phase.doneWhen)) return phase.doneWhen;
+  return (await import('../../run/records/progress.ts')).readProgress(checkout, plan, phase).doneWhen;
 }

@@ -5,10 +5,11 @@ import { type Checkout, currentBranch, isMerging } from '../../base/git/checkout
 import { worktreeOf } from '../../base/git/worktrees.ts';
 import { readSecrets } from '../../base/secrets/secrets.ts';
 import { someOf } from '../../base/text/wording.ts';
+import { requireSound } from '../../plan/locate.ts';
 import { readState } from '../../plan/store.ts';
 import { headOf, switchTo, switchWith, takeIn } from '../../stack/branch.ts';
 import { conflictedFiles } from '../../stack/commit.ts';
-import { type Found, findByBranch, findByNumber, requireSound, stackOfPlan, withPullsAbove } from '../../stack/find.ts';
+import { type Found, findByBranch, findByNumber, stackOfPlan, withPullsAbove } from '../../stack/find.ts';
 import { followHandEdits } from '../../stack/hand-edits.ts';
 import type { Incoming } from '../../stack/incoming.ts';
 import { requireInPlace } from '../../stack/ownership.ts';

@@ -8,6 +8,7 @@ import { EXIT, Refusal } from '../../base/errors.ts';
 import type { Checkout } from '../../base/git/checkout.ts';
 import { gitLine } from '../../base/git/git.ts';
 import { readSecrets, type Secrets } from '../../base/secrets/secrets.ts';
+import { requireSound } from '../../plan/locate.ts';
 import { readPlanFile } from '../../plan/plan-file.ts';
 import { editState, readState } from '../../plan/store.ts';
 import { proveInBackgroundIfNeeded } from '../../proof/background.ts';
@@ -19,12 +20,10 @@ import { readTrunkPolicy } from '../../repo/policy.ts';
 import { liveClaim } from '../../run/claim.ts';
 import { readProgress, updateProgress } from '../../run/records/progress.ts';
 import { headOf } from '../../stack/branch.ts';
-import type { Found } from '../../stack/find.ts';
-import { findInPlans, requireSound } from '../../stack/find.ts';
+import { type Found, findInPlans } from '../../stack/find.ts';
 import { followHandEdits } from '../../stack/hand-edits.ts';
 import { requireInPlace } from '../../stack/ownership.ts';
-import type { Project } from '../../stack/project.ts';
-import { openProject } from '../../stack/project.ts';
+import { openProject, type Project } from '../../stack/project.ts';
 import { earnsPhaseStatus, howToAccept, type ProofSummary } from '../../stack/proof-summary.ts';
 import { needsJudge, postPhaseStatus, publish, push } from '../../stack/publish.ts';
 import { type PhaseView, readStack } from '../../stack/view.ts';
@@ -199,9 +198,6 @@ function notesOn({ record: { outcome }, reasons }: ProofSummary, { phase }: Phas
   return outcome === 'unverified' ? ['It is unverified: the repository has no check, so it gets no yah/phase.'] : [];
 }
 
-export const exitCodeOf = (submitted?: Submitted) =>
-  submitted?.phase && submitted.proof?.record.outcome === 'needs-look' ? EXIT.needsYou : EXIT.done;
-
 /** A tracked plan is committed now, since nothing may go on top of the commit that gets the statuses. */
 async function close(from: Checkout, { plan, phase }: Found, { onClosed }: Submission): Promise<void> {
   const closes = plan !== undefined && phase.status !== 'closed';
@@ -219,9 +215,10 @@ async function close(from: Checkout, { plan, phase }: Found, { onClosed }: Submi
   }
 }
 
-export function describeSubmitted(submitted: Submitted): string[] {
+/** What a command prints of it, and exits with. */
+export function outcomeOf(submitted: Submitted): { lines: string[]; exitCode: number } {
   const { phase, commit, pushed, pull, closed, verified, proof, notes } = submitted;
-  return [
+  const lines = [
     ...(verified ? [`Verified: ${verified}`] : []),
     ...(proof ? factLines(proof.record).filter((line) => !line.startsWith('Passed:')) : []),
     ...(closed ? [`${phase} is built.`] : []),
@@ -232,4 +229,5 @@ export function describeSubmitted(submitted: Submitted): string[] {
         : 'There is no remote to push to.',
     ...notes,
   ];
+  return { lines, exitCode: phase && proof?.record.outcome === 'needs-look' ? EXIT.needsYou : EXIT.done };
 }

@@ -6,27 +6,18 @@ import { longLivedBranches } from '../../base/git/long-lived.ts';
 import { findTrunk } from '../../base/git/trunk.ts';
 import { worktreeOf } from '../../base/git/worktrees.ts';
 import { refuseInSlice } from '../../base/processes.ts';
-import { isDoneWhen } from '../../plan/check.ts';
+import { choosePhase, requireSound } from '../../plan/locate.ts';
 import { readPlanFile } from '../../plan/plan-file.ts';
-import { resolveStack, type StackedPhase } from '../../plan/stack.ts';
-import { findPhase, nextFor, type Plan } from '../../plan/state.ts';
+import type { StackedPhase } from '../../plan/stack.ts';
+import { nextFor, type Plan } from '../../plan/state.ts';
 import { editState, readState } from '../../plan/store.ts';
-import { readProgress } from '../../run/records/progress.ts';
-import { switchTo } from '../../stack/branch.ts';
-import { requireSound, stackOfPlan } from '../../stack/find.ts';
-import { openProject } from '../../stack/project.ts';
-import { readStack } from '../../stack/view.ts';
-import { requireCommitted } from './work-branch.ts';
+import { doneWhenOf } from './done-when.ts';
 
 export async function switchToPhase(checkout: Checkout, label?: string) {
   refuseInSlice('switching branches');
   const state = requireSound(await readState(checkout));
-  const { plan } = state;
-  const wanted = label ? findPhase(plan, label) : state.current;
-  if (!plan || !wanted) throw new Refusal(`${state.name} has no ${label ?? 'open phase'}. See \`yah plan show\`.`);
-
-  const phases = resolveStack(plan, (await findTrunk(checkout))?.name ?? 'the trunk');
-  const phase = phases.find((each) => each.label === wanted.label) as StackedPhase;
+  const trunk = (await findTrunk(checkout))?.name ?? 'the trunk';
+  const { plan, phase: wanted, stacked: phase } = choosePhase(state, label, trunk);
   if ((await longLivedBranches(checkout)).includes(phase.branch)) {
     throw new Refusal(
       `${phase.label}'s branch ${phase.branch} is long-lived. Give it a branch of its own: yah plan set ${phase.label} branch <name>`,
@@ -38,14 +29,14 @@ export async function switchToPhase(checkout: Checkout, label?: string) {
   if (wanted === state.current && wanted.status === 'open') {
     await editState(checkout, { set: 'status', phase: phase.label, plan: plan.title, to: 'doing' });
   }
-  const doneWhen = planFile?.phases.find((each) => each.label === phase.label)?.doneWhen;
+  const planned = planFile?.phases.find((each) => each.label === phase.label)?.doneWhen;
   return {
     phase: phase.label,
     title: phase.title,
     kind: phase.kind,
     branch: phase.branch,
     base,
-    doneWhen: isDoneWhen(doneWhen) ? doneWhen : readProgress(checkout, plan.title, phase).doneWhen,
+    doneWhen: await doneWhenOf(checkout, plan.title, { ...phase, doneWhen: planned }),
     next: nextFor(state, wanted)?.text,
     decisions: planFile?.decisions,
   };
@@ -55,6 +46,14 @@ export async function switchToPhase(checkout: Checkout, label?: string) {
 async function checkOut(checkout: Checkout, plan: Plan, { label, branch }: StackedPhase): Promise<string> {
   const holder = await worktreeOf(checkout, branch);
   if (holder) throw new Refusal(`${label}'s branch is checked out in ${holder.root}. Work on it there.`);
+  // Loaded here, since they bring GitHub's client with them.
+  const [{ switchTo }, { stackOfPlan }, { openProject }, { readStack }, { requireCommitted }] = await Promise.all([
+    import('../../stack/branch.ts'),
+    import('../../stack/find.ts'),
+    import('../../stack/project.ts'),
+    import('../../stack/view.ts'),
+    import('./work-branch.ts'),
+  ]);
   await requireCommitted(checkout);
   const project = await openProject(checkout);
   const view = (await readStack(project, stackOfPlan(project, plan))).find(({ phase }) => phase.label === label);

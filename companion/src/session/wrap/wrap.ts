@@ -10,7 +10,7 @@ import { liveClaim } from '../../run/claim.ts';
 import { type Committed, commitAll } from '../../stack/commit.ts';
 import { finishedPlans } from '../where/finished.ts';
 import { freshPulls, VIEW_PATIENCE_MS } from '../where/refresh.ts';
-import { describeSubmitted, type Submitted, submitCheckedOut } from './submit.ts';
+import type { Submitted } from './submit.ts';
 import { isTracked, refuseDuringRun, requireWorkBranch, uncommittedWork, workBranch } from './work-branch.ts';
 
 export interface WrapRequest {
@@ -108,6 +108,7 @@ async function wrapByHand(checkout: Checkout, asked: WrapRequest, onProgress: Wr
 
   // NEXT is written before the proof too, in case that is interrupted. Not in a tracked plan, which would be left uncommitted.
   if (!tracked) await stampNext();
+  const { submitCheckedOut } = await import('./submit.ts');
   const submitted = await submitCheckedOut(checkout, { ready: true, onClosed: stampNext, onProgress });
   await stampNext();
   return { ...committed, next: request.next, submitted, advice: 'Safe to /clear.' };
@@ -137,14 +138,4 @@ async function commit(checkout: Checkout, message: string, neverCommit: string[]
     throw new Refusal(`Nothing was committed on ${currentBranch(checkout)}. ${result.why}`);
   const leftOut = result.leftOut.filter((path) => !neverCommit.includes(path));
   return { commit: result.kind === 'committed' ? await commitOf(checkout.root, 'HEAD') : undefined, leftOut };
-}
-
-export function describeWrapped({ commit, leftOut, next, submitted, advice }: Wrapped): (string | false | undefined)[] {
-  return [
-    commit ? `Committed ${commit.slice(0, 7)}.` : 'There was nothing to commit.',
-    leftOut.length > 0 && `Left uncommitted: ${leftOut.join(', ')}`,
-    ...(submitted ? describeSubmitted(submitted) : []),
-    next && `NEXT ${next}`,
-    advice,
-  ];
 }
