@@ -96,7 +96,12 @@ const builds = await Promise.all([
   build({ ...modules, entryPoints: { main: 'action/src/main.ts' }, outdir: 'action/dist' }),
   build({ ...scripts, entryPoints: { yah: 'companion/src/cli/main.ts' }, define }),
   // A module that is imported lazily is only run when it is asked for.
-  build({ ...compiled, entryPoints: ['companion/src/cli/commands.ts'], define, plugins: [withoutUnusedHttpClient] }),
+  build({
+    ...compiled,
+    entryPoints: ['companion/src/cli/commands.ts'],
+    define,
+    plugins: [lazyLibraries, withoutUnusedHttpClient],
+  }),
   build({ ...compiled, entryPoints: filesIn('companion/src/cli/quick'), entryNames: 'quick-[name]' }),
   build({ ...scripts, entryPoints: ['companion/src/base/github/proxy-fetch.ts'] }),
   build({ ...scripts, entryPoints: ['companion/src/base/github/app-crypto.ts'] }),
