@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { Refusal } from '../../companion/src/base/errors.ts';
+import { outline } from '../../companion/src/plan/markdown/outline.ts';
 import { parsePlanFile } from '../../companion/src/plan/reader/parse.ts';
 import { nextFor } from '../../companion/src/plan/state.ts';
 import { damaged, seededRuns, textOf } from '../rig/seeded.ts';
@@ -122,5 +123,20 @@ it('reads any damaged plan file, or refuses it', () => {
       }
     }),
     settings,
+  );
+});
+
+it('reads a text the same whether or not an address after it calls for the GFM parser', () => {
+  const signs = [...'ab_*~-|:>[]^. \n', '\n\n', '~~', '- [~] ', '[^a]', 'www.', 'http', '://', '_a_', '\n-|', 'a|b'];
+  const texts = fc.array(fc.constantFrom(...signs), { maxLength: 14, size: 'max' }).map((some) => some.join(''));
+  fc.assert(
+    fc.property(texts, (text) => {
+      const [plain, withAddress] = ['end', 'a@b'].map((last) => outline(`${text}\n\n${last}`));
+      expect([plain.entries.slice(0, -1), plain.blocks]).toEqual([
+        withAddress.entries.slice(0, -1),
+        withAddress.blocks,
+      ]);
+    }),
+    seededRuns(500),
   );
 });

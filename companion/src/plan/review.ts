@@ -7,6 +7,7 @@ import type { Checkout } from '../base/git/checkout.ts';
 import { longLivedBeside } from '../base/git/long-lived.ts';
 import { findTrunk, hasBranch } from '../base/git/trunk.ts';
 import { type Adoption, type AdoptionHistory, decideAdoption } from './adopt.ts';
+import { readBranchRecords } from './branch-records.ts';
 import { type CheckFacts, checkPlan, type PlanFinding, type Strictness } from './check.ts';
 import { readRepositoryFiles } from './file-doubts.ts';
 import { findPlanFile, pathInRepo } from './paths.ts';
@@ -32,7 +33,7 @@ async function readRepository(checkout: Checkout, toApprove?: PlanFile): Promise
     adopted: readApproved(checkout),
     hasBranch: (name) => hasBranch(checkout, name),
     approvedFile: (plan) => readPlanFile(checkout, plan),
-    branchRecords: toApprove && (await import('./branch-records.ts')).readBranchRecords(checkout),
+    branchRecords: readBranchRecords(checkout),
     files: toApprove && (await readRepositoryFiles(checkout, toApprove)),
   };
 }

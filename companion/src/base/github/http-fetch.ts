@@ -2,7 +2,6 @@
 // five times as long as starting Node.
 import { once } from 'node:events';
 import type { IncomingMessage } from 'node:http';
-import { buffer } from 'node:stream/consumers';
 import { gunzipSync } from 'node:zlib';
 import type { Fetch, Reply } from '../../../../action/src/github/transport.ts';
 
@@ -25,7 +24,7 @@ async function send(url: URL, init: Parameters<Fetch>[1], redirects: number): Pr
     'response',
   )) as [IncomingMessage];
   const { statusCode: status = 0, headers: received } = response;
-  const bytes = await buffer(response);
+  const bytes = Buffer.concat(await response.toArray());
 
   // A renamed repository redirects, and so does the download of a log, to a host that must not get the token.
   if (received.location && [301, 302, 303, 307, 308].includes(status)) {

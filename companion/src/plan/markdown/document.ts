@@ -13,6 +13,7 @@ import {
   sectionsOf,
   valueAfter,
 } from './outline.ts';
+import { ALNUM, anyCase } from './patterns.ts';
 import { labelOf, type PhaseLine, readPhaseLine, readTaskTitle, valuesOf } from './phase-line.ts';
 
 interface PlacedTask {
@@ -72,8 +73,8 @@ export interface StateDocument extends Outline {
 }
 
 const NEXT = /^next\s*:/i;
-const NEXT_LOOSELY = /^[^\p{L}\p{N}`~]*next(?: steps?| up| actions?)?(?:\s*[:：–—]|\s+--?(?=\s))/iu;
-const NEXT_HEADING = /^[^\p{L}\p{N}`~]*next(?: steps?| up| actions?)?[^\p{L}\p{N}]*$/iu;
+const NEXT_LOOSELY = anyCase`^[^${ALNUM}\x60~]*next(?: steps?| up| actions?)?(?:\s*[:：–—]|\s+--?(?=\s))`;
+const NEXT_HEADING = anyCase`^[^${ALNUM}\x60~]*next(?: steps?| up| actions?)?[^${ALNUM}]*$`;
 const STAMP = /^at\s*:\s*`?([0-9a-f]{7,64})\b/i;
 const PARKED = /^parked\s*:(?:\s*next was:?)?/i;
 
@@ -213,8 +214,8 @@ function findNext(entries: Entry[], source: string, mayHold = ({ mark }: Entry) 
   return { next, entry, stamp, value: { start: value.start, end: steps.at(-1)?.end ?? value.end } };
 }
 
-const PLAN = /^[^\p{L}\p{N}]*plan(?:\s*[:：–—]|\s+--?\s)\s*(.*)$/iu;
-const FILE = /\s*\((?:`|\[\[)?((?:[^()`]|\([^()]*\))+\.(?:md|markdown|mdx|txt|json))(?:`|\]\])?\)[^\p{L}\p{N}]*$/iu;
+const PLAN = anyCase`^[^${ALNUM}]*plan(?:\s*[:：–—]|\s+--?\s)\s*(.*)$`;
+const FILE = anyCase`\s*\((?:\x60|\[\[)?((?:[^()\x60]|\([^()]*\))+\.(?:md|markdown|mdx|txt|json))(?:\x60|\]\])?\)[^${ALNUM}]*$`;
 
 function planHeading({ text, link }: Entry): { title: string; file?: string } | undefined {
   const named = oneLine(text).match(PLAN)?.[1];
@@ -224,7 +225,8 @@ function planHeading({ text, link }: Entry): { title: string; file?: string } | 
   return { title: named.replace(FILE, ''), file: linked ?? named.match(FILE)?.[1]?.replace(/(?<!^\w:.*)\\/g, '/') };
 }
 
-const isFollowUps = ({ text }: Entry) => /^[^\p{L}\p{N}]*follow[\s\p{Pd}]?ups?\b/iu.test(text);
+const FOLLOW_UPS = anyCase`^[^${ALNUM}]*follow[\s\u2010-\u2015-]?ups?\b`;
+const isFollowUps = ({ text }: Entry) => FOLLOW_UPS.test(text);
 
 /** Sorts as text. Only a year-first date has one, since 09/10 is September to some and October to others. */
 function datedHeading({ text }: Entry): { date: string; order: string } | undefined {

@@ -58,14 +58,19 @@ const STATUS_OF_MARK: [RegExp, Status][] = [
   [/^(|⬜|☐|🔲)$/u, 'open'],
 ];
 
+const commonMark = unified().use(remarkParse);
 // Marks are read here. GFM's own reading of them moves a paragraph's start and not its line number.
-const parser = unified()
+const gfm = unified()
   .data('micromarkExtensions', [{ disable: { null: ['tasklistCheck'] } }])
   .use(remarkParse)
   .use(remarkGfm)
   .freeze();
 // After parsing, GFM looks for more addresses in the text, and makes nodes of them that have no position.
-for (const extension of parser.data('fromMarkdownExtensions')?.flat() ?? []) extension.transforms = [];
+for (const extension of gfm.data('fromMarkdownExtensions')?.flat() ?? []) extension.transforms = [];
+
+/** What an address, a footnote, struck text or a table must have. A text with none parses the same, and faster, without GFM. */
+const MAY_BE_GFM = /@|www\.|:\/\/|\[\^|~\S.*~|-[ \t]*[|:]|[|:][ \t]*-/is;
+const parse = (text: string) => (MAY_BE_GFM.test(text) ? gfm : commonMark).parse(text);
 
 /** The state before and after an edit, and the plan file: a command reads each several times, and a run at every turn. */
 const RECENT_TEXTS = 4;
@@ -155,7 +160,7 @@ function parseOutline(original: string): Outline {
     } else if ('children' in node) node.children.forEach(visit);
   };
 
-  const root = parser.parse(source);
+  const root = parse(source);
   visit(root);
   const last = root.children.map(spanOf).at(-1);
   if (last && isUnclosed(source.slice(last.start, last.end))) result.end = lineStart(last.start);
@@ -169,7 +174,7 @@ export function codeSpans(text: string): Span[] {
     const { start, end } = node.position ?? {};
     return ['code', 'inlineCode'].includes(node.type) ? [{ start: start?.offset ?? 0, end: end?.offset ?? 0 }] : [];
   };
-  return within(parser.parse(text));
+  return within(parse(text));
 }
 
 export function isUnclosed(block: string): boolean {

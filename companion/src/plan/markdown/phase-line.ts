@@ -3,6 +3,7 @@
 import { oneLine } from '../../base/text/wording.ts';
 import { KINDS, type Phase, type PhaseDraft } from '../state.ts';
 import type { Span } from './outline.ts';
+import { ALNUM, anyCase } from './patterns.ts';
 
 export type FieldName = 'branch' | 'base' | 'kind' | 'pr';
 
@@ -22,8 +23,7 @@ export interface PhaseLine {
   end: number;
 }
 
-const LABEL =
-  /^[^\p{L}\p{N}`]*(?:P|Phase\s*)0*(\d+(?:\.\d+)?[a-z]?)(?![\p{L}\p{N}])(?:\s*[:.)\]–—]|\s+--?(?=\s))?\s*/iu;
+const LABEL = anyCase`^[^${ALNUM}\x60]*(?:P|Phase\s*)0*(\d+(?:\.\d+)?[a-z]?)(?![${ALNUM}])(?:\s*[:.)\]–—]|\s+--?(?=\s))?\s*`;
 // Obsidian puts a task's dates, each after an emoji, and its block id at the very end.
 const YOU = /\(you\)\.?(?=\s*(?:$|[|·\r\n\p{Extended_Pictographic}]|\^[\w-]+$))/iu;
 const SEPARATOR = String.raw`([|·(,;]|(?<=\s)(?:[–—]|--?)(?=\s))`;

@@ -1,12 +1,11 @@
 // What a phase says under a keyword such as "Done when:" or "Depends on:".
 import { oneLine } from '../../base/text/wording.ts';
 import { valueAfter } from '../markdown/outline.ts';
+import { ALNUM, anyCase } from '../markdown/patterns.ts';
 import { isHeading, isListItem, type PlanPart } from './parts.ts';
-import { ALNUM } from './words.ts';
 
 /** Matches a keyword as a line's label or as a heading, with any remark in brackets before its colon. */
-export const keyword = (words: string) =>
-  new RegExp(String.raw`^[^${ALNUM}\x60]*(?:${words})(?:\s*\([^()]*\))?\s*(?:[:：]|$)`, 'i');
+export const keyword = (words: string) => anyCase`^[^${ALNUM}\x60]*(?:${words})(?:\s*\([^()]*\))?\s*(?:[:：]|$)`;
 
 export interface Statement {
   /** The part that has the keyword. */

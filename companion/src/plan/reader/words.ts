@@ -1,12 +1,7 @@
 // The words with which plans number their parts, name their sections and say what is finished.
 import { oneLine } from '../../base/text/wording.ts';
+import { ALNUM, anyCase } from '../markdown/patterns.ts';
 import type { PhaseProgress } from './reading.ts';
-
-/**
- * Letters and digits of any script, for use between the brackets of a pattern that ignores case. `\p{L}` would need the
- * `u` flag beside `i`, and V8 takes ten times as long to compile such a pattern: 90 ms for those of one plan.
- */
-export const ALNUM = String.raw`a-z\d\xc0-\xd6\xd8-\xf6\xf8-\u1fff\u3005\u3041-\u30fa\u30fc-\u31ff\u3400-\ud7ff\uf900-\ufdcf\uff21-\uff3a\uff41-\uff5a\uff66-\uffdc\u2150-\u2189\u2460-\u249b\uff10-\uff19`;
 
 const either = (words: string) => words.trim().split(/\s+/).join('|').replaceAll('_', '[ -]?');
 
@@ -20,10 +15,7 @@ const SPELT = 'zero one two three four five six seven eight nine ten'.split(' ')
 /** "Task A", "Phase IV", "Phase One", and a template's "Task N-1". */
 const LETTERS = String.raw`${SPELT.join('|')}|n ?[-+] ?\d|[a-z]\d?|[ivx]+`;
 const SEPARATOR = String.raw`\s*[:：.)\]–—]|\s+--?(?=\s)`;
-const ORDINAL = new RegExp(
-  String.raw`^[^${ALNUM}\x60]*(?:(${PHASE}|${GROUP}|${STEP})(?:[ #-]*(${NUMBER})|\s+(${LETTERS})(?=${SEPARATOR}|\s+\())|(\d{1,2}(?:\.\d{1,3}){0,3}[a-z]?)(?=[.):]?\s))(?![${ALNUM}])(?:${SEPARATOR})?\s*`,
-  'i',
-);
+const ORDINAL = anyCase`^[^${ALNUM}\x60]*(?:(${PHASE}|${GROUP}|${STEP})(?:[ #-]*(${NUMBER})|\s+(${LETTERS})(?=${SEPARATOR}|\s+\())|(\d{1,2}(?:\.\d{1,3}){0,3}[a-z]?)(?=[.):]?\s))(?![${ALNUM}])(?:${SEPARATOR})?\s*`;
 
 export interface Ordinal {
   /** In lower case, and empty for a bare number. Every word for a phase is "phase". */
@@ -34,12 +26,14 @@ export interface Ordinal {
 
 /** The start of "Task 3: Parse dates" or "2. Display", after any status such as "[DONE]". */
 export function ordinalOf(written: string): Ordinal | undefined {
-  const text = written.replace(LEADING_STATUS, '');
+  const text = written.replace(LEADING_REMARK, (remark, inBrackets?: string) =>
+    !inBrackets || ONLY_A_STATUS.test(inBrackets) ? '' : remark,
+  );
   const [whole, word = '', digits, letters, bare] = text.match(ORDINAL) ?? [];
   if (whole === undefined) return undefined;
   const spelt = SPELT.indexOf(letters?.toLowerCase() ?? '');
   return {
-    word: new RegExp(`^(?:${PHASE})$`, 'i').test(word) ? 'phase' : word.toLowerCase(),
+    word: anyCase`^(?:${PHASE})$`.test(word) ? 'phase' : word.toLowerCase(),
     number: spelt < 0 ? plainNumber(digits ?? letters ?? bare ?? '') : String(spelt),
     rest: text.slice(whole.length),
   };
@@ -72,9 +66,9 @@ const PROGRESS: [PhaseProgress, string][] = [
   ],
 ];
 const ANY_PROGRESS = PROGRESS.map(([, words]) => words).join('|');
-const NAMES_PROGRESS = new RegExp(ANY_PROGRESS, 'i');
+const NAMES_PROGRESS = anyCase`${ANY_PROGRESS}`;
 const STARTS = PROGRESS.map(
-  ([progress, words]) => [progress, new RegExp(`^[^${ALNUM}]*?(?:${words})(?![${ALNUM}])`, 'i')] as const,
+  ([progress, words]) => [progress, anyCase`^[^${ALNUM}]*?(?:${words})(?![${ALNUM}])`] as const,
 );
 
 /** These mean finished only as a status. In a title they may be the subject: "Orders (closed)". */
@@ -95,10 +89,8 @@ const IN_TITLE = '\uFDD0';
 const SIGN = String.raw`(?<!${IN_TITLE})(?:✅|✔|✓|☑|🚧|🔄|⬜|☐|🔲|⏳|\[[x~ ]\])\uFE0F?`;
 const DATE = String.raw`(?:[ ,:]*(?:on )?\(?\d{4}-\d\d-\d\d\)?)?`;
 const SHOUTED = 'DONE|COMPLETED?|SHIPPED|IN PROGRESS|PLANNED|PENDING';
-const LEADING_STATUS = new RegExp(
-  String.raw`^[^${ALNUM}[(]*(?:[([](?:[x~ ]|${ANY_PROGRESS})[)\]]|(?:done|completed|wip|todo)\s*[:–—-])\s*`,
-  'i',
-);
+const LEADING_REMARK = anyCase`^[^${ALNUM}[(]*(?:[([]([^()[\]]+)[)\]]|(?:done|completed|wip|todo)\s*[:–—-])\s*`;
+const ONLY_A_STATUS = anyCase`^(?:[x~ ]|${ANY_PROGRESS})$`;
 /** "Show a ✓ beside paid orders": a sign that is quoted, follows a word such as "a", or is followed by more of the sentence. */
 const SIGN_AS_WORD = new RegExp(
   [
@@ -112,20 +104,17 @@ const SIGN_AS_WORD = new RegExp(
 const REMARKS = [
   new RegExp(String.raw`(?<=^\W*|: )(${SHOUTED}|Done|Completed)(?::| [–—-]) `, 'u'),
   // What follows a title that is struck out.
-  new RegExp(String.raw`~~\W*((?:${ANY_PROGRESS})(?![${ALNUM}]).*)$`, 'i'),
-  new RegExp(
-    String.raw`\s*[([]((?:${SIGN} ?)?(?:status: )?(?:${ANY_PROGRESS})(?:[ ,:;–—-]+(?:(?:in|on) )?(?:[\d#✅]|pr\b|commit\b|v\d)[^()[\]]*)?)[)\]]`,
-    'i',
-  ),
-  new RegExp(String.raw`\s*(?:[–—|·-]\s*)?(${SIGN}\s*(?:${ANY_PROGRESS})(?![${ALNUM}]).*)$`, 'i'),
-  new RegExp(String.raw`\s+(?:[–—|·]|--?)\s+((?:${ANY_PROGRESS})${DATE}(?:\s*${SIGN})?(?:\s*\([^()]*\))?)$`, 'i'),
+  anyCase`~~\W*((?:${ANY_PROGRESS})(?![${ALNUM}]).*)$`,
+  anyCase`\s*[([]((?:${SIGN} ?)?(?:status: )?(?:${ANY_PROGRESS})(?:[ ,:;–—-]+(?:(?:in|on) )?(?:[\d#✅]|pr\b|commit\b|v\d)[^()[\]]*)?)[)\]]`,
+  anyCase`\s*(?:[–—|·-]\s*)?(${SIGN}\s*(?:${ANY_PROGRESS})(?![${ALNUM}]).*)$`,
+  anyCase`\s+(?:[–—|·]|--?)\s+((?:${ANY_PROGRESS})${DATE}(?:\s*${SIGN})?(?:\s*\([^()]*\))?)$`,
   new RegExp(String.raw`\s+((?:NOT(?: YET)?|PARTIALLY|${PARTLY.toUpperCase()}) (?:DONE|COMPLETED?))$`, 'u'),
   new RegExp(
     String.raw`(?<=\p{Ll}.*)(?<!\b(?:as|to|is|are|when|until|not|and|or))[\s:]+((?:${SHOUTED})${DATE}(?:\s*${SIGN})?)$`,
     'u',
   ),
   /\s+(?:[–—|·]|--?)\s+((?:DONE|COMPLETED?|SHIPPED|MERGED)\b.*)$/,
-  new RegExp(String.raw`\s*(?:[–—-]\s*)?(${SIGN})`, 'i'),
+  anyCase`\s*(?:[–—-]\s*)?(${SIGN})`,
 ];
 
 /** Parts "Loans - DONE" into its title and what it says of its progress. */
@@ -145,10 +134,7 @@ export function withoutProgress(written: string): { title: string; progress?: Ph
   return { title: title.replace(/^[:\s]+|~~/g, '').replaceAll(IN_TITLE, ''), progress };
 }
 
-const FINISHED_LINE = new RegExp(
-  String.raw`^(?:${SIGN} ?)?(?:done|completed?|finished|shipped|merged)(?:[ ,:(–—-]+(?:on |in )?(?:\d{4}-\d\d-\d\d|(?:pr )?#\d|commit\b).*)?[.! ]*(?:${SIGN})?$`,
-  'i',
-);
+const FINISHED_LINE = anyCase`^(?:${SIGN} ?)?(?:done|completed?|finished|shipped|merged)(?:[ ,:(–—-]+(?:on |in )?(?:\d{4}-\d\d-\d\d|(?:pr )?#\d|commit\b).*)?[.! ]*(?:${SIGN})?$`;
 
 /** A line that is a status and nothing else, such as "Done in PR #12". */
 export const saysFinished = (line: string) => FINISHED_LINE.test(line) && !RESERVATION.test(line);
