@@ -34,7 +34,7 @@ export const ANYTHING = '*';
 
 /** Comments that start a line. Telling one from a string further in would take a full parser, so those are kept. */
 export function withoutCommentLines(text: string): string {
-  return text.replace(/^[ \t]*(\/\/.*|\/\*[\s\S]*?(\*\/|$(?![\s\S])))/gm, '');
+  return text.replace(/^[ \t]*(\/\/.*|\/\*[^*]*(?:\*(?!\/)[^*]*)*(?:\*\/)?)/gm, '');
 }
 
 export function captures(text: string, pattern: RegExp): string[] {

@@ -27,6 +27,7 @@ export class Tree {
   private readonly folders = new Set<string>();
   private readonly manifests: string[];
   private readonly others = new Map<string, string>();
+  private readonly parsed = new Map<string, unknown>();
 
   constructor(
     readonly paths: string[],
@@ -60,6 +61,12 @@ export class Tree {
     const text = this.texts.get(path) ?? this.others.get(path) ?? (this.files.has(path) ? this.readOther(path) : '');
     this.others.set(path, text);
     return text;
+  }
+
+  /** What `parse` gave the first time that it was asked about this file. Each file must have one way of being parsed. */
+  once<T>(path: string, parse: () => T): T {
+    if (!this.parsed.has(path)) this.parsed.set(path, parse());
+    return this.parsed.get(path) as T;
   }
 
   /** The files besides manifests whose text has been asked for. */

@@ -1,5 +1,6 @@
 // The steps that GitHub Actions would run for a pull request, with matrices, conditions and variables worked out.
 import * as z from 'zod';
+import { quietly } from '../../../base/errors.ts';
 import { yaml } from '../../map/formats.ts';
 import { isCi } from '../../map/manifest-names.ts';
 import type { Tree } from '../../map/tree.ts';
@@ -110,12 +111,9 @@ export function readJobs(tree: Tree): { jobs: CiJob[]; unread: NotRun[] } {
   };
 }
 
+/** Every entry of a matrix may use the same action or workflow. */
 function parsed<T>(tree: Tree, path: string, schema: z.ZodType<T>): T | undefined {
-  try {
-    return schema.parse(yaml(tree.script(path)));
-  } catch {
-    return undefined;
-  }
+  return schema.safeParse(tree.once(path, () => quietly(() => yaml(tree.script(path))))).data;
 }
 
 function checksChanges({ on: { pull_request: pull, merge_group: queue, push } }: Workflow): boolean {

@@ -60,17 +60,12 @@ const READERS = {
 
 export type TaskRunner = keyof typeof READERS;
 
-const alreadyRead = new WeakMap<Tree, Map<string, Tasks>>();
 const manifestAt = (tree: Tree, path: string) => tree.read(path, json, scriptsSchema);
 
 export function taskFileOf(tree: Tree, folder: string, runner: TaskRunner): TaskFile | undefined {
   const { names, read } = READERS[runner];
   const path = tree.find(folder, ...names);
-  if (path === undefined) return undefined;
-  const known = alreadyRead.get(tree) ?? new Map<string, Tasks>();
-  const tasks = known.get(path) ?? read(tree, path);
-  alreadyRead.set(tree, known.set(path, tasks));
-  return { path, tasks };
+  return path === undefined ? undefined : { path, tasks: tree.once(path, () => read(tree, path)) };
 }
 
 /** Each target of a Makefile or justfile: its prerequisites and then its lines, each in a shell of its own. */
