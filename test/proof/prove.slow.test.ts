@@ -158,8 +158,11 @@ describe('a test command that says that it found no test', () => {
   });
 
   test.each([
-    ['another part of it fails', "echo 'No tests found' && node a.js"],
-    ['the set-up of its tests fails', "node a.js; printf 'Ran 0 tests in 0.0s\\n\\nFAILED (errors=1)\\n'; exit 1"],
+    ['another part of it fails', "echo 'No tests found' && node -r ./a -e 1"],
+    [
+      'the set-up of its tests fails',
+      "node -r ./a -e 1; printf 'Ran 0 tests in 0.0s\\n\\nFAILED (errors=1)\\n'; exit 1",
+    ],
   ])('fails the phase if %s', async (_, command) => {
     const shop = await shopWith(project(command));
     await shop.commit({ 'a.js': 'missing();\n' });
