@@ -193,3 +193,18 @@ it("a strict check accepts the done-when that it asked for, though another plann
   for (const file of [[], ['plan.md']])
     expect(await check(...file)).toMatchObject({ exitCode: 0, stdout: expect.stringContaining('is sound') });
 });
+
+it('a session gets the guide to revising once, whether a prompt, a skill or `yah auto` brings it', async () => {
+  const repo = await sandboxForTest().repo({ 'plan.md': featurePlan('total.js') });
+  await repo.yah(['plan', 'adopt', 'plan.md']);
+  const cwd = repo.path;
+  const prompt = (session_id) => repo.hook('prompt', { session_id, cwd, prompt: 'Drop P1' });
+  const skill = (session_id) =>
+    repo.hook('skill-typed', { session_id, cwd, tool_input: { skill: 'yah:phases', args: 'drop P1' } });
+  const auto = (id) => repo.yah(['auto', 'drop', 'P1'], { env: { CLAUDE_CODE_SESSION_ID: id } });
+  for (const [id, ways] of Object.entries({ a: [prompt, skill, auto], b: [skill, prompt], c: [auto, skill] })) {
+    const guides = [];
+    for (const way of ways) guides.push((await way(id)).stdout.includes('# Revising a plan'));
+    expect(guides).toEqual(ways.map((_, index) => index === 0));
+  }
+});

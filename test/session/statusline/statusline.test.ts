@@ -67,6 +67,11 @@ test('shows a run, a PR that Claude Code names, an edited plan and a detached HE
     text: 'RUN P2 exit 2: needs you',
     colour: 'amber',
   });
+  expect(withRun({ exit: 2, reason: 'P2 asks', watcher: process.pid })).toMatchObject({
+    text: 'RUN P2 waiting: P2 asks',
+    colour: 'amber',
+  });
+  expect(withRun({ exit: 2, reason: 'P2 asks', watcher: 2 ** 30 }).text).toBe('RUN P2 exit 2: P2 asks');
   expect(withRun({ pid: 2 ** 30 })).toMatchObject({ text: 'RUN P2 died', colour: 'red' });
 
   const withPull = (state) => {

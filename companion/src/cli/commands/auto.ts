@@ -3,7 +3,7 @@ import { type Checkout, requireCheckout } from '../../base/git/checkout.ts';
 import { refuseInSlice } from '../../base/processes.ts';
 import type { RunOptions } from '../../run/options.ts';
 import { instructionsFor } from '../../session/auto/instructions.ts';
-import { ifItIsARevision } from '../../session/auto/revising.ts';
+import { ifItIsARevision, withGuideOnce } from '../../session/auto/revising.ts';
 import { chooseStep, isUnderWay, pauses, wishOf } from '../../session/auto/step.ts';
 import { readWhereNow } from '../../session/where/read-full.ts';
 import type { Where } from '../../session/where/where.ts';
@@ -37,6 +37,7 @@ export default reportingCommand(
     if (options.handOver && step.name === 'run') instructions = await startRun(checkout, where.run?.options);
     if (step.name === 'task') instructions = await takeUp(checkout, typed, instructions, options.issueRead);
     if (wish === 'task' && step.name !== 'revise' && isUnderWay(where)) instructions += `\n\n${ifItIsARevision()}`;
+    instructions = withGuideOnce(instructions, process.env.CLAUDE_CODE_SESSION_ID);
     const told = { step: step.name, reason: step.reason, instructions };
     report(options, told, () => `${plainLine(`STEP ${step.name}: ${step.reason}`)}\n${instructions}`);
   });

@@ -40,7 +40,9 @@ export function lookupFor(skill: string, typed: string): Lookup | undefined {
 
 /** Undefined if the command fails or says too much. The skill then has the model run it. */
 export function prefetch({ args, input = '' }: Lookup, cwd: string): string | undefined {
-  const options = { cwd, input, encoding: 'utf8', timeout: TIMEOUT_MS, windowsHide: true } as const;
+  // The output may never reach the session, so the command must not note that it has.
+  const env = { ...process.env, CLAUDE_CODE_SESSION_ID: undefined };
+  const options = { cwd, env, input, encoding: 'utf8', timeout: TIMEOUT_MS, windowsHide: true } as const;
   const { status, stdout } = spawnSync(process.execPath, [pluginPath('dist', 'yah.cjs'), ...args], options);
   // With the time, because Claude Code leaves out what a hook has already said in a conversation, word for word.
   const text = `[yah] Output of \`yah ${args.join(' ')}\` for this prompt, at ${new Date().toISOString()}:\n${stdout}`;

@@ -76,7 +76,8 @@ function run({ run }: StatusSnapshot): Segment | undefined {
   if (!run) return undefined;
   const keep = KEEP.run;
   if (run.state === 'died') return { text: `RUN ${run.target} died`, short: 'RUN died', colour: 'red', keep };
-  const short = `RUN ${run.target}${run.state === 'ended' ? ` exit ${run.exit}` : ''}`;
+  const ending = run.watcher ? ' waiting' : ` exit ${run.exit}`;
+  const short = `RUN ${run.target}${run.state === 'ended' ? ending : ''}`;
   const detail = run.state === 'ended' ? run.reason : run.activity;
   // 0 is a green PR and 8 a merged one.
   const well = run.state === 'running' || run.exit === 0 || run.exit === 8;
