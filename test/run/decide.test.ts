@@ -1,6 +1,5 @@
 // The driver's decisions, as tables.
 import { describe, expect, test } from 'vitest';
-import { printRecord } from '../../action/src/map/record.ts';
 import { parseConfig } from '../../companion/src/base/config/config.ts';
 import { chooseReviewer } from '../../companion/src/proof/judge/reviewer.ts';
 import { readVerdict } from '../../companion/src/proof/judge/verdict.ts';
@@ -15,11 +14,11 @@ const judged = (state: string, base = BASE) => ({ judge: { state, description: `
 
 /** A closed phase whose pull request is green and proven, with these changes. */
 function step({ phase = {}, pull = {}, view = {}, progress = {}, memory = {}, rules = {}, ...rest }) {
-  const body = printRecord({ v: 1, plan: 'Shop', phase: 'P1', phases: [{ label: 'P1', title: '' }] });
+  const record = { v: 1, plan: 'Shop', phase: 'P1', phases: [{ label: 'P1', title: '' }] };
   const green = {
     number: 1,
     state: 'open',
-    body,
+    record,
     createdAt: 0,
     restackedFrom: [],
     head: { sha: HEAD },
@@ -238,7 +237,11 @@ describe('the next step', () => {
       'prove',
     ],
     ['verify: ci, closed and not proven', { pull: unproven, progress: passed, rules: { verifyInCi: true } }, 'close'],
-    ['a pull request that is no phase', { pull: { ...unproven, body: '' }, rules: { inPlan: false } }, 'nothing ready'],
+    [
+      'a pull request that is no phase',
+      { pull: { ...unproven, record: undefined }, rules: { inPlan: false } },
+      'nothing ready',
+    ],
     ['the same, with a commit to push', { ...unpushed, rules: { inPlan: false } }, 'prove'],
     ['the same, verified', { pull: unproven, progress: passed, rules: { inPlan: false } }, 'nothing ready'],
     ['a proof from before the plan was revised', { phase: open.phase, progress: claimPassed, terms: 1 }, 'prove'],
@@ -281,7 +284,7 @@ describe('the next step', () => {
       'nothing ready',
     ],
     ['a draft of yah’s own', { progress: { drafted: true } }, 'publish'],
-    ['a pull request that lost its record', { pull: { body: '' } }, 'publish'],
+    ['a pull request that lost its record', { pull: { record: undefined } }, 'publish'],
     ['a pass that is proven', { progress: passed }, 'nothing ready'],
     [
       'a status that was just posted',

@@ -14,7 +14,6 @@ import { planPaths, readState } from '../plan/store.ts';
 import { asPhase, type Found, findByBranch, findInPlans } from '../stack/find.ts';
 import type { Project } from '../stack/project.ts';
 import { type PhaseView, readStack } from '../stack/view.ts';
-import { proveInBackgroundIfNeeded } from './background.ts';
 import { type Claim, claimOf, type Proof } from './claim.ts';
 import type { ProofOptions } from './questions.ts';
 
@@ -36,6 +35,8 @@ export async function proveByHand(project: Project, label: string | undefined, o
     if (uncommitted.length > 0)
       options.onProgress?.(`A proof is of the commit, so it leaves out your changes to ${someOf(uncommitted)}.`);
   }
+  // Loaded only now, since `yah pr` needs the rest of this file and no proof.
+  const { proveInBackgroundIfNeeded } = await import('./background.ts');
   return proveInBackgroundIfNeeded(checkout, claimAbout(project, found, view), options);
 }
 

@@ -21,10 +21,11 @@ const SIGNING_PATIENCE_MS = 30_000;
 /** A waiting run checks again each time it wakes, and names the payer again only if that has changed. */
 const payerByLog = new Map<string, string>();
 
-export async function checkBeforeSpending(run: Run, survey: Survey): Promise<void> {
+/** Answers false if no session is due yet, in which case it checks nothing. */
+export async function checkBeforeSpending(run: Run, survey: Survey): Promise<boolean> {
   const { project, config, reporter } = run;
-  const due = survey.phases.filter(({ step }) => sessionKindOf(step)).map(({ view }) => view);
-  if (due.length === 0) return;
+  const due = survey.phases.filter((each) => sessionKindOf(each, each.step)).map(({ view }) => view);
+  if (due.length === 0) return false;
   reporter.doing('', 'checking that it can start');
   try {
     const [{ payer }] = await Promise.all([
@@ -39,6 +40,7 @@ export async function checkBeforeSpending(run: Run, survey: Survey): Promise<voi
     payerByLog.set(run.stem, payer);
     // With `verify: ci` the checks do not run on this machine.
     for (const view of survey.policy.verify === 'ci' ? [] : due) await checkBase(run, survey, view);
+    return true;
   } catch (error) {
     run.signal.throwIfAborted();
     throw refused(`No session was started. ${messageOf(error)}`);
@@ -63,8 +65,6 @@ async function checkBranchNames(project: Project, due: PhaseView[]): Promise<voi
   };
   for (const { label, branch } of unmade) {
     const advice = `Give ${label} another with \`yah plan set ${label} branch <name>\`.`;
-    if (!(await gitLine(root, ['check-ref-format', '--normalize', `refs/heads/${branch}`], { accept: [1] })))
-      throw new Refusal(`git allows no branch to be named "${branch}". ${advice}`);
     for (const [place, names] of Object.entries(places)) {
       const other = names.find((name) => clash(name, branch));
       if (other) throw new Refusal(`${place} ${other} is in the way of the name ${branch}. Rename it. Or: ${advice}`);

@@ -4,7 +4,7 @@ import * as z from 'zod';
 import type { TrackedPull } from '../../../action/src/github/pulls.ts';
 import { recordsOfWriters } from '../../../action/src/github/recorded-pulls.ts';
 import { clip } from '../../../action/src/map/escape.ts';
-import { answerSchema, type RecordedAnswer, readRecord } from '../../../action/src/map/record.ts';
+import { answerSchema, type RecordedAnswer } from '../../../action/src/map/record.ts';
 import { writeCache } from '../base/files/cache.ts';
 import { readJsonIfSound } from '../base/files/read.ts';
 import { type Checkout, repoData } from '../base/git/checkout.ts';
@@ -70,10 +70,7 @@ export async function gatherAnswers(
   const before = known();
   const isNew = ({ phase, at }: RecordedAnswer) => !before.some((each) => each.phase === phase && each.at === at);
   // Who wrote a record costs a request, so it is asked only of one that adds something.
-  const adding = pulls.flatMap((pull) => {
-    const { record } = readRecord(pull?.body ?? '');
-    return pull && record?.plan === plan && record.answers?.some(isNew) ? pull : [];
-  });
+  const adding = pulls.flatMap((pull) => (pull?.record?.plan === plan && pull.record.answers?.some(isNew) ? pull : []));
   if (!github || adding.length === 0) return before;
   for (const { record } of await recordsOfWriters(github, adding))
     for (const answer of record.answers?.filter(isNew) ?? []) noteExchange(checkout, { ...answer, plan });

@@ -22,12 +22,11 @@ export async function commitAll(
     ...options
   }: GitOptions & { /** The message is yah's own, so it may be reworded to suit a hook. */ isYahs?: boolean } = {},
 ): Promise<Committed> {
-  const { root } = checkout;
   const why = isMerging(checkout) && (await whyUnsettled(checkout, neverCommit));
   if (why) return { kind: 'refused', why };
   await stageAll(checkout);
-  const leftOut = await unstageForbidden(root, neverCommit);
-  if (!(await hasSomethingToCommit(checkout))) return { kind: 'nothing', leftOut };
+  const { leftOut, isEmpty } = await unstageForbidden(checkout, neverCommit);
+  if (isEmpty) return { kind: 'nothing', leftOut };
   const failure = await (isYahs ? commitAsYah : commitStaged)(checkout, message, options);
   return failure ? { kind: 'refused', why: failure } : { kind: 'committed', leftOut };
 }
@@ -132,8 +131,7 @@ async function withConflictMarkers({ root }: Checkout): Promise<string[]> {
 
 /** For unfinished work, which would pass no hook and may hold conflict markers: commits the index as it is. */
 export async function keepStaged(checkout: Checkout, message: string, neverCommit: string[]): Promise<void> {
-  await unstageForbidden(checkout.root, neverCommit);
-  if (!(await hasSomethingToCommit(checkout))) return;
+  if ((await unstageForbidden(checkout, neverCommit)).isEmpty) return;
   const inert = ['-c', `core.hooksPath=${repoData(checkout, 'no-hooks')}`];
   await git(checkout.root, [...inert, 'commit', '--quiet', '--no-gpg-sign', '--message', message]);
 }
@@ -160,38 +158,36 @@ export async function committableFiles(checkout: Checkout, neverCommit: string[]
   return changes.filter(isTaken).map(({ path }) => path);
 }
 
-async function hasSomethingToCommit(checkout: Checkout): Promise<boolean> {
-  return isMerging(checkout) || (await gitLine(checkout.root, ['diff', '--cached', '--name-only'])) !== '';
-}
-
 /** `neverCommit` has paths, and folders that end in a slash. Taking an `.env` out of the repository leaks nothing. */
 function staysUncommitted({ path, status }: Change, neverCommit: string[]): boolean {
   if (neverCommit.some((each) => (each.endsWith('/') ? path.startsWith(each) : path === each))) return true;
   return isEnvFile(path) && !isEnvTemplate(path) && status !== 'deleted';
 }
 
-/** Takes what must stay uncommitted out of the index, and returns those paths. The working copy is not touched. */
-async function unstageForbidden(root: string, neverCommit: string[]): Promise<string[]> {
-  const forbiddenIn = async (range: string) =>
+/** What a merge, pick or revert under way brings in is committed already, and leaving it out would undo it. */
+const BROUGHT_IN = {
+  MERGE_HEAD: 'HEAD...MERGE_HEAD',
+  CHERRY_PICK_HEAD: 'CHERRY_PICK_HEAD^!',
+  REVERT_HEAD: 'REVERT_HEAD^!',
+  REBASE_HEAD: 'REBASE_HEAD^!',
+};
+
+/** Takes what must stay uncommitted out of the index, and says whether that leaves nothing to commit. No file is touched. */
+async function unstageForbidden(checkout: Checkout, neverCommit: string[]) {
+  const { root } = checkout;
+  const changesIn = async (range: string) =>
     parseNameStatus(
       await gitRecords(root, ['diff', '--name-status', '--no-renames', '--no-relative', '-z', range, '--']),
-    )
-      .filter((change) => staysUncommitted(change, neverCommit))
-      .map(({ path }) => path);
-  const staged = await forbiddenIn('--cached');
-  if (staged.length === 0) return [];
-  // What a merge, pick or revert under way brings in is committed already, and leaving it out would undo it.
-  const ranges = {
-    MERGE_HEAD: 'HEAD...MERGE_HEAD',
-    CHERRY_PICK_HEAD: 'CHERRY_PICK_HEAD^!',
-    REVERT_HEAD: 'REVERT_HEAD^!',
-    REBASE_HEAD: 'REBASE_HEAD^!',
-  };
-  const incoming = await Promise.all(
-    Object.entries(ranges).map(async ([head, range]) => ((await objectId(root, head)) ? forbiddenIn(range) : [])),
-  );
-  const paths = staged.filter((path) => !incoming.flat().includes(path));
-  const input = paths.map((path) => `:(top,literal)${path}\0`).join('');
+    );
+  const forbiddenOf = (changes: Change[]) =>
+    changes.filter((change) => staysUncommitted(change, neverCommit)).map(({ path }) => path);
+  const staged = await changesIn('--cached');
+  let leftOut = forbiddenOf(staged);
+  for (const [head, range] of Object.entries(BROUGHT_IN)) {
+    const broughtIn = leftOut.length > 0 && (await objectId(root, head)) ? forbiddenOf(await changesIn(range)) : [];
+    leftOut = leftOut.filter((path) => !broughtIn.includes(path));
+  }
+  const input = leftOut.map((path) => `:(top,literal)${path}\0`).join('');
   if (input) await git(root, ['reset', '--quiet', '--pathspec-from-file=-', '--pathspec-file-nul'], { input });
-  return paths;
+  return { leftOut, isEmpty: leftOut.length === staged.length && !isMerging(checkout) };
 }

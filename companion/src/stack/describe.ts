@@ -63,10 +63,6 @@ export function bodyOf(description: Description, current?: string): string {
 const isLastBuilt = ({ phases }: PlanFile, { phase }: PhaseView) =>
   phases.findLast(({ waitsOnYou, status }) => !waitsOnYou && status !== 'closed')?.label === phase.label;
 
-export function hasRecord({ phase, pull, isOutdated }: PhaseView): boolean {
-  return !isOutdated && readRecord(pull?.body ?? '').record?.phase === phase.label;
-}
-
 function recordOf(
   plan: string,
   { file, answers, planFile, views, view, doneWhen, proof, mask }: Description,

@@ -14,9 +14,29 @@ export function historyOf(root: string) {
     answer.catch(() => answers.delete(key));
     return answer;
   };
-  const mergeBase = async (a: string, b: string) => (a === b ? a : (await ask('merge-base', a, b)) || undefined);
-  const treeOf = (commit: string) => ask('rev-parse', `${commit}^{tree}`);
+  const known = new Map<string, { tree: string; parents: string[] }>();
+  const isKnownAncestor = (ancestor: string, head: string) => {
+    const line = new Set([head]);
+    for (const commit of line) {
+      if (commit === ancestor) return true;
+      for (const parent of known.get(commit)?.parents ?? []) line.add(parent);
+    }
+    return false;
+  };
+  const mergeBase = async (a: string, b: string) =>
+    isKnownAncestor(b, a) ? b : (await ask('merge-base', a, b)) || undefined;
+  const treeOf = async (commit: string) => known.get(commit)?.tree ?? ask('rev-parse', `${commit}^{tree}`);
   return {
+    /** Reads the commits of a whole stack at once. Most questions about them then need no process of their own. */
+    async learn(tips: string[], trunkTips: string[]): Promise<void> {
+      const fresh = [...new Set(tips)].filter((tip) => !known.has(tip) && !trunkTips.includes(tip));
+      if (fresh.length === 0 || trunkTips.length === 0) return;
+      const listed = await ask('rev-list', '--boundary', '--format=%H %T %P', ...fresh, '--not', ...trunkTips);
+      for (const line of listed.match(/^[0-9a-f]{40}.*/gm) ?? []) {
+        const [commit = '', tree = '', ...parents] = line.trim().split(' ');
+        known.set(commit, { tree, parents });
+      }
+    },
     mergeBase,
     treeOf,
     async has(commit: string): Promise<boolean> {
@@ -41,7 +61,8 @@ export function historyOf(root: string) {
       if (tips.length === 0) return [];
       return (await ask('rev-list', '--topo-order', ...new Set(tips), '--not', ...others)).split('\n').filter(Boolean);
     },
-    parentsOf: async (commit: string) => (await ask('rev-parse', `${commit}^@`)).split('\n').filter(Boolean),
+    parentsOf: async (commit: string) =>
+      known.get(commit)?.parents ?? (await ask('rev-parse', `${commit}^@`)).split('\n').filter(Boolean),
     /** Without those that another of them contains. */
     newestOf: async (commits: string[]) => (await ask('merge-base', '--independent', ...commits)).split('\n'),
   };

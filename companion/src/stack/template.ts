@@ -1,6 +1,6 @@
 // The repository's pull request template, and where in a description that follows it each text belongs.
 import { newlineOf } from '../../../action/src/map/markers.ts';
-import { commitOf, gitLine, gitRecords } from '../base/git/git.ts';
+import { gitLine, gitRecords } from '../base/git/git.ts';
 import type { Project } from './project.ts';
 
 /** In the order in which GitHub looks. */
@@ -10,19 +10,11 @@ const TEMPLATE_CHARACTERS = 20_000;
 
 /** From origin's trunk, as on GitHub, or else empty. A folder of several templates has no default, so none is used. */
 export async function readTemplate({ checkout: { root }, github, trunk: name }: Project): Promise<string> {
-  const trunk = github && name && (await commitOf(root, `refs/remotes/origin/${name}`));
-  if (!trunk) return '';
-  const paths = await gitRecords(root, [
-    'ls-tree',
-    '-z',
-    '--name-only',
-    '--full-tree',
-    trunk,
-    '--',
-    '.',
-    '.github/',
-    'docs/',
-  ]);
+  if (!github || !name) return '';
+  const trunk = `refs/remotes/origin/${name}`;
+  const listing = ['ls-tree', '-z', '--name-only', '--full-tree', trunk, '--', '.', '.github/', 'docs/'];
+  // Git exits with 128 where origin has no such branch.
+  const paths = await gitRecords(root, listing, { accept: [128] });
   const [path] = FOLDERS.flatMap((folder) =>
     paths.filter((each) => each.startsWith(folder) && FILE.test(each.slice(folder.length))),
   );

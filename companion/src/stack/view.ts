@@ -1,6 +1,5 @@
 // Where each phase of a stack stands in git and on GitHub, at one moment.
 import { pullOfBranch, readPulls, type TrackedPull } from '../../../action/src/github/pulls.ts';
-import { readRecord } from '../../../action/src/map/record.ts';
 import { Refusal } from '../base/errors.ts';
 import { someOf } from '../base/text/wording.ts';
 import { type BranchRecord, readBranchRecords, recordsOfPlan, successionOf } from '../plan/branch-records.ts';
@@ -74,6 +73,8 @@ export async function readStack(project: Project, stack: Stack): Promise<PhaseVi
   const trunkTips = [
     ...new Set([...phases.flatMap(({ base, parent }) => (parent ? [] : base)), project.trunk ?? '']),
   ].flatMap((name) => tips.pushed(name) ?? tips.local(name) ?? []);
+  const heads = branches.flatMap((branch) => localTip(project, tips, branch) ?? tips.pushed(branch) ?? []);
+  await project.history.learn(heads, trunkTips);
 
   const views = new Map<string, Promise<PhaseView>>();
   const viewOf = (branch: string): Promise<PhaseView> | undefined => {
@@ -86,10 +87,9 @@ export async function readStack(project: Project, stack: Stack): Promise<PhaseVi
   const all = await Promise.all(branches.flatMap((branch) => viewOf(branch) ?? []));
   for (const view of all) {
     const { stranded } = view;
-    const heads = all.flatMap((other) => (other === view ? [] : (other.head ?? [])));
-    if (stranded && (await Promise.all(heads.map((head) => project.history.contains(head, stranded)))).includes(true)) {
-      view.stranded = undefined;
-    }
+    if (!stranded) continue;
+    for (const { head } of all.filter((other) => other !== view))
+      if (head && (await project.history.contains(head, stranded))) view.stranded = undefined;
   }
   for (const view of all) {
     view.displaced = whyDisplaced(view, await foreignBranchesIn(project, view, { phases, views: all, records }));
@@ -104,6 +104,9 @@ export async function readStack(project: Project, stack: Stack): Promise<PhaseVi
   }
   return all;
 }
+
+const localTip = ({ runBranches }: Project, tips: Tips, branch: string) =>
+  runBranches ? runBranches.tip(branch) : tips.local(branch);
 
 function whyDisplaced({ phase, pull, record }: PhaseView, foreign: string[]): string | undefined {
   if (foreign.length > 0) return `${phase.branch} holds commits of ${someOf(foreign)}`;
@@ -127,7 +130,7 @@ function pullOf({ planTitle }: Stack, phase: StackedPhase, pulls: TrackedPull[])
   if (phase.pr) return namedPull(phase, pulls);
   const pull = pullOfBranch(pulls, phase.branch);
   if (!pull || pull.state === 'open' || phase.status === 'closed') return pull;
-  const { record } = readRecord(pull.body);
+  const { record } = pull;
   return pull.state === 'merged' && record?.plan === planTitle && record?.phase === phase.label ? pull : undefined;
 }
 
@@ -156,7 +159,7 @@ async function readPhase(
   if (parent?.landed && base === phase.base) ({ base, parent } = parent);
   else if (base !== phase.base) parent = undefined;
 
-  const local = project.runBranches ? project.runBranches.tip(phase.branch) : tips.local(phase.branch);
+  const local = localTip(project, tips, phase.branch);
   const pushed = tips.pushed(phase.branch);
   const record = recordOf(phase.branch);
   const view = { phase, pull, base, parent, local, pushed, trunkTips, record, incoming: [], hasChanges: false };

@@ -8,7 +8,7 @@ import type { RunOptions } from '../options.ts';
 import { dollars, type Spend } from '../records/spend.ts';
 import { GO_ON, type Stop } from '../stop.ts';
 import type { SessionKind } from './events.ts';
-import { isJudgedByWorkflow, type Situation, type Step, sessionKindOf } from './next-step.ts';
+import { type Situation, type Step, sessionKindOf } from './next-step.ts';
 import type { Memory } from './state.ts';
 
 export interface Appetite {
@@ -73,7 +73,7 @@ export const agentOnDuty = (settings: RunSettings, usage: RunUsage): AgentName =
 /** The step itself, or the stop or the sleep that has to come in its place. */
 export function withinAllowance(settings: RunSettings, usage: RunUsage, situation: Situation, step: Step): Step {
   const { view, memory } = situation;
-  const kind = step.do === 'judge' && isJudgedByWorkflow(situation) ? undefined : sessionKindOf(step);
+  const kind = sessionKindOf(situation, step);
   const stop = kind
     ? refuseSession(settings, usage, { label: view.phase.label, kind, memory })
     : step.do === 'wait' && outOfTime(settings, usage);

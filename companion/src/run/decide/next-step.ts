@@ -6,7 +6,6 @@ import { parseJudgeDescription } from '../../../../action/src/rails/statuses.ts'
 import { EXIT } from '../../base/errors.ts';
 import { someOf } from '../../base/text/wording.ts';
 import { questionIn } from '../../plan/state.ts';
-import { hasRecord } from '../../stack/describe.ts';
 import { workToTakeOver } from '../../stack/ownership.ts';
 import { earnsPhaseStatus } from '../../stack/proof-summary.ts';
 import type { PhaseView } from '../../stack/view.ts';
@@ -172,10 +171,12 @@ function publishing(situation: Situation): Step | undefined {
     (!pull ||
       progress.drafted ||
       progress.isSummaryNew ||
-      (rules.inPlan && (!hasRecord(view) || lacksProof(situation))));
+      (rules.inPlan && (lacksRecord(view) || lacksProof(situation))));
   if (pullIsDue || (rules.hasOrigin && head !== view.pushed)) return { do: 'publish' };
   return rules.verifyInCi ? undefined : closing(situation);
 }
+
+const lacksRecord = ({ phase, pull, isOutdated }: PhaseView) => isOutdated || pull?.record?.phase !== phase.label;
 
 /** Whether the pull request lacks the latest proof. It is written only once in a run, since it may not fit there. */
 function lacksProof({ view, progress: { proved }, memory }: Situation): boolean {
@@ -308,8 +309,11 @@ function standingVerdict({ view, progress: { judged }, rules }: Situation): stri
   return counts && judged.commit === view.head && judged.mergeBase === view.mergeBase ? judged.verdict.kind : undefined;
 }
 
-export const sessionKindOf = (step: Step): SessionKind | undefined =>
-  step.do === 'slice' ? step.kind : step.do === 'critique' || step.do === 'judge' ? step.do : undefined;
+/** The session that a step would pay for, if any. */
+export function sessionKindOf(situation: Situation, step: Step): SessionKind | undefined {
+  if (step.do === 'slice') return step.kind;
+  return step.do === 'critique' || (step.do === 'judge' && !isJudgedByWorkflow(situation)) ? step.do : undefined;
+}
 
 export function hasPhaseStatus({ pull, head }: PhaseView): boolean {
   return pull?.phase?.state === 'success' && pull.head.sha === head;

@@ -45,11 +45,16 @@ export function appendJsonLine(path: string, value: object): void {
   appendLine(path, `\n${JSON.stringify(value)}`);
 }
 
-/** The lines that fit the schema. With `containing`, only those that hold that text are parsed. */
-export function readJsonLines<T>(path: string, schema: { safeParse(value: unknown): { data?: T } }, containing = '') {
+/** Each line's value, or undefined for one that was torn. With `containing`, only the lines that hold that text. */
+export function parseJsonLines(path: string, containing = ''): unknown[] {
   const needle = JSON.stringify(containing).slice(1, -1);
   const lines = (readIfPresent(path) ?? '').split('\n').filter((line) => line !== '' && line.includes(needle));
-  return lines.map((line) => schema.safeParse(parseJson(line)).data).filter((each) => each !== undefined);
+  return lines.map((line) => parseJson(line));
+}
+
+/** The lines that fit the schema. */
+export function readJsonLines<T>(path: string, schema: { safeParse(value: unknown): { data?: T } }) {
+  return parseJsonLines(path).flatMap((value) => schema.safeParse(value).data ?? []);
 }
 
 /** Gives `work` a function that appends lines to a file, for streams too long to reopen it each time. */

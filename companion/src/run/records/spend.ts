@@ -1,9 +1,10 @@
 import * as z from 'zod';
 import { costOnRecord } from '../../agents/usage/totals.ts';
 import { dataPath } from '../../base/config/data-folder.ts';
+import { asRecord } from '../../base/files/json.ts';
 import type { Checkout } from '../../base/git/checkout.ts';
 import type { Plan } from '../../plan/state.ts';
-import { appendJsonLine, readJsonLines } from './log.ts';
+import { appendJsonLine, parseJsonLines } from './log.ts';
 
 const common = { id: z.string(), at: z.number(), project: z.string(), plan: z.string().optional() };
 
@@ -52,8 +53,9 @@ export const recordSpend = (entry: SpendEntry) => appendJsonLine(spendPath(), en
 
 /** The newest entry of each run and session, oldest first. With `containing`, only lines that hold that text. */
 export function readSpend(containing = ''): SpendEntry[] {
-  const entries = readJsonLines(spendPath(), entrySchema, containing);
-  return [...new Map(entries.map((entry) => [entry.id, entry])).values()];
+  // Each is written at least twice, so only the newest is worth checking.
+  const newest = new Map(parseJsonLines(spendPath(), containing).map((entry) => [asRecord(entry)?.id, entry]));
+  return [...newest.values()].flatMap((entry) => entrySchema.safeParse(entry).data ?? []);
 }
 
 export const sessionsIn = (entries: SpendEntry[]) => entries.filter((entry) => entry.type === 'session');
@@ -78,6 +80,10 @@ export const msOf = (entries: SpendEntry[]) => sum(entries.map(({ ms }) => ms));
 export const spendOf = (entries: SpendEntry[]): Spend => ({
   usd: usdOf(entries),
   hours: msOf(runsIn(entries)) / 3_600_000,
+});
+export const totalOf = (parts: (Spend | undefined)[]): Spend => ({
+  usd: sum(parts.map((part) => part?.usd)),
+  hours: sum(parts.map((part) => part?.hours)),
 });
 export const isReview = ({ kind }: { kind: string }) => kind === 'critique' || kind === 'judge';
 

@@ -13,7 +13,6 @@ import { brainOf, hasFolder } from '../../brain/folder.ts';
 import { recall } from '../../brain/recall.ts';
 import { contextFor } from '../../repo/context/context.ts';
 import { renderContext } from '../../repo/context/render.ts';
-import { answerOpenQuestion } from '../../stack/answers.ts';
 import { decidedSince } from '../../stack/history.ts';
 import { workToTakeOver } from '../../stack/ownership.ts';
 import { summaryIn } from '../../stack/prose.ts';
@@ -196,9 +195,6 @@ function fromThePlan(context: StepContext): string[] {
 }
 
 async function answered(context: StepContext): Promise<string> {
-  const { run, view, next } = context;
-  const plan = run.scope.stack.planTitle;
-  if (plan && next) answerOpenQuestion(run.project.checkout, { plan, phase: view.phase.label }, next);
   const answers = await answersFor(context, 'slice');
   return headed('The user has decided these. Do not ask again', answers && asData('answers', answers));
 }

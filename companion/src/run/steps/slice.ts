@@ -10,7 +10,7 @@ import { hasMessage } from '../../plan/slice-message.ts';
 import { slicePath } from '../../plan/slice-state.ts';
 import { NEEDS_HUMAN } from '../../plan/state.ts';
 import { noteDisputes } from '../../proof/judge/rounds.ts';
-import { noteSteering } from '../../stack/answers.ts';
+import { answerOpenQuestion, noteSteering } from '../../stack/answers.ts';
 import { headOf } from '../../stack/branch.ts';
 import { readClaudeSetup } from '../../workspace/claude-setup.ts';
 import type { BuildClone } from '../../workspace/clones.ts';
@@ -36,6 +36,8 @@ import { givePlan, readStanding, takeMessage } from './slice-plan.ts';
 import { rejoinPushed } from './update.ts';
 
 type SliceClone = Guarded<BuildClone>;
+/** `from` is the commit that it started on. */
+type EndedSession = { kind: SliceKind; session: Session; from: string };
 
 /** `claude` refuses a budget of nothing. */
 const LEAST_BUDGET_USD = 0.01;
@@ -55,7 +57,9 @@ export async function* runSlice(surveyed: StepContext, kind: SliceKind): StepEve
     if (kind === 'fix-checks') yield* noteFailedChecks(surveyed);
     yield { type: 'slice-started', kind, from, doneWhen: plannedPhase(surveyed)?.doneWhen };
     const { progress, memory } = phaseState(surveyed.current(), view.phase.branch);
-    const steering = readSteering(run.project.checkout, run.scope.stack.planTitle, view.phase.branch);
+    const plan = run.scope.stack.planTitle;
+    if (plan && before.next) answerOpenQuestion(run.project.checkout, { plan, phase: view.phase.label }, before.next);
+    const steering = readSteering(run.project.checkout, plan, view.phase.branch);
     const context = { ...surveyed, progress, memory, next: before.next, steering };
     givePlan(context, clone, before.state);
 
@@ -71,6 +75,7 @@ export async function* runSlice(surveyed: StepContext, kind: SliceKind): StepEve
 
     const { history } = run.project;
     const [head, after] = [clone.record.commit ?? from, await readStanding(context)];
+    await history.learn([head], view.trunkTips);
     const { ending, denials } = session;
     const isAnswer = kind === 'fix-findings' && ending.kind === 'answered';
     const result = ending.kind === 'answered' ? readSliceResult(ending.text) : undefined;
@@ -182,35 +187,36 @@ async function runSession(context: StepContext, kind: SliceKind, clone: SliceClo
 }
 
 /** Takes the session's commits, after committing what it left. Answers with why that could not be committed, if so. */
-async function collectWork(
-  context: StepContext,
-  slice: { kind: SliceKind; session: Session; from: string },
-  clone: SliceClone,
-) {
+async function collectWork(context: StepContext, slice: EndedSession, clone: SliceClone): Promise<string | undefined> {
   const { run, view } = context;
-  const { kind, session, from } = slice;
   const { label, branch } = view.phase;
-  const take = async () => {
+  const isOnBranch = currentBranch(clone) === branch;
+  let uncommitted: string | undefined;
+  try {
+    if (isOnBranch) uncommitted = await commitWhatIsLeft(context, slice, clone);
+  } finally {
     const keptOn = await takeWork(run, clone);
     if (keptOn) run.reporter.say(`${label}: the slice dropped or rewrote earlier commits. They are kept on ${keptOn}.`);
     for (const note of await keepStrayCommits(run.project.checkout, clone.record))
       run.reporter.say(`${label}: ${note}`);
-  };
-  await take();
-  if (currentBranch(clone) !== branch) return undefined;
+  }
+  if (isOnBranch && !uncommitted && slice.session.ending.kind === 'answered')
+    await rejoinPushed(context, clone, slice.from);
+  return uncommitted;
+}
+
+async function commitWhatIsLeft(context: StepContext, { kind, session, from }: EndedSession, clone: SliceClone) {
   // Changes to the plan's files that a merge brought in are not this slice's, so they are not undone.
   const since = kind === 'resolve-conflict' ? 'HEAD' : from;
   // A session that was cut off leaves its edits as they are, for the next one to carry on from.
   if (session.ending.kind !== 'answered') {
     await undoWhatIsNotWork(context, clone, since);
-    await takeWork(run, clone);
     return undefined;
   }
-  const committed = await commitWork(context, clone, `keep what the ${kind} slice of ${label} left uncommitted`, since);
+  const subject = `keep what the ${kind} slice of ${context.view.phase.label} left uncommitted`;
+  const committed = await commitWork(context, clone, subject, since);
   if (committed.kind === 'refused') return committed.why;
   await carryDecisions(context, clone, from);
-  await take();
-  await rejoinPushed(context, clone, from);
   return undefined;
 }
 

@@ -11,7 +11,6 @@ import { readSecrets, type Secrets } from '../../base/secrets/secrets.ts';
 import { requireSound } from '../../plan/locate.ts';
 import { readPlanFile } from '../../plan/plan-file.ts';
 import { editState, readState } from '../../plan/store.ts';
-import { proveInBackgroundIfNeeded } from '../../proof/background.ts';
 import { claimAbout, placeBranch } from '../../proof/by-hand.ts';
 import { termsOf } from '../../proof/claim.ts';
 import { holdAfter } from '../../proof/kinds/decision.ts';
@@ -167,6 +166,7 @@ async function requireProof(
   { onProgress }: Submission,
   { mask }: Secrets,
 ) {
+  const { proveInBackgroundIfNeeded } = await import('../../proof/background.ts');
   const proof = await proveInBackgroundIfNeeded(project.checkout, claimAbout(project, found, view), { onProgress });
   if (proof.outcome !== 'failed' && proof.outcome !== 'cannot-run') return proof;
   throw new Refusal(`${view.phase.label} is not done, so nothing was closed or pushed.\n${mask(renderProof(proof))}`);
