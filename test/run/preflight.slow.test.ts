@@ -56,6 +56,19 @@ test('a token that cannot write', async () => {
   expect(model.requests).toEqual([]);
 });
 
+test('a run that begins with a step that costs nothing still checks before its first session', async () => {
+  const { run, repo, model } = await scene({ github: false });
+  await repo.git('switch', '--quiet', '--create', 'shop/p1');
+  await repo.commit({ broken: '' });
+  await repo.git('switch', '--quiet', 'main');
+  await repo.yah(['plan', 'close', 'P1']);
+  await repo.git('config', 'commit.gpgsign', 'true');
+  await repo.git('config', 'gpg.program', 'false');
+  expect((await run('P1', '--dry-run')).all).toContain('prove it');
+  expect(await run('P1')).toMatchObject({ exitCode: 5, all: expect.stringContaining('signing fails') });
+  expect(model.requests).toEqual([]);
+});
+
 test('packages that were out of date are copied again, once the person has installed them', async () => {
   const script = () => [result('blocked enough')];
   const { run, repo, sessions } = await scene({

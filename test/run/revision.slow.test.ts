@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { bash, claim, result } from '../rig/slices.ts';
 import { buildingToPlan, builtStack, planText } from './revised-stack.ts';
-import { until } from './scene.ts';
+import { building, planOf, scene, until } from './scene.ts';
 
 test('a dropped phase never lands: its branch is kept, and the phase above it gets a new pull request', async () => {
   const { github, repo, revise, succeed, land, pulls, contentOf, sessions, statuses } = await builtStack([
@@ -260,6 +260,24 @@ test('a second clone does not build a plan that a run is building', async () => 
   await succeed('run', '--plan');
   expect(meanwhile).toMatchObject({ exitCode: 5, all: expect.stringContaining('another clone is building "Shop"') });
   expect(sessions.names()).toEqual(['P2 build']);
+});
+
+test('nor does it while the plan file is not committed, from the moment that there is a pull request', async () => {
+  let meanwhile: object;
+  const script = async (session) => {
+    if (session.phase === 'P2') {
+      await repo.git('clone', '--quiet', github.gitDir, other.path);
+      await other.yah(['plan', 'take-up', '1'], { reject: true });
+      meanwhile = await other.yah(['run', '--plan']);
+    }
+    return building(session);
+  };
+  const state = planOf(2).replace(' (plan.md)', '');
+  const { repo, sandbox, github, run, sessions } = await scene({ state, script, github: { ci: undefined } });
+  const other = sandbox.at(join(sandbox.root, 'other'));
+  expect((await run('--plan')).exitCode).toBe(0);
+  expect(meanwhile).toMatchObject({ exitCode: 5, all: expect.stringContaining('another clone is building "Shop"') });
+  expect(sessions.names()).toEqual(['P1 build', 'P2 build']);
 });
 
 test('the status that a killed run left does not block the same clone, even after its folder has moved', async () => {

@@ -181,6 +181,9 @@ describe('as events come in', () => {
     ],
     ["the same, by the run's time", [slice({ ...cutOff, lateStop: { exit: 4, reason: 'Late.' } })], /^phase 4 Late/],
     ["the same, at a spike's cap", [slice({ ...cutOff, isAtCap: true })], /^a build slice/],
+    ['the same, since its work is not wanted', [slice({ ...cutOff, ending: { kind: 'aborted' } })], /^a build slice/],
+    ['the fourth try of a step', [{ type: 'step-started', step: 'publish', tries: 4 }], /^a build slice/],
+    ['the fifth', [{ type: 'step-started', step: 'publish', tries: 5 }], /^phase 2 P1: the publish step was tried 4/],
     [
       'a forbidden push',
       [{ type: 'push-denied', by: 'a check', reason: 'main' }],

@@ -26,8 +26,14 @@ export interface RunInputs {
   options: RunOptions;
   scope: RunScope;
   plan: RunPlan;
-  /** The names of the project and the plan in the spending records, and what earlier runs spent on the plan. */
-  spending: { project: string; plan?: string; before: Spend };
+  spending: {
+    /** The names of the project and the plan in the spending records. */
+    project: string;
+    plan?: string;
+    /** What earlier runs spent on the plan in this clone, and what runners and other clones have. */
+    before: Spend;
+    elsewhere?: Spend;
+  };
 }
 
 export interface Run extends RunInputs {

@@ -7,6 +7,7 @@ import { followHandEdits } from '../stack/hand-edits.ts';
 import { closeFormerPulls } from '../stack/replace.ts';
 import type { Run, Survey } from './context.ts';
 import { conclude, WATCHING_PATIENCE_MS } from './decide/conclusion.ts';
+import { joined } from './decide/stops.ts';
 import { Merging } from './merging.ts';
 import type { StepRunner } from './step-runner.ts';
 import type { Stop } from './stop.ts';
@@ -20,24 +21,32 @@ export interface DriveResult {
   survey: Survey;
 }
 
-export async function drive(run: Run, steps: StepRunner): Promise<DriveResult> {
-  const first = await surveyPatiently(run, steps);
+/** Is given each survey before any step starts from it. */
+type BeforeSteps = (survey: Survey) => Promise<void>;
+
+export async function drive(run: Run, steps: StepRunner, beforeSteps: BeforeSteps): Promise<DriveResult> {
+  const first = await surveyPatiently(run, steps, beforeSteps);
   const merging = new Merging(run, first);
   let pollMs = POLL_MS.first;
   let workedAt = Date.now();
   try {
-    for (let survey = first; ; survey = await surveyPatiently(run, steps)) {
+    for (let survey = first; ; survey = await surveyPatiently(run, steps, beforeSteps)) {
       const moves = steps.start(survey);
       const hasLanded = await merging.keepUp(survey);
       const { stops } = steps.state;
       const isIdle = steps.isIdle && moves.waiting === 0 && !hasLanded;
+      const endWith = (otherwise: Stop): DriveResult => {
+        const gates = merging.merges.held.flatMap((held) => held.gates);
+        const endsByTheClock = gates.some((gate) => gate.kind === 'wait' && gate.endsByTheClock);
+        return { stop: { ...(stops.length > 0 ? joined(stops) : otherwise), endsByTheClock }, survey };
+      };
       if (isIdle && (stops.length > 0 || !(await merging.isWorthWaiting(survey)))) {
-        return { stop: stops.length > 0 ? joined(stops) : conclude(run.scope, survey, merging.merges), survey };
+        return endWith(conclude(run.scope, survey, merging.merges));
       }
       if (!steps.isIdle || hasLanded) workedAt = Date.now();
       const isBuilt = survey.phases.every(({ view }) => view.phase.status === 'closed');
       if (run.isResumed && isBuilt && Date.now() - workedAt > WATCHING_PATIENCE_MS)
-        return { stop: stops.length > 0 ? joined(stops) : { exit: EXIT.done, reason: 'waiting for checks' }, survey };
+        return endWith({ exit: EXIT.done, reason: 'waiting for checks' });
       pollMs = moves.started > 0 || hasLanded ? POLL_MS.first : Math.min(POLL_MS.longest, pollMs * 1.4);
       if (!hasLanded) await steps.pause(isIdle || moves.waiting > 0 ? pollMs : undefined);
       steps.collect();
@@ -49,35 +58,26 @@ export async function drive(run: Run, steps: StepRunner): Promise<DriveResult> {
 }
 
 /** Tries again for about a quarter of an hour, so that a dropped connection does not end a run. */
-async function surveyPatiently(run: Run, steps: StepRunner): Promise<Survey> {
+async function surveyPatiently(run: Run, steps: StepRunner, beforeSteps: BeforeSteps): Promise<Survey> {
   for (const seconds of SURVEY_RETRY_SECONDS) {
     try {
-      return await surveyAndTidy(run, steps);
+      return await surveyAndTidy(run, steps, beforeSteps);
     } catch (error) {
       if (!(error instanceof GitFailure || (error instanceof GitHubError && error.passesWithTime))) throw error;
       run.reporter.say(`${error.message.split('\n', 1)[0]} Trying again in ${seconds} s.`);
       await sleep(seconds * 1000, undefined, { signal: run.signal });
     }
   }
-  return surveyAndTidy(run, steps);
+  return surveyAndTidy(run, steps, beforeSteps);
 }
 
 /** A pull request that a revision took out of the plan belongs to no phase, so no step would close it. */
-async function surveyAndTidy(run: Run, steps: StepRunner): Promise<Survey> {
+async function surveyAndTidy(run: Run, steps: StepRunner, beforeSteps: BeforeSteps): Promise<Survey> {
   const state = await run.plan.read();
   const { planTitle } = run.scope.stack;
   for (const line of await followHandEdits(run.project.checkout, state, planTitle)) run.reporter.say(line);
   const survey = await takeSurvey(run, steps.state, state);
+  await beforeSteps(survey);
   for (const line of await closeFormerPulls(run.project, planTitle, survey.views)) run.reporter.say(line);
   return survey;
-}
-
-function joined(stops: Stop[]): Stop {
-  return {
-    exit: stops[0]?.exit ?? EXIT.broke,
-    reason: [...new Set(stops.map(({ reason }) => reason))].join('\n'),
-    next: stops.every(({ next }) => next === stops[0]?.next) ? stops[0]?.next : undefined,
-    nextIfWaiting: stops.every(({ nextIfWaiting }) => nextIfWaiting) ? stops[0]?.nextIfWaiting : undefined,
-    canWait: stops.every(({ canWait }) => canWait),
-  };
 }

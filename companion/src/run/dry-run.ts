@@ -15,6 +15,7 @@ import { agentOnDuty, appetiteLeft, buildTerms, sliceCap } from './decide/allowa
 import { describeStep } from './decide/next-step.ts';
 import type { RunOptions } from './options.ts';
 import { prepare } from './prepare.ts';
+import { spentBefore } from './sessions.ts';
 import { reviewersFor } from './steps/review.ts';
 import { guardingOf } from './workspace.ts';
 
@@ -90,7 +91,7 @@ export async function dryRun(checkout: Checkout, options: RunOptions) {
     appetite: usage.appetite && {
       dollars: usage.appetite.dollars,
       hours: usage.appetite.hours,
-      spent: spending.before,
+      spent: spentBefore(spending),
     },
   };
 }

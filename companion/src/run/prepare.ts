@@ -16,7 +16,7 @@ import { readRunBranches } from '../workspace/branches.ts';
 import type { RunInputs, RunScope } from './context.ts';
 import { chosenAgent } from './decide/allowance.ts';
 import { initialState } from './decide/state.ts';
-import { refuseWhileRunnersBuild } from './hosted/turns.ts';
+import { readSpentElsewhere, refuseWhileRunnersBuild } from './hosted/turns.ts';
 import type { RunOptions } from './options.ts';
 import { readProgress } from './records/progress.ts';
 import { planKey, readPlanEntries, spendOf } from './records/spend.ts';
@@ -48,7 +48,11 @@ export async function prepare(
     // After the survey, whose fetch may bring a base that the plan names.
     if (plan && (!earlier || plan.title === survey.state.plan?.title)) await requireRunnable(checkout, survey.state);
     await refuseWhileRunnersBuild(inputs);
-    return { inputs, state, survey };
+    const elsewhere = await readSpentElsewhere(inputs, survey);
+    if (!elsewhere) return { inputs, state, survey };
+    // The first survey decided its steps without knowing of that.
+    const informed = { ...inputs, spending: { ...inputs.spending, elsewhere } };
+    return { inputs: informed, state, survey: await takeSurvey(informed, state) };
   } catch (error) {
     signal?.throwIfAborted();
     const reason = messageOf(error);

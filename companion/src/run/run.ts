@@ -15,7 +15,7 @@ import type { Run, Survey } from './context.ts';
 import { describeStack } from './decide/conclusion.ts';
 import { type RunState, withCountsOf } from './decide/state.ts';
 import { type DriveResult, drive } from './drive.ts';
-import { sharedLedgerOf, withOthersHeldOff } from './hosted/turns.ts';
+import { isBuiltByRunners, openTurn } from './hosted/turns.ts';
 import { runHookInCheckout } from './lifecycle.ts';
 import type { RunOptions } from './options.ts';
 import { checkBeforeSpending } from './preflight.ts';
@@ -23,7 +23,15 @@ import { prepare } from './prepare.ts';
 import { newRunStem, pruneRuns } from './records/log.ts';
 import { dollars, readSpend, recordSpend, sessionsIn } from './records/spend.ts';
 import { notifyOfStop, type Screen, startReporter } from './reporter.ts';
-import { describeCost, describePhaseCosts, describeTotal, spentInRun, workedMs } from './sessions.ts';
+import {
+  describeCost,
+  describePhaseCosts,
+  describeTotal,
+  planSpendOf,
+  spentBefore,
+  spentHere,
+  workedMs,
+} from './sessions.ts';
 import { StepRunner } from './step-runner.ts';
 import { nextLine, type Stop, stopFor } from './stop.ts';
 import { takeOverOldRun } from './upgrade.ts';
@@ -111,7 +119,7 @@ async function carryOut(run: Run, steps: StepRunner, first: Survey, host: Host):
     const notHandedBack = await handBack(run);
     if (host.after && !isNews(host.after, stop, last, steps)) return { ...stop, run, state: steps.state, survey: last };
     for (const line of notHandedBack) reporter.say(line);
-    if (stop.nextIfWaiting && hasPullsToWatch(run, last) && !(await sharedLedgerOf(run)))
+    if (stop.nextIfWaiting && hasPullsToWatch(run, last) && !(await isBuiltByRunners(run)))
       stop = { ...stop, next: stop.nextIfWaiting };
     const env = { YAH_EXIT: String(stop.exit), YAH_REASON: run.secrets.mask(stop.reason) };
     const failed = await runHookInCheckout({ ...run, signal: undefined }, first, 'on_stop', env);
@@ -123,7 +131,7 @@ async function carryOut(run: Run, steps: StepRunner, first: Survey, host: Host):
     const isAfterWait = run.isResumed && run.scope.plan;
     if (!isAfterWait) for (const line of describePhaseCosts(sessionsIn(readSpend(run.id)))) reporter.say(line);
     const total = isAfterWait
-      ? `The plan has cost ${dollars(run.spending.before.usd + spentInRun(steps.state))} in all`
+      ? `The plan has cost ${dollars(planSpendOf(run, steps.state).usd)} in all`
       : describeTotal(steps.state);
     reporter.say(`${total}. Log: ${run.stem}.log`);
     // On a runner, the next wave's summary says how the phase goes on.
@@ -149,17 +157,27 @@ async function work(run: Run, steps: StepRunner, first: Survey, host: Host): Pro
   // The policy's command runs before the trunk's checks, since it may start a service that they need.
   const early = run.options.plan && isOpen(first) && (await runHookInCheckout(run, first, 'before_plan'));
   if (early) return { stop: early, survey: first };
-  await checkBeforeSpending(run, first);
-  const { stop, survey } = await withOthersHeldOff(run, () => {
+  let isChecked = await checkBeforeSpending(run, first);
+  const turn = await openTurn(run, () => spentHere(run, steps.state));
+  const beforeSteps = async (survey: Survey) => {
+    await turn?.take(survey);
+    // A run may begin with steps that cost nothing, such as a merge or a proof.
+    if (!isChecked) isChecked = await checkBeforeSpending(run, survey);
+  };
+  try {
+    await turn?.take(first);
     host.onStarted?.();
-    return drive(run, steps);
-  });
-  const hasFinishedPlan = stop.exit === EXIT.done && isOpen(first) && !isOpen(survey);
-  return { stop: (hasFinishedPlan && (await runHookInCheckout(run, survey, 'after_plan'))) || stop, survey };
+    const { stop, survey } = await drive(run, steps, beforeSteps);
+    const hasFinishedPlan = stop.exit === EXIT.done && isOpen(first) && !isOpen(survey);
+    return { stop: (hasFinishedPlan && (await runHookInCheckout(run, survey, 'after_plan'))) || stop, survey };
+  } finally {
+    await turn?.end();
+  }
 }
 
 async function openingLines({ project, scope, spending }: Run, { views, planFile, usage }: Survey): Promise<string[]> {
-  const before = `before ${dollars(spending.before.usd)} and ${spending.before.hours.toFixed(2)}h`;
+  const { usd, hours } = spentBefore(spending);
+  const before = `before ${dollars(usd)} and ${hours.toFixed(2)}h`;
   const lines = new Set([
     scope.plan ? `plan ${scope.plan.file ?? scope.plan.title} | ${before}` : `pull request ${scope.name}`,
     describeRevision(project.checkout, planFile),

@@ -16,7 +16,8 @@ import { leftOf } from './decide/cap.ts';
 import type { RunEvent, SessionKind, StepEvents } from './decide/events.ts';
 import type { RunState } from './decide/state.ts';
 import { withLineWriter } from './records/log.ts';
-import { dollars, recordSpend, type SessionEntry, sum, usdOf } from './records/spend.ts';
+import { dollars, recordSpend, type SessionEntry, sum, totalOf, usdOf } from './records/spend.ts';
+import { untilUnwanted } from './unwanted.ts';
 
 export interface SessionStart {
   kind: SessionKind;
@@ -46,18 +47,25 @@ export async function runCountedSession(
   const entry: SessionEntry = { type: 'session', id, at, ...whose, kind, model, catchUp, usdBefore };
   recordSpend(entry);
 
+  const over = new AbortController();
+  untilUnwanted(context, over.signal)
+    .then((why) => {
+      over.abort();
+      reporter.say(`${label}: ${why}, so its session is ended.`);
+    })
+    .catch(() => {});
   const session = await withLineWriter(`${run.stem}-${stream}.jsonl`, (write) =>
     start({
       id,
       budgetUsd: Math.min(budgetUsd, left.usd),
       env,
-      signal: run.signal,
+      signal: AbortSignal.any([run.signal, over.signal]),
       timeoutMs: Math.min(config.run_iteration_minutes * 60_000, timeLeftMs(run, elapsedMs(run)), left.ms, budgetMs),
       idleMs: config.run_idle_minutes * 60_000,
       record: (line) => write(run.secrets.mask(line)),
       onToolCall: (call) => reporter.show(`${label} ${call.split('\n', 1)[0]}`),
     }),
-  );
+  ).finally(() => over.abort());
   const { usd, ending, tokens } = session;
   const ms = Math.max(0, Date.now() - at - (sleptMs() - sleptBefore));
   const family = model === '?' ? familyOf(session.model) : model;
@@ -105,15 +113,23 @@ const elapsedMs = ({ startedAt }: RunInputs) => Math.max(0, Date.now() - started
 
 export const workedMs = (run: RunInputs, { slept }: RunState) => Math.max(0, elapsedMs(run) - slept.ms);
 
-export const spentInRun = ({ slices, reviews }: RunState) => slices.usd + reviews.usd;
+const spentInRun = ({ slices, reviews }: RunState) => slices.usd + reviews.usd;
+
+/** What this clone has spent on the plan, this run included. */
+export const spentHere = (run: RunInputs, state: RunState) =>
+  totalOf([run.spending.before, { usd: spentInRun(state), hours: workedMs(run, state) / 3_600_000 }]);
+
+export const planSpendOf = (run: RunInputs, state: RunState) =>
+  totalOf([spentHere(run, state), run.spending.elsewhere]);
+
+export const spentBefore = ({ before, elsewhere }: RunInputs['spending']) => totalOf([before, elsewhere]);
 
 export function usageOf(run: RunInputs, state: RunState, appetite?: Appetite): RunUsage {
-  const { before } = run.spending;
   return {
     elapsedMs: elapsedMs(run),
     slices: state.slices.count,
     closed: state.closed,
-    planSpend: { usd: before.usd + spentInRun(state), hours: before.hours + workedMs(run, state) / 3_600_000 },
+    planSpend: planSpendOf(run, state),
     appetite: run.options.mode === 'hosted' ? run.options.share : appetite,
     week: weekPace(readLimits()),
     isClaudeLimited: Date.now() < (state.claudeLimitedUntil ?? 0),
@@ -121,10 +137,10 @@ export function usageOf(run: RunInputs, state: RunState, appetite?: Appetite): R
   };
 }
 
-export function describeCost({ spending }: RunInputs, state: RunState, { dollars: limit }: Appetite = {}): string {
+export function describeCost(run: RunInputs, state: RunState, { dollars: limit }: Appetite = {}): string {
   return limit === undefined
     ? dollars(spentInRun(state))
-    : `${dollars(spending.before.usd + spentInRun(state))} of ${dollars(limit)}`;
+    : `${dollars(planSpendOf(run, state).usd)} of ${dollars(limit)}`;
 }
 
 export function describeTotal({ slices, reviews }: RunState): string {

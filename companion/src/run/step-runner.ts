@@ -1,7 +1,7 @@
 // Starts the steps that can go, and folds their events into the run's state.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { GitHubError } from '../../../action/src/github/errors.ts';
-import { EXIT, Refusal } from '../base/errors.ts';
+import { EXIT } from '../base/errors.ts';
 import { GitFailure } from '../base/git/git.ts';
 import { counted } from '../base/text/wording.ts';
 import { PhaseDropped } from '../plan/locate.ts';
@@ -11,6 +11,7 @@ import type { RunEvent, StepEvents } from './decide/events.ts';
 import type { Step } from './decide/next-step.ts';
 import { schedule } from './decide/schedule.ts';
 import { fold, phaseState, type RunState } from './decide/state.ts';
+import { TRIES_OF_A_STEP } from './decide/stops.ts';
 import { runHookInCheckout } from './lifecycle.ts';
 import { saveProgress } from './records/progress.ts';
 import { recordSetback } from './records/setbacks.ts';
@@ -25,12 +26,8 @@ import { triageChecks } from './steps/triage.ts';
 import { updatePhase } from './steps/update.ts';
 import { stopFor } from './stop.ts';
 
-/** GitHub and git can each be a moment behind the other, so a step that fails on that is decided afresh. */
-const TRIES_OF_A_STEP = 4;
-
 export class StepRunner {
   private readonly busy = new Map<string, { branch: string; ended: Promise<void>; isOver: boolean }>();
-  private readonly tries = new Map<string, number>();
   private jobs = 1;
 
   constructor(
@@ -110,7 +107,6 @@ export class StepRunner {
 
   private launch(context: StepContext, step: Step): void {
     const { label } = context.view.phase;
-    this.apply(context, { type: 'step-started' });
     this.run.reporter.doing(label, step.do === 'slice' ? `${step.kind} slice ${context.memory.slices + 1}` : step.do);
     const work = { branch: context.view.phase.branch, isOver: false, ended: Promise.resolve() };
     work.ended = this.attempt(context, step)
@@ -129,17 +125,11 @@ export class StepRunner {
 
   private async attempt(context: StepContext, step: Step): Promise<void> {
     const { phase, head, pushed, pull } = context.view;
-    // Sessions have their own caps. Any other step that leaves everything as it was would go round for ever.
-    const key = [phase.branch, step.do, head, pushed, pull?.number, context.memory.slices].join(' ');
-    const tries = (this.tries.get(key) ?? 0) + 1;
-    this.tries.set(key, tries);
-    if (tries > TRIES_OF_A_STEP)
-      throw new Refusal(
-        `${phase.label}: the ${step.do} step was tried ${TRIES_OF_A_STEP} times and keeps changing nothing.`,
-      );
+    const attempt = [step.do, head, pushed, pull?.number, context.memory.slices].join(' ');
+    const tries = (context.memory.tries?.[attempt] ?? 0) + 1;
+    if (this.apply(context, { type: 'step-started', step: step.do, attempt, tries })) return;
     try {
       for await (const event of perform(context, step)) if (this.apply(context, event)) break;
-      if (step.do === 'sleep') this.tries.clear();
     } catch (error) {
       if (error instanceof PhaseDropped) return this.run.reporter.say(error.message);
       if (tries === TRIES_OF_A_STEP || !(error instanceof GitHubError || error instanceof GitFailure)) throw error;

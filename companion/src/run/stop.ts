@@ -16,6 +16,8 @@ export interface Stop {
   isBuilt?: boolean;
   /** Trying again costs no session until a person has acted, so `--watch` stays. */
   canWait?: boolean;
+  /** A merge is held by a wait that ends with no event on GitHub, so `--watch` has to look again by itself. */
+  endsByTheClock?: boolean;
 }
 
 const CONTINUE = '`yah run --continue`';

@@ -11,7 +11,7 @@ import { nextFor, planOf, type State } from '../plan/state.ts';
 import { discussionsOf } from '../stack/view.ts';
 import { liveClaim, registerWatcher } from './claim.ts';
 import type { Run, Survey } from './context.ts';
-import { sharedLedgerOf } from './hosted/turns.ts';
+import { isBuiltByRunners } from './hosted/turns.ts';
 import type { RunOptions } from './options.ts';
 import { PullWatcher } from './pull-watcher.ts';
 import { appendLine } from './records/log.ts';
@@ -38,7 +38,7 @@ export async function watchUntilLanded(checkout: Checkout, options: RunOptions, 
     return stop;
   };
   // The Action starts runners for the same events.
-  if (await sharedLedgerOf(run)) {
+  if (await isBuiltByRunners(run)) {
     say(`${BUILD_WORKFLOW_FILE} answers reviews of this plan from here on, so this run does not wait.`);
     return last;
   }
@@ -66,6 +66,7 @@ export async function watchUntilLanded(checkout: Checkout, options: RunOptions, 
 
   try {
     while (open.length > 0 && canWait(last)) {
+      if (!last.survey || last.endsByTheClock) pulls.tryAgainLater();
       const stop = await untilChanged();
       if (stop) return stop === last ? stop : announced(stop);
       last = await runToItsStop(checkout, options, { ...host, stem: run.stem, after: last }).catch((error) => {
@@ -76,7 +77,6 @@ export async function watchUntilLanded(checkout: Checkout, options: RunOptions, 
         return { ...stop, run: last.run, state: last.state };
       });
       open = openPulls(last) ?? open;
-      if (!last.survey) pulls.tryAgainLater();
     }
     return last;
   } catch (error) {

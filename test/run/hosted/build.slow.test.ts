@@ -141,6 +141,21 @@ test('no runner starts while a run on a laptop builds the plan, and one does onc
   expect((await (await runner()).step('plan')).result).toBe('["P2"]');
 });
 
+test('runners and a laptop share one appetite', async () => {
+  const usage = { input_tokens: 10, output_tokens: 20_000 };
+  const script = (session) => [bash('true', { usage }), ...building(session)];
+  const config = { run_checks_wait_minutes: 0 };
+  const { run, wave, ledger } = await hostedScene({ state: planOf(3), script, config });
+  const spentOnLaptop = async () => JSON.parse((await run('--plan', '--dry-run', '--json')).stdout).appetite.spent.usd;
+  await run('P1');
+  const first = await spentOnLaptop();
+  expect(first).toBeGreaterThan(0.1);
+  expect((await wave()).log).toContain(`$${first.toFixed(2)} of $12.00 is spent`);
+  const onRunner = Number(ledger()['1/shop/p2'].match(/^done \$([\d.]+)/)[1]);
+  expect(onRunner).toBeGreaterThan(0.1);
+  expect(await spentOnLaptop()).toBeCloseTo(first + onRunner);
+});
+
 test('takes up a stack that was built on a laptop, and restacks it after a squash with no model', async () => {
   const { repo, wave, github, sessions, statuses } = await hostedScene({ state: planOf(2) });
   for (const part of ['p1', 'p2']) {

@@ -6,8 +6,8 @@ import {
   readJudgeOutput,
   whyNotJudged,
 } from '../../../companion/src/run/hosted/judge-steps.ts';
-import { formatEntry, parseEntry, stateAfter } from '../../../companion/src/run/hosted/ledger.ts';
-import { decideWave, spentBy } from '../../../companion/src/run/hosted/wave.ts';
+import { formatEntry, parseEntry, placesOf, spentBy, stateAfter } from '../../../companion/src/run/hosted/ledger.ts';
+import { decideWave } from '../../../companion/src/run/hosted/wave.ts';
 
 const [A, B] = ['a', 'b'].map((digit) => digit.repeat(40));
 const spend = (usd = 0, hours = 0) => ({ usd, hours });
@@ -225,4 +225,11 @@ describe('the judge workflow', () => {
     expect(text).not.toContain('hun');
     expect(Buffer.byteLength(text)).toBeLessThan(128 * 1024);
   });
+});
+
+test('a plan that is not committed has its ledger where its first pull request starts, apart from other plans', () => {
+  const views = [{ pull: { number: 9, startsFrom: B } }, { pull: { number: 7, startsFrom: A } }, {}];
+  expect(placesOf(undefined, [{}])).toEqual([]);
+  expect(placesOf(undefined, views)).toEqual([{ commit: A, prefix: 'yah/local-run/7/' }]);
+  expect(placesOf(B, views).map(({ commit }) => commit)).toEqual([B, A]);
 });

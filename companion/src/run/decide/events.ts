@@ -50,7 +50,8 @@ export interface Triage {
 }
 
 export type RunEvent =
-  | { type: 'step-started' }
+  /** `attempt` names the step and all that it starts from. `tries` counts this one. */
+  | { type: 'step-started'; step: string; attempt: string; tries: number }
   | { type: 'waiting'; for: string; head?: string; at: number }
   /** Nothing is left to do for the phase but merge it. */
   | { type: 'ready' }

@@ -21,6 +21,8 @@ export interface Memory {
   /** The limit or outage that its last session met. */
   interruption?: { ending: Interruption; agent: AgentName; at: number; outagesBefore: number };
   lastSlice?: LastSlice;
+  /** How often each step has been started, by its `attempt`. */
+  tries?: Record<string, number>;
   started?: boolean;
   critiqued?: boolean;
   wroteNext?: boolean;
@@ -176,7 +178,10 @@ type PhaseChanges = { progress?: Progress; memory?: Partial<Memory> };
 function changesToPhase({ progress, memory }: PhaseState, event: RunEvent, state: RunState): PhaseChanges {
   switch (event.type) {
     case 'step-started':
-      return { memory: { waiting: undefined }, progress: progress.stopped ? { stopped: undefined } : undefined };
+      return {
+        memory: { waiting: undefined, tries: { ...memory.tries, [event.attempt]: event.tries } },
+        progress: progress.stopped ? { stopped: undefined } : undefined,
+      };
     case 'waiting': {
       const since = memory.waiting && memory.waiting.head === event.head ? memory.waiting.since : event.at;
       return { memory: { waiting: { head: event.head, for: event.for, since } } };
@@ -204,7 +209,7 @@ function changesToPhase({ progress, memory }: PhaseState, event: RunEvent, state
     case 'slice-ended':
       return afterSlice({ progress, memory }, event);
     case 'slept':
-      return { memory: { interruption: undefined } };
+      return { memory: { interruption: undefined, tries: undefined } };
     case 'moved':
       return progress.claimed && progress.claimed === event.from ? { progress: { claimed: event.head } } : {};
     case 'described':

@@ -7,6 +7,9 @@ import { isReview } from '../records/spend.ts';
 import { GO_ON, type Stop } from '../stop.ts';
 import type { RunEvent, SliceEnded } from './events.ts';
 
+/** GitHub and git can each be a moment behind the other, so a step that fails on that is decided afresh. */
+export const TRIES_OF_A_STEP = 4;
+
 const needsYou = (reason: string): Stop => ({ exit: EXIT.needsYou, reason });
 /** Nothing has to be put right, but another session would cost money, so a person decides. */
 const cutOff = (reason: string): Stop => ({ ...needsYou(reason), next: GO_ON });
@@ -14,6 +17,11 @@ const endsRun = (reason: string): Stop => ({ ...needsYou(reason), endsRun: true 
 
 export function stopAfter(label: string, event: RunEvent): Stop | undefined {
   switch (event.type) {
+    case 'step-started':
+      // Sessions have their own caps. Any other step that leaves everything as it was would go round for ever.
+      return event.tries > TRIES_OF_A_STEP
+        ? needsYou(`${label}: the ${event.step} step was tried ${TRIES_OF_A_STEP} times and keeps changing nothing.`)
+        : undefined;
     case 'stopped':
       return event.stop;
     case 'slice-ended':
@@ -60,7 +68,8 @@ function stopAfterSlice(label: string, slice: SliceEnded): Stop | undefined {
   if (slice.leftBranch)
     return cutOff(`The slice left ${slice.leftBranch}. The next run keeps what it did on a ref, and goes back.`);
   if (ending.kind !== 'answered') {
-    if (slice.isAtCap) return undefined;
+    // It was ended because its work is no longer wanted, and the next survey shows what follows from that.
+    if (slice.isAtCap || ending.kind === 'aborted') return undefined;
     return slice.lateStop ?? cutOff(`${label}: ${ending.reason} Its work is kept for the next run.`);
   }
   if (!result) {
@@ -71,4 +80,15 @@ function stopAfterSlice(label: string, slice: SliceEnded): Stop | undefined {
   if (denial && !slice.moved && !slice.answers?.length)
     return needsYou(`${label}: a tool call was denied, and the slice got nowhere: ${denial}`);
   return result.kind === 'blocked' ? needsYou(`${label} is blocked: ${result.detail}`) : undefined;
+}
+
+/** The one stop of a run in which several phases have stopped. */
+export function joined(stops: Stop[]): Stop {
+  return {
+    exit: stops[0]?.exit ?? EXIT.broke,
+    reason: [...new Set(stops.map(({ reason }) => reason))].join('\n'),
+    next: stops.every(({ next }) => next === stops[0]?.next) ? stops[0]?.next : undefined,
+    nextIfWaiting: stops.every(({ nextIfWaiting }) => nextIfWaiting) ? stops[0]?.nextIfWaiting : undefined,
+    canWait: stops.every(({ canWait }) => canWait),
+  };
 }

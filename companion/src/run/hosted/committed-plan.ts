@@ -4,14 +4,14 @@ import { readPulls } from '../../../../action/src/github/pulls.ts';
 import type { Remark } from '../../../../action/src/rails/pull-request.ts';
 import { Refusal } from '../../base/errors.ts';
 import { requireSound } from '../../plan/locate.ts';
-import { readPlanFile } from '../../plan/plan-file.ts';
+import { arrivalOf, readPlanFile } from '../../plan/plan-file.ts';
 import type { Edit } from '../../plan/state.ts';
 import { editState, readState } from '../../plan/store.ts';
 import { requireRunnable, stackOfPlan } from '../../stack/find.ts';
 import { type PhaseView, readStack } from '../../stack/view.ts';
 import { hasPhaseStatus } from '../decide/next-step.ts';
 import { readExchange } from '../steps/ask.ts';
-import { type Ledger, type LedgerEntry, readLedger } from './ledger.ts';
+import { type Ledger, type LedgerEntry, placesOf, readLedger } from './ledger.ts';
 import type { HostedProject } from './runner.ts';
 
 export const entriesOf = ({ entries }: Ledger, { phase }: PhaseView) =>
@@ -29,13 +29,14 @@ export async function catchUpWithPlan(project: HostedProject) {
   }
   const views = await readStack(project, stackOfPlan(project, plan));
   await requireRunnable(checkout, state);
-  const [ledger, bet] = [await readLedger(project, plan), readPlanFile(checkout, plan)?.bet];
-  if (!ledger || bet?.dollars === undefined) {
+  const [commit, bet] = [await arrivalOf(checkout, project.trunk, plan), readPlanFile(checkout, plan)?.bet];
+  if (!commit || bet?.dollars === undefined) {
     throw new Refusal(
       `Nobody watches a runner, so "${plan.title}" needs a committed plan file with \`appetite: $20\`, or any other sum, under ## Bet.`,
     );
   }
 
+  const ledger = { commit, ...(await readLedger(project.github, placesOf(commit, views))) };
   const edits = views.flatMap((view): Edit[] => {
     if (view.phase.status === 'closed' || !isFinished(view, entriesOf(ledger, view))) return [];
     return [{ set: 'status', to: 'closed', phase: view.phase.label, plan: plan.title }];

@@ -1,49 +1,102 @@
-// What each runner of a plan did and spent. A phase may have no pull request yet and no branch any more, so the entries
-// are commit statuses on the one commit that stays put: the one that brought the plan file to the trunk.
+// What each runner and each person's machine has done and spent on a plan. A phase may have no pull request yet and no
+// branch any more, so the entries are commit statuses on a commit of the trunk, which stays put.
 import { trustAmong } from '../../../../action/src/github/access.ts';
 import type { GitHub } from '../../../../action/src/github/client.ts';
 import { readStatusHistory } from '../../../../action/src/github/statuses.ts';
 import { postStatus } from '../../../../action/src/github/writes.ts';
+import { parseJudgeDescription } from '../../../../action/src/rails/statuses.ts';
+import { isActionsBot } from '../../../../action/src/rails/trust.ts';
 import { EXIT } from '../../base/errors.ts';
-import type { Checkout } from '../../base/git/checkout.ts';
-import { arrivalOf } from '../../plan/plan-file.ts';
-import type { Plan } from '../../plan/state.ts';
-import { dollars, type Spend } from '../records/spend.ts';
+import type { PhaseView } from '../../stack/view.ts';
+import { dollars, type Spend, sum, totalOf } from '../records/spend.ts';
 
 export interface Ledger {
-  commit: string;
   /** The newest entry of each runner, oldest wave first. */
   entries: LedgerEntry[];
-  /** The machines that have run the plan, and until when each keeps others off it, in epoch milliseconds. */
-  holds: { machine: string; until: number }[];
+  /** The machines that have run the plan. */
+  holds: Hold[];
 }
 
-const HOLD = { context: 'yah/local-run/', description: 'No runner starts before ' };
+export interface Hold {
+  machine: string;
+  /** Until when it keeps others off the plan, in epoch milliseconds. */
+  until: number;
+  /** In all of its runs. */
+  spent: Spend;
+}
 
-/** Undefined for a plan whose file is not on the trunk. */
-export async function readLedger(
-  { checkout, github, trunk }: { checkout: Checkout; github: GitHub; trunk: string },
-  plan: Plan,
-): Promise<Ledger | undefined> {
-  const commit = await arrivalOf(checkout, trunk, plan);
-  if (!commit) return undefined;
+export interface LedgerPlace {
+  commit: string;
+  /** How the context of a machine's status starts. */
+  prefix: string;
+}
 
-  // All statuses are read, because a context's newest may be from someone untrusted and would hide the real one.
+const HOLDS = 'yah/local-run/';
+const HOLD = /^No runner starts before (\S+)(?: \(\$([\d.]+) and ([\d.]+)h spent here\))?/;
+
+/**
+ * Where every machine can find a plan's ledger. The first is written to, and all are read, since a plan may be committed
+ * half way. `arrival` is the commit that brought the plan's file to the trunk. Without one, another machine can know the
+ * plan only from its pull requests, so the ledger is on the commit that the first of them starts from.
+ */
+export function placesOf(arrival: string | undefined, views: PhaseView[]): LedgerPlace[] {
+  const [first] = views.flatMap(({ pull }) => pull ?? []).sort((a, b) => a.number - b.number);
+  return [
+    ...(arrival ? [{ commit: arrival, prefix: HOLDS }] : []),
+    // Other plans may start from the same commit.
+    ...(first?.startsFrom ? [{ commit: first.startsFrom, prefix: `${HOLDS}${first.number}/` }] : []),
+  ];
+}
+
+export async function readLedger(github: GitHub, places: LedgerPlace[]): Promise<Ledger> {
+  const entries: LedgerEntry[] = [];
+  const holds = new Map<string, Hold>();
+  for (const { commit, prefix } of places.toReversed()) {
+    for (const [context, description] of await readTrustedStatuses(github, commit)) {
+      const machine = context.startsWith(prefix) && context.slice(prefix.length).match(/^\w+$/)?.[0];
+      const [, time = '', usd = 0, hours = 0] = description.match(HOLD) ?? [];
+      const spent = { usd: Number(usd), hours: Number(hours) };
+      if (machine) holds.set(machine, { machine, until: Date.parse(time) || 0, spent });
+      // Runners build only a committed plan.
+      const entry = prefix === HOLDS && parseEntry(context, description);
+      if (entry) entries.push(entry);
+    }
+  }
+  return { entries: entries.sort((a, b) => a.wave - b.wave), holds: [...holds.values()] };
+}
+
+/** All statuses are read, because a context's newest may be from someone untrusted and would hide the real one. */
+async function readTrustedStatuses(github: GitHub, commit: string): Promise<Map<string, string>> {
   const written = (await readStatusHistory(github, commit)).filter(({ context }) =>
     /^yah\/(build|local-run)\//.test(context),
   );
   const creators = written.map(({ creator }) => creator);
   const isTrusted = await trustAmong(github, creators);
   const trusted = written.filter(({ creator }) => isTrusted(creator));
-  const newest = [...new Map(trusted.map(({ context, description }) => [context, description ?? '']))];
-  const entries = newest.flatMap(([context, description]) => parseEntry(context, description) ?? []);
-  const holds = newest
-    .filter(([context]) => context.startsWith(HOLD.context))
-    .map(([context, text]) => ({
-      machine: context.slice(HOLD.context.length),
-      until: Date.parse(text.slice(HOLD.description.length)) || 0,
-    }));
-  return { commit, entries: entries.sort((a, b) => a.wave - b.wave), holds };
+  return new Map(trusted.map(({ context, description }) => [context, description ?? '']));
+}
+
+/** What the plan has cost on runners, in the judge workflow, and on every machine but `own`. */
+export function spentOnPlan({ entries, holds }: Ledger, views: PhaseView[], own?: string): Spend {
+  const onMachines = holds.flatMap(({ machine, spent }) => (machine === own ? [] : spent));
+  return totalOf([spentBy(entries), ...onMachines, { usd: spentOnVerdicts(views), hours: 0 }]);
+}
+
+/** A lost runner is charged its whole share. Those of one wave go side by side, so only the longest counts in hours. */
+export function spentBy(entries: LedgerEntry[]): Spend {
+  const charged = ({ state, spent, share }: LedgerEntry) => (state === 'building' ? share : spent);
+  const longest = new Map<number, number>();
+  for (const entry of entries) longest.set(entry.wave, Math.max(longest.get(entry.wave) ?? 0, charged(entry).hours));
+  return { usd: sum(entries.map((entry) => charged(entry).usd)), hours: sum([...longest.values()]) };
+}
+
+/** The judge workflow starts each verdict's note with its cost. */
+function spentOnVerdicts(views: PhaseView[]): number {
+  const verdicts = new Map(views.flatMap(({ pull }) => pull?.commits ?? []).map(({ sha, judge }) => [sha, judge]));
+  const notes = [...verdicts.values()].map((status) =>
+    status && isActionsBot(status.creator) ? parseJudgeDescription(status.description)?.note : undefined,
+  );
+  return sum(notes.map((note) => Number(note?.match(/^\$(\d+\.\d\d)/)?.[1] ?? 0)));
 }
 
 /** The time until which a run on another machine than this one has the plan, if one has it now. */
@@ -52,9 +105,9 @@ export function heldUntil({ holds }: Ledger, own?: string): string | undefined {
   return until > Date.now() ? new Date(until).toISOString() : undefined;
 }
 
-export function writeHold(github: GitHub, commit: string, machine: string, until: number): Promise<void> {
-  const description = HOLD.description + new Date(until).toISOString();
-  return postStatus(github, commit, { context: HOLD.context + machine, description, state: 'success' });
+export function writeHold(github: GitHub, { commit, prefix }: LedgerPlace, { machine, until, spent }: Hold) {
+  const description = `No runner starts before ${new Date(until).toISOString()} (${dollars(spent.usd)} and ${spent.hours.toFixed(2)}h spent here)`;
+  return postStatus(github, commit, { context: prefix + machine, description, state: 'success' });
 }
 
 /** Its state is always `success`, since GitHub refuses to deploy a commit that has a status in any other state. */

@@ -1,6 +1,7 @@
-// Machines and runners never build one committed plan at the same time. Each first shows on GitHub that it is
+// Machines and runners never build one plan at the same time, and share its appetite. Each first shows on GitHub that it is
 // at work, and only then looks for the others: a wave as a run of its workflow, and a machine as a status in the ledger.
 import { randomUUID } from 'node:crypto';
+import { isDeepStrictEqual } from 'node:util';
 import { isFailure } from '../../../../action/src/github/errors.ts';
 import { hasRuns } from '../../../../action/src/github/workflows.ts';
 import { BUILD_WORKFLOW_FILE } from '../../../../action/src/rails/names.ts';
@@ -9,24 +10,30 @@ import { readIfPresent } from '../../base/files/read.ts';
 import { type Checkout, repoData } from '../../base/git/checkout.ts';
 import { arrivalOf } from '../../plan/plan-file.ts';
 import { hasWorkflow } from '../../stack/project.ts';
-import type { RunInputs } from '../context.ts';
+import type { RunInputs, Survey } from '../context.ts';
+import type { Spend } from '../records/spend.ts';
 import { refused } from '../stop.ts';
-import { heldUntil, readLedger, writeHold } from './ledger.ts';
+import { heldUntil, type LedgerPlace, placesOf, readLedger, spentOnPlan, writeHold } from './ledger.ts';
 
 const HELD_FOR_MS = 60 * 60_000;
 const RENEW_MS = HELD_FOR_MS / 4;
 
-/** For a run on a person's machine: the commit that has the plan's ledger, if runners can build that plan too. */
-export async function sharedLedgerOf({ project, scope: { plan }, options }: RunInputs): Promise<string | undefined> {
-  const { checkout, github, trunk } = project;
+/** For a run of a plan on a person's machine, with GitHub behind it. A runner is given its turn and its share by its wave. */
+async function sharedPlanOf({ project: { checkout, github, trunk }, scope: { plan }, options }: RunInputs) {
   if (options.mode === 'hosted' || !plan || !github || !trunk) return undefined;
-  return (await hasWorkflow(project, BUILD_WORKFLOW_FILE)) ? arrivalOf(checkout, trunk, plan) : undefined;
+  return { github, arrival: await arrivalOf(checkout, trunk, plan) };
+}
+
+/** Whether runners can build this machine's plan too. */
+export async function isBuiltByRunners(run: RunInputs): Promise<boolean> {
+  const hasRunners = run.project.github && (await hasWorkflow(run.project, BUILD_WORKFLOW_FILE));
+  return Boolean(hasRunners && (await sharedPlanOf(run))?.arrival);
 }
 
 /** Runners go from wave to wave by themselves, so any phase of the plan that they are on may be theirs next. */
 export async function refuseWhileRunnersBuild(run: RunInputs): Promise<void> {
   const { github } = run.project;
-  if (!github || !(await sharedLedgerOf(run))) return;
+  if (!github || !(await isBuiltByRunners(run))) return;
   for (const status of ['in_progress', 'queued'] as const) {
     if (!(await hasRuns(github, BUILD_WORKFLOW_FILE, status))) continue;
     throw refused(
@@ -36,42 +43,68 @@ export async function refuseWhileRunnersBuild(run: RunInputs): Promise<void> {
 }
 
 /** Stored, since a laptop's name changes with its network and a folder can move, and a run must know its own old status. */
-function cloneId(checkout: Checkout): string {
-  const path = repoData(checkout, 'clone-id');
-  const id = readIfPresent(path)?.match(/^\w{8}$/)?.[0] ?? randomUUID().slice(0, 8);
-  writeCache(path, id);
-  return id;
+const cloneIdPath = (checkout: Checkout) => repoData(checkout, 'clone-id');
+const readCloneId = (checkout: Checkout) => readIfPresent(cloneIdPath(checkout))?.match(/^\w{8}$/)?.[0];
+
+/** What runners and other clones have used of the plan's appetite. Undefined if it has none, or they have used none. */
+export async function readSpentElsewhere(run: RunInputs, { views, usage }: Survey): Promise<Spend | undefined> {
+  const shared = (usage.appetite?.dollars ?? usage.appetite?.hours) !== undefined && (await sharedPlanOf(run));
+  if (!shared) return undefined;
+  const ledger = await readLedger(shared.github, placesOf(shared.arrival, views));
+  const spent = spentOnPlan(ledger, views, readCloneId(run.project.checkout));
+  return spent.usd + spent.hours > 0 ? spent : undefined;
 }
 
-/** No runner and no other machine starts while `work` goes on. If this process is killed, that lasts for at most another hour. */
-export async function withOthersHeldOff<T>(run: RunInputs, work: () => Promise<T>): Promise<T> {
-  const { github, checkout, trunk } = run.project;
-  const { plan } = run.scope;
-  if (run.options.mode === 'hosted' || !plan || !github || !trunk) return work();
-  const commit = await arrivalOf(checkout, trunk, plan);
-  if (!commit) return work();
-  const machine = cloneId(checkout);
-  const holdFor = (ms: number) => writeHold(github, commit, machine, Date.now() + ms);
-  await holdFor(HELD_FOR_MS).catch((error) => {
-    if (!isFailure(error, 'forbidden', 'not-found')) throw error;
-    throw refused(
-      `No session was started. The GitHub token may not post commit statuses, which a run needs to mark a phase as proven. Use \`gh auth login\`, or give the token write access to them. ${error.message}`,
-    );
-  });
-  // One that GitHub misses is made up for by the next, or runs out by itself.
-  const renewal = setInterval(() => holdFor(HELD_FOR_MS).catch(() => {}), RENEW_MS);
-  try {
-    await refuseWhileRunnersBuild(run);
-    const ledger = await readLedger({ checkout, github, trunk }, plan);
-    const until = ledger && heldUntil(ledger, machine);
-    if (until) {
-      throw refused(
-        `A run in another clone is building "${plan.title}". Wait for it, or end it there with \`yah run --stop\`. If it was killed, the plan is free after ${until}.`,
-      );
-    }
-    return await work();
-  } finally {
-    clearInterval(renewal);
-    await holdFor(-HELD_FOR_MS).catch(() => {});
-  }
+/** While a run has its turn, no runner and no other machine starts. If it is killed, that lasts for at most an hour. */
+export async function openTurn(run: RunInputs, spentHere: () => Spend) {
+  const shared = await sharedPlanOf(run);
+  if (!shared) return undefined;
+  const { github, arrival } = shared;
+  const machine = readCloneId(run.project.checkout) ?? randomUUID().slice(0, 8);
+  writeCache(cloneIdPath(run.project.checkout), machine);
+  let place: LedgerPlace | undefined;
+  let ownUntil = 0;
+  const holdFor = async (ms: number) => {
+    const until = Date.now() + ms;
+    if (place) await writeHold(github, place, { machine, until, spent: spentHere() });
+    return until;
+  };
+  // A status that GitHub misses is made up for by the next, or runs out by itself.
+  const letGo = () => holdFor(-HELD_FOR_MS).catch(() => {});
+  const renew = async () => {
+    if (Date.now() < ownUntil) ownUntil = await holdFor(HELD_FOR_MS);
+  };
+  const renewal = setInterval(() => renew().catch(() => {}), RENEW_MS);
+
+  return {
+    /**
+     * Refuses if another has the plan. It has nothing to do unless the turn is new, has run out while the machine slept, or
+     * has a new place in the ledger, as when a plan that is not committed gets its first pull request.
+     */
+    async take({ views }: Pick<Survey, 'views'>): Promise<void> {
+      const places = placesOf(arrival, views);
+      const hasMoved = !isDeepStrictEqual(places[0], place);
+      if (places.length === 0 || (!hasMoved && Date.now() < ownUntil)) return;
+      if (hasMoved) await letGo();
+      [place, ownUntil] = [places[0], 0];
+      const until = await holdFor(HELD_FOR_MS).catch((error) => {
+        if (!isFailure(error, 'forbidden', 'not-found')) throw error;
+        throw refused(
+          `The GitHub token may not post commit statuses, which a run needs to mark a phase as proven. Use \`gh auth login\`, or give the token write access to them. ${error.message}`,
+        );
+      });
+      await refuseWhileRunnersBuild(run);
+      const othersUntil = heldUntil(await readLedger(github, places), machine);
+      if (othersUntil) {
+        throw refused(
+          `A run in another clone is building "${run.scope.plan?.title}". Wait for it, or end it there with \`yah run --stop\`. If it was killed, the plan is free after ${othersUntil}.`,
+        );
+      }
+      ownUntil = until;
+    },
+    async end(): Promise<void> {
+      clearInterval(renewal);
+      await letGo();
+    },
+  };
 }

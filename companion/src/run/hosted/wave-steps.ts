@@ -3,22 +3,19 @@ import { trustAmong } from '../../../../action/src/github/access.ts';
 import type { GitHub } from '../../../../action/src/github/client.ts';
 import { defaultBranchOf, dispatchWorkflow, hasRuns } from '../../../../action/src/github/workflows.ts';
 import { BUILD_WORKFLOW_FILE } from '../../../../action/src/rails/names.ts';
-import { parseJudgeDescription } from '../../../../action/src/rails/statuses.ts';
-import { isActionsBot } from '../../../../action/src/rails/trust.ts';
 import type { Config } from '../../base/config/config.ts';
 import { Refusal } from '../../base/errors.ts';
 import type { Checkout } from '../../base/git/checkout.ts';
 import { findPhase, type Plan } from '../../plan/state.ts';
-import type { PhaseView } from '../../stack/view.ts';
 import { plannedPhase, type Survey } from '../context.ts';
 import { nextStep } from '../decide/next-step.ts';
 import { readInputs } from '../prepare.ts';
-import { dollars, spendOf, sum } from '../records/spend.ts';
+import { dollars, spendOf } from '../records/spend.ts';
 import { takeSurvey } from '../survey.ts';
 import { catchUpWithPlan, entriesOf, exchangeOn, isAnyInCommittedPlan } from './committed-plan.ts';
-import { heldUntil, type Ledger, writeEntry } from './ledger.ts';
+import { heldUntil, type Ledger, spentOnPlan, writeEntry } from './ledger.ts';
 import { connectRunner, openTrunk, requireModel, requirePersonsToken, type StepOutput } from './runner.ts';
-import { decideWave, spentBy, type WavePhase } from './wave.ts';
+import { decideWave, type WavePhase } from './wave.ts';
 
 const PULL_NUMBERS = /#\d+/g;
 
@@ -49,8 +46,7 @@ export async function planWave(checkout: Checkout, config: Config, retry: string
   if (woken.length > 0 && ledger.entries.length === 0 && !isBuilt)
     return { lines: [`"${plan.title}" is still being built elsewhere. To build it here, run this workflow by hand.`] };
 
-  const built = spentBy(ledger.entries);
-  const spent = { ...built, usd: built.usd + spentOnVerdicts(survey.views) };
+  const spent = spentOnPlan(ledger, survey.views);
   const contenders = await readContenders(project.github, survey, ledger, retried);
   const { labels, share, passedOver } = decideWave(contenders, { appetite, spent });
 
@@ -119,13 +115,4 @@ async function readContenders(github: GitHub, survey: Survey, ledger: Ledger, re
       };
     }),
   );
-}
-
-/** The judge workflow starts each verdict's note with its cost. */
-function spentOnVerdicts(views: PhaseView[]): number {
-  const verdicts = new Map(views.flatMap(({ pull }) => pull?.commits ?? []).map(({ sha, judge }) => [sha, judge]));
-  const notes = [...verdicts.values()].map((status) =>
-    status && isActionsBot(status.creator) ? parseJudgeDescription(status.description)?.note : undefined,
-  );
-  return sum(notes.map((note) => Number(note?.match(/^\$(\d+\.\d\d)/)?.[1] ?? 0)));
 }

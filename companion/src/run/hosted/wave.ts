@@ -1,7 +1,7 @@
 // Which phases get a runner now, and with how much. Pure.
 import { type PhaseToSchedule, schedule } from '../decide/schedule.ts';
 import { MOST_JOBS } from '../options.ts';
-import { dollars, type Spend, sum } from '../records/spend.ts';
+import { dollars, type Spend } from '../records/spend.ts';
 import type { LedgerEntry } from './ledger.ts';
 import { RUNNER_HOURS } from './names.ts';
 
@@ -59,14 +59,6 @@ export function decideWave(contenders: WavePhase[], { appetite, spent }: PlanBud
     share: { usd, hours: Math.min(RUNNER_HOURS, left.hours) },
     passedOver: new Map(candidates.filter((each) => !chosen.includes(each)).map((each) => [each.label, whyNot(each)])),
   };
-}
-
-/** A lost runner is charged its whole share. Those of one wave go side by side, so only the longest counts in hours. */
-export function spentBy(entries: LedgerEntry[]): Spend {
-  const charged = ({ state, spent, share }: LedgerEntry) => (state === 'building' ? share : spent);
-  const longest = new Map<number, number>();
-  for (const entry of entries) longest.set(entry.wave, Math.max(longest.get(entry.wave) ?? 0, charged(entry).hours));
-  return { usd: sum(entries.map((entry) => charged(entry).usd)), hours: sum([...longest.values()]) };
 }
 
 const endedAt = (entry: LedgerEntry | undefined, head: string | undefined) => entry?.head === head?.slice(0, 7);

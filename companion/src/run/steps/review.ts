@@ -82,7 +82,7 @@ export function reviewersFor(run: RunInputs, usage: RunUsage, builtBy: AgentName
   };
 }
 
-/** Answers undefined when its last session met a limit, an outage or the appetite. The step is then decided afresh. */
+/** Answers undefined when its last session met a limit, an outage or the appetite, or was ended. The step is then decided afresh. */
 async function* reviewing<T>(
   context: StepContext,
   job: ReviewJob,
@@ -107,7 +107,7 @@ async function* reviewing<T>(
     run.signal.throwIfAborted();
     run.reporter.say(`${name}: cost ${dollars(usd)}${ending.kind === 'answered' ? '' : `, ${ending.reason}`}`);
     const isOutOfAppetite = ending.kind === 'failed' && usd >= budgetUsd && budgetUsd < sessionBudget(run);
-    wasInterrupted = isInterruption(ending) || isOutOfAppetite;
+    wasInterrupted = isInterruption(ending) || isOutOfAppetite || ending.kind === 'aborted';
     return session;
   });
   try {
