@@ -252,6 +252,8 @@ test.each([
   ['mkdir env; touch env/settings.py', 'ignored by git: env/'],
   ['echo KEY=1 > .env', 'ignored by git: .env'],
   ['touch half.js', 'uncommitted: half.js'],
+  ['git config submodule.library.ignore dirty; echo b > library/index.js', 'uncommitted: library'],
+  ['git init --quiet demo; touch demo/a.js', 'uncommitted: demo/'],
   ['echo b > a.js; git stash', 'on no branch of yours'],
   [
     'cd library; git commit --allow-empty -m Mine; git checkout --detach HEAD',

@@ -21,7 +21,7 @@ import {
   readRecords,
   usualFolder,
 } from './records.ts';
-import { countOwnCommits, listSubmodules } from './submodules.ts';
+import { hasEdits, hasOwnCommits, listSubmodules } from './submodules.ts';
 
 export interface ListedClone {
   path: string;
@@ -89,15 +89,17 @@ async function findOnlyCopies(checkout: Checkout, record: CloneRecord, output: s
   if (record.kind === 'proof') return named('ignored by git', ignored.filter(isEnvFile));
 
   const commits = (await findOwnCommits(checkout, record)).length;
-  const uncommitted = (await readWorkingState(clone)).changes.map(({ path }) => path);
+  const uncommitted = new Set((await readWorkingState(clone)).changes.map(({ path }) => path));
   const folders = (await listUntracked(clone, '--exclude-standard')).filter((path) => path.endsWith('/'));
   const repositories: string[] = [];
-  for (const path of [...(await listSubmodules(clone.root)).map((each) => each.path), ...folders])
-    if ((await countOwnCommits(join(clone.root, path))) > 0) repositories.push(path);
+  for (const path of [...(await listSubmodules(clone.root)).map((each) => each.path), ...folders]) {
+    if (await hasOwnCommits(join(clone.root, path))) repositories.push(path);
+    if (await hasEdits(join(clone.root, path))) uncommitted.add(path);
+  }
   return [
     ...(commits > 0 ? [`${counted(commits, 'commit')} on no branch of yours`] : []),
     ...named('commits that were made inside', repositories),
-    ...named('uncommitted', uncommitted),
+    ...named('uncommitted', [...uncommitted]),
     ...named('ignored by git', ignored),
   ];
 }

@@ -8,8 +8,8 @@ import { isWithin } from '../base/files/paths.ts';
 import { ifPresent } from '../base/files/read.ts';
 import type { Checkout } from '../base/git/checkout.ts';
 
-/** These name the person's logins and settings, or yah's own files, even where they lie inside the checkout. */
-const STAYS_AS_IT_IS = /^(HOME$|USERPROFILE$|CLAUDE_CONFIG_DIR$|(XDG|CODEX|GH|GITHUB|GIT|YAH)_)/;
+/** These name the person's logins, settings and task database, or yah's own files, even where they lie inside the checkout. */
+const STAYS_AS_IT_IS = /^(HOME$|USERPROFILE$|CLAUDE_CONFIG_DIR$|(XDG|CODEX|GH|GITHUB|GIT|BEADS|YAH)_)/;
 const PYTHON_PROJECT = /(^|\/)(pyproject\.toml|setup\.py)$/;
 const LIST_SITE_FOLDERS = 'import site; print(*site.getsitepackages(), site.getusersitepackages(), sep="\\n")';
 

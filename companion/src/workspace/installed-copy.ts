@@ -22,7 +22,7 @@ const HOLDS_PATHS = [
 export async function copyInstalled(checkout: Checkout, clone: Checkout, path: string): Promise<boolean> {
   const [from, to] = [resolve(checkout.root, path), resolve(clone.root, path)];
   const errors: NodeJS.ErrnoException[] = [];
-  // Node's own `cp` takes one file at a time and looks at each several times, which makes it three times slower.
+  // Node's own `cp` takes one file at a time and looks at each several times, which makes it about four times slower.
   const copy = async (inner: string, kind: Dirent | Stats): Promise<unknown> => {
     const [source, target] = [join(from, inner), join(to, inner)];
     if (kind.isSymbolicLink()) return symlink(await linkInClone(checkout, clone, source), target);

@@ -21,10 +21,15 @@ export async function listSubmodules(root: string): Promise<Submodule[]> {
   });
 }
 
-/** How many commits were made in a submodule of a clone, which are then nowhere else. */
-export async function countOwnCommits(folder: string): Promise<number> {
-  if (!isRepository(folder)) return 0;
-  return Number(await gitLine(folder, ['rev-list', '--count', '--all', '--not', '--remotes']));
+/** Whether commits were made in a repository inside a clone. They are then nowhere else. */
+export async function hasOwnCommits(folder: string): Promise<boolean> {
+  return isRepository(folder) && (await gitLine(folder, ['rev-list', '-1', '--all', '--not', '--remotes'])) !== '';
+}
+
+/** The submodule itself is asked, since `ignore = dirty` in .gitmodules hides its edits from the project's status. */
+export async function hasEdits(folder: string): Promise<boolean> {
+  const status = ['status', '--porcelain', '--untracked-files=normal', '--ignore-submodules=none'];
+  return isRepository(folder) && (await gitLine(folder, status)) !== '';
 }
 
 /**
@@ -45,7 +50,7 @@ export async function updateSubmodules(theirs: string, root: string, discardsEdi
       continue;
     }
     const head = await commitOf(folder, 'HEAD');
-    if (head && head !== commit && (await countOwnCommits(folder)) > 0)
+    if (head && head !== commit && (await hasOwnCommits(folder)))
       await git(folder, ['branch', '--force', `kept-${head.slice(0, 12)}`, head]);
     await git(folder, [...NO_HOOKS, 'checkout', '--quiet', '--detach', ...(discardsEdits ? ['--force'] : []), commit]);
     const inner = await updateSubmodules(source, folder, discardsEdits);
@@ -60,7 +65,7 @@ export async function removeDroppedSubmodules(record: CloneRecord): Promise<void
   for (const path of record.submodules.filter((each) => !current.includes(each))) {
     const folder = join(record.path, path);
     if (!isRepository(folder)) continue;
-    if ((await countOwnCommits(folder)) > 0 || (await gitLine(folder, ['status', '--porcelain']))) {
+    if ((await hasOwnCommits(folder)) || (await hasEdits(folder))) {
       record.byProducts.push(`${path}/`);
       continue;
     }
