@@ -1,7 +1,12 @@
 import { Refusal } from './errors.ts';
 import { gitLine } from './git/git.ts';
 
-export const isOlder = (version: string, least: string) => version.localeCompare(least, 'en', { numeric: true }) < 0;
+/** Compared by hand, since `localeCompare` takes 8 ms to load its tables. */
+export function isOlder(version: string, least: string): boolean {
+  const [found, wanted] = [version, least].map((text) => text.match(/\d+/g)?.map(Number));
+  const differences = (wanted ?? []).map((number, at) => (found?.[at] ?? 0) - number);
+  return (differences.find((difference) => difference !== 0) ?? 0) < 0;
+}
 
 /** Ubuntu 22.04's, and the oldest that yah is tested on. */
 export const OLDEST_GIT = '2.34';

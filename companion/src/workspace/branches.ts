@@ -3,7 +3,8 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Checkout, currentBranch } from '../base/git/checkout.ts';
-import { gitLine, objectId, tryGit } from '../base/git/git.ts';
+import { gitLine, tryGit } from '../base/git/git.ts';
+import { readRef } from '../base/git/refs.ts';
 import { listWorktrees } from '../base/git/worktrees.ts';
 import { fetchFromClone, NO_HOOKS, updateRefs } from './git-folder.ts';
 import { keepCommit } from './kept-commits.ts';
@@ -44,7 +45,7 @@ export async function readRunBranches(checkout: Checkout, before?: ReadonlyMap<s
   /** Moves the person's branch to the run's tip, unless they have it checked out or have moved it themselves. */
   async function updateTheirs(branch: string): Promise<boolean> {
     const { tip, toMerge } = tipsOf(branch);
-    const theirs = await objectId(checkout.root, THEIRS + branch);
+    const theirs = readRef(checkout, THEIRS + branch);
     if (tip && theirs !== tip) {
       if (toMerge || theirs !== refs.get(THEIRS + branch) || (await isCheckedOut(checkout, branch))) return false;
       const moved = await tryGit(checkout.root, [...NO_HOOKS, 'branch', '--force', '--no-track', branch, tip]);
@@ -91,7 +92,7 @@ async function isCheckedOut(checkout: Checkout, branch: string): Promise<boolean
 /** Takes what was committed on a build clone's branch. Answers with the ref that keeps any commits that this drops. */
 export async function takeCommits(checkout: Checkout, branches: RunBranches, record: CloneRecord) {
   const { branch, commit: from } = record;
-  const commit = branch && (await objectId(record.path, THEIRS + branch));
+  const commit = branch && readRef(cloneAt(record), THEIRS + branch);
   if (!commit || commit === from) return undefined;
   await fetchFromClone(checkout, cloneAt(record), commit);
   const drops = from && (await gitLine(checkout.root, ['rev-list', '-1', from, '--not', commit]));

@@ -25,7 +25,7 @@ import {
 import { keepEverything, keepStrayCommits } from './kept-commits.ts';
 import { type CloneRecord, cloneAt, hasLostGitFolder, isWhole, release, reserve, saveRecord } from './records.ts';
 import { noteCheckOutput, removeStrays } from './strays.ts';
-import { removeDroppedSubmodules, updateSubmodules } from './submodules.ts';
+import { hasSubmodules, removeDroppedSubmodules, updateSubmodules } from './submodules.ts';
 
 export interface CloneRequest {
   commit: string;
@@ -192,12 +192,16 @@ async function prepare(
   if (record.gitConfig) writeCache(configPath, record.gitConfig);
   // A session's git may have been killed, and nothing else works here.
   for (const name of ['index.lock', 'HEAD.lock']) rmSync(join(clone.gitDir, name), { force: true });
-  // Before the trunk, the tags and HEAD are set again.
-  if (record.kind === 'build' && record.commit) for (const note of await keepStrayCommits(checkout, record)) say(note);
+  const renewTags = async () => {
+    // Before the tags, the trunk and HEAD are set again.
+    if (record.kind === 'build' && record.commit)
+      for (const note of await keepStrayCommits(checkout, record)) say(note);
+    await copyTags(checkout, clone);
+  };
   const [settings, theirs] = await Promise.all([
     copyGitSettings(checkout, clone),
     listUntracked(checkout),
-    copyTags(checkout, clone),
+    renewTags(),
   ]);
   if (record.commit !== commit || toMerge.length > 0)
     await downloadContent(checkout, commit, [...Object.values(bases), ...toMerge], settings);
@@ -211,7 +215,7 @@ async function prepare(
   const [listed, paths, missing] = await Promise.all([
     gitRecords(clone.root, ['ls-files', '-z']),
     findFilesToGive(checkout, clone, theirs, settings.get('core.hookspath')),
-    hasMoved || record.kind === 'proof' || !(await isUnfinished(record))
+    hasSubmodules(clone.root) && (hasMoved || record.kind === 'proof' || !(await isUnfinished(record)))
       ? updateSubmodules(checkout.root, clone.root, record.kind === 'proof')
       : [],
     writeRefs(checkout, record, commit, bases),

@@ -7,6 +7,7 @@ import { writeCache } from '../base/files/cache.ts';
 import { isFile, readIfPresent } from '../base/files/read.ts';
 import type { Checkout } from '../base/git/checkout.ts';
 import { git, gitLine, gitRecords, tryGit } from '../base/git/git.ts';
+import { readRef } from '../base/git/refs.ts';
 import { findTrunk } from '../base/git/trunk.ts';
 import { configText } from '../base/text/shell.ts';
 import { alternatesPath, type CloneRecord, cloneAt } from './records.ts';
@@ -111,7 +112,8 @@ export async function writeRefs(
 ) {
   const clone = cloneAt(record);
   const trunk = await findTrunk(checkout);
-  const tips = { ...(trunk && { [trunk.name]: await gitLine(checkout.root, ['rev-parse', trunk.ref]) }), ...bases };
+  const trunkTip = trunk && readRef(checkout, trunk.ref);
+  const tips = { ...(trunkTip && { [trunk.name]: trunkTip }), ...bases };
   const refs = Object.entries(tips).flatMap(([name, tip]) =>
     ['refs/heads', 'refs/remotes/origin'].map((folder): RefChange => [`${folder}/${name}`, tip]),
   );
@@ -121,7 +123,12 @@ export async function writeRefs(
   const outdated = record.refs.filter((ref) => !names.includes(ref));
   // First, since git cannot delete `shop` and make `shop/cart` in one step.
   await deleteRefs(clone, outdated);
-  await Promise.all([updateRefs(checkout, held), updateRefs(clone, refs)]);
+  const update = (place: Checkout, wanted: RefChange[]) =>
+    updateRefs(
+      place,
+      wanted.filter(([ref, tip]) => readRef(place, ref) !== tip),
+    );
+  await Promise.all([update(checkout, held), update(clone, refs)]);
   if (trunk) writeCache(join(clone.gitDir, 'refs/remotes/origin/HEAD'), `ref: refs/remotes/origin/${trunk.name}\n`);
   record.refs = names;
 }

@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { readIfPresent } from '../base/files/read.ts';
 import type { Checkout } from '../base/git/checkout.ts';
 import { commitOf, git, gitLine } from '../base/git/git.ts';
+import { readRef } from '../base/git/refs.ts';
 import { fetchFromClone, updateRefs } from './git-folder.ts';
 import { type CloneRecord, cloneAt } from './records.ts';
 
@@ -39,9 +40,7 @@ export async function findOwnCommits(checkout: Checkout, record: CloneRecord, ex
     clone.root,
     lacking.map((id) => `${id}^{commit}`),
   );
-  const taken = [record.commit, except && (await commitOf(clone.root, `refs/heads/${except}`))].flatMap(
-    (id) => id || [],
-  );
+  const taken = [record.commit, except && readRef(clone, `refs/heads/${except}`)].flatMap((id) => id || []);
   const isOwn = (commit: string) => !taken.includes(commit);
   const commits = peeled.match(/^\w+(?= commit)/gm)?.filter(isOwn) ?? [];
   if (commits.length === 0) return [];

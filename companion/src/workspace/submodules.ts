@@ -13,8 +13,10 @@ export interface Submodule {
 
 const isRepository = (folder: string) => existsSync(join(folder, '.git'));
 
+export const hasSubmodules = (root: string) => existsSync(join(root, '.gitmodules'));
+
 export async function listSubmodules(root: string): Promise<Submodule[]> {
-  if (!existsSync(join(root, '.gitmodules'))) return [];
+  if (!hasSubmodules(root)) return [];
   return (await gitRecords(root, ['ls-files', '-z', '--stage'])).flatMap((entry) => {
     const [, commit, path] = entry.match(/^160000 (\S+) 0\t(.*)$/s) ?? [];
     return commit && path ? { path, commit } : [];

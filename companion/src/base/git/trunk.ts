@@ -1,9 +1,10 @@
 import { join } from 'node:path';
-import { quietly, Refusal } from '../errors.ts';
-import { isFile, readIfPresent } from '../files/read.ts';
+import { Refusal } from '../errors.ts';
+import { readIfPresent } from '../files/read.ts';
 import type { Checkout } from './checkout.ts';
 import { USUAL_TRUNKS } from './checkout.ts';
-import { askGit, gitLine } from './git.ts';
+import { gitLine } from './git.ts';
+import { hasReftable, readRef } from './refs.ts';
 
 export interface Trunk {
   name: string;
@@ -27,13 +28,13 @@ export async function findTrunk(checkout: Checkout): Promise<Trunk | undefined> 
 function namedByOrigin(checkout: Checkout): Trunk | undefined {
   const head = join(checkout.commonDir, 'refs/remotes/origin/HEAD');
   const [, ref, name] = readIfPresent(head)?.match(/^ref: (refs\/remotes\/origin\/(.+))/) ?? [];
-  return ref && name && hasRef(checkout, ref) ? { name, ref } : undefined;
+  return ref && name && readRef(checkout, ref) ? { name, ref } : undefined;
 }
 
 /** The first usual trunk that exists, unless it is a symbolic ref or in a reftable, which only git can follow. */
 function usualInFiles(checkout: Checkout): Trunk | undefined {
-  if (isFile(join(checkout.commonDir, 'reftable', 'tables.list'))) return undefined;
-  const ref = refsNamed(USUAL_TRUNKS).find((each) => hasRef(checkout, each));
+  if (hasReftable(checkout)) return undefined;
+  const ref = refsNamed(USUAL_TRUNKS).find((each) => readRef(checkout, each));
   return ref && !readIfPresent(join(checkout.commonDir, ref))?.startsWith('ref:') ? trunkAt(ref) : undefined;
 }
 
@@ -50,21 +51,9 @@ async function firstOf(root: string, names: string[]): Promise<Trunk | undefined
   return found ? trunkAt(targets.get(found) || found) : undefined;
 }
 
-/** Reads git's own files, so that the push guard and the session-start hook start no process for it. */
-function hasRef({ root, commonDir }: Checkout, ref: string): boolean {
-  if (isFile(join(commonDir, 'reftable', 'tables.list'))) {
-    return askGit(root, ['show-ref', '--verify', '--quiet', ref]) !== undefined;
-  }
-  // The name may be any word of a command, and too long for a path.
-  return (
-    quietly(() => isFile(join(commonDir, ref))) ||
-    Boolean(readIfPresent(join(commonDir, 'packed-refs'))?.includes(` ${ref}\n`))
-  );
-}
-
 /** Whether the branch exists here or on origin. */
 export function hasBranch(checkout: Checkout, name: string): boolean {
-  return hasRef(checkout, `refs/heads/${name}`) || hasRef(checkout, `refs/remotes/origin/${name}`);
+  return refsNamed([name]).some((ref) => readRef(checkout, ref));
 }
 
 export function refuseUnknownTrunk(): never {

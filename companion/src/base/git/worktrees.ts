@@ -1,9 +1,13 @@
-import { realpathSync } from 'node:fs';
+import { existsSync, realpathSync } from 'node:fs';
+import { join } from 'node:path';
 import { type Checkout, currentBranch, findCheckout } from './checkout.ts';
 import { gitLine } from './git.ts';
 
+export const hasLinkedWorktrees = ({ commonDir }: Checkout) => existsSync(join(commonDir, 'worktrees'));
+
 /** Every working tree of the repository that still exists on disk. */
 export async function listWorktrees(checkout: Checkout): Promise<Checkout[]> {
+  if (!hasLinkedWorktrees(checkout)) return [checkout];
   const commonDir = realpathSync.native(checkout.commonDir);
   // -z needs git 2.36.
   const listed = await gitLine(checkout.root, ['worktree', 'list', '--porcelain']);

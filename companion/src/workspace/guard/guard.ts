@@ -11,6 +11,7 @@ import { readIfPresent } from '../../base/files/read.ts';
 import { writeAtomically } from '../../base/files/write.ts';
 import type { Checkout } from '../../base/git/checkout.ts';
 import { askGit, recordsIn } from '../../base/git/git.ts';
+import { hasLinkedWorktrees } from '../../base/git/worktrees.ts';
 import { pluginPath } from '../../base/plugin-files.ts';
 import { configText } from '../../base/text/shell.ts';
 import {
@@ -137,7 +138,8 @@ export function describeGuard(root: string, request: GuardRequest, folder = join
 /** The real paths of a repository's working trees and of its git folder. */
 function foldersOf(checkout: Checkout | undefined): string[] {
   if (!checkout) return [];
-  const trees = askGit(checkout.root, ['worktree', 'list', '--porcelain'])?.match(/(?<=^worktree ).*/gm) ?? [];
+  const listed = hasLinkedWorktrees(checkout) ? askGit(checkout.root, ['worktree', 'list', '--porcelain']) : '';
+  const trees = listed?.match(/(?<=^worktree ).*/gm) ?? [];
   const folders = [...new Set([checkout.root, ...trees, checkout.commonDir].flatMap(realPath))];
   return folders.filter((each) => !folders.some((other) => other !== each && isWithin(other, each)));
 }
