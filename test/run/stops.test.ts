@@ -8,6 +8,7 @@ import { withinAllowance } from '../../companion/src/run/decide/allowance.ts';
 import { conclude, isMergeComing } from '../../companion/src/run/decide/conclusion.ts';
 import { describeStep } from '../../companion/src/run/decide/next-step.ts';
 import { fold, initialState, phaseState } from '../../companion/src/run/decide/state.ts';
+import { canWait } from '../../companion/src/run/decide/watching.ts';
 import { stateAfter } from '../../companion/src/run/hosted/ledger.ts';
 import { nextLine, stopFor } from '../../companion/src/run/stop.ts';
 
@@ -132,6 +133,18 @@ test.each([
   [{ exit: 2, spent: { usd: 5, hours: 0 } }, 'cut'],
 ])('a runner that ends with %j is %s', (ending, state) => {
   expect(stateAfter({ spent: { usd: 0, hours: 0 }, share: { usd: 5, hours: 1 }, ...ending })).toBe(state);
+});
+
+test.each([
+  [{ exit: 0, survey: {} }, true],
+  [{ exit: 2, survey: {}, canWait: true }, true],
+  [{ exit: 2, survey: {}, isBuilt: true }, true],
+  [{ exit: 2, survey: {} }, false],
+  [{ exit: 3, survey: {} }, false],
+  [{ exit: 5 }, true],
+  [{ exit: 1 }, false],
+])('after %j, whether --watch stays is %s', (ended, stays) => {
+  expect(canWait(ended)).toBe(stays);
 });
 
 describe('as events come in', () => {

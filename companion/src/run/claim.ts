@@ -20,15 +20,17 @@ import { settleSpend } from './records/spend.ts';
 import { startHeartbeat } from './status.ts';
 import { refused } from './stop.ts';
 
-export interface RunClaim {
-  id: string;
-  root: string;
-  driver: ProcessId;
-  watchdog?: ProcessId;
-  pidSpace: string;
+const processSchema = z.object({ pid: z.number(), started: z.string() });
+const claimSchema = z.object({
+  id: z.string(),
+  root: z.string(),
+  driver: processSchema,
+  watchdog: processSchema.optional(),
+  pidSpace: z.string(),
   /** `--watch` started it. Such a run is usually short, so another run waits for it before refusing. */
-  isResumed?: boolean;
-}
+  isResumed: z.boolean().optional(),
+});
+export type RunClaim = z.infer<typeof claimSchema>;
 
 const HEARTBEAT_MS = 1_000;
 const LONGEST_SILENCE_MS = 30_000;
@@ -36,7 +38,7 @@ const RESUMED_PATIENCE_MS = 30_000;
 const GIT_PATIENCE_MS = 20_000;
 
 const claimPath = (checkout: Checkout) => repoData(checkout, 'run.json');
-const readClaim = (checkout: Checkout) => readJsonIfSound(claimPath(checkout)) as RunClaim | undefined;
+const readClaim = (checkout: Checkout) => claimSchema.safeParse(readJsonIfSound(claimPath(checkout))).data;
 
 const lastHeartbeat = (checkout: Checkout) => statSync(claimPath(checkout), { throwIfNoEntry: false })?.mtimeMs ?? 0;
 
@@ -118,8 +120,7 @@ export async function recover(checkout: Checkout, id: string, lastSeen: number):
   rmSync(claimPath(checkout), { force: true });
 }
 
-const readWatcher = (path: string) =>
-  z.object({ pid: z.number(), started: z.string() }).safeParse(readJsonIfSound(path)).data;
+const readWatcher = (path: string) => processSchema.safeParse(readJsonIfSound(path)).data;
 
 const watcherPath = (checkout: Checkout, plan: string) => repoData(checkout, 'watchers', `${fnv1a(plan) >>> 0}.json`);
 

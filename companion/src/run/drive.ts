@@ -6,8 +6,9 @@ import { GitFailure } from '../base/git/git.ts';
 import { followHandEdits } from '../stack/hand-edits.ts';
 import { closeFormerPulls } from '../stack/replace.ts';
 import type { Run, Survey } from './context.ts';
-import { conclude, WATCHING_PATIENCE_MS } from './decide/conclusion.ts';
+import { conclude } from './decide/conclusion.ts';
 import { joined } from './decide/stops.ts';
+import { hasWaitedEnough } from './decide/watching.ts';
 import { Merging } from './merging.ts';
 import type { StepRunner } from './step-runner.ts';
 import type { Stop } from './stop.ts';
@@ -44,8 +45,7 @@ export async function drive(run: Run, steps: StepRunner, beforeSteps: BeforeStep
         return endWith(conclude(run.scope, survey, merging.merges));
       }
       if (!steps.isIdle || hasLanded) workedAt = Date.now();
-      const isBuilt = survey.phases.every(({ view }) => view.phase.status === 'closed');
-      if (run.isResumed && isBuilt && Date.now() - workedAt > WATCHING_PATIENCE_MS)
+      if (hasWaitedEnough(run, survey, Date.now() - workedAt))
         return endWith({ exit: EXIT.done, reason: 'waiting for checks' });
       pollMs = moves.started > 0 || hasLanded ? POLL_MS.first : Math.min(POLL_MS.longest, pollMs * 1.4);
       if (!hasLanded) await steps.pause(isIdle || moves.waiting > 0 ? pollMs : undefined);

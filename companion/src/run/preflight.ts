@@ -54,13 +54,13 @@ async function checkBranchNames(project: Project, due: PhaseView[]): Promise<voi
   const { root } = project.checkout;
   const unmade = due.filter(({ pushed }) => !pushed).map(({ phase }) => phase);
   if (unmade.length === 0) return;
-  const namesIn = (listing: string) => listing.match(/(?<=refs\/heads\/).*/g) ?? [];
-  const onOrigin = project.hasOrigin ? namesIn(await project.overNetwork(['ls-remote', '--heads', 'origin'])) : [];
-  const fetched = await gitLine(root, ['for-each-ref', '--format=%(refname:lstrip=3)', 'refs/remotes/origin']);
+  const inOrigin = project.hasOrigin ? await project.overNetwork(['ls-remote', '--heads', 'origin']) : '';
+  const here = await gitLine(root, ['for-each-ref', '--format=%(refname)', 'refs/heads', 'refs/remotes/origin']);
+  const branchesIn = (listing: string) => listing.match(/(?<=refs\/heads\/).*/g) ?? [];
   const clash = (one: string, other: string) => one.startsWith(`${other}/`) || other.startsWith(`${one}/`);
   const places = {
-    'Your branch': namesIn(await gitLine(root, ['for-each-ref', '--format=%(refname)', 'refs/heads'])),
-    "Origin's branch": onOrigin,
+    'Your branch': branchesIn(here),
+    "Origin's branch": branchesIn(inOrigin),
     "The plan's branch": unmade.map(({ branch }) => branch),
   };
   for (const { label, branch } of unmade) {
@@ -69,7 +69,7 @@ async function checkBranchNames(project: Project, due: PhaseView[]): Promise<voi
       const other = names.find((name) => clash(name, branch));
       if (other) throw new Refusal(`${place} ${other} is in the way of the name ${branch}. Rename it. Or: ${advice}`);
     }
-    const deleted = fetched.split('\n').find((name) => clash(name, branch));
+    const deleted = here.match(/(?<=^refs\/remotes\/origin\/).*/gm)?.find((name) => clash(name, branch));
     if (deleted)
       throw new Refusal(
         `Origin has deleted ${deleted}, but your origin/${deleted} is still in the way of the name ${branch}. Run \`git fetch --prune\`.`,

@@ -14,6 +14,7 @@ import { claimRepository } from './claim.ts';
 import type { Run, Survey } from './context.ts';
 import { describeStack } from './decide/conclusion.ts';
 import { type RunState, withCountsOf } from './decide/state.ts';
+import { hasPullsToWatch, isNews } from './decide/watching.ts';
 import { type DriveResult, drive } from './drive.ts';
 import { isBuiltByRunners, openTurn } from './hosted/turns.ts';
 import { runHookInCheckout } from './lifecycle.ts';
@@ -117,7 +118,8 @@ async function carryOut(run: Run, steps: StepRunner, first: Survey, host: Host):
   try {
     recordSpend({ ...entry, ms: workedMs(run, steps.state), exit: stop.exit, closed: steps.state.closed });
     const notHandedBack = await handBack(run);
-    if (host.after && !isNews(host.after, stop, last, steps)) return { ...stop, run, state: steps.state, survey: last };
+    if (host.after && !isNews(host.after, stop, last, steps.state))
+      return { ...stop, run, state: steps.state, survey: last };
     for (const line of notHandedBack) reporter.say(line);
     if (stop.nextIfWaiting && hasPullsToWatch(run, last) && !(await isBuiltByRunners(run)))
       stop = { ...stop, next: stop.nextIfWaiting };
@@ -141,15 +143,6 @@ async function carryOut(run: Run, steps: StepRunner, first: Survey, host: Host):
   } finally {
     reporter.end(stop);
   }
-}
-
-export const hasPullsToWatch = ({ options, config }: Run, survey?: Survey) =>
-  options.watch && config.run_watch_days !== 0 && survey?.views.some(({ pull }) => pull?.state === 'open');
-
-/** Most of what wakes `--watch` is not worth a notification. */
-function isNews(before: Stop, now: Stop, survey: Survey | undefined, { state }: StepRunner): boolean {
-  if (state.slices.count > 0 || survey?.views.every(({ pull }) => pull?.state !== 'open')) return true;
-  return now.exit !== EXIT.done && now.reason !== before.reason;
 }
 
 async function work(run: Run, steps: StepRunner, first: Survey, host: Host): Promise<DriveResult> {

@@ -11,11 +11,12 @@ import { nextFor, planOf, type State } from '../plan/state.ts';
 import { discussionsOf } from '../stack/view.ts';
 import { liveClaim, registerWatcher } from './claim.ts';
 import type { Run, Survey } from './context.ts';
+import { canWait, hasPullsToWatch } from './decide/watching.ts';
 import { isBuiltByRunners } from './hosted/turns.ts';
 import type { RunOptions } from './options.ts';
 import { PullWatcher } from './pull-watcher.ts';
 import { appendLine } from './records/log.ts';
-import { type Ended, type Host, hasPullsToWatch, runToItsStop } from './run.ts';
+import { type Ended, type Host, runToItsStop } from './run.ts';
 import { nextLine, type Stop, stopFor } from './stop.ts';
 
 const DAY_MS = 24 * 3_600_000;
@@ -89,12 +90,6 @@ export async function watchUntilLanded(checkout: Checkout, options: RunOptions, 
 /** With those that they replaced, where a reviewer may still write. */
 const openPulls = ({ survey }: Ended) =>
   survey?.views.flatMap((view) => (view.pull?.state === 'open' ? discussionsOf(view).map(({ number }) => number) : []));
-
-/** After any other stop, such as a stall or a cap, each new try would pay for the same failure. */
-function canWait({ exit, isBuilt, canWait, survey }: Ended): boolean {
-  if (!survey) return exit === EXIT.needsYou || exit === EXIT.refused;
-  return exit === EXIT.done || isBuilt === true || canWait === true;
-}
 
 /** Of one plan alone, so that starting another wakes nothing. */
 function watchPlan({ project: { checkout }, scope, plan: source }: Run) {

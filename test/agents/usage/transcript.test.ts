@@ -54,6 +54,7 @@ test('totals count a response once, however many lines repeat it, and include su
   const sandbox = sandboxForTest();
   const path = transcript(real('main'), sandbox);
   expect(await tokenTotals(path)).toEqual({
+    subagents: 0,
     input: 300,
     cacheWrite: 6_000,
     cacheRead: 420_000,

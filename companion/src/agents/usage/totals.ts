@@ -6,20 +6,19 @@ import { asNumber, asRecord, parseJson } from '../../base/files/json.ts';
 import { linesHolding } from '../../base/files/read.ts';
 import { responseOn, type Tokens } from './transcript.ts';
 
-export interface TokenTotals extends Tokens {
-  requests: number;
-}
-
 /** What a session and its subagents used, each response counted once. `span` is in epoch milliseconds. */
 export async function tokenTotals(transcript: string, span: { since?: number; until?: number } = {}) {
   const { since = -Infinity, until = Infinity } = span;
   const responses = new Map<string | symbol, Tokens>();
+  const subagents = new Set<string>();
   for (const path of [transcript, ...subagentTranscripts(transcript)]) {
     for await (const line of linesHolding(path, ['usage"'])) {
       const response = responseOn(line);
       const at = response?.at ?? 0;
+      if (!response || at < since || at > until) continue;
       // The last line of a response has its final output count.
-      if (response && at >= since && at <= until) responses.set(response.id ?? Symbol(), response.tokens);
+      responses.set(response.id ?? Symbol(), response.tokens);
+      if (path !== transcript) subagents.add(path);
     }
   }
   const sum = (kind: keyof Tokens) => [...responses.values()].reduce((total, tokens) => total + tokens[kind], 0);
@@ -29,10 +28,11 @@ export async function tokenTotals(transcript: string, span: { since?: number; un
     cacheRead: sum('cacheRead'),
     output: sum('output'),
     requests: responses.size,
+    subagents: subagents.size,
   };
 }
 
-export function subagentTranscripts(transcript: string): string[] {
+function subagentTranscripts(transcript: string): string[] {
   const folder = join(transcript.replace(/\.jsonl$/, ''), 'subagents');
   if (!existsSync(folder)) return [];
   const names = readdirSync(folder, { recursive: true, encoding: 'utf8' });

@@ -20,14 +20,17 @@ export const ANSWER_SCHEMA = z.toJSONSchema(answerSchema, { target: 'draft-7' })
 
 type JudgeFinding = z.infer<typeof findingSchema>;
 
-export type Verdict =
-  | {
-      kind: 'pass' | 'block';
-      summary: string;
-      findings: JudgeFinding[] /** The builder's, which this verdict answers. */;
-      disputes?: string[];
-    }
-  | { kind: 'did-not-run'; summary: string };
+export const verdictSchema = z.union([
+  z.object({
+    kind: z.enum(['pass', 'block']),
+    summary: z.string(),
+    findings: z.array(findingSchema),
+    /** The builder's, which this verdict answers. */
+    disputes: z.array(z.string()).optional(),
+  }),
+  z.object({ kind: z.literal('did-not-run'), summary: z.string() }),
+]);
+export type Verdict = z.infer<typeof verdictSchema>;
 
 export const FINDINGS_MARKER = '<!-- yah:judge -->';
 export const MOST_FINDINGS = 20;

@@ -10,6 +10,7 @@ import type { RunInputs, RunScope, Survey } from '../context.ts';
 import type { Stop } from '../stop.ts';
 import { outOfTime } from './allowance.ts';
 import { hasPhaseStatus, type Situation } from './next-step.ts';
+import { WATCHING_PATIENCE_MS } from './watching.ts';
 
 export interface Merges {
   /** Whether auto-merge is on, for the Action or for the driver in its place. */
@@ -21,9 +22,6 @@ export interface Merges {
   /** What the driver's own last try at merging could not do. */
   problems: string[];
 }
-
-/** How long `--watch` holds the repository only to wait. After that it waits holding nothing. */
-export const WATCHING_PATIENCE_MS = 90_000;
 
 type RunRequest = Pick<RunInputs, 'config' | 'options' | 'scope'>;
 

@@ -14,7 +14,7 @@ import type { Checkout } from '../../base/git/checkout.ts';
 import { readSecrets } from '../../base/secrets/secrets.ts';
 import { judgeByHand } from '../../proof/judge/by-hand.ts';
 import { postVerdict } from '../../proof/judge/judge.ts';
-import { describeVerdict, findingSchema, MOST_FINDINGS, type Verdict } from '../../proof/judge/verdict.ts';
+import { describeVerdict, MOST_FINDINGS, type Verdict, verdictSchema } from '../../proof/judge/verdict.ts';
 import { announceJudge } from '../../stack/publish.ts';
 import { dollars } from '../records/spend.ts';
 import { connectRunner, openTrunk, requireModel, type StepOutput } from './runner.ts';
@@ -109,14 +109,9 @@ const judgeOutputSchema = z.object({
   commit: commitId,
   mergeBase: commitId,
   usd: z.number().nonnegative(),
-  verdict: z.discriminatedUnion('kind', [
-    z.object({ kind: z.literal('pass'), summary: z.string(), findings: z.array(findingSchema).length(0) }),
-    z.object({ kind: z.literal('block'), summary: z.string(), findings: z.array(findingSchema) }),
-    z.object({ kind: z.literal('did-not-run'), summary: z.string() }),
-  ]),
+  verdict: verdictSchema.refine((verdict) => verdict.kind !== 'pass' || verdict.findings.length === 0),
 });
-
-type JudgeOutput = Omit<z.infer<typeof judgeOutputSchema>, 'verdict'> & { verdict: Verdict };
+type JudgeOutput = z.infer<typeof judgeOutputSchema>;
 
 export interface JudgeCandidate {
   pull: Pick<TrackedPull, 'state' | 'fork' | 'record' | 'phase'>;

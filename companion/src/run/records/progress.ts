@@ -7,7 +7,7 @@ import { writeCache } from '../../base/files/cache.ts';
 import { readJsonIfSound } from '../../base/files/read.ts';
 import { type Checkout, repoData } from '../../base/git/checkout.ts';
 import type { StackedPhase } from '../../plan/stack.ts';
-import { findingSchema } from '../../proof/judge/verdict.ts';
+import { verdictSchema } from '../../proof/judge/verdict.ts';
 import { proofSummarySchema } from '../../stack/proof-summary.ts';
 import { answerSchema } from '../decide/closing-message.ts';
 
@@ -24,16 +24,6 @@ export type SliceKind = (typeof SLICE_KINDS)[number];
 /** A damaged field counts as unknown, which at worst repeats a step. */
 const maybe = <Schema extends z.ZodType>(schema: Schema) => schema.optional().catch(undefined);
 const text = maybe(z.string());
-
-const verdictSchema = z.union([
-  z.object({
-    kind: z.enum(['pass', 'block']),
-    summary: z.string(),
-    findings: z.array(findingSchema),
-    disputes: z.array(z.string()).optional(),
-  }),
-  z.object({ kind: z.literal('did-not-run'), summary: z.string() }),
-]);
 
 const progressSchema = z.object({
   plan: text,

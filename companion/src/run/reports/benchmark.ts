@@ -2,7 +2,7 @@
 import { mkdirSync, readdirSync, rmSync } from 'node:fs';
 import * as z from 'zod/mini';
 import { plainLine } from '../../../../action/src/map/escape.ts';
-import { subagentTranscripts, type TokenTotals, tokenTotals, transcriptOf } from '../../agents/usage/totals.ts';
+import { tokenTotals, transcriptOf } from '../../agents/usage/totals.ts';
 import { claudeFolder } from '../../base/config/data-folder.ts';
 import { Refusal } from '../../base/errors.ts';
 import { writeCache } from '../../base/files/cache.ts';
@@ -44,19 +44,17 @@ async function usageOf(sessions: string[], span: { since: number; until: number 
   const unavailable = (reason: string): TokenUsage => ({ kind: 'unavailable', reason });
   if (sessions.length === 0) return unavailable('no command ran inside a Claude Code session');
 
-  const usage = { input: 0, cacheWrite: 0, cacheRead: 0, output: 0, requests: 0 };
-  let subagents = 0;
+  const usage = { input: 0, cacheWrite: 0, cacheRead: 0, output: 0, requests: 0, subagents: 0 };
   for (const session of sessions) {
     const transcript = transcriptOf(session);
     // A sum that lacks one session would be a wrong figure.
     if (!transcript) return unavailable(`session ${session} has no transcript in ${claudeFolder()}`);
     const totals = await tokenTotals(transcript, span);
-    for (const key of Object.keys(usage) as (keyof TokenTotals)[]) usage[key] += totals[key];
-    for (const each of subagentTranscripts(transcript)) if ((await tokenTotals(each, span)).requests > 0) subagents++;
+    for (const key of Object.keys(usage) as (keyof typeof usage)[]) usage[key] += totals[key];
   }
   if (usage.requests === 0)
     return unavailable('the transcript has no response in this span yet; report again after this turn');
-  return { kind: 'measured', ...usage, subagents };
+  return { kind: 'measured', ...usage };
 }
 
 export const KEPT_RUNS = 20;
