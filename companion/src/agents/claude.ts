@@ -117,11 +117,11 @@ export async function runClaude(call: ClaudeCall, terms: Terms, billing: Billing
   const opening = resumes && { openingTokens: resumes.openingTokens };
   return {
     ending: endingOf(summary, exit, loginAdvice(billing)),
-    usd: totalUsd === undefined ? await costOnRecord(terms.id, usdBefore) : Math.max(0, totalUsd - usdBefore),
+    usd: totalUsd === undefined ? costOnRecord(terms.id, usdBefore) : Math.max(0, totalUsd - usdBefore),
     turns: summary.results.reduce((turns, result) => turns + (result.num_turns ?? 0), 0),
     model: summary.model ?? '?',
     denials: denialsOf(summary),
-    tokens: await tokensOnRecord(terms.id, startedAt),
+    tokens: tokensOnRecord(terms.id, startedAt),
     conversation:
       totalUsd === undefined
         ? undefined

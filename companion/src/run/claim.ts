@@ -115,7 +115,7 @@ export async function recover(checkout: Checkout, id: string, lastSeen: number):
   if (readClaim(checkout)?.id !== id) return;
   const until = hadAgents || hadCommands ? Date.now() : lastSeen;
   await removeReviewCopies(checkout);
-  await settleSpend(id, until);
+  settleSpend(id, until);
   await takeLeftCommits(checkout);
   rmSync(claimPath(checkout), { force: true });
 }

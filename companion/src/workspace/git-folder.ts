@@ -37,7 +37,10 @@ export async function createGitFolder(checkout: Checkout, clone: Checkout): Prom
   const init = ['init', '--quiet', `--object-format=${format}`];
   await git(clone.root, init, { env: { GIT_DEFAULT_REF_FORMAT: 'files' } });
   const own = readIfPresent(join(clone.gitDir, 'config'));
-  writeFileSync(join(clone.gitDir, 'config'), `${own}[gc]\n\tauto = 0\n[include]\n\tpath = ${SETTINGS_FILE}\n`);
+  writeFileSync(
+    join(clone.gitDir, 'config'),
+    `${own}[gc]\n\tauto = 0\n[maintenance]\n\tauto = false\n[include]\n\tpath = ${SETTINGS_FILE}\n`,
+  );
 }
 
 /** Builds read their version from the tags, so a clone has the person's, as they are now, and no others. */

@@ -43,17 +43,17 @@ test('the last response is found wherever the reads divide the file', () => {
   fc.assert(property, { seed: 4, numRuns: 40 });
 });
 
-test('totals count lines longer than one read, and a last line with no ending', async () => {
+test('totals count lines longer than one read, and a last line with no ending', () => {
   const lines = [10, 700_000, 700_000, 2_500_000, 10].map((length, id) =>
     responseLine(100, { id: `msg_${id}`, padding: 'é'.repeat(length / 2) }),
   );
-  expect(await tokenTotals(transcript(lines.join('').trimEnd(), sandboxForTest()))).toMatchObject({ requests: 5 });
+  expect(tokenTotals(transcript(lines.join('').trimEnd(), sandboxForTest()))).toMatchObject({ requests: 5 });
 });
 
-test('totals count a response once, however many lines repeat it, and include subagents', async () => {
+test('totals count a response once, however many lines repeat it, and include subagents', () => {
   const sandbox = sandboxForTest();
   const path = transcript(real('main'), sandbox);
-  expect(await tokenTotals(path)).toEqual({
+  expect(tokenTotals(path)).toEqual({
     subagents: 0,
     input: 300,
     cacheWrite: 6_000,
@@ -62,6 +62,6 @@ test('totals count a response once, however many lines repeat it, and include su
     requests: 3,
   });
   sandbox.data.write({ 'session/subagents/agent-1.jsonl': responseLine(1_010, { timestamp: '2027-02-01' }) });
-  expect(await tokenTotals(path)).toMatchObject({ cacheRead: 421_000, requests: 4 });
-  expect(await tokenTotals(path, { since: Date.parse('2027-01-15') })).toMatchObject({ cacheRead: 1_000, requests: 1 });
+  expect(tokenTotals(path)).toMatchObject({ cacheRead: 421_000, requests: 4 });
+  expect(tokenTotals(path, { since: Date.parse('2027-01-15') })).toMatchObject({ cacheRead: 1_000, requests: 1 });
 });

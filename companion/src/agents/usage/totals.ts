@@ -7,12 +7,12 @@ import { linesHolding } from '../../base/files/read.ts';
 import { responseOn, type Tokens } from './transcript.ts';
 
 /** What a session and its subagents used, each response counted once. `span` is in epoch milliseconds. */
-export async function tokenTotals(transcript: string, span: { since?: number; until?: number } = {}) {
+export function tokenTotals(transcript: string, span: { since?: number; until?: number } = {}) {
   const { since = -Infinity, until = Infinity } = span;
   const responses = new Map<string | symbol, Tokens>();
   const subagents = new Set<string>();
   for (const path of [transcript, ...subagentTranscripts(transcript)]) {
-    for await (const line of linesHolding(path, ['usage"'])) {
+    for (const line of linesHolding(path, ['usage"'])) {
       const response = responseOn(line);
       const at = response?.at ?? 0;
       if (!response || at < since || at > until) continue;
@@ -50,11 +50,11 @@ export function transcriptOf(sessionId: string): string | undefined {
  * What a session that sent no result had spent: its closing total, or its last budget reminder. The total of a resumed
  * session includes `usdBefore`, and its reminders do not.
  */
-export async function costOnRecord(sessionId: string, usdBefore = 0): Promise<number> {
+export function costOnRecord(sessionId: string, usdBefore = 0): number {
   const transcript = transcriptOf(sessionId);
   if (!transcript) return 0;
   let [total, reminded] = [0, 0];
-  for await (const line of linesHolding(transcript, ['-state"', 'budget_usd"'])) {
+  for (const line of linesHolding(transcript, ['-state"', 'budget_usd"'])) {
     const entry = /"(cost-state|budget_usd)"/.test(line) ? asRecord(parseJson(line)) : undefined;
     total = asNumber(entry?.totalCostUSD) ?? total;
     reminded = asNumber(asRecord(entry?.attachment)?.used) ?? reminded;
@@ -63,7 +63,7 @@ export async function costOnRecord(sessionId: string, usdBefore = 0): Promise<nu
 }
 
 /** With its subagents', and without those of the session that it resumed. */
-export async function tokensOnRecord(sessionId: string, startedAt: number): Promise<Tokens | undefined> {
+export function tokensOnRecord(sessionId: string, startedAt: number): Tokens | undefined {
   const transcript = transcriptOf(sessionId);
   return transcript ? tokenTotals(transcript, { since: startedAt }) : undefined;
 }

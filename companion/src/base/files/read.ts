@@ -1,4 +1,4 @@
-import { createReadStream, lstatSync, readFileSync, statSync } from 'node:fs';
+import { closeSync, lstatSync, openSync, readFileSync, readSync, statSync } from 'node:fs';
 
 /** What `read` answers, or undefined when its file is not there. Unreadable is not missing, so other errors are thrown. */
 export function ifPresent<T>(read: () => T): T | undefined {
@@ -54,14 +54,23 @@ const CHUNK_BYTES = 1 << 20;
  * The lines of a huge file that hold one of `texts`, in order for each text. Only these are decoded.
  * The search is quickest from a byte that is rare in the file.
  */
-export async function* linesHolding(path: string, texts: string[]): AsyncGenerator<string> {
-  let unfinished: Buffer[] = [];
-  for await (const chunk of createReadStream(path, { highWaterMark: CHUNK_BYTES })) {
-    const end = chunk.lastIndexOf('\n') + 1;
-    if (end > 0) yield* matching(Buffer.concat([...unfinished, chunk.subarray(0, end)]), texts);
-    unfinished = end > 0 ? [chunk.subarray(end)] : [...unfinished, chunk];
+export function* linesHolding(path: string, texts: string[]): Generator<string> {
+  const file = openSync(path, 'r');
+  try {
+    // One buffer serves every read. Each read starts at the first line that the one before did not finish.
+    let buffer = Buffer.allocUnsafe(CHUNK_BYTES);
+    for (let start = 0; ; ) {
+      const length = readSync(file, buffer, 0, buffer.length, start);
+      if (length < buffer.length)
+        return yield* matching(buffer.fill('\n', length, length + 1).subarray(0, length + 1), texts);
+      const end = buffer.lastIndexOf('\n') + 1;
+      yield* matching(buffer.subarray(0, end), texts);
+      start += end;
+      if (end === 0) buffer = Buffer.allocUnsafe(2 * buffer.length);
+    }
+  } finally {
+    closeSync(file);
   }
-  yield* matching(Buffer.concat([...unfinished, Buffer.from('\n')]), texts);
 }
 
 function* matching(lines: Buffer, texts: string[]): Generator<string> {

@@ -90,7 +90,7 @@ subcommand('report', 'Show a run; by default the open or the newest one.', 'befo
     action(async (checkout, options, [name]) => {
       const open = findOpenRun(checkout);
       const isOpen = open && [undefined, open.id].includes(name);
-      report(options, await (isOpen ? measureRun(checkout, open, moment()) : readRun(checkout, name)), renderRun);
+      report(options, isOpen ? await measureRun(checkout, open, moment()) : readRun(checkout, name), renderRun);
     }),
   );
 
@@ -98,8 +98,8 @@ subcommand('compare', 'Show two runs side by side.', 'before after')
   .argument('<a>', "one run's id or label")
   .argument('<b>', "the other's")
   .action(
-    action(async (checkout, options, [a, b]) => {
-      report(options, compareRuns(await readRun(checkout, a), await readRun(checkout, b)), renderComparison);
+    action((checkout, options, [a, b]) => {
+      report(options, compareRuns(readRun(checkout, a), readRun(checkout, b)), renderComparison);
     }),
   );
 

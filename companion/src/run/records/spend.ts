@@ -88,11 +88,11 @@ export const totalOf = (parts: (Spend | undefined)[]): Spend => ({
 export const isReview = ({ kind }: { kind: string }) => kind === 'critique' || kind === 'judge';
 
 /** Closes the entries that a killed run left open. */
-export async function settleSpend(run: string, endedAt: number): Promise<void> {
+export function settleSpend(run: string, endedAt: number): void {
   for (const entry of readSpend(run)) {
     if (entry.ms !== undefined) continue;
     const ms = Math.max(0, endedAt - entry.at);
     if (entry.type === 'run') recordSpend({ ...entry, ms });
-    else recordSpend({ ...entry, ms, usd: await costOnRecord(entry.id, entry.usdBefore), result: 'cut off' });
+    else recordSpend({ ...entry, ms, usd: costOnRecord(entry.id, entry.usdBefore), result: 'cut off' });
   }
 }

@@ -40,7 +40,7 @@ const usageSchema = z.union([
 ]);
 type TokenUsage = z.infer<typeof usageSchema>;
 
-async function usageOf(sessions: string[], span: { since: number; until: number }): Promise<TokenUsage> {
+function usageOf(sessions: string[], span: { since: number; until: number }): TokenUsage {
   const unavailable = (reason: string): TokenUsage => ({ kind: 'unavailable', reason });
   if (sessions.length === 0) return unavailable('no command ran inside a Claude Code session');
 
@@ -49,7 +49,7 @@ async function usageOf(sessions: string[], span: { since: number; until: number 
     const transcript = transcriptOf(session);
     // A sum that lacks one session would be a wrong figure.
     if (!transcript) return unavailable(`session ${session} has no transcript in ${claudeFolder()}`);
-    const totals = await tokenTotals(transcript, span);
+    const totals = tokenTotals(transcript, span);
     for (const key of Object.keys(usage) as (keyof typeof usage)[]) usage[key] += totals[key];
   }
   if (usage.requests === 0)
@@ -111,7 +111,7 @@ export async function measureRun(
     isOpen: true,
     durationMs: now - open.startedAt,
     counters: { ...totalsOf(events), ...(await changesSince(checkout, tree)) },
-    usage: await usageOf(sessions, { since: open.startedAt, until: now }),
+    usage: usageOf(sessions, { since: open.startedAt, until: now }),
   };
 }
 
@@ -144,10 +144,10 @@ export function listRuns(checkout: Checkout): Measurement[] {
 }
 
 /** By id or label, or else the newest. The turn that stopped a run reaches the transcript later, so usage is read again. */
-export async function readRun(checkout: Checkout, name?: string): Promise<Measurement> {
+export function readRun(checkout: Checkout, name?: string): Measurement {
   const run = listRuns(checkout).find(({ id, label }) => name === undefined || id === name || label === name);
   if (!run) throw new Refusal(`There is no ${name ? `run "${name}"` : 'finished run'}. See: yah benchmark list`);
-  const usage = await usageOf(run.sessions, { since: run.startedAt, until: run.startedAt + run.durationMs });
+  const usage = usageOf(run.sessions, { since: run.startedAt, until: run.startedAt + run.durationMs });
   const requests = run.usage.kind === 'measured' ? run.usage.requests : 0;
   if (usage.kind !== 'measured' || usage.requests <= requests) return run;
   writeCache(runFile(checkout, run.id), { ...run, usage });

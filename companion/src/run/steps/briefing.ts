@@ -91,7 +91,7 @@ export function sliceNudger(config: Config, halfway?: HalfwayMark): Nudger {
       nudgedAt = mark;
       lines.push(`[yah] ${wrapAdvice(mark, contextTokens, WRAP)}`);
     }
-    if (half && (Date.now() >= half.at || (await costOnRecord(id)) >= half.usd)) {
+    if (half && (Date.now() >= half.at || costOnRecord(id) >= half.usd)) {
       half = undefined;
       lines.push(HALFWAY);
     }
