@@ -25,9 +25,11 @@ const INTERPRETERS = /^(python[\d.]*|node|ruby|perl|php|bun|deno)$/;
 const CODE_WRITES = /write|append|unlink|remove|\brm|rename|replace|move|copy|mkdir|truncate|chdir|cwd|,\s*["'][wa>]/i;
 
 /** The git commands that change nothing in their repository. The hook and the `git` wrapper go by the same lists. */
-export const GIT_ALWAYS_READS = `archive blame cat-file check-attr check-ignore cherry clone count-objects describe diff
+export const GIT_ALWAYS_READS = [
+  ...wordSet(`archive blame cat-file check-attr check-ignore cherry clone count-objects describe diff
   diff-files diff-index diff-tree for-each-ref grep help log ls-files ls-remote ls-tree merge-base name-rev range-diff
-  rev-list rev-parse shortlog show show-branch show-ref status var version`.split(/\s+/);
+  rev-list rev-parse shortlog show show-branch show-ref status var version`),
+];
 
 /** Matches a command with its arguments. `grep -E` must read it as JavaScript does. */
 export const GIT_READS = `^(${[
@@ -52,7 +54,7 @@ export function refuseWritingGit(limits: GuardLimits, world: World, places: stri
 }
 
 function partOfCheckout({ checkout, clone }: GuardLimits, world: World, path: string, andBelow: boolean) {
-  if (checkout.length === 0) return undefined;
+  if (checkout.length === 0 || path === '/dev/null') return undefined;
   const [start = '', pattern] = knownStart(path).split(/[*?[]/);
   // A name with brackets is more often meant as it is.
   const absolute = [knownStart(path), start].flatMap((each) => (each && each.length < 4096 ? pathIn(world, each) : []));
@@ -76,6 +78,6 @@ export function refuseWritingProgram(call: ProgramCall): void {
     paths = [...options.operands, ...options.values('-t --target-directory')].slice(-1);
   }
   const code = INTERPRETERS.test(name) ? [...args, stdin].join('\n') : '';
-  if (CODE_WRITES.test(code)) paths.push(...(code.match(/(?<=["'`])(\/|\.\.\/)[^"'`\n]*/g) ?? []));
+  if (code && CODE_WRITES.test(code)) paths.push(...(code.match(/(?<=["'`])(\/|\.\.\/)[^"'`\n]*/g) ?? []));
   for (const [index, path] of paths.entries()) refuseWrite(call, world, path, index > 0 && RECURSIVE.has(name));
 }

@@ -39,7 +39,8 @@ export function programName(path: string): string {
   return file.toLowerCase().replace(/\.(exe|cmd)$/, '');
 }
 
-export const wordSet = (words: string) => new Set(words.split(/\s+/));
+/** Without a pattern, since these lists are made at every start of the hook and a pattern would be compiled first. */
+export const wordSet = (words: string) => new Set(words.replaceAll('\n', ' ').split(' ').filter(Boolean));
 
 /** Entries for a table of programs. */
 export const each = <T>(names: string, program: T) => names.split(' ').map((name) => [name, program] as const);
