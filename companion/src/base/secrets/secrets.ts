@@ -40,9 +40,8 @@ export async function readSecrets(checkout: Checkout, earlier?: Secrets): Promis
   const given = new Map(earlier?.given);
   const files: string[] = [];
   for (const root of new Set([checkout.mainRoot, checkout.root])) {
-    const paths = await privateFiles(root);
     const listing = ['ls-files', '-z', '--cached', '--others', '--exclude-standard', '--', ':(glob)**/.env*'];
-    const unignored = await gitRecords(root, listing);
+    const [paths, unignored] = await Promise.all([privateFiles(root), gitRecords(root, listing)]);
     for (const path of paths) given.set(path, join(root, path));
     files.push(...[...new Set([...paths, ...unignored])].map((path) => join(root, path)));
   }

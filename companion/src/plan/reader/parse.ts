@@ -37,14 +37,19 @@ export interface PlanFile {
 
 const CLOSES = /^closes:? *#(\d{1,9})\.?\s*$/im;
 
-/** A function of its two arguments alone, so a pinned copy reads as its file did. */
+/** A run reads the same approved text at every turn. */
+let latest: PlanFile | undefined;
+
+/** A function of its two arguments alone, so a pinned copy reads as its file did. The answer is shared, so leave it as it is. */
 export function parsePlanFile(text: string, path: string): PlanFile {
+  if (latest?.text === text && latest.path === path) return latest;
   const source = withPlainSpaces(text);
   const isJson = /^\s*\{\s*"/.test(source) || /\.json$/i.test(path);
   const overLimit = isJson ? (source.length > MAX_BYTES ? tooLarge() : undefined) : beyondLimits(source);
   const refused = overLimit ?? mergeConflict(source);
   if (refused) throw new Refusal(describeDoubt({ name: path }, refused));
-  return { path, text, ...(isJson ? { ...phasesOf(readJsonPlan(source)), background: [] } : readProse(source)) };
+  latest = { path, text, ...(isJson ? { ...phasesOf(readJsonPlan(source)), background: [] } : readProse(source)) };
+  return latest;
 }
 
 function phasesOf(reading: PlanReading): Pick<PlanFile, 'title' | 'phases' | 'readAs' | 'doubts'> {
