@@ -30,17 +30,24 @@ const requireShim =
   "import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);";
 const modules = { ...shared, format: 'esm', outExtension: { '.js': '.mjs' }, banner: { js: requireShim } } as const;
 
-// Each takes milliseconds to start, and most commands that import one never call it. A default export cannot be called.
-const STARTED_AT_FIRST_USE = /^(execa|write-file-atomic|proper-lockfile|@clack\/prompts|which|yaml|jsonc-parser|diff)$/;
+// Each takes milliseconds to start, and most commands that import one never call it.
+const STARTED_AT_FIRST_USE =
+  /^(execa|write-file-atomic|proper-lockfile|@clack\/prompts|which|yaml|jsonc-parser|diff|node-fetch)$/;
 const lazyLibraries: Plugin = {
   name: 'lazy-libraries',
   setup({ onResolve, onLoad }) {
     onResolve({ filter: STARTED_AT_FIRST_USE }, ({ path, importer }) =>
       importer.endsWith('.ts') ? { path, namespace: 'lazy' } : undefined,
     );
-    // esbuild copies a module's own properties when it is imported, and keeps its prototype.
+    // The function stands for the default export. Named ones come from its prototype, which esbuild keeps and does not read.
     onLoad({ filter: /./, namespace: 'lazy' }, ({ path }) => ({
-      contents: `let library; module.exports = Object.create(new Proxy({}, { get: (_, name) => (library ??= require('${path}'))[name] }));`,
+      contents: `let library;
+        const load = () => (library ??= require('${path}'));
+        module.exports = function (...args) {
+          const main = load().default ?? load();
+          return new.target ? new main(...args) : main(...args);
+        };
+        Object.setPrototypeOf(module.exports, new Proxy({}, { get: (_, name) => load()[name] }));`,
       resolveDir: root,
     }));
   },

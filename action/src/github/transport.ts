@@ -19,7 +19,7 @@ export type Fetch = (
   init: { method: string; headers: Record<string, string>; body?: string; signal?: AbortSignal },
 ) => Promise<Reply>;
 
-export interface Reply {
+interface Reply {
   status: number;
   headers: Iterable<[string, string]>;
   arrayBuffer(): Promise<ArrayBuffer>;
@@ -141,8 +141,13 @@ export function openTransport({ token, apiUrl, fetch: given, secondMs = 1000 }: 
 
 /** Octokit takes a body that was cut off for an empty one, so it is read here, where a failure is a failure. */
 async function fetchWhole(send: Fetch, ...[url, init]: Parameters<Fetch>) {
-  const response = await send(url, { ...init, signal: AbortSignal.timeout(TIMEOUT_MS) });
-  const [body, headers] = [await response.arrayBuffer(), new Map(response.headers)];
+  const signal = AbortSignal.timeout(TIMEOUT_MS);
+  const failed = (error: unknown) => {
+    // Octokit repeats a request that timed out, but not one whose error is named AbortError, as node-fetch's is.
+    throw signal.reason ?? error;
+  };
+  const response = await send(url, { ...init, signal }).catch(failed);
+  const [body, headers] = [await response.arrayBuffer().catch(failed), new Map(response.headers)];
   const text = async () => new TextDecoder().decode(body);
   // GitHub's newer word for a spent GraphQL allowance, which the throttling plugin would take for an answer.
   const isSpent = headers.get('x-ratelimit-remaining') === '0' && (await text()).includes('"type":"RATE_LIMIT"');

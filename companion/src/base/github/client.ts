@@ -1,16 +1,17 @@
 import { createRequire } from 'node:module';
+import nodeFetch from 'node-fetch';
 import type { Connection, GitHub } from '../../../../action/src/github/client.ts';
 import { connectGitHub } from '../../../../action/src/github/client.ts';
 import type { Fetch } from '../../../../action/src/github/transport.ts';
 import { Refusal } from '../errors.ts';
 import { pluginPath } from '../plugin-files.ts';
-import { httpFetch } from './http-fetch.ts';
 
 /** The GitHub client, through the proxy that git and gh use. Node itself ignores it. */
 export function clientFor(connection: Connection): GitHub {
   const proxy = proxyFor(connection.apiUrl);
   const bundle = pluginPath('dist', 'proxy-fetch.cjs');
-  const send: Fetch = proxy ? createRequire(bundle)(bundle).fetchThrough(proxy) : (connection.fetch ?? httpFetch);
+  // Node's own `fetch` compiles a WebAssembly parser at its first call, which takes five times as long as starting Node.
+  const send: Fetch = proxy ? createRequire(bundle)(bundle).fetchThrough(proxy) : (connection.fetch ?? nodeFetch);
   const isRenewed = process.env.YAH_APP_CLIENT_ID && connection.token === process.env.GH_TOKEN;
   return connectGitHub({ ...connection, fetch: isRenewed ? withNewestToken(send) : send });
 }

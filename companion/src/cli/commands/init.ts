@@ -3,7 +3,6 @@ import { InvalidArgumentError } from 'commander';
 import { Refusal } from '../../base/errors.ts';
 import { requireCheckout } from '../../base/git/checkout.ts';
 import { readPolicy } from '../../repo/policy.ts';
-import { FUTURE_APP, finishApp, placeForNewApp, registerApp } from '../../setup/app/register.ts';
 import { ACTION_FORMS, installedAction, isAction } from '../../setup/init/action-source.ts';
 import { applyChanges, diffOf, type ProposedChange } from '../../setup/init/change.ts';
 import { readGitHubFacts } from '../../setup/init/github-facts.ts';
@@ -54,14 +53,15 @@ export default reportingCommand(
     }
     const policy = await readPolicy(checkout);
     const github = await readGitHubFacts(checkout, policy);
-    const appPlace = options.app ? await placeForNewApp(checkout.root, github) : undefined;
+    const apps = options.app ? await import('../../setup/app/register.ts') : undefined;
+    const appPlace = await apps?.placeForNewApp(checkout.root, github);
     const request = {
       ...options,
       github,
       findAction: async () => (await installedAction()) ?? askForAction(options),
       canAsk: canAsk(options) && !options.dryRun,
     };
-    const proposal = await proposeInit(checkout, { ...request, newApp: appPlace && FUTURE_APP });
+    const proposal = await proposeInit(checkout, { ...request, newApp: appPlace && apps?.FUTURE_APP });
     const { action, notes } = proposal;
     let { changes } = proposal;
     // The workflows that cost money are long and usually declined, so their text is not printed.
@@ -69,7 +69,7 @@ export default reportingCommand(
     if (!options.json) print(shown.map(diffOf).join('\n'));
 
     const paths = (options.dryRun ? [] : await accept(changes, options)).map(({ path }) => path);
-    const newApp = appPlace && paths.length > 0 ? await registerApp(appPlace, notify) : undefined;
+    const newApp = appPlace && paths.length > 0 ? await apps?.registerApp(appPlace, notify) : undefined;
     if (newApp) ({ changes } = await proposeInit(checkout, { ...request, action, newApp }));
     const accepted = changes.filter(({ path }) => paths.includes(path));
     applyChanges(checkout.root, accepted);
@@ -82,7 +82,7 @@ export default reportingCommand(
         ? undefined
         : await (await import('../draft-commands.ts')).offerFirstDraft(checkout, options);
 
-    const leftToDo = appPlace && newApp ? await finishApp(appPlace, newApp, notify) : [];
+    const leftToDo = apps && appPlace && newApp ? await apps.finishApp(appPlace, newApp, notify) : [];
     if (leftToDo.length > 0) process.exitCode = 1;
     notes.push(...leftToDo, ...secretsNeededBy(accepted, proposal.app));
     if (github.unread) notes.push(`The repository's settings were not read. ${github.unread}`);
