@@ -3,7 +3,7 @@ import * as z from 'zod';
 import type { CommitResults, PullOutline } from '../rails/pull-request.ts';
 import type { PullQuestions, Questions } from '../rails/questions.ts';
 import type { RepositoryFacts } from '../rails/rules.ts';
-import type { InspectedPull } from '../rails/snapshot.ts';
+import type { InspectedPull, Snapshot } from '../rails/snapshot.ts';
 import type { Access } from '../rails/trust.ts';
 import type { WorkflowFile } from '../rails/workflows.ts';
 import { accessFields, accessIn, aliasedReplySchema, isAccessRefusal } from './access.ts';
@@ -35,12 +35,14 @@ export interface Details {
   readAt: number;
 }
 
-type ReplyFields = Record<string, unknown>;
+const replyFieldsSchema = z.looseObject({});
+type ReplyFields = z.infer<typeof replyFieldsSchema>;
+const earlierHeadSchema = maybe(checkedCommitSchema);
 
 export async function readDetails(
   client: GitHub,
   { pulls, logins, searches, workflows }: Questions,
-  earlier: ReadonlyMap<number, InspectedPull>,
+  earlier: Pick<Snapshot, 'pulls' | 'outlines'>,
 ): Promise<Details> {
   const fields = [
     REPOSITORY,
@@ -61,19 +63,19 @@ export async function readDetails(
 
   const inspected: InspectedPull[] = [];
   for (const questions of pulls) {
-    const fields = parseReply(z.looseObject({}), repository[`pull${questions.number}`]);
-    const before = earlier.get(questions.number);
+    const fields = parseReply(replyFieldsSchema, repository[`pull${questions.number}`]);
+    const before = earlier.pulls.get(questions.number);
     const pull = await completePull(
       client,
       parseReply(rawPullSchema, fields),
       refusals.of(`pull${questions.number}`),
-      before,
+      before ?? earlier.outlines.get(questions.number),
     );
     const unread = new Set(pull.unread);
     const results: CommitResults[] = [];
     for (const index of questions.earlier.keys()) {
       const alias = earlierAlias(questions, index);
-      const commit = parseReply(maybe(checkedCommitSchema), repository[alias]);
+      const commit = parseReply(earlierHeadSchema, repository[alias]);
       if (refusals.of(alias).some(unreadFor)) unread.add('checks');
       if (commit && pull.head.sha === questions.head) results.push(await completeResults(client, commit, unread));
     }
@@ -83,7 +85,7 @@ export async function readDetails(
       unread: [...unread],
       earlier: results,
       ...(await historyIn(client, fields, pull, questions)),
-      afterMerge: questions.afterMerge === undefined ? undefined : afterMergeIn(repository, fields, questions),
+      afterMerge: questions.afterMerge === undefined ? undefined : afterMergeIn(repository, fields, pull),
       oldNames: isSameDiff ? before.oldNames : undefined,
       mergeBase: isSameDiff ? before.mergeBase : undefined,
       content: before?.content,
@@ -128,10 +130,9 @@ const trunkSchema = maybe(z.object({ target: maybe(z.object({ checkSuites: check
 function afterMergeIn(
   repository: ReplyFields,
   fields: ReplyFields,
-  { number }: PullQuestions,
+  { number, closedAt: mergedAt = 0 }: PullOutline,
 ): InspectedPull['afterMerge'] {
   const users = (alias: string) => parseReply(usersSchema, repository[`${alias}${number}`]);
-  const mergedAt = parseReply(maybe(time), fields.closedAt ?? fields.mergedAt) ?? 0;
   const open = [...users('onto'), ...users('from').filter(({ isCrossRepository }) => !isCrossRepository)];
   const suites = parseReply(trunkSchema, fields.trunk)?.target?.checkSuites.nodes ?? [];
   return {

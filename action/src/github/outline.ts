@@ -127,14 +127,20 @@ export const rawOutlineSchema = z.object({
   timelineItems: events.schema,
 });
 
-export function outlineOf(raw: z.infer<typeof rawOutlineSchema>, commit = raw.headRef?.target): PullOutline {
+/** An `earlier` read of the same description lends its record, which is slow to parse for a long plan. */
+export function outlineOf(
+  raw: z.infer<typeof rawOutlineSchema>,
+  commit = raw.headRef?.target,
+  earlier?: PullOutline,
+): PullOutline {
   // Just after a push, the branch and the pull request can name different commits.
   const head = commit?.oid === raw.headRefOid ? commit : undefined;
   const statuses = head?.status?.contexts ?? [];
   const heardOf = statuses.flatMap(({ createdAt }) => createdAt ?? []);
   const { oid, parents } = raw.mergeCommit ?? {};
   const keptHead = parents?.[0] === undefined ? undefined : [oid, ...parents].includes(raw.headRefOid);
-  const { record, problem } = readRecord(raw.body);
+  const { record, problem } =
+    earlier?.body === raw.body ? { record: earlier.record, problem: earlier.recordProblem } : readRecord(raw.body);
   return {
     id: raw.id,
     number: raw.number,

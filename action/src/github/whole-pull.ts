@@ -1,6 +1,6 @@
 // All that the gates need of one pull request. It is about 1,750 nodes, of the 500,000 that a query may have.
 import * as z from 'zod';
-import type { CommitResults, PullFile, PullRequest } from '../rails/pull-request.ts';
+import type { CommitResults, PullFile, PullOutline, PullRequest } from '../rails/pull-request.ts';
 import { JUDGE_CONTEXT, statusOf } from '../rails/statuses.ts';
 import { branchRulesOf, isProtectedByName, RULED_REF, ruledRefSchema } from './branch-rules.ts';
 import { checkSuites, rollup } from './check-lists.ts';
@@ -143,17 +143,18 @@ export async function completePull(
   client: GitHub,
   raw: RawPull,
   refusals: GraphError[],
-  earlier?: PullRequest,
+  earlier?: PullOutline | PullRequest,
 ): Promise<PullRequest> {
   const unread = new Set(refusals.flatMap((refusal) => unreadFor(refusal) ?? []));
   const refused = unread.size > 0;
   const whole = pager(client, unread);
   const here = inPull(raw.number);
   const head = raw.last.nodes.find(({ commit }) => commit.oid === raw.headRefOid)?.commit;
-  const outline = outlineOf(raw, head);
+  const outline = outlineOf(raw, head, earlier);
   const isSameDiff =
     earlier?.head.sha === outline.head.sha &&
     earlier.base.tip === outline.base.tip &&
+    'files' in earlier &&
     earlier.files.length === raw.changedFiles;
   const changed = isSameDiff ? earlier.files : await whole('files', here, files, raw.files);
   const standing = await whole('reviews', here, reviews, raw.latestOpinionatedReviews);

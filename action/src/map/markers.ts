@@ -47,7 +47,8 @@ export function findMarkers(text: string): Marker[] {
 /** A marker's payload as JSON, or undefined when it is not JSON. A key that is null counts as left out. */
 export function jsonOf({ payload }: Marker): unknown {
   try {
-    return JSON.parse(payload, (_, value) => value ?? undefined);
+    // A reviver makes parsing several times slower.
+    return JSON.parse(payload, payload.includes('null') ? (_, value) => value ?? undefined : undefined);
   } catch {
     return undefined;
   }

@@ -47,8 +47,9 @@ export function mapOfPull(pull: MapPull, pulls: readonly MapPull[], trunks: read
   const ended = known.filter((node) => !isLive(node) && related.has(node.pr ?? 0));
 
   const own = record?.phases.find(({ label }) => label === record.phase);
+  const candidates = [...live, ...ended];
   const phases = (record?.phases ?? []).map((phase) =>
-    phaseNode(phase, phase === own ? here : pullOfPhase(phase, known, [...live, ...ended])),
+    phaseNode(phase, phase === own ? here : pullOfPhase(phase, known, candidates)),
   );
   const liveBases = new Set([here, ...live].map(({ base }) => base));
   const stillStoodOn = known.filter(({ branch }) => liveBases.has(branch));
@@ -81,7 +82,7 @@ function isLive({ status }: MapNode): boolean {
 
 /** A record is as old as its pull request, so it lacks the numbers of later phases and of reopened ones. */
 function pullOfPhase({ pr, branch }: RecordPhase, known: MapNode[], candidates: MapNode[]): MapNode | undefined {
-  const numbered = known.find((node) => node.pr === pr);
+  const numbered = pr ? known.find((node) => node.pr === pr) : undefined;
   if (numbered && numbered.status !== 'closed') return numbered;
   return candidates.find((node) => node.branch === branch) ?? numbered;
 }
@@ -99,9 +100,10 @@ function oneForEachBranch(nodes: MapNode[], phases: MapNode[]): MapNode[] {
 function keepLandedParents(nodes: MapNode[], formerBase: (node: MapNode) => string | undefined): MapNode[] {
   const byBranch = new Map(nodes.map((node) => [node.branch, node]));
   return nodes.map((node) => {
-    const [now, former] = [byBranch.get(node.base), byBranch.get(formerBase(node))];
+    if (byBranch.has(node.base)) return node;
+    const former = byBranch.get(formerBase(node));
     const hasLanded = former?.branch !== undefined && (former.status === 'merged' || former.status === 'ended');
-    return hasLanded && !now ? { ...node, base: former.branch } : node;
+    return hasLanded ? { ...node, base: former.branch } : node;
   });
 }
 

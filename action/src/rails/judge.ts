@@ -77,9 +77,9 @@ function withoutVerdict(pull: InspectedPull, snapshot: Snapshot): GateAnswer {
   }
 
   // The commits of a squashed parent stay in its child's list, with verdicts that were the parent's.
-  const landed = sharingWith(pull, snapshot).filter(({ state }) => state === 'merged');
-  const theirs = new Set(landed.flatMap(knownCommitsOf));
-  const judged = pull.commits.findLast(({ sha, judge }) => judge && !theirs.has(sha));
+  const isOfLanded = (sha: string) =>
+    sharingWith(pull, snapshot).some((other) => other.state === 'merged' && knownCommitsOf(other).includes(sha));
+  const judged = pull.commits.findLast(({ sha, judge }) => judge && !isOfLanded(sha));
   if (judged) {
     const verb = judged.judge?.state === 'failure' ? 'blocked' : 'was asked about';
     return wait(`The judge ${verb} \`${shortSha(judged.sha)}\`, and has not seen this commit.`, JUDGE_AGAIN);

@@ -2,15 +2,22 @@
 // it has seen report before. Such CI may run only for some paths, or be gone, so the wait for it ends by the clock.
 import { latestChecks, type PullCheck } from './checks.ts';
 import { type GateAnswer, listOf, MOST_RECHECKS, pass, wait } from './gate.ts';
-import type { CheckResults, MergedResults } from './pull-request.ts';
+import type { Actor, CheckResults, CheckSuite, CommitStatus } from './pull-request.ts';
 import type { InspectedPull, Snapshot } from './snapshot.ts';
 import { earlierResultsFor } from './stack-gate.ts';
+import { isYahContext } from './statuses.ts';
 import { isSameActor } from './trust.ts';
 
 const MINUTES_TO_START = 10;
 /** A status that is posted again and again must not put the end of the wait off for good. */
 const HOURS_THAT_STATUSES_COUNT = 6;
 const EVENTS_THAT_START_CI = ['retargeted', 'readied', 'reopened'];
+
+interface OutsideCheck {
+  name: string;
+  /** Absent for a commit status. */
+  suite?: CheckSuite;
+}
 
 /** For a pull request whose checks have all `passed` so far: whether any is still to come. */
 export function awaitLateChecks(pull: InspectedPull, snapshot: Snapshot, passed: GateAnswer): GateAnswer {
@@ -27,7 +34,7 @@ export function awaitLateChecks(pull: InspectedPull, snapshot: Snapshot, passed:
   ];
   const late = expected
     .filter(({ name }) => !reported.some((check) => check.name.toLowerCase() === name.toLowerCase()))
-    .filter(({ status, appId }) => status || [pull, ...restacked].some((head) => hasEmptySuite(head, appId)))
+    .filter(({ suite }) => !suite || [pull, ...restacked].some((head) => hasEmptySuite(head, suite.appId)))
     .map(({ name }) => name)
     .sort();
   if (late.length === 0) return passed;
@@ -43,19 +50,27 @@ export function awaitLateChecks(pull: InspectedPull, snapshot: Snapshot, passed:
 }
 
 /** On the pull request's own earlier commits, and on the last ones that merged into its base. */
-function outsideChecksSeen(pull: InspectedPull, { lastMerged, pulls, rules }: Snapshot): PullCheck[] {
+function outsideChecksSeen(pull: InspectedPull, { lastMerged, pulls }: Snapshot): OutsideCheck[] {
   const mergedSince = [...pulls.values()].filter(({ state }) => state === 'merged');
   const merged = [...lastMerged, ...mergedSince].filter(({ base }) => base.name === pull.base.name);
-  const own = pull.commits.map(({ statuses }) => ({ statuses, checkRuns: [], checkSuites: [] }));
-  return [...own, ...pull.earlier, ...merged.map(withoutAuthorsStatuses)]
-    .flatMap((results) => latestChecks(results, rules.railsJob))
-    .filter(({ workflow }) => !workflow);
+  return [
+    ...[...pull.commits, ...pull.earlier].flatMap(({ statuses }) => outsideStatuses(statuses)),
+    ...merged.flatMap(({ statuses, author }) => outsideStatuses(statuses, author)),
+    ...[...pull.earlier, ...merged].flatMap(checksOfApps),
+  ];
 }
 
-/** A bot such as Renovate posts statuses on its own pull requests, and on no others. */
-function withoutAuthorsStatuses({ author, ...results }: MergedResults): CheckResults {
-  const statuses = results.statuses.filter(({ creator }) => !(author?.bot && isSameActor(creator, author)));
-  return { ...results, statuses };
+/** A bot such as Renovate posts statuses on the pull requests of which it is the `author`, and on no others. */
+function outsideStatuses(statuses: CommitStatus[], author?: Actor): OutsideCheck[] {
+  return statuses
+    .filter(({ context, creator }) => !isYahContext(context) && !(author?.bot && isSameActor(creator, author)))
+    .map(({ context }) => ({ name: context }));
+}
+
+function checksOfApps({ checkSuites, checkRuns }: CheckResults): OutsideCheck[] {
+  return checkSuites
+    .filter(({ workflow }) => !workflow)
+    .flatMap((suite) => checkRuns.filter(({ suiteId }) => suiteId === suite.id).map(({ name }) => ({ name, suite })));
 }
 
 /**

@@ -21,8 +21,17 @@ const discardedBy = (pull: PullOutline) =>
   eventsOf(pull, 'force-pushed').map(({ before, at }) => ({ sha: before, at }));
 const discardedHeadsOf = (pull: PullOutline) => discardedBy(pull).flatMap(({ sha }) => sha ?? []);
 
+/** Each pull request is compared with every other, and an outline never changes. */
+const knownCommits = new WeakMap<PullOutline, readonly string[]>();
+
 /** As many of its commits, present and past, as its outline shows. */
-export const knownCommitsOf = (pull: PullOutline) => [pull.head.sha, ...pull.firstCommits, ...discardedHeadsOf(pull)];
+export function knownCommitsOf(pull: PullOutline): readonly string[] {
+  const known = knownCommits.get(pull);
+  if (known) return known;
+  const commits = [pull.head.sha, ...pull.firstCommits, ...discardedHeadsOf(pull)];
+  knownCommits.set(pull, commits);
+  return commits;
+}
 
 /** An open pull request that has to land first, because this one has commits of it. */
 export function openParentOf(pull: InspectedPull, snapshot: Snapshot): PullOutline | undefined {

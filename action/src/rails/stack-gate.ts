@@ -76,7 +76,8 @@ export function earlierResultsFor(pull: InspectedPull, snapshot: Snapshot) {
 
 /** The newest status of a context on the head or, failing that, on a head from before a restack. */
 export function effectiveStatus(pull: InspectedPull, snapshot: Snapshot, context: string) {
-  for (const { sha, statuses } of [{ ...pull, sha: pull.head.sha }, ...earlierResultsFor(pull, snapshot)]) {
+  const head = { sha: pull.head.sha, statuses: pull.statuses };
+  for (const { sha, statuses } of [head, ...earlierResultsFor(pull, snapshot)]) {
     const status = statusOf({ statuses }, context);
     if (status) return { status, sha };
   }

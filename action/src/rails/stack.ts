@@ -17,9 +17,10 @@ function pullsFrom(branch: string, { outlines }: Snapshot): PullOutline[] {
  * Such a branch is never deleted or pushed to, and what targets it stays there.
  */
 export function isLongLived(branch: string, snapshot: Snapshot): boolean {
-  const { rules, outlines, pulls, workflows } = snapshot;
-  if (rules.longLived.includes(branch)) return true;
-  const releases = pullsFrom(branch, snapshot);
+  return snapshot.rules.longLived.includes(branch) || areReleases(pullsFrom(branch, snapshot), branch, snapshot);
+}
+
+function areReleases(releases: PullOutline[], branch: string, { outlines, pulls, workflows }: Snapshot): boolean {
   const oldest = releases.at(-1);
   if (!oldest || releases.some(({ record }) => record)) return false;
   const targetedItFirst = (pull: PullOutline) =>
@@ -40,8 +41,9 @@ export function isLongLived(branch: string, snapshot: Snapshot): boolean {
 
 /** The other pull requests with this head branch, unless it is a long-lived branch. */
 function possibleParents(branch: string, pull: PullOutline, snapshot: Snapshot): PullOutline[] {
-  if (isLongLived(branch, snapshot)) return [];
-  return pullsFrom(branch, snapshot).filter(({ number }) => number !== pull.number);
+  if (snapshot.rules.longLived.includes(branch)) return [];
+  const found = pullsFrom(branch, snapshot);
+  return areReleases(found, branch, snapshot) ? [] : found.filter(({ number }) => number !== pull.number);
 }
 
 const isOpen = (pull: PullOutline) => pull.state === 'open';

@@ -5,7 +5,7 @@ import { statusCommentsOf } from '../rails/memo.ts';
 import type { Comment } from '../rails/pull-request.ts';
 import type { InspectedPull } from '../rails/snapshot.ts';
 import { type Attempts, MOST_IN_ONE_WRITE, outcomesOf, type PullTask } from './attempts.ts';
-import { drawingOf } from './drawing.ts';
+import { drawingOf, mapMakerFor } from './drawing.ts';
 import type { SnapshotReader } from './reader.ts';
 
 const drawTask = (pull: InspectedPull): PullTask => ({ kind: 'draw', pull });
@@ -51,8 +51,9 @@ export class DrawingWriter {
 
   private *due(): Generator<Drawing> {
     const { snapshot } = this.reader;
+    const mapOf = mapMakerFor(snapshot);
     for (const pull of snapshot.pulls.values()) {
-      const drawing = this.upToDate.has(pull.number) ? undefined : drawingOf(pull, snapshot, this.attempts);
+      const drawing = this.upToDate.has(pull.number) ? undefined : drawingOf(pull, snapshot, this.attempts, mapOf);
       if (drawing) yield drawing;
       else this.upToDate.add(pull.number);
     }

@@ -20,7 +20,12 @@ const MARKS = { added: '+', changed: '~', removed: '-', renamed: '>' } as const;
 const GATES_OF_A_PLAIN_STACK = ['stack', 'mergeable'];
 
 /** Undefined when there is nothing to write. */
-export function drawingOf(pull: InspectedPull, snapshot: Snapshot, attempts: Attempts): Drawing | undefined {
+export function drawingOf(
+  pull: InspectedPull,
+  snapshot: Snapshot,
+  attempts: Attempts,
+  mapOf: MapMaker,
+): Drawing | undefined {
   if (!isInScope(pull, snapshot)) return undefined;
   const { policy, policyError } = snapshot.rules;
   const [existing, ...duplicates] = statusCommentsOf(pull, snapshot.access);
@@ -31,7 +36,7 @@ export function drawingOf(pull: InspectedPull, snapshot: Snapshot, attempts: Att
     pull.state === 'merged' && isMergeRequested(pull) && endedWithin(DAYS_TO_REVISIT, pull, snapshot);
   const needsFinalStatus = existing ? !memoOf(pull, snapshot.access).ended : isJustLanded;
   if (isOpen || needsFinalStatus) {
-    const map = pull.fork ? undefined : mapOf(pull, `${pull.body}\n${existing?.body ?? ''}`, snapshot);
+    const map = pull.fork ? undefined : mapOf(pull, `${pull.body}\n${existing?.body ?? ''}`);
     // A policy that cannot be read may be one that keeps yah out of the body.
     if (!policyError && !pull.fork) {
       const body = bodyWithMap(pull.body, policy.map === 'both' || policy.map === 'body' ? map : undefined);
@@ -94,19 +99,26 @@ function statusAtTheEnd({ state, base }: InspectedPull): StatusContent {
   return { headline: state === 'merged' ? `Merged into \`${base.name}\`` : 'Closed without merging', gates: [] };
 }
 
-function mapOf(pull: InspectedPull, drawn: string, snapshot: Snapshot): PullMap | undefined {
-  const { outlines, rules } = snapshot;
-  const bases = new Set([...outlines.values()].map(({ base }) => base.name));
-  const longLived = [...rules.longLived, ...[...bases].filter((name) => isLongLived(name, snapshot))];
-  const here: MapPull = {
-    ...mapPullOf(pull),
-    drawn,
-    // A proof also holds for yah's own clean restack of its commit.
-    commit: pull.restackedFrom.find((sha) => sha === pull.record?.proof?.commit) ?? pull.head.sha,
-    changed: pull.files.map(({ path, change }) => ({ path, change: MARKS[change] })),
-    unlisted: Math.max(0, pull.fileCount - pull.files.length),
+/** `drawn` is the text that the pull request's map was last drawn in. */
+type MapMaker = (pull: InspectedPull, drawn: string) => PullMap | undefined;
+
+/** Works out once what all maps of this snapshot share. */
+export function mapMakerFor(snapshot: Snapshot): MapMaker {
+  const outlines = [...snapshot.outlines.values()];
+  const bases = new Set(outlines.map(({ base }) => base.name));
+  const longLived = [...snapshot.rules.longLived, ...[...bases].filter((name) => isLongLived(name, snapshot))];
+  const others = outlines.filter(({ fork }) => !fork).map(mapPullOf);
+  return (pull, drawn) => {
+    const here: MapPull = {
+      ...mapPullOf(pull),
+      drawn,
+      // A proof also holds for yah's own clean restack of its commit.
+      commit: pull.restackedFrom.find((sha) => sha === pull.record?.proof?.commit) ?? pull.head.sha,
+      changed: pull.files.map(({ path, change }) => ({ path, change: MARKS[change] })),
+      unlisted: Math.max(0, pull.fileCount - pull.files.length),
+    };
+    return mapOfPull(here, others, longLived);
   };
-  return mapOfPull(here, [...outlines.values()].filter(({ fork }) => !fork).map(mapPullOf), longLived);
 }
 
 function mapPullOf({ number, title, head, base, state, draft, record }: PullOutline): MapPull {

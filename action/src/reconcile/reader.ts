@@ -105,11 +105,7 @@ export class SnapshotReader {
 
   private async ask(questions: Questions): Promise<void> {
     const { snapshot } = this;
-    const { repository, pulls, found, access, workflows, readAt } = await readDetails(
-      this.client,
-      questions,
-      snapshot.pulls,
-    );
+    const { repository, pulls, found, access, workflows, readAt } = await readDetails(this.client, questions, snapshot);
     if (JSON.stringify(repository) !== JSON.stringify(snapshot.repository)) {
       snapshot.repository = repository;
       snapshot.rules = rulesOf(repository, this.options);
