@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { claim, result } from '../rig/slices.ts';
 import { building, planOf, scene, until } from './scene.ts';
@@ -14,6 +15,11 @@ async function watching(options) {
   await until(() => world.sessions.seen.length > 0);
   await Promise.race([until(() => log().includes(WAITING)), ended.then(({ all }) => expect.fail(all))]);
   return { ...world, log, ended };
+}
+
+/** Until GitHub has had no request for ten seconds. */
+async function untilQuiet(github) {
+  for (let count = -1; count !== github.requests.length; await sleep(10_000)) count = github.requests.length;
 }
 
 test('it answers a late review, takes none of the commits made by hand meanwhile, and ends when the stack lands', async () => {
@@ -42,6 +48,34 @@ test('it answers a late review, takes none of the commits made by hand meanwhile
   expect(all).toContain('all of it has landed');
   expect(all.match(/Sessions are paid for/g)).toHaveLength(1);
   expect(all).toMatch(/The plan has cost \$[\d.]+ in all/);
+});
+
+test('without the Action, it merges once the wait for outside CI has run out, though nothing happens on GitHub', async () => {
+  const config = { auto_merge: true, run_checks_wait_minutes: 0.05 };
+  const { github, repo, sandbox } = await scene({ config, policy: 'auto_merge: true\nauthors: [owner]\n' });
+  github.commit('earlier', { 'earlier.txt': '' });
+  github.status('earlier', 'build', 'success');
+  github.merge(github.open({ head: 'earlier' }));
+  // On this signal, the run's clock jumps past the wait.
+  const clock = "const { now } = Date; process.on('SIGUSR2', () => { Date.now = () => now() + 11 * 60_000; });";
+  sandbox.data.write({ 'clock.cjs': clock });
+  const env = { NODE_OPTIONS: `--require ${JSON.stringify(`${sandbox.data.path}/clock.cjs`)}` };
+  const ended = repo.yah(['run', '--watch'], { env });
+  let said = '';
+  ended.stdout.on('data', (text) => {
+    said += text;
+  });
+  await Promise.race([until(() => said.includes(WAITING)), ended.then(({ all }) => expect.fail(all))]);
+  expect(said).toContain('has not started');
+  // The watcher's first read always counts as a change, so that run has to be over too.
+  const reads = () => github.requests.filter(({ query }) => query?.includes('lastEditedAt')).length;
+  await until(() => reads() > 0);
+  await untilQuiet(github);
+  expect(github.pull(2).state).toBe('OPEN');
+
+  ended.kill('SIGUSR2');
+  expect((await ended).all).toContain('all of it has landed');
+  expect(github.pull(2).state).toBe('MERGED');
 });
 
 test('while it waits a second plan can run, and --stop ends the wait', async () => {
