@@ -33,7 +33,7 @@ export class DrawingWriter {
     const drawings: Drawing[] = [];
     for (const drawing of this.due()) {
       if (this.attempts.mayTry(drawTask(drawing.pull))) drawings.push(drawing);
-      if (drawings.length === MOST_IN_ONE_WRITE) break;
+      if (drawings.length === MOST_IN_ONE_WRITE && !this.dryRun) break;
     }
     if (drawings.length === 0) return false;
 

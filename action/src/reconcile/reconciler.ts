@@ -119,7 +119,7 @@ export class Reconciler {
       if (!this.attempts.mayTry(step)) continue;
       if (steps[0] && steps[0].kind !== step.kind) break;
       steps.push(step);
-      if (!BATCHED.includes(step.kind) || steps.length === MOST_IN_ONE_WRITE) break;
+      if (!BATCHED.includes(step.kind) || (steps.length === MOST_IN_ONE_WRITE && !this.dryRun)) break;
     }
     if (!steps[0] || !isLanding(steps[0]) || this.reader.isFresh(steps[0].pull) || this.dryRun) return steps;
     // After each merge GitHub works out every mergeability again. Go on with the one that it has already started on.
@@ -139,7 +139,7 @@ export class Reconciler {
 
     if (first.kind === 'read-again') await this.readAgain(steps);
     else if (first.kind.startsWith('read-')) await this.readMore(first);
-    else if (this.dryRun) for (const step of steps) this.predict(step);
+    else if (this.dryRun) this.predict(steps);
     else {
       if (isLanding(first)) await this.waitForChecksToAppear(pulls);
       if (pulls.every((pull) => this.reader.isFresh(pull))) await this.writeAndRead(steps);
@@ -200,10 +200,12 @@ export class Reconciler {
     return { content: await readContent(client, this.reader, this.settings.objects, step) };
   }
 
-  private predict(step: PullStep): void {
-    this.attempts.close(step);
-    this.record(step);
-    this.reader.keep(step.kind === 'restack' ? predictedRestack(step.pull) : afterStep(step, this.snapshot));
+  private predict(steps: PullStep[]): void {
+    for (const step of steps) {
+      this.attempts.close(step);
+      this.record(step);
+      this.reader.keep(step.kind === 'restack' ? predictedRestack(step.pull) : afterStep(step, this.snapshot));
+    }
     for (const pull of this.snapshot.pulls.values()) {
       if (pull.state === 'merged') this.reader.keep({ ...pull, afterMerge: predictedAfterMerge(pull, this.snapshot) });
     }
