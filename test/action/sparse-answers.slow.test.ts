@@ -30,7 +30,7 @@ const SERVERS = {
   'no collaborators': nulled(/^access\d/),
   'an empty list of collaborators': replaced('edges', () => []),
   'no database ids, links or rules': nulled(/^(databaseId|detailsUrl|targetUrl|app|rules|refUpdateRule)$/),
-  'no last merges, and no time for the end of a check': nulled(/^(lastMerged|completedAt)$/),
+  'no last merges, and no time for the end of a check': nulled(/^(lastMerged\d|completedAt)$/),
   'no head branch': nulled(/^(headRef|head\d+)$/),
   'no base branch': nulled(/^(baseRef|base\d+|ahead|trunk)$/),
   'no merge commit, merger or closing time': nulled(/^(mergeCommit|mergedBy|closedAt)$/),

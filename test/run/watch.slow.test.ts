@@ -57,7 +57,10 @@ test('without the Action, it merges once the wait for outside CI has run out, th
   github.status('earlier', 'build', 'success');
   github.merge(github.open({ head: 'earlier' }));
   // On this signal, the run's clock jumps past the wait.
-  const clock = "const { now } = Date; process.on('SIGUSR2', () => { Date.now = () => now() + 11 * 60_000; });";
+  const clock = `let jump = 0;
+    const { now } = Date;
+    Date.now = () => now() + jump;
+    process.on('SIGUSR2', () => (jump = 11 * 60_000));`;
   sandbox.data.write({ 'clock.cjs': clock });
   const env = { NODE_OPTIONS: `--require ${JSON.stringify(`${sandbox.data.path}/clock.cjs`)}` };
   const ended = repo.yah(['run', '--watch'], { env });

@@ -1,6 +1,6 @@
 // The second read of a run, and each later one: whole pull requests, with all that the gates ask about them.
 import * as z from 'zod';
-import type { CommitResults, PullOutline } from '../rails/pull-request.ts';
+import type { CommitResults, MergedResults, PullOutline } from '../rails/pull-request.ts';
 import type { PullQuestions, Questions } from '../rails/questions.ts';
 import type { RepositoryFacts } from '../rails/rules.ts';
 import type { InspectedPull, Snapshot } from '../rails/snapshot.ts';
@@ -12,6 +12,7 @@ import { type GitHub, literal, parseReply } from './client.ts';
 import { collectRefusals, unreadFor } from './errors.ts';
 import { maybe, nodesOf, time } from './fields.ts';
 import { historyFields, historyIn, isFailedComparison } from './history.ts';
+import { lastMergedFields, lastMergedIn } from './last-merged.ts';
 import { OUTLINE_FRAGMENT, outlineSchema } from './outline.ts';
 import { REPOSITORY, repositorySchema } from './overview.ts';
 import { foundIn, isMissingPull, searchField } from './pulls.ts';
@@ -31,6 +32,7 @@ export interface Details {
   found: PullOutline[];
   access: Access;
   workflows: [string, WorkflowFile[]][];
+  lastMerged: MergedResults[];
   /** The client's `activityCount` when the main request came back. Later pages move it on. */
   readAt: number;
 }
@@ -41,13 +43,14 @@ const earlierHeadSchema = maybe(checkedCommitSchema);
 
 export async function readDetails(
   client: GitHub,
-  { pulls, logins, searches, workflows }: Questions,
+  { pulls, logins, searches, trunks }: Questions,
   earlier: Pick<Snapshot, 'pulls' | 'outlines'>,
 ): Promise<Details> {
   const fields = [
     REPOSITORY,
     accessFields(logins),
-    workflowFields(workflows),
+    workflowFields(trunks),
+    lastMergedFields(trunks),
     ...pulls.map(pullFields),
     ...searches.map((key, index) => searchField(`pullFound${index}`, key, '...Outline', 10)),
   ];
@@ -96,7 +99,8 @@ export async function readDetails(
     repository: parseReply(repositorySchema, reply),
     pulls: inspected,
     found: searches.flatMap((key, index) => foundIn(repository[`pullFound${index}`], key, outlineSchema)),
-    workflows: workflowsIn(repository, workflows),
+    workflows: workflowsIn(repository, trunks),
+    lastMerged: lastMergedIn(repository, trunks),
     access: await accessIn(client, repository, logins),
   };
 }

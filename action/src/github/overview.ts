@@ -1,19 +1,16 @@
-// The first read of a run: the repository, an outline of every open pull request and of the last to end, and what
-// reported on the last to merge.
+// The first read of a run: the repository, and an outline of every open pull request and of the last to end.
 import * as z from 'zod';
 import { BUILD_WORKFLOW_FILE, JUDGE_WORKFLOW_FILE, workflowPath } from '../rails/names.ts';
-import { MERGE_METHODS, type MergedResults, type PullOutline } from '../rails/pull-request.ts';
+import { MERGE_METHODS, type PullOutline } from '../rails/pull-request.ts';
 import type { RepositoryFacts } from '../rails/rules.ts';
 import { POLICY_FILE } from './access.ts';
 import { type GitHub, literal, parseReply } from './client.ts';
 import { isFailure, isRefusedField } from './errors.ts';
-import { ACTOR, actor, actorSchema, maybe, nodesOf } from './fields.ts';
+import { actorSchema, maybe, nodesOf } from './fields.ts';
 import { OUTLINE_FRAGMENT, outlineSchema } from './outline.ts';
 import { list } from './pages.ts';
-import { checkedCommitSchema, RESULTS, resultsOf } from './whole-pull.ts';
 
 const LAST_ENDED = 30;
-const LAST_MERGED = 10;
 
 export const REPOSITORY = `id defaultBranchRef { name } mergeCommitAllowed squashMergeAllowed rebaseMergeAllowed
   ${POLICY_FILE}
@@ -47,29 +44,12 @@ export const repositorySchema = z
     };
   });
 
-const MERGED_RESULTS = `baseRefName author ${ACTOR} commits(last: 1) { nodes { commit { ${RESULTS} } } }`;
-const mergedResultsSchema = z
-  .object({ baseRefName: z.string(), author: actor, commits: nodesOf(z.object({ commit: checkedCommitSchema })) })
-  .transform(({ baseRefName: name, author, commits }): MergedResults[] =>
-    commits.map(({ commit }) => ({ author, base: { name }, ...resultsOf(commit) })),
-  );
-
 const open = list('pullRequests', '...Outline', outlineSchema, 'states: OPEN');
 const pageSchema = z.object({
-  repository: z.object({
-    pullRequests: open.schema,
-    ended: nodesOf(outlineSchema),
-    lastMerged: nodesOf(mergedResultsSchema),
-  }),
+  repository: z.object({ pullRequests: open.schema, ended: nodesOf(outlineSchema) }),
 });
 
-interface Overview {
-  repository: RepositoryFacts;
-  outlines: PullOutline[];
-  lastMerged: MergedResults[];
-}
-
-export async function readOverview(client: GitHub): Promise<Overview> {
+export async function readOverview(client: GitHub): Promise<{ repository: RepositoryFacts; outlines: PullOutline[] }> {
   try {
     return await readPages(client, 100);
   } catch (error) {
@@ -87,18 +67,16 @@ async function readPages(client: GitHub, size: number) {
   const first = await client.query(
     `${REPOSITORY} ${open.select(undefined, size / 2)}
     ended: pullRequests(states: [MERGED, CLOSED], first: ${Math.min(size, LAST_ENDED)}, ${newest}) { nodes { ...Outline } }
-    lastMerged: pullRequests(states: MERGED, first: ${Math.min(size / 4, LAST_MERGED)}, ${newest}) { nodes { ${MERGED_RESULTS} } }
     warm: pullRequests(states: OPEN, first: 25, ${newest}) { nodes { mergeable } }`,
     z.unknown(),
     options,
   );
   let page = parseReply(pageSchema, first).repository;
-  const lastMerged = page.lastMerged.flat();
   const outlines = [...page.ended, ...page.pullRequests.nodes];
   while (page.pullRequests.pageInfo.hasNextPage) {
     const fields = open.select(page.pullRequests.pageInfo.endCursor ?? undefined, size);
     page = (await client.query(fields, pageSchema, options)).repository;
     outlines.push(...page.pullRequests.nodes);
   }
-  return { repository: parseReply(repositorySchema, first), outlines, lastMerged };
+  return { repository: parseReply(repositorySchema, first), outlines };
 }

@@ -30,8 +30,8 @@ export interface Questions {
   logins: string[];
   /** Head branches and numbers of pull requests to outline. */
   searches: (string | number)[];
-  /** The trunks whose workflows are needed. */
-  workflows: string[];
+  /** The trunks whose workflows and last merges are needed. */
+  trunks: string[];
 }
 
 export function questionsAbout(numbers: number[], snapshot: Snapshot): Questions {
@@ -47,7 +47,7 @@ export function questionsAbout(numbers: number[], snapshot: Snapshot): Questions
     pulls: pulls.map((pull) => questionsOn(pull, snapshot)),
     logins: peopleAmong(pulls.flatMap((pull) => actorsOf(pull, snapshot))),
     searches: searchesFor(pulls, snapshot),
-    workflows: pulls.length > 0 ? trunks.filter((name) => !snapshot.workflows.has(name)) : [],
+    trunks: pulls.length > 0 ? trunks.filter((name) => !snapshot.workflows.has(name)) : [],
   };
 }
 
@@ -64,9 +64,7 @@ export function covers(answered: Questions, questions: Questions): boolean {
     ]),
   ];
   const known = new Set(keysOf(answered));
-  return (
-    questions.searches.length + questions.workflows.length === 0 && keysOf(questions).every((key) => known.has(key))
-  );
+  return questions.searches.length + questions.trunks.length === 0 && keysOf(questions).every((key) => known.has(key));
 }
 
 function questionsOn(pull: PullOutline, snapshot: Snapshot): PullQuestions {

@@ -46,7 +46,7 @@ export interface Snapshot {
   /** Every open pull request, and the ended ones that were read. Holds the inspected ones too. */
   outlines: Map<number, PullOutline>;
   pulls: Map<number, InspectedPull>;
-  /** What had reported on the last pull requests to merge, when this run began. */
+  /** What had reported on the last pull requests to merge into each trunk, when this run began. */
   lastMerged: MergedResults[];
   access: Access;
   /** Each trunk's workflows, and the paths of those that are switched off. */

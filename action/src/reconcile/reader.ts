@@ -25,14 +25,14 @@ export class SnapshotReader {
   ) {}
 
   static async open(client: GitHub, options: RuleOptions, now: number): Promise<SnapshotReader> {
-    const { repository, outlines, lastMerged } = await readOverview(client);
+    const { repository, outlines } = await readOverview(client);
     return new SnapshotReader(client, options, {
       now,
       repository,
       rules: rulesOf(repository, options),
       outlines: new Map(outlines.map((pull) => [pull.number, pull])),
       pulls: new Map(),
-      lastMerged,
+      lastMerged: [],
       access: new Map(),
       workflows: new Map(),
       searched: new Set(),
@@ -105,7 +105,11 @@ export class SnapshotReader {
 
   private async ask(questions: Questions): Promise<void> {
     const { snapshot } = this;
-    const { repository, pulls, found, access, workflows, readAt } = await readDetails(this.client, questions, snapshot);
+    const { repository, pulls, found, access, workflows, lastMerged, readAt } = await readDetails(
+      this.client,
+      questions,
+      snapshot,
+    );
     if (JSON.stringify(repository) !== JSON.stringify(snapshot.repository)) {
       snapshot.repository = repository;
       snapshot.rules = rulesOf(repository, this.options);
@@ -113,6 +117,7 @@ export class SnapshotReader {
     const others = [...snapshot.access].filter(([login]) => !questions.logins.includes(login) && !isBotLogin(login));
     snapshot.access = new Map([...others, ...access, ...accessOfApps(repository.viewer, snapshot.rules.policy.app)]);
     for (const [branch, files] of workflows) snapshot.workflows.set(branch, files);
+    snapshot.lastMerged.push(...lastMerged);
     for (const key of questions.searches) snapshot.searched.add(key);
     for (const outline of found)
       if (!snapshot.pulls.has(outline.number)) snapshot.outlines.set(outline.number, outline);
