@@ -1,62 +1,67 @@
 // The guides for a domain, each with the words of a task and the paths that call for it.
+import { phrasesIn } from './text/phrases.ts';
 
 interface Topic {
   guide: string;
-  words: RegExp;
-  paths?: RegExp;
+  /** As `phrasesIn` takes them. */
+  words: string;
+  /** Pieces of a path in lower case, with spaces between them. Every path starts with `/` and ends with `$`. */
+  paths?: string;
 }
-
-const anyOf = (choices: string) => new RegExp(`\\b(?:${choices})\\b`);
 
 /** Where two weigh the same, the earlier wins. */
 export const TOPICS: Topic[] = [
   {
     guide: 'ci',
-    words: anyOf('ci|cicd|github actions|(?:release|build|deploy\\w*) (?:pipeline|workflow)s?'),
-    paths: /(^|\/)(\.github\/workflows\/|\.circleci\/|\.gitlab-ci|Jenkinsfile|azure-pipelines)/,
+    words:
+      'ci, cicd, github actions, release pipeline*, release workflow*, build pipeline*, build workflow*, ' +
+      'deploy pipeline*, deploy workflow*, deployment pipeline*, deployment workflow*',
+    paths: '/.github/workflows/ /.circleci/ /.gitlab-ci /jenkinsfile /azure-pipelines',
   },
   {
     guide: 'cloud',
-    words: anyOf('terraform|pulumi|cdk|cloudformation|kubernetes|k8s|helm|iam|aws|gcp'),
-    paths: /\.(tf|tfvars|bicep)$|(^|\/)(terraform|k8s|helm|cdk)\/|(^|\/)(cdk\.json|serverless\.ya?ml|Pulumi\.ya?ml)$/,
+    words: 'terraform, pulumi, cdk, cloudformation, kubernetes, k8s, helm, iam, aws, gcp',
+    paths: '.tf$ .tfvars$ .bicep$ /terraform/ /k8s/ /helm/ /cdk/ /cdk.json$ /serverless.y /pulumi.y',
   },
   {
     guide: 'integration',
-    words: anyOf('webhooks?|third.party|integrate|(?:external|vendor|upstream) (?:api|service)s?'),
-    paths: /(^|\/)(webhooks?[/.]|integrations\/)/i,
+    words:
+      'webhook*, third party, integrate, external api*, external service*, vendor api*, vendor service*, ' +
+      'upstream api*, upstream service*',
+    paths: '/webhook /integrations/',
   },
   {
     guide: 'api',
-    words: anyOf('endpoints?|rest(?:ful)? api|graphql|openapi|swagger|grpc'),
-    paths: /\.(graphql|gql|proto)$|(^|\/)(openapi|swagger)[^/\n]*\.(ya?ml|json)$/i,
+    words: 'endpoint*, rest api, restful api, graphql, openapi, swagger, grpc',
+    paths: '.graphql$ .gql$ .proto$ /openapi /swagger',
   },
   {
     guide: 'observability',
-    words: anyOf('observability|logging|metrics|tracing|alerting|\\w*telemetry|prometheus'),
-    paths: /(^|\/)(logger|logging|metrics|tracing|telemetry)[/.]/i,
+    words: 'observability, logging, metrics, tracing, alerting, telemetry, opentelemetry, prometheus',
+    paths: '/logger/ /logger. /logging/ /logging. /metrics/ /metrics. /tracing/ /tracing. /telemetry/ /telemetry.',
   },
-  { guide: 'sdk', words: anyOf('sdks?|client library'), paths: /(^|\/)sdks?\//i },
+  { guide: 'sdk', words: 'sdk, sdks, client library', paths: '/sdk/ /sdks/' },
+  { guide: 'debugging', words: 'flaky, intermittent*, regression, hangs, crashes, crashing, deadlock*, root cause' },
   {
-    guide: 'debugging',
-    words: anyOf('flaky|intermittent(?:ly)?|regression|hangs|crash(?:es|ing)|deadlocks?|root cause'),
+    guide: 'errors',
+    words:
+      'error handling, error types, error classes, error messages, exception handling, exception types, ' +
+      'exception classes, exception messages, retry, retries, backoff',
   },
-  { guide: 'errors', words: anyOf('(?:error|exception) (?:handling|types|classes|messages)|retry|retries|backoff') },
-  { guide: 'architecture', words: anyOf('refactor\\w*|architecture|restructure|decouple|(?:circular|cyclic) \\w+') },
+  { guide: 'architecture', words: 'refactor*, architecture, restructure, decouple, circular, cyclic' },
   {
     guide: 'testing',
-    words: anyOf('(?:add|write|missing) (?:\\w+ )?tests|coverage|test (?:suite|strategy)'),
-    paths: /(^|\/)(vitest|jest|playwright|cypress)\.config\./,
+    words:
+      'add tests, write tests, missing tests, more tests, unit tests, integration tests, regression tests, ' +
+      'e2e tests, coverage, test suite, test strategy',
+    paths: '/vitest.config. /jest.config. /playwright.config. /cypress.config.',
   },
   {
     guide: 'browser',
-    words: anyOf('responsive|screenshots?|css|dark mode|(?:page|mobile) layout'),
-    paths: /\.(css|scss|less|[jt]sx|vue|svelte|astro)$/,
+    words: 'responsive, screenshot*, css, dark mode, page layout, mobile layout',
+    paths: '.css$ .scss$ .less$ .jsx$ .tsx$ .vue$ .svelte$ .astro$',
   },
-  {
-    guide: 'documentation',
-    words: anyOf('readme|documentation|docs|adr|tutorial'),
-    paths: /(^|\/)(adrs?|decisions)\//,
-  },
+  { guide: 'documentation', words: 'readme, documentation, docs, adr, tutorial', paths: '/adr/ /adrs/ /decisions/' },
 ];
 
 const MOST_TOPICS = 2;
@@ -64,14 +69,12 @@ const MOST_TASK_CHARACTERS = 4_000;
 
 /** Names for `yah guide`. A task's first line says what it is about, and the rest may only mention a thing. */
 export function topicsFor(task: string, paths: string[]): string[] {
-  const text = task.trim().slice(0, MOST_TASK_CHARACTERS).toLowerCase();
-  const firstLineEnd = `${text}\n`.indexOf('\n');
-  const listing = paths.join('\n');
-  // Each pattern runs once. On a second run V8 compiles it to machine code, which `yah context` cannot afford.
+  const text = task.trim().slice(0, MOST_TASK_CHARACTERS);
+  const [subjectSays, taskSays] = [phrasesIn(text.split('\n', 1).join()), phrasesIn(text)];
+  const listing = paths.map((path) => `/${path.toLowerCase()}$`).join('');
   const weightOf = ({ words, paths }: Topic) => {
-    const at = text.search(words);
-    const byWords = at < 0 ? 0 : at < firstLineEnd ? 3 : 1;
-    return byWords + (paths && new RegExp(paths, `${paths.flags}m`).test(listing) ? 2 : 0);
+    const byWords = !taskSays(words) ? 0 : subjectSays(words) ? 3 : 1;
+    return byWords + (paths?.split(' ').some((piece) => listing.includes(piece)) ? 2 : 0);
   };
   return TOPICS.map((topic) => ({ guide: topic.guide, weight: weightOf(topic) }))
     .filter(({ weight }) => weight >= 2)

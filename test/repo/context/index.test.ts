@@ -27,6 +27,10 @@ describe('terms', () => {
     expect(new Set(words.split(' ').map(termOf)).size).toBe(1);
   });
 
+  it('keeps apart words that differ by a digit', () => {
+    expect(termOf('http11')).not.toBe(termOf('http1'));
+  });
+
   it('finds an identifier however it is spelt', () => {
     const record = extractText('a.py', 'max_retry_count = 1\n');
     for (const task of ['maxRetryCount', 'MAX_RETRY_COUNT', 'max-retry-count']) {
@@ -105,6 +109,9 @@ describe('records', () => {
 
   it.each([
     ['db/migrations/001.sql', 'source'],
+    ['R/cart.R', 'source'],
+    ['shaders/light.wgsl', 'source'],
+    ['templates/cart.tmpl', 'config'],
     ['pkg/list/list_test.go', 'test'],
     ['spec/cart_spec.rb', 'test'],
     ['spec/support/helpers.rb', 'test'],

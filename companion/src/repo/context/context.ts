@@ -2,7 +2,6 @@ import { Refusal } from '../../base/errors.ts';
 import type { Checkout } from '../../base/git/checkout.ts';
 import { listFiles } from '../../base/git/files.ts';
 import type { Area } from '../areas.ts';
-import { isManifest } from '../map/manifest-names.ts';
 import { resolveModules, type Switches } from '../modules/modules.ts';
 import { isInside, within } from '../paths.ts';
 import { readSettings } from '../settings.ts';
@@ -82,7 +81,7 @@ export async function contextFor(checkout: Checkout, request: ContextRequest): P
   // History goes first, so that git reads it while the files are indexed.
   const [history, { records, uncommitted }] = await Promise.all([
     loadHistory(checkout),
-    listFiles(checkout, { blocking: true }).then((listed) => loadFileIndex(checkout.root, listed, cache)),
+    loadFileIndex(checkout.root, () => listFiles(checkout, { blocking: true }), cache),
   ]);
 
   const all = records.map(({ path }) => path);
@@ -103,7 +102,7 @@ export async function contextFor(checkout: Checkout, request: ContextRequest): P
   const { readings, expectedShare } = chooseRanges(chosen, ranking.evidence, maxBytes);
   const files = chosen.map((choice, index) => {
     const { path, kind } = choice.match.record;
-    return { path, kind, why: whyOf(choice, ranking.evidence), ...(readings[index] as LinesToRead) };
+    return { path, kind, why: whyOf(choice, ranking), ...(readings[index] as LinesToRead) };
   });
   const likely = files
     .filter(({ kind }, index) => index === 0 || (kind !== 'test' && (chosen[index]?.chance ?? 0) >= LIKELY))
@@ -118,7 +117,7 @@ export async function contextFor(checkout: Checkout, request: ContextRequest): P
   return {
     files,
     deferred: batches.slice(batch).flatMap((later) => later.map(({ match }) => match.record.path)),
-    packages: packageFolders(likely, all.filter(isManifest)),
+    packages: packageFolders(likely, records),
     areas,
     rules: rulesFor(areas, task, [...likely, ...planned, ...uncommitted]),
     instructions: instructionsFor(likely, (path) => known.has(path)),

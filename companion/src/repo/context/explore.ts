@@ -1,4 +1,5 @@
 // How much searching is still worth doing. Some files are always suggested, so the level depends on how well they match.
+import { phrasesIn } from '../../base/text/phrases.ts';
 import { folderOf } from '../paths.ts';
 import type { Ranking } from './rank/rank.ts';
 import { type ChosenFile, isPlannedSource } from './slots.ts';
@@ -12,8 +13,9 @@ export interface Explore {
   agents: number;
 }
 
+const QUESTION = /^\s*(why|how|where|who)\b/i;
 const ASKS_FOR_MEANING =
-  /^\s*(why|how|where|who)\b|\b(investigate|root cause|dead code|all (usages|callers|call sites)|find (all|out))\b/i;
+  'investigate, root cause, dead code, all usages, all callers, all call sites, find all, find out';
 /** The share of the change that the ranges must be expected to hold. docs/performance.md says how often they then do. */
 const SURE_SHARE = 0.88;
 /** The suggestions are trusted if the source files' chances add up to this, and the first file's reaches `SURE_OF_FIRST`. */
@@ -37,7 +39,8 @@ export function exploreFor(task: string, ranking: Ranking, chosen: ChosenFile[],
   });
   const [first] = chosen;
   if (!first) return search('semantic', 'no file has the words of the task; reword it or pass --paths');
-  if (ASKS_FOR_MEANING.test(task)) return search('semantic', 'the task asks about meaning, which words cannot settle');
+  if (QUESTION.test(task) || phrasesIn(task)(ASKS_FOR_MEANING))
+    return search('semantic', 'the task asks about meaning, which words cannot settle');
   if (chosen.some(isPlannedSource)) {
     return expectedShare >= SURE_SHARE
       ? enough('the plan names the files, and these are their likeliest lines')

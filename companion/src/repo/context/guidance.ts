@@ -6,7 +6,7 @@ import { type Area, areasOf } from '../areas.ts';
 import type { Switches } from '../modules/modules.ts';
 import { folderOf, upwardFrom, within } from '../paths.ts';
 import type { AdviceSettings } from '../settings.ts';
-import { isKnowledge } from '../wiki/knowledge.ts';
+import type { FileRecord } from './index/record.ts';
 import type { Ranking } from './rank/rank.ts';
 import type { ChosenFile } from './slots.ts';
 
@@ -34,8 +34,8 @@ export function instructionsFor(paths: string[], exists: (path: string) => boole
 }
 
 /** The folders of the nearest manifests above `paths`. The map knows more, and costs a second git process. */
-export function packageFolders(paths: string[], manifests: string[]): string[] {
-  const folders = new Set(manifests.map(folderOf));
+export function packageFolders(paths: string[], records: FileRecord[]): string[] {
+  const folders = new Set(records.filter(({ isManifest }) => isManifest).map(({ path }) => folderOf(path)));
   return [...new Set(paths.flatMap((path) => upwardFrom(folderOf(path)).find((each) => folders.has(each)) ?? []))];
 }
 
@@ -43,7 +43,7 @@ export function packageFolders(paths: string[], manifests: string[]): string[] {
 export function documentsFor({ others, sources }: Ranking, chosen: ChosenFile[]): string[] {
   const bar = DOCUMENT_BAR * (sources[0]?.match.words ?? 0);
   return others
-    .filter((match) => match.path > 0 && match.words >= bar && isKnowledge(match.record.path))
+    .filter((match) => match.path > 0 && match.words >= bar && match.record.isKnowledge)
     .filter((match) => !chosen.some((choice) => choice.match === match))
     .slice(0, MOST_DOCUMENTS)
     .map(({ record }) => record.path);

@@ -28,9 +28,11 @@ export async function describeIndex(
   const cache = indexCache(checkout);
   const stores = [cache.own, historyCache(checkout)];
   if (options.rebuild) for (const store of stores) rmSync(store, { force: true });
-  const [files, history] = await Promise.all([listFiles(checkout), loadHistory(checkout)]);
   const kept = options.rebuild ? { own: cache.own } : cache;
-  const { records, read, uncommitted } = await loadFileIndex(checkout.root, files, options.isKept ? kept : undefined);
+  const [history, { records, read, uncommitted }] = await Promise.all([
+    loadHistory(checkout),
+    loadFileIndex(checkout.root, () => listFiles(checkout), options.isKept ? kept : undefined),
+  ]);
   const bytes = stores.reduce((sum, store) => sum + (existsSync(store) ? statSync(store).size : 0), 0);
   return {
     files: records.length,

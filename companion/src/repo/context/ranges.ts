@@ -1,8 +1,9 @@
 // Spends a budget of bytes on the declarations with the best chance of changing for each byte read.
 import type { IndexedSection } from './index/record.ts';
+import { best } from './rank/scales.ts';
 import { weighSections } from './rank/sections.ts';
 import type { Evidence } from './rank/signals.ts';
-import type { ChosenFile } from './slots.ts';
+import { type ChosenFile, isPlannedSource } from './slots.ts';
 
 /** Lines are counted from 1, and both ends are included. */
 interface LineRange {
@@ -45,17 +46,25 @@ const WHOLE_BYTES = { any: 4000, named: 10_000 };
 const NAMED_SHARE = 1 / 3;
 /** A kilobyte with less than one chance in two thousand is not worth reading, whatever is left of the budget. */
 const LEAST_CHANCE_PER_BYTE = 5e-7;
-/** The sections of a less likely file are not even weighed, which saves time. */
-const LEAST_FILE_CHANCE = 0.003;
+/**
+ * A plan's files have nearly all of the chance, so that bar would give most of each. With a plan it is higher, and at
+ * least a share of what the file's likeliest part offers.
+ */
+const WITH_PLAN = { leastChancePerByte: 3e-6, shareOfLikeliest: 0.01 };
+/** Reading this much between two ranges costs less than a second read. */
+const SMALL_GAP_BYTES = 500;
+/** The sections of a file with less than this share of the first one's chance are not even weighed, which saves time. */
+const LEAST_FILE_SHARE = 0.006;
 
 export function chooseRanges(all: ChosenFile[], { text, query }: Evidence, maxBytes: number): ChosenRanges {
   // These files need a place to start reading. The others get lines only where those are worth their bytes.
   const firstTest = all.find(isTest);
   const isLeading = (file: ChosenFile) => file.pin !== undefined || file === all[0] || file === firstTest;
-  const likely = all.filter((chosen) => isLeading(chosen) || chosen.chance >= LEAST_FILE_CHANCE);
+  const leastFileChance = LEAST_FILE_SHARE * (all[0]?.chance ?? 0);
+  const likely = all.filter((chosen) => isLeading(chosen) || chosen.chance >= leastFileChance);
   const files = weighSections(
     likely.map(({ match }) => match),
-    text.worth,
+    text.tellingWorth,
   ).map(
     ({ spans, odds }, index): WeighedFile => ({
       chosen: likely[index] as ChosenFile,
@@ -68,25 +77,28 @@ export function chooseRanges(all: ChosenFile[], { text, query }: Evidence, maxBy
   let spent = 0;
   let expectedShare = 0;
   const take = ({ file, first, end }: Offer, limit = maxBytes) => {
-    const added = offerOf(file, first, end);
+    const added = offerOf(file, acrossGap(file, first, -1), acrossGap(file, end - 1, 1) + 1);
     if (spent + added.bytes > limit) return;
     spent += added.bytes;
     if (!isTest(file.chosen)) expectedShare += added.chance;
-    file.isTaken.fill(1, first, end);
+    file.isTaken.fill(1, added.first, added.end);
   };
 
+  const hasPlan = all.some(isPlannedSource);
   const worthReading: Offer[] = [];
   const named: Offer[] = [];
   for (const file of files) {
-    let likeliest: Offer | undefined;
-    for (const offer of declarationsOf(file, Math.min(WHOLE_BYTES.any, maxBytes))) {
-      if (offer.chance >= LEAST_CHANCE_PER_BYTE * offer.bytes) worthReading.push(offer);
-      if (!likeliest || offer.chance > likeliest.chance) likeliest = offer;
-    }
+    const offers = declarationsOf(file, Math.min(WHOLE_BYTES.any, maxBytes));
+    const [likeliest] = best(offers, 1, ({ chance }) => chance);
+    if (!likeliest) continue;
+    const bar = hasPlan
+      ? Math.max(WITH_PLAN.leastChancePerByte, WITH_PLAN.shareOfLikeliest * chancePerByte(likeliest))
+      : LEAST_CHANCE_PER_BYTE;
+    worthReading.push(...offers.filter((offer) => chancePerByte(offer) >= bar));
     const isNamesake = query.names.includes(file.chosen.match.record.nameTerm);
     if (!isTest(file.chosen) && (isLeading(file.chosen) || isNamesake))
       named.push(...declarationsNamed(file, query.names));
-    if (likeliest && isLeading(file.chosen)) take(likeliest);
+    if (isLeading(file.chosen)) take(likeliest);
   }
   const limit = Math.min(maxBytes, spent + NAMED_SHARE * maxBytes);
   for (const offer of byValue(named)) if (offer.bytes <= WHOLE_BYTES.named) take(offer, limit);
@@ -100,6 +112,7 @@ export function chooseRanges(all: ChosenFile[], { text, query }: Evidence, maxBy
 }
 
 const isTest = ({ match }: ChosenFile) => match.record.kind === 'test';
+const chancePerByte = ({ chance, bytes }: Offer) => chance / bytes;
 const byValue = (offers: Offer[]) => offers.sort((a, b) => b.chance / b.bytes - a.chance / a.bytes);
 
 /** Its bytes and its chance leave out the sections that are taken already. */
@@ -112,6 +125,15 @@ function offerOf(file: WeighedFile, first: number, end: number): Offer {
     odds += file.odds[section] ?? 0;
   }
   return { file, first, end, bytes, chance: odds * file.chosen.chance };
+}
+
+/** The next taken section before or after this one, if only a small gap lies between them. Otherwise this one. */
+function acrossGap({ spans, isTaken }: WeighedFile, section: number, step: 1 | -1): number {
+  for (let next = section + step, gap = 0; gap <= SMALL_GAP_BYTES; next += step) {
+    if (isTaken[next]) return next;
+    gap += spans[next]?.bytes ?? Infinity;
+  }
+  return section;
 }
 
 /** Each declaration whole, or section by section if it has more than `mostBytes`. */

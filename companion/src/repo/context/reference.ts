@@ -33,8 +33,8 @@ export async function compareWith(
   const other = findCheckout(folder);
   if (!other) return undefined;
   const inner = within('.', relative(other.root, realpathSync.native(folder)));
-  const files = (await listFiles(other)).filter(({ path }) => isInside(path, inner));
-  const { records } = await loadFileIndex(other.root, files, {
+  const list = async () => (await listFiles(other)).filter(({ path }) => isInside(path, inner));
+  const { records } = await loadFileIndex(other.root, list, {
     own: cachePath(checkout, `reference-${hash(folder)}.bin`),
   });
 

@@ -1,7 +1,8 @@
 // Deals ranked files into batches, so that each batch has room for both source files and tests.
+import { phrasesIn } from '../../base/text/phrases.ts';
 import { type FileKind, isInName, isInPath } from './index/record.ts';
+import type { RankedFile } from './rank/candidates.ts';
 import type { Ranking } from './rank/rank.ts';
-import type { Signals } from './rank/signals.ts';
 import type { FileMatch } from './rank/text-scores.ts';
 
 const TEST_SHARE = 1 / 6;
@@ -19,17 +20,17 @@ const MOST_OTHERS = 2;
 const OTHER_JOINS = 1.1;
 const OTHER_LEADS = 1.6;
 /** Prose and examples always match well, so they need to be asked for as well. */
-const ASKS_FOR: Partial<Record<FileKind, RegExp>> = {
-  doc: /\b(docs?|document\w*|readme|guide|changelog|tutorial|manual)\b/i,
-  aside: /\b(examples?|samples?|playground|bench(marks?)?|website|docs)\b/i,
-  config: /./,
+const ASKS_FOR: Partial<Record<FileKind, string>> = {
+  doc: 'doc, docs, document*, readme, guide, changelog, tutorial, manual',
+  aside: 'example*, sample*, playground, bench*, website, docs',
 };
 
 export interface ChosenFile {
   match: FileMatch;
   /** The chance that the task changes this file. For a test it is scaled down. */
   chance: number;
-  signals?: Signals;
+  /** Absent for a file that the ranking did not weigh. */
+  ranked?: RankedFile;
   pin?: 'planned' | 'named in the task';
 }
 
@@ -82,11 +83,12 @@ function queuesOf(ranking: Ranking, task: string, isScoped: boolean): { main: Ch
   const unplannedShare = plannedSources.length > 0 ? 1 - PLANNED_SHARE : 1;
   const choices = (matches: FileMatch[], least: number): ChosenFile[] =>
     matches.map((match) => {
-      const { signals, chance = 0 } = weighed.get(match) ?? {};
+      const ranked = weighed.get(match);
+      const chance = ranked?.chance ?? 0;
       const pin = planned.includes(match) ? 'planned' : named.includes(match) ? 'named in the task' : undefined;
       const { kind } = match.record;
-      if (pin === 'planned' && kind === 'source') return { match, signals, pin, chance: shareOfPlan(chance) };
-      return { match, signals, pin, chance: Math.max(least, chance) * (kind === 'test' ? TEST_WORTH : unplannedShare) };
+      if (pin === 'planned' && kind === 'source') return { match, ranked, pin, chance: shareOfPlan(chance) };
+      return { match, ranked, pin, chance: Math.max(least, chance) * (kind === 'test' ? TEST_WORTH : unplannedShare) };
     });
 
   const bestSourceWords = Math.max(0, ...sources.map(({ match }) => match.words));
@@ -105,8 +107,14 @@ function queuesOf(ranking: Ranking, task: string, isScoped: boolean): { main: Ch
   ];
   const seen = new Set<FileMatch>();
   const distinct = queue.filter(({ match }) => !seen.has(match) && seen.add(match));
+  const main = distinct.filter(({ match }) => match.record.kind !== 'test');
+  // Chances that were granted come on top of the ranking's, and would make the ranges seem to hold more than they do.
+  const total = Math.max(
+    1,
+    main.reduce((sum, { chance }) => sum + chance, 0),
+  );
   return {
-    main: distinct.filter(({ match }) => match.record.kind !== 'test'),
+    main: main.map((choice) => ({ ...choice, chance: choice.chance / total })),
     tests: distinct.filter(({ match }) => match.record.kind === 'test'),
   };
 }
@@ -114,9 +122,10 @@ function queuesOf(ranking: Ranking, task: string, isScoped: boolean): { main: Ch
 /** A file that is not code takes a slot only when the first line has its name, and it outscores all source. */
 function othersWorthNaming({ others, evidence }: Ranking, task: string, bestSourceWords: number) {
   const [subject = ''] = task.trim().split('\n', 1);
+  const says = phrasesIn(subject);
   const said = evidence.query.terms.filter(({ shape, weight }) => shape === 'part' && weight >= 1);
   const joining = others
-    .filter(({ record, words }) => words > OTHER_JOINS * bestSourceWords && ASKS_FOR[record.kind]?.test(subject))
+    .filter(({ record, words }) => words > OTHER_JOINS * bestSourceWords && says(ASKS_FOR[record.kind] ?? '*'))
     .filter(({ record }) => said.some(({ term }) => isInName(record.tallyOf(term))))
     .slice(0, MOST_OTHERS);
   const leading = joining.filter(

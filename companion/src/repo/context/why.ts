@@ -1,15 +1,15 @@
 import { nameOf } from '../paths.ts';
-import { contentCount, type FileRecord, isInPath, symbolCount } from './index/record.ts';
-import type { Evidence } from './rank/signals.ts';
+import { contentCount, isInPath, symbolCount } from './index/record.ts';
+import type { Ranking } from './rank/rank.ts';
 import type { ChosenFile } from './slots.ts';
 
 const MOST_REASONS = 3;
 const MOST_WORDS = 3;
 
 /** Says in a few words why a file was chosen, strongest reason first. */
-export function whyOf({ match, signals, pin }: ChosenFile, evidence: Evidence): string {
+export function whyOf({ match, ranked, pin }: ChosenFile, { evidence, leaders }: Ranking): string {
   const { record, hits } = match;
-  const { query, text, leaders } = evidence;
+  const { query, text } = evidence;
   const found = [];
   for (let hit = 0; hit < hits.length; hit += 2) {
     const index = hits[hit] ?? 0;
@@ -29,20 +29,20 @@ export function whyOf({ match, signals, pin }: ChosenFile, evidence: Evidence): 
     said.push(...spellings.map((spelling) => spelling.toLowerCase()));
     return spellings.length > 0 && `${label} ${spellings.join(', ')}`;
   };
-  const leader = (label: string, isRelated: (other: FileRecord) => boolean) => {
-    const other = leaders.find((each) => each.record !== record && isRelated(each.record));
+  const namesake = (label: string) => {
+    const other = leaders.find((each) => each.record !== record && each.record.nameTerm === record.subjectTerm);
     return other && `${label} ${nameOf(other.record.path)}`;
   };
 
   const reasons = [
     pin,
-    record.kind === 'test' && leader('tests', (other) => other.nameTerm === record.subjectTerm),
+    record.kind === 'test' ? namesake('tests') : words.length === 0 && namesake('is named like'),
     listed('declares', ({ shape, tally }) => shape === 'identifier' && symbolCount(tally) > 0),
     listed('uses', ({ shape, tally }) => shape === 'identifier' && contentCount(tally) > 0),
     listed('path has', ({ tally }) => isInPath(tally)),
     listed('mentions', ({ tally }) => contentCount(tally) > 0),
-    (signals?.changedWith ?? 0) > 0.4 && 'changed together with the best matches',
-    (signals?.similar ?? 0) > (words.length > 0 ? 0.5 : 0) && 'changed by similar commits',
+    (ranked?.ties.changedWith ?? 0) > (words.length > 0 ? 0.4 : 0) && 'changed together with the best matches',
+    (ranked?.signals.similar ?? 0) > (words.length > 0 ? 0.5 : 0) && 'changed by similar commits',
   ];
   return reasons.filter(Boolean).slice(0, MOST_REASONS).join('; ') || 'within the given paths';
 }

@@ -7,12 +7,13 @@ const KNOWLEDGE_FILE =
   /(^|\/)(architecture|design|adr|decisions|glossary|conventions|contributing|style[-_]?guide)\.\w+$/i;
 const NEWS = /(^|\/)(blog|announce\w*|change(log|s)|releases?|release[-_]?notes|news|brain|node_modules)[/.]/i;
 
+/** What a path has, in lower case and with a slash in front. Patterns would take longer to compile than all the rest. */
 const KINDS = {
-  decision: /(^|\/)(adrs?|decisions?|rfcs?)[-_/.\d]/i,
-  glossary: /glossary/i,
-  convention: /convention|style|guideline|contributing/i,
-  design: /architecture|design|internals/i,
-  note: /./,
+  decision: ['/adr', '/decision', '/rfc'],
+  glossary: ['glossary'],
+  convention: ['convention', 'style', 'guideline', 'contributing'],
+  design: ['architecture', 'design', 'internals'],
+  note: [],
 };
 
 export type DocumentKind = keyof typeof KINDS;
@@ -63,7 +64,8 @@ export function parseDocument(path: string, text: string, { files, folders }: Kn
   const title = TITLE.exec(prose);
   return {
     path,
-    kind: DOCUMENT_KINDS.find((kind) => KINDS[kind].test(path)) ?? 'note',
+    kind:
+      DOCUMENT_KINDS.find((kind) => KINDS[kind].some((piece) => `/${path.toLowerCase()}`.includes(piece))) ?? 'note',
     title: (title?.[1] ?? title?.[2] ?? '').trim(),
     mentions: [...mentions],
     missing: [...missing],

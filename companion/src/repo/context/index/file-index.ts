@@ -33,10 +33,14 @@ export function indexCache(checkout: Checkout): IndexCache {
   return { own: cachePath(checkout, 'files.bin'), seed: cachePath(main, 'files.bin') };
 }
 
-/** The records of the files as they are on disk. Only those that the cache lacks are read. */
-export async function loadFileIndex(root: string, files: RepoFile[], cache?: IndexCache): Promise<FileIndex> {
-  const stored =
-    cache && (readPacked<IndexLabel>(cache.own) ?? (cache.seed ? readPacked<IndexLabel>(cache.seed) : undefined));
+/** The records of the files as they are on disk. The cache loads while git lists them, and only those that it lacks are read. */
+export async function loadFileIndex(
+  root: string,
+  list: () => Promise<RepoFile[]>,
+  cache?: IndexCache,
+): Promise<FileIndex> {
+  const [own, files] = await Promise.all([cache && readPacked<IndexLabel>(cache.own), list()]);
+  const stored = own ?? (cache?.seed ? await readPacked<IndexLabel>(cache.seed) : undefined);
   const places = new Map<string, number>();
   stored?.label.paths.forEach((path, place) => void places.set(path, place));
 

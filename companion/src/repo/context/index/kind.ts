@@ -4,12 +4,13 @@ import type { FileKind } from './record.ts';
 const CODE = new RegExp(
   `\\.(${`[cm]?[jt]sx? vue svelte astro py[ix]? go rs java kt scala groovy clj[sc]? rb rake erb php cs razor fs vb swift
   mm? exs? heex erl dart [ch] cc [ch]pp cxx cu zig nim lua pl pm r jl hs mli? elm gleam sol sh bash zsh ps1 sql prisma
-  proto graphql tf nix s?css less`
+  proto graphql tf nix s?css sass less hh hxx inl ipp cuh cshtml hrl R rkt scm lisp el vim tcl cr pas f90 f95 asm
+  s?v vhdl? gd qml wgsl glsl hlsl metal`
     .split(/\s+/)
     .join('|')})$`,
 );
 const SETTINGS =
-  /\.(jsonc?|ya?ml|toml|ini|cfg|conf|xml|html|properties|gradle|kts|\w+proj|cmake|mk|mod|txt|hbs|j2|twig)$/;
+  /\.(jsonc?|ya?ml|toml|ini|cfg|conf|xml|html|properties|gradle|kts|\w+proj|cmake|mk|mod|txt|hbs|j2|twig|jinja2?|ejs|haml|slim|liquid|tmpl|tpl|xaml)$/;
 const BARE_NAME = /(^|\/)[^./]+$|(^|\/)\.\w+(rc|ignore|config)$/;
 /** Settings that are written as programs, such as `.prettierrc.js`, `vite.config.ts` and `noxfile.py`. */
 const SETTINGS_IN_CODE =
@@ -39,6 +40,12 @@ export function kindOf(path: string): FileKind {
   return SETTINGS.test(path) || BARE_NAME.test(path) ? 'config' : 'asset';
 }
 
+const ACCESSORY =
+  /\.(s?css|sass|less|sh|bash|ps1|rake|erb|d\.ts)$|(^|\/)([Mm]igrations|db\/migrate|translations|third-?party|\.yarn)\/|(^|\/)(locales?|lang|i18n)\/[a-z]{2}([-_]\w+)?[./]/;
+
+/** Styles, scripts, declarations, past migrations and translations match a task as well as programs do, and change less often. */
+export const isAccessory = (path: string) => ACCESSORY.test(path);
+
 const NAMELESS = /^(index|mod|lib|main|__init__|tests?|page|route)$/;
 
 /** What people call a file: its name without extensions, or its folder's when that says nothing. */
@@ -51,5 +58,5 @@ export function nameOf(path: string): string {
 
 /** The name of what a test tests: `cart` for `test_cart` and `Cart` for `CartTests`. */
 export function subjectOf(name: string): string {
-  return name.replace(/^test_|[_-](test|spec)s?$|(?<=.)((Integration)?Tests?|IT|Spec)$/g, '');
+  return name.replace(/^test[_-]|^Test(?=[A-Z])|[_-](test|spec)s?$|(?<=.)((Integration)?Tests?|IT|Spec)$/g, '');
 }

@@ -22,7 +22,7 @@ export const historyCache = (checkout: Checkout) => cachePath(checkout, 'history
 /** The recent commits of HEAD. History only refines a ranking, so where git cannot give it there is none. */
 export async function loadHistory(checkout: Checkout): Promise<CommitIndex> {
   const head = headStamp(checkout);
-  const stored = readPacked<HistoryLabel>(historyCache(checkout));
+  const stored = await readPacked<HistoryLabel>(historyCache(checkout));
   if (stored?.label.head === head) return new CommitIndex(stored.words);
 
   const reading = stored

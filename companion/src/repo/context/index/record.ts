@@ -7,6 +7,11 @@ export const KINDS = ['source', 'test', 'aside', 'doc', 'config', 'asset'] as co
 export type FileKind = (typeof KINDS)[number];
 
 export const HEADER_WORDS = 12;
+// The header starts with the file's kind, then what else its path says, so that a lookup has no patterns to compile.
+const KIND_BITS = 0xff;
+export const IS_MANIFEST = 1 << 8;
+export const IS_KNOWLEDGE = 1 << 9;
+export const IS_ACCESSORY = 1 << 10;
 /** Its last line, its bytes, and its shape. */
 export const SECTION_WORDS = 3;
 
@@ -64,7 +69,7 @@ export class FileRecord {
     private readonly words: Int32Array,
     private readonly start = 0,
   ) {
-    this.kind = KINDS[words[start] ?? 0] ?? 'asset';
+    this.kind = KINDS[(words[start] ?? 0) & KIND_BITS] ?? 'asset';
     this.termCount = words[start + 1] ?? 0;
     this.sectionCount = words[start + 2] ?? 0;
     this.contentLength = words[start + 3] ?? 0;
@@ -74,6 +79,18 @@ export class FileRecord {
     this.nameTerm = words[start + 7] ?? 0;
     this.subjectTerm = words[start + 8] ?? 0;
     this.pathHash = words[start + 9] ?? 0;
+  }
+
+  get isManifest(): boolean {
+    return ((this.words[this.start] ?? 0) & IS_MANIFEST) !== 0;
+  }
+
+  get isKnowledge(): boolean {
+    return ((this.words[this.start] ?? 0) & IS_KNOWLEDGE) !== 0;
+  }
+
+  get isAccessory(): boolean {
+    return ((this.words[this.start] ?? 0) & IS_ACCESSORY) !== 0;
   }
 
   /** The row that holds a term, or -1. Terms are evenly spread, so two guesses by proportion land beside it. */

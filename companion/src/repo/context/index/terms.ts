@@ -28,7 +28,8 @@ export function pairOf(first = 0, second = 0): number {
 /** Strips one suffix and a doubled last letter, so that `cache` meets `caching`, and `skip` meets `skipped`. */
 export function termOf(spelling: string): number {
   const root = spelling.replace(SUFFIX, '');
-  return hash(root.length > 3 && root[root.length - 1] === root[root.length - 2] ? root.slice(0, -1) : root);
+  const last = root.charAt(root.length - 1);
+  return hash(root.length > 3 && last > '9' && last === root[root.length - 2] ? root.slice(0, -1) : root);
 }
 
 /** Parts recur far more than words, and stemming is slow. */

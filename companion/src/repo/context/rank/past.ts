@@ -65,18 +65,3 @@ export function pastOf({ history, mentions }: Past, pathHash: number): { describ
   }
   return { described, recent: Math.log1p(own.reduce((sum, commit) => sum + 2 ** (-commit / RECENT_COMMITS), 0)) };
 }
-
-/** How often each file changed together with the given ones, which count by their shares. */
-export function changedWith(history: CommitIndex, files: { pathHash: number; share: number }[]): Map<number, number> {
-  const together = new Map<number, number>();
-  for (const { pathHash, share } of files) {
-    const commits = history.files.holding(pathHash);
-    for (const commit of commits) {
-      const others = history.files.of(commit);
-      for (let index = 0; index < others.length; index++) {
-        if (others[index] !== pathHash) add(together, others[index] ?? 0, share / (commits.length + 2));
-      }
-    }
-  }
-  return together;
-}

@@ -33,34 +33,49 @@ export function weighSections(files: FileMatch[], worth: number[]): { spans: Ind
 
   return scored.map(({ spans, words, names, declarations }) => {
     const bestHere = highestOf(words) || 1;
-    const enclosing: number[] = [];
-    let depth = 0;
-    let declarationStart = 0;
-    // The sum of the words from `NEARBY_SECTIONS` before the section to as many after it.
-    let around = words.subarray(0, NEARBY_SECTIONS).reduce((sum, score) => sum + score, 0);
-    const last = spans.length - 1;
-    const scores = spans.map(({ indent, continues, codeLines }, section) => {
-      while (depth > 0 && (spans[enclosing[depth - 1] ?? 0]?.indent ?? 0) >= indent) depth--;
-      const outerName = depth > 0 ? (names[enclosing[depth - 1] ?? 0] ?? 0) : 0;
-      enclosing[depth++] = section;
-      if (!continues) declarationStart = section;
-      if (section + NEARBY_SECTIONS <= last) around += words[section + NEARBY_SECTIONS] ?? 0;
-      if (section > NEARBY_SECTIONS) around -= words[section - NEARBY_SECTIONS - 1] ?? 0;
-      const neighbours = Math.min(section, NEARBY_SECTIONS) + Math.min(last - section, NEARBY_SECTIONS);
-      const own = words[section] ?? 0;
-      return (
-        WEIGHTS.matchInFile * Math.sqrt(own / bestHere) +
-        WEIGHTS.matchOverall * (own / bestWords) +
-        WEIGHTS.nearby * ((around - own) / (neighbours || 1) / bestHere) +
-        WEIGHTS.ownName * ((names[declarationStart] ?? 0) / bestName) +
-        WEIGHTS.outerName * (outerName / bestName) +
+    const nearby = meansAround(words);
+    const { own, outer } = namesAbove(spans, names);
+    const scores = spans.map(
+      ({ codeLines }, section) =>
+        WEIGHTS.matchInFile * Math.sqrt((words[section] ?? 0) / bestHere) +
+        WEIGHTS.matchOverall * ((words[section] ?? 0) / bestWords) +
+        WEIGHTS.nearby * ((nearby[section] ?? 0) / bestHere) +
+        WEIGHTS.ownName * ((own[section] ?? 0) / bestName) +
+        WEIGHTS.outerName * ((outer[section] ?? 0) / bestName) +
         WEIGHTS.size * Math.log1p(codeLines) +
         WEIGHTS.declarations * Math.log1p(declarations[section] ?? 0) +
-        WEIGHTS.position * (section / spans.length)
-      );
-    });
+        WEIGHTS.position * (section / spans.length),
+    );
     return { spans, odds: chances(scores) };
   });
+}
+
+/** For each section, the mean score of the `NEARBY_SECTIONS` before it and as many after it. */
+function meansAround(scores: Int32Array): Float64Array {
+  const means = new Float64Array(scores.length);
+  const last = scores.length - 1;
+  let sum = scores.subarray(0, NEARBY_SECTIONS).reduce((total, score) => total + score, 0);
+  for (let section = 0; section <= last; section++) {
+    if (section + NEARBY_SECTIONS <= last) sum += scores[section + NEARBY_SECTIONS] ?? 0;
+    if (section > NEARBY_SECTIONS) sum -= scores[section - NEARBY_SECTIONS - 1] ?? 0;
+    const neighbours = Math.min(section, NEARBY_SECTIONS) + Math.min(last - section, NEARBY_SECTIONS);
+    means[section] = (sum - (scores[section] ?? 0)) / (neighbours || 1);
+  }
+  return means;
+}
+
+/** For each section, the score of the name of the declaration that it is part of, and of the one around that. */
+function namesAbove(spans: IndexedSection[], names: Int32Array): { own: Int32Array; outer: Int32Array } {
+  const [own, outer] = [names.slice(), new Int32Array(spans.length)];
+  const enclosing: number[] = [];
+  let depth = 0;
+  spans.forEach(({ indent, continues }, section) => {
+    while (depth > 0 && (spans[enclosing[depth - 1] ?? 0]?.indent ?? 0) >= indent) depth--;
+    if (depth > 0) outer[section] = names[enclosing[depth - 1] ?? 0] ?? 0;
+    enclosing[depth++] = section;
+    if (continues) own[section] = own[section - 1] ?? 0;
+  });
+  return { own, outer };
 }
 
 function scoreFile(file: FileMatch, worth: number[]): ScoredFile {

@@ -11,6 +11,8 @@ const IN_NAME = 10;
 const SATURATION = { words: 6, pairs: 1, symbols: 1.2 };
 /** BM25's b: how much a long field is discounted. */
 const LENGTH_DISCOUNT = { content: 0.6, symbols: 0.4, path: 0.1 };
+/** The share of the best term's worth from which a term helps to tell one section from another. */
+const TELLING = 0.15;
 
 export interface FileMatch {
   record: FileRecord;
@@ -29,6 +31,8 @@ export interface TextScores {
   matches: FileMatch[];
   /** For each query term, its weight times its rarity. */
   worth: number[];
+  /** The same, but 0 for the terms that are worth least. They are in most sections, and take most of the time. */
+  tellingWorth: number[];
   /** For each query term, how many source files hold it, and how many declare it. */
   holders: Int32Array;
   declarers: Int32Array;
@@ -79,7 +83,9 @@ export function scoreText(records: FileRecord[], query: Query, isWanted: (record
       if (inPath > 0) match.path += (pathWorth[index] ?? 0) / pathNorm;
     }
   }
-  return { matches, worth, holders, declarers };
+  const least = TELLING * Math.max(...worth.filter((_, index) => holders[index]));
+  const tellingWorth = worth.map((each) => (each < least ? 0 : each));
+  return { matches, worth, tellingWorth, holders, declarers };
 }
 
 /** The total length of each field, and for each term how many files have it where. */
