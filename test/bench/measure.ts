@@ -41,6 +41,7 @@ export function cpuTimeOf(sandbox, { file = process.execPath, args, ...subject }
 
 /** A command goes on adding to its cached bytecode for this many runs. */
 const WARM_UPS = 3;
+const USUAL_ROUNDS = 15;
 
 export function warmUp(sandbox, subject) {
   for (let run = 0; run < WARM_UPS; run++) timeOf(sandbox, subject);
@@ -51,8 +52,10 @@ export function atTwoSizes(sandbox, usual, large, { clock = timeOf, rounds = 3 }
   warmUp(sandbox, usual);
   const subjects = [emptyProcess(sandbox), usual, large];
   const times = Array.from({ length: rounds }, () => subjects.map((subject) => clock(sandbox, subject)));
-  const over = (at: number) => median(times.map((round) => round[at + 1] / round[at]));
-  return { value: over(0), unit: 'x', atTenTimes: over(1) };
+  const atTenTimes = median(times.map(([, atUsual, atLarge]) => atLarge / atUsual));
+  // The usual size is quick, so it can have enough rounds to tell a change of a tenth from noise.
+  while (times.length < USUAL_ROUNDS) times.push(subjects.slice(0, 2).map((subject) => clock(sandbox, subject)));
+  return { value: median(times.map(([empty, atUsual]) => atUsual / empty)), unit: 'x', atTenTimes };
 }
 
 /** The median of `pairs` wall-time ratios of `subject` to `baseline`, which take turns at going first. */
