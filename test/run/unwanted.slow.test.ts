@@ -34,6 +34,17 @@ test('a slice ends when its pull request is merged, and the run builds the next 
   expect([await contentOf('shop/b'), github.file('shop/b', 'draft.txt')]).toEqual([['a', 'b'], undefined]);
 });
 
+test('a phase that is reopened after such a merge is built on a new branch, and the ended slice is not taken up', async () => {
+  const script = (session) => (session.kind === 'build' ? buildingToPlan(session) : endless(() => github.merge(1)));
+  const { github, revise, succeed, sessions, pulls } = await builtStack(['a'], { script });
+  github.comment(1, '/yah Use tabs');
+  await succeed('run', '--plan');
+  await revise(['a:2']);
+  await succeed('run', '--plan');
+  expect(sessions.names()).toEqual(['P1 address-review', 'P1 build']);
+  expect(pulls()).toEqual(['#1 MERGED shop/a on main', expect.stringMatching(/^#2 OPEN /)]);
+});
+
 test('a judge ends when the pull request is closed, and leaves no verdict', async () => {
   const reading = { tool: 'Read', input: { file_path: 'plan.md' }, delayMs: 5_000 };
   const script = () => {

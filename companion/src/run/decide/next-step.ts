@@ -136,7 +136,8 @@ function building({ view, progress, memory, rules }: Situation): Step | undefine
   const isOpen = phase.status !== 'closed';
   const finishedByHand =
     !isOpen && (unfinished?.kind === 'build' || (hasPhaseStatus(view) && unfinished?.from !== head));
-  if (unfinished && !finishedByHand) return slice(unfinished.kind);
+  // What has landed is built again only on a new branch, where a slice that its merge ended has nothing left to do.
+  if (unfinished && !finishedByHand && !view.landed) return slice(unfinished.kind);
   if (view.incoming.length > 0 || view.displaced || workToTakeOver(view)) return { do: 'update' };
   if (memory.failure && memory.failure.commit === head) return slice('fix-verify');
   if (!isOpen || (head && progress.claimed === head)) return undefined;
