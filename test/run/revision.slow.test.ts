@@ -280,6 +280,20 @@ test('nor does it while the plan file is not committed, from the moment that the
   expect(sessions.names()).toEqual(['P1 build', 'P2 build']);
 });
 
+test('what another clone spent while this run was getting ready counts toward the appetite', async () => {
+  const { repo, github, run, model } = await scene({
+    plan: '# Shop\n\n## Bet\nappetite: $5\n\n### P1 Part 1\nDone when: part 1 exists.\n',
+    policy: 'hooks: { before_plan: "touch ready; until test -e go; do sleep 0.1; done" }\n',
+  });
+  const running = run('--plan');
+  await until(() => existsSync(join(repo.path, 'ready')));
+  const ended = 'No runner starts before 2020-01-01T00:00:00.000Z ($5.00 and 0.10h spent here)';
+  github.status('main', 'yah/local-run/other', 'success', ended);
+  repo.write({ go: '' });
+  expect(await running).toMatchObject({ exitCode: 9, all: expect.stringContaining('$5.00 of $5.00') });
+  expect(model.requests).toEqual([]);
+});
+
 test('the status that a killed run left does not block the same clone, even after its folder has moved', async () => {
   const { repo, sandbox, github, succeed } = await builtStack(['a']);
   await succeed('run', '--plan');

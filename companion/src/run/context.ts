@@ -17,7 +17,7 @@ import type { Spend } from './records/spend.ts';
 import type { Reporter } from './reporter.ts';
 import type { Steering } from './steering.ts';
 
-/** What a run is given when it starts, which is all that a dry run has. None of it changes. */
+/** What a run is given when it starts, which is all that a dry run has. */
 export interface RunInputs {
   id: string;
   startedAt: number;
@@ -30,8 +30,9 @@ export interface RunInputs {
     /** The names of the project and the plan in the spending records. */
     project: string;
     plan?: string;
-    /** What earlier runs spent on the plan in this clone, and what runners and other clones have. */
+    /** What earlier runs spent on the plan in this clone. */
     before: Spend;
+    /** What runners and other clones have. It is the only input that changes during a run. */
     elsewhere?: Spend;
   };
 }

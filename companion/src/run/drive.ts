@@ -22,8 +22,8 @@ export interface DriveResult {
   survey: Survey;
 }
 
-/** Is given each survey before any step starts from it. */
-type BeforeSteps = (survey: Survey) => Promise<void>;
+/** Is given each survey before any step starts from it. Answers false if it has to be taken again. */
+type BeforeSteps = (survey: Survey) => Promise<boolean>;
 
 export async function drive(run: Run, steps: StepRunner, beforeSteps: BeforeSteps): Promise<DriveResult> {
   const first = await surveyPatiently(run, steps, beforeSteps);
@@ -77,7 +77,7 @@ async function surveyAndTidy(run: Run, steps: StepRunner, beforeSteps: BeforeSte
   const { planTitle } = run.scope.stack;
   for (const line of await followHandEdits(run.project.checkout, state, planTitle)) run.reporter.say(line);
   const survey = await takeSurvey(run, steps.state, state);
-  await beforeSteps(survey);
+  if (!(await beforeSteps(survey))) return surveyAndTidy(run, steps, beforeSteps);
   for (const line of await closeFormerPulls(run.project, planTitle, survey.views)) run.reporter.say(line);
   return survey;
 }

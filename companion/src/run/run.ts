@@ -1,4 +1,5 @@
 // A run from its start to its stop.
+import { isDeepStrictEqual } from 'node:util';
 import { keepAwake } from '../agents/awake.ts';
 import { EXIT } from '../base/errors.ts';
 import { type Checkout, currentBranch } from '../base/git/checkout.ts';
@@ -152,13 +153,20 @@ async function work(run: Run, steps: StepRunner, first: Survey, host: Host): Pro
   if (early) return { stop: early, survey: first };
   let isChecked = await checkBeforeSpending(run, first);
   const turn = await openTurn(run, () => spentHere(run, steps.state));
+  /** Answers false if the survey did not know what others have spent, as while this machine slept. */
+  const takeTurn = async (survey: Survey) => {
+    const known = run.spending.elsewhere;
+    run.spending.elsewhere = await turn?.take(survey);
+    return isDeepStrictEqual(known, run.spending.elsewhere);
+  };
   const beforeSteps = async (survey: Survey) => {
-    await turn?.take(survey);
+    if (!(await takeTurn(survey))) return false;
     // A run may begin with steps that cost nothing, such as a merge or a proof.
     if (!isChecked) isChecked = await checkBeforeSpending(run, survey);
+    return true;
   };
   try {
-    await turn?.take(first);
+    await takeTurn(first);
     host.onStarted?.();
     const { stop, survey } = await drive(run, steps, beforeSteps);
     const hasFinishedPlan = stop.exit === EXIT.done && isOpen(first) && !isOpen(survey);

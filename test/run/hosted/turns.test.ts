@@ -4,7 +4,7 @@ import { requireCheckout } from '../../../companion/src/base/git/checkout.ts';
 import { openTurn } from '../../../companion/src/run/hosted/turns.ts';
 import { githubForTest, sandboxForTest } from '../../rig/for-test.ts';
 
-test('a run whose turn ran out while its machine slept gives way to one that has started since', async () => {
+test('a run whose turn ran out while its machine slept gives way to one that has started since, and counts its spending', async () => {
   const sandbox = sandboxForTest();
   const hub = await githubForTest(sandbox, { workflows: false });
   const [laptop, desktop] = [await sandbox.repo({ 'a.txt': 'a' }), await sandbox.repo({ 'a.txt': 'a' }, 'desktop')];
@@ -22,7 +22,7 @@ test('a run whose turn ran out while its machine slept gives way to one that has
   const turnIn = async ({ path }) => {
     const project = { checkout: requireCheckout(path), github, trunk: 'main' };
     const run = { project, scope: { plan: { title: 'Shop' } }, options: {} };
-    const turn = await openTurn(run, () => ({ usd: 0, hours: 0 }));
+    const turn = await openTurn(run, () => ({ usd: 3, hours: 0.5 }));
     onTestFinished(turn.end);
     return turn;
   };
@@ -33,4 +33,6 @@ test('a run whose turn ran out while its machine slept gives way to one that has
 
   await other.take(survey);
   await expect(sleeper.take(survey)).rejects.toThrow('A run in another clone is building "Shop"');
+  await other.end();
+  expect(await sleeper.take(survey)).toEqual({ usd: 3, hours: 0.5 });
 });

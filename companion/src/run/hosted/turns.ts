@@ -13,7 +13,7 @@ import { hasWorkflow } from '../../stack/project.ts';
 import type { RunInputs, Survey } from '../context.ts';
 import type { Spend } from '../records/spend.ts';
 import { refused } from '../stop.ts';
-import { heldUntil, type LedgerPlace, placesOf, readLedger, spentOnPlan, writeHold } from './ledger.ts';
+import { heldUntil, type Ledger, type LedgerPlace, placesOf, readLedger, spentOnPlan, writeHold } from './ledger.ts';
 
 const HELD_FOR_MS = 60 * 60_000;
 const RENEW_MS = HELD_FOR_MS / 4;
@@ -63,6 +63,7 @@ export async function openTurn(run: RunInputs, spentHere: () => Spend) {
   const machine = readCloneId(run.project.checkout) ?? randomUUID().slice(0, 8);
   writeCache(cloneIdPath(run.project.checkout), machine);
   let place: LedgerPlace | undefined;
+  let ledger: Ledger = { entries: [], holds: [] };
   let ownUntil = 0;
   const holdFor = async (ms: number) => {
     const until = Date.now() + ms;
@@ -76,31 +77,36 @@ export async function openTurn(run: RunInputs, spentHere: () => Spend) {
   };
   const renewal = setInterval(() => renew().catch(() => {}), RENEW_MS);
 
+  async function claim(places: LedgerPlace[]): Promise<void> {
+    if (!isDeepStrictEqual(places[0], place)) await letGo();
+    [place, ownUntil] = [places[0], 0];
+    const until = await holdFor(HELD_FOR_MS).catch((error) => {
+      if (!isFailure(error, 'forbidden', 'not-found')) throw error;
+      throw refused(
+        `The GitHub token may not post commit statuses, which a run needs to mark a phase as proven. Use \`gh auth login\`, or give the token write access to them. ${error.message}`,
+      );
+    });
+    await refuseWhileRunnersBuild(run);
+    ledger = await readLedger(github, places);
+    const othersUntil = heldUntil(ledger, machine);
+    if (othersUntil) {
+      throw refused(
+        `A run in another clone is building "${run.scope.plan?.title}". Wait for it, or end it there with \`yah run --stop\`. If it was killed, the plan is free after ${othersUntil}.`,
+      );
+    }
+    ownUntil = until;
+  }
+
   return {
     /**
-     * Refuses if another has the plan. It has nothing to do unless the turn is new, has run out while the machine slept, or
-     * has a new place in the ledger, as when a plan that is not committed gets its first pull request.
+     * Refuses if another has the plan, and otherwise answers with what others have spent on it. It asks GitHub only if the
+     * turn is new, has run out while the machine slept, or has a new place in the ledger, as when a plan that is not
+     * committed gets its first pull request.
      */
-    async take({ views }: Pick<Survey, 'views'>): Promise<void> {
+    async take({ views }: Pick<Survey, 'views'>): Promise<Spend> {
       const places = placesOf(arrival, views);
-      const hasMoved = !isDeepStrictEqual(places[0], place);
-      if (places.length === 0 || (!hasMoved && Date.now() < ownUntil)) return;
-      if (hasMoved) await letGo();
-      [place, ownUntil] = [places[0], 0];
-      const until = await holdFor(HELD_FOR_MS).catch((error) => {
-        if (!isFailure(error, 'forbidden', 'not-found')) throw error;
-        throw refused(
-          `The GitHub token may not post commit statuses, which a run needs to mark a phase as proven. Use \`gh auth login\`, or give the token write access to them. ${error.message}`,
-        );
-      });
-      await refuseWhileRunnersBuild(run);
-      const othersUntil = heldUntil(await readLedger(github, places), machine);
-      if (othersUntil) {
-        throw refused(
-          `A run in another clone is building "${run.scope.plan?.title}". Wait for it, or end it there with \`yah run --stop\`. If it was killed, the plan is free after ${othersUntil}.`,
-        );
-      }
-      ownUntil = until;
+      if (places.length > 0 && !(Date.now() < ownUntil && isDeepStrictEqual(places[0], place))) await claim(places);
+      return spentOnPlan(ledger, views, machine);
     },
     async end(): Promise<void> {
       clearInterval(renewal);
