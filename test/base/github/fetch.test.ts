@@ -48,6 +48,7 @@ test.each([
   ['cut off', { 'content-length': 9 }, true],
   ['cut off between chunks', {}, true],
   ['stalled', { 'content-length': 9 }, false],
+  ['never begun', undefined, false],
 ])('an answer that is %s is asked for again, and never taken for a short one', async (_, headers, isCut) => {
   const timeout = AbortSignal.timeout;
   vi.spyOn(AbortSignal, 'timeout').mockImplementationOnce(() => timeout.call(AbortSignal, 500));
@@ -56,7 +57,8 @@ test.each([
   const url = await serve((_request, response) =>
     requests++ > 0
       ? response.writeHead(200, JSON_TYPE).end('12')
-      : response.writeHead(200, { ...JSON_TYPE, ...headers }).write('1', () => isCut && response.destroy()),
+      : headers && response.writeHead(200, { ...JSON_TYPE, ...headers }).write('1', () => isCut && response.destroy()),
   );
-  expect(await ask(url, 'GET /')).toBe(12);
+  // With a body that no socket takes at once, since a time limit also ends the stream of that.
+  expect(await ask(url, 'POST /', { query: 'a'.repeat(8_000_000) })).toBe(12);
 });
