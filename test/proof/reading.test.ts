@@ -144,6 +144,40 @@ describe('a file with two parts', () => {
     );
     expect(combine('a.rs', source('fixed', 'right'), source('old', 'right'))).toBe(source('fixed', 'right'));
   });
+
+  const unitTests = '#[cfg(test)]\nmod tests {\n    #[test]\n    fn adds() {}\n}\n';
+
+  test.each([
+    ['in a comment', `/*\n${unitTests}*/\n`],
+    ['under a condition that never holds', `#[cfg(any())]\n\n${unitTests}`],
+    ['without their attribute', 'mod tests {\n    fn adds() {}\n}\n'],
+  ])('Rust tests that are put %s come back', (_, now) => {
+    const undone = combine('a.rs', now, unitTests);
+    expect(undone.endsWith(unitTests) && undone !== now).toBe(true);
+  });
+
+  test('Rust tests are found behind a feature, and not in a string', () => {
+    const gated = unitTests.replace('test', 'all(feature = "cart", test)');
+    expect(combine('a.rs', 'fn a() {}\n', gated)).toBe(`fn a() {}\n${gated}`);
+    const template = (name: string) => `const A: &str = r#"\n#[test]\nfn ${name}() {}\n"#;\n`;
+    expect(combine('a.rs', template('new'), template('old'))).toBe(template('new'));
+  });
+
+  test.each([
+    ['use std::rc::Rc;\n', 'use std::rc::{Rc, Weak};\n'],
+    ['fn sample() -> u8 { 1 }\n', 'pub fn sample() -> u8 { 1 }\n'],
+    ['impl Cart {\n    fn empty() {}\n}\n', 'impl Cart {\n    pub fn empty() {}\n}\n'],
+  ])('what moves between a Rust product and its tests is declared once: %s', (helper, inProduct) => {
+    const [forTests, forAll] = [`#[cfg(test)]\n${helper}${unitTests}`, inProduct + unitTests];
+    expect(combine('a.rs', forAll, forTests)).toBe(forAll);
+    expect(combine('a.rs', forTests, forAll)).toBe(forTests);
+  });
+
+  test('a Rust function cannot get a twin that only the tests call', () => {
+    const broken = '#[cfg(not(test))]\nfn cents() -> u8 { 101 }\n';
+    const old = 'fn cents() -> u8 { 100 }\n';
+    expect(combine('a.rs', `${broken}#[cfg(test)]\n${old}`, old)).toBe(broken);
+  });
 });
 
 describe('tests that are turned off', () => {
