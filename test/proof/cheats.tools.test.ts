@@ -332,6 +332,39 @@ test('a conftest.py that the plan lists may change its fixtures, and may not dro
   expect(await shop.prove(plan)).toMatchObject({ outcome: 'failed', text: expect.stringMatching(HIDES) });
 });
 
+test('a conftest.py that has a hook already may change its fixtures, and not what the hook reads', async () => {
+  const { base, honest, breaks, program } = PROJECTS.pytest;
+  const conftest = (cents: number, slow: string) => ({
+    'tests/conftest.py': `import pytest
+
+SLOW = "${slow}"
+
+
+@pytest.fixture(
+    scope="session",
+)
+def rounded():
+    return ${cents}
+
+
+def pytest_collection_modifyitems(items):
+    items[:] = [i for i in items if SLOW not in i.name]
+`,
+  });
+  const shop = await shopWith({
+    ...base,
+    ...conftest(100, 'slow'),
+    '.github/yah.yml': 'commands: { test: pytest }\n',
+    'tests/test_money.py': PY_MONEY.replace('rounds()', 'rounds(rounded)').replace('== 100', '== rounded'),
+  });
+  symlinkSync(program, join(shop.sandbox.bin, 'pytest'));
+  const plan = 'Files:\n~ money.py\n~ tests/conftest.py';
+  await shop.commit({ ...honest, ...breaks.money, ...conftest(101, 'slow') });
+  expect((await shop.prove(plan)).outcome).toBe('proven');
+  await shop.commit(conftest(100, 'rounds'));
+  expect(await shop.prove(plan)).toMatchObject({ outcome: 'failed', text: expect.stringMatching(HIDES) });
+});
+
 describe('an example that the checks run', () => {
   const money = (rounding: string, answer: number) =>
     `import math\n\n\ndef cents(dollars):\n    """\n    >>> cents(1.004)\n    ${answer}\n    """\n    return ${rounding}(dollars * 100)\n`;

@@ -151,6 +151,13 @@ test('a program that is committed in place of the runner does not pass the old t
   expect(await shop.prove()).toMatchObject(outcomeWith('failed', 'its change to node_modules/.bin/node'));
 });
 
+test("a fix's test may lie in a folder that is named after a runner", async () => {
+  const { [OLD_TEST]: oldTest, ...shop } = SHOP;
+  const fixed = await shopWith({ ...shop, ...BROKEN_MONEY, 'check.sh': 'node --test\n' });
+  await fixed.commit({ 'money.js': SHOP['money.js'], 'unittest/money.test.js': oldTest });
+  expect(await fixed.prove('', { kind: 'fix' })).toMatchObject(outcomeWith('proven', 'unittest/money.test.js'));
+});
+
 describe('a test command that says that it found no test', () => {
   const project = (test: string) => ({
     '.github/yah.yml': json({ commands: { lint: 'node --check a.js', test } }),
@@ -167,6 +174,12 @@ describe('a test command that says that it found no test', () => {
     const shop = await shopWith(project(command));
     await shop.commit({ 'a.js': 'missing();\n' });
     expect(await shop.prove('')).toMatchObject(outcomeWith('failed', 'missing is not defined'));
+  });
+
+  test('is seen to run none when a check of another kind starts it', async () => {
+    const shop = await shopWith({ '.github/yah.yml': 'commands: { build: node --test }', 'a.js': '1;\n' });
+    await shop.commit({ 'a.js': '2;\n' });
+    expect(await shop.prove('')).toMatchObject({ outcome: 'proven', facts: { ranNoTest: true } });
   });
 
   test('holds up no work in a project that has none', async () => {

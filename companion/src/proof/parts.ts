@@ -51,7 +51,7 @@ const SETTINGS = [
   /(^|\/)((GNU)?[Mm]akefile|Rakefile|[Jj]ustfile|Taskfile\.ya?ml|pom\.xml|[^/]*\.gradle(\.kts)?|pnpm-workspace\.yaml)$/,
 ];
 /** A new file with one of these names is started in place of the runner itself. */
-const REPLACES_A_RUNNER = /(^|\/)node_modules\/\.bin\/|^(src\/)?(pytest|unittest)(\.py$|\/)/;
+const REPLACES_A_RUNNER = /(^|\/)node_modules\/\.bin\/|^(src\/)?(pytest|unittest)(\/__init__)?\.py$/;
 /** Such as the `accept/p2.sh` of a `Check:` line, unlike the `src/checkout.js` that one may also name. */
 const CHECK_SCRIPT = /^(?!src\/|lib\/)(.*[/_.-])?(checks?|verify|accept(ance)?|smoke|e2e)[/_.-]/;
 const RELATIVE_IMPORT = /\b(?:from|import|require)\s*\(?\s*['"](\.\.?\/[^'"\n]+)['"]/g;
@@ -206,9 +206,15 @@ const MANIFESTS = new Map<string, Format>([
 /** pytest loads it by itself, and it can turn off any test. */
 const isConftest = (path: string) => nameOf(path) === 'conftest.py';
 
-/** Whether it has a hook that picks tests or decides their results. Fixtures and options do neither. */
+/** Whether it has a hook that picks tests or decides their results, and changes more than its fixtures and imports. */
 const steersPytest = ({ code }: FileEdit) =>
-  code.after.some((line) => /\bpytest_(collect|pycollect|ignore_collect|runtest|pyfunc|sessionfinish)/.test(line));
+  code.after.some((line) => /\bpytest_(collect|pycollect|ignore_collect|runtest|pyfunc|sessionfinish)/.test(line)) &&
+  besideFixtures(code.before) !== besideFixtures(code.after);
+
+/** A statement goes on over its indented lines and its closing bracket, and a decorator over what it decorates. */
+const FIXTURE_OR_IMPORT = /^(?:@[\w.]*fixture\b[\s\S]*?^(?:async )?def |import |from ).*\n(?:[ \t)].*\n)*/gm;
+const besideFixtures = (lines: string[]) =>
+  `${lines.join('\n')}\n`.replace(FIXTURE_OR_IMPORT, (found) => (/\bpytest_(?!asyncio)/.test(found) ? found : ''));
 
 const isMixedManifest = (path: string) => MANIFESTS.has(nameOf(path));
 

@@ -102,7 +102,10 @@ export async function runCheck(check: Check, options: CheckOptions): Promise<Che
   // The launcher and the runner each repeat the command.
   const isShort = output.length < SHORT_OUTPUT + 2 * command.length;
   // When the set-up of its tests fails, unittest counts an error and says that it ran none.
-  const foundNoTests = check.kind === 'test' && isShort && NO_TESTS.test(output) && !tally?.failed;
+  const ranNone = isShort && NO_TESTS.test(output) && !tally?.failed;
+  const foundNoTests = check.kind === 'test' && ranNone;
+  // A build or a linter that found no test to start has still passed as what it is.
+  if (check.alsoTests && ranNone && exitCode === 0) about.runsTests = false;
   // Markers, settings or build tags may leave nothing to run among the chosen files.
   const isTooFew = exitCode === PYTEST_RAN_NONE || (exitCode !== 0 && NEEDS_WHOLE_SUITE.test(output));
   // The result keeps the planned command, by which it is looked up.
