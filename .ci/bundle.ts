@@ -32,12 +32,13 @@ const modules = { ...shared, format: 'esm', outExtension: { '.js': '.mjs' }, ban
 
 // Each takes milliseconds to start, and most commands that import one never call it.
 const STARTED_AT_FIRST_USE =
-  /^(execa|write-file-atomic|proper-lockfile|@clack\/prompts|which|yaml|jsonc-parser|diff|node-fetch)$/;
+  /^(execa|write-file-atomic|proper-lockfile|@clack\/prompts|which|yaml|jsonc-parser|diff|node-fetch|node:(child_process|module))$/;
+const IMPORTS_LAZILY = /\.ts$|node_modules[\\/]commander[\\/]/;
 const lazyLibraries: Plugin = {
   name: 'lazy-libraries',
   setup({ onResolve, onLoad }) {
     onResolve({ filter: STARTED_AT_FIRST_USE }, ({ path, importer }) =>
-      importer.endsWith('.ts') ? { path, namespace: 'lazy' } : undefined,
+      IMPORTS_LAZILY.test(importer) ? { path, namespace: 'lazy' } : undefined,
     );
     // The function stands for the default export. Named ones come from its prototype, which esbuild keeps and does not read.
     onLoad({ filter: /./, namespace: 'lazy' }, ({ path }) => ({

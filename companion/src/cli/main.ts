@@ -12,4 +12,7 @@ const name = args.find((word) => COMMAND_NAMES.includes(word)) ?? 'home';
 const bundle = QUICK_NAMES.includes(name) && name === args[0] ? `quick-${name}` : undefined;
 // Setup's dry run writes nothing, and its uninstall leaves nothing behind.
 const runs = name === 'setup' ? 0 : 3;
-loadCompiled(pluginPath('dist', bundle ? `${bundle}.cjs` : COMMANDS_BUNDLE), { runs, use: bundle ?? `yah-${name}` });
+// These two also run the reader of plan files, which a cache made by `plan show` would lack.
+const readsPlanFile = name === 'plan' && (args.includes('check') || args.includes('adopt'));
+const use = bundle ?? (readsPlanFile ? 'yah-plan-file' : `yah-${name}`);
+loadCompiled(pluginPath('dist', bundle ? `${bundle}.cjs` : COMMANDS_BUNDLE), { runs, use });
