@@ -4,7 +4,7 @@ import { requireCheckout } from '../../../companion/src/base/git/checkout.ts';
 import { openTurn } from '../../../companion/src/run/hosted/turns.ts';
 import { githubForTest, sandboxForTest } from '../../rig/for-test.ts';
 
-test('a run whose turn ran out while its machine slept gives way to one that has started since, and counts its spending', async () => {
+async function twoClones() {
   const sandbox = sandboxForTest();
   const hub = await githubForTest(sandbox, { workflows: false });
   const [laptop, desktop] = [await sandbox.repo({ 'a.txt': 'a' }), await sandbox.repo({ 'a.txt': 'a' }, 'desktop')];
@@ -26,7 +26,12 @@ test('a run whose turn ran out while its machine slept gives way to one that has
     onTestFinished(turn.end);
     return turn;
   };
-  const [sleeper, other] = [await turnIn(laptop), await turnIn(desktop)];
+  return { hub, survey, turns: [await turnIn(laptop), await turnIn(desktop)] };
+}
+
+test('a run whose turn ran out while its machine slept gives way to one that has started since, and counts its spending', async () => {
+  const { survey, turns } = await twoClones();
+  const [sleeper, other] = turns;
   const now = Date.now;
   const twoHoursAgo = vi.spyOn(Date, 'now').mockImplementation(() => now() - 2 * 3_600_000);
   await sleeper.take(survey).finally(() => twoHoursAgo.mockRestore());
@@ -35,4 +40,15 @@ test('a run whose turn ran out while its machine slept gives way to one that has
   await expect(sleeper.take(survey)).rejects.toThrow('A run in another clone is building "Shop"');
   await other.end();
   expect(await sleeper.take(survey)).toEqual({ usd: 3, hours: 0.5 });
+});
+
+test('a clone still takes turns once it has posted as many statuses of one name as GitHub allows', async () => {
+  const { hub, survey, turns } = await twoClones();
+  const [veteran, other] = turns;
+  await veteran.take(survey);
+  const [{ context, description }] = hub.statuses('main');
+  for (let count = 1; count < 1000; count++) hub.status('main', context, 'success', description);
+
+  await veteran.end();
+  expect(await other.take(survey)).toEqual({ usd: 3, hours: 0.5 });
 });

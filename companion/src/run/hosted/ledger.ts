@@ -6,7 +6,7 @@ import { readStatusHistory } from '../../../../action/src/github/statuses.ts';
 import { postStatus } from '../../../../action/src/github/writes.ts';
 import { parseJudgeDescription } from '../../../../action/src/rails/statuses.ts';
 import { isActionsBot } from '../../../../action/src/rails/trust.ts';
-import { EXIT } from '../../base/errors.ts';
+import { EXIT, messageOf } from '../../base/errors.ts';
 import type { PhaseView } from '../../stack/view.ts';
 import { dollars, type Spend, sum, totalOf } from '../records/spend.ts';
 
@@ -53,7 +53,7 @@ export async function readLedger(github: GitHub, places: LedgerPlace[]): Promise
   const holds = new Map<string, Hold>();
   for (const { commit, prefix } of places.toReversed()) {
     for (const [context, description] of await readTrustedStatuses(github, commit)) {
-      const machine = context.startsWith(prefix) && context.slice(prefix.length).match(/^\w+$/)?.[0];
+      const machine = context.startsWith(prefix) && context.slice(prefix.length).match(/^(\w+)\+*$/)?.[1];
       const [, time = '', usd = 0, hours = 0] = description.match(HOLD) ?? [];
       const spent = { usd: Number(usd), hours: Number(hours) };
       if (machine) holds.set(machine, { machine, until: Date.parse(time) || 0, spent });
@@ -105,9 +105,16 @@ export function heldUntil({ holds }: Ledger, own?: string): string | undefined {
   return until > Date.now() ? new Date(until).toISOString() : undefined;
 }
 
-export function writeHold(github: GitHub, { commit, prefix }: LedgerPlace, { machine, until, spent }: Hold) {
+export async function writeHold(github: GitHub, place: LedgerPlace, hold: Hold): Promise<void> {
+  const { machine, until, spent } = hold;
   const description = `No runner starts before ${new Date(until).toISOString()} (${dollars(spent.usd)} and ${spent.hours.toFixed(2)}h spent here)`;
-  return postStatus(github, commit, { context: prefix + machine, description, state: 'success' });
+  await postStatus(github, place.commit, { context: place.prefix + machine, description, state: 'success' }).catch(
+    (error) => {
+      // A commit can have 1,000 statuses of one name, and `--watch` posts two each time that it wakes.
+      if (!/maximum number of statuses/.test(messageOf(error))) throw error;
+      return writeHold(github, place, { ...hold, machine: `${machine}+` });
+    },
+  );
 }
 
 /** Its state is always `success`, since GitHub refuses to deploy a commit that has a status in any other state. */
