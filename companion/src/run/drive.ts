@@ -1,14 +1,12 @@
 // The loop: survey the stack, start the steps that can go, wait for one to end.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { GitHubError } from '../../../action/src/github/errors.ts';
-import { EXIT } from '../base/errors.ts';
 import { GitFailure } from '../base/git/git.ts';
 import { followHandEdits } from '../stack/hand-edits.ts';
 import { closeFormerPulls } from '../stack/replace.ts';
 import type { Run, Survey } from './context.ts';
-import { conclude } from './decide/conclusion.ts';
-import { joined } from './decide/stops.ts';
-import { hasWaitedEnough } from './decide/watching.ts';
+import { conclude, finalStop } from './decide/conclusion.ts';
+import { stopOfWokenRun } from './decide/watching.ts';
 import { Merging } from './merging.ts';
 import type { StepRunner } from './step-runner.ts';
 import type { Stop } from './stop.ts';
@@ -36,17 +34,13 @@ export async function drive(run: Run, steps: StepRunner, beforeSteps: BeforeStep
       const hasLanded = await merging.keepUp(survey);
       const { stops } = steps.state;
       const isIdle = steps.isIdle && moves.waiting === 0 && !hasLanded;
-      const endWith = (otherwise: Stop): DriveResult => {
-        const gates = merging.merges.held.flatMap((held) => held.gates);
-        const endsByTheClock = gates.some((gate) => gate.kind === 'wait' && gate.endsByTheClock);
-        return { stop: { ...(stops.length > 0 ? joined(stops) : otherwise), endsByTheClock }, survey };
-      };
+      const endWith = (otherwise: Stop) => ({ stop: finalStop(stops, otherwise, merging.merges), survey });
       if (isIdle && (stops.length > 0 || !(await merging.isWorthWaiting(survey)))) {
         return endWith(conclude(run.scope, survey, merging.merges));
       }
       if (!steps.isIdle || hasLanded) workedAt = Date.now();
-      if (hasWaitedEnough(run, survey, Date.now() - workedAt))
-        return endWith({ exit: EXIT.done, reason: 'waiting for checks' });
+      const backToWaiting = stopOfWokenRun(run, survey, Date.now() - workedAt);
+      if (backToWaiting) return endWith(backToWaiting);
       pollMs = moves.started > 0 || hasLanded ? POLL_MS.first : Math.min(POLL_MS.longest, pollMs * 1.4);
       if (!hasLanded) await steps.pause(isIdle || moves.waiting > 0 ? pollMs : undefined);
       steps.collect();

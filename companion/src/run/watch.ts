@@ -2,7 +2,6 @@
 // nothing, so the machine may sleep, and the person may work on the stack by hand or run another plan.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { BUILD_WORKFLOW_FILE } from '../../../action/src/rails/names.ts';
-import { EXIT } from '../base/errors.ts';
 import type { Checkout } from '../base/git/checkout.ts';
 import { counted } from '../base/text/wording.ts';
 import { approvedPlansPath, stampOf, stateSources } from '../plan/paths.ts';
@@ -11,7 +10,7 @@ import { nextFor, planOf, type State } from '../plan/state.ts';
 import { discussionsOf } from '../stack/view.ts';
 import { liveClaim, registerWatcher } from './claim.ts';
 import type { Run, Survey } from './context.ts';
-import { canWait, hasPullsToWatch } from './decide/watching.ts';
+import { canWait, hasPullsToWatch, stopOfWait } from './decide/watching.ts';
 import { isBuiltByRunners } from './hosted/turns.ts';
 import type { RunOptions } from './options.ts';
 import { PullWatcher } from './pull-watcher.ts';
@@ -19,9 +18,7 @@ import { appendLine } from './records/log.ts';
 import { type Ended, type Host, runToItsStop } from './run.ts';
 import { nextLine, type Stop, stopFor } from './stop.ts';
 
-const DAY_MS = 24 * 3_600_000;
 const LOOK_MS = 2_000;
-const PLAN_GONE = { exit: EXIT.needsYou, reason: 'The plan is no longer in the state file.' };
 
 export async function watchUntilLanded(checkout: Checkout, options: RunOptions, host: Host): Promise<Stop> {
   let last = await runToItsStop(checkout, options, host);
@@ -44,8 +41,7 @@ export async function watchUntilLanded(checkout: Checkout, options: RunOptions, 
     return last;
   }
 
-  const days = run.config.run_watch_days;
-  const deadline = Date.now() + days * DAY_MS;
+  const [days, since] = [run.config.run_watch_days, Date.now()];
   const watcher = await registerWatcher(checkout, run.scope.stack.planTitle ?? run.scope.name);
   const [pulls, plan] = [new PullWatcher(github), watchPlan(run)];
   say(`Waiting for reviews and merges, for at most ${counted(days, 'day')}. \`yah run --stop\` ends that.`);
@@ -55,12 +51,9 @@ export async function watchUntilLanded(checkout: Checkout, options: RunOptions, 
     await plan.startFrom(last.survey);
     for (let isDue = false; ; await sleep(LOOK_MS, undefined, { signal: host.signal })) {
       if (watcher.isReplaced()) return last;
-      if (Date.now() > deadline) {
-        const reason = `The stack has not landed within run_watch_days (${days}).`;
-        return { exit: EXIT.capped, reason };
-      }
       isDue ||= (await plan.hasChanged()) || (await pulls.hasChanged(open));
-      if (plan.isGone()) return PLAN_GONE;
+      const stop = stopOfWait(run, Date.now() - since, plan.isGone());
+      if (stop) return stop;
       if (isDue && !(await liveClaim(checkout))) return undefined;
     }
   }

@@ -110,6 +110,21 @@ export function conclude(scope: RunScope, { views, phases }: Pick<Survey, 'views
   return { exit: EXIT.done, next, reason: [headline, ...phases.map((each) => describe(each, merges))].join('\n') };
 }
 
+/** The one stop of a run in which several phases may have stopped. If none has, it is `otherwise`. */
+export function finalStop(stops: Stop[], otherwise: Stop, { held }: Merges): Stop {
+  const endsByTheClock = held.some(({ gates }) => gates.some((gate) => gate.kind === 'wait' && gate.endsByTheClock));
+  const [first] = stops;
+  if (!first) return { ...otherwise, endsByTheClock };
+  return {
+    exit: first.exit,
+    reason: [...new Set(stops.map(({ reason }) => reason))].join('\n'),
+    next: stops.every(({ next }) => next === first.next) ? first.next : undefined,
+    nextIfWaiting: stops.every(({ nextIfWaiting }) => nextIfWaiting) ? first.nextIfWaiting : undefined,
+    canWait: stops.every(({ canWait }) => canWait),
+    endsByTheClock,
+  };
+}
+
 /** During this run, by the Action or by the driver. */
 function isMergedByYah({ view: { pull }, memory }: Situation, { isOn, before, byDriver }: Merges): boolean {
   if (!pull || before.includes(pull.number)) return false;

@@ -81,14 +81,3 @@ function stopAfterSlice(label: string, slice: SliceEnded): Stop | undefined {
     return needsYou(`${label}: a tool call was denied, and the slice got nowhere: ${denial}`);
   return result.kind === 'blocked' ? needsYou(`${label} is blocked: ${result.detail}`) : undefined;
 }
-
-/** The one stop of a run in which several phases have stopped. */
-export function joined(stops: Stop[]): Stop {
-  return {
-    exit: stops[0]?.exit ?? EXIT.broke,
-    reason: [...new Set(stops.map(({ reason }) => reason))].join('\n'),
-    next: stops.every(({ next }) => next === stops[0]?.next) ? stops[0]?.next : undefined,
-    nextIfWaiting: stops.every(({ nextIfWaiting }) => nextIfWaiting) ? stops[0]?.nextIfWaiting : undefined,
-    canWait: stops.every(({ canWait }) => canWait),
-  };
-}
