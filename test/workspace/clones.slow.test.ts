@@ -327,14 +327,31 @@ test("a clone with a killed slice's message does not go to another phase, which 
   expect((await repo.build({ branch: 'shop/p2', hasMessage })).path).not.toBe(path);
 });
 
-test('a requirement that a phase adds is installed into the copy of the virtual environment', async () => {
-  const repo = await project({ 'requirements.txt': 'flask\n' });
+test.each([
+  ['requirements.txt', 'flask\n', 'flask\nrich\n', '-r requirements.txt'],
+  ['requirements/dev.txt', 'pytest\n', 'pytest\nrich\n', '-r requirements/dev.txt'],
+  [
+    'pyproject.toml',
+    '[project]\ndependencies = ["flask"]\n[dependency-groups]\ngpu = ["torch"]\n',
+    '[project]\ndependencies = ["flask", "rich>=13"]\n[dependency-groups]\ngpu = ["torch"]\ndev = ["pytest"]\n',
+    'rich>=13 pytest',
+  ],
+])('what a phase adds to %s is installed into the copy of the virtual environment', async (file, old, now, wanted) => {
+  const repo = await project({ [file]: old });
   repo.write({ '.venv/pyvenv.cfg': '', '.venv/bin/python': '' });
-  writeFileSync(join(repo.path, '.venv/bin/pip'), '#!/bin/sh\ncat "$3" > .venv/installed\n', { mode: 0o755 });
-  await repo.commit({ 'requirements.txt': 'flask\nrich\n' });
-  const commit = await repo.head();
-  await repo.git('checkout', '--quiet', 'main', '--', 'requirements.txt');
-  expect((await repo.build({ commit })).read('.venv/installed')).toBe('flask\nrich\n');
+  writeFileSync(join(repo.path, '.venv/bin/pip'), '#!/bin/sh\necho "$@" > .venv/asked\n', { mode: 0o755 });
+  await repo.build();
+  const commit = await repo.commit({ [file]: now });
+  await repo.git('checkout', '--quiet', 'main', '--', file);
+  expect([(await repo.build({ commit })).read('.venv/asked'), repo.said.length]).toEqual([`install ${wanted}\n`, 1]);
+});
+
+test.each(['web/package-lock.json', 'pyproject.toml'])('setup runs again when %s changes', async (file) => {
+  const repo = await project({ [file]: '1' });
+  const setup = `cp ${file} .installed`;
+  await repo.build({ setup });
+  await repo.commit({ [file]: '2' });
+  expect((await repo.build({ setup })).read('.installed')).toBe('2');
 });
 
 test("a session's changes to git's settings end with it, and those of setup stay", async () => {

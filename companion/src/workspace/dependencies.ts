@@ -9,16 +9,16 @@ import type { Checkout } from '../base/git/checkout.ts';
 import { listUntracked } from '../base/git/files.ts';
 import { git, gitRecords } from '../base/git/git.ts';
 import { runShell, type ShellOptions } from '../base/shell.ts';
+import { quote } from '../base/text/shell.ts';
 import { hashOf } from './copied-files.ts';
 import { copyInstalled } from './installed-copy.ts';
+import { newRequirements } from './pip.ts';
 import { type CloneRecord, cloneAt } from './records.ts';
 
 const NPM_FLAGS = '--no-audit --no-fund';
 const NODE = /(^|\/)(node_modules\/|\.yarn\/|\.pnp\.)/;
 /** Any folder, if it has a pyvenv.cfg. */
 const PYTHON = /(^|\/)[^/]+\/$/;
-/** Stands for the copied virtual environment, without which pip would install for the whole machine. */
-const VENV = '<venv>/';
 
 /** Each file that pins dependencies, the command that installs from it, and where that puts them. The first that fits wins. */
 const INSTALLERS = [
@@ -33,12 +33,13 @@ const INSTALLERS = [
   { file: 'uv.lock', command: 'uv sync --frozen --inexact', makes: PYTHON },
   { file: 'poetry.lock', command: 'poetry install --no-interaction', makes: PYTHON },
   { file: 'Pipfile.lock', command: 'pipenv sync --dev', makes: PYTHON },
-  { file: 'requirements.txt', command: `${VENV}bin/pip install -r requirements.txt`, makes: PYTHON },
   { file: 'Gemfile.lock', command: 'bundle install', makes: /(^|\/)(vendor\/(bundle\/)?|\.bundle\/)$/ },
   { file: 'composer.lock', command: 'composer install --no-interaction', makes: /(^|\/)vendor\/$/ },
   { file: 'mix.lock', command: 'mix deps.get', makes: /(^|\/)deps\/$/ },
 ];
-const OTHER_LOCKFILE = /(^|\/)(requirements[^/]*\.txt|go\.sum|Cargo\.lock|[^/]+\.lockfile|packages\.lock\.json)$/;
+/** A change to one of these, in any folder, makes setup due again. Python's manifests count, since it may have no lockfile. */
+const NAMES_PACKAGES =
+  /(^|\/)(requirements\/?[^/]*\.txt|pyproject\.toml|setup\.(py|cfg)|go\.sum|[^/]+[.-]lock(b|file|\.json|\.yaml)?)$/;
 const MANIFEST = /(^|\/)(package\.json|pyproject\.toml)$/;
 /** What installers leave besides packages, and that holds none of the project's code. */
 const NOT_BUILT = /(^|\/)(\.[^/]+|__pycache__|[^/]+\.egg-info)(\/|$)|\.(log|lock)$|-lock\.(json|yaml)$/;
@@ -73,7 +74,7 @@ export async function installDependencies(checkout: Checkout, record: CloneRecor
     // The person may be on a branch with a package that this commit lacks.
     .filter(({ folder }) => folder === '.' || [...tracked].some((path) => path.startsWith(`${folder}/`)));
   const installers = chooseInstallers(clone, tracked, theirs);
-  const pins = [...installers.map(({ path }) => path), ...[...tracked].filter((path) => OTHER_LOCKFILE.test(path))];
+  const pins = [...installers.map(({ path }) => path), ...[...tracked].filter((path) => NAMES_PACKAGES.test(path))];
   const hashIn = ({ root }: Checkout, path: string) => hashOf(join(root, path)) ?? false;
   const from = JSON.stringify([setup ?? theirs.map(({ path }) => path), pins.map((path) => hashIn(clone, path))]);
   const isThere = (path: string) => existsSync(join(clone.root, path));
@@ -96,10 +97,20 @@ export async function installDependencies(checkout: Checkout, record: CloneRecor
     // An install in a sparse checkout leaves out what the packages outside it need.
     const isLeftOut = (path: string) => MANIFEST.test(path) && !existsSync(join(checkout.root, path));
     const isPartial = asked.isSparse && [...tracked].some(isLeftOut);
-    for (const { path, folder, command: usual, makes } of installers) {
-      const copy = copied.find((each) => each.makes === makes && each.folder === folder);
-      if (copy && !isPartial && hashIn(checkout, path) === hashIn(clone, path)) continue;
-      const command = copy ? usual.replace(VENV, `./${posix.basename(copy.path)}/`) : usual;
+    const serves = (one: Omit<Installed, 'path'>) => (other: typeof one) =>
+      one.makes === other.makes && one.folder === other.folder;
+    const byLockfile = installers.filter(
+      (each) => !copied.some(serves(each)) || isPartial || hashIn(checkout, each.path) !== hashIn(clone, each.path),
+    );
+    const byPip = copied
+      .filter((each) => each.makes === PYTHON && !installers.some(serves(each)))
+      .flatMap(({ path, folder }) => {
+        const wanted = newRequirements(checkout, clone, folder, [...tracked]).map(quote);
+        // Any other pip would install for the whole machine.
+        const command = `./${posix.basename(path)}/bin/pip install ${wanted.join(' ')}`;
+        return wanted.length > 0 ? { command, folder } : [];
+      });
+    for (const { command, folder } of [...byLockfile, ...byPip]) {
       const [program = ''] = command.split(' ');
       // A check that needs the missing program will say so itself.
       const executable = program.includes('/') ? join(clone.root, folder, program) : program;
