@@ -118,6 +118,26 @@ test('a skill that is installed as a link to its folder is copied', async () => 
   expect((await repo.build()).read('.claude/skills/mine/SKILL.md')).toBe('mine');
 });
 
+test.each(['a.js', '.claude/skills/team/SKILL.md'])(
+  'a skill that is installed with `git clone` is copied, and is no work of the phase, beside %s',
+  async (tracked) => {
+    const repo = await project({ [tracked]: '' });
+    const skill = await repo.sandbox.repo({ 'SKILL.md': 'mine', '.gitignore': '!SKILL.md\n' }, 'skill');
+    await repo.git('clone', '--quiet', skill.path, '.claude/skills/mine');
+    const clone = await repo.build();
+    expect([await clone.git('status', '--porcelain'), clone.read('.claude/skills/mine/SKILL.md')]).toEqual([
+      '',
+      'mine',
+    ]);
+  },
+);
+
+test('an ignored file that chooses the version of a language is copied', async () => {
+  const repo = await project({ '.gitignore': '.python-version\n' });
+  repo.write({ '.python-version': 'shop-3.12' });
+  expect((await repo.build()).read('.python-version')).toBe('shop-3.12');
+});
+
 test('between two trials, a proof clone keeps a given file whose folder git does not track', async () => {
   const repo = await project({ '.gitignore': 'certs/\n', '.worktreeinclude': 'certs/dev.pem\n' });
   repo.write({ 'certs/dev.pem': 'key' });

@@ -13,7 +13,7 @@ import { hiddenPaths } from './guard/credentials.ts';
 import { type CloneRecord, cloneAt, isWhole, readRecords } from './records.ts';
 
 const TOOL_SETTINGS =
-  /(^|\/)(\.env[^/]*|\.npmrc|CLAUDE(\.local)?\.md|AGENTS\.md)$|^\.mcp\.json$|^\.claude\/(settings(\.local)?\.json$|(agents|commands|hooks|output-styles|rules|skills)\/)/;
+  /(^|\/)(\.env[^/]*|\.(npm|nvm)rc|\.\w+-versions?|CLAUDE(\.local)?\.md|AGENTS\.md)$|^\.mcp\.json$|^\.claude\/(settings(\.local)?\.json$|(agents|commands|hooks|output-styles|rules|skills)\/)/;
 
 /** Never the work of a phase, whoever writes them. A session can still add one with `git add --force`. */
 const NEVER_WORK = [

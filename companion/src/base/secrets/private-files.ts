@@ -7,6 +7,8 @@ import { gitRecords } from '../git/git.ts';
 import { dependencyFolderOf } from './names.ts';
 
 const INCLUDE_FILE = '.worktreeinclude';
+/** A copy of one of these could bring the person's folder into a commit, whatever a clone is told to leave out. */
+const OUTRANKS_EXCLUDES = ['.git', '.gitignore'];
 const MAY_HOLD_SECRETS = /(^|\/)(\.env[^/]*|\.npmrc|\.mcp\.json|CLAUDE\.local\.md|\.claude\/settings\.local\.json)$/;
 
 /**
@@ -15,12 +17,14 @@ const MAY_HOLD_SECRETS = /(^|\/)(\.env[^/]*|\.npmrc|\.mcp\.json|CLAUDE\.local\.m
  */
 export async function findUntrackedFiles(root: string, untracked: string[], isWanted: (path: string) => boolean) {
   const filesIn = (folder: string): string[] =>
-    (quietly(() => readdirSync(join(root, folder))) ?? []).flatMap((name) => filesAt(folder + name));
-  // Git lists a link to a folder as a file. Skills are often installed as such links.
+    (quietly(() => readdirSync(join(root, folder))) ?? [])
+      .filter((name) => !OUTRANKS_EXCLUDES.includes(name))
+      .flatMap((name) => filesAt(folder + name));
+  // Git lists a link to a folder as a file. Skills are often installed as such links, or with `git clone`.
   const filesAt = (path: string) => (isWanted(`${path}/`) && isFolder(join(root, path)) ? filesIn(`${path}/`) : path);
   const isRepository = (path: string) => existsSync(join(root, path, '.git'));
   const usual = untracked.flatMap((path) =>
-    !path.endsWith('/') ? filesAt(path) : isRepository(path) ? [] : filesIn(path),
+    !path.endsWith('/') ? filesAt(path) : isRepository(path) && !isWanted(path) ? [] : filesIn(path),
   );
   const included = isFile(join(root, INCLUDE_FILE))
     ? await gitRecords(root, ['ls-files', '-z', '--others', '--ignored', `--exclude-from=${INCLUDE_FILE}`])
