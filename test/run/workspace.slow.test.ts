@@ -274,6 +274,14 @@ describe("the person's setup for the project", () => {
   });
 });
 
+test('checks that need a folder beside the checkout pass once the clones are put beside it too', async () => {
+  const files = { '.github/yah.yml': 'commands: { test: test -e ../shared/index.js }\n' };
+  const { run, repo } = await withOrigin({ files });
+  repo.write({ '../shared/index.js': '' });
+  expect(await run('P1')).toMatchObject(said(5, 'already fail'));
+  expect(await run('P1', '--worktree=..')).toMatchObject(said(0, 'P1 is built'));
+});
+
 test('an origin that names GitHub by an SSH alias gets its pull request', async () => {
   const { repo, sandbox, github } = await scene();
   // It answers `ssh -G` as a config with the alias would, and serves git from the stand-in's folder.

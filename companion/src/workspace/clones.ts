@@ -2,9 +2,8 @@
 // Both are kept between phases and runs, so that setup is paid for again only when a lockfile changes.
 
 import { readFileSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join, relative } from 'node:path';
 import { writeCache } from '../base/files/cache.ts';
-import { isWithin } from '../base/files/paths.ts';
 import { readIfPresent } from '../base/files/read.ts';
 import { type Checkout, currentBranch, isMerging } from '../base/git/checkout.ts';
 import { listUntracked, readWorkingState } from '../base/git/files.ts';
@@ -74,7 +73,7 @@ export interface BuildClone extends Clone {
 const SETUP_TIMEOUT_MS = 30 * 60_000;
 const CHECKOUT = [...NO_HOOKS, '-c', 'checkout.workers=0', 'checkout', '--quiet', '--no-recurse-submodules'];
 
-const isIn = (folder: string | undefined, { path }: CloneRecord) => !folder || isWithin(folder, path);
+const isIn = (folder: string | undefined, { path }: CloneRecord) => !folder || relative(folder, dirname(path)) === '';
 
 /** Runs `work` in a clone that holds the commit, the person's `.env` files, what setup made, and nothing else. */
 export async function withProofClone<T>(
