@@ -55,6 +55,14 @@ test("installed packages are copied, and a link between them leads to the clone'
   expect(await clone.git('status', '--porcelain')).toBe('');
 });
 
+test("a package of the project that was installed with `yarn link` is the clone's", async () => {
+  const repo = await project({ 'packages/ui/index.js': 'committed' });
+  repo.write({ 'node_modules/pad/index.js': '', 'packages/ui/index.js': 'half typed' });
+  symlinkSync(join(repo.path, 'packages/ui'), join(repo.sandbox.home, 'ui'));
+  symlinkSync('../../home/ui', join(repo.path, 'node_modules/ui'));
+  expect((await repo.build()).read('node_modules/ui/index.js')).toBe('committed');
+});
+
 test("pnpm's launchers find the clone's packages, and not the person's", async () => {
   const repo = await project({ 'packages/ui/index.js': 'console.log("committed")' });
   const hoisted = join(repo.path, 'node_modules/.pnpm/node_modules');

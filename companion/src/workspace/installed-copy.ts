@@ -4,7 +4,7 @@
 import { constants, type Dirent, type Stats } from 'node:fs';
 import { copyFile, lstat, mkdir, readdir, readFile, readlink, rm, symlink, writeFile } from 'node:fs/promises';
 import { dirname, isAbsolute, join, relative, resolve } from 'node:path';
-import { isWithin } from '../base/files/paths.ts';
+import { isWithin, realPathOf } from '../base/files/paths.ts';
 import type { Checkout } from '../base/git/checkout.ts';
 import { movedInto } from './environment.ts';
 
@@ -54,8 +54,11 @@ export async function copyInstalled(checkout: Checkout, clone: Checkout, path: s
 async function linkInClone(checkout: Checkout, clone: Checkout, link: string): Promise<string> {
   const written = await readlink(link);
   const target = resolve(dirname(link), written);
-  if (isAbsolute(written) || !isWithin(checkout.root, target)) return movedInto(checkout, clone, target);
-  return relative(dirname(link), target) || '.';
+  if (isWithin(checkout.root, target))
+    return isAbsolute(written) ? movedInto(checkout, clone, target) : relative(dirname(link), target) || '.';
+  // It may come back through another link, as after `yarn link`.
+  const real = realPathOf(target);
+  return isWithin(checkout.root, real) ? movedInto(checkout, clone, real) : target;
 }
 
 async function rewritePaths(checkout: Checkout, clone: Checkout, file: string): Promise<void> {
