@@ -115,8 +115,9 @@ test('what a typed skill needs is in its first request, each time that it is typ
     'phases no emails',
   ];
   await converse(typed.map((words) => `/yah:${words}`));
+  await converse(['/yah:phases no emails']);
   const outputs = turnsOf(model).map((turn) => promptOf(turn).split('[yah] Output of ').slice(1));
-  expect(outputs.map((each) => each.length)).toEqual([1, 1, 2, 3, 4, 5, 6]);
+  expect(outputs.map((each) => each.length)).toEqual([1, 1, 2, 3, 4, 5, 6, 1]);
   expect(outputs.map((each) => each.at(-1))).toEqual([
     expect.stringMatching(/STEP task.*src\/cart\.js.*# Planning.*# The form of a plan file/s),
     expect.stringMatching(/STEP revise.*# Revising a plan/s),
@@ -124,6 +125,7 @@ test('what a typed skill needs is in its first request, each time that it is typ
     expect.stringMatching(/^`yah tree P3`.*P3 Emails/s),
     expect.stringMatching(/^`yah tree P3`.*P3 Emails/s),
     expect.stringContaining('T0: No test runs it.'),
+    expect.stringContaining('You have had the guide to revising a plan.'),
     expect.stringContaining('# Revising a plan'),
   ]);
   expect(await fresh.git('status', '--porcelain')).toBe('');
