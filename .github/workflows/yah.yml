@@ -34,6 +34,7 @@ jobs:
     # - a pending status
     # - a finished phase whose verdict is still to come
     # - a hosted build's account of its spending
+    # - a local run's account of its spending
     # - a status of a commit that has landed
     # - outside CI on the default branch
     # - a workflow that ran for no pull request
@@ -47,6 +48,7 @@ jobs:
       !(github.event.state == 'pending')
       && !(github.event.context == 'yah/phase' && endsWith(github.event.description, 'The judge is next.'))
       && !(startsWith(github.event.context, 'yah/build/'))
+      && !(startsWith(github.event.context, 'yah/local-run/'))
       && !(contains(github.event.branches.*.name, github.event.repository.default_branch))
       && !(github.event.check_suite && github.event.check_suite.head_branch == github.event.repository.default_branch)
       && !(contains(fromJSON('["push","schedule","merge_group"]'), github.event.workflow_run.event) && toJSON(github.event.workflow_run.pull_requests) == '[]')

@@ -2,6 +2,7 @@
 import { existsSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { placeOf } from '../../companion/src/run/hosted/ledger.ts';
 import { bash, claim, result } from '../rig/slices.ts';
 import { buildingToPlan, builtStack, planText } from './revised-stack.ts';
 import { building, planOf, scene, until } from './scene.ts';
@@ -288,10 +289,26 @@ test('what another clone spent while this run was getting ready counts toward th
   const running = run('--plan');
   await until(() => existsSync(join(repo.path, 'ready')));
   const ended = 'No runner starts before 2020-01-01T00:00:00.000Z ($5.00 and 0.10h spent here)';
-  github.status('main', 'yah/local-run/other', 'success', ended);
+  github.status('main', `yah/local-run/${placeOf({ path: 'plan.md' }).plan}/other-first`, 'success', ended);
   repo.write({ go: '' });
   expect(await running).toMatchObject({ exitCode: 9, all: expect.stringContaining('$5.00 of $5.00') });
   expect(model.requests).toEqual([]);
+});
+
+test('plans that one commit added share no appetite, and a clone that has moved keeps what it spent', async () => {
+  const plan = '# Shop\n\n## Bet\nappetite: $5\n\n### P1 Part 1\nDone when: part 1 exists.\n';
+  const { repo, sandbox, github, run } = await scene({ plan, files: { 'blog.md': plan } });
+  const spent = 'No runner starts before 2020-01-01T00:00:00.000Z ($5.00 and 0.10h spent here)';
+  github.status('main', `yah/local-run/${placeOf({ path: 'blog.md' }).plan}/other-first`, 'success', spent);
+  expect((await run('--plan')).exitCode).toBe(0);
+
+  const { body } = github.requests.find((request) => request.body?.context?.startsWith('yah/local-run/'));
+  github.status('main', body.context, 'success', spent);
+  expect((await run('--plan')).all).toContain('before $0.0');
+  github.status('main', body.context, 'success', spent);
+  const moved = sandbox.at(join(sandbox.root, 'moved'));
+  renameSync(repo.path, moved.path);
+  for (const _ of ['first', 'again']) expect((await moved.yah(['run', '--plan'])).all).toContain('before $5.00');
 });
 
 test('the status that a killed run left does not block the same clone, even after its folder has moved', async () => {

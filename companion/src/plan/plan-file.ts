@@ -61,17 +61,22 @@ export function describeRevision(checkout: Checkout, approved: PlanFile | undefi
   return `${approved.path} has a revision that is not adopted yet, so runs follow the approved plan. To adopt it: yah plan adopt ${approved.path}`;
 }
 
-/** The commit that brought the plan's file to origin's trunk, under this name or an earlier one. */
-export async function arrivalOf(checkout: Checkout, trunk: string, plan: Plan): Promise<string | undefined> {
+/** The commit that brought a plan's file to origin's trunk, and the path that it had then. */
+export interface Arrival {
+  commit: string;
+  path: string;
+}
+
+export async function arrivalOf(checkout: Checkout, trunk: string, plan: Plan): Promise<Arrival | undefined> {
   const path = plan.file && pathInRepo(checkout, plan.file);
   return path ? arrivalBefore(checkout.root, `refs/remotes/origin/${trunk}`, path) : undefined;
 }
 
 /** Not `git log --follow`, which would also take a plan that began as a copy of another for that one. */
-async function arrivalBefore(root: string, tip: string, path: string): Promise<string | undefined> {
+async function arrivalBefore(root: string, tip: string, path: string): Promise<Arrival | undefined> {
   const lastAdded = ['log', '-1', '--first-parent', '--no-renames', '--diff-filter=A', '--format=%H %P', '--no-patch'];
   const [commit, parent] = (await gitLine(root, [...lastAdded, tip, '--', `:(literal)${path}`])).split(' ');
-  if (!commit || !parent) return commit || undefined;
+  if (!commit || !parent) return commit ? { commit, path } : undefined;
   const renames = await gitRecords(root, [
     'diff-tree',
     '-r',
@@ -83,5 +88,5 @@ async function arrivalBefore(root: string, tip: string, path: string): Promise<s
     commit,
   ]);
   const earlier = renames.find((_, at) => at % 3 === 1 && renames[at + 1] === path);
-  return earlier ? arrivalBefore(root, parent, earlier) : commit;
+  return earlier ? arrivalBefore(root, parent, earlier) : { commit, path };
 }

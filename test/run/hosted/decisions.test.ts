@@ -159,8 +159,8 @@ describe('the ledger', () => {
       note: fc.oneof(fc.string(), fc.constant(' at 0000000 by hand: done $0.00/9.00')),
     });
     const holds = (written) => {
-      const { context, description } = formatEntry(written);
-      expect(parseEntry(context, description)).toEqual({ ...written });
+      const { context, description } = formatEntry('plan-a', written);
+      expect(parseEntry('plan-a', context, description)).toEqual({ ...written });
     };
     fc.assert(fc.property(entries, holds), { seed: 7 });
   });
@@ -170,7 +170,15 @@ describe('the ledger', () => {
     ['yah/build/1/p', 'finished $1.00/2.00 0.10/5.00h'],
     ['yah/build/1/p', 'done $-1.00/2.00 0.10/5.00h'],
     ['yah/build/1/p', ''],
-  ])('passes over %s: %s', (context, description) => expect(parseEntry(context, description)).toBeUndefined());
+  ])('passes over %s: %s', (context, description) =>
+    expect(parseEntry('plan-a', context, description)).toBeUndefined(),
+  );
+
+  test("reads an entry of 0.1.0, which names no plan, and passes over another plan's", () => {
+    const read = (context) => parseEntry('plan-a', context, 'done $1.00/2.00 0.10/5.00h');
+    expect(read('yah/build/3/shop/p1')).toMatchObject({ wave: 3, branch: 'shop/p1', spent: { usd: 1 } });
+    expect(read('yah/build/plan-b/3/shop/p1')).toBeUndefined();
+  });
 });
 
 describe('the judge workflow', () => {
@@ -230,6 +238,6 @@ describe('the judge workflow', () => {
 test('a plan that is not committed has its ledger where its first pull request starts, apart from other plans', () => {
   const views = [{ pull: { number: 9, startsFrom: B } }, { pull: { number: 7, startsFrom: A } }, {}];
   expect(placesOf(undefined, [{}])).toEqual([]);
-  expect(placesOf(undefined, views)).toEqual([{ commit: A, prefix: 'yah/local-run/7/' }]);
-  expect(placesOf(B, views).map(({ commit }) => commit)).toEqual([B, A]);
+  expect(placesOf(undefined, views)).toEqual([{ commit: A, plan: '7' }]);
+  expect(placesOf({ commit: B, path: 'plan.md' }, views).map(({ commit }) => commit)).toEqual([B, A]);
 });

@@ -63,7 +63,7 @@ export async function hostedScene({ workflows = ['build'], state = planOf(1), fi
     /** Such as `{ '1/shop/p1': 'done $0.01/6.00 …' }`. */
     ledger: () =>
       Object.fromEntries(
-        github.statuses(anchor).map((each) => [each.context.replace('yah/build/', ''), each.description]),
+        github.statuses(anchor).map((each) => [each.context.replace(/^yah\/build\/plan-\w+\//, ''), each.description]),
       ),
     anchor,
     dispatched: () =>

@@ -2,10 +2,12 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import { connectGitHub } from '../../../action/src/github/client.ts';
 import { requireCheckout } from '../../../companion/src/base/git/checkout.ts';
 import { openTurn } from '../../../companion/src/run/hosted/turns.ts';
-import { githubForTest, sandboxForTest } from '../../rig/for-test.ts';
+import { recordSpend } from '../../../companion/src/run/records/spend.ts';
+import { dataFolderForTest, githubForTest, sandboxForTest } from '../../rig/for-test.ts';
 
 async function twoClones() {
   const sandbox = sandboxForTest();
+  dataFolderForTest(sandbox);
   const hub = await githubForTest(sandbox, { workflows: false });
   const [laptop, desktop] = [await sandbox.repo({ 'a.txt': 'a' }), await sandbox.repo({ 'a.txt': 'a' }, 'desktop')];
   await hub.adopt(laptop);
@@ -20,8 +22,9 @@ async function twoClones() {
   });
   const survey = { views: [{ pull: { number: 1, startsFrom: hub.tip('main') } }] };
   const turnIn = async ({ path }) => {
+    recordSpend({ type: 'run', id: path, at: 0, project: path, plan: path });
     const project = { checkout: requireCheckout(path), github, trunk: 'main' };
-    const run = { project, scope: { plan: { title: 'Shop' } }, options: {} };
+    const run = { project, scope: { plan: { title: 'Shop' } }, options: {}, spending: { plan: path } };
     const turn = await openTurn(run, () => ({ usd: 3, hours: 0.5 }));
     onTestFinished(turn.end);
     return turn;

@@ -64,6 +64,7 @@ test.each([
   ['a status is pending', 0, ({ github }) => github.status('cart', 'ci/outside', 'pending')],
   ['a phase is proven by many checks, and a judge follows', 0, postingPhaseStatus('test, '.repeat(40), true)],
   ['a hosted build writes its account', 0, ({ github }) => github.status('cart', 'yah/build/1/cart', 'success')],
+  ['a local run does', 0, ({ github }) => github.status('cart', 'yah/local-run/7/a-b', 'success')],
   ['the trunk gets a status', 0, ({ github }) => github.status('main', 'deploy', 'success')],
   ["the trunk's CI ends", 0, ({ github }) => github.check('main', 'test')],
   ["the trunk's outside CI ends", 0, ({ github }) => github.check('main', 'build', 'success', { app: 'outside' })],

@@ -24,7 +24,7 @@ import { questionOf } from '../steps/ask.ts';
 import type { Stop } from '../stop.ts';
 import { catchUpWithPlan, entriesOf, exchangeOn } from './committed-plan.ts';
 import { handoverOf, leaveHandover, readHandover } from './handover.ts';
-import { formatEntry, type LedgerEntry, stateAfter, writeEntry } from './ledger.ts';
+import { formatEntry, type LedgerEntry, type LedgerPlace, stateAfter, writeEntry } from './ledger.ts';
 import {
   type HostedProject,
   hideModelSecretsFromCommands,
@@ -37,7 +37,7 @@ import { keepUnfinished, pushSoFar } from './unfinished.ts';
 
 /** What the first step leaves for the second. It has no `stop` if the first was killed. */
 interface RunnerRecord {
-  ledger: string;
+  ledger: LedgerPlace;
   planTitle: string;
   phase: StackedPhase;
   entry: LedgerEntry;
@@ -65,11 +65,17 @@ export async function buildPhase(checkout: Checkout, label: string, host: Host):
   hideModelSecretsFromCommands();
   await commitAs(checkout, login);
   const followUps = (await readState(checkout)).followUps.map(({ title }) => title);
-  await handOver(project, plan, view, await readHandover(project, ledger.commit, phase.branch));
+  await handOver(project, plan, view, await readHandover(project, ledger, phase.branch));
 
-  const record: RunnerRecord = { ledger: ledger.commit, planTitle: plan.title, phase, entry, followUps };
+  const record: RunnerRecord = {
+    ledger: { commit: ledger.commit, plan: ledger.plan },
+    planTitle: plan.title,
+    phase,
+    entry,
+    followUps,
+  };
   writeCache(recordPath(), record);
-  await writeEntry(project.github, ledger.commit, { ...entry, state: 'building' });
+  await writeEntry(project.github, ledger, { ...entry, state: 'building' });
   const share = { dollars: entry.share.usd, hours: entry.share.hours };
   const options = { target: label, plan: false, mode: 'hosted', jobs: 1, share } as const;
   const beforeSlice = () => pushSoFar(project, phase).catch((error) => host.screen.line(plainLine(messageOf(error))));
@@ -124,7 +130,7 @@ export async function keepPhase(checkout: Checkout): Promise<StepOutput> {
   };
   await writeEntry(project.github, record.ledger, ended);
   return {
-    lines: [`${phase.label}: ${formatEntry({ ...ended, note: '' }).description}`, ...lines],
+    lines: [`${phase.label}: ${formatEntry(record.ledger.plan, { ...ended, note: '' }).description}`, ...lines],
     failed: state !== 'done',
   };
 }

@@ -11,7 +11,7 @@ import { requireRunnable, stackOfPlan } from '../../stack/find.ts';
 import { type PhaseView, readStack } from '../../stack/view.ts';
 import { hasPhaseStatus } from '../decide/next-step.ts';
 import { readExchange } from '../steps/ask.ts';
-import { type Ledger, type LedgerEntry, placesOf, readLedger } from './ledger.ts';
+import { type Ledger, type LedgerEntry, placeOf, placesOf, readLedger } from './ledger.ts';
 import type { HostedProject } from './runner.ts';
 
 export const entriesOf = ({ entries }: Ledger, { phase }: PhaseView) =>
@@ -29,14 +29,14 @@ export async function catchUpWithPlan(project: HostedProject) {
   }
   const views = await readStack(project, stackOfPlan(project, plan));
   await requireRunnable(checkout, state);
-  const [commit, bet] = [await arrivalOf(checkout, project.trunk, plan), readPlanFile(checkout, plan)?.bet];
-  if (!commit || bet?.dollars === undefined) {
+  const [arrival, bet] = [await arrivalOf(checkout, project.trunk, plan), readPlanFile(checkout, plan)?.bet];
+  if (!arrival || bet?.dollars === undefined) {
     throw new Refusal(
       `Nobody watches a runner, so "${plan.title}" needs a committed plan file with \`appetite: $20\`, or any other sum, under ## Bet.`,
     );
   }
 
-  const ledger = { commit, ...(await readLedger(project.github, placesOf(commit, views))) };
+  const ledger = { ...placeOf(arrival), ...(await readLedger(project.github, placesOf(arrival, views))) };
   const edits = views.flatMap((view): Edit[] => {
     if (view.phase.status === 'closed' || !isFinished(view, entriesOf(ledger, view))) return [];
     return [{ set: 'status', to: 'closed', phase: view.phase.label, plan: plan.title }];

@@ -8,10 +8,10 @@ import { readSecrets } from '../../base/secrets/secrets.ts';
 import { messageFrom, type SliceMessage } from '../../plan/slice-message.ts';
 import { findPhase, nextFor, planOf, questionIn, type State } from '../../plan/state.ts';
 import type { PhaseView } from '../../stack/view.ts';
-import type { LedgerEntry } from './ledger.ts';
+import type { LedgerEntry, LedgerPlace } from './ledger.ts';
 import type { HostedProject } from './runner.ts';
 
-const folderOf = (ledger: string) => `refs/yah/handover/${ledger.slice(0, 12)}`;
+const folderOf = ({ commit }: LedgerPlace) => `refs/yah/handover/${commit.slice(0, 12)}`;
 
 /** `committed` are the titles of the follow-ups that the trunk's plan has. */
 export function handoverOf(state: State, title: string, label: string, committed: string[]): SliceMessage {
@@ -30,7 +30,7 @@ export function handoverOf(state: State, title: string, label: string, committed
 /** Follow-ups are for a person, so they go on the pull request. Until there is one, they pass from runner to runner. */
 export async function leaveHandover(
   project: HostedProject,
-  { ledger, entry }: { ledger: string; entry: LedgerEntry },
+  { ledger, entry }: { ledger: LedgerPlace; entry: LedgerEntry },
   message: SliceMessage,
   pull: PhaseView['pull'],
 ): Promise<void> {
@@ -56,7 +56,7 @@ export async function leaveHandover(
 }
 
 /** From the last runner of the branch that left one. */
-export async function readHandover(project: HostedProject, ledger: string, branch: string): Promise<SliceMessage> {
+export async function readHandover(project: HostedProject, ledger: LedgerPlace, branch: string): Promise<SliceMessage> {
   const refs = `${folderOf(ledger)}/*`;
   await project.overNetwork(['fetch', '--no-tags', 'origin', `+${refs}:${refs}`]);
   const newest = ['for-each-ref', '--sort=-version:refname', '--count=1', '--format=%(contents)', `${refs}/${branch}`];

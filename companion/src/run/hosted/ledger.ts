@@ -7,6 +7,8 @@ import { postStatus } from '../../../../action/src/github/writes.ts';
 import { parseJudgeDescription } from '../../../../action/src/rails/statuses.ts';
 import { isActionsBot } from '../../../../action/src/rails/trust.ts';
 import { EXIT, messageOf } from '../../base/errors.ts';
+import { fnv1a } from '../../base/text/hash.ts';
+import type { Arrival } from '../../plan/plan-file.ts';
 import type { PhaseView } from '../../stack/view.ts';
 import { dollars, type Spend, sum, totalOf } from '../records/spend.ts';
 
@@ -17,8 +19,13 @@ export interface Ledger {
   holds: Hold[];
 }
 
-export interface Hold {
-  machine: string;
+/** A clone that is moved, or loses its data folder, starts new records of spending. What it posted for the old ones stands. */
+export interface Machine {
+  clone?: string;
+  records: string;
+}
+
+export interface Hold extends Machine {
   /** Until when it keeps others off the plan, in epoch milliseconds. */
   until: number;
   /** In all of its runs. */
@@ -27,38 +34,42 @@ export interface Hold {
 
 export interface LedgerPlace {
   commit: string;
-  /** How the context of a machine's status starts. */
-  prefix: string;
+  /** In the name of each status, since other plans may have their ledgers on the same commit. */
+  plan: string;
 }
 
-const HOLDS = 'yah/local-run/';
+const HOLD_CONTEXT = /^yah\/local-run\/([\w-]+)\/(\w+)-(\w+)\+*$/;
+/** Version 0.1.0 named no plan. */
+const ENTRY_CONTEXT = /^yah\/build\/(?:(plan-\w+)\/)?(\d{1,9})\/(.+)$/;
 const HOLD = /^No runner starts before (\S+)(?: \(\$([\d.]+) and ([\d.]+)h spent here\))?/;
+
+export const shortName = (text: string) => (fnv1a(text) >>> 0).toString(36);
+export const placeOf = ({ commit, path }: Arrival): LedgerPlace => ({ commit, plan: `plan-${shortName(path)}` });
 
 /**
  * Where every machine can find a plan's ledger. The first is written to, and all are read, since a plan may be committed
- * half way. `arrival` is the commit that brought the plan's file to the trunk. Without one, another machine can know the
- * plan only from its pull requests, so the ledger is on the commit that the first of them starts from.
+ * half way. Until its file arrives on the trunk, another machine can know the plan only from its pull requests, so the
+ * ledger is on the commit that the first of them starts from.
  */
-export function placesOf(arrival: string | undefined, views: PhaseView[]): LedgerPlace[] {
+export function placesOf(arrival: Arrival | undefined, views: PhaseView[]): LedgerPlace[] {
   const [first] = views.flatMap(({ pull }) => pull ?? []).sort((a, b) => a.number - b.number);
   return [
-    ...(arrival ? [{ commit: arrival, prefix: HOLDS }] : []),
-    // Other plans may start from the same commit.
-    ...(first?.startsFrom ? [{ commit: first.startsFrom, prefix: `${HOLDS}${first.number}/` }] : []),
+    ...(arrival ? [placeOf(arrival)] : []),
+    ...(first?.startsFrom ? [{ commit: first.startsFrom, plan: String(first.number) }] : []),
   ];
 }
 
 export async function readLedger(github: GitHub, places: LedgerPlace[]): Promise<Ledger> {
   const entries: LedgerEntry[] = [];
   const holds = new Map<string, Hold>();
-  for (const { commit, prefix } of places.toReversed()) {
+  for (const { commit, plan } of places.toReversed()) {
     for (const [context, description] of await readTrustedStatuses(github, commit)) {
-      const machine = context.startsWith(prefix) && context.slice(prefix.length).match(/^(\w+)\+*$/)?.[1];
+      const [, held, clone, records = ''] = context.match(HOLD_CONTEXT) ?? [];
       const [, time = '', usd = 0, hours = 0] = description.match(HOLD) ?? [];
       const spent = { usd: Number(usd), hours: Number(hours) };
-      if (machine) holds.set(machine, { machine, until: Date.parse(time) || 0, spent });
+      if (held === plan) holds.set(`${clone}-${records}`, { clone, records, until: Date.parse(time) || 0, spent });
       // Runners build only a committed plan.
-      const entry = prefix === HOLDS && parseEntry(context, description);
+      const entry = plan.startsWith('plan-') && parseEntry(plan, context, description);
       if (entry) entries.push(entry);
     }
   }
@@ -76,9 +87,9 @@ async function readTrustedStatuses(github: GitHub, commit: string): Promise<Map<
   return new Map(trusted.map(({ context, description }) => [context, description ?? '']));
 }
 
-/** What the plan has cost on runners, in the judge workflow, and on every machine but `own`. */
-export function spentOnPlan({ entries, holds }: Ledger, views: PhaseView[], own?: string): Spend {
-  const onMachines = holds.flatMap(({ machine, spent }) => (machine === own ? [] : spent));
+/** What the plan has cost on runners, in the judge workflow, and in all records but those of `own`. */
+export function spentOnPlan({ entries, holds }: Ledger, views: PhaseView[], own?: Machine): Spend {
+  const onMachines = holds.flatMap(({ records, spent }) => (records === own?.records ? [] : spent));
   return totalOf([spentBy(entries), ...onMachines, { usd: spentOnVerdicts(views), hours: 0 }]);
 }
 
@@ -100,28 +111,27 @@ function spentOnVerdicts(views: PhaseView[]): number {
 }
 
 /** The time until which a run on another machine than this one has the plan, if one has it now. */
-export function heldUntil({ holds }: Ledger, own?: string): string | undefined {
-  const until = Math.max(0, ...holds.map((hold) => (hold.machine === own ? 0 : hold.until)));
+export function heldUntil({ holds }: Ledger, own?: Machine): string | undefined {
+  const until = Math.max(0, ...holds.map((hold) => (hold.clone === own?.clone ? 0 : hold.until)));
   return until > Date.now() ? new Date(until).toISOString() : undefined;
 }
 
 export async function writeHold(github: GitHub, place: LedgerPlace, hold: Hold): Promise<void> {
-  const { machine, until, spent } = hold;
+  const { clone, records, until, spent } = hold;
+  const context = `yah/local-run/${place.plan}/${clone}-${records}`;
   const description = `No runner starts before ${new Date(until).toISOString()} (${dollars(spent.usd)} and ${spent.hours.toFixed(2)}h spent here)`;
-  await postStatus(github, place.commit, { context: place.prefix + machine, description, state: 'success' }).catch(
-    (error) => {
-      // A commit can have 1,000 statuses of one name, and `--watch` posts two each time that it wakes.
-      if (!/maximum number of statuses/.test(messageOf(error))) throw error;
-      return writeHold(github, place, { ...hold, machine: `${machine}+` });
-    },
-  );
+  await postStatus(github, place.commit, { context, description, state: 'success' }).catch((error) => {
+    // A commit can have 1,000 statuses of one name, and `--watch` posts two each time that it wakes.
+    if (!/maximum number of statuses/.test(messageOf(error))) throw error;
+    return writeHold(github, place, { ...hold, records: `${records}+` });
+  });
 }
 
 /** Its state is always `success`, since GitHub refuses to deploy a commit that has a status in any other state. */
-export function writeEntry(github: GitHub, commit: string, entry: LedgerEntry): Promise<void> {
+export function writeEntry(github: GitHub, { commit, plan }: LedgerPlace, entry: LedgerEntry): Promise<void> {
   const { GITHUB_SERVER_URL, GITHUB_REPOSITORY, GITHUB_RUN_ID } = process.env;
   const url = `${GITHUB_SERVER_URL}/${GITHUB_REPOSITORY}/actions/runs/${GITHUB_RUN_ID}`;
-  return postStatus(github, commit, { ...formatEntry(entry), state: 'success', url });
+  return postStatus(github, commit, { ...formatEntry(plan, entry), state: 'success', url });
 }
 
 /**
@@ -149,17 +159,17 @@ const DESCRIPTION = new RegExp(
   's',
 );
 
-export function formatEntry({ wave, branch, state, spent, share, head, byHand, note }: LedgerEntry) {
+export function formatEntry(plan: string, { wave, branch, state, spent, share, head, byHand, note }: LedgerEntry) {
   const amounts = `${dollars(spent.usd)}/${share.usd.toFixed(2)} ${spent.hours.toFixed(2)}/${share.hours.toFixed(2)}h`;
   const description = `${state} ${amounts}${head ? ` at ${head}` : ''}${byHand ? ' by hand' : ''}${note ? `: ${note}` : ''}`;
-  return { context: `yah/build/${wave}/${branch}`, description };
+  return { context: `yah/build/${plan}/${wave}/${branch}`, description };
 }
 
-export function parseEntry(context: string, description: string): LedgerEntry | undefined {
-  const [, wave, branch] = context.match(/^yah\/build\/(\d{1,9})\/(.+)$/) ?? [];
+export function parseEntry(plan: string, context: string, description: string): LedgerEntry | undefined {
+  const [, named = plan, wave, branch] = context.match(ENTRY_CONTEXT) ?? [];
   const [, word, usd, shareUsd, hours, shareHours, head, byHand, note = ''] = description.match(DESCRIPTION) ?? [];
   const state = STATES.find((each) => each === word);
-  if (!branch || !state) return undefined;
+  if (named !== plan || !branch || !state) return undefined;
   const spent = { usd: Number(usd), hours: Number(hours) };
   const share = { usd: Number(shareUsd), hours: Number(shareHours) };
   return { wave: Number(wave), branch, state, spent, share, head, byHand: byHand !== undefined, note };

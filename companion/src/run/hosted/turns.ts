@@ -11,9 +11,19 @@ import { type Checkout, repoData } from '../../base/git/checkout.ts';
 import { arrivalOf } from '../../plan/plan-file.ts';
 import { hasWorkflow } from '../../stack/project.ts';
 import type { RunInputs, Survey } from '../context.ts';
-import type { Spend } from '../records/spend.ts';
+import { readPlanEntries, type Spend } from '../records/spend.ts';
 import { refused } from '../stop.ts';
-import { heldUntil, type Ledger, type LedgerPlace, placesOf, readLedger, spentOnPlan, writeHold } from './ledger.ts';
+import {
+  heldUntil,
+  type Ledger,
+  type LedgerPlace,
+  type Machine,
+  placesOf,
+  readLedger,
+  shortName,
+  spentOnPlan,
+  writeHold,
+} from './ledger.ts';
 
 const HELD_FOR_MS = 60 * 60_000;
 const RENEW_MS = HELD_FOR_MS / 4;
@@ -44,14 +54,19 @@ export async function refuseWhileRunnersBuild(run: RunInputs): Promise<void> {
 
 /** Stored, since a laptop's name changes with its network and a folder can move, and a run must know its own old status. */
 const cloneIdPath = (checkout: Checkout) => repoData(checkout, 'clone-id');
-const readCloneId = (checkout: Checkout) => readIfPresent(cloneIdPath(checkout))?.match(/^\w{8}$/)?.[0];
+
+/** Its records of a plan's spending are known by their first entry. */
+const machineOf = ({ project, spending: { plan } }: RunInputs): Machine => ({
+  clone: readIfPresent(cloneIdPath(project.checkout))?.match(/^\w{8}$/)?.[0],
+  records: shortName((plan && readPlanEntries(plan)[0]?.id) ?? ''),
+});
 
 /** What runners and other clones have used of the plan's appetite. Undefined if it has none, or they have used none. */
 export async function readSpentElsewhere(run: RunInputs, { views, usage }: Survey): Promise<Spend | undefined> {
   const shared = (usage.appetite?.dollars ?? usage.appetite?.hours) !== undefined && (await sharedPlanOf(run));
   if (!shared) return undefined;
   const ledger = await readLedger(shared.github, placesOf(shared.arrival, views));
-  const spent = spentOnPlan(ledger, views, readCloneId(run.project.checkout));
+  const spent = spentOnPlan(ledger, views, machineOf(run));
   return spent.usd + spent.hours > 0 ? spent : undefined;
 }
 
@@ -60,14 +75,15 @@ export async function openTurn(run: RunInputs, spentHere: () => Spend) {
   const shared = await sharedPlanOf(run);
   if (!shared) return undefined;
   const { github, arrival } = shared;
-  const machine = readCloneId(run.project.checkout) ?? randomUUID().slice(0, 8);
-  writeCache(cloneIdPath(run.project.checkout), machine);
+  const machine = machineOf(run);
+  machine.clone ??= randomUUID().slice(0, 8);
+  writeCache(cloneIdPath(run.project.checkout), machine.clone);
   let place: LedgerPlace | undefined;
   let ledger: Ledger = { entries: [], holds: [] };
   let ownUntil = 0;
   const holdFor = async (ms: number) => {
     const until = Date.now() + ms;
-    if (place) await writeHold(github, place, { machine, until, spent: spentHere() });
+    if (place) await writeHold(github, place, { ...machine, until, spent: spentHere() });
     return until;
   };
   // A status that GitHub misses is made up for by the next, or runs out by itself.

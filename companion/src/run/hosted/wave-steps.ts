@@ -54,7 +54,7 @@ export async function planWave(checkout: Checkout, config: Config, retry: string
   const wave = (ledger.entries.at(-1)?.wave ?? 0) + 1;
   for (const { phase, pushed } of survey.views.filter(({ phase }) => labels.includes(phase.label))) {
     const offer = { wave, branch: phase.branch, head: pushed?.slice(0, 7), byHand: retried.includes(phase.label) };
-    await writeEntry(project.github, ledger.commit, {
+    await writeEntry(project.github, ledger, {
       ...offer,
       state: 'offered',
       spent: spendOf([]),

@@ -15,6 +15,7 @@ const SKIPPED: [string, string[]][] = [
     [`${EVENT}.context == '${PHASE_CONTEXT}'`, `endsWith(${EVENT}.description, '${JUDGE_IS_NEXT}')`],
   ],
   ["a hosted build's account of its spending", [`startsWith(${EVENT}.context, 'yah/build/')`]],
+  ["a local run's account of its spending", [`startsWith(${EVENT}.context, 'yah/local-run/')`]],
   ['a status of a commit that has landed', [`contains(${EVENT}.branches.*.name, ${DEFAULT_BRANCH})`]],
   [
     'outside CI on the default branch',
