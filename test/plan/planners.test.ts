@@ -378,6 +378,12 @@ describe('a plan is known by its file', () => {
     expect(said).toContain('Read the "Phase" headings as 2 phases:\n  [ ] P1 Setup | 0/1 tasks');
     expect((await repo.run('git', ['status', '--porcelain'])).stdout).toBe('');
   });
+
+  it('names the headings by their word when the first of them is ticked', async () => {
+    const repo = await sandboxForTest().repo({ 'plan.md': '# Shop\n\n## [x] Task 1: Cart\n\n## [ ] Task 2: Tax\n' });
+    const { stdout } = await repo.yah(['plan', 'adopt', 'plan.md'], { reject: true });
+    expect(stdout).toContain('Read the "Task" headings as 2 phases');
+  });
 });
 
 describe('a run of what was adopted', () => {

@@ -128,7 +128,7 @@ function namedSeries(document: PlanDocument): Series[] {
     const members = withoutRepeats(outermost, title);
     if (members.length === 0) return [];
     const mentions = all.filter((part) => !isAmong(members, part));
-    const spelt = members[0]?.entry.text.match(/\p{L}+(?: \p{L}{2,})?/u)?.[0];
+    const spelt = members[0]?.entry.text.match(/(?![xX]\])\p{L}+(?: \p{L}{2,})?/u)?.[0];
     const name = `the "${spelt}" ${form === 'named headings' ? 'headings' : 'items'}`;
     return [
       { form, word, members: form === 'named headings' ? withSiblings(members, document) : members, mentions, name },
