@@ -25,7 +25,7 @@ export async function inProject({ phases = 1, fields = '', config = {} }, measur
       `src/part${index}.js`,
       `export const part${index} = ${index};\n`,
     ]);
-    const policy = 'auto_merge: true\nauthors: [owner]\njudge: off\ncommands: { test: test -d src }\njudge: off\n';
+    const policy = 'auto_merge: true\nauthors: [owner]\njudge: off\ncommands: { test: test -d src }\n';
     const repo = await sandbox.repo({ ...Object.fromEntries(sources), '.github/yah.yml': policy });
     const lines = Array.from({ length: phases }, (_, index) => `- [ ] P${index + 1} Part ${index + 1}${fields}\n`);
     repo.write({ 'STATE.md': `## Plan: Shop\n${lines.join('')}` });
