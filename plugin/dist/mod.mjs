@@ -485,7 +485,8 @@ function run({ run: run2 }) {
   if (!run2) return void 0;
   const keep = KEEP.run;
   if (run2.state === "died") return { text: `RUN ${run2.target} died`, short: "RUN died", colour: "red", keep };
-  const short = `RUN ${run2.target}${run2.state === "ended" ? ` exit ${run2.exit}` : ""}`;
+  const ending = run2.watcher ? " waiting" : ` exit ${run2.exit}`;
+  const short = `RUN ${run2.target}${run2.state === "ended" ? ending : ""}`;
   const detail = run2.state === "ended" ? run2.reason : run2.activity;
   const well = run2.state === "running" || run2.exit === 0 || run2.exit === 8;
   return { text: detail ? `${short}: ${clip(detail, 48)}` : short, short, colour: well ? "green" : "amber", keep };
