@@ -70,6 +70,11 @@ export function createHolds(github, team, repository, { carrierOf, ancestorsOf, 
     ],
     [/^It conflicts with the trunk in (.*)/, (item, paths) => quotedIn(paths).some((path) => conflictsIn(item, path))],
     [
+      // With nothing below it, the Action takes GitHub's word and fetches nothing, so it can name no file.
+      /^It conflicts with `main`/,
+      (item) => !item.parent && [...item.writtenOver.keys()].some((path) => conflictsIn(item, path)),
+    ],
+    [
       /^It was built on #(\d+), whose changes to (.*) have since been taken back/,
       (item, number, paths) =>
         ancestorsOf(item).includes(numbered(number)) &&
