@@ -23,3 +23,19 @@ test('a run dispatches the Action once when no event has woken it for a merge th
   expect(dispatches.map(({ body }) => body.inputs)).toEqual([{ attempt: '1' }]);
   expect(github.pull(1)).toMatchObject({ state: 'MERGED', mergedBy: 'github-actions' });
 });
+
+test('a merge between two reads of a run is in its report', async () => {
+  const { run, github } = await scene({
+    policy: 'auto_merge: true\nauthors: [owner]\n',
+    files: { '.github/workflows/yah.yml': onlyDispatched() },
+    github: { hurried: true },
+  });
+  // The run has seen #1 open, and now starts to work out what the Action would do.
+  github.before(({ query, login }) => {
+    if (login === 'owner' && query?.includes('warm:') && github.pull(1).state === 'OPEN') github.merge(1, 'merge');
+  });
+  const { all } = await run('--plan');
+  await github.settled();
+  expect(all).toContain('Stack | merged: P1');
+  expect(all).not.toContain('The merge is yours');
+});

@@ -19,6 +19,7 @@ export class Merging {
   merges: Merges;
   private installed?: Promise<boolean>;
   private readonly announced = new Set<string>();
+  private readonly surveyedAgain = new Set<number>();
   private reconciled = '';
   private waitingSince?: number;
   private undone?: { what: string; since: number; wasAsked: boolean };
@@ -57,15 +58,28 @@ export class Merging {
   /** With nothing left to build: whether a merge is still to come, and worth waiting for. */
   async isWorthWaiting(survey: Survey): Promise<boolean> {
     const { project, reporter } = this.run;
-    if (!project.github || awaitedPhases(this.run, survey, this.merges).length === 0) return false;
+    const awaited = awaitedPhases(this.run, survey, this.merges).flatMap(({ view }) => view.pull?.number ?? []);
+    if (!project.github || awaited.length === 0) return false;
     const report = await this.reconcile(project.github, (await this.installed) === true);
     if (report && (await this.installed)) await this.wakeIfIdle(project.github, report);
     this.waitingSince ??= Date.now();
     if (!isMergeComing(this.run, survey, this.merges, { report, waitedMs: Date.now() - this.waitingSince }))
-      return false;
+      return report !== undefined && this.isSurveyInDoubt(awaited, report);
     this.announce('waiting for the stack to merge');
     reporter.doing('', 'waiting for the stack to merge');
     return true;
+  }
+
+  /**
+   * The report is newer than the survey. A pull request that it does not hold may have merged in between, so the run
+   * takes one more survey before it says how that one ended.
+   */
+  private isSurveyInDoubt(awaited: number[], { held }: Report): boolean {
+    const inDoubt = awaited.filter(
+      (number) => !this.surveyedAgain.has(number) && !held.some((each) => each.number === number),
+    );
+    for (const number of inDoubt) this.surveyedAgain.add(number);
+    return inDoubt.length > 0;
   }
 
   /** Dispatches the Action, once, when something that it would do stays undone: no event may have woken it. */
