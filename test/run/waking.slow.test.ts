@@ -36,6 +36,7 @@ test('a merge between two reads of a run is in its report', async () => {
   });
   const { all } = await run('--plan');
   await github.settled();
+  expect(github.pull(1).mergedBy).toBe('owner');
   expect(all).toContain('Stack | merged: P1');
   expect(all).not.toContain('The merge is yours');
 });
